@@ -40,7 +40,10 @@ async function makeWiki(size: number, layout: string) {
     const index = (++edits * 37) % size;
     return { [pathOf(index)]: `${textOf(index)}Edit ${edits} ${addition(index + 1)}\n` };
   };
-  return { wiki, folder, edit };
+  const add = () => ({
+    [pathOf(0).replace("page-0", `new-${++edits}`)]: page(`New ${edits}`, `[[page-1]] ${cite(1)}`),
+  });
+  return { wiki, folder, edit, add };
 }
 
 async function compareEdits(): Promise<boolean> {
@@ -56,6 +59,7 @@ async function compareEdits(): Promise<boolean> {
   const ways = {
     "CLI, text": cli(() => ""),
     "CLI, new link and citation": cli(citedAndLinked),
+    "CLI, new page": ({ folder, add }) => time(() => folder.save(add())),
     "API, new link and citation": api,
   };
   let isMet = true;

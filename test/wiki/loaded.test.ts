@@ -58,6 +58,12 @@ test("each is submitted to its own project, and the derived files follow", async
   await folder.ok("sync");
   expect(derived("stale")).toContain(`lease.md:5 [cite: ${project.name}@1:notes.txt] changed`);
   expect(derived("orphans")).toContain("- lease.md");
+
+  // A file that was written over is not patched, but fetched again.
+  await folder.save({ [inWiki("_parsed/index.md")]: "Mine", [inWiki("lease.md")]: page("Let", "[[Tax]]") });
+  const fresh = await server.admin.checkout(wiki);
+  for (const name of ["index", "backlinks", "orphans", "missing", "stale"])
+    expect(derived(name)).toBe(fresh.read(`_parsed/${name}.md`));
 });
 
 test("a refusal or a conflict in the knowledge holds no file back, and is settled from the root", async () => {

@@ -1,8 +1,9 @@
 import type { ProjectClient } from "../../client/project-client.ts";
 import type { Receipt } from "../../model/api/changes.ts";
 import { conflictError } from "../../model/change.ts";
-import { CairnError, hasCode } from "../../model/errors.ts";
+import { CairnError, fallBackTo, hasCode } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
+import { Turns } from "../../model/turns.ts";
 import { parsePage, roleOfFile } from "../../model/wiki/page.ts";
 import { Refusal } from "./errors.ts";
 import type { Removals } from "./removals.ts";
@@ -22,7 +23,8 @@ export class Desk {
   private readonly wiki: ProjectClient;
   private readonly removals: Removals;
   private readonly pages = new Map<string, OpenPage>();
-  private turn: Promise<unknown> = Promise.resolve();
+  /** A model calls several tools at once, and means them in order. */
+  private readonly turns = new Turns();
 
   constructor(wiki: ProjectClient, removals: Removals) {
     this.wiki = wiki;
@@ -30,7 +32,7 @@ export class Desk {
   }
 
   read(name: string): Promise<{ path: string; text: string }> {
-    return this.inTurn(async () => {
+    return this.turns.take(async () => {
       const own = this.pages.get(name)?.staged;
       if (own !== undefined) return { path: name, text: own };
       const { path, text, seq } = await this.wiki.wiki.page(name);
@@ -42,7 +44,7 @@ export class Desk {
 
   /** Stages a whole page, or with `old` puts `text` in the place of that passage. */
   write(path: string, text: string, old?: string): Promise<void> {
-    return this.inTurn(async () => {
+    return this.turns.take(async () => {
       if (roleOfFile(path) !== "page" || pathViolation(path))
         throw new Refusal("A page's path looks like folder/name.md.");
       const page = this.pages.get(path) ?? {};
@@ -91,21 +93,16 @@ export class Desk {
   }
 
   private current(path: string): Promise<OpenPage> {
-    return this.wiki.read(path).then(
-      ({ bytes, seq }) => ({ base: seq, original: Buffer.from(bytes).toString() }),
-      (error) => (hasCode(error, "not-found") ? {} : Promise.reject(error)),
-    );
+    return this.wiki
+      .read(path)
+      .then(
+        ({ bytes, seq }) => ({ base: seq, original: Buffer.from(bytes).toString() }),
+        fallBackTo({}, "not-found"),
+      );
   }
 
   private staged(): [string, OpenPage][] {
     return [...this.pages].filter(([, { original, staged = original }]) => staged !== original);
-  }
-
-  /** A model calls several tools at once, and means them in order. */
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.turn.then(work);
-    this.turn = result.catch(() => {});
-    return result;
   }
 }
 

@@ -1,4 +1,4 @@
-import { formatCitation } from "../../model/wiki/marks.ts";
+import { formatStale } from "../../model/wiki/marks.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { columns, listed } from "../format.ts";
 
@@ -28,10 +28,7 @@ export const wikiCommands: Command[] = [
       const data = await (await invocation.knowledge()).wiki.report({ limit: invocation.number("limit", 1) });
       const { stale, missing, orphans, totals } = data;
       const lines = [
-        ...listed(
-          `Stale citations (${totals.stale}):`,
-          stale.map((cited) => `${cited.page}:${cited.line} ${formatCitation(cited)} ${cited.standing}`),
-        ),
+        ...listed(`Stale citations (${totals.stale}):`, stale.map(formatStale)),
         ...listed(
           `Not yet written (${totals.missing}):`,
           missing.map(({ target }) => target),

@@ -1,15 +1,20 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { DerivedFiles } from "../../model/api/wiki.ts";
+import type { DerivedReply } from "../../model/api/wiki.ts";
 import { PARSED_FOLDER } from "../../model/paths.ts";
 import type { Update } from "../../model/update.ts";
+import { patchLines } from "../../model/wiki/line-patch.ts";
 import { readJson, replaceFile } from "../../system/files.ts";
+import { fingerprint, statOf } from "../folder/disk.ts";
 import type { Workspace } from "./workspace.ts";
+
+/** Each file's version, which holds only while the file is as it was written. */
+type Written = Record<string, { version: string; fingerprint: string | null }>;
 
 const STALE = "stale.md";
 
 /**
- * Brings a knowledge project's index and reports in `_parsed/` up to date; only those that differ are sent.
+ * Brings a knowledge project's index and reports in `_parsed/` up to date; only the lines that differ are sent.
  * Citations also go stale with no change here, which `recheck` looks for.
  */
 export async function fetchWikiFiles(
@@ -19,20 +24,24 @@ export async function fetchWikiFiles(
 ): Promise<void> {
   if (kind !== "knowledge" || !workspace.state.text) return;
   const folder = join(workspace.root, PARSED_FOLDER);
-  const versionsFile = workspace.own("wiki.json");
+  const fingerprintOf = (name: string) => fingerprint(statOf(join(folder, name)));
+  const written = readJson<Written>(workspace.own("wiki.json")) ?? {};
   const held = Object.fromEntries(
-    Object.entries(readJson<Record<string, string>>(versionsFile) ?? {}).filter(
-      ([name]) => existsSync(join(folder, name)) && !(recheck && name === STALE),
-    ),
+    Object.entries(written)
+      .filter(([name, file]) => file.fingerprint === fingerprintOf(name) && !(recheck && name === STALE))
+      .map(([name, { version }]) => [name, version]),
   );
-  const { files } = await workspace.project.call<DerivedFiles>("POST", "/wiki/derived", { json: { held } });
+  const { files } = await workspace.project.call<DerivedReply>("POST", "/wiki/derived", { json: { held } });
   if (files.length === 0) return;
   mkdirSync(folder, { recursive: true });
-  // After a kill, no file passes for a version that it is not.
-  replaceFile(versionsFile, "{}");
-  for (const { name, version, text } of files.filter(({ name }) => /^\w+\.md$/.test(name))) {
-    replaceFile(join(folder, name), text);
-    held[name] = version;
+  for (const { name, version, text, patch } of files.filter(({ name }) => /^\w+\.md$/.test(name))) {
+    const file = join(folder, name);
+    if (patch) {
+      const before = readFileSync(file, "utf8");
+      const after = patchLines(before, before.indexOf("\n\n") + 2, patch);
+      if (after !== before) replaceFile(file, after);
+    } else replaceFile(file, text ?? "");
+    written[name] = { version, fingerprint: fingerprintOf(name) };
   }
-  replaceFile(versionsFile, JSON.stringify(held));
+  replaceFile(workspace.own("wiki.json"), JSON.stringify(written));
 }

@@ -77,10 +77,19 @@ export const WikiReport = z.object({
 });
 export type WikiReport = z.infer<typeof WikiReport>;
 
-export const DerivedFiles = z.object({
-  files: z.array(z.object({ name: z.string(), version: z.string(), text: z.string() })),
+export const DerivedFile = z.object({
+  name: z.string(),
+  version: z.string(),
+  text: z.string().optional().describe("All of it: a heading, an empty line and sorted lines"),
+  patch: z
+    .object({ removed: z.array(z.string()), added: z.array(z.string()) })
+    .optional()
+    .describe("Or the lines to take from the version that is held, where it has them, and those to sort in"),
 });
-export type DerivedFiles = z.infer<typeof DerivedFiles>;
+export type DerivedFile = z.infer<typeof DerivedFile>;
+
+export const DerivedReply = z.object({ files: z.array(DerivedFile) });
+export type DerivedReply = z.infer<typeof DerivedReply>;
 
 export const CuratorCursor = z.strictObject({
   step: Seq.describe("How many batches have been read"),

@@ -50,6 +50,17 @@ export function formatCitation({ project, seq, path }: Cited): string {
   return `[cite: ${project}@${seq}:${path.replace(/[[\]\\`]/g, "\\$&")}]`;
 }
 
+/** What may have become of a cited file, for its citation to be stale. */
+export const STALE = ["changed", "deleted"] as const;
+
+export function isStale({ standing }: { standing: string }): boolean {
+  return STALE.some((stale) => stale === standing);
+}
+
+export function formatStale(stale: Cited & { page: string; line: number; standing: string }): string {
+  return `${stale.page}:${stale.line} ${formatCitation(stale)} ${stale.standing}`;
+}
+
 /** Equal for two citations of the same thing. */
 export function citationKey({ project, seq, path }: Cited): string {
   return `${project.toLowerCase()}@${seq}:${path}`;

@@ -12,29 +12,40 @@ export function nameKey(name: string): string {
   return foldName(name).replace(/\.md$/, "");
 }
 
+/** The last step of a link's target. Only a file that has it among its `endingsOf` can be what the link means. */
+export function endingOf(target: string): string {
+  return splitPath(nameKey(target))[1];
+}
+
+export function endingsOf({ path, title = path, aliases = [] }: Named): string[] {
+  return [path, title, ...aliases].map(endingOf);
+}
+
 /** Finds what a link means, as Obsidian does: a path, the end of a path, an alias or a title, in any letter case. */
 export class Names {
-  private readonly byPath = new Map<string, string>();
-  private readonly byName = new Map<string, string>();
+  private readonly byPath = new Claims();
+  private readonly byName = new Claims();
 
-  constructor(files: Iterable<Named>) {
-    // Among namesakes, the shortest path wins.
-    const all = [...files].sort((a, b) => a.path.length - b.path.length || (a.path < b.path ? -1 : 1));
-    for (const { path } of all) {
-      const key = nameKey(path);
-      this.byPath.set(key, path);
-      this.offer(key, path);
-      for (let slash = key.indexOf("/"); slash !== -1; slash = key.indexOf("/", slash + 1))
-        this.offer(key.slice(slash + 1), path);
-    }
-    for (const { path, aliases = [] } of all) for (const alias of aliases) this.offer(nameKey(alias), path);
-    for (const { path, title } of all) if (title) this.offer(nameKey(title), path);
+  constructor(files: Iterable<Named> = []) {
+    for (const file of files) this.add(file);
+  }
+
+  add(file: Named): void {
+    this.byPath.add(nameKey(file.path), file.path, 0);
+    for (const [rank, keys] of keysByRank(file).entries())
+      for (const key of keys) this.byName.add(key, file.path, rank);
+  }
+
+  remove(file: Named): void {
+    this.byPath.remove(nameKey(file.path), file.path);
+    for (const key of keysByRank(file).flat()) this.byName.remove(key, file.path);
   }
 
   /** The path that `target` leads to from the page at `from`, if there is such a file. */
   resolve(target: string, from = ""): string | undefined {
     if (target === "") return from || undefined;
     const key = nameKey(target);
+    if (/(^|\/)\.\.?$/.test(key)) return undefined;
     if (key.startsWith("/")) return this.byPath.get(key.slice(1));
     const beside = joinPath(foldName(splitPath(from)[0]), key);
     if (key.startsWith("../")) return this.byPath.get(withoutDots(beside));
@@ -42,9 +53,41 @@ export class Names {
     if (key.startsWith("./")) return this.byPath.get(withoutDots(beside)) ?? this.byName.get(key.slice(2));
     return this.byPath.get(key) ?? this.byPath.get(beside) ?? this.byName.get(key);
   }
+}
 
-  private offer(key: string, path: string): void {
-    if (!this.byName.has(key)) this.byName.set(key, path);
+/** The ends of a file's path, then its aliases, then its title. */
+function keysByRank({ path, title, aliases = [] }: Named): string[][] {
+  const steps = nameKey(path).split("/");
+  const ends = steps.map((_, index) => steps.slice(index).join("/"));
+  return [ends, aliases.map(nameKey), title ? [nameKey(title)] : []];
+}
+
+/** Which file has each name. Among namesakes the lowest rank wins, and then the shortest path. */
+class Claims {
+  private readonly ranks = new Map<string, Map<string, number>>();
+  private readonly winners = new Map<string, string | undefined>();
+
+  add(key: string, path: string, rank: number): void {
+    const ranks = this.ranks.get(key) ?? new Map<string, number>();
+    this.ranks.set(key, ranks.set(path, ranks.get(path) ?? rank));
+    this.winners.delete(key);
+  }
+
+  remove(key: string, path: string): void {
+    const ranks = this.ranks.get(key);
+    if (ranks?.delete(path) && ranks.size === 0) this.ranks.delete(key);
+    this.winners.delete(key);
+  }
+
+  get(key: string): string | undefined {
+    const ranks = this.ranks.get(key);
+    if (ranks && !this.winners.has(key)) {
+      const [best] = [...ranks].sort(
+        ([a, rankA], [b, rankB]) => rankA - rankB || a.length - b.length || (a < b ? -1 : 1),
+      );
+      this.winners.set(key, best?.[0]);
+    }
+    return this.winners.get(key);
   }
 }
 

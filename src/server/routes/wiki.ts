@@ -3,7 +3,7 @@ import type { Grant } from "../../model/access.ts";
 import { Count, Done, Limit, PageQuery } from "../../model/api/fields.ts";
 import {
   CuratorCursor,
-  DerivedFiles,
+  DerivedReply,
   EvidenceReply,
   EvidenceRequest,
   PageList,
@@ -14,9 +14,9 @@ import {
 } from "../../model/api/wiki.ts";
 import type { Project } from "../../service/project.ts";
 import { openWiki } from "../../service/wiki/catalog.ts";
-import { derivedFiles } from "../../service/wiki/derived-files.ts";
 import { standingsIn } from "../../service/wiki/evidence.ts";
-import { indexWithin, type Judge, listPages, readPage, report } from "../../service/wiki/queries.ts";
+import { indexWithin, listPages, readPage, report } from "../../service/wiki/queries.ts";
+import type { Judge } from "../../service/wiki/stale.ts";
 import { memberRoute, PROJECT, projectRoute } from "../http/route.ts";
 
 const WIKI = `${PROJECT}/wiki`;
@@ -79,13 +79,14 @@ const pageRoutes = [
       role: "read",
       summary: "Get the index and the reports as files, for a checkout",
       body: z.strictObject({
-        held: z
-          .record(z.string(), z.string())
-          .describe("The version of each file that need not be sent again"),
+        held: z.record(z.string(), z.string()).describe("The version of each file that the checkout has"),
       }),
-      reply: DerivedFiles,
+      reply: DerivedReply,
     },
-    async (call) => derivedFiles(await openWiki(call.project), call.body.held, judgeFor(call)),
+    async (call) => {
+      const { derived } = await openWiki(call.project);
+      return { files: await derived.since(call.body.held, judgeFor(call)) };
+    },
   ),
 
   projectRoute(

@@ -1,71 +1,51 @@
-import { hash } from "node:crypto";
 import pMap from "p-map";
 import type { Snapshot } from "../../git/snapshot.ts";
 import { CairnError } from "../../model/errors.ts";
+import { Turns } from "../../model/turns.ts";
 import type { Difference } from "../../model/version.ts";
 import { parsePage, roleOfFile } from "../../model/wiki/page.ts";
 import type { Project } from "../project.ts";
+import { DerivedFiles } from "./derived-files.ts";
 import { type FileFacts, Graph } from "./graph.ts";
 
-/** Each changes only when that aspect of some page does, so what is derived from it is seldom made again. */
-export type Versions = Record<keyof typeof ASPECTS, bigint>;
-
-/** A knowledge project as of one change. */
+/** A knowledge project as of one change. It moves on with the head, so take all that you need before you wait. */
 export interface Wiki {
+  epoch: number;
   seq: number;
   snapshot: Snapshot;
-  versions: Versions;
   graph: Graph;
+  derived: DerivedFiles;
 }
 
-const ASPECTS = {
-  entries: ({ page }: FileFacts) => page && [page.title, page.description, page.aliases],
-  links: ({ page }: FileFacts) => [page?.title, page?.aliases, page?.targets],
-  citations: ({ page }: FileFacts) => (page?.citations.length ? page.citations : undefined),
-};
-
-const catalogs = new WeakMap<Project, Catalog>();
+const catalogs = new WeakMap<Project, { turns: Turns; wiki?: Wiki }>();
 
 /** The head's pages. They are read when asked for, and only those that changed, so a writer never waits for this. */
 export function openWiki(project: Project): Promise<Wiki> {
-  const catalog = catalogs.get(project) ?? new Catalog();
+  const catalog = catalogs.get(project) ?? { turns: new Turns() };
   catalogs.set(project, catalog);
-  return catalog.follow(project);
+  return catalog.turns.take(async () => {
+    catalog.wiki = await catchUp(project, catalog.wiki);
+    return catalog.wiki;
+  });
 }
 
-class Catalog {
-  private latest?: Wiki & { epoch: number };
-  private turn: Promise<unknown> = Promise.resolve();
+async function catchUp(project: Project, known?: Wiki): Promise<Wiki> {
+  const head = await project.head();
+  if (head.kind !== "knowledge") throw notKnowledge();
+  // An earlier epoch's repository may be gone.
+  const wiki = known?.epoch === head.epoch ? known : emptyWiki(head.epoch, await project.snapshot(head, 0));
+  if (wiki.seq === head.seq) return wiki;
+  const snapshot = await project.snapshot(head);
+  const { files } = await snapshot.changesSince(wiki.snapshot);
+  const read = async (file: Difference) => [file.path, await factsOf(snapshot, file)] as const;
+  const changed = new Map(await pMap(files, read, { concurrency: 64 }));
+  wiki.derived.update(wiki.graph.update(changed));
+  return Object.assign(wiki, { seq: head.seq, snapshot });
+}
 
-  follow(project: Project): Promise<Wiki> {
-    const wiki = this.turn.then(() => this.catchUp(project));
-    this.turn = wiki.catch(() => {});
-    return wiki;
-  }
-
-  private async catchUp(project: Project): Promise<Wiki> {
-    const head = await project.head();
-    if (head.kind !== "knowledge") throw notKnowledge();
-    // An earlier epoch's repository may be gone.
-    const known = this.latest?.epoch === head.epoch ? this.latest : undefined;
-    if (known?.seq === head.seq) return known;
-    const snapshot = await project.snapshot(head);
-    const { files } = await snapshot.changesSince(known?.snapshot ?? (await project.snapshot(head, 0)));
-    const read = await pMap(files, (file) => factsOf(snapshot, file), { concurrency: 64 });
-
-    const graph = known?.graph ?? new Graph(new Map());
-    const versions = { entries: 0n, links: 0n, citations: 0n, ...known?.versions };
-    const changed = new Map<string, FileFacts | undefined>();
-    for (const [index, { path }] of files.entries()) {
-      for (const aspect of Object.keys(ASPECTS) as (keyof Versions)[]) {
-        const difference = digest(aspect, graph.files.get(path)) ^ digest(aspect, read[index]);
-        versions[aspect] ^= difference;
-        if (difference !== 0n) changed.set(path, read[index]);
-      }
-    }
-    this.latest = { epoch: head.epoch, seq: head.seq, snapshot, versions, graph: graph.with(changed) };
-    return this.latest;
-  }
+function emptyWiki(epoch: number, snapshot: Snapshot): Wiki {
+  const graph = new Graph();
+  return { epoch, seq: 0, snapshot, graph, derived: new DerivedFiles(graph) };
 }
 
 async function factsOf({ objects }: Snapshot, { path, after }: Difference): Promise<FileFacts | undefined> {
@@ -84,12 +64,7 @@ async function factsOf({ objects }: Snapshot, { path, after }: Difference): Prom
     citations: citations.map(({ project, seq, path, line }) => ({ project, seq, path, line })),
   };
   // A slice of a string keeps all of it in memory, and a copy does not.
-  return structuredClone({ path, page });
-}
-
-function digest(aspect: keyof Versions, facts?: FileFacts): bigint {
-  const value = facts && ASPECTS[aspect](facts);
-  return value ? BigInt(`0x${hash("sha1", JSON.stringify([facts.path, value]))}`) : 0n;
+  return structuredClone(page);
 }
 
 function notKnowledge(): CairnError {

@@ -1,71 +1,106 @@
-import type { DerivedFiles } from "../../model/api/wiki.ts";
-import { formatCitation } from "../../model/wiki/marks.ts";
-import type { Versions, Wiki } from "./catalog.ts";
-import { indexWithin, type Judge, staleCitations, unlessAway } from "./queries.ts";
+import type { DerivedFile } from "../../model/api/wiki.ts";
+import { fallBackTo } from "../../model/errors.ts";
+import { STALE } from "../../model/wiki/marks.ts";
+import type { Graph, Touched } from "./graph.ts";
+import { citationLine, indexLine } from "./lines.ts";
+import { Listing } from "./listing.ts";
+import { type Judge, staleCitations } from "./stale.ts";
 
 interface Derivation {
+  name: string;
   heading: string;
-  from: keyof Versions;
-  body(wiki: Wiki, judge: Judge): string | Promise<string>;
+  keys: keyof Touched;
+  lines(graph: Graph, key: string): string[];
 }
 
-const NOT_KNOWN = "A cited project did not answer. Run `cairn sync` again later.\n";
-
-const DERIVATIONS: Record<string, Derivation> = {
-  "index.md": {
-    heading: "Pages",
-    from: "entries",
-    body: (wiki) => indexWithin(wiki, Number.POSITIVE_INFINITY).text,
-  },
-  "backlinks.md": {
-    heading: "What links to each page",
-    from: "links",
-    body: ({ graph }) =>
-      bullets(graph.pages, ({ path }) => {
-        const linking = graph.backlinksOf(path).map((page) => page.path);
-        return linking.length > 0 ? `${path} <- ${linking.join(", ")}` : undefined;
-      }),
-  },
-  "orphans.md": {
-    heading: "Pages that nothing links to",
-    from: "links",
-    body: ({ graph }) => bullets(graph.orphans, String),
-  },
-  "missing.md": {
-    heading: "Linked to, but not yet written",
-    from: "links",
-    body: ({ graph }) => bullets(graph.missing, ({ target, from }) => `${target} <- ${from.join(", ")}`),
-  },
-  "stale.md": {
-    heading: "Citations of files that have changed since",
-    from: "citations",
-    body: async (wiki, judge) =>
-      bullets(
-        await staleCitations(wiki, judge),
-        (stale) => `${stale.page}:${stale.line} ${formatCitation(stale)} ${stale.standing}`,
-      ),
-  },
+const STALE_FILE = "stale.md";
+/** A checkout keeps this version until its next sync, so that its submits do not wait for that project. */
+const NOT_KNOWN = {
+  version: "none",
+  text: "A cited project did not answer. Run `cairn sync` again later.\n",
 };
 
-/** The files for a checkout's `_parsed/`, less those whose version it holds. */
-export async function derivedFiles(
-  wiki: Wiki,
-  held: Record<string, string>,
-  judge: Judge,
-): Promise<DerivedFiles> {
-  const files = [];
-  for (const [name, { heading, from, body }] of Object.entries(DERIVATIONS)) {
-    const version = wiki.versions[from].toString(36);
-    if (held[name] === version) continue;
-    const text = await Promise.resolve(body(wiki, judge)).catch(unlessAway(NOT_KNOWN));
-    files.push({ name, version, text: `# ${heading}\n\n${text}` });
+const DERIVATIONS: Derivation[] = [
+  {
+    name: "index.md",
+    heading: "Pages",
+    keys: "paths",
+    lines: (graph, path) => [graph.page(path) ?? []].flat().map(indexLine),
+  },
+  {
+    name: "backlinks.md",
+    heading: "What links to each page",
+    keys: "paths",
+    lines: (graph, path) =>
+      graph.page(path) && graph.countBacklinks(path) > 0
+        ? [`- ${path} <- ${graph.backlinksOf(path).join(", ")}`]
+        : [],
+  },
+  {
+    name: "orphans.md",
+    heading: "Pages that nothing links to",
+    keys: "paths",
+    lines: (graph, path) => (graph.page(path) && graph.countBacklinks(path) === 0 ? [`- ${path}`] : []),
+  },
+  {
+    name: "missing.md",
+    heading: "Linked to, but not yet written",
+    keys: "wanted",
+    lines: (graph, key) =>
+      [graph.wanted(key) ?? []].flat().map(({ target, from }) => `- ${target} <- ${from.join(", ")}`),
+  },
+  {
+    // Which are stale depends on the reader and on other projects, so this lists every line that the file may have.
+    name: STALE_FILE,
+    heading: "Citations of files that have changed since",
+    keys: "paths",
+    lines: (graph, page) =>
+      (graph.page(page)?.citations ?? []).flatMap((cited) =>
+        STALE.map((standing) => citationLine({ ...cited, page, standing })),
+      ),
+  },
+];
+
+/** The files of a checkout's `_parsed/`. Each is a heading and sorted lines, so a few lines bring it up to date. */
+export class DerivedFiles {
+  readonly #graph: Graph;
+  readonly #files = DERIVATIONS.map((derivation) => ({ ...derivation, listing: new Listing() }));
+
+  constructor(graph: Graph) {
+    this.#graph = graph;
   }
-  return { files };
+
+  update(touched: Touched): void {
+    for (const { keys, lines, listing } of this.#files)
+      for (const key of touched[keys]) listing.set(key, lines(this.#graph, key).map(asStored));
+  }
+
+  /** What a checkout lacks that holds these versions. */
+  async since(held: Record<string, string>, judge: Judge): Promise<DerivedFile[]> {
+    const outdated = this.#files.filter(
+      ({ name, listing }) => held[name] !== listing.version && held[name] !== NOT_KNOWN.version,
+    );
+    const replies = outdated.map(async ({ name, heading, listing }): Promise<DerivedFile> => {
+      const { version } = listing;
+      const before = held[name] ? listing.since(held[name]) : undefined;
+      const keys = before ? [...before.keys()] : listing.keys();
+      const added = await (name === STALE_FILE
+        ? this.#staleLines(keys, judge).catch(fallBackTo(undefined, "unavailable"))
+        : keys.flatMap((key) => listing.linesOf(key)));
+      if (!added) return { name, version: NOT_KNOWN.version, text: `# ${heading}\n\n${NOT_KNOWN.text}` };
+      if (before) return { name, version, patch: { removed: [...before.values()].flat(), added } };
+      return { name, version, text: [`# ${heading}`, "", ...added.sort(), ""].join("\n") };
+    });
+    return Promise.all(replies);
+  }
+
+  async #staleLines(paths: string[], judge: Judge): Promise<string[]> {
+    const pages = paths.flatMap((path) => this.#graph.page(path) ?? []);
+    return (await staleCitations(pages, judge)).map(citationLine).map(asStored);
+  }
 }
 
-function bullets<Item>(items: Item[], describe: (item: Item) => string | undefined): string {
-  return items
-    .map(describe)
-    .map((line) => (line ? `- ${line}\n` : ""))
-    .join("");
+/** An escape in a link or in YAML can make a line break or half a character, and a line must read back as it was sent. */
+function asStored(line: string): string {
+  return line.replaceAll("\n", " ").toWellFormed();
 }

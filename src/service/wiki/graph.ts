@@ -1,5 +1,6 @@
 import type { MissingPage, PageCitation, PageEntry } from "../../model/api/wiki.ts";
-import { Names, nameKey } from "../../model/wiki/names.ts";
+import { byPath } from "../../model/paths.ts";
+import { endingOf, endingsOf, Names, nameKey } from "../../model/wiki/names.ts";
 
 export interface PageFacts extends PageEntry {
   /** What it links to, as written. */
@@ -7,112 +8,133 @@ export interface PageFacts extends PageEntry {
   citations: Omit<PageCitation, "standing">[];
 }
 
-/** An attachment has no `page`. */
-export interface FileFacts {
-  path: string;
-  page?: PageFacts;
+/** A page, or an attachment, which has only a path. */
+export type FileFacts = PageFacts | { path: string };
+
+/** What an update may have changed. */
+export interface Touched {
+  /** The paths of files that came, went or changed, or whose backlinks did. */
+  paths: Set<string>;
+  /** The keys of names that are or were linked to, but not written. */
+  wanted: Set<string>;
 }
 
-interface Links {
-  /** For each page that has any, the other pages that link to it. */
-  backlinks: Map<string, PageFacts[]>;
-  missing: MissingPage[];
-}
-
-/** What holds for as long as no file comes, goes or changes its names. */
-interface Naming {
-  names: Names;
-  /** The pages, in order. */
-  paths: string[];
-  /** Where each of a page's targets leads. */
-  resolved: WeakMap<PageFacts, (string | undefined)[]>;
-}
-
-/** Pages and the links between them. It never changes, and works each answer out when it is first needed. */
+/** Pages and the links between them. An update costs what the files that it names, and the links to them, cost. */
 export class Graph {
-  readonly files: ReadonlyMap<string, FileFacts>;
+  readonly names = new Names();
+  readonly #files = new Map<string, FileFacts>();
+  /** From pages to the files that they link to. */
+  readonly #links = new Relation();
+  /** From pages to the keys of their targets that lead nowhere. */
+  readonly #wants = new Relation();
+  /** From pages to the endings of all their targets. */
+  readonly #mentions = new Relation();
   #pages?: PageFacts[];
-  #naming?: Naming;
-  #links?: Links;
 
-  constructor(files: ReadonlyMap<string, FileFacts>) {
-    this.files = files;
+  /** A path without facts has been deleted. */
+  update(changed: Map<string, FileFacts | undefined>): Touched {
+    const renamed = [...changed].flatMap(([path, facts]) => this.#replace(path, facts));
+    const mentioning = [...new Set(renamed)].flatMap((ending) => this.#mentions.to(ending));
+    const touched = { paths: new Set(changed.keys()), wanted: new Set<string>() };
+    for (const path of new Set([...changed.keys(), ...mentioning])) this.#followLinks(path, touched);
+    this.#pages = undefined;
+    return touched;
   }
 
-  with(changed: Map<string, FileFacts | undefined>): Graph {
-    if (changed.size === 0) return this;
-    const files = new Map(this.files);
-    for (const [path, facts] of changed) {
-      if (facts) files.set(path, facts);
-      else files.delete(path);
-    }
-    const next = new Graph(files);
-    if ([...changed].every(([path, facts]) => namesOf(facts) === namesOf(this.files.get(path))))
-      next.#naming = this.#naming;
-    return next;
+  page(path: string): PageFacts | undefined {
+    const facts = this.#files.get(path);
+    return facts && "targets" in facts ? facts : undefined;
   }
 
   /** In order of path. */
   get pages(): PageFacts[] {
-    this.#pages ??= this.naming.paths.map((path) => this.files.get(path)?.page as PageFacts);
+    this.#pages ??= [...this.#files.values()].filter((facts) => "targets" in facts).sort(byPath);
     return this.#pages;
   }
 
-  get names(): Names {
-    return this.naming.names;
-  }
-
+  /** The most wanted come first. */
   get missing(): MissingPage[] {
-    return this.links.missing;
+    const all = this.#wants.ends().sort();
+    return all.flatMap((key) => this.wanted(key) ?? []).sort((a, b) => b.from.length - a.from.length);
   }
 
-  get orphans(): string[] {
-    return this.pages.map(({ path }) => path).filter((path) => !this.links.backlinks.has(path));
+  /** The paths of the other pages that link to a file, in order. */
+  backlinksOf(path: string): string[] {
+    return this.#links.to(path).sort();
   }
 
-  backlinksOf(path: string): PageFacts[] {
-    return this.links.backlinks.get(path) ?? [];
+  countBacklinks(path: string): number {
+    return this.#links.countTo(path);
   }
 
-  private get naming(): Naming {
-    this.#naming ??= {
-      names: new Names([...this.files.values()].map((file) => file.page ?? file)),
-      paths: [...this.files.values()].flatMap(({ page }) => page?.path ?? []).sort(),
-      resolved: new WeakMap(),
-    };
-    return this.#naming;
+  /** Who links to a name that is not written, with the name as the first of them spells it. */
+  wanted(key: string): MissingPage | undefined {
+    const from = this.#wants.to(key).sort();
+    const targets = this.page(from[0] ?? "")?.targets.map(bare);
+    const target = targets?.find((spelling) => nameKey(spelling) === key);
+    return target === undefined ? undefined : { target, from };
   }
 
-  private get links(): Links {
-    this.#links ??= this.followLinks();
-    return this.#links;
+  /** Returns the endings of the targets that may now lead elsewhere. */
+  #replace(path: string, after?: FileFacts): string[] {
+    const before = this.#files.get(path);
+    if (after) this.#files.set(path, after);
+    else this.#files.delete(path);
+    if (namesOf(before) === namesOf(after)) return [];
+    if (before) this.names.remove(before);
+    if (after) this.names.add(after);
+    return [before, after].flatMap((facts) => (facts ? endingsOf(facts) : []));
   }
 
-  private followLinks(): Links {
-    const backlinks: Links["backlinks"] = new Map();
-    const missing = new Map<string, MissingPage>();
-    const { names, resolved } = this.naming;
-    for (const page of this.pages) {
-      const paths = resolved.get(page) ?? page.targets.map((target) => names.resolve(target, page.path));
-      resolved.set(page, paths);
-      for (const [index, written] of page.targets.entries()) {
-        const path = paths[index];
-        if (path === undefined) {
-          const target = written.replace(/^\.\//, "");
-          const wanted = missing.get(nameKey(target)) ?? { target, from: [] };
-          missing.set(nameKey(target), wanted);
-          if (wanted.from.at(-1) !== page.path) wanted.from.push(page.path);
-        } else if (path !== page.path) {
-          const linking = backlinks.get(path) ?? [];
-          backlinks.set(path, linking);
-          if (linking.at(-1) !== page) linking.push(page);
-        }
-      }
-    }
-    return { backlinks, missing: [...missing.values()].sort((a, b) => b.from.length - a.from.length) };
+  #followLinks(path: string, touched: Touched): void {
+    const targets = this.page(path)?.targets ?? [];
+    const ends = targets.map((target) => this.names.resolve(target, path));
+    const others = ends.filter((end): end is string => end !== undefined && end !== path);
+    const wanted = targets.filter((_, index) => !ends[index]).map((target) => nameKey(bare(target)));
+    this.#mentions.set(path, targets.map(endingOf));
+    for (const end of this.#links.set(path, others)) touched.paths.add(end);
+    // A name that is still wanted may be spelled otherwise.
+    for (const key of [...this.#wants.set(path, wanted), ...wanted]) touched.wanted.add(key);
   }
 }
 
+/** Arrows between strings, which are looked up by where they end. */
+class Relation {
+  readonly #from = new Map<string, Set<string>>();
+  readonly #to = new Map<string, Set<string>>();
+
+  /** Replaces the arrows from `start`, and returns the ends that gained or lost one. */
+  set(start: string, ends: string[]): string[] {
+    const [before = new Set<string>(), after] = [this.#from.get(start), new Set(ends)];
+    const lost = [...before].filter((end) => !after.has(end));
+    const gained = [...after].filter((end) => !before.has(end));
+    for (const end of lost) {
+      this.#to.get(end)?.delete(start);
+      if (this.countTo(end) === 0) this.#to.delete(end);
+    }
+    for (const end of gained) this.#to.set(end, (this.#to.get(end) ?? new Set<string>()).add(start));
+    if (after.size > 0) this.#from.set(start, after);
+    else this.#from.delete(start);
+    return [...lost, ...gained];
+  }
+
+  to(end: string): string[] {
+    return [...(this.#to.get(end) ?? [])];
+  }
+
+  countTo(end: string): number {
+    return this.#to.get(end)?.size ?? 0;
+  }
+
+  ends(): string[] {
+    return [...this.#to.keys()];
+  }
+}
+
+function bare(target: string): string {
+  return target.replace(/^\.\//, "");
+}
+
 function namesOf(facts?: FileFacts): string | undefined {
-  return facts && JSON.stringify([facts.page?.title, facts.page?.aliases]);
+  return facts && JSON.stringify("targets" in facts ? [facts.title, facts.aliases] : []);
 }
