@@ -12,6 +12,14 @@ interface Versions {
   after: string[];
 }
 
+const NUMBER = /^\s*[-+]?\d+(?:\.\d+)?\s*$/;
+const WORD = /^\s*[\w.+-]+\s*$/;
+/**
+ * A bare number, or a word in a file where words recur, does not say whose value it is. Edited in place,
+ * a few can line up with their neighbours by chance, but hardly this many.
+ */
+const ANCHORS_AMONG_VALUES = 8;
+
 /**
  * What one side lays claim to. Among repeated lines a diff is one guess of many, and merging on a
  * guess misplaces edits. With `appendable`, lines that may have been added at the end were.
@@ -36,17 +44,26 @@ export function claimsOf(versions: Versions, appendable: boolean, budget: Budget
   });
 }
 
-/** Groups hunks that no anchor separates: a line that each version has just once. */
+/** Groups hunks that anchors do not separate. An anchor is a line that each version has just once. */
 function groupBetweenAnchors(hunks: Hunk[], { before, after }: Versions): Hunk[][] {
   if (hunks.length < 2 || hunks.every(keepsLength)) return hunks.map((hunk) => [hunk]);
   const counts = new Map<string, number>();
   for (const lines of [before, after]) {
     for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
   }
+  const wordsRecur = before.some((line) => (counts.get(line) ?? 0) > 2 && WORD.test(line));
+  const bareValue = wordsRecur ? WORD : NUMBER;
+  const areSeparate = (first: Hunk, second: Hunk) => {
+    const anchors = before.slice(first.oldEnd, second.oldStart).filter((line) => counts.get(line) === 2);
+    const lines = before
+      .slice(first.oldStart, second.oldEnd)
+      .concat(after.slice(first.newStart, second.newEnd));
+    return anchors.length >= (lines.every((line) => bareValue.test(line)) ? ANCHORS_AMONG_VALUES : 1);
+  };
   const groups: Hunk[][] = [];
   hunks.forEach((hunk, index) => {
-    const between = before.slice(hunks[index - 1]?.oldEnd, hunk.oldStart);
-    if (index === 0 || between.some((line) => counts.get(line) === 2)) groups.push([]);
+    const previous = hunks[index - 1];
+    if (!previous || areSeparate(previous, hunk)) groups.push([]);
     groups.at(-1)?.push(hunk);
   });
   return groups;

@@ -48,6 +48,12 @@ describe("repeated lines", () => {
   merges("edits in place", "f", "0\n0\n0\n0\n0\n", "0\n1\n0\n1\n0\n", "0\n0\n2\n0\n0\n", "0\n1\n2\n1\n0\n");
   conflicts("a counter that reads as a shift", "f", "0\n1\n1\n2\n", "1\n1\n2\n2\n", "0\n1\n2\n2\n", "Both");
   conflicts("a counter that took its neighbour's value", "f", "5\n6\n", "6\n7\n", "5\n7\n", "Both");
+  conflicts("counters that read as a longer shift", "f", "3\n2\n1\n", "4\n3\n2\n", "4\n2\n1\n", "Both");
+  const numbers = (from, to) => Array.from({ length: to - from + 1 }, (_, n) => `${from + n}\n`).join("");
+  const edited = (text) => text.replace("\n5\n", "\n50\n");
+  const [window, slid] = [numbers(1, 9), numbers(2, 10)];
+  merges("a long list of numbers that slid", "f", window, slid, edited(window), edited(slid));
+  merges("a short list of names that slid", "f", "a\nb\nc\n", "b\nc\nd\n", "a\nB\nc\n", "B\nc\nd\n");
   conflicts("an edit where a line may be gone", "f", "0\n0\n0\n", "0\n0\n", "1\n0\n0\n", "Both");
   conflicts("an edit that may have been pushed down", "f", "0\n0\nz\n", "0\n0\n0\nz\n", "0\n1\nz\n", "Both");
 });

@@ -56,15 +56,23 @@ test("no edit vanishes or doubles, however lines repeat", () =>
     },
   ));
 
-test("counters among repeated lines conflict, or land on their own lines", () =>
-  holds(fc.array(fc.nat(2), { minLength: 1 }), fc.nat(), fc.nat(), fc.nat(), async (counts, ...picks) => {
-    const [first, second, mine] = picks.map((pick) => pick % counts.length);
+const STAGES = ["open", "doing", "review", "done", "paid"];
+test.each([
+  ["counters", 1, (count) => count],
+  ["stages", 7, (count) => STAGES[count % STAGES.length]],
+])("%s edited in place conflict, or land on their own lines", (_name, minLength, spell) => {
+  const lines = fc.array(fc.nat(3), { minLength, maxLength: 9 });
+  const upstream = fc.array(fc.nat(99), { minLength: 1, maxLength: 8 });
+  const property = fc.asyncProperty(lines, upstream, fc.nat(99), async (counts, picks, pick) => {
+    const [theirs, mine] = [picks.map((at) => at % counts.length), pick % counts.length];
     const counted = (...at) =>
-      textOf(counts.map((count, n) => count + at.filter((line) => line === n).length));
-    const merged = await merge("f.txt", counted(), counted(first, second), counted(mine));
-    if (mine === first || mine === second) expect(merged).toBeUndefined();
-    else expect([undefined, counted(first, second, mine)]).toContain(merged);
-  }));
+      textOf(counts.map((count, n) => spell(count + at.filter((line) => line === n).length)));
+    const merged = await merge("f.txt", counted(), counted(...theirs), counted(mine));
+    const isShared = counted(...theirs.filter((line) => line === mine)) !== counted();
+    if (merged !== undefined) expect(merged).toBe(isShared ? "a conflict" : counted(...theirs, mine));
+  });
+  return fc.assert(property, { seed: 7, numRuns: 10_000 });
+});
 
 test("appends are all kept in order, whatever they repeat", () =>
   holds(repetitive, repetitive, repetitive, fc.constantFrom("\n", "\r\n", "\r"), async (a, x, m, ending) => {
