@@ -134,3 +134,10 @@ test("blame follows renames, and takes a new line ending for no edit", async () 
   });
   await expect(project.blame("b.bin")).rejects.toMatchObject({ code: "invalid" });
 });
+
+test("a stray byte in a UTF-8 note changes no other line in a diff or a blame", async () => {
+  const project = await server.project({ "a.md": "café\n" });
+  await save(project, { "a.md": Buffer.concat([Buffer.from("café\n"), Buffer.from("it\x92s\n", "latin1")]) });
+  expect((await project.diff()).files[0].hunks[0].lines).toEqual([" café", "+it\ufffds"]);
+  expect((await project.blame("a.md")).lines[0]).toMatchObject({ seq: 1, text: "café" });
+});

@@ -1,5 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import type { Diff, FileDiff } from "../api/history.ts";
+import { isMostlyUtf8 } from "../encoding.ts";
 import { withinAny } from "../paths.ts";
 import { type Pointer, parsePointer } from "../pointer.ts";
 import { SYMLINK, type Version } from "../version.ts";
@@ -94,5 +94,5 @@ async function compare({ path, from, before, after }: Alteration, source: DiffSo
 
 /** Unlike a merge's reading, this keeps a byte order mark, which a patch must match. */
 function decoded(bytes?: Buffer): string {
-  return bytes?.toString(isUtf8(bytes) ? "utf8" : "latin1") ?? "";
+  return bytes?.toString(isMostlyUtf8(bytes) ? "utf8" : "latin1") ?? "";
 }

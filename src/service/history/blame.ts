@@ -1,6 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import { setImmediate as letOthersWork } from "node:timers/promises";
 import type { Blame } from "../../model/api/history.ts";
+import { isMostlyUtf8 } from "../../model/encoding.ts";
 import { CairnError } from "../../model/errors.ts";
 import { subjectOf } from "../../model/history/words.ts";
 import { Budget, fileBudget, ifOverBudget } from "../../model/merge/budget.ts";
@@ -42,7 +42,7 @@ export async function blame(timeline: Timeline, path: string, query: BlameQuery)
   const seqs = [...new Set(traced.flatMap(({ seq }) => seq ?? []))].sort((a, b) => b - a);
   const changes = await past.changes(seqs);
   const actors = new Map(changes.map(({ seq, actor }) => [seq, actor]));
-  const encoding = isUtf8(bytes) ? "utf8" : "latin1";
+  const encoding = isMostlyUtf8(bytes) ? "utf8" : "latin1";
   return {
     path,
     seq: at,
