@@ -5,6 +5,7 @@ export type { Change, ChangePage, ChangeSet, FileChange, Receipt } from "../mode
 export type { Compacted, Forked, Purged } from "../model/api/epochs.ts";
 export type {
   Blame,
+  CatchUp,
   Diff,
   DiffHunk,
   FileDiff,

@@ -1,5 +1,6 @@
 import type {
   Blame,
+  CatchUp,
   Diff,
   Listing,
   LogPage,
@@ -43,6 +44,11 @@ export abstract class ProjectHistory {
   /** The files and folders whose path holds every word of `q`, best first. */
   matchNames(q: string, { limit, signal }: { limit?: number; signal?: AbortSignal } = {}): Promise<Listing> {
     return this.call("GET", "/names", { query: { q, limit }, signal });
+  }
+
+  /** A page of the changes that this actor has not looked at, oldest first. `moveCursor` marks them as seen. */
+  catchUp(query: { since?: number; limit?: number } = {}): Promise<CatchUp> {
+    return this.call("GET", "/catch-up", { query });
   }
 
   /** What happened since this actor last looked, by actor and run. `moveCursor(summary.head)` marks it as seen. */

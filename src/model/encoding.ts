@@ -12,6 +12,9 @@ export function encodingSample(bytes: Buffer): Buffer {
 /** Whether UTF-8 reads at least half of what is not ASCII, so that a stray byte spoils no other character. */
 export function isMostlyUtf8(bytes: Buffer): boolean {
   if (isUtf8(bytes)) return true;
-  const beyondAscii = encodingSample(bytes).toString().match(/\P{ASCII}/gu) ?? [];
+  const beyondAscii =
+    encodingSample(bytes)
+      .toString()
+      .match(/\P{ASCII}/gu) ?? [];
   return beyondAscii.filter((character) => character === "\ufffd").length * 2 <= beyondAscii.length;
 }

@@ -1,4 +1,5 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { Gateway } from "../sdk/gateway.ts";
 import { sharedServer } from "../support/shared-server.ts";
 import { binary, lines, ODD, save, seqsOf } from "./support.ts";
 
@@ -140,4 +141,33 @@ test("a stray byte in a UTF-8 note changes no other line in a diff or a blame", 
   await save(project, { "a.md": Buffer.concat([Buffer.from("café\n"), Buffer.from("it\x92s\n", "latin1")]) });
   expect((await project.diff()).files[0].hunks[0].lines).toEqual([" café", "+it\ufffds"]);
   expect((await project.blame("a.md")).lines[0]).toMatchObject({ seq: 1, text: "café" });
+});
+
+test("changes reads in one request, and makes another only to move the cursor", async () => {
+  const project = await server.project({ a: "1" });
+  await save(project, { a: "2" });
+  const [reader, gateway] = await Promise.all([server.agent(project, "reader"), Gateway.before(server)]);
+  onTestFinished(() => gateway.close());
+  const changes = async (...args) => {
+    const env = { CAIRN_URL: gateway.url };
+    const page = await reader.ok(["changes", "--project", project.name, ...args], { env });
+    return [seqsOf(page), gateway.seen.splice(0).length];
+  };
+  expect(await changes("--since", "1")).toEqual([[2], 1]);
+  expect(await changes("--limit", "1")).toEqual([[1], 2]);
+  expect(await changes()).toEqual([[2], 2]);
+  expect(await changes()).toEqual([[], 1]);
+});
+
+test.each([
+  ["run-5f2c", "run-5f2c"],
+  ["runner", "run runner"],
+])("the run %s is called a run once", async (run, words) => {
+  const project = await server.project();
+  await save(project, { a: "1" }, { run });
+  await project.undo({ run });
+  expect((await project.summary()).text).toContain(`, ${words}: change 1`);
+  const { stdout } = await server.admin.run(["log", "--project", project.name]);
+  expect(stdout).toContain(`: Undo ${words}\n`);
+  expect(stdout).toContain(`, ${words}: Edit\n`);
 });

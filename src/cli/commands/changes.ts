@@ -1,8 +1,8 @@
 import type { ProjectClient } from "../../client/project-client.ts";
 import type { Change } from "../../model/api/changes.ts";
 import { firstFew } from "../../model/errors.ts";
-import { describeActor, shortTime, subjectOf } from "../../model/history/words.ts";
-import { type Command, limitOption, type Output, PROJECT_OPTION } from "../command.ts";
+import { describeWriter, shortTime, subjectOf } from "../../model/history/words.ts";
+import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 
 const DEFAULT_LIMIT = 200;
 
@@ -21,10 +21,11 @@ export const changes: Command = {
     const project = invocation.project();
     const limit = invocation.number("limit", 1) ?? DEFAULT_LIMIT;
     const asked = invocation.number("since");
-    const cursor = await project.cursor();
-    const since = asked ?? cursor;
-    if (invocation.has("summary")) return summary(project, since, cursor);
-    const page = await project.changes({ since, limit });
+    if (invocation.has("summary")) {
+      const data = await project.summary({ since: asked });
+      return { data, lines: data.text.split("\n"), afterwards: () => markSeen(project, data, data.head) };
+    }
+    const { cursor, ...page } = await project.catchUp({ since: asked, limit });
     while (page.next !== undefined && page.changes.length < limit) {
       const { changes, next, head } = await project.changes({
         since: page.next,
@@ -32,36 +33,24 @@ export const changes: Command = {
       });
       Object.assign(page, { changes: page.changes.concat(changes), next, head });
     }
+    const since = asked ?? cursor;
     const last = page.changes.at(-1)?.seq;
-    const more =
-      page.next === undefined
-        ? []
-        : [`${page.head - page.next} more: cairn changes --since ${page.next}${invocation.projectFlag()}`];
-    return {
-      data: page,
-      lines:
-        last === undefined
-          ? [`No changes since ${since}.`]
-          : [...page.changes.flatMap(describeChange), ...more],
-      // Changes that were skipped over have not been seen.
-      afterwards: async () =>
-        last !== undefined && last > cursor && since <= cursor ? project.moveCursor(last) : undefined,
-    };
+    if (last === undefined) return { data: page, lines: [`No changes since ${since}.`] };
+    const lines = page.changes.flatMap(describeChange);
+    if (page.next !== undefined)
+      lines.push(
+        `${page.head - page.next} more: cairn changes --since ${page.next}${invocation.projectFlag()}`,
+      );
+    return { data: page, lines, afterwards: () => markSeen(project, { cursor, since }, last) };
   },
 };
 
-async function summary(project: ProjectClient, since: number, cursor: number): Promise<Output> {
-  const data = await project.summary({ since });
-  return {
-    data,
-    lines: data.text.split("\n"),
-    afterwards: async () =>
-      data.head > cursor && since <= cursor ? project.moveCursor(data.head) : undefined,
-  };
+/** A listing that starts past the cursor has skipped changes, which are still unseen. */
+async function markSeen(project: ProjectClient, from: { cursor: number; since: number }, last: number) {
+  if (from.since <= from.cursor && last > from.cursor) await project.moveCursor(last);
 }
 
 export function describeChange({ seq, time, actor, run, message, paths }: Change): string[] {
-  const who = describeActor(actor) + (run ? `, run ${run}` : "");
-  const heading = `${seq}  ${shortTime(time)}  ${who}: ${subjectOf(message)}`;
+  const heading = `${seq}  ${shortTime(time)}  ${describeWriter(actor, run)}: ${subjectOf(message)}`;
   return paths.length > 0 ? [heading, `    ${firstFew(paths, 8)}`] : [heading];
 }

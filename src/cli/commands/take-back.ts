@@ -17,7 +17,7 @@ export const undo: Command = {
   summary: "Take back a change or a whole run, keeping all other edits",
   operands: "[SEQ]",
   options: { run: { value: "ID", help: "Take back every change of this run" }, ...OPTIONS },
-  examples: ["cairn undo 12", "cairn undo --run 5f2c9a1e --dry-run"],
+  examples: ["cairn undo 12", "cairn undo --run run-5f2c9a1e07b3 --dry-run"],
   details: `${LANDS} If a later edit is in the way, nothing changes and the exit code is 3.`,
   async run(invocation) {
     const [seq] = invocation.operands;

@@ -15,7 +15,10 @@ test.each(["café", "Meet at the café", "name\nJosé", french])("%j is read fro
 });
 
 test("legacy text in which some bytes happen to be valid UTF-8 is not taken for it", () => {
-  const gbk = Buffer.from("cec4bcfed2d1beadb1a3b4e6a3acc7ebd4dacfc2d6dcd2bbd6aec7b0b2e9bfb4cfeec4bfb5c4b1a8b8e6a1a3", "hex");
+  const gbk = Buffer.from(
+    "cec4bcfed2d1beadb1a3b4e6a3acc7ebd4dacfc2d6dcd2bbd6aec7b0b2e9bfb4cfeec4bfb5c4b1a8b8e6a1a3",
+    "hex",
+  );
   expect(gbk.toString()).toMatch(/[^\ufffd]/);
   expect(decodeText(gbk)).toBe("文件已经保存，请在下周一之前查看项目的报告。");
 });

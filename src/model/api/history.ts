@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Actor } from "./access.ts";
-import { Change, Message, Receipt, RunId } from "./changes.ts";
+import { Change, ChangePage, Message, Receipt, RunId } from "./changes.ts";
 import { Seq, Text, Time } from "./fields.ts";
 
 export const ProjectPath = Text.max(8192).refine((path) => !path.includes("\0"), "has a NUL");
@@ -46,7 +46,13 @@ export const RunSummary = z.object({
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
+const CursorSeq = Seq.describe("The last change that this actor has looked at");
+
+export const CatchUp = ChangePage.extend({ cursor: CursorSeq });
+export type CatchUp = z.infer<typeof CatchUp>;
+
 export const Summary = z.object({
+  cursor: CursorSeq,
   since: Seq,
   head: Seq,
   runs: z.array(RunSummary).describe("The one that wrote last comes last"),

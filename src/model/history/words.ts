@@ -4,6 +4,15 @@ export function describeActor(actor: Actor): string {
   return actor.for ? `${actor.name} (for ${actor.for}${actor.via ? `, via ${actor.via}` : ""})` : actor.name;
 }
 
+export function describeWriter(actor: Actor, run: string | null): string {
+  return run ? `${describeActor(actor)}, ${describeRunId(run)}` : describeActor(actor);
+}
+
+/** The id stays whole, for `undo --run`. A checkout's own ids say "run" already. */
+export function describeRunId(run: string): string {
+  return /^run\b/i.test(run) ? run : `run ${run}`;
+}
+
 export function shortTime(time: string): string {
   return `${time.slice(0, 16).replace("T", " ")}Z`;
 }

@@ -3,6 +3,7 @@ import { RunId } from "../../model/api/changes.ts";
 import { Count, Limit } from "../../model/api/fields.ts";
 import {
   Blame,
+  CatchUp,
   Diff,
   Listing,
   LogPage,
@@ -15,7 +16,7 @@ import {
 import { nameKey } from "../../model/wiki/names.ts";
 import { blame } from "../../service/history/blame.ts";
 import { readDiff } from "../../service/history/diff.ts";
-import { readCursor } from "../../service/history/feed.ts";
+import { catchUp } from "../../service/history/feed.ts";
 import { listFolder } from "../../service/history/listing.ts";
 import { readLog } from "../../service/history/log.ts";
 import { matchNames } from "../../service/history/names.ts";
@@ -33,6 +34,7 @@ const upTo = (most: number, byDefault: number) =>
     .default(byDefault)
     .describe(`By default ${byDefault}, at most ${most}`);
 const At = Count.optional().describe("A seq; by default the head");
+const Seen = Count.optional().describe("The last seq already seen; by default this actor's cursor");
 const Scope = ProjectPath.transform(withoutEndSlash).optional().describe("Only this file or folder");
 const Instant = z
   .union([z.iso.datetime({ offset: true }), z.iso.date()], "must be an ISO 8601 date or time")
@@ -86,17 +88,27 @@ export const historyRoutes = [
   projectRoute(
     {
       method: "GET",
+      path: `${PROJECT}/catch-up`,
+      role: "read",
+      summary: "Read the changes that this actor has not looked at, oldest first",
+      description: "Up to 1,000 a page. It moves no cursor.",
+      query: z.object({ since: Seen, limit: Limit.optional() }),
+      reply: CatchUp,
+    },
+    ({ project, grant, query }) => catchUp(project, grant, query),
+  ),
+
+  projectRoute(
+    {
+      method: "GET",
       path: `${PROJECT}/summary`,
       role: "read",
       summary: "Summarise recent changes by actor and run",
       description: "It moves no cursor.",
-      query: z.object({
-        since: Count.optional().describe("The last seq already seen; by default this actor's cursor"),
-      }),
+      query: z.object({ since: Seen }),
       reply: Summary,
     },
-    async ({ project, grant, query }) =>
-      summarise(project, query.since ?? (await readCursor(project, grant))),
+    ({ project, grant, query }) => summarise(project, grant, query.since),
   ),
 
   projectRoute(

@@ -1,5 +1,6 @@
 import { actorKey, type Grant } from "../../model/access.ts";
 import type { ChangePage } from "../../model/api/changes.ts";
+import type { CatchUp } from "../../model/api/history.ts";
 import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
 import type { Project } from "../project.ts";
 
@@ -15,6 +16,16 @@ export async function readChanges(
   const { seq: head } = await project.head();
   const last = changes.at(-1)?.seq ?? head;
   return { changes, head, next: last < head ? last : undefined };
+}
+
+/** A page of changes, by default those that this actor has not looked at. */
+export async function catchUp(
+  project: Project,
+  grant: Grant,
+  { since, limit }: { since?: number; limit?: number },
+): Promise<CatchUp> {
+  const cursor = await readCursor(project, grant);
+  return { ...(await readChanges(project, since ?? cursor, limit)), cursor };
 }
 
 /** The last change that this actor has looked at, in any sandbox. */

@@ -1,18 +1,21 @@
-import { actorKey } from "../../model/access.ts";
+import { actorKey, type Grant } from "../../model/access.ts";
 import type { Change } from "../../model/api/changes.ts";
 import type { RunSummary, Summary } from "../../model/api/history.ts";
 import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
 import { groupBy } from "../../model/group-by.ts";
-import { clipped, describeActor, shortTime, subjectOf } from "../../model/history/words.ts";
+import { clipped, describeWriter, shortTime, subjectOf } from "../../model/history/words.ts";
 import type { Project } from "../project.ts";
+import { readCursor } from "./feed.ts";
 
 const MAX_RUNS = 12;
 const MESSAGES_PER_RUN = 3;
 const PATHS_PER_RUN = 5;
 const MAX_ITEM_LENGTH = 80;
 
-/** What happened after `since`, by actor and run. Its size has a bound, and so has the work: the newest changes count. */
-export async function summarise(project: Project, since: number): Promise<Summary> {
+/** What happened after a seq, by default this actor's cursor. Its size and the work have bounds: the newest changes count. */
+export async function summarise(project: Project, grant: Grant, asked?: number): Promise<Summary> {
+  const cursor = await readCursor(project, grant);
+  const since = asked ?? cursor;
   const { seq: head } = await project.head();
   const total = Math.max(head - since, 0);
   const limit = Math.min(total, MAX_CHANGES_PER_PAGE);
@@ -26,7 +29,7 @@ export async function summarise(project: Project, since: number): Promise<Summar
     ...runs.flatMap(describeRun),
     ...(omitted > 0 ? [`${omitted} older ones are left out: cairn changes --since ${since}`] : []),
   ];
-  return { since, head, runs, omitted, text: lines.join("\n") };
+  return { cursor, since, head, runs, omitted, text: lines.join("\n") };
 }
 
 function summariseRun(newestFirst: Change[]): RunSummary {
@@ -63,7 +66,7 @@ function describeRun({
   const which = changes === 1 ? `change ${last}` : `${changes} changes, ${first} to ${last}`;
   const rest = files > paths.length ? ` and ${files - paths.length} more` : "";
   return [
-    `${describeActor(actor)}${run ? `, run ${run}` : ""}: ${which}, ${shortTime(time)}`,
+    `${describeWriter(actor, run)}: ${which}, ${shortTime(time)}`,
     `    ${messages.map((message) => JSON.stringify(message)).join(", ")}`,
     `    ${paths.map((path) => clipped(path, MAX_ITEM_LENGTH)).join(", ")}${rest}`,
   ];

@@ -2,7 +2,7 @@ import { setImmediate as letOthersWork } from "node:timers/promises";
 import type { TakenBack, Undo } from "../../model/api/history.ts";
 import { conflictError } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
-import { subjectOf } from "../../model/history/words.ts";
+import { describeRunId, subjectOf } from "../../model/history/words.ts";
 import { Reversal } from "./reversal.ts";
 import { type TakeBack, takeBack } from "./take-back.ts";
 import type { Timeline } from "./timeline.ts";
@@ -29,7 +29,9 @@ export function undo(timeline: Timeline, request: TakeBack<Undo>): Promise<Taken
     const [change] = seq === undefined ? [] : await past.changes([seq]);
     return {
       differences,
-      message: change ? `Undo change ${seq}: ${subjectOf(change.message)}` : `Undo run ${run}`,
+      message: change
+        ? `Undo change ${seq}: ${subjectOf(change.message)}`
+        : `Undo ${describeRunId(run as string)}`,
     };
   });
 }
@@ -37,12 +39,12 @@ export function undo(timeline: Timeline, request: TakeBack<Undo>): Promise<Taken
 async function changesOf(timeline: Timeline, run: string): Promise<number[]> {
   const hits = await timeline.find({ run }, MAX_RUN_CHANGES + 1);
   if (hits.length === 0) {
-    throw new CairnError("not-found", `No change belongs to the run ${run}.`, {
+    throw new CairnError("not-found", `No change belongs to ${describeRunId(run)}.`, {
       hint: "Run `cairn changes --summary --since 0` to list the latest runs.",
     });
   }
   if (hits.length > MAX_RUN_CHANGES) {
-    throw new CairnError("invalid", `The run ${run} has more than ${MAX_RUN_CHANGES} changes.`, {
+    throw new CairnError("invalid", `More than ${MAX_RUN_CHANGES} changes belong to ${describeRunId(run)}.`, {
       hint: "Run `cairn restore PATH --at SEQ` on what it touched.",
     });
   }
