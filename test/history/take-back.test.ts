@@ -73,6 +73,22 @@ describe("undoing a run", () => {
     expect((await project.diff()).patch).toBe(rehearsal.diff.patch);
   });
 
+  test.each([
+    ["a title", "Report\n\nk,v\n", "r,1\n", "o,2\n"],
+    ["a spreadsheet's title", "\ufeffReport;\r\n;\r\nk;v\r\n", "r;1\r\n", "o;2\r\n"],
+    ["CR endings", "k,v\r", "r,1\r", "o,2\r"],
+    ["a header cell of two lines", 'k,"v\nin EUR"\n', "r,1\n", "o,2\n"],
+    ["an unnamed first column", ",v\n", "r,1\n", "o,2\n"],
+    ["one column", "k\n", "r\n", "o\n"],
+    ["an unfinished header", "k,v", "", "\no,2\n"],
+  ])("keeps the header of a table that it began, with %s", async (_name, header, own, others) => {
+    const project = await server.project();
+    await save(project, { "t.csv": header + own }, { run });
+    await save(project, { "t.csv": header + own + others });
+    await project.undo({ run });
+    expect(await textOf(project, "t.csv")).toBe(header + others);
+  });
+
   test("gives what the others alone would have made", async () => {
     const step = fc.record({
       mine: fc.boolean(),

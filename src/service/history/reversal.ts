@@ -1,9 +1,9 @@
-import { extensionOf } from "../../model/content.ts";
 import { type Conflict, firstFew } from "../../model/errors.ts";
 import { type Alteration, doubtfulMoves } from "../../model/history/renames.ts";
 import { Budget } from "../../model/merge/budget.ts";
 import { isAppendable } from "../../model/merge/merge-appends.ts";
 import { mergeVersions } from "../../model/merge/merge-versions.ts";
+import { headerOf, isTable } from "../../model/merge/table.ts";
 import { blobId, type Difference, sameVersion, type Version } from "../../model/version.ts";
 import type { Past } from "./past.ts";
 import type { RenamesByOldPath, Timeline } from "./timeline.ts";
@@ -17,7 +17,6 @@ interface Tracked {
 }
 
 const MAX_MERGE_STEPS = 2_000_000_000;
-const TABLES = ["csv", "tsv"];
 
 /**
  * The head with changes taken back one by one, newest first. Each step is a three-way merge from the change's
@@ -132,9 +131,8 @@ export class Reversal {
   /** What to go back to for a log that others have added to: none of its first writer's lines but a table's header. */
   private async blank(path: string, { oid, mode }: Version): Promise<Version | undefined> {
     if (!isAppendable(path)) return undefined;
-    const bytes = await this.past.read(oid);
-    const kept = TABLES.includes(extensionOf(path)) ? bytes.indexOf("\n") + 1 : 0;
-    return { mode, oid: this.past.write(bytes.subarray(0, kept)) };
+    const kept = isTable(path) ? await headerOf(path, await this.past.read(oid)) : Buffer.alloc(0);
+    return { mode, oid: this.past.write(kept) };
   }
 
   private meet(path: string, seq: number, file: Tracked): void {
