@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { constants, setPriority } from "node:os";
+import { constants, getPriority, setPriority } from "node:os";
 import { CairnError } from "../../model/errors.ts";
+import { quietly } from "../../system/files.ts";
 import {
   OUT_OF_MEMORY_SIGNAL,
   type Parsed,
@@ -56,11 +57,9 @@ export class ParserProcess {
       });
     });
     this.#started = this.#answer(START_TIMEOUT_MS);
-    try {
-      if (this.#child.pid) setPriority(this.#child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
-    } catch {
-      // The server runs at a lower priority still, which the worker has inherited.
-    }
+    const { pid } = this.#child;
+    if (pid)
+      quietly(() => setPriority(pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL)));
   }
 
   get usable(): boolean {
