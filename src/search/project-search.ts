@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Documents } from "../documents/documents.ts";
 import type { Document } from "../documents/sources.ts";
 import type { Coverage, Unsearched } from "../model/api/search.ts";
@@ -27,8 +28,8 @@ interface Progress {
 export class ProjectSearch {
   readonly #index: SearchIndex;
   readonly #documents: Documents;
+  readonly #inTurn = pLimit(1);
   #progress?: Progress;
-  #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(index: SearchIndex, documents: Documents) {
     this.#index = index;
@@ -150,12 +151,6 @@ export class ProjectSearch {
     }
     progress.head = head;
     return progress;
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const turn = this.#lastTurn.then(work);
-    this.#lastTurn = turn.catch(() => {});
-    return turn;
   }
 }
 

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import pLimit from "p-limit";
 import pMap from "p-map";
 import { CairnError } from "../model/errors.ts";
 import { databasePath, spool, textName, textPath } from "./store/text-files.ts";
@@ -18,7 +19,7 @@ export class SearchIndex {
   readonly #dir: string;
   readonly #writer: WorkerProcess;
   readonly #reader: WorkerProcess;
-  #lastTurn: Promise<unknown> = Promise.resolve();
+  readonly #turns = pLimit(1);
 
   constructor(dir: string, writer: WorkerProcess, reader: WorkerProcess) {
     this.#dir = dir;
@@ -58,9 +59,10 @@ export class SearchIndex {
   }
 
   /** Deletes the cache. */
-  async clear(): Promise<void> {
-    await this.#lastTurn;
-    if (existsSync(this.#dir)) await this.#inTurn((writer) => writer.clear(this.#dir));
+  clear(): Promise<void> {
+    return this.#turns(async () => {
+      if (existsSync(this.#dir)) await this.#writer.use((writer) => writer.clear(this.#dir));
+    });
   }
 
   /** Matching lines, by path and then line. */
@@ -76,9 +78,7 @@ export class SearchIndex {
   }
 
   #inTurn<T>(work: (writer: Remote) => Promise<T>): Promise<T> {
-    const turn = this.#lastTurn.then(() => this.#writer.use(work));
-    this.#lastTurn = turn.catch(() => {});
-    return turn;
+    return this.#turns(() => this.#writer.use(work));
   }
 
   /** Copies the texts that the index lacks into its folder. */
@@ -92,15 +92,10 @@ export class SearchIndex {
     );
     const fetchOne = async ({ source, name }: (typeof named)[number]) => {
       const { path, key, title, paged } = source;
-      if (!missing.delete(name)) return { path, key, title, paged, name };
-      return {
-        path,
-        key,
-        title,
-        paged,
-        name,
-        breaks: await spool(await source.open(), textPath(this.#dir, name)),
-      };
+      const breaks = missing.delete(name)
+        ? await spool(await source.open(), textPath(this.#dir, name))
+        : undefined;
+      return { path, key, title, paged, name, breaks };
     };
     // Every copy must have ended before a rollback sweeps the folder.
     return pMap(named, fetchOne, { concurrency: 8, stopOnError: false }).catch((error: AggregateError) => {

@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import pLimit, { type LimitFunction } from "p-limit";
 import { CairnError } from "../../model/errors.ts";
 import { ParserProcess } from "./parser-process.ts";
 import type { Parsed, ParseJob } from "./protocol.ts";
@@ -26,25 +27,17 @@ export class ParserPool {
   readonly #options: PoolOptions;
   readonly #workers = new Set<ParserProcess>();
   readonly #idleTimers = new Map<ParserProcess, NodeJS.Timeout>();
-  readonly #waiting: (() => void)[] = [];
-  #running = 0;
+  readonly #whenFree: LimitFunction;
   #closed = false;
 
   constructor(options: PoolOptions) {
     this.#options = options;
+    this.#whenFree = pLimit(options.size);
   }
 
   /** A bad document gets a status and a reason. Rejects only if the pool is closed or no worker starts. */
-  async parse(job: ParseJob): Promise<Parsed> {
-    if (this.#running < this.#options.size) this.#running++;
-    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    try {
-      return await this.#run(job);
-    } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.#running--;
-    }
+  parse(job: ParseJob): Promise<Parsed> {
+    return this.#whenFree(() => this.#run(job));
   }
 
   /** Ends every worker. Jobs that run or wait are rejected. */
