@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { pMapIterable } from "p-map";
 import { CairnError } from "../model/errors.ts";
+import { groupBy } from "../model/group-by.ts";
 import { type Hit, ripgrep } from "./ripgrep.ts";
 import { type IndexedFile, loadLayout, readSnapshot, within } from "./store/snapshot.ts";
 import { mostBreaks, pageAt, readRange, textPath } from "./store/text-files.ts";
@@ -62,8 +63,7 @@ function shares(files: IndexedFile[]): IndexedFile[][] {
 }
 
 function* describe(dir: string, files: IndexedFile[], hits: Hit[]): Generator<GrepMatch> {
-  const hitsByName = new Map<string, Hit[]>(hits.map(({ name }) => [name, []]));
-  for (const hit of hits) hitsByName.get(hit.name)?.push(hit);
+  const hitsByName = groupBy(hits, ({ name }) => name);
   for (const { path, name } of files) {
     const ownHits = hitsByName.get(name);
     if (!ownHits) continue;

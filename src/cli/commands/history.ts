@@ -6,9 +6,9 @@ import { byteSize, columns } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { print } from "../print.ts";
 import { describeChange } from "./changes.ts";
+import { secondsIn } from "./duration.ts";
 
 const AT_OPTION = { at: { value: "SEQ", help: "As of this change, instead of the head" } };
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 export const ls: Command = {
   name: "ls",
@@ -138,8 +138,8 @@ function describeEntry({ path, kind, size }: FolderEntry): string {
 function timeOption(invocation: Invocation, option: string): string | undefined {
   const typed = invocation.text(option);
   if (typed === undefined) return undefined;
-  const [, amount, unit = ""] = /^(\d{1,5})([smhdw])$/.exec(typed) ?? [];
-  if (amount) return new Date(Date.now() - Number(amount) * (UNIT_MS[unit] as number)).toISOString();
+  const age = secondsIn(typed);
+  if (age !== undefined) return new Date(Math.max(Date.now() - age * 1000, 0)).toISOString();
   const [, date, time = "00:00", seconds = ":00", zone = "Z"] =
     /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$/.exec(typed) ?? [];
   if (date) return `${date}T${time}${seconds}${zone}`;

@@ -10,6 +10,7 @@ import { diff } from "./diff.ts";
 import { doctor } from "./doctor.ts";
 import { compact, fork, purge } from "./epochs.ts";
 import { blame, log, ls, show } from "./history.ts";
+import { hookCommands } from "./hook.ts";
 import { credential, login } from "./login.ts";
 import { mcp } from "./mcp.ts";
 import { memberCommands } from "./member.ts";
@@ -17,12 +18,12 @@ import { create, deleteProject, projects } from "./projects.ts";
 import { run } from "./run.ts";
 import { find, grep } from "./search.ts";
 import { serve } from "./serve.ts";
-import { hookCommands, setup } from "./setup.ts";
+import { setup } from "./setup.ts";
 import { restore, undo } from "./take-back.ts";
 import { tokenCommands } from "./token.ts";
 import { download, evict } from "./transfer.ts";
 import { watch } from "./watch.ts";
-import { invite, web } from "./web.ts";
+import { web } from "./web.ts";
 import { webhookCommands } from "./webhook.ts";
 import { wikiCommands } from "./wiki.ts";
 import { checkout, resolve, status, submit, sync } from "./work.ts";
@@ -34,7 +35,7 @@ export const COMMAND_GROUPS: Record<string, Command[]> = {
   Agents: [run, setup, ...hookCommands, mcp, watch],
   Knowledge: [...wikiCommands, curate],
   Projects: [create, projects, fork, deleteProject, compact, purge, ...contractCommands, ...webhookCommands],
-  Access: [login, web, ...tokenCommands, ...memberCommands, invite, audit, credential],
+  Access: [login, web, ...tokenCommands, ...memberCommands, audit, credential],
   Server: [serve, ...backupCommands],
   "This machine": [doctor, completion(() => COMMANDS)],
 };

@@ -2,12 +2,17 @@ import { ROLES } from "../../model/access.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
 import { columns } from "../format.ts";
 
+const JOIN_OPTIONS = {
+  role: { value: "ROLE", help: "read, write (the default) or owner" },
+  ...PROJECT_OPTION,
+};
+
 export const memberCommands: Command[] = [
   {
     name: "member add",
     summary: "Add a person to a project, or change their role",
     operands: "NAME",
-    options: { role: { value: "ROLE", help: "read, write (the default) or owner" }, ...PROJECT_OPTION },
+    options: JOIN_OPTIONS,
     examples: ["cairn member add reviewer --role read --project deal"],
     details:
       "A person who is new to the server gets a token to sign in with. Unless an admin added them, it is good for this project only.",
@@ -41,6 +46,17 @@ export const memberCommands: Command[] = [
     async run(invocation) {
       const members = await invocation.project().members();
       return { data: { members }, lines: columns(members.map(({ name, role }) => [name, role])) };
+    },
+  },
+  {
+    name: "member invite",
+    summary: "Print a one-time link by which a person joins in the web app",
+    options: JOIN_OPTIONS,
+    examples: ["cairn member invite --role read --project deal"],
+    details: "The link lasts seven days.",
+    async run(invocation) {
+      const data = await invocation.project().invite(invocation.choice("role", ROLES) ?? "write");
+      return { data, lines: [data.url] };
     },
   },
 ];

@@ -1,8 +1,7 @@
 import { type Command, limitOption } from "../command.ts";
 import { columns } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
-
-const SECONDS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
+import { secondsIn } from "./duration.ts";
 
 export const tokenCommands: Command[] = [
   {
@@ -86,7 +85,7 @@ export const tokenCommands: Command[] = [
 function lifetime(invocation: Invocation): number | undefined {
   const ttl = invocation.text("ttl");
   if (ttl === undefined) return undefined;
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([smhd]?)$/.exec(ttl) ?? [];
-  if (amount === undefined) throw invocation.misuse("--ttl takes a time such as 90s, 30m, 1h or 7d.");
-  return Math.ceil(Number(amount) * (SECONDS[unit] as number));
+  const seconds = secondsIn(ttl) ?? secondsIn(`${ttl}s`);
+  if (seconds === undefined) throw invocation.misuse("--ttl takes a time such as 90s, 30m, 1h or 7d.");
+  return seconds;
 }

@@ -1,5 +1,4 @@
-import { ROLES } from "../../model/access.ts";
-import { type Command, PROJECT_OPTION } from "../command.ts";
+import type { Command } from "../command.ts";
 
 export const web: Command = {
   name: "web",
@@ -7,18 +6,6 @@ export const web: Command = {
   examples: ["cairn web"],
   async run(invocation) {
     const data = await invocation.cairn().account.link();
-    return { data, lines: [data.url] };
-  },
-};
-
-export const invite: Command = {
-  name: "member invite",
-  summary: "Print a one-time link by which a person joins in the web app",
-  options: { role: { value: "ROLE", help: "read, write (the default) or owner" }, ...PROJECT_OPTION },
-  examples: ["cairn member invite --role read --project deal"],
-  details: "The link lasts seven days.",
-  async run(invocation) {
-    const data = await invocation.project().invite(invocation.choice("role", ROLES) ?? "write");
     return { data, lines: [data.url] };
   },
 };

@@ -40,23 +40,12 @@ export async function install(checkout: Checkout, name: ToolName): Promise<Insta
   }
   const expiresAt = await provideToken(project, knowledgeNames(checkout), name, tokenFile);
   writeLauncher(join(dir, launcherOf(name)), self(), variables);
-  const exclude = join(dir, ".git/info/exclude");
-  write(
-    exclude,
-    withLines(
-      readText(exclude) ?? "",
-      files.map(({ path }) => `/${path}`),
-    ),
+  const paths = files.map(({ path }) => path);
+  addLines(
+    join(dir, ".git/info/exclude"),
+    paths.map((path) => `/${path}`),
   );
-
-  const list = setupList(dir);
-  write(
-    list,
-    withLines(
-      readText(list) ?? "",
-      files.map(({ path }) => path),
-    ),
-  );
+  addLines(setupList(dir), paths);
 
   const written = [];
   const rules = new SkipRules(dir);
@@ -116,6 +105,10 @@ function edited(dir: string, path: string, edit: Edit): string {
       cause,
     });
   }
+}
+
+function addLines(file: string, lines: string[]): void {
+  write(file, withLines(readText(file) ?? "", lines));
 }
 
 function write(file: string, text: string, mode?: bigint): void {

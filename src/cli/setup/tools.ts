@@ -1,11 +1,9 @@
-export type Moment = "start" | "stop";
-
 /** Where a coding agent looks for its settings in a project's folder, and how it names things. */
 export interface Tool {
   skills: string;
   mcp: string;
   hooks: string;
-  events: Record<Moment, string>;
+  events: Record<"start" | "stop", string>;
   hook(command: string): object;
   /** Other settings of the hooks file. */
   settings?(variables: Record<string, string>): [path: string[], value: unknown][];

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { CairnError, hasCode } from "../../model/errors.ts";
-import { byPath } from "../../model/paths.ts";
+import { byPath, withinAny } from "../../model/paths.ts";
 import type { Analysis } from "../find/analyse.ts";
 import { type Connection, connect } from "./database.ts";
 import type { PageStart } from "./text-files.ts";
@@ -75,14 +75,9 @@ function listFiles(database: Connection): IndexedFile[] {
 
 /** A test for being one of `paths` or inside one. With no paths, all files pass. */
 export function within(paths: string[] = []): (file: { path: string }) => boolean {
-  const roots = new Set(paths.map((path) => path.replace(/\/+$/, "")));
-  if (roots.size === 0 || roots.has("") || roots.has(".")) return () => true;
-  return ({ path }) => {
-    for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
-      if (roots.has(path.slice(0, end))) return true;
-    }
-    return false;
-  };
+  if (paths.length === 0) return () => true;
+  const isInside = withinAny(paths.map((path) => path.replace(/^\.\/*$|\/+$/, "")));
+  return ({ path }) => isInside(path);
 }
 
 export function loadAnalysis(database: Connection, text: number): Omit<Analysis, "year"> {

@@ -208,6 +208,6 @@ function contextOf({ parts, message }: Incoming) {
   return { id: idempotencyKeyOf(message), texts: parts.documents };
 }
 
-function withoutEndSlash(path: string): string {
+export function withoutEndSlash(path: string): string {
   return path.replace(/(?<=.)\/$/, "");
 }

@@ -4,6 +4,7 @@ import { Count } from "../../model/api/fields.ts";
 import { zipFolder } from "../../service/history/zip.ts";
 import { Reply } from "../http/reply.ts";
 import { PROJECT, projectRoute } from "../http/route.ts";
+import { withoutEndSlash } from "./history.ts";
 
 const ZIP_TYPE = "application/zip";
 
@@ -20,7 +21,10 @@ const zipRoute = (path: string, summary: string) =>
     },
     async ({ project, params, query }) => {
       const rootName = params.project as string;
-      const { seq, name, body } = await zipFolder(project, params.path ?? "", { ...query, rootName });
+      const { seq, name, body } = await zipFolder(project, withoutEndSlash(params.path ?? ""), {
+        ...query,
+        rootName,
+      });
       const fallback = `${name.replace(/[^\w .-]/g, "_")}.zip`;
       const headers = { "content-disposition": contentDisposition(`${name}.zip`, { fallback }) };
       return new Reply(body, ZIP_TYPE, { headers: { ...headers, "cairn-seq": seq } });

@@ -7,7 +7,7 @@ import { Budget, fileBudget, ifOverBudget } from "../../model/merge/budget.ts";
 import { diffLines, type Hunk } from "../../model/merge/diff-lines.ts";
 import { isText, splitLines } from "../../model/merge/text.ts";
 import { shellQuoted } from "../../model/shell.ts";
-import { noSuchPath } from "./listing.ts";
+import { noSuchPath } from "./entry.ts";
 import { ifFreed } from "./past.ts";
 import type { Hit, Timeline } from "./timeline.ts";
 

@@ -6,7 +6,7 @@ import { withRenames } from "../../model/history/renames.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
-import { noSuchPath } from "./listing.ts";
+import { noSuchPath } from "./entry.ts";
 import type { Past } from "./past.ts";
 
 /** Whoever knows the text of large files. */

@@ -1,11 +1,11 @@
 import type { Tree } from "../../git/object-formats.ts";
 import type { Objects } from "../../git/objects.ts";
 import type { FolderEntry, Listing } from "../../model/api/history.ts";
-import { CairnError } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, SYMLINK, type Version } from "../../model/version.ts";
 import { nameKey } from "../../model/wiki/names.ts";
 import type { Project } from "../project.ts";
+import { entryAt } from "./entry.ts";
 
 export interface ListQuery {
   at?: number;
@@ -23,11 +23,7 @@ const sortedNames = new WeakMap<Tree, string[]>();
 
 /** One page of a folder, in the order of paths. A file lists as itself. */
 export async function listFolder(project: Project, path: string, query: ListQuery): Promise<Listing> {
-  const head = await project.head();
-  const seq = query.at ?? head.seq;
-  const snapshot = await project.snapshot(head, seq);
-  const start = await snapshot.entry(path);
-  if (!start) throw noSuchPath(path, seq);
+  const { seq, snapshot, entry: start } = await entryAt(project, path, query.at);
   const found: Found[] = [];
   if (start.mode === FOLDER) await collect(snapshot.objects, [path, start], query, found);
   else found.push([path, start]);
@@ -37,12 +33,6 @@ export async function listFolder(project: Project, path: string, query: ListQuer
     entries: await Promise.all(page.map((entry) => describe(snapshot.objects, entry))),
     next: found.length > page.length ? sortKey(page.at(-1) as Found) : undefined,
   };
-}
-
-export function noSuchPath(path: string, seq: number): CairnError {
-  return new CairnError("not-found", `There is no file or folder ${JSON.stringify(path)} at change ${seq}.`, {
-    hint: "Letter case counts. `cairn ls --at SEQ` lists what was there, and `cairn log PATH` when it changed.",
-  });
 }
 
 /** Stops one entry past the page, and opens only the folders that the page reaches into. */

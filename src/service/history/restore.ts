@@ -1,7 +1,7 @@
 import type { Restore, TakenBack } from "../../model/api/history.ts";
 import { firstFew } from "../../model/errors.ts";
 import type { Difference } from "../../model/version.ts";
-import { noSuchPath } from "./listing.ts";
+import { noSuchPath } from "./entry.ts";
 import type { Past } from "./past.ts";
 import { type TakeBack, takeBack } from "./take-back.ts";
 

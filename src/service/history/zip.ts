@@ -4,8 +4,8 @@ import type { Snapshot } from "../../git/snapshot.ts";
 import { joinPath, splitPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, type Version } from "../../model/version.ts";
 import type { Project } from "../project.ts";
+import { entryAt } from "./entry.ts";
 import { contentOf } from "./files.ts";
-import { noSuchPath } from "./listing.ts";
 
 export interface FolderZip {
   seq: number;
@@ -20,31 +20,27 @@ export async function zipFolder(
   path: string,
   { at, rootName }: { at?: number; rootName: string },
 ): Promise<FolderZip> {
-  const head = await project.head();
-  const seq = at ?? head.seq;
-  const snapshot = await project.snapshot(head, seq);
-  const start = await snapshot.entry(path);
-  if (!start) throw noSuchPath(path, seq);
+  const { seq, snapshot, entry } = await entryAt(project, path, at);
   const name = splitPath(path)[1] || rootName;
   const [change] = seq > 0 ? await project.cell.ledger.changes(project.id, { since: seq - 1, limit: 1 }) : [];
   let open: Buffer | Readable | undefined;
 
-  async function* members(top: Version) {
-    for await (const [inner, version] of walk(snapshot, name, top)) {
+  async function* members() {
+    for await (const [inner, version] of walk(snapshot, name, entry)) {
       open = await (await contentOf(project, snapshot, version)).open();
       // A link becomes a plain file that holds its target, so unpacking can follow none.
       const mode = version.mode === EXECUTABLE ? 0o755 : 0o644;
       yield { name: safeName(inner), input: open, mode, lastModified: change?.time };
     }
   }
-  async function* body(top: Version) {
+  async function* body() {
     try {
-      yield* makeZip(members(top)) as unknown as AsyncIterable<Buffer>;
+      yield* makeZip(members()) as unknown as AsyncIterable<Buffer>;
     } finally {
       if (open instanceof Readable) open.destroy();
     }
   }
-  return { seq, name, body: body(start) };
+  return { seq, name, body: body() };
 }
 
 async function* walk(snapshot: Snapshot, path: string, version: Version): AsyncGenerator<[string, Version]> {
