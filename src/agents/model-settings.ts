@@ -39,6 +39,12 @@ export function modelSettings(env: NodeJS.ProcessEnv = process.env): ModelSettin
   return { name, url: address.origin + path, api, key: key || undefined };
 }
 
+export function requireModel(): ModelSettings {
+  const settings = modelSettings();
+  if (settings) return settings;
+  throw misconfigured("No model is configured.");
+}
+
 function misconfigured(detail: string): CairnError {
   return new CairnError("invalid", detail, { hint: HOW_TO_SET_A_MODEL });
 }

@@ -12,6 +12,7 @@ import type { Database } from "../storage/database.ts";
 import { type Deed, readAudit, record } from "./audit.ts";
 import { type Caller, findCaller, hashToken } from "./caller.ts";
 import type { CellLinks } from "./cells.ts";
+import { CuratorShifts } from "./curator-shifts.ts";
 import { addPerson, Members } from "./members.ts";
 import { Projects } from "./projects.ts";
 import { OneTimeLinks } from "./sign-in/one-time-links.ts";
@@ -44,6 +45,7 @@ export class ControlPlane {
   readonly projects: Projects;
   readonly members: Members;
   readonly sources: Sources;
+  readonly curatorShifts: CuratorShifts;
   readonly tokens: Tokens;
   readonly passwords: Passwords;
   readonly links: OneTimeLinks;
@@ -55,6 +57,7 @@ export class ControlPlane {
     this.projects = new Projects(options.database, options.cells);
     this.members = new Members(options.database);
     this.sources = new Sources(options.database, this.projects);
+    this.curatorShifts = new CuratorShifts(options.database);
     this.tokens = new Tokens(options.database, this.projects);
     this.passwords = new Passwords(options.database);
     this.links = new OneTimeLinks(options.database);

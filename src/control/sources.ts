@@ -6,6 +6,8 @@ import type { Caller } from "./caller.ts";
 import { newId } from "./ids.ts";
 import type { ProjectAccess, Projects } from "./projects.ts";
 
+const NO_FAILURE = { failures: 0, failure: null };
+
 /** Which projects a knowledge project's curator may follow, and how far it has read each. */
 export class Sources {
   private readonly database: Database;
@@ -16,7 +18,7 @@ export class Sources {
     this.projects = projects;
   }
 
-  /** Linking again changes nothing. */
+  /** Linking again keeps the cursor, and has the curator act for this caller from then on. */
   async link(caller: Caller, wiki: ProjectAccess, name: string): Promise<void> {
     const source = await this.projects.access(caller, name, "owner");
     // Two wikis that followed each other would never come to rest.
@@ -29,11 +31,17 @@ export class Sources {
         },
       );
     }
+    const link = { id: newId(), wiki: wiki.id, source: source.id, step: 0, position: '{"seq":0}' };
     await this.database.transaction().execute(async (transaction) => {
       const { numInsertedOrUpdatedRows } = await transaction
         .insertInto("sources")
-        .values({ id: newId(), wiki: wiki.id, source: source.id, step: 0, position: '{"seq":0}' })
-        .onConflict((conflict) => conflict.doNothing())
+        .values({ ...link, person: caller.personId, due_at: 0, ...NO_FAILURE })
+        .onConflict((conflict) =>
+          conflict
+            .columns(["wiki", "source"])
+            .doUpdateSet({ person: caller.personId, due_at: 0, ...NO_FAILURE })
+            .where("sources.person", "!=", caller.personId),
+        )
         .executeTakeFirstOrThrow();
       const deed = { action: "source.link", subject: source.name, projects: [wiki.id, source.id] };
       if (numInsertedOrUpdatedRows) await record(transaction, caller, deed);
@@ -57,9 +65,9 @@ export class Sources {
 
   async list(caller: Caller, wiki: ProjectAccess): Promise<WikiSource[]> {
     const sources: WikiSource[] = [];
-    for (const { id, name, source, step, position } of await this.linksOf(wiki).execute()) {
+    for (const { id, name, source, step, position, failure } of await this.linksOf(wiki).execute()) {
       if ((await this.accessTo(caller, name))?.id === source)
-        sources.push({ id, name, cursor: { step, ...JSON.parse(position) } });
+        sources.push({ id, name, cursor: { step, ...JSON.parse(position) }, failure: failure ?? undefined });
       else if (wiki.role === "owner") sources.push({ id, name });
     }
     return sources;
@@ -70,7 +78,9 @@ export class Sources {
     const source = await this.projects.access(caller, name);
     await this.database
       .updateTable("sources")
-      .set({ step, position: JSON.stringify(position) })
+      .set({ step, position: JSON.stringify(position), ...NO_FAILURE })
+      // The pause after a failure ends with its cause.
+      .set("due_at", (row) => row.case().when("shift", "is", null).then(0).else(row.ref("due_at")).end())
       .where((row) => row.and({ wiki: wiki.id, source: source.id, step: step - 1 }))
       .execute();
   }
@@ -85,7 +95,7 @@ export class Sources {
     return this.database
       .selectFrom("sources")
       .innerJoin("projects", "projects.id", "sources.source")
-      .select(["sources.id", "name", "source", "step", "position"])
+      .select(["sources.id", "name", "source", "step", "position", "failure"])
       .where("wiki", "=", wiki.id)
       .orderBy("name_key");
   }

@@ -4,7 +4,9 @@ import { Count } from "../model/api/fields.ts";
 import { CairnError } from "../model/errors.ts";
 import { isNetwork } from "../webhooks/targets.ts";
 
-export const SERVER_ROLES = ["control", "proxy", "git", "worker"] as const;
+/** The curator spends a model's tokens for whoever links a source, so it has to be asked for. */
+const DEFAULT_ROLES = ["control", "proxy", "git", "worker"] as const;
+const SERVER_ROLES = [...DEFAULT_ROLES, "curator"] as const;
 export type ServerRole = (typeof SERVER_ROLES)[number];
 
 export const FIRST_CELL = "main";
@@ -29,7 +31,7 @@ const Config = z.object({
   host: z.string().min(1).default("127.0.0.1"),
   port: within(0, 65_535).default(7420),
   publicUrl: Address.optional(),
-  role: List.pipe(z.array(z.enum(SERVER_ROLES))).default([...SERVER_ROLES]),
+  role: List.pipe(z.array(z.enum(SERVER_ROLES))).default([...DEFAULT_ROLES]),
   db: location("postgres|postgresql").optional(),
   ledger: location("postgres|postgresql|dynamodb").optional(),
   repos: Folder.optional(),
@@ -51,6 +53,7 @@ const Config = z.object({
   oidcAdmit: z.enum(["invited", "all"]).default("invited"),
   graceSeconds: within(1, 1e9).default(24 * 3600),
   sweepSeconds: within(1, 24 * 3600).default(600),
+  curateSeconds: within(1, 3600).default(30),
   logLevel: z.enum(["error", "warn", "info", "debug"]).default("info"),
 });
 export type Config = z.infer<typeof Config>;

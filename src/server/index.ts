@@ -4,10 +4,12 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { networkInterfaces, userInfo } from "node:os";
 import { getRequestListener } from "@hono/node-server";
 import { pino } from "pino";
+import { requireModel } from "../agents/model-settings.ts";
 import { ActorName } from "../model/api/fields.ts";
 import { CairnError } from "../model/errors.ts";
 import { replaceFile } from "../system/files.ts";
 import type { Config } from "./config.ts";
+import { curateAll } from "./curating.ts";
 import { type DataFolder, openDataFolder } from "./data-folder.ts";
 import { createApp } from "./http/app.ts";
 import { assemble, type Parts } from "./parts.ts";
@@ -43,6 +45,7 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
   );
   // Nothing that is promised rests on memory, so a stray failure in the background need not end every request.
   process.on("unhandledRejection", (err) => log.error({ err }, "background work failed"));
+  const curatorModel = config.role.includes("curator") && requireModel();
   const data = await openDataFolder(config.data);
   const parts = await assemble(config, data, log, distDir);
   const closing = new AbortController();
@@ -58,9 +61,10 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
     getRequestListener(app.fetch),
   ).setTimeout(SILENCE_MS);
   let leave = async () => {};
+  let curating: Promise<void> | undefined;
   const close = async () => {
     closing.abort();
-    await Promise.all([leave(), drain(server)]);
+    await Promise.all([leave(), drain(server), curating]);
     await parts.close();
   };
   try {
@@ -71,6 +75,7 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
       roles: config.role,
     });
     const adminToken = config.role.includes("control") ? await takeControl(parts, data) : undefined;
+    if (curatorModel) curating = curateAll(parts, curatorModel, closing.signal);
     const url = config.publicUrl ?? urlOf(server, "127.0.0.1");
     const link =
       adminToken && (await parts.control.links.forSignIn(await parts.control.authenticate(adminToken)));

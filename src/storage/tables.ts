@@ -8,7 +8,21 @@ type Instant = number;
 
 export interface ControlTables {
   /** The projects that a knowledge project's curator follows, and its cursor in each. */
-  sources: { id: string; wiki: string; source: string; step: number; position: Json };
+  sources: {
+    id: string;
+    wiki: string;
+    source: string;
+    step: number;
+    position: Json;
+    /** Who linked it. */
+    person: string;
+    /** When a process with the role `curator` may next take it, and the token of the one that holds it. */
+    due_at: Instant;
+    shift: string | null;
+    /** How many of their tries in a row have failed, and why the last did. */
+    failures: number;
+    failure: string | null;
+  };
   signing_keys: { id: number; secret: string };
   cells: { id: string; capacity: number; projects: number };
   nodes: { url: string; cell: string; roles: Json; seen_at: Instant };

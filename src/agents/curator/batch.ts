@@ -3,7 +3,7 @@ import type { FileDiff } from "../../model/api/history.ts";
 import type { CuratorCursor, WikiSource } from "../../model/api/wiki.ts";
 
 /** A source that the curator may read. */
-export type Link = Required<WikiSource>;
+export type Link = WikiSource & { cursor: CuratorCursor };
 
 /** As much of a source's news as one change of the wiki takes in. */
 export interface Batch {

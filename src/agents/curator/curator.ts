@@ -5,11 +5,12 @@ import type { ProjectClient } from "../../client/project-client.ts";
 import type { Limits } from "../../model/api/ask.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError } from "../../model/errors.ts";
+import { CURATOR } from "../../model/wiki/curating.ts";
 import type { ModelSettings } from "../model-settings.ts";
 import { awaitsText, type Batch, type Link, landedCursor, messageFor, nextBatch, runOf } from "./batch.ts";
 import { Desk } from "./desk.ts";
 import { GaveUp } from "./errors.ts";
-import { CURATOR, Removals } from "./removals.ts";
+import { Removals } from "./removals.ts";
 
 export interface CuratorOptions {
   wiki: string;

@@ -2,12 +2,11 @@ import { LRUCache } from "lru-cache";
 import type { ProjectClient } from "../../client/project-client.ts";
 import type { Change } from "../../model/api/changes.ts";
 import type { FileDiff } from "../../model/api/history.ts";
-import { hasCode } from "../../model/errors.ts";
+import { fallBackTo } from "../../model/errors.ts";
 import { foldName, splitPath } from "../../model/paths.ts";
+import { CURATOR } from "../../model/wiki/curating.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
 import { nameKey } from "../../model/wiki/names.ts";
-
-export const CURATOR = "curator";
 
 /** What one change took out: its lines as `lineKey` has them, and the names and titles of its deleted pages. */
 interface Removed {
@@ -51,9 +50,7 @@ export class Removals {
     const all: Removed[] = [];
     let before: number | undefined;
     do {
-      const page = await this.wiki
-        .log({ path, before })
-        .catch((error) => (hasCode(error, "not-found") ? undefined : Promise.reject(error)));
+      const page = await this.wiki.log({ path, before }).catch(fallBackTo(undefined, "not-found"));
       for (const change of page?.changes.filter(isOthers) ?? [])
         all.push(await this.by(change.seq, change.path));
       before = page?.next;
@@ -72,10 +69,10 @@ export class Removals {
     const key = `${seq} ${path ?? ""}`;
     const removed =
       this.read.get(key) ??
-      (await this.wiki.diff({ to: seq, path, ...DIFF_BOUNDS }).then<Removed, Removed>(
+      (await this.wiki.diff({ to: seq, path, ...DIFF_BOUNDS }).then(
         ({ files }) => removedIn(files),
         // The files of that change have been freed.
-        (error) => (hasCode(error, "not-found") ? removedIn([]) : Promise.reject(error)),
+        fallBackTo(removedIn([]), "not-found"),
       ));
     this.read.set(key, removed);
     return removed;

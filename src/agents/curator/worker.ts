@@ -1,23 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Cairn } from "../../client/cairn.ts";
-import { CairnError, hasCode } from "../../model/errors.ts";
+import { CairnError, fallBackTo } from "../../model/errors.ts";
+import { pauseAfter } from "../../model/wiki/curating.ts";
 import { type Curated, Curator, type CuratorOptions } from "./curator.ts";
 
 export type CuratorEvent =
   ({ event: "curated" } & Curated) | { event: "error"; source?: string; error: CairnError };
-
-const MAX_PAUSE_MS = 3600_000;
 
 /** One round over all sources. One that fails holds no other back. */
 export async function* curate(cairn: Cairn, options: CuratorOptions): AsyncGenerator<CuratorEvent> {
   const curator = new Curator(cairn, options);
   const links = await curator.links();
   if (links.length === 0) {
-    if ((await cairn.project(options.wiki).state()).kind !== "knowledge") {
-      throw new CairnError("invalid", `${options.wiki} is not a knowledge project.`, {
-        hint: "Name the wiki with --project. `cairn projects` shows each project's kind.",
-      });
-    }
+    await requireWiki(cairn, options);
     throw new CairnError("invalid", `${options.wiki} has no source that this token can read.`, {
       hint: `Run \`cairn source add NAME --project ${options.wiki}\`.`,
     });
@@ -25,31 +20,40 @@ export async function* curate(cairn: Cairn, options: CuratorOptions): AsyncGener
   for (const { name } of links) yield* eventsOf(curator, name);
 }
 
-/** Goes on until `signal` aborts. Each failure doubles its source's pause, since a try costs the model's tokens. */
+/** Goes on until `signal` aborts. */
 export async function* keepCurating(
   cairn: Cairn,
   options: CuratorOptions & { everyMs: number; signal: AbortSignal },
 ): AsyncGenerator<CuratorEvent> {
   const { everyMs, signal } = options;
   const curator = new Curator(cairn, options);
-  const failing = new Map<string, { pauseMs: number; dueAt: number }>();
+  await requireWiki(cairn, options).catch(fallBackTo(undefined, "unavailable"));
+  const failing = new Map<string, { failures: number; dueAt: number }>();
   while (!signal.aborted) {
-    const links = await curator
-      .links()
-      .catch((error) => (hasCode(error, "unavailable") ? [] : Promise.reject(error)));
+    const links = await curator.links().catch(fallBackTo([], "unavailable"));
     for (const { name } of links) {
-      const { pauseMs = everyMs, dueAt = 0 } = failing.get(name) ?? {};
+      const { failures = 0, dueAt = 0 } = failing.get(name) ?? {};
       if (Date.now() < dueAt) continue;
       failing.delete(name);
       for await (const event of eventsOf(curator, name)) {
         if (event.event === "error" && signal.aborted) return;
         if (event.event === "error")
-          failing.set(name, { pauseMs: Math.min(2 * pauseMs, MAX_PAUSE_MS), dueAt: Date.now() + pauseMs });
+          failing.set(name, {
+            failures: failures + 1,
+            dueAt: Date.now() + pauseAfter(failures + 1, everyMs),
+          });
         yield event;
       }
     }
     await sleep(everyMs, undefined, { signal }).catch(() => {});
   }
+}
+
+async function requireWiki(cairn: Cairn, { wiki }: CuratorOptions): Promise<void> {
+  if ((await cairn.project(wiki).state()).kind === "knowledge") return;
+  throw new CairnError("invalid", `${wiki} is not a knowledge project.`, {
+    hint: "Name the wiki with --project. `cairn projects` shows each project's kind.",
+  });
 }
 
 async function* eventsOf(curator: Curator, source: string): AsyncGenerator<CuratorEvent> {

@@ -1,7 +1,7 @@
 import type { Curated } from "../../agents/curator/curator.ts";
 import type * as Agents from "../../agents/index.ts";
-import { HOW_TO_SET_A_MODEL, modelSettings } from "../../agents/model-settings.ts";
-import { CairnError, firstFew } from "../../model/errors.ts";
+import { requireModel } from "../../agents/model-settings.ts";
+import { type CairnError, firstFew } from "../../model/errors.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
 import { count } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
@@ -12,8 +12,8 @@ export const curate: Command = {
   name: "curate",
   summary: "Have a model bring a wiki up to date with its sources",
   options: {
-    watch: { help: "Keep running, as a worker" },
-    every: { value: "SECONDS", help: "How often the worker looks for changes (default 30)" },
+    watch: { help: "Keep running; `cairn serve --role curator` does this for every wiki" },
+    every: { value: "SECONDS", help: "How often --watch looks for changes (default 30)" },
     skip: { help: "Pass over a batch that the model fails on, in place of stopping at it" },
     steps: { value: "N", help: "Call the model at most this often for each batch (default 24)" },
     tokens: { value: "N", help: "Spend at most this many tokens on each batch (default 400000)" },
@@ -40,8 +40,7 @@ export const curate: Command = {
 };
 
 async function optionsOf(invocation: Invocation): Promise<Agents.CuratorOptions> {
-  const settings = modelSettings();
-  if (!settings) throw new CairnError("invalid", "No model is configured.", { hint: HOW_TO_SET_A_MODEL });
+  const settings = requireModel();
   const [steps, tokens, seconds] = ["steps", "tokens", "seconds"].map((name) => invocation.number(name, 1));
   return {
     wiki: (await invocation.knowledge()).name,

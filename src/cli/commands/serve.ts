@@ -28,7 +28,11 @@ export const serve: Command = {
       value: "URL",
       help: "The address that users reach, if that is another name or behind TLS",
     },
-    role: { value: "ROLE", many: true, help: "Any of control, proxy, git and worker (default all)" },
+    role: {
+      value: "ROLE",
+      many: true,
+      help: "Any of control, proxy, git and worker (the default is these four), and curator",
+    },
     "node-url": {
       value: "URL",
       help: "How the other servers reach this one (default its IP address and port)",
@@ -61,6 +65,7 @@ export const serve: Command = {
       value: "N",
       help: "How often old epochs and unused files are looked for (default 600)",
     },
+    "curate-seconds": { value: "N", help: "How often the role curator looks at each source (default 30)" },
     "log-level": {
       value: "LEVEL",
       help: "error, warn, info (the default: also refused requests) or debug (every request)",
@@ -71,26 +76,38 @@ export const serve: Command = {
     "cairn serve --data /srv/cairn --host 0.0.0.0 --public-url https://cairn.example.com",
   ],
   details:
-    "The first start writes DIR/admin-token, and signs you in if no login is saved. Each option is also a variable, such as CAIRN_DB or CAIRN_PUBLIC_URL, which keeps a password out of the argument list. Logs go to standard error, as JSON.",
+    "The first start writes DIR/admin-token, and signs you in if no login is saved. Each option is also a variable, such as CAIRN_DB or CAIRN_PUBLIC_URL, which keeps a password out of the argument list. Logs go to standard error, as JSON. The role curator needs the model settings of `cairn curate`.",
   async run(invocation) {
     const stopped = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
     const { server, config, distDir } = await loadServer(invocation);
-    const { url, data, adminToken, adminTokenFile, webLink, close } = await server.startServer(
-      config,
-      distDir,
-    );
+    const {
+      url,
+      data: dir,
+      adminToken,
+      adminTokenFile,
+      webLink,
+      close,
+    } = await server.startServer(config, distDir);
+    const afterwards = () => stopped.then(close);
+    const data = { url, data: dir, adminTokenFile, webLink };
+    if (!config.role.includes("proxy"))
+      return {
+        data,
+        lines: [`Cairn plays ${config.role.join(" and ")} at ${url}, from ${dir}.`],
+        afterwards,
+      };
     const isSignedIn = adminToken !== undefined && signIn(url, adminToken);
     const next = isSignedIn
       ? "You are signed in. Next: cairn create NAME --from DIR"
       : `To sign in as its admin: cairn login ${url} --token-file ${adminTokenFile}`;
     return {
-      data: { url, data, adminTokenFile, webLink },
+      data,
       lines: [
-        `Cairn is serving ${url} from ${data}.`,
+        `Cairn is serving ${url} from ${dir}.`,
         `The web app: ${webLink ? `${webLink} (works once)` : "run `cairn web` for a link"}`,
         next,
       ],
-      afterwards: () => stopped.then(close),
+      afterwards,
     };
   },
 };

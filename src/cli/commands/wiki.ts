@@ -61,7 +61,11 @@ export const wikiCommands: Command[] = [
     examples: ["cairn source list --project handbook"],
     async run(invocation) {
       const sources = await (await invocation.knowledge()).wiki.sources();
-      const rows = sources.map(({ name, cursor }) => [name, cursor ? `read up to change ${cursor.seq}` : ""]);
+      const rows = sources.map(({ name, cursor, failure }) => [
+        name,
+        cursor ? `read up to change ${cursor.seq}` : "",
+        failure ? `The curator failed: ${failure}` : "",
+      ]);
       return {
         data: { sources },
         lines: rows.length > 0 ? columns(rows) : ["No sources. Next: cairn source add NAME"],

@@ -105,5 +105,6 @@ export const WikiSource = z.object({
   id: z.string(),
   name: z.string(),
   cursor: CuratorCursor.optional().describe("Absent for a caller who may not read the source"),
+  failure: z.string().optional().describe("Why the last try of a server with the role `curator` failed"),
 });
 export type WikiSource = z.infer<typeof WikiSource>;
