@@ -1,35 +1,52 @@
-import { createContext, type ReactNode, use, useEffect, useMemo, useState } from "react";
-import type { ProjectClient, Role } from "../src/client/browser.ts";
+import { createContext, type ReactNode, use, useMemo } from "react";
+import type { ProjectClient, ProjectSummary } from "../src/client/browser.ts";
 import { cairn } from "./cairn.ts";
-import { useSession } from "./session.tsx";
 import { ErrorNote, useLoad } from "./ui/index.ts";
+import { useHead } from "./use-head.ts";
 
-export interface OpenProject {
+export interface OpenProject extends Pick<ProjectSummary, "name" | "kind" | "role"> {
   project: ProjectClient;
-  name: string;
-  role: Role;
+  mayWrite: boolean;
   /** The newest seq. It moves as changes land. */
   head: number;
   /** False while the connection is lost. */
   isLive: boolean;
 }
 
-/** `head` moves no more often than this, so that a busy project leaves screens the time to load. */
-const SETTLE_MS = 1000;
-const RETRY_MS = 5000;
 const Context = createContext<OpenProject | undefined>(undefined);
 
 export function useProject(): OpenProject {
   return use(Context) as OpenProject;
 }
 
-export function ProjectProvider({ name, role, children }: { name: string; role: Role; children: ReactNode }) {
+let early: { name: string; state: Promise<{ seq: number } | undefined> } | undefined;
+
+/** Asks for a project's state before it is known who is signed in. Its first opening takes the answer. */
+export function preloadProject(name: string): void {
+  early = {
+    name,
+    state: cairn
+      .project(name)
+      .state()
+      .catch(() => undefined),
+  };
+}
+
+async function stateOf(project: ProjectClient): Promise<{ seq: number }> {
+  const state = early?.name === project.name ? early.state : undefined;
+  early = undefined;
+  return (await state) ?? project.state();
+}
+
+export function ProjectProvider({ summary, children }: { summary: ProjectSummary; children: ReactNode }) {
+  const { name, kind, role } = summary;
   const project = useMemo(() => cairn.project(name), [name]);
-  const { data: state, error } = useLoad(() => project.state(), [project]);
+  const { data: state, error } = useLoad(() => stateOf(project), [project]);
   const { head, isLive } = useHead(project, state?.seq);
   const open = useMemo(
-    () => (head === undefined ? undefined : { project, name, role, head, isLive }),
-    [project, name, role, head, isLive],
+    () =>
+      head === undefined ? undefined : { project, name, kind, role, mayWrite: role !== "read", head, isLive },
+    [project, name, kind, role, head, isLive],
   );
   if (!open)
     return (
@@ -47,53 +64,4 @@ export function ProjectProvider({ name, role, children }: { name: string; role: 
       {children}
     </Context>
   );
-}
-
-function useHead(project: ProjectClient, since?: number) {
-  const { refresh } = useSession();
-  const [head, setHead] = useState<number>();
-  const [isLive, setLive] = useState(true);
-  useEffect(() => {
-    if (since === undefined) return;
-    let seen = since;
-    let movedAtMs = 0;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let watching: AbortController | undefined;
-    async function follow(signal: AbortSignal) {
-      for await (const { seq } of project.follow({ since: seen, signal, onConnection: setLive })) {
-        seen = seq;
-        timer ??= setTimeout(
-          () => {
-            timer = undefined;
-            movedAtMs = performance.now();
-            setHead(seen);
-          },
-          Math.max(movedAtMs + SETTLE_MS - performance.now(), 0),
-        );
-      }
-    }
-    async function keepFollowing(signal: AbortSignal) {
-      while (!signal.aborted) {
-        await follow(signal).catch(async () => {
-          setLive(false);
-          // If access has ended, this replaces the screen.
-          await Promise.allSettled([refresh(), new Promise((resolve) => setTimeout(resolve, RETRY_MS))]);
-        });
-      }
-    }
-    // A browser allows six connections to a host, so hidden tabs give theirs up.
-    function watchIfShown() {
-      watching?.abort();
-      watching = document.hidden ? undefined : new AbortController();
-      if (watching) keepFollowing(watching.signal);
-    }
-    watchIfShown();
-    document.addEventListener("visibilitychange", watchIfShown);
-    return () => {
-      document.removeEventListener("visibilitychange", watchIfShown);
-      watching?.abort();
-      clearTimeout(timer);
-    };
-  }, [project, since, refresh]);
-  return { head: head ?? since, isLive };
 }

@@ -1,6 +1,7 @@
 import { createContext, use } from "react";
 import type { ProjectSummary } from "../src/client/browser.ts";
 import type { Session } from "../src/model/api/sign-in.ts";
+import { fallBackTo } from "../src/model/errors.ts";
 import { allPages, cairn } from "./cairn.ts";
 
 export interface Visitor extends Session {
@@ -17,7 +18,9 @@ export function useSession() {
 }
 
 export async function loadVisitor(): Promise<Visitor> {
-  const session = await cairn.account.session();
-  const pages = session.person ? await allPages((after) => cairn.projects({ after, limit: 1000 })) : [];
+  const [session, pages] = await Promise.all([
+    cairn.account.session(),
+    allPages((after) => cairn.projects({ after, limit: 1000 })).catch(fallBackTo([], "unauthorized")),
+  ]);
   return { ...session, projects: pages.flatMap((page) => page.projects) };
 }

@@ -41,13 +41,28 @@ describe.skipIf(lacks("chromium"))("serving the web app", () => {
   });
 
   test("a screen whose script is gone offers a reload, and the rest go on working", async () => {
-    const project = await app.server.project();
-    const page = await app.open(`/p/${project.name}`);
-    await page.route("**/assets/settings-screen-*.js", (route) => route.fulfill({ status: 404 }));
-    await page.getByRole("link", { name: "Settings" }).click();
+    const project = await app.server.project({ "sums.csv": "a,b\n1,2\n" });
+    const page = await app.open(fileUrl(project.name, ""));
+    await page.route("**/assets/table-view-*.js", (route) => route.fulfill({ status: 404 }));
+    await page.getByRole("treeitem", { name: "sums.csv" }).click();
     await page.getByRole("button", { name: "Reload" }).waitFor();
     await page.getByRole("link", { name: "Activity" }).click();
-    await page.getByText("Add your files").waitFor();
+    await page.getByText("Since your last visit").waitFor();
+  });
+
+  test("a link to a note waits on no timer, and asks for all that it can before it knows who is signed in", async () => {
+    const project = await app.server.project({ "note.md": "First words\n", "other.md": "Second words\n" });
+    const page = await app.open("/projects");
+    await page.addInitScript("window.setTimeout = () => 0");
+    const early = [/\/projects\?/, new RegExp(`/projects/${project.name}$`), /files-screen-\w+\.js/];
+    const asked = Promise.all(early.map((address) => page.waitForRequest(address)));
+    await page.route("**/api/v1/session", (route) => asked.then(() => route.continue()));
+    await page.goto(fileUrl(project.name, "note.md"));
+    await page.getByText("First words").waitFor();
+
+    await page.route("**/tree/other.md*", (route) => route.abort());
+    await page.getByRole("treeitem", { name: "other.md" }).click();
+    await page.getByText("Second words").waitFor();
   });
 
   test("a file's address survives its name", async () => {

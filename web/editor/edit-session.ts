@@ -1,5 +1,5 @@
 import { CairnError, type Conflict, type ProjectClient } from "../../src/client/browser.ts";
-import { hasCode } from "../../src/model/errors.ts";
+import { fallBackTo, hasCode } from "../../src/model/errors.ts";
 import { splitPath } from "../../src/model/paths.ts";
 import { choices, withTyping } from "./combine.ts";
 import type { Base, Draft, Drafts, Slot } from "./drafts.ts";
@@ -154,10 +154,9 @@ export class EditSession {
   }
 
   private async editorsSince(path: string, since: number): Promise<string> {
-    const { changes } = await this.project.log({ path, since }).catch((error) => {
-      if (hasCode(error, "not-found")) return { changes: [] };
-      throw error;
-    });
+    const { changes } = await this.project
+      .log({ path, since, maxPaths: 0 })
+      .catch(fallBackTo({ changes: [] }, "not-found"));
     return names.format(new Set(changes.map(({ actor }) => actor.name)));
   }
 

@@ -8,7 +8,6 @@ import { PaneHeader } from "../files/pane-header.tsx";
 import { Waiting } from "../files/waiting.tsx";
 import { useProject } from "../project-context.tsx";
 import { Button, Dialog, Form, toast, useLoad } from "../ui/index.ts";
-import { fileUrl } from "../urls.ts";
 import { EditSession } from "./edit-session.ts";
 import { TextEditor } from "./text-editor.tsx";
 
@@ -26,12 +25,16 @@ export default function Editor({ path }: { path: string }) {
 }
 
 function OpenEditor({ session }: { session: EditSession }) {
-  const { name } = useProject();
+  const { listings, urlOf } = useFiles();
   const { path, base, clash, isSaving } = useSyncExternalStore(session.subscribe, () => session.state);
   const [isDiscarding, setDiscarding] = useState(false);
   const isNew = base.exact === undefined;
   useWatch(session);
-  const leave = () => navigate(fileUrl(name, session.state.path));
+  function leave() {
+    const { path, base } = session.state;
+    listings.saved(path, base.seq);
+    navigate(urlOf(path));
+  }
   async function finish() {
     if (!(await session.save()) || session.isDirty) return;
     if (session.state.notice) toast(session.state.notice);

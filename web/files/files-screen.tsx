@@ -1,8 +1,9 @@
 import "./files.css";
-import { lazy, Suspense, useEffect, useMemo } from "react";
+import { useEffect, useMemo } from "react";
 import { Drafts } from "../editor/drafts.ts";
 import { useProject } from "../project-context.tsx";
 import { useSession } from "../session.tsx";
+import { onDemand } from "../ui/index.ts";
 import { fileUrl, useFilePlace } from "../urls.ts";
 import { DropZone } from "./actions/drop-zone.tsx";
 import { FileTree } from "./file-tree.tsx";
@@ -10,10 +11,10 @@ import { type Files, FilesContext } from "./files-context.ts";
 import { Listings } from "./listings.ts";
 import { Pane } from "./pane.tsx";
 
-const Editor = lazy(() => import("../editor/editor.tsx"));
+const Editor = onDemand(() => import("../editor/editor.tsx"));
 
 export default function FilesScreen() {
-  const { project, name, role, head } = useProject();
+  const { project, name, mayWrite, head } = useProject();
   const person = useSession().person?.name ?? "";
   const place = useFilePlace();
   const { path, at, view } = place;
@@ -23,10 +24,10 @@ export default function FilesScreen() {
       listings: new Listings(project, head, at),
       drafts: new Drafts(person, name),
       at,
-      canEdit: role !== "read" && at === undefined,
+      canEdit: mayWrite && at === undefined,
       urlOf: (path, place) => fileUrl(name, path, { ...place, at }),
     }),
-    [project, name, role, person, at],
+    [project, name, mayWrite, person, at],
   );
   useEffect(() => void files.listings.advance(head), [files, head]);
   return (
@@ -34,9 +35,7 @@ export default function FilesScreen() {
       <DropZone path={path}>
         <FileTree selected={path} />
         <div className="pane" key={`${at} ${path}`}>
-          <Suspense>
-            {view === "edit" && files.canEdit && path ? <Editor path={path} /> : <Pane {...place} />}
-          </Suspense>
+          {view === "edit" && files.canEdit && path ? <Editor path={path} /> : <Pane {...place} />}
         </div>
       </DropZone>
     </FilesContext>

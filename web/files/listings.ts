@@ -1,5 +1,5 @@
 import type { FolderEntry, ProjectClient } from "../../src/client/browser.ts";
-import { foldersAbove } from "../../src/model/paths.ts";
+import { foldersAbove, splitPath } from "../../src/model/paths.ts";
 
 /** What is known of one path. */
 export interface Listed {
@@ -49,8 +49,14 @@ export class Listings {
   /** Loads a path unless what is known of it is current. */
   want(path: string): void {
     const listed = this.known.get(path);
-    if (listed && listed.seq >= (this.touched.get(path) ?? 0)) return;
-    void this.load(path, [], { at: this.at }, listed?.entries.length);
+    if (listed && this.isCurrent(path, listed)) return;
+    if (!this.takeFromFolder(path)) void this.load(path, [], { at: this.at }, listed?.entries.length);
+  }
+
+  /** Drops what is known of a file that this person has just saved, before the news of it arrives. */
+  saved(path: string, seq: number): void {
+    this.known.delete(path);
+    this.touch(path, seq);
   }
 
   wantMore(path: string): void {
@@ -72,13 +78,32 @@ export class Listings {
     this.head = head;
     const page = await this.project.changes({ since, limit: 100 }).catch(() => undefined);
     const inUse = new Set([...this.known.keys(), ...this.loading]);
-    const touch = (path: string, seq: number) =>
-      inUse.has(path) && this.touched.set(path, Math.max(seq, this.touched.get(path) ?? 0));
+    const touch = (path: string, seq: number) => inUse.has(path) && this.touch(path, seq);
     if (!page || page.next !== undefined) for (const path of inUse) touch(path, head);
     for (const { seq, paths } of page?.changes ?? []) {
       for (const path of paths) for (const above of ["", ...foldersAbove(path), path]) touch(above, seq);
     }
     this.notify();
+  }
+
+  private touch(path: string, seq: number): void {
+    this.touched.set(path, Math.max(seq, this.touched.get(path) ?? 0));
+  }
+
+  private isCurrent(path: string, { seq }: Listed): boolean {
+    return seq >= (this.touched.get(path) ?? 0);
+  }
+
+  /** A file that its folder's listing holds needs no request of its own. */
+  private takeFromFolder(path: string): boolean {
+    const [above] = splitPath(path);
+    const folder = this.known.get(above);
+    if (!folder || !this.isCurrent(above, folder) || !this.isCurrent(path, folder)) return false;
+    const self = folder.entries.find((entry) => entry.path === path && entry.kind !== "folder");
+    if (!self) return false;
+    this.known.set(path, { self, entries: [], seq: folder.seq });
+    this.notify();
+    return true;
   }
 
   private async load(path: string, kept: FolderEntry[], from: { at?: number; after?: string }, atLeast = 0) {

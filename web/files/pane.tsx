@@ -1,5 +1,5 @@
 import { PencilLine } from "lucide-react";
-import { Suspense, useEffect } from "react";
+import { useEffect } from "react";
 import { Link } from "wouter";
 import type { FolderEntry } from "../../src/client/browser.ts";
 import { hasCode } from "../../src/model/errors.ts";
@@ -43,7 +43,7 @@ export function Pane({ path, ...place }: FilePlace & { path: string }) {
       {at !== undefined && <PastBanner path={path} at={at} canRestore={self !== undefined} />}
       <DraftNotes path={path} />
       {self && <Tabs entry={self} seq={seq} tabs={tabs} view={view} />}
-      <Suspense>{body()}</Suspense>
+      {body()}
     </>
   );
 }
@@ -58,7 +58,10 @@ function Tabs(props: { entry: FolderEntry; seq: number; tabs: Record<string, str
   const { project, name } = useProject();
   const { urlOf } = useFiles();
   const { path, size } = entry;
-  const { data } = useLoad(() => project.log({ path: path || undefined, before: seq + 1, limit: 1 }), [seq]);
+  const { data } = useLoad(
+    () => project.log({ path: path || undefined, before: seq + 1, limit: 1, maxPaths: 0 }),
+    [seq],
+  );
   const last = data?.changes[0];
   return (
     <div className="pane-tabs">

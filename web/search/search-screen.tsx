@@ -14,7 +14,7 @@ const INTRODUCTIONS: Record<Mode, string> = {
   ask: "Get an answer whose every quote has been checked against its source.",
 };
 
-export default function SearchScreen() {
+export function SearchScreen() {
   const { name } = useProject();
   const query = useQuery();
   const mode = (Object.keys(MODES) as Mode[]).find((mode) => mode === query.get("mode")) ?? "find";

@@ -11,7 +11,7 @@ import { Webhooks } from "./webhooks.tsx";
 
 const TABS = { People, Agents, Storage, Rules, Webhooks };
 
-export default function SettingsScreen({ tab = "people" }: { tab?: string }) {
+export function SettingsScreen({ tab = "people" }: { tab?: string }) {
   const { name, role } = useProject();
   const tabs = Object.entries(TABS).filter(([label]) => label !== "Webhooks" || role === "owner");
   const [current, Tab] = tabs.find(([label]) => label.toLowerCase() === tab) ?? [];

@@ -1,25 +1,30 @@
-import { lazy, useEffect } from "react";
+import { useEffect } from "react";
 import { Link, Route, Switch } from "wouter";
 import { ActivityScreen } from "../activity/activity-screen.tsx";
 import { ChangeScreen } from "../activity/change-screen.tsx";
 import { ProjectProvider } from "../project-context.tsx";
+import { SearchScreen } from "../search/search-screen.tsx";
 import { useSession } from "../session.tsx";
-import { Page } from "../ui/index.ts";
+import { SettingsScreen } from "../settings/settings-screen.tsx";
+import { onDemand, Page } from "../ui/index.ts";
 import { Shell } from "./shell.tsx";
 
 export const LAST_PROJECT = "last-project";
 
-const FilesScreen = lazy(() => import("../files/files-screen.tsx"));
-const SearchScreen = lazy(() => import("../search/search-screen.tsx"));
-const SettingsScreen = lazy(() => import("../settings/settings-screen.tsx"));
+export const FilesScreen = onDemand(() => import("../files/files-screen.tsx"));
+/** Most screens lead to a file, so its script follows once they have had time for their own requests. */
+const PRELOAD_AFTER_MS = 500;
 
 export function ProjectShell({ name: asked }: { name: string }) {
-  const { name, role } =
-    useSession().projects.find(({ name }) => name.toLowerCase() === asked.toLowerCase()) ?? {};
+  const summary = useSession().projects.find(({ name }) => name.toLowerCase() === asked.toLowerCase());
+  const name = summary?.name;
   useEffect(() => {
-    if (name) localStorage.setItem(LAST_PROJECT, name);
+    if (!name) return;
+    localStorage.setItem(LAST_PROJECT, name);
+    const timer = setTimeout(FilesScreen.preload, PRELOAD_AFTER_MS);
+    return () => clearTimeout(timer);
   }, [name]);
-  if (!name || !role)
+  if (!summary)
     return (
       <Shell>
         <NotFound what="project, or you are not in it" />
@@ -27,7 +32,7 @@ export function ProjectShell({ name: asked }: { name: string }) {
     );
   return (
     <Shell project={name}>
-      <ProjectProvider name={name} role={role}>
+      <ProjectProvider summary={summary}>
         <Switch>
           <Route path="/p/:project">
             <ActivityScreen />

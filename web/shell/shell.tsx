@@ -1,6 +1,6 @@
 import "./shell.css";
 import { Box, Command, LayoutGrid } from "lucide-react";
-import { type ReactNode, Suspense, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import logo from "../logo.svg";
 import { CommandMenu } from "../search/command-menu.tsx";
@@ -37,9 +37,7 @@ export function Shell({ project, children }: { project?: string; children: React
       </button>
       <Sidebar project={project} onMenu={() => setMenuOpen(true)} />
       <main ref={main} tabIndex={-1}>
-        <CrashGuard place={location}>
-          <Suspense>{children}</Suspense>
-        </CrashGuard>
+        <CrashGuard place={location}>{children}</CrashGuard>
       </main>
       {isMenuOpen && <CommandMenu project={project} onClose={() => setMenuOpen(false)} />}
     </div>

@@ -6,6 +6,7 @@ export { Dialog } from "./dialog.tsx";
 export { ErrorNote } from "./error-note.tsx";
 export { Field, Form, linesOf, Options, type Values } from "./form.tsx";
 export { formatSize, plural, relativeTime } from "./format.ts";
+export { onDemand } from "./on-demand.tsx";
 export { Empty, Page, Section, useTitle } from "./page.tsx";
 export { RelativeTime } from "./relative-time.tsx";
 export { toast } from "./toast.tsx";

@@ -1,11 +1,11 @@
 import { Upload } from "lucide-react";
-import { createContext, type DragEvent, lazy, type ReactNode, Suspense, use, useRef, useState } from "react";
+import { createContext, type DragEvent, type ReactNode, use, useRef, useState } from "react";
 import { joinPath, splitPath } from "../../../src/model/paths.ts";
 import { Button } from "../../ui/index.ts";
 import { useFiles } from "../files-context.ts";
 import { readDrop, type Selection } from "./dropped.ts";
+import { UploadDialog } from "./upload-dialog.tsx";
 
-const UploadDialog = lazy(() => import("./upload-dialog.tsx"));
 const Pick = createContext<(files: File[]) => void>(() => {});
 
 /** Takes dropped files into the folder under the pointer, or else the one at or above `path`. */
@@ -48,9 +48,8 @@ export function DropZone({ path, children }: { path: string; children: ReactNode
           <p>Drop to add to {target || "the project"}</p>
         </div>
       )}
-      <Suspense>
-        {selection && <UploadDialog selection={selection} onClose={() => setSelection(undefined)} />}
-      </Suspense>
+
+      {selection && <UploadDialog selection={selection} onClose={() => setSelection(undefined)} />}
     </div>
   );
 }

@@ -13,7 +13,7 @@ interface Props {
 }
 
 /** Closing it stops the upload. */
-export default function UploadDialog({ selection, onClose }: Props) {
+export function UploadDialog({ selection, onClose }: Props) {
   const { total, bytes, added, leftOut, question, loading, error } = useUpload({ selection, onClose });
   const footer = question ? (
     <>

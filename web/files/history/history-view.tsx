@@ -28,7 +28,10 @@ function Versions({ path, before, isNewest = false }: { path: string; before: nu
   const { project } = useProject();
   const { at } = useFiles();
   const [wantsMore, setWantsMore] = useState(false);
-  const { data, error } = useLoad(() => project.log({ path: path || undefined, before }), [path, before]);
+  const { data, error } = useLoad(
+    () => project.log({ path: path || undefined, before, maxPaths: 0 }),
+    [path, before],
+  );
   if (!data)
     return (
       <li>

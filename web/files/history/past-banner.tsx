@@ -10,7 +10,10 @@ import { RestoreButton } from "./restore-dialog.tsx";
 export function PastBanner({ path, at, canRestore }: { path: string; at: number; canRestore: boolean }) {
   const { project, name, head } = useProject();
   const { view } = useFilePlace();
-  const { data } = useLoad(() => project.log({ since: Math.max(at - 1, 0), before: at + 1 }), [at]);
+  const { data } = useLoad(
+    () => project.log({ since: Math.max(at - 1, 0), before: at + 1, maxPaths: 0 }),
+    [at],
+  );
   const change = data?.changes[0];
   const goTo = (at: number) => navigate(fileUrl(name, path, { at, view }));
   return (

@@ -1,15 +1,15 @@
 import "./views.css";
-import { lazy } from "react";
 import type { FolderEntry } from "../../../src/client/browser.ts";
+import { onDemand } from "../../ui/index.ts";
 import { isText, kindOf } from "../kinds.ts";
 import { MarkdownView } from "../markdown/markdown-view.tsx";
 import { ImageView } from "./image-view.tsx";
 import type { ViewProps } from "./view-props.ts";
 
-const ParsedView = lazy(() => import("./parsed-view.tsx"));
-const PdfView = lazy(() => import("./pdf-view.tsx"));
-const TableView = lazy(() => import("./table-view.tsx"));
-const TextView = lazy(() => import("./text-view.tsx"));
+const ParsedView = onDemand(() => import("./parsed-view.tsx"));
+const PdfView = onDemand(() => import("./pdf-view.tsx"));
+const TableView = onDemand(() => import("./table-view.tsx"));
+const TextView = onDemand(() => import("./text-view.tsx"));
 
 /** Past this, laying out one long list or table would hold up the page. */
 const MAX_RENDERED_BYTES = 300_000;
