@@ -53,13 +53,7 @@ export function CommandMenu({ project, onClose }: { project?: string; onClose():
     else if (items.length > 0) setPicked((active + step + items.length) % items.length);
   }
   return (
-    <dialog
-      ref={useModal()}
-      className="dialog command-menu"
-      aria-label="Go to"
-      closedby="any"
-      onClose={onClose}
-    >
+    <dialog {...useModal(onClose)} className="dialog command-menu" aria-label="Go to" closedby="any">
       <input
         role="combobox"
         aria-label="File or place"

@@ -1,9 +1,9 @@
 import { X } from "lucide-react";
-import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { type ReactNode, type SyntheticEvent, useId, useLayoutEffect, useRef } from "react";
 import { Button } from "./button.tsx";
 
-/** Shows a `<dialog>` for as long as it is mounted, with the focus in its first field. */
-export function useModal() {
+/** The props that show a `<dialog>` for as long as it is mounted, with the focus in its first field. */
+export function useModal(onClose: () => void) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -11,7 +11,9 @@ export function useModal() {
     dialog?.querySelector<HTMLElement>("input, select, textarea")?.focus();
     return () => dialog?.close();
   }, []);
-  return ref;
+  const close = ({ target }: SyntheticEvent) => target === ref.current && onClose();
+  // `close` comes a moment after `cancel`, when a quick key may have asked for the dialog again.
+  return { ref, onCancel: close, onClose: close };
 }
 
 interface Props {
@@ -27,12 +29,7 @@ interface Props {
 export function Dialog({ title, onClose, wide, footer, children }: Props) {
   const titleId = useId();
   return (
-    <dialog
-      ref={useModal()}
-      className={wide ? "dialog wide" : "dialog"}
-      aria-labelledby={titleId}
-      onClose={({ target, currentTarget }) => target === currentTarget && onClose()}
-    >
+    <dialog {...useModal(onClose)} className={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId}>
       <header className="row">
         <h2 id={titleId} className="grow">
           {title}
