@@ -27,7 +27,7 @@ test("a zip holds the real bytes of a folder, now or at any seq", async () => {
   await project.commit({ message: "Edit", base: 1, files: [{ path: "a/n.md", text: "two" }] });
   const rest = { "a/b/x.bin": large.toString("latin1"), "a/nil": "" };
   expect(await unpack(await get(project, "a"))).toEqual({ "a/n.md": "two", ...rest });
-  expect(await unpack(await get(project, "a", 1))).toEqual({ "a/n.md": "one\r\n", ...rest });
+  expect(await unpack(await get(project, "a/", 1))).toEqual({ "a/n.md": "one\r\n", ...rest });
   expect((await unpack(await get(project, "")))[`${project.name}/ab.md`]).toBe("out");
   expect(await unpack(await get(project, "", 0))).toEqual({});
   expect((await get(project, "missing")).status).toBe(404);
