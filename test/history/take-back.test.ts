@@ -215,3 +215,13 @@ test("restore brings back files and folders as they were, and nothing else", asy
   expect(await restore()).toMatchObject({ seq: 5, paths: [] });
   await expect(project.restore({ paths: ["d/run"], at: 1 })).rejects.toMatchObject({ code: "not-found" });
 });
+
+test("undoing a run brings back what its restore dropped", async () => {
+  const project = await server.project({ "f.md": "old\n" });
+  await save(project, { "f.md": "others' work\n" });
+  const folder = await server.checkout(project, "ann");
+  await folder.save({ own: "own\n" });
+  await folder.ok("restore", "f.md", "--at", "1");
+  await project.undo({ run: (await folder.ok("status")).run });
+  expect(await contents(project)).toEqual({ "f.md": "others' work\n" });
+});

@@ -38,7 +38,14 @@ export const restore: Command = {
   details: `${LANDS} Later edits of these paths are dropped, and a folder loses the files that it has gained.`,
   async run(invocation) {
     invocation.turnTo().required("at");
-    const asked = { paths: invocation.paths(), at: invocation.number("at") as number, ...shared(invocation) };
+    // It drops edits like any other work of the checkout's run, so undoing that run must bring them back.
+    const run = invocation.isInProject() ? (await invocation.checkout()).position().run : undefined;
+    const asked = {
+      paths: invocation.paths(),
+      at: invocation.number("at") as number,
+      run,
+      ...shared(invocation),
+    };
     return finish(invocation, await invocation.project().restore(asked));
   },
 };

@@ -120,6 +120,7 @@ export type Undo = z.infer<typeof Undo>;
 export const Restore = z.strictObject({
   paths: z.array(ProjectPath).min(1).max(10_000).describe('Files or folders; "" is the whole project'),
   at: Seq,
+  run: RunId.optional().describe("The run that the new change belongs to"),
   ...takeBack,
 });
 export type Restore = z.infer<typeof Restore>;

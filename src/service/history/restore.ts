@@ -7,7 +7,7 @@ import { type TakeBack, takeBack } from "./take-back.ts";
 
 /** Makes files and folders what they were at a seq. A folder loses the files that it has gained since. */
 export function restore(past: Past, request: TakeBack<Restore>): Promise<TakenBack> {
-  const { paths, at } = request.asked;
+  const { paths, at, run } = request.asked;
   return takeBack(past, request, async () => {
     const then = await past.snapshot(at);
     const byPath = new Map<string, Difference>();
@@ -17,6 +17,6 @@ export function restore(past: Past, request: TakeBack<Restore>): Promise<TakenBa
         byPath.set(difference.path, difference);
     }
     const names = firstFew(paths.map((path) => path || "everything"));
-    return { differences: [...byPath.values()], message: `Restore ${names} as of change ${at}` };
+    return { differences: [...byPath.values()], message: `Restore ${names} as of change ${at}`, run };
   });
 }

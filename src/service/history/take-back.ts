@@ -28,6 +28,8 @@ export interface TakeBack<Asked> {
 export interface Plan {
   message: string;
   differences: Difference[];
+  /** The run that the new change belongs to. */
+  run?: string;
 }
 
 /** Lands a plan as one ordinary change, based on the head that it was made from. */
@@ -43,7 +45,7 @@ export async function takeBack(
   const plan = await makePlan();
   const differences = plan.differences.sort(byPath);
   const files = await fileChanges(past, differences);
-  const changeSet = { message: asked.message ?? plan.message, base: head.seq, files };
+  const changeSet = { message: asked.message ?? plan.message, base: head.seq, run: plan.run, files };
   if (!asked.dryRun) return submit(project, { grant, id, asked, changeSet });
   await rehearse(past, grant, changeSet);
   const page = await diffPage(await withRenames(differences, past), diffSource(past, texts), {});
