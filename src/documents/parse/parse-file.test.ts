@@ -147,6 +147,13 @@ describe("mail", () => {
     });
   });
 
+  test("reads the same with CR line endings", async () => {
+    const mail = String(makeMail("Lunch", { "plan.pdf": makePdf(["Deep text"]) }));
+    const { text } = await parse(mail.replace(/\r?\n/g, "\r"), "eml");
+    expect(text).toContain("Deep text");
+    expect(text).toBe((await parse(mail, "eml")).text);
+  });
+
   test("stops at a depth", async () => {
     const mail = Array.from({ length: 12 }).reduce(
       (inner) => makeMail("Fwd", { "m.eml": inner }),
@@ -167,6 +174,8 @@ describe("text", () => {
     ["big-endian UTF-16", Buffer.from(`\ufeff${prose}`, "utf16le").swap16()],
     ["UTF-16 without a mark", Buffer.from(prose, "utf16le")],
     ["Latin-1", Buffer.from(prose, "latin1")],
+    ["UTF-8 with a NUL", Buffer.from(prose.replace(" ", " \0"))],
+    ["UTF-16 with a terminal's colours", Buffer.from(`\ufeff\x1b[32m${prose}\x1b[0m`, "utf16le")],
   ])("in %s is decoded", async (_, bytes) => {
     expect((await parse(bytes, "txt")).text).toBe(prose);
   });

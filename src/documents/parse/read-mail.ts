@@ -1,5 +1,5 @@
 import PostalMime, { type Address, type Attachment, type Email } from "postal-mime";
-import { extensionOf } from "../../model/content.ts";
+import { extensionOf, withLineFeeds } from "../../model/content.ts";
 import { readHtml } from "./markup/html.ts";
 import { type ReadContext, type Reading, Unreadable } from "./reading.ts";
 import { joinLines, labelled } from "./text.ts";
@@ -9,7 +9,8 @@ const SIGNATURE = /^application\/(?:x-)?(?:pkcs7|pgp)-signature$/;
 const CIPHERTEXT = /^multipart\/encrypted|smime-type="?(?:auth)?enveloped-data/i;
 
 export async function readMail(bytes: Buffer, context: ReadContext): Promise<Reading> {
-  const mail = await PostalMime.parse(bytes, { forceRfc822Attachments: true });
+  const source = Buffer.from(withLineFeeds(bytes.toString("latin1")), "latin1");
+  const mail = await PostalMime.parse(source, { forceRfc822Attachments: true });
   if (mail.headers.some(({ key, value }) => key === "content-type" && CIPHERTEXT.test(value))) {
     throw Unreadable.encrypted();
   }

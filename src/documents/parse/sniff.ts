@@ -12,6 +12,7 @@ const PACKAGE_PARTS = /^PK.{28}(?:\[Content_Types\]\.xml|_rels\/|docProps\/|word
 const HTML_START = /^\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body|table)[\s>]/is;
 const MAIL_HEADERS = /^(?:From .*\r?\n)?(?:[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*)+/;
 const MAIL_ONLY_HEADER = /^(?:MIME-Version|Message-ID|Received):/im;
+const TEXT_FILES = /^(?:txt|md|log|csv|tsv|jsonl?)$/;
 const START_BYTES = 8192;
 
 /** Names a file's format from its first bytes. The extension decides only what they leave open. */
@@ -32,6 +33,8 @@ export async function sniff(sample: Buffer, extension: string): Promise<Format> 
   if (PACKAGES.test(type?.ext ?? "") || PACKAGE_PARTS.test(start)) return "zip";
   if (start.startsWith("PK") && PACKAGES.test(extension)) return "zip";
   if (type) throw new Unreadable("unsupported", `No parser reads ${type.mime} files.`);
+  // A crash, or an export from a database, leaves NULs in what is otherwise text.
+  if (TEXT_FILES.test(extension) && !isBinary(Buffer.from(head.filter(Boolean)))) return "encoded-text";
   if (claimsMore) throw new Unreadable("failed", `The file is damaged, or is no ${extension.toUpperCase()}.`);
   throw new Unreadable("unsupported", "The file is binary, in no format that Cairn knows.");
 }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Reading } from "./reading.ts";
 
 const LINE_BREAKS = /\r\n?|[\v\f\u0085\u2028\u2029]/g;
@@ -12,7 +13,7 @@ const FALSE_MARKER = /^[ \t]*(?=\[(?:page|slide|sheet) \d+\]$)/gim;
 
 /** Makes text match what a person would type, and keeps it from posing as a marker line. */
 export function cleanText(text: string): string {
-  return text
+  return stripVTControlCharacters(text)
     .replace(LINE_BREAKS, "\n")
     .replace(INVISIBLE, "")
     .replace(ODD_SPACES, " ")
