@@ -2,6 +2,7 @@ import { readdirSync, rmSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { crashPoint } from "../model/crash-point.ts";
+import { withLease } from "../system/file-lease.ts";
 import { syncToDisk } from "../system/files.ts";
 import { listPacks } from "./packs.ts";
 import type { Repository } from "./repository.ts";
@@ -10,11 +11,23 @@ import { runGit } from "./run.ts";
 const MIN_PACKS_TO_COMBINE = 16;
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
 
+/** Does nothing while another server repacks, since each would remove packs that the other is reading. */
+export function repack(repository: Repository): Promise<void> {
+  return withLease(join(repository.dir, "repack.lease"), async (isHeld) => {
+    const replaced = await combinePacks(repository);
+    // The Git processes go first, as they hold those packs open. Writers carry on with new ones.
+    await repository.retire();
+    if (!isHeld()) return;
+    await dropPacks(repository, replaced);
+    sweepAbandoned(repository);
+  });
+}
+
 /**
  * Copies the small packs into one, so that each pack is at least twice all smaller ones together.
  * Every object is kept, reachable or not. Returns the packs that may now be dropped.
  */
-export async function combinePacks(repository: Repository): Promise<string[]> {
+async function combinePacks(repository: Repository): Promise<string[]> {
   const packs = listPacks(repository.packDir).sort((a, b) => a.size - b.size);
   let count = 0;
   let smallerBytes = 0;
@@ -40,9 +53,7 @@ export async function combinePacks(repository: Repository): Promise<string[]> {
   return names.filter((name) => name !== `pack-${written.toString().trim()}`);
 }
 
-/** The Git processes go first, as they hold these packs open. Writers carry on with new ones. */
-export async function dropPacks(repository: Repository, names: string[]): Promise<void> {
-  await repository.retire();
+async function dropPacks(repository: Repository, names: string[]): Promise<void> {
   for (const name of names) {
     for (const ending of ["idx", "pack", "rev", "keep"]) {
       await rm(join(repository.packDir, `${name}.${ending}`), { force: true });
@@ -52,7 +63,7 @@ export async function dropPacks(repository: Repository, names: string[]): Promis
 }
 
 /** Removes what killed writers left: temporary files, quarantines and packs that never got an index. */
-export function sweepAbandoned(repository: Repository): void {
+function sweepAbandoned(repository: Repository): void {
   const whole = new Set(listPacks(repository.packDir).map(({ name }) => name));
   for (const entry of readdirSync(repository.packDir)) {
     if (whole.has(entry.replace(/\.(pack|idx|rev)$/, ""))) continue;

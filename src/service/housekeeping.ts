@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import { listPacks } from "../git/packs.ts";
-import { combinePacks, dropPacks, sweepAbandoned } from "../git/repack.ts";
+import { repack } from "../git/repack.ts";
 import type { Repository } from "../git/repository.ts";
 
 const PACKS_BEFORE_REPACK = 64;
@@ -45,13 +45,7 @@ export class Housekeeping {
 
   private async repack(): Promise<void> {
     this.packs = 0;
-    try {
-      const replaced = await combinePacks(this.repository);
-      await dropPacks(this.repository, replaced);
-      sweepAbandoned(this.repository);
-    } catch (error) {
-      this.log.warn({ err: error }, "repacking failed");
-    }
+    await repack(this.repository).catch((err) => this.log.warn({ err }, "repacking failed"));
     this.repacking = undefined;
   }
 }
