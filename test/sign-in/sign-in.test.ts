@@ -1,6 +1,5 @@
 import { once } from "node:events";
-import Provider from "oidc-provider";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { TestServer } from "../support/server.ts";
 import { freePort } from "../support/services.ts";
 
@@ -54,6 +53,9 @@ class Browser {
 }
 
 beforeAll(async () => {
+  // The provider remarks on every default that is meant only for development.
+  for (const level of ["info", "warn"]) vi.spyOn(console, level).mockImplementation(() => {});
+  const { default: Provider } = await import("oidc-provider");
   const port = await freePort();
   const issuer = `http://127.0.0.1:${port}`;
   server = await TestServer.start({

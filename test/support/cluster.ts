@@ -1,51 +1,17 @@
-import { once } from "node:events";
 import { join } from "node:path";
-import { CLI } from "./sandbox.ts";
 import { TestServer } from "./server.ts";
 import { AWS_ENV } from "./services.ts";
 
 /** One `cairn serve` process of a cluster, with a data folder of its own. */
-export class Node {
-  port = 0;
-  log = "";
-
+class Node extends TestServer {
   constructor(sandbox, settings) {
-    Object.assign(this, { sandbox, settings, data: sandbox.folder() });
+    super(sandbox, sandbox.folder());
+    this.settings = settings;
   }
 
   async start(env = {}) {
-    const serve = [
-      CLI,
-      "serve",
-      "--json",
-      "--data",
-      this.data,
-      "--port",
-      String(this.port),
-      ...flagsOf(this.settings),
-    ];
-    this.running = this.sandbox.run(process.execPath, serve, { env: { ...AWS_ENV, ...env } });
-    this.running.child.stderr.on("data", (chunk) => {
-      this.log += chunk;
-    });
-    const [line] = await Promise.race([
-      once(this.running.child.stdout, "data"),
-      this.running.then(() => ["{}"]),
-    ]);
-    this.url = JSON.parse(line).url;
-    if (!this.url) throw new Error(`The node did not start: ${line} ${this.log}`);
-    this.port = Number(new URL(this.url).port);
+    await this.serve({ args: flagsOf(this.settings), env: { ...AWS_ENV, ...env } });
     return this;
-  }
-
-  signal(name) {
-    this.running.child.kill(name);
-  }
-
-  stop(signal = "SIGTERM") {
-    this.signal("SIGCONT");
-    this.signal(signal);
-    return this.running;
   }
 
   /** The sum of a metric's samples whose labels hold `labels`. */

@@ -8,18 +8,27 @@ let projectsMade = 0;
 
 /** A real `cairn serve` on loopback, and the ways in which users reach it. */
 export class TestServer {
-  sandbox = new Sandbox();
-  data = join(this.sandbox.dir, "data");
   cli = CLI;
   port = 0;
   log = "";
+
+  constructor(sandbox = new Sandbox(), data = join(sandbox.dir, "data")) {
+    Object.assign(this, { sandbox, data });
+  }
 
   static async start(options) {
     return new TestServer().start(options);
   }
 
   /** After a stop, it comes back on the same port with the same data. */
-  async start({ args = [], env = {} } = {}) {
+  async start(options) {
+    await this.serve(options);
+    this.adminToken = readFileSync(join(this.data, "admin-token"), "utf8").trim();
+    this.admin = this.user(this.adminToken);
+    return this;
+  }
+
+  async serve({ args = [], env = {} } = {}) {
     const serve = [this.cli, "serve", "--json", "--data", this.data, "--port", String(this.port), ...args];
     this.running = this.sandbox.run(process.execPath, serve, { env });
     const { child } = this.running;
@@ -30,13 +39,15 @@ export class TestServer {
     this.url = JSON.parse(line).url;
     if (!this.url) throw new Error(`The server did not start: ${line} ${this.log}`);
     this.port = Number(new URL(this.url).port);
-    this.adminToken = readFileSync(join(this.data, "admin-token"), "utf8").trim();
-    this.admin = this.user(this.adminToken);
-    return this;
+  }
+
+  signal(name) {
+    this.running.child.kill(name);
   }
 
   stop(signal = "SIGTERM") {
-    this.running.child.kill(signal);
+    this.signal("SIGCONT");
+    this.signal(signal);
     return this.running;
   }
 

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import pg from "pg";
+import { awsSettings } from "../../src/storage/aws.ts";
 import { lacks } from "./needs.ts";
 
 /** The keys of the local stand-ins for AWS. With them the SDK asks no metadata service. */
@@ -195,8 +196,9 @@ async function newBucketAt(endpoint) {
     accessKeyId: AWS_ENV.AWS_ACCESS_KEY_ID,
     secretAccessKey: AWS_ENV.AWS_SECRET_ACCESS_KEY,
   };
-  const client = new S3Client({ endpoint, credentials, region: AWS_ENV.AWS_REGION, forcePathStyle: true });
   const Bucket = fresh();
+  const url = `s3://${Bucket}/cairn?endpoint=${endpoint}`;
+  const client = new S3Client({ ...awsSettings(new URL(url)), credentials, forcePathStyle: true });
   await eventually(() => client.send(new CreateBucketCommand({ Bucket })));
-  return `s3://${Bucket}/cairn?endpoint=${endpoint}`;
+  return url;
 }
