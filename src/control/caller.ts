@@ -20,6 +20,15 @@ export interface Caller {
   expiresAtMs: number | null;
 }
 
+/** Whether the token is a person's own, and opens all their projects. An agent's is always limited to some. */
+export function isWholePerson({ projects }: Caller): boolean {
+  return projects === null;
+}
+
+export function isWholeAdmin(caller: Caller): boolean {
+  return caller.isAdmin && isWholePerson(caller);
+}
+
 /** Tokens are long and random, so a plain hash is enough. */
 export function hashToken(token: string): string {
   return hash("sha256", token);

@@ -1,5 +1,4 @@
 import type { Grant } from "../model/access.ts";
-import type { AuditPage } from "../model/api/audit.ts";
 import {
   type Audience,
   isCredential,
@@ -7,20 +6,20 @@ import {
   signCredential,
   verifyCredential,
 } from "../model/credential.ts";
-import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
-import { type Deed, readAudit, record } from "./audit.ts";
+import { AuditLog } from "./audit-log.ts";
 import { type Caller, findCaller, hashToken } from "./caller.ts";
 import type { CellLinks } from "./cells.ts";
 import { CuratorShifts } from "./curator-shifts.ts";
-import { addPerson, Members } from "./members.ts";
+import { ensureAdmin } from "./first-admin.ts";
+import { Members } from "./members.ts";
 import { Projects } from "./projects.ts";
 import { OneTimeLinks } from "./sign-in/one-time-links.ts";
 import { Passwords } from "./sign-in/passwords.ts";
 import { Provider, type ProviderSettings } from "./sign-in/provider.ts";
 import { closeSession } from "./sign-in/sessions.ts";
 import { Sources } from "./sources.ts";
-import { newSecret, personalTokenRow, Tokens } from "./tokens.ts";
+import { Tokens } from "./tokens.ts";
 import { stillReading } from "./visibility.ts";
 
 export interface ControlOptions {
@@ -43,6 +42,7 @@ export interface Pass {
 /** Who may do what, and where each project lives. */
 export class ControlPlane {
   readonly projects: Projects;
+  readonly audit: AuditLog;
   readonly members: Members;
   readonly sources: Sources;
   readonly curatorShifts: CuratorShifts;
@@ -55,6 +55,7 @@ export class ControlPlane {
   constructor(options: ControlOptions) {
     this.options = options;
     this.projects = new Projects(options.database, options.cells);
+    this.audit = new AuditLog(options.database, this.projects);
     this.members = new Members(options.database);
     this.sources = new Sources(options.database, this.projects);
     this.curatorShifts = new CuratorShifts(options.database);
@@ -116,52 +117,10 @@ export class ControlPlane {
     return { credential, expiresAtMs, cell, projectId: id, tokenId: caller.tokenId };
   }
 
-  /** Adds to the audit log what an owner has done in a cell. That has a database of its own, so this comes after. */
-  record(grant: Grant, deed: Omit<Deed, "projects">): Promise<void> {
-    return record(this.options.database, grant, { ...deed, projects: [grant.projectId] });
-  }
-
-  async audit(
-    caller: Caller,
-    { project, ...page }: { project?: string; after?: string; limit: number },
-  ): Promise<AuditPage> {
-    if (project === undefined && (!caller.isAdmin || caller.projects)) {
-      throw new CairnError("forbidden", "Only an admin may read the whole audit log.", {
-        hint: "Name a project that you own with --project.",
-      });
-    }
-    const projectId =
-      project === undefined ? undefined : (await this.projects.access(caller, project, "owner")).id;
-    return readAudit(this.options.database, { projectId, ...page });
-  }
-
-  /**
-   * Gives the database an admin with a token, if it lacks one. `keep` stores the token
-   * before the transaction commits, so that a crash cannot leave an admin whom nobody can be.
-   */
+  /** Returns the admin's token if it had to make one, having given it to `keep`. */
   async ensureAdmin(name: string, keep: (token: string) => void): Promise<string | undefined> {
+    // Those who race to make the admin lock this key's row.
     await this.options.keys.current();
-    return this.options.database.transaction().execute(async (transaction) => {
-      // Servers that start together take turns here.
-      await transaction
-        .updateTable("signing_keys")
-        .set((row) => ({ id: row.ref("id") }))
-        .execute();
-      const admin = await transaction
-        .selectFrom("people")
-        .select("id")
-        .where("admin", "=", 1)
-        .executeTakeFirst();
-      const ownTokens = transaction.selectFrom("tokens").select("id").where("expires_at", "is", null);
-      if (admin && (await ownTokens.where("person", "=", admin.id).executeTakeFirst())) return undefined;
-      const token = newSecret();
-      const person = admin?.id ?? (await addPerson(transaction, name, true));
-      await transaction
-        .insertInto("tokens")
-        .values(personalTokenRow(token, person, null))
-        .execute();
-      keep(token);
-      return token;
-    });
+    return ensureAdmin(this.options.database, name, keep);
   }
 }

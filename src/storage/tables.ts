@@ -35,6 +35,8 @@ export interface ControlTables {
     action: string;
     subject: string;
     details: Json;
+    /** 0 from just before a deed in a cell until it is known to be done. */
+    confirmed: 0 | 1;
   };
   people: { id: string; name: string; name_key: string; admin: 0 | 1; created_at: Instant };
   projects: {

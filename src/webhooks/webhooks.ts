@@ -75,10 +75,16 @@ export class Webhooks {
     return (await hooks.orderBy("created_at").execute()).map(describe);
   }
 
-  async remove(project: string, id: string): Promise<Webhook> {
-    const hook = await this.require(project, id);
+  async get(project: string, id: string): Promise<Webhook> {
+    const found = (await this.list(project)).find((hook) => hook.id === id);
+    if (found) return found;
+    throw new CairnError("not-found", "This project has no such webhook.", {
+      hint: "Run `cairn webhook list`.",
+    });
+  }
+
+  async remove({ id }: Webhook): Promise<void> {
     await this.database.deleteFrom("webhooks").where("id", "=", id).execute();
-    return hook;
   }
 
   /** Newest first. */
@@ -87,7 +93,7 @@ export class Webhooks {
     id: string,
     page: { after?: number; limit: number },
   ): Promise<DeliveryPage> {
-    await this.require(project, id);
+    await this.get(project, id);
     const rows = await this.database
       .selectFrom("deliveries")
       .select(["id", "seq", "time", "duration_ms as durationMs", "status", "error"])
@@ -153,14 +159,6 @@ export class Webhooks {
       throw new CairnError("invalid", `A project may have ${MAX_HOOKS_PER_PROJECT} webhooks.`, {
         hint: "Run `cairn webhook remove ID` first.",
       });
-    });
-  }
-
-  private async require(project: string, id: string): Promise<Webhook> {
-    const found = (await this.list(project)).find((hook) => hook.id === id);
-    if (found) return found;
-    throw new CairnError("not-found", "This project has no such webhook.", {
-      hint: "Run `cairn webhook list`.",
     });
   }
 }

@@ -17,10 +17,10 @@ export const audit: Command = {
       limit: invocation.number("limit", 1),
     };
     const data = await invocation.cairn().audit(page);
-    const rows = data.events.map(({ time, actor, action, subject, project, details }) => [
+    const rows = data.events.map(({ time, actor, action, subject, project, details, confirmed }) => [
       time,
       actor.name,
-      action,
+      confirmed ? action : `${action} (unconfirmed)`,
       subject,
       project ?? "",
       Object.entries(details)

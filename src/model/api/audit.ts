@@ -11,6 +11,9 @@ export const AuditEvent = z.object({
   action: z.string().describe("Such as project.create, member.set or token.revoke"),
   subject: z.string().describe("The project, person, agent or webhook's host acted on"),
   details: z.record(z.string(), z.unknown()),
+  confirmed: z
+    .boolean()
+    .describe("False while it runs, and if it was cut short: then it may or may not have happened"),
 });
 export type AuditEvent = z.infer<typeof AuditEvent>;
 

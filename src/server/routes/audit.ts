@@ -13,6 +13,6 @@ export const auditRoutes = [
       query: PageQuery.extend({ project: z.string().optional() }),
       reply: AuditPage,
     },
-    ({ parts, caller, query }) => parts.control.audit(caller, query),
+    ({ parts, caller, query }) => parts.control.audit.read(caller, query),
   ),
 ];

@@ -1,8 +1,5 @@
 import pMap from "p-map";
 import { Compacted, Forked, NewFork, Purged, PurgeRequest } from "../../model/api/epochs.ts";
-import { ATTRIBUTES } from "../../model/attributes.ts";
-import { CairnError } from "../../model/errors.ts";
-import { pathViolation } from "../../model/paths.ts";
 import { Reply } from "../http/reply.ts";
 import { memberRoute, PROJECT, projectRoute } from "../http/route.ts";
 
@@ -16,8 +13,8 @@ export const epochRoutes = [
       reply: Compacted,
     },
     async ({ parts: { keeper, control }, project, grant }): Promise<Compacted> => {
-      const { epoch, seq } = await keeper.compact(project);
-      await control.record(grant, { action: "project.compact", subject: grant.projectName });
+      const deed = { action: "project.compact", subject: grant.projectName };
+      const { epoch, seq } = await control.audit.around(grant, deed, () => keeper.compact(project));
       return { epoch, seq };
     },
   ),
@@ -32,19 +29,9 @@ export const epochRoutes = [
       reply: Purged,
     },
     async ({ parts: { keeper, control }, project, grant, body: { path } }): Promise<Purged> => {
-      const flaw = path === ATTRIBUTES ? "it tells Git which files are in LFS" : pathViolation(path)?.detail;
-      if (flaw)
-        throw new CairnError("invalid", `That cannot be purged: ${flaw}.`, {
-          hint: "Name a file or a folder.",
-        });
-      if (grant.paths) {
-        throw new CairnError("forbidden", "A token that is limited to paths cannot purge.", {
-          hint: "Use an owner's own token.",
-        });
-      }
-      const { head, copies } = await keeper.purge(project, path);
       // The name may be what had to go, so it is not kept.
-      await control.record(grant, { action: "project.purge", subject: grant.projectName });
+      const deed = { action: "project.purge", subject: grant.projectName };
+      const { head, copies } = await control.audit.around(grant, deed, () => keeper.purge(project, path));
       const holders = await pMap(
         await control.projects.relatives(project.id),
         async ({ id, name }) => ((await keeper.holds(id, path)) ? [name] : []),

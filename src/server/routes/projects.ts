@@ -93,14 +93,9 @@ export const projectRoutes = [
       body: Contract.partial(),
       reply: Contract,
     },
-    async ({ parts, project, grant, body }) => {
-      const contract = await amendContract(project, body);
-      await parts.control.record(grant, {
-        action: "contract.set",
-        subject: grant.projectName,
-        details: body,
-      });
-      return contract;
+    ({ parts, project, grant, body }) => {
+      const deed = { action: "contract.set", subject: grant.projectName, details: body };
+      return parts.control.audit.around(grant, deed, () => amendContract(project, body));
     },
   ),
 ];

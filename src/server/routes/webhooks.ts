@@ -21,8 +21,12 @@ export const webhookRoutes = [
       repeat: "by-key",
     },
     async ({ parts, grant, body, message }) => {
-      const { added, isRepeat } = await parts.webhooks.add(grant, body, idempotencyKeyOf(message));
-      if (!isRepeat) await parts.control.record(grant, deed("webhook.add", added));
+      const { added } = await parts.control.audit.around(
+        grant,
+        { action: "webhook.add", subject: hostOf(body) },
+        () => parts.webhooks.add(grant, body, idempotencyKeyOf(message)),
+        ({ added: { id }, isRepeat }) => (isRepeat ? null : { id }),
+      );
       return Reply.json(added, 201);
     },
   ),
@@ -41,8 +45,9 @@ export const webhookRoutes = [
   projectRoute(
     { method: "DELETE", path: `${WEBHOOKS}/{id}`, role: "owner", summary: "Remove a webhook", reply: Done },
     async ({ parts, grant, params }) => {
-      const removed = await parts.webhooks.remove(grant.projectId, params.id ?? "");
-      await parts.control.record(grant, deed("webhook.remove", removed));
+      const hook = await parts.webhooks.get(grant.projectId, params.id ?? "");
+      const deed = { action: "webhook.remove", subject: hostOf(hook), details: { id: hook.id } };
+      await parts.control.audit.around(grant, deed, () => parts.webhooks.remove(hook));
     },
   ),
 
@@ -60,6 +65,6 @@ export const webhookRoutes = [
 ];
 
 /** The rest of the URL is often the receiver's secret. */
-function deed(action: string, { id, url }: Webhook) {
-  return { action, subject: new URL(url).host, details: { id } };
+function hostOf({ url }: { url: string }): string {
+  return new URL(url).host;
 }

@@ -1,5 +1,7 @@
 import { listBlobs } from "../../git/line.ts";
+import { ATTRIBUTES } from "../../model/attributes.ts";
 import { CairnError } from "../../model/errors.ts";
+import { pathViolation } from "../../model/paths.ts";
 import { EMPTY_BLOB } from "../../model/version.ts";
 import { type ArchivedEpoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
@@ -19,6 +21,9 @@ export async function versionsOf(project: Project, path?: string): Promise<Map<s
 
 /** Replaces every repository with one that never held `path`. Also gives other paths that hold the same bytes. */
 export async function purge(project: Project, path: string): Promise<{ head: Head; copies: string[] }> {
+  const flaw = path === ATTRIBUTES ? "it tells Git which files are in LFS" : pathViolation(path)?.detail;
+  if (flaw)
+    throw new CairnError("invalid", `That cannot be purged: ${flaw}.`, { hint: "Name a file or a folder." });
   const purged = await versionsOf(project, path);
   if (purged.size === 0) {
     throw new CairnError("not-found", `No change of this project holds ${JSON.stringify(path)}.`, {

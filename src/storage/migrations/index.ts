@@ -1,4 +1,5 @@
 import type { Migration } from "kysely";
+import { addAuditConfirmation } from "./audit-confirmation.ts";
 import { createControlTables } from "./control.ts";
 import { createDocumentTables } from "./documents.ts";
 import { createHistoryTables } from "./history.ts";
@@ -16,4 +17,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "005-sign-in": { up: createSignInTables },
   "006-history": { up: createHistoryTables },
   "007-sources": { up: createSourceTables },
+  "008-audit-confirmation": { up: addAuditConfirmation },
 };
