@@ -11,6 +11,7 @@ import { AuditLog } from "./audit-log.ts";
 import { type Caller, findCaller, hashToken } from "./caller.ts";
 import type { CellLinks } from "./cells.ts";
 import { CuratorShifts } from "./curator-shifts.ts";
+import { Discards } from "./discards.ts";
 import { ensureAdmin } from "./first-admin.ts";
 import { Members } from "./members.ts";
 import { Projects } from "./projects.ts";
@@ -27,6 +28,7 @@ export interface ControlOptions {
   cells: CellLinks;
   keys: SigningKeys;
   credentialSeconds: number;
+  graceSeconds: number;
   provider?: ProviderSettings;
 }
 
@@ -42,6 +44,7 @@ export interface Pass {
 /** Who may do what, and where each project lives. */
 export class ControlPlane {
   readonly projects: Projects;
+  readonly discards: Discards;
   readonly audit: AuditLog;
   readonly members: Members;
   readonly sources: Sources;
@@ -54,7 +57,8 @@ export class ControlPlane {
 
   constructor(options: ControlOptions) {
     this.options = options;
-    this.projects = new Projects(options.database, options.cells);
+    this.discards = new Discards(options.database, options.cells, options.graceSeconds * 1000);
+    this.projects = new Projects(options.database, options.cells, this.discards);
     this.audit = new AuditLog(options.database, this.projects);
     this.members = new Members(options.database);
     this.sources = new Sources(options.database, this.projects);
@@ -115,6 +119,12 @@ export class ControlPlane {
     const expiresAtMs = Math.min(...ends.filter((end) => typeof end === "number"));
     const credential = await signCredential({ grant, expiresAtMs }, audience, keys);
     return { credential, expiresAtMs, cell, projectId: id, tokenId: caller.tokenId };
+  }
+
+  /** Clears away what nobody can reach any more. */
+  async sweep(report: (error: unknown) => void): Promise<void> {
+    await this.tokens.forgetExpired();
+    await this.discards.sweep(report);
   }
 
   /** Returns the admin's token if it had to make one, having given it to `keep`. */

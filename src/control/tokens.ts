@@ -17,6 +17,8 @@ type TokenRow = Tables["tokens"];
 const DEFAULT_TTL_SECONDS = 12 * 3600;
 /** Bounds the chain of agents that minted one another's tokens. */
 const MAX_DELEGATIONS = 8;
+/** For so long, a token's holder is told that it expired, and when. */
+const EXPIRED_KEPT_MS = 30 * 24 * 3600 * 1000;
 
 export function newSecret(): string {
   return TOKEN_PREFIX + randomBytes(32).toString("hex");
@@ -122,6 +124,14 @@ export class Tokens {
       await transaction.deleteFrom("tokens").where("id", "=", id).execute();
       await record(transaction, caller, deed("token.revoke", row));
     });
+  }
+
+  /** Every run of an agent may leave one. */
+  async forgetExpired(): Promise<void> {
+    await this.database
+      .deleteFrom("tokens")
+      .where("expires_at", "<", Date.now() - EXPIRED_KEPT_MS)
+      .execute();
   }
 
   /** An admin manages every token, a person their own, and a limited token itself and those that it minted. */

@@ -3,19 +3,26 @@ import { allows, type Role } from "../model/access.ts";
 import { type Database, inBatches } from "../storage/database.ts";
 import { type Caller, hasNotExpired } from "./caller.ts";
 
-/** A deleted project keeps its row, under a name that nobody can ask for, until its cell has let go of it. */
-export const DELETED = "deleted ";
+/** Each person with each project that they may see, and their membership if they have one. */
+function sights(database: Database) {
+  return database
+    .selectFrom("people")
+    .innerJoin("projects", (join) => join.onTrue())
+    .leftJoin("members", (join) =>
+      join.onRef("members.project", "=", "projects.id").onRef("members.person", "=", "people.id"),
+    )
+    .where((row) => row.or([row("people.admin", "=", 1), row("members.role", "is not", null)]));
+}
 
 export function visibleTo(database: Database, caller: Caller) {
-  return database
-    .selectFrom("projects")
-    .leftJoin("members", (join) =>
-      join.onRef("members.project", "=", "projects.id").on("members.person", "=", caller.personId),
-    )
-    .select(["id", "name", "kind", "cell", "created_at", "role"])
-    .where("name_key", "not like", `${DELETED}%`)
-    .$if(!caller.isAdmin, (query) => query.where("role", "is not", null))
-    .$if(caller.projects !== null, (query) => query.where("id", "in", caller.projects ?? []));
+  return (
+    sights(database)
+      .select(["projects.id", "projects.name", "kind", "cell", "projects.created_at", "role"])
+      .where("people.id", "=", caller.personId)
+      // It follows from the rule, and lets the database start from the memberships instead of from all projects.
+      .$if(!caller.isAdmin, (query) => query.where("members.person", "=", caller.personId))
+      .$if(caller.projects !== null, (query) => query.where("projects.id", "in", caller.projects ?? []))
+  );
 }
 
 /** Of tokens that were let into a project, those to which it is still visible. One query serves many. */
@@ -24,14 +31,10 @@ export async function stillReading(
   project: string,
   tokenIds: string[],
 ): Promise<Set<string>> {
-  const standing = database
-    .selectFrom("tokens")
-    .innerJoin("people", "people.id", "tokens.person")
-    .leftJoin("members", (join) =>
-      join.onRef("members.person", "=", "people.id").on("members.project", "=", project),
-    )
+  const standing = sights(database)
+    .innerJoin("tokens", "tokens.person", "people.id")
     .select("tokens.id")
-    .where((row) => row.or([row("people.admin", "=", 1), row("members.role", "is not", null)]))
+    .where("projects.id", "=", project)
     .where(hasNotExpired());
   const ids = new Set<string>();
   for (const batch of inBatches(tokenIds))

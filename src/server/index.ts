@@ -94,10 +94,7 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
 }
 
 /** Returns the admin's token, if this start made it. */
-async function takeControl({ control, log }: Parts, data: DataFolder): Promise<string | undefined> {
-  await control.projects
-    .finishDeletions()
-    .catch((err) => log.warn({ err }, "a deletion is still unfinished"));
+function takeControl({ control }: Parts, data: DataFolder): Promise<string | undefined> {
   return control.ensureAdmin(localUser(), (token) =>
     replaceFile(data.adminToken, `${token}\n`, { mode: 0o600, sync: true }),
   );

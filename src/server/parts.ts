@@ -11,6 +11,7 @@ import { LiveFeeds } from "../service/history/live.ts";
 import { GitService } from "../service/service.ts";
 import { Links } from "../service/transport/links.ts";
 import { removeFolder } from "../system/files.ts";
+import { repeat } from "../system/repeat.ts";
 import { openBackEnds } from "./back-ends.ts";
 import { assembleCell, type CellParts } from "./cell-parts.ts";
 import { remoteCell } from "./cluster/cell-link.ts";
@@ -51,7 +52,7 @@ export async function assemble(
 ): Promise<Parts> {
   const backEnds = await openBackEnds(config, data);
   const { controlDatabase, cellDatabase: database, ledger, store, repositoriesDir, isShared } = backEnds;
-  const { credentialSeconds, role, rateLimit } = config;
+  const { credentialSeconds, graceSeconds, role, rateLimit } = config;
   const keys = new Keyring(controlDatabase, KEY_LIFE_MS);
   const evidence: Evidence = (grant, cited) =>
     lookAtEvidence({ control, directory, service, ownCell: config.cell }, grant, cited);
@@ -64,7 +65,18 @@ export async function assemble(
   const cells = (id: string) =>
     id === config.cell && role.includes("git") ? cell.ownCell : remoteCell(id, directory, keys);
   const provider = providerSettings(config);
-  const control = new ControlPlane({ database: controlDatabase, cells, keys, credentialSeconds, provider });
+  const control = new ControlPlane({
+    database: controlDatabase,
+    cells,
+    keys,
+    credentialSeconds,
+    graceSeconds,
+    provider,
+  });
+  const report = (err: unknown) => log.warn({ err }, "clearing away what was deleted failed");
+  const stopSweeping = role.includes("control")
+    ? repeat(() => control.sweep(report), config.sweepSeconds * 1000, report)
+    : undefined;
   const proxy = new AccessProxy(control);
   const metrics = new Metrics(service);
   const refusal = `A token may make ${rateLimit} requests a second.`;
@@ -86,6 +98,7 @@ export async function assemble(
       if (role.includes("git")) await ledger.head("none");
     },
     async close() {
+      await stopSweeping?.();
       await cell.close();
       metrics.close();
       await backEnds.close();

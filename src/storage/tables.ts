@@ -51,6 +51,8 @@ export interface ControlTables {
     request: string | null;
     created_at: Instant;
   };
+  /** What a cell may hold that has no row in `projects`. */
+  discards: { project: string; cell: string; state: "forking" | "deleted" | "emptied"; since: Instant };
   passwords: { person: string; hash: string };
   identities: { subject: string; person: string };
   /** With a project it is an invitation, and otherwise it signs its maker in. */

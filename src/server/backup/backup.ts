@@ -1,8 +1,7 @@
 import { chmodSync, copyFileSync, existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pMap from "p-map";
-import { countProject } from "../../control/cells.ts";
-import { DELETED } from "../../control/visibility.ts";
+import { discardProject } from "../../control/discards.ts";
 import { Parses } from "../../documents/parses.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { makeDurableFolder, readJson, removeFolder, replaceFile, syncToDisk } from "../../system/files.ts";
@@ -127,14 +126,9 @@ function copyBetween(source: Storage, target: Storage, id: string): Promise<numb
 }
 
 /** A server that starts on the copy finishes the deletion. */
-async function leaveOut({ controlDatabase, store, cell }: Storage, id: string): Promise<void> {
+async function leaveOut({ controlDatabase, store }: Storage, id: string): Promise<void> {
   await store.remove(id);
-  await controlDatabase
-    .updateTable("projects")
-    .set({ name_key: DELETED + id })
-    .where("id", "=", id)
-    .execute();
-  await countProject(controlDatabase, cell, -1);
+  await discardProject(controlDatabase, id);
 }
 
 function copyAdminToken({ data: from }: Storage, { data: to }: Storage): void {

@@ -2,7 +2,6 @@ import { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
-import { DELETED } from "../../control/visibility.ts";
 import { Scratch } from "../../git/scratch.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Cell } from "../../service/cell.ts";
@@ -64,13 +63,11 @@ export async function cellsIn(control: Database): Promise<string[]> {
   return (await control.selectFrom("cells").select("id").execute()).map(({ id }) => id);
 }
 
-/** The cell's projects that have not been deleted. */
 export function projectsIn({ controlDatabase, cell }: Storage) {
   return controlDatabase
     .selectFrom("projects")
     .select(["id", "name"])
     .where("cell", "=", cell)
-    .where("name_key", "not like", `${DELETED}%`)
     .orderBy("name_key");
 }
 

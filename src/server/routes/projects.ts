@@ -69,7 +69,7 @@ export const projectRoutes = [
     async ({ parts, caller, access }) => {
       await parts.control.projects.delete(caller, access);
       parts.proxy.forgetPasses();
-      await parts.control.projects.finishDeletions();
+      await parts.control.discards.finish(access.id);
     },
   ),
 

@@ -1,6 +1,7 @@
 import { hasCode } from "../../model/errors.ts";
 import { LINGER_MS } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
+import { repeat } from "../../system/repeat.ts";
 import { ANY_PROJECT } from "../cell.ts";
 import { Project } from "../project.ts";
 import type { GitService } from "../service.ts";
@@ -30,8 +31,7 @@ export class Keeper {
   private readonly noticed = new Map<string, NodeJS.Timeout>();
   /** For each project, the last purge that this process has dropped its caches for. */
   private readonly purgesSeen = new Map<string, number>();
-  private readonly timer: NodeJS.Timeout;
-  private sweeping?: Promise<void>;
+  private readonly stopSweeping: () => Promise<void>;
   private isClosed = false;
 
   constructor(service: GitService, derived: Derived, { graceSeconds, sweepSeconds }: KeeperOptions) {
@@ -39,15 +39,7 @@ export class Keeper {
     this.derived = derived;
     this.graceMs = graceSeconds * 1000;
     service.cell.headMoves.on(ANY_PROJECT, this.notice);
-    const sweep = () => {
-      this.sweeping ??= this.sweepAll()
-        .catch(this.report)
-        .finally(() => {
-          this.sweeping = undefined;
-        });
-    };
-    this.timer = setInterval(sweep, sweepSeconds * 1000).unref();
-    sweep();
+    this.stopSweeping = repeat(() => this.sweepAll(), sweepSeconds * 1000, this.report);
   }
 
   compact(project: Project): Promise<Head> {
@@ -87,9 +79,8 @@ export class Keeper {
   async close(): Promise<void> {
     this.isClosed = true;
     this.service.cell.headMoves.off(ANY_PROJECT, this.notice);
-    clearInterval(this.timer);
     for (const timer of this.noticed.values()) clearTimeout(timer);
-    await Promise.all([this.sweeping, ...this.turns.values()]);
+    await Promise.all([this.stopSweeping(), ...this.turns.values()]);
   }
 
   private readonly notice = (projectId: string): void => {
@@ -136,12 +127,8 @@ export class Keeper {
   private async sweep(project: Project): Promise<void> {
     const isFresh = (atMs: number) => Date.now() - atMs < this.graceMs;
     const { forkingSinceMs, claims = [] } = (await project.head()).upkeep ?? {};
-    if (forkingSinceMs !== undefined) {
-      if (isFresh(forkingSinceMs)) return;
-      await this.derived.texts.forgetProject(project.id);
-      await this.derived.history.forgetProject(project.id);
-      return this.service.deleteProject(project.id);
-    }
+    // The control plane discards a fork that is never finished.
+    if (forkingSinceMs !== undefined) return;
     if (!claims.every(({ atMs }) => isFresh(atMs)))
       await amendUpkeep(project, ({ upkeep }) => ({
         claims: upkeep?.claims?.filter(({ atMs }) => isFresh(atMs)),

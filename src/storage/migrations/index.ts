@@ -1,6 +1,7 @@
 import type { Migration } from "kysely";
 import { addAuditConfirmation } from "./audit-confirmation.ts";
 import { createControlTables } from "./control.ts";
+import { createDiscardTable } from "./discards.ts";
 import { createDocumentTables } from "./documents.ts";
 import { createHistoryTables } from "./history.ts";
 import { createLedgerTables } from "./ledger.ts";
@@ -18,4 +19,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "006-history": { up: createHistoryTables },
   "007-sources": { up: createSourceTables },
   "008-audit-confirmation": { up: addAuditConfirmation },
+  "009-discards": { up: createDiscardTable },
 };
