@@ -1,5 +1,5 @@
 import type { Database } from "../storage/database.ts";
-import { addPerson } from "./members.ts";
+import { addPerson } from "./people.ts";
 import { newSecret, personalTokenRow } from "./tokens.ts";
 
 /**

@@ -148,6 +148,15 @@ describe.skipIf(lacks("postgres") || lacks("minio"))("replicas behind a proxy, o
     expect(order.status).toBe(401);
   });
 
+  test("two owners who leave at once leave one behind", async () => {
+    for (let round = 0; round < 5; round++) {
+      const project = await cluster.front.project();
+      await project.addMember("second", "owner");
+      await Promise.allSettled((await project.members()).map(({ name }) => project.removeMember(name)));
+      expect(await project.members()).toHaveLength(1);
+    }
+  });
+
   test("a proxy alone hands control requests on, and ends a live feed whose token is revoked elsewhere", async () => {
     const proxy = await cluster.addNode({ role: "proxy" });
     const project = await cluster.front

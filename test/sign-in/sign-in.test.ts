@@ -137,6 +137,22 @@ test("a new password needs the old one, and ends the other sessions", async () =
   expect([await there.person(), (await here.person()).name]).toEqual([null, "changer"]);
 });
 
+test("adding someone who signs in yields no token of theirs, unless an admin lets them back in", async () => {
+  const [home, other] = [await server.project(), await server.project()];
+  const browser = new Browser();
+  await browser.useLink(await home.invite("read"), { name: "absent", password: PASSWORD });
+  await browser.api("DELETE", "/session");
+  const owner = server.user((await other.addMember("other-owner", "owner")).token).sdk.project(other.name);
+  for (const adder of [owner, owner, home])
+    expect((await adder.addMember("absent", "write")).token).toBeUndefined();
+
+  await browser.api("POST", "/session", { name: "absent", password: PASSWORD });
+  const { token } = await home.addMember("absent", "write");
+  await browser.useLink(await server.user(token).ok(["web"]));
+  expect((await browser.api("PUT", "/me/password", { password: "one to remember" })).status).toBe(200);
+  expect((await server.admin.sdk.audit({ project: home.name })).events[0].details.token).toBeTypeOf("string");
+});
+
 test("an agent gets no link and sets no password, and an invitation lapses with its maker's role", async () => {
   const project = await server.project();
   const agent = await server.agent(project, "agent");

@@ -5,8 +5,9 @@ import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { record } from "../audit.ts";
-import { type Caller, findCaller, hashToken } from "../caller.ts";
-import { addPerson, findPerson } from "../members.ts";
+import { type Caller, findCaller, hashToken, isWholePerson } from "../caller.ts";
+import { giveRole, heldRole } from "../members.ts";
+import { addPerson, findPerson } from "../people.ts";
 import type { ProjectAccess } from "../projects.ts";
 import { hashPassword, storePassword } from "./passwords.ts";
 import { openSession } from "./sessions.ts";
@@ -74,7 +75,7 @@ export class OneTimeLinks {
           await findCaller(transaction, "id", token ?? ""),
         );
       if (!newcomer || !hash) {
-        if (caller?.actor.kind === "person" && !caller.projects)
+        if (caller && isWholePerson(caller))
           return void (await acceptInvitation(transaction, secret, caller));
         throw new CairnError("invalid", "An invitation needs a person.", {
           hint: "Sign in first, or give a name and a password.",
@@ -98,18 +99,9 @@ export class OneTimeLinks {
 export async function acceptInvitation(transaction: Database, secret: string, caller: Caller): Promise<void> {
   const { project, role, from } = await spend(transaction, secret);
   if (!project || !role) throw spent();
-  const member = transaction
-    .selectFrom("members")
-    .select("role")
-    .where("project", "=", project)
-    .where("person", "=", caller.personId);
-  const held = (await member.executeTakeFirst())?.role;
+  const held = await heldRole(transaction, project, caller.personId);
   if (held && allows(held, role)) return;
-  await transaction
-    .insertInto("members")
-    .values({ project, person: caller.personId, role })
-    .onConflict((conflict) => conflict.columns(["project", "person"]).doUpdateSet({ role }))
-    .execute();
+  await giveRole(transaction, project, caller.personId, role);
   await record(transaction, caller, {
     action: "invitation.accept",
     subject: caller.actor.name,

@@ -4,7 +4,7 @@ import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
 import { record } from "../audit.ts";
 import { type Caller, findCaller, hashToken } from "../caller.ts";
-import { addPerson, findPerson } from "../members.ts";
+import { addPerson, findPerson } from "../people.ts";
 import { acceptInvitation } from "./one-time-links.ts";
 import { openSession, requireWholePerson } from "./sessions.ts";
 

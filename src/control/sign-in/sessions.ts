@@ -1,6 +1,6 @@
 import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
-import type { Caller } from "../caller.ts";
+import { type Caller, isWholePerson } from "../caller.ts";
 import { newSecret, personalTokenRow } from "../tokens.ts";
 
 export const SESSION_SECONDS = 30 * 24 * 3600;
@@ -29,8 +29,8 @@ export async function closeOtherSessions(database: Database, caller: Caller): Pr
 }
 
 /** A password or a linked identity opens all of a person's projects, so a narrower token may not set one. */
-export function requireWholePerson({ actor, projects }: Caller): void {
-  if (actor.kind === "person" && !projects) return;
+export function requireWholePerson(caller: Caller): void {
+  if (isWholePerson(caller)) return;
   throw new CairnError(
     "forbidden",
     "This token is limited to its projects, and cannot change how its person signs in.",

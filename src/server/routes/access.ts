@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isWholeAdmin } from "../../control/caller.ts";
 import {
   AddedMember,
   Identity,
@@ -19,10 +20,10 @@ export const accessRoutes = [
   callerRoute(
     { method: "GET", path: `${API}/me`, summary: "Say whose token this is", reply: Identity },
     ({ caller }): Identity => {
-      const { actor, isAdmin, expiresAtMs } = caller;
+      const { actor, expiresAtMs } = caller;
       return {
         actor,
-        admin: isAdmin && !caller.projects,
+        admin: isWholeAdmin(caller),
         expiresAt: expiresAtMs === null ? null : new Date(expiresAtMs).toISOString(),
       };
     },

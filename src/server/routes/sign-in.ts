@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Caller } from "../../control/caller.ts";
+import { type Caller, isWholeAdmin, isWholePerson } from "../../control/caller.ts";
 import type { IssuedLink } from "../../control/sign-in/one-time-links.ts";
 import type { Provider } from "../../control/sign-in/provider.ts";
 import { SESSION_SECONDS } from "../../control/sign-in/sessions.ts";
@@ -47,12 +47,11 @@ export const signInRoutes = [
     async (call): Promise<Session> => {
       const { passwords, provider } = call.parts.control;
       const caller = await signedIn(call);
-      const isWhole = !caller?.projects;
       const person = caller && {
         name: caller.actor.name,
-        admin: caller.isAdmin && isWhole,
+        admin: isWholeAdmin(caller),
         hasPassword: await passwords.isSet(caller),
-        mayCreateProjects: isWhole,
+        mayCreateProjects: isWholePerson(caller),
       };
       return { person: person ?? null, provider: provider?.host ?? null };
     },

@@ -1,0 +1,35 @@
+import { foldName } from "../model/paths.ts";
+import type { Database } from "../storage/database.ts";
+import { newId } from "./ids.ts";
+
+export async function addPerson(database: Database, name: string, isAdmin: boolean): Promise<string> {
+  const id = newId();
+  const row = { id, name, name_key: foldName(name), admin: isAdmin ? 1 : 0, created_at: Date.now() } as const;
+  await database.insertInto("people").values(row).execute();
+  return id;
+}
+
+export function findPerson(database: Database, name: string) {
+  return database
+    .selectFrom("people")
+    .select(["id", "name", "admin"])
+    .where("name_key", "=", foldName(name))
+    .executeTakeFirst();
+}
+
+/** Whether they hold a token for the project that lasts, as neither an agent's nor a browser's session does. */
+export async function hasOwnToken(database: Database, person: string, project: string): Promise<boolean> {
+  const own = database
+    .selectFrom("tokens")
+    .select("projects")
+    .where("person", "=", person)
+    .where("expires_at", "is", null);
+  return (await own.execute()).some(({ projects }) => projects === null || projects.includes(project));
+}
+
+/** Whether they have a password, or an account with the provider. */
+export async function signsIn(database: Database, person: string): Promise<boolean> {
+  const rowIn = (table: "passwords" | "identities") =>
+    database.selectFrom(table).select("person").where("person", "=", person);
+  return (await rowIn("passwords").union(rowIn("identities")).executeTakeFirst()) !== undefined;
+}
