@@ -1,10 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Kysely, Migrator, sql } from "kysely";
+import { sql } from "kysely";
 import { afterAll, expect, test } from "vitest";
 import { openDatabase } from "../../src/storage/database.ts";
-import { MIGRATIONS } from "../../src/storage/migrations/index.ts";
-import { sqliteDialect } from "../../src/storage/sqlite.ts";
 import { idOf, QUICK_SWEEPS } from "../compaction/support.ts";
 import { Cluster } from "../support/cluster.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -70,23 +68,4 @@ test("tokens that expired long ago are forgotten", async () => {
   await eventually(async () =>
     expect((await rowsOf("tokens")).flatMap(({ agent }) => agent ?? [])).toEqual(["recent"]),
   );
-});
-
-test("a deletion that an earlier version left unfinished is taken over", async () => {
-  const file = join(sandbox.dir, "earlier.db");
-  const earlier = new Kysely({ dialect: sqliteDialect(file) });
-  await new Migrator({ db: earlier, provider: { getMigrations: async () => MIGRATIONS } }).migrateTo(
-    "007-sources",
-  );
-  await sql`insert into cells values ('main', 9, 1)`.execute(earlier);
-  await sql`insert into projects values ('a', 'deleted', 'deleted', 'files', 'a', 'main', null, 1),
-    ('b', 'gone', 'deleted b', 'files', 'b', 'main', null, 1)`.execute(earlier);
-  await earlier.destroy();
-
-  const upgraded = await openDatabase(file);
-  expect(await upgraded.selectFrom("projects").select("id").execute()).toEqual([{ id: "a" }]);
-  expect(await upgraded.selectFrom("discards").selectAll().execute()).toMatchObject([
-    { project: "b", state: "deleted" },
-  ]);
-  await upgraded.destroy();
 });

@@ -1,6 +1,7 @@
 import type { Migration } from "kysely";
 import { addAuditConfirmation } from "./audit-confirmation.ts";
 import { createControlTables } from "./control.ts";
+import { addCuratorShifts } from "./curator-shifts.ts";
 import { createDiscardTable } from "./discards.ts";
 import { createDocumentTables } from "./documents.ts";
 import { createHistoryTables } from "./history.ts";
@@ -20,4 +21,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "007-sources": { up: createSourceTables },
   "008-audit-confirmation": { up: addAuditConfirmation },
   "009-discards": { up: createDiscardTable },
+  "010-curator-shifts": { up: addCuratorShifts },
 };

@@ -9,11 +9,6 @@ export async function createSourceTables({ schema }: Kysely<unknown>): Promise<v
     .addColumn("source", "text", belongsTo("projects.id"))
     .addColumn("step", "bigint", required)
     .addColumn("position", "text", required)
-    .addColumn("person", "text", belongsTo("people.id"))
-    .addColumn("due_at", "bigint", required)
-    .addColumn("shift", "text")
-    .addColumn("failures", "integer", required)
-    .addColumn("failure", "text")
     .addUniqueConstraint("sources_once", ["wiki", "source"])
     .execute();
 }
