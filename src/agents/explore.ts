@@ -2,7 +2,6 @@ import { type ModelMessage, tool } from "ai";
 import { z } from "zod";
 import type { Limits } from "../model/api/ask.ts";
 import type { Coverage, FindReply } from "../model/api/search.ts";
-import { CairnError, hasCode } from "../model/errors.ts";
 import { type Evidence, evidenceFound, evidenceRead } from "./evidence.ts";
 import type { Library } from "./library.ts";
 import type { Model } from "./model.ts";
@@ -40,11 +39,6 @@ export async function explore(
   for (;;) {
     const step = await model.step({ system: SYSTEM, messages, tools }, limits);
     if (typeof step === "string") return { evidence: seen, stoppedBy: step };
-    for (const part of step.content) {
-      // A model can mend its own mistakes, but not a lost server or a revoked token.
-      if (part.type === "tool-error" && hasCode(part.error, "unauthorized", "forbidden", "unavailable"))
-        throw CairnError.from(part.error);
-    }
     if (reported.length > 0) return { evidence: reported };
     const isDone =
       step.toolCalls.length === 0 || step.toolResults.some(({ toolName }) => toolName === "report");

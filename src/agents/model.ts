@@ -10,7 +10,7 @@ import {
   type ToolSet,
 } from "ai";
 import type { Limits } from "../model/api/ask.ts";
-import { CairnError } from "../model/errors.ts";
+import { CairnError, hasCode } from "../model/errors.ts";
 import type { ModelSettings } from "./model-settings.ts";
 
 export interface Prompt<Tools extends ToolSet> {
@@ -29,6 +29,13 @@ Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 
 export function estimateTokens(content: unknown): number {
   return Math.ceil(Buffer.byteLength(JSON.stringify(content)) / BYTES_PER_TOKEN);
+}
+
+/** A model can mend its own mistakes, but not a lost server or a revoked token. */
+function throwFatal(content: { type: string; error?: unknown }[]): void {
+  for (const { type, error } of content)
+    if (type === "tool-error" && hasCode(error, "unauthorized", "forbidden", "unavailable"))
+      throw CairnError.from(error);
 }
 
 /** A language model for one job, with a count of what the job has spent. */
@@ -65,19 +72,18 @@ export class Model {
     const timeout = AbortSignal.timeout(timeLeftMs);
     const abortSignal = AbortSignal.any([timeout, ...(this.#signal ? [this.#signal] : [])]);
     this.usage.steps++;
-    try {
-      const step = await Promise.race([
-        generateText({ ...prompt, model: this.#model, maxOutputTokens, abortSignal }),
-        // A tool that is still at work does not hear the signal.
-        once(abortSignal, "abort").then(() => Promise.reject(abortSignal.reason)),
-      ]);
-      this.usage.tokens += step.usage.totalTokens || sent + estimateTokens([step.text, step.toolCalls]);
-      return step;
-    } catch (error) {
+    const step = await Promise.race([
+      generateText({ ...prompt, model: this.#model, maxOutputTokens, abortSignal }),
+      // A tool that is still at work does not hear the signal.
+      once(abortSignal, "abort").then(() => Promise.reject(abortSignal.reason)),
+    ]).catch((error) => {
       this.usage.tokens += sent;
-      if (timeout.aborted) return "seconds";
-      throw this.#explain(RetryError.isInstance(error) ? error.lastError : error);
-    }
+      if (!timeout.aborted) throw this.#explain(RetryError.isInstance(error) ? error.lastError : error);
+    });
+    if (!step) return "seconds";
+    this.usage.tokens += step.usage.totalTokens || sent + estimateTokens([step.text, step.toolCalls]);
+    throwFatal(step.content);
+    return step;
   }
 
   /** Has no cause, since that holds the request, and some endpoints repeat the key. */

@@ -3,6 +3,7 @@ import type { FileChange } from "../model/api/changes.ts";
 import type { ProjectKind } from "../model/api/projects.ts";
 import { MAX_CHANGE_BYTES } from "../model/change.ts";
 import { CairnError } from "../model/errors.ts";
+import { roleOfFile } from "../model/wiki/page.ts";
 import { unlessMissing } from "../system/files.ts";
 import type { Cairn } from "./cairn.ts";
 import { statOf } from "./folder/disk.ts";
@@ -11,6 +12,7 @@ import { readLocal } from "./folder/local-file.ts";
 import { halfWritten } from "./folder/open-files.ts";
 import type { Skipped } from "./folder/skip-rules.ts";
 import { walk } from "./folder/walk.ts";
+import { adapted, NO_PAGE, suggestAdapting } from "./knowledge/adapt.ts";
 import { LargeFiles, type OnProgress } from "./large-files.ts";
 import type { ProjectClient } from "./project-client.ts";
 
@@ -20,11 +22,18 @@ export interface CreatedProject {
   skipped: Skipped[];
 }
 
+export interface FolderOptions {
+  name: string;
+  dir: string;
+  kind?: ProjectKind;
+  /** For a knowledge project: adds the title and description that a note lacks, and leaves out what is no page. */
+  adapt?: boolean;
+  onProgress?: OnProgress;
+}
+
 /** Creates a project whose first change is a folder's files. The folder is only read. If that fails, no project is left. */
-export async function createFrom(
-  cairn: Cairn,
-  { name, dir, kind, onProgress }: { name: string; dir: string; kind?: ProjectKind; onProgress?: OnProgress },
-): Promise<CreatedProject> {
+export async function createFrom(cairn: Cairn, options: FolderOptions): Promise<CreatedProject> {
+  const { name, dir, kind } = options;
   const root = unlessMissing(() => realpathSync(dir));
   if (!root || !statOf(root)?.isDirectory()) {
     throw new CairnError("not-found", `${dir} is not a folder.`, {
@@ -33,18 +42,18 @@ export async function createFrom(
   }
   const project = await cairn.createProject(name, { kind });
   try {
-    return { name, ...(await submitFolder(project, root, onProgress)) };
+    return { name, ...(await submitFolder(project, root, options)) };
   } catch (error) {
     const isUntouched = await project.state().then(
       ({ seq }) => seq === 0,
       () => false,
     );
     if (isUntouched) await project.delete().catch(() => {});
-    throw error;
+    throw options.adapt ? error : suggestAdapting(error);
   }
 }
 
-async function submitFolder(project: ProjectClient, root: string, onProgress?: OnProgress) {
+async function submitFolder(project: ProjectClient, root: string, { adapt, onProgress }: FolderOptions) {
   const contract = await project.contract();
   const { added, skipped } = walk(root, { known: [], named: [], unlisted: [] });
   const edits: LocalEdit[] = [];
@@ -53,6 +62,7 @@ async function submitFolder(project: ProjectClient, root: string, onProgress?: O
     const reason =
       typeof mine === "string" ? OBSTACLES[mine] : mine && mustStay(path, mine, contract)?.detail;
     if (reason) skipped.push({ path, reason });
+    else if (adapt && !roleOfFile(path)) skipped.push({ path, reason: NO_PAGE });
     else if (typeof mine === "object") edits.push({ path, mine });
   }
   const busy = halfWritten(root, edits);
@@ -61,7 +71,7 @@ async function submitFolder(project: ProjectClient, root: string, onProgress?: O
   const { files, uploads } = toFileChanges(root, whole, contract);
   await new LargeFiles(project, onProgress).upload(uploads);
   let seq = 0;
-  for (const part of inRequests(files))
+  for (const part of inRequests(adapt ? files.map(adapted) : files))
     ({ seq } = await project.commit({ message: "Add the first files", files: part }));
   return { seq, skipped };
 }

@@ -1,6 +1,8 @@
 import type { Cairn } from "../client/cairn.ts";
 import type { Checkout, Status } from "../client/checkout/checkout.ts";
+import { isUntouched } from "../client/checkout/untouched.ts";
 import { knowledgeNames } from "../client/knowledge/loaded.ts";
+import { knowledgePrefix } from "../client/knowledge/prefixed.ts";
 import type { ProjectClient } from "../client/project-client.ts";
 import { CairnError } from "../model/errors.ts";
 import { KNOWLEDGE_FOLDER } from "../model/paths.ts";
@@ -38,18 +40,19 @@ export function placeOf(session: Session, name = session.project): Place {
 export function knowledgeAt({ checkout }: Place, path = "") {
   const [folder, name = "", ...rest] = path.split("/");
   if (folder !== KNOWLEDGE_FOLDER || !checkout || !knowledgeNames(checkout).includes(name)) return undefined;
-  return { name, prefix: `${folder}/${name}/`, path: rest.join("/") };
+  return { name, prefix: knowledgePrefix(name), path: rest.join("/") };
 }
 
-/** The files that differ on disk from what the tools see. */
+/** The files that differ on disk from what the tools see. It takes a look at every file. */
 export async function unsubmitted({ checkout }: Place): Promise<Status["changed"]> {
   return (await checkout?.status())?.changed ?? [];
 }
 
 /** Says so if a file has edits that only the checkout holds. */
 export async function localEditOf(place: Place, path: string): Promise<string | undefined> {
+  if (!place.checkout || (await isUntouched(place.checkout, path))) return undefined;
   const edit = (await unsubmitted(place)).find((changed) => changed.path === path);
   return (
-    edit && `${JSON.stringify(path)} was ${edit.status} in ${place.checkout?.dir}, and not yet submitted.`
+    edit && `${JSON.stringify(path)} was ${edit.status} in ${place.checkout.dir}, and not yet submitted.`
   );
 }

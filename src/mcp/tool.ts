@@ -1,6 +1,6 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { prefixed, prefixedError } from "../client/knowledge/prefixed.ts";
+import { inPart } from "../client/knowledge/prefixed.ts";
 import { ProjectName, Text } from "../model/api/fields.ts";
 import { CairnError } from "../model/errors.ts";
 import { clipped } from "../model/history/words.ts";
@@ -58,11 +58,7 @@ export function projectTool<Shape extends z.ZodRawShape>(
     const place = placeOf(session, project);
     const loaded = knowledgeAt(place, rest.path);
     if (!loaded) return run(place, rest as Input<Shape>);
-    const { name, prefix, path } = loaded;
-    rest.path = path;
-    return run(placeOf(session, name), rest as Input<Shape>).then(
-      (result) => prefixed(prefix, result),
-      (error) => Promise.reject(prefixedError(prefix, error)),
-    );
+    rest.path = loaded.path;
+    return inPart(loaded, () => run(placeOf(session, loaded.name), rest as Input<Shape>));
   });
 }

@@ -61,8 +61,9 @@ export class Search {
     return this.#of(project.id).query(project, request.paths, (index) => index.grep(request));
   }
 
-  find(project: Project, request: FindRequest): Promise<FindReply> {
-    return this.#of(project.id).query(project, request.paths, (index) => index.find(request));
+  async find(project: Project, request: FindRequest): Promise<FindReply> {
+    const isWiki = (await project.head()).kind === "knowledge";
+    return this.#of(project.id).query(project, request.paths, (index) => index.find({ ...request, isWiki }));
   }
 
   /** A part of the text that `grep` searches for a path. */

@@ -1,12 +1,14 @@
 import type { Readable } from "node:stream";
-import type { FindReply, GrepReply } from "../model/api/search.ts";
+import type { FindReply, FindRequest, GrepReply } from "../model/api/search.ts";
 
 export type {
-  FindRequest as FindQuery,
   GrepMatch,
   GrepRequest as GrepQuery,
   Passage,
 } from "../model/api/search.ts";
+
+/** With `isWiki`, a page's front matter gives its title and description, and is not shown. */
+export type FindQuery = FindRequest & { isWiki?: boolean };
 
 /** One searchable text: a note, or the parsed text of a document (then `path` names the source document). */
 export interface Searchable {

@@ -1,6 +1,7 @@
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { TOOL_NAMES, TOOLS } from "../../src/cli/setup/tools.ts";
+import { takeTurn } from "../../src/client/checkout/lock.ts";
 import { commit, seqOf } from "../server/support.ts";
 import { sharedServer } from "../support/shared-server.ts";
 import { newWiki, page, put } from "../wiki/pages.ts";
@@ -58,6 +59,16 @@ test("a file with unsubmitted edits is searched or named by every reader, and is
       detail: warning,
     });
   expect([await seqOf(project), folder.read("a.md")]).toEqual([1, "Draft\n"]);
+});
+
+test("a file without edits is read while another command has the checkout", async () => {
+  const { folder, ok } = await open({ "a.md": "Saved\n", "gone.md": "Saved\n" });
+  folder.write({ "gone.md": null });
+  const endTurn = await takeTurn(folder.path(".git/cairn/turns"));
+  expect(await ok("read", { path: "a.md" })).not.toHaveProperty("warning");
+  await ok("list", { at: 1 });
+  endTurn();
+  expect((await ok("read", { path: "gone.md" })).warning).toContain("deleted");
 });
 
 test("a write that landed is no error, though the sync after it meets a conflict", async () => {

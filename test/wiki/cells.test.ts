@@ -1,11 +1,12 @@
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../src/client/index.ts";
-import { Cluster } from "../support/cluster.ts";
+import { Cluster, Node } from "../support/cluster.ts";
+import { calls, ScriptedModel } from "../support/model.ts";
 import { lacks } from "../support/needs.ts";
 import { eventually, Postgres } from "../support/services.ts";
 import { newWiki, page, put } from "./pages.ts";
 
-test.skipIf(lacks("postgres"))("evidence may lie in another cell", async () => {
+test.skipIf(lacks("postgres"))("evidence, and the curator's source, may lie in another cell", async () => {
   const postgres = await new Postgres().start();
   const cluster = await Cluster.start(await postgres.newDatabase());
   onTestFinished(() => cluster.remove().then(() => postgres.remove()));
@@ -21,6 +22,16 @@ test.skipIf(lacks("postgres"))("evidence may lie in another cell", async () => {
   expect((await wiki.wiki.report()).stale).toMatchObject([{ path: "a.txt", standing: "changed" }]);
   await wiki.wiki.addSource(source.name);
   expect(await wiki.wiki.sources()).toMatchObject([{ cursor: { step: 0, seq: 0 } }]);
+
+  const model = await ScriptedModel.start();
+  onTestFinished(() => model.close());
+  model.script(calls("finish", { summary: "Nothing" }));
+  const curator = new Node(cluster.front.sandbox, { db: cluster.db, role: "curator" });
+  cluster.nodes.push(curator);
+  await curator.start(model.env());
+  await eventually(async () => expect(await wiki.wiki.sources()).toMatchObject([{ cursor: { seq: 2 } }]));
+  const { results } = await source.ask({ question: "About", with: [wiki.name] });
+  expect(results).toMatchObject([{ path: `_knowledge/${wiki.name}/a.md` }]);
 
   // While that cell is down, pages can still be read and edited, and only the report has to wait.
   await files.stop("SIGKILL");

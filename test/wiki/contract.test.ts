@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { writeFiles } from "../support/sandbox.ts";
+import { readFiles, writeFiles } from "../support/sandbox.ts";
 import { TestServer } from "../support/server.ts";
 import { newWiki, page, put } from "./pages.ts";
 
@@ -111,6 +111,38 @@ test("an Obsidian vault comes in as it is", async () => {
   expect(await refusal(put(agent, { ".obsidian/plugins/p/main.js": "run()" }))).toMatchObject([
     { rule: "protected" },
   ]);
+});
+
+test("a vault without titles is told of --adapt, which adds them and changes no other byte", async () => {
+  const dir = server.sandbox.folder();
+  const notes = {
+    "Plain.md": "# Plain\n\n```\ncode\n```\n- Ask [[People/Ann|Ann]]: is it **due**?\n",
+    "Tagged.md": "\ufeff---\r\ntags: [a]\r\ntitle: Own\r\n---\r\nSee [this](Plain.md).\r\n",
+    "Long.md": `${"word ".repeat(31)}[[A link that the cut would leave open]]\n`,
+    "2024.md": "",
+    "Whole.md": page("Whole"),
+    "data.csv": "a,b\n",
+  };
+  writeFiles(dir, notes);
+  const create = ["create", "ordinary", "--kind", "knowledge", "--from", dir];
+  expect(await server.admin.json(create)).toMatchObject({
+    exit: 5,
+    hint: expect.stringContaining("--adapt"),
+  });
+  expect((await server.admin.ok([...create, "--adapt"])).skipped).toMatchObject([{ path: "data.csv" }]);
+  const { wiki } = server.admin.sdk.project("ordinary");
+  expect((await wiki.pages()).pages).toMatchObject([
+    { title: "2024", description: "2024" },
+    { title: "Long" },
+    { title: "Plain", description: "Ask Ann: is it due?" },
+    { title: "Own", description: "See this." },
+    { title: "Whole" },
+  ]);
+  expect((await wiki.page("Own")).text).toBe(
+    notes["Tagged.md"].replace("Own\r\n", 'Own\r\ndescription: "See this."\r\n'),
+  );
+  expect((await wiki.page("Whole")).text).toBe(notes["Whole.md"]);
+  expect(readFiles(dir)).toEqual(notes);
 });
 
 test("the index follows edits, deletions and a purge, and keeps the most linked pages within a budget", async () => {

@@ -1,14 +1,22 @@
 import { existsSync, rmSync } from "node:fs";
 import { rgPath } from "@vscode/ripgrep";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { Checkout, diffAcross } from "../../src/client/index.ts";
+import { calls, ScriptedModel } from "../support/model.ts";
 import { Folder, TestServer, textOf } from "../support/server.ts";
 import { newWiki, page, put } from "./pages.ts";
 
 let server: TestServer;
+let model: ScriptedModel;
 beforeAll(async () => {
-  server = await TestServer.start();
+  model = await ScriptedModel.start();
+  model.script({ text: "Unknown" });
+  server = await TestServer.start({ env: model.env() });
 });
-afterAll(() => server.remove());
+afterAll(async () => {
+  model.close();
+  await server.remove();
+});
 
 async function loaded(pages = {}) {
   const project = await server.project({ "notes.txt": "The lease ends in May.\n" });
@@ -130,6 +138,77 @@ test("history and the wiki's own commands reach the knowledge from the checkout 
 
   folder.write({ [path]: page("Lease", "Draft") });
   expect((await folder.ok("diff", path)).patch).toContain("+Draft");
-  const { stdout } = await folder.user.run(["diff"], { cwd: folder.dir });
-  expect(stdout).toContain(`cairn diff '_knowledge/${wiki.name}'`);
+});
+
+test("a bare diff has the edits of both, page by page", async () => {
+  const { folder, inWiki } = await loaded();
+  folder.write({
+    "notes.txt": "June\n",
+    "z.txt": "Z\n",
+    [inWiki("a.md")]: page("A"),
+    [inWiki("b.md")]: page("B"),
+  });
+  const paths = ["notes.txt", "z.txt", inWiki("a.md"), inWiki("b.md")];
+  const whole = await folder.ok("diff");
+  expect(whole).toMatchObject({ total: 4, files: paths.map((path) => ({ path })) });
+  expect(whole.patch).toContain(`+++ b/${inWiki("a.md")}`);
+  for (const bounds of [{ limit: 1 }, { limit: 2 }, { limit: 3 }, { maxBytes: 70 }]) {
+    const pages = [await diffAcross(Checkout.open(folder.dir), bounds)];
+    while (pages.at(-1).next)
+      pages.push(await diffAcross(Checkout.open(folder.dir), { ...bounds, after: pages.at(-1).next }));
+    expect(pages.map(({ patch }) => patch).join("")).toBe(whole.patch);
+  }
+});
+
+test("a search names knowledge that its token cannot read, and shows no front matter", async () => {
+  const { project, wiki, folder, inWiki } = await loaded();
+  const [, { title, passages }] = (await folder.ok("find", "lease")).results;
+  expect([title, passages[0].text]).toEqual([
+    "Lease",
+    expect.stringMatching(/^About Lease\nThe lease is short/),
+  ]);
+
+  const outsider = new Folder(await server.agent(project, "outsider"), folder.dir);
+  for (const command of ["grep", "find", "ask"]) {
+    const { matches, results = matches, ...coverage } = await outsider.ok(command, "lease");
+    expect(results).toMatchObject([{ path: "notes.txt" }]);
+    expect(coverage).toMatchObject({ unsearched: [{ path: `_knowledge/${wiki.name}` }], unsearchedCount: 1 });
+  }
+  expect((await outsider.json("grep", "lease", inWiki("lease.md"))).exit).not.toBe(0);
+});
+
+test.each(["the client's", "the server's"])("ask reads and cites pages with %s model", async (whose) => {
+  const { folder, inWiki } = await loaded();
+  const citations = [{ path: inWiki("lease.md"), quote: "The lease is short" }];
+  model.script(
+    calls("list", { path: inWiki("") }),
+    calls("report", { places: [{ path: inWiki("lease.md") }] }),
+    calls("answer", { answer: "Short [1]", citations }),
+  );
+  const env = whose === "the client's" ? model.env() : {};
+  expect(await folder.user.ok(["ask", "How long?"], { cwd: folder.dir, env })).toMatchObject({ citations });
+  expect(model.requests[1].text).toContain(inWiki("lease.md"));
+});
+
+test("watch --sync keeps both in step, and goes on when the knowledge is gone", async () => {
+  const { project, wiki, folder, inWiki } = await loaded();
+  const soon = (look) => expect.poll(look, { timeout: 30_000 });
+  const watching = folder.user.run(["watch", "--sync", "--quiet-ms", "50", "--json"], { cwd: folder.dir });
+  onTestFinished(() => void watching.child.kill());
+  let said = "";
+  watching.child.stdout.on("data", (chunk) => {
+    said += chunk;
+  });
+  folder.write({ [inWiki("mine.md")]: page("Mine") });
+  await soon(() => textOf(wiki, "mine.md")).toBe(page("Mine"));
+  await put(wiki, { "theirs.md": page("Theirs") });
+  await soon(() => said).toContain(`"event":"synced","seq":3,"paths":["${inWiki("theirs.md")}"]`);
+
+  await wiki.delete();
+  folder.write({ [inWiki("mine.md")]: page("Lost") });
+  await soon(() => said).toContain(`In ${inWiki("")}`);
+  folder.write({ "plan.txt": "Plan" });
+  await soon(() => textOf(project, "plan.txt")).toBe("Plan");
+  watching.child.kill("SIGINT");
+  expect((await watching).code).not.toBe(0);
 });

@@ -1,9 +1,9 @@
+import pLimit from "p-limit";
 import type { ProjectClient } from "../../client/project-client.ts";
 import type { Receipt } from "../../model/api/changes.ts";
 import { conflictError } from "../../model/change.ts";
 import { CairnError, fallBackTo, hasCode } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
-import { Turns } from "../../model/turns.ts";
 import { parsePage, roleOfFile } from "../../model/wiki/page.ts";
 import { Refusal } from "./errors.ts";
 import type { Removals } from "./removals.ts";
@@ -24,7 +24,7 @@ export class Desk {
   private readonly removals: Removals;
   private readonly pages = new Map<string, OpenPage>();
   /** A model calls several tools at once, and means them in order. */
-  private readonly turns = new Turns();
+  private readonly inTurn = pLimit(1);
 
   constructor(wiki: ProjectClient, removals: Removals) {
     this.wiki = wiki;
@@ -32,7 +32,7 @@ export class Desk {
   }
 
   read(name: string): Promise<{ path: string; text: string }> {
-    return this.turns.take(async () => {
+    return this.inTurn(async () => {
       const own = this.pages.get(name)?.staged;
       if (own !== undefined) return { path: name, text: own };
       const { path, text, seq } = await this.wiki.wiki.page(name);
@@ -44,7 +44,7 @@ export class Desk {
 
   /** Stages a whole page, or with `old` puts `text` in the place of that passage. */
   write(path: string, text: string, old?: string): Promise<void> {
-    return this.turns.take(async () => {
+    return this.inTurn(async () => {
       if (roleOfFile(path) !== "page" || pathViolation(path))
         throw new Refusal("A page's path looks like folder/name.md.");
       const page = this.pages.get(path) ?? {};

@@ -2,7 +2,7 @@ import type { ModelMessage } from "ai";
 import type { ProjectClient } from "../../client/project-client.ts";
 import type { Limits } from "../../model/api/ask.ts";
 import type { Receipt } from "../../model/api/changes.ts";
-import { CairnError, hasCode } from "../../model/errors.ts";
+import { CairnError } from "../../model/errors.ts";
 import { patchOf } from "../../model/history/patch.ts";
 import { formatCitation } from "../../model/wiki/marks.ts";
 import type { Model } from "../model.ts";
@@ -51,9 +51,6 @@ export async function revise(model: Model, revision: Revision): Promise<Receipt 
     if (typeof step === "string") throw new GaveUp(`The budget of ${step} ran out. Raise --${step}.`);
     messages.push(...step.response.messages);
     const errors = step.content.filter((part) => part.type === "tool-error");
-    // A model can mend its own mistakes, but not a lost server or a revoked token.
-    const fatal = errors.find(({ error }) => hasCode(error, "unauthorized", "forbidden", "unavailable"));
-    if (fatal) throw CairnError.from(fatal.error);
     const refused = errors.find(({ toolName }) => toolName === "write_page");
     const finish = step.toolResults.find(({ toolName }) => toolName === "finish");
     if (step.toolCalls.length === 0) sendBack("Call a tool. Only finish ends the work.");

@@ -19,7 +19,7 @@ export const ask: Command = {
   },
   examples: ['cairn ask "When does the Lisbon lease end?"'],
   details:
-    "It uses the model that CAIRN_MODEL, CAIRN_MODEL_URL and CAIRN_MODEL_KEY name, or else the server's. With neither, it shows the passages of `cairn find`.",
+    "It uses the model that CAIRN_MODEL, CAIRN_MODEL_URL and CAIRN_MODEL_KEY name, or else the server's. With neither, it shows the passages of `cairn find`. In a checkout it also reads the loaded knowledge.",
   async run(invocation) {
     const data = await answerTo(invocation, {
       question: invocation.operands[0] as string,
@@ -36,11 +36,11 @@ async function answerTo(invocation: Invocation, request: AskRequest): Promise<An
   const checkout = invocation.isInProject() ? await invocation.checkout() : undefined;
   if (settings) {
     const agents = await loadPart<typeof Agents>("agents");
-    return agents.ask(checkout ? await agents.libraryIn(checkout) : invocation.project(), request, {
+    return agents.ask(checkout ? agents.libraryIn(checkout) : invocation.project(), request, {
       settings,
     });
   }
-  if (checkout) return (await import("../../client/checkout/search.ts")).askIn(checkout, request);
+  if (checkout) return (await import("../../client/knowledge/search.ts")).askAcross(checkout, request);
   return invocation.project().ask(request);
 }
 

@@ -1,4 +1,3 @@
-import { relative } from "node:path";
 import { styleText } from "node:util";
 import type { Diff } from "../../model/api/history.ts";
 import type { DiffBounds } from "../../model/history/diff.ts";
@@ -30,7 +29,7 @@ export const diff: Command = {
   },
   examples: ["cairn diff", "cairn diff 12", "cairn diff 3..12 report.pdf", "cairn diff 3.."],
   details:
-    "Documents are compared by their parsed text. With no SEQ it shows your edits in a checkout, and elsewhere the newest change. Write ./12 for a file named 12.",
+    "Documents are compared by their parsed text. With no SEQ it shows your edits in a checkout and its loaded knowledge, and elsewhere the newest change. Write ./12 for a file named 12.",
   async run(invocation) {
     const [, first, dots, last] = RANGE.exec(invocation.operands[0] ?? "") ?? [];
     const [typed, extra] = invocation.operands.slice(first === undefined ? 0 : 1);
@@ -54,8 +53,7 @@ export const diff: Command = {
     if (invocation.has("json")) return { data, lines: [] };
     // A pipe gets the exact characters, so that the patch applies.
     await print(isatty(1) ? patchLines(data).map(forTerminal).join("") : data.patch);
-    const isAllEdits = invocation.operands.length === 0 && invocation.isInProject();
-    return { data, lines: [...more, ...(isAllEdits ? await editsOfKnowledge(invocation) : [])] };
+    return { data, lines: more };
   },
 };
 
@@ -64,22 +62,13 @@ export function patchLines({ patch }: Diff): string[] {
 }
 
 async function latestEdits(invocation: Invocation, bounds: DiffBounds): Promise<Diff> {
-  if (invocation.isInProject()) return (await invocation.checkout()).diff(bounds);
+  if (invocation.isInProject()) {
+    const { diffAcross } = await import("../../client/knowledge/diff.ts");
+    return diffAcross(await invocation.checkout(), bounds);
+  }
   const project = invocation.project();
   const { changes } = await project.log({ path: bounds.path, limit: 1 });
   return project.diff({ to: changes[0]?.seq, ...bounds });
-}
-
-/** Another project's edits have no place in this patch, but silence would pass for having none. */
-async function editsOfKnowledge(invocation: Invocation): Promise<string[]> {
-  const { partsOf } = await import("../../client/knowledge/loaded.ts");
-  const lines = [];
-  for (const { checkout } of partsOf(await invocation.checkout()).slice(1)) {
-    const { changed } = await checkout.status();
-    const folder = shellQuoted(relative(".", checkout.dir) || ".");
-    if (changed.length > 0) lines.push(`Loaded knowledge has edits of its own: cairn diff ${folder}`);
-  }
-  return lines;
 }
 
 function forTerminal(line: string): string {

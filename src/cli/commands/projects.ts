@@ -19,6 +19,9 @@ export const create: Command = {
     },
     history: { help: "Import every first-parent commit of that Git repository, each as a change" },
     kind: { value: "KIND", help: "files (the default) or knowledge" },
+    adapt: {
+      help: "For knowledge from a folder: add missing titles and descriptions, and leave out other files",
+    },
   },
   examples: [
     "cairn create deal --from ./deal-documents",
@@ -43,16 +46,20 @@ async function createProject(invocation: Invocation, name: string): Promise<Crea
   const source = invocation.text("from");
   const history = invocation.has("history");
   if (history && source === undefined) throw invocation.misuse("--history needs --from.");
+  const isGit = history || (source !== undefined && GIT_URL.test(source) && !existsSync(source));
+  const adapt = invocation.has("adapt");
+  if (adapt && (kind !== "knowledge" || source === undefined || isGit))
+    throw invocation.misuse("--adapt needs --kind knowledge and --from a folder, without --history.");
   const cairn = invocation.cairn();
   if (source === undefined)
     return { name: (await cairn.createProject(name, { kind })).name, seq: 0, skipped: [] };
   const options = { name, kind, onProgress: showProgress };
-  if (history || (GIT_URL.test(source) && !existsSync(source))) {
+  if (isGit) {
     const { createFromGit } = await import("../../client/import/create-from-git.ts");
     return createFromGit(cairn, { ...options, source, history });
   }
   const { createFrom } = await import("../../client/create-from.ts");
-  return createFrom(cairn, { ...options, dir: source });
+  return createFrom(cairn, { ...options, dir: source, adapt });
 }
 
 export const projects: Command = {

@@ -28,7 +28,7 @@ export const grep: Command = {
       fixed: invocation.has("fixed-strings"),
     };
     const data = invocation.isInProject()
-      ? await (await import("../../client/knowledge/across.ts")).grepAcross(
+      ? await (await import("../../client/knowledge/search.ts")).grepAcross(
           await invocation.checkout(),
           request,
         )
@@ -51,7 +51,7 @@ export const find: Command = {
   async run(invocation) {
     const request = { ...(await scopeOf(invocation)), question: invocation.operands[0] as string };
     const data = invocation.isInProject()
-      ? await (await import("../../client/knowledge/across.ts")).findAcross(
+      ? await (await import("../../client/knowledge/search.ts")).findAcross(
           await invocation.checkout(),
           request,
         )

@@ -1,7 +1,11 @@
+import type { Checkout } from "../../client/checkout/checkout.ts";
+import { inPart, prefixed } from "../../client/knowledge/prefixed.ts";
+import type { ProjectClient } from "../../client/project-client.ts";
 import type { SyncEvent } from "../../client/watch/keep-in-sync.ts";
-import { firstFew } from "../../model/errors.ts";
+import { CairnError, firstFew } from "../../model/errors.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
 import { listed, withReasons } from "../format.ts";
+import type { Invocation } from "../invocation.ts";
 import { asText, print } from "../print.ts";
 import { describeChange } from "./changes.ts";
 
@@ -11,7 +15,7 @@ export const watch: Command = {
   name: "watch",
   summary: "Show changes as they land, or keep this folder in sync",
   options: {
-    sync: { help: "Submit and sync this checkout by itself" },
+    sync: { help: "Submit and sync this checkout, and the knowledge loaded there, by itself" },
     "quiet-ms": {
       value: "N",
       help: `With --sync, how long files must rest first (default ${DEFAULT_QUIET_MS})`,
@@ -23,11 +27,9 @@ export const watch: Command = {
   details:
     "It runs until it is interrupted, and outlasts restarts of the server. With --json each line is one object, whose `event` is change, or with --sync also submitted, synced, conflict, skipped or error.",
   async run(invocation) {
-    const project = invocation.project();
     const quietMs = invocation.number("quiet-ms", 1) ?? DEFAULT_QUIET_MS;
     const since = invocation.number("since");
     const ended = new AbortController();
-    const { signal } = ended;
     for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => ended.abort());
     let printed = Promise.resolve();
     const show = (data: object, lines: string[]) => {
@@ -36,30 +38,85 @@ export const watch: Command = {
       );
       printed.catch(() => ended.abort());
     };
-    const keeper = invocation.has("sync")
-      ? new (await import("../../client/watch/keep-in-sync.ts")).KeepInSync(await invocation.checkout(), {
-          quietMs,
-          signal,
-          onEvent: (event) => show(event, describe(event)),
-        })
-      : undefined;
-    const onConnection = (isLive: boolean) =>
-      process.stderr.write(isLive ? `Watching ${project.name}.\n` : "The server is away. Waiting for it.\n");
-    // The feed's start is fixed before the first sync, so that no change slips between them.
-    const start = since ?? (keeper && (await project.state()).seq);
-    const kept = keeper?.run().finally(() => ended.abort());
-    // Its failure is thrown below, once the feed has ended.
-    kept?.catch(() => {});
-    for await (const change of project.follow({ since: start, signal, onConnection })) {
-      show({ event: "change", ...change }, describeChange(change));
-      keeper?.heard(change.seq);
-      await printed;
-    }
-    await kept;
+    const [own, ...loaded] = await watchedBy(invocation);
+    const watching = { quietMs, show, signal: ended.signal, printed: () => printed };
+    // Knowledge that fails does not hold the project's own files back.
+    const failures: unknown[] = [];
+    const beside = loaded.map((part) =>
+      inPart(part, () => follow(part, watching)).catch((thrown) => {
+        const { code, message: detail, hint } = CairnError.from(thrown);
+        show({ event: "error", code, detail, hint }, [detail, hint]);
+        failures.push(thrown);
+      }),
+    );
+    await follow(own, { ...watching, since }).catch((error) => failures.unshift(error));
+    ended.abort();
+    await Promise.all(beside);
     await printed;
+    if (failures.length > 0) throw failures[0];
     return undefined;
   },
 };
+
+interface Watched {
+  project: ProjectClient;
+  prefix: string;
+  /** Set when it is to be kept in sync. */
+  checkout?: Checkout;
+}
+
+interface Watching {
+  quietMs: number;
+  since?: number;
+  signal: AbortSignal;
+  show(data: object, lines: string[]): void;
+  printed(): Promise<void>;
+}
+
+async function watchedBy(invocation: Invocation): Promise<[Watched, ...Watched[]]> {
+  const own = { project: invocation.project(), prefix: "" };
+  if (!invocation.has("sync")) return [own];
+  const checkout = await invocation.checkout();
+  const [, ...loaded] = (await import("../../client/knowledge/loaded.ts")).partsOf(checkout);
+  return [{ ...own, checkout }, ...loaded.map((part) => ({ ...part, project: part.checkout.project }))];
+}
+
+/** Shows one project's changes, and keeps its checkout in sync, until the signal or a failure. */
+async function follow({ project, prefix, checkout }: Watched, watching: Watching): Promise<void> {
+  const { quietMs, since, show } = watching;
+  const failed = new AbortController();
+  const signal = AbortSignal.any([watching.signal, failed.signal]);
+  const named = prefix === "" ? {} : { knowledge: project.name };
+  const onEvent = (own: SyncEvent) => {
+    const event = prefixed(prefix, own);
+    show({ ...event, ...named }, describe(event));
+  };
+  const keeper =
+    checkout &&
+    new (await import("../../client/watch/keep-in-sync.ts")).KeepInSync(checkout, {
+      quietMs,
+      signal,
+      onEvent,
+    });
+  const onConnection = (isLive: boolean) =>
+    process.stderr.write(isLive ? `Watching ${project.name}.\n` : "The server is away. Waiting for it.\n");
+  // The feed's start is fixed before the first sync, so that no change slips between them.
+  const start = since ?? (keeper && (await project.state()).seq);
+  const kept = keeper?.run().finally(() => failed.abort());
+  // Its failure is thrown below, once the feed has ended.
+  kept?.catch(() => {});
+  try {
+    for await (const own of project.follow({ since: start, signal, onConnection })) {
+      const change = prefixed(prefix, own);
+      show({ event: "change", ...change, ...named }, describeChange(change));
+      keeper?.heard(change.seq);
+      await watching.printed();
+    }
+  } finally {
+    failed.abort();
+  }
+  await kept;
+}
 
 function describe(event: SyncEvent): string[] {
   switch (event.event) {

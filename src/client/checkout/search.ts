@@ -1,4 +1,3 @@
-import type { Answer, AskRequest } from "../../model/api/ask.ts";
 import type {
   Coverage,
   FindReply,
@@ -37,14 +36,12 @@ export async function findIn(checkout: Checkout, request: FindRequest): Promise<
   return withoutOldPassages(reply, changed, request.paths);
 }
 
-/** The server's model cannot see unsubmitted edits, so they are named. */
-export async function askIn(checkout: Checkout, request: AskRequest): Promise<Answer> {
-  const [reply, { changed }] = await Promise.all([checkout.project.ask(request), checkout.status()]);
-  return { ...reply, ...withoutOldPassages(reply, changed) };
-}
-
 /** An edited file is still likely to be about the same things, so it keeps its rank. */
-function withoutOldPassages(reply: FindReply, changed: Status["changed"], paths?: string[]): FindReply {
+export function withoutOldPassages(
+  reply: FindReply,
+  changed: Status["changed"],
+  paths?: string[],
+): FindReply {
   const edits = new Map(changed.map(({ path, status }) => [path, status]));
   const results = reply.results
     .filter(({ path }) => edits.get(path) !== "deleted")

@@ -1,9 +1,7 @@
-import type { Coverage, FindReply, FindRequest, GrepReply, GrepRequest } from "../../model/api/search.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import type { Checkout } from "../checkout/checkout.ts";
-import { findIn, grepIn } from "../checkout/search.ts";
-import { shareOut } from "./loaded.ts";
-import { joinLists, prefixed, prefixedError } from "./prefixed.ts";
+import { partsOf } from "./loaded.ts";
+import { inPart, joinLists, shareOut } from "./prefixed.ts";
 
 /** Where each loaded knowledge project that took part now stands. */
 export interface WithKnowledge {
@@ -32,45 +30,16 @@ export async function across<Result extends object>(
   };
 }
 
-/** The projects share the limit. With `paged` they fill it one after another, so a higher one only adds to the end. */
-export async function grepAcross(
-  checkout: Checkout,
-  request: GrepRequest,
-  { paged = false } = {},
-): Promise<GrepReply> {
-  const replies = await searchEach(checkout, request.paths, (part, paths) =>
-    grepIn(part, { ...request, paths }),
-  );
-  const { limit = 100 } = request;
-  const lists = replies.map(({ matches }) => matches);
-  const matches = paged ? lists.flat() : inTurns(lists);
-  const kept = new Set(matches.slice(0, limit));
-  return {
-    matches: lists.flat().filter((match) => kept.has(match)),
-    truncated: matches.length > limit || replies.some(({ truncated }) => truncated),
-    ...coverageOf(replies),
-  };
-}
-
-/** The scores of two projects cannot be compared, so their results take turns. */
-export async function findAcross(checkout: Checkout, request: FindRequest): Promise<FindReply> {
-  const replies = await searchEach(checkout, request.paths, (part, paths) =>
-    findIn(part, { ...request, paths }),
-  );
-  const results = inTurns(replies.map(({ results }) => results)).slice(0, request.limit ?? 10);
-  return { results, ...coverageOf(replies) };
-}
-
 /** One project's failure holds no other back. */
 async function inEach<Result extends object>(root: Checkout, all: string[], work: Work<Result>) {
   const done = [];
   const errors = [];
-  for (const { checkout, prefix, paths } of shareOut(root, all)) {
+  for (const { checkout, prefix, paths } of shareOut(partsOf(root), all)) {
     const project = prefix.split("/")[1] ?? "";
     try {
-      done.push({ project, result: prefixed(prefix, await work(checkout, paths)) });
+      done.push({ project, result: await inPart({ prefix }, () => work(checkout, paths)) });
     } catch (error) {
-      errors.push(prefixedError(prefix, error));
+      errors.push(CairnError.from(error));
     }
   }
   const [first] = errors;
@@ -87,28 +56,4 @@ async function inEach<Result extends object>(root: Checkout, all: string[], work
     ...errors.map((error) => error.toJSON()).reduce(joinLists),
     incoming,
   });
-}
-
-function searchEach<Reply>(root: Checkout, all: string[] | undefined, search: Work<Reply>): Promise<Reply[]> {
-  return Promise.all(
-    shareOut(root, all).map(({ checkout, prefix, paths }) =>
-      search(checkout, paths).then(
-        (reply) => prefixed(prefix, reply),
-        (error) => Promise.reject(prefixedError(prefix, error)),
-      ),
-    ),
-  );
-}
-
-function inTurns<Item>(lists: Item[][]): Item[] {
-  const ranked = lists.flatMap((list) => list.map((item, rank) => ({ item, rank })));
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
-}
-
-function coverageOf(replies: Coverage[]): Coverage {
-  return {
-    seq: replies[0]?.seq ?? 0,
-    unsearched: replies.flatMap(({ unsearched }) => unsearched),
-    unsearchedCount: replies.reduce((total, { unsearchedCount }) => total + unsearchedCount, 0),
-  };
 }

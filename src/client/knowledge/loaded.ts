@@ -9,12 +9,11 @@ import type { NewCheckout } from "../checkout/first-checkout.ts";
 import { showToRipgrep } from "../checkout/parsed-text.ts";
 import { isCheckout } from "../checkout/state.ts";
 import { connect } from "../connect.ts";
+import { knowledgePrefix, type Prefixed } from "./prefixed.ts";
 
 /** A checkout, or a knowledge project that is loaded in it. */
-export interface Part {
+export interface Part extends Prefixed {
   checkout: Checkout;
-  /** What goes before its paths: nothing, or `_knowledge/NAME/`. */
-  prefix: string;
 }
 
 /** Checks a project out as `Checkout.create` does, and each of `names` under its `_knowledge/`. */
@@ -44,24 +43,11 @@ export function knowledgeNames({ dir }: Pick<Checkout, "dir">): string[] {
 
 /** The checkout itself comes first. */
 export function partsOf(checkout: Checkout): Part[] {
-  const loaded = knowledgeNames(checkout).map((name) => `${KNOWLEDGE_FOLDER}/${name}/`);
+  const loaded = knowledgeNames(checkout).map(knowledgePrefix);
   return [
     { checkout, prefix: "" },
     ...loaded.map((prefix) => ({ checkout: checkout.inner(prefix), prefix })),
   ];
-}
-
-/** The parts that `paths` reach, each with its share of them. No paths at all reach every part. */
-export function shareOut(checkout: Checkout, paths: string[] = []): (Part & { paths: string[] })[] {
-  const parts = partsOf(checkout).map((part) => ({ ...part, paths: [] as string[] }));
-  for (const path of paths) {
-    const asFolder = path === "" ? "" : `${path}/`;
-    const below = parts.filter(({ prefix }) => prefix.startsWith(asFolder));
-    for (const part of below) part.paths.push("");
-    const holder = below.length === 0 && parts.findLast(({ prefix }) => path.startsWith(prefix));
-    if (holder) holder.paths.push(path.slice(holder.prefix.length));
-  }
-  return parts.filter((part) => paths.length === 0 || part.paths.length > 0);
 }
 
 /** Returns the name as the project spells it. */

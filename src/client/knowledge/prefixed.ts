@@ -1,9 +1,50 @@
 import { CairnError } from "../../model/errors.ts";
+import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
+
+/** A project, or knowledge that is seen from its root. */
+export interface Prefixed {
+  /** What goes before its paths: nothing, or `_knowledge/NAME/`. */
+  prefix: string;
+}
 
 /** The keys under which results hold paths. */
 const PATH_KEYS = new Set(
-  "path paths merged incoming changedOnDisk behind copies discarded kept base theirs".split(" "),
+  "path paths from merged incoming changedOnDisk behind copies discarded kept base theirs".split(" "),
 );
+
+export function knowledgePrefix(name: string): string {
+  return `${KNOWLEDGE_FOLDER}/${name}/`;
+}
+
+/** The part that a file or folder lies in. The project itself comes first in `parts`. */
+export function holderOf<Part extends Prefixed>(parts: Part[], path: string): Part | undefined {
+  return parts.findLast(({ prefix }) => `${path}/`.startsWith(prefix));
+}
+
+/** The parts that `paths` reach, each with its share of them. No paths at all reach every part. */
+export function shareOut<Part extends Prefixed>(
+  all: Part[],
+  paths: string[] = [],
+): (Part & { paths: string[] })[] {
+  const parts = all.map((part) => ({ ...part, paths: [] as string[] }));
+  for (const path of paths) {
+    const asFolder = path === "" ? "" : `${path}/`;
+    const below = parts.filter(({ prefix }) => prefix.startsWith(asFolder));
+    for (const part of below) part.paths.push("");
+    const holder = below.length === 0 && holderOf(parts, path);
+    if (holder) holder.paths.push(path.slice(holder.prefix.length));
+  }
+  return parts.filter((part) => paths.length === 0 || part.paths.length > 0);
+}
+
+/** Does one thing in a part, and restates the paths of its result or its error. */
+export async function inPart<Result>({ prefix }: Prefixed, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return prefixed(prefix, await work());
+  } catch (error) {
+    throw prefixedError(prefix, error);
+  }
+}
 
 /** A result of a loaded knowledge project, with its paths restated from the checkout around it. */
 export function prefixed<Result>(prefix: string, result: Result): Result {

@@ -44,7 +44,7 @@ export const list = projectTool(
     const folder = path.replace(/^\.?(\/|$)|\/$/g, "");
     const [listing, edits] = await Promise.all([
       place.project.list(folder, { ...query, limit: PAGE }),
-      unsubmitted(place),
+      query.at === undefined ? unsubmitted(place) : [],
     ]);
     const entries = fitting(listing.entries);
     const rest = entries.length < listing.entries.length ? cursorAt(entries.at(-1)) : listing.next;

@@ -57,7 +57,10 @@ export const diff = projectTool(
     },
   },
   async (place, { line, column, ...query }) => {
-    const [page, edits] = await Promise.all([place.project.diff(query), unsubmitted(place)]);
+    const [page, edits] = await Promise.all([
+      place.project.diff(query),
+      query.to === undefined ? unsubmitted(place) : [],
+    ]);
     const { from, to, total } = page;
     const { text, next, warning } = await patchOf(page, { line, column });
     const rest = next ?? (page.next && { after: page.next, line: 1 });

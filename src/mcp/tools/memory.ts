@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { ProjectName, Seq, Text } from "../../model/api/fields.ts";
-import { CairnError, firstFew, hasCode } from "../../model/errors.ts";
+import { CairnError, fallBackTo, firstFew } from "../../model/errors.ts";
 import { clipped } from "../../model/history/words.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
-import { formatCitation } from "../../model/wiki/marks.ts";
+import { formatCitation, isStale } from "../../model/wiki/marks.ts";
+import { pageText } from "../../model/wiki/page-text.ts";
 import { aside, CONTENT_CHARS, fitting } from "../bounds.ts";
-import { pageText } from "../page-text.ts";
 import { withEndingsOf } from "../replace.ts";
 import { editableText, SAVING, save } from "../save.ts";
 import { localEditOf, type Place, placeOf, type Session } from "../session.ts";
@@ -81,10 +81,7 @@ export const remember = tool(
 async function answering(place: Place, question: string): Promise<object> {
   const { results } = await place.project.find({ question, limit: 2 * PAGES_RECALLED });
   const paths = results.map(({ path }) => path).filter((path) => /\.md$/i.test(path));
-  const read = (path: string) =>
-    recalled(place, path, CONTENT_CHARS / 3).catch((error) =>
-      hasCode(error, "not-found") ? [] : Promise.reject(error),
-    );
+  const read = (path: string) => recalled(place, path, CONTENT_CHARS / 3).catch(fallBackTo([], "not-found"));
   const pages = fitting((await Promise.all(paths.slice(0, PAGES_RECALLED).map(read))).flat());
   const others = paths.filter((path) => !pages.some((page) => page.path === path));
   return { pages, ...aside("otherPages", others) };
@@ -94,7 +91,7 @@ async function recalled(place: Place, name: string, characters: number) {
   const { path, title, description, seq, text, backlinks, citations } = await place.project.wiki.page(name);
   const body = text.slice(readFrontMatter(text).bodyStart);
   const shown = fitting(body.match(/.{1,100}/gsu) ?? [], characters).join("");
-  const stale = citations.filter(({ standing }) => standing === "changed" || standing === "deleted");
+  const stale = citations.filter(isStale);
   return {
     path,
     title: clipped(title, 200),

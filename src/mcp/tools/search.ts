@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { findAcross, grepAcross } from "../../client/knowledge/across.ts";
+import { findAcross, grepAcross } from "../../client/knowledge/search.ts";
 import { type Coverage, FindRequest, type Found, GrepRequest } from "../../model/api/search.ts";
 import { clipped } from "../../model/history/words.ts";
 import { aside, fitting } from "../bounds.ts";

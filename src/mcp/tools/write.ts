@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Seq, Text } from "../../model/api/fields.ts";
 import { BINARY_EXTENSIONS, extensionOf } from "../../model/content.ts";
-import { hasCode } from "../../model/errors.ts";
+import { fallBackTo } from "../../model/errors.ts";
 import { replaceExact, withEndingsOf } from "../replace.ts";
 import { editableText, SAVING, save } from "../save.ts";
 import type { Place } from "../session.ts";
@@ -75,9 +75,7 @@ export const remove = projectTool(
 /** The file keeps its byte order mark and line endings, or every line would count as changed. */
 async function inPlaceOf(place: Place, path: string, base: number | undefined, text: string) {
   if (base === undefined) return text;
-  const before = await editableText(place, path, base).catch((error) =>
-    hasCode(error, "not-found") ? "" : Promise.reject(error),
-  );
+  const before = await editableText(place, path, base).catch(fallBackTo("", "not-found"));
   const mark = before.startsWith("\ufeff") && !text.startsWith("\ufeff") ? "\ufeff" : "";
   return mark + withEndingsOf(before, text);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Text } from "./fields.ts";
+import { ProjectName, Text } from "./fields.ts";
 import { FindReply } from "./search.ts";
 
 export const Limits = z.object({
@@ -9,7 +9,15 @@ export const Limits = z.object({
 });
 export type Limits = z.infer<typeof Limits>;
 
-export const AskRequest = z.strictObject({ question: Text, ...Limits.partial().shape });
+export const AskRequest = z.strictObject({
+  question: Text,
+  with: z
+    .array(ProjectName)
+    .max(100)
+    .optional()
+    .describe("Knowledge projects to read too, each as `_knowledge/NAME/`"),
+  ...Limits.partial().shape,
+});
 export type AskRequest = z.infer<typeof AskRequest>;
 
 export const Citation = z.object({ path: z.string(), page: z.int().optional(), quote: z.string() });

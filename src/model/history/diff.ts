@@ -28,8 +28,8 @@ export interface DiffSource {
   large(path: string, pointer: Pointer): Promise<Comparable>;
 }
 
-const DEFAULT_FILES = 100;
-const DEFAULT_BYTES = 100_000;
+export const DEFAULT_FILES = 100;
+export const DEFAULT_BYTES = 100_000;
 /** A page ends once it has read this much, however little of it differs. */
 const MAX_COMPARED_BYTES = 64 * 1024 ** 2;
 const WEAKEST_FIRST = ["nothing", "pending", "parsed-text", "content"] as const;

@@ -1,8 +1,10 @@
+import { roleOfFile } from "../../model/wiki/page.ts";
 import { loadAnalysis, loadLayout, type Snapshot, within } from "../store/snapshot.ts";
 import { pageAt, readRange, textPath } from "../store/text-files.ts";
 import type { FindQuery, FindResult, Passage } from "../types.ts";
 import type { Part } from "./analyse.ts";
 import { excerpt } from "./excerpt.ts";
+import { type Front, frontOf } from "./front.ts";
 import { meanLength, partScores, type Tally, tallier, termWeights } from "./passages.ts";
 import { parseQuestion, type Question } from "./question.ts";
 import { type Candidate, shortlist } from "./shortlist.ts";
@@ -41,10 +43,12 @@ export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): 
     .map((reading) => {
       const { id, path } = reading.file;
       const row = snapshot.database.get<{ title: string | null }>("SELECT title FROM files WHERE id = ?", id);
+      const isPage = query.isWiki && roleOfFile(path) === "page";
+      const front = isPage ? frontOf(textPath(snapshot.dir, reading.file.name)) : undefined;
       return {
         path,
-        title: row?.title ?? undefined,
-        passages: bestPassages(snapshot.dir, reading, question),
+        title: front?.title ?? row?.title ?? undefined,
+        passages: bestPassages(snapshot.dir, reading, question, front),
       };
     });
   return { results };
@@ -65,6 +69,7 @@ function bestPassages(
   dir: string,
   { file, parts, tally }: Reading,
   { terms, hasNumber }: Question,
+  front?: Front,
 ): Passage[] {
   const weights = termWeights(terms, [tally]);
   const figures = hasNumber ? PASSAGE_WEIGHT.figures : 0;
@@ -78,8 +83,10 @@ function bestPassages(
   const chosen = ranked.filter(({ score }, at) => score > 0 || at === 0).slice(0, PASSAGES);
   const byCode = new Map(terms.map(({ code }, at) => [code, weights[at] ?? 0]));
   const { pages } = loadLayout(dir, file.name);
-  return chosen.map(({ part: [start, end] }) => ({
-    page: pageAt(pages, start),
-    text: excerpt(readRange(textPath(dir, file.name), start, end).toString(), byCode),
-  }));
+  return chosen.flatMap(({ part: [start, end] }) => {
+    const from = Math.min(Math.max(start, front?.bytes ?? 0), end);
+    const lead = front && start === 0 ? `${front.description}\n` : "";
+    const text = excerpt(lead + readRange(textPath(dir, file.name), from, end).toString(), byCode);
+    return front && text === "" ? [] : { page: pageAt(pages, start), text };
+  });
 }

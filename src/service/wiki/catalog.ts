@@ -1,7 +1,7 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import pMap from "p-map";
 import type { Snapshot } from "../../git/snapshot.ts";
 import { CairnError } from "../../model/errors.ts";
-import { Turns } from "../../model/turns.ts";
 import type { Difference } from "../../model/version.ts";
 import { parsePage, roleOfFile } from "../../model/wiki/page.ts";
 import type { Project } from "../project.ts";
@@ -17,13 +17,13 @@ export interface Wiki {
   derived: DerivedFiles;
 }
 
-const catalogs = new WeakMap<Project, { turns: Turns; wiki?: Wiki }>();
+const catalogs = new WeakMap<Project, { inTurn: LimitFunction; wiki?: Wiki }>();
 
 /** The head's pages. They are read when asked for, and only those that changed, so a writer never waits for this. */
 export function openWiki(project: Project): Promise<Wiki> {
-  const catalog = catalogs.get(project) ?? { turns: new Turns() };
+  const catalog = catalogs.get(project) ?? { inTurn: pLimit(1) };
   catalogs.set(project, catalog);
-  return catalog.turns.take(async () => {
+  return catalog.inTurn(async () => {
     catalog.wiki = await catchUp(project, catalog.wiki);
     return catalog.wiki;
   });

@@ -25,7 +25,8 @@ interface CheckedFile {
 
 const AT_ONCE = { concurrency: 32 };
 const MAX_PROJECTS_CITED = 100;
-const HINT = "Mend the lines named, then try again. docs/knowledge.md says what a page must be.";
+const HINT =
+  "Mend the lines named, then try again. A page is a .md file that starts with the lines `---`, `title: …`, `description: …` and `---`.";
 
 /** The contract of a knowledge project, on top of every project's. */
 export async function checkPages(differences: Difference[], writing: Writing): Promise<void> {

@@ -1,0 +1,112 @@
+import type { Answer, AskRequest } from "../../model/api/ask.ts";
+import type { Coverage, FindReply, FindRequest, GrepReply, GrepRequest } from "../../model/api/search.ts";
+import { CairnError, hasCode } from "../../model/errors.ts";
+import type { Checkout } from "../checkout/checkout.ts";
+import { findIn, grepIn, withoutOldPassages } from "../checkout/search.ts";
+import type { ProjectClient } from "../project-client.ts";
+import { across } from "./across.ts";
+import { knowledgeNames, partsOf } from "./loaded.ts";
+import { inPart, type Prefixed, shareOut } from "./prefixed.ts";
+
+/** A project, or knowledge beside it. */
+export type Searched = Prefixed & Pick<ProjectClient, "grep" | "find">;
+
+/** `grepIn` for a checkout and the knowledge loaded there. */
+export function grepAcross(
+  checkout: Checkout,
+  request: GrepRequest,
+  options = { paged: false },
+): Promise<GrepReply> {
+  return grepAll(searchedIn(checkout), request, options);
+}
+
+/** `findIn` for a checkout and the knowledge loaded there. */
+export function findAcross(checkout: Checkout, request: FindRequest): Promise<FindReply> {
+  return findAll(searchedIn(checkout), request);
+}
+
+/** Asks the server's model about a checkout and the knowledge loaded there. It cannot see unsubmitted edits, so they are named. */
+export async function askAcross(checkout: Checkout, request: AskRequest): Promise<Answer> {
+  const [reply, { changed }] = await Promise.all([
+    checkout.project.ask({ with: knowledgeNames(checkout), ...request }),
+    across(checkout, [], (part) => part.status()),
+  ]);
+  return { ...reply, ...withoutOldPassages(reply, changed) };
+}
+
+/** The projects share the limit. With `paged` they fill it one after another, so a higher one only adds to the end. */
+export async function grepAll(
+  parts: Searched[],
+  request: GrepRequest,
+  { paged = false } = {},
+): Promise<GrepReply> {
+  const { replies, coverage } = await searchEach(parts, request.paths, (part, paths) =>
+    part.grep({ ...request, paths }),
+  );
+  const { limit = 100 } = request;
+  const lists = replies.map(({ matches }) => matches);
+  const matches = paged ? lists.flat() : inTurns(lists);
+  const kept = new Set(matches.slice(0, limit));
+  return {
+    matches: lists.flat().filter((match) => kept.has(match)),
+    truncated: matches.length > limit || replies.some(({ truncated }) => truncated),
+    ...coverage,
+  };
+}
+
+/** The scores of two projects cannot be compared, so their results take turns. */
+export async function findAll(parts: Searched[], request: FindRequest): Promise<FindReply> {
+  const { replies, coverage } = await searchEach(parts, request.paths, (part, paths) =>
+    part.find({ ...request, paths }),
+  );
+  return {
+    results: inTurns(replies.map(({ results }) => results)).slice(0, request.limit ?? 10),
+    ...coverage,
+  };
+}
+
+function searchedIn(root: Checkout): Searched[] {
+  return partsOf(root).map(({ checkout, prefix }) => ({
+    prefix,
+    grep: (request) => grepIn(checkout, request),
+    find: (request) => findIn(checkout, request),
+  }));
+}
+
+/** Knowledge that is out of reach is named as not searched, unless nothing else was to be. */
+async function searchEach<Reply extends Coverage>(
+  parts: Searched[],
+  paths: string[] | undefined,
+  search: (part: Searched, paths: string[]) => Promise<Reply>,
+): Promise<{ replies: Reply[]; coverage: Coverage }> {
+  const shares = shareOut(parts, paths);
+  const gaps: Coverage["unsearched"] = [];
+  const answers = shares.map((part) =>
+    inPart(part, async () => {
+      try {
+        return [await search(part, part.paths)];
+      } catch (error) {
+        const isOutOfReach = part.prefix !== "" && hasCode(error, "not-found", "forbidden", "unavailable");
+        if (!isOutOfReach || shares.length === 1) throw error;
+        gaps.push({
+          path: part.prefix.slice(0, -1),
+          status: "failed",
+          reason: CairnError.from(error).message,
+        });
+        return [];
+      }
+    }),
+  );
+  const replies = (await Promise.all(answers)).flat();
+  const coverage = {
+    seq: replies[0]?.seq ?? 0,
+    unsearched: [...gaps, ...replies.flatMap(({ unsearched }) => unsearched)],
+    unsearchedCount: replies.reduce((total, { unsearchedCount }) => total + unsearchedCount, gaps.length),
+  };
+  return { replies, coverage };
+}
+
+function inTurns<Item>(lists: Item[][]): Item[] {
+  const ranked = lists.flatMap((list) => list.map((item, rank) => ({ item, rank })));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+}

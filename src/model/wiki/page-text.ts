@@ -1,0 +1,58 @@
+import { clipped } from "../history/words.ts";
+import { splitPath } from "../paths.ts";
+import { readFrontMatter } from "./front-matter.ts";
+import { withoutCode } from "./prose.ts";
+
+const EMPTY_FRONT_MATTER = "---\n---\n";
+const DESCRIPTION_CHARACTERS = 160;
+/** A heading, a table's row, an embed, a tag or a callout's title. */
+const NO_SENTENCE = /^[\s>]*(#|\||!\[|\[!)/;
+
+/** A page with a new body. It keeps all of the front matter of `before` that `fields` does not replace. */
+export function pageText(before: string, fields: Record<string, string | undefined>, body: string): string {
+  let front =
+    before.slice(0, readFrontMatter(before).bodyStart).replace(/\r\n?/g, "\n") || EMPTY_FRONT_MATTER;
+  for (const [name, value] of Object.entries(fields)) {
+    if (value === undefined) continue;
+    // A JSON string is a YAML one too. A value goes on for as long as its lines are indented.
+    const line = `${name}: ${JSON.stringify(value)}\n`;
+    const field = new RegExp(`^["']?${name}["']? *:.*\\n(?:\\n*[ \\t].*\\n)*`, "im");
+    const closing = front.trimEnd().lastIndexOf("\n") + 1;
+    front = field.test(front)
+      ? front.replace(field, () => line)
+      : front.slice(0, closing) + line + front.slice(closing);
+  }
+  return `${front.trimEnd()}\n${body}`;
+}
+
+/** A note with the title and description that it lacks: its file's name, and its first line of prose. */
+export function withFrontMatter(path: string, note: string): string {
+  const text = note.replace(/^\ufeff/, "");
+  const { title, description, bodyStart, flaws } = readFrontMatter(text);
+  const isBroken = bodyStart > 0 && flaws.some(({ rule }) => rule === "front-matter");
+  if (isBroken || (title && description)) return note;
+  const body = text.slice(bodyStart);
+  const name =
+    splitPath(path)[1]
+      .replace(/(?<=.)\.md$/i, "")
+      .replace(/[[\]]/g, "") || "Untitled";
+  const fields = {
+    title: title ? undefined : name,
+    description: description ? undefined : (firstProse(body) ?? (title || name)),
+  };
+  const front = pageText(text, fields, "").replaceAll("\n", /\r\n?|\n/.exec(text)?.[0] ?? "\n");
+  return note.slice(0, note.length - text.length) + front + body;
+}
+
+/** Without brackets, which in front matter too would make links. */
+function firstProse(body: string): string | undefined {
+  const line = withoutCode(body)
+    .split(/[\r\n]/)
+    .findIndex((prose) => !NO_SENTENCE.test(prose) && /\p{L}/u.test(prose));
+  const plain = body
+    .split(/[\r\n]/)
+    [line]?.slice(0, 10 * DESCRIPTION_CHARACTERS)
+    .replace(/^[\s>*+-]+(\[.\])?|\[cite:[^\]]*\]|\[\[[^\]|]*\||\]\([^)]*\)|[[\]*`]/gi, "")
+    .trim();
+  return plain ? clipped(plain, DESCRIPTION_CHARACTERS) : undefined;
+}
