@@ -2,17 +2,14 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
 import { textFolder } from "../../documents/parses.ts";
-import { copyHistory } from "../../git/line.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
-import type { Pointer } from "../../model/pointer.ts";
 import { contentsOf } from "../../service/compaction/contents.ts";
+import { copyLargeFiles, copyRepositories, FILES_AT_ONCE, pagesOf } from "../../service/compaction/copy.ts";
 import { isActorsCursor } from "../../service/history/feed.ts";
 import { Project } from "../../service/project.ts";
 import type { ArchivedEpoch, Upkeep } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head, Row } from "../../storage/ledger/ledger.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { removeFolder } from "../../system/files.ts";
-import { FILES_AT_ONCE, pagesOf } from "./storage.ts";
 
 const MAX_TRIES = 4;
 const PAUSE_MS = 250;
@@ -39,28 +36,13 @@ async function copyOnce(source: Project, { id, cell }: Project): Promise<number>
   // A project of its own, since one that was tried before remembers repositories that are gone.
   const target = new Project(id, cell);
   const { head, epochs } = await source.epochs();
-  for (const { epoch, commit } of epochs) {
-    if (!commit) continue;
-    await copyHistory(source.repository(epoch).place, target.repository(epoch), { tip: commit });
-    target.repository(epoch).showHead(commit);
-  }
-  const largeFiles = [
-    ...(await contentsOf(target, epochs).finally(() => target.close())).largeFiles.values(),
-  ];
-  await pMap(largeFiles, (file) => copyLargeFile(source, target, file), { concurrency: FILES_AT_ONCE });
+  await copyRepositories(source, target, epochs);
+  const contents = await contentsOf(target, epochs).finally(() => target.close());
+  const largeFiles = [...contents.largeFiles.values()];
+  await copyLargeFiles(source, target, largeFiles);
   await copyTexts(source, target);
   await copyLedger(source, target, head, { archive: epochs.slice(0, -1) as ArchivedEpoch[], largeFiles });
   return head.seq;
-}
-
-async function copyLargeFile(source: Project, target: Project, file: Pointer): Promise<void> {
-  const key = largeFileKey(source.id, file.oid);
-  try {
-    await target.cell.store.put(key, await source.cell.store.read(key), file);
-  } catch (error) {
-    if (!hasCode(error, "not-found", "invalid")) throw error;
-    throw new Error(`The large file ${file.oid} is missing or damaged.`, { cause: error });
-  }
 }
 
 /** A text may be replaced or forgotten at any time, and can be made again. */

@@ -7,7 +7,6 @@ import { CairnError } from "../../model/errors.ts";
 import type { Cell } from "../../service/cell.ts";
 import { Project } from "../../service/project.ts";
 import type { Database } from "../../storage/database.ts";
-import type { Row } from "../../storage/ledger/ledger.ts";
 import { removeFolder } from "../../system/files.ts";
 import { type BackEnds, openBackEnds } from "../back-ends.ts";
 import type { Config } from "../config.ts";
@@ -21,8 +20,6 @@ export interface Storage extends BackEnds {
 }
 
 export const PROJECTS_AT_ONCE = 4;
-export const FILES_AT_ONCE = 8;
-const ROWS_PER_PAGE = 1000;
 
 export async function withStorage<T>(config: Config, use: (storage: Storage) => Promise<T>): Promise<T> {
   const data = await openDataFolder(config.data);
@@ -73,17 +70,4 @@ export function projectsIn({ controlDatabase, cell }: Storage) {
 
 export async function isDeleted(storage: Storage, id: string): Promise<boolean> {
   return !(await projectsIn(storage).where("id", "=", id).executeTakeFirst());
-}
-
-/** A project's rows up to `seq`, a page at a time. Fails at a gap. */
-export async function* pagesOf({ cell, id }: Project, seq: number): AsyncGenerator<Row[]> {
-  for (let since = 0; since < seq; since += ROWS_PER_PAGE) {
-    const limit = Math.min(ROWS_PER_PAGE, seq - since);
-    const rows = await cell.ledger.rows(id, { since, limit });
-    for (let index = 0; index < limit; index++) {
-      const expected = since + index + 1;
-      if (rows[index]?.change.seq !== expected) throw new Error(`The ledger lacks change ${expected}.`);
-    }
-    yield rows;
-  }
 }

@@ -7,20 +7,13 @@ import { runGit } from "../../git/run.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { contentsOf, usageOf } from "../../service/compaction/contents.ts";
+import { FILES_AT_ONCE, pagesOf } from "../../service/compaction/copy.ts";
 import type { Project } from "../../service/project.ts";
 import { type Epoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { largeFileKey, verified } from "../../storage/objects/object-store.ts";
 import type { Config } from "../config.ts";
-import {
-  FILES_AT_ONCE,
-  isDeleted,
-  PROJECTS_AT_ONCE,
-  pagesOf,
-  projectsIn,
-  type Storage,
-  withServersStorage,
-} from "./storage.ts";
+import { isDeleted, PROJECTS_AT_ONCE, projectsIn, type Storage, withServersStorage } from "./storage.ts";
 
 export interface Fault {
   project: string;

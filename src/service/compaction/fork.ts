@@ -1,17 +1,11 @@
-import pMap from "p-map";
-import { copyHistory } from "../../git/line.ts";
-import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError } from "../../model/errors.ts";
-import type { Pointer } from "../../model/pointer.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
 import { contentsOf, usageOf } from "./contents.ts";
+import { copyLargeFiles, copyRepositories, pagesOf } from "./copy.ts";
 import type { Derived } from "./derived.ts";
-
-const FILES_AT_ONCE = 8;
 
 /** Makes `target`, which is new, a copy of `source` and its history up to `at`. They share nothing afterwards. */
 export async function fork(source: Project, target: Project, derived: Derived, at?: number): Promise<Head> {
@@ -30,21 +24,13 @@ export async function fork(source: Project, target: Project, derived: Derived, a
 
   const live = await cutAt(source, await source.epochOf(seen, seq), seq);
   const archive = (await source.archive()).filter(({ epoch }) => epoch < live.epoch);
-  for (const { epoch, commit } of [...archive, live]) {
-    await copyHistory(source.repository(epoch).place, target.repository(epoch), { tip: commit });
-    target.repository(epoch).showHead(commit);
-  }
+  await copyRepositories(source, target, [...archive, live]);
   crashPoint("fork:repositories-copied");
   const { blobs, largeFiles } = await contentsOf(target, [...archive, live]);
   await copyLargeFiles(source, target, largeFiles.values());
   await derived.texts.copySources(source.id, target.id, [...blobs.keys(), ...largeFiles.keys()]);
-  for (let since = 0; since < seq; since += MAX_CHANGES_PER_PAGE) {
-    const changes = await ledger.changes(source.id, {
-      since,
-      limit: Math.min(MAX_CHANGES_PER_PAGE, seq - since),
-    });
-    await advance({ to: {}, entries: changes.map((change) => ({ change, merged: [] })) });
-  }
+  for await (const rows of pagesOf(source, seq))
+    await advance({ to: {}, entries: rows.map(({ change }) => ({ change, merged: [] })) });
   // A purge that has ended meanwhile could not report this fork.
   if (!(await source.epochs()).epochs.some(({ epoch }) => epoch === live.epoch)) interrupted();
   await advance({ to: { ...live, upkeep: undefined }, archive, largeFiles: [...largeFiles.values()] });
@@ -58,17 +44,6 @@ async function cutAt(project: Project, whole: Epoch, seq: number): Promise<Epoch
   const { epoch, origin } = whole;
   const isCut = origin && origin.copiedSeq > seq;
   return { epoch, seq, commit, origin: isCut ? { ...origin, copiedSeq: seq, copiedCommit: commit } : origin };
-}
-
-async function copyLargeFiles(source: Project, target: Project, pointers: Iterable<Pointer>): Promise<void> {
-  const { store } = source.cell;
-  const copy = async (pointer: Pointer) =>
-    store.put(
-      largeFileKey(target.id, pointer.oid),
-      await store.read(largeFileKey(source.id, pointer.oid)),
-      pointer,
-    );
-  await pMap(pointers, copy, { concurrency: FILES_AT_ONCE });
 }
 
 function interrupted(): never {

@@ -93,10 +93,6 @@ export class DynamoTable {
     return written(() => this.client.put({ ...this.named, Item, ...condition }));
   }
 
-  update(update: Update): Promise<boolean> {
-    return written(() => this.client.update({ ...this.named, ...update }));
-  }
-
   delete({ pk, sk }: Key, condition?: Condition): Promise<boolean> {
     return written(() => this.client.delete({ ...this.named, Key: { pk, sk }, ...condition }));
   }
