@@ -63,6 +63,19 @@ test("names the forks and the other paths that still hold it", async () => {
   expect(await textOf(project, "spare.bin")).toBe("\0key\0");
 });
 
+test("names every path that has held the same bytes, in any epoch", async () => {
+  const project = await server.project({
+    "key.txt": "key\n",
+    "a/key.txt": "key\n",
+    "b/key.txt": "key\n",
+    empty: "",
+  });
+  await project.amendContract({ compactKeep: 0 });
+  await put(project, { "a/key.txt": null, 'é "c".txt': "key\n", "key.txt": "" });
+  await project.compact();
+  expect((await project.purge("key.txt")).copies).toEqual(["a/key.txt", "b/key.txt", 'é "c".txt']);
+});
+
 test.each([[[]], [["--history"]]])(
   "a checkout %j loses its clean copy and keeps its edits",
   async (flags) => {

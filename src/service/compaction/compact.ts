@@ -31,6 +31,8 @@ export function compact(project: Project, seen: Head): Promise<Head> {
     const rootMessage = firstSeq > 1 ? `The files as of change ${firstSeq}` : undefined;
     const next = await construction.begin(start, { firstSeq, rootMessage });
     return construction.switchTo(next, async ({ epoch, seq, commit, origin }) => {
+      // Its last writer may have died before it got round to this.
+      old.showHead(commit as string);
       const closed = {
         epoch,
         seq,

@@ -1,4 +1,4 @@
-import { hasCode } from "../../model/errors.ts";
+import { fallBackTo, hasCode } from "../../model/errors.ts";
 import { LINGER_MS } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { repeat } from "../../system/repeat.ts";
@@ -55,8 +55,12 @@ export class Keeper {
     return this.inTurn(project.id, () => purge(project, path).finally(() => this.removeUnused(project)));
   }
 
-  async holds(projectId: string, path: string): Promise<boolean> {
-    return (await versionsOf(this.service.project(projectId), path)).size > 0;
+  /** A project that has just been deleted holds nothing. */
+  holds(projectId: string, path: string): Promise<boolean> {
+    return versionsOf(this.service.project(projectId), path).then(
+      ({ size }) => size > 0,
+      fallBackTo(false, "not-found"),
+    );
   }
 
   fork(sourceId: string, targetId: string, at?: number): Promise<Head> {

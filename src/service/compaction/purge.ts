@@ -1,4 +1,6 @@
 import { listBlobs } from "../../git/line.ts";
+import { pathsOfBlobs } from "../../git/placements.ts";
+import type { GitPlace } from "../../git/run.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
@@ -9,14 +11,20 @@ import type { Project } from "../project.ts";
 import { usageOf } from "./contents.ts";
 import { Construction } from "./rebuild.ts";
 
-/** Every version of a file, or of the files in a folder, that any epoch holds: its blob and its path. */
-export async function versionsOf(project: Project, path?: string): Promise<Map<string, string>> {
-  const versions = new Map<string, string>();
+/** The blob of every version of a file, or of the files in a folder, that any epoch holds. */
+export function versionsOf(project: Project, path: string): Promise<Set<string>> {
+  return inEveryEpoch(project, async (place, tip) => (await listBlobs(place, tip, path)).keys());
+}
+
+async function inEveryEpoch(
+  project: Project,
+  list: (place: GitPlace, tip: string) => Promise<Iterable<string>>,
+): Promise<Set<string>> {
+  const all = new Set<string>();
   for (const { epoch, commit } of (await project.epochs()).epochs) {
-    for (const entry of commit ? await listBlobs(project.repository(epoch).place, commit, path) : [])
-      versions.set(...entry);
+    for (const item of commit ? await list(project.repository(epoch).place, commit) : []) all.add(item);
   }
-  return versions;
+  return all;
 }
 
 /** Replaces every repository with one that never held `path`. Also gives other paths that hold the same bytes. */
@@ -31,8 +39,9 @@ export async function purge(project: Project, path: string): Promise<{ head: Hea
     });
   }
   const head = await Construction.run(project, (construction) => rebuildWithout(project, construction, path));
-  const copies = [...(await versionsOf(project))].filter(([oid]) => purged.has(oid) && oid !== EMPTY_BLOB);
-  return { head, copies: [...new Set(copies.map(([, copy]) => copy))].sort() };
+  purged.delete(EMPTY_BLOB);
+  const copies = await inEveryEpoch(project, (place, tip) => pathsOfBlobs(place, tip, purged));
+  return { head, copies: [...copies].sort() };
 }
 
 async function rebuildWithout(
