@@ -13,7 +13,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import type { ProjectClient } from "../../src/client/index.ts";
 import { openDatabase } from "../../src/storage/database.ts";
-import { flagsOf } from "../support/cluster.ts";
+import { Cluster, flagsOf } from "../support/cluster.ts";
 import { makePdf } from "../support/documents.ts";
 import { lacks } from "../support/needs.ts";
 import { TestServer, textOf } from "../support/server.ts";
@@ -87,6 +87,30 @@ test("nothing is written over, and a wrong address is no empty server", async ()
   expect(await cairn("verify", "--data", nowhere)).toMatchObject({ code: "not-found" });
   expect(await cairn("backup", "restore", nowhere, "--data", newPath())).toMatchObject({ code: "not-found" });
   expect(existsSync(nowhere)).toBe(false);
+});
+
+test("verifying a backup checks the backup, whatever storage the variables name", async () => {
+  const env = { CAIRN_DB: join(newPath(), "other.db"), CAIRN_REPOS: newPath(), CAIRN_CELL: "other" };
+  expect(await server.admin.json(["verify", "--data", backup], { env })).toMatchObject({
+    exit: 0,
+    projects: 2,
+  });
+});
+
+test("a second cell's restore names the projects that the control plane does not know", async () => {
+  const db = join(newPath(), "control.db");
+  const cluster = await Cluster.start(db);
+  onTestFinished(() => cluster.remove());
+  const [east] = await cluster.addCell("east", 1);
+  await cluster.addCell("west", 1, { "cell-capacity": 0 });
+  const [older, newer, target] = [newPath(), newPath(), join(newPath(), "control.db")];
+  await cairn("backup", older, "--data", newPath(), "--db", db, "--cell", "west");
+  const { name } = await eventually(() => cluster.front.project({ "a.md": "a" }));
+  await cairn("backup", newer, "--data", east.data, ...flagsOf({ ...east.settings, role: undefined }));
+  const restore = (dir, cell) =>
+    cairn("backup", "restore", dir, "--data", newPath(), "--db", target, "--cell", cell);
+  expect(await restore(older, "west")).toMatchObject({ exit: 0, leftOut: [] });
+  expect(await restore(newer, "east")).toMatchObject({ exit: 0, leftOut: [name] });
 });
 
 describe.skipIf(lacks("postgres") || lacks("minio") || lacksMoto())("one machine grows into many", () => {
@@ -229,6 +253,7 @@ describe("damage", () => {
     const dir = newPath();
     const made = await cairn("backup", dir, "--data", await damaged((data) => flip(videoIn(data))));
     expect(made).toMatchObject({ exit: 1, detail: expect.stringContaining(deal.name) });
+    expect(await cairn("verify", "--data", dir)).toMatchObject({ exit: 1 });
     const restore = ["backup", "restore", dir, "--data", newPath()];
     expect(await cairn(...restore)).toMatchObject({ exit: 1, detail: expect.stringContaining("incomplete") });
     expect(await cairn(...restore, "--incomplete")).toMatchObject({ exit: 0, projects: 1 });

@@ -38,7 +38,14 @@ const restoreBackup: Command = {
     const [dir = ""] = invocation.operands;
     const { server, config } = await loadServer(invocation);
     const data = await server.restore(config, dir, { incomplete: invocation.has("incomplete") });
-    return { data, lines: summaryOf(data, "Restored", "Next: cairn serve, with the same options.") };
+    const lines = summaryOf(data, "Restored", "Next: cairn serve, with the same options.");
+    if (data.leftOut.length > 0) {
+      lines.push(
+        `Left out, as the control plane does not know them: ${data.leftOut.join(", ")}.`,
+        "Unless they were deleted, start over with the newest backup first.",
+      );
+    }
+    return { data, lines };
   },
 };
 

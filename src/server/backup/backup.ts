@@ -1,13 +1,14 @@
-import { chmodSync, copyFileSync, existsSync, readdirSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pMap from "p-map";
 import { discardProject } from "../../control/discards.ts";
 import { Parses } from "../../documents/parses.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
-import { makeDurableFolder, readJson, removeFolder, replaceFile, syncToDisk } from "../../system/files.ts";
-import { type Config, readConfig } from "../config.ts";
+import { makeDurableFolder, readText, removeFolder, replaceFile } from "../../system/files.ts";
+import type { Config } from "../config.ts";
 import { copyProject } from "./copy-project.ts";
 import { copyTables } from "./copy-tables.ts";
+import { inFolder, readManifest, writeManifest } from "./manifest.ts";
 import {
   cellsIn,
   isDeleted,
@@ -19,15 +20,6 @@ import {
 } from "./storage.ts";
 import { lostTexts } from "./verify.ts";
 
-/** `backup.json`, which makes a data folder a backup. */
-export interface Manifest {
-  /** A backup is `unfinished` until it ends, and `incomplete` if it then lacks a project. */
-  state: "unfinished" | "incomplete" | "whole";
-  cell: string;
-  startedAt: string;
-  lacks: string[];
-}
-
 export interface Copied {
   cell: string;
   projects: number;
@@ -36,7 +28,10 @@ export interface Copied {
   otherCells: string[];
 }
 
-const MANIFEST = "backup.json";
+export interface Restored extends Copied {
+  /** The backup's projects that the control plane, which came from another backup, does not know. */
+  leftOut: string[];
+}
 
 /** The tables go first, so that all they mention is in the projects that follow. */
 export function backUp(config: Config, path: string): Promise<Copied> {
@@ -45,7 +40,7 @@ export function backUp(config: Config, path: string): Promise<Copied> {
     const { cell } = config;
     const startedAt = new Date().toISOString();
     const lacks: string[] = [];
-    await mark(dir, { state: "unfinished", cell, startedAt, lacks });
+    await writeManifest(dir, { state: "unfinished", cell, startedAt, lacks });
     const copied = await withStorage(inFolder(dir, cell), async (target) => {
       await copyTables(source.controlDatabase, target.controlDatabase, "control");
       await copyTables(source.cellDatabase, target.cellDatabase, "cell");
@@ -62,7 +57,7 @@ export function backUp(config: Config, path: string): Promise<Copied> {
         }
       });
     });
-    await mark(dir, { state: lacks.length > 0 ? "incomplete" : "whole", cell, startedAt, lacks });
+    await writeManifest(dir, { state: lacks.length > 0 ? "incomplete" : "whole", cell, startedAt, lacks });
     if (lacks.length === 0) return copied;
     throw new CairnError("failed", `The backup is incomplete. It lacks ${firstFew(lacks)}.`, {
       hint: "Run `cairn verify`, mend what it names, and back up again.",
@@ -71,22 +66,30 @@ export function backUp(config: Config, path: string): Promise<Copied> {
 }
 
 /** The control plane goes last, so that no project can be named before it is whole. */
-export async function restore(config: Config, path: string, { incomplete = false }): Promise<Copied> {
-  const { cell } = readManifest(resolve(path), incomplete);
+export async function restore(config: Config, path: string, { incomplete = false }): Promise<Restored> {
+  const cell = readManifest(path, { mayLack: incomplete })?.cell;
+  if (!cell)
+    throw new CairnError("not-found", `${resolve(path)} is no backup.`, {
+      hint: "Make one with `cairn backup DIR`.",
+    });
   if (cell !== config.cell)
     throw new CairnError("invalid", `That is a backup of the cell ${cell}.`, { hint: `Add --cell ${cell}.` });
   return withStorage(inFolder(path, cell), (source) =>
     withStorage(config, async (target) => {
       const hasControl = await requireRoom(source, target);
       await removeFolder(target.data.cache);
-      const copied = await copyEach(source, async ({ id }) =>
-        hasControl && (await isDeleted(target, id)) ? undefined : copyBetween(source, target, id),
+      const leftOut: string[] = [];
+      const copied = await copyEach(source, async ({ id, name }) =>
+        hasControl && (await isDeleted(target, id))
+          ? void leftOut.push(name)
+          : copyBetween(source, target, id),
       );
       await copyTables(source.cellDatabase, target.cellDatabase, "cell");
-      if (hasControl) return copied;
-      await copyTables(source.controlDatabase, target.controlDatabase, "control");
-      copyAdminToken(source, target);
-      return copied;
+      if (!hasControl) {
+        await copyTables(source.controlDatabase, target.controlDatabase, "control");
+        copyAdminToken(source, target);
+      }
+      return { ...copied, leftOut: leftOut.sort() };
     }),
   );
 }
@@ -132,12 +135,8 @@ async function leaveOut({ controlDatabase, store }: Storage, id: string): Promis
 }
 
 function copyAdminToken({ data: from }: Storage, { data: to }: Storage): void {
-  if (existsSync(from.adminToken)) copyFileSync(from.adminToken, to.adminToken);
-}
-
-/** No variable may lead a backup's own storage elsewhere. */
-function inFolder(data: string, cell: string): Config {
-  return { ...readConfig(() => undefined, {}), data, cell };
+  const token = readText(from.adminToken);
+  if (token) replaceFile(to.adminToken, token, { mode: 0o600, sync: true });
 }
 
 async function claimFolder(dir: string): Promise<string> {
@@ -146,21 +145,4 @@ async function claimFolder(dir: string): Promise<string> {
     throw new CairnError("exists", `${dir} is not empty.`, { hint: "Give each backup a new folder." });
   chmodSync(dir, 0o700);
   return dir;
-}
-
-async function mark(dir: string, manifest: Manifest): Promise<void> {
-  replaceFile(join(dir, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`, { sync: true });
-  await syncToDisk(dir);
-}
-
-function readManifest(dir: string, mayLack: boolean): Manifest {
-  const manifest = readJson<Manifest>(join(dir, MANIFEST));
-  if (!manifest)
-    throw new CairnError("not-found", `${dir} is no backup.`, { hint: "Make one with `cairn backup DIR`." });
-  if (manifest.state === "unfinished")
-    throw new CairnError("failed", "That backup was never finished.", { hint: "Restore another." });
-  if (manifest.state === "whole" || mayLack) return manifest;
-  throw new CairnError("failed", `That backup is incomplete. It lacks ${firstFew(manifest.lacks)}.`, {
-    hint: "Restore another, or add --incomplete to restore the rest.",
-  });
 }

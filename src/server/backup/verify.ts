@@ -13,6 +13,7 @@ import { type Epoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { largeFileKey, verified } from "../../storage/objects/object-store.ts";
 import type { Config } from "../config.ts";
+import { inFolder, readManifest } from "./manifest.ts";
 import { isDeleted, PROJECTS_AT_ONCE, projectsIn, type Storage, withServersStorage } from "./storage.ts";
 
 export interface Fault {
@@ -27,7 +28,8 @@ const PAUSE_MS = 250;
 
 /** Reads every byte that a cell's projects use, and changes nothing. */
 export function verify(config: Config): Promise<{ projects: number; faults: Fault[] }> {
-  return withServersStorage(config, async (storage) => {
+  const backup = readManifest(config.data);
+  return withServersStorage(backup ? inFolder(config.data, backup.cell) : config, async (storage) => {
     const projects = await projectsIn(storage).execute();
     const check = async ({ id, name }: { id: string; name: string }) => {
       // What a repack, a purge or a deletion explains is gone at the next look.

@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import { CairnError, firstFew } from "../../model/errors.ts";
+import { readJson, replaceFile, syncToDisk } from "../../system/files.ts";
+import { type Config, readConfig } from "../config.ts";
+
+/** `backup.json`, which makes a data folder a backup. */
+export interface Manifest {
+  /** A backup is `unfinished` until it ends, and `incomplete` if it then lacks a project. */
+  state: "unfinished" | "incomplete" | "whole";
+  cell: string;
+  startedAt: string;
+  lacks: string[];
+}
+
+const MANIFEST = "backup.json";
+
+export async function writeManifest(dir: string, manifest: Manifest): Promise<void> {
+  replaceFile(join(dir, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`, { sync: true });
+  await syncToDisk(dir);
+}
+
+/** Undefined when the folder is no backup. Refuses one that cannot be relied on. */
+export function readManifest(dir: string, { mayLack = false } = {}): Manifest | undefined {
+  const manifest = readJson<Manifest>(join(dir, MANIFEST));
+  if (manifest?.state === "unfinished")
+    throw new CairnError("failed", "That backup was never finished.", { hint: "Use another." });
+  if (manifest?.state !== "incomplete" || mayLack) return manifest;
+  throw new CairnError("failed", `That backup is incomplete. It lacks ${firstFew(manifest.lacks)}.`, {
+    hint: "Use another, or restore the rest with --incomplete.",
+  });
+}
+
+/** No variable may lead a backup's own storage elsewhere. */
+export function inFolder(data: string, cell: string): Config {
+  return { ...readConfig(() => undefined, {}), data, cell };
+}
