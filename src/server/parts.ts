@@ -16,6 +16,7 @@ import { openBackEnds } from "./back-ends.ts";
 import { assembleCell, type CellParts } from "./cell-parts.ts";
 import { remoteCell } from "./cluster/cell-link.ts";
 import { Directory } from "./cluster/directory.ts";
+import { requireCellsStorage } from "./cluster/storage-mark.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
 import { lookAtEvidence } from "./evidence.ts";
@@ -53,6 +54,12 @@ export async function assemble(
   const backEnds = await openBackEnds(config, data);
   const { controlDatabase, cellDatabase: database, ledger, store, repositoriesDir, isShared } = backEnds;
   const { credentialSeconds, graceSeconds, role, rateLimit } = config;
+  if (role.includes("git") || role.includes("worker")) {
+    await requireCellsStorage(config, backEnds).catch(async (error) => {
+      await backEnds.close();
+      throw error;
+    });
+  }
   const keys = new Keyring(controlDatabase, KEY_LIFE_MS);
   const evidence: Evidence = (grant, cited) =>
     lookAtEvidence({ control, directory, service, ownCell: config.cell }, grant, cited);

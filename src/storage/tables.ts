@@ -25,6 +25,8 @@ export interface ControlTables {
   };
   signing_keys: { id: number; secret: string };
   cells: { id: string; capacity: number; projects: number };
+  /** The name of a file that lies among the cell's repositories, and among its objects. */
+  storage_marks: { cell: string; mark: string };
   nodes: { url: string; cell: string; roles: Json; seen_at: Instant };
   audit: {
     id: string;

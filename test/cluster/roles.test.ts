@@ -157,6 +157,15 @@ describe.skipIf(lacks("postgres") || lacks("minio"))("replicas behind a proxy, o
     }
   });
 
+  test.each(["repos", "objects"])(
+    "a replica that is not given its cell's --%s does not start",
+    async (option) => {
+      await expect(cluster.addNode({ ...replicas[0].settings, [option]: undefined })).rejects.toThrow(
+        `--${option} is not where the cell main keeps its data`,
+      );
+    },
+  );
+
   test("a proxy alone hands control requests on, and ends a live feed whose token is revoked elsewhere", async () => {
     const proxy = await cluster.addNode({ role: "proxy" });
     const project = await cluster.front

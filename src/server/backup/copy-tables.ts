@@ -5,7 +5,7 @@ import type { ControlTables, LedgerTables } from "../../storage/tables.ts";
 type Rows = Record<string, unknown>[];
 type AnyDatabase = Kysely<Record<string, Rows[number]>>;
 
-/** Every table that is not named here is a cell's. Running processes list themselves, and the ledger has its own copy. */
+/** Every table that is not named here is a cell's. Servers list themselves and mark their storage, and the ledger has its own copy. */
 const OWNERS: Record<string, "control" | "nobody"> = {
   signing_keys: "control",
   cells: "control",
@@ -20,6 +20,7 @@ const OWNERS: Record<string, "control" | "nobody"> = {
   sources: "control",
   tokens: "control",
   nodes: "nobody",
+  storage_marks: "nobody",
   heads: "nobody",
   archives: "nobody",
   changes: "nobody",

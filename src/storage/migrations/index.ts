@@ -8,6 +8,7 @@ import { createHistoryTables } from "./history.ts";
 import { createLedgerTables } from "./ledger.ts";
 import { createSignInTables } from "./sign-in.ts";
 import { createSourceTables } from "./sources.ts";
+import { createStorageMarkTable } from "./storage-mark.ts";
 import { createWebhookTables } from "./webhooks.ts";
 
 /** Run in the order of their names, in one transaction. A released one is never edited: add the next. */
@@ -22,4 +23,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "008-audit-confirmation": { up: addAuditConfirmation },
   "009-discards": { up: createDiscardTable },
   "010-curator-shifts": { up: addCuratorShifts },
+  "011-storage-mark": { up: createStorageMarkTable },
 };

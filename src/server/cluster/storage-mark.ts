@@ -1,0 +1,39 @@
+import { newId } from "../../control/ids.ts";
+import { CairnError } from "../../model/errors.ts";
+import { DiskStore } from "../../storage/objects/disk-store.ts";
+import type { BackEnds } from "../back-ends.ts";
+import type { Config } from "../config.ts";
+
+/**
+ * Refuses a process whose repositories or objects are not its cell's, as when an option is forgotten or a volume is not
+ * mounted: it would acknowledge changes that no other can read. A cell's first process leaves a mark in both.
+ */
+export async function requireCellsStorage(config: Config, backEnds: BackEnds): Promise<void> {
+  const { cell } = config;
+  const { controlDatabase, repositoriesDir, store, isShared } = backEnds;
+  const places = { "--repos": new DiskStore(repositoriesDir), "--objects": store };
+  const marks = controlDatabase.selectFrom("storage_marks").select("mark").where("cell", "=", cell);
+  if (!(await marks.executeTakeFirst())) {
+    // A data folder that holds everything cannot come apart.
+    if (!isShared && !config.objects) return;
+    const mark = `cell-${cell}-${newId()}`;
+    for (const place of Object.values(places)) await place.put(mark, []);
+    const claim = controlDatabase
+      .insertInto("storage_marks")
+      .values({ cell, mark })
+      .onConflict((conflict) => conflict.doNothing());
+    const isFirst = (await claim.executeTakeFirstOrThrow()).numInsertedOrUpdatedRows;
+    if (!isFirst) for (const place of Object.values(places)) await place.remove(mark);
+  }
+  const { mark } = await marks.executeTakeFirstOrThrow();
+  for (const [option, place] of Object.entries(places)) {
+    if ((await place.size(mark)) !== undefined) continue;
+    throw new CairnError(
+      "invalid",
+      `${option} is not where the cell ${cell} keeps its data: it lacks the file ${mark}.`,
+      {
+        hint: `Give every process of the cell the same ${option}, and check that it is mounted.`,
+      },
+    );
+  }
+}
