@@ -4,6 +4,7 @@ import type { Receipt } from "../../model/api/changes.ts";
 import { conflictError } from "../../model/change.ts";
 import { CairnError, fallBackTo, hasCode } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
+import { inPlaceOf, replaceExact } from "../../model/replace.ts";
 import { parsePage, roleOfFile } from "../../model/wiki/page.ts";
 import { Refusal } from "./errors.ts";
 import type { Removals } from "./removals.ts";
@@ -52,7 +53,8 @@ export class Desk {
         throw new Refusal("The page exists. Read it first.");
       if (page.staged === undefined && this.staged().length >= MAX_PAGES)
         throw new Refusal(`One batch may write ${MAX_PAGES} pages.`);
-      const staged = edited(page.staged ?? page.original ?? "", text.toWellFormed(), old);
+      const [before, fresh] = [page.staged ?? page.original ?? "", text.toWellFormed()];
+      const staged = old ? replaceExact(before, { old, new: fresh }) : inPlaceOf(before, fresh);
       const objection = flawsOf(staged) ?? (await this.removals.objection(path, page.original, staged));
       if (objection) throw new Refusal(objection);
       this.pages.set(path, { ...page, staged });
@@ -104,15 +106,6 @@ export class Desk {
   private staged(): [string, OpenPage][] {
     return [...this.pages].filter(([, { original, staged = original }]) => staged !== original);
   }
-}
-
-/** A page keeps its line endings and its byte order mark. */
-function edited(current: string, text: string, old?: string): string {
-  const plain = (written: string) => written.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
-  const around = old ? plain(current).split(plain(old)) : ["", ""];
-  if (around.length !== 2) throw new Refusal("`old` must be a passage that the page has exactly once.");
-  const whole = (current.startsWith("\ufeff") ? "\ufeff" : "") + around.join(plain(text));
-  return current.includes("\r\n") ? whole.replaceAll("\n", "\r\n") : whole;
 }
 
 function flawsOf(text: string): string | undefined {

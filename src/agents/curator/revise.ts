@@ -4,6 +4,8 @@ import type { Limits } from "../../model/api/ask.ts";
 import type { Receipt } from "../../model/api/changes.ts";
 import { CairnError } from "../../model/errors.ts";
 import { patchOf } from "../../model/history/patch.ts";
+import { clipped } from "../../model/history/words.ts";
+import { oneLine } from "../../model/wiki/front-matter.ts";
 import { formatCitation } from "../../model/wiki/marks.ts";
 import type { Model } from "../model.ts";
 import type { Batch } from "./batch.ts";
@@ -58,7 +60,9 @@ export async function revise(model: Model, revision: Revision): Promise<Receipt 
     else if (refused) spendRepair(CairnError.from(refused.error).message);
     else if (finish) {
       try {
-        return await revision.land(oneLine(String(finish.output)) || "Update the wiki");
+        return await revision.land(
+          clipped(oneLine(finish.output), MAX_SUMMARY_CHARACTERS).toWellFormed() || "Update the wiki",
+        );
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         sendBack(error.message);
@@ -100,12 +104,4 @@ async function pagesCiting(wiki: ProjectClient, { source, files }: Batch): Promi
     ({ project, path }) => project.toLowerCase() === source.toLowerCase() && paths.includes(path),
   );
   return [...new Set(citing.map(({ page }) => page))].slice(0, 50);
-}
-
-function oneLine(text: string): string {
-  return text
-    .replace(/[\s\p{Cc}]+/gu, " ")
-    .trim()
-    .slice(0, MAX_SUMMARY_CHARACTERS)
-    .toWellFormed();
 }

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { ProjectName, Seq, Text } from "../../model/api/fields.ts";
 import { CairnError, fallBackTo, firstFew } from "../../model/errors.ts";
 import { clipped } from "../../model/history/words.ts";
+import { inPlaceOf } from "../../model/replace.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
 import { formatCitation, isStale } from "../../model/wiki/marks.ts";
 import { pageText } from "../../model/wiki/page-text.ts";
 import { aside, CONTENT_CHARS, fitting } from "../bounds.ts";
-import { withEndingsOf } from "../replace.ts";
 import { editableText, SAVING, save } from "../save.ts";
 import { localEditOf, type Place, placeOf, type Session } from "../session.ts";
 import { Path, tool } from "../tool.ts";
@@ -73,7 +73,7 @@ export const remember = tool(
     if ((title ?? description ?? base) === undefined)
       return save(place, { path, append: `\n${body}` }, saving);
     const before = base === undefined ? "" : await editableText(place, path, base);
-    const text = withEndingsOf(before, pageText(before, { title, description }, body));
+    const text = inPlaceOf(before, pageText(before, { title, description }, body));
     return save(place, { path, text, base }, saving);
   },
 );

@@ -2,9 +2,8 @@ import { z } from "zod";
 import { Seq, Text } from "../../model/api/fields.ts";
 import { BINARY_EXTENSIONS, extensionOf } from "../../model/content.ts";
 import { fallBackTo } from "../../model/errors.ts";
-import { replaceExact, withEndingsOf } from "../replace.ts";
+import { inPlaceOf, replaceExact } from "../../model/replace.ts";
 import { editableText, SAVING, save } from "../save.ts";
-import type { Place } from "../session.ts";
 import { Path, projectTool } from "../tool.ts";
 
 const Content = Text.max(1_000_000);
@@ -23,8 +22,11 @@ export const write = projectTool(
     effect: "replaces",
     input: { path: TextPath, text: Content, base: Base.optional(), ...SAVING },
   },
-  async (place, { path, text, base, message = `Write ${path}`, key }) =>
-    save(place, { path, text: await inPlaceOf(place, path, base, text), base }, { message, key }),
+  async (place, { path, text, base, message = `Write ${path}`, key }) => {
+    const before =
+      base === undefined ? "" : await editableText(place, path, base).catch(fallBackTo("", "not-found"));
+    return save(place, { path, text: inPlaceOf(before, text), base }, { message, key });
+  },
 );
 
 export const edit = projectTool(
@@ -71,11 +73,3 @@ export const remove = projectTool(
   (place, { path, base, message = `Delete ${path}`, key }) =>
     save(place, { path, delete: true, base }, { message, key }),
 );
-
-/** The file keeps its byte order mark and line endings, or every line would count as changed. */
-async function inPlaceOf(place: Place, path: string, base: number | undefined, text: string) {
-  if (base === undefined) return text;
-  const before = await editableText(place, path, base).catch(fallBackTo("", "not-found"));
-  const mark = before.startsWith("\ufeff") && !text.startsWith("\ufeff") ? "\ufeff" : "";
-  return mark + withEndingsOf(before, text);
-}

@@ -51,7 +51,7 @@ function fromFields(given: Map<unknown, unknown>, source: string): Omit<FrontMat
   return { ...found, aliases: [...aliases].map(oneLine).filter(Boolean), flaws };
 }
 
-function oneLine(value: unknown): string {
+export function oneLine(value: unknown): string {
   return typeof value === "string" ? value.replace(/[\s\p{Cc}]+/gu, " ").trim() : "";
 }
 

@@ -1,5 +1,5 @@
-import { endsLinesWithCr } from "../model/content.ts";
-import { CairnError } from "../model/errors.ts";
+import { endsLinesWithCr } from "./content.ts";
+import { CairnError } from "./errors.ts";
 
 export interface Replacement {
   old: string;
@@ -10,17 +10,23 @@ export interface Replacement {
 const MAX_RESULT_CHARS = 32 * 1024 ** 2;
 
 /** Models write LF whatever they read, so their text is given the line endings that all of the file has. */
-export function withEndingsOf(file: string, text: string): string {
+function withEndingsOf(file: string, text: string): string {
   const isCrlf = file.includes("\r\n") && !/(?<!\r)\n/.test(file);
   if (isCrlf) return text.replace(/\r?\n/g, "\r\n");
   return endsLinesWithCr(file) && !file.includes("\n") ? text.replace(/\r?\n/g, "\r") : text;
+}
+
+/** A file's whole new text. It keeps its byte order mark and line endings, or every line would count as changed. */
+export function inPlaceOf(file: string, text: string): string {
+  const mark = file.startsWith("\ufeff") && !text.startsWith("\ufeff") ? "\ufeff" : "";
+  return mark + withEndingsOf(file, text);
 }
 
 export function replaceExact(text: string, replacement: Replacement): string {
   const [old, fresh] = [withEndingsOf(text, replacement.old), withEndingsOf(text, replacement.new)];
   const first = text.indexOf(old);
   if (first < 0) {
-    throw new CairnError("not-found", "`old` is not in the file at that base.", {
+    throw new CairnError("not-found", "`old` is not in the file as you read it.", {
       hint: "Read it again, and copy the text exactly, with its spaces.",
     });
   }
