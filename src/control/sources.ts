@@ -64,6 +64,11 @@ export class Sources {
   }
 
   async list(caller: Caller, wiki: ProjectAccess): Promise<WikiSource[]> {
+    if (wiki.kind !== "knowledge") {
+      throw new CairnError("invalid", `${wiki.name} is not a knowledge project.`, {
+        hint: "Name the wiki with --project. `cairn projects` shows each project's kind.",
+      });
+    }
     const sources: WikiSource[] = [];
     for (const { id, name, source, step, position, failure } of await this.linksOf(wiki).execute()) {
       if ((await this.accessTo(caller, name))?.id === source)

@@ -116,14 +116,17 @@ test("an Obsidian vault comes in as it is", async () => {
 test("a vault without titles is told of --adapt, which adds them and changes no other byte", async () => {
   const dir = server.sandbox.folder();
   const notes = {
-    "Plain.md": "# Plain\n\n```\ncode\n```\n- Ask [[People/Ann|Ann]]: is it **due**?\n",
+    "Plain.md":
+      "# Plain\n\n```\ncode\n```\n- Ask [[People/Ann|Ann]]: is [[Rent#May]] **due**? ![[a.png|9]] ^id1\n",
     "Tagged.md": "\ufeff---\r\ntags: [a]\r\ntitle: Own\r\n---\r\nSee [this](Plain.md).\r\n",
     "Long.md": `${"word ".repeat(31)}[[A link that the cut would leave open]]\n`,
     "2024.md": "",
+    "Old.md": Buffer.from("caf\xe9\n", "latin1"),
     "Whole.md": page("Whole"),
     "data.csv": "a,b\n",
   };
   writeFiles(dir, notes);
+  const before = readFiles(dir);
   const create = ["create", "ordinary", "--kind", "knowledge", "--from", dir];
   expect(await server.admin.json(create)).toMatchObject({
     exit: 5,
@@ -134,7 +137,8 @@ test("a vault without titles is told of --adapt, which adds them and changes no 
   expect((await wiki.pages()).pages).toMatchObject([
     { title: "2024", description: "2024" },
     { title: "Long" },
-    { title: "Plain", description: "Ask Ann: is it due?" },
+    { title: "Old", description: "Old" },
+    { title: "Plain", description: "Ask Ann: is Rent due?" },
     { title: "Own", description: "See this." },
     { title: "Whole" },
   ]);
@@ -142,7 +146,9 @@ test("a vault without titles is told of --adapt, which adds them and changes no 
     notes["Tagged.md"].replace("Own\r\n", 'Own\r\ndescription: "See this."\r\n'),
   );
   expect((await wiki.page("Whole")).text).toBe(notes["Whole.md"]);
-  expect(readFiles(dir)).toEqual(notes);
+  expect(readFiles(dir)).toEqual(before);
+  const { bytes } = await server.admin.sdk.project("ordinary").read("Old.md");
+  expect(Buffer.from(bytes).toString("latin1")).toMatch(/---\ncaf\xe9\n$/);
 });
 
 test("the index follows edits, deletions and a purge, and keeps the most linked pages within a budget", async () => {

@@ -36,6 +36,7 @@ test("file tools and Cairn's own search see the knowledge, and Git does not", as
   const paths = ({ matches, results = matches }) => results.map(({ path }) => path);
   expect(paths(await folder.ok("grep", "The lease"))).toEqual(["notes.txt", inWiki("lease.md")]);
   expect(paths(await folder.ok("grep", "The lease", "_knowledge"))).toEqual([inWiki("lease.md")]);
+  expect(paths(await folder.ok("grep", "The lease", inWiki("_parsed")))).toEqual([inWiki("lease.md")]);
   expect(await folder.ok("grep", "The lease", "--limit", "1")).toMatchObject({
     matches: [{}],
     truncated: true,

@@ -12,7 +12,6 @@ export async function* curate(cairn: Cairn, options: CuratorOptions): AsyncGener
   const curator = new Curator(cairn, options);
   const links = await curator.links();
   if (links.length === 0) {
-    await requireWiki(cairn, options);
     throw new CairnError("invalid", `${options.wiki} has no source that this token can read.`, {
       hint: `Run \`cairn source add NAME --project ${options.wiki}\`.`,
     });
@@ -27,7 +26,6 @@ export async function* keepCurating(
 ): AsyncGenerator<CuratorEvent> {
   const { everyMs, signal } = options;
   const curator = new Curator(cairn, options);
-  await requireWiki(cairn, options).catch(fallBackTo(undefined, "unavailable"));
   const failing = new Map<string, { failures: number; dueAt: number }>();
   while (!signal.aborted) {
     const links = await curator.links().catch(fallBackTo([], "unavailable"));
@@ -47,13 +45,6 @@ export async function* keepCurating(
     }
     await sleep(everyMs, undefined, { signal }).catch(() => {});
   }
-}
-
-async function requireWiki(cairn: Cairn, { wiki }: CuratorOptions): Promise<void> {
-  if ((await cairn.project(wiki).state()).kind === "knowledge") return;
-  throw new CairnError("invalid", `${wiki} is not a knowledge project.`, {
-    hint: "Name the wiki with --project. `cairn projects` shows each project's kind.",
-  });
 }
 
 async function* eventsOf(curator: Curator, source: string): AsyncGenerator<CuratorEvent> {

@@ -68,7 +68,9 @@ async function scopeOf(invocation: Invocation) {
 
 /** A typo, or a question without its quotes, must not pass for a search that found nothing. */
 async function searched(invocation: Invocation, typed: string): Promise<string> {
-  const path = invocation.path(typed).replace(/^_parsed(?:$|\/(.*?)(?:\.txt)?$)/s, "$1");
+  const path = invocation
+    .path(typed)
+    .replace(/^(_knowledge\/[^/]+\/)?_parsed(?:$|\/(.*?)(?:\.txt)?$)/s, "$1$2");
   if (invocation.isInProject() && existsSync(typed)) return path;
   try {
     await invocation.project().list(path, { limit: 1 });

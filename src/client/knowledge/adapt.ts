@@ -1,5 +1,6 @@
 import type { FileChange } from "../../model/api/changes.ts";
 import { CairnError } from "../../model/errors.ts";
+import { readFrontMatter } from "../../model/wiki/front-matter.ts";
 import { roleOfFile } from "../../model/wiki/page.ts";
 import { withFrontMatter } from "../../model/wiki/page-text.ts";
 
@@ -9,9 +10,16 @@ export const NO_PAGE = "It is no page or attachment.";
 
 /** The same file, as a page if it is a note. */
 export function adapted(file: FileChange): FileChange {
-  return file.text === undefined || roleOfFile(file.path) !== "page"
-    ? file
-    : { ...file, text: withFrontMatter(file.path, file.text) };
+  const { path, text, base64 } = file;
+  if (roleOfFile(path) !== "page") return file;
+  if (text !== undefined) return { ...file, text: withFrontMatter(path, text) };
+  if (base64 === undefined) return file;
+  // The note is not UTF-8, so its body is neither read nor touched.
+  const bytes = Buffer.from(base64, "base64");
+  const front = bytes.toString().slice(0, readFrontMatter(bytes.toString()).bodyStart);
+  if (front.includes("\ufffd")) return file;
+  const parts = [Buffer.from(withFrontMatter(path, front)), bytes.subarray(Buffer.byteLength(front))];
+  return { ...file, base64: Buffer.concat(parts).toString("base64") };
 }
 
 /** Says so where adapting would get a folder past a refusal. */

@@ -1,12 +1,20 @@
 import { clipped } from "../history/words.ts";
 import { splitPath } from "../paths.ts";
-import { readFrontMatter } from "./front-matter.ts";
+import { oneLine, readFrontMatter } from "./front-matter.ts";
 import { withoutCode } from "./prose.ts";
 
 const EMPTY_FRONT_MATTER = "---\n---\n";
 const DESCRIPTION_CHARACTERS = 160;
 /** A heading, a table's row, an embed, a tag or a callout's title. */
 const NO_SENTENCE = /^[\s>]*(#|\||!\[|\[!)/;
+/** What a description does without, in the order of removal. No bracket may stay, since links count in front matter too. */
+const MARKUP = [
+  /^[\s>*+-]+(\[.\])?/, // a quotation, list item or task
+  /%%.*?%%|\s\^[\w-]+$/g, // a comment, or a block's id
+  /!\[\[[^\]]*\]\]|\[cite:[^\]]*\]/gi, // an embed or a citation
+  /\[\[[^\]|]*\||#[^[\]|]*\]\]|\]\([^)]*\)/g, // where a link leads
+  /[[\]*`]/g,
+];
 
 /** A page with a new body. It keeps all of the front matter of `before` that `fields` does not replace. */
 export function pageText(before: string, fields: Record<string, string | undefined>, body: string): string {
@@ -44,15 +52,15 @@ export function withFrontMatter(path: string, note: string): string {
   return note.slice(0, note.length - text.length) + front + body;
 }
 
-/** Without brackets, which in front matter too would make links. */
 function firstProse(body: string): string | undefined {
-  const line = withoutCode(body)
+  const index = withoutCode(body)
     .split(/[\r\n]/)
     .findIndex((prose) => !NO_SENTENCE.test(prose) && /\p{L}/u.test(prose));
-  const plain = body
-    .split(/[\r\n]/)
-    [line]?.slice(0, 10 * DESCRIPTION_CHARACTERS)
-    .replace(/^[\s>*+-]+(\[.\])?|\[cite:[^\]]*\]|\[\[[^\]|]*\||\]\([^)]*\)|[[\]*`]/gi, "")
-    .trim();
-  return plain ? clipped(plain, DESCRIPTION_CHARACTERS) : undefined;
+  const line = (body.split(/[\r\n]/)[index] ?? "").slice(0, 10 * DESCRIPTION_CHARACTERS);
+  return (
+    clipped(
+      oneLine(MARKUP.reduce((rest, markup) => rest.replace(markup, ""), line)),
+      DESCRIPTION_CHARACTERS,
+    ) || undefined
+  );
 }

@@ -85,8 +85,9 @@ function bestPassages(
   const { pages } = loadLayout(dir, file.name);
   return chosen.flatMap(({ part: [start, end] }) => {
     const from = Math.min(Math.max(start, front?.bytes ?? 0), end);
-    const lead = front && start === 0 ? `${front.description}\n` : "";
-    const text = excerpt(lead + readRange(textPath(dir, file.name), from, end).toString(), byCode);
+    const body = readRange(textPath(dir, file.name), from, end).toString();
+    const lead = front && start === 0 && !body.includes(front.description) ? `${front.description}\n` : "";
+    const text = excerpt(lead + body, byCode);
     return front && text === "" ? [] : { page: pageAt(pages, start), text };
   });
 }

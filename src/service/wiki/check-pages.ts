@@ -25,8 +25,15 @@ interface CheckedFile {
 
 const AT_ONCE = { concurrency: 32 };
 const MAX_PROJECTS_CITED = 100;
-const HINT =
-  "Mend the lines named, then try again. A page is a .md file that starts with the lines `---`, `title: …`, `description: …` and `---`.";
+const STARTS_WITH = "Start each page with the lines `---`, `title: …`, `description: …` and `---`.";
+const HINTS: Record<string, string> = {
+  "front-matter": STARTS_WITH,
+  title: STARTS_WITH,
+  description: STARTS_WITH,
+  evidence:
+    "Cite a file as it was at a change that `cairn log PATH` shows, with a token that reaches its project too.",
+  link: "Close the link, or put a backslash before brackets that are no link.",
+};
 
 /** The contract of a knowledge project, on top of every project's. */
 export async function checkPages(differences: Difference[], writing: Writing): Promise<void> {
@@ -50,7 +57,11 @@ export async function checkPages(differences: Difference[], writing: Writing): P
       (flaw): Violation => ({ path, ...flaw, detail: `line ${flaw.line}, ${flaw.rule}: ${flaw.detail}` }),
     ),
   );
-  if (violations.length > 0) throw contractError(violations, HINT);
+  if (violations.length > 0)
+    throw contractError(
+      violations,
+      HINTS[violations[0]?.rule ?? ""] ?? "Mend the lines named, then try again.",
+    );
 }
 
 async function checkFile({ path, after }: Difference, { blobs, contract }: Writing): Promise<CheckedFile> {
