@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import { afterAll, expect, test } from "vitest";
 import { openDatabase } from "../../src/storage/database.ts";
-import { idOf, QUICK_SWEEPS } from "../compaction/support.ts";
+import { QUICK_SWEEPS } from "../compaction/support.ts";
 import { Cluster } from "../support/cluster.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { eventually } from "../support/services.ts";
@@ -24,7 +24,7 @@ const newProject = () => eventually(() => front.project({ "a.md": "a\n" }));
 
 test("a project that is deleted while its cell is down goes when the cell is back", async () => {
   const project = await newProject();
-  const folder = join(replica.settings.repos, await idOf(front, project));
+  const folder = join(replica.settings.repos, (await project.state()).id);
   await replica.stop();
   await project.delete();
   expect(existsSync(folder)).toBe(true);
@@ -37,7 +37,7 @@ test("what is written after a deletion goes when the grace period ends", async (
   await front.stop();
   await front.start({ args: ["--db", db, "--role", "control", "proxy", "--sweep-seconds", "1"] });
   const project = await newProject();
-  const folder = join(replica.settings.objects, await idOf(front, project));
+  const folder = join(replica.settings.objects, (await project.state()).id);
   await project.delete();
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "late"), "");

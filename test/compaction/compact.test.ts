@@ -5,7 +5,7 @@ import { section } from "../../src/git/pkt-line.ts";
 import { crashAt } from "../support/crash.ts";
 import { TestServer, textOf } from "../support/server.ts";
 import { eventually } from "../support/services.ts";
-import { binary, count, idOf, put, repositoriesOf, twinOf } from "./support.ts";
+import { binary, count, put, repositoriesOf, twinOf } from "./support.ts";
 
 const server = await TestServer.start();
 afterAll(() => server.remove());
@@ -34,7 +34,7 @@ test("keeps the newest commits with their trees, authors and messages, and the a
   const { archive } = await project.state();
   expect(archive).toMatchObject({ epochs: 2, oldestSeq: 1 });
   expect(archive.bytes).toBeGreaterThan(1000);
-  const dir = join(server.data, "repositories", await idOf(server, project));
+  const dir = join(server.data, "repositories", (await project.state()).id);
   for (const name of readdirSync(dir)) await server.sandbox.git(join(dir, name), "fsck", "--strict");
   const files = readdirSync(dir, { recursive: true }).filter((name) => statSync(join(dir, name)).isFile());
   expect(files.filter((name) => /alternates/.test(name) || statSync(join(dir, name)).nlink > 1)).toEqual([]);

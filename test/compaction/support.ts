@@ -30,14 +30,8 @@ export function twinOf(server, options) {
   return Object.assign(new TestServer(), { data: server.data }).start(options);
 }
 
-/** The lineage of a project that was never restored is its id. */
-export async function idOf(server, project) {
-  const reply = await server.admin.http("GET", `/api/v1/projects/${project.name}/update`);
-  return JSON.parse((await reply.text()).split("\n")[0]).head.lineage;
-}
-
 export async function repositoriesOf(server, project) {
-  return readdirSync(join(server.data, "repositories", await idOf(server, project))).sort();
+  return readdirSync(join(server.data, "repositories", (await project.state()).id)).sort();
 }
 
 /** The files of a data folder that hold `words`, with every Git pack read object by object. */

@@ -22,6 +22,7 @@ export const ProjectList = z.object({
 export type ProjectList = z.infer<typeof ProjectList>;
 
 export const ProjectState = z.object({
+  id: z.string().describe("Names its folders on the server"),
   name: z.string(),
   kind: ProjectKind,
   seq: Seq,

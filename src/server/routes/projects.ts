@@ -47,6 +47,7 @@ export const projectRoutes = [
       const head = await project.head();
       const { kind, seq, commit, epoch, usage } = head;
       return {
+        id: project.id,
         name: grant.projectName,
         kind,
         seq,
