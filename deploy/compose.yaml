@@ -1,5 +1,6 @@
 # One cell of three replicas behind a proxy, on PostgreSQL and shared volumes.
-#   DB_PASSWORD=$(openssl rand -hex 16) docker compose --file deploy/compose.yaml up --detach
+#   (umask 077; set -C; echo "DB_PASSWORD=$(openssl rand -hex 16)" > deploy/.env)   # once: every later command reads it
+#   docker compose --file deploy/compose.yaml up --detach
 #   docker compose --file deploy/compose.yaml exec proxy cat /data/admin-token
 name: cairn
 
