@@ -3,7 +3,7 @@ import { TestServer } from "./server.ts";
 import { AWS_ENV } from "./services.ts";
 
 /** One `cairn serve` process of a cluster, with a data folder of its own. */
-class Node extends TestServer {
+export class Node extends TestServer {
   constructor(sandbox, settings) {
     super(sandbox, sandbox.folder());
     this.settings = settings;
