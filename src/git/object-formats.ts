@@ -1,7 +1,4 @@
-import type { Version } from "../model/version.ts";
-
-/** One folder. A folder inside it is an entry with the mode `FOLDER`. */
-export type Tree = ReadonlyMap<string, Version>;
+import { hash } from "node:crypto";
 
 export interface Commit {
   tree: string;
@@ -9,20 +6,7 @@ export interface Commit {
   message: string;
 }
 
-const OID_BYTES = 20;
-
-export function parseTree(bytes: Buffer): Tree {
-  const tree = new Map<string, Version>();
-  for (let start = 0; start < bytes.length; ) {
-    const space = bytes.indexOf(0x20, start);
-    const nul = bytes.indexOf(0, space);
-    const end = nul + 1 + OID_BYTES;
-    const entry = { mode: bytes.toString("latin1", start, space), oid: bytes.toString("hex", nul + 1, end) };
-    tree.set(bytes.toString("utf8", space + 1, nul), entry);
-    start = end;
-  }
-  return tree;
-}
+export const HASH_BYTES = 20;
 
 export function parseCommit(bytes: Buffer): Commit {
   const text = bytes.toString();
@@ -33,4 +17,10 @@ export function parseCommit(bytes: Buffer): Commit {
     parents: parents.match(/[0-9a-f]{40}/g) ?? [],
     message: blank === -1 ? "" : text.slice(blank + 2),
   };
+}
+
+/** Git's packs and indexes end with the hash of all before it. This fills that in. */
+export function sealed(file: Buffer): Buffer {
+  hash("sha1", file.subarray(0, -HASH_BYTES), "buffer").copy(file, file.length - HASH_BYTES);
+  return file;
 }

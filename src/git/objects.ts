@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { couldBePointer, type Pointer, parsePointer } from "../model/pointer.ts";
 import { EMPTY_TREE } from "../model/version.ts";
-import { type Commit, parseCommit, parseTree, type Tree } from "./object-formats.ts";
+import { type Commit, parseCommit } from "./object-formats.ts";
 import { type ObjectInfo, ObjectReader } from "./object-reader.ts";
 import type { GitPlace } from "./run.ts";
+import { Tree } from "./tree.ts";
 
 const MIB = 1024 ** 2;
 const ENTRY_OVERHEAD_BYTES = 200;
@@ -37,13 +38,19 @@ export class Objects {
   }
 
   async read(oid: string): Promise<Buffer> {
-    return contents.get(this.keyPrefix + oid) ?? this.remember(oid, await this.reader.read(oid));
+    const key = this.keyPrefix + oid;
+    return contents.get(key) ?? trees.get(key)?.bytes ?? this.remember(oid, await this.reader.read(oid));
   }
 
   /** Saves reading back what was just written. */
   remember(oid: string, bytes: Buffer): Buffer {
     contents.set(this.keyPrefix + oid, bytes);
     return bytes;
+  }
+
+  rememberTree(oid: string, tree: Tree): Tree {
+    trees.set(this.keyPrefix + oid, tree);
+    return tree;
   }
 
   info(oid: string): Promise<ObjectInfo> {
@@ -60,7 +67,7 @@ export class Objects {
   }
 
   async tree(oid: string): Promise<Tree> {
-    if (oid === EMPTY_TREE) return new Map();
+    if (oid === EMPTY_TREE) return new Tree();
     return trees.get(this.keyPrefix + oid) ?? this.treesLoading.get(oid) ?? this.loadTree(oid);
   }
 
@@ -69,10 +76,8 @@ export class Objects {
   }
 
   private async loadTree(oid: string): Promise<Tree> {
-    const loading = this.read(oid).then(parseTree);
+    const loading = this.reader.read(oid).then((bytes) => new Tree(bytes));
     this.treesLoading.set(oid, loading);
-    const tree = await loading.finally(() => this.treesLoading.delete(oid));
-    trees.set(this.keyPrefix + oid, tree);
-    return tree;
+    return this.rememberTree(oid, await loading.finally(() => this.treesLoading.delete(oid)));
   }
 }

@@ -1,7 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { removeFolder } from "../system/files.ts";
-import { quoted } from "./importer.ts";
 import { copyHistory } from "./line.ts";
 import type { Repository } from "./repository.ts";
 import { type GitPlace, runGit } from "./run.ts";
@@ -97,7 +96,7 @@ export class Replay {
     ];
     return Buffer.concat([
       Buffer.from(`${lines.filter(Boolean).join("\n")}\n`, "latin1"),
-      Buffer.from(without === undefined ? "\n" : `D ${quoted(without)}\n\n`),
+      Buffer.from(without === undefined ? "\n" : `D "${without.replace(/[\\"]/g, "\\$&")}"\n\n`),
     ]);
   }
 }

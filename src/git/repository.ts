@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { crashPoint } from "../model/crash-point.ts";
 import { makeDurableFolder, replaceFile, syncToDisk, unlessMissing } from "../system/files.ts";
-import { Importer, type NewCommit } from "./importer.ts";
+import { type NewCommit, NewCommits } from "./new-commits.ts";
 import { Objects } from "./objects.ts";
 import { listPacks } from "./packs.ts";
 import type { GitPlace } from "./run.ts";
@@ -37,7 +37,6 @@ export class Repository {
   readonly place: GitPlace & { objectsDir: string };
   readonly scratch: Scratch;
   readonly objects: Objects;
-  private readonly importer: Importer;
   private created = false;
 
   constructor(dir: string, scratch: Scratch) {
@@ -46,7 +45,6 @@ export class Repository {
     this.place = { gitDir: scratch.gitDir, objectsDir: join(dir, "objects"), config: SETTINGS };
     this.scratch = scratch;
     this.objects = new Objects(this.place);
-    this.importer = new Importer(this.place);
   }
 
   get durablePlace(): GitPlace {
@@ -76,12 +74,13 @@ export class Repository {
   /** Writes a line of commits on `parent`, durably, and returns their ids. */
   async write(parent: string | null, commits: NewCommit[]): Promise<string[]> {
     await this.create();
-    const ids = await this.importer.write(parent, commits);
+    const line = new NewCommits(await this.snapshot(parent));
+    const ids = [];
+    for (const commit of commits) ids.push(await line.add(commit));
+    await line.pack.saveIn(this.packDir);
     crashPoint("accept:pack-written");
     await syncToDisk(this.packDir);
-    for (const { blobs } of commits) {
-      for (const [oid, bytes] of blobs) this.objects.remember(oid, bytes);
-    }
+    line.remember();
     return ids;
   }
 
@@ -90,8 +89,8 @@ export class Repository {
     replaceFile(join(this.dir, "refs", "heads", "main"), `${commit}\n`);
   }
 
-  /** Ends the Git processes, and with them their hold on packs. */
-  async retire(): Promise<void> {
-    await Promise.all([this.importer.retire(), this.objects.retire()]);
+  /** Ends the Git process that reads it, and with that its hold on packs. */
+  retire(): Promise<void> {
+    return this.objects.retire();
   }
 }

@@ -1,6 +1,6 @@
 import { contractError } from "../model/contract.ts";
 import { byPath, joinPath, MAX_PATH_BYTES } from "../model/paths.ts";
-import { type Difference, EMPTY_TREE, FOLDER, sameVersion, type Version } from "../model/version.ts";
+import { type Difference, EMPTY_TREE, FOLDER, type Version } from "../model/version.ts";
 import type { Objects } from "./objects.ts";
 
 export interface TreeDiff {
@@ -58,16 +58,13 @@ export class Snapshot {
       if (afterOid !== EMPTY_TREE) diff.newTrees.add(afterOid);
       const [was, is] = await Promise.all([earlier.objects.tree(beforeOid), this.objects.tree(afterOid)]);
       const folders: [string, string, string][] = [];
-      const visit = (name: string, before?: Version, after?: Version) => {
-        if (sameVersion(before, after)) return;
+      for (const [name, before, after] of is.changesSince(was)) {
         const path = joinPath(folder, name);
         if (++entriesSeen > maxEntries || path.length > MAX_PATH_BYTES) throw treeTooLarge(path);
         if (asFile(before) || asFile(after))
           diff.files.push({ path, before: asFile(before), after: asFile(after) });
         if (treeOf(before) !== treeOf(after)) folders.push([path, treeOf(before), treeOf(after)]);
-      };
-      for (const [name, after] of is) visit(name, was.get(name), after);
-      for (const [name, before] of was) if (!is.has(name)) visit(name, before);
+      }
       // All at once, a forged tree would have every entry waiting in memory.
       if (Number.isFinite(maxEntries)) for (const sides of folders) await compare(...sides);
       else await Promise.all(folders.map((sides) => compare(...sides)));

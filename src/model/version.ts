@@ -22,8 +22,12 @@ export function sameVersion(a: Version | undefined, b: Version | undefined): boo
   return a?.oid === b?.oid && a?.mode === b?.mode;
 }
 
+export function objectId(type: "commit" | "tree" | "blob", bytes: Buffer): string {
+  return hash("sha1", Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]));
+}
+
 export function blobId(bytes: Buffer): string {
-  return hash("sha1", Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
+  return objectId("blob", bytes);
 }
 
 export const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";

@@ -8,7 +8,7 @@ import { removeFolder } from "../system/files.ts";
 import type { Cell } from "./cell.ts";
 import { Project } from "./project.ts";
 
-/** Each open project may hold two Git processes. */
+/** Each open project may hold a Git process. */
 const MAX_OPEN_PROJECTS = 32;
 
 /** One replica of the Git service. It knows callers only by their short-lived credential. */

@@ -1,4 +1,4 @@
-import type { NewCommit } from "../../git/importer.ts";
+import type { NewCommit } from "../../git/new-commits.ts";
 import type { Change } from "../../model/api/changes.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { conflictError } from "../../model/change.ts";

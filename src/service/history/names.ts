@@ -1,4 +1,4 @@
-import type { Tree } from "../../git/object-formats.ts";
+import type { Tree } from "../../git/tree.ts";
 import type { FolderEntry, Listing } from "../../model/api/history.ts";
 import { joinPath } from "../../model/paths.ts";
 import { FOLDER, SYMLINK } from "../../model/version.ts";

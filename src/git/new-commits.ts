@@ -1,0 +1,81 @@
+import { type Difference, EMPTY_TREE, FOLDER, objectId, type Version } from "../model/version.ts";
+import { NewPack } from "./new-pack.ts";
+import type { Objects } from "./objects.ts";
+import type { Snapshot } from "./snapshot.ts";
+import type { Tree } from "./tree.ts";
+
+export interface NewCommit {
+  author: string;
+  time: Date;
+  message: string;
+  files: Difference[];
+  /** The blobs that the repository does not hold yet. */
+  blobs: ReadonlyMap<string, Buffer>;
+}
+
+/** A line of commits, built in memory. It checks nothing: paths must be valid, and free of clashes. */
+export class NewCommits {
+  readonly pack = new NewPack();
+  private readonly objects: Objects;
+  private readonly trees = new Map<string, Tree>();
+  private readonly others = new Map<string, Buffer>();
+  private tip: { commit: string | null; tree: string };
+
+  constructor(start: Snapshot) {
+    this.objects = start.objects;
+    this.tip = start;
+  }
+
+  /** Returns the commit's id. */
+  async add({ author, time, message, files, blobs }: NewCommit): Promise<string> {
+    for (const { before, after } of files) {
+      const bytes = after && blobs.get(after.oid);
+      if (!bytes) continue;
+      this.pack.add(after.oid, "blob", bytes, before?.oid);
+      this.others.set(after.oid, bytes);
+    }
+    const tree = await this.changeFolder(this.tip.tree, files, 0);
+    const email = `${author.replace(/[^\w.+-]/g, "-")}@cairn.invalid`;
+    const signature = `${author} <${email}> ${Math.floor(time.getTime() / 1000)} +0000`;
+    const parent = this.tip.commit ? `parent ${this.tip.commit}\n` : "";
+    const bytes = Buffer.from(
+      `tree ${tree}\n${parent}author ${signature}\ncommitter ${signature}\n\n${message.replace(/\n?$/, "\n")}`,
+    );
+    const commit = objectId("commit", bytes);
+    this.pack.add(commit, "commit", bytes);
+    this.others.set(commit, bytes);
+    this.tip = { commit, tree };
+    return commit;
+  }
+
+  /** Once the pack is durable, this saves reading its objects back. */
+  remember(): void {
+    for (const [oid, tree] of this.trees) this.objects.rememberTree(oid, tree);
+    for (const [oid, bytes] of this.others) this.objects.remember(oid, bytes);
+  }
+
+  /** `files` all lie below the folder, whose path takes up their first `skip` characters. */
+  private async changeFolder(oid: string, files: Difference[], skip: number): Promise<string> {
+    const before = this.trees.get(oid) ?? (await this.objects.tree(oid));
+    const changes = new Map<string, Version | undefined>();
+    const below = new Map<string, Difference[]>();
+    for (const file of files) {
+      const slash = file.path.indexOf("/", skip);
+      const name = file.path.slice(skip, slash === -1 ? undefined : slash);
+      if (slash === -1) changes.set(name, file.after);
+      else if (!below.get(name)?.push(file)) below.set(name, [file]);
+    }
+    for (const [name, inner] of below) {
+      const entry = before.get(name);
+      const was = entry?.mode === FOLDER ? entry.oid : EMPTY_TREE;
+      const is = await this.changeFolder(was, inner, skip + name.length + 1);
+      // A folder that is left empty goes, and a file may have taken its place.
+      changes.set(name, is === EMPTY_TREE ? changes.get(name) : { mode: FOLDER, oid: is });
+    }
+    const after = before.with(changes);
+    const id = objectId("tree", after.bytes);
+    if (id !== EMPTY_TREE || skip === 0) this.pack.add(id, "tree", after.bytes, oid);
+    this.trees.set(id, after);
+    return id;
+  }
+}
