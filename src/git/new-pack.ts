@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { crc32, deflate, deflateSync } from "node:zlib";
 import { syncToDisk } from "../system/files.ts";
 import { deltaBetween, sevenBitsAtATime } from "./delta.ts";
-import { HASH_BYTES, sealed } from "./object-formats.ts";
+import { compression, HASH_BYTES, sealed } from "./object-formats.ts";
 
 const TYPE_CODES = { commit: 1, tree: 2, blob: 3, delta: 7 };
 /** Git's own limit on how many deltas lead to one object. */
@@ -71,8 +71,7 @@ export class NewPack {
     let offset = header.length;
     for (const [oid, { type, bytes: whole, delta }] of this.entries) {
       const bytes = delta?.bytes ?? whole;
-      // A tree is mostly hashes, which do not compress.
-      const options = { level: type === "blob" ? 1 : 0 };
+      const options = compression(type, bytes);
       const record = Buffer.concat([
         recordHeader(TYPE_CODES[delta ? "delta" : type], bytes.length),
         Buffer.from(delta?.base ?? "", "hex"),

@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import type { ZlibOptions } from "node:zlib";
+import type { ObjectType } from "../model/update.ts";
 
 export interface Commit {
   tree: string;
@@ -23,4 +25,10 @@ export function parseCommit(bytes: Buffer): Commit {
 export function sealed(file: Buffer): Buffer {
   hash("sha1", file.subarray(0, -HASH_BYTES), "buffer").copy(file, file.length - HASH_BYTES);
   return file;
+}
+
+/** Only blobs are worth compressing: a tree is mostly hashes. Small buffers are much quicker to set up. */
+export function compression(type: ObjectType, { length }: Buffer): ZlibOptions {
+  const chunkSize = Math.min(length + 1024, 1024 ** 2);
+  return type === "blob" ? { level: 1, chunkSize } : { level: 0, chunkSize, memLevel: 1, windowBits: 9 };
 }

@@ -5,6 +5,7 @@ import { RESERVED_NAMES } from "../model/paths.ts";
 import type { ObjectType } from "../model/update.ts";
 import type { Version } from "../model/version.ts";
 import { readText, replaceFile, writeChunks } from "../system/files.ts";
+import { compression } from "./object-formats.ts";
 import { MAIN, NO_COMMIT } from "./refs.ts";
 import { GitFailure, type GitPlace, runGit } from "./run.ts";
 
@@ -63,7 +64,7 @@ export class WorkRepository {
     mkdirSync(folder, { recursive: true });
     const object = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
     const draft = join(folder, `tmp_obj_${process.pid}`);
-    writeFileSync(draft, deflateSync(object, { level: 1 }));
+    writeFileSync(draft, deflateSync(object, compression(type, object)));
     renameSync(draft, join(folder, oid.slice(2)));
   }
 

@@ -32,8 +32,9 @@ export class Project {
   readonly id: string;
   readonly cell: Cell;
   readonly queue = new Queue();
+  /** The head as this replica last read it: a guess, which whoever acts on it must check. */
+  lastSeen?: Head;
   private readonly opened = new Map<number, OpenEpoch>();
-
   private readonly awaitsPacks: boolean;
 
   constructor(id: string, cell: Cell, { awaitsPacks = false } = {}) {
@@ -52,6 +53,7 @@ export class Project {
       const head = await this.cell.ledger.head(this.id);
       if (!head)
         throw new CairnError("not-found", "The project has been deleted.", { hint: "Run `cairn projects`." });
+      this.lastSeen = head;
       if (!this.awaitsPacks || !head.commit || (await this.open(head.epoch).sight.reaches(head.commit)))
         return head;
       const pauseMs = Math.min(10 + waitedMs / 2, 1000);

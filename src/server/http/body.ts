@@ -8,6 +8,8 @@ import { CairnError, hasCode } from "../../model/errors.ts";
 const MAX_HELD_BYTES = 512 * 1024 ** 2;
 /** A few bytes of JSON can become a large object, so values are counted before they are built. */
 const MAX_JSON_VALUES = 2_500_000;
+const SMALL_BYTES = 8192;
+const utf8 = new TextDecoder("utf-8", { fatal: true });
 let heldBytes = 0;
 
 /** Stays usable after an early exit, so that a refusal can still be sent. */
@@ -48,16 +50,20 @@ export function parseJson(body: Buffer): unknown {
   if (body.length > MAX_JSON_VALUES && countValues(body) > MAX_JSON_VALUES)
     throw tooLarge(`made of over ${MAX_JSON_VALUES} values`);
   try {
-    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(body));
+    return JSON.parse(utf8.decode(body));
   } catch {
     // The parser's own message quotes the body, which may hold a secret.
     throw invalid("The body is not JSON in UTF-8.");
   }
 }
 
-export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
-  // Without `abortEarly`, a list of a million bad items costs a million messages.
-  const result = schema.safeParse(value, { abortEarly: true } as z.core.ParseContext<z.core.$ZodIssue>);
+export function validateJson<T>(schema: z.ZodType<T>, body: Buffer): T {
+  // Without `abortEarly`, a list of a million bad items costs a million messages. With it, zod is slower.
+  return validate(schema, parseJson(body), body.length > SMALL_BYTES ? { abortEarly: true } : undefined);
+}
+
+export function validate<T>(schema: z.ZodType<T>, value: unknown, how?: { abortEarly: true }): T {
+  const result = schema.safeParse(value, how as z.core.ParseContext<z.core.$ZodIssue> | undefined);
   if (result.success) return result.data;
   const causes = result.error.issues
     .slice(0, 3)

@@ -8,7 +8,7 @@ import { CairnError } from "../../model/errors.ts";
 import type { Project } from "../../service/project.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
 import type { Parts } from "../parts.ts";
-import { parseJson, readBody, validate } from "./body.ts";
+import { readBody, validate, validateJson } from "./body.ts";
 import { sessionOf } from "./cookies.ts";
 
 export const API = "/api/v1";
@@ -153,7 +153,7 @@ function define<Query, Body, Extra>(
     const query = (spec.query && validate(spec.query, incoming.rawQuery)) as Query;
     const maxBytes = spec.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
     const body = (spec.body &&
-      validate(spec.body, parseJson(await readBody(incoming.message, maxBytes)))) as Body;
+      validateJson(spec.body, await readBody(incoming.message, maxBytes))) as Body;
     return handle({ ...incoming, ...extra, query, body });
   };
   return { ...spec, needs, run };

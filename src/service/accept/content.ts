@@ -11,12 +11,16 @@ import type { Project } from "../project.ts";
 
 const SAMPLE_BYTES = 8000;
 
+/** All that a `ContentStore` reads of the contract. */
+export const CONTENT_RULES = ["maxTextBytes", "maxFileBytes", "secrets"] as const;
+type ContentRules = Pick<Contract, (typeof CONTENT_RULES)[number]>;
+
 /** Turns what writers send into the blobs that Git holds, putting large and binary files in the object store. */
 export class ContentStore {
   private readonly project: Project;
-  private readonly contract: Contract;
+  private readonly contract: ContentRules;
 
-  constructor(project: Project, contract: Contract) {
+  constructor(project: Project, contract: ContentRules) {
     this.project = project;
     this.contract = contract;
   }

@@ -1,13 +1,15 @@
 import pMap from "p-map";
 import type { Grant } from "../../model/access.ts";
 import type { ChangeSet, FileChange } from "../../model/api/changes.ts";
+import type { Contract } from "../../model/api/projects.ts";
 import { contractError } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import { formatPointer } from "../../model/pointer.ts";
 import { blobId } from "../../model/version.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
-import type { ContentStore } from "./content.ts";
+import type { Project } from "../project.ts";
+import { CONTENT_RULES, ContentStore } from "./content.ts";
 
 /** A change set made ready for the queue: all that does not depend on the head is done. */
 export interface Submission {
@@ -19,11 +21,32 @@ export interface Submission {
   blobs: Map<string, Buffer>;
   /** Why it could not be made ready. It still queues, since it may be a retry of a change that landed. */
   refusal?: unknown;
+  /** What decided which files are large. */
+  contract: Contract;
 }
 
 const STORE_CONCURRENCY = 16;
 
-export async function prepareBlobs(
+export async function prepare(
+  project: Project,
+  { grant, changeSet, id }: Pick<Submission, "grant" | "changeSet" | "id">,
+  contract: Contract,
+): Promise<Submission> {
+  const prepared = await prepareBlobs(changeSet.files, new ContentStore(project, contract)).catch((refusal) => ({
+    blobOf: new Map(),
+    blobs: new Map(),
+    refusal,
+  }));
+  return { grant, changeSet, id, contract, ...prepared };
+}
+
+/** The contract may have changed since the submission was made ready. */
+export async function underContract(project: Project, submission: Submission, contract: Contract): Promise<Submission> {
+  const isSame = CONTENT_RULES.every((rule) => submission.contract[rule] === contract[rule]);
+  return isSame ? submission : prepare(project, submission, contract);
+}
+
+async function prepareBlobs(
   files: FileChange[],
   content: ContentStore,
 ): Promise<Pick<Submission, "blobOf" | "blobs">> {
@@ -31,14 +54,14 @@ export async function prepareBlobs(
   refuseRepeats(files);
   const blobOf = new Map<string, string>();
   const blobs = new Map<string, Buffer>();
-  const prepare = async (file: FileChange) => {
+  const store = async (file: FileChange) => {
     const blob = await blobFor(file, content);
     if (!blob) return;
     const oid = blobId(blob);
     blobOf.set(file.path, oid);
     blobs.set(oid, blob);
   };
-  await pMap(files, prepare, { concurrency: STORE_CONCURRENCY });
+  await pMap(files, store, { concurrency: STORE_CONCURRENCY });
   return { blobOf, blobs };
 }
 

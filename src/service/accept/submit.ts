@@ -6,13 +6,12 @@ import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Entry, Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
-import { ContentStore } from "./content.ts";
 import { leaveDraft, takeDraft } from "./drafts.ts";
 import { StaleBase } from "./edits.ts";
 import { Group } from "./group.ts";
 import { observed } from "./observed.ts";
 import { untilItWins } from "./race.ts";
-import { prepareBlobs, type Submission } from "./submission.ts";
+import { prepare, type Submission, underContract } from "./submission.ts";
 
 export interface SubmitRequest {
   grant: Grant;
@@ -36,17 +35,8 @@ export const submit = observed("change-set", acceptChangeSet);
 
 async function acceptChangeSet(project: Project, request: SubmitRequest): Promise<Receipt> {
   const { grant, changeSet } = request;
-  const content = new ContentStore(project, (await project.head()).contract);
-  const submission = {
-    grant,
-    changeSet,
-    id: identify(request),
-    ...(await prepareBlobs(changeSet.files, content).catch((refusal) => ({
-      blobOf: new Map(),
-      blobs: new Map(),
-      refusal,
-    }))),
-  };
+  const { contract } = project.lastSeen ?? (await project.head());
+  const submission = await prepare(project, { grant, changeSet, id: identify(request) }, contract);
   crashPoint("accept:queued");
   const { entry, error, head } = await project.queue.together(submission, (all) =>
     untilItWins(project, (from) => acceptGroup(project, from, all)),
@@ -81,7 +71,7 @@ async function acceptGroup(project: Project, from: Head, submissions: Submission
     const earlier = id && answered.get(id.key);
     try {
       if (earlier && earlier.submission?.digest !== id.digest) throw idReused();
-      const entry = earlier ?? (await group.add(submission));
+      const entry = earlier ?? (await group.add(await underContract(project, submission, from.contract)));
       if (id && entry) answered.set(id.key, entry);
       outcomes.push({ entry });
     } catch (error) {

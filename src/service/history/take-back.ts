@@ -8,10 +8,9 @@ import { withRenames } from "../../model/history/renames.ts";
 import { byPath } from "../../model/paths.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { type Difference, EXECUTABLE, SYMLINK } from "../../model/version.ts";
-import { ContentStore } from "../accept/content.ts";
 import { Draft } from "../accept/draft.ts";
 import { Group } from "../accept/group.ts";
-import { prepareBlobs } from "../accept/submission.ts";
+import { prepare } from "../accept/submission.ts";
 import { hasLanded, submit } from "../accept/submit.ts";
 import { diffSource, type ParsedTexts } from "./diff.ts";
 import type { Past } from "./past.ts";
@@ -80,9 +79,9 @@ async function fileChanges(past: Past, differences: Difference[]): Promise<FileC
 /** Puts a change through every check of acceptance, in a group that never lands. */
 async function rehearse(past: Past, grant: Grant, changeSet: ChangeSet): Promise<void> {
   const { project, head } = past;
-  const blobs = await prepareBlobs(changeSet.files, new ContentStore(project, head.contract));
+  const submission = await prepare(project, { grant, changeSet }, head.contract);
   const draft = new Draft(await past.snapshot(head.seq), head.seq);
-  await new Group(project, head, draft).add({ grant, changeSet, ...blobs });
+  await new Group(project, head, draft).add(submission);
 }
 
 function tooMuchText(): CairnError {

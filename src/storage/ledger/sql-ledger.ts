@@ -1,5 +1,6 @@
 import type { Change } from "../../model/api/changes.ts";
 import { type Database, inBatches } from "../database.ts";
+import { insertRows, marks, runSql } from "../plain-sql.ts";
 import type { Tables } from "../tables.ts";
 import type { ArchivedEpoch } from "./epoch.ts";
 import type { Advance, Entry, Head, Ledger, Row } from "./ledger.ts";
@@ -24,11 +25,8 @@ export class SqlLedger implements Ledger {
   }
 
   async head(project: string): Promise<Head | undefined> {
-    const row = await this.database
-      .selectFrom("heads")
-      .select(["revision", "epoch", "seq", "commit_id", "kind", "usage", "contract", "notes"])
-      .where("project", "=", project)
-      .executeTakeFirst();
+    const { rows } = await runSql<Tables["heads"]>(this.database, "select * from heads where project = ?", [project]);
+    const [row] = rows;
     if (!row) return undefined;
     const { revision, epoch, seq, commit_id: commit, kind } = row;
     return {
@@ -64,16 +62,15 @@ export class SqlLedger implements Ledger {
   ): Promise<Head | undefined> {
     const head = { ...from, ...to, revision: from.revision + 1 };
     return this.database.transaction().execute(async (transaction) => {
-      const { numUpdatedRows } = await transaction
-        .updateTable("heads")
-        .set(headRow(head))
-        .where("project", "=", project)
-        .where("revision", "=", from.revision)
-        .executeTakeFirstOrThrow();
-      if (numUpdatedRows === 0n) return undefined;
+      const columns = headRow(head);
+      const { numAffectedRows } = await runSql(
+        transaction,
+        `update heads set ${Object.keys(columns).join(" = ?, ")} = ? where project = ? and revision = ?`,
+        [...Object.values(columns), project, from.revision],
+      );
+      if (numAffectedRows === 0n) return undefined;
       for (const batch of inBatches(entries)) {
-        const rows = batch.map((entry) => changeRow(project, head.epoch, entry));
-        await transaction.insertInto("changes").values(rows).execute();
+        await insertRows(transaction, "changes", batch.map((entry) => changeRow(project, head.epoch, entry)));
       }
       for (const batch of inBatches([...new Map(largeFiles.map(({ oid, size }) => [oid, size]))])) {
         const rows = batch.map(([oid, size]) => ({ project, oid, size, seq: head.seq }));
@@ -119,12 +116,9 @@ export class SqlLedger implements Ledger {
   async submitted(project: string, keys: string[]): Promise<Map<string, Entry>> {
     const entries = new Map<string, Entry>();
     for (const batch of inBatches(keys)) {
-      for (const row of await this.changesOf(project)
-        .selectAll()
-        .where("submission", "in", batch)
-        .execute()) {
-        entries.set(row.submission as string, toEntry(row));
-      }
+      const query = `select * from changes where project = ? and submission in ${marks(batch.length)}`;
+      const { rows } = await runSql<Tables["changes"]>(this.database, query, [project, ...batch]);
+      for (const row of rows) entries.set(row.submission as string, toEntry(row));
     }
     return entries;
   }
