@@ -1,13 +1,15 @@
 // Builds dist/: the one-file client, the SDK, the server with its workers, and the web app. `--types` adds the SDK's types.
+import assert from "node:assert";
+import { isAscii } from "node:buffer";
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { buildWeb } from "./build-web.js";
 import { writeLicences } from "./licences.js";
 
 const common = { bundle: true, platform: "node", target: "node20.19", metafile: true, logLevel: "warning" };
 
-/** The program lies as text inside a small launcher, which keeps what V8 compiles of it. */
+/** A small launcher runs the program, and keeps what V8 compiles of it. The one-file client holds both. */
 async function buildClient() {
   const client = { ...common, format: "cjs", minify: true };
   const program = await build({
@@ -20,16 +22,21 @@ async function buildClient() {
     supported: { "dynamic-import": false },
   });
   const [{ text, hash }] = program.outputFiles;
-  await build({
-    ...client,
-    entryPoints: ["src/cli/launch.ts"],
-    outfile: "dist/cairn.cjs",
-    banner: { js: "#!/usr/bin/env node" },
-    define: {
-      PROGRAM: JSON.stringify(`(function(require){${text}})`),
-      PROGRAM_HASH: JSON.stringify(Buffer.from(hash, "base64").toString("hex")),
-    },
-  });
+  const source = `(function(require){${text}})`;
+  // The launcher reads it as Latin-1, which is quickest.
+  assert(isAscii(Buffer.from(source)), "The client's bundle is not ASCII.");
+  mkdirSync("dist", { recursive: true });
+  writeFileSync("dist/program.js", source);
+  const launcher = (outfile, PROGRAM) =>
+    build({
+      ...client,
+      entryPoints: ["src/cli/launch.ts"],
+      outfile,
+      banner: { js: "#!/usr/bin/env node" },
+      define: { PROGRAM, PROGRAM_HASH: JSON.stringify(Buffer.from(hash, "base64").toString("hex")) },
+    });
+  await launcher("dist/cairn.cjs", "undefined");
+  await launcher("dist/one-file.cjs", JSON.stringify(source));
   return program;
 }
 

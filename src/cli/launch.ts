@@ -4,8 +4,8 @@ import { Script } from "node:vm";
 import { userFolder } from "../client/user-folders.ts";
 import { quietly, replaceFile } from "../system/files.ts";
 
-/** The build puts the bundle of main.ts here, as the text of a function, with a hash of it. */
-declare const PROGRAM: string;
+/** The bundle of main.ts, as the text of a function. It lies beside this file, or in the one-file client here. */
+declare const PROGRAM: string | undefined;
 declare const PROGRAM_HASH: string;
 
 // Compiling the program would take a fifth of a submit, so V8 keeps what each command compiled.
@@ -16,7 +16,8 @@ const file = join(
   prefix + (process.argv.slice(2, 4).find((word) => /^[a-z]{1,20}$/.test(word)) ?? ""),
 );
 const cachedData = quietly(() => readFileSync(file));
-const script = new Script(PROGRAM, { filename: __filename, cachedData });
+const source = PROGRAM ?? readFileSync(join(__dirname, "program.js"), "latin1");
+const script = new Script(source, { filename: __filename, cachedData });
 if (!cachedData || script.cachedDataRejected) process.once("exit", (code) => code === 0 && quietly(save));
 script.runInThisContext()(require);
 

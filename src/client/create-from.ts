@@ -55,7 +55,7 @@ export async function createFrom(cairn: Cairn, options: FolderOptions): Promise<
 
 async function submitFolder(project: ProjectClient, root: string, { adapt, onProgress }: FolderOptions) {
   const contract = await project.contract();
-  const { added, skipped } = walk(root, { known: [], named: [], unlisted: [] });
+  const { added, skipped } = walk(root);
   const edits: LocalEdit[] = [];
   for (const path of added) {
     const mine = await readLocal(root, path, contract);

@@ -1,9 +1,9 @@
-import { hash } from "node:crypto";
 import type { BigIntStats } from "node:fs";
+import { joinPath } from "../model/paths.ts";
 import type { Version } from "../model/version.ts";
+import { HASH_BYTES, sealed } from "./object-formats.ts";
 
 const HEADER_BYTES = 12;
-const CHECKSUM_BYTES = 20;
 const MODE_AT = 24;
 const OID_AT = 40;
 const FLAGS_AT = 60;
@@ -22,24 +22,32 @@ export interface IndexEntry {
  */
 export class IndexFile {
   private readonly bytes: Buffer;
-  /** Where each entry starts, in Git's order, and where the last one ends. */
-  private readonly starts: number[] = [HEADER_BYTES];
+  private foundStarts?: Uint32Array;
 
   constructor(bytes: Buffer = Buffer.alloc(HEADER_BYTES)) {
     this.bytes = bytes;
-    for (let left = bytes.readUInt32BE(8), start = HEADER_BYTES; left > 0; left--) {
-      start += entryLength(this.pathEnd(start) - start - PATH_AT);
-      this.starts.push(start);
-    }
   }
 
   paths(): string[] {
-    // Slicing one string is several times quicker than decoding each path.
-    const text = this.bytes.toString("latin1");
-    return this.starts.slice(0, -1).map((start) => {
-      const path = text.slice(start + PATH_AT, text.indexOf("\0", start + PATH_AT));
-      return /[\x80-\xff]/.test(path) ? Buffer.from(path, "latin1").toString() : path;
-    });
+    return Array.from(this.starts.subarray(0, -1), (start) => this.pathAt(start));
+  }
+
+  /** The names directly in a folder. What lies deeper is skipped, not read. */
+  list(folder: string): { files: string[]; folders: string[] } {
+    const prefix = joinPath(folder, "");
+    const prefixBytes = Buffer.byteLength(prefix);
+    const names = { files: [] as string[], folders: [] as string[] };
+    // "0" is the character after "/".
+    const endOf = (path: string) => this.search(Buffer.from(`${path}0`)).position;
+    const end = folder === "" ? this.starts.length - 1 : endOf(folder);
+    for (let { position } = this.search(Buffer.from(prefix)); position < end; ) {
+      const rest = this.pathAt(this.starts[position] as number, prefixBytes);
+      const slash = rest.indexOf("/");
+      if (slash === -1) names.files.push(rest);
+      else names.folders.push(rest.slice(0, slash));
+      position = slash === -1 ? position + 1 : endOf(prefix + rest.slice(0, slash));
+    }
+    return names;
   }
 
   get(path: string): Version | undefined {
@@ -77,7 +85,7 @@ export class IndexFile {
       const end = Math.min(first + length, total);
       const start = this.starts[first] as number;
       const bytes = assemble([this.bytes.subarray(start, this.starts[end])], end - first);
-      pieces.push({ bytes, firstPath: this.bytes.toString("utf8", start + PATH_AT, this.pathEnd(start)) });
+      pieces.push({ bytes, firstPath: this.pathAt(start) });
     }
     return pieces;
   }
@@ -88,6 +96,16 @@ export class IndexFile {
       entries,
       pieces.reduce((count, { starts }) => count + starts.length - 1, 0),
     );
+  }
+
+  /** Where each entry starts, in Git's order, and where the last one ends. */
+  private get starts(): Uint32Array {
+    this.foundStarts ??= findStarts(this.bytes);
+    return this.foundStarts;
+  }
+
+  private pathAt(start: number, skip = 0): string {
+    return this.bytes.toString("utf8", start + PATH_AT + skip, this.pathEnd(start));
   }
 
   private pathEnd(start: number): number {
@@ -108,15 +126,25 @@ export class IndexFile {
   }
 }
 
+/** This runs before V8 has compiled it, where a call for each entry would take most of the time. */
+function findStarts(bytes: Buffer): Uint32Array {
+  const starts = new Uint32Array(bytes.readUInt32BE(8) + 1);
+  for (let position = 0, start = HEADER_BYTES, count = starts.length; position < count; position++) {
+    starts[position] = start;
+    const pathBytes = (((bytes[start + FLAGS_AT] as number) & 0x0f) << 8) | (bytes[start + FLAGS_AT + 1] as number);
+    start += (PATH_AT + pathBytes + 8) & ~7;
+  }
+  return starts;
+}
+
 function assemble(entries: Buffer[], count: number): Buffer {
   const bytes = Buffer.concat([
     Buffer.from("DIRC\0\0\0\x02\0\0\0\0"),
     ...entries,
-    Buffer.alloc(CHECKSUM_BYTES),
+    Buffer.alloc(HASH_BYTES),
   ]);
   bytes.writeUInt32BE(count, 8);
-  hash("sha1", bytes.subarray(0, -CHECKSUM_BYTES), "buffer").copy(bytes, bytes.length - CHECKSUM_BYTES);
-  return bytes;
+  return sealed(bytes);
 }
 
 /** The path is followed by one to eight NULs. */

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { devNull } from "node:os";
 import { delimiter } from "node:path";
 import { Readable } from "node:stream";
@@ -39,6 +39,7 @@ const MAX_STDERR_CHARS = 2000;
 
 export function startGit(place: GitPlace, args: string[]): GitProcess {
   const settings = Object.entries(place.config ?? {}).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
+  const { spawn } = process.getBuiltinModule("node:child_process");
   const child = spawn("git", [...settings, ...args], { cwd: place.workTree, env: environment(place) });
   if (!child.stderr) {
     // Node made no pipes, and its error event would end the process.

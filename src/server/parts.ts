@@ -98,7 +98,7 @@ export async function assemble(
     links: new Links(store, keys, credentialSeconds),
     live: new LiveFeeds(service.cell),
     liveAccess: new LiveAccess(control, proxy),
-    clientFile: join(distDir, "cairn.cjs"),
+    clientFile: join(distDir, "one-file.cjs"),
     log,
     async checkReady() {
       await control.projects.cellOf("");

@@ -1,5 +1,6 @@
 import {
   closeSync,
+  existsSync,
   fsync,
   fsyncSync,
   mkdirSync,
@@ -7,6 +8,8 @@ import {
   promises,
   readFileSync,
   renameSync,
+  statSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
@@ -33,6 +36,11 @@ export async function makeDurableFolder(path: string): Promise<void> {
 
 export function removeFolder(dir: string): Promise<void> {
   return promises.rm(dir, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** `rmSync` first loads a module for whole folders, and a failed call costs far more than a look. */
+export function removeFile(path: string): void {
+  if (existsSync(path)) unlessMissing(() => unlinkSync(path));
 }
 
 /** A reader sees the old content or the new, never a part. */
@@ -82,7 +90,7 @@ export function quietly<T>(use: () => T): T | undefined {
 }
 
 export function readText(path: string): string | undefined {
-  return unlessMissing(() => readFileSync(path, "utf8"));
+  return unlessMissing(() => (statSync(path, { throwIfNoEntry: false }) ? readFileSync(path, "utf8") : undefined));
 }
 
 export function readJson<T>(path: string): T | undefined {

@@ -64,7 +64,7 @@ test("a file with unsubmitted edits is searched or named by every reader, and is
 test("a file without edits is read while another command has the checkout", async () => {
   const { folder, ok } = await open({ "a.md": "Saved\n", "gone.md": "Saved\n" });
   folder.write({ "gone.md": null });
-  const endTurn = await takeTurn(folder.path(".git/cairn/turns"));
+  const endTurn = await takeTurn(folder.dir);
   expect(await ok("read", { path: "a.md" })).not.toHaveProperty("warning");
   await ok("list", { at: 1 });
   endTurn();

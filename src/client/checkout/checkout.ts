@@ -19,7 +19,7 @@ import { takeTurn } from "./lock.ts";
 import { fetchTexts } from "./parsed-text.ts";
 import { type Resolution, type Resolved, resolve } from "./resolve.ts";
 import { scan } from "./scan.ts";
-import { findRoot, isCheckout, ownFolder, readState } from "./state.ts";
+import { findRoot, isCheckout, readState } from "./state.ts";
 import { type Landed, settleSubmission } from "./submission.ts";
 import { type SubmitOptions, type Submitted, submit } from "./submit.ts";
 import { type Synced, sync } from "./sync.ts";
@@ -186,7 +186,7 @@ export class Checkout {
   }
 
   private async inTurn<T>(work: (workspace: Workspace, firstUpdate?: Update) => Promise<T>): Promise<T> {
-    const endTurn = await takeTurn(join(ownFolder(this.dir), "turns"));
+    const endTurn = await takeTurn(this.dir);
     let workspace: Workspace | undefined;
     try {
       workspace = new Workspace(this.dir, () => this.project, this.options.onProgress);

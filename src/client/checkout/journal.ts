@@ -1,11 +1,12 @@
-import { type BigIntStats, rmSync } from "node:fs";
+import type { BigIntStats } from "node:fs";
 import { join } from "node:path";
 import { crashPoint } from "../../model/crash-point.ts";
 import { hasCode } from "../../model/errors.ts";
 import type { Update } from "../../model/update.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
-import { readJson, replaceFile } from "../../system/files.ts";
+import { readJson, removeFile, replaceFile } from "../../system/files.ts";
 import { statOf } from "../folder/disk.ts";
+import { clearStage } from "./stage.ts";
 import type { OpenConflict, PathVersions } from "./state.ts";
 import { Swapper, type SwapResult, setAside } from "./swap.ts";
 import type { Workspace } from "./workspace.ts";
@@ -92,9 +93,9 @@ export async function carryOut(workspace: Workspace, journal: Journal): Promise<
   await workspace.saveState();
   crashPoint("sync:state-saved");
   // The journal has taken over whatever a submission left to do, and must outlast it.
-  rmSync(workspace.own("submission.json"), { force: true });
-  rmSync(workspace.own("journal.json"));
-  rmSync(workspace.own("stage"), { recursive: true, force: true });
+  removeFile(workspace.own("submission.json"));
+  removeFile(workspace.own("journal.json"));
+  clearStage(workspace);
   return journal.steps.filter((_, index) => results[index]?.outcome === "done").map(({ path }) => path);
 }
 

@@ -1,18 +1,25 @@
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CairnError } from "../../model/errors.ts";
+import { removeFile } from "../../system/files.ts";
 import { isRunning, ownProcessMark } from "../../system/process-mark.ts";
+import { ownFolder } from "./state.ts";
 
 const PATIENCE_MS = 30 * 60_000;
+
+export function turnsFolder(root: string): string {
+  return join(ownFolder(root), "turns");
+}
 
 /**
  * Waits for a turn, and returns the way to end it. Each contender leaves a mark, and has the turn when it
  * finds no other live one. A dead process's mark is simply removed, so a kill never blocks anyone.
  */
-export async function takeTurn(dir: string): Promise<() => void> {
+export async function takeTurn(root: string): Promise<() => void> {
+  const dir = turnsFolder(root);
   mkdirSync(dir, { recursive: true });
   const mine = ownProcessMark();
-  const withdraw = (mark = mine) => rmSync(join(dir, mark), { force: true });
+  const withdraw = (mark = mine) => removeFile(join(dir, mark));
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
     writeFileSync(join(dir, mine), "");
     const others = readdirSync(dir).filter((mark) => mark !== mine);

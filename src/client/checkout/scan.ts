@@ -1,14 +1,14 @@
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import type { Violation } from "../../model/errors.ts";
 import type { Blobs } from "../../model/merge/rebase.ts";
-import { RESERVED_NAMES } from "../../model/paths.ts";
+import { byPath } from "../../model/paths.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
 import { readText } from "../../system/files.ts";
 import { type LocalEdit, mustStay, OBSTACLES } from "../folder/local-edit.ts";
 import { CLOCK_SLACK_MS, glance, halfWritten } from "../folder/open-files.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
-import { walk } from "../folder/walk.ts";
 import { setupList } from "./state.ts";
+import { walkCheckout } from "./walk-checkout.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Scan {
@@ -21,13 +21,12 @@ export interface Scan {
 
 /** Finds the writer's own work. `named` paths are looked at even where a rule would leave them out. */
 export async function scan(workspace: Workspace, named: string[] = []): Promise<Scan> {
-  const { root, index, bases, blobs, state } = workspace;
+  const { root, bases, blobs, state } = workspace;
   const startedAt = new Date(Date.now() - CLOCK_SLACK_MS);
   // Git looks at every file's times while we list the folders.
   const [touched, { added, gone, skipped: passedOver }, writers] = await Promise.all([
     workspace.git.touchedFiles(workspace.own("index")),
-    (async () =>
-      walk(root, { known: knownPaths(workspace), named, unlisted: [".git", ...RESERVED_NAMES] }))(),
+    (async () => walkCheckout(workspace, named))(),
     (async () => glance(root))(),
   ]);
   const fromSetup = new Set(passedOver.length > 0 ? readText(setupList(root))?.split("\n") : []);
@@ -37,7 +36,7 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
   const isAdded = new Set(added);
   for (const path of [...new Set([...touched, ...bases.keys(), ...gone, ...added])].sort()) {
     const base = workspace.baseOf(path);
-    const indexed = index.get(path);
+    const indexed = workspace.index.get(path);
     const mine = isGone.has(path) || (!base && !isAdded.has(path)) ? undefined : await workspace.read(path);
     const isAsIndexed = typeof mine === "object" && sameVersion(mine.version, indexed);
     if (typeof mine === "object" && path === ATTRIBUTES) blobs.remember(mine.version.oid, mine.blob);
@@ -60,17 +59,9 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
   result.edits = result.edits.filter(({ path }) => !busy.has(path));
   for (const path of busy) skipped.push({ path, reason: OBSTACLES["being-written"] });
   for (const { path, detail } of result.refused) skipped.push({ path, reason: detail });
-  skipped.sort((a, b) => (a.path < b.path ? -1 : 1));
+  skipped.sort(byPath);
   workspace.checkedAt ??= startedAt;
   return result;
-}
-
-function knownPaths({ index, bases }: Workspace): string[] {
-  if (bases.size === 0) return index.paths();
-  return [
-    ...index.paths().filter((path) => !bases.has(path)),
-    ...[...bases].flatMap(([path, base]) => (base ? [path] : [])),
-  ];
 }
 
 /** A difference in the server's block of `.gitattributes` alone is nobody's work. */

@@ -2,8 +2,8 @@ import {
   chmodSync,
   constants,
   copyFileSync,
-  existsSync,
   mkdirSync,
+  readdirSync,
   renameSync,
   rmSync,
   statSync,
@@ -62,8 +62,8 @@ export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promis
 /** An empty folder for staged files. Whatever an earlier command left there was never put in place. */
 export function clearStage(workspace: Workspace): string {
   const dir = workspace.own("stage");
-  if (existsSync(dir)) rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
-  mkdirSync(dir);
+  mkdirSync(dir, { recursive: true });
+  for (const name of readdirSync(dir)) rmSync(join(dir, name), { recursive: true, force: true, maxRetries: 5 });
   return dir;
 }
 

@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import type { ChangeSet, FileChange, Receipt } from "../../model/api/changes.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../model/pointer.ts";
 import type { Update } from "../../model/update.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
-import { readJson, replaceFile } from "../../system/files.ts";
+import { readJson, removeFile, replaceFile } from "../../system/files.ts";
 import type { LocalEdit } from "../folder/local-edit.ts";
 import { type Advanced, advance } from "./advance.ts";
 import { commitSavedBy, noteSavedCommit } from "./follow-git.ts";
@@ -59,7 +58,7 @@ async function deliver(
   { id, changeSet, sent, ownCommit }: Submission,
   edits?: LocalEdit[],
 ): Promise<Landed> {
-  const forget = () => rmSync(workspace.own(FILE_NAME), { force: true });
+  const forget = () => removeFile(workspace.own(FILE_NAME));
   let isInDoubt = edits === undefined;
   const onDoubt = () => {
     isInDoubt = true;

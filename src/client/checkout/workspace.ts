@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type IndexEntry, IndexFile } from "../../git/index-file.ts";
 import { WorkRepository } from "../../git/work-repository.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
-import { unlessMissing } from "../../system/files.ts";
+import { removeFile, unlessMissing } from "../../system/files.ts";
 import { fingerprint, statOf } from "../folder/disk.ts";
 import { type LocalFile, type Obstacle, readLocal } from "../folder/local-file.ts";
 import { LargeFiles, type OnProgress } from "../large-files.ts";
@@ -67,6 +67,10 @@ export class Workspace {
     return this.checkedAt ?? statSync(this.own("index"), { throwIfNoEntry: false })?.mtime ?? new Date();
   }
 
+  get quietFoldersFile(): string {
+    return this.own("quiet-folders.json");
+  }
+
   own(name: string): string {
     return join(ownFolder(this.root), name);
   }
@@ -107,6 +111,8 @@ export class Workspace {
 
   /** `forGit` also replaces the index of the agent's Git, and with it whatever the agent has staged. */
   saveIndex({ forGit }: { forGit: boolean }): void {
+    // A file that the index loses may stay on disk, where it is news although its folder has not changed.
+    if ([...this.learnt.values()].includes(undefined)) removeFile(this.quietFoldersFile);
     const bytes = this.index.with(this.learnt);
     const time = this.indexTime;
     this.git.writeIndex(this.own("index"), bytes, time);

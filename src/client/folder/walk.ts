@@ -1,17 +1,24 @@
 import { type Dirent, readdirSync } from "node:fs";
-import { join } from "node:path";
 import { hasCode } from "../../model/errors.ts";
-import { foldersAbove, joinPath, pathViolation, splitPath } from "../../model/paths.ts";
+import { foldersAbove, joinPath, pathViolation } from "../../model/paths.ts";
 import { unlessMissing } from "../../system/files.ts";
+import type { QuietFolders } from "./quiet-folders.ts";
 import { type Skipped, SkipRules } from "./skip-rules.ts";
 
+/** The names directly in one folder. */
+export interface Names {
+  files: string[];
+  folders: string[];
+}
+
 export interface WalkOptions {
-  /** The files that the project holds already. No rule leaves them out. */
-  known: Iterable<string>;
+  /** What the project holds already. No rule leaves that out. */
+  known?(folder: string): Names;
   /** Paths that the writer asked for by name. */
-  named: string[];
+  named?: string[];
   /** Names at the root to pass over without a word. */
-  unlisted: string[];
+  unlisted?: string[];
+  quiet?: QuietFolders;
 }
 
 export interface Walked {
@@ -21,85 +28,84 @@ export interface Walked {
   skipped: Skipped[];
 }
 
-/** Lists a folder by names alone, without looking into any file. */
-export function walk(root: string, options: WalkOptions): Walked {
-  const unseen = byFolder(options.known);
-  const knownFolders = new Set([...unseen.keys()].flatMap((folder) => foldersAbove(`${folder}/`)));
-  const named = new Set(options.named);
-  const aboveNamed = new Set(options.named.flatMap(foldersAbove));
-  const rules = new SkipRules(root);
-  const added: string[] = [];
-  const skipped: Skipped[] = [];
-  const closed: string[] = [];
-
-  /** `inherited` is why the folder would have been left out, had it not held something known or named. */
-  const visit = (folder: string, inherited: string | undefined, heedsIgnores: boolean): void => {
-    const entries = list(join(root, folder));
-    if (!entries) closed.push(`${folder}/`);
-    if (!entries || (entries.length === 0 && folder !== "")) {
-      if (!entries || !knownFolders.has(folder))
-        skipped.push({ path: folder, reason: entries ? "an empty folder" : "it cannot be read" });
-      return;
-    }
-    const { strangers, missing } = compare(entries, unseen.get(folder) ?? []);
-    unseen.set(folder, missing);
-    for (const entry of strangers) {
-      const path = joinPath(folder, entry.name);
-      const isFolder = entry.isDirectory();
-      if (folder === "" && options.unlisted.includes(path)) continue;
-      const isKnown = isFolder && knownFolders.has(path);
-      const refusal = isKnown ? undefined : pathViolation(path)?.detail;
-      const isIgnored = () => heedsIgnores && rules.isIgnored(path, isFolder);
-      const doubt =
-        inherited ??
-        (isKnown
-          ? undefined
-          : (rules.litter(path, isFolder) ?? (isIgnored() ? "ignored by .gitignore" : undefined)));
-      if (refusal) skipped.push({ path, reason: refusal });
-      else if (named.has(path) && isFolder) visit(path, undefined, heedsIgnores && !isIgnored());
-      else if (doubt && !named.has(path) && !isKnown && !aboveNamed.has(path))
-        skipped.push({ path, reason: doubt });
-      else if (isFolder) visit(path, doubt, heedsIgnores);
-      else added.push(path);
-    }
-  };
-  visit("", undefined, true);
-  return {
-    added,
-    skipped,
-    gone: [...unseen]
-      .flatMap(([folder, names]) => names.map((name) => joinPath(folder, name)))
-      .filter((path) => !closed.some((prefix) => prefix === "/" || path.startsWith(prefix))),
-  };
+/** What holds for all inside a folder. `doubt` is why it would have been left out, had it not held something named. */
+interface Standing {
+  doubt?: string;
+  heedsIgnores: boolean;
 }
 
-function byFolder(paths: Iterable<string>): Map<string, string[]> {
-  const folders = new Map<string, string[]>();
-  let prefix = "/";
-  let names: string[] = [];
-  for (const path of paths) {
-    if (!path.startsWith(prefix) || path.includes("/", prefix.length)) {
-      const [folder] = splitPath(path);
-      prefix = joinPath(folder, "");
-      names = folders.get(folder) ?? [];
-      folders.set(folder, names);
+/** Lists a folder by names alone, without looking into any file. */
+export function walk(root: string, options: WalkOptions = {}): Walked {
+  const { known = () => ({ files: [], folders: [] }), named = [], unlisted = [], quiet } = options;
+  const isNamed = new Set(named);
+  const isAboveNamed = new Set(named.flatMap(foldersAbove));
+  const rules = new SkipRules(root);
+  const walked: Walked = { added: [], gone: [], skipped: [] };
+  const skip = (path: string, reason: string) => void walked.skipped.push({ path, reason });
+
+  const visit = (folder: string, standing: Standing): void => {
+    for (const name of quiet?.foldersIn(folder) ?? listAgain(folder, standing)) {
+      const path = joinPath(folder, name);
+      if (isNamed.has(path)) meet(path, true, standing);
+      else visit(path, standing);
     }
-    names.push(path.slice(prefix.length));
-  }
-  return folders;
+  };
+
+  /** Returns the known folders in it. */
+  const listAgain = (folder: string, standing: Standing): string[] => {
+    const entries = list(`${root}/${folder}`);
+    const names = known(folder);
+    if (!entries) skip(folder, "it cannot be read");
+    else if (entries.length + names.files.length + names.folders.length === 0 && folder !== "")
+      skip(folder, "an empty folder");
+    if (!entries) return [];
+    const { strangers, folders, missing } = compare(entries, names);
+    const news = folder === "" ? strangers.filter(({ name }) => !unlisted.includes(name)) : strangers;
+    if (news.length + missing.files.length + missing.folders.length === 0) quiet?.note(folder, folders);
+    lose(folder, missing);
+    for (const entry of news) meet(joinPath(folder, entry.name), entry.isDirectory(), standing);
+    return folders;
+  };
+
+  const meet = (path: string, isFolder: boolean, standing: Standing): void => {
+    const refusal = pathViolation(path)?.detail;
+    if (refusal) return skip(path, refusal);
+    const isIgnored = () => standing.heedsIgnores && rules.isIgnored(path, isFolder);
+    const doubt =
+      standing.doubt ?? rules.litter(path, isFolder) ?? (isIgnored() ? "ignored by .gitignore" : undefined);
+    if (isNamed.has(path) && isFolder) visit(path, { heedsIgnores: standing.heedsIgnores && !isIgnored() });
+    else if (doubt && !isNamed.has(path) && !isAboveNamed.has(path)) skip(path, doubt);
+    else if (isFolder) visit(path, { ...standing, doubt });
+    else walked.added.push(path);
+  };
+
+  const lose = (folder: string, { files, folders }: Names): void => {
+    for (const name of files) walked.gone.push(joinPath(folder, name));
+    for (const name of folders) lose(joinPath(folder, name), known(joinPath(folder, name)));
+  };
+
+  visit("", { heedsIgnores: true });
+  return walked;
 }
 
 /** Both lists are usually the same files in the same order, so only what is out of step is looked up. */
-function compare(entries: Dirent[], known: string[]): { strangers: Dirent[]; missing: string[] } {
+function compare(entries: Dirent[], known: Names): { strangers: Dirent[]; folders: string[]; missing: Names } {
   let matched = 0;
   const outOfStep = [];
   for (const entry of entries) {
-    if (entry.name === known[matched] && !entry.isDirectory()) matched++;
+    if (entry.name === known.files[matched] && !entry.isDirectory()) matched++;
     else outOfStep.push(entry);
   }
-  const missing = new Set(known.slice(matched));
-  const strangers = outOfStep.filter((entry) => entry.isDirectory() || !missing.delete(entry.name));
-  return { strangers, missing: [...missing] };
+  const unseenFiles = new Set(known.files.slice(matched));
+  const unseenFolders = new Set(known.folders);
+  const strangers = outOfStep.filter(
+    (entry) => !(entry.isDirectory() ? unseenFolders : unseenFiles).delete(entry.name),
+  );
+  return {
+    strangers,
+    folders: known.folders.filter((name) => !unseenFolders.has(name)),
+    missing: { files: [...unseenFiles], folders: [...unseenFolders] },
+  };
 }
 
 /** Undefined for a folder that is closed to us, whose files must not pass for deleted. */

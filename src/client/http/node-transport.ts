@@ -13,7 +13,7 @@ export async function nodeTransport({
   signal,
   onSent,
 }: HttpRequest): Promise<HttpResponse> {
-  const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
+  const { request } = process.getBuiltinModule(url.startsWith("https:") ? "node:https" : "node:http");
   return new Promise((resolve, reject) => {
     const outgoing = request(url, { method, headers, signal, timeout: SILENCE_MS }, (incoming) => {
       const header = (name: string) => incoming.headers[name]?.toString();
@@ -59,7 +59,9 @@ async function sendStream(
 
 async function* readReply(incoming: IncomingMessage, outgoing: ClientRequest): AsyncGenerator<Uint8Array> {
   try {
-    yield* incoming;
+    // Most replies are here whole, and a stream's iterator is slow to set up.
+    if (incoming.complete) yield incoming.read() ?? Buffer.alloc(0);
+    else yield* incoming;
   } catch (cause) {
     throw new NetworkFailure(cause, true);
   } finally {
