@@ -79,8 +79,8 @@ export class Documents {
   }
 
   /** Tells a checkout which of its texts an update makes stale. */
-  async annotate(project: Project, update: Update): Promise<Update> {
-    if (update.files.length === 0) return { ...update, parserVersion: PARSER_VERSION };
+  async annotate(project: Project, update: Update, isFirst: boolean): Promise<Update> {
+    if (update.files.length === 0 && !isFirst) return { ...update, parserVersion: PARSER_VERSION };
     const snapshot = await project.snapshot(await project.head(), update.head.seq);
     const changed = await documentsAmong(
       snapshot,
@@ -90,6 +90,7 @@ export class Documents {
       ...update,
       parserVersion: PARSER_VERSION,
       documents: changed.map(({ path, size }) => ({ path, size })),
+      lacksDocuments: isFirst ? (await allDocuments(snapshot)).length === 0 : undefined,
     };
   }
 

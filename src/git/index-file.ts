@@ -21,7 +21,7 @@ export interface IndexEntry {
  * a downloaded file stands for its pointer without reading the whole file through a filter.
  */
 export class IndexFile {
-  private readonly bytes: Buffer;
+  readonly bytes: Buffer;
   private foundStarts?: Uint32Array;
 
   constructor(bytes: Buffer = Buffer.alloc(HEADER_BYTES)) {
@@ -131,18 +131,15 @@ function findStarts(bytes: Buffer): Uint32Array {
   const starts = new Uint32Array(bytes.readUInt32BE(8) + 1);
   for (let position = 0, start = HEADER_BYTES, count = starts.length; position < count; position++) {
     starts[position] = start;
-    const pathBytes = (((bytes[start + FLAGS_AT] as number) & 0x0f) << 8) | (bytes[start + FLAGS_AT + 1] as number);
+    const pathBytes =
+      (((bytes[start + FLAGS_AT] as number) & 0x0f) << 8) | (bytes[start + FLAGS_AT + 1] as number);
     start += (PATH_AT + pathBytes + 8) & ~7;
   }
   return starts;
 }
 
 function assemble(entries: Buffer[], count: number): Buffer {
-  const bytes = Buffer.concat([
-    Buffer.from("DIRC\0\0\0\x02\0\0\0\0"),
-    ...entries,
-    Buffer.alloc(HASH_BYTES),
-  ]);
+  const bytes = Buffer.concat([Buffer.from("DIRC\0\0\0\x02\0\0\0\0"), ...entries, Buffer.alloc(HASH_BYTES)]);
   bytes.writeUInt32BE(count, 8);
   return sealed(bytes);
 }

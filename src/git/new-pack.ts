@@ -39,7 +39,9 @@ export class NewPack {
     const delta = base?.type === type && base.depth < MAX_DEPTH && deltaBetween(base.bytes, bytes);
     this.entries.set(
       oid,
-      delta ? { type, bytes, depth: base.depth + 1, delta: { base: like, bytes: delta } } : { type, bytes, depth: 0 },
+      delta
+        ? { type, bytes, depth: base.depth + 1, delta: { base: like, bytes: delta } }
+        : { type, bytes, depth: 0 },
     );
   }
 

@@ -1,5 +1,5 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { crashPoint } from "../model/crash-point.ts";
 import { withLease } from "../system/file-lease.ts";
@@ -15,7 +15,7 @@ const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
 export function repack(repository: Repository): Promise<void> {
   return withLease(join(repository.dir, "repack.lease"), async (isHeld) => {
     const replaced = await combinePacks(repository);
-    // The Git processes go first, as they hold those packs open. Writers carry on with new ones.
+    // The reading process goes first, as it holds those packs open.
     await repository.retire();
     if (!isHeld()) return;
     await dropPacks(repository, replaced);
@@ -53,11 +53,12 @@ async function combinePacks(repository: Repository): Promise<string[]> {
   return names.filter((name) => name !== `pack-${written.toString().trim()}`);
 }
 
-async function dropPacks(repository: Repository, names: string[]): Promise<void> {
+/** The index goes first, since Git finds a pack by it. */
+async function dropPacks({ packDir }: Repository, names: string[]): Promise<void> {
+  const present = new Set(readdirSync(packDir));
   for (const name of names) {
-    for (const ending of ["idx", "pack", "rev", "keep"]) {
-      await rm(join(repository.packDir, `${name}.${ending}`), { force: true });
-    }
+    for (const file of ["idx", "pack", "rev"].map((ending) => `${name}.${ending}`))
+      if (present.has(file)) await unlink(join(packDir, file));
     crashPoint("repack:dropped-one");
   }
 }

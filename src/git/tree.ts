@@ -73,7 +73,8 @@ export class Tree {
       this.lastBytes(count) <= shared.end && this.lastBytes(count) === earlier.lastBytes(count);
     while (endsAlike(kept + 1)) kept++;
     const [was, is] = [earlier.decode(first, earlier.size - kept), this.decode(first, this.size - kept)];
-    for (const [name, after] of is) if (!sameVersion(was.get(name), after)) yield [name, was.get(name), after];
+    for (const [name, after] of is)
+      if (!sameVersion(was.get(name), after)) yield [name, was.get(name), after];
     for (const [name, before] of was) if (!is.has(name)) yield [name, before];
   }
 

@@ -10,14 +10,19 @@ const MIN_FILES_PER_WRITER = 300;
 /**
  * Writes a commit's files into an empty folder, and their index. Each writer gets a run of whole folders:
  * the workers of Git's own parallel checkout share every folder, and spend their time waiting for its lock.
+ * `meanwhile` has the second core while Git reads the tree.
  */
 export async function writeFiles(
   place: GitPlace & { workTree: string; indexFile: string },
   commit: string,
+  meanwhile: () => void,
 ): Promise<void> {
-  await runGit(place, ["read-tree", commit]);
+  const listed = { ...place, indexFile: `${place.indexFile}.all` };
+  const listing = runGit(listed, ["read-tree", commit]);
+  meanwhile();
+  await listing;
   const writers = Math.min(availableParallelism(), MAX_WRITERS);
-  const pieces = new IndexFile(readFileSync(place.indexFile)).split(writers, MIN_FILES_PER_WRITER);
+  const pieces = new IndexFile(readFileSync(listed.indexFile)).split(writers, MIN_FILES_PER_WRITER);
   // Two writers may meet in a folder, and Git fails if the other one makes it first.
   for (const { firstPath } of pieces)
     mkdirSync(dirname(join(place.workTree, firstPath)), { recursive: true });

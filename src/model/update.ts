@@ -38,6 +38,8 @@ export interface Update {
   starter?: Starter;
   /** Those of `files` that are documents now, with their real sizes. */
   documents?: { path: string; size: number }[];
+  /** For a first checkout: there is no parsed text to ask for. */
+  lacksDocuments?: boolean;
   /** Parsed text from an older version is fetched again. */
   parserVersion?: number;
   /** The answer to the submit that this update replies to. */

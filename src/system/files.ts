@@ -90,7 +90,9 @@ export function quietly<T>(use: () => T): T | undefined {
 }
 
 export function readText(path: string): string | undefined {
-  return unlessMissing(() => (statSync(path, { throwIfNoEntry: false }) ? readFileSync(path, "utf8") : undefined));
+  return unlessMissing(() =>
+    statSync(path, { throwIfNoEntry: false }) ? readFileSync(path, "utf8") : undefined,
+  );
 }
 
 export function readJson<T>(path: string): T | undefined {

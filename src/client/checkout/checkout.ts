@@ -16,7 +16,7 @@ import { beginCheckout, finishCheckout, type NewCheckout } from "./first-checkou
 import { followGit } from "./follow-git.ts";
 import { carryOut, readJournal } from "./journal.ts";
 import { takeTurn } from "./lock.ts";
-import { fetchTexts } from "./parsed-text.ts";
+import { fetchFirstTexts } from "./parsed-text.ts";
 import { type Resolution, type Resolved, resolve } from "./resolve.ts";
 import { scan } from "./scan.ts";
 import { findRoot, isCheckout, readState } from "./state.ts";
@@ -87,7 +87,7 @@ export class Checkout {
     try {
       await checkout.inTurn(async (workspace, first) => {
         if (!first || workspace.bases.size > 0) return void (await sync(workspace, {}));
-        await fetchTexts(workspace, first.parserVersion);
+        await fetchFirstTexts(workspace, first);
         await fetchWikiFiles(workspace, first);
       });
     } catch (error) {

@@ -93,7 +93,9 @@ async function fetchFiles(workspace: Workspace): Promise<Update> {
   const into = { workTree: join(dir, "files"), indexFile: join(dir, "index") };
   mkdirSync(into.workTree);
   if (update.head.commit) {
-    await writeFiles({ ...workspace.git.place, ...into }, update.head.commit);
+    await writeFiles({ ...workspace.git.place, ...into }, update.head.commit, () =>
+      shareStarter(workspace, update),
+    );
     renameSync(into.indexFile, workspace.own("index"));
   } else rmSync(workspace.own("index"), { force: true });
   renameSync(into.workTree, stagedTree(workspace));
@@ -101,6 +103,11 @@ async function fetchFiles(workspace: Workspace): Promise<Update> {
   Object.assign(workspace.state, { head: update.head, contract: update.contract, unfinished: "move" });
   await workspace.saveState();
   return update;
+}
+
+function shareStarter({ git, cache }: Workspace, { starter, pack }: Update): void {
+  const files = ["pack", "idx"].map((ending) => join(git.packDir, `${pack?.name}.${ending}`));
+  if (starter && pack) cache.keepStarter(starter, files);
 }
 
 /** The cache may have been damaged, or emptied at just that moment. */

@@ -39,6 +39,17 @@ export function markStaleTexts(workspace: Workspace, { files, documents = [] }: 
   if (marked.size > manifest.size) writeManifest(workspace, manifest);
 }
 
+/** For a new checkout. */
+export async function fetchFirstTexts(
+  workspace: Workspace,
+  { lacksDocuments, parserVersion }: Update,
+): Promise<void> {
+  if (!lacksDocuments || !workspace.state.text) return void (await fetchTexts(workspace, parserVersion));
+  showToRipgrep(workspace.root);
+  writeManifest(workspace, new Map());
+  await noteParser(workspace, parserVersion);
+}
+
 /**
  * Fetches the texts that are pending or lost, or just those among `only`, and all of them when the folder is gone
  * or a better parser has come. Returns how many are still pending.
@@ -92,11 +103,14 @@ export async function fetchTexts(
   });
   writeManifest(workspace, manifest);
   if (!paths) cache.keepOnlyTexts(textIds);
-  if (parserVersion !== state.parserVersion) {
-    state.parserVersion = parserVersion;
-    await workspace.saveState();
-  }
+  await noteParser(workspace, parserVersion);
   return pendingIn(manifest).length;
+}
+
+async function noteParser(workspace: Workspace, parserVersion: number | undefined): Promise<void> {
+  if (parserVersion === workspace.state.parserVersion) return;
+  workspace.state.parserVersion = parserVersion;
+  await workspace.saveState();
 }
 
 async function receiveText(

@@ -1,7 +1,6 @@
-import { join } from "node:path";
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
-import type { Starter, Update } from "../../model/update.ts";
+import type { Update } from "../../model/update.ts";
 import { sameVersion } from "../../model/version.ts";
 import { ByteReader } from "../../system/byte-reader.ts";
 import type { Call } from "../http/connection.ts";
@@ -46,21 +45,12 @@ async function storeUpdate(workspace: Workspace, response: HttpResponse): Promis
     await git.writePackFile(`${pack.name}.idx`, reader.stream(pack.indexBytes));
   }
   await reader.atEnd();
-  if (update.starter) shareStarter(workspace, update.starter, pack?.name);
+  if (update.starter && !pack) workspace.cache.copyStarter(update.starter, git.packDir);
   // Something has been purged or freed, and the cache may still hold it.
   if (update.isWhole) workspace.cache.clear();
   const lacksParent = !state.history && parent !== null && parent !== state.head.commit;
   if (head.commit && head.commit !== state.head.commit && lacksParent) git.markShallow(head.commit);
   return update.isWhole ? comparedHere(workspace, update) : update;
-}
-
-function shareStarter({ git, cache }: Workspace, starter: Starter, packName?: string): void {
-  if (packName)
-    cache.keepStarter(
-      starter,
-      ["pack", "idx"].map((ending) => join(git.packDir, `${packName}.${ending}`)),
-    );
-  else cache.copyStarter(starter, git.packDir);
 }
 
 /** Turns a list of all the head's files into what differs from this checkout's. */

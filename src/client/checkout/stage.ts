@@ -63,7 +63,8 @@ export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promis
 export function clearStage(workspace: Workspace): string {
   const dir = workspace.own("stage");
   mkdirSync(dir, { recursive: true });
-  for (const name of readdirSync(dir)) rmSync(join(dir, name), { recursive: true, force: true, maxRetries: 5 });
+  for (const name of readdirSync(dir))
+    rmSync(join(dir, name), { recursive: true, force: true, maxRetries: 5 });
   return dir;
 }
 

@@ -25,7 +25,8 @@ function withBases({ index, bases }: Workspace): (folder: string) => Names {
   return (folder) => {
     const indexed = index.list(folder);
     const [files, folders] = [new Set(indexed.files), new Set(indexed.folders)];
-    for (const path of lagging.get(folder) ?? []) files[bases.get(path) ? "add" : "delete"](splitPath(path)[1]);
+    for (const path of lagging.get(folder) ?? [])
+      files[bases.get(path) ? "add" : "delete"](splitPath(path)[1]);
     for (const path of above.get(folder) ?? []) folders.add(splitPath(path)[1]);
     return { files: [...files], folders: [...folders] };
   };

@@ -1,4 +1,4 @@
-import { lutimesSync, readFileSync, statSync } from "node:fs";
+import { existsSync, lutimesSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { type IndexEntry, IndexFile } from "../../git/index-file.ts";
 import { WorkRepository } from "../../git/work-repository.ts";
@@ -111,11 +111,13 @@ export class Workspace {
 
   /** `forGit` also replaces the index of the agent's Git, and with it whatever the agent has staged. */
   saveIndex({ forGit }: { forGit: boolean }): void {
+    const time = this.indexTime;
+    const isNews = this.learnt.size > 0 || !existsSync(this.own("index"));
     // A file that the index loses may stay on disk, where it is news although its folder has not changed.
     if ([...this.learnt.values()].includes(undefined)) removeFile(this.quietFoldersFile);
-    const bytes = this.index.with(this.learnt);
-    const time = this.indexTime;
-    this.git.writeIndex(this.own("index"), bytes, time);
+    const bytes = isNews ? this.index.with(this.learnt) : this.index.bytes;
+    if (isNews) this.git.writeIndex(this.own("index"), bytes, time);
+    else utimesSync(this.own("index"), time, time);
     if (forGit) this.git.writeIndex(join(this.git.gitDir, "index"), bytes, time);
     this.learnt.clear();
     this.loadedIndex = new IndexFile(bytes);

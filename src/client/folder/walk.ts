@@ -55,10 +55,12 @@ export function walk(root: string, options: WalkOptions = {}): Walked {
   const listAgain = (folder: string, standing: Standing): string[] => {
     const entries = list(`${root}/${folder}`);
     const names = known(folder);
-    if (!entries) skip(folder, "it cannot be read");
-    else if (entries.length + names.files.length + names.folders.length === 0 && folder !== "")
-      skip(folder, "an empty folder");
-    if (!entries) return [];
+    const isHollow =
+      entries?.length === 0 && names.files.length + names.folders.length === 0 && folder !== "";
+    if (!entries || isHollow) {
+      skip(folder, entries ? "an empty folder" : "it cannot be read");
+      return [];
+    }
     const { strangers, folders, missing } = compare(entries, names);
     const news = folder === "" ? strangers.filter(({ name }) => !unlisted.includes(name)) : strangers;
     if (news.length + missing.files.length + missing.folders.length === 0) quiet?.note(folder, folders);
@@ -69,11 +71,15 @@ export function walk(root: string, options: WalkOptions = {}): Walked {
 
   const meet = (path: string, isFolder: boolean, standing: Standing): void => {
     const refusal = pathViolation(path)?.detail;
-    if (refusal) return skip(path, refusal);
     const isIgnored = () => standing.heedsIgnores && rules.isIgnored(path, isFolder);
     const doubt =
-      standing.doubt ?? rules.litter(path, isFolder) ?? (isIgnored() ? "ignored by .gitignore" : undefined);
-    if (isNamed.has(path) && isFolder) visit(path, { heedsIgnores: standing.heedsIgnores && !isIgnored() });
+      refusal ??
+      standing.doubt ??
+      rules.litter(path, isFolder) ??
+      (isIgnored() ? "ignored by .gitignore" : undefined);
+    if (refusal) skip(path, refusal);
+    else if (isNamed.has(path) && isFolder)
+      visit(path, { heedsIgnores: standing.heedsIgnores && !isIgnored() });
     else if (doubt && !isNamed.has(path) && !isAboveNamed.has(path)) skip(path, doubt);
     else if (isFolder) visit(path, { ...standing, doubt });
     else walked.added.push(path);
@@ -89,7 +95,10 @@ export function walk(root: string, options: WalkOptions = {}): Walked {
 }
 
 /** Both lists are usually the same files in the same order, so only what is out of step is looked up. */
-function compare(entries: Dirent[], known: Names): { strangers: Dirent[]; folders: string[]; missing: Names } {
+function compare(
+  entries: Dirent[],
+  known: Names,
+): { strangers: Dirent[]; folders: string[]; missing: Names } {
   let matched = 0;
   const outOfStep = [];
   for (const entry of entries) {

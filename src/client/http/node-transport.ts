@@ -59,9 +59,7 @@ async function sendStream(
 
 async function* readReply(incoming: IncomingMessage, outgoing: ClientRequest): AsyncGenerator<Uint8Array> {
   try {
-    // Most replies are here whole, and a stream's iterator is slow to set up.
-    if (incoming.complete) yield incoming.read() ?? Buffer.alloc(0);
-    else yield* incoming;
+    yield* incoming;
   } catch (cause) {
     throw new NetworkFailure(cause, true);
   } finally {

@@ -108,10 +108,9 @@ async function enter(
 ): Promise<Outcome> {
   const bin = join(place, "bin");
   writeLauncher(join(bin, "cairn"), self);
+  const programs = [bin, ...self, join(self.at(-1) as string, "../program.js")];
   const [program = "", ...args] = [
-    ...(canConfine
-      ? confined({ dir, writable, hidden: [...hidden, ...privatePlaces()], programs: [bin, ...self] })
-      : []),
+    ...(canConfine ? confined({ dir, writable, hidden: [...hidden, ...privatePlaces()], programs }) : []),
     ...[...self, "run", plan.project, "--", ...command],
   ];
   const child = spawn(program, args, {

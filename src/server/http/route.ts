@@ -152,8 +152,7 @@ function define<Query, Body, Extra>(
     const extra = await admit(incoming);
     const query = (spec.query && validate(spec.query, incoming.rawQuery)) as Query;
     const maxBytes = spec.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
-    const body = (spec.body &&
-      validateJson(spec.body, await readBody(incoming.message, maxBytes))) as Body;
+    const body = (spec.body && validateJson(spec.body, await readBody(incoming.message, maxBytes))) as Body;
     return handle({ ...incoming, ...extra, query, body });
   };
   return { ...spec, needs, run };

@@ -95,7 +95,7 @@ async function updateReply(
 ): Promise<Reply> {
   const { update, body } = await buildUpdate(project, parts.packs, from);
   const header = Buffer.from(
-    `${JSON.stringify({ ...(await parts.documents.annotate(project, update)), receipt })}\n`,
+    `${JSON.stringify({ ...(await parts.documents.annotate(project, update, from.seq === undefined)), receipt })}\n`,
   );
   if (Array.isArray(body)) return new Reply(Buffer.concat([header, ...body]), UPDATE_TYPE);
   async function* stream() {

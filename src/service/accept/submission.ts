@@ -32,16 +32,22 @@ export async function prepare(
   { grant, changeSet, id }: Pick<Submission, "grant" | "changeSet" | "id">,
   contract: Contract,
 ): Promise<Submission> {
-  const prepared = await prepareBlobs(changeSet.files, new ContentStore(project, contract)).catch((refusal) => ({
-    blobOf: new Map(),
-    blobs: new Map(),
-    refusal,
-  }));
+  const prepared = await prepareBlobs(changeSet.files, new ContentStore(project, contract)).catch(
+    (refusal) => ({
+      blobOf: new Map(),
+      blobs: new Map(),
+      refusal,
+    }),
+  );
   return { grant, changeSet, id, contract, ...prepared };
 }
 
 /** The contract may have changed since the submission was made ready. */
-export async function underContract(project: Project, submission: Submission, contract: Contract): Promise<Submission> {
+export async function underContract(
+  project: Project,
+  submission: Submission,
+  contract: Contract,
+): Promise<Submission> {
   const isSame = CONTENT_RULES.every((rule) => submission.contract[rule] === contract[rule]);
   return isSame ? submission : prepare(project, submission, contract);
 }

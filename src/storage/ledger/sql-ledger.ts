@@ -25,7 +25,9 @@ export class SqlLedger implements Ledger {
   }
 
   async head(project: string): Promise<Head | undefined> {
-    const { rows } = await runSql<Tables["heads"]>(this.database, "select * from heads where project = ?", [project]);
+    const { rows } = await runSql<Tables["heads"]>(this.database, "select * from heads where project = ?", [
+      project,
+    ]);
     const [row] = rows;
     if (!row) return undefined;
     const { revision, epoch, seq, commit_id: commit, kind } = row;
@@ -70,7 +72,11 @@ export class SqlLedger implements Ledger {
       );
       if (numAffectedRows === 0n) return undefined;
       for (const batch of inBatches(entries)) {
-        await insertRows(transaction, "changes", batch.map((entry) => changeRow(project, head.epoch, entry)));
+        await insertRows(
+          transaction,
+          "changes",
+          batch.map((entry) => changeRow(project, head.epoch, entry)),
+        );
       }
       for (const batch of inBatches([...new Map(largeFiles.map(({ oid, size }) => [oid, size]))])) {
         const rows = batch.map(([oid, size]) => ({ project, oid, size, seq: head.seq }));
