@@ -41,7 +41,10 @@ export async function oneDataFolder(count: number, { cli = CLI, args = [] } = {}
 }
 
 export function repositoriesIn(repos: string): string[] {
-  const inside = (dir: string) => readdirSync(dir).map((name) => join(dir, name));
+  const inside = (dir: string) =>
+    readdirSync(dir, { withFileTypes: true })
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => join(dir, name));
   return inside(repos)
     .flatMap(inside)
     .filter((dir) => dir.endsWith(".git"));
