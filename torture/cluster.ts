@@ -31,7 +31,7 @@ export async function behindProxy(count: number, { ledger = "postgres", args = [
   const usual = () => {
     const [url] = byRendezvous(
       replicas.map((node) => node.url),
-      readdirSync(repos)[0],
+      readdirSync(repos).find((name) => !name.startsWith("cell-")),
     );
     return replicas.find((node) => node.url === url);
   };
