@@ -132,7 +132,9 @@ describe.skipIf(lacks("chromium"))("looking at files", () => {
       "r.pdf": makePdf(["Alpha", "Beta", "Gamma"]),
       "bad.pdf": "%PDF-1.4 no",
     });
-    const page = await app.open(urlOf(project, "r.pdf", "?page=2"));
+    const page = await app.open(urlOf(project, "r.pdf", "?page=2"), {
+      viewport: { width: 1440, height: 800 },
+    });
     await page.locator(".pdf-text").getByText("Beta").waitFor();
     await see(page, "Read in full");
     await eventually(() => page.locator(".cm-marked").textContent()).toBe("[page 2]");
@@ -140,6 +142,11 @@ describe.skipIf(lacks("chromium"))("looking at files", () => {
     await page.locator(".pdf-text").getByText("Gamma").waitFor();
     expect(page.url()).toMatch(/\?page=3$/);
     await expectPresentable(page);
+    await page.setViewportSize({ width: 1100, height: 800 });
+    await eventually(() => page.$eval(".pdf-sheet", (sheet) => sheet.offsetWidth)).toBeGreaterThan(600);
+    await follow(page, "Text for agents");
+    await eventually(() => page.locator(".cm-marked:visible").textContent()).toBe("[page 3]");
+    await page.setViewportSize({ width: 1440, height: 800 });
     await page.getByRole("treeitem", { name: "bad.pdf" }).click();
     await see(page, "cannot be shown here");
     await see(page, "Could not be read");

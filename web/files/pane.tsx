@@ -5,7 +5,7 @@ import type { FolderEntry } from "../../src/client/browser.ts";
 import { hasCode } from "../../src/model/errors.ts";
 import { useProject } from "../project-context.tsx";
 import { formatSize, RelativeTime, useLoad } from "../ui/index.ts";
-import { changeUrl, type FilePlace } from "../urls.ts";
+import { changeUrl, type FilePlace, useFilePlace } from "../urls.ts";
 import { Actions } from "./actions/actions.tsx";
 import { useFiles, useListed } from "./files-context.ts";
 import { BlameView } from "./history/blame-view.tsx";
@@ -57,6 +57,7 @@ function Tabs(props: { entry: FolderEntry; seq: number; tabs: Record<string, str
   const { entry, seq, tabs, view } = props;
   const { project, name } = useProject();
   const { urlOf } = useFiles();
+  const { page } = useFilePlace();
   const { path, size } = entry;
   const { data } = useLoad(
     () => project.log({ path: path || undefined, before: seq + 1, limit: 1, maxPaths: 0 }),
@@ -69,7 +70,7 @@ function Tabs(props: { entry: FolderEntry; seq: number; tabs: Record<string, str
         {Object.entries(tabs).map(([key, label]) => (
           <Link
             key={key}
-            href={urlOf(path, { view: key || undefined })}
+            href={urlOf(path, { page, view: key || undefined })}
             aria-current={key === view && "page"}
           >
             {label}
