@@ -151,4 +151,20 @@ describe.skipIf(lacks("chromium"))("looking at files", () => {
     await see(page, "cannot be shown here");
     await see(page, "Could not be read");
   });
+
+  test("folders come first, and names that start with a dot last", async () => {
+    const project = await app.server.project({
+      ".obsidian/app.json": "{}",
+      ".keep": "",
+      "a.md": "",
+      "z/b.md": "",
+    });
+    const page = await app.open(urlOf(project, ""));
+    await eventually(() => page.getByRole("treeitem").allTextContents()).toEqual([
+      "z",
+      "a.md",
+      ".obsidian",
+      ".keep",
+    ]);
+  });
 });

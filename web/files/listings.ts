@@ -123,6 +123,7 @@ export class Listings {
       entries = entries.filter((entry) => entry.path !== ATTRIBUTES);
       // A folder of several pages keeps the server's order, or rows would move as pages arrive.
       if (entries.length <= FIRST_PAGE && !page.next) entries.sort(foldersFirst);
+      entries.sort(settingsLast);
       const self = file ?? { path, kind: "folder" };
       this.known.set(path, { self, entries: file ? [] : entries, seq: page.seq, next: page.next });
     } catch (error) {
@@ -140,4 +141,10 @@ export class Listings {
 
 function foldersFirst(a: FolderEntry, b: FolderEntry): number {
   return Number(b.kind === "folder") - Number(a.kind === "folder") || natural.compare(a.path, b.path);
+}
+
+/** A name that starts with a dot, such as `.obsidian`, is some program's and rarely what a person is after. */
+function settingsLast(a: FolderEntry, b: FolderEntry): number {
+  const isDotted = ({ path }: FolderEntry) => Number(splitPath(path)[1].startsWith("."));
+  return isDotted(a) - isDotted(b);
 }
