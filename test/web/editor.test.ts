@@ -164,4 +164,20 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
     await page.getByRole("heading", { name: "Plan", exact: true }).waitFor();
     expect(await textOf(project, "plans/50% #1?.md")).toBe("# Plan");
   });
+
+  test("goes to the line that a wiki refuses, and marks it until the page is saved", async () => {
+    const project = await app.server.admin.sdk.createProject("refusing", { kind: "knowledge" });
+    const page = await app.open(urlOf(project, "n.md", "?view=edit"));
+    const filler = "Text.\n".repeat(100);
+    await page
+      .getByLabel("Your text")
+      .fill(`---\ntitle: N\ndescription: D\n---\n${filler}See [[open\n${filler}`);
+    await press(page, "Save");
+    await eventually(() => page.locator(".cm-refused").allTextContents()).toEqual(["See [[open"]);
+    await expectPresentable(page);
+    await typeAfter(page, "[[open", "]]");
+    await press(page, "Save");
+    await see(page, /^Saved$/);
+    expect(await page.locator(".cm-refused").count()).toBe(0);
+  });
 });

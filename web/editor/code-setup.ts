@@ -1,6 +1,6 @@
 import { defaultKeymap } from "@codemirror/commands";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import type { Extension } from "@codemirror/state";
+import type { EditorState, Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 
 const nonce = document.querySelector<HTMLMetaElement>('meta[name="style-nonce"]')?.content ?? "";
@@ -16,6 +16,7 @@ const theme = EditorView.theme({
   ".cm-button, .cm-textfield": { background: "var(--bg-raised)", borderRadius: "4px", fontSize: "inherit" },
   ".cm-panel input": { minHeight: "0" },
   ".cm-searchMatch, .cm-selectionMatch, .cm-marked": { background: "var(--mark)" },
+  ".cm-refused": { background: "var(--removed-strong)" },
   ".cm-incoming": { background: "var(--added-strong)" },
 });
 
@@ -35,4 +36,9 @@ export function codeSetup(label: string, onPickLine?: (line: number) => void): E
     highlightSelectionMatches(),
     keymap.of([...defaultKeymap, ...searchKeymap]),
   ];
+}
+
+/** Lines count from 1. One past the end stands for the last. */
+export function startOfLine({ doc }: EditorState, line: number): number {
+  return doc.line(Math.min(line, doc.lines)).from;
 }

@@ -2,12 +2,13 @@ import { history, historyKeymap } from "@codemirror/commands";
 import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { MergeView } from "@codemirror/merge";
-import { EditorState, type Extension, StateField, Transaction } from "@codemirror/state";
+import { EditorState, type Extension, StateEffect, StateField, Transaction } from "@codemirror/state";
 import { Decoration, EditorView, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useRef } from "react";
+import { CairnError } from "../../src/client/browser.ts";
 import { kindOf } from "../files/kinds.ts";
-import { codeSetup } from "./code-setup.ts";
+import { codeSetup, startOfLine } from "./code-setup.ts";
 import { changesBetween, DIFF_BOUNDS } from "./combine.ts";
 import type { EditSession } from "./edit-session.ts";
 
@@ -37,6 +38,33 @@ const incoming = StateField.define({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+const refuse = StateEffect.define<number[]>();
+
+/** Marks the lines that start at the offsets of the last `refuse`. */
+const refused = StateField.define({
+  create: () => Decoration.none,
+  update(marks, { changes, effects }) {
+    const starts = effects.find((effect) => effect.is(refuse))?.value;
+    const mark = Decoration.line({ class: "cm-refused" });
+    return starts
+      ? Decoration.set(
+          starts.map((start: number) => mark.range(start)),
+          true,
+        )
+      : marks.map(changes);
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+/** Marks the lines that an error names and goes to the first. Without an error it clears the marks. */
+function showRefusal(view: EditorView, error: unknown): void {
+  const violations = (error instanceof CairnError && error.violations) || [];
+  const starts = violations.flatMap(({ line }) => (line ? startOfLine(view.state, line) : []));
+  view.dispatch({ effects: refuse.of(starts) });
+  if (starts[0] === undefined) return;
+  view.dispatch({ effects: EditorView.scrollIntoView(starts[0], { y: "center" }) });
+}
+
 /** The session's text. With `theirs`, the other side of a conflict lies to its left. */
 export function TextEditor({ session, theirs }: { session: EditSession; theirs?: string }) {
   const host = useRef<HTMLDivElement>(null);
@@ -49,6 +77,7 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
       history(),
       keymap.of(historyKeymap),
       incoming,
+      refused,
       EditorView.updateListener.of(({ docChanged, state }) => {
         if (!docChanged) return;
         shown = state.doc.toString();
@@ -58,7 +87,12 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
     const pair = theirs === undefined ? undefined : sideBySide(parent, theirs, { doc: shown, extensions });
     const view = pair?.b ?? new EditorView({ parent, doc: shown, extensions });
     view.focus();
+    let error: unknown;
     const unsubscribe = session.subscribe(() => {
+      if (session.state.error !== error) {
+        ({ error } = session.state);
+        showRefusal(view, error);
+      }
       if (session.state.text === shown) return;
       // Outside the undo history, so that undoing takes back only one's own typing.
       const annotations = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];

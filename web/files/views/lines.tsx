@@ -1,7 +1,7 @@
 import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
 import { useEffect, useRef } from "react";
-import { codeSetup } from "../../editor/code-setup.ts";
+import { codeSetup, startOfLine } from "../../editor/code-setup.ts";
 
 interface Props {
   text: string;
@@ -22,7 +22,9 @@ export function Lines({ text, label, line, isStart, onPickLine }: Props) {
   useEffect(() => {
     const marked = EditorView.decorations.of(({ state }) => {
       const { line } = latest.current;
-      return Decoration.set(line ? Decoration.line({ class: "cm-marked" }).range(startOf(state, line)) : []);
+      return Decoration.set(
+        line ? Decoration.line({ class: "cm-marked" }).range(startOfLine(state, line)) : [],
+      );
     });
     const setup = codeSetup(label, (line) => latest.current.onPickLine(line));
     const extensions = [setup, EditorState.readOnly.of(true), EditorView.editable.of(false), marked];
@@ -39,13 +41,9 @@ export function Lines({ text, label, line, isStart, onPickLine }: Props) {
     const { state, dispatch } = view.current as EditorView;
     dispatch({
       effects: line
-        ? EditorView.scrollIntoView(startOf(state, line), { y: isStart ? "start" : "center" })
+        ? EditorView.scrollIntoView(startOfLine(state, line), { y: isStart ? "start" : "center" })
         : [],
     });
   }, [line, isStart]);
   return <div ref={host} className="code-pane" />;
-}
-
-function startOf({ doc }: EditorState, line: number): number {
-  return doc.line(Math.min(line, doc.lines)).from;
 }
