@@ -167,4 +167,36 @@ describe.skipIf(lacks("chromium"))("looking at files", () => {
       ".keep",
     ]);
   });
+
+  test.each(["files", "knowledge"])(
+    "Markdown links that Obsidian shortened open in a %s project",
+    async (kind) => {
+      const project = await app.server.admin.sdk.createProject(`vault-${kind}`, { kind });
+      const note = (path, body) => ({
+        path,
+        text: `---\ntitle: ${path}\ndescription: About it\n---\n${body}`,
+      });
+      const files = [
+        note(
+          "daily/today.md",
+          "[far](Q3,%20plan.md#Late%20terms) [near](twin.md) [up](../twin.md) ![pic](i.svg)",
+        ),
+        note("deals/Q3, plan.md", `${"Text.\n\n".repeat(100)}## Late terms`),
+        note("daily/twin.md", ""),
+        note("twin.md", ""),
+        { path: "assets/i.svg", text: SVG },
+      ];
+      await project.commit({ message: "Write", files });
+      const page = await app.open(urlOf(project, "daily/today.md"));
+      await eventually(() => page.getByAltText("pic").evaluate((image) => image.naturalWidth)).toBe(9);
+      expect(await page.$$eval(".markdown a", (all) => all.map((link) => link.pathname))).toEqual(
+        ["deals/Q3, plan.md", "daily/twin.md", "twin.md"].map((path) => urlOf(project, path)),
+      );
+      await follow(page, "far");
+      await eventually(
+        async () => (await page.getByRole("heading", { name: "Late terms" }).boundingBox()).y,
+      ).toBeLessThan(720);
+      await page.getByRole("navigation", { name: "Linked from" }).getByText("daily/today.md").waitFor();
+    },
+  );
 });

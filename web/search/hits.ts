@@ -1,4 +1,5 @@
 import type { FindReply, ProjectClient } from "../../src/client/browser.ts";
+import { literalPattern } from "../patterns.ts";
 
 /** A piece of text, and where it stands. */
 export interface Hit {
@@ -10,10 +11,6 @@ export interface Hit {
 
 const PASSAGES_PER_FILE = 3;
 const OPENING_LENGTH = 60;
-
-export function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
 
 export function hitsOf({ results }: FindReply): Hit[] {
   return results.flatMap(({ path, passages }) =>
@@ -31,7 +28,7 @@ export async function withLines(project: ProjectClient, hits: Hit[]): Promise<Hi
   const unpaged = hits.filter((hit) => hit.page === undefined && openingOf(hit));
   if (unpaged.length === 0) return hits;
   const request = {
-    pattern: unpaged.map((hit) => escaped(openingOf(hit))).join("|"),
+    pattern: unpaged.map((hit) => literalPattern(openingOf(hit))).join("|"),
     paths: unpaged.map(({ path }) => path),
     limit: 1000,
   };

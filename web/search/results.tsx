@@ -3,10 +3,11 @@ import { FileText, SearchX } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Coverage } from "../../src/model/api/search.ts";
+import { literalPattern } from "../patterns.ts";
 import { useProject } from "../project-context.tsx";
 import { Button, Empty, ErrorNote, plural, useLoad } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
-import { escaped, type Hit, hitsOf, withLines } from "./hits.ts";
+import { type Hit, hitsOf, withLines } from "./hits.ts";
 
 const MAX_LINES = 10_000;
 const LEAD_LENGTH = 80;
@@ -49,7 +50,7 @@ export function GrepResults({
   );
   if (!data) return <ErrorNote error={error} />;
   // A pattern from an address is never run here: the browser's engine can take forever where ripgrep's cannot.
-  const marked = fixed ? new RegExp(`(${escaped(pattern)})`, ignoreCase ? "i" : "") : undefined;
+  const marked = fixed ? new RegExp(`(${literalPattern(pattern)})`, ignoreCase ? "i" : "") : undefined;
   return (
     <>
       <p className="muted" role="status">

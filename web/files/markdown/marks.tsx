@@ -2,17 +2,19 @@ import { Quote } from "lucide-react";
 import { createContext, type ReactNode, use } from "react";
 import { Link } from "wouter";
 import { joinPath, splitPath } from "../../../src/model/paths.ts";
-import type { Cited, Link as WikiMark } from "../../../src/model/wiki/marks.ts";
+import { type Cited, isStale, type Link as WikiMark } from "../../../src/model/wiki/marks.ts";
 import { fileUrl } from "../../urls.ts";
 import { useFiles } from "../files-context.ts";
 import { kindOf } from "../kinds.ts";
 import { ProjectImage } from "../views/image-view.tsx";
-import { follow } from "./links.ts";
+import { fileOf, follow } from "./links.ts";
 import { slugOf } from "./parse.ts";
 
 export interface Page {
   path: string;
-  /** Where a wiki link leads. Absent until the links have been looked up. */
+  /** The look-up of its links has ended, well or not. */
+  isLookedUp?: boolean;
+  /** Where a link's target leads. Absent until the links have been looked up. */
   resolve?(target: string): string | undefined;
   /** What has become of cited evidence, where that is known. */
   standingOf?(cited: Cited): string | undefined;
@@ -45,26 +47,27 @@ export function WikiLink({ mark: { target, heading, label, isEmbed } }: { mark: 
 
 export function CitationLink({ mark }: { mark: Cited }) {
   const { project, seq, path } = mark;
-  const standing = use(PageContext).standingOf?.(mark);
-  const isStale = standing === "changed" || standing === "deleted";
+  const standing = use(PageContext).standingOf?.(mark) ?? "";
+  const hasAged = isStale({ standing });
   return (
     <Link
-      className={isStale ? "citation stale" : "citation"}
+      className={hasAged ? "citation stale" : "citation"}
       title={`${path} in ${project}, as it was at change ${seq}`}
       href={fileUrl(project.toLowerCase(), path, { at: seq })}
     >
       <Quote />
       <bdi>{splitPath(path)[1]}</bdi>
-      {isStale && ` (${standing} since)`}
+      {hasAged && ` (${standing} since)`}
     </Link>
   );
 }
 
 export function MarkdownLink({ address, children }: { address: string; children: ReactNode }) {
   const { urlOf } = useFiles();
-  const place = follow(address, use(PageContext).path);
+  const { path, resolve } = use(PageContext);
+  const place = follow(address, path);
   if (!place) return children;
-  if ("path" in place) return <Link href={urlOf(place.path) + place.hash}>{children}</Link>;
+  if ("path" in place) return <Link href={urlOf(fileOf(place, resolve)) + place.hash}>{children}</Link>;
   return (
     <a href={place.href} target="_blank" rel="noreferrer">
       {children}
@@ -74,10 +77,10 @@ export function MarkdownLink({ address, children }: { address: string; children:
 
 /** Another site's image is never fetched, since that would tell the site who reads what. */
 export function MarkdownImage({ address, alt }: { address: string; alt: string }) {
-  const { path } = use(PageContext);
+  const { path, resolve, isLookedUp } = use(PageContext);
   const { at } = useFiles();
   const place = follow(address, path);
   if (place && "path" in place && kindOf(place.path) === "image")
-    return <ProjectImage path={place.path} seq={at} alt={alt} />;
+    return (isLookedUp || !place.target) && <ProjectImage path={fileOf(place, resolve)} seq={at} alt={alt} />;
   return <MarkdownLink address={address}>Image: {alt || address}</MarkdownLink>;
 }

@@ -31,11 +31,22 @@ export function markOf<Mark extends Link | Citation>(token: Token): Mark {
   return token.meta?.mark as Mark;
 }
 
-/** The blocks of a page, and the targets of its wiki links. Raw HTML stays text. */
-export function parseMarkdown(text: string): { blocks: Node[]; targets: string[] } {
+export interface Links {
+  /** Of wiki links. */
+  targets: string[];
+  /** Of Markdown's own links and images. */
+  addresses: string[];
+}
+
+/** The blocks of a page, and what it links to. Raw HTML stays text. */
+export function parseMarkdown(text: string): { blocks: Node[]; links: Links } {
   const tokens = markdown.parse(text, {});
-  const links = tokens.flatMap(({ children }) => children ?? []).filter(({ type }) => type === "wiki_link");
-  return { blocks: nest(tokens), targets: [...new Set(links.map((token) => markOf<Link>(token).target))] };
+  const inline = tokens.flatMap(({ children }) => children ?? []);
+  const targets = inline.flatMap((token) => (token.type === "wiki_link" && markOf<Link>(token).target) || []);
+  const addresses = inline
+    .flatMap((token) => token.attrGet("href") ?? token.attrGet("src") ?? [])
+    .map(String);
+  return { blocks: nest(tokens), links: { targets, addresses } };
 }
 
 const MAX_DEPTH = 100;

@@ -1,0 +1,48 @@
+import { useMemo } from "react";
+import { Turns } from "../../../src/model/turns.ts";
+import { citationKey } from "../../../src/model/wiki/marks.ts";
+import { useProject } from "../../project-context.tsx";
+import { useLoad } from "../../ui/index.ts";
+import { useFiles } from "../files-context.ts";
+import { namesFor, searchBacklinks, targetsOf } from "./links.ts";
+import type { Page } from "./marks.tsx";
+import type { Links } from "./parse.ts";
+
+export interface Backlink {
+  path: string;
+  title?: string;
+}
+
+/** Each search reads the whole project, so pages that are left before their turn get none. */
+const searches = new Turns();
+
+/** A knowledge project derives links at its head. Elsewhere they are looked up by name, after the page shows. */
+export function useLinks(path: string, links: Links) {
+  const { project, kind } = useProject();
+  const { at } = useFiles();
+  const isDerived = kind === "knowledge" && at === undefined;
+  const { data, error } = useLoad(async (): Promise<Page & { backlinks?: Backlink[] }> => {
+    const [derived, names] = await Promise.all([
+      isDerived ? project.wiki.page(path) : undefined,
+      namesFor(project, [...(isDerived ? [] : links.targets), ...targetsOf(links.addresses)], at),
+    ]);
+    const paths = new Map(derived?.links.map((link) => [link.target, link.path]));
+    const standings = new Map(derived?.citations.map((cited) => [citationKey(cited), cited.standing]));
+    return {
+      path,
+      isLookedUp: true,
+      backlinks: derived?.backlinks,
+      resolve: (target) => paths.get(target) ?? names.resolve(target, path),
+      standingOf: (cited) => standings.get(citationKey(cited)),
+    };
+  }, [path, links]);
+  const found = useLoad(
+    async (signal) =>
+      isDerived || at !== undefined
+        ? []
+        : searches.take(async () => (signal.aborted ? [] : searchBacklinks(project, path))),
+    [path],
+  );
+  const page = useMemo<Page>(() => data ?? { path, isLookedUp: Boolean(error) }, [data, path, error]);
+  return { page, backlinks: data?.backlinks ?? found.data ?? [] };
+}
