@@ -146,4 +146,26 @@ describe.skipIf(lacks("chromium"))("activity", () => {
     await write(agent, "Carry on", "memo.md", memo(1));
     await news(page).getByText("Carry on").waitFor();
   });
+
+  test("what is undone offers no undo, until that is undone in turn, and a message alone hides nothing", async () => {
+    const { project, agent, home } = await start();
+    await write(agent, "Raise the rent", "memo.md", memo(950), "run-0123456789ab");
+    await project.undo({ run: "run-0123456789ab" });
+    const undone = (page) => page.getByText("Undone", { exact: true });
+    const page = await app.open(home);
+    for (const url of [`${home}/changes/2`, `${home}?actor=analyst`, home]) {
+      await page.goto(url);
+      await undone(page).waitFor();
+      expect(await page.getByRole("button", { name: /^Undo( run| change 2)?$/ }).count()).toBe(0);
+    }
+    await project.undo({ seq: 3 });
+    await button(page, "Undo run").waitFor();
+    await undone(page.locator(".change")).waitFor();
+    expect(await button(page, "Undo change 3").count()).toBe(0);
+
+    const trial = page.waitForResponse((reply) => reply.request().postData()?.includes('"seq":2'));
+    await write(agent, "Undo change 2: not really", "other.md", "x\n");
+    expect((await (await trial).json()).paths).toEqual(["memo.md"]);
+    await button(page, "Undo change 2").click();
+  });
 });

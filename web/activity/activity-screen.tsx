@@ -10,8 +10,9 @@ import { ActivityChart } from "./activity-chart.tsx";
 import { FirstSteps } from "./first-steps.tsx";
 import { GroupCard } from "./group-card.tsx";
 import { dayOf, groupsOf } from "./grouping.ts";
-import { UndoDialog, type UndoTarget } from "./undo-dialog.tsx";
-import { type Entry, useFeed, useLastVisit } from "./use-feed.ts";
+import { UndoScope } from "./undo-button.tsx";
+import { type Entry, useFeed } from "./use-feed.ts";
+import { useLastVisit } from "./use-last-visit.ts";
 
 const OPEN_AT_FIRST = 3;
 const FEW_FILES = 2;
@@ -40,7 +41,7 @@ export function ActivityScreen() {
 
 function Activity({ actor, connect }: { actor?: string; connect: ReactNode }) {
   const { name } = useProject();
-  const { feed, older, error } = useFeed(actor);
+  const { feed, older, error } = useFeed({ actor });
   const visit = useLastVisit(actor ? undefined : feed?.head);
   const everyone = (
     <Link href={projectUrl(name)} className="button">
@@ -52,7 +53,7 @@ function Activity({ actor, connect }: { actor?: string; connect: ReactNode }) {
     <Page title={actor ? `Activity of ${actor}` : "Activity"} actions={actor ? everyone : connect}>
       <ErrorNote error={error ?? visit.error} />
       {feed && visit.since !== undefined && (
-        <>
+        <UndoScope changes={actor ? undefined : feed.changes}>
           <ActivityChart changes={feed.changes} />
           <Feed
             changes={feed.changes}
@@ -65,7 +66,7 @@ function Activity({ actor, connect }: { actor?: string; connect: ReactNode }) {
               Show older changes
             </Button>
           )}
-        </>
+        </UndoScope>
       )}
     </Page>
   );
@@ -85,7 +86,6 @@ function Feed({ changes, since, total, onSeen }: FeedProps) {
     changes.filter(({ seq }) => seq <= since),
     ({ time }) => dayOf(time),
   );
-  const [undoing, setUndoing] = useState<UndoTarget>();
   const [opened, setOpened] = useState(() => {
     const latest = fresh.slice(0, OPEN_AT_FIRST).map(({ changes }) => changes[0] as Entry);
     return latest.filter(({ files }) => files <= FEW_FILES).map(({ seq }) => seq);
@@ -93,9 +93,7 @@ function Feed({ changes, since, total, onSeen }: FeedProps) {
   const toggle = (seq: number) =>
     setOpened(opened.includes(seq) ? opened.filter((other) => other !== seq) : [...opened, seq]);
   const cards = (groups: typeof fresh) =>
-    groups.map((group) => (
-      <GroupCard key={group.key} group={group} opened={opened} onToggle={toggle} onUndo={setUndoing} />
-    ));
+    groups.map((group) => <GroupCard key={group.key} group={group} opened={opened} onToggle={toggle} />);
   const markSeen = (
     <Button variant="ghost" icon={Check} onClick={onSeen}>
       Mark as seen
@@ -128,7 +126,6 @@ function Feed({ changes, since, total, onSeen }: FeedProps) {
           {cards(groupsOf(changes))}
         </Section>
       ))}
-      {undoing && <UndoDialog target={undoing} onClose={() => setUndoing(undefined)} />}
     </>
   );
 }

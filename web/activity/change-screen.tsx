@@ -1,18 +1,15 @@
-import { Undo2 } from "lucide-react";
-import { useState } from "react";
 import { Link } from "wouter";
 import { subjectOf } from "../../src/model/history/words.ts";
 import { useProject } from "../project-context.tsx";
-import { Button, ErrorNote, Page, plural, RelativeTime, useLoad } from "../ui/index.ts";
+import { ErrorNote, Page, plural, RelativeTime, useLoad } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { Byline } from "./byline.tsx";
 import { ChangeFiles } from "./change-files.tsx";
 import { undoLabel } from "./runs.ts";
-import { UndoDialog, type UndoTarget } from "./undo-dialog.tsx";
+import { UndoButton, UndoneBadge, UndoScope, useIsUndone } from "./undo-button.tsx";
 
 export function ChangeScreen({ seq }: { seq: number }) {
-  const { project, name, role } = useProject();
-  const [undoing, setUndoing] = useState<UndoTarget>();
+  const { project, name } = useProject();
   const { data, error, loading } = useLoad(
     async () => (seq >= 1 ? project.log({ since: seq - 1, before: seq + 1 }) : undefined),
     [project, seq],
@@ -44,16 +41,23 @@ export function ChangeScreen({ seq }: { seq: number }) {
         <Link href={fileUrl(name, "", { at: seq })} className="button">
           Files as they were
         </Link>
-        {role !== "read" && run && <Button onClick={() => setUndoing({ run })}>{undoLabel(run)}</Button>}
-        {role !== "read" && (
-          <Button icon={Undo2} onClick={() => setUndoing({ seq })}>
-            Undo
-          </Button>
-        )}
+        <UndoScope>
+          <UndoButtons seq={seq} run={run} />
+        </UndoScope>
       </div>
       {rest && <p className="change-message">{rest}</p>}
       <ChangeFiles change={change} firstBytes={50_000} />
-      {undoing && <UndoDialog target={undoing} onClose={() => setUndoing(undefined)} />}
     </Page>
+  );
+}
+
+function UndoButtons({ seq, run }: { seq: number; run: string | null }) {
+  const isUndone = useIsUndone({ seq });
+  if (useIsUndone(run ? { run } : undefined)) return <UndoneBadge />;
+  return (
+    <>
+      {run && <UndoButton target={{ run }}>{undoLabel(run)}</UndoButton>}
+      {isUndone ? <UndoneBadge /> : <UndoButton target={{ seq }}>Undo</UndoButton>}
+    </>
   );
 }

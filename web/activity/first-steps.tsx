@@ -8,8 +8,8 @@ import { fileUrl } from "../urls.ts";
 
 /** The steps of an empty project. `connect` is the button that connects an agent. */
 export function FirstSteps({ connect }: { connect: ReactNode }) {
-  const { name, role } = useProject();
-  if (role === "read")
+  const { name, role, mayWrite } = useProject();
+  if (!mayWrite)
     return <Page title="Nothing here yet" lead="Changes appear here as soon as someone adds a file." />;
   return (
     <Page

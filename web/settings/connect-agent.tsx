@@ -17,9 +17,8 @@ const LIFE_DAYS = { 1: "1 day", 30: "30 days", 90: "90 days", 365: "1 year" };
 const CLIENT = "~/.local/lib/cairn/cairn.cjs";
 
 export function ConnectAgentDialog({ onClose }: { onClose(): void }) {
-  const { name: project, role: ownRole } = useProject();
+  const { name: project, mayWrite } = useProject();
   const [made, setMade] = useState<{ tool: string; issued: IssuedToken }>();
-  const mayWrite = ownRole !== "read";
   async function connect({ name = "", tool = "", role, days, paths }: Values) {
     const issued = await cairn.createToken({
       name: name.trim(),

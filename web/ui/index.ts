@@ -3,6 +3,7 @@ export { Button } from "./button.tsx";
 export { ConfirmButton } from "./confirm-button.tsx";
 export { CopyBox } from "./copy-box.tsx";
 export { Dialog } from "./dialog.tsx";
+export { Disclosure } from "./disclosure.tsx";
 export { ErrorNote } from "./error-note.tsx";
 export { Field, Form, linesOf, Options, type Values } from "./form.tsx";
 export { formatSize, plural, relativeTime } from "./format.ts";

@@ -17,7 +17,7 @@ export function RestoreButton({
   ...props
 }: Props & { label: string; variant?: "ghost" | "primary" }) {
   const [isOpen, setOpen] = useState(false);
-  if (useProject().role === "read") return null;
+  if (!useProject().mayWrite) return null;
   return (
     <>
       <Button variant={variant} onClick={() => setOpen(true)}>
