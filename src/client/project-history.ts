@@ -61,6 +61,11 @@ export abstract class ProjectHistory {
     return this.call("GET", "/log", { query: { ...query } });
   }
 
+  /** A page of the changes that deleted files which are still gone, each with just those as its `paths`. */
+  deleted(query: Pick<LogQuery, "path" | "before" | "limit" | "maxPaths"> = {}): Promise<LogPage> {
+    return this.call("GET", "/deleted", { query });
+  }
+
   /** By default `to` is the head and `from` the change before `to`, so `{ to: 7 }` is what change 7 did. */
   diff(query: DiffBounds & { from?: number; to?: number } = {}): Promise<Diff> {
     return this.call("GET", "/diff", { query: { ...query } });

@@ -131,4 +131,39 @@ describe.skipIf(lacks("chromium"))("changing files", () => {
       expect(await page.$eval("main", (main) => main.scrollWidth - main.clientWidth)).toBe(0);
     }
   });
+
+  test("a folder lists its deleted files, and neither moved nor restored ones, and brings one back", async () => {
+    const names = ["a/gone.md", "a/deep/gone.md", "a/moved.md", "a/back.md", "a/stays.md", "b/gone.md"];
+    const project = await app.server.project(
+      Object.fromEntries(names.map((path) => [path, `Text of ${path}`])),
+    );
+    const remove = (...paths) =>
+      project.commit({
+        message: "Tidy",
+        files: paths.map((path) => ({ path, delete: true, overwrite: true })),
+      });
+    await remove("a/deep/gone.md", "a/back.md", "b/gone.md");
+    await project.commit({ message: "Move", files: [{ path: "moved.md", from: "a/moved.md" }] });
+    await project.restore({ paths: ["a/back.md"], at: 1 });
+    await remove("a/gone.md");
+    const first = await project.deleted({ limit: 1 });
+    const rest = await project.deleted({ before: first.next });
+    expect([...first.changes, ...rest.changes].map(({ seq, paths }) => [seq, ...paths])).toEqual([
+      [5, "a/gone.md"],
+      [2, "a/deep/gone.md", "b/gone.md"],
+    ]);
+    expect(rest.next).toBeUndefined();
+
+    const page = await app.open(urlOf(project, "a"));
+    await follow(page, "Deleted files");
+    await eventually(() => page.locator(".deletion bdi").allTextContents()).toEqual([
+      "a/gone.md",
+      "a/deep/gone.md",
+    ]);
+    await expectPresentable(page);
+    await page.getByRole("button", { name: "Restore" }).last().click();
+    await confirm(page, "Restore");
+    await see(page, "Restored a/deep/gone.md");
+    expect(await textOf(project, "a/deep/gone.md")).toBe("Text of a/deep/gone.md");
+  });
 });

@@ -9,6 +9,7 @@ import { changeUrl, type FilePlace, useFilePlace } from "../urls.ts";
 import { Actions } from "./actions/actions.tsx";
 import { useFiles, useListed } from "./files-context.ts";
 import { BlameView } from "./history/blame-view.tsx";
+import { DeletedView } from "./history/deleted-view.tsx";
 import { HistoryView } from "./history/history-view.tsx";
 import { Missing } from "./history/missing.tsx";
 import { PastBanner } from "./history/past-banner.tsx";
@@ -25,12 +26,13 @@ export function Pane({ path, ...place }: FilePlace & { path: string }) {
   const listed = useListed(path);
   useEffect(() => void (isLive && listings.retry()), [listings, isLive]);
   const { self, seq = 0, error } = listed ?? {};
-  const tabs = self ? tabsOf(self) : {};
+  const tabs = self ? tabsOf(self, at) : {};
   const asked = place.view ?? (self && place.line ? viewOfLines(self) : "");
   const view = Object.hasOwn(tabs, asked) ? asked : "";
 
   function body() {
     if (view === "history") return <HistoryView path={path} seq={seq} />;
+    if (view === "deleted") return <DeletedView path={path} seq={seq} />;
     if (view === "authors") return <BlameView path={path} seq={seq} />;
     if (listed && self?.kind === "folder") return <FolderView path={path} listed={listed} />;
     if (self) return <FileView {...place} file={self} seq={seq} view={view} />;
@@ -48,8 +50,9 @@ export function Pane({ path, ...place }: FilePlace & { path: string }) {
   );
 }
 
-function tabsOf(entry: FolderEntry): Record<string, string> {
-  if (entry.kind === "folder") return { "": "Contents", history: "History" };
+function tabsOf(entry: FolderEntry, at?: number): Record<string, string> {
+  if (entry.kind === "folder")
+    return { "": "Contents", history: "History", ...(at === undefined && { deleted: "Deleted files" }) };
   return { ...viewsOf(entry), history: "History", ...(isText(entry) && { authors: "Who wrote what" }) };
 }
 

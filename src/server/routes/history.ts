@@ -15,6 +15,7 @@ import {
 } from "../../model/api/history.ts";
 import { nameKey } from "../../model/wiki/names.ts";
 import { blame } from "../../service/history/blame.ts";
+import { findDeleted } from "../../service/history/deleted.ts";
 import { readDiff } from "../../service/history/diff.ts";
 import { catchUp } from "../../service/history/feed.ts";
 import { listFolder } from "../../service/history/listing.ts";
@@ -132,6 +133,25 @@ export const historyRoutes = [
       reply: LogPage,
     },
     async ({ parts, project, query }) => readLog(await parts.history.timeline(project), query, query.limit),
+  ),
+
+  projectRoute(
+    {
+      method: "GET",
+      path: `${PROJECT}/deleted`,
+      role: "read",
+      summary: "Find deleted files, under the changes that deleted them",
+      description:
+        "Moved and restored files are left out. A page covers at most 1,000 changes, so it may be empty and still have a `next`.",
+      query: z.object({
+        path: Scope,
+        before: Count.optional().describe("The `next` of the page before"),
+        limit: upTo(1000, 50),
+        maxPaths: Count.optional().describe("Cuts each change's `paths` to this many"),
+      }),
+      reply: LogPage,
+    },
+    async ({ parts, project, query }) => findDeleted(await parts.history.timeline(project), query),
   ),
 
   projectRoute(

@@ -1,12 +1,12 @@
 import "./history.css";
-import { useState } from "react";
 import { Link } from "wouter";
 import type { Blame } from "../../../src/client/browser.ts";
 import { useProject } from "../../project-context.tsx";
-import { Avatar, Button, RelativeTime, useLoad } from "../../ui/index.ts";
+import { Avatar, RelativeTime, useLoad } from "../../ui/index.ts";
 import { changeUrl } from "../../urls.ts";
 import { Scroller } from "../scroller.tsx";
 import { Waiting } from "../waiting.tsx";
+import { More } from "./more.tsx";
 
 const MAX_LINE_CHARACTERS = 5000;
 
@@ -21,7 +21,6 @@ export function BlameView({ path, seq }: { path: string; seq: number }) {
 
 function Stretches({ path, seq, after }: { path: string; seq: number; after?: number }) {
   const { project } = useProject();
-  const [wantsMore, setWantsMore] = useState(false);
   const { data, error } = useLoad(() => project.blame(path, { at: seq, after }), [path, seq, after]);
   if (!data) return <Waiting error={error} />;
   const stretches: Blame["lines"][] = [];
@@ -45,11 +44,10 @@ function Stretches({ path, seq, after }: { path: string; seq: number; after?: nu
           </div>
         </div>
       ))}
-      {data.next !== undefined && wantsMore && <Stretches path={path} seq={seq} after={data.next} />}
-      {data.next !== undefined && !wantsMore && (
-        <div className="pane-note">
-          <Button onClick={() => setWantsMore(true)}>Show more lines</Button>
-        </div>
+      {data.next !== undefined && (
+        <More label="Show more lines">
+          <Stretches path={path} seq={seq} after={data.next} />
+        </More>
       )}
     </>
   );

@@ -1,14 +1,15 @@
 import "./history.css";
-import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { LogPage } from "../../../src/client/browser.ts";
+import { subjectOf } from "../../../src/model/history/words.ts";
 import { DiffView } from "../../diff/diff-view.tsx";
 import { useProject } from "../../project-context.tsx";
-import { Avatar, Button, ErrorNote, plural, RelativeTime, useLoad } from "../../ui/index.ts";
+import { Avatar, Disclosure, ErrorNote, plural, RelativeTime, useLoad } from "../../ui/index.ts";
 import { changeUrl, fileUrl } from "../../urls.ts";
 import { useFiles } from "../files-context.ts";
 import { Waiting } from "../waiting.tsx";
+import { More } from "./more.tsx";
 import { RestoreButton } from "./restore-dialog.tsx";
 
 type Version = LogPage["changes"][number];
@@ -17,9 +18,7 @@ type Version = LogPage["changes"][number];
 export function HistoryView({ path, seq }: { path: string; seq: number }) {
   return (
     <div className="pane-body">
-      <ol className="versions">
-        <Versions path={path} before={seq + 1} isNewest />
-      </ol>
+      <Versions path={path} before={seq + 1} isNewest />
     </div>
   );
 }
@@ -27,27 +26,22 @@ export function HistoryView({ path, seq }: { path: string; seq: number }) {
 function Versions({ path, before, isNewest = false }: { path: string; before: number; isNewest?: boolean }) {
   const { project } = useProject();
   const { at } = useFiles();
-  const [wantsMore, setWantsMore] = useState(false);
   const { data, error } = useLoad(
     () => project.log({ path: path || undefined, before, maxPaths: 0 }),
     [path, before],
   );
-  if (!data)
-    return (
-      <li>
-        <Waiting error={error} />
-      </li>
-    );
+  if (!data) return <Waiting error={error} />;
   return (
     <>
-      {data.changes.map((change, index) => (
-        <Row key={change.seq} change={change} isCurrent={isNewest && index === 0 && at === undefined} />
-      ))}
-      {data.next !== undefined && wantsMore && <Versions path={path} before={data.next} />}
-      {data.next !== undefined && !wantsMore && (
-        <li className="pane-note">
-          <Button onClick={() => setWantsMore(true)}>Show older</Button>
-        </li>
+      <ol className="versions">
+        {data.changes.map((change, index) => (
+          <Row key={change.seq} change={change} isCurrent={isNewest && index === 0 && at === undefined} />
+        ))}
+      </ol>
+      {data.next !== undefined && (
+        <More label="Show older">
+          <Versions path={path} before={data.next} />
+        </More>
       )}
     </>
   );
@@ -60,17 +54,16 @@ function Row({ change, isCurrent }: { change: Version; isCurrent: boolean }) {
   return (
     <li>
       <div className="version">
-        <button type="button" className="row grow" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-          <ChevronRight />
+        <Disclosure className="grow" isOpen={isOpen} onToggle={() => setOpen(!isOpen)}>
           <Avatar actor={actor} size={28} />
           <span className="grow">
-            <strong className="truncate">{message.trim().split("\n")[0]}</strong>
+            <strong className="truncate">{subjectOf(message)}</strong>
             <span className="muted small truncate">
               {actor.name}
               {actor.for && ` for ${actor.for}`} · <RelativeTime time={time} /> · change {seq}
             </span>
           </span>
-        </button>
+        </Disclosure>
         {isCurrent ? (
           <span className="badge good">Current</span>
         ) : (
