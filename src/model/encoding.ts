@@ -4,17 +4,15 @@ const SAMPLE_BYTES = 256 * 1024;
 const LEAD_BYTES = 1024;
 
 /** The part of a text that shows its encoding. A long stretch of ASCII says nothing about it. */
-export function encodingSample(bytes: Buffer): Buffer {
+export function encodingSample(bytes: Uint8Array): Uint8Array {
   const start = Math.max(0, bytes.findIndex((byte) => byte > 0x7f) - LEAD_BYTES);
   return bytes.subarray(start, start + SAMPLE_BYTES);
 }
 
 /** Whether UTF-8 reads at least half of what is not ASCII, so that a stray byte spoils no other character. */
-export function isMostlyUtf8(bytes: Buffer): boolean {
+export function isMostlyUtf8(bytes: Uint8Array): boolean {
   if (isUtf8(bytes)) return true;
-  const beyondAscii =
-    encodingSample(bytes)
-      .toString()
-      .match(/\P{ASCII}/gu) ?? [];
+  const sample = new TextDecoder("utf-8", { ignoreBOM: true }).decode(encodingSample(bytes));
+  const beyondAscii = sample.match(/\P{ASCII}/gu) ?? [];
   return beyondAscii.filter((character) => character === "\ufffd").length * 2 <= beyondAscii.length;
 }
