@@ -1,5 +1,5 @@
 // Builds dist/web/: the page, and under assets/ everything that it loads, named by content.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { copyPdfAssets } from "./build-pdf.js";
@@ -19,12 +19,15 @@ export async function buildWeb() {
     metafile: true,
     format: "esm",
     target: "es2022",
+    alias: { "node:buffer": "./web/node-buffer.ts" },
     loader: { ".woff2": "file", ".svg": "file", ".wasm": "file" },
     logLevel: "warning",
   });
   copyPdfAssets("dist/web/assets");
   const outputs = Object.entries(metafile.outputs);
   const [script, { cssBundle, imports }] = outputs.find(([, { entryPoint }]) => entryPoint === ENTRY);
+  // The entry's style sheet holds the rules of every part that loads on demand.
+  for (const [file] of outputs) if (file.endsWith(".css") && file !== cssBundle) rmSync(file);
   const [icon] = outputs.find(([file]) => /\/logo-\w+\.svg$/.test(file));
   const tags = [
     `<link rel="icon" href="${addressOf(icon)}">`,

@@ -112,10 +112,11 @@ describe.skipIf(lacks("chromium"))("looking at files", () => {
     const project = await app.server.project({
       "latin.CSV": Buffer.from(table, "latin1"),
       "wide.csv": Buffer.from(`\ufeff${table}`, "utf16le"),
+      "stray.csv": Buffer.concat([Buffer.from("Stadt;Größe\nA;"), Buffer.from([0x92])]),
       "long.csv": Array.from({ length: 50_000 }, (_, index) => `row ${index + 1},x`).join("\n"),
     });
     const page = await app.open(urlOf(project, "latin.CSV"));
-    for (const name of ["latin.CSV", "wide.csv"]) {
+    for (const name of ["latin.CSV", "wide.csv", "stray.csv"]) {
       await page.goto(urlOf(project, name));
       await eventually(() => page.getByRole("columnheader").allTextContents()).toEqual(["Stadt", "Größe"]);
     }

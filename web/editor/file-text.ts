@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { ifOverBudget } from "../../src/model/merge/budget.ts";
 import { diffLines } from "../../src/model/merge/diff-lines.ts";
 
@@ -6,12 +7,8 @@ const ENDING = /\r\n?|\n/g;
 
 /** A file's exact text, byte order mark included. Undefined unless it is UTF-8, which alone survives an edit. */
 export function exactText(bytes: Uint8Array): string | undefined {
-  try {
-    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-    return text.includes("\0") ? undefined : text;
-  } catch {
-    return undefined;
-  }
+  if (!isUtf8(bytes) || bytes.includes(0)) return undefined;
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
 }
 
 /** As the editor holds it: no byte order mark, and one kind of line ending. */

@@ -1,6 +1,8 @@
 import { type DependencyList, useCallback, useEffect, useState } from "react";
 
-export interface Loaded<T> {
+const POLL_MS = 1500;
+
+interface Loaded<T> {
   /** The last result. It stays while the next one loads, so that nothing flickers. */
   data?: T;
   error?: unknown;
@@ -26,4 +28,14 @@ export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, inputs: De
   const loading = !result.asked?.every((input, index) => Object.is(input, asked[index]));
   const reload = useCallback(() => setReloads((count) => count + 1), []);
   return { data: result.data, error: loading ? undefined : result.error, loading, reload };
+}
+
+/** Loads again every so often, for as long as the result says that the server is still at work. */
+export function useReloadWhile<T>({ data, reload }: Loaded<T>, isPending: (data: T) => boolean): void {
+  const pending = data !== undefined && isPending(data) ? data : undefined;
+  useEffect(() => {
+    if (pending === undefined) return;
+    const timer = setTimeout(reload, POLL_MS);
+    return () => clearTimeout(timer);
+  }, [pending, reload]);
 }

@@ -1,17 +1,12 @@
 import { CairnError, type ProjectClient } from "../../../src/client/browser.ts";
-import { hasCode } from "../../../src/model/errors.ts";
+import { fallBackTo, hasCode } from "../../../src/model/errors.ts";
 import { splitPath } from "../../../src/model/paths.ts";
+import { allPages } from "../../cairn.ts";
 
 /** The file at a path, or all the files inside it. */
 export async function filesAt(project: ProjectClient, path: string, at: number): Promise<string[]> {
-  const paths: string[] = [];
-  let after: string | undefined;
-  do {
-    const page = await project.list(path, { at, after, recursive: true, limit: 10_000 });
-    for (const entry of page.entries) paths.push(entry.path);
-    after = page.next;
-  } while (after);
-  return paths;
+  const pages = await allPages((after) => project.list(path, { at, after, recursive: true, limit: 10_000 }));
+  return pages.flatMap(({ entries }) => entries.map((entry) => entry.path));
 }
 
 /** A path as it was typed, without stray slashes and spaces. */
@@ -24,9 +19,7 @@ export function tidyPath(typed: string): string {
 }
 
 export async function requireFree(project: ProjectClient, path: string): Promise<void> {
-  const found = await project.list(path, { limit: 1 }).catch((error) => {
-    if (!hasCode(error, "not-found")) throw error;
-  });
+  const found = await project.list(path, { limit: 1 }).catch(fallBackTo(undefined, "not-found"));
   if (found) throw new CairnError("exists", `${path} is there already.`, { hint: "Choose another name." });
 }
 

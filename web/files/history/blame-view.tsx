@@ -1,6 +1,7 @@
 import "./history.css";
 import { Link } from "wouter";
 import type { Blame } from "../../../src/client/browser.ts";
+import { subjectOf } from "../../../src/model/history/words.ts";
 import { useProject } from "../../project-context.tsx";
 import { Avatar, RelativeTime, useLoad } from "../../ui/index.ts";
 import { changeUrl } from "../../urls.ts";
@@ -60,7 +61,7 @@ function Author({ change }: { change?: Blame["changes"][number] }) {
     <Link className="row" href={changeUrl(name, change.seq)} title={change.message}>
       <Avatar actor={change.actor} size={20} />
       <span className="truncate grow">
-        <strong>{change.actor.name}</strong> <span className="muted">{change.message}</span>
+        <strong>{change.actor.name}</strong> <span className="muted">{subjectOf(change.message)}</span>
       </span>
       <RelativeTime time={change.time} />
     </Link>

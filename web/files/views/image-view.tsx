@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { imageTypeOf } from "../../diff/image-diff.tsx";
 import { useProject } from "../../project-context.tsx";
+import { readStart } from "../../read-file.ts";
 import { useLoad } from "../../ui/index.ts";
 import { Scroller } from "../scroller.tsx";
-import { readStart } from "./read-text.ts";
 import type { ViewProps } from "./view-props.ts";
 
 const MAX_IMAGE_BYTES = 50_000_000;

@@ -1,10 +1,10 @@
 import { navigate } from "wouter/use-browser-location";
 import type { ManifestEntry } from "../../../src/client/browser.ts";
+import { MAX_SHOWN_BYTES } from "../../read-file.ts";
 import { plural } from "../../ui/index.ts";
 import { useFiles } from "../files-context.ts";
 import { Waiting } from "../waiting.tsx";
 import { Lines } from "./lines.tsx";
-import { MAX_SHOWN_BYTES } from "./read-text.ts";
 import TextView from "./text-view.tsx";
 import { Truncated } from "./truncated.tsx";
 import { type Parsed, useParsed } from "./use-parsed.ts";

@@ -2,10 +2,10 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useMemo, useRef } from "react";
 import { useProject } from "../../project-context.tsx";
+import { MAX_SHOWN_BYTES, readText } from "../../read-file.ts";
 import { plural, useLoad } from "../../ui/index.ts";
 import { Scroller } from "../scroller.tsx";
 import { Waiting } from "../waiting.tsx";
-import { MAX_SHOWN_BYTES, readText } from "./read-text.ts";
 import { readTable, type Table } from "./table.ts";
 import { Truncated } from "./truncated.tsx";
 import type { ViewProps } from "./view-props.ts";

@@ -1,10 +1,10 @@
 import { navigate } from "wouter/use-browser-location";
 import { useProject } from "../../project-context.tsx";
+import { MAX_SHOWN_BYTES, readText } from "../../read-file.ts";
 import { useLoad } from "../../ui/index.ts";
 import { useFiles } from "../files-context.ts";
 import { Waiting } from "../waiting.tsx";
 import { Lines } from "./lines.tsx";
-import { MAX_SHOWN_BYTES, readText } from "./read-text.ts";
 import { Truncated } from "./truncated.tsx";
 import type { ViewProps } from "./view-props.ts";
 

@@ -1,10 +1,10 @@
-import type { ProjectClient } from "../../../src/client/browser.ts";
+import type { ProjectClient } from "../src/client/browser.ts";
+import { encodingSample, isMostlyUtf8 } from "../src/model/encoding.ts";
 
 /** More than any file that is kept as text by default, and little enough to parse in a blink. */
 export const MAX_SHOWN_BYTES = 6_000_000;
-const SAMPLE_BYTES = 32_000;
 
-export interface ShownText {
+interface ShownText {
   text: string;
   truncated: boolean;
 }
@@ -30,16 +30,11 @@ export async function readStart(
 /** The start of a file, in whatever encoding it was saved. */
 export async function readText(project: ProjectClient, path: string, at: number): Promise<ShownText> {
   const { bytes, truncated } = await readStart(project, path, at, MAX_SHOWN_BYTES);
-  try {
-    return {
-      text: new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: truncated }),
-      truncated,
-    };
-  } catch {
-    const { default: chardet } = await import("chardet");
-    // A long stretch of ASCII says nothing about the encoding.
-    const start = Math.max(0, bytes.findIndex((byte) => byte > 0x7f) - 1024);
-    const encoding = chardet.detect(bytes.subarray(start, start + SAMPLE_BYTES)) ?? undefined;
-    return { text: new TextDecoder(encoding).decode(bytes), truncated };
-  }
+  const encoding = isMostlyUtf8(bytes) ? "utf-8" : await guessEncoding(bytes);
+  return { text: new TextDecoder(encoding).decode(bytes, { stream: truncated }), truncated };
+}
+
+async function guessEncoding(bytes: Uint8Array): Promise<string | undefined> {
+  const { default: chardet } = await import("chardet");
+  return chardet.analyse(encodingSample(bytes)).find(({ name }) => name !== "UTF-8")?.name;
 }
