@@ -3,7 +3,8 @@ import { type ComponentProps, createContext, type ReactNode, use, useState } fro
 import { describeRunId } from "../../src/model/history/words.ts";
 import { useProject } from "../project-context.tsx";
 import { Button, useLoad } from "../ui/index.ts";
-import { UndoDialog, type UndoTarget } from "./undo-dialog.tsx";
+import type { UndoTarget } from "./runs.ts";
+import { UndoDialog } from "./undo-dialog.tsx";
 import { type Entry, useFeed } from "./use-feed.ts";
 
 const Scope = createContext({ recent: [] as Entry[], ask(_target: UndoTarget) {} });

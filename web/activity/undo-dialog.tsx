@@ -1,17 +1,21 @@
 import { useState } from "react";
 import { Link } from "wouter";
-import { CairnError, type Conflict, type Diff } from "../../src/client/browser.ts";
-import { subjectOf } from "../../src/model/history/words.ts";
+import { CairnError, type Diff } from "../../src/client/browser.ts";
 import { DiffView } from "../diff/diff-view.tsx";
 import { useProject } from "../project-context.tsx";
-import { Button, Dialog, ErrorNote, plural, RelativeTime, toast, useAction, useLoad } from "../ui/index.ts";
-import { changeUrl, fileUrl } from "../urls.ts";
-import { isNamed, shortName, undoLabel } from "./runs.ts";
-
-export type UndoTarget = { seq: number; run?: undefined } | { run: string; seq?: undefined };
-
-const EXPLAINED_FILES = 5;
-const LATER_CHANGES = 3;
+import {
+  ConfirmFooter,
+  Dialog,
+  ErrorNote,
+  plural,
+  RelativeTime,
+  toast,
+  useAction,
+  useLoad,
+} from "../ui/index.ts";
+import { changeUrl } from "../urls.ts";
+import { isNamed, shortName, type UndoTarget, undoLabel } from "./runs.ts";
+import { Obstacles } from "./undo-obstacles.tsx";
 
 /** Shows what an undo would do, and does it only when told to. */
 export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose(): void }) {
@@ -42,12 +46,13 @@ export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose():
   const conflicts = error instanceof CairnError ? error.conflicts : undefined;
   const diff = conflicts ? undefined : preview.data?.diff;
   const footer = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button variant="primary" disabled={!diff?.total || preview.loading || undo.busy} onClick={undo.run}>
-        {target.run ? undoLabel(target.run) : "Undo change"}
-      </Button>
-    </>
+    <ConfirmFooter
+      onCancel={onClose}
+      disabled={!diff?.total || preview.loading || undo.busy}
+      onClick={undo.run}
+    >
+      {target.run ? undoLabel(target.run) : "Undo change"}
+    </ConfirmFooter>
   );
   return (
     <Dialog wide title={titleOf(target)} onClose={onClose} footer={footer}>
@@ -99,55 +104,5 @@ function Preview({ diff: { total, files, from }, target: { seq, run } }: { diff:
       ))}
       {total > files.length && <p className="muted">And {plural(total - files.length, "more file")}.</p>}
     </>
-  );
-}
-
-function Obstacles({ target, conflicts }: { target: UndoTarget; conflicts: Conflict[] }) {
-  return (
-    <>
-      <p className="notice" role="alert">
-        <strong>This cannot be undone without losing later work.</strong> Nothing was changed. Undo the later
-        change first, or open the file and put it right by hand.
-      </p>
-      {conflicts.slice(0, EXPLAINED_FILES).map((conflict) => (
-        <Obstacle key={conflict.path} target={target} {...conflict} />
-      ))}
-      {conflicts.length > EXPLAINED_FILES && (
-        <p className="muted">And {plural(conflicts.length - EXPLAINED_FILES, "more file")}.</p>
-      )}
-    </>
-  );
-}
-
-function Obstacle({ target, path, reason }: Conflict & { target: UndoTarget }) {
-  const { project, name } = useProject();
-  const { data: later } = useLoad(async () => {
-    const { changes } = await project.log({ path, since: target.seq, maxPaths: 0 });
-    const start = target.run ? changes.findLastIndex(({ run }) => run === target.run) : -1;
-    return changes.slice(0, start < 0 ? undefined : start).filter(({ run }) => run !== target.run);
-  }, [project, path, target]);
-  return (
-    <div className="card rows">
-      <div>
-        <div className="grow">
-          <div className="truncate">
-            <Link href={fileUrl(name, path)} className="quiet-link">
-              <strong>{path}</strong>
-            </Link>
-          </div>
-          <p className="muted small">{reason}</p>
-        </div>
-      </div>
-      {later?.slice(0, LATER_CHANGES).map(({ seq, actor, message }) => (
-        <div key={seq}>
-          <span className="truncate grow">
-            Changed later by <strong>{actor.name}</strong>: {subjectOf(message)}
-          </span>
-          <Link href={changeUrl(name, seq)} className="button">
-            See change {seq}
-          </Link>
-        </div>
-      ))}
-    </div>
   );
 }

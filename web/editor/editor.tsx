@@ -1,14 +1,13 @@
 import "./editor.css";
-import { Info, TriangleAlert } from "lucide-react";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { hasCode } from "../../src/model/errors.ts";
 import { useFiles } from "../files/files-context.ts";
 import { PaneHeader } from "../files/pane-header.tsx";
 import { Waiting } from "../files/waiting.tsx";
 import { useProject } from "../project-context.tsx";
 import { Button, Dialog, Form, toast, useLoad } from "../ui/index.ts";
 import { EditSession } from "./edit-session.ts";
+import { Notices } from "./notices.tsx";
 import { TextEditor } from "./text-editor.tsx";
 
 export default function Editor({ path }: { path: string }) {
@@ -95,46 +94,4 @@ function useWatch(session: EditSession) {
     addEventListener("beforeunload", (event) => session.isAtRisk && event.preventDefault(), { signal });
     return () => stop.abort();
   }, [session]);
-}
-
-function Notices({ session }: { session: EditSession }) {
-  const { clash, notice, error, isUnkept } = session.state;
-  const isOffline = hasCode(error, "unavailable");
-  return (
-    <>
-      {(isOffline || isUnkept) && (
-        <p className="banner warning" role="alert">
-          <TriangleAlert />
-          {isUnkept
-            ? "This browser cannot keep a draft. Save before you leave."
-            : "The server cannot be reached. Your draft is safe in this browser."}
-        </p>
-      )}
-      {!isOffline && Boolean(error) && <Waiting error={error} />}
-      <div role="status">
-        {notice && !clash && (
-          <p className="banner">
-            <Info />
-            {notice}
-          </p>
-        )}
-      </div>
-      {clash && (
-        <>
-          <div className="banner warning" role="alert">
-            <TriangleAlert />
-            <p className="grow">
-              <strong>{clash.who} changed this file while you were editing.</strong> {clash.reason} Make your
-              side what it should be, then save.
-            </p>
-            <Button onClick={() => session.type(clash.theirs)}>Use theirs everywhere</Button>
-          </div>
-          <div className="conflict-sides">
-            <span className="truncate">Theirs: {clash.who}</span>
-            <span className="truncate">Yours</span>
-          </div>
-        </>
-      )}
-    </>
-  );
 }

@@ -2,15 +2,15 @@ import { history, historyKeymap } from "@codemirror/commands";
 import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { MergeView } from "@codemirror/merge";
-import { EditorState, type Extension, StateEffect, StateField, Transaction } from "@codemirror/state";
-import { Decoration, EditorView, keymap } from "@codemirror/view";
+import { EditorState, type Extension, Transaction } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useRef } from "react";
-import { CairnError } from "../../src/client/browser.ts";
 import { kindOf } from "../files/kinds.ts";
-import { codeSetup, startOfLine } from "./code-setup.ts";
+import { codeSetup } from "./code-setup.ts";
 import { changesBetween, DIFF_BOUNDS } from "./combine.ts";
 import type { EditSession } from "./edit-session.ts";
+import { incoming, refused, showRefusal } from "./line-marks.ts";
 
 const markdown = [
   markdownLanguage,
@@ -25,45 +25,6 @@ const markdown = [
     ]),
   ),
 ];
-
-/** Marks the text that last came from someone else. */
-const incoming = StateField.define({
-  create: () => Decoration.none,
-  update(marks, transaction) {
-    if (!transaction.annotation(Transaction.remote)) return marks.map(transaction.changes);
-    const ranges: [number, number][] = [];
-    transaction.changes.iterChangedRanges((_from, _to, from, to) => to > from && ranges.push([from, to]));
-    return Decoration.set(ranges.map((range) => Decoration.mark({ class: "cm-incoming" }).range(...range)));
-  },
-  provide: (field) => EditorView.decorations.from(field),
-});
-
-const refuse = StateEffect.define<number[]>();
-
-/** Marks the lines that start at the offsets of the last `refuse`. */
-const refused = StateField.define({
-  create: () => Decoration.none,
-  update(marks, { changes, effects }) {
-    const starts = effects.find((effect) => effect.is(refuse))?.value;
-    const mark = Decoration.line({ class: "cm-refused" });
-    return starts
-      ? Decoration.set(
-          starts.map((start: number) => mark.range(start)),
-          true,
-        )
-      : marks.map(changes);
-  },
-  provide: (field) => EditorView.decorations.from(field),
-});
-
-/** Marks the lines that an error names and goes to the first. Without an error it clears the marks. */
-function showRefusal(view: EditorView, error: unknown): void {
-  const violations = (error instanceof CairnError && error.violations) || [];
-  const starts = violations.flatMap(({ line }) => (line ? startOfLine(view.state, line) : []));
-  view.dispatch({ effects: refuse.of(starts) });
-  if (starts[0] === undefined) return;
-  view.dispatch({ effects: EditorView.scrollIntoView(starts[0], { y: "center" }) });
-}
 
 /** The session's text. With `theirs`, the other side of a conflict lies to its left. */
 export function TextEditor({ session, theirs }: { session: EditSession; theirs?: string }) {

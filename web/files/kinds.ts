@@ -1,8 +1,8 @@
 import { File, FileImage, FileSpreadsheet, FileText, Folder, Link2, type LucideIcon } from "lucide-react";
 import type { FolderEntry } from "../../src/client/browser.ts";
-import { imageTypeOf } from "../diff/image-diff.tsx";
+import { imageTypeOf } from "../project-image.tsx";
 
-export type Kind = "markdown" | "table" | "image" | "pdf" | "other";
+type Kind = "markdown" | "table" | "image" | "pdf" | "other";
 
 export function kindOf(path: string): Kind {
   if (/\.(md|markdown)$/i.test(path)) return "markdown";

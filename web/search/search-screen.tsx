@@ -1,8 +1,7 @@
 import { Search } from "lucide-react";
-import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useProject } from "../project-context.tsx";
-import { Button, Empty, Page } from "../ui/index.ts";
+import { Button, Empty, Page, Tabs } from "../ui/index.ts";
 import { useQuery } from "../urls.ts";
 import { AskResults } from "./ask-results.tsx";
 import { FindResults, GrepResults } from "./results.tsx";
@@ -58,17 +57,12 @@ export function SearchScreen() {
             {mode === "ask" ? "Ask" : "Search"}
           </Button>
         </div>
-        <nav className="tabs" aria-label="Kind of search">
-          {Object.entries(MODES).map(([other, label]) => (
-            <Link
-              key={other}
-              href={searchUrl(name, { mode: other as Mode, q: q || undefined })}
-              aria-current={other === mode ? "page" : undefined}
-            >
-              {label}
-            </Link>
-          ))}
-        </nav>
+        <Tabs
+          label="Kind of search"
+          tabs={MODES}
+          current={mode}
+          hrefOf={(other) => searchUrl(name, { mode: other as Mode, q: q || undefined })}
+        />
         {mode === "grep" && (
           <div className="search-options">
             {option("case", "Match case")}

@@ -1,7 +1,7 @@
 import "./settings.css";
-import { Link, Redirect } from "wouter";
+import { Redirect } from "wouter";
 import { useProject } from "../project-context.tsx";
-import { Page } from "../ui/index.ts";
+import { Page, Tabs } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { Agents } from "./agents.tsx";
 import { People } from "./people.tsx";
@@ -9,27 +9,23 @@ import { Rules } from "./rules.tsx";
 import { Storage } from "./storage.tsx";
 import { Webhooks } from "./webhooks.tsx";
 
-const TABS = { People, Agents, Storage, Rules, Webhooks };
+const SECTIONS = { People, Agents, Storage, Rules, Webhooks };
 
 export function SettingsScreen({ tab = "people" }: { tab?: string }) {
   const { name, role } = useProject();
-  const tabs = Object.entries(TABS).filter(([label]) => label !== "Webhooks" || role === "owner");
-  const [current, Tab] = tabs.find(([label]) => label.toLowerCase() === tab) ?? [];
-  if (!Tab) return <Redirect to={projectUrl(name, "/settings")} replace />;
+  const allowed = Object.entries(SECTIONS).filter(([label]) => label !== "Webhooks" || role === "owner");
+  const [, Section] = allowed.find(([label]) => label.toLowerCase() === tab) ?? [];
+  if (!Section) return <Redirect to={projectUrl(name, "/settings")} replace />;
+  const tabs = Object.fromEntries(allowed.map(([label]) => [label.toLowerCase(), label]));
   return (
     <Page title="Settings">
-      <nav className="tabs" aria-label="Settings">
-        {tabs.map(([label]) => (
-          <Link
-            key={label}
-            href={projectUrl(name, `/settings/${label.toLowerCase()}`)}
-            aria-current={label === current ? "page" : undefined}
-          >
-            {label}
-          </Link>
-        ))}
-      </nav>
-      <Tab />
+      <Tabs
+        label="Settings"
+        tabs={tabs}
+        current={tab}
+        hrefOf={(key) => projectUrl(name, `/settings/${key}`)}
+      />
+      <Section />
     </Page>
   );
 }

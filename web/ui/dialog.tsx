@@ -1,5 +1,12 @@
 import { X } from "lucide-react";
-import { type ReactNode, type SyntheticEvent, useId, useLayoutEffect, useRef } from "react";
+import {
+  type ComponentProps,
+  type ReactNode,
+  type SyntheticEvent,
+  useId,
+  useLayoutEffect,
+  useRef,
+} from "react";
 import { Button } from "./button.tsx";
 
 /** The props that show a `<dialog>` for as long as it is mounted, with the focus in its first field. */
@@ -39,5 +46,15 @@ export function Dialog({ title, onClose, wide, footer, children }: Props) {
       <div className="dialog-body stack">{children}</div>
       {footer && <footer className="row">{footer}</footer>}
     </dialog>
+  );
+}
+
+/** A footer of Cancel, and the button that goes ahead. */
+export function ConfirmFooter({ onCancel, ...rest }: ComponentProps<typeof Button> & { onCancel(): void }) {
+  return (
+    <>
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button variant="primary" {...rest} />
+    </>
   );
 }

@@ -4,7 +4,7 @@ import { navigate } from "wouter/use-browser-location";
 import { foldersAbove, joinPath, splitPath } from "../../../src/model/paths.ts";
 import { useProject } from "../../project-context.tsx";
 import {
-  Button,
+  ConfirmFooter,
   Dialog,
   ErrorNote,
   Field,
@@ -117,12 +117,14 @@ export function DeleteDialog({ path, seq, onClose }: Props) {
       title={`Delete ${splitPath(path)[1]}?`}
       onClose={onClose}
       footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="danger" disabled={!paths || deletion.busy} onClick={deletion.run}>
-            Delete
-          </Button>
-        </>
+        <ConfirmFooter
+          onCancel={onClose}
+          variant="danger"
+          disabled={!paths || deletion.busy}
+          onClick={deletion.run}
+        >
+          Delete
+        </ConfirmFooter>
       }
     >
       <p>

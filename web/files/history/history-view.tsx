@@ -3,10 +3,10 @@ import { useState } from "react";
 import { Link } from "wouter";
 import type { LogPage } from "../../../src/client/browser.ts";
 import { subjectOf } from "../../../src/model/history/words.ts";
-import { DiffView } from "../../diff/diff-view.tsx";
+import { ChangeDiffs } from "../../diff/change-diffs.tsx";
 import { useProject } from "../../project-context.tsx";
-import { Avatar, Disclosure, ErrorNote, plural, RelativeTime, useLoad } from "../../ui/index.ts";
-import { changeUrl, fileUrl } from "../../urls.ts";
+import { Avatar, Disclosure, RelativeTime, useLoad } from "../../ui/index.ts";
+import { fileUrl } from "../../urls.ts";
 import { useFiles } from "../files-context.ts";
 import { Waiting } from "../waiting.tsx";
 import { More } from "./more.tsx";
@@ -75,24 +75,7 @@ function Row({ change, isCurrent }: { change: Version; isCurrent: boolean }) {
           </span>
         )}
       </div>
-      {isOpen && <Edits path={path} seq={seq} />}
+      {isOpen && <ChangeDiffs seq={seq} path={path || undefined} firstBytes={50_000} />}
     </li>
-  );
-}
-
-function Edits({ path, seq }: { path: string; seq: number }) {
-  const { project, name } = useProject();
-  const { data, error } = useLoad(
-    () => project.diff({ to: seq, path: path || undefined, limit: 20 }),
-    [path, seq],
-  );
-  return (
-    <div className="stack version-edits">
-      <ErrorNote error={error} />
-      {data?.files.map((file) => (
-        <DiffView key={file.path} file={file} from={data.from} to={data.to} />
-      ))}
-      {data?.next && <Link href={changeUrl(name, seq)}>See all {plural(data.total, "file")}</Link>}
-    </div>
   );
 }

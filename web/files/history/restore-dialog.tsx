@@ -2,7 +2,16 @@ import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { DiffView } from "../../diff/diff-view.tsx";
 import { useProject } from "../../project-context.tsx";
-import { Button, Dialog, ErrorNote, plural, toast, useAction, useLoad } from "../../ui/index.ts";
+import {
+  Button,
+  ConfirmFooter,
+  Dialog,
+  ErrorNote,
+  plural,
+  toast,
+  useAction,
+  useLoad,
+} from "../../ui/index.ts";
 import { fileUrl } from "../../urls.ts";
 
 interface Props {
@@ -45,12 +54,9 @@ function RestoreDialog({ path, at, onClose }: Props & { onClose(): void }) {
       title={`Restore ${path || "the whole project"}?`}
       onClose={onClose}
       footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" disabled={!total || restore.busy} onClick={restore.run}>
-            Restore
-          </Button>
-        </>
+        <ConfirmFooter onCancel={onClose} disabled={!total || restore.busy} onClick={restore.run}>
+          Restore
+        </ConfirmFooter>
       }
     >
       <ErrorNote error={restore.error ?? preview.error} />

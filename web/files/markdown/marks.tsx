@@ -3,10 +3,10 @@ import { createContext, type ReactNode, use } from "react";
 import { Link } from "wouter";
 import { joinPath, splitPath } from "../../../src/model/paths.ts";
 import { type Cited, isStale, type Link as WikiMark } from "../../../src/model/wiki/marks.ts";
+import { ProjectImage } from "../../project-image.tsx";
 import { fileUrl } from "../../urls.ts";
 import { useFiles } from "../files-context.ts";
 import { kindOf } from "../kinds.ts";
-import { ProjectImage } from "../views/image-view.tsx";
 import { fileOf, follow } from "./links.ts";
 import { slugOf } from "./parse.ts";
 

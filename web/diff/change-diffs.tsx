@@ -1,0 +1,38 @@
+import { useState } from "react";
+import { Link } from "wouter";
+import { useProject } from "../project-context.tsx";
+import { Button, ErrorNote, plural, useLoad, useReloadWhile } from "../ui/index.ts";
+import { changeUrl } from "../urls.ts";
+import { DiffView } from "./diff-view.tsx";
+
+const MAX_FILES = 20;
+const MAX_BYTES = 2_000_000;
+
+/** What one change did at or inside `path`. `firstBytes` is how much text to show before being asked for more. */
+export function ChangeDiffs({ seq, path, firstBytes }: { seq: number; path?: string; firstBytes: number }) {
+  const { project, name } = useProject();
+  const [maxBytes, setMaxBytes] = useState(firstBytes);
+  const loaded = useLoad(
+    () => project.diff({ to: seq, path, maxBytes, limit: MAX_FILES }),
+    [project, seq, path, maxBytes],
+  );
+  useReloadWhile(loaded, ({ files }) => files.some(({ compared }) => compared === "pending"));
+  const { files = [], total = 0, from, to } = loaded.data ?? {};
+  const unseen = total - files.length;
+  const canGrow =
+    maxBytes < MAX_BYTES && ((unseen > 0 && files.length < MAX_FILES) || files.at(-1)?.truncated);
+  return (
+    <div className="change-diffs">
+      <ErrorNote error={loaded.error} />
+      {files.map((file) => (
+        <DiffView key={file.path} file={file} from={from} to={to} />
+      ))}
+      {canGrow && (
+        <Button onClick={() => setMaxBytes(maxBytes * 10)}>
+          Show more{unseen > 0 && ` (${plural(unseen, "other file")})`}
+        </Button>
+      )}
+      {!canGrow && unseen > 0 && <Link href={changeUrl(name, seq)}>See all {plural(total, "file")}</Link>}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import { Info, TriangleAlert } from "lucide-react";
+import { hasCode } from "../../src/model/errors.ts";
+import { Waiting } from "../files/waiting.tsx";
+import { Button } from "../ui/index.ts";
+import type { EditSession } from "./edit-session.ts";
+
+/** What the person must know about their draft, their last save and other people's edits. */
+export function Notices({ session }: { session: EditSession }) {
+  const { clash, notice, error, isUnkept } = session.state;
+  const isOffline = hasCode(error, "unavailable");
+  return (
+    <>
+      {(isOffline || isUnkept) && (
+        <p className="banner warning" role="alert">
+          <TriangleAlert />
+          {isUnkept
+            ? "This browser cannot keep a draft. Save before you leave."
+            : "The server cannot be reached. Your draft is safe in this browser."}
+        </p>
+      )}
+      {!isOffline && Boolean(error) && <Waiting error={error} />}
+      <div role="status">
+        {notice && !clash && (
+          <p className="banner">
+            <Info />
+            {notice}
+          </p>
+        )}
+      </div>
+      {clash && (
+        <>
+          <div className="banner warning" role="alert">
+            <TriangleAlert />
+            <p className="grow">
+              <strong>{clash.who} changed this file while you were editing.</strong> {clash.reason} Make your
+              side what it should be, then save.
+            </p>
+            <Button onClick={() => session.type(clash.theirs)}>Use theirs everywhere</Button>
+          </div>
+          <div className="conflict-sides">
+            <span className="truncate">Theirs: {clash.who}</span>
+            <span className="truncate">Yours</span>
+          </div>
+        </>
+      )}
+    </>
+  );
+}

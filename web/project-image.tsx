@@ -1,0 +1,45 @@
+import { useState } from "react";
+import { useProject } from "./project-context.tsx";
+import { readStart } from "./read-file.ts";
+import { useLoad } from "./ui/index.ts";
+
+export const MAX_IMAGE_BYTES = 50_000_000;
+
+/** SVG is left out: it can hold script, and its text makes a better diff. */
+export function imageTypeOf(path: string): string | undefined {
+  const extension = /\.(png|jpe?g|gif|webp|avif|bmp)$/i.exec(path)?.[1];
+  return extension && `image/${extension.toLowerCase().replace("jpg", "jpeg")}`;
+}
+
+interface Props {
+  path: string;
+  seq?: number;
+  alt: string;
+  width?: number;
+}
+
+/** An image from the project. Inside `<img>` an SVG runs no script and loads nothing. */
+export function ProjectImage({ path, seq, alt, width }: Props) {
+  const { project } = useProject();
+  const [broken, setBroken] = useState<string>();
+  const { data: address, error } = useLoad(
+    async (signal) => {
+      const { bytes, truncated } = await readStart(project, path, seq, MAX_IMAGE_BYTES);
+      signal.throwIfAborted();
+      if (truncated) throw new RangeError("The image is too large.");
+      const address = URL.createObjectURL(new Blob([bytes], { type: imageTypeOf(path) ?? "image/svg+xml" }));
+      signal.addEventListener("abort", () => URL.revokeObjectURL(address));
+      return address;
+    },
+    [path, seq],
+  );
+  if (error || (address && address === broken))
+    return <span className="muted">The image {path} cannot be shown.</span>;
+  // Once an SVG's address is gone, nobody can open it as a page of this site.
+  const forget = () => address && !imageTypeOf(path) && URL.revokeObjectURL(address);
+  return (
+    address && (
+      <img src={address} alt={alt} width={width} onLoad={forget} onError={() => setBroken(address)} />
+    )
+  );
+}

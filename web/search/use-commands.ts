@@ -1,0 +1,77 @@
+import {
+  Bot,
+  Box,
+  FileText,
+  Folder,
+  Gauge,
+  LayoutGrid,
+  MessageCircleQuestion,
+  Search,
+  TextSearch,
+  User,
+  Users,
+} from "lucide-react";
+import { splitPath } from "../../src/model/paths.ts";
+import { cairn } from "../cairn.ts";
+import { useSession } from "../session.tsx";
+import { type Place, placesIn } from "../shell/places.ts";
+import { useLoad } from "../ui/index.ts";
+import { fileUrl, projectUrl } from "../urls.ts";
+import { searchUrl } from "./search-url.ts";
+
+const MAX_PLACES = 12;
+
+/** The screens, projects and files that match what is typed, then searches for it. */
+export function useCommands(project: string | undefined, q: string) {
+  const { projects } = useSession();
+  const {
+    data: files = [],
+    loading,
+    error,
+  } = useLoad(
+    async (signal): Promise<Place[]> => {
+      if (!project || !q) return [];
+      const { entries } = await cairn.project(project).matchNames(q, { limit: 8, signal });
+      return entries.map(({ path, kind }) => {
+        const [detail, label] = splitPath(path);
+        return { label, detail, icon: kind === "folder" ? Folder : FileText, href: fileUrl(project, path) };
+      });
+    },
+    [project, q],
+  );
+  const places: Place[] = [
+    ...(project ? [...placesIn(project), ...settingsOf(project)] : []),
+    { label: "All projects", icon: LayoutGrid, href: "/projects" },
+    { label: "Account", icon: User, href: "/account" },
+    ...projects
+      .filter(({ name }) => name !== project)
+      .map(({ name }) => ({ label: name, detail: "Project", icon: Box, href: projectUrl(name) })),
+  ];
+  const matching = places.filter(({ label }) => ` ${label}`.toLowerCase().includes(` ${q.toLowerCase()}`));
+  const items = [
+    ...matching.slice(0, MAX_PLACES),
+    ...files,
+    ...(project && q ? searchesFor(project, q) : []),
+  ];
+  return { items, loading, error };
+}
+
+function settingsOf(project: string): Place[] {
+  return [
+    { label: "People", icon: Users },
+    { label: "Agents", icon: Bot },
+    { label: "Storage", icon: Gauge },
+  ].map((tab) => ({
+    ...tab,
+    detail: "Settings",
+    href: projectUrl(project, `/settings/${tab.label.toLowerCase()}`),
+  }));
+}
+
+function searchesFor(project: string, q: string): Place[] {
+  return [
+    { label: `Search for “${q}”`, icon: Search, href: searchUrl(project, { mode: "find", q }) },
+    { label: `Find the exact text “${q}”`, icon: TextSearch, href: searchUrl(project, { mode: "grep", q }) },
+    { label: `Ask “${q}”`, icon: MessageCircleQuestion, href: searchUrl(project, { mode: "ask", q }) },
+  ];
+}
