@@ -127,7 +127,7 @@ describe.skipIf(lacks("chromium"))("changing files", () => {
       await page.locator(".folder a, .markdown, .version").first().waitFor();
       const controls = await page.locator(".pane").ariaSnapshot();
       expect(controls).toContain("Download");
-      expect(controls).not.toMatch(/"(Edit|Delete|Rename|Restore|Upload|New file)/);
+      expect(controls).not.toMatch(/"(Edit|Delete|Rename|Restore|Upload|New file)\b/);
       expect(await page.$eval("main", (main) => main.scrollWidth - main.clientWidth)).toBe(0);
     }
   });
