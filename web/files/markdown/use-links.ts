@@ -1,5 +1,5 @@
+import pLimit from "p-limit";
 import { useMemo } from "react";
-import { Turns } from "../../../src/model/turns.ts";
 import { citationKey } from "../../../src/model/wiki/marks.ts";
 import { useProject } from "../../project-context.tsx";
 import { useLoad } from "../../ui/index.ts";
@@ -14,7 +14,7 @@ export interface Backlink {
 }
 
 /** Each search reads the whole project, so pages that are left before their turn get none. */
-const searches = new Turns();
+const inTurn = pLimit(1);
 
 /** A knowledge project derives links at its head. Elsewhere they are looked up by name, after the page shows. */
 export function useLinks(path: string, links: Links) {
@@ -40,7 +40,7 @@ export function useLinks(path: string, links: Links) {
     async (signal) =>
       isDerived || at !== undefined
         ? []
-        : searches.take(async () => (signal.aborted ? [] : searchBacklinks(project, path))),
+        : inTurn(async () => (signal.aborted ? [] : searchBacklinks(project, path))),
     [path],
   );
   const page = useMemo<Page>(() => data ?? { path, isLookedUp: Boolean(error) }, [data, path, error]);
