@@ -176,7 +176,8 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
     await eventually(() => page.locator(".cm-refused").allTextContents()).toEqual(["See [[open"]);
     await expectPresentable(page);
     await typeAfter(page, "[[open", "]]");
-    await press(page, "Save");
+    // As with Caps Lock on.
+    await page.keyboard.press("Control+S");
     await see(page, /^Saved$/);
     expect(await page.locator(".cm-refused").count()).toBe(0);
   });

@@ -126,6 +126,10 @@ describe.skipIf(lacks("chromium"))("looking at files", () => {
     expect(await page.getByRole("row").count()).toBeLessThan(60);
     await page.goto(urlOf(project, "long.csv", "?line=40000"));
     await eventually(() => page.locator(".cm-marked").textContent()).toBe("row 40000,x");
+    await page.keyboard.press("Control+f");
+    await page.keyboard.type("row 12345,");
+    await page.keyboard.press("Enter");
+    await page.locator(".cm-searchMatch", { hasText: "row 12345," }).waitFor();
   });
 
   test("a PDF opens at its page beside its text, and a damaged one says so", async () => {

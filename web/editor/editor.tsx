@@ -5,7 +5,7 @@ import { useFiles } from "../files/files-context.ts";
 import { PaneHeader } from "../files/pane-header.tsx";
 import { Waiting } from "../files/waiting.tsx";
 import { useProject } from "../project-context.tsx";
-import { Button, Dialog, Form, toast, useLoad } from "../ui/index.ts";
+import { Button, Dialog, Form, toast, useLoad, useShortcut } from "../ui/index.ts";
 import { EditSession } from "./edit-session.ts";
 import { Notices } from "./notices.tsx";
 import { TextEditor } from "./text-editor.tsx";
@@ -81,17 +81,11 @@ function useWatch(session: EditSession) {
   useEffect(() => {
     if (isLive && session.state.sent) void session.save();
   }, [session, isLive]);
+  // Saving over someone's edit takes a deliberate click, not a habit.
+  useShortcut("s", () => session.state.clash ?? session.save());
   useEffect(() => {
-    const stop = new AbortController();
-    const { signal } = stop;
-    const onKey = (event: KeyboardEvent) => {
-      if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
-      event.preventDefault();
-      // Saving over someone's edit takes a deliberate click, not a habit.
-      if (!session.state.clash) void session.save();
-    };
-    addEventListener("keydown", onKey, { signal });
-    addEventListener("beforeunload", (event) => session.isAtRisk && event.preventDefault(), { signal });
-    return () => stop.abort();
+    const warn = (event: Event) => session.isAtRisk && event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
   }, [session]);
 }

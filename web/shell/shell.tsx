@@ -5,7 +5,7 @@ import { Link, useLocation } from "wouter";
 import logo from "../logo.svg";
 import { CommandMenu } from "../search/command-menu.tsx";
 import { useSession } from "../session.tsx";
-import { Avatar } from "../ui/index.ts";
+import { Avatar, useShortcut } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { CrashGuard } from "./crash-guard.tsx";
 import { type Place, placesIn } from "./places.ts";
@@ -18,15 +18,7 @@ export function Shell({ project, children }: { project?: string; children: React
   const [isMenuOpen, setMenuOpen] = useState(false);
   const [location] = useLocation();
   const main = useRef<HTMLElement>(null);
-  useEffect(() => {
-    const toggle = (event: KeyboardEvent) => {
-      if (event.key?.toLowerCase() !== "k" || !(event.metaKey || event.ctrlKey) || event.shiftKey) return;
-      event.preventDefault();
-      setMenuOpen((isOpen) => !isOpen);
-    };
-    addEventListener("keydown", toggle);
-    return () => removeEventListener("keydown", toggle);
-  }, []);
+  useShortcut("k", () => setMenuOpen((isOpen) => !isOpen));
   useEffect(() => {
     if (location) main.current?.scrollTo(0, 0);
   }, [location]);

@@ -14,3 +14,4 @@ export { Tabs } from "./tabs.tsx";
 export { toast } from "./toast.tsx";
 export { useAction } from "./use-action.ts";
 export { useLoad, useReloadWhile } from "./use-load.ts";
+export { useShortcut } from "./use-shortcut.ts";

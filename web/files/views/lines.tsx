@@ -1,7 +1,9 @@
+import { openSearchPanel } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
 import { useEffect, useRef } from "react";
 import { codeSetup, startOfLine } from "../../editor/code-setup.ts";
+import { useShortcut } from "../../ui/index.ts";
 
 interface Props {
   text: string;
@@ -45,5 +47,7 @@ export function Lines({ text, label, line, isStart, onPickLine }: Props) {
         : [],
     });
   }, [line, isStart]);
+  // The browser's own search would see only the lines that are drawn.
+  useShortcut("f", () => Boolean(host.current?.offsetParent) && openSearchPanel(view.current as EditorView));
   return <div ref={host} className="code-pane" />;
 }
