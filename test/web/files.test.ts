@@ -204,4 +204,11 @@ describe.skipIf(lacks("chromium"))("looking at files", () => {
       await page.getByRole("navigation", { name: "Linked from" }).getByText("daily/today.md").waitFor();
     },
   );
+
+  test("a change that has not happened is not taken for a deletion", async () => {
+    const project = await app.server.project({ "a.md": "" });
+    const page = await app.open(urlOf(project, "a.md", "?at=99"));
+    expect(await page.getByRole("alert").innerText()).toContain("99");
+    expect(await page.getByRole("button", { name: "Restore" }).count()).toBe(0);
+  });
 });

@@ -19,7 +19,7 @@ import { Waiting } from "./waiting.tsx";
 /** One file or folder, in whichever view the address asks for. */
 export function Pane({ path, ...place }: FilePlace & { path: string }) {
   const { listings, at } = useFiles();
-  const { isLive } = useProject();
+  const { isLive, head } = useProject();
   const listed = useListed(path);
   useEffect(() => void (isLive && listings.retry()), [listings, isLive]);
   const { self, seq = 0, error } = listed ?? {};
@@ -33,13 +33,13 @@ export function Pane({ path, ...place }: FilePlace & { path: string }) {
     if (view === "authors") return <BlameView path={path} seq={seq} />;
     if (listed && self?.kind === "folder") return <FolderView path={path} listed={listed} />;
     if (self) return <FileView {...place} file={self} seq={seq} view={view} />;
-    if (hasCode(error, "not-found")) return <Missing path={path} seq={seq} />;
+    if (hasCode(error, "not-found") && (at ?? head) <= head) return <Missing path={path} seq={seq} />;
     return <Waiting error={error} />;
   }
   return (
     <>
       <PaneHeader path={path}>{self && <Actions entry={self} seq={seq} />}</PaneHeader>
-      {at !== undefined && <PastBanner path={path} at={at} canRestore={self !== undefined} />}
+      {at !== undefined && at <= head && <PastBanner path={path} at={at} canRestore={self !== undefined} />}
       <DraftNotes path={path} />
       {self && <PaneTabs entry={self} seq={seq} tabs={tabs} view={view} />}
       {body()}
