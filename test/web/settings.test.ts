@@ -104,4 +104,15 @@ describe.skipIf(lacks("chromium"))("settings", () => {
     await expect(project.state()).rejects.toMatchObject({ code: "not-found" });
     await expectPresentable(page);
   });
+
+  test("the command menu reaches every tab", async () => {
+    const project = await app.server.project();
+    const page = await app.open(`/p/${project.name}/settings`);
+    await page.getByRole("heading", { name: "People" }).waitFor();
+    const tabs = await page.locator(".tabs a").allTextContents();
+    await page.keyboard.press("Control+k");
+    await page.getByRole("option").first().waitFor();
+    const offered = await page.getByRole("option").allTextContents();
+    expect(offered).toEqual(expect.arrayContaining(tabs.map((tab) => `${tab}Settings`)));
+  });
 });

@@ -6,11 +6,14 @@ import {
   Gauge,
   LayoutGrid,
   MessageCircleQuestion,
+  Scale,
   Search,
   TextSearch,
   User,
   Users,
+  Webhook,
 } from "lucide-react";
+import type { Role } from "../../src/client/browser.ts";
 import { splitPath } from "../../src/model/paths.ts";
 import { cairn } from "../cairn.ts";
 import { useSession } from "../session.tsx";
@@ -39,8 +42,9 @@ export function useCommands(project: string | undefined, q: string) {
     },
     [project, q],
   );
+  const role = projects.find(({ name }) => name === project)?.role;
   const places: Place[] = [
-    ...(project ? [...placesIn(project), ...settingsOf(project)] : []),
+    ...(project ? [...placesIn(project), ...settingsOf(project, role)] : []),
     { label: "All projects", icon: LayoutGrid, href: "/projects" },
     { label: "Account", icon: User, href: "/account" },
     ...projects
@@ -56,11 +60,13 @@ export function useCommands(project: string | undefined, q: string) {
   return { items, loading, error };
 }
 
-function settingsOf(project: string): Place[] {
+function settingsOf(project: string, role?: Role): Place[] {
   return [
     { label: "People", icon: Users },
     { label: "Agents", icon: Bot },
     { label: "Storage", icon: Gauge },
+    { label: "Rules", icon: Scale },
+    ...(role === "owner" ? [{ label: "Webhooks", icon: Webhook }] : []),
   ].map((tab) => ({
     ...tab,
     detail: "Settings",
