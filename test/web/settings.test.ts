@@ -111,8 +111,8 @@ describe.skipIf(lacks("chromium"))("settings", () => {
     await page.getByRole("heading", { name: "People" }).waitFor();
     const tabs = await page.locator(".tabs a").allTextContents();
     await page.keyboard.press("Control+k");
-    await page.getByRole("option").first().waitFor();
-    const offered = await page.getByRole("option").allTextContents();
+    await page.getByRole("listbox").waitFor();
+    const offered = await page.getByRole("listbox").getByRole("option").allTextContents();
     expect(offered).toEqual(expect.arrayContaining(tabs.map((tab) => `${tab}Settings`)));
   });
 });
