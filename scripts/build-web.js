@@ -19,7 +19,6 @@ export async function buildWeb() {
     metafile: true,
     format: "esm",
     target: "es2022",
-    alias: { "node:buffer": "./web/node-buffer.ts" },
     loader: { ".woff2": "file", ".svg": "file", ".wasm": "file" },
     logLevel: "warning",
   });

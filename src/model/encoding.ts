@@ -1,7 +1,15 @@
-import { isUtf8 } from "node:buffer";
-
 const SAMPLE_BYTES = 256 * 1024;
 const LEAD_BYTES = 1024;
+
+/** Does without Node's own, so that the web app can judge a text as the server does. */
+export function isUtf8(bytes: Uint8Array): boolean {
+  try {
+    new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** The part of a text that shows its encoding. A long stretch of ASCII says nothing about it. */
 export function encodingSample(bytes: Uint8Array): Uint8Array {

@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { isUtf8 } from "../../src/model/encoding.ts";
 import { ifOverBudget } from "../../src/model/merge/budget.ts";
 import { diffLines } from "../../src/model/merge/diff-lines.ts";
 

@@ -1,5 +1,4 @@
 import type { FolderEntry, ProjectClient } from "../../src/client/browser.ts";
-import { ATTRIBUTES } from "../../src/model/attributes.ts";
 import { foldersAbove, splitPath } from "../../src/model/paths.ts";
 
 /** What is known of one path. */
@@ -14,6 +13,7 @@ export interface Listed {
   error?: unknown;
 }
 
+const ATTRIBUTES = ".gitattributes";
 const FIRST_PAGE = 200;
 const LATER_PAGE = 2000;
 const natural = new Intl.Collator(undefined, { numeric: true });

@@ -1,6 +1,5 @@
 import "./views.css";
 import type { FolderEntry } from "../../../src/client/browser.ts";
-import { isMarkupDocument } from "../../../src/model/document.ts";
 import { onDemand } from "../../ui/index.ts";
 import { isText, kindOf } from "../kinds.ts";
 import { MarkdownView } from "../markdown/markdown-view.tsx";
@@ -14,6 +13,8 @@ const TextView = onDemand(() => import("./text-view.tsx"));
 
 /** Past this, laying out one long list or table would hold up the page. */
 const MAX_RENDERED_BYTES = 300_000;
+/** Text that is parsed before agents read it. */
+const MARKUP = /\.(x?html?|eml|rtf)$/i;
 
 function shapeOf(file: FolderEntry) {
   const { kind, path, size = 0 } = file;
@@ -23,7 +24,7 @@ function shapeOf(file: FolderEntry) {
 }
 
 function plainShapeOf({ large, path }: FolderEntry) {
-  return large || isMarkupDocument(path) ? "document" : "text";
+  return large || MARKUP.test(path) ? "document" : "text";
 }
 
 /** The ways to look at a file's content, by their `view` in the address. */
