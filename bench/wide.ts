@@ -1,4 +1,5 @@
 // Cairn alone on projects of awkward shapes, each at a tenth of its size and in full, and over a slow network.
+import { Postgres } from "../test/support/services.ts";
 import { measureDelay } from "./growth/delay.ts";
 import { SHAPES, type Shape } from "./growth/shapes.ts";
 import { Stopwatch } from "./growth/stopwatch.ts";
@@ -6,9 +7,12 @@ import { readOptions } from "./support/options.ts";
 import { startCairn } from "./support/programs.ts";
 import { figure, printMachine, ratio, startTable } from "./support/report.ts";
 
+const { rows, scale, db } = readOptions({ rows: [...Object.keys(SHAPES), "delay"], scale: 1, db: ["sqlite", "postgres"] });
+const postgres = db[0] === "postgres" ? await new Postgres().start() : undefined;
+
 /** A new server for each size, so that neither inherits the other's caches or background work. */
 async function stepsAt(shape: Shape, size: number): Promise<Map<string, number>> {
-  const server = await startCairn();
+  const server = await startCairn(postgres ? ["--db", await postgres.newDatabase()] : []);
   const watch = new Stopwatch();
   await shape.run(server, size, watch);
   await server.remove();
@@ -29,7 +33,7 @@ async function measureGrowth(shape: Shape, scale: number): Promise<void> {
   }
 }
 
-const { rows, scale } = readOptions({ rows: [...Object.keys(SHAPES), "delay"], scale: 1 });
 printMachine();
 for (const row of rows) await (row === "delay" ? measureDelay() : measureGrowth(SHAPES[row], scale));
+await postgres?.remove();
 process.exit();

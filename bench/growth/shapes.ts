@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { type TestServer, textOf } from "../../test/support/server.ts";
+import type { TestServer } from "../../test/support/server.ts";
 import { race } from "../rows/writers.ts";
 import { assertHolds, type Files, makeNotes, notePath, noteText } from "../support/content.ts";
 import { times } from "../support/measure.ts";
+import { throughEachDoor } from "./doors.ts";
 import { createFrom, rewrite } from "./projects.ts";
 import type { Stopwatch } from "./stopwatch.ts";
 
@@ -18,28 +19,11 @@ export interface Shape {
 /** Creates a project of these files, and does a day's small jobs in it. */
 async function everydayWork(server: TestServer, files: Files, watch: Stopwatch) {
   const source = server.sandbox.folder(files);
-  const project = await watch.once("create --from", () => createFrom(server, source));
+  const project = await watch.once("CLI create --from", () => createFrom(server, source));
   const agent = await server.agent(project, "agent");
-  const folder = await watch.once("checkout", () => agent.checkout(project));
+  const folder = await watch.once("CLI checkout", () => agent.checkout(project));
   const path = Object.keys(files)[0].replace(/[^/]+$/, "new.md");
-
-  await watch.often("status", async () => assert.deepEqual((await folder.ok("status")).changed, []));
-  await watch.often(
-    "submit one file",
-    async () => assert.ok((await folder.ok("submit", "-m", "Edit")).paths.includes(path)),
-    () => folder.write({ [path]: noteText() }),
-  );
-  await watch.often(
-    "sync one change",
-    async () => assert.deepEqual((await folder.ok("sync")).incoming, [path]),
-    () => rewrite(project, path),
-  );
-  await watch.often("commit, API", async () =>
-    assert.deepEqual((await rewrite(project, path)).paths, [path]),
-  );
-  await folder.ok("sync");
-  const text = folder.read(path);
-  await watch.often("read, API", async () => assert.equal(await textOf(project, path), text));
+  await throughEachDoor({ project, folder, path, watch });
   return folder;
 }
 
@@ -63,10 +47,10 @@ const largeFiles: Shape = {
     ]);
     const files = Object.fromEntries(entries);
     const folder = await everydayWork(server, files, watch);
-    const { paths } = await watch.once("download all", () => folder.ok("download", "notes"));
+    const { paths } = await watch.once("CLI download all", () => folder.ok("download", "notes"));
     assert.equal(paths.length, count);
     assertHolds(folder.dir, files);
-    await watch.often("status, downloaded", async () =>
+    await watch.often("CLI status, downloaded", async () =>
       assert.deepEqual((await folder.ok("status")).changed, []),
     );
   },
@@ -83,11 +67,11 @@ const largeChange: Shape = {
     ];
     const edits = makeNotes(count);
     writer.write(edits);
-    await watch.once("submit", () => writer.ok("submit", "-m", "Edit"));
-    await watch.once("sync", () => reader.ok("sync"));
+    await watch.once("CLI submit", () => writer.ok("submit", "-m", "Edit"));
+    await watch.once("CLI sync", () => reader.ok("sync"));
     assertHolds(reader.dir, edits);
     const files = Object.entries(makeNotes(count)).map(([path, text]) => ({ path, text, overwrite: true }));
-    const { paths } = await watch.once("commit, API", () => project.commit({ message: "Edit", files }));
+    const { paths } = await watch.once("HTTP commit", () => project.commit({ message: "Edit", files }));
     assert.equal(paths.length, count);
   },
 };

@@ -41,14 +41,14 @@ export function scratch(): Sandbox {
   return sandbox;
 }
 
-/** `cairn serve` with its default settings, until the benchmark ends. */
-export async function startCairn(): Promise<TestServer> {
+/** `cairn serve` with its default settings but for `args`, until the benchmark ends. */
+export async function startCairn(args: string[] = []): Promise<TestServer> {
   const server = new TestServer();
   cleanUps.push(() => {
     server.running?.child.kill("SIGKILL");
     server.sandbox.remove();
   });
-  return server.start();
+  return server.start({ args });
 }
 
 /** Starts a server that ends with the benchmark, and its children too, and waits until it answers. */
