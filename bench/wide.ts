@@ -7,7 +7,11 @@ import { readOptions } from "./support/options.ts";
 import { startCairn } from "./support/programs.ts";
 import { figure, printMachine, ratio, startTable } from "./support/report.ts";
 
-const { rows, scale, db } = readOptions({ rows: [...Object.keys(SHAPES), "delay"], scale: 1, db: ["sqlite", "postgres"] });
+const { rows, scale, db } = readOptions({
+  rows: [...Object.keys(SHAPES), "delay"],
+  scale: 1,
+  db: ["sqlite", "postgres"],
+});
 const postgres = db[0] === "postgres" ? await new Postgres().start() : undefined;
 
 /** A new server for each size, so that neither inherits the other's caches or background work. */

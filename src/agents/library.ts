@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import type { Checkout } from "../client/checkout/checkout.ts";
 import { workingText } from "../client/checkout/drafts.ts";
-import { readManifest } from "../client/checkout/parsed-text.ts";
+import { readManifest } from "../client/checkout/manifest.ts";
 import { findIn, grepIn } from "../client/checkout/search.ts";
 import { statOf } from "../client/folder/disk.ts";
 import { partsOf } from "../client/knowledge/loaded.ts";

@@ -28,6 +28,10 @@ export class IndexFile {
     this.bytes = bytes;
   }
 
+  get size(): number {
+    return this.bytes.readUInt32BE(8);
+  }
+
   paths(): string[] {
     return Array.from(this.starts.subarray(0, -1), (start) => this.pathAt(start));
   }
@@ -39,7 +43,7 @@ export class IndexFile {
     const names = { files: [] as string[], folders: [] as string[] };
     // "0" is the character after "/".
     const endOf = (path: string) => this.search(Buffer.from(`${path}0`)).position;
-    const end = folder === "" ? this.starts.length - 1 : endOf(folder);
+    const end = folder === "" ? this.size : endOf(folder);
     for (let { position } = this.search(Buffer.from(prefix)); position < end; ) {
       const rest = this.pathAt(this.starts[position] as number, prefixBytes);
       const slash = rest.indexOf("/");
@@ -63,7 +67,7 @@ export class IndexFile {
     const sorted = [...changes].map(([path, entry]) => ({ path: Buffer.from(path), entry }));
     sorted.sort((a, b) => a.path.compare(b.path));
     const parts: Buffer[] = [];
-    let count = this.starts.length - 1;
+    let count = this.size;
     let copied = 0;
     for (const { path, entry } of sorted) {
       const { position, found } = this.search(path);
@@ -78,7 +82,7 @@ export class IndexFile {
 
   /** Cuts it into at most `most` indexes of about equal length, and at least `least` entries where it has that many. */
   split(most: number, least: number): { bytes: Buffer; firstPath: string }[] {
-    const total = this.starts.length - 1;
+    const total = this.size;
     const length = Math.ceil(total / Math.max(1, Math.min(most, Math.floor(total / least))));
     const pieces = [];
     for (let first = 0; first < total; first += length) {
@@ -94,7 +98,7 @@ export class IndexFile {
     const entries = pieces.map(({ bytes, starts }) => bytes.subarray(HEADER_BYTES, starts.at(-1)));
     return assemble(
       entries,
-      pieces.reduce((count, { starts }) => count + starts.length - 1, 0),
+      pieces.reduce((count, { size }) => count + size, 0),
     );
   }
 
@@ -114,7 +118,7 @@ export class IndexFile {
 
   private search(path: Buffer): { position: number; found: boolean } {
     let low = 0;
-    for (let high = this.starts.length - 1; low < high; ) {
+    for (let high = this.size; low < high; ) {
       const middle = (low + high) >> 1;
       const start = this.starts[middle] as number;
       const order = path.compare(this.bytes, start + PATH_AT, this.pathEnd(start));

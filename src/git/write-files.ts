@@ -1,28 +1,38 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
+import { ATTRIBUTES } from "../model/attributes.ts";
 import { IndexFile } from "./index-file.ts";
 import { type GitPlace, runGit } from "./run.ts";
 
 const MAX_WRITERS = 4;
 const MIN_FILES_PER_WRITER = 300;
+const MIN_FILES_TO_DEFER_RULES = 1000;
 
-/**
- * Writes a commit's files into an empty folder, and their index. Each writer gets a run of whole folders:
- * the workers of Git's own parallel checkout share every folder, and spend their time waiting for its lock.
- * `meanwhile` has the second core while Git reads the tree.
- */
-export async function writeFiles(
-  place: GitPlace & { workTree: string; indexFile: string },
-  commit: string,
-  meanwhile: () => void,
-): Promise<void> {
+type Place = GitPlace & { workTree: string; indexFile: string };
+
+/** Writes a commit's files into an empty folder, and their index. `meanwhile` runs while Git reads the tree. */
+export async function writeFiles(place: Place, commit: string, meanwhile: () => void): Promise<void> {
   const listed = { ...place, indexFile: `${place.indexFile}.all` };
   const listing = runGit(listed, ["read-tree", commit]);
   meanwhile();
   await listing;
-  const writers = Math.min(availableParallelism(), MAX_WRITERS);
-  const pieces = new IndexFile(readFileSync(listed.indexFile)).split(writers, MIN_FILES_PER_WRITER);
+  const all = new IndexFile(readFileSync(listed.indexFile));
+  const rules = all.size >= MIN_FILES_TO_DEFER_RULES && all.get(ATTRIBUTES);
+  if (!rules) return writeFileSync(place.indexFile, await writeSideBySide(place, all));
+
+  // Git tries every rule on every file, and each large file may have a rule. None of them applies in a checkout.
+  const rest = await writeSideBySide(place, new IndexFile(all.with(new Map([[ATTRIBUTES, undefined]]))));
+  writeFileSync(place.indexFile, new IndexFile(rest).with(new Map([[ATTRIBUTES, { version: rules }]])));
+  await runGit(place, ["checkout-index", "--index", ATTRIBUTES]);
+}
+
+/**
+ * Each writer gets a run of whole folders: the workers of Git's own parallel checkout share every folder,
+ * and spend their time waiting for its lock. Returns the index, with the files' times.
+ */
+async function writeSideBySide(place: Place, files: IndexFile): Promise<Buffer> {
+  const pieces = files.split(Math.min(availableParallelism(), MAX_WRITERS), MIN_FILES_PER_WRITER);
   // Two writers may meet in a folder, and Git fails if the other one makes it first.
   for (const { firstPath } of pieces)
     mkdirSync(dirname(join(place.workTree, firstPath)), { recursive: true });
@@ -33,5 +43,5 @@ export async function writeFiles(
     return new IndexFile(readFileSync(indexFile));
   });
   await Promise.allSettled(writing);
-  writeFileSync(place.indexFile, IndexFile.join(await Promise.all(writing)));
+  return IndexFile.join(await Promise.all(writing));
 }

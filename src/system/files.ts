@@ -25,13 +25,18 @@ export async function syncToDisk(path: string): Promise<void> {
   await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }
 
+/** The folders that this process has made, and is still syncing. */
+const settling = new Set<Promise<unknown>>();
+
 /** Creates a folder and those above it, so that they survive a power cut. */
 export async function makeDurableFolder(path: string): Promise<void> {
   const firstCreated = mkdirSync(path, { recursive: true });
-  if (firstCreated === undefined) return;
-  for (let folder = path; folder !== dirname(firstCreated); folder = dirname(folder)) {
-    await syncToDisk(dirname(folder));
+  for (let folder = path; firstCreated && folder !== dirname(firstCreated); folder = dirname(folder)) {
+    const syncing = syncToDisk(dirname(folder)).finally(() => settling.delete(syncing));
+    settling.add(syncing);
   }
+  // A folder that is there already may have been made a moment ago.
+  await Promise.all(settling);
 }
 
 export function removeFolder(dir: string): Promise<void> {

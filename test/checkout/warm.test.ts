@@ -3,8 +3,11 @@ import { once } from "node:events";
 import { readdirSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { SharedCache } from "../../src/client/checkout/shared-cache.ts";
+import { Checkout } from "../../src/client/index.ts";
 import { makePdf } from "../support/documents.ts";
+import { readFiles } from "../support/sandbox.ts";
 import { TestServer } from "../support/server.ts";
 
 let server: TestServer;
@@ -110,4 +113,28 @@ test("a checkout that several writers share is whole, and Git finds it clean", a
   expect(folder.files()).toEqual(files);
   expect(await folder.git("diff-files", "--name-only")).toBe("");
   expect((await folder.ok("status")).changed).toEqual([]);
+});
+
+test("so is one with a rule for each of many large files", async () => {
+  const files = Object.fromEntries(
+    Array.from({ length: 1001 }, (_, n) => [`${n % 3}/${n}.raw`, `\0${n % 3}`]),
+  );
+  const folder = await server.checkout(await server.project(files), "agent", "--no-text");
+  expect(folder.read(".gitattributes")).toContain("/1/1000.raw");
+  expect(folder.read("1/1000.raw")).toContain("oid sha256:");
+  expect(await folder.git("diff-files", "--name-only")).toBe("");
+  expect(await folder.git("diff-index", "--name-only", "HEAD")).toBe("");
+});
+
+test("a checkout does not go back to a cache that has failed it, whoever refills that", async () => {
+  const { project, checkOut } = await setUp();
+  const cold = await checkOut();
+  for (const file of cachedFiles(/\.pack$/)) writeFileSync(file, "damaged");
+  const clear = vi.spyOn(SharedCache.prototype, "clear").mockImplementation(() => {});
+  vi.stubEnv("XDG_CACHE_HOME", join(server.sandbox.env.HOME, ".cache"));
+  onTestFinished(() => void vi.restoreAllMocks().unstubAllEnvs());
+  const cairn = cold.user.sdk;
+  const { dir } = await Checkout.create(project.name, server.sandbox.folder(), { cairn });
+  expect(clear).toHaveBeenCalled();
+  expect(readFiles(dir)).toEqual(cold.files());
 });

@@ -8,7 +8,7 @@ import { DEFAULT_CONTRACT } from "../../model/contract.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { hasCode } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
-import type { Update } from "../../model/update.ts";
+import type { Starter, Update } from "../../model/update.ts";
 import { EMPTY_TREE } from "../../model/version.ts";
 import { filesBelow, statOf } from "../folder/disk.ts";
 import type { ProjectClient } from "../project-client.ts";
@@ -73,7 +73,9 @@ export async function finishCheckout(workspace: Workspace): Promise<Update | und
   const { state, git } = workspace;
   const update =
     state.unfinished === "fetch"
-      ? await fetchFiles(workspace).catch((error) => withoutCache(workspace, error))
+      ? await fetchFiles(workspace, workspace.cache.starter()).catch((error) =>
+          withoutCache(workspace, error),
+        )
       : undefined;
   moveIntoPlace(workspace, "");
   workspace.saveIndex({ forGit: true });
@@ -85,8 +87,8 @@ export async function finishCheckout(workspace: Workspace): Promise<Update | und
   return update;
 }
 
-async function fetchFiles(workspace: Workspace): Promise<Update> {
-  const update = await requestUpdate(workspace);
+async function fetchFiles(workspace: Workspace, cached?: Starter): Promise<Update> {
+  const update = await requestUpdate(workspace, undefined, cached);
   crashPoint("checkout:fetched");
   // The Git of a command that was killed may still be writing, so each try has a folder of its own.
   const dir = mkdtempSync(join(clearStage(workspace), "try-"));

@@ -6,13 +6,11 @@ import { hasCode } from "../../model/errors.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../../model/paths.ts";
 import type { Update } from "../../model/update.ts";
 import { ByteReader } from "../../system/byte-reader.ts";
-import { readText, writeChunks } from "../../system/files.ts";
+import { writeChunks } from "../../system/files.ts";
 import { pruneAbove } from "../folder/disk.ts";
+import { MANIFEST, type Manifest, readManifest, writeManifest } from "./manifest.ts";
 import type { Workspace } from "./workspace.ts";
 
-type Manifest = Map<string, ManifestEntry>;
-
-const MANIFEST = `${PARSED_FOLDER}/manifest.jsonl`;
 /** Git is told to pass over these folders; this tells ripgrep not to. */
 const RGIGNORE = `!/${PARSED_FOLDER}/\n!/${PARSED_FOLDER}/**\n!/${KNOWLEDGE_FOLDER}/\n`;
 
@@ -66,7 +64,7 @@ export async function fetchTexts(
   // A file that lags behind the head is not the source of the head's text.
   const pendingIn = (entries: Manifest) =>
     [...entries.values()].filter(({ path, status }) => status === "pending" && !bases.has(path));
-  const isLost = ({ text }: ManifestEntry) => text !== undefined && !existsSync(join(root, text));
+  const isLost = ({ text }: ManifestEntry) => text !== undefined && !existsSync(`${root}/${text}`);
   const paths =
     known &&
     (only ??
@@ -158,24 +156,4 @@ function removeText({ root }: Workspace, path: string): void {
       if (!hasCode(error, "ENAMETOOLONG", "ENOTDIR", "ERR_FS_EISDIR")) throw error;
     }
   }
-}
-
-/** Undefined when it is gone or no longer ours. */
-export function readManifest({ root }: { root: string }): Manifest | undefined {
-  try {
-    const lines = readText(join(root, MANIFEST))?.split("\n").slice(0, -1);
-    return (
-      lines &&
-      new Map(lines.map((line): ManifestEntry => JSON.parse(line)).map((entry) => [entry.path, entry]))
-    );
-  } catch {
-    return undefined;
-  }
-}
-
-function writeManifest(workspace: Workspace, manifest: Manifest): void {
-  const lines = [...manifest.keys()].sort().map((path) => `${JSON.stringify(manifest.get(path))}\n`);
-  mkdirSync(join(workspace.root, PARSED_FOLDER), { recursive: true });
-  writeFileSync(workspace.own("text"), lines.join(""));
-  renameSync(workspace.own("text"), join(workspace.root, MANIFEST));
 }

@@ -1,19 +1,22 @@
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
-import type { Update } from "../../model/update.ts";
+import type { Starter, Update } from "../../model/update.ts";
 import { sameVersion } from "../../model/version.ts";
 import { ByteReader } from "../../system/byte-reader.ts";
 import type { Call } from "../http/connection.ts";
 import type { HttpResponse } from "../http/transport.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** Asks for the head, or with `submission` submits first, and stores the objects that come back. No working file changes. */
+/**
+ * Asks for the head, or with `submission` submits first, and stores the objects that come back. No working file changes.
+ * `starter` is what a first checkout has in its cache.
+ */
 export function requestUpdate(
   workspace: Workspace,
   submission?: Pick<Call, "json" | "headers" | "onDoubt">,
+  starter?: Starter,
 ): Promise<Update> {
   const { project, state } = workspace;
-  const starter = state.unfinished && workspace.cache.starter();
   const from = state.unfinished ? { starterSeq: starter?.seq, starterTree: starter?.tree } : state.head;
   const query = { ...from, history: state.history || undefined };
   const call = { method: submission ? "POST" : "GET", path: project.route("/update"), query, ...submission };

@@ -47,6 +47,8 @@ export class SharedCache {
 
   /** Takes the place of the one before. Copies, not links: a checkout's files are its agent's to spoil. */
   keepStarter({ seq, tree }: Starter, files: string[]): void {
+    // Checkouts that start together all get the same one.
+    if (this.list("").includes(`${seq}-${tree}`)) return;
     quietly(() => {
       forgetUnused();
       mkdirSync(this.dir, { recursive: true, mode: 0o700 });
