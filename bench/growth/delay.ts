@@ -72,7 +72,9 @@ export async function measureDelay(): Promise<void> {
 
   const hash = await writeRandomFile(join(cwd, "large.bin"), 1e6);
   await step("submit a 1 MB binary", "submit", "-m", "Add");
+  await writeRandomFile(join(cwd, "larger.bin"), 5e6);
+  await step("submit a 5 MB binary", "submit", "-m", "Add");
   assert.deepEqual((await agent.ok(["evict", "large.bin"], { cwd })).paths, ["large.bin"]);
-  await step("download it", "download", "large.bin");
+  await step("download the first", "download", "large.bin");
   assert.equal(await hashOf(join(cwd, "large.bin")), hash);
 }

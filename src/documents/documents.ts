@@ -86,10 +86,19 @@ export class Documents {
       snapshot,
       update.files.map(({ path, after }) => [path, after]),
     );
+    const results = await this.parses.results(
+      project.id,
+      changed.map(({ source }) => source),
+    );
+    const isParsed = ({ facts, text } = PENDING) => facts.status !== "pending" || text !== undefined;
     return {
       ...update,
       parserVersion: PARSER_VERSION,
-      documents: changed.map(({ path, size }) => ({ path, size })),
+      documents: changed.map(({ path, size, source }) => ({
+        path,
+        size,
+        isParsed: isParsed(results.get(source)),
+      })),
       lacksDocuments: isFirst ? (await allDocuments(snapshot)).length === 0 : undefined,
     };
   }

@@ -36,8 +36,8 @@ export interface Update {
   pack?: { name: string; packBytes: number; indexBytes: number };
   /** For a first checkout: the snapshot in `pack`, or without a pack the one in the client's cache. */
   starter?: Starter;
-  /** Those of `files` that are documents now, with their real sizes. */
-  documents?: { path: string; size: number }[];
+  /** Those of `files` that are documents now, with their real sizes, and whether a parser has got to them. */
+  documents?: { path: string; size: number; isParsed: boolean }[];
   /** For a first checkout: there is no parsed text to ask for. */
   lacksDocuments?: boolean;
   /** Parsed text from an older version is fetched again. */

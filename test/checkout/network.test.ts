@@ -62,7 +62,7 @@ test("a lost reply and then `git pull` double nothing", async () => {
 
 test("links that expire on the way are renewed", async () => {
   const { proxy, desk } = await behindProxy({}, 30);
-  const bytes = randomBytes(200_000);
+  const bytes = randomBytes(3_000_000);
   const tries = { PUT: 0, GET: 0 };
   proxy.rule = (request) => {
     const [, method] = /^(PUT|GET) \S+[0-9a-f]{64}/.exec(request) ?? [];

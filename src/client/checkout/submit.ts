@@ -73,11 +73,8 @@ export async function submit(
       const { update } = outcome.add(landed ?? (await pull(workspace)));
       // The change has landed, whatever becomes of these. The next sync makes up for them.
       await showConflicts(workspace).catch(() => {});
-      await fetchTexts(
-        workspace,
-        update.parserVersion,
-        update.documents?.map(({ path }) => path) ?? [],
-      ).catch(() => {});
+      const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
+      await fetchTexts(workspace, update.parserVersion, parsed).catch(() => {});
       await fetchWikiFiles(workspace, update, { recheck: false }).catch(() => {});
       const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...update.head, paths: [] };
       const rest = {

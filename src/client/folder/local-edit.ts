@@ -1,4 +1,6 @@
 import { isUtf8 } from "node:buffer";
+import { hash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { FileChange } from "../../model/api/changes.ts";
 import { isBinary } from "../../model/content.ts";
@@ -9,6 +11,7 @@ import type { Pointer } from "../../model/pointer.ts";
 import { secretInName, secretInText } from "../../model/secrets.ts";
 import type { Update } from "../../model/update.ts";
 import { EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
+import { quietly } from "../../system/files.ts";
 import type { LocalFile, Obstacle } from "./local-file.ts";
 
 /** A path whose working file is not its base. */
@@ -25,6 +28,7 @@ export const OBSTACLES: Record<Obstacle, string> = {
 };
 
 /** Small binaries ride in the change itself, which saves two round trips. */
+const MAX_INLINE_FILE_BYTES = 2 * 1024 ** 2;
 const MAX_INLINE_BINARY_BYTES = 16 * 1024 ** 2;
 
 /** Why a file must stay on this machine. The rest of a change is saved without it. */
@@ -57,12 +61,21 @@ export function toFileChanges(root: string, edits: LocalEdit[], contract: Update
       return isUtf8(blob)
         ? { path, executable, text: blob.toString() }
         : { path, executable, base64: blob.toString("base64") };
-    if (large.size === start.length && isBinary(start) && inlineBytes < MAX_INLINE_BINARY_BYTES) {
+    const file = join(root, path);
+    const fits = large.size <= MAX_INLINE_FILE_BYTES && inlineBytes < MAX_INLINE_BINARY_BYTES;
+    const bytes = fits && isBinary(start) && (large.size === start.length ? start : readAgain(file, large));
+    if (bytes) {
       inlineBytes += large.size;
-      return { path, executable, base64: start.toString("base64") };
+      return { path, executable, base64: bytes.toString("base64") };
     }
-    uploads.push({ ...large, file: join(root, path) });
+    uploads.push({ ...large, file });
     return { path, executable, lfs: large };
   });
   return { files, uploads };
+}
+
+/** Undefined if the file has changed since it was hashed. */
+function readAgain(file: string, { oid }: Pointer): Buffer | undefined {
+  const bytes = quietly(() => readFileSync(file));
+  return bytes && hash("sha256", bytes) === oid ? bytes : undefined;
 }
