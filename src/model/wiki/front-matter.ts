@@ -15,6 +15,8 @@ export interface FrontMatter {
 const SCHEMA = yaml.FAILSAFE_SCHEMA.withTags(yaml.realMapTag);
 const OPENING = /^\ufeff?---[ \t]*(\r\n?|\n)/;
 const CLOSING = /^(---|\.\.\.)[ \t]*(\r\n?|\n|$)/m;
+/** YAML would read "Meeting #3" as "Meeting". A comment that people mean has a space after its sign. */
+const CUT_AT_HASH = /^((?:title|description):[ \t]+)([^\s"'|>[{#&*!](?:(?! # ).){0,1000}? #\S.*)/gim;
 const REQUIRED = ["title", "description"] as const;
 const MAX_FIELD_CHARACTERS = 1000;
 
@@ -27,13 +29,29 @@ export function readFrontMatter(text: string): FrontMatter {
   const source = text.slice(start, start + closing.index);
   const bodyStart = start + closing.index + closing[0].length;
   try {
-    const [fields] = yaml.loadAll(source, { schema: SCHEMA });
+    const quoted = source.replace(CUT_AT_HASH, (_, key, value) => key + JSON.stringify(value));
+    const [fields] = yaml.loadAll(quoted, { schema: SCHEMA });
     return { ...fromFields(fields instanceof Map ? fields : new Map(), source), bodyStart };
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
-    const detail = `the front matter is not YAML (${error.reason}); put a value that has ": " in quotes`;
+    const mend = /duplicate|tab /.test(error.reason)
+      ? ""
+      : '; quote a value that has ": " or starts with a sign';
+    const detail = `the front matter is not YAML (${error.reason})${mend}`;
     return { ...unreadable((error.mark?.line ?? 0) + 2, detail), bodyStart };
   }
+}
+
+/** Obsidian also takes front matter that is one JSON object. This gives it a line for each field. */
+export function inLines(front: string): string {
+  const [, opening, json] = /^(\ufeff?--- *\n)\s*(\{.*\n)--- *\n?$/s.exec(front) ?? [];
+  let fields: [string, unknown][];
+  try {
+    fields = Object.entries(JSON.parse(json ?? ""));
+  } catch {
+    return front;
+  }
+  return `${opening}${fields.map(([key, value]) => yaml.dump({ [key]: value })).join("")}---\n`;
 }
 
 function fromFields(given: Map<unknown, unknown>, source: string): Omit<FrontMatter, "bodyStart"> {

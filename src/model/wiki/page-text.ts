@@ -1,16 +1,17 @@
 import { clipped } from "../history/words.ts";
 import { splitPath } from "../paths.ts";
-import { oneLine, readFrontMatter } from "./front-matter.ts";
-import { withoutCode } from "./prose.ts";
+import { inLines, oneLine, readFrontMatter } from "./front-matter.ts";
 
 const EMPTY_FRONT_MATTER = "---\n---\n";
 const DESCRIPTION_CHARACTERS = 160;
-/** A heading, a table's row, an embed, a tag or a callout's title. */
-const NO_SENTENCE = /^[\s>]*(#|\||!\[|\[!)/;
+/** Near enough for a description, and it keeps a Markdown parser out of the client. */
+const CODE_OR_COMMENT = /(```|~~~|\$\$|%%).*?(\1|$)/gs;
+/** Indented code, a heading, a table's row, an embed, a tag or a callout's title. */
+const NO_SENTENCE = /^(\t| {4}|[\s>]*(#|\||!\[|\[!))/;
 /** What a description does without, in the order of removal. No bracket may stay, since links count in front matter too. */
 const MARKUP = [
   /^[\s>*+-]+(\[.\])?/, // a quotation, list item or task
-  /%%.*?%%|\s\^[\w-]+$/g, // a comment, or a block's id
+  /\s\^[\w-]+$/, // a block's id
   /!\[\[[^\]]*\]\]|\[cite:[^\]]*\]/gi, // an embed or a citation
   /\[\[[^\]|]*\||#[^[\]|]*\]\]|\]\([^)]*\)/g, // where a link leads
   /[[\]*`]/g,
@@ -18,8 +19,8 @@ const MARKUP = [
 
 /** A page with a new body. It keeps all of the front matter of `before` that `fields` does not replace. */
 export function pageText(before: string, fields: Record<string, string | undefined>, body: string): string {
-  let front =
-    before.slice(0, readFrontMatter(before).bodyStart).replace(/\r\n?/g, "\n") || EMPTY_FRONT_MATTER;
+  const written = before.slice(0, readFrontMatter(before).bodyStart).replace(/\r\n?/g, "\n");
+  let front = inLines(written) || EMPTY_FRONT_MATTER;
   for (const [name, value] of Object.entries(fields)) {
     if (value === undefined) continue;
     // A JSON string is a YAML one too. A value goes on for as long as its lines are indented.
@@ -53,10 +54,9 @@ export function withFrontMatter(path: string, note: string): string {
 }
 
 function firstProse(body: string): string | undefined {
-  const index = withoutCode(body)
-    .split(/[\r\n]/)
-    .findIndex((prose) => !NO_SENTENCE.test(prose) && /\p{L}/u.test(prose));
-  const line = (body.split(/[\r\n]/)[index] ?? "").slice(0, 10 * DESCRIPTION_CHARACTERS);
+  const lines = body.replace(CODE_OR_COMMENT, "").split(/[\r\n]/);
+  const sentence = lines.find((line) => !NO_SENTENCE.test(line) && /\p{L}/u.test(line));
+  const line = sentence?.slice(0, 10 * DESCRIPTION_CHARACTERS) ?? "";
   return (
     clipped(
       oneLine(MARKUP.reduce((rest, markup) => rest.replace(markup, ""), line)),

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { formatCitation } from "./marks.ts";
 import { Names } from "./names.ts";
 import { parsePage } from "./page.ts";
+import { withFrontMatter } from "./page-text.ts";
 
 const FRONT = "---\ntitle: T\ndescription: D\n---\n";
 const targets = (body) => parsePage(FRONT + body).links.map(({ target }) => target);
@@ -42,6 +43,38 @@ test("passes over code, escapes and ordinary brackets", () => {
   ].join("\n\n");
   expect(flaws(FRONT + body)).toEqual([]);
   expect(targets(body)).toEqual(["real"]);
+});
+
+test.each([
+  ["indented code", "Text\n\n    m = [[1, 2],\n         [[no]]\n\n[[yes]]"],
+  ["a nested list, which is no code", "- a\n\n\t- b\n\t\t- [[yes]]"],
+  ["a fence that ends with its quotation", "> ```\n> [[no\n\n[[yes]]"],
+  ["a fence that ends with its list item", "- ```\n  [[no\n\n[[yes]]"],
+  ["an indented fence within a fence", "```\n    ```\n[[no\n```\n[[yes]]"],
+  ["math", "$x \\in [[0, n[[$ and\n\n$$\nA = [[1, 2],\n[3, 4]]\n$$\n[[yes]]"],
+  ["prices, which are no math", "From $5 at [[yes]] to $6, or US$7"],
+  ["price classes in two paragraphs", "Bar: $$\n\n[[yes]]: $$"],
+])("tells prose from %s", (_, body) => {
+  for (const text of [body, body.replaceAll("\n", "\r\n")])
+    expect([flaws(FRONT + text), targets(text)]).toEqual([[], ["yes"]]);
+});
+
+test("a citation within math is still one", () => {
+  expect(parsePage(`${FRONT}$$ x [cite: a@1:b] [[cite: a@1:c]] $$`).citations).toHaveLength(2);
+});
+
+test("a number sign in a title is text, and a comment is not", () => {
+  const text = "---\r\ntitle: Meeting #3\r\ndescription: Rent # see #4\r\n---\r\n";
+  expect(parsePage(text)).toMatchObject({ title: "Meeting #3", description: "Rent" });
+});
+
+test("front matter in JSON can be added to", () => {
+  expect(parsePage(withFrontMatter("a.md", '---\n{"aliases": ["B"],\n "n": 1}\n---\nText'))).toMatchObject({
+    title: "a",
+    description: "Text",
+    aliases: ["B"],
+    flaws: [],
+  });
 });
 
 test.each([

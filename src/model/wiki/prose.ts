@@ -1,27 +1,43 @@
+import markdownIt from "markdown-it";
+
 const LINE = /[^\r\n]*(\r\n?|\n|$)/g;
-/** A fence may lie in a quotation or open a list item. */
-const FENCE = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}|~{3,})(.*)/;
+const MAY_HAVE_CODE_BLOCK = /```|~~~|\t| {4}/;
 /** A code span ends with its paragraph, heading, list item or table row. */
 const NEW_BLOCK = /^[ \t>]*([\r\n|]|$|([-*+]|#{1,6}|\d{1,9}[.)])[ \t])/;
+/** As in Obsidian, no space lies just inside single dollar signs, and no digit follows them. So prices are no math. */
+const MATH = /\\.|\$\$(?:(?!\n\r?\n)[^$])*\$\$|\$(?!\s)[^$\r\n]*[^\s$]\$(?!\d)/g;
 
-/** Markdown with its fenced code and code spans blanked out. Every offset and line break stays. */
+/** It sees the blocks that the web app shows. */
+const blocks = markdownIt({ html: false });
+blocks.core.ruler.enableOnly(["normalize", "block"]);
+
+/** Markdown with its code, and the double brackets of its math, blanked out. Every offset and line break stays. */
 export function withoutCode(text: string): string {
+  const code = codeLines(text);
   const parts: string[] = [];
   let block = "";
-  let fence: string | undefined;
-  for (const [line] of text.matchAll(LINE)) {
-    const [, mark = "", rest = ""] = FENCE.exec(line) ?? [];
-    const opens = !fence && mark !== "" && !(mark.startsWith("`") && rest.includes("`"));
-    if (opens || NEW_BLOCK.test(line)) {
+  for (const [index, line] of (text.match(LINE) ?? []).entries()) {
+    if (code.has(index) || NEW_BLOCK.test(line)) {
       parts.push(withoutSpans(block));
       block = "";
     }
-    if (opens || fence) parts.push(blank(line));
+    if (code.has(index)) parts.push(blank(line));
     else block += line;
-    if (opens) fence = mark;
-    else if (fence && mark.startsWith(fence) && rest.trim() === "") fence = undefined;
   }
-  return parts.join("") + withoutSpans(block);
+  return (parts.join("") + withoutSpans(block)).replace(MATH, (math) =>
+    math.replace(/\[\[(?!cite:)/gi, "  "),
+  );
+}
+
+/** The lines of fenced and indented code, counted from 0. */
+function codeLines(text: string): Set<number> {
+  const lines = new Set<number>();
+  if (!MAY_HAVE_CODE_BLOCK.test(text)) return lines;
+  for (const { type, map } of blocks.parse(text, {})) {
+    if (!map || (type !== "fence" && type !== "code_block")) continue;
+    for (let line = map[0]; line < map[1]; line++) lines.add(line);
+  }
+  return lines;
 }
 
 /** A run of backticks opens a span that the next run of the same length closes. */
