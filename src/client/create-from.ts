@@ -12,7 +12,7 @@ import { readLocal } from "./folder/local-file.ts";
 import { halfWritten } from "./folder/open-files.ts";
 import type { Skipped } from "./folder/skip-rules.ts";
 import { walk } from "./folder/walk.ts";
-import { adapted, NO_PAGE, suggestAdapting } from "./knowledge/adapt.ts";
+import { adapted, inOwnLines, NO_PAGE, suggestAdapting } from "./knowledge/adapt.ts";
 import { LargeFiles, type OnProgress } from "./large-files.ts";
 import type { ProjectClient } from "./project-client.ts";
 
@@ -71,8 +71,11 @@ async function submitFolder(project: ProjectClient, root: string, { adapt, onPro
   const { files, uploads } = toFileChanges(root, whole, contract);
   await new LargeFiles(project, onProgress).upload(uploads);
   let seq = 0;
-  for (const part of inRequests(adapt ? files.map(adapted) : files))
-    ({ seq } = await project.commit({ message: "Add the first files", files: part }));
+  for (const part of inRequests(adapt ? files.map(adapted) : files)) {
+    ({ seq } = await project
+      .commit({ message: "Add the first files", files: part })
+      .catch((error) => Promise.reject(adapt ? inOwnLines(error, files) : error)));
+  }
   return { seq, skipped };
 }
 

@@ -1,4 +1,5 @@
 import type { FileChange } from "../../model/api/changes.ts";
+import { contractError } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
 import { roleOfFile } from "../../model/wiki/page.ts";
@@ -20,6 +21,25 @@ export function adapted(file: FileChange): FileChange {
   if (front.includes("\ufffd")) return file;
   const parts = [Buffer.from(withFrontMatter(path, front)), bytes.subarray(Buffer.byteLength(front))];
   return { ...file, base64: Buffer.concat(parts).toString("base64") };
+}
+
+/** A refusal of adapted notes, with the line numbers that they have in the folder. */
+export function inOwnLines(thrown: unknown, originals: FileChange[]): unknown {
+  const { violations, hint } = CairnError.from(thrown);
+  if (!violations) return thrown;
+  const renumbered = violations.map((violation) => {
+    const original = originals.find(({ path }) => path === violation.path);
+    if (!original || violation.line === undefined) return violation;
+    const [before, after] = [frontLines(original), frontLines(adapted(original))];
+    const line = violation.line > after ? violation.line - after + before : violation.line;
+    return { ...violation, line, detail: violation.detail.replace(/^line \d+/, `line ${line}`) };
+  });
+  return contractError(renumbered, hint);
+}
+
+function frontLines({ text, base64 = "" }: FileChange): number {
+  const note = text ?? Buffer.from(base64, "base64").toString();
+  return note.slice(0, readFrontMatter(note).bodyStart).match(/\r\n?|\n/g)?.length ?? 0;
 }
 
 /** Says so where adapting would get a folder past a refusal. */
