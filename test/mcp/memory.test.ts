@@ -78,3 +78,11 @@ test("nothing is remembered in a project that was not meant", async () => {
   const problem = await refused("remember", { path: "a.md", title: "A", description: "B", text: "C" });
   expect(problem).toMatchObject({ code: "invalid", hint: expect.stringContaining(wiki.name) });
 });
+
+test("a text that brings its own front matter is a whole page, and overwrites none", async () => {
+  const { wiki, ok } = await open();
+  const { base } = await ok("remember", { path: "a.md", text: page("A", "One") });
+  await ok("remember", { path: "a.md", base, text: page("B", "Two") });
+  await expect(ok("remember", { path: "a.md", text: page("C") })).rejects.toThrow();
+  expect(await textOf(wiki, "a.md")).toBe(page("B", "Two"));
+});

@@ -51,7 +51,7 @@ export const remember = tool(
       path: Path.regex(/\.md$/i, "must end in .md").describe("Such as people/ana.md"),
       text: Text.min(1)
         .max(256 * 1024)
-        .describe("Markdown without front matter. Link pages as [[name]]"),
+        .describe("Markdown. Link pages as [[name]]"),
       title: Field.optional(),
       description: Field.optional().describe("One sentence, for the index"),
       citations: z
@@ -67,13 +67,18 @@ export const remember = tool(
   async (session, { path, title, description, base, key, ...input }) => {
     const place = await knowledgeOf(session, input.project);
     const marks = input.citations.map(formatCitation).join(" ");
+    const front = readFrontMatter(input.text);
+    const bodyStart = front.title || front.description ? front.bodyStart : 0;
     // On a line of their own, since the text may end in a block of code.
-    const body = `${input.text.trimEnd()}\n${marks && `${marks}\n`}`;
+    const body = `${input.text.slice(bodyStart).trimEnd()}\n${marks && `${marks}\n`}`;
     const saving = { message: input.message ?? `Remember ${title ?? path}`, key };
-    if ((title ?? description ?? base) === undefined)
+    if (bodyStart === 0 && (title ?? description ?? base) === undefined)
       return save(place, { path, append: `\n${body}` }, saving);
     const before = base === undefined ? "" : await editableText(place, path, base);
-    const text = inPlaceOf(before, pageText(before, { title, description }, body));
+    const text = inPlaceOf(
+      before,
+      pageText(bodyStart > 0 ? input.text : before, { title, description }, body),
+    );
     return save(place, { path, text, base }, saving);
   },
 );
