@@ -151,6 +151,43 @@ test("a vault without titles is told of --adapt, which adds them and changes no 
   expect(Buffer.from(bytes).toString("latin1")).toMatch(/---\ncaf\xe9\n$/);
 });
 
+test("a refusal of an adapted note names the line that it has in the folder", async () => {
+  const dir = server.sandbox.folder();
+  writeFiles(dir, { "a.md": "One\n[[open\n", "b.md": "---\r\ntags: [a]\r\n---\r\n[cite: 12]\r\n" });
+  const refused = await server.admin.json([
+    "create",
+    "lines",
+    "--kind",
+    "knowledge",
+    "--from",
+    dir,
+    "--adapt",
+  ]);
+  expect(refused.violations.map(({ line }) => line)).toEqual([2, 4]);
+  expect(refused.detail).toMatch(/"a.md": line 2, link.*"b.md": line 4, citation/);
+});
+
+test("a page can be asked for by a whole link", async () => {
+  const { wiki } = await newWiki(server, { "C# notes.md": page("Sharp"), "x/a.md": page("A") });
+  for (const name of ["[[x/a.md|A]]", "![[a#^id]]", "a#Top"])
+    expect((await wiki.page(name)).path).toBe("x/a.md");
+  expect((await wiki.page("c# notes")).title).toBe("Sharp");
+});
+
+test("a citation outlasts a compaction, and is stale after a rename or a purge", async () => {
+  const source = await server.project({ a: "1", b: "2", c: "3" });
+  const cite = (path) => `[cite: ${source.name}@1:${path}]`;
+  const project = await newWiki(server, { "p.md": page("P", ["a", "b", "c"].map(cite).join(" ")) });
+  await source.commit({ message: "Move", base: 1, files: [{ path: "d", from: "b" }] });
+  await source.compact();
+  await source.purge("c");
+  expect((await project.wiki.report()).stale).toMatchObject([
+    { path: "b", standing: "deleted" },
+    { path: "c", standing: "lost" },
+  ]);
+  expect(await refusal(put(project, { "q.md": page("Q", cite("c")) }))).toMatchObject([{ rule: "evidence" }]);
+});
+
 test("the index follows edits, deletions and a purge, and keeps the most linked pages within a budget", async () => {
   const project = await newWiki(server, { "a.md": page("A", "[[c]]"), "b.md": page("B"), "c.md": page("C") });
   const { wiki } = project;

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { Seq, Text } from "./fields.ts";
 
 export const Standing = z
-  .enum(["current", "changed", "deleted", "unknown"])
+  .enum(["current", "changed", "deleted", "lost", "unknown"])
   .describe(
-    "What became of the cited file. `unknown` is evidence that is missing, out of reach, or that the caller may not read",
+    "What became of the cited file. `lost` is a version that the project does not hold, as after a purge. `unknown` is a project that is gone, out of reach, or closed to the caller",
   );
 export type Standing = z.infer<typeof Standing>;
 

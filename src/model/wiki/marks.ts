@@ -51,7 +51,7 @@ export function formatCitation({ project, seq, path }: Cited): string {
 }
 
 /** What may have become of a cited file, for its citation to be stale. */
-export const STALE = ["changed", "deleted"] as const;
+export const STALE = ["changed", "deleted", "lost"] as const;
 
 export function isStale({ standing }: { standing: string }): boolean {
   return STALE.some((stale) => stale === standing);

@@ -48,7 +48,7 @@ export async function checkPages(differences: Difference[], writing: Writing): P
     added.map(({ cited }) => cited),
   );
   for (const [index, { file, cited }] of added.entries()) {
-    if (standings[index] !== "unknown") continue;
+    if (standings[index] !== "unknown" && standings[index] !== "lost") continue;
     const detail = `${formatCitation(cited)} names no file that this token can read`;
     file.flaws.push({ line: cited.line, rule: "evidence", detail });
   }

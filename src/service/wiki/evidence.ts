@@ -11,10 +11,10 @@ export async function standingsIn(project: Project, files: EvidenceRequest["file
   const head = await project.head();
   const [now, oldestSeq] = await Promise.all([project.snapshot(head), project.oldestSeq(head)]);
   const standingOf = async ({ seq, path }: (typeof files)[number]): Promise<Standing> => {
-    if (seq < oldestSeq || seq > head.seq) return "unknown";
+    if (seq < oldestSeq || seq > head.seq) return "lost";
     const key = `${project.id} ${head.epoch} ${seq} ${path}`;
     const cited = citedBlobs.get(key) ?? (await (await project.snapshot(head, seq)).file(path))?.oid;
-    if (!cited) return "unknown";
+    if (!cited) return "lost";
     citedBlobs.set(key, cited);
     const present = await now.file(path);
     if (!present) return "deleted";

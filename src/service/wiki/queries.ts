@@ -1,6 +1,7 @@
 import type { PageEntry, PageList, WikiIndex, WikiPage, WikiReport } from "../../model/api/wiki.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
+import { findMarks } from "../../model/wiki/marks.ts";
 import type { Wiki } from "./catalog.ts";
 import { indexLine } from "./lines.ts";
 import { type Judge, staleCitations } from "./stale.ts";
@@ -19,13 +20,15 @@ export function listPages(
   };
 }
 
-/** `name` is a path, or whatever a link may call the page. */
+/** `name` is a path, whatever a link may call the page, or a whole link. */
 export async function readPage(
   { seq, graph, snapshot }: Wiki,
   name: string,
   judge: Judge,
 ): Promise<WikiPage> {
-  const page = graph.page(name) ?? graph.page(graph.names.resolve(name) ?? "");
+  const [link] = findMarks(name, name).links;
+  const named = (target: string) => graph.page(target) ?? graph.page(graph.names.resolve(target) ?? "");
+  const page = named(name) ?? named(link?.target ?? name.replace(/[#|].*/s, "").trim());
   if (!page) throw noSuchPage(name);
   const links = page.targets.map((target) => ({
     target,
