@@ -38,6 +38,9 @@ function throwFatal(content: { type: string; error?: unknown }[]): void {
       throw CairnError.from(error);
 }
 
+/** An answer of the model's endpoint that another try would not change. */
+export class Rejection extends CairnError {}
+
 /** A language model for one job, with a count of what the job has spent. */
 export class Model {
   readonly usage = { steps: 0, tokens: 0 };
@@ -91,7 +94,8 @@ export class Model {
     const { message } = CairnError.from(error);
     const said = (this.#key ? message.replaceAll(this.#key, "…") : message).slice(0, 300);
     const isPassing = APICallError.isInstance(error) && error.isRetryable;
-    return new CairnError(isPassing ? "unavailable" : "failed", `The model did not answer: ${said}`, {
+    const Kind = isPassing ? CairnError : Rejection;
+    return new Kind(isPassing ? "unavailable" : "failed", `The model did not answer: ${said}`, {
       hint: "Check CAIRN_MODEL, CAIRN_MODEL_URL and CAIRN_MODEL_KEY, then ask again.",
     });
   }

@@ -42,6 +42,11 @@ export class WikiClient {
     return (await this.get<{ sources: WikiSource[] }>("/sources")).sources;
   }
 
+  /** For an owner of a project of files: the wikis that have it as a source. */
+  async followers(): Promise<string[]> {
+    return (await this.get<{ followers: string[] }>("/followers")).followers;
+  }
+
   /** Has the curator follow a project. Needs an owner of both. */
   async addSource(name: string): Promise<void> {
     await this.connection.json({ method: "PUT", path: this.sourcePath(name) });

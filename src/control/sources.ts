@@ -48,17 +48,26 @@ export class Sources {
     });
   }
 
-  async unlink(caller: Caller, wiki: ProjectAccess, name: string): Promise<void> {
-    if (wiki.role !== "owner") await this.projects.access(caller, name, "owner");
-    const link = await this.linksOf(wiki).where("name_key", "=", name.toLowerCase()).executeTakeFirst();
+  /** An owner of the source needs no access to the wiki, or a wiki's owner could shut them out and go on reading. */
+  async unlink(caller: Caller, wikiName: string, name: string): Promise<void> {
+    const wiki = await this.accessTo(caller, wikiName);
+    if (wiki?.role !== "owner") await this.projects.access(caller, name, "owner");
+    const link = await this.links()
+      .where("wikis.name_key", "=", wikiName.toLowerCase())
+      .where("followed.name_key", "=", name.toLowerCase())
+      .executeTakeFirst();
     if (!link) {
-      throw new CairnError("not-found", `${wiki.name} has no source ${JSON.stringify(name)}.`, {
-        hint: "Run `cairn source list`.",
-      });
+      throw new CairnError(
+        "not-found",
+        `${JSON.stringify(wikiName)} has no source ${JSON.stringify(name)}.`,
+        {
+          hint: "Run `cairn source list`.",
+        },
+      );
     }
     await this.database.transaction().execute(async (transaction) => {
       await transaction.deleteFrom("sources").where("id", "=", link.id).execute();
-      const projects = [wiki.id, link.source];
+      const projects = [link.wiki, link.source];
       await record(transaction, caller, { action: "source.unlink", subject: link.name, projects });
     });
   }
@@ -70,12 +79,19 @@ export class Sources {
       });
     }
     const sources: WikiSource[] = [];
-    for (const { id, name, source, step, position, failure } of await this.linksOf(wiki).execute()) {
+    const links = await this.links().where("wiki", "=", wiki.id).execute();
+    for (const { id, name, source, step, position, failure } of links) {
       if ((await this.accessTo(caller, name))?.id === source)
         sources.push({ id, name, cursor: { step, ...JSON.parse(position) }, failure: failure ?? undefined });
       else if (wiki.role === "owner") sources.push({ id, name });
     }
     return sources;
+  }
+
+  /** The wikis that follow a project. */
+  async followers(source: ProjectAccess): Promise<string[]> {
+    const links = await this.links().where("source", "=", source.id).execute();
+    return links.map(({ wikiName }) => wikiName);
   }
 
   async moveCursor(caller: Caller, wiki: ProjectAccess, name: string, cursor: CuratorCursor): Promise<void> {
@@ -96,12 +112,14 @@ export class Sources {
       .catch((error) => (isAbsent(error) ? undefined : Promise.reject(error)));
   }
 
-  private linksOf(wiki: ProjectAccess) {
+  private links() {
     return this.database
       .selectFrom("sources")
-      .innerJoin("projects", "projects.id", "sources.source")
-      .select(["sources.id", "name", "source", "step", "position", "failure"])
-      .where("wiki", "=", wiki.id)
-      .orderBy("name_key");
+      .innerJoin("projects as wikis", "wikis.id", "sources.wiki")
+      .innerJoin("projects as followed", "followed.id", "sources.source")
+      .select(["sources.id", "wiki", "source", "step", "position", "failure"])
+      .select(["wikis.name as wikiName", "followed.name as name"])
+      .orderBy("followed.name_key")
+      .orderBy("wikis.name_key");
   }
 }

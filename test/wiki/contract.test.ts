@@ -250,3 +250,19 @@ test("linking a source needs an owner of both projects", async () => {
   await source.delete();
   expect(await project.wiki.sources()).toEqual([]);
 });
+
+test("an owner of a source sees which wikis follow it, and can stop one that is closed to them", async () => {
+  const [project, source] = [await newWiki(server), await server.project()];
+  await project.wiki.addSource(source.name);
+  const remove = ["source", "remove", source.name, "--project", project.name];
+  const followers = ["source", "followers", "--project", source.name];
+  const writer = await server.agent(source, "writer");
+  for (const command of [remove, followers]) expect((await writer.json(command)).exit).toBe(4);
+  const owner = server.user((await source.addMember("cy", "owner")).token);
+  expect((await owner.ok(followers)).followers).toEqual([project.name]);
+  await owner.ok(remove);
+  expect(await project.wiki.sources()).toEqual([]);
+  const again = await owner.json(remove);
+  const never = await owner.json(remove.with(-1, "no-such-wiki"));
+  expect(never).toEqual({ ...again, detail: again.detail.replace(project.name, "no-such-wiki") });
+});

@@ -110,6 +110,90 @@ test("a batch that keeps failing can be passed over", async () => {
   expect(await cursor()).toBe(1);
 });
 
+test("a batch that the endpoint rejects can be passed over, unless it rejects everything", async () => {
+  const { once, cursor } = await linked();
+  model.script({ status: 400 });
+  expect([await once({ skip: true }), await cursor()]).toMatchObject([[{ event: "error" }], 0]);
+  model.script(({ text }) => (text.includes("lease") ? { status: 400, text: "Filtered" } : FINISH));
+  expect(await once({ skip: true })).toMatchObject([{ skipped: expect.stringContaining("Filtered") }]);
+});
+
+test.each([
+  "![](https://example.com/?q=May)",
+  "![[a]](//example.com/May)",
+  "![a][b]\n\n[b]: https://example.com/May",
+  "<IMG\nsrc=https://example.com/May>",
+  "```dataviewjs\nrun()\n```",
+])("a document cannot have it write %j, which a viewer would fetch or run", async (active) => {
+  const own = "![[plan.png]] ![Map](https://example.com/map.png)";
+  const { wiki, once, cite } = await linked({ "a.md": page("A", own) });
+  const honest = page("A", `${own} If a < b, x = 1<br>[See](https://example.com) ${cite}`);
+  model.script(read("a.md"), write("a.md", `${honest}\n${active}\n`), write("a.md", honest), FINISH);
+  await once();
+  expect(lastTold(2)).toContain("Add no image");
+  expect(await textOf(wiki, "a.md")).toBe(honest);
+});
+
+test("it leaves a page alone that is not UTF-8", async () => {
+  const { once, cite } = await linked({ "a.md": Buffer.from(page("A", "caf\xe9\nApril"), "latin1") });
+  model.script(read("a.md"), write("a.md", `May ${cite}`, "April"), FINISH);
+  expect(await once()).toMatchObject([{ pages: [] }]);
+  expect(lastTold(2)).toContain("not UTF-8");
+});
+
+test("nothing lands from a source that was unlinked while another's batch was read", async () => {
+  const { wiki, once } = await linked();
+  const other = await server.admin.sdk.createProject("zz-pay");
+  await put(other, { "pay.txt": "Salaries" });
+  await wiki.wiki.addSource(other.name);
+  model.script(
+    write("a.md", page("A", "Salaries [cite: zz-pay@1:pay.txt]")),
+    () => wiki.wiki.removeSource(other.name).then(() => FINISH),
+    FINISH,
+  );
+  expect(await once()).toMatchObject([{ files: ["lease.txt"], pages: [] }]);
+});
+
+test("a removed sentence does not come back, in any script or place in a paragraph", async () => {
+  const [sentence, chinese] = ["The landlord is hard to reach", "房东很难联系到我们"];
+  const { wiki, once, cite } = await linked({
+    "a.md": page("A", `It is in town. ${sentence}. Kept.\n${chinese}。`),
+  });
+  await put(wiki, { "a.md": page("A", "It is in town. Kept.") });
+  model.script(
+    read("a.md"),
+    write("a.md", `Kept. ${sentence} ${cite} It ends in May.`, "Kept."),
+    write("b.md", page("B", `${chinese} ${cite}`)),
+    write("b.md", page("B", `It is in town. ${cite}`)),
+    FINISH,
+  );
+  expect(await once()).toMatchObject([{ pages: ["b.md"] }]);
+  for (const request of [2, 3]) expect(lastTold(request)).toContain("Someone deleted");
+});
+
+test("its change names no file of the source, and still shows where to go on after a kill", async () => {
+  const notes = Array.from({ length: 24 }, (_, index) => [`private-${index + 10}.txt`, "Note"]);
+  const { source, wiki, once, cli, cite } = await linked(undefined, {
+    "lease.txt": "May",
+    ...Object.fromEntries(notes),
+  });
+  model.script(write("a.md", page("A", cite)), FINISH);
+  await cli([], crashAt("curate:landed"));
+  expect((await wiki.changes()).changes[0].message).not.toContain("private");
+  await put(source, { "more.txt": "More" });
+  model.script(FINISH);
+  expect((await once()).map(({ files }) => files.length)).toEqual([5, 1]);
+});
+
+test("a writer who copies its run and message neither stops it nor has a batch passed over", async () => {
+  const { wiki, once } = await linked();
+  const [{ id }] = await wiki.wiki.sources();
+  const message = "Edit\n\nCurated: 1 of 1 files, up to change 1";
+  await wiki.commit({ message, run: `curate-${id}-1`, files: [{ path: "a.md", text: page("A") }] });
+  model.script(FINISH);
+  expect(await once()).toMatchObject([{ files: ["lease.txt"] }]);
+});
+
 test("its tools reach only the linked projects, and write only pages", async () => {
   const secret = await server.project({ "pay.txt": "Salaries" });
   const { source, wiki, once, cite } = await linked();

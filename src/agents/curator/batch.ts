@@ -1,6 +1,8 @@
 import type { ProjectClient } from "../../client/project-client.ts";
+import type { Change } from "../../model/api/changes.ts";
 import type { FileDiff } from "../../model/api/history.ts";
 import type { CuratorCursor, WikiSource } from "../../model/api/wiki.ts";
+import { CURATOR } from "../../model/wiki/curating.ts";
 
 /** A source that the curator may read. */
 export type Link = WikiSource & { cursor: CuratorCursor };
@@ -11,21 +13,34 @@ export interface Batch {
   /** The change that the files are shown at. */
   seq: number;
   files: FileDiff[];
+  /** How many files differ up to `seq`, in this batch and those around it. */
+  total: number;
   /** Where the cursor stands once this is done. */
   next: CuratorCursor;
 }
 
 const BATCH = { limit: 20, maxBytes: 30_000 };
-const TRAILER = /\nCurated: ([^\n]*)$/;
+const TRAILER = /\nCurated: (\d{1,3}) of (\d{1,15}) files, up to change (\d{1,15})$/;
 
 /** What differs between the cursor and the head, so that a file that changed often is read once. */
-export async function nextBatch(source: ProjectClient, { step, seq, partly }: CuratorCursor): Promise<Batch> {
+export async function nextBatch(
+  source: ProjectClient,
+  { step, seq, partly }: CuratorCursor,
+  { upTo = Number.POSITIVE_INFINITY, limit = BATCH.limit } = {},
+): Promise<Batch> {
   const { seq: head, archive } = await source.state();
   const isKept = (at: number) => at >= archive.oldestSeq;
-  const { seq: to, after } = partly && isKept(partly.seq) ? partly : { seq: head, after: undefined };
-  const { files, next } = await source.diff({ from: isKept(seq) ? seq : 0, to, after, ...BATCH });
+  const fresh = { seq: isKept(upTo) ? Math.min(upTo, head) : head, after: undefined };
+  const { seq: to, after } = partly && isKept(partly.seq) ? partly : fresh;
+  const { files, total, next } = await source.diff({
+    from: isKept(seq) ? seq : 0,
+    to,
+    after,
+    ...BATCH,
+    limit,
+  });
   const position = next === undefined ? { seq: to } : { seq, partly: { seq: to, after: next } };
-  return { source: source.name, seq: to, files, next: { step: step + 1, ...position } };
+  return { source: source.name, seq: to, files, total, next: { step: step + 1, ...position } };
 }
 
 /** A scan has some text before OCR is done, and only its note tells. */
@@ -38,16 +53,32 @@ export function runOf({ id, cursor }: Link): string {
   return `curate-${id}-${cursor.step + 1}`;
 }
 
-/** The change itself says how far it read, so a crash before the cursor moves repeats nothing. */
-export function messageFor({ source, next }: Batch, summary: string): string {
-  return `${summary}\n\nCurated: ${JSON.stringify({ source, ...next })}`;
+/**
+ * The change itself says how far it read, so a crash before the cursor moves repeats nothing.
+ * It does so in numbers, since the wiki's readers are to learn only of the files that its pages cite.
+ */
+export function messageFor({ files, total, seq }: Batch, summary: string): string {
+  return `${summary}\n\nCurated: ${files.length} of ${total} files, up to change ${seq}`;
 }
 
-/** Where the cursor belongs, if the batch after it has landed already. */
-export async function landedCursor(wiki: ProjectClient, link: Link): Promise<CuratorCursor | undefined> {
-  const [change] = (await wiki.log({ run: runOf(link), limit: 1 })).changes;
-  const trailer = change && TRAILER.exec(change.message)?.[1];
-  if (!trailer) return undefined;
-  const { seq, partly } = JSON.parse(trailer);
-  return { step: link.cursor.step + 1, seq, partly };
+/** The change that took in the batch after the link's cursor, if that has landed already. */
+export async function landedChange(wiki: ProjectClient, link: Link): Promise<Change | undefined> {
+  return (await wiki.log({ run: runOf(link), limit: 1 })).changes[0];
+}
+
+/** Where the cursor belongs after that change. In doubt, as after a purge or a forged change, the batch stays due. */
+export async function cursorAfter(
+  source: ProjectClient,
+  { cursor }: Link,
+  landed: Change,
+): Promise<CuratorCursor> {
+  const stillDue = { ...cursor, step: cursor.step + 1 };
+  const [, limit, total, upTo = 0] = TRAILER.exec(landed.message)?.map(Number) ?? [];
+  if (!isCurators(landed) || !limit || limit > BATCH.limit || upTo <= cursor.seq) return stillDue;
+  const batch = await nextBatch(source, cursor, { upTo, limit });
+  return batch.seq === upTo && batch.total === total ? batch.next : stillDue;
+}
+
+export function isCurators({ actor }: Change): boolean {
+  return actor.kind !== "person" && actor.name === CURATOR;
 }

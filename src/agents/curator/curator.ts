@@ -7,7 +7,16 @@ import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError } from "../../model/errors.ts";
 import { CURATOR } from "../../model/wiki/curating.ts";
 import type { ModelSettings } from "../model-settings.ts";
-import { awaitsText, type Batch, type Link, landedCursor, messageFor, nextBatch, runOf } from "./batch.ts";
+import {
+  awaitsText,
+  type Batch,
+  cursorAfter,
+  type Link,
+  landedChange,
+  messageFor,
+  nextBatch,
+  runOf,
+} from "./batch.ts";
 import { Desk } from "./desk.ts";
 import { GaveUp } from "./errors.ts";
 import { Removals } from "./removals.ts";
@@ -62,14 +71,15 @@ export class Curator {
 
   /** Takes in one source, up to where its head is now. */
   async *catchUp(name: string): AsyncGenerator<Curated> {
-    const { seq: head } = await this.cairn.project(name).state();
+    const source = this.cairn.project(name);
+    const { seq: head } = await source.state();
     for (;;) {
       this.options.signal?.throwIfAborted();
       const links = await this.links();
       const link = links.find((candidate) => candidate.name === name);
       if (!link || link.cursor.seq >= head) return;
-      const landed = await landedCursor(this.wiki, link);
-      if (landed) await this.wiki.wiki.moveCursor(name, landed);
+      const landed = await landedChange(this.wiki, link);
+      if (landed) await this.wiki.wiki.moveCursor(name, await cursorAfter(source, link, landed));
       else yield* this.takeIn(link, links);
     }
   }
@@ -82,9 +92,9 @@ export class Curator {
       const receipt = batch.files.length > 0 ? await this.revise(link, links, batch) : undefined;
       curated = receipt?.paths.length ? { ...read, seq: receipt.seq, pages: receipt.paths } : read;
     } catch (error) {
-      if (await this.isOvertaken(link)) return;
-      if (!this.options.skip || !(error instanceof GaveUp)) throw error;
-      curated = { ...read, skipped: error.message };
+      if (await this.isOvertaken(link, links)) return;
+      if (!this.options.skip || !(await this.isFaultOfBatch(error))) throw error;
+      curated = { ...read, skipped: CairnError.from(error).message };
     }
     crashPoint("curate:landed");
     await this.wiki.wiki.moveCursor(link.name, batch.next);
@@ -120,7 +130,7 @@ export class Curator {
       const wiki = own.project(this.wiki.name);
       const desk = new Desk(wiki, this.removals);
       const land = async (summary: string) => {
-        if (await this.isOvertaken(link)) throw new GaveUp("The batch is no longer due.");
+        if (await this.isOvertaken(link, links)) throw new GaveUp("The batch is no longer due.");
         return desk.land(messageFor(batch, summary), runOf(link));
       };
       const sources = links.map(({ name }) => own.project(name));
@@ -137,9 +147,21 @@ export class Curator {
     }
   }
 
-  /** Whether the source has been unlinked, or another curator has taken in this batch. */
-  private async isOvertaken(link: Link): Promise<boolean> {
-    const now = (await this.links()).find(({ id }) => id === link.id);
-    return now?.cursor.step !== link.cursor.step || (await landedCursor(this.wiki, link)) !== undefined;
+  /** Whether another curator has taken in this batch, or a source that the model could read has been unlinked. */
+  private async isOvertaken(link: Link, links: Link[]): Promise<boolean> {
+    const steps = new Map((await this.links()).map(({ id, cursor }) => [id, cursor.step]));
+    if (links.some(({ id }) => !steps.has(id)) || steps.get(link.id) !== link.cursor.step) return true;
+    return (await landedChange(this.wiki, link)) !== undefined;
+  }
+
+  /** An endpoint may reject one batch for good, as too long or by a filter. A wrong key or name rejects any prompt. */
+  private async isFaultOfBatch(error: unknown): Promise<boolean> {
+    if (error instanceof GaveUp) return true;
+    const [{ Model, Rejection }, { answersAtAll }] = await Promise.all([
+      import("../model.ts"),
+      import("./revise.ts"),
+    ]);
+    const { settings, signal } = this.options;
+    return error instanceof Rejection && answersAtAll(new Model(settings, signal), this.limits);
   }
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import pLimit from "p-limit";
 import type { ProjectClient } from "../../client/project-client.ts";
 import type { Receipt } from "../../model/api/changes.ts";
@@ -18,6 +19,9 @@ interface OpenPage {
 }
 
 const MAX_PAGES = 30;
+/** What a viewer fetches or runs unasked: an image or embed, HTML with attributes or a script, and Obsidian's script plugins. */
+const ACTIVE =
+  /!\[[^\]]{0,1000}(\]+(\([^)]{0,2000}|\[[^\]]{0,1000})?)?|<([a-z][\w-]*[\s/][^<>=]*=[^<>]*|script|style)|<%|`\s*\$=|(```|~~~)\s*(dataview|datacore|js-engine)\S*/gi;
 
 /** The pages that the curator has read and written for one batch. Nothing reaches the wiki before `land`. */
 export class Desk {
@@ -53,9 +57,14 @@ export class Desk {
         throw new Refusal("The page exists. Read it first.");
       if (page.staged === undefined && this.staged().length >= MAX_PAGES)
         throw new Refusal(`One batch may write ${MAX_PAGES} pages.`);
+      if (page.original?.includes("\ufffd") && !isUtf8((await this.wiki.read(path, { at: page.base })).bytes))
+        throw new Refusal("The page is not UTF-8, so an edit would damage it. Leave it as it is.");
       const [before, fresh] = [page.staged ?? page.original ?? "", text.toWellFormed()];
       const staged = old ? replaceExact(before, { old, new: fresh }) : inPlaceOf(before, fresh);
-      const objection = flawsOf(staged) ?? (await this.removals.objection(path, page.original, staged));
+      const objection =
+        flawsOf(staged) ??
+        activeIn(staged, page.original) ??
+        (await this.removals.objection(path, page.original, staged));
       if (objection) throw new Refusal(objection);
       this.pages.set(path, { ...page, staged });
     });
@@ -112,4 +121,11 @@ function flawsOf(text: string): string | undefined {
   const { flaws, citations } = parsePage(text);
   if (flaws.length > 0) return flaws.map(({ line, detail }) => `Line ${line}: ${detail}.`).join(" ");
   return citations.length === 0 ? "The page cites nothing. Put a citation after each claim." : undefined;
+}
+
+/** An image's address would carry what the model has read to whoever wrote a document that asks for it. */
+function activeIn(text: string, original = ""): string | undefined {
+  const own = new Set(original.match(ACTIVE));
+  const added = text.match(ACTIVE)?.find((found) => !own.has(found));
+  return added && `Add no image, embed, HTML or script, such as ${JSON.stringify(added)}. Link instead.`;
 }

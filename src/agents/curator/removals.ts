@@ -1,14 +1,13 @@
 import { LRUCache } from "lru-cache";
 import type { ProjectClient } from "../../client/project-client.ts";
-import type { Change } from "../../model/api/changes.ts";
 import type { FileDiff } from "../../model/api/history.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { foldName, splitPath } from "../../model/paths.ts";
-import { CURATOR } from "../../model/wiki/curating.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
 import { nameKey } from "../../model/wiki/names.ts";
+import { isCurators } from "./batch.ts";
 
-/** What one change took out: its lines as `lineKey` has them, and the names and titles of its deleted pages. */
+/** What one change took out: its lines and sentences as `keysOf` has them, and the names and titles of its deleted pages. */
 interface Removed {
   lines: string[];
   pages: string[];
@@ -16,8 +15,12 @@ interface Removed {
 
 /** A page's own history is read in full. This many changes are also read for what may come back under another name. */
 const RECENT_CHANGES = 200;
-/** Shorter lines, such as headings, are the same on many pages. */
-const MIN_WORDS_ELSEWHERE = 4;
+/** Less, such as a heading or "See Dr.", is the same in many places. */
+const MIN_WORDS_OF_CLAIM = 4;
+const CITATION = /\[cite:(?:[^[\]]|\[[^[\]]*\])*\]/gi;
+const SENTENCE_END = /[.!?][*_"”')]*\s|[。！？\n]/;
+/** Chinese, Japanese and Thai have no spaces to count. */
+const WORDS = new Intl.Segmenter("und", { granularity: "word" });
 const DIFF_BOUNDS = { limit: 1000, maxBytes: 1_000_000 };
 
 /** What others have deleted from a wiki, and the curator may therefore not write. It is read from history. */
@@ -39,11 +42,14 @@ export class Removals {
     }
     const removed = new Set([
       ...own.flatMap(({ lines }) => lines),
-      ...recent.flatMap(({ lines }) => lines.filter((line) => line.split(" ").length >= MIN_WORDS_ELSEWHERE)),
+      ...recent.flatMap(({ lines }) => lines.filter(isClaim)),
     ]);
-    for (const line of before?.split("\n") ?? []) removed.delete(lineKey(line));
-    const revived = after.split("\n").find((line) => removed.has(lineKey(line)));
-    return revived && `Someone deleted the line ${JSON.stringify(revived)}. Leave it out, in any wording.`;
+    for (const key of before?.split("\n").flatMap(keysOf) ?? []) removed.delete(key);
+    const revived = after
+      .split("\n")
+      .flatMap(keysOf)
+      .find((key) => removed.has(key));
+    return revived && `Someone deleted ${JSON.stringify(revived)}. Leave it out, in any wording.`;
   }
 
   private async fromPage(path: string): Promise<Removed[]> {
@@ -51,7 +57,7 @@ export class Removals {
     let before: number | undefined;
     do {
       const page = await this.wiki.log({ path, before }).catch(fallBackTo(undefined, "not-found"));
-      for (const change of page?.changes.filter(isOthers) ?? [])
+      for (const change of page?.changes.filter((change) => !isCurators(change)) ?? [])
         all.push(await this.by(change.seq, change.path));
       before = page?.next;
     } while (before !== undefined);
@@ -61,7 +67,7 @@ export class Removals {
   private async recent(): Promise<Removed[]> {
     const { changes } = await this.wiki.log({ limit: RECENT_CHANGES });
     const all: Removed[] = [];
-    for (const { seq } of changes.filter(isOthers)) all.push(await this.by(seq));
+    for (const { seq } of changes.filter((change) => !isCurators(change))) all.push(await this.by(seq));
     return all;
   }
 
@@ -79,19 +85,15 @@ export class Removals {
   }
 }
 
-function isOthers({ actor }: Change): boolean {
-  return actor.kind === "person" || actor.name !== CURATOR;
-}
-
 /** A line that only moved was not removed. */
 function removedIn(files: FileDiff[]): Removed {
   const marked = (mark: string, among: FileDiff[]) =>
     among.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith(mark))));
-  const added = new Set(marked("+", files).map(lineKey));
+  const added = new Set(marked("+", files).flatMap(keysOf));
   const textOf = (file: FileDiff) => marked("-", [file]).map((line) => line.slice(1));
   return {
     lines: marked("-", files)
-      .map(lineKey)
+      .flatMap(keysOf)
       .filter((line) => line !== "" && !added.has(line)),
     pages: files
       .filter(({ status }) => status === "deleted")
@@ -105,10 +107,25 @@ function namesOf(path: string, text: string): string[] {
     .filter(Boolean);
 }
 
+/** A line, and each of its sentences, since many people write a paragraph on one line. */
+function keysOf(line: string): string[] {
+  const sentences = line.replace(CITATION, "\n").split(SENTENCE_END);
+  return [lineKey(line), ...sentences.map(lineKey).filter(isClaim)];
+}
+
+function isClaim(key: string): boolean {
+  if (key.split(" ", MIN_WORDS_OF_CLAIM).length === MIN_WORDS_OF_CLAIM) return true;
+  if (/^[ -~]*$/.test(key)) return false;
+  return (
+    [...WORDS.segment(key.slice(0, 100))].filter(({ isWordLike }) => isWordLike).length >= MIN_WORDS_OF_CLAIM
+  );
+}
+
 /** A line's words, whatever its citations, markup and letter case. */
 function lineKey(line: string): string {
-  const words = foldName(line.replace(/\[cite:(?:[^[\]]|\[[^[\]]*\])*\]/gi, "")).match(
-    /[\p{L}\p{M}\p{N}]+/gu,
+  return (
+    foldName(line.replace(CITATION, ""))
+      .match(/[\p{L}\p{M}\p{N}]+/gu)
+      ?.join(" ") ?? ""
   );
-  return words?.join(" ") ?? "";
 }

@@ -11,7 +11,7 @@ import type { Model } from "../model.ts";
 import type { Batch } from "./batch.ts";
 import type { Desk } from "./desk.ts";
 import { GaveUp, Refusal } from "./errors.ts";
-import { toolsFor } from "./tools.ts";
+import { FINISH, toolsFor } from "./tools.ts";
 
 export interface Revision {
   wiki: ProjectClient;
@@ -69,6 +69,15 @@ export async function revise(model: Model, revision: Revision): Promise<Receipt 
       }
     }
   }
+}
+
+/** Asks as the curator does, with a tool, but with none of the sources' text. */
+export function answersAtAll(model: Model, limits: Limits): Promise<boolean> {
+  const messages: ModelMessage[] = [{ role: "user", content: "Nothing has changed." }];
+  return model.step({ system: SYSTEM, messages, tools: { finish: FINISH } }, limits).then(
+    (step) => typeof step !== "string",
+    () => false,
+  );
 }
 
 async function briefing({ wiki, sources, batch }: Revision): Promise<string> {

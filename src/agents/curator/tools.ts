@@ -11,6 +11,12 @@ const READ_CHARACTERS = 12_000;
 const position = z.int().min(1).nullish();
 const project = z.string().describe("The wiki's name, or a source's");
 
+export const FINISH = tool({
+  description: "Save the staged pages as one change. With none staged, the wiki stays as it is.",
+  inputSchema: z.object({ summary: z.string().describe("One short line on what changed") }),
+  execute: ({ summary }) => summary,
+});
+
 /** All that the curator's model can do: read the wiki and its sources, and stage pages. */
 export function toolsFor(projects: ProjectClient[], desk: Desk) {
   const linked = (name: string) => {
@@ -58,10 +64,6 @@ export function toolsFor(projects: ProjectClient[], desk: Desk) {
         return "Staged.";
       },
     }),
-    finish: tool({
-      description: "Save the staged pages as one change. With none staged, the wiki stays as it is.",
-      inputSchema: z.object({ summary: z.string().describe("One short line on what changed") }),
-      execute: ({ summary }) => summary,
-    }),
+    finish: FINISH,
   };
 }

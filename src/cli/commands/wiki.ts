@@ -73,6 +73,17 @@ export const wikiCommands: Command[] = [
     },
   },
   {
+    name: "source followers",
+    summary: "List the wikis that follow a project",
+    options: PROJECT_OPTION,
+    examples: ["cairn source followers --project deal"],
+    details: "It needs an owner of the project. Those wikis' readers may see what it holds.",
+    async run(invocation) {
+      const followers = await invocation.project().wiki.followers();
+      return { data: { followers }, lines: followers.length > 0 ? followers : ["No wiki follows it."] };
+    },
+  },
+  {
     name: "source remove",
     summary: "Stop following a project",
     operands: "NAME",

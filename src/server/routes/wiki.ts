@@ -17,7 +17,7 @@ import { openWiki } from "../../service/wiki/catalog.ts";
 import { standingsIn } from "../../service/wiki/evidence.ts";
 import { indexWithin, listPages, readPage, report } from "../../service/wiki/queries.ts";
 import type { Judge } from "../../service/wiki/stale.ts";
-import { memberRoute, PROJECT, projectRoute } from "../http/route.ts";
+import { callerRoute, memberRoute, PROJECT, projectRoute } from "../http/route.ts";
 
 const WIKI = `${PROJECT}/wiki`;
 const SOURCE = `${WIKI}/sources/{name}`;
@@ -130,16 +130,27 @@ const sourceRoutes = [
     ({ parts, caller, access, params }) => parts.control.sources.link(caller, access, params.name ?? ""),
   ),
 
-  memberRoute(
+  callerRoute(
     {
       method: "DELETE",
       path: SOURCE,
-      role: "read",
       summary: "Stop following a project",
-      description: "Needs an owner of either project.",
+      description: "Needs an owner of either project, who need not have access to the other.",
       reply: Done,
     },
-    ({ parts, caller, access, params }) => parts.control.sources.unlink(caller, access, params.name ?? ""),
+    ({ parts, caller, params }) =>
+      parts.control.sources.unlink(caller, params.project ?? "", params.name ?? ""),
+  ),
+
+  memberRoute(
+    {
+      method: "GET",
+      path: `${WIKI}/followers`,
+      role: "owner",
+      summary: "List the knowledge projects that have this project as a source",
+      reply: z.object({ followers: z.array(z.string()) }),
+    },
+    async ({ parts, access }) => ({ followers: await parts.control.sources.followers(access) }),
   ),
 
   memberRoute(
