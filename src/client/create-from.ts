@@ -3,7 +3,7 @@ import type { FileChange } from "../model/api/changes.ts";
 import type { ProjectKind } from "../model/api/projects.ts";
 import { MAX_CHANGE_BYTES } from "../model/change.ts";
 import { CairnError } from "../model/errors.ts";
-import { roleOfFile } from "../model/wiki/page.ts";
+import { roleOfFile } from "../model/wiki/file-role.ts";
 import { unlessMissing } from "../system/files.ts";
 import type { Cairn } from "./cairn.ts";
 import { statOf } from "./folder/disk.ts";

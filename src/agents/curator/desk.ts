@@ -6,7 +6,8 @@ import { conflictError } from "../../model/change.ts";
 import { CairnError, fallBackTo, hasCode } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import { inPlaceOf, replaceExact } from "../../model/replace.ts";
-import { parsePage, roleOfFile } from "../../model/wiki/page.ts";
+import { roleOfFile } from "../../model/wiki/file-role.ts";
+import { parsePage } from "../../model/wiki/page.ts";
 import { Refusal } from "./errors.ts";
 import type { Removals } from "./removals.ts";
 

@@ -1,8 +1,8 @@
 import type { FileChange } from "../../model/api/changes.ts";
 import { contractError } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
+import { roleOfFile } from "../../model/wiki/file-role.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
-import { roleOfFile } from "../../model/wiki/page.ts";
 import { withFrontMatter } from "../../model/wiki/page-text.ts";
 
 const MENDED_BY_ADAPTING = ["front-matter", "title", "description", "page-type"];

@@ -5,8 +5,9 @@ import { contractError } from "../../model/contract.ts";
 import type { Violation } from "../../model/errors.ts";
 import { type Difference, SYMLINK } from "../../model/version.ts";
 import { KNOWLEDGE_CONTRACT } from "../../model/wiki/contract.ts";
+import { roleOfFile } from "../../model/wiki/file-role.ts";
 import { type Citation, citationKey, type Flaw, formatCitation } from "../../model/wiki/marks.ts";
-import { parsePage, roleOfFile } from "../../model/wiki/page.ts";
+import { parsePage } from "../../model/wiki/page.ts";
 import type { BlobSource } from "../accept/staged-blobs.ts";
 import type { Evidence } from "../cell.ts";
 
