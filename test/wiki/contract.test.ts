@@ -264,5 +264,5 @@ test("an owner of a source sees which wikis follow it, and can stop one that is 
   expect(await project.wiki.sources()).toEqual([]);
   const again = await owner.json(remove);
   const never = await owner.json(remove.with(-1, "no-such-wiki"));
-  expect(never).toEqual({ ...again, detail: again.detail.replace(project.name, "no-such-wiki") });
+  expect(JSON.stringify(never)).toBe(JSON.stringify(again).replaceAll(project.name, "no-such-wiki"));
 });
