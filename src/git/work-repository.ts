@@ -139,12 +139,14 @@ export class WorkRepository {
     return output.toString().split("\n").slice(0, -1);
   }
 
-  /** Whether the agent's own Git has written this version into the working file, or has found it there. */
-  async hasSeen(path: string, { oid }: Version): Promise<boolean> {
+  /** The blob that the agent's own Git last wrote into the working file, or found there. */
+  async lastSeen(path: string): Promise<string | undefined> {
     const entry = (
       await runGit(this.place, ["ls-files", "--stage", "--debug", "--", `:(literal)${path}`])
     ).toString();
-    return entry.includes(oid) && /^ +mtime: [1-9]/m.test(entry);
+    // A reset or a stash wipes the times that tell.
+    const wasReset = this.readRef("ORIG_HEAD") === this.readRef(MAIN);
+    return wasReset || /^ +mtime: [1-9]/m.test(entry) ? /^\d+ (\w+)/.exec(entry)?.[1] : undefined;
   }
 
   async isAncestor(older: string, newer: string): Promise<boolean> {

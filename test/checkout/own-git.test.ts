@@ -152,10 +152,43 @@ test("the part of a commit that was not submitted is still the agent's work", as
   expect(await head(project)).toEqual({ "a.md": "a\nmine\n", "b.md": "b\nmine\n" });
 });
 
+test.each([
+  ["", "git checkout -f side", ""],
+  ["", "git checkout -f side; echo more >> a.md; git commit -qam more", "more\n"],
+  ["", "git checkout -f side; cairn; git checkout main; cairn; git checkout side", ""],
+  ["cairn submit", "git checkout side", ""],
+  ["cairn submit", "git checkout side; echo more >> a.md", "more\n"],
+])("a branch submitted in part, then `%s`, has each line once after `%s`", async (rest, line, more) => {
+  const [project, a, b] = await team({ "a.md": "a\n", "b.md": "b\n" });
+  await b.save({ "a.md": "a\ntheirs\n", "b.md": "b\ntheirs\n" });
+  await a.sh(`git checkout -b side; echo mine | tee -a a.md b.md; ${COMMIT}`);
+  await a.submit({ paths: ["a.md"] });
+  if (rest) await a.submit();
+  for (const step of line.split("; ")) await (step === "cairn" ? a.status() : a.sh(step));
+  await a.submit();
+  const expected = { "a.md": `a\ntheirs\nmine\n${more}`, "b.md": "b\ntheirs\nmine\n" };
+  expect([await head(project), a.files()]).toEqual([expected, expected]);
+});
+
+test("a branch's lines are still the agent's work when their file was submitted without them", async () => {
+  const [project, a] = await team({ "a.md": "a\n", "b.md": "b\n" }, 1);
+  await a.sh(`git checkout -b side; echo mine | tee -a a.md b.md; ${COMMIT}`);
+  await a.submit({ paths: ["a.md"] });
+  await a.save({ "b.md": "b\nother\n" });
+  await a.sh("git checkout side");
+  await a.submit();
+  expect(await head(project)).toEqual({ "a.md": "a\nmine\n", "b.md": "b\nother\nmine\n" });
+});
+
 // Only Linux tells which files are open.
 test.runIf(process.platform === "linux").each([
   ["git restore log.md", ""],
   ["git restore log.md; echo mine >> log.md", "mine\n"],
+  ["git restore log.md; echo mine >> log.md; git add log.md", "mine\n"],
+  [`git restore log.md; echo mine >> log.md; ${COMMIT}`, "mine\n"],
+  ["git restore log.md; echo mine >> log.md; git add log.md; git reset", "mine\n"],
+  ["git restore log.md; echo mine >> log.md; git stash; git stash pop", "mine\n"],
+  ["echo mine >> log.md; git add log.md", "mine\n"],
   ["echo theirs >> log.md", "theirs\n"],
 ])("a log that lags behind the head has each line once after `%s`", async (line, mine) => {
   const [project, a, b] = await team({ "log.md": "start\n" });
@@ -167,3 +200,16 @@ test.runIf(process.platform === "linux").each([
   await a.submit();
   expect(await head(project)).toEqual({ "log.md": `start\ntheirs\n${mine}` });
 });
+
+test.runIf(process.platform === "linux").each(["", "git add log.md"])(
+  "a restored log that is edited higher up has each line once after `%s`",
+  async (line) => {
+    const [project, a, b] = await team({ "log.md": lines("old") });
+    await b.save({ "log.md": `${lines("old")}theirs\n` });
+    const descriptor = openSync(a.path("log.md"), "a");
+    await a.sync().finally(() => closeSync(descriptor));
+    await a.sh(`git restore log.md; sed -i 1s/old/new/ log.md; echo mine >> log.md; ${line}`);
+    await a.submit();
+    expect(await head(project)).toEqual({ "log.md": `${lines("old").replace("old", "new")}theirs\nmine\n` });
+  },
+);

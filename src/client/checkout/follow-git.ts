@@ -1,9 +1,8 @@
 import { CairnError } from "../../model/errors.ts";
-import { isAppendable } from "../../model/merge/merge-appends.ts";
 import { EMPTY_TREE, sameVersion, type Version } from "../../model/version.ts";
+import { followRestores } from "./follow-restores.ts";
+import { linesOf } from "./own-commits.ts";
 import type { Workspace } from "./workspace.ts";
-
-const SAVED_COMMITS_KEPT = 200;
 
 /** What the agent's own `git pull`, `checkout` or `reset` did to the files is no edit, so their bases follow. */
 export async function followGit(workspace: Workspace): Promise<void> {
@@ -17,20 +16,6 @@ export async function followGit(workspace: Workspace): Promise<void> {
   await followRestores(workspace);
 }
 
-/** The agent's own commit that a submit of `paths` saves in full, if it stands on one. */
-export async function commitSavedBy({ git, state }: Workspace, paths: string[]): Promise<string | undefined> {
-  const base = state.gitBase ?? state.head.commit;
-  if (base === null || git.isAt(base)) return undefined;
-  const [commit] = await git.commitsSince(base);
-  const changed = commit ? await git.changedBetween(base, commit) : undefined;
-  for (const path of paths) changed?.delete(path);
-  return changed?.size === 0 ? commit : undefined;
-}
-
-export function noteSavedCommit({ state }: Workspace, commit: string): void {
-  state.savedCommits = [...(state.savedCommits ?? []), commit].slice(-SAVED_COMMITS_KEPT);
-}
-
 async function followCommit(workspace: Workspace): Promise<void> {
   const { state } = workspace;
   const known = state.gitBase ?? state.head.commit;
@@ -39,6 +24,7 @@ async function followCommit(workspace: Workspace): Promise<void> {
   if (commit !== known) await follow(workspace, known, commit);
   // A file that stayed behind at an earlier look may have been put back to Git's version since.
   if (state.gitBase) await follow(workspace, state.head.commit, commit, (path) => !workspace.bases.has(path));
+  await followSavedLogs(workspace, commit);
   state.gitBase = commit;
   await workspace.saveState();
 }
@@ -51,23 +37,13 @@ async function lastSavedCommit({ git, state }: Workspace, known: string | null):
   return (await git.commitsSince(commit)).find((own) => savedCommits.includes(own)) ?? commit;
 }
 
-/**
- * `git restore` gives a lagging file the head's version. Others' appended lines would then pass for the agent's,
- * and be kept twice. Any other edit that both sides seem to have made is a conflict, and needs no care here.
- */
-async function followRestores(workspace: Workspace): Promise<void> {
-  const { git, blobs } = workspace;
-  const startsWith = (bytes: Buffer, start: Buffer) => start.equals(bytes.subarray(0, start.length));
-  for (const path of workspace.behind()) {
-    const [base, atHead] = [workspace.baseOf(path), workspace.index.get(path)];
-    if (!base || !atHead || !isAppendable(path)) continue;
-    const mine = await workspace.read(path);
-    if (typeof mine !== "object") continue;
-    const theirs = await blobs.read(atHead.oid);
-    const holdsTheirAppends = startsWith(mine.blob, theirs) && startsWith(theirs, await blobs.read(base.oid));
-    if (!holdsTheirAppends || !(await git.hasSeen(path, atHead))) continue;
-    workspace.setBase(path, atHead);
-    await workspace.saveState();
+/** The agent's commits on top of `base` hold unsaved work, but some of their lines may have been submitted. */
+async function followSavedLogs(workspace: Workspace, base: string): Promise<void> {
+  const saved = workspace.state.committedLogs?.filter(({ isSaved }) => isSaved) ?? [];
+  if (saved.length === 0) return;
+  for (const own of (await workspace.git.commitsSince(base)).reverse()) {
+    for (const { path, version } of saved.filter(({ commit }) => commit === own))
+      if (!(await hasStayed(workspace, path, version, false))) workspace.setBase(path, version);
   }
 }
 
@@ -105,9 +81,6 @@ async function hasStayed(
 }
 
 function differingLines(one: Buffer, other: Buffer): number {
-  const [ours, theirs] = [one, other].map((bytes) => new Set(bytes.toString("latin1").split("\n"))) as [
-    Set<string>,
-    Set<string>,
-  ];
+  const [ours, theirs] = [linesOf(one), linesOf(other)];
   return ours.size + theirs.size - 2 * [...ours].filter((line) => theirs.has(line)).length;
 }

@@ -18,7 +18,23 @@ export interface OpenConflict {
   theirs: Version | null;
 }
 
-export interface State {
+/** A file that lines are appended to, in one of the agent's own commits that a submit saved only in part. */
+export interface CommittedLog {
+  commit: string;
+  path: string;
+  before?: Version;
+  version: Version;
+  isSaved: boolean;
+}
+
+/** What a return to the agent's own commits must not submit again. */
+export interface SavedWork {
+  /** Those whose edits have all been submitted, oldest first. */
+  savedCommits?: string[];
+  committedLogs?: CommittedLog[];
+}
+
+export interface State extends SavedWork {
   format: number;
   url: string;
   project: string;
@@ -34,8 +50,6 @@ export interface State {
   conflicts: OpenConflict[];
   /** The saved commit that the agent's own Git has moved to, once `bases` takes that into account. */
   gitBase?: string;
-  /** The agent's own commits whose edits have all been submitted, oldest first. */
-  savedCommits?: string[];
   parserVersion?: number;
 }
 

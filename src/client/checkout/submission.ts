@@ -8,8 +8,9 @@ import { sameVersion, type Version } from "../../model/version.ts";
 import { readJson, removeFile, replaceFile } from "../../system/files.ts";
 import type { LocalEdit } from "../folder/local-edit.ts";
 import { type Advanced, advance } from "./advance.ts";
-import { commitSavedBy, noteSavedCommit } from "./follow-git.ts";
+import { savedWorkAfter } from "./own-commits.ts";
 import { requestUpdate } from "./receive.ts";
+import type { SavedWork } from "./state.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Written down before it is sent, so that a lost reply can be asked for again. */
@@ -18,8 +19,7 @@ interface Submission {
   changeSet: ChangeSet;
   /** For each of the change's files, the version that it is. */
   sent: { version?: Version; large?: Pointer }[];
-  /** The agent's own commit that it saves. */
-  ownCommit?: string;
+  savedWork: SavedWork;
 }
 
 export interface Landed extends Advanced {
@@ -35,8 +35,7 @@ export async function sendSubmission(
   edits: LocalEdit[],
 ): Promise<Landed> {
   const sent = edits.map(({ mine }) => ({ version: mine?.version, large: mine?.large }));
-  const paths = edits.map(({ path }) => path);
-  const submission = { id: randomUUID(), changeSet, sent, ownCommit: await commitSavedBy(workspace, paths) };
+  const submission = { id: randomUUID(), changeSet, sent, savedWork: await savedWorkAfter(workspace, edits) };
   replaceFile(workspace.own(FILE_NAME), JSON.stringify(submission), { sync: true });
   crashPoint("submit:written-down");
   return deliver(workspace, submission, edits);
@@ -55,7 +54,7 @@ export async function settleSubmission(workspace: Workspace): Promise<Landed | u
 /** `edits` are at hand only on the first try. Any later one must reckon that the change has landed. */
 async function deliver(
   workspace: Workspace,
-  { id, changeSet, sent, ownCommit }: Submission,
+  { id, changeSet, sent, savedWork }: Submission,
   edits?: LocalEdit[],
 ): Promise<Landed> {
   const forget = () => removeFile(workspace.own(FILE_NAME));
@@ -77,7 +76,7 @@ async function deliver(
   });
   crashPoint("submit:answered");
   const receipt = update.receipt as Receipt;
-  if (ownCommit) noteSavedCommit(workspace, ownCommit);
+  Object.assign(workspace.state, savedWork);
   const { gitBase } = workspace.state;
   const wasPulled =
     !edits && gitBase && receipt.commit && (await workspace.git.isAncestor(receipt.commit, gitBase));

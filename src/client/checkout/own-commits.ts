@@ -1,0 +1,51 @@
+import { isAppendable } from "../../model/merge/merge-appends.ts";
+import type { LocalEdit } from "../folder/local-edit.ts";
+import type { CommittedLog, SavedWork } from "./state.ts";
+import type { Workspace } from "./workspace.ts";
+
+const COMMITS_KEPT = 200;
+const LOGS_KEPT = 1000;
+
+/** What will have been saved of the agent's own commits, once `edits` have landed. */
+export async function savedWorkAfter(workspace: Workspace, edits: LocalEdit[]): Promise<SavedWork> {
+  const { git, state } = workspace;
+  const sent = new Map(edits.map(({ path, mine }) => [path, mine?.blob]));
+  const { savedCommits } = state;
+  const committedLogs: CommittedLog[] = [];
+  for (const log of state.committedLogs ?? [])
+    committedLogs.push({
+      ...log,
+      isSaved: log.isSaved || (await carries(workspace, sent.get(log.path), log)),
+    });
+
+  const base = state.gitBase ?? state.head.commit;
+  const [commit] = base === null || git.isAt(base) ? [] : await git.commitsSince(base);
+  if (!base || !commit) return { savedCommits, committedLogs };
+  const changed = await git.changedBetween(base, commit);
+  if ([...changed.keys()].every((path) => sent.has(path)))
+    return { savedCommits: [...(savedCommits ?? []), commit].slice(-COMMITS_KEPT), committedLogs };
+
+  const atBase = await git.changedBetween(commit, base);
+  for (const [path, version] of changed) {
+    if (!version || !isAppendable(path)) continue;
+    committedLogs.push({ commit, path, version, before: atBase.get(path), isSaved: sent.has(path) });
+  }
+  // A commit may hold thousands of files that no submit ever takes, so the unsaved ones are forgotten first.
+  committedLogs.sort((a, b) => Number(a.isSaved) - Number(b.isSaved));
+  return { savedCommits, committedLogs: committedLogs.slice(-LOGS_KEPT) };
+}
+
+/** Whether a file that is sent has every line that the commit added to it. */
+async function carries({ blobs }: Workspace, sent: Buffer | undefined, log: CommittedLog): Promise<boolean> {
+  if (!sent) return false;
+  const sides = [log.version, log.before].map((side) => (side ? blobs.read(side.oid) : Buffer.alloc(0)));
+  // The agent may have dropped its commit since, and Git collected it.
+  const [after, before] = await Promise.all(sides).catch(() => []);
+  if (!after || !before) return false;
+  const [had, has] = [linesOf(before), linesOf(sent)];
+  return [...linesOf(after)].every((line) => had.has(line) || has.has(line));
+}
+
+export function linesOf(bytes: Buffer): Set<string> {
+  return new Set(bytes.toString("latin1").split("\n"));
+}
