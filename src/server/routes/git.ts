@@ -1,12 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import { requireRole } from "../../model/access.ts";
-import {
-  advertise,
-  answerFetch,
-  answerPush,
-  type ProtocolVersion,
-} from "../../service/transport/smart-http.ts";
+import { answerPush } from "../../service/transport/receive-pack.ts";
+import { advertise, answerFetch, type ProtocolVersion } from "../../service/transport/smart-http.ts";
 import { readBody, streamBody } from "../http/body.ts";
 import { Reply } from "../http/reply.ts";
 import { projectRoute } from "../http/route.ts";

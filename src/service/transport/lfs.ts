@@ -5,6 +5,8 @@ import type { Project } from "../project.ts";
 import type { Transfer } from "./links.ts";
 
 type Answer = Omit<BatchReply["objects"][number], keyof Pointer>;
+/** Answers for an object that gets no link. */
+type Settle = (object: Pointer) => Promise<Answer | undefined>;
 
 /** The Git LFS batch API: a link for each object that may be moved, and an error for each that may not. */
 export async function answerBatch(
@@ -12,35 +14,40 @@ export async function answerBatch(
   request: BatchRequest,
   sign: (transfer: Transfer) => Promise<Link>,
 ): Promise<BatchReply> {
-  const { ledger, store } = project.cell;
   const { operation, objects } = request;
   const { maxFileBytes } = (await project.head()).contract;
-  const named =
-    operation === "download"
-      ? await ledger.largeFiles(
-          project.id,
-          objects.map(({ oid }) => oid),
-        )
-      : undefined;
-
+  const settle =
+    operation === "download" ? await forDownload(project, objects) : forUpload(project, maxFileBytes);
   const answer = async ({ oid, size }: Pointer): Promise<Answer> => {
     if (!/^[0-9a-f]{64}$/.test(oid) || !Number.isSafeInteger(size) || size < 0)
       return refuse(422, "That is no SHA-256 and size.");
-    if (named && named.get(oid) !== size) return refuse(404, "This project holds no such file.");
-    if (!named && size > maxFileBytes)
-      return refuse(422, `${size} bytes is over maxFileBytes, ${maxFileBytes}.`);
-    if (!named && (await store.size(largeFileKey(project.id, oid))) === size) {
-      // A skipped upload is about to be named, so its grace period starts again.
-      await store.touch(largeFileKey(project.id, oid));
-      return {};
-    }
-    return {
-      authenticated: true,
-      actions: { [operation]: await sign({ operation, projectId: project.id, oid, size }) },
-    };
+    return (
+      (await settle({ oid, size })) ?? {
+        authenticated: true,
+        actions: { [operation]: await sign({ operation, projectId: project.id, oid, size }) },
+      }
+    );
   };
   const answers = objects.map(async ({ oid, size }) => ({ oid, size, ...(await answer({ oid, size })) }));
   return { transfer: "basic", objects: await Promise.all(answers) };
+}
+
+/** Only what an accepted change has named can be downloaded. */
+async function forDownload({ cell, id }: Project, objects: Pointer[]): Promise<Settle> {
+  const oids = objects.map(({ oid }) => oid);
+  const named = await cell.ledger.largeFiles(id, oids);
+  return async ({ oid, size }) =>
+    named.get(oid) === size ? undefined : refuse(404, "This project holds no such file.");
+}
+
+function forUpload({ cell, id }: Project, maxFileBytes: number): Settle {
+  return async ({ oid, size }) => {
+    if (size > maxFileBytes) return refuse(422, `${size} bytes is over maxFileBytes, ${maxFileBytes}.`);
+    if ((await cell.store.size(largeFileKey(id, oid))) !== size) return undefined;
+    // A skipped upload is about to be named, so its grace period starts again.
+    await cell.store.touch(largeFileKey(id, oid));
+    return {};
+  };
 }
 
 /** A link may outlive its project, whose files must not come back. */
