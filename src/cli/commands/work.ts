@@ -50,8 +50,7 @@ export const status: Command = {
         ? ["The last submit got no answer. The next command that reaches the server will settle it."]
         : []),
       ...listed("Changed:", columns(data.changed.map(({ status, path }) => [status, path]))),
-      ...listed("Left out:", withReasons(data.skipped)),
-      ...listed("Conflicts, for `cairn resolve`:", withReasons(data.conflicts)),
+      ...unsaved(data),
     ];
     return { data, lines };
   },
@@ -78,8 +77,7 @@ export const submit: Command = {
         ? listed(savedHeading(data), data.paths)
         : [`Nothing to submit, at change ${data.seq}.`]),
       ...arrivals(data),
-      ...listed("Left out:", withReasons(data.skipped)),
-      ...listed("Conflicts, for `cairn resolve`:", withReasons(data.conflicts)),
+      ...unsaved(data),
     ];
     return { data, lines };
   },
@@ -141,6 +139,13 @@ function savedHeading({ seq, paths, knowledge = [] }: Submitted & WithKnowledge)
     .filter(({ project }) => paths.some((path) => path.startsWith(`${KNOWLEDGE_FOLDER}/${project}/`)))
     .map(({ project, seq }) => `change ${seq} of ${project}`);
   return `Saved as ${[...ofFiles, ...ofPages].join(" and ")}:`;
+}
+
+function unsaved({ skipped, conflicts }: Pick<Submitted, "skipped" | "conflicts">): string[] {
+  return [
+    ...listed("Left out:", withReasons(skipped)),
+    ...listed("Conflicts, for `cairn resolve`:", withReasons(conflicts)),
+  ];
 }
 
 function arrivals({

@@ -10,7 +10,8 @@ import { clearStage, stageFiles } from "./stage.ts";
 import type { OpenConflict } from "./state.ts";
 import type { Workspace } from "./workspace.ts";
 
-type Side = "base" | "theirs" | "merged";
+const SIDES = ["base", "theirs", "merged"] as const;
+type Side = (typeof SIDES)[number];
 
 /** `notes/a.md` has its other versions in `_conflicts/notes/a.md/`, as `base.md`, `theirs.md` and `merged.md`. */
 function sideFile(path: string, side: Side): string {
@@ -20,9 +21,10 @@ function sideFile(path: string, side: Side): string {
 /** The open conflicts, each with the files that there are to read. */
 export function listConflicts({ root, state }: Workspace): Conflict[] {
   return state.conflicts.map(({ path, reason }) => {
-    const [base, theirs, merged] = (["base", "theirs", "merged"] as const)
-      .map((side) => sideFile(path, side))
-      .map((file) => (existsSync(join(root, file)) ? file : undefined));
+    const [base, theirs, merged] = SIDES.map((side) => {
+      const file = sideFile(path, side);
+      return existsSync(join(root, file)) ? file : undefined;
+    });
     return { path, reason, base, theirs, merged };
   });
 }
@@ -41,8 +43,7 @@ export async function showConflicts(workspace: Workspace): Promise<void> {
 }
 
 export function hideConflict({ root }: Workspace, path: string): void {
-  for (const side of ["base", "theirs", "merged"] as const)
-    rmSync(join(root, sideFile(path, side)), { force: true });
+  for (const side of SIDES) rmSync(join(root, sideFile(path, side)), { force: true });
   pruneAbove(root, sideFile(path, "base"));
 }
 

@@ -17,7 +17,7 @@ export async function grepIn(checkout: Checkout, request: GrepRequest): Promise<
   const { project, dir } = checkout;
   const [reply, { changed }] = await Promise.all([project.grep(request), checkout.status()]);
   const edited = new Set(changed.map(({ path }) => path));
-  const drafts = draftsOf(dir, [...edited].filter(withinAny(request.paths?.length ? request.paths : [""])));
+  const drafts = draftsOf(dir, [...edited].filter(isAmong(request.paths)));
   const local = drafts.length > 0 ? await project.grep({ ...request, drafts }) : undefined;
   const matches = [...reply.matches.filter(({ path }) => !edited.has(path)), ...(local?.matches ?? [])];
   matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
@@ -54,7 +54,7 @@ function withEdits(
   changed: Status["changed"],
   paths?: string[],
 ): Coverage {
-  const isAsked = withinAny(paths?.length ? paths : [""]);
+  const isAsked = isAmong(paths);
   const edits = changed.filter(({ path }) => isAsked(path));
   const edited = new Set(edits.map(({ path }) => path));
   const others = unsearched.filter(({ path }) => !edited.has(path));
@@ -70,4 +70,9 @@ function withEdits(
     unsearched: [...named, ...others],
     unsearchedCount: unsearchedCount - unsearched.length + others.length + edits.length,
   };
+}
+
+/** A search that names no paths covers them all. */
+function isAmong(paths?: string[]): (path: string) => boolean {
+  return withinAny(paths?.length ? paths : [""]);
 }
