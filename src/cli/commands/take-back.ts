@@ -39,7 +39,7 @@ export const restore: Command = {
   async run(invocation) {
     invocation.turnTo().required("at");
     // It drops edits like any other work of the checkout's run, so undoing that run must bring them back.
-    const run = invocation.isInProject() ? (await invocation.checkout()).position().run : undefined;
+    const run = invocation.isInProject() ? await (await invocation.checkout()).claimRun() : undefined;
     const asked = {
       paths: invocation.paths(),
       at: invocation.number("at") as number,

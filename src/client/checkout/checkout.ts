@@ -18,6 +18,7 @@ import { carryOut, readJournal } from "./journal.ts";
 import { takeTurn } from "./lock.ts";
 import { fetchFirstTexts } from "./parsed-text.ts";
 import { type Resolution, type Resolved, resolve } from "./resolve.ts";
+import { claimRun, knownRun } from "./runs.ts";
 import { scan } from "./scan.ts";
 import { findRoot, isCheckout, readState } from "./state.ts";
 import { type Landed, settleSubmission } from "./submission.ts";
@@ -117,6 +118,11 @@ export class Checkout {
     return { seq: head.seq, run };
   }
 
+  /** The run for a change that this token's actor is about to make. No two actors share one. */
+  claimRun(): Promise<string> {
+    return this.inTurn(claimRun);
+  }
+
   /** Groups the changes from here on under another run. */
   startRun(run: string): Promise<void> {
     return this.inTurn((workspace) => {
@@ -138,11 +144,11 @@ export class Checkout {
         ({ path, base, mine }) =>
           ({ path, status: mine ? (base ? "modified" : "added") : "deleted" }) as const,
       );
-      const { project, head, run } = workspace.state;
+      const { project, head } = workspace.state;
       return {
         project,
         seq: head.seq,
-        run,
+        run: knownRun(workspace),
         changed,
         skipped,
         conflicts: listConflicts(workspace),

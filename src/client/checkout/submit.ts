@@ -10,6 +10,7 @@ import { pause } from "../http/connection.ts";
 import { listConflicts, showConflicts, unresolved } from "./conflicts.ts";
 import { isEditedPointer } from "./edited-pointer.ts";
 import { fetchTexts } from "./parsed-text.ts";
+import { claimRun } from "./runs.ts";
 import { type Scan, scan } from "./scan.ts";
 import { type Landed, sendSubmission } from "./submission.ts";
 import { Outcome, pull, type Synced } from "./sync.ts";
@@ -134,7 +135,7 @@ async function send(
     message,
     strict,
     base: state.head.seq,
-    run: state.run,
+    run: await claimRun(workspace),
     files: await Promise.all(files.map(withOriginal)),
   };
   return sendSubmission(workspace, changeSet, edits);

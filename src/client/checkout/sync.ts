@@ -6,6 +6,7 @@ import { type Advanced, advance } from "./advance.ts";
 import { listConflicts, showConflicts, unresolved } from "./conflicts.ts";
 import { fetchTexts } from "./parsed-text.ts";
 import { requestUpdate } from "./receive.ts";
+import { knownRun } from "./runs.ts";
 import type { Landed } from "./submission.ts";
 import { fetchWikiFiles } from "./wiki-files.ts";
 import type { Workspace } from "./workspace.ts";
@@ -79,7 +80,8 @@ export class Outcome {
     const here = this.rounds.flatMap(({ merged }) => merged);
     const since = Math.max(this.since, state.head.seq - MAX_CHANGES_PER_PAGE);
     const page = here.length > 0 ? await project.changes({ since }).catch(() => undefined) : undefined;
-    const others = page?.changes.filter(({ seq, run }) => seq <= state.head.seq && run !== state.run) ?? [];
+    const ownRun = page && knownRun(this.workspace);
+    const others = page?.changes.filter(({ seq, run }) => seq <= state.head.seq && run !== ownRun) ?? [];
     const actors = new Map<string, string[]>();
     for (const entry of [
       ...mergedWith(here, others),

@@ -63,6 +63,11 @@ export class Connection {
     this.outagePatienceMs = (retrySeconds ?? OUTAGE_SECONDS) * 1000;
   }
 
+  /** A secret: it holds the token. */
+  get authorization(): string {
+    return this.#headers.authorization ?? "";
+  }
+
   json<T>(call: Call): Promise<T> {
     return this.request(call, jsonOf<T>);
   }
