@@ -4,7 +4,7 @@ import { cairn } from "./cairn.ts";
 import { ErrorNote, useLoad } from "./ui/index.ts";
 import { useHead } from "./use-head.ts";
 
-export interface OpenProject extends Pick<ProjectSummary, "name" | "kind" | "role"> {
+interface OpenProject extends Pick<ProjectSummary, "name" | "kind" | "role"> {
   project: ProjectClient;
   mayWrite: boolean;
   /** The newest seq. It moves as changes land. */

@@ -13,7 +13,7 @@ import type { Limits } from "../model/api/ask.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { ModelSettings } from "./model-settings.ts";
 
-export interface Prompt<Tools extends ToolSet> {
+interface Prompt<Tools extends ToolSet> {
   system: string;
   messages: ModelMessage[];
   tools: Tools;

@@ -19,7 +19,7 @@ interface Finding {
   hint?: string;
 }
 
-export type Check = Finding & { name: string };
+type Check = Finding & { name: string };
 
 const ok = (detail: string): Finding => ({ status: "ok", detail });
 const warning = (detail: string, hint: string): Finding => ({ status: "warning", detail, hint });

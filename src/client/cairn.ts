@@ -5,7 +5,7 @@ import { Account } from "./account.ts";
 import { type Connection, idempotencyKey } from "./http/connection.ts";
 import { ProjectClient } from "./project-client.ts";
 
-export type Page = { after?: string; limit?: number };
+type Page = { after?: string; limit?: number };
 
 /** A Cairn server, as one token sees it. */
 export class Cairn {

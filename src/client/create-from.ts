@@ -22,7 +22,7 @@ export interface CreatedProject {
   skipped: Skipped[];
 }
 
-export interface FolderOptions {
+interface FolderOptions {
   name: string;
   dir: string;
   kind?: ProjectKind;

@@ -2,7 +2,7 @@ import { CairnError, firstFew, hasCode, isAbsent } from "../model/errors.ts";
 import type { Checkout, Status } from "./checkout/checkout.ts";
 import type { Submitted } from "./checkout/submit.ts";
 
-export interface Saved {
+interface Saved {
   /** Absent when nothing could be saved. */
   submitted?: Submitted;
   /** The conflicts and refusals that kept files back. */

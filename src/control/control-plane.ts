@@ -23,7 +23,7 @@ import { Sources } from "./sources.ts";
 import { Tokens } from "./tokens.ts";
 import { stillReading } from "./visibility.ts";
 
-export interface ControlOptions {
+interface ControlOptions {
   database: Database;
   cells: CellLinks;
   keys: SigningKeys;

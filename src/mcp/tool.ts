@@ -20,7 +20,7 @@ interface ToolSpec<Shape> {
   input: Shape;
 }
 
-export interface Tool {
+interface Tool {
   name: string;
   description: string;
   annotations: ToolAnnotations;

@@ -33,7 +33,7 @@ export interface Violation {
 }
 
 /** What an error carries besides its cause. */
-export interface ErrorData {
+interface ErrorData {
   /** The next step, as a command where there is one. */
   hint: string;
   /** Replaces the code's usual HTTP status. */

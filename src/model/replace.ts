@@ -1,7 +1,7 @@
 import { endsLinesWithCr } from "./content.ts";
 import { CairnError } from "./errors.ts";
 
-export interface Replacement {
+interface Replacement {
   old: string;
   new: string;
   all?: boolean;

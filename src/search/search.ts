@@ -26,7 +26,7 @@ const QUIET_MS = 1500;
 /** How long this process's cache may keep text that was deleted or purged through another. */
 const SWEEP_MS = 10 * 60_000;
 
-export interface SearchOptions extends WorkerOptions {
+interface SearchOptions extends WorkerOptions {
   cacheDir: string;
   /** A process that only parses has no use for an index. */
   answersQueries: boolean;

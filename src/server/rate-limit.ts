@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { CairnError } from "../model/errors.ts";
 
-export interface Rate {
+interface Rate {
   perSecond: number;
   /** How many may come at once after a quiet time. */
   burst: number;

@@ -5,7 +5,7 @@ import type { Project } from "./project.ts";
 import type { GitService } from "./service.ts";
 
 /** Must cope with being given the same changes twice: the cursor moves only after it returns. */
-export type CatchUp = (project: Project, since: number, head: Head) => Promise<void>;
+type CatchUp = (project: Project, since: number, head: Head) => Promise<void>;
 
 /** Lets a burst of changes be read as one, off the writers' path. */
 const GATHER_MS = 200;

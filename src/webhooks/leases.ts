@@ -3,7 +3,7 @@ import type { Database } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
 
 export type Hook = Tables["webhooks"];
-export type Attempt = Omit<Tables["deliveries"], "webhook" | "id">;
+type Attempt = Omit<Tables["deliveries"], "webhook" | "id">;
 
 export const LEASE_MS = 6000;
 const DELIVERIES_KEPT = 1000;

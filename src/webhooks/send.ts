@@ -13,7 +13,7 @@ export interface Message {
   body: string;
 }
 
-export interface Outcome {
+interface Outcome {
   status: number | null;
   error: string | null;
   retryAfterMs: number;

@@ -4,7 +4,7 @@ const MINUTE_MS = 60_000;
 const STEPS_MS = [1, 5, 15, 30, 60, 180, 360, 720, 1440, 7 * 1440].map((minutes) => minutes * MINUTE_MS);
 export const COLUMNS = 48;
 
-export interface Tally {
+interface Tally {
   startMs: number;
   stepMs: number;
   /** The busiest first. */

@@ -1,13 +1,13 @@
 import { diffArrays } from "diff";
 import type { DiffHunk } from "../../src/client/browser.ts";
 
-export interface Piece {
+interface Piece {
   kind: "same" | "added" | "removed";
   text: string;
 }
 
 /** Neighbouring lines that met the same fate. An `edited` block holds both versions, word by word. */
-export interface Block {
+interface Block {
   kind: Piece["kind"] | "edited";
   pieces: Piece[];
 }

@@ -5,7 +5,7 @@ import { choices, withTyping } from "./combine.ts";
 import type { Base, Draft, Drafts, Slot } from "./drafts.ts";
 import { exactText, toEditor, toFile } from "./file-text.ts";
 
-export interface EditState extends Draft {
+interface EditState extends Draft {
   isSaving?: boolean;
   error?: unknown;
   /** The latest news about the text, such as whose edits came in. */

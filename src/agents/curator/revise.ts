@@ -13,7 +13,7 @@ import type { Desk } from "./desk.ts";
 import { GaveUp, Refusal } from "./errors.ts";
 import { FINISH, toolsFor } from "./tools.ts";
 
-export interface Revision {
+interface Revision {
   wiki: ProjectClient;
   sources: ProjectClient[];
   desk: Desk;

@@ -4,8 +4,7 @@ import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { pauseAfter } from "../../model/wiki/curating.ts";
 import { type Curated, Curator, type CuratorOptions } from "./curator.ts";
 
-export type CuratorEvent =
-  ({ event: "curated" } & Curated) | { event: "error"; source?: string; error: CairnError };
+type CuratorEvent = ({ event: "curated" } & Curated) | { event: "error"; source?: string; error: CairnError };
 
 /** One round over all sources. One that fails holds no other back. */
 export async function* curate(cairn: Cairn, options: CuratorOptions): AsyncGenerator<CuratorEvent> {

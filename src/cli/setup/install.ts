@@ -16,7 +16,7 @@ import { setHook, setJson, setTomlServer, withLines } from "./settings.ts";
 import { SKILL } from "./skill.ts";
 import { launcherOf, TOOLS, type Tool, type ToolName } from "./tools.ts";
 
-export interface Installed {
+interface Installed {
   agent: string;
   tokenFile: string;
   expiresAt: string | null;

@@ -12,7 +12,7 @@ import { START_BYTES } from "../folder/local-file.ts";
 import { readChunks } from "../large-files.ts";
 
 /** A file of the source as the server takes it, or why it must be left out. */
-export interface SourceFile {
+interface SourceFile {
   change?: FileChange;
   upload?: Pointer & { file: string };
   refusal?: string;

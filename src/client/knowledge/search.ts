@@ -9,7 +9,7 @@ import { knowledgeNames, partsOf } from "./loaded.ts";
 import { inPart, type Prefixed, shareOut } from "./prefixed.ts";
 
 /** A project, or knowledge beside it. */
-export type Searched = Prefixed & Pick<ProjectClient, "grep" | "find">;
+type Searched = Prefixed & Pick<ProjectClient, "grep" | "find">;
 
 /** `grepIn` for a checkout and the knowledge loaded there. */
 export function grepAcross(

@@ -14,7 +14,7 @@ const ISOLATION = [
   ["--cap-drop", "ALL"],
 ].flat();
 
-export interface View {
+interface View {
   /** The working folder, which is writable wherever it lies. */
   dir: string;
   writable: string[];

@@ -23,7 +23,7 @@ import type { Outcome, Plan } from "./inside.ts";
 import { privatePlaces } from "./private-places.ts";
 import { startProxy } from "./proxy.ts";
 
-export interface RunOptions extends Pick<Plan, "project" | "knowledge" | "message" | "credentialHelper"> {
+interface RunOptions extends Pick<Plan, "project" | "knowledge" | "message" | "credentialHelper"> {
   command: string[];
   caller: Actor;
   /** The agent, and the limits of its token. */

@@ -14,7 +14,7 @@ export type SyncEvent =
   | { event: "skipped"; skipped: Skipped[] }
   | { event: "error"; code: string; detail: string; hint: string };
 
-export interface KeepOptions {
+interface KeepOptions {
   /** How long the folder must have been left alone. */
   quietMs: number;
   /** Ends it, after a last submit. */

@@ -17,7 +17,7 @@ export interface ProviderSettings {
 }
 
 /** What the browser holds between leaving for the provider and coming back. */
-export interface Attempt {
+interface Attempt {
   state: string;
   verifier: string;
   invitation?: string;

@@ -4,7 +4,7 @@ import { CairnError } from "../../model/errors.ts";
 import { ParserProcess } from "./parser-process.ts";
 import type { Parsed, ParseJob } from "./protocol.ts";
 
-export type { Parsed, ParseJob };
+export type { Parsed };
 
 export interface PoolOptions {
   /** How many documents are parsed at once. */

@@ -5,7 +5,7 @@ import { diffLines, type Hunk } from "../merge/diff-lines.ts";
 const CONTEXT_LINES = 3;
 const NO_NEWLINE = "\\ No newline at end of file";
 
-export interface Hunks {
+interface Hunks {
   hunks: DiffHunk[];
   bytes: number;
   truncated?: true;

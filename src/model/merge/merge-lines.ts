@@ -3,7 +3,7 @@ import { type Region, regionsOf } from "./regions.ts";
 import { allSides, mapSides, type Outcome, pickChanged, type Sides } from "./sides.ts";
 import { splitLines, type Text } from "./text.ts";
 
-export interface LineMergeOptions {
+interface LineMergeOptions {
   /** Keep the lines that both sides added at the end, theirs first. */
   appendable?: boolean;
   budget?: Budget;

@@ -15,7 +15,7 @@ export interface Move {
 /** By removed path. */
 export type Moves = Map<string, Move>;
 
-export interface MoveOptions {
+interface MoveOptions {
   read(oid: string): Promise<Buffer>;
   /** The removed paths that the caller cares about. No blob is read if identical blobs settle these. */
   wanted?: string[];

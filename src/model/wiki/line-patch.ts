@@ -1,5 +1,5 @@
 /** What turns one list of sorted lines into another. The lines have no line ends. */
-export interface LinePatch {
+interface LinePatch {
   /** Those that are not there are passed over. */
   removed: string[];
   added: string[];

@@ -1,7 +1,7 @@
 import { foldName, joinPath, splitPath } from "../paths.ts";
 
 /** A page or an attachment, with what else a link may call it. */
-export interface Named {
+interface Named {
   path: string;
   title?: string;
   aliases?: string[];

@@ -3,7 +3,7 @@ import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import { findMarks, type Marks } from "./marks.ts";
 import { withoutCode } from "./prose.ts";
 
-export type ParsedPage = FrontMatter &
+type ParsedPage = FrontMatter &
   Marks & {
     /** What its links of either kind name. */ targets: string[];
   };

@@ -28,7 +28,7 @@ export interface Copied {
   otherCells: string[];
 }
 
-export interface Restored extends Copied {
+interface Restored extends Copied {
   /** The backup's projects that the control plane, which came from another backup, does not know. */
   leftOut: string[];
 }

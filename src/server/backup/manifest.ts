@@ -4,7 +4,7 @@ import { readJson, replaceFile, syncToDisk } from "../../system/files.ts";
 import { type Config, readConfig } from "../config.ts";
 
 /** `backup.json`, which makes a data folder a backup. */
-export interface Manifest {
+interface Manifest {
   /** A backup is `unfinished` until it ends, and `incomplete` if it then lacks a project. */
   state: "unfinished" | "incomplete" | "whole";
   cell: string;

@@ -16,7 +16,7 @@ import type { Config } from "../config.ts";
 import { inFolder, readManifest } from "./manifest.ts";
 import { isDeleted, PROJECTS_AT_ONCE, projectsIn, type Storage, withServersStorage } from "./storage.ts";
 
-export interface Fault {
+interface Fault {
   project: string;
   store: "ledger" | "repository" | "objects";
   detail: string;

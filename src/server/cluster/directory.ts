@@ -4,7 +4,7 @@ import type { Database } from "../../storage/database.ts";
 import type { ServerRole } from "../config.ts";
 
 /** One server process, as the others reach it. */
-export interface Node {
+interface Node {
   url: string;
   cell: string;
   roles: ServerRole[];

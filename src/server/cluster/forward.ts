@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import type { Directory } from "./directory.ts";
 import { relay } from "./relay.ts";
 
-export interface Forwarding {
+interface Forwarding {
   nodes(): Promise<string[]>;
   /** Replace the client's own. */
   headers: IncomingHttpHeaders;

@@ -46,7 +46,7 @@ export async function readBody(incoming: IncomingMessage, maxBytes: number): Pro
   });
 }
 
-export function parseJson(body: Buffer): unknown {
+function parseJson(body: Buffer): unknown {
   if (body.length > MAX_JSON_VALUES && countValues(body) > MAX_JSON_VALUES)
     throw tooLarge(`made of over ${MAX_JSON_VALUES} values`);
   try {

@@ -15,7 +15,7 @@ export const API = "/api/v1";
 export const PROJECT = `${API}/projects/{project}`;
 
 /** What a route takes and gives. The OpenAPI document, the reference and the access tests are made from these. */
-export interface RouteSpec<Query = unknown, Body = unknown> {
+interface RouteSpec<Query = unknown, Body = unknown> {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** `{name}` is one segment. `{path}` is all the rest, slashes included. */
   path: string;

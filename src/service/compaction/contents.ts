@@ -13,7 +13,7 @@ import type { Project } from "../project.ts";
 const BLOBS_AT_ONCE = 256;
 
 /** What a history uses. */
-export interface Contents {
+interface Contents {
   /** Each blob, with one of its paths. */
   blobs: Map<string, string>;
   largeFiles: Map<string, Pointer>;

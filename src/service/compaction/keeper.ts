@@ -12,7 +12,7 @@ import { fork } from "./fork.ts";
 import { purge, versionsOf } from "./purge.ts";
 import { amendUpkeep } from "./upkeep.ts";
 
-export interface KeeperOptions {
+interface KeeperOptions {
   /** How long an upload that no change names, or the work of a process that may have died, is left alone. */
   graceSeconds: number;
   sweepSeconds: number;

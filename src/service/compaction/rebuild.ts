@@ -15,7 +15,7 @@ const PAUSE_MS = 200;
 const MAX_BUILDS = 5;
 
 /** A new repository being built from an epoch. */
-export interface Rebuild {
+interface Rebuild {
   /** Copies what it lacks of its source, and describes the result. */
   extendTo(source: Epoch): Promise<Epoch & { commit: string }>;
 }

@@ -11,7 +11,7 @@ import { noSuchPath } from "./entry.ts";
 import { ifFreed } from "./past.ts";
 import type { Hit, Timeline } from "./timeline.ts";
 
-export interface BlameQuery {
+interface BlameQuery {
   at?: number;
   /** The number of the last line already seen. */
   after?: number;

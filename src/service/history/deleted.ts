@@ -6,7 +6,7 @@ import type { Timeline } from "./timeline.ts";
 
 const CHANGES_PER_PAGE = 1000;
 
-export interface DeletedQuery {
+interface DeletedQuery {
   path?: string;
   before?: number;
   limit: number;

@@ -17,7 +17,7 @@ export interface ParsedTexts {
   ): Promise<{ facts: DocumentFacts; text?: { key: string; size: number }; isPlainText: boolean }[]>;
 }
 
-export interface DiffQuery extends DiffBounds {
+interface DiffQuery extends DiffBounds {
   from?: number;
   to?: number;
 }

@@ -7,7 +7,7 @@ import { nameKey } from "../../model/wiki/names.ts";
 import type { Project } from "../project.ts";
 import { entryAt } from "./entry.ts";
 
-export interface ListQuery {
+interface ListQuery {
   at?: number;
   after?: string;
   limit: number;

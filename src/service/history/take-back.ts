@@ -24,7 +24,7 @@ export interface TakeBack<Asked> {
 }
 
 /** What to make of the head's files, and what to say if the writer gave no message. */
-export interface Plan {
+interface Plan {
   message: string;
   differences: Difference[];
   /** The run that the new change belongs to. */

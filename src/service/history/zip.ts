@@ -7,7 +7,7 @@ import type { Project } from "../project.ts";
 import { entryAt } from "./entry.ts";
 import { contentOf } from "./files.ts";
 
-export interface FolderZip {
+interface FolderZip {
   seq: number;
   /** The one folder that everything unpacks into. */
   name: string;

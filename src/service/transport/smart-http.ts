@@ -8,7 +8,7 @@ import { type Epoch, LINGER_MS } from "../../storage/ledger/epoch.ts";
 import { ByteReader } from "../../system/byte-reader.ts";
 import type { Project } from "../project.ts";
 
-export type GitServiceName = "git-upload-pack" | "git-receive-pack";
+type GitServiceName = "git-upload-pack" | "git-receive-pack";
 export type ProtocolVersion = 0 | 2;
 
 const MAX_REQUEST_LINES = 500_000;

@@ -23,7 +23,7 @@ export interface CheckoutPosition {
   starterTree?: string;
 }
 
-export interface UpdateReply {
+interface UpdateReply {
   update: Update;
   body: Buffer[] | AsyncIterable<Buffer>;
 }

@@ -6,7 +6,7 @@ import { keys, slicesOf } from "./dynamo-items.ts";
 import { CALLS_AT_ONCE, type DynamoTable, type Item, type Update } from "./dynamo-table.ts";
 import type { Advance, Head } from "./ledger.ts";
 
-export type HeadItem = {
+type HeadItem = {
   revision: number;
   seq: number;
   /** The whole head, as JSON. */

@@ -4,7 +4,7 @@ import { splitPath } from "../../../src/model/paths.ts";
 import { plural } from "../../ui/format.ts";
 import type { LeftOut, Picked } from "./dropped.ts";
 
-export interface UploadHooks {
+interface UploadHooks {
   signal: AbortSignal;
   onBytes(count: number): void;
   /** Told as each batch lands, so that a later failure can say what did arrive. */

@@ -6,7 +6,7 @@ import { Unreadable } from "../reading.ts";
 const MARKUP = /\.(?:xml|rels|opf)$|^mimetype$/i;
 const MAX_UNPACKED_BYTES = 2 ** 30;
 
-export interface Relation {
+interface Relation {
   id: string;
   /** The last word of the type's address, such as `slide` or `comments`. */
   type: string;

@@ -11,7 +11,7 @@ const TOKENS = new RegExp(
   "gsu",
 );
 
-export interface PlacedCharacter {
+interface PlacedCharacter {
   text: string;
   left: number;
 }
