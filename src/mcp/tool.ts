@@ -20,7 +20,7 @@ interface ToolSpec<Shape> {
   input: Shape;
 }
 
-interface Tool {
+export interface Tool {
   name: string;
   description: string;
   annotations: ToolAnnotations;
