@@ -11,7 +11,7 @@ import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { PoolOptions } from "./parse/pool.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
 import { ParseWorker } from "./parse-worker.ts";
-import { type ParseResult, Parses, PENDING, textFolder } from "./parses.ts";
+import { type ParseResult, Parses, PENDING, type Stage, textFolder } from "./parses.ts";
 import { allDocuments, type Document, documentsAmong } from "./sources.ts";
 
 /** Parsed text. It is found by the hash of its source, so it cannot be the text of another version. */
@@ -47,6 +47,11 @@ export class Documents {
       documents.filter(({ source }) => !known.has(source)),
     );
     return documents.map((document) => ({ ...document, ...(known.get(document.source) ?? PENDING) }));
+  }
+
+  /** Where each unfinished source waits. Its result stays the same for as long as its stage does. */
+  stages(projectId: string): Promise<Map<string, Stage>> {
+    return this.parses.stages(projectId);
   }
 
   /**

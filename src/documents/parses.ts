@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import pMap from "p-map";
 import { extensionOf } from "../model/content.ts";
 import type { DocumentFacts } from "../model/document.ts";
@@ -84,6 +85,21 @@ export class Parses {
         results.set(row.source, toResult(row));
     }
     return results;
+  }
+
+  /** The stage of each source that is not done. It costs a fraction of reading their results. */
+  async stages(project: string): Promise<Map<string, Stage>> {
+    const stages = new Map<string, Stage>();
+    for (const stage of ["parse", "ocr"] as const) {
+      const { sources } = await this.database
+        .selectFrom("parses")
+        .select(sql<string | null>`string_agg(source, ' ')`.as("sources"))
+        .where("stage", "=", stage)
+        .where("project", "=", project)
+        .executeTakeFirstOrThrow();
+      for (const source of sources?.split(" ") ?? []) stages.set(source, stage);
+    }
+    return stages;
   }
 
   /** Leases the next job. Projects take turns: the search starts after the one served last. */
