@@ -46,6 +46,7 @@ await server.admin.ok(["create", "corpus", "--from", corpus]);
 const project = server.admin.sdk.project("corpus");
 const indexMs = await time(async () => {
   while ((await project.grep({ pattern: "x", limit: 1 })).unsearchedCount > 0);
+  await project.find({ question: QUESTIONS[0] });
 });
 console.log(`${files} files, ${(bytes / 1e6).toFixed(0)} MB, indexed in ${(indexMs / 1000).toFixed(1)} s`);
 

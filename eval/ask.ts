@@ -3,6 +3,7 @@ import { ask, type Library, type ModelSettings } from "../src/agents/index.ts";
 import { CairnError } from "../src/model/errors.ts";
 import { excerptOf } from "../src/model/excerpt.ts";
 import { withinAny } from "../src/model/paths.ts";
+import { textSource } from "../src/search/holdings.ts";
 import type { SearchIndex } from "../src/search/search-index.ts";
 import type { Searchable } from "../src/search/types.ts";
 import { type Question, summarize } from "./score.ts";
@@ -48,7 +49,7 @@ function libraryOf(index: SearchIndex, documents: Searchable[]): Library {
     },
     async excerpt(path, query = {}) {
       const document = documents.find((candidate) => candidate.path === path);
-      if (document) return excerptOf({ ...document, chunks: await document.open() }, query);
+      if (document) return excerptOf(await textSource(document), query);
       throw new CairnError("not-found", `There is no file ${path}.`, { hint: "List the folder." });
     },
   };

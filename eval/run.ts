@@ -30,7 +30,7 @@ async function parseAll(folder: string): Promise<Searchable[]> {
     const path = relative(folder, file);
     if (facts.status !== "ready") console.error(`${path} is ${facts.status}. ${facts.reason ?? ""}`);
     const open = async () => Readable.from([bytes]);
-    return { path, key: digest(bytes), size: bytes.length, title: facts.title, paged: !plainText, open };
+    return { path, key: digest(bytes), title: facts.title, paged: !plainText, open };
   }).finally(() => pool.close());
 }
 

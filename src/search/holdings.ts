@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
 import pMap from "p-map";
 import type { Documents } from "../documents/documents.ts";
@@ -7,9 +8,13 @@ import type { Snapshot } from "../git/snapshot.ts";
 import type { Unsearched } from "../model/api/search.ts";
 import { ATTRIBUTES } from "../model/attributes.ts";
 import { withLineFeeds } from "../model/content.ts";
+import { isMarkupDocument } from "../model/document.ts";
+import type { TextSource } from "../model/excerpt.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
+import { LfsRules } from "../service/accept/lfs-rules.ts";
 import type { Project } from "../service/project.ts";
 import { largeFileKey } from "../storage/objects/object-store.ts";
+import { READS_AT_ONCE } from "./search-index.ts";
 import type { Searchable } from "./types.ts";
 
 /** What a path holds for a search. With neither text nor gap there is nothing to find. */
@@ -22,9 +27,6 @@ export interface Holding {
   awaited?: Document;
 }
 
-/** Submits read through the same Git process, and must not queue behind a whole project. */
-const READS_AT_ONCE = 32;
-
 /** The root's `.gitattributes` lists the names of large files, so it would match in their place. */
 export function isSearched(path: string, version: Version): boolean {
   return version.mode !== SYMLINK && path !== ATTRIBUTES;
@@ -36,19 +38,19 @@ export async function holdingsOfFiles(
   snapshot: Snapshot,
   files: (readonly [string, Version])[],
 ): Promise<Holding[]> {
-  const toParse: Document[] = [];
-  const notes: Holding[] = [];
-  const sort = async ([path, version]: readonly [string, Version]) => {
-    const [document] = await documentsAmong(snapshot, [[path, version]]);
-    if (document) return void toParse.push(document);
-    const { size } = await snapshot.objects.blobFacts(version.oid);
-    notes.push({
-      path,
-      text: blobText({ path, source: version.oid, size }, (oid) => snapshot.objects.read(oid)),
-    });
-  };
-  await pMap(files, sort, { concurrency: READS_AT_ONCE });
-  return notes.concat(await holdingsOfDocuments(project, documents, toParse));
+  // Every pointer has an LFS rule, so a note is known without asking Git about it.
+  const paths = files.map(([path]) => path);
+  const rules = await LfsRules.read(paths, (path) => snapshot.file(path), snapshot.objects);
+  const candidates = files.filter(([path]) => isMarkupDocument(path) || rules.inLfs(path));
+  const found = await pMap(candidates, (file) => documentsAmong(snapshot, [file]), {
+    concurrency: READS_AT_ONCE,
+  });
+  const toParse = new Map(found.flat().map((document) => [document.path, document]));
+  const read = (oid: string) => snapshot.objects.read(oid);
+  const notes = files
+    .filter(([path]) => !toParse.has(path))
+    .map(([path, { oid }]): Holding => ({ path, text: blobText(path, oid, read) }));
+  return notes.concat(await holdingsOfDocuments(project, documents, [...toParse.values()]));
 }
 
 export async function holdingsOfDocuments(
@@ -69,23 +71,29 @@ export async function holdingsOfDocuments(
 }
 
 function documentText(project: Project, document: Document & ParseResult): Searchable | undefined {
-  const { path, source, size, facts, text, isPlainText } = document;
+  const { path, source, facts, text, isPlainText } = document;
   const stored = (key: string) => ({ path, key, open: () => project.cell.store.read(key) });
-  if (text) return { ...stored(text.key), size: text.size, title: facts.title, paged: true };
+  if (text) return { ...stored(text.key), title: facts.title, paged: true };
   if (isLargeFileSource(source))
-    return isPlainText ? { ...stored(largeFileKey(project.id, source)), size, paged: false } : undefined;
+    return isPlainText ? { ...stored(largeFileKey(project.id, source)), paged: false } : undefined;
   // Markup that gave no text, such as a page that is all script, is searched as it was written.
   if (facts.status === "pending") return undefined;
-  return { ...blobText(document, (oid) => project.readBlob(oid)), key: `markup ${source}` };
+  return { ...blobText(path, source, (oid) => project.readBlob(oid)), key: `markup ${source}` };
 }
 
-function blobText({ path, source, size }: Document, read: (oid: string) => Promise<Buffer>): Searchable {
-  const open = async () => Readable.from([await searchableText(await read(source))]);
-  return { path, key: source, size, paged: false, open };
+export async function textSource({ path, paged, open }: Searchable): Promise<TextSource> {
+  const text = await open();
+  return { path, paged, chunks: typeof text === "string" ? Readable.from(Buffer.from(text)) : text };
 }
 
-/** In UTF-8, with accents composed as in parsed text and in patterns. */
-export async function searchableText(bytes: Buffer): Promise<Buffer> {
-  const { decodeText } = await import("../documents/parse/decode-text.ts");
-  return Buffer.from(withLineFeeds(decodeText(bytes)).normalize());
+function blobText(path: string, oid: string, read: (oid: string) => Promise<Buffer>): Searchable {
+  return { path, key: oid, paged: false, open: async () => searchableText(await read(oid)) };
+}
+
+/** With accents composed, as in parsed text and in patterns. */
+export async function searchableText(bytes: Buffer): Promise<string> {
+  const text = isUtf8(bytes)
+    ? bytes.toString()
+    : (await import("../documents/parse/decode-text.ts")).decodeText(bytes);
+  return withLineFeeds(text).normalize();
 }

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Documents } from "../documents/documents.ts";
+import type { Stage } from "../documents/parses.ts";
 import type { Document } from "../documents/sources.ts";
 import type { Coverage, Unsearched } from "../model/api/search.ts";
 import { isMarkupDocument } from "../model/document.ts";
@@ -22,6 +23,8 @@ interface Progress {
   gaps: Map<string, Unsearched>;
   /** Documents still to be parsed, each with the key of the text that it has meanwhile. */
   awaited: Map<string, Document & { key?: string }>;
+  /** Where their sources waited before their results were last read. */
+  stages?: Map<string, Stage>;
 }
 
 /** Keeps one project's index in step with its head and its parses. */
@@ -110,14 +113,23 @@ export class ProjectSearch {
   }
 
   async #follow(project: Project, head: Head, progress: Progress): Promise<Progress> {
+    const stages = progress.awaited.size > 0 ? await this.#documents.stages(project.id) : undefined;
+    const mayHaveMoved = ({ source }: Document) => {
+      const stage = stages?.get(source);
+      return !stage || stage !== progress.stages?.get(source);
+    };
     const changed =
       head.seq === progress.head.seq ? [] : await this.#changes(project, progress.head.seq, head);
     const touched = new Set(changed.map(({ path }) => path));
-    const awaited = [...progress.awaited.values()].filter(({ path }) => !touched.has(path));
+    const awaited = [...progress.awaited.values()].filter(
+      (one) => mayHaveMoved(one) && !touched.has(one.path),
+    );
     const parsed = await holdingsOfDocuments(project, this.#documents, awaited);
     const isNew = ({ path, text }: Holding) =>
       touched.has(path) || progress.awaited.get(path)?.key !== text?.key;
-    return this.#apply(progress, head, changed.concat(parsed), isNew);
+    await this.#apply(progress, head, changed.concat(parsed), isNew);
+    progress.stages = stages;
+    return progress;
   }
 
   async #changes(project: Project, since: number, head: Head): Promise<Holding[]> {
@@ -163,8 +175,10 @@ function keepsVanishing(cause: unknown): CairnError {
 
 /** Formats that nobody expects text from, such as audio, come last, so that they crowd out nothing. */
 function coverageOf({ head, gaps }: Progress, paths?: string[]): Coverage {
-  const rank = ({ status }: Unsearched) => Number(status === "unsupported");
-  const all = [...gaps.values()].filter(within(paths));
-  all.sort((a, b) => rank(a) - rank(b) || byPath(a, b));
-  return { seq: head.seq, unsearched: all.slice(0, MAX_UNSEARCHED), unsearchedCount: all.length };
+  // Gaps mostly arrive in path order, so this sort is one pass.
+  const all = [...gaps.values()].filter(within(paths)).sort(byPath);
+  const expected = all.filter(({ status }) => status !== "unsupported");
+  const others = all.filter(({ status }) => status === "unsupported");
+  const unsearched = expected.concat(others).slice(0, MAX_UNSEARCHED);
+  return { seq: head.seq, unsearched, unsearchedCount: all.length };
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import {
   mkdtempSync,
   readdirSync,
@@ -15,7 +16,7 @@ import Database from "libsql";
 import { afterAll, describe, expect, test } from "vitest";
 import { term, wordCode } from "./find/words.ts";
 import { SearchEngine } from "./search-engine.ts";
-import { MAX_LINE_BYTES } from "./store/text-files.ts";
+import { MAX_LINE_BYTES, textName, textPath } from "./store/text-files.ts";
 
 const root = mkdtempSync(join(tmpdir(), "cairn-search-"));
 const engine = new SearchEngine();
@@ -28,12 +29,13 @@ const newFolder = () => mkdtempSync(join(root, "index-"));
 const source = (path, text, more = {}) => ({
   path,
   key: text,
-  size: text.length,
   paged: path.endsWith(".pdf"),
-  open: async () => Readable.from([Buffer.from(text)]),
+  open: async () => (path.endsWith(".md") ? text : Readable.from([Buffer.from(text)])),
   ...more,
 });
 const sources = (files) => Object.entries(files).map(([path, text]) => source(path, text));
+/** Enough to fill two batches, so that the writer has stored some before it is given the next source. */
+const halfway = Array.from({ length: 1000 }, (_, at) => source(`b${at}.md`, `halfway ${at}`));
 const refuse = () => Promise.reject(new Error("unreadable"));
 
 async function change(index, put, remove = []) {
@@ -73,7 +75,7 @@ describe("update", () => {
   test("a failed update leaves no trace", async () => {
     const dir = newFolder();
     const index = await indexOf({ "a.md": "old" }, dir);
-    const put = [source("b.md", "halfway", { size: 2 ** 30 }), source("c.md", "never", { open: refuse })];
+    const put = [...halfway, source("c.md", "never", { open: refuse })];
     await expect(change(index, put, ["a.md"])).rejects.toMatchObject({
       code: "failed",
       message: "unreadable",
@@ -91,7 +93,7 @@ describe("update", () => {
       await own.close();
       return Readable.from(["late"]);
     };
-    const put = [source("b.md", "halfway", { size: 2 ** 30 }), source("c.md", "late", { open })];
+    const put = [...halfway, source("c.md", "late", { open })];
     await expect(change(index, put, ["a.md"])).rejects.toMatchObject({ code: "unavailable" });
     const after = engine.index(dir);
     expect([seen, await after.seq(), await grepPaths(after, ".")]).toEqual([["a.md"], 1, ["a.md"]]);
@@ -106,12 +108,45 @@ describe("update", () => {
       const index = await indexOf({ "kept.md": "plain", "hushhush.md": "zanzibar" }, dir);
       const traces = ["zanzibar", "hushhush", term("", wordCode("zanzibar")).slice(2)];
       const left = () => traces.filter((trace) => bytesIn(dir).includes(trace));
-      expect(left()).toEqual(traces);
       await change(index, others);
+      expect(await findPaths(index, "zanzibar")).toEqual(["hushhush.md"]);
+      expect(left()).toEqual(traces);
       await change(index, [], ["hushhush.md", ...others.map(({ path }) => path)]);
       expect(left()).toEqual([]);
     },
   );
+
+  test("terms that a kill cut short are added later, but not those of what was removed meanwhile", async () => {
+    const [dir, own] = [newFolder(), new SearchEngine()];
+    await change(own.index(dir), [...halfway, source("hushhush.md", "zanzibar"), source("z.md", "otter")]);
+    await own.close();
+    const index = engine.index(dir);
+    expect(await grepPaths(index, "zanzibar|otter")).toEqual(["hushhush.md", "z.md"]);
+    await change(index, [], ["hushhush.md"]);
+    expect(await findPaths(index, "zanzibar otter")).toEqual(["z.md"]);
+    expect(bytesIn(dir)).not.toMatch(/zanzibar|hushhush/);
+  });
+
+  test("find sees one version of a file that keeps changing", async () => {
+    const index = await indexOf({ "a.md": "otter 0" });
+    const rounds = Array.from({ length: 20 }, (_, at) => [
+      index.update({ since: at + 1, seq: at + 2, put: [source("a.md", `otter ${at + 1}`)], remove: [] }),
+      findPaths(index, "otter"),
+    ]);
+    expect(await Promise.all(rounds.flat())).toEqual(rounds.flatMap(() => [undefined, ["a.md"]]));
+  });
+
+  test("a text lost before it has terms makes find fail, not miss it", async () => {
+    const dir = newFolder();
+    const index = engine.index(dir);
+    const lost = source("a.md", "otter");
+    const open = async () => {
+      rmSync(textPath(dir, textName(lost)));
+      return "late";
+    };
+    await change(index, [lost, ...halfway, source("z.md", "late", { open })]);
+    await expect(findPaths(index, "otter")).rejects.toMatchObject({ code: "stale-base" });
+  });
 
   test("a deleted cache refuses to carry on, and is rebuilt", async () => {
     const dir = newFolder();
@@ -164,11 +199,13 @@ describe("update", () => {
 describe("grep", () => {
   test("names the source, page and line", async () => {
     const text = "[page 1]\nintro\n[page 2]\nTotal 5\n";
-    const index = await indexOf({ "r.pdf": text, "n.md": text, "w.txt": "\ufeffTotal 6\r\n\0\r\n" });
+    const marked = "\ufeffTotal 6\r\n\0\r\n";
+    const index = await indexOf({ "r.pdf": text, "n.md": text, "w.txt": marked, "x.md": `${marked} ` });
     expect((await index.grep({ pattern: "^total \\d$", ignoreCase: true })).matches).toEqual([
       { path: "n.md", line: 4, text: "Total 5" },
       { path: "r.pdf", page: 2, line: 4, text: "Total 5" },
       { path: "w.txt", line: 1, text: "Total 6" },
+      { path: "x.md", line: 1, text: "Total 6" },
     ]);
   });
 
@@ -207,6 +244,7 @@ describe("grep", () => {
 });
 
 describe("find", () => {
+  const HASH = "9fceb02d0ae598e95dc970b74767f19372d61af8";
   const report = (name) =>
     `[page 1]\n${name}\n[page 2]\nWe keep bees.\n[page 3]\nHoney harvest\nJars 120 340\n`;
   const reports = {
@@ -246,10 +284,20 @@ describe("find", () => {
     ["resume cafe", "RÉSUMÉS du cafe\u0301", "rien"],
     ["hiring policies", "Our policy: we hired two.", "Our plan"],
     ["red panda", "a red panda sat on a wall", "a panda sat on a red wall"],
+    [HASH, `Fixed in ${HASH}.`, `Fixed in ${[...HASH].reverse().join("")}.`],
+    [HASH.slice(0, 7), `Fixed in ${HASH}.`, "Fixed in 9."],
+    ["signer", "src/main/java/S3Client/Http2Transport/OAuth2TokenRefreshHandler/Signer", "sign"],
+    ["minutes", "/srv/2021/team4/q3/week12/day5/room7/v2/draft9/part1/copy3/minutes", "hours"],
     ['"NEAR(a b)" OR * -x:\0', "near", "far"],
   ])("understands %j", async (question, right, wrong) => {
     const index = await indexOf({ "1.md": wrong, "2.md": right });
     expect((await findPaths(index, question))[0]).toBe("2.md");
+  });
+
+  test("base64 is no source of words", async () => {
+    const base64 = createHash("sha384").update("seed").digest("base64");
+    const index = await indexOf({ "a.md": `walrus ${base64}/otter/${base64}` });
+    expect([await findPaths(index, "walrus"), await findPaths(index, "otter")]).toEqual([["a.md"], []]);
   });
 
   test("gives titles and short passages, within paths, and nothing for no match", async () => {

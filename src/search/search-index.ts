@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
+import { Readable } from "node:stream";
 import pLimit from "p-limit";
 import pMap from "p-map";
 import { CairnError } from "../model/errors.ts";
+import { inBatches } from "../storage/database.ts";
 import { databasePath, spool, textName, textPath } from "./store/text-files.ts";
 import type { Entry } from "./store/transaction.ts";
 import type { FindQuery, FindResult, GrepQuery, GrepResult, Searchable, Update } from "./types.ts";
@@ -12,7 +14,10 @@ const MAX_MATCHES = 10_000;
 const MAX_RESULTS = 100;
 // Projects take turns in the writer batch by batch.
 const BATCH_FILES = 500;
-const BATCH_BYTES = 4 * 2 ** 20;
+/** A text up to this long goes to the writer in the message, which costs far less than a stream to its file. */
+const SHORT_TEXT = 32 * 1024;
+/** Submits read through the same Git process, and must not queue behind a whole project. */
+export const READS_AT_ONCE = 16;
 
 /** The searchable texts of one project: a cache whose folder may be deleted at any time. */
 export class SearchIndex {
@@ -20,6 +25,8 @@ export class SearchIndex {
   readonly #writer: WorkerProcess;
   readonly #reader: WorkerProcess;
   readonly #turns = pLimit(1);
+  #lacksTerms = true;
+  #addingTerms?: Promise<void>;
 
   constructor(dir: string, writer: WorkerProcess, reader: WorkerProcess) {
     this.#dir = dir;
@@ -37,13 +44,17 @@ export class SearchIndex {
     return new Map(await this.#inTurn((writer) => writer.keys(this.#dir)));
   }
 
-  /** Applies all of a change or none of it. On return, text that no path holds has left the folder. */
-  update({ since, seq, put, remove }: Update): Promise<void> {
-    return this.#inTurn(async (writer) => {
+  /**
+   * Applies all of a change or none of it. On return, text that no path holds has left the folder.
+   * The terms, which take far longer and which only `find` needs, follow in the background.
+   */
+  async update({ since, seq, put, remove }: Update): Promise<void> {
+    await this.#inTurn(async (writer) => {
+      this.#lacksTerms = true;
       await writer.begin(this.#dir, since);
       try {
         await writer.remove(this.#dir, remove);
-        for (const batch of batches(put)) await writer.put(this.#dir, await this.#fetch(writer, batch));
+        await this.#put(writer, put);
         await writer.commit(this.#dir, seq);
       } catch (error) {
         // If the process is gone, its successor cleans up.
@@ -51,6 +62,8 @@ export class SearchIndex {
         throw error;
       }
     });
+    // The next `find` tries again, and reports what goes wrong.
+    this.#addAllTerms().catch(() => {});
   }
 
   /** Asks no process, so it is quick even while others are being indexed. */
@@ -74,48 +87,60 @@ export class SearchIndex {
   /** The documents that best answer a question, each with its best passages. */
   async find({ limit = 10, ...query }: FindQuery): Promise<FindResult> {
     check("question", query.question.trim(), limit, MAX_RESULTS);
-    return this.#reader.use((reader) => reader.find(this.#dir, { ...query, limit }));
+    await this.#addAllTerms();
+    // In a turn of its own, so that no update brings texts without terms meanwhile.
+    return this.#turns(async () => {
+      while (this.#lacksTerms) await this.#addSomeTerms();
+      return this.#reader.use((reader) => reader.find(this.#dir, { ...query, limit }));
+    });
   }
 
   #inTurn<T>(work: (writer: Remote) => Promise<T>): Promise<T> {
     return this.#turns(() => this.#writer.use(work));
   }
 
-  /** Copies the texts that the index lacks into its folder. */
-  async #fetch(writer: Remote, batch: Searchable[]): Promise<Entry[]> {
-    const named = batch.map((source) => ({ source, name: textName(source) }));
-    const missing = new Set(
-      await writer.missing(
-        this.#dir,
-        named.map(({ name }) => name),
-      ),
-    );
-    const fetchOne = async ({ source, name }: (typeof named)[number]) => {
-      const { path, key, title, paged } = source;
-      const breaks = missing.delete(name)
-        ? await spool(await source.open(), textPath(this.#dir, name))
-        : undefined;
-      return { path, key, title, paged, name, breaks };
+  /** Lets updates in between its steps, so `grep` never waits for more than one. */
+  #addAllTerms(): Promise<void> {
+    const addAll = async () => {
+      while (this.#lacksTerms) await this.#turns(() => this.#addSomeTerms());
     };
-    // Every copy must have ended before a rollback sweeps the folder.
-    return pMap(named, fetchOne, { concurrency: 8, stopOnError: false }).catch((error: AggregateError) => {
-      throw CairnError.from(error.errors[0]);
+    this.#addingTerms ??= addAll().finally(() => {
+      this.#addingTerms = undefined;
     });
+    return this.#addingTerms;
   }
-}
 
-function* batches(sources: Searchable[]): Generator<Searchable[]> {
-  let batch: Searchable[] = [];
-  let bytes = 0;
-  for (const source of sources) {
-    batch.push(source);
-    bytes += source.size;
-    if (batch.length < BATCH_FILES && bytes < BATCH_BYTES) continue;
-    yield batch;
-    batch = [];
-    bytes = 0;
+  async #addSomeTerms(): Promise<void> {
+    this.#lacksTerms = await this.#writer.use((writer) => writer.addTerms(this.#dir));
   }
-  if (batch.length > 0) yield batch;
+
+  /** Reads the texts that the index lacks, one batch while the writer stores the last. */
+  async #put(writer: Remote, sources: Searchable[]): Promise<void> {
+    const latest = new Map(sources.map((source) => [source.path, source]));
+    const named = [...latest.values()].map((source) => ({ source, name: textName(source) }));
+    const names = named.map(({ name }) => name);
+    const missing = new Set(await writer.missing(this.#dir, names));
+    const fetchOne = async ({ source, name }: (typeof named)[number]): Promise<Entry> => {
+      const { path, key, title, paged } = source;
+      const entry = { path, key, title, paged, name };
+      if (!missing.delete(name)) return entry;
+      const text = await source.open();
+      if (typeof text === "string" && text.length <= SHORT_TEXT) return { ...entry, text };
+      return { ...entry, breaks: await spool(Readable.from(text), textPath(this.#dir, name)) };
+    };
+    let storing: Promise<void> | undefined;
+    for (const batch of inBatches(named, BATCH_FILES)) {
+      // Every copy must have ended before a rollback sweeps the folder.
+      const fetching = pMap(batch, fetchOne, { concurrency: READS_AT_ONCE, stopOnError: false });
+      await Promise.allSettled([fetching, storing]);
+      await storing;
+      const entries = await fetching.catch((error: AggregateError) => {
+        throw CairnError.from(error.errors[0]);
+      });
+      storing = writer.put(this.#dir, entries);
+    }
+    await storing;
+  }
 }
 
 function check(what: string, text: string, limit: number, maxLimit: number): void {

@@ -16,7 +16,7 @@ import type { Project } from "../service/project.ts";
 import type { GitService } from "../service/service.ts";
 import { unlessMissing } from "../system/files.ts";
 import { grepDrafts } from "./grep-drafts.ts";
-import { holdingsOfFiles } from "./holdings.ts";
+import { holdingsOfFiles, textSource } from "./holdings.ts";
 import { ProjectSearch } from "./project-search.ts";
 import { SearchEngine } from "./search-engine.ts";
 import type { WorkerOptions } from "./worker-process.ts";
@@ -73,7 +73,7 @@ export class Search {
     const [holding] = version
       ? await holdingsOfFiles(project, this.#documents, snapshot, [[path, version]])
       : [];
-    if (holding?.text) return excerptOf({ ...holding.text, chunks: await holding.text.open() }, query);
+    if (holding?.text) return excerptOf(await textSource(holding.text), query);
     const name = JSON.stringify(path);
     const detail = holding
       ? `${name} has no text. ${holding.gap?.reason ?? ""}`

@@ -15,12 +15,11 @@ export interface Searchable {
   path: string;
   /** Changes when the text does; equal keys mean equal text. */
   key: string;
-  size: number;
   title?: string;
   /** Whether it has `[page N]`, `[slide N]` or `[sheet N]` marker lines. */
   paged: boolean;
-  /** The text in UTF-8. Called only if the index lacks this key. */
-  open(): Promise<Readable>;
+  /** The text, whole or as a stream of UTF-8. Called only if the index lacks this key. */
+  open(): Promise<string | Readable>;
 }
 
 export interface Update {

@@ -3,6 +3,7 @@ import { createBirpc } from "birpc";
 import { CairnError } from "../model/errors.ts";
 import { find } from "./find/find.ts";
 import { grep } from "./grep.ts";
+import { addTerms } from "./store/add-terms.ts";
 import { readSnapshot, retryOnChange } from "./store/snapshot.ts";
 import type { Entry } from "./store/transaction.ts";
 import { Writer } from "./store/writer.ts";
@@ -25,6 +26,7 @@ const operations = {
   remove: (dir: string, paths: string[]) => writerOf(dir).transaction.remove(paths),
   commit: (dir: string, seq: number) => writerOf(dir).commit(seq),
   rollback: (dir: string) => writerOf(dir).rollback(),
+  addTerms: (dir: string) => retryOnChange(() => addTerms(dir)),
   clear: (dir: string) => writerOf(dir).clear(),
   grep: (dir: string, query: GrepQuery & { limit: number }) => retryOnChange(() => grep(dir, query)),
   find: (dir: string, query: FindQuery & { limit: number }) =>

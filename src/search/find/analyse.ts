@@ -1,7 +1,16 @@
 import type { PageStart } from "../store/text-files.ts";
 import { isYear, spellPeriods } from "./dates.ts";
 import { openingTerms } from "./names.ts";
-import { IS_LABEL, IS_UNSPACED, isNumber, pairCode, splitWords, term, wordCode } from "./words.ts";
+import {
+  IS_LABEL,
+  IS_UNSPACED,
+  isNumber,
+  pairCode,
+  shortenCodes,
+  splitWords,
+  term,
+  wordCode,
+} from "./words.ts";
 
 /** `find` knows only this much of the start of a text. */
 export const INDEXED_BYTES = 8 * 2 ** 20;
@@ -32,7 +41,7 @@ export function analyse(bytes: Buffer, pages: PageStart[]): Analysis {
   const years = new Map<string, number>();
   for (const [start, end] of cut(bytes, pages)) {
     let numbers = 0;
-    for (const line of spellPeriods(bytes.toString("utf8", start, end)).split("\n")) {
+    for (const line of spellPeriods(shortenCodes(bytes.toString("utf8", start, end))).split("\n")) {
       const words = splitWords(line);
       let letterWords = 0;
       for (const word of words) {
@@ -90,9 +99,11 @@ export function textTerms({ words, opening }: Pick<Analysis, "words" | "opening"
     if (previous & word & IS_UNSPACED) count(pairCode(previous, word));
     previous = word;
   }
-  const terms = new Set(openingTerms(opening));
-  for (const [code, times] of counts) {
-    terms.add(term(Math.min(TOP_TIER, Math.floor(Math.log(times + 0.5) / Math.log(3))), code));
-  }
-  return [...terms].join(" ");
+  const terms = [...new Set(openingTerms(opening))];
+  for (const [code, times] of counts) terms.push(term(tierOf(times), code));
+  return terms.join(" ");
+}
+
+function tierOf(times: number): number {
+  return times < 3 ? 0 : Math.min(TOP_TIER, 1 + tierOf(times / 3));
 }

@@ -1,4 +1,4 @@
-import { foldCase, splitWords } from "./words.ts";
+import { foldCase, isNumber, splitWords } from "./words.ts";
 
 const LOCALES = ["en", "de", "fr", "es", "it", "pt", "nl", "sv", "pl", "tr", "ru"];
 const MONTHS = new Map<string, number>();
@@ -17,7 +17,7 @@ const ORDINALS = ["first", "second", "third", "fourth"];
 const FILLER = /^(?:st|nd|rd|th|of|er|de|[年月日년월일])$/;
 
 export function isYear(word: string): boolean {
-  return /^(?:19|20)\d\d$/.test(word);
+  return word.length === 4 && /^(?:19|20)\d\d$/.test(word);
 }
 
 /** Gives years and quarters one spelling: FY22, 3Q22 and 20220701 hold 2022, and "third quarter" is Q3. */
@@ -39,7 +39,10 @@ export function spellPeriods(text: string): string {
 
 /** The days and months that the words name, each in one spelling: 2022-7-1, 2022-7 and -7-1. */
 export function datesIn(words: string[]): string[] {
-  const parts = words.map((word) => word.toLowerCase()).filter((word) => !FILLER.test(word));
+  if (!words.some(isNumber)) return [];
+  const parts = words
+    .map((word) => word.toLowerCase())
+    .filter((word) => word.length > 2 || !FILLER.test(word));
   const dates = new Set<string>();
   const add = (year: string, month: number | undefined, day: number | undefined) => {
     if (!month || month > 12) return;
@@ -48,8 +51,9 @@ export function datesIn(words: string[]): string[] {
     if (day && isYear(year)) dates.add(`${year}-${month}-${day}`);
   };
   for (const [at, word] of parts.entries()) {
-    const [before = "", next = "", last = ""] = [parts[at - 1], parts[at + 1], parts[at + 2]];
     const month = MONTHS.get(word);
+    if (!month && !isNumber(word)) continue;
+    const [before = "", next = "", last = ""] = [parts[at - 1], parts[at + 1], parts[at + 2]];
     if (month && small(next)) add(last, month, small(next));
     else if (month) add(next, month, small(before));
     else if (isYear(word) && small(next) && small(last)) add(word, small(next), small(last));

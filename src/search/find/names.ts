@@ -23,17 +23,22 @@ export function nameWords(text: string): string[] {
   );
 }
 
-export function spans(words: string[], maxWords = MAX_JOINED_WORDS): Span[] {
-  const folded = words.map(foldCase);
+/** With `isEnd`, only the spans that start or end on a word that passes it. */
+export function spans(words: string[], maxWords = MAX_JOINED_WORDS, isEnd = (_: string) => true): Span[] {
+  const mayEnd = words.map(isEnd);
   const found: Span[] = [];
   for (let start = 0; start < words.length; start++) {
+    let last = Math.min(start + maxWords, words.length) - 1;
+    while (last >= start && !mayEnd[start] && !mayEnd[last]) last--;
     let text = "";
-    for (const [at, word] of folded.slice(start, start + maxWords).entries()) {
+    for (let at = start; at <= last; at++) {
+      const word = foldCase(words[at] as string);
       // Years are weighed on their own.
       if (isYear(word) || (isNumber(word) && /\d$/.test(text))) break;
       if (word === "and") continue;
       text += word;
-      if (text.length > (/^\d+$/.test(text) ? 2 : 1)) found.push({ text, start, end: start + at + 1 });
+      const isLongEnough = text.length > 2 || (text.length === 2 && !/\d\d/.test(text));
+      if (isLongEnough && (mayEnd[start] || mayEnd[at])) found.push({ text, start, end: at + 1 });
     }
   }
   return found;
@@ -51,20 +56,18 @@ function termsOf(field: string, words: string[], found = spans(words)): string[]
 /** The terms for the dates and capitalised words with which a text opens. */
 export function openingTerms(opening: string): string[] {
   const words = opening.split(" ");
-  const names = spans(words, 2).filter(({ start, end }) =>
-    /\p{Lu}/u.test(`${words[start]}${words[end - 1]}`),
-  );
+  const names = spans(words, 2, (word) => /\p{Lu}/u.test(word));
   return termsOf(FIELD.opening, words, names);
 }
 
 /** A file's terms, and the year in its name or nearest folder (or 0). */
 export function describeName(path: string, title: string, opening: string): { terms: string; year: number } {
-  const openingWords = splitWords(opening).map(foldCase);
+  const folded = ` ${foldCase(opening)}`;
   const segments = path
     .replace(/(?<=[^/])\.\w{1,5}$/, "")
     .split("/")
     .map(nameWords);
-  const spaced = segments.map((words) => words.flatMap((word) => unjoin(foldCase(word), openingWords)));
+  const spaced = segments.map((words) => words.flatMap((word) => unjoin(foldCase(word), folded)));
   const terms = [
     ...termsOf(FIELD.name, segments.flat()),
     ...termsOf(FIELD.title, nameWords(title.slice(0, 300))),
@@ -76,12 +79,14 @@ export function describeName(path: string, title: string, opening: string): { te
   return { terms: [...new Set(terms)].join(" "), year: Number(year ?? 0) };
 }
 
-/** Splits a solid name as the text's own opening does. */
-function unjoin(word: string, opening: string[]): string[] {
-  for (const [start, first] of opening.entries()) {
-    if (first === word || !word.startsWith(first)) continue;
-    for (let end = start + 2; end <= start + MAX_JOINED_WORDS; end++) {
-      if (opening.slice(start, end).join("") === word) return opening.slice(start, end);
+/** Splits a solid name as the text's own opening does, in which each word follows a space. */
+function unjoin(word: string, opening: string): string[] {
+  const start = ` ${word.charAt(0)}`;
+  for (let at = opening.indexOf(start); at >= 0; at = opening.indexOf(start, at + 1)) {
+    if (opening[at + 2] !== word[1] && opening[at + 2] !== " ") continue;
+    const next = opening.slice(at + 1, at + 1 + word.length + MAX_JOINED_WORDS).split(" ");
+    for (let count = 2; count <= Math.min(next.length, MAX_JOINED_WORDS); count++) {
+      if (next[0] !== word && next.slice(0, count).join("") === word) return next.slice(0, count);
     }
   }
   return [word];

@@ -1,7 +1,7 @@
 import { datesIn, isYear, namesPartOfYear, spellPeriods } from "./dates.ts";
 import { nameWords, type Span, spans } from "./names.ts";
 import { PASSAGE_WEIGHT, WEIGHT } from "./weights.ts";
-import { foldCase, IS_UNSPACED, isNumber, pairCode, splitWords, wordCode } from "./words.ts";
+import { foldCase, IS_UNSPACED, isNumber, pairCode, shortenCodes, splitWords, wordCode } from "./words.ts";
 
 const MAX_WORDS = 200;
 
@@ -42,7 +42,7 @@ export interface Question {
 }
 
 export function parseQuestion(text: string): Question {
-  const words = splitWords(spellPeriods(text)).slice(0, MAX_WORDS);
+  const words = splitWords(spellPeriods(shortenCodes(text))).slice(0, MAX_WORDS);
   const terms = termsIn(words);
   return {
     terms,

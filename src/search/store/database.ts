@@ -5,7 +5,7 @@ import { CairnError, hasCode } from "../../model/errors.ts";
 import { databasePath } from "./text-files.ts";
 
 /** Raise this when the schema or the analysis of text changes: older caches are then rebuilt. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 const termTable = (name: string) => `
   CREATE VIRTUAL TABLE ${name} USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
@@ -16,11 +16,14 @@ const SCHEMA = `
   BEGIN;
   CREATE TABLE state (seq INTEGER NOT NULL, version TEXT NOT NULL);
   INSERT INTO state VALUES (0, '');
-  CREATE TABLE texts (id INTEGER PRIMARY KEY, name TEXT UNIQUE, size INTEGER, length INTEGER, year INTEGER);
-  CREATE TABLE analyses (id INTEGER PRIMARY KEY, pages TEXT, breaks TEXT, parts TEXT, opening TEXT, words BLOB);
+  CREATE TABLE texts (
+    id INTEGER PRIMARY KEY, name TEXT UNIQUE, size INTEGER, pages TEXT, breaks TEXT, length INTEGER, year INTEGER);
+  CREATE TABLE analyses (id INTEGER PRIMARY KEY, parts TEXT, opening TEXT, words BLOB);
   CREATE TABLE files (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, key TEXT, text INTEGER, title TEXT, year INTEGER, terms TEXT);
   CREATE INDEX files_by_text ON files (text);
+  CREATE INDEX texts_without_terms ON texts (id) WHERE length IS NULL;
+  CREATE INDEX files_without_terms ON files (id) WHERE terms IS NULL;
   ${termTable("text_terms")}
   ${termTable("file_terms")}
   PRAGMA user_version = ${FORMAT};
@@ -64,8 +67,13 @@ export class Connection {
     if (this.#database.inTransaction) this.exec("ROLLBACK");
   }
 
-  run(sql: string, ...values: Value[]): number {
-    return Number(this.#prepared(sql).run(values).lastInsertRowid);
+  run(sql: string, ...values: Value[]): void {
+    this.#prepared(sql).run(values);
+  }
+
+  /** Runs a statement that reads its rows from `json_each(?)`. One call for all is far quicker than one each. */
+  runForAll(sql: string, rows: unknown[]): void {
+    this.run(sql, JSON.stringify(rows));
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {

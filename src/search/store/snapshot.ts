@@ -8,12 +8,12 @@ import type { PageStart } from "./text-files.ts";
 export interface IndexedFile {
   id: number;
   path: string;
-  /** Its text's id, file name, size in bytes and length in words. */
+  /** Its text's id, file name and size in bytes. */
   text: number;
   name: string;
   size: number;
+  /** Its length in words, and the year it is about or 0. Both are known once the index has all its terms. */
   length: number;
-  /** The year it is about, or 0. */
   year: number;
 }
 
@@ -89,7 +89,7 @@ export function loadAnalysis(database: Connection, text: number): Omit<Analysis,
 
 /** Where a text's pages start and its long lines were broken. */
 export function loadLayout(dir: string, name: string): { pages: PageStart[]; breaks: number[] } {
-  const sql = "SELECT pages, breaks FROM texts JOIN analyses USING (id) WHERE name = ?";
+  const sql = "SELECT pages, breaks FROM texts WHERE name = ?";
   const row = connect(dir)?.get<{ pages: string; breaks: string }>(sql, name);
   if (!row) throw vanished();
   return { pages: JSON.parse(row.pages), breaks: JSON.parse(row.breaks) };

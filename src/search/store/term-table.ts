@@ -14,8 +14,10 @@ export class TermTable {
     this.#name = name;
   }
 
-  add(id: number, terms: string): void {
-    this.#database.run(`INSERT INTO ${this.#name} (rowid, terms) VALUES (?, ?)`, id, terms);
+  /** In the order of their ids. */
+  add(rows: [id: number, terms: string][]): void {
+    const sql = `INSERT INTO ${this.#name} (rowid, terms) VALUES (?, ?)`;
+    for (const row of rows) this.#database.run(sql, ...row);
   }
 
   /** `termsOf` must give what was added. */

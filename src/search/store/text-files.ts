@@ -26,6 +26,10 @@ export function textPath(dir: string, name = ""): string {
   return join(dir, "texts", name);
 }
 
+export function withoutByteOrderMark(bytes: Buffer): Buffer {
+  return bytes.subarray(0, 3).equals(BYTE_ORDER_MARK) ? bytes.subarray(3) : bytes;
+}
+
 /** Copies a text to `file`, and returns the offsets of the line breaks that it had to add. */
 export async function spool(source: Readable, file: string): Promise<number[]> {
   const breaks: number[] = [];
@@ -35,7 +39,7 @@ export async function spool(source: Readable, file: string): Promise<number[]> {
     let tail = Buffer.alloc(0);
     for await (const chunk of source) {
       let rest: Buffer = Buffer.from(chunk);
-      if (written === 0 && rest.subarray(0, 3).equals(BYTE_ORDER_MARK)) rest = rest.subarray(3);
+      if (written === 0) rest = withoutByteOrderMark(rest);
       while (rest.length > 0) {
         if (lineBytes === MAX_LINE_BYTES) {
           breaks.push(written);

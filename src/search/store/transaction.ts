@@ -1,25 +1,27 @@
 import { randomUUID } from "node:crypto";
-import { rmSync, statSync } from "node:fs";
-import { analyse, INDEXED_BYTES, textTerms } from "../find/analyse.ts";
-import { describeName } from "../find/names.ts";
+import { rmSync, statSync, writeFileSync } from "node:fs";
+import { textTerms } from "../find/analyse.ts";
 import type { Connection } from "./database.ts";
 import { loadAnalysis } from "./snapshot.ts";
 import { TermTable } from "./term-table.ts";
-import { readRange, scanPages, textPath } from "./text-files.ts";
+import { scanPages, textPath, withoutByteOrderMark } from "./text-files.ts";
 
-/** A path to index. Its text lies in the file `name`; `breaks` is set if that file is new. */
+/** A path to index, whose text belongs in the file `name`. */
 export interface Entry {
   path: string;
   key: string;
   title?: string;
   paged: boolean;
   name: string;
+  /** A new text that is short. */
+  text?: string;
+  /** Set if the text is new, and was spooled to its file. */
   breaks?: number[];
 }
 
 const LISTED = "IN (SELECT value FROM json_each(?))";
 
-/** One update. New texts are written before the commit, and old ones deleted after it. */
+/** One update of texts and paths, without their terms. New texts are written before the commit, and old ones deleted after it. */
 export class Transaction {
   readonly database: Connection;
   readonly #dir: string;
@@ -41,23 +43,29 @@ export class Transaction {
     return this.database.list("value", source, JSON.stringify(names));
   }
 
+  /** Each path may come once. */
   put(entries: Entry[]): void {
-    const added = entries.map((entry) => ({ ...entry, text: this.#findText(entry) ?? this.#addText(entry) }));
-    const latest = new Map(added.map((entry) => [entry.path, entry]));
-    for (const entry of added) if (latest.get(entry.path) !== entry) this.#released.add(entry.text.id);
-    this.remove([...latest.keys()]);
-    for (const { path, key, title = null, text } of latest.values()) {
-      const { year, terms } = describeName(path, title ?? "", text.opening);
-      const sql = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)";
-      this.#fileTerms.add(this.database.run(sql, path, key, text.id, title, year, terms), terms);
-    }
+    this.remove(entries.map(({ path }) => path));
+    this.database.runForAll(
+      `INSERT INTO texts (name, size, pages, breaks)
+       SELECT value ->> 0, value ->> 1, value -> 2, value -> 3 FROM json_each(?)`,
+      entries.filter(({ text, breaks }) => text !== undefined || breaks).map((entry) => this.#addText(entry)),
+    );
+    this.database.runForAll(
+      `INSERT INTO files (path, key, title, text)
+       SELECT value ->> 0, value ->> 1, value ->> 2, (SELECT id FROM texts WHERE name = value ->> 3) FROM json_each(?)`,
+      entries.map(({ path, key, title, name }) => [path, key, title?.toWellFormed(), name]),
+    );
   }
 
   remove(paths: string[]): void {
+    const { database } = this;
     const [source, json] = [`files WHERE path ${LISTED}`, JSON.stringify(paths)];
-    for (const text of this.database.list<number>("text", source, json)) this.#released.add(text);
-    const terms = new Map(this.database.list<[number, string]>("json_array(id, terms)", source, json));
-    this.database.run(`DELETE FROM ${source}`, json);
+    for (const text of database.list<number>("text", source, json)) this.#released.add(text);
+    const terms = new Map(
+      database.list<[number, string]>("json_array(id, terms)", `${source} AND terms NOT NULL`, json),
+    );
+    database.run(`DELETE FROM ${source}`, json);
     this.#fileTerms.delete([...terms.keys()], (id) => terms.get(id) ?? "");
   }
 
@@ -65,40 +73,24 @@ export class Transaction {
     const { database } = this;
     const source = `texts WHERE id ${LISTED} AND id NOT IN (SELECT text FROM files)`;
     const json = JSON.stringify([...this.#released]);
-    const unused = new Map(database.list<[number, string]>("json_array(id, name)", source, json));
-    this.#textTerms.delete([...unused.keys()], (id) => textTerms(loadAnalysis(database, id)));
+    const unused = database.list<string>("name", source, json);
+    const analysed = database.list<number>("id", `${source} AND length NOT NULL`, json);
+    this.#textTerms.delete(analysed, (id) => textTerms(loadAnalysis(database, id)));
     database.run(`DELETE FROM analyses WHERE id IN (SELECT id FROM ${source})`, json);
     database.run(`DELETE FROM ${source}`, json);
     this.#textTerms.finish();
     this.#fileTerms.finish();
     database.run("UPDATE state SET seq = ?, version = ?", seq, randomUUID());
     database.exec("COMMIT");
-    for (const name of unused.values()) rmSync(textPath(this.#dir, name), { force: true });
+    for (const name of unused) rmSync(textPath(this.#dir, name), { force: true });
     database.emptyLog();
   }
 
-  #findText({ name }: Entry) {
-    const sql = "SELECT id, opening FROM texts JOIN analyses USING (id) WHERE name = ?";
-    return this.database.get<{ id: number; opening: string }>(sql, name);
-  }
-
-  #addText({ name, paged, breaks = [] }: Entry) {
+  #addText({ name, paged, text, breaks = [] }: Entry) {
     const file = textPath(this.#dir, name);
-    const { size } = statSync(file);
-    const pages = paged ? scanPages(file, size) : [];
-    const analysis = analyse(readRange(file, 0, Math.min(size, INDEXED_BYTES)), pages);
-    const { words, parts, opening, year } = analysis;
-    const id = this.database.run(
-      "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?)",
-      name,
-      size,
-      words.length,
-      year,
-    );
-    const lists = [pages, breaks, parts].map((list) => JSON.stringify(list));
-    const sql = "INSERT INTO analyses VALUES (?, ?, ?, ?, ?, ?)";
-    this.database.run(sql, id, ...lists, opening, Buffer.from(words.buffer));
-    this.#textTerms.add(id, textTerms(analysis));
-    return { id, opening };
+    const bytes = text === undefined ? undefined : withoutByteOrderMark(Buffer.from(text));
+    if (bytes) writeFileSync(file, bytes);
+    const size = bytes?.length ?? statSync(file).size;
+    return [name, size, paged ? scanPages(file, size) : [], breaks];
   }
 }

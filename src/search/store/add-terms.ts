@@ -1,0 +1,72 @@
+import { randomUUID } from "node:crypto";
+import { analyse, INDEXED_BYTES, textTerms } from "../find/analyse.ts";
+import { describeName } from "../find/names.ts";
+import { type Connection, connect } from "./database.ts";
+import { TermTable } from "./term-table.ts";
+import { type PageStart, readRange, textPath } from "./text-files.ts";
+
+// Updates, of this project and others, get their turn between steps.
+const STEP_ROWS = 1000;
+const STEP_BYTES = 2 * 2 ** 20;
+
+/** Gives some texts or paths the terms that `find` needs, in one transaction. False if none lacked them. */
+export function addTerms(dir: string): boolean {
+  const database = connect(dir);
+  if (!database) return false;
+  database.exec("BEGIN IMMEDIATE");
+  try {
+    // A path's terms depend on how its text opens.
+    const added = addTextTerms(dir, database) || addFileTerms(database);
+    database.exec("COMMIT");
+    return added;
+  } finally {
+    database.rollback();
+  }
+}
+
+function addTextTerms(dir: string, database: Connection): boolean {
+  const texts = database.list<[number, string, number, PageStart[]]>(
+    "json_array(id, name, size, json(pages))",
+    `(SELECT * FROM texts WHERE length IS NULL ORDER BY id LIMIT ${STEP_ROWS})`,
+  );
+  const terms: [number, string][] = [];
+  const facts: number[][] = [];
+  let bytes = 0;
+  for (const [id, name, size, pages] of texts) {
+    const analysis = analyse(readRange(textPath(dir, name), 0, Math.min(size, INDEXED_BYTES)), pages);
+    const { words, parts, opening, year } = analysis;
+    const sql = "INSERT INTO analyses VALUES (?, ?, ?, ?)";
+    database.run(sql, id, JSON.stringify(parts), opening, Buffer.from(words.buffer));
+    terms.push([id, textTerms(analysis)]);
+    facts.push([id, words.length, year]);
+    bytes += size;
+    if (bytes >= STEP_BYTES) break;
+  }
+  database.runForAll(
+    "UPDATE texts SET length = value ->> 1, year = value ->> 2 FROM json_each(?) WHERE texts.id = value ->> 0",
+    facts,
+  );
+  new TermTable(database, "text_terms").add(terms);
+  return texts.length > 0;
+}
+
+function addFileTerms(database: Connection): boolean {
+  const lacking = "SELECT * FROM files WHERE terms IS NULL";
+  const files = database.list<[number, string, string | null, string]>(
+    "json_array(id, path, title, (SELECT opening FROM analyses WHERE analyses.id = text))",
+    `(${lacking} ORDER BY id LIMIT ${STEP_ROWS})`,
+  );
+  if (files.length === 0) return false;
+  const names = files.map(([id, path, title, opening]) => ({
+    id,
+    ...describeName(path, title ?? "", opening),
+  }));
+  database.runForAll(
+    "UPDATE files SET year = value ->> 1, terms = value ->> 2 FROM json_each(?) WHERE files.id = value ->> 0",
+    names.map(({ id, year, terms }) => [id, year, terms]),
+  );
+  new TermTable(database, "file_terms").add(names.map(({ id, terms }) => [id, terms]));
+  // Readers list the files again for each version, and only `find` sees a difference.
+  database.run(`UPDATE state SET version = ? WHERE NOT EXISTS (${lacking})`, randomUUID());
+  return true;
+}
