@@ -8,7 +8,7 @@ import { PARSER_VERSION } from "./parse/version.ts";
 import type { Document } from "./sources.ts";
 
 export type Job = Tables["parses"];
-type Stage = Exclude<Job["stage"], "done">;
+export type Stage = Exclude<Job["stage"], "done">;
 
 /** What is known of one source. */
 export interface ParseResult {

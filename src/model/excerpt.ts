@@ -5,7 +5,7 @@ const DEFAULT_CHARACTERS = 20_000;
 const MARKER = /^\[(?:page|slide|sheet) (\d{1,9})\]$/;
 
 /** A text on its way in, in UTF-8. */
-interface TextSource {
+export interface TextSource {
   path: string;
   /** Whether it has marker lines. */
   paged: boolean;
