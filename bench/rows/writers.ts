@@ -2,15 +2,18 @@ import { flushDisk, time, times } from "../support/measure.ts";
 import type { Row, Sample } from "./row.ts";
 
 const WRITERS = 16;
+/** A shorter race would end before a server's background work begins, and give too few waits for a p99. */
+const API_RACE_MS = 1000;
 
 /** Lands one change, and gives the number of attempts. */
 type Writer = () => Promise<number>;
 
 /** All writers at once, each landing its changes one after another. The time is per landed change. */
-export async function race(writers: Writer[], changesEach: number): Promise<Required<Sample>> {
+export async function race(writers: Writer[], changesEach: number, atLeastMs = 0): Promise<Required<Sample>> {
+  const end = performance.now() + atLeastMs;
   const landings: Required<Sample>["landings"] = [];
   async function keepWriting(write: Writer) {
-    for (let change = 0; change < changesEach; change++) {
+    for (let change = 0; change < changesEach || performance.now() < end; change++) {
       const start = performance.now();
       const attempts = await write();
       landings.push({ ms: performance.now() - start, attempts });
@@ -50,6 +53,6 @@ export const apiWriters = (changesEach: number): Row => ({
       WRITERS,
       () => () => trial.contender.commit?.(...trial.addition()) as Promise<number>,
     );
-    return (round) => race(entrants(writers, round), changesEach);
+    return (round) => race(entrants(writers, round), changesEach, API_RACE_MS);
   },
 });
