@@ -22,7 +22,7 @@ export function deltaBetween(base: Buffer, target: Buffer): Buffer | undefined {
 
 /** The low bits come first, and the top bit of each byte says that more follow. */
 export function sevenBitsAtATime(value: number): number[] {
-  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...sevenBitsAtATime(value >>> 7)];
+  return value < 0x80 ? [value] : [0x80 + (value % 0x80), ...sevenBitsAtATime(Math.floor(value / 0x80))];
 }
 
 function* copy(from: number, to: number): Generator<Buffer> {

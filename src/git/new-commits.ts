@@ -17,7 +17,8 @@ export interface NewCommit {
 export class NewCommits {
   readonly pack = new NewPack();
   private readonly objects: Objects;
-  private readonly trees = new Map<string, Tree>();
+  /** By their path with a slash. Only the newest is kept, or a busy large folder would fill the memory. */
+  private readonly folders = new Map<string, { oid: string; tree: Tree }>();
   private readonly others = new Map<string, Buffer>();
   private tip: { commit: string | null; tree: string };
 
@@ -31,10 +32,15 @@ export class NewCommits {
     for (const { before, after } of files) {
       const bytes = after && blobs.get(after.oid);
       if (!bytes) continue;
-      this.pack.add(after.oid, "blob", bytes, before?.oid);
+      this.pack.add(
+        after.oid,
+        "blob",
+        bytes,
+        before && { oid: before.oid, bytes: this.others.get(before.oid) },
+      );
       this.others.set(after.oid, bytes);
     }
-    const tree = await this.changeFolder(this.tip.tree, files, 0);
+    const tree = await this.changeFolder("", this.tip.tree, files);
     const email = `${author.replace(/[^\w.+-]/g, "-")}@cairn.invalid`;
     const signature = `${author} <${email}> ${Math.floor(time.getTime() / 1000)} +0000`;
     const parent = this.tip.commit ? `parent ${this.tip.commit}\n` : "";
@@ -50,32 +56,33 @@ export class NewCommits {
 
   /** Once the pack is durable, this saves reading its objects back. */
   remember(): void {
-    for (const [oid, tree] of this.trees) this.objects.rememberTree(oid, tree);
+    for (const { oid, tree } of this.folders.values()) this.objects.rememberTree(oid, tree);
     for (const [oid, bytes] of this.others) this.objects.remember(oid, bytes);
   }
 
-  /** `files` all lie below the folder, whose path takes up their first `skip` characters. */
-  private async changeFolder(oid: string, files: Difference[], skip: number): Promise<string> {
-    const before = this.trees.get(oid) ?? (await this.objects.tree(oid));
+  /** The paths of `files` all start with `prefix`. Returns the folder's new id. */
+  private async changeFolder(prefix: string, oid: string, files: Difference[]): Promise<string> {
+    const before = this.folders.get(prefix)?.tree ?? (await this.objects.tree(oid));
     const changes = new Map<string, Version | undefined>();
     const below = new Map<string, Difference[]>();
     for (const file of files) {
-      const slash = file.path.indexOf("/", skip);
-      const name = file.path.slice(skip, slash === -1 ? undefined : slash);
+      const slash = file.path.indexOf("/", prefix.length);
+      const name = file.path.slice(prefix.length, slash === -1 ? undefined : slash);
       if (slash === -1) changes.set(name, file.after);
       else if (!below.get(name)?.push(file)) below.set(name, [file]);
     }
     for (const [name, inner] of below) {
       const entry = before.get(name);
       const was = entry?.mode === FOLDER ? entry.oid : EMPTY_TREE;
-      const is = await this.changeFolder(was, inner, skip + name.length + 1);
+      const is = await this.changeFolder(`${prefix}${name}/`, was, inner);
       // A folder that is left empty goes, and a file may have taken its place.
       changes.set(name, is === EMPTY_TREE ? changes.get(name) : { mode: FOLDER, oid: is });
     }
     const after = before.with(changes);
     const id = objectId("tree", after.bytes);
-    if (id !== EMPTY_TREE || skip === 0) this.pack.add(id, "tree", after.bytes, oid);
-    this.trees.set(id, after);
+    if (id !== EMPTY_TREE || prefix === "")
+      this.pack.add(id, "tree", after.bytes, { oid, bytes: before.bytes });
+    this.folders.set(prefix, { oid: id, tree: after });
     return id;
   }
 }

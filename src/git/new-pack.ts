@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as letOthersWork } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -11,15 +12,19 @@ import { compression, HASH_BYTES, sealed } from "./object-formats.ts";
 const TYPE_CODES = { commit: 1, tree: 2, blob: 3, delta: 7 };
 /** Git's own limit on how many deltas lead to one object. */
 const MAX_DEPTH = 50;
-/** Anything larger is compressed off the main thread. */
-const MAX_INLINE_BYTES = 64 * 1024;
+/** Anything larger is compressed, or written, off the main thread. */
+const MAX_INLINE_BLOB_BYTES = 64 * 1024;
+const MAX_INLINE_PACK_BYTES = 1024 ** 2;
 const OBJECTS_AT_A_STRETCH = 200;
 
+type Type = "commit" | "tree" | "blob";
+
 interface Entry {
-  type: "commit" | "tree" | "blob";
+  type: Type;
+  /** The object, or the delta that makes it from `base`. */
   bytes: Buffer;
+  base?: string;
   depth: number;
-  delta?: { base: string; bytes: Buffer };
 }
 
 interface Placed {
@@ -33,15 +38,13 @@ export class NewPack {
   private readonly entries = new Map<string, Entry>();
 
   /** `like` is the object's version before. If this pack has that, only the difference is stored. */
-  add(oid: string, type: Entry["type"], bytes: Buffer, like = ""): void {
+  add(oid: string, type: Type, bytes: Buffer, like?: { oid: string; bytes?: Buffer }): void {
     if (this.entries.has(oid)) return;
-    const base = this.entries.get(like);
-    const delta = base?.type === type && base.depth < MAX_DEPTH && deltaBetween(base.bytes, bytes);
+    const depth = (like && this.entries.get(like.oid)?.depth) ?? MAX_DEPTH;
+    const delta = depth < MAX_DEPTH && like?.bytes && deltaBetween(like.bytes, bytes);
     this.entries.set(
       oid,
-      delta
-        ? { type, bytes, depth: base.depth + 1, delta: { base: like, bytes: delta } }
-        : { type, bytes, depth: 0 },
+      delta ? { type, bytes: delta, base: like.oid, depth: depth + 1 } : { type, bytes, depth: 0 },
     );
   }
 
@@ -55,7 +58,8 @@ export class NewPack {
       path: join(packDir, `pack-${packId.toString("hex")}.${ending}`),
     }));
     try {
-      for (const { draft, bytes } of files) writeFileSync(draft, bytes, { mode: 0o444 });
+      const write = pack.length > MAX_INLINE_PACK_BYTES ? writeFile : writeFileSync;
+      for (const { draft, bytes } of files) await write(draft, bytes, { mode: 0o444 });
       await Promise.all(files.map(({ draft }) => syncToDisk(draft)));
       for (const { draft, path } of files) renameSync(draft, path);
     } catch (error) {
@@ -71,13 +75,12 @@ export class NewPack {
     const parts: Buffer[] = [header];
     const placed: Placed[] = [];
     let offset = header.length;
-    for (const [oid, { type, bytes: whole, delta }] of this.entries) {
-      const bytes = delta?.bytes ?? whole;
+    for (const [oid, { type, bytes, base }] of this.entries) {
       const options = compression(type, bytes);
       const record = Buffer.concat([
-        recordHeader(TYPE_CODES[delta ? "delta" : type], bytes.length),
-        Buffer.from(delta?.base ?? "", "hex"),
-        bytes.length > MAX_INLINE_BYTES && type === "blob"
+        recordHeader(TYPE_CODES[base ? "delta" : type], bytes.length),
+        Buffer.from(base ?? "", "hex"),
+        bytes.length > MAX_INLINE_BLOB_BYTES && type === "blob"
           ? await promisify(deflate)(bytes, options)
           : deflateSync(bytes, options),
       ]);
@@ -92,7 +95,7 @@ export class NewPack {
 
 /** The type goes between the size's fourth and fifth bit. */
 function recordHeader(typeCode: number, size: number): Buffer {
-  return Buffer.from(sevenBitsAtATime(((size >>> 4) << 7) | (typeCode << 4) | (size & 0x0f)));
+  return Buffer.from(sevenBitsAtATime(Math.floor(size / 16) * 128 + typeCode * 16 + (size % 16)));
 }
 
 /** Version 2: how many ids lie up to each first byte, then the ids, their checksums and their offsets. */

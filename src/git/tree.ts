@@ -100,7 +100,7 @@ export class Tree {
   /** An entry is its mode, a space, its name, a NUL and its id. */
   private bounds(position: number): { start: number; space: number; nul: number } {
     const start = this.starts[position] as number;
-    const space = start + (this.bytes[start + FOLDER.length] === SPACE ? FOLDER.length : FOLDER.length + 1);
+    const space = this.bytes.indexOf(SPACE, start);
     return { start, space, nul: (this.starts[position + 1] as number) - HASH_BYTES - 1 };
   }
 

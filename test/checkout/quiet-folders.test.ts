@@ -1,10 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { test as anyTest, expect } from "vitest";
+import { keepsFolderTimes } from "../../src/client/folder/quiet-folders.ts";
 import { useServer } from "./support.ts";
 
 const { team } = useServer();
+const test = anyTest.runIf(keepsFolderTimes(tmpdir()));
 const REMEMBERED = ".git/cairn/quiet-folders.json";
 
 /** Waits until the folders are older than the file system's clock, and so remembered. */
@@ -27,7 +30,7 @@ test("a file that others delete, and that its writer keeps, is news in a folder 
 test("a damaged note of quiet folders is passed over", async () => {
   const [, a] = await team({ "notes/a.md": "a\n" }, 1);
   await settle(a, "notes");
-  a.write({ [REMEMBERED]: '{"clock', "notes/b.md": "b\n" });
+  a.write({ [REMEMBERED]: '[["notes', "notes/b.md": "b\n" });
   expect(await a.changed()).toEqual(["notes/b.md"]);
 });
 

@@ -81,6 +81,9 @@ test.each([
   ["maxTextBytes", { text: "x".repeat(201) }],
   ["submodule", { mode: "160000" }],
   ["mode", { mode: "40000" }],
+  // Git keeps the low bits of these, and so sees a file and a link.
+  ["mode", { mode: "100644000000100644" }],
+  ["mode", { mode: "100644000000120000" }],
   ["path", { path: Buffer.of(0xff) }],
 ])("%s is refused in a push", async (rule, file) => {
   const { project, agent } = await begin({ maxTextBytes: 200 });

@@ -1,6 +1,6 @@
 import { groupBy } from "../../model/group-by.ts";
 import { foldersAbove, RESERVED_NAMES, splitPath } from "../../model/paths.ts";
-import { QuietFolders } from "../folder/quiet-folders.ts";
+import { keepsFolderTimes, QuietFolders } from "../folder/quiet-folders.ts";
 import { type Names, type Walked, walk } from "../folder/walk.ts";
 import { turnsFolder } from "./lock.ts";
 import type { Workspace } from "./workspace.ts";
@@ -10,7 +10,8 @@ export function walkCheckout(workspace: Workspace, named: string[]): Walked {
   const { root, index, bases } = workspace;
   const options = { named, unlisted: [".git", ...RESERVED_NAMES] };
   // A folder is quiet only as against the index.
-  if (bases.size > 0) return walk(root, { ...options, known: withBases(workspace) });
+  if (bases.size > 0 || !keepsFolderTimes(root))
+    return walk(root, { ...options, known: withBases(workspace) });
   const quiet = new QuietFolders(root, workspace.quietFoldersFile, turnsFolder(root));
   const walked = walk(root, { ...options, known: (folder) => index.list(folder), quiet });
   quiet.save();

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type IndexEntry, IndexFile } from "../../git/index-file.ts";
 import { WorkRepository } from "../../git/work-repository.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
-import { removeFile, unlessMissing } from "../../system/files.ts";
+import { quietly, removeFile, unlessMissing } from "../../system/files.ts";
 import { fingerprint, statOf } from "../folder/disk.ts";
 import { type LocalFile, type Obstacle, readLocal } from "../folder/local-file.ts";
 import { LargeFiles, type OnProgress } from "../large-files.ts";
@@ -117,7 +117,8 @@ export class Workspace {
     if ([...this.learnt.values()].includes(undefined)) removeFile(this.quietFoldersFile);
     const bytes = isNews ? this.index.with(this.learnt) : this.index.bytes;
     if (isNews) this.git.writeIndex(this.own("index"), bytes, time);
-    else utimesSync(this.own("index"), time, time);
+    // Only the file's owner may, and an older time merely has Git look closer.
+    else quietly(() => utimesSync(this.own("index"), time, time));
     if (forGit) this.git.writeIndex(join(this.git.gitDir, "index"), bytes, time);
     this.learnt.clear();
     this.loadedIndex = new IndexFile(bytes);

@@ -1,10 +1,13 @@
-import { type BigIntStats, lstatSync } from "node:fs";
+import { type BigIntStats, lstatSync, statfsSync } from "node:fs";
 import { quietly, readJson, replaceFile } from "../../system/files.ts";
 
-interface Saved {
-  /** The clock's stamp when this was written. */
-  clock: string;
-  folders: [folder: string, stamp: string, foldersIn: string[]][];
+type Entry = [folder: string, stamp: string, foldersIn: string[]];
+
+/** Linux's ids of ext4, XFS, Btrfs, tmpfs, OverlayFS, ZFS and F2FS. Others may cache or invent a folder's times. */
+const TRUSTED_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010];
+
+export function keepsFolderTimes(root: string): boolean {
+  return TRUSTED_FILE_SYSTEMS.includes(statfsSync(root).type);
 }
 
 /**
@@ -15,8 +18,8 @@ export class QuietFolders {
   private readonly root: string;
   private readonly file: string;
   private readonly clock: BigIntStats;
-  private readonly before = new Map<string, Saved["folders"][number]>();
-  private readonly now: Saved["folders"] = [];
+  private readonly before = new Map<string, Entry>();
+  private readonly now: Entry[] = [];
   private readonly stamps = new Map<string, string>();
   private hasNews = false;
 
@@ -25,10 +28,7 @@ export class QuietFolders {
     this.root = root;
     this.file = file;
     this.clock = lstatSync(clockDir, { bigint: true });
-    const saved = quietly(() => readJson<Saved>(file));
-    // Some file systems keep no times for folders. There the clock stands still, and nothing is trusted.
-    if (!saved || saved.clock === stampOf(this.clock)) return;
-    for (const entry of saved.folders) this.before.set(entry[0], entry);
+    for (const entry of quietly(() => readJson<Entry[]>(file)) ?? []) this.before.set(entry[0], entry);
   }
 
   /** The folders in a quiet folder. Undefined when it must be listed. */
@@ -52,8 +52,7 @@ export class QuietFolders {
   }
 
   save(): void {
-    const saved: Saved = { clock: stampOf(this.clock), folders: this.now };
-    if (this.hasNews) replaceFile(this.file, JSON.stringify(saved));
+    if (this.hasNews) replaceFile(this.file, JSON.stringify(this.now));
   }
 }
 

@@ -83,6 +83,8 @@ export class ContentStore {
   ): Promise<Buffer> {
     if (pointer.size > this.contract.maxFileBytes)
       throw contractError([fileTooLarge(path, pointer.size, this.contract)]);
+    // A project that has been deleted must get no more files.
+    await this.project.head();
     await this.project.cell.store.put(largeFileKey(this.project.id, pointer.oid), bytes);
     return formatPointer(pointer);
   }

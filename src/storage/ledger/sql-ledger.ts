@@ -70,7 +70,7 @@ export class SqlLedger implements Ledger {
         `update heads set ${Object.keys(columns).join(" = ?, ")} = ? where project = ? and revision = ?`,
         [...Object.values(columns), project, from.revision],
       );
-      if (numAffectedRows === 0n) return undefined;
+      if (numAffectedRows !== 1n) return undefined;
       for (const batch of inBatches(entries)) {
         await insertRows(
           transaction,
