@@ -117,9 +117,14 @@ export class SearchIndex {
   /** Reads the texts that the index lacks, one batch while the writer stores the last. */
   async #put(writer: Remote, sources: Searchable[]): Promise<void> {
     const latest = new Map(sources.map((source) => [source.path, source]));
-    const named = [...latest.values()].map((source) => ({ source, name: textName(source) }));
-    const names = named.map(({ name }) => name);
-    const missing = new Set(await writer.missing(this.#dir, names));
+    const named: { source: Searchable; name: string }[] = [];
+    const missing = new Set<string>();
+    // In parts, so that hashing a large project's keys holds up no request.
+    for (const part of inBatches([...latest.values()], 10 * BATCH_FILES)) {
+      const names = part.map(textName);
+      named.push(...part.map((source, at) => ({ source, name: names[at] as string })));
+      for (const name of await writer.missing(this.#dir, names)) missing.add(name);
+    }
     const fetchOne = async ({ source, name }: (typeof named)[number]): Promise<Entry> => {
       const { path, key, title, paged } = source;
       const entry = { path, key, title, paged, name };
