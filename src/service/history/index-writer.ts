@@ -6,6 +6,7 @@ import { foldersAbove } from "../../model/paths.ts";
 import { type Database, inBatches } from "../../storage/database.ts";
 import type { HistoryTables } from "../../storage/history-tables.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
+import { insertRows } from "../../storage/plain-sql.ts";
 import type { Project } from "../project.ts";
 import { ifFreed, Past } from "./past.ts";
 
@@ -79,16 +80,9 @@ function store(database: Database, rows: Row[], from: Build, to: Build): Promise
       .executeTakeFirstOrThrow();
     if (numUpdatedRows === 0n) return false;
     for (const table of ROW_TABLES) {
-      for (const batch of inBatches(
-        rows.filter((row) => row.table === table),
-        100,
-      )) {
-        await transaction
-          .insertInto(table)
-          .values(batch.map(({ values }) => values))
-          .onConflict((conflict) => conflict.doNothing())
-          .execute();
-      }
+      const values = rows.flatMap((row) => (row.table === table ? [row.values] : []));
+      for (const batch of inBatches(values, 100))
+        await insertRows(transaction, table, batch, "on conflict do nothing");
     }
     return true;
   });
