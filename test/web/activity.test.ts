@@ -35,7 +35,7 @@ describe.skipIf(lacks("chromium"))("activity", () => {
     const groups = await news(page).locator("article").allInnerTexts();
     expect(groups).toEqual([
       expect.stringContaining("Ask about parking"),
-      expect.stringMatching(/analyst.*Run review.*List the sources.*Raise the rent/s),
+      expect.stringMatching(/analyst.*run review.*List the sources.*Raise the rent/s),
     ]);
     await page.getByRole("link", { name: "analyst 2 changes" }).waitFor();
 

@@ -1,6 +1,7 @@
 import type { Change } from "../../src/client/browser.ts";
+import { describeRunId } from "../../src/model/history/words.ts";
 import { Avatar } from "../ui/index.ts";
-import { isNamed, shortName } from "./runs.ts";
+import { isNamed } from "./runs.ts";
 
 /** Who made a change, for whom, and in which run. */
 export function Byline({ actor, run }: Pick<Change, "actor" | "run">) {
@@ -11,7 +12,7 @@ export function Byline({ actor, run }: Pick<Change, "actor" | "run">) {
       <strong>{actor.name}</strong> {behalf && <span className="muted small">{behalf}</span>}{" "}
       {run && isNamed(run) && (
         <span className="badge truncate" title={run}>
-          Run {shortName(run)}
+          {describeRunId(run)}
         </span>
       )}
     </span>

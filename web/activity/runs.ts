@@ -8,8 +8,3 @@ export function isNamed(run: string): boolean {
 export function undoLabel(run: string): string {
   return isNamed(run) ? "Undo run" : "Undo all";
 }
-
-/** For after the word "run", with which a checkout's own names start. */
-export function shortName(run: string): string {
-  return run.replace(/^run-(?=[0-9a-f]{12}$)/, "");
-}

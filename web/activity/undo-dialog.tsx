@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import { CairnError, type Diff } from "../../src/client/browser.ts";
+import { describeRunId } from "../../src/model/history/words.ts";
 import { DiffView } from "../diff/diff-view.tsx";
 import { useProject } from "../project-context.tsx";
 import {
@@ -14,7 +15,7 @@ import {
   useLoad,
 } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
-import { isNamed, shortName, type UndoTarget, undoLabel } from "./runs.ts";
+import { isNamed, type UndoTarget, undoLabel } from "./runs.ts";
 import { Obstacles } from "./undo-obstacles.tsx";
 
 /** Shows what an undo would do, and does it only when told to. */
@@ -70,7 +71,7 @@ export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose():
 
 function titleOf({ run, seq }: UndoTarget): string {
   if (run === undefined) return `Undo change ${seq}?`;
-  return isNamed(run) ? `Undo run ${shortName(run)}?` : "Undo all that this agent did with its token?";
+  return isNamed(run) ? `Undo ${describeRunId(run)}?` : "Undo all that this agent did with its token?";
 }
 
 /** A run may reach further back than the part of it that was on screen. */
