@@ -8,16 +8,18 @@ import { Tree } from "./tree.ts";
 
 const MIB = 1024 ** 2;
 const ENTRY_OVERHEAD_BYTES = 200;
+/** What V8 and the cache spend on any buffer, however small. */
+const OBJECT_OVERHEAD_BYTES = 800;
 
 // One budget for all repositories. Keys start with the reader's number, so none sees another's objects.
 const contents = new LRUCache<string, Buffer>({
   maxSize: 24 * MIB,
   maxEntrySize: 6 * MIB,
-  sizeCalculation: (bytes) => bytes.length + ENTRY_OVERHEAD_BYTES,
+  sizeCalculation: (bytes) => bytes.length + OBJECT_OVERHEAD_BYTES,
 });
 const trees = new LRUCache<string, Tree>({
   maxSize: 32 * MIB,
-  sizeCalculation: (tree) => (tree.size + 1) * ENTRY_OVERHEAD_BYTES,
+  sizeCalculation: (tree) => tree.size * ENTRY_OVERHEAD_BYTES + OBJECT_OVERHEAD_BYTES,
 });
 let readersOpened = 0;
 
@@ -44,13 +46,14 @@ export class Objects {
 
   /** Saves reading back what was just written. */
   remember(oid: string, bytes: Buffer): Buffer {
-    contents.set(this.keyPrefix + oid, bytes);
+    contents.set(this.keyPrefix + oid, isPooled(bytes) ? unpooled(bytes) : bytes);
     return bytes;
   }
 
   rememberTree(oid: string, tree: Tree): Tree {
-    trees.set(this.keyPrefix + oid, tree);
-    return tree;
+    const kept = isPooled(tree.bytes) ? new Tree(unpooled(tree.bytes)) : tree;
+    trees.set(this.keyPrefix + oid, kept);
+    return kept;
   }
 
   info(oid: string): Promise<ObjectInfo> {
@@ -80,4 +83,13 @@ export class Objects {
     this.treesLoading.set(oid, loading);
     return this.rememberTree(oid, await loading.finally(() => this.treesLoading.delete(oid)));
   }
+}
+
+/** A small buffer is cut from one of Node's larger ones, and in a cache would keep all of that alive. */
+function isPooled(bytes: Buffer): boolean {
+  return bytes.length < bytes.buffer.byteLength / 2;
+}
+
+function unpooled(bytes: Buffer): Buffer {
+  return Buffer.from(new Uint8Array(bytes).buffer);
 }
