@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join } from "node:path";
 import { ATTRIBUTES } from "../model/attributes.ts";
@@ -23,8 +23,12 @@ export async function writeFiles(place: Place, commit: string, meanwhile: () => 
 
   // Git tries every rule on every file, and each large file may have a rule. None of them applies in a checkout.
   const rest = await writeSideBySide(place, new IndexFile(all.with(new Map([[ATTRIBUTES, undefined]]))));
-  writeFileSync(place.indexFile, new IndexFile(rest).with(new Map([[ATTRIBUTES, { version: rules }]])));
-  await runGit(place, ["checkout-index", "--index", ATTRIBUTES]);
+  await runGit(listed, ["checkout-index", ATTRIBUTES]);
+  const stats = lstatSync(join(place.workTree, ATTRIBUTES), { bigint: true });
+  writeFileSync(
+    place.indexFile,
+    new IndexFile(rest).with(new Map([[ATTRIBUTES, { version: rules, stats }]])),
+  );
 }
 
 /**
