@@ -172,12 +172,16 @@ describe.skipIf(lacks("postgres") || lacks("minio"))("replicas behind a proxy, o
       .user(cluster.front.adminToken, proxy.url)
       .sdk.createProject("by-proxy");
     const agent = await cluster.front.agent(project, "watcher");
-    const feed = await cluster.front
-      .user(agent.token, proxy.url)
-      .http("GET", "/api/v1/projects/by-proxy/changes", undefined, { accept: "text/event-stream" });
+    const follow = () =>
+      cluster.front
+        .user(agent.token, proxy.url)
+        .http("GET", "/api/v1/projects/by-proxy/changes", undefined, { accept: "text/event-stream" });
+    const feed = await follow();
     expect(feed.status).toBe(200);
     await cluster.front.admin.sdk.revokeToken(agent.tokenId);
-    await expect(feed.text()).rejects.toThrow();
+    // Whichever notices first, the replica ends the reply or the proxy cuts it.
+    await feed.text().catch(() => {});
+    await eventually(async () => expect((await follow()).status).toBe(401));
   });
 
   test("new projects go to the cell with room, and one cell's failure leaves the other working", async () => {
