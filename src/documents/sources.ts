@@ -47,12 +47,13 @@ export async function allDocuments(snapshot: Snapshot): Promise<Document[]> {
   return documents;
 }
 
-/** Every pointer has an LFS rule, so the other files need not be read. */
 async function findDocuments(snapshot: Snapshot): Promise<Document[]> {
-  const files = await snapshot.files();
-  const rules = await LfsRules.read([...files.keys()], (path) => files.get(path), snapshot.objects);
-  return documentsAmong(
-    snapshot,
-    [...files].filter(([path]) => isMarkupDocument(path) || rules.inLfs(path)),
-  );
+  return documentsAmong(snapshot, await possibleDocuments(snapshot, [...(await snapshot.files())]));
+}
+
+/** Every pointer has an LFS rule, so the other files need not be read. */
+export async function possibleDocuments(snapshot: Snapshot, files: (readonly [string, Version])[]) {
+  const paths = files.map(([path]) => path);
+  const rules = await LfsRules.read(paths, (path) => snapshot.file(path), snapshot.objects);
+  return files.filter(([path]) => isMarkupDocument(path) || rules.inLfs(path));
 }

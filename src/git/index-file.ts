@@ -1,4 +1,5 @@
 import type { BigIntStats } from "node:fs";
+import { bisect } from "../model/bisect.ts";
 import { joinPath } from "../model/paths.ts";
 import type { Version } from "../model/version.ts";
 import { HASH_BYTES, sealed } from "./object-formats.ts";
@@ -117,16 +118,12 @@ export class IndexFile {
   }
 
   private search(path: Buffer): { position: number; found: boolean } {
-    let low = 0;
-    for (let high = this.size; low < high; ) {
-      const middle = (low + high) >> 1;
-      const start = this.starts[middle] as number;
-      const order = path.compare(this.bytes, start + PATH_AT, this.pathEnd(start));
-      if (order === 0) return { position: middle, found: true };
-      if (order > 0) low = middle + 1;
-      else high = middle;
-    }
-    return { position: low, found: false };
+    const orderAt = (position: number) => {
+      const start = this.starts[position] as number;
+      return path.compare(this.bytes, start + PATH_AT, this.pathEnd(start));
+    };
+    const position = bisect(this.size, (at) => orderAt(at) > 0);
+    return { position, found: position < this.size && orderAt(position) === 0 };
   }
 }
 

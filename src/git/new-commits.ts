@@ -1,3 +1,4 @@
+import { groupBy } from "../model/group-by.ts";
 import { type Difference, EMPTY_TREE, FOLDER, objectId, type Version } from "../model/version.ts";
 import { NewPack } from "./new-pack.ts";
 import type { Objects } from "./objects.ts";
@@ -64,14 +65,10 @@ export class NewCommits {
   private async changeFolder(prefix: string, oid: string, files: Difference[]): Promise<string> {
     const before = this.folders.get(prefix)?.tree ?? (await this.objects.tree(oid));
     const changes = new Map<string, Version | undefined>();
-    const below = new Map<string, Difference[]>();
-    for (const file of files) {
-      const slash = file.path.indexOf("/", prefix.length);
-      const name = file.path.slice(prefix.length, slash === -1 ? undefined : slash);
-      if (slash === -1) changes.set(name, file.after);
-      else if (!below.get(name)?.push(file)) below.set(name, [file]);
-    }
-    for (const [name, inner] of below) {
+    const isDeeper = ({ path }: Difference) => path.includes("/", prefix.length);
+    for (const file of files) if (!isDeeper(file)) changes.set(file.path.slice(prefix.length), file.after);
+    const folderOf = ({ path }: Difference) => path.slice(prefix.length, path.indexOf("/", prefix.length));
+    for (const [name, inner] of groupBy(files.filter(isDeeper), folderOf)) {
       const entry = before.get(name);
       const was = entry?.mode === FOLDER ? entry.oid : EMPTY_TREE;
       const is = await this.changeFolder(`${prefix}${name}/`, was, inner);

@@ -1,3 +1,4 @@
+import { bisect } from "../model/bisect.ts";
 import { FOLDER, sameVersion, type Version } from "../model/version.ts";
 import { sharedEnds } from "../system/shared-ends.ts";
 import { HASH_BYTES } from "./object-formats.ts";
@@ -119,13 +120,7 @@ export class Tree {
   }
 
   private firstFrom(key: string): number {
-    let low = 0;
-    for (let high = this.size; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (this.keyAt(middle) < key) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return bisect(this.size, (position) => this.keyAt(position) < key);
   }
 
   private keyAt(position: number): string {

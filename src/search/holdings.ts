@@ -3,15 +3,13 @@ import { Readable } from "node:stream";
 import pMap from "p-map";
 import type { Documents } from "../documents/documents.ts";
 import type { ParseResult } from "../documents/parses.ts";
-import { type Document, documentsAmong, isLargeFileSource } from "../documents/sources.ts";
+import { type Document, documentsAmong, isLargeFileSource, possibleDocuments } from "../documents/sources.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import type { Unsearched } from "../model/api/search.ts";
 import { ATTRIBUTES } from "../model/attributes.ts";
 import { withLineFeeds } from "../model/content.ts";
-import { isMarkupDocument } from "../model/document.ts";
 import type { TextSource } from "../model/excerpt.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
-import { LfsRules } from "../service/accept/lfs-rules.ts";
 import type { Project } from "../service/project.ts";
 import { largeFileKey } from "../storage/objects/object-store.ts";
 import { READS_AT_ONCE } from "./search-index.ts";
@@ -38,10 +36,7 @@ export async function holdingsOfFiles(
   snapshot: Snapshot,
   files: (readonly [string, Version])[],
 ): Promise<Holding[]> {
-  // Every pointer has an LFS rule, so a note is known without asking Git about it.
-  const paths = files.map(([path]) => path);
-  const rules = await LfsRules.read(paths, (path) => snapshot.file(path), snapshot.objects);
-  const candidates = files.filter(([path]) => isMarkupDocument(path) || rules.inLfs(path));
+  const candidates = await possibleDocuments(snapshot, files);
   const found = await pMap(candidates, (file) => documentsAmong(snapshot, [file]), {
     concurrency: READS_AT_ONCE,
   });

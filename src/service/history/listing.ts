@@ -1,6 +1,7 @@
 import type { Objects } from "../../git/objects.ts";
 import type { Tree } from "../../git/tree.ts";
 import type { FolderEntry, Listing } from "../../model/api/history.ts";
+import { bisect } from "../../model/bisect.ts";
 import { joinPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, SYMLINK, type Version } from "../../model/version.ts";
 import { nameKey } from "../../model/wiki/names.ts";
@@ -59,13 +60,7 @@ function sortKey([path, { mode }]: Found): string {
 }
 
 function firstWhere(sorted: string[], isPast: (item: string) => boolean): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (isPast(sorted[middle] as string)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  return bisect(sorted.length, (position) => !isPast(sorted[position] as string));
 }
 
 async function describe(objects: Objects, [path, { oid, mode }]: Found): Promise<FolderEntry> {
