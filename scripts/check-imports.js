@@ -2,10 +2,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const BASE = ["model", "system", "git"];
+const BASE = ["model", "merge", "system", "git"];
 const SERVICE = [...BASE, "storage", "service"];
 const MAY_IMPORT = {
   model: [],
+  merge: ["model"],
   system: ["model"],
   git: ["model", "system"],
   storage: BASE,
@@ -36,7 +37,9 @@ const importsOf = new Map(
 const isPure = (file) =>
   !readFileSync(file, "utf8").includes('from "node:') && importsOf.get(file).every(isPure);
 const suitsWeb = (file) =>
-  file.startsWith("web/") || file === "src/client/browser.ts" || (layerOf(file) === "model" && isPure(file));
+  file.startsWith("web/") ||
+  file === "src/client/browser.ts" ||
+  (["model", "merge"].includes(layerOf(file)) && isPure(file));
 
 const faults = [];
 for (const [file, imports] of importsOf) {

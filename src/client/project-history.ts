@@ -1,3 +1,4 @@
+import type { DiffBounds } from "../merge/diff/diff.ts";
 import type {
   Blame,
   CatchUp,
@@ -9,7 +10,6 @@ import type {
   TakenBack,
   Undo,
 } from "../model/api/history.ts";
-import type { DiffBounds } from "../model/history/diff.ts";
 import { type Call, idempotencyKey } from "./http/connection.ts";
 import { encodePath } from "./http/encode-path.ts";
 

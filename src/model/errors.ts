@@ -15,9 +15,19 @@ export const ERROR_CODES = {
 
 export type ErrorCode = keyof typeof ERROR_CODES;
 
+/** One place that both sides changed, with what each version has there. Null stands for nothing. */
+export interface Clash {
+  /** In a reader's words, such as `row "Leases", column Status`. */
+  where: string;
+  base: string | null;
+  theirs: string | null;
+  mine: string | null;
+}
+
 export interface Conflict {
   path: string;
   reason: string;
+  clashes?: Clash[];
   /** In a checkout: the files that hold the other versions. */
   base?: string;
   theirs?: string;

@@ -1,8 +1,8 @@
 import { diff } from "@codemirror/merge";
 import { ChangeSet, Text } from "@codemirror/state";
-import { fileBudget, ifOverBudget } from "../../src/model/merge/budget.ts";
-import { regionsOf } from "../../src/model/merge/regions.ts";
-import { mapSides, type Sides } from "../../src/model/merge/sides.ts";
+import { fileBudget, ifOverBudget } from "../../src/merge/budget.ts";
+import { regionsOf } from "../../src/merge/old/regions.ts";
+import { mapSides, type Sides } from "../../src/merge/sides.ts";
 
 /** Past these bounds a comparison gets coarser rather than slower. */
 export const DIFF_BOUNDS = { scanLimit: 5000, timeout: 300 };

@@ -1,6 +1,6 @@
+import { ifOverBudget } from "../../src/merge/budget.ts";
+import { diffLines } from "../../src/merge/diff-lines.ts";
 import { isUtf8 } from "../../src/model/encoding.ts";
-import { ifOverBudget } from "../../src/model/merge/budget.ts";
-import { diffLines } from "../../src/model/merge/diff-lines.ts";
 
 const BOM = "\ufeff";
 const ENDING = /\r\n?|\n/g;

@@ -1,9 +1,9 @@
 import type { ModelMessage } from "ai";
 import type { ProjectClient } from "../../client/project-client.ts";
+import { patchOf } from "../../merge/diff/patch.ts";
 import type { Limits } from "../../model/api/ask.ts";
 import type { Receipt } from "../../model/api/changes.ts";
 import { CairnError } from "../../model/errors.ts";
-import { patchOf } from "../../model/history/patch.ts";
 import { clipped } from "../../model/history/words.ts";
 import { oneLine } from "../../model/wiki/front-matter.ts";
 import { formatCitation } from "../../model/wiki/marks.ts";

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
+import type { DiffBounds } from "../../merge/diff/diff.ts";
 import type { Diff } from "../../model/api/history.ts";
-import type { DiffBounds } from "../../model/history/diff.ts";
 import { shellQuoted } from "../../model/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { printable } from "../format.ts";

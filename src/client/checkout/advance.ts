@@ -1,6 +1,6 @@
+import type { Edit } from "../../merge/files/rebase.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { crashPoint } from "../../model/crash-point.ts";
-import type { Edit } from "../../model/merge/rebase.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import type { Update } from "../../model/update.ts";
 import { sameVersion, type Version } from "../../model/version.ts";

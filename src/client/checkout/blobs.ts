@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:f
 import { join } from "node:path";
 import { ObjectReader } from "../../git/object-reader.ts";
 import type { GitPlace } from "../../git/run.ts";
-import type { Blobs } from "../../model/merge/rebase.ts";
+import type { Blobs } from "../../merge/files/rebase.ts";
 import { blobId } from "../../model/version.ts";
 import { replaceFile } from "../../system/files.ts";
 

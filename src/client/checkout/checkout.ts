@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { DiffBounds } from "../../merge/diff/diff.ts";
 import type { Diff } from "../../model/api/history.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
-import type { DiffBounds } from "../../model/history/diff.ts";
 import type { Update } from "../../model/update.ts";
 import type { Cairn } from "../cairn.ts";
 import { connect } from "../connect.ts";

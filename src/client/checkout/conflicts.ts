@@ -84,6 +84,6 @@ async function markUpConflict(
     mine: mine.blob,
   };
   if (Object.values(sides).some((bytes) => parsePointer(bytes))) return undefined;
-  const { markUp } = await import("../../model/merge/markup.ts");
+  const { markUp } = await import("../../merge/old/markup.ts");
   return markUp(sides, path);
 }

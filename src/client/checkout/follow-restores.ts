@@ -1,4 +1,4 @@
-import { isAppendable } from "../../model/merge/merge-appends.ts";
+import { isAppendable } from "../../merge/old/merge-appends.ts";
 import type { Workspace } from "./workspace.ts";
 
 /**

@@ -1,9 +1,9 @@
+import { type DiffBounds, type DiffSource, diffPage } from "../../merge/diff/diff.ts";
+import { withRenames } from "../../merge/diff/renames.ts";
+import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import type { Diff } from "../../model/api/history.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { CairnError } from "../../model/errors.ts";
-import { type DiffBounds, type DiffSource, diffPage } from "../../model/history/diff.ts";
-import { withRenames } from "../../model/history/renames.ts";
-import { ownAttributes } from "../../model/rebase-edits.ts";
 import type { Difference, Version } from "../../model/version.ts";
 import { statInside } from "../folder/disk.ts";
 import { scan } from "./scan.ts";

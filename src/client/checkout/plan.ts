@@ -1,6 +1,6 @@
+import type { Blobs, Edit } from "../../merge/files/rebase.ts";
+import type { Turnover } from "../../merge/files/renames.ts";
 import type { Conflict } from "../../model/errors.ts";
-import type { Blobs, Edit } from "../../model/merge/rebase.ts";
-import type { Turnover } from "../../model/merge/renames.ts";
 import { type Difference, sameVersion, type Version } from "../../model/version.ts";
 
 /** One path that is not in step with the head. */
@@ -41,7 +41,7 @@ export async function planSync({ behind, incoming, elsewhere, blobs }: SyncInput
       targets.set(edit.path, edit.base);
       local.set(edit.path, edit.mine);
     }
-    const { rebaseEdits } = await import("../../model/rebase-edits.ts");
+    const { rebaseEdits } = await import("../../merge/files/rebase-edits.ts");
     const upstream = { get: async (path: string) => targets.get(path), turnoverSince: async () => turnover };
     const rebased = await rebaseEdits(edits, upstream, blobs);
     for (const { path } of edits) if (!rebased.files.has(path)) plan.held.add(path);

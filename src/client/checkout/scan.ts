@@ -1,6 +1,6 @@
+import type { Blobs } from "../../merge/files/rebase.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import type { Violation } from "../../model/errors.ts";
-import type { Blobs } from "../../model/merge/rebase.ts";
 import { byPath } from "../../model/paths.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
 import { readText } from "../../system/files.ts";
@@ -70,6 +70,6 @@ export async function differOnlyInBlock(
   one: Version | undefined,
   other: Version | undefined,
 ): Promise<boolean> {
-  const { ownAttributes } = await import("../../model/rebase-edits.ts");
+  const { ownAttributes } = await import("../../merge/files/rebase-edits.ts");
   return sameVersion(await ownAttributes(one, blobs), await ownAttributes(other, blobs));
 }

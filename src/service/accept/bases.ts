@@ -1,5 +1,5 @@
 import type { Snapshot } from "../../git/snapshot.ts";
-import type { Turnover } from "../../model/merge/renames.ts";
+import type { Turnover } from "../../merge/files/renames.ts";
 import type { Difference, Version } from "../../model/version.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";

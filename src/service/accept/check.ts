@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { BlobFacts } from "../../git/objects.ts";
+import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import type { Grant } from "../../model/access.ts";
 import type { Contract, ProjectKind } from "../../model/api/projects.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
@@ -15,7 +16,6 @@ import { blobViolation, entryViolation, secretViolation } from "../../model/file
 import { matchGlobs, matchScopes } from "../../model/glob.ts";
 import { foldName } from "../../model/paths.ts";
 import { isDamagedPointer, type Pointer } from "../../model/pointer.ts";
-import { ownAttributes } from "../../model/rebase-edits.ts";
 import { secretInText } from "../../model/secrets.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { Evidence } from "../cell.ts";

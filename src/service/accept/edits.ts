@@ -1,7 +1,7 @@
+import type { Edit } from "../../merge/files/rebase.ts";
 import type { FileChange } from "../../model/api/changes.ts";
 import { conflictError } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
-import type { Edit } from "../../model/merge/rebase.ts";
 import { EXECUTABLE, FILE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import type { Bases } from "./bases.ts";
 import type { ContentStore } from "./content.ts";

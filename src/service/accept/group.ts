@@ -1,4 +1,5 @@
 import type { NewCommit } from "../../git/new-commits.ts";
+import { rebaseEdits } from "../../merge/files/rebase-edits.ts";
 import type { Change } from "../../model/api/changes.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { conflictError } from "../../model/change.ts";
@@ -6,7 +7,6 @@ import { contractError, type Usage } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { rebaseEdits } from "../../model/rebase-edits.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { Entry, Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";

@@ -1,5 +1,5 @@
 import type { BlobFacts } from "../../git/objects.ts";
-import type { Blobs } from "../../model/merge/rebase.ts";
+import type { Blobs } from "../../merge/files/rebase.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { blobId } from "../../model/version.ts";
 

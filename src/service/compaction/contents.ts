@@ -1,10 +1,10 @@
 import pMap from "p-map";
 import { listBlobs } from "../../git/line.ts";
 import { Snapshot } from "../../git/snapshot.ts";
+import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import type { Usage } from "../../model/contract.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { ownAttributes } from "../../model/rebase-edits.ts";
 import { FOLDER, type Version } from "../../model/version.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import { StagedBlobs } from "../accept/staged-blobs.ts";

@@ -1,11 +1,11 @@
 import { setImmediate as letOthersWork } from "node:timers/promises";
+import { Budget, fileBudget, ifOverBudget } from "../../merge/budget.ts";
+import { diffLines, type Hunk } from "../../merge/diff-lines.ts";
+import { isText, splitLines } from "../../merge/old/text.ts";
 import type { Blame } from "../../model/api/history.ts";
 import { isMostlyUtf8 } from "../../model/encoding.ts";
 import { CairnError } from "../../model/errors.ts";
 import { subjectOf } from "../../model/history/words.ts";
-import { Budget, fileBudget, ifOverBudget } from "../../model/merge/budget.ts";
-import { diffLines, type Hunk } from "../../model/merge/diff-lines.ts";
-import { isText, splitLines } from "../../model/merge/text.ts";
 import { shellQuoted } from "../../model/shell.ts";
 import { noSuchPath } from "./entry.ts";
 import { ifFreed } from "./past.ts";

@@ -1,8 +1,8 @@
 import { buffer } from "node:stream/consumers";
+import { type Comparable, type DiffBounds, type DiffSource, diffPage } from "../../merge/diff/diff.ts";
+import { withRenames } from "../../merge/diff/renames.ts";
 import type { Diff } from "../../model/api/history.ts";
 import type { DocumentFacts } from "../../model/document.ts";
-import { type Comparable, type DiffBounds, type DiffSource, diffPage } from "../../model/history/diff.ts";
-import { withRenames } from "../../model/history/renames.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as letOthersWork } from "node:timers/promises";
+import { impliedFolderRenames, type Rename } from "../../merge/diff/renames.ts";
 import type { Change } from "../../model/api/changes.ts";
-import { impliedFolderRenames, type Rename } from "../../model/history/renames.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import { type Database, inBatches } from "../../storage/database.ts";
 import type { HistoryTables } from "../../storage/history-tables.ts";

@@ -1,12 +1,12 @@
 import type { Objects } from "../../git/objects.ts";
 import { Snapshot } from "../../git/snapshot.ts";
+import { type Alteration, withRenames } from "../../merge/diff/renames.ts";
+import type { Blobs } from "../../merge/files/rebase.ts";
+import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import type { Change } from "../../model/api/changes.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { fallBackTo } from "../../model/errors.ts";
-import { type Alteration, withRenames } from "../../model/history/renames.ts";
-import type { Blobs } from "../../model/merge/rebase.ts";
 import { joinPath } from "../../model/paths.ts";
-import { ownAttributes } from "../../model/rebase-edits.ts";
 import {
   blobId,
   type Difference,

@@ -1,9 +1,9 @@
+import { Budget } from "../../merge/budget.ts";
+import { type Alteration, doubtfulMoves } from "../../merge/diff/renames.ts";
+import { mergeVersions } from "../../merge/files/merge-versions.ts";
+import { isAppendable } from "../../merge/old/merge-appends.ts";
+import { headerOf, isTable } from "../../merge/old/table.ts";
 import { type Conflict, firstFew } from "../../model/errors.ts";
-import { type Alteration, doubtfulMoves } from "../../model/history/renames.ts";
-import { Budget } from "../../model/merge/budget.ts";
-import { isAppendable } from "../../model/merge/merge-appends.ts";
-import { mergeVersions } from "../../model/merge/merge-versions.ts";
-import { headerOf, isTable } from "../../model/merge/table.ts";
 import { blobId, type Difference, sameVersion, type Version } from "../../model/version.ts";
 import type { Past } from "./past.ts";
 import type { RenamesByOldPath, Timeline } from "./timeline.ts";

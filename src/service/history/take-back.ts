@@ -1,10 +1,10 @@
+import { diffPage } from "../../merge/diff/diff.ts";
+import { withRenames } from "../../merge/diff/renames.ts";
 import type { Grant } from "../../model/access.ts";
 import type { ChangeSet, FileChange } from "../../model/api/changes.ts";
 import type { Restore, TakenBack, Undo } from "../../model/api/history.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
-import { diffPage } from "../../model/history/diff.ts";
-import { withRenames } from "../../model/history/renames.ts";
 import { byPath } from "../../model/paths.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { type Difference, EXECUTABLE, SYMLINK } from "../../model/version.ts";

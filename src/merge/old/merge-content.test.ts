@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { formatPointer } from "../pointer.ts";
+import { formatPointer } from "../../model/pointer.ts";
+import { mapSides } from "../sides.ts";
 import { markUp } from "./markup.ts";
 import { mergeContent } from "./merge-content.ts";
-import { mapSides } from "./sides.ts";
 
 const bytesOf = (base, theirs, mine) => mapSides({ base, theirs, mine }, (s) => Buffer.from(s, "latin1"));
 const BOM = "\xef\xbb\xbf";

@@ -1,9 +1,9 @@
-import { type Budget, fileBudget, ifOverBudget } from "./budget.ts";
+import { type Budget, fileBudget, ifOverBudget } from "../budget.ts";
+import { allSides, type Outcome, type Refusal, type Sides } from "../sides.ts";
 import { type Check, checkFor, checkJson } from "./formats.ts";
 import { isAppendable, mergeAppends } from "./merge-appends.ts";
 import { mergeJson } from "./merge-json.ts";
 import { mergeLines } from "./merge-lines.ts";
-import { allSides, type Outcome, type Refusal, type Sides } from "./sides.ts";
 import { repeatsHeader } from "./table.ts";
 import { isText } from "./text.ts";
 

@@ -1,5 +1,5 @@
-import { extensionOf } from "../content.ts";
-import type { Sides } from "./sides.ts";
+import { extensionOf } from "../../model/content.ts";
+import type { Sides } from "../sides.ts";
 
 const APPENDABLE = new Set(["md", "txt", "log", "jsonl", "csv", "tsv"]);
 const LF = 0x0a;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { groupBy } from "../group-by.ts";
-import { EMPTY_BLOB, SYMLINK, type Version } from "../version.ts";
-import { Budget, ifOverBudget } from "./budget.ts";
+import { groupBy } from "../../model/group-by.ts";
+import { EMPTY_BLOB, SYMLINK, type Version } from "../../model/version.ts";
+import { Budget, ifOverBudget } from "../budget.ts";
 import { type Likeness, similarFiles } from "./similarity.ts";
 
 export type Files = ReadonlyMap<string, Version>;

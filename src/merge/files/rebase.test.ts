@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatPointer } from "../pointer.ts";
-import { blobId, EXECUTABLE, FILE, SYMLINK } from "../version.ts";
+import { formatPointer } from "../../model/pointer.ts";
+import { blobId, EXECUTABLE, FILE, SYMLINK } from "../../model/version.ts";
 import { rebase } from "./rebase.ts";
 
 /** Rebases between trees of path to text, where `x:` marks an executable and `l:` a link. */

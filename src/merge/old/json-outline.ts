@@ -1,4 +1,4 @@
-import { OverBudget } from "./budget.ts";
+import { OverBudget } from "../budget.ts";
 
 const MAX_DEPTH = 500;
 

@@ -1,7 +1,7 @@
-import type { Budget } from "./budget.ts";
+import type { Budget } from "../budget.ts";
+import { growthOf } from "../diff-lines.ts";
+import { mapSides, type Sides } from "../sides.ts";
 import { type Claim, claimsOf } from "./claims.ts";
-import { growthOf } from "./diff-lines.ts";
-import { mapSides, type Sides } from "./sides.ts";
 
 type Writer = "theirs" | "mine";
 

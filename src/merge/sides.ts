@@ -1,3 +1,5 @@
+import type { Clash } from "../model/errors.ts";
+
 /** The three versions in a merge. `theirs` was accepted first. */
 export interface Sides<T = Buffer> {
   base: T;
@@ -5,9 +7,13 @@ export interface Sides<T = Buffer> {
   mine: T;
 }
 
-/** Why there is no merged result, as a short sentence. */
+export type Side = keyof Sides<unknown>;
+
+/** Why there is no merged result. */
 export interface Refusal {
+  /** A short sentence. */
   reason: string;
+  clashes?: Clash[];
 }
 
 export type Outcome<T = Buffer> = { merged: T } | Refusal;

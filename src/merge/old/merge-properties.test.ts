@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Budget } from "./budget.ts";
-import { diffLines } from "./diff-lines.ts";
+import { Budget } from "../budget.ts";
+import { diffLines } from "../diff-lines.ts";
+import { mapSides } from "../sides.ts";
 import { markUp } from "./markup.ts";
 import { mergeContent } from "./merge-content.ts";
-import { mapSides } from "./sides.ts";
 
 const holds = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 7, numRuns: 500 });
 const textOf = (lines, ending = "\n") => lines.map((line) => line + ending).join("");

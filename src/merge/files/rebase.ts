@@ -1,10 +1,10 @@
-import { type Conflict, firstFew } from "../errors.ts";
-import { EXECUTABLE, SYMLINK, sameVersion, type Version } from "../version.ts";
-import { Budget } from "./budget.ts";
+import { type Conflict, firstFew } from "../../model/errors.ts";
+import { EXECUTABLE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
+import { Budget } from "../budget.ts";
+import type { Sides } from "../sides.ts";
 import { type Blobs, mergeVersions } from "./merge-versions.ts";
 import type { Move } from "./moves.ts";
 import { type Edit, isContested, type Placed, type Renames, traceRenames, type Upstream } from "./renames.ts";
-import type { Sides } from "./sides.ts";
 
 export type { Blobs, Edit, Upstream };
 

@@ -1,5 +1,5 @@
-import { extensionOf } from "../content.ts";
-import type { Budget } from "./budget.ts";
+import { extensionOf } from "../../model/content.ts";
+import type { Budget } from "../budget.ts";
 import { type Flaw, unreadable } from "./flaw.ts";
 import { limitDepth, repeatedKeys } from "./json-outline.ts";
 import { checkTable, isTable } from "./table.ts";

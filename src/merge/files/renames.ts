@@ -1,5 +1,5 @@
-import { groupBy } from "../group-by.ts";
-import { sameVersion, type Version } from "../version.ts";
+import { groupBy } from "../../model/group-by.ts";
+import { sameVersion, type Version } from "../../model/version.ts";
 import { type Files, findMoves, type Move, type Moves, moveBudget } from "./moves.ts";
 
 /** One path as I changed it. An absent version is a file that does not exist. */

@@ -1,8 +1,8 @@
-import type { Diff, FileDiff } from "../api/history.ts";
-import { isMostlyUtf8 } from "../encoding.ts";
-import { withinAny } from "../paths.ts";
-import { type Pointer, parsePointer } from "../pointer.ts";
-import { SYMLINK, type Version } from "../version.ts";
+import type { Diff, FileDiff } from "../../model/api/history.ts";
+import { isMostlyUtf8 } from "../../model/encoding.ts";
+import { withinAny } from "../../model/paths.ts";
+import { type Pointer, parsePointer } from "../../model/pointer.ts";
+import { SYMLINK, type Version } from "../../model/version.ts";
 import { hunksOf } from "./hunks.ts";
 import { patchOf } from "./patch.ts";
 import type { Alteration } from "./renames.ts";

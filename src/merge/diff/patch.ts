@@ -1,4 +1,4 @@
-import type { FileDiff } from "../api/history.ts";
+import type { FileDiff } from "../../model/api/history.ts";
 
 /** One file's part of a unified diff, in the form that `git apply` takes for text. */
 export function patchOf(file: FileDiff): string {

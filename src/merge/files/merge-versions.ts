@@ -1,7 +1,7 @@
-import { SYMLINK, sameVersion, type Version } from "../version.ts";
-import { type Budget, ifOverBudget } from "./budget.ts";
-import { mergeContent } from "./merge-content.ts";
-import { allSides, mapSides, type Outcome, pickChanged, type Sides } from "./sides.ts";
+import { SYMLINK, sameVersion, type Version } from "../../model/version.ts";
+import { type Budget, ifOverBudget } from "../budget.ts";
+import { mergeContent } from "../old/merge-content.ts";
+import { allSides, mapSides, type Outcome, pickChanged, type Sides } from "../sides.ts";
 
 export interface Blobs {
   read(oid: string): Promise<Buffer>;

@@ -1,6 +1,6 @@
-import { type Budget, fileBudget } from "./budget.ts";
+import { type Budget, fileBudget } from "../budget.ts";
+import { allSides, mapSides, type Outcome, pickChanged, type Sides } from "../sides.ts";
 import { type Region, regionsOf } from "./regions.ts";
-import { allSides, mapSides, type Outcome, pickChanged, type Sides } from "./sides.ts";
 import { splitLines, type Text } from "./text.ts";
 
 interface LineMergeOptions {

@@ -1,8 +1,8 @@
-import { extensionOf } from "../content.ts";
-import { separatorOf, widthsOf } from "../separator.ts";
-import type { Budget } from "./budget.ts";
+import { extensionOf } from "../../model/content.ts";
+import { separatorOf, widthsOf } from "../../model/separator.ts";
+import type { Budget } from "../budget.ts";
+import type { Sides } from "../sides.ts";
 import { type Flaw, unreadable } from "./flaw.ts";
-import type { Sides } from "./sides.ts";
 import { bomOf, splitLines } from "./text.ts";
 
 const USUAL_SEPARATOR = new Map([

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import type { Budget } from "./budget.ts";
+import type { Budget } from "../budget.ts";
+import { allSides, mapSides, type Outcome, pickChanged, type Sides } from "../sides.ts";
 import { compact, keyOf, type Member, type Outline, outlineOf } from "./json-outline.ts";
 import { regionsOf } from "./regions.ts";
-import { allSides, mapSides, type Outcome, pickChanged, type Sides } from "./sides.ts";
 import { bomOf } from "./text.ts";
 
 const STEPS_PER_MEMBER = 50;

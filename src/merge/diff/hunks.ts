@@ -1,6 +1,6 @@
-import type { DiffHunk } from "../api/history.ts";
-import { ifOverBudget } from "../merge/budget.ts";
-import { diffLines, type Hunk } from "../merge/diff-lines.ts";
+import type { DiffHunk } from "../../model/api/history.ts";
+import { ifOverBudget } from "../budget.ts";
+import { diffLines, type Hunk } from "../diff-lines.ts";
 
 const CONTEXT_LINES = 3;
 const NO_NEWLINE = "\\ No newline at end of file";

@@ -1,7 +1,7 @@
-import { ifOverBudget } from "./budget.ts";
+import { ifOverBudget } from "../budget.ts";
+import { allSides, mapSides, pickChanged, type Sides } from "../sides.ts";
 import { isAppendable } from "./merge-appends.ts";
 import { compareLines, writeRegion } from "./merge-lines.ts";
-import { allSides, mapSides, pickChanged, type Sides } from "./sides.ts";
 import { isText } from "./text.ts";
 
 /**

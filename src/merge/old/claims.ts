@@ -1,5 +1,5 @@
-import type { Budget } from "./budget.ts";
-import { diffLines, growthOf, type Hunk } from "./diff-lines.ts";
+import type { Budget } from "../budget.ts";
+import { diffLines, growthOf, type Hunk } from "../diff-lines.ts";
 
 /** A hunk, widened over every line that the edit may have meant. */
 export interface Claim extends Hunk {

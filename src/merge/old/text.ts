@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { isBinary } from "../content.ts";
-import { parsePointer } from "../pointer.ts";
-import { type Budget, fileBudget } from "./budget.ts";
+import { isBinary } from "../../model/content.ts";
+import { parsePointer } from "../../model/pointer.ts";
+import { type Budget, fileBudget } from "../budget.ts";
 
 /** Text with one character for each byte, so that any encoding survives. */
 export interface Text {

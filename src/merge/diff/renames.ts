@@ -1,7 +1,7 @@
-import { groupBy } from "../group-by.ts";
-import { findMoves } from "../merge/moves.ts";
-import { splitPath } from "../paths.ts";
-import type { Difference, Version } from "../version.ts";
+import { groupBy } from "../../model/group-by.ts";
+import { splitPath } from "../../model/paths.ts";
+import type { Difference, Version } from "../../model/version.ts";
+import { findMoves } from "../files/moves.ts";
 
 /** A difference whose earlier side may have had another name. */
 export interface Alteration extends Difference {

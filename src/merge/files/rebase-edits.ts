@@ -1,6 +1,6 @@
-import { ATTRIBUTES, joinAttributes, splitAttributes } from "./attributes.ts";
-import { type Blobs, type Edit, type Rebased, rebase, type Upstream } from "./merge/rebase.ts";
-import { FILE, type Version } from "./version.ts";
+import { ATTRIBUTES, joinAttributes, splitAttributes } from "../../model/attributes.ts";
+import { FILE, type Version } from "../../model/version.ts";
+import { type Blobs, type Edit, type Rebased, rebase, type Upstream } from "./rebase.ts";
 
 /** A version of the root `.gitattributes` without the server's block. */
 export async function ownAttributes(
