@@ -102,10 +102,10 @@ export class ProjectClient extends ProjectHistory {
 
   /** Uploads one file and commits it. Replacing a file needs `base` or `overwrite`. */
   async write(path: string, content: Content, options: WriteOptions = {}): Promise<Receipt> {
-    const { message = `Write ${path}`, run, base, overwrite, executable } = options;
+    const { message = `Write ${path}`, run, base, create, overwrite, executable } = options;
     const file = await this.upload(path, content, options);
     options.signal?.throwIfAborted();
-    return this.commit({ message, run, files: [{ ...file, base, overwrite, executable }] });
+    return this.commit({ message, run, files: [{ ...file, base, create, overwrite, executable }] });
   }
 
   /**

@@ -1,6 +1,8 @@
 /** Harnesses cut a result at 10,000 characters. This much is for its content, and the rest for what surrounds that. */
 export const CONTENT_CHARS = 7000;
 const ASIDE_CHARS = 700;
+const VERSION_CHARS = 600;
+const LEAD_CHARS = 80;
 
 /** The first items that fit as JSON. There is always one, so that paging moves on. */
 export function fitting<T>(items: T[], room = CONTENT_CHARS): T[] {
@@ -13,9 +15,25 @@ export function fitting<T>(items: T[], room = CONTENT_CHARS): T[] {
 }
 
 /** A list beside the content: nothing if it is empty, and with its whole length if it is cut. */
-export function aside(name: string, items: unknown[] = [], count = items.length): object {
-  const shown = fitting(items, ASIDE_CHARS);
+export function aside(name: string, items: unknown[] = [], count = items.length, room = ASIDE_CHARS): object {
+  const shown = fitting(items, room);
   return { ...(count > 0 && { [name]: shown }), ...(shown.length < count && { [`${name}Count`]: count }) };
+}
+
+/** Versions of one text. Long ones are cut to the part where they begin to differ, with "…" for what is left out. */
+export function whereTheyDiffer<Sides extends Record<string, string | null>>(sides: Sides): Sides {
+  const texts = Object.values(sides).filter((text) => text !== null);
+  if (texts.every((text) => JSON.stringify(text).length <= VERSION_CHARS)) return sides;
+  const [first = ""] = texts;
+  let same = 0;
+  while (texts.length > 1 && same < first.length && texts.every((text) => text[same] === first[same])) same++;
+  const from = Math.max(0, same - LEAD_CHARS);
+  const cut = (text: string) => {
+    const rest = text.slice(from, from + VERSION_CHARS);
+    const shown = fitting(rest.match(/.{1,50}/gsu) ?? [], VERSION_CHARS).join("");
+    return `${from > 0 ? "…" : ""}${shown.toWellFormed()}${from + shown.length < text.length ? "…" : ""}`;
+  };
+  return Object.fromEntries(Object.entries(sides).map(([side, text]) => [side, text && cut(text)])) as Sides;
 }
 
 export interface Position {

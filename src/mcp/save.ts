@@ -1,14 +1,11 @@
-import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { bytesOf } from "../client/http/transport.ts";
 import { across } from "../client/knowledge/across.ts";
 import { type FileChange, Message, type Receipt } from "../model/api/changes.ts";
-import { isBinary } from "../model/content.ts";
 import { CairnError } from "../model/errors.ts";
+import { textToEdit } from "../model/replace.ts";
 import { aside } from "./bounds.ts";
 import { localEditOf, type Place } from "./session.ts";
-
-const MAX_EDITED_BYTES = 16 * 1024 ** 2;
 
 /** What every tool that writes takes. */
 export const SAVING = {
@@ -35,7 +32,8 @@ export async function save(
   }
   const receipt = await place.project.commit({ message, run: place.run, files: [file] }, { id: key });
   // Only then is the file at this seq what the agent takes it to be. Any other base could hide others' edits.
-  const isKnown = file.text !== undefined && receipt.paths.length > 0 && receipt.merged.length === 0;
+  const isKnown =
+    (file.text ?? file.replace) !== undefined && receipt.paths.length > 0 && receipt.merged.length === 0;
   return { ...(isKnown && { base: receipt.seq }), ...(await landed(place, receipt, file.path)) };
 }
 
@@ -68,17 +66,10 @@ async function follow({ checkout }: Place, own?: string): Promise<object> {
 
 /** All of a file, with its byte order mark. */
 export async function editableText({ project }: Place, path: string, at: number): Promise<string> {
-  const refusal = (cause: string) =>
-    new CairnError("invalid", `${JSON.stringify(path)} ${cause}.`, {
-      hint: "Write another file, or change this one in a checkout.",
-    });
   const reading = new AbortController();
   const file = await project.readStream(path, { at, signal: reading.signal });
-  if (file.size > MAX_EDITED_BYTES) {
+  return textToEdit(path, file.size, async () => Buffer.from(await bytesOf(file))).catch((error) => {
     reading.abort();
-    throw refusal("is over 16 MiB");
-  }
-  const bytes = Buffer.from(await bytesOf(file));
-  if (!isUtf8(bytes) || isBinary(bytes)) throw refusal("is not UTF-8 text, so an edit would damage it");
-  return bytes.toString();
+    throw error;
+  });
 }

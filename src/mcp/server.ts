@@ -2,8 +2,7 @@ import { type CallToolResult, type Tool as Listed, Server } from "@modelcontextp
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { CairnError } from "../model/errors.ts";
-import { clipped } from "../model/history/words.ts";
-import { aside } from "./bounds.ts";
+import { problemOf } from "./failure.ts";
 import type { Session } from "./session.ts";
 import { list, projects } from "./tools/browse.ts";
 import { changes, diff, undo } from "./tools/history.ts";
@@ -48,7 +47,10 @@ export function createServer(session: Session): Server {
     return { tools: listed };
   });
   server.setRequestHandler("tools/call", ({ params }) =>
-    call(session, params.name, params.arguments ?? {}).then(success, failure),
+    call(session, params.name, params.arguments ?? {}).then(success, (thrown) => ({
+      ...success(problemOf(params.name, thrown)),
+      isError: true,
+    })),
   );
   return server;
 }
@@ -89,10 +91,4 @@ function success(data: object): CallToolResult {
   const { text, ...rest } = data as { text?: string };
   const words = JSON.stringify(rest) + (text === undefined ? "" : `\n${text}`);
   return { content: [{ type: "text", text: words }], structuredContent: { ...data } };
-}
-
-function failure(thrown: unknown): CallToolResult {
-  const { conflicts, violations, detail, ...problem } = CairnError.from(thrown).toJSON();
-  const lists = { ...aside("conflicts", conflicts), ...aside("violations", violations) };
-  return { ...success({ ...problem, detail: clipped(detail, 2000), ...lists }), isError: true };
 }

@@ -24,3 +24,9 @@ export function isMostlyUtf8(bytes: Uint8Array): boolean {
   const beyondAscii = sample.match(/\P{ASCII}/gu) ?? [];
   return beyondAscii.filter((character) => character === "\ufffd").length * 2 <= beyondAscii.length;
 }
+
+/** UTF-16 goes by its byte order mark, which that of UTF-32 begins with too. */
+export function utf16Of([first, second, third, fourth]: Uint8Array): "utf-16le" | "utf-16be" | undefined {
+  if (first === 0xff && second === 0xfe && !(third === 0 && fourth === 0)) return "utf-16le";
+  return first === 0xfe && second === 0xff ? "utf-16be" : undefined;
+}

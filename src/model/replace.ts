@@ -1,16 +1,29 @@
-import { endsLinesWithCr } from "./content.ts";
+import { isUtf8 } from "node:buffer";
+import { endsLinesWithCr, isBinary } from "./content.ts";
 import { CairnError } from "./errors.ts";
+import { describeNearest, lineAt } from "./nearest.ts";
 
-interface Replacement {
+export interface Replacement {
   old: string;
   new: string;
   all?: boolean;
 }
 
 const MAX_RESULT_CHARS = 32 * 1024 ** 2;
+const MAX_EDITED_BYTES = 16 * 1024 ** 2;
+
+/** All of a file, with its byte order mark. `read` is called only if it is small enough to edit. */
+export async function textToEdit(path: string, size: number, read: () => Promise<Buffer>): Promise<string> {
+  const bytes = size > MAX_EDITED_BYTES ? undefined : await read();
+  if (bytes && isUtf8(bytes) && !isBinary(bytes)) return bytes.toString();
+  const cause = bytes ? "is not UTF-8 text, so an edit would damage it" : "is over 16 MiB";
+  throw new CairnError("invalid", `${JSON.stringify(path)} ${cause}.`, {
+    hint: "Write another file, or change this one in a checkout.",
+  });
+}
 
 /** Models write LF whatever they read, so their text is given the line endings that all of the file has. */
-function withEndingsOf(file: string, text: string): string {
+export function withEndingsOf(file: string, text: string): string {
   const isCrlf = file.includes("\r\n") && !/(?<!\r)\n/.test(file);
   if (isCrlf) return text.replace(/\r?\n/g, "\r\n");
   return endsLinesWithCr(file) && !file.includes("\n") ? text.replace(/\r?\n/g, "\r") : text;
@@ -26,13 +39,20 @@ export function replaceExact(text: string, replacement: Replacement): string {
   const [old, fresh] = [withEndingsOf(text, replacement.old), withEndingsOf(text, replacement.new)];
   const first = text.indexOf(old);
   if (first < 0) {
-    throw new CairnError("not-found", "`old` is not in the file as you read it.", {
-      hint: "Read it again, and copy the text exactly, with its spaces.",
-    });
+    const nearest = describeNearest(text, old);
+    throw new CairnError(
+      "not-found",
+      `\`old\` is not in the file as you read it.${nearest ? ` ${nearest}` : ""}`,
+      {
+        hint: nearest
+          ? "If that is the place, copy its characters exactly into `old`. If not, read the file again."
+          : "Read it again, and copy the text exactly, with its spaces.",
+      },
+    );
   }
   const second = text.indexOf(old, first + 1);
   if (second >= 0 && !replacement.all) {
-    const [one, other] = [first, second].map((index) => text.slice(0, index).split(/\r\n?|\n/).length);
+    const [one, other] = [first, second].map((index) => lineAt(text, index));
     throw new CairnError(
       "invalid",
       `\`old\` is in the file more than once, first in lines ${one} and ${other}.`,

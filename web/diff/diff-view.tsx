@@ -3,12 +3,12 @@ import "./diff.css";
 import { memo } from "react";
 import { Link } from "wouter";
 import type { DiffHunk, FileDiff } from "../../src/client/browser.ts";
+import { blocksOf } from "../../src/merge/diff/words.ts";
 import { useProject } from "../project-context.tsx";
 import { imageTypeOf } from "../project-image.tsx";
 import { formatSize } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { ImageDiff } from "./image-diff.tsx";
-import { blocksOf } from "./word-diff.ts";
 
 const STATUS = { added: "Added", modified: "Edited", deleted: "Deleted", renamed: "Moved" };
 const TONE = { added: "good", modified: "", deleted: "bad", renamed: "" };

@@ -13,7 +13,9 @@ export interface UploadOptions {
   signal?: AbortSignal;
 }
 
-export interface WriteOptions extends UploadOptions, Pick<FileChange, "base" | "overwrite" | "executable"> {
+export interface WriteOptions
+  extends UploadOptions,
+    Pick<FileChange, "base" | "create" | "overwrite" | "executable"> {
   message?: string;
   run?: string;
 }

@@ -125,6 +125,6 @@ async function knowledgeOf(session: Session, named?: string): Promise<Place> {
     hint:
       names.length > 0
         ? `Pass one as \`project\`: ${firstFew(names, 10)}.`
-        : "This token reaches none. A person makes one with `cairn create NAME --kind knowledge`.",
+        : "This token reaches none. Ask a person to make one, or to give you access.",
   });
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Seq, Text } from "../../model/api/fields.ts";
 import { BINARY_EXTENSIONS, extensionOf } from "../../model/content.ts";
 import { fallBackTo } from "../../model/errors.ts";
-import { inPlaceOf, replaceExact } from "../../model/replace.ts";
+import { inPlaceOf } from "../../model/replace.ts";
 import { editableText, SAVING, save } from "../save.ts";
 import { Path, projectTool } from "../tool.ts";
 
@@ -13,19 +13,30 @@ const TextPath = Path.refine(
 );
 const Base = Seq.describe("The `base` that came with your last read or write of this file");
 const STALE =
-  "What others changed since `base` is merged. If you both changed the same lines, it is a conflict and nothing is saved.";
+  "What others changed since `base` is merged. If you both changed the same thing, it is a conflict and nothing is saved.";
 
 export const write = projectTool(
   {
     name: "write",
     description: `Create a text file, or replace all of one. Replacing needs \`base\`. ${STALE}`,
     effect: "replaces",
-    input: { path: TextPath, text: Content, base: Base.optional(), ...SAVING },
+    input: {
+      path: TextPath,
+      text: Content,
+      base: Base.optional(),
+      create: z
+        .boolean()
+        .optional()
+        .describe("Fail if the file exists. Of many who claim one path, one wins"),
+      ...SAVING,
+    },
   },
-  async (place, { path, text, base, message = `Write ${path}`, key }) => {
+  async (place, { path, text, base, create, message = `Write ${path}`, key }) => {
     const before =
-      base === undefined ? "" : await editableText(place, path, base).catch(fallBackTo("", "not-found"));
-    return save(place, { path, text: inPlaceOf(before, text), base }, { message, key });
+      base === undefined || create
+        ? ""
+        : await editableText(place, path, base).catch(fallBackTo("", "not-found"));
+    return save(place, { path, text: inPlaceOf(before, text), base, create }, { message, key });
   },
 );
 
@@ -43,18 +54,15 @@ export const edit = projectTool(
       ...SAVING,
     },
   },
-  async (place, { path, base, message = `Edit ${path}`, key, ...replacement }) => {
-    // Made from the file at its base, so that a repeat is the same change.
-    const text = replaceExact(await editableText(place, path, base), replacement);
-    return save(place, { path, text, base }, { message, key });
-  },
+  (place, { path, base, message = `Edit ${path}`, key, ...replace }) =>
+    save(place, { path, replace, base }, { message, key }),
 );
 
 export const append = projectTool(
   {
     name: "append",
     description:
-      "Add text to the end of a file, or create it. It needs no read, so it suits logs. End the text with a newline.",
+      "Add text to the end of a file, or create it. It needs no read, so it suits logs. In notes, logs and tables it starts a line.",
     effect: "adds",
     input: { path: TextPath, text: Content.min(1), ...SAVING },
   },

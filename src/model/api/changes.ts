@@ -5,14 +5,20 @@ import { Base64, Count, Seq, Sha256, Text, Time } from "./fields.ts";
 /** The `Cairn-Seq` header is text, and may be passed on as it came. */
 const Base = z.union([Seq, Count], "must be a seq");
 
-const ACTIONS = ["text", "base64", "append", "delete", "from", "lfs", "symlink"] as const;
+const ACTIONS = ["text", "base64", "append", "replace", "delete", "from", "lfs", "symlink"] as const;
 
 export const FileChange = z
   .strictObject({
     path: z.string().max(8192),
     text: Text.optional().describe("The whole new content"),
     base64: Base64.optional().describe("The whole new content, as bytes"),
-    append: Text.optional().describe("Text to add at the end; creates the file and needs no base"),
+    append: Text.optional().describe(
+      "Text to add at the end, in the file's encoding; creates the file and needs no base",
+    ),
+    replace: z
+      .strictObject({ old: Text.min(1), new: Text, all: z.boolean().optional() })
+      .optional()
+      .describe("Replaces exact text, which must occur once at the base unless `all` is set"),
     delete: z.literal(true).optional(),
     from: z.string().max(8192).optional().describe("Moves that file here"),
     lfs: z
@@ -27,6 +33,7 @@ export const FileChange = z
       .nullable()
       .optional()
       .describe("In place of a base: the blob that the edit started from, or null for no file"),
+    create: z.boolean().optional().describe("A conflict if the path exists, even with the same bytes"),
     overwrite: z.boolean().optional().describe("Replaces or deletes whatever is there"),
     ifUnchanged: z
       .boolean()
@@ -36,6 +43,10 @@ export const FileChange = z
   .refine(
     (file) => ACTIONS.filter((action) => file[action] !== undefined).length === 1,
     `needs exactly one of ${ACTIONS.join(", ")}`,
+  )
+  .refine(
+    (file) => !(file.create && (file.delete || file.replace || file.overwrite || file.original)),
+    "`create` does not go with delete, replace, overwrite or original",
   );
 export type FileChange = z.infer<typeof FileChange>;
 

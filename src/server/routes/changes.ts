@@ -26,9 +26,9 @@ export const changeRoutes = [
       role: "write",
       summary: "Make one change to any number of files",
       description:
-        "Each file has exactly one of `text`, `base64`, `append`, `delete`, `from`, `lfs` and `symlink`. " +
+        "Each file has exactly one of `text`, `base64`, `append`, `replace`, `delete`, `from`, `lfs` and `symlink`. " +
         "An edit from an old base is merged, or refused as a conflict. Without a base, replacing or deleting a file is a conflict " +
-        "unless it has `overwrite`. A repeat with the same `Idempotency-Key` header gets the first answer.",
+        "unless it has `overwrite`. Of many changes that `create` one path, one lands. A repeat with the same `Idempotency-Key` header gets the first answer.",
       body: ChangeSet,
       maxBodyBytes: MAX_CHANGE_BYTES,
       repeat: "by-key",

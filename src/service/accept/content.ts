@@ -1,13 +1,15 @@
 import { createHash, hash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import type { Contract } from "../../model/api/projects.ts";
-import { belongsInLfs, isBinary } from "../../model/content.ts";
+import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
-import { CairnError, fallBackTo } from "../../model/errors.ts";
+import { fallBackTo } from "../../model/errors.ts";
 import { secretViolation } from "../../model/file-rules.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
+import { textToEdit } from "../../model/replace.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
+import { additionTo, appendeeOf, requireText, streamedAppendee } from "./addition.ts";
 
 const SAMPLE_BYTES = 8000;
 
@@ -33,28 +35,31 @@ export class ContentStore {
     return this.store(path, { oid: hash("sha256", bytes), size: bytes.length }, [bytes]);
   }
 
-  /** The blob for a file with `addition` at its end. A large file is streamed, never held. */
-  async append(path: string, blob: Buffer, addition: Buffer): Promise<Buffer> {
+  /** The blob for a file with `text` at its end. A large file is streamed, never held. */
+  async append(path: string, blob: Buffer, text: string): Promise<Buffer> {
     const pointer = parsePointer(blob);
-    if (!pointer) return this.toBlob(path, Buffer.concat([blob, addition]));
-    if (isBinary(await this.sample(pointer))) {
-      throw new CairnError(
-        "invalid",
-        `${JSON.stringify(path)} is not text, so nothing can be appended to it.`,
-        {
-          hint: "Download the file, edit it and send it whole.",
-        },
-      );
-    }
-    this.refuseSecrets(path, addition);
-    const { cell, id } = this.project;
+    if (!pointer)
+      return this.toBlob(path, Buffer.concat([blob, await additionTo(path, appendeeOf(blob), text)]));
+    requireText(path, { start: await this.sample(pointer), size: pointer.size });
+    this.refuseSecrets(path, Buffer.from(text));
+    const read = () => this.read(pointer);
+    const sha256 = createHash("sha256");
+    const file = await streamedAppendee(await read(), (chunk) => sha256.update(chunk));
+    const addition = await additionTo(path, file, text);
     async function* joined() {
-      yield* await cell.store.read(largeFileKey(id, (pointer as Pointer).oid));
+      yield* await read();
       yield addition;
     }
-    const sha256 = createHash("sha256");
-    for await (const chunk of joined()) sha256.update(chunk);
-    return this.store(path, { oid: sha256.digest("hex"), size: pointer.size + addition.length }, joined());
+    const oid = sha256.update(addition).digest("hex");
+    return this.store(path, { oid, size: pointer.size + addition.length }, joined());
+  }
+
+  /** The text that a blob holds or points to, if it can be edited. */
+  editable(path: string, blob: Buffer): Promise<string> {
+    const pointer = parsePointer(blob);
+    return textToEdit(path, pointer?.size ?? blob.length, async () =>
+      pointer ? buffer(await this.read(pointer)) : blob,
+    );
   }
 
   /** Undefined unless the object store holds exactly this file. An unnamed one may be collected at any moment. */
@@ -65,9 +70,12 @@ export class ContentStore {
   }
 
   /** The first bytes of a large file. */
-  async sample({ oid, size }: Pointer): Promise<Buffer> {
-    const range = { start: 0, end: Math.min(size, SAMPLE_BYTES) - 1 };
-    return buffer(await this.project.cell.store.read(largeFileKey(this.project.id, oid), range));
+  async sample(pointer: Pointer): Promise<Buffer> {
+    return buffer(await this.read(pointer, { start: 0, end: Math.min(pointer.size, SAMPLE_BYTES) - 1 }));
+  }
+
+  private read({ oid }: Pointer, range?: { start: number; end: number }) {
+    return this.project.cell.store.read(largeFileKey(this.project.id, oid), range);
   }
 
   /** Once the bytes are in the store, the contract sees only their start. */

@@ -6,6 +6,7 @@ import { EXECUTABLE, FILE, SYMLINK, sameVersion, type Version } from "../../mode
 import type { Bases } from "./bases.ts";
 import type { ContentStore } from "./content.ts";
 import type { Draft } from "./draft.ts";
+import type { Replacements } from "./replacements.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
 import type { Submission } from "./submission.ts";
 
@@ -15,6 +16,7 @@ export interface EditContext {
   bases: Bases;
   blobs: StagedBlobs;
   content: ContentStore;
+  replacements: Replacements;
 }
 
 /** An edit, and the seq that its writer read, where there is one. */
@@ -35,12 +37,22 @@ export const NAME_A_BASE =
 export async function toEdits(context: EditContext): Promise<BasedEdit[]> {
   const { files } = context.submission.changeSet;
   await context.draft.load(files.flatMap(({ path, from }) => (from === undefined ? [path] : [path, from])));
+  refuseTaken(files, context.draft);
   const movesBySource = new Map(files.map((file) => [file.from, file]));
   const edits = await Promise.all(files.map((file) => editsFor(file, movesBySource.get(file.path), context)));
   // A path that is moved away and written again in the same change ends as written.
   const byPath = new Map<string, BasedEdit>();
   for (const edit of edits.flat()) if (edit.mine || !byPath.has(edit.path)) byPath.set(edit.path, edit);
   return [...byPath.values()];
+}
+
+function refuseTaken(files: FileChange[], draft: Draft): void {
+  const taken = files.filter(({ path, create }) => create && (draft.file(path) || draft.isFolder(path)));
+  if (taken.length === 0) return;
+  throw conflictError(
+    taken.map(({ path }) => ({ path, reason: "It already exists." })),
+    "Choose another path, or read what is there.",
+  );
 }
 
 /** `movedBy` takes the old file away in the same change. What others added since its base must still be merged. */
@@ -50,15 +62,23 @@ async function editsFor(
   context: EditContext,
 ): Promise<BasedEdit[]> {
   const { submission, draft, bases } = context;
-  const { path, from, append } = file;
+  const { path, from, append, replace } = file;
   const seq = file.base ?? movedBy?.base ?? submission.changeSet.base;
   const takesHead =
-    file.overwrite || (movedBy ? seq === undefined : append !== undefined && !file.ifUnchanged);
+    file.overwrite ||
+    file.create ||
+    (movedBy || (replace && !file.original) ? seq === undefined : append !== undefined && !file.ifUnchanged);
   const base = takesHead ? draft.file(path) : await versionRead(file, seq, context);
   if (file.ifUnchanged && !sameVersion(base, draft.file(path))) throw new StaleBase();
 
   if (append !== undefined)
     return [{ path, base, mine: await appended(file, movedBy ? undefined : base, context), seq }];
+  if (replace) {
+    if (!base) throw noSuchFile(path, draft);
+    refuseLink(path, base);
+    const mine = await context.replacements.make(path, base, replace, modeFor(file, base.mode));
+    return [{ path, base, mine, seq }];
+  }
   if (from !== undefined) {
     const moved = seq === undefined ? draft.file(from) : await bases.file(from, seq);
     if (!moved) throw noSuchFile(from, draft);
@@ -97,14 +117,17 @@ async function appended(
   { blobs, content }: EditContext,
 ): Promise<Version> {
   const { path, append = "" } = file;
-  if (kept?.mode === SYMLINK) {
-    throw new CairnError("invalid", `${JSON.stringify(path)} is a link.`, {
-      hint: "Append to the file that it leads to.",
-    });
-  }
+  refuseLink(path, kept);
   const before = kept ? await blobs.read(kept.oid) : Buffer.alloc(0);
-  const blob = await content.append(path, before, Buffer.from(append));
+  const blob = await content.append(path, before, append);
   return { oid: blobs.write(blob), mode: modeFor(file, kept?.mode ?? FILE) };
+}
+
+function refuseLink(path: string, version: Version | undefined): void {
+  if (version?.mode !== SYMLINK) return;
+  throw new CairnError("invalid", `${JSON.stringify(path)} is a link.`, {
+    hint: "Change the file that it leads to.",
+  });
 }
 
 function modeFor({ executable }: FileChange, current: string): string {

@@ -16,6 +16,7 @@ import { check } from "./check.ts";
 import { ContentStore } from "./content.ts";
 import type { Draft } from "./draft.ts";
 import { type BasedEdit, NAME_A_BASE, READ_AGAIN, StaleBase, toEdits } from "./edits.ts";
+import { Replacements } from "./replacements.ts";
 import { runOf } from "./run.ts";
 import { StagedBlobs } from "./staged-blobs.ts";
 import type { Submission } from "./submission.ts";
@@ -81,7 +82,8 @@ export class Group {
       if (seq !== undefined && seq < draft.seq && !mayReplay) throw new StaleBase();
     }
     const bases = new Bases(this, blobs);
-    const edits = await toEdits({ submission, draft, bases, blobs, content });
+    const replacements = new Replacements(content, blobs);
+    const edits = await toEdits({ submission, draft, bases, blobs, content, replacements });
     const unwritten = () => this.commits.flatMap((commit) => commit.files);
     const upstream = {
       get: async (path: string) => draft.file(path),

@@ -1,19 +1,20 @@
-import { diffArrays } from "diff";
-import type { DiffHunk } from "../../src/client/browser.ts";
+import type { DiffHunk } from "../../model/api/history.ts";
+import { Budget, ifOverBudget } from "../budget.ts";
+import { diffLines } from "../diff-lines.ts";
 
-interface Piece {
+export interface Piece {
   kind: "same" | "added" | "removed";
   text: string;
 }
 
 /** Neighbouring lines that met the same fate. An `edited` block holds both versions, word by word. */
-interface Block {
+export interface Block {
   kind: Piece["kind"] | "edited";
   pieces: Piece[];
 }
 
-/** Past this many differing words, or below this share in common, the two versions read better apart. */
-const MAX_EDITS = 400;
+/** Past this much work, or below this share in common, the two versions read better apart. */
+const MAX_STEPS = 3_000_000;
 const MIN_SHARED = 0.3;
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\d+(?:[.,]\d+)+|[\p{L}\p{M}\p{N}_]+|[^\S\n]+|./gsu;
 
@@ -45,20 +46,32 @@ function whole(kind: Piece["kind"], lines: string[]): Block[] {
 function compare(removed: string[], added: string[], reflows: boolean): Block[] {
   const apart = [...whole("removed", removed), ...whole("added", added)];
   if (apart.length < 2) return apart;
-  const [before, after] = [removed, added].map((lines) => lines.join(reflows ? " " : "\n")) as [
-    string,
-    string,
-  ];
-  const parts =
-    diffArrays<string>(before.match(WORD) ?? [], after.match(WORD) ?? [], { maxEditLength: MAX_EDITS }) ?? [];
-  const pieces = joinPhrases(
-    parts.map((part) => ({
-      kind: part.added ? "added" : part.removed ? "removed" : "same",
-      text: part.value.join(""),
-    })),
-  );
-  const shared = pieces.reduce((sum, { kind, text }) => sum + (kind === "same" ? text.length : 0), 0);
-  return shared > MIN_SHARED * Math.min(before.length, after.length) ? [{ kind: "edited", pieces }] : apart;
+  const joint = reflows ? " " : "\n";
+  const pieces = piecesOf(removed.join(joint), added.join(joint));
+  return pieces ? [{ kind: "edited", pieces }] : apart;
+}
+
+/** Two texts as one, word by word. Undefined if they have too little in common. */
+export function piecesOf(before: string, after: string): Piece[] | undefined {
+  const [old, fresh]: [string[], string[]] = [before.match(WORD) ?? [], after.match(WORD) ?? []];
+  const pieces: Piece[] = [];
+  const add = (kind: Piece["kind"], words: string[]) =>
+    words.length > 0 && pieces.push({ kind, text: words.join("") });
+  let at = 0;
+  try {
+    for (const { oldStart, oldEnd, newStart, newEnd } of diffLines(old, fresh, new Budget(MAX_STEPS))) {
+      add("same", old.slice(at, oldStart));
+      add("removed", old.slice(oldStart, oldEnd));
+      add("added", fresh.slice(newStart, newEnd));
+      at = oldEnd;
+    }
+  } catch (error) {
+    return ifOverBudget(error, undefined);
+  }
+  add("same", old.slice(at));
+  const phrases = joinPhrases(pieces);
+  const shared = phrases.reduce((sum, { kind, text }) => sum + (kind === "same" ? text.length : 0), 0);
+  return shared > MIN_SHARED * Math.min(before.length, after.length) ? phrases : undefined;
 }
 
 /** Edits with only a space between them become one old phrase and one new one. */

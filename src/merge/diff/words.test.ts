@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { blocksOf } from "./word-diff.ts";
+import { blocksOf } from "./words.ts";
 
 const edits = (...lines) =>
   blocksOf({ lines }).flatMap(({ pieces }) =>

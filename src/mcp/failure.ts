@@ -1,0 +1,35 @@
+import { CairnError, type Conflict } from "../model/errors.ts";
+import { clipped } from "../model/history/words.ts";
+import { aside, whereTheyDiffer } from "./bounds.ts";
+import { inToolWords } from "./hints.ts";
+
+const CLASHES_CHARS = 3500;
+const CONFLICTS_CHARS = 5000;
+
+/** What a tool's error says, within the size of a result. */
+export function problemOf(tool: string, thrown: unknown): object {
+  const {
+    conflicts = [],
+    violations,
+    detail,
+    ...problem
+  } = inToolWords(tool, CairnError.from(thrown).toJSON());
+  return {
+    ...problem,
+    detail: clipped(detail, 2000),
+    ...aside("conflicts", conflicts.map(bounded), conflicts.length, CONFLICTS_CHARS),
+    ...aside("violations", violations),
+  };
+}
+
+function bounded({ clashes = [], reason, ...conflict }: Conflict): object {
+  const shown = clashes.map(({ where, ...sides }) => ({
+    where: clipped(where, 200),
+    ...whereTheyDiffer(sides),
+  }));
+  return {
+    ...conflict,
+    reason: clipped(reason, 500),
+    ...aside("clashes", shown, shown.length, CLASHES_CHARS),
+  };
+}

@@ -1,0 +1,51 @@
+import type { ErrorCode, Problem } from "../model/errors.ts";
+
+const READ_AGAIN = "Nothing was saved. `read` the file again, and repeat your change with its new `base`.";
+
+/** The server's hints that name a command or a header, each with the same step for an agent that has only tools. */
+const RESTATED: [RegExp, string][] = [
+  [/`overwrite/, "Nothing was saved. `read` the file, and pass its `base` to replace it."],
+  [/Cairn-Seq|`cairn sync`, then submit/, READ_AGAIN],
+  [/`cairn projects`/, "`projects` lists those that you can reach. An owner can give you access to others."],
+  [/`cairn ls/, "Letter case counts. `list` shows what there is, and with `at` what there was."],
+  [/`cairn changes/, "`changes` lists the changes, with their seqs and runs."],
+  [/^Cite a file/, "Cite a file with the `seq` that `read` gave. Your token must reach its project too."],
+  [/`cairn wiki index`/, "`recall` without a `page` lists the pages."],
+  [/--kind knowledge/, "Pass a knowledge project as `project`. `projects` shows each one's kind."],
+  [/secrets=allow/, "Take the secret out, or ask an owner to allow secrets in this project."],
+  [/`cairn contract set`/, "Delete files, or ask an owner to raise the limit."],
+  [/^Ask an owner to make/, "Ask an owner to make this edit."],
+  [/wider token/, "Write where the token may, or ask for a wider one."],
+  [/CAIRN_URL/, "Ask the person who connected you to log in to a server."],
+];
+
+/** For any other hint of that kind. */
+const BY_CODE: Record<ErrorCode, string> = {
+  failed: "Try once more. If it fails again, tell the person who connected you.",
+  "not-found": "Check the names. `projects`, `list` and `changes` show what there is.",
+  exists: "Choose another name.",
+  diverged: "Tell the person who connected you that the project's history has been replaced.",
+  invalid: "Mend the arguments, or ask for less at a time.",
+  conflict: READ_AGAIN,
+  "stale-base": READ_AGAIN,
+  unauthorized: "Ask the person who connected you to log in again, or for a new token.",
+  forbidden: "Ask an owner of the project for access.",
+  contract: "Nothing was saved. Mend what `violations` names, or ask an owner.",
+  unavailable: "Try again shortly. If it stays so, tell the person who connected you.",
+};
+
+const UNDO_BLOCKED =
+  "Nothing was changed. `undo` the later change first, which `changes` with `path` shows, or `edit` the file yourself.";
+
+/** A command, a flag, a header, a variable or a route. No tool saves a checkout's edits, so a bare `cairn submit` stays. */
+const OF_ANOTHER_DOOR =
+  /`(cairn (?!submit`)|git )|(?<![\w-])--[a-z]|Cairn-[A-Z]|Authorization|CAIRN_|\/api\/|submit again/;
+
+/** The same problem in the words of the tools. */
+export function inToolWords(tool: string, problem: Problem): Problem {
+  const detail = problem.detail.replace(/^That Idempotency-Key/, "That `key`");
+  if (!OF_ANOTHER_DOOR.test(problem.hint)) return { ...problem, detail };
+  if (tool === "undo" && problem.code === "conflict") return { ...problem, hint: UNDO_BLOCKED };
+  const restated = RESTATED.find(([pattern]) => pattern.test(problem.hint))?.[1];
+  return { ...problem, detail, hint: restated ?? BY_CODE[problem.code] };
+}

@@ -1,0 +1,98 @@
+import { isAscii, isUtf8 } from "node:buffer";
+import { isAppendable } from "../../merge/old/merge-appends.ts";
+import { extensionOf, isBinary } from "../../model/content.ts";
+import { encodingSample, isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
+import { CairnError } from "../../model/errors.ts";
+import { asWindows1252 } from "./windows-1252.ts";
+
+/** As much of a file as an append must see. */
+export interface Appendee {
+  size: number;
+  /** Its first bytes. */
+  start: Buffer;
+  /** Its last two. */
+  end: Buffer;
+  /** A stretch that has its first bytes beyond ASCII, if there are any. */
+  beyondAscii: Buffer;
+}
+
+const START_BYTES = 64 * 1024;
+const TELLING_BYTES = 256 * 1024;
+const TABLES = new Set(["csv", "tsv", "psv", "tab"]);
+const QUOTED_CELL_OR_ENDING = /(?<![^,;\t|\r\n\ufeff])"[^"]*(?:""[^"]*)*"|\r?\n/g;
+const ENDING = /\r?\n/g;
+
+export function appendeeOf(bytes: Buffer): Appendee {
+  return {
+    size: bytes.length,
+    start: bytes.subarray(0, START_BYTES),
+    end: bytes.subarray(-2),
+    beyondAscii: bytes,
+  };
+}
+
+/** The same for a file that is never held. */
+export async function streamedAppendee(
+  chunks: AsyncIterable<Buffer>,
+  each: (chunk: Buffer) => void,
+): Promise<Appendee> {
+  const file = appendeeOf(Buffer.alloc(0));
+  for await (const chunk of chunks) {
+    each(chunk);
+    if (file.size < START_BYTES)
+      file.start = Buffer.concat([file.start, chunk.subarray(0, START_BYTES - file.size)]);
+    const isTelling = file.beyondAscii.length > 0 ? file.beyondAscii.length < TELLING_BYTES : !isAscii(chunk);
+    if (isTelling) file.beyondAscii = Buffer.concat([file.beyondAscii, chunk]);
+    file.end = Buffer.concat([file.end, chunk.subarray(-2)]).subarray(-2);
+    file.size += chunk.length;
+  }
+  return file;
+}
+
+/** The bytes that add `text` to a file: in its encoding, and in a line-based format on a line of their own. */
+export async function additionTo(path: string, file: Appendee, text: string): Promise<Buffer> {
+  if (file.size === 0 || text === "") return Buffer.from(text);
+  const wide = utf16Of(file.start);
+  const read = (bytes: Buffer) => new TextDecoder(wide ?? "utf-8").decode(bytes);
+  const unmarked = text.replace(/^\ufeff/, "");
+  const added = isAppendable(path) ? asLines(path, read(file.start), read(file.end), unmarked) : unmarked;
+  if (wide)
+    return wide === "utf-16le" ? Buffer.from(added, "utf16le") : Buffer.from(added, "utf16le").swap16();
+
+  const bytes = Buffer.from(added);
+  if (isAscii(bytes)) return bytes;
+  // ISO 2022 switches character sets by escapes, and looks like ASCII.
+  const isEscaped = file.start.includes("\x1b$");
+  if (!isEscaped && (isUtf8(file.beyondAscii) || isMostlyUtf8(file.beyondAscii))) return bytes;
+  const encoded = isEscaped
+    ? undefined
+    : await asWindows1252(added, Buffer.from(encodingSample(file.beyondAscii)));
+  if (encoded) return encoded;
+  throw new CairnError(
+    "invalid",
+    `${JSON.stringify(path)} is in an older encoding than UTF-8, which lacks some of these characters or cannot be told for sure.`,
+    { hint: "Append only ASCII, or save the file as UTF-8 first." },
+  );
+}
+
+export function requireText(path: string, { start, size }: Pick<Appendee, "start" | "size">): void {
+  if (utf16Of(start) ? size % 2 === 0 : !isBinary(start)) return;
+  throw new CairnError("invalid", `${JSON.stringify(path)} is not text, so nothing can be appended to it.`, {
+    hint: "Download the file, edit it and send it whole.",
+  });
+}
+
+/** The first line's ending counts. A line break inside a table's cell is content, and stays as it is. */
+function asLines(path: string, start: string, end: string, text: string): string {
+  const pattern = TABLES.has(extensionOf(path)) ? QUOTED_CELL_OR_ENDING : ENDING;
+  const isEnding = (match: string) => !match.startsWith('"');
+  const firstEnding = (lines: string) => {
+    for (const [match] of lines.matchAll(pattern)) if (isEnding(match)) return match;
+    return /\r(?!\n)/.exec(lines)?.[0];
+  };
+  const ending = firstEnding(start) ?? firstEnding(end) ?? (text.includes("\r\n") ? "\r\n" : "\n");
+  const lines = text.replace(pattern, (match) => (isEnding(match) ? ending : match));
+  const hasLineStart =
+    start === "" || end.endsWith(ending.slice(-1)) || end.endsWith("\n") || lines.startsWith(ending);
+  return hasLineStart ? lines : ending + lines;
+}
