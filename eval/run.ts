@@ -6,7 +6,7 @@ import { Readable } from "node:stream";
 import pMap from "p-map";
 import { modelSettings } from "../src/agents/model-settings.ts";
 import { ParserPool } from "../src/documents/parse/pool.ts";
-import { extensionOf } from "../src/model/content.ts";
+import { extensionOf } from "../src/model/paths.ts";
 import { SearchEngine } from "../src/search/search-engine.ts";
 import type { SearchIndex } from "../src/search/search-index.ts";
 import type { Searchable } from "../src/search/types.ts";

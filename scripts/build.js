@@ -1,6 +1,4 @@
 // Builds dist/: the one-file client, the SDK, the server with its workers, and the web app. `--types` adds the SDK's types.
-import assert from "node:assert";
-import { isAscii } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
@@ -22,9 +20,12 @@ async function buildClient() {
     supported: { "dynamic-import": false },
   });
   const [{ text, hash }] = program.outputFiles;
-  const source = `(function(require){${text}})`;
-  // The launcher reads it as Latin-1, which is quickest.
-  assert(isAscii(Buffer.from(source)), "The client's bundle is not ASCII.");
+  // The launcher reads it as Latin-1, which is quickest. The bundler escapes all but regular expressions.
+  const escaped = text.replace(
+    /[\u0080-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  const source = `(function(require){${escaped}})`;
   mkdirSync("dist", { recursive: true });
   writeFileSync("dist/program.js", source);
   const launcher = (outfile, PROGRAM) =>

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import pMap from "p-map";
-import { extensionOf } from "../model/content.ts";
 import type { DocumentFacts } from "../model/document.ts";
+import { extensionOf } from "../model/paths.ts";
 import { type Database, inBatches } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
 import { PARSER_VERSION } from "./parse/version.ts";

@@ -1,5 +1,5 @@
 import myers from "@jest/diff-sequences";
-import { type Budget, fileBudget } from "./budget.ts";
+import { type Budget, fileBudget, ifOverBudget } from "./budget.ts";
 
 /** The lines `oldStart` up to `oldEnd` became `newStart` up to `newEnd`, counted from 0. */
 export interface Hunk {
@@ -39,6 +39,15 @@ export function diffLines(before: string[], after: string[], budget: Budget = fi
   );
   closeHunk(middle.oldEnd, middle.newEnd);
   return hunks;
+}
+
+/** For showing to a reader: texts that differ too intricately count as replaced whole. */
+export function diffLinesOrWhole(before: string[], after: string[]): Hunk[] {
+  try {
+    return diffLines(before, after);
+  } catch (error) {
+    return ifOverBudget(error, [{ oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length }]);
+  }
 }
 
 /** How many lines a hunk adds, less those it removes. */

@@ -8,6 +8,15 @@ export interface Sides<T = Buffer> {
 }
 
 export type Side = keyof Sides<unknown>;
+export type Writer = Exclude<Side, "base">;
+export type Writers<T> = Record<Writer, T>;
+
+export const SIDES = ["base", "theirs", "mine"] as const;
+export const WRITERS = ["theirs", "mine"] as const;
+
+export function otherWriter(side: Writer): Writer {
+  return side === "mine" ? "theirs" : "mine";
+}
 
 /** Why there is no merged result. */
 export interface Refusal {
@@ -18,8 +27,12 @@ export interface Refusal {
 
 export type Outcome<T = Buffer> = { merged: T } | Refusal;
 
-export function mapSides<T, U>(sides: Sides<T>, map: (side: T) => U): Sides<U> {
-  return { base: map(sides.base), theirs: map(sides.theirs), mine: map(sides.mine) };
+export function mapSides<T, U>(sides: Sides<T>, map: (version: T, side: Side) => U): Sides<U> {
+  return {
+    base: map(sides.base, "base"),
+    theirs: map(sides.theirs, "theirs"),
+    mine: map(sides.mine, "mine"),
+  };
 }
 
 export function allSides<T>({ base, theirs, mine }: Sides<T>): T[] {

@@ -1,15 +1,11 @@
 import { isUtf8 } from "node:buffer";
+import { extensionOf } from "./paths.ts";
 
 /** Formats that always go to LFS, so that stock Git clients need no rule for each file. */
 export const BINARY_EXTENSIONS: ReadonlySet<string> = new Set(
   `pdf doc docx xls xlsx xlsm xlsb ppt pptx odt ods odp epub png jpg jpeg gif webp tif tiff bmp heic ico
    mp3 mp4 m4a mov wav zip gz tgz bz2 xz zst 7z tar parquet sqlite`.split(/\s+/),
 );
-
-/** The part after the name's last dot, in lower case. */
-export function extensionOf(path: string): string {
-  return /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
-}
 
 /** Text in UTF-8 or a legacy encoding is not binary; UTF-16 is, as it is to Git. */
 export function isBinary(bytes: Buffer): boolean {

@@ -1,4 +1,4 @@
-import { extensionOf } from "./content.ts";
+import { extensionOf } from "./paths.ts";
 
 export type ParseStatus = "ready" | "pending" | "partial" | "empty" | "encrypted" | "failed" | "unsupported";
 

@@ -1,4 +1,5 @@
-import { BINARY_EXTENSIONS, extensionOf, isBinary } from "./content.ts";
+import { BINARY_EXTENSIONS, isBinary } from "./content.ts";
+import { extensionOf } from "./paths.ts";
 import { type Pointer, parsePointer } from "./pointer.ts";
 
 /** A path that held a pointer before a change. */

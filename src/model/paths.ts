@@ -84,3 +84,8 @@ export function withinAny(scopes: Iterable<string>): (path: string) => boolean {
 export function byPath(a: { path: string }, b: { path: string }): number {
   return a.path < b.path ? -1 : 1;
 }
+
+/** The part after the name's last dot, in lower case. */
+export function extensionOf(path: string): string {
+  return /\.([^./]+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
+}

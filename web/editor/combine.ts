@@ -1,8 +1,6 @@
 import { diff } from "@codemirror/merge";
 import { ChangeSet, Text } from "@codemirror/state";
-import { fileBudget, ifOverBudget } from "../../src/merge/budget.ts";
-import { regionsOf } from "../../src/merge/old/regions.ts";
-import { mapSides, type Sides } from "../../src/merge/sides.ts";
+import type { Sides } from "../../src/merge/sides.ts";
 
 /** Past these bounds a comparison gets coarser rather than slower. */
 export const DIFF_BOUNDS = { scanLimit: 5000, timeout: 300 };
@@ -25,21 +23,9 @@ export function withTyping(sent: string, saved: string, typed: string): string {
 }
 
 /** Two versions that both hold every edit on which nobody clashes, so that they differ only where a choice is due. */
-export function choices(sides: Sides<string>): { theirs: string; mine: string } {
-  const lines = mapSides(sides, (text) => text.split("\n"));
-  try {
-    const regions = regionsOf(lines, false, fileBudget());
-    const favouring = (winner: "theirs" | "mine") =>
-      regions
-        .flatMap(({ changedBy, start, end }) => {
-          const side = changedBy === "both" || changedBy === "neither" ? winner : changedBy;
-          return lines[side].slice(start[side], end[side]);
-        })
-        .join("\n");
-    const [theirs, mine] = [favouring("theirs"), favouring("mine")];
-    // Without a clash of lines the format is what objects, and their file is the valid one.
-    return { theirs: theirs === mine ? sides.theirs : theirs, mine };
-  } catch (error) {
-    return ifOverBudget(error, { theirs: sides.theirs, mine: sides.mine });
-  }
+export async function choices(path: string, sides: Sides<string>): Promise<{ theirs: string; mine: string }> {
+  const { mergeText } = await import("../../src/merge/merge-text.ts");
+  const wonBy = async (winner: "theirs" | "mine") =>
+    ((await mergeText(path, sides, { winner })) as { merged: string }).merged;
+  return { theirs: await wonBy("theirs"), mine: await wonBy("mine") };
 }

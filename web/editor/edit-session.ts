@@ -148,7 +148,7 @@ export class EditSession {
       });
     const { theirs, mine } = isGone
       ? { theirs: "", mine: text }
-      : choices({ base: this.baseText, theirs: toEditor(latest.exact), mine: text });
+      : await choices(path, { base: this.baseText, theirs: toEditor(latest.exact), mine: text });
     const clash = { theirs, who, reason: isGone ? "It was deleted. Saving brings it back." : reason };
     await this.set({ path, base: latest, text: mine, clash, sent: undefined });
   }

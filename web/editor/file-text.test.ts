@@ -28,8 +28,8 @@ test("typing during a save survives beside what was merged in", () => {
   expect(withTyping("a\nb\n", "theirs\na\nb\n", "a\nb and more\n")).toBe("theirs\na\nb and more\n");
 });
 
-test("the two sides of a conflict differ only where the edits clash", () => {
-  expect(choices({ base: "a\nb\nc", theirs: "A\nb1\nc", mine: "a\nb2\nC" })).toEqual({
+test("the two sides of a conflict differ only where the edits clash", async () => {
+  expect(await choices("f", { base: "a\nb\nc", theirs: "A\nb1\nc", mine: "a\nb2\nC" })).toEqual({
     theirs: "A\nb1\nC",
     mine: "A\nb2\nC",
   });

@@ -84,6 +84,6 @@ async function markUpConflict(
     mine: mine.blob,
   };
   if (Object.values(sides).some((bytes) => parsePointer(bytes))) return undefined;
-  const { markUp } = await import("../../merge/old/markup.ts");
-  return markUp(sides, path);
+  const { markUp } = await import("../../merge/merge-file.ts");
+  return markUp(path, sides);
 }

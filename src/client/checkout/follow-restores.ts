@@ -1,4 +1,4 @@
-import { isAppendable } from "../../merge/old/merge-appends.ts";
+import { isAppendable } from "../../merge/formats.ts";
 import type { Workspace } from "./workspace.ts";
 
 /**

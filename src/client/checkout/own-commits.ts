@@ -1,4 +1,4 @@
-import { isAppendable } from "../../merge/old/merge-appends.ts";
+import { isAppendable } from "../../merge/formats.ts";
 import type { LocalEdit } from "../folder/local-edit.ts";
 import type { CommittedLog, SavedWork } from "./state.ts";
 import type { Workspace } from "./workspace.ts";

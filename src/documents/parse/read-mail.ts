@@ -1,5 +1,6 @@
 import PostalMime, { type Address, type Attachment, type Email } from "postal-mime";
-import { extensionOf, withLineFeeds } from "../../model/content.ts";
+import { withLineFeeds } from "../../model/content.ts";
+import { extensionOf } from "../../model/paths.ts";
 import { readHtml } from "./markup/html.ts";
 import { type ReadContext, type Reading, Unreadable } from "./reading.ts";
 import { joinLines, labelled } from "./text.ts";

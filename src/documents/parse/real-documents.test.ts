@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { lacksSampleData, sampleData } from "../../../test/support/needs.ts";
-import { extensionOf } from "../../model/content.ts";
+import { extensionOf } from "../../model/paths.ts";
 import { ParserPool } from "./pool.ts";
 
 const absent = lacksSampleData();

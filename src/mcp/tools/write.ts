@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Seq, Text } from "../../model/api/fields.ts";
-import { BINARY_EXTENSIONS, extensionOf } from "../../model/content.ts";
+import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import { fallBackTo } from "../../model/errors.ts";
+import { extensionOf } from "../../model/paths.ts";
 import { inPlaceOf } from "../../model/replace.ts";
 import { editableText, SAVING, save } from "../save.ts";
 import { Path, projectTool } from "../tool.ts";

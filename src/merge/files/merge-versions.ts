@@ -1,6 +1,6 @@
 import { SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import { type Budget, ifOverBudget } from "../budget.ts";
-import { mergeContent } from "../old/merge-content.ts";
+import { mergeFile } from "../merge-file.ts";
 import { allSides, mapSides, type Outcome, pickChanged, type Sides } from "../sides.ts";
 
 export interface Blobs {
@@ -16,6 +16,7 @@ export async function mergeVersions(
   versions: Sides<Version>,
   blobs: Blobs,
   budget: Budget,
+  options: { undo?: boolean } = {},
 ): Promise<Outcome<Version>> {
   const { base, theirs, mine } = versions;
   if (sameVersion(base, theirs)) return { merged: mine };
@@ -33,6 +34,6 @@ export async function mergeVersions(
   const reads = mapSides(versions, ({ oid }) => blobs.read(oid));
   await Promise.all(allSides(reads));
   const sides = { base: await reads.base, theirs: await reads.theirs, mine: await reads.mine };
-  const outcome = await mergeContent(path, sides, budget);
+  const outcome = await mergeFile(path, sides, { ...options, budget });
   return "reason" in outcome ? outcome : { merged: { oid: blobs.write(outcome.merged), mode } };
 }

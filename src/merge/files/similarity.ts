@@ -1,6 +1,6 @@
 import { SYMLINK, type Version } from "../../model/version.ts";
 import type { Budget } from "../budget.ts";
-import { isText, splitLines } from "../old/text.ts";
+import { isText, splitLines } from "../text/lines.ts";
 
 /** Two text files, and the share of the longer one's lines that both have. */
 export interface Likeness {

@@ -1,8 +1,9 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { isAppendable } from "../../merge/old/merge-appends.ts";
-import { extensionOf, isBinary } from "../../model/content.ts";
+import { isAppendable } from "../../merge/formats.ts";
+import { isBinary } from "../../model/content.ts";
 import { encodingSample, isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
 import { CairnError } from "../../model/errors.ts";
+import { extensionOf } from "../../model/paths.ts";
 import { asWindows1252 } from "./windows-1252.ts";
 
 /** As much of a file as an append must see. */

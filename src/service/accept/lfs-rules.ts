@@ -6,9 +6,9 @@ import {
   splitAttributes,
   unescaped,
 } from "../../model/attributes.ts";
-import { BINARY_EXTENSIONS, extensionOf } from "../../model/content.ts";
+import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import { isAffordableGlob, matchGlobs } from "../../model/glob.ts";
-import { foldersAbove, joinPath, splitPath } from "../../model/paths.ts";
+import { extensionOf, foldersAbove, joinPath, splitPath } from "../../model/paths.ts";
 import type { Version } from "../../model/version.ts";
 import type { BlobSource } from "./staged-blobs.ts";
 

@@ -1,7 +1,7 @@
 import { setImmediate as letOthersWork } from "node:timers/promises";
 import { Budget, fileBudget, ifOverBudget } from "../../merge/budget.ts";
 import { diffLines, type Hunk } from "../../merge/diff-lines.ts";
-import { isText, splitLines } from "../../merge/old/text.ts";
+import { isText, splitLines } from "../../merge/text/lines.ts";
 import type { Blame } from "../../model/api/history.ts";
 import { isMostlyUtf8 } from "../../model/encoding.ts";
 import { CairnError } from "../../model/errors.ts";

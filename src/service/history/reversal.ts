@@ -1,8 +1,7 @@
 import { Budget } from "../../merge/budget.ts";
 import { type Alteration, doubtfulMoves } from "../../merge/diff/renames.ts";
 import { mergeVersions } from "../../merge/files/merge-versions.ts";
-import { isAppendable } from "../../merge/old/merge-appends.ts";
-import { headerOf, isTable } from "../../merge/old/table.ts";
+import { isAppendable } from "../../merge/formats.ts";
 import { type Conflict, firstFew } from "../../model/errors.ts";
 import { blobId, type Difference, sameVersion, type Version } from "../../model/version.ts";
 import type { Past } from "./past.ts";
@@ -106,7 +105,9 @@ export class Reversal {
         return blobId(bytes);
       },
     };
-    const outcome = await mergeVersions(path, { base, theirs: version, mine }, blobs, this.budget);
+    const outcome = await mergeVersions(path, { base, theirs: version, mine }, blobs, this.budget, {
+      undo: true,
+    });
     if ("reason" in outcome)
       return this.refuse(path, `A later edit is in the way of undoing change ${seq}. ${outcome.reason}`);
     if (outcome.merged.oid !== version.oid) file.bytes = merged;
@@ -129,10 +130,9 @@ export class Reversal {
   }
 
   /** What to go back to for a log that others have added to: none of its first writer's lines but a table's header. */
-  private async blank(path: string, { oid, mode }: Version): Promise<Version | undefined> {
+  private async blank(path: string, { mode }: Version): Promise<Version | undefined> {
     if (!isAppendable(path)) return undefined;
-    const kept = isTable(path) ? await headerOf(path, await this.past.read(oid)) : Buffer.alloc(0);
-    return { mode, oid: this.past.write(kept) };
+    return { mode, oid: this.past.write(Buffer.alloc(0)) };
   }
 
   private meet(path: string, seq: number, file: Tracked): void {

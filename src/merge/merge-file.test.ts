@@ -1,22 +1,21 @@
 import { describe, expect, test } from "vitest";
-import { formatPointer } from "../../model/pointer.ts";
-import { mapSides } from "../sides.ts";
-import { markUp } from "./markup.ts";
-import { mergeContent } from "./merge-content.ts";
+import { formatPointer } from "../model/pointer.ts";
+import { markUp, mergeFile } from "./merge-file.ts";
+import { mapSides } from "./sides.ts";
 
 const bytesOf = (base, theirs, mine) => mapSides({ base, theirs, mine }, (s) => Buffer.from(s, "latin1"));
 const BOM = "\xef\xbb\xbf";
 
 function merges(name, path, base, theirs, mine, expected) {
   test(name, async () => {
-    const outcome = await mergeContent(path, bytesOf(base, theirs, mine));
+    const outcome = await mergeFile(path, bytesOf(base, theirs, mine));
     expect(outcome.reason ?? outcome.merged.toString("latin1")).toBe(expected);
   });
 }
 
 function conflicts(name, path, base, theirs, mine, reason) {
   test(`conflict: ${name}`, async () => {
-    const outcome = await mergeContent(path, bytesOf(base, theirs, mine));
+    const outcome = await mergeFile(path, bytesOf(base, theirs, mine));
     expect(outcome.reason ?? `merged to ${outcome.merged}`).toContain(reason);
   });
 }
@@ -34,11 +33,11 @@ describe("lines", () => {
   merges("an added final newline", "f", "a\nb", "a\nb\n", "a\nB", "a\nB\n");
   merges("Latin-1", "f", "\xe9\n\xff\n", "\xe8\n\xff\n", "\xe9\n\xfe\n", "\xe8\n\xfe\n");
   conflicts("one line", "f", "a\nb\n", "a\nx\n", "a\ny\n", "Both changed line 2.");
-  conflicts("a counter", "n.txt", "5\n", "6\n", "6\n", "Both changed line 1.");
-  conflicts("a counter that grows a digit", "n.txt", "1", "10", "10", "Both changed line 1.");
-  conflicts("one deletion twice", "f", "a\nb\n", "a\n", "a\n", "Both changed line 2.");
-  conflicts("insertions at one place", "f.md", "a\nb\n", "a\nx\nb\n", "a\ny\nb\n", "after line 1.");
-  conflicts("the same, beside an edit", "f.md", "a\nb\n", "A\nx\nb\n", "a\nx\nb\n", "line 1.");
+  conflicts("a counter", "n.txt", "5\n", "6\n", "6\n", "Both changed");
+  conflicts("a counter that grows a digit", "n.txt", "1", "10", "10", "Both changed");
+  conflicts("one deletion twice", "f", "a\nb\n", "a\n", "a\n", "Both deleted line 2.");
+  merges("insertions at one place", "f.md", "a\nb\n", "a\nx\nb\n", "a\ny\nb\n", "a\nx\ny\nb\n");
+  conflicts("the same, beside an edit", "f.md", "a\nb\n", "A\nx\nb\n", "a\nx\nb\n", "line 2.");
   conflicts("binaries", "f.txt", "\0\n", "\0\na\n", "\0\nb\n", "binary");
   const pointer = (digit, size) => formatPointer({ oid: digit.repeat(64), size }).toString();
   conflicts("pointers", "f.csv", pointer("a", 1), pointer("b", 1), pointer("a", 2), "large file");
@@ -66,13 +65,13 @@ describe("appends", () => {
   merges("identical lines", "f.log", "t\n", "t\nt\n", "t\nt\n", "t\nt\nt\n");
   merges("an unfinished base", "f.log", "a", "a\nb", "a\nc", "a\nb\nc");
   merges("their unfinished line", "f.log", "a\n", "a\nb", "a\nc\n", "a\nb\nc\n");
-  merges("each in its own ending", "f.log", "", "a\n", "b\r\n", "a\nb\r\n");
+  merges("one ending for both", "f.log", "", "a\n", "b\r\n", "a\r\nb\r\n");
   merges("one BOM", "f.txt", "", `${BOM}a\n`, `${BOM}b\n`, `${BOM}a\nb\n`);
   merges("theirs before my last", "f.log", "A\nm\n", "A\nX\nm\n", "A\nm\nn\n", "A\nX\nm\nn\n");
   merges("the same, repeating myself", "f.log", "A\nm\n", "A\nX\nm\nY\n", "A\nm\nm\n", "A\nX\nm\nY\nm\n");
-  conflicts("code", "f.ts", "a\n", "a\nb\n", "a\nc\n", "Both added lines after line 1.");
+  conflicts("code", "f.ts", "a\n", "a\nb\n", "a\nc\n", "Both added something at line 2.");
   conflicts("text glued to the last line", "f.log", "a", "ab\n", "ac\n", "Both changed line 1.");
-  conflicts("two headers", "f.csv", "", "id\n1\n", "id\n2\n", "header");
+  merges("one header", "f.csv", "", "id\n1\n", "id\n2\n", "id\n1\n2\n");
 });
 
 describe("undo, which merges the old version into the head", () => {
@@ -146,16 +145,16 @@ describe("JSON", () => {
     '{\n"a":1,\n"b":2\n}\n',
     '{\r\n"a":1,\r\n"b":2\r\n}\r\n',
   );
-  conflicts("a counter", "f.json", '{"o":{"n":5}}', '{"o":{"n":6}}', '{"o":{"n":6}}', 'the key "o.n".');
-  conflicts("one array", "f.json", '{"a":[1]}', '{"a":[1,2]}', '{"a":[1,3]}', 'the key "a".');
-  conflicts("edit against delete", "f.json", '{"a":1}', "{}", '{"a":2}', 'the key "a".');
+  conflicts("a counter", "f.json", '{"o":{"n":5}}', '{"o":{"n":6}}', '{"o":{"n":6}}', 'key "o.n".');
+  merges("one array", "f.json", '{"a":[1]}', '{"a":[1,2]}', '{"a":[1,3]}', '{"a":[1,2,3]}');
+  conflicts("edit against delete", "f.json", '{"a":1}', "{}", '{"a":2}', 'key "a",');
   conflicts(
     "one key added in two places and spellings",
     "f.json",
     '{\n"a":1,\n"b":1\n}',
     '{\n"k":1,\n"a":1,\n"b":1\n}',
     '{\n"a":1,\n"\\u006b":1,\n"b":1\n}',
-    'the key "k".',
+    'key "k".',
   );
   conflicts("a broken row", "f.jsonl", "{}\n", "{}\n{\n", "{}\n[]\n", "valid JSON");
   merges("comments", "f.json", "// a\n{}\n", "// b\n{}\n", "// a\n[]\n", "// b\n[]\n");
@@ -164,7 +163,7 @@ describe("JSON", () => {
 describe("YAML", () => {
   merges("keys", "f.yml", "a: 1\nb: 1\n", "a: 2\nb: 1\n", "a: 1\nb: 2\n", "a: 2\nb: 2\n");
   for (const a of ["a: 1\n", "a: !Ref x\n", "a: !If [x, !Map { y: 1 }]\n"]) {
-    conflicts(`a key twice near ${a.trim()}`, "f.yaml", a, `k: 1\n${a}`, `${a}k: 2\n`, "duplicated");
+    conflicts(`a key twice near ${a.trim()}`, "f.yaml", a, `k: 1\n${a}`, `${a}k: 2\n`, 'key "k"');
   }
   conflicts("a lost anchor", "f.yaml", "a: &x 1\nb: 1\n", "a: 1\nb: 1\n", "a: &x 1\nb: *x\n", "valid YAML");
 });
@@ -174,25 +173,30 @@ describe("tables", () => {
     for (const title of ["", "Report\n\n"]) {
       const table = (rows) => title + rows.replaceAll(",", separator);
       const sides = ["a,b\n1,2\n", "a,b,c\n1,2,3\n", "a,b\n1,2\n4,5\n"].map(table);
-      conflicts(`a column and a row in ${JSON.stringify(sides[0])}`, "f.csv", ...sides, "columns");
+      merges(
+        `a column and a row in ${JSON.stringify(sides[0])}`,
+        "f.csv",
+        ...sides,
+        table("a,b,c\n1,2,3\n4,5,\n"),
+      );
       const rows = ["", "3,4\n", '"5,\n",6\n', '3,4\n"5,\n",6\n'].map((row) => table(`a,b\n1,2\n${row}`));
       merges(`rows in ${JSON.stringify(rows[0])}`, "f.csv", ...rows);
     }
   }
   merges("decimal commas", "f.csv", "a;b\n", "a;b\n1,5;2\n", "a;b\n1,5;2,5\n", "a;b\n1,5;2\n1,5;2,5\n");
-  conflicts("a second column and a row", "f.csv", "a\n1\n", "a;b\n1;2\n", "a\n1\n3\n", "columns");
+  merges("a second column and a row", "f.csv", "a\n1\n", "a;b\n1;2\n", "a\n1\n3\n", "a;b\n1;2\n3;\n");
   merges("quotes in TSV", "f.tsv", "a\tb\n", 'a\tb\n"1" x\t2\n', "a\tb\n3\t4\n", 'a\tb\n"1" x\t2\n3\t4\n');
   conflicts("an open quote", "f.csv", "a,b\n", 'a,b\n1,"2\n', "a,b\n3,4\n", "valid CSV");
 });
 
 describe("markUp", () => {
-  test("marks what clashes and merges the rest", () => {
-    expect(markUp(bytesOf("a\nb\nc", "A\nb\nt", "a\nB\nm")).toString()).toBe(
+  test("marks what clashes and merges the rest", async () => {
+    expect(String(await markUp("f", bytesOf("a\nb\nc", "A\nb\nt", "a\nB\nm")))).toBe(
       "A\nB\n<<<<<<< mine\nm\n||||||| base\nc\n=======\nt\n>>>>>>> theirs\n",
     );
   });
 
-  test("has nothing to show for a binary", () => {
-    expect(markUp(bytesOf("a", "b", "\0"))).toBeUndefined();
+  test("has nothing to show for a binary", async () => {
+    expect(await markUp("f", bytesOf("a", "b", "\0"))).toBeUndefined();
   });
 });

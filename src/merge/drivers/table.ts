@@ -1,0 +1,143 @@
+import type { Fields } from "../engine/node.ts";
+import { Span, type TextKind } from "../text/span.ts";
+import { laterDate } from "./modified-date.ts";
+
+/** How a format writes rows. */
+export interface Dialect {
+  separator: string;
+  /** Where each of a row's cells starts and ends, in turn. */
+  cellsOf(row: string): number[];
+  /** A cell without its quotes and padding. */
+  valueOf(cell: string): string;
+  cellFor(value: string): string;
+  rowOf(cells: string[]): string;
+  /** What stands in the rule under the header, where the format has one. */
+  rule?: string;
+}
+
+export interface Table {
+  dialect: Dialect;
+  /** Where each line of cells starts and ends, in turn. */
+  rows: number[];
+  /** The index of the header among them. Lines above it are titles. Undefined where there is no header. */
+  header?: number;
+}
+
+/** What all rows of one table share. */
+export interface Layout {
+  dialect: Dialect;
+  /** Each column's name, made unique. */
+  columns: string[];
+  indexes: Map<string, number>;
+}
+
+const CELL: TextKind<Dialect> = {
+  name: "cell",
+  order: "free",
+  twins: "one",
+  label: ({ key }) => `column ${key}`,
+  value: ({ source, data }) => data.valueOf(source),
+  settle: (nodes) => laterDate(nodes.base.key, nodes),
+};
+
+export const ROW: TextKind<Layout> = {
+  name: "row",
+  order: "listed",
+  isUniqueByKey: true,
+  twins: "both",
+  read({ text, start, source, data: { dialect, columns } }) {
+    const edges = dialect.cellsOf(source);
+    return Array.from({ length: edges.length / 2 }, (_, at) => {
+      const [from, to] = [start + (edges[2 * at] as number), start + (edges[2 * at + 1] as number)];
+      return new Span(CELL, text, from, to, columns[at] ?? String(at + 1), dialect);
+    });
+  },
+  value: ({ source, data }) =>
+    cellsIn(source, data.dialect)
+      .map(data.dialect.valueOf)
+      .join("\t")
+      .replace(/(?<!\t)\t+$/, ""),
+  fields: ({ source, data }) => new RowFields(source, data),
+  gap: ({ parent }) => (parent.data as Layout).dialect.separator,
+};
+
+export const HEADER: TextKind<Layout> = {
+  ...ROW,
+  name: "header",
+  rank: -2,
+  twins: "one",
+  label: () => "header",
+  fields: undefined,
+};
+/** Formatters stretch the rule whenever a column grows, so only its colons say anything. */
+export const RULE: TextKind<Layout> = {
+  name: "rule",
+  order: "listed",
+  rank: -1,
+  twins: "one",
+  label: () => "alignment",
+  value: ({ source }) => source.replace(/[ \t]/g, "").replace(/-+/g, "-"),
+};
+export const TITLE: TextKind<Layout> = { name: "title", order: "prose", rank: -3, twins: "one" };
+
+/** A table's titles, header and rows. */
+export function linesOfTable({ text, data: { dialect, rows, header = -1 } }: Span<Table>): Span<Layout>[] {
+  const first = cellsIn(
+    text.slice(rows[2 * Math.max(header, 0)] ?? 0, rows[2 * Math.max(header, 0) + 1] ?? 0),
+    dialect,
+  );
+  const layout = layoutOf(
+    dialect,
+    first.map((cell) => (header < 0 ? "" : dialect.valueOf(cell))),
+  );
+  const spans: Span<Layout>[] = [];
+  for (let at = 0; at < rows.length / 2; at++) {
+    const kind =
+      at < header ? TITLE : at === header ? HEADER : at === header + 1 && dialect.rule ? RULE : ROW;
+    const key = kind === HEADER || kind === RULE ? "" : undefined;
+    spans.push(new Span(kind, text, rows[2 * at] as number, rows[2 * at + 1] as number, key, layout));
+  }
+  return spans;
+}
+
+/** A column without a name goes by its number, and a repeated name gets one. */
+export function layoutOf(dialect: Dialect, names: string[]): Layout {
+  const counts = new Map<string, number>();
+  const columns = names.map((written, at) => {
+    const name = written.trim() || String(at + 1);
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count === 1 ? name : `${name} (${count})`;
+  });
+  return { dialect, columns, indexes: new Map(columns.map((name, at) => [name, at])) };
+}
+
+export function cellsIn(row: string, dialect: Dialect): string[] {
+  const edges = dialect.cellsOf(row);
+  const cells: string[] = [];
+  for (let at = 0; at < edges.length; at += 2) cells.push(row.slice(edges[at], edges[at + 1]));
+  return cells;
+}
+
+class RowFields implements Fields {
+  private readonly source: string;
+  private readonly layout: Layout;
+  private edges?: number[];
+
+  constructor(source: string, layout: Layout) {
+    this.source = source;
+    this.layout = layout;
+  }
+
+  names(): string[] {
+    return this.layout.columns;
+  }
+
+  get(name: string): string | undefined {
+    const { dialect, indexes } = this.layout;
+    const at = 2 * (indexes.get(name) ?? -1);
+    this.edges ??= dialect.cellsOf(this.source);
+    const start = this.edges[at];
+    return start === undefined ? undefined : dialect.valueOf(this.source.slice(start, this.edges[at + 1]));
+  }
+}

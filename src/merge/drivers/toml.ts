@@ -1,0 +1,209 @@
+import { parse, TomlError } from "smol-toml";
+import { type AST, parseTOML } from "toml-eslint-parser";
+import type { Fields } from "../engine/node.ts";
+import {
+  type Driver,
+  lineStartOf,
+  Span,
+  skip,
+  type TextKind,
+  Unreadable,
+  withoutSpaceBefore,
+} from "../text/span.ts";
+import { COMMENT, KEY, type Member, type Syntax, type Value } from "./data.ts";
+
+/** Strings and comments are passed over, and brackets counted, to tell a table's header from a line of an array. */
+const TOKENS = /"""(?:[^\\]|\\[\s\S])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*|[[\]]/g;
+const HEADER_LINE = /(\[\[?)((?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\]\n"'])+)[^\r\n]*/y;
+const SPACE = /[ \t\r\n]*/y;
+const SYNTAX: Syntax = { trailingComment: /[ \t]*,?[ \t]*#[^\r\n]*/y };
+
+interface Header {
+  /** Of the comments right above it. */
+  start: number;
+  line: number;
+  lineEnd: number;
+  name: string;
+  isArray: boolean;
+}
+
+/** Some tables that follow each other, up to `end`. */
+interface Tables {
+  headers: Header[];
+  end: number;
+}
+
+const HEADER: TextKind = { name: "header", order: "free", rank: -1, twins: "one", label: () => "header" };
+const ABOVE: TextKind = { ...COMMENT, rank: -2 };
+const gap: TextKind["gap"] = ({ next, nearby }) => nearby ?? (next.kind.rank === 1 ? "\n\n" : "\n");
+
+/** A header, its keys, and in an array of tables also the tables that belong to this record. */
+function contentOf({ text, start, data: { headers, end } }: Span<Tables>): Span[] {
+  const [{ line, lineEnd }, ...inner] = headers as [Header, ...Header[]];
+  return [
+    ...(line > start ? [new Span(ABOVE, text, start, withoutSpaceBefore(text, line), "above")] : []),
+    new Span(HEADER, text, line, lineEnd, ""),
+    ...keysIn(text, lineEnd, inner[0]?.start ?? end),
+    ...tablesOf(text, { headers: inner, end }),
+  ];
+}
+
+const TABLE: TextKind<Tables> = {
+  name: "key",
+  order: "free",
+  rank: 1,
+  twins: "one",
+  isGroup: true,
+  read: contentOf,
+  gap,
+};
+const RECORD: TextKind<Tables> = {
+  name: "item",
+  order: "listed",
+  rank: 1,
+  read: contentOf,
+  fields: recordFields,
+  gap,
+};
+const ARRAY: TextKind<Tables[]> = {
+  ...TABLE,
+  name: "key",
+  read: ({ text, data }) => data.map((record) => spanOf(RECORD, text, record)),
+  value: undefined,
+  fields: undefined,
+  gap,
+};
+const DOCUMENT: TextKind = {
+  name: "document",
+  order: "free",
+  read({ text }) {
+    const headers = headersOf(text);
+    return [
+      ...keysIn(text, 0, headers[0]?.start ?? text.length),
+      ...tablesOf(text, { headers, end: text.length }),
+    ];
+  },
+  gap,
+};
+
+/** One parser checks the whole file quickly. The other gives positions but is far slower, so it reads only tables that both sides changed. */
+export const toml: Driver = {
+  name: "TOML",
+  read(text) {
+    try {
+      parse(text, { integersAsBigInt: "asNeeded", maxDepth: 100 });
+    } catch (error) {
+      throw error instanceof TomlError
+        ? new Unreadable(`${error.message.split("\n")[0]} in line ${error.line}.`)
+        : error;
+    }
+    return new Span(DOCUMENT, text, 0, text.length);
+  },
+};
+
+function headersOf(text: string): Header[] {
+  const headers: Header[] = [];
+  const tokens = new RegExp(TOKENS);
+  let [depth, commentStart, commentEnd] = [0, 0, -1];
+  for (let found = tokens.exec(text); found; found = tokens.exec(text)) {
+    const { 0: token, index } = found;
+    const startsLine = () => depth === 0 && text.slice(lineStartOf(text, index), index).trim() === "";
+    if (token[0] === "#" && startsLine()) {
+      if (lineStartOf(text, index) !== commentEnd + 1 || commentEnd < 0) commentStart = index;
+      commentEnd = tokens.lastIndex;
+    } else if (token === "[" && startsLine()) {
+      HEADER_LINE.lastIndex = index;
+      const [line, brackets, name] = HEADER_LINE.exec(text) as unknown as [string, string, string];
+      const start = commentEnd > 0 && lineStartOf(text, index) === commentEnd + 1 ? commentStart : index;
+      tokens.lastIndex = index + line.length;
+      headers.push({
+        start,
+        line: index,
+        lineEnd: tokens.lastIndex,
+        name: name.replace(/["' \t]/g, ""),
+        isArray: brackets === "[[",
+      });
+    } else if (token === "[" || token === "]") depth += token === "[" ? 1 : -1;
+  }
+  return headers;
+}
+
+function tablesOf(text: string, { headers, end }: Tables): Span[] {
+  const spans: Span[] = [];
+  for (let at = 0; at < headers.length; ) {
+    const { name, isArray } = headers[at] as Header;
+    const records: Tables[] = [];
+    do {
+      const first = at++;
+      while (isArray && headers[at]?.name.startsWith(`${name}.`)) at++;
+      records.push({ headers: headers.slice(first, at), end: headers[at]?.start ?? end });
+    } while (isArray && headers[at]?.name === name);
+    const [first, last] = [records[0], records.at(-1)] as [Tables, Tables];
+    const start = (first.headers[0] as Header).start;
+    spans.push(
+      isArray
+        ? new Span(ARRAY, text, start, withoutSpaceBefore(text, last.end), name, records)
+        : spanOf(TABLE, text, first, name),
+    );
+  }
+  return spans;
+}
+
+function spanOf(kind: TextKind<Tables>, text: string, tables: Tables, key?: string): Span {
+  return new Span(
+    kind,
+    text,
+    (tables.headers[0] as Header).start,
+    withoutSpaceBefore(text, tables.end),
+    key,
+    tables,
+  );
+}
+
+function recordFields({ text, data: { headers, end } }: Span<Tables>): Fields {
+  const values = parse(text.slice(headers[0]?.lineEnd, headers[1]?.start ?? end), {
+    integersAsBigInt: "asNeeded",
+  });
+  const isScalar = (name: string) =>
+    name in values && (typeof values[name] !== "object" || values[name] instanceof Date);
+  return {
+    names: () => Object.keys(values).filter(isScalar),
+    get: (name) => (isScalar(name) ? String(values[name]) : undefined),
+  };
+}
+
+/** The keys in a stretch without headers, and the comment that ends it. */
+function keysIn(text: string, start: number, end: number): Span[] {
+  const source = text.slice(start, end);
+  const valueFor = (node: AST.TOMLContentNode): Value => ({
+    type: node.type === "TOMLArray" ? "list" : node.type === "TOMLInlineTable" ? "map" : "scalar",
+    start: start + node.range[0],
+    end: start + node.range[1],
+    members: () =>
+      node.type === "TOMLArray"
+        ? node.elements.map((element) => ({ start: start + element.range[0], value: valueFor(element) }))
+        : (node as AST.TOMLInlineTable).body.map(memberFor),
+    plain: () =>
+      node.type === "TOMLValue" && node.kind === "string"
+        ? JSON.stringify(node.value)
+        : source.slice(...node.range),
+  });
+  const memberFor = ({ key, value, range }: AST.TOMLKeyValue): Member => ({
+    key: key.keys.map((part) => (part.type === "TOMLBare" ? part.name : part.value)).join("."),
+    start: start + range[0],
+    value: valueFor(value),
+  });
+  const pairs = source.trim()
+    ? (parseTOML(source, { tomlVersion: "1.1" }).body[0].body as AST.TOMLKeyValue[])
+    : [];
+  let at = start;
+  const spans = pairs.map(memberFor).map((member): Span => {
+    const first = skip(SPACE, text, at);
+    at = skip(SYNTAX.trailingComment, text, member.value.end);
+    return new Span(KEY, text, first, at, member.key, { syntax: SYNTAX, member });
+  });
+  const first = skip(SPACE, text, at);
+  return first < end
+    ? [...spans, new Span(COMMENT, text, first, withoutSpaceBefore(text, end), "end")]
+    : spans;
+}

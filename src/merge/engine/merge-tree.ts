@@ -1,0 +1,124 @@
+import type { Clash } from "../../model/errors.ts";
+import { clipped } from "../../model/history/words.ts";
+import type { Budget } from "../budget.ts";
+import { allSides, mapSides, type Side, type Sides } from "../sides.ts";
+import { type Context, mergeChildren } from "./merge-children.ts";
+import { Moves } from "./moves.ts";
+import { type Merged, type Node, type Report, saysTheSame, type Texts, textOf } from "./node.ts";
+import { describe, type Place, ROOT, within } from "./place.ts";
+
+export interface TreeOptions {
+  /** The side whose version stands at each clash. */
+  winner?: Side;
+  /** An edit or an addition that both sides made alike counts once, and is no clash. */
+  agree?: boolean;
+  /** `mine` takes a change back. It implies `agree`, and what others added to a list that the change began stays. */
+  undo?: boolean;
+  budget: Budget;
+}
+
+export interface MergedTree {
+  merged: Merged;
+  clashes: Clash[];
+  /** Also counts those past the limit of `clashes`. */
+  clashCount: number;
+}
+
+const MAX_CLASHES = 1000;
+const MAX_CLASH_CHARACTERS = 4000;
+
+/** Merges two edits of a tree. Without a base, both sides created it. Throws `OverBudget`. */
+export function mergeTree(
+  roots: Omit<Sides<Node>, "base"> & { base?: Node },
+  options: TreeOptions,
+): MergedTree {
+  const { base, theirs, mine } = roots;
+  const attempt = (moves?: Moves) => {
+    const merger = new Merger(options, moves);
+    const merged = base
+      ? merger.merge({ base, theirs, mine }, ROOT)
+      : (merger.join(theirs, mine, ROOT) ?? emptied(theirs));
+    return { merged, clashes: merger.clashes, clashCount: merger.clashCount };
+  };
+  const moves = base && new Moves({ base, theirs, mine }, options.budget);
+  const result = attempt(moves);
+  const merged = moves?.apply(result.merged);
+  return merged ? { ...result, merged } : moves ? attempt() : result;
+}
+
+/** The texts of a clash, cut to a length that a reply can carry. */
+export function shown(texts: Texts): Texts {
+  return mapSides(texts, (text) => text && clipped(text, MAX_CLASH_CHARACTERS));
+}
+
+class Merger implements Context {
+  readonly clashes: Clash[] = [];
+  clashCount = 0;
+  readonly winner: Side;
+  readonly agree: boolean;
+  readonly undo: boolean;
+  readonly budget: Budget;
+  readonly moves?: Moves;
+
+  constructor({ winner = "mine", undo = false, agree = undo, budget }: TreeOptions, moves?: Moves) {
+    this.winner = winner;
+    this.agree = agree;
+    this.undo = undo;
+    this.budget = budget;
+    this.moves = moves;
+  }
+
+  merge(nodes: Sides<Node>, place: Place): Merged {
+    const { base, theirs, mine } = nodes;
+    if (mine.source === base.source) return theirs;
+    if (theirs.source === base.source) return mine;
+    if (this.agree && theirs.source === mine.source) return theirs;
+    const isDivisible = allSides(nodes).every(
+      ({ kind, children }) => children && kind.name === base.kind.name,
+    );
+    if (isDivisible) return this.combine(nodes, place, false);
+    if (saysTheSame(base, mine)) return theirs;
+    if (saysTheSame(base, theirs)) return mine;
+    if (this.agree && saysTheSame(theirs, mine)) return theirs;
+    return nodes[base.kind.settle?.(nodes) ?? this.clash(place, mapSides(nodes, textOf))];
+  }
+
+  join(theirs: Node, mine: Node, place: Place): Merged | undefined {
+    if (saysTheSame(theirs, mine)) return theirs;
+    const nodes = { base: emptied(theirs), theirs, mine };
+    const isGroup = [theirs, mine].every(({ kind, children }) => kind.isGroup && children);
+    if (isGroup && theirs.kind.name === mine.kind.name) return this.combine(nodes, place, true);
+    const texts = { base: null, theirs: textOf(theirs), mine: textOf(mine) };
+    const side = theirs.kind.settle?.({ ...nodes, base: theirs }) ?? this.clash(place, texts);
+    return side === "base" ? undefined : nodes[side];
+  }
+
+  keepAdditions(base: Node, theirs: Node, place: Place): Merged {
+    return this.combine({ base, theirs, mine: emptied(base) }, place, false);
+  }
+
+  clash(place: Place, texts: Texts): Side {
+    if (++this.clashCount <= MAX_CLASHES) this.clashes.push({ where: describe(place), ...shown(texts) });
+    return this.winner;
+  }
+
+  private combine(nodes: Sides<Node>, place: Place, isNew: boolean): Merged {
+    const { kind } = nodes.theirs;
+    const report: Report = {
+      clash: (label, texts) =>
+        this.clash(
+          within(place, () => label),
+          texts,
+        ),
+      edit() {},
+    };
+    const sides = kind.align?.(nodes, report, this.budget) ?? nodes;
+    const merged = { sides, children: mergeChildren(sides, this, place, isNew) };
+    return kind.amend?.(merged) ?? merged;
+  }
+}
+
+/** Stands for a node that a version lacks. */
+function emptied({ kind, key }: Node): Node {
+  return { kind, key, source: "", value: "", children: [] };
+}

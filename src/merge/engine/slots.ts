@@ -1,0 +1,81 @@
+import { WRITERS, type Writer, type Writers } from "../sides.ts";
+import type { Matching } from "./matching.ts";
+import { ABSENT } from "./node.ts";
+
+/** Neighbouring nodes of one writer: all added, or one that the other writer deleted. */
+export interface Run {
+  side: Writer;
+  indexes: number[];
+  /** The base indexes of its neighbours in the writer's version: -1 at the start, and the base's length at the end. */
+  after: number;
+  before: number;
+  /** The other writer has moved its neighbours apart. */
+  isDisplaced: boolean;
+}
+
+/** All that goes between two nodes that both writers kept. */
+export interface Slot {
+  /** The base nodes that at least one writer deleted. */
+  deleted: number[];
+  /** In the order of the result: by their place in the base, and then theirs first. */
+  runs: Run[];
+  isDisputed?: boolean;
+}
+
+/** The slots that hold anything, by the base index of the node before them, or `ABSENT` for the first. */
+export function slotsOf(matchings: Writers<Matching>, order: number[]): Map<number, Slot> {
+  const slots = new Map<number, Slot>();
+  const slotAfter = (index: number) => {
+    const slot = slots.get(index) ?? { deleted: [], runs: [] };
+    slots.set(index, slot);
+    return slot;
+  };
+  const end = matchings.theirs.toSide.length;
+  const isShared = (index: number) =>
+    index !== ABSENT && matchings.theirs.has(index) && matchings.mine.has(index);
+  for (let index = 0, previous = ABSENT; index < end; index++) {
+    if (isShared(index)) previous = index;
+    else slotAfter(previous).deleted.push(index);
+  }
+
+  // Shifted by one, to make room for the start.
+  const following = new Int32Array(end + 1).fill(end);
+  order.forEach((index, at) => {
+    following[(order[at - 1] ?? ABSENT) + 1] = index;
+  });
+  for (const side of WRITERS) {
+    const { toBase } = matchings[side];
+    let [previous, start] = [ABSENT, 0];
+    for (let at = 0; at <= toBase.length; at++) {
+      const next = toBase[at] ?? end;
+      if (at < toBase.length && !isShared(next)) continue;
+      if (at > start) {
+        const isDisplaced = following[previous + 1] !== next;
+        // What was appended to a list stays at its end when the other writer sorts it.
+        const slot = slotAfter(isDisplaced && next === end ? (order.at(-1) ?? ABSENT) : previous);
+        for (const run of runsIn(toBase, start, at, end)) slot.runs.push({ ...run, side, isDisplaced });
+      }
+      previous = next;
+      start = at + 1;
+    }
+  }
+  const placeOf = ({ side, indexes, after }: Run) => {
+    const own = matchings[side].toBase[indexes[0] as number] as number;
+    return own === ABSENT ? after + 0.5 : own;
+  };
+  for (const { runs } of slots.values()) {
+    if (!runs.some(({ isDisplaced }) => isDisplaced)) runs.sort((a, b) => placeOf(a) - placeOf(b));
+  }
+  return slots;
+}
+
+function runsIn(toBase: Int32Array, start: number, stop: number, end: number) {
+  const runs: Pick<Run, "indexes" | "after" | "before">[] = [];
+  for (let at = start; at < stop; ) {
+    const after = toBase[at - 1] ?? -1;
+    const indexes = [at++];
+    while (at < stop && toBase[at] === ABSENT && toBase[at - 1] === ABSENT) indexes.push(at++);
+    runs.push({ indexes, after, before: toBase[at] ?? end });
+  }
+  return runs;
+}

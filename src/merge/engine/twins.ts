@@ -1,0 +1,85 @@
+import { WRITERS, type Writer, type Writers } from "../sides.ts";
+import { BY_PLACE, type Matching } from "./matching.ts";
+import { ABSENT, type Kind, type Node, saysTheSame } from "./node.ts";
+import type { Siblings } from "./siblings.ts";
+import type { Slot } from "./slots.ts";
+
+/** Two nodes, one added by each writer, with the same key or the same content. */
+export interface Twins extends Writers<number> {
+  /** Otherwise they are joined, which is a clash too if they differ and are no groups. */
+  clash: boolean;
+}
+
+/** A node renamed to a key that the other writer has also brought in counts as added, so that it is found as a twin. */
+export function unpairRivalRenames(matchings: Writers<Matching>): void {
+  const { keys } = matchings.theirs.siblings;
+  const newKeys = (side: Writer) => {
+    const { toBase, evidence } = matchings[side];
+    const found = new Map<number, number>();
+    toBase.forEach((index, at) => {
+      const key = keys[side][at] as number;
+      const isNew = index === ABSENT || (evidence[index] === BY_PLACE && key !== keys.base[index]);
+      if (isNew && key !== ABSENT) found.set(key, index);
+    });
+    return found;
+  };
+  const theirs = newKeys("theirs");
+  for (const [key, mine] of theirs.size > 0 ? newKeys("mine") : []) {
+    const indexes = { theirs: theirs.get(key), mine };
+    if (indexes.theirs === undefined || indexes.theirs === mine) continue;
+    for (const side of WRITERS) if (indexes[side] !== ABSENT) matchings[side].unpair(indexes[side] as number);
+  }
+}
+
+/** With `agree`, nodes that are the same count once whatever their kind. */
+export function findTwins(
+  siblings: Siblings,
+  matchings: Writers<Matching>,
+  slots: Iterable<Slot>,
+  agree: boolean,
+): Twins[] {
+  const added: Writers<{ at: number; slot: number }[]> = { theirs: [], mine: [] };
+  [...slots].forEach(({ runs }, slot) => {
+    for (const { side, indexes } of runs) {
+      for (const at of indexes) if (matchings[side].toBase[at] === ABSENT) added[side].push({ at, slot });
+    }
+  });
+  if (added.theirs.length === 0 || added.mine.length === 0) return [];
+
+  const identityOf = (side: Writer, { at, slot }: { at: number; slot: number }) => {
+    const node = siblings.node(side, at);
+    const key = siblings.keys[side][at];
+    const binds = key !== ABSENT && (node.key !== undefined || hasBindingKey(node, siblings));
+    // The same words may rightly stand at two places in a text.
+    return `${node.kind.order === "prose" ? slot : ""} ${binds ? key : `${node.kind.name} ${node.value}`}`;
+  };
+  const waiting = new Map<string, number[]>();
+  for (const entry of added.theirs.reverse()) {
+    const identity = identityOf("theirs", entry);
+    if (!waiting.get(identity)?.push(entry.at)) waiting.set(identity, [entry.at]);
+  }
+  let repeats: boolean | undefined;
+  return added.mine.flatMap((entry) => {
+    const theirs = waiting.get(identityOf("mine", entry))?.pop();
+    if (theirs === undefined) return [];
+    const node = siblings.node("theirs", theirs);
+    const twins = { theirs, mine: entry.at, clash: false };
+    if (agree || !saysTheSame(node, siblings.node("mine", entry.at))) return [twins];
+    repeats ??= siblings.sources.base.some((source, index) => source !== index);
+    const kept = keptOf(node, siblings, repeats);
+    return kept === "both" ? [] : [{ ...twins, clash: kept === undefined }];
+  });
+}
+
+/** Whether a second record with this one's inferred key would repeat a key, and not just a value. */
+function hasBindingKey({ kind }: Node, { recordKey }: Siblings): boolean {
+  return recordKey?.reason === "name" || (recordKey?.reason === "position" && kind.isUniqueByKey === true);
+}
+
+function keptOf(node: Node, siblings: Siblings, listRepeats: boolean): Kind["twins"] {
+  const { kind, fields } = node;
+  if (fields && hasBindingKey(node, siblings))
+    return siblings.recordKey?.reason === "name" ? "one" : undefined;
+  // A list that has repeats already counts events.
+  return listRepeats && kind.order === "listed" ? "both" : kind.twins;
+}

@@ -1,0 +1,88 @@
+import {
+  ABSENT,
+  type Child,
+  isCombined,
+  type Merged,
+  type Node,
+  nodeOf,
+  saysTheSame,
+} from "../engine/node.ts";
+import { mapSides, pickChanged, type Side, type Sides } from "../sides.ts";
+import type { Span, TextKind, Written } from "./span.ts";
+
+/** Writes a merged tree of spans. Each node and each gap between two comes from a version, byte for byte. */
+export function write(merged: Merged): string {
+  if (!isCombined(merged)) return merged.source;
+  const { children } = merged;
+  const sides = merged.sides as Sides<Span>;
+  const empty = [sides.theirs, sides.mine].find((side) => side.children?.length === 0);
+  if (children.length === 0 && empty) return empty.source;
+  if (children.length === 0) return edge(sides, 0).trimEnd() + edge(sides, -1).trimStart();
+  const written: Written = {
+    pieces: children.map((child) => write(child.merged)),
+    gaps: [
+      edge(sides, 0),
+      ...children.slice(1).map((next, at) => gapBetween(sides, children[at] as Child, next)),
+      edge(sides, -1),
+    ],
+  };
+  (sides.theirs.kind as TextKind).finish?.(written, merged);
+  const { pieces, gaps } = written;
+  return gaps.reduce((text, gap, at) => text + gap + (pieces[at] ?? ""), "");
+}
+
+/** Whether reading the written text gives the nodes that were merged. It does not if one has run into the next. */
+export function readsBack(merged: Merged, reread: Node): boolean {
+  if (nodeOf(merged).kind.name !== reread.kind.name) return false;
+  if (!isCombined(merged)) return saysTheSame(merged, reread);
+  // Where one sentence ends and the next begins changes nothing that is said.
+  if (reread.kind.name === "paragraph") return true;
+  const { children } = reread;
+  return (
+    children?.length === merged.children.length &&
+    merged.children.every((child, at) => readsBack(child.merged, children[at] as Node))
+  );
+}
+
+/** The layout before a version's child, or after its last if `at` is their number. */
+export function gapBefore({ text, start, end, children = [] }: Span, at: number): string {
+  return text.slice(children[at - 1]?.end ?? start, children[at]?.start ?? end);
+}
+
+/** The layout before the first child or after the last. A version without children has no say. */
+function edge(sides: Sides<Span>, which: 0 | -1): string {
+  const edges = mapSides(sides, (side) =>
+    side.children?.length ? gapBefore(side, which === 0 ? 0 : side.children.length) : undefined,
+  );
+  return chooseGap(edges) ?? "";
+}
+
+function gapBetween(sides: Sides<Span>, previous: Child, next: Child): string {
+  const between = (side: Side) =>
+    previous[side] !== ABSENT && next[side] === previous[side] + 1
+      ? gapBefore(sides[side], next[side])
+      : undefined;
+  const gap = chooseGap({ base: between("base"), theirs: between("theirs"), mine: between("mine") });
+  if (gap !== undefined) return gap;
+
+  const inner = (side: Side, at: number) =>
+    at > 0 && at < (sides[side].children?.length ?? 0) ? gapBefore(sides[side], at) : undefined;
+  const around = (side: Side) => inner(side, next[side]);
+  const after = (side: Side) => (previous[side] === ABSENT ? undefined : inner(side, previous[side] + 1));
+  const nearby =
+    chooseGap(mapSides(sides, (_, side) => around(side))) ??
+    chooseGap(mapSides(sides, (_, side) => after(side)));
+  const parent = sides.theirs.children?.length ? sides.theirs : sides.mine;
+  const neighbours = { previous: nodeOf(previous.merged) as Span, next: nodeOf(next.merged) as Span };
+  return parent.kind.gap?.({ parent, ...neighbours, nearby }) ?? nearby ?? "\n";
+}
+
+/** Of the versions that have a gap here, the one that changed it. */
+function chooseGap({ base, theirs, mine }: Sides<string | undefined>): string | undefined {
+  return pickChanged({ base, theirs: theirs ?? base, mine: mine ?? base });
+}
+
+/** The child that a merged node ends with. */
+export function lastChildOf(merged: Merged): Merged | undefined {
+  return isCombined(merged) ? merged.children.at(-1)?.merged : merged.children?.at(-1);
+}
