@@ -1,44 +1,78 @@
 // Builds dist/: the one-file client, the SDK, the server with its workers, and the web app. `--types` adds the SDK's types.
+import assert from "node:assert";
 import { execFileSync } from "node:child_process";
+import { hash } from "node:crypto";
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { dirname } from "node:path";
+import { brotliCompressSync } from "node:zlib";
 import { build } from "esbuild";
 import { buildWeb } from "./build-web.js";
 import { writeLicences } from "./licences.js";
 
 const common = { bundle: true, platform: "node", target: "node20.19", metafile: true, logLevel: "warning" };
 
-/** A small launcher runs the program, and keeps what V8 compiles of it. The one-file client holds both. */
-async function buildClient() {
-  const client = { ...common, format: "cjs", minify: true };
-  const program = await build({
-    ...client,
-    entryPoints: ["src/cli/main.ts"],
-    write: false,
-    // Its main file loads its parts in a way that no bundler can follow.
-    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-    // `require` spares every command the start-up of Node's module loader.
-    supported: { "dynamic-import": false },
-  });
-  const [{ text, hash }] = program.outputFiles;
+const client = { ...common, format: "cjs", minify: true };
+
+/** Each has a bundle of its own, which a command reads only when it has such a file to parse. */
+const PARSERS = ["js-yaml", "jsonc-parser", "markdown-it", "papaparse", "smol-toml", "toml-eslint-parser"];
+
+/** Writes a bundle as the text of a function, which the launcher calls. */
+async function buildFunction(file, options) {
+  const result = await build({ ...client, ...options, write: false });
   // The launcher reads it as Latin-1, which is quickest. The bundler escapes all but regular expressions.
-  const escaped = text.replace(
+  const escaped = result.outputFiles[0].text.replace(
     /[\u0080-\uffff]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-  const source = `(function(require){${escaped}})`;
-  mkdirSync("dist", { recursive: true });
-  writeFileSync("dist/program.js", source);
-  const launcher = (outfile, PROGRAM) =>
+  const source = `(function(require,module){${escaped}})`;
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, source);
+  return { ...result, source };
+}
+
+async function buildParser(name) {
+  const result = await buildFunction(`dist/parsers/${name}.js`, {
+    stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." },
+    // Its main file loads its parts in a way that no bundler can follow.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  });
+  return { ...result, name };
+}
+
+/** A small launcher runs the program, and keeps what V8 compiles of it. The one-file client holds both. */
+async function buildClient() {
+  const program = await buildFunction("dist/program.js", {
+    entryPoints: ["src/cli/main.ts"],
+    external: PARSERS,
+    // `require` spares every command the start-up of Node's module loader.
+    supported: { "dynamic-import": false },
+  });
+  const [{ imports }] = Object.values(program.metafile.outputs);
+  const used = new Set(imports.map(({ path }) => path).filter((path) => !isBuiltin(path)));
+  assert(
+    [...used].every((path) => PARSERS.includes(path)),
+    "The client imports a part of a parser's package.",
+  );
+  const parsers = await Promise.all([...used].map(buildParser));
+  const bundles = [program, ...parsers];
+  const launcher = (outfile, PROGRAM, pack) =>
     build({
       ...client,
       entryPoints: ["src/cli/launch.ts"],
       outfile,
       banner: { js: "#!/usr/bin/env node" },
-      define: { PROGRAM, PROGRAM_HASH: JSON.stringify(Buffer.from(hash, "base64").toString("hex")) },
+      define: {
+        PROGRAM,
+        PARSERS: JSON.stringify(Object.fromEntries(parsers.map(({ name, source }) => [name, pack(source)]))),
+        PROGRAM_HASH: JSON.stringify(hash("sha1", bundles.map(({ source }) => source).join("")).slice(0, 16)),
+      },
     });
-  await launcher("dist/cairn.cjs", "undefined");
-  await launcher("dist/one-file.cjs", JSON.stringify(source));
-  return program;
+  await launcher("dist/cairn.cjs", "undefined", () => null);
+  await launcher("dist/one-file.cjs", JSON.stringify(program.source), (source) =>
+    brotliCompressSync(source).toString("base64"),
+  );
+  return bundles;
 }
 
 rmSync("dist", { recursive: true, force: true });
@@ -79,7 +113,7 @@ const builds = await Promise.all([
   }),
 ]);
 chmodSync("dist/cairn.cjs", 0o755);
-writeLicences("dist/THIRD-PARTY-LICENCES.txt", builds);
+writeLicences("dist/THIRD-PARTY-LICENCES.txt", builds.flat());
 
 if (process.argv.includes("--types")) {
   const flags = [

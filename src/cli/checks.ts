@@ -94,7 +94,7 @@ async function checkoutState(checkout: Checkout, isSignedIn: boolean): Promise<F
   if (conflicts.length > 0)
     return warning(
       `In conflict: ${firstFew(conflicts.map(({ path }) => path))}.`,
-      "Run `cairn resolve PATH`, with --mine, --theirs or --both.",
+      "Run `cairn resolve PATH`, with --mine, --merged, --theirs or --both.",
     );
   if (unsettled)
     return warning("The last submit got no answer.", "Run `cairn sync` once the server is back.");

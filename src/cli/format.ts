@@ -19,14 +19,14 @@ export function byteSize(bytes: number): string {
     : `${(bytes / 1000 ** power).toFixed(1)} ${["kB", "MB", "GB"][power - 1]}`;
 }
 
-/** A heading and its items, or nothing when there are none. */
-export function listed(heading: string, items: string[]): string[] {
+/** A heading and its items, or nothing when there are none. An item may have several lines. */
+export function listed(heading: string, items: (string | string[])[]): string[] {
   if (items.length === 0) return [];
   const rest = items.length - MAX_LINES_LISTED;
   const shown = items
     .slice(0, MAX_LINES_LISTED)
     .concat(rest > 0 ? [`… and ${rest} more; --json lists them all`] : []);
-  return [heading, ...shown.map((item) => `  ${item}`)];
+  return [heading, ...shown.flat().map((item) => `  ${item}`)];
 }
 
 export function columns(rows: string[][]): string[] {

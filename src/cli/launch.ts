@@ -4,24 +4,45 @@ import { Script } from "node:vm";
 import { userFolder } from "../client/user-folders.ts";
 import { quietly, replaceFile } from "../system/files.ts";
 
-/** The bundle of main.ts, as the text of a function. It lies beside this file, or in the one-file client here. */
+/**
+ * Bundles, each the text of a function: the program, and apart from it each parser, which most commands never read.
+ * They lie beside this file. The one-file client holds them here, the parsers compressed.
+ */
 declare const PROGRAM: string | undefined;
+declare const PARSERS: Record<string, string | null>;
 declare const PROGRAM_HASH: string;
 
-// Compiling the program would take a fifth of a submit, so V8 keeps what each command compiled.
 const folder = join(userFolder("cache"), "code");
 const prefix = `${PROGRAM_HASH}-${process.version}-${process.arch}-`;
-const file = join(
-  folder,
-  prefix + (process.argv.slice(2, 4).find((word) => /^[a-z]{1,20}$/.test(word)) ?? ""),
-);
-const cachedData = quietly(() => readFileSync(file));
-const source = PROGRAM ?? readFileSync(join(__dirname, "program.js"), "latin1");
-const script = new Script(source, { filename: __filename, cachedData });
-if (!cachedData || script.cachedDataRejected) process.once("exit", (code) => code === 0 && quietly(save));
-script.runInThisContext()(require);
+const command = process.argv.slice(2, 4).find((word) => /^[a-z]{1,20}$/.test(word)) ?? "";
+const parsers = new Map<string, unknown>();
+run(PROGRAM ?? readFileSync(join(__dirname, "program.js"), "latin1"), command);
 
-function save(): void {
+function load(id: string): unknown {
+  if (!Object.hasOwn(PARSERS, id)) return require(id);
+  if (!parsers.has(id)) parsers.set(id, run(parserSource(id).toString("latin1"), `parser-${id}`));
+  return parsers.get(id);
+}
+
+function parserSource(id: string): Buffer {
+  const packed = PARSERS[id];
+  if (!packed) return readFileSync(join(__dirname, "parsers", `${id}.js`));
+  return require("node:zlib").brotliDecompressSync(Buffer.from(packed, "base64"));
+}
+
+/** Compiling the program would take a fifth of a submit, so V8 keeps what each command compiled. */
+function run(source: string, cacheName: string): unknown {
+  const file = join(folder, prefix + cacheName);
+  const cachedData = quietly(() => readFileSync(file));
+  const script = new Script(source, { filename: __filename, cachedData });
+  if (!cachedData || script.cachedDataRejected)
+    process.once("exit", (code) => code === 0 && quietly(() => save(script, file)));
+  const module = { exports: {} };
+  script.runInThisContext()(load, module);
+  return module.exports;
+}
+
+function save(script: Script, file: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const name of readdirSync(folder))
     if (!name.startsWith(prefix)) rmSync(join(folder, name), { force: true });

@@ -1,6 +1,7 @@
 import { writeSync } from "node:fs";
 import { CairnError, ERROR_CODES, hasCode } from "../model/errors.ts";
-import { listed, printable, withReasons } from "./format.ts";
+import { describeConflicts } from "./conflicts.ts";
+import { listed, printable } from "./format.ts";
 import { clearProgress } from "./progress.ts";
 
 /** Writes to stdout without setting up its stream, which costs more than most commands' whole output. */
@@ -30,7 +31,7 @@ export async function report(thrown: unknown, asJson: boolean): Promise<number> 
   if (asJson) await print(`${JSON.stringify(error)}\n`);
   const lines = [
     ...`cairn: ${message}`.split("\n"),
-    ...listed("Conflicts:", conflicts.length > 1 ? withReasons(conflicts) : []),
+    ...describeConflicts("Conflicts:", conflicts),
     ...listed(
       "Refused:",
       violations.length > 3 ? violations.map(({ path, detail }) => `${path}: ${detail}`) : [],

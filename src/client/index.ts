@@ -39,9 +39,17 @@ export type {
   WikiSource,
 } from "../model/api/wiki.ts";
 export type { ManifestEntry } from "../model/document.ts";
-export { CairnError, type Conflict, type ErrorCode, type Problem, type Violation } from "../model/errors.ts";
+export {
+  CairnError,
+  type Clash,
+  type Conflict,
+  type ErrorCode,
+  type Problem,
+  type Violation,
+} from "../model/errors.ts";
 export type { Cairn } from "./cairn.ts";
 export { Checkout, type CheckoutOptions, type Status } from "./checkout/checkout.ts";
+export type { Resolution, Resolved, ResolveOptions } from "./checkout/resolve.ts";
 export { findIn, grepIn } from "./checkout/search.ts";
 export type { SubmitOptions, Submitted } from "./checkout/submit.ts";
 export type { Synced } from "./checkout/sync.ts";

@@ -67,6 +67,19 @@ export class LargeFiles {
     });
   }
 
+  /** The first bytes of a file. */
+  async start(pointer: Pointer, length: number): Promise<Buffer> {
+    const lfs = new LfsLinks(this.project, "download");
+    let start = Buffer.alloc(0);
+    await lfs.use(pointer, (await lfs.request([pointer]))[0], async ({ href, header }) => {
+      const headers = { ...header, range: `bytes=0-${length - 1}` };
+      start = Buffer.from(
+        await bytesOf(await this.project.connection.send({ method: "GET", url: href, headers })),
+      );
+    });
+    return start;
+  }
+
   private async fetchRest(
     file: string,
     { size }: Pointer,

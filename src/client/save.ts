@@ -32,7 +32,10 @@ export async function saveWhatCan(checkout: Checkout, message: string): Promise<
       if (obstacles.push(error) === MAX_OBSTACLES || !pathsOf(error).some(Boolean)) break;
     }
     const keptBack = new Set(obstacles.flatMap(pathsOf));
-    paths = (await checkout.status()).changed.map(({ path }) => path).filter((path) => !keptBack.has(path));
+    const { changed, conflicts } = await checkout.status();
+    // An error lists only so many.
+    for (const { path } of conflicts) keptBack.add(path);
+    paths = changed.map(({ path }) => path).filter((path) => !keptBack.has(path));
   }
   return { obstacles };
 }

@@ -1,7 +1,8 @@
+import { shortened } from "../model/clashes.ts";
 import type { Clash } from "../model/errors.ts";
 import { type Budget, fileBudget, ifOverBudget } from "./budget.ts";
 import { driverFor, readAll } from "./drivers/index.ts";
-import { mergeTree, shown, type TreeOptions } from "./engine/merge-tree.ts";
+import { mergeTree, type TreeOptions } from "./engine/merge-tree.ts";
 import { WHOLE_FILE } from "./engine/place.ts";
 import { formatOf, isAppendable } from "./formats.ts";
 import { allSides, type Refusal, type Sides } from "./sides.ts";
@@ -17,7 +18,7 @@ export interface MergeOptions extends Omit<TreeOptions, "budget"> {
 /** Without a base, both sides created the file. */
 export type Versions<T> = Omit<Sides<T>, "base"> & { base?: T };
 
-export type Merge<T> = { merged: T } | Required<Refusal>;
+export type Merge<T> = { merged: T } | (Refusal & { clashes: Clash[] });
 
 const TOO_MUCH = "Both changed it, and comparing the changes would pass the limit on merge work.";
 const BOTH_ADDED = "Both added it, with different content.";
@@ -40,7 +41,7 @@ export async function mergeText(
   );
   if (typeof outcome !== "string") return "merged" in outcome ? { merged: restore(outcome.merged) } : outcome;
   if (options.winner) return { merged: sides[options.winner] };
-  return { reason: outcome, clashes: [{ where: WHOLE_FILE, ...shown({ ...sides, base: base ?? null }) }] };
+  return { reason: outcome, clashes: [shortened({ where: WHOLE_FILE, ...sides, base: base ?? null })] };
 }
 
 /** A string is why the file clashes as a whole. */
@@ -64,8 +65,10 @@ async function mergeNormalized(
   const { driver, roots } = read;
   if (isNew && titleOf(roots.theirs) !== titleOf(roots.mine)) return BOTH_ADDED;
   const { merged, clashes, clashCount } = mergeTree(isNew ? { ...roots, base: undefined } : roots, options);
-  if (clashCount > 0 && !options.winner)
-    return { reason: isNew ? BOTH_ADDED : summaryOf(clashes, clashCount), clashes };
+  if (clashCount > 0 && !options.winner) {
+    const more = clashCount > clashes.length && { moreClashes: clashCount - clashes.length };
+    return { reason: isNew ? BOTH_ADDED : summaryOf(clashes, clashCount), clashes, ...more };
+  }
   const text = write(merged);
   try {
     if (readsBack(merged, driver.read(text, path))) return { merged: text };

@@ -23,6 +23,7 @@ export interface Refusal {
   /** A short sentence. */
   reason: string;
   clashes?: Clash[];
+  moreClashes?: number;
 }
 
 export type Outcome<T = Buffer> = { merged: T } | Refusal;

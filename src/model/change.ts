@@ -1,8 +1,10 @@
 import type { Change, MergedWith } from "./api/changes.ts";
+import { boundClashes } from "./clashes.ts";
 import { CairnError, type Conflict, firstFew } from "./errors.ts";
 
 export const MAX_CHANGE_BYTES = 256 * 1024 ** 2;
 export const MAX_CHANGES_PER_PAGE = 1000;
+const MAX_CONFLICTS_LISTED = 1000;
 
 /** For each merged path, who else changed it among `others`. */
 export function mergedWith(merged: string[], others: Change[]): MergedWith[] {
@@ -13,11 +15,16 @@ export function mergedWith(merged: string[], others: Change[]): MergedWith[] {
   return [...actors].map(([path, names]) => ({ path, actors: [...names] }));
 }
 
-export function conflictError(conflicts: Conflict[], hint: string, incoming?: string[]): CairnError {
+/** The message counts all the files, however few of them are listed. */
+export function conflictError(
+  conflicts: Conflict[],
+  hint: string,
+  more: Pick<CairnError, "incoming" | "heldBack"> = {},
+): CairnError {
   const paths = firstFew(conflicts.map(({ path }) => JSON.stringify(path)));
   return new CairnError("conflict", `Conflict in ${paths}. ${conflicts[0]?.reason}`, {
     hint,
-    conflicts,
-    incoming,
+    conflicts: boundClashes(conflicts.slice(0, MAX_CONFLICTS_LISTED)),
+    ...more,
   });
 }

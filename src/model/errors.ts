@@ -28,6 +28,8 @@ export interface Conflict {
   path: string;
   reason: string;
   clashes?: Clash[];
+  /** How many more clashes the file has than the reply has room for. */
+  moreClashes?: number;
   /** In a checkout: the files that hold the other versions. */
   base?: string;
   theirs?: string;
@@ -53,6 +55,8 @@ interface ErrorData {
   head?: { seq: number; commit: string | null };
   /** The files that a sync changed before it met conflicts. */
   incoming?: string[];
+  /** The edited files that a submit would have saved, but for conflicts in others. */
+  heldBack?: string[];
 }
 
 /** An RFC 9457 problem: how an error travels over HTTP and how `--json` prints it. */
@@ -74,6 +78,7 @@ export class CairnError extends Error {
   readonly violations?: Violation[];
   readonly head?: ErrorData["head"];
   readonly incoming?: string[];
+  readonly heldBack?: string[];
 
   constructor(code: ErrorCode, detail: string, data: ErrorData & { cause?: unknown }) {
     super(detail, data.cause === undefined ? undefined : { cause: data.cause });
@@ -84,10 +89,11 @@ export class CairnError extends Error {
     this.violations = data.violations;
     this.head = data.head;
     this.incoming = data.incoming;
+    this.heldBack = data.heldBack;
   }
 
   toJSON(): Problem {
-    const { code, status, message, hint, conflicts, violations, head, incoming } = this;
+    const { code, status, message, hint, conflicts, violations, head, incoming, heldBack } = this;
     const title = ERROR_CODES[code].title;
     return {
       type: `urn:cairn:${code}`,
@@ -100,6 +106,7 @@ export class CairnError extends Error {
       violations,
       head,
       incoming,
+      heldBack,
     };
   }
 

@@ -62,7 +62,7 @@ const CONFLICTS = {
     { "a.yml": "a: 1\nb: 2\n" },
     { "a.yml": "k: 1\na: 1\nb: 2\n" },
     { "a.yml": "a: 1\nb: 2\nk: 2\n" },
-    { "a.yml": "a: 1\nb: 2\nk: 2\n" },
+    { "a.yml": "k: 2\na: 1\nb: 2\n" },
   ],
   "a binary": [
     { "a.pdf": binary(0) },
@@ -89,7 +89,7 @@ const CONFLICTS = {
     { a: TEXT },
     { a: null, b: edited(1) },
     { a: edited(1, "x") },
-    { a: edited(1, "x"), b: edited(1) },
+    { b: edited(1, "x") },
   ],
   "two renames": [{ a: TEXT }, { a: null, b: TEXT }, { a: null, c: TEXT }, { b: TEXT, c: TEXT }],
   "their deletion beside a rename": [

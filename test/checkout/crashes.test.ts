@@ -112,7 +112,7 @@ test.for(["sync:journalled", "sync:file-swapped", "sync:state-saved"])(
     );
     await a.submit();
     expect([await head(project), existsSync(a.path("_conflicts"))]).toEqual([
-      { n: "1", "n (mine)": "2" },
+      { n: "1", "n (agent-0)": "2" },
       false,
     ]);
   },

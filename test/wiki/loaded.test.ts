@@ -84,6 +84,7 @@ test("a refusal or a conflict in the knowledge holds no file back, and is settle
   await put(wiki, { "a.md": page("A", "two") });
   const { exit, conflicts } = await folder.json("sync");
   expect([exit, folder.read(conflicts[0].theirs)]).toEqual([3, page("A", "two")]);
+  expect(conflicts[0].clashes).toMatchObject([{ base: expect.stringMatching(/^one\s*$/) }]);
   await folder.ok("resolve", conflicts[0].path, "--theirs");
   await new Folder(server.admin, folder.path(inWiki(""))).save({ "a.md": page("A", "three") });
   expect(await textOf(wiki, "a.md")).toContain("three");

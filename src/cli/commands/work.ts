@@ -3,8 +3,10 @@ import type { Synced } from "../../client/checkout/sync.ts";
 import type { WithKnowledge } from "../../client/knowledge/across.ts";
 import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
 import { type Command, PROJECT_OPTION, WITH_OPTION } from "../command.ts";
+import { describeConflicts } from "../conflicts.ts";
 import { columns, count, listed, withReasons } from "../format.ts";
 import { showProgress } from "../progress.ts";
+import { withWayToSaveRest } from "../save-rest.ts";
 import { credentialHelper } from "../self.ts";
 
 export const checkout: Command = {
@@ -63,6 +65,7 @@ export const submit: Command = {
   options: {
     message: { short: "m", value: "MESSAGE", help: "What the change is for" },
     strict: { help: "Have the server refuse a stale base; merge here and try again" },
+    "skip-conflicts": { help: "Save the other files when some are in conflict" },
     ...PROJECT_OPTION,
   },
   examples: ['cairn submit -m "Add the summary"', 'cairn submit -m "Save the report" output/report.md'],
@@ -71,7 +74,10 @@ export const submit: Command = {
   async run(invocation) {
     const message = invocation.required("message");
     const strict = invocation.has("strict") || undefined;
-    const data = await invocation.across((checkout, paths) => checkout.submit({ message, paths, strict }));
+    const skipConflicts = invocation.has("skip-conflicts");
+    const data = await invocation
+      .across((checkout, paths) => checkout.submit({ message, paths, strict, skipConflicts }))
+      .catch((error) => Promise.reject(withWayToSaveRest(error, invocation)));
     const lines = [
       ...(data.paths.length > 0
         ? listed(savedHeading(data), data.paths)
@@ -108,26 +114,36 @@ export const resolve: Command = {
   summary: "Settle a conflict",
   operands: "PATH…",
   options: {
-    mine: { help: "Keep the working file as it now is" },
+    mine: { help: "Let the working file win each clash, and keep the others' remaining edits" },
+    whole: { help: "With --mine: take the working file exactly as it is" },
+    merged: { help: "Take the merged file in _conflicts/PATH/, once you have edited its markers away" },
     theirs: { help: "Take the other version" },
-    both: { help: "Take the other version, and keep the working file as a named copy" },
+    both: { help: "Take the other version, and keep the working file as a copy that is named after you" },
     ...PROJECT_OPTION,
   },
-  examples: ["cairn resolve notes.md --mine", "cairn resolve report.pdf --both"],
+  examples: [
+    "cairn resolve notes.md --mine",
+    "cairn resolve notes.md --merged",
+    "cairn resolve report.pdf --both",
+  ],
   details:
-    "The other versions are in _conflicts/PATH/: base, theirs, and a marked-up merge to read. To merge by hand, edit the working file and use --mine.",
+    "The other versions are in _conflicts/PATH/: base, theirs, and merged, which has markers at each clash. Submit afterwards.",
   async run(invocation) {
-    const [resolution, ...others] = (["mine", "theirs", "both"] as const).filter((flag) =>
+    const [resolution, ...others] = (["mine", "merged", "theirs", "both"] as const).filter((flag) =>
       invocation.has(flag),
     );
     if (!resolution || others.length > 0)
-      throw invocation.misuse("Choose one of --mine, --theirs and --both.");
-    const data = await invocation.across((checkout, paths) => checkout.resolve(paths, resolution));
+      throw invocation.misuse("Choose one of --mine, --merged, --theirs and --both.");
+    const whole = invocation.has("whole");
+    if (whole && resolution !== "mine") throw invocation.misuse("--whole goes with --mine.");
+    const data = await invocation.across((checkout, paths) => checkout.resolve(paths, resolution, { whole }));
     return {
       data,
       lines: [
         ...listed("Resolved:", data.paths),
-        ...listed("Your version is kept as:", [...data.copies, ...data.discarded]),
+        ...listed("Changed here; read again:", data.incoming),
+        ...listed("Your version is kept as:", data.copies),
+        ...listed("Not in the result, but kept as:", data.discarded),
       ],
     };
   },
@@ -144,7 +160,7 @@ function savedHeading({ seq, paths, knowledge = [] }: Submitted & WithKnowledge)
 function unsaved({ skipped, conflicts }: Pick<Submitted, "skipped" | "conflicts">): string[] {
   return [
     ...listed("Left out:", withReasons(skipped)),
-    ...listed("Conflicts, for `cairn resolve`:", withReasons(conflicts)),
+    ...describeConflicts("Conflicts, for `cairn resolve`:", conflicts),
   ];
 }
 

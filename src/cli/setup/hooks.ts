@@ -5,7 +5,8 @@ import { prefixedError } from "../../client/knowledge/prefixed.ts";
 import { editMessage, saveWhatCan } from "../../client/save.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { PARSED_FOLDER } from "../../model/paths.ts";
-import { listed, printable, withReasons } from "../format.ts";
+import { describeConflicts } from "../conflicts.ts";
+import { printable } from "../format.ts";
 
 /** Tools cut a hook's output at 10,000 characters or more, and every one costs the agent attention. */
 const BUDGET_CHARS = 4000;
@@ -82,7 +83,7 @@ async function savePart({ checkout, prefix }: Part, lastChance: boolean): Promis
 }
 
 function explain({ message, hint, conflicts = [] }: CairnError): string[] {
-  return [message, hint, ...listed("Conflicts:", conflicts.length > 1 ? withReasons(conflicts) : [])];
+  return [message, hint, ...describeConflicts("Conflicts:", conflicts)];
 }
 
 /** Cuts from the middle: what to do comes first, and the newest changes last. */

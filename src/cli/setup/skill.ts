@@ -53,13 +53,17 @@ cairn submit -m "Summarise the report"
 
 ## Settle a conflict
 
-Exit code 3 means that someone changed the same lines. Your file is untouched, and the other versions are in
-\`_conflicts/PATH/\`. Edit your file until it holds what both of you meant, then:
+Exit code 3 means that someone changed the same sentence, cell, key or line. Nothing was saved, your file is
+untouched, and the reply shows each clash: the base, theirs and yours. Make your file right at each clash, then:
 
 \`\`\`sh
 cairn resolve notes.md --mine
 cairn submit -m "Combine both edits"
 \`\`\`
 
-\`--theirs\` takes their version instead, and \`--both\` also keeps yours as a copy.
+Your file wins each clash, and their other edits stay, so do not copy those. Instead of \`--mine\`:
+
+- \`--merged\` takes \`_conflicts/PATH/merged.*\`, once you have edited its markers away.
+- \`--mine --whole\` takes your file exactly as it is, without their edits.
+- \`--theirs\` takes their file, and \`--both\` also keeps yours as a copy.
 `;

@@ -1,5 +1,6 @@
 import type { Edit } from "../../merge/files/rebase.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
+import { boundClashes } from "../../model/clashes.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import type { Update } from "../../model/update.ts";
@@ -11,7 +12,7 @@ import { markStaleTexts } from "./parsed-text.ts";
 import { type Behind, planSync, type SyncPlan } from "./plan.ts";
 import { differOnlyInBlock, scan } from "./scan.ts";
 import { clearStage, stageFiles } from "./stage.ts";
-import type { PathVersions } from "./state.ts";
+import { type OpenConflict, type PathVersions, versionsOf } from "./state.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Advanced {
@@ -51,6 +52,15 @@ export async function advance(workspace: Workspace, update: Update): Promise<Adv
   });
   const steps = await stageSteps(workspace, plan, survey, theirsAt);
 
+  const conflicts = boundClashes(plan.conflicts).map(
+    (conflict): OpenConflict => ({
+      ...conflict,
+      theirs: theirsAt(conflict.path) ?? null,
+      mine: survey.files.get(conflict.path)?.version.oid,
+      move: plan.moves.get(conflict.path),
+    }),
+  );
+
   const withBases = (paths: string[]): PathVersions =>
     paths.map((path) => [path, workspace.baseOf(path) ?? null]);
   const journal: Journal = {
@@ -63,10 +73,7 @@ export async function advance(workspace: Workspace, update: Update): Promise<Adv
     bases: withBases(
       [...survey.held, ...plan.held].filter((path) => !sameVersion(workspace.baseOf(path), theirsAt(path))),
     ),
-    conflicts: [
-      ...state.conflicts,
-      ...plan.conflicts.map(({ path, reason }) => ({ path, reason, theirs: theirsAt(path) ?? null })),
-    ],
+    conflicts: [...state.conflicts, ...conflicts],
     moved: withBases(
       survey.behind.filter(({ base, mine, theirs }) => base && theirs && !mine).map(({ path }) => path),
     ),
@@ -74,6 +81,7 @@ export async function advance(workspace: Workspace, update: Update): Promise<Adv
   // A submitted version may be in memory alone, yet stay a path's base.
   await blobs.keep(survey.behind.flatMap(({ path, base }) => (base && bases.has(path) ? [base.oid] : [])));
   await blobs.keep(journal.bases.flatMap(([, base]) => (base ? [base.oid] : [])));
+  await blobs.keep(conflicts.flatMap(versionsOf).map(({ oid }) => oid));
   const onlyDerived =
     plan.writes.has(ATTRIBUTES) &&
     (await differOnlyInBlock(blobs, survey.files.get(ATTRIBUTES)?.version, plan.writes.get(ATTRIBUTES)));
@@ -99,7 +107,7 @@ async function surveyFiles(
     if (typeof file === "string") survey.held.push(path);
     else {
       if (file) note(workspace, survey, path, file);
-      survey.behind.push({ path, base, theirs, mine: file?.version });
+      survey.behind.push({ path, base, theirs, mine: file?.version, isBlind: workspace.isBlind(path) });
     }
   }
   forgetCaseTwins(survey);

@@ -3,16 +3,20 @@ import { join } from "node:path";
 import { ObjectReader } from "../../git/object-reader.ts";
 import type { GitPlace } from "../../git/run.ts";
 import type { Blobs } from "../../merge/files/rebase.ts";
+import type { Pointer } from "../../model/pointer.ts";
 import { blobId } from "../../model/version.ts";
 import { replaceFile } from "../../system/files.ts";
+import type { LargeContents } from "./large-contents.ts";
 
 /** The blobs that a checkout can read: those just seen, those kept as bases, and Git's. */
 export class CheckoutBlobs implements Blobs {
+  readonly large: LargeContents;
   private readonly seen = new Map<string, Buffer>();
   private readonly keptDir: string;
   private readonly reader: ObjectReader;
 
-  constructor(place: GitPlace, keptDir: string) {
+  constructor(place: GitPlace, keptDir: string, large: LargeContents) {
+    this.large = large;
     this.reader = new ObjectReader(place);
     this.keptDir = keptDir;
   }
@@ -20,6 +24,10 @@ export class CheckoutBlobs implements Blobs {
   async read(oid: string): Promise<Buffer> {
     const kept = join(this.keptDir, oid);
     return this.seen.get(oid) ?? (existsSync(kept) ? readFileSync(kept) : this.reader.read(oid));
+  }
+
+  readLarge(pointer: Pointer, length?: number): Promise<Buffer | undefined> {
+    return this.large.read(pointer, length);
   }
 
   write(bytes: Buffer): string {

@@ -17,7 +17,7 @@ import { followGit } from "./follow-git.ts";
 import { carryOut, readJournal } from "./journal.ts";
 import { takeTurn } from "./lock.ts";
 import { fetchFirstTexts } from "./parsed-text.ts";
-import { type Resolution, type Resolved, resolve } from "./resolve.ts";
+import type { Resolution, Resolved, ResolveOptions } from "./resolve.ts";
 import { claimRun, knownRun } from "./runs.ts";
 import { scan } from "./scan.ts";
 import { findRoot, isCheckout, readState } from "./state.ts";
@@ -173,8 +173,10 @@ export class Checkout {
     return this.whenSettled((workspace, settled) => sync(workspace, options, settled));
   }
 
-  resolve(paths: string[], resolution: Resolution): Promise<Resolved> {
-    return this.whenSettled((workspace) => resolve(workspace, paths, resolution));
+  /** Settles the conflicts at or inside `paths`. A submit then saves the result. */
+  async resolve(paths: string[], resolution: Resolution, options: ResolveOptions = {}): Promise<Resolved> {
+    const { resolve } = await import("./resolve.ts");
+    return this.whenSettled((workspace) => resolve(workspace, paths, resolution, options));
   }
 
   /** Replaces the pointers among these files and folders with their real bytes. */
@@ -198,6 +200,7 @@ export class Checkout {
       workspace = new Workspace(this.dir, () => this.project, this.options.onProgress);
       return await work(workspace, await recover(workspace));
     } finally {
+      workspace?.blobs.large.forgetFetched();
       endTurn();
       await workspace?.blobs.close();
     }
@@ -210,6 +213,8 @@ async function recover(workspace: Workspace): Promise<Update | undefined> {
   const journal = readJournal(workspace);
   if (journal) await carryOut(workspace, journal);
   await followGit(workspace);
+  if (workspace.state.conflicts.some(({ clashes }) => !clashes))
+    await (await import("./upgrade-conflicts.ts")).upgradeConflicts(workspace);
   return undefined;
 }
 

@@ -1,11 +1,13 @@
 import type { BigIntStats } from "node:fs";
 import { join } from "node:path";
+import { fileAgainstFolder } from "../../model/clashes.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { hasCode } from "../../model/errors.ts";
 import type { Update } from "../../model/update.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
 import { readJson, removeFile, replaceFile } from "../../system/files.ts";
-import { statOf } from "../folder/disk.ts";
+import { blockerAbove, statOf } from "../folder/disk.ts";
+import { hideConflict } from "./conflict-files.ts";
 import { clearStage } from "./stage.ts";
 import type { OpenConflict, PathVersions } from "./state.ts";
 import { Swapper, type SwapResult, setAside } from "./swap.ts";
@@ -22,6 +24,8 @@ export interface Step {
   base: Version | null;
   /** Whether the step carries or removes the writer's own edit. */
   hasEdit: boolean;
+  /** Set where that edit comes from a file that another step removes, and the path has a base. */
+  endsMove?: boolean;
 }
 
 /** All that a sync is about to do, written down so that any later command can finish it. */
@@ -37,6 +41,8 @@ export interface Journal extends Pick<Update, "head" | "contract"> {
   conflicts: OpenConflict[];
   /** Files that the writer moved. Their edits ride on steps, so they keep their base if one of those fails. */
   moved: PathVersions;
+  /** The conflicts that end here, and where to keep those of their files that somebody has edited. */
+  resolved?: { conflicts: OpenConflict[]; keptDir: string };
 }
 
 export function stagedFile(workspace: Workspace, stepIndex: number): string {
@@ -72,15 +78,18 @@ export async function carryOut(workspace: Workspace, journal: Journal): Promise<
     const { outcome, stats } = results[index] as StepResult;
     if (outcome !== "done") bases.set(path, base);
     if (outcome === "blocked") {
+      const blocker = blockerAbove(workspace.root, path);
       state.conflicts.push({
         path,
         reason: "One side has a file where the other has a folder.",
+        clashes: [fileAgainstFolder(blocker ?? path, blocker ? "mine" : "theirs")],
         theirs: headVersion(path) ?? null,
       });
     }
     if (stats && version && sameVersion(version, headVersion(path))) learnt.set(path, { version, stats });
   }
 
+  await closeConflicts(workspace, journal, results);
   await vouchForUnseen(workspace, journal);
   workspace.saveIndex({ forGit: journal.movesGit });
   crashPoint("sync:index-saved");
@@ -129,9 +138,26 @@ async function takeSteps(workspace: Workspace, steps: Step[]): Promise<StepResul
   return results;
 }
 
+/** A conflict stays open, with its files, if its merge could not be put in place. */
+async function closeConflicts(workspace: Workspace, { steps, resolved }: Journal, results: StepResult[]) {
+  if (!resolved) return;
+  const outcomes = new Map(
+    steps.map(({ path, hasEdit }, index) => [path, hasEdit && results[index]?.outcome]),
+  );
+  for (const conflict of resolved.conflicts) {
+    const outcome = outcomes.get(conflict.path);
+    if (outcome === "changed") workspace.state.conflicts.push(conflict);
+    else if (outcome !== "blocked") await hideConflict(workspace, conflict, resolved.keptDir);
+    crashPoint("resolve:conflict-closed");
+  }
+}
+
 /** An edit at a path without a base has followed a rename, theirs or the writer's. */
 function aMoveFailed(steps: Step[], results: StepResult[]): boolean {
-  return steps.some(({ hasEdit, base }, index) => hasEdit && !base && results[index]?.outcome !== "done");
+  return steps.some(
+    ({ hasEdit, base, endsMove }, index) =>
+      hasEdit && (endsMove || !base) && results[index]?.outcome !== "done",
+  );
 }
 
 /** Git would call the real bytes of a pointer modified, so files that a killed command placed or sent are looked at. */

@@ -1,4 +1,4 @@
-import type { Blobs, Edit } from "../../merge/files/rebase.ts";
+import type { Blobs, Edit, Rebased } from "../../merge/files/rebase.ts";
 import type { Turnover } from "../../merge/files/renames.ts";
 import type { Conflict } from "../../model/errors.ts";
 import { type Difference, sameVersion, type Version } from "../../model/version.ts";
@@ -24,11 +24,12 @@ export interface SyncPlan {
   held: Set<string>;
   merged: string[];
   conflicts: Conflict[];
+  moves: Rebased["moves"];
 }
 
 /** Decides what a sync does to each file. It reads and changes nothing on disk. */
 export async function planSync({ behind, incoming, elsewhere, blobs }: SyncInput): Promise<SyncPlan> {
-  const plan: SyncPlan = { writes: new Map(), held: new Set(), merged: [], conflicts: [] };
+  const plan: SyncPlan = { writes: new Map(), held: new Set(), merged: [], conflicts: [], moves: new Map() };
   const edits = behind.filter(({ base, mine }) => !sameVersion(base, mine));
   const targets = new Map(behind.map(({ path, theirs }) => [path, theirs]));
   const local = new Map(behind.map(({ path, mine }) => [path, mine]));
@@ -48,6 +49,7 @@ export async function planSync({ behind, incoming, elsewhere, blobs }: SyncInput
     for (const [path, version] of rebased.files) targets.set(path, version);
     plan.merged = rebased.merged;
     plan.conflicts = rebased.conflicts;
+    plan.moves = rebased.moves;
   }
   for (const [path, target] of targets) {
     if (!plan.held.has(path) && !sameVersion(target, local.get(path))) plan.writes.set(path, target);

@@ -1,21 +1,32 @@
-import { CairnError } from "../../model/errors.ts";
-import { foldersAbove, withinAny } from "../../model/paths.ts";
-import { blockerAbove, statInside } from "../folder/disk.ts";
-import { hideConflict } from "./conflicts.ts";
+import { join } from "node:path";
+import { CairnError, firstFew } from "../../model/errors.ts";
+import { withinAny } from "../../model/paths.ts";
+import { filesBelow, statOf } from "../folder/disk.ts";
 import { carryOut, type Journal, stagedFile, writeJournal } from "./journal.ts";
 import { clearStage, stageFiles } from "./stage.ts";
-import type { OpenConflict } from "./state.ts";
-import { copyName, discardedName } from "./swap.ts";
+import { discardedFolder } from "./swap.ts";
+import { inUse, takeMerge } from "./take-merge.ts";
+import { takeTheirs } from "./take-theirs.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** `mine` keeps the working file as it now is; `theirs` replaces it; `both` keeps it as a named copy. */
-export type Resolution = "mine" | "theirs" | "both";
+/**
+ * `mine` lets the working file win each clash, and keeps the others' remaining edits. `merged` takes the edited file
+ * of that name in `_conflicts/`. `theirs` replaces the working file; `both` also keeps that as a named copy.
+ */
+export type Resolution = "mine" | "merged" | "theirs" | "both";
+
+export interface ResolveOptions {
+  /** With `mine`: takes the working file exactly as it is. */
+  whole?: boolean;
+}
 
 export interface Resolved {
   paths: string[];
+  /** The working files that changed, and that the agent should read again. */
+  incoming: string[];
   /** Where `both` has put the writer's versions. */
   copies: string[];
-  /** Where `theirs` has put them, outside the project. */
+  /** Where the writer's bytes that were given up are kept, outside the project. */
   discarded: string[];
 }
 
@@ -24,8 +35,9 @@ export async function resolve(
   workspace: Workspace,
   scopes: string[],
   resolution: Resolution,
+  { whole }: ResolveOptions,
 ): Promise<Resolved> {
-  const { state } = workspace;
+  const { root, state } = workspace;
   const stray = scopes.find((scope) => !state.conflicts.some(({ path }) => withinAny([scope])(path)));
   if (stray !== undefined) {
     throw new CairnError("not-found", `${JSON.stringify(stray || ".")} has no conflict.`, {
@@ -34,8 +46,21 @@ export async function resolve(
   }
   const isChosen = withinAny(scopes);
   const chosen = state.conflicts.filter(({ path }) => isChosen(path));
-  const { steps, asides } =
-    resolution === "mine" ? { steps: [], asides: [] } : await takeTheirs(workspace, chosen, resolution);
+  const keptDir = discardedFolder();
+  const takesTheirs = resolution === "theirs" || resolution === "both";
+  const { steps, asides } = takesTheirs
+    ? await takeTheirs(workspace, chosen, resolution)
+    : {
+        asides: [],
+        steps: whole && resolution === "mine" ? [] : await takeMerge(workspace, chosen, resolution, keptDir),
+      };
+  clearStage(workspace);
+  await stageFiles(
+    workspace,
+    steps.flatMap(({ version }, index) =>
+      version ? [{ file: stagedFile(workspace, index), version, real: true }] : [],
+    ),
+  );
   for (const { path, theirs } of chosen) workspace.setBase(path, theirs ?? undefined);
   const journal: Journal = {
     head: state.head,
@@ -47,44 +72,21 @@ export async function resolve(
     bases: [...workspace.bases],
     conflicts: state.conflicts.filter(({ path }) => !isChosen(path)),
     moved: [],
+    resolved: { conflicts: chosen, keptDir },
   };
-  for (const { path } of chosen) hideConflict(workspace, path);
   writeJournal(workspace, journal);
-  await carryOut(workspace, journal);
+  const incoming = await carryOut(workspace, journal);
+  const paths = chosen.map(({ path }) => path);
+  const reopened = state.conflicts
+    .filter(({ path }) => isChosen(path))
+    .map(({ path }) => JSON.stringify(path));
+  if (reopened.length > 0 && !takesTheirs) throw inUse(firstFew(reopened));
   const places = asides.map(([, to]) => to);
+  const kept = statOf(join(root, keptDir)) ? filesBelow(root, keptDir) : [];
   return {
-    paths: chosen.map(({ path }) => path),
+    paths,
+    incoming: incoming.sort(),
     copies: resolution === "both" ? places : [],
-    discarded: resolution === "both" ? [] : places,
+    discarded: resolution === "both" ? kept : [...places, ...kept],
   };
-}
-
-async function takeTheirs(
-  workspace: Workspace,
-  chosen: OpenConflict[],
-  resolution: Resolution,
-): Promise<Pick<Journal, "steps" | "asides">> {
-  const { root } = workspace;
-  const steps = chosen.flatMap(({ path, theirs: version }) =>
-    version ? [{ path, version, expected: null, base: workspace.baseOf(path) ?? null, hasEdit: false }] : [],
-  );
-  clearStage(workspace);
-  await stageFiles(
-    workspace,
-    steps.map(({ version }, index) => ({ file: stagedFile(workspace, index), version, real: true })),
-  );
-  const inTheWay = new Set(
-    chosen.flatMap(({ path, theirs }) => {
-      const stats = statInside(root, path);
-      if (stats) return theirs || !stats.isDirectory() ? [path] : [];
-      return (theirs && blockerAbove(root, path)) || [];
-    }),
-  );
-  const asides = [...inTheWay]
-    .filter((path) => !foldersAbove(path).some((folder) => inTheWay.has(folder)))
-    .map((path): [string, string] => [
-      path,
-      resolution === "both" ? copyName(root, path) : discardedName(path),
-    ]);
-  return { steps, asides };
 }

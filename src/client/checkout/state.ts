@@ -1,21 +1,30 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { CairnError } from "../../model/errors.ts";
+import type { ClashingMove } from "../../merge/files/rebase.ts";
+import { CairnError, type Conflict } from "../../model/errors.ts";
 import type { Position, Update } from "../../model/update.ts";
 import type { Version } from "../../model/version.ts";
 import { readJson, replaceFile, unlessMissing } from "../../system/files.ts";
 
-/** Raised, with a migration, whenever anything under `.git/cairn` changes its form. */
+/** Raised, with a migration, whenever an older Cairn would misread `.git/cairn`. */
 export const CHECKOUT_FORMAT = 1;
 
 /** Null stands for no file. */
 export type PathVersions = [path: string, version: Version | null][];
 
-export interface OpenConflict {
-  path: string;
-  reason: string;
+export interface OpenConflict extends Pick<Conflict, "path" | "reason" | "clashes" | "moreClashes"> {
   /** The version that the writer was shown. Resolving moves the base to it, and no further. */
   theirs: Version | null;
+  /** The id of the working file when the conflict arose. */
+  mine?: string;
+  move?: ClashingMove;
+  /** The ids of the files that were written to `_conflicts/`, to tell whether somebody has edited them. */
+  shown?: { base?: string; theirs?: string; merged?: string };
+}
+
+/** The versions that must stay readable while a conflict is open. */
+export function versionsOf({ theirs, move }: OpenConflict): Version[] {
+  return [...(theirs ? [theirs] : []), ...(move ? [move.base, move.theirs] : [])];
 }
 
 /** A file that lines are appended to, in one of the agent's own commits that a submit saved only in part. */
@@ -48,6 +57,8 @@ export interface State extends SavedWork {
   /** Each path that was last in step with another version than the head's. */
   bases: PathVersions;
   conflicts: OpenConflict[];
+  /** See `Workspace.isBlind`. */
+  blind?: string[];
   /** The saved commit that the agent's own Git has moved to, once `bases` takes that into account. */
   gitBase?: string;
   parserVersion?: number;

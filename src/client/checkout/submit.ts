@@ -7,7 +7,8 @@ import { noSuchPath, statInside } from "../folder/disk.ts";
 import { type LocalEdit, toFileChanges } from "../folder/local-edit.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import { pause } from "../http/connection.ts";
-import { listConflicts, showConflicts, unresolved } from "./conflicts.ts";
+import { showConflicts } from "./conflict-files.ts";
+import { listConflicts, touchingConflicts, unresolved } from "./conflicts.ts";
 import { isEditedPointer } from "./edited-pointer.ts";
 import { fetchTexts } from "./parsed-text.ts";
 import { claimRun } from "./runs.ts";
@@ -23,6 +24,8 @@ export interface SubmitOptions {
   paths?: string[];
   /** Has the server refuse a stale base, so that every merge happens here first. */
   strict?: boolean;
+  /** Saves the other files when some are in conflict. */
+  skipConflicts?: boolean;
 }
 
 export interface Submitted {
@@ -55,19 +58,21 @@ export async function submit(
     scopes.flatMap(foldersAbove).filter((path) => statInside(workspace.root, path)?.isDirectory()),
   );
   const isChosen = (path: string) => isWithin(path) || above.has(path);
-  const isBlocked = () => workspace.state.conflicts.some(({ path }) => isChosen(path));
+  const isBlocked = () =>
+    !options.skipConflicts && workspace.state.conflicts.some(({ path }) => isChosen(path));
   const outcome = new Outcome(workspace);
   if (settled) outcome.add(settled);
   for (let attempts = 1; ; attempts++) {
+    const found = await scan(workspace, scopes);
+    const isStopped = touchingConflicts(workspace);
+    const chosen = found.edits.filter(({ path }) => isChosen(path));
+    const free = chosen.filter(({ path }) => !isStopped(path));
     if (isBlocked()) {
       await showConflicts(workspace);
-      throw unresolved(
-        listConflicts(workspace).filter(({ path }) => isChosen(path)),
-        outcome.incoming(),
-      );
+      const conflicts = listConflicts(workspace).filter(({ path }) => isChosen(path));
+      throw unresolved(conflicts, { incoming: outcome.incoming(), heldBack: free.map(({ path }) => path) });
     }
-    const found = await scan(workspace, scopes);
-    const edits = found.edits.filter(({ path }) => isChosen(path));
+    const edits = options.skipConflicts ? free : chosen;
     if (attempts === 1 && !settled) requireSavable(workspace, scopes, found);
     try {
       const landed = edits.length > 0 ? await send(workspace, edits, options) : undefined;
@@ -90,13 +95,16 @@ export async function submit(
       if (error instanceof UploadSpoilt && attempts < MAX_UPLOAD_TRIES) continue;
       if (!hasCode(error, "conflict", "stale-base") || attempts === MAX_ATTEMPTS) throw error;
       if (attempts > 1) await pause(attempts - 1);
-      const commitBefore = workspace.state.head.commit;
-      const hadLagged = workspace.bases.size;
+      const before = standing(workspace);
       outcome.add(await pull(workspace));
-      const isStuck = workspace.state.head.commit === commitBefore && workspace.bases.size === hadLagged;
-      if (isStuck && !isBlocked()) throw error;
+      if (standing(workspace) === before && !isBlocked()) throw error;
     }
   }
+}
+
+/** Another attempt is of use only after this has changed. */
+function standing({ state, bases }: Workspace): string {
+  return `${state.head.commit} ${bases.size} ${state.conflicts.length}`;
 }
 
 /** A large file changed between being hashed and being uploaded. */
@@ -123,7 +131,8 @@ async function send(
   });
   crashPoint("submit:uploaded");
   // The server may never have held the version that a lagging file was edited from, so it goes along.
-  const withOriginal = async (file: FileChange): Promise<FileChange> => {
+  const withOriginal = async (edited: FileChange): Promise<FileChange> => {
+    const file = workspace.isBlind(edited.path) ? { ...edited, ifUnchanged: true } : edited;
     const base = bases.get(file.path);
     if (base === undefined) return file;
     return {

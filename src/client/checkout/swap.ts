@@ -23,6 +23,8 @@ const MAX_WATCHED = 200;
 /** One written this lately may be a log in use. Its bytes are noted, to tell an append from a rewrite. */
 const HOT_MS = 2000;
 const MAX_HOT_BYTES = 1024 ** 2;
+/** Of up to four bytes each, which leaves room for a name. */
+const MAX_LABEL_LETTERS = 40;
 
 /** Replaces and removes working files, each by one rename, and only while it is what the caller saw. */
 export class Swapper {
@@ -116,17 +118,21 @@ export function setAside(root: string, from: string, to: string): void {
   pruneAbove(root, from);
 }
 
-/** A new place, outside the project, for a version that is given up. It can be fetched back from there. */
-export function discardedName(path: string): string {
-  return `.git/cairn/discarded/${Date.now()}-${Math.random().toString(36).slice(2, 8)}/${splitPath(path)[1]}`;
+/** A new place, outside the project, for versions that are given up. They can be fetched back from there. */
+export function discardedFolder(): string {
+  return `.git/cairn/discarded/${Date.now()}-${Math.random().toString(36).slice(2, 8)}`;
 }
 
-/** A free name beside `path` for the writer's own version: `report (mine).pdf`. */
-export function copyName(root: string, path: string): string {
+export function discardedName(path: string): string {
+  return `${discardedFolder()}/${splitPath(path)[1]}`;
+}
+
+/** A free name beside `path` for another version of it: `report (ada).pdf`. */
+export function copyName(root: string, path: string, label = "mine"): string {
   const [folder, name] = splitPath(path);
   const extension = extname(name).length <= 16 ? extname(name) : "";
   for (let count = 1; ; count++) {
-    const ending = ` (mine${count > 1 ? ` ${count}` : ""})${extension}`;
+    const ending = ` (${[...label].slice(0, MAX_LABEL_LETTERS).join("")}${count > 1 ? ` ${count}` : ""})${extension}`;
     const letters = [...name.slice(0, name.length - extension.length)];
     while (Buffer.byteLength(letters.join("") + ending) > MAX_NAME_BYTES) letters.pop();
     const copy = joinPath(folder, letters.join("") + ending);

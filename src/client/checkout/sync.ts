@@ -3,7 +3,8 @@ import type { MergedWith, Receipt } from "../../model/api/changes.ts";
 import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../model/change.ts";
 import type { Update } from "../../model/update.ts";
 import { type Advanced, advance } from "./advance.ts";
-import { listConflicts, showConflicts, unresolved } from "./conflicts.ts";
+import { showConflicts } from "./conflict-files.ts";
+import { listConflicts, unresolved } from "./conflicts.ts";
 import { fetchTexts } from "./parsed-text.ts";
 import { requestUpdate } from "./receive.ts";
 import { knownRun } from "./runs.ts";
@@ -44,7 +45,7 @@ export async function sync(workspace: Workspace, { waitText = false }, settled?:
   }
   await fetchWikiFiles(workspace, update);
   const conflicts = listConflicts(workspace);
-  if (conflicts.length > 0) throw unresolved(conflicts, outcome.incoming());
+  if (conflicts.length > 0) throw unresolved(conflicts, { incoming: outcome.incoming() });
   return {
     seq: update.head.seq,
     incoming: outcome.incoming(),

@@ -9,8 +9,9 @@ import { type LocalFile, type Obstacle, readLocal } from "../folder/local-file.t
 import { LargeFiles, type OnProgress } from "../large-files.ts";
 import type { ProjectClient } from "../project-client.ts";
 import { CheckoutBlobs } from "./blobs.ts";
+import { LargeContents } from "./large-contents.ts";
 import { SharedCache } from "./shared-cache.ts";
-import { ownFolder, readState, type State, writeState } from "./state.ts";
+import { ownFolder, readState, type State, versionsOf, writeState } from "./state.ts";
 
 /**
  * A checkout while one command has its turn. Cairn's own index holds the head's files, whatever the agent
@@ -26,6 +27,7 @@ export class Workspace {
   readonly learnt = new Map<string, IndexEntry | undefined>();
   /** When this command first looked at all files. */
   checkedAt?: Date;
+  private readonly blind: Set<string>;
   private readonly connect: () => ProjectClient;
   private readonly onProgress?: OnProgress;
   private loadedIndex?: IndexFile;
@@ -33,9 +35,11 @@ export class Workspace {
   constructor(root: string, connect: () => ProjectClient, onProgress?: OnProgress) {
     this.root = root;
     this.git = new WorkRepository(root);
-    this.blobs = new CheckoutBlobs(this.git.place, this.own("bases"));
+    const large = new LargeContents(this.own("downloads"), () => this.largeFiles);
+    this.blobs = new CheckoutBlobs(this.git.place, this.own("bases"), large);
     this.state = readState(root);
     this.bases = new Map(this.state.bases);
+    this.blind = new Set(this.state.blind);
     this.connect = connect;
     this.onProgress = onProgress;
   }
@@ -91,11 +95,22 @@ export class Workspace {
     return [...this.bases.keys()].filter((path) => !inConflict.has(path)).sort();
   }
 
-  read(path: string): Promise<LocalFile | Obstacle | undefined> {
-    return readLocal(this.root, path, {
+  /** Whether a new file was written without a look at the project. Another of its name is then never merged with it. */
+  isBlind(path: string): boolean {
+    return this.blind.has(path) && !this.baseOf(path);
+  }
+
+  markBlind(paths: string[]): void {
+    for (const path of paths) this.blind.add(path);
+  }
+
+  async read(path: string): Promise<LocalFile | Obstacle | undefined> {
+    const file = await readLocal(this.root, path, {
       base: this.baseOf(path),
       maxTextBytes: this.state.contract.maxTextBytes,
     });
+    if (typeof file === "object" && file.large) this.blobs.large.foundIn(join(this.root, path), file.large);
+    return file;
   }
 
   /** Notes that a working file is the head's version, which saves reading it again. */
@@ -126,7 +141,9 @@ export class Workspace {
 
   async saveState(): Promise<void> {
     this.state.bases = [...this.bases];
-    const versions = [...this.bases.values(), ...this.state.conflicts.map(({ theirs }) => theirs)];
+    const blind = [...this.blind].filter((path) => this.isBlind(path));
+    this.state.blind = blind.length > 0 ? blind : undefined;
+    const versions = [...this.bases.values(), ...this.state.conflicts.flatMap(versionsOf)];
     const needed = new Set(versions.flatMap((version) => (version ? [version.oid] : [])));
     await this.blobs.keep(needed);
     writeState(ownFolder(this.root), this.state);

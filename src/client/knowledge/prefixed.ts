@@ -9,7 +9,9 @@ export interface Prefixed {
 
 /** The keys under which results hold paths. */
 const PATH_KEYS = new Set(
-  "path paths from merged incoming changedOnDisk behind copies discarded kept base theirs".split(" "),
+  "path paths from merged incoming heldBack changedOnDisk behind copies discarded kept base theirs".split(
+    " ",
+  ),
 );
 
 export function knowledgePrefix(name: string): string {
@@ -53,7 +55,11 @@ export function prefixed<Result>(prefix: string, result: Result): Result {
     if (Array.isArray(value)) return value.map((item) => restate(item, isPath));
     if (typeof value !== "object" || value === null) return value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, restate(item, PATH_KEYS.has(key))]),
+      // The `base` and `theirs` of a clash are texts.
+      Object.entries(value).map(([key, item]) => [
+        key,
+        key === "clashes" ? item : restate(item, PATH_KEYS.has(key)),
+      ]),
     );
   };
   return prefix === "" ? result : (restate(result, false) as Result);

@@ -154,7 +154,7 @@ async function save(checkout: Checkout, message: string, outcome: Outcome): Prom
       conflicts.map(({ path }) => path),
       "both",
     );
-    outcome.conflicts.push(...conflicts.map(({ path, reason }) => ({ path, reason })));
+    outcome.conflicts.push(...conflicts.map(({ base, theirs, merged, ...conflict }) => conflict));
     outcome.copies.push(...copies);
   }
 }

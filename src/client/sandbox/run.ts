@@ -108,7 +108,11 @@ async function enter(
 ): Promise<Outcome> {
   const bin = join(place, "bin");
   writeLauncher(join(bin, "cairn"), self);
-  const programs = [bin, ...self, join(self.at(-1) as string, "../program.js")];
+  const programs = [
+    bin,
+    ...self,
+    ...["program.js", "parsers"].map((name) => join(self.at(-1) as string, "..", name)),
+  ];
   const [program = "", ...args] = [
     ...(canConfine ? confined({ dir, writable, hidden: [...hidden, ...privatePlaces()], programs }) : []),
     ...[...self, "run", plan.project, "--", ...command],

@@ -1,5 +1,5 @@
+import { shortened } from "../../model/clashes.ts";
 import type { Clash } from "../../model/errors.ts";
-import { clipped } from "../../model/history/words.ts";
 import type { Budget } from "../budget.ts";
 import { allSides, mapSides, type Side, type Sides } from "../sides.ts";
 import { type Context, mergeChildren } from "./merge-children.ts";
@@ -25,7 +25,6 @@ export interface MergedTree {
 }
 
 const MAX_CLASHES = 1000;
-const MAX_CLASH_CHARACTERS = 4000;
 
 /** Merges two edits of a tree. Without a base, both sides created it. Throws `OverBudget`. */
 export function mergeTree(
@@ -44,11 +43,6 @@ export function mergeTree(
   const result = attempt(moves);
   const merged = moves?.apply(result.merged);
   return merged ? { ...result, merged } : moves ? attempt() : result;
-}
-
-/** The texts of a clash, cut to a length that a reply can carry. */
-export function shown(texts: Texts): Texts {
-  return mapSides(texts, (text) => text && clipped(text, MAX_CLASH_CHARACTERS));
 }
 
 class Merger implements Context {
@@ -98,7 +92,7 @@ class Merger implements Context {
   }
 
   clash(place: Place, texts: Texts): Side {
-    if (++this.clashCount <= MAX_CLASHES) this.clashes.push({ where: describe(place), ...shown(texts) });
+    if (++this.clashCount <= MAX_CLASHES) this.clashes.push(shortened({ where: describe(place), ...texts }));
     return this.winner;
   }
 

@@ -1,39 +1,56 @@
-import { SYMLINK, sameVersion, type Version } from "../../model/version.ts";
+import { EXECUTABLE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import { type Budget, ifOverBudget } from "../budget.ts";
-import { mergeFile } from "../merge-file.ts";
-import { allSides, mapSides, type Outcome, pickChanged, type Sides } from "../sides.ts";
-
-export interface Blobs {
-  read(oid: string): Promise<Buffer>;
-  write(bytes: Buffer): string;
-}
+import type { Merge, MergeOptions, Versions } from "../merge-text.ts";
+import { type Outcome, pickChanged } from "../sides.ts";
+import type { Blobs } from "./blobs.ts";
+import { readContents } from "./contents.ts";
+import { wholeFileClash } from "./whole-file.ts";
 
 const STEPS_PER_FILE = 20_000;
 
-/** Merges a file's mode and content, reading blobs only when both sides changed the content. */
+/**
+ * Merges a file's mode and content, reading blobs only when both sides changed the content.
+ * A new result is written as it is, also where it belongs in the store of large files.
+ */
 export async function mergeVersions(
   path: string,
-  versions: Sides<Version>,
+  versions: Versions<Version>,
   blobs: Blobs,
-  budget: Budget,
-  options: { undo?: boolean } = {},
-): Promise<Outcome<Version>> {
+  options: MergeOptions & { budget: Budget },
+): Promise<Merge<Version>> {
   const { base, theirs, mine } = versions;
   if (sameVersion(base, theirs)) return { merged: mine };
   if (sameVersion(base, mine)) return { merged: theirs };
-  const modes = mapSides(versions, (version) => version.mode);
-  if (allSides(modes).includes(SYMLINK)) return { reason: "Both changed it, and links do not merge." };
-  const mode = pickChanged(modes);
-  if (theirs.oid === base.oid) return { merged: { oid: mine.oid, mode } };
-  if (mine.oid === base.oid) return { merged: { oid: theirs.oid, mode } };
   try {
-    budget.spend(STEPS_PER_FILE);
+    const outcome = await mergeChanged(path, versions, blobs, options);
+    if ("merged" in outcome) return outcome;
+    return { ...outcome, clashes: outcome.clashes ?? [await wholeFileClash(versions, blobs)] };
   } catch (error) {
-    return ifOverBudget(error, { reason: "Both changed it, and there is too much to merge in one change." });
+    const reason = "Both changed it, and there is too much to merge in one change.";
+    return ifOverBudget(error, { reason, clashes: [await wholeFileClash(versions)] });
   }
-  const reads = mapSides(versions, ({ oid }) => blobs.read(oid));
-  await Promise.all(allSides(reads));
-  const sides = { base: await reads.base, theirs: await reads.theirs, mine: await reads.mine };
-  const outcome = await mergeFile(path, sides, { ...options, budget });
-  return "reason" in outcome ? outcome : { merged: { oid: blobs.write(outcome.merged), mode } };
+}
+
+async function mergeChanged(
+  path: string,
+  versions: Versions<Version>,
+  blobs: Blobs,
+  options: MergeOptions & { budget: Budget },
+): Promise<Outcome<Version>> {
+  const { base, theirs, mine } = versions;
+  if ([base?.mode, theirs.mode, mine.mode].includes(SYMLINK))
+    return { reason: "Both changed it, and links do not merge." };
+  const addedMode = theirs.mode === mine.mode ? mine.mode : EXECUTABLE;
+  const mode = base ? pickChanged({ base: base.mode, theirs: theirs.mode, mine: mine.mode }) : addedMode;
+  if (theirs.oid === (base ?? mine).oid) return { merged: { oid: mine.oid, mode } };
+  if (mine.oid === base?.oid) return { merged: { oid: theirs.oid, mode } };
+  options.budget.spend(STEPS_PER_FILE);
+  const contents = await readContents(path, versions, blobs, options.budget);
+  if ("reason" in contents) return contents;
+  const { mergeFile } = await import("../merge-file.ts");
+  const outcome = await mergeFile(path, contents, options);
+  if ("reason" in outcome) return outcome;
+  // A result that is one of the sides keeps that side's pointer.
+  const same = (["theirs", "mine"] as const).find((side) => contents[side].equals(outcome.merged));
+  return { merged: { oid: same ? versions[same].oid : blobs.write(outcome.merged), mode } };
 }

@@ -1,5 +1,6 @@
 import { ATTRIBUTES, joinAttributes, splitAttributes } from "../../model/attributes.ts";
 import { FILE, type Version } from "../../model/version.ts";
+import type { MergeOptions } from "../merge-text.ts";
 import { type Blobs, type Edit, type Rebased, rebase, type Upstream } from "./rebase.ts";
 
 /** A version of the root `.gitattributes` without the server's block. */
@@ -13,21 +14,27 @@ export async function ownAttributes(
 }
 
 /** Puts edits on the head. The server's block of `.gitattributes` takes no part, and stays as the head has it. */
-export async function rebaseEdits(edits: Edit[], upstream: Upstream, blobs: Blobs): Promise<Rebased> {
+export async function rebaseEdits(
+  edits: Edit[],
+  upstream: Upstream,
+  blobs: Blobs,
+  options?: MergeOptions,
+): Promise<Rebased> {
   const edit = edits.find(({ path }) => path === ATTRIBUTES);
-  if (!edit) return rebase(edits, upstream, blobs);
+  if (!edit) return rebase(edits, upstream, blobs, options);
 
   const atHead = await upstream.get(ATTRIBUTES);
   const [base, mine, theirs] = await Promise.all(
     [edit.base, edit.mine, atHead].map((side) => ownAttributes(side, blobs)),
   );
   const rebased = await rebase(
-    edits.map((other) => (other === edit ? { path: ATTRIBUTES, base, mine } : other)),
+    edits.map((other) => (other === edit ? { ...edit, base, mine } : other)),
     {
       get: async (path) => (path === ATTRIBUTES ? theirs : upstream.get(path)),
       turnoverSince: (moved) => upstream.turnoverSince(moved),
     },
     blobs,
+    options,
   );
   const exceptions = atHead && splitAttributes(await blobs.read(atHead.oid)).exceptions;
   if (exceptions && rebased.files.has(ATTRIBUTES)) {

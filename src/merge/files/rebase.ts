@@ -1,10 +1,12 @@
-import { type Conflict, firstFew } from "../../model/errors.ts";
-import { EXECUTABLE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
+import { type Clash, type Conflict, firstFew } from "../../model/errors.ts";
+import { sameVersion, type Version } from "../../model/version.ts";
 import { Budget } from "../budget.ts";
-import type { Sides } from "../sides.ts";
-import { type Blobs, mergeVersions } from "./merge-versions.ts";
+import type { MergeOptions, Versions } from "../merge-text.ts";
+import type { Blobs } from "./blobs.ts";
+import { mergeVersions } from "./merge-versions.ts";
 import type { Move } from "./moves.ts";
 import { type Edit, isContested, type Placed, type Renames, traceRenames, type Upstream } from "./renames.ts";
+import { nameClash, wholeFileClash } from "./whole-file.ts";
 
 export type { Blobs, Edit, Upstream };
 
@@ -14,22 +16,38 @@ export interface Rebased {
   /** The final paths where the work of both sides was combined. */
   merged: string[];
   conflicts: Conflict[];
+  /** The files that were moved and then did not merge, by the name that the writer has for each. */
+  moves: Map<string, ClashingMove>;
+}
+
+/** What a file was merged with under the name `to`. */
+export interface ClashingMove {
+  to: string;
+  base: Version;
+  theirs: Version;
 }
 
 const STEPS_PER_REBASE = 300_000_000;
+/** Later ones are described without being read. */
+const MAX_WHOLE_FILES_READ = 1000;
 
 /** Lays edits made from older versions on the head. Callers check for a file against a folder. */
-export async function rebase(edits: Edit[], upstream: Upstream, blobs: Blobs): Promise<Rebased> {
+export async function rebase(
+  edits: Edit[],
+  upstream: Upstream,
+  blobs: Blobs,
+  options: MergeOptions = {},
+): Promise<Rebased> {
   const heads = await Promise.all(edits.map((edit) => upstream.get(edit.path)));
   const placed = edits.map((edit, index) => ({ edit, head: heads[index] }));
-  const plan = new Plan(placed, blobs);
+  const plan = new Plan(placed, blobs, options);
   const contested = placed.filter(isContested);
   if (contested.length === 0) return plan.result();
   const renames = await traceRenames(placed, upstream, (oid) => blobs.read(oid));
   // Added files come last, since one may turn out to be the new name of a deleted file.
   for (const entry of contested) if (entry.edit.base) await plan.settle(entry, entry.edit.base, renames);
   for (const { edit, head } of contested) {
-    if (!edit.base) plan.settleAdded(edit.path, head as Version, edit.mine as Version);
+    if (!edit.base) await plan.settleAdded(edit, head as Version, edit.mine as Version);
   }
   return plan.result();
 }
@@ -38,59 +56,60 @@ export async function rebase(edits: Edit[], upstream: Upstream, blobs: Blobs): P
 class Plan {
   private readonly files: Rebased["files"] = new Map();
   private readonly merged = new Set<string>();
-  private readonly reasons = new Map<string, string>();
+  private readonly conflicts = new Map<string, Conflict>();
+  private readonly moves: Rebased["moves"] = new Map();
   /** The new names that an edit has followed. */
   private readonly followed = new Set<string>();
   private readonly refusedMoves = new Set<Move>();
-  private readonly budget = new Budget(STEPS_PER_REBASE);
   private readonly blobs: Blobs;
+  private readonly options: MergeOptions & { budget: Budget };
 
-  constructor(placed: Placed[], blobs: Blobs) {
+  constructor(placed: Placed[], blobs: Blobs, options: MergeOptions) {
     this.blobs = blobs;
+    this.options = { budget: new Budget(STEPS_PER_REBASE), ...options };
     for (const { edit, head } of placed) {
       this.files.set(edit.path, sameVersion(edit.base, edit.mine) ? head : edit.mine);
     }
   }
 
   result(): Rebased {
-    const conflicts = [...this.reasons].map(([path, reason]) => ({ path, reason }));
-    for (const { path } of conflicts) this.files.delete(path);
-    return { files: this.files, merged: [...this.merged], conflicts };
+    const { files, merged, conflicts, moves } = this;
+    for (const path of conflicts.keys()) files.delete(path);
+    return { files, merged: [...merged], conflicts: [...conflicts.values()], moves };
   }
 
   /** Settles a file that existed, and that both sides touched. */
   async settle({ edit: { path, mine }, head }: Placed, base: Version, renames: Renames): Promise<void> {
-    if (mine && head) return this.merge(path, [path], { base, theirs: head, mine });
+    if (mine && head) return void (await this.merge(path, [path], { base, theirs: head, mine }));
     if (mine) return this.followTheirs(path, base, mine, renames);
     const move = renames.mine.get(path);
     if (move) return this.followMine(path, move, base, head, renames);
-    if (head) this.refuse([path], "You deleted it, and they changed it.");
+    if (head) await this.refuseWhole(path, "You deleted it, and they changed it.", { base, theirs: head });
   }
 
-  settleAdded(path: string, theirs: Version, mine: Version): void {
-    if (this.followed.has(path) || sameVersion(theirs, mine)) return;
-    if (theirs.oid !== mine.oid || theirs.mode === SYMLINK || mine.mode === SYMLINK) {
-      this.refuse([path], "Both added it, with different content.");
-    } else if (!this.reasons.has(path)) {
-      this.files.set(path, { oid: mine.oid, mode: EXECUTABLE });
-      this.merged.add(path);
-    }
+  async settleAdded({ path, isBlind }: Edit, theirs: Version, mine: Version): Promise<void> {
+    if (this.followed.has(path) || this.conflicts.has(path) || sameVersion(theirs, mine)) return;
+    const reason = "Both added it, with different content.";
+    if (isBlind && theirs.oid !== mine.oid) return this.refuseWhole(path, reason, { theirs, mine });
+    await this.merge(path, [path], { theirs, mine }, () => reason);
   }
 
   private async followTheirs(path: string, base: Version, mine: Version, renames: Renames): Promise<void> {
     const move = renames.theirs.get(path);
-    if (!move) return this.refuse([path], "You changed it, and they deleted it.");
+    if (!move) return this.refuseWhole(path, "You changed it, and they deleted it.", { base, mine });
     const to = move.to[0] as string;
-    if (!move.certain) {
-      return this.refuse([path], `You changed it, and they may have moved it to ${firstFew(move.to)}.`);
-    }
+    const names = firstFew(move.to);
+    const clashes = [nameClash(path, names, path)];
+    if (!move.certain)
+      return this.refuse([path], `You changed it, and they may have moved it to ${names}.`, clashes);
     const own = renames.placed.get(to)?.edit;
     const written = own !== undefined && !sameVersion(own.base, own.mine);
     if (written || this.followed.has(to)) {
-      return this.refuse(written ? [path, to] : [path], `They moved ${path} to ${to}, which you also wrote.`);
+      const reason = `They moved ${path} to ${to}, which you also wrote.`;
+      return this.refuse(written ? [path, to] : [path], reason, clashes);
     }
     const theirs = renames.arrivals.get(to) as Version;
-    await this.merge(to, [path], { base, theirs, mine }, `They moved it to ${to}. `);
+    await this.mergeMoved([path], { to, base, theirs }, mine, `They moved it to ${to}.`);
   }
 
   private async followMine(
@@ -106,35 +125,64 @@ class Plan {
     const mine = edit.mine as Version;
     const pair = [path, to];
     const moved = `You moved ${path} to ${to}`;
-    if (head && there) return this.refuse(pair, `${moved}. They changed the one and added the other.`);
-    if (head) return this.merge(to, pair, { base, theirs: head, mine }, `${moved}. `);
+    const refuse = (reason: string, theirName: string | null) =>
+      this.refuse(pair, reason, [nameClash(path, theirName, to)]);
+    if (head && there) return refuse(`${moved}. They changed the one and added the other.`, path);
+    if (head) return this.mergeMoved(pair, { to, base, theirs: head }, mine, `${moved}.`);
     const theirMove = renames.theirs.get(path);
-    if (there && theirMove?.to.includes(to)) {
-      return this.merge(to, pair, { base, theirs: there, mine }, `Both moved ${path} to ${to}. `);
-    }
-    if (theirMove) return this.refuse(pair, `${moved}, and they moved it to ${firstFew(theirMove.to)}.`);
-    if (!sameVersion(there, mine)) this.refuse(pair, `${moved}, and they deleted it.`);
+    if (there && theirMove?.to.includes(to))
+      return this.mergeMoved(pair, { to, base, theirs: there }, mine, `Both moved ${path} to ${to}.`);
+    const theirNames = theirMove && firstFew(theirMove.to);
+    if (theirNames) return refuse(`${moved}, and they moved it to ${theirNames}.`, theirNames);
+    if (!sameVersion(there, mine)) refuse(`${moved}, and they deleted it.`, null);
   }
 
   private refuseUnclear(path: string, move: Move, head: Version | undefined): void {
-    const theyDid = head ? "changed" : "moved or deleted";
-    const reason = `They ${theyDid} ${path}, and you may have moved it to ${firstFew(move.to)}.`;
+    const names = firstFew(move.to);
+    const reason = `They ${head ? "changed" : "moved or deleted"} ${path}, and you may have moved it to ${names}.`;
     // Many files can share one move, whose paths need refusing only once.
-    this.refuse(this.refusedMoves.has(move) ? [path] : [path, ...move.to], reason);
+    const paths = this.refusedMoves.has(move) ? [path] : [path, ...move.to];
+    this.refuse(paths, reason, [nameClash(path, head ? path : null, names)]);
     this.refusedMoves.add(move);
   }
 
+  /** The last of the `edited` paths is where the writer has the file. */
+  private async mergeMoved(edited: string[], move: ClashingMove, mine: Version, context: string) {
+    const { to, base, theirs } = move;
+    const isMerged = await this.merge(to, edited, { base, theirs, mine }, (why) => `${context} ${why}`);
+    if (!isMerged) this.moves.set(edited.at(-1) as string, move);
+  }
+
   /** Puts the merge at `to` and removes the other `edited` paths, or refuses them all. */
-  private async merge(to: string, edited: string[], versions: Sides<Version>, context = ""): Promise<void> {
-    const outcome = await mergeVersions(to, versions, this.blobs, this.budget);
-    if ("reason" in outcome) return this.refuse(edited, context + outcome.reason);
+  private async merge(
+    to: string,
+    edited: string[],
+    versions: Versions<Version>,
+    explain = (why: string) => why,
+  ): Promise<boolean> {
+    const outcome = await mergeVersions(to, versions, this.blobs, this.options);
+    if ("reason" in outcome) {
+      this.refuse(edited, explain(outcome.reason), outcome.clashes, outcome.moreClashes);
+      return false;
+    }
     for (const path of edited) this.files.set(path, undefined);
     this.files.set(to, outcome.merged);
     this.followed.add(to);
     if (!sameVersion(versions.theirs, versions.mine)) this.merged.add(to);
+    return true;
   }
 
-  private refuse(paths: string[], reason: string): void {
-    for (const path of paths) if (!this.reasons.has(path)) this.reasons.set(path, reason);
+  private async refuseWhole(
+    path: string,
+    reason: string,
+    versions: Partial<Versions<Version>>,
+  ): Promise<void> {
+    const blobs = this.conflicts.size < MAX_WHOLE_FILES_READ ? this.blobs : undefined;
+    this.refuse([path], reason, [await wholeFileClash(versions, blobs)]);
+  }
+
+  private refuse(paths: string[], reason: string, clashes: Clash[], moreClashes?: number): void {
+    for (const path of paths)
+      if (!this.conflicts.has(path)) this.conflicts.set(path, { path, reason, clashes, moreClashes });
   }
 }

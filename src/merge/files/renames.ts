@@ -7,6 +7,8 @@ export interface Edit {
   path: string;
   base?: Version;
   mine?: Version;
+  /** Set where the writer never saw the project without this file. Theirs of that name is then no edit to merge with. */
+  isBlind?: boolean;
 }
 
 export interface Upstream {

@@ -2,6 +2,20 @@ import { z } from "zod";
 import { ERROR_CODES } from "../../model/errors.ts";
 import type { Route } from "./route.ts";
 
+const Clash = z.object({
+  where: z.string().describe("The place, in a reader's words"),
+  base: z.string().nullable().describe("What was there before. Null stands for nothing, and … for a cut"),
+  theirs: z.string().nullable(),
+  mine: z.string().nullable(),
+});
+
+const Conflict = z.object({
+  path: z.string(),
+  reason: z.string(),
+  clashes: z.array(Clash),
+  moreClashes: z.int().optional().describe("How many clashes the reply has no room for"),
+});
+
 const Problem = z.object({
   type: z.string(),
   title: z.string(),
@@ -9,7 +23,7 @@ const Problem = z.object({
   code: z.enum(Object.keys(ERROR_CODES)),
   detail: z.string().describe("The cause"),
   hint: z.string().describe("The next step"),
-  conflicts: z.array(z.object({ path: z.string(), reason: z.string() })).optional(),
+  conflicts: z.array(Conflict).optional().describe("The first 1,000 files"),
   violations: z.array(z.object({ path: z.string(), rule: z.string(), detail: z.string() })).optional(),
   head: z.object({ seq: z.int(), commit: z.string().nullable() }).optional(),
 });

@@ -69,6 +69,16 @@ export class ContentStore {
     return this.sample(pointer).catch(fallBackTo(undefined, "not-found"));
   }
 
+  /** For a merge. A writer can name any upload as a version, so one that the contract refuses counts as gone. */
+  async readLarge(pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> {
+    const start = await this.sampleIfHeld(pointer);
+    if (!start || secretViolation("", start, this.contract)) return undefined;
+    if (length <= start.length) return start.subarray(0, length);
+    return this.read(pointer, { start: 0, end: length - 1 })
+      .then((stream) => buffer(stream))
+      .catch(fallBackTo(undefined, "not-found"));
+  }
+
   /** The first bytes of a large file. */
   async sample(pointer: Pointer): Promise<Buffer> {
     return buffer(await this.read(pointer, { start: 0, end: Math.min(pointer.size, SAMPLE_BYTES) - 1 }));

@@ -3,6 +3,7 @@ import { rebaseEdits } from "../../merge/files/rebase-edits.ts";
 import type { Change } from "../../model/api/changes.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { conflictError } from "../../model/change.ts";
+import { fileAgainstFolder } from "../../model/clashes.ts";
 import { contractError, type Usage } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
@@ -48,7 +49,9 @@ export class Group {
    */
   async add(submission: Submission): Promise<Entry | undefined> {
     if (submission.refusal) throw submission.refusal;
-    const blobs = new StagedBlobs(this.blobs, submission.blobs);
+    const blobs = new StagedBlobs(this.blobs, submission.blobs, (pointer, length) =>
+      this.content.readLarge(pointer, length),
+    );
     const { differences, merged } = await this.rebase(submission, blobs);
     if (differences.length === 0) return undefined;
     try {
@@ -89,13 +92,17 @@ export class Group {
       get: async (path: string) => draft.file(path),
       turnoverSince: async ({ seq }: BasedEdit) => bases.turnoverSince(seq ?? this.head.seq, unwritten),
     };
+    const withOriginal = new Set(
+      files.flatMap(({ path, original }) => (original === undefined ? [] : [path])),
+    );
+    for (const edit of edits) edit.isBlind = edit.seq === undefined && !withOriginal.has(edit.path);
     const rebased = await rebaseEdits(edits, upstream, blobs);
     const hasBase = edits.some(({ base, seq }) => base !== undefined || seq !== undefined);
     if (rebased.conflicts.length > 0)
       throw conflictError(rebased.conflicts, hasBase ? READ_AGAIN : NAME_A_BASE);
     if (rebased.merged.length > 0 && !mayReplay) throw new StaleBase();
     for (const path of rebased.merged) {
-      // A merge can outgrow `maxTextBytes`.
+      // A merge gives real bytes, which may belong in the store.
       const version = rebased.files.get(path);
       if (version)
         rebased.files.set(path, {
@@ -129,6 +136,7 @@ export class Group {
       .map(({ path, other }) => ({
         path,
         reason: `One side has a file at ${JSON.stringify(other)}, the other a folder.`,
+        clashes: [fileAgainstFolder(other, other === path || taken.has(other) ? "mine" : "theirs")],
       }));
     if (conflicts.length > 0) throw conflictError(conflicts, READ_AGAIN);
 

@@ -11,11 +11,13 @@ export interface BlobSource {
 /** Blobs held in memory on top of others. Nothing reaches the repository before it is accepted. */
 export class StagedBlobs implements Blobs, BlobSource {
   readonly held: Map<string, Buffer>;
+  readonly readLarge: Blobs["readLarge"];
   private readonly below: BlobSource;
 
-  constructor(below: BlobSource, held: Iterable<[string, Buffer]> = []) {
+  constructor(below: BlobSource, held: Iterable<[string, Buffer]> = [], readLarge?: Blobs["readLarge"]) {
     this.below = below;
     this.held = new Map(held);
+    this.readLarge = readLarge;
   }
 
   async read(oid: string): Promise<Buffer> {

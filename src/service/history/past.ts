@@ -16,6 +16,7 @@ import {
   type Version,
 } from "../../model/version.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
+import { ContentStore } from "../accept/content.ts";
 import type { Project } from "../project.ts";
 
 /**
@@ -89,6 +90,9 @@ export class Past implements Blobs {
     this.written.set(oid, bytes);
     return oid;
   }
+
+  readonly readLarge: Blobs["readLarge"] = (pointer, length) =>
+    new ContentStore(this.project, this.head.contract).readLarge(pointer, length);
 
   private async handOut(path: string, version: Version | undefined, { objects }: Snapshot) {
     if (version) this.homes.set(version.oid, objects);

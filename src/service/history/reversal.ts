@@ -99,13 +99,15 @@ export class Reversal {
     // Only the latest merge of each file is kept, since a long run would otherwise hold every one.
     let merged: Buffer | undefined;
     const blobs = {
+      readLarge: this.past.readLarge,
       read: async (oid: string) => (oid === version.oid && file.bytes) || this.past.read(oid),
       write: (bytes: Buffer) => {
         merged = bytes;
         return blobId(bytes);
       },
     };
-    const outcome = await mergeVersions(path, { base, theirs: version, mine }, blobs, this.budget, {
+    const outcome = await mergeVersions(path, { base, theirs: version, mine }, blobs, {
+      budget: this.budget,
       undo: true,
     });
     if ("reason" in outcome)
