@@ -7,6 +7,7 @@ export type {
   Blame,
   CatchUp,
   Diff,
+  DiffEdit,
   DiffHunk,
   FileDiff,
   FolderEntry,

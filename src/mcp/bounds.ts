@@ -1,8 +1,11 @@
+import { shortened } from "../model/clashes.ts";
+import type { Clash } from "../model/errors.ts";
+import { clipped } from "../model/history/words.ts";
+
 /** Harnesses cut a result at 10,000 characters. This much is for its content, and the rest for what surrounds that. */
 export const CONTENT_CHARS = 7000;
 const ASIDE_CHARS = 700;
-const VERSION_CHARS = 600;
-const LEAD_CHARS = 80;
+const WHERE_CHARS = 200;
 
 /** The first items that fit as JSON. There is always one, so that paging moves on. */
 export function fitting<T>(items: T[], room = CONTENT_CHARS): T[] {
@@ -20,20 +23,12 @@ export function aside(name: string, items: unknown[] = [], count = items.length,
   return { ...(count > 0 && { [name]: shown }), ...(shown.length < count && { [`${name}Count`]: count }) };
 }
 
-/** Versions of one text. Long ones are cut to the part where they begin to differ, with "…" for what is left out. */
-export function whereTheyDiffer<Sides extends Record<string, string | null>>(sides: Sides): Sides {
-  const texts = Object.values(sides).filter((text) => text !== null);
-  if (texts.every((text) => JSON.stringify(text).length <= VERSION_CHARS)) return sides;
-  const [first = ""] = texts;
-  let same = 0;
-  while (texts.length > 1 && same < first.length && texts.every((text) => text[same] === first[same])) same++;
-  const from = Math.max(0, same - LEAD_CHARS);
-  const cut = (text: string) => {
-    const rest = text.slice(from, from + VERSION_CHARS);
-    const shown = fitting(rest.match(/.{1,50}/gsu) ?? [], VERSION_CHARS).join("");
-    return `${from > 0 ? "…" : ""}${shown.toWellFormed()}${from + shown.length < text.length ? "…" : ""}`;
-  };
-  return Object.fromEntries(Object.entries(sides).map(([side, text]) => [side, text && cut(text)])) as Sides;
+/** A clash with its texts cut to where they differ, so that it fits as JSON whatever their characters. */
+export function briefly(clash: Clash, room: number): Clash {
+  const cutTo = (chars: number) =>
+    shortened({ ...clash, where: clipped(clash.where, WHERE_CHARS) }, Math.floor(chars));
+  const usual = cutTo(room / 5);
+  return JSON.stringify(usual).length <= room ? usual : cutTo(room / 30);
 }
 
 export interface Position {

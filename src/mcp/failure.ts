@@ -1,6 +1,6 @@
 import { CairnError, type Conflict } from "../model/errors.ts";
 import { clipped } from "../model/history/words.ts";
-import { aside, whereTheyDiffer } from "./bounds.ts";
+import { aside, briefly, fitting } from "./bounds.ts";
 import { inToolWords } from "./hints.ts";
 
 const CLASHES_CHARS = 3500;
@@ -22,14 +22,15 @@ export function problemOf(tool: string, thrown: unknown): object {
   };
 }
 
-function bounded({ clashes = [], reason, ...conflict }: Conflict): object {
-  const shown = clashes.map(({ where, ...sides }) => ({
-    where: clipped(where, 200),
-    ...whereTheyDiffer(sides),
-  }));
+function bounded({ clashes = [], moreClashes = 0, reason, ...conflict }: Conflict): Conflict {
+  const shown = fitting(
+    clashes.map((clash) => briefly(clash, CLASHES_CHARS)),
+    CLASHES_CHARS,
+  );
   return {
     ...conflict,
     reason: clipped(reason, 500),
-    ...aside("clashes", shown, shown.length, CLASHES_CHARS),
+    clashes: shown,
+    moreClashes: moreClashes + clashes.length - shown.length || undefined,
   };
 }

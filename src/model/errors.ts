@@ -30,6 +30,8 @@ export interface Conflict {
   clashes?: Clash[];
   /** How many more clashes the file has than the reply has room for. */
   moreClashes?: number;
+  /** The name that the others gave the file. Its clashes are there. */
+  movedTo?: string;
   /** In a checkout: the files that hold the other versions. */
   base?: string;
   theirs?: string;

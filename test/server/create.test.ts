@@ -26,12 +26,13 @@ test("create refuses the whole change and names each path that is taken, whateve
     { path: "a.md", text: "- b\n" },
     { path: "b.log", append: "x" },
     { path: "c", text: "" },
-    { path: "e", from: "f" },
+    { path: "e", from: "f", base: 1 },
     { path: "free", text: "" },
   ].map((file) => ({ ...file, create: true }));
   for (const base of [undefined, 0, 1]) {
     const { conflicts } = await refusal(commit(project, files, { base }));
     expect(conflicts.map(({ path }) => path)).toEqual(["a.md", "b.log", "c", "e"]);
+    expect(conflicts[0].clashes).toMatchObject([{ base: null, theirs: "- a\n", mine: "- b\n" }]);
   }
   expect((await refusal(project.write("e", "e", { create: true }))).code).toBe("conflict");
   expect((await refusal(commit(project, [{ ...files[0], overwrite: true }]))).code).toBe("invalid");

@@ -151,6 +151,42 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
     await eventually(() => textOf(project, "m.md").catch(String)).toBe("one mine\ntwo again\nthree\nfour\n");
   });
 
+  test("shows a clash in the file under its new name, when it was moved and the same line changed", async () => {
+    const { project, agent, page } = await editing();
+    await typeAfter(page, "one", " mine");
+    await agent.commit({ message: "Move", files: [{ path: "done/m.md", from: "n.md" }] });
+    await agent.update("done/m.md", (text) => text.replace("one", "one theirs"));
+    await press(page, "Save");
+    await see(page, "analyst changed this file while you were editing. They moved it to done/m.md.");
+    await draftKept(page);
+    await page.reload();
+    await page.getByRole("heading", { name: "m.md" }).waitFor();
+    await eventually(() => shown(page, "Their text")).toBe(NOTE.replace("one", "one theirs"));
+    await expectPresentable(page);
+    await press(page, "Save your side");
+    await eventually(() => textOf(project, "done/m.md")).toBe(NOTE.replace("one", "one mine"));
+    await expect(project.read("n.md")).rejects.toMatchObject({ code: "not-found" });
+  });
+
+  test("leaves a choice only in the sentence that both changed, and loads the merge only then", async () => {
+    const { project, agent, page } = await editing(
+      "Rent is due in May. Ana signs the lease. We meet on Monday.\n",
+    );
+    const scripts = [];
+    page.on("request", (request) => scripts.push(request.url()));
+    await page.getByLabel("Your text").fill("Rent is due in June. Bo signs the lease. We meet on Monday.\n");
+    await agent.update("n.md", (text) => text.replace("Ana", "Cy").replace("Monday", "Friday"));
+    await press(page, "Save");
+    await eventually(() => shown(page, "Their text")).toBe(
+      "Rent is due in June. Cy signs the lease. We meet on Friday.\n",
+    );
+    expect(scripts).toContainEqual(expect.stringContaining("/assets/merge-text-"));
+    await press(page, "Save your side");
+    await eventually(() => textOf(project, "n.md")).toBe(
+      "Rent is due in June. Bo signs the lease. We meet on Friday.\n",
+    );
+  });
+
   test("makes a new file, and will not open text that it could damage", async () => {
     const project = await app.server.project({ "old.txt": Buffer.from("café", "latin1") });
     const page = await app.open(urlOf(project, "old.txt", "?view=edit"));

@@ -1,6 +1,6 @@
 import { diff } from "@codemirror/merge";
 import { ChangeSet, Text } from "@codemirror/state";
-import type { Sides } from "../../src/merge/sides.ts";
+import type { Versions } from "../../src/merge/merge-text.ts";
 
 /** Past these bounds a comparison gets coarser rather than slower. */
 export const DIFF_BOUNDS = { scanLimit: 5000, timeout: 300 };
@@ -23,7 +23,10 @@ export function withTyping(sent: string, saved: string, typed: string): string {
 }
 
 /** Two versions that both hold every edit on which nobody clashes, so that they differ only where a choice is due. */
-export async function choices(path: string, sides: Sides<string>): Promise<{ theirs: string; mine: string }> {
+export async function choices(
+  path: string,
+  sides: Versions<string>,
+): Promise<{ theirs: string; mine: string }> {
   const { mergeText } = await import("../../src/merge/merge-text.ts");
   const wonBy = async (winner: "theirs" | "mine") =>
     ((await mergeText(path, sides, { winner })) as { merged: string }).merged;

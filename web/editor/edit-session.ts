@@ -137,20 +137,30 @@ export class EditSession {
     return true;
   }
 
-  private async faceConflict({ path, reason }: Conflict): Promise<void> {
+  private async faceConflict({ reason, clashes, movedTo, ...conflict }: Conflict): Promise<void> {
+    const path = movedTo ?? conflict.path;
     const latest = await readBase(this.project, path);
     const who = (await this.editorsSince(path, this.state.base.seq)) || "Someone else";
     const { text } = this.state;
     const isGone = latest.exact === undefined;
-    if (isGone && this.state.base.exact === undefined && reason)
+    const base = this.state.base.exact === undefined ? undefined : this.baseText;
+    if (isGone && base === undefined && reason)
       return this.show({
         error: new CairnError("conflict", reason, { hint: "Copy your text to a file of another name." }),
       });
     const { theirs, mine } = isGone
       ? { theirs: "", mine: text }
-      : await choices(path, { base: this.baseText, theirs: toEditor(latest.exact), mine: text });
-    const clash = { theirs, who, reason: isGone ? "It was deleted. Saving brings it back." : reason };
-    await this.set({ path, base: latest, text: mine, clash, sent: undefined });
+      : await choices(path, { base, theirs: toEditor(latest.exact), mine: text });
+    // A file that is gone, though they still have it, has moved to a name that is not sure.
+    const whyGone = clashes?.[0]?.theirs ? reason : "It was deleted.";
+    const clash = { theirs, who, reason: isGone ? `${whyGone} Saving brings it back.` : reason };
+    await this.set({
+      path,
+      base: latest,
+      text: withTyping(text, mine, this.state.text),
+      clash,
+      sent: undefined,
+    });
   }
 
   private async editorsSince(path: string, since: number): Promise<string> {

@@ -1,21 +1,12 @@
-import { styleText } from "node:util";
 import type { DiffBounds } from "../../merge/diff/diff.ts";
 import type { Diff } from "../../model/api/history.ts";
 import { shellQuoted } from "../../model/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
-import { printable } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { print } from "../print.ts";
 import { forTheRest } from "./history.ts";
 
 const RANGE = /^(\d{1,15})(\.\.(\d{1,15})?)?$/;
-
-const STYLES = [
-  [/^diff /, "bold"],
-  [/^@@/, "cyan"],
-  [/^\+/, "green"],
-  [/^-/, "red"],
-] as const;
 
 export const diff: Command = {
   name: "diff",
@@ -29,17 +20,19 @@ export const diff: Command = {
   },
   examples: ["cairn diff", "cairn diff 12", "cairn diff 3..12 report.pdf", "cairn diff 3.."],
   details:
-    "Documents are compared by their parsed text. With no SEQ it shows your edits in a checkout and its loaded knowledge, and elsewhere the newest change. Write ./12 for a file named 12.",
+    "A terminal shows changed words as [-old-]{+new+}, and edits by cell and key; a pipe gets the exact patch. Documents are compared by their parsed text. With no SEQ it shows your edits in a checkout and its loaded knowledge, and elsewhere the newest change. Write ./12 for a file named 12.",
   async run(invocation) {
     const [, first, dots, last] = RANGE.exec(invocation.operands[0] ?? "") ?? [];
     const [typed, extra] = invocation.operands.slice(first === undefined ? 0 : 1);
     if (extra !== undefined) throw invocation.misuse(`${typed} is not a SEQ or SEQ..SEQ.`);
     if (typed !== undefined) invocation.turnTo([typed]);
+    const isTerminal = (await import("node:tty")).isatty(1);
     const bounds = {
       path: typed === undefined ? undefined : invocation.path(typed),
       after: invocation.text("after"),
       limit: invocation.number("limit", 1),
       maxBytes: invocation.number("max-bytes", 1),
+      edits: isTerminal || invocation.has("json") ? undefined : false,
     };
     const range = dots ? { from: Number(first), to: last ? Number(last) : undefined } : { to: Number(first) };
     const data = await (first === undefined
@@ -49,10 +42,13 @@ export const diff: Command = {
       ...(data.files.at(-1)?.truncated ? ["A larger --max-bytes shows more of this file."] : []),
       ...forTheRest(data.next && `--after ${shellQuoted(data.next)}`),
     ];
-    const { isatty } = await import("node:tty");
     if (invocation.has("json")) return { data, lines: [] };
     // A pipe gets the exact characters, so that the patch applies.
-    await print(isatty(1) ? patchLines(data).map(forTerminal).join("") : data.patch);
+    await print(
+      isTerminal
+        ? (await import("../diff-text.ts")).forTerminal(data, process.stdout.hasColors())
+        : data.patch,
+    );
     return { data, lines: more };
   },
 };
@@ -69,10 +65,4 @@ async function latestEdits(invocation: Invocation, bounds: DiffBounds): Promise<
   const project = invocation.project();
   const { changes } = await project.log({ path: bounds.path, limit: 1 });
   return project.diff({ to: changes[0]?.seq, ...bounds });
-}
-
-function forTerminal(line: string): string {
-  const style = STYLES.find(([pattern]) => pattern.test(line))?.[1];
-  const hasColour = style && process.stdout.hasColors();
-  return `${hasColour ? styleText(style, printable(line)) : printable(line)}\n`;
 }

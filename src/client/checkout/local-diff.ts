@@ -1,9 +1,10 @@
-import { type DiffBounds, type DiffSource, diffPage } from "../../merge/diff/diff.ts";
+import { type DiffBounds, type DiffSource, diffPage, MAX_TEXT_BYTES } from "../../merge/diff/diff.ts";
 import { withRenames } from "../../merge/diff/renames.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import type { Diff } from "../../model/api/history.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
-import { CairnError } from "../../model/errors.ts";
+import { utf16Of } from "../../model/encoding.ts";
+import { CairnError, fallBackTo } from "../../model/errors.ts";
 import type { Difference, Version } from "../../model/version.ts";
 import { statInside } from "../folder/disk.ts";
 import { scan } from "./scan.ts";
@@ -13,17 +14,23 @@ import type { Workspace } from "./workspace.ts";
 export async function localDiff(workspace: Workspace, bounds: DiffBounds): Promise<Diff> {
   const { blobs, root, state } = workspace;
   const differences: Difference[] = [];
+  const inUtf16 = new Set<string>();
   for (const { path, base, mine } of (await scan(workspace)).edits) {
     if (mine) blobs.remember(mine.version.oid, mine.blob);
+    if (mine?.large && mine.large.size <= MAX_TEXT_BYTES && utf16Of(mine.start)) inUtf16.add(path);
     const own = (version?: Version) => (path === ATTRIBUTES ? ownAttributes(version, blobs) : version);
     differences.push({ path, before: await own(base), after: await own(mine?.version) });
   }
   const source: DiffSource = {
     read: (oid) => blobs.read(oid),
-    large: async () => ({
-      compared: "nothing",
-      note: "A large file's text is compared once it is submitted.",
-    }),
+    async large(path, pointer) {
+      // The earlier version comes from the server, without which the other files can still be compared.
+      const isText = inUtf16.has(path) && pointer.size <= MAX_TEXT_BYTES;
+      const text = isText && (await blobs.readLarge(pointer).catch(fallBackTo(undefined, "unavailable")));
+      return text
+        ? { compared: "content", text }
+        : { compared: "nothing", note: "A large file's text is compared once it is submitted." };
+    },
   };
   const page = await diffPage(await withRenames(differences, blobs), source, bounds);
   if (page.total === 0 && bounds.path && !statInside(root, bounds.path)) {

@@ -17,7 +17,9 @@ export async function diffAcross(root: Checkout, bounds: DiffBounds = {}): Promi
     const room = Math.max(maxBytes - patch.length, 1);
     const wanted = hasBegun && !isFull ? limit - files.length : 0;
     const own = { path: part.paths[0], after: part === first ? after.slice(part.prefix.length) : "" };
-    const page = await inPart(part, () => part.checkout.diff({ ...own, limit: wanted, maxBytes: room }));
+    const page = await inPart(part, () =>
+      part.checkout.diff({ ...own, limit: wanted, maxBytes: room, edits: bounds.edits }),
+    );
     // A file is cut short only when it fills a page by itself.
     const shown = files.length > 0 && page.files[0]?.truncated ? [] : page.files;
     total += page.total;

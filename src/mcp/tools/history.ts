@@ -5,6 +5,7 @@ import type { Diff } from "../../model/api/history.ts";
 import { CairnError } from "../../model/errors.ts";
 import { clipped, describeActor } from "../../model/history/words.ts";
 import { aside, fitting, type Position, sliceOf } from "../bounds.ts";
+import { editsBegunIn } from "../diff-edits.ts";
 import { landed, SAVING } from "../save.ts";
 import { unsubmitted } from "../session.ts";
 import { Path, projectTool } from "../tool.ts";
@@ -45,7 +46,7 @@ export const diff = projectTool(
   {
     name: "diff",
     description:
-      "Show a unified diff: `to` alone is what that change did, and `from` alone is all since then. Documents are compared by their parsed text.",
+      "Show a unified diff: `to` alone is what that change did, and `from` alone is all since then. `edits` names changed cells, keys and sentences. Documents are compared by their parsed text.",
     effect: "reads",
     input: {
       from: Seq.optional().describe("By default the change before `to`"),
@@ -65,7 +66,17 @@ export const diff = projectTool(
     const { text, next, warning } = await patchOf(page, { line, column });
     const rest = next ?? (page.next && { after: page.next, line: 1 });
     const further = rest && { from, to, column: 1, ...rest };
-    return { from, to, files: total, ...aside("unsubmitted", edits), warning, next: further, text };
+    const listed = editsBegunIn(page, { line, column }, next);
+    return {
+      from,
+      to,
+      files: total,
+      ...aside("unsubmitted", edits),
+      ...listed,
+      warning,
+      next: further,
+      text,
+    };
   },
 );
 

@@ -1,5 +1,5 @@
 import type { Diff, FileDiff } from "../../model/api/history.ts";
-import { isMostlyUtf8 } from "../../model/encoding.ts";
+import { isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
 import { withinAny } from "../../model/paths.ts";
 import { type Pointer, parsePointer } from "../../model/pointer.ts";
 import { SYMLINK, type Version } from "../../model/version.ts";
@@ -14,8 +14,10 @@ export interface DiffBounds {
   after?: string;
   /** The most files on a page. */
   limit?: number;
-  /** The most text in a page's hunks. */
+  /** The most text in a page's hunks, and again in its edits. */
   maxBytes?: number;
+  /** False spares the work of finding `edits`. */
+  edits?: boolean;
 }
 
 /** What stands for one version of a file in a comparison. */
@@ -30,6 +32,8 @@ export interface DiffSource {
 
 export const DEFAULT_FILES = 100;
 export const DEFAULT_BYTES = 100_000;
+/** Of one version. */
+export const MAX_TEXT_BYTES = 16 * 1024 ** 2;
 /** A page ends once it has read this much, however little of it differs. */
 const MAX_COMPARED_BYTES = 64 * 1024 ** 2;
 const WEAKEST_FIRST = ["nothing", "pending", "parsed-text", "content"] as const;
@@ -38,19 +42,21 @@ const WEAKEST_FIRST = ["nothing", "pending", "parsed-text", "content"] as const;
 export async function diffPage(
   alterations: Alteration[],
   source: DiffSource,
-  { path = "", after = "", limit = DEFAULT_FILES, maxBytes = DEFAULT_BYTES }: DiffBounds,
+  { path = "", after = "", limit = DEFAULT_FILES, maxBytes = DEFAULT_BYTES, edits = true }: DiffBounds,
 ): Promise<Omit<Diff, "from" | "to">> {
   const inScope = withinAny([path]);
   const all = alterations.filter(({ path, from = path }) => inScope(path) || inScope(from));
   const rest = all.filter(({ path }) => path > after);
   const files: FileDiff[] = [];
-  let [room, bytesCompared] = [maxBytes, 0];
+  let [room, roomForEdits, bytesCompared] = [maxBytes, maxBytes, 0];
   for (const alteration of rest.slice(0, limit)) {
-    const { file, shown, read } = await compare(alteration, source, room);
+    const { file, shown, texts } = await compare(alteration, source, room);
     if (file.truncated && files.length > 0) break;
-    files.push(file);
+    const { bytes, ...listed } = edits ? await editsWithin(file, texts, roomForEdits) : { bytes: 0 };
+    files.push({ ...file, ...listed });
     room -= shown;
-    bytesCompared += read;
+    roomForEdits -= bytes;
+    bytesCompared += texts[0].length + texts[1].length;
     if (file.truncated || bytesCompared > MAX_COMPARED_BYTES) break;
   }
   const next = files.length < rest.length ? files.at(-1)?.path : undefined;
@@ -89,10 +95,34 @@ async function compare({ path, from, before, after }: Alteration, source: DiffSo
     hunks,
     truncated,
   };
-  return { file, shown: bytes, read: oldText.length + newText.length };
+  return { file, shown: bytes, texts: [oldText, newText] as const };
+}
+
+/** A file's first edits that fit. Each is whole, and those left out are counted. */
+async function editsWithin(
+  { path, before, after, compared }: FileDiff,
+  [oldText, newText]: readonly [string, string],
+  maxBytes: number,
+): Promise<Pick<FileDiff, "edits" | "moreEdits"> & { bytes: number }> {
+  const areFiles = [before, after].every((side) => side && side.mode !== SYMLINK);
+  if (!areFiles || compared !== "content" || oldText === newText) return { bytes: 0 };
+  const { editsOf } = await import("./edits.ts");
+  const all = await editsOf(path, oldText, newText);
+  if (!all) return { bytes: 0 };
+  let bytes = 0;
+  const edits = [];
+  for (const edit of all) {
+    const size = Buffer.byteLength(JSON.stringify(edit));
+    if (bytes + size > maxBytes) break;
+    bytes += size;
+    edits.push(edit);
+  }
+  return { edits, moreEdits: all.length - edits.length || undefined, bytes };
 }
 
 /** Unlike a merge's reading, this keeps a byte order mark, which a patch must match. */
 function decoded(bytes?: Buffer): string {
+  const utf16 = bytes && utf16Of(bytes);
+  if (utf16) return new TextDecoder(utf16, { ignoreBOM: true }).decode(bytes);
   return bytes?.toString(isMostlyUtf8(bytes) ? "utf8" : "latin1") ?? "";
 }

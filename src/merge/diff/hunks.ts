@@ -11,17 +11,31 @@ interface Hunks {
   truncated?: true;
 }
 
+/** Old lines and those that take their place. Context is old lines that stay. */
+interface Run {
+  removed: string[];
+  added: string[];
+  isContext?: boolean;
+}
+
 /** How two texts differ, with context, in whole lines of at most `maxBytes` together. */
 export function hunksOf(beforeText: string, afterText: string, maxBytes: number): Hunks {
   const [before, after] = [withEndings(beforeText), withEndings(afterText)];
   const result: Hunks = { hunks: [], bytes: 0 };
-  for (const edits of neighbours(editsOf(before, after))) {
+  for (const edits of neighbours(changedLines(before, after))) {
     const { oldStart, newStart } = edits[0] as Hunk;
     const lead = Math.min(CONTEXT_LINES, oldStart);
     const shown = { oldLines: 0, newLines: 0, lines: [] as string[] };
-    for (const [sign, line] of signedLines(edits, oldStart - lead, before, after)) {
-      result.bytes += Buffer.byteLength(line) + 1;
+    const fitting = [];
+    for (const run of runsOf(edits, oldStart - lead, before, after)) {
+      const { removed, added } = within(run, maxBytes, result);
+      fitting.push(
+        removed.map((line) => [run.isContext ? " " : "-", line] as const),
+        added.map((line) => ["+", line] as const),
+      );
       if (result.bytes > maxBytes) break;
+    }
+    for (const [sign, line] of fitting.flat()) {
       if (sign !== "+") shown.oldLines++;
       if (sign !== "-") shown.newLines++;
       shown.lines.push(...(line.endsWith("\n") ? [sign + line.slice(0, -1)] : [sign + line, NO_NEWLINE]));
@@ -44,7 +58,7 @@ function withEndings(text: string): string[] {
 }
 
 /** Texts that differ too intricately are shown as replaced whole. */
-function editsOf(before: string[], after: string[]): Hunk[] {
+function changedLines(before: string[], after: string[]): Hunk[] {
   try {
     return diffLines(before, after);
   } catch (error) {
@@ -63,13 +77,28 @@ function neighbours(edits: Hunk[]): Hunk[][] {
   return groups;
 }
 
-function* signedLines(edits: Hunk[], start: number, before: string[], after: string[]) {
+function* runsOf(edits: Hunk[], start: number, before: string[], after: string[]): Generator<Run> {
+  const context = (from: number, to: number) => ({
+    removed: before.slice(from, to),
+    added: [],
+    isContext: true,
+  });
   let at = start;
   for (const { oldStart, oldEnd, newStart, newEnd } of edits) {
-    for (const line of before.slice(at, oldStart)) yield [" ", line] as const;
-    for (const line of before.slice(oldStart, oldEnd)) yield ["-", line] as const;
-    for (const line of after.slice(newStart, newEnd)) yield ["+", line] as const;
+    yield context(at, oldStart);
+    yield { removed: before.slice(oldStart, oldEnd), added: after.slice(newStart, newEnd) };
     at = oldEnd;
   }
-  for (const line of before.slice(at, at + CONTEXT_LINES)) yield [" ", line] as const;
+  yield context(at, at + CONTEXT_LINES);
+}
+
+/** As much of a run as fits, counted in `used`. Old and new lines are cut alike, or an edit would read as a deletion. */
+function within({ removed, added }: Run, maxBytes: number, used: { bytes: number }): Run {
+  const bytesOf = (line?: string) => (line === undefined ? 0 : Buffer.byteLength(line) + 1);
+  let count = 0;
+  for (; count < Math.max(removed.length, added.length); count++) {
+    used.bytes += bytesOf(removed[count]) + bytesOf(added[count]);
+    if (used.bytes > maxBytes) break;
+  }
+  return { removed: removed.slice(0, count), added: added.slice(0, count) };
 }

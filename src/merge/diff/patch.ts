@@ -1,7 +1,14 @@
-import type { FileDiff } from "../../model/api/history.ts";
+import type { DiffHunk, FileDiff } from "../../model/api/history.ts";
+
+export const CUT = "# The rest of this file's diff is left out.";
 
 /** One file's part of a unified diff, in the form that `git apply` takes for text. */
 export function patchOf(file: FileDiff): string {
+  const body = file.hunks.flatMap((hunk) => [rangeOf(hunk), ...hunk.lines]);
+  return `${[...headerOf(file), ...body, ...(file.truncated ? [CUT] : [])].join("\n")}\n`;
+}
+
+export function headerOf(file: FileDiff): string[] {
   const { path, from = path, before, after, hunks } = file;
   const [oldName, newName] = [quoted(`a/${from}`), quoted(`b/${path}`)];
   const lines = [`diff --git ${oldName} ${newName}`];
@@ -12,12 +19,11 @@ export function patchOf(file: FileDiff): string {
   if (file.note) lines.push(`# ${before?.size ?? 0} -> ${after?.size ?? 0} bytes. ${file.note}`);
   if (hunks.length > 0)
     lines.push(`--- ${before ? ended(oldName) : "/dev/null"}`, `+++ ${after ? ended(newName) : "/dev/null"}`);
-  const body = hunks.flatMap((hunk) => [
-    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-    ...hunk.lines,
-  ]);
-  const cut = file.truncated ? ["# The rest of this file's diff is left out."] : [];
-  return `${[...lines, ...body, ...cut].join("\n")}\n`;
+  return lines;
+}
+
+export function rangeOf({ oldStart, oldLines, newStart, newLines }: DiffHunk): string {
+  return `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`;
 }
 
 function quoted(name: string): string {

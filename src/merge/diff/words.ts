@@ -48,7 +48,13 @@ function compare(removed: string[], added: string[], reflows: boolean): Block[] 
   if (apart.length < 2) return apart;
   const joint = reflows ? " " : "\n";
   const pieces = piecesOf(removed.join(joint), added.join(joint));
-  return pieces ? [{ kind: "edited", pieces }] : apart;
+  if (pieces) return [{ kind: "edited", pieces }];
+  // Many rows with an edit each are too much to compare at once.
+  const areRows = removed.length > 1 && removed.length === added.length;
+  const rows = areRows
+    ? removed.map((line, index) => compare([line], added.slice(index, index + 1), reflows))
+    : [apart];
+  return rows.filter(({ length }) => length === 1).length * 2 > rows.length ? rows.flat() : apart;
 }
 
 /** Two texts as one, word by word. Undefined if they have too little in common. */

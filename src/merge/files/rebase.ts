@@ -110,6 +110,8 @@ class Plan {
     }
     const theirs = renames.arrivals.get(to) as Version;
     await this.mergeMoved([path], { to, base, theirs }, mine, `They moved it to ${to}.`);
+    const conflict = this.conflicts.get(path);
+    if (conflict) conflict.movedTo = to;
   }
 
   private async followMine(

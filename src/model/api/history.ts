@@ -72,6 +72,13 @@ export const DiffHunk = z.object({
 });
 export type DiffHunk = z.infer<typeof DiffHunk>;
 
+export const DiffEdit = z.object({
+  where: z.string().describe('Such as `row "Leases", column Status`'),
+  before: z.string().nullable().describe("Null if it was added"),
+  after: z.string().nullable().describe("Null if it was removed"),
+});
+export type DiffEdit = z.infer<typeof DiffEdit>;
+
 const DiffSide = z.object({ size: z.int().describe("The real size in bytes"), mode: z.string() });
 
 export const FileDiff = z.object({
@@ -84,6 +91,14 @@ export const FileDiff = z.object({
   note: z.string().optional().describe("Why there are no hunks, or what to know about them"),
   hunks: z.array(DiffHunk),
   truncated: z.literal(true).optional().describe("The hunks stop at `maxBytes`"),
+  edits: z
+    .array(DiffEdit)
+    .optional()
+    .describe("What changed by row, cell, key, item or sentence, where the format has those"),
+  moreEdits: z
+    .int()
+    .optional()
+    .describe("How many edits are left out, since the page's edits stop at `maxBytes`"),
 });
 export type FileDiff = z.infer<typeof FileDiff>;
 

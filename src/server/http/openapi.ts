@@ -14,6 +14,7 @@ const Conflict = z.object({
   reason: z.string(),
   clashes: z.array(Clash),
   moreClashes: z.int().optional().describe("How many clashes the reply has no room for"),
+  movedTo: z.string().optional().describe("The name that the others gave the file"),
 });
 
 const Problem = z.object({

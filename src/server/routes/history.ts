@@ -168,6 +168,7 @@ export const historyRoutes = [
         after: ProjectPath.optional().describe("The `next` of the page before"),
         limit: upTo(1000, 100),
         maxBytes: upTo(MAX_DIFF_BYTES, 100_000),
+        edits: z.stringbool().optional().describe("`false` leaves out `edits`, and the work of finding them"),
       }),
       reply: Diff,
     },

@@ -1,9 +1,8 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { isAppendable } from "../../merge/formats.ts";
+import { formatOf, isAppendable } from "../../merge/formats.ts";
 import { isBinary } from "../../model/content.ts";
 import { encodingSample, isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
 import { CairnError } from "../../model/errors.ts";
-import { extensionOf } from "../../model/paths.ts";
 import { asWindows1252 } from "./windows-1252.ts";
 
 /** As much of a file as an append must see. */
@@ -19,7 +18,6 @@ export interface Appendee {
 
 const START_BYTES = 64 * 1024;
 const TELLING_BYTES = 256 * 1024;
-const TABLES = new Set(["csv", "tsv", "psv", "tab"]);
 const QUOTED_CELL_OR_ENDING = /(?<![^,;\t|\r\n\ufeff])"[^"]*(?:""[^"]*)*"|\r?\n/g;
 const ENDING = /\r?\n/g;
 
@@ -85,7 +83,7 @@ export function requireText(path: string, { start, size }: Pick<Appendee, "start
 
 /** The first line's ending counts. A line break inside a table's cell is content, and stays as it is. */
 function asLines(path: string, start: string, end: string, text: string): string {
-  const pattern = TABLES.has(extensionOf(path)) ? QUOTED_CELL_OR_ENDING : ENDING;
+  const pattern = formatOf(path) === "table" ? QUOTED_CELL_OR_ENDING : ENDING;
   const isEnding = (match: string) => !match.startsWith('"');
   const firstEnding = (lines: string) => {
     for (const [match] of lines.matchAll(pattern)) if (isEnding(match)) return match;

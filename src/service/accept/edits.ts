@@ -1,7 +1,9 @@
 import type { Edit } from "../../merge/files/rebase.ts";
+import { wholeFileClash } from "../../merge/files/whole-file.ts";
 import type { FileChange } from "../../model/api/changes.ts";
 import { conflictError } from "../../model/change.ts";
-import { CairnError } from "../../model/errors.ts";
+import { fileAgainstFolder } from "../../model/clashes.ts";
+import { CairnError, type Conflict } from "../../model/errors.ts";
 import { EXECUTABLE, FILE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import type { Bases } from "./bases.ts";
 import type { ContentStore } from "./content.ts";
@@ -27,6 +29,8 @@ export interface BasedEdit extends Edit {
 /** Thrown for a stale base that may not be replayed. The reply names the head, which is known only later. */
 export class StaleBase extends Error {}
 
+const MAX_CLAIMS_READ = 100;
+
 export const READ_AGAIN =
   "Read the files again, redo the edit, and send it with their `Cairn-Seq` as `base`.";
 
@@ -37,22 +41,29 @@ export const NAME_A_BASE =
 export async function toEdits(context: EditContext): Promise<BasedEdit[]> {
   const { files } = context.submission.changeSet;
   await context.draft.load(files.flatMap(({ path, from }) => (from === undefined ? [path] : [path, from])));
-  refuseTaken(files, context.draft);
   const movesBySource = new Map(files.map((file) => [file.from, file]));
   const edits = await Promise.all(files.map((file) => editsFor(file, movesBySource.get(file.path), context)));
+  await refuseTaken(edits.flat(), context);
   // A path that is moved away and written again in the same change ends as written.
   const byPath = new Map<string, BasedEdit>();
   for (const edit of edits.flat()) if (edit.mine || !byPath.has(edit.path)) byPath.set(edit.path, edit);
   return [...byPath.values()];
 }
 
-function refuseTaken(files: FileChange[], draft: Draft): void {
-  const taken = files.filter(({ path, create }) => create && (draft.file(path) || draft.isFolder(path)));
-  if (taken.length === 0) return;
-  throw conflictError(
-    taken.map(({ path }) => ({ path, reason: "It already exists." })),
-    "Choose another path, or read what is there.",
-  );
+/** The clash shows what is there, so that whoever lost a claim sees who holds it. */
+async function refuseTaken(edits: Edit[], { submission, draft, blobs }: EditContext): Promise<void> {
+  const claimed = new Set(submission.changeSet.files.flatMap(({ path, create }) => (create ? [path] : [])));
+  const conflicts: Conflict[] = [];
+  for (const { path, mine } of edits) {
+    if (!claimed.has(path) || !mine) continue;
+    const theirs = draft.file(path);
+    if (!theirs && !draft.isFolder(path)) continue;
+    const clash = theirs
+      ? await wholeFileClash({ theirs, mine }, conflicts.length < MAX_CLAIMS_READ ? blobs : undefined)
+      : fileAgainstFolder(path, "mine");
+    conflicts.push({ path, reason: "It already exists.", clashes: [clash] });
+  }
+  if (conflicts.length > 0) throw conflictError(conflicts, "Choose another path, or read what is there.");
 }
 
 /** `movedBy` takes the old file away in the same change. What others added since its base must still be merged. */
@@ -64,12 +75,7 @@ async function editsFor(
   const { submission, draft, bases } = context;
   const { path, from, append, replace } = file;
   const seq = file.base ?? movedBy?.base ?? submission.changeSet.base;
-  const takesHead =
-    file.overwrite ||
-    file.create ||
-    (movedBy || (replace && !file.original) ? seq === undefined : append !== undefined && !file.ifUnchanged);
-  const base = takesHead ? draft.file(path) : await versionRead(file, seq, context);
-  if (file.ifUnchanged && !sameVersion(base, draft.file(path))) throw new StaleBase();
+  const base = file.create ? undefined : await startingPoint(file, seq, movedBy !== undefined, context);
 
   if (append !== undefined)
     return [{ path, base, mine: await appended(file, movedBy ? undefined : base, context), seq }];
@@ -100,6 +106,22 @@ async function editsFor(
   const mode =
     file.symlink === undefined ? modeFor(file, base?.mode === EXECUTABLE ? EXECUTABLE : FILE) : SYMLINK;
   return [{ path, base, mine: { oid: submission.blobOf.get(path) as string, mode }, seq }];
+}
+
+/** The version that an edit is made from: the one that was read, unless the edit needs no read. */
+async function startingPoint(
+  file: FileChange,
+  seq: number | undefined,
+  isMovedAway: boolean,
+  context: EditContext,
+): Promise<Version | undefined> {
+  const head = context.draft.file(file.path);
+  const mayLackBase = isMovedAway || (file.replace && !file.original);
+  const takesHead =
+    file.overwrite || (mayLackBase ? seq === undefined : file.append !== undefined && !file.ifUnchanged);
+  const base = takesHead ? head : await versionRead(file, seq, context);
+  if (file.ifUnchanged && !sameVersion(base, head)) throw new StaleBase();
+  return base;
 }
 
 async function versionRead(

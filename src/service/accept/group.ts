@@ -97,6 +97,7 @@ export class Group {
     );
     for (const edit of edits) edit.isBlind = edit.seq === undefined && !withOriginal.has(edit.path);
     const rebased = await rebaseEdits(edits, upstream, blobs);
+    await replacements.settle(rebased, draft);
     const hasBase = edits.some(({ base, seq }) => base !== undefined || seq !== undefined);
     if (rebased.conflicts.length > 0)
       throw conflictError(rebased.conflicts, hasBase ? READ_AGAIN : NAME_A_BASE);

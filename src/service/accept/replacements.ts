@@ -1,14 +1,26 @@
+import type { Rebased } from "../../merge/files/rebase.ts";
+import { replaceAtHead } from "../../merge/replace-at-head.ts";
+import { pickChanged } from "../../merge/sides.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";
-import { CairnError } from "../../model/errors.ts";
+import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
 import { type Replacement, replaceExact } from "../../model/replace.ts";
 import type { Version } from "../../model/version.ts";
 import type { ContentStore } from "./content.ts";
+import type { Draft } from "./draft.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
+
+interface Made {
+  base: string;
+  mine: string;
+  replacement: Replacement;
+  modes: { base: string; mine: string };
+}
 
 /** One change's `replace` entries. Each is made in the file as its writer read it, and merged like any edit. */
 export class Replacements {
   private readonly content: ContentStore;
   private readonly blobs: StagedBlobs;
+  private readonly made = new Map<string, Made>();
   private last: Promise<unknown> = Promise.resolve();
   private chars = 0;
 
@@ -24,10 +36,40 @@ export class Replacements {
       const mine = replaceExact(base, replacement);
       this.chars += base.length + mine.length;
       if (this.chars > MAX_CHANGE_BYTES) throw tooMuch();
+      this.made.set(path, { base, mine, replacement, modes: { base: version.mode, mine: mode } });
       return { mode, oid: this.blobs.write(await this.content.toBlob(path, Buffer.from(mine))) };
     });
     this.last = edited;
     return edited;
+  }
+
+  /** Settles the conflicts in which the others changed only what surrounds the replaced text. */
+  async settle(rebased: Rebased, draft: Draft): Promise<void> {
+    const unsettled: Conflict[] = [];
+    for (const conflict of rebased.conflicts) {
+      const path = conflict.movedTo ?? conflict.path;
+      const version = await this.atHead(conflict, draft.file(path));
+      if (version) {
+        rebased.files.set(path, version);
+        rebased.merged.push(path);
+      } else unsettled.push(conflict);
+    }
+    rebased.conflicts = unsettled;
+  }
+
+  private async atHead(
+    { path, clashes, moreClashes, movedTo = path }: Conflict,
+    head?: Version,
+  ): Promise<Version | undefined> {
+    const made = this.made.get(path);
+    if (!made || !head || !clashes?.length || moreClashes) return undefined;
+    const blob = await this.blobs.read(head.oid);
+    const theirs = await this.content.editable(movedTo, blob).catch(fallBackTo(undefined, "invalid"));
+    if (theirs === undefined) return undefined;
+    const { base, mine, replacement, modes } = made;
+    const text = await replaceAtHead(movedTo, { base, theirs, mine }, replacement, clashes);
+    if (text === undefined) return undefined;
+    return { mode: pickChanged({ ...modes, theirs: head.mode }), oid: this.blobs.write(Buffer.from(text)) };
   }
 }
 

@@ -1,8 +1,18 @@
 import { buffer } from "node:stream/consumers";
-import { type Comparable, type DiffBounds, type DiffSource, diffPage } from "../../merge/diff/diff.ts";
+import {
+  type Comparable,
+  type DiffBounds,
+  type DiffSource,
+  diffPage,
+  MAX_TEXT_BYTES,
+} from "../../merge/diff/diff.ts";
 import { withRenames } from "../../merge/diff/renames.ts";
 import type { Diff } from "../../model/api/history.ts";
+import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import type { DocumentFacts } from "../../model/document.ts";
+import { utf16Of } from "../../model/encoding.ts";
+import { fallBackTo } from "../../model/errors.ts";
+import { extensionOf } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
@@ -21,8 +31,6 @@ interface DiffQuery extends DiffBounds {
   from?: number;
   to?: number;
 }
-
-const MAX_TEXT_BYTES = 16 * 1024 ** 2;
 
 /** By default `to` is the head, and `from` the change before `to`. */
 export async function readDiff(past: Past, texts: ParsedTexts, query: DiffQuery): Promise<Diff> {
@@ -51,13 +59,24 @@ async function textOf(
 ): Promise<Comparable> {
   const [result] = await texts.results(project, [{ path, source: oid, size }]);
   const { status = "pending", reason } = result?.facts ?? {};
-  const stored = result?.isPlainText ? { key: largeFileKey(project.id, oid), size } : result?.text;
+  const key = largeFileKey(project.id, oid);
+  const isOwnText = result?.isPlainText || (await isUtf16(project, path, key, size));
+  const stored = isOwnText ? { key, size } : result?.text;
   if (!stored && status === "pending")
     return { compared: "pending", note: "Its text is pending. Ask again in a moment." };
   if (!stored) return { compared: "nothing", note: `It has no text to compare: ${reason ?? status}` };
   if (stored.size > MAX_TEXT_BYTES) return { compared: "nothing", note: "Text over 16 MiB is not compared." };
   const text = await buffer(await project.cell.store.read(stored.key));
-  if (result?.isPlainText) return { compared: "content", text };
+  if (isOwnText) return { compared: "content", text };
   const caveat = status === "ready" ? "" : ` It is ${status}: ${reason ?? "some is missing."}`;
   return { compared: "parsed-text", note: `The parsed text is compared.${caveat}`, text };
+}
+
+/** Git holds UTF-16 to be binary, but its own text can be compared without waiting for a parser. */
+async function isUtf16({ cell }: Project, path: string, key: string, size: number): Promise<boolean> {
+  if (BINARY_EXTENSIONS.has(extensionOf(path)) || size % 2 === 1) return false;
+  const start = cell.store
+    .read(key, { start: 0, end: Math.min(size, 4) - 1 })
+    .then((stream) => buffer(stream));
+  return utf16Of(await start.catch(fallBackTo(Buffer.alloc(0), "not-found"))) !== undefined;
 }
