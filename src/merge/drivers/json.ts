@@ -1,7 +1,8 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import { type Driver, Span, type TextKind, Unreadable } from "../text/span.ts";
 import { nonBlankLines } from "./code.ts";
-import { dataRoot, type Member, type Part, RECORD, type Syntax, type Value } from "./data.ts";
+import { dataRoot, RECORD } from "./data.ts";
+import type { Member, Part, Syntax, Value } from "./data-syntax.ts";
 
 const MAX_DEPTH = 200;
 

@@ -3,7 +3,8 @@ import { mapSides, type Sides, WRITERS } from "../sides.ts";
 import { type Driver, literal, type Span, type TextKind } from "../text/span.ts";
 import { write } from "../text/write.ts";
 import { code } from "./code.ts";
-import { fieldsOf, type Member, type Part, RECORD, type Syntax } from "./data.ts";
+import { fieldsOf, RECORD } from "./data.ts";
+import type { Member, Part, Syntax } from "./data-syntax.ts";
 import { JSON_SYNTAX, readJson } from "./json.ts";
 import { markdown } from "./markdown.ts";
 

@@ -11,8 +11,9 @@ const ENDS_SENTENCE = new RegExp(String.raw`[\p{Sentence_Terminal}…]${CLOSERS}
 const WIDE_STOP = /[。！？｡]/;
 const ABBREVIATION =
   /(?<![\p{L}\p{N}'’])(\p{L}|(\p{L}\.)+\p{L}|Mrs?|Ms|Dr|Prof|Sr|Jr|St|Mt|Inc|Ltd|Corp|Co|Bros|Dept|Gen|Gov|Sen|Rep|Rev|Hon|Fig|Eq|Art|Sec|Ch|Vol|Nos?|Nr|Abs|Hr|Fr|Mme|Sra|vs|cf|ca|pp|al|approx|est|incl|excl|avg|bzw|vgl|ggf|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)$/u;
+/** In "am 3. Mai" the full stop marks an ordinal. */
 const GERMAN_MONTH =
-  /(Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember)\b(?! [a-z])/y;
+  /(Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember)\b|(April|August|September|November) \d{4}/y;
 const LOWER_CASE = /\p{Ll}/uy;
 /** Between sentences of a quotation there are also its `>` marks. */
 const LAYOUT = /[ \t]*(?:\r?\n[ \t>]*)*/y;
@@ -26,6 +27,8 @@ const SENTENCE: TextKind = {
   label: (node) => (ENDS_SENTENCE.test(node.source.slice(-600)) ? undefined : lineLabel(node)),
   value: ({ source }) => source.replace(/[ \t]*\r?\n[ \t>]*/g, " "),
 };
+
+const ONLY_SENTENCE: TextKind = { ...SENTENCE, label: () => "" };
 
 export const PARAGRAPH: TextKind = {
   name: "paragraph",
@@ -49,7 +52,10 @@ function sentencesOf({ text, start, end, source }: Span): Span[] {
   let breaks: number[] = [];
   const cutAt = (at: number) => {
     const stop = withoutSpaceBefore(source, at, from);
-    if (stop > from) sentences.push(new Span(SENTENCE, text, start + from, start + stop));
+    if (stop > from)
+      sentences.push(
+        new Span(stop - from === source.length ? ONLY_SENTENCE : SENTENCE, text, start + from, start + stop),
+      );
     from = Math.max(from, skip(LAYOUT, source, at));
   };
   const cutLines = () => {

@@ -25,6 +25,7 @@ import {
   ROW,
   RULE,
   type Table,
+  TITLE,
 } from "./table.ts";
 import { type Column, type Grid, mergeColumns } from "./table-columns.ts";
 
@@ -240,6 +241,7 @@ function rewrite(side: Side, plan: Plan): Span<Table> {
     let line = source;
     if (kind === HEADER || kind === RULE)
       line = dialect.rowOf(names.map((cells) => (kind === HEADER ? cells.name : cells.rule)));
+    if (kind === TITLE) line = repadded(cellsIn(source, table.data.dialect), width, plan) ?? source;
     if (kind === ROW) {
       const own = versions[side].cells[row] as string[];
       const beyond = own.slice(width).map((cell) => adopt(cell, table.data.dialect, dialect) as string);
@@ -260,6 +262,13 @@ function rewrite(side: Side, plan: Plan): Span<Table> {
   });
 }
 
+/** Spreadsheets pad a title with empty cells to the table's width. */
+function repadded(cells: string[], width: number, { columns, dialect }: Plan): string | undefined {
+  if (cells.length !== width || width === 1) return undefined;
+  const length = Math.max(columns.length, cells.findLastIndex(Boolean) + 1);
+  return dialect.rowOf(Array.from({ length }, (_, at) => cells[at] ?? ""));
+}
+
 /** A row's own cell, or for a column that its version lacks, the cell of the same row in a version that has it. */
 function cellOf(side: Side, row: number, column: Column, { versions, rows, dialect }: Plan): string {
   const cellIn = (from: Side, at: number | undefined) =>
@@ -273,6 +282,8 @@ function cellOf(side: Side, row: number, column: Column, { versions, rows, diale
   const other = rows[otherWriter(adder)];
   // Left blank, the new cell counts as an edit: against the other's cell, or against a row that may only have been rewritten.
   const staysBlank =
-    adders.length > 1 || index === ABSENT || (!other.has(index) && other.mayBeRewritten(index));
+    adders.length > 1 ||
+    index === ABSENT ||
+    (!other.has(index) && other.mayBeRewritten(index, other.additions()));
   return cellIn(adder, staysBlank ? undefined : rows[adder].toSide[index]);
 }

@@ -63,7 +63,6 @@ export const ROW: TextKind<Layout> = {
 
 export const HEADER: TextKind<Layout> = {
   ...ROW,
-  name: "header",
   rank: -2,
   twins: "one",
   label: () => "header",

@@ -10,7 +10,8 @@ import {
   Unreadable,
   withoutSpaceBefore,
 } from "../text/span.ts";
-import { COMMENT, KEY, type Member, type Syntax, type Value } from "./data.ts";
+import { COMMENT, KEY } from "./data.ts";
+import type { Member, Syntax, Value } from "./data-syntax.ts";
 
 /** Strings and comments are passed over, and brackets counted, to tell a table's header from a line of an array. */
 const TOKENS = /"""(?:[^\\]|\\[\s\S])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*|[[\]]/g;

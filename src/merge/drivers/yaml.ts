@@ -10,7 +10,8 @@ import {
 } from "js-yaml";
 import type { Fields } from "../engine/node.ts";
 import { type Driver, Span, skip, type TextKind, Unreadable, withoutSpaceBefore } from "../text/span.ts";
-import { dataRoot, fieldsOf, type Member, type Part, RECORD, type Syntax, type Value } from "./data.ts";
+import { COMMENT, dataRoot, fieldsOf, RECORD } from "./data.ts";
+import type { Member, Part, Syntax, Value } from "./data-syntax.ts";
 
 const LAYOUT = /[ \t\r\n,]*(?:#[^\n]*[ \t\r\n,]*)*/y;
 const TRAILING = /[ \t]*,?[ \t]*#[^\r\n]*/y;
@@ -26,7 +27,7 @@ const DOCUMENT: TextKind<Part> = {
   twins: "one",
   fields: ({ data }) => documentFields(data.member.value),
 };
-const ONLY_DOCUMENT: TextKind<Part> = { ...DOCUMENT, label: () => "", fields: undefined };
+const ONLY_DOCUMENT: TextKind<Part> = { ...DOCUMENT, label: () => "", fields: undefined, isRenamable: true };
 
 const STREAM: TextKind<Span[]> = {
   name: "stream",
@@ -44,10 +45,12 @@ export const yaml: Driver = {
         (start, at) => [start, withoutSpaceBefore(text, markers[at]?.index ?? text.length, start)] as const,
       )
       .filter(([start, end]) => end > start);
-    const kind = stretches.length === 1 ? ONLY_DOCUMENT : DOCUMENT;
-    const documents = stretches.map(([start, end]) => {
+    const isComment = ([start, end]: readonly [number, number]) => skip(LAYOUT, text, start) >= end;
+    const isAlone = stretches.filter((stretch) => !isComment(stretch)).length === 1;
+    const documents = stretches.map(([start, end]): Span => {
+      if (isComment([start, end])) return new Span(COMMENT, text, start, end, "");
       const { data } = readYaml(text, start, end);
-      return new Span(kind, text, start, end, stretches.length === 1 ? "" : undefined, data);
+      return new Span(isAlone ? ONLY_DOCUMENT : DOCUMENT, text, start, end, isAlone ? "" : undefined, data);
     });
     return new Span(STREAM, text, 0, text.length, undefined, documents);
   },

@@ -2,11 +2,7 @@ import { BY_CONTENT, BY_KEY, BY_PLACE, type Matching, range } from "./matching.t
 import { ABSENT, leansOnNeighbours, type Node } from "./node.ts";
 import { countShared, ownersOf, SEVERAL, similarity, type Words, wordsIn } from "./words.ts";
 
-/** Under a new title, a node must keep this many words that none of its siblings has. */
-const MIN_WORDS_TO_RENAME = 4;
 const MIN_SIMILARITY = 0.5;
-/** How many siblings are read to learn which words are common among them. */
-const SAMPLE_SIBLINGS = 300;
 /** A line this far into an unchanged stretch is known by that stretch. */
 const MAX_SLIDE = 8;
 
@@ -16,7 +12,6 @@ const MAX_SLIDE = 8;
  */
 export class Identity {
   private readonly matching: Matching;
-  private baseOwners?: Map<string, number>;
   private changedOwners?: Map<string, number>;
   private isSorted?: boolean;
 
@@ -24,49 +19,23 @@ export class Identity {
     this.matching = matching;
   }
 
-  /** Whether the other writer's edit of a base node may be applied to this writer's version of it. */
+  /** Whether the other writer's edit or move of a base node may be applied to this writer's version of it. */
   isSure(index: number): boolean {
     const { matching } = this;
     if (matching.doubtful[index]) return false;
     if (matching.evidence[index] === BY_KEY) return !this.mayBeRenumbered(index);
-    if (matching.evidence[index] === BY_CONTENT) return !this.mayHaveSlid(index);
-    return !matching.isChanged(index) || this.keepsWhatSetItApart(index);
+    if (matching.evidence[index] === BY_CONTENT)
+      return this.speaksForItself(index) || !(this.mayHaveSlid(index) || this.hasLostItsOwner(index));
+    if (!matching.isChanged(index)) return true;
+    return (
+      !matching.hasOtherFixedKey(index, matching.toSide[index] as number) &&
+      matching.siblings.ownWords.areKeptBy(index, matching.partner(index) as Node)
+    );
   }
 
-  /** Whether the other writer's move of a base node may take this writer's version along. */
-  followsMove(index: number): boolean {
-    const { matching } = this;
-    if (matching.doubtful[index]) return false;
-    if (matching.evidence[index] !== BY_PLACE || this.isSure(index)) return true;
-    const [old, fresh] = this.wordsOfPair(index);
-    return !this.hasNewFixedKey(index) && countShared(old, fresh) * 2 > Math.min(old.size, fresh.size);
-  }
-
-  private keepsWhatSetItApart(index: number): boolean {
-    const [base, partner] = [this.matching.base(index), this.matching.partner(index) as Node];
-    if (this.hasNewFixedKey(index)) return false;
-    const isRenamed = base.key !== undefined && partner.key !== undefined && base.key !== partner.key;
-    if (isRenamed && onlyAddsOrDropsWords(base.key as string, partner.key as string)) return true;
-    const [old, fresh] = this.wordsOfPair(index);
-    const own = this.ownWords(index, old);
-    const kept = countShared(own, fresh);
-    if (isRenamed) return kept >= MIN_WORDS_TO_RENAME && kept * 2 >= own.length;
-    if (base.fields) return kept * 2 > own.length;
-    return (kept > 0 && kept * 2 >= own.length) || this.keepsOwnChild(index, base, partner);
-  }
-
-  /** One sentence that no other paragraph has identifies a paragraph, however the rest was rewritten. */
-  private keepsOwnChild(index: number, base: Node, partner: Node): boolean {
-    const values = new Set(partner.children?.map(({ value }) => value));
-    const isOwn = ({ value }: Node) => values.has(value) && this.ownWords(index, wordsIn(value)).length > 0;
-    return base.children?.some(isOwn) ?? false;
-  }
-
-  private hasNewFixedKey(index: number): boolean {
-    const { siblings, side, toSide } = this.matching;
-    const key = siblings.keys.base[index];
-    if (key === ABSENT || this.matching.base(index).kind.isRenamable) return false;
-    return key !== siblings.keys[side][toSide[index] as number];
+  /** Several sentences or lines that no sibling repeats are known wherever they stand. */
+  private speaksForItself(index: number): boolean {
+    return this.matching.isDistinct(index) && (this.matching.base(index).children?.length ?? 0) > 1;
   }
 
   /** Row 2 or "Step 2" may be another one now, if what set it apart has turned up in a sibling. */
@@ -85,7 +54,7 @@ export class Identity {
     const kept = this.marksOf(matching.partner(index) as Node);
     const [whole = "", ...words] = marks;
     if (base.fields && !kept.has(whole) && this.changedOwners.has(whole)) return true;
-    const own = this.ownWords(index, new Set(words));
+    const own = siblings.ownWords.of(index, new Set(words));
     const strayed = own.filter(
       (word) => ![undefined, SEVERAL, toSide[index]].includes(this.changedOwners?.get(word)),
     );
@@ -121,6 +90,33 @@ export class Identity {
     return !this.isSorted;
   }
 
+  /** A line such as `role read` belongs to the one above it that names a user, so it is in doubt once that is replaced. */
+  private hasLostItsOwner(index: number): boolean {
+    const { matching } = this;
+    const isReplaced = (at: number) =>
+      !matching.has(at) || (matching.evidence[at] === BY_PLACE && !this.isSure(at));
+    const isOwner = (at: number) => !matching.isDistinct(index) || this.beginsRecords(at, index);
+    return range(Math.max(0, index - MAX_SLIDE), index).some(
+      (at) => matching.isDistinct(at) && isReplaced(at) && isOwner(at),
+    );
+  }
+
+  /** Whether lines that start like these two take turns, as the first line of each record and one of its fields do. */
+  private beginsRecords(owner: number, index: number): boolean {
+    const { nodes, wordsOf } = this.matching.siblings;
+    const firstWordOf = (at: number) =>
+      wordsOf(nodes.base[at] as Node)
+        .values()
+        .next().value;
+    const nearby = range(
+      Math.max(0, owner - 3 * MAX_SLIDE),
+      Math.min(nodes.base.length, index + 3 * MAX_SLIDE),
+    );
+    const [first, second] = [firstWordOf(owner), firstWordOf(index)];
+    const turns = nearby.map(firstWordOf).filter((word) => word === first || word === second);
+    return turns.length >= 4 && turns.every((word, at) => word !== turns[at - 1]);
+  }
+
   /** Whether the nodes from the edge of an unchanged stretch up to `index` could stand for others that border on it. */
   private slides(
     index: number,
@@ -152,31 +148,6 @@ export class Identity {
       [node, other].every((each) => this.matching.isBareValue(each)) || similarity(a, b) >= MIN_SIMILARITY
     );
   }
-
-  /** Those of a base node's words that its siblings lack. */
-  private ownWords(index: number, words: Words): string[] {
-    const { nodes, wordsOf } = this.matching.siblings;
-    const stride = Math.ceil(nodes.base.length / SAMPLE_SIBLINGS);
-    this.baseOwners ??= ownersOf(
-      range(0, Math.floor(nodes.base.length / stride)).map((at) => [
-        at * stride,
-        wordsOf(nodes.base[at * stride] as Node),
-      ]),
-    );
-    return [...words].filter((word) => (this.baseOwners?.get(word) ?? index) === index);
-  }
-
-  private wordsOfPair(index: number): [Words, Words] {
-    const { wordsOf } = this.matching.siblings;
-    return [wordsOf(this.matching.base(index)), wordsOf(this.matching.partner(index) as Node)];
-  }
-}
-
-/** "Risks" to "Key risks" is a new wording, while "Vendor A" to "Vendor B" may be another vendor. */
-function onlyAddsOrDropsWords(before: string, after: string): boolean {
-  const [a, b] = [wordsIn(before), wordsIn(after)];
-  const shared = countShared(a, b);
-  return shared > 0 && shared === Math.min(a.size, b.size);
 }
 
 function isSorted(nodes: readonly Node[]): boolean {

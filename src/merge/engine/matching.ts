@@ -1,9 +1,10 @@
+import { groupBy } from "../../model/group-by.ts";
 import type { Writer } from "../sides.ts";
 import { ABSENT, type Node, saysTheSame } from "./node.ts";
 import { pairSimilar } from "./pair-similar.ts";
 import { align, longestRising } from "./sequences.ts";
 import type { Siblings } from "./siblings.ts";
-import { similarity } from "./words.ts";
+import { ownersOf, SEVERAL, similarity } from "./words.ts";
 
 /** What a pair rests on. */
 export const BY_KEY = 1;
@@ -12,6 +13,7 @@ export const BY_PLACE = 3;
 
 const NUMBER = /^[^\p{L}]*$/u;
 const WORD = /^[\s"'*-]*[\p{L}\p{N}_.+-]+["']?$/u;
+const MIN_SIMILARITY = 0.5;
 const MAX_BARE_LENGTH = 40;
 /** A bare value is known by this many unchanged neighbours on each side. */
 const BARE_CONTEXT = 4;
@@ -42,6 +44,7 @@ export class Matching {
   private readonly unmoved: Uint8Array;
   private readonly before: Int32Array;
   private readonly after: Int32Array;
+  private added?: number[];
   private counts?: { before: Int32Array; after: Int32Array; wordsRecur: boolean };
 
   constructor(siblings: Siblings, side: Writer) {
@@ -57,6 +60,7 @@ export class Matching {
     else {
       this.pairUnique(siblings.keys.base, siblings.keys[side], BY_KEY, () => true);
       this.pairByContent();
+      this.pairByOwnWords();
       for (const gap of this.gaps()) this.pairBySimilarity(gap);
       for (const gap of this.gaps()) this.pairByPlace(gap);
     }
@@ -86,6 +90,16 @@ export class Matching {
     return !partner || !saysTheSame(this.base(index), partner);
   }
 
+  /** Whether the writer's node cannot be the base's, since it has another key and keys are never reworded. */
+  hasOtherFixedKey(old: number, fresh: number): boolean {
+    const { keys } = this.siblings;
+    return this.hasFixedKey(old) && keys.base[old] !== keys[this.side][fresh];
+  }
+
+  hasFixedKey(old: number): boolean {
+    return this.siblings.keys.base[old] !== ABSENT && !this.base(old).kind.isRenamable;
+  }
+
   isMoved(index: number): boolean {
     return this.has(index) && !this.unmoved[index];
   }
@@ -101,13 +115,19 @@ export class Matching {
     return range(start, end);
   }
 
-  /** Whether a deleted node has a successor that shares most of its words. */
-  mayBeRewritten(index: number): boolean {
-    const { wordsOf, nodes } = this.siblings;
+  /** Whether a deleted node shares most of its words with one of these added ones: by default, those in its place. */
+  mayBeRewritten(index: number, added = this.successorsOf(index)): boolean {
+    const { wordsOf, nodes, budget } = this.siblings;
     const words = wordsOf(this.base(index));
-    return this.successorsOf(index).some(
-      (at) => words.size < 2 || similarity(words, wordsOf(nodes[this.side][at] as Node)) >= 0.5,
+    budget.spend(added.length * words.size);
+    return added.some(
+      (at) => words.size < 2 || similarity(words, wordsOf(nodes[this.side][at] as Node)) >= MIN_SIMILARITY,
     );
+  }
+
+  additions(): number[] {
+    this.added ??= range(0, this.toBase.length).filter((at) => this.toBase[at] === ABSENT);
+    return this.added;
   }
 
   unpair(index: number): void {
@@ -146,7 +166,7 @@ export class Matching {
   }
 
   private pairByContent(): void {
-    if (!this.toSide.includes(ABSENT) || !this.toBase.includes(ABSENT)) return;
+    if (!this.toSide.includes(ABSENT)) return;
     this.overlookLayout();
     const [before, after] = [this.siblings.count(this.before), this.siblings.count(this.after)];
     const recurs = (source: number) => (before[source] as number) + (after[source] as number) > 2;
@@ -179,6 +199,11 @@ export class Matching {
     return isShort(node, NUMBER) || (this.counts?.wordsRecur === true && isShort(node, WORD));
   }
 
+  /** Whether no other base node reads the same, and it is more than a bare value. */
+  isDistinct(index: number): boolean {
+    return (this.counts?.before[this.before[index] as number] ?? 1) === 1 && !this.isBare(index);
+  }
+
   private isBare(index: number): boolean {
     return this.isBareValue(this.base(index));
   }
@@ -206,14 +231,43 @@ export class Matching {
     return gaps;
   }
 
+  /** Finds the nodes that were edited and can still be recognised, wherever they are now. */
+  private pairByOwnWords(): void {
+    const { wordsOf, ownWords, nodes } = this.siblings;
+    const isCandidate = (old: number) => this.base(old).kind.order !== "code" && !this.hasFixedKey(old);
+    const olds = this.lost(0, this.before.length).filter(isCandidate);
+    const news = olds.length === 0 ? [] : this.novel(0, this.after.length);
+    if (news.length === 0 || (this.before.length === 1 && this.after.length === 1)) return;
+    const owners = ownersOf(news.map((fresh) => [fresh, wordsOf(nodes[this.side][fresh] as Node)]));
+    const claims = olds.flatMap((old) => {
+      const fresh = owners.get(ownWords.of(old)[0] ?? "") ?? SEVERAL;
+      const node = nodes[this.side][fresh];
+      const isEdit = node && similarity(wordsOf(this.base(old)), wordsOf(node)) >= MIN_SIMILARITY;
+      return isEdit ? [{ old, fresh }] : [];
+    });
+    for (const [fresh, [only, rival]] of groupBy(claims, (claim) => claim.fresh)) {
+      if (only && !rival) this.pairIfAlike(only.old, fresh);
+    }
+  }
+
+  /** The unpaired base nodes whose content the writer's version has nowhere. */
+  private lost(start: number, end: number): number[] {
+    return range(start, end).filter(
+      (old) => !this.has(old) && this.counts?.after[this.before[old] as number] === 0 && !this.isBare(old),
+    );
+  }
+
+  /** The writer's unpaired nodes whose content the base has nowhere. */
+  private novel(start: number, end: number): number[] {
+    return range(start, end).filter(
+      (fresh) => this.toBase[fresh] === ABSENT && (this.after[fresh] as number) >= this.before.length,
+    );
+  }
+
   private pairBySimilarity({ oldStart, oldEnd, newStart, newEnd }: Gap): void {
     if (oldEnd - oldStart === 1 && newEnd - newStart === 1) return;
     const { wordsOf, budget, nodes } = this.siblings;
-    const isLost = (old: number) => this.counts?.after[this.before[old] as number] === 0 && !this.isBare(old);
-    const olds = range(oldStart, oldEnd).filter(isLost);
-    const news = range(newStart, newEnd).filter(
-      (fresh) => (this.after[fresh] as number) >= this.before.length,
-    );
+    const [olds, news] = [this.lost(oldStart, oldEnd), this.novel(newStart, newEnd)];
     if (olds.length === 0 || news.length === 0) return;
     const partners = pairSimilar(
       olds.map((old) => wordsOf(this.base(old))),
@@ -233,17 +287,15 @@ export class Matching {
       for (const at of before.keys()) this.pairIfAlike(oldStart + at, newStart + at);
       return;
     }
-    const { partners, doubtful } = align(before, after, this.siblings.budget) ?? { partners: [] };
-    // A repeated line belongs to the distinct one above it, so it is in doubt once that is replaced.
-    let hasLostOwner = false;
+    const distinct = Uint8Array.from(before, (_, at) => Number(this.isDistinct(oldStart + at)));
+    const sequences = { before, after, distinct, firstNew: this.before.length };
+    const { partners, doubtful } = align(sequences, this.siblings.budget) ?? { partners: [] };
     partners.forEach((partner, at) => {
       const old = oldStart + at;
       const isKept = before[at] === after[partner];
       if (isKept) this.pair(old, newStart + partner, BY_CONTENT);
       else if (partner !== ABSENT) this.pairIfAlike(old, newStart + partner);
-      const isRepeated = this.counts?.before[before[at] as number] !== 1;
-      this.doubtful[old] = Number((hasLostOwner && isRepeated) || doubtful?.[at] === 1);
-      hasLostOwner ||= !isKept && !isRepeated && !this.isBare(old);
+      this.doubtful[old] = doubtful?.[at] ?? 0;
     });
   }
 

@@ -9,7 +9,7 @@ import {
   type Writers,
 } from "../sides.ts";
 import { Identity } from "./identity.ts";
-import { Matching } from "./matching.ts";
+import { BY_PLACE, Matching } from "./matching.ts";
 import type { Moves } from "./moves.ts";
 import {
   ABSENT,
@@ -74,6 +74,8 @@ class ChildMerge {
     const [theirs, mine] = [new Matching(siblings, "theirs"), new Matching(siblings, "mine")];
     this.matchings = { theirs, mine };
     unpairRivalRenames(this.matchings);
+    for (const side of WRITERS)
+      unpairMovedReplacements(this.matchings[side], this.matchings[otherWriter(side)]);
     this.identities = { theirs: new Identity(theirs), mine: new Identity(mine) };
   }
 
@@ -122,15 +124,22 @@ class ChildMerge {
   private isInTheWay(index: number, side: Writer): boolean {
     const [identity, other] = [this.identities[side], this.matchings[otherWriter(side)]];
     if (other.doubtful[index] && this.matchings[side].doubtful[index]) return true;
-    if (!other.isUntouched(index) && !identity.isSure(index) && other.isChanged(index)) return true;
-    return other.isMoved(index) && other.base(index).kind.order !== "free" && !identity.followsMove(index);
+    const isMoved = other.isMoved(index) && other.base(index).kind.order !== "free";
+    // The cheap tests come first: comparing what two large nodes say means reading all of both.
+    return (
+      (isMoved || !other.isUntouched(index)) && !identity.isSure(index) && (isMoved || other.isChanged(index))
+    );
   }
 
   /** Whether the other writer's edits can follow the node, or its parts, to where the mover has put them. */
   private followsInto(index: number, mover: Writer): boolean {
     const editor = this.matchings[otherWriter(mover)];
     const edited = editor.partner(index);
-    const isEdit = edited && editor.isChanged(index) && !editor.isMoved(index) && !editor.doubtful[index];
+    const isEdit =
+      edited &&
+      editor.isChanged(index) &&
+      !editor.isMoved(index) &&
+      this.identities[editor.side].isSure(index);
     if (!isEdit || (this.matchings[mover].has(index) && !this.matchings[mover].isChanged(index)))
       return false;
     return this.context.moves?.follow(editor.base(index), edited, mover) ?? false;
@@ -178,7 +187,7 @@ class ChildMerge {
   private isDeletedCleanly(index: number): boolean {
     const { context, matchings } = this;
     const keeper = WRITERS.find((side) => matchings[side].has(index));
-    if (!keeper) return context.agree && !this.isRewritten(index);
+    if (!keeper) return context.agree && this.isGoneAlike(index);
     const [kept, deleter] = [matchings[keeper], otherWriter(keeper)];
     if (!kept.isChanged(index))
       return this.identities[keeper].isSure(index) && !this.isMoveLost(index, keeper);
@@ -191,20 +200,25 @@ class ChildMerge {
     return true;
   }
 
-  /** Whether a writer who dropped the node has unpaired nodes that it may have become, and the other lacks them. */
-  private isRewritten(index: number): boolean {
-    const sources = this.siblings.sources;
-    return WRITERS.some((side) =>
+  /** Whether a node that both dropped is gone in one way, and was not rewritten or moved by just one of them. */
+  private isGoneAlike(index: number): boolean {
+    const [theirs, mine] = WRITERS.map((side) =>
       this.matchings[side]
         .successorsOf(index)
-        .some((at) => !sources[otherWriter(side)].includes(sources[side][at] as number)),
+        .map((at) => this.siblings.node(side, at).value)
+        .join("\n"),
     );
+    const base = this.siblings.node("base", index);
+    const livesOn = (side: Writer) =>
+      this.matchings[side].mayBeRewritten(index) || this.context.moves?.mayLiveOn(base, side);
+    return (theirs !== "" && theirs === mine) || !WRITERS.some(livesOn);
   }
 
   /** A node that one writer moved may be one that the other has rewritten, or moved to another parent. */
   private isMoveLost(index: number, keeper: Writer): boolean {
     const [kept, deleter] = [this.matchings[keeper], otherWriter(keeper)];
-    if (!kept.isMoved(index) || kept.base(index).kind.order === "free") return false;
+    if (!kept.isMoved(index) || kept.base(index).kind.order === "free" || kept.hasFixedKey(index))
+      return false;
     return this.matchings[deleter].mayBeRewritten(index);
   }
 
@@ -295,6 +309,15 @@ class ChildMerge {
   private placeOf(side: Side, index: number): Place {
     return within(this.place, () => this.siblings.label(side, index));
   }
+}
+
+/** A record with a new key is a new record, so it does not go where the other writer moved the one that it replaces. */
+function unpairMovedReplacements(own: Matching, other: Matching): void {
+  own.evidence.forEach((evidence, index) => {
+    const isReplaced =
+      evidence === BY_PLACE && own.has(index) && own.hasOtherFixedKey(index, own.toSide[index] as number);
+    if (isReplaced && other.isMoved(index)) own.unpair(index);
+  });
 }
 
 function hasVanished(merged: Merged): boolean {

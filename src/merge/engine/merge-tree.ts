@@ -66,7 +66,6 @@ class Merger implements Context {
     const { base, theirs, mine } = nodes;
     if (mine.source === base.source) return theirs;
     if (theirs.source === base.source) return mine;
-    if (this.agree && theirs.source === mine.source) return theirs;
     const isDivisible = allSides(nodes).every(
       ({ kind, children }) => children && kind.name === base.kind.name,
     );

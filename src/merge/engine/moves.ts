@@ -1,12 +1,17 @@
 import type { Budget } from "../budget.ts";
-import type { Sides, Writer } from "../sides.ts";
-import { isCombined, type Merged, type Node, nodeOf, saysTheSame } from "./node.ts";
-import { wordsIn } from "./words.ts";
+import type { Side, Sides, Writer } from "../sides.ts";
+import { isCombined, type Merged, type Node, saysTheSame } from "./node.ts";
+import { countWords, wordsIn } from "./words.ts";
 
-/** Fewer words may be boilerplate that one writer removed here and happened to write there. */
-const MIN_WORDS = 2;
-/** More are needed where the node's old parent is gone as well. */
-const MIN_WORDS_WITHOUT_PARENT = 4;
+/** What tells a node from boilerplate that one writer removed here and happened to write there. */
+interface Evidence {
+  words: number;
+  /** Of those, how many the base has nowhere else. */
+  ownWords: number;
+}
+
+const UNDER_ITS_PARENT: Evidence = { words: 2, ownWords: 1 };
+const WITHOUT_ITS_PARENT: Evidence = { words: 3, ownWords: 2 };
 
 /**
  * Lets an edit follow a node that the other writer put under another parent, by moving it, or by adding or
@@ -18,6 +23,7 @@ export class Moves {
   /** The edited version for each moved node, and the moved nodes' ancestors. */
   private readonly edited = new Map<Node, Node>();
   private readonly ancestors = new Set<Node>();
+  private readonly counts: Partial<Sides<Map<string, number>>> = {};
 
   constructor(roots: Sides<Node>, budget: Budget) {
     this.roots = roots;
@@ -25,12 +31,17 @@ export class Moves {
   }
 
   isMoved(base: Node, mover: Writer): boolean {
-    return this.pathTo(base, mover, MIN_WORDS) !== undefined;
+    return this.pathTo(base, mover, UNDER_ITS_PARENT) !== undefined;
+  }
+
+  /** Whether a version still has a word that only this node had, as it would if the node was moved and edited. */
+  mayLiveOn(base: Node, writer: Writer): boolean {
+    return keepsSome(this.ownWords(base), this.countsIn(writer));
   }
 
   /** Notes where the edits that turned `base` into `edited` belong in the mover's version, if all of them have a place. */
   follow(base: Node, edited: Node, mover: Writer): boolean {
-    const targets = this.targetsOf(base, edited, mover, MIN_WORDS);
+    const targets = this.targetsOf(base, edited, mover, UNDER_ITS_PARENT);
     for (const { path, node } of targets ?? []) {
       this.edited.set(path.pop() as Node, node);
       for (const ancestor of path) this.ancestors.add(ancestor);
@@ -64,10 +75,12 @@ export class Moves {
     });
   }
 
-  private targetsOf(base: Node, edited: Node, mover: Writer, minWords: number): Target[] | undefined {
+  private targetsOf(base: Node, edited: Node, mover: Writer, needed: Evidence): Target[] | undefined {
     if (saysTheSame(base, edited)) return [];
-    const path = this.pathTo(base, mover, minWords);
-    if (path) return base.kind.name === nodeOf(edited).kind.name ? [{ path, node: edited }] : undefined;
+    const path = this.pathTo(base, mover, needed);
+    const isEdit = () =>
+      base.kind.name === edited.kind.name && keepsSome(this.ownWords(base), countWords(edited.source));
+    if (path) return isEdit() ? [{ path, node: edited }] : undefined;
     const [before, after] = [base.children ?? [], edited.children ?? []];
     if (before.length === 0 || before.length !== after.length) return undefined;
     const kept = new Set(before.map(({ value }) => value));
@@ -76,21 +89,37 @@ export class Moves {
       const fresh = after[at] as Node;
       // Children are paired by position, which is only right for edits in place.
       if (!saysTheSame(child, fresh) && kept.has(fresh.value)) return undefined;
-      const found = this.targetsOf(child, fresh, mover, MIN_WORDS_WITHOUT_PARENT);
+      const found = this.targetsOf(child, fresh, mover, WITHOUT_ITS_PARENT);
       if (!found) return undefined;
       targets.push(...found);
     }
     return targets;
   }
 
+  /** The words that the base has nowhere else. */
+  private ownWords({ source }: Node): string[] {
+    const counts = this.countsIn("base");
+    return [...countWords(source)].flatMap(([word, count]) => (counts.get(word) === count ? word : []));
+  }
+
+  private countsIn(side: Side): Map<string, number> {
+    const { source } = this.roots[side];
+    if (!this.counts[side]) this.budget.spend(source.length);
+    this.counts[side] ??= countWords(source);
+    return this.counts[side];
+  }
+
   /** The nodes from the mover's root down to its only copy of a base node. */
-  private pathTo({ source, value, kind }: Node, mover: Writer, minWords: number): Node[] | undefined {
-    if (kind.order === "free" || kind.order === "code" || wordsIn(value).size < minWords) return undefined;
+  private pathTo(base: Node, mover: Writer, needed: Evidence): Node[] | undefined {
+    const { source, kind } = base;
+    if (kind.order === "free" || kind.order === "code" || wordsIn(source).size < needed.words)
+      return undefined;
     for (const { source: whole } of [this.roots[mover], this.roots.base]) {
       this.budget.spend(whole.length / 16);
       const at = whole.indexOf(source);
       if (at < 0 || whole.includes(source, at + 1)) return undefined;
     }
+    if (this.ownWords(base).length < needed.ownWords) return undefined;
     const path: Node[] = [];
     for (let node: Node | undefined = this.roots[mover]; node; ) {
       path.push(node);
@@ -104,4 +133,9 @@ export class Moves {
 interface Target {
   path: Node[];
   node: Node;
+}
+
+/** Whether the first of a node's own words, or most of them, are among `words`. */
+function keepsSome(own: string[], words: Map<string, number>): boolean {
+  return words.has(own[0] ?? "") || own.filter((word) => words.has(word)).length * 2 > own.length;
 }

@@ -27,6 +27,16 @@ export interface Alignment {
   doubtful: Uint8Array;
 }
 
+/** Two lists of numbered values. */
+export interface Sequences {
+  before: Int32Array;
+  after: Int32Array;
+  /** Marks the old items that are one of a kind. Hardly anyone edits such an item into a value that was there before. */
+  distinct: Uint8Array;
+  /** Values below this were there before. */
+  firstNew: number;
+}
+
 /** An edit in place is likelier than a deletion or an insertion. */
 const EDIT_COST = 1;
 const SHIFT_COST = 2;
@@ -39,18 +49,24 @@ const MAX_CELLS = 12_000_000;
  * Lines up two sequences by the cheapest edits, and tells for each old item whether that is the only good reading.
  * Undefined when they differ too much to tell.
  */
-export function align(before: Int32Array, after: Int32Array, budget: Budget): Alignment | undefined {
+export function align(sequences: Sequences, budget: Budget): Alignment | undefined {
+  const { before, after } = sequences;
   const growth = after.length - before.length;
   for (let spare = 1; ; spare *= 2) {
     const band = { low: Math.min(0, growth) - spare, width: Math.abs(growth) + 2 * spare + 1 };
     const cells = (before.length + 1) * band.width;
     if (cells > MAX_CELLS) return undefined;
     budget.spend(cells);
-    const forward = costTable(before, after, band);
+    const forward = costTable(sequences, band);
     const best = forward[before.length * band.width + growth - band.low] as number;
     const cheapestOutside = SHIFT_COST * (band.width + 1);
-    if (best + MARGIN < cheapestOutside) return readTables(before, after, band, forward, best);
+    if (best + MARGIN < cheapestOutside) return readTables(sequences, band, forward, best);
   }
+}
+
+function editCost({ before, after, distinct, firstNew }: Sequences, i: number, j: number): number {
+  if (before[i] === after[j]) return 0;
+  return distinct[i] && (after[j] as number) < firstNew ? 2 * SHIFT_COST - EDIT_COST : EDIT_COST;
 }
 
 /** The diagonals that are worked out: those where the new index less the old is `low` or up to `width` more. */
@@ -60,15 +76,15 @@ interface Band {
 }
 
 /** What it costs to turn each start of `before` into each start of `after`, a row for each old index. */
-function costTable(before: Int32Array, after: Int32Array, { low, width }: Band): Int32Array {
+function costTable(sequences: Sequences, { low, width }: Band): Int32Array {
+  const { before, after } = sequences;
   const costs = new Int32Array((before.length + 1) * width).fill(UNREACHABLE);
   for (let i = 0; i <= before.length; i++) {
     for (let k = Math.max(0, -i - low); k < width && i + low + k <= after.length; k++) {
       const j = i + low + k;
       const cell = i * width + k;
       let cost = i === 0 && j === 0 ? 0 : UNREACHABLE;
-      if (i > 0 && j > 0)
-        cost = (costs[cell - width] as number) + (before[i - 1] === after[j - 1] ? 0 : EDIT_COST);
+      if (i > 0 && j > 0) cost = (costs[cell - width] as number) + editCost(sequences, i - 1, j - 1);
       if (i > 0 && k + 1 < width) cost = Math.min(cost, (costs[cell - width + 1] as number) + SHIFT_COST);
       if (k > 0) cost = Math.min(cost, (costs[cell - 1] as number) + SHIFT_COST);
       costs[cell] = cost;
@@ -77,10 +93,17 @@ function costTable(before: Int32Array, after: Int32Array, { low, width }: Band):
   return costs;
 }
 
-function readTables(before: Int32Array, after: Int32Array, band: Band, forward: Int32Array, best: number) {
+function readTables(sequences: Sequences, band: Band, forward: Int32Array, best: number) {
+  const { before, after, distinct, firstNew } = sequences;
   const { low, width } = band;
   // The band is symmetric, so the table of the reversed sequences, read backwards, has the costs to the end.
-  const backward = costTable(before.toReversed(), after.toReversed(), band).reverse();
+  const reversed = {
+    before: before.toReversed(),
+    after: after.toReversed(),
+    distinct: distinct.toReversed(),
+    firstNew,
+  };
+  const backward = costTable(reversed, band).reverse();
   const alignment = { partners: new Int32Array(before.length), doubtful: new Uint8Array(before.length) };
   let free = 0;
   for (let i = 0; i < before.length; i++) {
@@ -91,7 +114,7 @@ function readTables(before: Int32Array, after: Int32Array, band: Band, forward: 
       const j = i + low + k;
       const cell = i * width + k;
       const spent = (forward[cell] as number) - best;
-      const kept = spent + (before[i] === after[j] ? 0 : EDIT_COST) + (backward[cell + width] as number);
+      const kept = spent + editCost(sequences, i, j) + (backward[cell + width] as number);
       const deleted = k > 0 ? spent + SHIFT_COST + (backward[cell + width - 1] as number) : UNREACHABLE;
       if (kept <= MARGIN) fates++;
       mayBeDeleted ||= deleted <= MARGIN;

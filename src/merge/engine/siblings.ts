@@ -2,6 +2,7 @@ import { clipped } from "../../model/history/words.ts";
 import type { Budget } from "../budget.ts";
 import { allSides, mapSides, SIDES, type Side, type Sides } from "../sides.ts";
 import { ABSENT, type Node } from "./node.ts";
+import { OwnWords } from "./own-words.ts";
 import { candidateKeys, type RecordKey } from "./record-key.ts";
 import { wordCache } from "./words.ts";
 
@@ -22,11 +23,13 @@ export class Siblings {
   readonly recordKey?: RecordKey;
   readonly budget: Budget;
   readonly wordsOf = wordCache();
+  readonly ownWords: OwnWords;
   private readonly ordinals: Partial<Sides<number[]>> = {};
 
   constructor(nodes: Sides<readonly Node[]>, budget: Budget) {
     this.nodes = nodes;
     this.budget = budget;
+    this.ownWords = new OwnWords(nodes.base, this.wordsOf);
     this.size = nodes.base.length + nodes.theirs.length + nodes.mine.length;
     budget.spend(this.size * STEPS_PER_NODE);
     this.sources = numberSources(nodes);

@@ -1,4 +1,4 @@
-import { WRITERS, type Writer, type Writers } from "../sides.ts";
+import { otherWriter, WRITERS, type Writer, type Writers } from "../sides.ts";
 import type { Matching } from "./matching.ts";
 import { ABSENT } from "./node.ts";
 
@@ -38,10 +38,12 @@ export function slotsOf(matchings: Writers<Matching>, order: number[]): Map<numb
     else slotAfter(previous).deleted.push(index);
   }
 
+  const preceding = new Int32Array(end + 1).fill(ABSENT);
   // Shifted by one, to make room for the start.
   const following = new Int32Array(end + 1).fill(end);
   order.forEach((index, at) => {
     following[(order[at - 1] ?? ABSENT) + 1] = index;
+    preceding[order[at + 1] ?? end] = index;
   });
   for (const side of WRITERS) {
     const { toBase } = matchings[side];
@@ -51,8 +53,13 @@ export function slotsOf(matchings: Writers<Matching>, order: number[]): Map<numb
       if (at < toBase.length && !isShared(next)) continue;
       if (at > start) {
         const isDisplaced = following[previous + 1] !== next;
-        // What was appended to a list stays at its end when the other writer sorts it.
-        const slot = slotAfter(isDisplaced && next === end ? (order.at(-1) ?? ABSENT) : previous);
+        // What was appended stays at the end, and anything else with the neighbour that the other writer did not move.
+        const other = matchings[otherWriter(side)];
+        const staysWithNext =
+          isDisplaced &&
+          previous !== ABSENT &&
+          (next === end || (other.isMoved(previous) && !other.isMoved(next)));
+        const slot = slotAfter(staysWithNext ? (preceding[next] as number) : previous);
         for (const run of runsIn(toBase, start, at, end)) slot.runs.push({ ...run, side, isDisplaced });
       }
       previous = next;
@@ -63,10 +70,21 @@ export function slotsOf(matchings: Writers<Matching>, order: number[]): Map<numb
     const own = matchings[side].toBase[indexes[0] as number] as number;
     return own === ABSENT ? after + 0.5 : own;
   };
-  for (const { runs } of slots.values()) {
-    if (!runs.some(({ isDisplaced }) => isDisplaced)) runs.sort((a, b) => placeOf(a) - placeOf(b));
-  }
+  for (const slot of slots.values()) slot.runs = interleaved(slot.runs, placeOf);
   return slots;
+}
+
+/** Keeps each writer's own order, and otherwise goes by place, with theirs first. */
+function interleaved(runs: Run[], placeOf: (run: Run) => number): Run[] {
+  const [theirs = [], mine = []] = WRITERS.map((writer) =>
+    runs.filter(({ side }) => side === writer).reverse(),
+  );
+  return runs.map(() => {
+    const [first, second] = [theirs.at(-1), mine.at(-1)];
+    const takesMine =
+      !first || (second && !first.isDisplaced && !second.isDisplaced && placeOf(second) < placeOf(first));
+    return (takesMine ? mine : theirs).pop() as Run;
+  });
 }
 
 function runsIn(toBase: Int32Array, start: number, stop: number, end: number) {

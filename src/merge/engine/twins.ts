@@ -51,19 +51,27 @@ export function findTwins(
     const key = siblings.keys[side][at];
     const binds = key !== ABSENT && (node.key !== undefined || hasBindingKey(node, siblings));
     // The same words may rightly stand at two places in a text.
-    return `${node.kind.order === "prose" ? slot : ""} ${binds ? key : `${node.kind.name} ${node.value}`}`;
+    const isCommonLine =
+      !binds &&
+      node.kind.order === "code" &&
+      (siblings.sources[side][at] as number) < siblings.nodes.base.length;
+    return `${node.kind.order === "prose" || isCommonLine ? slot : ""} ${binds ? key : `${node.kind.name} ${node.value}`}`;
   };
-  const waiting = new Map<string, number[]>();
+  const waiting = new Map<string, { at: number; slot: number }[]>();
   for (const entry of added.theirs.reverse()) {
     const identity = identityOf("theirs", entry);
-    if (!waiting.get(identity)?.push(entry.at)) waiting.set(identity, [entry.at]);
+    if (!waiting.get(identity)?.push(entry)) waiting.set(identity, [entry]);
   }
   let repeats: boolean | undefined;
   return added.mine.flatMap((entry) => {
     const theirs = waiting.get(identityOf("mine", entry))?.pop();
     if (theirs === undefined) return [];
-    const node = siblings.node("theirs", theirs);
-    const twins = { theirs, mine: entry.at, clash: false };
+    const node = siblings.node("theirs", theirs.at);
+    const twins = {
+      theirs: theirs.at,
+      mine: entry.at,
+      clash: node.kind.order === "code" && theirs.slot !== entry.slot,
+    };
     if (agree || !saysTheSame(node, siblings.node("mine", entry.at))) return [twins];
     repeats ??= siblings.sources.base.some((source, index) => source !== index);
     const kept = keptOf(node, siblings, repeats);

@@ -12,6 +12,12 @@ export function wordsIn(text: string): Words {
   return new Set(text.slice(0, MAX_COMPARED_CHARACTERS).toLowerCase().match(WORD));
 }
 
+export function countWords(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const word of text.toLowerCase().match(WORD) ?? []) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return counts;
+}
+
 /** Remembers each node's words for the time of one comparison. */
 export function wordCache(): (node: Node) => Words {
   const known = new Map<Node, Words>();
