@@ -60,23 +60,41 @@ async function mergeNormalized(
   if (options.undo && sides.mine === "" && !isAppendable(path))
     return "It was added, and has been edited since.";
 
-  const read = await readAll(path, sides);
+  // Most files are valid, and then only the result needs checking in full.
+  const outcome = await mergeTrees(path, sides, isNew, options, false);
+  return outcome instanceof Unreadable
+    ? reasonOf(await mergeTrees(path, sides, isNew, options, true))
+    : outcome;
+}
+
+function reasonOf<T>(outcome: T | Unreadable): T | string {
+  return outcome instanceof Unreadable ? outcome.message : outcome;
+}
+
+async function mergeTrees(
+  path: string,
+  sides: Sides<string>,
+  isNew: boolean,
+  options: TreeOptions,
+  checks: boolean,
+): Promise<Merge<string> | string | Unreadable> {
+  const read = await readAll(path, sides, { checks });
   if ("broken" in read) return read.broken;
   const { driver, roots } = read;
   if (isNew && titleOf(roots.theirs) !== titleOf(roots.mine)) return BOTH_ADDED;
-  const { merged, clashes, clashCount } = mergeTree(isNew ? { ...roots, base: undefined } : roots, options);
-  if (clashCount > 0 && !options.winner) {
-    const more = clashCount > clashes.length && { moreClashes: clashCount - clashes.length };
-    return { reason: isNew ? BOTH_ADDED : summaryOf(clashes, clashCount), clashes, ...more };
-  }
-  const text = write(merged);
   try {
+    const { merged, clashes, clashCount } = mergeTree(isNew ? { ...roots, base: undefined } : roots, options);
+    if (clashCount > 0 && !options.winner) {
+      const more = clashCount > clashes.length && { moreClashes: clashCount - clashes.length };
+      return { reason: isNew ? BOTH_ADDED : summaryOf(clashes, clashCount), clashes, ...more };
+    }
+    const text = write(merged);
+    driver.check?.(text);
     if (readsBack(merged, driver.read(text, path))) return { merged: text };
     return "Merged, the two edits would run into each other and read as something else.";
   } catch (error) {
-    if (error instanceof Unreadable)
-      return `Merged, the file would no longer be valid ${driver.name}: ${error.message}`;
-    throw error;
+    if (!(error instanceof Unreadable)) throw error;
+    return new Unreadable(`Merged, the file would no longer be valid ${driver.name}: ${error.message}`);
   }
 }
 

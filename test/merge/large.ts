@@ -50,7 +50,7 @@ export function largeCase(formatName, bytes, every = 100) {
   const count = Math.ceil(bytes / print(bytes / 100, 1, 1).length);
   const version = (theirs, mine) => {
     const records = Array.from({ length: count }, (_, n) =>
-      print(n, theirs && n % every === 0 ? 7 : n % 3, mine && n % (every * 1.2) === 0 ? 8 : n % 2),
+      print(n + 10, theirs && n % every === 0 ? 7 : n % 3, mine && n % (every * 1.2) === 0 ? 8 : n % 2),
     );
     return Buffer.from(head + records.join("") + tail);
   };

@@ -2,6 +2,7 @@ import { fileBudget, ifOverBudget } from "../budget.ts";
 import { readAll } from "../drivers/index.ts";
 import { diffTree, type Edit } from "../engine/diff-tree.ts";
 import { normalize } from "../text/line-endings.ts";
+import { Unreadable } from "../text/span.ts";
 
 export type { Edit };
 
@@ -13,6 +14,6 @@ export async function editsOf(path: string, before: string, after: string): Prom
     if ("broken" in read || read.isByLine) return undefined;
     return diffTree(read.roots.base, read.roots.theirs, fileBudget());
   } catch (error) {
-    return ifOverBudget(error, undefined);
+    return error instanceof Unreadable ? undefined : ifOverBudget(error, undefined);
   }
 }

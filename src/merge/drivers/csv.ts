@@ -86,15 +86,13 @@ function dialectOf(separator: string) {
 
   function rowsOf(text: string): number[] {
     const rows: number[] = [];
-    let quote = text.indexOf('"');
     for (let start = 0; start < text.length; ) {
       let end = text.indexOf("\n", start);
       if (end < 0) end = text.length;
-      if (quote >= 0 && quote < end) {
+      if (text.slice(start, end).includes('"')) {
         end = endOfCell(text, start);
         while (text[end] === separator) end = endOfCell(text, end + 1);
         if (text[end] === "\r") end++;
-        quote = text.indexOf('"', end);
       }
       const stop = text[end - 1] === "\r" ? end - 1 : end;
       if (stop > start) rows.push(start, stop);

@@ -24,16 +24,25 @@ export function driverFor(format: Format): Promise<Driver> {
 type Read = { driver: Driver; roots: Sides<Span>; isByLine: boolean } | { broken: string };
 
 /** Reads three versions with one driver. A file that never parsed is read by line; one that a writer broke is not merged. */
-export async function readAll(path: string, texts: Sides<string>): Promise<Read> {
+export async function readAll(path: string, texts: Sides<string>, { checks = true } = {}): Promise<Read> {
   const named = formatOf(path);
   const mayBeJson =
     ["code", "prose"].includes(named) && allSides(texts).every((text) => LOOKS_LIKE_JSON.test(text));
   const fallback = named === "jsonl" ? "log" : "code";
+  const tryToRead = (driver: Driver, text: string) => {
+    try {
+      if (checks) driver.check?.(text);
+      return driver.read(text, path);
+    } catch (error) {
+      if (error instanceof Unreadable) return error;
+      throw error;
+    }
+  };
   for (const format of [...(mayBeJson ? ["json" as const] : []), named, fallback] as Format[]) {
     const driver = await driverFor(format);
-    const base = tryToRead(driver, texts.base, path);
+    const base = tryToRead(driver, texts.base);
     if (base instanceof Unreadable) continue;
-    const roots = mapSides(texts, (text) => (text === texts.base ? base : tryToRead(driver, text, path)));
+    const roots = mapSides(texts, (text) => (text === texts.base ? base : tryToRead(driver, text)));
     const [writer, error] = roots.mine instanceof Unreadable ? ["your", roots.mine] : ["their", roots.theirs];
     if (!(error instanceof Unreadable))
       return { driver, roots: roots as Sides<Span>, isByLine: format === "code" || format === "log" };
@@ -43,13 +52,4 @@ export async function readAll(path: string, texts: Sides<string>): Promise<Read>
       };
   }
   return { broken: "Both changed it, and it cannot be read." };
-}
-
-function tryToRead(driver: Driver, text: string, path: string): Span | Unreadable {
-  try {
-    return driver.read(text, path);
-  } catch (error) {
-    if (error instanceof Unreadable) return error;
-    throw error;
-  }
 }

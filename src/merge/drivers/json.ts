@@ -1,5 +1,5 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
-import { type Driver, Span, type TextKind, Unreadable } from "../text/span.ts";
+import { type Driver, Span, type TextKind, Unreadable, withoutSpaceBefore } from "../text/span.ts";
 import { nonBlankLines } from "./code.ts";
 import { dataRoot, RECORD } from "./data.ts";
 import type { Member, Part, Syntax, Value } from "./data-syntax.ts";
@@ -14,16 +14,21 @@ export const JSON_SYNTAX: Syntax = {
 export const json: Driver = { name: "JSON", read: (text) => readJson(text, JSON_SYNTAX) };
 
 const LINE: TextKind<Part> = { ...RECORD, twins: "both" };
-const LINES: TextKind<Span[]> = { name: "records", order: "listed", isGroup: true, read: ({ data }) => data };
+const LINES: TextKind = {
+  name: "records",
+  order: "listed",
+  isGroup: true,
+  read: (span) =>
+    nonBlankLines(span).map(({ first, end }) =>
+      dataRoot(span.text, first, end, new LineValue(span.text, first, end), JSON_SYNTAX, LINE),
+    ),
+};
 
 export const jsonLines: Driver = {
   name: "JSON Lines",
-  read(text) {
-    const records = nonBlankLines({ text, start: 0, end: text.length }).map(({ first, end }) => {
-      parseLine(text.slice(first, end));
-      return dataRoot(text, first, end, lazyValue(text, first, end), JSON_SYNTAX, LINE);
-    });
-    return new Span(LINES, text, 0, text.length, undefined, records);
+  read: (text) => new Span(LINES, text, 0, text.length),
+  check(text) {
+    for (const line of text.split("\n")) if (line.trim()) parseLine(line);
   },
 };
 
@@ -39,17 +44,31 @@ function parseLine(line: string): void {
   }
 }
 
-/** Most lines of a long file are never looked into. */
-function lazyValue(text: string, start: number, stop: number): Value {
-  const end = start + text.slice(start, stop).trimEnd().length;
-  const parsed = () => new JsonValue(text, tokensOf(text, start, end), 0);
-  return {
-    type: typeAt(text, start),
-    start,
-    end,
-    members: () => parsed().members(),
-    plain: () => parsed().plain(),
-  };
+/** A line is parsed when it is looked into, which most lines of a long file never are. */
+class LineValue implements Value {
+  readonly type: Value["type"];
+  readonly start: number;
+  readonly end: number;
+  private readonly text: string;
+
+  constructor(text: string, start: number, end: number) {
+    this.text = text;
+    this.start = start;
+    this.end = withoutSpaceBefore(text, end);
+    this.type = typeAt(text, start);
+  }
+
+  members(): Member[] {
+    return this.parsed().members();
+  }
+
+  plain(): string {
+    return this.parsed().plain();
+  }
+
+  private parsed(): Value {
+    return new JsonValue(this.text, tokensOf(this.text, this.start, this.end), 0);
+  }
 }
 
 /** Three numbers for each key and value, in the order of the text: its start, its end, and the index after all that is in it. */

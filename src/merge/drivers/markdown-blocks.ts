@@ -14,17 +14,18 @@ const TABLE_RULE =
   /^[ \t]*\|?(?=[^\n]*\|)[ \t]*:?-+:?[ \t]*(\|[ \t]*:?-+:?[ \t]*)*\|?[ \t]*\r?$|^[ \t]*\|[ \t]*:?-+:?[ \t]*\r?$/;
 /** A short line that introduces what follows it, as "Approved:" does. */
 const LEAD_IN = /^[^\n]{1,200}:[*_]*$|^[^\n.!?。]{1,80}$/;
-const LABEL_LINE = /:[*_]*\r?$/;
 
-/** A block as the parser found it, in lines of `Lines`. */
+/** A block as the parser found it. */
 interface Block {
   type: string;
-  from: number;
-  to: number;
+  /** Its first line, and the one after its last. */
+  map: [number, number];
   blocks: Block[];
   /** The offset of each line, and of the end. */
   starts: number[];
 }
+
+const NONE: Block[] = [];
 
 const VERBATIM: TextKind = { name: "code block", order: "prose", read: linesOf };
 /** A tick vouches for all of a task's words, so they are one unit. */
@@ -56,14 +57,15 @@ const LIST: TextKind<Block> = {
   label: () => "",
   read: ({ text, data, start }) =>
     data.blocks.map((item) => {
-      const from = Math.max(start, item.starts[item.from] as number);
-      const end = withoutSpaceBefore(text, item.starts[item.to] as number, from);
-      const titleEnd = Math.min(end, item.starts[item.blocks[0]?.to ?? item.to] as number);
+      const from = Math.max(start, item.starts[item.map[0]] as number);
+      const end = withoutSpaceBefore(text, item.starts[item.map[1]] as number, from);
+      const titleEnd = Math.min(end, item.starts[item.blocks[0]?.map[1] ?? item.map[1]] as number);
       const title = text.slice(skip(MARKER, text, from), titleEnd).replace(/^\[[ xX]\]/, "");
       return new Span(ITEM, text, from, end, title.trim(), item);
     }),
   finish({ pieces }, { sides }) {
     // Lists that count up go on doing so. Any other numbers are the writers' own.
+    if (!NUMBER.test(pieces[0] ?? "")) return;
     const numbers = allSides(sides).map(({ children = [] }) =>
       children.map(({ source }) => Number(NUMBER.exec(source)?.[2])),
     );
@@ -81,7 +83,7 @@ export const blockGap: NonNullable<TextKind["gap"]> = ({ previous, next, nearby 
   const standsApart =
     previous.kind.name === "heading" ||
     next.kind.name === "section" ||
-    (LABEL_LINE.test(next.source.split("\n", 1)[0] as string) && previous.kind === PARAGRAPH);
+    (isLabel(next.source.split("\n", 1)[0] as string) && previous.kind === PARAGRAPH);
   return nearby !== undefined && (standsApart || /\n[^\n]*\n/.test(nearby)) ? nearby : "\n\n";
 };
 
@@ -92,17 +94,22 @@ export function blocksIn(text: string, start: number, end: number): Span[] {
   const starts = [start];
   for (let at = source.indexOf("\n"); at >= 0; at = source.indexOf("\n", at + 1)) starts.push(start + at + 1);
   starts.push(end);
-  const tokens: Token[] = [];
-  parser.block.parse(source.replaceAll("\r", " "), parser, {}, tokens);
-  const root: Block = { type: "", from: 0, to: 0, blocks: [], starts };
+  const state = new parser.block.State(source.replaceAll("\r", " "), parser, {}, []);
+  const root: Block = { type: "", map: [0, 0], blocks: [], starts };
   const open = [root];
-  for (const { type, map, nesting } of tokens) {
+  const ignored = new state.Token("", "", 0);
+  // The parser's own tokens would take most of the time of a long list. It fills in `map` on whatever it is given.
+  state.push = (type, _tag, nesting) => {
+    state.level += nesting;
     if (nesting < 0) open.pop();
-    if (!map || type === "inline") continue;
-    const block = { type, from: map[0], to: map[1], blocks: [], starts };
-    open.at(-1)?.blocks.push(block);
+    if (nesting < 0 || type === "inline") return ignored;
+    const block: Block = { type, map: root.map, blocks: type.includes("list") ? [] : NONE, starts };
+    const parent = open[open.length - 1] as Block;
+    if (parent.blocks !== NONE) parent.blocks.push(block);
     if (nesting > 0) open.push(block);
-  }
+    return block as unknown as Token;
+  };
+  parser.block.tokenize(state, 0, state.lineMax);
   return spansOf(text, root.blocks, start);
 }
 
@@ -112,8 +119,8 @@ function spansOf(text: string, blocks: Block[], first: number, isItem = false): 
   for (const block of blocks.flatMap((each) =>
     each.type === "paragraph_open" ? splitParagraph(text, each) : each,
   )) {
-    const start = Math.max(first, block.starts[block.from] as number);
-    const end = withoutSpaceBefore(text, block.starts[block.to] as number, start);
+    const start = Math.max(first, block.starts[block.map[0]] as number);
+    const end = withoutSpaceBefore(text, block.starts[block.map[1]] as number, start);
     const previous = spans.at(-1);
     const leadIn = () =>
       previous?.kind === PARAGRAPH && !(isItem && spans.length === 1) && LEAD_IN.test(previous.source)
@@ -130,28 +137,29 @@ function spansOf(text: string, blocks: Block[], first: number, isItem = false): 
 }
 
 /** A table, or a line such as "Rejected:", starts a block of its own even without an empty line before it. */
-function splitParagraph(text: string, block: Block): Block[] {
-  const { from, to, starts } = block;
-  if (to - from === 1) return [block];
-  const line = (at: number) =>
-    text.slice(
-      starts[at],
-      (starts[at + 1] as number) - (text[(starts[at + 1] as number) - 1] === "\n" ? 1 : 0),
-    );
-  const parts = [{ ...block }];
-  const begin = (at: number, type: string) => {
-    const last = parts.at(-1) as Block;
-    if (last.from === at) last.type = type;
-    else parts.push({ ...block, type, from: at });
-    if (last.from !== at) last.to = at;
-  };
+function splitParagraph(text: string, block: Block): Block | Block[] {
+  const { map, starts } = block;
+  const [from, to] = map;
+  if (to - from === 1) return block;
+  const line = (at: number) => text.slice(starts[at], starts[at + 1]).trimEnd();
+  const beginnings = new Map([[from, block.type]]);
+  let isInTable = false;
   for (let at = from; at < to; at++) {
-    const hasPipe = line(at).includes("|");
-    if (parts.at(-1)?.type === "table") {
-      if (!hasPipe) begin(at, block.type);
-    } else if (hasPipe && at + 1 < to && TABLE_RULE.test(line(at + 1))) begin(at, "table");
-    else if (line(at).length <= 40 && LABEL_LINE.test(line(at)) && /^\W*\p{Lu}/u.test(line(at)))
-      begin(at, block.type);
+    const words = line(at);
+    const wasInTable: boolean = isInTable;
+    isInTable = words.includes("|") && (wasInTable || (at + 1 < to && TABLE_RULE.test(line(at + 1))));
+    if (isInTable !== wasInTable) beginnings.set(at, isInTable ? "table" : block.type);
+    else if (!isInTable && isLabel(words)) beginnings.set(at, block.type);
   }
-  return parts;
+  const firstLines = [...beginnings.keys()];
+  return [...beginnings].map(([at, type], index) => ({
+    ...block,
+    type,
+    map: [at, firstLines[index + 1] ?? to],
+  }));
+}
+
+/** A longer line that ends in a colon, or one in lower case, is rather the end of a wrapped sentence. */
+function isLabel(line: string): boolean {
+  return line.length <= 40 && /^\W*\p{Lu}.*:[*_]*\r?$/u.test(line);
 }

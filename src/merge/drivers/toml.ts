@@ -1,5 +1,5 @@
 import { parse, TomlError } from "smol-toml";
-import { type AST, parseTOML } from "toml-eslint-parser";
+import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
 import type { Fields } from "../engine/node.ts";
 import {
   type Driver,
@@ -13,8 +13,10 @@ import {
 import { COMMENT, KEY } from "./data.ts";
 import type { Member, Syntax, Value } from "./data-syntax.ts";
 
-/** Strings and comments are passed over, and brackets counted, to tell a table's header from a line of an array. */
-const TOKENS = /"""(?:[^\\]|\\[\s\S])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*|[[\]]/g;
+/** Up to the next comment or bracket that is in no string. Brackets are counted to tell a table's header from a line of an array. */
+const PLAIN =
+  /(?:[^"'#[\]]+|"""[\s\S]*?(?<!\\)(?:\\\\)*"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'){0,1000}/y;
+const REST_OF_LINE = /[^\n]*/y;
 const HEADER_LINE = /(\[\[?)((?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\]\n"'])+)[^\r\n]*/y;
 const SPACE = /[ \t\r\n]*/y;
 const SYNTAX: Syntax = { trailingComment: /[ \t]*,?[ \t]*#[^\r\n]*/y };
@@ -90,41 +92,49 @@ const DOCUMENT: TextKind = {
 /** One parser checks the whole file quickly. The other gives positions but is far slower, so it reads only tables that both sides changed. */
 export const toml: Driver = {
   name: "TOML",
-  read(text) {
-    try {
-      parse(text, { integersAsBigInt: "asNeeded", maxDepth: 100 });
-    } catch (error) {
-      throw error instanceof TomlError
-        ? new Unreadable(`${error.message.split("\n")[0]} in line ${error.line}.`)
-        : error;
-    }
-    return new Span(DOCUMENT, text, 0, text.length);
-  },
+  read: (text) => new Span(DOCUMENT, text, 0, text.length),
+  check: (text) => void valuesIn(text),
 };
+
+function valuesIn(text: string) {
+  return parsing(() => parse(text, { integersAsBigInt: "asNeeded", maxDepth: 100 }));
+}
+
+function parsing<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    // A value that is nested absurdly overflows the slower parser's stack.
+    const isFault = error instanceof TomlError || error instanceof ParseError || error instanceof RangeError;
+    throw isFault ? new Unreadable(`${error.message.split("\n")[0]}.`) : error;
+  }
+}
 
 function headersOf(text: string): Header[] {
   const headers: Header[] = [];
-  const tokens = new RegExp(TOKENS);
   let [depth, commentStart, commentEnd] = [0, 0, -1];
-  for (let found = tokens.exec(text); found; found = tokens.exec(text)) {
-    const { 0: token, index } = found;
-    const startsLine = () => depth === 0 && text.slice(lineStartOf(text, index), index).trim() === "";
-    if (token[0] === "#" && startsLine()) {
-      if (lineStartOf(text, index) !== commentEnd + 1 || commentEnd < 0) commentStart = index;
-      commentEnd = tokens.lastIndex;
-    } else if (token === "[" && startsLine()) {
-      HEADER_LINE.lastIndex = index;
-      const [line, brackets, name] = HEADER_LINE.exec(text) as unknown as [string, string, string];
-      const start = commentEnd > 0 && lineStartOf(text, index) === commentEnd + 1 ? commentStart : index;
-      tokens.lastIndex = index + line.length;
+  for (let at = skip(PLAIN, text, 0); at < text.length; at = skip(PLAIN, text, at)) {
+    const start = at++;
+    const mark = text[start];
+    const lineStart = depth === 0 ? lineStartOf(text, start) : -1;
+    const startsLine = depth === 0 && skip(SPACE, text, lineStart) === start;
+    const followsComment = commentEnd >= 0 && lineStart === commentEnd + 1;
+    if (mark === "#") {
+      at = skip(REST_OF_LINE, text, start);
+      if (startsLine) [commentStart, commentEnd] = [followsComment ? commentStart : start, at];
+    } else if (mark === "[" && startsLine) {
+      HEADER_LINE.lastIndex = start;
+      const [line = "[", brackets, name = ""] = HEADER_LINE.exec(text) ?? [];
+      at = start + line.length;
       headers.push({
-        start,
-        line: index,
-        lineEnd: tokens.lastIndex,
+        start: followsComment ? commentStart : start,
+        line: start,
+        lineEnd: at,
         name: name.replace(/["' \t]/g, ""),
         isArray: brackets === "[[",
       });
-    } else if (token === "[" || token === "]") depth += token === "[" ? 1 : -1;
+    } else if (mark === "[" || mark === "]") depth += mark === "[" ? 1 : -1;
+    else if (skip(PLAIN, text, start) > start) at = start;
   }
   return headers;
 }
@@ -162,9 +172,7 @@ function spanOf(kind: TextKind<Tables>, text: string, tables: Tables, key?: stri
 }
 
 function recordFields({ text, data: { headers, end } }: Span<Tables>): Fields {
-  const values = parse(text.slice(headers[0]?.lineEnd, headers[1]?.start ?? end), {
-    integersAsBigInt: "asNeeded",
-  });
+  const values = valuesIn(text.slice(headers[0]?.lineEnd, headers[1]?.start ?? end));
   const isScalar = (name: string) =>
     name in values && (typeof values[name] !== "object" || values[name] instanceof Date);
   return {
@@ -195,7 +203,7 @@ function keysIn(text: string, start: number, end: number): Span[] {
     value: valueFor(value),
   });
   const pairs = source.trim()
-    ? (parseTOML(source, { tomlVersion: "1.1" }).body[0].body as AST.TOMLKeyValue[])
+    ? (parsing(() => parseTOML(source, { tomlVersion: "1.1" })).body[0].body as AST.TOMLKeyValue[])
     : [];
   let at = start;
   const spans = pairs.map(memberFor).map((member): Span => {

@@ -313,5 +313,7 @@ function isShort({ source }: Node, pattern: RegExp): boolean {
 }
 
 export function range(start: number, end: number): number[] {
-  return Array.from({ length: end - start }, (_, at) => start + at);
+  const numbers: number[] = [];
+  for (let number = start; number < end; number++) numbers.push(number);
+  return numbers;
 }

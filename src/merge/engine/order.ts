@@ -7,10 +7,10 @@ const MAX_NAMED = 50;
 /** The base indexes of the nodes that both writers kept, in their merged order. Moves in different stretches all apply. */
 export function mergeOrder(matchings: Writers<Matching>, clash: (texts: Texts) => Side): number[] {
   const { theirs, mine } = matchings;
-  const shared = (indexes: Iterable<number>) =>
-    Array.from(indexes).filter((index) => index !== ABSENT && theirs.has(index) && mine.has(index));
+  const shared = (indexes: Int32Array) =>
+    indexes.filter((index) => index !== ABSENT && theirs.has(index) && mine.has(index));
   const orders = {
-    base: shared(theirs.toSide.keys()),
+    base: shared(theirs.toSide.map((_, index) => index)),
     theirs: shared(theirs.toBase),
     mine: shared(mine.toBase),
   };
@@ -27,11 +27,8 @@ export function mergeOrder(matchings: Writers<Matching>, clash: (texts: Texts) =
     const stretch = mapSides(orders, (order) => order.slice(merged.length, end + 1));
     const agree = (a: Side, b: Side) => stretch[a].every((index, at) => index === stretch[b][at]);
     const isFree = stretch.base.every((index) => theirs.base(index).kind.order === "free");
-    const named = (indexes: number[]) =>
-      indexes
-        .slice(0, MAX_NAMED)
-        .map((index) => theirs.siblings.label("base", index))
-        .join("\n");
+    const named = (indexes: Int32Array) =>
+      [...indexes.subarray(0, MAX_NAMED)].map((index) => theirs.siblings.label("base", index)).join("\n");
     const keepsTheirs = isFree || agree("base", "mine") || agree("theirs", "mine");
     const side = agree("base", "theirs") ? "mine" : keepsTheirs ? "theirs" : clash(mapSides(stretch, named));
     for (const index of stretch[side]) merged.push(index);

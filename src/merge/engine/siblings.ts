@@ -9,6 +9,7 @@ import { wordCache } from "./words.ts";
 const STEPS_PER_NODE = 10;
 /** Real tables repeat a few of their ids by mistake. */
 const REPEATED_IDS_SHARE = 0.1;
+const SAMPLE_RECORDS = 2000;
 const MAX_LABEL_LENGTH = 60;
 
 /** The three versions of one node's children, with their sources and keys as numbers, which are quick to compare. */
@@ -33,9 +34,10 @@ export class Siblings {
     this.size = nodes.base.length + nodes.theirs.length + nodes.mine.length;
     budget.spend(this.size * STEPS_PER_NODE);
     this.sources = numberSources(nodes);
+    const needsKey = this.changedOrSampled();
     for (const candidate of candidateKeys(allSides(nodes).find((all) => all.at(-1)?.fields) ?? [])) {
       const keys = this.numberKeys(
-        (node) => givenKey(node) ?? candidate.of(node),
+        (node, source) => givenKey(node) ?? (needsKey(source) ? candidate.of(node) : undefined),
         candidate.reason === "name" ? REPEATED_IDS_SHARE : 0,
       );
       if (!keys) continue;
@@ -53,7 +55,10 @@ export class Siblings {
   /** How often each number occurs. */
   count(numbers: Int32Array): Int32Array {
     const counts = new Int32Array(this.size);
-    for (const number of numbers) if (number !== ABSENT) (counts[number] as number)++;
+    for (let at = 0; at < numbers.length; at++) {
+      const number = numbers[at] as number;
+      if (number !== ABSENT) (counts[number] as number)++;
+    }
     return counts;
   }
 
@@ -73,18 +78,28 @@ export class Siblings {
     return this.ordinals[side][index] as number;
   }
 
+  /** In a long list, records that nobody changed are paired by content, and some of them are enough to test a key on. */
+  private changedOrSampled(): (source: number) => boolean {
+    if (this.nodes.base.length <= SAMPLE_RECORDS) return () => true;
+    const { base, theirs, mine } = mapSides(this.sources, (sources) => this.count(sources));
+    return (source) =>
+      source < SAMPLE_RECORDS || base[source] !== theirs[source] || base[source] !== mine[source];
+  }
+
   /** Undefined as soon as more than the given share of one version's keys repeat. */
-  private numberKeys(keyOf: (node: Node) => string | undefined, repeatedShare: number) {
+  private numberKeys(keyOf: (node: Node, source: number) => string | undefined, repeatedShare: number) {
     const keys = mapSides(this.nodes, ({ length }) => new Int32Array(length));
     const numbers = new Map<string, number>();
     for (const side of SIDES) {
       const seen = new Uint8Array(this.size);
-      let allowed = repeatedShare * keys[side].length;
+      let allowed =
+        repeatedShare * (repeatedShare < 1 ? Math.min(keys[side].length, SAMPLE_RECORDS) : keys[side].length);
       for (let index = 0; index < keys[side].length; index++) {
         const node = this.node(side, index);
         const source = this.sources[side][index] as number;
-        const isKnown = side !== "base" && node.key === undefined && source < keys.base.length;
-        const number = isKnown ? (keys.base[source] as number) : numberOf(keyOf(node), numbers);
+        const isKnown =
+          side !== "base" && source < keys.base.length && node.key === this.node("base", source).key;
+        const number = isKnown ? (keys.base[source] as number) : numberOf(keyOf(node, source), numbers);
         keys[side][index] = number;
         if (number === ABSENT) continue;
         if (seen[number] && --allowed < 0) return undefined;

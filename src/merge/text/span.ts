@@ -77,6 +77,8 @@ export interface Driver {
   name: string;
   /** The text ends with a line break, unless it is empty. Throws `Unreadable`. */
   read(text: string, path: string): Span;
+  /** Throws `Unreadable` for any fault that `read` would only meet on the way. It is run on a result, and on the versions if that fails. */
+  check?(text: string): void;
   /** Whether lines that two writers added at the end can simply follow each other, without a look at the rest. */
   concatenates?(theirs: string, mine: string): boolean;
   /** What stays of a file whose creation is undone, when others have added to it. By default nothing. */

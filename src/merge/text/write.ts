@@ -28,7 +28,9 @@ export function write(merged: Merged): string {
   };
   (sides.theirs.kind as TextKind).finish?.(written, merged);
   const { pieces, gaps } = written;
-  return gaps.reduce((text, gap, at) => text + gap + (pieces[at] ?? ""), "");
+  const parts = [gaps[0]];
+  for (let at = 0; at < pieces.length; at++) parts.push(pieces[at], gaps[at + 1]);
+  return parts.join("");
 }
 
 /** Whether reading the written text gives the nodes that were merged. It does not if one has run into the next. */
@@ -58,13 +60,20 @@ function edge(sides: Sides<Span>, which: 0 | -1): string {
 }
 
 function gapBetween(sides: Sides<Span>, previous: Child, next: Child): string {
-  const between = (side: Side) =>
-    previous[side] !== ABSENT && next[side] === previous[side] + 1
-      ? gapBefore(sides[side], next[side])
-      : undefined;
-  const gap = chooseGap({ base: between("base"), theirs: between("theirs"), mine: between("mine") });
-  if (gap !== undefined) return gap;
+  const gap = chooseGap({
+    base: gapIn(sides.base, previous.base, next.base),
+    theirs: gapIn(sides.theirs, previous.theirs, next.theirs),
+    mine: gapIn(sides.mine, previous.mine, next.mine),
+  });
+  return gap ?? newGap(sides, previous, next);
+}
 
+function gapIn(parent: Span, previous: number, next: number): string | undefined {
+  return previous !== ABSENT && next === previous + 1 ? gapBefore(parent, next) : undefined;
+}
+
+/** The layout between two children that are neighbours in no version. */
+function newGap(sides: Sides<Span>, previous: Child, next: Child): string {
   const inner = (side: Side, at: number) =>
     at > 0 && at < (sides[side].children?.length ?? 0) ? gapBefore(sides[side], at) : undefined;
   const around = (side: Side) => inner(side, next[side]);
