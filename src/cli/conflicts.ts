@@ -8,12 +8,14 @@ const MAX_TEXT_CHARS = 400;
 /** Each file with its reason, and below it what the three versions have at each clash. */
 export function describeConflicts(heading: string, conflicts: Conflict[]): string[] {
   let room = MAX_CLASHES_SHOWN;
-  const entries = conflicts.map(({ path, reason, clashes = [], moreClashes = 0 }) => {
+  const entries = conflicts.map(({ path, reason, clashes = [], moreClashes = 0, blockedBy = [] }) => {
     const shown = clashes.slice(0, room);
     room -= shown.length;
     const more = clashes.length - shown.length + moreClashes;
     const rest = more > 0 ? [`… and ${more} more; --json or the merged file has them`] : [];
-    return [`${path}: ${reason}`, ...[...shown.flatMap(describeClash), ...rest].map((line) => `  ${line}`)];
+    const blockers = blockedBy.map(({ seq, actor, message }) => `${seq}  ${actor}: ${message}`);
+    const details = [...shown.flatMap(describeClash), ...rest, ...listed("In the way:", blockers)];
+    return [`${path}: ${reason}`, ...details.map((line) => `  ${line}`)];
   });
   return listed(heading, entries);
 }

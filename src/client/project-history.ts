@@ -16,7 +16,9 @@ import { encodePath } from "./http/encode-path.ts";
 export interface LogQuery {
   /** A file or folder, followed back through renames. */
   path?: string;
+  /** A name, or `dana/analyst` for the analyst that works for dana. */
   actor?: string;
+  /** Where several actors' runs have this name: the caller's, or else all. */
   run?: string;
   /** ISO 8601. `from` is included and `until` is not. */
   from?: string;
@@ -77,7 +79,8 @@ export abstract class ProjectHistory {
   }
 
   /**
-   * Takes back one change or a whole run as one new change, and keeps all other edits.
+   * Takes back one change or what is left of a run as one new change, and keeps all other edits.
+   * What has been undone already is left alone, and `undoneBy` says by which change.
    * @example const { diff } = await project.undo({ run, dryRun: true });
    */
   undo(undo: Undo, { id }: { id?: string } = {}): Promise<TakenBack> {

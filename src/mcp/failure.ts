@@ -7,13 +7,8 @@ const CLASHES_CHARS = 3500;
 const CONFLICTS_CHARS = 5000;
 
 /** What a tool's error says, within the size of a result. */
-export function problemOf(tool: string, thrown: unknown): object {
-  const {
-    conflicts = [],
-    violations,
-    detail,
-    ...problem
-  } = inToolWords(tool, CairnError.from(thrown).toJSON());
+export function problemOf(thrown: unknown): object {
+  const { conflicts = [], violations, detail, ...problem } = inToolWords(CairnError.from(thrown).toJSON());
   return {
     ...problem,
     detail: clipped(detail, 2000),
@@ -22,7 +17,7 @@ export function problemOf(tool: string, thrown: unknown): object {
   };
 }
 
-function bounded({ clashes = [], moreClashes = 0, reason, ...conflict }: Conflict): Conflict {
+function bounded({ clashes = [], moreClashes = 0, blockedBy, reason, ...conflict }: Conflict): Conflict {
   const shown = fitting(
     clashes.map((clash) => briefly(clash, CLASHES_CHARS)),
     CLASHES_CHARS,
@@ -32,5 +27,6 @@ function bounded({ clashes = [], moreClashes = 0, reason, ...conflict }: Conflic
     reason: clipped(reason, 500),
     clashes: shown,
     moreClashes: moreClashes + clashes.length - shown.length || undefined,
+    ...aside("blockedBy", blockedBy),
   };
 }

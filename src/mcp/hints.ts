@@ -34,18 +34,14 @@ const BY_CODE: Record<ErrorCode, string> = {
   unavailable: "Try again shortly. If it stays so, tell the person who connected you.",
 };
 
-const UNDO_BLOCKED =
-  "Nothing was changed. `undo` the later change first, which `changes` with `path` shows, or `edit` the file yourself.";
-
 /** A command, a flag, a header, a variable or a route. No tool saves a checkout's edits, so a bare `cairn submit` stays. */
 const OF_ANOTHER_DOOR =
   /`(cairn (?!submit`)|git )|(?<![\w-])--[a-z]|Cairn-[A-Z]|Authorization|CAIRN_|\/api\/|submit again/;
 
 /** The same problem in the words of the tools. */
-export function inToolWords(tool: string, problem: Problem): Problem {
+export function inToolWords(problem: Problem): Problem {
   const detail = problem.detail.replace(/^That Idempotency-Key/, "That `key`");
   if (!OF_ANOTHER_DOOR.test(problem.hint)) return { ...problem, detail };
-  if (tool === "undo" && problem.code === "conflict") return { ...problem, hint: UNDO_BLOCKED };
   const restated = RESTATED.find(([pattern]) => pattern.test(problem.hint))?.[1];
   return { ...problem, detail, hint: restated ?? BY_CODE[problem.code] };
 }

@@ -48,7 +48,7 @@ export function createServer(session: Session): Server {
   });
   server.setRequestHandler("tools/call", ({ params }) =>
     call(session, params.name, params.arguments ?? {}).then(success, (thrown) => ({
-      ...success(problemOf(params.name, thrown)),
+      ...success(problemOf(thrown)),
       isError: true,
     })),
   );

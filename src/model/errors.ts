@@ -24,6 +24,14 @@ export interface Clash {
   mine: string | null;
 }
 
+/** A later change that is in the way of an undo. */
+export interface Blocker {
+  seq: number;
+  actor: string;
+  /** The first line. */
+  message: string;
+}
+
 export interface Conflict {
   path: string;
   reason: string;
@@ -32,6 +40,8 @@ export interface Conflict {
   moreClashes?: number;
   /** The name that the others gave the file. Its clashes are there. */
   movedTo?: string;
+  /** For an undo. Newest first, which is the order to undo them in. */
+  blockedBy?: Blocker[];
   /** In a checkout: the files that hold the other versions. */
   base?: string;
   theirs?: string;

@@ -111,6 +111,7 @@ export interface LedgerTables {
     merged: Json;
     submission: string | null;
     digest: string | null;
+    undoes: Json | null;
   };
   /** `seq` is the head's when a change last named the file. */
   large_files: { project: string; oid: string; size: number; seq: number };

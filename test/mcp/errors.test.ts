@@ -24,7 +24,7 @@ test("every hint names tools and their arguments, and no header, command or flag
   await expectHint("append", { path: "b.txt", text: "d", key: "used" }, /key/);
   await expectHint("append", { path: ".env", text: "A=1" }, /secret/);
   await expectHint("append", { path: "../a", text: "a" }, /`violations`/);
-  await expectHint("undo", { seq: 2 }, /`undo`/);
+  await expectHint("undo", { seq: 2 }, /First undo change 3/);
   await expectHint("undo", { run: "none" }, /`changes`/);
   await expectHint("read", { path: "none" }, /./);
   await expectHint("read", { path: "a.txt", at: 99 }, /`changes`/);

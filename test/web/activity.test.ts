@@ -72,10 +72,13 @@ describe.skipIf(lacks("chromium"))("activity", () => {
     const { project, agent, home } = await start();
     await write(agent, "Raise the rent", "memo.md", memo(950));
     await write(project, "Agree a figure", "memo.md", memo(925));
+    await write(project, "Correct the month", "memo.md", memo(925, "May"));
     const page = await app.open(home);
     await button(page, "Undo change 2").press("Enter");
     const dialog = page.getByRole("dialog");
     await dialog.getByText("Agree a figure").waitFor();
+    await dialog.locator("q", { hasText: "925" }).waitFor();
+    expect(await dialog.getByText("Correct the month").count()).toBe(0);
     expect(await button(dialog, "Undo change").isDisabled()).toBe(true);
     await expectPresentable(page);
     await page.keyboard.press("Escape");
@@ -87,7 +90,7 @@ describe.skipIf(lacks("chromium"))("activity", () => {
     await button(page, "Undo").press("Enter");
     await button(dialog, "Undo change").click();
     await page.getByText("Undone.").waitFor();
-    expect(await textOf(project, "memo.md")).toBe(memo(950));
+    expect(await textOf(project, "memo.md")).toBe(memo(950, "May"));
   });
 
   test("a document is compared by its text, and an image by before and after", async () => {
@@ -163,9 +166,32 @@ describe.skipIf(lacks("chromium"))("activity", () => {
     await undone(page.locator(".change")).waitFor();
     expect(await button(page, "Undo change 3").count()).toBe(0);
 
-    const trial = page.waitForResponse((reply) => reply.request().postData()?.includes('"seq":2'));
-    await write(agent, "Undo change 2: not really", "other.md", "x\n");
-    expect((await (await trial).json()).paths).toEqual(["memo.md"]);
-    await button(page, "Undo change 2").click();
+    await write(agent, "Undo change 2: Raise the rent", "other.md", "x\n");
+    await button(page, "Undo change 5").waitFor();
+    await button(page, "Undo change 2").waitFor();
+
+    await page.goto(`${home}?actor=analyst`);
+    await button(page, "Undo change 2").waitFor();
+    await project.undo({ seq: 2, message: "The old rent stands" });
+    await undone(page).waitFor();
+    expect(await button(page, "Undo change 2").count()).toBe(0);
+  });
+
+  test("of two agents' runs with one name, only the chosen one is undone", async () => {
+    const { project, agent, home } = await start();
+    const other = (await app.server.agent(project, "scout")).sdk.project(project.name);
+    await write(agent, "Raise the rent", "memo.md", memo(950), "review");
+    await write(other, "List the sources", "sources.md", "The lease\n", "review");
+    const page = await app.open(home);
+    const card = (name) => page.locator("article", { hasText: name });
+    await button(card("Raise the rent"), "Undo run").click();
+    await page.getByRole("dialog").getByText("1 change", { exact: true }).waitFor();
+    await button(page.getByRole("dialog"), "Undo run").click();
+    await card("Raise the rent").locator("header").getByText("Undone").waitFor();
+    await button(card("List the sources"), "Undo run").waitFor();
+    expect([await textOf(project, "memo.md"), await textOf(project, "sources.md")]).toEqual([
+      memo(900),
+      "The lease\n",
+    ]);
   });
 });

@@ -53,7 +53,7 @@ function Activity({ actor, connect }: { actor?: string; connect: ReactNode }) {
     <Page title={actor ? `Activity of ${actor}` : "Activity"} actions={actor ? everyone : connect}>
       <ErrorNote error={error ?? visit.error} />
       {feed && visit.since !== undefined && (
-        <UndoScope changes={actor ? undefined : feed.changes}>
+        <UndoScope>
           <ActivityChart changes={feed.changes} />
           <Feed
             changes={feed.changes}

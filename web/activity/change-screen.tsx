@@ -5,17 +5,19 @@ import { ErrorNote, Page, plural, RelativeTime, useLoad } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { Byline } from "./byline.tsx";
 import { ChangeFiles } from "./change-files.tsx";
-import { undoLabel } from "./runs.ts";
-import { UndoButton, UndoneBadge, UndoScope, useIsUndone } from "./undo-button.tsx";
+import { runOf, undoLabel } from "./runs.ts";
+import { UndoButton, UndoneBadge, UndoScope } from "./undo-button.tsx";
+import type { Entry } from "./use-feed.ts";
+import { useIsRunUndone } from "./use-run.ts";
 
 export function ChangeScreen({ seq }: { seq: number }) {
-  const { project, name } = useProject();
+  const { project, name, head } = useProject();
   const { data, error, loading } = useLoad(
     async () => (seq >= 1 ? project.log({ since: seq - 1, before: seq + 1 }) : undefined),
-    [project, seq],
+    [project, seq, head],
   );
   const change = data?.changes[0];
-  if (loading) return null;
+  if (loading && change?.seq !== seq) return null;
   if (!change)
     return (
       <Page title="There is no such change">
@@ -42,7 +44,7 @@ export function ChangeScreen({ seq }: { seq: number }) {
           Files as they were
         </Link>
         <UndoScope>
-          <UndoButtons seq={seq} run={run} />
+          <UndoButtons change={change} />
         </UndoScope>
       </div>
       {rest && <p className="change-message">{rest}</p>}
@@ -51,13 +53,14 @@ export function ChangeScreen({ seq }: { seq: number }) {
   );
 }
 
-function UndoButtons({ seq, run }: { seq: number; run: string | null }) {
-  const isUndone = useIsUndone({ seq });
-  if (useIsUndone(run ? { run } : undefined)) return <UndoneBadge />;
+function UndoButtons({ change }: { change: Entry }) {
+  const { seq, undoneBy } = change;
+  const run = runOf(change);
+  const isRunUndone = useIsRunUndone(run, [change]);
   return (
     <>
-      {run && <UndoButton target={{ run }}>{undoLabel(run)}</UndoButton>}
-      {isUndone ? <UndoneBadge /> : <UndoButton target={{ seq }}>Undo</UndoButton>}
+      {run && !isRunUndone && <UndoButton target={run}>{undoLabel(run.run)}</UndoButton>}
+      {undoneBy ? <UndoneBadge by={undoneBy} /> : <UndoButton target={{ seq }}>Undo</UndoButton>}
     </>
   );
 }

@@ -7,9 +7,10 @@ import { changeUrl } from "../urls.ts";
 import { Byline } from "./byline.tsx";
 import { ChangeFiles } from "./change-files.tsx";
 import type { Group } from "./grouping.ts";
-import { undoLabel } from "./runs.ts";
-import { UndoButton, UndoneBadge, useIsUndone } from "./undo-button.tsx";
+import { runOf, undoLabel } from "./runs.ts";
+import { UndoButton, UndoneBadge } from "./undo-button.tsx";
 import type { Entry } from "./use-feed.ts";
+import { useIsRunUndone } from "./use-run.ts";
 
 const SHOWN_AT_FIRST = 4;
 
@@ -25,7 +26,8 @@ export function GroupCard({ group: { actor, run, changes }, opened, onToggle }: 
   const shown = changes.filter(
     ({ seq }, index) => showsAll || index < SHOWN_AT_FIRST || opened.includes(seq),
   );
-  const isUndone = useIsUndone(run ? { run } : undefined);
+  const target = runOf({ actor, run });
+  const isUndone = useIsRunUndone(target, changes);
   return (
     <article className="card activity-group">
       <header className="row">
@@ -33,9 +35,9 @@ export function GroupCard({ group: { actor, run, changes }, opened, onToggle }: 
           <Byline actor={actor} run={run} />
         </h3>
         {isUndone && <UndoneBadge />}
-        {run && !isUndone && (
-          <UndoButton variant="ghost" target={{ run }}>
-            {undoLabel(run)}
+        {target && !isUndone && (
+          <UndoButton variant="ghost" target={target}>
+            {undoLabel(target.run)}
           </UndoButton>
         )}
       </header>
@@ -65,8 +67,7 @@ interface RowProps extends Pick<Props, "onToggle"> {
 
 function Row({ change, isOpen, isRunUndone, onToggle }: RowProps) {
   const { name } = useProject();
-  const { seq, message, paths, files, time } = change;
-  const isUndone = useIsUndone({ seq });
+  const { seq, message, paths, files, time, undoneBy } = change;
   return (
     <div className="change">
       <div className="row">
@@ -79,10 +80,8 @@ function Row({ change, isOpen, isRunUndone, onToggle }: RowProps) {
         <Link href={changeUrl(name, seq)} className="quiet-link when">
           <RelativeTime time={time} />
         </Link>
-        {isUndone && <UndoneBadge />}
-        {!isUndone && !isRunUndone && (
-          <UndoButton variant="ghost" aria-label={`Undo change ${seq}`} target={{ seq }} />
-        )}
+        {undoneBy && !isRunUndone && <UndoneBadge by={undoneBy} />}
+        {!undoneBy && <UndoButton variant="ghost" aria-label={`Undo change ${seq}`} target={{ seq }} />}
       </div>
       {isOpen && <ChangeFiles change={change} />}
     </div>

@@ -1,4 +1,17 @@
-export type UndoTarget = { seq: number; run?: undefined } | { run: string; seq?: undefined };
+import { actorKey } from "../../src/model/access.ts";
+import type { Change } from "../../src/model/api/changes.ts";
+
+/** Runs of several actors may have one name. */
+export interface Run {
+  run: string;
+  actor: string;
+}
+
+export type UndoTarget = { seq: number; run?: undefined } | (Run & { seq?: undefined });
+
+export function runOf({ run, actor }: Pick<Change, "actor" | "run">): Run | undefined {
+  return run ? { run, actor: actorKey(actor) } : undefined;
+}
 
 /** An agent that names no run gets one for the whole life of its token, with a name that says nothing. */
 export function isNamed(run: string): boolean {

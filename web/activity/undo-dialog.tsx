@@ -15,8 +15,9 @@ import {
   useLoad,
 } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
-import { isNamed, type UndoTarget, undoLabel } from "./runs.ts";
+import { isNamed, type Run, type UndoTarget, undoLabel } from "./runs.ts";
 import { Obstacles } from "./undo-obstacles.tsx";
+import { changesLeft, loadRun } from "./use-run.ts";
 
 /** Shows what an undo would do, and does it only when told to. */
 export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose(): void }) {
@@ -26,7 +27,7 @@ export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose():
   const undo = useAction(async () => {
     // A run may still be writing, and what it has added since was not in the preview.
     const added =
-      target.run && (await project.log({ run: target.run, since: preview.data?.seq, limit: 1, maxPaths: 0 }));
+      target.run && (await project.log({ ...target, since: preview.data?.seq, limit: 1, maxPaths: 0 }));
     if (added && added.changes.length > 0) {
       setGrown(true);
       return preview.reload();
@@ -63,7 +64,7 @@ export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose():
           The run has made more changes. Check the preview again.
         </p>
       )}
-      {conflicts ? <Obstacles target={target} conflicts={conflicts} /> : <ErrorNote error={error} />}
+      {conflicts ? <Obstacles conflicts={conflicts} /> : <ErrorNote error={error} />}
       {diff && <Preview diff={diff} target={target} />}
     </Dialog>
   );
@@ -75,30 +76,29 @@ function titleOf({ run, seq }: UndoTarget): string {
 }
 
 /** A run may reach further back than the part of it that was on screen. */
-function RunExtent({ run, at }: { run: string; at: number }) {
+function RunExtent({ run, at }: { run: Run; at: number }) {
   const { project } = useProject();
-  const { data } = useLoad(
-    () => project.log({ run, before: at + 1, limit: 1000, maxPaths: 0 }),
-    [project, run, at],
-  );
-  const first = data?.changes.at(-1);
+  const { data } = useLoad(() => loadRun(project, run, at), [project, run, at]);
+  const left = changesLeft(data?.changes ?? []);
+  const first = left.at(-1);
   if (!data || !first) return null;
   return (
     <>
       It takes back {data.next && "more than "}
-      <strong>{plural(data.changes.length, "change")}</strong>, starting {data.next && "over "}
+      <strong>{plural(left.length, "change")}</strong>, starting {data.next && "over "}
       <RelativeTime time={first.time} />.{" "}
     </>
   );
 }
 
-function Preview({ diff: { total, files, from }, target: { seq, run } }: { diff: Diff; target: UndoTarget }) {
-  if (total === 0) return <p>There is nothing left to undo: the files no longer hold these edits.</p>;
+function Preview({ diff: { total, files, from }, target }: { diff: Diff; target: UndoTarget }) {
+  const { seq } = target;
+  if (total === 0) return <p>There is nothing left to undo: these edits have been taken back already.</p>;
   return (
     <>
       <p className="muted">
-        {run && <RunExtent run={run} at={from} />}This is what will happen to {plural(total, "file")}. All
-        other edits stay, and you can undo the undo.
+        {target.run !== undefined && <RunExtent run={target} at={from} />}This is what will happen to{" "}
+        {plural(total, "file")}. All other edits stay, and you can undo the undo.
       </p>
       {files.map((file) => (
         <DiffView key={file.path} file={file} from={from} to={seq && seq - 1} isPreview />

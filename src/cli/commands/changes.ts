@@ -1,7 +1,7 @@
 import type { ProjectClient } from "../../client/project-client.ts";
 import type { Change } from "../../model/api/changes.ts";
 import { firstFew } from "../../model/errors.ts";
-import { describeWriter, shortTime, subjectOf } from "../../model/history/words.ts";
+import { describeSeqs, describeWriter, shortTime, subjectOf } from "../../model/history/words.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 
 const DEFAULT_LIMIT = 200;
@@ -50,7 +50,13 @@ async function markSeen(project: ProjectClient, from: { cursor: number; since: n
   if (from.since <= from.cursor && last > from.cursor) await project.moveCursor(last);
 }
 
-export function describeChange({ seq, time, actor, run, message, paths }: Change): string[] {
+export function describeChange(change: Change & { undoneBy?: number }): string[] {
+  const { seq, time, actor, run, message, paths, undoes = [], undoneBy } = change;
   const heading = `${seq}  ${shortTime(time)}  ${describeWriter(actor, run)}: ${subjectOf(message)}`;
-  return paths.length > 0 ? [heading, `    ${firstFew(paths, 8)}`] : [heading];
+  const details = [
+    firstFew(paths, 8),
+    undoes.length > 0 && `Takes back ${describeSeqs(undoes)}.`,
+    undoneBy && `Undone by change ${undoneBy}.`,
+  ];
+  return [heading, ...details.flatMap((detail) => (detail ? `    ${detail}` : []))];
 }

@@ -43,7 +43,7 @@ export const log: Command = {
   operands: "[PATH]",
   options: {
     actor: { value: "NAME", help: "Only this person's or agent's" },
-    run: { value: "ID", help: "Only this run's" },
+    run: { value: "ID", help: "Only this run's. Of several with its name, your own or the one of --actor" },
     since: { value: "SEQ|TIME", help: "Only after this change, or from this time on" },
     until: { value: "TIME", help: "Only before this time" },
     before: { value: "SEQ", help: "Only before this change" },

@@ -16,15 +16,21 @@ export const undo: Command = {
   name: "undo",
   summary: "Take back a change or a whole run, keeping all other edits",
   operands: "[SEQ]",
-  options: { run: { value: "ID", help: "Take back every change of this run" }, ...OPTIONS },
+  options: {
+    run: { value: "ID", help: "Take back every change of this run" },
+    actor: { value: "NAME", help: "Whose run, if others' have the same name. By default your own" },
+    ...OPTIONS,
+  },
   examples: ["cairn undo 12", "cairn undo --run run-5f2c9a1e07b3 --dry-run"],
-  details: `${LANDS} If a later edit is in the way, nothing changes and the exit code is 3.`,
+  details: `${LANDS} What has been undone already is left alone. If later edits are in the way, it names them, changes nothing and exits with 3.`,
   async run(invocation) {
     const [seq] = invocation.operands;
     const run = invocation.text("run");
     if (seq === undefined ? run === undefined : run !== undefined || !/^[1-9]\d{0,14}$/.test(seq))
       throw invocation.misuse("Give either a change's number or --run ID.");
-    const asked = { seq: seq === undefined ? undefined : Number(seq), run, ...shared(invocation) };
+    const actor = invocation.text("actor");
+    if (actor !== undefined && run === undefined) throw invocation.misuse("--actor goes with --run ID.");
+    const asked = { seq: seq === undefined ? undefined : Number(seq), run, actor, ...shared(invocation) };
     return finish(invocation, await invocation.project().undo(asked));
   },
 };
@@ -55,8 +61,9 @@ function shared(invocation: Invocation) {
 }
 
 async function finish(invocation: Invocation, result: TakenBack): Promise<Output> {
-  const { seq, paths, diff } = result;
-  const nothing = paths.length === 0 ? [`Nothing to take back, at change ${seq}.`] : [];
+  const { seq, paths, diff, undoneBy } = result;
+  const why = undoneBy ? `: change ${undoneBy} has already undone it.` : `, at change ${seq}.`;
+  const nothing = paths.length === 0 ? [`Nothing to take back${why}`] : [];
   if (diff) {
     const heading = `A dry run: it would change ${count(paths.length, "file")}:`;
     const cut = diff.next ? [`The diff shows ${diff.files.length} of ${diff.total} files.`] : [];

@@ -28,13 +28,15 @@ export const changes = projectTool(
   async ({ project }, query) => {
     const page = await project.log({ ...query, limit: 60 });
     const changes = fitting(
-      page.changes.map(({ seq, time, actor, run, message, paths }) => ({
+      page.changes.map(({ seq, time, actor, run, message, paths, undoes, undoneBy }) => ({
         seq,
         time,
         actor: describeActor(actor),
         run,
         message: clipped(message.trim(), 400),
         ...aside("paths", paths),
+        ...aside("undoes", undoes),
+        undoneBy,
       })),
     );
     const before = changes.length < page.changes.length ? changes.at(-1)?.seq : page.next;
@@ -89,13 +91,16 @@ export const undo = projectTool(
     input: {
       seq: z.int().min(1).optional().describe("The change to take back"),
       run: RunId.optional().describe("Or every change of this run"),
+      actor: Text.min(1).max(200).optional().describe("Whose run, if several share its name"),
       dryRun: z.boolean().optional().describe("Only show the diff that it would make"),
       ...SAVING,
     },
   },
   async (place, { key, ...request }) => {
     const result = await place.project.undo(request, { id: key });
-    // The server gives an undo no run, so that it is never part of what it takes back.
+    const { seq, paths, undoneBy } = result;
+    if (undoneBy) return { seq, paths, undoneBy, note: "It has been undone already." };
+    // An undo is no part of the session's run.
     if (!result.diff) return landed({ ...place, run: undefined }, result);
     const { text, next } = await patchOf(result.diff, {});
     const isCut = next ?? result.diff.next;

@@ -85,6 +85,7 @@ export const Change = z.object({
   time: Time,
   message: z.string(),
   paths: z.array(z.string()),
+  undoes: z.array(Seq).optional().describe("The changes that it took back"),
 });
 export type Change = z.infer<typeof Change>;
 

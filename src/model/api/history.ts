@@ -26,6 +26,7 @@ export const LogPage = z.object({
     Change.extend({
       files: z.int().describe("How many paths it touched"),
       path: z.string().optional().describe("The name that the path then had"),
+      undoneBy: Seq.optional().describe("The change that took it back, unless that has been undone"),
     }),
   ),
   head: Seq,
@@ -37,6 +38,7 @@ export const RunSummary = z.object({
   actor: Actor,
   run: z.string().nullable(),
   changes: z.int(),
+  undone: z.int().describe("How many of them have been taken back"),
   first: Seq,
   last: Seq,
   time: Time,
@@ -127,9 +129,19 @@ const takeBack = {
   dryRun: z.boolean().optional().describe("Changes nothing, and returns the diff that it would make"),
 };
 
+export const ActorQuery = ProjectPath.min(1).describe(
+  "A person's or an agent's name. `dana/analyst` is the analyst that works for dana",
+);
+
 export const Undo = z
-  .strictObject({ seq: z.int().min(1).optional(), run: RunId.optional(), ...takeBack })
-  .refine(({ seq, run }) => (seq === undefined) !== (run === undefined), "needs exactly one of seq, run");
+  .strictObject({
+    seq: z.int().min(1).optional(),
+    run: RunId.optional(),
+    actor: ActorQuery.optional().describe("Whose run, where several have its name; by default the caller's"),
+    ...takeBack,
+  })
+  .refine(({ seq, run }) => (seq === undefined) !== (run === undefined), "needs exactly one of seq, run")
+  .refine(({ run, actor }) => actor === undefined || run !== undefined, "takes an actor only with a run");
 export type Undo = z.infer<typeof Undo>;
 
 export const Restore = z.strictObject({
@@ -142,5 +154,6 @@ export type Restore = z.infer<typeof Restore>;
 
 export const TakenBack = Receipt.extend({
   diff: Diff.optional().describe("Only for a dry run, whose `seq` is the head's"),
+  undoneBy: Seq.optional().describe("Nothing was left to do, since this change had undone it"),
 });
 export type TakenBack = z.infer<typeof TakenBack>;

@@ -1,4 +1,5 @@
 import type { Actor } from "../access.ts";
+import { firstFew } from "../errors.ts";
 
 export function describeActor(actor: Actor): string {
   return actor.for ? `${actor.name} (for ${actor.for}${actor.via ? `, via ${actor.via}` : ""})` : actor.name;
@@ -11,6 +12,10 @@ export function describeWriter(actor: Actor, run: string | null): string {
 /** The id stays whole, for `undo --run`. A checkout's own ids say "run" already. */
 export function describeRunId(run: string): string {
   return /^run\b/i.test(run) ? run : `run ${run}`;
+}
+
+export function describeSeqs(seqs: number[]): string {
+  return `${seqs.length === 1 ? "change" : "changes"} ${firstFew(seqs.map(String), 10)}`;
 }
 
 export function shortTime(time: string): string {

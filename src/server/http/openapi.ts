@@ -15,6 +15,10 @@ const Conflict = z.object({
   clashes: z.array(Clash),
   moreClashes: z.int().optional().describe("How many clashes the reply has no room for"),
   movedTo: z.string().optional().describe("The name that the others gave the file"),
+  blockedBy: z
+    .array(z.object({ seq: z.int(), actor: z.string(), message: z.string() }))
+    .optional()
+    .describe("For an undo: the changes in its way, newest first"),
 });
 
 const Problem = z.object({

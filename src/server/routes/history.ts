@@ -2,6 +2,7 @@ import { z } from "zod";
 import { RunId } from "../../model/api/changes.ts";
 import { Count, Limit } from "../../model/api/fields.ts";
 import {
+  ActorQuery,
   Blame,
   CatchUp,
   Diff,
@@ -24,7 +25,7 @@ import { matchNames } from "../../service/history/names.ts";
 import { Past } from "../../service/history/past.ts";
 import { restore } from "../../service/history/restore.ts";
 import { summarise } from "../../service/history/summary.ts";
-import { undo } from "../../service/history/undo.ts";
+import { undo } from "../../service/history/undo/undo.ts";
 import { idempotencyKeyOf } from "../http/repeats.ts";
 import { type Incoming, PROJECT, projectRoute } from "../http/route.ts";
 
@@ -109,7 +110,7 @@ export const historyRoutes = [
       query: z.object({ since: Seen }),
       reply: Summary,
     },
-    ({ project, grant, query }) => summarise(project, grant, query.since),
+    ({ parts, project, grant, query }) => summarise(parts.history, project, grant, query.since),
   ),
 
   projectRoute(
@@ -121,8 +122,10 @@ export const historyRoutes = [
       description: "A path is followed back through renames.",
       query: z.object({
         path: Scope,
-        actor: ProjectPath.min(1).optional().describe("A person's or an agent's name"),
-        run: RunId.optional(),
+        actor: ActorQuery.optional(),
+        run: RunId.optional().describe(
+          "Where several actors' runs have this name: the caller's, or else all",
+        ),
         from: Instant.optional().describe("At this time or later"),
         until: Instant.optional().describe("Before this time"),
         since: Count.optional().describe("After this seq"),
@@ -132,7 +135,7 @@ export const historyRoutes = [
       }),
       reply: LogPage,
     },
-    async ({ parts, project, query }) => readLog(await parts.history.timeline(project), query, query.limit),
+    async ({ parts, project, grant, query }) => readLog(await parts.history.timeline(project), query, grant),
   ),
 
   projectRoute(
@@ -203,8 +206,8 @@ export const historyRoutes = [
       body: Undo,
       reply: TakenBack,
     },
-    async ({ project, grant, body, ...call }) =>
-      undo(await call.parts.history.timeline(project), { grant, asked: body, ...contextOf(call) }),
+    ({ project, grant, body, ...call }) =>
+      undo(call.parts.history, project, { grant, asked: body, ...contextOf(call) }),
   ),
 
   projectRoute(

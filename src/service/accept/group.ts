@@ -21,6 +21,7 @@ import { Replacements } from "./replacements.ts";
 import { runOf } from "./run.ts";
 import { StagedBlobs } from "./staged-blobs.ts";
 import type { Submission } from "./submission.ts";
+import { requireNoUndoSince, undoRecord } from "./undo-record.ts";
 
 /** Submissions that will land together: one pack, one sync and one transaction, but a commit and a row each. */
 export class Group {
@@ -49,6 +50,7 @@ export class Group {
    */
   async add(submission: Submission): Promise<Entry | undefined> {
     if (submission.refusal) throw submission.refusal;
+    if (submission.undoes) await requireNoUndoSince(this, this.entries, submission.changeSet.base ?? 0);
     const blobs = new StagedBlobs(this.blobs, submission.blobs, (pointer, length) =>
       this.content.readLarge(pointer, length),
     );
@@ -169,6 +171,7 @@ export class Group {
       time: time.toISOString(),
       message,
       paths: approval.paths,
+      ...undoRecord(message, submission.undoes),
     };
     const entry = { change, merged, submission: submission.id };
     this.entries.push(entry);

@@ -18,6 +18,7 @@ import { untilItWins } from "./race.ts";
 import { runOf } from "./run.ts";
 import { StagedBlobs } from "./staged-blobs.ts";
 import { staleBase, submissionKey } from "./submit.ts";
+import { undoRecord } from "./undo-record.ts";
 
 export interface Push {
   grant: Grant;
@@ -138,6 +139,7 @@ async function checkEach(
       time: new Date().toISOString(),
       message: message.trimEnd().slice(0, MAX_MESSAGE_CHARS).toWellFormed(),
       paths: approval.paths,
+      ...undoRecord(message),
     };
     entries.push({ change, merged: [], submission: id === request.to ? idOf(request) : undefined });
   }

@@ -16,6 +16,8 @@ export interface Submission {
   grant: Grant;
   id?: SubmissionId;
   changeSet: ChangeSet;
+  /** For an undo, the changes that it takes back. */
+  undoes?: number[];
   /** For each file that is sent whole, the id of its blob. */
   blobOf: Map<string, string>;
   blobs: Map<string, Buffer>;
@@ -29,7 +31,7 @@ const STORE_CONCURRENCY = 16;
 
 export async function prepare(
   project: Project,
-  { grant, changeSet, id }: Pick<Submission, "grant" | "changeSet" | "id">,
+  { grant, changeSet, id, undoes }: Pick<Submission, "grant" | "changeSet" | "id" | "undoes">,
   contract: Contract,
 ): Promise<Submission> {
   const prepared = await prepareBlobs(changeSet.files, new ContentStore(project, contract)).catch(
@@ -39,7 +41,7 @@ export async function prepare(
       refusal,
     }),
   );
-  return { grant, changeSet, id, contract, ...prepared };
+  return { grant, changeSet, id, undoes, contract, ...prepared };
 }
 
 /** The contract may have changed since the submission was made ready. */

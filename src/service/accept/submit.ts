@@ -22,6 +22,8 @@ export interface SubmitRequest {
   fromCheckout?: boolean;
   /** What the writer sent, where the server made `changeSet` from it. A retry is recognised by this. */
   asked?: object;
+  /** For an undo, the changes that it takes back. */
+  undoes?: number[];
 }
 
 /** With neither `entry` nor `error`, there was nothing to do. */
@@ -34,9 +36,9 @@ interface Outcome {
 export const submit = observed("change-set", acceptChangeSet);
 
 async function acceptChangeSet(project: Project, request: SubmitRequest): Promise<Receipt> {
-  const { grant, changeSet } = request;
+  const { grant, changeSet, undoes } = request;
   const { contract } = project.lastSeen ?? (await project.head());
-  const submission = await prepare(project, { grant, changeSet, id: identify(request) }, contract);
+  const submission = await prepare(project, { grant, changeSet, undoes, id: identify(request) }, contract);
   crashPoint("accept:queued");
   const { entry, error, head } = await project.queue.together(submission, (all) =>
     untilItWins(project, (from) => acceptGroup(project, from, all)),

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as letOthersWork } from "node:timers/promises";
 import { impliedFolderRenames, type Rename } from "../../merge/diff/renames.ts";
+import { actorKey } from "../../model/access.ts";
 import type { Change } from "../../model/api/changes.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import { type Database, inBatches } from "../../storage/database.ts";
@@ -8,23 +9,25 @@ import type { HistoryTables } from "../../storage/history-tables.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { insertRows } from "../../storage/plain-sql.ts";
 import type { Project } from "../project.ts";
+import { MARKS } from "./marks.ts";
 import { ifFreed, Past } from "./past.ts";
+import { Timeline } from "./timeline.ts";
+import { mayBeUndo, undoRowsFor } from "./undo/index-rows.ts";
 
 type Build = HistoryTables["history_builds"];
 type RowTable = Exclude<keyof HistoryTables, "history_builds">;
 type Row = { [Table in RowTable]: { table: Table; values: HistoryTables[Table] } }[RowTable];
 
-const ROW_TABLES: RowTable[] = ["history_marks", "history_times", "history_renames"];
+const ROW_TABLES: RowTable[] = [
+  "history_marks",
+  "history_times",
+  "history_renames",
+  "history_runs",
+  "history_undos",
+];
 const CHANGES_PER_STEP = 200;
 /** Acceptance may share the database, and waits for at most one such transaction. */
 const ROWS_PER_TRANSACTION = 1500;
-
-/** Every change has the mark of the root folder, "". */
-export const MARKS = {
-  path: (path: string) => `p:${path}`,
-  actor: (name: string) => `a:${name.normalize("NFC").toLowerCase()}`,
-  run: (run: string) => `r:${run}`,
-};
 
 /** Brings the index up to `head`. Several processes may do so at once, and any may die half way. */
 export async function extendIndex(database: Database, project: Project, head: Head): Promise<void> {
@@ -39,6 +42,12 @@ export async function extendIndex(database: Database, project: Project, head: He
     const reached = { ...build };
     const rows: Row[][] = [];
     for (const change of changes) {
+      if (mayBeUndo(change)) {
+        // What an undo did depends on all before it, which must be stored first.
+        if (rows.length > 0) break;
+        const before = new Timeline(database, new Past(project, { ...head, seq: change.seq - 1 }));
+        rows.push((await undoRowsFor(before, change)).map((values) => ({ table: "history_undos", values })));
+      }
       rows.push(await rowsFor(past, change, reached.latest_time));
       reached.seq = change.seq;
       reached.latest_time = Math.max(reached.latest_time, Date.parse(change.time));
@@ -93,11 +102,18 @@ async function rowsFor(past: Past, change: Change, latestTime: number): Promise<
   const project = past.project.id;
   const time = Date.parse(change.time);
   const touched = new Set(["", ...paths, ...paths.flatMap(foldersAbove)]);
-  const marks = [MARKS.actor(actor.name), ...(run ? [MARKS.run(run)] : []), ...[...touched].map(MARKS.path)];
+  const owner = actorKey(actor);
+  const marks = [
+    ...new Set([actor.name, owner].map(MARKS.actor)),
+    ...(run ? [MARKS.run(run), MARKS.run(run, owner)] : []),
+    ...[...touched].map(MARKS.path),
+  ];
+  const runs: Row[] = run ? [{ table: "history_runs", values: { project, run, actor: owner, seq } }] : [];
   const renames = paths.length < 2 ? [] : await renamesAt(past, seq).catch(ifFreed([]));
   return [
     { table: "history_times", values: { project, seq, time, backdated: time < latestTime ? 1 : 0 } },
     ...marks.map((mark): Row => ({ table: "history_marks", values: { project, seq, time, mark } })),
+    ...runs,
     ...renames.map(
       ({ from, to }): Row => ({
         table: "history_renames",

@@ -1,28 +1,41 @@
+import type { Grant } from "../../model/access.ts";
 import type { LogPage } from "../../model/api/history.ts";
 import { CairnError } from "../../model/errors.ts";
+import { ownersMeant } from "./runs.ts";
 import type { ChangeFilter, Timeline } from "./timeline.ts";
+import { UndoRecord } from "./undo/record.ts";
 
 /** One page of the changes that pass a filter, newest first. */
 export async function readLog(
   timeline: Timeline,
-  filter: ChangeFilter & { maxPaths?: number },
-  limit: number,
+  { limit, ...filter }: ChangeFilter & { limit: number; maxPaths?: number },
+  grant: Grant,
 ): Promise<LogPage> {
   const { past } = timeline;
-  const hits = await timeline.find(filter, limit + 1);
+  const hits = await timeline.find(await narrowed(timeline, filter, grant), limit + 1);
   if (hits.length === 0 && filter.path) await requireKnownPath(timeline, filter.path);
   const seqs = hits.slice(0, limit).map(({ seq }) => seq);
-  const changes = await past.changes(seqs);
+  const [changes, record] = await Promise.all([past.changes(seqs), UndoRecord.of(timeline, seqs)]);
   return {
     changes: changes.map((change, index) => ({
       ...change,
       paths: change.paths.slice(0, filter.maxPaths),
       files: change.paths.length,
       path: hits[index]?.path || undefined,
+      undoes: record.undoes(change.seq),
+      undoneBy: record.undoneBy(change.seq),
     })),
     head: past.head.seq,
     next: hits.length > limit ? seqs.at(-1) : undefined,
   };
+}
+
+/** A run's name means the run that an undo would take. Where that would ask whose, all are listed. */
+async function narrowed(timeline: Timeline, filter: ChangeFilter, grant: Grant): Promise<ChangeFilter> {
+  const { run, actor } = filter;
+  if (run === undefined) return filter;
+  const { meant } = await ownersMeant(timeline, { run, actor }, grant);
+  return meant.length === 1 ? { ...filter, actor: undefined, owner: meant[0] } : filter;
 }
 
 /** A typing error must not pass for a file that nobody changed. */

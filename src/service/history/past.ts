@@ -85,6 +85,16 @@ export class Past implements Blobs {
     return this.written.get(oid) ?? (this.homes.get(oid) as Objects).read(oid);
   }
 
+  /** The real size of a file, which is 0 for none. */
+  async size(version?: Version): Promise<number> {
+    if (!version) return 0;
+    const { oid } = version;
+    const written = this.written.get(oid);
+    if (written) return written.length;
+    const { size, pointer } = await (this.homes.get(oid) as Objects).blobFacts(oid);
+    return pointer?.size ?? size;
+  }
+
   write(bytes: Buffer): string {
     const oid = blobId(bytes);
     this.written.set(oid, bytes);

@@ -6,6 +6,9 @@ import { groupBy } from "../../model/group-by.ts";
 import { clipped, describeWriter, shortTime, subjectOf } from "../../model/history/words.ts";
 import type { Project } from "../project.ts";
 import { readCursor } from "./feed.ts";
+import type { HistoryIndex } from "./history-index.ts";
+import { mayBeUndo } from "./undo/index-rows.ts";
+import { UndoRecord } from "./undo/record.ts";
 
 const MAX_RUNS = 12;
 const MESSAGES_PER_RUN = 3;
@@ -13,7 +16,12 @@ const PATHS_PER_RUN = 5;
 const MAX_ITEM_LENGTH = 80;
 
 /** What happened after a seq, by default this actor's cursor. Its size and the work have bounds: the newest changes count. */
-export async function summarise(project: Project, grant: Grant, asked?: number): Promise<Summary> {
+export async function summarise(
+  index: HistoryIndex,
+  project: Project,
+  grant: Grant,
+  asked?: number,
+): Promise<Summary> {
   const cursor = await readCursor(project, grant);
   const since = asked ?? cursor;
   const { seq: head } = await project.head();
@@ -21,8 +29,18 @@ export async function summarise(project: Project, grant: Grant, asked?: number):
   const limit = Math.min(total, MAX_CHANGES_PER_PAGE);
   const changes =
     limit === 0 ? [] : await project.cell.ledger.changes(project.id, { since: head - limit, limit });
+  // An undo comes after what it takes back, so without one among these the index is not needed.
+  const record =
+    changes.some(mayBeUndo) &&
+    (await UndoRecord.of(
+      await index.timeline(project),
+      changes.map(({ seq }) => seq),
+    ));
   const groups = groupBy(changes.reverse(), ({ actor, run }) => `${run} ${actorKey(actor)}`);
-  const runs = [...groups.values()].slice(0, MAX_RUNS).map(summariseRun).reverse();
+  const runs = [...groups.values()]
+    .slice(0, MAX_RUNS)
+    .map((group) => summariseRun(group, record || undefined))
+    .reverse();
   const omitted = runs.reduce((left, run) => left - run.changes, total);
   const lines = [
     total === 0 ? `No changes since ${since}.` : `Changes ${since + 1} to ${head}, by actor and run:`,
@@ -32,7 +50,7 @@ export async function summarise(project: Project, grant: Grant, asked?: number):
   return { cursor, since, head, runs, omitted, text: lines.join("\n") };
 }
 
-function summariseRun(newestFirst: Change[]): RunSummary {
+function summariseRun(newestFirst: Change[], record?: UndoRecord): RunSummary {
   const { actor, run, seq: last, time } = newestFirst[0] as Change;
   const touches = new Map<string, number>();
   for (const { paths } of newestFirst)
@@ -43,6 +61,7 @@ function summariseRun(newestFirst: Change[]): RunSummary {
     actor,
     run,
     changes: newestFirst.length,
+    undone: newestFirst.filter(({ seq }) => record?.undoneBy(seq)).length,
     first: (newestFirst.at(-1) as Change).seq,
     last,
     time,
@@ -56,6 +75,7 @@ function describeRun({
   actor,
   run,
   changes,
+  undone,
   first,
   last,
   time,
@@ -64,9 +84,10 @@ function describeRun({
   paths,
 }: RunSummary): string[] {
   const which = changes === 1 ? `change ${last}` : `${changes} changes, ${first} to ${last}`;
+  const gone = undone === 0 ? "" : undone === changes ? " (undone)" : ` (${undone} undone)`;
   const rest = files > paths.length ? ` and ${files - paths.length} more` : "";
   return [
-    `${describeWriter(actor, run)}: ${which}, ${shortTime(time)}`,
+    `${describeWriter(actor, run)}: ${which}${gone}, ${shortTime(time)}`,
     `    ${messages.map((message) => JSON.stringify(message)).join(", ")}`,
     `    ${paths.map((path) => clipped(path, MAX_ITEM_LENGTH)).join(", ")}${rest}`,
   ];

@@ -24,11 +24,14 @@ export interface TakeBack<Asked> {
 }
 
 /** What to make of the head's files, and what to say if the writer gave no message. */
-interface Plan {
+export interface Plan {
   message: string;
   differences: Difference[];
   /** The run that the new change belongs to. */
   run?: string;
+  /** The changes that it takes back, or the one that has done so already. */
+  undoes?: number[];
+  undoneBy?: number;
 }
 
 /** Lands a plan as one ordinary change, based on the head that it was made from. */
@@ -45,18 +48,14 @@ export async function takeBack(
   const differences = plan.differences.sort(byPath);
   const files = await fileChanges(past, differences);
   const changeSet = { message: asked.message ?? plan.message, base: head.seq, run: plan.run, files };
-  if (!asked.dryRun) return submit(project, { grant, id, asked, changeSet });
+  const { undoes, undoneBy } = plan;
+  if (!asked.dryRun && files.length > 0) return submit(project, { grant, id, asked, changeSet, undoes });
+  const paths = files.map(({ path }) => path);
+  const receipt = { seq: head.seq, commit: head.commit, paths, merged: [], mergedWith: [], undoneBy };
+  if (!asked.dryRun) return receipt;
   await rehearse(past, grant, changeSet);
   const page = await diffPage(await withRenames(differences, past), diffSource(past, texts), {});
-  const paths = files.map(({ path }) => path);
-  return {
-    seq: head.seq,
-    commit: head.commit,
-    paths,
-    merged: [],
-    mergedWith: [],
-    diff: { from: head.seq, ...page },
-  };
+  return { ...receipt, diff: { from: head.seq, ...page } };
 }
 
 /** A large file goes as its pointer: the object store has its bytes already. */

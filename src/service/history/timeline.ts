@@ -1,5 +1,6 @@
 import { type Database, inBatches } from "../../storage/database.ts";
-import { MARKS } from "./index-writer.ts";
+import type { HistoryTables } from "../../storage/history-tables.ts";
+import { MARKS } from "./marks.ts";
 import type { Past } from "./past.ts";
 
 export interface ChangeFilter {
@@ -9,6 +10,8 @@ export interface ChangeFilter {
   at?: number;
   actor?: string;
   run?: string;
+  /** The key of the actor whose `run` is meant. */
+  owner?: string;
   /** Milliseconds since 1970. `from` is included and `until` is not. */
   from?: number;
   until?: number;
@@ -24,6 +27,8 @@ export interface Hit {
 }
 
 export type RenamesByOldPath = Map<string, { seq: number; to: string }[]>;
+
+export type UndoRow = HistoryTables["history_undos"];
 
 /** Both ends are included. */
 interface Span {
@@ -79,6 +84,47 @@ export class Timeline {
     return renames;
   }
 
+  /** The keys of the actors who have given a run this name, in the order in which they began. */
+  async ownersOf(run: string): Promise<string[]> {
+    const runs = this.database.selectFrom("history_runs").select("actor");
+    const named = runs.where((row) => row.and({ project: this.project, run }));
+    const rows = await named.where("seq", "<=", this.past.head.seq).orderBy("seq").execute();
+    return rows.map(({ actor }) => actor);
+  }
+
+  /** The rows of the undos among `seqs`, or of those that have them as targets. Oldest first. */
+  async undoRows(column: "seq" | "target", seqs: number[]): Promise<UndoRow[]> {
+    const undos = this.database.selectFrom("history_undos").selectAll().where("project", "=", this.project);
+    const pages = [];
+    for (const batch of inBatches(seqs)) pages.push(await undos.where(column, "in", batch).execute());
+    return pages
+      .flat()
+      .filter(({ seq }) => seq <= this.past.head.seq)
+      .sort((a, b) => a.seq - b.seq);
+  }
+
+  /** For each of these names that a change between two seqs touched, the first that did. Renames are not followed. */
+  async nextChanges(
+    paths: string[],
+    since: number,
+    before = this.past.head.seq + 1,
+  ): Promise<Map<string, number>> {
+    const next = new Map<string, number>();
+    for (const batch of inBatches(since + 1 < before ? paths : [])) {
+      const byMark = new Map(batch.map((path) => [MARKS.path(path), path]));
+      const rows = await this.database
+        .selectFrom("history_marks")
+        .select(({ fn }) => ["mark", fn.min("seq").as("seq")])
+        .where("project", "=", this.project)
+        .where("mark", "in", [...byMark.keys()])
+        .where((row) => row.between("seq", since + 1, before - 1))
+        .groupBy("mark")
+        .execute();
+      for (const { mark, seq } of rows) next.set(byMark.get(mark) as string, seq);
+    }
+    return next;
+  }
+
   private renameInto(path: string, last: number) {
     const earlier = this.renames().where("new_path", "=", path).where("seq", "<=", last);
     return earlier.orderBy("seq", "desc").limit(1).executeTakeFirst();
@@ -89,8 +135,8 @@ export class Timeline {
   }
 
   /** Walks the rarest of the filter's marks, and looks the others up. */
-  private async marked({ run, path, actor, from, until }: ChangeFilter, span: Span, limit: number) {
-    const marks = [run && MARKS.run(run), path && MARKS.path(path), actor && MARKS.actor(actor)];
+  private async marked({ run, owner, path, actor, from, until }: ChangeFilter, span: Span, limit: number) {
+    const marks = [run && MARKS.run(run, owner), path && MARKS.path(path), actor && MARKS.actor(actor)];
     const [rarest = MARKS.path(""), ...others] = await this.rarestFirst(
       marks.flatMap((mark) => mark || []),
       span,

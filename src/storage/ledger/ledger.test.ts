@@ -65,6 +65,7 @@ function entry(seq, key = `key-${seq}`) {
     time,
     message: "é 😀 '\n",
     paths: ["a\\b"],
+    ...(seq === 2 && { undoes: [1] }),
   };
   return { change, merged: ["a\\b"], submission: { key, digest: "digest" } };
 }

@@ -218,6 +218,7 @@ function changeRow(project: string, epoch: number, { change, merged, submission 
     merged: JSON.stringify(merged),
     submission: submission?.key ?? null,
     digest: submission?.digest ?? null,
+    undoes: change.undoes ? JSON.stringify(change.undoes) : null,
   };
 }
 
@@ -236,5 +237,6 @@ function toChange(row: Tables["changes"]): Change {
     time: new Date(row.time).toISOString(),
     message: row.message,
     paths: JSON.parse(row.paths),
+    ...(row.undoes !== null && { undoes: JSON.parse(row.undoes) }),
   };
 }

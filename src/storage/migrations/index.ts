@@ -9,6 +9,7 @@ import { createLedgerTables } from "./ledger.ts";
 import { createSignInTables } from "./sign-in.ts";
 import { createSourceTables } from "./sources.ts";
 import { createStorageMarkTable } from "./storage-mark.ts";
+import { recordUndos } from "./undos.ts";
 import { createWebhookTables } from "./webhooks.ts";
 
 /** Run in the order of their names, in one transaction. A released one is never edited: add the next. */
@@ -24,4 +25,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "009-discards": { up: createDiscardTable },
   "010-curator-shifts": { up: addCuratorShifts },
   "011-storage-mark": { up: createStorageMarkTable },
+  "012-undos": { up: recordUndos },
 };

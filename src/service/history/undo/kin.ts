@@ -1,0 +1,53 @@
+import type { Timeline } from "../timeline.ts";
+import { UndoRecord } from "./record.ts";
+import { netEffects } from "./steps.ts";
+
+/** Changes that undos tie together, as they are to be once some steps are taken back. */
+export interface Kin {
+  /** The undos, and the ordinary changes that are to end undone. History without these is what should remain. */
+  dropped: number[];
+  /** The ordinary changes that have been undone, and are to count. */
+  redone: number[];
+}
+
+/** Finds the kin of one undo's steps. Many files ask the same. */
+export class KinFinder {
+  private readonly timeline: Timeline;
+  private readonly steps: number[];
+  private readonly found = new Map<string, Promise<Kin>>();
+
+  constructor(timeline: Timeline, steps: number[]) {
+    this.timeline = timeline;
+    this.steps = steps;
+  }
+
+  /** Of the steps, and of these other undos. */
+  with(undos: number[]): Promise<Kin> {
+    const kin = this.found.get(undos.join()) ?? this.find([...this.steps, ...undos]);
+    this.found.set(undos.join(), kin);
+    return kin;
+  }
+
+  private async find(seeds: number[]): Promise<Kin> {
+    const { timeline } = this;
+    const members = new Set(seeds);
+    for (let fresh = seeds; fresh.length > 0; ) {
+      const rows = [
+        ...(await timeline.undoRows("seq", fresh)),
+        ...(await timeline.undoRows("target", fresh)),
+      ];
+      fresh = [...new Set(rows.flatMap(({ seq, target }) => [seq, target]))].filter(
+        (seq) => !members.has(seq),
+      );
+      for (const seq of fresh) members.add(seq);
+    }
+    const record = await UndoRecord.of(timeline, [...members]);
+    const ends = new Map(netEffects(record, this.steps).map(({ target, isUndone }) => [target, isUndone]));
+    const kin: Kin = { dropped: [], redone: [] };
+    for (const seq of members) {
+      const isDropped = record.undoes(seq) || (ends.get(seq) ?? record.undoneBy(seq));
+      kin[isDropped ? "dropped" : "redone"].push(seq);
+    }
+    return kin;
+  }
+}

@@ -1,0 +1,60 @@
+import { setImmediate as letOthersWork } from "node:timers/promises";
+import type { Budget } from "../../../merge/budget.ts";
+import { mergeVersions } from "../../../merge/files/merge-versions.ts";
+import { wholeFileClash } from "../../../merge/files/whole-file.ts";
+import { isAppendable } from "../../../merge/formats.ts";
+import type { Sides } from "../../../merge/sides.ts";
+import type { Clash } from "../../../model/errors.ts";
+import { blobId, EMPTY_BLOB, sameVersion, type Version } from "../../../model/version.ts";
+import type { Past } from "../past.ts";
+
+/** A version, with its bytes if it is the result of a merge. A long run could not keep every one in `Past`. */
+export interface Held extends Version {
+  bytes?: Buffer;
+}
+
+/** `base` is a file with the edits to take back, `mine` the same without them, and `theirs` a later version. */
+export type Versions = Partial<Sides<Held>>;
+
+export interface Merging {
+  past: Past;
+  path: string;
+  budget: Budget;
+  /** `mine` has edits that `base` lacks. A line that others have added too is then there twice, as from two writers. */
+  hasRedone?: boolean;
+}
+
+/** The later version without those edits. Undefined stands for no file. */
+export async function mergeBack(
+  { past, path, budget, hasRedone }: Merging,
+  versions: Versions,
+  winner?: "mine",
+): Promise<{ merged?: Held } | { clashes: Clash[] }> {
+  const { base, theirs, mine } = versions;
+  if (sameVersion(base, theirs)) return { merged: mine };
+  const isAgreed = sameVersion(theirs, mine) && !(hasRedone && base && mine);
+  if (isAgreed || sameVersion(base, mine)) return { merged: theirs };
+  const held = new Map([base, theirs, mine].map((version) => [version?.oid, version?.bytes]));
+  held.set(EMPTY_BLOB, Buffer.alloc(0));
+  const blobs = {
+    readLarge: past.readLarge,
+    read: async (oid: string) => held.get(oid) ?? past.read(oid),
+    write(bytes: Buffer) {
+      const oid = blobId(bytes);
+      held.set(oid, bytes);
+      return oid;
+    },
+  };
+  if (!base || !theirs || (!mine && !isAppendable(path)))
+    return { clashes: [await wholeFileClash(versions, blobs)] };
+  const sides = { base, theirs, mine: mine ?? { mode: base.mode, oid: EMPTY_BLOB } };
+  await letOthersWork();
+  const plain = hasRedone && mine && !winner && (await mergeVersions(path, sides, blobs, { budget }));
+  const outcome =
+    plain && "merged" in plain
+      ? plain
+      : await mergeVersions(path, sides, blobs, { budget, undo: true, winner });
+  if ("reason" in outcome) return { clashes: outcome.clashes };
+  const { oid, mode } = outcome.merged;
+  return { merged: !mine && oid === EMPTY_BLOB ? undefined : { oid, mode, bytes: held.get(oid) } };
+}

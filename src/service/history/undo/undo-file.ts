@@ -1,0 +1,89 @@
+import type { Clash } from "../../../model/errors.ts";
+import type { Step } from "./file-history.ts";
+import { type Held, type Merging, mergeBack, type Versions } from "./merge-back.ts";
+import type { Replay } from "./replays.ts";
+
+/** Others' edits of a file after change `since` and before change `until`, which clash with the undo. */
+export interface Obstacle {
+  since: number;
+  until: number;
+  versions: Versions;
+  clashes: Clash[];
+}
+
+/** With obstacles, `version` means nothing. */
+interface Undone {
+  version?: Held;
+  obstacles: Obstacle[];
+}
+
+const MAX_OBSTACLES = 20;
+
+/** A file, which is `now` at present, without the edits of `steps`. They run oldest first. */
+export async function undoFile(
+  merging: Merging,
+  now: Held | undefined,
+  steps: Step[],
+  replays: Replay[],
+): Promise<Undone> {
+  let forwards: Undone = { obstacles: [] };
+  for (const replay of replays) {
+    forwards = await replayOthers({ ...merging, hasRedone: replay.hasRedone }, now, replay);
+    if (forwards.obstacles.length === 0) return forwards;
+  }
+  if (replays.at(-1)?.steps.length === 1) return forwards;
+  const backwards = await stepBack(merging, now, steps);
+  return backwards.obstacles.length === 0 ? backwards : { obstacles: metBothWays(forwards, backwards) };
+}
+
+/** Starts from the file as it was before the steps, and makes again only the edits that others made since. */
+async function replayOthers(merging: Merging, now: Held | undefined, { steps, stops = [] }: Replay) {
+  const undone: Undone = { version: steps[0]?.before, obstacles: [] };
+  for (const [index, step] of steps.entries()) {
+    const { seq: until, before: theirs } = steps[index + 1] ?? {
+      seq: Number.POSITIVE_INFINITY,
+      before: now,
+    };
+    let { seq: since, after: base } = step;
+    for (const { seq, version } of stops) {
+      if (seq <= since || seq >= until) continue;
+      const outcome = await mergeBack(merging, { base, theirs: version, mine: undone.version });
+      if (!("clashes" in outcome)) [since, base, undone.version] = [seq, version, outcome.merged];
+    }
+    await carryOn(merging, undone, { since, until, versions: { base, theirs, mine: undone.version } });
+  }
+  return undone;
+}
+
+/** Takes the steps out of the present file, newest first. It gets past what others have put back as a step found it. */
+async function stepBack(merging: Merging, now: Held | undefined, steps: Step[]) {
+  const undone: Undone = { version: now, obstacles: [] };
+  for (const { seq, before, after } of steps.toReversed()) {
+    const versions = { base: after, theirs: undone.version, mine: before };
+    await carryOn(merging, undone, { since: seq, until: Number.POSITIVE_INFINITY, versions });
+  }
+  return undone;
+}
+
+/** After a clash it goes on as if that edit were gone, to find the others too. */
+async function carryOn(merging: Merging, undone: Undone, stretch: Omit<Obstacle, "clashes">): Promise<void> {
+  if (undone.obstacles.length >= MAX_OBSTACLES) return;
+  let outcome = await mergeBack(merging, stretch.versions);
+  if ("clashes" in outcome) {
+    undone.obstacles.push({ ...stretch, clashes: outcome.clashes });
+    outcome = await mergeBack(merging, stretch.versions, "mine");
+  }
+  undone.version = "clashes" in outcome ? stretch.versions.mine : outcome.merged;
+}
+
+/** Only those are truly in the way. A place that goes by its number may have two, and is then known by its content. */
+function metBothWays({ obstacles }: Undone, backwards: Undone): Obstacle[] {
+  const places = new Set(obstacles.flatMap(({ clashes }) => clashes.map(({ where }) => where)));
+  const others = backwards.obstacles.flatMap(({ clashes }) => clashes);
+  const isMet = (clash: Clash) =>
+    others.some(({ where, theirs }) => (places.has(where) ? where === clash.where : theirs === clash.theirs));
+  const met = obstacles
+    .map((obstacle) => ({ ...obstacle, clashes: obstacle.clashes.filter(isMet) }))
+    .filter(({ clashes }) => clashes.length > 0);
+  return met.length > 0 ? met : obstacles;
+}

@@ -1,0 +1,70 @@
+import type { TakenBack, Undo } from "../../../model/api/history.ts";
+import { CairnError, hasCode } from "../../../model/errors.ts";
+import { undoChangeMessage, undoRunMessage } from "../../../model/history/undo-words.ts";
+import { untilItWins } from "../../accept/race.ts";
+import type { Project } from "../../project.ts";
+import { Queue } from "../../queue.ts";
+import type { HistoryIndex } from "../history-index.ts";
+import { changesOfRun } from "../runs.ts";
+import { type Plan, type TakeBack, takeBack } from "../take-back.ts";
+import type { Timeline } from "../timeline.ts";
+import { reverse } from "./reversal.ts";
+import { stepsLeft } from "./steps.ts";
+
+/** Undos that have lost a race take turns, or all but one would lose the next too. */
+const retries = new WeakMap<Project, Queue>();
+
+/** Takes back one change, or what is left of a run, and keeps every other edit. */
+export async function undo(
+  index: HistoryIndex,
+  project: Project,
+  request: TakeBack<Undo>,
+): Promise<TakenBack> {
+  const attempt = () => undoUnlessOvertaken(index, project, request);
+  const first = await attempt();
+  if (first) return first;
+  const queue = retries.get(project) ?? new Queue();
+  retries.set(project, queue);
+  return queue.alone(() => untilItWins(project, attempt));
+}
+
+/** Undefined when what landed meanwhile calls for a new plan. */
+async function undoUnlessOvertaken(index: HistoryIndex, project: Project, request: TakeBack<Undo>) {
+  const timeline = await index.timeline(project);
+  let plan: Plan | undefined;
+  try {
+    return await takeBack(timeline.past, request, async () => {
+      plan = await planUndo(timeline, request);
+      return plan;
+    });
+  } catch (error) {
+    const mayHaveLost = plan && hasCode(error, "stale-base", "conflict");
+    if (mayHaveLost && (await project.head()).seq > timeline.past.head.seq) return undefined;
+    throw error;
+  }
+}
+
+async function planUndo(timeline: Timeline, request: TakeBack<Undo>): Promise<Plan> {
+  const { seqs, message } = await target(timeline, request);
+  const { steps, undoneBy, overtaken } = await stepsLeft(timeline, seqs);
+  if (overtaken) {
+    throw new CairnError(
+      "conflict",
+      `Change ${overtaken.by} has reversed a part of the undo ${overtaken.seq}.`,
+      {
+        hint: `Nothing was changed. Undo change ${overtaken.by} first.`,
+      },
+    );
+  }
+  return { message, differences: await reverse(timeline, steps), undoes: steps, undoneBy };
+}
+
+async function target(timeline: Timeline, { asked: { seq, run, actor }, grant }: TakeBack<Undo>) {
+  if (run !== undefined)
+    return { seqs: await changesOfRun(timeline, { run, actor }, grant), message: undoRunMessage(run) };
+  const { past } = timeline;
+  const seqs = [seq as number];
+  // Refuses a seq that lies past the head, by its own number.
+  await past.snapshot(seq as number);
+  return { seqs, message: (await past.changes(seqs)).map(undoChangeMessage).join() };
+}

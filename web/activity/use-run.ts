@@ -1,0 +1,25 @@
+import type { LogPage, ProjectClient } from "../../src/client/browser.ts";
+import { useProject } from "../project-context.tsx";
+import { useLoad } from "../ui/index.ts";
+import type { Run } from "./runs.ts";
+import type { Entry } from "./use-feed.ts";
+
+/** A run's newest changes, up to change `at`. */
+export function loadRun(project: ProjectClient, run: Run, at?: number): Promise<LogPage> {
+  return project.log({ ...run, before: at && at + 1, limit: 1000, maxPaths: 0 });
+}
+
+/** What an undo of a run would take back. Its undos of its own changes stay. */
+export function changesLeft(run: Entry[]): Entry[] {
+  const own = new Set(run.map(({ seq }) => seq));
+  return run.filter(({ undoneBy, undoes }) => !undoneBy && !undoes?.every((seq) => own.has(seq)));
+}
+
+/** A run may reach beyond the changes that are shown, so the server is asked once those are all undone. */
+export function useIsRunUndone(run: Run | undefined, shown: Entry[]): boolean {
+  const { project } = useProject();
+  const mayBe = run !== undefined && changesLeft(shown).length === 0;
+  const marks = shown.map(({ seq, undoneBy }) => `${seq} ${undoneBy}`).join();
+  const { data } = useLoad(async () => (mayBe ? loadRun(project, run) : undefined), [project, mayBe, marks]);
+  return mayBe && data !== undefined && !data.next && changesLeft(data.changes).length === 0;
+}
