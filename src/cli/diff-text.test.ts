@@ -23,6 +23,30 @@ test("one changed word of a long paragraph takes one short line, with or without
   expect(coloured.map(stripVTControlCharacters)).toEqual(lines);
 });
 
+test("a changed line is paired with its own new version, and rewrapped words are no change", async () => {
+  const text = (term) => `The lease runs for ${term} years.\n\nEnd.\n`;
+  expect(
+    await shown("a.md", `Title\n\n${text("five")}`, `Title\n\nSomething new.\n\n${text("six")}`),
+  ).toEqual([
+    " Title",
+    " ",
+    "+Something new.",
+    "+",
+    "~The lease runs for [-five-]{+six+} years.",
+    " ",
+    " End.",
+  ]);
+  expect(
+    await shown("a.py", "def f(a):\n    return a + 1\n", "def f(a, b):\n    c = a * b\n    return c + 1\n"),
+  ).toEqual(["~def f(a{+, b+}):", "+    c = a * b", "~    return [-a-]{+c+} + 1"]);
+  const rewrapped = await shown(
+    "a.md",
+    "The tenant pays the agreed rent monthly\nand keeps the premises tidy.\n",
+    "The new tenant pays the agreed\nrent monthly and keeps the premises tidy.\n",
+  );
+  expect(rewrapped.join("\n").match(/(?<=\[-|\{\+)\w+/g)).toEqual(["new"]);
+});
+
 test("a table's edits are listed by cell, also in Markdown", async () => {
   const csv = await shown(
     "a.csv",

@@ -129,7 +129,7 @@ function editLines({ path, edits = [], moreEdits = 0 }: FileDiff, paint: Paint):
 }
 
 function valuePieces({ before, after }: DiffEdit): Piece[] {
-  const [old, fresh] = [before, after].map((text) => text?.trimEnd().replace(/\r?\n/g, "↵"));
+  const [old, fresh] = [before, after].map((text) => text?.replace(/^\n+|\n$/g, "").replace(/\r?\n/g, "↵"));
   const isLong = old && fresh && old.length + fresh.length > AROUND_CHARS;
   const whole = (kind: Piece["kind"], text?: string) =>
     text === undefined ? [] : [{ kind, text: clipped(text, VALUE_CHARS) }];

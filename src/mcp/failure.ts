@@ -25,7 +25,7 @@ function bounded({ clashes = [], moreClashes = 0, blockedBy, reason, ...conflict
   return {
     ...conflict,
     reason: clipped(reason, 500),
-    clashes: shown,
+    clashes: shown.length > 0 ? shown : undefined,
     moreClashes: moreClashes + clashes.length - shown.length || undefined,
     ...aside("blockedBy", blockedBy),
   };

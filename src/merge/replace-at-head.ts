@@ -1,5 +1,6 @@
 import type { Clash } from "../model/errors.ts";
 import { type Replacement, withEndingsOf } from "../model/replace.ts";
+import { editsOf } from "./diff/edits.ts";
 import { WHOLE_FILE } from "./engine/place.ts";
 import { formatOf } from "./formats.ts";
 import { mergeText } from "./merge-text.ts";
@@ -19,6 +20,9 @@ const WORD = new RegExp(
 );
 /** What names a line, as in `Ana: open`, `port = 80` or `7,open`. */
 const LABEL = /^[\s|]*([^:=|\t,;]{1,60})(?:[:=|\t]|[,;](?! ))/;
+const NAME = /"(?:[^"\\]|\\.)*"/g;
+/** A list's item goes by its own words, which both have changed. */
+const OWN_WORDS = /item "(?:[^"\\]|\\.)*"(?:, (?:sentence|paragraph) \d+)*$/;
 const EDGE_CHARS = 100;
 
 /**
@@ -44,7 +48,19 @@ export async function replaceAtHead(
   if (!then || (isMade(now, old, fresh) && !isMade(then, old, fresh))) return undefined;
   const isSame =
     keepsItsWords(then, now, old) && keepsItsLine(path, then, now, old) && !hasCrossed(then, now);
-  return isSame ? now.before + fresh + now.after : undefined;
+  if (!isSame) return undefined;
+  const text = now.before + fresh + now.after;
+  const isNamedAlike =
+    (await namesEdited(path, sides.base, sides.mine)) === (await namesEdited(path, sides.theirs, text));
+  return isNamedAlike ? text : undefined;
+}
+
+/** The sections, records and keys that an edit lies in. One with another name may have taken the place of the first. */
+async function namesEdited(path: string, before: string, after: string): Promise<string | undefined> {
+  const isProse = formatOf(path) === "prose";
+  return (await editsOf(path, before, after))
+    ?.flatMap(({ where }) => (isProse ? where.replace(OWN_WORDS, "") : where).match(NAME) ?? [])
+    .join();
 }
 
 /** Not so where one side added or deleted the thing, or where the file as a whole would be wrong. */

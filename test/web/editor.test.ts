@@ -142,6 +142,8 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
     await agent.commit({ message: "Move", files: [{ path: "m.md", from: "n.md" }] });
     await press(page, "Save");
     await eventually(() => textOf(project, "m.md")).toContain("one mine");
+    await page.waitForURL(/m\.md\?view=edit/);
+    await page.reload();
     await page.getByRole("heading", { name: "m.md" }).waitFor();
     await typeAfter(page, "two", " again");
     await agent.commit({ message: "Delete", files: [{ path: "m.md", delete: true, overwrite: true }] });
@@ -165,6 +167,11 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
     await expectPresentable(page);
     await press(page, "Save your side");
     await eventually(() => textOf(project, "done/m.md")).toBe(NOTE.replace("one", "one mine"));
+    await page.waitForURL(/done\/m\.md\?view=edit/);
+    await typeAfter(page, "two", " more");
+    await agent.commit({ message: "Move", files: [{ path: "last.md", from: "done/m.md" }] });
+    await press(page, "Done");
+    await page.locator(".markdown", { hasText: "two more" }).waitFor();
     await expect(project.read("n.md")).rejects.toMatchObject({ code: "not-found" });
   });
 

@@ -13,7 +13,7 @@ export function ChangeDiffs({ seq, path, firstBytes }: { seq: number; path?: str
   const { project, name } = useProject();
   const [maxBytes, setMaxBytes] = useState(firstBytes);
   const loaded = useLoad(
-    () => project.diff({ to: seq, path, maxBytes, limit: MAX_FILES }),
+    () => project.diff({ to: seq, path, maxBytes, limit: MAX_FILES, edits: false }),
     [project, seq, path, maxBytes],
   );
   useReloadWhile(loaded, ({ files }) => files.some(({ compared }) => compared === "pending"));

@@ -14,7 +14,7 @@ export default function Editor({ path }: { path: string }) {
   const { project } = useProject();
   const { drafts } = useFiles();
   const { data: session, error } = useLoad(() => EditSession.open(project, drafts, path), [path]);
-  if (session) return <OpenEditor session={session} />;
+  if (session) return <OpenEditor session={session} openedAs={path} />;
   return (
     <>
       <PaneHeader path={path} />
@@ -23,12 +23,17 @@ export default function Editor({ path }: { path: string }) {
   );
 }
 
-function OpenEditor({ session }: { session: EditSession }) {
+function OpenEditor({ session, openedAs }: { session: EditSession; openedAs: string }) {
   const { listings, urlOf } = useFiles();
   const { path, base, clash, isSaving } = useSyncExternalStore(session.subscribe, () => session.state);
   const [isDiscarding, setDiscarding] = useState(false);
   const isNew = base.exact === undefined;
   useWatch(session);
+  // A draft is kept under the name that was opened, so the address follows a moved file only once all is saved.
+  const hasMoved = path !== openedAs && !session.isDirty && !isSaving;
+  useEffect(() => {
+    if (hasMoved) navigate(urlOf(path, { view: "edit" }), { replace: true });
+  }, [hasMoved, path, urlOf]);
   function leave() {
     const { path, base } = session.state;
     listings.saved(path, base.seq);

@@ -33,6 +33,7 @@ export async function nextBatch(
   const fresh = { seq: isKept(upTo) ? Math.min(upTo, head) : head, after: undefined };
   const { seq: to, after } = partly && isKept(partly.seq) ? partly : fresh;
   const { files, total, next } = await source.diff({
+    edits: false,
     from: isKept(seq) ? seq : 0,
     to,
     after,

@@ -75,7 +75,7 @@ export class Removals {
     const key = `${seq} ${path ?? ""}`;
     const removed =
       this.read.get(key) ??
-      (await this.wiki.diff({ to: seq, path, ...DIFF_BOUNDS }).then(
+      (await this.wiki.diff({ to: seq, path, ...DIFF_BOUNDS, edits: false }).then(
         ({ files }) => removedIn(files),
         // The files of that change have been freed.
         fallBackTo(removedIn([]), "not-found"),

@@ -36,6 +36,8 @@ export const DEFAULT_BYTES = 100_000;
 export const MAX_TEXT_BYTES = 16 * 1024 ** 2;
 /** A page ends once it has read this much, however little of it differs. */
 const MAX_COMPARED_BYTES = 64 * 1024 ** 2;
+/** Finding edits costs several times as much, so past this a page has only hunks. */
+const MAX_PARSED_BYTES = 12 * 1024 ** 2;
 const WEAKEST_FIRST = ["nothing", "pending", "parsed-text", "content"] as const;
 
 /** One page of a diff. A file is cut short only when it fills a page by itself. */
@@ -52,11 +54,12 @@ export async function diffPage(
   for (const alteration of rest.slice(0, limit)) {
     const { file, shown, texts } = await compare(alteration, source, room);
     if (file.truncated && files.length > 0) break;
-    const { bytes, ...listed } = edits ? await editsWithin(file, texts, roomForEdits) : { bytes: 0 };
+    bytesCompared += texts[0].length + texts[1].length;
+    const isAffordable = edits && bytesCompared <= MAX_PARSED_BYTES;
+    const { bytes, ...listed } = isAffordable ? await editsWithin(file, texts, roomForEdits) : { bytes: 0 };
     files.push({ ...file, ...listed });
     room -= shown;
     roomForEdits -= bytes;
-    bytesCompared += texts[0].length + texts[1].length;
     if (file.truncated || bytesCompared > MAX_COMPARED_BYTES) break;
   }
   const next = files.length < rest.length ? files.at(-1)?.path : undefined;

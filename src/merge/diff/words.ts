@@ -1,6 +1,7 @@
 import type { DiffHunk } from "../../model/api/history.ts";
 import { Budget, ifOverBudget } from "../budget.ts";
 import { diffLines } from "../diff-lines.ts";
+import { pairLines } from "./pair-lines.ts";
 
 export interface Piece {
   kind: "same" | "added" | "removed";
@@ -20,41 +21,65 @@ const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\d+(?:[.,]\d+)+|[\p{L}\
 
 /** `reflows` is for a document, where a line break that has moved is no edit. */
 export function blocksOf({ lines }: Pick<DiffHunk, "lines">, reflows = false): Block[] {
-  const blocks: Block[] = [];
+  const blocks: Block[][] = [];
   let [removed, added] = [[] as string[], [] as string[]];
   const flush = () => {
-    blocks.push(...compare(removed, added, reflows));
+    blocks.push(compare(removed, added, reflows));
     [removed, added] = [[], []];
   };
-  for (const line of lines) {
-    const text = line.slice(1).replace(/\r$/, "");
-    if (line[0] === "-") removed.push(text);
-    else if (line[0] === "+") added.push(text);
-    else if (line[0] === " ") {
+  for (const [index, line] of lines.entries()) {
+    const [sign, text] = [line[0], line.slice(1).replace(/\r$/, "")];
+    // Blank lines match each other anywhere, and so can part a paragraph from its new version.
+    const isAmongEdits =
+      !reflows &&
+      text === "" &&
+      [lines[index - 1], lines[index + 1]].every((near) => /^[-+]/.test(near ?? ""));
+    if (sign === " " && !isAmongEdits) {
       flush();
-      blocks.push(...whole("same", [text]));
+      blocks.push(whole("same", [text]));
+      continue;
     }
+    if (sign === "-" || sign === " ") removed.push(text);
+    if (sign === "+" || sign === " ") added.push(text);
   }
   flush();
-  return blocks;
+  return blocks.flat();
 }
 
 function whole(kind: Piece["kind"], lines: string[]): Block[] {
   return lines.length > 0 ? [{ kind, pieces: [{ kind, text: lines.join("\n") }] }] : [];
 }
 
+/** Line by line, unless words have flowed from one line to the next. */
 function compare(removed: string[], added: string[], reflows: boolean): Block[] {
-  const apart = [...whole("removed", removed), ...whole("added", added)];
-  if (apart.length < 2) return apart;
-  const joint = reflows ? " " : "\n";
+  if (removed.length === 0 || added.length === 0) return apart(removed, added);
+  const flowing = together(removed, added, reflows ? " " : "\n");
+  if (reflows || removed.length + added.length === 2) return flowing;
+  const blocks: Block[][] = [];
+  let [old, fresh] = [0, 0];
+  for (const [from, to] of pairLines(removed, added)) {
+    const [before, after] = [removed.slice(from, from + 1), added.slice(to, to + 1)];
+    blocks.push(apart(removed.slice(old, from), added.slice(fresh, to)));
+    blocks.push(before[0] === after[0] ? whole("same", before) : together(before, after, ""));
+    [old, fresh] = [from + 1, to + 1];
+  }
+  const byLine = [...blocks.flat(), ...apart(removed.slice(old), added.slice(fresh))];
+  return markedLength(flowing) * 2 < markedLength(byLine) ? flowing : byLine;
+}
+
+function apart(removed: string[], added: string[]): Block[] {
+  return [...whole("removed", removed), ...whole("added", added)];
+}
+
+function together(removed: string[], added: string[], joint: string): Block[] {
   const pieces = piecesOf(removed.join(joint), added.join(joint));
-  if (pieces) return [{ kind: "edited", pieces }];
-  // Many rows with an edit each are too much to compare at once.
-  const areRows = removed.length > 1 && removed.length === added.length;
-  const rows = areRows
-    ? removed.map((line, index) => compare([line], added.slice(index, index + 1), reflows))
-    : [apart];
-  return rows.filter(({ length }) => length === 1).length * 2 > rows.length ? rows.flat() : apart;
+  return pieces ? [{ kind: "edited", pieces }] : apart(removed, added);
+}
+
+function markedLength(blocks: Block[]): number {
+  return blocks
+    .flatMap(({ pieces }) => pieces)
+    .reduce((sum, { kind, text }) => sum + (kind === "same" ? 0 : text.trim().length), 0);
 }
 
 /** Two texts as one, word by word. Undefined if they have too little in common. */

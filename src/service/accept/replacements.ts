@@ -1,5 +1,4 @@
 import type { Rebased } from "../../merge/files/rebase.ts";
-import { replaceAtHead } from "../../merge/replace-at-head.ts";
 import { pickChanged } from "../../merge/sides.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
@@ -67,6 +66,7 @@ export class Replacements {
     const theirs = await this.content.editable(movedTo, blob).catch(fallBackTo(undefined, "invalid"));
     if (theirs === undefined) return undefined;
     const { base, mine, replacement, modes } = made;
+    const { replaceAtHead } = await import("../../merge/replace-at-head.ts");
     const text = await replaceAtHead(movedTo, { base, theirs, mine }, replacement, clashes);
     if (text === undefined) return undefined;
     return { mode: pickChanged({ ...modes, theirs: head.mode }), oid: this.blobs.write(Buffer.from(text)) };

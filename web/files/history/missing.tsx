@@ -14,7 +14,10 @@ export function Missing({ path, seq }: { path: string; seq: number }) {
   const { data, error } = useLoad(async () => {
     const [last] = (await project.log({ path, before: (at ?? seq) + 1, limit: 1, maxPaths: 0 })).changes;
     const moved =
-      last && (await project.diff({ to: last.seq, maxBytes: 2000 })).files.find(({ from }) => from === path);
+      last &&
+      (await project.diff({ to: last.seq, maxBytes: 2000, edits: false })).files.find(
+        ({ from }) => from === path,
+      );
     return { last, movedTo: moved?.path };
   }, [path, seq]);
   if (!data && !error) return null;
