@@ -73,7 +73,7 @@ test("a push keeps its commit ids, and records the token's actor whoever it clai
     { commit: await clone.git("rev-parse", "HEAD"), paths: ["d/a.md", "e/a.md"] },
   ]);
   await commit(project, [{ path: "e/a.md", append: "!" }]);
-  expect(await textOf(project, "e/a.md")).toBe("1!");
+  expect(await textOf(project, "e/a.md")).toBe("1\n!");
 });
 
 test("a push that is sent again gets the first answer, and another from its base is stale", async () => {
