@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts Gitea, nginx and fcgiwrap where the benchmark looks for them, on Debian with micromamba.
+# Puts the peers where the benchmarks look for them, on Debian with micromamba, Cargo and Python.
 # Debian's packages are only unpacked, so no service starts and root is not needed.
 set -euo pipefail
 peers="${XDG_CACHE_HOME:-$HOME/.cache}/cairn-bench"
@@ -18,4 +18,8 @@ cat >bin/fcgiwrap <<WRAPPER
 LD_LIBRARY_PATH="$(dirname "$peers"/debian/usr/lib/*/libfcgi.so.0)" exec "$peers/debian/usr/sbin/fcgiwrap" "\$@"
 WRAPPER
 chmod +x bin/fcgiwrap
+
+[ -x bin/mergiraf ] || cargo install --quiet --locked --root "$peers" mergiraf
+[ -x python/bin/nbmerge ] || { python3 -m venv python && python/bin/pip install --quiet daff nbdime; }
+ln -sf ../python/bin/daff ../python/bin/nbmerge bin/
 echo "The peers are in $peers/bin."
