@@ -1,8 +1,8 @@
 import { BY_CONTENT, BY_KEY, BY_PLACE, type Matching, range } from "./matching.ts";
 import { ABSENT, leansOnNeighbours, type Node } from "./node.ts";
-import { countShared, ownersOf, SEVERAL, similarity, type Words, wordsIn } from "./words.ts";
+import { countShared, ownersOf, SEVERAL, type Words, wordsIn } from "./words.ts";
 
-const MIN_SIMILARITY = 0.5;
+const MAX_LABELLED_WORDS = 4;
 /** A line this far into an unchanged stretch is known by that stretch. */
 const MAX_SLIDE = 8;
 
@@ -26,11 +26,17 @@ export class Identity {
     if (matching.evidence[index] === BY_KEY) return !this.mayBeRenumbered(index);
     if (matching.evidence[index] === BY_CONTENT)
       return this.speaksForItself(index) || !(this.mayHaveSlid(index) || this.hasLostItsOwner(index));
-    if (!matching.isChanged(index)) return true;
     return (
-      !matching.hasOtherFixedKey(index, matching.toSide[index] as number) &&
-      matching.siblings.ownWords.areKeptBy(index, matching.partner(index) as Node)
+      this.isRecognisable(index) &&
+      (matching.base(index).children !== undefined || !this.hasLostItsOwner(index))
     );
+  }
+
+  private isRecognisable(index: number): boolean {
+    const { matching } = this;
+    if (!matching.isChanged(index)) return true;
+    if (matching.hasOtherFixedKey(index, matching.toSide[index] as number)) return false;
+    return matching.siblings.ownWords.areKeptBy(index, matching.partner(index) as Node);
   }
 
   /** Several sentences or lines that no sibling repeats are known wherever they stand. */
@@ -91,10 +97,10 @@ export class Identity {
   }
 
   /** A line such as `role read` belongs to the one above it that names a user, so it is in doubt once that is replaced. */
-  private hasLostItsOwner(index: number): boolean {
+  hasLostItsOwner(index: number): boolean {
     const { matching } = this;
     const isReplaced = (at: number) =>
-      !matching.has(at) || (matching.evidence[at] === BY_PLACE && !this.isSure(at));
+      !matching.has(at) || (matching.evidence[at] === BY_PLACE && !this.isRecognisable(at));
     const isOwner = (at: number) => !matching.isDistinct(index) || this.beginsRecords(at, index);
     return range(Math.max(0, index - MAX_SLIDE), index).some(
       (at) => matching.isDistinct(at) && isReplaced(at) && isOwner(at),
@@ -104,10 +110,7 @@ export class Identity {
   /** Whether lines that start like these two take turns, as the first line of each record and one of its fields do. */
   private beginsRecords(owner: number, index: number): boolean {
     const { nodes, wordsOf } = this.matching.siblings;
-    const firstWordOf = (at: number) =>
-      wordsOf(nodes.base[at] as Node)
-        .values()
-        .next().value;
+    const firstWordOf = (at: number) => firstOf(wordsOf(nodes.base[at] as Node));
     const nearby = range(
       Math.max(0, owner - 3 * MAX_SLIDE),
       Math.min(nodes.base.length, index + 3 * MAX_SLIDE),
@@ -144,10 +147,15 @@ export class Identity {
   private lookAlike(node: Node, other: Node | undefined): boolean {
     if (node.kind.name !== other?.kind.name) return false;
     const [a, b] = [this.matching.siblings.wordsOf(node), this.matching.siblings.wordsOf(other)];
-    return (
-      [node, other].every((each) => this.matching.isBareValue(each)) || similarity(a, b) >= MIN_SIMILARITY
-    );
+    if ([node, other].every((each) => this.matching.isBareValue(each))) return true;
+    // One label with two values: either a single word differs, or a few after the same first one.
+    const [shared, most] = [countShared(a, b), Math.max(a.size, b.size)];
+    return shared > 0 && (most - shared <= 1 || (most <= MAX_LABELLED_WORDS && firstOf(a) === firstOf(b)));
   }
+}
+
+function firstOf(words: Words): string | undefined {
+  return words.values().next().value;
 }
 
 function isSorted(nodes: readonly Node[]): boolean {

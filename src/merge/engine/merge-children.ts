@@ -114,10 +114,16 @@ class ChildMerge {
     const place = this.placeOf("base", index);
     const unsure = WRITERS.find((side) => this.isInTheWay(index, side));
     if (!unsure) child.merged = this.context.merge(nodes, place);
-    else if (this.context.agree && saysTheSame(nodes.theirs, nodes.mine)) child.merged = nodes.theirs;
+    else if (this.context.agree && this.agreeOn(index, nodes)) child.merged = nodes.theirs;
     else if (this.followsInto(index, unsure)) child.merged = nodes[unsure];
     else child.merged = nodes[this.context.clash(place, mapSides(nodes, textOf))];
     return child;
+  }
+
+  /** The same line is not the same edit if just one writer has it in another record. */
+  private agreeOn(index: number, { theirs, mine }: Sides<Node>): boolean {
+    const [first, second] = WRITERS.map((side) => this.identities[side].hasLostItsOwner(index));
+    return saysTheSame(theirs, mine) && first === second;
   }
 
   /** Whether the other writer touched a node that may be another one in this writer's version. */
@@ -162,8 +168,9 @@ class ChildMerge {
         ? { base: undefined, theirs, mine }[this.context.clash(place, texts)]
         : this.context.join(theirs, mine, place);
       const child = merged && { merged, base: ABSENT, theirs: twins.theirs, mine: twins.mine };
-      this.decided.theirs.set(twins.theirs, child);
-      this.decided.mine.set(twins.mine, undefined);
+      // A writer who has taken in the other's additions has also chosen their places.
+      const placedBy = this.context.agree && !this.context.undo ? "mine" : "theirs";
+      for (const side of WRITERS) this.decided[side].set(twins[side], side === placedBy ? child : undefined);
     }
   }
 

@@ -10,23 +10,26 @@ export interface Twins extends Writers<number> {
   clash: boolean;
 }
 
-/** A node renamed to a key that the other writer has also brought in counts as added, so that it is found as a twin. */
+/** A node that now has the key or content of one that the other writer brought in counts as added, and so as its twin. */
 export function unpairRivalRenames(matchings: Writers<Matching>): void {
-  const { keys } = matchings.theirs.siblings;
-  const newKeys = (side: Writer) => {
+  const { keys, sources, size } = matchings.theirs.siblings;
+  const arrivals = (side: Writer) => {
     const { toBase, evidence } = matchings[side];
     const found = new Map<number, number>();
     toBase.forEach((index, at) => {
-      const key = keys[side][at] as number;
-      const isNew = index === ABSENT || (evidence[index] === BY_PLACE && key !== keys.base[index]);
-      if (isNew && key !== ABSENT) found.set(key, index);
+      if (index !== ABSENT && evidence[index] !== BY_PLACE) return;
+      const [key, source] = [keys[side][at] as number, sources[side][at] as number];
+      if (key === ABSENT && source >= keys.base.length) found.set(size + source, index);
+      if (key !== ABSENT && key !== keys.base[index]) found.set(key, index);
     });
     return found;
   };
-  const theirs = newKeys("theirs");
-  for (const [key, mine] of theirs.size > 0 ? newKeys("mine") : []) {
-    const indexes = { theirs: theirs.get(key), mine };
+  const theirs = arrivals("theirs");
+  for (const [identity, mine] of theirs.size > 0 ? arrivals("mine") : []) {
+    const indexes = { theirs: theirs.get(identity), mine };
     if (indexes.theirs === undefined || indexes.theirs === mine) continue;
+    // Two different lines may well be edited to read the same.
+    if (identity >= size && indexes.theirs !== ABSENT && mine !== ABSENT) continue;
     for (const side of WRITERS) if (indexes[side] !== ABSENT) matchings[side].unpair(indexes[side] as number);
   }
 }
