@@ -41,6 +41,8 @@ const OF_ANOTHER_DOOR =
 /** The same problem in the words of the tools. */
 export function inToolWords(problem: Problem): Problem {
   const detail = problem.detail.replace(/^That Idempotency-Key/, "That `key`");
+  if (problem.hint.startsWith("Add --actor "))
+    return { ...problem, hint: problem.hint.replace("--actor", "`actor`") };
   if (!OF_ANOTHER_DOOR.test(problem.hint)) return { ...problem, detail };
   const restated = RESTATED.find(([pattern]) => pattern.test(problem.hint))?.[1];
   return { ...problem, detail, hint: restated ?? BY_CODE[problem.code] };

@@ -164,6 +164,8 @@ describe("a run belongs to its actor", () => {
       exit: 2,
       hint: expect.stringMatching(/Ann.*bob/),
     });
+    const { refused } = await overHttp(server.admin, { project: project.name });
+    expect((await refused("undo", { run })).hint).toMatch(/^Add `actor` .*Ann.*bob/);
     expect(seqsOf(await cli(server.admin, "log"))).toEqual([3, 2]);
     expect(await cli(server.admin, "undo", "--actor", "cy")).toMatchObject({ code: "not-found" });
     expect((await cli(server.admin, "undo", "--actor", "ann")).paths).toEqual(["a"]);

@@ -64,5 +64,5 @@ function nameIn(key: string): string {
 }
 
 function chooseAmong(owners: string[]): string {
-  return `Give the \`actor\` option, as one of ${firstFew(owners.map(shellQuoted), 10)}.`;
+  return `Add --actor with one of ${firstFew(owners.map(shellQuoted), 10)}.`;
 }

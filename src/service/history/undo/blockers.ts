@@ -10,8 +10,9 @@ interface Moment {
   clashes: Map<string, string | null>;
 }
 
-/** A longer stretch that ends with the clashes it began with is not looked into. */
+/** A longer stretch of changes that ends with the clashes it began with is not looked into. */
 const MAX_READ_ONE_BY_ONE = 16;
+const MAX_BYTES_ONE_BY_ONE = 1024 ** 2;
 
 /** The changes that wrote what clashes with an undo. Throws `OverBudget`. */
 export async function findBlockers(
@@ -21,6 +22,8 @@ export async function findBlockers(
 ): Promise<number[]> {
   const seqs = history.seqs.filter((seq) => seq > obstacle.since && seq < obstacle.until);
   if (seqs.length < 2) return seqs;
+  const size = await merging.past.size(obstacle.versions.base);
+  const oneByOne = Math.min(MAX_READ_ONE_BY_ONE, MAX_BYTES_ONE_BY_ONE / size);
   const momentAt = async (index: number): Promise<Moment> => {
     const seq = seqs[index] as number;
     const { after: theirs } = await history.step(seq);
@@ -34,7 +37,7 @@ export async function findBlockers(
   /** The moments after `low`, up to `high`, at which the clashes became others. */
   const turns = async (low: number, from: Moment, high: number, to: Moment): Promise<Moment[]> => {
     const isSame = JSON.stringify([...from.clashes]) === JSON.stringify([...to.clashes]);
-    if (high - low === 1 || (isSame && high - low > MAX_READ_ONE_BY_ONE)) return isSame ? [] : [to];
+    if (high - low === 1 || (isSame && high - low > oneByOne)) return isSame ? [] : [to];
     const middle = (low + high) >> 1;
     const between = await momentAt(middle);
     return [...(await turns(low, from, middle, between)), ...(await turns(middle, between, high, to))];

@@ -25,7 +25,7 @@ interface Stop {
 
 const MAX_CHANGES_READ = 100;
 /** Each stop costs a merge. */
-const MAX_STOP_BYTES = 16 * 1024 ** 2;
+const MAX_STOP_BYTES = 4 * 1024 ** 2;
 const MAX_STEPS_ADDED = 500;
 
 /** Works out the ways to try for one file. */
@@ -43,10 +43,9 @@ export class Replays {
 
   /** Each is for when the one before it clashes. `steps` run oldest first. */
   async toUndo(steps: Step[]): Promise<Replay[]> {
-    const growths = new Set(await this.growthsOf(steps));
     const near = (await this.without(await this.finder.with([]), { steps })) ?? { steps };
     const wide = await this.withoutOtherUndos(near);
-    const { mends, all } = await this.stopsAfter(near.steps, growths);
+    const { mends, all } = await this.stopsAfter(near.steps, steps);
     const replays = (wide ? [wide, near] : [near]).map((replay) => ({ ...replay, stops: mends }));
     return all.length > mends.length ? [...replays, { ...near, stops: all }] : replays;
   }
@@ -81,11 +80,12 @@ export class Replays {
   }
 
   /** Before and after others' next changes. A mend is one that may have reversed a step, to judge by its size. */
-  private async stopsAfter(steps: Step[], ownGrowths: Set<number>) {
+  private async stopsAfter(steps: Step[], own: Step[]) {
     const { history, others, record } = await this.othersAfter(steps);
     const standing = others.filter((seq) => !record.undoneBy(seq) && !record.undoes(seq));
+    if (others.length < 2) return { mends: [], all: [] };
     const changes = await history.steps(standing.slice(0, MAX_CHANGES_READ));
-    const growths = await this.growthsOf(changes);
+    const [growths, ownGrowths] = [await this.growthsOf(changes), new Set(await this.growthsOf(own))];
     const maxStops = Math.max(MAX_STOP_BYTES / (await this.timeline.past.size(steps.at(-1)?.after)), 2);
     const [mends, all]: [Stop[], Stop[]] = [[], []];
     for (const [index, { seq, before, after }] of changes.entries()) {

@@ -1,4 +1,5 @@
 import type { Clash } from "../../../model/errors.ts";
+import { sameVersion } from "../../../model/version.ts";
 import type { Step } from "./file-history.ts";
 import { type Held, type Merging, mergeBack, type Versions } from "./merge-back.ts";
 import type { Replay } from "./replays.ts";
@@ -26,6 +27,17 @@ export async function undoFile(
   steps: Step[],
   replays: Replay[],
 ): Promise<Undone> {
+  const [first] = replays;
+  // The engine takes an append out from under later ones without reading the file's parts, which a long run needs.
+  if (
+    first?.steps.length === steps.length &&
+    !first.stops?.length &&
+    !first.hasRedone &&
+    (await areAppends(merging, steps))
+  ) {
+    const undone = await stepBack(merging, now, steps);
+    if (undone.obstacles.length === 0) return undone;
+  }
   let forwards: Undone = { obstacles: [] };
   for (const replay of replays) {
     forwards = await replayOthers({ ...merging, hasRedone: replay.hasRedone }, now, replay);
@@ -34,6 +46,21 @@ export async function undoFile(
   if (replays.at(-1)?.steps.length === 1) return forwards;
   const backwards = await stepBack(merging, now, steps);
   return backwards.obstacles.length === 0 ? backwards : { obstacles: metBothWays(forwards, backwards) };
+}
+
+/** Whether there are several steps, with others' edits between them, that all only add at the end. */
+async function areAppends({ past }: Merging, steps: Step[]): Promise<boolean> {
+  if (!steps.some(({ before }, index) => index > 0 && !sameVersion(before, steps[index - 1]?.after)))
+    return false;
+  for (const { before, after } of steps) {
+    if (!after) return false;
+    const [shorter, longer] = await Promise.all([
+      before ? past.read(before.oid) : Buffer.alloc(0),
+      past.read(after.oid),
+    ]);
+    if (!shorter.equals(longer.subarray(0, shorter.length))) return false;
+  }
+  return true;
 }
 
 /** Starts from the file as it was before the steps, and makes again only the edits that others made since. */
