@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { overHttp } from "../mcp/support.ts";
 import { refusal } from "../support/refusal.ts";
@@ -133,4 +134,62 @@ test("an undo follows its record when others have been put in another order", as
   );
   await server.admin.ok(["undo", "2", "--project", project.name]);
   expect(await textOf(project, "staff.yaml")).toBe(staff(["bob", "admin"], ["ann", "viewer"])["staff.yaml"]);
+});
+
+const KEYS = ["alpha", "beta", "gamma"];
+const PRINTERS = {
+  json: (cells) => `${JSON.stringify(Object.fromEntries(cells), null, 2)}\n`,
+  yaml: (cells) => lines(...cells.map(([key, value]) => `${key}: ${value}`)),
+  csv: (cells) => lines("name,value", ...cells.map((cell) => cell.join())),
+};
+
+test("in any history, an undo is blocked by just the later writes to its keys that still stand", async () => {
+  const write = fc.record({
+    keys: fc.subarray(KEYS, { minLength: 1, maxLength: 2 }),
+    run: fc.constantFrom("a", "b"),
+  });
+  const action = fc.oneof(
+    { arbitrary: write, weight: 4 },
+    { arbitrary: fc.record({ pick: fc.nat(20), isRun: fc.boolean() }), weight: 4 },
+    fc.constant({ isRename: true }),
+    fc.constant({ isRedo: true }),
+  );
+  const check = async (format, actions) => {
+    let [path, standing, lastUndo] = [`f.${format}`, [], undefined];
+    const text = () =>
+      PRINTERS[format](
+        KEYS.map((key) => [key, `v${standing.findLast(({ keys }) => keys.includes(key))?.seq ?? 0}`]),
+      );
+    const project = await server.project({ [path]: text() });
+    for (const { keys, run, pick, isRun, isRename, isRedo } of actions) {
+      const seq = (await project.state()).seq + 1;
+      const chosen = standing[pick % standing.length];
+      if (keys) {
+        [standing, lastUndo] = [[...standing, { seq, keys, run }], undefined];
+        await save(project, { [path]: text() }, { run });
+      } else if (isRename) {
+        await save(project, { [`f${seq}.${format}`]: { from: path } });
+        path = `f${seq}.${format}`;
+      } else if (isRedo && lastUndo) {
+        await project.undo({ seq: lastUndo.seq });
+        [standing, lastUndo] = [lastUndo.standing, undefined];
+      } else if (chosen) {
+        const own = standing.filter((each) => (isRun ? each.run === chosen.run : each === chosen));
+        const others = standing.filter((each) => !own.includes(each));
+        const covers = (later, each) =>
+          each.seq < later.seq && each.keys.some((key) => later.keys.includes(key));
+        const blockers = others.filter((later) => own.some((each) => covers(later, each)));
+        const undone = project.undo(isRun ? { run: chosen.run } : { seq: chosen.seq });
+        if (blockers.length > 0)
+          expect(blockersOf(await refusal(undone))).toEqual(seqsOf({ changes: blockers }).reverse());
+        else [lastUndo, standing] = [{ seq: (await undone).seq, standing }, others];
+      }
+      expect(await textOf(project, path)).toBe(text());
+    }
+  };
+  const histories = fc.array(action, { minLength: 8, maxLength: 14 });
+  await fc.assert(fc.asyncProperty(fc.constantFrom(...Object.keys(PRINTERS)), histories, check), {
+    seed: 5,
+    numRuns: 30,
+  });
 });

@@ -36,6 +36,28 @@ describe("undoing a run takes back what is left", () => {
       [undefined, note("start", "done", "done")],
       note("start", "done"),
     ],
+    "after a change was undone and brought back around the next": [
+      note("start"),
+      [run, note("start", "a")],
+      2,
+      [run, note("start", "b")],
+      3,
+      note("start"),
+    ],
+    "after its deletion was undone and brought back": [
+      state("a"),
+      [run, { "s.yaml": null }],
+      2,
+      3,
+      state("a"),
+    ],
+    "after an item was removed from before another's": [
+      note("a"),
+      [run, { ...note("a", "wrong"), own: "1" }],
+      [undefined, note("a", "wrong", "theirs")],
+      [undefined, note("first", "a", "theirs")],
+      note("first", "a", "theirs"),
+    ],
     "after its rename was undone": [
       note("a"),
       [run, note("a", "b")],

@@ -39,7 +39,7 @@ function Obstacle({ path, reason, clashes = [], blockedBy = [] }: Conflict) {
           {clashes.slice(0, SHOWN).map(({ where, theirs, mine }) => (
             <p key={`${where} ${mine}`} className="small">
               <strong>{where}</strong> is now <Words text={theirs} />, and the undo would make it{" "}
-              <Words text={mine} />.
+              <Words text={mine} />
             </p>
           ))}
           <Rest count={clashes.length} noun="more place" />

@@ -15,11 +15,14 @@ export function changesLeft(run: Entry[]): Entry[] {
   return run.filter(({ undoneBy, undoes }) => !undoneBy && !undoes?.every((seq) => own.has(seq)));
 }
 
-/** A run may reach beyond the changes that are shown, so the server is asked once those are all undone. */
+/** A run may reach beyond the changes that are shown, so the server is asked once those are all undone. Until it answers, they decide. */
 export function useIsRunUndone(run: Run | undefined, shown: Entry[]): boolean {
   const { project } = useProject();
   const mayBe = run !== undefined && changesLeft(shown).length === 0;
   const marks = shown.map(({ seq, undoneBy }) => `${seq} ${undoneBy}`).join();
-  const { data } = useLoad(async () => (mayBe ? loadRun(project, run) : undefined), [project, mayBe, marks]);
-  return mayBe && data !== undefined && !data.next && changesLeft(data.changes).length === 0;
+  const { data, error } = useLoad(
+    async () => (mayBe ? loadRun(project, run) : undefined),
+    [project, mayBe, marks],
+  );
+  return mayBe && (data ? !data.next && changesLeft(data.changes).length === 0 : !error);
 }

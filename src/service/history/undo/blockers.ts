@@ -2,6 +2,7 @@ import { WHOLE_FILE } from "../../../merge/engine/place.ts";
 import type { Clash } from "../../../model/errors.ts";
 import type { FileHistory } from "./file-history.ts";
 import { type Merging, mergeBack } from "./merge-back.ts";
+import type { UndoRecord } from "./record.ts";
 import type { Obstacle } from "./undo-file.ts";
 
 /** What an undo would have met just after one change: by place, what others had put there. */
@@ -18,6 +19,7 @@ const MAX_BYTES_ONE_BY_ONE = 1024 ** 2;
 export async function findBlockers(
   merging: Merging,
   history: FileHistory,
+  record: UndoRecord,
   obstacle: Obstacle,
 ): Promise<number[]> {
   const seqs = history.seqs.filter((seq) => seq > obstacle.since && seq < obstacle.until);
@@ -44,11 +46,11 @@ export async function findBlockers(
   };
   const start: Moment = { seq: obstacle.since, clashes: new Map() };
   const moments = [start, ...(await turns(-1, start, seqs.length - 1, await momentAt(seqs.length - 1)))];
-  return writersOf(moments, obstacle.clashes);
+  return writersOf(moments, obstacle.clashes, record);
 }
 
 /** Follows each place back to where it did not clash. Edits that were later put back count for nothing. */
-function writersOf(moments: Moment[], clashes: Clash[]): number[] {
+function writersOf(moments: Moment[], clashes: Clash[], record: UndoRecord): number[] {
   const writers = new Set<number>();
   const placesAt = moments.map(() => new Set<string>());
   for (const { where } of clashes) placesAt.at(-1)?.add(where);
@@ -56,7 +58,9 @@ function writersOf(moments: Moment[], clashes: Clash[]): number[] {
     for (const where of placesAt[index] ?? []) {
       const content = moments[index]?.clashes.get(where);
       let first = index;
-      for (let at = index; moments[at]?.clashes.has(where); at--)
+      // What an undo brought back was written before the place was clear.
+      const isBroughtBack = () => record.undoes(moments[first]?.seq ?? 0);
+      for (let at = index; at > 0 && (moments[at]?.clashes.has(where) || isBroughtBack()); at--)
         if (moments[at]?.clashes.get(where) === content) first = at;
       const [before, after] = moments.slice(first - 1, first + 1) as [Moment, Moment];
       writers.add(after.seq);

@@ -38,13 +38,13 @@ export class Refusal {
     const { path } = file;
     const { since } = obstacles[0] as Obstacle;
     const history = await FileHistory.of(this.timeline, file, since);
+    const record = await UndoRecord.of(this.timeline, history.seqs);
     const merging = { past: this.timeline.past, path, budget: this.budget };
     const found: number[] = [];
     for (const obstacle of obstacles)
       found.push(
-        ...(await findBlockers(merging, history, obstacle).catch((error) => ifOverBudget(error, []))),
+        ...(await findBlockers(merging, history, record, obstacle).catch((error) => ifOverBudget(error, []))),
       );
-    const record = await UndoRecord.of(this.timeline, found);
     // A change and its undo may both have touched a place, and yet have left nothing there.
     const counts = (seq: number) =>
       !record.undoneBy(seq) &&
