@@ -1,7 +1,8 @@
 import type { Budget } from "../budget.ts";
 import { Identity } from "../engine/identity.ts";
-import { Matching } from "../engine/matching.ts";
+import type { Matching } from "../engine/matching.ts";
 import { ABSENT, type Report } from "../engine/node.ts";
+import { match } from "../engine/pairing.ts";
 import { Siblings } from "../engine/siblings.ts";
 import {
   allSides,
@@ -138,7 +139,7 @@ function matchRows(versions: Sides<Version>, columns: Column[], budget: Budget):
     }),
   );
   const siblings = new Siblings(nodes, budget);
-  const [theirs, mine] = [new Matching(siblings, "theirs"), new Matching(siblings, "mine")];
+  const [theirs, mine] = [match(siblings, "theirs"), match(siblings, "mine")];
   for (const matching of [theirs, mine]) {
     const identity = new Identity(matching);
     const unsure = [...matching.toSide.keys()].filter(

@@ -1,7 +1,7 @@
 import type { Budget } from "../budget.ts";
-import { Matching } from "../engine/matching.ts";
 import { ABSENT, type Kind, type Node, type Report } from "../engine/node.ts";
 import { mergeOrder } from "../engine/order.ts";
+import { match } from "../engine/pairing.ts";
 import { Siblings } from "../engine/siblings.ts";
 import { mapSides, type Sides, WRITERS, type Writer } from "../sides.ts";
 
@@ -27,7 +27,7 @@ export function mergeColumns(grids: Sides<Grid>, report: Report, budget: Budget)
     mapSides(keys, (names) => names.map(nodeFor)),
     budget,
   );
-  const matchings = { theirs: new Matching(siblings, "theirs"), mine: new Matching(siblings, "mine") };
+  const matchings = { theirs: match(siblings, "theirs"), mine: match(siblings, "mine") };
   for (const side of WRITERS) {
     for (const [index, name] of keys.base.entries()) {
       if (matchings[side].has(index) && matchings[side].partner(index)?.key !== name)

@@ -1,7 +1,8 @@
 import type { Budget } from "../budget.ts";
 import { Identity } from "./identity.ts";
-import { BY_PLACE, Matching } from "./matching.ts";
+import { BY_GUESS } from "./matching.ts";
 import { ABSENT, type Node, type Report, saysTheSame, textOf } from "./node.ts";
+import { match } from "./pairing.ts";
 import { describe, type Place, ROOT, within } from "./place.ts";
 import { Siblings } from "./siblings.ts";
 
@@ -41,13 +42,13 @@ export function diffTree(before: Node, after: Node, budget: Budget): Edit[] {
       { base: base.children ?? [], theirs: theirs.children ?? [], mine: [] },
       budget,
     );
-    const matching = new Matching(siblings, "theirs");
+    const matching = match(siblings, "theirs");
     const identity = new Identity(matching);
     const placeOf = (side: "base" | "theirs", index: number) =>
       within(place, () => siblings.label(side, index));
     // A record under another key is shown as what it is to a reader: one gone, and one new.
     matching.evidence.forEach((evidence, index) => {
-      const isRecord = evidence === BY_PLACE && matching.base(index).fields;
+      const isRecord = evidence === BY_GUESS && matching.base(index).fields;
       if (isRecord && siblings.recordKey && !identity.isSure(index)) matching.unpair(index);
     });
     const deletedFrom = (start: number) => {

@@ -1,5 +1,6 @@
-import { BY_CONTENT, BY_KEY, BY_PLACE, type Matching, range } from "./matching.ts";
+import { BY_CONTENT, BY_GUESS, BY_KEY, type Matching } from "./matching.ts";
 import { ABSENT, leansOnNeighbours, type Node } from "./node.ts";
+import { range } from "./sequences.ts";
 import { countShared, ownersOf, SEVERAL, type Words, wordsIn } from "./words.ts";
 
 const MAX_LABELLED_WORDS = 4;
@@ -100,7 +101,7 @@ export class Identity {
   hasLostItsOwner(index: number): boolean {
     const { matching } = this;
     const isReplaced = (at: number) =>
-      !matching.has(at) || (matching.evidence[at] === BY_PLACE && !this.isRecognisable(at));
+      !matching.has(at) || (matching.evidence[at] === BY_GUESS && !this.isRecognisable(at));
     const isOwner = (at: number) => !matching.isDistinct(index) || this.beginsRecords(at, index);
     return range(Math.max(0, index - MAX_SLIDE), index).some(
       (at) => matching.isDistinct(at) && isReplaced(at) && isOwner(at),
@@ -147,7 +148,7 @@ export class Identity {
   private lookAlike(node: Node, other: Node | undefined): boolean {
     if (node.kind.name !== other?.kind.name) return false;
     const [a, b] = [this.matching.siblings.wordsOf(node), this.matching.siblings.wordsOf(other)];
-    if ([node, other].every((each) => this.matching.isBareValue(each))) return true;
+    if ([node, other].every((each) => this.matching.isBare(each))) return true;
     // One label with two values: either a single word differs, or a few after the same first one.
     const [shared, most] = [countShared(a, b), Math.max(a.size, b.size)];
     return shared > 0 && (most - shared <= 1 || (most <= MAX_LABELLED_WORDS && firstOf(a) === firstOf(b)));

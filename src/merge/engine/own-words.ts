@@ -1,9 +1,8 @@
 import type { Node } from "./node.ts";
-import { countShared, ownersOf, similarity, type Words, wordsIn } from "./words.ts";
+import { ALIKE, countShared, ownersOf, similarity, type Words, wordsIn } from "./words.ts";
 
 /** Under a new title or subject, a node must keep this many words that none of its siblings has. */
 const MIN_WORDS_TO_RENAME = 4;
-const MIN_SIMILARITY = 0.5;
 /** How many siblings are read to learn which words are common among them. */
 const SAMPLE_SIBLINGS = 300;
 
@@ -37,8 +36,7 @@ export class OwnWords {
     if (isTitle) return false;
     // What a text is about tends to come first.
     const keepsSubject =
-      words.has(own[0] ?? "") &&
-      (kept * 2 >= own.length || similarity(this.wordsOf(base), words) >= MIN_SIMILARITY);
+      words.has(own[0] ?? "") && (kept * 2 >= own.length || similarity(this.wordsOf(base), words) >= ALIKE);
     return keepsSubject || (!base.fields && this.keepsOwnChild(index, edited));
   }
 

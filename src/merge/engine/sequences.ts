@@ -127,3 +127,9 @@ function readTables(sequences: Sequences, band: Band, forward: Int32Array, best:
   }
   return alignment;
 }
+
+export function range(start: number, end: number): number[] {
+  const numbers: number[] = [];
+  for (let number = start; number < end; number++) numbers.push(number);
+  return numbers;
+}

@@ -19,7 +19,6 @@ export interface Slot {
   deleted: number[];
   /** In the order of the result: by their place in the base, and then theirs first. */
   runs: Run[];
-  isDisputed?: boolean;
 }
 
 /** The slots that hold anything, by the base index of the node before them, or `ABSENT` for the first. */

@@ -1,5 +1,5 @@
 import { WRITERS, type Writer, type Writers } from "../sides.ts";
-import { BY_PLACE, type Matching } from "./matching.ts";
+import { BY_GUESS, type Matching } from "./matching.ts";
 import { ABSENT, type Kind, type Node, saysTheSame } from "./node.ts";
 import type { Siblings } from "./siblings.ts";
 import type { Slot } from "./slots.ts";
@@ -17,7 +17,7 @@ export function unpairRivalRenames(matchings: Writers<Matching>): void {
     const { toBase, evidence } = matchings[side];
     const found = new Map<number, number>();
     toBase.forEach((index, at) => {
-      if (index !== ABSENT && evidence[index] !== BY_PLACE) return;
+      if (index !== ABSENT && evidence[index] !== BY_GUESS) return;
       const [key, source] = [keys[side][at] as number, sources[side][at] as number];
       if (key === ABSENT && source >= keys.base.length) found.set(size + source, index);
       if (key !== ABSENT && key !== keys.base[index]) found.set(key, index);
@@ -35,12 +35,8 @@ export function unpairRivalRenames(matchings: Writers<Matching>): void {
 }
 
 /** With `agree`, nodes that are the same count once whatever their kind. */
-export function findTwins(
-  siblings: Siblings,
-  matchings: Writers<Matching>,
-  slots: Iterable<Slot>,
-  agree: boolean,
-): Twins[] {
+export function findTwins(matchings: Writers<Matching>, slots: Iterable<Slot>, agree: boolean): Twins[] {
+  const { siblings } = matchings.theirs;
   const added: Writers<{ at: number; slot: number }[]> = { theirs: [], mine: [] };
   [...slots].forEach(({ runs }, slot) => {
     for (const { side, indexes } of runs) {

@@ -6,6 +6,9 @@ const WORD =
 /** Longer texts are told apart by their start. */
 const MAX_COMPARED_CHARACTERS = 20_000;
 
+/** Texts this similar may be two versions of one. */
+export const ALIKE = 0.5;
+
 export type Words = ReadonlySet<string>;
 
 export function wordsIn(text: string): Words {

@@ -1,0 +1,97 @@
+import type { Budget } from "../budget.ts";
+import {
+  mapSides,
+  otherWriter,
+  type Side,
+  type Sides,
+  WRITERS,
+  type Writer,
+  type Writers,
+} from "../sides.ts";
+import { Identity } from "./identity.ts";
+import { BY_GUESS, type Matching } from "./matching.ts";
+import type { Moves } from "./moves.ts";
+import { ABSENT, type Child, type Merged, type Node, type Texts } from "./node.ts";
+import { match } from "./pairing.ts";
+import { type Place, within } from "./place.ts";
+import { Siblings } from "./siblings.ts";
+import { unpairRivalRenames } from "./twins.ts";
+
+/** What merging one list of children needs of the merge as a whole. */
+export interface Context {
+  readonly winner: Side;
+  readonly agree: boolean;
+  readonly undo: boolean;
+  readonly budget: Budget;
+  readonly moves?: Moves;
+  merge(nodes: Sides<Node>, place: Place): Merged;
+  /** Merges two nodes that were added under one key. Undefined if they clash and the base wins. */
+  join(theirs: Node, mine: Node, place: Place): Merged | undefined;
+  /** What is left of a node that an undo removes, and that others have added to. */
+  keepAdditions(base: Node, theirs: Node, place: Place): Merged;
+  /** Records a clash, and returns the winner. */
+  clash(place: Place, texts: Texts): Side;
+}
+
+/** The children of one node in all three versions, with each writer's matched to the base's. */
+export class Comparison {
+  readonly context: Context;
+  readonly siblings: Siblings;
+  readonly matchings: Writers<Matching>;
+  readonly identities: Writers<Identity>;
+  private readonly place: Place;
+
+  constructor(parents: Sides<Node>, place: Place, context: Context) {
+    this.context = context;
+    this.place = place;
+    this.siblings = new Siblings(
+      mapSides(parents, ({ children = [] }) => children),
+      context.budget,
+    );
+    const [theirs, mine] = [match(this.siblings, "theirs"), match(this.siblings, "mine")];
+    this.matchings = { theirs, mine };
+    unpairRivalRenames(this.matchings);
+    for (const side of WRITERS)
+      unpairMovedReplacements(this.matchings[side], this.matchings[otherWriter(side)]);
+    this.identities = { theirs: new Identity(theirs), mine: new Identity(mine) };
+  }
+
+  /** One version's node as it is, with its index in each version. */
+  childAt(side: Side, index: number): Child {
+    const { theirs, mine } = this.matchings;
+    const base = side === "base" ? index : (this.matchings[side].toBase[index] as number);
+    return {
+      merged: this.siblings.node(side, index),
+      base,
+      theirs: side === "theirs" ? index : (theirs.toSide[base] ?? ABSENT),
+      mine: side === "mine" ? index : (mine.toSide[base] ?? ABSENT),
+    };
+  }
+
+  placeOf(side: Side, index: number): Place {
+    return within(this.place, () => this.siblings.label(side, index));
+  }
+
+  /** Whether the other writer's edits can follow the node, or its parts, to where the mover has put them. */
+  followsInto(index: number, mover: Writer): boolean {
+    const editor = this.matchings[otherWriter(mover)];
+    const edited = editor.partner(index);
+    const isEdit =
+      edited &&
+      editor.isChanged(index) &&
+      !editor.isMoved(index) &&
+      this.identities[editor.side].isSure(index);
+    if (!isEdit || (this.matchings[mover].has(index) && !this.matchings[mover].isChanged(index)))
+      return false;
+    return this.context.moves?.follow(editor.base(index), edited, mover) ?? false;
+  }
+}
+
+/** A record with a new key is a new record, so it does not go where the other writer moved the one that it replaces. */
+function unpairMovedReplacements(own: Matching, other: Matching): void {
+  own.evidence.forEach((evidence, index) => {
+    const isReplaced =
+      evidence === BY_GUESS && own.has(index) && own.hasOtherFixedKey(index, own.toSide[index] as number);
+    if (isReplaced && other.isMoved(index)) own.unpair(index);
+  });
+}
