@@ -4,7 +4,7 @@ import { CairnError, type Conflict, firstFew } from "./errors.ts";
 
 export const MAX_CHANGE_BYTES = 256 * 1024 ** 2;
 export const MAX_CHANGES_PER_PAGE = 1000;
-const MAX_CONFLICTS_LISTED = 1000;
+export const MAX_CONFLICTS_LISTED = 1000;
 
 /** For each merged path, who else changed it among `others`. */
 export function mergedWith(merged: string[], others: Change[]): MergedWith[] {

@@ -157,6 +157,8 @@ test("a write onto an existing note merges only if it names a base", async () =>
     hint: expect.stringContaining("overwrite"),
     conflicts: [{ clashes: [whole(null, list("Call Ada"), mine["n.md"])] }],
   });
+  const { conflicts } = await refusal(project.commit(asChange({ "n.md": null })));
+  expect(conflicts[0].clashes).toEqual([whole(null, list("Call Ada"), null)]);
   expect((await project.commit(asChange(mine, 0))).merged).toEqual(["n.md"]);
 });
 

@@ -54,7 +54,8 @@ async function mineWinning(workspace: Workspace, conflict: OpenConflict, { versi
   const { to, base, theirs } = rivalsOf(workspace, conflict);
   if (!theirs) return undefined;
   // Reading them spares the server a request for large ones.
-  for (const side of ["base", "theirs"] as const) await workspace.read(sideFile(conflict.path, side));
+  for (const side of isWhole(conflict) ? [] : (["base", "theirs"] as const))
+    await workspace.read(sideFile(conflict.path, side));
   // Whoever has edited the file since may have copied their edits into it.
   const options = { winner: "mine", agree: mine.oid !== conflict.mine } as const;
   const edit = { path: to, base, mine, isBlind: workspace.isBlind(to) };

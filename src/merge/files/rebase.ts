@@ -1,3 +1,4 @@
+import { MAX_CONFLICTS_LISTED } from "../../model/change.ts";
 import { type Clash, type Conflict, firstFew } from "../../model/errors.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
 import { Budget } from "../budget.ts";
@@ -28,8 +29,6 @@ export interface ClashingMove {
 }
 
 const STEPS_PER_REBASE = 300_000_000;
-/** Later ones are described without being read. */
-const MAX_WHOLE_FILES_READ = 1000;
 
 /** Lays edits made from older versions on the head. Callers check for a file against a folder. */
 export async function rebase(
@@ -179,7 +178,7 @@ class Plan {
     reason: string,
     versions: Partial<Versions<Version>>,
   ): Promise<void> {
-    const blobs = this.conflicts.size < MAX_WHOLE_FILES_READ ? this.blobs : undefined;
+    const blobs = this.conflicts.size < MAX_CONFLICTS_LISTED ? this.blobs : undefined;
     this.refuse([path], reason, [await wholeFileClash(versions, blobs)]);
   }
 

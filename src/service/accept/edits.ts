@@ -1,7 +1,7 @@
 import type { Edit } from "../../merge/files/rebase.ts";
 import { wholeFileClash } from "../../merge/files/whole-file.ts";
 import type { FileChange } from "../../model/api/changes.ts";
-import { conflictError } from "../../model/change.ts";
+import { conflictError, MAX_CONFLICTS_LISTED } from "../../model/change.ts";
 import { fileAgainstFolder } from "../../model/clashes.ts";
 import { CairnError, type Conflict } from "../../model/errors.ts";
 import { EXECUTABLE, FILE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
@@ -28,8 +28,6 @@ export interface BasedEdit extends Edit {
 
 /** Thrown for a stale base that may not be replayed. The reply names the head, which is known only later. */
 export class StaleBase extends Error {}
-
-const MAX_CLAIMS_READ = 100;
 
 export const READ_AGAIN =
   "Read the files again, redo the edit, and send it with their `Cairn-Seq` as `base`.";
@@ -59,7 +57,7 @@ async function refuseTaken(edits: Edit[], { submission, draft, blobs }: EditCont
     const theirs = draft.file(path);
     if (!theirs && !draft.isFolder(path)) continue;
     const clash = theirs
-      ? await wholeFileClash({ theirs, mine }, conflicts.length < MAX_CLAIMS_READ ? blobs : undefined)
+      ? await wholeFileClash({ theirs, mine }, conflicts.length < MAX_CONFLICTS_LISTED ? blobs : undefined)
       : fileAgainstFolder(path, "mine");
     conflicts.push({ path, reason: "It already exists.", clashes: [clash] });
   }
@@ -96,8 +94,9 @@ async function editsFor(
   if (file.delete) {
     if (!base && draft.isFolder(path)) throw noSuchFile(path, draft);
     if (!base && draft.file(path)) {
+      const clashes = [await wholeFileClash({ theirs: draft.file(path) }, context.blobs)];
       throw conflictError(
-        [{ path, reason: "The file is there, but not in the base that the change names." }],
+        [{ path, reason: "The file is there, but not in the base that the change names.", clashes }],
         seq === undefined ? NAME_A_BASE : READ_AGAIN,
       );
     }
