@@ -12,7 +12,7 @@ export function describeConflicts(heading: string, conflicts: Conflict[]): strin
     const shown = clashes.slice(0, room);
     room -= shown.length;
     const more = clashes.length - shown.length + moreClashes;
-    const rest = more > 0 ? [`… and ${more} more; --json or the merged file has them`] : [];
+    const rest = more > 0 ? [`Clashes not shown: ${more}; --json or the merged file has them`] : [];
     const blockers = blockedBy.map(({ seq, actor, message }) => `${seq}  ${actor}: ${message}`);
     const details = [...shown.flatMap(describeClash), ...rest, ...listed("In the way:", blockers)];
     return [`${path}: ${reason}`, ...details.map((line) => `  ${line}`)];

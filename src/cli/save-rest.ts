@@ -24,7 +24,7 @@ export function withWayToSaveRest(thrown: unknown, invocation: Invocation): unkn
     ...(canName ? names : invocation.operands).map((name) => name.replace(/^-/, "./-")),
   ];
   const command = words.map((word) => (/^[\w./-]+$/.test(word) ? word : shellQuoted(word))).join(" ");
-  const rest = `To save the other ${count(heldBack.length, "file")} now: \`cairn submit ${command}\``;
+  const rest = `To save the rest now (${count(heldBack.length, "file")}): \`cairn submit ${command}\``;
   return new CairnError(thrown.code, thrown.message, { ...thrown.toJSON(), hint: `${thrown.hint} ${rest}` });
 }
 
