@@ -102,7 +102,7 @@ export class Identity {
     const { matching } = this;
     const isReplaced = (at: number) =>
       !matching.has(at) || (matching.evidence[at] === BY_GUESS && !this.isRecognisable(at));
-    const isOwner = (at: number) => !matching.isDistinct(index) || this.beginsRecords(at, index);
+    const isOwner = (at: number) => matching.isRepeated(index) || this.beginsRecords(at, index);
     return range(Math.max(0, index - MAX_SLIDE), index).some(
       (at) => matching.isDistinct(at) && isReplaced(at) && isOwner(at),
     );
