@@ -24,7 +24,7 @@ export async function mergeFile(
     const outcome = await mergeText(path, texts, options);
     return "merged" in outcome ? { merged: encodeFile({ ...encoding, text: outcome.merged }) } : outcome;
   }
-  if (options.winner) return { merged: sides[options.winner] };
+  if (options.winner && !options.inPartsOnly) return { merged: sides[options.winner] };
   const described = mapSides(sides, ({ length }, side) =>
     files ? `text in ${NAMES[files[side].encoding]}` : `${length} bytes`,
   );

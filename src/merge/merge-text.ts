@@ -11,6 +11,8 @@ import { type Driver, type Span, Unreadable } from "./text/span.ts";
 import { readsBack, write } from "./text/write.ts";
 
 export interface MergeOptions extends Omit<TreeOptions, "budget"> {
+  /** Refuses, even with a `winner`, where that side could only win the file as a whole. */
+  inPartsOnly?: boolean;
   /** Shared by the files of one change. */
   budget?: Budget;
 }
@@ -40,7 +42,7 @@ export async function mergeText(
     (error) => ifOverBudget(error, TOO_MUCH),
   );
   if (typeof outcome !== "string") return "merged" in outcome ? { merged: restore(outcome.merged) } : outcome;
-  if (options.winner) return { merged: sides[options.winner] };
+  if (options.winner && !options.inPartsOnly) return { merged: sides[options.winner] };
   return { reason: outcome, clashes: [shortened({ where: WHOLE_FILE, ...sides, base: base ?? null })] };
 }
 

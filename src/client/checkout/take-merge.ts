@@ -57,13 +57,16 @@ async function mineWinning(workspace: Workspace, conflict: OpenConflict, { versi
   for (const side of isWhole(conflict) ? [] : (["base", "theirs"] as const))
     await workspace.read(sideFile(conflict.path, side));
   // Whoever has edited the file since may have copied their edits into it.
-  const options = { winner: "mine", agree: mine.oid !== conflict.mine } as const;
+  const options = {
+    winner: "mine",
+    agree: mine.oid !== conflict.mine,
+    inPartsOnly: !isWhole(conflict),
+  } as const;
   const edit = { path: to, base, mine, isBlind: workspace.isBlind(to) };
-  const merged = (await mergeOne(edit, theirs, workspace.blobs, options)).files.get(to);
-  if (isWhole(conflict) || (merged && merged.oid !== mine.oid)) return merged;
-  // Their other edits must not be dropped because the file has since stopped parsing.
-  const [now] = (await mergeOne(edit, theirs, workspace.blobs, { agree: options.agree })).conflicts;
-  if (!now || !isWhole(now)) return merged;
+  const { files, conflicts } = await mergeOne(edit, theirs, workspace.blobs, options);
+  const [now] = conflicts;
+  if (!now || isWhole(conflict)) return files.get(to);
+  // Their other edits must not be dropped, as they would be if the file has since stopped parsing.
   throw new CairnError(
     "failed",
     `Their other edits of ${JSON.stringify(conflict.path)} cannot be kept. ${now.reason}`,

@@ -15,6 +15,8 @@ const TABLE_RULE =
 /** A short line that introduces what follows it, as "Approved:" does. */
 const LEAD_IN = /^[^\n]{1,200}:[*_]*$|^[^\n.!?。]{1,80}$/;
 
+const HAS_SENTENCE = /\p{Sentence_Terminal}(\s|$)|:\s*\n|[。！？]/u;
+
 /** A block as the parser found it. */
 interface Block {
   type: string;
@@ -128,10 +130,12 @@ function spansOf(text: string, blocks: Block[], first: number, isItem = false): 
         : "";
     if (block.type.endsWith("list_open")) spans.push(new Span(LIST, text, start, end, leadIn(), block));
     else if (block.type === "table") spans.push(markdownTable(text, start, end, leadIn()));
-    else
-      spans.push(
-        new Span(/^(paragraph|blockquote)/.test(block.type) ? PARAGRAPH : VERBATIM, text, start, end),
-      );
+    else if (!/^(paragraph|blockquote)/.test(block.type)) spans.push(new Span(VERBATIM, text, start, end));
+    else {
+      // Bare lines that are all that a section holds are a list without bullets, and known by their section as a list is.
+      const isList = !isItem && blocks.length === 1 && !HAS_SENTENCE.test(text.slice(start, end));
+      spans.push(new Span(PARAGRAPH, text, start, end, isList ? "" : undefined));
+    }
   }
   return spans;
 }

@@ -427,6 +427,9 @@ describe("a note that both create", () => {
 
 describe("plain text", () => {
   const { merges, conflicts } = casesFor("notes.txt");
+  merges("the first and last of three lines", "one\ntwo\nthree\n\nEnd.\n", ["one", "1"], ["three", "3"]);
+  merges("an only line replaced, and one appended", "one\n", ["one", "uno"], ["\n", "\ntwo\n"]);
+  merges("neighbouring short lines", "1\nbad\n3\n4\n", ["bad", "2"], ["3", "good"]);
   merges(
     "sorted lines",
     "pears\napples\nfigs\n",

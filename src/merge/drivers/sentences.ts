@@ -33,6 +33,7 @@ const ONLY_SENTENCE: TextKind = { ...SENTENCE, label: () => "" };
 export const PARAGRAPH: TextKind = {
   name: "paragraph",
   order: "prose",
+  isRenamable: true,
   needsChildren: true,
   read: sentencesOf,
   gap: ({ previous, nearby }) =>

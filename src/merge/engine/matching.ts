@@ -124,10 +124,11 @@ export class Matching {
 
   /** Whether no other base node reads the same, and it is more than a bare value. */
   isDistinct(index: number): boolean {
-    return (
-      this.counts().before[this.siblings.sources.base[index] as number] === 1 &&
-      !this.isBare(this.base(index))
-    );
+    return !this.isRepeated(index) && !this.isBare(this.base(index));
+  }
+
+  isRepeated(index: number): boolean {
+    return this.counts().before[this.siblings.sources.base[index] as number] !== 1;
   }
 
   /** Whether the writer has as many nodes that read like this one as the base has, even if it is unpaired. */

@@ -42,8 +42,10 @@ export class OwnWords {
 
   /** One sentence that no other paragraph has identifies a paragraph, however the rest was rewritten. */
   private keepsOwnChild(index: number, edited: Node): boolean {
+    // Among siblings written to one pattern, a single word may be its own by chance.
+    const needed = this.of(index).length * 2 >= this.wordsOf(this.nodes[index] as Node).size ? 1 : 2;
     const values = new Set(edited.children?.map(({ value }) => value));
-    const isOwn = ({ value }: Node) => values.has(value) && this.of(index, wordsIn(value)).length > 1;
+    const isOwn = ({ value }: Node) => values.has(value) && this.of(index, wordsIn(value)).length >= needed;
     return this.nodes[index]?.children?.some(isOwn) ?? false;
   }
 

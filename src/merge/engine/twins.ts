@@ -48,7 +48,10 @@ export function findTwins(matchings: Writers<Matching>, slots: Iterable<Slot>, a
   const identityOf = (side: Writer, { at, slot }: { at: number; slot: number }) => {
     const node = siblings.node(side, at);
     const key = siblings.keys[side][at];
-    const binds = key !== ABSENT && (node.key !== undefined || hasBindingKey(node, siblings));
+    const binds =
+      key !== ABSENT &&
+      ((node.key !== undefined && (node.kind.isGroup || node.kind.order !== "prose")) ||
+        hasBindingKey(node, siblings));
     // The same words may rightly stand at two places in a text.
     const isCommonLine =
       !binds &&
