@@ -61,8 +61,8 @@ export class LargeFiles {
         if ((await this.fetchRest(file, pointer, link, moved)).digest("hex") === pointer.oid) return;
         rmSync(file);
       }
-      throw new CairnError("failed", `The download of ${pointer.oid} has the wrong hash.`, {
-        hint: "Have the server's storage checked.",
+      throw new CairnError("damaged", `The download of ${pointer.oid} has the wrong hash.`, {
+        hint: "Have the operator run `cairn verify`. Saving a sound copy into the project mends the file.",
       });
     });
   }

@@ -131,6 +131,12 @@ export class Documents {
     );
   }
 
+  /** For a source whose stored bytes have been mended. */
+  async retry(projectId: string, source: string): Promise<void> {
+    await this.parses.requeueIfFailed(projectId, source);
+    this.worker.wake();
+  }
+
   forgetProject(projectId: string): Promise<void> {
     return this.parses.forgetProject(projectId);
   }

@@ -1,13 +1,14 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { finished } from "node:stream/promises";
 import { crashPoint } from "../model/crash-point.ts";
 import { fallBackTo } from "../model/errors.ts";
 import type { GitService } from "../service/service.ts";
 import { largeFileKey } from "../storage/objects/object-store.ts";
 import { removeFolder } from "../system/files.ts";
 import { type Parsed, ParserPool, type PoolOptions } from "./parse/pool.ts";
-import { SOURCE_MISSING } from "./parse/protocol.ts";
+import { SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
 import { type Job, type Parses, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
 
@@ -77,7 +78,9 @@ export class ParseWorker {
       this.parses.postpone(job, delayMs).catch((error) => this.report(error));
     const renewal = setInterval(() => postpone(LEASE_MS), LEASE_MS / 3);
     try {
-      const parsed = await this.parse(job).catch(fallBackTo(SOURCE_MISSING, "not-found"));
+      const parsed = await this.parse(job)
+        .catch(fallBackTo(SOURCE_MISSING, "not-found"))
+        .catch(fallBackTo(SOURCE_DAMAGED, "damaged"));
       const delayMs = parsed.isSetback ? SETBACK_DELAYS_MS[job.setbacks] : undefined;
       if (delayMs === undefined) await this.store(job, await this.orEarlyText(job, parsed));
       else {
@@ -94,17 +97,19 @@ export class ParseWorker {
   }
 
   private async parse(job: Job): Promise<Parsed> {
-    const { store, scratch } = this.service.cell;
+    const { store, largeFiles, scratch } = this.service.cell;
     const options = { extension: job.extension, ocr: job.stage === "ocr" };
-    const key = isLargeFileSource(job.source) ? largeFileKey(job.project, job.source) : undefined;
-    if (key && store.localFile) return this.pool.parse({ file: store.localFile(key), ...options });
+    const pointer = { oid: job.source, size: job.size };
+    const bytes = isLargeFileSource(job.source) && (await largeFiles.read(job.project, pointer));
+    if (bytes && store.localFile) {
+      // The parser reads the file in place, so it is checked first.
+      await finished(bytes.resume());
+      return this.pool.parse({ file: store.localFile(largeFileKey(job.project, job.source)), ...options });
+    }
     const folder = scratch.makeFolder("parse");
     try {
       const file = join(folder, "source");
-      await writeFile(
-        file,
-        key ? await store.read(key) : await this.service.project(job.project).readBlob(job.source),
-      );
+      await writeFile(file, bytes || (await this.service.project(job.project).readBlob(job.source)));
       return await this.pool.parse({ file, ...options });
     } finally {
       await removeFolder(folder);

@@ -76,6 +76,11 @@ export class Parses {
       .execute();
   }
 
+  async requeueIfFailed(project: string, source: string): Promise<void> {
+    if ((await this.results(project, [source])).get(source)?.facts.status !== "failed") return;
+    await this.update({ project, source, stage: "done" }).set({ stage: "parse", setbacks: 0 }).execute();
+  }
+
   /** Sources that were never queued are left out. */
   async results(project: string, sources: string[]): Promise<Map<string, ParseResult>> {
     const results = new Map<string, ParseResult>();
@@ -206,7 +211,7 @@ export class Parses {
     await this.database.deleteFrom("parses").where("project", "=", project).execute();
   }
 
-  private update({ project, source, stage }: Job) {
+  private update({ project, source, stage }: Pick<Job, "project" | "source" | "stage">) {
     return this.database
       .updateTable("parses")
       .where("project", "=", project)

@@ -22,6 +22,7 @@ const RESTATED: [RegExp, string][] = [
 /** For any other hint of that kind. */
 const BY_CODE: Record<ErrorCode, string> = {
   failed: "Try once more. If it fails again, tell the person who connected you.",
+  damaged: "Trying again will not help. Tell the person who connected you that a stored file is damaged.",
   "not-found": "Check the names. `projects`, `list` and `changes` show what there is.",
   exists: "Choose another name.",
   diverged: "Tell the person who connected you that the project's history has been replaced.",

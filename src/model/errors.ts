@@ -1,6 +1,7 @@
 /** Every error code, with its HTTP status and the CLI's exit code. */
 export const ERROR_CODES = {
   failed: { status: 500, exit: 1, title: "Failed" },
+  damaged: { status: 500, exit: 1, title: "Damaged in storage" },
   "not-found": { status: 404, exit: 1, title: "Not found" },
   exists: { status: 409, exit: 1, title: "Already exists" },
   diverged: { status: 409, exit: 1, title: "Another history" },

@@ -55,6 +55,8 @@ export async function holdingsOfDocuments(
 ): Promise<Holding[]> {
   return (await documents.results(project, sources)).map((result) => {
     const { path, source, size } = result;
+    if (result.isPlainText && project.cell.largeFiles.damage.has(project.id, { oid: source, size }))
+      return { path, gap: { path, status: "failed", reason: "The stored file is damaged." } };
     const { status, reason = "It has not been parsed yet." } = result.facts;
     return {
       path,
@@ -66,11 +68,13 @@ export async function holdingsOfDocuments(
 }
 
 function documentText(project: Project, document: Document & ParseResult): Searchable | undefined {
-  const { path, source, facts, text, isPlainText } = document;
-  const stored = (key: string) => ({ path, key, open: () => project.cell.store.read(key) });
-  if (text) return { ...stored(text.key), title: facts.title, paged: true };
-  if (isLargeFileSource(source))
-    return isPlainText ? { ...stored(largeFileKey(project.id, source)), paged: false } : undefined;
+  const { path, source, size, facts, text, isPlainText } = document;
+  const { store, largeFiles } = project.cell;
+  if (text) return { path, key: text.key, open: () => store.read(text.key), title: facts.title, paged: true };
+  if (isLargeFileSource(source)) {
+    const open = () => largeFiles.read(project.id, { oid: source, size });
+    return isPlainText ? { path, key: largeFileKey(project.id, source), open, paged: false } : undefined;
+  }
   // Markup that gave no text, such as a page that is all script, is searched as it was written.
   if (facts.status === "pending") return undefined;
   return { ...blobText(path, source, (oid) => project.readBlob(oid)), key: `markup ${source}` };

@@ -54,8 +54,9 @@ export class ProjectSearch {
         throw new CairnError("stale-base", "The search index was deleted.", { hint: "Try again." });
       } catch (error) {
         // The cache, or a text on its way there, went missing under the query.
-        if (!hasCode(error, "stale-base", "not-found")) throw error;
-        if (attempt === ATTEMPTS) throw hasCode(error, "not-found") ? error : keepsVanishing(error);
+        // A text that proved damaged is left out by the next attempt.
+        if (!hasCode(error, "stale-base", "not-found", "damaged")) throw error;
+        if (attempt === ATTEMPTS) throw hasCode(error, "stale-base") ? keepsVanishing(error) : error;
         // A survey mends most of that, and costs far less than a new index.
         if (attempt > 1 && hasCode(error, "stale-base")) await this.clear();
         else if (hasCode(error, "stale-base")) this.#progress = undefined;

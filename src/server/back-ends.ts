@@ -4,6 +4,7 @@ import { type Database, isPostgres, openDatabase } from "../storage/database.ts"
 import type { Ledger } from "../storage/ledger/ledger.ts";
 import { SqlLedger } from "../storage/ledger/sql-ledger.ts";
 import { DiskStore } from "../storage/objects/disk-store.ts";
+import { LargeFileStore } from "../storage/objects/large-file-store.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 import { type Config, FIRST_CELL } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
@@ -15,6 +16,7 @@ export interface BackEnds {
   cellDatabase: Database;
   ledger: Ledger;
   store: ObjectStore;
+  largeFiles: LargeFileStore;
   repositoriesDir: string;
   /** SQLite is one machine's, so with nothing but a data folder there are no other machines. */
   isShared: boolean;
@@ -31,13 +33,15 @@ export async function openBackEnds(config: Config, data: DataFolder): Promise<Ba
   const dynamo = isDynamo
     ? await (await import("../storage/ledger/dynamo-ledger.ts")).DynamoLedger.open(new URL(ledger))
     : undefined;
+  const store = objects.startsWith("s3://")
+    ? await (await import("../storage/objects/s3-store.ts")).S3Store.open(new URL(objects))
+    : new DiskStore(privateFolder(objects));
   return {
     controlDatabase,
     cellDatabase,
     ledger: dynamo ?? new SqlLedger(cellDatabase),
-    store: objects.startsWith("s3://")
-      ? await (await import("../storage/objects/s3-store.ts")).S3Store.open(new URL(objects))
-      : new DiskStore(privateFolder(objects)),
+    store,
+    largeFiles: new LargeFileStore(store),
     repositoriesDir: privateFolder(repos),
     isShared: Boolean(config.repos ?? config.db ?? config.ledger),
     async close() {

@@ -4,6 +4,7 @@ import type { CellLink } from "../control/cells.ts";
 import { Documents } from "../documents/documents.ts";
 import { Search } from "../search/search.ts";
 import { Keeper } from "../service/compaction/keeper.ts";
+import { Scrubber } from "../service/compaction/scrubber.ts";
 import { HistoryIndex } from "../service/history/history-index.ts";
 import type { GitService } from "../service/service.ts";
 import { PackCache } from "../service/transport/pack-cache.ts";
@@ -57,6 +58,18 @@ export async function assembleCell(
     await eraseDeleted(database);
   };
   const keeper = new Keeper(service, { texts: documents, history, dropCaches }, config);
+  const { largeFiles, log } = service.cell;
+  largeFiles.damage.on("found", (project, { oid }) =>
+    log.error({ project, oid }, "a large file is damaged or missing; `cairn verify` names it"),
+  );
+  largeFiles.damage.on("gone", (project, { oid }) => {
+    log.info({ project, oid }, "a damaged large file has been mended or removed");
+    documents
+      .retry(project, oid)
+      .then(() => search.clear(project))
+      .catch((err) => log.warn({ err }, "reading a mended file failed"));
+  });
+  const scrubber = new Scrubber(service.cell, config);
   const ownCell: CellLink = {
     isUp: async () => true,
     createProject: (id, kind) => service.createProject(id, kind),
@@ -70,7 +83,7 @@ export async function assembleCell(
     },
   };
   const close = async () => {
-    for (const part of [webhooks, keeper, search, documents, history, service]) await part.close();
+    for (const part of [scrubber, webhooks, keeper, search, documents, history, service]) await part.close();
   };
   return { service, documents, history, search, webhooks, keeper, packs, ownCell, close };
 }

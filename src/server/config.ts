@@ -53,6 +53,8 @@ const Config = z.object({
   oidcAdmit: z.enum(["invited", "all"]).default("invited"),
   graceSeconds: within(1, 1e9).default(24 * 3600),
   sweepSeconds: within(1, 24 * 3600).default(600),
+  scrubSeconds: within(1, 1e9).default(7 * 24 * 3600),
+  scrubRate: within(0, 1e6).default(8),
   curateSeconds: within(1, 3600).default(30),
   logLevel: z.enum(["error", "warn", "info", "debug"]).default("info"),
 });

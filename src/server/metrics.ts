@@ -38,6 +38,14 @@ export class Metrics {
       },
     });
     new Gauge({
+      name: "cairn_damaged_files",
+      help: "Large files in this cell that were found damaged or missing, and have not been mended",
+      registers,
+      collect() {
+        this.set(service.cell.largeFiles.damage.size);
+      },
+    });
+    new Gauge({
       name: "cairn_outbox_lag_changes",
       help: "Changes in this cell that a follower of the outbox has not read yet",
       labelNames: ["follower"],

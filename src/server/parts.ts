@@ -63,7 +63,7 @@ export async function assemble(
   const keys = new Keyring(controlDatabase, KEY_LIFE_MS);
   const evidence: Evidence = (grant, cited) =>
     lookAtEvidence({ control, directory, service, ownCell: config.cell }, grant, cited);
-  const shared = { ledger, store, repositoriesDir, isShared };
+  const shared = { ledger, store, largeFiles: backEnds.largeFiles, repositoriesDir, isShared };
   const own = { scratch: new Scratch(data.scratch), headMoves: new EventEmitter().setMaxListeners(0), log };
   const service = new GitService({ ...shared, ...own, evidence, isWorker: role.includes("worker") }, keys);
   const cell = await assembleCell(service, { config, data, database, distDir });
@@ -95,7 +95,7 @@ export async function assemble(
     rateLimit: new RateLimit({ perSecond: rateLimit, burst: 2 * rateLimit, refusal }),
     metrics,
     proxy,
-    links: new Links(store, keys, credentialSeconds),
+    links: new Links(service.cell, keys, credentialSeconds),
     live: new LiveFeeds(service.cell),
     liveAccess: new LiveAccess(control, proxy),
     clientFile: join(distDir, "one-file.cjs"),

@@ -5,6 +5,7 @@ import type { Grant } from "../model/access.ts";
 import type { Standing } from "../model/api/wiki.ts";
 import type { Cited } from "../model/wiki/marks.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
+import type { LargeFileStore } from "../storage/objects/large-file-store.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 
 /** Says how each cited file stands, as far as the holder of `grant` may know. Its project may lie in any cell. */
@@ -15,6 +16,8 @@ export interface Cell {
   ledger: Ledger;
   store: ObjectStore;
   repositoriesDir: string;
+  /** Large files are read and written through this, which checks them. */
+  largeFiles: LargeFileStore;
   /** Whether other machines may write there, whose packs can show up late. */
   isShared: boolean;
   scratch: Scratch;

@@ -252,10 +252,27 @@ describe("damage", () => {
   test("makes a backup incomplete, which is restored only on request", async () => {
     const dir = newPath();
     const made = await cairn("backup", dir, "--data", await damaged((data) => flip(videoIn(data))));
-    expect(made).toMatchObject({ exit: 1, detail: expect.stringContaining(deal.name) });
+    const named = expect.stringContaining(`in ${deal.name}, "video.bin" is damaged`);
+    expect(made).toMatchObject({ exit: 1, detail: named });
     expect(await cairn("verify", "--data", dir)).toMatchObject({ exit: 1 });
-    const restore = ["backup", "restore", dir, "--data", newPath()];
+    const copy = new TestServer();
+    const restore = ["backup", "restore", dir, "--data", copy.data];
     expect(await cairn(...restore)).toMatchObject({ exit: 1, detail: expect.stringContaining("incomplete") });
-    expect(await cairn(...restore, "--incomplete")).toMatchObject({ exit: 0, projects: 1 });
+    expect(await cairn(...restore, "--incomplete")).toMatchObject({ exit: 0, projects: 2, changes: 5 });
+    await copy.start();
+    onTestFinished(() => copy.remove());
+    const project = copy.admin.sdk.project(deal.name);
+    await expect(project.read("video.bin")).rejects.toThrow();
+    await project.upload("video.bin", VIDEO);
+    await expectTheDeal(copy);
+  });
+
+  test("to a file in a backup costs only that file, and the restore says so", async () => {
+    const dir = await damaged((data) => flip(videoIn(data)));
+    expect(await cairn("backup", "restore", dir, "--data", newPath())).toMatchObject({
+      exit: 1,
+      changes: 5,
+      lacks: [expect.stringContaining('"video.bin" is damaged')],
+    });
   });
 });

@@ -1,6 +1,6 @@
 import type { Copied } from "../../server/backup/backup.ts";
 import type { Command } from "../command.ts";
-import { columns } from "../format.ts";
+import { columns, listed } from "../format.ts";
 import { loadServer, STORAGE_OPTIONS } from "./serve.ts";
 
 const summaryOf = ({ projects, changes, otherCells }: Copied, verb: string, next: string) => [
@@ -28,7 +28,7 @@ const restoreBackup: Command = {
   name: "backup restore",
   summary: "Fill empty storage, of any kind, from a backup",
   operands: "DIR",
-  options: { ...STORAGE_OPTIONS, incomplete: { help: "Accept a backup that lacks some projects" } },
+  options: { ...STORAGE_OPTIONS, incomplete: { help: "Accept a backup that lacks some projects or files" } },
   examples: [
     "cairn backup restore /backups/monday --data /srv/cairn",
     "cairn backup restore /backups/monday --db postgres://db/cairn --repos /mnt/repos --objects s3://bucket/main",
@@ -45,7 +45,11 @@ const restoreBackup: Command = {
         "Unless they were deleted, start over with the newest backup first.",
       );
     }
-    return { data, lines };
+    if (data.lacks.length > 0 && !invocation.has("incomplete")) process.exitCode = 1;
+    return {
+      data,
+      lines: [...lines, ...listed("Not restored, and mended by saving a sound copy:", data.lacks)],
+    };
   },
 };
 
@@ -61,7 +65,13 @@ const verify: Command = {
     if (data.faults.length === 0) return { data, lines: [`All ${data.projects} projects are sound.`] };
     process.exitCode = 1;
     const rows = data.faults.map(({ project, store, detail }) => [project, store, detail]);
-    return { data, lines: [...columns(rows), "A backup has what is missing: see `cairn help backup`."] };
+    return {
+      data,
+      lines: [
+        ...columns(rows),
+        "To mend a large file, save a sound copy into its project. For the rest, see `cairn help backup restore`.",
+      ],
+    };
   },
 };
 

@@ -65,6 +65,14 @@ export const serve: Command = {
       value: "N",
       help: "How often old epochs and unused files are looked for (default 600)",
     },
+    "scrub-seconds": {
+      value: "N",
+      help: "How often every large file is checked for damage (default 604800)",
+    },
+    "scrub-rate": {
+      value: "N",
+      help: "How many MiB a second that check may read; 0 turns it off (default 8)",
+    },
     "curate-seconds": { value: "N", help: "How often the role curator looks at each source (default 30)" },
     "log-level": {
       value: "LEVEL",

@@ -154,7 +154,8 @@ export class Connection {
 
 /** Whether the same request may succeed later. */
 export function isPassing(error: unknown): error is NetworkFailure | CairnError {
-  if (error instanceof CairnError) return error.status === 429 || error.status >= 500;
+  if (error instanceof CairnError)
+    return error.status === 429 || (error.status >= 500 && error.code !== "damaged");
   return error instanceof NetworkFailure;
 }
 

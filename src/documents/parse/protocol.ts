@@ -25,6 +25,9 @@ export const SOURCE_MISSING: Parsed = {
   isSetback: true,
 };
 
+/** Mending the file queues it again. */
+export const SOURCE_DAMAGED: Parsed = { facts: { status: "failed", reason: "The stored file is damaged." } };
+
 export interface WorkerRequest {
   job: ParseJob;
   /** When to stop and hand over the pages read so far, in epoch milliseconds. */

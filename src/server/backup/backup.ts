@@ -4,6 +4,7 @@ import pMap from "p-map";
 import { discardProject } from "../../control/discards.ts";
 import { Parses } from "../../documents/parses.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
+import { describeLost } from "../../service/compaction/copy.ts";
 import { makeDurableFolder, readText, removeFolder, replaceFile } from "../../system/files.ts";
 import type { Config } from "../config.ts";
 import { copyProject } from "./copy-project.ts";
@@ -31,6 +32,8 @@ export interface Copied {
 interface Restored extends Copied {
   /** The backup's projects that the control plane, which came from another backup, does not know. */
   leftOut: string[];
+  /** The large files that the backup could not give. */
+  lacks: string[];
 }
 
 /** The tables go first, so that all they mention is in the projects that follow. */
@@ -47,20 +50,21 @@ export function backUp(config: Config, path: string): Promise<Copied> {
       copyAdminToken(source, target);
       return copyEach(target, async ({ id, name }) => {
         try {
-          const seq = await copyBetween(source, target, id);
+          const seq = await copyBetween(source, target, { id, name }, lacks);
           const parses = new Parses(target.cellDatabase);
           for (const lost of await lostTexts(target, id)) await parses.forget(id, [lost]);
           return seq;
         } catch (error) {
-          if (!(await isDeleted(source, id))) lacks.push(`${name} (${CairnError.from(error).message})`);
+          if (!(await isDeleted(source, id)))
+            lacks.push(`${name} is left out (${CairnError.from(error).message})`);
           return void (await leaveOut(target, id));
         }
       });
     });
     await writeManifest(dir, { state: lacks.length > 0 ? "incomplete" : "whole", cell, startedAt, lacks });
     if (lacks.length === 0) return copied;
-    throw new CairnError("failed", `The backup is incomplete. It lacks ${firstFew(lacks)}.`, {
-      hint: "Run `cairn verify`, mend what it names, and back up again.",
+    throw new CairnError("failed", `The backup is incomplete: ${firstFew(lacks, 20)}.`, {
+      hint: "All else is backed up. Keep the older backups, mend what `cairn verify` names, and back up again.",
     });
   });
 }
@@ -79,17 +83,18 @@ export async function restore(config: Config, path: string, { incomplete = false
       const hasControl = await requireRoom(source, target);
       await removeFolder(target.data.cache);
       const leftOut: string[] = [];
+      const lacks: string[] = [];
       const copied = await copyEach(source, async ({ id, name }) =>
         hasControl && (await isDeleted(target, id))
           ? void leftOut.push(name)
-          : copyBetween(source, target, id),
+          : copyBetween(source, target, { id, name }, lacks),
       );
       await copyTables(source.cellDatabase, target.cellDatabase, "cell");
       if (!hasControl) {
         await copyTables(source.controlDatabase, target.controlDatabase, "control");
         copyAdminToken(source, target);
       }
-      return { ...copied, leftOut: leftOut.sort() };
+      return { ...copied, leftOut: leftOut.sort(), lacks };
     }),
   );
 }
@@ -124,8 +129,18 @@ async function copyEach(
   return { cell, projects: seqs.length, changes: seqs.reduce((sum, seq) => sum + seq, 0), otherCells };
 }
 
-function copyBetween(source: Storage, target: Storage, id: string): Promise<number> {
-  return source.withProject(id, (from) => target.withProject(id, (to) => copyProject(from, to)));
+/** Gives the seq that it reached, and adds to `lacks` the large files that it had to leave out. */
+async function copyBetween(
+  source: Storage,
+  target: Storage,
+  { id, name }: { id: string; name: string },
+  lacks: string[],
+): Promise<number> {
+  const { seq, lost } = await source.withProject(id, (from) =>
+    target.withProject(id, (to) => copyProject(from, to)),
+  );
+  lacks.push(...lost.map((file) => `in ${name}, ${describeLost(file)}`));
+  return seq;
 }
 
 /** A server that starts on the copy finishes the deletion. */

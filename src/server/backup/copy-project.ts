@@ -4,7 +4,13 @@ import pMap from "p-map";
 import { textFolder } from "../../documents/parses.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { contentsOf } from "../../service/compaction/contents.ts";
-import { copyLargeFiles, copyRepositories, FILES_AT_ONCE, pagesOf } from "../../service/compaction/copy.ts";
+import {
+  copyLargeFiles,
+  copyRepositories,
+  FILES_AT_ONCE,
+  type LostFile,
+  pagesOf,
+} from "../../service/compaction/copy.ts";
 import { isActorsCursor } from "../../service/history/feed.ts";
 import { Project } from "../../service/project.ts";
 import type { ArchivedEpoch, Upkeep } from "../../storage/ledger/epoch.ts";
@@ -14,11 +20,17 @@ import { removeFolder } from "../../system/files.ts";
 const MAX_TRIES = 4;
 const PAUSE_MS = 250;
 
+export interface ProjectCopy {
+  seq: number;
+  /** The copy lacks the bytes of these, and is whole otherwise. */
+  lost: LostFile[];
+}
+
 /**
- * Copies a project as of one change, and returns its seq. Nothing is locked: if a purge, a collection or a repack
+ * Copies a project as of one change. Nothing is locked: if a purge, a collection or a repack
  * takes something away meanwhile, the copy starts over from a newer head.
  */
-export async function copyProject(source: Project, target: Project): Promise<number> {
+export async function copyProject(source: Project, target: Project): Promise<ProjectCopy> {
   for (let tries = 1; ; tries++) {
     try {
       return await copyOnce(source, target);
@@ -32,17 +44,19 @@ export async function copyProject(source: Project, target: Project): Promise<num
   }
 }
 
-async function copyOnce(source: Project, { id, cell }: Project): Promise<number> {
+async function copyOnce(source: Project, { id, cell }: Project): Promise<ProjectCopy> {
   // A project of its own, since one that was tried before remembers repositories that are gone.
   const target = new Project(id, cell);
   const { head, epochs } = await source.epochs();
   await copyRepositories(source, target, epochs);
   const contents = await contentsOf(target, epochs).finally(() => target.close());
   const largeFiles = [...contents.largeFiles.values()];
-  await copyLargeFiles(source, target, largeFiles);
+  const lost = await copyLargeFiles(source, target, contents);
+  if (lost.length > 0 && (await source.epochs()).epochs[0]?.epoch !== epochs[0]?.epoch)
+    throw new Error("History was purged or freed while it was being copied.");
   await copyTexts(source, target);
   await copyLedger(source, target, head, { archive: epochs.slice(0, -1) as ArchivedEpoch[], largeFiles });
-  return head.seq;
+  return { seq: head.seq, lost };
 }
 
 /** A text may be replaced or forgotten at any time, and can be made again. */

@@ -5,7 +5,7 @@ import { type Config, readConfig } from "../config.ts";
 
 /** `backup.json`, which makes a data folder a backup. */
 interface Manifest {
-  /** A backup is `unfinished` until it ends, and `incomplete` if it then lacks a project. */
+  /** A backup is `unfinished` until it ends, and `incomplete` if it then lacks a project or a large file. */
   state: "unfinished" | "incomplete" | "whole";
   cell: string;
   startedAt: string;
@@ -25,7 +25,7 @@ export function readManifest(dir: string, { mayLack = false } = {}): Manifest | 
   if (manifest?.state === "unfinished")
     throw new CairnError("failed", "That backup was never finished.", { hint: "Use another." });
   if (manifest?.state !== "incomplete" || mayLack) return manifest;
-  throw new CairnError("failed", `That backup is incomplete. It lacks ${firstFew(manifest.lacks)}.`, {
+  throw new CairnError("failed", `That backup is incomplete: ${firstFew(manifest.lacks)}.`, {
     hint: "Use another, or restore the rest with --incomplete.",
   });
 }

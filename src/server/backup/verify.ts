@@ -7,11 +7,10 @@ import { runGit } from "../../git/run.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { contentsOf, usageOf } from "../../service/compaction/contents.ts";
-import { FILES_AT_ONCE, pagesOf } from "../../service/compaction/copy.ts";
+import { describeLost, FILES_AT_ONCE, pagesOf, withEachLargeFile } from "../../service/compaction/copy.ts";
 import type { Project } from "../../service/project.ts";
 import { type Epoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
-import { largeFileKey, verified } from "../../storage/objects/object-store.ts";
 import type { Config } from "../config.ts";
 import { inFolder, readManifest } from "./manifest.ts";
 import { isDeleted, PROJECTS_AT_ONCE, projectsIn, type Storage, withServersStorage } from "./storage.ts";
@@ -26,7 +25,7 @@ type Found = Omit<Fault, "project">;
 const LOOKS = 3;
 const PAUSE_MS = 250;
 
-/** Reads every byte that a cell's projects use, and changes nothing. */
+/** Reads every byte that a cell's projects use, and changes none. Servers hear of the damaged files that it finds. */
 export function verify(config: Config): Promise<{ projects: number; faults: Fault[] }> {
   const backup = readManifest(config.data);
   return withServersStorage(backup ? inFolder(config.data, backup.cell) : config, async (storage) => {
@@ -67,9 +66,9 @@ async function faultsOf(storage: Storage, project: Project): Promise<Found[]> {
   const named = await storage.ledger.largeFiles(project.id, [...(contents?.largeFiles.keys() ?? [])]);
   for (const { oid } of files.filter(({ oid, size }) => named.get(oid) !== size))
     found.push({ store: "ledger", detail: `It does not list the large file ${oid}.` });
-  await pMap(files, (file) => attempt("objects", () => requireBytes(project, file)), {
-    concurrency: FILES_AT_ONCE,
-  });
+  const check = (file: Pointer) => storage.largeFiles.check(project.id, file);
+  const lost = contents && (await attempt("objects", () => withEachLargeFile(contents, check)));
+  for (const file of lost ?? []) found.push({ store: "objects", detail: `${describeLost(file)}.` });
   for (const source of await lostTexts(storage, project.id))
     found.push({ store: "objects", detail: `The parsed text of ${source} is missing or cut short.` });
   return found;
@@ -106,15 +105,6 @@ async function requireUsage(project: Project, head: Head): Promise<void> {
   const usage = await usageOf(await project.snapshot(head));
   if (!isDeepStrictEqual(usage, head.usage))
     throw new Error(`It counts ${JSON.stringify(head.usage)}, and the files are ${JSON.stringify(usage)}.`);
-}
-
-async function requireBytes({ cell, id }: Project, file: Pointer): Promise<void> {
-  try {
-    for await (const _chunk of verified(await cell.store.read(largeFileKey(id, file.oid)), file));
-  } catch (error) {
-    if (!hasCode(error, "not-found", "invalid")) throw error;
-    throw new Error(`The large file ${file.oid} is ${hasCode(error, "invalid") ? "damaged" : "missing"}.`);
-  }
 }
 
 /** The sources whose row promises a text that the store does not have. */

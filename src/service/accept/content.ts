@@ -73,19 +73,18 @@ export class ContentStore {
   async readLarge(pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> {
     const start = await this.sampleIfHeld(pointer);
     if (!start || secretViolation("", start, this.contract)) return undefined;
-    if (length <= start.length) return start.subarray(0, length);
-    return this.read(pointer, { start: 0, end: length - 1 })
+    return this.read(pointer, { start: 0, end: Math.min(length, pointer.size) - 1 })
       .then((stream) => buffer(stream))
       .catch(fallBackTo(undefined, "not-found"));
   }
 
   /** The first bytes of a large file. */
-  async sample(pointer: Pointer): Promise<Buffer> {
-    return buffer(await this.read(pointer, { start: 0, end: Math.min(pointer.size, SAMPLE_BYTES) - 1 }));
+  sample(pointer: Pointer): Promise<Buffer> {
+    return this.project.cell.largeFiles.peek(this.project.id, pointer, SAMPLE_BYTES);
   }
 
-  private read({ oid }: Pointer, range?: { start: number; end: number }) {
-    return this.project.cell.store.read(largeFileKey(this.project.id, oid), range);
+  private read(pointer: Pointer, range?: { start: number; end: number }) {
+    return this.project.cell.largeFiles.read(this.project.id, pointer, range);
   }
 
   /** Once the bytes are in the store, the contract sees only their start. */
@@ -103,7 +102,7 @@ export class ContentStore {
       throw contractError([fileTooLarge(path, pointer.size, this.contract)]);
     // A project that has been deleted must get no more files.
     await this.project.head();
-    await this.project.cell.store.put(largeFileKey(this.project.id, pointer.oid), bytes);
+    await this.project.cell.largeFiles.put(this.project.id, pointer, bytes, { isTrusted: true });
     return formatPointer(pointer);
   }
 }

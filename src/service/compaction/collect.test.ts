@@ -8,6 +8,7 @@ import { Scratch } from "../../git/scratch.ts";
 import { openDatabase } from "../../storage/database.ts";
 import { SqlLedger } from "../../storage/ledger/sql-ledger.ts";
 import { DiskStore } from "../../storage/objects/disk-store.ts";
+import { LargeFileStore } from "../../storage/objects/large-file-store.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { submit } from "../accept/submit.ts";
 import { GitService } from "../service.ts";
@@ -22,7 +23,13 @@ async function race() {
   const database = await openDatabase(join(dir, "ledger.db"));
   const [ledger, store] = [new SqlLedger(database), new DiskStore(join(dir, "objects"))];
   const rest = { scratch: new Scratch(join(dir, "scratch")), headMoves: new EventEmitter(), log: pino() };
-  const service = new GitService({ ledger, store, repositoriesDir: dir, ...rest });
+  const service = new GitService({
+    ledger,
+    store,
+    largeFiles: new LargeFileStore(store),
+    repositoriesDir: dir,
+    ...rest,
+  });
   onTestFinished(async () => {
     await service.close();
     await database.destroy();

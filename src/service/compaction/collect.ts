@@ -91,7 +91,7 @@ export async function collectUploads(project: Project, graceMs: number): Promise
  * saw the head before either has landed, and spares its files, or loses its compare-and-swap; a later one waits.
  */
 async function removeLargeFiles(project: Project, all: string[], seq: number): Promise<void> {
-  const { ledger, store } = project.cell;
+  const { ledger, largeFiles } = project.cell;
   for (const oids of inBatches(all, FILES_PER_BATCH)) {
     const removal = { id: randomUUID(), oids, untilMs: Date.now() + LEASE_MS };
     const others = ({ upkeep }: Head) =>
@@ -101,7 +101,7 @@ async function removeLargeFiles(project: Project, all: string[], seq: number): P
     const spared = await ledger.largeFiles(project.id, oids, seq);
     const remove = async (oid: string) => {
       if (Date.now() > removal.untilMs - SAFETY_MS) throw new Error("Removing large files took too long.");
-      if (!spared.has(oid)) await store.remove(largeFileKey(project.id, oid));
+      if (!spared.has(oid)) await largeFiles.remove(project.id, oid);
     };
     await pMap(oids, remove, { concurrency: FILES_AT_ONCE });
     crashPoint("collect:removed");

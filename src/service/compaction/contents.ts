@@ -13,15 +13,21 @@ import type { Project } from "../project.ts";
 const BLOBS_AT_ONCE = 256;
 
 /** What a history uses. */
-interface Contents {
+export interface Contents {
   /** Each blob, with one of its paths. */
   blobs: Map<string, string>;
   largeFiles: Map<string, Pointer>;
+  /** One of the paths of each large file. */
+  largePaths: Map<string, string>;
 }
 
 /** All that these epochs hold, or ever held at or below `path`. */
 export async function contentsOf(project: Project, epochs: Epoch[], path?: string): Promise<Contents> {
-  const { blobs, largeFiles }: Contents = { blobs: new Map(), largeFiles: new Map() };
+  const { blobs, largeFiles, largePaths }: Contents = {
+    blobs: new Map(),
+    largeFiles: new Map(),
+    largePaths: new Map(),
+  };
   for (const { epoch, commit } of epochs) {
     if (!commit) continue;
     const { place, objects } = project.repository(epoch);
@@ -29,12 +35,14 @@ export async function contentsOf(project: Project, epochs: Epoch[], path?: strin
       if (blobs.has(oid)) return;
       blobs.set(oid, name);
       const { pointer } = await objects.blobFacts(oid);
-      if (pointer) largeFiles.set(pointer.oid, pointer);
+      if (!pointer) return;
+      largeFiles.set(pointer.oid, pointer);
+      largePaths.set(pointer.oid, name);
     };
     await pMap(await listBlobs(place, commit, path), note, { concurrency: BLOBS_AT_ONCE });
     await objects.retire();
   }
-  return { blobs, largeFiles };
+  return { blobs, largeFiles, largePaths };
 }
 
 /** What the files at or below `path` count towards the contract's limits. The server's own attributes do not. */

@@ -5,8 +5,8 @@ import { hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Row } from "../../storage/ledger/ledger.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
+import type { Contents } from "./contents.ts";
 
 export const FILES_AT_ONCE = 8;
 const ROWS_PER_PAGE = 1000;
@@ -19,21 +19,42 @@ export async function copyRepositories(source: Project, target: Project, epochs:
   }
 }
 
-export async function copyLargeFiles(
-  source: Project,
-  target: Project,
-  files: Iterable<Pointer>,
-): Promise<void> {
-  const copy = async (file: Pointer) => {
+/** A large file whose stored bytes cannot be used. */
+export interface LostFile {
+  path: string;
+  oid: string;
+  cause: "damaged" | "missing";
+}
+
+export function describeLost({ path, oid, cause }: LostFile): string {
+  return `${JSON.stringify(path)} is ${cause} (the large file ${oid})`;
+}
+
+/** Does something with the bytes of each large file, and gives those that had none to use. */
+export async function withEachLargeFile(
+  { largeFiles, largePaths }: Contents,
+  use: (file: Pointer) => Promise<void>,
+): Promise<LostFile[]> {
+  const attempt = async (file: Pointer): Promise<LostFile[]> => {
     try {
-      const bytes = await source.cell.store.read(largeFileKey(source.id, file.oid));
-      await target.cell.store.put(largeFileKey(target.id, file.oid), bytes, file);
+      await use(file);
+      return [];
     } catch (error) {
-      if (!hasCode(error, "not-found", "invalid")) throw error;
-      throw new Error(`The large file ${file.oid} is missing or damaged.`, { cause: error });
+      if (!hasCode(error, "not-found", "damaged")) throw error;
+      const cause = hasCode(error, "damaged") ? "damaged" : "missing";
+      return [{ path: largePaths.get(file.oid) ?? "", oid: file.oid, cause }];
     }
   };
-  await pMap(files, copy, { concurrency: FILES_AT_ONCE });
+  return (await pMap(largeFiles.values(), attempt, { concurrency: FILES_AT_ONCE })).flat();
+}
+
+export function copyLargeFiles(source: Project, target: Project, contents: Contents): Promise<LostFile[]> {
+  return withEachLargeFile(contents, async (file) => {
+    const bytes = await source.cell.largeFiles.read(source.id, file);
+    await target.cell.largeFiles
+      .put(target.id, file, bytes, { isTrusted: true })
+      .finally(() => bytes.destroy());
+  });
 }
 
 /** A project's rows up to `seq`, a page at a time. Fails at a gap. */

@@ -1,10 +1,10 @@
 import { crashPoint } from "../../model/crash-point.ts";
-import { CairnError } from "../../model/errors.ts";
+import { CairnError, firstFew } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
 import { contentsOf, usageOf } from "./contents.ts";
-import { copyLargeFiles, copyRepositories, pagesOf } from "./copy.ts";
+import { copyLargeFiles, copyRepositories, describeLost, pagesOf } from "./copy.ts";
 import type { Derived } from "./derived.ts";
 
 /** Makes `target`, which is new, a copy of `source` and its history up to `at`. They share nothing afterwards. */
@@ -26,13 +26,19 @@ export async function fork(source: Project, target: Project, derived: Derived, a
   const archive = (await source.archive()).filter(({ epoch }) => epoch < live.epoch);
   await copyRepositories(source, target, [...archive, live]);
   crashPoint("fork:repositories-copied");
-  const { blobs, largeFiles } = await contentsOf(target, [...archive, live]);
-  await copyLargeFiles(source, target, largeFiles.values());
+  const contents = await contentsOf(target, [...archive, live]);
+  const { blobs, largeFiles } = contents;
+  const lost = await copyLargeFiles(source, target, contents);
   await derived.texts.copySources(source.id, target.id, [...blobs.keys(), ...largeFiles.keys()]);
   for await (const rows of pagesOf(source, seq))
     await advance({ to: {}, entries: rows.map(({ change }) => ({ change, merged: [] })) });
   // A purge that has ended meanwhile could not report this fork.
   if (!(await source.epochs()).epochs.some(({ epoch }) => epoch === live.epoch)) interrupted();
+  if (lost.length > 0) {
+    throw new CairnError("damaged", `The project cannot be copied: ${firstFew(lost.map(describeLost))}.`, {
+      hint: "Save a sound copy of each into the project, or purge them. Then fork again.",
+    });
+  }
   await advance({ to: { ...live, upkeep: undefined }, archive, largeFiles: [...largeFiles.values()] });
   target.announce();
   return head;

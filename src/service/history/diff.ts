@@ -14,7 +14,6 @@ import { utf16Of } from "../../model/encoding.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
 import { noSuchPath } from "./entry.ts";
 import type { Past } from "./past.ts";
@@ -59,24 +58,24 @@ async function textOf(
 ): Promise<Comparable> {
   const [result] = await texts.results(project, [{ path, source: oid, size }]);
   const { status = "pending", reason } = result?.facts ?? {};
-  const key = largeFileKey(project.id, oid);
-  const isOwnText = result?.isPlainText || (await isUtf16(project, path, key, size));
-  const stored = isOwnText ? { key, size } : result?.text;
+  const isOwnText = result?.isPlainText || (await isUtf16(project, path, { oid, size }));
+  const stored = isOwnText ? { key: undefined, size } : result?.text;
   if (!stored && status === "pending")
     return { compared: "pending", note: "Its text is pending. Ask again in a moment." };
   if (!stored) return { compared: "nothing", note: `It has no text to compare: ${reason ?? status}` };
   if (stored.size > MAX_TEXT_BYTES) return { compared: "nothing", note: "Text over 16 MiB is not compared." };
-  const text = await buffer(await project.cell.store.read(stored.key));
+  const { store, largeFiles } = project.cell;
+  const text = await buffer(
+    await (stored.key ? store.read(stored.key) : largeFiles.read(project.id, { oid, size })),
+  );
   if (isOwnText) return { compared: "content", text };
   const caveat = status === "ready" ? "" : ` It is ${status}: ${reason ?? "some is missing."}`;
   return { compared: "parsed-text", note: `The parsed text is compared.${caveat}`, text };
 }
 
 /** Git holds UTF-16 to be binary, but its own text can be compared without waiting for a parser. */
-async function isUtf16({ cell }: Project, path: string, key: string, size: number): Promise<boolean> {
-  if (BINARY_EXTENSIONS.has(extensionOf(path)) || size % 2 === 1) return false;
-  const start = cell.store
-    .read(key, { start: 0, end: Math.min(size, 4) - 1 })
-    .then((stream) => buffer(stream));
+async function isUtf16({ cell, id }: Project, path: string, file: Pointer): Promise<boolean> {
+  if (BINARY_EXTENSIONS.has(extensionOf(path)) || file.size % 2 === 1) return false;
+  const start = cell.largeFiles.peek(id, file, 4);
   return utf16Of(await start.catch(fallBackTo(Buffer.alloc(0), "not-found"))) !== undefined;
 }

@@ -3,7 +3,7 @@ import type { Snapshot } from "../../git/snapshot.ts";
 import { CairnError } from "../../model/errors.ts";
 import { type Pointer, parsePointer } from "../../model/pointer.ts";
 import { SYMLINK, type Version } from "../../model/version.ts";
-import { type ByteRange, largeFileKey } from "../../storage/objects/object-store.ts";
+import type { ByteRange } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
 
 /** A file's real bytes, in Git or in LFS. */
@@ -46,5 +46,5 @@ export async function contentOf(
 }
 
 export function largeFileContent(project: Project, { oid, size }: Pointer): FileContent {
-  return { hash: oid, size, open: (range) => project.cell.store.read(largeFileKey(project.id, oid), range) };
+  return { hash: oid, size, open: (range) => project.cell.largeFiles.read(project.id, { oid, size }, range) };
 }

@@ -1,8 +1,13 @@
+import pLimit from "p-limit";
 import type { BatchReply, BatchRequest, Link } from "../../model/api/lfs.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { type Bytes, largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
 import type { Transfer } from "./links.ts";
+
+const CHECKS_AT_ONCE = 4;
+/** What has not been checked by then is uploaded again. Stock git-lfs waits 30 seconds for an answer. */
+const CHECKING_MS = 20_000;
 
 type Answer = Omit<BatchReply["objects"][number], keyof Pointer>;
 /** Answers for an object that gets no link. */
@@ -40,10 +45,19 @@ async function forDownload({ cell, id }: Project, objects: Pointer[]): Promise<S
     named.get(oid) === size ? undefined : refuse(404, "This project holds no such file.");
 }
 
+/** An upload is skipped only for a copy that is seen to be sound, so sending a file again mends it. */
 function forUpload({ cell, id }: Project, maxFileBytes: number): Settle {
+  const inTurn = pLimit(CHECKS_AT_ONCE);
+  const patience = AbortSignal.timeout(CHECKING_MS);
+  const isSound = async (file: Pointer) => {
+    patience.throwIfAborted();
+    await cell.largeFiles.check(id, file, () => patience.throwIfAborted());
+    return true;
+  };
   return async ({ oid, size }) => {
     if (size > maxFileBytes) return refuse(422, `${size} bytes is over maxFileBytes, ${maxFileBytes}.`);
     if ((await cell.store.size(largeFileKey(id, oid))) !== size) return undefined;
+    if (!(await inTurn(isSound, { oid, size }).catch(() => false))) return undefined;
     // A skipped upload is about to be named, so its grace period starts again.
     await cell.store.touch(largeFileKey(id, oid));
     return {};
@@ -53,7 +67,7 @@ function forUpload({ cell, id }: Project, maxFileBytes: number): Settle {
 /** A link may outlive its project, whose files must not come back. */
 export async function storeUpload(project: Project, { oid, size }: Pointer, bytes: Bytes): Promise<void> {
   await project.head();
-  await project.cell.store.put(largeFileKey(project.id, oid), bytes, { oid, size });
+  await project.cell.largeFiles.put(project.id, { oid, size }, bytes);
 }
 
 function refuse(code: number, message: string): Answer {

@@ -3,7 +3,8 @@ import type { Link } from "../../model/api/lfs.ts";
 import type { SigningKeys } from "../../model/credential.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { largeFileKey, type ObjectStore } from "../../storage/objects/object-store.ts";
+import { largeFileKey } from "../../storage/objects/object-store.ts";
+import type { Cell } from "../cell.ts";
 
 /** One operation on one large file. */
 export interface Transfer extends Pointer {
@@ -13,12 +14,12 @@ export interface Transfer extends Pointer {
 
 /** Short-lived signed addresses, which need no other credential. A transfer that has begun may outlast its link. */
 export class Links {
-  private readonly store: ObjectStore;
+  private readonly cell: Cell;
   private readonly keys: SigningKeys;
   private readonly lifeSeconds: number;
 
-  constructor(store: ObjectStore, keys: SigningKeys, lifeSeconds: number) {
-    this.store = store;
+  constructor(cell: Cell, keys: SigningKeys, lifeSeconds: number) {
+    this.cell = cell;
     this.keys = keys;
     this.lifeSeconds = lifeSeconds;
   }
@@ -26,12 +27,11 @@ export class Links {
   /** Leads straight to the object store where that can be trusted with the transfer, and otherwise to this service. */
   async sign(origin: string, transfer: Transfer): Promise<Link> {
     const { operation, projectId, oid, size } = transfer;
-    const direct = await this.store.link?.(
-      operation,
-      largeFileKey(projectId, oid),
-      transfer,
-      this.lifeSeconds,
-    );
+    const { store, largeFiles } = this.cell;
+    // Only this service can say that a file is damaged, and note that it has been mended.
+    const direct =
+      !largeFiles.damage.has(projectId, transfer) &&
+      (await store.link?.(operation, largeFileKey(projectId, oid), transfer, this.lifeSeconds));
     if (direct) return direct;
     const { id, secret } = await this.keys.current();
     const expires = Math.ceil(Date.now() / 1000) + this.lifeSeconds;

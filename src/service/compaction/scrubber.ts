@@ -1,0 +1,134 @@
+import { randomUUID } from "node:crypto";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fallBackTo, hasCode } from "../../model/errors.ts";
+import type { Pointer } from "../../model/pointer.ts";
+import { largeFileKey } from "../../storage/objects/object-store.ts";
+import { quietly } from "../../system/files.ts";
+import { repeat } from "../../system/repeat.ts";
+import type { Cell } from "../cell.ts";
+import { Project } from "../project.ts";
+import { contentsOf } from "./contents.ts";
+
+interface ScrubOptions {
+  sweepSeconds: number;
+  /** From the start of one round to the next. */
+  scrubSeconds: number;
+  /** In MiB a second. */
+  scrubRate: number;
+}
+
+/** How far a round has come. It lies in the store, so that a restart or another worker carries on from it. */
+interface Round {
+  startedAtMs: number;
+  /** The key of the last file that was checked. Absent once the round is over. */
+  after?: string;
+  worker?: string;
+  notedAtMs?: number;
+}
+
+const ROUND_KEY = "scrub.json";
+const NOTE_EVERY_MS = 30_000;
+/** What opening a file or a project counts as, so that many small ones are paced too. */
+const OPENING_BYTES = 128 * 1024;
+
+/** Reads every large file now and then, slowly, so that damage is found while a backup still has the file. */
+export class Scrubber {
+  private readonly cell: Cell;
+  private readonly options: ScrubOptions;
+  private readonly id = randomUUID();
+  private readonly closing = new AbortController();
+  private readonly stops: (() => Promise<void>)[];
+  private round: Round = { startedAtMs: 0 };
+
+  constructor(cell: Cell, options: ScrubOptions) {
+    this.cell = cell;
+    this.options = options;
+    const jobs = [() => this.reviewDamage()];
+    if (cell.isWorker && options.scrubRate > 0) jobs.push(() => this.scrub());
+    this.stops = jobs.map((job) => repeat(job, options.sweepSeconds * 1000, this.report));
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.all(this.stops.map((stop) => stop()));
+  }
+
+  /** A file may have been mended behind the server's back, or have gone with its history. */
+  private async reviewDamage(): Promise<void> {
+    const { largeFiles, ledger, isWorker } = this.cell;
+    const listed = await largeFiles.damage.refresh();
+    for (const [id, file] of isWorker ? listed : []) {
+      const isNamed = (await ledger.largeFiles(id, [file.oid])).get(file.oid) === file.size;
+      if (!isNamed) await largeFiles.damage.remove(id, file);
+      else await largeFiles.check(id, file, this.pace).catch(fallBackTo(undefined, "damaged", "not-found"));
+    }
+  }
+
+  private async scrub(): Promise<void> {
+    const { store, ledger } = this.cell;
+    const noted = await store.read(ROUND_KEY).then(text, fallBackTo("", "not-found"));
+    const last: Round = quietly(() => JSON.parse(noted)) ?? { startedAtMs: 0 };
+    if (last.after === undefined && Date.now() - last.startedAtMs < this.options.scrubSeconds * 1000) return;
+    const isAnothers = last.worker && last.worker !== this.id;
+    if (isAnothers && Date.now() - (last.notedAtMs ?? 0) < 4 * NOTE_EVERY_MS) return;
+    this.round = last.after === undefined ? { startedAtMs: Date.now(), after: "" } : last;
+    const [firstId = ""] = this.round.after?.split("/") ?? [];
+    const ids = (await ledger.projects()).filter((id) => id >= firstId).sort();
+    try {
+      for (const id of ids) {
+        await this.advance(OPENING_BYTES);
+        const project = new Project(id, this.cell);
+        await this.scrubProject(project)
+          .catch((error) => {
+            if (hasCode(error, "unavailable", "ABORT_ERR")) throw error;
+            this.report(error);
+          })
+          .finally(() => project.close());
+      }
+      this.round.after = undefined;
+    } finally {
+      if (ids.length > 0 || noted) await this.note(undefined);
+    }
+  }
+
+  private async scrubProject(project: Project): Promise<void> {
+    const { largeFiles } = this.cell;
+    const oldestEpoch = async () => (await project.epochs()).epochs[0]?.epoch;
+    const { epochs } = await project.epochs();
+    const files = (await contentsOf(project, epochs)).largeFiles;
+    for (const oid of [...files.keys()].sort()) {
+      const [key, file] = [largeFileKey(project.id, oid), files.get(oid) as Pointer];
+      if (key <= (this.round.after ?? "")) continue;
+      await this.advance(OPENING_BYTES);
+      await largeFiles.check(project.id, file, this.advance).catch(async (error) => {
+        if (!hasCode(error, "damaged", "not-found")) throw error;
+        // A file goes rightly only after the oldest epoch has.
+        if ((await oldestEpoch()) === epochs[0]?.epoch) await largeFiles.damage.add(project.id, file);
+      });
+      this.round.after = key;
+    }
+  }
+
+  private readonly advance = async (bytes: number): Promise<void> => {
+    await this.pace(bytes);
+    if (Date.now() - (this.round.notedAtMs ?? 0) > NOTE_EVERY_MS) await this.note(this.id);
+  };
+
+  private readonly pace = (bytes: number): Promise<void> => {
+    const { scrubRate } = this.options;
+    return sleep(scrubRate && (1000 * bytes) / (scrubRate * 1024 ** 2), undefined, {
+      signal: this.closing.signal,
+    });
+  };
+
+  private note(worker: string | undefined): Promise<void> {
+    Object.assign(this.round, { worker, notedAtMs: Date.now() });
+    return this.cell.store.put(ROUND_KEY, [Buffer.from(JSON.stringify(this.round))]);
+  }
+
+  /** A project that is not found has been erased. */
+  private readonly report = (error: unknown): void => {
+    if (!hasCode(error, "not-found", "ABORT_ERR")) this.cell.log.warn({ err: error }, "scrubbing failed");
+  };
+}

@@ -1,0 +1,93 @@
+// A file's SHA-256 judges only the whole. A sum for each block lets any part be checked before it is sent.
+import { createHash } from "node:crypto";
+import { crc32 } from "node:zlib";
+import { CairnError } from "../../model/errors.ts";
+import type { Pointer } from "../../model/pointer.ts";
+import type { ByteRange, Bytes } from "./object-store.ts";
+
+export const BLOCK_BYTES = 1024 ** 2;
+
+export function damagedError(oid: string): CairnError {
+  return new CairnError("damaged", `The server's copy of the large file ${oid} is damaged.`, {
+    hint: "Save a sound copy into the project under any name, which mends every version. `cairn verify` on the server names the file.",
+  });
+}
+
+/** Passes bytes on, and leaves the CRC-32 of each block in `sums`. */
+export async function* summed(bytes: Bytes, sums: number[]): AsyncGenerator<Buffer> {
+  let done = 0;
+  for await (const chunk of bytes) {
+    for (let at = 0; at < chunk.length; ) {
+      const block = Math.floor(done / BLOCK_BYTES);
+      const piece = chunk.subarray(at, at + BLOCK_BYTES - (done % BLOCK_BYTES));
+      sums[block] = crc32(piece, sums[block]);
+      at += piece.length;
+      done += piece.length;
+    }
+    yield chunk;
+  }
+}
+
+/** A whole file. Its last block comes only once the hash is known to be right. */
+export async function* checkedByHash(bytes: Bytes, { oid, size }: Pointer): AsyncGenerator<Buffer> {
+  const hash = createHash("sha256");
+  let done = 0;
+  let last: Buffer | undefined;
+  for await (const block of inBlocks(bytes)) {
+    hash.update(block);
+    done += block.length;
+    if (done < size) yield block;
+    else last = block;
+  }
+  if (done !== size || hash.digest("hex") !== oid) throw damagedError(oid);
+  if (last) yield last;
+}
+
+/** The blocks that hold a range. */
+export function blocksAround({ start, end }: ByteRange, size: number): ByteRange {
+  const after = end - (end % BLOCK_BYTES) + BLOCK_BYTES;
+  return { start: start - (start % BLOCK_BYTES), end: Math.min(after, size) - 1 };
+}
+
+/** A range, cut from the bytes of `blocksAround` it. No wrong byte comes out. */
+export async function* checkedBySums(
+  bytes: Bytes,
+  { oid, size }: Pointer,
+  sums: number[],
+  range: ByteRange,
+): AsyncGenerator<Buffer> {
+  let at = blocksAround(range, size).start;
+  for await (const block of inBlocks(bytes)) {
+    if (crc32(block) !== sums[at / BLOCK_BYTES]) throw damagedError(oid);
+    yield block.subarray(Math.max(range.start - at, 0), range.end + 1 - at);
+    at += block.length;
+  }
+  if (at <= range.end) throw damagedError(oid);
+}
+
+/** With a sum of their own, so that damage to them is not taken for damage to the file. */
+export function formatSums(sums: number[]): Buffer {
+  return Buffer.from([crc32(sums.join()), ...sums].join());
+}
+
+export function parseSums(text: string): number[] | undefined {
+  const [own, ...sums] = text.split(",").map(Number);
+  return sums.length > 0 && own === crc32(sums.join()) ? sums : undefined;
+}
+
+async function* inBlocks(bytes: Bytes): AsyncGenerator<Buffer> {
+  let pieces: Buffer[] = [];
+  let held = 0;
+  const joined = () => (pieces.length === 1 ? (pieces[0] as Buffer) : Buffer.concat(pieces));
+  for await (let chunk of bytes) {
+    while (held + chunk.length >= BLOCK_BYTES) {
+      pieces.push(chunk.subarray(0, BLOCK_BYTES - held));
+      chunk = chunk.subarray(BLOCK_BYTES - held);
+      yield joined();
+      [pieces, held] = [[], 0];
+    }
+    if (chunk.length > 0) pieces.push(chunk);
+    held += chunk.length;
+  }
+  if (held > 0) yield joined();
+}
