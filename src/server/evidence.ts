@@ -43,7 +43,8 @@ export async function lookAtEvidence(reach: Reach, grant: Grant, cited: Cited[])
 }
 
 async function standingsAt(reach: Reach, name: string, pass: Pass, files: EvidenceRequest["files"]) {
-  if (pass.cell === reach.ownCell) return standingsIn(reach.service.project(pass.projectId), files);
+  if (pass.cell === reach.ownCell)
+    return reach.service.visit(pass.projectId, (cited) => standingsIn(cited, files));
   const call = { ...pass, method: "POST", path: `/api/v1/projects/${name}/evidence`, isRepeatable: true };
   const standings: Standing[] = [];
   for (let start = 0; start < files.length; start += MAX_EVIDENCE_ASKED) {

@@ -19,13 +19,18 @@ export class GitService {
   private readonly keys: SigningKeys;
   private readonly verified = new LRUCache<string, Credential>({ max: 10_000 });
   private readonly projects: LRUCache<string, Project>;
+  /** Also those that are no longer among the open ones, while any work holds them: each has one queue. */
+  private readonly held = new Map<string, WeakRef<Project>>();
+  private readonly released = new FinalizationRegistry<string>((id) => {
+    if (!this.held.get(id)?.deref()) this.held.delete(id);
+  });
 
   constructor(cell: Cell, keys: SigningKeys) {
     this.cell = cell;
     this.keys = keys;
     this.projects = new LRUCache({
       max: MAX_OPEN_PROJECTS,
-      memoMethod: (id) => new Project(id, cell, { awaitsPacks: cell.isShared }),
+      memoMethod: (id) => this.heldOrNew(id),
       dispose: (project) => void project.close(),
     });
   }
@@ -40,6 +45,16 @@ export class GitService {
 
   project(id: string): Project {
     return this.projects.memo(id);
+  }
+
+  /** For a short look on another project's behalf, which must not push that one out of the open ones. */
+  async visit<T>(id: string, look: (project: Project) => Promise<T>): Promise<T> {
+    const project = this.heldOrNew(id);
+    try {
+      return await look(project);
+    } finally {
+      if (!this.projects.has(id)) void project.close();
+    }
   }
 
   queueDepth(): number {
@@ -65,10 +80,21 @@ export class GitService {
     await project.queue.alone(() => this.cell.ledger.remove(id));
     await project.close();
     this.projects.delete(id);
+    this.held.delete(id);
     await Promise.all([removeFolder(project.dir), this.cell.store.remove(id)]);
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.projects.values()].map((project) => project.close()));
+  }
+
+  private heldOrNew(id: string): Project {
+    let project = this.held.get(id)?.deref();
+    if (!project) {
+      project = new Project(id, this.cell, { awaitsPacks: this.cell.isShared });
+      this.held.set(id, new WeakRef(project));
+      this.released.register(project, id);
+    }
+    return project;
   }
 }
