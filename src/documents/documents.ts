@@ -11,8 +11,10 @@ import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { PoolOptions } from "./parse/pool.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
 import { ParseWorker } from "./parse-worker.ts";
-import { type ParseResult, Parses, PENDING, type Stage, textFolder } from "./parses.ts";
+import { type ParseResult, Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
 import { allDocuments, type Document, documentsAmong } from "./sources.ts";
+
+export type ParsedDocument = Document & ParseResult & { row: string };
 
 /** Parsed text. It is found by the hash of its source, so it cannot be the text of another version. */
 export class Documents {
@@ -37,19 +39,17 @@ export class Documents {
   }
 
   /** Asking for a source that nobody has queued, such as a short-lived version, queues it. */
-  async results(project: Project, documents: Document[]): Promise<(Document & ParseResult)[]> {
-    const known = await this.parses.results(
-      project.id,
-      documents.map(({ source }) => source),
-    );
-    await this.enqueue(
-      project,
-      documents.filter(({ source }) => !known.has(source)),
-    );
-    return documents.map((document) => ({ ...document, ...(known.get(document.source) ?? PENDING) }));
+  async results(project: Project, documents: Document[]): Promise<ParsedDocument[]> {
+    const located = await this.parses.locate(project.id, documents);
+    const unknown = located.filter(({ result }) => !result);
+    if (unknown.length > 0) {
+      await this.parses.enqueue(project.id, unknown);
+      this.worker.wake();
+    }
+    return located.map(({ result = PENDING, ...document }) => ({ ...document, ...result }));
   }
 
-  /** Where each unfinished source waits. Its result stays the same for as long as its stage does. */
+  /** Where each unfinished row waits. Its result stays the same for as long as its stage does. */
   stages(projectId: string): Promise<Map<string, Stage>> {
     return this.parses.stages(projectId);
   }
@@ -91,19 +91,12 @@ export class Documents {
       snapshot,
       update.files.map(({ path, after }) => [path, after]),
     );
-    const results = await this.parses.results(
-      project.id,
-      changed.map(({ source }) => source),
-    );
+    const located = await this.parses.locate(project.id, changed);
     const isParsed = ({ facts, text } = PENDING) => facts.status !== "pending" || text !== undefined;
     return {
       ...update,
       parserVersion: PARSER_VERSION,
-      documents: changed.map(({ path, size, source }) => ({
-        path,
-        size,
-        isParsed: isParsed(results.get(source)),
-      })),
+      documents: located.map(({ path, size, result }) => ({ path, size, isParsed: isParsed(result) })),
       lacksDocuments: isFirst ? (await allDocuments(snapshot)).length === 0 : undefined,
     };
   }
@@ -111,22 +104,25 @@ export class Documents {
   /** The sources that have a row or a stored text; a crash can leave one without the other. */
   async sources(projectId: string): Promise<string[]> {
     const texts = await this.storedTexts(projectId);
-    return [...new Set([...(await this.parses.sources(projectId)), ...texts.map(({ source }) => source)])];
+    return [
+      ...new Set([...(await this.parses.sources(projectId)), ...texts.map(({ row }) => row)].map(sourceOf)),
+    ];
   }
 
   /** Rows go first, so that a parse under way finds itself unwanted and removes its own text. */
   async forgetSources(projectId: string, sources: string[]): Promise<void> {
-    for (const batch of inBatches(sources)) await this.parses.forget(projectId, batch);
+    for (const batch of inBatches(await this.rowsOf(projectId, sources)))
+      await this.parses.forget(projectId, batch);
     const unwanted = new Set(sources);
-    for (const { key, source } of await this.storedTexts(projectId)) {
+    for (const { key, row } of await this.storedTexts(projectId)) {
       // One that has come back meanwhile has a row again.
-      if (unwanted.has(source) && (await this.parses.results(projectId, [source])).size === 0)
+      if (unwanted.has(sourceOf(row)) && (await this.parses.results(projectId, [row])).size === 0)
         await this.store.remove(key);
     }
   }
 
-  copySources(fromId: string, toId: string, sources: string[]): Promise<void> {
-    return this.parses.copy(fromId, toId, sources, async (from, to) =>
+  async copySources(fromId: string, toId: string, sources: string[]): Promise<void> {
+    return this.parses.copy(fromId, toId, await this.rowsOf(fromId, sources), async (from, to) =>
       this.store.put(to, await this.store.read(from)),
     );
   }
@@ -146,11 +142,16 @@ export class Documents {
     await this.worker.close();
   }
 
-  private async storedTexts(projectId: string): Promise<{ key: string; source: string }[]> {
+  private async rowsOf(projectId: string, sources: string[]): Promise<string[]> {
+    const wanted = new Set(sources);
+    return (await this.parses.sources(projectId)).filter((row) => wanted.has(sourceOf(row)));
+  }
+
+  private async storedTexts(projectId: string): Promise<{ key: string; row: string }[]> {
     const folder = textFolder(projectId);
     return (await this.store.list(folder)).map(({ key }) => ({
       key,
-      source: key.slice(folder.length).replace(/\..*/, ""),
+      row: key.slice(folder.length).replace(/\..*/, ""),
     }));
   }
 
@@ -158,18 +159,12 @@ export class Documents {
     const since = cursor < (await project.oldestSeq(head)) ? 0 : cursor;
     const [before, after] = await Promise.all([project.snapshot(head, since), project.snapshot(head)]);
     const { files } = await after.changesSince(before);
-    await this.enqueue(
+    await this.results(
       project,
       await documentsAmong(
         after,
         files.map((file) => [file.path, file.after]),
       ),
     );
-  }
-
-  private async enqueue(project: Project, documents: Document[]): Promise<void> {
-    if (documents.length === 0) return;
-    await this.parses.enqueue(project.id, documents);
-    this.worker.wake();
   }
 }

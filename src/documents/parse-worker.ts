@@ -9,7 +9,7 @@ import { largeFileKey } from "../storage/objects/object-store.ts";
 import { removeFolder } from "../system/files.ts";
 import { type Parsed, ParserPool, type PoolOptions } from "./parse/pool.ts";
 import { SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
-import { type Job, type Parses, textKeys } from "./parses.ts";
+import { type Job, type Parses, sourceOf, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
 
 const LEASE_MS = 9000;
@@ -99,17 +99,18 @@ export class ParseWorker {
   private async parse(job: Job): Promise<Parsed> {
     const { store, largeFiles, scratch } = this.service.cell;
     const options = { extension: job.extension, ocr: job.stage === "ocr" };
-    const pointer = { oid: job.source, size: job.size };
-    const bytes = isLargeFileSource(job.source) && (await largeFiles.read(job.project, pointer));
+    const source = sourceOf(job.source);
+    const pointer = { oid: source, size: job.size };
+    const bytes = isLargeFileSource(source) && (await largeFiles.read(job.project, pointer));
     if (bytes && store.localFile) {
       // The parser reads the file in place, so it is checked first.
       await finished(bytes.resume());
-      return this.pool.parse({ file: store.localFile(largeFileKey(job.project, job.source)), ...options });
+      return this.pool.parse({ file: store.localFile(largeFileKey(job.project, source)), ...options });
     }
     const folder = scratch.makeFolder("parse");
     try {
       const file = join(folder, "source");
-      await writeFile(file, bytes || (await this.service.project(job.project).readBlob(job.source)));
+      await writeFile(file, bytes || (await this.service.project(job.project).readBlob(source)));
       return await this.pool.parse({ file, ...options });
     } finally {
       await removeFolder(folder);

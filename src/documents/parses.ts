@@ -4,6 +4,7 @@ import type { DocumentFacts } from "../model/document.ts";
 import { extensionOf } from "../model/paths.ts";
 import { type Database, inBatches } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
+import { nameHint } from "./parse/name-hint.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
 import type { Document } from "./sources.ts";
 
@@ -33,7 +34,18 @@ export function textKeys(project: string, source: string, parserVersion = PARSER
   return { early: `${final}.early`, final };
 }
 
-/** One row for each source of a project: first its place in the queue, then its result. */
+/** A document with the row that its name leads to. `result` is absent until that row has been queued. */
+export type Located = Document & { row: string; result?: ParseResult };
+
+/** The hash of the bytes that a row is about. */
+export function sourceOf(row: string): string {
+  return row.replace(/-.*/, "");
+}
+
+/**
+ * One row for each source of a project: first its place in the queue, then its result.
+ * Under a name that hints at another format than its first did, a source has a further row, `SOURCE-HINT`.
+ */
 export class Parses {
   private readonly database: Database;
 
@@ -42,7 +54,7 @@ export class Parses {
   }
 
   /** Sources that were seen before keep their result, so a rename or a copy costs nothing. */
-  async enqueue(project: string, documents: Document[]): Promise<void> {
+  async enqueue(project: string, documents: Located[]): Promise<void> {
     const waiting = {
       stage: "parse",
       parser_version: PARSER_VERSION,
@@ -53,9 +65,9 @@ export class Parses {
       setbacks: 0,
     } as const;
     for (const batch of inBatches(documents)) {
-      const rows = batch.map(({ path, source, size }) => ({
+      const rows = batch.map(({ path, row, size }) => ({
         project,
-        source,
+        source: row,
         size,
         extension: extensionOf(path),
         ...waiting,
@@ -77,19 +89,36 @@ export class Parses {
   }
 
   async requeueIfFailed(project: string, source: string): Promise<void> {
-    if ((await this.results(project, [source])).get(source)?.facts.status !== "failed") return;
-    await this.update({ project, source, stage: "done" }).set({ stage: "parse", setbacks: 0 }).execute();
+    const rows = (await this.sources(project)).filter((row) => sourceOf(row) === source);
+    for (const [row, { facts }] of await this.results(project, rows)) {
+      if (facts.status === "failed")
+        await this.update({ project, source: row, stage: "done" }).set({ stage: "parse", setbacks: 0 }).execute();
+    }
   }
 
-  /** Sources that were never queued are left out. */
-  async results(project: string, sources: string[]): Promise<Map<string, ParseResult>> {
-    const results = new Map<string, ParseResult>();
-    const rows = this.database.selectFrom("parses").selectAll().where("project", "=", project);
-    for (const batch of inBatches(sources)) {
-      for (const row of await rows.where("source", "in", batch).execute())
-        results.set(row.source, toResult(row));
-    }
-    return results;
+  async locate(project: string, documents: Document[]): Promise<Located[]> {
+    const firsts = await this.rows(
+      project,
+      documents.map(({ source }) => source),
+    );
+    const hints = new Map(firsts.map(({ source, extension }) => [source, nameHint(extension)]));
+    const located = documents.map((document) => {
+      const { path, source } = document;
+      const hint = nameHint(extensionOf(path));
+      if (!hints.has(source)) hints.set(source, hint);
+      return { ...document, row: hints.get(source) === hint ? source : `${source}-${hint}` };
+    });
+    const further = await this.rows(
+      project,
+      located.flatMap(({ row, source }) => (row === source ? [] : [row])),
+    );
+    const results = resultsOf(firsts.concat(further));
+    return located.map((document) => ({ ...document, result: results.get(document.row) }));
+  }
+
+  /** Rows that were never queued are left out. */
+  async results(project: string, rows: string[]): Promise<Map<string, ParseResult>> {
+    return resultsOf(await this.rows(project, rows));
   }
 
   /** The stage of each source that is not done. It costs a fraction of reading their results. */
@@ -211,6 +240,13 @@ export class Parses {
     await this.database.deleteFrom("parses").where("project", "=", project).execute();
   }
 
+  private async rows(project: string, sources: string[]): Promise<Job[]> {
+    const all = this.database.selectFrom("parses").selectAll().where("project", "=", project);
+    const rows: Job[] = [];
+    for (const batch of inBatches(sources)) rows.push(...(await all.where("source", "in", batch).execute()));
+    return rows;
+  }
+
   private update({ project, source, stage }: Pick<Job, "project" | "source" | "stage">) {
     return this.database
       .updateTable("parses")
@@ -218,6 +254,10 @@ export class Parses {
       .where("source", "=", source)
       .where("stage", "=", stage);
   }
+}
+
+function resultsOf(rows: Job[]): Map<string, ParseResult> {
+  return new Map(rows.map((row) => [row.source, toResult(row)]));
 }
 
 function toResult(row: Job): ParseResult {

@@ -55,5 +55,5 @@ async function findDocuments(snapshot: Snapshot): Promise<Document[]> {
 export async function possibleDocuments(snapshot: Snapshot, files: (readonly [string, Version])[]) {
   const paths = files.map(([path]) => path);
   const rules = await LfsRules.read(paths, (path) => snapshot.file(path), snapshot.objects);
-  return files.filter(([path]) => isMarkupDocument(path) || rules.inLfs(path));
+  return files.filter(([path]) => isMarkupDocument(path) || rules.mayBePointer(path));
 }

@@ -22,7 +22,7 @@ export interface Holding {
   /** Why some or all of it cannot be searched. */
   gap?: Unsearched;
   /** Set while its parse has not finished. */
-  awaited?: Document;
+  awaited?: Document & { row: string };
 }
 
 /** The root's `.gitattributes` lists the names of large files, so it would match in their place. */
@@ -54,7 +54,7 @@ export async function holdingsOfDocuments(
   sources: Document[],
 ): Promise<Holding[]> {
   return (await documents.results(project, sources)).map((result) => {
-    const { path, source, size } = result;
+    const { path, source, size, row } = result;
     if (result.isPlainText && project.cell.largeFiles.damage.has(project.id, { oid: source, size }))
       return { path, gap: { path, status: "failed", reason: "The stored file is damaged." } };
     const { status, reason = "It has not been parsed yet." } = result.facts;
@@ -62,7 +62,7 @@ export async function holdingsOfDocuments(
       path,
       text: documentText(project, result),
       gap: status === "ready" || status === "empty" ? undefined : { path, status, reason },
-      awaited: status === "pending" ? { path, source, size } : undefined,
+      awaited: status === "pending" ? { path, source, size, row } : undefined,
     };
   });
 }

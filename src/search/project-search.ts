@@ -22,7 +22,7 @@ interface Progress {
   indexSeq: number;
   gaps: Map<string, Unsearched>;
   /** Documents still to be parsed, each with the key of the text that it has meanwhile. */
-  awaited: Map<string, Document & { key?: string }>;
+  awaited: Map<string, Document & { row: string; key?: string }>;
   /** Where their sources waited before their results were last read. */
   stages?: Map<string, Stage>;
 }
@@ -115,9 +115,9 @@ export class ProjectSearch {
 
   async #follow(project: Project, head: Head, progress: Progress): Promise<Progress> {
     const stages = progress.awaited.size > 0 ? await this.#documents.stages(project.id) : undefined;
-    const mayHaveMoved = ({ source }: Document) => {
-      const stage = stages?.get(source);
-      return !stage || stage !== progress.stages?.get(source);
+    const mayHaveMoved = ({ row }: { row: string }) => {
+      const stage = stages?.get(row);
+      return !stage || stage !== progress.stages?.get(row);
     };
     const changed =
       head.seq === progress.head.seq ? [] : await this.#changes(project, progress.head.seq, head);

@@ -64,6 +64,11 @@ export class LfsRules {
     return this.nestedSay(path) ?? this.byFolder.get("")?.allSay(path) ?? false;
   }
 
+  /** A nested file can turn Git's filter off, but the server stores a large file as a pointer all the same. */
+  mayBePointer(path: string): boolean {
+    return this.nestedSay(path) !== undefined || this.inLfs(path);
+  }
+
   /** What the root file, once it has the server's block, says of a path that is no exception. */
   rootSays(path: string): boolean {
     return hasBinaryExtension(path) || (this.byFolder.get("")?.ownSay(path) ?? false);
