@@ -84,6 +84,8 @@ function httpReference() {
     "# HTTP API",
     MADE,
     "Send `Authorization: Bearer TOKEN`. The same routes are at `/api/v1/openapi.json`. A field that ends in `?` may be absent.",
+    "A query parameter that a route does not list, or that is given twice, is a 400. Every `GET` also answers `HEAD`.",
+    "To retry safely, send an `Idempotency-Key` header of up to 255 characters: a repeat of a request that succeeded gets the first answer, for at least 24 hours. That holds for every route that creates or changes something, but for `/mcp` and signing in.",
     "An error is an RFC 9457 object with a `code`, its cause in `detail` and the next step in `hint`. Another's project answers 404 with `forbidden`, as does a missing one to all but an admin.",
     table(
       ["`code`", "Status", "Meaning"],

@@ -1,5 +1,5 @@
 import type { LinkPurpose, LinkUse, OneTimeLink, PasswordChange, Session } from "../model/api/sign-in.ts";
-import type { Connection } from "./http/connection.ts";
+import { type Connection, idempotencyKey } from "./http/connection.ts";
 
 /** How a person gets into the web app. All but `link` and `setPassword` are for a browser, which keeps the cookie. */
 export class Account {
@@ -44,6 +44,6 @@ export class Account {
   }
 
   private send<T>(method: string, route: string, json?: object): Promise<T> {
-    return this.connection.json({ method, path: `/api/v1${route}`, json });
+    return this.connection.json({ method, path: `/api/v1${route}`, json, headers: idempotencyKey() });
   }
 }

@@ -152,17 +152,17 @@ export class ProjectClient extends ProjectHistory {
 
   /** Moves older history into the archive now. */
   compact(): Promise<Compacted> {
-    return this.call("POST", "/compact");
+    return this.call("POST", "/compact", { headers: idempotencyKey() });
   }
 
   /** Removes a file or folder from all of history. It cannot be undone. */
   purge(path: string): Promise<Purged> {
-    return this.call("POST", "/purge", { json: { path }, once: true });
+    return this.call("POST", "/purge", { json: { path }, headers: idempotencyKey() });
   }
 
   /** Copies the project, with its history up to `at`, into a new one. */
   fork(name: string, { at }: { at?: number } = {}): Promise<Forked> {
-    return this.call("POST", "/forks", { json: { name, at }, once: true });
+    return this.call("POST", "/forks", { json: { name, at }, headers: idempotencyKey() });
   }
 
   contract(): Promise<Contract> {
@@ -179,12 +179,15 @@ export class ProjectClient extends ProjectHistory {
 
   /** Adds a member, or changes a role. */
   addMember(name: string, role: Role): Promise<AddedMember> {
-    return this.call("PUT", `/members/${encodeURIComponent(name)}`, { json: { role }, once: true });
+    return this.call("PUT", `/members/${encodeURIComponent(name)}`, {
+      json: { role },
+      headers: idempotencyKey(),
+    });
   }
 
   /** A one-time link by which a person joins in the web app. */
   invite(role: Role): Promise<OneTimeLink> {
-    return this.call("POST", "/invitations", { json: { role } });
+    return this.call("POST", "/invitations", { json: { role }, headers: idempotencyKey() });
   }
 
   removeMember(name: string): Promise<void> {

@@ -7,6 +7,7 @@ import {
   verifyCredential,
 } from "../model/credential.ts";
 import type { Database } from "../storage/database.ts";
+import { Answers } from "./answers.ts";
 import { AuditLog } from "./audit-log.ts";
 import { type Caller, findCaller, hashToken } from "./caller.ts";
 import type { CellLinks } from "./cells.ts";
@@ -44,6 +45,7 @@ export interface Pass {
 /** Who may do what, and where each project lives. */
 export class ControlPlane {
   readonly projects: Projects;
+  readonly answers: Answers;
   readonly discards: Discards;
   readonly audit: AuditLog;
   readonly members: Members;
@@ -59,6 +61,7 @@ export class ControlPlane {
     this.options = options;
     this.discards = new Discards(options.database, options.cells, options.graceSeconds * 1000);
     this.projects = new Projects(options.database, options.cells, this.discards);
+    this.answers = new Answers(options.database);
     this.audit = new AuditLog(options.database, this.projects);
     this.members = new Members(options.database);
     this.sources = new Sources(options.database, this.projects);

@@ -1,6 +1,6 @@
 import { type Role, requireRole } from "../model/access.ts";
 import type { ProjectKind, ProjectList } from "../model/api/projects.ts";
-import { CairnError } from "../model/errors.ts";
+import { CairnError, hasCode } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";
 import { type Caller, isWholeAdmin, isWholePerson } from "./caller.ts";
@@ -18,7 +18,15 @@ export interface ProjectAccess {
   role: Role;
 }
 
-type NewRow = { id: string; name: string; kind: ProjectKind; cell: string; family: string; request?: string };
+type NewRow = {
+  id: string;
+  name: string;
+  kind: ProjectKind;
+  cell: string;
+  family: string;
+  request?: string;
+  forked_at?: number;
+};
 
 export class Projects {
   private readonly database: Database;
@@ -39,24 +47,32 @@ export class Projects {
     const cell = await placeProject(this.database, this.cells, id, kind);
     if (await this.name(caller, { id, name, kind, cell, family: id, request })) return;
     await this.cells(cell).deleteProject(id);
-    const namesake = visibleTo(this.database, caller).where("projects.name_key", "=", name.toLowerCase());
-    if (request && (await namesake.where("request", "=", request).executeTakeFirst())) return;
-    throw nameTaken(name);
+    await this.requireRepeat(caller, name, request);
   }
 
-  /** Returns the seq that the fork is at. It lives in its source's cell. */
-  async fork(caller: Caller, source: ProjectAccess, name: string, at?: number): Promise<number> {
+  /** Returns the seq that the fork is at. It lives in its source's cell. A repeat of its `request` gets the same. */
+  async fork(
+    caller: Caller,
+    source: ProjectAccess,
+    name: string,
+    at?: number,
+    request?: string,
+  ): Promise<number> {
     requirePerson(caller);
     const projects = this.database.selectFrom("projects").select(["kind", "cell", "family"]);
     // Looked at first as well, since copying may take long.
-    if (await projects.where("name_key", "=", name.toLowerCase()).executeTakeFirst()) throw nameTaken(name);
+    if (await projects.where("name_key", "=", name.toLowerCase()).executeTakeFirst())
+      return this.requireRepeat(caller, name, request);
     const inherited = await projects.where("id", "=", source.id).executeTakeFirstOrThrow();
     const id = newId();
-    return this.discards.unlessKept(id, source.cell, async () => {
+    const forking = this.discards.unlessKept(id, source.cell, async () => {
       const seq = await this.cells(source.cell).forkProject(id, source.id, at);
-      if (await this.name(caller, { id, name, ...inherited }, source)) return seq;
+      if (await this.name(caller, { id, name, ...inherited, request, forked_at: seq }, source)) return seq;
       throw nameTaken(name);
     });
+    return forking.catch((error) =>
+      hasCode(error, "exists") ? this.requireRepeat(caller, name, request) : Promise.reject(error),
+    );
   }
 
   /** The other projects that share an ancestor with this one, whoever owns them. */
@@ -116,6 +132,17 @@ export class Projects {
       if (await discardProject(transaction, id))
         await record(transaction, caller, { action: "project.delete", subject: name, projects: [id] });
     });
+  }
+
+  /** For a name that is taken. If this very request took it, returns the seq that the project began at. */
+  private async requireRepeat(caller: Caller, name: string, request = ""): Promise<number> {
+    const made = await visibleTo(this.database, caller)
+      .select("forked_at")
+      .where("projects.name_key", "=", name.toLowerCase())
+      .where("request", "=", request)
+      .executeTakeFirst();
+    if (!made) throw nameTaken(name);
+    return made.forked_at ?? 0;
   }
 
   /** Gives a project that its cell holds a name and an owner. False if the name is taken. */

@@ -2,7 +2,6 @@ import { once, setMaxListeners } from "node:events";
 import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { networkInterfaces, userInfo } from "node:os";
-import { getRequestListener } from "@hono/node-server";
 import { pino } from "pino";
 import { requireModel } from "../agents/model-settings.ts";
 import { ActorName } from "../model/api/fields.ts";
@@ -56,10 +55,7 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
     closing: closing.signal,
   });
   // A large upload may take hours, so only silence ends a request.
-  const server = createServer(
-    { requestTimeout: 0, keepAliveTimeout: 65_000 },
-    getRequestListener(app.fetch),
-  ).setTimeout(SILENCE_MS);
+  const server = createServer({ requestTimeout: 0, keepAliveTimeout: 65_000 }, app).setTimeout(SILENCE_MS);
   let leave = async () => {};
   let curating: Promise<void> | undefined;
   const close = async () => {

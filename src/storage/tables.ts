@@ -23,6 +23,8 @@ export interface ControlTables {
     failures: number;
     failure: string | null;
   };
+  /** Without `sealed`, the request is still being carried out. */
+  answers: { id: string; sealed: string | null; expires_at: Instant };
   signing_keys: { id: number; secret: string };
   cells: { id: string; capacity: number; projects: number };
   /** The name of a file that lies among the cell's repositories, and among its objects. */
@@ -51,6 +53,8 @@ export interface ControlTables {
     family: string;
     /** Recognises a repeat of the request that made it. */
     request: string | null;
+    /** The seq that a fork began at. */
+    forked_at: number | null;
     created_at: Instant;
   };
   /** What a cell may hold that has no row in `projects`. */

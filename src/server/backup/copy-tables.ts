@@ -7,6 +7,7 @@ type AnyDatabase = Kysely<Record<string, Rows[number]>>;
 
 /** Every table that is not named here is a cell's. Servers list themselves and mark their storage, and the ledger has its own copy. */
 const OWNERS: Record<string, "control" | "nobody"> = {
+  answers: "control",
   signing_keys: "control",
   cells: "control",
   audit: "control",

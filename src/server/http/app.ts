@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { IncomingMessage, ServerResponse } from "node:http";
-import type { HttpBindings } from "@hono/node-server";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { isAboutMissingObject, latePack } from "../../git/late-packs.ts";
@@ -19,7 +19,7 @@ export function createApp(
   routes: Route[],
   parts: Parts,
   options: Address & { closing: AbortSignal },
-): Hono<Bindings> {
+): RequestListener {
   const originOf = hostCheck(options);
   const serve = (route?: Route) => async (context: Context<Bindings>) => {
     const { incoming: message, outgoing } = context.env;
@@ -36,13 +36,12 @@ export function createApp(
         message,
         params: paramsOf(route, message),
         requestId,
-        rawQuery: context.req.query(),
         origin,
         whenGone,
       };
       if (!(await handOn(route, incoming, outgoing))) {
         const result = await route.run(incoming);
-        await (result instanceof Reply ? result : Reply.json(result)).send(outgoing);
+        await Reply.from(result).send(outgoing);
       }
     } catch (error) {
       await sendError(error, route, outgoing, parts, requestId);
@@ -66,7 +65,12 @@ export function createApp(
       serve(route),
     );
   }
-  return app.notFound(serve());
+  app.notFound(serve());
+  // For a HEAD, Hono makes a new response, which would be written after ours and break the connection.
+  return getRequestListener(async (request, bindings) => {
+    const response = await app.fetch(request, bindings as HttpBindings);
+    return request.method === "HEAD" ? RESPONSE_ALREADY_SENT : response;
+  });
 }
 
 function requestIdOf({ headers }: IncomingMessage): string {

@@ -1,20 +1,35 @@
 import { createHmac, hash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
+import type { Answers } from "../../control/answers.ts";
 import type { Repeatable } from "../../model/repeatable.ts";
 import { validate } from "./body.ts";
-import { secretOf } from "./route.ts";
+import { Reply } from "./reply.ts";
+import { secretOf } from "./secret.ts";
 
-const IdempotencyHeader = z.object({ "idempotency-key": z.string().min(1).max(255).optional() });
+export const IdempotencyKey = z.string().min(1).max(255);
+const IdempotencyHeader = z.object({ "idempotency-key": IdempotencyKey.optional() });
 
 export function idempotencyKeyOf(message: IncomingMessage): string | undefined {
   return validate(IdempotencyHeader, message.headers)["idempotency-key"];
 }
 
-export function repeatable(message: IncomingMessage, body: unknown): Repeatable | undefined {
+/** `sender` tells callers apart. By default it is their token. */
+export function repeatable(message: IncomingMessage, body: unknown, sender?: string): Repeatable | undefined {
   const key = idempotencyKeyOf(message);
   if (key === undefined) return undefined;
-  const request = JSON.stringify([message.url, key, body]);
-  const seed = createHmac("sha256", secretOf(message)).update(request).digest("hex");
+  // A POST has no method here, as in the ids that are stored already.
+  const method = message.method === "POST" ? "" : `${message.method} `;
+  const request = JSON.stringify([method + message.url, key, body]);
+  const seed = createHmac("sha256", sender ?? secretOf(message))
+    .update(request)
+    .digest("hex");
   return { id: hash("sha256", seed), seed };
+}
+
+/** For a route whose reply is JSON, and whose work cannot itself tell a repeat. */
+export async function answerOnce(answers: Answers, request: Repeatable, work: () => unknown): Promise<Reply> {
+  const answer = await answers.once(request, async () => JSON.stringify(Reply.from(await work())));
+  const { body, headers, status } = JSON.parse(answer);
+  return new Reply(body, headers["content-type"], { status, headers });
 }

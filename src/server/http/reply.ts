@@ -18,15 +18,23 @@ export class Reply {
   readonly body: Body;
   readonly headers: Headers;
   readonly status: number;
+  /** Frees what a streamed body holds, even if it is never read. */
+  private readonly close?: () => void;
 
   constructor(
     body: Body,
     type: string,
-    { status = 200, headers = {} }: { status?: number; headers?: Headers } = {},
+    { status = 200, headers = {}, close }: { status?: number; headers?: Headers; close?(): void } = {},
   ) {
     this.body = body;
     this.headers = { ...SAFETY_HEADERS, "content-type": type, ...headers };
     this.status = status;
+    this.close = close;
+  }
+
+  /** What a route returned. */
+  static from(result: unknown): Reply {
+    return result instanceof Reply ? result : Reply.json(result);
   }
 
   static json(value: unknown, status = 200, type = "application/json"): Reply {
@@ -64,7 +72,10 @@ export class Reply {
       response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
     } else if (response.req.method === "HEAD") {
       if (body instanceof Readable) body.destroy();
+      this.close?.();
+      // With neither header, some clients take the connection's end for the reply's.
+      if (!("content-length" in headers)) response.setHeader("transfer-encoding", "chunked");
       response.writeHead(status, headers).end();
-    } else await pipeline(body, response.writeHead(status, headers));
+    } else await pipeline(body, response.writeHead(status, headers)).finally(this.close);
   }
 }

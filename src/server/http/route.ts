@@ -4,12 +4,13 @@ import type { Caller } from "../../control/caller.ts";
 import type { Pass } from "../../control/control-plane.ts";
 import type { ProjectAccess } from "../../control/projects.ts";
 import { type Grant, type Role, requireRole } from "../../model/access.ts";
-import { CairnError } from "../../model/errors.ts";
 import type { Project } from "../../service/project.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
 import type { Parts } from "../parts.ts";
-import { readBody, validate, validateJson } from "./body.ts";
-import { sessionOf } from "./cookies.ts";
+import { readBody, validateJson } from "./body.ts";
+import { type QuerySchema, readQuery } from "./query.ts";
+import { answerOnce, repeatable } from "./repeats.ts";
+import { secretOf } from "./secret.ts";
 
 export const API = "/api/v1";
 export const PROJECT = `${API}/projects/{project}`;
@@ -21,7 +22,9 @@ interface RouteSpec<Query = unknown, Body = unknown> {
   path: string;
   summary: string;
   description?: string;
-  query?: z.ZodType<Query>;
+  query?: QuerySchema<Query>;
+  /** For an address whose query others write. Any other route refuses a parameter that `query` lacks. */
+  takesAnyQuery?: true;
   body?: z.ZodType<Body>;
   maxBodyBytes?: number;
   /** A schema for JSON, or a media type. */
@@ -30,6 +33,11 @@ interface RouteSpec<Query = unknown, Body = unknown> {
   servedBy?: "control" | "git";
   /** Lets a proxy send it to a second replica, as it may any GET: it does no harm twice, or has an `Idempotency-Key`. */
   repeat?: "safe" | "by-key";
+  /**
+   * Whether its answer is kept for a repeat with the same `Idempotency-Key`.
+   * By default that is so for every route that needs a token, is no GET and has no `repeat`.
+   */
+  keepsAnswer?: boolean;
 }
 
 /** One request, before anyone has been let in. */
@@ -39,7 +47,6 @@ export interface Incoming {
   params: Record<string, string>;
   /** In the reply as `X-Request-Id`, and in every line logged about it. */
   requestId: string;
-  rawQuery: Record<string, string>;
   /** The server's address as this client reaches it. */
   origin: string;
   /** Aborts when the client leaves or the server closes. */
@@ -124,23 +131,6 @@ async function callerOf({ parts, message }: Incoming): Promise<Caller> {
   return caller;
 }
 
-/** A bearer token, the password of Basic authentication, which is what Git sends, or a browser's session. */
-export function secretOf(message: IncomingMessage): string {
-  const { headers } = message;
-  const [, scheme, value = ""] = /^(bearer|basic) +(\S+)$/i.exec(headers.authorization ?? "") ?? [];
-  const secret =
-    scheme?.toLowerCase() === "basic"
-      ? Buffer.from(value, "base64")
-          .toString()
-          .replace(/^[^:]*:/, "")
-      : value;
-  const given = secret || sessionOf(message);
-  if (given) return given;
-  throw new CairnError("unauthorized", "The request has no token.", {
-    hint: "Run `cairn login`, or send `Authorization: Bearer TOKEN`. For Git, the token is the password.",
-  });
-}
-
 /** Access is checked before any of the body is read. */
 function define<Query, Body, Extra>(
   spec: RouteSpec<Query, Body>,
@@ -148,12 +138,18 @@ function define<Query, Body, Extra>(
   admit: (incoming: Incoming) => Promise<Extra>,
   handle: Handler<Query, Body, Extra>,
 ): Route {
+  const { keepsAnswer = needs !== "nothing" && spec.method !== "GET" && !spec.repeat } = spec;
   const run = async (incoming: Incoming) => {
+    const { parts, message } = incoming;
     const extra = await admit(incoming);
-    const query = (spec.query && validate(spec.query, incoming.rawQuery)) as Query;
+    const query = (spec.takesAnyQuery ? undefined : readQuery(message.url ?? "", spec.query)) as Query;
     const maxBytes = spec.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
     const body = (spec.body && validateJson(spec.body, await readBody(incoming.message, maxBytes))) as Body;
-    return handle({ ...incoming, ...extra, query, body });
+    const work = () => handle({ ...incoming, ...extra, query, body });
+    // A proxy keeps the token from a replica. Without a token, it is the body that holds a secret.
+    const sender = needs === "nothing" ? "" : (extra as { grant?: Grant }).grant?.tokenId;
+    const request = keepsAnswer && repeatable(message, body, sender);
+    return request ? answerOnce(parts.control.answers, request, work) : work();
   };
-  return { ...spec, needs, run };
+  return { ...spec, keepsAnswer, needs, run };
 }

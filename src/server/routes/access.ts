@@ -14,7 +14,8 @@ import { ActorName, Done, PageQuery } from "../../model/api/fields.ts";
 import { validate } from "../http/body.ts";
 import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
-import { API, callerRoute, memberRoute, PROJECT, secretOf } from "../http/route.ts";
+import { API, callerRoute, memberRoute, PROJECT } from "../http/route.ts";
+import { secretOf } from "../http/secret.ts";
 
 export const accessRoutes = [
   callerRoute(
@@ -34,9 +35,9 @@ export const accessRoutes = [
       method: "POST",
       path: `${API}/tokens`,
       summary: "Mint a token for an agent",
-      description:
-        "It is never wider than the caller's token, and ends with it. Safe to repeat with an `Idempotency-Key`.",
+      description: "It is never wider than the caller's token, and ends with it.",
       body: NewToken,
+      repeat: "by-key",
       reply: IssuedToken,
     },
     async ({ parts, caller, body, message }) =>

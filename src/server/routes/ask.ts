@@ -18,6 +18,8 @@ export const askRoutes = [
       summary: "Answer a question with checked citations, using the server's model",
       description: `The budgets may only be lowered. A project may have ${MAX_AT_ONCE} questions under way.`,
       body: AskRequest,
+      // An answer quotes files, which a purge must be able to remove.
+      keepsAnswer: false,
       reply: Answer,
     },
     async ({ parts, grant, project, body, whenGone }) => {

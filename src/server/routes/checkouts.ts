@@ -93,14 +93,16 @@ async function updateReply(
   from: CheckoutPosition,
   receipt?: Receipt,
 ): Promise<Reply> {
-  const { update, body } = await buildUpdate(project, parts.packs, from);
-  const header = Buffer.from(
-    `${JSON.stringify({ ...(await parts.documents.annotate(project, update, from.seq === undefined)), receipt })}\n`,
-  );
+  const { update, body, close } = await buildUpdate(project, parts.packs, from);
+  const annotated = await parts.documents.annotate(project, update, from.seq === undefined).catch((error) => {
+    close?.();
+    throw error;
+  });
+  const header = Buffer.from(`${JSON.stringify({ ...annotated, receipt })}\n`);
   if (Array.isArray(body)) return new Reply(Buffer.concat([header, ...body]), UPDATE_TYPE);
   async function* stream() {
     yield header;
     yield* body;
   }
-  return new Reply(stream(), UPDATE_TYPE);
+  return new Reply(stream(), UPDATE_TYPE, { close });
 }

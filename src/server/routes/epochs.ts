@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { Compacted, Forked, NewFork, Purged, PurgeRequest } from "../../model/api/epochs.ts";
+import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
 import { memberRoute, PROJECT, projectRoute } from "../http/route.ts";
 
@@ -49,9 +50,13 @@ export const epochRoutes = [
       summary: "Copy a project and its history into a new one",
       description: "Needs a person's own token. That person becomes the fork's owner and only member.",
       body: NewFork,
+      repeat: "by-key",
       reply: Forked,
     },
-    async ({ parts, caller, access, body: { name, at } }) =>
-      Reply.json({ name, seq: await parts.control.projects.fork(caller, access, name, at) }, 201),
+    async ({ parts, caller, access, body, message }) => {
+      const { name, at } = body;
+      const seq = await parts.control.projects.fork(caller, access, name, at, repeatable(message, body)?.id);
+      return Reply.json({ name, seq }, 201);
+    },
   ),
 ];

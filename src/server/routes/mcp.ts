@@ -6,7 +6,13 @@ import { RunId } from "../../model/api/changes.ts";
 import { ProjectName } from "../../model/api/fields.ts";
 import { CairnError } from "../../model/errors.ts";
 import { Reply } from "../http/reply.ts";
-import { callerRoute, type Route, secretOf } from "../http/route.ts";
+import { callerRoute, type Route } from "../http/route.ts";
+import { secretOf } from "../http/secret.ts";
+
+const Defaults = z.object({
+  project: ProjectName.optional().describe("The project of a call that names none"),
+  run: RunId.optional().describe("Groups changes so that they can be undone together"),
+});
 
 const callRoute = callerRoute(
   {
@@ -14,10 +20,8 @@ const callRoute = callerRoute(
     path: "/mcp",
     summary: "Call the MCP tools, over streamable HTTP",
     description: "It keeps no session, and takes a bearer token but no cookie. See [mcp.md](mcp.md).",
-    query: z.object({
-      project: ProjectName.optional().describe("The project of a call that names none"),
-      run: RunId.optional().describe("Groups changes so that they can be undone together"),
-    }),
+    query: Defaults,
+    keepsAnswer: false,
     body: z.unknown(),
     maxBodyBytes: 8 * 1024 ** 2,
     reply: "application/json",
@@ -53,6 +57,7 @@ export const mcpRoutes: Route[] = [
       method: "GET",
       path: "/mcp",
       summary: "Answer 405, which tells an MCP client that there is no stream to listen to",
+      query: Defaults,
       reply: "application/problem+json",
     },
     () => {

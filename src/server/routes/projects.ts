@@ -12,9 +12,9 @@ export const projectRoutes = [
       method: "POST",
       path: `${API}/projects`,
       summary: "Create a project",
-      description:
-        "Needs a person's own token. That person becomes its owner. Safe to repeat with an `Idempotency-Key`.",
+      description: "Needs a person's own token. That person becomes its owner.",
       body: NewProject,
+      repeat: "by-key",
       reply: z.object({ name: z.string(), kind: ProjectKind, seq: z.literal(0) }),
     },
     async ({ parts, caller, body, message }) => {

@@ -142,6 +142,7 @@ export const signInRoutes = [
       servedBy,
       summary: "Use a one-time link",
       body: LinkUse,
+      keepsAnswer: true,
       reply: Done,
     },
     async (call) => {
@@ -182,6 +183,7 @@ export const signInRoutes = [
       servedBy,
       summary: "Come back from the OpenID Connect provider",
       description: "Register this address with the provider.",
+      takesAnyQuery: true,
       reply: "text/plain",
     },
     async (call) => {

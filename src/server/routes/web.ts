@@ -30,10 +30,19 @@ const compressed = new Map<string, Buffer>();
 /** The web app's own files, which are no part of the API. */
 export const webRoutes = [
   ...PAGES.map((path) =>
-    publicRoute({ method: "GET", path, summary: "Open the web app", reply: "text/html" }, page),
+    publicRoute(
+      { method: "GET", path, summary: "Open the web app", takesAnyQuery: true, reply: "text/html" },
+      page,
+    ),
   ),
   publicRoute(
-    { method: "GET", path: "/assets/{name}", summary: "Load a part of the web app", reply: "*/*" },
+    {
+      method: "GET",
+      path: "/assets/{name}",
+      summary: "Load a part of the web app",
+      takesAnyQuery: true,
+      reply: "*/*",
+    },
     asset,
   ),
 ];

@@ -14,8 +14,7 @@ export const webhookRoutes = [
       path: WEBHOOKS,
       role: "owner",
       summary: "Send each change to a URL",
-      description:
-        "Deliveries follow the Standard Webhooks specification. Safe to repeat with an `Idempotency-Key`.",
+      description: "Deliveries follow the Standard Webhooks specification.",
       body: NewWebhook,
       reply: AddedWebhook,
       repeat: "by-key",

@@ -1,12 +1,15 @@
-import { existsSync } from "node:fs";
+import { createReadStream, existsSync, openSync, type ReadStream } from "node:fs";
 import { LRUCache } from "lru-cache";
 import { type ExportedPack, exportPack, type PackContent } from "../../git/export-pack.ts";
 import type { Repository } from "../../git/repository.ts";
 import { removeFolder } from "../../system/files.ts";
 
-/** Long enough for a request that was handed the pack to open its files. */
-const LINGER_MS = 10_000;
 const CHECK_MS = 1000;
+
+export interface OpenPack extends Pick<ExportedPack, "name" | "packBytes" | "indexBytes"> {
+  /** The pack and its index. They can be read to their ends whatever the cache drops, and must be destroyed otherwise. */
+  files: ReadStream[];
+}
 
 /** Packs made for checkouts, kept a while because agents tend to start together. */
 export class PackCache {
@@ -14,12 +17,10 @@ export class PackCache {
     max: 16,
     ttl: 10 * 60_000,
     ttlAutopurge: true,
-    dispose: (pack) => {
-      setTimeout(() => this.remove(pack), LINGER_MS).unref();
-    },
+    dispose: (pack) => void this.remove(pack),
   });
 
-  /** Every pack on disk, those that linger too, with the folder of its repository. */
+  /** Every pack on disk, with the folder of its repository. */
   private readonly onDisk = new Map<Promise<ExportedPack>, string>();
 
   constructor() {
@@ -35,7 +36,7 @@ export class PackCache {
   }
 
   /** `name` must determine `content` within the repository. */
-  get(repository: Repository, name: string, content: PackContent): Promise<ExportedPack> {
+  async open(repository: Repository, name: string, content: PackContent): Promise<OpenPack> {
     const key = `${repository.dir} ${name}`;
     let pack = this.packs.get(key);
     if (!pack) {
@@ -44,7 +45,11 @@ export class PackCache {
       this.packs.set(key, pack);
       this.onDisk.set(pack, repository.dir);
     }
-    return pack;
+    // A removal waits for the same promise, behind this, so nothing else may be awaited before the files are open.
+    const { packFile, indexFile, dir: _, ...facts } = await pack;
+    const stream = (file: string) =>
+      createReadStream(file, { fd: openSync(file, "r"), highWaterMark: 1024 ** 2 });
+    return { ...facts, files: [stream(packFile), stream(indexFile)] };
   }
 
   private async remove(pack: Promise<ExportedPack>): Promise<void> {

@@ -1,5 +1,4 @@
-import { createReadStream } from "node:fs";
-import type { ExportedPack, PackContent } from "../../git/export-pack.ts";
+import type { PackContent } from "../../git/export-pack.ts";
 import { listObjects } from "../../git/line.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Snapshot, TreeDiff } from "../../git/snapshot.ts";
@@ -9,7 +8,7 @@ import { firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { staleBase, submissionKey } from "../accept/submit.ts";
 import type { Project } from "../project.ts";
-import type { PackCache } from "./pack-cache.ts";
+import type { OpenPack, PackCache } from "./pack-cache.ts";
 
 /** Where a checkout stands. A new one has no `seq`. */
 export interface CheckoutPosition {
@@ -26,6 +25,8 @@ export interface CheckoutPosition {
 interface UpdateReply {
   update: Update;
   body: Buffer[] | AsyncIterable<Buffer>;
+  /** Must be called, whether or not the body is read. */
+  close?(): void;
 }
 
 type LooseReply = UpdateReply & { body: Buffer[] };
@@ -94,7 +95,7 @@ export async function buildUpdate(
 
   const repository = project.repository(head.epoch);
   const asPack = async (name: string, content: PackContent): Promise<UpdateReply> =>
-    withPack({ update, body: [] }, await packs.get(repository, `${name} ${commit}`, content));
+    withPack({ update, body: [] }, await packs.open(repository, `${name} ${commit}`, content));
   if (from.seq === undefined) {
     if (from.history) return asPack("history", { history: commit });
     return firstUpdate({ project, packs, head, after, update }, from);
@@ -145,7 +146,7 @@ async function firstUpdate(
   const reused = packed && (await onTopOf(packed));
   const starter = reused ? packed : { seq: head.seq, tree: after.tree, commit };
   starters.set(repository, starter);
-  const pack = await packs.get(repository, `shallow ${starter.commit}`, { shallow: starter.commit });
+  const pack = await packs.open(repository, `shallow ${starter.commit}`, { shallow: starter.commit });
   return withPack(reused ?? { update: { ...update, starter }, body: [] }, pack);
 }
 
@@ -175,15 +176,15 @@ async function asLoose(
   return { update: { ...update, objects }, body };
 }
 
-function withPack(
-  { update, body }: LooseReply,
-  { name, packBytes, indexBytes, packFile, indexFile }: ExportedPack,
-): UpdateReply {
+function withPack({ update, body }: LooseReply, { files, ...pack }: OpenPack): UpdateReply {
   async function* bytes() {
     yield* body;
-    for (const file of [packFile, indexFile]) yield* createReadStream(file, { highWaterMark: 1024 ** 2 });
+    for (const file of files) yield* file;
   }
-  return { update: { ...update, pack: { name, packBytes, indexBytes } }, body: bytes() };
+  const close = () => {
+    for (const file of files) file.destroy();
+  };
+  return { update: { ...update, pack }, body: bytes(), close };
 }
 
 async function totalBytes({ objects }: Snapshot, blobs: string[]): Promise<number> {

@@ -1,4 +1,5 @@
 import type { Migration } from "kysely";
+import { keepAnswers } from "./answers.ts";
 import { addAuditConfirmation } from "./audit-confirmation.ts";
 import { createControlTables } from "./control.ts";
 import { addCuratorShifts } from "./curator-shifts.ts";
@@ -26,4 +27,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "010-curator-shifts": { up: addCuratorShifts },
   "011-storage-mark": { up: createStorageMarkTable },
   "012-undos": { up: recordUndos },
+  "013-answers": { up: keepAnswers },
 };

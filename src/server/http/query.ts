@@ -1,0 +1,22 @@
+import type { z } from "zod";
+import { CairnError } from "../../model/errors.ts";
+import { invalid, validate } from "./body.ts";
+
+export type QuerySchema<Query> = z.ZodType<Query> & { shape: object };
+
+/** A parameter that was ignored would give an answer to another question, such as the wrong version of a file. */
+export function readQuery<Query>(url: string, schema?: QuerySchema<Query>): Query {
+  const known = Object.keys(schema?.shape ?? {});
+  const given: Record<string, string> = {};
+  for (const [name, value] of new URLSearchParams(/\?.*/s.exec(url)?.[0])) {
+    if (!known.includes(name)) {
+      const quoted = JSON.stringify(name.slice(0, 100));
+      throw new CairnError("invalid", `This route takes no query parameter ${quoted}.`, {
+        hint: `It takes ${known.join(", ") || "none"}.`,
+      });
+    }
+    if (name in given) throw invalid(`The query parameter ${name} is given twice.`);
+    given[name] = value;
+  }
+  return (schema && validate(schema, given)) as Query;
+}
