@@ -24,3 +24,11 @@ export async function loadVisitor(): Promise<Visitor> {
   ]);
   return { ...session, projects: pages.flatMap((page) => page.projects) };
 }
+
+const signOuts = new BroadcastChannel("sign-out");
+// The browser's other tabs would go on showing the person's files and drafts.
+signOuts.onmessage = () => location.assign("/sign-in");
+
+export function announceSignOut(): void {
+  signOuts.postMessage(null);
+}

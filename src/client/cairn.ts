@@ -1,6 +1,7 @@
-import type { Identity, IssuedToken, NewToken, TokenList } from "../model/api/access.ts";
+import type { Identity, IssuedToken, NewToken, PersonList, TokenList } from "../model/api/access.ts";
 import type { AuditPage } from "../model/api/audit.ts";
 import type { ProjectKind, ProjectList } from "../model/api/projects.ts";
+import { type Access, accessTo } from "./access.ts";
 import { Account } from "./account.ts";
 import { type Connection, idempotencyKey } from "./http/connection.ts";
 import { ProjectClient } from "./project-client.ts";
@@ -53,6 +54,20 @@ export class Cairn {
 
   tokens(query: Page & { project?: string } = {}): Promise<TokenList> {
     return this.connection.json({ method: "GET", path: "/api/v1/tokens", query });
+  }
+
+  /** Everyone and everything that has access to a project. */
+  access(project: string): Promise<Access> {
+    return accessTo(this.project(project), (after) => this.tokens({ project, after, limit: 1000 }));
+  }
+
+  /** Everyone on the server, for its admin. */
+  people(query: Page = {}): Promise<PersonList> {
+    return this.connection.json({ method: "GET", path: "/api/v1/people", query });
+  }
+
+  removePerson(name: string): Promise<void> {
+    return this.connection.remove(`/api/v1/people/${encodeURIComponent(name)}`);
   }
 
   /** Who changed access, newest first. */

@@ -1,6 +1,16 @@
 /// <reference types="node" preserve="true" />
 export type { Actor, Role } from "../model/access.ts";
-export type { AddedMember, Identity, IssuedToken, Member, NewToken, Token } from "../model/api/access.ts";
+export type {
+  AddedMember,
+  Identity,
+  Invitation,
+  IssuedToken,
+  Member,
+  MemberList,
+  NewToken,
+  PersonList,
+  Token,
+} from "../model/api/access.ts";
 export type { Change, ChangePage, ChangeSet, FileChange, Receipt } from "../model/api/changes.ts";
 export type { Compacted, Forked, Purged } from "../model/api/epochs.ts";
 export type {
@@ -48,6 +58,7 @@ export {
   type Problem,
   type Violation,
 } from "../model/errors.ts";
+export type { Access } from "./access.ts";
 export type { Cairn } from "./cairn.ts";
 export { Checkout, type CheckoutOptions, type Status } from "./checkout/checkout.ts";
 export type { Resolution, Resolved, ResolveOptions } from "./checkout/resolve.ts";

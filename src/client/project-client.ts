@@ -1,5 +1,5 @@
 import type { Role } from "../model/access.ts";
-import type { AddedMember, IssuedCredential, Member } from "../model/api/access.ts";
+import type { AddedMember, IssuedCredential, Member, MemberList } from "../model/api/access.ts";
 import type { Answer, AskRequest } from "../model/api/ask.ts";
 import type { Change, ChangePage, ChangeSet, FileChange, Receipt } from "../model/api/changes.ts";
 import type { Compacted, Forked, Purged } from "../model/api/epochs.ts";
@@ -174,7 +174,12 @@ export class ProjectClient extends ProjectHistory {
   }
 
   async members(): Promise<Member[]> {
-    return (await this.call<{ members: Member[] }>("GET", "/members")).members;
+    return (await this.memberList()).members;
+  }
+
+  /** With the admins and, for an owner, the open invitations and the wikis that follow. */
+  memberList(): Promise<MemberList> {
+    return this.call("GET", "/members");
   }
 
   /** Adds a member, or changes a role. */
@@ -183,6 +188,20 @@ export class ProjectClient extends ProjectHistory {
       json: { role },
       headers: idempotencyKey(),
     });
+  }
+
+  /** Fails unless the person is a member. */
+  changeRole(name: string, role: Role): Promise<Member> {
+    return this.call("PATCH", `/members/${encodeURIComponent(name)}`, { json: { role } });
+  }
+
+  /** Takes this token's person, and their agents, out of the project. */
+  async leave(): Promise<void> {
+    await this.call("DELETE", "/membership", { once: true });
+  }
+
+  revokeInvitation(id: string): Promise<void> {
+    return this.connection.remove(this.route(`/invitations/${encodeURIComponent(id)}`));
   }
 
   /** A one-time link by which a person joins in the web app. */

@@ -5,6 +5,12 @@ import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
 
+export interface Person {
+  id: string;
+  name: string;
+  isAdmin: boolean;
+}
+
 /** Who holds a token, and the most that the token allows. Membership may allow less. */
 export interface Caller {
   tokenId: string;
@@ -27,6 +33,10 @@ export function isWholePerson({ projects }: Caller): boolean {
 
 export function isWholeAdmin(caller: Caller): boolean {
   return caller.isAdmin && isWholePerson(caller);
+}
+
+export function personOf({ personId, actor, isAdmin }: Caller): Person {
+  return { id: personId, name: actor.for ?? actor.name, isAdmin };
 }
 
 /** Tokens are long and random, so a plain hash is enough. */

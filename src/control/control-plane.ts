@@ -16,6 +16,7 @@ import { Discards } from "./discards.ts";
 import { ensureAdmin } from "./first-admin.ts";
 import { Members } from "./members.ts";
 import { Projects } from "./projects.ts";
+import { Roster } from "./roster.ts";
 import { OneTimeLinks } from "./sign-in/one-time-links.ts";
 import { Passwords } from "./sign-in/passwords.ts";
 import { Provider, type ProviderSettings } from "./sign-in/provider.ts";
@@ -49,6 +50,7 @@ export class ControlPlane {
   readonly discards: Discards;
   readonly audit: AuditLog;
   readonly members: Members;
+  readonly roster: Roster;
   readonly sources: Sources;
   readonly curatorShifts: CuratorShifts;
   readonly tokens: Tokens;
@@ -64,6 +66,7 @@ export class ControlPlane {
     this.answers = new Answers(options.database);
     this.audit = new AuditLog(options.database, this.projects);
     this.members = new Members(options.database);
+    this.roster = new Roster(options.database);
     this.sources = new Sources(options.database, this.projects);
     this.curatorShifts = new CuratorShifts(options.database);
     this.tokens = new Tokens(options.database, this.projects);

@@ -45,6 +45,8 @@ export class CuratorShifts {
       .innerJoin("projects as followed", "followed.id", "sources.source")
       .selectAll("sources")
       .select(["wikis.name as wikiName", "followed.name as sourceName"])
+      .where("sources.person", "is not", null)
+      .$narrowType<{ person: string }>()
       .where("due_at", "<=", Date.now())
       .orderBy("due_at")
       .limit(CANDIDATES)

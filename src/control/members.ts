@@ -1,9 +1,11 @@
 import type { Role } from "../model/access.ts";
-import type { AddedMember, Member } from "../model/api/access.ts";
+import type { AddedMember, Invitation, Member } from "../model/api/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";
-import type { Caller } from "./caller.ts";
+import { type Caller, type Person, personOf } from "./caller.ts";
+import { endInvitationsAbove, listInvitations, revokeInvitation } from "./invitations.ts";
+import { endMembership, giveRole, hasOwner, heldRole, lockMembers } from "./membership.ts";
 import { addPerson, findPerson, hasOwnToken, signsIn } from "./people.ts";
 import { newSecret, personalTokenRow } from "./tokens.ts";
 
@@ -24,21 +26,48 @@ export class Members {
       .execute();
   }
 
+  /** They own every project without being members. */
+  async admins(): Promise<string[]> {
+    const admins = this.database.selectFrom("people").select("name").where("admin", "=", 1);
+    return (await admins.orderBy("name_key").execute()).map(({ name }) => name);
+  }
+
+  async isOwner(project: string, name: string): Promise<boolean> {
+    const person = await findPerson(this.database, name);
+    return (
+      person !== undefined &&
+      (person.isAdmin || (await heldRole(this.database, project, person.id)) === "owner")
+    );
+  }
+
+  invitations(project: string): Promise<Invitation[]> {
+    return listInvitations(this.database, project);
+  }
+
+  revokeInvitation(caller: Caller, project: string, id: string): Promise<void> {
+    return this.database
+      .transaction()
+      .execute((transaction) => revokeInvitation(transaction, caller, project, id));
+  }
+
   /** Adds a member or changes a role. A person who has no way into the project gets a token. */
   set(caller: Caller, project: string, name: string, role: Role): Promise<AddedMember> {
     return this.changing(project, async (transaction) => {
-      const known = await findPerson(transaction, name);
-      const person = known?.id ?? (await addPerson(transaction, name, false));
+      const person = (await findPerson(transaction, name)) ?? {
+        id: await addPerson(transaction, name, false),
+        name,
+        isAdmin: false,
+      };
       // How an admin lets someone back in who has forgotten their password.
-      const isRescue = caller.isAdmin && (await heldRole(transaction, project, person)) === role;
-      const hasWayIn =
-        known?.admin ||
-        (await hasOwnToken(transaction, person, project)) ||
-        (!isRescue && (await signsIn(transaction, person)));
+      const isRescue = caller.isAdmin && (await heldRole(transaction, project, person.id)) === role;
       await giveRole(transaction, project, person, role);
+      const hasWayIn =
+        person.isAdmin ||
+        (await hasOwnToken(transaction, person.id, project)) ||
+        (!isRescue && (await signsIn(transaction, person.id)));
       const token = hasWayIn ? undefined : newSecret();
       // Whoever adds the person sees this token, so it must not reach projects that they cannot.
-      const row = token && personalTokenRow(token, person, caller.isAdmin ? null : [project]);
+      const row = token && personalTokenRow(token, person.id, caller.isAdmin ? null : [project]);
       if (row) await transaction.insertInto("tokens").values(row).execute();
       const details = { role, ...(row && { token: row.id }) };
       await record(transaction, caller, {
@@ -47,72 +76,58 @@ export class Members {
         projects: [project],
         details,
       });
-      return { name: known?.name ?? name, role, token };
+      return { name: person.name, role, token };
+    });
+  }
+
+  /** Never adds anyone, so a list that is out of date brings nobody back. */
+  changeRole(caller: Caller, project: string, name: string, role: Role): Promise<Member> {
+    return this.changing(project, async (transaction) => {
+      const person = await findMember(transaction, project, name);
+      await giveRole(transaction, project, person, role);
+      const deed = { action: "member.set", subject: person.name, projects: [project], details: { role } };
+      await record(transaction, caller, deed);
+      return { name: person.name, role };
     });
   }
 
   remove(caller: Caller, project: string, name: string): Promise<void> {
     return this.changing(project, async (transaction) => {
-      const person = (await findPerson(transaction, name))?.id ?? "";
-      const removal = transaction
-        .deleteFrom("members")
-        .where("project", "=", project)
-        .where("person", "=", person);
-      if ((await removal.executeTakeFirstOrThrow()).numDeletedRows === 0n) {
-        throw new CairnError("not-found", `${name} is not a member.`, { hint: "Run `cairn member list`." });
-      }
+      const person = await findMember(transaction, project, name);
+      await endMembership(transaction, project, person);
+      if (!person.isAdmin) await endInvitationsAbove(transaction, project);
       await record(transaction, caller, { action: "member.remove", subject: name, projects: [project] });
     });
   }
 
-  /** Changes of one project's members take turns, or two owners could each remove the other. */
+  leave(caller: Caller, project: string): Promise<void> {
+    if (caller.actor.kind === "agent") {
+      throw new CairnError("forbidden", "An agent cannot take its person out of a project.", {
+        hint: "Use the person's own token, or end this one with `cairn token revoke ID`.",
+      });
+    }
+    return this.changing(project, async (transaction) => {
+      const { name } = await findMember(transaction, project, caller.actor.name);
+      await endMembership(transaction, project, personOf(caller));
+      await record(transaction, caller, { action: "member.leave", subject: name, projects: [project] });
+    });
+  }
+
   private changing<T>(project: string, change: (transaction: Database) => Promise<T>): Promise<T> {
     return this.database.transaction().execute(async (transaction) => {
-      await transaction
-        .updateTable("projects")
-        .set((row) => ({ kind: row.ref("kind") }))
-        .where("id", "=", project)
-        .execute();
+      await lockMembers(transaction, project);
       const result = await change(transaction);
-      await requireAnOwner(transaction, project);
-      return result;
+      if (await hasOwner(transaction, project)) return result;
+      throw new CairnError("invalid", "A project must keep an owner.", {
+        hint: "Run `cairn member add NAME --role owner` first.",
+      });
     });
   }
 }
 
-export async function heldRole(
-  database: Database,
-  project: string,
-  person: string,
-): Promise<Role | undefined> {
-  const member = database
-    .selectFrom("members")
-    .select("role")
-    .where((row) => row.and({ project, person }));
-  return (await member.executeTakeFirst())?.role;
-}
-
-export async function giveRole(
-  database: Database,
-  project: string,
-  person: string,
-  role: Role,
-): Promise<void> {
-  await database
-    .insertInto("members")
-    .values({ project, person, role })
-    .onConflict((conflict) => conflict.columns(["project", "person"]).doUpdateSet({ role }))
-    .execute();
-}
-
-async function requireAnOwner(database: Database, project: string): Promise<void> {
-  const owners = database
-    .selectFrom("members")
-    .select("person")
-    .where("project", "=", project)
-    .where("role", "=", "owner");
-  if (await owners.executeTakeFirst()) return;
-  throw new CairnError("invalid", "A project must keep an owner.", {
-    hint: "Run `cairn member add NAME --role owner` first.",
-  });
+async function findMember(database: Database, project: string, name: string): Promise<Person> {
+  const person = await findPerson(database, name);
+  if (person && (await heldRole(database, project, person.id))) return person;
+  const aside = person?.isAdmin ? " An admin has every project without being one." : "";
+  throw new CairnError("not-found", `${name} is not a member.${aside}`, { hint: "Run `cairn member list`." });
 }

@@ -1,5 +1,6 @@
 import { foldName } from "../model/paths.ts";
 import type { Database } from "../storage/database.ts";
+import type { Person } from "./caller.ts";
 import { newId } from "./ids.ts";
 
 export async function addPerson(database: Database, name: string, isAdmin: boolean): Promise<string> {
@@ -9,12 +10,13 @@ export async function addPerson(database: Database, name: string, isAdmin: boole
   return id;
 }
 
-export function findPerson(database: Database, name: string) {
-  return database
+export async function findPerson(database: Database, name: string): Promise<Person | undefined> {
+  const row = await database
     .selectFrom("people")
     .select(["id", "name", "admin"])
     .where("name_key", "=", foldName(name))
     .executeTakeFirst();
+  return row && { id: row.id, name: row.name, isAdmin: row.admin === 1 };
 }
 
 /** Whether they hold a token for the project that lasts, as neither an agent's nor a browser's session does. */

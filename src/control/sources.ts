@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import type { CuratorCursor, WikiSource } from "../model/api/wiki.ts";
 import { CairnError, isAbsent } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
@@ -35,12 +36,14 @@ export class Sources {
     await this.database.transaction().execute(async (transaction) => {
       const { numInsertedOrUpdatedRows } = await transaction
         .insertInto("sources")
-        .values({ ...link, person: caller.personId, due_at: 0, ...NO_FAILURE })
+        .values({ ...link, secret: newId(), person: caller.personId, due_at: 0, ...NO_FAILURE })
         .onConflict((conflict) =>
           conflict
             .columns(["wiki", "source"])
             .doUpdateSet({ person: caller.personId, due_at: 0, ...NO_FAILURE })
-            .where("sources.person", "!=", caller.personId),
+            .where((row) =>
+              row.or([row("sources.person", "is", null), row("sources.person", "!=", caller.personId)]),
+            ),
         )
         .executeTakeFirstOrThrow();
       const deed = { action: "source.link", subject: source.name, projects: [wiki.id, source.id] };
@@ -80,9 +83,15 @@ export class Sources {
     }
     const sources: WikiSource[] = [];
     const links = await this.links().where("wiki", "=", wiki.id).execute();
-    for (const { id, name, source, step, position, failure } of links) {
+    for (const { id, name, source, step, position, failure, secret } of links) {
       if ((await this.accessTo(caller, name))?.id === source)
-        sources.push({ id, name, cursor: { step, ...JSON.parse(position) }, failure: failure ?? undefined });
+        sources.push({
+          id,
+          name,
+          cursor: { step, ...JSON.parse(position) },
+          run: runName(id, step + 1, secret),
+          failure: failure ?? undefined,
+        });
       else if (wiki.role === "owner") sources.push({ id, name });
     }
     return sources;
@@ -117,9 +126,14 @@ export class Sources {
       .selectFrom("sources")
       .innerJoin("projects as wikis", "wikis.id", "sources.wiki")
       .innerJoin("projects as followed", "followed.id", "sources.source")
-      .select(["sources.id", "wiki", "source", "step", "position", "failure"])
+      .select(["sources.id", "wiki", "source", "step", "position", "failure", "sources.secret"])
       .select(["wikis.name as wikiName", "followed.name as name"])
       .orderBy("followed.name_key")
       .orderBy("wikis.name_key");
   }
+}
+
+/** A change in this run counts as the batch, so a writer who may not read the source must be unable to guess it. */
+function runName(id: string, step: number, secret: string): string {
+  return `curate-${id}-${step}-${createHmac("sha256", secret).update(String(step)).digest("hex").slice(0, 16)}`;
 }

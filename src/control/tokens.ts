@@ -2,15 +2,25 @@ import { createHmac, randomBytes } from "node:crypto";
 import { allows } from "../model/access.ts";
 import type { IssuedToken, NewToken, Token, TokenList } from "../model/api/access.ts";
 import { CairnError } from "../model/errors.ts";
-import { isWithinScopes } from "../model/glob.ts";
 import type { Repeatable } from "../model/repeatable.ts";
 import { TOKEN_PREFIX } from "../model/secrets.ts";
 import type { Database } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
 import { record } from "./audit.ts";
-import { type Caller, hashToken, hasNotExpired } from "./caller.ts";
+import { type Caller, hashToken } from "./caller.ts";
 import { newId } from "./ids.ts";
+import {
+  describeTokens,
+  isManagedBy,
+  listTokens,
+  type NamedToken,
+  namedTokens,
+  ownedAmong,
+} from "./managed-tokens.ts";
+import { requireAgentName } from "./names.ts";
+import { narrowerPaths } from "./narrower-paths.ts";
 import type { Projects } from "./projects.ts";
+import { withdraw } from "./token-reach.ts";
 
 type TokenRow = Tables["tokens"];
 
@@ -63,6 +73,8 @@ export class Tokens {
       request.role ?? (projects.every((project) => allows(project.role, "write")) ? "write" : "read");
     // Each use of a token is also held to its person's role in that project.
     for (const name of request.with ?? []) projects.push(await this.projects.access(caller, name));
+    const ids = [...new Set(projects.map(({ id }) => id))];
+    await requireAgentName(this.database, request.name, ids);
     const paths = narrowerPaths(caller.paths, request.paths);
     const expiresAtMs = Date.now() + (request.ttlSeconds ?? DEFAULT_TTL_SECONDS) * 1000;
     // Only a hash is stored, so a repeat can get the same secret only by deriving it again.
@@ -70,7 +82,7 @@ export class Tokens {
     const secretOf = (id: string) => TOKEN_PREFIX + createHmac("sha256", seed).update(id).digest("hex");
     const id = newId();
     const fresh: TokenRow = {
-      ...personalTokenRow(secretOf(id), caller.personId, [...new Set(projects.map(({ id }) => id))]),
+      ...personalTokenRow(secretOf(id), caller.personId, ids),
       id,
       request: repeatable?.id ?? null,
       agent: request.name,
@@ -94,35 +106,36 @@ export class Tokens {
         await record(transaction, caller, deed("token.create", { ...kept, name: request.name }));
       return kept;
     });
-    const [token] = await this.describe([{ ...row, name: caller.actor.for ?? caller.actor.name }]);
+    const [token] = await describeTokens(this.database, [
+      { ...row, name: caller.actor.for ?? caller.actor.name },
+    ]);
     return { ...(token as Token), token: secretOf(row.id) };
   }
 
   /** The live tokens that the caller may revoke. */
   async list(caller: Caller, page: { project?: string; after?: string; limit: number }): Promise<TokenList> {
     const project = page.project === undefined ? undefined : await this.projects.access(caller, page.project);
-    const rows = await this.managedBy(caller)
-      .where(hasNotExpired())
-      .$if(project !== undefined, (query) => query.where("tokens.projects", "like", `%${project?.id}%`))
-      .where("tokens.id", ">", page.after ?? "")
-      .orderBy("tokens.id")
-      .limit(page.limit + 1)
-      .execute();
-    const tokens = await this.describe(rows.slice(0, page.limit));
-    return { tokens, next: rows.length > page.limit ? tokens.at(-1)?.id : undefined };
+    return listTokens(this.database, caller, { ...page, project });
   }
 
-  /** The tokens that it minted go with it. */
-  async revoke(caller: Caller, id: string): Promise<void> {
-    const row = await this.managedBy(caller).where("tokens.id", "=", id).executeTakeFirst();
-    if (!row) {
-      throw new CairnError("not-found", "There is no such token that this one may revoke.", {
-        hint: "Run `cairn token list`.",
-      });
-    }
-    await this.database.transaction().execute(async (transaction) => {
-      await transaction.deleteFrom("tokens").where("id", "=", id).execute();
-      await record(transaction, caller, deed("token.revoke", row));
+  /** The tokens that it minted go with it. Another person's token loses the projects that the caller owns. */
+  revoke(caller: Caller, id: string): Promise<void> {
+    return this.database.transaction().execute(async (transaction) => {
+      const named = namedTokens(transaction).where("tokens.id", "=", id);
+      const managed = await named.where(isManagedBy(caller)).executeTakeFirst();
+      if (managed) {
+        await transaction.deleteFrom("tokens").where("id", "=", id).execute();
+        return record(transaction, caller, deed("token.revoke", managed));
+      }
+      const other = await named.executeTakeFirst();
+      const projects = other ? await ownedAmong(transaction, caller, other) : [];
+      if (!other || projects.length === 0) {
+        throw new CairnError("not-found", "There is no such token that this one may revoke.", {
+          hint: "Run `cairn token list`.",
+        });
+      }
+      await withdraw(transaction, other, projects);
+      await record(transaction, caller, { ...deed("token.revoke", other), projects });
     });
   }
 
@@ -133,63 +146,15 @@ export class Tokens {
       .where("expires_at", "<", Date.now() - EXPIRED_KEPT_MS)
       .execute();
   }
-
-  /** An admin manages every token, a person their own, and a limited token itself and those that it minted. */
-  private managedBy(caller: Caller) {
-    const tokens = this.database
-      .selectFrom("tokens")
-      .innerJoin("people", "people.id", "tokens.person")
-      .selectAll("tokens")
-      .select("people.name");
-    if (caller.projects)
-      return tokens.where((row) =>
-        row.or([row("tokens.id", "=", caller.tokenId), row("parent", "=", caller.lastingTokenId)]),
-      );
-    return caller.isAdmin ? tokens : tokens.where("person", "=", caller.personId);
-  }
-
-  private async describe(rows: (TokenRow & { name: string })[]): Promise<Token[]> {
-    const scopes = rows.map((row): string[] | null => JSON.parse(row.projects ?? "null"));
-    const ids = ["", ...new Set(scopes.flatMap((scope) => scope ?? []))];
-    const projects = await this.database
-      .selectFrom("projects")
-      .select(["id", "name"])
-      .where("id", "in", ids)
-      .execute();
-    const names = new Map(projects.map(({ id, name }) => [id, name]));
-    return rows.map((row, index) => ({
-      id: row.id,
-      name: row.agent ?? row.name,
-      for: row.agent ? row.name : undefined,
-      role: row.role,
-      projects: scopes[index]?.flatMap((id) => names.get(id) ?? []) ?? null,
-      paths: JSON.parse(row.paths ?? "null"),
-      createdAt: new Date(row.created_at).toISOString(),
-      expiresAt: row.expires_at === null ? null : new Date(row.expires_at).toISOString(),
-    }));
-  }
 }
 
-function deed(action: string, { id, agent, name, role, projects, paths }: TokenRow & { name: string }) {
+function deed(action: string, { id, agent, name, role, projects, paths }: NamedToken) {
   return {
     action,
     subject: agent ?? name,
     projects: JSON.parse(projects ?? "[]"),
     details: { id, role, ...(paths && { paths: JSON.parse(paths) }) },
   };
-}
-
-function narrowerPaths(held: string[] | null, wanted: string[] | undefined): string[] | null {
-  if (!held || !wanted) return wanted ?? held;
-  const wider = wanted.find((scope) => !isWithinScopes(scope, held));
-  if (wider === undefined) return wanted;
-  throw new CairnError(
-    "forbidden",
-    `This token may write only ${held.join(", ")}, so it cannot grant ${wider}.`,
-    {
-      hint: "Name the same paths, or ones inside them.",
-    },
-  );
 }
 
 /** Records who minted an agent's token, so that no agent can pass for another. */

@@ -47,3 +47,8 @@ export function roleOf(caller: Caller, membership: Role | null): Role {
   const held = caller.isAdmin ? "owner" : (membership ?? "read");
   return allows(held, caller.role) ? caller.role : held;
 }
+
+/** Each person who may see one of these projects, once for each. */
+export function whoSees(database: Database, projects: string[]) {
+  return sights(database).where("projects.id", "in", projects);
+}

@@ -92,7 +92,9 @@ export class Parses {
     const rows = (await this.sources(project)).filter((row) => sourceOf(row) === source);
     for (const [row, { facts }] of await this.results(project, rows)) {
       if (facts.status === "failed")
-        await this.update({ project, source: row, stage: "done" }).set({ stage: "parse", setbacks: 0 }).execute();
+        await this.update({ project, source: row, stage: "done" })
+          .set({ stage: "parse", setbacks: 0 })
+          .execute();
     }
   }
 

@@ -15,15 +15,8 @@ export const DEFAULT_CONTRACT: Contract = {
   compactAfter: 10_000,
   compactKeep: 1000,
   archiveDays: null,
-  protected: [
-    // The folders' own names are here so that a symlink cannot stand in for one.
-    "**/.{claude,codex,cursor,gemini,vscode,devcontainer}",
-    "**/.{claude,codex,cursor,gemini}/hooks/**",
-    "**/.{claude,codex,cursor,gemini,vscode}/{settings,settings.local,hooks,mcp,tasks,launch}.json",
-    "**/.codex/config.toml",
-    "**/.devcontainer/devcontainer.json",
-    "**/{.mcp.json,.envrc,.lfsconfig}",
-  ],
+  protected: [],
+  unprotect: [],
   secrets: "refuse",
 };
 

@@ -52,7 +52,10 @@ export function blobViolation(
 }
 
 export function secretViolation(path: string, bytes: Buffer, contract: SecretsRule): Violation | undefined {
-  const secret = contract.secrets === "refuse" && secretInText(bytes);
+  return contract.secrets === "refuse" ? holdsSecret(path, secretInText(bytes)) : undefined;
+}
+
+export function holdsSecret(path: string, secret: string | undefined): Violation | undefined {
   return secret ? { path, rule: "secrets", detail: `it holds ${secret}` } : undefined;
 }
 

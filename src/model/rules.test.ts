@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Sandbox, writeFiles } from "../../test/support/sandbox.ts";
 import { joinAttributes, splitAttributes } from "./attributes.ts";
-import { isAffordableGlob, isWithinScopes, matchScopes } from "./glob.ts";
+import { isAffordableGlob, matchGlobs } from "./glob.ts";
+import { isWithinGlobs } from "./glob-lists.ts";
 import { foldName, linkStaysInside, pathViolation } from "./paths.ts";
 import { formatPointer, isDamagedPointer, parsePointer } from "./pointer.ts";
 
@@ -105,9 +106,9 @@ test("Git reads each of the block's rules as meant for one path", async () => {
 test("a scope minted inside a folder matches nothing outside it", () => {
   const glob = madeOf([...'a/*?[]{},|()\\!+"', "**", "..", "\\\\"], 8).filter(isAffordableGlob);
   const staysInside = (start, rest) => {
-    if (!isWithinScopes(start + rest, ["notes/**"])) return;
+    if (!isWithinGlobs(start + rest, ["notes/**"])) return;
     for (const path of ["a", "b/a", "notesa", "notesa/a"])
-      expect(matchScopes([start + rest])(path)).toBe(false);
+      expect(matchGlobs([start + rest])(path)).toBe(false);
   };
   fc.assert(fc.property(fc.constantFrom("notes/", "/notes/", "notes"), glob, staysInside), SEEDED);
 });

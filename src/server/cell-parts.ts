@@ -9,6 +9,8 @@ import { HistoryIndex } from "../service/history/history-index.ts";
 import type { GitService } from "../service/service.ts";
 import { PackCache } from "../service/transport/pack-cache.ts";
 import { type Database, eraseDeleted } from "../storage/database.ts";
+import type { IsOwner } from "../webhooks/dispatcher.ts";
+import { SecretKeys } from "../webhooks/secret-keys.ts";
 import { Webhooks } from "../webhooks/webhooks.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
@@ -31,6 +33,7 @@ interface Surroundings {
   data: DataFolder;
   database: Database;
   distDir: string;
+  isOwner: IsOwner;
 }
 
 const MAX_PARSERS = 8;
@@ -38,7 +41,7 @@ const MAX_PARSERS = 8;
 /** Starts the followers and the keeper around `service`. Closing them closes it too. */
 export async function assembleCell(
   service: GitService,
-  { config, data, database, distDir }: Surroundings,
+  { config, data, database, distDir, isOwner }: Surroundings,
 ): Promise<CellParts> {
   const parsers = {
     size: Math.min(availableParallelism(), MAX_PARSERS),
@@ -50,7 +53,10 @@ export async function assembleCell(
     workerFile: join(distDir, "search-worker.js"),
     answersQueries: config.role.includes("git"),
   });
-  const webhooks = new Webhooks(service, database, config.webhookAllow);
+  // Other roles need not have the cell's repositories, where the key lies.
+  if (config.role.includes("git") || config.role.includes("worker"))
+    await new SecretKeys(service.cell.repositoriesDir).encryptStored(database);
+  const webhooks = new Webhooks(service, database, config.webhookAllow, isOwner);
   const history = new HistoryIndex(service, database);
   const packs = new PackCache();
   const dropCaches = async (id: string) => {

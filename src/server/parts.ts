@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import { registerCell } from "../control/cells.ts";
 import { ControlPlane } from "../control/control-plane.ts";
 import { Keyring } from "../control/keyring.ts";
+import { Members } from "../control/members.ts";
 import type { ProviderSettings } from "../control/sign-in/provider.ts";
 import { Scratch } from "../git/scratch.ts";
 import type { Evidence } from "../service/cell.ts";
@@ -66,7 +67,14 @@ export async function assemble(
   const shared = { ledger, store, largeFiles: backEnds.largeFiles, repositoriesDir, isShared };
   const own = { scratch: new Scratch(data.scratch), headMoves: new EventEmitter().setMaxListeners(0), log };
   const service = new GitService({ ...shared, ...own, evidence, isWorker: role.includes("worker") }, keys);
-  const cell = await assembleCell(service, { config, data, database, distDir });
+  const members = new Members(controlDatabase);
+  const cell = await assembleCell(service, {
+    config,
+    data,
+    database,
+    distDir,
+    isOwner: members.isOwner.bind(members),
+  });
   if (role.includes("git")) await registerCell(controlDatabase, config.cell, config.cellCapacity);
   const directory = new Directory(controlDatabase);
   const cells = (id: string) =>

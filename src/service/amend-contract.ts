@@ -1,4 +1,5 @@
 import type { Contract } from "../model/api/projects.ts";
+import { upgradeContract } from "../model/protected.ts";
 import { untilItWins } from "./accept/race.ts";
 import type { Project } from "./project.ts";
 
@@ -6,7 +7,10 @@ import type { Project } from "./project.ts";
 export function amendContract(project: Project, amendment: Partial<Contract>): Promise<Contract> {
   return project.queue.alone(() =>
     untilItWins(project, async (from) => {
-      const head = await project.advance({ from, to: { contract: { ...from.contract, ...amendment } } });
+      const head = await project.advance({
+        from,
+        to: { contract: { ...upgradeContract(from.contract), ...amendment } },
+      });
       return head?.contract;
     }),
   );

@@ -14,8 +14,10 @@ export interface ControlTables {
     source: string;
     step: number;
     position: Json;
-    /** Who linked it. */
-    person: string;
+    /** Who linked it, unless they have been removed from the server. */
+    person: string | null;
+    /** Keeps the name of each batch's run from those who may not read the source. */
+    secret: string;
     /** When a process with the role `curator` may next take it, and the token of the one that holds it. */
     due_at: Instant;
     shift: string | null;
@@ -147,7 +149,10 @@ export interface WebhookTables {
     project: string;
     project_name: string;
     url: string;
+    /** Encrypted: see `SecretKeys`. */
     secret: string;
+    /** It sends only while this person is an owner. Null if that was never recorded. */
+    added_by: string | null;
     paths: Json | null;
     request: string | null;
     created_at: Instant;

@@ -1,9 +1,11 @@
 import type { Change } from "../model/api/changes.ts";
 import type { WebhookEvent } from "../model/api/webhooks.ts";
-import { matchScopes } from "../model/glob.ts";
+import type { CairnError } from "../model/errors.ts";
+import { matchGlobs } from "../model/glob.ts";
 import type { Cell } from "../service/cell.ts";
 import type { Database } from "../storage/database.ts";
 import { dueHooks, type Hook, LEASE_MS, Lease } from "./leases.ts";
+import { SecretKeys } from "./secret-keys.ts";
 import { type Message, send } from "./send.ts";
 
 const POLL_MS = 1000;
@@ -14,19 +16,31 @@ const CHANGES_PER_TURN = 100;
 const MAX_PATHS_SENT = 200;
 const MAX_BACKOFF_MS = 3600_000;
 const GONE = 410;
+const OWNER_PAUSE_MS = 60_000;
+
+export type IsOwner = (project: string, person: string) => Promise<boolean>;
+
+/** A webhook is its maker's way of reading the project, and lasts no longer than their right to add it. */
+export async function maySend({ project, added_by }: Hook, isOwner: IsOwner): Promise<boolean> {
+  return added_by === null || isOwner(project, added_by);
+}
 
 /** Sends what is due. Any number of processes may run one over the same database. */
 export class Dispatcher {
   private readonly cell: Cell;
   private readonly database: Database;
   private readonly allowed: string[];
+  private readonly isOwner: IsOwner;
+  private readonly keys: SecretKeys;
   private readonly running = new Map<AbortController, Promise<void>>();
   private readonly poll = setInterval(() => this.wake(), POLL_MS).unref();
   private claiming: Promise<void> = Promise.resolve();
   private isWaking = false;
   private isClosed = false;
 
-  constructor(cell: Cell, database: Database, allowed: string[]) {
+  constructor(cell: Cell, database: Database, allowed: string[], isOwner: IsOwner) {
+    this.isOwner = isOwner;
+    this.keys = new SecretKeys(cell.repositoriesDir);
     this.cell = cell;
     this.database = database;
     this.allowed = allowed;
@@ -77,15 +91,16 @@ export class Dispatcher {
     });
     const last = changes.at(-1);
     if (!last) return Date.now() + LEASE_MS;
-    const matches = hook.paths === null ? undefined : matchScopes(JSON.parse(hook.paths));
+    // Asked after the changes are read, so that none from after a removal can be among them.
+    if (!(await maySend(hook, this.isOwner))) return Date.now() + OWNER_PAUSE_MS;
+    const matches = hook.paths === null ? undefined : matchGlobs(JSON.parse(hook.paths));
     for (const change of changes) {
       const paths = matches ? change.paths.filter(matches) : change.paths;
       if (matches && paths.length === 0) continue;
       const time = Date.now();
-      const { status, error, retryAfterMs } = await send(
-        toMessage(hook, change, paths),
-        this.allowed,
-        signal,
+      const { status, error, retryAfterMs } = await this.keys.decrypt(hook.secret).then(
+        (secret) => send(toMessage({ ...hook, secret }, change, paths), this.allowed, signal),
+        ({ message, hint }: CairnError) => ({ status: null, error: `${message} ${hint}`, retryAfterMs: 0 }),
       );
       if (signal.aborted && error) return Date.now();
       const attempt = { seq: change.seq, time, duration_ms: Date.now() - time, status, error };

@@ -19,7 +19,7 @@ interface Outcome {
   retryAfterMs: number;
 }
 
-const SECRET_PREFIX = "whsec_";
+export const SECRET_PREFIX = "whsec_";
 const TIMEOUT_SECONDS = 15;
 
 export function newSecret(): string {

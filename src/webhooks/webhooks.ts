@@ -5,8 +5,9 @@ import { CairnError, hasCode } from "../model/errors.ts";
 import { Follower } from "../service/follower.ts";
 import type { GitService } from "../service/service.ts";
 import type { Database } from "../storage/database.ts";
-import { Dispatcher } from "./dispatcher.ts";
+import { Dispatcher, type IsOwner, maySend } from "./dispatcher.ts";
 import type { Hook } from "./leases.ts";
+import { SecretKeys } from "./secret-keys.ts";
 import { newSecret } from "./send.ts";
 import { addressesOf } from "./targets.ts";
 
@@ -17,15 +18,19 @@ export class Webhooks {
   private readonly service: GitService;
   private readonly database: Database;
   private readonly allowed: string[];
+  private readonly isOwner: IsOwner;
+  private readonly keys: SecretKeys;
   private readonly dispatcher?: Dispatcher;
   private readonly follower: Follower;
 
   /** `allowed` lists the private networks that may be called. */
-  constructor(service: GitService, database: Database, allowed: string[]) {
+  constructor(service: GitService, database: Database, allowed: string[], isOwner: IsOwner) {
+    this.isOwner = isOwner;
+    this.keys = new SecretKeys(service.cell.repositoriesDir);
     this.service = service;
     this.database = database;
     this.allowed = allowed;
-    if (service.cell.isWorker) this.dispatcher = new Dispatcher(service.cell, database, allowed);
+    if (service.cell.isWorker) this.dispatcher = new Dispatcher(service.cell, database, allowed, isOwner);
     this.follower = new Follower(service, "webhooks", ({ id }, _since, { seq }) => this.announce(id, seq));
   }
 
@@ -49,7 +54,8 @@ export class Webhooks {
       project: project.id,
       project_name: grant.projectName,
       url,
-      secret: newSecret(),
+      secret: await this.keys.encrypt(newSecret()),
+      added_by: grant.actor.name,
       paths: paths ? JSON.stringify(paths) : null,
       request: key ? hash("sha256", JSON.stringify([grant.tokenId, project.id, key, request])) : null,
       created_at: Date.now(),
@@ -67,12 +73,16 @@ export class Webhooks {
       if (hasCode(error, "not-found")) await this.forgetProject(project.id);
       throw error;
     }
-    return { added: { ...describe(hook), secret: hook.secret }, isRepeat: hook.id !== id };
+    return {
+      added: { ...describe(hook), secret: await this.keys.decrypt(hook.secret) },
+      isRepeat: hook.id !== id,
+    };
   }
 
   async list(project: string): Promise<Webhook[]> {
     const hooks = this.database.selectFrom("webhooks").selectAll().where("project", "=", project);
-    return (await hooks.orderBy("created_at").execute()).map(describe);
+    const rows = await hooks.orderBy("created_at").execute();
+    return Promise.all(rows.map(async (hook) => describe(hook, await maySend(hook, this.isOwner))));
   }
 
   async get(project: string, id: string): Promise<Webhook> {
@@ -163,14 +173,18 @@ export class Webhooks {
   }
 }
 
-function describe({ id, url, paths, seq, failures, due_at, created_at }: Hook): Webhook {
-  const status = due_at === null ? "stopped" : failures > 0 ? "failing" : "ok";
+function describe(
+  { id, url, paths, seq, failures, due_at, created_at, added_by }: Hook,
+  isAllowed = true,
+): Webhook {
+  const status = due_at === null || !isAllowed ? "stopped" : failures > 0 ? "failing" : "ok";
   return {
     id,
     url,
     paths: JSON.parse(paths ?? "null"),
     seq,
     status,
+    addedBy: added_by,
     createdAt: new Date(created_at).toISOString(),
   };
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { whyUnconfined } from "../../src/client/sandbox/confine.ts";
 import { startProxy } from "../../src/client/sandbox/proxy.ts";
+import { writeFiles } from "../support/sandbox.ts";
 import { textOf } from "../support/server.ts";
 import { sharedServer } from "../support/shared-server.ts";
 
@@ -173,6 +174,14 @@ test.skipIf(unconfined)("a confined command finds the caller's token nowhere", a
   expect(stdout).not.toContain(server.adminToken);
   expect(await textOf(project, "listed")).toBe("");
   expect(existsSync(join(server.sandbox.env.HOME, "written"))).toBe(false);
+});
+
+test.skipIf(unconfined)("the user's keys to other services are hidden, unless they are named", async () => {
+  const project = await server.project();
+  const { HOME } = server.sandbox.env;
+  writeFiles(HOME, { ".ssh/id_ed25519": "ssh\n", ".aws/credentials": "aws\n" });
+  await run(project, "cat ~/.ssh/* ~/.aws/* > seen", ["--readable", join(HOME, ".aws")]);
+  expect(await textOf(project, "seen")).toBe("aws\n");
 });
 
 test.skipIf(unconfined)("a data folder that a variable names is hidden too", async () => {

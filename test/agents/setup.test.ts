@@ -161,6 +161,26 @@ test("a revoked token blocks no agent, and setup renews it", async () => {
   expect(await textOf(project, "a.md")).toBe("A\n");
 });
 
+test("an agent's own token replaces the one before, and a renewal keeps its name and limits", async () => {
+  const { project, folder, installed } = await setUp("claude");
+  const tokens = async () => (await server.admin.sdk.tokens({ project: project.name })).tokens;
+  const analyst = await server.agent(project, "analyst", { paths: ["notes"] });
+  expect(await analyst.ok(["setup", "claude"], { cwd: folder.dir })).toMatchObject({ name: "analyst" });
+  expect(readFileSync(installed.tokenFile, "utf8").trim()).toBe(analyst.token);
+  expect(await tokens()).toMatchObject([{ id: analyst.tokenId }]);
+
+  await folder.ok("setup", "claude");
+  expect(await tokens()).toMatchObject([{ name: "analyst", paths: ["notes"] }]);
+  expect((await tokens())[0].id).not.toBe(analyst.tokenId);
+});
+
+test("a member may be called as a tool is", async () => {
+  const project = await server.project();
+  await project.addMember("Claude", "write");
+  const folder = await server.admin.checkout(project);
+  expect(await folder.ok("setup", "claude")).toMatchObject({ name: "claude agent" });
+});
+
 test("every command in the skill works", async () => {
   const report = makePdf(["Net revenue rose"]);
   const { project, folder, theirs } = await setUp("claude", {

@@ -9,7 +9,12 @@ import { Postgres } from "../support/services.ts";
 async function listsUnfinished(location) {
   const database = await openDatabase(location);
   const parses = new Parses(database);
-  const documents = ["a", "b", "c", "d"].map((source) => ({ path: `${source}.pdf`, source, row: source, size: 1 }));
+  const documents = ["a", "b", "c", "d"].map((source) => ({
+    path: `${source}.pdf`,
+    source,
+    row: source,
+    size: 1,
+  }));
   await parses.enqueue("own", documents);
   await parses.advance({ project: "own", source: "c", stage: "parse" }, "ocr", PENDING);
   await parses.advance({ project: "own", source: "d", stage: "parse" }, "done", PENDING);

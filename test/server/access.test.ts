@@ -41,19 +41,15 @@ test("a token mints only narrower ones, which end with it", async () => {
   expect(await codeOf(reader.sdk.me())).toBe("unauthorized");
 });
 
-test.each([
-  "notes/{a,**",
-  "notes/a\\\\|**",
-  "notes/a|**",
-  `notes/${"\\".repeat(5)}`,
-  "notes/../**",
-  "notes/{a,../b.md}",
-])("the glob %s reaches no further than its folder", async (glob) => {
-  const project = await server.project();
-  const parent = await server.agent(project, "lead", { paths: ["notes"] });
-  const { token } = await parent.sdk.createToken({ name: "sub", projects: [project.name], paths: [glob] });
-  expect(await codeOf(write(server.user(token), project, "b.md"))).toBe("forbidden");
-});
+test.each(["notes/}{a,**", "notes/a\\\\|**", "notes/a|**", `notes/${"\\".repeat(5)}`, "notes/{a,../b.md}"])(
+  "the glob %s reaches no further than its folder",
+  async (glob) => {
+    const project = await server.project();
+    const parent = await server.agent(project, "lead", { paths: ["notes"] });
+    const { token } = await parent.sdk.createToken({ name: "sub", projects: [project.name], paths: [glob] });
+    expect(await codeOf(write(server.user(token), project, "b.md"))).toBe("forbidden");
+  },
+);
 
 test.each(["notes", "notes/", "/notes", "./notes/", "notes/**", "/notes/*.md", "/"])(
   "%s lets a token write notes/a.md",
@@ -87,7 +83,7 @@ test("a member's agents rise and fall with the member", async () => {
   expect(await project.addMember("ADA", "read")).toEqual({ name: "ada", role: "read" });
   expect(await codeOf(write(agent, project, "a.md"))).toBe("forbidden");
   await project.removeMember("ada");
-  expect(await codeOf(agent.sdk.project(project.name).state())).toBe("forbidden");
+  expect(await codeOf(agent.sdk.project(project.name).state())).toBe("unauthorized");
   expect((await ada.sdk.projects()).projects).toEqual([]);
 
   const [{ name: owner }] = await project.members();

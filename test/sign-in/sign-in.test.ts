@@ -185,6 +185,19 @@ test("the provider lets in only those who are invited or known, and a name gives
   );
 });
 
+test("linking an account that is another person's says so, and changes nothing", async () => {
+  const project = await server.project();
+  const [holder, linker] = [new Browser(), new Browser()];
+  await holder.signInWithProvider("holder#1", {
+    invitation: (await project.invite("read")).url.split("#")[1],
+  });
+  await linker.useLink(await project.invite("read"), { name: "linker", password: PASSWORD });
+  expect(await linker.signInWithProvider("holder#1", { returnTo: "/account" })).toBe(
+    "/sign-in?problem=exists",
+  );
+  expect([(await linker.person()).name, (await holder.person()).name]).toEqual(["linker", "holder"]);
+});
+
 test("guessing a password is slowed down", async () => {
   const guesses = Array.from({ length: 12 }, () =>
     new Browser().api("POST", "/session", { name: "target", password: "guess" }),

@@ -51,7 +51,7 @@ describe.skipIf(lacks("chromium"))("settings", () => {
     await expectPresentable(page);
     await button(page, "Revoke the token of analyst").click();
     await button(page.getByRole("dialog"), "Revoke").click();
-    await page.getByText("You have no agents here yet").waitFor();
+    await page.getByText("No agent has access yet").waitFor();
     expect((await listTools()).status).toBe(401);
   });
 

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../src/storage/database.ts";
 import { Dispatcher } from "../../src/webhooks/dispatcher.ts";
 import { Lease } from "../../src/webhooks/leases.ts";
+import { SecretKeys } from "../../src/webhooks/secret-keys.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { startReceiver } from "./receiver.ts";
 
@@ -10,24 +11,25 @@ async function databaseWith(urls, changes) {
   const sandbox = new Sandbox();
   const database = await openDatabase(join(sandbox.dir, "cell.db"));
   onTestFinished(() => database.destroy().then(() => sandbox.remove()));
-  const start = { project: "p", project_name: "p", secret: "whsec_", created_at: 0, due_at: 0 };
+  const secret = await new SecretKeys(sandbox.dir).encrypt("whsec_");
+  const start = { project: "p", project_name: "p", secret, created_at: 0, due_at: 0 };
   const counts = { seq: 0, head_seq: changes, attempts: 0, failures: 0 };
   const rows = urls.map((url, id) => ({ id: `${id}`, url, ...start, ...counts }));
   await database.insertInto("webhooks").values(rows).execute();
-  return database;
+  return { database, repositoriesDir: sandbox.dir };
 }
 
 test("three workers over one database deliver each change once, in order", async () => {
   const seqs = Array.from({ length: 120 }, (_, index) => index + 1);
   const receivers = [await startReceiver(), await startReceiver()];
-  const database = await databaseWith(
+  const { database, repositoriesDir } = await databaseWith(
     receivers.map(({ url }) => url),
     seqs.length,
   );
   const changes = async (_, { since, limit }) =>
     seqs.slice(since, since + limit).map((seq) => ({ seq, paths: [] }));
-  const cell = { ledger: { changes }, log: console };
-  const workers = [1, 2, 3].map(() => new Dispatcher(cell, database, ["127.0.0.1"]));
+  const cell = { ledger: { changes }, log: console, repositoriesDir };
+  const workers = [1, 2, 3].map(() => new Dispatcher(cell, database, ["127.0.0.1"], async () => true));
   for (const worker of workers) worker.wake();
   await vi.waitFor(() => expect(receivers.map((one) => one.seqs())).toEqual([seqs, seqs]), {
     timeout: 60_000,
@@ -36,7 +38,7 @@ test("three workers over one database deliver each change once, in order", async
 });
 
 test("a worker that outstayed its lease can write nothing, and the log keeps 1,000 attempts", async () => {
-  const database = await databaseWith(["unused"], 9);
+  const { database } = await databaseWith(["unused"], 9);
   const late = await Lease.take(database, "0");
   expect(await Lease.take(database, "0")).toBeUndefined();
   const attempt = { seq: 1, time: 0, duration_ms: 0, status: 200, error: null };

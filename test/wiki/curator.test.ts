@@ -187,9 +187,23 @@ test("its change names no file of the source, and still shows where to go on aft
 
 test("a writer who copies its run and message neither stops it nor has a batch passed over", async () => {
   const { wiki, once } = await linked();
-  const [{ id }] = await wiki.wiki.sources();
+  const [{ run }] = await wiki.wiki.sources();
   const message = "Edit\n\nCurated: 1 of 1 files, up to change 1";
-  await wiki.commit({ message, run: `curate-${id}-1`, files: [{ path: "a.md", text: page("A") }] });
+  await wiki.commit({ message, run, files: [{ path: "a.md", text: page("A") }] });
+  model.script(FINISH);
+  expect(await once()).toMatchObject([{ files: ["lease.txt"] }]);
+});
+
+test("nor does one who names an agent after it", async () => {
+  const { wiki, once } = await linked();
+  const owner = server.user((await wiki.addMember("wiki owner", "owner")).token).sdk;
+  const [{ id, run = `curate-${id}-1` }] = await owner.project(wiki.name).wiki.sources();
+  const { token } = await owner.createToken({ name: "curator", projects: [wiki.name] });
+  const message = "Edit\n\nCurated: 1 of 1 files, up to change 1";
+  await server
+    .user(token)
+    .sdk.project(wiki.name)
+    .commit({ message, run, files: [{ path: "a.md", text: page("A") }] });
   model.script(FINISH);
   expect(await once()).toMatchObject([{ files: ["lease.txt"] }]);
 });

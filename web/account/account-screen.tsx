@@ -1,19 +1,14 @@
-import { LogOut } from "lucide-react";
 import { useState } from "react";
-import { cairn } from "../cairn.ts";
 import { useSession } from "../session.tsx";
 import { savedTheme, setTheme, THEMES } from "../theme.ts";
-import { Button, ErrorNote, Field, Page, Section, toast, useAction } from "../ui/index.ts";
+import { Field, Page, Section, toast } from "../ui/index.ts";
+import { Everyone } from "./everyone.tsx";
 import { PasswordForm, ProviderButton } from "./forms.tsx";
+import { SignOutButton } from "./sign-out.tsx";
 
 export function AccountScreen() {
   const { person, provider } = useSession();
   const [saves, setSaves] = useState(0);
-  const signOut = useAction(async () => {
-    await cairn.account.signOut();
-    // A fresh page holds nothing of what this person saw.
-    location.assign("/sign-in");
-  });
   function onSaved() {
     setSaves(saves + 1);
     toast("Password saved.");
@@ -22,13 +17,8 @@ export function AccountScreen() {
     <Page
       title="Account"
       lead={`Signed in as ${person?.name}${person?.admin ? ", an admin of this server" : ""}.`}
-      actions={
-        <Button icon={LogOut} onClick={signOut.run}>
-          Sign out
-        </Button>
-      }
+      actions={person && <SignOutButton person={person} />}
     >
-      <ErrorNote error={signOut.error} />
       <div className="narrow">
         <Field
           label="Appearance"
@@ -58,6 +48,7 @@ export function AccountScreen() {
           </div>
         </Section>
       )}
+      {person?.admin && <Everyone />}
     </Page>
   );
 }

@@ -8,7 +8,7 @@ import { Gate } from "./gate.tsx";
 const PROBLEMS = new Map([
   ["forbidden", "That account has no access here. Ask an owner of a project for an invitation."],
   ["not-found", "The invitation has been used, or has expired. Ask for a new one."],
-  ["exists", "That account, or its name, belongs to someone else here."],
+  ["exists", "That account, or its name, belongs to someone else here. Nothing has changed."],
 ]);
 
 /** Stands in for any screen until someone is signed in, so that a shared link still leads where it should. */

@@ -1,4 +1,4 @@
-import { createStore, del, get, keys, set, type UseStore } from "idb-keyval";
+import { createStore, del, delMany, get, keys, set, type UseStore } from "idb-keyval";
 
 /** A file at one seq. `exact` is absent where there was no file. */
 export interface Base {
@@ -20,13 +20,39 @@ export interface Draft {
 /** Each opening of the editor has a key of its own, so that two tabs cannot overwrite each other's draft. */
 type Key = [person: string, project: string, path: string, opened: number];
 
+export interface Writer {
+  id: string;
+  name: string;
+}
+
+const openStore = () => createStore("cairn", "drafts");
+
+/** Keys hold the person's id, since a name can pass to someone else. Those that 0.1.0 wrote hold the name. */
+async function keysOf(writer: Writer, store: UseStore): Promise<Key[]> {
+  const own = (await keys<Key>(store)).filter(([person]) => person === writer.id || person === writer.name);
+  return own.sort((a, b) => a[3] - b[3]);
+}
+
+/** The files that a person has drafts of in this browser, each after its project's name. */
+export async function draftsOf(writer: Writer): Promise<string[]> {
+  const own = await keysOf(writer, openStore()).catch(() => []);
+  return [...new Set(own.map(([, project, path]) => `${project}: ${path}`))];
+}
+
+export async function removeDraftsOf(writer: Writer): Promise<void> {
+  const store = openStore();
+  await delMany(await keysOf(writer, store), store);
+}
+
 /** One person's unsaved drafts in one project, kept by this browser. */
 export class Drafts {
-  private readonly store = createStore("cairn", "drafts");
-  private readonly owner: [person: string, project: string];
+  private readonly store = openStore();
+  private readonly writer: Writer;
+  private readonly project: string;
 
-  constructor(person: string, project: string) {
-    this.owner = [person, project];
+  constructor(writer: Writer, project: string) {
+    this.writer = writer;
+    this.project = project;
   }
 
   async paths(): Promise<string[]> {
@@ -35,7 +61,7 @@ export class Drafts {
 
   /** A place for one editor's draft, into which the file's newest draft is moved. */
   async claim(path: string): Promise<{ slot: Slot; draft?: Draft }> {
-    const slot = new Slot(this.store, [...this.owner, path, Date.now() + Math.random()]);
+    const slot = new Slot(this.store, [this.writer.id, this.project, path, Date.now() + Math.random()]);
     const key = (await this.keys().catch(() => [])).findLast((key) => key[2] === path);
     const draft = key && (await get<Draft>(key, this.store));
     if (key && draft && (await slot.hold(draft))) await del(key, this.store);
@@ -43,8 +69,7 @@ export class Drafts {
   }
 
   private async keys(): Promise<Key[]> {
-    const all = await keys<Key>(this.store);
-    return all.filter(([person, project]) => person === this.owner[0] && project === this.owner[1]);
+    return (await keysOf(this.writer, this.store)).filter(([, project]) => project === this.project);
   }
 }
 

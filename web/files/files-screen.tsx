@@ -15,19 +15,19 @@ const Editor = onDemand(() => import("../editor/editor.tsx"));
 
 export default function FilesScreen() {
   const { project, name, mayWrite, head } = useProject();
-  const person = useSession().person?.name ?? "";
+  const { id: personId = "", name: personName = "" } = useSession().person ?? {};
   const place = useFilePlace();
   const { path, at, view } = place;
   // biome-ignore lint/correctness/useExhaustiveDependencies: listings follow the head by `advance`
   const files = useMemo<Files>(
     () => ({
       listings: new Listings(project, head, at),
-      drafts: new Drafts(person, name),
+      drafts: new Drafts({ id: personId, name: personName }, name),
       at,
       canEdit: mayWrite && at === undefined,
       urlOf: (path, place) => fileUrl(name, path, { ...place, at }),
     }),
-    [project, name, mayWrite, person, at],
+    [project, name, mayWrite, personId, personName, at],
   );
   useEffect(() => void files.listings.advance(head), [files, head]);
   return (

@@ -16,7 +16,7 @@ import {
 import { ConnectAgentDialog } from "./connect-agent.tsx";
 
 export function Agents() {
-  const { name } = useProject();
+  const { name, role } = useProject();
   const [isConnecting, setConnecting] = useState(false);
   const {
     data: tokens,
@@ -38,7 +38,12 @@ export function Agents() {
     >
       {isConnecting && <ConnectAgentDialog onClose={() => setConnecting(false)} />}
       <ErrorNote error={error} />
-      {tokens?.length === 0 && <Empty icon={Bot} title="You have no agents here yet" />}
+      {tokens?.length === 0 && (
+        <Empty
+          icon={Bot}
+          title={role === "owner" ? "No agent has access yet" : "You have no agents here yet"}
+        />
+      )}
       <ul className="card rows wrapping">
         {tokens?.map((token) => (
           <li key={token.id}>
@@ -63,7 +68,7 @@ export function Agents() {
               subject={`the token of ${token.name}`}
               onConfirm={() => cairn.revokeToken(token.id).then(reload)}
             >
-              <p>It stops working at once, and so do any tokens that it made. Its changes stay.</p>
+              <p>It loses this project at once, and so do any tokens that it made. Its changes stay.</p>
             </ConfirmButton>
           </li>
         ))}

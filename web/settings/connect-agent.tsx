@@ -1,6 +1,8 @@
 import { useState } from "react";
 import type { IssuedToken } from "../../src/client/browser.ts";
-import { cairn } from "../cairn.ts";
+import { fallBackTo } from "../../src/model/errors.ts";
+import { foldName } from "../../src/model/paths.ts";
+import { allPages, cairn } from "../cairn.ts";
 import { useProject } from "../project-context.tsx";
 import { CopyBox, Dialog, Field, Form, linesOf, type Values } from "../ui/index.ts";
 
@@ -18,7 +20,7 @@ const CLIENT = "~/.local/lib/cairn/cairn.cjs";
 
 export function ConnectAgentDialog({ onClose }: { onClose(): void }) {
   const { name: project, mayWrite } = useProject();
-  const [made, setMade] = useState<{ tool: string; issued: IssuedToken }>();
+  const [made, setMade] = useState<{ tool: string; issued: IssuedToken; isReplacement: boolean }>();
   async function connect({ name = "", tool = "", role, days, paths }: Values) {
     const issued = await cairn.createToken({
       name: name.trim(),
@@ -27,7 +29,7 @@ export function ConnectAgentDialog({ onClose }: { onClose(): void }) {
       ttlSeconds: Number(days) * 86_400,
       paths: linesOf(paths),
     });
-    setMade({ tool, issued });
+    setMade({ tool, issued, isReplacement: await revokeEarlier(project, issued) });
   }
   return (
     <Dialog wide={made !== undefined} title="Connect an agent" onClose={onClose}>
@@ -44,6 +46,7 @@ export function ConnectAgentDialog({ onClose }: { onClose(): void }) {
           <CopyBox label="Line to paste" text={lineFor(project, made.tool, made.issued.token)} />
           <p className="muted small">
             The line holds the agent's token, which is shown only now. Treat it like a password.
+            {made.isReplacement && ` The token that ${made.issued.name} had before has ended.`}
           </p>
         </>
       ) : (
@@ -55,7 +58,7 @@ export function ConnectAgentDialog({ onClose }: { onClose(): void }) {
             maxLength={64}
             placeholder="analyst"
             autoComplete="off"
-            hint="Shown beside everything that it changes."
+            hint="Shown beside everything that it changes. If you have an agent of this name here, its token is replaced."
           />
           <Field label="It runs in" name="tool" options={TOOLS} />
           <div className="fields">
@@ -67,13 +70,25 @@ export function ConnectAgentDialog({ onClose }: { onClose(): void }) {
               label="Only change these folders"
               name="paths"
               rows={2}
-              hint="Optional. One on each line."
+              hint="Optional. One on each line. A line that starts with ! is an exception."
             />
           )}
         </Form>
       )}
     </Dialog>
   );
+}
+
+/** Ends this person's other tokens of the same agent in this project, and says whether there were any. */
+async function revokeEarlier(project: string, issued: IssuedToken): Promise<boolean> {
+  const pages = await allPages((after) => cairn.tokens({ project, after, limit: 1000 }));
+  const earlier = pages
+    .flatMap((page) => page.tokens)
+    .filter((token) => token.id !== issued.id && token.for === issued.for && token.projects?.length === 1)
+    .filter((token) => foldName(token.name) === foldName(issued.name));
+  // One may have gone with the token that minted it.
+  for (const { id } of earlier) await cairn.revokeToken(id).catch(fallBackTo(undefined, "not-found"));
+  return earlier.length > 0;
 }
 
 /** A tool that `cairn setup` knows keeps a token in a file, so this one stays out of the shell's environment. */
@@ -85,8 +100,10 @@ function lineFor(project: string, tool: string, token: string): string {
     });
   const download = `curl -fsS --create-dirs -o ${CLIENT} '${location.origin}/cairn.cjs'`;
   const access = `CAIRN_URL='${location.origin}' CAIRN_TOKEN=${token}`;
-  const checkout = `export ${access} && node ${CLIENT} checkout ${project} && cd ${project}`;
+  // Pasted again, the line may start inside the checkout.
+  const enter = `{ [ ! -d ${project} ] || cd ${project}; }`;
+  const checkout = `export ${access} && node ${CLIENT} checkout ${project} && ${enter}`;
   return tool
-    ? `${download} && (${checkout} && node ${CLIENT} setup ${tool}) && cd ${project}`
+    ? `${download} && (${checkout} && node ${CLIENT} setup ${tool}) && ${enter}`
     : `${download} && ${checkout} && alias cairn='node ${CLIENT}'`;
 }

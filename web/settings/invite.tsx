@@ -9,7 +9,7 @@ import { Button, CopyBox, Dialog, Field, Form, RelativeTime } from "../ui/index.
 export const ROLES_EXPLAINED =
   "Readers can look and search. Editors can also change files. Owners also manage people and rules.";
 
-export function InviteButton() {
+export function InviteButton({ onInvited }: { onInvited?(): void }) {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
@@ -18,14 +18,14 @@ export function InviteButton() {
       </Button>
       {isOpen && (
         <Dialog title="Invite a person" onClose={() => setOpen(false)}>
-          <Invite />
+          <Invite onInvited={onInvited} />
         </Dialog>
       )}
     </>
   );
 }
 
-function Invite() {
+function Invite({ onInvited }: { onInvited?(): void }) {
   const { project } = useProject();
   const [link, setLink] = useState<OneTimeLink>();
   return link ? (
@@ -36,7 +36,15 @@ function Invite() {
       <CopyBox label="Invitation link" text={link.url} />
     </>
   ) : (
-    <Form submit="Create link" onSubmit={({ role }) => project.invite(role as Role).then(setLink)}>
+    <Form
+      submit="Create link"
+      onSubmit={({ role }) =>
+        project
+          .invite(role as Role)
+          .then(setLink)
+          .then(onInvited)
+      }
+    >
       <Field label="Role" name="role" options={ROLE_NAMES} defaultValue="write" hint={ROLES_EXPLAINED} />
     </Form>
   );

@@ -1,4 +1,5 @@
 import type { Contract } from "../../src/client/browser.ts";
+import { BUILT_IN_NAMES } from "../../src/model/protected.ts";
 import { useProject } from "../project-context.tsx";
 import { ErrorNote, Field, Form, linesOf, Section, toast, useLoad, type Values } from "../ui/index.ts";
 
@@ -29,11 +30,18 @@ const RULES: Rule[] = [
   { key: "maxTreeBytes", label: "All notes and text (MB)", unit: 1e6 },
   { key: "maxLfsBytes", label: "All documents and large files (MB)", unit: 1e6 },
   {
+    key: "unprotect",
+    label: "Built-in protection that is switched off",
+    hint: `Only owners may change files that make programs run. To let editors, name any of these, one on each line: ${BUILT_IN_NAMES.join(", ")}.`,
+  },
+  {
     key: "protected",
     label: "Files that only owners may change",
-    hint: "One folder or pattern on each line, such as contracts/**.",
+    hint: "One folder or pattern on each line, such as contracts or **/*.pdf. A line that starts with ! is an exception.",
   },
 ];
+
+const LISTS = RULES.slice(-2).reverse();
 
 const rounded = (amount: number) => (amount >= 100 ? Math.round(amount) : Number(amount.toPrecision(3)));
 
@@ -44,7 +52,7 @@ function shown({ key, unit }: Rule, contract: Contract): string {
 }
 
 function stored({ key, unit }: Rule, text = "") {
-  if (key === "protected") return linesOf(text) ?? [];
+  if (LISTS.some((rule) => rule.key === key)) return linesOf(text) ?? [];
   if (!unit) return text;
   if (key === "archiveDays") return text === "" ? null : Number(text);
   return Math.round(Number(text) * unit);
@@ -69,11 +77,13 @@ export function Rules() {
       {role === "owner" ? (
         <Form key={JSON.stringify(contract)} submit="Save rules" onSubmit={save}>
           <div className="fields rules">
-            {RULES.slice(0, -1).map((rule) => (
+            {RULES.slice(0, -LISTS.length).map((rule) => (
               <RuleField key={rule.key} rule={rule} contract={contract} />
             ))}
           </div>
-          <RuleField rule={RULES.at(-1) as Rule} contract={contract} />
+          {LISTS.map((rule) => (
+            <RuleField key={rule.key} rule={rule} contract={contract} />
+          ))}
         </Form>
       ) : (
         <dl className="card rows wrapping">
@@ -98,6 +108,6 @@ function RuleField({ rule, contract }: { rule: Rule; contract: Contract }) {
     ? { options }
     : unit
       ? { type: "number", min: 0, step: "any", required: key !== "archiveDays" }
-      : { rows: 6 };
+      : { rows: key === "protected" ? 6 : 2 };
   return <Field name={key} label={label} hint={hint} defaultValue={shown(rule, contract)} {...kind} />;
 }

@@ -49,6 +49,7 @@ export function Webhooks() {
               <strong>{webhook.url}</strong>
               <p className="muted small">
                 {webhook.paths ? `Changes in ${webhook.paths.join(", ")}` : "Every change"}
+                {webhook.addedBy && ` · sends while ${webhook.addedBy} is an owner`}
               </p>
             </div>
             <span className={`badge ${webhook.status === "ok" ? "good" : "bad"}`}>

@@ -5,7 +5,7 @@ import type { CuratorCursor, WikiSource } from "../../model/api/wiki.ts";
 import { CURATOR } from "../../model/wiki/curating.ts";
 
 /** A source that the curator may read. */
-export type Link = WikiSource & { cursor: CuratorCursor };
+export type Link = WikiSource & { cursor: CuratorCursor; run: string };
 
 /** As much of a source's news as one change of the wiki takes in. */
 export interface Batch {
@@ -49,11 +49,6 @@ export function awaitsText({ files }: Batch): boolean {
   return files.some(({ compared, note }) => compared === "pending" || note?.includes("is pending"));
 }
 
-/** The run, and the id, of the change that takes in the batch after the link's cursor. */
-export function runOf({ id, cursor }: Link): string {
-  return `curate-${id}-${cursor.step + 1}`;
-}
-
 /**
  * The change itself says how far it read, so a crash before the cursor moves repeats nothing.
  * It does so in numbers, since the wiki's readers are to learn only of the files that its pages cite.
@@ -64,7 +59,7 @@ export function messageFor({ files, total, seq }: Batch, summary: string): strin
 
 /** The change that took in the batch after the link's cursor, if that has landed already. */
 export async function landedChange(wiki: ProjectClient, link: Link): Promise<Change | undefined> {
-  return (await wiki.log({ run: runOf(link), limit: 1 })).changes[0];
+  return (await wiki.log({ run: link.run, limit: 1 })).changes[0];
 }
 
 /** Where the cursor belongs after that change. In doubt, as after a purge or a forged change, the batch stays due. */

@@ -15,7 +15,6 @@ import {
   landedChange,
   messageFor,
   nextBatch,
-  runOf,
 } from "./batch.ts";
 import { Desk } from "./desk.ts";
 import { GaveUp } from "./errors.ts";
@@ -131,7 +130,7 @@ export class Curator {
       const desk = new Desk(wiki, this.removals);
       const land = async (summary: string) => {
         if (await this.isOvertaken(link, links)) throw new GaveUp("The batch is no longer due.");
-        return desk.land(messageFor(batch, summary), runOf(link));
+        return desk.land(messageFor(batch, summary), link.run);
       };
       const sources = links.map(({ name }) => own.project(name));
       return await revise(new Model(settings, signal), {

@@ -1,5 +1,6 @@
 import type { Contract } from "../../model/api/projects.ts";
 import { DEFAULT_CONTRACT } from "../../model/contract.ts";
+import { BUILT_IN_NAMES } from "../../model/protected.ts";
 import { type Command, type Output, PROJECT_OPTION } from "../command.ts";
 import { columns } from "../format.ts";
 
@@ -30,10 +31,10 @@ export const contractCommands: Command[] = [
     options: PROJECT_OPTION,
     examples: [
       "cairn contract set maxFileBytes=500MB replay=never",
-      `cairn contract set 'protected=["legal/**", "**/.envrc"]'`,
+      "cairn contract set 'protected=legal,!legal/drafts'",
+      "cairn contract set unprotect=envrc",
     ],
-    details:
-      "Only owners may. Sizes take kB, MB, GB, KiB, MiB and GiB; archiveDays takes `forever`; a list replaces the one before.",
+    details: `Only owners may. Sizes take kB, MB, GB, KiB, MiB and GiB; archiveDays takes \`forever\`; a list replaces the one before. \`protected\` adds to a built-in list, whose parts \`unprotect\` switches off: ${BUILT_IN_NAMES.join(", ")}.`,
     async run(invocation) {
       const settings = invocation.operands.map((operand) => {
         const [, key, value] = /^(\w+)=(.*)$/s.exec(operand) ?? [];
@@ -49,22 +50,31 @@ export const contractCommands: Command[] = [
 
 /** The server judges the result. */
 function parseValue(key: string, text: string): unknown {
+  if (key === "protected" || key === "unprotect") return parseList(text);
   if (text === "forever") return null;
   const [, amount, unit = ""] = /^([\d.]+) ?([a-z]+)$/.exec(text.toLowerCase()) ?? [];
   if (key.endsWith("Bytes") && UNITS[unit]) return Math.round(Number(amount) * UNITS[unit]);
   try {
     return JSON.parse(text);
   } catch {
-    // A comma inside braces belongs to its glob.
-    return key === "protected" ? text.split(/,(?![^{]*\})/).filter(Boolean) : text;
+    return text;
   }
 }
 
+/** A JSON list, or items between commas. A comma inside braces belongs to its glob. */
+function parseList(text: string): unknown {
+  // A list with a slip in it must not pass for a glob, so the server gets it as text and refuses it.
+  if (/^\s*\[\s*["'\]]/.test(text)) return parseValue("", text);
+  return text.split(/,(?![^{]*\})/).flatMap((item) => item.trim() || []);
+}
+
 function show(contract: Contract): Output {
-  const rows = Object.entries(contract).flatMap(([key, value]) =>
-    Array.isArray(value) && value.length > 0
-      ? value.map((item, index) => [index === 0 ? key : "", item])
-      : [[key, String(value ?? "forever")]],
+  const builtIn = BUILT_IN_NAMES.filter((name) => !contract.unprotect?.includes(name));
+  const rows = Object.entries({ ...contract, "(built-in protection)": builtIn.join(", ") }).flatMap(
+    ([key, value]) =>
+      Array.isArray(value) && value.length > 0
+        ? value.map((item, index) => [index === 0 ? key : "", item])
+        : [[key, String(value ?? "forever")]],
   );
   return { data: contract, lines: columns(rows) };
 }

@@ -14,6 +14,7 @@ import { hookCommands } from "./hook.ts";
 import { credential, login } from "./login.ts";
 import { mcp } from "./mcp.ts";
 import { memberCommands } from "./member.ts";
+import { personCommands } from "./person.ts";
 import { create, deleteProject, projects } from "./projects.ts";
 import { run } from "./run.ts";
 import { find, grep } from "./search.ts";
@@ -35,7 +36,7 @@ export const COMMAND_GROUPS: Record<string, Command[]> = {
   Agents: [run, setup, ...hookCommands, mcp, watch],
   Knowledge: [...wikiCommands, curate],
   Projects: [create, projects, fork, deleteProject, compact, purge, ...contractCommands, ...webhookCommands],
-  Access: [login, web, ...tokenCommands, ...memberCommands, audit, credential],
+  Access: [login, web, ...tokenCommands, ...memberCommands, ...personCommands, audit, credential],
   Server: [serve, ...backupCommands],
   "This machine": [doctor, completion(() => COMMANDS)],
 };

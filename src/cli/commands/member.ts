@@ -1,6 +1,8 @@
 import { ROLES } from "../../model/access.ts";
+import { foldName } from "../../model/paths.ts";
+import { accessLines } from "../access-text.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
-import { columns } from "../format.ts";
+import { count } from "../format.ts";
 
 const JOIN_OPTIONS = {
   role: { value: "ROLE", help: "read, write (the default) or owner" },
@@ -32,20 +34,43 @@ export const memberCommands: Command[] = [
     operands: "NAME",
     options: PROJECT_OPTION,
     examples: ["cairn member remove reviewer --project deal"],
+    details: "It also ends the project's open invitations, since they may hold one.",
     async run(invocation) {
       const [name = ""] = invocation.operands;
-      await invocation.project().removeMember(name);
-      return { data: { name, removed: true }, lines: [`Removed ${name}.`] };
+      const project = invocation.project();
+      const { admins, invitations = [] } = await project.memberList();
+      await project.removeMember(name);
+      const isAdmin = admins.some((admin) => foldName(admin) === foldName(name));
+      const notes = isAdmin
+        ? ["As an admin of the server, they still have access."]
+        : invitations.length > 0
+          ? [`That also ended ${count(invitations.length, "open invitation")}, which they might have held.`]
+          : [];
+      return { data: { name, removed: true }, lines: [`Removed ${name}.`, ...notes] };
+    },
+  },
+  {
+    name: "member leave",
+    summary: "Leave a project, with your agents",
+    options: PROJECT_OPTION,
+    examples: ["cairn member leave --project deal"],
+    details: "Its last owner cannot. Your changes stay, and so do the files in your checkouts.",
+    async run(invocation) {
+      const project = invocation.project();
+      await project.leave();
+      return { data: { project: project.name, left: true }, lines: [`You have left ${project.name}.`] };
     },
   },
   {
     name: "member list",
-    summary: "List a project's members",
+    summary: "List everyone and everything that has access to a project",
     options: PROJECT_OPTION,
     examples: ["cairn member list --project deal"],
+    details:
+      "Anyone sees the members and admins. An owner also sees all agents, open invitations, webhooks and the wikis that follow the project.",
     async run(invocation) {
-      const members = await invocation.project().members();
-      return { data: { members }, lines: columns(members.map(({ name, role }) => [name, role])) };
+      const data = await invocation.cairn().access(invocation.projectName());
+      return { data, lines: accessLines(data) };
     },
   },
   {
@@ -57,6 +82,19 @@ export const memberCommands: Command[] = [
     async run(invocation) {
       const data = await invocation.project().invite(invocation.choice("role", ROLES) ?? "write");
       return { data, lines: [data.url] };
+    },
+  },
+  {
+    name: "member uninvite",
+    summary: "End an invitation that nobody has used yet",
+    operands: "ID",
+    options: PROJECT_OPTION,
+    examples: ["cairn member uninvite 3f9c2a7e41b05d8c6a10 --project deal"],
+    details: "`cairn member list` shows the ids.",
+    async run(invocation) {
+      const [id = ""] = invocation.operands;
+      await invocation.project().revokeInvitation(id);
+      return { data: { id, revoked: true }, lines: [`Ended the invitation ${id}.`] };
     },
   },
 ];

@@ -19,6 +19,7 @@ export const run: Command = {
     path: { value: "GLOB", many: true, help: "Let it save only these paths" },
     ...WITH_OPTION,
     writable: { value: "PATH", many: true, help: "Let it write here too, outside the checkout" },
+    readable: { value: "PATH", many: true, help: "Let it read a store of your keys, such as ~/.aws" },
     hide: { value: "PATH", many: true, help: "Keep it from reading these too" },
   },
   examples: [
@@ -51,6 +52,7 @@ export const run: Command = {
         paths: invocation.all("path"),
       },
       writable: existingPaths(invocation, "writable"),
+      readable: existingPaths(invocation, "readable"),
       hidden: existingPaths(invocation, "hide"),
       output: invocation.has("json") ? 2 : 1,
       self: self(),

@@ -16,11 +16,12 @@ export const tokenCommands: Command[] = [
       name: { value: "AGENT", help: "The agent's name, as history will show it" },
       role: { value: "ROLE", help: "read or write (the default)" },
       ttl: { value: "TIME", help: "How long it lasts, such as 90s, 30m, 1h or 7d (default 12h)" },
-      path: { value: "GLOB", many: true, help: "Limit its writes to these globs or folders" },
+      path: { value: "GLOB", many: true, help: "Limit its writes to these globs or folders; ! excludes" },
     },
     examples: [
       "export CAIRN_TOKEN=$(cairn token create --project deal --name analyst)",
       "cairn token create --project deal --name scribe --ttl 1h --path 'notes/**'",
+      "cairn token create --project deal --name clerk --path '!legal'",
     ],
     details: "Prints the token, this once. A token can mint only narrower ones, which end with it.",
     async run(invocation) {
@@ -39,7 +40,7 @@ export const tokenCommands: Command[] = [
     name: "token list",
     summary: "List the tokens that you may revoke",
     options: {
-      project: { value: "NAME", help: "Only those for this project" },
+      project: { value: "NAME", help: "Only those for this project; its owners see everybody's" },
       after: { value: "ID", help: "Start after this token" },
       ...limitOption(100),
     },
@@ -51,9 +52,10 @@ export const tokenCommands: Command[] = [
         limit: invocation.number("limit", 1),
       };
       const data = await invocation.cairn().tokens(page);
-      const rows = data.tokens.map(({ id, name, role, projects, paths, expiresAt }) => [
+      const rows = data.tokens.map(({ id, name, for: person, role, projects, paths, expiresAt }) => [
         id,
         name,
+        person ?? "",
         role,
         projects?.join(",") ?? "all",
         expiresAt ?? "never",
@@ -64,7 +66,10 @@ export const tokenCommands: Command[] = [
         : [];
       return {
         data,
-        lines: [...columns([["ID", "NAME", "ROLE", "PROJECTS", "EXPIRES", "PATHS"], ...rows]), ...more],
+        lines: [
+          ...columns([["ID", "NAME", "FOR", "ROLE", "PROJECTS", "EXPIRES", "PATHS"], ...rows]),
+          ...more,
+        ],
       };
     },
   },
@@ -74,6 +79,7 @@ export const tokenCommands: Command[] = [
     operands: "ID",
     options: { project: { value: "NAME", help: "Not needed: the id is enough" } },
     examples: ["cairn token revoke 3f9c2a7e41b05d8c6a10"],
+    details: "An owner may also revoke another person's token, which then loses the projects that they own.",
     async run(invocation) {
       const [id = ""] = invocation.operands;
       await invocation.cairn().revokeToken(id);

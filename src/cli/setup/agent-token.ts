@@ -6,7 +6,8 @@ import type { Checkout } from "../../client/checkout/checkout.ts";
 import { connect } from "../../client/connect.ts";
 import type { ProjectClient } from "../../client/project-client.ts";
 import { userFolder } from "../../client/user-folders.ts";
-import { hasCode, isAbsent } from "../../model/errors.ts";
+import type { Identity } from "../../model/api/access.ts";
+import { fallBackTo, hasCode, isAbsent } from "../../model/errors.ts";
 import { readText, replaceFile } from "../../system/files.ts";
 
 const DAY_SECONDS = 24 * 3600;
@@ -17,29 +18,80 @@ export function tokenFileOf({ dir }: Checkout, tool: string): string {
   return join(userFolder("config"), "agents", `${tool}-${hash("sha256", dir).slice(0, 16)}.token`);
 }
 
-/** Keeps the token in `file` while it has a week to live, and otherwise mints one. Returns when it expires. */
+/** A token that works, and whose it is. */
+interface Held extends Identity {
+  cairn: Cairn;
+}
+
+/**
+ * Puts the tool's token in `file`, and says whose it is. An agent's token is used as it is, so that the agent has
+ * one name and one revocation. A person's mints one, unless that in the file still serves.
+ */
 export async function provideToken(
   project: ProjectClient,
   knowledge: string[],
-  name: string,
+  tool: string,
   file: string,
-): Promise<string | null> {
-  const token = readText(file);
-  if (token?.trim()) {
-    const agent = connect({ url: project.connection.url, token });
-    try {
-      const [{ expiresAt }] = await Promise.all([
-        agent.me(),
-        ...[project.name, ...knowledge].map((reached) => agent.project(reached).state()),
-      ]);
-      if (!expiresAt || Date.parse(expiresAt) - Date.now() > RENEWAL_MS) return expiresAt;
-    } catch (error) {
-      if (!hasCode(error, "unauthorized") && !isAbsent(error)) throw error;
-    }
-  }
-  const request = { name, projects: [project.name], with: knowledge, ttlSeconds: LIFE_SECONDS };
-  const issued = await new Cairn(project.connection).createToken(request);
+): Promise<Identity> {
+  const secret = readText(file)?.trim();
+  const { url } = project.connection;
+  const [caller, old] = await Promise.all([
+    identify(new Cairn(project.connection)),
+    secret
+      ? identify(connect({ url, token: secret })).catch(fallBackTo(undefined, "unauthorized"))
+      : undefined,
+  ]);
+  const isAgent = caller.actor.kind === "agent";
+  const own = !isAgent && old?.actor.for === caller.actor.name ? old : undefined;
+  if (own && (await stillServes(own, [project.name, ...knowledge]))) return own;
+  const fresh = isAgent ? caller : await mint(caller.cairn, { project: project.name, knowledge, tool }, own);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  replaceFile(file, `${issued.token}\n`, { mode: 0o600, sync: true });
-  return issued.expiresAt;
+  replaceFile(file, `${fresh.cairn.connection.authorization.replace("Bearer ", "")}\n`, {
+    mode: 0o600,
+    sync: true,
+  });
+  // One of another name is another agent, which may be at work elsewhere.
+  if (old && [tool, fresh.actor.name].includes(old.actor.name)) await revokeReplaced(old, fresh);
+  return fresh;
+}
+
+async function identify(cairn: Cairn): Promise<Held> {
+  return { ...(await cairn.me()), cairn };
+}
+
+async function stillServes({ cairn, expiresAt }: Held, projects: string[]): Promise<boolean> {
+  if (expiresAt && Date.parse(expiresAt) - Date.now() <= RENEWAL_MS) return false;
+  return Promise.all(projects.map((name) => cairn.project(name).state())).then(
+    () => true,
+    (error) => (isAbsent(error) ? false : Promise.reject(error)),
+  );
+}
+
+/** A renewal keeps the name and the limits of the token before it. */
+async function mint(
+  cairn: Cairn,
+  { project, knowledge, tool }: { project: string; knowledge: string[]; tool: string },
+  before?: Identity,
+): Promise<Held> {
+  const create = (name: string) =>
+    cairn.createToken({
+      name,
+      projects: [project],
+      with: knowledge,
+      ttlSeconds: LIFE_SECONDS,
+      role: before?.token.role === "read" ? "read" : undefined,
+      paths: before?.token.paths ?? undefined,
+    });
+  const name = before?.actor.name ?? tool;
+  // A member may be called Claude.
+  const { token } = await create(name).catch((error) =>
+    hasCode(error, "exists") ? create(`${name} agent`) : Promise.reject(error),
+  );
+  return identify(connect({ url: cairn.connection.url, token }));
+}
+
+/** Unless the new one would go with it. */
+async function revokeReplaced(old: Held, fresh: Held): Promise<void> {
+  const { tokens } = await old.cairn.tokens({ limit: 1000 });
+  if (!tokens.some(({ id }) => id === fresh.token.id)) await old.cairn.revokeToken(old.token.id);
 }

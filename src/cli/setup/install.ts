@@ -18,6 +18,8 @@ import { launcherOf, TOOLS, type Tool, type ToolName } from "./tools.ts";
 
 interface Installed {
   agent: string;
+  /** What history calls it. */
+  name: string;
   tokenFile: string;
   expiresAt: string | null;
   written: string[];
@@ -38,7 +40,7 @@ export async function install(checkout: Checkout, name: ToolName): Promise<Insta
     if (await isShared(checkout, path)) manual.push({ path, content: edit("") });
     else files.push({ path, edit, text: edited(dir, path, edit) });
   }
-  const expiresAt = await provideToken(project, knowledgeNames(checkout), name, tokenFile);
+  const { actor, expiresAt } = await provideToken(project, knowledgeNames(checkout), name, tokenFile);
   writeLauncher(join(dir, launcherOf(name)), self(), variables);
   const paths = files.map(({ path }) => path);
   addLines(
@@ -57,7 +59,7 @@ export async function install(checkout: Checkout, name: ToolName): Promise<Insta
       written.push(path);
     }
   }
-  return { agent: name, tokenFile, expiresAt, written, manual };
+  return { agent: name, name: actor.name, tokenFile, expiresAt, written, manual };
 }
 
 function editsFor(dir: string, name: ToolName, variables: Record<string, string>): Map<string, Edit> {

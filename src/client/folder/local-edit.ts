@@ -38,7 +38,8 @@ export function mustStay(path: string, file: LocalFile, contract: Update["contra
       ? undefined
       : { path, rule: "symlink", detail: "a link that leads outside the project" };
   }
-  const secret = contract.secrets === "refuse" && (secretInName(path) ?? secretInText(file.start));
+  const secret =
+    contract.secrets === "refuse" && (secretInName(path) ?? file.secret ?? secretInText(file.start));
   return secret ? { path, rule: "secrets", detail: `a secret: ${secret}` } : undefined;
 }
 

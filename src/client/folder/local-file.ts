@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { belongsInLfs } from "../../model/content.ts";
 import { hasCode } from "../../model/errors.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
+import { isTextStart, SecretScanner, secretInText } from "../../model/secrets.ts";
 import { blobId, EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import { readChunks } from "../large-files.ts";
 import { fingerprint, statInside } from "./disk.ts";
@@ -18,6 +19,8 @@ export interface LocalFile {
   large?: Pointer;
   /** Its first bytes: all of them, if it is small. */
   start: Buffer;
+  /** The kind of secret in a large file, whose bytes are not kept. */
+  secret?: string;
 }
 
 /** Why a file that is there cannot be read now. */
@@ -56,7 +59,7 @@ export async function readLocal(
   return "being-written";
 }
 
-type Content = Pick<LocalFile, "blob" | "large" | "start">;
+type Content = Pick<LocalFile, "blob" | "large" | "start" | "secret">;
 
 async function readContent(
   file: string,
@@ -69,12 +72,15 @@ async function readContent(
   }
   if (stats.size <= MAX_WHOLE_BYTES) return toStored(readFileSync(file));
   const sha256 = createHash("sha256");
+  const scanner = new SecretScanner();
   let start: Buffer | undefined;
   for await (const chunk of readChunks(file, Number(stats.size))) {
     start ??= chunk;
     sha256.update(chunk);
+    scanner.add(chunk);
   }
-  return asLarge({ oid: sha256.digest("hex"), size: Number(stats.size) }, start ?? Buffer.alloc(0));
+  const large = { oid: sha256.digest("hex"), size: Number(stats.size) };
+  return { ...asLarge(large, start ?? Buffer.alloc(0)), secret: scanner.found };
 }
 
 /** A file that has not changed keeps the form of its base, whatever the rules would choose today. */
@@ -85,7 +91,8 @@ function toBlob(path: string, bytes: Buffer, base: Version | undefined, maxTextB
     return asItIs;
   const large = asLarge({ oid: hash("sha256", bytes), size: bytes.length }, bytes);
   if (blobId(large.blob) === base?.oid) return large;
-  return isLarge && (!base || blobId(bytes) !== base.oid) ? large : asItIs;
+  if (!isLarge || (base && blobId(bytes) === base.oid)) return asItIs;
+  return { ...large, secret: isTextStart(bytes) ? secretInText(bytes) : undefined };
 }
 
 function asLarge(large: Pointer, bytes: Buffer): Content {

@@ -1,14 +1,12 @@
 import { createHash } from "node:crypto";
-import { buffer } from "node:stream/consumers";
 import type { SourceRepository } from "../../git/source-repository.ts";
 import type { FileChange } from "../../model/api/changes.ts";
 import type { Contract } from "../../model/api/projects.ts";
 import { fileTooLarge } from "../../model/contract.ts";
 import { entryViolation } from "../../model/file-rules.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { secretInText } from "../../model/secrets.ts";
+import { secretInChunks, secretInText } from "../../model/secrets.ts";
 import { EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
-import { START_BYTES } from "../folder/local-file.ts";
 import { readChunks } from "../large-files.ts";
 
 /** A file of the source as the server takes it, or why it must be left out. */
@@ -39,8 +37,8 @@ export async function readSourceFile(
     return { change: { path, overwrite: true, symlink: (await source.objects.read(oid)).toString() } };
 
   const change = { path, overwrite: true, executable: mode === EXECUTABLE };
-  const unlessSecret = (bytes: Buffer): SourceFile | undefined => {
-    const secret = contract.secrets === "refuse" && secretInText(bytes);
+  const unlessSecret = async (search: () => Promise<string | undefined>): Promise<SourceFile | undefined> => {
+    const secret = contract.secrets === "refuse" && (await search());
     return secret ? { refusal: `it holds ${secret}` } : undefined;
   };
   const facts = await source.objects.blobFacts(oid);
@@ -48,13 +46,17 @@ export async function readSourceFile(
   if (size > contract.maxFileBytes) return { refusal: fileTooLarge(path, size, contract).detail };
   if (!facts.pointer && size <= contract.maxTextBytes) {
     const bytes = await source.objects.read(oid);
-    return unlessSecret(bytes) ?? { change: { ...change, base64: bytes.toString("base64") } };
+    return (
+      (await unlessSecret(async () => secretInText(bytes))) ?? {
+        change: { ...change, base64: bytes.toString("base64") },
+      }
+    );
   }
   const file = await (facts.pointer ? source.largeFile(facts.pointer) : source.blobFile(oid));
   if (!file) return { refusal: NOT_FETCHED };
   const lfs = facts.pointer ?? { oid: await sha256Of(file), size };
   return (
-    unlessSecret(await buffer(readChunks(file, START_BYTES))) ?? {
+    (await unlessSecret(() => secretInChunks(readChunks(file)))) ?? {
       change: { ...change, lfs },
       upload: { ...lfs, file },
     }

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { quietly } from "../../system/files.ts";
@@ -6,6 +7,27 @@ import { USER_FOLDERS, userFolder } from "../user-folders.ts";
 
 /** The server's settings that may name a path. Each is a flag or a variable. */
 const STORAGE = ["data", "db", "ledger", "repos", "objects"];
+
+/** Where common programs keep the user's keys to other services, from the home folder. */
+const KEY_STORES = [
+  ".ssh",
+  ".gnupg",
+  ".aws",
+  ".azure",
+  ".kube",
+  ".netrc",
+  ".git-credentials",
+  ".docker/config.json",
+  ".config/gcloud",
+  ".config/gh",
+];
+
+/** The user's keys to other services, but for the stores that are named in `granted`. */
+export function keyStores(granted: string[]): string[] {
+  return KEY_STORES.map((name) => join(homedir(), name)).filter(
+    (path) => !granted.some((one) => resolve(one) === path),
+  );
+}
 
 /** What would give a command more than its run's token does. */
 export function privatePlaces(): string[] {

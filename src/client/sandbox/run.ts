@@ -20,7 +20,7 @@ import {
   unsavedFolders,
 } from "./folders.ts";
 import type { Outcome, Plan } from "./inside.ts";
-import { privatePlaces } from "./private-places.ts";
+import { keyStores, privatePlaces } from "./private-places.ts";
 import { startProxy } from "./proxy.ts";
 
 interface RunOptions extends Pick<Plan, "project" | "knowledge" | "message" | "credentialHelper"> {
@@ -32,6 +32,8 @@ interface RunOptions extends Pick<Plan, "project" | "knowledge" | "message" | "c
   self: string[];
   writable: string[];
   hidden: string[];
+  /** Stores of keys that it may read after all. */
+  readable?: string[];
   /** The file descriptor that the command prints to. */
   output: number;
   onUnconfined(reason: string): void;
@@ -103,7 +105,7 @@ async function enter(
   { dir, place }: RunFolder,
   plan: Plan,
   env: NodeJS.ProcessEnv,
-  { self, writable, hidden, output, command }: RunOptions,
+  { self, writable, hidden, readable = [], output, command }: RunOptions,
   canConfine: boolean,
 ): Promise<Outcome> {
   const bin = join(place, "bin");
@@ -114,7 +116,14 @@ async function enter(
     ...["program.js", "parsers"].map((name) => join(self.at(-1) as string, "..", name)),
   ];
   const [program = "", ...args] = [
-    ...(canConfine ? confined({ dir, writable, hidden: [...hidden, ...privatePlaces()], programs }) : []),
+    ...(canConfine
+      ? confined({
+          dir,
+          writable,
+          hidden: [...hidden, ...keyStores([...readable, ...writable]), ...privatePlaces()],
+          programs,
+        })
+      : []),
     ...[...self, "run", plan.project, "--", ...command],
   ];
   const child = spawn(program, args, {

@@ -5,8 +5,9 @@ import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { record } from "../audit.ts";
-import { type Caller, findCaller, hashToken, isWholePerson } from "../caller.ts";
-import { giveRole, heldRole } from "../members.ts";
+import { type Caller, findCaller, hashToken, isWholePerson, personOf } from "../caller.ts";
+import { openLinks } from "../invitations.ts";
+import { giveRole, heldRole } from "../membership.ts";
 import { addPerson, findPerson } from "../people.ts";
 import type { ProjectAccess } from "../projects.ts";
 import { hashPassword, storePassword } from "./passwords.ts";
@@ -101,7 +102,7 @@ export async function acceptInvitation(transaction: Database, secret: string, ca
   if (!project || !role) throw spent();
   const held = await heldRole(transaction, project, caller.personId);
   if (held && allows(held, role)) return;
-  await giveRole(transaction, project, caller.personId, role);
+  await giveRole(transaction, project, personOf(caller), role);
   await record(transaction, caller, {
     action: "invitation.accept",
     subject: caller.actor.name,
@@ -125,26 +126,13 @@ async function issue(
   return { secret, expiresAtMs };
 }
 
-/** An invitation lapses when its maker is no longer an owner. */
 async function findLink(database: Database, secret: string) {
-  const link = await database
-    .selectFrom("one_time_links as link")
-    .innerJoin("people", "people.id", "link.person")
+  const link = await openLinks(database)
     .leftJoin("projects", "projects.id", "link.project")
-    .leftJoin("members", (join) =>
-      join.onRef("members.project", "=", "link.project").onRef("members.person", "=", "link.person"),
-    )
-    .selectAll("link")
-    .select([
-      "people.name as from",
-      "people.admin",
-      "projects.name as projectName",
-      "members.role as makerRole",
-    ])
+    .select("projects.name as projectName")
     .where("link.hash", "=", hashToken(secret))
-    .where("link.expires_at", ">", Date.now())
     .executeTakeFirst();
-  if (!link || (link.project && !link.admin && link.makerRole !== "owner")) throw spent();
+  if (!link) throw spent();
   return link;
 }
 
@@ -159,7 +147,7 @@ async function spend(transaction: Database, secret: string) {
 }
 
 function spent(): CairnError {
-  return new CairnError("not-found", "This link has been used, or has expired.", {
+  return new CairnError("not-found", "This link has been used or withdrawn, or has expired.", {
     hint: "Ask for a new one, or run `cairn web`.",
   });
 }

@@ -4,6 +4,7 @@ import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
 import { record } from "../audit.ts";
 import { type Caller, findCaller, hashToken } from "../caller.ts";
+import { isAgentsName } from "../names.ts";
 import { addPerson, findPerson } from "../people.ts";
 import { acceptInvitation } from "./one-time-links.ts";
 import { openSession, requireWholePerson } from "./sessions.ts";
@@ -58,6 +59,11 @@ export class Provider {
         .select("person")
         .where("subject", "=", subject)
         .executeTakeFirst();
+      if (known && caller && known.person !== caller.personId) {
+        throw new CairnError("exists", `That account at ${this.host} belongs to another person here.`, {
+          hint: "Choose another account there, or sign out first to go on as that person.",
+        });
+      }
       if (!known && caller) requireWholePerson(caller);
       if (!known && !caller && !attempt.invitation && !this.settings.admitsAll) {
         throw new CairnError("forbidden", "Nobody here has that account yet.", {
@@ -132,6 +138,6 @@ async function freeName(database: Database, candidates: unknown[]): Promise<stri
   const wanted = candidates.flatMap((name) => ActorName.safeParse(name).data ?? [])[0] ?? "member";
   for (let count = 1; ; count++) {
     const name = count === 1 ? wanted : `${[...wanted].slice(0, 56).join("")} ${count}`;
-    if (!(await findPerson(database, name))) return name;
+    if (!(await findPerson(database, name)) && !(await isAgentsName(database, name))) return name;
   }
 }

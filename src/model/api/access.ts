@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ROLES } from "../access.ts";
-import { ActorName, Glob, ProjectName, Time } from "./fields.ts";
+import { ActorName, globList, ProjectName, Time } from "./fields.ts";
 
 export const Role = z.enum(ROLES);
 
@@ -11,11 +11,50 @@ export const Actor = z.object({
   via: z.string().optional().describe("The agent that minted this agent's token"),
 });
 
-export const Identity = z.object({ actor: Actor, admin: z.boolean(), expiresAt: Time.nullable() });
+export const Identity = z.object({
+  actor: Actor,
+  admin: z.boolean(),
+  expiresAt: Time.nullable(),
+  token: z
+    .object({ id: z.string(), role: Role, paths: z.array(z.string()).nullable() })
+    .describe("Its id and its own limits"),
+});
 export type Identity = z.infer<typeof Identity>;
 
 export const Member = z.object({ name: z.string(), role: Role });
 export type Member = z.infer<typeof Member>;
+
+export const Invitation = z.object({
+  id: z.string(),
+  role: Role,
+  from: z.string().describe("Who made it"),
+  expiresAt: Time,
+});
+export type Invitation = z.infer<typeof Invitation>;
+
+export const MemberList = z.object({
+  members: z.array(Member),
+  admins: z.array(z.string()).describe("They own every project, members or not"),
+  invitations: z.array(Invitation).optional().describe("For an owner: the links that nobody has used yet"),
+  followers: z
+    .array(z.string())
+    .optional()
+    .describe("For an owner: the wikis that have this project as a source"),
+});
+export type MemberList = z.infer<typeof MemberList>;
+
+export const PersonList = z.object({
+  people: z.array(
+    z.object({
+      name: z.string(),
+      admin: z.boolean(),
+      projects: z.array(z.object({ name: z.string(), role: Role })),
+      createdAt: Time,
+    }),
+  ),
+  next: z.string().optional().describe("Pass as `after` for the rest"),
+});
+export type PersonList = z.infer<typeof PersonList>;
 
 export const AddedMember = Member.extend({
   token: z.string().optional().describe("For a person who had no token for the project; shown this once"),
@@ -37,7 +76,7 @@ export const NewToken = z.strictObject({
     .optional()
     .describe("More projects, in which the caller may have less than `role`, and then the token has too"),
   ttlSeconds: z.int().min(1).max(YEAR_SECONDS).optional().describe("By default 12 hours"),
-  paths: z.array(Glob).min(1).max(32).optional().describe("Globs or folders that limit writes"),
+  paths: globList(1, 32).optional().describe("Globs or folders that limit writes; `!` excludes"),
 });
 export type NewToken = z.infer<typeof NewToken>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isAffordableGlob } from "../glob.ts";
+import { idleGlob } from "../glob-lists.ts";
 
 /** Text that survives being stored as UTF-8. */
 export const Text = z.string().refine((text) => text.isWellFormed(), "has half of a surrogate pair");
@@ -21,7 +22,19 @@ export const ActorName = z
     "must be up to 64 letters, digits, spaces or . _ @ + -",
   );
 
-export const Glob = Text.min(1).max(512).refine(isAffordableGlob, "has too many wildcards");
+const Glob = Text.min(1).max(512).refine(isAffordableGlob, { error: "has too many wildcards", abort: true });
+
+/** Globs as `matchGlobs` reads them. One that could never apply is a mistake, and is refused. */
+export function globList(least: number, most: number) {
+  return z
+    .array(Glob)
+    .min(least)
+    .max(most)
+    .superRefine((globs, context) => {
+      const message = context.issues.length === 0 && idleGlob(globs);
+      if (message) context.addIssue({ code: "custom", message });
+    });
+}
 
 export const Seq = z.int().min(0);
 

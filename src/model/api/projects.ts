@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ROLES } from "../access.ts";
-import { Glob, ProjectName, Seq, Time } from "./fields.ts";
+import { BUILT_IN_NAMES, excludedBuiltIn } from "../protected.ts";
+import { globList, ProjectName, Seq, Time } from "./fields.ts";
 
 export const ProjectKind = z.enum(["files", "knowledge"]);
 export type ProjectKind = z.infer<typeof ProjectKind>;
@@ -56,7 +57,17 @@ export const Contract = z.strictObject({
   compactAfter: AtLeastOne.describe("Commits in the live repository before it is compacted"),
   compactKeep: z.int().min(0).describe("Commits that a compaction keeps live"),
   archiveDays: z.number().min(0).nullable().describe("How long compacted history is kept; null is forever"),
-  protected: z.array(Glob).max(200).describe("Globs of files that only owners may write"),
+  protected: globList(0, 200)
+    .superRefine((globs, context) => {
+      const name = excludedBuiltIn(globs);
+      const message = `no glob excludes from the built-in list; add ${name} to \`unprotect\` instead`;
+      if (name) context.addIssue({ code: "custom", message });
+    })
+    .describe("Globs or folders that only owners may write, besides the built-in list"),
+  unprotect: z
+    .array(z.enum(BUILT_IN_NAMES))
+    .max(20)
+    .describe("The parts of the built-in list that are switched off"),
   secrets: z.enum(["refuse", "allow"]).describe("What to do with .env files, private keys and Cairn tokens"),
 });
 export type Contract = z.infer<typeof Contract>;

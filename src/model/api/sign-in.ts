@@ -8,6 +8,7 @@ const LinkSecret = z.string().max(200).describe("What follows # in the link");
 export const Session = z.object({
   person: z
     .object({
+      id: z.string().describe("Never used again, as a name may be"),
       name: z.string(),
       admin: z.boolean(),
       hasPassword: z.boolean(),

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Change } from "./changes.ts";
-import { Glob, Seq, Time } from "./fields.ts";
+import { globList, Seq, Time } from "./fields.ts";
 
 export const NewWebhook = z.strictObject({
   url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).max(2000),
-  paths: z.array(Glob).min(1).max(32).optional().describe("Globs or folders; by default every change"),
+  paths: globList(1, 32).optional().describe("Globs or folders; by default every change"),
   since: Seq.optional().describe("The last seq not to send; by default the head"),
 });
 export type NewWebhook = z.infer<typeof NewWebhook>;
@@ -14,7 +14,10 @@ export const Webhook = z.object({
   url: z.string(),
   paths: z.array(z.string()).nullable(),
   seq: Seq.describe("Every change up to here has been delivered or filtered out"),
-  status: z.enum(["ok", "failing", "stopped"]).describe("It stops when the target answers 410"),
+  status: z
+    .enum(["ok", "failing", "stopped"])
+    .describe("It stops when the target answers 410, and while whoever added it is no owner"),
+  addedBy: z.string().nullable(),
   createdAt: Time,
 });
 export type Webhook = z.infer<typeof Webhook>;

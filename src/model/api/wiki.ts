@@ -105,6 +105,10 @@ export const WikiSource = z.object({
   id: z.string(),
   name: z.string(),
   cursor: CuratorCursor.optional().describe("Absent for a caller who may not read the source"),
+  run: z
+    .string()
+    .optional()
+    .describe("The run of the change that takes in the next batch; it comes with `cursor`"),
   failure: z.string().optional().describe("Why the last try of a server with the role `curator` failed"),
 });
 export type WikiSource = z.infer<typeof WikiSource>;

@@ -4,6 +4,4 @@ import { DEFAULT_CONTRACT } from "../contract.ts";
 export const KNOWLEDGE_CONTRACT = {
   ...DEFAULT_CONTRACT,
   maxPageBytes: 256 * 1024,
-  // Obsidian runs a vault's plugins.
-  protected: [...DEFAULT_CONTRACT.protected, "{.obsidian,.obsidian/plugins,.obsidian/plugins/**}"],
 } satisfies Contract;

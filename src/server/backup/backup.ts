@@ -6,6 +6,7 @@ import { Parses } from "../../documents/parses.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { describeLost } from "../../service/compaction/copy.ts";
 import { makeDurableFolder, readText, removeFolder, replaceFile } from "../../system/files.ts";
+import { SecretKeys } from "../../webhooks/secret-keys.ts";
 import type { Config } from "../config.ts";
 import { copyProject } from "./copy-project.ts";
 import { copyTables } from "./copy-tables.ts";
@@ -47,6 +48,7 @@ export function backUp(config: Config, path: string): Promise<Copied> {
     const copied = await withStorage(inFolder(dir, cell), async (target) => {
       await copyTables(source.controlDatabase, target.controlDatabase, "control");
       await copyTables(source.cellDatabase, target.cellDatabase, "cell");
+      await copyWebhookKeys(source, target);
       copyAdminToken(source, target);
       return copyEach(target, async ({ id, name }) => {
         try {
@@ -89,6 +91,7 @@ export async function restore(config: Config, path: string, { incomplete = false
           ? void leftOut.push(name)
           : copyBetween(source, target, { id, name }, lacks),
       );
+      await copyWebhookKeys(source, target);
       await copyTables(source.cellDatabase, target.cellDatabase, "cell");
       if (!hasControl) {
         await copyTables(source.controlDatabase, target.controlDatabase, "control");
@@ -147,6 +150,10 @@ async function copyBetween(
 async function leaveOut({ controlDatabase, store }: Storage, id: string): Promise<void> {
   await store.remove(id);
   await discardProject(controlDatabase, id);
+}
+
+function copyWebhookKeys(source: Storage, target: Storage): Promise<void> {
+  return new SecretKeys(source.repositoriesDir).copyTo(new SecretKeys(target.repositoriesDir));
 }
 
 function copyAdminToken({ data: from }: Storage, { data: to }: Storage): void {

@@ -1,17 +1,7 @@
 import { z } from "zod";
 import { isWholeAdmin } from "../../control/caller.ts";
-import {
-  AddedMember,
-  Identity,
-  IssuedCredential,
-  IssuedToken,
-  Member,
-  NewToken,
-  Role,
-  TokenList,
-} from "../../model/api/access.ts";
-import { ActorName, Done, PageQuery } from "../../model/api/fields.ts";
-import { validate } from "../http/body.ts";
+import { Identity, IssuedCredential, IssuedToken, NewToken, TokenList } from "../../model/api/access.ts";
+import { Done, PageQuery } from "../../model/api/fields.ts";
 import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
 import { API, callerRoute, memberRoute, PROJECT } from "../http/route.ts";
@@ -21,9 +11,10 @@ export const accessRoutes = [
   callerRoute(
     { method: "GET", path: `${API}/me`, summary: "Say whose token this is", reply: Identity },
     ({ caller }): Identity => {
-      const { actor, expiresAtMs } = caller;
+      const { actor, expiresAtMs, tokenId, role, paths } = caller;
       return {
         actor,
+        token: { id: tokenId, role, paths },
         admin: isWholeAdmin(caller),
         expiresAt: expiresAtMs === null ? null : new Date(expiresAtMs).toISOString(),
       };
@@ -49,6 +40,7 @@ export const accessRoutes = [
       method: "GET",
       path: `${API}/tokens`,
       summary: "List the tokens that the caller may revoke",
+      description: "With `project`, an owner of it gets everybody's tokens for it.",
       query: PageQuery.extend({ project: z.string().optional() }),
       reply: TokenList,
     },
@@ -60,6 +52,7 @@ export const accessRoutes = [
       method: "DELETE",
       path: `${API}/tokens/{id}`,
       summary: "Revoke a token and all that it minted",
+      description: "Another person's token loses just the projects that the caller owns.",
       reply: Done,
     },
     async ({ parts, caller, params }) => {
@@ -84,48 +77,6 @@ export const accessRoutes = [
         "proxy",
       );
       return { credential, expiresAt: new Date(expiresAtMs).toISOString() };
-    },
-  ),
-
-  memberRoute(
-    {
-      method: "GET",
-      path: `${PROJECT}/members`,
-      role: "read",
-      summary: "List the members",
-      reply: z.object({ members: z.array(Member) }),
-    },
-    async ({ parts, access }) => ({ members: await parts.control.members.list(access.id) }),
-  ),
-
-  memberRoute(
-    {
-      method: "PUT",
-      path: `${PROJECT}/members/{name}`,
-      role: "owner",
-      summary: "Add a member, or change a role",
-      body: z.strictObject({ role: Role }),
-      reply: AddedMember,
-    },
-    async ({ parts, caller, access, params, body }) => {
-      const { name } = validate(z.object({ name: ActorName }), params);
-      const member = await parts.control.members.set(caller, access.id, name, body.role);
-      parts.proxy.forgetPasses();
-      return member;
-    },
-  ),
-
-  memberRoute(
-    {
-      method: "DELETE",
-      path: `${PROJECT}/members/{name}`,
-      role: "owner",
-      summary: "Remove a member, and with that their agents",
-      reply: Done,
-    },
-    async ({ parts, caller, access, params }) => {
-      await parts.control.members.remove(caller, access.id, params.name ?? "");
-      parts.proxy.forgetPasses();
     },
   ),
 ];

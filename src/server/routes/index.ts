@@ -14,6 +14,7 @@ import { healthRoutes } from "./health.ts";
 import { historyRoutes } from "./history.ts";
 import { lfsRoutes } from "./lfs.ts";
 import { mcpRoutes } from "./mcp.ts";
+import { memberRoutes } from "./members.ts";
 import { projectRoutes } from "./projects.ts";
 import { searchRoutes } from "./search.ts";
 import { signInRoutes } from "./sign-in.ts";
@@ -32,6 +33,7 @@ export const ROUTES: Route[] = [
   ...wikiRoutes,
   ...mcpRoutes,
   ...accessRoutes,
+  ...memberRoutes,
   ...auditRoutes,
   ...webhookRoutes,
   ...signInRoutes,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Done, PageQuery } from "../../model/api/fields.ts";
 import { Contract, NewProject, ProjectKind, ProjectList, ProjectState } from "../../model/api/projects.ts";
+import { upgradeContract } from "../../model/protected.ts";
 import { amendContract } from "../../service/amend-contract.ts";
 import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
@@ -82,7 +83,7 @@ export const projectRoutes = [
       summary: "Read the contract",
       reply: Contract,
     },
-    async ({ project }) => (await project.head()).contract,
+    async ({ project }) => upgradeContract((await project.head()).contract),
   ),
 
   projectRoute(

@@ -48,6 +48,7 @@ export const signInRoutes = [
       const { passwords, provider } = call.parts.control;
       const caller = await signedIn(call);
       const person = caller && {
+        id: caller.personId,
         name: caller.actor.name,
         admin: isWholeAdmin(caller),
         hasPassword: await passwords.isSet(caller),

@@ -12,10 +12,10 @@ import {
   usageViolations,
 } from "../../model/contract.ts";
 import { CairnError, firstFew, type Violation } from "../../model/errors.ts";
-import { blobViolation, entryViolation, secretViolation } from "../../model/file-rules.ts";
-import { matchGlobs, matchScopes } from "../../model/glob.ts";
-import { foldName } from "../../model/paths.ts";
+import { blobViolation, entryViolation, holdsSecret } from "../../model/file-rules.ts";
+import { matchGlobs } from "../../model/glob.ts";
 import { isDamagedPointer, type Pointer } from "../../model/pointer.ts";
+import { matchProtected } from "../../model/protected.ts";
 import { secretInText } from "../../model/secrets.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { Evidence } from "../cell.ts";
@@ -61,9 +61,9 @@ export async function check(proposal: Proposal): Promise<Approval> {
   const paths = differences.map(({ path }) => path);
   requirePathRights(grant, paths);
 
-  const isProtected = grant.role === "owner" ? undefined : matchGlobs(contract.protected, { nocase: true });
+  const isProtected = grant.role === "owner" ? undefined : matchProtected(contract, proposal.kind);
   const byName = (difference: Difference): Violation | undefined =>
-    isProtected?.(foldName(difference.path))
+    isProtected?.(difference.path)
       ? { path: difference.path, rule: "protected", detail: "only owners may change this file" }
       : entryViolation(difference, contract);
   refuseAny([...differences.map(byName), ...proposal.clashes.flatMap(clashViolations)]);
@@ -102,7 +102,7 @@ async function withoutDerived({ differences, blobs, contract }: Proposal): Promi
 }
 
 function requirePathRights({ paths: globs }: Grant, paths: string[]): void {
-  const mayWrite = globs && matchScopes(globs);
+  const mayWrite = globs && matchGlobs(globs);
   const outside = mayWrite ? paths.filter((path) => !mayWrite(path)) : [];
   if (outside.length === 0) return;
   const names = firstFew(outside.map((path) => JSON.stringify(path)));
@@ -155,7 +155,7 @@ async function contentViolation(
     };
   // Stock git-lfs uploads an edited pointer as if it were the new content.
   const isDamaged = isDamagedPointer(sample, was?.pointer) || (await edited.includes(path, sample));
-  return isDamaged ? damagedPointer(path) : secretViolation(path, sample, contract);
+  return isDamaged ? damagedPointer(path) : holdsSecret(path, await content.secretIn(is.pointer, sample));
 }
 
 function clashViolations({ path, other, kind }: Clash): Violation[] {

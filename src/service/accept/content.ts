@@ -10,8 +10,11 @@ import { textToEdit } from "../../model/replace.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
 import { additionTo, appendeeOf, requireText, streamedAppendee } from "./addition.ts";
+import { noteNoSecret, secretInLarge } from "./large-secrets.ts";
 
 const SAMPLE_BYTES = 8000;
+/** A smaller file is searched sooner than the store is asked twice. */
+const SEARCHED_AHEAD_BYTES = 8 * 1024 ** 2;
 
 /** All that a `ContentStore` reads of the contract. */
 export const CONTENT_RULES = ["maxTextBytes", "maxFileBytes", "secrets"] as const;
@@ -72,10 +75,23 @@ export class ContentStore {
   /** For a merge. A writer can name any upload as a version, so one that the contract refuses counts as gone. */
   async readLarge(pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> {
     const start = await this.sampleIfHeld(pointer);
-    if (!start || secretViolation("", start, this.contract)) return undefined;
+    if (!start || (await this.secretIn(pointer, start))) return undefined;
     return this.read(pointer, { start: 0, end: Math.min(length, pointer.size) - 1 })
       .then((stream) => buffer(stream))
       .catch(fallBackTo(undefined, "not-found"));
+  }
+
+  /** The secret that the contract refuses in a stored file, given its `sample`. */
+  async secretIn(pointer: Pointer, start: Buffer): Promise<string | undefined> {
+    if (this.contract.secrets !== "refuse") return undefined;
+    return secretInLarge(this.project, pointer, start, () => this.read(pointer));
+  }
+
+  /** Searches an upload before its change queues, so that no other writer waits while it is read. */
+  async searchAhead(pointer: Pointer): Promise<void> {
+    if (this.contract.secrets !== "refuse" || pointer.size < SEARCHED_AHEAD_BYTES) return;
+    const start = await this.sampleIfHeld(pointer);
+    if (start) await this.secretIn(pointer, start);
   }
 
   /** The first bytes of a large file. */
@@ -87,7 +103,6 @@ export class ContentStore {
     return this.project.cell.largeFiles.read(this.project.id, pointer, range);
   }
 
-  /** Once the bytes are in the store, the contract sees only their start. */
   private refuseSecrets(path: string, bytes: Buffer): void {
     const violation = secretViolation(path, bytes, this.contract);
     if (violation) throw contractError([violation]);
@@ -103,6 +118,7 @@ export class ContentStore {
     // A project that has been deleted must get no more files.
     await this.project.head();
     await this.project.cell.largeFiles.put(this.project.id, pointer, bytes, { isTrusted: true });
+    if (this.contract.secrets === "refuse") noteNoSecret(this.project, pointer);
     return formatPointer(pointer);
   }
 }

@@ -7,7 +7,7 @@ import {
   unescaped,
 } from "../../model/attributes.ts";
 import { BINARY_EXTENSIONS } from "../../model/content.ts";
-import { isAffordableGlob, matchGlobs } from "../../model/glob.ts";
+import { isAffordableGlob, matchPatterns } from "../../model/glob.ts";
 import { extensionOf, foldersAbove, joinPath, splitPath } from "../../model/paths.ts";
 import type { Version } from "../../model/version.ts";
 import type { BlobSource } from "./staged-blobs.ts";
@@ -111,7 +111,7 @@ function parseRules(bytes: Buffer): Verdict {
   const lastFirst = rules
     .filter((rule) => !isLiteral(rule) && isAffordableGlob(rule.glob))
     .slice(-MAX_GLOBS_PER_FILE)
-    .map((rule) => ({ ...rule, matches: matchGlobs([rule.glob], { nobrace: true }) }))
+    .map((rule) => ({ ...rule, matches: matchPatterns([rule.glob], { nobrace: true }) }))
     .reverse();
   return (path) => {
     const literal = literals.get(path);

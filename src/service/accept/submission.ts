@@ -80,6 +80,7 @@ async function blobFor(
   if (text !== undefined) return content.toBlob(path, Buffer.from(text));
   if (base64 !== undefined) return content.toBlob(path, Buffer.from(base64, "base64"));
   if (symlink !== undefined) return Buffer.from(symlink);
+  if (lfs) await content.searchAhead(lfs);
   if (lfs) return lfs.size === 0 ? Buffer.alloc(0) : formatPointer(lfs);
   return undefined;
 }

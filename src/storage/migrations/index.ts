@@ -1,4 +1,5 @@
 import type { Migration } from "kysely";
+import { bindAccessRules } from "./access.ts";
 import { keepAnswers } from "./answers.ts";
 import { addAuditConfirmation } from "./audit-confirmation.ts";
 import { createControlTables } from "./control.ts";
@@ -28,4 +29,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "011-storage-mark": { up: createStorageMarkTable },
   "012-undos": { up: recordUndos },
   "013-answers": { up: keepAnswers },
+  "014-access": { up: bindAccessRules },
 };

@@ -38,3 +38,18 @@ test("sources that were made with the curator's columns are left as they are", a
   const rowsOf = await upgraded("007-sources", ["alter table sources add column person text"]);
   expect(await rowsOf("sources")).toEqual([]);
 });
+
+test("no stored token comes to write everything, and a webhook learns who added it", async () => {
+  const rowsOf = await upgraded("011-storage-mark", [
+    "insert into people values ('p', 'Editor', 'editor', 0, 1)",
+    `insert into tokens (id, hash, person, role, paths, created_at) values
+      ('a', 'a', 'p', 'write', '["!inbox"]', 1), ('b', 'b', 'p', 'write', '["**","!legal/**"]', 1)`,
+    "insert into webhooks values ('h', 'a', 'a', 'url', 'whsec_', null, null, 1, 0, 0, 0, 0, 0, null)",
+    `insert into audit values ('1', 1, 'a', '{"name":"Editor"}', 't', 'webhook.add', 'host', '{"id":"h"}', 1)`,
+  ]);
+  expect((await rowsOf("tokens")).map(({ paths }) => JSON.parse(paths))).toEqual([
+    ["\\!inbox"],
+    ["**", "!legal/**"],
+  ]);
+  expect(await rowsOf("webhooks")).toMatchObject([{ added_by: "Editor" }]);
+});

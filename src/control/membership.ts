@@ -1,0 +1,70 @@
+// The steps that every change of a project's members is made of. Each takes the caller's transaction.
+import { allows, type Role } from "../model/access.ts";
+import type { Database } from "../storage/database.ts";
+import type { Person } from "./caller.ts";
+import { endInvitationsAbove, endInvitationsFrom } from "./invitations.ts";
+import { requireMemberName } from "./names.ts";
+import { withdrawFromPerson } from "./token-reach.ts";
+
+export async function heldRole(
+  database: Database,
+  project: string,
+  person: string,
+): Promise<Role | undefined> {
+  const member = database
+    .selectFrom("members")
+    .select("role")
+    .where((row) => row.and({ project, person }));
+  return (await member.executeTakeFirst())?.role;
+}
+
+export async function giveRole(
+  transaction: Database,
+  project: string,
+  person: Person,
+  role: Role,
+): Promise<void> {
+  const held = await heldRole(transaction, project, person.id);
+  if (!held && !person.isAdmin) {
+    // 0.1.0 left a removed member's tokens in place, and they must not come back to life.
+    await withdrawFromPerson(transaction, person.id, project);
+    await requireMemberName(transaction, person.name, project);
+  }
+  if (held && !allows(role, held) && !person.isAdmin) {
+    await endInvitationsAbove(transaction, project, role);
+    await endInvitationsFrom(transaction, project, person.id);
+  }
+  await transaction
+    .insertInto("members")
+    .values({ project, person: person.id, role })
+    .onConflict((conflict) => conflict.columns(["project", "person"]).doUpdateSet({ role }))
+    .execute();
+}
+
+/** An admin keeps every project, member or not. */
+export async function endMembership(transaction: Database, project: string, person: Person): Promise<void> {
+  await transaction
+    .deleteFrom("members")
+    .where((row) => row.and({ project, person: person.id }))
+    .execute();
+  if (person.isAdmin) return;
+  await withdrawFromPerson(transaction, person.id, project);
+  await endInvitationsFrom(transaction, project, person.id);
+}
+
+/** Changes of one project's members take turns, or two owners could each remove the other. */
+export async function lockMembers(transaction: Database, project: string): Promise<void> {
+  await transaction
+    .updateTable("projects")
+    .set((row) => ({ kind: row.ref("kind") }))
+    .where("id", "=", project)
+    .execute();
+}
+
+export async function hasOwner(database: Database, project: string): Promise<boolean> {
+  const owners = database
+    .selectFrom("members")
+    .select("person")
+    .where((row) => row.and({ project, role: "owner" }));
+  return (await owners.executeTakeFirst()) !== undefined;
+}

@@ -1,0 +1,97 @@
+import type { PersonList } from "../model/api/access.ts";
+import { CairnError } from "../model/errors.ts";
+import { foldName } from "../model/paths.ts";
+import type { Database } from "../storage/database.ts";
+import { record } from "./audit.ts";
+import { type Caller, isWholeAdmin, personOf } from "./caller.ts";
+import { endInvitationsAbove } from "./invitations.ts";
+import { endMembership, giveRole, hasOwner, lockMembers } from "./membership.ts";
+import { findPerson } from "./people.ts";
+
+const UNLINKED = "Whoever linked it has been removed. An owner of both can run `cairn source add` again.";
+
+/** Everyone on the server, for its admin. */
+export class Roster {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  async list(caller: Caller, { after = "", limit }: { after?: string; limit: number }): Promise<PersonList> {
+    requireAdmin(caller);
+    const rows = await this.database
+      .selectFrom("people")
+      .selectAll()
+      .where("name_key", ">", foldName(after))
+      .orderBy("name_key")
+      .limit(limit + 1)
+      .execute();
+    const page = rows.slice(0, limit);
+    const held = await memberships(this.database, ["", ...page.map(({ id }) => id)]);
+    const people = page.map(({ id, name, admin, created_at }) => ({
+      name,
+      admin: admin === 1,
+      projects: held.filter(({ person }) => person === id).map(({ name, role }) => ({ name, role })),
+      createdAt: new Date(created_at).toISOString(),
+    }));
+    return { people, next: rows.length > limit ? people.at(-1)?.name : undefined };
+  }
+
+  /** Their tokens, sessions, password and links go with their row. The admin takes over what they alone owned. */
+  remove(caller: Caller, name: string): Promise<void> {
+    requireAdmin(caller);
+    return this.database.transaction().execute(async (transaction) => {
+      const person = await findPerson(transaction, name);
+      if (!person)
+        throw new CairnError("not-found", `Nobody here is called ${name}.`, {
+          hint: "Run `cairn person list`.",
+        });
+      if (person.isAdmin) {
+        throw new CairnError("invalid", "The server must keep its admin.", {
+          hint: "To shut out whoever holds an admin's token, run `cairn token revoke ID`.",
+        });
+      }
+      const projects = (await memberships(transaction, [person.id])).map(({ project }) => project);
+      for (const project of projects) {
+        await lockMembers(transaction, project);
+        await endMembership(transaction, project, person);
+        await endInvitationsAbove(transaction, project);
+        if (await hasOwner(transaction, project)) continue;
+        await giveRole(transaction, project, personOf(caller), "owner");
+        const details = { role: "owner" };
+        await record(transaction, caller, {
+          action: "member.set",
+          subject: caller.actor.name,
+          projects: [project],
+          details,
+        });
+      }
+      // The wiki keeps its place in the source, and waits for another owner to link it again.
+      await transaction
+        .updateTable("sources")
+        .set({ person: null, failure: UNLINKED })
+        .where("person", "=", person.id)
+        .execute();
+      await transaction.deleteFrom("people").where("id", "=", person.id).execute();
+      await record(transaction, caller, { action: "person.remove", subject: person.name, projects });
+    });
+  }
+}
+
+function memberships(database: Database, people: string[]) {
+  return database
+    .selectFrom("members")
+    .innerJoin("projects", "projects.id", "members.project")
+    .select(["members.person", "members.project", "members.role", "projects.name"])
+    .where("members.person", "in", people)
+    .orderBy("projects.name_key")
+    .execute();
+}
+
+function requireAdmin(caller: Caller): void {
+  if (isWholeAdmin(caller)) return;
+  throw new CairnError("forbidden", "Only the server's admin may list and remove its people.", {
+    hint: "For one project, run `cairn member list`.",
+  });
+}

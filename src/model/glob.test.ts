@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { matchGlobs } from "./glob.ts";
+import { idleGlob, upgradeGlobs } from "./glob-lists.ts";
+
+test.each([
+  [["legal"], ["legal", "legal/a.md", "Legal/x/.y"], ["legalese", "x/legal/a"]],
+  [["/legal/", "./hr"], ["legal/a", "hr/b/c"], ["a"]],
+  [["**/legal"], ["legal/a", "x/y/legal/a/b"], ["x/illegal/a"]],
+  [["clients/*/notes"], ["clients/a/notes/b/c"], ["clients/a/b"]],
+  [["{legal,*.pdf}"], ["legal/a/b", "a.PDF"], ["a.pdf/b", "x/a.pdf"]],
+  [["{a/*,b/c}"], ["a/x", "b/c/d"], ["a/x/y"]],
+  [
+    ["*", "notes/*"],
+    ["a", "notes/a"],
+    ["x/a", "notes/a/b"],
+  ],
+  [["deal-*/"], ["deal-1/a/b"], ["deal/a"]],
+  [
+    ["!legal/**", "**"],
+    ["a", "x/legal/a"],
+    ["legal/a", "LEGAL/a/b"],
+  ],
+  [["!legal"], ["a"], ["legal/a"]],
+  [["notes", "!**/*.pdf"], ["notes/a.md"], ["notes/x/a.pdf", "a.md"]],
+  [
+    ["\\!inbox", "[old] drafts (1)"],
+    ["!inbox/a", "[old] drafts (1)/a"],
+    ["inbox/a", "a"],
+  ],
+  [["Verträge".normalize("NFD"), "Straße"], ["verträge/a", "Straße/a"], ["vertrage/a"]],
+  [[], [], ["a"]],
+])("%j", (globs, inside, outside) => {
+  expect([...inside, ...outside].filter(matchGlobs(globs))).toEqual(inside);
+  expect(idleGlob(globs)).toBeUndefined();
+});
+
+test.each([
+  [["!"]],
+  [[" "]],
+  [["../legal"]],
+  [["a//b"]],
+  [["legal\\drafts"]],
+  [["{a,b"]],
+  [["_parsed/**"]],
+  [[".git/hooks"]],
+  [["!**"]],
+  [["notes", "!secret"]],
+  [["notes", "!*.pdf"]],
+  [["**", "!legal", "legal/public"]],
+])("%j can never apply", (globs) => {
+  expect(idleGlob(globs)).toContain("can never apply");
+});
+
+test("a stored ! excludes where it can, and otherwise stays part of a name", () => {
+  expect(upgradeGlobs(["**", "!legal/**"])).toEqual(["**", "!legal/**"]);
+  for (const stored of [["!inbox"], ["notes", "!inbox/**"]])
+    expect(["!inbox/a", "legal/a"].filter(matchGlobs(upgradeGlobs(stored)))).toEqual(["!inbox/a"]);
+});
