@@ -143,6 +143,9 @@ describe("bounds", () => {
   test.each([
     ["reversed lines", "f", textOf(rows), textOf(rows.toReversed()), textOf(rows.slice(1))],
     ["millions of lines", "f", blank, `a${blank}`, `${blank}b`],
+    ["a very long list", "f.json", ...["1", "2", "3"].map((end) => `[${"0,".repeat(400_000)}${end}]`)],
+    ["a very wide table", "f.csv", ...["1", "2", "3"].map((end) => `${"a,".repeat(30_000)}b\n${end}\n`)],
+    ["a long run of spaces", "f.md", ...["1", "2", "3"].map((end) => `A${" ".repeat(1_000_000)}b ${end}.\n`)],
     ["deep JSON", "f.json", nested("{}"), nested('{"b":1}'), nested('{"c":1}')],
   ])("%s get a conflict", async (_name, path, base, theirs, mine) => {
     const sides = bytesOf({ base, theirs, mine });

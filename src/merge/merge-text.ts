@@ -1,7 +1,7 @@
 import { shortened } from "../model/clashes.ts";
 import type { Clash } from "../model/errors.ts";
 import { type Budget, fileBudget, ifOverBudget } from "./budget.ts";
-import { driverFor, readAll } from "./drivers/index.ts";
+import { driverFor, hasTooManyLines, readAll } from "./drivers/index.ts";
 import { mergeTree, type TreeOptions } from "./engine/merge-tree.ts";
 import { WHOLE_FILE } from "./engine/place.ts";
 import { formatOf, isAppendable } from "./formats.ts";
@@ -62,6 +62,7 @@ async function mergeNormalized(
   if (options.undo && sides.mine === "" && !isAppendable(path))
     return "It was added, and has been edited since.";
 
+  if (allSides(sides).some(hasTooManyLines)) return TOO_MUCH;
   // Most files are valid, and then only the result needs checking in full.
   const outcome = await mergeTrees(path, sides, isNew, options, false);
   return outcome instanceof Unreadable

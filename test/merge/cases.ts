@@ -103,6 +103,8 @@ function expectation({ base, theirs, mine }, format, agree) {
   const records = idsOf("records").flatMap((id) => {
     const [old, a, b] = inEach("records", id);
     if (!old) {
+      const isDeleted = ({ id }) => !find(columns, id);
+      conflict((a ? theirs : mine).columns.some(isDeleted));
       const values = Object.fromEntries(
         columns.map(({ id }) => [id, cellOf(theirs, a, id) ?? cellOf(mine, b, id)]),
       );

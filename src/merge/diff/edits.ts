@@ -1,5 +1,5 @@
 import { fileBudget, ifOverBudget } from "../budget.ts";
-import { readAll } from "../drivers/index.ts";
+import { hasTooManyLines, readAll } from "../drivers/index.ts";
 import { diffTree, type Edit } from "../engine/diff-tree.ts";
 import { normalize } from "../text/line-endings.ts";
 import { Unreadable } from "../text/span.ts";
@@ -9,6 +9,7 @@ export type { Edit };
 /** What changed by row, cell, key, section or sentence. Undefined for a file that only has lines, or is too costly to match. */
 export async function editsOf(path: string, before: string, after: string): Promise<Edit[] | undefined> {
   const [base, theirs] = [before, after].map((text) => text.replace(/^\ufeff/, "")) as [string, string];
+  if ([base, theirs].some(hasTooManyLines)) return undefined;
   try {
     const read = await readAll(path, normalize({ base, theirs, mine: base }).texts);
     if ("broken" in read || read.isByLine) return undefined;

@@ -86,6 +86,17 @@ describe("rows", () => {
     ["5\n", "5\n2026-01-02,6\n"],
     ["5\n", "5\n2026-01-02,7\n"],
   );
+  merges(
+    "ranks swapped",
+    "rank,team,coach,home\n1,Red,tbd,Oslo\n2,Blue,tbd,Rome\n",
+    "rank,team,coach,home\n1,Blue,tbd,Rome\n2,Red,tbd,Oslo\n",
+    ["Red,tbd", "Red,Ann"],
+    "rank,team,coach,home\n1,Blue,tbd,Rome\n2,Red,Ann,Oslo\n",
+  );
+  conflicts("numbered anew after a deletion", "id,name,qty\n1,Nut,5\n2,Bolt,5\n", "id,name,qty\n1,Bolt,5\n", [
+    "Nut,5",
+    "Nut,9",
+  ]);
   conflicts(
     "numbered anew",
     "#,task,done\n1,call,no\n2,sign,no\n",
@@ -109,19 +120,18 @@ describe("columns", () => {
   merges("renamed, and edited", stock, ["qty", "amount"], ["2", "7"]);
   merges("renamed, and a row added", stock, ["qty", "amount"], ["l\n", "l\nwax,4,kg\n"]);
   merges("the key renamed", stock, ["item", "product"], ["2", "7"]);
-  merges(
+  conflicts(
     "deleted, and a row added",
     stock,
     "item,qty\nrope,1\ntar,2\noil,3\n",
     ["l\n", "l\nwax,4,kg\n"],
-    "item,qty\nrope,1\ntar,2\noil,3\nwax,4\n",
+    'row "wax", column unit',
   );
-  merges(
-    "replaced, and a row added",
-    "id,cost\nx,1\n",
-    "id,weight\nx,9\n",
-    "id,cost\nx,1\ny,2\n",
-    "id,weight\nx,9\ny,\n",
+  conflicts(
+    "reworked, and a row added",
+    "item,cost\nA,10\n",
+    "item,Cost (USD)\nA,10.00\n",
+    "item,cost\nA,10\nB,20\n",
   );
   conflicts(
     "replaced, and edited",

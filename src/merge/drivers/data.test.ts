@@ -41,7 +41,8 @@ describe("JSON with comments", () => {
     '{\n  "a": 1,\n  "b": 2\n}',
     '{\n    "a": 1,\n    "b": 2\n}',
   );
-  merges("one name added by both", '["a"]', '["a", "b"]', '["a", "b", "c"]', '["a", "b", "c"]');
+  conflicts("a value that both add", '["run"]', '["run", "-e", "A=1"]', '["run", "-e", "B=2"]');
+  conflicts("two versions of one package", '["a"]', '["a", "numpy==1.26"]', '["numpy==2.0", "a"]');
   merges("two coordinates", "[1.5, 2.5]", ["1.5", "1.7"], ["2.5", "2.7"]);
   merges(
     "records without an id",

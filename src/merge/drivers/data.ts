@@ -1,3 +1,4 @@
+import { OverBudget } from "../budget.ts";
 import type { Fields } from "../engine/node.ts";
 import { Span, skip, type TextKind, withoutSpaceBefore } from "../text/span.ts";
 import { linesOf } from "./code.ts";
@@ -5,6 +6,7 @@ import { followLayout, indentValue, placeCommas, usualGap } from "./data-layout.
 import type { Member, Part, Syntax, Value } from "./data-syntax.ts";
 import { laterDate } from "./modified-date.ts";
 
+const MAX_MEMBERS = 300_000;
 const SPACE_AND_COMMAS = /[ \t\r\n,]*/y;
 
 const unlabelled = { order: "free", twins: "one", label: () => "" } as const;
@@ -63,8 +65,6 @@ export const RECORD: TextKind<Part> = {
   finish: indentValue,
   fields: ({ data }) => fieldsOf(data.member.value),
 };
-/** A list of names is a set, while a list of numbers may well repeat one. */
-const NAMED_ITEM: TextKind<Part> = { ...RECORD, twins: "one" };
 const ROOT: TextKind<Part> = { ...unlabelled, name: "document", isGroup: true, read: partsOf };
 
 /** A whole document: one value, with the comments around it. */
@@ -103,13 +103,14 @@ function membersOf({ text, start, end, data: { syntax, member } }: Span<Part>): 
   const { isBlock, type } = member.value;
   const spans: Span[] = [];
   let at = isBlock ? start : start + 1;
-  for (const each of member.value.members()) {
+  const members = member.value.members();
+  if (members.length > MAX_MEMBERS) throw new OverBudget("A list or map is too long to merge.");
+  for (const each of members) {
     const first = Math.min(skip(SPACE_AND_COMMAS, text, at), each.start);
     // A comma between a comment and its member could not be kept in place.
     if (first < each.start && /^[ \t]*,/m.test(text.slice(first, each.start))) return undefined;
     at = skip(syntax.trailingComment, text, each.value.end);
-    const isName = each.value.type === "scalar" && /["'\p{L}]/u.test(text[each.value.start] ?? "");
-    const usual = type === "map" ? KEY : isName ? NAMED_ITEM : RECORD;
+    const usual = type === "map" ? KEY : RECORD;
     const own = syntax.adapt?.(each);
     const part = { syntax: own?.syntax ?? syntax, member: each };
     spans.push(new Span(own?.kind ?? usual, text, first, at, own?.key ?? each.key, part));

@@ -15,6 +15,7 @@ const DRIVERS: Record<Format, () => Promise<Driver>> = {
   code: async () => (await import("./code.ts")).code,
 };
 
+const MAX_LINES = 1_000_000;
 const LOOKS_LIKE_JSON = /^\s*(\/[/*]|[[{])/;
 
 export function driverFor(format: Format): Promise<Driver> {
@@ -52,4 +53,11 @@ export async function readAll(path: string, texts: Sides<string>, { checks = tru
       };
   }
   return { broken: "Both changed it, and it cannot be read." };
+}
+
+/** Each line may become a node in each version, so this bounds the memory of a merge or a diff. */
+export function hasTooManyLines(text: string): boolean {
+  let lines = 0;
+  for (let at = text.indexOf("\n"); at >= 0 && lines <= MAX_LINES; at = text.indexOf("\n", at + 1)) lines++;
+  return lines > MAX_LINES;
 }

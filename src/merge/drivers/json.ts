@@ -7,7 +7,7 @@ import type { Member, Part, Syntax, Value } from "./data-syntax.ts";
 const MAX_DEPTH = 200;
 
 export const JSON_SYNTAX: Syntax = {
-  trailingComment: /[ \t]*,?[ \t]*(?:\/\/[^\r\n]*|\/\*[^\n]*?\*\/(?=[ \t]*,?[ \t]*\r?\n))/y,
+  trailingComment: /[ \t]*(?:,[ \t]*)?(?:\/\/[^\r\n]*|\/\*[^\n]*?\*\/(?=[ \t]*(?:,[ \t]*)?\r?\n))/y,
 };
 
 /** JSON, also with comments and trailing commas. */

@@ -7,6 +7,23 @@ import { PARAGRAPH } from "./sentences.ts";
 
 const parser = markdownIt({ html: true, maxNesting: 40 }).disable(["reference", "table", "lheading"]);
 
+// Without an empty line before them, these would go on with the item or paragraph above.
+parser.block.ruler.before(
+  "paragraph",
+  "label",
+  (state, line, _end, isLookingAhead) => {
+    if (!isLookingAhead) return false;
+    const words = state.src
+      .slice((state.bMarks[line] as number) + (state.tShift[line] as number), state.eMarks[line])
+      .trimEnd();
+    const leavesItem =
+      (state.sCount[line] as number) < state.blkIndent && /^\p{Lu}/u.test(words) && LEAD_IN.test(words);
+    return leavesItem || isLabel(words) || DEFINED_NAME.test(words);
+  },
+  { alt: ["paragraph"] },
+);
+
+const DEFINED_NAME = /^\[([^\]\n]{1,200})\]:/;
 const MARKER = /[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]*/y;
 const NUMBER = /^([ \t]*)(\d{1,9})(?=[.)])/;
 const CHECKBOX = /\[[ xX]\]/y;
@@ -29,6 +46,14 @@ interface Block {
 
 const NONE: Block[] = [];
 
+/** A footnote, or the target of a link. Its name must be unique. */
+const DEFINITION: TextKind = {
+  ...PARAGRAPH,
+  name: "definition",
+  order: "listed",
+  isRenamable: false,
+  twins: "one",
+};
 const VERBATIM: TextKind = { name: "code block", order: "prose", read: linesOf };
 /** A tick vouches for all of a task's words, so they are one unit. */
 const TASK: TextKind = { name: "paragraph", order: "prose", label: () => "" };
@@ -84,8 +109,9 @@ const LIST: TextKind<Block> = {
 export const blockGap: NonNullable<TextKind["gap"]> = ({ previous, next, nearby }) => {
   const standsApart =
     previous.kind.name === "heading" ||
+    (previous.kind === DEFINITION && next.kind === DEFINITION) ||
     next.kind.name === "section" ||
-    (isLabel(next.source.split("\n", 1)[0] as string) && previous.kind === PARAGRAPH);
+    (isLabel(next.source.split("\n", 1)[0] as string) && previous.kind.name !== "table");
   return nearby !== undefined && (standsApart || /\n[^\n]*\n/.test(nearby)) ? nearby : "\n\n";
 };
 
@@ -124,6 +150,7 @@ function spansOf(text: string, blocks: Block[], first: number, isItem = false): 
     const start = Math.max(first, block.starts[block.map[0]] as number);
     const end = withoutSpaceBefore(text, block.starts[block.map[1]] as number, start);
     const previous = spans.at(-1);
+    const defined = text[start] === "[" ? DEFINED_NAME.exec(text.slice(start, end))?.[1] : undefined;
     const leadIn = () =>
       previous?.kind === PARAGRAPH && !(isItem && spans.length === 1) && LEAD_IN.test(previous.source)
         ? previous.source
@@ -131,6 +158,7 @@ function spansOf(text: string, blocks: Block[], first: number, isItem = false): 
     if (block.type.endsWith("list_open")) spans.push(new Span(LIST, text, start, end, leadIn(), block));
     else if (block.type === "table") spans.push(markdownTable(text, start, end, leadIn()));
     else if (!/^(paragraph|blockquote)/.test(block.type)) spans.push(new Span(VERBATIM, text, start, end));
+    else if (defined) spans.push(new Span(DEFINITION, text, start, end, defined.toLowerCase()));
     else {
       // Bare lines that are all that a section holds are a list without bullets, and known by their section as a list is.
       const isList = !isItem && blocks.length === 1 && !HAS_SENTENCE.test(text.slice(start, end));
@@ -140,7 +168,7 @@ function spansOf(text: string, blocks: Block[], first: number, isItem = false): 
   return spans;
 }
 
-/** A table, or a line such as "Rejected:", starts a block of its own even without an empty line before it. */
+/** Finds the tables in a paragraph. The parser's own rule would make three tokens of each cell. */
 function splitParagraph(text: string, block: Block): Block | Block[] {
   const { map, starts } = block;
   const [from, to] = map;
@@ -153,7 +181,6 @@ function splitParagraph(text: string, block: Block): Block | Block[] {
     const wasInTable: boolean = isInTable;
     isInTable = words.includes("|") && (wasInTable || (at + 1 < to && TABLE_RULE.test(line(at + 1))));
     if (isInTable !== wasInTable) beginnings.set(at, isInTable ? "table" : block.type);
-    else if (!isInTable && isLabel(words)) beginnings.set(at, block.type);
   }
   const firstLines = [...beginnings.keys()];
   return [...beginnings].map(([at, type], index) => ({

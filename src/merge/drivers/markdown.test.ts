@@ -78,6 +78,27 @@ describe("sentences", () => {
       [second.slice(0, 3), `${second.slice(0, 3)}2`],
     );
   }
+  merges(
+    "two findings with one verdict",
+    "Start.\n",
+    "Start.\n\nI read A.\n\nNo issues.\n",
+    "Start.\n\nI read B.\n\nNo issues.\n",
+    "Start.\n\nI read A.\n\nNo issues.\n\nI read B.\n\nNo issues.\n",
+  );
+  merges(
+    "two footnotes",
+    "A.\n\n[^1]: x\n",
+    ["x\n", "x\n[^a]: y\n"],
+    ["x\n", "x\n[^b]: z\n"],
+    ["x\n", "x\n[^a]: y\n[^b]: z\n"],
+  );
+  conflicts(
+    "one footnote's name twice",
+    "A.\n\n[^1]: x\n",
+    ["x\n", "x\n[^2]: y\n"],
+    ["x\n", "x\n[^2]: z\n"],
+    'definition "^2"',
+  );
   conflicts("one sentence", memo, ["Sales", "Profits"], ["spring", "May"], "paragraph 1, sentence 1");
   conflicts("one wrapped sentence", "We will pay 10 million\nin cash.\n", ["10", "12"], ["cash", "shares"]);
   for (const middle of [
@@ -204,6 +225,34 @@ describe("lists", () => {
     ["Acme\n", "Acme\n\nRejected:\n- Bolt\n"],
     ["Acme\n", "Acme\n- Crux\n"],
     "Approved:\n- Acme\n- Crux\n\nRejected:\n- Bolt\n",
+  );
+  for (const label of ["Rejected:", "**Rejected**", "Rejected"]) {
+    merges(
+      `an item stays above ${label}`,
+      "Approved:\n- A\n",
+      `Approved:\n- A\n${label}\n- B\n`,
+      "Approved:\n- A\n- C\n",
+      `Approved:\n- A\n- C\n${label}\n- B\n`,
+    );
+  }
+  conflicts(
+    "put under a new heading, and added to",
+    "## Next\n- Faster search\n",
+    ["Next\n", "Next\n\n## 1.1\n"],
+    ["search\n", "search\n- Dark mode\n"],
+  );
+  conflicts(
+    "one field added twice",
+    "- Owner: Ann\n",
+    ["Ann\n", "Ann\n- Due: May 1\n"],
+    ["Ann\n", "Ann\n- Due: June 9\n"],
+  );
+  merges(
+    "entries under one label",
+    "- Ann: hi\n",
+    ["hi\n", "hi\n- Ann: one\n"],
+    ["hi\n", "hi\n- Ann: two\n"],
+    ["hi\n", "hi\n- Ann: one\n- Ann: two\n"],
   );
   const board = "## To do\n- Call the bank\n- Sign the lease\n\n## Done\n- Book a room\n";
   merges(
@@ -491,5 +540,29 @@ describe("undo", () => {
     "# A\n- a\n",
     'section "B"',
     undo,
+  );
+});
+
+describe("when mine wins", () => {
+  const winner = { winner: "mine" };
+  const [alpha, bravo] = ["Name: alpha\nScore: 1\n", "Name: bravo\nScore: 1\n"];
+  const edited = alpha.replace("1", "77") + bravo;
+  merges(
+    "rearranged lines stay together",
+    `${alpha}${bravo}\nEnd.\n`,
+    `${bravo}${alpha}\nDone.\n`,
+    `${edited}\nEnd.\n`,
+    `${edited}\nDone.\n`,
+    winner,
+  );
+  const board = "## New\n- Acme Ltd\n\n## Yes\n- Bolt\n\n## No\n- Crux\n";
+  const movedAfter = (item) => ["- Acme Ltd\n", "", `${item}\n`, `${item}\n- Acme Ltd\n`];
+  merges(
+    "an item is only where I moved it",
+    board,
+    movedAfter("Bolt"),
+    movedAfter("Crux"),
+    movedAfter("Crux"),
+    winner,
   );
 });

@@ -1,17 +1,19 @@
+import { settingOf } from "../engine/twins.ts";
 import { type Driver, Span, skip, type TextKind, Unreadable, withoutSpaceBefore } from "../text/span.ts";
 import { linesOf } from "./code.ts";
 import { blockGap, blocksIn } from "./markdown-blocks.ts";
 import { readYaml } from "./yaml.ts";
 
 const FRONT_MATTER_TEXT = /^(---|\+\+\+)[ \t]*\r?\n((?:[^\n]*\n)*?)(?:\1|\.\.\.)[ \t]*(?=\r?\n)/;
-/** Fences and comments are passed over, since a `#` in them is no heading. */
+/** A line in bold serves as the deepest heading. Fences and comments are passed over, since a `#` in them is none. */
 const HEADINGS =
-  /^ {0,3}(?:(`{3,})[^`\n]*$|(~{3,})|(<!--)|(#{1,6})(?:[ \t]+([^\n]*)|\r?$))|^(?<=^(?<![\s\S])|\n\r?\n)([^\s#>|*+\-`~<][^\n]*)\n(?:(={3,})|-{3,})[ \t]*\r?$/gm;
+  /^ {0,3}(?:(`{3,})[^`\n]*$|(~{3,})|(<!--)|(#{1,6})(?:[ \t]+([^\n]*)|\r?$))|^(?<=^(?<![\s\S])|\n\r?\n)([^\s#>|*+\-`~<][^\n]*)\n(?:(={3,})|-{3,})[ \t]*\r?$|^(?:\*\*([^*\n]{1,80})\*\*|__([^_\n]{1,80})__):?[ \t]*\r?$/gm;
 /** A heading's number is its position, which changes when sections come and go. */
 const NUMBER = /^(\d{1,2}[.)]|\d{1,2}(\.\d{1,2})+\.?)[ \t]+/;
+const BOLD_LEVEL = 7;
 const BLANK_LINES = /(?:[ \t]*\r?\n)*/y;
 /** Anything but plain lines and items may be a place that later lines would fall into. */
-const STRUCTURE = /^(?:[ \t]*\r?$|[ \t#>|<=`~]|---|\d+[.)] |[^\n]*(?:\||:\r?$))/m;
+const STRUCTURE = /^(?:[ \t]*\r?$|[ \t#>|<=`~[]|---|\*\*|__|\d+[.)] |[^\n]*(?:\||:\r?$))/m;
 const ITEM = /^[-*+] /m;
 
 /** A heading and all up to the next one of its level or above. */
@@ -35,11 +37,11 @@ const HEADING: TextKind<Outline> = {
 
 /** One for each level. A deeper one ranks first, since after a shallower one it would be inside that. */
 const SECTIONS = Array.from(
-  { length: 7 },
+  { length: BOLD_LEVEL + 1 },
   (_, level): TextKind<Outline> => ({
     name: "section",
     order: "listed",
-    rank: 7 - level,
+    rank: BOLD_LEVEL + 1 - level,
     isRenamable: true,
     isGroup: true,
     twins: "one",
@@ -92,8 +94,10 @@ export const markdown: Driver = {
   concatenates(theirs, mine) {
     const lines = [theirs, mine].map((added) => added.slice(0, -1));
     if (lines.some((added) => STRUCTURE.test(added))) return false;
-    if (!lines.some((added) => ITEM.test(added))) return true;
     const [first, second] = lines.map((added) => added.split("\n")) as [string[], string[]];
+    const settings = new Set(first.map(settingOf));
+    if (second.map(settingOf).some((name) => name !== undefined && settings.has(name))) return false;
+    if (!lines.some((added) => ITEM.test(added))) return true;
     const own = new Set(first);
     return [...first, ...second].every((line) => ITEM.test(line)) && !second.some((line) => own.has(line));
   },
@@ -121,7 +125,7 @@ function outlineOf(text: string, from: number): Outline {
   const headings = new RegExp(HEADINGS);
   headings.lastIndex = from;
   for (let found = headings.exec(text); found; found = headings.exec(text)) {
-    const [, ticks, tildes, comment, hashes, words = "", underlined, equals] = found;
+    const [, ticks, tildes, comment, hashes, words = "", underlined, equals, starred, underscored] = found;
     const fence = ticks ?? tildes;
     if (fence || comment) {
       const closer = fence
@@ -132,9 +136,11 @@ function outlineOf(text: string, from: number): Outline {
       headings.lastIndex = closer.lastIndex;
       continue;
     }
-    const level = hashes?.length ?? (equals ? 1 : 2);
+    const bold = starred ?? underscored;
+    if (bold && /[.!?]$/.test(bold)) continue;
+    const level = hashes?.length ?? (bold ? BOLD_LEVEL : equals ? 1 : 2);
     while ((open.at(-1) as Outline).level >= level) (open.pop() as Outline).end = found.index;
-    const title = (underlined ?? words).trim();
+    const title = (underlined ?? bold ?? words).trim();
     const section = {
       level,
       title,

@@ -1,4 +1,4 @@
-import { lineLabel, Span, skip, type TextKind, withoutSpaceBefore } from "../text/span.ts";
+import { Span, skip, type TextKind, withoutSpaceBefore } from "../text/span.ts";
 
 const CLOSERS = String.raw`[\p{Pe}\p{Pf}"'*_]*(?:\[\^?\w{1,20}\]|\[\[cite:[^\]\n]{1,500}\]\])*`;
 /** Code and links are passed over, since a full stop in them ends nothing. */
@@ -24,8 +24,8 @@ const MAX_LINES_PER_SENTENCE = 12;
 const SENTENCE: TextKind = {
   name: "sentence",
   order: "prose",
-  label: (node) => (ENDS_SENTENCE.test(node.source.slice(-600)) ? undefined : lineLabel(node)),
-  value: ({ source }) => source.replace(/[ \t]*\r?\n[ \t>]*/g, " "),
+  label: ({ source }, ordinal) => (ENDS_SENTENCE.test(source.slice(-600)) ? undefined : `line ${ordinal()}`),
+  value: ({ source }) => source.replace(/(?<![ \t])[ \t]*\r?\n[ \t>]*/g, " "),
 };
 
 const ONLY_SENTENCE: TextKind = { ...SENTENCE, label: () => "" };

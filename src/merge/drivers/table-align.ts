@@ -150,7 +150,7 @@ function matchRows(versions: Sides<Version>, columns: Column[], budget: Budget):
   return { theirs, mine };
 }
 
-/** A deleted column goes, unless the other writer has edited or renamed it, and wins that clash. */
+/** A deleted column goes, unless the other writer has edited, renamed or added to it, and wins that clash. */
 function isKept(column: Column, versions: Sides<Version>, rows: Writers<Matching>, report: Report): boolean {
   const { base } = versions;
   if (column.base === ABSENT) {
@@ -185,6 +185,10 @@ function isKept(column: Column, versions: Sides<Version>, rows: Writers<Matching
         fresh[column[editor]] ?? "",
       );
   });
+  for (const at of rows[editor].additions()) {
+    const label = `${rows[editor].siblings.label(editor, at)}, column ${name}`;
+    clash(label, "", versions[editor].rows[at]?.[column[editor]] ?? "");
+  }
   return winners.some((winner) => winner !== deleter);
 }
 

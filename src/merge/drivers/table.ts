@@ -1,3 +1,4 @@
+import { OverBudget } from "../budget.ts";
 import type { Fields } from "../engine/node.ts";
 import { Span, type TextKind } from "../text/span.ts";
 import { laterDate } from "./modified-date.ts";
@@ -30,6 +31,8 @@ export interface Layout {
   columns: string[];
   indexes: Map<string, number>;
 }
+
+const MAX_COLUMNS = 20_000;
 
 const CELL: TextKind<Dialect> = {
   name: "cell",
@@ -101,6 +104,7 @@ export function linesOfTable({ text, data: { dialect, rows, header = -1 } }: Spa
 
 /** A column without a name goes by its number, and a repeated name gets one. */
 export function layoutOf(dialect: Dialect, names: string[]): Layout {
+  if (names.length > MAX_COLUMNS) throw new OverBudget("A table is too wide to merge.");
   const counts = new Map<string, number>();
   const columns = names.map((written, at) => {
     const name = written.trim() || String(at + 1);

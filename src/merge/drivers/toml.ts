@@ -19,7 +19,7 @@ const PLAIN =
 const REST_OF_LINE = /[^\n]*/y;
 const HEADER_LINE = /(\[\[?)((?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\]\n"'])+)[^\r\n]*/y;
 const SPACE = /[ \t\r\n]*/y;
-const SYNTAX: Syntax = { trailingComment: /[ \t]*,?[ \t]*#[^\r\n]*/y };
+const SYNTAX: Syntax = { trailingComment: /[ \t]*(?:,[ \t]*)?#[^\r\n]*/y };
 
 interface Header {
   /** Of the comments right above it. */

@@ -10,7 +10,7 @@ import {
 import { isSpace, skip, Unreadable, withoutSpaceBefore } from "../text/span.ts";
 import type { Member, Value } from "./data-syntax.ts";
 
-export const TRAILING_COMMENT = /[ \t]*,?[ \t]*#[^\r\n]*/y;
+export const TRAILING_COMMENT = /[ \t]*(?:,[ \t]*)?#[^\r\n]*/y;
 const SPACE = /[ \t\r\n]*/y;
 /** Unquoted, these may be something other than a string. */
 const MAY_BE_TYPED = /^([-+.\d~]|(true|false|null|yes|no|on|off|y|n)$|$)/i;

@@ -56,6 +56,12 @@ export class Comparison {
     this.identities = { theirs: new Identity(theirs), mine: new Identity(mine) };
   }
 
+  unpair(indexes: number[]): void {
+    for (const side of WRITERS) {
+      for (const index of indexes) if (this.matchings[side].has(index)) this.matchings[side].unpair(index);
+    }
+  }
+
   /** One version's node as it is, with its index in each version. */
   childAt(side: Side, index: number): Child {
     const { theirs, mine } = this.matchings;

@@ -45,7 +45,7 @@ export class Identity {
     return this.matching.isDistinct(index) && (this.matching.base(index).children?.length ?? 0) > 1;
   }
 
-  /** Row 2 or "Step 2" may be another one now, if what set it apart has turned up in a sibling. */
+  /** Row 2 or "Step 2" may be another one now, if what set it apart has gone to a sibling, or a sibling's has come to it. */
   private mayBeRenumbered(index: number): boolean {
     const { matching } = this;
     const { siblings, side, toSide, toBase } = matching;
@@ -65,7 +65,8 @@ export class Identity {
     const strayed = own.filter(
       (word) => ![undefined, SEVERAL, toSide[index]].includes(this.changedOwners?.get(word)),
     );
-    return strayed.length > countShared(own, kept);
+    const arrived = siblings.ownWords.ofOthers(index, kept).filter((word) => !marks.has(word));
+    return Math.max(strayed.length, own.length > 0 ? arrived.length : 0) > countShared(own, kept);
   }
 
   /** All that a node says besides its key as one string, and then word by word. */

@@ -49,6 +49,7 @@ export class Matching {
   unpair(index: number): void {
     this.toBase[this.toSide[index] as number] = ABSENT;
     this.toSide[index] = ABSENT;
+    this.added = undefined;
   }
 
   base(index: number): Node {

@@ -1,18 +1,10 @@
 import { mapSides, otherWriter, type Sides, WRITERS, type Writer } from "../sides.ts";
 import { Comparison, type Context } from "./comparison.ts";
 import { SlotMerge } from "./merge-slots.ts";
-import {
-  ABSENT,
-  type Child,
-  isCombined,
-  type Merged,
-  type Node,
-  nodeOf,
-  saysTheSame,
-  textOf,
-} from "./node.ts";
+import { ABSENT, type Child, hasVanished, type Node, nodeOf, saysTheSame, textOf } from "./node.ts";
 import { mergeOrder } from "./order.ts";
 import { type Place, within } from "./place.ts";
+import { rearrangedStretches } from "./rearranged.ts";
 import { slotsOf } from "./slots.ts";
 
 /**
@@ -21,9 +13,38 @@ import { slotsOf } from "./slots.ts";
  */
 export function mergeChildren(parents: Sides<Node>, context: Context, place: Place, isNew: boolean): Child[] {
   const comparison = new Comparison(parents, place, context);
+  const stretches = rearrangedStretches(comparison.matchings);
+  // Unpaired, such a stretch is one that both sides rewrote, and clashes as a whole.
+  if (stretches.length > 0 && clashesAtThisLevel(parents, context, place))
+    comparison.unpair(stretches.flat());
+  return mergeCompared(comparison, place, isNew);
+}
+
+function clashesAtThisLevel(parents: Sides<Node>, { agree, undo, budget }: Context, place: Place): boolean {
+  let clashes = false;
+  const clash = () => {
+    clashes = true;
+    return "mine" as const;
+  };
+  const trial: Context = {
+    winner: "mine",
+    agree,
+    undo,
+    budget,
+    clash,
+    merge: ({ base }) => base,
+    join: (node) => node,
+    keepAdditions: (node) => node,
+  };
+  mergeCompared(new Comparison(parents, place, trial), place, false);
+  return clashes;
+}
+
+function mergeCompared(comparison: Comparison, place: Place, isNew: boolean): Child[] {
+  const { context } = comparison;
   const orderPlace = within(place, () => "the order");
   const order = mergeOrder(comparison.matchings, (texts) => context.clash(orderPlace, texts));
-  const slots = slotsOf(comparison.matchings, order);
+  const slots = slotsOf(comparison.matchings, order, context.undo);
   const slotMerge = new SlotMerge(comparison, slots, isNew);
   const children: Child[] = [];
   for (const index of [ABSENT, ...order]) {
@@ -71,8 +92,4 @@ function mayBeAnother({ matchings, identities }: Comparison, index: number, side
 function agreeOn({ identities }: Comparison, index: number, { theirs, mine }: Sides<Node>): boolean {
   const [first, second] = WRITERS.map((side) => identities[side].hasLostItsOwner(index));
   return saysTheSame(theirs, mine) && first === second;
-}
-
-function hasVanished(merged: Merged): boolean {
-  return isCombined(merged) && merged.children.length === 0 && merged.sides.base.kind.needsChildren === true;
 }

@@ -65,7 +65,8 @@ export class SlotMerge {
         : this.context.join(theirs, mine, place);
       const child = merged && { merged, base: ABSENT, theirs: twins.theirs, mine: twins.mine };
       // A writer who has taken in the other's additions has also chosen their places.
-      const placedBy = this.context.agree && !this.context.undo ? "mine" : "theirs";
+      const { winner, undo } = this.context;
+      const placedBy = (twins.clash ? winner === "mine" : this.context.agree && !undo) ? "mine" : "theirs";
       for (const side of WRITERS) this.decided[side].set(twins[side], side === placedBy ? child : undefined);
     }
   }
@@ -136,8 +137,15 @@ export class SlotMerge {
     const nodes = mapSides(child, (at, side) => this.siblings.nodes[side][at]);
     const texts = mapSides(nodes, (node) => (node ? textOf(node) : null));
     const winner = this.context.clash(this.comparison.placeOf("base", index), texts);
+    this.takeBackMoves(index, winner);
     const merged = nodes[winner];
     if (merged) this.decided[winner].set(child[winner], { ...child, merged });
+  }
+
+  /** The loser of a clash may have moved the node rather than deleted it. */
+  private takeBackMoves(index: number, winner: Side): void {
+    const losers = WRITERS.filter((side) => side !== winner && !this.matchings[side].has(index));
+    for (const side of losers) this.context.moves?.takeBack(this.siblings.node("base", index), side);
   }
 
   /** The sentences, paragraphs or lines that a run adds. */
@@ -186,6 +194,7 @@ export class SlotMerge {
     );
     const named = indexes.base.length > 0 ? "base" : indexes.mine.length > 0 ? "mine" : "theirs";
     const winner = this.context.clash(this.comparison.placeOf(named, indexes[named][0] as number), texts);
+    for (const index of indexes.base) this.takeBackMoves(index, winner);
     for (const side of SIDES) {
       for (const at of indexes[side])
         this.decided[side].set(at, side === winner ? this.comparison.childAt(side, at) : undefined);

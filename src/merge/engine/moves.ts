@@ -1,6 +1,6 @@
 import type { Budget } from "../budget.ts";
 import type { Side, Sides, Writer } from "../sides.ts";
-import { isCombined, type Merged, type Node, saysTheSame } from "./node.ts";
+import { hasVanished, isCombined, type Merged, type Node, saysTheSame } from "./node.ts";
 import { countWords, wordsIn } from "./words.ts";
 
 /** What tells a node from boilerplate that one writer removed here and happened to write there. */
@@ -20,8 +20,8 @@ const WITHOUT_ITS_PARENT: Evidence = { words: 3, ownWords: 2 };
 export class Moves {
   private readonly roots: Sides<Node>;
   private readonly budget: Budget;
-  /** The edited version for each moved node, and the moved nodes' ancestors. */
-  private readonly edited = new Map<Node, Node>();
+  /** The edited version for each moved node, if it is to stay, and the moved nodes' ancestors. */
+  private readonly edited = new Map<Node, Node | undefined>();
   private readonly ancestors = new Set<Node>();
   private readonly counts: Partial<Sides<Map<string, number>>> = {};
 
@@ -42,11 +42,20 @@ export class Moves {
   /** Notes where the edits that turned `base` into `edited` belong in the mover's version, if all of them have a place. */
   follow(base: Node, edited: Node, mover: Writer): boolean {
     const targets = this.targetsOf(base, edited, mover, UNDER_ITS_PARENT);
-    for (const { path, node } of targets ?? []) {
-      this.edited.set(path.pop() as Node, node);
-      for (const ancestor of path) this.ancestors.add(ancestor);
-    }
+    for (const { path, node } of targets ?? []) this.note(path, node);
     return targets !== undefined;
+  }
+
+  /** Notes that the mover's copy of a base node is to go, since the mover lost a clash over it. */
+  takeBack(base: Node, mover: Writer): void {
+    const path = this.pathTo(base, mover, UNDER_ITS_PARENT);
+    if (isList(base)) for (const item of base.children ?? []) this.takeBack(item, mover);
+    else if (path) this.note(path, undefined);
+  }
+
+  private note(path: Node[], edited: Node | undefined): void {
+    this.edited.set(path.at(-1) as Node, edited);
+    for (const ancestor of path.slice(0, -1)) this.ancestors.add(ancestor);
   }
 
   /** The result with the edits in their new places. Undefined if one of those is not in it. */
@@ -56,14 +65,18 @@ export class Moves {
     return this.edited.size === 0 ? result : undefined;
   }
 
-  private replace(merged: Merged): Merged {
+  private replace(merged: Merged): Merged | undefined {
     if (isCombined(merged)) {
-      const children = merged.children.map((child) => ({ ...child, merged: this.replace(child.merged) }));
-      return { sides: merged.sides, children };
+      const children = merged.children.flatMap((child) => {
+        const replaced = this.replace(child.merged);
+        return replaced ? { ...child, merged: replaced } : [];
+      });
+      const result = { sides: merged.sides, children };
+      return hasVanished(result) ? undefined : result;
     }
     const edited = this.edited.get(merged);
-    this.edited.delete(merged);
-    if (edited || !this.ancestors.has(merged)) return edited ?? merged;
+    if (this.edited.delete(merged)) return edited;
+    if (!this.ancestors.has(merged)) return merged;
     return this.replace({
       sides: { base: merged, theirs: merged, mine: merged },
       children: (merged.children ?? []).map((child, at) => ({
@@ -77,7 +90,8 @@ export class Moves {
 
   private targetsOf(base: Node, edited: Node, mover: Writer, needed: Evidence): Target[] | undefined {
     if (saysTheSame(base, edited)) return [];
-    const path = this.pathTo(base, mover, needed);
+    // What was added to a list was added under its heading, so only edits of its items follow it to another.
+    const path = isList(base) ? undefined : this.pathTo(base, mover, needed);
     const isEdit = () =>
       base.kind.name === edited.kind.name && keepsSome(this.ownWords(base), countWords(edited.source));
     if (path) return isEdit() ? [{ path, node: edited }] : undefined;
@@ -89,7 +103,7 @@ export class Moves {
       const fresh = after[at] as Node;
       // Children are paired by position, which is only right for edits in place.
       if (!saysTheSame(child, fresh) && kept.has(fresh.value)) return undefined;
-      const found = this.targetsOf(child, fresh, mover, WITHOUT_ITS_PARENT);
+      const found = this.targetsOf(child, fresh, mover, isList(base) ? needed : WITHOUT_ITS_PARENT);
       if (!found) return undefined;
       targets.push(...found);
     }
@@ -138,4 +152,9 @@ interface Target {
 /** Whether the first of a node's own words, or most of them, are among `words`. */
 function keepsSome(own: string[], words: Map<string, number>): boolean {
   return words.has(own[0] ?? "") || own.filter((word) => words.has(word)).length * 2 > own.length;
+}
+
+/** A list or table that is known only by the section that it is in. */
+function isList({ kind, key }: Node): boolean {
+  return kind.isGroup === true && kind.order === "prose" && key === "";
 }

@@ -48,7 +48,7 @@ export interface Kind {
   /** Siblings of a lower rank must come first, as a section's own text comes before its subsections. */
   readonly rank?: number;
   /** Its part of a `where`, if not its name with its key or number. An empty label leaves it out. */
-  label?(node: Node): string | undefined;
+  label?(node: Node, ordinal: () => number): string | undefined;
   /** Picks a side for a unit that both changed, where that loses nothing. */
   settle?(nodes: Sides<Node>): Side | undefined;
   /** Restates the three versions so that their children can be compared, as a table's rows are given the same columns. */
@@ -103,4 +103,8 @@ export function leansOnNeighbours({ kind }: Node): boolean {
 /** What a reader is shown of a node: a unit without its quotes and padding, and anything larger as it is stored. */
 export function textOf(node: Node): string {
   return node.children ? node.source : node.value;
+}
+
+export function hasVanished(merged: Merged): boolean {
+  return isCombined(merged) && merged.children.length === 0 && merged.sides.base.kind.needsChildren === true;
 }

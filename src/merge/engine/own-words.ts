@@ -1,5 +1,5 @@
 import type { Node } from "./node.ts";
-import { ALIKE, countShared, ownersOf, similarity, type Words, wordsIn } from "./words.ts";
+import { ALIKE, countShared, ownersOf, SEVERAL, similarity, type Words, wordsIn } from "./words.ts";
 
 /** Under a new title or subject, a node must keep this many words that none of its siblings has. */
 const MIN_WORDS_TO_RENAME = 4;
@@ -21,6 +21,12 @@ export class OwnWords {
   of(index: number, words = this.wordsOf(this.nodes[index] as Node)): string[] {
     this.owners ??= ownersOf(this.sample());
     return [...words].filter((word) => (this.owners?.get(word) ?? index) === index);
+  }
+
+  /** Those of some words that set another node apart. */
+  ofOthers(index: number, words: Words): string[] {
+    this.owners ??= ownersOf(this.sample());
+    return [...words].filter((word) => ![undefined, SEVERAL, index].includes(this.owners?.get(word)));
   }
 
   /** Whether `edited` is recognisably the base node. */

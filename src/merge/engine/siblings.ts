@@ -1,6 +1,7 @@
 import { clipped } from "../../model/history/words.ts";
 import type { Budget } from "../budget.ts";
 import { allSides, mapSides, SIDES, type Side, type Sides } from "../sides.ts";
+import { bestKey, type UniqueKey } from "./key-choice.ts";
 import { ABSENT, type Node } from "./node.ts";
 import { OwnWords } from "./own-words.ts";
 import { candidateKeys, type RecordKey } from "./record-key.ts";
@@ -34,18 +35,9 @@ export class Siblings {
     this.size = nodes.base.length + nodes.theirs.length + nodes.mine.length;
     budget.spend(this.size * STEPS_PER_NODE);
     this.sources = numberSources(nodes);
-    const needsKey = this.changedOrSampled();
-    for (const candidate of candidateKeys(allSides(nodes).find((all) => all.at(-1)?.fields) ?? [])) {
-      const keys = this.numberKeys(
-        (node, source) => givenKey(node) ?? (needsKey(source) ? candidate.of(node) : undefined),
-        candidate.reason === "name" ? REPEATED_IDS_SHARE : 0,
-      );
-      if (!keys) continue;
-      this.keys = keys;
-      this.recordKey = candidate;
-      return;
-    }
-    this.keys = this.numberKeys(givenKey, 1) as Sides<Int32Array>;
+    const best = bestKey(this.uniqueKeys(), nodes);
+    this.recordKey = best?.recordKey;
+    this.keys = best?.keys ?? (this.numberKeys(givenKey, 1) as Sides<Int32Array>);
   }
 
   node(side: Side, index: number): Node {
@@ -65,7 +57,7 @@ export class Siblings {
   /** What a reader calls the node, such as `row "Leases"` or `sentence 2`. */
   label(side: Side, index: number): string {
     const node = this.node(side, index);
-    const label = node.kind.label?.(node);
+    const label = node.kind.label?.(node, () => this.ordinal(side, index));
     if (label !== undefined) return label;
     const key = this.recordKey?.of(node) ?? node.key;
     if (key) return `${node.kind.name} ${JSON.stringify(clipped(key, MAX_LABEL_LENGTH))}`;
@@ -76,6 +68,17 @@ export class Siblings {
   ordinal(side: Side, index: number): number {
     this.ordinals[side] ??= ordinalsOf(this.nodes[side]);
     return this.ordinals[side][index] as number;
+  }
+
+  private *uniqueKeys(): Iterable<UniqueKey> {
+    const candidates = candidateKeys(allSides(this.nodes).find((all) => all.at(-1)?.fields) ?? []);
+    const needsKey = candidates.length > 0 ? this.changedOrSampled() : () => false;
+    for (const recordKey of candidates) {
+      const keyOf = (node: Node, source: number) =>
+        givenKey(node) ?? (needsKey(source) ? recordKey.of(node) : undefined);
+      const keys = this.numberKeys(keyOf, recordKey.reason === "name" ? REPEATED_IDS_SHARE : 0);
+      if (keys) yield { recordKey, keys };
+    }
   }
 
   /** In a long list, records that nobody changed are paired by content, and some of them are enough to test a key on. */

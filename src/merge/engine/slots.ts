@@ -22,7 +22,7 @@ export interface Slot {
 }
 
 /** The slots that hold anything, by the base index of the node before them, or `ABSENT` for the first. */
-export function slotsOf(matchings: Writers<Matching>, order: number[]): Map<number, Slot> {
+export function slotsOf(matchings: Writers<Matching>, order: number[], undo: boolean): Map<number, Slot> {
   const slots = new Map<number, Slot>();
   const slotAfter = (index: number) => {
     const slot = slots.get(index) ?? { deleted: [], runs: [] };
@@ -67,7 +67,8 @@ export function slotsOf(matchings: Writers<Matching>, order: number[]): Map<numb
   }
   const placeOf = ({ side, indexes, after }: Run) => {
     const own = matchings[side].toBase[indexes[0] as number] as number;
-    return own === ABSENT ? after + 0.5 : own;
+    // What an undo brings back was there before anything that has been added since.
+    return own === ABSENT ? after + (undo && side === "mine" ? 0.25 : 0.5) : own;
   };
   for (const slot of slots.values()) slot.runs = interleaved(slot.runs, placeOf);
   return slots;

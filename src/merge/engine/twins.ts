@@ -1,3 +1,4 @@
+import { groupBy } from "../../model/group-by.ts";
 import { WRITERS, type Writer, type Writers } from "../sides.ts";
 import { BY_GUESS, type Matching } from "./matching.ts";
 import { ABSENT, type Kind, type Node, saysTheSame } from "./node.ts";
@@ -34,51 +35,88 @@ export function unpairRivalRenames(matchings: Writers<Matching>): void {
   }
 }
 
+/** A short value under a short name, as in `Due: May 1` or `numpy==2.0`. */
+const SETTING =
+  /^[\s"'*+-]*(?!note|todo|https?)(\p{L}[\p{L}\p{N}_.-]*(?: [\p{L}\p{N}]+){0,2})\**(?::\** | ?[=<>~]?= ?)\S+(?: \S+){0,3}$/iu;
+const MAX_SETTING_LENGTH = 100;
+
+/** The name that a line sets, in lower case. */
+export function settingOf(line: string): string | undefined {
+  return line.length > MAX_SETTING_LENGTH ? undefined : SETTING.exec(line)?.[1]?.toLowerCase();
+}
+
+interface Addition {
+  at: number;
+  slot: number;
+  /** The source of the addition just before it. */
+  follows?: string;
+}
+
 /** With `agree`, nodes that are the same count once whatever their kind. */
 export function findTwins(matchings: Writers<Matching>, slots: Iterable<Slot>, agree: boolean): Twins[] {
   const { siblings } = matchings.theirs;
-  const added: Writers<{ at: number; slot: number }[]> = { theirs: [], mine: [] };
+  const added: Writers<Addition[]> = { theirs: [], mine: [] };
   [...slots].forEach(({ runs }, slot) => {
     for (const { side, indexes } of runs) {
-      for (const at of indexes) if (matchings[side].toBase[at] === ABSENT) added[side].push({ at, slot });
+      for (const at of indexes) {
+        const follows = at === indexes[0] ? undefined : siblings.node(side, at - 1).source;
+        if (matchings[side].toBase[at] === ABSENT) added[side].push({ at, slot, follows });
+      }
     }
   });
   if (added.theirs.length === 0 || added.mine.length === 0) return [];
 
-  const identityOf = (side: Writer, { at, slot }: { at: number; slot: number }) => {
-    const node = siblings.node(side, at);
-    const key = siblings.keys[side][at];
-    const binds =
-      key !== ABSENT &&
-      ((node.key !== undefined && (node.kind.isGroup || node.kind.order !== "prose")) ||
-        hasBindingKey(node, siblings));
-    // The same words may rightly stand at two places in a text.
-    const isCommonLine =
-      !binds &&
-      node.kind.order === "code" &&
-      (siblings.sources[side][at] as number) < siblings.nodes.base.length;
-    return `${node.kind.order === "prose" || isCommonLine ? slot : ""} ${binds ? key : `${node.kind.name} ${node.value}`}`;
-  };
-  const waiting = new Map<string, { at: number; slot: number }[]>();
-  for (const entry of added.theirs.reverse()) {
-    const identity = identityOf("theirs", entry);
-    if (!waiting.get(identity)?.push(entry)) waiting.set(identity, [entry]);
-  }
-  let repeats: boolean | undefined;
-  return added.mine.flatMap((entry) => {
-    const theirs = waiting.get(identityOf("mine", entry))?.pop();
-    if (theirs === undefined) return [];
+  const identityOf = identities(siblings, added);
+  const waiting = groupBy(added.theirs.toReversed(), (addition) => identityOf("theirs", addition));
+  const listRepeats = siblings.sources.base.some((source, index) => source !== index);
+  return added.mine.flatMap((mine) => {
+    const theirs = waiting.get(identityOf("mine", mine))?.pop();
+    if (!theirs) return [];
     const node = siblings.node("theirs", theirs.at);
     const twins = {
       theirs: theirs.at,
-      mine: entry.at,
-      clash: node.kind.order === "code" && theirs.slot !== entry.slot,
+      mine: mine.at,
+      clash: node.kind.order === "code" && theirs.slot !== mine.slot,
     };
-    if (agree || !saysTheSame(node, siblings.node("mine", entry.at))) return [twins];
-    repeats ??= siblings.sources.base.some((source, index) => source !== index);
-    const kept = keptOf(node, siblings, repeats);
+    if (!saysTheSame(node, siblings.node("mine", mine.at)))
+      return [{ ...twins, clash: twins.clash || isSettingOnly(node) }];
+    if (agree) return [twins];
+    // "No issues." after two different findings is said of each.
+    if (node.kind.order === "prose" && theirs.follows && mine.follows && theirs.follows !== mine.follows)
+      return [];
+    const kept = keptOf(node, siblings, listRepeats);
     return kept === "both" ? [] : [{ ...twins, clash: kept === undefined }];
   });
+}
+
+function isSettingOnly({ kind, source, fields }: Node): boolean {
+  return !fields && kind.twins === undefined && settingOf(source) !== undefined;
+}
+
+/** What two additions must share to be twins: a key, the name of a setting, or else all that they say. */
+function identities(siblings: Siblings, added: Writers<Addition[]>) {
+  const namesIn = (nodes: readonly Node[]) => nodes.flatMap(({ source }) => settingOf(source) ?? []);
+  // A name that a version has twice labels entries, and sets nothing.
+  const repeated = new Set<string>();
+  const hasSettings = added.mine.some(({ at }) => isSettingOnly(siblings.node("mine", at)));
+  for (const side of hasSettings ? WRITERS : []) {
+    for (const [name, all] of groupBy(namesIn(siblings.nodes[side]), String))
+      if (all.length > 1) repeated.add(name);
+  }
+  return (side: Writer, { at, slot }: Addition): string => {
+    const node = siblings.node(side, at);
+    const { kind } = node;
+    const setting =
+      hasSettings && kind.order !== "code" && isSettingOnly(node) ? settingOf(node.source) : undefined;
+    if (setting !== undefined && !repeated.has(setting)) return `sets ${setting}`;
+    const key = siblings.keys[side][at];
+    const isGiven = node.key !== undefined && (kind.isGroup || kind.order !== "prose");
+    const binds = key !== ABSENT && (isGiven || hasBindingKey(node, siblings));
+    // The same words may rightly stand at two places in a text, and so may a line that the code has already.
+    const isCommonLine =
+      !binds && kind.order === "code" && (siblings.sources[side][at] as number) < siblings.nodes.base.length;
+    return `${kind.order === "prose" || isCommonLine ? slot : ""} ${binds ? key : `${kind.name} ${node.value}`}`;
+  };
 }
 
 /** Whether a second record with this one's inferred key would repeat a key, and not just a value. */

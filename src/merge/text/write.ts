@@ -81,7 +81,8 @@ function newGap(sides: Sides<Span>, previous: Child, next: Child): string {
   const nearby =
     chooseGap(mapSides(sides, (_, side) => around(side))) ??
     chooseGap(mapSides(sides, (_, side) => after(side)));
-  const parent = sides.theirs.children?.length ? sides.theirs : sides.mine;
+  const parent =
+    (sides.theirs.children?.length ?? 0) >= (sides.mine.children?.length ?? 0) ? sides.theirs : sides.mine;
   const neighbours = { previous: nodeOf(previous.merged) as Span, next: nodeOf(next.merged) as Span };
   return parent.kind.gap?.({ parent, ...neighbours, nearby }) ?? nearby ?? "\n";
 }
