@@ -93,6 +93,7 @@ const builds = await Promise.all([
       index: "src/client/index.ts",
       agents: "src/agents/index.ts",
       server: "src/server/index.ts",
+      "job-worker": "src/server/job-worker.ts",
       "parse-worker": "src/documents/parse/worker.ts",
       "search-worker": "src/search/worker.ts",
     },

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const BASE = ["model", "merge", "system", "git"];
-const SERVICE = [...BASE, "storage", "service"];
+const SERVICE = [...BASE, "storage", "jobs", "service"];
 const MAY_IMPORT = {
   model: [],
   merge: ["model"],
@@ -11,7 +11,8 @@ const MAY_IMPORT = {
   git: ["model", "system"],
   storage: BASE,
   control: [...BASE, "storage"],
-  service: [...BASE, "storage"],
+  jobs: ["model", "system"],
+  service: [...BASE, "storage", "jobs"],
   documents: SERVICE,
   webhooks: SERVICE,
   search: [...SERVICE, "documents"],

@@ -42,13 +42,13 @@ export function scratch(): Sandbox {
 }
 
 /** `cairn serve` with its default settings but for `args`, until the benchmark ends. */
-export async function startCairn(args: string[] = []): Promise<TestServer> {
+export async function startCairn(args: string[] = [], env = {}): Promise<TestServer> {
   const server = new TestServer();
   cleanUps.push(() => {
     server.running?.child.kill("SIGKILL");
     server.sandbox.remove();
   });
-  return server.start({ args });
+  return server.start({ args, env });
 }
 
 /** Starts a server that ends with the benchmark, and its children too, and waits until it answers. */

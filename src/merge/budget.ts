@@ -12,6 +12,11 @@ export class Budget {
     this.parent = parent;
   }
 
+  /** Below zero once it has run out. */
+  get remaining(): number {
+    return Math.min(this.left, this.parent?.remaining ?? this.left);
+  }
+
   spend(steps: number): void {
     this.left -= steps;
     this.parent?.spend(steps);

@@ -7,6 +7,8 @@ import { Keyring } from "../control/keyring.ts";
 import { Members } from "../control/members.ts";
 import type { ProviderSettings } from "../control/sign-in/provider.ts";
 import { Scratch } from "../git/scratch.ts";
+import { runJobsIn } from "../jobs/job.ts";
+import { Pool } from "../jobs/pool.ts";
 import type { Evidence } from "../service/cell.ts";
 import { LiveFeeds } from "../service/history/live.ts";
 import { GitService } from "../service/service.ts";
@@ -21,6 +23,7 @@ import { requireCellsStorage } from "./cluster/storage-mark.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
 import { lookAtEvidence } from "./evidence.ts";
+import { Bodies } from "./http/receive.ts";
 import { LiveAccess } from "./live-access.ts";
 import { Metrics } from "./metrics.ts";
 import { AccessProxy } from "./proxy.ts";
@@ -32,6 +35,7 @@ export interface Parts extends CellParts {
   control: ControlPlane;
   directory: Directory;
   rateLimit: RateLimit;
+  bodies: Bodies;
   metrics: Metrics;
   proxy: AccessProxy;
   live: LiveFeeds;
@@ -61,6 +65,8 @@ export async function assemble(
       throw error;
     });
   }
+  const pool = new Pool(join(distDir, "job-worker.js"));
+  runJobsIn(pool);
   const keys = new Keyring(controlDatabase, KEY_LIFE_MS);
   const evidence: Evidence = (grant, cited) =>
     lookAtEvidence({ control, directory, service, ownCell: config.cell }, grant, cited);
@@ -101,6 +107,7 @@ export async function assemble(
     control,
     directory,
     rateLimit: new RateLimit({ perSecond: rateLimit, burst: 2 * rateLimit, refusal }),
+    bodies: new Bodies(data.scratch),
     metrics,
     proxy,
     links: new Links(service.cell, keys, credentialSeconds),
@@ -115,6 +122,7 @@ export async function assemble(
     async close() {
       await stopSweeping?.();
       await cell.close();
+      await pool.close();
       metrics.close();
       await backEnds.close();
       await removeFolder(data.scratch);

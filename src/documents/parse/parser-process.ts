@@ -2,13 +2,8 @@ import { type ChildProcess, fork } from "node:child_process";
 import { constants, getPriority, setPriority } from "node:os";
 import { CairnError } from "../../model/errors.ts";
 import { quietly } from "../../system/files.ts";
-import {
-  OUT_OF_MEMORY_SIGNAL,
-  type Parsed,
-  type ParseJob,
-  type WorkerReply,
-  type WorkerRequest,
-} from "./protocol.ts";
+import { OUT_OF_MEMORY_SIGNAL } from "../../system/watchdog.ts";
+import type { Parsed, ParseJob, WorkerReply, WorkerRequest } from "./protocol.ts";
 
 const START_TIMEOUT_MS = 60_000;
 /** Leaves time to finish the page in hand and send what has been read. */

@@ -39,6 +39,3 @@ export interface WorkerReply {
   /** The worker may be bloated or broken, and should take no further job. */
   spent: boolean;
 }
-
-/** A worker that outgrows its memory cap ends itself with this signal. */
-export const OUT_OF_MEMORY_SIGNAL = "SIGALRM";

@@ -40,18 +40,30 @@ const MAX_COMPARED_BYTES = 64 * 1024 ** 2;
 const MAX_PARSED_BYTES = 12 * 1024 ** 2;
 const WEAKEST_FIRST = ["nothing", "pending", "parsed-text", "content"] as const;
 
-/** One page of a diff. A file is cut short only when it fills a page by itself. */
+/** One page of a diff. A server passes a `comparePage` that runs elsewhere. */
 export async function diffPage(
   alterations: Alteration[],
   source: DiffSource,
-  { path = "", after = "", limit = DEFAULT_FILES, maxBytes = DEFAULT_BYTES, edits = true }: DiffBounds,
+  { path = "", after = "", limit = DEFAULT_FILES, maxBytes, edits }: DiffBounds,
+  comparePage = compareFiles,
 ): Promise<Omit<Diff, "from" | "to">> {
   const inScope = withinAny([path]);
   const all = alterations.filter(({ path, from = path }) => inScope(path) || inScope(from));
   const rest = all.filter(({ path }) => path > after);
+  const files = await comparePage(rest.slice(0, limit), source, { maxBytes, edits });
+  const next = files.length < rest.length ? files.at(-1)?.path : undefined;
+  return { total: all.length, files, patch: files.map(patchOf).join(""), next };
+}
+
+/** As many as fit on a page. A file is cut short only when it fills the page by itself. */
+export async function compareFiles(
+  alterations: Alteration[],
+  source: DiffSource,
+  { maxBytes = DEFAULT_BYTES, edits = true }: DiffBounds,
+): Promise<FileDiff[]> {
   const files: FileDiff[] = [];
   let [room, roomForEdits, bytesCompared] = [maxBytes, maxBytes, 0];
-  for (const alteration of rest.slice(0, limit)) {
+  for (const alteration of alterations) {
     const { file, shown, texts } = await compare(alteration, source, room);
     if (file.truncated && files.length > 0) break;
     bytesCompared += texts[0].length + texts[1].length;
@@ -62,8 +74,7 @@ export async function diffPage(
     roomForEdits -= bytes;
     if (file.truncated || bytesCompared > MAX_COMPARED_BYTES) break;
   }
-  const next = files.length < rest.length ? files.at(-1)?.path : undefined;
-  return { total: all.length, files, patch: files.map(patchOf).join(""), next };
+  return files;
 }
 
 async function compare({ path, from, before, after }: Alteration, source: DiffSource, maxBytes: number) {

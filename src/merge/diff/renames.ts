@@ -1,6 +1,7 @@
 import { groupBy } from "../../model/group-by.ts";
 import { splitPath } from "../../model/paths.ts";
 import type { Difference, Version } from "../../model/version.ts";
+import { type BlobReader, readerOf } from "../files/blobs.ts";
 import { findMoves } from "../files/moves.ts";
 
 /** A difference whose earlier side may have had another name. */
@@ -13,13 +14,11 @@ export interface Rename {
   to: string;
 }
 
-type BlobReader = { read(oid: string): Promise<Buffer> };
-
 /** Joins each deleted file to the added file that it surely became. */
 export async function withRenames(differences: Difference[], blobs: BlobReader): Promise<Alteration[]> {
   const { removed, added } = sidesOf(differences);
   if (removed.size === 0 || added.size === 0) return differences;
-  const moves = await findMoves(removed, added, { read: (oid) => blobs.read(oid) });
+  const moves = await findMoves(removed, added, readerOf(blobs));
   const origins = new Map([...moves].flatMap(([from, { to, certain }]) => (certain ? [[to[0], from]] : [])));
   return differences
     .filter(({ path }) => !moves.get(path)?.certain)
@@ -35,7 +34,7 @@ export async function doubtfulMoves(
   blobs: BlobReader,
 ): Promise<Map<string, string[]>> {
   const { removed, added } = sidesOf(differences);
-  const moves = await findMoves(removed, added, { read: (oid) => blobs.read(oid) });
+  const moves = await findMoves(removed, added, readerOf(blobs));
   const explained = new Set([...moves.values()].flatMap(({ to }) => to));
   const nameOf = (path: string) => splitPath(path)[1];
   const namesakes = groupBy(

@@ -1,6 +1,15 @@
 import type { Pointer } from "../../model/pointer.ts";
+import type { mergeFile } from "../merge-file.ts";
+import type { similarFiles } from "./similarity.ts";
+
+/** The steps that can take seconds. A server runs them elsewhere, and throws `OverBudget` when that fails. */
+export interface HeavyWork {
+  mergeFile: typeof mergeFile;
+  similarFiles: typeof similarFiles;
+}
 
 export interface Blobs {
+  heavyWork?: HeavyWork;
   read(oid: string): Promise<Buffer>;
   write(bytes: Buffer): string;
   /**
@@ -8,4 +17,11 @@ export interface Blobs {
    * Without this, large files never merge.
    */
   readLarge?(pointer: Pointer, length?: number): Promise<Buffer | undefined>;
+}
+
+export type BlobReader = Pick<Blobs, "read" | "heavyWork">;
+
+/** A plain object, which can be spread. */
+export function readerOf(blobs: BlobReader): BlobReader {
+  return { read: (oid) => blobs.read(oid), heavyWork: blobs.heavyWork };
 }

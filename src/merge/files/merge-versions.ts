@@ -47,7 +47,7 @@ async function mergeChanged(
   options.budget.spend(STEPS_PER_FILE);
   const contents = await readContents(path, versions, blobs, options.budget);
   if ("reason" in contents) return contents;
-  const { mergeFile } = await import("../merge-file.ts");
+  const { mergeFile } = blobs.heavyWork ?? (await import("../merge-file.ts"));
   const outcome = await mergeFile(path, contents, options);
   if ("reason" in outcome) return outcome;
   // A result that is one of the sides keeps that side's pointer.

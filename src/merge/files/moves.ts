@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 import { groupBy } from "../../model/group-by.ts";
+import { eachInTurns, groupInTurns } from "../../model/turns.ts";
 import { EMPTY_BLOB, SYMLINK, type Version } from "../../model/version.ts";
 import { Budget, ifOverBudget } from "../budget.ts";
+import type { BlobReader } from "./blobs.ts";
 import { type Likeness, similarFiles } from "./similarity.ts";
 
 export type Files = ReadonlyMap<string, Version>;
@@ -15,8 +17,7 @@ export interface Move {
 /** By removed path. */
 export type Moves = Map<string, Move>;
 
-interface MoveOptions {
-  read(oid: string): Promise<Buffer>;
+interface MoveOptions extends BlobReader {
   /** The removed paths that the caller cares about. No blob is read if identical blobs settle these. */
   wanted?: string[];
   budget?: Budget;
@@ -32,18 +33,22 @@ export function moveBudget(): Budget {
  * The same base name breaks a tie. Past the budget only identical blobs pair.
  */
 export async function findMoves(removed: Files, added: Files, options: MoveOptions): Promise<Moves> {
-  const pairing = new Pairing(removed, added);
-  pairing.pairBy((path, version) => `${identityOf(version)} ${posix.basename(path)}`);
-  pairing.pairBy((_path, version) => identityOf(version));
+  const pairing = new Pairing(await withContent(removed), await withContent(added));
+  await pairing.pairBy((path, version) => `${identityOf(version)} ${posix.basename(path)}`);
+  await pairing.pairBy((_path, version) => identityOf(version));
   const { sources, targets, moves } = pairing;
   const { read, wanted = [...sources.keys()], budget = moveBudget() } = options;
   if (targets.size === 0 || !wanted.some((path) => sources.has(path))) return moves;
-  const likenesses = await similarFiles(sources, targets, read, budget).catch((e) => ifOverBudget(e, []));
+  const compare = options.heavyWork?.similarFiles ?? similarFiles;
+  const likenesses = await compare(sources, targets, read, budget).catch((e) => ifOverBudget(e, []));
   const tiers = groupBy(likenesses, ({ from, to, score }) => {
     const sameName = posix.basename(from) === posix.basename(to);
     return score + (sameName ? Number.EPSILON : 0);
   });
-  for (const [, tier] of [...tiers].sort(([a], [b]) => b - a)) pairing.pairEquals(tier);
+  await eachInTurns(
+    [...tiers].sort(([a], [b]) => b - a),
+    ([, tier]) => pairing.pairEquals(tier),
+  );
   return moves;
 }
 
@@ -53,20 +58,20 @@ class Pairing {
   readonly sources: Map<string, Version>;
   readonly targets: Map<string, Version>;
 
-  constructor(removed: Files, added: Files) {
-    const withContent = (files: Files) => new Map([...files].filter(([, { oid }]) => oid !== EMPTY_BLOB));
-    this.sources = withContent(removed);
-    this.targets = withContent(added);
+  constructor(sources: Map<string, Version>, targets: Map<string, Version>) {
+    this.sources = sources;
+    this.targets = targets;
   }
 
   /** Pairs the files that have the same key. */
-  pairBy(keyOf: (path: string, version: Version) => string): void {
-    const group = (files: Files) => groupBy(files.keys(), (path) => keyOf(path, files.get(path) as Version));
-    const targets = group(this.targets);
-    for (const [key, from] of group(this.sources)) {
+  async pairBy(keyOf: (path: string, version: Version) => string): Promise<void> {
+    const group = (files: Files) =>
+      groupInTurns(files.keys(), (path) => keyOf(path, files.get(path) as Version));
+    const targets = await group(this.targets);
+    await eachInTurns(await group(this.sources), ([key, from]) => {
       const to = targets.get(key);
       if (to) this.take(from, { to, certain: from.length === 1 && to.length === 1 });
-    }
+    });
   }
 
   /** Pairs files by likenesses that are all as good as each other. */
@@ -86,6 +91,12 @@ class Pairing {
       this.moves.set(path, move);
     }
   }
+}
+
+async function withContent(files: Files): Promise<Map<string, Version>> {
+  const kept = new Map<string, Version>();
+  await eachInTurns(files, ([path, version]) => version.oid !== EMPTY_BLOB && kept.set(path, version));
+  return kept;
 }
 
 function identityOf({ oid, mode }: Version): string {

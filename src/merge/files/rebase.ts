@@ -1,5 +1,6 @@
 import { MAX_CONFLICTS_LISTED } from "../../model/change.ts";
 import { type Clash, type Conflict, firstFew } from "../../model/errors.ts";
+import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
 import { Budget } from "../budget.ts";
 import type { MergeOptions, Versions } from "../merge-text.ts";
@@ -37,17 +38,18 @@ export async function rebase(
   blobs: Blobs,
   options: MergeOptions = {},
 ): Promise<Rebased> {
-  const heads = await Promise.all(edits.map((edit) => upstream.get(edit.path)));
+  const heads = await mapInTurns(edits, (edit) => upstream.get(edit.path), 256);
   const placed = edits.map((edit, index) => ({ edit, head: heads[index] }));
   const plan = new Plan(placed, blobs, options);
   const contested = placed.filter(isContested);
   if (contested.length === 0) return plan.result();
-  const renames = await traceRenames(placed, upstream, (oid) => blobs.read(oid));
+  const renames = await traceRenames(placed, upstream, blobs);
   // Added files come last, since one may turn out to be the new name of a deleted file.
-  for (const entry of contested) if (entry.edit.base) await plan.settle(entry, entry.edit.base, renames);
-  for (const { edit, head } of contested) {
-    if (!edit.base) await plan.settleAdded(edit, head as Version, edit.mine as Version);
-  }
+  await eachInTurns(contested, (entry) => entry.edit.base && plan.settle(entry, entry.edit.base, renames));
+  await eachInTurns(
+    contested,
+    ({ edit, head }) => edit.base || plan.settleAdded(edit, head as Version, edit.mine as Version),
+  );
   return plan.result();
 }
 

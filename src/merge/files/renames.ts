@@ -1,5 +1,6 @@
 import { groupBy } from "../../model/group-by.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
+import { type BlobReader, readerOf } from "./blobs.ts";
 import { type Files, findMoves, type Move, type Moves, moveBudget } from "./moves.ts";
 
 /** One path as I changed it. An absent version is a file that does not exist. */
@@ -46,7 +47,7 @@ export function isContested({ edit, head }: Placed): boolean {
 export async function traceRenames(
   entries: Placed[],
   upstream: Upstream,
-  read: (oid: string) => Promise<Buffer>,
+  blobs: BlobReader,
 ): Promise<Renames> {
   const budget = moveBudget();
   const placed = new Map(entries.map((entry) => [entry.edit.path, entry]));
@@ -56,7 +57,11 @@ export async function traceRenames(
   const mine: Moves =
     wanted.length === 0
       ? new Map()
-      : await findMoves(filesOf(deleted, "base"), filesOf(added, "mine"), { read, wanted, budget });
+      : await findMoves(filesOf(deleted, "base"), filesOf(added, "mine"), {
+          ...readerOf(blobs),
+          wanted,
+          budget,
+        });
   dropRepeatedMoves(mine, placed);
 
   const gone = entries.filter(({ edit, head }) => edit.base && !head);
@@ -70,7 +75,7 @@ export async function traceRenames(
     // Files that need no following still compete for the new names.
     const removed = new Map([...turnover.removed, ...filesOf(group, "base")]);
     const wanted = pathsOf(group);
-    const moves = await findMoves(removed, turnover.added, { read, wanted, budget });
+    const moves = await findMoves(removed, turnover.added, { ...readerOf(blobs), wanted, budget });
     for (const path of wanted) {
       const move = moves.get(path);
       if (move) theirs.set(path, move);

@@ -1,54 +1,42 @@
 import type { IncomingMessage } from "node:http";
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
+import { pipeline, Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
 import type { z } from "zod";
 import { CairnError, hasCode } from "../../model/errors.ts";
 
-/** All requests together may hold this much in memory. */
-const MAX_HELD_BYTES = 512 * 1024 ** 2;
-/** A few bytes of JSON can become a large object, so values are counted before they are built. */
-const MAX_JSON_VALUES = 2_500_000;
 const SMALL_BYTES = 8192;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
-let heldBytes = 0;
 
 /** Stays usable after an early exit, so that a refusal can still be sent. */
 export function streamBody(incoming: IncomingMessage): AsyncIterable<Buffer> {
   return incoming.iterator({ destroyOnReturn: false });
 }
 
-export async function readBody(incoming: IncomingMessage, maxBytes: number): Promise<Buffer> {
+/** The body without its gzip, if any. `maxBytes` bounds both forms. */
+export function decodedBody(incoming: IncomingMessage, maxBytes: number): AsyncIterable<Buffer> {
   if (Number(incoming.headers["content-length"]) > maxBytes) throw tooLarge(`over ${maxBytes} bytes`);
-  const chunks = [];
+  const sent = atMost(streamBody(incoming), maxBytes);
+  return incoming.headers["content-encoding"]?.endsWith("gzip") ? atMost(gunzipped(sent), maxBytes) : sent;
+}
+
+async function* atMost(chunks: AsyncIterable<Buffer>, maxBytes: number): AsyncIterable<Buffer> {
   let size = 0;
-  try {
-    for await (const chunk of streamBody(incoming)) {
-      size += chunk.length;
-      heldBytes += chunk.length;
-      if (size > maxBytes) throw tooLarge(`over ${maxBytes} bytes`);
-      if (heldBytes > MAX_HELD_BYTES && size > 1024 ** 2) {
-        throw new CairnError("unavailable", "The server is busy with other large requests.", {
-          hint: "Try again shortly.",
-          status: 429,
-        });
-      }
-      chunks.push(chunk);
-    }
-  } finally {
-    heldBytes -= size;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > maxBytes) throw tooLarge(`over ${maxBytes} bytes`);
+    yield chunk;
   }
-  const body = Buffer.concat(chunks);
-  if (!incoming.headers["content-encoding"]?.endsWith("gzip")) return body;
-  return promisify(gunzip)(body, { maxOutputLength: maxBytes }).catch((cause) => {
-    throw hasCode(cause, "ERR_BUFFER_TOO_LARGE")
-      ? tooLarge(`over ${maxBytes} bytes`)
-      : invalid("The body is not gzip.");
-  });
+}
+
+async function* gunzipped(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  try {
+    yield* pipeline(Readable.from(chunks), createGunzip({ chunkSize: 64 * 1024 }), () => {});
+  } catch (error) {
+    throw hasCode(error, "Z_DATA_ERROR", "Z_BUF_ERROR") ? invalid("The body is not gzip.") : error;
+  }
 }
 
 function parseJson(body: Buffer): unknown {
-  if (body.length > MAX_JSON_VALUES && countValues(body) > MAX_JSON_VALUES)
-    throw tooLarge(`made of over ${MAX_JSON_VALUES} values`);
   try {
     return JSON.parse(utf8.decode(body));
   } catch {
@@ -77,24 +65,10 @@ export function invalid(detail: string): CairnError {
   });
 }
 
-function tooLarge(measure: string): CairnError {
+export function tooLarge(measure: string): CairnError {
   return new CairnError("contract", `The request is ${measure}.`, {
     hint: "Send the change in parts, and large files through LFS.",
     status: 413,
     violations: [{ path: "", rule: "request-size", detail: `the request is ${measure}` }],
   });
-}
-
-const [QUOTE, BACKSLASH, COMMA, BRACKET, BRACE] = Buffer.from('"\\,[{');
-
-function countValues(json: Buffer): number {
-  let count = 0;
-  let inString = false;
-  for (let at = 0; at < json.length; at++) {
-    const byte = json[at];
-    if (byte === QUOTE) inString = !inString;
-    else if (byte === BACKSLASH) at++;
-    else if (!inString && (byte === COMMA || byte === BRACKET || byte === BRACE)) count++;
-  }
-  return count;
 }

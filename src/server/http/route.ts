@@ -7,7 +7,6 @@ import { type Grant, type Role, requireRole } from "../../model/access.ts";
 import type { Project } from "../../service/project.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
 import type { Parts } from "../parts.ts";
-import { readBody, validateJson } from "./body.ts";
 import { type QuerySchema, readQuery } from "./query.ts";
 import { answerOnce, repeatable } from "./repeats.ts";
 import { secretOf } from "./secret.ts";
@@ -144,12 +143,14 @@ function define<Query, Body, Extra>(
     const extra = await admit(incoming);
     const query = (spec.takesAnyQuery ? undefined : readQuery(message.url ?? "", spec.query)) as Query;
     const maxBytes = spec.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
-    const body = (spec.body && validateJson(spec.body, await readBody(incoming.message, maxBytes))) as Body;
-    const work = () => handle({ ...incoming, ...extra, query, body });
-    // A proxy keeps the token from a replica. Without a token, it is the body that holds a secret.
-    const sender = needs === "nothing" ? "" : (extra as { grant?: Grant }).grant?.tokenId;
-    const request = keepsAnswer && repeatable(message, body, sender);
-    return request ? answerOnce(parts.control.answers, request, work) : work();
+    const answer = (body: Body) => {
+      const work = () => handle({ ...incoming, ...extra, query, body });
+      // A proxy keeps the token from a replica. Without a token, it is the body that holds a secret.
+      const sender = needs === "nothing" ? "" : (extra as { grant?: Grant }).grant?.tokenId;
+      const request = keepsAnswer && repeatable(message, body, sender);
+      return request ? answerOnce(parts.control.answers, request, work) : work();
+    };
+    return spec.body ? parts.bodies.withJson(incoming, maxBytes, spec.body, answer) : answer(undefined as Body);
   };
   return { ...spec, keepsAnswer, needs, run };
 }

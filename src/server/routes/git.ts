@@ -3,7 +3,7 @@ import { z } from "zod";
 import { requireRole } from "../../model/access.ts";
 import { answerPush } from "../../service/transport/receive-pack.ts";
 import { advertise, answerFetch, type ProtocolVersion } from "../../service/transport/smart-http.ts";
-import { readBody, streamBody } from "../http/body.ts";
+import { streamBody } from "../http/body.ts";
 import { Reply } from "../http/reply.ts";
 import { projectRoute } from "../http/route.ts";
 
@@ -44,9 +44,12 @@ export const gitRoutes = [
       repeat: "safe",
       reply: FETCH_RESULT,
     },
-    async ({ project, grant, message }) => {
-      const body = await readBody(message, MAX_FETCH_REQUEST_BYTES);
-      return new Reply(await answerFetch(project, grant, body, versionOf(message)), FETCH_RESULT);
+    async (call) => {
+      const answer = (body: Buffer) => answerFetch(call.project, call.grant, body, versionOf(call.message));
+      return new Reply(
+        await call.parts.bodies.withBytes(call, MAX_FETCH_REQUEST_BYTES, answer),
+        FETCH_RESULT,
+      );
     },
   ),
 

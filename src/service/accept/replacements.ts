@@ -4,6 +4,7 @@ import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
 import { type Replacement, replaceExact } from "../../model/replace.ts";
 import type { Version } from "../../model/version.ts";
+import { replaceAtHeadJob, replaceJob } from "../jobs/replace.ts";
 import type { ContentStore } from "./content.ts";
 import type { Draft } from "./draft.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
@@ -14,6 +15,8 @@ interface Made {
   replacement: Replacement;
   modes: { base: string; mine: string };
 }
+
+const MAX_QUICK_CHARS = 256 * 1024;
 
 /** One change's `replace` entries. Each is made in the file as its writer read it, and merged like any edit. */
 export class Replacements {
@@ -32,7 +35,9 @@ export class Replacements {
   make(path: string, version: Version, replacement: Replacement, mode: string): Promise<Version> {
     const edited = this.last.then(async () => {
       const base = await this.content.editable(path, await this.blobs.read(version.oid));
-      const mine = replaceExact(base, replacement);
+      // Only the search for the nearest match, and very many matches, cost more than reading the text.
+      const isQuick = base.length < MAX_QUICK_CHARS && base.includes(replacement.old);
+      const mine = isQuick ? replaceExact(base, replacement) : await replaceJob.run([base, replacement]);
       this.chars += base.length + mine.length;
       if (this.chars > MAX_CHANGE_BYTES) throw tooMuch();
       this.made.set(path, { base, mine, replacement, modes: { base: version.mode, mine: mode } });
@@ -66,8 +71,9 @@ export class Replacements {
     const theirs = await this.content.editable(movedTo, blob).catch(fallBackTo(undefined, "invalid"));
     if (theirs === undefined) return undefined;
     const { base, mine, replacement, modes } = made;
-    const { replaceAtHead } = await import("../../merge/replace-at-head.ts");
-    const text = await replaceAtHead(movedTo, { base, theirs, mine }, replacement, clashes);
+    const text = await replaceAtHeadJob
+      .run([movedTo, { base, theirs, mine }, replacement, clashes])
+      .catch(fallBackTo(undefined, "contract"));
     if (text === undefined) return undefined;
     return { mode: pickChanged({ ...modes, theirs: head.mode }), oid: this.blobs.write(Buffer.from(text)) };
   }

@@ -1,21 +1,21 @@
-import pMap from "p-map";
 import type { Grant } from "../../model/access.ts";
-import type { ChangeSet, FileChange } from "../../model/api/changes.ts";
 import type { Contract } from "../../model/api/projects.ts";
 import { contractError } from "../../model/contract.ts";
-import { CairnError } from "../../model/errors.ts";
+import { CairnError, type Violation } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import { formatPointer } from "../../model/pointer.ts";
+import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { blobId } from "../../model/version.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
 import { CONTENT_RULES, ContentStore } from "./content.ts";
+import { contentOf, type Received, type ReceivedFile } from "./received.ts";
 
 /** A change set made ready for the queue: all that does not depend on the head is done. */
 export interface Submission {
   grant: Grant;
   id?: SubmissionId;
-  changeSet: ChangeSet;
+  changeSet: Received;
   /** For an undo, the changes that it takes back. */
   undoes?: number[];
   /** For each file that is sent whole, the id of its blob. */
@@ -55,30 +55,28 @@ export async function underContract(
 }
 
 async function prepareBlobs(
-  files: FileChange[],
+  files: ReceivedFile[],
   content: ContentStore,
 ): Promise<Pick<Submission, "blobOf" | "blobs">> {
-  refuseBadPaths(files);
-  refuseRepeats(files);
+  await refuseBadPaths(files);
+  await refuseRepeats(files);
   const blobOf = new Map<string, string>();
   const blobs = new Map<string, Buffer>();
-  const store = async (file: FileChange) => {
+  const store = async (file: ReceivedFile) => {
     const blob = await blobFor(file, content);
     if (!blob) return;
     const oid = blobId(blob);
     blobOf.set(file.path, oid);
     blobs.set(oid, blob);
   };
-  await pMap(files, store, { concurrency: STORE_CONCURRENCY });
+  await mapInTurns(files, store, STORE_CONCURRENCY);
   return { blobOf, blobs };
 }
 
-async function blobFor(
-  { path, text, base64, lfs, symlink }: FileChange,
-  content: ContentStore,
-): Promise<Buffer | undefined> {
-  if (text !== undefined) return content.toBlob(path, Buffer.from(text));
-  if (base64 !== undefined) return content.toBlob(path, Buffer.from(base64, "base64"));
+async function blobFor(file: ReceivedFile, content: ContentStore): Promise<Buffer | undefined> {
+  const { path, lfs, symlink } = file;
+  const bytes = contentOf(file);
+  if (bytes) return content.toBlob(path, bytes);
   if (symlink !== undefined) return Buffer.from(symlink);
   if (lfs) await content.searchAhead(lfs);
   if (lfs) return lfs.size === 0 ? Buffer.alloc(0) : formatPointer(lfs);
@@ -86,21 +84,24 @@ async function blobFor(
 }
 
 /** Comes before any lookup, where "/a" would find the file "a". */
-function refuseBadPaths(files: FileChange[]): void {
-  const violations = files
-    .flatMap(({ path, from }) => (from === undefined ? [path] : [path, from]))
-    .flatMap((path) => pathViolation(path) ?? []);
+async function refuseBadPaths(files: ReceivedFile[]): Promise<void> {
+  const violations: Violation[] = [];
+  await eachInTurns(files, ({ path, from }) => {
+    violations.push(
+      ...(from === undefined ? [path] : [path, from]).flatMap((name) => pathViolation(name) ?? []),
+    );
+  });
   if (violations.length > 0) throw contractError(violations);
 }
 
-function refuseRepeats(files: FileChange[]): void {
+async function refuseRepeats(files: ReceivedFile[]): Promise<void> {
   const seen = new Set<string>();
-  for (const { path } of files) {
+  await eachInTurns(files, ({ path }) => {
     if (seen.has(path)) {
       throw new CairnError("invalid", `${JSON.stringify(path)} is in the change twice.`, {
         hint: "Name each path once.",
       });
     }
     seen.add(path);
-  }
+  });
 }

@@ -11,11 +11,12 @@ import { StaleBase } from "./edits.ts";
 import { Group } from "./group.ts";
 import { observed } from "./observed.ts";
 import { untilItWins } from "./race.ts";
+import { digestOf, type Received } from "./received.ts";
 import { prepare, type Submission, underContract } from "./submission.ts";
 
 export interface SubmitRequest {
   grant: Grant;
-  changeSet: ChangeSet;
+  changeSet: Received;
   /** The writer's id for the change. Each actor has its own ids. */
   id?: string;
   /** A checkout's ids are random, and a retry may come with another actor's token. */
@@ -94,7 +95,7 @@ export function submissionKey(owner: string, id: string): string {
 function identify({ id, grant, changeSet, fromCheckout, asked }: SubmitRequest): Submission["id"] {
   if (id === undefined) return undefined;
   const key = submissionKey(fromCheckout ? "" : actorKey(grant.actor), id);
-  return { key, digest: hash("sha256", JSON.stringify(asked ?? changeSet), "base64url") };
+  return { key, digest: asked ? hash("sha256", JSON.stringify(asked), "base64url") : digestOf(changeSet) };
 }
 
 async function whoElseWrote(project: Project, changeSet: ChangeSet, { change, merged }: Entry) {

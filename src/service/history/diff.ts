@@ -6,7 +6,7 @@ import {
   diffPage,
   MAX_TEXT_BYTES,
 } from "../../merge/diff/diff.ts";
-import { withRenames } from "../../merge/diff/renames.ts";
+import { type Alteration, withRenames } from "../../merge/diff/renames.ts";
 import type { Diff } from "../../model/api/history.ts";
 import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import type { DocumentFacts } from "../../model/document.ts";
@@ -14,6 +14,7 @@ import { utf16Of } from "../../model/encoding.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
+import { diffJob } from "../jobs/diff.ts";
 import type { Project } from "../project.ts";
 import { noSuchPath } from "./entry.ts";
 import type { Past } from "./past.ts";
@@ -40,14 +41,20 @@ export async function readDiff(past: Past, texts: ParsedTexts, query: DiffQuery)
   // The other name of a renamed file may lie anywhere.
   const mayHaveMoved = path !== "" && inScope.some(({ before, after }) => !before || !after);
   const alterations = await (mayHaveMoved ? past.alterations(from, to) : withRenames(inScope, past));
-  return { from, to, ...(await diffPage(alterations, diffSource(past, texts), query)) };
+  return { from, to, ...(await pageOfDiff(past, texts, alterations, query)) };
 }
 
-export function diffSource(past: Past, texts: ParsedTexts): DiffSource {
-  return {
+export function pageOfDiff(
+  past: Past,
+  texts: ParsedTexts,
+  alterations: Alteration[],
+  bounds: DiffBounds = {},
+) {
+  const source: DiffSource = {
     read: (oid) => past.read(oid),
     large: (path, pointer) => textOf(past.project, texts, path, pointer),
   };
+  return diffPage(alterations, source, bounds, (page, _, room) => diffJob.run([page, room], source));
 }
 
 async function textOf(

@@ -17,6 +17,7 @@ import {
 } from "../../model/version.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { ContentStore } from "../accept/content.ts";
+import { IN_THE_POOL } from "../jobs/merge.ts";
 import type { Project } from "../project.ts";
 
 /**
@@ -26,6 +27,7 @@ import type { Project } from "../project.ts";
 export class Past implements Blobs {
   readonly project: Project;
   readonly head: Head;
+  readonly heavyWork = IN_THE_POOL;
   private readonly snapshots = new Map<number, Promise<Snapshot>>();
   private readonly homes = new Map<string, Objects>();
   private readonly written = new Map<string, Buffer>();

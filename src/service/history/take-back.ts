@@ -1,4 +1,3 @@
-import { diffPage } from "../../merge/diff/diff.ts";
 import { withRenames } from "../../merge/diff/renames.ts";
 import type { Grant } from "../../model/access.ts";
 import type { ChangeSet, FileChange } from "../../model/api/changes.ts";
@@ -12,7 +11,7 @@ import { Draft } from "../accept/draft.ts";
 import { Group } from "../accept/group.ts";
 import { prepare } from "../accept/submission.ts";
 import { hasLanded, submit } from "../accept/submit.ts";
-import { diffSource, type ParsedTexts } from "./diff.ts";
+import { type ParsedTexts, pageOfDiff } from "./diff.ts";
 import type { Past } from "./past.ts";
 
 export interface TakeBack<Asked> {
@@ -54,7 +53,7 @@ export async function takeBack(
   const receipt = { seq: head.seq, commit: head.commit, paths, merged: [], mergedWith: [], undoneBy };
   if (!asked.dryRun) return receipt;
   await rehearse(past, grant, changeSet);
-  const page = await diffPage(await withRenames(differences, past), diffSource(past, texts), {});
+  const page = await pageOfDiff(past, texts, await withRenames(differences, past));
   return { ...receipt, diff: { from: head.seq, ...page } };
 }
 

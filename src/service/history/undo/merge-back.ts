@@ -38,6 +38,7 @@ export async function mergeBack(
   held.set(EMPTY_BLOB, Buffer.alloc(0));
   const blobs = {
     readLarge: past.readLarge,
+    heavyWork: past.heavyWork,
     read: async (oid: string) => held.get(oid) ?? past.read(oid),
     write(bytes: Buffer) {
       const oid = blobId(bytes);

@@ -1,0 +1,73 @@
+import { turnTaker } from "../model/turns.ts";
+import type { Pool } from "./pool.ts";
+import type { Helpers } from "./protocol.ts";
+
+/** Within these, comparing or merging texts takes a few milliseconds. */
+const MAX_LIGHT_LENGTH = 32 * 1024;
+const MAX_LIGHT_LINES = 1000;
+
+class TooHeavy extends Error {}
+
+let pool: Pool | undefined;
+
+/** A process has one pool, as it has one main thread. Without one, as in a backup, all work stays inline. */
+export function runJobsIn(given: Pool): void {
+  pool = given;
+}
+
+/**
+ * Work that may be too heavy for the server's main thread. It must be listed in the worker's program.
+ * Its input and result, and what passes through its helpers, must survive `structuredClone`.
+ */
+export class Job<Input, Result, Given extends Helpers = Record<never, never>> {
+  /** A noun, which refusals use. */
+  readonly name: string;
+  readonly work: (input: Input, helpers: Given) => Result | Promise<Result>;
+
+  constructor(name: string, work: Job<Input, Result, Given>["work"]) {
+    this.name = name;
+    this.work = work;
+  }
+
+  /** Starts inline, and starts again in a worker on meeting a long text. So its helpers may only read. */
+  async run(input: Input, helpers = {} as Given): Promise<Result> {
+    if (!pool || isHeavy(input)) return this.runInWorker(input, helpers);
+    try {
+      return await this.work(input, whileLight(helpers));
+    } catch (error) {
+      if (error instanceof TooHeavy) return this.runInWorker(input, helpers);
+      throw error;
+    }
+  }
+
+  /** Throws `OverLimit` when it needs too much memory or time. */
+  async runInWorker(input: Input, helpers = {} as Given): Promise<Result> {
+    return pool ? (pool.run(this.name, input, helpers) as Promise<Result>) : this.work(input, helpers);
+  }
+}
+
+/** Many short texts stay inline, with other requests let in between them. */
+function whileLight<Given extends Helpers>(helpers: Given): Given {
+  const takeTurns = turnTaker();
+  const watched: Helpers = {};
+  for (const [name, help] of Object.entries(helpers)) {
+    watched[name] = async (...args) => {
+      const value = await help(...args);
+      if (isHeavy(value)) throw new TooHeavy();
+      await takeTurns();
+      return value;
+    };
+  }
+  return watched as Given;
+}
+
+function isHeavy(value: unknown): boolean {
+  if (typeof value === "string" || Buffer.isBuffer(value))
+    return value.length > MAX_LIGHT_LENGTH || hasManyLines(value);
+  return typeof value === "object" && value !== null && Object.values(value).some(isHeavy);
+}
+
+function hasManyLines(text: string | Buffer): boolean {
+  if (text.length <= MAX_LIGHT_LINES) return false;
+  return text.toString("latin1").split(/\r\n?|\n/, MAX_LIGHT_LINES + 1).length > MAX_LIGHT_LINES;
+}

@@ -1,0 +1,73 @@
+import { setImmediate as letOthersWork } from "node:timers/promises";
+
+const TURN_MS = 3;
+const TURN_STEPS = 2000;
+
+/** For one long piece of work: call the result at each step, and await it. Short work never waits. */
+export function turnTaker(): () => Promise<void> | undefined {
+  let [steps, since] = [0, performance.now()];
+  const resume = () => {
+    [steps, since] = [0, performance.now()];
+  };
+  return () =>
+    ++steps < TURN_STEPS && performance.now() - since < TURN_MS ? undefined : letOthersWork().then(resume);
+}
+
+/** A loop that lets other requests in while it runs. */
+export async function eachInTurns<T>(
+  items: Iterable<T>,
+  visit: (item: T, index: number) => unknown,
+): Promise<void> {
+  const takeTurns = turnTaker();
+  let index = 0;
+  for (const item of items) {
+    const pause = takeTurns();
+    if (pause) await pause;
+    const visited = visit(item, index++);
+    if (visited instanceof Promise) await visited;
+  }
+}
+
+/** The same for `map`, with up to `atOnce` items under way. */
+export async function mapInTurns<T, R>(
+  items: readonly T[],
+  map: (item: T) => R | Promise<R>,
+  atOnce = 1,
+): Promise<R[]> {
+  const results = new Array<R>(items.length);
+  const takeTurns = turnTaker();
+  let next = 0;
+  let pause: Promise<void> | undefined;
+  const lane = async () => {
+    while (next < items.length) {
+      const index = next++;
+      pause ??= takeTurns()?.then(() => {
+        pause = undefined;
+      });
+      if (pause) await pause;
+      const result = map(items[index] as T);
+      results[index] = result instanceof Promise ? await result : result;
+    }
+  };
+  const stop = (error: unknown) => {
+    next = items.length;
+    throw error;
+  };
+  await Promise.all(Array.from({ length: Math.min(atOnce, items.length) }, () => lane().catch(stop)));
+  return results;
+}
+
+/** The same for `groupBy`. */
+export async function groupInTurns<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Promise<Map<K, T[]>> {
+  const groups = new Map<K, T[]>();
+  await eachInTurns(items, (item) => {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  });
+  return groups;
+}
+
+/** Long bytes in pieces, for work that must not see them all in one turn. Nothing is copied. */
+export function* slicesOf(bytes: Buffer, size = 1024 ** 2): Generator<Buffer> {
+  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
+}

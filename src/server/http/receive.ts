@@ -1,0 +1,136 @@
+import { randomUUID } from "node:crypto";
+import { type FileHandle, open, readFile, rm } from "node:fs/promises";
+import type { IncomingMessage } from "node:http";
+import { join } from "node:path";
+import type { z } from "zod";
+import { Allowance } from "../../jobs/allowance.ts";
+import { ChangeSet } from "../../model/api/changes.ts";
+import { CairnError } from "../../model/errors.ts";
+import { decodedBody, tooLarge, validateJson } from "./body.ts";
+import { readLargeChangeSet } from "./large-change-set.ts";
+import { ValueCounter } from "./value-counter.ts";
+
+const MIB = 1024 ** 2;
+/** A few bytes of JSON can become a large object, so values are counted before they are built. */
+const MAX_JSON_VALUES = 2_500_000;
+/** What a value comes to weigh on its way through acceptance, beyond its own bytes. */
+const BYTES_PER_VALUE = 400;
+/** No more than a connection costs anyway, so it is not counted. */
+const TINY_BYTES = 32 * 1024;
+/** A body that weighs more goes to disk as it arrives, and waits there. */
+const MAX_SMALL_BYTES = 3 * MIB;
+
+const LIMITS = {
+  /** Of small bodies that are still arriving or waiting. Past this they go to disk too. */
+  arrivingBytes: 64 * MIB,
+  spooledBytes: 4096 * MIB,
+  smallBytes: 64 * MIB,
+  largeBytes: 256 * MIB,
+  waitMs: 60_000,
+};
+
+interface Request {
+  message: IncomingMessage;
+  whenGone(): AbortSignal;
+}
+
+/** In memory, or the path of a file. */
+type Body = Buffer | string;
+
+/** Bounds the memory of all requests together. A body counts until its request has been dealt with. */
+export class Bodies {
+  private readonly dir: string;
+  private readonly limits: typeof LIMITS;
+  private readonly small: Allowance;
+  private readonly large: Allowance;
+  private arrivingBytes = 0;
+  private spooledBytes = 0;
+
+  constructor(dir: string, limits: Partial<typeof LIMITS> = {}) {
+    this.dir = dir;
+    this.limits = { ...LIMITS, ...limits };
+    this.small = new Allowance(this.limits.smallBytes);
+    this.large = new Allowance(this.limits.largeBytes);
+  }
+
+  withBytes<R>(request: Request, maxBytes: number, use: (body: Buffer) => R): Promise<Awaited<R>> {
+    return this.receive(request, maxBytes, undefined, async (body) => use(await bytesOf(body)));
+  }
+
+  withJson<T, R>(request: Request, maxBytes: number, schema: z.ZodType<T>, use: (body: T) => R) {
+    const parse = async (body: Body) =>
+      typeof body === "string" && (schema as z.ZodType) === ChangeSet
+        ? ((await readLargeChangeSet(body)) as T)
+        : validateJson(schema, await bytesOf(body));
+    return this.receive(request, maxBytes, new ValueCounter(), async (body) => use(await parse(body)));
+  }
+
+  private async receive<R>(
+    request: Request,
+    maxBytes: number,
+    counter: ValueCounter | undefined,
+    use: (body: Body) => Promise<R>,
+  ): Promise<Awaited<R>> {
+    const chunks: Buffer[] = [];
+    let spool: { path: string; file: FileHandle } | undefined;
+    let [size, weight, held, spooled] = [0, 0, 0, 0];
+    let handBack: (() => void) | undefined;
+    try {
+      for await (const chunk of decodedBody(request.message, maxBytes)) {
+        const values = counter?.add(chunk) ?? 0;
+        if (values > MAX_JSON_VALUES) throw tooLarge(`made of over ${MAX_JSON_VALUES} values`);
+        size += chunk.length;
+        weight = size + values * BYTES_PER_VALUE;
+        chunks.push(chunk);
+        const hasRoom = weight <= TINY_BYTES || this.arrivingBytes < this.limits.arrivingBytes;
+        if (!spool && weight <= MAX_SMALL_BYTES && hasRoom) {
+          this.arrivingBytes += chunk.length;
+          held = size;
+          continue;
+        }
+        this.arrivingBytes -= held;
+        this.spooledBytes += size - spooled;
+        [held, spooled] = [0, size];
+        if (this.spooledBytes > this.limits.spooledBytes) throw busy();
+        spool ??= await this.openSpool();
+        await spool.file.appendFile(Buffer.concat(chunks.splice(0)));
+      }
+      if (weight > TINY_BYTES) handBack = await this.admit(request, weight);
+      this.arrivingBytes -= held;
+      held = 0;
+      return await use(spool?.path ?? Buffer.concat(chunks.splice(0)));
+    } finally {
+      this.arrivingBytes -= held;
+      this.spooledBytes -= spooled;
+      handBack?.();
+      // A client that is still sending may not read its refusal before it has finished.
+      request.message.resume();
+      if (spool) await Promise.all([spool.file.close(), rm(spool.path, { force: true })]);
+    }
+  }
+
+  private async admit(request: Request, weight: number): Promise<() => void> {
+    const giveUp = new AbortController();
+    const timer = setTimeout(() => giveUp.abort(), this.limits.waitMs);
+    const admitted = (weight > MAX_SMALL_BYTES ? this.large : this.small).take(weight, giveUp.signal);
+    request.whenGone().addEventListener("abort", () => giveUp.abort());
+    const handBack = await admitted.finally(() => clearTimeout(timer));
+    if (!handBack) throw busy();
+    return handBack;
+  }
+
+  private async openSpool() {
+    const path = join(this.dir, `body-${randomUUID()}`);
+    return { path, file: await open(path, "wx", 0o600) };
+  }
+}
+
+async function bytesOf(body: Body): Promise<Buffer> {
+  return typeof body === "string" ? readFile(body) : body;
+}
+
+function busy(): CairnError {
+  return new CairnError("unavailable", "The server is busy with other large requests.", {
+    hint: "Try again shortly.",
+  });
+}

@@ -1,0 +1,9 @@
+import { Job } from "../../jobs/job.ts";
+import { compareFiles, type DiffBounds, type DiffSource } from "../../merge/diff/diff.ts";
+import type { Alteration } from "../../merge/diff/renames.ts";
+
+export const diffJob = new Job(
+  "diff",
+  ([page, bounds]: [Alteration[], DiffBounds], source: Pick<DiffSource, keyof DiffSource>) =>
+    compareFiles(page, source, bounds),
+);
