@@ -1,4 +1,4 @@
-import { groupBy } from "../model/group-by.ts";
+import { eachInTurns, groupInTurns } from "../model/turns.ts";
 import { type Difference, EMPTY_TREE, FOLDER, objectId, type Version } from "../model/version.ts";
 import { NewPack } from "./new-pack.ts";
 import type { Objects } from "./objects.ts";
@@ -30,9 +30,9 @@ export class NewCommits {
 
   /** Returns the commit's id. */
   async add({ author, time, message, files, blobs }: NewCommit): Promise<string> {
-    for (const { before, after } of files) {
+    await eachInTurns(files, ({ before, after }) => {
       const bytes = after && blobs.get(after.oid);
-      if (!bytes) continue;
+      if (!bytes) return;
       this.pack.add(
         after.oid,
         "blob",
@@ -40,7 +40,7 @@ export class NewCommits {
         before && { oid: before.oid, bytes: this.others.get(before.oid) },
       );
       this.others.set(after.oid, bytes);
-    }
+    });
     const tree = await this.changeFolder("", this.tip.tree, files);
     const email = `${author.replace(/[^\w.+-]/g, "-")}@cairn.invalid`;
     const signature = `${author} <${email}> ${Math.floor(time.getTime() / 1000)} +0000`;
@@ -56,9 +56,9 @@ export class NewCommits {
   }
 
   /** Once the pack is durable, this saves reading its objects back. */
-  remember(): void {
-    for (const { oid, tree } of this.folders.values()) this.objects.rememberTree(oid, tree);
-    for (const [oid, bytes] of this.others) this.objects.remember(oid, bytes);
+  async remember(): Promise<void> {
+    await eachInTurns(this.folders.values(), ({ oid, tree }) => this.objects.rememberTree(oid, tree));
+    await eachInTurns(this.others, ([oid, bytes]) => this.objects.remember(oid, bytes));
   }
 
   /** The paths of `files` all start with `prefix`. Returns the folder's new id. */
@@ -68,13 +68,13 @@ export class NewCommits {
     const isDeeper = ({ path }: Difference) => path.includes("/", prefix.length);
     for (const file of files) if (!isDeeper(file)) changes.set(file.path.slice(prefix.length), file.after);
     const folderOf = ({ path }: Difference) => path.slice(prefix.length, path.indexOf("/", prefix.length));
-    for (const [name, inner] of groupBy(files.filter(isDeeper), folderOf)) {
+    await eachInTurns(await groupInTurns(files.filter(isDeeper), folderOf), async ([name, inner]) => {
       const entry = before.get(name);
       const was = entry?.mode === FOLDER ? entry.oid : EMPTY_TREE;
       const is = await this.changeFolder(`${prefix}${name}/`, was, inner);
       // A folder that is left empty goes, and a file may have taken its place.
       changes.set(name, is === EMPTY_TREE ? changes.get(name) : { mode: FOLDER, oid: is });
-    }
+    });
     const after = before.with(changes);
     const id = objectId("tree", after.bytes);
     if (id !== EMPTY_TREE || prefix === "")

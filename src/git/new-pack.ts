@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setImmediate as letOthersWork } from "node:timers/promises";
 import { promisify } from "node:util";
 import { crc32, deflate, deflateSync } from "node:zlib";
+import { eachInTurns, sortInTurns, turnTaker } from "../model/turns.ts";
 import { syncToDisk } from "../system/files.ts";
 import { deltaBetween, sevenBitsAtATime } from "./delta.ts";
 import { compression, HASH_BYTES, sealed } from "./object-formats.ts";
@@ -15,7 +15,6 @@ const MAX_DEPTH = 50;
 /** Anything larger is compressed, or written, off the main thread. */
 const MAX_INLINE_BLOB_BYTES = 64 * 1024;
 const MAX_INLINE_PACK_BYTES = 1024 ** 2;
-const OBJECTS_AT_A_STRETCH = 200;
 
 type Type = "commit" | "tree" | "blob";
 
@@ -50,16 +49,19 @@ export class NewPack {
 
   /** Both files are synced before they get their names, and Git finds a pack by its index, so that goes last. */
   async saveIn(packDir: string): Promise<void> {
-    const { pack, placed } = await this.encode();
-    const packId = pack.subarray(-HASH_BYTES);
-    const files = Object.entries({ pack, idx: encodeIndex(placed, packId) }).map(([ending, bytes]) => ({
-      bytes,
-      draft: join(packDir, `tmp_${ending}_${randomUUID()}`),
-      path: join(packDir, `pack-${packId.toString("hex")}.${ending}`),
-    }));
+    const { pack, packId, placed } = await this.encode();
+    const files = Object.entries({ pack, idx: [await encodeIndex(placed, packId)] }).map(
+      ([ending, parts]) => ({
+        parts,
+        draft: join(packDir, `tmp_${ending}_${randomUUID()}`),
+        path: join(packDir, `pack-${packId.toString("hex")}.${ending}`),
+      }),
+    );
     try {
-      const write = pack.length > MAX_INLINE_PACK_BYTES ? writeFile : writeFileSync;
-      for (const { draft, bytes } of files) await write(draft, bytes, { mode: 0o444 });
+      for (const { draft, parts } of files) {
+        if (pack.length > 1) await writeFile(draft, parts, { mode: 0o444 });
+        else writeFileSync(draft, parts[0] as Buffer, { mode: 0o444 });
+      }
       await Promise.all(files.map(({ draft }) => syncToDisk(draft)));
       for (const { draft, path } of files) renameSync(draft, path);
     } catch (error) {
@@ -69,10 +71,14 @@ export class NewPack {
     }
   }
 
-  private async encode(): Promise<{ pack: Buffer; placed: Placed[] }> {
+  /** A large pack comes in parts, since joining and hashing it at once would hold the main thread. */
+  private async encode(): Promise<{ pack: Buffer[]; packId: Buffer; placed: Placed[] }> {
     const header = Buffer.from("PACK\0\0\0\x02\0\0\0\0");
     header.writeUInt32BE(this.entries.size, 8);
-    const parts: Buffer[] = [header];
+    const pack: Buffer[] = [];
+    const records: Buffer[] = [header];
+    const sha1 = createHash("sha1").update(header);
+    const takeTurns = turnTaker();
     const placed: Placed[] = [];
     let offset = header.length;
     for (const [oid, { type, bytes, base }] of this.entries) {
@@ -84,12 +90,15 @@ export class NewPack {
           ? await promisify(deflate)(bytes, options)
           : deflateSync(bytes, options),
       ]);
-      parts.push(record);
+      records.push(record);
+      sha1.update(record);
       placed.push({ oid, offset, checksum: crc32(record) });
       offset += record.length;
-      if (placed.length % OBJECTS_AT_A_STRETCH === 0) await letOthersWork();
+      if (offset > (pack.length + 1) * MAX_INLINE_PACK_BYTES) pack.push(Buffer.concat(records.splice(0)));
+      await takeTurns();
     }
-    return { pack: sealed(Buffer.concat(parts, offset + HASH_BYTES)), placed };
+    const packId = sha1.digest();
+    return { pack: [...pack, Buffer.concat([...records, packId])], packId, placed };
   }
 }
 
@@ -99,7 +108,7 @@ function recordHeader(typeCode: number, size: number): Buffer {
 }
 
 /** Version 2: how many ids lie up to each first byte, then the ids, their checksums and their offsets. */
-function encodeIndex(placed: Placed[], packId: Buffer): Buffer {
+async function encodeIndex(placed: Placed[], packId: Buffer): Promise<Buffer> {
   const count = placed.length;
   const idsAt = 8 + 256 * 4;
   const checksumsAt = idsAt + count * HASH_BYTES;
@@ -107,12 +116,14 @@ function encodeIndex(placed: Placed[], packId: Buffer): Buffer {
   const packIdAt = offsetsAt + count * 4;
   const index = Buffer.alloc(packIdAt + 2 * HASH_BYTES);
   index.write("\xfftOc\0\0\0\x02", "latin1");
-  placed.sort((a, b) => (a.oid < b.oid ? -1 : 1));
-  for (const [position, { oid, checksum, offset }] of placed.entries()) {
-    index.write(oid, idsAt + position * HASH_BYTES, "hex");
-    index.writeUInt32BE(checksum, checksumsAt + position * 4);
-    index.writeInt32BE(offset, offsetsAt + position * 4);
-  }
+  await eachInTurns(
+    await sortInTurns(placed, (a, b) => (a.oid < b.oid ? -1 : 1)),
+    ({ oid, checksum, offset }, position) => {
+      index.write(oid, idsAt + position * HASH_BYTES, "hex");
+      index.writeUInt32BE(checksum, checksumsAt + position * 4);
+      index.writeInt32BE(offset, offsetsAt + position * 4);
+    },
+  );
   for (let byte = 0, upTo = 0; byte < 256; byte++) {
     while (upTo < count && index[idsAt + upTo * HASH_BYTES] === byte) upTo++;
     index.writeUInt32BE(upTo, 8 + byte * 4);

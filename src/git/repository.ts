@@ -80,7 +80,7 @@ export class Repository {
     await line.pack.saveIn(this.packDir);
     crashPoint("accept:pack-written");
     await syncToDisk(this.packDir);
-    line.remember();
+    await line.remember();
     return ids;
   }
 

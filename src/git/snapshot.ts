@@ -1,5 +1,6 @@
 import { contractError } from "../model/contract.ts";
 import { byPath, joinPath, MAX_PATH_BYTES } from "../model/paths.ts";
+import { mapInTurns, sortInTurns } from "../model/turns.ts";
 import { type Difference, EMPTY_TREE, FOLDER, type Version } from "../model/version.ts";
 import type { Objects } from "./objects.ts";
 
@@ -8,6 +9,8 @@ export interface TreeDiff {
   /** The tree objects that only the later side has. */
   newTrees: Set<string>;
 }
+
+const FOLDERS_AT_ONCE = 16;
 
 /** A project's files at one commit. */
 export class Snapshot {
@@ -66,12 +69,14 @@ export class Snapshot {
         if (treeOf(before) !== treeOf(after)) folders.push([path, treeOf(before), treeOf(after)]);
       }
       // All at once, a forged tree would have every entry waiting in memory.
-      if (Number.isFinite(maxEntries)) for (const sides of folders) await compare(...sides);
-      else await Promise.all(folders.map((sides) => compare(...sides)));
+      await mapInTurns(
+        folders,
+        (sides) => compare(...sides),
+        Number.isFinite(maxEntries) ? 1 : FOLDERS_AT_ONCE,
+      );
     };
     await compare("", earlier.tree, this.tree);
-    diff.files.sort(byPath);
-    return diff;
+    return { ...diff, files: await sortInTurns(diff.files, byPath) };
   }
 }
 

@@ -67,6 +67,21 @@ export async function groupInTurns<T, K>(items: Iterable<T>, keyOf: (item: T) =>
   return groups;
 }
 
+/** The same for `toSorted`: short stretches are sorted at once, and merged in turns. */
+export async function sortInTurns<T>(items: readonly T[], compare: (a: T, b: T) => number): Promise<T[]> {
+  if (items.length <= TURN_STEPS) return items.toSorted(compare);
+  const half = items.length >> 1;
+  const left = await sortInTurns(items.slice(0, half), compare);
+  const right = await sortInTurns(items.slice(half), compare);
+  let [inLeft, inRight] = [0, 0];
+  return mapInTurns(items, () => {
+    const isLeft =
+      inRight === right.length ||
+      (inLeft < left.length && compare(right[inRight] as T, left[inLeft] as T) >= 0);
+    return (isLeft ? left[inLeft++] : right[inRight++]) as T;
+  });
+}
+
 /** Long bytes in pieces, for work that must not see them all in one turn. Nothing is copied. */
 export function* slicesOf(bytes: Buffer, size = 1024 ** 2): Generator<Buffer> {
   for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);

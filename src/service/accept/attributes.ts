@@ -3,6 +3,7 @@ import { ATTRIBUTES, exceptionRule, joinAttributes } from "../../model/attribute
 import { contractError } from "../../model/contract.ts";
 import type { Violation } from "../../model/errors.ts";
 import { MAX_ATTRIBUTES_LINE_BYTES } from "../../model/file-rules.ts";
+import { mapInTurns } from "../../model/turns.ts";
 import { type Difference, EMPTY_BLOB, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import type { Draft } from "./draft.ts";
 import { isAttributesFile, LfsRules } from "./lfs-rules.ts";
@@ -96,7 +97,7 @@ async function arePointers(
       isFiltered ? (await blobs.blobFacts(version.oid)).pointer !== undefined : undefined,
     ] as const;
   };
-  return new Map(await Promise.all(paths.map(judge)));
+  return new Map(await mapInTurns(paths, judge, 256));
 }
 
 function requireShortRule(path: string): string {

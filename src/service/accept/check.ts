@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import type { BlobFacts } from "../../git/objects.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import type { Grant } from "../../model/access.ts";
@@ -17,6 +16,7 @@ import { matchGlobs } from "../../model/glob.ts";
 import { isDamagedPointer, type Pointer } from "../../model/pointer.ts";
 import { matchProtected } from "../../model/protected.ts";
 import { secretInText } from "../../model/secrets.ts";
+import { mapInTurns } from "../../model/turns.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { Evidence } from "../cell.ts";
 import { checkPages } from "../wiki/check-pages.ts";
@@ -52,24 +52,24 @@ interface MeasuredFile extends Pick<Difference, "path" | "after"> {
   is?: BlobFacts;
 }
 
-const AT_ONCE = { concurrency: 32 };
+const AT_ONCE = 32;
 
 /** The gate that every change passes, whichever door it came through: the writer's rights, then the contract. */
 export async function check(proposal: Proposal): Promise<Approval> {
   const { grant, contract } = proposal;
   const differences = await withoutDerived(proposal);
   const paths = differences.map(({ path }) => path);
-  requirePathRights(grant, paths);
+  await requirePathRights(grant, paths);
 
   const isProtected = grant.role === "owner" ? undefined : matchProtected(contract, proposal.kind);
   const byName = (difference: Difference): Violation | undefined =>
     isProtected?.(difference.path)
       ? { path: difference.path, rule: "protected", detail: "only owners may change this file" }
       : entryViolation(difference, contract);
-  refuseAny([...differences.map(byName), ...proposal.clashes.flatMap(clashViolations)]);
+  refuseAny([...(await mapInTurns(differences, byName)), ...proposal.clashes.flatMap(clashViolations)]);
 
   // Sizes come before content: a small request can name one large blob very many times.
-  const files = await pMap(differences, (difference) => measure(difference, proposal.blobs), AT_ONCE);
+  const files = await mapInTurns(differences, (difference) => measure(difference, proposal.blobs), AT_ONCE);
   const usage = usageAfter(proposal.usage, files);
   refuseAny([
     ...files.map((file) => sizeViolation(file, contract)),
@@ -79,7 +79,7 @@ export async function check(proposal: Proposal): Promise<Approval> {
   const edited = new EditedPointers(proposal);
   const secret = contract.secrets === "refuse" && secretInText(Buffer.from(proposal.message));
   refuseAny([
-    ...(await pMap(files, (file) => contentViolation(file, proposal, edited), AT_ONCE)),
+    ...(await mapInTurns(files, (file) => contentViolation(file, proposal, edited), AT_ONCE)),
     secret ? { path: "", rule: "secrets", detail: `the message holds ${secret}` } : undefined,
   ]);
   if (proposal.kind === "knowledge") await checkPages(differences, proposal);
@@ -101,9 +101,10 @@ async function withoutDerived({ differences, blobs, contract }: Proposal): Promi
   return differences.flatMap((difference) => (difference === attributes ? own : [difference]));
 }
 
-function requirePathRights({ paths: globs }: Grant, paths: string[]): void {
+async function requirePathRights({ paths: globs }: Grant, paths: string[]): Promise<void> {
   const mayWrite = globs && matchGlobs(globs);
-  const outside = mayWrite ? paths.filter((path) => !mayWrite(path)) : [];
+  if (!mayWrite) return;
+  const outside = (await mapInTurns(paths, (path) => (mayWrite(path) ? [] : [path]))).flat();
   if (outside.length === 0) return;
   const names = firstFew(outside.map((path) => JSON.stringify(path)));
   throw new CairnError("forbidden", `This token may write only ${globs?.join(", ")}, not ${names}.`, {

@@ -1,5 +1,6 @@
 import type { Snapshot } from "../../git/snapshot.ts";
 import { foldersAbove, foldName, joinPath, splitPath } from "../../model/paths.ts";
+import { eachInTurns } from "../../model/turns.ts";
 import { type Difference, FOLDER, type Version } from "../../model/version.ts";
 
 /** Two paths that cannot both exist. */
@@ -40,12 +41,7 @@ export class Draft {
 
   /** Reads the folders above these paths. The other methods see only what has been loaded. */
   async load(paths: Iterable<string>): Promise<void> {
-    for (const path of paths) {
-      if (this.folders.has(splitPath(path)[0])) continue;
-      for (const folder of ["", ...foldersAbove(path)]) {
-        if (!this.folders.has(folder) && !(await this.loadFolder(folder))) break;
-      }
-    }
+    await eachInTurns(paths, (path) => this.folders.has(splitPath(path)[0]) || this.loadAbove(path));
   }
 
   async allPaths(folder = ""): Promise<string[]> {
@@ -80,20 +76,20 @@ export class Draft {
   }
 
   /** Lays files on the tree, until `keep` or `undo`. A file that clashes is left out. */
-  apply(differences: Difference[]): Clash[] {
-    const clashes = [];
+  async apply(differences: Difference[]): Promise<Clash[]> {
+    const clashes: Clash[] = [];
     const deletionsFirst = [
       ...differences.filter(({ after }) => !after),
       ...differences.filter(({ after }) => after),
     ];
-    for (const { path, before, after } of deletionsFirst) {
+    await eachInTurns(deletionsFirst, ({ path, before, after }) => {
       const clash = before ? undefined : this.clash(path);
       if (clash) clashes.push(clash);
       else {
         this.unkept.push([path, before]);
         this.set(path, after);
       }
-    }
+    });
     return clashes;
   }
 
@@ -104,14 +100,20 @@ export class Draft {
     this.seq++;
   }
 
-  undo(): void {
-    for (const [path, replaced] of this.unkept.reverse()) this.set(path, replaced);
+  async undo(): Promise<void> {
+    await eachInTurns(this.unkept.reverse(), ([path, replaced]) => this.set(path, replaced));
     this.unkept = [];
   }
 
   private entry(path: string): Version | undefined {
     const [folder, name] = splitPath(path);
     return this.folders.get(folder)?.entries.get(name);
+  }
+
+  private async loadAbove(path: string): Promise<void> {
+    for (const folder of ["", ...foldersAbove(path)]) {
+      if (!this.folders.has(folder) && !(await this.loadFolder(folder))) return;
+    }
   }
 
   private async loadFolder(path: string): Promise<boolean> {

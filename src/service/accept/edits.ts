@@ -4,6 +4,7 @@ import type { FileChange } from "../../model/api/changes.ts";
 import { conflictError, MAX_CONFLICTS_LISTED } from "../../model/change.ts";
 import { fileAgainstFolder } from "../../model/clashes.ts";
 import { CairnError, type Conflict } from "../../model/errors.ts";
+import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { EXECUTABLE, FILE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import type { Bases } from "./bases.ts";
 import type { ContentStore } from "./content.ts";
@@ -29,6 +30,8 @@ export interface BasedEdit extends Edit {
 /** Thrown for a stale base that may not be replayed. The reply names the head, which is known only later. */
 export class StaleBase extends Error {}
 
+const AT_ONCE = 64;
+
 export const READ_AGAIN =
   "Read the files again, redo the edit, and send it with their `Cairn-Seq` as `base`.";
 
@@ -40,11 +43,16 @@ export async function toEdits(context: EditContext): Promise<BasedEdit[]> {
   const { files } = context.submission.changeSet;
   await context.draft.load(files.flatMap(({ path, from }) => (from === undefined ? [path] : [path, from])));
   const movesBySource = new Map(files.map((file) => [file.from, file]));
-  const edits = await Promise.all(files.map((file) => editsFor(file, movesBySource.get(file.path), context)));
-  await refuseTaken(edits.flat(), context);
+  const made = await mapInTurns(
+    files,
+    (file) => editsFor(file, movesBySource.get(file.path), context),
+    AT_ONCE,
+  );
+  const edits = made.flat();
+  await refuseTaken(edits, context);
   // A path that is moved away and written again in the same change ends as written.
   const byPath = new Map<string, BasedEdit>();
-  for (const edit of edits.flat()) if (edit.mine || !byPath.has(edit.path)) byPath.set(edit.path, edit);
+  await eachInTurns(edits, (edit) => (edit.mine || !byPath.has(edit.path)) && byPath.set(edit.path, edit));
   return [...byPath.values()];
 }
 

@@ -8,6 +8,7 @@ import { contractError, type Usage } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
+import { eachInTurns, sortInTurns } from "../../model/turns.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { Entry, Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
@@ -59,7 +60,7 @@ export class Group {
     try {
       return await this.accept(submission, differences, merged, blobs);
     } catch (error) {
-      this.draft.undo();
+      await this.draft.undo();
       throw error;
     }
   }
@@ -113,11 +114,12 @@ export class Group {
           oid: blobs.write(await content.toBlob(path, await blobs.read(version.oid))),
         });
     }
-    const differences = [...rebased.files]
-      .map(([path, after]) => ({ path, before: draft.file(path), after }))
-      .filter(({ before, after }) => !sameVersion(before, after))
-      .sort(byPath);
-    return { differences, merged: rebased.merged };
+    const differences: Difference[] = [];
+    await eachInTurns(rebased.files, ([path, after]) => {
+      const before = draft.file(path);
+      if (!sameVersion(before, after)) differences.push({ path, before, after });
+    });
+    return { differences: await sortInTurns(differences, byPath), merged: rebased.merged };
   }
 
   private async accept(
@@ -129,10 +131,9 @@ export class Group {
     const { draft, content, usage } = this;
     const { grant, changeSet } = submission;
     const { message } = changeSet;
-    const taken = new Set(
-      differences.filter(({ path, after }) => after && draft.isFolder(path)).map(({ path }) => path),
-    );
-    const clashes = draft.apply(differences);
+    const taken = new Set<string>();
+    await eachInTurns(differences, ({ path, after }) => after && draft.isFolder(path) && taken.add(path));
+    const clashes = await draft.apply(differences);
     const mine = new Set(clashes.length > 0 ? differences.map(({ path }) => path) : []);
     const conflicts = clashes
       .filter(({ kind, other }) => kind === "file-and-folder" && (taken.has(other) || !mine.has(other)))
@@ -159,7 +160,13 @@ export class Group {
     const files = await this.withAttributes(differences, blobs);
     draft.keep();
     const time = new Date();
-    this.commits.push({ author: grant.actor.name, time, message, files, blobs: this.adopt(files, blobs) });
+    this.commits.push({
+      author: grant.actor.name,
+      time,
+      message,
+      files,
+      blobs: await this.adopt(files, blobs),
+    });
     this.largeFiles.push(approval.largeFiles);
     this.usage = approval.usage;
     const run = runOf(grant, changeSet.run);
@@ -181,7 +188,7 @@ export class Group {
   private async withAttributes(differences: Difference[], blobs: StagedBlobs): Promise<Difference[]> {
     const derived = await deriveAttributes(differences, this.draft, blobs);
     if (!derived) return differences;
-    const [clash] = this.draft.apply([derived]);
+    const [clash] = await this.draft.apply([derived]);
     if (clash)
       throw contractError([
         { path: clash.other, rule: "reserved", detail: `it is in the way of ${ATTRIBUTES}` },
@@ -190,14 +197,14 @@ export class Group {
   }
 
   /** The new blobs that a commit needs, which later members of the group may read from now on. */
-  private adopt(files: Difference[], blobs: StagedBlobs): Map<string, Buffer> {
+  private async adopt(files: Difference[], blobs: StagedBlobs): Promise<Map<string, Buffer>> {
     const needed = new Map<string, Buffer>();
-    for (const { after } of files) {
+    await eachInTurns(files, ({ after }) => {
       const bytes = after && blobs.held.get(after.oid);
-      if (!bytes) continue;
+      if (!bytes) return;
       needed.set(after.oid, bytes);
       this.blobs.held.set(after.oid, bytes);
-    }
+    });
     return needed;
   }
 }

@@ -125,7 +125,7 @@ async function checkEach(
   let { usage } = from;
   for (const { id, message, differences } of commits) {
     await draft.load(differences.map(({ path }) => path));
-    const clashes = draft.apply(differences);
+    const clashes = await draft.apply(differences);
     const blobs = new StagedBlobs(quarantine.objects);
     const approval = await check({ ...common, message, differences, clashes, blobs, usage });
     draft.keep();

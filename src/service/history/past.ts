@@ -7,6 +7,7 @@ import type { Change } from "../../model/api/changes.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
+import { eachInTurns } from "../../model/turns.ts";
 import {
   blobId,
   type Difference,
@@ -71,11 +72,11 @@ export class Past implements Blobs {
     const itself = { path: scope, before: await earlier.file(scope), after: await later.file(scope) };
     const inner = files.map((file) => ({ ...file, path: joinPath(scope, file.path) }));
     const differences: Difference[] = [];
-    for (const { path, ...sides } of scope === "" ? inner : [itself, ...inner]) {
+    await eachInTurns(scope === "" ? inner : [itself, ...inner], async ({ path, ...sides }) => {
       const before = await this.handOut(path, sides.before, earlier);
       const after = await this.handOut(path, sides.after, later);
       if (!sameVersion(before, after)) differences.push({ path, before, after });
-    }
+    });
     return differences;
   }
 
