@@ -1,6 +1,7 @@
 import type { Objects } from "../git/objects.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { isMarkupDocument } from "../model/document.ts";
+import { mapInTurns } from "../model/turns.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
 import { LfsRules } from "../service/accept/lfs-rules.ts";
 
@@ -26,7 +27,7 @@ export async function documentsAmong(
     if (pointer) return [{ path, source: pointer.oid, size: pointer.size }];
     return isMarkupDocument(path) ? [{ path, source: version.oid, size }] : [];
   };
-  return (await Promise.all([...files].map(describe))).flat();
+  return (await mapInTurns([...files], describe, 256)).flat();
 }
 
 /** The last listing of each repository, from which the next costs only what has changed. */

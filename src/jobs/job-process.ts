@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { type BirpcReturn, createBirpc } from "birpc";
 import { CairnError } from "../model/errors.ts";
 import { OUT_OF_MEMORY_SIGNAL } from "../system/watchdog.ts";
-import type { Helpers, ServerSide, WorkerSide } from "./protocol.ts";
+import type { Answer, Helpers, ServerSide, WorkerSide } from "./protocol.ts";
 
 export interface Limits {
   memoryBytes: number;
@@ -64,26 +64,26 @@ export class JobProcess {
     });
   }
 
-  /** After any failure the worker is stopped, so that nothing of one job can reach the next. */
   async run(job: string, input: unknown, helpers: Helpers): Promise<unknown> {
     const { seconds } = this.limits;
+    const names = Object.keys(helpers);
     const timer = setTimeout(() => this.current?.fail(new OverLimit(job, `${seconds} s`)), seconds * 1000);
-    try {
-      const answer = await new Promise<Awaited<ReturnType<WorkerSide["run"]>>>((resolve, fail) => {
-        this.current = { job, helpers, fail };
-        this.worker.run(job, input, Object.keys(helpers)).then(resolve, fail);
+    const answer = await new Promise<Answer>((resolve, fail) => {
+      this.current = { job, helpers, fail };
+      this.worker.run(job, input, names).then(resolve, fail);
+    })
+      .finally(() => {
+        clearTimeout(timer);
+        this.current = undefined;
+      })
+      .catch(async (error) => {
+        await this.stop();
+        throw error;
       });
-      if ("problem" in answer)
-        throw new CairnError(answer.problem.code, answer.problem.detail, answer.problem);
-      if (answer.heldBytes > MAX_IDLE_BYTES) await this.stop();
-      return answer.result;
-    } catch (error) {
-      await this.stop();
-      throw error;
-    } finally {
-      clearTimeout(timer);
-      this.current = undefined;
-    }
+    // A part of a failed job may still be running, and must not reach the next job's helpers.
+    if (answer.heldBytes > MAX_IDLE_BYTES || ("problem" in answer && names.length > 0)) await this.stop();
+    if ("result" in answer) return answer.result;
+    throw new CairnError(answer.problem.code, answer.problem.detail, answer.problem);
   }
 
   stop(): Promise<unknown> {

@@ -41,9 +41,9 @@ export class Pool {
       });
     return this.inTurn(async () => {
       const worker = this.take();
-      const result = await worker.run(job, input, helpers);
-      if (worker.isUsable) this.idle.set(worker, setTimeout(() => worker.stop(), IDLE_MS).unref());
-      return result;
+      return worker.run(job, input, helpers).finally(() => {
+        if (worker.isUsable) this.idle.set(worker, setTimeout(() => worker.stop(), IDLE_MS).unref());
+      });
     });
   }
 

@@ -12,4 +12,4 @@ export interface ServerSide {
   help(name: string, args: unknown[]): Promise<unknown>;
 }
 
-export type Answer = { result: unknown; heldBytes: number } | { problem: Problem };
+export type Answer = ({ result: unknown } | { problem: Problem }) & { heldBytes: number };

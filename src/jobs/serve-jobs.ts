@@ -20,7 +20,7 @@ export function serveJobs(jobs: Served[]): void {
       const result = await job.work(input as never, helpers as never);
       return { result, heldBytes: process.memoryUsage.rss() };
     } catch (error) {
-      return { problem: CairnError.from(error).toJSON() };
+      return { problem: CairnError.from(error).toJSON(), heldBytes: process.memoryUsage.rss() };
     }
   };
   const server = createBirpc<ServerSide, WorkerSide>(

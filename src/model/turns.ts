@@ -2,6 +2,7 @@ import { setImmediate as letOthersWork } from "node:timers/promises";
 
 const TURN_MS = 3;
 const TURN_STEPS = 2000;
+const SLICE_BYTES = 1024 ** 2;
 
 /** For one long piece of work: call the result at each step, and await it. Short work never waits. */
 export function turnTaker(): () => Promise<void> | undefined {
@@ -83,6 +84,8 @@ export async function sortInTurns<T>(items: readonly T[], compare: (a: T, b: T) 
 }
 
 /** Long bytes in pieces, for work that must not see them all in one turn. Nothing is copied. */
-export function* slicesOf(bytes: Buffer, size = 1024 ** 2): Generator<Buffer> {
-  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
+export function slicesOf(bytes: Buffer): Buffer[] {
+  const slices = [];
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES) slices.push(bytes.subarray(at, at + SLICE_BYTES));
+  return slices;
 }

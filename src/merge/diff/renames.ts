@@ -1,5 +1,6 @@
 import { groupBy } from "../../model/group-by.ts";
 import { splitPath } from "../../model/paths.ts";
+import { eachInTurns, groupInTurns, mapInTurns } from "../../model/turns.ts";
 import type { Difference, Version } from "../../model/version.ts";
 import { type BlobReader, readerOf } from "../files/blobs.ts";
 import { findMoves } from "../files/moves.ts";
@@ -16,16 +17,19 @@ export interface Rename {
 
 /** Joins each deleted file to the added file that it surely became. */
 export async function withRenames(differences: Difference[], blobs: BlobReader): Promise<Alteration[]> {
-  const { removed, added } = sidesOf(differences);
+  const { removed, added } = await sidesOf(differences);
   if (removed.size === 0 || added.size === 0) return differences;
   const moves = await findMoves(removed, added, readerOf(blobs));
-  const origins = new Map([...moves].flatMap(([from, { to, certain }]) => (certain ? [[to[0], from]] : [])));
-  return differences
-    .filter(({ path }) => !moves.get(path)?.certain)
-    .map((difference) => {
-      const from = origins.get(difference.path);
-      return from === undefined ? difference : { ...difference, from, before: removed.get(from) };
-    });
+  const origins = new Map<string | undefined, string>();
+  await eachInTurns(moves, ([from, { to, certain }]) => certain && origins.set(to[0], from));
+  const alterations: Alteration[] = [];
+  await eachInTurns(differences, (difference) => {
+    const { path, after } = difference;
+    if (moves.get(path)?.certain) return;
+    const from = origins.get(path);
+    alterations.push(from === undefined ? difference : { path, from, before: removed.get(from), after });
+  });
+  return alterations;
 }
 
 /** For each deleted file that may live on, but not surely, the added files that tie for it or else bear its name. */
@@ -33,7 +37,7 @@ export async function doubtfulMoves(
   differences: Difference[],
   blobs: BlobReader,
 ): Promise<Map<string, string[]>> {
-  const { removed, added } = sidesOf(differences);
+  const { removed, added } = await sidesOf(differences);
   const moves = await findMoves(removed, added, readerOf(blobs));
   const explained = new Set([...moves.values()].flatMap(({ to }) => to));
   const nameOf = (path: string) => splitPath(path)[1];
@@ -49,27 +53,27 @@ export async function doubtfulMoves(
   return doubtful;
 }
 
-function sidesOf(differences: Difference[]) {
+async function sidesOf(differences: Difference[]) {
   const removed = new Map<string, Version>();
   const added = new Map<string, Version>();
-  for (const { path, before, after } of differences) {
+  await eachInTurns(differences, ({ path, before, after }) => {
     if (before && !after) removed.set(path, before);
     if (after && !before) added.set(path, after);
-  }
+  });
   return { removed, added };
 }
 
 /** For each folder that files moved into under their old names, the folder that most of them came from. */
-export function impliedFolderRenames(renames: Rename[]): Rename[] {
+export async function impliedFolderRenames(renames: Rename[]): Promise<Rename[]> {
   const votes: Rename[] = [];
-  for (const rename of renames) {
+  await eachInTurns(renames, (rename) => {
     let [[from, oldName], [to, newName]] = [splitPath(rename.from), splitPath(rename.to)];
     while (oldName === newName && from !== "" && to !== "") {
       votes.push({ from, to });
       [[from, oldName], [to, newName]] = [splitPath(from), splitPath(to)];
     }
-  }
-  return [...groupBy(votes, ({ to }) => to).values()].map((all) => {
+  });
+  return mapInTurns([...(await groupInTurns(votes, ({ to }) => to)).values()], (all) => {
     const bySource = [...groupBy(all, ({ from }) => from).values()];
     return bySource.reduce((most, some) => (some.length > most.length ? some : most))[0] as Rename;
   });

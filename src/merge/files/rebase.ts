@@ -40,7 +40,8 @@ export async function rebase(
 ): Promise<Rebased> {
   const heads = await mapInTurns(edits, (edit) => upstream.get(edit.path), 256);
   const placed = edits.map((edit, index) => ({ edit, head: heads[index] }));
-  const plan = new Plan(placed, blobs, options);
+  const plan = new Plan(blobs, options);
+  await eachInTurns(placed, (entry) => plan.assume(entry));
   const contested = placed.filter(isContested);
   if (contested.length === 0) return plan.result();
   const renames = await traceRenames(placed, upstream, blobs);
@@ -65,12 +66,13 @@ class Plan {
   private readonly blobs: Blobs;
   private readonly options: MergeOptions & { budget: Budget };
 
-  constructor(placed: Placed[], blobs: Blobs, options: MergeOptions) {
+  constructor(blobs: Blobs, options: MergeOptions) {
     this.blobs = blobs;
     this.options = { budget: new Budget(STEPS_PER_REBASE), ...options };
-    for (const { edit, head } of placed) {
-      this.files.set(edit.path, sameVersion(edit.base, edit.mine) ? head : edit.mine);
-    }
+  }
+
+  assume({ edit, head }: Placed): void {
+    this.files.set(edit.path, sameVersion(edit.base, edit.mine) ? head : edit.mine);
   }
 
   result(): Rebased {

@@ -150,7 +150,9 @@ function define<Query, Body, Extra>(
       const request = keepsAnswer && repeatable(message, body, sender);
       return request ? answerOnce(parts.control.answers, request, work) : work();
     };
-    return spec.body ? parts.bodies.withJson(incoming, maxBytes, spec.body, answer) : answer(undefined as Body);
+    return spec.body
+      ? parts.bodies.withJson(incoming, maxBytes, spec.body, answer)
+      : answer(undefined as Body);
   };
   return { ...spec, keepsAnswer, needs, run };
 }

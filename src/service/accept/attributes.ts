@@ -3,7 +3,7 @@ import { ATTRIBUTES, exceptionRule, joinAttributes } from "../../model/attribute
 import { contractError } from "../../model/contract.ts";
 import type { Violation } from "../../model/errors.ts";
 import { MAX_ATTRIBUTES_LINE_BYTES } from "../../model/file-rules.ts";
-import { mapInTurns } from "../../model/turns.ts";
+import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { type Difference, EMPTY_BLOB, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import type { Draft } from "./draft.ts";
 import { isAttributesFile, LfsRules } from "./lfs-rules.ts";
@@ -25,8 +25,9 @@ export async function deriveAttributes(
   const { own, exceptions: before, isAsDerived } = rules.root;
   const disagrees = ([path, isPointer]: [string, boolean | undefined]) =>
     isPointer || (isPointer === false && rules.inLfs(path));
+  const anyDisagrees = async () => (await mapInTurns([...pointers], disagrees)).some(Boolean);
   const rulesChanged = !isAsDerived || changed.some(isAttributesFile);
-  if (!before && !rulesChanged && ![...pointers].some(disagrees)) return undefined;
+  if (!before && !rulesChanged && !(await anyDisagrees())) return undefined;
 
   if (!before || rulesChanged) {
     const all = await draft.allPaths();
@@ -37,13 +38,14 @@ export async function deriveAttributes(
       blobs,
     );
     rules = await LfsRules.read(all, (path) => draft.file(path), blobs);
-    const affected = all.filter((path) => earlier.inLfs(path) || rules.rootSays(path));
+    const affected: string[] = [];
+    await eachInTurns(all, (path) => (earlier.inLfs(path) || rules.rootSays(path)) && affected.push(path));
     for (const entry of await arePointers(affected, (path) => draft.file(path), blobs))
       pointers.set(...entry);
-    if (!before && ![...pointers].some(disagrees)) return undefined;
+    if (!before && !(await anyDisagrees())) return undefined;
   }
 
-  const needed = [...pointers].map(([path, isPointer]) => ({
+  const needed = await mapInTurns([...pointers], ([path, isPointer]) => ({
     path,
     inLfs: isPointer === rules.rootSays(path) ? undefined : isPointer,
   }));
@@ -97,7 +99,9 @@ async function arePointers(
       isFiltered ? (await blobs.blobFacts(version.oid)).pointer !== undefined : undefined,
     ] as const;
   };
-  return new Map(await mapInTurns(paths, judge, 256));
+  const verdicts = new Map<string, boolean | undefined>();
+  await eachInTurns(await mapInTurns(paths, judge, 256), (entry) => verdicts.set(...entry));
+  return verdicts;
 }
 
 function requireShortRule(path: string): string {

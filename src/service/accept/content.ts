@@ -1,4 +1,4 @@
-import { createHash, hash } from "node:crypto";
+import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import type { Contract } from "../../model/api/projects.ts";
 import { belongsInLfs } from "../../model/content.ts";
@@ -7,6 +7,7 @@ import { fallBackTo } from "../../model/errors.ts";
 import { secretViolation } from "../../model/file-rules.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import { textToEdit } from "../../model/replace.ts";
+import { eachInTurns, slicesOf } from "../../model/turns.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
 import { additionTo, appendeeOf, requireText, streamedAppendee } from "./addition.ts";
@@ -34,8 +35,11 @@ export class ContentStore {
   async toBlob(path: string, bytes: Buffer): Promise<Buffer> {
     const isPointer = parsePointer(bytes) !== undefined || isDamagedPointer(bytes);
     if (isPointer || !belongsInLfs(path, bytes, this.contract.maxTextBytes)) return bytes;
+    const slices = slicesOf(bytes);
+    const sha256 = createHash("sha256");
+    await eachInTurns(slices, (slice) => sha256.update(slice));
     this.refuseSecrets(path, bytes);
-    return this.store(path, { oid: hash("sha256", bytes), size: bytes.length }, [bytes]);
+    return this.store(path, { oid: sha256.digest("hex"), size: bytes.length }, slices);
   }
 
   /** The blob for a file with `text` at its end. A large file is streamed, never held. */

@@ -93,8 +93,10 @@ export class Draft {
     return clashes;
   }
 
-  keep(): void {
-    this.recent.push(new Map(this.unkept.reverse()));
+  async keep(): Promise<void> {
+    const replaced: Replaced = new Map();
+    await eachInTurns(this.unkept.reverse(), (entry) => replaced.set(...entry));
+    this.recent.push(replaced);
     if (this.recent.length > CHANGES_REMEMBERED) this.recent.shift();
     this.unkept = [];
     this.seq++;

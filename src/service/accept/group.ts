@@ -158,7 +158,7 @@ export class Group {
       usage,
     });
     const files = await this.withAttributes(differences, blobs);
-    draft.keep();
+    await draft.keep();
     const time = new Date();
     this.commits.push({
       author: grant.actor.name,

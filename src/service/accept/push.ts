@@ -128,7 +128,7 @@ async function checkEach(
     const clashes = await draft.apply(differences);
     const blobs = new StagedBlobs(quarantine.objects);
     const approval = await check({ ...common, message, differences, clashes, blobs, usage });
-    draft.keep();
+    await draft.keep();
     usage = approval.usage;
     largeFiles.push(approval.largeFiles);
     const change = {

@@ -4,6 +4,7 @@ import { impliedFolderRenames, type Rename } from "../../merge/diff/renames.ts";
 import { actorKey } from "../../model/access.ts";
 import type { Change } from "../../model/api/changes.ts";
 import { foldersAbove } from "../../model/paths.ts";
+import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { type Database, inBatches } from "../../storage/database.ts";
 import type { HistoryTables } from "../../storage/history-tables.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
@@ -101,12 +102,15 @@ async function rowsFor(past: Past, change: Change, latestTime: number): Promise<
   const { seq, actor, run, paths } = change;
   const project = past.project.id;
   const time = Date.parse(change.time);
-  const touched = new Set(["", ...paths, ...paths.flatMap(foldersAbove)]);
+  const touched = new Set([""]);
+  await eachInTurns(paths, (path) => {
+    for (const name of [path, ...foldersAbove(path)]) touched.add(name);
+  });
   const owner = actorKey(actor);
   const marks = [
     ...new Set([actor.name, owner].map(MARKS.actor)),
     ...(run ? [MARKS.run(run), MARKS.run(run, owner)] : []),
-    ...[...touched].map(MARKS.path),
+    ...(await mapInTurns([...touched], MARKS.path)),
   ];
   const runs: Row[] = run ? [{ table: "history_runs", values: { project, run, actor: owner, seq } }] : [];
   const renames = paths.length < 2 ? [] : await renamesAt(past, seq).catch(ifFreed([]));
@@ -128,7 +132,7 @@ async function renamesAt(past: Past, seq: number): Promise<Rename[]> {
   const alterations = await past.alterations(seq - 1, seq);
   const renames = alterations.flatMap(({ from, path }) => (from === undefined ? [] : [{ from, to: path }]));
   const [before, after] = await Promise.all([past.snapshot(seq - 1), past.snapshot(seq)]);
-  for (const folder of impliedFolderRenames(renames)) {
+  for (const folder of await impliedFolderRenames(renames)) {
     if (!(await after.entry(folder.from)) && !(await before.entry(folder.to))) renames.push(folder);
   }
   return renames;

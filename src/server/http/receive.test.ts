@@ -1,0 +1,111 @@
+import { hash } from "node:crypto";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { ChangeSet } from "../../model/api/changes.ts";
+import { slicesOf } from "../../model/turns.ts";
+import { contentOf, digestOf } from "../../service/accept/received.ts";
+import { Bodies } from "./receive.ts";
+import { ValueCounter } from "./value-counter.ts";
+
+const MIB = 1024 ** 2;
+
+function bodiesWith(limits) {
+  const dir = mkdtempSync(join(tmpdir(), "cairn-bodies-"));
+  onTestFinished(() => {
+    expect(readdirSync(dir)).toEqual([]);
+    rmSync(dir, { recursive: true });
+  });
+  return new Bodies(dir, limits);
+}
+
+/** `whenGone` is called once the request stands in line. */
+function requestOf(body, headers = {}) {
+  const request = {
+    message: Object.assign(Readable.from(slicesOf(body)), { headers }),
+    gone: new AbortController(),
+  };
+  request.inLine = new Promise((resolve) => {
+    request.whenGone = () => resolve() ?? request.gone.signal;
+  });
+  return request;
+}
+
+test.each([
+  ["large", 4 * MIB, {}],
+  ["small", 2 * MIB, {}],
+  ["compressed", 4 * MIB, { "content-encoding": "gzip" }],
+])("%s bodies count until they are dealt with, and the rest wait", async (kind, size, headers) => {
+  const bodies = bodiesWith({ largeBytes: 8 * MIB, smallBytes: 4 * MIB, arrivingBytes: 5 * MIB });
+  const sent = Array.from({ length: 8 }, (_, index) => Buffer.alloc(size, index));
+  const requests = sent.map((body) => requestOf(kind === "compressed" ? gzipSync(body) : body, headers));
+  let [inUse, most] = [0, 0];
+  const use = (expected) => async (body) => {
+    most = Math.max(most, ++inUse);
+    await Promise.all(requests.map(({ inLine }) => inLine));
+    await new Promise((resolve) => setImmediate(resolve));
+    inUse--;
+    return body.equals(expected);
+  };
+  const results = requests.map((request, index) => bodies.withBytes(request, 8 * MIB, use(sent[index])));
+  expect(await Promise.all(results)).toEqual(sent.map(() => true));
+  expect(most).toBeLessThanOrEqual(2);
+});
+
+test("beside a body that takes all the room, small ones pass and large ones get 503 in the end", async () => {
+  for (const limit of [{ waitMs: 1 }, { spooledBytes: 6 * MIB }, { leaves: true }]) {
+    const bodies = bodiesWith({ largeBytes: MIB, ...limit });
+    const send = (size, use, request = requestOf(Buffer.alloc(size))) => bodies.withBytes(request, size, use);
+    await send(4 * MIB, async () => {
+      expect(await send(MIB, ({ length }) => length)).toBe(MIB);
+      const request = requestOf(Buffer.alloc(4 * MIB));
+      if (limit.leaves) request.inLine.then(() => request.gone.abort());
+      await expect(send(4 * MIB, () => {}, request)).rejects.toMatchObject({ status: 503 });
+    });
+    expect(await send(4 * MIB, ({ length }) => length)).toBe(4 * MIB);
+  }
+});
+
+test("a change set means the same, and a retry is known by the same digest, whichever way it is read", async () => {
+  const sent = {
+    files: [
+      { text: 'é😀\n"files":[]', path: "a.md", executable: true },
+      { path: "empty.md", text: "" },
+      { path: "b.bin", base64: Buffer.alloc(MIB, 7).toString("base64") },
+      { path: "c.md", append: "More\n", base: "3" },
+    ],
+    message: '"files":[]',
+  };
+  const parsed = ChangeSet.parse(sent);
+  for (const arrivingBytes of [0, 8 * MIB]) {
+    const request = requestOf(Buffer.from(JSON.stringify(sent)));
+    const got = await bodiesWith({ arrivingBytes }).withJson(request, 8 * MIB, ChangeSet, (body) => body);
+    expect(got.files[0].text === undefined).toBe(arrivingBytes === 0);
+    expect(digestOf(got)).toBe(hash("sha256", JSON.stringify(parsed), "base64url"));
+    const meaning = ({ path, executable, append, base, ...rest }) => [
+      path,
+      executable,
+      append,
+      base,
+      contentOf(rest)?.toString("hex"),
+    ];
+    expect(got.files.map(meaning)).toEqual(parsed.files.map(meaning));
+  }
+});
+
+test("values are counted alike wherever the text is cut", () => {
+  const texts = fc.array(fc.string({ unit: fc.constantFrom(...'\\",[{a') }), { minLength: 1 });
+  fc.assert(
+    fc.property(texts, fc.integer({ min: 1, max: 5 }), (strings, size) => {
+      const [json, counter] = [Buffer.from(JSON.stringify(strings)), new ValueCounter()];
+      let count = 0;
+      for (let at = 0; at < json.length; at += size) count = counter.add(json.subarray(at, at + size));
+      expect(count).toBe(strings.length);
+    }),
+    { numRuns: 2000 },
+  );
+});
