@@ -4,9 +4,10 @@ import type { Contract } from "../../model/api/projects.ts";
 import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { fallBackTo } from "../../model/errors.ts";
-import { secretViolation } from "../../model/file-rules.ts";
+import { holdsSecret, secretViolation } from "../../model/file-rules.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import { textToEdit } from "../../model/replace.ts";
+import { SecretScanner } from "../../model/secrets.ts";
 import { eachInTurns, slicesOf } from "../../model/turns.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
@@ -38,7 +39,7 @@ export class ContentStore {
     const slices = slicesOf(bytes);
     const sha256 = createHash("sha256");
     await eachInTurns(slices, (slice) => sha256.update(slice));
-    this.refuseSecrets(path, bytes);
+    await this.refuseSecrets(path, bytes);
     return this.store(path, { oid: sha256.digest("hex"), size: bytes.length }, slices);
   }
 
@@ -48,7 +49,7 @@ export class ContentStore {
     if (!pointer)
       return this.toBlob(path, Buffer.concat([blob, await additionTo(path, appendeeOf(blob), text)]));
     requireText(path, { start: await this.sample(pointer), size: pointer.size });
-    this.refuseSecrets(path, Buffer.from(text));
+    await this.refuseSecrets(path, Buffer.from(text));
     const read = () => this.read(pointer);
     const sha256 = createHash("sha256");
     const file = await streamedAppendee(await read(), (chunk) => sha256.update(chunk));
@@ -107,8 +108,12 @@ export class ContentStore {
     return this.project.cell.largeFiles.read(this.project.id, pointer, range);
   }
 
-  private refuseSecrets(path: string, bytes: Buffer): void {
-    const violation = secretViolation(path, bytes, this.contract);
+  /** Very long bytes are searched as an upload is, a piece at a time. */
+  private async refuseSecrets(path: string, bytes: Buffer): Promise<void> {
+    const isLong = this.contract.secrets === "refuse" && bytes.length > SEARCHED_AHEAD_BYTES;
+    const scanner = new SecretScanner();
+    if (isLong) await eachInTurns(slicesOf(bytes), (slice) => scanner.add(slice));
+    const violation = isLong ? holdsSecret(path, scanner.found) : secretViolation(path, bytes, this.contract);
     if (violation) throw contractError([violation]);
   }
 
