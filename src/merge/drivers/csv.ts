@@ -69,9 +69,11 @@ function dialectOf(separator: string) {
     separator,
     cellsOf(row) {
       const edges: number[] = [];
-      const hasQuotes = row.includes('"');
       for (let start = 0; start <= row.length; ) {
-        const next = row.indexOf(separator, hasQuotes ? skip(quoted, row, start) : start);
+        const next = row.indexOf(
+          separator,
+          row[start] === '"' || row[start] === " " ? skip(quoted, row, start) : start,
+        );
         const end = next < 0 ? row.length : next;
         edges.push(start, end);
         start = end + 1;

@@ -1,5 +1,6 @@
 import { parse, TomlError } from "smol-toml";
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
+import { OverBudget } from "../budget.ts";
 import type { Fields } from "../engine/node.ts";
 import {
   type Driver,
@@ -18,6 +19,7 @@ const PLAIN =
   /(?:[^"'#[\]]+|"""[\s\S]*?(?<!\\)(?:\\\\)*"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'){0,1000}/y;
 const REST_OF_LINE = /[^\n]*/y;
 const HEADER_LINE = /(\[\[?)((?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\]\n"'])+)[^\r\n]*/y;
+const MAX_TABLE_CHARACTERS = 1_000_000;
 const SPACE = /[ \t\r\n]*/y;
 const SYNTAX: Syntax = { trailingComment: /[ \t]*(?:,[ \t]*)?#[^\r\n]*/y };
 
@@ -183,6 +185,7 @@ function recordFields({ text, data: { headers, end } }: Span<Tables>): Fields {
 
 /** The keys in a stretch without headers, and the comment that ends it. */
 function keysIn(text: string, start: number, end: number): Span[] {
+  if (end - start > MAX_TABLE_CHARACTERS) throw new OverBudget("A table is too long to merge.");
   const source = text.slice(start, end);
   const valueFor = (node: AST.TOMLContentNode): Value => ({
     type: node.type === "TOMLArray" ? "list" : node.type === "TOMLInlineTable" ? "map" : "scalar",
