@@ -168,7 +168,7 @@ test("a damaged document is not parsed until it is mended", async () => {
 test("one damaged text is listed as unsearched, and the others are searched", async () => {
   const project = await server.project({ "note.md": "needle\n" });
   await project.amendContract({ maxTextBytes: 200 });
-  const log = "needle\n".repeat(100);
+  const log = `needle\n${"hay\n".repeat(100)}`;
   await project.write("log.txt", log);
   const paths = async () =>
     new Set((await project.grep({ pattern: "needle" })).matches.map(({ path }) => path));
