@@ -1,12 +1,14 @@
 import type { Identity, IssuedToken, NewToken, PersonList, TokenList } from "../model/api/access.ts";
 import type { AuditPage } from "../model/api/audit.ts";
-import type { ProjectKind, ProjectList } from "../model/api/projects.ts";
+import type { Deletion, ProjectKind, ProjectList, Undeleted } from "../model/api/projects.ts";
 import { type Access, accessTo } from "./access.ts";
 import { Account } from "./account.ts";
 import { type Connection, idempotencyKey } from "./http/connection.ts";
 import { ProjectClient } from "./project-client.ts";
 
 type Page = { after?: string; limit?: number };
+
+const deletedPath = (nameOrId: string) => `/api/v1/deleted-projects/${encodeURIComponent(nameOrId)}`;
 
 /** A Cairn server, as one token sees it. */
 export class Cairn {
@@ -38,8 +40,25 @@ export class Cairn {
     return this.project(name);
   }
 
-  projects(query: Page = {}): Promise<ProjectList> {
+  /** With `deleted`, the deleted projects that can still be brought back. */
+  projects(query: Page & { deleted?: boolean } = {}): Promise<ProjectList> {
     return this.connection.json({ method: "GET", path: "/api/v1/projects", query });
+  }
+
+  /** Brings a deleted project back. A name means the one that was deleted last. */
+  async undeleteProject(nameOrId: string, options: { as?: string } = {}): Promise<ProjectClient> {
+    const call = {
+      method: "POST",
+      path: `${deletedPath(nameOrId)}/undelete`,
+      json: options,
+      headers: idempotencyKey(),
+    };
+    return this.project((await this.connection.json<Undeleted>(call)).name);
+  }
+
+  /** Ends a deleted project's days early. It cannot be undone. */
+  eraseProject(nameOrId: string): Promise<Deletion> {
+    return this.connection.json({ method: "DELETE", path: deletedPath(nameOrId), once: true });
   }
 
   /** Mints a token for an agent. It is never wider than this one, and ends with it. */

@@ -48,7 +48,7 @@ export async function createFrom(cairn: Cairn, options: FolderOptions): Promise<
       ({ seq }) => seq === 0,
       () => false,
     );
-    if (isUntouched) await project.delete().catch(() => {});
+    if (isUntouched) await project.delete({ now: true }).catch(() => {});
     throw options.adapt ? error : suggestAdapting(error);
   }
 }

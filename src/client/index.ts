@@ -29,7 +29,7 @@ export type {
   TakenBack,
   Undo,
 } from "../model/api/history.ts";
-export type { Contract, ProjectKind, ProjectState, ProjectSummary } from "../model/api/projects.ts";
+export type { Contract, Deletion, ProjectKind, ProjectState, ProjectSummary } from "../model/api/projects.ts";
 export type {
   Excerpt,
   FindReply,

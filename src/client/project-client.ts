@@ -2,8 +2,8 @@ import type { Role } from "../model/access.ts";
 import type { AddedMember, IssuedCredential, Member, MemberList } from "../model/api/access.ts";
 import type { Answer, AskRequest } from "../model/api/ask.ts";
 import type { Change, ChangePage, ChangeSet, FileChange, Receipt } from "../model/api/changes.ts";
-import type { Compacted, Forked, Purged } from "../model/api/epochs.ts";
-import type { Contract, ProjectState } from "../model/api/projects.ts";
+import type { Compacted, Forked, Purged, PurgePreview } from "../model/api/epochs.ts";
+import type { Contract, Deletion, ProjectState } from "../model/api/projects.ts";
 import type {
   Excerpt,
   ExcerptQuery,
@@ -41,11 +41,17 @@ export class ProjectClient extends ProjectHistory {
     return this.call("GET", "");
   }
 
-  /** Never sent twice, since the name may be another project's by then. After a lost reply it looks instead. */
-  async delete(): Promise<void> {
-    await this.call("DELETE", "", { once: true }).catch(async (error) => {
-      if (!isPassing(error) || !isAbsent(await this.state().catch((cause) => cause))) throw error;
-    });
+  /**
+   * It can be brought back with `undeleteProject` for 30 days, unless `now` erases it.
+   * Never sent twice, since the name may be another project's by then. After a lost reply it looks instead.
+   */
+  delete({ now }: { now?: boolean } = {}): Promise<Partial<Deletion>> {
+    return this.call<Deletion>("DELETE", "", { query: { now: now || undefined }, once: true }).catch(
+      async (error) => {
+        if (!isPassing(error) || !isAbsent(await this.state().catch((cause) => cause))) throw error;
+        return {};
+      },
+    );
   }
 
   /**
@@ -158,6 +164,11 @@ export class ProjectClient extends ProjectHistory {
   /** Removes a file or folder from all of history. It cannot be undone. */
   purge(path: string): Promise<Purged> {
     return this.call("POST", "/purge", { json: { path }, headers: idempotencyKey() });
+  }
+
+  /** What a purge of `path` would remove. It removes nothing. */
+  previewPurge(path: string): Promise<PurgePreview> {
+    return this.call("GET", "/purge", { query: { path } });
   }
 
   /** Copies the project, with its history up to `at`, into a new one. */

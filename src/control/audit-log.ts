@@ -50,7 +50,9 @@ export class AuditLog {
   ): Promise<AuditPage> {
     let query = this.database
       .selectFrom("audit")
-      .leftJoin("projects", "projects.id", "audit.project")
+      .leftJoin("projects", (join) =>
+        join.onRef("projects.id", "=", "audit.project").on("erase_at", "is", null),
+      )
       .selectAll("audit")
       .select("projects.name");
     if (project !== undefined) {

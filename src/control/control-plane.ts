@@ -12,6 +12,7 @@ import { AuditLog } from "./audit-log.ts";
 import { type Caller, findCaller, hashToken } from "./caller.ts";
 import type { CellLinks } from "./cells.ts";
 import { CuratorShifts } from "./curator-shifts.ts";
+import { Deletions } from "./deletions.ts";
 import { Discards } from "./discards.ts";
 import { ensureAdmin } from "./first-admin.ts";
 import { Members } from "./members.ts";
@@ -47,6 +48,7 @@ export interface Pass {
 export class ControlPlane {
   readonly projects: Projects;
   readonly answers: Answers;
+  readonly deletions: Deletions;
   readonly discards: Discards;
   readonly audit: AuditLog;
   readonly members: Members;
@@ -64,6 +66,7 @@ export class ControlPlane {
     this.discards = new Discards(options.database, options.cells, options.graceSeconds * 1000);
     this.projects = new Projects(options.database, options.cells, this.discards);
     this.answers = new Answers(options.database);
+    this.deletions = new Deletions(options.database);
     this.audit = new AuditLog(options.database, this.projects);
     this.members = new Members(options.database);
     this.roster = new Roster(options.database);
@@ -130,6 +133,7 @@ export class ControlPlane {
   /** Clears away what nobody can reach any more. */
   async sweep(report: (error: unknown) => void): Promise<void> {
     await this.tokens.forgetExpired();
+    await this.deletions.eraseExpired();
     await this.discards.sweep(report);
   }
 

@@ -43,6 +43,8 @@ export class CuratorShifts {
       .selectFrom("sources")
       .innerJoin("projects as wikis", "wikis.id", "sources.wiki")
       .innerJoin("projects as followed", "followed.id", "sources.source")
+      .where("wikis.erase_at", "is", null)
+      .where("followed.erase_at", "is", null)
       .selectAll("sources")
       .select(["wikis.name as wikiName", "followed.name as sourceName"])
       .where("sources.person", "is not", null)

@@ -4,11 +4,19 @@ import { type CellLinks, countProject } from "./cells.ts";
 
 type Discard = Tables["discards"];
 
-/** Ends all access to a project, and leaves its data to `Discards`. False if it had gone already. */
-export async function discardProject(transaction: Database, project: string): Promise<boolean> {
+/**
+ * Ends a project for good, and leaves its data to `Discards`. False if it had gone already.
+ * With `dueByMs`, only a deleted project goes, and only if it is kept no longer than that.
+ */
+export async function discardProject(
+  transaction: Database,
+  project: string,
+  dueByMs?: number,
+): Promise<boolean> {
   const row = await transaction
     .deleteFrom("projects")
     .where("id", "=", project)
+    .$if(dueByMs !== undefined, (query) => query.where("erase_at", "<=", dueByMs as number))
     .returning("cell")
     .executeTakeFirst();
   if (!row) return false;
@@ -21,7 +29,7 @@ export async function discardProject(transaction: Database, project: string): Pr
 }
 
 /**
- * Sees to it that cells let go of deleted projects, and of forks that never got their name, whatever crashes or is down.
+ * Sees to it that cells let go of erased projects, and of forks that never got their name, whatever crashes or is down.
  * Each is removed once more after `graceMs`, since an upload or a worker that was under way can write after the first time.
  */
 export class Discards {

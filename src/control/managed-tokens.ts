@@ -71,6 +71,7 @@ export async function describeTokens(database: Database, rows: NamedToken[]): Pr
     .selectFrom("projects")
     .select(["id", "name"])
     .where("id", "in", ids)
+    .where("erase_at", "is", null)
     .execute();
   const names = new Map(projects.map(({ id, name }) => [id, name]));
   return rows.map((row) => ({

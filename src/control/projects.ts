@@ -3,11 +3,11 @@ import type { ProjectKind, ProjectList } from "../model/api/projects.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";
-import { type Caller, isWholeAdmin, isWholePerson } from "./caller.ts";
+import { type Caller, isWholePerson } from "./caller.ts";
 import { type CellLinks, countProject, placeProject } from "./cells.ts";
-import { type Discards, discardProject } from "./discards.ts";
+import type { Discards } from "./discards.ts";
 import { newId } from "./ids.ts";
-import { roleOf, visibleTo } from "./visibility.ts";
+import { deletedAs, noSuchProject, roleOf, visibleTo } from "./visibility.ts";
 
 /** A project as one caller may use it. */
 export interface ProjectAccess {
@@ -75,63 +75,61 @@ export class Projects {
     );
   }
 
-  /** The other projects that share an ancestor with this one, whoever owns them. */
-  relatives(id: string): Promise<{ id: string; name: string }[]> {
-    return this.database
+  /** The other projects that share an ancestor with this one, whoever owns them. A deleted one still holds its files. */
+  async relatives(id: string): Promise<{ id: string; name: string }[]> {
+    const rows = await this.database
       .selectFrom("projects")
-      .select(["id", "name"])
+      .select(["id", "name", "erase_at"])
       .where("family", "=", this.database.selectFrom("projects").select("family").where("id", "=", id))
       .where("id", "!=", id)
       .orderBy("name_key")
       .execute();
+    return rows.map(({ id, name, erase_at }) => ({ id, name: erase_at ? `${name} (deleted, ${id})` : name }));
   }
 
-  /** Another's project looks the same as none. Only who sees them all is told that it is no matter of access. */
   async access(caller: Caller, name: string, needed: Role = "read"): Promise<ProjectAccess> {
     const row = await visibleTo(this.database, caller)
       .where("projects.name_key", "=", name.toLowerCase())
       .executeTakeFirst();
     if (!row) {
-      throw new CairnError(
-        isWholeAdmin(caller) ? "not-found" : "forbidden",
-        `There is no project ${JSON.stringify(name)} that this token can see.`,
-        {
-          status: 404,
-          hint: "Run `cairn projects`, or ask an owner for access.",
-        },
-      );
+      const deleted = await deletedAs(this.database, caller, name).limit(1).executeTakeFirst();
+      const hint =
+        deleted && `It has been deleted. An owner can bring it back with \`cairn undelete ${name}\`.`;
+      throw noSuchProject(caller, name, { hint });
     }
     const role = roleOf(caller, row.role);
     requireRole(role, needed);
     return { id: row.id, name: row.name, kind: row.kind, cell: row.cell, role };
   }
 
-  async list(caller: Caller, { after = "", limit }: { after?: string; limit: number }): Promise<ProjectList> {
-    const rows = await visibleTo(this.database, caller)
+  async list(
+    caller: Caller,
+    { after = "", limit, deleted }: { after?: string; limit: number; deleted?: boolean },
+  ): Promise<ProjectList> {
+    const rows = await visibleTo(this.database, caller, { deleted })
+      .select(["projects.name_key", "deleted_at", "erase_at"])
       .where("projects.name_key", ">", after.toLowerCase())
       .orderBy("projects.name_key")
       .limit(limit + 1)
       .execute();
-    const projects = rows.slice(0, limit).map(({ name, kind, role, created_at }) => ({
+    const timeOf = (ms: number | null) => new Date(Number(ms)).toISOString();
+    const projects = rows.slice(0, limit).map(({ id, name, kind, role, ...times }) => ({
       name,
       kind,
       role: roleOf(caller, role),
-      createdAt: new Date(created_at).toISOString(),
+      createdAt: timeOf(times.created_at),
+      ...(deleted && { id, deletedAt: timeOf(times.deleted_at), keptUntil: timeOf(times.erase_at) }),
     }));
-    return { projects, next: rows.length > limit ? projects.at(-1)?.name : undefined };
+    // Deleted projects may share a name.
+    return {
+      projects,
+      next: rows.length > limit ? rows[limit - 1]?.[deleted ? "name_key" : "name"] : undefined,
+    };
   }
 
   async cellOf(id: string): Promise<string | undefined> {
     return (await this.database.selectFrom("projects").select("cell").where("id", "=", id).executeTakeFirst())
       ?.cell;
-  }
-
-  /** Ends all access at once. `Discards` removes the data. */
-  delete(caller: Caller, { id, name }: ProjectAccess): Promise<void> {
-    return this.database.transaction().execute(async (transaction) => {
-      if (await discardProject(transaction, id))
-        await record(transaction, caller, { action: "project.delete", subject: name, projects: [id] });
-    });
   }
 
   /** For a name that is taken. If this very request took it, returns the seq that the project began at. */

@@ -32,7 +32,9 @@ export class Roster {
     const people = page.map(({ id, name, admin, created_at }) => ({
       name,
       admin: admin === 1,
-      projects: held.filter(({ person }) => person === id).map(({ name, role }) => ({ name, role })),
+      projects: held
+        .filter(({ person, erase_at }) => person === id && !erase_at)
+        .map(({ name, role }) => ({ name, role })),
       createdAt: new Date(created_at).toISOString(),
     }));
     return { people, next: rows.length > limit ? people.at(-1)?.name : undefined };
@@ -83,7 +85,7 @@ function memberships(database: Database, people: string[]) {
   return database
     .selectFrom("members")
     .innerJoin("projects", "projects.id", "members.project")
-    .select(["members.person", "members.project", "members.role", "projects.name"])
+    .select(["members.person", "members.project", "members.role", "projects.name", "projects.erase_at"])
     .where("members.person", "in", people)
     .orderBy("projects.name_key")
     .execute();

@@ -19,7 +19,7 @@ export class Sources {
     this.projects = projects;
   }
 
-  /** Linking again keeps the cursor, and has the curator act for this caller from then on. */
+  /** Linking again keeps the cursor, also after an unlink, and has the curator act for this caller from then on. */
   async link(caller: Caller, wiki: ProjectAccess, name: string): Promise<void> {
     const source = await this.projects.access(caller, name, "owner");
     // Two wikis that followed each other would never come to rest.
@@ -32,8 +32,15 @@ export class Sources {
         },
       );
     }
-    const link = { id: newId(), wiki: wiki.id, source: source.id, step: 0, position: '{"seq":0}' };
+    const pair = { wiki: wiki.id, source: source.id };
     await this.database.transaction().execute(async (transaction) => {
+      const former = transaction.deleteFrom("former_sources").where((row) => row.and(pair));
+      const link = (await former.returningAll().executeTakeFirst()) ?? {
+        id: newId(),
+        ...pair,
+        step: 0,
+        position: '{"seq":0}',
+      };
       const { numInsertedOrUpdatedRows } = await transaction
         .insertInto("sources")
         .values({ ...link, secret: newId(), person: caller.personId, due_at: 0, ...NO_FAILURE })
@@ -69,7 +76,9 @@ export class Sources {
       );
     }
     await this.database.transaction().execute(async (transaction) => {
-      await transaction.deleteFrom("sources").where("id", "=", link.id).execute();
+      const removal = transaction.deleteFrom("sources").where("id", "=", link.id);
+      const former = await removal.returning(["id", "wiki", "source", "step", "position"]).executeTakeFirst();
+      if (former) await transaction.insertInto("former_sources").values(former).execute();
       const projects = [link.wiki, link.source];
       await record(transaction, caller, { action: "source.unlink", subject: link.name, projects });
     });
@@ -126,6 +135,8 @@ export class Sources {
       .selectFrom("sources")
       .innerJoin("projects as wikis", "wikis.id", "sources.wiki")
       .innerJoin("projects as followed", "followed.id", "sources.source")
+      .where("wikis.erase_at", "is", null)
+      .where("followed.erase_at", "is", null)
       .select(["sources.id", "wiki", "source", "step", "position", "failure", "sources.secret"])
       .select(["wikis.name as wikiName", "followed.name as name"])
       .orderBy("followed.name_key")

@@ -1,28 +1,56 @@
 // The one rule of who sees a project: its members and every admin, as far as their token reaches.
 import { allows, type Role } from "../model/access.ts";
+import { CairnError } from "../model/errors.ts";
 import { type Database, inBatches } from "../storage/database.ts";
-import { type Caller, hasNotExpired } from "./caller.ts";
+import { type Caller, hasNotExpired, isWholeAdmin } from "./caller.ts";
 
 /** Each person with each project that they may see, and their membership if they have one. */
-function sights(database: Database) {
+function sights(database: Database, { deleted = false } = {}) {
   return database
     .selectFrom("people")
     .innerJoin("projects", (join) => join.onTrue())
     .leftJoin("members", (join) =>
       join.onRef("members.project", "=", "projects.id").onRef("members.person", "=", "people.id"),
     )
+    .where("projects.erase_at", deleted ? "is not" : "is", null)
     .where((row) => row.or([row("people.admin", "=", 1), row("members.role", "is not", null)]));
 }
 
-export function visibleTo(database: Database, caller: Caller) {
+/** With `deleted`, the deleted projects that are still kept, and no others. */
+export function visibleTo(database: Database, caller: Caller, which: { deleted?: boolean } = {}) {
   return (
-    sights(database)
+    sights(database, which)
       .select(["projects.id", "projects.name", "kind", "cell", "projects.created_at", "role"])
       .where("people.id", "=", caller.personId)
       // It follows from the rule, and lets the database start from the memberships instead of from all projects.
       .$if(!caller.isAdmin, (query) => query.where("members.person", "=", caller.personId))
       .$if(caller.projects !== null, (query) => query.where("projects.id", "in", caller.projects ?? []))
   );
+}
+
+/** The deleted projects with this name or id, newest first. */
+export function deletedAs(database: Database, caller: Caller, nameOrId: string) {
+  return visibleTo(database, caller, { deleted: true })
+    .where((row) =>
+      row.or([
+        row("projects.id", "=", nameOrId),
+        row(row.fn("lower", ["projects.name"]), "=", nameOrId.toLowerCase()),
+      ]),
+    )
+    .orderBy("projects.deleted_at", "desc");
+}
+
+/** Another's project looks the same as none. Only who sees them all is told that it is no matter of access. */
+export function noSuchProject(
+  caller: Caller,
+  name: string,
+  { isDeleted = false, hint }: { isDeleted?: boolean; hint?: string } = {},
+): CairnError {
+  const detail = `There is no ${isDeleted ? "deleted " : ""}project ${JSON.stringify(name)} that this token can see.`;
+  hint ??= isDeleted
+    ? "Run `cairn projects --deleted`."
+    : "Run `cairn projects`, or ask an owner for access.";
+  return new CairnError(isWholeAdmin(caller) ? "not-found" : "forbidden", detail, { status: 404, hint });
 }
 
 /** Of tokens that were let into a project, those to which it is still visible. One query serves many. */

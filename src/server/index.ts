@@ -7,6 +7,7 @@ import { requireModel } from "../agents/model-settings.ts";
 import { ActorName } from "../model/api/fields.ts";
 import { CairnError } from "../model/errors.ts";
 import { replaceFile } from "../system/files.ts";
+import { refuseBackup } from "./backup/manifest.ts";
 import type { Config } from "./config.ts";
 import { curateAll } from "./curating.ts";
 import { type DataFolder, openDataFolder } from "./data-folder.ts";
@@ -45,6 +46,7 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
   // Nothing that is promised rests on memory, so a stray failure in the background need not end every request.
   process.on("unhandledRejection", (err) => log.error({ err }, "background work failed"));
   const curatorModel = config.role.includes("curator") && requireModel();
+  refuseBackup(config.data);
   const data = await openDataFolder(config.data);
   const parts = await assemble(config, data, log, distDir);
   const closing = new AbortController();

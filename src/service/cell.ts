@@ -26,6 +26,8 @@ export interface Cell {
   /** Whether this process has the role `worker`, and so does the cell's background work. */
   isWorker: boolean;
   evidence: Evidence;
+  /** A deleted project may be brought back, so it is left exactly as it is. */
+  isDeleted(projectId: string): Promise<boolean>;
   log: Logger;
 }
 

@@ -27,6 +27,8 @@ export interface ControlTables {
   };
   /** Without `sealed`, the request is still being carried out. */
   answers: { id: string; sealed: string | null; expires_at: Instant };
+  /** Where the curator was in sources that have been unlinked. */
+  former_sources: Pick<ControlTables["sources"], "id" | "wiki" | "source" | "step" | "position">;
   signing_keys: { id: number; secret: string };
   cells: { id: string; capacity: number; projects: number };
   /** The name of a file that lies among the cell's repositories, and among its objects. */
@@ -58,6 +60,9 @@ export interface ControlTables {
     /** The seq that a fork began at. */
     forked_at: number | null;
     created_at: Instant;
+    /** Both are set while it is deleted and still kept. Its `name_key` then ends in a space and its id. */
+    deleted_at: Instant | null;
+    erase_at: Instant | null;
   };
   /** What a cell may hold that has no row in `projects`. */
   discards: { project: string; cell: string; state: "forking" | "deleted" | "emptied"; since: Instant };

@@ -85,6 +85,7 @@ export class Dispatcher {
   /** Sends the next changes in order, up to the first that fails. Returns when the webhook is due again. */
   private async takeTurn(lease: Lease, signal: AbortSignal): Promise<number | null> {
     const { hook } = lease;
+    if (await this.cell.isDeleted(hook.project)) return Date.now() + LEASE_MS;
     const changes = await this.cell.ledger.changes(hook.project, {
       since: hook.seq,
       limit: CHANGES_PER_TURN,
@@ -132,5 +133,11 @@ function toMessage(
     timestamp: change.time,
     data: { project, ...change, paths: paths.slice(0, MAX_PATHS_SENT), pathCount: paths.length },
   };
-  return { url, secret, id: `msg_${id}_${change.seq}`, body: JSON.stringify(event) };
+  // After a restore a seq may name another change, which a receiver must not take for a repeat.
+  return {
+    url,
+    secret,
+    id: `msg_${id}_${change.seq}_${change.commit.slice(0, 12)}`,
+    body: JSON.stringify(event),
+  };
 }

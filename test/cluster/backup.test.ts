@@ -158,7 +158,7 @@ test("a backup among writes, compactions, purges and deletions holds all that wa
       await project.compact();
       await project.purge("x.bin");
     }),
-    repeat(async () => (await busy.project({ "a.md": "a" })).delete()),
+    repeat(async () => (await busy.project({ "a.md": "a" })).delete({ now: true })),
   ]);
   await eventually(() => expect(acknowledged).toBeGreaterThan(20));
   const [before, dir] = [acknowledged, newPath()];

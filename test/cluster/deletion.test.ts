@@ -26,7 +26,7 @@ test("a project that is deleted while its cell is down goes when the cell is bac
   const project = await newProject();
   const folder = join(replica.settings.repos, (await project.state()).id);
   await replica.stop();
-  await project.delete();
+  await project.delete({ now: true });
   expect(existsSync(folder)).toBe(true);
   await replica.start();
   await eventually(() => expect(existsSync(folder)).toBe(false));
@@ -38,7 +38,7 @@ test("what is written after a deletion goes when the grace period ends", async (
   await front.start({ args: ["--db", db, "--role", "control", "proxy", "--sweep-seconds", "1"] });
   const project = await newProject();
   const folder = join(replica.settings.objects, (await project.state()).id);
-  await project.delete();
+  await project.delete({ now: true });
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "late"), "");
   expect(await rowsOf("discards")).toHaveLength(1);

@@ -17,7 +17,7 @@ test("a fork has its source's history, large files and parsed text, and outlives
   const { usage } = await source.state();
   expect(await server.admin.ok(["fork", source.name, "trial"])).toMatchObject({ name: "trial", seq: 2 });
   expect(filesHolding(server, "parsed-once").filter((path) => path.includes("/objects/"))).toHaveLength(2);
-  await source.delete();
+  await source.delete({ now: true });
 
   const fork = server.admin.sdk.project("trial");
   expect((await fork.changes()).changes).toEqual(changes);
@@ -28,7 +28,7 @@ test("a fork has its source's history, large files and parsed text, and outlives
   expect(folder.read("a.bin")).toBe("\0second\0");
   expect(folder.read("_parsed/page.html.txt")).toContain("parsed-once");
   expect((await folder.save({ "b.md": "b\n" })).seq).toBe(3);
-  await fork.delete();
+  await fork.delete({ now: true });
   expect(filesHolding(server, "parsed-once")).toEqual([]);
 });
 
@@ -46,7 +46,7 @@ test("--at works in the archive, among copied commits and after them, and takes 
     await fork.compact();
     for (let seq = 2; seq <= at + 1; seq++) expect(await textOf(fork, "count.txt", seq)).toBe(`${seq}\n`);
   }
-  await source.delete();
+  await source.delete({ now: true });
   expect(filesHolding(server, "latecomer")).toEqual([]);
 });
 

@@ -58,8 +58,13 @@ test("names the forks and the other paths that still hold it", async () => {
   await project.fork("before", { at: 1 });
   await project.fork("middle");
   await server.admin.sdk.project("middle").fork("grandchild");
-  await server.admin.sdk.project("middle").delete();
-  expect(await purge(project, "key.bin")).toMatchObject({ forks: ["grandchild"], copies: ["spare.bin"] });
+  await server.admin.sdk.project("middle").delete({ now: true });
+  await project.fork("kept");
+  const { id } = await server.admin.sdk.project("kept").delete();
+  expect(await purge(project, "key.bin")).toMatchObject({
+    forks: ["grandchild", `kept (deleted, ${id})`],
+    copies: ["spare.bin"],
+  });
   expect(await textOf(project, "spare.bin")).toBe("\0key\0");
 });
 

@@ -113,7 +113,7 @@ test("a query sees every acknowledged change, whatever happens to the cache", as
       [...held].filter(([, text]) => text !== "other").sort(),
     );
   }
-  await project.delete();
+  await project.delete({ now: true });
   expect(existsSync(cache)).toBe(false);
 });
 

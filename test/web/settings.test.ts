@@ -105,6 +105,32 @@ describe.skipIf(lacks("chromium"))("settings", () => {
     await expectPresentable(page);
   });
 
+  test("a deleted project is restored from the list, under another name if its own is taken, or erased", async () => {
+    const [plain, taken, unwanted] = await Promise.all(
+      ["A", "B", "C"].map((text) => app.server.project({ "a.md": text })),
+    );
+    for (const project of [plain, taken, unwanted]) await project.delete();
+    await app.server.admin.sdk.createProject(taken.name);
+    const page = await app.open("/projects");
+    await page.getByRole("heading", { name: "Recently deleted" }).waitFor();
+    await expectPresentable(page);
+    await button(page, `Restore ${plain.name}`).click();
+    await page.getByText(`${plain.name} is back.`).waitFor();
+    expect((await plain.readText("a.md")).text).toBe("A");
+    await button(page, `Restore ${taken.name}`).click();
+    await page.getByRole("textbox").fill("the first");
+    await page.keyboard.press("Enter");
+    await page.getByRole("link", { name: "the-first", exact: true }).waitFor();
+    expect((await app.server.admin.sdk.project("the-first").readText("a.md")).text).toBe("B");
+    await button(page, `Erase ${unwanted.name}`).click();
+    await page.getByRole("textbox").fill(unwanted.name);
+    await page.keyboard.press("Enter");
+    await button(page, `Restore ${unwanted.name}`).waitFor({ state: "detached" });
+    await expect(app.server.admin.sdk.undeleteProject(unwanted.name)).rejects.toMatchObject({
+      code: "not-found",
+    });
+  });
+
   test("the command menu reaches every tab", async () => {
     const project = await app.server.project();
     const page = await app.open(`/p/${project.name}/settings`);

@@ -90,7 +90,7 @@ test("a target that hangs holds up no other, 410 stops one, and all go with the 
   const database = new Libsql(join(server.data, "database", "cairn.db"));
   const stored = () => database.prepare("select id from webhooks where project_name = ?").all(project.name);
   expect(stored()).toHaveLength(3);
-  await project.delete();
+  await project.delete({ now: true });
   expect(stored()).toEqual([]);
   database.close();
 });

@@ -8,6 +8,8 @@ import { ROLE_NAMES } from "../roles.ts";
 import { useSession } from "../session.tsx";
 import { Button, Dialog, Empty, Field, Form, Page, RelativeTime, useLoad, type Values } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
+import { DeletedProjects } from "./deleted-projects.tsx";
+import { NameField, toProjectName } from "./names.tsx";
 
 const KINDS: Record<ProjectKind, string> = {
   files: "Files of any kind",
@@ -36,6 +38,7 @@ export function ProjectsScreen() {
           <ProjectRow key={project.name} {...project} />
         ))}
       </div>
+      <DeletedProjects />
       {isCreating && <NewProject onClose={() => setCreating(false)} />}
     </Page>
   );
@@ -60,8 +63,8 @@ function ProjectRow({ name, kind, role, createdAt }: ProjectSummary) {
 
 function NewProject({ onClose }: { onClose(): void }) {
   const { refresh } = useSession();
-  async function create({ name = "", kind }: Values) {
-    const project = await cairn.createProject(name.trim().replace(/\s+/g, "-"), {
+  async function create({ name, kind }: Values) {
+    const project = await cairn.createProject(toProjectName(name), {
       kind: kind as ProjectKind,
     });
     await refresh();
@@ -70,14 +73,7 @@ function NewProject({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="New project" onClose={onClose}>
       <Form submit="Create project" onSubmit={create}>
-        <Field
-          label="Name"
-          name="name"
-          required
-          maxLength={64}
-          autoComplete="off"
-          hint="Letters, digits, dots and dashes. A space becomes a dash."
-        />
+        <NameField />
         <Field label="What it holds" name="kind" options={KINDS} />
       </Form>
     </Dialog>

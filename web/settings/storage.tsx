@@ -1,7 +1,9 @@
 import { navigate } from "wouter/use-browser-location";
+import { KEPT_DAYS } from "../../src/model/deletion.ts";
 import { useProject } from "../project-context.tsx";
+import { TypeTheName } from "../projects/names.tsx";
 import { useSession } from "../session.tsx";
-import { ConfirmButton, ErrorNote, Field, formatSize, Section, useLoad } from "../ui/index.ts";
+import { ConfirmButton, ErrorNote, formatSize, Section, useLoad } from "../ui/index.ts";
 
 export function Storage() {
   const { project, name, role, head } = useProject();
@@ -45,15 +47,10 @@ export function Storage() {
       {role === "owner" && (
         <Section
           title="Delete this project"
-          lead="All its files and history go, for everyone."
+          lead={`Everyone loses access at once. An owner can bring it back for ${KEPT_DAYS} days.`}
           actions={
             <ConfirmButton verb="Delete" subject={name} onConfirm={remove}>
-              <Field
-                label={`This cannot be undone. Type ${name} to go on.`}
-                required
-                autoComplete="off"
-                pattern={name.replaceAll(".", "\\.")}
-              />
+              <TypeTheName name={name} warning={`After ${KEPT_DAYS} days it is erased for good.`} />
             </ConfirmButton>
           }
         />

@@ -43,7 +43,11 @@ export const contractCommands: Command[] = [
           throw invocation.misuse(`The contract has no key ${key}. Its keys are ${KEYS.join(", ")}.`);
         return [key, parseValue(key, value)];
       });
-      return show(await invocation.project().amendContract(Object.fromEntries(settings)));
+      const amendment = Object.fromEntries(settings);
+      const { data, lines } = show(await invocation.project().amendContract(amendment));
+      if (typeof amendment.archiveDays !== "number") return { data, lines };
+      const warning = "Older history is freed after the server's grace period, by default a day.";
+      return { data, lines: [...lines, `${warning} Until then, archiveDays=forever keeps it.`] };
     },
   },
 ];

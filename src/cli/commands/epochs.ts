@@ -1,3 +1,4 @@
+import { CairnError } from "../../model/errors.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
 import { listed } from "../format.ts";
 
@@ -18,13 +19,28 @@ export const purge: Command = {
   name: "purge",
   summary: "Remove a file or folder from all of history, for good",
   operands: "PATH",
-  options: { yes: { help: "Confirm; a purge cannot be undone" }, ...PROJECT_OPTION },
+  options: { yes: { help: "Go ahead; without it, the command only says what would go" }, ...PROJECT_OPTION },
   examples: ["cairn purge config/keys.json --yes"],
   details:
     "For owners. Clones, backups and the .git folders of checkouts keep what they have, so replace a leaked secret too.",
   async run(invocation) {
     const [path = ""] = invocation.paths();
-    if (!invocation.has("yes")) throw invocation.misuse("A purge cannot be undone. Add --yes to go ahead.");
+    if (!invocation.has("yes")) {
+      const project = invocation.project();
+      const { paths, files, versions } = await project.previewPurge(path);
+      const named =
+        paths
+          .slice(0, 10)
+          .map((name) => JSON.stringify(name))
+          .join(", ") + (files > 10 ? ` and ${files - 10} more` : "");
+      throw new CairnError(
+        "invalid",
+        `This would erase from ${project.name}, for good, every version (${versions} in all) of ${named}.`,
+        {
+          hint: "A purge cannot be undone. Add --yes to go ahead.",
+        },
+      );
+    }
     const data = await invocation.project().purge(path);
     return {
       data,

@@ -15,7 +15,7 @@ import { credential, login } from "./login.ts";
 import { mcp } from "./mcp.ts";
 import { memberCommands } from "./member.ts";
 import { personCommands } from "./person.ts";
-import { create, deleteProject, projects } from "./projects.ts";
+import { create, deleteProject, projects, undelete } from "./projects.ts";
 import { run } from "./run.ts";
 import { find, grep } from "./search.ts";
 import { serve } from "./serve.ts";
@@ -35,7 +35,17 @@ export const COMMAND_GROUPS: Record<string, Command[]> = {
   History: [changes, log, diff, ls, show, blame, undo, restore],
   Agents: [run, setup, ...hookCommands, mcp, watch],
   Knowledge: [...wikiCommands, curate],
-  Projects: [create, projects, fork, deleteProject, compact, purge, ...contractCommands, ...webhookCommands],
+  Projects: [
+    create,
+    projects,
+    fork,
+    deleteProject,
+    undelete,
+    compact,
+    purge,
+    ...contractCommands,
+    ...webhookCommands,
+  ],
   Access: [login, web, ...tokenCommands, ...memberCommands, ...personCommands, audit, credential],
   Server: [serve, ...backupCommands],
   "This machine": [doctor, completion(() => COMMANDS)],

@@ -1,5 +1,8 @@
 import { existsSync } from "node:fs";
 import type { CreatedProject } from "../../client/create-from.ts";
+import { KEPT_DAYS } from "../../model/deletion.ts";
+import { isAbsent } from "../../model/errors.ts";
+import { shellQuoted } from "../../model/shell.ts";
 import { type Command, limitOption } from "../command.ts";
 import { columns, listed, withReasons } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
@@ -65,30 +68,70 @@ async function createProject(invocation: Invocation, name: string): Promise<Crea
 export const projects: Command = {
   name: "projects",
   summary: "List your projects",
-  options: { after: { value: "NAME", help: "Start after this project" }, ...limitOption(100) },
-  examples: ["cairn projects"],
+  options: {
+    deleted: { help: "List the deleted ones that can still be brought back" },
+    after: { value: "NAME", help: "Start after this project" },
+    ...limitOption(100),
+  },
+  examples: ["cairn projects", "cairn projects --deleted"],
   async run(invocation) {
-    const data = await invocation
-      .cairn()
-      .projects({ after: invocation.text("after"), limit: invocation.number("limit", 1) });
-    const rows = columns(data.projects.map(({ name, kind, role }) => [name, kind, role]));
-    const more = data.next ? [`More: cairn projects --after ${data.next}`] : [];
-    return {
-      data,
-      lines: rows.length > 0 ? [...rows, ...more] : ["No projects yet. Next: cairn create NAME"],
-    };
+    const deleted = invocation.has("deleted") || undefined;
+    const query = { deleted, after: invocation.text("after"), limit: invocation.number("limit", 1) };
+    const data = await invocation.cairn().projects(query);
+    if (data.projects.length === 0)
+      return { data, lines: [deleted ? "No deleted projects." : "No projects yet. Next: cairn create NAME"] };
+    const rows = data.projects.map(({ name, kind, role, id, deletedAt, keptUntil }) =>
+      id ? [name, id, role, `deleted ${deletedAt}`, `kept until ${dayOf(keptUntil)}`] : [name, kind, role],
+    );
+    const more = data.next
+      ? [`More: cairn projects ${deleted ? "--deleted " : ""}--after ${shellQuoted(data.next)}`]
+      : [];
+    return { data, lines: [...columns(rows), ...more] };
   },
 };
 
+const dayOf = (time = "") => time.slice(0, 10);
+
 export const deleteProject: Command = {
   name: "delete",
-  summary: "Delete a project, with all its history",
+  summary: `Delete a project, which is kept for ${KEPT_DAYS} days`,
   operands: "NAME",
-  options: { yes: { help: "Accepted for scripts; nothing ever prompts" } },
-  examples: ["cairn delete scratch"],
+  options: {
+    now: { help: "Erase it for good. Also takes the name or id of a project that is deleted already" },
+    yes: { help: "Accepted for scripts; nothing ever prompts" },
+  },
+  examples: ["cairn delete scratch", "cairn delete scratch --now"],
+  details: "For owners. All access ends and the name is free at once. `cairn undelete` brings it back.",
   async run(invocation) {
     const [name = ""] = invocation.operands;
-    await invocation.cairn().project(name).delete();
-    return { data: { name, deleted: true }, lines: [`Deleted ${name}.`] };
+    const cairn = invocation.cairn();
+    const now = invocation.has("now");
+    const deletion = await cairn
+      .project(name)
+      .delete({ now })
+      .catch((error) => {
+        if (!now || !isAbsent(error)) throw error;
+        return cairn.eraseProject(name).catch((second) => Promise.reject(isAbsent(second) ? error : second));
+      });
+    const until = deletion.keptUntil ? `Until ${dayOf(deletion.keptUntil)}` : `For ${KEPT_DAYS} days`;
+    const line = now
+      ? `Erased ${name} for good.`
+      : `Deleted ${name}. ${until}, this brings it back: cairn undelete ${name}`;
+    return { data: { name, deleted: true, ...deletion }, lines: [line] };
+  },
+};
+
+export const undelete: Command = {
+  name: "undelete",
+  summary: "Bring a deleted project back",
+  operands: "NAME",
+  options: { as: { value: "NEW", help: "Give it this name, as when another project has taken its own" } },
+  examples: ["cairn undelete deal", "cairn undelete deal --as deal-2026"],
+  details:
+    "For owners. Members, tokens, webhooks and checkouts carry on. NAME means the one deleted last; an id from `cairn projects --deleted` picks another.",
+  async run(invocation) {
+    const [nameOrId = ""] = invocation.operands;
+    const { name } = await invocation.cairn().undeleteProject(nameOrId, { as: invocation.text("as") });
+    return { data: { name, deleted: false }, lines: [`${name} is back.`] };
   },
 };

@@ -1,3 +1,4 @@
+import { shellQuoted } from "../../model/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { columns } from "../format.ts";
 
@@ -72,8 +73,14 @@ export const webhookCommands: Command[] = [
     examples: ["cairn webhook remove 3f9c2a7e41b05d8c6a10 --project deal"],
     async run(invocation) {
       const [id = ""] = invocation.operands;
-      await invocation.project().webhooks.remove(id);
-      return { data: { id, removed: true }, lines: [`Removed ${id}.`] };
+      const { name, webhooks } = invocation.project();
+      const hook = (await webhooks.list()).find((listed) => listed.id === id);
+      await webhooks.remove(id);
+      const filters = hook?.paths?.flatMap((glob) => ["--path", glob]) ?? [];
+      const again =
+        hook && [hook.url, ...filters, "--since", `${hook.seq}`, "--project", name].map(shellQuoted);
+      const next = again ? [`To carry on where it was: cairn webhook add ${again.join(" ")}`] : [];
+      return { data: { ...hook, id, removed: true }, lines: [`Removed ${id}.`, ...next] };
     },
   },
 ];

@@ -89,7 +89,8 @@ export const wikiCommands: Command[] = [
     operands: "NAME",
     options: PROJECT_OPTION,
     examples: ["cairn source remove deal --project handbook"],
-    details: "It needs an owner of either project. The pages stay.",
+    details:
+      "It needs an owner of either project. The pages stay, and `source add` carries on from where it was.",
     async run(invocation) {
       const [name = ""] = invocation.operands;
       await (await invocation.knowledge()).wiki.removeSource(name);

@@ -29,7 +29,7 @@ export async function createFromGit(cairn: Cairn, options: ImportOptions): Promi
   } catch (error) {
     const state = await project.state().catch(() => undefined);
     const holdsOnlyOurs = state?.seq === (work?.changes ?? 0);
-    if (holdsOnlyOurs) await project.delete().catch(() => {});
+    if (holdsOnlyOurs) await project.delete({ now: true }).catch(() => {});
     throw error;
   } finally {
     await source?.remove();

@@ -6,6 +6,13 @@ export type Compacted = z.infer<typeof Compacted>;
 
 export const PurgeRequest = z.strictObject({ path: z.string().max(8192).describe("A file or a folder") });
 
+export const PurgePreview = z.object({
+  paths: z.array(z.string()).describe("The first 1,000 files that would go, deleted ones included"),
+  files: z.int(),
+  versions: z.int(),
+});
+export type PurgePreview = z.infer<typeof PurgePreview>;
+
 export const Purged = Compacted.extend({
   path: z.string(),
   copies: z.array(z.string()).describe("Other paths that hold, or once held, the same bytes"),

@@ -13,8 +13,22 @@ export const ProjectSummary = z.object({
   kind: ProjectKind,
   role: z.enum(ROLES).describe("The caller's role"),
   createdAt: Time,
+  id: z.string().optional().describe("Of a deleted project, since several may have one name"),
+  deletedAt: Time.optional(),
+  keptUntil: Time.optional(),
 });
 export type ProjectSummary = z.infer<typeof ProjectSummary>;
+
+export const Deletion = z.object({
+  id: z.string(),
+  keptUntil: Time.optional().describe("Until then it can be brought back; absent if it was erased"),
+});
+export type Deletion = z.infer<typeof Deletion>;
+
+export const Undeletion = z.strictObject({ as: ProjectName.optional().describe("A new name for it") });
+
+export const Undeleted = z.object({ id: z.string(), name: z.string() });
+export type Undeleted = z.infer<typeof Undeleted>;
 
 export const ProjectList = z.object({
   projects: z.array(ProjectSummary),

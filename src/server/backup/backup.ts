@@ -3,17 +3,20 @@ import { join, resolve } from "node:path";
 import pMap from "p-map";
 import { discardProject } from "../../control/discards.ts";
 import { Parses } from "../../documents/parses.ts";
+import { erasureAfter } from "../../model/deletion.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { describeLost } from "../../service/compaction/copy.ts";
+import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { makeDurableFolder, readText, removeFolder, replaceFile } from "../../system/files.ts";
 import { SecretKeys } from "../../webhooks/secret-keys.ts";
 import type { Config } from "../config.ts";
 import { copyProject } from "./copy-project.ts";
 import { copyTables } from "./copy-tables.ts";
 import { inFolder, readManifest, writeManifest } from "./manifest.ts";
+import { withBackup } from "./open-backup.ts";
 import {
   cellsIn,
-  isDeleted,
+  isErased,
   PROJECTS_AT_ONCE,
   projectsIn,
   type Storage,
@@ -57,7 +60,7 @@ export function backUp(config: Config, path: string): Promise<Copied> {
           for (const lost of await lostTexts(target, id)) await parses.forget(id, [lost]);
           return seq;
         } catch (error) {
-          if (!(await isDeleted(source, id)))
+          if (!(await isErased(source, id)))
             lacks.push(`${name} is left out (${CairnError.from(error).message})`);
           return void (await leaveOut(target, id));
         }
@@ -80,14 +83,14 @@ export async function restore(config: Config, path: string, { incomplete = false
     });
   if (cell !== config.cell)
     throw new CairnError("invalid", `That is a backup of the cell ${cell}.`, { hint: `Add --cell ${cell}.` });
-  return withStorage(inFolder(path, cell), (source) =>
+  return withBackup(path, cell, (source) =>
     withStorage(config, async (target) => {
       const hasControl = await requireRoom(source, target);
       await removeFolder(target.data.cache);
       const leftOut: string[] = [];
       const lacks: string[] = [];
       const copied = await copyEach(source, async ({ id, name }) =>
-        hasControl && (await isDeleted(target, id))
+        hasControl && (await isErased(target, id))
           ? void leftOut.push(name)
           : copyBetween(source, target, { id, name }, lacks),
       );
@@ -95,6 +98,9 @@ export async function restore(config: Config, path: string, { incomplete = false
       await copyTables(source.cellDatabase, target.cellDatabase, "cell");
       if (!hasControl) {
         await copyTables(source.controlDatabase, target.controlDatabase, "control");
+        // It may be restored for the sake of a project whose days have run out since.
+        const kept = target.controlDatabase.updateTable("projects").where("erase_at", "is not", null);
+        await kept.set({ erase_at: erasureAfter(Date.now()) }).execute();
         copyAdminToken(source, target);
       }
       return { ...copied, leftOut: leftOut.sort(), lacks };
@@ -109,7 +115,10 @@ async function requireRoom(source: Storage, target: Storage): Promise<boolean> {
   const hasControl = (await people(target).limit(1).execute()).length > 0;
   const isAnothers = hasControl && (await people(target).where("id", "in", admins).execute()).length === 0;
   const ids = (await projectsIn(source).execute()).map(({ id }) => id);
+  // A second server on those objects would collect the first one's newer files as unused.
+  const holds = async (id: string) => (await target.store.list(largeFileKey(id, ""))).length > 0;
   const taken = [
+    (await pMap(ids, holds, { concurrency: PROJECTS_AT_ONCE })).includes(true) && "the large files are there",
     isAnothers && "the database is another server's",
     (await target.ledger.projects()).length > 0 && "the ledger holds projects",
     ids.some((id) => existsSync(join(target.repositoriesDir, id))) && "the repositories are there",

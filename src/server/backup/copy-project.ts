@@ -97,10 +97,11 @@ async function copyLedger(
 
 /** Work under way stays behind. History that went after the tables were copied is swept from them again. */
 function lastingUpkeep({ upkeep }: Head): Upkeep {
-  const restoreId = randomUUID();
-  if (!upkeep?.lastEpoch) return { restoreId };
+  // A backup may be restored for the very history that its contract would free at once.
+  const anew = { restoreId: randomUUID(), shortenedAtMs: Date.now() };
+  if (!upkeep?.lastEpoch) return anew;
   return {
-    restoreId,
+    ...anew,
     lastEpoch: upkeep.lastEpoch,
     purged: upkeep.purged,
     unswept: upkeep.purged ? "purged" : "freed",

@@ -19,6 +19,7 @@ const OWNERS: Record<string, "control" | "nobody"> = {
   one_time_links: "control",
   members: "control",
   sources: "control",
+  former_sources: "control",
   tokens: "control",
   nodes: "nobody",
   storage_marks: "nobody",

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { readJson, replaceFile, syncToDisk } from "../../system/files.ts";
@@ -27,6 +28,14 @@ export function readManifest(dir: string, { mayLack = false } = {}): Manifest | 
   if (manifest?.state !== "incomplete" || mayLack) return manifest;
   throw new CairnError("failed", `That backup is incomplete: ${firstFew(manifest.lacks)}.`, {
     hint: "Use another, or restore the rest with --incomplete.",
+  });
+}
+
+/** A server would change the backup, send its webhooks again, and erase what has expired in it. */
+export function refuseBackup(dir: string): void {
+  if (!existsSync(join(dir, MANIFEST))) return;
+  throw new CairnError("invalid", `${dir} is a backup, which a server would alter.`, {
+    hint: `Run \`cairn backup restore ${dir} --data NEW\`, and serve that folder.`,
   });
 }
 

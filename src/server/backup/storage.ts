@@ -7,6 +7,7 @@ import { CairnError } from "../../model/errors.ts";
 import type { Cell } from "../../service/cell.ts";
 import { Project } from "../../service/project.ts";
 import type { Database } from "../../storage/database.ts";
+import { LargeFileStore } from "../../storage/objects/large-file-store.ts";
 import { removeFolder } from "../../system/files.ts";
 import { type BackEnds, openBackEnds } from "../back-ends.ts";
 import type { Config } from "../config.ts";
@@ -21,14 +22,20 @@ export interface Storage extends BackEnds {
 
 export const PROJECTS_AT_ONCE = 4;
 
-export async function withStorage<T>(config: Config, use: (storage: Storage) => Promise<T>): Promise<T> {
+export async function withStorage<T>(
+  config: Config,
+  use: (storage: Storage) => Promise<T>,
+  { isReadOnly = false } = {},
+): Promise<T> {
   const data = await openDataFolder(config.data);
   const backEnds = await openBackEnds(config, data);
+  if (isReadOnly) backEnds.largeFiles = new LargeFileStore(backEnds.store, { takesNotes: false });
   const cell: Cell = {
     ...backEnds,
     scratch: new Scratch(data.scratch),
     headMoves: new EventEmitter(),
     evidence: () => Promise.reject(new Error("No change is accepted here.")),
+    isDeleted: async () => false,
     isWorker: false,
     log: pino({ enabled: false }),
   };
@@ -60,6 +67,7 @@ export async function cellsIn(control: Database): Promise<string[]> {
   return (await control.selectFrom("cells").select("id").execute()).map(({ id }) => id);
 }
 
+/** Deleted projects that are still kept are among them. */
 export function projectsIn({ controlDatabase, cell }: Storage) {
   return controlDatabase
     .selectFrom("projects")
@@ -68,6 +76,6 @@ export function projectsIn({ controlDatabase, cell }: Storage) {
     .orderBy("name_key");
 }
 
-export async function isDeleted(storage: Storage, id: string): Promise<boolean> {
+export async function isErased(storage: Storage, id: string): Promise<boolean> {
   return !(await projectsIn(storage).where("id", "=", id).executeTakeFirst());
 }

@@ -12,8 +12,9 @@ import type { Project } from "../../service/project.ts";
 import { type Epoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Config } from "../config.ts";
-import { inFolder, readManifest } from "./manifest.ts";
-import { isDeleted, PROJECTS_AT_ONCE, projectsIn, type Storage, withServersStorage } from "./storage.ts";
+import { readManifest } from "./manifest.ts";
+import { withBackup } from "./open-backup.ts";
+import { isErased, PROJECTS_AT_ONCE, projectsIn, type Storage, withServersStorage } from "./storage.ts";
 
 interface Fault {
   project: string;
@@ -28,20 +29,21 @@ const PAUSE_MS = 250;
 /** Reads every byte that a cell's projects use, and changes none. Servers hear of the damaged files that it finds. */
 export function verify(config: Config): Promise<{ projects: number; faults: Fault[] }> {
   const backup = readManifest(config.data);
-  return withServersStorage(backup ? inFolder(config.data, backup.cell) : config, async (storage) => {
+  const checkAll = async (storage: Storage) => {
     const projects = await projectsIn(storage).execute();
     const check = async ({ id, name }: { id: string; name: string }) => {
       // What a repack, a purge or a deletion explains is gone at the next look.
       for (let look = 1; ; look++) {
         const found = await storage.withProject(id, (project) => faultsOf(storage, project));
-        if (found.length === 0 || (await isDeleted(storage, id))) return [];
+        if (found.length === 0 || (await isErased(storage, id))) return [];
         if (look === LOOKS) return found.map((fault) => ({ project: name, ...fault }));
         await sleep(PAUSE_MS);
       }
     };
     const faults = await pMap(projects, check, { concurrency: PROJECTS_AT_ONCE });
     return { projects: projects.length, faults: faults.flat() };
-  });
+  };
+  return backup ? withBackup(config.data, backup.cell, checkAll) : withServersStorage(config, checkAll);
 }
 
 async function faultsOf(storage: Storage, project: Project): Promise<Found[]> {

@@ -1,5 +1,6 @@
 import pMap from "p-map";
-import { Compacted, Forked, NewFork, Purged, PurgeRequest } from "../../model/api/epochs.ts";
+import { Compacted, Forked, NewFork, Purged, PurgePreview, PurgeRequest } from "../../model/api/epochs.ts";
+import { previewPurge } from "../../service/compaction/purge.ts";
 import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
 import { memberRoute, PROJECT, projectRoute } from "../http/route.ts";
@@ -18,6 +19,18 @@ export const epochRoutes = [
       const { epoch, seq } = await control.audit.around(grant, deed, () => keeper.compact(project));
       return { epoch, seq };
     },
+  ),
+
+  projectRoute(
+    {
+      method: "GET",
+      path: `${PROJECT}/purge`,
+      role: "owner",
+      summary: "See what a purge would remove",
+      query: PurgeRequest,
+      reply: PurgePreview,
+    },
+    ({ project, query }) => previewPurge(project, query.path),
   ),
 
   projectRoute(

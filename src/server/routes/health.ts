@@ -1,8 +1,18 @@
 import { z } from "zod";
+import { CairnError } from "../../model/errors.ts";
 import { Reply } from "../http/reply.ts";
 import { publicRoute } from "../http/route.ts";
 
 const Healthy = z.object({ ok: z.literal(true) });
+
+/** On loopback, the public address is the process's own, and reaches nobody else. */
+function isPublic(publicUrl: string, host = ""): boolean {
+  const { hostname } = new URL(publicUrl);
+  return (
+    !/^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname) &&
+    host.toLowerCase().replace(/:\d+$/, "") === hostname
+  );
+}
 
 export const healthRoutes = [
   publicRoute(
@@ -20,7 +30,12 @@ export const healthRoutes = [
 
   publicRoute(
     { method: "GET", path: "/metrics", summary: "Metrics for Prometheus", reply: "text/plain" },
-    async ({ parts }) => {
+    async ({ parts, message }) => {
+      const { publicUrl } = parts.config;
+      if (publicUrl && isPublic(publicUrl, message.headers.host))
+        throw new CairnError("not-found", "Metrics are not served at the public address.", {
+          hint: "Scrape each process at its own address.",
+        });
       const { registry } = parts.metrics;
       return new Reply(await registry.metrics(), registry.contentType);
     },

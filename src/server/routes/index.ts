@@ -8,6 +8,7 @@ import { auditRoutes } from "./audit.ts";
 import { changeRoutes } from "./changes.ts";
 import { checkoutRoutes } from "./checkouts.ts";
 import { clientRoute } from "./client.ts";
+import { deletionRoutes } from "./deletions.ts";
 import { epochRoutes } from "./epochs.ts";
 import { gitRoutes } from "./git.ts";
 import { healthRoutes } from "./health.ts";
@@ -24,6 +25,7 @@ import { zipRoutes } from "./zip.ts";
 
 export const ROUTES: Route[] = [
   ...projectRoutes,
+  ...deletionRoutes,
   ...epochRoutes,
   ...changeRoutes,
   ...historyRoutes,

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { Done, PageQuery } from "../../model/api/fields.ts";
+import { PageQuery } from "../../model/api/fields.ts";
 import { Contract, NewProject, ProjectKind, ProjectList, ProjectState } from "../../model/api/projects.ts";
 import { upgradeContract } from "../../model/protected.ts";
 import { amendContract } from "../../service/amend-contract.ts";
 import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
-import { API, callerRoute, memberRoute, PROJECT, projectRoute } from "../http/route.ts";
+import { API, callerRoute, PROJECT, projectRoute } from "../http/route.ts";
 
 export const projectRoutes = [
   callerRoute(
@@ -30,7 +30,9 @@ export const projectRoutes = [
       method: "GET",
       path: `${API}/projects`,
       summary: "List the projects that the token can see",
-      query: PageQuery,
+      query: PageQuery.extend({
+        deleted: z.stringbool().optional().describe("Lists the deleted ones that are still kept instead"),
+      }),
       reply: ProjectList,
     },
     ({ parts, caller, query }) => parts.control.projects.list(caller, query),
@@ -57,21 +59,6 @@ export const projectRoutes = [
         usage,
         archive: await project.archiveSize(head),
       };
-    },
-  ),
-
-  memberRoute(
-    {
-      method: "DELETE",
-      path: PROJECT,
-      role: "owner",
-      summary: "Delete a project with all its history",
-      reply: Done,
-    },
-    async ({ parts, caller, access }) => {
-      await parts.control.projects.delete(caller, access);
-      parts.proxy.forgetPasses();
-      await parts.control.discards.finish(access.id);
     },
   ),
 

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import pMap from "p-map";
 import { crashPoint } from "../../model/crash-point.ts";
 import { inBatches } from "../../storage/database.ts";
+import { LINGER_MS } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { untilItWins } from "../accept/race.ts";
@@ -19,11 +20,12 @@ const LEASE_MS = 30_000;
 /** A remover stops this long before its lease ends, which covers slow calls and clocks that differ. */
 const SAFETY_MS = 20_000;
 
-/** Takes the epochs that are past `archiveDays` off the ledger. Each is left for `lingerMs`, for readers under way. */
-export async function freeEpochs(project: Project, lingerMs: number): Promise<void> {
+/** Takes the epochs that are past `archiveDays` off the ledger. A contract that keeps less waits for `graceMs`. */
+export async function freeEpochs(project: Project, graceMs: number): Promise<void> {
+  const lingerMs = Math.min(LINGER_MS, graceMs);
   await untilItWins(project, async (from) => {
     const { archiveDays } = from.contract;
-    if (archiveDays === null) return from;
+    if (archiveDays === null || Date.now() - (from.upkeep?.shortenedAtMs ?? 0) < graceMs) return from;
     const archive = await project.archive();
     const limitMs = Date.now() - Math.max(archiveDays * DAY_MS, lingerMs);
     const kept = archive.slice(archive.findLastIndex(({ closedAtMs }) => closedAtMs <= limitMs) + 1);

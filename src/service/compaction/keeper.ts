@@ -1,5 +1,4 @@
 import { fallBackTo, hasCode } from "../../model/errors.ts";
-import { LINGER_MS } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { repeat } from "../../system/repeat.ts";
 import { ANY_PROJECT } from "../cell.ts";
@@ -124,6 +123,8 @@ export class Keeper {
       this.purgesSeen.set(project.id, purgeEpoch);
     }
     if (!project.cell.isWorker) return;
+    // Only a purge that was cut short is finished, since its files must not wait for the project's end.
+    if (await project.cell.isDeleted(project.id)) return this.removeUnused(project);
     await this.sweep(project);
     await this.compactIfDue(project);
   }
@@ -137,7 +138,7 @@ export class Keeper {
       await amendUpkeep(project, ({ upkeep }) => ({
         claims: upkeep?.claims?.filter(({ atMs }) => isFresh(atMs)),
       }));
-    await freeEpochs(project, Math.min(LINGER_MS, this.graceMs));
+    await freeEpochs(project, this.graceMs);
     await this.removeUnused(project);
     await collectUploads(project, this.graceMs);
   }

@@ -1,6 +1,7 @@
 import { listBlobs } from "../../git/line.ts";
 import { pathsOfBlobs } from "../../git/placements.ts";
 import type { GitPlace } from "../../git/run.ts";
+import type { PurgePreview } from "../../model/api/epochs.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
@@ -27,8 +28,7 @@ async function inEveryEpoch(
   return all;
 }
 
-/** Replaces every repository with one that never held `path`. Also gives other paths that hold the same bytes. */
-export async function purge(project: Project, path: string): Promise<{ head: Head; copies: string[] }> {
+async function versionsToPurge(project: Project, path: string): Promise<Set<string>> {
   const flaw = path === ATTRIBUTES ? "it tells Git which files are in LFS" : pathViolation(path)?.detail;
   if (flaw)
     throw new CairnError("invalid", `That cannot be purged: ${flaw}.`, { hint: "Name a file or a folder." });
@@ -38,6 +38,19 @@ export async function purge(project: Project, path: string): Promise<{ head: Hea
       hint: "If it has not been purged already, check its spelling: letter case counts.",
     });
   }
+  return purged;
+}
+
+export async function previewPurge(project: Project, path: string): Promise<PurgePreview> {
+  const versions = await versionsToPurge(project, path);
+  const holders = await inEveryEpoch(project, (place, tip) => pathsOfBlobs(place, tip, versions));
+  const paths = [...holders].filter((name) => `${name}/`.startsWith(`${path}/`)).sort();
+  return { paths: paths.slice(0, 1000), files: paths.length, versions: versions.size };
+}
+
+/** Replaces every repository with one that never held `path`. Also gives other paths that hold the same bytes. */
+export async function purge(project: Project, path: string): Promise<{ head: Head; copies: string[] }> {
+  const purged = await versionsToPurge(project, path);
   const head = await Construction.run(project, (construction) => rebuildWithout(project, construction, path));
   purged.delete(EMPTY_BLOB);
   const copies = await inEveryEpoch(project, (place, tip) => pathsOfBlobs(place, tip, purged));

@@ -38,6 +38,8 @@ export interface Upkeep {
   unswept?: "freed" | "purged";
   /** The last purge: the epoch that it ended, and the newest change whose files it may have altered. */
   purged?: { epoch: number; seq: number };
+  /** When the contract was last set to keep less history. None is freed for a while, since that may be a slip. */
+  shortenedAtMs?: number;
   /** New with each restore from a backup. */
   restoreId?: string;
   /** Set until a fork is whole. */

@@ -4,6 +4,7 @@ import { keepAnswers } from "./answers.ts";
 import { addAuditConfirmation } from "./audit-confirmation.ts";
 import { createControlTables } from "./control.ts";
 import { addCuratorShifts } from "./curator-shifts.ts";
+import { keepDeletedProjects } from "./deleted-projects.ts";
 import { createDiscardTable } from "./discards.ts";
 import { createDocumentTables } from "./documents.ts";
 import { createHistoryTables } from "./history.ts";
@@ -30,4 +31,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "012-undos": { up: recordUndos },
   "013-answers": { up: keepAnswers },
   "014-access": { up: bindAccessRules },
+  "015-deleted-projects": { up: keepDeletedProjects },
 };

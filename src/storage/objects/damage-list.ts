@@ -8,10 +8,10 @@ type Event = [project: string, file: Pointer];
 
 /** The large files that were found damaged or missing. Each has an empty object in the store, for other processes to see. */
 export class DamageList extends EventEmitter<{ found: Event; gone: Event }> {
-  private readonly store: ObjectStore;
+  private readonly store?: ObjectStore;
   private keys = new Set<string>();
 
-  constructor(store: ObjectStore) {
+  constructor(store?: ObjectStore) {
     super();
     this.store = store;
   }
@@ -30,19 +30,19 @@ export class DamageList extends EventEmitter<{ found: Event; gone: Event }> {
     this.keys.add(keyOf(project, file));
     this.emit("found", project, file);
     // A failing disk may take no writes, and the reader must still hear of the damage.
-    await this.store.put(keyOf(project, file), []).catch(() => {});
+    await this.store?.put(keyOf(project, file), []).catch(() => {});
   }
 
   async remove(project: string, file: Pointer): Promise<void> {
     if (!this.keys.delete(keyOf(project, file))) return;
-    await this.store.remove(keyOf(project, file));
+    await this.store?.remove(keyOf(project, file));
     this.emit("gone", project, file);
   }
 
   /** Learns what other processes have found and mended, and gives the whole list. */
   async refresh(): Promise<Event[]> {
     const before = [...this.keys];
-    const listed = new Set((await this.store.list(FOLDER)).map(({ key }) => key));
+    const listed = new Set((await this.store?.list(FOLDER))?.map(({ key }) => key));
     for (const key of before)
       if (!listed.has(key) && this.keys.delete(key))
         for (const event of parse(key)) this.emit("gone", ...event);

@@ -23,15 +23,18 @@ const SUMS_STORED_FROM_BYTES = 32 * BLOCK_BYTES;
 export class LargeFileStore {
   readonly damage: DamageList;
   private readonly store: ObjectStore;
+  private readonly notes?: ObjectStore;
   private readonly sums = new LRUCache<string, number[]>({
     maxSize: 16 * 1024 ** 2,
     sizeCalculation: (sums) => 300 + 8 * sums.length,
   });
   private readonly checking = new Map<string, Promise<number[]>>();
 
-  constructor(store: ObjectStore) {
+  /** Without `takesNotes`, reading leaves no sums and no list of damage in the store. */
+  constructor(store: ObjectStore, { takesNotes = true } = {}) {
     this.store = store;
-    this.damage = new DamageList(store);
+    this.notes = takesNotes ? store : undefined;
+    this.damage = new DamageList(this.notes);
   }
 
   /** Replaces a damaged copy too. With `isTrusted`, the caller has hashed these very bytes. */
@@ -123,7 +126,7 @@ export class LargeFileStore {
     const key = sumsKey(project, file.oid);
     // They can be made again, so a store that takes no more must not fail a read.
     if (file.size >= SUMS_STORED_FROM_BYTES && !(await this.knownSums(project, file)))
-      await this.store.put(key, [formatSums(sums)]).catch(() => {});
+      await this.notes?.put(key, [formatSums(sums)]).catch(() => {});
     this.sums.set(key, sums);
     await this.damage.remove(project, file);
   }
