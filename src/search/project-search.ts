@@ -40,16 +40,19 @@ export class ProjectSearch {
   }
 
   /** Runs a query on an index that has every acknowledged change and every finished parse. */
-  async query<T>(
+  async query<T extends object>(
     project: Project,
     paths: string[] | undefined,
-    run: (index: SearchIndex) => Promise<T>,
-  ): Promise<T & Coverage> {
+    run: (index: SearchIndex) => Promise<T & { gaps?: Unsearched[] }>,
+  ): Promise<Omit<T, "gaps"> & Coverage> {
     for (let attempt = 1; ; attempt++) {
       try {
         const progress = await this.catchUp(project);
-        const coverage = coverageOf(progress, paths);
-        const result = await run(this.#index);
+        // Another query may move the progress on meanwhile.
+        const [{ seq }, known] = [progress.head, new Map(progress.gaps)];
+        const { gaps = [], ...result } = await run(this.#index);
+        for (const gap of gaps) if (!known.has(gap.path)) known.set(gap.path, gap);
+        const coverage = coverageOf(seq, known, paths);
         if (progress === this.#progress && this.#index.exists()) return { ...result, ...coverage };
         throw new CairnError("stale-base", "The search index was deleted.", { hint: "Try again." });
       } catch (error) {
@@ -175,11 +178,11 @@ function keepsVanishing(cause: unknown): CairnError {
 }
 
 /** Formats that nobody expects text from, such as audio, come last, so that they crowd out nothing. */
-function coverageOf({ head, gaps }: Progress, paths?: string[]): Coverage {
+function coverageOf(seq: number, gaps: Progress["gaps"], paths?: string[]): Coverage {
   // Gaps mostly arrive in path order, so this sort is one pass.
   const all = [...gaps.values()].filter(within(paths)).sort(byPath);
   const expected = all.filter(({ status }) => status !== "unsupported");
   const others = all.filter(({ status }) => status === "unsupported");
   const unsearched = expected.concat(others).slice(0, MAX_UNSEARCHED);
-  return { seq: head.seq, unsearched, unsearchedCount: all.length };
+  return { seq, unsearched, unsearchedCount: all.length };
 }

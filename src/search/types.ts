@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import type { FindReply, FindRequest, GrepReply } from "../model/api/search.ts";
+import type { FindReply, FindRequest, GrepReply, Unsearched } from "../model/api/search.ts";
 
 export type {
   GrepMatch,
@@ -32,4 +32,4 @@ export interface Update {
 }
 
 export type GrepResult = Pick<GrepReply, "matches" | "truncated">;
-export type FindResult = Pick<FindReply, "results">;
+export type FindResult = Pick<FindReply, "results"> & { gaps?: Unsearched[] };

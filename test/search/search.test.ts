@@ -180,3 +180,16 @@ test("lists are bounded, and a bad pattern is a usage error", async () => {
   });
   expect((await (await server.project()).grep({ pattern: "x" })).matches).toEqual([]);
 });
+
+test("find names a text that it reads only the start of", async () => {
+  const project = await parsed({ "long.log": `${"all is well\n".repeat(750_000)}walrus\n`, "a.md": "otter" });
+  expect(await project.find({ question: "walrus" })).toMatchObject({
+    unsearched: [{ path: "long.log", status: "partial", reason: expect.stringContaining("grep") }],
+    unsearchedCount: 1,
+  });
+  expect((await project.find({ question: "otter", paths: ["a.md"] })).unsearched).toEqual([]);
+  expect(await project.grep({ pattern: "walrus" })).toMatchObject({
+    matches: [{ path: "long.log" }],
+    unsearched: [],
+  });
+});

@@ -2,7 +2,7 @@ import { roleOfFile } from "../../model/wiki/file-role.ts";
 import { loadAnalysis, loadLayout, type Snapshot, within } from "../store/snapshot.ts";
 import { pageAt, readRange, textPath } from "../store/text-files.ts";
 import type { FindQuery, FindResult, Passage } from "../types.ts";
-import type { Part } from "./analyse.ts";
+import { INDEXED_BYTES, type Part } from "./analyse.ts";
 import { excerpt } from "./excerpt.ts";
 import { type Front, frontOf } from "./front.ts";
 import { meanLength, partScores, type Tally, tallier, termWeights } from "./passages.ts";
@@ -10,6 +10,7 @@ import { parseQuestion, type Question } from "./question.ts";
 import { type Candidate, shortlist } from "./shortlist.ts";
 import { PASSAGE_WEIGHT, WEIGHT } from "./weights.ts";
 
+const ONLY_THE_START = `find reads its first ${INDEXED_BYTES / 2 ** 20} MiB. Use grep for the rest.`;
 const PASSAGES = 5;
 /** Beyond the results asked for, this much is read word by word. */
 const READ_FILES = 300;
@@ -51,7 +52,10 @@ export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): 
         passages: bestPassages(snapshot.dir, reading, question, front),
       };
     });
-  return { results };
+  const gaps = snapshot.files
+    .filter((file) => file.size > INDEXED_BYTES && isWanted(file))
+    .map(({ path }) => ({ path, status: "partial" as const, reason: ONLY_THE_START }));
+  return { results, gaps };
 }
 
 function rerank(readings: Reading[], { terms, spread }: Question): Reading[] {
