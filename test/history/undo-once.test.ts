@@ -111,6 +111,17 @@ test.each([
   expect((await project.undo({ seq: 2 })).paths).toEqual([]);
 });
 
+test("a mend by hand counts however many changes came before it", async () => {
+  const project = await server.project({ "l.md": "start\n" });
+  await done(project);
+  const others = Array.from({ length: 120 }, (_, at) => `other ${at}`);
+  for (const other of others) await save(project, { "l.md": { append: `${other}\n` } });
+  await save(project, { "l.md": lines("start", ...others) });
+  await done(project);
+  expect((await project.undo({ seq: 2 })).paths).toEqual([]);
+  expect(await count(project)).toBe(1);
+});
+
 test("a mend that has been undone does not count", async () => {
   const project = await server.project({ "l.md": "start\n" });
   await done(project);

@@ -23,7 +23,8 @@ interface Stop {
   version?: Version;
 }
 
-const MAX_CHANGES_READ = 100;
+/** Any later change may be a mend. Of the others, only the first are passed through. */
+const MAX_PLAIN_CHANGES = 100;
 /** Each stop costs a merge. */
 const MAX_STOP_BYTES = 4 * 1024 ** 2;
 const MAX_STEPS_ADDED = 500;
@@ -84,7 +85,7 @@ export class Replays {
     const { history, others, record } = await this.othersAfter(steps);
     const standing = others.filter((seq) => !record.undoneBy(seq) && !record.undoes(seq));
     if (others.length < 2) return { mends: [], all: [] };
-    const changes = await history.steps(standing.slice(0, MAX_CHANGES_READ));
+    const changes = await history.steps(standing);
     const [growths, ownGrowths] = [await this.growthsOf(changes), new Set(await this.growthsOf(own))];
     const maxStops = Math.max(MAX_STOP_BYTES / (await this.timeline.past.size(steps.at(-1)?.after)), 2);
     const [mends, all]: [Stop[], Stop[]] = [[], []];
@@ -96,7 +97,7 @@ export class Replays {
       const mayMend = sameVersion(after, steps[0]?.before) || ownGrowths.has(-(growths[index] as number));
       const isMend = mayMend && mends.length < maxStops;
       if (isMend) mends.push(...stops);
-      if (isMend || all.length < maxStops) all.push(...stops);
+      if (isMend || (index < MAX_PLAIN_CHANGES && all.length < maxStops)) all.push(...stops);
     }
     return { mends, all };
   }
