@@ -8,8 +8,10 @@ import {
   symlinkSync,
   utimesSync,
 } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createFrom } from "../../src/client/index.ts";
+import { unprivilegedCli } from "../support/other-user.ts";
 import { refusal } from "../support/refusal.ts";
 import { readFiles } from "../support/sandbox.ts";
 import { textOf } from "../support/server.ts";
@@ -183,17 +185,19 @@ test("two first submits to an empty project both land, and it can be emptied aga
   expect([b.files(), await head(project)]).toEqual([{}, {}]);
 });
 
-test.skipIf(process.getuid?.() === 0)(
-  "a read-only folder holds back its own files, and nothing else",
-  async () => {
-    const [, a, b] = await team({ "d/a": "0", b: "0" });
-    await b.save({ "d/a": "1", b: "1" });
-    chmodSync(a.path("d"), 0o555);
-    expect(await a.sync()).toMatchObject({ incoming: ["b"], behind: ["d/a"] });
-    chmodSync(a.path("d"), 0o755);
-    expect(await a.submit()).toMatchObject({ paths: [], incoming: ["d/a"] });
-  },
-);
+test("a read-only folder holds back its own files, and nothing else", async () => {
+  const [project, writer] = await team({ "d/a": "0", b: "0" }, 1);
+  const { home, run } = unprivilegedCli(await server.agent(project, "reader"));
+  const dir = join(home, "work");
+  expect(await run(["checkout", project.name, dir])).toMatchObject({ exit: 0 });
+  await writer.save({ "d/a": "1", b: "1" });
+  chmodSync(join(dir, "d"), 0o555);
+  expect(await run(["sync"], dir)).toMatchObject({ incoming: ["b"], behind: ["d/a"] });
+  expect(readFiles(dir)).toEqual({ "d/a": "0", b: "1" });
+  chmodSync(join(dir, "d"), 0o755);
+  expect(await run(["submit", "-m", "Edit"], dir)).toMatchObject({ paths: [], incoming: ["d/a"] });
+  expect(readFiles(dir)).toEqual({ "d/a": "1", b: "1" });
+});
 
 test("idle checkouts do nothing", async () => {
   const [project, a, b] = await team({ "a.md": "a\r\n", "a.pdf": binary(1), "b.bin": binary(2) });

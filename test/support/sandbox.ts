@@ -40,8 +40,8 @@ export class Sandbox {
   }
 
   /** Starts a program. The promise gives its exit code and output, and has the process as `child`. */
-  run(program, args, { cwd = this.dir, env = {}, input = "" } = {}) {
-    const child = spawn(program, args, { cwd, env: { ...this.env, ...env } });
+  run(program, args, { cwd = this.dir, env = {}, input = "", ...user } = {}) {
+    const child = spawn(program, args, { cwd, env: { ...this.env, ...env }, ...user });
     const chunks = [];
     let stderr = "";
     child.stdout.on("data", (chunk) => chunks.push(chunk));

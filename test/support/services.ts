@@ -10,6 +10,7 @@ import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import pg from "pg";
 import { awsSettings } from "../../src/storage/aws.ts";
 import { lacks } from "./needs.ts";
+import { UNPRIVILEGED } from "./other-user.ts";
 
 /** The keys of the local stand-ins for AWS. With them the SDK asks no metadata service. */
 export const AWS_ENV = {
@@ -19,7 +20,6 @@ export const AWS_ENV = {
   AWS_EC2_METADATA_DISABLED: "true",
 };
 
-const NOBODY = 65_534;
 const fresh = () => `t${randomBytes(6).toString("hex")}`;
 
 export async function freePort() {
@@ -73,11 +73,11 @@ export class Postgres extends Service {
   /** An immediate shutdown: the next start must recover as from a crash. */
   stopSignal = "SIGQUIT";
   /** PostgreSQL refuses to run as root. */
-  options = { cwd: this.dir, stdio: "ignore", ...(process.getuid?.() === 0 && { uid: NOBODY, gid: NOBODY }) };
+  options = { cwd: this.dir, stdio: "ignore", ...UNPRIVILEGED };
 
   constructor() {
     super();
-    if (this.options.uid) chownSync(this.dir, NOBODY, NOBODY);
+    if (this.options.uid) chownSync(this.dir, this.options.uid, this.options.gid);
     execFileSync(
       "initdb",
       ["-D", "data", "-U", "cairn", "-A", "trust", "-E", "UTF8", "--no-sync"],
