@@ -12,6 +12,7 @@ import type { Config } from "./config.ts";
 import { curateAll } from "./curating.ts";
 import { type DataFolder, openDataFolder } from "./data-folder.ts";
 import { createApp } from "./http/app.ts";
+import { refuseUnreadable } from "./http/unreadable.ts";
 import { assemble, type Parts } from "./parts.ts";
 import { cellRoutes } from "./routes/cell.ts";
 import { ROUTES } from "./routes/index.ts";
@@ -58,6 +59,7 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
   });
   // A large upload may take hours, so only silence ends a request.
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 65_000 }, app).setTimeout(SILENCE_MS);
+  server.on("clientError", refuseUnreadable);
   let leave = async () => {};
   let curating: Promise<void> | undefined;
   const close = async () => {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { Agent, request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
@@ -71,6 +72,16 @@ test("the web app's pages take any query, and MCP's stream that of its calls", a
   for (const path of ["/?utm_source=mail", "/p/deal/search?q=rent", "/sign-in?problem=forbidden"])
     expect((await server.admin.http("GET", path)).status).toBe(200);
   expect((await server.admin.http("GET", "/mcp?project=deal&run=nightly")).status).toBe(405);
+});
+
+test("a request that is too long or is no HTTP gets a problem", async () => {
+  const project = await server.project();
+  await expect(project.log({ path: "x".repeat(300_000) })).rejects.toMatchObject({
+    code: "invalid",
+    status: 431,
+  });
+  const raw = await buffer(connect(server.port, "127.0.0.1").end("GET /a b HTTP/1.1\r\n\r\n"));
+  expect(JSON.parse(raw.toString().split("\r\n\r\n")[1])).toMatchObject({ code: "invalid", status: 400 });
 });
 
 test("a slow reader gets its whole pack and index while the cache drops them", async () => {

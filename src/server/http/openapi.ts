@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ERROR_CODES } from "../../model/errors.ts";
+import { IdempotencyKey } from "./repeats.ts";
 import type { Route } from "./route.ts";
 
 const Clash = z.object({
@@ -29,7 +30,9 @@ const Problem = z.object({
   detail: z.string().describe("The cause"),
   hint: z.string().describe("The next step"),
   conflicts: z.array(Conflict).optional().describe("The first 1,000 files"),
-  violations: z.array(z.object({ path: z.string(), rule: z.string(), detail: z.string() })).optional(),
+  violations: z
+    .array(z.object({ path: z.string(), line: z.int().optional(), rule: z.string(), detail: z.string() }))
+    .optional(),
   head: z.object({ seq: z.int(), commit: z.string().nullable() }).optional(),
 });
 
@@ -53,7 +56,8 @@ export function openApiDocument(routes: Route[], version: string) {
   };
 }
 
-function operation({ path, summary, description, needs, query, body, reply }: Route) {
+function operation(route: Route) {
+  const { path, summary, description, needs, query, body, keepsAnswer, repeat } = route;
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: "path",
@@ -67,20 +71,26 @@ function operation({ path, summary, description, needs, query, body, reply }: Ro
     required: required.includes(name),
     schema,
   }));
-  const json = (schema: z.ZodType) => ({ "application/json": { schema: jsonSchema(schema) } });
+  const key = { name: "Idempotency-Key", in: "header", schema: jsonSchema(IdempotencyKey) };
   return {
     summary,
     description,
     "x-needs": needs,
     security: needs === "nothing" ? [] : [{ token: [] }],
-    parameters: [...inPath, ...inQuery],
-    requestBody: body && { required: true, content: json(body) },
-    responses: {
-      "2XX": { description: "Done", content: typeof reply === "string" ? { [reply]: {} } : json(reply) },
-      default: {
-        description: "An error",
-        content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } },
-      },
-    },
+    parameters: [...inPath, ...inQuery, ...(keepsAnswer || repeat === "by-key" ? [key] : [])],
+    requestBody: body && { required: true, content: { "application/json": { schema: jsonSchema(body) } } },
+    responses: responses(route),
   };
+}
+
+function responses({ reply, replyType = "application/json", otherReplies = {} }: Route) {
+  const done = typeof reply === "string" ? { [reply]: {} } : { [replyType]: { schema: jsonSchema(reply) } };
+  const problem = { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } };
+  const describe = (status: string) => {
+    const isDone = status < "4";
+    const other = otherReplies[status];
+    const content = { ...(status === "2XX" && done), ...(!isDone && problem), ...(other && { [other]: {} }) };
+    return [status, { description: isDone ? "Done" : "An error", content }];
+  };
+  return Object.fromEntries(["2XX", ...Object.keys(otherReplies), "default"].map(describe));
 }

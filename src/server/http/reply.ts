@@ -13,6 +13,12 @@ const SAFETY_HEADERS = {
   "cache-control": "no-store",
 };
 
+/** What a route that answers with `Reply.file` may give. */
+export const FILE_REPLY = {
+  reply: "application/octet-stream",
+  otherReplies: { 416: "application/octet-stream" },
+};
+
 /** A reply that is not plain JSON with status 200. */
 export class Reply {
   readonly body: Body;

@@ -28,6 +28,10 @@ interface RouteSpec<Query = unknown, Body = unknown> {
   maxBodyBytes?: number;
   /** A schema for JSON, or a media type. */
   reply: z.ZodType | string;
+  /** The media type of a reply that has a schema, where it is not plain JSON. */
+  replyType?: string;
+  /** Media types that it may give besides `reply` and problems, by status. */
+  otherReplies?: Record<string, string>;
   /** The role that answers it; by default any process does. */
   servedBy?: "control" | "git";
   /** Lets a proxy send it to a second replica, as it may any GET: it does no harm twice, or has an `Idempotency-Key`. */

@@ -10,7 +10,7 @@ import { readFile } from "../../service/history/files.ts";
 import type { Project } from "../../service/project.ts";
 import { validate } from "../http/body.ts";
 import { idempotencyKeyOf } from "../http/repeats.ts";
-import { Reply } from "../http/reply.ts";
+import { FILE_REPLY, Reply } from "../http/reply.ts";
 import { grantOf, type Incoming, PROJECT, projectRoute } from "../http/route.ts";
 
 const ResumeHeader = z.object({ "last-event-id": Count.optional() });
@@ -57,6 +57,7 @@ export const changeRoutes = [
         limit: Limit.optional(),
       }),
       reply: ChangePage,
+      otherReplies: { "2XX": "text/event-stream" },
     },
     (call) => {
       const { project, query, message } = call;
@@ -76,7 +77,7 @@ export const changeRoutes = [
       description:
         "The `Cairn-Seq` header is the base for an edit, and `Cairn-Size` the whole size. `Range` is honoured.",
       query: z.object({ at: Count.optional().describe("A seq; by default the head") }),
-      reply: "application/octet-stream",
+      ...FILE_REPLY,
     },
     async ({ project, params, query, message }) => {
       const file = await readFile(project, params.path ?? "", query.at);

@@ -25,6 +25,7 @@ export const gitRoutes = [
         "The repository is `NAME.git`. Git sends the token as the password of Basic authentication.",
       query: z.object({ service: z.enum(["git-upload-pack", "git-receive-pack"]) }),
       reply: "application/x-git-upload-pack-advertisement",
+      otherReplies: { "2XX": "application/x-git-receive-pack-advertisement", default: "text/plain" },
     },
     async ({ project, grant, query: { service }, message }) => {
       if (service === "git-receive-pack") requireRole(grant.role, "write");

@@ -6,7 +6,7 @@ import { largeFileContent } from "../../service/history/files.ts";
 import { answerBatch, storeUpload } from "../../service/transport/lfs.ts";
 import type { Transfer } from "../../service/transport/links.ts";
 import { streamBody } from "../http/body.ts";
-import { Reply } from "../http/reply.ts";
+import { FILE_REPLY, Reply } from "../http/reply.ts";
 import { type Incoming, projectRoute, publicRoute } from "../http/route.ts";
 import { REPOSITORY } from "./git.ts";
 
@@ -31,6 +31,7 @@ export const lfsRoutes = [
       description: "Uploads need the role write. A file can be downloaded once a change names it.",
       body: BatchRequest,
       reply: BatchReply,
+      replyType: LFS_TYPE,
     },
     async ({ parts, project, grant, body, origin }) => {
       if (body.operation === "upload") requireRole(grant.role, "write");
@@ -51,7 +52,7 @@ export const lfsRoutes = [
   ),
 
   publicRoute(
-    { ...link, method: "GET", summary: "Git LFS: download a large file", reply: "application/octet-stream" },
+    { ...link, method: "GET", summary: "Git LFS: download a large file", ...FILE_REPLY },
     async (call) => {
       const { project, transfer } = await follow(call, "download");
       return Reply.file(largeFileContent(project, transfer), call.message, "application/octet-stream");

@@ -25,6 +25,8 @@ const callRoute = callerRoute(
     body: z.unknown(),
     maxBodyBytes: 8 * 1024 ** 2,
     reply: "application/json",
+    // The protocol's own errors are JSON-RPC.
+    otherReplies: { "2XX": "text/event-stream", default: "application/json" },
   },
   async ({ message, origin, query, body, requestId, whenGone }) => {
     if (!/^bearer +\S+$/i.test(message.headers.authorization ?? ""))

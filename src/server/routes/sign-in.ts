@@ -186,6 +186,7 @@ export const signInRoutes = [
       description: "Register this address with the provider.",
       takesAnyQuery: true,
       reply: "text/plain",
+      otherReplies: { 303: "text/plain" },
     },
     async (call) => {
       const redirect = (location: string) =>
