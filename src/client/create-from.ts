@@ -9,6 +9,7 @@ import type { Cairn } from "./cairn.ts";
 import { statOf } from "./folder/disk.ts";
 import { type LocalEdit, mustStay, OBSTACLES, toFileChanges } from "./folder/local-edit.ts";
 import { readLocal } from "./folder/local-file.ts";
+import { describeMarker, markersOfFile } from "./folder/new-markers.ts";
 import { halfWritten } from "./folder/open-files.ts";
 import type { Skipped } from "./folder/skip-rules.ts";
 import { walk } from "./folder/walk.ts";
@@ -61,7 +62,9 @@ async function submitFolder(project: ProjectClient, root: string, { adapt, onPro
     const mine = await readLocal(root, path, contract);
     const reason =
       typeof mine === "string" ? OBSTACLES[mine] : mine && mustStay(path, mine, contract)?.detail;
+    const [marker] = typeof mine === "object" ? markersOfFile(root, path, mine) : [];
     if (reason) skipped.push({ path, reason });
+    else if (marker) skipped.push({ path, reason: describeMarker(marker) });
     else if (adapt && !roleOfFile(path)) skipped.push({ path, reason: NO_PAGE });
     else if (typeof mine === "object") edits.push({ path, mine });
   }

@@ -19,9 +19,10 @@ export function editMessage({ changed }: Status): string {
 /** Submits for a writer who is not there to ask: one file in conflict, or refused, does not hold back the rest. */
 export async function saveWhatCan(checkout: Checkout, message: string): Promise<Saved> {
   const obstacles: CairnError[] = [];
-  for (let paths: string[] | undefined; paths?.length !== 0; ) {
+  // The rest is never named: a file that is named is saved even with conflict markers.
+  for (let except: string[] = []; ; ) {
     try {
-      return { submitted: await checkout.submit({ message, paths }), obstacles };
+      return { submitted: await checkout.submit({ message, except }), obstacles };
     } catch (error) {
       if (
         !(error instanceof CairnError) ||
@@ -35,7 +36,8 @@ export async function saveWhatCan(checkout: Checkout, message: string): Promise<
     const { changed, conflicts } = await checkout.status();
     // An error lists only so many.
     for (const { path } of conflicts) keptBack.add(path);
-    paths = changed.map(({ path }) => path).filter((path) => !keptBack.has(path));
+    if (changed.every(({ path }) => keptBack.has(path))) break;
+    except = [...keptBack];
   }
   return { obstacles };
 }

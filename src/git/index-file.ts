@@ -37,6 +37,17 @@ export class IndexFile {
     return Array.from(this.starts.subarray(0, -1), (start) => this.pathAt(start));
   }
 
+  /** The paths that hold this blob. */
+  pathsOf(oid: string): string[] {
+    const [wanted, paths] = [Buffer.from(oid, "hex"), [] as string[]];
+    for (let at = this.bytes.indexOf(wanted); at !== -1; at = this.bytes.indexOf(wanted, at + 1)) {
+      const start =
+        this.starts[bisect(this.size, (position) => (this.starts[position] as number) < at - OID_AT)];
+      if (start === at - OID_AT) paths.push(this.pathAt(start));
+    }
+    return paths;
+  }
+
   /** The names directly in a folder. What lies deeper is skipped, not read. */
   list(folder: string): { files: string[]; folders: string[] } {
     const prefix = joinPath(folder, "");

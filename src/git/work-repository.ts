@@ -1,4 +1,12 @@
-import { appendFileSync, existsSync, mkdirSync, renameSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  renameSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { RESERVED_NAMES } from "../model/paths.ts";
@@ -6,6 +14,7 @@ import type { ObjectType } from "../model/update.ts";
 import type { Version } from "../model/version.ts";
 import { readText, replaceFile, writeChunks } from "../system/files.ts";
 import { compression } from "./object-formats.ts";
+import { type CommittedChange, changesIn } from "./raw-diff.ts";
 import { MAIN, NO_COMMIT } from "./refs.ts";
 import { GitFailure, type GitPlace, runGit } from "./run.ts";
 
@@ -139,6 +148,33 @@ export class WorkRepository {
     return output.toString().split("\n").slice(0, -1);
   }
 
+  /** Those of `commitsSince(base)` that none of `tips` has in its history. */
+  async commitsApartFrom(base: string, tips: string[]): Promise<string[]> {
+    const args = ["rev-list", "--ignore-missing", "HEAD", "--not", base, ...tips];
+    return (await runGit(this.place, args)).toString().split("\n").slice(0, -1);
+  }
+
+  /** Each version that a file got in the commits after `from`, newest first. */
+  async changesSince(from: string, to = "HEAD"): Promise<CommittedChange[]> {
+    const commits = (await runGit(this.place, ["rev-list", `${from}..${to}`])).toString();
+    const output = await runGit(this.place, ["diff-tree", "--stdin", "-r", "-z", "--no-renames"], commits);
+    return [...changesIn(output)].filter((change): change is CommittedChange => change.version !== undefined);
+  }
+
+  /** The newest of the server's commits that the agent's own Git has. */
+  upstream(): string | null {
+    return this.readRef(UPSTREAM);
+  }
+
+  /** When the agent first fetched after `showHead`, or else when that ran. */
+  upstreamSinceMs(): number {
+    const file = join(this.gitDir, "logs", UPSTREAM);
+    const fetches = readText(file)?.split("\tcairn\n").at(-1)?.split("\n").slice(0, -1) ?? [];
+    // The log itself has only seconds.
+    const seconds = fetches.length > 1 && /> (\d+) /.exec(fetches[0] as string)?.[1];
+    return seconds ? Number(seconds) * 1000 : (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  }
+
   /** The blob that the agent's own Git last wrote into the working file, or found there. */
   async lastSeen(path: string): Promise<string | undefined> {
     const entry = (
@@ -161,13 +197,7 @@ export class WorkRepository {
   /** What `to` has at each path where it differs from `from`. */
   async changedBetween(from: string, to: string): Promise<Map<string, Version | undefined>> {
     const output = await runGit(this.place, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
-    const changed = new Map<string, Version | undefined>();
-    for (const [, mode = "", oid = "", path = ""] of output
-      .toString()
-      .matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g)) {
-      changed.set(path, Number(mode) === 0 ? undefined : { mode, oid });
-    }
-    return changed;
+    return new Map(Array.from(changesIn(output), ({ path, version }) => [path, version]));
   }
 
   private readRef(name: string): string | null {

@@ -1,4 +1,9 @@
+import { splitPath } from "./paths.ts";
+
 export const REBUILT = "installed packages or a cache";
+export const UNFINISHED = "an unfinished download";
+const SYSTEM = "a lock or system file";
+const EDITORS = "an editor's temporary file";
 
 const REBUILT_FOLDERS = new Set([
   "node_modules",
@@ -10,11 +15,35 @@ const REBUILT_FOLDERS = new Set([
   ".tox",
   "__MACOSX",
 ]);
-const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|~\$.*|\.~lock\..*#|\._.*|\..*\.sw[op])$/is;
 
-/** Why something of this name is nobody's work, if so. */
-export function litterReason(name: string, isFolder: boolean): string | undefined {
+const FOLDERS: [string, RegExp][] = [
+  [SYSTEM, /^(\.Trash-\d+|\.Trashes|\.Spotlight-V100|\.fseventsd|\.TemporaryItems|\$RECYCLE\.BIN)$/i],
+  [EDITORS, /^\.ipynb_checkpoints$/],
+  // Safari's
+  [UNFINISHED, /.\.\w{2,4}\.download$/],
+];
+
+const FILES: [string, RegExp][] = [
+  [
+    SYSTEM,
+    /^(\.DS_Store|Thumbs\.db|desktop\.ini|~\$.*|\.~lock\..*#|\._.*|\.#.+)$|\.laccdb$|:Zone\.Identifier$/is,
+  ],
+  // What a network or cloud drive shows for a file that is deleted or away
+  [SYSTEM, /^\.(nfs[0-9a-f]{16,}|fuse_hidden[0-9a-f]+|smbdelete\w+|.+\.icloud)$/s],
+  [EDITORS, /^(#.+#|\..*\.sw[a-p]|\.goutputstream-\w+)$/s],
+  [EDITORS, /.(~|\.kate-swp|\.crswap|\.tmp|\.tmp\.\d+\.\d+|___jb_(tmp|old|bak)___)$/is],
+  [UNFINISHED, /.\.(crdownload|opdownload|part|partial|filepart)$/is],
+];
+
+/** These change whenever a pane is opened or moved. */
+const WINDOW_STATE =
+  /(^|\/)(\.obsidian\/workspace(-mobile)?(\.json)?|\.idea\/workspace\.xml)$|\.sublime-workspace$/;
+
+/** Why something at this path is nobody's work, if so. */
+export function litterReason(path: string, isFolder: boolean): string | undefined {
+  const name = splitPath(path)[1];
   // It may be a link to a folder elsewhere.
   if (REBUILT_FOLDERS.has(name)) return REBUILT;
-  return !isFolder && LITTER.test(name) ? "a lock or system file" : undefined;
+  if (WINDOW_STATE.test(path)) return "an editor's window layout";
+  return (isFolder ? FOLDERS : FILES).find(([, pattern]) => pattern.test(name))?.[0];
 }

@@ -23,6 +23,13 @@ export function parsePointer(bytes: Buffer): Pointer | undefined {
   return match ? { oid: match[1] as string, size: Number(match[2]) } : undefined;
 }
 
+/** The pointers that stand anywhere in these bytes. */
+export function pointersIn(bytes: Buffer): Buffer[] {
+  if (!bytes.includes(HEADER)) return [];
+  const found = bytes.toString("latin1").match(new RegExp(POINTER.source.slice(1, -1), "g")) ?? [];
+  return found.map((text) => Buffer.from(text));
+}
+
 /**
  * Spots a pointer that was edited as if it were the file: it still starts like one,
  * or still holds the hash line of the pointer that it replaces.

@@ -183,6 +183,7 @@ test("a branch's lines are still the agent's work when their file was submitted 
 // Only Linux tells which files are open.
 test.runIf(process.platform === "linux").each([
   ["git restore log.md", ""],
+  ["git restore --source origin/main log.md; echo mine >> log.md", "mine\n"],
   ["git restore log.md; echo mine >> log.md", "mine\n"],
   ["git restore log.md; echo mine >> log.md; git add log.md", "mine\n"],
   [`git restore log.md; echo mine >> log.md; ${COMMIT}`, "mine\n"],
@@ -213,3 +214,57 @@ test.runIf(process.platform === "linux").each(["", "git add log.md"])(
     expect(await head(project)).toEqual({ "log.md": `${lines("old").replace("old", "new")}theirs\nmine\n` });
   },
 );
+
+test.each([
+  [[], "git checkout w~1", ""],
+  [[], "git checkout w~2; cairn; git checkout w~1", ""],
+  [[], "git checkout w~1; echo more >> log.md", "more\n"],
+  [[], "git checkout -b again w~2; echo more >> log.md; git commit -qam more", "more\n"],
+  [["log.md"], "git checkout -f w~1", ""],
+  [["log.md"], "git checkout -f w~2; echo more >> log.md", "more\n"],
+])("a branch submitted with the paths %j has each line once after `%s`", async (named, line, more) => {
+  const [project, a] = await team({ "log.md": "start\n" }, 1);
+  await a.sh(`git checkout -b w; for n in 1 2; do echo $n >> log.md; ${COMMIT}; done`);
+  await a.sh(`echo 3 >> log.md; touch last; ${COMMIT}`);
+  await a.submit({ paths: named });
+  for (const step of line.split("; ")) await (step === "cairn" ? a.status() : a.sh(step));
+  await a.submit();
+  expect((await head(project))["log.md"]).toBe(`start\n1\n2\n3\n${more}`);
+});
+
+const RESTORE = "git restore --source origin/main log.md";
+const APPEND = "echo mine >> log.md";
+
+test.each([
+  [`they; git fetch; ${RESTORE}; ${APPEND}; git add log.md`, "start 1 mine"],
+  [`they; git fetch; ${RESTORE}; ${APPEND}`, "start 1 mine"],
+  [`they; git fetch; ${RESTORE}`, "start 1"],
+  [`they; git fetch; git checkout origin/main -- .; ${APPEND}; ${COMMIT}; they`, "start 1 2 mine"],
+  [`they; git fetch; ${RESTORE}; they; git fetch; ${APPEND}`, "start 1 2 mine"],
+  [`they; git fetch; ${RESTORE}; cairn; they; git fetch; ${RESTORE}; ${APPEND}`, "start 1 2 mine"],
+  [`they; they; git fetch; git restore --source origin/main~1 log.md; ${APPEND}`, "start 1 2 mine"],
+  [`they; git pull; they; git fetch; ${RESTORE}; ${APPEND}`, "start 1 2 mine"],
+  [`they; git fetch; ${RESTORE}; cairn; git restore log.md; ${APPEND}`, "start 1 mine"],
+  // The agent's own line, which only reads like theirs.
+  ["they; git fetch; echo 1 >> log.md; git add log.md", "start 1 1"],
+])("after `%s` the log reads `%s`", async (story, expected) => {
+  const [project, a, b] = await team({ "log.md": "start\n" });
+  let count = 0;
+  for (const step of story.split("; ")) {
+    if (step === "they") await b.save({ "log.md": `${b.read("log.md")}${++count}\n` });
+    else await (step === "cairn" ? a.status() : a.sh(step));
+  }
+  await a.submit();
+  expect(await head(project)).toEqual({ "log.md": `${expected.replaceAll(" ", "\n")}\n` });
+});
+
+test.each([
+  ["that they also edited higher up", { "log.md": "old\nstart\n" }, "new\nstart\ntheirs\n"],
+  ["that they made", { other: "" }, "theirs\n"],
+])("a restored log %s has each line once", async (_, files, theirs) => {
+  const [project, a, b] = await team(files);
+  await b.save({ "log.md": theirs });
+  await a.sh(`git fetch; ${RESTORE}; ${APPEND}`);
+  await a.submit();
+  expect((await head(project))["log.md"]).toBe(`${theirs}mine\n`);
+});

@@ -1,11 +1,11 @@
-import { cpSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { contractError, damagedPointer } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import { couldBePointer, parsePointer } from "../../model/pointer.ts";
-import { blobId, SYMLINK, sameVersion } from "../../model/version.ts";
-import { filesBelow, fingerprint, noSuchPath, statInside, statOf } from "../folder/disk.ts";
+import { blobId, EXECUTABLE, SYMLINK, sameVersion } from "../../model/version.ts";
+import { blockerAbove, filesBelow, fingerprint, noSuchPath, statInside, statOf } from "../folder/disk.ts";
 import type { LocalFile } from "../folder/local-file.ts";
 import { isEditedPointer, pointerBehind } from "./edited-pointer.ts";
 import { stagedFile } from "./journal.ts";
@@ -28,6 +28,7 @@ export interface Downloaded {
 export async function download(workspace: Workspace, scopes: string[]): Promise<Downloaded> {
   const { root } = workspace;
   const named = new Set(scopes);
+  for (const path of named) await putBackPointer(workspace, path);
   const files = await readFiles(
     workspace,
     scopes,
@@ -45,6 +46,17 @@ export async function download(workspace: Workspace, scopes: string[]): Promise<
     pointers.push([path, { ...file, blob, version: { ...file.version, oid: blobId(blob) } }]);
   }
   return { paths: await exchange(workspace, pointers, { real: true }), discarded };
+}
+
+/** A pointer that was deleted, but is named, is wanted again. */
+async function putBackPointer(workspace: Workspace, path: string): Promise<void> {
+  const { root, blobs } = workspace;
+  const base = workspace.baseOf(path);
+  if (!base || statInside(root, path) || blockerAbove(root, path)) return;
+  const blob = await blobs.read(base.oid);
+  if (!parsePointer(blob)) return;
+  mkdirSync(dirname(join(root, path)), { recursive: true });
+  writeFileSync(join(root, path), blob, { flag: "wx", mode: base.mode === EXECUTABLE ? 0o777 : 0o666 });
 }
 
 /** Replaces large files with their pointers. A file that the server does not hold is kept. */

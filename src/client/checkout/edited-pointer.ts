@@ -18,8 +18,7 @@ export async function isEditedPointer(
   if (!pointer) return false;
   const { root, index } = workspace;
   const oid = blobId(pointer);
-  const holderPaths = index.paths().filter((other) => index.get(other)?.oid === oid);
-  const holders = holderPaths.map((other) => ({ path: other, isGone: !statInside(root, other) }));
+  const holders = index.pathsOf(oid).map((other) => ({ path: other, isGone: !statInside(root, other) }));
   return workspace.baseOf(path)?.oid === oid || passesForLargeFile(path, holders);
 }
 

@@ -34,7 +34,9 @@ async function lastSavedCommit({ git, state }: Workspace, known: string | null):
   const commit = await git.serverCommit(known);
   const { savedCommits } = state;
   if (commit === null || !savedCommits || git.isAt(commit)) return commit;
-  return (await git.commitsSince(commit)).find((own) => savedCommits.includes(own)) ?? commit;
+  // A commit that was submitted saves all those under it.
+  const unsaved = new Set(await git.commitsApartFrom(commit, savedCommits));
+  return (await git.commitsSince(commit)).find((own) => !unsaved.has(own)) ?? commit;
 }
 
 /** The agent's commits on top of `base` hold unsaved work, but some of their lines may have been submitted. */

@@ -26,13 +26,23 @@ export async function savedWorkAfter(workspace: Workspace, edits: LocalEdit[]): 
     return { savedCommits: [...(savedCommits ?? []), commit].slice(-COMMITS_KEPT), committedLogs };
 
   const atBase = await git.changedBetween(commit, base);
-  for (const [path, version] of changed) {
-    if (!version || !isAppendable(path)) continue;
-    committedLogs.push({ commit, path, version, before: atBase.get(path), isSaved: sent.has(path) });
+  // A merge's own versions are not among those since `base`.
+  const atTip = [...changed].flatMap(([path, version]) => (version ? { commit, path, version } : []));
+  const listed = new Set(
+    committedLogs.flatMap((log) => (log.isSaved || !sent.has(log.path) ? keyOf(log) : [])),
+  );
+  for (const log of [...(await git.changesSince(base)).reverse(), ...atTip]) {
+    if (!changed.has(log.path) || !isAppendable(log.path) || listed.has(keyOf(log))) continue;
+    listed.add(keyOf(log));
+    committedLogs.push({ ...log, before: atBase.get(log.path), isSaved: sent.has(log.path) });
   }
   // A commit may hold thousands of files that no submit ever takes, so the unsaved ones are forgotten first.
   committedLogs.sort((a, b) => Number(a.isSaved) - Number(b.isSaved));
   return { savedCommits, committedLogs: committedLogs.slice(-LOGS_KEPT) };
+}
+
+function keyOf({ commit, path }: Pick<CommittedLog, "commit" | "path">): string {
+  return `${commit} ${path}`;
 }
 
 /** Whether a file that is sent has every line that the commit added to it. */

@@ -7,6 +7,7 @@ import { readText } from "../../system/files.ts";
 import { type LocalEdit, mustStay, OBSTACLES } from "../folder/local-edit.ts";
 import { CLOCK_SLACK_MS, glance, halfWritten } from "../folder/open-files.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
+import { databaseOf, isSideFile, SIDE_FILE } from "../folder/sqlite.ts";
 import { setupList } from "./state.ts";
 import { walkCheckout } from "./walk-checkout.ts";
 import type { Workspace } from "./workspace.ts";
@@ -34,7 +35,9 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
   const result: Scan = { edits: [], skipped, refused: [] };
   const isGone = new Set(gone);
   const isAdded = new Set(added);
-  for (const path of [...new Set([...touched, ...bases.keys(), ...gone, ...added])].sort()) {
+  // A database's newest rows may be in its side files alone.
+  const databases = skipped.flatMap(({ path, reason }) => (reason === SIDE_FILE ? databaseOf(path) : []));
+  for (const path of [...new Set([...touched, ...bases.keys(), ...gone, ...added, ...databases])].sort()) {
     const base = workspace.baseOf(path);
     const indexed = workspace.index.get(path);
     const mine = isGone.has(path) || (!base && !isAdded.has(path)) ? undefined : await workspace.read(path);
@@ -49,6 +52,7 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
       (path === ATTRIBUTES && (await differOnlyInBlock(blobs, base, mine?.version)))
     )
       continue;
+    else if (mine && isSideFile(root, path)) skipped.push({ path, reason: SIDE_FILE });
     else {
       const refusal = mine && mustStay(path, mine, state.contract);
       if (refusal) result.refused.push(refusal);

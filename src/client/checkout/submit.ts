@@ -1,5 +1,5 @@
 import type { FileChange, MergedWith } from "../../model/api/changes.ts";
-import { contractError, damagedPointer } from "../../model/contract.ts";
+import { contractError } from "../../model/contract.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError, type Conflict, hasCode } from "../../model/errors.ts";
 import { foldersAbove, pathViolation, withinAny } from "../../model/paths.ts";
@@ -9,7 +9,7 @@ import type { Skipped } from "../folder/skip-rules.ts";
 import { pause } from "../http/connection.ts";
 import { showConflicts } from "./conflict-files.ts";
 import { listConflicts, touchingConflicts, unresolved } from "./conflicts.ts";
-import { isEditedPointer } from "./edited-pointer.ts";
+import { notWork, requireWork } from "./not-work.ts";
 import { fetchTexts } from "./parsed-text.ts";
 import { claimRun } from "./runs.ts";
 import { type Scan, scan } from "./scan.ts";
@@ -22,6 +22,8 @@ export interface SubmitOptions {
   message: string;
   /** Files or folders, from the project root; by default everything. Naming an ignored one saves it. */
   paths?: string[];
+  /** Files to leave out. */
+  except?: string[];
   /** Has the server refuse a stale base, so that every merge happens here first. */
   strict?: boolean;
   /** Saves the other files when some are in conflict. */
@@ -57,7 +59,8 @@ export async function submit(
   const above = new Set(
     scopes.flatMap(foldersAbove).filter((path) => statInside(workspace.root, path)?.isDirectory()),
   );
-  const isChosen = (path: string) => isWithin(path) || above.has(path);
+  const except = new Set(options.except);
+  const isChosen = (path: string) => (isWithin(path) || above.has(path)) && !except.has(path);
   const isBlocked = () =>
     !options.skipConflicts && workspace.state.conflicts.some(({ path }) => isChosen(path));
   const outcome = new Outcome(workspace);
@@ -70,7 +73,10 @@ export async function submit(
     if (isBlocked()) {
       await showConflicts(workspace);
       const conflicts = listConflicts(workspace).filter(({ path }) => isChosen(path));
-      throw unresolved(conflicts, { incoming: outcome.incoming(), heldBack: free.map(({ path }) => path) });
+      // The writer is told to name these, which must not pass for a wish to save a file with markers.
+      const refused = new Set((await notWork(workspace, free, scopes)).map(({ path }) => path));
+      const heldBack = free.map(({ path }) => path).filter((path) => !refused.has(path));
+      throw unresolved(conflicts, { incoming: outcome.incoming(), heldBack });
     }
     const edits = options.skipConflicts ? free : chosen;
     if (attempts === 1 && !settled) requireSavable(workspace, scopes, found);
@@ -113,14 +119,10 @@ class UploadSpoilt extends CairnError {}
 async function send(
   workspace: Workspace,
   edits: LocalEdit[],
-  { message, strict }: SubmitOptions,
+  { message, strict, paths = [] }: SubmitOptions,
 ): Promise<Landed> {
   const { root, state, bases, blobs } = workspace;
-  const damaged = [];
-  for (const { path, mine } of edits) {
-    if (mine && (await isEditedPointer(workspace, path, mine))) damaged.push(damagedPointer(path));
-  }
-  if (damaged.length > 0) throw contractError(damaged);
+  await requireWork(workspace, edits, paths);
   const { files, uploads } = toFileChanges(root, edits, state.contract);
   await workspace.largeFiles.upload(uploads).catch((cause) => {
     if (!hasCode(cause, "invalid", "ENOENT")) throw cause;

@@ -25,6 +25,8 @@ export const OBSTACLES: Record<Obstacle, string> = {
   "being-written": "it is still being written",
   unreadable: "it cannot be read",
   "special-file": "a socket, pipe or device",
+  "database-in-use":
+    "a SQLite database that is not whole without its -wal or -journal file; close its program, or open and close it once",
 };
 
 /** Small binaries ride in the change itself, which saves two round trips. */

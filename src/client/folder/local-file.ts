@@ -8,6 +8,7 @@ import { isTextStart, SecretScanner, secretInText } from "../../model/secrets.ts
 import { blobId, EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import { readChunks } from "../large-files.ts";
 import { fingerprint, statInside } from "./disk.ts";
+import { needsSideFile } from "./sqlite.ts";
 
 /** A working file, as it would be stored. */
 export interface LocalFile {
@@ -24,11 +25,11 @@ export interface LocalFile {
 }
 
 /** Why a file that is there cannot be read now. */
-export type Obstacle = "being-written" | "unreadable" | "special-file";
+export type Obstacle = "being-written" | "unreadable" | "special-file" | "database-in-use";
 
 export const START_BYTES = 64 * 1024;
 /** The most that `maxTextBytes` can be. */
-const MAX_WHOLE_BYTES = 32 * 1024 ** 2;
+export const MAX_WHOLE_BYTES = 32 * 1024 ** 2;
 /** A file this fresh may be half written, or may change again without its time changing. */
 const SETTLE_MS = 20;
 const MAX_READS = 3;
@@ -49,6 +50,8 @@ export async function readLocal(
       const content = await readContent(join(root, path), stats, (bytes) =>
         toBlob(path, bytes, base, maxTextBytes),
       );
+      // Asked after the read and before the times are compared, so that no transaction slips between them.
+      if (content.large && needsSideFile(join(root, path))) return "database-in-use";
       if (fingerprint(statInside(root, path)) !== fingerprint(stats)) continue;
       return { stats, version: { oid: blobId(content.blob), mode: modeOf(stats) }, ...content };
     } catch (error) {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { litterReason, REBUILT } from "../../model/litter.ts";
-import { foldersAbove, splitPath } from "../../model/paths.ts";
+import { foldersAbove } from "../../model/paths.ts";
 import { readText } from "../../system/files.ts";
 import { isCheckout } from "../checkout/state.ts";
 import { statOf } from "./disk.ts";
@@ -24,7 +24,7 @@ export class SkipRules {
   litter(path: string, isFolder: boolean): string | undefined {
     if (isFolder && isCheckout(join(this.root, path))) return "another Cairn checkout";
     if (isFolder && existsSync(join(this.root, path, "pyvenv.cfg"))) return REBUILT;
-    return litterReason(splitPath(path)[1], isFolder);
+    return litterReason(path, isFolder);
   }
 
   /** As in Git, the nearest `.gitignore` that says anything decides. */

@@ -1,9 +1,12 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { hasCode } from "../../model/errors.ts";
+import { UNFINISHED } from "../../model/litter.ts";
 import { foldersAbove, joinPath, pathViolation } from "../../model/paths.ts";
 import { unlessMissing } from "../../system/files.ts";
+import { statOf } from "./disk.ts";
 import type { QuietFolders } from "./quiet-folders.ts";
 import { type Skipped, SkipRules } from "./skip-rules.ts";
+import { isSideFile, SIDE_FILE } from "./sqlite.ts";
 
 /** The names directly in one folder. */
 export interface Names {
@@ -70,7 +73,8 @@ export function walk(root: string, options: WalkOptions = {}): Walked {
   };
 
   const meet = (path: string, isFolder: boolean, standing: Standing): void => {
-    const refusal = pathViolation(path)?.detail;
+    const refusal =
+      pathViolation(path)?.detail ?? (!isFolder && isSideFile(root, path) ? SIDE_FILE : undefined);
     const isIgnored = () => standing.heedsIgnores && rules.isIgnored(path, isFolder);
     const doubt =
       refusal ??
@@ -91,7 +95,16 @@ export function walk(root: string, options: WalkOptions = {}): Walked {
   };
 
   visit("", { heedsIgnores: true });
-  return walked;
+  const reserved = reservedByDownloads(root, walked).filter((path) => !isNamed.has(path));
+  for (const path of reserved) skip(path, UNFINISHED);
+  return { ...walked, added: walked.added.filter((path) => !reserved.includes(path)) };
+}
+
+/** Firefox keeps an empty `a.pdf` while it writes `a.pdf.part` or `a.Xy3_k9Qz.pdf.part`. */
+function reservedByDownloads(root: string, { added, skipped }: Walked): string[] {
+  const parts = skipped.flatMap(({ path }) => (path.endsWith(".part") ? path.slice(0, -".part".length) : []));
+  const names = new Set(parts.flatMap((path) => [path, path.replace(/\.[\w-]{8}(?=\.[^/]+$)/, "")]));
+  return added.filter((path) => names.has(path) && statOf(`${root}/${path}`)?.size === 0n);
 }
 
 /** Both lists are usually the same files in the same order, so only what is out of step is looked up. */

@@ -38,7 +38,9 @@ async function collect(entry: FileSystemEntry, path: string, selection: Selectio
     if (inside.length === 0) leaveOut(path, "an empty folder");
     for (const inner of inside) {
       const reason =
-        inner.name === ".git" ? "another tool's history" : litterReason(inner.name, inner.isDirectory);
+        inner.name === ".git"
+          ? "another tool's history"
+          : litterReason(joinPath(path, inner.name), inner.isDirectory);
       if (reason) leaveOut(joinPath(path, inner.name), reason);
       else await collect(inner, joinPath(path, inner.name), selection);
     }
