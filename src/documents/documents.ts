@@ -1,6 +1,8 @@
 import { EventEmitter } from "node:events";
 import { basename } from "node:path";
+import type { Readable } from "node:stream";
 import type { TextHeader, TextsRequest } from "../model/document.ts";
+import { fallBackTo, hasCode } from "../model/errors.ts";
 import type { Update } from "../model/update.ts";
 import { Follower } from "../service/follower.ts";
 import type { Project } from "../service/project.ts";
@@ -13,6 +15,7 @@ import { PARSER_VERSION } from "./parse/version.ts";
 import { ParseWorker } from "./parse-worker.ts";
 import { type ParseResult, Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
 import { allDocuments, type Document, documentsAmong } from "./sources.ts";
+import { damagedText, openStoredText, type StoredText } from "./stored-text.ts";
 
 export type ParsedDocument = Document & ParseResult & { row: string };
 
@@ -71,16 +74,44 @@ export class Documents {
     );
     const isHeld = new Set(held);
     const isCached = new Set(cached);
+    const open = (row: string, text: StoredText) =>
+      this.openText(project, row, text).catch(fallBackTo(null, "damaged"));
     return (async function* () {
-      for (const { path, size, facts, text } of results) {
+      for (const { path, size, row, facts, text } of results) {
         if (facts.status === "pending" && isHeld.has(path)) continue;
         const textId = text && basename(text.key);
         const sent = textId && isCached.has(textId) ? undefined : text;
-        const header: TextHeader = { path, size, ...facts, textId, textBytes: sent?.size };
-        yield Buffer.from(`${JSON.stringify(header)}\n`);
-        if (sent) yield* await project.cell.store.read(sent.key);
+        const bytes = sent && (await open(row, sent));
+        const header: TextHeader =
+          bytes === null
+            ? { path, size, ...PENDING.facts }
+            : { path, size, ...facts, textId, textBytes: sent?.size };
+        try {
+          yield Buffer.from(`${JSON.stringify(header)}\n`);
+          if (bytes) yield* bytes;
+        } finally {
+          bytes?.destroy();
+        }
       }
     })();
+  }
+
+  /** A text that proves damaged or lost is made again, and is pending meanwhile. */
+  async openText({ id, cell }: Project, row: string, text: StoredText): Promise<Readable> {
+    try {
+      return await openStoredText(this.store, text);
+    } catch (error) {
+      if (!hasCode(error, "damaged", "not-found")) throw error;
+      // It may just have been replaced or forgotten.
+      if ((await this.parses.results(id, [row])).get(row)?.text?.key !== text.key) throw error;
+      cell.log.error(
+        { project: id, key: text.key },
+        "a parsed text is damaged or missing, and is made again",
+      );
+      await this.parses.requeue(id, row);
+      this.worker.wake();
+      throw damagedText();
+    }
   }
 
   /** Tells a checkout which of its texts an update makes stale. */

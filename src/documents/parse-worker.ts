@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
+import { crc32 } from "node:zlib";
 import { crashPoint } from "../model/crash-point.ts";
 import { fallBackTo } from "../model/errors.ts";
 import type { GitService } from "../service/service.ts";
@@ -11,6 +12,7 @@ import { type Parsed, ParserPool, type PoolOptions } from "./parse/pool.ts";
 import { SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
 import { type Job, type Parses, sourceOf, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
+import { openStoredText } from "./stored-text.ts";
 
 const LEASE_MS = 9000;
 const RETRY_MS = 30_000;
@@ -123,10 +125,14 @@ export class ParseWorker {
     const isWorse = facts.status !== "ready" && (text?.length ?? 0) < (job.text_bytes ?? 0);
     if (job.stage !== "ocr" || !isWorse) return parsed;
     const reason = `Text in images is missing. ${facts.reason ?? ""}`.trim();
-    return {
-      facts: { ...JSON.parse(job.facts), status: "partial", reason },
-      text: await buffer(await this.service.cell.store.read(textKeys(job.project, job.source).early)),
+    const early = {
+      key: textKeys(job.project, job.source).early,
+      size: job.text_bytes ?? 0,
+      sum: job.text_sum ?? undefined,
     };
+    const kept = await openStoredText(this.service.cell.store, early).catch(fallBackTo(undefined, "damaged"));
+    if (!kept) return parsed;
+    return { facts: { ...JSON.parse(job.facts), status: "partial", reason }, text: await buffer(kept) };
   }
 
   private async store(job: Job, { facts, text, needsOcr, plainText = false }: Parsed): Promise<void> {
@@ -135,7 +141,11 @@ export class ParseWorker {
     const key = textKeys(job.project, job.source)[stage === "ocr" ? "early" : "final"];
     if (text) await store.put(key, [text]);
     crashPoint("parse:text-stored");
-    const result = { facts, text: text && { key, size: text.length }, isPlainText: plainText };
+    const result = {
+      facts,
+      text: text && { key, size: text.length, sum: crc32(text) },
+      isPlainText: plainText,
+    };
     if (await this.parses.advance(job, stage, result)) {
       const earlier =
         job.text_bytes === null ? [] : Object.values(textKeys(job.project, job.source, job.parser_version));

@@ -7,6 +7,7 @@ import type { Tables } from "../storage/tables.ts";
 import { nameHint } from "./parse/name-hint.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
 import type { Document } from "./sources.ts";
+import type { StoredText } from "./stored-text.ts";
 
 export type Job = Tables["parses"];
 export type Stage = Exclude<Job["stage"], "done">;
@@ -14,8 +15,7 @@ export type Stage = Exclude<Job["stage"], "done">;
 /** What is known of one source. */
 export interface ParseResult {
   facts: DocumentFacts;
-  /** Where the parsed text is in the object store. */
-  text?: { key: string; size: number };
+  text?: StoredText;
   /** The source is text already, and is searched in place. */
   isPlainText: boolean;
 }
@@ -60,6 +60,7 @@ export class Parses {
       parser_version: PARSER_VERSION,
       facts: "{}",
       text_bytes: null,
+      text_sum: null,
       plain_text: 0,
       due_at: Date.now(),
       setbacks: 0,
@@ -90,12 +91,13 @@ export class Parses {
 
   async requeueIfFailed(project: string, source: string): Promise<void> {
     const rows = (await this.sources(project)).filter((row) => sourceOf(row) === source);
-    for (const [row, { facts }] of await this.results(project, rows)) {
-      if (facts.status === "failed")
-        await this.update({ project, source: row, stage: "done" })
-          .set({ stage: "parse", setbacks: 0 })
-          .execute();
-    }
+    for (const [row, { facts }] of await this.results(project, rows))
+      if (facts.status === "failed") await this.requeue(project, row);
+  }
+
+  /** Has a row that is done parsed again. */
+  async requeue(project: string, row: string): Promise<void> {
+    await this.update({ project, source: row, stage: "done" }).set({ stage: "parse", setbacks: 0 }).execute();
   }
 
   async locate(project: string, documents: Document[]): Promise<Located[]> {
@@ -178,6 +180,7 @@ export class Parses {
     const result = {
       facts: JSON.stringify(facts),
       text_bytes: text?.size ?? null,
+      text_sum: text?.sum ?? null,
       plain_text: isPlainText ? 1 : 0,
     } as const;
     const update = this.update(job).set({
@@ -268,7 +271,7 @@ function toResult(row: Job): ParseResult {
   const key = textKeys(row.project, row.source, row.parser_version)[isDone ? "final" : "early"];
   return {
     facts: { ...JSON.parse(row.facts), ...(!isDone && PENDING.facts) },
-    text: row.text_bytes === null ? undefined : { key, size: row.text_bytes },
+    text: row.text_bytes === null ? undefined : { key, size: row.text_bytes, sum: row.text_sum ?? undefined },
     isPlainText: row.plain_text === 1,
   };
 }

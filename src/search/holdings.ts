@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
 import pMap from "p-map";
-import type { Documents } from "../documents/documents.ts";
-import type { ParseResult } from "../documents/parses.ts";
+import type { Documents, ParsedDocument } from "../documents/documents.ts";
 import { type Document, documentsAmong, isLargeFileSource, possibleDocuments } from "../documents/sources.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import type { Unsearched } from "../model/api/search.ts";
@@ -60,19 +59,29 @@ export async function holdingsOfDocuments(
     const { status, reason = "It has not been parsed yet." } = result.facts;
     return {
       path,
-      text: documentText(project, result),
+      text: documentText(project, documents, result),
       gap: status === "ready" || status === "empty" ? undefined : { path, status, reason },
       awaited: status === "pending" ? { path, source, size, row } : undefined,
     };
   });
 }
 
-function documentText(project: Project, document: Document & ParseResult): Searchable | undefined {
-  const { path, source, size, facts, text, isPlainText } = document;
-  const { store, largeFiles } = project.cell;
-  if (text) return { path, key: text.key, open: () => store.read(text.key), title: facts.title, paged: true };
+function documentText(
+  project: Project,
+  documents: Documents,
+  document: ParsedDocument,
+): Searchable | undefined {
+  const { path, source, size, row, facts, text, isPlainText } = document;
+  if (text)
+    return {
+      path,
+      key: text.key,
+      open: () => documents.openText(project, row, text),
+      title: facts.title,
+      paged: true,
+    };
   if (isLargeFileSource(source)) {
-    const open = () => largeFiles.read(project.id, { oid: source, size });
+    const open = () => project.cell.largeFiles.read(project.id, { oid: source, size });
     return isPlainText ? { path, key: largeFileKey(project.id, source), open, paged: false } : undefined;
   }
   // Markup that gave no text, such as a page that is all script, is searched as it was written.

@@ -140,6 +140,8 @@ export interface DocumentTables {
     parser_version: number;
     facts: Json;
     text_bytes: number | null;
+    /** The text's CRC-32. Version 0.1 kept none. */
+    text_sum: number | null;
     plain_text: 0 | 1;
     /** A worker may take the job from then on. */
     due_at: Instant;

@@ -1,5 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
-import { appendFileSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { S3Store } from "../../src/storage/objects/s3-store.ts";
@@ -163,6 +163,21 @@ test("a damaged document is not parsed until it is mended", async () => {
   await eventually(async () => expect(JSON.stringify(await search())).toContain("is damaged"));
   await project.upload("a.pdf", sound);
   await eventually(async () => expect((await search()).matches).toHaveLength(1));
+});
+
+test.each([
+  ["a flipped bit", (file) => writeFileSync(file, readFileSync(file, "utf8").replace("5,120", "4,120"))],
+  ["a lost end", (file) => truncateSync(file, 5)],
+  ["nothing left", rmSync],
+])("parsed text with %s is made again, and never handed out", async (_, harm) => {
+  const project = await server.project({ "a.pdf": makePdf(["Revenue was 5,120"]) });
+  const parsed = () => project.parsed("a.pdf", { at: 1 });
+  await eventually(async () => expect((await parsed()).status).toBe("ready"));
+  const folder = join(server.data, "objects", (await project.state()).id, "text");
+  harm(join(folder, readdirSync(folder)[0]));
+  const desk = await server.admin.checkout(project);
+  await desk.ok("sync", "--wait-text");
+  expect(desk.read("_parsed/a.pdf.txt")).toContain("5,120");
 });
 
 test("one damaged text is listed as unsearched, and the others are searched", async () => {

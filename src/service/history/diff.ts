@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import {
   type Comparable,
@@ -19,12 +20,15 @@ import type { Project } from "../project.ts";
 import { noSuchPath } from "./entry.ts";
 import type { Past } from "./past.ts";
 
+type Text = { key: string; size: number };
+
 /** Whoever knows the text of large files. */
 export interface ParsedTexts {
   results(
     project: Project,
     documents: { path: string; source: string; size: number }[],
-  ): Promise<{ facts: DocumentFacts; text?: { key: string; size: number }; isPlainText: boolean }[]>;
+  ): Promise<{ row: string; facts: DocumentFacts; text?: Text; isPlainText: boolean }[]>;
+  openText(project: Project, row: string, text: Text): Promise<Readable>;
 }
 
 interface DiffQuery extends DiffBounds {
@@ -57,6 +61,8 @@ export function pageOfDiff(
   return diffPage(alterations, source, bounds, (page, _, room) => diffJob.run([page, room], source));
 }
 
+const PENDING: Comparable = { compared: "pending", note: "Its text is pending. Ask again in a moment." };
+
 async function textOf(
   project: Project,
   texts: ParsedTexts,
@@ -66,16 +72,20 @@ async function textOf(
   const [result] = await texts.results(project, [{ path, source: oid, size }]);
   const { status = "pending", reason } = result?.facts ?? {};
   const isOwnText = result?.isPlainText || (await isUtf16(project, path, { oid, size }));
-  const stored = isOwnText ? { key: undefined, size } : result?.text;
-  if (!stored && status === "pending")
-    return { compared: "pending", note: "Its text is pending. Ask again in a moment." };
+  const stored = isOwnText ? { size } : result?.text;
+  if (!stored && status === "pending") return PENDING;
   if (!stored) return { compared: "nothing", note: `It has no text to compare: ${reason ?? status}` };
   if (stored.size > MAX_TEXT_BYTES) return { compared: "nothing", note: "Text over 16 MiB is not compared." };
-  const { store, largeFiles } = project.cell;
-  const text = await buffer(
-    await (stored.key ? store.read(stored.key) : largeFiles.read(project.id, { oid, size })),
-  );
-  if (isOwnText) return { compared: "content", text };
+  if (isOwnText || !result?.text)
+    return {
+      compared: "content",
+      text: await buffer(await project.cell.largeFiles.read(project.id, { oid, size })),
+    };
+  const bytes = await texts
+    .openText(project, result.row, result.text)
+    .catch(fallBackTo(undefined, "damaged"));
+  if (!bytes) return PENDING;
+  const text = await buffer(bytes);
   const caveat = status === "ready" ? "" : ` It is ${status}: ${reason ?? "some is missing."}`;
   return { compared: "parsed-text", note: `The parsed text is compared.${caveat}`, text };
 }

@@ -12,6 +12,7 @@ import { createLedgerTables } from "./ledger.ts";
 import { createSignInTables } from "./sign-in.ts";
 import { createSourceTables } from "./sources.ts";
 import { createStorageMarkTable } from "./storage-mark.ts";
+import { addTextSums } from "./text-sums.ts";
 import { recordUndos } from "./undos.ts";
 import { createWebhookTables } from "./webhooks.ts";
 
@@ -32,4 +33,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "013-answers": { up: keepAnswers },
   "014-access": { up: bindAccessRules },
   "015-deleted-projects": { up: keepDeletedProjects },
+  "016-text-sums": { up: addTextSums },
 };
