@@ -80,6 +80,18 @@ const landFiles: Load = async (server, { files }) => {
   };
 };
 
+/** As a checkout submits: the reply brings all the objects back. The files lie in one folder. */
+const submitFiles: Load = async (server, { files }) => {
+  const project = await server.project();
+  const body = changeOf(notes(files, "notes").map((note, index) => ({ ...note, path: `all/${index}.md` })));
+  return async () => {
+    const reply = await server.admin.http("POST", `/api/v1/projects/${project.name}/update?seq=0`, body);
+    await reply.arrayBuffer();
+    assert.equal(reply.status, 200);
+    await sleep(AFTERMATH_MS);
+  };
+};
+
 const moveFiles: Load = async (server, { files }) => {
   const project = await server.project();
   const before = notes(files, "notes");
@@ -113,6 +125,7 @@ export const LOADS: Record<string, Load> = {
   blame,
   merge,
   land: landFiles,
+  submit: submitFiles,
   move: moveFiles,
   async together(server, sizes) {
     const works = [];

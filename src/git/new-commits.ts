@@ -1,4 +1,4 @@
-import { eachInTurns, groupInTurns } from "../model/turns.ts";
+import { batchesOf, eachInTurns, groupInTurns } from "../model/turns.ts";
 import { type Difference, EMPTY_TREE, FOLDER, objectId, type Version } from "../model/version.ts";
 import { NewPack } from "./new-pack.ts";
 import type { Objects } from "./objects.ts";
@@ -13,6 +13,8 @@ export interface NewCommit {
   /** The blobs that the repository does not hold yet. */
   blobs: ReadonlyMap<string, Buffer>;
 }
+
+const CHANGES_AT_ONCE = 4000;
 
 /** A line of commits, built in memory. It checks nothing: paths must be valid, and free of clashes. */
 export class NewCommits {
@@ -66,7 +68,10 @@ export class NewCommits {
     const before = this.folders.get(prefix)?.tree ?? (await this.objects.tree(oid));
     const changes = new Map<string, Version | undefined>();
     const isDeeper = ({ path }: Difference) => path.includes("/", prefix.length);
-    for (const file of files) if (!isDeeper(file)) changes.set(file.path.slice(prefix.length), file.after);
+    await eachInTurns(
+      files,
+      (file) => isDeeper(file) || changes.set(file.path.slice(prefix.length), file.after),
+    );
     const folderOf = ({ path }: Difference) => path.slice(prefix.length, path.indexOf("/", prefix.length));
     await eachInTurns(await groupInTurns(files.filter(isDeeper), folderOf), async ([name, inner]) => {
       const entry = before.get(name);
@@ -75,7 +80,10 @@ export class NewCommits {
       // A folder that is left empty goes, and a file may have taken its place.
       changes.set(name, is === EMPTY_TREE ? changes.get(name) : { mode: FOLDER, oid: is });
     });
-    const after = before.with(changes);
+    let after = before;
+    await eachInTurns(batchesOf([...changes], CHANGES_AT_ONCE), (batch) => {
+      after = after.with(new Map(batch));
+    });
     const id = objectId("tree", after.bytes);
     if (id !== EMPTY_TREE || prefix === "")
       this.pack.add(id, "tree", after.bytes, { oid, bytes: before.bytes });

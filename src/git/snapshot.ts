@@ -1,6 +1,6 @@
 import { contractError } from "../model/contract.ts";
 import { byPath, joinPath, MAX_PATH_BYTES } from "../model/paths.ts";
-import { mapInTurns, sortInTurns } from "../model/turns.ts";
+import { eachInTurns, mapInTurns, sortInTurns } from "../model/turns.ts";
 import { type Difference, EMPTY_TREE, FOLDER, type Version } from "../model/version.ts";
 import type { Objects } from "./objects.ts";
 
@@ -61,13 +61,13 @@ export class Snapshot {
       if (afterOid !== EMPTY_TREE) diff.newTrees.add(afterOid);
       const [was, is] = await Promise.all([earlier.objects.tree(beforeOid), this.objects.tree(afterOid)]);
       const folders: [string, string, string][] = [];
-      for (const [name, before, after] of is.changesSince(was)) {
+      await eachInTurns(await is.changesSince(was), ([name, before, after]) => {
         const path = joinPath(folder, name);
         if (++entriesSeen > maxEntries || path.length > MAX_PATH_BYTES) throw treeTooLarge(path);
         if (asFile(before) || asFile(after))
           diff.files.push({ path, before: asFile(before), after: asFile(after) });
         if (treeOf(before) !== treeOf(after)) folders.push([path, treeOf(before), treeOf(after)]);
-      }
+      });
       // All at once, a forged tree would have every entry waiting in memory.
       await mapInTurns(
         folders,

@@ -1,9 +1,12 @@
 import { bisect } from "../model/bisect.ts";
+import { eachInTurns } from "../model/turns.ts";
 import { FOLDER, sameVersion, type Version } from "../model/version.ts";
 import { sharedEnds } from "../system/shared-ends.ts";
 import { HASH_BYTES } from "./object-formats.ts";
 
 const SPACE = 0x20;
+
+type EntryChange = [name: string, before?: Version, after?: Version];
 
 /**
  * One folder, as Git stores it. A folder inside it is an entry with the mode `FOLDER`.
@@ -65,7 +68,7 @@ export class Tree {
   }
 
   /** Each name whose entry is not as in `earlier`. */
-  *changesSince(earlier: Tree): Generator<[name: string, before?: Version, after?: Version]> {
+  async changesSince(earlier: Tree): Promise<EntryChange[]> {
     const shared = sharedEnds(earlier.bytes, this.bytes);
     let first = 0;
     while (first < this.size && (this.starts[first + 1] as number) <= shared.start) first++;
@@ -73,21 +76,30 @@ export class Tree {
     const endsAlike = (count: number) =>
       this.lastBytes(count) <= shared.end && this.lastBytes(count) === earlier.lastBytes(count);
     while (endsAlike(kept + 1)) kept++;
-    const [was, is] = [earlier.decode(first, earlier.size - kept), this.decode(first, this.size - kept)];
-    for (const [name, after] of is)
-      if (!sameVersion(was.get(name), after)) yield [name, was.get(name), after];
-    for (const [name, before] of was) if (!is.has(name)) yield [name, before];
+    const was = await earlier.decode(first, earlier.size - kept);
+    const is = await this.decode(first, this.size - kept);
+    const changes: EntryChange[] = [];
+    await eachInTurns(
+      is,
+      ([name, after]) => sameVersion(was.get(name), after) || changes.push([name, was.get(name), after]),
+    );
+    await eachInTurns(was, ([name, before]) => is.has(name) || changes.push([name, before]));
+    return changes;
   }
 
   private all(): Map<string, Version> {
-    this.decoded ??= this.decode(0, this.size);
+    this.decoded ??= new Map(this.entries(0, this.size));
     return this.decoded;
   }
 
-  private decode(from: number, to: number): Map<string, Version> {
+  private async decode(from: number, to: number): Promise<Map<string, Version>> {
     const entries = new Map<string, Version>();
-    for (let position = from; position < to; position++) entries.set(...this.entry(position));
+    await eachInTurns(this.entries(from, to), (entry) => entries.set(...entry));
     return entries;
+  }
+
+  private *entries(from: number, to: number): Generator<[string, Version]> {
+    for (let position = from; position < to; position++) yield this.entry(position);
   }
 
   private entry(position: number): [string, Version] {

@@ -83,6 +83,10 @@ export async function sortInTurns<T>(items: readonly T[], compare: (a: T, b: T) 
   });
 }
 
+export function* batchesOf<T>(items: readonly T[], size: number): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
+
 /** Long bytes in pieces, for work that must not see them all in one turn. Nothing is copied. */
 export function slicesOf(bytes: Buffer): Buffer[] {
   const slices = [];

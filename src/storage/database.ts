@@ -1,5 +1,6 @@
 import { Kysely, Migrator, SqliteAdapter, sql } from "kysely";
 import { CairnError } from "../model/errors.ts";
+import { batchesOf } from "../model/turns.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { sqliteDialect } from "./sqlite.ts";
 import type { Tables } from "./tables.ts";
@@ -42,6 +43,6 @@ export async function eraseDeleted(database: Database): Promise<void> {
 }
 
 /** Keeps statements below every engine's limit on parameters. */
-export function* inBatches<T>(items: readonly T[], size = 500): Generator<T[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+export function inBatches<T>(items: readonly T[], size = 500): Generator<T[]> {
+  return batchesOf(items, size);
 }

@@ -57,6 +57,14 @@ test.each(
     },
     "building a commit": (files) =>
       new NewCommits(empty).add({ author: "a", time: new Date(), message: "Add", files, blobs: blobs.held }),
+    "building one wide folder": (files) =>
+      new NewCommits(empty).add({
+        author: "a",
+        time: new Date(),
+        message: "Add",
+        files: files.map(({ path, after }) => ({ path: path.replace("/", "-"), after })),
+        blobs: blobs.held,
+      }),
     "finding renames": (files) =>
       withRenames(
         [...files, ...files.map(({ path, after }) => ({ path: `old/${path}`, before: after }))],

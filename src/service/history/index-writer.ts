@@ -53,7 +53,7 @@ export async function extendIndex(database: Database, project: Project, head: He
       reached.seq = change.seq;
       reached.latest_time = Math.max(reached.latest_time, Date.parse(change.time));
     }
-    const batches = [...inBatches(rows.flat(), ROWS_PER_TRANSACTION)];
+    const batches = [...inBatches(([] as Row[]).concat(...rows), ROWS_PER_TRANSACTION)];
     for (const batch of batches) {
       if (!(await store(database, batch, build, batch === batches.at(-1) ? reached : build))) break;
       await letOthersWork();
@@ -116,7 +116,10 @@ async function rowsFor(past: Past, change: Change, latestTime: number): Promise<
   const renames = paths.length < 2 ? [] : await renamesAt(past, seq).catch(ifFreed([]));
   return [
     { table: "history_times", values: { project, seq, time, backdated: time < latestTime ? 1 : 0 } },
-    ...marks.map((mark): Row => ({ table: "history_marks", values: { project, seq, time, mark } })),
+    ...(await mapInTurns(
+      marks,
+      (mark): Row => ({ table: "history_marks", values: { project, seq, time, mark } }),
+    )),
     ...runs,
     ...renames.map(
       ({ from, to }): Row => ({
@@ -130,7 +133,8 @@ async function rowsFor(past: Past, change: Change, latestTime: number): Promise<
 /** A folder counts as renamed when the old name is gone and the new one is new. */
 async function renamesAt(past: Past, seq: number): Promise<Rename[]> {
   const alterations = await past.alterations(seq - 1, seq);
-  const renames = alterations.flatMap(({ from, path }) => (from === undefined ? [] : [{ from, to: path }]));
+  const renames: Rename[] = [];
+  await eachInTurns(alterations, ({ from, path }) => from !== undefined && renames.push({ from, to: path }));
   const [before, after] = await Promise.all([past.snapshot(seq - 1), past.snapshot(seq)]);
   for (const folder of await impliedFolderRenames(renames)) {
     if (!(await after.entry(folder.from)) && !(await before.entry(folder.to))) renames.push(folder);
