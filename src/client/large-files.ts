@@ -62,7 +62,7 @@ export class LargeFiles {
         rmSync(file);
       }
       throw new CairnError("damaged", `The download of ${pointer.oid} has the wrong hash.`, {
-        hint: "Have the operator run `cairn verify`. Saving a sound copy into the project mends the file.",
+        hint: "Give a sound copy to `cairn mend FILE`, and have the operator run `cairn verify`.",
       });
     });
   }

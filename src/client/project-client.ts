@@ -17,7 +17,7 @@ import { isAbsent } from "../model/errors.ts";
 import { type ParsedText, readParsed } from "./files/parsed-text.ts";
 import { type FileStream, readStream } from "./files/read-stream.ts";
 import { decodeText, type Edit, type Updated, type UpdateOptions, update } from "./files/text.ts";
-import { type Content, type UploadOptions, upload, type WriteOptions } from "./files/upload.ts";
+import { type Content, mend, type UploadOptions, upload, type WriteOptions } from "./files/upload.ts";
 import { type FollowOptions, follow } from "./follow.ts";
 import { type Call, type Connection, idempotencyKey, isPassing } from "./http/connection.ts";
 import { encodePath } from "./http/encode-path.ts";
@@ -104,6 +104,11 @@ export class ProjectClient extends ProjectHistory {
   /** Makes content of any size ready, in constant memory, and returns its entry for the `files` of a `commit`. */
   upload(path: string, content: Content, options: UploadOptions = {}): Promise<FileChange> {
     return upload(this, path, content, options);
+  }
+
+  /** Puts a sound copy of a large file in place of a damaged or missing one. It makes no change. False if none was needed. */
+  mend(content: Blob): Promise<boolean> {
+    return mend(this, content);
   }
 
   /** Uploads one file and commits it. Replacing a file needs `base` or `overwrite`. */

@@ -109,6 +109,21 @@ test("an upload mends damage that nobody has met yet", async () => {
   expect(readFileSync(file)).toEqual(bytes);
 });
 
+test("`cairn mend` takes a sound copy from anywhere, and no other file", async () => {
+  const bytes = randomBytes(1000);
+  const { project, file } = await stored(bytes);
+  const cwd = server.sandbox.folder({ "sound.bin": bytes, "other.bin": randomBytes(1000) });
+  const mend = (name) => server.admin.json(["mend", name, "--project", project.name], { cwd });
+  expect(await mend("sound.bin")).toMatchObject({ exit: 0, mended: false });
+  expect([(await mend("other.bin")).code, (await mend("absent.bin")).code]).toEqual(["not-found", "invalid"]);
+  for (const harm of [flip, rmSync]) {
+    harm(file);
+    expect(await mend("sound.bin")).toMatchObject({ exit: 0, mended: true });
+    expect(readFileSync(file)).toEqual(bytes);
+  }
+  expect((await project.state()).seq).toBe(1);
+});
+
 test("show, download and fork say what is wrong, and leave nothing behind", async () => {
   const bytes = randomBytes(5 * MIB);
   for (const command of ["show", "download", "fork"]) {

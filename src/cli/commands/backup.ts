@@ -48,7 +48,7 @@ const restoreBackup: Command = {
     if (data.lacks.length > 0 && !invocation.has("incomplete")) process.exitCode = 1;
     return {
       data,
-      lines: [...lines, ...listed("Not restored, and mended by saving a sound copy:", data.lacks)],
+      lines: [...lines, ...listed("Not restored; `cairn mend` takes a sound copy:", data.lacks)],
     };
   },
 };
@@ -69,7 +69,7 @@ const verify: Command = {
       data,
       lines: [
         ...columns(rows),
-        "To mend a large file, save a sound copy into its project. For the rest, see `cairn help backup restore`.",
+        "`cairn mend FILE` takes a sound copy of a large file. For the rest, see `cairn help backup restore`.",
       ],
     };
   },

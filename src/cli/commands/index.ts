@@ -14,6 +14,7 @@ import { hookCommands } from "./hook.ts";
 import { credential, login } from "./login.ts";
 import { mcp } from "./mcp.ts";
 import { memberCommands } from "./member.ts";
+import { mend } from "./mend.ts";
 import { personCommands } from "./person.ts";
 import { create, deleteProject, projects, undelete } from "./projects.ts";
 import { run } from "./run.ts";
@@ -43,6 +44,7 @@ export const COMMAND_GROUPS: Record<string, Command[]> = {
     undelete,
     compact,
     purge,
+    mend,
     ...contractCommands,
     ...webhookCommands,
   ],

@@ -1,6 +1,7 @@
 import type { FileChange } from "../../model/api/changes.ts";
 import type { Contract } from "../../model/api/projects.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
+import { CairnError, hasCode } from "../../model/errors.ts";
 import type { Connection } from "../http/connection.ts";
 import { LfsLinks, type OnProgress } from "../http/lfs-links.ts";
 import { bytesOf, chunksOf, type Spooled } from "../http/transport.ts";
@@ -64,6 +65,23 @@ export async function upload(
   }
 }
 
+/** Replaces the stored bytes of a large file with a sound copy. False if the server's own were seen to be sound. */
+export async function mend(project: Target, content: Blob): Promise<boolean> {
+  const spooled = await project.connection.spool(chunksOf<Uint8Array>(content), content);
+  try {
+    await new LfsLinks(project, "download").request([spooled]).catch((cause) => {
+      if (!hasCode(cause, "not-found") || !cause.message.includes(spooled.oid)) throw cause;
+      throw new CairnError("not-found", "No large file of this project has exactly these bytes.", {
+        hint: "Give an unedited copy of the version that is damaged.",
+        cause,
+      });
+    });
+    return await sendToLfs(project, spooled, () => {});
+  } finally {
+    await spooled.close();
+  }
+}
+
 /** What may be text travels inside the change, so that the server can keep it in Git, where it merges. */
 async function inlined({ size, body }: Spooled, { maxTextBytes }: Contract): Promise<string | undefined> {
   if (size > maxTextBytes) return undefined;
@@ -74,6 +92,7 @@ async function inlined({ size, body }: Spooled, { maxTextBytes }: Contract): Pro
   return btoa(latin1);
 }
 
+/** False if the server holds it already. */
 async function sendToLfs(
   project: Target,
   file: Spooled,
@@ -87,4 +106,5 @@ async function sendToLfs(
     const request = { method: "PUT", url: href, headers, body: file.body(), onSent, signal };
     await bytesOf(await project.connection.send(request));
   });
+  return first !== undefined;
 }

@@ -36,7 +36,7 @@ export async function fork(source: Project, target: Project, derived: Derived, a
   if (!(await source.epochs()).epochs.some(({ epoch }) => epoch === live.epoch)) interrupted();
   if (lost.length > 0) {
     throw new CairnError("damaged", `The project cannot be copied: ${firstFew(lost.map(describeLost))}.`, {
-      hint: "Save a sound copy of each into the project, or purge them. Then fork again.",
+      hint: "Give a sound copy of each to `cairn mend FILE`, or purge them. Then fork again.",
     });
   }
   await advance({ to: { ...live, upkeep: undefined }, archive, largeFiles: [...largeFiles.values()] });

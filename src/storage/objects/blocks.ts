@@ -9,7 +9,7 @@ export const BLOCK_BYTES = 1024 ** 2;
 
 export function damagedError(oid: string): CairnError {
   return new CairnError("damaged", `The server's copy of the large file ${oid} is damaged.`, {
-    hint: "Save a sound copy into the project under any name, which mends every version. `cairn verify` on the server names the file.",
+    hint: "Upload a sound copy again, or give it to `cairn mend FILE`. On the server, `cairn verify` names the file.",
   });
 }
 
