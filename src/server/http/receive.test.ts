@@ -74,8 +74,9 @@ test("a change set means the same, and a retry is known by the same digest, whic
   const sent = {
     files: [
       { text: 'é😀\n"files":[]', path: "a.md", executable: true },
+      { path: "long.md", text: `\n${"😀".repeat(MIB / 2)}"` },
       { path: "empty.md", text: "" },
-      { path: "b.bin", base64: Buffer.alloc(MIB, 7).toString("base64") },
+      { path: "b.bin", base64: Buffer.alloc(1000, 7).toString("base64") },
       { path: "c.md", append: "More\n", base: "3" },
     ],
     message: '"files":[]',
