@@ -37,6 +37,7 @@ test.each([
 test.each([
   [["!"]],
   [[" "]],
+  [["."]],
   [["../legal"]],
   [["a//b"]],
   [["legal\\drafts"]],

@@ -98,7 +98,7 @@ function forPicomatch(glob: string): string {
 
 const fromRoot = (glob: string) =>
   foldName(glob)
-    .replace(/^\.?\/|^\.$/, "")
+    .replace(/^\.?\//, "")
     .replace(/^\\!/, "!");
 
 /** A glob in the form in which it is matched. */

@@ -96,7 +96,8 @@ describe.skipIf(lacks("chromium"))("signing in", () => {
     ]) {
       await page.getByRole("link", { name: tab }).click();
       await page.getByText(text).first().waitFor();
-      expect(await page.locator("main").locator("button, input, select, [href$=webhooks]").count()).toBe(0);
+      const controls = page.locator("main").locator("button, input, select, [href$=webhooks]");
+      expect(await controls.allTextContents()).toEqual(tab === "People" ? ["Leave"] : []);
     }
     await expectPresentable(page);
 
