@@ -1,5 +1,5 @@
 import type { Contract } from "../../src/client/browser.ts";
-import { BUILT_IN_NAMES } from "../../src/model/protected.ts";
+import { BUILT_IN_NAMES } from "../../src/model/protected-files.ts";
 import { useProject } from "../project-context.tsx";
 import { ErrorNote, Field, Form, linesOf, Section, toast, useLoad, type Values } from "../ui/index.ts";
 

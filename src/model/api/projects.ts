@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ROLES } from "../access.ts";
-import { BUILT_IN_NAMES, excludedBuiltIn } from "../protected.ts";
+import { excludedBuiltIn } from "../protected.ts";
+import { BUILT_IN_NAMES } from "../protected-files.ts";
 import { globList, ProjectName, Seq, Time } from "./fields.ts";
 
 export const ProjectKind = z.enum(["files", "knowledge"]);
