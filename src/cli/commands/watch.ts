@@ -7,6 +7,7 @@ import { type Command, PROJECT_OPTION } from "../command.ts";
 import { listed, withReasons } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { asText, print } from "../print.ts";
+import { describeRepairs } from "../repairs.ts";
 import { describeChange } from "./changes.ts";
 
 const DEFAULT_QUIET_MS = 2000;
@@ -129,6 +130,8 @@ function describe(event: SyncEvent): string[] {
         "Conflicts, for `cairn resolve`; other files go on syncing:",
         withReasons(event.conflicts),
       );
+    case "repaired":
+      return describeRepairs(event);
     case "skipped":
       return listed("Left out:", withReasons(event.skipped));
     case "error":

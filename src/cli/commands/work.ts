@@ -6,6 +6,7 @@ import { type Command, PROJECT_OPTION, WITH_OPTION } from "../command.ts";
 import { describeConflicts } from "../conflicts.ts";
 import { columns, count, listed, withReasons } from "../format.ts";
 import { showProgress } from "../progress.ts";
+import { describeRepairs } from "../repairs.ts";
 import { withWayToSaveRest } from "../save-rest.ts";
 import { credentialHelper } from "../self.ts";
 
@@ -105,7 +106,10 @@ export const sync: Command = {
       data.pending > 0
         ? [`${count(data.pending, "document")} still to be parsed; --wait-text waits for the text.`]
         : [];
-    return { data, lines: [`At change ${data.seq}.`, ...arrivals(data), ...pending] };
+    return {
+      data,
+      lines: [`At change ${data.seq}.`, ...arrivals(data), ...describeRepairs(data), ...pending],
+    };
   },
 };
 

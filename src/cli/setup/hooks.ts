@@ -7,6 +7,7 @@ import { CairnError, hasCode } from "../../model/errors.ts";
 import { PARSED_FOLDER } from "../../model/paths.ts";
 import { describeConflicts } from "../conflicts.ts";
 import { printable } from "../format.ts";
+import { describeRepairs } from "../repairs.ts";
 
 /** Tools cut a hook's output at 10,000 characters or more, and every one costs the agent attention. */
 const BUDGET_CHARS = 4000;
@@ -27,10 +28,9 @@ async function catchUp(checkout: Checkout): Promise<string> {
   const { project } = checkout;
   // Read before the sync, so that all the news is in the files.
   const { since, head, text } = await project.summary();
-  const trouble = await checkout.sync().then(
-    () => [],
-    (error) => (hasCode(error, "conflict") ? explain(error) : Promise.reject(error)),
-  );
+  const trouble = await checkout
+    .sync()
+    .then(describeRepairs, (error) => (hasCode(error, "conflict") ? explain(error) : Promise.reject(error)));
   if (head > since) await project.moveCursor(head);
   return withinBudget([
     `This folder is a checkout of the Cairn project ${project.name}. Your edits are submitted when you stop.`,

@@ -85,6 +85,7 @@ export async function advance(workspace: Workspace, update: Update): Promise<Adv
   const onlyDerived =
     plan.writes.has(ATTRIBUTES) &&
     (await differOnlyInBlock(blobs, survey.files.get(ATTRIBUTES)?.version, plan.writes.get(ATTRIBUTES)));
+  workspace.observer?.beforeSync(plan, survey.files);
   markStaleTexts(workspace, update);
   writeJournal(workspace, journal);
   const changed = new Set(await carryOut(workspace, journal));
@@ -98,13 +99,15 @@ async function surveyFiles(
   theirsAt: (path: string) => Version | undefined,
 ): Promise<Survey> {
   const survey: Survey = { behind: [], files: new Map(), held: [] };
-  const inConflict = new Set(workspace.state.conflicts.map(({ path }) => path));
+  const { conflicts } = workspace.state;
+  const inConflict = new Set(conflicts.map(({ path }) => path));
   for (const path of paths) {
-    const base = workspace.baseOf(path);
     const theirs = theirsAt(path);
-    if (sameVersion(base, theirs) && !inConflict.has(path)) continue;
+    if (sameVersion(workspace.baseOf(path), theirs) && !inConflict.has(path)) continue;
     const file = inConflict.has(path) ? "in-conflict" : await workspace.read(path);
-    if (typeof file === "string") survey.held.push(path);
+    if (typeof file === "object") await workspace.observer?.review(path, file);
+    const base = workspace.baseOf(path);
+    if (typeof file === "string" || conflicts.at(-1)?.path === path) survey.held.push(path);
     else {
       if (file) note(workspace, survey, path, file);
       survey.behind.push({ path, base, theirs, mine: file?.version, isBlind: workspace.isBlind(path) });

@@ -25,13 +25,15 @@ import { type Landed, settleSubmission } from "./submission.ts";
 import { type SubmitOptions, type Submitted, submit } from "./submit.ts";
 import { type Synced, sync } from "./sync.ts";
 import { fetchWikiFiles } from "./wiki-files.ts";
-import { Workspace } from "./workspace.ts";
+import { type Observer, Workspace } from "./workspace.ts";
 
 export interface CheckoutOptions {
   /** By default the server that the checkout came from, unless `CAIRN_URL` names another. */
   cairn?: Cairn;
   onProgress?: OnProgress;
 }
+
+type Observe = (workspace: Workspace) => Promise<Observer>;
 
 export interface Status {
   project: string;
@@ -52,6 +54,7 @@ export class Checkout {
   readonly dir: string;
   private readonly options: CheckoutOptions;
   private client?: ProjectClient;
+  private observe?: Observe;
 
   private constructor(dir: string, options: CheckoutOptions) {
     this.dir = dir;
@@ -110,6 +113,13 @@ export class Checkout {
   /** The checkout in one of this one's folders, opened with the same options. */
   inner(folder: string): Checkout {
     return Checkout.open(join(this.dir, folder), this.options);
+  }
+
+  /** The same checkout, with an observer for each of its calls. */
+  observed(observe: Observe): Checkout {
+    const checkout = new Checkout(this.dir, this.options);
+    checkout.observe = observe;
+    return checkout;
   }
 
   /** Where the checkout stood when its last command ended. */
@@ -198,7 +208,9 @@ export class Checkout {
     let workspace: Workspace | undefined;
     try {
       workspace = new Workspace(this.dir, () => this.project, this.options.onProgress);
-      return await work(workspace, await recover(workspace));
+      const firstUpdate = await recover(workspace);
+      workspace.observer = await this.observe?.(workspace);
+      return await work(workspace, firstUpdate);
     } finally {
       workspace?.blobs.large.forgetFetched();
       endTurn();

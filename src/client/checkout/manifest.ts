@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { ManifestEntry } from "../../model/document.ts";
 import { PARSED_FOLDER } from "../../model/paths.ts";
 import { quietly, readText } from "../../system/files.ts";
+import type { TextTimes } from "./text-times.ts";
 import type { Workspace } from "./workspace.ts";
 
 export type Manifest = Map<string, ManifestEntry>;
@@ -25,9 +26,18 @@ export function readManifest({ root }: { root: string }): Manifest | undefined {
   });
 }
 
-export function writeManifest(workspace: Workspace, manifest: Manifest): void {
-  const lines = [...manifest.keys()].sort().map((path) => `${JSON.stringify(manifest.get(path))}\n`);
+export function formatManifest(manifest: Manifest): string {
+  return [...manifest.keys()]
+    .sort()
+    .map((path) => `${JSON.stringify(manifest.get(path))}\n`)
+    .join("");
+}
+
+export function writeManifest(workspace: Workspace, manifest: Manifest, times: TextTimes): void {
   mkdirSync(join(workspace.root, PARSED_FOLDER), { recursive: true });
-  writeFileSync(workspace.own("text"), lines.join(""));
+  writeFileSync(workspace.own("text"), formatManifest(manifest));
   renameSync(workspace.own("text"), join(workspace.root, MANIFEST));
+  times.noteWritten(MANIFEST);
+  times.isComplete = [...manifest.values()].every(({ status }) => status !== "pending");
+  times.save();
 }

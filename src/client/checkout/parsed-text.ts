@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { ManifestEntry, TextHeader, TextsRequest } from "../../model/document.ts";
 import { hasCode } from "../../model/errors.ts";
@@ -7,8 +7,10 @@ import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../..
 import type { Update } from "../../model/update.ts";
 import { ByteReader } from "../../system/byte-reader.ts";
 import { writeChunks } from "../../system/files.ts";
-import { pruneAbove } from "../folder/disk.ts";
-import { MANIFEST, type Manifest, readManifest, writeManifest } from "./manifest.ts";
+import { pruneAbove, statInside } from "../folder/disk.ts";
+import { formatManifest, MANIFEST, type Manifest, readManifest, writeManifest } from "./manifest.ts";
+import { Repairs } from "./text-repairs.ts";
+import { TextTimes } from "./text-times.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Git is told to pass over these folders; this tells ripgrep not to. */
@@ -21,7 +23,8 @@ export function showToRipgrep(root: string): void {
 /** Runs before working files change, so that no text outlives the version that it was made from. */
 export function markStaleTexts(workspace: Workspace, { files, documents = [] }: Update): void {
   if (!workspace.state.text || files.length === 0) return;
-  const manifest = readManifest(workspace);
+  const times = new TextTimes(workspace);
+  const manifest = times.isUntouched(MANIFEST) ? readManifest(workspace) : undefined;
   if (!manifest && hasTexts(workspace)) for (const { path } of files) removeText(workspace, path);
   const stale = files.flatMap(({ path }) => manifest?.get(path) ?? []);
   if (!manifest || stale.length + documents.length === 0) return;
@@ -32,9 +35,9 @@ export function markStaleTexts(workspace: Workspace, { files, documents = [] }: 
     ...stale.map(({ path, size }) => [path, { path, size, status: "pending" }] as const),
     ...manifest,
   ]);
-  writeManifest(workspace, marked);
+  writeManifest(workspace, marked, times);
   for (const { path } of stale) removeText(workspace, path);
-  if (marked.size > manifest.size) writeManifest(workspace, manifest);
+  if (marked.size > manifest.size) writeManifest(workspace, manifest, times);
 }
 
 /** For a new checkout. */
@@ -44,32 +47,50 @@ export async function fetchFirstTexts(
 ): Promise<void> {
   if (!lacksDocuments || !workspace.state.text) return void (await fetchTexts(workspace, parserVersion));
   showToRipgrep(workspace.root);
-  writeManifest(workspace, new Map());
+  writeManifest(workspace, new Map(), new TextTimes(workspace));
   await noteParser(workspace, parserVersion);
 }
 
 /**
- * Fetches the texts that are pending or lost, or just those among `only`, and all of them when the folder is gone
+ * Fetches the texts that are pending, edited or lost, or just those among `only`, and all of them when the folder is gone
  * or a better parser has come. Returns how many are still pending.
  */
 export async function fetchTexts(
   workspace: Workspace,
   parserVersion: number | undefined,
-  only?: string[],
+  { only, repairs = new Repairs(workspace.root) }: { only?: string[]; repairs?: Repairs } = {},
 ): Promise<number> {
   const { root, state, bases } = workspace;
   if (!state.text || (only?.length === 0 && existsSync(join(root, MANIFEST)))) return 0;
   showToRipgrep(root);
-  const known = parserVersion === state.parserVersion ? readManifest(workspace) : undefined;
+  const times = new TextTimes(workspace);
+  const isCurrent = parserVersion === state.parserVersion && times.isUntouched(MANIFEST);
+  const touched = only && isCurrent ? new Set<string>() : times.survey();
+  if (!only && isCurrent && times.isComplete && touched.size === 0) return 0;
+  const known = isCurrent ? readManifest(workspace) : undefined;
   // A file that lags behind the head is not the source of the head's text.
   const pendingIn = (entries: Manifest) =>
     [...entries.values()].filter(({ path, status }) => status === "pending" && !bases.has(path));
-  const isLost = ({ text }: ManifestEntry) => text !== undefined && !existsSync(`${root}/${text}`);
+  const isLost = ({ text }: ManifestEntry) =>
+    text !== undefined && (touched.has(text) || !existsSync(`${root}/${text}`));
   const paths =
     known &&
     (only ??
       [...new Set([...pendingIn(known), ...[...known.values()].filter(isLost)])].map(({ path }) => path));
-  if (paths?.length === 0) return 0;
+  if (paths?.length === 0) {
+    if (touched.size > 0) times.save();
+    return 0;
+  }
+  const listed = known ?? readManifest(workspace);
+  const lost = new Set(
+    only && known ? [] : [...(listed?.values() ?? [])].filter(isLost).map(({ text }) => text),
+  );
+  // Without a record of times, a better parser's text cannot be told from an edited one.
+  const canTell = times.hasRecord || parserVersion === state.parserVersion;
+  const makeWay = (text: string, draft?: string) => {
+    const isSuspect = lost.delete(text) || (touched.has(text) && statInside(root, text)?.isFile());
+    if (canTell && isSuspect) repairs.makeWay(text, draft === undefined ? undefined : readFileSync(draft));
+  };
 
   const manifest: Manifest = known ?? new Map();
   // A document that awaits OCR may have early text, which need not come twice.
@@ -93,13 +114,18 @@ export async function fetchTexts(
   await workspace.project.connection.request(call, async ({ body }) => {
     for (const reader = new ByteReader(body); !(await reader.atEnd()); ) {
       const header: TextHeader = JSON.parse(await reader.line());
-      const entry = await receiveText(workspace, header, reader);
+      const entry = await receiveText(workspace, header, reader, makeWay);
+      if (entry?.text) times.noteWritten(entry.text);
       if (header.textId) textIds.add(header.textId);
       if (entry) manifest.set(entry.path, entry);
       if (entry && !entry.text && mayHaveLeftovers) removeText(workspace, entry.path);
     }
   });
-  writeManifest(workspace, manifest);
+  // An edited text that has no successor yet must not stay to be searched.
+  for (const text of lost) if (text && touched.has(text)) makeWay(text);
+  if (times.hasRecord && !times.isUntouched(MANIFEST))
+    repairs.makeWay(MANIFEST, Buffer.from(formatManifest(manifest)));
+  writeManifest(workspace, manifest, times);
   if (!paths) cache.keepOnlyTexts(textIds);
   await noteParser(workspace, parserVersion);
   return pendingIn(manifest).length;
@@ -115,6 +141,7 @@ async function receiveText(
   workspace: Workspace,
   { textBytes, textId, ...entry }: TextHeader,
   reader: ByteReader,
+  makeWay: (text: string, draft: string) => void,
 ): Promise<ManifestEntry | undefined> {
   const { path, size } = entry;
   const draft = workspace.own("text");
@@ -127,6 +154,7 @@ async function receiveText(
   else if (!workspace.cache.copyText(textId, draft)) return { path, size, status: "pending" };
   for (const text of textPaths(path)) {
     try {
+      makeWay(text, draft);
       mkdirSync(dirname(join(workspace.root, text)), { recursive: true });
       renameSync(draft, join(workspace.root, text));
       return { ...entry, text };

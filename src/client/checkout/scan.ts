@@ -38,9 +38,11 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
   // A database's newest rows may be in its side files alone.
   const databases = skipped.flatMap(({ path, reason }) => (reason === SIDE_FILE ? databaseOf(path) : []));
   for (const path of [...new Set([...touched, ...bases.keys(), ...gone, ...added, ...databases])].sort()) {
-    const base = workspace.baseOf(path);
     const indexed = workspace.index.get(path);
-    const mine = isGone.has(path) || (!base && !isAdded.has(path)) ? undefined : await workspace.read(path);
+    const isThere = !isGone.has(path) && (isAdded.has(path) || workspace.baseOf(path));
+    const mine = isThere ? await workspace.read(path) : undefined;
+    if (typeof mine === "object") await workspace.observer?.review(path, mine);
+    const base = workspace.baseOf(path);
     const isAsIndexed = typeof mine === "object" && sameVersion(mine.version, indexed);
     if (typeof mine === "object" && path === ATTRIBUTES) blobs.remember(mine.version.oid, mine.blob);
     if (indexed)

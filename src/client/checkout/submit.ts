@@ -86,7 +86,7 @@ export async function submit(
       // The change has landed, whatever becomes of these. The next sync makes up for them.
       await showConflicts(workspace).catch(() => {});
       const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
-      await fetchTexts(workspace, update.parserVersion, parsed).catch(() => {});
+      await fetchTexts(workspace, update.parserVersion, { only: parsed }).catch(() => {});
       await fetchWikiFiles(workspace, update, { recheck: false }).catch(() => {});
       const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...update.head, paths: [] };
       const rest = {

@@ -9,6 +9,7 @@ import { fetchTexts } from "./parsed-text.ts";
 import { requestUpdate } from "./receive.ts";
 import { knownRun } from "./runs.ts";
 import type { Landed } from "./submission.ts";
+import { Repairs } from "./text-repairs.ts";
 import { fetchWikiFiles } from "./wiki-files.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -21,6 +22,10 @@ export interface Synced {
   mergedWith: MergedWith[];
   /** How many documents have no text yet. */
   pending: number;
+  /** The files in `_parsed/` that had been edited or deleted here. */
+  repaired: string[];
+  /** Where the edited ones are kept, outside the project. */
+  discarded: string[];
 }
 
 type Pulled = Advanced & { update: Update; receipt?: Receipt };
@@ -38,12 +43,13 @@ export async function sync(workspace: Workspace, { waitText = false }, settled?:
   if (settled) outcome.add(settled);
   const { update } = outcome.add(await pull(workspace));
   await showConflicts(workspace);
-  let pending = await fetchTexts(workspace, update.parserVersion);
+  const repairs = new Repairs(workspace.root);
+  let pending = await fetchTexts(workspace, update.parserVersion, { repairs });
   while (waitText && pending > 0) {
     await sleep(TEXT_POLL_MS);
-    pending = await fetchTexts(workspace, update.parserVersion);
+    pending = await fetchTexts(workspace, update.parserVersion, { repairs });
   }
-  await fetchWikiFiles(workspace, update);
+  await fetchWikiFiles(workspace, update, { repairs });
   const conflicts = listConflicts(workspace);
   if (conflicts.length > 0) throw unresolved(conflicts, { incoming: outcome.incoming() });
   return {
@@ -52,6 +58,8 @@ export async function sync(workspace: Workspace, { waitText = false }, settled?:
     behind: workspace.behind(),
     ...(await outcome.merges()),
     pending,
+    repaired: repairs.repaired.sort(),
+    discarded: repairs.discarded.sort(),
   };
 }
 

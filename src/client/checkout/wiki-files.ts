@@ -6,6 +6,7 @@ import type { Update } from "../../model/update.ts";
 import { patchLines } from "../../model/wiki/line-patch.ts";
 import { readJson, replaceFile } from "../../system/files.ts";
 import { fingerprint, statOf } from "../folder/disk.ts";
+import { Repairs } from "./text-repairs.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Each file's version, which holds only while the file is as it was written. */
@@ -20,7 +21,7 @@ const STALE = "stale.md";
 export async function fetchWikiFiles(
   workspace: Workspace,
   { kind }: Update,
-  { recheck = true } = {},
+  { recheck = true, repairs = new Repairs(workspace.root) } = {},
 ): Promise<void> {
   if (kind !== "knowledge" || !workspace.state.text) return;
   const folder = join(workspace.root, PARSED_FOLDER);
@@ -36,6 +37,10 @@ export async function fetchWikiFiles(
   mkdirSync(folder, { recursive: true });
   for (const { name, version, text, patch } of files.filter(({ name }) => /^\w+\.md$/.test(name))) {
     const file = join(folder, name);
+    if (!patch && written[name] && written[name].fingerprint !== fingerprintOf(name)) {
+      repairs.makeWay(`${PARSED_FOLDER}/${name}`, Buffer.from(text ?? ""));
+      mkdirSync(folder, { recursive: true });
+    }
     if (patch) {
       const before = readFileSync(file, "utf8");
       const after = patchLines(before, before.indexOf("\n\n") + 2, patch);

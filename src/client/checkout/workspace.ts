@@ -10,8 +10,17 @@ import { LargeFiles, type OnProgress } from "../large-files.ts";
 import type { ProjectClient } from "../project-client.ts";
 import { CheckoutBlobs } from "./blobs.ts";
 import { LargeContents } from "./large-contents.ts";
+import type { SyncPlan } from "./plan.ts";
 import { SharedCache } from "./shared-cache.ts";
 import { ownFolder, readState, type State, versionsOf, writeState } from "./state.ts";
+
+/** Follows what one command does with the working files. */
+export interface Observer {
+  /** Sees a file before it is compared with its base. It may give it another base, or a conflict. */
+  review(path: string, file: LocalFile): Promise<void>;
+  /** `found` has the working files that the plan was made for. */
+  beforeSync(plan: SyncPlan, found: ReadonlyMap<string, LocalFile>): void;
+}
 
 /**
  * A checkout while one command has its turn. Cairn's own index holds the head's files, whatever the agent
@@ -27,6 +36,7 @@ export class Workspace {
   readonly learnt = new Map<string, IndexEntry | undefined>();
   /** When this command first looked at all files. */
   checkedAt?: Date;
+  observer?: Observer;
   private readonly blind: Set<string>;
   private readonly connect: () => ProjectClient;
   private readonly onProgress?: OnProgress;

@@ -9,7 +9,7 @@ export interface Prefixed {
 
 /** The keys under which results hold paths. */
 const PATH_KEYS = new Set(
-  "path paths from movedTo merged incoming heldBack changedOnDisk behind copies discarded kept base theirs".split(
+  "path paths from movedTo merged incoming heldBack changedOnDisk behind copies discarded repaired kept base theirs".split(
     " ",
   ),
 );

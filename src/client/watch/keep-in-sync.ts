@@ -1,16 +1,24 @@
-import { relative } from "node:path";
+import { readFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { watch } from "chokidar";
+import { IndexFile } from "../../git/index-file.ts";
 import { CairnError, type Conflict, hasCode, isAbsent } from "../../model/errors.ts";
+import { REBUILT } from "../../model/litter.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER } from "../../model/paths.ts";
+import { quietly } from "../../system/files.ts";
 import type { Checkout } from "../checkout/checkout.ts";
+import { ownFolder } from "../checkout/state.ts";
+import { fingerprint, statOf } from "../folder/disk.ts";
 import { OBSTACLES } from "../folder/local-edit.ts";
 import { type Skipped, SkipRules } from "../folder/skip-rules.ts";
 import { editMessage, saveWhatCan } from "../save.ts";
 import { Lull } from "./lull.ts";
+import { OldBuffers } from "./old-buffers.ts";
 
 export type SyncEvent =
   | { event: "submitted" | "synced"; seq: number; paths: string[] }
   | { event: "conflict"; conflicts: Conflict[] }
+  | { event: "repaired"; repaired: string[]; discarded: string[] }
   | { event: "skipped"; skipped: Skipped[] }
   | { event: "error"; code: string; detail: string; hint: string };
 
@@ -33,12 +41,15 @@ export class KeepInSync {
   /** What was last said of each kind of trouble, so that it is said once. */
   private readonly said = new Map<string, string>();
   private head = 0;
+  private leftOut = new Set<string>();
+  private held?: { stamp: string | null; index: IndexFile };
+  private conflictCount = 0;
   private polling?: NodeJS.Timeout;
   /** False until a sync has left nothing to wait for. */
   private isWhole = false;
 
   constructor(checkout: Checkout, options: KeepOptions) {
-    this.checkout = checkout;
+    this.checkout = checkout.observed(OldBuffers.open);
     this.options = options;
     this.lull = new Lull(options.quietMs);
   }
@@ -70,14 +81,30 @@ export class KeepInSync {
     const rules = new SkipRules(dir);
     const ignored = (file: string) => {
       const path = relative(dir, file);
-      return UNWATCHED.includes(path) || (path !== "" && rules.litter(path, false) !== undefined);
+      if (UNWATCHED.includes(path)) return true;
+      return path !== "" && rules.litter(path, false) === REBUILT && !this.isHeld(path);
     };
     return watch(dir, { ignored, ignoreInitial: true, followSymlinks: false, ignorePermissionErrors: true })
-      .on("all", () => this.lull.disturb())
+      .on("all", (_, file) => {
+        // A leftover is listed once. An editor may go on writing to it all day.
+        const path = relative(dir, file);
+        if (!rules.litter(path, false) || this.isHeld(path)) this.lull.disturb();
+        else if (!this.leftOut.has(path)) this.lull.ask();
+      })
       .on("error", () => {
         // The system has run out of watches, so some edits would go unseen.
         this.polling ??= setInterval(() => this.lull.ask(), 5 * RETRY_MS);
       });
+  }
+
+  private isHeld(path: string): boolean {
+    // Read afresh after each command, anybody's, since that may have saved the path.
+    const file = join(ownFolder(this.checkout.dir), "index");
+    const stamp = fingerprint(statOf(file));
+    if (this.held?.stamp !== stamp)
+      this.held = { stamp, index: new IndexFile(quietly(() => readFileSync(file))) };
+    const { index } = this.held;
+    return index.get(path) !== undefined || Object.values(index.list(path)).flat().length > 0;
   }
 
   /** Returns whether there is nothing to come back for. */
@@ -85,6 +112,9 @@ export class KeepInSync {
     const { checkout } = this;
     const status = await checkout.status();
     const { skipped } = status;
+    this.leftOut = new Set(skipped.map(({ path }) => path));
+    // Only a sync shows a conflict that this look has found.
+    if (status.conflicts.length !== this.conflictCount) this.isWhole = false;
     this.sayOnce("skipped", skipped.length > 0 && { event: "skipped", skipped });
     const inConflict = new Set(status.conflicts.map(({ path }) => path));
     const changed = status.changed.filter(({ path }) => !inConflict.has(path));
@@ -110,11 +140,15 @@ export class KeepInSync {
       incoming,
       pending = 0,
       conflicts = [],
+      repaired = [],
+      discarded,
     } = await this.checkout
       .sync()
       .catch((error) => (error.conflicts?.length ? error : Promise.reject(error)));
     this.isWhole = pending === 0;
+    this.conflictCount = conflicts.length;
     this.sayMoved("synced", incoming);
+    if (repaired.length > 0) this.options.onEvent({ event: "repaired", repaired, discarded });
     this.sayOnce("conflict", conflicts.length > 0 && { event: "conflict", conflicts });
   }
 

@@ -1,0 +1,81 @@
+import { lstatSync, readdirSync } from "node:fs";
+import { PARSED_FOLDER } from "../../model/paths.ts";
+import { quietly, readJson, replaceFile } from "../../system/files.ts";
+import type { Workspace } from "./workspace.ts";
+
+interface Times {
+  /** What last changed before this time has been looked at. */
+  sinceMs: number;
+  /** The times of what Cairn has written or looked at since. */
+  known: Record<string, number>;
+  /** Whether the manifest has no pending document. */
+  isComplete: boolean;
+}
+
+const FILE_NAME = "text-times.json";
+
+/** Tells what others have changed in `_parsed/` by its change times, which no program can set. It reads no file there. */
+export class TextTimes {
+  /** Without a record, everything may have been changed. */
+  readonly hasRecord: boolean;
+  isComplete: boolean;
+  private readonly workspace: Workspace;
+  private readonly known: Map<string, number>;
+  private sinceMs: number;
+  /** What the last survey found that is not older than `sinceMs`. */
+  private recent?: Map<string, number>;
+  private surveyedMs = 0;
+
+  constructor(workspace: Workspace) {
+    const times = quietly(() => readJson<Times>(workspace.own(FILE_NAME)));
+    this.workspace = workspace;
+    this.hasRecord = times !== undefined;
+    this.isComplete = times?.isComplete ?? false;
+    this.sinceMs = times?.sinceMs ?? 0;
+    this.known = new Map(Object.entries(times?.known ?? {}));
+  }
+
+  isUntouched(path: string): boolean {
+    const time = this.statOf(path)?.ctimeMs;
+    return time !== undefined && (time < this.sinceMs || time === this.known.get(path));
+  }
+
+  /** The files and folders that have changed. A folder changes with each name that comes or goes. */
+  survey(): Set<string> {
+    const recent = new Map<string, number>();
+    const visit = (path: string): void => {
+      const stats = this.statOf(path);
+      if (stats && stats.ctimeMs >= this.sinceMs) recent.set(path, stats.ctimeMs);
+      if (!stats?.isDirectory()) return;
+      const names = quietly(() => readdirSync(`${this.workspace.root}/${path}`)) ?? [];
+      for (const name of names) visit(`${path}/${name}`);
+    };
+    visit(PARSED_FOLDER);
+    this.recent = recent;
+    for (const time of recent.values()) this.surveyedMs = Math.max(this.surveyedMs, time);
+    return new Set([...recent].flatMap(([path, time]) => (time === this.known.get(path) ? [] : path)));
+  }
+
+  noteWritten(path: string): void {
+    const time = this.statOf(path)?.ctimeMs ?? 0;
+    this.known.set(path, time);
+    this.recent?.set(path, time);
+  }
+
+  /** After a survey, this says that all it found has been dealt with. */
+  save(): void {
+    const times = [...(this.recent ?? this.known)];
+    // It goes no further than the survey saw, since a text may have been edited after that.
+    this.sinceMs = Math.max(this.sinceMs, this.surveyedMs);
+    const known = Object.fromEntries(times.filter(([, time]) => time >= this.sinceMs));
+    const { sinceMs, isComplete } = this;
+    replaceFile(
+      this.workspace.own(FILE_NAME),
+      JSON.stringify({ sinceMs, known, isComplete } satisfies Times),
+    );
+  }
+
+  private statOf(path: string) {
+    return quietly(() => lstatSync(`${this.workspace.root}/${path}`, { throwIfNoEntry: false }));
+  }
+}

@@ -1,0 +1,131 @@
+import { WHOLE_FILE } from "../../merge/engine/place.ts";
+import { ATTRIBUTES } from "../../model/attributes.ts";
+import { shortened } from "../../model/clashes.ts";
+import { parsePointer } from "../../model/pointer.ts";
+import { sameVersion, type Version } from "../../model/version.ts";
+import { mergeOne } from "../checkout/merge-one.ts";
+import type { SyncPlan } from "../checkout/plan.ts";
+import type { Observer, Workspace } from "../checkout/workspace.ts";
+import type { LocalFile } from "../folder/local-file.ts";
+import { distanceFrom, hasNewLine, originOf } from "./likeness.ts";
+import { type FileHistory, type Replaced, ReplacedFiles } from "./replaced-files.ts";
+
+/** For so long after a sync, a save that may as well come from the older version is a conflict. */
+const DOUBT_MS = 12 * 3600 * 1000;
+const REASON =
+  "This save would take back a change that was brought in. An editor may have had the older version open.";
+
+/** Keeps an editor that saves its old buffer from taking back what a sync has brought since it read the file. */
+export class OldBuffers implements Observer {
+  private readonly workspace: Workspace;
+  private readonly files: ReplacedFiles;
+
+  private constructor(workspace: Workspace) {
+    this.workspace = workspace;
+    this.files = new ReplacedFiles(workspace);
+  }
+
+  /** Whatever a `resolve` has left is the writer's own choice. */
+  static async open(workspace: Workspace): Promise<OldBuffers> {
+    const buffers = new OldBuffers(workspace);
+    for (const [path, history] of buffers.files.histories) {
+      if (!history.isInConflict || buffers.isInConflict(path)) continue;
+      const file = await workspace.read(path);
+      if (typeof file === "string") continue;
+      const isSeen = !sameVersion(file?.version, workspace.baseOf(path));
+      Object.assign(history, { isInConflict: false, accepted: file?.version.oid, isSeen });
+      buffers.files.save();
+    }
+    return buffers;
+  }
+
+  beforeSync({ writes, conflicts }: SyncPlan, found: ReadonlyMap<string, LocalFile>): void {
+    const notes = [
+      ...Array.from(writes, ([path, version]) => [path, { accepted: version?.oid }] as const),
+      ...conflicts.map(({ path }) => [path, { isInConflict: true }] as const),
+    ].filter(([path]) => found.has(path) && path !== ATTRIBUTES);
+    for (const [path, news] of notes) this.files.add(path, found.get(path) as LocalFile, news);
+    if (notes.length > 0) this.files.save();
+  }
+
+  async review(path: string, mine: LocalFile): Promise<void> {
+    const { workspace } = this;
+    const history = this.files.histories.get(path);
+    const base = workspace.baseOf(path);
+    if (!history || [history.accepted, base?.oid].includes(mine.version.oid) || this.isInConflict(path))
+      return;
+    const isOlder = (one: Replaced) =>
+      sameVersion(one.version, base) || (one.base && sameVersion(one.base, base));
+    // The edit is merged from an older version already.
+    if (workspace.bases.has(path) && history.replaced.some(isOlder)) return;
+    const source = await this.sourceOf(path, mine, history);
+    if (source === "unclear") await this.ask(path, mine);
+    else if (source) workspace.setBase(path, source.base);
+    Object.assign(history, source ? { isInConflict: source === "unclear" } : { isSeen: true });
+    this.files.save();
+    if (source) await workspace.saveState();
+  }
+
+  /** The older version to merge a save from. Undefined if it was made from the newest. */
+  private async sourceOf(
+    path: string,
+    mine: LocalFile,
+    { replaced, isSeen }: FileHistory,
+  ): Promise<{ base: Version | undefined } | "unclear" | undefined> {
+    const { blobs } = this.workspace;
+    // A save without an edit and a deliberate revert are the same bytes.
+    if (replaced.some(({ version }) => version.oid === mine.version.oid)) return "unclear";
+    const base = this.workspace.baseOf(path);
+    const [last, newer] = [replaced.at(-1) as Replaced, await this.textOf(base)];
+    const lastText = await this.textOf(last.version);
+    if (mine.large || !newer || !lastText)
+      return last.wasOpen && !isSeen && !lastText ? this.from(last) : undefined;
+    if (hasNewLine(mine.blob, lastText, newer)) return undefined;
+
+    const distanceTo = distanceFrom(mine.blob);
+    let nearest = { one: last, text: lastText, distance: distanceTo(lastText) };
+    for (const one of replaced.slice(0, -1).reverse()) {
+      const text = await this.textOf(one.version);
+      const distance = text ? distanceTo(text) : Number.POSITIVE_INFINITY;
+      if (text && distance < nearest.distance) nearest = { one, text, distance };
+    }
+    const origin = originOf(mine.blob, nearest.text, newer);
+    const isInDoubt = !isSeen && (last.wasOpen || Date.now() - last.atMs < DOUBT_MS);
+    if (origin === "newer" || (origin === "unclear" && !(isInDoubt && base))) return undefined;
+    const source = await this.from(nearest.one, newer);
+    if (origin === "older") return source;
+    // A clash says more than the whole file does.
+    blobs.remember(mine.version.oid, mine.blob);
+    const { conflicts } = await mergeOne({ path, ...source, mine: mine.version }, base, blobs);
+    return conflicts.length > 0 ? source : "unclear";
+  }
+
+  /** Edits that were unsaved when their file was replaced must count as the writer's until they have landed. */
+  private async from({ version, base }: Replaced, now?: Buffer): Promise<{ base: Version | undefined }> {
+    if (base === undefined) return { base: version };
+    const [before, edited] = [await this.textOf(base ?? undefined), await this.textOf(version)];
+    const hasLanded = !before || (now && edited && originOf(now, before, edited) === "newer");
+    return { base: hasLanded ? version : (base ?? undefined) };
+  }
+
+  private async ask(path: string, mine: LocalFile): Promise<void> {
+    const theirs = this.workspace.baseOf(path);
+    const text = theirs ? ((await this.textOf(theirs))?.toString() ?? "a large file") : null;
+    const own = mine.large ? "a large file" : mine.blob.toString();
+    const clashes = [shortened({ where: WHOLE_FILE, base: text, theirs: text, mine: own })];
+    const conflict = { path, reason: REASON, clashes, theirs: theirs ?? null, mine: mine.version.oid };
+    this.workspace.state.conflicts.push(conflict);
+  }
+
+  /** Empty for no file. Undefined for a large one, and for one that Git has collected. */
+  private async textOf(version: Version | undefined): Promise<Buffer | undefined> {
+    const blob = version
+      ? await this.workspace.blobs.read(version.oid).catch(() => undefined)
+      : Buffer.alloc(0);
+    return blob && !parsePointer(blob) ? blob : undefined;
+  }
+
+  private isInConflict(path: string): boolean {
+    return this.workspace.state.conflicts.some((conflict) => conflict.path === path);
+  }
+}

@@ -1,0 +1,57 @@
+import { cpSync } from "node:fs";
+import { expect, test } from "vitest";
+import { Checkout } from "../../src/client/index.ts";
+import { startProxy, useServer } from "./support.ts";
+
+const { server, team } = useServer();
+const page = (words) => `<html><body><p>${words}</p></body></html>`;
+const [A, B, MANIFEST] = ["_parsed/a.html.txt", "_parsed/sub/b.html.txt", "_parsed/manifest.jsonl"];
+
+async function parsedTeam(size = 1) {
+  const [, ...desks] = await team({ "a.html": page("Rent is 100"), "sub/b.html": page("Tax is 7") }, size);
+  for (const desk of desks) await desk.checkout.sync({ waitText: true });
+  return desks;
+}
+
+test.each([
+  [
+    "an edit that keeps size and time",
+    `cp -p ${A} .git/was; sed s/100/900/ .git/was > ${A}; touch -r .git/was ${A}`,
+    [A],
+  ],
+  ["a deletion", `rm ${B}`, [B]],
+  ["one text moved over another", `mv ${B} ${A}`, [A, B]],
+  ["an edit of the manifest", `sed 1d ${MANIFEST} > .git/new; cat .git/new > ${MANIFEST}`, [MANIFEST]],
+  ["a touch", `touch ${A} ${MANIFEST}`, []],
+])("after %s, a sync repairs _parsed/ and says so once", async (_, line, repaired) => {
+  const [a] = await parsedTeam();
+  const right = [A, B, MANIFEST].map((path) => a.read(path));
+  await a.sh(line);
+  expect((await a.sync()).repaired).toEqual(repaired);
+  expect([A, B, MANIFEST].map((path) => a.read(path))).toEqual(right);
+  expect((await a.sync()).repaired).toEqual([]);
+});
+
+test("an edit is found after other commands have written there, and its words are kept", async () => {
+  const [a, b] = await parsedTeam(2);
+  a.append(A, "My note\n");
+  await b.save({ "sub/b.html": page("Tax is 8") });
+  await b.checkout.sync({ waitText: true });
+  await a.save({ "n.md": "Note\n" });
+  const { repaired, discarded } = await a.ok("sync");
+  expect([repaired, a.read(A), a.read(B)]).toEqual([[A], b.read(A), b.read(B)]);
+  expect(a.read(discarded[0])).toContain("My note");
+});
+
+test("an idle sync asks for no text, also in a copy of the checkout once that has been looked at", async () => {
+  const [a] = await parsedTeam();
+  const proxy = await startProxy(server);
+  const copy = server.sandbox.folder();
+  cpSync(a.dir, copy, { recursive: true });
+  expect((await Checkout.open(copy, { cairn: a.user.sdk }).sync()).repaired).toEqual([]);
+  for (const cwd of [a.dir, copy])
+    await a.user.ok(["sync"], { cwd, env: { CAIRN_URL: proxy.url, CAIRN_TOKEN: a.user.token } });
+  proxy.close();
+  expect(proxy.requests).toContain("/update");
+  expect(proxy.requests).not.toContain("/texts");
+});
