@@ -1,3 +1,4 @@
+import { BOTH_ADDED } from "./driver.ts";
 import { WHOLE_FILE } from "./engine/place.ts";
 import { type Merge, type MergeOptions, mergeText, type Versions } from "./merge-text.ts";
 import { allSides, mapSides, type Side, type Sides } from "./sides.ts";
@@ -30,7 +31,7 @@ export async function mergeFile(
   );
   const clash = { where: WHOLE_FILE, ...described, base: base ? described.base : null };
   return {
-    reason: files ? TWO_ENCODINGS : base ? BINARY : "Both added it, with different content.",
+    reason: files ? TWO_ENCODINGS : base ? BINARY : BOTH_ADDED,
     clashes: [clash],
   };
 }

@@ -1,14 +1,14 @@
 import { shortened } from "../model/clashes.ts";
-import type { Clash } from "../model/errors.ts";
 import { type Budget, fileBudget, ifOverBudget } from "./budget.ts";
+import { BOTH_ADDED, type Merge, mergeWith, Unreadable, type Versions, WholeFileClash } from "./driver.ts";
 import { driverFor, hasTooManyLines, readAll } from "./drivers/index.ts";
-import { mergeTree, type TreeOptions } from "./engine/merge-tree.ts";
+import type { TreeOptions } from "./engine/merge-tree.ts";
 import { WHOLE_FILE } from "./engine/place.ts";
 import { formatOf, isAppendable } from "./formats.ts";
-import { allSides, type Refusal, type Sides } from "./sides.ts";
+import { allSides, type Sides } from "./sides.ts";
 import { normalize } from "./text/line-endings.ts";
-import { type Driver, type Span, Unreadable } from "./text/span.ts";
-import { readsBack, write } from "./text/write.ts";
+import type { TextDriver } from "./text/span.ts";
+import { write } from "./text/write.ts";
 
 export interface MergeOptions extends Omit<TreeOptions, "budget"> {
   /** Refuses, even with a `winner`, where that side could only win the file as a whole. */
@@ -17,13 +17,9 @@ export interface MergeOptions extends Omit<TreeOptions, "budget"> {
   budget?: Budget;
 }
 
-/** Without a base, both sides created the file. */
-export type Versions<T> = Omit<Sides<T>, "base"> & { base?: T };
-
-export type Merge<T> = { merged: T } | (Refusal & { clashes: Clash[] });
+export type { Merge, Versions };
 
 const TOO_MUCH = "Both changed it, and comparing the changes would pass the limit on merge work.";
-const BOTH_ADDED = "Both added it, with different content.";
 
 /** Merges two edits of one text, `theirs` accepted first. With a `winner` there is always a result. */
 export async function mergeText(
@@ -38,73 +34,50 @@ export async function mergeText(
   const sides = { base: base ?? "", theirs, mine };
   const { texts, restore } = normalize(sides);
   const budget = fileBudget(options.budget);
-  const outcome = await mergeNormalized(path, texts, base === undefined, { ...options, budget }).catch(
-    (error) => ifOverBudget(error, TOO_MUCH),
-  );
-  if (typeof outcome !== "string") return "merged" in outcome ? { merged: restore(outcome.merged) } : outcome;
-  if (options.winner && !options.inPartsOnly) return { merged: sides[options.winner] };
-  return { reason: outcome, clashes: [shortened({ where: WHOLE_FILE, ...sides, base: base ?? null })] };
+  try {
+    const outcome = await mergeNormalized(path, texts, base === undefined, { ...options, budget });
+    return "merged" in outcome ? { merged: restore(outcome.merged) } : outcome;
+  } catch (error) {
+    const reason = error instanceof WholeFileClash ? error.message : ifOverBudget(error, TOO_MUCH);
+    if (options.winner && !options.inPartsOnly) return { merged: sides[options.winner] };
+    return { reason, clashes: [shortened({ where: WHOLE_FILE, ...sides, base: base ?? null })] };
+  }
 }
 
-/** A string is why the file clashes as a whole. */
 async function mergeNormalized(
   path: string,
   sides: Sides<string>,
   isNew: boolean,
   options: TreeOptions,
-): Promise<Merge<string> | string> {
+): Promise<Merge<string>> {
   for (const text of allSides(sides)) options.budget.spend(text.length / 4);
-  if (isNew && !isAppendable(path)) return BOTH_ADDED;
-  const appended =
-    !isNew && isAppendable(path) && mergeAppends(path, await driverFor(formatOf(path)), sides, options);
-  if (typeof appended === "string") return { merged: appended };
-  // Taking back a file's creation leaves nothing for anyone's edits to apply to.
-  if (options.undo && sides.mine === "" && !isAppendable(path))
-    return "It was added, and has been edited since.";
+  if (isAppendable(path)) {
+    const merged = isNew ? undefined : mergeAppends(path, await driverFor(formatOf(path)), sides, options);
+    if (merged !== undefined) return { merged };
+  } else if (isNew) throw new WholeFileClash(BOTH_ADDED);
+  else if (options.undo && sides.mine === "")
+    throw new WholeFileClash("It was added, and has been edited since.");
+  if (allSides(sides).some(hasTooManyLines)) throw new WholeFileClash(TOO_MUCH);
 
-  if (allSides(sides).some(hasTooManyLines)) return TOO_MUCH;
+  const attempt = async (checks: boolean) => {
+    const read = await readAll(path, sides, { checks });
+    if ("broken" in read) throw new WholeFileClash(read.broken);
+    const { driver, roots } = read;
+    if (isNew && driver.title?.(roots.theirs) !== driver.title?.(roots.mine))
+      throw new WholeFileClash(BOTH_ADDED);
+    return mergeWith({ ...driver, write }, path, isNew ? { ...roots, base: undefined } : roots, options);
+  };
   // Most files are valid, and then only the result needs checking in full.
-  const outcome = await mergeTrees(path, sides, isNew, options, false);
-  return outcome instanceof Unreadable
-    ? reasonOf(await mergeTrees(path, sides, isNew, options, true))
-    : outcome;
-}
-
-function reasonOf<T>(outcome: T | Unreadable): T | string {
-  return outcome instanceof Unreadable ? outcome.message : outcome;
-}
-
-async function mergeTrees(
-  path: string,
-  sides: Sides<string>,
-  isNew: boolean,
-  options: TreeOptions,
-  checks: boolean,
-): Promise<Merge<string> | string | Unreadable> {
-  const read = await readAll(path, sides, { checks });
-  if ("broken" in read) return read.broken;
-  const { driver, roots } = read;
-  if (isNew && titleOf(roots.theirs) !== titleOf(roots.mine)) return BOTH_ADDED;
-  try {
-    const { merged, clashes, clashCount } = mergeTree(isNew ? { ...roots, base: undefined } : roots, options);
-    if (clashCount > 0 && !options.winner) {
-      const more = clashCount > clashes.length && { moreClashes: clashCount - clashes.length };
-      return { reason: isNew ? BOTH_ADDED : summaryOf(clashes, clashCount), clashes, ...more };
-    }
-    const text = write(merged);
-    driver.check?.(text);
-    if (readsBack(merged, driver.read(text, path))) return { merged: text };
-    return "Merged, the two edits would run into each other and read as something else.";
-  } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
-    return new Unreadable(`Merged, the file would no longer be valid ${driver.name}: ${error.message}`);
-  }
+  return attempt(false).catch((error) => {
+    if (error.cause instanceof Unreadable) return attempt(true);
+    throw error;
+  });
 }
 
 /** The commonest merges need no parsing: both sides added lines at the end, or an undo takes back lines before later ones. */
 function mergeAppends(
   path: string,
-  driver: Driver,
+  driver: TextDriver,
   sides: Sides<string>,
   { undo, agree }: TreeOptions,
 ): string | undefined {
@@ -117,20 +90,4 @@ function mergeAppends(
   const own = longer.slice(shorter.length);
   if (!driver.concatenates?.(later, own)) return undefined;
   return undo ? mine + later : theirs + own;
-}
-
-/** Two new notes under different first headings are different notes. */
-function titleOf({ children }: Span): string | undefined {
-  return children?.find(({ kind }) => kind.name === "section")?.children?.[0]?.value;
-}
-
-function summaryOf([first]: Clash[], count: number): string {
-  const { where, base, theirs, mine } = first as Clash;
-  const rest =
-    count === 1 ? "" : count === 2 ? " One more place clashes." : ` ${count - 1} more places clash.`;
-  if (base === null) return `Both added something at ${where}.${rest}`;
-  if (theirs === null && mine === null) return `Both deleted ${where}.${rest}`;
-  if (theirs === null) return `They deleted or replaced ${where}, and you changed it.${rest}`;
-  if (mine === null) return `You deleted or replaced ${where}, and they changed it.${rest}`;
-  return `Both changed ${where}.${rest}`;
 }

@@ -44,3 +44,8 @@ export function allSides<T>({ base, theirs, mine }: Sides<T>): T[] {
 export function pickChanged<T>({ base, theirs, mine }: Sides<T>): T {
   return theirs === base ? mine : theirs;
 }
+
+/** As `pickChanged`, where a side that lacks the value has no say. */
+export function pickPresent<T>({ base, theirs, mine }: Sides<T | undefined>): T | undefined {
+  return pickChanged({ base, theirs: theirs ?? base, mine: mine ?? base });
+}

@@ -79,6 +79,7 @@ function expectation({ base, theirs, mine }, format, agree) {
   const columns = idsOf("columns")
     .filter((id) => !has(base, id) || (has(theirs, id) && has(mine, id)))
     .map((id) => ({ id, name: id }));
+  conflict(!agree && base.columns.some(({ id }) => !has(theirs, id) && !has(mine, id)));
   const cellOf = (version, record, id) => (has(version, id) ? record?.values[id] : undefined);
   const editsCell = (version, old, record, id) =>
     has(base, id) && has(version, id) && old.values[id] !== record.values[id];

@@ -1,8 +1,8 @@
 import { fileBudget, ifOverBudget } from "../budget.ts";
+import { Unreadable } from "../driver.ts";
 import { hasTooManyLines, readAll } from "../drivers/index.ts";
 import { diffTree, type Edit } from "../engine/diff-tree.ts";
 import { normalize } from "../text/line-endings.ts";
-import { Unreadable } from "../text/span.ts";
 
 export type { Edit };
 

@@ -61,3 +61,6 @@ conflicts(
   "user ann\nrole admin\n",
   ["admin", "none"],
 );
+
+const entries = Array.from({ length: 8000 }, (_, n) => `@article{key${n},\n  year = ${n},\n}\n`).join("");
+merges("thousands of entries that start like decorators", entries, ["= 7,", "= 70,"], ["= 9,", "= 90,"]);

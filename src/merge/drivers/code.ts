@@ -1,7 +1,8 @@
 import { OverBudget } from "../budget.ts";
-import { type Driver, lineLabel, Span, skip, type TextKind } from "../text/span.ts";
+import { lineLabel, Span, skip, type TextDriver, type TextKind } from "../text/span.ts";
 
 const MAX_DEPTH = 100;
+const MAX_DECORATOR_LINES = 20;
 const INDENT = /[ \t]*/y;
 const CLOSER = /(?:[)\]}]+[,;)\]]*|<\/[\w.:-]+>|end|fi|done|esac);?[ \t]*\r?(?=\n|$)/y;
 /** A line such as `) {` or `{` goes on with the block that the line above it began. */
@@ -41,12 +42,12 @@ const BLOCK: TextKind<Stretch | undefined> = {
 const FILE: TextKind = { name: "code", order: "code", label: () => "", read: linesOf };
 
 /** Code and unknown formats merge by line, inside blocks that are known by their indentation and their first line. */
-export const code: Driver = { name: "text", read: (text) => new Span(FILE, text, 0, text.length) };
+export const code: TextDriver = { name: "text", read: (text) => new Span(FILE, text, 0, text.length) };
 
 const ENTRY: TextKind = {
   name: "line",
   order: "listed",
-  twins: "both",
+  duplicates: "both",
   label: lineLabel,
 };
 
@@ -59,7 +60,7 @@ const LOG: TextKind = {
 };
 
 /** A log's lines stand each on its own. */
-export const log: Driver = {
+export const log: TextDriver = {
   name: "text",
   read: (text) => new Span(LOG, text, 0, text.length),
   concatenates: () => true,
@@ -106,8 +107,26 @@ function blocksIn(text: string, { lines, from, to, depth, body }: Stretch): Span
   return blocks;
 }
 
-/** The block that starts at a line. Comments and decorators right above a block belong to it. */
+/** The block that starts at a line, with its own first line. Comments and decorators right above a block belong to it. */
 function blockAt(text: string, lines: Line[], start: number, to: number): { head: number; end: number } {
+  const own = endOfBlock(text, lines, start, to);
+  for (let [head, end] = [start, own]; end < to && end - start < MAX_DECORATOR_LINES; ) {
+    const [first, last, next] = [lines[head], lines[end - 1], lines[end]] as [Line, Line, Line];
+    const isRightAbove =
+      text.indexOf("\n", last.end) + 1 === next.start &&
+      next.first - next.start === first.first - first.start;
+    if (!isRightAbove || !isDecorator(text, first) || text[last.end - 1] === "}") break;
+    [head, end] = [end, endOfBlock(text, lines, end, to)];
+    if (end - head > 1 && !isDecorator(text, next)) return { head, end };
+  }
+  return { head: start, end: own };
+}
+
+function isDecorator(text: string, { first }: Line): boolean {
+  return skip(DECORATOR, text, first) > first;
+}
+
+function endOfBlock(text: string, lines: Line[], start: number, to: number): number {
   const line = (at: number) => lines[at] as Line;
   const indentOf = (at: number) => line(at).first - line(at).start;
   const begins = (pattern: RegExp, at: number) => skip(pattern, text, line(at).first) > line(at).first;
@@ -117,7 +136,7 @@ function blockAt(text: string, lines: Line[], start: number, to: number): { head
   let end = start + 1;
   if (isSection(start)) {
     while (end < to && !isSection(end)) end++;
-    return { head: start, end };
+    return end;
   }
   for (; end < to && indentOf(end) >= indent; end++) {
     if (indentOf(end) > indent) continue;
@@ -131,22 +150,7 @@ function blockAt(text: string, lines: Line[], start: number, to: number): { head
     )
       break;
   }
-  const isDecorated =
-    end < to &&
-    begins(DECORATOR, start) &&
-    indentOf(end) === indent &&
-    line(end).start - line(end - 1).end <= 2;
-  return (isDecorated && decorated(text, lines, end, to)) || { head: start, end };
-}
-
-const MAX_DECORATOR_LINES = 20;
-
-function decorated(text: string, lines: Line[], start: number, to: number) {
-  const limit = Math.min(to, start + MAX_DECORATOR_LINES);
-  const isDecorator = ({ first }: Line) => skip(DECORATOR, text, first) > first;
-  if (lines.slice(start, limit).every(isDecorator)) return undefined;
-  const block = blockAt(text, lines, start, to);
-  return block.end - block.head > 1 ? block : undefined;
+  return end;
 }
 
 /** What a line defines or sets; otherwise a block's whole first line. */

@@ -1,7 +1,8 @@
 import papa from "papaparse";
 import { extensionOf } from "../../model/paths.ts";
 import { separatorOf } from "../../model/separator.ts";
-import { type Driver, Span, skip, Unreadable } from "../text/span.ts";
+import { Unreadable } from "../driver.ts";
+import { Span, skip, type TextDriver } from "../text/span.ts";
 import { cellsIn, type Dialect, type Table } from "./table.ts";
 import { TABLE } from "./table-align.ts";
 
@@ -10,7 +11,7 @@ const NUMBER = /^[-+($€£]*\d[\d.,:/ T-]*[%)Z]?$/;
 const YEAR_OR_MONTH = /^(19|20)\d\d([-/]\d\d([-/]\d\d)?)?$/;
 
 /** CSV and TSV. The parser finds the separator, but gives no positions of cells, so those are found here. */
-export const csv: Driver = {
+export const csv: TextDriver = {
   name: "CSV",
   read: (text, path) => new Span(TABLE, text, 0, text.length, "", tableOf(text, path)),
   header(text, path) {

@@ -1,5 +1,5 @@
 import { type Combined, isCombined, type Merged, nodeOf } from "../engine/node.ts";
-import { mapSides, pickChanged, type Sides } from "../sides.ts";
+import { mapSides, pickChanged, pickPresent, type Sides } from "../sides.ts";
 import { lineStartOf, type Span, type Written } from "../text/span.ts";
 import { gapBefore, lastChildOf, write } from "../text/write.ts";
 import type { Part } from "./data-syntax.ts";
@@ -27,11 +27,7 @@ export function followLayout({ pieces, gaps }: Written, merged: Combined): void 
   const styles = mapSides(sides, (side) =>
     side.children?.length ? usualGap(side).replace(/,|\s*(?=\n)/g, "") : undefined,
   );
-  const style = pickChanged({
-    base: styles.base,
-    theirs: styles.theirs ?? styles.base,
-    mine: styles.mine ?? styles.base,
-  });
+  const style = pickPresent(styles);
   if (style === undefined || (styles.theirs === style && styles.mine === style)) return;
   const indent = style.slice(style.lastIndexOf("\n") + 1);
   merged.children.forEach((child, at) => {

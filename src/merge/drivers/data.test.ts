@@ -57,6 +57,12 @@ describe("JSON with comments", () => {
     ['"n":1', '"n":2'],
     '{"todo":[],"done":[{"id":"t1","n":2}]}',
   );
+  conflicts(
+    "a key renamed to one that is added",
+    '{"user name":"a","x":1}',
+    ["user name", "username"],
+    ["1}", '1,"username":"b"}'],
+  );
   conflicts("numbers swapped, and one edited", "[1, 2]", "[2, 1]", "[1, 3]");
   conflicts(
     "a key deleted, and its comment edited",
@@ -152,6 +158,12 @@ describe("YAML", () => {
   );
   merges("a template, by line", "a: {{ x }} y\nb: 1\n", ["x", "z"], ["1", "2"]);
   conflicts("a value", config, ["x: 1", "x: 2"], ["x: 1", "x: 3"], 'key "base.x"');
+  conflicts(
+    "an empty line added to a text that is deleted",
+    "a: |\n  one\n  two\nb: 1\n",
+    ["one\n", "one\n\n"],
+    "b: 1\n",
+  );
   conflicts("a number made a string, and edited", "a: 1\n", "a: '1'\n", "a: 2\n");
   conflicts("a block made a value, and added to", "a:\n  b: 1\n", "a: off\n", "a:\n  b: 1\n  c: 2\n");
 });
@@ -254,6 +266,18 @@ describe("notebooks", () => {
     book(cell(undefined, "new"), cell(undefined, "load(data)"), cell(undefined, "plot(2)\nshow()")),
     ["show()", "save()"],
     book(cell(undefined, "new"), cell(undefined, "load(data)"), cell(undefined, "plot(2)\nsave()")),
+  );
+  merges(
+    "escapes stay",
+    book(cell("a", "x = 1\n# café\ny = 2")).replace("é", "\\u00e9"),
+    ["x = 1", "x = 3"],
+    ["y = 2", "y = 4"],
+  );
+  merges(
+    "cells of another shape",
+    '{"cells":[[{"id":"abc","a":1,"b":1}]]}',
+    ['"a":1', '"a":2'],
+    ['"b":1', '"b":2'],
   );
   conflicts("one line", ran, ["x = 1", "x = 2"], ["x = 1", "x = 3"], 'cell "a", line 1');
   conflicts(

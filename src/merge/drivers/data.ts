@@ -3,13 +3,15 @@ import type { Fields } from "../engine/node.ts";
 import { Span, skip, type TextKind, withoutSpaceBefore } from "../text/span.ts";
 import { linesOf } from "./code.ts";
 import { followLayout, indentValue, placeCommas, usualGap } from "./data-layout.ts";
-import type { Member, Part, Syntax, Value } from "./data-syntax.ts";
+import type { Part, Syntax, Value } from "./data-syntax.ts";
 import { laterDate } from "./modified-date.ts";
+import { settingOf } from "./setting.ts";
 
 const MAX_MEMBERS = 300_000;
+const KEY_AND_SIGN = /.*?:(?=\s)|.*/sy;
 const SPACE_AND_COMMAS = /[ \t\r\n,]*/y;
 
-const unlabelled = { order: "free", twins: "one", label: () => "" } as const;
+const unlabelled = { order: "free", duplicates: "one", label: () => "" } as const;
 export const COMMENT: TextKind = {
   ...unlabelled,
   name: "comment",
@@ -19,7 +21,9 @@ export const COMMENT: TextKind = {
 const NAME: TextKind<Part> = {
   ...unlabelled,
   name: "name",
-  value: ({ source }) => source.replace(/["' \t]/g, ""),
+  // A key's quotes and escapes are layout. What follows it, such as an anchor or a comment, is not.
+  value: ({ source, data }) =>
+    data.member.key === undefined ? source : data.member.key + source.slice(skip(KEY_AND_SIGN, source, 0)),
 };
 const SCALAR: TextKind<Part> = {
   ...unlabelled,
@@ -27,7 +31,7 @@ const SCALAR: TextKind<Part> = {
   value: ({ data }) => data.member.value.plain(),
   settle: (nodes) => laterDate((nodes.base as Span<Part>).data?.member.key, nodes),
 };
-const LINES: TextKind<Part> = { ...unlabelled, name: "text", read: linesOf };
+const LINES: TextKind<Part> = { ...unlabelled, name: "text", read: linesOf, value: SCALAR.value };
 
 const collection = (name: string, isBlock: boolean): TextKind<Part> => ({
   ...unlabelled,
@@ -54,7 +58,7 @@ const VALUES = {
 export const KEY: TextKind<Part> = {
   name: "key",
   order: "free",
-  twins: "one",
+  duplicates: "one",
   read: partsOf,
   finish: indentValue,
 };
@@ -63,6 +67,7 @@ export const RECORD: TextKind<Part> = {
   order: "listed",
   read: partsOf,
   finish: indentValue,
+  setting: (node) => ((node as Span<Part>).data.member.value.type === "scalar" ? settingOf(node) : undefined),
   fields: ({ data }) => fieldsOf(data.member.value),
 };
 const ROOT: TextKind<Part> = { ...unlabelled, name: "document", isGroup: true, read: partsOf };
@@ -124,14 +129,16 @@ function membersOf({ text, start, end, data: { syntax, member } }: Span<Part>): 
 /** The scalars of a map by key, or of a list by number. */
 export function fieldsOf(value: Value): Fields | undefined {
   if (value.type !== "map" && value.type !== "list") return undefined;
-  const members = value.members();
-  const nameOf = ({ key }: Member, at: number) => key ?? String(at + 1);
-  const isScalar = (member: Member) => member.value.type === "scalar";
+  const scalars = new Map<string, Value>();
+  value.members().forEach((member, at) => {
+    if (member.value.type === "scalar") scalars.set(member.key ?? String(at + 1), member.value);
+  });
   return {
-    names: () => members.flatMap((member, at) => (isScalar(member) ? nameOf(member, at) : [])),
-    get(name) {
-      const member = members.find((each, at) => nameOf(each, at) === name);
-      return member && isScalar(member) ? member.value.plain().replace(/^"(.*)"$/s, "$1") : undefined;
-    },
+    names: () => [...scalars.keys()],
+    get: (name) =>
+      scalars
+        .get(name)
+        ?.plain()
+        .replace(/^"(.*)"$/s, "$1"),
   };
 }

@@ -1,9 +1,10 @@
+import { Unreadable } from "../driver.ts";
 import { type Format, formatOf } from "../formats.ts";
 import { allSides, mapSides, type Sides } from "../sides.ts";
-import { type Driver, type Span, Unreadable } from "../text/span.ts";
+import type { Span, TextDriver } from "../text/span.ts";
 
 /** Each is loaded when it is first needed, with its parser. */
-const DRIVERS: Record<Format, () => Promise<Driver>> = {
+const DRIVERS: Record<Format, () => Promise<TextDriver>> = {
   prose: async () => (await import("./markdown.ts")).markdown,
   table: async () => (await import("./csv.ts")).csv,
   json: async () => (await import("./json.ts")).json,
@@ -18,11 +19,11 @@ const DRIVERS: Record<Format, () => Promise<Driver>> = {
 const MAX_LINES = 1_000_000;
 const LOOKS_LIKE_JSON = /^\s*(\/[/*]|[[{])/;
 
-export function driverFor(format: Format): Promise<Driver> {
+export function driverFor(format: Format): Promise<TextDriver> {
   return DRIVERS[format]();
 }
 
-type Read = { driver: Driver; roots: Sides<Span>; isByLine: boolean } | { broken: string };
+type Read = { driver: TextDriver; roots: Sides<Span>; isByLine: boolean } | { broken: string };
 
 /** Reads three versions with one driver. A file that never parsed is read by line; one that a writer broke is not merged. */
 export async function readAll(path: string, texts: Sides<string>, { checks = true } = {}): Promise<Read> {
@@ -30,7 +31,7 @@ export async function readAll(path: string, texts: Sides<string>, { checks = tru
   const mayBeJson =
     ["code", "prose"].includes(named) && allSides(texts).every((text) => LOOKS_LIKE_JSON.test(text));
   const fallback = named === "jsonl" ? "log" : "code";
-  const tryToRead = (driver: Driver, text: string) => {
+  const tryToRead = (driver: TextDriver, text: string) => {
     try {
       if (checks) driver.check?.(text);
       return driver.read(text, path);

@@ -1,5 +1,6 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
-import { type Driver, Span, type TextKind, Unreadable, withoutSpaceBefore } from "../text/span.ts";
+import { Unreadable } from "../driver.ts";
+import { Span, type TextDriver, type TextKind, withoutSpaceBefore } from "../text/span.ts";
 import { nonBlankLines } from "./code.ts";
 import { dataRoot, RECORD } from "./data.ts";
 import type { Member, Part, Syntax, Value } from "./data-syntax.ts";
@@ -11,9 +12,9 @@ export const JSON_SYNTAX: Syntax = {
 };
 
 /** JSON, also with comments and trailing commas. */
-export const json: Driver = { name: "JSON", read: (text) => readJson(text, JSON_SYNTAX) };
+export const json: TextDriver = { name: "JSON", read: (text) => readJson(text, JSON_SYNTAX) };
 
-const LINE: TextKind<Part> = { ...RECORD, twins: "both" };
+const LINE: TextKind<Part> = { ...RECORD, duplicates: "both" };
 const LINES: TextKind = {
   name: "records",
   order: "listed",
@@ -24,7 +25,7 @@ const LINES: TextKind = {
     ),
 };
 
-export const jsonLines: Driver = {
+export const jsonLines: TextDriver = {
   name: "JSON Lines",
   read: (text) => new Span(LINES, text, 0, text.length),
   check(text) {

@@ -1,8 +1,8 @@
 import markdownIt, { type Token } from "markdown-it";
-import { allSides } from "../sides.ts";
-import { Span, skip, type TextKind, withoutSpaceBefore } from "../text/span.ts";
+import { Span, type TextKind, withoutSpaceBefore } from "../text/span.ts";
 import { linesOf } from "./code.ts";
-import { markdownTable } from "./markdown-table.ts";
+import { type Block, listKind } from "./markdown-list.ts";
+import { isTableRule, markdownTable } from "./markdown-table.ts";
 import { PARAGRAPH } from "./sentences.ts";
 
 const parser = markdownIt({ html: true, maxNesting: 40 }).disable(["reference", "table", "lheading"]);
@@ -24,25 +24,10 @@ parser.block.ruler.before(
 );
 
 const DEFINED_NAME = /^\[([^\]\n]{1,200})\]:/;
-const MARKER = /[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]*/y;
-const NUMBER = /^([ \t]*)(\d{1,9})(?=[.)])/;
-const CHECKBOX = /\[[ xX]\]/y;
-const TABLE_RULE =
-  /^[ \t]*\|?(?=[^\n]*\|)[ \t]*:?-+:?[ \t]*(\|[ \t]*:?-+:?[ \t]*)*\|?[ \t]*\r?$|^[ \t]*\|[ \t]*:?-+:?[ \t]*\r?$/;
 /** A short line that introduces what follows it, as "Approved:" does. */
 const LEAD_IN = /^[^\n]{1,200}:[*_]*$|^[^\n.!?。]{1,80}$/;
 
 const HAS_SENTENCE = /\p{Sentence_Terminal}(\s|$)|:\s*\n|[。！？]/u;
-
-/** A block as the parser found it. */
-interface Block {
-  type: string;
-  /** Its first line, and the one after its last. */
-  map: [number, number];
-  blocks: Block[];
-  /** The offset of each line, and of the end. */
-  starts: number[];
-}
 
 const NONE: Block[] = [];
 
@@ -51,59 +36,15 @@ const DEFINITION: TextKind = {
   ...PARAGRAPH,
   name: "definition",
   order: "listed",
+  setting: undefined,
   isRenamable: false,
-  twins: "one",
+  duplicates: "one",
 };
 const VERBATIM: TextKind = { name: "code block", order: "prose", read: linesOf };
-/** A tick vouches for all of a task's words, so they are one unit. */
-const TASK: TextKind = { name: "paragraph", order: "prose", label: () => "" };
-const ITEM_TEXT: TextKind = { ...PARAGRAPH, label: () => "" };
-
-const ITEM: TextKind<Block> = {
-  name: "item",
-  order: "listed",
-  isRenamable: true,
-  isGroup: true,
-  read({ text, start, data }) {
-    const first = skip(MARKER, text, start);
-    const blocks = spansOf(text, data.blocks, first, true);
-    const [lead] = blocks;
-    if (lead?.kind !== PARAGRAPH) return blocks;
-    const kind = skip(CHECKBOX, text, first) > first ? TASK : ITEM_TEXT;
-    return blocks.with(0, new Span(kind, text, lead.start, lead.end, "text"));
-  },
-  gap: (between) => (between.next.kind === LIST ? (between.nearby ?? "\n") : blockGap(between)),
-};
-
-const LIST: TextKind<Block> = {
-  name: "list",
-  needsChildren: true,
-  order: "prose",
-  isRenamable: true,
-  isGroup: true,
-  label: () => "",
-  read: ({ text, data, start }) =>
-    data.blocks.map((item) => {
-      const from = Math.max(start, item.starts[item.map[0]] as number);
-      const end = withoutSpaceBefore(text, item.starts[item.map[1]] as number, from);
-      const titleEnd = Math.min(end, item.starts[item.blocks[0]?.map[1] ?? item.map[1]] as number);
-      const title = text.slice(skip(MARKER, text, from), titleEnd).replace(/^\[[ xX]\]/, "");
-      return new Span(ITEM, text, from, end, title.trim(), item);
-    }),
-  finish({ pieces }, { sides }) {
-    // Lists that count up go on doing so. Any other numbers are the writers' own.
-    if (!NUMBER.test(pieces[0] ?? "")) return;
-    const numbers = allSides(sides).map(({ children = [] }) =>
-      children.map(({ source }) => Number(NUMBER.exec(source)?.[2])),
-    );
-    const counts = numbers.every((all) => all.every((number, at) => number === (all[0] as number) + at));
-    if (!counts || !numbers.some(({ length }) => length > 1)) return;
-    const first = Math.min(...numbers.flatMap((all) => all.slice(0, 1)));
-    pieces.forEach((piece, at) => {
-      pieces[at] = piece.replace(NUMBER, (_, indent) => indent + (first + at));
-    });
-  },
-};
+const LIST = listKind(
+  (text, blocks, first) => spansOf(text, blocks, first, true),
+  (between) => blockGap(between),
+);
 
 /** Blocks that were never neighbours need an empty line between them, or one would go on into the other. */
 export const blockGap: NonNullable<TextKind["gap"]> = ({ previous, next, nearby }) => {
@@ -179,7 +120,7 @@ function splitParagraph(text: string, block: Block): Block | Block[] {
   for (let at = from; at < to; at++) {
     const words = line(at);
     const wasInTable: boolean = isInTable;
-    isInTable = words.includes("|") && (wasInTable || (at + 1 < to && TABLE_RULE.test(line(at + 1))));
+    isInTable = words.includes("|") && (wasInTable || (at + 1 < to && isTableRule(line(at + 1))));
     if (isInTable !== wasInTable) beginnings.set(at, isInTable ? "table" : block.type);
   }
   const firstLines = [...beginnings.keys()];

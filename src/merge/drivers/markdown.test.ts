@@ -254,6 +254,21 @@ describe("lists", () => {
     ["hi\n", "hi\n- Ann: two\n"],
     ["hi\n", "hi\n- Ann: one\n- Ann: two\n"],
   );
+  merges("padded numbers stay", "01. Buy milk\n02. Buy tea\n", ["milk", "cream"], ["tea", "coffee"]);
+  merges(
+    "dates are not counted on",
+    "1. Mai Abgabe\n2. Mai Termin\n",
+    ["Termin\n", "Termin\n3. Mai Reise\n"],
+    ["Termin\n", "Termin\n3. Mai Feier\n"],
+    ["Termin\n", "Termin\n3. Mai Reise\n3. Mai Feier\n"],
+  );
+  conflicts("a number that says something", "15. März Abgabe\n", ["15", "16"], ["15", "17"]);
+  conflicts(
+    "an item past the parser's depth",
+    `${Array.from({ length: 30 }, (_, n) => `${"  ".repeat(n)}- level ${n}\n`).join("")}${"  ".repeat(30)}- pay 55\n`,
+    ["55", "66"],
+    ["55", "99"],
+  );
   const board = "## To do\n- Call the bank\n- Sign the lease\n\n## Done\n- Book a room\n";
   merges(
     "moved to another section, and edited",
@@ -413,6 +428,13 @@ describe("tables", () => {
     ["| none |", "|  none  |", "|---|:", "|-------|:"],
     ["none | open", "none | done"],
     ["| none | open", "|  none  | done", "|---|:", "|-------|:"],
+  );
+  merges(
+    "a column added without outer pipes",
+    "a | b\n--|--\nx | 1\n",
+    "a | b | c\n--|--|--\nx | 1 | p\n",
+    ["1\n", "1\ny | 2\n"],
+    "a | b | c\n--|--|--\nx | 1 | p\ny | 2|  |\n",
   );
   merges("without outer pipes", "a | b | c\n--|--|--\nx | 1 | 2\n", ["1", "3"], ["2", "4"]);
   merges(

@@ -1,7 +1,8 @@
-import { settingOf } from "../engine/twins.ts";
-import { type Driver, Span, skip, type TextKind, Unreadable, withoutSpaceBefore } from "../text/span.ts";
+import { Unreadable } from "../driver.ts";
+import { Span, skip, type TextDriver, type TextKind, withoutSpaceBefore } from "../text/span.ts";
 import { linesOf } from "./code.ts";
 import { blockGap, blocksIn } from "./markdown-blocks.ts";
+import { settingOf } from "./setting.ts";
 import { readYaml } from "./yaml.ts";
 
 const FRONT_MATTER_TEXT = /^(---|\+\+\+)[ \t]*\r?\n((?:[^\n]*\n)*?)(?:\1|\.\.\.)[ \t]*(?=\r?\n)/;
@@ -30,7 +31,7 @@ const HEADING: TextKind<Outline> = {
   name: "heading",
   order: "listed",
   rank: -1,
-  twins: "one",
+  duplicates: "one",
   label: () => "heading",
   value: ({ source }) => source.trim(),
 };
@@ -44,7 +45,7 @@ const SECTIONS = Array.from(
     rank: BOLD_LEVEL + 1 - level,
     isRenamable: true,
     isGroup: true,
-    twins: "one",
+    duplicates: "one",
     label: (node) =>
       node.key === "" ? "" : `section ${JSON.stringify((node as Span<Outline>).data.title.slice(0, 60))}`,
     read: ({ text, data }) => [
@@ -60,7 +61,7 @@ const FRONT_MATTER: TextKind<[start: number, end: number]> = {
   order: "listed",
   rank: -2,
   isGroup: true,
-  twins: "one",
+  duplicates: "one",
   label: () => "front matter",
   read(span) {
     try {
@@ -88,15 +89,19 @@ const DOCUMENT: TextKind = {
 };
 
 /** Markdown, and plain text, which people lay out in the same ways. */
-export const markdown: Driver = {
+export const markdown: TextDriver = {
   name: "Markdown",
   read: (text) => new Span(DOCUMENT, text, 0, text.length),
+  title: ({ children }) => children?.find(({ kind }) => kind.name === "section")?.children?.[0]?.value,
   concatenates(theirs, mine) {
     const lines = [theirs, mine].map((added) => added.slice(0, -1));
     if (lines.some((added) => STRUCTURE.test(added))) return false;
     const [first, second] = lines.map((added) => added.split("\n")) as [string[], string[]];
-    const settings = new Set(first.map(settingOf));
-    if (second.map(settingOf).some((name) => name !== undefined && settings.has(name))) return false;
+    const settings = new Set(first.map((source) => settingOf({ source })));
+    if (
+      second.map((source) => settingOf({ source })).some((name) => name !== undefined && settings.has(name))
+    )
+      return false;
     if (!lines.some((added) => ITEM.test(added))) return true;
     const own = new Set(first);
     return [...first, ...second].every((line) => ITEM.test(line)) && !second.some((line) => own.has(line));

@@ -1,6 +1,6 @@
 import { type Child, type Combined, isCombined, type Merged, type Node, nodeOf } from "../engine/node.ts";
 import { mapSides, type Sides, WRITERS } from "../sides.ts";
-import { type Driver, literal, type Span, type TextKind } from "../text/span.ts";
+import { literal, type Span, type TextDriver, type TextKind } from "../text/span.ts";
 import { write } from "../text/write.ts";
 import { code } from "./code.ts";
 import { fieldsOf, RECORD } from "./data.ts";
@@ -15,11 +15,11 @@ const NOT_RUN = new Map([
 ]);
 
 /** Running or saving a notebook is no edit: what that writes says nothing, so it never clashes. */
-const INCIDENTAL: TextKind<Part> = { name: "key", order: "free", twins: "one", value: () => "" };
+const INCIDENTAL: TextKind<Part> = { name: "key", order: "free", duplicates: "one", value: () => "" };
 
 const WRITTEN_SOURCE: TextKind = { name: "source", order: "free", value: ({ source }) => sourceIn(source) };
 
-const sourceKind = (driver: Driver): TextKind<Part> => {
+const sourceKind = (driver: TextDriver): TextKind<Part> => {
   const textOf = ({ value }: Node) => driver.read(`${value}\n`, "");
   return {
     ...WRITTEN_SOURCE,
@@ -34,7 +34,7 @@ const CELL: TextKind<Part> = {
   ...RECORD,
   name: "cell",
   isRenamable: true,
-  twins: "one",
+  duplicates: "one",
   fields: undefined,
   amend: finishCell,
 };
@@ -87,7 +87,7 @@ const NOTEBOOK: Syntax = {
 };
 
 /** Jupyter notebooks: JSON whose cells merge by their source. */
-export const notebook: Driver = { name: "JSON", read: (text) => readJson(text, NOTEBOOK) };
+export const notebook: TextDriver = { name: "JSON", read: (text) => readJson(text, NOTEBOOK) };
 
 /** The text of a `"source": …` member. */
 function sourceIn(member: string): string {
@@ -106,6 +106,7 @@ function finishCell(cell: Combined): Combined {
   const sides = map.sides as Sides<Span>;
   const memberOf = (side: Span, key: string) => side.children?.find((child) => child.key === key);
   const sources = mapSides(sides, (side) => memberOf(side, "source"));
+  if (!sources.theirs) return cell;
   const editors = WRITERS.filter((side) => sources[side]?.value !== sources.base?.value);
   // Where neither edited it, the outputs and their counter come from one run.
   const ran = WRITERS.find((side) =>
@@ -116,8 +117,8 @@ function finishCell(cell: Combined): Combined {
   const owner = editors.length === 2 ? undefined : (editors[0] ?? ran ?? "theirs");
 
   const finish = (merged: Merged): Merged => {
-    if (isCombined(merged) && nodeOf(merged).kind.name !== "key")
-      return rewritten(sources.theirs as Span<Part>, write(merged).slice(0, -1));
+    if (isCombined(merged) && merged.sides.theirs.kind.name !== "key")
+      return rewritten([sources.theirs, sources.mine] as Span<Part>[], write(merged).slice(0, -1));
     const { key = "" } = nodeOf(merged);
     const notRun = NOT_RUN.get(key);
     if (notRun === undefined) return merged;
@@ -132,11 +133,19 @@ function nameOf({ text, start, data }: Span<Part>): string {
   return text.slice(start, data.member.value.start);
 }
 
-/** A source in the layout of `model`: one string, or a list of lines. */
-function rewritten(model: Span<Part>, source: string): Span {
+/** A source in the layout of the first version: one string, or a list of lines, each escaped as it was. */
+function rewritten(versions: Span<Part>[], source: string): Span {
+  const model = versions[0] as Span<Part>;
+  const written = new Map<string, string>();
+  for (const { text, data } of versions) {
+    for (const { value } of data.member.value.members())
+      written.set(value.plain(), text.slice(value.start, value.end));
+  }
   const old = model.source.slice(nameOf(model).length);
   const [, opening = "", closing = ""] = /^\[(\s*)[\s\S]*"(\s*)\]$/.exec(old) ?? [];
-  const lines = source.split(/(?<=\n)/).map((line) => JSON.stringify(line));
+  const lines = source
+    .split(/(?<=\n)/)
+    .map((line) => written.get(JSON.stringify(line)) ?? JSON.stringify(line));
   const value = old.startsWith("[")
     ? `[${opening}${lines.join(`,${opening}`)}${closing}]`
     : JSON.stringify(source);

@@ -1,4 +1,5 @@
 import { Span, skip, type TextKind, withoutSpaceBefore } from "../text/span.ts";
+import { settingOf } from "./setting.ts";
 
 const CLOSERS = String.raw`[\p{Pe}\p{Pf}"'*_]*(?:\[\^?\w{1,20}\]|\[\[cite:[^\]\n]{1,500}\]\])*`;
 /** Code and links are passed over, since a full stop in them ends nothing. */
@@ -12,7 +13,7 @@ const WIDE_STOP = /[。！？｡]/;
 const ABBREVIATION =
   /(?<![\p{L}\p{N}'’])(\p{L}|(\p{L}\.)+\p{L}|Mrs?|Ms|Dr|Prof|Sr|Jr|St|Mt|Inc|Ltd|Corp|Co|Bros|Dept|Gen|Gov|Sen|Rep|Rev|Hon|Fig|Eq|Art|Sec|Ch|Vol|Nos?|Nr|Abs|Hr|Fr|Mme|Sra|vs|cf|ca|pp|al|approx|est|incl|excl|avg|bzw|vgl|ggf|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)$/u;
 /** In "am 3. Mai" the full stop marks an ordinal. */
-const GERMAN_MONTH =
+export const GERMAN_MONTH =
   /(Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember)\b|(April|August|September|November) \d{4}/y;
 const LOWER_CASE = /\p{Ll}/uy;
 /** Between sentences of a quotation there are also its `>` marks. */
@@ -24,6 +25,7 @@ const MAX_LINES_PER_SENTENCE = 12;
 const SENTENCE: TextKind = {
   name: "sentence",
   order: "prose",
+  setting: settingOf,
   label: ({ source }, ordinal) => (ENDS_SENTENCE.test(source.slice(-600)) ? undefined : `line ${ordinal()}`),
   value: ({ source }) => source.replace(/(?<![ \t])[ \t]*\r?\n[ \t>]*/g, " "),
 };
@@ -35,6 +37,8 @@ export const PARAGRAPH: TextKind = {
   order: "prose",
   isRenamable: true,
   needsChildren: true,
+  mayDivideAnew: true,
+  setting: settingOf,
   read: sentencesOf,
   gap: ({ previous, nearby }) =>
     ENDS_SENTENCE.test(previous.source.slice(-600))

@@ -9,6 +9,7 @@ import {
   mapSides,
   otherWriter,
   pickChanged,
+  pickPresent,
   type Side,
   type Sides,
   WRITERS,
@@ -168,7 +169,10 @@ function isKept(column: Column, versions: Sides<Version>, rows: Writers<Matching
   const name = base.columns[column.base] as string;
   report.edit(`column ${name}`, base.rows.map((row) => row[column.base] ?? "").join("\n"), null);
   const editor = otherWriter(deleter);
-  if (column[editor] === ABSENT) return false;
+  if (column[editor] === ABSENT)
+    return (
+      !report.agree && report.clash(`column ${name}`, { base: name, theirs: null, mine: null }) === "base"
+    );
   const winners: Side[] = [];
   const clash = (label: string, old: string, fresh: string) => {
     if (old !== fresh)
@@ -206,19 +210,17 @@ function headerOf(
         line && adopt(cellsIn(line.source, table.data.dialect)[column[side]], table.data.dialect, dialect)
       );
     });
-  const choose = ({ base, theirs, mine }: Sides<string | undefined>) =>
-    pickChanged({ base, theirs: theirs ?? base, mine: mine ?? base });
   const cells = cellIn(HEADER);
   const names = mapSides(cells, (cell) => (cell === undefined ? null : dialect.valueOf(cell)));
   const renamers = WRITERS.filter(
     (side) => names.base !== null && names[side] !== null && names[side] !== names.base,
   );
   if (renamers.includes("theirs")) report.edit(`column ${names.base}, name`, names.base, names.theirs);
-  const isClash = renamers.length === 2 && names.theirs !== names.mine;
+  const isClash = renamers.length === 2 && !(report.agree && names.theirs === names.mine);
   const side = isClash ? report.clash(`column ${names.base}, name`, names) : renamers[0];
   return {
-    name: (side ? cells[side] : choose(cells)) as string,
-    rule: choose(cellIn(RULE)) ?? dialect.rule ?? "",
+    name: (side ? cells[side] : pickPresent(cells)) as string,
+    rule: pickPresent(cellIn(RULE)) ?? dialect.rule ?? "",
   };
 }
 
@@ -245,14 +247,20 @@ function rewrite(side: Side, plan: Plan): Span<Table> {
   for (const [at, { kind, source }] of lines.entries()) {
     let line = source;
     if (kind === HEADER || kind === RULE)
-      line = dialect.rowOf(names.map((cells) => (kind === HEADER ? cells.name : cells.rule)));
+      line = dialect.rowOf(
+        names.map((cells) => (kind === HEADER ? cells.name : cells.rule)),
+        source,
+      );
     if (kind === TITLE) line = repadded(cellsIn(source, table.data.dialect), width, plan) ?? source;
     if (kind === ROW) {
       const own = versions[side].cells[row] as string[];
       const beyond = own.slice(width).map((cell) => adopt(cell, table.data.dialect, dialect) as string);
       // A note under the table has one cell, and belongs to no column.
       if (own.length > 1 || width === 1)
-        line = dialect.rowOf([...columns.map((column) => cellOf(side, row, column, plan)), ...beyond]);
+        line = dialect.rowOf(
+          [...columns.map((column) => cellOf(side, row, column, plan)), ...beyond],
+          source,
+        );
       row++;
     }
     text += gapBefore(table, at);
@@ -285,7 +293,8 @@ function cellOf(side: Side, row: number, column: Column, { versions, rows, diale
   const adders = WRITERS.filter((writer) => column[writer] !== ABSENT);
   const adder = adders[0] as (typeof WRITERS)[number];
   const other = rows[otherWriter(adder)];
-  // Left blank, the new cell counts as an edit: against the other's cell, or against a row that may only have been rewritten.
+  // Filled in, the new cell is no edit. It must count as one where both added the column, and where the other
+  // writer's row is unpaired but alike, as when `tar` became `tars`: the cell would be lost with the old row.
   const staysBlank =
     adders.length > 1 ||
     index === ABSENT ||

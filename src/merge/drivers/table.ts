@@ -11,7 +11,8 @@ export interface Dialect {
   /** A cell without its quotes and padding. */
   valueOf(cell: string): string;
   cellFor(value: string): string;
-  rowOf(cells: string[]): string;
+  /** `model` is the row that it replaces, whose indentation and outer marks it keeps. */
+  rowOf(cells: string[], model?: string): string;
   /** What stands in the rule under the header, where the format has one. */
   rule?: string;
 }
@@ -37,7 +38,7 @@ const MAX_COLUMNS = 20_000;
 const CELL: TextKind<Dialect> = {
   name: "cell",
   order: "free",
-  twins: "one",
+  duplicates: "one",
   label: ({ key }) => `column ${key}`,
   value: ({ source, data }) => data.valueOf(source),
   settle: (nodes) => laterDate(nodes.base.key, nodes),
@@ -47,7 +48,7 @@ export const ROW: TextKind<Layout> = {
   name: "row",
   order: "listed",
   isUniqueByKey: true,
-  twins: "both",
+  duplicates: "both",
   read({ text, start, source, data: { dialect, columns } }) {
     const edges = dialect.cellsOf(source);
     return Array.from({ length: edges.length / 2 }, (_, at) => {
@@ -67,7 +68,7 @@ export const ROW: TextKind<Layout> = {
 export const HEADER: TextKind<Layout> = {
   ...ROW,
   rank: -2,
-  twins: "one",
+  duplicates: "one",
   label: () => "header",
   fields: undefined,
 };
@@ -76,11 +77,11 @@ export const RULE: TextKind<Layout> = {
   name: "rule",
   order: "listed",
   rank: -1,
-  twins: "one",
+  duplicates: "one",
   label: () => "alignment",
   value: ({ source }) => source.replace(/[ \t]/g, "").replace(/-+/g, "-"),
 };
-export const TITLE: TextKind<Layout> = { name: "title", order: "prose", rank: -3, twins: "one" };
+export const TITLE: TextKind<Layout> = { name: "title", order: "prose", rank: -3, duplicates: "one" };
 
 /** A table's titles, header and rows. */
 export function linesOfTable({ text, data: { dialect, rows, header = -1 } }: Span<Table>): Span<Layout>[] {

@@ -1,16 +1,9 @@
 import { parse, TomlError } from "smol-toml";
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
 import { OverBudget } from "../budget.ts";
+import { Unreadable } from "../driver.ts";
 import type { Fields } from "../engine/node.ts";
-import {
-  type Driver,
-  lineStartOf,
-  Span,
-  skip,
-  type TextKind,
-  Unreadable,
-  withoutSpaceBefore,
-} from "../text/span.ts";
+import { lineStartOf, Span, skip, type TextDriver, type TextKind, withoutSpaceBefore } from "../text/span.ts";
 import { COMMENT, KEY } from "./data.ts";
 import type { Member, Syntax, Value } from "./data-syntax.ts";
 
@@ -38,7 +31,13 @@ interface Tables {
   end: number;
 }
 
-const HEADER: TextKind = { name: "header", order: "free", rank: -1, twins: "one", label: () => "header" };
+const HEADER: TextKind = {
+  name: "header",
+  order: "free",
+  rank: -1,
+  duplicates: "one",
+  label: () => "header",
+};
 const ABOVE: TextKind = { ...COMMENT, rank: -2 };
 const gap: TextKind["gap"] = ({ next, nearby }) => nearby ?? (next.kind.rank === 1 ? "\n\n" : "\n");
 
@@ -57,7 +56,7 @@ const TABLE: TextKind<Tables> = {
   name: "key",
   order: "free",
   rank: 1,
-  twins: "one",
+  duplicates: "one",
   isGroup: true,
   read: contentOf,
   gap,
@@ -71,12 +70,8 @@ const RECORD: TextKind<Tables> = {
   gap,
 };
 const ARRAY: TextKind<Tables[]> = {
-  ...TABLE,
-  name: "key",
+  ...(TABLE as TextKind),
   read: ({ text, data }) => data.map((record) => spanOf(RECORD, text, record)),
-  value: undefined,
-  fields: undefined,
-  gap,
 };
 const DOCUMENT: TextKind = {
   name: "document",
@@ -92,7 +87,7 @@ const DOCUMENT: TextKind = {
 };
 
 /** One parser checks the whole file quickly. The other gives positions but is far slower, so it reads only tables that both sides changed. */
-export const toml: Driver = {
+export const toml: TextDriver = {
   name: "TOML",
   read: (text) => new Span(DOCUMENT, text, 0, text.length),
   check: (text) => void valuesIn(text),
@@ -132,7 +127,7 @@ function headersOf(text: string): Header[] {
         start: followsComment ? commentStart : start,
         line: start,
         lineEnd: at,
-        name: name.replace(/["' \t]/g, ""),
+        name: name.replace(/"([^"]*)"|'([^']*)'|[ \t]/g, "$1$2"),
         isArray: brackets === "[[",
       });
     } else if (mark === "[" || mark === "]") depth += mark === "[" ? 1 : -1;

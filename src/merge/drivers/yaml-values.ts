@@ -7,7 +7,8 @@ import {
   SCALAR_STYLE,
   YAMLException,
 } from "js-yaml";
-import { isSpace, skip, Unreadable, withoutSpaceBefore } from "../text/span.ts";
+import { Unreadable } from "../driver.ts";
+import { isSpace, skip, withoutSpaceBefore } from "../text/span.ts";
 import type { Member, Value } from "./data-syntax.ts";
 
 export const TRAILING_COMMENT = /[ \t]*(?:,[ \t]*)?#[^\r\n]*/y;

@@ -1,5 +1,5 @@
 import type { Fields } from "../engine/node.ts";
-import { type Driver, Span, type TextKind, withoutSpaceBefore } from "../text/span.ts";
+import { Span, type TextDriver, type TextKind, withoutSpaceBefore } from "../text/span.ts";
 import { COMMENT, dataRoot, fieldsOf, RECORD } from "./data.ts";
 import type { Part, Syntax, Value } from "./data-syntax.ts";
 import { skipLayout, TRAILING_COMMENT, yamlValue } from "./yaml-values.ts";
@@ -10,7 +10,7 @@ const SYNTAX: Syntax = { trailingComment: TRAILING_COMMENT };
 const DOCUMENT: TextKind<Part> = {
   ...RECORD,
   name: "document",
-  twins: "one",
+  duplicates: "one",
   fields: ({ data }) => documentFields(data.member.value),
 };
 const ONLY_DOCUMENT: TextKind<Part> = { ...DOCUMENT, label: () => "", fields: undefined, isRenamable: true };
@@ -22,7 +22,7 @@ const STREAM: TextKind<Span[]> = {
   gap: () => "\n---\n",
 };
 
-export const yaml: Driver = {
+export const yaml: TextDriver = {
   name: "YAML",
   read(text) {
     const markers = [...text.matchAll(MARKER)];

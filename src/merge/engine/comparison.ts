@@ -8,6 +8,7 @@ import {
   type Writer,
   type Writers,
 } from "../sides.ts";
+import { unpairDuplicateRenames } from "./duplicates.ts";
 import { Identity } from "./identity.ts";
 import { BY_GUESS, type Matching } from "./matching.ts";
 import type { Moves } from "./moves.ts";
@@ -15,7 +16,6 @@ import { ABSENT, type Child, type Merged, type Node, type Texts } from "./node.t
 import { match } from "./pairing.ts";
 import { type Place, within } from "./place.ts";
 import { Siblings } from "./siblings.ts";
-import { unpairRivalRenames } from "./twins.ts";
 
 /** What merging one list of children needs of the merge as a whole. */
 export interface Context {
@@ -50,7 +50,7 @@ export class Comparison {
     );
     const [theirs, mine] = [match(this.siblings, "theirs"), match(this.siblings, "mine")];
     this.matchings = { theirs, mine };
-    unpairRivalRenames(this.matchings);
+    unpairDuplicateRenames(this.matchings);
     for (const side of WRITERS)
       unpairMovedReplacements(this.matchings[side], this.matchings[otherWriter(side)]);
     this.identities = { theirs: new Identity(theirs), mine: new Identity(mine) };

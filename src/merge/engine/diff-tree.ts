@@ -28,6 +28,7 @@ export function diffTree(before: Node, after: Node, budget: Budget): Edit[] {
 
   function compareChildren(old: Node, fresh: Node, place: Place): void {
     const report: Report = {
+      agree: false,
       clash: () => "theirs",
       edit: (label, a, b) =>
         add(

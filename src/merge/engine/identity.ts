@@ -1,5 +1,5 @@
 import { BY_CONTENT, BY_GUESS, BY_KEY, type Matching } from "./matching.ts";
-import { ABSENT, leansOnNeighbours, type Node } from "./node.ts";
+import { ABSENT, dependsOnNeighbours, type Node } from "./node.ts";
 import { range } from "./sequences.ts";
 import { countShared, ownersOf, SEVERAL, type Words, wordsIn } from "./words.ts";
 
@@ -26,10 +26,10 @@ export class Identity {
     if (matching.doubtful[index]) return false;
     if (matching.evidence[index] === BY_KEY) return !this.mayBeRenumbered(index);
     if (matching.evidence[index] === BY_CONTENT)
-      return this.speaksForItself(index) || !(this.mayHaveSlid(index) || this.hasLostItsOwner(index));
+      return this.isUniqueBlock(index) || !(this.mayHaveSlid(index) || this.followsReplacedLine(index));
     return (
       this.isRecognisable(index) &&
-      (matching.base(index).children !== undefined || !this.hasLostItsOwner(index))
+      (matching.base(index).children !== undefined || !this.followsReplacedLine(index))
     );
   }
 
@@ -41,7 +41,7 @@ export class Identity {
   }
 
   /** Several sentences or lines that no sibling repeats are known wherever they stand. */
-  private speaksForItself(index: number): boolean {
+  private isUniqueBlock(index: number): boolean {
     return this.matching.isDistinct(index) && (this.matching.base(index).children?.length ?? 0) > 1;
   }
 
@@ -75,7 +75,7 @@ export class Identity {
     const keyFields = this.matching.siblings.recordKey?.fields ?? [];
     const parts = fields
       ? fields.names().map((name) => (keyFields.includes(name) ? "" : fields.get(name)))
-      : children.slice(1).map(({ value }) => value);
+      : children.filter(({ kind }) => (kind.rank ?? 0) >= 0).map(({ value }) => value);
     const whole = `\n${parts.join("\n")}`;
     return new Set([whole, ...wordsIn(whole)]);
   }
@@ -85,13 +85,13 @@ export class Identity {
    * in `Ann, read, Bob, admin` to `Ann, admin`, the last line is probably Ann's.
    */
   private mayHaveSlid(index: number): boolean {
-    if (!leansOnNeighbours(this.matching.base(index))) return false;
+    if (!dependsOnNeighbours(this.matching.base(index))) return false;
     const { toSide, toBase, siblings, side } = this.matching;
     const [old, fresh] = [siblings.nodes.base, siblings.nodes[side]];
     const mayHave = ([-1, 1] as const).some(
       (step) =>
-        this.slides(index, step, toSide, old, fresh) ||
-        this.slides(toSide[index] as number, step, toBase, fresh, old),
+        this.slides(index, step, [toSide, toBase], old, fresh) ||
+        this.slides(toSide[index] as number, step, [toBase, toSide], fresh, old),
     );
     if (!mayHave) return false;
     this.isSorted ??= !toBase.includes(ABSENT) && !toSide.includes(ABSENT) && isSorted(fresh);
@@ -99,25 +99,25 @@ export class Identity {
   }
 
   /** A line such as `role read` belongs to the one above it that names a user, so it is in doubt once that is replaced. */
-  hasLostItsOwner(index: number): boolean {
+  followsReplacedLine(index: number): boolean {
     const { matching } = this;
     const isReplaced = (at: number) =>
       !matching.has(at) || (matching.evidence[at] === BY_GUESS && !this.isRecognisable(at));
-    const isOwner = (at: number) => matching.isRepeated(index) || this.beginsRecords(at, index);
+    const namesIt = (at: number) => matching.isRepeated(index) || this.beginsRecords(at, index);
     return range(Math.max(0, index - MAX_SLIDE), index).some(
-      (at) => matching.isDistinct(at) && isReplaced(at) && isOwner(at),
+      (at) => matching.isDistinct(at) && isReplaced(at) && namesIt(at),
     );
   }
 
   /** Whether lines that start like these two take turns, as the first line of each record and one of its fields do. */
-  private beginsRecords(owner: number, index: number): boolean {
+  private beginsRecords(header: number, index: number): boolean {
     const { nodes, wordsOf } = this.matching.siblings;
     const firstWordOf = (at: number) => firstOf(wordsOf(nodes.base[at] as Node));
     const nearby = range(
-      Math.max(0, owner - 3 * MAX_SLIDE),
+      Math.max(0, header - 3 * MAX_SLIDE),
       Math.min(nodes.base.length, index + 3 * MAX_SLIDE),
     );
-    const [first, second] = [firstWordOf(owner), firstWordOf(index)];
+    const [first, second] = [firstWordOf(header), firstWordOf(index)];
     const turns = nearby.map(firstWordOf).filter((word) => word === first || word === second);
     return turns.length >= 4 && turns.every((word, at) => word !== turns[at - 1]);
   }
@@ -126,7 +126,7 @@ export class Identity {
   private slides(
     index: number,
     step: 1 | -1,
-    partners: Int32Array,
+    [partners, inverse]: [Int32Array, Int32Array],
     own: readonly Node[],
     other: readonly Node[],
   ) {
@@ -140,7 +140,8 @@ export class Identity {
     if (!isPaired(edge + step)) return false;
     const shift = partnerOf(edge + step) - step - partnerOf(edge);
     // One line more or less is far likelier than that and an edit as well.
-    if (shift === 0 || (shift === step && !partners.includes(partnerOf(edge) + step))) return false;
+    if (shift === 0 || (shift === step && (inverse[partnerOf(edge) + step] ?? ABSENT) === ABSENT))
+      return false;
     return range(Math.min(edge, index), Math.max(edge, index) + 1).every((at) =>
       this.lookAlike(own[at] as Node, other[partnerOf(at) + shift]),
     );

@@ -11,8 +11,8 @@ export interface UniqueKey {
 const MAX_COMPARED_KEYS = 4;
 
 /**
- * The first key, unless it may be unique by chance or renumbered, and another one explains the edits with fewer
- * changed fields: rows that all moved down under their numbers are rather rows that got new numbers.
+ * The first key, unless a later one explains the edits with fewer changed fields. When `1,Nut` and `2,Bolt` become
+ * `1,Axle`, `2,Nut` and `3,Bolt`, with all their other cells, the rows were renumbered and the name is the key.
  */
 export function bestKey(
   candidates: Iterable<UniqueKey>,

@@ -90,6 +90,6 @@ function mayBeAnother({ matchings, identities }: Comparison, index: number, side
 
 /** The same line is not the same edit if just one writer has it in another record. */
 function agreeOn({ identities }: Comparison, index: number, { theirs, mine }: Sides<Node>): boolean {
-  const [first, second] = WRITERS.map((side) => identities[side].hasLostItsOwner(index));
+  const [first, second] = WRITERS.map((side) => identities[side].followsReplacedLine(index));
   return saysTheSame(theirs, mine) && first === second;
 }

@@ -9,11 +9,11 @@ import {
   type Writers,
 } from "../sides.ts";
 import type { Comparison, Context } from "./comparison.ts";
+import { findDuplicates } from "./duplicates.ts";
 import type { Matching } from "./matching.ts";
-import { ABSENT, type Child, leansOnNeighbours, type Node, textOf } from "./node.ts";
+import { ABSENT, type Child, dependsOnNeighbours, type Node, textOf } from "./node.ts";
 import type { Siblings } from "./siblings.ts";
 import type { Run, Slot } from "./slots.ts";
-import { findTwins } from "./twins.ts";
 
 /** Decides on the nodes that not every version has: which deletions and additions stand, and which clash. */
 export class SlotMerge {
@@ -36,7 +36,7 @@ export class SlotMerge {
     this.siblings = comparison.siblings;
     this.matchings = comparison.matchings;
     this.isNew = isNew;
-    this.decideTwins(slots);
+    this.decideDuplicates(slots);
     for (const slot of slots.values()) this.judge(slot);
   }
 
@@ -51,23 +51,23 @@ export class SlotMerge {
     }
   }
 
-  private decideTwins(slots: Map<number, Slot>): void {
+  private decideDuplicates(slots: Map<number, Slot>): void {
     const agree = this.isNew || this.context.agree;
-    for (const twins of findTwins(this.matchings, slots.values(), agree)) {
+    for (const pair of findDuplicates(this.matchings, slots.values(), agree)) {
       const [theirs, mine] = [
-        this.siblings.node("theirs", twins.theirs),
-        this.siblings.node("mine", twins.mine),
+        this.siblings.node("theirs", pair.theirs),
+        this.siblings.node("mine", pair.mine),
       ];
-      const place = this.comparison.placeOf("theirs", twins.theirs);
+      const place = this.comparison.placeOf("theirs", pair.theirs);
       const texts = { base: null, theirs: textOf(theirs), mine: textOf(mine) };
-      const merged = twins.clash
+      const merged = pair.clash
         ? { base: undefined, theirs, mine }[this.context.clash(place, texts)]
         : this.context.join(theirs, mine, place);
-      const child = merged && { merged, base: ABSENT, theirs: twins.theirs, mine: twins.mine };
+      const child = merged && { merged, base: ABSENT, theirs: pair.theirs, mine: pair.mine };
       // A writer who has taken in the other's additions has also chosen their places.
       const { winner, undo } = this.context;
-      const placedBy = (twins.clash ? winner === "mine" : this.context.agree && !undo) ? "mine" : "theirs";
-      for (const side of WRITERS) this.decided[side].set(twins[side], side === placedBy ? child : undefined);
+      const placedBy = (pair.clash ? winner === "mine" : this.context.agree && !undo) ? "mine" : "theirs";
+      for (const side of WRITERS) this.decided[side].set(pair[side], side === placedBy ? child : undefined);
     }
   }
 
@@ -76,7 +76,7 @@ export class SlotMerge {
     let isDisputed = false;
     for (const index of slot.deleted) {
       if (this.isDeletedCleanly(index)) continue;
-      if (leansOnNeighbours(this.siblings.node("base", index))) isDisputed = true;
+      if (dependsOnNeighbours(this.siblings.node("base", index))) isDisputed = true;
       else this.disputeDeletion(index);
     }
     const runs = slot.runs.filter((run) => this.addedText(run).length > 0);
@@ -117,11 +117,11 @@ export class SlotMerge {
         .join("\n"),
     );
     const base = this.siblings.node("base", index);
-    const livesOn = (side: Writer) =>
+    const mayRemain = (side: Writer) =>
       this.matchings[side].keepsAllCopies(index) ||
       this.matchings[side].mayBeRewritten(index) ||
-      this.context.moves?.mayLiveOn(base, side);
-    return (theirs !== "" && theirs === mine) || !WRITERS.some(livesOn);
+      this.context.moves?.mayHaveMoved(base, side);
+    return (theirs !== "" && theirs === mine) || !WRITERS.some(mayRemain);
   }
 
   /** A node that one writer moved may be one that the other has rewritten. */
@@ -154,7 +154,7 @@ export class SlotMerge {
     return indexes
       .filter(isAdded)
       .map((at) => this.siblings.node(side, at))
-      .filter(leansOnNeighbours);
+      .filter(dependsOnNeighbours);
   }
 
   /** Under a parent that both added, only lists and tables may differ. */
@@ -186,7 +186,7 @@ export class SlotMerge {
       (side === "base"
         ? slot.deleted
         : slot.runs.flatMap((run) => (run.side === side ? run.indexes : []))
-      ).filter((at) => leansOnNeighbours(this.siblings.node(side, at)));
+      ).filter((at) => dependsOnNeighbours(this.siblings.node(side, at)));
     const indexes = { base: indexesOf("base"), theirs: indexesOf("theirs"), mine: indexesOf("mine") };
     const texts = mapSides(
       indexes,

@@ -99,6 +99,7 @@ class Merger implements Context {
   private combine(nodes: Sides<Node>, place: Place, isNew: boolean): Merged {
     const { kind } = nodes.theirs;
     const report: Report = {
+      agree: this.agree,
       clash: (label, texts) =>
         this.clash(
           within(place, () => label),

@@ -35,7 +35,7 @@ export class Moves {
   }
 
   /** Whether a version still has a word that only this node had, as it would if the node was moved and edited. */
-  mayLiveOn(base: Node, writer: Writer): boolean {
+  mayHaveMoved(base: Node, writer: Writer): boolean {
     return keepsSome(this.ownWords(base), this.countsIn(writer));
   }
 
@@ -107,7 +107,8 @@ export class Moves {
       if (!found) return undefined;
       targets.push(...found);
     }
-    return targets;
+    // With no edited child, the edit lies in the node itself.
+    return targets.length > 0 ? targets : undefined;
   }
 
   /** The words that the base has nowhere else. */

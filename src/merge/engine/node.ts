@@ -4,11 +4,14 @@ import type { Side, Sides } from "../sides.ts";
 /** One thing that people edit: a section, a sentence, a row, a cell, a key. Drivers read files into trees of them. */
 export interface Node {
   readonly kind: Kind;
-  /** The node as it is stored. A node with the same source is untouched, so its children are never read. */
+  /**
+   * The node as it is stored, which includes its children's sources. A node with the same source is untouched, so its
+   * children are never read. Where programs rewrite a file as they save it, a driver gives a canonical form.
+   */
   readonly source: string;
   /** What it says, whatever its layout. A change of layout alone gives way to an edit or a deletion. */
   readonly value: string;
-  /** Its identity among its siblings, where the format has one. */
+  /** Its identity among its siblings, where the format has one. The only one of its kind has the empty key. */
   readonly key?: string;
   /** Absent for a unit, which two edits cannot share. */
   readonly children?: readonly Node[];
@@ -25,8 +28,8 @@ export interface Fields {
  * What a node's place among its siblings means.
  * - `free`: nothing, as with the keys of a map.
  * - `listed`: it stands on its own, and people sort and move it, as with rows, items and sections.
- * - `prose`: it may lean on its neighbours, as sentences and paragraphs do.
- * - `code`: it leans on them so much that two additions at one place are a clash.
+ * - `prose`: it may depend on its neighbours, as sentences and paragraphs do.
+ * - `code`: it depends on them so much that two additions at one place are a clash.
  */
 export type Order = "free" | "listed" | "prose" | "code";
 
@@ -43,12 +46,16 @@ export interface Kind {
   readonly isGroup?: boolean;
   /** It is gone once it has no children, as a list without items is. */
   readonly needsChildren?: boolean;
+  /** Its children may be divided otherwise once they are joined, as sentences may, without saying anything else. */
+  readonly mayDivideAnew?: boolean;
   /** What to keep when both sides add the very same node: one of them, both, or by default neither, as a clash. */
-  readonly twins?: "one" | "both";
-  /** Siblings of a lower rank must come first, as a section's own text comes before its subsections. */
+  readonly duplicates?: "one" | "both";
+  /** Siblings of a lower rank must come first, as a section's own text comes before its subsections. Headers rank below 0. */
   readonly rank?: number;
   /** Its part of a `where`, if not its name with its key or number. An empty label leaves it out. */
   label?(node: Node, ordinal: () => number): string | undefined;
+  /** The name that a node without a key sets, which two additions must not both set. */
+  setting?(node: Node): string | undefined;
   /** Picks a side for a unit that both changed, where that loses nothing. */
   settle?(nodes: Sides<Node>): Side | undefined;
   /** Restates the three versions so that their children can be compared, as a table's rows are given the same columns. */
@@ -62,6 +69,8 @@ export type Texts = Sides<string | null>;
 
 /** How `align` tells of what it takes out of the comparison. */
 export interface Report {
+  /** The same edit by both writers is no clash. */
+  readonly agree: boolean;
   /** Records a clash, and returns the side to go on with. */
   clash(label: string, texts: Texts): Side;
   /** Records an edit by `theirs`, for a diff. */
@@ -96,7 +105,7 @@ export function saysTheSame(a: Node, b: Node): boolean {
   return a.source === b.source || a.value === b.value;
 }
 
-export function leansOnNeighbours({ kind }: Node): boolean {
+export function dependsOnNeighbours({ kind }: Node): boolean {
   return kind.order === "prose" || kind.order === "code";
 }
 

@@ -3,7 +3,7 @@ import type { Writer } from "../sides.ts";
 import { BY_CONTENT, BY_GUESS, BY_KEY, Matching } from "./matching.ts";
 import { ABSENT, type Node } from "./node.ts";
 import { pairSimilar } from "./pair-similar.ts";
-import { align, range } from "./sequences.ts";
+import { alignSequences, range } from "./sequences.ts";
 import type { Siblings } from "./siblings.ts";
 import { ALIKE, ownersOf, SEVERAL, similarity } from "./words.ts";
 
@@ -120,8 +120,8 @@ class Pairing {
       const isEdit = node && similarity(wordsOf(this.matching.base(old)), wordsOf(node)) >= ALIKE;
       return isEdit ? [{ old, fresh }] : [];
     });
-    for (const [fresh, [only, rival]] of groupBy(claims, (claim) => claim.fresh)) {
-      if (only && !rival) this.pairIfAlike(only.old, fresh);
+    for (const [fresh, [only, second]] of groupBy(claims, (claim) => claim.fresh)) {
+      if (only && !second) this.pairIfAlike(only.old, fresh);
     }
   }
 
@@ -166,7 +166,7 @@ class Pairing {
     }
     const distinct = Uint8Array.from(before, (_, at) => Number(this.matching.isDistinct(oldStart + at)));
     const sequences = { before, after, distinct, firstNew: this.before.length };
-    const { partners, doubtful } = align(sequences, this.siblings.budget) ?? { partners: [] };
+    const { partners, doubtful } = alignSequences(sequences, this.siblings.budget) ?? { partners: [] };
     partners.forEach((partner, at) => {
       const old = oldStart + at;
       const isKept = before[at] === after[partner];

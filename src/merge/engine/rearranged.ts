@@ -1,6 +1,6 @@
 import { WRITERS, type Writers } from "../sides.ts";
 import type { Matching } from "./matching.ts";
-import { ABSENT, leansOnNeighbours } from "./node.ts";
+import { ABSENT, dependsOnNeighbours } from "./node.ts";
 import { range } from "./sequences.ts";
 
 /**
@@ -11,7 +11,7 @@ export function rearrangedStretches(matchings: Writers<Matching>): number[][] {
   const { theirs, mine } = matchings;
   const length = theirs.toSide.length;
   const isMovedText = (index: number) =>
-    (theirs.isMoved(index) || mine.isMoved(index)) && leansOnNeighbours(theirs.base(index));
+    (theirs.isMoved(index) || mine.isMoved(index)) && dependsOnNeighbours(theirs.base(index));
   if (!theirs.toSide.some((_, index) => isMovedText(index))) return [];
   const [first, second] = [uncrossed(theirs.toSide), uncrossed(mine.toSide)];
   const isBorder = (index: number) => first[index] && second[index] && theirs.isDistinct(index);
@@ -23,7 +23,7 @@ export function rearrangedStretches(matchings: Writers<Matching>): number[][] {
       (matching.toSide[end] ?? matching.toBase.length) - (matching.toSide[start] ?? -1) !== end - start ||
       inside.some((index) => !matching.isUntouched(index) || matching.isMoved(index));
     const isContested = inside.some(isMovedText) && WRITERS.every((side) => isTouchedBy(matchings[side]));
-    return isContested ? [inside.filter((index) => leansOnNeighbours(theirs.base(index)))] : [];
+    return isContested ? [inside.filter((index) => dependsOnNeighbours(theirs.base(index)))] : [];
   });
 }
 

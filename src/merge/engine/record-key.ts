@@ -19,6 +19,7 @@ const ID_SUFFIX = /([\W_](id|ID|Id|name|Name|key|code|no|number)|[a-z](Id|ID|Nam
 const NUMBER = /^[\s\d.,+\-%$€£¥()]*$|^(true|false|null)$/i;
 const DATE = /^(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4})\b|^\d{4}-\d\d-\d\dT|^(19|20)\d\d$/;
 const SAMPLE_RECORDS = 20;
+const MAX_NAMES = 100;
 const MAX_KEY_FIELDS = 4;
 const MAX_CANDIDATES = 12;
 
@@ -26,7 +27,7 @@ const MAX_CANDIDATES = 12;
 export function candidateKeys(nodes: readonly Node[]): RecordKey[] {
   const records = nodes.slice(0, SAMPLE_RECORDS).filter(({ fields }) => fields);
   const sample = records.map(({ fields }) => fields as Fields);
-  const names = [...new Set(sample.flatMap((fields) => fields.names()))];
+  const names = [...new Set(sample.flatMap((fields) => fields.names().slice(0, MAX_NAMES)))];
   const all = (name: string, pattern: RegExp) =>
     sample.every((fields) => pattern.test(fields.get(name) ?? "0"));
   const isDate = (name: string) => all(name, DATE);

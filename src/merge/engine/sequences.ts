@@ -49,7 +49,7 @@ const MAX_CELLS = 12_000_000;
  * Lines up two sequences by the cheapest edits, and tells for each old item whether that is the only good reading.
  * Undefined when they differ too much to tell.
  */
-export function align(sequences: Sequences, budget: Budget): Alignment | undefined {
+export function alignSequences(sequences: Sequences, budget: Budget): Alignment | undefined {
   const { before, after } = sequences;
   const growth = after.length - before.length;
   for (let spare = 1; ; spare *= 2) {

@@ -67,8 +67,8 @@ export function slotsOf(matchings: Writers<Matching>, order: number[], undo: boo
   }
   const placeOf = ({ side, indexes, after }: Run) => {
     const own = matchings[side].toBase[indexes[0] as number] as number;
-    // What an undo brings back was there before anything that has been added since.
-    return own === ABSENT ? after + (undo && side === "mine" ? 0.25 : 0.5) : own;
+    // Each base node is followed by two places for additions. What an undo brings back was there before later additions.
+    return own === ABSENT ? 3 * after + (undo && side === "mine" ? 1 : 2) : 3 * own;
   };
   for (const slot of slots.values()) slot.runs = interleaved(slot.runs, placeOf);
   return slots;

@@ -64,7 +64,7 @@ export async function similarFiles(
 function numberedLines(bytes: Buffer, budget: Budget): string[] {
   budget.spend(bytes.length / 4);
   if (!isText(bytes)) return [];
-  const lines = splitLines(bytes, budget).lines.filter((line) => TELLING.test(line));
+  const lines = splitLines(bytes, budget).filter((line) => TELLING.test(line));
   budget.spend(lines.length * STEPS_PER_LINE);
   const seen = new Map<string, number>();
   return lines.map((line) => {

@@ -13,7 +13,7 @@ export function isText(bytes: Buffer): boolean {
  * The lines without their endings or a byte order mark, with a character for each byte, so that any encoding survives.
  * They end at LF and CRLF, or at CR in a file that has neither.
  */
-export function splitLines(bytes: Buffer, budget: Budget = fileBudget()): { lines: string[] } {
+export function splitLines(bytes: Buffer, budget: Budget = fileBudget()): string[] {
   budget.spend(bytes.length / 4);
   const text = bytes.toString("latin1").replace(/^\xef\xbb\xbf/, "");
   const mark = text.includes("\n") ? "\n" : "\r";
@@ -25,5 +25,5 @@ export function splitLines(bytes: Buffer, budget: Budget = fileBudget()): { line
     start = end + 1;
   }
   if (start < text.length) lines.push(text.slice(start));
-  return { lines };
+  return lines;
 }

@@ -1,3 +1,4 @@
+import type { Driver } from "../driver.ts";
 import type { Combined, Fields, Kind, Node } from "../engine/node.ts";
 
 /** A kind of node in a text file, with how to read it and how to write its children back. */
@@ -68,17 +69,12 @@ export function literal(kind: TextKind, source: string): Span {
   return new Span(kind, source, 0, source.length);
 }
 
-/** Thrown by a driver for a text that is not of its format. */
-export class Unreadable extends Error {}
-
-/** Reads one format. */
-export interface Driver {
-  /** For a reader, as in "would not be valid JSON". */
-  name: string;
-  /** The text ends with a line break, unless it is empty. Throws `Unreadable`. */
+/** Reads one format of text. Spans need no writer of their own. */
+export interface TextDriver extends Omit<Driver<string>, "write"> {
+  /** The text ends with a line break, unless it is empty. */
   read(text: string, path: string): Span;
-  /** Throws `Unreadable` for any fault that `read` would only meet on the way. It is run on a result, and on the versions if that fails. */
-  check?(text: string): void;
+  /** Two new files whose titles differ are different files, and do not merge. */
+  title?(root: Span): string | undefined;
   /** Whether lines that two writers added at the end can simply follow each other, without a look at the rest. */
   concatenates?(theirs: string, mine: string): boolean;
   /** What stays of a file whose creation is undone, when others have added to it. By default nothing. */

@@ -1,13 +1,6 @@
-import {
-  ABSENT,
-  type Child,
-  isCombined,
-  type Merged,
-  type Node,
-  nodeOf,
-  saysTheSame,
-} from "../engine/node.ts";
-import { mapSides, pickChanged, type Side, type Sides } from "../sides.ts";
+import { WholeFileClash } from "../driver.ts";
+import { ABSENT, type Child, isCombined, type Merged, nodeOf } from "../engine/node.ts";
+import { mapSides, pickPresent, type Side, type Sides } from "../sides.ts";
 import type { Span, TextKind, Written } from "./span.ts";
 
 /** Writes a merged tree of spans. Each node and each gap between two comes from a version, byte for byte. */
@@ -31,19 +24,6 @@ export function write(merged: Merged): string {
   const parts = [gaps[0]];
   for (let at = 0; at < pieces.length; at++) parts.push(pieces[at], gaps[at + 1]);
   return parts.join("");
-}
-
-/** Whether reading the written text gives the nodes that were merged. It does not if one has run into the next. */
-export function readsBack(merged: Merged, reread: Node): boolean {
-  if (nodeOf(merged).kind.name !== reread.kind.name) return false;
-  if (!isCombined(merged)) return saysTheSame(merged, reread);
-  // Where one sentence ends and the next begins changes nothing that is said.
-  if (reread.kind.name === "paragraph") return true;
-  const { children } = reread;
-  return (
-    children?.length === merged.children.length &&
-    merged.children.every((child, at) => readsBack(child.merged, children[at] as Node))
-  );
 }
 
 /** The layout before a version's child, or after its last if `at` is their number. */
@@ -84,12 +64,19 @@ function newGap(sides: Sides<Span>, previous: Child, next: Child): string {
   const parent =
     (sides.theirs.children?.length ?? 0) >= (sides.mine.children?.length ?? 0) ? sides.theirs : sides.mine;
   const neighbours = { previous: nodeOf(previous.merged) as Span, next: nodeOf(next.merged) as Span };
-  return parent.kind.gap?.({ parent, ...neighbours, nearby }) ?? nearby ?? "\n";
+  const gap = parent.kind.gap?.({ parent, ...neighbours, nearby }) ?? nearby ?? "\n";
+  const { text, end } = neighbours.previous;
+  return text[end] === "\r" ? gap.replace(/\r?\n/g, "\r\n") : gap;
 }
 
 /** Of the versions that have a gap here, the one that changed it. */
-function chooseGap({ base, theirs, mine }: Sides<string | undefined>): string | undefined {
-  return pickChanged({ base, theirs: theirs ?? base, mine: mine ?? base });
+function chooseGap(gaps: Sides<string | undefined>): string | undefined {
+  const gap = pickPresent(gaps);
+  const isLost = gaps.mine !== undefined && gaps.mine !== gap && gaps.mine !== gaps.base;
+  // A gap holds only layout, unless a driver has missed something.
+  if (isLost && /\p{L}/u.test(gaps.mine as string))
+    throw new WholeFileClash("Both changed text that cannot be divided.");
+  return gap;
 }
 
 /** The child that a merged node ends with. */

@@ -27,7 +27,7 @@ const MAX_STEPS = 400_000_000;
 
 /** A page of a text's lines, each with the change that last wrote it, if the search got that far. */
 export const blameJob = new Job("blame", async ({ bytes, after, limit, seqs }: Page, history: History) => {
-  const { lines } = splitLines(bytes, new Budget(Number.POSITIVE_INFINITY));
+  const lines = splitLines(bytes, new Budget(Number.POSITIVE_INFINITY));
   const page = lines.slice(after, after + limit);
   const traced = page.map((_, offset): Traced => ({ index: after + offset }));
   const stoppedAt = await trace(history, seqs, lines, traced);
@@ -48,7 +48,7 @@ async function trace(history: History, seqs: number[], newest: string[], traced:
     const bytes = open.length === 0 ? null : await history.before(position);
     if (bytes === null) return seq;
     try {
-      const earlier = bytes && isText(bytes) ? splitLines(bytes, budget).lines : [];
+      const earlier = bytes && isText(bytes) ? splitLines(bytes, budget) : [];
       open = passBack(open, diffLines(earlier, lines, fileBudget(budget)), seq);
       lines = earlier;
     } catch (error) {

@@ -6,13 +6,13 @@ import type { Siblings } from "./siblings.ts";
 import type { Slot } from "./slots.ts";
 
 /** Two nodes, one added by each writer, with the same key or the same content. */
-export interface Twins extends Writers<number> {
+export interface Duplicates extends Writers<number> {
   /** Otherwise they are joined, which is a clash too if they differ and are no groups. */
   clash: boolean;
 }
 
-/** A node that now has the key or content of one that the other writer brought in counts as added, and so as its twin. */
-export function unpairRivalRenames(matchings: Writers<Matching>): void {
+/** A node that now has the key or content of one that the other writer brought in counts as added, and so as its duplicate. */
+export function unpairDuplicateRenames(matchings: Writers<Matching>): void {
   const { keys, sources, size } = matchings.theirs.siblings;
   const arrivals = (side: Writer) => {
     const { toBase, evidence } = matchings[side];
@@ -35,16 +35,6 @@ export function unpairRivalRenames(matchings: Writers<Matching>): void {
   }
 }
 
-/** A short value under a short name, as in `Due: May 1` or `numpy==2.0`. */
-const SETTING =
-  /^[\s"'*+-]*(?!note|todo|https?)(\p{L}[\p{L}\p{N}_.-]*(?: [\p{L}\p{N}]+){0,2})\**(?::\** | ?[=<>~]?= ?)\S+(?: \S+){0,3}$/iu;
-const MAX_SETTING_LENGTH = 100;
-
-/** The name that a line sets, in lower case. */
-export function settingOf(line: string): string | undefined {
-  return line.length > MAX_SETTING_LENGTH ? undefined : SETTING.exec(line)?.[1]?.toLowerCase();
-}
-
 interface Addition {
   at: number;
   slot: number;
@@ -53,7 +43,11 @@ interface Addition {
 }
 
 /** With `agree`, nodes that are the same count once whatever their kind. */
-export function findTwins(matchings: Writers<Matching>, slots: Iterable<Slot>, agree: boolean): Twins[] {
+export function findDuplicates(
+  matchings: Writers<Matching>,
+  slots: Iterable<Slot>,
+  agree: boolean,
+): Duplicates[] {
   const { siblings } = matchings.theirs;
   const added: Writers<Addition[]> = { theirs: [], mine: [] };
   [...slots].forEach(({ runs }, slot) => {
@@ -73,32 +67,30 @@ export function findTwins(matchings: Writers<Matching>, slots: Iterable<Slot>, a
     const theirs = waiting.get(identityOf("mine", mine))?.pop();
     if (!theirs) return [];
     const node = siblings.node("theirs", theirs.at);
-    const twins = {
+    const pair = {
       theirs: theirs.at,
       mine: mine.at,
       clash: node.kind.order === "code" && theirs.slot !== mine.slot,
     };
     if (!saysTheSame(node, siblings.node("mine", mine.at)))
-      return [{ ...twins, clash: twins.clash || isSettingOnly(node) }];
-    if (agree) return [twins];
+      return [{ ...pair, clash: pair.clash || settingOf(node) !== undefined }];
+    if (agree) return [pair];
     // "No issues." after two different findings is said of each.
     if (node.kind.order === "prose" && theirs.follows && mine.follows && theirs.follows !== mine.follows)
       return [];
     const kept = keptOf(node, siblings, listRepeats);
-    return kept === "both" ? [] : [{ ...twins, clash: kept === undefined }];
+    return kept === "both" ? [] : [{ ...pair, clash: kept === undefined }];
   });
 }
 
-function isSettingOnly({ kind, source, fields }: Node): boolean {
-  return !fields && kind.twins === undefined && settingOf(source) !== undefined;
-}
+const settingOf = (node: Node) => node.kind.setting?.(node);
 
-/** What two additions must share to be twins: a key, the name of a setting, or else all that they say. */
+/** What two additions must share to be duplicates: a key, the name of a setting, or else all that they say. */
 function identities(siblings: Siblings, added: Writers<Addition[]>) {
-  const namesIn = (nodes: readonly Node[]) => nodes.flatMap(({ source }) => settingOf(source) ?? []);
+  const namesIn = (nodes: readonly Node[]) => nodes.flatMap((node) => settingOf(node) ?? []);
   // A name that a version has twice labels entries, and sets nothing.
   const repeated = new Set<string>();
-  const hasSettings = added.mine.some(({ at }) => isSettingOnly(siblings.node("mine", at)));
+  const hasSettings = added.mine.some(({ at }) => settingOf(siblings.node("mine", at)));
   for (const side of hasSettings ? WRITERS : []) {
     for (const [name, all] of groupBy(namesIn(siblings.nodes[side]), String))
       if (all.length > 1) repeated.add(name);
@@ -106,8 +98,7 @@ function identities(siblings: Siblings, added: Writers<Addition[]>) {
   return (side: Writer, { at, slot }: Addition): string => {
     const node = siblings.node(side, at);
     const { kind } = node;
-    const setting =
-      hasSettings && kind.order !== "code" && isSettingOnly(node) ? settingOf(node.source) : undefined;
+    const setting = hasSettings ? settingOf(node) : undefined;
     if (setting !== undefined && !repeated.has(setting)) return `sets ${setting}`;
     const key = siblings.keys[side][at];
     const isGiven = node.key !== undefined && (kind.isGroup || kind.order !== "prose");
@@ -124,10 +115,10 @@ function hasBindingKey({ kind }: Node, { recordKey }: Siblings): boolean {
   return recordKey?.reason === "name" || (recordKey?.reason === "position" && kind.isUniqueByKey === true);
 }
 
-function keptOf(node: Node, siblings: Siblings, listRepeats: boolean): Kind["twins"] {
+function keptOf(node: Node, siblings: Siblings, listRepeats: boolean): Kind["duplicates"] {
   const { kind, fields } = node;
   if (fields && hasBindingKey(node, siblings))
     return siblings.recordKey?.reason === "name" ? "one" : undefined;
   // A list that has repeats already counts events.
-  return listRepeats && kind.order === "listed" ? "both" : kind.twins;
+  return listRepeats && kind.order === "listed" ? "both" : kind.duplicates;
 }
