@@ -153,7 +153,7 @@ describe("JSON", () => {
     "f.json",
     '{\n"a":1,\n"b":1\n}',
     '{\n"k":1,\n"a":1,\n"b":1\n}',
-    '{\n"a":1,\n"\\u006b":1,\n"b":1\n}',
+    '{\n"a":1,\n"\\u006b":2,\n"b":1\n}',
     'key "k".',
   );
   conflicts("a broken row", "f.jsonl", "{}\n", "{}\n{\n", "{}\n[]\n", "valid JSON");

@@ -58,6 +58,7 @@ describe("sentences", () => {
     ["We plan", "Debt is low.\n\nTax is due.\n\nWe plan"],
   );
   merges("wrapped anew", memo, ["Costs fell sharply. ", "Costs fell\nsharply. "], ["fine", "tight"]);
+  merges("after a no-break space", "It rose.\u00a0We won.\n", ["rose", "fell"], ["won", "lost"]);
   merges("in a quotation", "> It rose. It was\n> very good. We won.\n", ["rose", "fell"], ["won", "lost"]);
   merges(
     "with marks after the stop",

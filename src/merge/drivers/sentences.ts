@@ -17,7 +17,7 @@ export const GERMAN_MONTH =
   /(Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember)\b|(April|August|September|November) \d{4}/y;
 const LOWER_CASE = /\p{Ll}/uy;
 /** Between sentences of a quotation there are also its `>` marks. */
-const LAYOUT = /[ \t]*(?:\r?\n[ \t>]*)*/y;
+const LAYOUT = /(?:(?<=[.!?])\u00a0)?[ \t]*(?:\r?\n[ \t>]*)*/y;
 /** A line this long that ends in no punctuation was probably wrapped. */
 const WRAPPED_LENGTH = 50;
 const MAX_LINES_PER_SENTENCE = 12;
