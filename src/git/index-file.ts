@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { BigIntStats } from "node:fs";
 import { bisect } from "../model/bisect.ts";
 import { joinPath } from "../model/paths.ts";
@@ -27,6 +28,11 @@ export class IndexFile {
 
   constructor(bytes: Buffer = Buffer.alloc(HEADER_BYTES)) {
     this.bytes = bytes;
+  }
+
+  static isWhole(bytes: Buffer): boolean {
+    const seal = bytes.subarray(-HASH_BYTES);
+    return bytes.length > HASH_BYTES && hash("sha1", bytes.subarray(0, -HASH_BYTES), "buffer").equals(seal);
   }
 
   get size(): number {

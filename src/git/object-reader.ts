@@ -8,6 +8,8 @@ export interface ObjectInfo {
   size: number;
 }
 
+export class MissingObject extends Error {}
+
 /** Reads objects through one `git cat-file`. */
 export class ObjectReader {
   private readonly git: ResidentGit;
@@ -39,6 +41,6 @@ async function readInfo(replies: ByteReader): Promise<ObjectInfo | undefined> {
 }
 
 function found<T>(oid: string, value: T | undefined): T {
-  if (value === undefined) throw new Error(`The Git object ${oid} is missing.`);
+  if (value === undefined) throw new MissingObject(`The Git object ${oid} is missing.`);
   return value;
 }

@@ -1,18 +1,11 @@
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  renameSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { RESERVED_NAMES } from "../model/paths.ts";
 import type { ObjectType } from "../model/update.ts";
 import type { Version } from "../model/version.ts";
-import { readText, replaceFile, writeChunks } from "../system/files.ts";
+import { readText, startsBlank, writeChunks } from "../system/files.ts";
+import { Unflushed } from "../system/unflushed.ts";
 import { compression } from "./object-formats.ts";
 import { type CommittedChange, changesIn } from "./raw-diff.ts";
 import { MAIN, NO_COMMIT } from "./refs.ts";
@@ -33,7 +26,8 @@ const SETTINGS = {
   "index.version": "2",
 };
 
-const UPSTREAM = "refs/remotes/origin/main";
+export const UPSTREAM = "refs/remotes/origin/main";
+const MAX_LOOKS = 5;
 
 /** The `.git` folder of a checkout. */
 export class WorkRepository {
@@ -41,6 +35,8 @@ export class WorkRepository {
   readonly gitDir: string;
   readonly packDir: string;
   readonly place: GitPlace;
+  /** Refs and indexes change only when this is flushed. */
+  readonly unflushed = new Unflushed();
 
   constructor(root: string, gitDir = join(root, ".git")) {
     this.root = root;
@@ -53,6 +49,7 @@ export class WorkRepository {
   create({ url, credentialHelper }: { url: string; credentialHelper?: string }): void {
     for (const folder of ["objects/pack", "refs/heads", "refs/remotes/origin", "info"]) {
       mkdirSync(join(this.gitDir, folder), { recursive: true });
+      this.unflushed.addName(this.gitDir, folder);
     }
     const config = [
       "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n\tlogallrefupdates = true",
@@ -62,19 +59,27 @@ export class WorkRepository {
         ? `[credential]\n\thelper =\n\thelper = ${JSON.stringify(credentialHelper)}\n\tuseHttpPath = true`
         : "",
     ];
-    writeFileSync(join(this.gitDir, "config"), `${config.join("\n")}\n`);
-    writeFileSync(join(this.gitDir, "HEAD"), `ref: ${MAIN}\n`);
-    writeFileSync(join(this.gitDir, "info/attributes"), "* -text -ident -filter !working-tree-encoding\n");
-    writeFileSync(join(this.gitDir, "info/exclude"), RESERVED_NAMES.map((name) => `/${name}\n`).join(""));
+    const files = {
+      config: `${config.join("\n")}\n`,
+      HEAD: `ref: ${MAIN}\n`,
+      "info/attributes": "* -text -ident -filter !working-tree-encoding\n",
+      "info/exclude": RESERVED_NAMES.map((name) => `/${name}\n`).join(""),
+    };
+    for (const [name, text] of Object.entries(files)) {
+      if (existsSync(join(this.gitDir, name))) continue;
+      writeFileSync(join(this.gitDir, name), text);
+      this.unflushed.addWithName(this.gitDir, name);
+    }
   }
 
   writeObject(oid: string, type: ObjectType, bytes: Buffer): void {
     const folder = join(this.gitDir, "objects", oid.slice(0, 2));
-    mkdirSync(folder, { recursive: true });
+    if (mkdirSync(folder, { recursive: true })) this.unflushed.add(dirname(folder));
     const object = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
     const draft = join(folder, `tmp_obj_${process.pid}`);
     writeFileSync(draft, deflateSync(object, compression(type, object)));
     renameSync(draft, join(folder, oid.slice(2)));
+    this.unflushed.addWithName(folder, oid.slice(2));
   }
 
   /** `name` ends in `.pack` or `.idx`. Git finds a pack by its index, so that goes last. */
@@ -82,23 +87,45 @@ export class WorkRepository {
     const draft = join(this.packDir, "tmp_pack_cairn");
     await writeChunks(draft, bytes);
     renameSync(draft, join(this.packDir, name));
+    this.unflushed.addWithName(this.packDir, name);
   }
 
   /** Tells Git not to look for this commit's parents, unless the agent has fetched them itself. */
   markShallow(commit: string): void {
-    if (this.readRef(UPSTREAM) === commit) return;
+    if (this.readRef(UPSTREAM) !== commit) this.cutHistory(commit);
+  }
+
+  cutHistory(commit: string): void {
     appendFileSync(join(this.gitDir, "shallow"), `${commit}\n`);
+    this.unflushed.addWithName(this.gitDir, "shallow");
   }
 
   /** Makes the agent's own Git see `commit` as checked out. Commits that the agent made stay in the reflog. */
   showHead(commit: string): void {
-    for (const folder of ["", "logs"])
-      mkdirSync(join(this.gitDir, folder, dirname(UPSTREAM)), { recursive: true });
+    const log = join("logs", UPSTREAM);
+    for (const name of [MAIN, UPSTREAM, log]) {
+      if (existsSync(join(this.gitDir, name))) continue;
+      mkdirSync(join(this.gitDir, dirname(name)), { recursive: true });
+      this.unflushed.addName(this.gitDir, name);
+    }
     // A shallow history has gaps, so only this log tells later that the commit was the server's.
     const entry = `${this.readRef(UPSTREAM) ?? NO_COMMIT} ${commit} Cairn <> ${Math.floor(Date.now() / 1000)} +0000\tcairn\n`;
-    appendFileSync(join(this.gitDir, "logs", UPSTREAM), entry);
-    for (const ref of [MAIN, UPSTREAM]) replaceFile(join(this.gitDir, ref), `${commit}\n`);
-    if (this.readRef("HEAD") !== `ref: ${MAIN}`) replaceFile(join(this.gitDir, "HEAD"), `ref: ${MAIN}\n`);
+    appendFileSync(join(this.gitDir, log), entry);
+    this.unflushed.add(join(this.gitDir, log));
+    for (const ref of [MAIN, UPSTREAM]) this.unflushed.replace(join(this.gitDir, ref), `${commit}\n`);
+    if (this.readRef("HEAD") !== `ref: ${MAIN}`)
+      this.unflushed.replace(join(this.gitDir, "HEAD"), `ref: ${MAIN}\n`);
+  }
+
+  /** A quick look for the blank files that a power cut leaves. `commit` is the one that Git was last shown. */
+  looksWhole(commit: string | null): boolean {
+    const isBlank = (name: string) => startsBlank(join(this.gitDir, name));
+    if (!/^(ref: \S|\w{40})/.test(this.readRef("HEAD") ?? "") || isBlank("config") || isBlank("index"))
+      return false;
+    if (commit === null) return true;
+    // The agent may have deleted either ref.
+    const isTorn = (ref: string) => !/^(ref: \S|\w{40})/.test(this.readRef(ref) ?? commit);
+    return !isTorn(MAIN) && !isTorn(UPSTREAM) && !isBlank(`objects/${commit.slice(0, 2)}/${commit.slice(2)}`);
   }
 
   /** Whether the agent's own Git still has `commit` checked out. */
@@ -108,21 +135,21 @@ export class WorkRepository {
 
   /** Git trusts an entry only if its file is older than the index, so `checkedAt` must not be later than the look. */
   writeIndex(file: string, bytes: Buffer, checkedAt: Date): void {
-    const draft = `${file}.cairn`;
-    writeFileSync(draft, bytes);
-    utimesSync(draft, checkedAt, checkedAt);
-    renameSync(draft, file);
+    this.unflushed.replace(file, bytes, checkedAt);
   }
 
   /** The files whose size, times or mode are not as `indexFile` records them. Their content may still be. */
   async touchedFiles(indexFile: string): Promise<string[]> {
-    const output = await runGit({ ...this.place, indexFile }, [
-      "diff-files",
-      "--name-only",
-      "-z",
-      "--no-renames",
-    ]);
-    return output.toString().split("\0").slice(0, -1);
+    for (let tries = 1; ; tries++) {
+      try {
+        const args = ["diff-files", "--name-only", "-z", "--no-renames"];
+        return (await runGit({ ...this.place, indexFile }, args)).toString().split("\0").slice(0, -1);
+      } catch (error) {
+        // Git maps a fresh file into memory to compare it, and dies of SIGBUS if a writer shortens it just then.
+        // By the next try the file's times tell that it has changed.
+        if (!(error instanceof GitFailure) || error.exitCode !== null || tries === MAX_LOOKS) throw error;
+      }
+    }
   }
 
   /** Whether the agent has left a merge of its own half done, be it by a pull, a rebase or a stash. */
@@ -200,7 +227,7 @@ export class WorkRepository {
     return new Map(Array.from(changesIn(output), ({ path, version }) => [path, version]));
   }
 
-  private readRef(name: string): string | null {
+  readRef(name: string): string | null {
     const loose = readText(join(this.gitDir, name))?.trim();
     return loose ?? readText(join(this.gitDir, "packed-refs"))?.match(`(\\w+) ${name}\n`)?.[1] ?? null;
   }

@@ -7,6 +7,7 @@ import {
   openSync,
   promises,
   readFileSync,
+  readSync,
   renameSync,
   statSync,
   unlinkSync,
@@ -98,6 +99,30 @@ export function readText(path: string): string | undefined {
   return unlessMissing(() =>
     statSync(path, { throwIfNoEntry: false }) ? readFileSync(path, "utf8") : undefined,
   );
+}
+
+/** Whether the file is there, but empty or with a zero for its first byte. */
+export function startsBlank(path: string): boolean {
+  if (!existsSync(path)) return false;
+  const first = Buffer.alloc(1);
+  const descriptor = openSync(path, "r");
+  try {
+    readSync(descriptor, first);
+  } finally {
+    closeSync(descriptor);
+  }
+  return first[0] === 0;
+}
+
+/** Whether the file is there, but empty, short or zero-filled. */
+export function isTornJson(path: string): boolean {
+  return existsSync(path) && readWholeJson(path) === undefined;
+}
+
+/** Undefined also for a file that is torn. */
+export function readWholeJson<T>(path: string): T | undefined {
+  const text = readText(path);
+  return text === undefined ? undefined : quietly(() => JSON.parse(text));
 }
 
 export function readJson<T>(path: string): T | undefined {

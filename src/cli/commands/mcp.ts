@@ -19,7 +19,7 @@ export const mcp: Command = {
     const here = root ? readState(root) : undefined;
     const { Checkout } = await import("../../client/checkout/checkout.ts");
     const { knowledgeNames, partsOf } = await import("../../client/knowledge/loaded.ts");
-    const { newRunId } = await import("../../client/checkout/first-checkout.ts");
+    const { newRunId } = await import("../../client/checkout/state.ts");
     const { serveOnStdio } = await loadPart<typeof Mcp>("mcp");
     await serveOnStdio({
       cairn: () => connect({ url: process.env.CAIRN_URL || here?.url }),

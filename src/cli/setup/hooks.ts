@@ -1,5 +1,5 @@
 import type { Checkout } from "../../client/checkout/checkout.ts";
-import { newRunId } from "../../client/checkout/first-checkout.ts";
+import { newRunId } from "../../client/checkout/state.ts";
 import { type Part, partsOf } from "../../client/knowledge/loaded.ts";
 import { prefixedError } from "../../client/knowledge/prefixed.ts";
 import { editMessage, saveWhatCan } from "../../client/save.ts";

@@ -34,6 +34,7 @@ interface Survey {
 export async function advance(workspace: Workspace, update: Update): Promise<Advanced> {
   const { state, bases, blobs } = workspace;
   crashPoint("sync:received");
+  if (workspace.isInDoubt) await (await import("./lost-bases.ts")).distrustMerged(workspace, update);
   if (update.head.commit === state.head.commit && bases.size === 0 && !state.gitBase) {
     const isNews =
       JSON.stringify([state.contract, state.head]) !== JSON.stringify([update.contract, update.head]);
@@ -87,7 +88,10 @@ export async function advance(workspace: Workspace, update: Update): Promise<Adv
     (await differOnlyInBlock(blobs, survey.files.get(ATTRIBUTES)?.version, plan.writes.get(ATTRIBUTES)));
   workspace.observer?.beforeSync(plan, survey.files);
   markStaleTexts(workspace, update);
-  writeJournal(workspace, journal);
+  // A writer's own file may be in step with the head from here on, and must then not go back.
+  for (const { path, base, mine } of survey.behind)
+    if (!sameVersion(base, mine)) workspace.unflushed.addWithName(workspace.root, path);
+  await writeJournal(workspace, journal);
   const changed = new Set(await carryOut(workspace, journal));
   if (onlyDerived) changed.delete(ATTRIBUTES);
   return { incoming: [...changed].sort(), merged: plan.merged.filter((path) => !bases.has(path)) };

@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { ObjectReader } from "../../git/object-reader.ts";
-import type { GitPlace } from "../../git/run.ts";
+import type { WorkRepository } from "../../git/work-repository.ts";
 import type { Blobs } from "../../merge/files/rebase.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { blobId } from "../../model/version.ts";
 import { replaceFile } from "../../system/files.ts";
+import type { Unflushed } from "../../system/unflushed.ts";
 import type { LargeContents } from "./large-contents.ts";
 
 /** The blobs that a checkout can read: those just seen, those kept as bases, and Git's. */
@@ -14,16 +15,17 @@ export class CheckoutBlobs implements Blobs {
   private readonly seen = new Map<string, Buffer>();
   private readonly keptDir: string;
   private readonly reader: ObjectReader;
+  private readonly unflushed: Unflushed;
 
-  constructor(place: GitPlace, keptDir: string, large: LargeContents) {
+  constructor({ place, unflushed }: WorkRepository, keptDir: string, large: LargeContents) {
     this.large = large;
     this.reader = new ObjectReader(place);
     this.keptDir = keptDir;
+    this.unflushed = unflushed;
   }
 
   async read(oid: string): Promise<Buffer> {
-    const kept = join(this.keptDir, oid);
-    return this.seen.get(oid) ?? (existsSync(kept) ? readFileSync(kept) : this.reader.read(oid));
+    return this.seen.get(oid) ?? this.readKept(oid) ?? this.reader.read(oid);
   }
 
   readLarge(pointer: Pointer, length?: number): Promise<Buffer | undefined> {
@@ -46,6 +48,7 @@ export class CheckoutBlobs implements Blobs {
       if (existsSync(join(this.keptDir, oid))) continue;
       mkdirSync(this.keptDir, { recursive: true });
       replaceFile(join(this.keptDir, oid), await this.read(oid));
+      this.unflushed.addWithName(dirname(this.keptDir), join(basename(this.keptDir), oid));
     }
   }
 
@@ -56,5 +59,15 @@ export class CheckoutBlobs implements Blobs {
 
   close(): Promise<void> {
     return this.reader.retire();
+  }
+
+  /** A merge from a torn base would say what nobody wrote, so such a copy is dropped. */
+  private readKept(oid: string): Buffer | undefined {
+    const file = join(this.keptDir, oid);
+    if (!existsSync(file)) return undefined;
+    const bytes = readFileSync(file);
+    if (blobId(bytes) === oid) return bytes;
+    rmSync(file);
+    return undefined;
   }
 }

@@ -11,10 +11,11 @@ import type { Skipped } from "../folder/skip-rules.ts";
 import type { OnProgress } from "../large-files.ts";
 import type { ProjectClient } from "../project-client.ts";
 import { listConflicts } from "./conflicts.ts";
+import { looksDamaged, mayBeFromDamage } from "./damage.ts";
 import { type Downloaded, download, evict } from "./download.ts";
 import { beginCheckout, finishCheckout, type NewCheckout } from "./first-checkout.ts";
 import { followGit } from "./follow-git.ts";
-import { carryOut, readJournal } from "./journal.ts";
+import { readJournal, resume } from "./journal.ts";
 import { takeTurn } from "./lock.ts";
 import { fetchFirstTexts } from "./parsed-text.ts";
 import type { Resolution, Resolved, ResolveOptions } from "./resolve.ts";
@@ -87,7 +88,7 @@ export class Checkout {
     const cairn = options.cairn ?? connect();
     const firstCreated = mkdirSync(dir, { recursive: true });
     const checkout = new Checkout(realpathSync(dir), { ...options, cairn });
-    beginCheckout(checkout.dir, cairn.project(name), options);
+    await beginCheckout(checkout.dir, cairn.project(name), options);
     try {
       await checkout.inTurn(async (workspace, first) => {
         if (!first || workspace.bases.size > 0) return void (await sync(workspace, {}));
@@ -149,7 +150,7 @@ export class Checkout {
         fallBackTo(true as const, "unavailable", "unauthorized", "forbidden", "not-found"),
       );
       const { edits, skipped } = await scan(workspace);
-      workspace.saveIndex({ forGit: false });
+      await workspace.saveIndex({ forGit: false });
       const changed = edits.map(
         ({ path, base, mine }) =>
           ({ path, status: mine ? (base ? "modified" : "added") : "deleted" }) as const,
@@ -205,16 +206,28 @@ export class Checkout {
 
   private async inTurn<T>(work: (workspace: Workspace, firstUpdate?: Update) => Promise<T>): Promise<T> {
     const endTurn = await takeTurn(this.dir);
-    let workspace: Workspace | undefined;
-    try {
-      workspace = new Workspace(this.dir, () => this.project, this.options.onProgress);
+    const opened: Workspace[] = [];
+    const open = () => {
+      opened.unshift(new Workspace(this.dir, () => this.project, this.options.onProgress));
+      return opened[0] as Workspace;
+    };
+    const repair = async () => (await import("./repair.ts")).repair(open());
+    const attempt = async (workspace: Workspace) => {
       const firstUpdate = await recover(workspace);
       workspace.observer = await this.observe?.(workspace);
-      return await work(workspace, firstUpdate);
+      return work(workspace, firstUpdate);
+    };
+    try {
+      const workspace = open();
+      const wasRepaired = looksDamaged(workspace) && (await repair());
+      return await attempt(wasRepaired ? open() : workspace).catch(async (error) => {
+        if (mayBeFromDamage(error) && (await repair())) return attempt(open());
+        throw error;
+      });
     } finally {
-      workspace?.blobs.large.forgetFetched();
+      for (const { blobs } of opened) blobs.large.forgetFetched();
       endTurn();
-      await workspace?.blobs.close();
+      for (const { blobs } of opened) await blobs.close();
     }
   }
 }
@@ -223,7 +236,7 @@ export class Checkout {
 async function recover(workspace: Workspace): Promise<Update | undefined> {
   if (workspace.state.unfinished) return finishCheckout(workspace);
   const journal = readJournal(workspace);
-  if (journal) await carryOut(workspace, journal);
+  if (journal) await resume(workspace, journal);
   await followGit(workspace);
   if (workspace.state.conflicts.some(({ clashes }) => !clashes))
     await (await import("./upgrade-conflicts.ts")).upgradeConflicts(workspace);

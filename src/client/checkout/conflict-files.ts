@@ -81,6 +81,7 @@ async function showConflict(workspace: Workspace, conflict: OpenConflict): Promi
     if (!oids[side]) continue;
     mkdirSync(dirname(join(root, name)), { recursive: true });
     renameSync(join(stage, side), join(root, name));
+    workspace.unflushed.addWithName(root, name);
     shown[side] = oids[side];
   }
   conflict.shown = shown;

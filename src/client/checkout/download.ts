@@ -109,15 +109,17 @@ async function exchange(
     workspace,
     files.map(([, { version }], index) => ({ file: stagedFile(workspace, index), version, real })),
   );
+  await workspace.unflushed.flush();
   const swapper = new Swapper(workspace.root);
   const exchanged = files.filter(([path, { version, stats }], index) => {
     if (swapper.put(path, fingerprint(stats), stagedFile(workspace, index)) !== "done") return false;
+    workspace.unflushed.add(dirname(join(workspace.root, path)));
     if (sameVersion(version, workspace.index.get(path)))
       workspace.learnt.set(path, { version, stats: statOf(join(workspace.root, path)) });
     return true;
   });
   await swapper.finish();
-  workspace.saveIndex({ forGit: workspace.git.isAt(workspace.state.head.commit) });
+  await workspace.saveIndex({ forGit: workspace.git.isAt(workspace.state.head.commit) });
   clearStage(workspace);
   return exchanged.map(([path]) => path);
 }

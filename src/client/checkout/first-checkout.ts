@@ -1,20 +1,17 @@
-import { randomBytes } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { GitFailure } from "../../git/run.ts";
 import { WorkRepository } from "../../git/work-repository.ts";
 import { writeFiles } from "../../git/write-files.ts";
-import { DEFAULT_CONTRACT } from "../../model/contract.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { hasCode } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
 import type { Starter, Update } from "../../model/update.ts";
-import { EMPTY_TREE } from "../../model/version.ts";
 import { filesBelow, statOf } from "../folder/disk.ts";
 import type { ProjectClient } from "../project-client.ts";
 import { requestUpdate } from "./receive.ts";
 import { clearStage } from "./stage.ts";
-import { CHECKOUT_FORMAT, isCheckout, writeState } from "./state.ts";
+import { firstState, isCheckout, newRunId, type State } from "./state.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface NewCheckout {
@@ -28,34 +25,29 @@ export interface NewCheckout {
   credentialHelper?: string;
 }
 
-export function newRunId(): string {
-  return `run-${randomBytes(6).toString("hex")}`;
-}
-
 /** Makes `root` a checkout that has no files yet. Its `.git` appears whole, by one rename. */
-export function beginCheckout(root: string, project: ProjectClient, options: NewCheckout): void {
+export async function beginCheckout(
+  root: string,
+  project: ProjectClient,
+  options: NewCheckout,
+): Promise<void> {
   const { url } = project.connection;
   // No project may hold this name, so if a kill leaves it behind it is never submitted.
   const draft = mkdtempSync(join(root, ".git:"));
-  new WorkRepository(root, draft).create({
+  const git = new WorkRepository(root, draft);
+  git.create({
     url: url + project.gitPath,
     credentialHelper: options.credentialHelper,
   });
   mkdirSync(join(draft, "cairn"));
-  const { maxTextBytes, maxFileBytes, secrets } = DEFAULT_CONTRACT;
-  writeState(join(draft, "cairn"), {
-    format: CHECKOUT_FORMAT,
-    url,
-    project: project.name,
-    run: options.run ?? newRunId(),
-    history: options.history ?? false,
-    text: options.text ?? true,
+  const { run = newRunId(), history = false, text = true } = options;
+  const state: State = {
+    ...firstState({ url, project: project.name, run, history, text }),
     unfinished: "fetch",
-    head: { seq: 0, commit: null, tree: EMPTY_TREE },
-    contract: { maxTextBytes, maxFileBytes, secrets },
-    bases: [],
-    conflicts: [],
-  });
+  };
+  writeFileSync(join(draft, "cairn/state.json"), JSON.stringify(state));
+  git.unflushed.addWithName(draft, "cairn/state.json");
+  await git.unflushed.flush();
   try {
     renameSync(draft, join(root, ".git"));
   } catch (error) {
@@ -78,7 +70,7 @@ export async function finishCheckout(workspace: Workspace): Promise<Update | und
         )
       : undefined;
   moveIntoPlace(workspace, "");
-  workspace.saveIndex({ forGit: true });
+  workspace.draftIndex({ forGit: true });
   if (state.head.commit) git.showHead(state.head.commit);
   state.unfinished = undefined;
   crashPoint("checkout:moved");
@@ -102,9 +94,20 @@ async function fetchFiles(workspace: Workspace, cached?: Starter): Promise<Updat
   } else rmSync(workspace.own("index"), { force: true });
   renameSync(into.workTree, stagedTree(workspace));
   crashPoint("checkout:staged");
+  addFetched(workspace);
   Object.assign(workspace.state, { head: update.head, contract: update.contract, unfinished: "move" });
   await workspace.saveState();
   return update;
+}
+
+/** All of it is flushed out of sight, so no power cut can leave a torn file in the work tree. */
+function addFetched(workspace: Workspace): void {
+  const { root, git, unflushed } = workspace;
+  const staged = stagedTree(workspace);
+  for (const path of workspace.index.paths()) unflushed.addWithName(staged, path);
+  for (const name of readdirSync(git.packDir)) unflushed.addWithName(git.packDir, name);
+  unflushed.add(workspace.own("index"), dirname(root));
+  unflushed.addName(root, relative(root, staged));
 }
 
 function shareStarter({ git, cache }: Workspace, { starter, pack }: Update): void {
@@ -127,6 +130,7 @@ function stagedTree(workspace: Workspace): string {
 /** A file whose place is taken has not arrived: the next sync finds it the same, or in conflict. */
 function moveIntoPlace(workspace: Workspace, folder: string): void {
   const staged = stagedTree(workspace);
+  workspace.unflushed.add(join(workspace.root, folder));
   for (const entry of readdirSync(join(staged, folder), { withFileTypes: true })) {
     const path = joinPath(folder, entry.name);
     const there = statOf(join(workspace.root, path));

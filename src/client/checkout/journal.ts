@@ -1,15 +1,16 @@
 import type { BigIntStats } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileAgainstFolder } from "../../model/clashes.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { hasCode } from "../../model/errors.ts";
 import type { Update } from "../../model/update.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
-import { readJson, removeFile, replaceFile } from "../../system/files.ts";
-import { blockerAbove, statOf } from "../folder/disk.ts";
-import { hideConflict } from "./conflict-files.ts";
+import { readWholeJson, removeFile } from "../../system/files.ts";
+import { blockerAbove, filesBelow, fingerprint, statInside, statOf } from "../folder/disk.ts";
+import { readLocal } from "../folder/local-file.ts";
+import { hideConflict, sideFile } from "./conflict-files.ts";
 import { clearStage } from "./stage.ts";
-import type { OpenConflict, PathVersions } from "./state.ts";
+import { type OpenConflict, ownFolder, type PathVersions } from "./state.ts";
 import { Swapper, type SwapResult, setAside } from "./swap.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -49,19 +50,40 @@ export function stagedFile(workspace: Workspace, stepIndex: number): string {
   return join(workspace.own("stage"), String(stepIndex));
 }
 
-export function writeJournal(workspace: Workspace, journal: Journal): void {
-  replaceFile(workspace.own("journal.json"), JSON.stringify(journal));
+/** The journal appears only once the staged files and the objects that it needs are on the disk. */
+export async function writeJournal(workspace: Workspace, journal: Journal): Promise<void> {
+  workspace.unflushed.replace(workspace.own("journal.json"), JSON.stringify(journal));
+  await workspace.unflushed.flush();
   crashPoint("sync:journalled");
 }
 
 export function readJournal(workspace: Workspace): Journal | undefined {
-  return readJson(workspace.own("journal.json"));
+  return readWholeJson(workspace.own("journal.json"));
+}
+
+/** Finishes the journal of a command that died. A staged file that is not whole is left to the next sync. */
+export async function resume(workspace: Workspace, journal: Journal): Promise<void> {
+  const { root, unflushed } = workspace;
+  unflushed.add(ownFolder(root));
+  await unflushed.flush();
+  for (const [index, { version }] of journal.steps.entries()) {
+    const options = { base: version ?? undefined, maxTextBytes: journal.contract.maxTextBytes };
+    const staged = version && (await readLocal(workspace.own("stage"), String(index), options));
+    if (staged && (typeof staged === "string" || staged.version.oid !== version.oid))
+      removeFile(stagedFile(workspace, index));
+  }
+  await carryOut(workspace, journal);
 }
 
 /** Safe to repeat from any point. Returns the paths whose working file has changed. */
 export async function carryOut(workspace: Workspace, journal: Journal): Promise<string[]> {
-  const { state, bases, learnt } = workspace;
-  for (const [from, to] of journal.asides) setAside(workspace.root, from, to);
+  const { root, state, bases, learnt, unflushed } = workspace;
+  for (const [from, to] of journal.asides) {
+    setAside(root, from, to);
+    unflushed.addName(root, from);
+    addKept(workspace, to);
+  }
+  await unflushed.flush();
   const results = await takeSteps(workspace, journal.steps);
   for (const [path, version] of journal.files) {
     const known = learnt.get(path);
@@ -91,19 +113,22 @@ export async function carryOut(workspace: Workspace, journal: Journal): Promise<
 
   await closeConflicts(workspace, journal, results);
   await vouchForUnseen(workspace, journal);
-  workspace.saveIndex({ forGit: journal.movesGit });
-  crashPoint("sync:index-saved");
+  workspace.draftIndex({ forGit: journal.movesGit });
+  crashPoint("sync:index-drafted");
   if (journal.movesGit && journal.head.commit) workspace.git.showHead(journal.head.commit);
   Object.assign(state, {
     head: journal.head,
     contract: journal.contract,
     gitBase: journal.movesGit ? undefined : state.gitBase,
   });
-  await workspace.saveState();
-  crashPoint("sync:state-saved");
   // The journal has taken over whatever a submission left to do, and must outlast it.
   removeFile(workspace.own("submission.json"));
+  await workspace.saveState();
+  crashPoint("sync:state-saved");
   removeFile(workspace.own("journal.json"));
+  // If it came back after a power cut, it would meet a later command's stage.
+  unflushed.add(ownFolder(root));
+  await unflushed.flush();
   clearStage(workspace);
   return journal.steps.filter((_, index) => results[index]?.outcome === "done").map(({ path }) => path);
 }
@@ -127,6 +152,10 @@ async function takeSteps(workspace: Workspace, steps: Step[]): Promise<StepResul
       if (!hasCode(error, "EACCES", "EPERM", "EBUSY", "ENOENT")) throw error;
       results[index] = { outcome: "changed" };
     }
+    // Only a file that comes or goes may take folders along.
+    if (step.version && step.expected) workspace.unflushed.add(dirname(join(workspace.root, step.path)));
+    else workspace.unflushed.addName(workspace.root, step.path);
+    if (!step.version) workspace.unflushed.add(workspace.own("stage"));
     crashPoint("sync:file-swapped");
   }
   for (const [index, { path, hasEdit }] of aMoveFailed(steps, results) ? removals : []) {
@@ -148,8 +177,14 @@ async function closeConflicts(workspace: Workspace, { steps, resolved }: Journal
     const outcome = outcomes.get(conflict.path);
     if (outcome === "changed") workspace.state.conflicts.push(conflict);
     else if (outcome !== "blocked") await hideConflict(workspace, conflict, resolved.keptDir);
+    workspace.unflushed.addName(workspace.root, sideFile(conflict.path, "base"));
     crashPoint("resolve:conflict-closed");
   }
+  addKept(workspace, resolved.keptDir);
+}
+
+function addKept({ root, unflushed }: Workspace, place: string): void {
+  for (const path of filesBelow(root, place)) unflushed.addWithName(root, path);
 }
 
 /** An edit at a path without a base has followed a rename, theirs or the writer's. */
@@ -178,8 +213,10 @@ function takeStep(
   staged: string,
 ): StepResult {
   const before = statOf(staged);
-  if (!version) return { outcome: before ? "done" : swapper.remove(path, expected, staged) };
-  if (!before) return { outcome: "done" };
+  // After a power cut the stage may tell of a rename that the work tree has lost.
+  const seemsTaken = version ? !before : before;
+  if (seemsTaken) return { outcome: fingerprint(statInside(root, path)) === expected ? "changed" : "done" };
+  if (!version || !before) return { outcome: swapper.remove(path, expected, staged) };
   const outcome = swapper.put(path, expected, staged);
   const stats = statOf(join(root, path));
   const isOurs = outcome === "done" && stats?.mtimeNs === before.mtimeNs && stats?.size === before.size;

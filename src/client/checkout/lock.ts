@@ -1,8 +1,7 @@
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { CairnError } from "../../model/errors.ts";
-import { removeFile } from "../../system/files.ts";
-import { isRunning, ownProcessMark } from "../../system/process-mark.ts";
+import { Presence } from "../../system/presence.ts";
 import { ownFolder } from "./state.ts";
 
 const PATIENCE_MS = 30 * 60_000;
@@ -18,15 +17,15 @@ export function turnsFolder(root: string): string {
 export async function takeTurn(root: string): Promise<() => void> {
   const dir = turnsFolder(root);
   mkdirSync(dir, { recursive: true });
-  const mine = ownProcessMark();
-  const withdraw = (mark = mine) => removeFile(join(dir, mark));
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; ) {
-    writeFileSync(join(dir, mine), "");
-    const others = readdirSync(dir).filter((mark) => mark !== mine);
-    const dead = others.filter((mark) => !isRunning(mark));
-    for (const mark of dead) withdraw(mark);
-    if (dead.length === others.length) return () => withdraw();
-    withdraw();
+    const presence = new Presence(dir);
+    let hasTurn = false;
+    try {
+      hasTurn = await presence.isAlone();
+      if (hasTurn) return () => presence.leave();
+    } finally {
+      if (!hasTurn) presence.leave();
+    }
     await new Promise((resolve) => setTimeout(resolve, 5 + Math.random() * 40));
   }
   throw new CairnError(

@@ -7,17 +7,33 @@ import type { Call } from "../http/connection.ts";
 import type { HttpResponse } from "../http/transport.ts";
 import type { Workspace } from "./workspace.ts";
 
+type Submitting = Pick<Call, "json" | "headers" | "onDoubt">;
+
+const NOWHERE = { seq: 0 };
+
 /**
  * Asks for the head, or with `submission` submits first, and stores the objects that come back. No working file changes.
  * `starter` is what a first checkout has in its cache.
  */
-export function requestUpdate(
+export async function requestUpdate(
   workspace: Workspace,
-  submission?: Pick<Call, "json" | "headers" | "onDoubt">,
+  submission?: Submitting,
   starter?: Starter,
 ): Promise<Update> {
+  const { state } = workspace;
+  const first = { starterSeq: starter?.seq, starterTree: starter?.tree };
+  const from = state.unfinished === "fetch" ? first : state.head.isLost ? NOWHERE : state.head;
+  const update = await request(workspace, from, submission);
+  return update.isWhole || state.head.isLost ? comparedHere(workspace, update) : update;
+}
+
+/** Lists all the head's files, and stores all their objects again. */
+export function requestAllFiles(workspace: Workspace): Promise<Update> {
+  return request(workspace, NOWHERE);
+}
+
+function request(workspace: Workspace, from: object, submission?: Submitting): Promise<Update> {
   const { project, state } = workspace;
-  const from = state.unfinished ? { starterSeq: starter?.seq, starterTree: starter?.tree } : state.head;
   const query = { ...from, history: state.history || undefined };
   const call = { method: submission ? "POST" : "GET", path: project.route("/update"), query, ...submission };
   return project.connection.request(call, (response) => storeUpdate(workspace, response));
@@ -53,7 +69,7 @@ async function storeUpdate(workspace: Workspace, response: HttpResponse): Promis
   if (update.isWhole) workspace.cache.clear();
   const lacksParent = !state.history && parent !== null && parent !== state.head.commit;
   if (head.commit && head.commit !== state.head.commit && lacksParent) git.markShallow(head.commit);
-  return update.isWhole ? comparedHere(workspace, update) : update;
+  return update;
 }
 
 /** Turns a list of all the head's files into what differs from this checkout's. */

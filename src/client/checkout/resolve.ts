@@ -74,7 +74,7 @@ export async function resolve(
     moved: [],
     resolved: { conflicts: chosen, keptDir },
   };
-  writeJournal(workspace, journal);
+  await writeJournal(workspace, journal);
   const incoming = await carryOut(workspace, journal);
   const paths = chosen.map(({ path }) => path);
   const reopened = state.conflicts

@@ -11,7 +11,7 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { type Pointer, parsePointer } from "../../model/pointer.ts";
 import { EXECUTABLE, SYMLINK, type Version } from "../../model/version.ts";
 import type { Workspace } from "./workspace.ts";
@@ -26,7 +26,9 @@ export interface Wanted {
   copyOf?: string;
 }
 
+/** `workspace.unflushed` must be flushed before one of them takes a working file's place. */
 export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promise<void> {
+  for (const { file } of wanted) workspace.unflushed.add(file, dirname(file));
   const downloads: (Wanted & { pointer: Pointer })[] = [];
   const stageOne = async (entry: Wanted) => {
     const { file, version, real, copyOf } = entry;
@@ -62,7 +64,7 @@ export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promis
 /** An empty folder for staged files. Whatever an earlier command left there was never put in place. */
 export function clearStage(workspace: Workspace): string {
   const dir = workspace.own("stage");
-  mkdirSync(dir, { recursive: true });
+  if (mkdirSync(dir, { recursive: true })) workspace.unflushed.add(dirname(dir));
   for (const name of readdirSync(dir))
     rmSync(join(dir, name), { recursive: true, force: true, maxRetries: 5 });
   return dir;

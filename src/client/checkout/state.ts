@@ -1,10 +1,13 @@
+import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { ClashingMove } from "../../merge/files/rebase.ts";
+import { DEFAULT_CONTRACT } from "../../model/contract.ts";
 import { CairnError, type Conflict } from "../../model/errors.ts";
+import { PARSED_FOLDER } from "../../model/paths.ts";
 import type { Position, Update } from "../../model/update.ts";
-import type { Version } from "../../model/version.ts";
-import { readJson, replaceFile, unlessMissing } from "../../system/files.ts";
+import { EMPTY_TREE, type Version } from "../../model/version.ts";
+import { readText, readWholeJson, unlessMissing } from "../../system/files.ts";
 
 /** Raised, with a migration, whenever an older Cairn would misread `.git/cairn`. */
 export const CHECKOUT_FORMAT = 1;
@@ -52,7 +55,8 @@ export interface State extends SavedWork {
   text: boolean;
   /** How far a first checkout has got; absent once it is whole. */
   unfinished?: "fetch" | "move";
-  head: Position;
+  /** `isLost` stands in for a state that was torn, until the server has been asked again. */
+  head: Position & { isLost?: true };
   contract: Update["contract"];
   /** Each path that was last in step with another version than the head's. */
   bases: PathVersions;
@@ -75,7 +79,7 @@ export function setupList(root: string): string {
 }
 
 export function isCheckout(root: string): boolean {
-  return existsSync(join(ownFolder(root), "state.json"));
+  return ["state.json", "index"].some((name) => existsSync(join(ownFolder(root), name)));
 }
 
 /** The checkout that a folder is in, at any depth. */
@@ -88,17 +92,49 @@ export function findRoot(dir: string): string | undefined {
 }
 
 export function readState(root: string): State {
-  const state = readJson<State>(join(ownFolder(root), "state.json"));
-  if (state?.format === CHECKOUT_FORMAT) return state;
+  const state = readWholeJson<State>(join(ownFolder(root), "state.json")) ?? lostState(root);
+  if (state.format === CHECKOUT_FORMAT) return state;
   throw new CairnError(
     "failed",
-    `This checkout has format ${state?.format}, and this Cairn reads format ${CHECKOUT_FORMAT}.`,
+    `This checkout has format ${state.format}, and this Cairn reads format ${CHECKOUT_FORMAT}.`,
     {
       hint: "Upgrade Cairn.",
     },
   );
 }
 
-export function writeState(folder: string, state: State): void {
-  replaceFile(join(folder, "state.json"), JSON.stringify(state));
+export function newRunId(): string {
+  return `run-${randomBytes(6).toString("hex")}`;
+}
+
+/** That of a checkout that has no files yet. */
+export function firstState(given: Pick<State, "url" | "project" | "run" | "history" | "text">): State {
+  const { maxTextBytes, maxFileBytes, secrets } = DEFAULT_CONTRACT;
+  return {
+    format: CHECKOUT_FORMAT,
+    ...given,
+    head: { seq: 0, commit: null, tree: EMPTY_TREE },
+    contract: { maxTextBytes, maxFileBytes, secrets },
+    bases: [],
+    conflicts: [],
+  };
+}
+
+/** Git's settings still name the project. The next command finds out the rest. */
+function lostState(root: string): State {
+  const config = readText(join(root, ".git", "config")) ?? "";
+  const [, url, project] = /\[remote "origin"\]\s+url = "?(\S+)\/git\/([^/\s]+)\.git"?\n/.exec(config) ?? [];
+  if (!url || !project) {
+    throw new CairnError("failed", "This checkout's `.git` is damaged, and no longer names its project.", {
+      hint: "Move `.git` away, and run `cairn checkout NAME .` here. That keeps your files.",
+    });
+  }
+  const has = (name: string) => existsSync(join(root, name));
+  const state = firstState({ url, project, run: newRunId(), history: false, text: has(PARSED_FOLDER) });
+  if (!has(".git/cairn/index") && !has(".git/index")) return { ...state, text: true, unfinished: "fetch" };
+  return {
+    ...state,
+    history: !has(".git/shallow") && has(".git/logs"),
+    head: { ...state.head, isLost: true },
+  };
 }

@@ -5,12 +5,12 @@ import { CairnError, hasCode } from "../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../model/pointer.ts";
 import type { Update } from "../../model/update.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
-import { readJson, removeFile, replaceFile } from "../../system/files.ts";
+import { readWholeJson, removeFile, replaceFile } from "../../system/files.ts";
 import type { LocalEdit } from "../folder/local-edit.ts";
 import { type Advanced, advance } from "./advance.ts";
 import { savedWorkAfter } from "./own-commits.ts";
 import { requestUpdate } from "./receive.ts";
-import type { SavedWork } from "./state.ts";
+import { ownFolder, type SavedWork } from "./state.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Written down before it is sent, so that a lost reply can be asked for again. */
@@ -36,14 +36,18 @@ export async function sendSubmission(
 ): Promise<Landed> {
   const sent = edits.map(({ mine }) => ({ version: mine?.version, large: mine?.large }));
   const submission = { id: randomUUID(), changeSet, sent, savedWork: await savedWorkAfter(workspace, edits) };
-  replaceFile(workspace.own(FILE_NAME), JSON.stringify(submission), { sync: true });
+  replaceFile(workspace.own(FILE_NAME), JSON.stringify(submission));
+  // The writer's files go along: if a power cut took one back after it has landed, that would look like an edit.
+  for (const { path } of edits) workspace.unflushed.addWithName(workspace.root, path);
+  workspace.unflushed.addWithName(ownFolder(workspace.root), FILE_NAME);
+  await workspace.unflushed.flush();
   crashPoint("submit:written-down");
   return deliver(workspace, submission, edits);
 }
 
 /** Finds out what became of a submission that an earlier command left open. If it was refused, its edits are still here. */
 export async function settleSubmission(workspace: Workspace): Promise<Landed | undefined> {
-  const submission = readJson<Submission>(workspace.own(FILE_NAME));
+  const submission = readWholeJson<Submission>(workspace.own(FILE_NAME));
   if (!submission) return undefined;
   return deliver(workspace, submission).catch((error) => {
     if (isVerdict(error)) return undefined;

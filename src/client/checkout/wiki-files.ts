@@ -4,7 +4,7 @@ import type { DerivedReply } from "../../model/api/wiki.ts";
 import { PARSED_FOLDER } from "../../model/paths.ts";
 import type { Update } from "../../model/update.ts";
 import { patchLines } from "../../model/wiki/line-patch.ts";
-import { readJson, replaceFile } from "../../system/files.ts";
+import { readWholeJson, replaceFile } from "../../system/files.ts";
 import { fingerprint, statOf } from "../folder/disk.ts";
 import { Repairs } from "./text-repairs.ts";
 import type { Workspace } from "./workspace.ts";
@@ -26,7 +26,7 @@ export async function fetchWikiFiles(
   if (kind !== "knowledge" || !workspace.state.text) return;
   const folder = join(workspace.root, PARSED_FOLDER);
   const fingerprintOf = (name: string) => fingerprint(statOf(join(folder, name)));
-  const written = readJson<Written>(workspace.own("wiki.json")) ?? {};
+  const written = readWholeJson<Written>(workspace.own("wiki.json")) ?? {};
   const held = Object.fromEntries(
     Object.entries(written)
       .filter(([name, file]) => file.fingerprint === fingerprintOf(name) && !(recheck && name === STALE))

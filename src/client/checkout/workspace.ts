@@ -4,6 +4,7 @@ import { type IndexEntry, IndexFile } from "../../git/index-file.ts";
 import { WorkRepository } from "../../git/work-repository.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
 import { quietly, removeFile, unlessMissing } from "../../system/files.ts";
+import type { Unflushed } from "../../system/unflushed.ts";
 import { fingerprint, statOf } from "../folder/disk.ts";
 import { type LocalFile, type Obstacle, readLocal } from "../folder/local-file.ts";
 import { LargeFiles, type OnProgress } from "../large-files.ts";
@@ -12,7 +13,7 @@ import { CheckoutBlobs } from "./blobs.ts";
 import { LargeContents } from "./large-contents.ts";
 import type { SyncPlan } from "./plan.ts";
 import { SharedCache } from "./shared-cache.ts";
-import { ownFolder, readState, type State, versionsOf, writeState } from "./state.ts";
+import { ownFolder, readState, type State, versionsOf } from "./state.ts";
 
 /** Follows what one command does with the working files. */
 export interface Observer {
@@ -37,6 +38,8 @@ export class Workspace {
   /** When this command first looked at all files. */
   checkedAt?: Date;
   observer?: Observer;
+  /** Set while a record is lost, so that working files may hold what is only now arriving. */
+  isInDoubt = false;
   private readonly blind: Set<string>;
   private readonly connect: () => ProjectClient;
   private readonly onProgress?: OnProgress;
@@ -46,7 +49,7 @@ export class Workspace {
     this.root = root;
     this.git = new WorkRepository(root);
     const large = new LargeContents(this.own("downloads"), () => this.largeFiles);
-    this.blobs = new CheckoutBlobs(this.git.place, this.own("bases"), large);
+    this.blobs = new CheckoutBlobs(this.git, this.own("bases"), large);
     this.state = readState(root);
     this.bases = new Map(this.state.bases);
     this.blind = new Set(this.state.blind);
@@ -57,6 +60,11 @@ export class Workspace {
   /** Commands that need no server work without a login. */
   get project(): ProjectClient {
     return this.connect();
+  }
+
+  /** Whatever a saved state, index or journal speaks of must be added here first. */
+  get unflushed(): Unflushed {
+    return this.git.unflushed;
   }
 
   get cache(): SharedCache {
@@ -95,6 +103,8 @@ export class Workspace {
   }
 
   setBase(path: string, version: Version | undefined): void {
+    // If a power cut took the file back, that would look like an edit.
+    this.unflushed.addWithName(this.root, path);
     if (sameVersion(version, this.index.get(path))) this.bases.delete(path);
     else this.bases.set(path, version ?? null);
   }
@@ -135,18 +145,31 @@ export class Workspace {
   }
 
   /** `forGit` also replaces the index of the agent's Git, and with it whatever the agent has staged. */
-  saveIndex({ forGit }: { forGit: boolean }): void {
+  saveIndex({ forGit }: { forGit: boolean }): Promise<void> {
+    this.draftIndex({ forGit });
+    return this.unflushed.flush({ mayRevert: true });
+  }
+
+  /** For an index that lists other versions than before. It is saved together with the state. */
+  draftIndex({ forGit }: { forGit: boolean }): void {
     const time = this.indexTime;
-    const isNews = this.learnt.size > 0 || !existsSync(this.own("index"));
+    const isFirst = !existsSync(this.own("index"));
     // A file that the index loses may stay on disk, where it is news although its folder has not changed.
     if ([...this.learnt.values()].includes(undefined)) removeFile(this.quietFoldersFile);
-    const bytes = isNews ? this.index.with(this.learnt) : this.index.bytes;
-    if (isNews) this.git.writeIndex(this.own("index"), bytes, time);
+    const bytes = isFirst || this.learnt.size > 0 ? this.index.with(this.learnt) : this.index.bytes;
+    if (isFirst || !bytes.equals(this.index.bytes)) this.git.writeIndex(this.own("index"), bytes, time);
     // Only the file's owner may, and an older time merely has Git look closer.
     else quietly(() => utimesSync(this.own("index"), time, time));
     if (forGit) this.git.writeIndex(join(this.git.gitDir, "index"), bytes, time);
     this.learnt.clear();
     this.loadedIndex = new IndexFile(bytes);
+  }
+
+  async replaceIndex(bytes: Buffer): Promise<void> {
+    removeFile(this.quietFoldersFile);
+    this.git.writeIndex(this.own("index"), bytes, this.indexTime);
+    this.loadedIndex = new IndexFile(bytes);
+    await this.unflushed.flush();
   }
 
   async saveState(): Promise<void> {
@@ -156,7 +179,8 @@ export class Workspace {
     const versions = [...this.bases.values(), ...this.state.conflicts.flatMap(versionsOf)];
     const needed = new Set(versions.flatMap((version) => (version ? [version.oid] : [])));
     await this.blobs.keep(needed);
-    writeState(ownFolder(this.root), this.state);
+    this.unflushed.replace(this.own("state.json"), JSON.stringify(this.state));
+    await this.unflushed.flush();
     this.blobs.keepOnly(needed);
   }
 }

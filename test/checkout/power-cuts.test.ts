@@ -1,0 +1,164 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { Checkout } from "../../src/client/index.ts";
+import { lacks } from "../support/needs.ts";
+import { Disk, traceInto } from "../support/power-cut.ts";
+import { refusal } from "../support/refusal.ts";
+import { binary, Desk, lines, paths, useServer } from "./support.ts";
+
+const { server, team, head } = useServer();
+const SEED = Number(process.env.CAIRN_TEST_SEED ?? 1);
+const LONG = { timeout: 600_000 };
+const START = {
+  "log.md": "start\n",
+  "a.pdf": binary(0),
+  "d/gone": "0",
+  moved: lines("m"),
+  plain: lines("p"),
+};
+const THEIRS = {
+  "log.md": "start\ntheirs\n",
+  "a.pdf": binary(1),
+  "new/x": "1",
+  "new/moved": lines("m"),
+  plain: `theirs\n${lines("p")}`,
+};
+const MERGED = { ...THEIRS, "log.md": "start\ntheirs\nmine\n", "new/moved": `${lines("m")}mine\n` };
+
+/**
+ * Runs a command once, and hands `check` what a power cut leaves at each of its steps, and after its end.
+ * Gives the last of these, in which nothing unflushed has survived.
+ */
+async function cutEverywhere(desk, args, check, disk = new Disk(desk.dir)) {
+  const trace = join(server.sandbox.folder(), "trace");
+  const { code, stderr } = await desk.run(...traceInto(trace), process.execPath, server.cli, ...args);
+  expect(code, stderr).toBeOneOf([0, 3]);
+  disk.record(trace);
+  const draws = fc.sample(fc.noBias(fc.nat(999)), { seed: SEED, numRuns: 20_000 });
+  const random = () => draws.pop() / 1000;
+  // The server has the change, so earlier cuts would not fit it.
+  const sent = disk.events.findIndex(({ kind }) => kind === "send");
+  const steps = disk.steps().filter((count) => count > sent);
+  const end = disk.events.length;
+  expect(steps.length).toBeGreaterThan(3);
+  let copy = desk;
+  for (const [count, chance] of [
+    ...steps.map((count) => [count, random()]),
+    [end, 0.9],
+    [end, 0.5],
+    [end, 0],
+  ]) {
+    if (copy !== desk) rmSync(copy.dir, { recursive: true });
+    copy = new Desk(desk.user, server.sandbox.folder());
+    // A file keeps its number and times through a power cut, though not in a copy.
+    const fingerprints = disk.cut(count, copy.dir, random, chance);
+    const journal = copy.path(".git/cairn/journal.json");
+    for (const [old, now] of existsSync(journal) ? fingerprints : [])
+      writeFileSync(journal, readFileSync(journal, "utf8").replaceAll(old, now));
+    const at = `cut after ${count} of ${end} events, seed ${SEED}`;
+    try {
+      if (existsSync(copy.path(".git"))) copy.checkout = Checkout.open(copy.dir, { cairn: desk.user.sdk });
+      await check(copy, count === end);
+      await copy.git("fsck", "--strict");
+    } catch (error) {
+      throw Object.assign(error, { message: `${at}: ${error.message}` });
+    }
+  }
+  return copy;
+}
+
+/** Someone else has changed, moved and deleted files, and the writer has edited two of them. */
+async function bothEdited() {
+  const [project, a, b] = await team(START);
+  await a.download("a.pdf");
+  await b.save({ d: null, moved: null, ...THEIRS });
+  for (const path of ["log.md", "moved"]) a.append(path, "mine\n");
+  return [project, a];
+}
+
+describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at any step", () => {
+  const many = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`many/${index}`, `${index}\n`]));
+
+  test.for([
+    ["a few", { "log.md": "start\n", "d/e/f": "0" }],
+    ["many", { "log.md": "start\n", ...many }],
+  ])("of a checkout of %s files is no edit", LONG, async ([, files]) => {
+    const project = await server.project(files);
+    const desk = new Desk(server.admin, server.sandbox.folder());
+    await cutEverywhere(desk, ["checkout", project.name, "."], async (copy, hasEnded) => {
+      expect(hasEnded && !copy.checkout).toBe(false);
+      copy.checkout ??= (await Desk.open(server.admin, project, copy.dir)).checkout;
+      expect((await copy.submit()).paths).toEqual([]);
+      expect(copy.files()).toMatchObject(files);
+    });
+    expect((await project.state()).seq).toBe(1);
+  });
+
+  test("of a sync keeps the edits made before and after it, and adds none", LONG, async () => {
+    const [project, a] = await bothEdited();
+    const expected = { ...MERGED, plain: `${THEIRS.plain}later\n` };
+    const last = await cutEverywhere(a, ["sync"], async (copy) => {
+      copy.append("plain", "later\n");
+      await copy.sync();
+      expect([copy.files(), await copy.changed()]).toEqual([expected, ["log.md", "new/moved", "plain"]]);
+    });
+    await last.submit();
+    expect(await head(project)).toEqual(expected);
+  });
+
+  test("of a submit lands it once, also if the writer's files were not on the disk yet", LONG, async () => {
+    const [project, a] = await bothEdited();
+    a.write({ "mine.md": "mine\n" });
+    const disk = new Disk(a.dir);
+    disk.notFlushed("log.md", START["log.md"]);
+    disk.notFlushed("mine.md", "");
+    const expected = { ...MERGED, "mine.md": "mine\n" };
+    const check = async (copy) => {
+      await copy.submit();
+      expect([copy.files(), (await project.state()).seq]).toEqual([expected, 3]);
+    };
+    await cutEverywhere(a, ["submit", "-m", "Edit"], check, disk);
+    expect(await head(project)).toEqual(expected);
+  });
+
+  test("of a download leaves the pointer or the file", LONG, async () => {
+    const [, a] = await team(START, 1);
+    await cutEverywhere(a, ["download", "a.pdf"], async (copy) => expect(await copy.changed()).toEqual([]));
+  });
+
+  const note = (first, last) => `${first}\n${lines("n")}${last}\n`;
+  async function clashing() {
+    const [, a, b] = await team({ n: note("old", "old") });
+    await b.save({ n: note("theirs", "theirs") });
+    a.write({ n: note("mine", "old") });
+    return a;
+  }
+
+  test("of a sync that meets a conflict leaves its versions whole", LONG, async () => {
+    await cutEverywhere(await clashing(), ["sync"], async (copy) => {
+      const [{ base, theirs }] = (await refusal(copy.sync())).conflicts;
+      expect(["n", base, theirs].map(copy.read)).toEqual([
+        note("mine", "old"),
+        note("old", "old"),
+        note("theirs", "theirs"),
+      ]);
+    });
+  });
+
+  test.for([
+    ["mine", { n: note("mine", "theirs") }, ["n"]],
+    ["both", { n: note("theirs", "theirs"), "n (agent-0)": note("mine", "old") }, ["n (agent-0)"]],
+  ])("of resolve --%s loses neither side", LONG, async ([resolution, files, changed]) => {
+    const a = await clashing();
+    await refusal(a.sync());
+    await cutEverywhere(a, ["resolve", "n", `--${resolution}`], async (copy, hasEnded) => {
+      const open = paths((await copy.status()).conflicts);
+      if (hasEnded) expect(open).toEqual([]);
+      if (open.length > 0) await copy.resolve(resolution, "n");
+      await copy.sync();
+      expect([copy.files(), await copy.changed()]).toEqual([files, changed]);
+    });
+  });
+});
