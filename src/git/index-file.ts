@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import type { BigIntStats } from "node:fs";
 import { bisect } from "../model/bisect.ts";
 import { joinPath } from "../model/paths.ts";
@@ -28,11 +27,6 @@ export class IndexFile {
 
   constructor(bytes: Buffer = Buffer.alloc(HEADER_BYTES)) {
     this.bytes = bytes;
-  }
-
-  static isWhole(bytes: Buffer): boolean {
-    const seal = bytes.subarray(-HASH_BYTES);
-    return bytes.length > HASH_BYTES && hash("sha1", bytes.subarray(0, -HASH_BYTES), "buffer").equals(seal);
   }
 
   get size(): number {

@@ -27,6 +27,10 @@ export function sealed(file: Buffer): Buffer {
   return file;
 }
 
+export function isSealed(file: Buffer): boolean {
+  return hash("sha1", file.subarray(0, -HASH_BYTES), "buffer").equals(file.subarray(-HASH_BYTES));
+}
+
 /** Only blobs are worth compressing: a tree is mostly hashes. Small buffers are much quicker to set up. */
 export function compression(type: ObjectType, { length }: Buffer): ZlibOptions {
   const chunkSize = Math.min(length + 1024, 1024 ** 2);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { quietly, readText, removeFile, unlessMissing } from "../system/files.ts";
 import { IndexFile } from "./index-file.ts";
-import { HASH_BYTES } from "./object-formats.ts";
+import { HASH_BYTES, isSealed } from "./object-formats.ts";
 import { GitFailure, runGit } from "./run.ts";
 import { UPSTREAM, type WorkRepository } from "./work-repository.ts";
 
@@ -34,7 +34,8 @@ export async function removeTorn(git: WorkRepository): Promise<boolean> {
     }),
   ];
   for (const name of filesIn("objects/pack").filter((file) => /\.(pack|idx)$/.test(file)))
-    if (!(await isSealed(inGit(name)))) torn.push(...["pack", "idx"].map((end) => name.replace(/\w+$/, end)));
+    if (!(await isWholePack(inGit(name))))
+      torn.push(...["pack", "idx"].map((end) => name.replace(/\w+$/, end)));
   for (const name of torn) rmSync(inGit(name), { force: true });
   const lists = ["shallow", "packed-refs"].filter((name) => dropTornLines(inGit(name)));
   return torn.length + lists.length > 0;
@@ -74,7 +75,7 @@ export async function forgetLostHistory(git: WorkRepository, commit: string): Pr
 /** Git may be set to leave the hash at the end zero. What stands before it then ends no more than a padded entry does. */
 function isWholeIndex(bytes: Buffer): boolean {
   const zeros = bytes.length - 1 - bytes.findLastIndex((byte) => byte !== 0);
-  return IndexFile.isWhole(bytes) || (zeros >= HASH_BYTES && zeros <= HASH_BYTES + 8 && zeros < bytes.length);
+  return isSealed(bytes) || (zeros >= HASH_BYTES && zeros <= HASH_BYTES + 8 && zeros < bytes.length);
 }
 
 function succeeds(command: Promise<unknown>): Promise<boolean> {
@@ -84,7 +85,7 @@ function succeeds(command: Promise<unknown>): Promise<boolean> {
   );
 }
 
-async function isSealed(file: string): Promise<boolean> {
+async function isWholePack(file: string): Promise<boolean> {
   const start = statSync(file).size - HASH_BYTES;
   if (start <= 0) return false;
   const sha1 = createHash("sha1");

@@ -1,9 +1,12 @@
-import { closeSync, openSync, writeSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, closeSync, openSync, truncateSync, writeSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { readLocal } from "../../src/client/folder/local-file.ts";
 import { textOf } from "../support/server.ts";
 import { lines, paths, useServer } from "./support.ts";
 
-const { team, head } = useServer();
+const { server, team, head } = useServer();
 
 /** Runs `body` again and again in another process, with `n` counting from 0, until `stop` tells how often it ran. */
 function inLoop(desk, body) {
@@ -65,6 +68,28 @@ describe.runIf(process.platform === "linux")("files in use", () => {
     expect(b.read("log.md").split("\n").sort()).toEqual(
       (lines("a", count) + lines("b", 12)).split("\n").sort(),
     );
+  });
+
+  test("a file that has just been emptied is not read before its writer shows", async () => {
+    const [, a] = await team({ n: "old" }, 1);
+    await sleep(50);
+    truncateSync(a.path("n"));
+    const reading = readLocal(a.dir, "n", { maxTextBytes: 1000 });
+    await sleep(40);
+    a.write({ n: "new" });
+    expect((await reading).blob.toString()).toBe("new");
+  });
+
+  test("Git looks again if it dies of a file that shrank under it", async () => {
+    const [, a] = await team({ n: "old" }, 1);
+    const git = execFileSync("which", ["git"]).toString().trim();
+    const bin = server.sandbox.folder({
+      git: `#!/bin/sh\ncase "$*" in *diff-files*) mkdir "$0.died" && kill -BUS $$;; esac\nexec ${git} "$@"\n`,
+    });
+    chmodSync(`${bin}/git`, 0o755);
+    a.write({ n: "new" });
+    const env = { PATH: `${bin}:${process.env.PATH}` };
+    expect((await a.user.ok(["submit", "-m", "Edit"], { cwd: a.dir, env })).paths).toEqual(["n"]);
   });
 
   test.for([20, 200_000])(

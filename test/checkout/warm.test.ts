@@ -81,6 +81,15 @@ test("a damaged cache costs only a download", async () => {
   expect((await checkOut()).files()).toEqual(cold.files());
 });
 
+test("a text that is torn in the cache is fetched again", async () => {
+  const { checkOut } = await setUp();
+  const cold = await checkOut();
+  for (const file of cachedFiles(/texts\/./)) writeFileSync(file, "");
+  const warm = await checkOut();
+  await warm.ok("sync");
+  expect(warm.read("_parsed/report.pdf.txt")).toBe(cold.read("_parsed/report.pdf.txt"));
+});
+
 test("the cache gives nothing to a revoked token, or from a deleted project of the same name", async () => {
   const { project, agent, user, checkOut } = await setUp();
   await checkOut();

@@ -5,17 +5,22 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   renameSync,
   rmSync,
   statSync,
   utimesSync,
+  writeFileSync,
 } from "node:fs";
 import { basename, join } from "node:path";
+import { HASH_BYTES, isSealed, sealed } from "../../git/object-formats.ts";
 import type { Starter } from "../../model/update.ts";
-import { quietly } from "../../system/files.ts";
+import { quietly, replaceFile } from "../../system/files.ts";
 import { userFolder } from "../user-folders.ts";
 
 const UNUSED_AFTER_MS = 14 * 24 * 3600 * 1000;
+/** Each ends with the hash of what is before it, because nothing here is flushed to the disk. */
+const TEXTS = "sealed-texts";
 
 /**
  * What this user's checkouts of one project have in common, so that a second one moves almost nothing.
@@ -52,7 +57,7 @@ export class SharedCache {
     quietly(() => {
       forgetUnused();
       mkdirSync(this.dir, { recursive: true, mode: 0o700 });
-      for (const name of this.list("")) if (name !== "texts") this.remove(name);
+      for (const name of this.list("")) if (name !== TEXTS) this.remove(name);
       const draft = mkdtempSync(join(this.dir, "draft-"));
       for (const file of files) copyFileSync(file, join(draft, basename(file)), constants.COPYFILE_FICLONE);
       renameSync(draft, join(this.dir, `${seq}-${tree}`));
@@ -60,22 +65,30 @@ export class SharedCache {
   }
 
   textIds(): string[] {
-    return this.list("texts");
+    return this.list(TEXTS);
   }
 
   copyText(id: string, to: string): boolean {
-    return quietly(() => copyWhole(join(this.dir, "texts", basename(id)), to)) ?? false;
+    const isCopied = quietly(() => {
+      const bytes = readFileSync(join(this.dir, TEXTS, basename(id)));
+      if (!isSealed(bytes)) return false;
+      writeFileSync(to, bytes.subarray(0, -HASH_BYTES));
+      return true;
+    });
+    if (!isCopied) this.remove(join(TEXTS, basename(id)));
+    return isCopied ?? false;
   }
 
   keepText(id: string, file: string): void {
     quietly(() => {
-      mkdirSync(join(this.dir, "texts"), { recursive: true, mode: 0o700 });
-      copyWhole(file, join(this.dir, "texts", basename(id)));
+      mkdirSync(join(this.dir, TEXTS), { recursive: true, mode: 0o700 });
+      const bytes = Buffer.concat([readFileSync(file), Buffer.alloc(HASH_BYTES)]);
+      replaceFile(join(this.dir, TEXTS, basename(id)), sealed(bytes));
     });
   }
 
   keepOnlyTexts(ids: ReadonlySet<string>): void {
-    for (const id of this.textIds()) if (!ids.has(id)) this.remove(join("texts", id));
+    for (const id of this.textIds()) if (!ids.has(id)) this.remove(join(TEXTS, id));
   }
 
   clear(): void {
@@ -102,9 +115,8 @@ function forgetUnused(): void {
   }
 }
 
-function copyWhole(from: string, to: string): true {
+function copyWhole(from: string, to: string): void {
   const draft = `${to}.${process.pid}.part`;
   copyFileSync(from, draft, constants.COPYFILE_FICLONE);
   renameSync(draft, to);
-  return true;
 }

@@ -32,6 +32,11 @@ export const START_BYTES = 64 * 1024;
 export const MAX_WHOLE_BYTES = 32 * 1024 ** 2;
 /** A file this fresh may be half written, or may change again without its time changing. */
 const SETTLE_MS = 20;
+/** An emptied file, and one that the kernel is still emptying, get longer. */
+const EMPTIED_SETTLE_MS = 500;
+const EMPTYING_SETTLE_MS = 5000;
+/** One page, in the 512-byte blocks that `stat` counts. Some file systems give every file less than that. */
+const PAGE_BLOCKS = 8n;
 const MAX_READS = 3;
 
 /** Reads a version that the file really had, and held for a moment. Undefined when there is no such file. */
@@ -45,8 +50,10 @@ export async function readLocal(
       const stats = statInside(root, path);
       if (!stats || stats.isDirectory()) return undefined;
       if (!stats.isFile() && !stats.isSymbolicLink()) return "special-file";
-      const freshMs = Math.min(Number(stats.ctimeMs) + SETTLE_MS - Date.now(), SETTLE_MS);
-      if (freshMs > 0) await new Promise((resolve) => setTimeout(resolve, freshMs));
+      for (let leftMs = settleMs(stats, base); leftMs > 0; leftMs -= SETTLE_MS) {
+        await new Promise((resolve) => setTimeout(resolve, Math.min(leftMs, SETTLE_MS)));
+        if (leftMs > SETTLE_MS && fingerprint(statInside(root, path)) !== fingerprint(stats)) break;
+      }
       const content = await readContent(join(root, path), stats, (bytes) =>
         toBlob(path, bytes, base, maxTextBytes),
       );
@@ -60,6 +67,18 @@ export async function readLocal(
     }
   }
   return "being-written";
+}
+
+/**
+ * How much longer the file must stay as it is. A rewrite empties it inside `open`, which may wait for the disk or the
+ * processor: until that returns no process shows as its writer, and while it has blocks even its times are the old ones.
+ */
+function settleMs(stats: BigIntStats, base: Version | undefined): number {
+  const left = (ms: number) => Math.min(Number(stats.ctimeMs) + ms - Date.now(), ms);
+  if (stats.size > 0n || base?.oid === blobId(Buffer.alloc(0))) return left(SETTLE_MS);
+  if (stats.blocks >= PAGE_BLOCKS) return Math.max(left(EMPTYING_SETTLE_MS), EMPTIED_SETTLE_MS);
+  const wasBornEmpty = Math.abs(Number(stats.mtimeMs - stats.birthtimeMs)) < SETTLE_MS;
+  return left(wasBornEmpty ? SETTLE_MS : EMPTIED_SETTLE_MS);
 }
 
 type Content = Pick<LocalFile, "blob" | "large" | "start" | "secret">;
