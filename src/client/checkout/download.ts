@@ -1,10 +1,10 @@
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { contractError, damagedPointer } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import { couldBePointer, parsePointer } from "../../model/pointer.ts";
-import { blobId, EXECUTABLE, SYMLINK, sameVersion } from "../../model/version.ts";
+import { blobId, SYMLINK, sameVersion } from "../../model/version.ts";
 import { blockerAbove, filesBelow, fingerprint, noSuchPath, statInside, statOf } from "../folder/disk.ts";
 import type { LocalFile } from "../folder/local-file.ts";
 import { isEditedPointer, pointerBehind } from "./edited-pointer.ts";
@@ -53,10 +53,13 @@ async function putBackPointer(workspace: Workspace, path: string): Promise<void>
   const { root, blobs } = workspace;
   const base = workspace.baseOf(path);
   if (!base || statInside(root, path) || blockerAbove(root, path)) return;
-  const blob = await blobs.read(base.oid);
-  if (!parsePointer(blob)) return;
-  mkdirSync(dirname(join(root, path)), { recursive: true });
-  writeFileSync(join(root, path), blob, { flag: "wx", mode: base.mode === EXECUTABLE ? 0o777 : 0o666 });
+  if (!parsePointer(await blobs.read(base.oid))) return;
+  clearStage(workspace);
+  const file = stagedFile(workspace, 0);
+  await stageFiles(workspace, [{ file, version: base }]);
+  await workspace.unflushed.flush();
+  new Swapper(root).put(path, null, file);
+  workspace.unflushed.addName(root, path);
 }
 
 /** Replaces large files with their pointers. A file that the server does not hold is kept. */
