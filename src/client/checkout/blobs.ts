@@ -57,6 +57,11 @@ export class CheckoutBlobs implements Blobs {
     for (const oid of readdirSync(this.keptDir)) if (!oids.has(oid)) rmSync(join(this.keptDir, oid));
   }
 
+  /** Removes the kept blobs that are torn, so that `keep` writes them again. */
+  dropTorn(): void {
+    if (existsSync(this.keptDir)) for (const oid of readdirSync(this.keptDir)) this.readKept(oid);
+  }
+
   close(): Promise<void> {
     return this.reader.retire();
   }

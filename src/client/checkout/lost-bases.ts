@@ -48,6 +48,7 @@ export async function guessLostBases(
 /** `all` has brought the head's blobs back, if any were lost. Older ones come from files that hold them, or are asked for by name. */
 export async function fetchLostBases(workspace: Workspace, all: Update | undefined): Promise<void> {
   const { blobs, index, bases, git, state } = workspace;
+  blobs.dropTorn();
   for (const { path } of state.conflicts) {
     for (const side of ["base", "theirs"] as const) {
       const shown = await workspace.read(sideFile(path, side));
