@@ -97,9 +97,10 @@ describe.runIf(process.platform === "linux")("files in use", () => {
     async (size) => {
       const [project, a] = await team({}, 1);
       const half = `fs.writeSync(file, Buffer.alloc(${size / 2}, n % 7));`;
+      // Its rests grow, so that also a slow machine gets to read a whole version.
       const stop = inLoop(
         a,
-        `const file = fs.openSync("out.bin", "w"); ${half} nap(n % 3 * 25); ${half} fs.closeSync(file); nap(n % 4 * 15);`,
+        `const file = fs.openSync("out.bin", "w"); ${half} nap(n % 3 * 25); ${half} fs.closeSync(file); nap(n % 16 === 15 ? n * 10 : n % 4 * 15);`,
       );
       for (let saved = 0; saved < 4; ) {
         const landed = await a.submit().catch((error) => expect(error.code).toBe("unavailable") && undefined);
