@@ -45,7 +45,10 @@ export class Scrubber {
     this.cell = cell;
     this.options = options;
     const jobs = [() => this.reviewDamage()];
-    if (cell.isWorker && options.scrubRate > 0) jobs.push(() => this.scrub());
+    // A server that has just started has enough to do, so the first turn is passed over.
+    let turns = 0;
+    if (cell.isWorker && options.scrubRate > 0)
+      jobs.push(async () => (turns++ > 0 ? this.scrub() : undefined));
     this.stops = jobs.map((job) => repeat(job, options.sweepSeconds * 1000, this.report));
   }
 
