@@ -5,6 +5,7 @@ import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { TOOLS } from "../../src/cli/setup/tools.ts";
 import { makePdf } from "../support/documents.ts";
+import { lacks } from "../support/needs.ts";
 import { textOf } from "../support/server.ts";
 import { sharedServer } from "../support/shared-server.ts";
 
@@ -208,4 +209,12 @@ test("a turn without edits needs no server", async () => {
   await server.stop();
   expect(await fire("Stop")).toMatchObject({ code: 0, stdout: "{}\n", stderr: "" });
   await server.start();
+});
+
+test.skipIf(lacks("python3"))("a stop tells the agent of a database that is left out", async () => {
+  const { folder, fire } = await setUp("claude");
+  const script =
+    'import os, sqlite3; db = sqlite3.connect("a.db"); db.execute("pragma journal_mode=wal"); db.execute("create table t (x)"); os._exit(0)';
+  await folder.run("python3", "-c", script);
+  expect((await fire("Stop")).reply.reason).toMatch(/"a.db".*SQLite/);
 });

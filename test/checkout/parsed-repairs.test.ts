@@ -55,3 +55,14 @@ test("an idle sync asks for no text, also in a copy of the checkout once that ha
   expect(proxy.requests).toContain("/update");
   expect(proxy.requests).not.toContain("/texts");
 });
+
+test("edits and deletions are found among a thousand documents too", async () => {
+  const names = Array.from({ length: 1000 }, (_, at) => `${"filing-".repeat(8)}${at % 10}/${at}.html`);
+  const [, a] = await team(Object.fromEntries(names.map((name) => [name, page("Rent is 100")])), 1);
+  await a.checkout.sync({ waitText: true });
+  expect((await a.sync()).repaired).toEqual([]);
+  const [edited, deleted, right] = names.map((name) => `_parsed/${name}.txt`);
+  a.write({ [edited]: "Wrong", [deleted]: null });
+  expect((await a.sync()).repaired).toEqual([edited, deleted]);
+  expect([a.read(edited), a.read(deleted)]).toEqual([a.read(right), a.read(right)]);
+});

@@ -86,7 +86,6 @@ test("a text that is torn in the cache is fetched again", async () => {
   const cold = await checkOut();
   for (const file of cachedFiles(/texts\/./)) writeFileSync(file, "");
   const warm = await checkOut();
-  await warm.ok("sync");
   expect(warm.read("_parsed/report.pdf.txt")).toBe(cold.read("_parsed/report.pdf.txt"));
 });
 

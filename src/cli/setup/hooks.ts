@@ -1,5 +1,6 @@
 import type { Checkout } from "../../client/checkout/checkout.ts";
 import { newRunId } from "../../client/checkout/state.ts";
+import { OBSTACLES } from "../../client/folder/local-edit.ts";
 import { type Part, partsOf } from "../../client/knowledge/loaded.ts";
 import { prefixedError } from "../../client/knowledge/prefixed.ts";
 import { editMessage, saveWhatCan } from "../../client/save.ts";
@@ -68,17 +69,21 @@ export async function saveTurn(checkout: Checkout, lastChance: boolean): Promise
 
 async function savePart({ checkout, prefix }: Part, lastChance: boolean): Promise<string[]> {
   const status = await checkout.status();
-  if (status.changed.length + status.conflicts.length === 0) return [];
+  // Of all that is left out, only this is work that the agent expects to be saved.
+  const databases = status.skipped
+    .filter(({ reason }) => reason === OBSTACLES["database-in-use"])
+    .map(({ path, reason }) => `${JSON.stringify(prefix + path)} is ${reason}.`);
+  if (status.changed.length + status.conflicts.length === 0) return databases;
   const message = editMessage(status);
   try {
     if (lastChance) {
       const [obstacle] = (await saveWhatCan(checkout, message)).obstacles;
       if (obstacle) throw obstacle;
     } else await checkout.submit({ message });
-    return [];
+    return databases;
   } catch (error) {
     if (!(error instanceof CairnError && (error.conflicts ?? error.violations))) throw error;
-    return explain(prefixedError(prefix, error));
+    return [...explain(prefixedError(prefix, error)), ...databases];
   }
 }
 

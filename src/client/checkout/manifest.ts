@@ -3,7 +3,6 @@ import { join } from "node:path";
 import type { ManifestEntry } from "../../model/document.ts";
 import { PARSED_FOLDER } from "../../model/paths.ts";
 import { quietly, readText } from "../../system/files.ts";
-import type { TextTimes } from "./text-times.ts";
 import type { Workspace } from "./workspace.ts";
 
 export type Manifest = Map<string, ManifestEntry>;
@@ -33,11 +32,8 @@ export function formatManifest(manifest: Manifest): string {
     .join("");
 }
 
-export function writeManifest(workspace: Workspace, manifest: Manifest, times: TextTimes): void {
+export function writeManifest(workspace: Workspace, manifest: Manifest): void {
   mkdirSync(join(workspace.root, PARSED_FOLDER), { recursive: true });
   writeFileSync(workspace.own("text"), formatManifest(manifest));
   renameSync(workspace.own("text"), join(workspace.root, MANIFEST));
-  times.noteWritten(MANIFEST);
-  times.isComplete = [...manifest.values()].every(({ status }) => status !== "pending");
-  times.save();
 }

@@ -7,8 +7,8 @@ import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../..
 import type { Update } from "../../model/update.ts";
 import { ByteReader } from "../../system/byte-reader.ts";
 import { writeChunks } from "../../system/files.ts";
-import { pruneAbove, statInside } from "../folder/disk.ts";
-import { formatManifest, MANIFEST, type Manifest, readManifest, writeManifest } from "./manifest.ts";
+import { pruneAbove } from "../folder/disk.ts";
+import { formatManifest, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
 import { Repairs } from "./text-repairs.ts";
 import { TextTimes } from "./text-times.ts";
 import type { Workspace } from "./workspace.ts";
@@ -35,9 +35,9 @@ export function markStaleTexts(workspace: Workspace, { files, documents = [] }: 
     ...stale.map(({ path, size }) => [path, { path, size, status: "pending" }] as const),
     ...manifest,
   ]);
-  writeManifest(workspace, marked, times);
+  times.saveWith(marked);
   for (const { path } of stale) removeText(workspace, path);
-  if (marked.size > manifest.size) writeManifest(workspace, manifest, times);
+  if (marked.size > manifest.size) times.saveWith(manifest);
 }
 
 /** For a new checkout. */
@@ -47,7 +47,7 @@ export async function fetchFirstTexts(
 ): Promise<void> {
   if (!lacksDocuments || !workspace.state.text) return void (await fetchTexts(workspace, parserVersion));
   showToRipgrep(workspace.root);
-  writeManifest(workspace, new Map(), new TextTimes(workspace));
+  new TextTimes(workspace).saveWith(new Map());
   await noteParser(workspace, parserVersion);
 }
 
@@ -65,7 +65,7 @@ export async function fetchTexts(
   showToRipgrep(root);
   const times = new TextTimes(workspace);
   const isCurrent = parserVersion === state.parserVersion && times.isUntouched(MANIFEST);
-  const touched = only && isCurrent ? new Set<string>() : times.survey();
+  const touched = only && isCurrent ? new Set<string>() : await times.survey();
   if (!only && isCurrent && times.isComplete && touched.size === 0) return 0;
   const known = isCurrent ? readManifest(workspace) : undefined;
   // A file that lags behind the head is not the source of the head's text.
@@ -81,16 +81,13 @@ export async function fetchTexts(
     if (touched.size > 0) times.save();
     return 0;
   }
-  const listed = known ?? readManifest(workspace);
-  const lost = new Set(
-    only && known ? [] : [...(listed?.values() ?? [])].filter(isLost).map(({ text }) => text),
-  );
+  const listed = only && known ? [] : [...((known ?? readManifest(workspace))?.values() ?? [])];
   // Without a record of times, a better parser's text cannot be told from an edited one.
-  const canTell = times.hasRecord || parserVersion === state.parserVersion;
-  const makeWay = (text: string, draft?: string) => {
-    const isSuspect = lost.delete(text) || (touched.has(text) && statInside(root, text)?.isFile());
-    if (canTell && isSuspect) repairs.makeWay(text, draft === undefined ? undefined : readFileSync(draft));
-  };
+  if (times.hasRecord || parserVersion === state.parserVersion)
+    repairs.suspect(
+      touched,
+      listed.filter(isLost).flatMap(({ text }) => text ?? []),
+    );
 
   const manifest: Manifest = known ?? new Map();
   // A document that awaits OCR may have early text, which need not come twice.
@@ -101,6 +98,7 @@ export async function fetchTexts(
   const mayHaveLeftovers = !known && hasTexts(workspace);
   const { cache } = workspace;
   const textIds = new Set<string>();
+  let hasCacheFailed = false;
   const call = {
     method: "POST",
     path: workspace.project.route("/texts"),
@@ -114,21 +112,24 @@ export async function fetchTexts(
   await workspace.project.connection.request(call, async ({ body }) => {
     for (const reader = new ByteReader(body); !(await reader.atEnd()); ) {
       const header: TextHeader = JSON.parse(await reader.line());
-      const entry = await receiveText(workspace, header, reader, makeWay);
+      const entry = await receiveText(workspace, header, reader, repairs);
       if (entry?.text) times.noteWritten(entry.text);
+      hasCacheFailed ||= header.textId !== undefined && header.textBytes === undefined && !entry?.text;
       if (header.textId) textIds.add(header.textId);
       if (entry) manifest.set(entry.path, entry);
       if (entry && !entry.text && mayHaveLeftovers) removeText(workspace, entry.path);
     }
   });
-  // An edited text that has no successor yet must not stay to be searched.
-  for (const text of lost) if (text && touched.has(text)) makeWay(text);
+  repairs.clearSuspects();
   if (times.hasRecord && !times.isUntouched(MANIFEST))
     repairs.makeWay(MANIFEST, Buffer.from(formatManifest(manifest)));
-  writeManifest(workspace, manifest, times);
+  times.saveWith(manifest);
   if (!paths) cache.keepOnlyTexts(textIds);
   await noteParser(workspace, parserVersion);
-  return pendingIn(manifest).length;
+  // Texts that are asked for by name never come from the cache.
+  return hasCacheFailed && !paths
+    ? fetchTexts(workspace, parserVersion, { repairs })
+    : pendingIn(manifest).length;
 }
 
 async function noteParser(workspace: Workspace, parserVersion: number | undefined): Promise<void> {
@@ -141,7 +142,7 @@ async function receiveText(
   workspace: Workspace,
   { textBytes, textId, ...entry }: TextHeader,
   reader: ByteReader,
-  makeWay: (text: string, draft: string) => void,
+  repairs: Repairs,
 ): Promise<ManifestEntry | undefined> {
   const { path, size } = entry;
   const draft = workspace.own("text");
@@ -154,7 +155,7 @@ async function receiveText(
   else if (!workspace.cache.copyText(textId, draft)) return { path, size, status: "pending" };
   for (const text of textPaths(path)) {
     try {
-      makeWay(text, draft);
+      if (repairs.isSuspect(text)) repairs.makeWay(text, readFileSync(draft));
       mkdirSync(dirname(join(workspace.root, text)), { recursive: true });
       renameSync(draft, join(workspace.root, text));
       return { ...entry, text };

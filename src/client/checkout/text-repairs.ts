@@ -11,14 +11,33 @@ export class Repairs {
   readonly discarded: string[] = [];
   private readonly root: string;
   private readonly keptDir = discardedFolder();
+  private touched = new Set<string>();
+  private lost = new Set<string>();
 
   constructor(root: string) {
     this.root = root;
   }
 
+  /** `lost` are the manifest's texts that are gone or among the `touched`. */
+  suspect(touched: Set<string>, lost: string[]): void {
+    this.touched = touched;
+    this.lost = new Set(lost);
+  }
+
+  isSuspect(path: string): boolean {
+    return this.lost.has(path) || (this.touched.has(path) && statInside(this.root, path)?.isFile() === true);
+  }
+
+  /** An edited text that has no successor yet must not stay to be searched. */
+  clearSuspects(): void {
+    for (const path of this.lost) if (this.touched.has(path)) this.makeWay(path, undefined);
+    this.suspect(new Set(), []);
+  }
+
   /** For a file that may have been touched, just before `right` takes its place. */
   makeWay(path: string, right: Buffer | undefined): void {
     const stats = statInside(this.root, path);
+    this.lost.delete(path);
     if (right && stats?.isFile() && quietly(() => readFileSync(join(this.root, path)))?.equals(right)) return;
     this.repaired.push(path);
     if (!stats?.isFile()) return;

@@ -1,6 +1,7 @@
-import { lstatSync, readdirSync } from "node:fs";
+import { lstatSync, readdirSync, utimesSync } from "node:fs";
 import { PARSED_FOLDER } from "../../model/paths.ts";
 import { quietly, readJson, replaceFile } from "../../system/files.ts";
+import { MANIFEST, type Manifest, writeManifest } from "./manifest.ts";
 import type { Workspace } from "./workspace.ts";
 
 interface Times {
@@ -13,6 +14,8 @@ interface Times {
 }
 
 const FILE_NAME = "text-times.json";
+/** That of about 1,000 documents. */
+const LONG_MANIFEST_BYTES = 128 * 1024;
 
 /** Tells what others have changed in `_parsed/` by its change times, which no program can set. It reads no file there. */
 export class TextTimes {
@@ -41,16 +44,17 @@ export class TextTimes {
   }
 
   /** The files and folders that have changed. A folder changes with each name that comes or goes. */
-  survey(): Set<string> {
+  async survey(): Promise<Set<string>> {
     const recent = new Map<string, number>();
+    const found = await this.findRecent();
     const visit = (path: string): void => {
       const stats = this.statOf(path);
       if (stats && stats.ctimeMs >= this.sinceMs) recent.set(path, stats.ctimeMs);
-      if (!stats?.isDirectory()) return;
+      if (found || !stats?.isDirectory()) return;
       const names = quietly(() => readdirSync(`${this.workspace.root}/${path}`)) ?? [];
       for (const name of names) visit(`${path}/${name}`);
     };
-    visit(PARSED_FOLDER);
+    for (const path of found ?? [PARSED_FOLDER]) visit(path);
     this.recent = recent;
     for (const time of recent.values()) this.surveyedMs = Math.max(this.surveyedMs, time);
     return new Set([...recent].flatMap(([path, time]) => (time === this.known.get(path) ? [] : path)));
@@ -60,6 +64,14 @@ export class TextTimes {
     const time = this.statOf(path)?.ctimeMs ?? 0;
     this.known.set(path, time);
     this.recent?.set(path, time);
+  }
+
+  /** Writes the manifest, and saves. */
+  saveWith(manifest: Manifest): void {
+    writeManifest(this.workspace, manifest);
+    this.noteWritten(MANIFEST);
+    this.isComplete = [...manifest.values()].every(({ status }) => status !== "pending");
+    this.save();
   }
 
   /** After a survey, this says that all it found has been dealt with. */
@@ -72,6 +84,23 @@ export class TextTimes {
     replaceFile(
       this.workspace.own(FILE_NAME),
       JSON.stringify({ sinceMs, known, isComplete } satisfies Times),
+    );
+  }
+
+  /** `find` looks at many files far sooner than Node can. Undefined where there are few, or where it cannot. */
+  private async findRecent(): Promise<string[] | undefined> {
+    const { root } = this.workspace;
+    if (!this.hasRecord || (this.statOf(MANIFEST)?.size ?? 0) < LONG_MANIFEST_BYTES) return undefined;
+    // `find` takes the time from a file.
+    const record = this.workspace.own(FILE_NAME);
+    const seconds = Math.max(this.sinceMs - 1, 0) / 1000;
+    if (!quietly(() => utimesSync(record, seconds, seconds) ?? true)) return undefined;
+    const { execFile } = process.getBuiltinModule("node:child_process");
+    const args = [PARSED_FOLDER, "-cnewer", record, "-print0"];
+    return new Promise((resolve) =>
+      execFile("find", args, { cwd: root, maxBuffer: Number.POSITIVE_INFINITY }, (error, output) =>
+        resolve(error ? undefined : output.split("\0").slice(0, -1)),
+      ),
     );
   }
 
