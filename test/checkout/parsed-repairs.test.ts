@@ -66,3 +66,11 @@ test("edits and deletions are found among a thousand documents too", async () =>
   expect((await a.sync()).repaired).toEqual([edited, deleted]);
   expect([a.read(edited), a.read(deleted)]).toEqual([a.read(right), a.read(right)]);
 });
+
+test("a text that a power cut has emptied is repaired, though its times say nothing", async () => {
+  const [a] = await parsedTeam();
+  const [right, record] = [a.read(A), ".git/cairn/text-times.json"];
+  a.write({ [A]: "" });
+  a.write({ [record]: JSON.stringify({ ...JSON.parse(a.read(record)), sinceMs: Date.now() + 1000 }) });
+  expect([(await a.sync()).repaired, a.read(A)]).toEqual([[A], right]);
+});

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, utimesSync } from "node:fs";
+import { lstatSync, readdirSync, type Stats, utimesSync } from "node:fs";
 import { PARSED_FOLDER } from "../../model/paths.ts";
 import { quietly, readJson, replaceFile } from "../../system/files.ts";
 import { MANIFEST, type Manifest, writeManifest } from "./manifest.ts";
@@ -9,6 +9,8 @@ interface Times {
   sinceMs: number;
   /** The times of what Cairn has written or looked at since. */
   known: Record<string, number>;
+  /** What Cairn has written empty. A power cut may empty any other file and leave its times. */
+  empty: string[];
   /** Whether the manifest has no pending document. */
   isComplete: boolean;
 }
@@ -24,6 +26,7 @@ export class TextTimes {
   isComplete: boolean;
   private readonly workspace: Workspace;
   private readonly known: Map<string, number>;
+  private readonly empty: Set<string>;
   private sinceMs: number;
   /** What the last survey found that is not older than `sinceMs`. */
   private recent?: Map<string, number>;
@@ -34,22 +37,29 @@ export class TextTimes {
     this.workspace = workspace;
     this.hasRecord = times !== undefined;
     this.isComplete = times?.isComplete ?? false;
+    this.empty = new Set(times?.empty);
     this.sinceMs = times?.sinceMs ?? 0;
     this.known = new Map(Object.entries(times?.known ?? {}));
   }
 
   isUntouched(path: string): boolean {
-    const time = this.statOf(path)?.ctimeMs;
-    return time !== undefined && (time < this.sinceMs || time === this.known.get(path));
+    return this.isAsKnown(path, this.statOf(path));
+  }
+
+  private isAsKnown(path: string, stats: Stats | undefined): boolean {
+    if (!stats || (stats.isFile() && stats.size === 0 && !this.empty.has(path))) return false;
+    return stats.ctimeMs < this.sinceMs || stats.ctimeMs === this.known.get(path);
   }
 
   /** The files and folders that have changed. A folder changes with each name that comes or goes. */
   async survey(): Promise<Set<string>> {
     const recent = new Map<string, number>();
+    const touched = new Set<string>();
     const found = await this.findRecent();
     const visit = (path: string): void => {
       const stats = this.statOf(path);
       if (stats && stats.ctimeMs >= this.sinceMs) recent.set(path, stats.ctimeMs);
+      if (stats && !this.isAsKnown(path, stats)) touched.add(path);
       if (found || !stats?.isDirectory()) return;
       const names = quietly(() => readdirSync(`${this.workspace.root}/${path}`)) ?? [];
       for (const name of names) visit(`${path}/${name}`);
@@ -57,11 +67,12 @@ export class TextTimes {
     for (const path of found ?? [PARSED_FOLDER]) visit(path);
     this.recent = recent;
     for (const time of recent.values()) this.surveyedMs = Math.max(this.surveyedMs, time);
-    return new Set([...recent].flatMap(([path, time]) => (time === this.known.get(path) ? [] : path)));
+    return touched;
   }
 
   noteWritten(path: string): void {
-    const time = this.statOf(path)?.ctimeMs ?? 0;
+    const { ctimeMs: time = 0, size } = this.statOf(path) ?? {};
+    this.empty[size === 0 ? "add" : "delete"](path);
     this.known.set(path, time);
     this.recent?.set(path, time);
   }
@@ -83,7 +94,7 @@ export class TextTimes {
     const { sinceMs, isComplete } = this;
     replaceFile(
       this.workspace.own(FILE_NAME),
-      JSON.stringify({ sinceMs, known, isComplete } satisfies Times),
+      JSON.stringify({ sinceMs, known, empty: [...this.empty], isComplete } satisfies Times),
     );
   }
 
@@ -96,7 +107,7 @@ export class TextTimes {
     const seconds = Math.max(this.sinceMs - 1, 0) / 1000;
     if (!quietly(() => utimesSync(record, seconds, seconds) ?? true)) return undefined;
     const { execFile } = process.getBuiltinModule("node:child_process");
-    const args = [PARSED_FOLDER, "-cnewer", record, "-print0"];
+    const args = [PARSED_FOLDER, "(", "-cnewer", record, "-o", "-size", "0", ")", "-print0"];
     return new Promise((resolve) =>
       execFile("find", args, { cwd: root, maxBuffer: Number.POSITIVE_INFINITY }, (error, output) =>
         resolve(error ? undefined : output.split("\0").slice(0, -1)),
