@@ -102,11 +102,12 @@ test("damage to a file's block sums is no damage to the file", async () => {
 });
 
 test("an upload mends damage that nobody has met yet", async () => {
-  const bytes = randomBytes(1000);
+  // Too large to travel inside the change, so the client asks whether the server holds it.
+  const bytes = randomBytes(3 * MIB);
   const { project, file } = await stored(bytes);
   flip(file);
   await (await server.checkout(project, "ada")).save({ "copy.bin": bytes });
-  expect(readFileSync(file)).toEqual(bytes);
+  expect(sha256(readFileSync(file))).toBe(sha256(bytes));
 });
 
 test("`cairn mend` takes a sound copy from anywhere, and no other file", async () => {
