@@ -74,8 +74,9 @@ export class Documents {
     );
     const isHeld = new Set(held);
     const isCached = new Set(cached);
+    // While a slow client reads the texts before it, OCR may replace one. The client then asks again.
     const open = (row: string, text: StoredText) =>
-      this.openText(project, row, text).catch(fallBackTo(null, "damaged"));
+      this.openText(project, row, text).catch(fallBackTo(null, "damaged", "not-found"));
     return (async function* () {
       for (const { path, size, row, facts, text } of results) {
         if (facts.status === "pending" && isHeld.has(path)) continue;

@@ -209,6 +209,23 @@ test("pages with text of their own do not wait for the OCR of the others", async
   await expect.poll(() => storedTexts(project), PATIENCE).toHaveLength(1);
 });
 
+test("a slow reader's reply is whole although OCR replaces an early text under it", async () => {
+  const release = hold("ocr");
+  const project = await server.project({
+    // More than the sockets on the way can hold.
+    "long.txt": Buffer.from("café au lait\n".repeat(2_000_000), "latin1"),
+    "mixed.pdf": makeScan("The invoice total is 4821 euros", { before: ["Typed cover"] }),
+  });
+  await expect.poll(() => finishedIn(project).length, PATIENCE).toBe(2);
+  const request = { at: 1, paths: ["long.txt", "mixed.pdf"] };
+  const slow = await server.admin.http("POST", project.route("/texts"), request);
+  release();
+  await expect.poll(() => storedTexts(project).join(), PATIENCE).not.toContain("early");
+  const last = (await slow.text()).trimEnd().split("\n").at(-1);
+  expect(JSON.parse(last)).toMatchObject({ path: "mixed.pdf", status: "pending" });
+  expect((await project.parsed("mixed.pdf", { at: 1 })).status).toBe("ready");
+});
+
 test("OCR that fails keeps the pages that needed none", async () => {
   const release = hold("ocr");
   const project = await server.project({ "mixed.pdf": makeScan("Unseen", { before: ["Typed cover"] }) });

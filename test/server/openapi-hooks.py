@@ -47,6 +47,6 @@ def steer(value, path):
 def project_for(method, route):
     if method != "GET" and route.endswith("/contract"):
         return "ruled"
-    if method != "GET" and route.endswith(("{project}", "/purge", "/rename", "/leave")):
+    if method != "GET" and route.endswith(("{project}", "/purge", "/membership")):
         return "doomed"
     return "wiki" if "/wiki" in route else "plain"
