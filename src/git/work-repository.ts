@@ -1,10 +1,10 @@
-import { appendFileSync, existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { RESERVED_NAMES } from "../model/paths.ts";
 import type { ObjectType } from "../model/update.ts";
 import type { Version } from "../model/version.ts";
-import { readText, startsBlank, writeChunks } from "../system/files.ts";
+import { appendLine, readText, startsBlank, writeChunks } from "../system/files.ts";
 import { Unflushed } from "../system/unflushed.ts";
 import { compression } from "./object-formats.ts";
 import { type CommittedChange, changesIn } from "./raw-diff.ts";
@@ -96,7 +96,7 @@ export class WorkRepository {
   }
 
   cutHistory(commit: string): void {
-    appendFileSync(join(this.gitDir, "shallow"), `${commit}\n`);
+    appendLine(join(this.gitDir, "shallow"), `${commit}\n`);
     this.unflushed.addWithName(this.gitDir, "shallow");
   }
 
@@ -110,7 +110,7 @@ export class WorkRepository {
     }
     // A shallow history has gaps, so only this log tells later that the commit was the server's.
     const entry = `${this.readRef(UPSTREAM) ?? NO_COMMIT} ${commit} Cairn <> ${Math.floor(Date.now() / 1000)} +0000\tcairn\n`;
-    appendFileSync(join(this.gitDir, log), entry);
+    appendLine(join(this.gitDir, log), entry);
     this.unflushed.add(join(this.gitDir, log));
     for (const ref of [MAIN, UPSTREAM]) this.unflushed.replace(join(this.gitDir, ref), `${commit}\n`);
     if (this.readRef("HEAD") !== `ref: ${MAIN}`)

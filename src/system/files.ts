@@ -1,8 +1,10 @@
 import {
   closeSync,
   existsSync,
+  fstatSync,
   fsync,
   fsyncSync,
+  ftruncateSync,
   mkdirSync,
   openSync,
   promises,
@@ -64,6 +66,20 @@ export function replaceFile(
     closeSync(descriptor);
   }
   renameSync(draft, path);
+}
+
+/** Appends after the last whole line: what a power cut left of another would spoil this one too. */
+export function appendLine(path: string, line: string): void {
+  const descriptor = openSync(path, "a+");
+  try {
+    const { size } = fstatSync(descriptor);
+    const last = Buffer.from("\n");
+    if (size > 0) readSync(descriptor, last, 0, 1, size - 1);
+    if (last.toString() !== "\n") ftruncateSync(descriptor, readFileSync(path).lastIndexOf("\n") + 1);
+    writeFileSync(descriptor, line);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** Blocks on each write, which in a short command is quicker than a stream. */

@@ -2,7 +2,9 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { readManifest } from "../../src/client/checkout/manifest.ts";
 import { Checkout } from "../../src/client/index.ts";
+import { makePdf } from "../support/documents.ts";
 import { lacks } from "../support/needs.ts";
 import { Disk, traceInto } from "../support/power-cut.ts";
 import { refusal } from "../support/refusal.ts";
@@ -61,7 +63,7 @@ async function cutEverywhere(desk, args, check, disk = new Disk(desk.dir)) {
     try {
       if (existsSync(copy.path(".git"))) copy.checkout = Checkout.open(copy.dir, { cairn: desk.user.sdk });
       await check(copy, count === end);
-      await copy.git("fsck", "--strict");
+      expect(await copy.run("git", "fsck", "--strict")).toMatchObject({ code: 0 });
     } catch (error) {
       throw Object.assign(error, { message: `${at}: ${error.message}` });
     }
@@ -121,6 +123,18 @@ describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at
     };
     await cutEverywhere(a, ["submit", "-m", "Edit"], check, disk);
     expect(await head(project)).toEqual(expected);
+  });
+
+  test("of a sync leaves no torn text of a document behind", LONG, async () => {
+    const [, a, b] = await team({});
+    await b.save({ "r.pdf": makePdf(["Net revenue rose"]) });
+    await b.checkout.sync({ waitText: true });
+    await cutEverywhere(a, ["sync"], async (copy) => {
+      const { text } = readManifest({ root: copy.dir })?.get("r.pdf") ?? {};
+      if (text) expect(copy.read(text)).toBe(b.read(text));
+      await copy.sync();
+      expect(copy.read("_parsed/r.pdf.txt")).toBe(b.read("_parsed/r.pdf.txt"));
+    });
   });
 
   test("of a download leaves the pointer or the file", LONG, async () => {

@@ -104,6 +104,14 @@ test.for([
   expect(await head(project)).toEqual({ "log.md": "start\ntheirs\nmine\n", plain: "1" });
 });
 
+test("a line that was cut short in Git's list of shallow commits does not spoil the next", async () => {
+  const [, a, b] = await team({ n: "0" });
+  for (const n of ["1", "2"]) await b.save({ n });
+  a.append(".git/shallow", "0123456789");
+  await a.sync();
+  await expectClean(a);
+});
+
 test("a staged file that is torn is not put in place", async () => {
   const [project, a, b] = await team({ plain: "0", other: "0" });
   await b.save({ plain: "11", added: "11" });

@@ -113,7 +113,10 @@ export async function fetchTexts(
     for (const reader = new ByteReader(body); !(await reader.atEnd()); ) {
       const header: TextHeader = JSON.parse(await reader.line());
       const entry = await receiveText(workspace, header, reader, repairs);
-      if (entry?.text) times.noteWritten(entry.text);
+      if (entry?.text) {
+        times.noteWritten(entry.text);
+        workspace.unflushed.addWithName(root, entry.text);
+      }
       hasCacheFailed ||= header.textId !== undefined && header.textBytes === undefined && !entry?.text;
       if (header.textId) textIds.add(header.textId);
       if (entry) manifest.set(entry.path, entry);
@@ -123,6 +126,8 @@ export async function fetchTexts(
   repairs.clearSuspects();
   if (times.hasRecord && !times.isUntouched(MANIFEST))
     repairs.makeWay(MANIFEST, Buffer.from(formatManifest(manifest)));
+  // The manifest must not promise a text that a power cut could still tear.
+  await workspace.unflushed.flush();
   times.saveWith(manifest);
   if (!paths) cache.keepOnlyTexts(textIds);
   await noteParser(workspace, parserVersion);
