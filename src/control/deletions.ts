@@ -106,7 +106,15 @@ export class Deletions {
   }
 }
 
-export async function isDeleted(database: Database, id: string): Promise<boolean> {
-  const kept = database.selectFrom("projects").select("id").where("erase_at", "is not", null);
-  return (await kept.where("id", "=", id).executeTakeFirst()) !== undefined;
+/** A project's present name, which `undelete` may have changed, and whether it is deleted. */
+export async function statusOf(
+  database: Database,
+  id: string,
+): Promise<{ name?: string; isDeleted: boolean }> {
+  const row = await database
+    .selectFrom("projects")
+    .select(["name", "erase_at"])
+    .where("id", "=", id)
+    .executeTakeFirst();
+  return { name: row?.name, isDeleted: row !== undefined && row.erase_at !== null };
 }

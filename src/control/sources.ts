@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { sql } from "kysely";
 import type { CuratorCursor, WikiSource } from "../model/api/wiki.ts";
 import { CairnError, isAbsent } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
@@ -62,7 +63,7 @@ export class Sources {
   async unlink(caller: Caller, wikiName: string, name: string): Promise<void> {
     const wiki = await this.accessTo(caller, wikiName);
     if (wiki?.role !== "owner") await this.projects.access(caller, name, "owner");
-    const link = await this.links()
+    const link = await this.allLinks()
       .where("wikis.name_key", "=", wikiName.toLowerCase())
       .where("followed.name_key", "=", name.toLowerCase())
       .executeTakeFirst();
@@ -106,9 +107,9 @@ export class Sources {
     return sources;
   }
 
-  /** The wikis that follow a project. */
+  /** The wikis that follow a project. A deleted one counts, since it reads on if it is brought back. */
   async followers(source: ProjectAccess): Promise<string[]> {
-    const links = await this.links().where("source", "=", source.id).execute();
+    const links = await this.allLinks().where("source", "=", source.id).execute();
     return links.map(({ wikiName }) => wikiName);
   }
 
@@ -131,16 +132,20 @@ export class Sources {
   }
 
   private links() {
+    return this.allLinks().where("wikis.erase_at", "is", null);
+  }
+
+  private allLinks() {
     return this.database
       .selectFrom("sources")
       .innerJoin("projects as wikis", "wikis.id", "sources.wiki")
       .innerJoin("projects as followed", "followed.id", "sources.source")
-      .where("wikis.erase_at", "is", null)
       .where("followed.erase_at", "is", null)
       .select(["sources.id", "wiki", "source", "step", "position", "failure", "sources.secret"])
       .select(["wikis.name as wikiName", "followed.name as name"])
       .orderBy("followed.name_key")
-      .orderBy("wikis.name_key");
+      .orderBy("wikis.name_key")
+      .orderBy(sql`wikis.erase_at is not null`);
   }
 }
 

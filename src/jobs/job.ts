@@ -24,7 +24,11 @@ export class Job<Input, Result, Given extends Helpers = Record<never, never>> {
   readonly name: string;
   readonly work: (input: Input, helpers: Given) => Result | Promise<Result>;
 
-  constructor(name: string, work: Job<Input, Result, Given>["work"]) {
+  /** No change waits for it. */
+  private readonly isReader: boolean;
+
+  constructor(name: string, work: Job<Input, Result, Given>["work"], { isReader = false } = {}) {
+    this.isReader = isReader;
     this.name = name;
     this.work = work;
   }
@@ -42,7 +46,9 @@ export class Job<Input, Result, Given extends Helpers = Record<never, never>> {
 
   /** Throws `OverLimit` when it needs too much memory or time. */
   async runInWorker(input: Input, helpers = {} as Given): Promise<Result> {
-    return pool ? (pool.run(this.name, input, helpers) as Promise<Result>) : this.work(input, helpers);
+    return pool
+      ? (pool.run(this.name, input, helpers, { isReader: this.isReader }) as Promise<Result>)
+      : this.work(input, helpers);
   }
 }
 

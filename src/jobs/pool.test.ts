@@ -65,3 +65,16 @@ test("a worker that is killed from outside gives an error that clients retry", a
   await expect(job.done).rejects.toMatchObject({ code: "unavailable" });
   expect((await echo(pool, 1)).answer).toBe(1);
 });
+
+test("readers leave a worker free for a writer", async () => {
+  const pool = poolOf();
+  let release = (_answer) => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  const read = () => pool.run("ask", null, { ask: () => released }, { isReader: true });
+  const reads = [read(), read(), read()];
+  expect((await echo(pool, "written")).answer).toBe("written");
+  release("read");
+  expect((await Promise.all(reads)).map(({ answer }) => answer)).toEqual(["read", "read", "read"]);
+});

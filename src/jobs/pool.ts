@@ -22,6 +22,7 @@ export class Pool {
   private readonly workerFile: string;
   private readonly options: PoolOptions;
   private readonly inTurn: LimitFunction;
+  private readonly readers: LimitFunction;
   private readonly workers = new Set<JobProcess>();
   /** Each with the timer that ends it. */
   private readonly idle = new Map<JobProcess, NodeJS.Timeout>();
@@ -32,19 +33,23 @@ export class Pool {
     this.workerFile = workerFile;
     this.options = { ...DEFAULTS, ...options };
     this.inTurn = pLimit(this.options.size);
+    this.readers = pLimit(Math.max(1, this.options.size - 1));
   }
 
-  async run(job: string, input: unknown, helpers: Helpers = {}): Promise<unknown> {
-    if (this.inTurn.pendingCount >= this.options.maxWaiting)
+  /** Readers leave one worker free, since a writer holds up its project's queue while it waits. */
+  async run(job: string, input: unknown, helpers: Helpers = {}, { isReader = false } = {}): Promise<unknown> {
+    const queue = isReader ? this.readers : this.inTurn;
+    if (queue.pendingCount >= this.options.maxWaiting)
       throw new CairnError("unavailable", "The server is busy with other heavy work.", {
         hint: "Try again shortly.",
       });
-    return this.inTurn(async () => {
+    const work = async () => {
       const worker = this.take();
       return worker.run(job, input, helpers).finally(() => {
         if (worker.isUsable) this.idle.set(worker, setTimeout(() => worker.stop(), IDLE_MS).unref());
       });
-    });
+    };
+    return isReader ? queue(() => this.inTurn(work)) : queue(work);
   }
 
   async close(): Promise<void> {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Logger } from "pino";
 import { registerCell } from "../control/cells.ts";
 import { ControlPlane } from "../control/control-plane.ts";
-import { isDeleted } from "../control/deletions.ts";
+import { statusOf } from "../control/deletions.ts";
 import { Keyring } from "../control/keyring.ts";
 import { Members } from "../control/members.ts";
 import type { ProviderSettings } from "../control/sign-in/provider.ts";
@@ -73,7 +73,7 @@ export async function assemble(
     lookAtEvidence({ control, directory, service, ownCell: config.cell }, grant, cited);
   const shared = { ledger, store, largeFiles: backEnds.largeFiles, repositoriesDir, isShared };
   const own = { scratch: new Scratch(data.scratch), headMoves: new EventEmitter().setMaxListeners(0), log };
-  const asked = { evidence, isDeleted: (id: string) => isDeleted(controlDatabase, id) };
+  const asked = { evidence, statusOf: (id: string) => statusOf(controlDatabase, id) };
   const service = new GitService({ ...shared, ...own, ...asked, isWorker: role.includes("worker") }, keys);
   const members = new Members(controlDatabase);
   const cell = await assembleCell(service, {

@@ -27,7 +27,7 @@ export interface Cell {
   isWorker: boolean;
   evidence: Evidence;
   /** A deleted project may be brought back, so it is left exactly as it is. */
-  isDeleted(projectId: string): Promise<boolean>;
+  statusOf(projectId: string): Promise<{ name?: string; isDeleted: boolean }>;
   log: Logger;
 }
 

@@ -85,7 +85,8 @@ export class Dispatcher {
   /** Sends the next changes in order, up to the first that fails. Returns when the webhook is due again. */
   private async takeTurn(lease: Lease, signal: AbortSignal): Promise<number | null> {
     const { hook } = lease;
-    if (await this.cell.isDeleted(hook.project)) return Date.now() + LEASE_MS;
+    const { name = hook.project_name, isDeleted } = await this.cell.statusOf(hook.project);
+    if (isDeleted) return Date.now() + LEASE_MS;
     const changes = await this.cell.ledger.changes(hook.project, {
       since: hook.seq,
       limit: CHANGES_PER_TURN,
@@ -100,7 +101,8 @@ export class Dispatcher {
       if (matches && paths.length === 0) continue;
       const time = Date.now();
       const { status, error, retryAfterMs } = await this.keys.decrypt(hook.secret).then(
-        (secret) => send(toMessage({ ...hook, secret }, change, paths), this.allowed, signal),
+        (secret) =>
+          send(toMessage({ ...hook, secret, project_name: name }, change, paths), this.allowed, signal),
         ({ message, hint }: CairnError) => ({ status: null, error: `${message} ${hint}`, retryAfterMs: 0 }),
       );
       if (signal.aborted && error) return Date.now();

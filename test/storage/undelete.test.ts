@@ -157,3 +157,25 @@ test("a backup holds it, and a restore gives it its days anew", async () => {
   onTestFinished(() => copy.remove());
   expect(await textOf(await copy.admin.sdk.undeleteProject(project.name), "a.md")).toBe("A");
 });
+
+test("a source's owner sees and ends the link of a deleted wiki", async () => {
+  const project = await server.project();
+  const { wiki } = await newWiki(server);
+  await wiki.addSource(project.name);
+  await wiki.delete();
+  expect(JSON.stringify(await cairn("source", "followers", "--project", project.name))).toContain(wiki.name);
+  await wiki.removeSource(project.name);
+  await cairn("undelete", wiki.name);
+  expect(await wiki.sources()).toEqual([]);
+});
+
+test("webhooks name a project as it was brought back", async () => {
+  const [project, receiver] = [await server.project(), await startReceiver()];
+  const { secret } = await project.webhooks.add({ url: receiver.url });
+  await project.delete();
+  await cairn("undelete", project.name, "--as", "returned");
+  await server.admin.sdk.project("returned").commit({ message: "Add", files: [{ path: "a", text: "a" }] });
+  await eventually(() =>
+    expect(receiver.verified(secret)).toMatchObject([{ data: { project: "returned" } }]),
+  );
+});

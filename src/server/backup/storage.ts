@@ -35,7 +35,7 @@ export async function withStorage<T>(
     scratch: new Scratch(data.scratch),
     headMoves: new EventEmitter(),
     evidence: () => Promise.reject(new Error("No change is accepted here.")),
-    isDeleted: async () => false,
+    statusOf: async () => ({ isDeleted: false }),
     isWorker: false,
     log: pino({ enabled: false }),
   };

@@ -124,7 +124,7 @@ export class Keeper {
     }
     if (!project.cell.isWorker) return;
     // Only a purge that was cut short is finished, since its files must not wait for the project's end.
-    if (await project.cell.isDeleted(project.id)) return this.removeUnused(project);
+    if ((await project.cell.statusOf(project.id)).isDeleted) return this.removeUnused(project);
     await this.sweep(project);
     await this.compactIfDue(project);
   }

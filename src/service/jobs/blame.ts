@@ -26,19 +26,23 @@ interface Traced {
 const MAX_STEPS = 400_000_000;
 
 /** A page of a text's lines, each with the change that last wrote it, if the search got that far. */
-export const blameJob = new Job("blame", async ({ bytes, after, limit, seqs }: Page, history: History) => {
-  const lines = splitLines(bytes, new Budget(Number.POSITIVE_INFINITY));
-  const page = lines.slice(after, after + limit);
-  const traced = page.map((_, offset): Traced => ({ index: after + offset }));
-  const stoppedAt = await trace(history, seqs, lines, traced);
-  const encoding = isMostlyUtf8(bytes) ? "utf8" : "latin1";
-  const textAt = (offset: number) => Buffer.from(page[offset] as string, "latin1").toString(encoding);
-  return {
-    lines: traced.map(({ seq }, offset) => ({ seq, text: textAt(offset) })),
-    total: lines.length,
-    stoppedAt,
-  };
-});
+export const blameJob = new Job(
+  "blame",
+  async ({ bytes, after, limit, seqs }: Page, history: History) => {
+    const lines = splitLines(bytes, new Budget(Number.POSITIVE_INFINITY));
+    const page = lines.slice(after, after + limit);
+    const traced = page.map((_, offset): Traced => ({ index: after + offset }));
+    const stoppedAt = await trace(history, seqs, lines, traced);
+    const encoding = isMostlyUtf8(bytes) ? "utf8" : "latin1";
+    const textAt = (offset: number) => Buffer.from(page[offset] as string, "latin1").toString(encoding);
+    return {
+      lines: traced.map(({ seq }, offset) => ({ seq, text: textAt(offset) })),
+      total: lines.length,
+      stoppedAt,
+    };
+  },
+  { isReader: true },
+);
 
 /** Goes back a version at a time, until every line is placed or the bounds are met. Returns how far it got. */
 async function trace(history: History, seqs: number[], newest: string[], traced: Traced[]) {

@@ -6,4 +6,5 @@ export const diffJob = new Job(
   "diff",
   ([page, bounds]: [Alteration[], DiffBounds], source: Pick<DiffSource, keyof DiffSource>) =>
     compareFiles(page, source, bounds),
+  { isReader: true },
 );
