@@ -160,12 +160,12 @@ test("a backup holds it, and a restore gives it its days anew", async () => {
 
 test("a source's owner sees and ends the link of a deleted wiki", async () => {
   const project = await server.project();
-  const { wiki } = await newWiki(server);
+  const { wiki, name } = await newWiki(server);
   await wiki.addSource(project.name);
-  await wiki.delete();
-  expect(JSON.stringify(await cairn("source", "followers", "--project", project.name))).toContain(wiki.name);
+  await cairn("delete", name);
+  expect(JSON.stringify(await cairn("source", "followers", "--project", project.name))).toContain(name);
   await wiki.removeSource(project.name);
-  await cairn("undelete", wiki.name);
+  await cairn("undelete", name);
   expect(await wiki.sources()).toEqual([]);
 });
 
