@@ -64,7 +64,8 @@ export class Sources {
     const wiki = await this.accessTo(caller, wikiName);
     if (wiki?.role !== "owner") await this.projects.access(caller, name, "owner");
     const link = await this.allLinks()
-      .where("wikis.name_key", "=", wikiName.toLowerCase())
+      // A deleted project keeps its name, but gives up its key.
+      .where(sql`lower(wikis.name)`, "=", wikiName.toLowerCase())
       .where("followed.name_key", "=", name.toLowerCase())
       .executeTakeFirst();
     if (!link) {
@@ -144,8 +145,8 @@ export class Sources {
       .select(["sources.id", "wiki", "source", "step", "position", "failure", "sources.secret"])
       .select(["wikis.name as wikiName", "followed.name as name"])
       .orderBy("followed.name_key")
-      .orderBy("wikis.name_key")
-      .orderBy(sql`wikis.erase_at is not null`);
+      .orderBy(sql`wikis.erase_at is not null`)
+      .orderBy("wikis.name_key");
   }
 }
 
