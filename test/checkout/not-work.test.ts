@@ -66,6 +66,19 @@ withPython("a database that a crash left in mid-transaction is not saved", async
   expect([saved, paths(skipped), await rowsAtHead(project)]).toEqual([[], ["deal.db", "deal.db-journal"], 1]);
 });
 
+withPython.for(["theirs", "both"])("resolve --%s does not part a database from its log", async (way) => {
+  const [, a, b] = await team({});
+  await b.save({ "deal.db": binary("theirs") });
+  await python(a, opening("wal"), INSERT, "db.close()");
+  await refusal(a.submit());
+  await python(a, opening("wal"), INSERT, "os._exit(0)");
+  expect((await refusal(a.resolve(way, "deal.db"))).message).toContain("in use");
+  const count = 'print(db.execute("select count(*) from t").fetchone()[0])';
+  expect(await python(a, opening("wal"), count, "db.close()")).toBe("2\n");
+  await a.resolve(way, "deal.db");
+  expect(a.read("deal.db")).toBe(binary("theirs"));
+});
+
 withPython("a sync does not put another database under the log that a crash left", async () => {
   const [, a, b] = await team({});
   await python(a, opening("wal"), INSERT, "db.close()");

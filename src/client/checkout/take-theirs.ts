@@ -1,9 +1,12 @@
+import { join } from "node:path";
 import type { Identity } from "../../model/api/access.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import { blockerAbove, statInside } from "../folder/disk.ts";
+import { needsSideFile } from "../folder/sqlite.ts";
 import type { Journal } from "./journal.ts";
 import type { OpenConflict } from "./state.ts";
 import { copyName, discardedName } from "./swap.ts";
+import { inUse } from "./take-merge.ts";
 import type { Workspace } from "./workspace.ts";
 
 const NAME_PATIENCE_MS = 3000;
@@ -26,6 +29,9 @@ export async function takeTheirs(
     }),
   );
   const leaving = [...inTheWay].filter((path) => !foldersAbove(path).some((folder) => inTheWay.has(folder)));
+  // Its log would stay, and SQLite would apply that to their database.
+  const busy = leaving.find((path) => needsSideFile(join(root, path)));
+  if (busy !== undefined) throw inUse(JSON.stringify(busy));
   if (resolution === "theirs") return { steps, asides: leaving.map((path) => [path, discardedName(path)]) };
   const writer = await writerName(workspace).catch(() => undefined);
   const asides = leaving.map((path): [string, string] => [path, copyName(root, path, writer)]);
