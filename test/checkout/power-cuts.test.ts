@@ -163,16 +163,21 @@ describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at
 
   test.for([
     ["mine", { n: note("mine", "theirs") }, ["n"]],
+    ["merged", { n: note("ours", "theirs") }, ["n"]],
+    ["theirs", { n: note("theirs", "theirs") }, []],
     ["both", { n: note("theirs", "theirs"), "n (agent-0)": note("mine", "old") }, ["n (agent-0)"]],
   ])("of resolve --%s loses neither side", LONG, async ([resolution, files, changed]) => {
     const a = await clashing();
     await refusal(a.sync());
+    if (resolution === "merged") a.write({ "_conflicts/n/merged": files.n });
     await cutEverywhere(a, ["resolve", "n", `--${resolution}`], async (copy, hasEnded) => {
       const open = paths((await copy.status()).conflicts);
       if (hasEnded) expect(open).toEqual([]);
       if (open.length > 0) await copy.resolve(resolution, "n");
       await copy.sync();
       expect([copy.files(), await copy.changed()]).toEqual([files, changed]);
+      if (resolution === "merged" || resolution === "theirs")
+        expect(await copy.sh("cat .git/cairn/discarded/*/n")).toContain(note("mine", "old"));
     });
   });
 });

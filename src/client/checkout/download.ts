@@ -42,6 +42,7 @@ export async function download(workspace: Workspace, scopes: string[]): Promise<
     if (!blob) throw contractError([damagedPointer(path)], "Copy the pointer again from where it came from.");
     const copy = discardedName(path);
     cpSync(join(root, path), join(root, copy));
+    workspace.unflushed.addWithName(root, copy);
     discarded.push(copy);
     pointers.push([path, { ...file, blob, version: { ...file.version, oid: blobId(blob) } }]);
   }

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { withinAny } from "../../model/paths.ts";
 import { filesBelow, statOf } from "../folder/disk.ts";
@@ -74,6 +75,11 @@ export async function resolve(
     moved: [],
     resolved: { conflicts: chosen, keptDir },
   };
+  // A file that moves into a folder which a power cut takes back would be lost with it.
+  for (const [, to] of asides) {
+    mkdirSync(dirname(join(root, to)), { recursive: true });
+    workspace.unflushed.addName(root, to);
+  }
   await writeJournal(workspace, journal);
   const incoming = await carryOut(workspace, journal);
   const paths = chosen.map(({ path }) => path);

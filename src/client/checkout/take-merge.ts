@@ -38,8 +38,10 @@ export async function takeMerge(
     steps.push(...(await stepsTo(workspace, conflict, file, version)));
     if (resolution === "merged" && file && !sameVersion(file.version, version)) replaced.push(path);
   }
-  for (const path of replaced)
+  for (const path of replaced) {
     cpSync(join(root, path), join(root, keptDir, path), { verbatimSymlinks: true });
+    workspace.unflushed.addWithName(root, join(keptDir, path));
+  }
   return steps;
 }
 
