@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import pMap from "p-map";
 import type { Link } from "../model/api/lfs.ts";
-import { CairnError } from "../model/errors.ts";
+import { CairnError, hasCode } from "../model/errors.ts";
 import type { Pointer } from "../model/pointer.ts";
 import { LfsLinks, type OnProgress, type Progress } from "./http/lfs-links.ts";
 import { bytesOf } from "./http/transport.ts";
@@ -51,10 +51,13 @@ export class LargeFiles {
     });
   }
 
-  /** Leaves each file in `dir`, verified and named by its hash. What an earlier try left there is continued. */
-  download(pointers: Pointer[], dir: string): Promise<void> {
+  /**
+   * Leaves each file in `dir`, verified and named by its hash. What an earlier try left there is continued.
+   * With `onDamaged`, a damaged file does not stop the others.
+   */
+  download(pointers: Pointer[], dir: string, onDamaged?: (pointer: Pointer) => void): Promise<void> {
     if (pointers.length > 0) mkdirSync(dir, { recursive: true });
-    return this.moveAll("download", pointers, async (pointer, link, moved) => {
+    const fetchOne: Move<Pointer> = async (pointer, link, moved) => {
       const file = join(dir, pointer.oid);
       // What was there may be damaged, so a wrong hash earns one try from the start.
       for (let tries = 0; tries < 2; tries++) {
@@ -64,7 +67,12 @@ export class LargeFiles {
       throw new CairnError("damaged", `The download of ${pointer.oid} has the wrong hash.`, {
         hint: "Give a sound copy to `cairn mend FILE`, and have the operator run `cairn verify`.",
       });
-    });
+    };
+    return this.moveAll("download", pointers, (pointer, link, moved) =>
+      fetchOne(pointer, link, moved).catch((error) =>
+        onDamaged && hasCode(error, "damaged") ? onDamaged(pointer) : Promise.reject(error),
+      ),
+    );
   }
 
   /** The first bytes of a file. */

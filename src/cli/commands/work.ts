@@ -179,6 +179,9 @@ function arrivals({
   return [
     ...listed("Merged:", merges),
     ...listed("Changed by others; read again:", incoming),
-    ...listed("In use or read-only, so not brought up to date; sync again later:", behind),
+    ...listed(
+      "In use, read-only or damaged on the server, so not brought up to date; sync again later:",
+      behind,
+    ),
   ];
 }

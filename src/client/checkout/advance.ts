@@ -171,7 +171,8 @@ async function stageSteps(
   const leaving = [...files].filter(([path, file]) => file.large && plan.writes.has(path));
   const realCopies = new Map(leaving.map(([path, file]) => [file.version.oid, path]));
   clearStage(workspace);
-  const wanted = steps.flatMap(({ path, version }, index) => {
+  const wanted = steps.flatMap((step, index) => {
+    const { path, version } = step;
     if (!version) return [];
     const file = files.get(path);
     const copyOf = realCopies.get(version.oid);
@@ -183,6 +184,9 @@ async function stageSteps(
         version,
         copyOf,
         real: copyOf !== undefined || file?.large !== undefined || wasBeingEdited,
+        onDamaged: () => {
+          step.isUnstaged = true;
+        },
       },
     ];
   });

@@ -87,11 +87,11 @@ async function showConflict(workspace: Workspace, conflict: OpenConflict): Promi
   conflict.shown = shown;
 }
 
-/** A link is shown as the text of its target, and a large file that the server no longer has as its pointer. */
+/** A link is shown as the text of its target, and a large file that the server has lost or damaged as its pointer. */
 async function stageSide(workspace: Workspace, file: string, { oid }: Version): Promise<void> {
   const wanted = { file, version: { oid, mode: FILE } };
   await stageFiles(workspace, [{ ...wanted, real: true }]).catch((error) =>
-    hasCode(error, "not-found") ? stageFiles(workspace, [wanted]) : Promise.reject(error),
+    hasCode(error, "not-found", "damaged") ? stageFiles(workspace, [wanted]) : Promise.reject(error),
   );
 }
 

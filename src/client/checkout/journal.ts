@@ -27,6 +27,8 @@ export interface Step {
   hasEdit: boolean;
   /** Set where that edit comes from a file that another step removes, and the path has a base. */
   endsMove?: boolean;
+  /** Set where the new bytes could not be had, so that the path stays behind. */
+  isUnstaged?: boolean;
 }
 
 /** All that a sync is about to do, written down so that any later command can finish it. */
@@ -209,9 +211,10 @@ async function vouchForUnseen(workspace: Workspace, { files, steps }: Journal): 
 function takeStep(
   root: string,
   swapper: Swapper,
-  { path, version, expected }: Step,
+  { path, version, expected, isUnstaged }: Step,
   staged: string,
 ): StepResult {
+  if (isUnstaged) return { outcome: "changed" };
   const before = statOf(staged);
   // After a power cut the stage may tell of a rename that the work tree has lost.
   const seemsTaken = version ? !before : before;

@@ -28,7 +28,7 @@ export class LargeContents {
     const bytes = file && (await buffer(readChunks(file, length)).catch(() => undefined));
     // The file may have been written to since.
     if (bytes && (length < pointer.size || hash("sha256", bytes) === pointer.oid)) return bytes;
-    return this.fetch(pointer, length).catch(fallBackTo(undefined, "not-found"));
+    return this.fetch(pointer, length).catch(fallBackTo(undefined, "not-found", "damaged"));
   }
 
   /** Until then, what was fetched also serves to show a conflict. */

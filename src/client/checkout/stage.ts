@@ -24,6 +24,8 @@ export interface Wanted {
   real?: boolean;
   /** A working file that holds those real bytes already. */
   copyOf?: string;
+  /** Called in place of failing, if the server's copy is damaged. The file is then not staged. */
+  onDamaged?: () => void;
 }
 
 /** `workspace.unflushed` must be flushed before one of them takes a working file's place. */
@@ -47,12 +49,18 @@ export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promis
   if (downloads.length === 0) return;
 
   const dir = workspace.own("downloads");
+  const damaged = new Set<string>();
   await workspace.largeFiles.download(
     downloads.map(({ pointer }) => pointer),
     dir,
+    downloads.every(({ onDamaged }) => onDamaged) ? ({ oid }) => damaged.add(oid) : undefined,
   );
   const firstCopies = new Map<string, string>();
   for (const entry of downloads) {
+    if (damaged.has(entry.pointer.oid)) {
+      entry.onDamaged?.();
+      continue;
+    }
     const first = firstCopies.get(entry.pointer.oid);
     if (first) copyFileSync(first, entry.file, constants.COPYFILE_FICLONE);
     else renameSync(join(dir, entry.pointer.oid), entry.file);

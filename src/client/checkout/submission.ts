@@ -73,7 +73,7 @@ async function deliver(
   }).catch((error) => {
     if (
       isVerdict(error) ||
-      (!isInDoubt && hasCode(error, "unauthorized", "forbidden", "not-found", "unavailable"))
+      (!isInDoubt && hasCode(error, "unauthorized", "forbidden", "not-found", "unavailable", "damaged"))
     )
       forget();
     throw error;

@@ -16,7 +16,7 @@ import type { Workspace } from "./workspace.ts";
 export interface Synced {
   seq: number;
   incoming: string[];
-  /** Files that could not follow the head, being in use or in a read-only folder. The next sync tries again. */
+  /** Files that could not follow the head, being in use, in a read-only folder or damaged on the server. The next sync tries again. */
   behind: string[];
   merged: string[];
   mergedWith: MergedWith[];

@@ -77,13 +77,14 @@ export class ContentStore {
     return this.sample(pointer).catch(fallBackTo(undefined, "not-found"));
   }
 
-  /** For a merge. A writer can name any upload as a version, so one that the contract refuses counts as gone. */
+  /** For a merge. A writer can name any upload as a version, so one that the contract refuses counts as gone, like a damaged one. */
   async readLarge(pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> {
     const start = await this.sampleIfHeld(pointer);
-    if (!start || (await this.secretIn(pointer, start))) return undefined;
-    return this.read(pointer, { start: 0, end: Math.min(length, pointer.size) - 1 })
-      .then((stream) => buffer(stream))
-      .catch(fallBackTo(undefined, "not-found"));
+    const readIfAllowed = async () => {
+      if (!start || (await this.secretIn(pointer, start))) return undefined;
+      return buffer(await this.read(pointer, { start: 0, end: Math.min(length, pointer.size) - 1 }));
+    };
+    return readIfAllowed().catch(fallBackTo(undefined, "not-found", "damaged"));
   }
 
   /** The secret that the contract refuses in a stored file, given its `sample`. */

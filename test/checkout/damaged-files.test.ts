@@ -1,0 +1,59 @@
+import { hash } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { LargeFiles } from "../../src/client/large-files.ts";
+import { formatPointer } from "../../src/model/pointer.ts";
+import { refusal } from "../support/refusal.ts";
+import { lines, POINTER, paths, useServer } from "./support.ts";
+
+const { server, desk } = useServer();
+const TEXT = lines("large", 1000);
+const [THEIRS, MINE] = [`theirs\n${TEXT}`, `${TEXT}mine\n`];
+
+async function damage(project, text) {
+  const stored = join(server.data, "objects", (await project.state()).id, "lfs", hash("sha256", text));
+  writeFileSync(stored, text.toUpperCase(), { flag: "r+" });
+}
+
+/** The writer has the real files. The server's copy of the next version of `n` is damaged. */
+async function damagedAhead() {
+  const project = await server.project();
+  await project.amendContract({ maxTextBytes: 4096 });
+  const b = await desk(project, "b");
+  await b.save({ n: TEXT, sound: `0${TEXT}` });
+  const a = await desk(project, "a");
+  await a.download("");
+  await b.save({ n: THEIRS, sound: `1${TEXT}`, small: "1" });
+  await damage(project, THEIRS);
+  return { project, a };
+}
+
+test("a submit that must merge with a damaged file is a conflict, and the checkout goes on working", async () => {
+  const { project, a } = await damagedAhead();
+  const { code, conflicts } = await refusal(a.save({ n: MINE }));
+  expect([code, paths(conflicts ?? []), a.read("n")]).toEqual(["conflict", ["n"], MINE]);
+  expect(a.read(conflicts[0].theirs)).toMatch(POINTER);
+  await a.resolve("mine", "n");
+  await a.submit();
+  expect(Buffer.from((await project.read("n")).bytes).toString()).toBe(MINE);
+});
+
+test("a submit that is refused as damaged is not sent again", async () => {
+  const { project, a } = await damagedAhead();
+  a.write({ copy: MINE });
+  const upload = { oid: hash("sha256", MINE), size: MINE.length, file: a.path("copy") };
+  await new LargeFiles(project).upload([upload]);
+  await damage(project, MINE);
+  a.write({ copy: formatPointer(upload) });
+  expect((await refusal(a.submit())).code).toBe("damaged");
+  expect((await a.save({ copy: null, other: "1" })).paths).toEqual(["other"]);
+});
+
+test("a sync leaves only the damaged file behind, until it is mended", async () => {
+  const { project, a } = await damagedAhead();
+  expect(await a.sync()).toMatchObject({ incoming: ["small", "sound"], behind: ["n"] });
+  expect([a.read("n"), a.read("sound"), await a.changed()]).toEqual([TEXT, `1${TEXT}`, []]);
+  await project.upload("again", Buffer.from(THEIRS));
+  expect([(await a.sync()).behind, a.read("n")]).toEqual([[], THEIRS]);
+});
