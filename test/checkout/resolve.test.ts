@@ -144,6 +144,15 @@ test("lines that only look like markers may stay", async () => {
   expect(a.read("n.md")).toBe(note(8));
 });
 
+test("--merged and submit agree on what opens or closes a conflict", async () => {
+  const { project, a } = await clashing();
+  const text = `${BY_HAND}>>>>>> Six\n>>>>>>> Seven\n>>>>>>>\n`;
+  a.write({ [MERGED]: text });
+  await a.resolve("merged", "n");
+  await a.submit();
+  expect(await head(project)).toEqual({ n: text });
+});
+
 test("a binary has its real base, and a merge only once somebody has made one", async () => {
   const [project, a, b] = await team({ "a.pdf": binary(0) });
   await b.save({ "a.pdf": binary(1) });

@@ -1,8 +1,9 @@
+import { type Marker, markersIn, newMarkers } from "../../merge/files/markers.ts";
 import { contractError, damagedPointer } from "../../model/contract.ts";
 import type { Violation } from "../../model/errors.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import type { LocalEdit } from "../folder/local-edit.ts";
-import { describeMarker, firstNew, type Marker, markersIn, markersOfFile } from "../folder/new-markers.ts";
+import { describeMarker, markersOfFile } from "../folder/new-markers.ts";
 import { isEditedPointer } from "./edited-pointer.ts";
 import { packedPointers } from "./packed-pointers.ts";
 import type { Workspace } from "./workspace.ts";
@@ -34,7 +35,7 @@ export async function notWork(
     if (!mine) continue;
     if (await isEditedPointer(workspace, path, mine)) violations.push(damagedPointer(path));
     const markers = isNamed.has(path) ? [] : markersOfFile(workspace.root, path, mine);
-    const marker = markers.length > 0 && firstNew(markers, await held.before(edit));
+    const marker = markers.length > 0 && newMarkers(markers, await held.before(edit))[0];
     if (marker && workspace.index.pathsOf(mine.version.oid).length === 0)
       violations.push({ path, line: marker.line, rule: "conflict-markers", detail: describeMarker(marker) });
   }

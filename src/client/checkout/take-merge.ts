@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { WHOLE_FILE } from "../../merge/engine/place.ts";
+import { leftoverMarker } from "../../merge/files/markers.ts";
 import { CairnError, type Conflict } from "../../model/errors.ts";
 import { FILE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import { fingerprint, statInside } from "../folder/disk.ts";
@@ -93,14 +94,13 @@ async function handMerge(workspace: Workspace, conflict: OpenConflict, mine: Loc
       hint: "Save your merge under that name, or choose `--mine`, `--theirs` or `--both`.",
     });
   }
-  const { leftoverMarker } = await import("../../merge/files/markers.ts");
   const [base, theirs] = (["base", "theirs"] as const).map((side) => read(sideFile(conflict.path, side)));
   const own = mine && mine.version.oid === conflict.mine ? read(conflict.path) : undefined;
-  const line = leftoverMarker(merged, { base, theirs, mine: own });
-  if (line !== undefined) {
+  const marker = leftoverMarker(merged, { base, theirs, mine: own });
+  if (marker) {
     throw new CairnError(
       "conflict",
-      `${JSON.stringify(name)} still has a conflict marker, in line ${line}.`,
+      `${JSON.stringify(name)} still has a conflict marker, in line ${marker.line}.`,
       {
         hint: "Keep what is meant at each clash, delete the marker lines, and resolve again. If the line is meant, copy the file over yours and use `--mine --whole`.",
         conflicts: listConflicts(workspace).filter(({ path }) => path === conflict.path),

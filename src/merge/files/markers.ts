@@ -1,21 +1,41 @@
+import { utf16Of } from "../../model/encoding.ts";
 import { mapSides, type Sides } from "../sides.ts";
 import { decodeFile } from "../text/encoding.ts";
 
-const MARKERS = [/^<{7}(\s|$)/, /^\|{7}(\s|$)/, /^={7}\s*$/, /^>{7}(\s|$)/];
+const OUTER = /^(<{7}( |$)|>{7} \S)/;
+/** These also underline a heading, or start a table. They count only in a file that is known to have been marked. */
+const MIDDLE = /^(\|{7} \S|={7}$)/;
+const SIGNS = ["<<<<<<<", ">>>>>>>"];
 
-/** The number of a line with a conflict marker, if a merge has more such lines than its versions account for. */
-export function leftoverMarker(merged: Buffer, versions: Sides<Buffer | undefined>): number | undefined {
-  const lines = markerLines(merged);
-  const own = mapSides(versions, markerLines);
-  for (const [kind, numbers] of lines.entries()) {
-    const { base, theirs, mine } = mapSides(own, (side) => side[kind]?.length ?? 0);
-    if (numbers.length > Math.max(theirs, mine, theirs + mine - base)) return numbers[0];
-  }
-  return undefined;
+export interface Marker {
+  line: number;
+  text: string;
 }
 
-/** For each kind of marker, the numbers of its lines. */
-function markerLines(bytes: Buffer | undefined): number[][] {
-  const lines = (bytes && decodeFile(bytes))?.text.split(/\r\n?|\n/) ?? [];
-  return MARKERS.map((marker) => lines.flatMap((line, index) => (marker.test(line) ? [index + 1] : [])));
+export function markersIn(bytes: Buffer, { wasMarked = false } = {}): Marker[] {
+  if (!wasMarked && !utf16Of(bytes) && !SIGNS.some((sign) => bytes.includes(sign))) return [];
+  const lines = decodeFile(bytes)?.text.split(/\r\n?|\n/) ?? [];
+  const isQuotedMail = (at: number) => [at, at - 1].every((one) => lines[one]?.startsWith(">>"));
+  const isMarker = (text: string, at: number) =>
+    OUTER.test(text) ? !isQuotedMail(at) && !isQuotedMail(at + 1) : wasMarked && MIDDLE.test(text);
+  return lines.flatMap((text, at) => (isMarker(text, at) ? { line: at + 1, text } : []));
+}
+
+/** The `markers` that those `held` do not account for. */
+export function newMarkers(markers: Marker[], held: Marker[]): Marker[] {
+  const left = new Map<string, number>();
+  for (const { text } of held) left.set(text, (left.get(text) ?? 0) + 1);
+  return markers.filter(({ text }) => {
+    const count = left.get(text) ?? 0;
+    left.set(text, count - 1);
+    return count <= 0;
+  });
+}
+
+/** The first marker in a merge by hand that its versions do not account for. */
+export function leftoverMarker(merged: Buffer, versions: Sides<Buffer | undefined>): Marker | undefined {
+  const find = (bytes: Buffer | undefined) => (bytes ? markersIn(bytes, { wasMarked: true }) : []);
+  const { base, theirs, mine } = mapSides(versions, find);
+  const ofBoth = [...theirs, ...newMarkers(mine, base)];
+  return newMarkers(find(merged), [...ofBoth, ...newMarkers(mine, ofBoth)])[0];
 }
