@@ -22,7 +22,7 @@ export async function saveWhatCan(checkout: Checkout, message: string): Promise<
   // The rest is never named: a file that is named is saved even with conflict markers.
   for (let except: string[] = []; ; ) {
     try {
-      return { submitted: await checkout.submit({ message, except }), obstacles };
+      return { submitted: await checkout.submit({ message, except, unattended: true }), obstacles };
     } catch (error) {
       if (
         !(error instanceof CairnError) ||

@@ -43,6 +43,19 @@ test("an edit is found after other commands have written there, and its words ar
   expect(a.read(discarded[0])).toContain("My note");
 });
 
+test.each(["sync", "submit"])(
+  "an edited text is kept when its document changes in the same %s",
+  async (way) => {
+    const [a, b] = await parsedTeam(2);
+    a.append(A, "My note\n");
+    await b.save({ "a.html": page("Rent is 200"), "sub/b.html": page("Tax is 8") });
+    const { repaired, discarded } = await a[way]();
+    expect([repaired, discarded?.map(a.read)]).toEqual([[A], [expect.stringContaining("My note")]]);
+    expect((await a.checkout.sync({ waitText: true })).repaired).toEqual([]);
+    expect(a.read(A)).toContain("Rent is 200");
+  },
+);
+
 test("an idle sync asks for no text, also in a copy of the checkout once that has been looked at", async () => {
   const [a] = await parsedTeam();
   const proxy = await startProxy(server);

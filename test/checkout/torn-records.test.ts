@@ -131,7 +131,14 @@ test("where the disk has ignored flushes, torn and vanished working files get th
   a.write({ empty: "", short: long.slice(0, 4096), zeros: Buffer.alloc(long.length), d: null, shortened });
   tear(a, /^cairn\/.*\.json$/);
   utimesSync(a.dir, 1, 1);
-  expect((await a.submit()).paths).toEqual(["shortened"]);
+  const repaired = ["d/vanished", "empty", "short", "zeros"];
+  await a.checkout.diff();
+  expect((await a.status()).repaired).toEqual(repaired);
+  expect(await a.sh(`"${process.execPath}" "${a.user.server.cli}" status`)).toContain("discarded/");
+  const submitted = await a.submit();
+  expect(submitted).toMatchObject({ paths: ["shortened"], repaired });
+  expect(submitted.discarded.map(a.read)).toEqual([long.slice(0, 4096)]);
+  expect((await a.sync()).repaired).toEqual([]);
   expect([a.files(), await head(project)]).toEqual(Array(2).fill({ ...files, shortened }));
 });
 

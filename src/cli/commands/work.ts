@@ -53,6 +53,7 @@ export const status: Command = {
         ? ["The last submit got no answer. The next command that reaches the server will settle it."]
         : []),
       ...listed("Changed:", columns(data.changed.map(({ status, path }) => [status, path]))),
+      ...describeRepairs(data),
       ...unsaved(data),
     ];
     return { data, lines };
@@ -84,6 +85,7 @@ export const submit: Command = {
         ? listed(savedHeading(data), data.paths)
         : [`Nothing to submit, at change ${data.seq}.`]),
       ...arrivals(data),
+      ...describeRepairs(data),
       ...unsaved(data),
     ];
     return { data, lines };

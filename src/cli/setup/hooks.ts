@@ -79,7 +79,7 @@ async function savePart({ checkout, prefix }: Part, lastChance: boolean): Promis
     if (lastChance) {
       const [obstacle] = (await saveWhatCan(checkout, message)).obstacles;
       if (obstacle) throw obstacle;
-    } else await checkout.submit({ message });
+    } else await checkout.submit({ message, unattended: true });
     return databases;
   } catch (error) {
     if (!(error instanceof CairnError && (error.conflicts ?? error.violations))) throw error;

@@ -18,6 +18,7 @@ import { followGit } from "./follow-git.ts";
 import { readJournal, resume } from "./journal.ts";
 import { takeTurn } from "./lock.ts";
 import { fetchFirstTexts } from "./parsed-text.ts";
+import { type Repaired, readRepaired } from "./repair-report.ts";
 import type { Resolution, Resolved, ResolveOptions } from "./resolve.ts";
 import { claimRun, knownRun } from "./runs.ts";
 import { scan } from "./scan.ts";
@@ -36,7 +37,7 @@ export interface CheckoutOptions {
 
 type Observe = (workspace: Workspace) => Promise<Observer>;
 
-export interface Status {
+export interface Status extends Repaired {
   project: string;
   seq: number;
   run: string;
@@ -164,6 +165,7 @@ export class Checkout {
         skipped,
         conflicts: listConflicts(workspace),
         unsettled,
+        ...readRepaired(workspace),
       };
     });
   }

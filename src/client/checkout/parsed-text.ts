@@ -9,6 +9,7 @@ import { ByteReader } from "../../system/byte-reader.ts";
 import { writeChunks } from "../../system/files.ts";
 import { pruneAbove } from "../folder/disk.ts";
 import { formatManifest, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
+import { noteRepaired } from "./repair-report.ts";
 import { Repairs } from "./text-repairs.ts";
 import { TextTimes } from "./text-times.ts";
 import type { Workspace } from "./workspace.ts";
@@ -25,7 +26,7 @@ export function markStaleTexts(workspace: Workspace, { files, documents = [] }: 
   if (!workspace.state.text || files.length === 0) return;
   const times = new TextTimes(workspace);
   const manifest = times.isUntouched(MANIFEST) ? readManifest(workspace) : undefined;
-  if (!manifest && hasTexts(workspace)) for (const { path } of files) removeText(workspace, path);
+  if (!manifest && hasTexts(workspace)) removeStale(workspace, times, files);
   const stale = files.flatMap(({ path }) => manifest?.get(path) ?? []);
   if (!manifest || stale.length + documents.length === 0) return;
   for (const { path } of stale) manifest.delete(path);
@@ -36,8 +37,18 @@ export function markStaleTexts(workspace: Workspace, { files, documents = [] }: 
     ...manifest,
   ]);
   times.saveWith(marked);
-  for (const { path } of stale) removeText(workspace, path);
+  removeStale(workspace, times, stale);
   if (marked.size > manifest.size) times.saveWith(manifest);
+}
+
+/** A text that somebody has edited is kept. */
+function removeStale(workspace: Workspace, times: TextTimes, documents: { path: string }[]): void {
+  const repairs = new Repairs(workspace.root);
+  for (const { path } of documents) {
+    for (const text of textPaths(path)) if (times.isEdited(text)) repairs.makeWay(text, undefined);
+    removeText(workspace, path);
+  }
+  noteRepaired(workspace, repairs);
 }
 
 /** For a new checkout. */

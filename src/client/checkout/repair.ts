@@ -14,6 +14,7 @@ import { followGit } from "./follow-git.ts";
 import { readJournal, resume } from "./journal.ts";
 import { fetchLostBases, guessLostBases } from "./lost-bases.ts";
 import { requestAllFiles, requestUpdate } from "./receive.ts";
+import { noteRepaired } from "./repair-report.ts";
 import { settleSubmission } from "./submission.ts";
 import { discardedFolder, setAside } from "./swap.ts";
 import { pull } from "./sync.ts";
@@ -77,7 +78,9 @@ export async function repair(workspace: Workspace): Promise<boolean> {
 function keepStage(workspace: Workspace): boolean {
   const stage = workspace.own("stage");
   if (!existsSync(stage) || filesBelow(stage, "").length === 0) return false;
-  setAside(workspace.root, ".git/cairn/stage", discardedFolder());
+  const keptDir = discardedFolder();
+  setAside(workspace.root, ".git/cairn/stage", keptDir);
+  noteRepaired(workspace, { repaired: [], discarded: filesBelow(workspace.root, keptDir) });
   return true;
 }
 

@@ -11,10 +11,12 @@ import { showConflicts } from "./conflict-files.ts";
 import { listConflicts, touchingConflicts, unresolved } from "./conflicts.ts";
 import { notWork, requireWork } from "./not-work.ts";
 import { fetchTexts } from "./parsed-text.ts";
+import { noteRepaired, type Repaired, readRepaired, takeRepaired } from "./repair-report.ts";
 import { claimRun } from "./runs.ts";
 import { type Scan, scan } from "./scan.ts";
 import { type Landed, sendSubmission } from "./submission.ts";
 import { Outcome, pull, type Synced } from "./sync.ts";
+import { Repairs } from "./text-repairs.ts";
 import { fetchWikiFiles } from "./wiki-files.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -28,9 +30,11 @@ export interface SubmitOptions {
   strict?: boolean;
   /** Saves the other files when some are in conflict. */
   skipConflicts?: boolean;
+  /** Nobody reads this reply, so the next one lists `repaired` and `discarded` again. */
+  unattended?: boolean;
 }
 
-export interface Submitted {
+export interface Submitted extends Repaired {
   seq: number;
   commit: string | null;
   paths: string[];
@@ -86,8 +90,10 @@ export async function submit(
       // The change has landed, whatever becomes of these. The next sync makes up for them.
       await showConflicts(workspace).catch(() => {});
       const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
-      await fetchTexts(workspace, update.parserVersion, { only: parsed }).catch(() => {});
-      await fetchWikiFiles(workspace, update, { recheck: false }).catch(() => {});
+      const repairs = new Repairs(workspace.root);
+      await fetchTexts(workspace, update.parserVersion, { only: parsed, repairs }).catch(() => {});
+      await fetchWikiFiles(workspace, update, { recheck: false, repairs }).catch(() => {});
+      noteRepaired(workspace, repairs);
       const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...update.head, paths: [] };
       const rest = {
         incoming: outcome.incoming(),
@@ -95,6 +101,7 @@ export async function submit(
         skipped: found.skipped,
         conflicts: listConflicts(workspace),
         attempts,
+        ...(options.unattended ? readRepaired : takeRepaired)(workspace),
       };
       return { seq, commit, paths, ...(await outcome.merges()), ...rest };
     } catch (error) {

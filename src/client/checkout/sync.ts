@@ -7,13 +7,14 @@ import { showConflicts } from "./conflict-files.ts";
 import { listConflicts, unresolved } from "./conflicts.ts";
 import { fetchTexts } from "./parsed-text.ts";
 import { requestUpdate } from "./receive.ts";
+import { noteRepaired, type Repaired, takeRepaired } from "./repair-report.ts";
 import { knownRun } from "./runs.ts";
 import type { Landed } from "./submission.ts";
 import { Repairs } from "./text-repairs.ts";
 import { fetchWikiFiles } from "./wiki-files.ts";
 import type { Workspace } from "./workspace.ts";
 
-export interface Synced {
+export interface Synced extends Repaired {
   seq: number;
   incoming: string[];
   /** Files that could not follow the head, being in use, in a read-only folder or damaged on the server. The next sync tries again. */
@@ -22,10 +23,6 @@ export interface Synced {
   mergedWith: MergedWith[];
   /** How many documents have no text yet. */
   pending: number;
-  /** The files in `_parsed/` that had been edited or deleted here. */
-  repaired: string[];
-  /** Where the edited ones are kept, outside the project. */
-  discarded: string[];
 }
 
 type Pulled = Advanced & { update: Update; receipt?: Receipt };
@@ -50,6 +47,7 @@ export async function sync(workspace: Workspace, { waitText = false }, settled?:
     pending = await fetchTexts(workspace, update.parserVersion, { repairs });
   }
   await fetchWikiFiles(workspace, update, { repairs });
+  noteRepaired(workspace, repairs);
   const conflicts = listConflicts(workspace);
   if (conflicts.length > 0) throw unresolved(conflicts, { incoming: outcome.incoming() });
   return {
@@ -58,8 +56,7 @@ export async function sync(workspace: Workspace, { waitText = false }, settled?:
     behind: workspace.behind(),
     ...(await outcome.merges()),
     pending,
-    repaired: repairs.repaired.sort(),
-    discarded: repairs.discarded.sort(),
+    ...takeRepaired(workspace),
   };
 }
 

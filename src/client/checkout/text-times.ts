@@ -46,6 +46,12 @@ export class TextTimes {
     return this.isAsKnown(path, this.statOf(path));
   }
 
+  /** Whether it is a file that somebody is known to have written to. */
+  isEdited(path: string): boolean {
+    const stats = this.statOf(path);
+    return this.hasRecord && stats?.isFile() === true && !this.isAsKnown(path, stats);
+  }
+
   private isAsKnown(path: string, stats: Stats | undefined): boolean {
     if (!stats || (stats.isFile() && stats.size === 0 && !this.empty.has(path))) return false;
     return stats.ctimeMs < this.sinceMs || stats.ctimeMs === this.known.get(path);

@@ -5,6 +5,7 @@ import { SYMLINK, sameVersion } from "../../model/version.ts";
 import { fingerprint, statInside, statOf } from "../folder/disk.ts";
 import type { LocalFile } from "../folder/local-file.ts";
 import { stagedFile } from "./journal.ts";
+import { noteRepaired, type Repaired } from "./repair-report.ts";
 import { clearStage, stageFiles } from "./stage.ts";
 import { discardedFolder, Swapper, setAside } from "./swap.ts";
 import type { Workspace } from "./workspace.ts";
@@ -34,12 +35,16 @@ export async function restoreTornFiles(workspace: Workspace, writtenAt: number |
   await unflushed.flush();
   const swapper = new Swapper(root);
   const keptDir = discardedFolder();
+  const report: Repaired = { repaired: [], discarded: [] };
   for (const { path, mine, file } of torn) {
     const isKept = mine?.start.some((byte) => byte !== 0);
     if (isKept) setAside(root, path, join(keptDir, path));
-    swapper.put(path, isKept ? null : fingerprint(mine?.stats), file);
+    if (isKept) report.discarded.push(join(keptDir, path));
+    if (swapper.put(path, isKept ? null : fingerprint(mine?.stats), file) === "done")
+      report.repaired.push(path);
     unflushed.addName(root, path);
   }
+  noteRepaired(workspace, report);
   await swapper.finish();
   await unflushed.flush();
 }

@@ -113,8 +113,8 @@ export class KeepInSync {
     const status = await checkout.status();
     const { skipped } = status;
     this.leftOut = new Set(skipped.map(({ path }) => path));
-    // Only a sync shows a conflict that this look has found.
-    if (status.conflicts.length !== this.conflictCount) this.isWhole = false;
+    // Only a sync shows a conflict that this look has found, or a repair that it has made.
+    if (status.conflicts.length !== this.conflictCount || status.repaired.length > 0) this.isWhole = false;
     this.sayOnce("skipped", skipped.length > 0 && { event: "skipped", skipped });
     const inConflict = new Set(status.conflicts.map(({ path }) => path));
     const changed = status.changed.filter(({ path }) => !inConflict.has(path));
@@ -141,14 +141,15 @@ export class KeepInSync {
       pending = 0,
       conflicts = [],
       repaired = [],
-      discarded,
+      discarded = [],
     } = await this.checkout
       .sync()
       .catch((error) => (error.conflicts?.length ? error : Promise.reject(error)));
     this.isWhole = pending === 0;
     this.conflictCount = conflicts.length;
     this.sayMoved("synced", incoming);
-    if (repaired.length > 0) this.options.onEvent({ event: "repaired", repaired, discarded });
+    if (repaired.length + discarded.length > 0)
+      this.options.onEvent({ event: "repaired", repaired, discarded });
     this.sayOnce("conflict", conflicts.length > 0 && { event: "conflict", conflicts });
   }
 
