@@ -17,7 +17,7 @@ export function idleGlob(globs: string[]): string | undefined {
     return excludesAny(glob, included) ? undefined : NOTHING_TO_EXCLUDE;
   };
   for (const glob of globs) {
-    const why = malformation(glob.replace(/^!/, "")) ?? whyIdle(glob);
+    const why = malformation(glob.replace(/^!/, "")) ?? (isCommaList(glob) ? COMMA_LIST : whyIdle(glob));
     if (why) return `${JSON.stringify(glob)} can never apply: ${why}`;
   }
   return undefined;
@@ -25,6 +25,14 @@ export function idleGlob(globs: string[]): string | undefined {
 
 const NOTHING_TO_EXCLUDE =
   "it excludes nothing that the other globs cover. Write it from the project's root, or as \\! for a name that starts with !";
+
+const COMMA_LIST = "it is one glob, not a list. Give each by itself, or write \\, for a comma in a name";
+
+/** Read as one name, `!legal,hr` would exclude nothing. */
+function isCommaList(glob: string): boolean {
+  const outsideBraces = glob.replace(/\\.|\{[^{}]*\}/gs, "");
+  return outsideBraces.includes(isExclusion(glob) ? "," : ",!");
+}
 
 function malformation(glob: string): string | undefined {
   if (glob.trim() === "") return "it is empty";

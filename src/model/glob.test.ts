@@ -57,3 +57,10 @@ test("a stored ! excludes where it can, and otherwise stays part of a name", () 
   for (const stored of [["!inbox"], ["notes", "!inbox/**"]])
     expect(["!inbox/a", "legal/a"].filter(matchGlobs(upgradeGlobs(stored)))).toEqual(["!inbox/a"]);
 });
+
+test("exclusions joined by commas are refused, and a comma in a name is not", () => {
+  for (const glob of ["!legal,!hr", "!legal,hr", "**,!legal"])
+    expect(idleGlob([glob])).toContain("not a list");
+  for (const glob of ["Lee, Ann", "!{legal,hr}", "!Lee\\, Ann"]) expect(idleGlob([glob])).toBeUndefined();
+  expect(["Lee, Ann/a", "b"].filter(matchGlobs(["!Lee\\, Ann"]))).toEqual(["b"]);
+});

@@ -97,7 +97,9 @@ export const deleteProject: Command = {
   summary: `Delete a project, which is kept for ${KEPT_DAYS} days`,
   operands: "NAME",
   options: {
-    now: { help: "Erase it for good. Also takes the name or id of a project that is deleted already" },
+    now: {
+      help: "Erase it for good. A name means the live project if there is one; an id means a deleted one",
+    },
     yes: { help: "Accepted for scripts; nothing ever prompts" },
   },
   examples: ["cairn delete scratch", "cairn delete scratch --now"],
@@ -128,7 +130,7 @@ export const undelete: Command = {
   options: { as: { value: "NEW", help: "Give it this name, as when another project has taken its own" } },
   examples: ["cairn undelete deal", "cairn undelete deal --as deal-2026"],
   details:
-    "For owners. Members, tokens, webhooks and checkouts carry on. NAME means the one deleted last; an id from `cairn projects --deleted` picks another.",
+    "For owners. Members, tokens and webhooks carry on, and so do checkouts if it has its old name. NAME means the one deleted last; an id from `cairn projects --deleted` picks another.",
   async run(invocation) {
     const [nameOrId = ""] = invocation.operands;
     const { name } = await invocation.cairn().undeleteProject(nameOrId, { as: invocation.text("as") });

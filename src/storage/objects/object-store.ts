@@ -43,7 +43,7 @@ export function largeFileKey(project: string, oid: string): string {
 
 export function goneError(): CairnError {
   return new CairnError("not-found", "The stored file is gone.", {
-    hint: "Run `cairn sync`, then try again.",
+    hint: "Run `cairn sync`, then try again. If it is still gone, upload a copy with `cairn mend FILE`.",
   });
 }
 
