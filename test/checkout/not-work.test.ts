@@ -223,3 +223,32 @@ test("what editors and browsers leave is left out and listed, unless the project
   await a.submit({ paths: ["n.md~"] });
   expect(await head(project)).toMatchObject({ "n.md~": "2", "held.part": "2" });
 });
+
+withPython("a database that moves with rows in its log stays in the head until it can be saved", async () => {
+  const [project, a] = await team({}, 1);
+  await python(a, opening("wal"), INSERT, "db.close()");
+  await a.submit();
+  await python(a, opening("wal"), INSERT, "os._exit(0)");
+  await a.sh("mkdir data; mv deal.db* data/");
+  expect((await a.submit()).paths).toEqual([]);
+  expect(await rowsAtHead(project)).toBe(1);
+  await python(a, opening("wal").replace("deal.db", "data/deal.db"), "db.close()");
+  expect((await a.submit()).paths.sort()).toEqual(["data/deal.db", "deal.db"]);
+});
+
+test.each([
+  ["a pointer", "d/a.pdf", "mv d/a.pdf a.part; rmdir d"],
+  ["a downloaded file", "d/a.pdf", "mv d/a.pdf a.part; rmdir d", true],
+  ["a note with a key", "n.md", "mkdir e; cat key >> n.md; mv n.md e/"],
+])("the deletion of %s that moved to be left out waits until it is named", async (_, path, line, isReal) => {
+  const [project, a] = await team({ "d/a.pdf": binary("a"), "n.md": "Note\n", "old.md": "Old\n" }, 1);
+  if (isReal) await a.download(path);
+  a.write({ key: `-----BEGIN RSA ${"PRIVATE"} KEY-----\n${"MIIEowIBAAKCAQEA".repeat(4)}\n` });
+  await a.sh(`${line}; rm key old.md`);
+  const held = { path, reason: expect.stringContaining("moved to") };
+  expect((await a.checkout.status()).skipped).toContainEqual(held);
+  expect(await a.submit()).toMatchObject({ paths: ["old.md"], skipped: expect.arrayContaining([held]) });
+  expect((await a.submit({ paths: ["d"] })).paths).toEqual([]);
+  expect(Object.keys(await head(project))).toContain(path);
+  expect((await a.submit({ paths: [path] })).paths).toEqual([path]);
+});

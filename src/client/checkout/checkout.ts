@@ -16,12 +16,12 @@ import { type Downloaded, download, evict } from "./download.ts";
 import { beginCheckout, finishCheckout, type NewCheckout } from "./first-checkout.ts";
 import { followGit } from "./follow-git.ts";
 import { readJournal, resume } from "./journal.ts";
+import { scanToSave } from "./left-out-moves.ts";
 import { takeTurn } from "./lock.ts";
 import { fetchFirstTexts } from "./parsed-text.ts";
 import { type Repaired, readRepaired } from "./repair-report.ts";
 import type { Resolution, Resolved, ResolveOptions } from "./resolve.ts";
 import { claimRun, knownRun } from "./runs.ts";
-import { scan } from "./scan.ts";
 import { findRoot, isCheckout, readState } from "./state.ts";
 import { type Landed, settleSubmission } from "./submission.ts";
 import { type SubmitOptions, type Submitted, submit } from "./submit.ts";
@@ -150,7 +150,7 @@ export class Checkout {
         () => undefined,
         fallBackTo(true as const, "unavailable", "unauthorized", "forbidden", "not-found"),
       );
-      const { edits, skipped } = await scan(workspace);
+      const { edits, skipped } = await scanToSave(workspace);
       await workspace.saveIndex({ forGit: false });
       const changed = edits.map(
         ({ path, base, mine }) =>

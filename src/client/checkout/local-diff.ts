@@ -7,7 +7,7 @@ import { utf16Of } from "../../model/encoding.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import type { Difference, Version } from "../../model/version.ts";
 import { statInside } from "../folder/disk.ts";
-import { scan } from "./scan.ts";
+import { scanToSave } from "./left-out-moves.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What a submit would save, each file against the version that it was edited from. */
@@ -15,7 +15,7 @@ export async function localDiff(workspace: Workspace, bounds: DiffBounds): Promi
   const { blobs, root, state } = workspace;
   const differences: Difference[] = [];
   const inUtf16 = new Set<string>();
-  for (const { path, base, mine } of (await scan(workspace)).edits) {
+  for (const { path, base, mine } of (await scanToSave(workspace)).edits) {
     if (mine) blobs.remember(mine.version.oid, mine.blob);
     if (mine?.large && mine.large.size <= MAX_TEXT_BYTES && utf16Of(mine.start)) inUtf16.add(path);
     const own = (version?: Version) => (path === ATTRIBUTES ? ownAttributes(version, blobs) : version);

@@ -9,11 +9,12 @@ import type { Skipped } from "../folder/skip-rules.ts";
 import { pause } from "../http/connection.ts";
 import { showConflicts } from "./conflict-files.ts";
 import { listConflicts, touchingConflicts, unresolved } from "./conflicts.ts";
+import { scanToSave } from "./left-out-moves.ts";
 import { notWork, requireWork } from "./not-work.ts";
 import { fetchTexts } from "./parsed-text.ts";
 import { noteRepaired, type Repaired, readRepaired, takeRepaired } from "./repair-report.ts";
 import { claimRun } from "./runs.ts";
-import { type Scan, scan } from "./scan.ts";
+import type { Scan } from "./scan.ts";
 import { type Landed, sendSubmission } from "./submission.ts";
 import { Outcome, pull, type Synced } from "./sync.ts";
 import { Repairs } from "./text-repairs.ts";
@@ -70,7 +71,7 @@ export async function submit(
   const outcome = new Outcome(workspace);
   if (settled) outcome.add(settled);
   for (let attempts = 1; ; attempts++) {
-    const found = await scan(workspace, scopes);
+    const found = await scanToSave(workspace, scopes);
     const isStopped = touchingConflicts(workspace);
     const chosen = found.edits.filter(({ path }) => isChosen(path));
     const free = chosen.filter(({ path }) => !isStopped(path));
@@ -176,7 +177,7 @@ function requireSavable(workspace: Workspace, scopes: string[], { skipped, refus
       hint: "Mend that, then submit again.",
     });
   }
-  const edited = new Set(edits.flatMap(({ path }) => [path, ...foldersAbove(path)]));
+  const edited = new Set([...edits, ...skipped].flatMap(({ path }) => [path, ...foldersAbove(path)]));
   const typo = [...named].find((path) => !edited.has(path) && !statInside(workspace.root, path));
   if (typo !== undefined) throw noSuchPath(typo);
 }

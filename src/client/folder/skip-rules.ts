@@ -6,6 +6,9 @@ import { foldersAbove } from "../../model/paths.ts";
 import { readText } from "../../system/files.ts";
 import { isCheckout } from "../checkout/state.ts";
 import { statOf } from "./disk.ts";
+
+export const IGNORED = "ignored by .gitignore";
+
 /** Something that was left out, and why. */
 export interface Skipped {
   path: string;

@@ -5,7 +5,7 @@ import { foldersAbove, joinPath, pathViolation } from "../../model/paths.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { statOf } from "./disk.ts";
 import type { QuietFolders } from "./quiet-folders.ts";
-import { type Skipped, SkipRules } from "./skip-rules.ts";
+import { IGNORED, type Skipped, SkipRules } from "./skip-rules.ts";
 import { isSideFile, SIDE_FILE } from "./sqlite.ts";
 
 /** The names directly in one folder. */
@@ -77,10 +77,7 @@ export function walk(root: string, options: WalkOptions = {}): Walked {
       pathViolation(path)?.detail ?? (!isFolder && isSideFile(root, path) ? SIDE_FILE : undefined);
     const isIgnored = () => standing.heedsIgnores && rules.isIgnored(path, isFolder);
     const doubt =
-      refusal ??
-      standing.doubt ??
-      rules.litter(path, isFolder) ??
-      (isIgnored() ? "ignored by .gitignore" : undefined);
+      refusal ?? standing.doubt ?? rules.litter(path, isFolder) ?? (isIgnored() ? IGNORED : undefined);
     if (refusal) skip(path, refusal);
     else if (isNamed.has(path) && isFolder)
       visit(path, { heedsIgnores: standing.heedsIgnores && !isIgnored() });
