@@ -144,6 +144,24 @@ test("headings, tables and quoted mail are no markers", async () => {
   expect((await a.save({ "n.md": text })).paths).toEqual(["n.md"]);
 });
 
+test("a lone line like a marker is saved, unless it has a conflict's label", async () => {
+  const [, a] = await team({}, 1);
+  const quote = ">>>>>>> On Monday Bob wrote:\n";
+  for (const text of [`Hi\n${quote}Hello\n`, `Subject\n=======\n\n${quote}`, "<<<<<<< see above\n"])
+    expect((await a.save({ "mail.txt": text })).paths).toEqual(["mail.txt"]);
+  for (const text of [
+    "<<<<<<< left side\n1\n=======\n2\n",
+    "<<<<<<< left side\n1\n>>>>>>> right side\n",
+    "1\n=======\n2\n>>>>>>> topic/b\n",
+    "<<<<<<< HEAD\n1\n",
+    "2\n>>>>>>> Stashed changes\n",
+    "2\n>>>>>>> 1a2b3c4 (Add two)\n",
+  ])
+    expect((await refusal(a.save({ "n.txt": text }))).violations).toMatchObject([
+      { rule: "conflict-markers" },
+    ]);
+});
+
 test("no save that goes around a conflict names a file with markers", async () => {
   const [project, a, b] = await team({ "n.txt": "0\n" });
   await b.save({ "n.txt": "1\n" });

@@ -5,6 +5,9 @@ import { decodeFile } from "../text/encoding.ts";
 const OUTER = /^(<{7}( |$)|>{7} \S)/;
 /** These also underline a heading, or start a table. They count only in a file that is known to have been marked. */
 const MIDDLE = /^(\|{7} \S|={7}$)/;
+/** What Git and Cairn write after a marker, other than the name of a branch. */
+const OWN_LABEL =
+  /^.{7} (HEAD(:.+)?|mine|ours|theirs|Updated upstream|Stashed changes|(parent of )?[0-9a-f]{7,64}( \(.*\))?)\s*$/;
 const SIGNS = ["<<<<<<<", ">>>>>>>"];
 
 export interface Marker {
@@ -17,8 +20,23 @@ export function markersIn(bytes: Buffer, { wasMarked = false } = {}): Marker[] {
   const lines = decodeFile(bytes)?.text.split(/\r\n?|\n/) ?? [];
   const isQuotedMail = (at: number) => [at, at - 1].every((one) => lines[one]?.startsWith(">>"));
   const isMarker = (text: string, at: number) =>
-    OUTER.test(text) ? !isQuotedMail(at) && !isQuotedMail(at + 1) : wasMarked && MIDDLE.test(text);
-  return lines.flatMap((text, at) => (isMarker(text, at) ? { line: at + 1, text } : []));
+    OUTER.test(text) ? !isQuotedMail(at) && !isQuotedMail(at + 1) : MIDDLE.test(text);
+  const found = lines.flatMap((text, at) => (isMarker(text, at) ? { line: at + 1, text } : []));
+  return wasMarked ? found : ofConflicts(found);
+}
+
+/** The opening and closing markers that have a conflict's label, or more of a conflict around them. */
+function ofConflicts(found: Marker[]): Marker[] {
+  let isOpen = false;
+  return found.filter(({ text }, at) => {
+    if (MIDDLE.test(text)) return false;
+    const wasOpen = isOpen;
+    isOpen = text.startsWith("<");
+    if (OWN_LABEL.test(text)) return true;
+    if (isOpen) return /^[|=>]/.test(found[at + 1]?.text ?? "");
+    // A branch's name is one word, which tells it from a quotation below a heading.
+    return wasOpen || (found[at - 1]?.text === "=======" && /^>+ \S+$/.test(text));
+  });
 }
 
 /** The `markers` that those `held` do not account for. */
