@@ -208,6 +208,17 @@ for (const [program, packed, line] of [
   );
 }
 
+test.each(["d", ""])("a download of the folder %j brings back its deleted pointers", async (folder) => {
+  const files = { "d/a.pdf": binary("a"), "d/e/b.pdf": binary("b") };
+  const others = { "d/moved.pdf": binary("m"), "d/n.md": "Note\n", "d2/c.pdf": binary("c") };
+  const [, a] = await team({ ...files, ...others }, 1);
+  await a.sh("mv d/moved.pdf .; tar czf d.tgz d; rm -r d d2");
+  await refusal(a.submit());
+  await a.download(folder);
+  expect(a.files()).toMatchObject(files);
+  expect(Object.keys(others).filter((path) => path in a.files())).toEqual(folder ? [] : ["d2/c.pdf"]);
+});
+
 test("an archive of a pointer that stays is saved only when named, and another project's at once", async () => {
   const [, a] = await team({ "a.pdf": binary("a") }, 1);
   const [, other] = await team({ "b.pdf": binary("b") }, 1);

@@ -2,13 +2,15 @@ import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { contractError, damagedPointer } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
-import { pathViolation } from "../../model/paths.ts";
+import { pathViolation, withinAny } from "../../model/paths.ts";
 import { couldBePointer, parsePointer } from "../../model/pointer.ts";
-import { blobId, SYMLINK, sameVersion } from "../../model/version.ts";
+import { blobId, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import { blockerAbove, filesBelow, fingerprint, noSuchPath, statInside, statOf } from "../folder/disk.ts";
 import type { LocalFile } from "../folder/local-file.ts";
 import { isEditedPointer, pointerBehind } from "./edited-pointer.ts";
 import { stagedFile } from "./journal.ts";
+import { scanToSave } from "./left-out-moves.ts";
+import { deletedPointers } from "./packed-pointers.ts";
 import { clearStage, stageFiles } from "./stage.ts";
 import { discardedName, Swapper } from "./swap.ts";
 import type { Workspace } from "./workspace.ts";
@@ -28,7 +30,7 @@ export interface Downloaded {
 export async function download(workspace: Workspace, scopes: string[]): Promise<Downloaded> {
   const { root } = workspace;
   const named = new Set(scopes);
-  for (const path of named) await putBackPointer(workspace, path);
+  await putBackPointers(workspace, scopes);
   const files = await readFiles(
     workspace,
     scopes,
@@ -49,18 +51,31 @@ export async function download(workspace: Workspace, scopes: string[]): Promise<
   return { paths: await exchange(workspace, pointers, { real: true }), discarded };
 }
 
-/** A pointer that was deleted, but is named, is wanted again. */
-async function putBackPointer(workspace: Workspace, path: string): Promise<void> {
+/** A pointer that was deleted is wanted again if it is named, or if its folder is and it has not merely moved. */
+async function putBackPointers(workspace: Workspace, scopes: string[]): Promise<void> {
   const { root, blobs } = workspace;
-  const base = workspace.baseOf(path);
-  if (!base || statInside(root, path) || blockerAbove(root, path)) return;
-  if (!parsePointer(await blobs.read(base.oid))) return;
+  const folders = scopes.filter((path) => !workspace.baseOf(path) && !statInside(root, path)?.isFile());
+  const deleted =
+    folders.length > 0 ? await deletedPointers(workspace, (await scanToSave(workspace)).edits) : [];
+  const wanted: { path: string; version: Version; file: string }[] = [];
+  for (const path of new Set([...scopes, ...deleted.map(({ path }) => path).filter(withinAny(folders))])) {
+    const version = workspace.baseOf(path);
+    if (!version || statInside(root, path) || blockerAbove(root, path)) continue;
+    if (parsePointer(await blobs.read(version.oid)))
+      wanted.push({ path, version, file: stagedFile(workspace, wanted.length) });
+  }
+  if (wanted.length === 0) return;
   clearStage(workspace);
-  const file = stagedFile(workspace, 0);
-  await stageFiles(workspace, [{ file, version: base }]);
+  await stageFiles(
+    workspace,
+    wanted.map(({ file, version }) => ({ file, version })),
+  );
   await workspace.unflushed.flush();
-  new Swapper(root).put(path, null, file);
-  workspace.unflushed.addName(root, path);
+  const swapper = new Swapper(root);
+  for (const { path, file } of wanted) {
+    swapper.put(path, null, file);
+    workspace.unflushed.addName(root, path);
+  }
 }
 
 /** Replaces large files with their pointers. A file that the server does not hold is kept. */

@@ -58,7 +58,7 @@ export async function packedPointers(
 }
 
 /** Those that have not merely moved. */
-async function deletedPointers({ blobs }: Workspace, edits: LocalEdit[]): Promise<Deleted[]> {
+export async function deletedPointers({ blobs }: Workspace, edits: LocalEdit[]): Promise<Deleted[]> {
   const present = new Set(edits.map(({ mine }) => mine?.version.oid));
   const deleted: Deleted[] = [];
   for (const { path, base, mine } of edits) {
