@@ -281,3 +281,9 @@ test.each([
   expect(Object.keys(await head(project))).toContain(path);
   expect((await a.submit({ paths: [path] })).paths).toEqual([path]);
 });
+
+test("a deletion is not held back by litter of the same name, nor by an ignored copy", async () => {
+  const [, a] = await team({ ".DS_Store": "1", ".gitignore": "*.local\n", "n.md": "Note\n" }, 1);
+  await a.sh("mkdir d; echo 2 > d/.DS_Store; rm .DS_Store; mv n.md n.local");
+  expect((await a.submit()).paths).toEqual([".DS_Store", "n.md"]);
+});

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { groupBy } from "../../model/group-by.ts";
+import { litterReason } from "../../model/litter.ts";
 import { byPath, splitPath } from "../../model/paths.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { statInside } from "../folder/disk.ts";
@@ -57,8 +58,9 @@ class LeftOutFiles {
     );
   }
 
+  /** A name such as `.DS_Store` is in many folders, and says nothing. */
   namedLike(path: string): string | undefined {
-    return this.newByName.get(splitPath(path)[1]);
+    return litterReason(path, false) ? undefined : this.newByName.get(splitPath(path)[1]);
   }
 
   /** The file with this blob's bytes, or with those that it points to. */
