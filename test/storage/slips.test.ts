@@ -81,14 +81,15 @@ test("removing a webhook gives the command that misses no change", async () => {
   await eventually(() => expect(receiver.seqs()).toEqual([3]));
 });
 
-test("a member who is added again has their token and their agents back", async () => {
+test("a member who is added again has their own token back, while their agents stay ended", async () => {
   const project = await server.project({ "a.md": "A" });
   const bo = server.user((await project.addMember("bo", "write")).token);
   const agent = server.user((await bo.sdk.createToken({ name: "scribe", projects: [project.name] })).token);
   await project.removeMember("bo");
   await expect(agent.sdk.project(project.name).state()).rejects.toThrow();
   await project.addMember("bo", "write");
-  expect(await textOf(agent.sdk.project(project.name), "a.md")).toBe("A");
+  expect(await textOf(bo.sdk.project(project.name), "a.md")).toBe("A");
+  await expect(agent.sdk.project(project.name).state()).rejects.toThrow();
 });
 
 test("no server starts on a backup, and no restore joins a live server's objects", async () => {
