@@ -156,13 +156,13 @@ test("an append, an edit or a merge never makes damage a new version", async () 
   await project.write("log.txt", text("first", "last"));
   await project.write("log.txt", text("FIRST", "last"), { base: 1 });
   flip(join(server.data, "objects", (await project.state()).id, "lfs", sha256(text("FIRST", "last"))));
-  for (const edit of [
-    { append: "more\n" },
-    { replace: { old: "last", new: "LAST" } },
-    { text: text("first", "LAST"), base: 1 },
+  for (const [edit, code] of [
+    [{ append: "more\n" }, "damaged"],
+    [{ replace: { old: "last", new: "LAST" } }, "damaged"],
+    [{ text: text("first", "LAST"), base: 1 }, "conflict"],
   ]) {
     const change = project.commit({ message: "Edit", files: [{ path: "log.txt", ...edit }] });
-    await expect(change).rejects.toMatchObject({ code: "damaged" });
+    await expect(change).rejects.toMatchObject({ code });
   }
   expect((await project.state()).seq).toBe(2);
 });
