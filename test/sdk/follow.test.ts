@@ -89,7 +89,7 @@ test("a removed member's agent gets nothing more, and the others stay connected"
   await Promise.all([leaving.connected(), staying.connected()]);
   await project.removeMember("leaving");
   await append(project);
-  expect([(await leaving.ended).code, leaving.seqs]).toEqual(["forbidden", []]);
+  expect([(await leaving.ended).code, leaving.seqs]).toEqual(["unauthorized", []]);
   await staying.finish([1]);
   expect(staying.states).toEqual([true]);
 });
