@@ -27,8 +27,8 @@ test("three workers over one database deliver each change once, in order", async
     seqs.length,
   );
   const changes = async (_, { since, limit }) =>
-    seqs.slice(since, since + limit).map((seq) => ({ seq, paths: [] }));
-  const cell = { ledger: { changes }, log: console, repositoriesDir };
+    seqs.slice(since, since + limit).map((seq) => ({ seq, commit: "c", paths: [] }));
+  const cell = { ledger: { changes }, log: console, repositoriesDir, statusOf: async () => ({}) };
   const workers = [1, 2, 3].map(() => new Dispatcher(cell, database, ["127.0.0.1"], async () => true));
   for (const worker of workers) worker.wake();
   await vi.waitFor(() => expect(receivers.map((one) => one.seqs())).toEqual([seqs, seqs]), {
