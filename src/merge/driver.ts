@@ -1,7 +1,7 @@
 import type { Clash } from "../model/errors.ts";
 import { type MergedTree, mergeTree, type TreeOptions } from "./engine/merge-tree.ts";
 import { isCombined, type Merged, type Node, nodeOf, saysTheSame } from "./engine/node.ts";
-import type { Refusal, Sides } from "./sides.ts";
+import { BOTH_ADDED, type Refusal, type Sides } from "./sides.ts";
 
 /** Reads one format into nodes, and writes merged nodes back. */
 export interface Driver<Content> {
@@ -24,8 +24,6 @@ export class WholeFileClash extends Error {}
 export type Versions<T> = Omit<Sides<T>, "base"> & { base?: T };
 
 export type Merge<T> = { merged: T } | (Refusal & { clashes: Clash[] });
-
-export const BOTH_ADDED = "Both added it, with different content.";
 
 /** Merges what a driver has read, and accepts the result only if it reads back as the merged nodes. */
 export function mergeWith<Content>(

@@ -1,7 +1,6 @@
-import { BOTH_ADDED } from "./driver.ts";
 import { WHOLE_FILE } from "./engine/place.ts";
 import { type Merge, type MergeOptions, mergeText, type Versions } from "./merge-text.ts";
-import { allSides, mapSides, type Side, type Sides } from "./sides.ts";
+import { allSides, BOTH_ADDED, mapSides, type Side, type Sides } from "./sides.ts";
 import { commonEncoding, decodeFile, encodeFile, type TextFile } from "./text/encoding.ts";
 import { withMarkers } from "./text/markers.ts";
 

@@ -1,11 +1,11 @@
 import { shortened } from "../model/clashes.ts";
 import { type Budget, fileBudget, ifOverBudget } from "./budget.ts";
-import { BOTH_ADDED, type Merge, mergeWith, Unreadable, type Versions, WholeFileClash } from "./driver.ts";
+import { type Merge, mergeWith, Unreadable, type Versions, WholeFileClash } from "./driver.ts";
 import { driverFor, hasTooManyLines, readAll } from "./drivers/index.ts";
 import type { TreeOptions } from "./engine/merge-tree.ts";
 import { WHOLE_FILE } from "./engine/place.ts";
 import { formatOf, isAppendable } from "./formats.ts";
-import { allSides, type Sides } from "./sides.ts";
+import { allSides, BOTH_ADDED, type Sides } from "./sides.ts";
 import { normalize } from "./text/line-endings.ts";
 import type { TextDriver } from "./text/span.ts";
 import { write } from "./text/write.ts";

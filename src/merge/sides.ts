@@ -49,3 +49,5 @@ export function pickChanged<T>({ base, theirs, mine }: Sides<T>): T {
 export function pickPresent<T>({ base, theirs, mine }: Sides<T | undefined>): T | undefined {
   return pickChanged({ base, theirs: theirs ?? base, mine: mine ?? base });
 }
+
+export const BOTH_ADDED = "Both added it, with different content.";

@@ -1,6 +1,5 @@
 import type { DiffHunk } from "../../model/api/history.ts";
-import { ifOverBudget } from "../budget.ts";
-import { diffLines, type Hunk } from "../diff-lines.ts";
+import { diffLinesOrWhole, type Hunk } from "../diff-lines.ts";
 
 const CONTEXT_LINES = 3;
 const NO_NEWLINE = "\\ No newline at end of file";
@@ -22,7 +21,7 @@ interface Run {
 export function hunksOf(beforeText: string, afterText: string, maxBytes: number): Hunks {
   const [before, after] = [withEndings(beforeText), withEndings(afterText)];
   const result: Hunks = { hunks: [], bytes: 0 };
-  for (const edits of neighbours(changedLines(before, after))) {
+  for (const edits of neighbours(diffLinesOrWhole(before, after))) {
     const { oldStart, newStart } = edits[0] as Hunk;
     const lead = Math.min(CONTEXT_LINES, oldStart);
     const shown = { oldLines: 0, newLines: 0, lines: [] as string[] };
@@ -55,15 +54,6 @@ export function hunksOf(beforeText: string, afterText: string, maxBytes: number)
 
 function withEndings(text: string): string[] {
   return text === "" ? [] : text.split(/(?<=\n)/);
-}
-
-/** Texts that differ too intricately are shown as replaced whole. */
-function changedLines(before: string[], after: string[]): Hunk[] {
-  try {
-    return diffLines(before, after);
-  } catch (error) {
-    return ifOverBudget(error, [{ oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length }]);
-  }
 }
 
 /** Groups the edits whose context would touch. */

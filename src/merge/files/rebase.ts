@@ -4,6 +4,7 @@ import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
 import { Budget } from "../budget.ts";
 import type { MergeOptions, Versions } from "../merge-text.ts";
+import { BOTH_ADDED } from "../sides.ts";
 import type { Blobs } from "./blobs.ts";
 import { mergeVersions } from "./merge-versions.ts";
 import type { Move } from "./moves.ts";
@@ -92,7 +93,7 @@ class Plan {
 
   async settleAdded({ path, isBlind }: Edit, theirs: Version, mine: Version): Promise<void> {
     if (this.followed.has(path) || this.conflicts.has(path) || sameVersion(theirs, mine)) return;
-    const reason = "Both added it, with different content.";
+    const reason = BOTH_ADDED;
     if (isBlind && theirs.oid !== mine.oid) return this.refuseWhole(path, reason, { theirs, mine });
     await this.merge(path, [path], { theirs, mine }, () => reason);
   }
