@@ -18,12 +18,12 @@ export function latePack(): CairnError {
   });
 }
 
-/** What this machine can see of a repository that other machines write too. */
-export class Sight {
+/** Tells whether this machine can read a commit yet, in a repository that other machines write too. */
+export class PackVisibility {
   private readonly repository: Repository;
-  /** Commits whose whole history was in `packs`. */
-  private readonly whole = new LRUCache<string, true>({ max: 16 });
-  private readonly looking = new Map<string, Promise<boolean>>();
+  /** Commits whose whole history is in `packs`. */
+  private readonly readable = new LRUCache<string, true>({ max: 16 });
+  private readonly checks = new Map<string, Promise<boolean>>();
   private packs: string[] = [];
 
   constructor(repository: Repository) {
@@ -31,32 +31,38 @@ export class Sight {
   }
 
   /** For a commit that this process wrote. */
-  note(commit: string): void {
-    this.whole.set(commit, true);
+  markReadable(commit: string): void {
+    this.readable.set(commit, true);
   }
 
   /** Whether every commit up to this one can be read. A pack holds a commit together with what it added. */
-  async reaches(commit: string): Promise<boolean> {
-    const names = await readdir(this.repository.packDir).catch((): string[] => []);
-    // The pack that replaced one may be late as well.
-    if (!this.packs.every((name) => names.includes(name))) this.whole.clear();
-    this.packs = names.filter((name) => /^pack-\w+\.(idx|pack)$/.test(name));
-    if (this.whole.get(commit)) return true;
-    const look = this.looking.get(commit) ?? this.look(commit).finally(() => this.looking.delete(commit));
-    this.looking.set(commit, look);
-    return look;
+  async canRead(commit: string): Promise<boolean> {
+    await this.listPacks();
+    if (this.readable.get(commit)) return true;
+    const check = this.checks.get(commit) ?? this.askGit(commit).finally(() => this.checks.delete(commit));
+    this.checks.set(commit, check);
+    return check;
   }
 
-  private async look(commit: string): Promise<boolean> {
-    const [known] = this.whole.keys();
+  /** Forgets what was readable once a pack is gone, since the pack that replaced it may be late. */
+  private async listPacks(): Promise<void> {
+    const names = await readdir(this.repository.packDir).catch((): string[] => []);
+    if (!this.packs.every((name) => names.includes(name))) this.readable.clear();
+    this.packs = names.filter((name) => /^pack-\w+\.(idx|pack)$/.test(name));
+  }
+
+  private async askGit(commit: string): Promise<boolean> {
+    const [known] = this.readable.keys();
     try {
       await runGit(this.repository.place, ["rev-list", "--quiet", commit, ...(known ? [`^${known}`] : [])]);
     } catch (error) {
       if (!(error instanceof GitFailure)) throw error;
-      this.whole.clear();
+      this.readable.clear();
       return false;
     }
-    this.note(commit);
+    this.markReadable(commit);
+    // Git may have read a pack that arrived after the last listing.
+    await this.listPacks();
     return true;
   }
 }

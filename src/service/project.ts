@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { latePack, Sight } from "../git/late-packs.ts";
+import { latePack, PackVisibility } from "../git/late-packs.ts";
 import { listCommits } from "../git/line.ts";
 import { Repository } from "../git/repository.ts";
 import type { Snapshot } from "../git/snapshot.ts";
@@ -19,7 +19,7 @@ import { Queue } from "./queue.ts";
 interface OpenEpoch {
   repository: Repository;
   housekeeping: Housekeeping;
-  sight: Sight;
+  visibility: PackVisibility;
   /** The commits that the repository was built with, oldest first. */
   copiedCommits?: string[];
 }
@@ -54,7 +54,7 @@ export class Project {
       if (!head)
         throw new CairnError("not-found", "The project has been deleted.", { hint: "Run `cairn projects`." });
       this.lastSeen = head;
-      if (!this.awaitsPacks || !head.commit || (await this.open(head.epoch).sight.reaches(head.commit)))
+      if (!this.awaitsPacks || !head.commit || (await this.open(head.epoch).visibility.canRead(head.commit)))
         return head;
       const pauseMs = Math.min(10 + waitedMs / 2, 1000);
       waitedMs += await sleep(pauseMs, pauseMs);
@@ -157,7 +157,7 @@ export class Project {
   async advance(advance: Advance): Promise<Head | undefined> {
     crashPoint("accept:objects-durable");
     if (await giveWay(this.cell.ledger, this.id, advance)) return undefined;
-    if (advance.to.commit) this.open(advance.from.epoch).sight.note(advance.to.commit);
+    if (advance.to.commit) this.open(advance.from.epoch).visibility.markReadable(advance.to.commit);
     const head = await this.cell.ledger.advance(this.id, advance);
     if (!head) return undefined;
     crashPoint("accept:ledger-committed");
@@ -206,7 +206,7 @@ export class Project {
       const repository = new Repository(join(this.dir, `${epoch}.git`), this.cell.scratch);
       opened = {
         repository,
-        sight: new Sight(repository),
+        visibility: new PackVisibility(repository),
         housekeeping: new Housekeeping(repository, this.cell.log),
       };
       this.opened.set(epoch, opened);
