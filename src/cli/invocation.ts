@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Cairn } from "../client/cairn.ts";
 import type { Checkout } from "../client/checkout/checkout.ts";
-import { findRoot, isCheckout, readState } from "../client/checkout/state.ts";
+import { findRoot, isCheckout, readState } from "../client/checkout/state/state.ts";
 import { connect } from "../client/connect.ts";
 import type { ProjectClient } from "../client/project-client.ts";
 import { CairnError } from "../model/errors.ts";

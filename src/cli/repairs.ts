@@ -1,4 +1,4 @@
-import type { Repaired } from "../client/checkout/repair-report.ts";
+import type { Repaired } from "../client/checkout/recovery/repair-report.ts";
 import { PARSED_FOLDER } from "../model/paths.ts";
 import { listed } from "./format.ts";
 

@@ -61,10 +61,10 @@ export {
 export type { Access } from "./access.ts";
 export type { Cairn } from "./cairn.ts";
 export { Checkout, type CheckoutOptions, type Status } from "./checkout/checkout.ts";
-export type { Resolution, Resolved, ResolveOptions } from "./checkout/resolve.ts";
-export { findIn, grepIn } from "./checkout/search.ts";
-export type { SubmitOptions, Submitted } from "./checkout/submit.ts";
-export type { Synced } from "./checkout/sync.ts";
+export type { Resolution, Resolved, ResolveOptions } from "./checkout/conflicts/resolve.ts";
+export { findIn, grepIn } from "./checkout/edits/search.ts";
+export type { SubmitOptions, Submitted } from "./checkout/sync/submit.ts";
+export type { Synced } from "./checkout/sync/sync.ts";
 export { type ConnectOptions, connect } from "./connect.ts";
 export { createFrom } from "./create-from.ts";
 export type { ParsedText } from "./files/parsed-text.ts";

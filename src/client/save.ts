@@ -1,6 +1,6 @@
 import { CairnError, firstFew, hasCode, isAbsent } from "../model/errors.ts";
 import type { Checkout, Status } from "./checkout/checkout.ts";
-import type { Submitted } from "./checkout/submit.ts";
+import type { Submitted } from "./checkout/sync/submit.ts";
 
 interface Saved {
   /** Absent when nothing could be saved. */

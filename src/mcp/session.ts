@@ -1,6 +1,6 @@
 import type { Cairn } from "../client/cairn.ts";
 import type { Checkout, Status } from "../client/checkout/checkout.ts";
-import { isUntouched } from "../client/checkout/untouched.ts";
+import { isUntouched } from "../client/checkout/edits/untouched.ts";
 import { knowledgeNames } from "../client/knowledge/loaded.ts";
 import { knowledgePrefix } from "../client/knowledge/prefixed.ts";
 import type { ProjectClient } from "../client/project-client.ts";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readManifest } from "../../src/client/checkout/manifest.ts";
+import { readManifest } from "../../src/client/checkout/derived/manifest.ts";
 import { Checkout } from "../../src/client/index.ts";
 import { makePdf } from "../support/documents.ts";
 import { lacks } from "../support/needs.ts";

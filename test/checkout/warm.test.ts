@@ -4,7 +4,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { SharedCache } from "../../src/client/checkout/shared-cache.ts";
+import { SharedCache } from "../../src/client/checkout/state/shared-cache.ts";
 import { Checkout } from "../../src/client/index.ts";
 import { makePdf } from "../support/documents.ts";
 import { readFiles } from "../support/sandbox.ts";

@@ -1,7 +1,7 @@
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { TOOL_NAMES, TOOLS } from "../../src/cli/setup/tools.ts";
-import { takeTurn } from "../../src/client/checkout/lock.ts";
+import { takeTurn } from "../../src/client/checkout/state/lock.ts";
 import { commit, seqOf } from "../server/support.ts";
 import { sharedServer } from "../support/shared-server.ts";
 import { newWiki, page, put } from "../wiki/pages.ts";

@@ -1,4 +1,4 @@
-import { findRoot, readState } from "../../client/checkout/state.ts";
+import { findRoot, readState } from "../../client/checkout/state/state.ts";
 import { connect } from "../../client/connect.ts";
 import type * as Mcp from "../../mcp/index.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
@@ -19,7 +19,7 @@ export const mcp: Command = {
     const here = root ? readState(root) : undefined;
     const { Checkout } = await import("../../client/checkout/checkout.ts");
     const { knowledgeNames, partsOf } = await import("../../client/knowledge/loaded.ts");
-    const { newRunId } = await import("../../client/checkout/state.ts");
+    const { newRunId } = await import("../../client/checkout/state/state.ts");
     const { serveOnStdio } = await loadPart<typeof Mcp>("mcp");
     await serveOnStdio({
       cairn: () => connect({ url: process.env.CAIRN_URL || here?.url }),

@@ -1,5 +1,5 @@
-import type { Submitted } from "../../client/checkout/submit.ts";
-import type { Synced } from "../../client/checkout/sync.ts";
+import type { Submitted } from "../../client/checkout/sync/submit.ts";
+import type { Synced } from "../../client/checkout/sync/sync.ts";
 import type { WithKnowledge } from "../../client/knowledge/across.ts";
 import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
 import { type Command, PROJECT_OPTION, WITH_OPTION } from "../command.ts";

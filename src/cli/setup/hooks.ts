@@ -1,5 +1,5 @@
 import type { Checkout } from "../../client/checkout/checkout.ts";
-import { newRunId } from "../../client/checkout/state.ts";
+import { newRunId } from "../../client/checkout/state/state.ts";
 import { OBSTACLES } from "../../client/folder/local-edit.ts";
 import { type Part, partsOf } from "../../client/knowledge/loaded.ts";
 import { prefixedError } from "../../client/knowledge/prefixed.ts";

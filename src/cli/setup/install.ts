@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Checkout } from "../../client/checkout/checkout.ts";
-import { setupList } from "../../client/checkout/state.ts";
+import { setupList } from "../../client/checkout/state/state.ts";
 import { blockerAbove, statInside } from "../../client/folder/disk.ts";
 import { SkipRules } from "../../client/folder/skip-rules.ts";
 import { knowledgeNames } from "../../client/knowledge/loaded.ts";

@@ -10,24 +10,24 @@ import { removeIfHollow } from "../folder/disk.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import type { OnProgress } from "../large-files.ts";
 import type { ProjectClient } from "../project-client.ts";
-import { listConflicts } from "./conflicts.ts";
-import { looksDamaged, mayBeFromDamage } from "./damage.ts";
-import { type Downloaded, download, evict } from "./download.ts";
-import { beginCheckout, finishCheckout, type NewCheckout } from "./first-checkout.ts";
-import { followGit } from "./follow-git.ts";
-import { readJournal, resume } from "./journal.ts";
-import { scanToSave } from "./left-out-moves.ts";
-import { takeTurn } from "./lock.ts";
-import { fetchFirstTexts } from "./parsed-text.ts";
-import { type Repaired, readRepaired } from "./repair-report.ts";
-import type { Resolution, Resolved, ResolveOptions } from "./resolve.ts";
-import { claimRun, knownRun } from "./runs.ts";
-import { findRoot, isCheckout, readState } from "./state.ts";
-import { type Landed, settleSubmission } from "./submission.ts";
-import { type SubmitOptions, type Submitted, submit } from "./submit.ts";
-import { type Synced, sync } from "./sync.ts";
-import { fetchWikiFiles } from "./wiki-files.ts";
-import { type Observer, Workspace } from "./workspace.ts";
+import { type Downloaded, download, evict } from "./apply/download.ts";
+import { readJournal, resume } from "./apply/journal.ts";
+import { listConflicts } from "./conflicts/list.ts";
+import type { Resolution, Resolved, ResolveOptions } from "./conflicts/resolve.ts";
+import { fetchFirstTexts } from "./derived/parsed-text.ts";
+import { fetchWikiFiles } from "./derived/wiki-files.ts";
+import { scanToSave } from "./edits/left-out-moves.ts";
+import { followGit } from "./git-interop/follow-git.ts";
+import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
+import { type Repaired, readRepaired } from "./recovery/repair-report.ts";
+import { takeTurn } from "./state/lock.ts";
+import { claimRun, knownRun } from "./state/runs.ts";
+import { findRoot, isCheckout, readState } from "./state/state.ts";
+import { type Observer, Workspace } from "./state/workspace.ts";
+import { beginCheckout, finishCheckout, type NewCheckout } from "./sync/first-checkout.ts";
+import { type Landed, settleSubmission } from "./sync/submission.ts";
+import { type SubmitOptions, type Submitted, submit } from "./sync/submit.ts";
+import { type Synced, sync } from "./sync/sync.ts";
 
 export interface CheckoutOptions {
   /** By default the server that the checkout came from, unless `CAIRN_URL` names another. */
@@ -172,7 +172,7 @@ export class Checkout {
 
   /** The edits that a submit would save. */
   async diff(bounds: DiffBounds = {}): Promise<Diff> {
-    const { localDiff } = await import("./local-diff.ts");
+    const { localDiff } = await import("./edits/diff.ts");
     return this.whenSettled((workspace) => localDiff(workspace, bounds));
   }
 
@@ -188,7 +188,7 @@ export class Checkout {
 
   /** Settles the conflicts at or inside `paths`. A submit then saves the result. */
   async resolve(paths: string[], resolution: Resolution, options: ResolveOptions = {}): Promise<Resolved> {
-    const { resolve } = await import("./resolve.ts");
+    const { resolve } = await import("./conflicts/resolve.ts");
     return this.whenSettled((workspace) => resolve(workspace, paths, resolution, options));
   }
 
@@ -213,7 +213,7 @@ export class Checkout {
       opened.unshift(new Workspace(this.dir, () => this.project, this.options.onProgress));
       return opened[0] as Workspace;
     };
-    const repair = async () => (await import("./repair.ts")).repair(open());
+    const repair = async () => (await import("./recovery/repair.ts")).repair(open());
     const attempt = async (workspace: Workspace) => {
       const firstUpdate = await recover(workspace);
       workspace.observer = await this.observe?.(workspace);
@@ -241,7 +241,7 @@ async function recover(workspace: Workspace): Promise<Update | undefined> {
   if (journal) await resume(workspace, journal);
   await followGit(workspace);
   if (workspace.state.conflicts.some(({ clashes }) => !clashes))
-    await (await import("./upgrade-conflicts.ts")).upgradeConflicts(workspace);
+    await (await import("./conflicts/upgrade.ts")).upgradeConflicts(workspace);
   return undefined;
 }
 

@@ -4,7 +4,7 @@ import ignore, { type Ignore } from "ignore";
 import { litterReason, REBUILT } from "../../model/litter.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import { readText } from "../../system/files.ts";
-import { isCheckout } from "../checkout/state.ts";
+import { isCheckout } from "../checkout/state/state.ts";
 import { statOf } from "./disk.ts";
 
 export const IGNORED = "ignored by .gitignore";

@@ -5,9 +5,9 @@ import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { Cairn } from "../cairn.ts";
 import { Checkout, type CheckoutOptions } from "../checkout/checkout.ts";
-import type { NewCheckout } from "../checkout/first-checkout.ts";
-import { showToRipgrep } from "../checkout/parsed-text.ts";
-import { isCheckout } from "../checkout/state.ts";
+import { showToRipgrep } from "../checkout/derived/parsed-text.ts";
+import { isCheckout } from "../checkout/state/state.ts";
+import type { NewCheckout } from "../checkout/sync/first-checkout.ts";
 import { connect } from "../connect.ts";
 import { knowledgePrefix, type Prefixed } from "./prefixed.ts";
 

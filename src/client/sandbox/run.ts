@@ -6,7 +6,7 @@ import type { NewToken } from "../../model/api/access.ts";
 import { CairnError } from "../../model/errors.ts";
 import { REBUILT } from "../../model/litter.ts";
 import type { Cairn } from "../cairn.ts";
-import { newRunId } from "../checkout/state.ts";
+import { newRunId } from "../checkout/state/state.ts";
 import { confined, whyUnconfined } from "./confine.ts";
 import { environmentFor, writeLauncher } from "./environment.ts";
 import {

@@ -7,7 +7,7 @@ import { REBUILT } from "../../model/litter.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER } from "../../model/paths.ts";
 import { quietly } from "../../system/files.ts";
 import type { Checkout } from "../checkout/checkout.ts";
-import { ownFolder } from "../checkout/state.ts";
+import { ownFolder } from "../checkout/state/state.ts";
 import { fingerprint, statOf } from "../folder/disk.ts";
 import { OBSTACLES } from "../folder/local-edit.ts";
 import { type Skipped, SkipRules } from "../folder/skip-rules.ts";

@@ -3,7 +3,7 @@ import { splitPath } from "../../model/paths.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import { quietly, readJson, replaceFile } from "../../system/files.ts";
-import type { Workspace } from "../checkout/workspace.ts";
+import type { Workspace } from "../checkout/state/workspace.ts";
 import { statOf } from "../folder/disk.ts";
 import type { LocalFile } from "../folder/local-file.ts";
 

@@ -1,0 +1,144 @@
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { contractError, damagedPointer } from "../../../model/contract.ts";
+import { CairnError } from "../../../model/errors.ts";
+import { pathViolation, withinAny } from "../../../model/paths.ts";
+import { couldBePointer, parsePointer } from "../../../model/pointer.ts";
+import { blobId, SYMLINK, sameVersion, type Version } from "../../../model/version.ts";
+import { blockerAbove, filesBelow, fingerprint, noSuchPath, statInside, statOf } from "../../folder/disk.ts";
+import type { LocalFile } from "../../folder/local-file.ts";
+import { isEditedPointer, pointerBehind } from "../edits/edited-pointer.ts";
+import { scanToSave } from "../edits/left-out-moves.ts";
+import { deletedPointers } from "../edits/packed-pointers.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { stagedFile } from "./journal.ts";
+import { clearStage, stageFiles } from "./stage.ts";
+import { discardedName, Swapper } from "./swap.ts";
+
+type Found = [path: string, file: LocalFile];
+
+/** A file this small is read to see whether it is a pointer that someone has edited. */
+const MAX_DAMAGED_BYTES = 1024 ** 2;
+
+export interface Downloaded {
+  paths: string[];
+  /** Where pointers that had been edited are kept, outside the project. */
+  discarded: string[];
+}
+
+/** Replaces pointers with the files that they stand for. An edited one is replaced only when it is named. */
+export async function download(workspace: Workspace, scopes: string[]): Promise<Downloaded> {
+  const { root } = workspace;
+  const named = new Set(scopes);
+  await putBackPointers(workspace, scopes);
+  const files = await readFiles(
+    workspace,
+    scopes,
+    (path, size) => couldBePointer(size) || (named.has(path) && size < MAX_DAMAGED_BYTES),
+  );
+  const pointers = files.filter(([, { large, blob }]) => !large && parsePointer(blob));
+  const discarded: string[] = [];
+  for (const [path, file] of files) {
+    if (!named.has(path) || !(await isEditedPointer(workspace, path, file))) continue;
+    const blob = await pointerBehind(workspace, path, file.start);
+    if (!blob) throw contractError([damagedPointer(path)], "Copy the pointer again from where it came from.");
+    const copy = discardedName(path);
+    cpSync(join(root, path), join(root, copy));
+    workspace.unflushed.addWithName(root, copy);
+    discarded.push(copy);
+    pointers.push([path, { ...file, blob, version: { ...file.version, oid: blobId(blob) } }]);
+  }
+  return { paths: await exchange(workspace, pointers, { real: true }), discarded };
+}
+
+/** A pointer that was deleted is wanted again if it is named, or if its folder is and it has not merely moved. */
+async function putBackPointers(workspace: Workspace, scopes: string[]): Promise<void> {
+  const { root, blobs } = workspace;
+  const folders = scopes.filter((path) => !workspace.baseOf(path) && !statInside(root, path)?.isFile());
+  const deleted =
+    folders.length > 0 ? await deletedPointers(workspace, (await scanToSave(workspace)).edits) : [];
+  const wanted: { path: string; version: Version; file: string }[] = [];
+  for (const path of new Set([...scopes, ...deleted.map(({ path }) => path).filter(withinAny(folders))])) {
+    const version = workspace.baseOf(path);
+    if (!version || statInside(root, path) || blockerAbove(root, path)) continue;
+    if (parsePointer(await blobs.read(version.oid)))
+      wanted.push({ path, version, file: stagedFile(workspace, wanted.length) });
+  }
+  if (wanted.length === 0) return;
+  clearStage(workspace);
+  await stageFiles(
+    workspace,
+    wanted.map(({ file, version }) => ({ file, version })),
+  );
+  await workspace.unflushed.flush();
+  const swapper = new Swapper(root);
+  for (const { path, file } of wanted) {
+    swapper.put(path, null, file);
+    workspace.unflushed.addName(root, path);
+  }
+}
+
+/** Replaces large files with their pointers. A file that the server does not hold is kept. */
+export async function evict(
+  workspace: Workspace,
+  scopes: string[],
+): Promise<{ paths: string[]; kept: string[] }> {
+  const large = (await readFiles(workspace, scopes, () => true)).filter(([, file]) => file.large);
+  const isSaved = ([path, { version }]: Found) => version.oid === workspace.index.get(path)?.oid;
+  const kept = large.filter((found) => !isSaved(found)).map(([path]) => path);
+  const named = kept.find((path) => scopes.includes(path));
+  if (named !== undefined) {
+    throw new CairnError("failed", `${JSON.stringify(named)} has changes that are not saved.`, {
+      hint: "Run `cairn submit` first.",
+    });
+  }
+  return { paths: await exchange(workspace, large.filter(isSaved), { real: false }), kept };
+}
+
+async function readFiles(
+  workspace: Workspace,
+  scopes: string[],
+  mayMatter: (path: string, size: number) => boolean,
+): Promise<Found[]> {
+  const { root } = workspace;
+  const typo = scopes.find((scope) => !statInside(root, scope));
+  if (typo !== undefined) throw noSuchPath(typo);
+  const found: Found[] = [];
+  for (const path of new Set(
+    scopes.flatMap((scope) => filesBelow(root, scope, (inner) => pathViolation(inner) !== undefined)),
+  )) {
+    const file = mayMatter(path, Number(statOf(join(root, path))?.size))
+      ? await workspace.read(path)
+      : undefined;
+    if (typeof file === "object" && file.version.mode !== SYMLINK) found.push([path, file]);
+  }
+  return found;
+}
+
+/** Both forms are the same version, so this needs no journal. */
+async function exchange(
+  workspace: Workspace,
+  files: Found[],
+  { real }: { real: boolean },
+): Promise<string[]> {
+  if (files.length === 0) return [];
+  for (const [, { version, blob }] of files) workspace.blobs.remember(version.oid, blob);
+  clearStage(workspace);
+  await stageFiles(
+    workspace,
+    files.map(([, { version }], index) => ({ file: stagedFile(workspace, index), version, real })),
+  );
+  await workspace.unflushed.flush();
+  const swapper = new Swapper(workspace.root);
+  const exchanged = files.filter(([path, { version, stats }], index) => {
+    if (swapper.put(path, fingerprint(stats), stagedFile(workspace, index)) !== "done") return false;
+    workspace.unflushed.add(dirname(join(workspace.root, path)));
+    if (sameVersion(version, workspace.index.get(path)))
+      workspace.learnt.set(path, { version, stats: statOf(join(workspace.root, path)) });
+    return true;
+  });
+  await swapper.finish();
+  await workspace.saveIndex({ forGit: workspace.git.isAt(workspace.state.head.commit) });
+  clearStage(workspace);
+  return exchanged.map(([path]) => path);
+}

@@ -1,0 +1,227 @@
+import type { BigIntStats } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileAgainstFolder } from "../../../model/clashes.ts";
+import { crashPoint } from "../../../model/crash-point.ts";
+import { hasCode } from "../../../model/errors.ts";
+import type { Update } from "../../../model/update.ts";
+import { sameVersion, type Version } from "../../../model/version.ts";
+import { readWholeJson, removeFile } from "../../../system/files.ts";
+import { blockerAbove, filesBelow, fingerprint, statInside, statOf } from "../../folder/disk.ts";
+import { readLocal } from "../../folder/local-file.ts";
+import { hideConflict, sideFile } from "../conflicts/side-files.ts";
+import { type OpenConflict, ownFolder, type PathVersions } from "../state/state.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { clearStage } from "./stage.ts";
+import { Swapper, type SwapResult, setAside } from "./swap.ts";
+
+/** One working file to replace or remove. Its file in the stage shows whether that has happened. */
+export interface Step {
+  path: string;
+  /** What the working file becomes; null removes it. */
+  version: Version | null;
+  /** The fingerprint of the working file that the plan was made for. */
+  expected: string | null;
+  /** The base that the path keeps if the step cannot be taken. */
+  base: Version | null;
+  /** Whether the step carries or removes the writer's own edit. */
+  hasEdit: boolean;
+  /** Set where that edit comes from a file that another step removes, and the path has a base. */
+  endsMove?: boolean;
+  /** Set where the new bytes could not be had, so that the path stays behind. */
+  isUnstaged?: boolean;
+}
+
+/** All that a sync is about to do, written down so that any later command can finish it. */
+export interface Journal extends Pick<Update, "head" | "contract"> {
+  /** Whether the agent's own Git is to be shown the head. */
+  movesGit: boolean;
+  /** The writer's files and folders to move out of the way first. */
+  asides: [from: string, to: string][];
+  /** The head's files, where they differ from the index. */
+  files: PathVersions;
+  steps: Step[];
+  bases: PathVersions;
+  conflicts: OpenConflict[];
+  /** Files that the writer moved. Their edits ride on steps, so they keep their base if one of those fails. */
+  moved: PathVersions;
+  /** The conflicts that end here, and where to keep those of their files that somebody has edited. */
+  resolved?: { conflicts: OpenConflict[]; keptDir: string };
+}
+
+export function stagedFile(workspace: Workspace, stepIndex: number): string {
+  return join(workspace.own("stage"), String(stepIndex));
+}
+
+/** The journal appears only once the staged files and the objects that it needs are on the disk. */
+export async function writeJournal(workspace: Workspace, journal: Journal): Promise<void> {
+  workspace.unflushed.replace(workspace.own("journal.json"), JSON.stringify(journal));
+  await workspace.unflushed.flush();
+  crashPoint("sync:journalled");
+}
+
+export function readJournal(workspace: Workspace): Journal | undefined {
+  return readWholeJson(workspace.own("journal.json"));
+}
+
+/** Finishes the journal of a command that died. A staged file that is not whole is left to the next sync. */
+export async function resume(workspace: Workspace, journal: Journal): Promise<void> {
+  const { root, unflushed } = workspace;
+  unflushed.add(ownFolder(root));
+  await unflushed.flush();
+  for (const [index, { version }] of journal.steps.entries()) {
+    const options = { base: version ?? undefined, maxTextBytes: journal.contract.maxTextBytes };
+    const staged = version && (await readLocal(workspace.own("stage"), String(index), options));
+    if (staged && (typeof staged === "string" || staged.version.oid !== version.oid))
+      removeFile(stagedFile(workspace, index));
+  }
+  await carryOut(workspace, journal);
+}
+
+/** Safe to repeat from any point. Returns the paths whose working file has changed. */
+export async function carryOut(workspace: Workspace, journal: Journal): Promise<string[]> {
+  const { root, state, bases, learnt, unflushed } = workspace;
+  for (const [from, to] of journal.asides) {
+    setAside(root, from, to);
+    unflushed.addName(root, from);
+    addKept(workspace, to);
+  }
+  await unflushed.flush();
+  const results = await takeSteps(workspace, journal.steps);
+  for (const [path, version] of journal.files) {
+    const known = learnt.get(path);
+    learnt.set(path, version ? (sameVersion(known?.version, version) ? known : { version }) : undefined);
+  }
+  const headVersion = (path: string) =>
+    learnt.has(path) ? learnt.get(path)?.version : workspace.index.get(path);
+
+  bases.clear();
+  const moved = aMoveFailed(journal.steps, results) ? journal.moved : [];
+  for (const [path, base] of [...journal.bases, ...moved]) bases.set(path, base);
+  state.conflicts = [...journal.conflicts];
+  for (const [index, { path, version, base }] of journal.steps.entries()) {
+    const { outcome, stats } = results[index] as StepResult;
+    if (outcome !== "done") bases.set(path, base);
+    if (outcome === "blocked") {
+      const blocker = blockerAbove(workspace.root, path);
+      state.conflicts.push({
+        path,
+        reason: "One side has a file where the other has a folder.",
+        clashes: [fileAgainstFolder(blocker ?? path, blocker ? "mine" : "theirs")],
+        theirs: headVersion(path) ?? null,
+      });
+    }
+    if (stats && version && sameVersion(version, headVersion(path))) learnt.set(path, { version, stats });
+  }
+
+  await closeConflicts(workspace, journal, results);
+  await vouchForUnseen(workspace, journal);
+  workspace.draftIndex({ forGit: journal.movesGit });
+  crashPoint("sync:index-drafted");
+  if (journal.movesGit && journal.head.commit) workspace.git.showHead(journal.head.commit);
+  Object.assign(state, {
+    head: journal.head,
+    contract: journal.contract,
+    gitBase: journal.movesGit ? undefined : state.gitBase,
+  });
+  // The journal has taken over whatever a submission left to do, and must outlast it.
+  removeFile(workspace.own("submission.json"));
+  await workspace.saveState();
+  crashPoint("sync:state-saved");
+  removeFile(workspace.own("journal.json"));
+  // If it came back after a power cut, it would meet a later command's stage.
+  unflushed.add(ownFolder(root));
+  await unflushed.flush();
+  clearStage(workspace);
+  return journal.steps.filter((_, index) => results[index]?.outcome === "done").map(({ path }) => path);
+}
+
+interface StepResult {
+  outcome: SwapResult;
+  stats?: BigIntStats;
+}
+
+/** Removals make room first. If an edit then cannot reach its new name, the files that held edits come back. */
+async function takeSteps(workspace: Workspace, steps: Step[]): Promise<StepResult[]> {
+  const swapper = new Swapper(workspace.root);
+  const results: StepResult[] = [];
+  const removals = [...steps.entries()].filter(([, { version }]) => !version);
+  const writes = [...steps.entries()].filter(([, { version }]) => version);
+  for (const [index, step] of [...removals, ...writes]) {
+    try {
+      results[index] = takeStep(workspace.root, swapper, step, stagedFile(workspace, index));
+    } catch (error) {
+      // A journal that cannot be finished would stop every later command.
+      if (!hasCode(error, "EACCES", "EPERM", "EBUSY", "ENOENT")) throw error;
+      results[index] = { outcome: "changed" };
+    }
+    // Only a file that comes or goes may take folders along.
+    if (step.version && step.expected) workspace.unflushed.add(dirname(join(workspace.root, step.path)));
+    else workspace.unflushed.addName(workspace.root, step.path);
+    if (!step.version) workspace.unflushed.add(workspace.own("stage"));
+    crashPoint("sync:file-swapped");
+  }
+  for (const [index, { path, hasEdit }] of aMoveFailed(steps, results) ? removals : []) {
+    if (!hasEdit || results[index]?.outcome !== "done") continue;
+    swapper.putBack(path, stagedFile(workspace, index));
+    results[index] = { outcome: "changed" };
+  }
+  await swapper.finish();
+  return results;
+}
+
+/** A conflict stays open, with its files, if its merge could not be put in place. */
+async function closeConflicts(workspace: Workspace, { steps, resolved }: Journal, results: StepResult[]) {
+  if (!resolved) return;
+  const outcomes = new Map(
+    steps.map(({ path, hasEdit }, index) => [path, hasEdit && results[index]?.outcome]),
+  );
+  for (const conflict of resolved.conflicts) {
+    const outcome = outcomes.get(conflict.path);
+    if (outcome === "changed") workspace.state.conflicts.push(conflict);
+    else if (outcome !== "blocked") await hideConflict(workspace, conflict, resolved.keptDir);
+    workspace.unflushed.addName(workspace.root, sideFile(conflict.path, "base"));
+    crashPoint("resolve:conflict-closed");
+  }
+  addKept(workspace, resolved.keptDir);
+}
+
+function addKept({ root, unflushed }: Workspace, place: string): void {
+  for (const path of filesBelow(root, place)) unflushed.addWithName(root, path);
+}
+
+/** An edit at a path without a base has followed a rename, theirs or the writer's. */
+function aMoveFailed(steps: Step[], results: StepResult[]): boolean {
+  return steps.some(
+    ({ hasEdit, base, endsMove }, index) =>
+      hasEdit && (endsMove || !base) && results[index]?.outcome !== "done",
+  );
+}
+
+/** Git would call the real bytes of a pointer modified, so files that a killed command placed or sent are looked at. */
+async function vouchForUnseen(workspace: Workspace, { files, steps }: Journal): Promise<void> {
+  const edited = new Set(steps.flatMap(({ path, hasEdit }) => (hasEdit ? [path] : [])));
+  for (const [path, version] of files) {
+    if (!version || workspace.learnt.get(path)?.stats || workspace.bases.has(path) || edited.has(path))
+      continue;
+    const file = await workspace.read(path);
+    if (typeof file === "object" && sameVersion(file.version, version)) workspace.vouchFor(path, file);
+  }
+}
+
+function takeStep(
+  root: string,
+  swapper: Swapper,
+  { path, version, expected, isUnstaged }: Step,
+  staged: string,
+): StepResult {
+  if (isUnstaged) return { outcome: "changed" };
+  const before = statOf(staged);
+  // After a power cut the stage may tell of a rename that the work tree has lost.
+  const seemsTaken = version ? !before : before;
+  if (seemsTaken) return { outcome: fingerprint(statInside(root, path)) === expected ? "changed" : "done" };
+  if (!version || !before) return { outcome: swapper.remove(path, expected, staged) };
+  const outcome = swapper.put(path, expected, staged);
+  const stats = statOf(join(root, path));
+  const isOurs = outcome === "done" && stats?.mtimeNs === before.mtimeNs && stats?.size === before.size;
+  return { outcome, stats: isOurs ? stats : undefined };
+}

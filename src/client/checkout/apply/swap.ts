@@ -1,0 +1,148 @@
+import {
+  appendFileSync,
+  type BigIntStats,
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, extname, join, relative } from "node:path";
+import { joinPath, MAX_NAME_BYTES, splitPath } from "../../../model/paths.ts";
+import {
+  blockerAbove,
+  fingerprint,
+  pruneAbove,
+  removeIfHollow,
+  statInside,
+  statOf,
+} from "../../folder/disk.ts";
+import { openForWriting, type WriteMode } from "../../folder/open-files.ts";
+
+/** `changed`: someone has touched the file since it was read. `blocked`: a file and a folder want one name. */
+export type SwapResult = "done" | "changed" | "blocked";
+
+/** Only a file written this lately is watched for a write that races with its replacement. */
+const WARM_MS = 60_000;
+const MAX_WATCHED = 200;
+/** One written this lately may be a log in use. Its bytes are noted, to tell an append from a rewrite. */
+const HOT_MS = 2000;
+const MAX_HOT_BYTES = 1024 ** 2;
+/** Of up to four bytes each, which leaves room for a name. */
+const MAX_LABEL_LETTERS = 40;
+
+/** Replaces and removes working files, each by one rename, and only while it is what the caller saw. */
+export class Swapper {
+  private readonly root: string;
+  private open?: Map<string, WriteMode>;
+  private readonly watched: { path: string; descriptor: number; stats: BigIntStats; bytes?: Buffer }[] = [];
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  /** `expected` is the working file's fingerprint. */
+  put(path: string, expected: string | null, staged: string): SwapResult {
+    const file = join(this.root, path);
+    if (blockerAbove(this.root, path) !== undefined) return "blocked";
+    if (statOf(file)?.isDirectory() && !removeIfHollow(file))
+      return expected === null ? "blocked" : "changed";
+    if (expected === null) mkdirSync(dirname(file), { recursive: true });
+    if (!this.isStill(path, expected)) return "changed";
+    renameSync(staged, file);
+    return "done";
+  }
+
+  remove(path: string, expected: string | null, bin: string): SwapResult {
+    if (expected === null || !this.isStill(path, expected)) return "changed";
+    renameSync(join(this.root, path), bin);
+    pruneAbove(this.root, path);
+    return "done";
+  }
+
+  /** Undoes `remove`. If the place has been taken, the file comes back as a copy. */
+  putBack(path: string, bin: string): void {
+    const taken = statInside(this.root, path) ? path : blockerAbove(this.root, path);
+    setAside(this.root, relative(this.root, bin), taken === undefined ? path : copyName(this.root, taken));
+  }
+
+  /** Saves any write that slipped into a file as it was replaced: an append at its end, anything else as a copy. */
+  async finish(): Promise<void> {
+    await this.letWritersEnd();
+    for (const { path, descriptor, stats, bytes } of this.watched.splice(0)) {
+      const now = fstatSync(descriptor, { bigint: true });
+      const written =
+        now.size !== stats.size || now.mtimeNs !== stats.mtimeNs ? readFileSync(descriptor) : undefined;
+      closeSync(descriptor);
+      if (!written) continue;
+      const file = join(this.root, path);
+      if (bytes?.equals(written.subarray(0, bytes.length)) && statOf(file)?.isFile()) {
+        appendFileSync(file, written.subarray(bytes.length));
+      } else {
+        mkdirSync(dirname(file), { recursive: true });
+        writeFileSync(join(this.root, copyName(this.root, path)), written);
+      }
+    }
+  }
+
+  /** A program may have opened a hot file just before it was replaced, and not have written yet. */
+  private async letWritersEnd(): Promise<void> {
+    // The times of a file that a sync has renamed into place differ, and nobody has written to that one.
+    const names = this.watched.flatMap(({ path, bytes, stats }) =>
+      bytes && stats.ctimeNs === stats.mtimeNs ? [`${path} (deleted)`] : [],
+    );
+    for (let waits = 0; names.length > 0 && waits < 100; waits++) {
+      const open = openForWriting(this.root);
+      if (!names.some((name) => open.has(name))) return;
+      await new Promise((resolve) => setTimeout(resolve, 10));
+    }
+  }
+
+  /** A program that holds the file open would go on writing to the replaced one, where nobody can read it. */
+  private isStill(path: string, expected: string | null): boolean {
+    const file = join(this.root, path);
+    if (expected !== null) this.open ??= openForWriting(this.root);
+    const stats = statInside(this.root, path);
+    if (fingerprint(stats) !== expected || this.open?.has(path)) return false;
+    const ageMs = Date.now() - Number(stats?.mtimeMs);
+    if (!stats?.isFile() || ageMs > WARM_MS || this.watched.length === MAX_WATCHED) return true;
+    const bytes = ageMs < HOT_MS && stats.size < MAX_HOT_BYTES ? readFileSync(file) : undefined;
+    const descriptor = openSync(file, "r");
+    const isSame = fingerprint(statOf(file)) === expected;
+    if (isSame) this.watched.push({ path, descriptor, stats, bytes });
+    else closeSync(descriptor);
+    return isSame;
+  }
+}
+
+/** Moves a file or folder, unless that has been done. */
+export function setAside(root: string, from: string, to: string): void {
+  if (statOf(join(root, to)) || !statInside(root, from)) return;
+  mkdirSync(dirname(join(root, to)), { recursive: true });
+  renameSync(join(root, from), join(root, to));
+  pruneAbove(root, from);
+}
+
+/** A new place, outside the project, for versions that are given up. They can be fetched back from there. */
+export function discardedFolder(): string {
+  return `.git/cairn/discarded/${Date.now()}-${Math.random().toString(36).slice(2, 8)}`;
+}
+
+export function discardedName(path: string): string {
+  return `${discardedFolder()}/${splitPath(path)[1]}`;
+}
+
+/** A free name beside `path` for another version of it: `report (ada).pdf`. */
+export function copyName(root: string, path: string, label = "mine"): string {
+  const [folder, name] = splitPath(path);
+  const extension = extname(name).length <= 16 ? extname(name) : "";
+  for (let count = 1; ; count++) {
+    const ending = ` (${[...label].slice(0, MAX_LABEL_LETTERS).join("")}${count > 1 ? ` ${count}` : ""})${extension}`;
+    const letters = [...name.slice(0, name.length - extension.length)];
+    while (Buffer.byteLength(letters.join("") + ending) > MAX_NAME_BYTES) letters.pop();
+    const copy = joinPath(folder, letters.join("") + ending);
+    if (!statOf(join(root, copy))) return copy;
+  }
+}

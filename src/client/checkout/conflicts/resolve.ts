@@ -1,0 +1,98 @@
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { CairnError, firstFew } from "../../../model/errors.ts";
+import { withinAny } from "../../../model/paths.ts";
+import { filesBelow, statOf } from "../../folder/disk.ts";
+import { carryOut, type Journal, stagedFile, writeJournal } from "../apply/journal.ts";
+import { clearStage, stageFiles } from "../apply/stage.ts";
+import { discardedFolder } from "../apply/swap.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { inUse, takeMerge } from "./take-merge.ts";
+import { takeTheirs } from "./take-theirs.ts";
+
+/**
+ * `mine` lets the working file win each clash, and keeps the others' remaining edits. `merged` takes the edited file
+ * of that name in `_conflicts/`. `theirs` replaces the working file; `both` also keeps that as a named copy.
+ */
+export type Resolution = "mine" | "merged" | "theirs" | "both";
+
+export interface ResolveOptions {
+  /** With `mine`: takes the working file exactly as it is. */
+  whole?: boolean;
+}
+
+export interface Resolved {
+  paths: string[];
+  /** The working files that changed, and that the agent should read again. */
+  incoming: string[];
+  /** Where `both` has put the writer's versions. */
+  copies: string[];
+  /** Where the writer's bytes that were given up are kept, outside the project. */
+  discarded: string[];
+}
+
+/** Moves each path's base to the version that was shown, so that anything newer is still merged later. */
+export async function resolve(
+  workspace: Workspace,
+  scopes: string[],
+  resolution: Resolution,
+  { whole }: ResolveOptions,
+): Promise<Resolved> {
+  const { root, state } = workspace;
+  const stray = scopes.find((scope) => !state.conflicts.some(({ path }) => withinAny([scope])(path)));
+  if (stray !== undefined) {
+    throw new CairnError("not-found", `${JSON.stringify(stray || ".")} has no conflict.`, {
+      hint: "Run `cairn status` to list the conflicts.",
+    });
+  }
+  const isChosen = withinAny(scopes);
+  const chosen = state.conflicts.filter(({ path }) => isChosen(path));
+  const keptDir = discardedFolder();
+  const takesTheirs = resolution === "theirs" || resolution === "both";
+  const { steps, asides } = takesTheirs
+    ? await takeTheirs(workspace, chosen, resolution)
+    : {
+        asides: [],
+        steps: whole && resolution === "mine" ? [] : await takeMerge(workspace, chosen, resolution, keptDir),
+      };
+  clearStage(workspace);
+  await stageFiles(
+    workspace,
+    steps.flatMap(({ version }, index) =>
+      version ? [{ file: stagedFile(workspace, index), version, real: true }] : [],
+    ),
+  );
+  for (const { path, theirs } of chosen) workspace.setBase(path, theirs ?? undefined);
+  const journal: Journal = {
+    head: state.head,
+    contract: state.contract,
+    movesGit: false,
+    asides,
+    files: [],
+    steps,
+    bases: [...workspace.bases],
+    conflicts: state.conflicts.filter(({ path }) => !isChosen(path)),
+    moved: [],
+    resolved: { conflicts: chosen, keptDir },
+  };
+  // A file that moves into a folder which a power cut takes back would be lost with it.
+  for (const [, to] of asides) {
+    mkdirSync(dirname(join(root, to)), { recursive: true });
+    workspace.unflushed.addName(root, to);
+  }
+  await writeJournal(workspace, journal);
+  const incoming = await carryOut(workspace, journal);
+  const paths = chosen.map(({ path }) => path);
+  const reopened = state.conflicts
+    .filter(({ path }) => isChosen(path))
+    .map(({ path }) => JSON.stringify(path));
+  if (reopened.length > 0 && !takesTheirs) throw inUse(firstFew(reopened));
+  const places = asides.map(([, to]) => to);
+  const kept = statOf(join(root, keptDir)) ? filesBelow(root, keptDir) : [];
+  return {
+    paths,
+    incoming: incoming.sort(),
+    copies: resolution === "both" ? places : [],
+    discarded: resolution === "both" ? kept : [...places, ...kept],
+  };
+}

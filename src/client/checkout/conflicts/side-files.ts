@@ -1,0 +1,114 @@
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
+import type { Versions } from "../../../merge/merge-text.ts";
+import { hasCode } from "../../../model/errors.ts";
+import { CONFLICTS_FOLDER } from "../../../model/paths.ts";
+import { blobId, FILE, type Version } from "../../../model/version.ts";
+import { pruneAbove, statInside } from "../../folder/disk.ts";
+import { type LocalFile, readLocal } from "../../folder/local-file.ts";
+import { clearStage, stageFiles } from "../apply/stage.ts";
+import { copyName, setAside } from "../apply/swap.ts";
+import type { OpenConflict } from "../state/state.ts";
+import type { Workspace } from "../state/workspace.ts";
+
+export const SIDES = ["base", "theirs", "merged"] as const;
+export type Side = (typeof SIDES)[number];
+
+/** `notes/a.md` has its other versions in `_conflicts/notes/a.md/`, as `base.md`, `theirs.md` and `merged.md`. */
+export function sideFile(path: string, side: Side): string {
+  return `${CONFLICTS_FOLDER}/${path}/${side}${extname(path).slice(0, 16)}`;
+}
+
+/** The versions that the working file was compared with. After a move they have another name than it has. */
+export function rivalsOf(workspace: Workspace, { path, theirs, move }: OpenConflict) {
+  return move ?? { to: path, base: workspace.baseOf(path), theirs: theirs ?? undefined };
+}
+
+/** Writes out the other versions of each conflict that lacks them. The working file is never touched. */
+export async function showConflicts(workspace: Workspace): Promise<void> {
+  const isThere = (path: string, side: string) => statInside(workspace.root, sideFile(path, side as Side));
+  const lacking = workspace.state.conflicts.filter(
+    ({ path, shown }) => !shown || !Object.keys(shown).every((side) => isThere(path, side)),
+  );
+  if (lacking.length === 0) return;
+  try {
+    for (const conflict of lacking) await showConflict(workspace, conflict);
+  } finally {
+    await workspace.saveState();
+  }
+}
+
+/** Removes the other versions of a conflict. One that somebody has edited moves into `keptDir` instead. */
+export async function hideConflict(workspace: Workspace, conflict: OpenConflict, keptDir: string) {
+  const { root } = workspace;
+  const { path, shown, move } = conflict;
+  for (const side of SIDES) {
+    const name = sideFile(path, side);
+    const file = await readSide(workspace, name, shown?.[side]);
+    if (!file) continue;
+    const holdsIt = (other: LocalFile | string | undefined) =>
+      typeof other === "object" && typeof file === "object" && other.blob.equals(file.blob);
+    const isSpare =
+      oidOf(file) === (shown?.[side] ?? null) || holdsIt(await workspace.read(move?.to ?? path));
+    if (isSpare) rmSync(join(root, name));
+    else setAside(root, name, join(keptDir, name));
+  }
+  pruneAbove(root, sideFile(path, "base"));
+}
+
+async function showConflict(workspace: Workspace, conflict: OpenConflict): Promise<void> {
+  const { root } = workspace;
+  const { path } = conflict;
+  const stage = clearStage(workspace);
+  const { to, base, theirs } = rivalsOf(workspace, conflict);
+  const mine = await workspace.read(path);
+  const isMergeable = theirs && typeof mine === "object";
+  if (isMergeable) workspace.blobs.remember(mine.version.oid, mine.blob);
+  const merged = isMergeable && (await markUpVersions(workspace, to, { base, theirs, mine: mine.version }));
+  if (merged) writeFileSync(join(stage, "merged"), merged);
+  for (const [side, version] of Object.entries({ theirs, base }))
+    if (version) await stageSide(workspace, join(stage, side), version);
+
+  const shown = { ...conflict.shown };
+  const oids = { base: base?.oid, theirs: theirs?.oid, merged: merged ? blobId(merged) : undefined };
+  for (const side of SIDES) {
+    const name = sideFile(path, side);
+    const there = await readSide(workspace, name, oids[side]);
+    if (there && shown[side]) continue;
+    // It is left from an earlier conflict, and may hold somebody's work.
+    if (there && oidOf(there) !== oids[side]) setAside(root, name, copyName(root, name, "earlier"));
+    delete shown[side];
+    if (!oids[side]) continue;
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    renameSync(join(stage, side), join(root, name));
+    workspace.unflushed.addWithName(root, name);
+    shown[side] = oids[side];
+  }
+  conflict.shown = shown;
+}
+
+/** A link is shown as the text of its target, and a large file that the server has lost or damaged as its pointer. */
+async function stageSide(workspace: Workspace, file: string, { oid }: Version): Promise<void> {
+  const wanted = { file, version: { oid, mode: FILE } };
+  await stageFiles(workspace, [{ ...wanted, real: true }]).catch((error) =>
+    hasCode(error, "not-found", "damaged") ? stageFiles(workspace, [wanted]) : Promise.reject(error),
+  );
+}
+
+async function markUpVersions({ blobs }: Workspace, path: string, versions: Versions<Version>) {
+  const { readContents } = await import("../../../merge/files/contents.ts");
+  const contents = await readContents(path, versions, blobs);
+  if ("reason" in contents) return undefined;
+  const { markUp } = await import("../../../merge/merge-file.ts");
+  return markUp(path, contents);
+}
+
+/** If it is as it was `written`, it has that id, whether that is a pointer's or that of its bytes. */
+function readSide({ root, state }: Workspace, name: string, written: string | undefined) {
+  const base = written ? { oid: written, mode: FILE } : undefined;
+  return readLocal(root, name, { base, maxTextBytes: state.contract.maxTextBytes });
+}
+
+function oidOf(file: LocalFile | string): string {
+  return typeof file === "object" ? file.version.oid : file;
+}

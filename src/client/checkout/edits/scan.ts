@@ -1,0 +1,81 @@
+import type { Blobs } from "../../../merge/files/rebase.ts";
+import { ATTRIBUTES } from "../../../model/attributes.ts";
+import type { Violation } from "../../../model/errors.ts";
+import { byPath } from "../../../model/paths.ts";
+import { sameVersion, type Version } from "../../../model/version.ts";
+import { readText } from "../../../system/files.ts";
+import { type LocalEdit, mustStay, OBSTACLES } from "../../folder/local-edit.ts";
+import { CLOCK_SLACK_MS, glance, halfWritten } from "../../folder/open-files.ts";
+import type { Skipped } from "../../folder/skip-rules.ts";
+import { databaseOf, isSideFile, SIDE_FILE } from "../../folder/sqlite.ts";
+import { setupList } from "../state/state.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { walkCheckout } from "./list-names.ts";
+
+export interface Scan {
+  /** What a submit would save. */
+  edits: LocalEdit[];
+  skipped: Skipped[];
+  /** Those of `skipped` that the contract would refuse. */
+  refused: Violation[];
+}
+
+/** Finds the writer's own work. `named` paths are looked at even where a rule would leave them out. */
+export async function scan(workspace: Workspace, named: string[] = []): Promise<Scan> {
+  const { root, bases, blobs, state } = workspace;
+  const startedAt = new Date(Date.now() - CLOCK_SLACK_MS);
+  // Git looks at every file's times while we list the folders.
+  const [touched, { added, gone, skipped: passedOver }, writers] = await Promise.all([
+    workspace.git.touchedFiles(workspace.own("index")),
+    (async () => walkCheckout(workspace, named))(),
+    (async () => glance(root))(),
+  ]);
+  const fromSetup = new Set(passedOver.length > 0 ? readText(setupList(root))?.split("\n") : []);
+  const skipped = passedOver.filter(({ path }) => !fromSetup.has(path));
+  const result: Scan = { edits: [], skipped, refused: [] };
+  const isGone = new Set(gone);
+  const isAdded = new Set(added);
+  // A database's newest rows may be in its side files alone.
+  const databases = skipped.flatMap(({ path, reason }) => (reason === SIDE_FILE ? databaseOf(path) : []));
+  for (const path of [...new Set([...touched, ...bases.keys(), ...gone, ...added, ...databases])].sort()) {
+    const indexed = workspace.index.get(path);
+    const isThere = !isGone.has(path) && (isAdded.has(path) || workspace.baseOf(path));
+    const mine = isThere ? await workspace.read(path) : undefined;
+    if (typeof mine === "object") await workspace.observer?.review(path, mine);
+    const base = workspace.baseOf(path);
+    const isAsIndexed = typeof mine === "object" && sameVersion(mine.version, indexed);
+    if (typeof mine === "object" && path === ATTRIBUTES) blobs.remember(mine.version.oid, mine.blob);
+    if (indexed)
+      workspace.learnt.set(path, { version: indexed, stats: isAsIndexed ? mine.stats : undefined });
+
+    if (typeof mine === "string") skipped.push({ path, reason: OBSTACLES[mine] });
+    else if (
+      sameVersion(mine?.version, base) ||
+      (path === ATTRIBUTES && (await differOnlyInBlock(blobs, base, mine?.version)))
+    )
+      continue;
+    else if (mine && isSideFile(root, path)) skipped.push({ path, reason: SIDE_FILE });
+    else {
+      const refusal = mine && mustStay(path, mine, state.contract);
+      if (refusal) result.refused.push(refusal);
+      else result.edits.push({ path, base, mine });
+    }
+  }
+  const busy = halfWritten(root, result.edits, writers);
+  result.edits = result.edits.filter(({ path }) => !busy.has(path));
+  for (const path of busy) skipped.push({ path, reason: OBSTACLES["being-written"] });
+  for (const { path, detail } of result.refused) skipped.push({ path, reason: detail });
+  skipped.sort(byPath);
+  workspace.checkedAt ??= startedAt;
+  return result;
+}
+
+/** A difference in the server's block of `.gitattributes` alone is nobody's work. */
+export async function differOnlyInBlock(
+  blobs: Blobs,
+  one: Version | undefined,
+  other: Version | undefined,
+): Promise<boolean> {
+  const { ownAttributes } = await import("../../../merge/files/rebase-edits.ts");
+  return sameVersion(await ownAttributes(one, blobs), await ownAttributes(other, blobs));
+}

@@ -1,0 +1,78 @@
+import type {
+  Coverage,
+  FindReply,
+  FindRequest,
+  GrepReply,
+  GrepRequest,
+  Unsearched,
+} from "../../../model/api/search.ts";
+import { withinAny } from "../../../model/paths.ts";
+import type { Checkout, Status } from "../checkout.ts";
+import { draftsOf } from "./drafts.ts";
+
+const MAX_EDITS_NAMED = 100;
+
+/** Searches the head with the checkout's unsubmitted edits laid over it, and names those that it cannot read. */
+export async function grepIn(checkout: Checkout, request: GrepRequest): Promise<GrepReply> {
+  const { project, dir } = checkout;
+  const [reply, { changed }] = await Promise.all([project.grep(request), checkout.status()]);
+  const edited = new Set(changed.map(({ path }) => path));
+  const drafts = draftsOf(dir, [...edited].filter(isAmong(request.paths)));
+  const local = drafts.length > 0 ? await project.grep({ ...request, drafts }) : undefined;
+  const matches = [...reply.matches.filter(({ path }) => !edited.has(path)), ...(local?.matches ?? [])];
+  matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+  const searched = new Set(drafts.map(({ path }) => path));
+  const unread = changed.filter(({ path, status }) => status !== "deleted" && !searched.has(path));
+  const { limit = 100 } = request;
+  return {
+    matches: matches.slice(0, limit),
+    truncated: reply.truncated || Boolean(local?.truncated) || matches.length > limit,
+    ...withEdits(reply, unread, request.paths),
+  };
+}
+
+export async function findIn(checkout: Checkout, request: FindRequest): Promise<FindReply> {
+  const [reply, { changed }] = await Promise.all([checkout.project.find(request), checkout.status()]);
+  return withoutOldPassages(reply, changed, request.paths);
+}
+
+/** An edited file is still likely to be about the same things, so it keeps its rank. */
+export function withoutOldPassages(
+  reply: FindReply,
+  changed: Status["changed"],
+  paths?: string[],
+): FindReply {
+  const edits = new Map(changed.map(({ path, status }) => [path, status]));
+  const results = reply.results
+    .filter(({ path }) => edits.get(path) !== "deleted")
+    .map((found) => (edits.has(found.path) ? { ...found, passages: [] } : found));
+  return { results, ...withEdits(reply, changed, paths) };
+}
+
+function withEdits(
+  { seq, unsearched, unsearchedCount }: Coverage,
+  changed: Status["changed"],
+  paths?: string[],
+): Coverage {
+  const isAsked = isAmong(paths);
+  const edits = changed.filter(({ path }) => isAsked(path));
+  const edited = new Set(edits.map(({ path }) => path));
+  const others = unsearched.filter(({ path }) => !edited.has(path));
+  const named = edits.slice(0, MAX_EDITS_NAMED).map(
+    ({ path, status }): Unsearched => ({
+      path,
+      status: "unsubmitted",
+      reason: `It was ${status} here, and not yet submitted.`,
+    }),
+  );
+  return {
+    seq,
+    unsearched: [...named, ...others],
+    unsearchedCount: unsearchedCount - unsearched.length + others.length + edits.length,
+  };
+}
+
+/** A search that names no paths covers them all. */
+function isAmong(paths?: string[]): (path: string) => boolean {
+  return withinAny(paths?.length ? paths : [""]);
+}

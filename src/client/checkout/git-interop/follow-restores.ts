@@ -1,0 +1,72 @@
+import type { CommittedChange } from "../../../git/raw-diff.ts";
+import { isAppendable } from "../../../merge/formats.ts";
+import { groupBy } from "../../../model/group-by.ts";
+import { sameVersion, type Version } from "../../../model/version.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { holdsAdditions, lineCounts, sharedChange } from "./line-counts.ts";
+
+/**
+ * `git restore` can give a file a version that is newer than its base: the head's if it lags, or one that was
+ * fetched. Others' added lines would then pass for the agent's, and be kept twice. Any other edit that both sides
+ * seem to have made is a conflict, and needs no care here.
+ */
+export async function followRestores(workspace: Workspace): Promise<void> {
+  const { git, state, index } = workspace;
+  const [from, upstream] = [state.gitBase ?? state.head.commit, git.upstream()];
+  const changes = from && upstream && upstream !== from ? await git.changesSince(from, upstream) : [];
+  const fetched = groupBy(changes, ({ path }) => path);
+  const lagging = new Set(workspace.behind());
+  const inConflict = new Set(state.conflicts.map(({ path }) => path));
+  let hasNews = false;
+  for (const path of new Set([...fetched.keys(), ...lagging])) {
+    if (!isAppendable(path) || inConflict.has(path)) continue;
+    const base = workspace.baseOf(path);
+    const own = fetched.get(path) ?? [];
+    const atHead = lagging.has(path) && !state.gitBase ? index.get(path) : undefined;
+    await followBack(workspace, path, own);
+    await followForward(workspace, path, [...own.map(({ version }) => version), ...(atHead ? [atHead] : [])]);
+    hasNews ||= !sameVersion(base, workspace.baseOf(path));
+  }
+  if (hasNews) await workspace.saveState();
+}
+
+/** `versions` are the server's, newest first. */
+async function followForward(workspace: Workspace, path: string, versions: Version[]): Promise<void> {
+  const { git } = workspace;
+  const base = workspace.baseOf(path);
+  const taken = versions.findIndex((version) => sameVersion(version, base));
+  const newer = taken === -1 ? versions : versions.slice(0, taken);
+  const mine = newer.length > 0 && (await workspace.read(path));
+  if (typeof mine !== "object" || sameVersion(mine.version, base)) return;
+  const before = await bytesOf(workspace, base);
+  for (const version of newer) {
+    const theirs = await bytesOf(workspace, version);
+    if (!holdsAdditions(before, theirs, mine.blob)) continue;
+    // Git makes a new file where an append keeps the old one. A file system may not tell, and then gives zero.
+    const bornMs = Number(mine.stats.birthtimeMs);
+    const isGits = bornMs === 0 || bornMs >= Math.floor(git.upstreamSinceMs());
+    // If Git has never had the lines in this file, the agent has written the same ones itself.
+    const seen = !isGits && sameVersion(version, workspace.index.get(path)) && (await git.lastSeen(path));
+    if (isGits || (seen && holdsAdditions(before, theirs, await workspace.blobs.read(seen))))
+      return workspace.setBase(path, version);
+  }
+}
+
+/** A fetched version that has become the base may be given up again, which deletes nobody's lines. */
+async function followBack(workspace: Workspace, path: string, fetched: CommittedChange[]): Promise<void> {
+  const base = workspace.baseOf(path);
+  const taken = fetched.findLastIndex(({ version }) => sameVersion(version, base));
+  if (taken === -1 || sameVersion(base, workspace.index.get(path))) return;
+  const mine = await workspace.read(path);
+  if (typeof mine === "string") return;
+  const lines = lineCounts(mine?.blob ?? Buffer.alloc(0));
+  for (const { before, version } of fetched.slice(taken)) {
+    const [old, added] = [await bytesOf(workspace, before), await bytesOf(workspace, version)];
+    if (sharedChange(lineCounts(old), lineCounts(added), lines).shared > 0) return;
+    workspace.setBase(path, before);
+  }
+}
+
+async function bytesOf({ blobs }: Workspace, version: Version | undefined): Promise<Buffer> {
+  return version ? blobs.read(version.oid) : Buffer.alloc(0);
+}

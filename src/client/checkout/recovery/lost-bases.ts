@@ -1,0 +1,95 @@
+import { hash } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { fallBackTo } from "../../../model/errors.ts";
+import { formatPointer } from "../../../model/pointer.ts";
+import type { Update } from "../../../model/update.ts";
+import { blobId, FILE, sameVersion, type Version } from "../../../model/version.ts";
+import { unlessMissing } from "../../../system/files.ts";
+import { statInside } from "../../folder/disk.ts";
+import { sideFile } from "../conflicts/side-files.ts";
+import { scan } from "../edits/scan.ts";
+import { linesOf } from "../git-interop/own-commits.ts";
+import type { Workspace } from "../state/workspace.ts";
+
+/** The safe answer when nothing tells what a file was edited from: it comes back if it is gone, and conflicts if it differs. */
+function forgetBase(workspace: Workspace, path: string): void {
+  workspace.setBase(path, undefined);
+  workspace.markBlind([path]);
+}
+
+/** Without the state, only the kept blobs and `_conflicts/` tell which files lagged behind the head. */
+export async function guessLostBases(
+  workspace: Workspace,
+  { hasStage }: { hasStage: boolean },
+): Promise<void> {
+  const kept = new Set(unlessMissing(() => readdirSync(workspace.own("bases"))));
+  const unexplained = new Set(kept);
+  const others: string[] = [];
+  for (const { path, base: indexed } of (await scan(workspace)).edits) {
+    if (!(["base", "theirs"] as const).some((side) => statInside(workspace.root, sideFile(path, side)))) {
+      others.push(path);
+      continue;
+    }
+    const shown = await workspace.read(sideFile(path, "base"));
+    const base = typeof shown === "object" && kept.has(shown.version.oid) ? shown : undefined;
+    if (indexed) unexplained.delete(indexed.oid);
+    if (!base) forgetBase(workspace, path);
+    else {
+      unexplained.delete(base.version.oid);
+      workspace.blobs.remember(base.version.oid, base.blob);
+      workspace.setBase(path, { oid: base.version.oid, mode: indexed?.mode ?? FILE });
+    }
+  }
+  if (unexplained.size > 0 || hasStage || workspace.index.size === 0)
+    for (const path of others) forgetBase(workspace, path);
+  await workspace.saveState();
+}
+
+/** `all` has brought the head's blobs back, if any were lost. Older ones come from files that hold them, or are asked for by name. */
+export async function fetchLostBases(workspace: Workspace, all: Update | undefined): Promise<void> {
+  const { blobs, index, bases, git, state } = workspace;
+  blobs.dropTorn();
+  for (const { path } of state.conflicts) {
+    for (const side of ["base", "theirs"] as const) {
+      const shown = await workspace.read(sideFile(path, side));
+      if (typeof shown === "object") blobs.remember(shown.version.oid, shown.blob);
+    }
+  }
+  const atHead = new Set(all?.files.map(({ after }) => after?.oid));
+  for (const path of new Set([...(all ? index.paths() : []), ...bases.keys()])) {
+    const base = workspace.baseOf(path);
+    if (!base || atHead.has(base.oid) || (await blobs.read(base.oid).catch(() => undefined))) continue;
+    const mine = await workspace.read(path);
+    const isUnedited = typeof mine === "object" && mine.version.oid === base.oid;
+    const blob = isUnedited ? mine.blob : await fromServer(workspace, path, base);
+    if (blob) git.writeObject(base.oid, "blob", blob);
+    else forgetBase(workspace, path);
+  }
+}
+
+async function fromServer({ project, state }: Workspace, path: string, { oid }: Version) {
+  if (state.head.isLost) return undefined;
+  const file = await project.read(path, { at: state.head.seq }).catch(fallBackTo(undefined, "not-found"));
+  if (!file) return undefined;
+  const bytes = Buffer.from(file.bytes);
+  const pointer = formatPointer({ oid: hash("sha256", bytes), size: bytes.length });
+  return [bytes, pointer].find((blob) => blobId(blob) === oid);
+}
+
+/** A file that may have been merged with the head already is not merged again, which would double appended lines. */
+export async function distrustMerged(workspace: Workspace, { files }: Update): Promise<void> {
+  const linesIn = async (version?: Version) =>
+    linesOf(version ? await workspace.blobs.read(version.oid) : Buffer.alloc(0)).add("");
+  const arriving = new Map(files.map(({ path, after }) => [path, after]));
+  for (const path of new Set([...arriving.keys(), ...workspace.behind()])) {
+    const theirs = arriving.has(path) ? arriving.get(path) : workspace.index.get(path);
+    const [base, mine] = [workspace.baseOf(path), await workspace.read(path)];
+    if (!theirs || typeof mine !== "object" || sameVersion(mine.version, base)) continue;
+    if (sameVersion(mine.version, theirs)) workspace.setBase(path, theirs);
+    else {
+      const [had, has] = [await linesIn(base), linesOf(mine.blob)];
+      if ([...(await linesIn(theirs))].some((line) => !had.has(line) && has.has(line)))
+        forgetBase(workspace, path);
+    }
+  }
+}

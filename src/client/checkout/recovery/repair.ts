@@ -1,0 +1,107 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { type IndexEntry, IndexFile } from "../../../git/index-file.ts";
+import { isSealed } from "../../../git/object-formats.ts";
+import { MAIN } from "../../../git/refs.ts";
+import { forgetLostHistory, hasWhole, indexOf, lastShown, removeTorn } from "../../../git/work-damage.ts";
+import { UPSTREAM } from "../../../git/work-repository.ts";
+import { CairnError } from "../../../model/errors.ts";
+import type { Update } from "../../../model/update.ts";
+import { isTornJson, removeFile } from "../../../system/files.ts";
+import { filesBelow } from "../../folder/disk.ts";
+import { readJournal, resume } from "../apply/journal.ts";
+import { discardedFolder, setAside } from "../apply/swap.ts";
+import { followGit } from "../git-interop/follow-git.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { requestAllFiles, requestUpdate } from "../sync/receive.ts";
+import { settleSubmission } from "../sync/submission.ts";
+import { pull } from "../sync/sync.ts";
+import { isInDoubt } from "./damage.ts";
+import { fetchLostBases, guessLostBases } from "./lost-bases.ts";
+import { noteRepaired } from "./repair-report.ts";
+import { restoreTornFiles } from "./torn-files.ts";
+
+const MAX_TRIES = 10;
+
+/**
+ * Mends a checkout whose own files are empty or torn, and says whether any were. Cairn flushes what it writes, so
+ * this is for disks that do not honour that, and for what Git and version 0.1 wrote. It is safe to repeat.
+ */
+export async function repair(workspace: Workspace): Promise<boolean> {
+  const { git, state } = workspace;
+  const writtenAt = statSync(join(git.gitDir, "logs", UPSTREAM), { throwIfNoEntry: false })?.mtimeMs;
+  const wasTorn = await removeTorn(git);
+  const lacksHead = git.readRef("HEAD") === null;
+  git.create({ url: `${state.url}/git/${state.project}.git` });
+  await workspace.unflushed.flush();
+  if (state.unfinished === "fetch") return wasTorn;
+
+  if (state.head.isLost) state.head.commit ??= lastShown(git) ?? null;
+  const { commit } = state.head;
+  const lacksIndex = !isSealed(workspace.index.bytes);
+  const lacksObjects = commit !== null && !(await hasWhole(git, commit));
+  const lacksRefs =
+    !state.unfinished && (lacksHead || (wasTorn && [MAIN, UPSTREAM].some((ref) => !git.readRef(ref))));
+  // An honest disk may tear this one too, before it is sent.
+  const isOnlySubmission = isTornJson(workspace.own("submission.json")) && !state.head.isLost;
+  const wasInDoubt = isInDoubt(workspace);
+  if (!(wasTorn || lacksIndex || lacksObjects || lacksRefs || wasInDoubt)) return false;
+
+  const all = lacksObjects || state.head.isLost ? await requestAllFiles(workspace) : undefined;
+  if (lacksIndex) await rebuildIndex(workspace, all);
+  if (state.unfinished) return true;
+  if (lacksRefs && commit) git.showHead(commit);
+  if (!existsSync(join(git.gitDir, "index"))) workspace.draftIndex({ forGit: true });
+  await workspace.unflushed.flush();
+
+  const journal = readJournal(workspace);
+  if (journal) await resume(workspace, journal);
+  const hasStage = keepStage(workspace);
+  if (state.head.isLost) await guessLostBases(workspace, { hasStage });
+  await fetchLostBases(workspace, all);
+  const mayHaveLostNames = wasTorn || lacksIndex || !isOnlySubmission;
+  await restoreTornFiles(workspace, mayHaveLostNames ? writtenAt : undefined);
+  if (all || wasInDoubt) {
+    if (!lacksObjects) await followGit(workspace);
+    workspace.isInDoubt = wasInDoubt;
+    if (!(await settleSubmission(workspace))) await pull(workspace);
+    workspace.isInDoubt = false;
+    for (const name of ["journal.json", "submission.json"]) removeFile(workspace.own(name));
+    workspace.unflushed.add(workspace.own(""));
+  }
+  if (state.head.commit) await forgetLostHistory(git, state.head.commit);
+  await workspace.saveState();
+  return true;
+}
+
+/** Without its journal nothing tells whether a staged file is a writer's, on its way to a new name. */
+function keepStage(workspace: Workspace): boolean {
+  const stage = workspace.own("stage");
+  if (!existsSync(stage) || filesBelow(stage, "").length === 0) return false;
+  const keptDir = discardedFolder();
+  setAside(workspace.root, ".git/cairn/stage", keptDir);
+  noteRepaired(workspace, { repaired: [], discarded: filesBelow(workspace.root, keptDir) });
+  return true;
+}
+
+async function rebuildIndex(workspace: Workspace, all: Update | undefined): Promise<void> {
+  const { git, state } = workspace;
+  const fromGit = state.head.commit ? await indexOf(git, state.head.commit) : undefined;
+  const entries = fromGit || !all || state.head.isLost ? new Map() : await entriesFromServer(workspace, all);
+  await workspace.replaceIndex(new IndexFile(fromGit).with(entries));
+}
+
+/** The head's files, less what has changed since the checkout's position. */
+async function entriesFromServer(workspace: Workspace, first: Update) {
+  for (let tries = 0, all = first; tries < MAX_TRIES; tries++, all = await requestAllFiles(workspace)) {
+    const since = await requestUpdate(workspace);
+    if (since.head.seq !== all.head.seq) continue;
+    const entries = new Map<string, IndexEntry | undefined>();
+    for (const { path, after } of all.files) entries.set(path, after && { version: after });
+    for (const { path, before } of since.files) entries.set(path, before && { version: before });
+    return entries;
+  }
+  throw new CairnError("unavailable", "The project keeps changing while this checkout is mended.", {
+    hint: "Try again shortly.",
+  });
+}

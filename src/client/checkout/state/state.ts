@@ -1,0 +1,140 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { ClashingMove } from "../../../merge/files/rebase.ts";
+import { DEFAULT_CONTRACT } from "../../../model/contract.ts";
+import { CairnError, type Conflict } from "../../../model/errors.ts";
+import { PARSED_FOLDER } from "../../../model/paths.ts";
+import type { Position, Update } from "../../../model/update.ts";
+import { EMPTY_TREE, type Version } from "../../../model/version.ts";
+import { readText, readWholeJson, unlessMissing } from "../../../system/files.ts";
+
+/** Raised, with a migration, whenever an older Cairn would misread `.git/cairn`. */
+export const CHECKOUT_FORMAT = 1;
+
+/** Null stands for no file. */
+export type PathVersions = [path: string, version: Version | null][];
+
+export interface OpenConflict extends Pick<Conflict, "path" | "reason" | "clashes" | "moreClashes"> {
+  /** The version that the writer was shown. Resolving moves the base to it, and no further. */
+  theirs: Version | null;
+  /** The id of the working file when the conflict arose. */
+  mine?: string;
+  move?: ClashingMove;
+  /** The ids of the files that were written to `_conflicts/`, to tell whether somebody has edited them. */
+  shown?: { base?: string; theirs?: string; merged?: string };
+}
+
+/** The versions that must stay readable while a conflict is open. */
+export function versionsOf({ theirs, move }: OpenConflict): Version[] {
+  return [...(theirs ? [theirs] : []), ...(move ? [move.base, move.theirs] : [])];
+}
+
+/** A file that lines are appended to, in one of the agent's own commits that a submit saved only in part. */
+export interface CommittedLog {
+  commit: string;
+  path: string;
+  before?: Version;
+  version: Version;
+  isSaved: boolean;
+}
+
+/** What a return to the agent's own commits must not submit again. */
+export interface SavedWork {
+  /** Those whose edits have all been submitted, oldest first. */
+  savedCommits?: string[];
+  committedLogs?: CommittedLog[];
+}
+
+export interface State extends SavedWork {
+  format: number;
+  url: string;
+  project: string;
+  run: string;
+  history: boolean;
+  text: boolean;
+  /** How far a first checkout has got; absent once it is whole. */
+  unfinished?: "fetch" | "move";
+  /** `isLost` stands in for a state that was torn, until the server has been asked again. */
+  head: Position & { isLost?: true };
+  contract: Update["contract"];
+  /** Each path that was last in step with another version than the head's. */
+  bases: PathVersions;
+  conflicts: OpenConflict[];
+  /** See `Workspace.isBlind`. */
+  blind?: string[];
+  /** The saved commit that the agent's own Git has moved to, once `bases` takes that into account. */
+  gitBase?: string;
+  parserVersion?: number;
+}
+
+/** Where Cairn keeps what is its own in a checkout. */
+export function ownFolder(root: string): string {
+  return join(root, ".git", "cairn");
+}
+
+/** The files that `cairn setup` wrote, one a line. They are nobody's work, so leaving them out is no news. */
+export function setupList(root: string): string {
+  return join(ownFolder(root), "setup-files");
+}
+
+export function isCheckout(root: string): boolean {
+  return ["state.json", "index"].some((name) => existsSync(join(ownFolder(root), name)));
+}
+
+/** The checkout that a folder is in, at any depth. */
+export function findRoot(dir: string): string | undefined {
+  for (let folder = unlessMissing(() => realpathSync(dir)); folder; folder = dirname(folder)) {
+    if (isCheckout(folder)) return folder;
+    if (folder === dirname(folder)) break;
+  }
+  return undefined;
+}
+
+export function readState(root: string): State {
+  const state = readWholeJson<State>(join(ownFolder(root), "state.json")) ?? lostState(root);
+  if (state.format === CHECKOUT_FORMAT) return state;
+  throw new CairnError(
+    "failed",
+    `This checkout has format ${state.format}, and this Cairn reads format ${CHECKOUT_FORMAT}.`,
+    {
+      hint: "Upgrade Cairn.",
+    },
+  );
+}
+
+export function newRunId(): string {
+  return `run-${randomBytes(6).toString("hex")}`;
+}
+
+/** That of a checkout that has no files yet. */
+export function firstState(given: Pick<State, "url" | "project" | "run" | "history" | "text">): State {
+  const { maxTextBytes, maxFileBytes, secrets } = DEFAULT_CONTRACT;
+  return {
+    format: CHECKOUT_FORMAT,
+    ...given,
+    head: { seq: 0, commit: null, tree: EMPTY_TREE },
+    contract: { maxTextBytes, maxFileBytes, secrets },
+    bases: [],
+    conflicts: [],
+  };
+}
+
+/** Git's settings still name the project. The next command finds out the rest. */
+function lostState(root: string): State {
+  const config = readText(join(root, ".git", "config")) ?? "";
+  const [, url, project] = /\[remote "origin"\]\s+url = "?(\S+)\/git\/([^/\s]+)\.git"?\n/.exec(config) ?? [];
+  if (!url || !project) {
+    throw new CairnError("failed", "This checkout's `.git` is damaged, and no longer names its project.", {
+      hint: "Move `.git` away, and run `cairn checkout NAME .` here. That keeps your files.",
+    });
+  }
+  const has = (name: string) => existsSync(join(root, name));
+  const state = firstState({ url, project, run: newRunId(), history: false, text: has(PARSED_FOLDER) });
+  if (!has(".git/cairn/index") && !has(".git/index")) return { ...state, text: true, unfinished: "fetch" };
+  return {
+    ...state,
+    history: !has(".git/shallow") && has(".git/logs"),
+    head: { ...state.head, isLost: true },
+  };
+}

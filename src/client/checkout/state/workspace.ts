@@ -1,0 +1,186 @@
+import { existsSync, lutimesSync, readFileSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { type IndexEntry, IndexFile } from "../../../git/index-file.ts";
+import { WorkRepository } from "../../../git/work-repository.ts";
+import { sameVersion, type Version } from "../../../model/version.ts";
+import { quietly, removeFile, unlessMissing } from "../../../system/files.ts";
+import type { Unflushed } from "../../../system/unflushed.ts";
+import { fingerprint, statOf } from "../../folder/disk.ts";
+import { type LocalFile, type Obstacle, readLocal } from "../../folder/local-file.ts";
+import { LargeFiles, type OnProgress } from "../../large-files.ts";
+import type { ProjectClient } from "../../project-client.ts";
+import type { SyncPlan } from "../sync/plan.ts";
+import { CheckoutBlobs } from "./blobs.ts";
+import { LargeContents } from "./large-contents.ts";
+import { SharedCache } from "./shared-cache.ts";
+import { ownFolder, readState, type State, versionsOf } from "./state.ts";
+
+/** Follows what one command does with the working files. */
+export interface Observer {
+  /** Sees a file before it is compared with its base. It may give it another base, or a conflict. */
+  review(path: string, file: LocalFile): Promise<void>;
+  /** `found` has the working files that the plan was made for. */
+  beforeSync(plan: SyncPlan, found: ReadonlyMap<string, LocalFile>): void;
+}
+
+/**
+ * A checkout while one command has its turn. Cairn's own index holds the head's files, whatever the agent
+ * does with Git's; `bases` holds the paths that lag behind it.
+ */
+export class Workspace {
+  readonly root: string;
+  readonly git: WorkRepository;
+  readonly blobs: CheckoutBlobs;
+  readonly state: State;
+  readonly bases: Map<string, Version | null>;
+  /** What has been learnt of working files since the index was read. */
+  readonly learnt = new Map<string, IndexEntry | undefined>();
+  /** When this command first looked at all files. */
+  checkedAt?: Date;
+  observer?: Observer;
+  /** Set while a record is lost, so that working files may hold what is only now arriving. */
+  isInDoubt = false;
+  private readonly blind: Set<string>;
+  private readonly connect: () => ProjectClient;
+  private readonly onProgress?: OnProgress;
+  private loadedIndex?: IndexFile;
+
+  constructor(root: string, connect: () => ProjectClient, onProgress?: OnProgress) {
+    this.root = root;
+    this.git = new WorkRepository(root);
+    const large = new LargeContents(this.own("downloads"), () => this.largeFiles);
+    this.blobs = new CheckoutBlobs(this.git, this.own("bases"), large);
+    this.state = readState(root);
+    this.bases = new Map(this.state.bases);
+    this.blind = new Set(this.state.blind);
+    this.connect = connect;
+    this.onProgress = onProgress;
+  }
+
+  /** Commands that need no server work without a login. */
+  get project(): ProjectClient {
+    return this.connect();
+  }
+
+  /** Whatever a saved state, index or journal speaks of must be added here first. */
+  get unflushed(): Unflushed {
+    return this.git.unflushed;
+  }
+
+  get cache(): SharedCache {
+    return new SharedCache(this.state.url, this.state.project);
+  }
+
+  get largeFiles(): LargeFiles {
+    return new LargeFiles(this.project, this.onProgress);
+  }
+
+  get index(): IndexFile {
+    this.loadedIndex ??= new IndexFile(unlessMissing(() => readFileSync(this.own("index"))));
+    return this.loadedIndex;
+  }
+
+  /** Git compares a file newer than this with its blob, and would call the real bytes of a pointer modified. */
+  get trustedBefore(): Date {
+    return new Date(this.indexTime.getTime() - 2000);
+  }
+
+  private get indexTime(): Date {
+    return this.checkedAt ?? statSync(this.own("index"), { throwIfNoEntry: false })?.mtime ?? new Date();
+  }
+
+  get quietFoldersFile(): string {
+    return this.own("quiet-folders.json");
+  }
+
+  own(name: string): string {
+    return join(ownFolder(this.root), name);
+  }
+
+  /** The version that the working file was last in step with. */
+  baseOf(path: string): Version | undefined {
+    return this.bases.has(path) ? (this.bases.get(path) ?? undefined) : this.index.get(path);
+  }
+
+  setBase(path: string, version: Version | undefined): void {
+    // If a power cut took the file back, that would look like an edit.
+    this.unflushed.addWithName(this.root, path);
+    if (sameVersion(version, this.index.get(path))) this.bases.delete(path);
+    else this.bases.set(path, version ?? null);
+  }
+
+  /** The paths that lag behind the head without being in conflict. */
+  behind(): string[] {
+    const inConflict = new Set(this.state.conflicts.map(({ path }) => path));
+    return [...this.bases.keys()].filter((path) => !inConflict.has(path)).sort();
+  }
+
+  /** Whether a new file was written without a look at the project. Another of its name is then never merged with it. */
+  isBlind(path: string): boolean {
+    return this.blind.has(path) && !this.baseOf(path);
+  }
+
+  markBlind(paths: string[]): void {
+    for (const path of paths) this.blind.add(path);
+  }
+
+  async read(path: string): Promise<LocalFile | Obstacle | undefined> {
+    const file = await readLocal(this.root, path, {
+      base: this.baseOf(path),
+      maxTextBytes: this.state.contract.maxTextBytes,
+    });
+    if (typeof file === "object" && file.large) this.blobs.large.foundIn(join(this.root, path), file.large);
+    return file;
+  }
+
+  /** Notes that a working file is the head's version, which saves reading it again. */
+  vouchFor(path: string, { version, stats, large }: LocalFile): void {
+    const file = join(this.root, path);
+    const mustBeDated =
+      large &&
+      Number(stats.mtimeMs) > this.trustedBefore.getTime() &&
+      fingerprint(statOf(file)) === fingerprint(stats);
+    if (mustBeDated) lutimesSync(file, this.trustedBefore, this.trustedBefore);
+    this.learnt.set(path, { version, stats: mustBeDated ? statOf(file) : stats });
+  }
+
+  /** `forGit` also replaces the index of the agent's Git, and with it whatever the agent has staged. */
+  saveIndex({ forGit }: { forGit: boolean }): Promise<void> {
+    this.draftIndex({ forGit });
+    return this.unflushed.flush({ mayRevert: true });
+  }
+
+  /** For an index that lists other versions than before. It is saved together with the state. */
+  draftIndex({ forGit }: { forGit: boolean }): void {
+    const time = this.indexTime;
+    const isFirst = !existsSync(this.own("index"));
+    // A file that the index loses may stay on disk, where it is news although its folder has not changed.
+    if ([...this.learnt.values()].includes(undefined)) removeFile(this.quietFoldersFile);
+    const bytes = isFirst || this.learnt.size > 0 ? this.index.with(this.learnt) : this.index.bytes;
+    if (isFirst || !bytes.equals(this.index.bytes)) this.git.writeIndex(this.own("index"), bytes, time);
+    // Only the file's owner may, and an older time merely has Git look closer.
+    else quietly(() => utimesSync(this.own("index"), time, time));
+    if (forGit) this.git.writeIndex(join(this.git.gitDir, "index"), bytes, time);
+    this.learnt.clear();
+    this.loadedIndex = new IndexFile(bytes);
+  }
+
+  async replaceIndex(bytes: Buffer): Promise<void> {
+    removeFile(this.quietFoldersFile);
+    this.git.writeIndex(this.own("index"), bytes, this.indexTime);
+    this.loadedIndex = new IndexFile(bytes);
+    await this.unflushed.flush();
+  }
+
+  async saveState(): Promise<void> {
+    this.state.bases = [...this.bases];
+    const blind = [...this.blind].filter((path) => this.isBlind(path));
+    this.state.blind = blind.length > 0 ? blind : undefined;
+    const versions = [...this.bases.values(), ...this.state.conflicts.flatMap(versionsOf)];
+    const needed = new Set(versions.flatMap((version) => (version ? [version.oid] : [])));
+    await this.blobs.keep(needed);
+    this.unflushed.replace(this.own("state.json"), JSON.stringify(this.state));
+    await this.unflushed.flush();
+    this.blobs.keepOnly(needed);
+  }
+}

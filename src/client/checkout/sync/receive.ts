@@ -1,0 +1,84 @@
+import { CairnError } from "../../../model/errors.ts";
+import { pathViolation } from "../../../model/paths.ts";
+import type { Starter, Update } from "../../../model/update.ts";
+import { sameVersion } from "../../../model/version.ts";
+import { ByteReader } from "../../../system/byte-reader.ts";
+import type { Call } from "../../http/connection.ts";
+import type { HttpResponse } from "../../http/transport.ts";
+import type { Workspace } from "../state/workspace.ts";
+
+type Submitting = Pick<Call, "json" | "headers" | "onDoubt">;
+
+const NOWHERE = { seq: 0 };
+
+/**
+ * Asks for the head, or with `submission` submits first, and stores the objects that come back. No working file changes.
+ * `starter` is what a first checkout has in its cache.
+ */
+export async function requestUpdate(
+  workspace: Workspace,
+  submission?: Submitting,
+  starter?: Starter,
+): Promise<Update> {
+  const { state } = workspace;
+  const first = { starterSeq: starter?.seq, starterTree: starter?.tree };
+  const from = state.unfinished === "fetch" ? first : state.head.isLost ? NOWHERE : state.head;
+  const update = await request(workspace, from, submission);
+  return update.isWhole || state.head.isLost ? comparedHere(workspace, update) : update;
+}
+
+/** Lists all the head's files, and stores all their objects again. */
+export function requestAllFiles(workspace: Workspace): Promise<Update> {
+  return request(workspace, NOWHERE);
+}
+
+function request(workspace: Workspace, from: object, submission?: Submitting): Promise<Update> {
+  const { project, state } = workspace;
+  const query = { ...from, history: state.history || undefined };
+  const call = { method: submission ? "POST" : "GET", path: project.route("/update"), query, ...submission };
+  return project.connection.request(call, (response) => storeUpdate(workspace, response));
+}
+
+async function storeUpdate(workspace: Workspace, response: HttpResponse): Promise<Update> {
+  const { git, blobs, state } = workspace;
+  const reader = new ByteReader(response.body);
+  const update: Update = JSON.parse(await reader.line());
+  const { head, parent, files, objects, pack } = update;
+  const versions = files.flatMap(({ after }) => (after ? [after] : []));
+  const isSafe =
+    [...objects, ...versions].every(({ oid }) => /^\w+$/.test(oid)) &&
+    /^\w*$/.test(`${update.starter?.seq}${update.starter?.tree}`) &&
+    /^[\w-]*$/.test(pack?.name ?? "");
+  if (!isSafe || files.some(({ path }) => pathViolation(path))) {
+    throw new CairnError("failed", "The server sent a name that no project may hold.", {
+      hint: "Check that the address is a Cairn server's.",
+    });
+  }
+  for (const { oid, type, size } of objects) {
+    const bytes = await reader.bytes(size);
+    git.writeObject(oid, type, bytes);
+    if (type === "blob") blobs.remember(oid, bytes);
+  }
+  if (pack) {
+    await git.writePackFile(`${pack.name}.pack`, reader.stream(pack.packBytes));
+    await git.writePackFile(`${pack.name}.idx`, reader.stream(pack.indexBytes));
+  }
+  await reader.atEnd();
+  if (update.starter && !pack) workspace.cache.copyStarter(update.starter, git.packDir);
+  // Something has been purged or freed, and the cache may still hold it.
+  if (update.isWhole) workspace.cache.clear();
+  const lacksParent = !state.history && parent !== null && parent !== state.head.commit;
+  if (head.commit && head.commit !== state.head.commit && lacksParent) git.markShallow(head.commit);
+  return update;
+}
+
+/** Turns a list of all the head's files into what differs from this checkout's. */
+function comparedHere({ index }: Workspace, update: Update): Update {
+  const atHead = new Map(update.files.map(({ path, after }) => [path, after]));
+  const files = [...new Set([...index.paths(), ...atHead.keys()])]
+    .sort()
+    .map((path) => ({ path, before: index.get(path), after: atHead.get(path) }))
+    .filter(({ before, after }) => !sameVersion(before, after));
+  const changed = new Set(files.map(({ path }) => path));
+  return { ...update, files, documents: update.documents?.filter(({ path }) => changed.has(path)) };
+}

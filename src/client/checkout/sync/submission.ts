@@ -1,0 +1,114 @@
+import { randomUUID } from "node:crypto";
+import type { ChangeSet, FileChange, Receipt } from "../../../model/api/changes.ts";
+import { crashPoint } from "../../../model/crash-point.ts";
+import { CairnError, hasCode } from "../../../model/errors.ts";
+import { formatPointer, type Pointer } from "../../../model/pointer.ts";
+import type { Update } from "../../../model/update.ts";
+import { sameVersion, type Version } from "../../../model/version.ts";
+import { readWholeJson, removeFile, replaceFile } from "../../../system/files.ts";
+import type { LocalEdit } from "../../folder/local-edit.ts";
+import { savedWorkAfter } from "../git-interop/own-commits.ts";
+import { ownFolder, type SavedWork } from "../state/state.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { type Advanced, advance } from "./advance.ts";
+import { requestUpdate } from "./receive.ts";
+
+/** Written down before it is sent, so that a lost reply can be asked for again. */
+interface Submission {
+  id: string;
+  changeSet: ChangeSet;
+  /** For each of the change's files, the version that it is. */
+  sent: { version?: Version; large?: Pointer }[];
+  savedWork: SavedWork;
+}
+
+export interface Landed extends Advanced {
+  receipt: Receipt;
+  update: Update;
+}
+
+const FILE_NAME = "submission.json";
+
+export async function sendSubmission(
+  workspace: Workspace,
+  changeSet: ChangeSet,
+  edits: LocalEdit[],
+): Promise<Landed> {
+  const sent = edits.map(({ mine }) => ({ version: mine?.version, large: mine?.large }));
+  const submission = { id: randomUUID(), changeSet, sent, savedWork: await savedWorkAfter(workspace, edits) };
+  replaceFile(workspace.own(FILE_NAME), JSON.stringify(submission));
+  // The writer's files go along: if a power cut took one back after it has landed, that would look like an edit.
+  for (const { path } of edits) workspace.unflushed.addWithName(workspace.root, path);
+  workspace.unflushed.addWithName(ownFolder(workspace.root), FILE_NAME);
+  await workspace.unflushed.flush();
+  crashPoint("submit:written-down");
+  return deliver(workspace, submission, edits);
+}
+
+/** Finds out what became of a submission that an earlier command left open. If it was refused, its edits are still here. */
+export async function settleSubmission(workspace: Workspace): Promise<Landed | undefined> {
+  const submission = readWholeJson<Submission>(workspace.own(FILE_NAME));
+  if (!submission) return undefined;
+  return deliver(workspace, submission).catch((error) => {
+    if (isVerdict(error)) return undefined;
+    throw error;
+  });
+}
+
+/** `edits` are at hand only on the first try. Any later one must reckon that the change has landed. */
+async function deliver(
+  workspace: Workspace,
+  { id, changeSet, sent, savedWork }: Submission,
+  edits?: LocalEdit[],
+): Promise<Landed> {
+  const forget = () => removeFile(workspace.own(FILE_NAME));
+  let isInDoubt = edits === undefined;
+  const onDoubt = () => {
+    isInDoubt = true;
+  };
+  const update = await requestUpdate(workspace, {
+    json: changeSet,
+    headers: { "idempotency-key": id },
+    onDoubt,
+  }).catch((error) => {
+    if (
+      isVerdict(error) ||
+      (!isInDoubt && hasCode(error, "unauthorized", "forbidden", "not-found", "unavailable", "damaged"))
+    )
+      forget();
+    throw error;
+  });
+  crashPoint("submit:answered");
+  const receipt = update.receipt as Receipt;
+  Object.assign(workspace.state, savedWork);
+  const { gitBase } = workspace.state;
+  const wasPulled =
+    !edits && gitBase && receipt.commit && (await workspace.git.isAncestor(receipt.commit, gitBase));
+  // From here on each file was last in step with the version that was sent, unless Git has taken it further.
+  for (const [index, file] of changeSet.files.entries()) {
+    if (wasPulled && workspace.bases.has(file.path)) continue;
+    const { version, large } = sent[index] ?? {};
+    if (version) workspace.blobs.remember(version.oid, large ? formatPointer(large) : bytesOf(file));
+    workspace.bases.set(file.path, version ?? null);
+  }
+  const arrived = new Map(update.files.map(({ path, after }) => [path, after]));
+  for (const { path, mine } of edits ?? []) {
+    if (mine && sameVersion(mine.version, arrived.get(path))) workspace.vouchFor(path, mine);
+  }
+  const advanced = await advance(workspace, update);
+  forget();
+  return { ...advanced, update, receipt };
+}
+
+/** The server judged the change itself, which it does only for an id that has not landed. */
+function isVerdict(error: unknown): boolean {
+  return (
+    hasCode(error, "conflict", "stale-base", "contract", "invalid", "diverged") ||
+    (error instanceof CairnError && error.violations !== undefined)
+  );
+}
+
+function bytesOf({ text, symlink, base64 = "" }: FileChange): Buffer {
+  const written = text ?? symlink;
+  return written === undefined ? Buffer.from(base64, "base64") : Buffer.from(written);
+}

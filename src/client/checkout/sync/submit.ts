@@ -1,0 +1,183 @@
+import type { FileChange, MergedWith } from "../../../model/api/changes.ts";
+import { contractError } from "../../../model/contract.ts";
+import { crashPoint } from "../../../model/crash-point.ts";
+import { CairnError, type Conflict, hasCode } from "../../../model/errors.ts";
+import { foldersAbove, pathViolation, withinAny } from "../../../model/paths.ts";
+import { noSuchPath, statInside } from "../../folder/disk.ts";
+import { type LocalEdit, toFileChanges } from "../../folder/local-edit.ts";
+import type { Skipped } from "../../folder/skip-rules.ts";
+import { pause } from "../../http/connection.ts";
+import { listConflicts, touchingConflicts, unresolved } from "../conflicts/list.ts";
+import { showConflicts } from "../conflicts/side-files.ts";
+import { fetchTexts } from "../derived/parsed-text.ts";
+import { Repairs } from "../derived/text-repairs.ts";
+import { fetchWikiFiles } from "../derived/wiki-files.ts";
+import { notWork, requireWork } from "../edits/accidents.ts";
+import { scanToSave } from "../edits/left-out-moves.ts";
+import type { Scan } from "../edits/scan.ts";
+import { noteRepaired, type Repaired, readRepaired, takeRepaired } from "../recovery/repair-report.ts";
+import { claimRun } from "../state/runs.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { type Landed, sendSubmission } from "./submission.ts";
+import { Outcome, pull, type Synced } from "./sync.ts";
+
+export interface SubmitOptions {
+  message: string;
+  /** Files or folders, from the project root; by default everything. Naming an ignored one saves it. */
+  paths?: string[];
+  /** Files to leave out. */
+  except?: string[];
+  /** Has the server refuse a stale base, so that every merge happens here first. */
+  strict?: boolean;
+  /** Saves the other files when some are in conflict. */
+  skipConflicts?: boolean;
+  /** Nobody reads this reply, so the next one lists `repaired` and `discarded` again. */
+  unattended?: boolean;
+}
+
+export interface Submitted extends Repaired {
+  seq: number;
+  commit: string | null;
+  paths: string[];
+  merged: string[];
+  mergedWith: MergedWith[];
+  incoming: string[];
+  behind: Synced["behind"];
+  skipped: Skipped[];
+  /** Among the files that were left out. */
+  conflicts: Conflict[];
+  attempts: number;
+}
+
+const MAX_ATTEMPTS = 60;
+const MAX_UPLOAD_TRIES = 3;
+
+/** `settled` is an earlier command's submission that has only now been seen to land. */
+export async function submit(
+  workspace: Workspace,
+  options: SubmitOptions,
+  settled?: Landed,
+): Promise<Submitted> {
+  const scopes = options.paths?.length ? options.paths : [""];
+  const isWithin = withinAny(scopes);
+  // A file that has given way to a folder goes along with what is named inside that.
+  const above = new Set(
+    scopes.flatMap(foldersAbove).filter((path) => statInside(workspace.root, path)?.isDirectory()),
+  );
+  const except = new Set(options.except);
+  const isChosen = (path: string) => (isWithin(path) || above.has(path)) && !except.has(path);
+  const isBlocked = () =>
+    !options.skipConflicts && workspace.state.conflicts.some(({ path }) => isChosen(path));
+  const outcome = new Outcome(workspace);
+  if (settled) outcome.add(settled);
+  for (let attempts = 1; ; attempts++) {
+    const found = await scanToSave(workspace, scopes);
+    const isStopped = touchingConflicts(workspace);
+    const chosen = found.edits.filter(({ path }) => isChosen(path));
+    const free = chosen.filter(({ path }) => !isStopped(path));
+    if (isBlocked()) {
+      await showConflicts(workspace);
+      const conflicts = listConflicts(workspace).filter(({ path }) => isChosen(path));
+      // The writer is told to name these, which must not pass for a wish to save a file with markers.
+      const refused = new Set((await notWork(workspace, free, scopes)).map(({ path }) => path));
+      const heldBack = free.map(({ path }) => path).filter((path) => !refused.has(path));
+      throw unresolved(conflicts, { incoming: outcome.incoming(), heldBack });
+    }
+    const edits = options.skipConflicts ? free : chosen;
+    if (attempts === 1 && !settled) requireSavable(workspace, scopes, found);
+    try {
+      const landed = edits.length > 0 ? await send(workspace, edits, options) : undefined;
+      const { update } = outcome.add(landed ?? (await pull(workspace)));
+      // The change has landed, whatever becomes of these. The next sync makes up for them.
+      await showConflicts(workspace).catch(() => {});
+      const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
+      const repairs = new Repairs(workspace.root);
+      await fetchTexts(workspace, update.parserVersion, { only: parsed, repairs }).catch(() => {});
+      await fetchWikiFiles(workspace, update, { recheck: false, repairs }).catch(() => {});
+      noteRepaired(workspace, repairs);
+      const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...update.head, paths: [] };
+      const rest = {
+        incoming: outcome.incoming(),
+        behind: workspace.behind(),
+        skipped: found.skipped,
+        conflicts: listConflicts(workspace),
+        attempts,
+        ...(options.unattended ? readRepaired : takeRepaired)(workspace),
+      };
+      return { seq, commit, paths, ...(await outcome.merges()), ...rest };
+    } catch (error) {
+      if (error instanceof UploadSpoilt && attempts < MAX_UPLOAD_TRIES) continue;
+      if (!hasCode(error, "conflict", "stale-base") || attempts === MAX_ATTEMPTS) throw error;
+      if (attempts > 1) await pause(attempts - 1);
+      const before = standing(workspace);
+      outcome.add(await pull(workspace));
+      if (standing(workspace) === before && !isBlocked()) throw error;
+    }
+  }
+}
+
+/** Another attempt is of use only after this has changed. */
+function standing({ state, bases }: Workspace): string {
+  return `${state.head.commit} ${bases.size} ${state.conflicts.length}`;
+}
+
+/** A large file changed between being hashed and being uploaded. */
+class UploadSpoilt extends CairnError {}
+
+async function send(
+  workspace: Workspace,
+  edits: LocalEdit[],
+  { message, strict, paths = [] }: SubmitOptions,
+): Promise<Landed> {
+  const { root, state, bases, blobs } = workspace;
+  await requireWork(workspace, edits, paths);
+  const { files, uploads } = toFileChanges(root, edits, state.contract);
+  await workspace.largeFiles.upload(uploads).catch((cause) => {
+    if (!hasCode(cause, "invalid", "ENOENT")) throw cause;
+    throw new UploadSpoilt("unavailable", "A large file keeps changing while it is uploaded.", {
+      hint: "Submit again once it is written.",
+      cause,
+    });
+  });
+  crashPoint("submit:uploaded");
+  // The server may never have held the version that a lagging file was edited from, so it goes along.
+  const withOriginal = async (edited: FileChange): Promise<FileChange> => {
+    const file = workspace.isBlind(edited.path) ? { ...edited, ifUnchanged: true } : edited;
+    const base = bases.get(file.path);
+    if (base === undefined) return file;
+    return {
+      ...file,
+      original: base && { mode: base.mode, base64: (await blobs.read(base.oid)).toString("base64") },
+    };
+  };
+  const changeSet = {
+    message,
+    strict,
+    base: state.head.seq,
+    run: await claimRun(workspace),
+    files: await Promise.all(files.map(withOriginal)),
+  };
+  return sendSubmission(workspace, changeSet, edits);
+}
+
+/** A path that is named must not be passed over in silence. */
+function requireSavable(workspace: Workspace, scopes: string[], { skipped, refused, edits }: Scan): void {
+  const named = new Set(scopes.filter((path) => path !== ""));
+  if (named.size === 0) return;
+  const violations = [
+    ...refused.filter(({ path }) => named.has(path)),
+    ...[...named].flatMap((path) => pathViolation(path) ?? []),
+  ];
+  if (violations.length > 0) throw contractError(violations);
+  const left = skipped.find(
+    ({ path }) => named.has(path) && !statInside(workspace.root, path)?.isDirectory(),
+  );
+  if (left) {
+    throw new CairnError("failed", `${JSON.stringify(left.path)} cannot be saved: ${left.reason}.`, {
+      hint: "Mend that, then submit again.",
+    });
+  }
+  const edited = new Set([...edits, ...skipped].flatMap(({ path }) => [path, ...foldersAbove(path)]));
+  const typo = [...named].find((path) => !edited.has(path) && !statInside(workspace.root, path));
+  if (typo !== undefined) throw noSuchPath(typo);
+}

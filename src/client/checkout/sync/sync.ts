@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { MergedWith, Receipt } from "../../../model/api/changes.ts";
+import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../../model/change.ts";
+import type { Update } from "../../../model/update.ts";
+import { listConflicts, unresolved } from "../conflicts/list.ts";
+import { showConflicts } from "../conflicts/side-files.ts";
+import { fetchTexts } from "../derived/parsed-text.ts";
+import { Repairs } from "../derived/text-repairs.ts";
+import { fetchWikiFiles } from "../derived/wiki-files.ts";
+import { noteRepaired, type Repaired, takeRepaired } from "../recovery/repair-report.ts";
+import { knownRun } from "../state/runs.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { type Advanced, advance } from "./advance.ts";
+import { requestUpdate } from "./receive.ts";
+import type { Landed } from "./submission.ts";
+
+export interface Synced extends Repaired {
+  seq: number;
+  incoming: string[];
+  /** Files that could not follow the head, being in use, in a read-only folder or damaged on the server. The next sync tries again. */
+  behind: string[];
+  merged: string[];
+  mergedWith: MergedWith[];
+  /** How many documents have no text yet. */
+  pending: number;
+}
+
+type Pulled = Advanced & { update: Update; receipt?: Receipt };
+
+const TEXT_POLL_MS = 250;
+
+export async function pull(workspace: Workspace): Promise<Pulled> {
+  const update = await requestUpdate(workspace);
+  return { ...(await advance(workspace, update)), update };
+}
+
+/** Everything that does not conflict is brought up to date before conflicts are thrown. */
+export async function sync(workspace: Workspace, { waitText = false }, settled?: Landed): Promise<Synced> {
+  const outcome = new Outcome(workspace);
+  if (settled) outcome.add(settled);
+  const { update } = outcome.add(await pull(workspace));
+  await showConflicts(workspace);
+  const repairs = new Repairs(workspace.root);
+  let pending = await fetchTexts(workspace, update.parserVersion, { repairs });
+  while (waitText && pending > 0) {
+    await sleep(TEXT_POLL_MS);
+    pending = await fetchTexts(workspace, update.parserVersion, { repairs });
+  }
+  await fetchWikiFiles(workspace, update, { repairs });
+  noteRepaired(workspace, repairs);
+  const conflicts = listConflicts(workspace);
+  if (conflicts.length > 0) throw unresolved(conflicts, { incoming: outcome.incoming() });
+  return {
+    seq: update.head.seq,
+    incoming: outcome.incoming(),
+    behind: workspace.behind(),
+    ...(await outcome.merges()),
+    pending,
+    ...takeRepaired(workspace),
+  };
+}
+
+/** What the rounds of one command add up to. */
+export class Outcome {
+  private readonly workspace: Workspace;
+  private readonly since: number;
+  private readonly rounds: Pulled[] = [];
+
+  constructor(workspace: Workspace) {
+    this.workspace = workspace;
+    this.since = workspace.state.head.seq;
+  }
+
+  add(round: Pulled): Pulled {
+    this.rounds.push(round);
+    return round;
+  }
+
+  incoming(): string[] {
+    return [...new Set(this.rounds.flatMap(({ incoming }) => incoming))].sort();
+  }
+
+  /** The server names whom it merged with. For a merge made here, the outbox does. */
+  async merges(): Promise<{ merged: string[]; mergedWith: MergedWith[] }> {
+    const { project, state } = this.workspace;
+    const here = this.rounds.flatMap(({ merged }) => merged);
+    const since = Math.max(this.since, state.head.seq - MAX_CHANGES_PER_PAGE);
+    const page = here.length > 0 ? await project.changes({ since }).catch(() => undefined) : undefined;
+    const ownRun = page && knownRun(this.workspace);
+    const others = page?.changes.filter(({ seq, run }) => seq <= state.head.seq && run !== ownRun) ?? [];
+    const actors = new Map<string, string[]>();
+    for (const entry of [
+      ...mergedWith(here, others),
+      ...this.rounds.flatMap(({ receipt }) => receipt?.mergedWith ?? []),
+    ]) {
+      actors.set(entry.path, [...new Set([...(actors.get(entry.path) ?? []), ...entry.actors])]);
+    }
+    const merged = [...actors.keys()].sort();
+    return { merged, mergedWith: merged.map((path) => ({ path, actors: actors.get(path) ?? [] })) };
+  }
+}
