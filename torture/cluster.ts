@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { byRendezvous } from "../src/server/cluster/directory.ts";
-import { Queue } from "../src/service/queue.ts";
+import { WriteQueue } from "../src/service/accept/write-queue.ts";
 import { Cluster } from "../test/support/cluster.ts";
 import { Meddler } from "../test/support/meddler.ts";
 import { Minio, Moto, Postgres } from "../test/support/services.ts";
@@ -35,7 +35,7 @@ export async function behindProxy(count: number, { ledger = "postgres", args = [
     );
     return replicas.find((node) => node.url === url);
   };
-  const queue = new Queue();
+  const queue = new WriteQueue();
   /** Two actors must not restart one replica at once. Its old port may have gone to a client by now. */
   const replace = (pick) =>
     queue.alone(async () => {

@@ -21,17 +21,17 @@ export interface ExportedPack {
 export async function exportPack(repository: Repository, content: PackContent): Promise<ExportedPack> {
   const dir = repository.scratch.makeFolder("pack");
   mkdirSync(join(dir, "pack"));
-  const config = { ...repository.place.config, "core.fsync": "none", "pack.compression": "1" };
-  const place = {
-    ...repository.place,
+  const config = { ...repository.context.config, "core.fsync": "none", "pack.compression": "1" };
+  const context = {
+    ...repository.context,
     objectsDir: dir,
-    borrowedObjectsDirs: [repository.place.objectsDir],
+    borrowedObjectsDirs: [repository.context.objectsDir],
     config,
   };
   const args = ["pack-objects", "--quiet", "--window=0", "--delta-base-offset", join(dir, "pack", "pack")];
   try {
     const input = `${inputLines(content).join("\n")}\n`;
-    const written = await runGit(place, "objects" in content ? args : [...args, "--revs"], input);
+    const written = await runGit(context, "objects" in content ? args : [...args, "--revs"], input);
     const name = `pack-${written.toString().trim()}`;
     const packFile = join(dir, "pack", `${name}.pack`);
     const indexFile = join(dir, "pack", `${name}.idx`);

@@ -13,7 +13,7 @@ export async function unreachable(
   if (head) missing.delete(head);
   if (!head || missing.size === 0) return [...missing];
   const args = ["rev-list", "--objects", "--no-object-names", "--in-commit-order", head];
-  const { child, finished } = startGit(repository.place, args);
+  const { child, finished } = startGit(repository.context, args);
   const outcome = finished.catch((error: unknown) => error);
   for await (const oid of createInterface({ input: child.stdout })) {
     if (missing.delete(oid) && missing.size === 0) {
@@ -34,14 +34,14 @@ export async function* uploadPack(
 ): AsyncGenerator<Buffer> {
   const gitDir = repository.scratch.makeGitDir(request.head);
   const config = {
-    ...repository.place.config,
+    ...repository.context.config,
     "uploadpack.allowFilter": "true",
     "uploadpack.allowAnySHA1InWant": "true",
     // This filter reads a blob by its id, reachable or not.
     "uploadpackfilter.sparse:oid.allow": "false",
   };
-  const place = { ...repository.place, gitDir, config, protocol: `version=${request.version}` };
-  const { child, finished } = startGit(place, ["upload-pack", "--stateless-rpc", "--strict", gitDir]);
+  const context = { ...repository.context, gitDir, config, protocol: `version=${request.version}` };
+  const { child, finished } = startGit(context, ["upload-pack", "--stateless-rpc", "--strict", gitDir]);
   // Git tells the client about a failure in its own reply.
   const ended = finished.catch(() => {});
   child.stdin.end(request.body);

@@ -2,7 +2,7 @@ import type { BigIntStats } from "node:fs";
 import { bisect } from "../model/bisect.ts";
 import { joinPath } from "../model/paths.ts";
 import type { Version } from "../model/version.ts";
-import { HASH_BYTES, sealed } from "./object-formats.ts";
+import { HASH_BYTES, withChecksum } from "./object-formats.ts";
 
 const HEADER_BYTES = 12;
 const MODE_AT = 24;
@@ -153,7 +153,7 @@ function findStarts(bytes: Buffer): Uint32Array {
 function assemble(entries: Buffer[], count: number): Buffer {
   const bytes = Buffer.concat([Buffer.from("DIRC\0\0\0\x02\0\0\0\0"), ...entries, Buffer.alloc(HASH_BYTES)]);
   bytes.writeUInt32BE(count, 8);
-  return sealed(bytes);
+  return withChecksum(bytes);
 }
 
 /** The path is followed by one to eight NULs. */

@@ -7,7 +7,7 @@ import { crc32, deflate, deflateSync } from "node:zlib";
 import { eachInTurns, sortInTurns, turnTaker } from "../model/turns.ts";
 import { syncToDisk } from "../system/files.ts";
 import { deltaBetween, sevenBitsAtATime } from "./delta.ts";
-import { compression, HASH_BYTES, sealed } from "./object-formats.ts";
+import { compression, HASH_BYTES, withChecksum } from "./object-formats.ts";
 
 const TYPE_CODES = { commit: 1, tree: 2, blob: 3, delta: 7 };
 /** Git's own limit on how many deltas lead to one object. */
@@ -18,7 +18,7 @@ const MAX_INLINE_PACK_BYTES = 1024 ** 2;
 
 type Type = "commit" | "tree" | "blob";
 
-interface Entry {
+interface PackObject {
   type: Type;
   /** The object, or the delta that makes it from `base`. */
   bytes: Buffer;
@@ -26,7 +26,7 @@ interface Entry {
   depth: number;
 }
 
-interface Placed {
+interface IndexedObject {
   oid: string;
   offset: number;
   checksum: number;
@@ -34,23 +34,23 @@ interface Placed {
 
 /** A pack and its index, written without starting Git: see gitformat-pack(5). */
 export class NewPack {
-  private readonly entries = new Map<string, Entry>();
+  private readonly objects = new Map<string, PackObject>();
 
-  /** `like` is the object's version before. If this pack has that, only the difference is stored. */
-  add(oid: string, type: Type, bytes: Buffer, like?: { oid: string; bytes?: Buffer }): void {
-    if (this.entries.has(oid)) return;
-    const depth = (like && this.entries.get(like.oid)?.depth) ?? MAX_DEPTH;
-    const delta = depth < MAX_DEPTH && like?.bytes && deltaBetween(like.bytes, bytes);
-    this.entries.set(
+  /** `previous` is the object's version before. If this pack has that, only the difference is stored. */
+  add(oid: string, type: Type, bytes: Buffer, previous?: { oid: string; bytes?: Buffer }): void {
+    if (this.objects.has(oid)) return;
+    const depth = (previous && this.objects.get(previous.oid)?.depth) ?? MAX_DEPTH;
+    const delta = depth < MAX_DEPTH && previous?.bytes && deltaBetween(previous.bytes, bytes);
+    this.objects.set(
       oid,
-      delta ? { type, bytes: delta, base: like.oid, depth: depth + 1 } : { type, bytes, depth: 0 },
+      delta ? { type, bytes: delta, base: previous.oid, depth: depth + 1 } : { type, bytes, depth: 0 },
     );
   }
 
   /** Both files are synced before they get their names, and Git finds a pack by its index, so that goes last. */
   async saveIn(packDir: string): Promise<void> {
-    const { pack, packId, placed } = await this.encode();
-    const files = Object.entries({ pack, idx: [await encodeIndex(placed, packId)] }).map(
+    const { pack, packId, indexed } = await this.encode();
+    const files = Object.entries({ pack, idx: [await encodeIndex(indexed, packId)] }).map(
       ([ending, parts]) => ({
         parts,
         draft: join(packDir, `tmp_${ending}_${randomUUID()}`),
@@ -72,16 +72,16 @@ export class NewPack {
   }
 
   /** A large pack comes in parts, since joining and hashing it at once would hold the main thread. */
-  private async encode(): Promise<{ pack: Buffer[]; packId: Buffer; placed: Placed[] }> {
+  private async encode(): Promise<{ pack: Buffer[]; packId: Buffer; indexed: IndexedObject[] }> {
     const header = Buffer.from("PACK\0\0\0\x02\0\0\0\0");
-    header.writeUInt32BE(this.entries.size, 8);
+    header.writeUInt32BE(this.objects.size, 8);
     const pack: Buffer[] = [];
     const records: Buffer[] = [header];
     const sha1 = createHash("sha1").update(header);
     const takeTurns = turnTaker();
-    const placed: Placed[] = [];
+    const indexed: IndexedObject[] = [];
     let offset = header.length;
-    for (const [oid, { type, bytes, base }] of this.entries) {
+    for (const [oid, { type, bytes, base }] of this.objects) {
       const options = compression(type, bytes);
       const record = Buffer.concat([
         recordHeader(TYPE_CODES[base ? "delta" : type], bytes.length),
@@ -92,13 +92,13 @@ export class NewPack {
       ]);
       records.push(record);
       sha1.update(record);
-      placed.push({ oid, offset, checksum: crc32(record) });
+      indexed.push({ oid, offset, checksum: crc32(record) });
       offset += record.length;
       if (offset > (pack.length + 1) * MAX_INLINE_PACK_BYTES) pack.push(Buffer.concat(records.splice(0)));
       await takeTurns();
     }
     const packId = sha1.digest();
-    return { pack: [...pack, Buffer.concat([...records, packId])], packId, placed };
+    return { pack: [...pack, Buffer.concat([...records, packId])], packId, indexed };
   }
 }
 
@@ -108,8 +108,8 @@ function recordHeader(typeCode: number, size: number): Buffer {
 }
 
 /** Version 2: how many ids lie up to each first byte, then the ids, their checksums and their offsets. */
-async function encodeIndex(placed: Placed[], packId: Buffer): Promise<Buffer> {
-  const count = placed.length;
+async function encodeIndex(indexed: IndexedObject[], packId: Buffer): Promise<Buffer> {
+  const count = indexed.length;
   const idsAt = 8 + 256 * 4;
   const checksumsAt = idsAt + count * HASH_BYTES;
   const offsetsAt = checksumsAt + count * 4;
@@ -117,7 +117,7 @@ async function encodeIndex(placed: Placed[], packId: Buffer): Promise<Buffer> {
   const index = Buffer.alloc(packIdAt + 2 * HASH_BYTES);
   index.write("\xfftOc\0\0\0\x02", "latin1");
   await eachInTurns(
-    await sortInTurns(placed, (a, b) => (a.oid < b.oid ? -1 : 1)),
+    await sortInTurns(indexed, (a, b) => (a.oid < b.oid ? -1 : 1)),
     ({ oid, checksum, offset }, position) => {
       index.write(oid, idsAt + position * HASH_BYTES, "hex");
       index.writeUInt32BE(checksum, checksumsAt + position * 4);
@@ -129,5 +129,5 @@ async function encodeIndex(placed: Placed[], packId: Buffer): Promise<Buffer> {
     index.writeUInt32BE(upTo, 8 + byte * 4);
   }
   packId.copy(index, packIdAt);
-  return sealed(index);
+  return withChecksum(index);
 }

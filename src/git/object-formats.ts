@@ -22,12 +22,12 @@ export function parseCommit(bytes: Buffer): Commit {
 }
 
 /** Git's packs and indexes end with the hash of all before it. This fills that in. */
-export function sealed(file: Buffer): Buffer {
+export function withChecksum(file: Buffer): Buffer {
   hash("sha1", file.subarray(0, -HASH_BYTES), "buffer").copy(file, file.length - HASH_BYTES);
   return file;
 }
 
-export function isSealed(file: Buffer): boolean {
+export function hasValidChecksum(file: Buffer): boolean {
   return hash("sha1", file.subarray(0, -HASH_BYTES), "buffer").equals(file.subarray(-HASH_BYTES));
 }
 

@@ -1,7 +1,7 @@
 import type { ObjectType } from "../model/update.ts";
 import type { ByteReader } from "../system/byte-reader.ts";
-import { ResidentGit } from "./resident.ts";
-import type { GitPlace } from "./run.ts";
+import { PersistentGit } from "./persistent-git.ts";
+import type { GitContext } from "./run.ts";
 
 export interface ObjectInfo {
   type: ObjectType;
@@ -12,10 +12,10 @@ export class MissingObject extends Error {}
 
 /** Reads objects through one `git cat-file`. */
 export class ObjectReader {
-  private readonly git: ResidentGit;
+  private readonly git: PersistentGit;
 
-  constructor(place: GitPlace) {
-    this.git = new ResidentGit(place, ["cat-file", "--batch-command"]);
+  constructor(context: GitContext) {
+    this.git = new PersistentGit(context, ["cat-file", "--batch-command"]);
   }
 
   async info(oid: string): Promise<ObjectInfo> {
@@ -30,8 +30,8 @@ export class ObjectReader {
     return found(oid, bytes);
   }
 
-  retire(): Promise<void> {
-    return this.git.retire();
+  stopReader(): Promise<void> {
+    return this.git.stop();
   }
 }
 

@@ -3,7 +3,7 @@ import { couldBePointer, type Pointer, parsePointer } from "../model/pointer.ts"
 import { EMPTY_TREE } from "../model/version.ts";
 import { type Commit, parseCommit } from "./object-formats.ts";
 import { type ObjectInfo, ObjectReader } from "./object-reader.ts";
-import type { GitPlace } from "./run.ts";
+import type { GitContext } from "./run.ts";
 import { Tree } from "./tree.ts";
 
 const MIB = 1024 ** 2;
@@ -35,8 +35,8 @@ export class Objects {
   private readonly keyPrefix = `${readersOpened++}:`;
   private readonly treesLoading = new Map<string, Promise<Tree>>();
 
-  constructor(place: GitPlace) {
-    this.reader = new ObjectReader(place);
+  constructor(context: GitContext) {
+    this.reader = new ObjectReader(context);
   }
 
   async read(oid: string): Promise<Buffer> {
@@ -74,8 +74,8 @@ export class Objects {
     return trees.get(this.keyPrefix + oid) ?? this.treesLoading.get(oid) ?? this.loadTree(oid);
   }
 
-  retire(): Promise<void> {
-    return this.reader.retire();
+  stopReader(): Promise<void> {
+    return this.reader.stopReader();
   }
 
   private async loadTree(oid: string): Promise<Tree> {

@@ -5,7 +5,7 @@ import { CairnError } from "../model/errors.ts";
 import { removeFolder, syncToDisk } from "../system/files.ts";
 import { Objects } from "./objects.ts";
 import type { Repository } from "./repository.ts";
-import { GitFailure, type GitPlace, runGit } from "./run.ts";
+import { type GitContext, GitFailure, runGit } from "./run.ts";
 
 /** A few bytes of a pack can announce gigabytes, which Git would unpack in memory. */
 const MAX_ALLOCATION_BYTES = 256 * 1024 ** 2;
@@ -18,7 +18,7 @@ export class Quarantine {
   readonly carried = new Set<string>();
   private readonly repository: Repository;
   private readonly dir: string;
-  private readonly place: GitPlace;
+  private readonly context: GitContext;
   private packName = "";
 
   private constructor(repository: Repository) {
@@ -26,15 +26,15 @@ export class Quarantine {
     // Git does not look for packs in folders below its pack folder.
     this.dir = mkdtempSync(join(repository.packDir, "incoming-"));
     mkdirSync(join(this.dir, "pack"));
-    const config = { ...repository.place.config, "core.fsync": "all", "core.bigFileThreshold": "32m" };
-    this.place = {
-      ...repository.place,
+    const config = { ...repository.context.config, "core.fsync": "all", "core.bigFileThreshold": "32m" };
+    this.context = {
+      ...repository.context,
       objectsDir: this.dir,
-      borrowedObjectsDirs: [repository.place.objectsDir],
+      borrowedObjectsDirs: [repository.context.objectsDir],
       config,
       maxAllocationBytes: MAX_ALLOCATION_BYTES,
     };
-    this.objects = new Objects(this.place);
+    this.objects = new Objects(this.context);
   }
 
   /** Thin packs are refused: completing one would pull in objects that the pusher may only know by id. */
@@ -78,16 +78,16 @@ export class Quarantine {
   }
 
   async discard(): Promise<void> {
-    await this.objects.retire();
+    await this.objects.stopReader();
     await removeFolder(this.dir);
   }
 
   private async unpack(pack: AsyncIterable<Buffer>, maxBytes: number): Promise<void> {
     const args = ["index-pack", "--stdin", "--strict=badFilemode=error", `--max-input-size=${maxBytes}`];
-    const written = await runGit(this.place, args, pack);
+    const written = await runGit(this.context, args, pack);
     this.packName = `pack-${/[0-9a-f]{40}/.exec(written.toString())?.[0]}`;
     const index = createReadStream(join(this.dir, "pack", `${this.packName}.idx`));
-    const listing = await runGit(this.place, ["show-index"], index);
+    const listing = await runGit(this.context, ["show-index"], index);
     for (const [oid] of listing.toString().matchAll(/[0-9a-f]{40}/g)) this.carried.add(oid);
   }
 }

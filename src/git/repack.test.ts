@@ -21,7 +21,7 @@ async function shared() {
   await mine.create();
   for (let index = 0; index < PACKS; index++)
     await runGit(
-      mine.place,
+      mine.context,
       ["-c", "fastimport.unpackLimit=0", "fast-import", "--quiet"],
       `blob\ndata <<END\n${index}\nEND\n`,
     );
@@ -31,7 +31,7 @@ async function shared() {
     theirs,
     lease: join(mine.dir, "repack.lease"),
     packs: () => listPacks(mine.packDir).length,
-    objects: async () => (await runGit(mine.place, list)).toString().match(/ blob /g).length,
+    objects: async () => (await runGit(mine.context, list)).toString().match(/ blob /g).length,
   };
 }
 

@@ -16,7 +16,7 @@ export function repack(repository: Repository): Promise<void> {
   return withLease(join(repository.dir, "repack.lease"), async (isHeld) => {
     const replaced = await combinePacks(repository);
     // The reading process goes first, as it holds those packs open.
-    await repository.retire();
+    await repository.stopReader();
     if (!isHeld()) return;
     await dropPacks(repository, replaced);
     sweepAbandoned(repository);
@@ -47,7 +47,7 @@ async function combinePacks(repository: Repository): Promise<string[]> {
   ];
   // Naming the larger packs stops Git from walking the whole history, and from copying what they hold.
   const input = packs.map(({ name }, index) => `${index < count ? "" : "^"}${name}.pack\n`).join("");
-  const written = await runGit(repository.durablePlace, args, input);
+  const written = await runGit(repository.durableContext, args, input);
   await syncToDisk(repository.packDir);
   crashPoint("repack:combined");
   return names.filter((name) => name !== `pack-${written.toString().trim()}`);

@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { removeFolder } from "../system/files.ts";
-import { copyHistory } from "./line.ts";
+import { copyHistory } from "./history.ts";
 import type { Repository } from "./repository.ts";
-import { type GitPlace, runGit } from "./run.ts";
+import { type GitContext, runGit } from "./run.ts";
 
 export interface ReplayOptions {
   /** The source's commit that becomes the root, with its whole tree. */
@@ -27,7 +27,7 @@ export class Replay {
   private readonly source: Repository;
   private readonly target: Repository;
   private readonly options: ReplayOptions;
-  private readonly stage: GitPlace;
+  private readonly stage: GitContext;
   private done?: { original: string; copy: string };
 
   constructor(source: Repository, target: Repository, options: ReplayOptions) {
@@ -37,8 +37,8 @@ export class Replay {
     const gitDir = source.scratch.makeGitDir(null);
     const objectsDir = join(gitDir, "objects");
     mkdirSync(join(objectsDir, "pack"), { recursive: true });
-    const config = { ...source.place.config, "fastimport.unpackLimit": "0", "core.fsync": "none" };
-    this.stage = { gitDir, objectsDir, borrowedObjectsDirs: [source.place.objectsDir], config };
+    const config = { ...source.context.config, "fastimport.unpackLimit": "0", "core.fsync": "none" };
+    this.stage = { gitDir, objectsDir, borrowedObjectsDirs: [source.context.objectsDir], config };
   }
 
   /** Carries on up to `tip`, durably, and returns the id of its copy. */
@@ -58,7 +58,7 @@ export class Replay {
     return removeFolder(this.stage.gitDir);
   }
 
-  /** Read through the resident reader, since writers may be waiting and starting Git costs more. */
+  /** Read through the running reader, since writers may be waiting and starting Git costs more. */
   private async commitsUpTo(tip: string): Promise<string[]> {
     const ids = [];
     for (let id = tip; id !== this.done?.original; ) {

@@ -5,7 +5,7 @@ import { makeDurableFolder, replaceFile, syncToDisk, unlessMissing } from "../sy
 import { type NewCommit, NewCommits } from "./new-commits.ts";
 import { Objects } from "./objects.ts";
 import { listPacks } from "./packs.ts";
-import type { GitPlace } from "./run.ts";
+import type { GitContext } from "./run.ts";
 import type { Scratch } from "./scratch.ts";
 import { Snapshot } from "./snapshot.ts";
 
@@ -34,7 +34,7 @@ const PACKING = { "core.fsync": "all", "pack.threads": "1", "pack.windowMemory":
 export class Repository {
   readonly dir: string;
   readonly packDir: string;
-  readonly place: GitPlace & { objectsDir: string };
+  readonly context: GitContext & { objectsDir: string };
   readonly scratch: Scratch;
   readonly objects: Objects;
   private created = false;
@@ -42,13 +42,13 @@ export class Repository {
   constructor(dir: string, scratch: Scratch) {
     this.dir = dir;
     this.packDir = join(dir, "objects", "pack");
-    this.place = { gitDir: scratch.gitDir, objectsDir: join(dir, "objects"), config: SETTINGS };
+    this.context = { gitDir: scratch.gitDir, objectsDir: join(dir, "objects"), config: SETTINGS };
     this.scratch = scratch;
-    this.objects = new Objects(this.place);
+    this.objects = new Objects(this.context);
   }
 
-  get durablePlace(): GitPlace {
-    return { ...this.place, config: { ...SETTINGS, ...PACKING } };
+  get durableContext(): GitContext {
+    return { ...this.context, config: { ...SETTINGS, ...PACKING } };
   }
 
   /** How much its packs take. */
@@ -85,12 +85,12 @@ export class Repository {
   }
 
   /** Lets an operator clone the folder with plain Git. Cairn itself never reads this ref. */
-  showHead(commit: string): void {
+  writeMainRef(commit: string): void {
     replaceFile(join(this.dir, "refs", "heads", "main"), `${commit}\n`);
   }
 
   /** Ends the Git process that reads it, and with that its hold on packs. */
-  retire(): Promise<void> {
-    return this.objects.retire();
+  stopReader(): Promise<void> {
+    return this.objects.stopReader();
   }
 }

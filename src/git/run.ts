@@ -5,7 +5,7 @@ import { Readable } from "node:stream";
 import { CairnError, hasCode } from "../model/errors.ts";
 
 /** Where Git works. Nothing else of the caller's environment or configuration reaches it. */
-export interface GitPlace {
+export interface GitContext {
   gitDir: string;
   objectsDir?: string;
   /** More object folders, which are only read. */
@@ -37,10 +37,10 @@ export class GitFailure extends Error {
 
 const MAX_STDERR_CHARS = 2000;
 
-export function startGit(place: GitPlace, args: string[]): GitProcess {
-  const settings = Object.entries(place.config ?? {}).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
+export function startGit(context: GitContext, args: string[]): GitProcess {
+  const settings = Object.entries(context.config ?? {}).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
   const { spawn } = process.getBuiltinModule("node:child_process");
-  const child = spawn("git", [...settings, ...args], { cwd: place.workTree, env: environment(place) });
+  const child = spawn("git", [...settings, ...args], { cwd: context.workTree, env: environment(context) });
   if (!child.stderr) {
     // Node made no pipes, and its error event would end the process.
     child.on("error", () => {});
@@ -65,11 +65,11 @@ export function startGit(place: GitPlace, args: string[]): GitProcess {
 
 /** Runs one command to its end and returns what it printed. */
 export async function runGit(
-  place: GitPlace,
+  context: GitContext,
   args: string[],
   input?: string | AsyncIterable<Buffer>,
 ): Promise<Buffer> {
-  const { child, finished } = startGit(place, args);
+  const { child, finished } = startGit(context, args);
   const output: Buffer[] = [];
   child.stdout.on("data", (chunk: Buffer) => output.push(chunk));
   if (typeof input === "object") {
@@ -81,23 +81,23 @@ export async function runGit(
   return Buffer.concat(output);
 }
 
-function environment(place: GitPlace): NodeJS.ProcessEnv {
+function environment(context: GitContext): NodeJS.ProcessEnv {
   return {
-    ...(place.asUser
+    ...(context.asUser
       ? { ...process.env, GIT_TERMINAL_PROMPT: "0" }
       : { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: devNull }),
     LC_ALL: "C",
     GIT_ATTR_NOSYSTEM: "1",
     GIT_NO_REPLACE_OBJECTS: "1",
-    GIT_DIR: place.gitDir,
-    GIT_OBJECT_DIRECTORY: place.objectsDir,
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: place.borrowedObjectsDirs
+    GIT_DIR: context.gitDir,
+    GIT_OBJECT_DIRECTORY: context.objectsDir,
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: context.borrowedObjectsDirs
       ?.map((dir) => JSON.stringify(dir))
       .join(delimiter),
-    GIT_WORK_TREE: place.workTree,
-    GIT_INDEX_FILE: place.indexFile,
-    GIT_PROTOCOL: place.protocol,
-    GIT_ALLOC_LIMIT: place.maxAllocationBytes?.toString(),
+    GIT_WORK_TREE: context.workTree,
+    GIT_INDEX_FILE: context.indexFile,
+    GIT_PROTOCOL: context.protocol,
+    GIT_ALLOC_LIMIT: context.maxAllocationBytes?.toString(),
   };
 }
 

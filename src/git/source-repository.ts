@@ -6,7 +6,7 @@ import { CairnError } from "../model/errors.ts";
 import type { Pointer } from "../model/pointer.ts";
 import { removeFolder } from "../system/files.ts";
 import { Objects } from "./objects.ts";
-import { GitFailure, type GitPlace, runGit, startGit } from "./run.ts";
+import { type GitContext, GitFailure, runGit, startGit } from "./run.ts";
 
 export interface SourceCommit {
   id: string;
@@ -22,18 +22,18 @@ export class SourceRepository {
   readonly objects: Objects;
   private readonly source: string;
   private readonly dir = mkdtempSync(join(tmpdir(), "cairn-import-"));
-  private readonly place: GitPlace = { gitDir: join(this.dir, "clone.git") };
+  private readonly context: GitContext = { gitDir: join(this.dir, "clone.git") };
   private fetching?: Promise<unknown>;
 
   private constructor(source: string) {
     this.source = source;
-    this.objects = new Objects(this.place);
+    this.objects = new Objects(this.context);
   }
 
   /** Clones the default branch of a URL or a path; only its newest commit, unless `history`. */
   static async clone(source: string, history: boolean): Promise<SourceRepository> {
     const repository = new SourceRepository(existsSync(source) ? resolve(source) : source);
-    const { gitDir } = repository.place;
+    const { gitDir } = repository.context;
     const options = ["--quiet", "--bare", "--single-branch", "--no-tags", ...(history ? [] : ["--depth=1"])];
     try {
       await runGit({ gitDir, asUser: true }, ["clone", ...options, "--", repository.source, gitDir]);
@@ -56,7 +56,7 @@ export class SourceRepository {
       "-z",
       "--format=%H%n%an <%ae>%n%aI%n%B",
     ];
-    const log = await runGit(this.place, ["log", ...format, "--ignore-missing", "HEAD", "--"]);
+    const log = await runGit(this.context, ["log", ...format, "--ignore-missing", "HEAD", "--"]);
     return log
       .toString()
       .split("\0")
@@ -70,11 +70,15 @@ export class SourceRepository {
   /** A file with the bytes that one of the source's LFS pointers stands for, if they can be had. */
   async largeFile({ oid }: Pointer): Promise<string | undefined> {
     const find = () =>
-      [this.place.gitDir, this.source, join(this.source, ".git")]
+      [this.context.gitDir, this.source, join(this.source, ".git")]
         .map((gitDir) => join(gitDir, "lfs", "objects", oid.slice(0, 2), oid.slice(2, 4), oid))
         .find((file) => existsSync(file));
     if (find()) return find();
-    const asUser = { ...this.place, asUser: true, config: { "lfs.storage": join(this.place.gitDir, "lfs") } };
+    const asUser = {
+      ...this.context,
+      asUser: true,
+      config: { "lfs.storage": join(this.context.gitDir, "lfs") },
+    };
     // It fails if any one file is missing, and still fetches the others.
     this.fetching ??= runGit(asUser, ["lfs", "fetch", "--all", "origin", "HEAD"]).catch(() => {});
     await this.fetching;
@@ -85,13 +89,13 @@ export class SourceRepository {
   async blobFile(oid: string): Promise<string> {
     const file = join(this.dir, oid);
     if (existsSync(file)) return file;
-    const { child, finished } = startGit(this.place, ["cat-file", "blob", oid]);
+    const { child, finished } = startGit(this.context, ["cat-file", "blob", oid]);
     await Promise.all([pipeline(child.stdout, createWriteStream(file)), finished]);
     return file;
   }
 
   async remove(): Promise<void> {
-    await this.objects.retire();
+    await this.objects.stopReader();
     await removeFolder(this.dir);
   }
 }

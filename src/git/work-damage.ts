@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { quietly, readText, removeFile, unlessMissing } from "../system/files.ts";
 import { IndexFile } from "./index-file.ts";
-import { HASH_BYTES, isSealed } from "./object-formats.ts";
+import { HASH_BYTES, hasValidChecksum } from "./object-formats.ts";
 import { GitFailure, runGit } from "./run.ts";
 import { UPSTREAM, type WorkRepository } from "./work-repository.ts";
 
@@ -50,7 +50,7 @@ export function lastShown(git: WorkRepository): string | undefined {
 
 /** Whether the commit is here with all its files. */
 export function hasWhole(git: WorkRepository, commit: string): Promise<boolean> {
-  return succeeds(runGit(git.place, ["rev-list", "--objects", "--quiet", `${commit}^{tree}`]));
+  return succeeds(runGit(git.context, ["rev-list", "--objects", "--quiet", `${commit}^{tree}`]));
 }
 
 /** The index of a commit's files. Undefined if one of its trees is lost. */
@@ -58,7 +58,7 @@ export async function indexOf(git: WorkRepository, commit: string): Promise<Buff
   const indexFile = join(git.gitDir, "index.rebuilt");
   const remove = () => [indexFile, `${indexFile}.lock`].map(removeFile);
   remove();
-  const isRead = await succeeds(runGit({ ...git.place, indexFile }, ["read-tree", commit]));
+  const isRead = await succeeds(runGit({ ...git.context, indexFile }, ["read-tree", commit]));
   const bytes = isRead ? new IndexFile(readFileSync(indexFile)).with(new Map()) : undefined;
   remove();
   return bytes;
@@ -66,16 +66,16 @@ export async function indexOf(git: WorkRepository, commit: string): Promise<Buff
 
 /** Has Git stop looking for earlier commits that are lost. */
 export async function forgetLostHistory(git: WorkRepository, commit: string): Promise<void> {
-  if (!(await succeeds(runGit(git.place, ["rev-list", "--objects", "--quiet", commit]))))
+  if (!(await succeeds(runGit(git.context, ["rev-list", "--objects", "--quiet", commit]))))
     git.cutHistory(commit);
   const keepAll = ["--expire=never", "--expire-unreachable=never"];
-  await succeeds(runGit(git.place, ["reflog", "expire", "--stale-fix", "--all", ...keepAll]));
+  await succeeds(runGit(git.context, ["reflog", "expire", "--stale-fix", "--all", ...keepAll]));
 }
 
 /** Git may be set to leave the hash at the end zero. What stands before it then ends no more than a padded entry does. */
 function isWholeIndex(bytes: Buffer): boolean {
   const zeros = bytes.length - 1 - bytes.findLastIndex((byte) => byte !== 0);
-  return isSealed(bytes) || (zeros >= HASH_BYTES && zeros <= HASH_BYTES + 8 && zeros < bytes.length);
+  return hasValidChecksum(bytes) || (zeros >= HASH_BYTES && zeros <= HASH_BYTES + 8 && zeros < bytes.length);
 }
 
 function succeeds(command: Promise<unknown>): Promise<boolean> {

@@ -9,7 +9,7 @@ import { Unflushed } from "../system/unflushed.ts";
 import { compression } from "./object-formats.ts";
 import { type CommittedChange, changesIn } from "./raw-diff.ts";
 import { MAIN, NO_COMMIT } from "./refs.ts";
-import { GitFailure, type GitPlace, runGit } from "./run.ts";
+import { type GitContext, GitFailure, runGit } from "./run.ts";
 
 /** Whatever the agent has set in the checkout, Git looks at every file and changes no byte. */
 const SETTINGS = {
@@ -34,7 +34,7 @@ export class WorkRepository {
   readonly root: string;
   readonly gitDir: string;
   readonly packDir: string;
-  readonly place: GitPlace;
+  readonly context: GitContext;
   /** Refs and indexes change only when this is flushed. */
   readonly unflushed = new Unflushed();
 
@@ -42,7 +42,7 @@ export class WorkRepository {
     this.root = root;
     this.gitDir = gitDir;
     this.packDir = join(gitDir, "objects", "pack");
-    this.place = { gitDir, workTree: root, config: SETTINGS };
+    this.context = { gitDir, workTree: root, config: SETTINGS };
   }
 
   /** `credentialHelper` lets the agent's own `git pull` sign in, with no secret on disk. */
@@ -143,7 +143,7 @@ export class WorkRepository {
     for (let tries = 1; ; tries++) {
       try {
         const args = ["diff-files", "--name-only", "-z", "--no-renames"];
-        return (await runGit({ ...this.place, indexFile }, args)).toString().split("\0").slice(0, -1);
+        return (await runGit({ ...this.context, indexFile }, args)).toString().split("\0").slice(0, -1);
       } catch (error) {
         // Git maps a fresh file into memory to compare it, and dies of SIGBUS if a writer shortens it just then.
         // By the next try the file's times tell that it has changed.
@@ -156,7 +156,7 @@ export class WorkRepository {
   async isMerging(): Promise<boolean> {
     const has = (name: string) => existsSync(join(this.gitDir, name));
     if (["MERGE_HEAD", "rebase-merge", "rebase-apply"].some(has)) return true;
-    return has("AUTO_MERGE") && (await runGit(this.place, ["ls-files", "--unmerged"])).length > 0;
+    return has("AUTO_MERGE") && (await runGit(this.context, ["ls-files", "--unmerged"])).length > 0;
   }
 
   /** The newest of the server's commits that the agent's own Git stands on. `known` is the likely answer. */
@@ -171,20 +171,20 @@ export class WorkRepository {
 
   /** The commits from the agent's `HEAD` back to `base`, newest first and without `base`. */
   async commitsSince(base: string): Promise<string[]> {
-    const output = await runGit(this.place, ["rev-list", "--ancestry-path", `${base}..HEAD`]);
+    const output = await runGit(this.context, ["rev-list", "--ancestry-path", `${base}..HEAD`]);
     return output.toString().split("\n").slice(0, -1);
   }
 
   /** Those of `commitsSince(base)` that none of `tips` has in its history. */
   async commitsApartFrom(base: string, tips: string[]): Promise<string[]> {
     const args = ["rev-list", "--ignore-missing", "HEAD", "--not", base, ...tips];
-    return (await runGit(this.place, args)).toString().split("\n").slice(0, -1);
+    return (await runGit(this.context, args)).toString().split("\n").slice(0, -1);
   }
 
   /** Each version that a file got in the commits after `from`, newest first. */
   async changesSince(from: string, to = "HEAD"): Promise<CommittedChange[]> {
-    const commits = (await runGit(this.place, ["rev-list", `${from}..${to}`])).toString();
-    const output = await runGit(this.place, ["diff-tree", "--stdin", "-r", "-z", "--no-renames"], commits);
+    const commits = (await runGit(this.context, ["rev-list", `${from}..${to}`])).toString();
+    const output = await runGit(this.context, ["diff-tree", "--stdin", "-r", "-z", "--no-renames"], commits);
     return [...changesIn(output)].filter((change): change is CommittedChange => change.version !== undefined);
   }
 
@@ -205,7 +205,7 @@ export class WorkRepository {
   /** The blob that the agent's own Git last wrote into the working file, or found there. */
   async lastSeen(path: string): Promise<string | undefined> {
     const entry = (
-      await runGit(this.place, ["ls-files", "--stage", "--debug", "--", `:(literal)${path}`])
+      await runGit(this.context, ["ls-files", "--stage", "--debug", "--", `:(literal)${path}`])
     ).toString();
     // A reset or a stash wipes the times that tell.
     const wasReset = this.readRef("ORIG_HEAD") === this.readRef(MAIN);
@@ -223,7 +223,7 @@ export class WorkRepository {
 
   /** What `to` has at each path where it differs from `from`. */
   async changedBetween(from: string, to: string): Promise<Map<string, Version | undefined>> {
-    const output = await runGit(this.place, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
+    const output = await runGit(this.context, ["diff-tree", "-r", "-z", "--no-renames", from, to]);
     return new Map(Array.from(changesIn(output), ({ path, version }) => [path, version]));
   }
 
@@ -234,7 +234,7 @@ export class WorkRepository {
 
   private async mergeBase(...args: string[]): Promise<string | undefined> {
     try {
-      return (await runGit(this.place, ["merge-base", ...args])).toString().trim();
+      return (await runGit(this.context, ["merge-base", ...args])).toString().trim();
     } catch (error) {
       if (error instanceof GitFailure) return undefined;
       throw error;

@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { LargeFileStore } from "../service/content/large-file-store.ts";
 import { type Database, isPostgres, openDatabase } from "../storage/database.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
 import { SqlLedger } from "../storage/ledger/sql-ledger.ts";
 import { DiskStore } from "../storage/objects/disk-store.ts";
-import { LargeFileStore } from "../storage/objects/large-file-store.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 import { type Config, FIRST_CELL } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";

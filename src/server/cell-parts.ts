@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { CellLink } from "../control/cells.ts";
 import { Documents } from "../documents/documents.ts";
 import { Search } from "../search/search.ts";
-import { Keeper } from "../service/compaction/keeper.ts";
-import { Scrubber } from "../service/compaction/scrubber.ts";
+import { Maintenance } from "../service/compaction/maintenance.ts";
+import { Scrubber } from "../service/content/scrubber.ts";
 import { HistoryIndex } from "../service/history/history-index.ts";
 import type { GitService } from "../service/service.ts";
 import { PackCache } from "../service/transport/pack-cache.ts";
@@ -22,7 +22,7 @@ export interface CellParts {
   history: HistoryIndex;
   search: Search;
   webhooks: Webhooks;
-  keeper: Keeper;
+  maintenance: Maintenance;
   packs: PackCache;
   ownCell: CellLink;
   close(): Promise<void>;
@@ -38,7 +38,7 @@ interface Surroundings {
 
 const MAX_PARSERS = 8;
 
-/** Starts the followers and the keeper around `service`. Closing them closes it too. */
+/** Starts the followers and the maintenance around `service`. Closing them closes it too. */
 export async function assembleCell(
   service: GitService,
   { config, data, database, distDir, isOwner }: Surroundings,
@@ -63,7 +63,7 @@ export async function assembleCell(
     await Promise.all([packs.dropRemoved(), search.clear(id)]);
     await eraseDeleted(database);
   };
-  const keeper = new Keeper(service, { texts: documents, history, dropCaches }, config);
+  const maintenance = new Maintenance(service, { texts: documents, history, dropCaches }, config);
   const { largeFiles, log } = service.cell;
   largeFiles.damage.on("found", (project, { oid }) =>
     log.error({ project, oid }, "a large file is damaged or missing; `cairn verify` names it"),
@@ -79,17 +79,18 @@ export async function assembleCell(
   const ownCell: CellLink = {
     isUp: async () => true,
     createProject: (id, kind) => service.createProject(id, kind),
-    forkProject: async (id, sourceId, at) => (await keeper.fork(sourceId, id, at)).seq,
+    forkProject: async (id, sourceId, at) => (await maintenance.fork(sourceId, id, at)).seq,
     async deleteProject(id) {
       await documents.forgetProject(id);
-      await keeper.inTurn(id, () => service.deleteProject(id));
+      await maintenance.inTurn(id, () => service.deleteProject(id));
       await webhooks.forgetProject(id);
       await history.forgetProject(id);
       await dropCaches(id);
     },
   };
   const close = async () => {
-    for (const part of [scrubber, webhooks, keeper, search, documents, history, service]) await part.close();
+    for (const part of [scrubber, webhooks, maintenance, search, documents, history, service])
+      await part.close();
   };
-  return { service, documents, history, search, webhooks, keeper, packs, ownCell, close };
+  return { service, documents, history, search, webhooks, maintenance, packs, ownCell, close };
 }

@@ -3,8 +3,8 @@ import { connect } from "../client/connect.ts";
 import { knowledgePrefix } from "../client/knowledge/prefixed.ts";
 import type { Grant } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
-import { listFolder } from "../service/history/listing.ts";
 import type { Project } from "../service/project.ts";
+import { listFolder } from "../service/read/listing.ts";
 import { CREDENTIAL_HEADER } from "./cluster/relay.ts";
 import type { Parts } from "./parts.ts";
 

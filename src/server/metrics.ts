@@ -1,6 +1,6 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import { ACCEPTANCES, type Acceptance } from "../service/accept/observed.ts";
+import { ACCEPTANCES, type Acceptance } from "../service/accept/metrics.ts";
 import type { GitService } from "../service/service.ts";
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];

@@ -5,8 +5,8 @@ import type { Grant } from "../model/access.ts";
 import type { Standing } from "../model/api/wiki.ts";
 import type { Cited } from "../model/wiki/marks.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
-import type { LargeFileStore } from "../storage/objects/large-file-store.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
+import type { LargeFileStore } from "./content/large-file-store.ts";
 
 /** Says how each cited file stands, as far as the holder of `grant` may know. Its project may lie in any cell. */
 export type Evidence = (grant: Grant, cited: Cited[]) => Promise<Standing[]>;

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { latePack, PackVisibility } from "../git/late-packs.ts";
-import { listCommits } from "../git/line.ts";
+import { listCommits } from "../git/history.ts";
+import { latePackError, PackVisibility } from "../git/pack-visibility.ts";
 import { Repository } from "../git/repository.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import type { ProjectState } from "../model/api/projects.ts";
@@ -11,14 +11,14 @@ import { CairnError } from "../model/errors.ts";
 import { type ArchivedEpoch, type Epoch, firstSeqOf } from "../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../storage/ledger/ledger.ts";
 import { removeFolder, unlessMissing } from "../system/files.ts";
+import { WriteQueue } from "./accept/write-queue.ts";
 import { ANY_PROJECT, type Cell } from "./cell.ts";
-import { giveWay } from "./compaction/give-way.ts";
-import { Housekeeping } from "./housekeeping.ts";
-import { Queue } from "./queue.ts";
+import { RepackScheduler } from "./compaction/repack-scheduler.ts";
+import { waitForMaintenance } from "./compaction/writer-pause.ts";
 
 interface OpenEpoch {
   repository: Repository;
-  housekeeping: Housekeeping;
+  repacks: RepackScheduler;
   visibility: PackVisibility;
   /** The commits that the repository was built with, oldest first. */
   copiedCommits?: string[];
@@ -31,7 +31,7 @@ const LATE_PACK_MS = 65_000;
 export class Project {
   readonly id: string;
   readonly cell: Cell;
-  readonly queue = new Queue();
+  readonly queue = new WriteQueue();
   /** The head as this replica last read it: a guess, which whoever acts on it must check. */
   lastSeen?: Head;
   private readonly opened = new Map<number, OpenEpoch>();
@@ -59,7 +59,7 @@ export class Project {
       const pauseMs = Math.min(10 + waitedMs / 2, 1000);
       waitedMs += await sleep(pauseMs, pauseMs);
     }
-    throw latePack();
+    throw latePackError();
   }
 
   repository(epoch: number): Repository {
@@ -122,7 +122,7 @@ export class Project {
     if (!origin || seq > origin.copiedSeq)
       return (await this.cell.ledger.locate(this.id, seq))?.commit as string;
     const opened = this.open(epoch);
-    opened.copiedCommits ??= await listCommits(opened.repository.place, origin.copiedCommit);
+    opened.copiedCommits ??= await listCommits(opened.repository.context, origin.copiedCommit);
     return opened.copiedCommits[seq - origin.firstSeq] as string;
   }
 
@@ -139,14 +139,14 @@ export class Project {
   }
 
   /** A purge removes the old repositories at once, under whoever is reading them. Such a read starts again. */
-  async despitePurges<T>(read: () => T): Promise<Awaited<T>> {
+  async retryAfterPurge<T>(read: () => T): Promise<Awaited<T>> {
     let lastPurge: number | undefined;
     for (;;) {
       try {
         return await read();
       } catch (error) {
         if (CairnError.from(error).code !== "failed") throw error;
-        const purge = (await this.head()).upkeep?.purged?.epoch;
+        const purge = (await this.head()).maintenance?.purged?.epoch;
         if (purge === lastPurge) throw error;
         lastPurge = purge;
       }
@@ -156,13 +156,13 @@ export class Project {
   /** Moves the head, once all that it names is on disk. Undefined when another replica got there first. */
   async advance(advance: Advance): Promise<Head | undefined> {
     crashPoint("accept:objects-durable");
-    if (await giveWay(this.cell.ledger, this.id, advance)) return undefined;
+    if (await waitForMaintenance(this.cell.ledger, this.id, advance)) return undefined;
     if (advance.to.commit) this.open(advance.from.epoch).visibility.markReadable(advance.to.commit);
     const head = await this.cell.ledger.advance(this.id, advance);
     if (!head) return undefined;
     crashPoint("accept:ledger-committed");
     if (head.commit && head.commit !== advance.from.commit)
-      this.open(head.epoch).housekeeping.afterWrite(head.commit);
+      this.open(head.epoch).repacks.afterWrite(head.commit);
     this.announce();
     return head;
   }
@@ -178,7 +178,7 @@ export class Project {
     // In this order, a repository that moves from one of these to the next is seen in at least one.
     const folders = unlessMissing(() => readdirSync(this.dir)) ?? [];
     const head = await this.head();
-    const listed = [head, ...(head.upkeep?.claims ?? []), ...(await this.archive())];
+    const listed = [head, ...(head.maintenance?.claims ?? []), ...(await this.archive())];
     const kept = new Set(listed.map(({ epoch }) => epoch));
     for (const folder of folders) {
       const epoch = Number(/^(\d+)\.git$/.exec(folder)?.[1]);
@@ -196,8 +196,8 @@ export class Project {
   }
 
   private async closeEpoch(epoch: number): Promise<void> {
-    await this.opened.get(epoch)?.housekeeping.finish();
-    await this.opened.get(epoch)?.repository.retire();
+    await this.opened.get(epoch)?.repacks.finish();
+    await this.opened.get(epoch)?.repository.stopReader();
   }
 
   private open(epoch: number): OpenEpoch {
@@ -207,7 +207,7 @@ export class Project {
       opened = {
         repository,
         visibility: new PackVisibility(repository),
-        housekeeping: new Housekeeping(repository, this.cell.log),
+        repacks: new RepackScheduler(repository, this.cell.log),
       };
       this.opened.set(epoch, opened);
     }

@@ -3,7 +3,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
 import { textFolder } from "../../documents/parses.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
-import { contentsOf } from "../../service/compaction/contents.ts";
 import {
   copyLargeFiles,
   copyRepositories,
@@ -13,8 +12,9 @@ import {
 } from "../../service/compaction/copy.ts";
 import { isActorsCursor } from "../../service/history/feed.ts";
 import { Project } from "../../service/project.ts";
-import type { ArchivedEpoch, Upkeep } from "../../storage/ledger/epoch.ts";
-import type { Advance, Head, Row } from "../../storage/ledger/ledger.ts";
+import { inventoryOf } from "../../service/read/inventory.ts";
+import type { ArchivedEpoch, MaintenanceState } from "../../storage/ledger/epoch.ts";
+import type { Advance, Head, StoredRecord } from "../../storage/ledger/ledger.ts";
 import { removeFolder } from "../../system/files.ts";
 
 const MAX_TRIES = 4;
@@ -49,9 +49,9 @@ async function copyOnce(source: Project, { id, cell }: Project): Promise<Project
   const target = new Project(id, cell);
   const { head, epochs } = await source.epochs();
   await copyRepositories(source, target, epochs);
-  const contents = await contentsOf(target, epochs).finally(() => target.close());
-  const largeFiles = [...contents.largeFiles.values()];
-  const lost = await copyLargeFiles(source, target, contents);
+  const inventory = await inventoryOf(target, epochs).finally(() => target.close());
+  const largeFiles = [...inventory.largeFiles.values()];
+  const lost = await copyLargeFiles(source, target, inventory);
   if (lost.length > 0 && (await source.epochs()).epochs[0]?.epoch !== epochs[0]?.epoch)
     throw new Error("History was purged or freed while it was being copied.");
   await copyTexts(source, target);
@@ -77,18 +77,20 @@ async function copyLedger(
   head: Head,
   rest: Pick<Advance, "archive" | "largeFiles">,
 ): Promise<void> {
-  let from: Head = { ...head, revision: 0, seq: 0, commit: null, upkeep: undefined };
+  let from: Head = { ...head, revision: 0, seq: 0, commit: null, maintenance: undefined };
   const advance = async (step: Omit<Advance, "from">) => {
     from = (await ledger.advance(id, { ...step, from })) ?? disturbed();
   };
   await ledger.create(id, from);
   for await (const rows of pagesOf(source, head.seq)) {
     for (const epoch of new Set(rows.map((row) => row.epoch))) {
-      const entries = rows.filter((row) => row.epoch === epoch).map(({ epoch: _, ...entry }: Row) => entry);
-      await advance({ to: { epoch }, entries });
+      const records = rows
+        .filter((row) => row.epoch === epoch)
+        .map(({ epoch: _, ...record }: StoredRecord) => record);
+      await advance({ to: { epoch }, records });
     }
   }
-  await advance({ to: { ...head, upkeep: lastingUpkeep(head) }, ...rest });
+  await advance({ to: { ...head, maintenance: lastingMaintenanceState(head) }, ...rest });
   for (const [reader, seq] of await source.cell.ledger.cursors(id)) {
     // A follower's tables are older than this head, so it starts again. People's and agents' places are kept.
     if (isActorsCursor(reader)) await ledger.moveCursor(id, reader, Math.min(seq, head.seq));
@@ -96,15 +98,15 @@ async function copyLedger(
 }
 
 /** Work under way stays behind. History that went after the tables were copied is swept from them again. */
-function lastingUpkeep({ upkeep }: Head): Upkeep {
+function lastingMaintenanceState({ maintenance }: Head): MaintenanceState {
   // A backup may be restored for the very history that its contract would free at once.
   const anew = { restoreId: randomUUID(), shortenedAtMs: Date.now() };
-  if (!upkeep?.lastEpoch) return anew;
+  if (!maintenance?.lastEpoch) return anew;
   return {
     ...anew,
-    lastEpoch: upkeep.lastEpoch,
-    purged: upkeep.purged,
-    unswept: upkeep.purged ? "purged" : "freed",
+    lastEpoch: maintenance.lastEpoch,
+    purged: maintenance.purged,
+    unswept: maintenance.purged ? "purged" : "freed",
   };
 }
 

@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import pMap from "p-map";
 import { Parses } from "../../documents/parses.ts";
-import { listCommits } from "../../git/line.ts";
+import { listCommits } from "../../git/history.ts";
 import { runGit } from "../../git/run.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { contentsOf, usageOf } from "../../service/compaction/contents.ts";
 import { describeLost, FILES_AT_ONCE, pagesOf, withEachLargeFile } from "../../service/compaction/copy.ts";
 import type { Project } from "../../service/project.ts";
+import { inventoryOf, usageOf } from "../../service/read/inventory.ts";
 import { type Epoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Config } from "../config.ts";
@@ -63,13 +63,13 @@ async function faultsOf(storage: Storage, project: Project): Promise<Found[]> {
   }
   await attempt("ledger", () => requireRows(project, head, lines));
   if (lines.has(head)) await attempt("ledger", () => requireUsage(project, head));
-  const contents = await attempt("repository", () => contentsOf(project, [...lines.keys()]));
-  const files = [...(contents?.largeFiles.values() ?? [])];
-  const named = await storage.ledger.largeFiles(project.id, [...(contents?.largeFiles.keys() ?? [])]);
+  const inventory = await attempt("repository", () => inventoryOf(project, [...lines.keys()]));
+  const files = [...(inventory?.largeFiles.values() ?? [])];
+  const named = await storage.ledger.largeFiles(project.id, [...(inventory?.largeFiles.keys() ?? [])]);
   for (const { oid } of files.filter(({ oid, size }) => named.get(oid) !== size))
     found.push({ store: "ledger", detail: `It does not list the large file ${oid}.` });
   const check = (file: Pointer) => storage.largeFiles.check(project.id, file);
-  const lost = contents && (await attempt("objects", () => withEachLargeFile(contents, check)));
+  const lost = inventory && (await attempt("objects", () => withEachLargeFile(inventory, check)));
   for (const file of lost ?? []) found.push({ store: "objects", detail: `${describeLost(file)}.` });
   for (const source of await lostTexts(storage, project.id))
     found.push({ store: "objects", detail: `The parsed text of ${source} is missing or cut short.` });
@@ -79,10 +79,10 @@ async function faultsOf(storage: Storage, project: Project): Promise<Found[]> {
 /** An epoch's commits, oldest first, once Git has checked every object. */
 async function soundLine(project: Project, epoch: Epoch): Promise<string[]> {
   if (!epoch.commit) return [];
-  const { place } = project.repository(epoch.epoch);
-  await runGit(place, ["rev-list", "--objects", "--quiet", epoch.commit]);
-  await runGit(place, ["fsck", "--no-dangling", "--no-progress", epoch.commit]);
-  return listCommits(place, epoch.commit);
+  const { context } = project.repository(epoch.epoch);
+  await runGit(context, ["rev-list", "--objects", "--quiet", epoch.commit]);
+  await runGit(context, ["fsck", "--no-dangling", "--no-progress", epoch.commit]);
+  return listCommits(context, epoch.commit);
 }
 
 async function requireRows(project: Project, head: Head, lines: Map<Epoch, string[]>): Promise<void> {

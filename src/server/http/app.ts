@@ -3,7 +3,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
-import { isAboutMissingObject, latePack } from "../../git/late-packs.ts";
+import { isAboutMissingObject, latePackError } from "../../git/pack-visibility.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { withoutTokens } from "../../model/secrets.ts";
 import { handOn } from "../cluster/gateway.ts";
@@ -121,7 +121,7 @@ async function sendError(
     log.error({ err: thrown, requestId }, "request failed");
     // The cause names the server's own files, so it stays in the log.
     const hint = `Try again. If it keeps failing, the server's log has the cause under ${requestId}.`;
-    if (service.cell.isShared && isAboutMissingObject(error.message)) error = latePack();
+    if (service.cell.isShared && isAboutMissingObject(error.message)) error = latePackError();
     else if (error.code === "failed")
       error = new CairnError("failed", "The server met an unexpected error.", { hint });
   }

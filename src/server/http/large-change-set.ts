@@ -3,7 +3,12 @@ import { open, readFile } from "node:fs/promises";
 import { Job } from "../../jobs/job.ts";
 import { ChangeSet, type FileChange } from "../../model/api/changes.ts";
 import { eachInTurns } from "../../model/turns.ts";
-import { contentOf, digestOf, type Received, type ReceivedFile } from "../../service/accept/received.ts";
+import {
+  contentOf,
+  digestOf,
+  type ReceivedChangeSet,
+  type ReceivedFile,
+} from "../../service/accept/received.ts";
 import { validateJson } from "./body.ts";
 
 /** A file without its content, which takes the next `size` bytes of the spool. */
@@ -39,7 +44,7 @@ export const changeSetJob = new Job(
 );
 
 /** The main thread never sees the JSON, and gets the list of files a part at a time. */
-export async function readLargeChangeSet(spool: string): Promise<Received> {
+export async function readLargeChangeSet(spool: string): Promise<ReceivedChangeSet> {
   const files: (Listed & ReceivedFile)[] = [];
   const rest = await changeSetJob.runInWorker(spool, { list: async (more) => files.push(...more) });
   const contents = await readFile(spool);

@@ -113,7 +113,7 @@ export function projectRoute<Query, Body>(
   // A body without a schema is a stream, which can be read only once.
   const isRead = spec.method === "GET" || (spec.repeat === "safe" && spec.body);
   const run: typeof handle = (call) =>
-    isRead ? call.project.despitePurges(() => handle(call)) : handle(call);
+    isRead ? call.project.retryAfterPurge(() => handle(call)) : handle(call);
   return define({ ...spec, servedBy: "git" }, spec.role, admit, run);
 }
 

@@ -14,9 +14,9 @@ export const epochRoutes = [
       summary: "Start a new epoch, and archive the live one",
       reply: Compacted,
     },
-    async ({ parts: { keeper, control }, project, grant }): Promise<Compacted> => {
+    async ({ parts: { maintenance, control }, project, grant }): Promise<Compacted> => {
       const deed = { action: "project.compact", subject: grant.projectName };
-      const { epoch, seq } = await control.audit.around(grant, deed, () => keeper.compact(project));
+      const { epoch, seq } = await control.audit.around(grant, deed, () => maintenance.compact(project));
       return { epoch, seq };
     },
   ),
@@ -42,13 +42,15 @@ export const epochRoutes = [
       body: PurgeRequest,
       reply: Purged,
     },
-    async ({ parts: { keeper, control }, project, grant, body: { path } }): Promise<Purged> => {
+    async ({ parts: { maintenance, control }, project, grant, body: { path } }): Promise<Purged> => {
       // The name may be what had to go, so it is not kept.
       const deed = { action: "project.purge", subject: grant.projectName };
-      const { head, copies } = await control.audit.around(grant, deed, () => keeper.purge(project, path));
+      const { head, copies } = await control.audit.around(grant, deed, () =>
+        maintenance.purge(project, path),
+      );
       const holders = await pMap(
         await control.projects.relatives(project.id),
-        async ({ id, name }) => ((await keeper.holds(id, path)) ? [name] : []),
+        async ({ id, name }) => ((await maintenance.holds(id, path)) ? [name] : []),
         { concurrency: 2 },
       );
       return { epoch: head.epoch, seq: head.seq, path, copies, forks: holders.flat() };

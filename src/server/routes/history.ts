@@ -19,13 +19,13 @@ import { blame } from "../../service/history/blame.ts";
 import { findDeleted } from "../../service/history/deleted.ts";
 import { readDiff } from "../../service/history/diff.ts";
 import { catchUp } from "../../service/history/feed.ts";
-import { listFolder } from "../../service/history/listing.ts";
 import { readLog } from "../../service/history/log.ts";
-import { matchNames } from "../../service/history/names.ts";
 import { Past } from "../../service/history/past.ts";
 import { restore } from "../../service/history/restore.ts";
 import { summarise } from "../../service/history/summary.ts";
 import { undo } from "../../service/history/undo/undo.ts";
+import { listFolder } from "../../service/read/listing.ts";
+import { matchNames } from "../../service/read/name-search.ts";
 import { idempotencyKeyOf } from "../http/repeats.ts";
 import { type Incoming, PROJECT, projectRoute } from "../http/route.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { requireRole } from "../../model/access.ts";
 import { Count, Done } from "../../model/api/fields.ts";
 import { BatchReply, BatchRequest, LFS_TYPE } from "../../model/api/lfs.ts";
-import { largeFileContent } from "../../service/history/files.ts";
+import { largeFileContent } from "../../service/read/file-content.ts";
 import { answerBatch, storeUpload } from "../../service/transport/lfs.ts";
 import type { Transfer } from "../../service/transport/links.ts";
 import { streamBody } from "../http/body.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { PageQuery } from "../../model/api/fields.ts";
 import { Contract, NewProject, ProjectKind, ProjectList, ProjectState } from "../../model/api/projects.ts";
 import { upgradeContract } from "../../model/protected.ts";
-import { amendContract } from "../../service/amend-contract.ts";
+import { amendContract } from "../../service/accept/amend-contract.ts";
 import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
 import { API, callerRoute, PROJECT, projectRoute } from "../http/route.ts";

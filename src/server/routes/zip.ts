@@ -1,7 +1,7 @@
 import contentDisposition from "content-disposition";
 import { z } from "zod";
 import { Count } from "../../model/api/fields.ts";
-import { zipFolder } from "../../service/history/zip.ts";
+import { zipFolder } from "../../service/read/zip.ts";
 import { Reply } from "../http/reply.ts";
 import { PROJECT, projectRoute } from "../http/route.ts";
 import { withoutEndSlash } from "./history.ts";

@@ -7,7 +7,7 @@ import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { type Difference, EMPTY_BLOB, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import type { Draft } from "./draft.ts";
 import { isAttributesFile, LfsRules } from "./lfs-rules.ts";
-import { mendRules } from "./mend.ts";
+import { lfsRulesAdvice } from "./push-advice.ts";
 import type { BlobSource, StagedBlobs } from "./staged-blobs.ts";
 
 /**
@@ -81,7 +81,7 @@ export async function requireAgreeingAttributes(before: Snapshot, after: Snapsho
       : ".gitattributes puts it in LFS, but it is no pointer";
     violations.push({ path, rule: "lfs-rule", detail });
   }
-  if (violations.length > 0) throw contractError(violations, mendRules(violations, rules));
+  if (violations.length > 0) throw contractError(violations, lfsRulesAdvice(violations, rules));
 }
 
 /** Undefined for a path that Git's filters pass over: no file, an empty one or a link. */

@@ -19,13 +19,13 @@ import { secretInText } from "../../model/secrets.ts";
 import { mapInTurns } from "../../model/turns.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { Evidence } from "../cell.ts";
+import type { ContentIntake } from "../content/intake.ts";
 import { checkPages } from "../wiki/check-pages.ts";
-import type { ContentStore } from "./content.ts";
 import type { Clash, Draft } from "./draft.ts";
 import { EditedPointers } from "./edited-pointers.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
 
-export interface Proposal {
+export interface Candidate {
   grant: Grant;
   message: string;
   differences: Difference[];
@@ -33,7 +33,7 @@ export interface Proposal {
   draft: Draft;
   clashes: Clash[];
   blobs: StagedBlobs;
-  content: ContentStore;
+  content: ContentIntake;
   contract: Contract;
   usage: Usage;
   kind: ProjectKind;
@@ -55,34 +55,34 @@ interface MeasuredFile extends Pick<Difference, "path" | "after"> {
 const AT_ONCE = 32;
 
 /** The gate that every change passes, whichever door it came through: the writer's rights, then the contract. */
-export async function check(proposal: Proposal): Promise<Approval> {
-  const { grant, contract } = proposal;
-  const differences = await withoutDerived(proposal);
+export async function check(candidate: Candidate): Promise<Approval> {
+  const { grant, contract } = candidate;
+  const differences = await withoutDerived(candidate);
   const paths = differences.map(({ path }) => path);
   await requirePathRights(grant, paths);
 
-  const isProtected = grant.role === "owner" ? undefined : matchProtected(contract, proposal.kind);
+  const isProtected = grant.role === "owner" ? undefined : matchProtected(contract, candidate.kind);
   const byName = (difference: Difference): Violation | undefined =>
     isProtected?.(difference.path)
       ? { path: difference.path, rule: "protected", detail: "only owners may change this file" }
       : entryViolation(difference, contract);
-  refuseAny([...(await mapInTurns(differences, byName)), ...proposal.clashes.flatMap(clashViolations)]);
+  refuseAny([...(await mapInTurns(differences, byName)), ...candidate.clashes.flatMap(clashViolations)]);
 
   // Sizes come before content: a small request can name one large blob very many times.
-  const files = await mapInTurns(differences, (difference) => measure(difference, proposal.blobs), AT_ONCE);
-  const usage = usageAfter(proposal.usage, files);
+  const files = await mapInTurns(differences, (difference) => measure(difference, candidate.blobs), AT_ONCE);
+  const usage = usageAfter(candidate.usage, files);
   refuseAny([
     ...files.map((file) => sizeViolation(file, contract)),
-    ...usageViolations(contract, proposal.usage, usage),
+    ...usageViolations(contract, candidate.usage, usage),
   ]);
 
-  const edited = new EditedPointers(proposal);
-  const secret = contract.secrets === "refuse" && secretInText(Buffer.from(proposal.message));
+  const edited = new EditedPointers(candidate);
+  const secret = contract.secrets === "refuse" && secretInText(Buffer.from(candidate.message));
   refuseAny([
-    ...(await mapInTurns(files, (file) => contentViolation(file, proposal, edited), AT_ONCE)),
+    ...(await mapInTurns(files, (file) => contentViolation(file, candidate, edited), AT_ONCE)),
     secret ? { path: "", rule: "secrets", detail: `the message holds ${secret}` } : undefined,
   ]);
-  if (proposal.kind === "knowledge") await checkPages(differences, proposal);
+  if (candidate.kind === "knowledge") await checkPages(differences, candidate);
   return { paths, usage, largeFiles: files.flatMap(({ is }) => is?.pointer ?? []) };
 }
 
@@ -91,7 +91,7 @@ function refuseAny(found: (Violation | undefined)[]): void {
   if (violations.length > 0) throw contractError(violations);
 }
 
-async function withoutDerived({ differences, blobs, contract }: Proposal): Promise<Difference[]> {
+async function withoutDerived({ differences, blobs, contract }: Candidate): Promise<Difference[]> {
   const attributes = differences.find(({ path }) => path === ATTRIBUTES);
   if (!attributes || entryViolation(attributes, contract)) return differences;
   const [before, after] = await Promise.all(
@@ -139,7 +139,7 @@ function sizeViolation({ path, is }: MeasuredFile, contract: Contract): Violatio
 
 async function contentViolation(
   { path, after, was, is }: MeasuredFile,
-  { blobs, contract, content }: Proposal,
+  { blobs, contract, content }: Candidate,
   edited: EditedPointers,
 ): Promise<Violation | undefined> {
   if (!after) return undefined;

@@ -2,14 +2,14 @@ import { type Holder, passesForLargeFile, quotedPointer } from "../../model/edit
 import { groupBy } from "../../model/group-by.ts";
 import { formatPointer } from "../../model/pointer.ts";
 import { blobId, type Difference } from "../../model/version.ts";
-import type { ContentStore } from "./content.ts";
+import type { ContentIntake } from "../content/intake.ts";
 import type { Draft } from "./draft.ts";
 
 /** Spots a pointer that one change has edited and put under another name. */
 export class EditedPointers {
   private readonly differences: Difference[];
   private readonly draft: Draft;
-  private readonly content: ContentStore;
+  private readonly content: ContentIntake;
   private holdersByBlob?: Promise<Map<string | undefined, Holder[]>>;
 
   /** `draft` holds the differences already. */
@@ -17,7 +17,7 @@ export class EditedPointers {
     differences,
     draft,
     content,
-  }: { differences: Difference[]; draft: Draft; content: ContentStore }) {
+  }: { differences: Difference[]; draft: Draft; content: ContentIntake }) {
     this.differences = differences;
     this.draft = draft;
     this.content = content;

@@ -6,8 +6,8 @@ import { fileAgainstFolder } from "../../model/clashes.ts";
 import { CairnError, type Conflict } from "../../model/errors.ts";
 import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { EXECUTABLE, FILE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
+import type { ContentIntake } from "../content/intake.ts";
 import type { Bases } from "./bases.ts";
-import type { ContentStore } from "./content.ts";
 import type { Draft } from "./draft.ts";
 import type { Replacements } from "./replacements.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
@@ -18,7 +18,7 @@ export interface EditContext {
   draft: Draft;
   bases: Bases;
   blobs: StagedBlobs;
-  content: ContentStore;
+  content: ContentIntake;
   replacements: Replacements;
 }
 

@@ -10,12 +10,12 @@ import { byPath } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { eachInTurns, sortInTurns } from "../../model/turns.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
-import type { Entry, Head } from "../../storage/ledger/ledger.ts";
+import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
+import { ContentIntake } from "../content/intake.ts";
 import type { Project } from "../project.ts";
 import { deriveAttributes } from "./attributes.ts";
 import { Bases } from "./bases.ts";
 import { check } from "./check.ts";
-import { ContentStore } from "./content.ts";
 import type { Draft } from "./draft.ts";
 import { type BasedEdit, NAME_A_BASE, READ_AGAIN, StaleBase, toEdits } from "./edits.ts";
 import { Replacements } from "./replacements.ts";
@@ -29,10 +29,10 @@ export class Group {
   readonly project: Project;
   readonly head: Head;
   readonly draft: Draft;
-  private readonly content: ContentStore;
+  private readonly content: ContentIntake;
   private readonly blobs: StagedBlobs;
   private readonly commits: NewCommit[] = [];
-  private readonly entries: Entry[] = [];
+  private readonly records: ChangeRecord[] = [];
   private readonly largeFiles: Pointer[][] = [];
   private usage: Usage;
 
@@ -40,18 +40,18 @@ export class Group {
     this.project = project;
     this.head = head;
     this.draft = draft;
-    this.content = new ContentStore(project, head.contract);
+    this.content = new ContentIntake(project, head.contract);
     this.blobs = new StagedBlobs(project.repository(head.epoch).objects);
     this.usage = head.usage;
   }
 
   /**
    * Lays a submission on the head and its accepted neighbours. Undefined when it changes nothing.
-   * A refusal leaves the group as it was. The entry gets its commit id from `land`.
+   * A refusal leaves the group as it was. The record gets its commit id from `land`.
    */
-  async add(submission: Submission): Promise<Entry | undefined> {
+  async add(submission: Submission): Promise<ChangeRecord | undefined> {
     if (submission.refusal) throw submission.refusal;
-    if (submission.undoes) await requireNoUndoSince(this, this.entries, submission.changeSet.base ?? 0);
+    if (submission.undoes) await requireNoUndoSince(this, this.records, submission.changeSet.base ?? 0);
     const blobs = new StagedBlobs(this.blobs, submission.blobs, (pointer, length) =>
       this.content.readLarge(pointer, length),
     );
@@ -69,12 +69,12 @@ export class Group {
   async land(): Promise<Head | undefined> {
     if (this.commits.length === 0) return this.head;
     const ids = await this.project.repository(this.head.epoch).write(this.head.commit, this.commits);
-    for (const [index, { change }] of this.entries.entries()) change.commit = ids[index] as string;
+    for (const [index, { change }] of this.records.entries()) change.commit = ids[index] as string;
     const to = { seq: this.draft.seq, commit: ids.at(-1), usage: this.usage };
     return this.project.advance({
       from: this.head,
       to,
-      entries: this.entries,
+      records: this.records,
       largeFiles: this.largeFiles.flat(),
     });
   }
@@ -127,7 +127,7 @@ export class Group {
     differences: Difference[],
     merged: string[],
     blobs: StagedBlobs,
-  ): Promise<Entry> {
+  ): Promise<ChangeRecord> {
     const { draft, content, usage } = this;
     const { grant, changeSet } = submission;
     const { message } = changeSet;
@@ -180,9 +180,9 @@ export class Group {
       paths: approval.paths,
       ...undoRecord(message, submission.undoes),
     };
-    const entry = { change, merged, submission: submission.id };
-    this.entries.push(entry);
-    return entry;
+    const record = { change, merged, submission: submission.id };
+    this.records.push(record);
+    return record;
   }
 
   private async withAttributes(differences: Difference[], blobs: StagedBlobs): Promise<Difference[]> {

@@ -4,17 +4,17 @@ import { Snapshot } from "../../git/snapshot.ts";
 import { actorKey, type Grant } from "../../model/access.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { hasCode } from "../../model/errors.ts";
-import type { Advance, Entry, Head, SubmissionId } from "../../storage/ledger/ledger.ts";
+import type { Advance, ChangeRecord, Head, SubmissionId } from "../../storage/ledger/ledger.ts";
+import { ContentIntake } from "../content/intake.ts";
 import type { Project } from "../project.ts";
 import { requireAgreeingAttributes } from "./attributes.ts";
 import { check } from "./check.ts";
-import { ContentStore } from "./content.ts";
 import type { Draft } from "./draft.ts";
 import { leaveDraft, takeDraft } from "./drafts.ts";
-import { pushRefusal } from "./mend.ts";
-import { observed } from "./observed.ts";
-import { MAX_OBJECT_BYTES, type PushedCommit, REBASE, readLine } from "./pushed-line.ts";
-import { untilItWins } from "./race.ts";
+import { withMetrics } from "./metrics.ts";
+import { pushRefusal } from "./push-advice.ts";
+import { MAX_OBJECT_BYTES, type PushedCommit, REBASE, readPushedCommits } from "./pushed-commits.ts";
+import { retryOnNewHead } from "./retry.ts";
 import { runOf } from "./run.ts";
 import { StagedBlobs } from "./staged-blobs.ts";
 import { staleBase, submissionKey } from "./submit.ts";
@@ -42,7 +42,7 @@ const MAX_MESSAGE_CHARS = 64 * 1024;
 const REPEAT_MS = 10 * 60_000;
 
 /** Accepts a straight line of commits on the head, each as a change of its own, keeping their ids. */
-export const push = observed("push", acceptOnce);
+export const push = withMetrics("push", acceptOnce);
 
 /** A proxy sends a push again when a replica fails, and must not hear that what has landed is stale. */
 async function acceptOnce(project: Project, request: Push): Promise<void> {
@@ -66,7 +66,7 @@ async function acceptPush(project: Project, request: Push): Promise<void> {
     2 * seen.contract.maxTreeBytes + MAX_OBJECT_BYTES,
   );
   try {
-    const commits = await readLine(project, seen, quarantine, request.to);
+    const commits = await readPushedCommits(project, seen, quarantine, request.to);
     await land(project, request, quarantine, commits);
   } finally {
     await quarantine.discard();
@@ -108,7 +108,7 @@ function land(
     if (head) leaveDraft(project, head, draft);
     return head;
   };
-  return project.queue.alone(() => untilItWins(project, attempt));
+  return project.queue.alone(() => retryOnNewHead(project, attempt));
 }
 
 /** Lays the commits on the draft one by one, and returns the move of the head that they make. */
@@ -118,9 +118,9 @@ async function checkEach(
 ): Promise<Advance> {
   const { grant } = request;
   const { contract, kind } = from;
-  const content = new ContentStore(project, contract);
+  const content = new ContentIntake(project, contract);
   const common = { grant, draft, content, contract, kind, evidence: project.cell.evidence };
-  const entries: Entry[] = [];
+  const records: ChangeRecord[] = [];
   const largeFiles = [];
   let { usage } = from;
   for (const { id, message, differences } of commits) {
@@ -141,7 +141,7 @@ async function checkEach(
       paths: approval.paths,
       ...undoRecord(message),
     };
-    entries.push({ change, merged: [], submission: id === request.to ? idOf(request) : undefined });
+    records.push({ change, merged: [], submission: id === request.to ? idOf(request) : undefined });
   }
-  return { from, to: { seq: draft.seq, commit: request.to, usage }, entries, largeFiles: largeFiles.flat() };
+  return { from, to: { seq: draft.seq, commit: request.to, usage }, records, largeFiles: largeFiles.flat() };
 }

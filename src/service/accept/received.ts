@@ -5,7 +5,7 @@ import type { ChangeSet, FileChange } from "../../model/api/changes.ts";
 export type ReceivedFile = FileChange & { bytes?: Buffer };
 
 /** A change set as the service takes it. */
-export interface Received extends ChangeSet {
+export interface ReceivedChangeSet extends ChangeSet {
   files: ReceivedFile[];
   /** Of the change set as it was sent, where this is no longer that. */
   digest?: string;
@@ -20,7 +20,7 @@ export function contentOf({ bytes, text, base64 }: ReceivedFile): Buffer | undef
 }
 
 /** The SHA-256 of its JSON, by which a retry is recognised. That text is never made whole. */
-export function digestOf(changeSet: Received): string {
+export function digestOf(changeSet: ReceivedChangeSet): string {
   if (changeSet.digest) return changeSet.digest;
   const sha256 = createHash("sha256");
   const [before, after] = around(changeSet, "files");

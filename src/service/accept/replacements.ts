@@ -4,9 +4,9 @@ import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
 import { type Replacement, replaceExact } from "../../model/replace.ts";
 import type { Version } from "../../model/version.ts";
-import { replaceAtHeadJob, replaceJob } from "../jobs/replace.ts";
-import type { ContentStore } from "./content.ts";
+import type { ContentIntake } from "../content/intake.ts";
 import type { Draft } from "./draft.ts";
+import { replaceAtHeadJob, replaceJob } from "./replace-jobs.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
 
 interface Made {
@@ -20,13 +20,13 @@ const MAX_QUICK_CHARS = 256 * 1024;
 
 /** One change's `replace` entries. Each is made in the file as its writer read it, and merged like any edit. */
 export class Replacements {
-  private readonly content: ContentStore;
+  private readonly content: ContentIntake;
   private readonly blobs: StagedBlobs;
   private readonly made = new Map<string, Made>();
   private last: Promise<unknown> = Promise.resolve();
   private chars = 0;
 
-  constructor(content: ContentStore, blobs: StagedBlobs) {
+  constructor(content: ContentIntake, blobs: StagedBlobs) {
     this.content = content;
     this.blobs = blobs;
   }

@@ -2,7 +2,7 @@ import type { BlobFacts } from "../../git/objects.ts";
 import type { Blobs } from "../../merge/files/rebase.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { blobId } from "../../model/version.ts";
-import { IN_THE_POOL } from "../jobs/merge.ts";
+import { POOLED_WORK } from "./merge-jobs.ts";
 
 export interface BlobSource {
   read(oid: string): Promise<Buffer>;
@@ -13,7 +13,7 @@ export interface BlobSource {
 export class StagedBlobs implements Blobs, BlobSource {
   readonly held: Map<string, Buffer>;
   readonly readLarge: Blobs["readLarge"];
-  readonly heavyWork = IN_THE_POOL;
+  readonly heavyWork = POOLED_WORK;
   private readonly below: BlobSource;
 
   constructor(below: BlobSource, held: Iterable<[string, Buffer]> = [], readLarge?: Blobs["readLarge"]) {

@@ -7,15 +7,15 @@ import { formatPointer } from "../../model/pointer.ts";
 import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { blobId } from "../../model/version.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
+import { CONTENT_RULES, ContentIntake } from "../content/intake.ts";
 import type { Project } from "../project.ts";
-import { CONTENT_RULES, ContentStore } from "./content.ts";
-import { contentOf, type Received, type ReceivedFile } from "./received.ts";
+import { contentOf, type ReceivedChangeSet, type ReceivedFile } from "./received.ts";
 
 /** A change set made ready for the queue: all that does not depend on the head is done. */
 export interface Submission {
   grant: Grant;
   id?: SubmissionId;
-  changeSet: Received;
+  changeSet: ReceivedChangeSet;
   /** For an undo, the changes that it takes back. */
   undoes?: number[];
   /** For each file that is sent whole, the id of its blob. */
@@ -34,7 +34,7 @@ export async function prepare(
   { grant, changeSet, id, undoes }: Pick<Submission, "grant" | "changeSet" | "id" | "undoes">,
   contract: Contract,
 ): Promise<Submission> {
-  const prepared = await prepareBlobs(changeSet.files, new ContentStore(project, contract)).catch(
+  const prepared = await prepareBlobs(changeSet.files, new ContentIntake(project, contract)).catch(
     (refusal) => ({
       blobOf: new Map(),
       blobs: new Map(),
@@ -56,7 +56,7 @@ export async function underContract(
 
 async function prepareBlobs(
   files: ReceivedFile[],
-  content: ContentStore,
+  content: ContentIntake,
 ): Promise<Pick<Submission, "blobOf" | "blobs">> {
   await refuseBadPaths(files);
   await refuseRepeats(files);
@@ -73,7 +73,7 @@ async function prepareBlobs(
   return { blobOf, blobs };
 }
 
-async function blobFor(file: ReceivedFile, content: ContentStore): Promise<Buffer | undefined> {
+async function blobFor(file: ReceivedFile, content: ContentIntake): Promise<Buffer | undefined> {
   const { path, lfs, symlink } = file;
   const bytes = contentOf(file);
   if (bytes) return content.toBlob(path, bytes);

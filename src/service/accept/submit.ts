@@ -4,19 +4,19 @@ import type { ChangeSet, Receipt } from "../../model/api/changes.ts";
 import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../model/change.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError } from "../../model/errors.ts";
-import type { Entry, Head } from "../../storage/ledger/ledger.ts";
+import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
 import { leaveDraft, takeDraft } from "./drafts.ts";
 import { StaleBase } from "./edits.ts";
 import { Group } from "./group.ts";
-import { observed } from "./observed.ts";
-import { untilItWins } from "./race.ts";
-import { digestOf, type Received } from "./received.ts";
+import { withMetrics } from "./metrics.ts";
+import { digestOf, type ReceivedChangeSet } from "./received.ts";
+import { retryOnNewHead } from "./retry.ts";
 import { prepare, type Submission, underContract } from "./submission.ts";
 
 export interface SubmitRequest {
   grant: Grant;
-  changeSet: Received;
+  changeSet: ReceivedChangeSet;
   /** The writer's id for the change. Each actor has its own ids. */
   id?: string;
   /** A checkout's ids are random, and a retry may come with another actor's token. */
@@ -27,33 +27,33 @@ export interface SubmitRequest {
   undoes?: number[];
 }
 
-/** With neither `entry` nor `error`, there was nothing to do. */
+/** With neither `record` nor `error`, there was nothing to do. */
 interface Outcome {
-  entry?: Entry;
+  record?: ChangeRecord;
   error?: unknown;
 }
 
 /** Accepts a change set or refuses it whole. When this returns, the change is durable. */
-export const submit = observed("change-set", acceptChangeSet);
+export const submit = withMetrics("change-set", acceptChangeSet);
 
 async function acceptChangeSet(project: Project, request: SubmitRequest): Promise<Receipt> {
   const { grant, changeSet, undoes } = request;
   const { contract } = project.lastSeen ?? (await project.head());
   const submission = await prepare(project, { grant, changeSet, undoes, id: identify(request) }, contract);
   crashPoint("accept:queued");
-  const { entry, error, head } = await project.queue.together(submission, (all) =>
-    untilItWins(project, (from) => acceptGroup(project, from, all)),
+  const { record, error, head } = await project.queue.together(submission, (all) =>
+    retryOnNewHead(project, (from) => acceptGroup(project, from, all)),
   );
   if (error instanceof StaleBase) throw staleBase(head);
   if (error) throw error;
-  if (!entry) return { seq: head.seq, commit: head.commit, paths: [], merged: [], mergedWith: [] };
-  const { seq, commit, paths } = entry.change;
+  if (!record) return { seq: head.seq, commit: head.commit, paths: [], merged: [], mergedWith: [] };
+  const { seq, commit, paths } = record.change;
   return {
     seq,
     commit,
     paths,
-    merged: entry.merged,
-    mergedWith: await whoElseWrote(project, changeSet, entry),
+    merged: record.merged,
+    mergedWith: await whoElseWrote(project, changeSet, record),
   };
 }
 
@@ -74,9 +74,9 @@ async function acceptGroup(project: Project, from: Head, submissions: Submission
     const earlier = id && answered.get(id.key);
     try {
       if (earlier && earlier.submission?.digest !== id.digest) throw idReused();
-      const entry = earlier ?? (await group.add(await underContract(project, submission, from.contract)));
-      if (id && entry) answered.set(id.key, entry);
-      outcomes.push({ entry });
+      const record = earlier ?? (await group.add(await underContract(project, submission, from.contract)));
+      if (id && record) answered.set(id.key, record);
+      outcomes.push({ record });
     } catch (error) {
       outcomes.push({ error });
     }
@@ -98,7 +98,7 @@ function identify({ id, grant, changeSet, fromCheckout, asked }: SubmitRequest):
   return { key, digest: asked ? hash("sha256", JSON.stringify(asked), "base64url") : digestOf(changeSet) };
 }
 
-async function whoElseWrote(project: Project, changeSet: ChangeSet, { change, merged }: Entry) {
+async function whoElseWrote(project: Project, changeSet: ChangeSet, { change, merged }: ChangeRecord) {
   if (merged.length === 0) return [];
   const oldestBase = changeSet.files.reduce(
     (oldest, file) => Math.min(oldest, file.base ?? changeSet.base ?? oldest),

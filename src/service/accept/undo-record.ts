@@ -1,7 +1,7 @@
 import type { Change } from "../../model/api/changes.ts";
 import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
 import { undoNamedIn } from "../../model/history/undo-words.ts";
-import type { Entry, Head } from "../../storage/ledger/ledger.ts";
+import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
 import { StaleBase } from "./edits.ts";
 
@@ -13,7 +13,7 @@ export function undoRecord(message: string, undoes?: number[]): Pick<Change, "un
 /** An undo was worked out from what was undone at its base. The head's compare-and-swap keeps this check true. */
 export async function requireNoUndoSince(
   { project, head }: { project: Project; head: Head },
-  unwritten: Entry[],
+  unwritten: ChangeRecord[],
   base: number,
 ): Promise<void> {
   const isUndo = ({ undoes = [] }: Change) => undoes.length > 0;

@@ -1,7 +1,7 @@
 import { firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
-import { Construction } from "./rebuild.ts";
+import { Rebuild } from "./rebuild.ts";
 
 const MAX_ADDED_BYTES = 1024 ** 3;
 
@@ -21,18 +21,18 @@ export function nextFirstSeq(head: Head, bytes: number): number {
 
 /** Starts the next epoch and archives the live one, unless another process has done so since `seen`. */
 export function compact(project: Project, seen: Head): Promise<Head> {
-  return Construction.run(project, async (construction) => {
+  return Rebuild.run(project, async (rebuild) => {
     const current = await project.head();
     if (current.epoch !== seen.epoch || current.commit === null) return current;
-    const start = await construction.claim(1);
+    const start = await rebuild.claim(1);
     if (start.epoch !== seen.epoch) return start;
     const old = project.repository(start.epoch);
     const firstSeq = nextFirstSeq(start, old.bytes());
     const rootMessage = firstSeq > 1 ? `The files as of change ${firstSeq}` : undefined;
-    const next = await construction.begin(start, { firstSeq, rootMessage });
-    return construction.switchTo(next, async ({ epoch, seq, commit, origin }) => {
+    const next = await rebuild.begin(start, { firstSeq, rootMessage });
+    return rebuild.switchTo(next, async ({ epoch, seq, commit, origin }) => {
       // Its last writer may have died before it got round to this.
-      old.showHead(commit as string);
+      old.writeMainRef(commit as string);
       const closed = {
         epoch,
         seq,

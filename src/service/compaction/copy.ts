@@ -1,12 +1,12 @@
 // What a fork and a backup both do. The two projects may be in different storage.
 import pMap from "p-map";
-import { copyHistory } from "../../git/line.ts";
+import { copyHistory } from "../../git/history.ts";
 import { hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
-import type { Row } from "../../storage/ledger/ledger.ts";
+import type { StoredRecord } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
-import type { Contents } from "./contents.ts";
+import type { Inventory } from "../read/inventory.ts";
 
 export const FILES_AT_ONCE = 8;
 const ROWS_PER_PAGE = 1000;
@@ -14,8 +14,8 @@ const ROWS_PER_PAGE = 1000;
 export async function copyRepositories(source: Project, target: Project, epochs: Epoch[]): Promise<void> {
   for (const { epoch, commit } of epochs) {
     if (!commit) continue;
-    await copyHistory(source.repository(epoch).place, target.repository(epoch), { tip: commit });
-    target.repository(epoch).showHead(commit);
+    await copyHistory(source.repository(epoch).context, target.repository(epoch), { tip: commit });
+    target.repository(epoch).writeMainRef(commit);
   }
 }
 
@@ -32,7 +32,7 @@ export function describeLost({ path, oid, cause }: LostFile): string {
 
 /** Does something with the bytes of each large file, and gives those that had none to use. */
 export async function withEachLargeFile(
-  { largeFiles, largePaths }: Contents,
+  { largeFiles, largePaths }: Inventory,
   use: (file: Pointer) => Promise<void>,
 ): Promise<LostFile[]> {
   const attempt = async (file: Pointer): Promise<LostFile[]> => {
@@ -48,8 +48,8 @@ export async function withEachLargeFile(
   return (await pMap(largeFiles.values(), attempt, { concurrency: FILES_AT_ONCE })).flat();
 }
 
-export function copyLargeFiles(source: Project, target: Project, contents: Contents): Promise<LostFile[]> {
-  return withEachLargeFile(contents, async (file) => {
+export function copyLargeFiles(source: Project, target: Project, inventory: Inventory): Promise<LostFile[]> {
+  return withEachLargeFile(inventory, async (file) => {
     const bytes = await source.cell.largeFiles.read(source.id, file);
     await target.cell.largeFiles
       .put(target.id, file, bytes, { isTrusted: true })
@@ -58,7 +58,7 @@ export function copyLargeFiles(source: Project, target: Project, contents: Conte
 }
 
 /** A project's rows up to `seq`, a page at a time. Fails at a gap. */
-export async function* pagesOf({ cell, id }: Project, seq: number): AsyncGenerator<Row[]> {
+export async function* pagesOf({ cell, id }: Project, seq: number): AsyncGenerator<StoredRecord[]> {
   for (let since = 0; since < seq; since += ROWS_PER_PAGE) {
     const limit = Math.min(ROWS_PER_PAGE, seq - since);
     const rows = await cell.ledger.rows(id, { since, limit });

@@ -3,7 +3,7 @@ import { CairnError, firstFew } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
-import { contentsOf, usageOf } from "./contents.ts";
+import { inventoryOf, usageOf } from "../read/inventory.ts";
 import { copyLargeFiles, copyRepositories, describeLost, pagesOf } from "./copy.ts";
 import type { Derived } from "./derived.ts";
 
@@ -14,8 +14,8 @@ export async function fork(source: Project, target: Project, derived: Derived, a
   const seq = at ?? seen.seq;
   const { kind, contract } = seen;
   const usage = await usageOf(await source.snapshot(seen, seq));
-  const upkeep = seq === 0 ? undefined : { forkingSinceMs: Date.now() };
-  let head: Head = { revision: 0, epoch: 1, seq: 0, commit: null, kind, usage, contract, upkeep };
+  const maintenance = seq === 0 ? undefined : { forkingSinceMs: Date.now() };
+  let head: Head = { revision: 0, epoch: 1, seq: 0, commit: null, kind, usage, contract, maintenance };
   await ledger.create(target.id, head);
   if (seq === 0) return head;
   const advance = async (step: Omit<Advance, "from">) => {
@@ -26,12 +26,12 @@ export async function fork(source: Project, target: Project, derived: Derived, a
   const archive = (await source.archive()).filter(({ epoch }) => epoch < live.epoch);
   await copyRepositories(source, target, [...archive, live]);
   crashPoint("fork:repositories-copied");
-  const contents = await contentsOf(target, [...archive, live]);
-  const { blobs, largeFiles } = contents;
-  const lost = await copyLargeFiles(source, target, contents);
+  const inventory = await inventoryOf(target, [...archive, live]);
+  const { blobs, largeFiles } = inventory;
+  const lost = await copyLargeFiles(source, target, inventory);
   await derived.texts.copySources(source.id, target.id, [...blobs.keys(), ...largeFiles.keys()]);
   for await (const rows of pagesOf(source, seq))
-    await advance({ to: {}, entries: rows.map(({ change }) => ({ change, merged: [] })) });
+    await advance({ to: {}, records: rows.map(({ change }) => ({ change, merged: [] })) });
   // A purge that has ended meanwhile could not report this fork.
   if (!(await source.epochs()).epochs.some(({ epoch }) => epoch === live.epoch)) interrupted();
   if (lost.length > 0) {
@@ -39,7 +39,7 @@ export async function fork(source: Project, target: Project, derived: Derived, a
       hint: "Give a sound copy of each to `cairn mend FILE`, or purge them. Then fork again.",
     });
   }
-  await advance({ to: { ...live, upkeep: undefined }, archive, largeFiles: [...largeFiles.values()] });
+  await advance({ to: { ...live, maintenance: undefined }, archive, largeFiles: [...largeFiles.values()] });
   target.announce();
   return head;
 }

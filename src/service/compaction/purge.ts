@@ -1,6 +1,5 @@
-import { listBlobs } from "../../git/line.ts";
-import { pathsOfBlobs } from "../../git/placements.ts";
-import type { GitPlace } from "../../git/run.ts";
+import { listBlobs, pathsOfBlobs } from "../../git/history.ts";
+import type { GitContext } from "../../git/run.ts";
 import type { PurgePreview } from "../../model/api/epochs.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { CairnError } from "../../model/errors.ts";
@@ -9,21 +8,21 @@ import { EMPTY_BLOB } from "../../model/version.ts";
 import { type ArchivedEpoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
-import { usageOf } from "./contents.ts";
-import { Construction } from "./rebuild.ts";
+import { usageOf } from "../read/inventory.ts";
+import { Rebuild } from "./rebuild.ts";
 
 /** The blob of every version of a file, or of the files in a folder, that any epoch holds. */
 export function versionsOf(project: Project, path: string): Promise<Set<string>> {
-  return inEveryEpoch(project, async (place, tip) => (await listBlobs(place, tip, path)).keys());
+  return inEveryEpoch(project, async (context, tip) => (await listBlobs(context, tip, path)).keys());
 }
 
 async function inEveryEpoch(
   project: Project,
-  list: (place: GitPlace, tip: string) => Promise<Iterable<string>>,
+  list: (context: GitContext, tip: string) => Promise<Iterable<string>>,
 ): Promise<Set<string>> {
   const all = new Set<string>();
   for (const { epoch, commit } of (await project.epochs()).epochs) {
-    for (const item of commit ? await list(project.repository(epoch).place, commit) : []) all.add(item);
+    for (const item of commit ? await list(project.repository(epoch).context, commit) : []) all.add(item);
   }
   return all;
 }
@@ -43,7 +42,7 @@ async function versionsToPurge(project: Project, path: string): Promise<Set<stri
 
 export async function previewPurge(project: Project, path: string): Promise<PurgePreview> {
   const versions = await versionsToPurge(project, path);
-  const holders = await inEveryEpoch(project, (place, tip) => pathsOfBlobs(place, tip, versions));
+  const holders = await inEveryEpoch(project, (context, tip) => pathsOfBlobs(context, tip, versions));
   const paths = [...holders].filter((name) => `${name}/`.startsWith(`${path}/`)).sort();
   return { paths: paths.slice(0, 1000), files: paths.length, versions: versions.size };
 }
@@ -51,29 +50,29 @@ export async function previewPurge(project: Project, path: string): Promise<Purg
 /** Replaces every repository with one that never held `path`. Also gives other paths that hold the same bytes. */
 export async function purge(project: Project, path: string): Promise<{ head: Head; copies: string[] }> {
   const purged = await versionsToPurge(project, path);
-  const head = await Construction.run(project, (construction) => rebuildWithout(project, construction, path));
+  const head = await Rebuild.run(project, (rebuild) => rebuildWithout(project, rebuild, path));
   purged.delete(EMPTY_BLOB);
-  const copies = await inEveryEpoch(project, (place, tip) => pathsOfBlobs(place, tip, purged));
+  const copies = await inEveryEpoch(project, (context, tip) => pathsOfBlobs(context, tip, purged));
   return { head, copies: [...copies].sort() };
 }
 
 async function rebuildWithout(
   project: Project,
-  construction: Construction,
+  rebuild: Rebuild,
   without: string,
 ): Promise<Head | undefined> {
   const seen = await project.head();
   const archive = await project.archive();
-  const start = await construction.claim(archive.length + 1);
+  const start = await rebuild.claim(archive.length + 1);
   if (start.epoch !== seen.epoch) return undefined;
   const replacements = new Map<number, ArchivedEpoch>();
   for (const old of archive) {
-    const rebuild = await construction.begin(old, { firstSeq: firstSeqOf(old), without });
-    const copy = await rebuild.extendTo(old);
+    const repository = await rebuild.begin(old, { firstSeq: firstSeqOf(old), without });
+    const copy = await repository.extendTo(old);
     replacements.set(old.epoch, { ...old, ...copy, bytes: project.repository(copy.epoch).bytes() });
   }
-  const live = await construction.begin(start, { firstSeq: firstSeqOf(start), without });
-  return construction.switchTo(live, async (from) => {
+  const live = await rebuild.begin(start, { firstSeq: firstSeqOf(start), without });
+  return rebuild.switchTo(live, async (from) => {
     const gone = await usageOf(await project.snapshot(from), without);
     const { files, treeBytes, lfsBytes } = from.usage;
     const usage = {
@@ -82,7 +81,7 @@ async function rebuildWithout(
       lfsBytes: lfsBytes - gone.lfsBytes,
     };
     return {
-      to: { usage, upkeep: { unswept: "purged", purged: { epoch: from.epoch, seq: from.seq } } },
+      to: { usage, maintenance: { unswept: "purged", purged: { epoch: from.epoch, seq: from.seq } } },
       // Some may have been freed meanwhile.
       archive: (await project.archive()).map(({ epoch }) => replacements.get(epoch) as ArchivedEpoch),
     };

@@ -3,10 +3,10 @@ import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
-import { untilItWins } from "../accept/race.ts";
+import { retryOnNewHead } from "../accept/retry.ts";
 import type { Project } from "../project.ts";
-import { MAX_PAUSE_MS } from "./give-way.ts";
-import { amendUpkeep, noteUpkeep } from "./upkeep.ts";
+import { tryUpdateMaintenanceState, updateMaintenanceState } from "./maintenance-state.ts";
+import { MAX_PAUSE_MS } from "./writer-pause.ts";
 
 /** So few changes are copied faster than they could be chased. */
 const NEAR_ENOUGH = 50;
@@ -15,15 +15,15 @@ const PAUSE_MS = 200;
 const MAX_BUILDS = 5;
 
 /** A new repository being built from an epoch. */
-interface Rebuild {
+interface NewRepository {
   /** Copies what it lacks of its source, and describes the result. */
   extendTo(source: Epoch): Promise<Epoch & { commit: string }>;
 }
 
-type RebuildOptions = { firstSeq: number } & Pick<ReplayOptions, "rootMessage" | "without">;
+type CopyOptions = { firstSeq: number } & Pick<ReplayOptions, "rootMessage" | "without">;
 
 /** One try at replacing repositories. It holds their numbers, and is void once another switch or a sweep takes them. */
-export class Construction {
+export class Rebuild {
   private readonly project: Project;
   private readonly replays: Replay[] = [];
   private readonly claimed: number[] = [];
@@ -33,20 +33,17 @@ export class Construction {
   }
 
   /** Runs `work` until it returns a result, and leaves nothing of the tries that did not. */
-  static async run<T>(
-    project: Project,
-    work: (construction: Construction) => Promise<T | undefined>,
-  ): Promise<T> {
+  static async run<T>(project: Project, work: (rebuild: Rebuild) => Promise<T | undefined>): Promise<T> {
     for (let builds = 0; builds < MAX_BUILDS; builds++) {
-      const construction = new Construction(project);
+      const rebuild = new Rebuild(project);
       try {
-        const result = await work(construction);
+        const result = await work(rebuild);
         if (result !== undefined) return result;
       } catch (error) {
         // Whoever made it void may have removed what it was reading or writing.
-        if (construction.isValid(await project.head())) throw error;
+        if (rebuild.isValid(await project.head())) throw error;
       } finally {
-        await construction.close();
+        await rebuild.close();
       }
     }
     throw new CairnError("unavailable", "Other servers kept compacting first.", {
@@ -56,21 +53,21 @@ export class Construction {
 
   /** Takes `count` unused epoch numbers, and returns the head to build from. */
   async claim(count: number): Promise<Head> {
-    const head = await amendUpkeep(this.project, ({ epoch, upkeep }) => {
-      const last = upkeep?.lastEpoch ?? epoch;
+    const head = await updateMaintenanceState(this.project, ({ epoch, maintenance }) => {
+      const last = maintenance?.lastEpoch ?? epoch;
       const mine = Array.from({ length: count }, (_, index) => ({
         epoch: last + 1 + index,
         atMs: Date.now(),
       }));
-      return { lastEpoch: last + count, claims: [...(upkeep?.claims ?? []), ...mine] };
+      return { lastEpoch: last + count, claims: [...(maintenance?.claims ?? []), ...mine] };
     });
-    this.claimed.push(...(head.upkeep?.claims ?? []).slice(-count).map(({ epoch }) => epoch));
+    this.claimed.push(...(head.maintenance?.claims ?? []).slice(-count).map(({ epoch }) => epoch));
     crashPoint("compact:claimed");
     return head;
   }
 
   /** Begins a repository under the next of the claimed numbers. */
-  async begin(source: Epoch, { firstSeq, ...options }: RebuildOptions): Promise<Rebuild> {
+  async begin(source: Epoch, { firstSeq, ...options }: CopyOptions): Promise<NewRepository> {
     const { project } = this;
     const epoch = this.claimed[this.replays.length] as number;
     const target = project.repository(epoch);
@@ -83,7 +80,7 @@ export class Construction {
     this.replays.push(replay);
     const extendTo = async ({ seq, commit: tip }: Epoch) => {
       const commit = await replay.extendTo(tip as string);
-      target.showHead(commit);
+      target.writeMainRef(commit);
       return {
         epoch,
         seq,
@@ -96,10 +93,10 @@ export class Construction {
 
   /**
    * Catches up with the head while writers carry on, then holds them for the last few changes and switches.
-   * `alsoChange` says what else the switch changes. Undefined when this construction has become void.
+   * `alsoChange` says what else the switch changes. Undefined when this rebuild has become void.
    */
   async switchTo(
-    live: Rebuild,
+    live: NewRepository,
     alsoChange: (from: Head) => Promise<Pick<Advance, "to" | "archive">>,
   ): Promise<Head | undefined> {
     const { project } = this;
@@ -114,30 +111,35 @@ export class Construction {
     const attempt = async (seen: Head) => {
       if (!this.isValid(seen)) return "void";
       const pauseUntilMs = Date.now() + Math.min(losses * PAUSE_MS, MAX_PAUSE_MS);
-      const from = losses === 0 ? seen : await noteUpkeep(project, seen, { pauseUntilMs });
+      const from = losses === 0 ? seen : await tryUpdateMaintenanceState(project, seen, { pauseUntilMs });
       if (!from) return undefined;
       losses++;
       const [copy, { to, archive }] = await Promise.all([live.extendTo(from), alsoChange(from)]);
       crashPoint("compact:caught-up");
-      const upkeep = { ...from.upkeep, ...to.upkeep, claims: undefined, pauseUntilMs: undefined };
-      return project.cell.ledger.advance(project.id, { from, to: { ...to, ...copy, upkeep }, archive });
+      const maintenance = {
+        ...from.maintenance,
+        ...to.maintenance,
+        claims: undefined,
+        pauseUntilMs: undefined,
+      };
+      return project.cell.ledger.advance(project.id, { from, to: { ...to, ...copy, maintenance }, archive });
     };
-    const head = await project.queue.alone(() => untilItWins(project, attempt));
+    const head = await project.queue.alone(() => retryOnNewHead(project, attempt));
     if (head === "void") return undefined;
     crashPoint("compact:switched");
     project.announce();
     return head;
   }
 
-  private isValid({ upkeep }: Head): boolean {
-    return this.claimed.every((mine) => upkeep?.claims?.some(({ epoch }) => epoch === mine));
+  private isValid({ maintenance }: Head): boolean {
+    return this.claimed.every((mine) => maintenance?.claims?.some(({ epoch }) => epoch === mine));
   }
 
   private async close(): Promise<void> {
     await Promise.all(this.replays.map((replay) => replay.close()));
     if (this.claimed.length > 0 && this.isValid(await this.project.head())) {
-      await amendUpkeep(this.project, ({ upkeep }) => ({
-        claims: upkeep?.claims?.filter(({ epoch }) => !this.claimed.includes(epoch)),
+      await updateMaintenanceState(this.project, ({ maintenance }) => ({
+        claims: maintenance?.claims?.filter(({ epoch }) => !this.claimed.includes(epoch)),
       }));
     }
     await this.project.removeUnlistedRepositories();

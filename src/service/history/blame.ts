@@ -3,10 +3,10 @@ import type { Blame } from "../../model/api/history.ts";
 import { CairnError } from "../../model/errors.ts";
 import { subjectOf } from "../../model/history/words.ts";
 import { shellQuoted } from "../../model/shell.ts";
-import { blameJob } from "../jobs/blame.ts";
-import { noSuchPath } from "./entry.ts";
+import { noSuchPath } from "../read/view.ts";
+import { blameJob } from "./blame-job.ts";
 import { ifFreed, type Past } from "./past.ts";
-import type { Hit, Timeline } from "./timeline.ts";
+import type { PathChange, Timeline } from "./timeline.ts";
 
 interface BlameQuery {
   at?: number;
@@ -56,8 +56,8 @@ export async function blame(timeline: Timeline, path: string, query: BlameQuery)
 }
 
 /** Undefined if there was no such file, and null if it is out of reach. */
-async function versionBefore(past: Past, hits: Hit[], position: number) {
-  const [{ seq, path }, older] = [hits[position] as Hit, hits[position + 1]];
+async function versionBefore(past: Past, hits: PathChange[], position: number) {
+  const [{ seq, path }, older] = [hits[position] as PathChange, hits[position + 1]];
   if (!older && hits.length === MAX_VERSIONS) return null;
   const version = await past.file(older?.path ?? path, seq - 1).catch(ifFreed(null));
   return version && past.read(version.oid);

@@ -15,9 +15,9 @@ import { utf16Of } from "../../model/encoding.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { diffJob } from "../jobs/diff.ts";
 import type { Project } from "../project.ts";
-import { noSuchPath } from "./entry.ts";
+import { noSuchPath } from "../read/view.ts";
+import { diffJob } from "./diff-job.ts";
 import type { Past } from "./past.ts";
 
 type Text = { key: string; size: number };

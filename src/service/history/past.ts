@@ -17,8 +17,8 @@ import {
   type Version,
 } from "../../model/version.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
-import { ContentStore } from "../accept/content.ts";
-import { IN_THE_POOL } from "../jobs/merge.ts";
+import { POOLED_WORK } from "../accept/merge-jobs.ts";
+import { ContentIntake } from "../content/intake.ts";
 import type { Project } from "../project.ts";
 
 /**
@@ -28,7 +28,7 @@ import type { Project } from "../project.ts";
 export class Past implements Blobs {
   readonly project: Project;
   readonly head: Head;
-  readonly heavyWork = IN_THE_POOL;
+  readonly heavyWork = POOLED_WORK;
   private readonly snapshots = new Map<number, Promise<Snapshot>>();
   private readonly homes = new Map<string, Objects>();
   private readonly written = new Map<string, Buffer>();
@@ -105,7 +105,7 @@ export class Past implements Blobs {
   }
 
   readonly readLarge: Blobs["readLarge"] = (pointer, length) =>
-    new ContentStore(this.project, this.head.contract).readLarge(pointer, length);
+    new ContentIntake(this.project, this.head.contract).readLarge(pointer, length);
 
   private async handOut(path: string, version: Version | undefined, { objects }: Snapshot) {
     if (version) this.homes.set(version.oid, objects);

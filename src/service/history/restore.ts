@@ -1,14 +1,14 @@
 import type { Restore, TakenBack } from "../../model/api/history.ts";
 import { firstFew } from "../../model/errors.ts";
 import type { Difference } from "../../model/version.ts";
-import { noSuchPath } from "./entry.ts";
+import { noSuchPath } from "../read/view.ts";
 import type { Past } from "./past.ts";
-import { type TakeBack, takeBack } from "./take-back.ts";
+import { type RevertRequest, revert } from "./revert.ts";
 
 /** Makes files and folders what they were at a seq. A folder loses the files that it has gained since. */
-export function restore(past: Past, request: TakeBack<Restore>): Promise<TakenBack> {
+export function restore(past: Past, request: RevertRequest<Restore>): Promise<TakenBack> {
   const { paths, at, run } = request.asked;
-  return takeBack(past, request, async () => {
+  return revert(past, request, async () => {
     const then = await past.snapshot(at);
     const byPath = new Map<string, Difference>();
     for (const path of new Set(paths)) {

@@ -21,7 +21,7 @@ export interface ChangeFilter {
 }
 
 /** A change, and the name that the path had after it. */
-export interface Hit {
+export interface PathChange {
   seq: number;
   path: string;
 }
@@ -51,9 +51,9 @@ export class Timeline {
   }
 
   /** Newest first. */
-  async find(filter: ChangeFilter, limit: number): Promise<Hit[]> {
+  async find(filter: ChangeFilter, limit: number): Promise<PathChange[]> {
     const span = await this.spanOf(filter);
-    const hits: Hit[] = [];
+    const hits: PathChange[] = [];
     let { path = "", at: last = this.past.head.seq } = filter;
     while (last >= span.first && hits.length < limit) {
       const rename = await this.renameInto(path, last);

@@ -1,5 +1,5 @@
 import type { PackContent } from "../../git/export-pack.ts";
-import { listObjects } from "../../git/line.ts";
+import { listObjects } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Snapshot, TreeDiff } from "../../git/snapshot.ts";
 import { CairnError } from "../../model/errors.ts";
@@ -50,15 +50,15 @@ async function snapshotOf(
   const isFreed = seq > 0 && seq < firstSeqOf(head) && seq < (await project.oldestSeq(head));
   const snapshot = seq <= head.seq && !isFreed ? await project.snapshot(head, seq) : undefined;
   if (snapshot && (tree === undefined || snapshot.tree === tree)) return snapshot;
-  if (lineage === lineageOf(project, head) && (isFreed || seq <= (head.upkeep?.purged?.seq ?? 0)))
+  if (lineage === lineageOf(project, head) && (isFreed || seq <= (head.maintenance?.purged?.seq ?? 0)))
     return undefined;
   throw new CairnError("diverged", `The server's project does not have this checkout's change ${seq}.`, {
     hint: "Your files are untouched. Check the project out into a new folder, and copy your work there.",
   });
 }
 
-function lineageOf({ id }: Project, { upkeep }: Head): string {
-  return id + (upkeep?.restoreId ?? "");
+function lineageOf({ id }: Project, { maintenance }: Head): string {
+  return id + (maintenance?.restoreId ?? "");
 }
 
 /** A change from files that the server no longer has cannot be merged here, so it may only be a retry. */
@@ -201,8 +201,8 @@ async function historyLacking(
 ): Promise<PackContent> {
   const { epoch } = await project.epochOf(head, seq);
   const [all, held] = await Promise.all([
-    listObjects(project.repository(head.epoch).place, head.commit as string),
-    listObjects(project.repository(epoch).place, tree).then((oids) => new Set(oids)),
+    listObjects(project.repository(head.epoch).context, head.commit as string),
+    listObjects(project.repository(epoch).context, tree).then((oids) => new Set(oids)),
   ]);
   return { objects: all.filter((oid) => !held.has(oid)) };
 }

@@ -5,6 +5,7 @@ import { movedItem } from "./dynamo-cursors.ts";
 import { keys, slicesOf } from "./dynamo-items.ts";
 import { CALLS_AT_ONCE, type DynamoTable, type Item, type Update } from "./dynamo-table.ts";
 import type { Advance, Head } from "./ledger.ts";
+import { formatHead } from "./stored-head.ts";
 
 type HeadItem = {
   revision: number;
@@ -37,7 +38,7 @@ export class DynamoHeads {
       ...keys.head(project),
       revision,
       seq,
-      state: JSON.stringify(head),
+      state: formatHead(head),
       unplaced: 0,
     };
     await this.table.put(item, { ConditionExpression: "attribute_not_exists(pk)" });
@@ -92,7 +93,7 @@ export class DynamoHeads {
         ":none": 0,
         ":to": revision,
         ":seq": seq,
-        ":state": JSON.stringify(head),
+        ":state": formatHead(head),
         ":unplaced": unplaced,
         ":write": write,
       },

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { type Item, type Key, MAX_ACTIONS } from "./dynamo-table.ts";
-import type { Advance, Head, Row } from "./ledger.ts";
+import type { Advance, Head, StoredRecord } from "./ledger.ts";
 
 /** A piece of a value that may be too large for one item. */
 export type Part = { data: string; parts: number; revision: number };
@@ -40,13 +40,13 @@ export const endOf = ({ sk }: Key) => `${sk}~`;
 
 /** Everything that an advance writes besides the head, in slices of one transaction each. */
 export function slicesOf(project: string, head: Head, advance: Advance): Item[][] {
-  const { entries = [], largeFiles = [], archive } = advance;
+  const { records = [], largeFiles = [], archive } = advance;
   const { epoch, seq, revision } = head;
   const items: Item[] = [
-    ...entries.flatMap((entry) => [
-      ...toParts(keys.row(project, entry.change.seq), { ...entry, epoch } satisfies Row, revision),
-      ...(entry.submission
-        ? [{ ...keys.submission(project, entry.submission.key), seq: entry.change.seq }]
+    ...records.flatMap((record) => [
+      ...toParts(keys.row(project, record.change.seq), { ...record, epoch } satisfies StoredRecord, revision),
+      ...(record.submission
+        ? [{ ...keys.submission(project, record.submission.key), seq: record.change.seq }]
         : []),
     ]),
     ...largeFiles.map(({ oid, size }) => ({ ...keys.largeFile(project, oid), oid, size, seq })),

@@ -43,11 +43,11 @@ describe.skipIf(lacksMoto())("the ledger on a DynamoDB that misbehaves", () => {
   }
 
   function append(by, id, from, count = 1, message = "mine") {
-    const entries = Array.from({ length: count }, (_, index) => ({
+    const records = Array.from({ length: count }, (_, index) => ({
       change: { seq: from.seq + index + 1, message },
       merged: [],
     }));
-    return by.advance(id, { from, to: { seq: from.seq + count }, entries });
+    return by.advance(id, { from, to: { seq: from.seq + count }, records });
   }
 
   /** `meddle` is also told which transaction this is, from 1. */

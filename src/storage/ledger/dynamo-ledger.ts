@@ -5,7 +5,8 @@ import { DynamoHeads } from "./dynamo-heads.ts";
 import { endOf, fromParts, HEADS, keys, type LargeFile, type Part, partitionOf } from "./dynamo-items.ts";
 import { all, CALLS_AT_ONCE, DynamoTable, type Item, type Key } from "./dynamo-table.ts";
 import type { ArchivedEpoch } from "./epoch.ts";
-import type { Advance, Entry, Head, Ledger, Row } from "./ledger.ts";
+import type { Advance, ChangeRecord, Head, Ledger, StoredRecord } from "./ledger.ts";
+import { parseHead } from "./stored-head.ts";
 
 /** The ledger in one DynamoDB table, which belongs to one cell. */
 export class DynamoLedger implements Ledger {
@@ -39,7 +40,7 @@ export class DynamoLedger implements Ledger {
 
   async head(project: string): Promise<Head | undefined> {
     const item = await this.heads.read(project);
-    return item && JSON.parse(item.state);
+    return item && (parseHead(item.state) as Head);
   }
 
   async projects(): Promise<string[]> {
@@ -70,7 +71,7 @@ export class DynamoLedger implements Ledger {
   }
 
   /** A query is no snapshot, so it stops at the head: past it, there could be gaps. */
-  async rows(project: string, { since, limit }: { since: number; limit: number }): Promise<Row[]> {
+  async rows(project: string, { since, limit }: { since: number; limit: number }): Promise<StoredRecord[]> {
     const last = Math.min(since + limit, (await this.heads.settled(project))?.seq ?? 0);
     return last > since ? this.values(keys.row(project, since + 1), keys.row(project, last)) : [];
   }
@@ -80,13 +81,13 @@ export class DynamoLedger implements Ledger {
     return row && { epoch: row.epoch, commit: row.change.commit };
   }
 
-  async submitted(project: string, ids: string[]): Promise<Map<string, Entry>> {
+  async submitted(project: string, ids: string[]): Promise<Map<string, ChangeRecord>> {
     const found = await this.lookUp<{ seq: number }>(project, ids, keys.submission);
     const firstParts = await this.table.getAll<Part>(found.map(({ seq }) => keys.row(project, seq)));
     const read = (part: Item<Part>) =>
-      part.parts > 1 ? this.values<Row>(part, part) : all(fromParts<Row>([part]));
+      part.parts > 1 ? this.values<StoredRecord>(part, part) : all(fromParts<StoredRecord>([part]));
     const rows = (await pMap(firstParts, read, { concurrency: CALLS_AT_ONCE })).flat();
-    return new Map(rows.map(({ epoch: _, ...entry }) => [entry.submission?.key as string, entry]));
+    return new Map(rows.map(({ epoch: _, ...record }) => [record.submission?.key as string, record]));
   }
 
   async largeFiles(project: string, oids: string[], since = -1): Promise<Map<string, number>> {

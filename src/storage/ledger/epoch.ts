@@ -25,7 +25,7 @@ export interface ArchivedEpoch extends Epoch {
 }
 
 /** Background work that other processes must respect, or finish after a crash. */
-export interface Upkeep {
+export interface MaintenanceState {
   /** The highest epoch number ever handed out. None is used twice. */
   lastEpoch?: number;
   /** Repositories being built. Only one that is still claimed may become the head's. */

@@ -54,7 +54,7 @@ const EMPTY = {
 };
 const FILE = { oid: "a".repeat(64), size: 5_000_000_000 };
 
-function entry(seq, key = `key-${seq}`) {
+function record(seq, key = `key-${seq}`) {
   const actor = { name: "bot", kind: "agent", for: "ada" };
   const time = "2027-01-02T03:04:05.678Z";
   const change = {
@@ -93,7 +93,7 @@ describe.for(BACK_ENDS)("the ledger on $name", ({ skip, open }) => {
     return ledger.advance(id, {
       from,
       to: { seq, commit: `commit-${seq}` },
-      entries: [entry(seq, key)],
+      records: [record(seq, key)],
       largeFiles: [FILE],
     });
   }
@@ -101,10 +101,10 @@ describe.for(BACK_ENDS)("the ledger on $name", ({ skip, open }) => {
   test("gives back what was written, to its own project only", async () => {
     const [{ id, head }, other] = [await begin(3), await begin()];
     expect(await ledger.head(id)).toEqual(head);
-    expect(await ledger.changes(id, { since: 1, limit: 1 })).toEqual([entry(2).change]);
+    expect(await ledger.changes(id, { since: 1, limit: 1 })).toEqual([record(2).change]);
     expect(await ledger.locate(id, 2)).toEqual({ epoch: 1, commit: "commit-2" });
     expect(await ledger.locate(id, 4)).toBeUndefined();
-    expect([...(await ledger.submitted(id, ["key-2", "key-9"]))]).toEqual([["key-2", entry(2)]]);
+    expect([...(await ledger.submitted(id, ["key-2", "key-9"]))]).toEqual([["key-2", record(2)]]);
     expect([...(await ledger.largeFiles(id, [FILE.oid, "b"]))]).toEqual([[FILE.oid, FILE.size]]);
     expect(await ledger.head(other.id)).toEqual(EMPTY);
     expect((await ledger.submitted(other.id, ["key-2"])).size).toBe(0);
@@ -130,12 +130,17 @@ describe.for(BACK_ENDS)("the ledger on $name", ({ skip, open }) => {
   test("takes a change of 10,000 paths, and a long archive that then shrinks", async () => {
     const { id, head } = await begin();
     const noise = (index) => hash("sha512", String(index));
-    const wide = entry(1);
+    const wide = record(1);
     wide.change.paths = Array.from({ length: 10_000 }, (_, index) => noise(index));
     const archive = Array.from({ length: 5000 }, (_, epoch) => ({ epoch, commit: noise(epoch) }));
-    const next = await ledger.advance(id, { from: head, to: { seq: 2 }, entries: [wide, entry(2)], archive });
+    const next = await ledger.advance(id, {
+      from: head,
+      to: { seq: 2 },
+      records: [wide, record(2)],
+      archive,
+    });
     expect(await ledger.rows(id, { since: 0, limit: 1 })).toEqual([{ ...wide, epoch: 1 }]);
-    expect(await ledger.changes(id, { since: 1, limit: 9 })).toEqual([entry(2).change]);
+    expect(await ledger.changes(id, { since: 1, limit: 9 })).toEqual([record(2).change]);
     expect(await ledger.archive(id)).toEqual(archive);
     await ledger.advance(id, { from: next, to: {}, archive: archive.slice(-1) });
     expect(await ledger.archive(id)).toEqual(archive.slice(-1));
@@ -148,7 +153,7 @@ describe.for(BACK_ENDS)("the ledger on $name", ({ skip, open }) => {
     const largeFiles = [FILE, FILE, ...files];
     await append(
       id,
-      await ledger.advance(id, { from: head, to: { seq: 1 }, entries: [entry(1)], largeFiles }),
+      await ledger.advance(id, { from: head, to: { seq: 1 }, records: [record(1)], largeFiles }),
     );
     expect((await ledger.largeFiles(id, [...oids, ...oids, "x".repeat(5000)])).size).toBe(251);
     await ledger.releaseLargeFiles(id, oids.slice(0, 3), 1);
@@ -168,9 +173,9 @@ describe.for(BACK_ENDS)("the ledger on $name", ({ skip, open }) => {
 
   test("keeps nothing of a write that fails half way", async () => {
     const { id, head } = await begin(1);
-    const broken = { ...entry(3), merged: [1n] };
+    const broken = { ...record(3), merged: [1n] };
     await expect(
-      ledger.advance(id, { from: head, to: { seq: 3 }, entries: [entry(2), broken] }),
+      ledger.advance(id, { from: head, to: { seq: 3 }, records: [record(2), broken] }),
     ).rejects.toThrow();
     expect(await ledger.head(id)).toEqual(head);
     expect(await ledger.changes(id, { since: 1, limit: 9 })).toEqual([]);
@@ -201,14 +206,14 @@ describe.for(BACK_ENDS)("the ledger on $name", ({ skip, open }) => {
 
   test("takes a group larger than one statement", async () => {
     const { id, head } = await begin();
-    const entries = Array.from({ length: 1200 }, (_, index) => entry(index + 1));
-    await ledger.advance(id, { from: head, to: { seq: 1200, commit: "commit-1200" }, entries });
-    expect(await ledger.changes(id, { since: 0, limit: 2000 })).toEqual(entries.map(({ change }) => change));
+    const records = Array.from({ length: 1200 }, (_, index) => record(index + 1));
+    await ledger.advance(id, { from: head, to: { seq: 1200, commit: "commit-1200" }, records });
+    expect(await ledger.changes(id, { since: 0, limit: 2000 })).toEqual(records.map(({ change }) => change));
     expect(
       (
         await ledger.submitted(
           id,
-          entries.map(({ submission }) => submission.key),
+          records.map(({ submission }) => submission.key),
         )
       ).size,
     ).toBe(1200);

@@ -2,7 +2,7 @@ import type { Change } from "../../model/api/changes.ts";
 import type { Contract, ProjectKind } from "../../model/api/projects.ts";
 import type { Usage } from "../../model/contract.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import type { ArchivedEpoch, Epoch, Upkeep } from "./epoch.ts";
+import type { ArchivedEpoch, Epoch, MaintenanceState } from "./epoch.ts";
 
 /** All that acceptance must know about a project, and that one compare-and-swap guards. */
 export interface Head extends Epoch {
@@ -11,7 +11,7 @@ export interface Head extends Epoch {
   kind: ProjectKind;
   usage: Usage;
   contract: Contract;
-  upkeep?: Upkeep;
+  maintenance?: MaintenanceState;
 }
 
 /** A writer's id for a change, and a hash of what was asked, by which a retry is recognised. */
@@ -21,22 +21,22 @@ export interface SubmissionId {
 }
 
 /** One outbox row. */
-export interface Entry {
+export interface ChangeRecord {
   change: Change;
   merged: string[];
   submission?: SubmissionId;
 }
 
-/** An entry as it is kept, with the epoch in which it was accepted. */
-export interface Row extends Entry {
+/** An record as it is kept, with the epoch in which it was accepted. */
+export interface StoredRecord extends ChangeRecord {
   epoch: number;
 }
 
 export interface Advance {
   from: Head;
   to: Partial<Omit<Head, "revision">>;
-  entries?: Entry[];
-  /** The large files that the entries name. */
+  records?: ChangeRecord[];
+  /** The large files that the records name. */
   largeFiles?: Pointer[];
   /** Replaces the list of archived epochs. */
   archive?: ArchivedEpoch[];
@@ -59,11 +59,11 @@ export interface Ledger {
   /** The rows after `since`, oldest first. */
   changes(project: string, range: { since: number; limit: number }): Promise<Change[]>;
   /** The same rows, whole. */
-  rows(project: string, range: { since: number; limit: number }): Promise<Row[]>;
+  rows(project: string, range: { since: number; limit: number }): Promise<StoredRecord[]>;
   /** The epoch and commit in which `seq` was accepted. */
   locate(project: string, seq: number): Promise<{ epoch: number; commit: string } | undefined>;
   /** The rows that were written under these submission keys. */
-  submitted(project: string, keys: string[]): Promise<Map<string, Entry>>;
+  submitted(project: string, keys: string[]): Promise<Map<string, ChangeRecord>>;
   /** The sizes of those of `oids` that a change after `since` names. No other upload may be read. */
   largeFiles(project: string, oids: string[], since?: number): Promise<Map<string, number>>;
   /** Forgets those of `oids` that no change after `since` names. */

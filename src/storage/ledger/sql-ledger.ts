@@ -3,7 +3,8 @@ import { type Database, inBatches } from "../database.ts";
 import { insertRows, marks, runSql } from "../plain-sql.ts";
 import type { Tables } from "../tables.ts";
 import type { ArchivedEpoch } from "./epoch.ts";
-import type { Advance, Entry, Head, Ledger, Row } from "./ledger.ts";
+import type { Advance, ChangeRecord, Head, Ledger, StoredRecord } from "./ledger.ts";
+import { formatHead, parseHead } from "./stored-head.ts";
 
 export class SqlLedger implements Ledger {
   private readonly database: Database;
@@ -39,7 +40,7 @@ export class SqlLedger implements Ledger {
       kind,
       usage: JSON.parse(row.usage),
       contract: JSON.parse(row.contract),
-      ...JSON.parse(row.notes),
+      ...parseHead(row.notes),
     };
   }
 
@@ -60,7 +61,7 @@ export class SqlLedger implements Ledger {
 
   advance(
     project: string,
-    { from, to, entries = [], largeFiles = [], archive }: Advance,
+    { from, to, records = [], largeFiles = [], archive }: Advance,
   ): Promise<Head | undefined> {
     const head = { ...from, ...to, revision: from.revision + 1 };
     return this.database.transaction().execute(async (transaction) => {
@@ -71,11 +72,11 @@ export class SqlLedger implements Ledger {
         [...Object.values(columns), project, from.revision],
       );
       if (numAffectedRows !== 1n) return undefined;
-      for (const batch of inBatches(entries)) {
+      for (const batch of inBatches(records)) {
         await insertRows(
           transaction,
           "changes",
-          batch.map((entry) => changeRow(project, head.epoch, entry)),
+          batch.map((record) => changeRow(project, head.epoch, record)),
         );
       }
       for (const batch of inBatches([...new Map(largeFiles.map(({ oid, size }) => [oid, size]))])) {
@@ -102,14 +103,14 @@ export class SqlLedger implements Ledger {
     return (await this.rows(project, range)).map(({ change }) => change);
   }
 
-  async rows(project: string, { since, limit }: { since: number; limit: number }): Promise<Row[]> {
+  async rows(project: string, { since, limit }: { since: number; limit: number }): Promise<StoredRecord[]> {
     const rows = await this.changesOf(project)
       .selectAll()
       .where("seq", ">", since)
       .orderBy("seq")
       .limit(limit)
       .execute();
-    return rows.map((row) => ({ ...toEntry(row), epoch: row.epoch }));
+    return rows.map((row) => ({ ...toRecord(row), epoch: row.epoch }));
   }
 
   locate(project: string, seq: number): Promise<{ epoch: number; commit: string } | undefined> {
@@ -119,14 +120,14 @@ export class SqlLedger implements Ledger {
       .executeTakeFirst();
   }
 
-  async submitted(project: string, keys: string[]): Promise<Map<string, Entry>> {
-    const entries = new Map<string, Entry>();
+  async submitted(project: string, keys: string[]): Promise<Map<string, ChangeRecord>> {
+    const records = new Map<string, ChangeRecord>();
     for (const batch of inBatches(keys)) {
       const query = `select * from changes where project = ? and submission in ${marks(batch.length)}`;
       const { rows } = await runSql<Tables["changes"]>(this.database, query, [project, ...batch]);
-      for (const row of rows) entries.set(row.submission as string, toEntry(row));
+      for (const row of rows) records.set(row.submission as string, toRecord(row));
     }
-    return entries;
+    return records;
   }
 
   async largeFiles(project: string, oids: string[], since = -1): Promise<Map<string, number>> {
@@ -191,7 +192,7 @@ export class SqlLedger implements Ledger {
   }
 }
 
-function headRow({ revision, epoch, seq, commit, kind, usage, contract, origin, upkeep }: Head) {
+function headRow({ revision, epoch, seq, commit, kind, usage, contract, origin, maintenance }: Head) {
   return {
     revision,
     epoch,
@@ -200,11 +201,15 @@ function headRow({ revision, epoch, seq, commit, kind, usage, contract, origin, 
     kind,
     usage: JSON.stringify(usage),
     contract: JSON.stringify(contract),
-    notes: JSON.stringify({ origin, upkeep }),
+    notes: formatHead({ origin, maintenance }),
   };
 }
 
-function changeRow(project: string, epoch: number, { change, merged, submission }: Entry): Tables["changes"] {
+function changeRow(
+  project: string,
+  epoch: number,
+  { change, merged, submission }: ChangeRecord,
+): Tables["changes"] {
   return {
     project,
     seq: change.seq,
@@ -222,7 +227,7 @@ function changeRow(project: string, epoch: number, { change, merged, submission 
   };
 }
 
-function toEntry(row: Tables["changes"]): Entry {
+function toRecord(row: Tables["changes"]): ChangeRecord {
   const submission =
     row.submission === null ? undefined : { key: row.submission, digest: row.digest as string };
   return { change: toChange(row), merged: JSON.parse(row.merged), submission };

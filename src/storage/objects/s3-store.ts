@@ -59,19 +59,19 @@ export class S3Store implements ObjectStore {
 
   async put(key: string, bytes: Bytes, expected?: Pointer): Promise<void> {
     const Body = Readable.from(expected ? verified(bytes, expected) : bytes, { objectMode: false });
-    await new Upload({ client: this.client, params: { ...this.place(key), Body }, queueSize: 2 })
+    await new Upload({ client: this.client, params: { ...this.objectParams(key), Body }, queueSize: 2 })
       .done()
       .catch(outage);
   }
 
   async size(key: string): Promise<number | undefined> {
-    const found = await this.client.send(new HeadObjectCommand(this.place(key))).catch(unlessMissing);
+    const found = await this.client.send(new HeadObjectCommand(this.objectParams(key))).catch(unlessMissing);
     return found?.ContentLength;
   }
 
   async read(key: string, range?: ByteRange): Promise<Readable> {
     const request = new GetObjectCommand({
-      ...this.place(key),
+      ...this.objectParams(key),
       Range: range && `bytes=${range.start}-${range.end}`,
     });
     const found = await this.client.send(request).catch(unlessMissing);
@@ -91,7 +91,11 @@ export class S3Store implements ObjectStore {
   /** S3 has no other way than to copy an object onto itself. */
   async touch(key: string): Promise<void> {
     const CopySource = encodeURI(`${this.bucket}/${this.prefix}${key}`);
-    const request = new CopyObjectCommand({ ...this.place(key), CopySource, MetadataDirective: "REPLACE" });
+    const request = new CopyObjectCommand({
+      ...this.objectParams(key),
+      CopySource,
+      MetadataDirective: "REPLACE",
+    });
     await this.client.send(request).catch(unlessMissing);
   }
 
@@ -115,7 +119,7 @@ export class S3Store implements ObjectStore {
     };
     const href = await getSignedUrl(
       this.client,
-      new GetObjectCommand({ ...this.place(key), ...asDownload }),
+      new GetObjectCommand({ ...this.objectParams(key), ...asDownload }),
       { expiresIn: seconds },
     );
     return { href, expires_in: seconds };
@@ -125,7 +129,7 @@ export class S3Store implements ObjectStore {
   private async uploadLink(key: string, { oid, size }: Pointer, seconds: number): Promise<Link> {
     const checksum = Buffer.from(oid, "hex").toString("base64");
     const request = new PutObjectCommand({
-      ...this.place(key),
+      ...this.objectParams(key),
       ContentLength: size,
       ChecksumSHA256: checksum,
     });
@@ -159,7 +163,7 @@ export class S3Store implements ObjectStore {
     }
   }
 
-  private place(key: string) {
+  private objectParams(key: string) {
     return { Bucket: this.bucket, Key: this.prefix + key };
   }
 }

@@ -1,4 +1,4 @@
-import { isSealed } from "../../../git/object-formats.ts";
+import { hasValidChecksum } from "../../../git/object-formats.ts";
 import { MissingObject } from "../../../git/object-reader.ts";
 import { GitFailure } from "../../../git/run.ts";
 import { isTornJson } from "../../../system/files.ts";
@@ -10,7 +10,7 @@ export function looksDamaged(workspace: Workspace): boolean {
   if (state.unfinished === "fetch") return !git.looksWhole(null);
   return (
     isInDoubt(workspace) ||
-    !isSealed(workspace.index.bytes) ||
+    !hasValidChecksum(workspace.index.bytes) ||
     !git.looksWhole(state.unfinished ? null : state.head.commit)
   );
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type IndexEntry, IndexFile } from "../../../git/index-file.ts";
-import { isSealed } from "../../../git/object-formats.ts";
+import { hasValidChecksum } from "../../../git/object-formats.ts";
 import { MAIN } from "../../../git/refs.ts";
 import { forgetLostHistory, hasWhole, indexOf, lastShown, removeTorn } from "../../../git/work-damage.ts";
 import { UPSTREAM } from "../../../git/work-repository.ts";
@@ -38,7 +38,7 @@ export async function repair(workspace: Workspace): Promise<boolean> {
 
   if (state.head.isLost) state.head.commit ??= lastShown(git) ?? null;
   const { commit } = state.head;
-  const lacksIndex = !isSealed(workspace.index.bytes);
+  const lacksIndex = !hasValidChecksum(workspace.index.bytes);
   const lacksObjects = commit !== null && !(await hasWhole(git, commit));
   const lacksRefs =
     !state.unfinished && (lacksHead || (wasTorn && [MAIN, UPSTREAM].some((ref) => !git.readRef(ref))));

@@ -17,9 +17,9 @@ export class CheckoutBlobs implements Blobs {
   private readonly reader: ObjectReader;
   private readonly unflushed: Unflushed;
 
-  constructor({ place, unflushed }: WorkRepository, keptDir: string, large: LargeContents) {
+  constructor({ context, unflushed }: WorkRepository, keptDir: string, large: LargeContents) {
     this.large = large;
-    this.reader = new ObjectReader(place);
+    this.reader = new ObjectReader(context);
     this.keptDir = keptDir;
     this.unflushed = unflushed;
   }
@@ -63,7 +63,7 @@ export class CheckoutBlobs implements Blobs {
   }
 
   close(): Promise<void> {
-    return this.reader.retire();
+    return this.reader.stopReader();
   }
 
   /** A merge from a torn base would say what nobody wrote, so such a copy is dropped. */

@@ -13,14 +13,14 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, join } from "node:path";
-import { HASH_BYTES, isSealed, sealed } from "../../../git/object-formats.ts";
+import { HASH_BYTES, hasValidChecksum, withChecksum } from "../../../git/object-formats.ts";
 import type { Starter } from "../../../model/update.ts";
 import { quietly, replaceFile } from "../../../system/files.ts";
 import { userFolder } from "../../user-folders.ts";
 
 const UNUSED_AFTER_MS = 14 * 24 * 3600 * 1000;
 /** Each ends with the hash of what is before it, because nothing here is flushed to the disk. */
-const TEXTS = "sealed-texts";
+const TEXTS = "withChecksum-texts";
 
 /**
  * What this user's checkouts of one project have in common, so that a second one moves almost nothing.
@@ -71,7 +71,7 @@ export class SharedCache {
   copyText(id: string, to: string): boolean {
     const isCopied = quietly(() => {
       const bytes = readFileSync(join(this.dir, TEXTS, basename(id)));
-      if (!isSealed(bytes)) return false;
+      if (!hasValidChecksum(bytes)) return false;
       writeFileSync(to, bytes.subarray(0, -HASH_BYTES));
       return true;
     });
@@ -83,7 +83,7 @@ export class SharedCache {
     quietly(() => {
       mkdirSync(join(this.dir, TEXTS), { recursive: true, mode: 0o700 });
       const bytes = Buffer.concat([readFileSync(file), Buffer.alloc(HASH_BYTES)]);
-      replaceFile(join(this.dir, TEXTS, basename(id)), sealed(bytes));
+      replaceFile(join(this.dir, TEXTS, basename(id)), withChecksum(bytes));
     });
   }
 

@@ -87,7 +87,7 @@ async function fetchFiles(workspace: Workspace, cached?: Starter): Promise<Updat
   const into = { workTree: join(dir, "files"), indexFile: join(dir, "index") };
   mkdirSync(into.workTree);
   if (update.head.commit) {
-    await writeFiles({ ...workspace.git.place, ...into }, update.head.commit, () =>
+    await writeFiles({ ...workspace.git.context, ...into }, update.head.commit, () =>
       shareStarter(workspace, update),
     );
     renameSync(into.indexFile, workspace.own("index"));

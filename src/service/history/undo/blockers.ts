@@ -1,7 +1,7 @@
 import { WHOLE_FILE } from "../../../merge/engine/place.ts";
 import type { Clash } from "../../../model/errors.ts";
 import type { FileHistory } from "./file-history.ts";
-import { type Merging, mergeBack } from "./merge-back.ts";
+import { type MergeContext, mergeBack } from "./merge-back.ts";
 import type { UndoRecord } from "./record.ts";
 import type { Obstacle } from "./undo-file.ts";
 
@@ -17,23 +17,23 @@ const MAX_BYTES_ONE_BY_ONE = 1024 ** 2;
 
 /** The changes that wrote what clashes with an undo. Throws `OverBudget`. */
 export async function findBlockers(
-  merging: Merging,
+  context: MergeContext,
   history: FileHistory,
   record: UndoRecord,
   obstacle: Obstacle,
 ): Promise<number[]> {
   const seqs = history.seqs.filter((seq) => seq > obstacle.since && seq < obstacle.until);
   if (seqs.length < 2) return seqs;
-  const size = await merging.past.size(obstacle.versions.base);
+  const size = await context.past.size(obstacle.versions.base);
   const oneByOne = Math.min(MAX_READ_ONE_BY_ONE, MAX_BYTES_ONE_BY_ONE / size);
   const momentAt = async (index: number): Promise<Moment> => {
     const seq = seqs[index] as number;
     const { after: theirs } = await history.step(seq);
-    const outcome = await mergeBack(merging, { ...obstacle.versions, theirs });
+    const result = await mergeBack(context, { ...obstacle.versions, theirs });
     // A merge that ran out of budget clashes everywhere.
-    merging.budget.spend(0);
+    context.budget.spend(0);
     const contentOf = (clash: Clash) => (clash.where === WHOLE_FILE ? (theirs?.oid ?? null) : clash.theirs);
-    const clashes = "clashes" in outcome ? outcome.clashes : [];
+    const clashes = "clashes" in result ? result.clashes : [];
     return { seq, clashes: new Map(clashes.map((clash) => [clash.where, contentOf(clash)])) };
   };
   /** The moments after `low`, up to `high`, at which the clashes became others. */

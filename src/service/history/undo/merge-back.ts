@@ -9,14 +9,14 @@ import { blobId, EMPTY_BLOB, sameVersion, type Version } from "../../../model/ve
 import type { Past } from "../past.ts";
 
 /** A version, with its bytes if it is the result of a merge. A long run could not keep every one in `Past`. */
-export interface Held extends Version {
+export interface MergedVersion extends Version {
   bytes?: Buffer;
 }
 
 /** `base` is a file with the edits to take back, `mine` the same without them, and `theirs` a later version. */
-export type Versions = Partial<Sides<Held>>;
+export type Versions = Partial<Sides<MergedVersion>>;
 
-export interface Merging {
+export interface MergeContext {
   past: Past;
   path: string;
   budget: Budget;
@@ -26,10 +26,10 @@ export interface Merging {
 
 /** The later version without those edits. Undefined stands for no file. */
 export async function mergeBack(
-  { past, path, budget, hasRedone }: Merging,
+  { past, path, budget, hasRedone }: MergeContext,
   versions: Versions,
   winner?: "mine",
-): Promise<{ merged?: Held } | { clashes: Clash[] }> {
+): Promise<{ merged?: MergedVersion } | { clashes: Clash[] }> {
   const { base, theirs, mine } = versions;
   if (sameVersion(base, theirs)) return { merged: mine };
   const isAgreed = sameVersion(theirs, mine) && !(hasRedone && base && mine);
@@ -51,11 +51,11 @@ export async function mergeBack(
   const sides = { base, theirs, mine: mine ?? { mode: base.mode, oid: EMPTY_BLOB } };
   await letOthersWork();
   const plain = hasRedone && mine && !winner && (await mergeVersions(path, sides, blobs, { budget }));
-  const outcome =
+  const result =
     plain && "merged" in plain
       ? plain
       : await mergeVersions(path, sides, blobs, { budget, undo: true, winner });
-  if ("reason" in outcome) return { clashes: outcome.clashes };
-  const { oid, mode } = outcome.merged;
+  if ("reason" in result) return { clashes: result.clashes };
+  const { oid, mode } = result.merged;
   return { merged: !mine && oid === EMPTY_BLOB ? undefined : { oid, mode, bytes: held.get(oid) } };
 }

@@ -9,10 +9,10 @@ import { UndoRecord } from "./record.ts";
 import type { Obstacle } from "./undo-file.ts";
 
 /** Why one file cannot be undone. */
-export interface Trouble {
+export interface BlockedFile {
   path: string;
   /** What the changes in the way did, as the end of a sentence. */
-  deed: string;
+  action: string;
   clashes: Clash[];
   blockers: number[];
 }
@@ -23,15 +23,15 @@ const MAX_BLOCKERS_LISTED = 100;
 /** Gathers what is in the way of one undo, and words it. */
 export class Refusal {
   private readonly timeline: Timeline;
-  private readonly troubles = new Map<string, Trouble>();
+  private readonly blockedFiles = new Map<string, BlockedFile>();
   private readonly budget = new Budget(MAX_SEARCH_STEPS);
 
   constructor(timeline: Timeline) {
     this.timeline = timeline;
   }
 
-  add(trouble: Trouble): void {
-    if (!this.troubles.has(trouble.path)) this.troubles.set(trouble.path, trouble);
+  add(blocked: BlockedFile): void {
+    if (!this.blockedFiles.has(blocked.path)) this.blockedFiles.set(blocked.path, blocked);
   }
 
   async addObstacles(file: FileAt, obstacles: Obstacle[]): Promise<void> {
@@ -39,11 +39,11 @@ export class Refusal {
     const { since } = obstacles[0] as Obstacle;
     const history = await FileHistory.of(this.timeline, file, since);
     const record = await UndoRecord.of(this.timeline, history.seqs);
-    const merging = { past: this.timeline.past, path, budget: this.budget };
+    const context = { past: this.timeline.past, path, budget: this.budget };
     const found: number[] = [];
     for (const obstacle of obstacles)
       found.push(
-        ...(await findBlockers(merging, history, record, obstacle).catch((error) => ifOverBudget(error, []))),
+        ...(await findBlockers(context, history, record, obstacle).catch((error) => ifOverBudget(error, []))),
       );
     // A change and its undo may both have touched a place, and yet have left nothing there.
     const counts = (seq: number) =>
@@ -54,23 +54,23 @@ export class Refusal {
       obstacles.flatMap(({ clashes }) => clashes).map((clash) => [`${clash.where} ${clash.mine}`, clash]),
     );
     const places = firstFew([...new Set([...clashes.values()].map(({ where }) => where))]);
-    const deed = obstacles.at(-1)?.versions.theirs ? `changed ${places}` : "deleted it";
-    this.add({ path, deed, clashes: [...clashes.values()], blockers });
+    const action = obstacles.at(-1)?.versions.theirs ? `changed ${places}` : "deleted it";
+    this.add({ path, action, clashes: [...clashes.values()], blockers });
   }
 
   /** Undefined when nothing is in the way. */
   async error(): Promise<CairnError | undefined> {
-    if (this.troubles.size === 0) return undefined;
-    const troubles = [...this.troubles.values()];
+    if (this.blockedFiles.size === 0) return undefined;
+    const blockedFiles = [...this.blockedFiles.values()];
     const seqs = newestFirst(
-      troubles.flatMap(({ blockers }) => newestFirst(blockers).slice(0, MAX_BLOCKERS_LISTED)),
+      blockedFiles.flatMap(({ blockers }) => newestFirst(blockers).slice(0, MAX_BLOCKERS_LISTED)),
     );
     const named = new Map<number, Blocker>();
     for (const { seq, actor, message } of await this.timeline.past.changes(seqs))
       named.set(seq, { seq, actor: actor.name, message: subjectOf(message) });
-    const conflicts = troubles.map(({ path, deed, clashes, blockers }): Conflict => {
+    const conflicts = blockedFiles.map(({ path, action, clashes, blockers }): Conflict => {
       const blockedBy = newestFirst(blockers).flatMap((seq) => named.get(seq) ?? []);
-      return { path, reason: `${inWords(blockedBy)} since ${deed}.`, clashes, blockedBy };
+      return { path, reason: `${inWords(blockedBy)} since ${action}.`, clashes, blockedBy };
     });
     const first = seqs.length === 0 ? "the later edit" : describeSeqs(seqs);
     return conflictError(

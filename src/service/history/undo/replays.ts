@@ -2,8 +2,8 @@ import { sameVersion, type Version } from "../../../model/version.ts";
 import { ifFreed } from "../past.ts";
 import type { Timeline } from "../timeline.ts";
 import { type FileAt, FileHistory, type Step } from "./file-history.ts";
-import type { Kin, KinFinder } from "./kin.ts";
 import { UndoRecord } from "./record.ts";
+import type { RelatedChangeFinder, RelatedChanges } from "./related.ts";
 
 /**
  * One way to go through a file's history again. Two versions cannot tell one `done` from another, nor a line that was
@@ -32,11 +32,11 @@ const MAX_STEPS_ADDED = 500;
 /** Works out the ways to try for one file. */
 export class Replays {
   private readonly timeline: Timeline;
-  private readonly finder: KinFinder;
+  private readonly finder: RelatedChangeFinder;
   private readonly file: FileAt;
   private loaded?: { first: number; history: FileHistory; record: UndoRecord };
 
-  constructor(timeline: Timeline, finder: KinFinder, file: FileAt) {
+  constructor(timeline: Timeline, finder: RelatedChangeFinder, file: FileAt) {
     this.timeline = timeline;
     this.finder = finder;
     this.file = file;
@@ -52,7 +52,7 @@ export class Replays {
   }
 
   /** Undefined if some of it lay in an archive that has been freed. */
-  private async without({ dropped, redone }: Kin, replay: Replay): Promise<Replay | undefined> {
+  private async without({ dropped, redone }: RelatedChanges, replay: Replay): Promise<Replay | undefined> {
     const { history } = await this.from([...dropped, ...redone].reduce((a, b) => Math.min(a, b)));
     const known = new Set(replay.steps.map(({ seq }) => seq));
     const more = await history

@@ -7,12 +7,12 @@ import { type Difference, sameVersion } from "../../../model/version.ts";
 import type { Past } from "../past.ts";
 import type { Timeline } from "../timeline.ts";
 import type { Step } from "./file-history.ts";
-import { KinFinder } from "./kin.ts";
-import type { Held } from "./merge-back.ts";
-import { placeFiles } from "./placing.ts";
+import type { MergedVersion } from "./merge-back.ts";
+import { placeFiles } from "./place-files.ts";
 import { Refusal } from "./refusal.ts";
+import { RelatedChangeFinder } from "./related.ts";
 import { type Replay, Replays } from "./replays.ts";
-import { type Tracked, Tracking } from "./tracking.ts";
+import { type TrackedFile, Tracking } from "./tracking.ts";
 import { undoFile } from "./undo-file.ts";
 
 const MAX_MERGE_STEPS = 2_000_000_000;
@@ -22,7 +22,7 @@ export async function reverse(timeline: Timeline, seqs: number[]): Promise<Diffe
   return new Reversal(
     timeline,
     await Tracking.of(timeline, seqs),
-    new KinFinder(timeline, seqs),
+    new RelatedChangeFinder(timeline, seqs),
   ).differences();
 }
 
@@ -30,18 +30,18 @@ class Reversal {
   private readonly timeline: Timeline;
   private readonly past: Past;
   private readonly tracking: Tracking;
-  private readonly kin: KinFinder;
+  private readonly related: RelatedChangeFinder;
   private readonly refusal: Refusal;
-  private readonly results = new Map<Tracked, Held | undefined>();
+  private readonly results = new Map<TrackedFile, MergedVersion | undefined>();
   /** By the seq of the change that made them. */
   private readonly doubtfulMoves = new Map<number, Map<string, string[]>>();
   private readonly budget = new Budget(MAX_MERGE_STEPS);
 
-  constructor(timeline: Timeline, tracking: Tracking, kin: KinFinder) {
+  constructor(timeline: Timeline, tracking: Tracking, related: RelatedChangeFinder) {
     this.timeline = timeline;
     this.past = timeline.past;
     this.tracking = tracking;
-    this.kin = kin;
+    this.related = related;
     this.refusal = new Refusal(timeline);
   }
 
@@ -62,31 +62,36 @@ class Reversal {
     return differences;
   }
 
-  private async undo(file: Tracked): Promise<void> {
+  private async undo(file: TrackedFile): Promise<void> {
     const steps = file.steps.toReversed();
     const [first] = steps;
     if (!first) return;
     if (!first.before && !file.now && steps.at(-1)?.after) return this.refuseIfMoved(file, first.seq);
     const replays = file.hasOthersEdits
-      ? await new Replays(this.timeline, this.kin, file).toUndo(steps)
+      ? await new Replays(this.timeline, this.related, file).toUndo(steps)
       : undefined;
     await this.merge(file, file.now, steps, replays);
   }
 
-  private async merge(file: Tracked, now: Held | undefined, steps: Step[], replays: Replay[] = [{ steps }]) {
-    const merging = { past: this.past, path: file.path, budget: this.budget };
-    const { version, obstacles } = await undoFile(merging, now, steps, replays);
+  private async merge(
+    file: TrackedFile,
+    now: MergedVersion | undefined,
+    steps: Step[],
+    replays: Replay[] = [{ steps }],
+  ) {
+    const context = { past: this.past, path: file.path, budget: this.budget };
+    const { version, obstacles } = await undoFile(context, now, steps, replays);
     if (obstacles.length > 0) await this.refusal.addObstacles(file, obstacles);
     this.results.set(file, obstacles.length > 0 ? undefined : version);
   }
 
   /** A deleted file that change `seq` brought back is no rival for its name. What is left is taken out of it there. */
-  private async joinIfBack(file: Tracked, seq: number | undefined): Promise<void> {
+  private async joinIfBack(file: TrackedFile, seq: number | undefined): Promise<void> {
     const before = this.results.get(file);
     const after = seq === undefined ? undefined : await this.past.file(file.path, seq);
     const known = [before, ...file.steps.map((step) => step.before)];
     if (seq === undefined || !after || !known.some((version) => sameVersion(version, after))) return;
-    if ((await this.kin.with([])).dropped.includes(seq)) return;
+    if ((await this.related.with([])).dropped.includes(seq)) return;
     const back = await this.tracking.fileAt(file.path, seq);
     this.results.delete(file);
     if (back.name === file.path) back.name = file.name;
@@ -96,7 +101,7 @@ class Reversal {
   }
 
   /** A file that was added and is gone needs no undoing, unless it lives on where it could not be followed. */
-  private async refuseIfMoved({ path, at }: Tracked, addedAt: number): Promise<void> {
+  private async refuseIfMoved({ path, at }: TrackedFile, addedAt: number): Promise<void> {
     const [{ seq } = { seq: addedAt }] = await this.timeline.find({ path, at, since: addedAt }, 1);
     const moves =
       this.doubtfulMoves.get(seq) ??
@@ -104,8 +109,8 @@ class Reversal {
     this.doubtfulMoves.set(seq, moves);
     const names = moves.get(path);
     if (!names) return;
-    const deed = `deleted it, or moved it to ${firstFew(names.map((name) => JSON.stringify(name)))}`;
+    const action = `deleted it, or moved it to ${firstFew(names.map((name) => JSON.stringify(name)))}`;
     const clash = { ...nameClash(path, firstFew(names), path), mine: null };
-    this.refusal.add({ path, deed, clashes: [clash], blockers: [seq] });
+    this.refusal.add({ path, action, clashes: [clash], blockers: [seq] });
   }
 }

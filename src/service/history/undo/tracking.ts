@@ -5,7 +5,7 @@ import type { RenamesByOldPath, Timeline } from "../timeline.ts";
 import type { Step } from "./file-history.ts";
 
 /** One file through all its names, with what the changes to take back did to it. */
-export interface Tracked {
+export interface TrackedFile {
   /** Its last name, which it had after change `at`. That is the head, unless one of those changes ended it. */
   path: string;
   at: number;
@@ -20,14 +20,14 @@ export interface Tracked {
 
 /** Sorts the edits of some changes by file, whatever each was called at the time. */
 export class Tracking {
-  readonly atHead = new Map<string, Tracked>();
+  readonly atHead = new Map<string, TrackedFile>();
   /** Those that a step deleted. */
-  readonly deleted: Tracked[] = [];
+  readonly deleted: TrackedFile[] = [];
   /** What had a name before a step moved another file there. */
-  readonly displaced: Tracked[] = [];
+  readonly displaced: TrackedFile[] = [];
   private readonly timeline: Timeline;
   /** By path, which file had that name just before each step. */
-  private readonly met = new Map<string, { seq: number; file: Tracked }[]>();
+  private readonly met = new Map<string, { seq: number; file: TrackedFile }[]>();
 
   private constructor(timeline: Timeline) {
     this.timeline = timeline;
@@ -44,7 +44,7 @@ export class Tracking {
   }
 
   /** The file that was at `path` after change `seq`. */
-  async fileAt(path: string, seq: number): Promise<Tracked> {
+  async fileAt(path: string, seq: number): Promise<TrackedFile> {
     return this.follow(path, seq, await this.timeline.renamesOf([path], seq));
   }
 
@@ -54,7 +54,7 @@ export class Tracking {
     const touchedByOthers = await this.touchedByOthers(paths, seq);
     const renames = await this.timeline.renamesOf(paths, seq);
     for (const { path, from, before, after } of alterations) {
-      const ended = (): Tracked => ({ path, at: seq, name: path, steps: [] });
+      const ended = (): TrackedFile => ({ path, at: seq, name: path, steps: [] });
       const file = after ? await this.follow(path, seq, renames) : ended();
       if (!after) this.deleted.push(file);
       file.hasOthersEdits ||= touchedByOthers.has(path);
@@ -78,7 +78,7 @@ export class Tracking {
     return touched;
   }
 
-  private async follow(path: string, seq: number, renames: RenamesByOldPath): Promise<Tracked> {
+  private async follow(path: string, seq: number, renames: RenamesByOldPath): Promise<TrackedFile> {
     const rename = renames.get(path)?.find((later) => later.seq > seq);
     const met = this.met.get(path)?.findLast((later) => later.seq > seq);
     if (met && (!rename || met.seq <= rename.seq)) return met.file;
@@ -90,7 +90,7 @@ export class Tracking {
     return file;
   }
 
-  private meet(path: string, seq: number, file: Tracked): void {
+  private meet(path: string, seq: number, file: TrackedFile): void {
     if (!this.met.get(path)?.push({ seq, file })) this.met.set(path, [{ seq, file }]);
   }
 }

@@ -1,7 +1,7 @@
 import type { Clash } from "../../../model/errors.ts";
 import { sameVersion } from "../../../model/version.ts";
 import type { Step } from "./file-history.ts";
-import { type Held, type Merging, mergeBack, type Versions } from "./merge-back.ts";
+import { type MergeContext, type MergedVersion, mergeBack, type Versions } from "./merge-back.ts";
 import type { Replay } from "./replays.ts";
 
 /** Others' edits of a file after change `since` and before change `until`, which clash with the undo. */
@@ -14,7 +14,7 @@ export interface Obstacle {
 
 /** With obstacles, `version` means nothing. */
 interface Undone {
-  version?: Held;
+  version?: MergedVersion;
   obstacles: Obstacle[];
 }
 
@@ -22,8 +22,8 @@ const MAX_OBSTACLES = 20;
 
 /** A file, which is `now` at present, without the edits of `steps`. They run oldest first. */
 export async function undoFile(
-  merging: Merging,
-  now: Held | undefined,
+  context: MergeContext,
+  now: MergedVersion | undefined,
   steps: Step[],
   replays: Replay[],
 ): Promise<Undone> {
@@ -33,23 +33,23 @@ export async function undoFile(
     first?.steps.length === steps.length &&
     !first.stops?.length &&
     !first.hasRedone &&
-    (await areAppends(merging, steps))
+    (await areAppends(context, steps))
   ) {
-    const undone = await stepBack(merging, now, steps);
+    const undone = await stepBack(context, now, steps);
     if (undone.obstacles.length === 0) return undone;
   }
   let forwards: Undone = { obstacles: [] };
   for (const replay of replays) {
-    forwards = await replayOthers({ ...merging, hasRedone: replay.hasRedone }, now, replay);
+    forwards = await replayOthers({ ...context, hasRedone: replay.hasRedone }, now, replay);
     if (forwards.obstacles.length === 0) return forwards;
   }
   if (replays.at(-1)?.steps.length === 1) return forwards;
-  const backwards = await stepBack(merging, now, steps);
+  const backwards = await stepBack(context, now, steps);
   return backwards.obstacles.length === 0 ? backwards : { obstacles: metBothWays(forwards, backwards) };
 }
 
 /** Whether there are several steps, with others' edits between them, that all only add at the end. */
-async function areAppends({ past }: Merging, steps: Step[]): Promise<boolean> {
+async function areAppends({ past }: MergeContext, steps: Step[]): Promise<boolean> {
   if (!steps.some(({ before }, index) => index > 0 && !sameVersion(before, steps[index - 1]?.after)))
     return false;
   for (const { before, after } of steps) {
@@ -64,7 +64,11 @@ async function areAppends({ past }: Merging, steps: Step[]): Promise<boolean> {
 }
 
 /** Starts from the file as it was before the steps, and makes again only the edits that others made since. */
-async function replayOthers(merging: Merging, now: Held | undefined, { steps, stops = [] }: Replay) {
+async function replayOthers(
+  context: MergeContext,
+  now: MergedVersion | undefined,
+  { steps, stops = [] }: Replay,
+) {
   const undone: Undone = { version: steps[0]?.before, obstacles: [] };
   for (const [index, step] of steps.entries()) {
     const { seq: until, before: theirs } = steps[index + 1] ?? {
@@ -74,33 +78,37 @@ async function replayOthers(merging: Merging, now: Held | undefined, { steps, st
     let { seq: since, after: base } = step;
     for (const { seq, version } of stops) {
       if (seq <= since || seq >= until) continue;
-      const outcome = await mergeBack(merging, { base, theirs: version, mine: undone.version });
-      if (!("clashes" in outcome)) [since, base, undone.version] = [seq, version, outcome.merged];
+      const result = await mergeBack(context, { base, theirs: version, mine: undone.version });
+      if (!("clashes" in result)) [since, base, undone.version] = [seq, version, result.merged];
     }
-    await carryOn(merging, undone, { since, until, versions: { base, theirs, mine: undone.version } });
+    await carryOn(context, undone, { since, until, versions: { base, theirs, mine: undone.version } });
   }
   return undone;
 }
 
 /** Takes the steps out of the present file, newest first. It gets past what others have put back as a step found it. */
-async function stepBack(merging: Merging, now: Held | undefined, steps: Step[]) {
+async function stepBack(context: MergeContext, now: MergedVersion | undefined, steps: Step[]) {
   const undone: Undone = { version: now, obstacles: [] };
   for (const { seq, before, after } of steps.toReversed()) {
     const versions = { base: after, theirs: undone.version, mine: before };
-    await carryOn(merging, undone, { since: seq, until: Number.POSITIVE_INFINITY, versions });
+    await carryOn(context, undone, { since: seq, until: Number.POSITIVE_INFINITY, versions });
   }
   return undone;
 }
 
 /** After a clash it goes on as if that edit were gone, to find the others too. */
-async function carryOn(merging: Merging, undone: Undone, stretch: Omit<Obstacle, "clashes">): Promise<void> {
+async function carryOn(
+  context: MergeContext,
+  undone: Undone,
+  stretch: Omit<Obstacle, "clashes">,
+): Promise<void> {
   if (undone.obstacles.length >= MAX_OBSTACLES) return;
-  let outcome = await mergeBack(merging, stretch.versions);
-  if ("clashes" in outcome) {
-    undone.obstacles.push({ ...stretch, clashes: outcome.clashes });
-    outcome = await mergeBack(merging, stretch.versions, "mine");
+  let result = await mergeBack(context, stretch.versions);
+  if ("clashes" in result) {
+    undone.obstacles.push({ ...stretch, clashes: result.clashes });
+    result = await mergeBack(context, stretch.versions, "mine");
   }
-  undone.version = "clashes" in outcome ? stretch.versions.mine : outcome.merged;
+  undone.version = "clashes" in result ? stretch.versions.mine : result.merged;
 }
 
 /** Only those are truly in the way. A place that goes by its number may have two, and is then known by its content. */

@@ -1,39 +1,39 @@
 import type { TakenBack, Undo } from "../../../model/api/history.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { undoChangeMessage, undoRunMessage } from "../../../model/history/undo-words.ts";
-import { untilItWins } from "../../accept/race.ts";
+import { retryOnNewHead } from "../../accept/retry.ts";
+import { WriteQueue } from "../../accept/write-queue.ts";
 import type { Project } from "../../project.ts";
-import { Queue } from "../../queue.ts";
 import type { HistoryIndex } from "../history-index.ts";
+import { type RevertPlan, type RevertRequest, revert } from "../revert.ts";
 import { changesOfRun } from "../runs.ts";
-import { type Plan, type TakeBack, takeBack } from "../take-back.ts";
 import type { Timeline } from "../timeline.ts";
 import { reverse } from "./reversal.ts";
 import { stepsLeft } from "./steps.ts";
 
 /** Undos that have lost a race take turns, or all but one would lose the next too. */
-const retries = new WeakMap<Project, Queue>();
+const retries = new WeakMap<Project, WriteQueue>();
 
 /** Takes back one change, or what is left of a run, and keeps every other edit. */
 export async function undo(
   index: HistoryIndex,
   project: Project,
-  request: TakeBack<Undo>,
+  request: RevertRequest<Undo>,
 ): Promise<TakenBack> {
   const attempt = () => undoUnlessOvertaken(index, project, request);
   const first = await attempt();
   if (first) return first;
-  const queue = retries.get(project) ?? new Queue();
+  const queue = retries.get(project) ?? new WriteQueue();
   retries.set(project, queue);
-  return queue.alone(() => untilItWins(project, attempt));
+  return queue.alone(() => retryOnNewHead(project, attempt));
 }
 
 /** Undefined when what landed meanwhile calls for a new plan. */
-async function undoUnlessOvertaken(index: HistoryIndex, project: Project, request: TakeBack<Undo>) {
+async function undoUnlessOvertaken(index: HistoryIndex, project: Project, request: RevertRequest<Undo>) {
   const timeline = await index.timeline(project);
-  let plan: Plan | undefined;
+  let plan: RevertPlan | undefined;
   try {
-    return await takeBack(timeline.past, request, async () => {
+    return await revert(timeline.past, request, async () => {
       plan = await planUndo(timeline, request);
       return plan;
     });
@@ -44,7 +44,7 @@ async function undoUnlessOvertaken(index: HistoryIndex, project: Project, reques
   }
 }
 
-async function planUndo(timeline: Timeline, request: TakeBack<Undo>): Promise<Plan> {
+async function planUndo(timeline: Timeline, request: RevertRequest<Undo>): Promise<RevertPlan> {
   const { seqs, message } = await target(timeline, request);
   const { steps, undoneBy, overtaken } = await stepsLeft(timeline, seqs);
   if (overtaken) {
@@ -59,7 +59,7 @@ async function planUndo(timeline: Timeline, request: TakeBack<Undo>): Promise<Pl
   return { message, differences: await reverse(timeline, steps), undoes: steps, undoneBy };
 }
 
-async function target(timeline: Timeline, { asked: { seq, run, actor }, grant }: TakeBack<Undo>) {
+async function target(timeline: Timeline, { asked: { seq, run, actor }, grant }: RevertRequest<Undo>) {
   if (run !== undefined)
     return { seqs: await changesOfRun(timeline, { run, actor }, grant), message: undoRunMessage(run) };
   const { past } = timeline;

@@ -7,7 +7,7 @@ import { entryViolation } from "../../model/file-rules.ts";
 import type { Difference } from "../../model/version.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
-import { pushRefusal } from "./mend.ts";
+import { pushRefusal } from "./push-advice.ts";
 
 export interface PushedCommit {
   id: string;
@@ -22,7 +22,7 @@ export const MAX_OBJECT_BYTES = 64 * 1024 ** 2;
 export const REBASE = "Run `git pull --rebase`, then push again.";
 
 /** The pushed commits, oldest first, once it is sure that they use no object that the pusher could only name. */
-export async function readLine(
+export async function readPushedCommits(
   project: Project,
   head: Head,
   quarantine: Quarantine,

@@ -1,5 +1,5 @@
 import { ByteReader } from "../system/byte-reader.ts";
-import { type GitPlace, type GitProcess, startGit } from "./run.ts";
+import { type GitContext, type GitProcess, startGit } from "./run.ts";
 
 const IDLE_MS = 20_000;
 
@@ -10,13 +10,13 @@ interface Running extends GitProcess {
 }
 
 /** A Git command that stays alive between requests. It starts on demand and ends when idle. */
-export class ResidentGit {
-  private readonly place: GitPlace;
+export class PersistentGit {
+  private readonly context: GitContext;
   private readonly args: string[];
   private running?: Running;
 
-  constructor(place: GitPlace, args: string[]) {
-    this.place = place;
+  constructor(context: GitContext, args: string[]) {
+    this.context = context;
     this.args = args;
   }
 
@@ -31,7 +31,7 @@ export class ResidentGit {
     const reply = running.lastReply
       .then(() => readReply(running.replies))
       .catch(async (error) => {
-        await this.stop(running);
+        await this.end(running);
         await running.finished;
         throw error;
       });
@@ -40,24 +40,24 @@ export class ResidentGit {
   }
 
   /** Lets requests under way finish. A later request starts a new process. */
-  async retire(): Promise<void> {
-    if (this.running) await this.stop(this.running);
+  async stop(): Promise<void> {
+    if (this.running) await this.end(this.running);
   }
 
   private start(): Running {
-    const git = startGit(this.place, this.args);
+    const git = startGit(this.context, this.args);
     const running: Running = {
       ...git,
       replies: new ByteReader(git.child.stdout),
       lastReply: Promise.resolve(),
-      idle: setTimeout(() => this.stop(running), IDLE_MS).unref(),
+      idle: setTimeout(() => this.end(running), IDLE_MS).unref(),
     };
-    git.finished.catch(() => this.stop(running));
+    git.finished.catch(() => this.end(running));
     this.running = running;
     return running;
   }
 
-  private async stop(running: Running): Promise<void> {
+  private async end(running: Running): Promise<void> {
     if (this.running === running) this.running = undefined;
     clearTimeout(running.idle);
     running.child.stdin.end();

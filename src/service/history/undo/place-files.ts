@@ -4,16 +4,16 @@ import { foldersAbove } from "../../../model/paths.ts";
 import { type Difference, FOLDER, sameVersion, type Version } from "../../../model/version.ts";
 import type { Timeline } from "../timeline.ts";
 import { FileHistory } from "./file-history.ts";
-import type { Held } from "./merge-back.ts";
+import type { MergedVersion } from "./merge-back.ts";
 import type { Refusal } from "./refusal.ts";
-import type { Tracked } from "./tracking.ts";
+import type { TrackedFile } from "./tracking.ts";
 
 const MAX_RIVALS_TRACED = 100;
 
 /** The head with the files at `lifted` taken away, and each result put under its name, where that is still free. */
 export async function placeFiles(
   timeline: Timeline,
-  results: Map<Tracked, Held | undefined>,
+  results: Map<TrackedFile, MergedVersion | undefined>,
   lifted: string[],
   refusal: Refusal,
 ): Promise<Difference[]> {
@@ -31,7 +31,7 @@ export async function placeFiles(
       const clashes = [await wholeFileClash({ theirs, mine: version }, past)];
       refusal.add({
         path: name,
-        deed: "taken its name",
+        action: "taken its name",
         clashes,
         blockers: await adderOf(timeline, name, since),
       });
@@ -51,7 +51,12 @@ export async function placeFiles(
     const blockers = [];
     for (const path of rivals.slice(0, MAX_RIVALS_TRACED))
       blockers.push(...(await adderOf(timeline, path, since)));
-    refusal.add({ path: name, deed: `taken ${clash.where} for ${clash.theirs}`, clashes: [clash], blockers });
+    refusal.add({
+      path: name,
+      action: `taken ${clash.where} for ${clash.theirs}`,
+      clashes: [clash],
+      blockers,
+    });
   }
   const differences: Difference[] = [];
   for (const [path, after] of wanted) {

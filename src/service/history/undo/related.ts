@@ -3,18 +3,18 @@ import { UndoRecord } from "./record.ts";
 import { netEffects } from "./steps.ts";
 
 /** Changes that undos tie together, as they are to be once some steps are taken back. */
-export interface Kin {
+export interface RelatedChanges {
   /** The undos, and the ordinary changes that are to end undone. History without these is what should remain. */
   dropped: number[];
   /** The ordinary changes that have been undone, and are to count. */
   redone: number[];
 }
 
-/** Finds the kin of one undo's steps. Many files ask the same. */
-export class KinFinder {
+/** Finds the related of one undo's steps. Many files ask the same. */
+export class RelatedChangeFinder {
   private readonly timeline: Timeline;
   private readonly steps: number[];
-  private readonly found = new Map<string, Promise<Kin>>();
+  private readonly found = new Map<string, Promise<RelatedChanges>>();
 
   constructor(timeline: Timeline, steps: number[]) {
     this.timeline = timeline;
@@ -22,13 +22,13 @@ export class KinFinder {
   }
 
   /** Of the steps, and of these other undos. */
-  with(undos: number[]): Promise<Kin> {
-    const kin = this.found.get(undos.join()) ?? this.find([...this.steps, ...undos]);
-    this.found.set(undos.join(), kin);
-    return kin;
+  with(undos: number[]): Promise<RelatedChanges> {
+    const related = this.found.get(undos.join()) ?? this.find([...this.steps, ...undos]);
+    this.found.set(undos.join(), related);
+    return related;
   }
 
-  private async find(seeds: number[]): Promise<Kin> {
+  private async find(seeds: number[]): Promise<RelatedChanges> {
     const { timeline } = this;
     const members = new Set(seeds);
     for (let fresh = seeds; fresh.length > 0; ) {
@@ -43,11 +43,11 @@ export class KinFinder {
     }
     const record = await UndoRecord.of(timeline, [...members]);
     const ends = new Map(netEffects(record, this.steps).map(({ target, isUndone }) => [target, isUndone]));
-    const kin: Kin = { dropped: [], redone: [] };
+    const related: RelatedChanges = { dropped: [], redone: [] };
     for (const seq of members) {
       const isDropped = record.undoes(seq) || (ends.get(seq) ?? record.undoneBy(seq));
-      kin[isDropped ? "dropped" : "redone"].push(seq);
+      related[isDropped ? "dropped" : "redone"].push(seq);
     }
-    return kin;
+    return related;
   }
 }

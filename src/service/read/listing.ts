@@ -6,7 +6,7 @@ import { joinPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, SYMLINK, type Version } from "../../model/version.ts";
 import { nameKey } from "../../model/wiki/names.ts";
 import type { Project } from "../project.ts";
-import { entryAt } from "./entry.ts";
+import { entryAt } from "./view.ts";
 
 interface ListQuery {
   at?: number;

@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Pointer } from "../../model/pointer.ts";
-import type { ObjectStore } from "./object-store.ts";
+import type { ObjectStore } from "../../storage/objects/object-store.ts";
 
 const FOLDER = "damaged/";
 

@@ -6,7 +6,7 @@ import type { Project } from "../project.ts";
 const MAX_ATTEMPTS = 20;
 
 /** Redoes `attempt` on the new head for as long as it reports, with undefined, a lost compare-and-swap. */
-export async function untilItWins<T>(
+export async function retryOnNewHead<T>(
   project: Project,
   attempt: (head: Head) => Promise<T | undefined>,
 ): Promise<T> {

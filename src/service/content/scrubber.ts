@@ -8,7 +8,7 @@ import { quietly } from "../../system/files.ts";
 import { repeat } from "../../system/repeat.ts";
 import type { Cell } from "../cell.ts";
 import { Project } from "../project.ts";
-import { contentsOf } from "./contents.ts";
+import { inventoryOf } from "../read/inventory.ts";
 
 interface ScrubOptions {
   sweepSeconds: number;
@@ -99,7 +99,7 @@ export class Scrubber {
     const { largeFiles } = this.cell;
     const oldestEpoch = async () => (await project.epochs()).epochs[0]?.epoch;
     const { epochs } = await project.epochs();
-    const files = (await contentsOf(project, epochs)).largeFiles;
+    const files = (await inventoryOf(project, epochs)).largeFiles;
     for (const oid of [...files.keys()].sort()) {
       const [key, file] = [largeFileKey(project.id, oid), files.get(oid) as Pointer];
       if (key <= (this.round.after ?? "")) continue;

@@ -4,6 +4,13 @@ import { LRUCache } from "lru-cache";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import {
+  type ByteRange,
+  type Bytes,
+  goneError,
+  largeFileKey,
+  type ObjectStore,
+} from "../../storage/objects/object-store.ts";
+import {
   BLOCK_BYTES,
   blocksAround,
   checkedByHash,
@@ -14,7 +21,6 @@ import {
   summed,
 } from "./blocks.ts";
 import { DamageList } from "./damage-list.ts";
-import { type ByteRange, type Bytes, goneError, largeFileKey, type ObjectStore } from "./object-store.ts";
 
 /** A smaller file is quickly read whole for its sums, so they are kept in memory only. */
 const SUMS_STORED_FROM_BYTES = 32 * BLOCK_BYTES;

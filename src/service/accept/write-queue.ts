@@ -1,10 +1,10 @@
-import { CairnError } from "../model/errors.ts";
+import { CairnError } from "../../model/errors.ts";
 
 const MAX_WAITING = 4096;
 const MAX_GROUP_SIZE = 256;
 
 /** One project's writers, in turn. It saves wasted work; the ledger's compare-and-swap is what keeps them safe. */
-export class Queue {
+export class WriteQueue {
   /** How many are waiting or being served. */
   depth = 0;
   private last: Promise<unknown> = Promise.resolve();

@@ -1,17 +1,17 @@
-import type { Contract } from "../model/api/projects.ts";
-import { upgradeContract } from "../model/protected.ts";
-import { untilItWins } from "./accept/race.ts";
-import type { Project } from "./project.ts";
+import type { Contract } from "../../model/api/projects.ts";
+import { upgradeContract } from "../../model/protected.ts";
+import type { Project } from "../project.ts";
+import { retryOnNewHead } from "./retry.ts";
 
 /** Goes by the same compare-and-swap as a change, so no change is accepted under rules that have gone. */
 export function amendContract(project: Project, amendment: Partial<Contract>): Promise<Contract> {
   return project.queue.alone(() =>
-    untilItWins(project, async (from) => {
+    retryOnNewHead(project, async (from) => {
       const contract = { ...upgradeContract(from.contract), ...amendment };
-      const upkeep = keepsLess(contract, from.contract)
-        ? { ...from.upkeep, shortenedAtMs: Date.now() }
-        : from.upkeep;
-      const head = await project.advance({ from, to: { contract, upkeep } });
+      const maintenance = keepsLess(contract, from.contract)
+        ? { ...from.maintenance, shortenedAtMs: Date.now() }
+        : from.maintenance;
+      const head = await project.advance({ from, to: { contract, maintenance } });
       return head?.contract;
     }),
   );

@@ -22,7 +22,7 @@ export function pushRefusal(violations: Violation[]): CairnError {
 }
 
 /** The command that makes files and `.gitattributes` agree. `git lfs track` would write bad rules for odd names. */
-export function mendRules(violations: Violation[], rules: LfsRules): string {
+export function lfsRulesAdvice(violations: Violation[], rules: LfsRules): string {
   const paths = pathsOf(violations);
   const unconverted = paths.filter((path) => rules.inLfs(path)).map(shellQuoted);
   const missing = paths

@@ -1,42 +1,46 @@
 import { syncToDisk } from "../system/files.ts";
 import type { Repository } from "./repository.ts";
-import { GitFailure, type GitPlace, runGit } from "./run.ts";
+import { type GitContext, GitFailure, runGit } from "./run.ts";
 
 const COPY_TRIES = 3;
 
 /** The history of `tip`, oldest first. */
-export async function listCommits(place: GitPlace, tip: string): Promise<string[]> {
-  return lines(await runGit(place, ["rev-list", "--reverse", tip]));
+export async function listCommits(context: GitContext, tip: string): Promise<string[]> {
+  return lines(await runGit(context, ["rev-list", "--reverse", tip]));
 }
 
 /** Every object that a commit or a tree reaches. */
-export async function listObjects(place: GitPlace, from: string): Promise<string[]> {
-  return lines(await runGit(place, ["rev-list", "--objects", "--no-object-names", from]));
+export async function listObjects(context: GitContext, from: string): Promise<string[]> {
+  return lines(await runGit(context, ["rev-list", "--objects", "--no-object-names", from]));
 }
 
 /** Every blob in the history of `tip`, or just those at or below `path`, each with one of its paths. */
-export async function listBlobs(place: GitPlace, tip: string, path?: string): Promise<Map<string, string>> {
+export async function listBlobs(
+  context: GitContext,
+  tip: string,
+  path?: string,
+): Promise<Map<string, string>> {
   const args = ["rev-list", "--objects", "--filter=object:type=blob", "--filter-provided-objects", tip];
-  const listed = await runGit(place, path === undefined ? args : [...args, "--", `:(literal)${path}`]);
+  const listed = await runGit(context, path === undefined ? args : [...args, "--", `:(literal)${path}`]);
   return new Map(lines(listed).map((line) => [line.slice(0, 40), line.slice(41)]));
 }
 
 /** Gives `target` its own durable copy of the history of `tip`. It holds that of `since` already. */
 export async function copyHistory(
-  source: GitPlace,
+  source: GitContext,
   target: Repository,
   { tip, since }: { tip: string; since?: string },
 ): Promise<void> {
   await target.create();
   // Git writes its temporary files into the object folder, which must be on the target's file system.
-  const place = {
-    ...target.durablePlace,
+  const context = {
+    ...target.durableContext,
     borrowedObjectsDirs: [source.objectsDir ?? [], source.borrowedObjectsDirs ?? []].flat(),
   };
   const args = ["pack-objects", "--revs", "--quiet", "--delta-base-offset", `${target.packDir}/pack`];
   for (let tries = 1; ; tries++) {
     try {
-      await runGit(place, args, since ? `${tip}\n^${since}\n` : `${tip}\n`);
+      await runGit(context, args, since ? `${tip}\n^${since}\n` : `${tip}\n`);
       return await syncToDisk(target.packDir);
     } catch (error) {
       // A repack of the source can take a pack away between Git's finding an object and reading it.
@@ -47,4 +51,22 @@ export async function copyHistory(
 
 function lines(output: Buffer): string[] {
   return output.toString().split("\n").slice(0, -1);
+}
+
+/** Every path that one of `blobs` has had in the history of `tip`. */
+export async function pathsOfBlobs(context: GitContext, tip: string, blobs: Set<string>): Promise<string[]> {
+  const log = await runGit(context, [
+    "log",
+    "--root",
+    "--raw",
+    "--no-renames",
+    "--no-abbrev",
+    "--format=",
+    "-z",
+    tip,
+  ]);
+  const paths = new Set<string>();
+  for (const [, blob = "", path = ""] of log.toString().matchAll(/ (\w{40}) \w\0([^\0]*)\0/g))
+    if (blobs.has(blob)) paths.add(path);
+  return [...paths];
 }

@@ -10,20 +10,20 @@ import { textToEdit } from "../../model/replace.ts";
 import { SecretScanner } from "../../model/secrets.ts";
 import { eachInTurns, slicesOf } from "../../model/turns.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
+import { noteNoSecret, secretInLarge } from "../accept/large-secrets.ts";
 import type { Project } from "../project.ts";
-import { additionTo, appendeeOf, requireText, streamedAppendee } from "./addition.ts";
-import { noteNoSecret, secretInLarge } from "./large-secrets.ts";
+import { additionTo, appendTargetOf, requireText, streamedAppendTarget } from "./append.ts";
 
 const SAMPLE_BYTES = 8000;
 /** A smaller file is searched sooner than the store is asked twice. */
 const SEARCHED_AHEAD_BYTES = 8 * 1024 ** 2;
 
-/** All that a `ContentStore` reads of the contract. */
+/** All that a `ContentIntake` reads of the contract. */
 export const CONTENT_RULES = ["maxTextBytes", "maxFileBytes", "secrets"] as const;
 type ContentRules = Pick<Contract, (typeof CONTENT_RULES)[number]>;
 
 /** Turns what writers send into the blobs that Git holds, putting large and binary files in the object store. */
-export class ContentStore {
+export class ContentIntake {
   private readonly project: Project;
   private readonly contract: ContentRules;
 
@@ -47,12 +47,12 @@ export class ContentStore {
   async append(path: string, blob: Buffer, text: string): Promise<Buffer> {
     const pointer = parsePointer(blob);
     if (!pointer)
-      return this.toBlob(path, Buffer.concat([blob, await additionTo(path, appendeeOf(blob), text)]));
+      return this.toBlob(path, Buffer.concat([blob, await additionTo(path, appendTargetOf(blob), text)]));
     requireText(path, { start: await this.sample(pointer), size: pointer.size });
     await this.refuseSecrets(path, Buffer.from(text));
     const read = () => this.read(pointer);
     const sha256 = createHash("sha256");
-    const file = await streamedAppendee(await read(), (chunk) => sha256.update(chunk));
+    const file = await streamedAppendTarget(await read(), (chunk) => sha256.update(chunk));
     const addition = await additionTo(path, file, text);
     async function* joined() {
       yield* await read();

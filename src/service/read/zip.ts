@@ -4,8 +4,8 @@ import type { Snapshot } from "../../git/snapshot.ts";
 import { joinPath, splitPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, type Version } from "../../model/version.ts";
 import type { Project } from "../project.ts";
-import { entryAt } from "./entry.ts";
-import { contentOf } from "./files.ts";
+import { contentOf } from "./file-content.ts";
+import { entryAt } from "./view.ts";
 
 interface FolderZip {
   seq: number;

@@ -34,7 +34,7 @@ export const similarityJob = new Job(
 );
 
 /** Work that a worker cannot finish counts as over its budget: a conflict, or a rename that is not found. */
-export const IN_THE_POOL: HeavyWork = {
+export const POOLED_WORK: HeavyWork = {
   mergeFile: (path, versions, { budget = fileBudget(), ...options } = {}) =>
     charge(budget, mergeJob.run({ value: [path, versions, options], steps: budget.remaining })),
   similarFiles: (sources, targets, read, budget) =>

@@ -4,14 +4,14 @@ import { repeat } from "../../system/repeat.ts";
 import { ANY_PROJECT } from "../cell.ts";
 import { Project } from "../project.ts";
 import type { GitService } from "../service.ts";
-import { collectUploads, freeEpochs, releaseUnused } from "./collect.ts";
 import { compact, isDue } from "./compact.ts";
 import type { Derived } from "./derived.ts";
 import { fork } from "./fork.ts";
+import { collectUploads, freeEpochs, releaseUnused } from "./garbage.ts";
+import { updateMaintenanceState } from "./maintenance-state.ts";
 import { purge, versionsOf } from "./purge.ts";
-import { amendUpkeep } from "./upkeep.ts";
 
-interface KeeperOptions {
+interface MaintenanceOptions {
   /** How long an upload that no change names, or the work of a process that may have died, is left alone. */
   graceSeconds: number;
   sweepSeconds: number;
@@ -22,7 +22,7 @@ const GATHER_MS = 500;
 const BUILD_MS = 10 * 60_000;
 
 /** Keeps projects small: compacts those that are due, and sweeps away what nothing needs. Any number may run at once. */
-export class Keeper {
+export class Maintenance {
   private readonly service: GitService;
   private readonly derived: Derived;
   private readonly graceMs: number;
@@ -33,7 +33,7 @@ export class Keeper {
   private readonly stopSweeping: () => Promise<void>;
   private isClosed = false;
 
-  constructor(service: GitService, derived: Derived, { graceSeconds, sweepSeconds }: KeeperOptions) {
+  constructor(service: GitService, derived: Derived, { graceSeconds, sweepSeconds }: MaintenanceOptions) {
     this.service = service;
     this.derived = derived;
     this.graceMs = graceSeconds * 1000;
@@ -100,7 +100,7 @@ export class Keeper {
 
   private async compactIfDue(project: Project): Promise<void> {
     const head = await project.head();
-    const isBeingBuilt = head.upkeep?.claims?.some(({ atMs }) => Date.now() - atMs < BUILD_MS);
+    const isBeingBuilt = head.maintenance?.claims?.some(({ atMs }) => Date.now() - atMs < BUILD_MS);
     if (isBeingBuilt || !isDue(head, project.repository(head.epoch).bytes())) return;
     await compact(this.service.project(project.id), head);
   }
@@ -117,7 +117,7 @@ export class Keeper {
 
   /** Caches are this machine's own, so every replica looks for purges. The rest is for workers. */
   private async visit(project: Project): Promise<void> {
-    const purgeEpoch = (await project.head()).upkeep?.purged?.epoch;
+    const purgeEpoch = (await project.head()).maintenance?.purged?.epoch;
     if (purgeEpoch !== undefined && purgeEpoch !== this.purgesSeen.get(project.id)) {
       await this.derived.dropCaches(project.id);
       this.purgesSeen.set(project.id, purgeEpoch);
@@ -131,12 +131,12 @@ export class Keeper {
 
   private async sweep(project: Project): Promise<void> {
     const isFresh = (atMs: number) => Date.now() - atMs < this.graceMs;
-    const { forkingSinceMs, claims = [] } = (await project.head()).upkeep ?? {};
+    const { forkingSinceMs, claims = [] } = (await project.head()).maintenance ?? {};
     // The control plane discards a fork that is never finished.
     if (forkingSinceMs !== undefined) return;
     if (!claims.every(({ atMs }) => isFresh(atMs)))
-      await amendUpkeep(project, ({ upkeep }) => ({
-        claims: upkeep?.claims?.filter(({ atMs }) => isFresh(atMs)),
+      await updateMaintenanceState(project, ({ maintenance }) => ({
+        claims: maintenance?.claims?.filter(({ atMs }) => isFresh(atMs)),
       }));
     await freeEpochs(project, this.graceMs);
     await this.removeUnused(project);
@@ -150,6 +150,6 @@ export class Keeper {
 
   /** The next sweep tries again. A project that is not found has been deleted. */
   private readonly report = (error: unknown): void => {
-    if (!hasCode(error, "not-found")) this.service.cell.log.warn({ err: error }, "upkeep failed");
+    if (!hasCode(error, "not-found")) this.service.cell.log.warn({ err: error }, "maintenance failed");
   };
 }

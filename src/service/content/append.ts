@@ -6,7 +6,7 @@ import { CairnError } from "../../model/errors.ts";
 import { asWindows1252 } from "./windows-1252.ts";
 
 /** As much of a file as an append must see. */
-export interface Appendee {
+export interface AppendTarget {
   size: number;
   /** Its first bytes. */
   start: Buffer;
@@ -21,7 +21,7 @@ const TELLING_BYTES = 256 * 1024;
 const QUOTED_CELL_OR_ENDING = /(?<![^,;\t|\r\n\ufeff])"[^"]*(?:""[^"]*)*"|\r?\n/g;
 const ENDING = /\r?\n/g;
 
-export function appendeeOf(bytes: Buffer): Appendee {
+export function appendTargetOf(bytes: Buffer): AppendTarget {
   return {
     size: bytes.length,
     start: bytes.subarray(0, START_BYTES),
@@ -31,11 +31,11 @@ export function appendeeOf(bytes: Buffer): Appendee {
 }
 
 /** The same for a file that is never held. */
-export async function streamedAppendee(
+export async function streamedAppendTarget(
   chunks: AsyncIterable<Buffer>,
   each: (chunk: Buffer) => void,
-): Promise<Appendee> {
-  const file = appendeeOf(Buffer.alloc(0));
+): Promise<AppendTarget> {
+  const file = appendTargetOf(Buffer.alloc(0));
   for await (const chunk of chunks) {
     each(chunk);
     if (file.size < START_BYTES)
@@ -49,7 +49,7 @@ export async function streamedAppendee(
 }
 
 /** The bytes that add `text` to a file: in its encoding, and in a line-based format on a line of their own. */
-export async function additionTo(path: string, file: Appendee, text: string): Promise<Buffer> {
+export async function additionTo(path: string, file: AppendTarget, text: string): Promise<Buffer> {
   if (file.size === 0 || text === "") return Buffer.from(text);
   const wide = utf16Of(file.start);
   const read = (bytes: Buffer) => new TextDecoder(wide ?? "utf-8").decode(bytes);
@@ -74,7 +74,7 @@ export async function additionTo(path: string, file: Appendee, text: string): Pr
   );
 }
 
-export function requireText(path: string, { start, size }: Pick<Appendee, "start" | "size">): void {
+export function requireText(path: string, { start, size }: Pick<AppendTarget, "start" | "size">): void {
   if (utf16Of(start) ? size % 2 === 0 : !isBinary(start)) return;
   throw new CairnError("invalid", `${JSON.stringify(path)} is not text, so nothing can be appended to it.`, {
     hint: "Download the file, edit it and send it whole.",

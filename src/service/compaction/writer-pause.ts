@@ -6,7 +6,7 @@ const POLL_MS = 10;
 export const MAX_PAUSE_MS = 2000;
 
 /** Holds a writer back while background work needs that. True when it must start again from the new head. */
-export async function giveWay(
+export async function waitForMaintenance(
   ledger: Ledger,
   projectId: string,
   { from, largeFiles = [] }: Advance,
@@ -18,14 +18,14 @@ export async function giveWay(
     }
     return false;
   };
-  const { pauseUntilMs = 0, removals = [] } = from.upkeep ?? {};
+  const { pauseUntilMs = 0, removals = [] } = from.maintenance ?? {};
   const inTheWay = removals.find(({ oids }) => largeFiles.some(({ oid }) => oids.includes(oid)));
   if (!inTheWay) return headMovesBefore(Math.min(pauseUntilMs, Date.now() + MAX_PAUSE_MS));
 
   // A remover that died is not waited for past its time. Starting again checks afresh that the files are there.
   if (!(await headMovesBefore(inTheWay.untilMs))) {
-    const upkeep = { ...from.upkeep, removals: removals.filter((other) => other !== inTheWay) };
-    await ledger.advance(projectId, { from, to: { upkeep } });
+    const maintenance = { ...from.maintenance, removals: removals.filter((other) => other !== inTheWay) };
+    await ledger.advance(projectId, { from, to: { maintenance } });
   }
   return true;
 }

@@ -8,11 +8,11 @@ import { Scratch } from "../../git/scratch.ts";
 import { openDatabase } from "../../storage/database.ts";
 import { SqlLedger } from "../../storage/ledger/sql-ledger.ts";
 import { DiskStore } from "../../storage/objects/disk-store.ts";
-import { LargeFileStore } from "../../storage/objects/large-file-store.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { submit } from "../accept/submit.ts";
+import { LargeFileStore } from "../content/large-file-store.ts";
 import { GitService } from "../service.ts";
-import { collectUploads } from "./collect.ts";
+import { collectUploads } from "./garbage.ts";
 
 const lfs = { oid: "a".repeat(64), size: 1 };
 const grant = { actor: { name: "ada", kind: "person" }, role: "owner" };
@@ -100,6 +100,6 @@ test("a change that still sees a file that is being removed waits, and is checke
 test("a collector that died holds a change up only until its announcement lapses", async () => {
   const { project, ledger, name } = await race();
   const removals = [{ id: "dead", oids: [lfs.oid], untilMs: Date.now() + 50 }];
-  await ledger.advance("p", { from: await project.head(), to: { upkeep: { removals } } });
+  await ledger.advance("p", { from: await project.head(), to: { maintenance: { removals } } });
   expect(await name()).toBe("landed");
 });

@@ -6,11 +6,11 @@ import { inBatches } from "../../storage/database.ts";
 import { LINGER_MS } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
-import { untilItWins } from "../accept/race.ts";
+import { retryOnNewHead } from "../accept/retry.ts";
 import type { Project } from "../project.ts";
-import { contentsOf } from "./contents.ts";
+import { inventoryOf } from "../read/inventory.ts";
 import type { Derived } from "./derived.ts";
-import { amendUpkeep, noteUpkeep } from "./upkeep.ts";
+import { tryUpdateMaintenanceState, updateMaintenanceState } from "./maintenance-state.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
 const FILES_PER_BATCH = 100;
@@ -23,17 +23,17 @@ const SAFETY_MS = 20_000;
 /** Takes the epochs that are past `archiveDays` off the ledger. A contract that keeps less waits for `graceMs`. */
 export async function freeEpochs(project: Project, graceMs: number): Promise<void> {
   const lingerMs = Math.min(LINGER_MS, graceMs);
-  await untilItWins(project, async (from) => {
+  await retryOnNewHead(project, async (from) => {
     const { archiveDays } = from.contract;
-    if (archiveDays === null || Date.now() - (from.upkeep?.shortenedAtMs ?? 0) < graceMs) return from;
+    if (archiveDays === null || Date.now() - (from.maintenance?.shortenedAtMs ?? 0) < graceMs) return from;
     const archive = await project.archive();
     const limitMs = Date.now() - Math.max(archiveDays * DAY_MS, lingerMs);
     const kept = archive.slice(archive.findLastIndex(({ closedAtMs }) => closedAtMs <= limitMs) + 1);
     if (kept.length === archive.length) return from;
-    const head = await noteUpkeep(
+    const head = await tryUpdateMaintenanceState(
       project,
       from,
-      { unswept: from.upkeep?.unswept ?? "freed" },
+      { unswept: from.maintenance?.unswept ?? "freed" },
       { archive: kept },
     );
     crashPoint("collect:freed");
@@ -47,12 +47,12 @@ export async function freeEpochs(project: Project, graceMs: number): Promise<voi
  */
 export async function releaseUnused(project: Project, derived: Derived): Promise<void> {
   const { ledger, store } = project.cell;
-  if (!(await project.head()).upkeep?.unswept) return;
+  if (!(await project.head()).maintenance?.unswept) return;
   // Listed before the head is read, so that nothing newer than the head is taken for unused.
   const [sources, stored] = await Promise.all([derived.texts.sources(project.id), storedFiles(project)]);
   const { head, epochs } = await project.epochs();
-  const isPurge = head.upkeep?.unswept === "purged";
-  const { blobs, largeFiles } = await contentsOf(project, epochs);
+  const isPurge = head.maintenance?.unswept === "purged";
+  const { blobs, largeFiles } = await inventoryOf(project, epochs);
   const candidates = [...stored.keys()].filter((oid) => !largeFiles.has(oid));
   const unused = [...(await ledger.largeFiles(project.id, candidates)).keys()];
   if (isPurge) await removeLargeFiles(project, unused, head.seq);
@@ -69,10 +69,12 @@ export async function releaseUnused(project: Project, derived: Derived): Promise
     await derived.history.forgetProject(project.id);
     await derived.dropCaches(project.id);
   }
-  await untilItWins(project, async (from) => {
+  await retryOnNewHead(project, async (from) => {
     // If more history has gone meanwhile, the next sweep starts over.
     const [oldest = from] = await project.archive();
-    return oldest.epoch === epochs[0]?.epoch ? noteUpkeep(project, from, { unswept: undefined }) : from;
+    return oldest.epoch === epochs[0]?.epoch
+      ? tryUpdateMaintenanceState(project, from, { unswept: undefined })
+      : from;
   });
 }
 
@@ -96,9 +98,9 @@ async function removeLargeFiles(project: Project, all: string[], seq: number): P
   const { ledger, largeFiles } = project.cell;
   for (const oids of inBatches(all, FILES_PER_BATCH)) {
     const removal = { id: randomUUID(), oids, untilMs: Date.now() + LEASE_MS };
-    const others = ({ upkeep }: Head) =>
-      (upkeep?.removals ?? []).filter(({ id, untilMs }) => id !== removal.id && untilMs > Date.now());
-    await amendUpkeep(project, (head) => ({ removals: [...others(head), removal] }));
+    const others = ({ maintenance }: Head) =>
+      (maintenance?.removals ?? []).filter(({ id, untilMs }) => id !== removal.id && untilMs > Date.now());
+    await updateMaintenanceState(project, (head) => ({ removals: [...others(head), removal] }));
     crashPoint("collect:announced");
     const spared = await ledger.largeFiles(project.id, oids, seq);
     const remove = async (oid: string) => {
@@ -108,7 +110,7 @@ async function removeLargeFiles(project: Project, all: string[], seq: number): P
     await pMap(oids, remove, { concurrency: FILES_AT_ONCE });
     crashPoint("collect:removed");
     await ledger.releaseLargeFiles(project.id, oids, seq);
-    await amendUpkeep(project, (head) => ({ removals: others(head) }));
+    await updateMaintenanceState(project, (head) => ({ removals: others(head) }));
   }
 }
 

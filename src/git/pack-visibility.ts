@@ -12,7 +12,7 @@ export function isAboutMissingObject(message: string): boolean {
   return MISSING.test(message);
 }
 
-export function latePack(): CairnError {
+export function latePackError(): CairnError {
   return new CairnError("unavailable", "Part of the project's repository has not reached this server.", {
     hint: "Try again shortly. If it stays so, its operator should run `cairn verify`.",
   });
@@ -54,7 +54,7 @@ export class PackVisibility {
   private async askGit(commit: string): Promise<boolean> {
     const [known] = this.readable.keys();
     try {
-      await runGit(this.repository.place, ["rev-list", "--quiet", commit, ...(known ? [`^${known}`] : [])]);
+      await runGit(this.repository.context, ["rev-list", "--quiet", commit, ...(known ? [`^${known}`] : [])]);
     } catch (error) {
       if (!(error instanceof GitFailure)) throw error;
       this.readable.clear();

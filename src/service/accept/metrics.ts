@@ -12,7 +12,7 @@ export interface Acceptance {
 
 const acceptances = channel(ACCEPTANCES);
 
-export function observed<A extends unknown[], R>(
+export function withMetrics<A extends unknown[], R>(
   door: Acceptance["door"],
   accept: (...args: A) => Promise<R>,
 ) {

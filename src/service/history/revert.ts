@@ -14,7 +14,7 @@ import { hasLanded, submit } from "../accept/submit.ts";
 import { type ParsedTexts, pageOfDiff } from "./diff.ts";
 import type { Past } from "./past.ts";
 
-export interface TakeBack<Asked> {
+export interface RevertRequest<Asked> {
   grant: Grant;
   asked: Asked;
   /** The writer's id for the change. */
@@ -23,7 +23,7 @@ export interface TakeBack<Asked> {
 }
 
 /** What to make of the head's files, and what to say if the writer gave no message. */
-export interface Plan {
+export interface RevertPlan {
   message: string;
   differences: Difference[];
   /** The run that the new change belongs to. */
@@ -34,10 +34,10 @@ export interface Plan {
 }
 
 /** Lands a plan as one ordinary change, based on the head that it was made from. */
-export async function takeBack(
+export async function revert(
   past: Past,
-  { grant, asked, id, texts }: TakeBack<Undo | Restore>,
-  makePlan: () => Promise<Plan>,
+  { grant, asked, id, texts }: RevertRequest<Undo | Restore>,
+  makePlan: () => Promise<RevertPlan>,
 ): Promise<TakenBack> {
   const { project, head } = past;
   const repeat = { grant, id, asked, changeSet: { message: "", files: [] } };

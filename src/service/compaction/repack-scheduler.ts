@@ -1,13 +1,13 @@
 import type { Logger } from "pino";
-import { listPacks } from "../git/packs.ts";
-import { repack } from "../git/repack.ts";
-import type { Repository } from "../git/repository.ts";
+import { listPacks } from "../../git/packs.ts";
+import { repack } from "../../git/repack.ts";
+import type { Repository } from "../../git/repository.ts";
 
 const PACKS_BEFORE_REPACK = 64;
 const SHOW_HEAD_AFTER_MS = 100;
 
 /** What a repository needs after writes, done behind the writers' backs. Skipping it costs only speed. */
-export class Housekeeping {
+export class RepackScheduler {
   private readonly repository: Repository;
   private readonly log: Logger;
   private packs?: number;
@@ -35,11 +35,11 @@ export class Housekeeping {
     clearTimeout(this.scheduled);
     this.scheduled = undefined;
     try {
-      this.repository.showHead(this.head);
+      this.repository.writeMainRef(this.head);
       this.packs ??= listPacks(this.repository.packDir).length;
       if (this.packs >= PACKS_BEFORE_REPACK) this.repacking ??= this.repack();
     } catch (error) {
-      this.log.warn({ err: error }, "housekeeping failed");
+      this.log.warn({ err: error }, "updating a repository failed");
     }
   }
 

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import type { ByteRange, Bytes } from "./object-store.ts";
+import type { ByteRange, Bytes } from "../../storage/objects/object-store.ts";
 
 export const BLOCK_BYTES = 1024 ** 2;
 

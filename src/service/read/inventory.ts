@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { listBlobs } from "../../git/line.ts";
+import { listBlobs } from "../../git/history.ts";
 import { Snapshot } from "../../git/snapshot.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
@@ -13,7 +13,7 @@ import type { Project } from "../project.ts";
 const BLOBS_AT_ONCE = 256;
 
 /** What a history uses. */
-export interface Contents {
+export interface Inventory {
   /** Each blob, with one of its paths. */
   blobs: Map<string, string>;
   largeFiles: Map<string, Pointer>;
@@ -22,15 +22,15 @@ export interface Contents {
 }
 
 /** All that these epochs hold, or ever held at or below `path`. */
-export async function contentsOf(project: Project, epochs: Epoch[], path?: string): Promise<Contents> {
-  const { blobs, largeFiles, largePaths }: Contents = {
+export async function inventoryOf(project: Project, epochs: Epoch[], path?: string): Promise<Inventory> {
+  const { blobs, largeFiles, largePaths }: Inventory = {
     blobs: new Map(),
     largeFiles: new Map(),
     largePaths: new Map(),
   };
   for (const { epoch, commit } of epochs) {
     if (!commit) continue;
-    const { place, objects } = project.repository(epoch);
+    const { context, objects } = project.repository(epoch);
     const note = async ([oid, name]: [string, string]) => {
       if (blobs.has(oid)) return;
       blobs.set(oid, name);
@@ -39,8 +39,8 @@ export async function contentsOf(project: Project, epochs: Epoch[], path?: strin
       largeFiles.set(pointer.oid, pointer);
       largePaths.set(pointer.oid, name);
     };
-    await pMap(await listBlobs(place, commit, path), note, { concurrency: BLOBS_AT_ONCE });
-    await objects.retire();
+    await pMap(await listBlobs(context, commit, path), note, { concurrency: BLOBS_AT_ONCE });
+    await objects.stopReader();
   }
   return { blobs, largeFiles, largePaths };
 }

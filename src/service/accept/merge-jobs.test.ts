@@ -6,8 +6,8 @@ import { withRenames } from "../../merge/diff/renames.ts";
 import { mergeVersions } from "../../merge/files/merge-versions.ts";
 import { mergeFile } from "../../merge/merge-file.ts";
 import { FILE } from "../../model/version.ts";
-import { StagedBlobs } from "../accept/staged-blobs.ts";
-import { IN_THE_POOL } from "./merge.ts";
+import { POOLED_WORK } from "./merge-jobs.ts";
+import { StagedBlobs } from "./staged-blobs.ts";
 
 const text = (edited) =>
   Buffer.from(Array.from({ length: 3000 }, (_, n) => `${n} ${n === edited}\n`).join(""));
@@ -23,7 +23,7 @@ test("a merge in a worker gives what it gives inline, and costs its change as mu
   usePool();
   for (const steps of [1e8, 1000]) {
     const [inline, pooled] = [new Budget(steps), new Budget(steps)];
-    expect(await IN_THE_POOL.mergeFile("a.py", sides, { budget: pooled })).toEqual(
+    expect(await POOLED_WORK.mergeFile("a.py", sides, { budget: pooled })).toEqual(
       await mergeFile("a.py", sides, { budget: inline }),
     );
     expect(pooled.remaining).toBe(inline.remaining);
