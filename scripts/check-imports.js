@@ -2,11 +2,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const BASE = ["model", "merge", "system", "git"];
+const BASE = ["model", "merge", "api", "system", "git"];
 const SERVICE = [...BASE, "storage", "jobs", "service"];
 const MAY_IMPORT = {
   model: [],
   merge: ["model"],
+  api: ["model"],
   system: ["model"],
   git: ["model", "system"],
   storage: BASE,
@@ -40,7 +41,7 @@ const isPure = (file) =>
 const suitsWeb = (file) =>
   file.startsWith("web/") ||
   file === "src/client/browser.ts" ||
-  (["model", "merge"].includes(layerOf(file)) && isPure(file));
+  (["model", "merge", "api"].includes(layerOf(file)) && isPure(file));
 
 const faults = [];
 for (const [file, imports] of importsOf) {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Change } from "../src/model/api/changes.ts";
+import type { Change } from "../src/model/schemas/changes.ts";
 import type { Evidence } from "./evidence.ts";
 import { binaryOf, COUNTER, type History } from "./history.ts";
 

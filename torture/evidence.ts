@@ -1,4 +1,4 @@
-import type { Change } from "../src/model/api/changes.ts";
+import type { Change } from "../src/model/schemas/changes.ts";
 import { readFiles } from "../test/support/sandbox.ts";
 import { PROJECT, type Run } from "./run.ts";
 

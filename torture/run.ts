@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Connection } from "../src/client/http/connection.ts";
-import { nodeTransport } from "../src/client/http/node-transport.ts";
-import { bytesOf, NetworkFailure } from "../src/client/http/transport.ts";
 import { connect } from "../src/client/index.ts";
-import { ProjectClient } from "../src/client/project-client.ts";
+import { Connection } from "../src/client/sdk/http/connection.ts";
+import { nodeTransport } from "../src/client/sdk/http/node-transport.ts";
+import { bytesOf, NetworkFailure } from "../src/client/sdk/http/transport.ts";
+import { ProjectClient } from "../src/client/sdk/project-client.ts";
 import { Sandbox } from "../test/support/sandbox.ts";
 import type { Deployment } from "./deployment.ts";
 import type { Dice } from "./dice.ts";

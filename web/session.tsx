@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
+import type { Session } from "../src/api/sign-in.ts";
 import type { ProjectSummary } from "../src/client/browser.ts";
-import type { Session } from "../src/model/api/sign-in.ts";
 import { fallBackTo } from "../src/model/errors.ts";
 import { allPages, cairn } from "./cairn.ts";
 

@@ -1,6 +1,6 @@
 import { tool } from "ai";
 import { z } from "zod";
-import type { Answer, Limits } from "../model/api/ask.ts";
+import type { Answer, Limits } from "../api/ask.ts";
 import { CairnError } from "../model/errors.ts";
 import { checkCitations, type Evidence } from "./evidence.ts";
 import { estimateTokens, type Model } from "./model.ts";

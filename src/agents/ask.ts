@@ -1,4 +1,4 @@
-import type { Answer, AskRequest, Limits } from "../model/api/ask.ts";
+import type { Answer, AskRequest, Limits } from "../api/ask.ts";
 import type { Library } from "./library.ts";
 import { HOW_TO_SET_A_MODEL, type ModelSettings } from "./model-settings.ts";
 

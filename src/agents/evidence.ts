@@ -1,6 +1,7 @@
-import type { Citation } from "../model/api/ask.ts";
-import type { Excerpt, Found } from "../model/api/search.ts";
+import type { Citation } from "../api/ask.ts";
+import type { Found } from "../api/search.ts";
 import { pageStartedBy } from "../model/excerpt.ts";
+import type { Excerpt } from "../model/schemas/excerpt.ts";
 
 /** Text that Cairn itself has read from one page of a file. */
 export interface Evidence {

@@ -1,7 +1,7 @@
 import { type ModelMessage, tool } from "ai";
 import { z } from "zod";
-import type { Limits } from "../model/api/ask.ts";
-import type { Coverage, FindReply } from "../model/api/search.ts";
+import type { Limits } from "../api/ask.ts";
+import type { Coverage, FindReply } from "../api/search.ts";
 import { type Evidence, evidenceFound, evidenceRead } from "./evidence.ts";
 import type { Library } from "./library.ts";
 import type { Model } from "./model.ts";

@@ -9,7 +9,7 @@ import { statOf } from "../client/folder/disk.ts";
 import { partsOf } from "../client/knowledge/loaded.ts";
 import { holderOf, inPart, type Prefixed } from "../client/knowledge/prefixed.ts";
 import { findAll, grepAll } from "../client/knowledge/search.ts";
-import type { ProjectClient } from "../client/project-client.ts";
+import type { ProjectClient } from "../client/sdk/project-client.ts";
 import { CairnError } from "../model/errors.ts";
 import { excerptOf } from "../model/excerpt.ts";
 

@@ -9,7 +9,7 @@ import {
   RetryError,
   type ToolSet,
 } from "ai";
-import type { Limits } from "../model/api/ask.ts";
+import type { Limits } from "../api/ask.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { ModelSettings } from "./model-settings.ts";
 

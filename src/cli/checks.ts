@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Cairn } from "../client/cairn.ts";
 import type { Checkout } from "../client/checkout/checkout.ts";
-import { connect } from "../client/connect.ts";
-import { readTokenFile } from "../client/login.ts";
 import { whyUnconfined } from "../client/sandbox/confine.ts";
 import { unsavedFolders } from "../client/sandbox/folders.ts";
+import type { Cairn } from "../client/sdk/cairn.ts";
+import { connect } from "../client/sdk/connect.ts";
+import { readTokenFile } from "../client/sdk/login.ts";
 import { runGit } from "../git/run.ts";
 import { CairnError, firstFew, hasCode } from "../model/errors.ts";
 import { count } from "./format.ts";

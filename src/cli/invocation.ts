@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import type { Cairn } from "../client/cairn.ts";
 import type { Checkout } from "../client/checkout/checkout.ts";
 import { findRoot, isCheckout, readState } from "../client/checkout/state/state.ts";
-import { connect } from "../client/connect.ts";
-import type { ProjectClient } from "../client/project-client.ts";
+import type { Cairn } from "../client/sdk/cairn.ts";
+import { connect } from "../client/sdk/connect.ts";
+import type { ProjectClient } from "../client/sdk/project-client.ts";
 import { CairnError } from "../model/errors.ts";
 import { KNOWLEDGE_FOLDER } from "../model/paths.ts";
 import { unlessMissing } from "../system/files.ts";

@@ -1,4 +1,4 @@
-import type { Progress } from "../client/large-files.ts";
+import type { Progress } from "../client/sdk/large-files.ts";
 import { byteSize } from "./format.ts";
 
 const WIDTH = 24;

@@ -1,8 +1,8 @@
-import { Cairn } from "./cairn.ts";
-import { blobSpool } from "./http/blob-spool.ts";
-import { Connection, type ConnectionOptions } from "./http/connection.ts";
-import { fetchTransport } from "./http/fetch-transport.ts";
-import { serverUrl } from "./http/server-url.ts";
+import { Cairn } from "./sdk/cairn.ts";
+import { blobSpool } from "./sdk/http/blob-spool.ts";
+import { Connection, type ConnectionOptions } from "./sdk/http/connection.ts";
+import { fetchTransport } from "./sdk/http/fetch-transport.ts";
+import { serverUrl } from "./sdk/http/server-url.ts";
 
 export { CairnError } from "../model/errors.ts";
 export type * from "./index.ts";

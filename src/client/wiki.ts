@@ -1,13 +1,6 @@
-import type {
-  CuratorCursor,
-  PageList,
-  WikiIndex,
-  WikiPage,
-  WikiReport,
-  WikiSource,
-} from "../model/api/wiki.ts";
-import type { Connection } from "./http/connection.ts";
-import { encodePath } from "./http/encode-path.ts";
+import type { CuratorCursor, PageList, WikiIndex, WikiPage, WikiReport, WikiSource } from "../api/wiki.ts";
+import type { Connection } from "./sdk/http/connection.ts";
+import { encodePath } from "./sdk/http/encode-path.ts";
 
 /** What is derived from a knowledge project's pages, and its sources. Pages are written like any other file. */
 export class WikiClient {

@@ -1,5 +1,5 @@
+import type { AuditEvent, AuditPage } from "../api/audit.ts";
 import type { Grant } from "../model/access.ts";
-import type { AuditEvent, AuditPage } from "../model/api/audit.ts";
 import { crashPoint } from "../model/crash-point.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";

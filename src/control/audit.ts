@@ -1,4 +1,4 @@
-import type { AuditEvent } from "../model/api/audit.ts";
+import type { AuditEvent } from "../api/audit.ts";
 import type { Database } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
 import type { Caller } from "./caller.ts";

@@ -1,5 +1,5 @@
-import type { ProjectKind } from "../model/api/projects.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
+import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Database } from "../storage/database.ts";
 
 /** What the control plane asks of a cell. It never touches a project's data itself. */

@@ -1,5 +1,5 @@
+import type { Deletion, Undeleted } from "../api/projects.ts";
 import { requireRole } from "../model/access.ts";
-import type { Deletion, Undeleted } from "../model/api/projects.ts";
 import { erasureAfter } from "../model/deletion.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";

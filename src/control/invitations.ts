@@ -1,6 +1,7 @@
 // Invitations that nobody has used yet. `OneTimeLinks` makes and spends them.
+
+import type { Invitation } from "../api/access.ts";
 import { allows, ROLES, type Role } from "../model/access.ts";
-import type { Invitation } from "../model/api/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";

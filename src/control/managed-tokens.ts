@@ -1,7 +1,7 @@
 // Which tokens a caller may see and end.
 import { expressionBuilder } from "kysely";
+import type { Token, TokenList } from "../api/access.ts";
 import { allows } from "../model/access.ts";
-import type { Token, TokenList } from "../model/api/access.ts";
 import type { Database } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
 import { type Caller, hasNotExpired } from "./caller.ts";

@@ -1,5 +1,5 @@
+import type { AddedMember, Invitation, Member } from "../api/access.ts";
 import type { Role } from "../model/access.ts";
-import type { AddedMember, Invitation, Member } from "../model/api/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";

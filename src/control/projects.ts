@@ -1,6 +1,7 @@
+import type { ProjectList } from "../api/projects.ts";
 import { type Role, requireRole } from "../model/access.ts";
-import type { ProjectKind, ProjectList } from "../model/api/projects.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
+import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";
 import { type Caller, isWholePerson } from "./caller.ts";

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { sql } from "kysely";
-import type { CuratorCursor, WikiSource } from "../model/api/wiki.ts";
+import type { CuratorCursor, WikiSource } from "../api/wiki.ts";
 import { CairnError, isAbsent } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";

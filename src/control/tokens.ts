@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from "node:crypto";
+import type { IssuedToken, NewToken, Token, TokenList } from "../api/access.ts";
 import { allows } from "../model/access.ts";
-import type { IssuedToken, NewToken, Token, TokenList } from "../model/api/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Repeatable } from "../model/repeatable.ts";
 import { TOKEN_PREFIX } from "../model/secrets.ts";

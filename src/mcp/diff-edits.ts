@@ -1,5 +1,5 @@
 import { patchOf } from "../merge/diff/patch.ts";
-import type { Diff } from "../model/api/history.ts";
+import type { Diff } from "../model/schemas/diff.ts";
 import { aside, briefly, type Position } from "./bounds.ts";
 
 const EDITS_CHARS = 1700;

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { bytesOf } from "../client/http/transport.ts";
 import { across } from "../client/knowledge/across.ts";
-import { type FileChange, Message, type Receipt } from "../model/api/changes.ts";
+import { bytesOf } from "../client/sdk/http/transport.ts";
 import { CairnError } from "../model/errors.ts";
 import { textToEdit } from "../model/replace.ts";
+import { type FileChange, Message, type Receipt } from "../model/schemas/changes.ts";
 import { aside } from "./bounds.ts";
 import { localEditOf, type Place } from "./session.ts";
 

@@ -1,9 +1,9 @@
-import type { Cairn } from "../client/cairn.ts";
 import type { Checkout, Status } from "../client/checkout/checkout.ts";
 import { isUntouched } from "../client/checkout/edits/untouched.ts";
 import { knowledgeNames } from "../client/knowledge/loaded.ts";
 import { knowledgePrefix } from "../client/knowledge/prefixed.ts";
-import type { ProjectClient } from "../client/project-client.ts";
+import type { Cairn } from "../client/sdk/cairn.ts";
+import type { ProjectClient } from "../client/sdk/project-client.ts";
 import { CairnError } from "../model/errors.ts";
 import { KNOWLEDGE_FOLDER } from "../model/paths.ts";
 

@@ -1,9 +1,9 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { inPart } from "../client/knowledge/prefixed.ts";
-import { ProjectName, Text } from "../model/api/fields.ts";
 import { CairnError } from "../model/errors.ts";
 import { clipped } from "../model/history/words.ts";
+import { ProjectName, Text } from "../model/schemas/fields.ts";
 import { knowledgeAt, type Place, placeOf, type Session } from "./session.ts";
 
 /** What a call does to the project. No tool reaches beyond Cairn. */

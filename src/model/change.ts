@@ -1,6 +1,6 @@
-import type { Change, MergedWith } from "./api/changes.ts";
 import { boundClashes } from "./clashes.ts";
 import { CairnError, type Conflict, firstFew } from "./errors.ts";
+import type { Change, MergedWith } from "./schemas/changes.ts";
 
 export const MAX_CHANGE_BYTES = 256 * 1024 ** 2;
 export const MAX_CHANGES_PER_PAGE = 1000;

@@ -1,6 +1,6 @@
-import type { Contract } from "./api/projects.ts";
 import { CairnError, firstFew, type Violation } from "./errors.ts";
 import { MAX_PATH_BYTES } from "./paths.ts";
+import type { Contract } from "./schemas/contract.ts";
 
 const MIB = 1024 ** 2;
 const GIB = 1024 ** 3;

@@ -1,5 +1,5 @@
-import type { Excerpt, ExcerptQuery } from "./api/search.ts";
 import { CairnError } from "./errors.ts";
+import type { Excerpt, ExcerptQuery } from "./schemas/excerpt.ts";
 
 const DEFAULT_CHARACTERS = 20_000;
 const MARKER = /^\[(?:page|slide|sheet) (\d{1,9})\]$/;

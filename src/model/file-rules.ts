@@ -1,10 +1,10 @@
-import type { Contract } from "./api/projects.ts";
 import { ATTRIBUTES } from "./attributes.ts";
 import { isBinary } from "./content.ts";
 import { damagedPointer } from "./contract.ts";
 import type { Violation } from "./errors.ts";
 import { foldName, linkStaysInside, pathViolation, splitPath } from "./paths.ts";
 import { isDamagedPointer, type Pointer, parsePointer } from "./pointer.ts";
+import type { Contract } from "./schemas/contract.ts";
 import { secretInName, secretInText } from "./secrets.ts";
 import { type Difference, EXECUTABLE, FILE, SYMLINK } from "./version.ts";
 

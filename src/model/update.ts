@@ -1,5 +1,5 @@
-import type { Receipt } from "./api/changes.ts";
-import type { Contract, ProjectKind } from "./api/projects.ts";
+import type { Receipt } from "./schemas/changes.ts";
+import type { Contract, ProjectKind } from "./schemas/contract.ts";
 import type { Difference } from "./version.ts";
 
 /** The media type of an update: one line of JSON, then the bytes that it announces. */

@@ -1,6 +1,6 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { GrepRequest } from "../model/api/search.ts";
+import type { GrepRequest } from "../api/search.ts";
 import type { Project } from "../service/project.ts";
 import { lineAround, TIMEOUT_SECONDS } from "./grep.ts";
 import { searchableText } from "./holdings.ts";

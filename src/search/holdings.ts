@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
 import pMap from "p-map";
+import type { Unsearched } from "../api/search.ts";
 import type { Documents, ParsedDocument } from "../documents/documents.ts";
 import { type Document, documentsAmong, isLargeFileSource, possibleDocuments } from "../documents/sources.ts";
 import type { Snapshot } from "../git/snapshot.ts";
-import type { Unsearched } from "../model/api/search.ts";
 import { ATTRIBUTES } from "../model/attributes.ts";
 import { withLineFeeds } from "../model/content.ts";
 import type { TextSource } from "../model/excerpt.ts";

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
+import type { Coverage, Unsearched } from "../api/search.ts";
 import type { Documents } from "../documents/documents.ts";
 import type { Stage } from "../documents/parses.ts";
 import type { Document } from "../documents/sources.ts";
-import type { Coverage, Unsearched } from "../model/api/search.ts";
 import { isMarkupDocument } from "../model/document.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import { byPath } from "../model/paths.ts";

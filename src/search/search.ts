@@ -1,16 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { FindReply, FindRequest, GrepReply, GrepRequest } from "../api/search.ts";
 import type { Documents } from "../documents/documents.ts";
-import type {
-  Excerpt,
-  ExcerptQuery,
-  FindReply,
-  FindRequest,
-  GrepReply,
-  GrepRequest,
-} from "../model/api/search.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import { excerptOf } from "../model/excerpt.ts";
+import type { Excerpt, ExcerptQuery } from "../model/schemas/excerpt.ts";
 import { ANY_PROJECT } from "../service/cell.ts";
 import type { Project } from "../service/project.ts";
 import type { GitService } from "../service/service.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { userFolder } from "../client/user-folders.ts";
-import { Count } from "../model/api/fields.ts";
 import { CairnError } from "../model/errors.ts";
+import { Count } from "../model/schemas/fields.ts";
 import { isNetwork } from "../webhooks/targets.ts";
 
 /** The curator spends a model's tokens for whoever links a source, so it has to be asked for. */

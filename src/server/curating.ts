@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Curator } from "../agents/curator/curator.ts";
 import type { ModelSettings } from "../agents/model-settings.ts";
-import { connect } from "../client/connect.ts";
+import { connect } from "../client/sdk/connect.ts";
 import type { Shift } from "../control/curator-shifts.ts";
 import { CairnError, isAbsent } from "../model/errors.ts";
 import type { Parts } from "./parts.ts";

@@ -1,11 +1,6 @@
+import { type EvidenceReply, type EvidenceRequest, MAX_EVIDENCE_ASKED, type Standing } from "../api/wiki.ts";
 import type { ControlPlane, Pass } from "../control/control-plane.ts";
 import type { Grant } from "../model/access.ts";
-import {
-  type EvidenceReply,
-  type EvidenceRequest,
-  MAX_EVIDENCE_ASKED,
-  type Standing,
-} from "../model/api/wiki.ts";
 import { isAbsent } from "../model/errors.ts";
 import { MAX_PATH_BYTES } from "../model/paths.ts";
 import { type Cited, citationKey } from "../model/wiki/marks.ts";

@@ -1,6 +1,6 @@
 import { joinLibraries, type Library } from "../agents/library.ts";
-import { connect } from "../client/connect.ts";
 import { knowledgePrefix } from "../client/knowledge/prefixed.ts";
+import { connect } from "../client/sdk/connect.ts";
 import type { Grant } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Project } from "../service/project.ts";

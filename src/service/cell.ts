@@ -1,8 +1,8 @@
 import type { EventEmitter } from "node:events";
 import type { Logger } from "pino";
+import type { Standing } from "../api/wiki.ts";
 import type { Scratch } from "../git/scratch.ts";
 import type { Grant } from "../model/access.ts";
-import type { Standing } from "../model/api/wiki.ts";
 import type { Cited } from "../model/wiki/marks.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";

@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ProjectState } from "../api/projects.ts";
 import { listCommits } from "../git/history.ts";
 import { latePackError, PackVisibility } from "../git/pack-visibility.ts";
 import { Repository } from "../git/repository.ts";
 import type { Snapshot } from "../git/snapshot.ts";
-import type { ProjectState } from "../model/api/projects.ts";
 import { crashPoint } from "../model/crash-point.ts";
 import { CairnError } from "../model/errors.ts";
 import { type ArchivedEpoch, type Epoch, firstSeqOf } from "../storage/ledger/epoch.ts";

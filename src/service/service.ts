@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Grant } from "../model/access.ts";
-import type { ProjectKind } from "../model/api/projects.ts";
 import { DEFAULT_CONTRACT } from "../model/contract.ts";
 import { type Credential, type SigningKeys, verifyCredential } from "../model/credential.ts";
+import type { ProjectKind } from "../model/schemas/contract.ts";
 import { KNOWLEDGE_CONTRACT } from "../model/wiki/contract.ts";
 import { removeFolder } from "../system/files.ts";
 import type { Cell } from "./cell.ts";

@@ -1,5 +1,5 @@
 import type { Role } from "../model/access.ts";
-import type { ProjectKind } from "../model/api/projects.ts";
+import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { HistoryTables } from "./history-tables.ts";
 
 type Json = string;

@@ -1,7 +1,7 @@
-import type { Change } from "../model/api/changes.ts";
-import type { WebhookEvent } from "../model/api/webhooks.ts";
+import type { WebhookEvent } from "../api/webhooks.ts";
 import type { CairnError } from "../model/errors.ts";
 import { matchGlobs } from "../model/glob.ts";
+import type { Change } from "../model/schemas/changes.ts";
 import type { Cell } from "../service/cell.ts";
 import type { Database } from "../storage/database.ts";
 import { dueHooks, type Hook, LEASE_MS, Lease } from "./leases.ts";

@@ -1,6 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
+import type { AddedWebhook, DeliveryPage, NewWebhook, Webhook } from "../api/webhooks.ts";
 import type { Grant } from "../model/access.ts";
-import type { AddedWebhook, DeliveryPage, NewWebhook, Webhook } from "../model/api/webhooks.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import { Follower } from "../service/follower.ts";
 import type { GitService } from "../service/service.ts";

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { LargeFiles } from "../../src/client/large-files.ts";
+import { LargeFiles } from "../../src/client/sdk/large-files.ts";
 import { formatPointer } from "../../src/model/pointer.ts";
 import { refusal } from "../support/refusal.ts";
 import { lines, POINTER, paths, useServer } from "./support.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
-import type { ProjectClient } from "../../src/client/project-client.ts";
+import type { ProjectClient } from "../../src/client/sdk/project-client.ts";
 import { ROUTES } from "../../src/server/routes/index.ts";
 import { sharedServer } from "../support/shared-server.ts";
 

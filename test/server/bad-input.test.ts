@@ -8,7 +8,7 @@ import { deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { afterEach, beforeAll, expect, test } from "vitest";
 import { connect as connectTo } from "../../src/client/index.ts";
-import type { ProjectClient } from "../../src/client/project-client.ts";
+import type { ProjectClient } from "../../src/client/sdk/project-client.ts";
 import { section } from "../../src/git/pkt-line.ts";
 import { ROUTES } from "../../src/server/routes/index.ts";
 import { lacks } from "../support/needs.ts";

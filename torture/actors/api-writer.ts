@@ -1,5 +1,5 @@
-import type { ChangeSet } from "../../src/model/api/changes.ts";
 import { hasCode } from "../../src/model/errors.ts";
+import type { ChangeSet } from "../../src/model/schemas/changes.ts";
 import { type Attempt, binaryOf, COUNTER, SHARED_LOG } from "../history.ts";
 import type { Actor } from "../run.ts";
 

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LargeFiles } from "../../src/client/large-files.ts";
+import { LargeFiles } from "../../src/client/sdk/large-files.ts";
 import { CairnError } from "../../src/model/errors.ts";
 import { writeFiles } from "../../test/support/sandbox.ts";
 import { type Attempt, binaryOf, COUNTER } from "../history.ts";

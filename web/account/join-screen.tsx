@@ -2,7 +2,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import { navigate, useLocationProperty } from "wouter/use-browser-location";
-import type { LinkPurpose, LinkUse } from "../../src/model/api/sign-in.ts";
+import type { LinkPurpose, LinkUse } from "../../src/api/sign-in.ts";
 import { hasCode } from "../../src/model/errors.ts";
 import { cairn } from "../cairn.ts";
 import { ROLE_NAMES } from "../roles.ts";

@@ -1,5 +1,5 @@
 import { actorKey } from "../../src/model/access.ts";
-import type { Change } from "../../src/model/api/changes.ts";
+import type { Change } from "../../src/model/schemas/changes.ts";
 
 export interface Group<Item> extends Pick<Change, "actor" | "run"> {
   key: string;

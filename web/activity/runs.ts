@@ -1,5 +1,5 @@
 import { actorKey } from "../../src/model/access.ts";
-import type { Change } from "../../src/model/api/changes.ts";
+import type { Change } from "../../src/model/schemas/changes.ts";
 
 /** Runs of several actors may have one name. */
 export interface Run {

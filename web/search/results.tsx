@@ -2,7 +2,7 @@
 import { FileText, SearchX } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import type { Coverage } from "../../src/model/api/search.ts";
+import type { Coverage } from "../../src/api/search.ts";
 import { literalPattern } from "../patterns.ts";
 import { useProject } from "../project-context.tsx";
 import { Button, Empty, ErrorNote, plural, useLoad } from "../ui/index.ts";

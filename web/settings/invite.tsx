@@ -1,7 +1,7 @@
 import { UserPlus } from "lucide-react";
 import { useState } from "react";
+import type { OneTimeLink } from "../../src/api/sign-in.ts";
 import type { Role } from "../../src/client/browser.ts";
-import type { OneTimeLink } from "../../src/model/api/sign-in.ts";
 import { useProject } from "../project-context.tsx";
 import { ROLE_NAMES } from "../roles.ts";
 import { Button, CopyBox, Dialog, Field, Form, RelativeTime } from "../ui/index.ts";

@@ -1,7 +1,7 @@
-import type { ProjectClient } from "../../client/project-client.ts";
-import type { Change } from "../../model/api/changes.ts";
-import type { FileDiff } from "../../model/api/history.ts";
-import type { CuratorCursor, WikiSource } from "../../model/api/wiki.ts";
+import type { CuratorCursor, WikiSource } from "../../api/wiki.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
+import type { Change } from "../../model/schemas/changes.ts";
+import type { FileDiff } from "../../model/schemas/diff.ts";
 import { CURATOR } from "../../model/wiki/curating.ts";
 
 /** A source that the curator may read. */

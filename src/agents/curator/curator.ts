@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Cairn } from "../../client/cairn.ts";
-import { connect } from "../../client/connect.ts";
-import type { ProjectClient } from "../../client/project-client.ts";
-import type { Limits } from "../../model/api/ask.ts";
+import type { Limits } from "../../api/ask.ts";
+import type { Cairn } from "../../client/sdk/cairn.ts";
+import { connect } from "../../client/sdk/connect.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError } from "../../model/errors.ts";
 import { CURATOR } from "../../model/wiki/curating.ts";

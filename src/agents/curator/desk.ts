@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import pLimit from "p-limit";
-import type { ProjectClient } from "../../client/project-client.ts";
-import type { Receipt } from "../../model/api/changes.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { conflictError } from "../../model/change.ts";
 import { CairnError, fallBackTo, hasCode } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import { inPlaceOf, replaceExact } from "../../model/replace.ts";
+import type { Receipt } from "../../model/schemas/changes.ts";
 import { roleOfFile } from "../../model/wiki/file-role.ts";
 import { parsePage } from "../../model/wiki/page.ts";
 import { Refusal } from "./errors.ts";

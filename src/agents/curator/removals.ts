@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
-import type { ProjectClient } from "../../client/project-client.ts";
-import type { FileDiff } from "../../model/api/history.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { foldName, splitPath } from "../../model/paths.ts";
+import type { FileDiff } from "../../model/schemas/diff.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
 import { nameKey } from "../../model/wiki/names.ts";
 import { isCurators } from "./batch.ts";

@@ -1,10 +1,10 @@
 import type { ModelMessage } from "ai";
-import type { ProjectClient } from "../../client/project-client.ts";
+import type { Limits } from "../../api/ask.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { patchOf } from "../../merge/diff/patch.ts";
-import type { Limits } from "../../model/api/ask.ts";
-import type { Receipt } from "../../model/api/changes.ts";
 import { CairnError } from "../../model/errors.ts";
 import { clipped } from "../../model/history/words.ts";
+import type { Receipt } from "../../model/schemas/changes.ts";
 import { oneLine } from "../../model/wiki/front-matter.ts";
 import { formatCitation } from "../../model/wiki/marks.ts";
 import type { Model } from "../model.ts";

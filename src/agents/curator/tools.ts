@@ -1,6 +1,6 @@
 import { tool } from "ai";
 import { z } from "zod";
-import type { ProjectClient } from "../../client/project-client.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { CairnError } from "../../model/errors.ts";
 import { formatCitation } from "../../model/wiki/marks.ts";
 import type { Desk } from "./desk.ts";

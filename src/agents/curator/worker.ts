@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Cairn } from "../../client/cairn.ts";
+import type { Cairn } from "../../client/sdk/cairn.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { pauseAfter } from "../../model/wiki/curating.ts";
 import { type Curated, Curator, type CuratorOptions } from "./curator.ts";

@@ -1,6 +1,6 @@
 import type * as Agents from "../../agents/index.ts";
 import { modelSettings } from "../../agents/model-settings.ts";
-import type { Answer, AskRequest, Citation } from "../../model/api/ask.ts";
+import type { Answer, AskRequest, Citation } from "../../api/ask.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
 import { listed } from "../format.ts";
 import type { Invocation } from "../invocation.ts";

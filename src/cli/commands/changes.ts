@@ -1,7 +1,7 @@
-import type { ProjectClient } from "../../client/project-client.ts";
-import type { Change } from "../../model/api/changes.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { firstFew } from "../../model/errors.ts";
 import { describeSeqs, describeWriter, shortTime, subjectOf } from "../../model/history/words.ts";
+import type { Change } from "../../model/schemas/changes.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 
 const DEFAULT_LIMIT = 200;

@@ -1,6 +1,6 @@
-import type { Contract } from "../../model/api/projects.ts";
 import { DEFAULT_CONTRACT } from "../../model/contract.ts";
 import { BUILT_IN_NAMES } from "../../model/protected-files.ts";
+import type { Contract } from "../../model/schemas/contract.ts";
 import { type Command, type Output, PROJECT_OPTION } from "../command.ts";
 import { columns } from "../format.ts";
 

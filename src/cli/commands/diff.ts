@@ -1,5 +1,5 @@
 import type { DiffBounds } from "../../merge/diff/diff.ts";
-import type { Diff } from "../../model/api/history.ts";
+import type { Diff } from "../../model/schemas/diff.ts";
 import { shellQuoted } from "../../model/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import type { Invocation } from "../invocation.ts";

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import type { FolderEntry } from "../../model/api/history.ts";
+import type { FolderEntry } from "../../api/history.ts";
 import { shellQuoted } from "../../model/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { byteSize, columns } from "../format.ts";

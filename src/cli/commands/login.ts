@@ -1,5 +1,5 @@
-import { connect } from "../../client/connect.ts";
-import { readTokenFile, savedLogins, saveLogin, tokenFromEnvironment } from "../../client/login.ts";
+import { connect } from "../../client/sdk/connect.ts";
+import { readTokenFile, savedLogins, saveLogin, tokenFromEnvironment } from "../../client/sdk/login.ts";
 import type { Command } from "../command.ts";
 
 export const login: Command = {

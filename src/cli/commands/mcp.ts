@@ -1,5 +1,5 @@
 import { findRoot, readState } from "../../client/checkout/state/state.ts";
-import { connect } from "../../client/connect.ts";
+import { connect } from "../../client/sdk/connect.ts";
 import type * as Mcp from "../../mcp/index.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
 import { loadPart } from "../package.ts";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { CreatedProject } from "../../client/create-from.ts";
+import type { CreatedProject } from "../../client/import/create-from.ts";
 import { KEPT_DAYS } from "../../model/deletion.ts";
 import { isAbsent } from "../../model/errors.ts";
 import { shellQuoted } from "../../model/shell.ts";
@@ -61,7 +61,7 @@ async function createProject(invocation: Invocation, name: string): Promise<Crea
     const { createFromGit } = await import("../../client/import/create-from-git.ts");
     return createFromGit(cairn, { ...options, source, history });
   }
-  const { createFrom } = await import("../../client/create-from.ts");
+  const { createFrom } = await import("../../client/import/create-from.ts");
   return createFrom(cairn, { ...options, dir: source, adapt });
 }
 

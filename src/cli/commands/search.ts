@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Coverage, Found } from "../../model/api/search.ts";
+import type { Coverage, Found } from "../../api/search.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { count, withReasons } from "../format.ts";

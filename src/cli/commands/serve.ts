@@ -1,4 +1,4 @@
-import { savedLogins, saveLogin } from "../../client/login.ts";
+import { savedLogins, saveLogin } from "../../client/sdk/login.ts";
 import type * as Server from "../../server/index.ts";
 import type { Command, Option } from "../command.ts";
 import type { Invocation } from "../invocation.ts";

@@ -1,4 +1,4 @@
-import type { TakenBack } from "../../model/api/history.ts";
+import type { TakenBack } from "../../api/history.ts";
 import { CairnError } from "../../model/errors.ts";
 import { type Command, type Output, PROJECT_OPTION } from "../command.ts";
 import { count, listed, withReasons } from "../format.ts";

@@ -1,6 +1,6 @@
 import type { Checkout } from "../../client/checkout/checkout.ts";
 import { inPart, prefixed } from "../../client/knowledge/prefixed.ts";
-import type { ProjectClient } from "../../client/project-client.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import type { SyncEvent } from "../../client/watch/keep-in-sync.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";

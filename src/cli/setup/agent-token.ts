@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Cairn } from "../../client/cairn.ts";
+import type { Identity } from "../../api/access.ts";
 import type { Checkout } from "../../client/checkout/checkout.ts";
-import { connect } from "../../client/connect.ts";
-import type { ProjectClient } from "../../client/project-client.ts";
+import { Cairn } from "../../client/sdk/cairn.ts";
+import { connect } from "../../client/sdk/connect.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { userFolder } from "../../client/user-folders.ts";
-import type { Identity } from "../../model/api/access.ts";
 import { fallBackTo, hasCode, isAbsent } from "../../model/errors.ts";
 import { readText, replaceFile } from "../../system/files.ts";
 

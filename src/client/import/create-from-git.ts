@@ -1,8 +1,8 @@
 import { SourceRepository } from "../../git/source-repository.ts";
-import type { ProjectKind } from "../../model/api/projects.ts";
-import type { Cairn } from "../cairn.ts";
-import type { CreatedProject } from "../create-from.ts";
-import type { OnProgress } from "../large-files.ts";
+import type { ProjectKind } from "../../model/schemas/contract.ts";
+import type { Cairn } from "../sdk/cairn.ts";
+import type { OnProgress } from "../sdk/large-files.ts";
+import type { CreatedProject } from "./create-from.ts";
 import { GitImport } from "./git-import.ts";
 
 export interface ImportOptions {

@@ -1,13 +1,13 @@
 import pMap from "p-map";
 import { Snapshot } from "../../git/snapshot.ts";
 import type { SourceCommit, SourceRepository } from "../../git/source-repository.ts";
-import type { FileChange } from "../../model/api/changes.ts";
-import type { Contract } from "../../model/api/projects.ts";
 import { CairnError, type Violation } from "../../model/errors.ts";
+import type { FileChange } from "../../model/schemas/changes.ts";
+import type { Contract } from "../../model/schemas/contract.ts";
 import { secretInText } from "../../model/secrets.ts";
-import { inRequests } from "../create-from.ts";
-import { LargeFiles, type OnProgress } from "../large-files.ts";
-import type { ProjectClient } from "../project-client.ts";
+import { LargeFiles, type OnProgress } from "../sdk/large-files.ts";
+import type { ProjectClient } from "../sdk/project-client.ts";
+import { inRequests } from "./create-from.ts";
 import { readSourceFile } from "./source-file.ts";
 
 const FILES_AT_ONCE = 16;

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import type { SourceRepository } from "../../git/source-repository.ts";
-import type { FileChange } from "../../model/api/changes.ts";
-import type { Contract } from "../../model/api/projects.ts";
 import { fileTooLarge } from "../../model/contract.ts";
 import { entryViolation } from "../../model/file-rules.ts";
 import type { Pointer } from "../../model/pointer.ts";
+import type { FileChange } from "../../model/schemas/changes.ts";
+import type { Contract } from "../../model/schemas/contract.ts";
 import { secretInChunks, secretInText } from "../../model/secrets.ts";
 import { EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
-import { readChunks } from "../large-files.ts";
+import { readChunks } from "../sdk/large-files.ts";
 
 /** A file of the source as the server takes it, or why it must be left out. */
 interface SourceFile {

@@ -1,6 +1,6 @@
-import type { FileChange } from "../../model/api/changes.ts";
 import { contractError } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
+import type { FileChange } from "../../model/schemas/changes.ts";
 import { roleOfFile } from "../../model/wiki/file-role.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
 import { withFrontMatter } from "../../model/wiki/page-text.ts";

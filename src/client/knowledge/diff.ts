@@ -1,6 +1,6 @@
 import { DEFAULT_BYTES, DEFAULT_FILES, type DiffBounds } from "../../merge/diff/diff.ts";
 import { patchOf } from "../../merge/diff/patch.ts";
-import type { Diff, FileDiff } from "../../model/api/history.ts";
+import type { Diff, FileDiff } from "../../model/schemas/diff.ts";
 import type { Checkout } from "../checkout/checkout.ts";
 import { partsOf } from "./loaded.ts";
 import { holderOf, inPart, shareOut } from "./prefixed.ts";

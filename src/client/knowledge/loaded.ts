@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { CairnError } from "../../model/errors.ts";
 import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
 import { unlessMissing } from "../../system/files.ts";
-import { Cairn } from "../cairn.ts";
 import { Checkout, type CheckoutOptions } from "../checkout/checkout.ts";
 import { showToRipgrep } from "../checkout/derived/parsed-text.ts";
 import { isCheckout } from "../checkout/state/state.ts";
 import type { NewCheckout } from "../checkout/sync/first-checkout.ts";
-import { connect } from "../connect.ts";
+import { Cairn } from "../sdk/cairn.ts";
+import { connect } from "../sdk/connect.ts";
 import { knowledgePrefix, type Prefixed } from "./prefixed.ts";
 
 /** A checkout, or a knowledge project that is loaded in it. */

@@ -1,9 +1,9 @@
-import type { Answer, AskRequest } from "../../model/api/ask.ts";
-import type { Coverage, FindReply, FindRequest, GrepReply, GrepRequest } from "../../model/api/search.ts";
+import type { Answer, AskRequest } from "../../api/ask.ts";
+import type { Coverage, FindReply, FindRequest, GrepReply, GrepRequest } from "../../api/search.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import type { Checkout } from "../checkout/checkout.ts";
 import { findIn, grepIn, withoutOldPassages } from "../checkout/edits/search.ts";
-import type { ProjectClient } from "../project-client.ts";
+import type { ProjectClient } from "../sdk/project-client.ts";
 import { across } from "./across.ts";
 import { knowledgeNames, partsOf } from "./loaded.ts";
 import { inPart, type Prefixed, shareOut } from "./prefixed.ts";

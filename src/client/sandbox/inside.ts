@@ -6,12 +6,12 @@ import { join } from "node:path";
 import { CairnError, type Conflict, hasCode, type Problem } from "../../model/errors.ts";
 import { quietly, unlessMissing } from "../../system/files.ts";
 import type { Checkout } from "../checkout/checkout.ts";
-import { connect } from "../connect.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
-import { nodeTransport } from "../http/node-transport.ts";
 import { checkOutWith, type Part, partsOf } from "../knowledge/loaded.ts";
 import { joinLists, prefixed, prefixedError } from "../knowledge/prefixed.ts";
 import { saveWhatCan } from "../save.ts";
+import { connect } from "../sdk/connect.ts";
+import { nodeTransport } from "../sdk/http/node-transport.ts";
 
 export interface Plan {
   server: string;

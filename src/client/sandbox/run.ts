@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { delimiter, join } from "node:path";
+import type { NewToken } from "../../api/access.ts";
 import type { Actor } from "../../model/access.ts";
-import type { NewToken } from "../../model/api/access.ts";
 import { CairnError } from "../../model/errors.ts";
 import { REBUILT } from "../../model/litter.ts";
-import type { Cairn } from "../cairn.ts";
 import { newRunId } from "../checkout/state/state.ts";
+import type { Cairn } from "../sdk/cairn.ts";
 import { confined, whyUnconfined } from "./confine.ts";
 import { environmentFor, writeLauncher } from "./environment.ts";
 import {

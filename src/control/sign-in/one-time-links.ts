@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
+import type { LinkPurpose, LinkUse } from "../../api/sign-in.ts";
 import { allows, type Role } from "../../model/access.ts";
-import type { LinkPurpose, LinkUse } from "../../model/api/sign-in.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
 import type { Tables } from "../../storage/tables.ts";

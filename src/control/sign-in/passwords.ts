@@ -1,5 +1,5 @@
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
-import type { PasswordChange } from "../../model/api/sign-in.ts";
+import type { PasswordChange } from "../../api/sign-in.ts";
 import { CairnError } from "../../model/errors.ts";
 import { foldName } from "../../model/paths.ts";
 import type { Database } from "../../storage/database.ts";

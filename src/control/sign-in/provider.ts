@@ -1,6 +1,6 @@
 import type { Configuration } from "openid-client";
-import { ActorName } from "../../model/api/fields.ts";
 import { CairnError } from "../../model/errors.ts";
+import { ActorName } from "../../model/schemas/fields.ts";
 import type { Database } from "../../storage/database.ts";
 import { record } from "../audit.ts";
 import { type Caller, findCaller, hashToken } from "../caller.ts";

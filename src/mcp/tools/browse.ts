@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Seq, Text } from "../../model/api/fields.ts";
-import type { FolderEntry } from "../../model/api/history.ts";
+import type { FolderEntry } from "../../api/history.ts";
 import { withinAny } from "../../model/paths.ts";
+import { Seq, Text } from "../../model/schemas/fields.ts";
 import { aside, fitting } from "../bounds.ts";
 import { unsubmitted } from "../session.ts";
 import { projectTool, tool } from "../tool.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { RunId } from "../../model/api/changes.ts";
-import { Seq, Text } from "../../model/api/fields.ts";
-import type { Diff } from "../../model/api/history.ts";
 import { CairnError } from "../../model/errors.ts";
 import { clipped, describeActor } from "../../model/history/words.ts";
+import { RunId } from "../../model/schemas/changes.ts";
+import type { Diff } from "../../model/schemas/diff.ts";
+import { Seq, Text } from "../../model/schemas/fields.ts";
 import { aside, fitting, type Position, sliceOf } from "../bounds.ts";
 import { editsBegunIn } from "../diff-edits.ts";
 import { landed, SAVING } from "../save.ts";

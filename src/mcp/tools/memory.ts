@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { ProjectName, Seq, Text } from "../../model/api/fields.ts";
 import { CairnError, fallBackTo, firstFew } from "../../model/errors.ts";
 import { clipped } from "../../model/history/words.ts";
 import { inPlaceOf } from "../../model/replace.ts";
+import { ProjectName, Seq, Text } from "../../model/schemas/fields.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
 import { formatCitation, isStale } from "../../model/wiki/marks.ts";
 import { pageText } from "../../model/wiki/page-text.ts";

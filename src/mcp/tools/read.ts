@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { ProjectClient } from "../../client/project-client.ts";
-import { Seq } from "../../model/api/fields.ts";
+import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { BINARY_EXTENSIONS, endsLinesWithCr } from "../../model/content.ts";
 import { isMarkupDocument } from "../../model/document.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
+import { Seq } from "../../model/schemas/fields.ts";
 import { CONTENT_CHARS, type Slice, sliceOf } from "../bounds.ts";
 import { localEditOf } from "../session.ts";
 import { Path, projectTool } from "../tool.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { type Coverage, FindRequest, type Found, GrepRequest } from "../../api/search.ts";
 import { findAcross, grepAcross } from "../../client/knowledge/search.ts";
-import { type Coverage, FindRequest, type Found, GrepRequest } from "../../model/api/search.ts";
 import { clipped } from "../../model/history/words.ts";
 import { aside, fitting } from "../bounds.ts";
 import type { Place } from "../session.ts";

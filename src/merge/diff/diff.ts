@@ -1,7 +1,7 @@
-import type { Diff, FileDiff } from "../../model/api/history.ts";
 import { isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
 import { withinAny } from "../../model/paths.ts";
 import { type Pointer, parsePointer } from "../../model/pointer.ts";
+import type { Diff, FileDiff } from "../../model/schemas/diff.ts";
 import { SYMLINK, type Version } from "../../model/version.ts";
 import { hunksOf } from "./hunks.ts";
 import { patchOf } from "./patch.ts";

@@ -1,4 +1,4 @@
-import type { DiffHunk } from "../../model/api/history.ts";
+import type { DiffHunk } from "../../model/schemas/diff.ts";
 import { diffLinesOrWhole, type Hunk } from "../diff-lines.ts";
 
 const CONTEXT_LINES = 3;

@@ -1,4 +1,4 @@
-import type { DiffHunk, FileDiff } from "../../model/api/history.ts";
+import type { DiffHunk, FileDiff } from "../../model/schemas/diff.ts";
 
 export const CUT = "# The rest of this file's diff is left out.";
 

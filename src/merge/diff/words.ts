@@ -1,4 +1,4 @@
-import type { DiffHunk } from "../../model/api/history.ts";
+import type { DiffHunk } from "../../model/schemas/diff.ts";
 import { Budget, ifOverBudget } from "../budget.ts";
 import { diffLines } from "../diff-lines.ts";
 import { pairLines } from "./pair-lines.ts";

@@ -1,4 +1,4 @@
-import type { Change } from "../api/changes.ts";
+import type { Change } from "../schemas/changes.ts";
 import { describeRunId, subjectOf } from "./words.ts";
 
 export function undoChangeMessage({ seq, message }: Change): string {

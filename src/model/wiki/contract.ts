@@ -1,5 +1,5 @@
-import type { Contract } from "../api/projects.ts";
 import { DEFAULT_CONTRACT } from "../contract.ts";
+import type { Contract } from "../schemas/contract.ts";
 
 export const KNOWLEDGE_CONTRACT = {
   ...DEFAULT_CONTRACT,

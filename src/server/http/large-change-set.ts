@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import { Job } from "../../jobs/job.ts";
-import { ChangeSet, type FileChange } from "../../model/api/changes.ts";
+import { ChangeSet, type FileChange } from "../../model/schemas/changes.ts";
 import { eachInTurns } from "../../model/turns.ts";
 import {
   contentOf,

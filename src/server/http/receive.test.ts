@@ -6,7 +6,7 @@ import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { ChangeSet } from "../../model/api/changes.ts";
+import { ChangeSet } from "../../model/schemas/changes.ts";
 import { slicesOf } from "../../model/turns.ts";
 import { contentOf, digestOf } from "../../service/accept/received.ts";
 import { Bodies } from "./receive.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { Identity, IssuedCredential, IssuedToken, NewToken, TokenList } from "../../api/access.ts";
 import { isWholeAdmin } from "../../control/caller.ts";
-import { Identity, IssuedCredential, IssuedToken, NewToken, TokenList } from "../../model/api/access.ts";
-import { Done, PageQuery } from "../../model/api/fields.ts";
+import { Done, PageQuery } from "../../model/schemas/fields.ts";
 import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
 import { API, callerRoute, memberRoute, PROJECT } from "../http/route.ts";

@@ -1,6 +1,6 @@
 import { ask, DEFAULT_LIMITS } from "../../agents/ask.ts";
 import { modelSettings } from "../../agents/model-settings.ts";
-import { Answer, AskRequest, Limits } from "../../model/api/ask.ts";
+import { Answer, AskRequest, Limits } from "../../api/ask.ts";
 import { CairnError } from "../../model/errors.ts";
 import { invalid } from "../http/body.ts";
 import { PROJECT, projectRoute } from "../http/route.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { AuditPage } from "../../model/api/audit.ts";
-import { PageQuery } from "../../model/api/fields.ts";
+import { AuditPage } from "../../api/audit.ts";
+import { PageQuery } from "../../model/schemas/fields.ts";
 import { API, callerRoute } from "../http/route.ts";
 
 export const auditRoutes = [

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Done, Seq } from "../../model/api/fields.ts";
-import { ProjectKind } from "../../model/api/projects.ts";
 import { CairnError } from "../../model/errors.ts";
+import { ProjectKind } from "../../model/schemas/contract.ts";
+import { Done, Seq } from "../../model/schemas/fields.ts";
 import { CELL_PROJECTS, CONTROL_PLANE } from "../cluster/cell-link.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
 import { type Incoming, publicRoute } from "../http/route.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Grant } from "../../model/access.ts";
-import { ChangePage, ChangeSet, Cursor, Receipt } from "../../model/api/changes.ts";
-import { Count, Limit } from "../../model/api/fields.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
+import { ChangePage, ChangeSet, Cursor, Receipt } from "../../model/schemas/changes.ts";
+import { Count, Limit } from "../../model/schemas/fields.ts";
 import { submit } from "../../service/accept/submit.ts";
 import { moveCursor, readChanges, readCursor } from "../../service/history/feed.ts";
 import type { Project } from "../../service/project.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Deletion, Undeleted, Undeletion } from "../../model/api/projects.ts";
+import { Deletion, Undeleted, Undeletion } from "../../api/projects.ts";
 import { KEPT_DAYS } from "../../model/deletion.ts";
 import { API, callerRoute, memberRoute, PROJECT } from "../http/route.ts";
 

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { Compacted, Forked, NewFork, Purged, PurgePreview, PurgeRequest } from "../../model/api/epochs.ts";
+import { Compacted, Forked, NewFork, Purged, PurgePreview, PurgeRequest } from "../../api/epochs.ts";
 import { previewPurge } from "../../service/compaction/purge.ts";
 import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";

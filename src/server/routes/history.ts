@@ -1,11 +1,8 @@
 import { z } from "zod";
-import { RunId } from "../../model/api/changes.ts";
-import { Count, Limit } from "../../model/api/fields.ts";
 import {
   ActorQuery,
   Blame,
   CatchUp,
-  Diff,
   Listing,
   LogPage,
   ProjectPath,
@@ -13,7 +10,10 @@ import {
   Summary,
   TakenBack,
   Undo,
-} from "../../model/api/history.ts";
+} from "../../api/history.ts";
+import { RunId } from "../../model/schemas/changes.ts";
+import { Diff } from "../../model/schemas/diff.ts";
+import { Count, Limit } from "../../model/schemas/fields.ts";
 import { nameKey } from "../../model/wiki/names.ts";
 import { blame } from "../../service/history/blame.ts";
 import { findDeleted } from "../../service/history/deleted.ts";

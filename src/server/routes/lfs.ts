@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { BatchReply, BatchRequest, LFS_TYPE } from "../../api/lfs.ts";
 import { requireRole } from "../../model/access.ts";
-import { Count, Done } from "../../model/api/fields.ts";
-import { BatchReply, BatchRequest, LFS_TYPE } from "../../model/api/lfs.ts";
+import { Count, Done } from "../../model/schemas/fields.ts";
 import { largeFileContent } from "../../service/read/file-content.ts";
 import { answerBatch, storeUpload } from "../../service/transport/lfs.ts";
 import type { Transfer } from "../../service/transport/links.ts";

@@ -1,10 +1,10 @@
 import type { IncomingMessage } from "node:http";
 import { isIPv6 } from "node:net";
 import { z } from "zod";
-import { connect } from "../../client/connect.ts";
-import { RunId } from "../../model/api/changes.ts";
-import { ProjectName } from "../../model/api/fields.ts";
+import { connect } from "../../client/sdk/connect.ts";
 import { CairnError } from "../../model/errors.ts";
+import { RunId } from "../../model/schemas/changes.ts";
+import { ProjectName } from "../../model/schemas/fields.ts";
 import { Reply } from "../http/reply.ts";
 import { callerRoute, type Route } from "../http/route.ts";
 import { secretOf } from "../http/secret.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { AddedMember, Member, MemberList, PersonList, Role } from "../../model/api/access.ts";
-import { ActorName, Done, PageQuery } from "../../model/api/fields.ts";
+import { AddedMember, Member, MemberList, PersonList } from "../../api/access.ts";
+import { ActorName, Done, PageQuery, Role } from "../../model/schemas/fields.ts";
 import { validate } from "../http/body.ts";
 import { API, callerRoute, memberRoute, PROJECT } from "../http/route.ts";
 

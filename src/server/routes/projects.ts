@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { PageQuery } from "../../model/api/fields.ts";
-import { Contract, NewProject, ProjectKind, ProjectList, ProjectState } from "../../model/api/projects.ts";
+import { NewProject, ProjectList, ProjectState } from "../../api/projects.ts";
 import { upgradeContract } from "../../model/protected.ts";
+import { Contract, ProjectKind } from "../../model/schemas/contract.ts";
+import { PageQuery } from "../../model/schemas/fields.ts";
 import { amendContract } from "../../service/accept/amend-contract.ts";
 import { repeatable } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";

@@ -1,11 +1,5 @@
-import {
-  Excerpt,
-  ExcerptQuery,
-  FindReply,
-  FindRequest,
-  GrepReply,
-  GrepRequest,
-} from "../../model/api/search.ts";
+import { FindReply, FindRequest, GrepReply, GrepRequest } from "../../api/search.ts";
+import { Excerpt, ExcerptQuery } from "../../model/schemas/excerpt.ts";
 import { PROJECT, projectRoute } from "../http/route.ts";
 
 export const searchRoutes = [

@@ -1,10 +1,4 @@
 import { z } from "zod";
-import { type Caller, isWholeAdmin, isWholePerson } from "../../control/caller.ts";
-import type { IssuedLink } from "../../control/sign-in/one-time-links.ts";
-import type { Provider } from "../../control/sign-in/provider.ts";
-import { SESSION_SECONDS } from "../../control/sign-in/sessions.ts";
-import { Role } from "../../model/api/access.ts";
-import { Done } from "../../model/api/fields.ts";
 import {
   LinkPurpose,
   LinkQuery,
@@ -14,9 +8,14 @@ import {
   PasswordSignIn,
   ProviderStart,
   Session,
-} from "../../model/api/sign-in.ts";
+} from "../../api/sign-in.ts";
+import { type Caller, isWholeAdmin, isWholePerson } from "../../control/caller.ts";
+import type { IssuedLink } from "../../control/sign-in/one-time-links.ts";
+import type { Provider } from "../../control/sign-in/provider.ts";
+import { SESSION_SECONDS } from "../../control/sign-in/sessions.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { foldName } from "../../model/paths.ts";
+import { Done, Role } from "../../model/schemas/fields.ts";
 import { cookie, readCookie, requireOwnPage, SESSION_COOKIE, sessionOf } from "../http/cookies.ts";
 import { Reply } from "../http/reply.ts";
 import { API, callerRoute, type Incoming, memberRoute, PROJECT, publicRoute } from "../http/route.ts";

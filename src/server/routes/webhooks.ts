@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Count, Done, PageQuery } from "../../model/api/fields.ts";
-import { AddedWebhook, DeliveryPage, NewWebhook, Webhook } from "../../model/api/webhooks.ts";
+import { AddedWebhook, DeliveryPage, NewWebhook, Webhook } from "../../api/webhooks.ts";
+import { Count, Done, PageQuery } from "../../model/schemas/fields.ts";
 import { idempotencyKeyOf } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
 import { PROJECT, projectRoute } from "../http/route.ts";

@@ -1,6 +1,4 @@
 import { z } from "zod";
-import type { Grant } from "../../model/access.ts";
-import { Count, Done, Limit, PageQuery } from "../../model/api/fields.ts";
 import {
   CuratorCursor,
   DerivedReply,
@@ -11,7 +9,9 @@ import {
   WikiPage,
   WikiReport,
   WikiSource,
-} from "../../model/api/wiki.ts";
+} from "../../api/wiki.ts";
+import type { Grant } from "../../model/access.ts";
+import { Count, Done, Limit, PageQuery } from "../../model/schemas/fields.ts";
 import type { Project } from "../../service/project.ts";
 import { openWiki } from "../../service/wiki/catalog.ts";
 import { standingsIn } from "../../service/wiki/evidence.ts";

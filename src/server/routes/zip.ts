@@ -1,6 +1,6 @@
 import contentDisposition from "content-disposition";
 import { z } from "zod";
-import { Count } from "../../model/api/fields.ts";
+import { Count } from "../../model/schemas/fields.ts";
 import { zipFolder } from "../../service/read/zip.ts";
 import { Reply } from "../http/reply.ts";
 import { PROJECT, projectRoute } from "../http/route.ts";

@@ -1,5 +1,5 @@
-import type { Contract } from "../../model/api/projects.ts";
 import { upgradeContract } from "../../model/protected.ts";
+import type { Contract } from "../../model/schemas/contract.ts";
 import type { Project } from "../project.ts";
 import { retryOnNewHead } from "./retry.ts";
 

@@ -1,7 +1,6 @@
 import type { BlobFacts } from "../../git/objects.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import type { Grant } from "../../model/access.ts";
-import type { Contract, ProjectKind } from "../../model/api/projects.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import {
   contractError,
@@ -15,6 +14,7 @@ import { blobViolation, entryViolation, holdsSecret } from "../../model/file-rul
 import { matchGlobs } from "../../model/glob.ts";
 import { isDamagedPointer, type Pointer } from "../../model/pointer.ts";
 import { matchProtected } from "../../model/protected.ts";
+import type { Contract, ProjectKind } from "../../model/schemas/contract.ts";
 import { secretInText } from "../../model/secrets.ts";
 import { mapInTurns } from "../../model/turns.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";

@@ -1,6 +1,5 @@
 import type { NewCommit } from "../../git/new-commits.ts";
 import { rebaseEdits } from "../../merge/files/rebase-edits.ts";
-import type { Change } from "../../model/api/changes.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { conflictError } from "../../model/change.ts";
 import { fileAgainstFolder } from "../../model/clashes.ts";
@@ -8,6 +7,7 @@ import { contractError, type Usage } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
+import type { Change } from "../../model/schemas/changes.ts";
 import { eachInTurns, sortInTurns } from "../../model/turns.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";

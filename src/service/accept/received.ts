@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { ChangeSet, FileChange } from "../../model/api/changes.ts";
+import type { ChangeSet, FileChange } from "../../model/schemas/changes.ts";
 
 /** `bytes` stands in for `text` or `base64`, where a worker has decoded those. */
 export type ReceivedFile = FileChange & { bytes?: Buffer };

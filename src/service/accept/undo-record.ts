@@ -1,6 +1,6 @@
-import type { Change } from "../../model/api/changes.ts";
 import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
 import { undoNamedIn } from "../../model/history/undo-words.ts";
+import type { Change } from "../../model/schemas/changes.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
 import { StaleBase } from "./edits.ts";

@@ -1,6 +1,6 @@
+import type { PurgePreview } from "../../api/epochs.ts";
 import { listBlobs, pathsOfBlobs } from "../../git/history.ts";
 import type { GitContext } from "../../git/run.ts";
-import type { PurgePreview } from "../../model/api/epochs.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
-import type { Contract } from "../../model/api/projects.ts";
 import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { holdsSecret, secretViolation } from "../../model/file-rules.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import { textToEdit } from "../../model/replace.ts";
+import type { Contract } from "../../model/schemas/contract.ts";
 import { SecretScanner } from "../../model/secrets.ts";
 import { eachInTurns, slicesOf } from "../../model/turns.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";

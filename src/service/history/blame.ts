@@ -1,5 +1,5 @@
+import type { Blame } from "../../api/history.ts";
 import { isText } from "../../merge/text/lines.ts";
-import type { Blame } from "../../model/api/history.ts";
 import { CairnError } from "../../model/errors.ts";
 import { subjectOf } from "../../model/history/words.ts";
 import { shellQuoted } from "../../model/shell.ts";

@@ -1,5 +1,5 @@
 import { setImmediate as letOthersWork } from "node:timers/promises";
-import type { LogPage } from "../../model/api/history.ts";
+import type { LogPage } from "../../api/history.ts";
 import { withinAny } from "../../model/paths.ts";
 import { ifFreed, type Past } from "./past.ts";
 import type { Timeline } from "./timeline.ts";

@@ -8,13 +8,13 @@ import {
   MAX_TEXT_BYTES,
 } from "../../merge/diff/diff.ts";
 import { type Alteration, withRenames } from "../../merge/diff/renames.ts";
-import type { Diff } from "../../model/api/history.ts";
 import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import type { DocumentFacts } from "../../model/document.ts";
 import { utf16Of } from "../../model/encoding.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
+import type { Diff } from "../../model/schemas/diff.ts";
 import type { Project } from "../project.ts";
 import { noSuchPath } from "../read/view.ts";
 import { diffJob } from "./diff-job.ts";

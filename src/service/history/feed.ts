@@ -1,7 +1,7 @@
+import type { CatchUp } from "../../api/history.ts";
 import { actorKey, type Grant } from "../../model/access.ts";
-import type { ChangePage } from "../../model/api/changes.ts";
-import type { CatchUp } from "../../model/api/history.ts";
 import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
+import type { ChangePage } from "../../model/schemas/changes.ts";
 import type { Project } from "../project.ts";
 
 export async function readChanges(

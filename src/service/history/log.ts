@@ -1,5 +1,5 @@
+import type { LogPage } from "../../api/history.ts";
 import type { Grant } from "../../model/access.ts";
-import type { LogPage } from "../../model/api/history.ts";
 import { CairnError } from "../../model/errors.ts";
 import { ownersMeant } from "./runs.ts";
 import type { ChangeFilter, Timeline } from "./timeline.ts";

@@ -3,10 +3,10 @@ import { Snapshot } from "../../git/snapshot.ts";
 import { type Alteration, withRenames } from "../../merge/diff/renames.ts";
 import type { Blobs } from "../../merge/files/rebase.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
-import type { Change } from "../../model/api/changes.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
+import type { Change } from "../../model/schemas/changes.ts";
 import { eachInTurns } from "../../model/turns.ts";
 import {
   blobId,

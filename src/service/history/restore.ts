@@ -1,4 +1,4 @@
-import type { Restore, TakenBack } from "../../model/api/history.ts";
+import type { Restore, TakenBack } from "../../api/history.ts";
 import { firstFew } from "../../model/errors.ts";
 import type { Difference } from "../../model/version.ts";
 import { noSuchPath } from "../read/view.ts";

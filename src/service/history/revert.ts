@@ -1,11 +1,11 @@
+import type { Restore, TakenBack, Undo } from "../../api/history.ts";
 import { withRenames } from "../../merge/diff/renames.ts";
 import type { Grant } from "../../model/access.ts";
-import type { ChangeSet, FileChange } from "../../model/api/changes.ts";
-import type { Restore, TakenBack, Undo } from "../../model/api/history.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
 import { parsePointer } from "../../model/pointer.ts";
+import type { ChangeSet, FileChange } from "../../model/schemas/changes.ts";
 import { type Difference, EXECUTABLE, SYMLINK } from "../../model/version.ts";
 import { Draft } from "../accept/draft.ts";
 import { Group } from "../accept/group.ts";

@@ -1,9 +1,9 @@
+import type { RunSummary, Summary } from "../../api/history.ts";
 import { actorKey, type Grant } from "../../model/access.ts";
-import type { Change } from "../../model/api/changes.ts";
-import type { RunSummary, Summary } from "../../model/api/history.ts";
 import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
 import { groupBy } from "../../model/group-by.ts";
 import { clipped, describeWriter, shortTime, subjectOf } from "../../model/history/words.ts";
+import type { Change } from "../../model/schemas/changes.ts";
 import type { Project } from "../project.ts";
 import { readCursor } from "./feed.ts";
 import type { HistoryIndex } from "./history-index.ts";

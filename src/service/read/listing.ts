@@ -1,6 +1,6 @@
+import type { FolderEntry, Listing } from "../../api/history.ts";
 import type { Objects } from "../../git/objects.ts";
 import type { Tree } from "../../git/tree.ts";
-import type { FolderEntry, Listing } from "../../model/api/history.ts";
 import { bisect } from "../../model/bisect.ts";
 import { joinPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, SYMLINK, type Version } from "../../model/version.ts";

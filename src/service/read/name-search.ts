@@ -1,5 +1,5 @@
+import type { FolderEntry, Listing } from "../../api/history.ts";
 import type { Tree } from "../../git/tree.ts";
-import type { FolderEntry, Listing } from "../../model/api/history.ts";
 import { joinPath } from "../../model/paths.ts";
 import { FOLDER, SYMLINK } from "../../model/version.ts";
 import type { Project } from "../project.ts";

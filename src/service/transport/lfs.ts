@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { BatchReply, BatchRequest, Link } from "../../model/api/lfs.ts";
+import type { BatchReply, BatchRequest, Link } from "../../api/lfs.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { type Bytes, largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";

@@ -1,5 +1,5 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
-import type { Link } from "../../model/api/lfs.ts";
+import type { Link } from "../../api/lfs.ts";
 import type { SigningKeys } from "../../model/credential.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";

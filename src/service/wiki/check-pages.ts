@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import type { Grant } from "../../model/access.ts";
-import type { Contract } from "../../model/api/projects.ts";
 import { contractError } from "../../model/contract.ts";
 import type { Violation } from "../../model/errors.ts";
+import type { Contract } from "../../model/schemas/contract.ts";
 import { type Difference, SYMLINK } from "../../model/version.ts";
 import { KNOWLEDGE_CONTRACT } from "../../model/wiki/contract.ts";
 import { roleOfFile } from "../../model/wiki/file-role.ts";

@@ -1,4 +1,4 @@
-import type { DerivedFile } from "../../model/api/wiki.ts";
+import type { DerivedFile } from "../../api/wiki.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { STALE } from "../../model/wiki/marks.ts";
 import type { Graph, Touched } from "./graph.ts";

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import pMap from "p-map";
-import type { EvidenceRequest, Standing } from "../../model/api/wiki.ts";
+import type { EvidenceRequest, Standing } from "../../api/wiki.ts";
 import type { Project } from "../project.ts";
 
 /** The blobs that were cited. Only a purge alters the past, and that starts a new epoch. */

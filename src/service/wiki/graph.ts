@@ -1,4 +1,4 @@
-import type { MissingPage, PageCitation, PageEntry } from "../../model/api/wiki.ts";
+import type { MissingPage, PageCitation, PageEntry } from "../../api/wiki.ts";
 import { byPath } from "../../model/paths.ts";
 import { endingOf, endingsOf, Names, nameKey } from "../../model/wiki/names.ts";
 

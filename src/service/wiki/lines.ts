@@ -1,4 +1,4 @@
-import type { PageEntry, StaleCitation } from "../../model/api/wiki.ts";
+import type { PageEntry, StaleCitation } from "../../api/wiki.ts";
 import { clipped } from "../../model/history/words.ts";
 import { formatStale } from "../../model/wiki/marks.ts";
 

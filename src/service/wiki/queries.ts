@@ -1,4 +1,4 @@
-import type { PageEntry, PageList, WikiIndex, WikiPage, WikiReport } from "../../model/api/wiki.ts";
+import type { PageEntry, PageList, WikiIndex, WikiPage, WikiReport } from "../../api/wiki.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
 import { findMarks } from "../../model/wiki/marks.ts";

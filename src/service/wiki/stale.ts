@@ -1,4 +1,4 @@
-import type { StaleCitation, Standing } from "../../model/api/wiki.ts";
+import type { StaleCitation, Standing } from "../../api/wiki.ts";
 import { type Cited, isStale } from "../../model/wiki/marks.ts";
 import type { PageFacts } from "./graph.ts";
 

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import type { Change } from "../../model/api/changes.ts";
+import type { Change } from "../../model/schemas/changes.ts";
 import { DynamoCursors } from "./dynamo-cursors.ts";
 import { DynamoHeads } from "./dynamo-heads.ts";
 import { endOf, fromParts, HEADS, keys, type LargeFile, type Part, partitionOf } from "./dynamo-items.ts";

@@ -1,7 +1,7 @@
-import type { Change } from "../../model/api/changes.ts";
-import type { Contract, ProjectKind } from "../../model/api/projects.ts";
 import type { Usage } from "../../model/contract.ts";
 import type { Pointer } from "../../model/pointer.ts";
+import type { Change } from "../../model/schemas/changes.ts";
+import type { Contract, ProjectKind } from "../../model/schemas/contract.ts";
 import type { ArchivedEpoch, Epoch, MaintenanceState } from "./epoch.ts";
 
 /** All that acceptance must know about a project, and that one compare-and-swap guards. */

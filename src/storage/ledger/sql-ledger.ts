@@ -1,4 +1,4 @@
-import type { Change } from "../../model/api/changes.ts";
+import type { Change } from "../../model/schemas/changes.ts";
 import { type Database, inBatches } from "../database.ts";
 import { insertRows, marks, runSql } from "../plain-sql.ts";
 import type { Tables } from "../tables.ts";

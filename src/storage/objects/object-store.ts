@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Readable } from "node:stream";
-import type { Link } from "../../model/api/lfs.ts";
+import type { Link } from "../../api/lfs.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 

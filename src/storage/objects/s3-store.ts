@@ -12,7 +12,7 @@ import {
 import { Upload } from "@aws-sdk/lib-storage";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
 import pMap from "p-map";
-import type { Link } from "../../model/api/lfs.ts";
+import type { Link } from "../../api/lfs.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { asOutage, awsSettings, statusOf } from "../aws.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Identity } from "../../../model/api/access.ts";
+import type { Identity } from "../../../api/access.ts";
 import { foldersAbove } from "../../../model/paths.ts";
 import { blockerAbove, statInside } from "../../folder/disk.ts";
 import { needsSideFile } from "../../folder/sqlite.ts";

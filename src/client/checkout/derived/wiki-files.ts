@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { DerivedReply } from "../../../model/api/wiki.ts";
+import type { DerivedReply } from "../../../api/wiki.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
 import type { Update } from "../../../model/update.ts";
 import { patchLines } from "../../../model/wiki/line-patch.ts";

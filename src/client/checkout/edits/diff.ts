@@ -1,10 +1,10 @@
 import { type DiffBounds, type DiffSource, diffPage, MAX_TEXT_BYTES } from "../../../merge/diff/diff.ts";
 import { withRenames } from "../../../merge/diff/renames.ts";
 import { ownAttributes } from "../../../merge/files/rebase-edits.ts";
-import type { Diff } from "../../../model/api/history.ts";
 import { ATTRIBUTES } from "../../../model/attributes.ts";
 import { utf16Of } from "../../../model/encoding.ts";
 import { CairnError, fallBackTo } from "../../../model/errors.ts";
+import type { Diff } from "../../../model/schemas/diff.ts";
 import type { Difference, Version } from "../../../model/version.ts";
 import { statInside } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";

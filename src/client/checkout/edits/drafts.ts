@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { GrepRequest } from "../../../model/api/search.ts";
+import type { GrepRequest } from "../../../api/search.ts";
 import { ATTRIBUTES } from "../../../model/attributes.ts";
 import { belongsInLfs } from "../../../model/content.ts";
 import { DEFAULT_CONTRACT } from "../../../model/contract.ts";

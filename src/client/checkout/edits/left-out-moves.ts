@@ -7,7 +7,7 @@ import { parsePointer } from "../../../model/pointer.ts";
 import { statInside } from "../../folder/disk.ts";
 import { IGNORED, type Skipped } from "../../folder/skip-rules.ts";
 import { SIDE_FILE } from "../../folder/sqlite.ts";
-import { readChunks } from "../../large-files.ts";
+import { readChunks } from "../../sdk/large-files.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Scan, scan } from "./scan.ts";
 

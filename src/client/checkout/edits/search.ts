@@ -5,7 +5,7 @@ import type {
   GrepReply,
   GrepRequest,
   Unsearched,
-} from "../../../model/api/search.ts";
+} from "../../../api/search.ts";
 import { withinAny } from "../../../model/paths.ts";
 import type { Checkout, Status } from "../checkout.ts";
 import { draftsOf } from "./drafts.ts";

@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { fallBackTo } from "../../../model/errors.ts";
 import type { Pointer } from "../../../model/pointer.ts";
 import { removeFile } from "../../../system/files.ts";
-import { type LargeFiles, readChunks } from "../../large-files.ts";
+import { type LargeFiles, readChunks } from "../../sdk/large-files.ts";
 
 /** The real bytes of large files, for merging: from a file that has them, or else from the server. */
 export class LargeContents {

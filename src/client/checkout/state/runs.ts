@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { actorKey } from "../../../model/access.ts";
 import { quietly, readJson, replaceFile } from "../../../system/files.ts";
-import { Cairn } from "../../cairn.ts";
+import { Cairn } from "../../sdk/cairn.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Who has written from a checkout since `run` began there. */

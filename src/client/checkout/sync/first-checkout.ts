@@ -8,7 +8,7 @@ import { hasCode } from "../../../model/errors.ts";
 import { joinPath } from "../../../model/paths.ts";
 import type { Starter, Update } from "../../../model/update.ts";
 import { filesBelow, statOf } from "../../folder/disk.ts";
-import type { ProjectClient } from "../../project-client.ts";
+import type { ProjectClient } from "../../sdk/project-client.ts";
 import { clearStage } from "../apply/stage.ts";
 import { firstState, isCheckout, newRunId, type State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";

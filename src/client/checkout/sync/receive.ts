@@ -3,8 +3,8 @@ import { pathViolation } from "../../../model/paths.ts";
 import type { Starter, Update } from "../../../model/update.ts";
 import { sameVersion } from "../../../model/version.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
-import type { Call } from "../../http/connection.ts";
-import type { HttpResponse } from "../../http/transport.ts";
+import type { Call } from "../../sdk/http/connection.ts";
+import type { HttpResponse } from "../../sdk/http/transport.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 type Submitting = Pick<Call, "json" | "headers" | "onDoubt">;

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import type { ChangeSet, FileChange, Receipt } from "../../../model/api/changes.ts";
 import { crashPoint } from "../../../model/crash-point.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../../model/pointer.ts";
+import type { ChangeSet, FileChange, Receipt } from "../../../model/schemas/changes.ts";
 import type { Update } from "../../../model/update.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { readWholeJson, removeFile, replaceFile } from "../../../system/files.ts";

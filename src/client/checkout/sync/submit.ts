@@ -1,12 +1,12 @@
-import type { FileChange, MergedWith } from "../../../model/api/changes.ts";
 import { contractError } from "../../../model/contract.ts";
 import { crashPoint } from "../../../model/crash-point.ts";
 import { CairnError, type Conflict, hasCode } from "../../../model/errors.ts";
 import { foldersAbove, pathViolation, withinAny } from "../../../model/paths.ts";
+import type { FileChange, MergedWith } from "../../../model/schemas/changes.ts";
 import { noSuchPath, statInside } from "../../folder/disk.ts";
 import { type LocalEdit, toFileChanges } from "../../folder/local-edit.ts";
 import type { Skipped } from "../../folder/skip-rules.ts";
-import { pause } from "../../http/connection.ts";
+import { pause } from "../../sdk/http/connection.ts";
 import { listConflicts, touchingConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";

@@ -1,5 +1,5 @@
-import type { Change } from "../../../model/api/changes.ts";
 import { undoChangeMessage, undoNamedIn } from "../../../model/history/undo-words.ts";
+import type { Change } from "../../../model/schemas/changes.ts";
 import { MAX_RUN_CHANGES } from "../runs.ts";
 import type { Timeline, UndoRow } from "../timeline.ts";
 import { UndoRecord } from "./record.ts";

@@ -1,4 +1,4 @@
-import type { TakenBack, Undo } from "../../../model/api/history.ts";
+import type { TakenBack, Undo } from "../../../api/history.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { undoChangeMessage, undoRunMessage } from "../../../model/history/undo-words.ts";
 import { retryOnNewHead } from "../../accept/retry.ts";

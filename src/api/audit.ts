@@ -1,0 +1,23 @@
+import { z } from "zod";
+import { Actor, Time } from "../model/schemas/fields.ts";
+
+export const AuditEvent = z.object({
+  id: z.string(),
+  time: Time,
+  project: z.string().nullable().describe("Its name, or its id once it has been deleted"),
+  actor: Actor,
+  token: z.string().describe("The id of the token that was used"),
+  action: z.string().describe("Such as project.create, member.set or token.revoke"),
+  subject: z.string().describe("The project, person, agent or webhook's host acted on"),
+  details: z.record(z.string(), z.unknown()),
+  confirmed: z
+    .boolean()
+    .describe("False while it runs, and if it was cut short: then it may or may not have happened"),
+});
+export type AuditEvent = z.infer<typeof AuditEvent>;
+
+export const AuditPage = z.object({
+  events: z.array(AuditEvent),
+  next: z.string().optional().describe("Pass as `after` for the rest"),
+});
+export type AuditPage = z.infer<typeof AuditPage>;

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { ProjectName, Seq } from "../model/schemas/fields.ts";
+
+export const Compacted = z.object({ epoch: z.int().describe("The live epoch"), seq: Seq });
+export type Compacted = z.infer<typeof Compacted>;
+
+export const PurgeRequest = z.strictObject({ path: z.string().max(8192).describe("A file or a folder") });
+
+export const PurgePreview = z.object({
+  paths: z.array(z.string()).describe("The first 1,000 files that would go, deleted ones included"),
+  files: z.int(),
+  versions: z.int(),
+});
+export type PurgePreview = z.infer<typeof PurgePreview>;
+
+export const Purged = Compacted.extend({
+  path: z.string(),
+  copies: z.array(z.string()).describe("Other paths that hold, or once held, the same bytes"),
+  forks: z.array(z.string()).describe("Projects related by forking whose history still holds the path"),
+});
+export type Purged = z.infer<typeof Purged>;
+
+export const NewFork = z.strictObject({
+  name: ProjectName,
+  at: Seq.optional().describe("The last change to copy; by default the newest"),
+});
+
+export const Forked = z.object({ name: z.string(), seq: Seq });
+export type Forked = z.infer<typeof Forked>;

@@ -1,0 +1,114 @@
+import { z } from "zod";
+import { Seq, Text } from "../model/schemas/fields.ts";
+
+export const Standing = z
+  .enum(["current", "changed", "deleted", "lost", "unknown"])
+  .describe(
+    "What became of the cited file. `lost` is a version that the project does not hold, as after a purge. `unknown` is a project that is gone, out of reach, or closed to the caller",
+  );
+export type Standing = z.infer<typeof Standing>;
+
+export const MAX_EVIDENCE_ASKED = 1000;
+
+export const EvidenceRequest = z.strictObject({
+  files: z.array(z.strictObject({ seq: Seq, path: Text })).max(MAX_EVIDENCE_ASKED),
+});
+export type EvidenceRequest = z.infer<typeof EvidenceRequest>;
+
+export const EvidenceReply = z.object({ standings: z.array(Standing) });
+export type EvidenceReply = z.infer<typeof EvidenceReply>;
+
+export const PageEntry = z.object({
+  path: z.string(),
+  title: z.string(),
+  description: z.string(),
+  aliases: z.array(z.string()),
+});
+export type PageEntry = z.infer<typeof PageEntry>;
+
+export const PageList = z.object({
+  seq: Seq,
+  total: z.int(),
+  pages: z.array(PageEntry),
+  next: z.string().optional().describe("Pass as `after` for the rest"),
+});
+export type PageList = z.infer<typeof PageList>;
+
+export const PageCitation = z.object({
+  project: z.string(),
+  seq: Seq,
+  path: z.string(),
+  line: z.int(),
+  standing: Standing,
+});
+export type PageCitation = z.infer<typeof PageCitation>;
+
+export const WikiPage = PageEntry.extend({
+  seq: Seq.describe("The base for an edit of `text`"),
+  text: z.string(),
+  links: z.array(
+    z.object({ target: z.string(), path: z.string().nullable().describe("Null until it is written") }),
+  ),
+  backlinks: z.array(PageEntry.pick({ path: true, title: true })),
+  citations: z.array(PageCitation),
+});
+export type WikiPage = z.infer<typeof WikiPage>;
+
+export const WikiIndex = z.object({
+  seq: Seq,
+  total: z.int(),
+  shown: z.int().describe("When not all pages fit, those with the most backlinks are shown"),
+  text: z.string().describe("A line of Markdown for each page"),
+});
+export type WikiIndex = z.infer<typeof WikiIndex>;
+
+export const MissingPage = z.object({ target: z.string(), from: z.array(z.string()) });
+export type MissingPage = z.infer<typeof MissingPage>;
+
+export const StaleCitation = PageCitation.extend({ page: z.string() });
+export type StaleCitation = z.infer<typeof StaleCitation>;
+
+export const WikiReport = z.object({
+  seq: Seq,
+  orphans: z.array(z.string()).describe("Pages that no other page links to"),
+  missing: z.array(MissingPage).describe("What is linked to, but not yet written"),
+  stale: z.array(StaleCitation).describe("Only among the projects that the caller may read"),
+  totals: z.object({ orphans: z.int(), missing: z.int(), stale: z.int() }),
+});
+export type WikiReport = z.infer<typeof WikiReport>;
+
+export const DerivedFile = z.object({
+  name: z.string(),
+  version: z.string(),
+  text: z.string().optional().describe("All of it: a heading, an empty line and sorted lines"),
+  patch: z
+    .object({ removed: z.array(z.string()), added: z.array(z.string()) })
+    .optional()
+    .describe("Or the lines to take from the version that is held, where it has them, and those to sort in"),
+});
+export type DerivedFile = z.infer<typeof DerivedFile>;
+
+export const DerivedReply = z.object({ files: z.array(DerivedFile) });
+export type DerivedReply = z.infer<typeof DerivedReply>;
+
+export const CuratorCursor = z.strictObject({
+  step: Seq.describe("How many batches have been read"),
+  seq: Seq.describe("The last change that has been read in full"),
+  partly: z
+    .strictObject({ seq: Seq, after: Text.max(8192) })
+    .optional()
+    .describe("The changes up to this seq have been read up to this path"),
+});
+export type CuratorCursor = z.infer<typeof CuratorCursor>;
+
+export const WikiSource = z.object({
+  id: z.string(),
+  name: z.string(),
+  cursor: CuratorCursor.optional().describe("Absent for a caller who may not read the source"),
+  run: z
+    .string()
+    .optional()
+    .describe("The run of the change that takes in the next batch; it comes with `cursor`"),
+  failure: z.string().optional().describe("Why the last try of a server with the role `curator` failed"),
+});
+export type WikiSource = z.infer<typeof WikiSource>;

@@ -1,0 +1,101 @@
+import { createParser } from "eventsource-parser";
+import { CairnError } from "../../model/errors.ts";
+import type { Change } from "../../model/schemas/changes.ts";
+import { type Connection, isPassing, pause } from "./http/connection.ts";
+import type { HttpResponse } from "./http/transport.ts";
+
+export interface FollowOptions {
+  /** The last seq already seen; by default the head when iteration starts. */
+  since?: number;
+  /** Ends the iteration, without an error. */
+  signal?: AbortSignal;
+  /** Told when the feed connects, and when it loses its connection. */
+  onConnection?(isLive: boolean): void;
+}
+
+/** The server speaks at least every 15 seconds, so a connection this quiet is dead. */
+const SILENCE_MS = 45_000;
+
+/** Once it has connected, it outlasts any outage. Only a refusal ends it with an error. */
+export async function* follow(
+  connection: Connection,
+  path: string,
+  { since, signal, onConnection }: FollowOptions,
+): AsyncGenerator<Change, void> {
+  let seen = since;
+  /** The last change is asked for again after a break, to see that history is still the same. */
+  let last: Change | undefined;
+  let hasConnected = false;
+  for (let failures = 0; !signal?.aborted; failures++) {
+    const attempt = new AbortController();
+    const abort = () => attempt.abort();
+    let silence = setTimeout(abort, SILENCE_MS);
+    let isLive = false;
+    let after: object | undefined;
+    signal?.addEventListener("abort", abort);
+    try {
+      const call = {
+        method: "GET",
+        path,
+        query: { since: last ? last.seq - 1 : seen },
+        signal: attempt.signal,
+      };
+      const response = await connection.request({ ...call, headers: { accept: EVENTS } }, requireEvents);
+      const head = Number(response.header("cairn-seq"));
+      seen ??= head;
+      if (head < seen) throw diverged(seen);
+      hasConnected = isLive = true;
+      onConnection?.(true);
+      for await (const changes of readEvents(response)) {
+        clearTimeout(silence);
+        for (const change of changes) {
+          if (signal?.aborted) return;
+          if (change.seq === last?.seq) {
+            if (change.commit !== last.commit) throw diverged(last.seq);
+            continue;
+          }
+          seen = change.seq;
+          last = { ...change };
+          failures = 0;
+          yield change;
+        }
+        silence = setTimeout(abort, SILENCE_MS);
+      }
+    } catch (error) {
+      if (hasConnected && isPassing(error)) after = error;
+      else if (!attempt.signal.aborted) throw error;
+    } finally {
+      clearTimeout(silence);
+      signal?.removeEventListener("abort", abort);
+      abort();
+    }
+    if (isLive && !signal?.aborted) onConnection?.(false);
+    await pause(failures, { after, signal });
+  }
+}
+
+function diverged(seq: number): CairnError {
+  return new CairnError("diverged", `The server no longer has the change ${seq} that this feed was given.`, {
+    hint: "If the project was restored or made anew, follow it from 0.",
+  });
+}
+
+const EVENTS = "text/event-stream";
+
+async function requireEvents(response: HttpResponse): Promise<HttpResponse> {
+  if (response.header("content-type")?.startsWith(EVENTS)) return response;
+  throw new CairnError("invalid", "The server did not answer with a stream of events.", {
+    hint: "Check that the address is a Cairn server's.",
+  });
+}
+
+/** The changes that each piece of the reply completes. One that a break cuts short is dropped. */
+async function* readEvents({ body }: HttpResponse): AsyncGenerator<Change[]> {
+  const changes: Change[] = [];
+  const parser = createParser({ onEvent: ({ data }) => changes.push(JSON.parse(data)) });
+  const decoder = new TextDecoder();
+  for await (const chunk of body) {
+    parser.feed(decoder.decode(chunk, { stream: true }));
+    yield changes.splice(0);
+  }
+}

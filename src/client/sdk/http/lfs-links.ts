@@ -1,0 +1,63 @@
+import type { BatchReply, BatchRequest, Link } from "../../../api/lfs.ts";
+import { CairnError } from "../../../model/errors.ts";
+import type { Pointer } from "../../../model/pointer.ts";
+import type { Connection } from "./connection.ts";
+
+export interface Progress {
+  action: "upload" | "download";
+  doneBytes: number;
+  totalBytes: number;
+}
+
+export type OnProgress = (progress: Progress) => void;
+
+const MAX_RENEWALS = 3;
+
+/** Signed links that move a project's large files in one direction. */
+export class LfsLinks {
+  private readonly connection: Connection;
+  private readonly path: string;
+  private readonly operation: Progress["action"];
+  private readonly signal?: AbortSignal;
+
+  constructor(
+    { connection, gitPath }: { connection: Connection; gitPath: string },
+    operation: Progress["action"],
+    signal?: AbortSignal,
+  ) {
+    this.connection = connection;
+    this.path = `${gitPath}/info/lfs/objects/batch`;
+    this.operation = operation;
+    this.signal = signal;
+  }
+
+  /** There is no link for an upload that the server holds already. */
+  async request(files: Pointer[]): Promise<(Link | undefined)[]> {
+    const { operation, path, signal } = this;
+    const json: BatchRequest = { operation, objects: files.map(({ oid, size }) => ({ oid, size })) };
+    const { objects } = await this.connection.json<BatchReply>({ method: "POST", path, json, signal });
+    return objects.map(({ oid, error, actions }) => {
+      if (!error) return actions?.[operation];
+      throw error.code === 404
+        ? new CairnError("not-found", `This project holds no large file ${oid}.`, {
+            hint: "A pointer works only in the project that it came from.",
+          })
+        : new CairnError("contract", error.message, { hint: "Run `cairn contract` to see the limits." });
+    });
+  }
+
+  /** A link may expire while others are being used, and is then renewed. */
+  async use(file: Pointer, first: Link | undefined, move: (link: Link) => Promise<unknown>): Promise<void> {
+    for (let link = first, renewals = 0; link; renewals++) {
+      const current = link;
+      const isStore = !link.href.startsWith(`${this.connection.url}/`);
+      try {
+        await this.connection.patiently(() => move(current), { signal: this.signal, isStore });
+        return;
+      } catch (error) {
+        if (!(error instanceof CairnError && error.status === 403) || renewals === MAX_RENEWALS) throw error;
+      }
+      [link] = await this.request([file]);
+    }
+  }
+}

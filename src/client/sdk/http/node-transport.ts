@@ -1,0 +1,69 @@
+import type { ClientRequest, IncomingMessage } from "node:http";
+import { hasCode } from "../../../model/errors.ts";
+import { chunksOf, type HttpRequest, type HttpResponse, NetworkFailure } from "./transport.ts";
+
+const SILENCE_MS = 120_000;
+
+/** Node's `fetch` takes longer to load than a whole submit takes to run. */
+export async function nodeTransport({
+  method,
+  url,
+  headers,
+  body,
+  signal,
+  onSent,
+}: HttpRequest): Promise<HttpResponse> {
+  const { request } = process.getBuiltinModule(url.startsWith("https:") ? "node:https" : "node:http");
+  return new Promise((resolve, reject) => {
+    const outgoing = request(url, { method, headers, signal, timeout: SILENCE_MS }, (incoming) => {
+      const header = (name: string) => incoming.headers[name]?.toString();
+      resolve({ status: incoming.statusCode ?? 0, header, body: readReply(incoming, outgoing) });
+    });
+    outgoing.on("timeout", () => outgoing.destroy(new Error("the server stopped answering")));
+    outgoing.on("error", (cause) => {
+      reject(
+        signal?.aborted
+          ? cause
+          : new NetworkFailure(cause, !hasCode(cause, "ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN")),
+      );
+    });
+    if (typeof body !== "object" || body instanceof Uint8Array) outgoing.end(body);
+    else {
+      sendStream(chunksOf(body), outgoing, onSent).catch((error) => {
+        reject(error);
+        outgoing.destroy();
+      });
+    }
+  });
+}
+
+async function sendStream(
+  body: AsyncIterable<Uint8Array>,
+  outgoing: ClientRequest,
+  onSent: HttpRequest["onSent"],
+): Promise<void> {
+  let sent = 0;
+  let closed = () => {};
+  outgoing.once("close", () => closed());
+  for await (const chunk of body) {
+    if (outgoing.destroyed) return;
+    await new Promise<void>((resolve) => {
+      closed = resolve;
+      outgoing.write(chunk, () => resolve());
+    });
+    sent += chunk.length;
+    onSent?.(sent);
+  }
+  outgoing.end();
+}
+
+async function* readReply(incoming: IncomingMessage, outgoing: ClientRequest): AsyncGenerator<Uint8Array> {
+  try {
+    yield* incoming;
+  } catch (cause) {
+    throw new NetworkFailure(cause, true);
+  } finally {
+    // The server has refused an upload that is still being sent.
+    if (!outgoing.writableEnded) outgoing.destroy();
+  }
+}

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { Actor, Base64, Count, Seq, Sha256, Text, Time } from "./fields.ts";
+
+/** The `Cairn-Seq` header is text, and may be passed on as it came. */
+const Base = z.union([Seq, Count], "must be a seq");
+
+const ACTIONS = ["text", "base64", "append", "replace", "delete", "from", "lfs", "symlink"] as const;
+
+export const FileChange = z
+  .strictObject({
+    path: z.string().max(8192),
+    text: Text.optional().describe("The whole new content"),
+    base64: Base64.optional().describe("The whole new content, as bytes"),
+    append: Text.optional().describe(
+      "Text to add at the end, in the file's encoding; creates the file and needs no base",
+    ),
+    replace: z
+      .strictObject({ old: Text.min(1), new: Text, all: z.boolean().optional() })
+      .optional()
+      .describe("Replaces exact text, which must occur once at the base unless `all` is set"),
+    delete: z.literal(true).optional(),
+    from: z.string().max(8192).optional().describe("Moves that file here"),
+    lfs: z
+      .strictObject({ oid: Sha256, size: z.int().min(0) })
+      .optional()
+      .describe("An uploaded large file"),
+    symlink: Text.optional().describe("Makes a symbolic link to this target"),
+    executable: z.boolean().optional().describe("By default the file keeps its mode"),
+    base: Base.optional().describe("The seq that this file was read at, if not the change's base"),
+    original: z
+      .strictObject({ base64: Base64, mode: z.string().regex(/^(100644|100755|120000)$/) })
+      .nullable()
+      .optional()
+      .describe("In place of a base: the blob that the edit started from, or null for no file"),
+    create: z.boolean().optional().describe("A conflict if the path exists, even with the same bytes"),
+    overwrite: z.boolean().optional().describe("Replaces or deletes whatever is there"),
+    ifUnchanged: z
+      .boolean()
+      .optional()
+      .describe("Answers `stale-base`, and never merges, if this file has changed since its base"),
+  })
+  .refine(
+    (file) => ACTIONS.filter((action) => file[action] !== undefined).length === 1,
+    `needs exactly one of ${ACTIONS.join(", ")}`,
+  )
+  .refine(
+    (file) => !(file.create && (file.delete || file.replace || file.overwrite || file.original)),
+    "`create` does not go with delete, replace, overwrite or original",
+  );
+export type FileChange = z.infer<typeof FileChange>;
+
+export const Message = Text.max(64 * 1024)
+  .regex(/\S/, "must not be empty")
+  .refine((text) => !text.includes("\0"), "has a NUL");
+
+export const RunId = z.string().regex(/^[\w.:-]{1,64}$/, "must be up to 64 letters, digits or . : _ -");
+
+export const ChangeSet = z.strictObject({
+  message: Message,
+  base: Base.optional().describe("The seq that the files were read at"),
+  strict: z.boolean().optional().describe("Refuses a stale base instead of merging"),
+  run: RunId.optional().describe("Groups changes so that they can be undone together"),
+  files: z.array(FileChange).min(1).max(500_000),
+});
+export type ChangeSet = z.infer<typeof ChangeSet>;
+
+export const MergedWith = z.object({ path: z.string(), actors: z.array(z.string()) });
+export type MergedWith = z.infer<typeof MergedWith>;
+
+export const Receipt = z.object({
+  seq: Seq.describe("The new change, or the head when there was nothing to do"),
+  commit: z.string().nullable(),
+  paths: z.array(z.string()).describe("What changed; empty when there was nothing to do"),
+  merged: z.array(z.string()).describe("Paths that now also hold someone else's edits"),
+  mergedWith: z.array(MergedWith),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+export const Change = z.object({
+  seq: Seq,
+  commit: z.string(),
+  actor: Actor,
+  run: z.string().nullable(),
+  time: Time,
+  message: z.string(),
+  paths: z.array(z.string()),
+  undoes: z.array(Seq).optional().describe("The changes that it took back"),
+});
+export type Change = z.infer<typeof Change>;
+
+export const ChangePage = z.object({
+  changes: z.array(Change),
+  head: Seq,
+  next: Seq.optional().describe("Pass as `since` for the rest"),
+});
+export type ChangePage = z.infer<typeof ChangePage>;
+
+export const Cursor = z.strictObject({ seq: Seq });
