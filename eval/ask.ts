@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { ask, type Library, type ModelSettings } from "../src/agents/index.ts";
+import { excerptOf } from "../src/api/excerpt.ts";
 import { CairnError } from "../src/model/errors.ts";
-import { excerptOf } from "../src/model/excerpt.ts";
 import { withinAny } from "../src/model/paths.ts";
 import { textSource } from "../src/search/holdings.ts";
 import type { SearchIndex } from "../src/search/search-index.ts";

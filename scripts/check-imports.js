@@ -2,17 +2,18 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const BASE = ["model", "merge", "api", "system", "git"];
+const BASE = ["model", "collections", "merge", "api", "system", "git"];
 const SERVICE = [...BASE, "storage", "jobs", "service"];
 const MAY_IMPORT = {
   model: [],
-  merge: ["model"],
+  collections: [],
+  merge: ["model", "collections"],
   api: ["model"],
   system: ["model"],
-  git: ["model", "system"],
+  git: ["model", "collections", "system"],
   storage: BASE,
   control: [...BASE, "storage"],
-  jobs: ["model", "system"],
+  jobs: ["model", "collections", "system"],
   service: [...BASE, "storage", "jobs"],
   documents: SERVICE,
   webhooks: SERVICE,
@@ -41,7 +42,7 @@ const isPure = (file) =>
 const suitsWeb = (file) =>
   file.startsWith("web/") ||
   file === "src/client/browser.ts" ||
-  (["model", "merge", "api"].includes(layerOf(file)) && isPure(file));
+  (["model", "collections", "merge", "api"].includes(layerOf(file)) && isPure(file));
 
 const faults = [];
 for (const [file, imports] of importsOf) {

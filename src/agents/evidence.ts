@@ -1,6 +1,6 @@
 import type { Citation } from "../api/ask.ts";
+import { pageStartedBy } from "../api/excerpt.ts";
 import type { Found } from "../api/search.ts";
-import { pageStartedBy } from "../model/excerpt.ts";
 import type { Excerpt } from "../model/schemas/excerpt.ts";
 
 /** Text that Cairn itself has read from one page of a file. */

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { excerptOf } from "../api/excerpt.ts";
 import type { Checkout } from "../client/checkout/checkout.ts";
 import { readManifest } from "../client/checkout/derived/manifest.ts";
 import { workingText } from "../client/checkout/edits/drafts.ts";
@@ -11,7 +12,6 @@ import { holderOf, inPart, type Prefixed } from "../client/knowledge/prefixed.ts
 import { findAll, grepAll } from "../client/knowledge/search.ts";
 import type { ProjectClient } from "../client/sdk/project-client.ts";
 import { CairnError } from "../model/errors.ts";
-import { excerptOf } from "../model/excerpt.ts";
 
 /** What an explorer may do. A `ProjectClient` is one. */
 export type Library = Pick<ProjectClient, "list" | "grep" | "find" | "excerpt">;

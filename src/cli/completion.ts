@@ -1,4 +1,4 @@
-import { shellQuoted } from "../model/shell.ts";
+import { shellQuoted } from "../system/shell.ts";
 import { type Command, GLOBAL_OPTIONS } from "./command.ts";
 
 /** What may follow the words typed so far. Where that is no fixed word, the shell offers files. */

@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import { CUT, headerOf, rangeOf } from "../merge/diff/patch.ts";
 import { type Block, blocksOf, type Piece, piecesOf } from "../merge/diff/words.ts";
 import { formatOf } from "../merge/formats.ts";
-import { clipped } from "../model/history/words.ts";
+import { clipped } from "../model/describe.ts";
 import type { Diff, DiffEdit, DiffHunk, FileDiff } from "../model/schemas/diff.ts";
 import { count, printable } from "./format.ts";
 

@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import { CairnError } from "../model/errors.ts";
-import { shellQuoted } from "../model/shell.ts";
+import { shellQuoted } from "../system/shell.ts";
 import { count, printable } from "./format.ts";
 import type { Invocation } from "./invocation.ts";
 

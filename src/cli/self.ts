@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { shellQuoted } from "../model/shell.ts";
+import { shellQuoted } from "../system/shell.ts";
 
 /** The words that run this very program, whatever is on the PATH. */
 export function self(): string[] {

@@ -1,8 +1,8 @@
 import { hkdfSync } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CompactEncrypt, compactDecrypt } from "jose";
-import type { Repeatable } from "../model/repeatable.ts";
 import type { Database } from "../storage/database.ts";
+import type { Repeatable } from "./repeatable.ts";
 
 const KEPT_MS = 24 * 3600 * 1000;
 /** How long a repeat waits for a first try whose process has died. */

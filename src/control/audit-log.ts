@@ -1,8 +1,8 @@
 import type { AuditEvent, AuditPage } from "../api/audit.ts";
 import type { Grant } from "../model/access.ts";
-import { crashPoint } from "../model/crash-point.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
+import { crashPoint } from "../system/crash-point.ts";
 import { auditRow, type Deed } from "./audit.ts";
 import { type Caller, isWholeAdmin } from "./caller.ts";
 import type { Projects } from "./projects.ts";

@@ -1,11 +1,11 @@
-import type { Grant } from "../model/access.ts";
 import {
   type Audience,
   isCredential,
   type SigningKeys,
   signCredential,
   verifyCredential,
-} from "../model/credential.ts";
+} from "../api/credential.ts";
+import type { Grant } from "../model/access.ts";
 import type { Database } from "../storage/database.ts";
 import { Answers } from "./answers.ts";
 import { AuditLog } from "./audit-log.ts";

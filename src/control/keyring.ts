@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { SigningKey, SigningKeys } from "../model/credential.ts";
+import type { SigningKey, SigningKeys } from "../api/credential.ts";
 import type { Database } from "../storage/database.ts";
 
 /**

@@ -2,7 +2,6 @@ import { createHmac, randomBytes } from "node:crypto";
 import type { IssuedToken, NewToken, Token, TokenList } from "../api/access.ts";
 import { allows } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
-import type { Repeatable } from "../model/repeatable.ts";
 import { TOKEN_PREFIX } from "../model/secrets.ts";
 import type { Database } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
@@ -20,6 +19,7 @@ import {
 import { requireAgentName } from "./names.ts";
 import { narrowerPaths } from "./narrower-paths.ts";
 import type { Projects } from "./projects.ts";
+import type { Repeatable } from "./repeatable.ts";
 import { withdraw } from "./token-reach.ts";
 
 type TokenRow = Tables["tokens"];

@@ -1,9 +1,9 @@
 import { EventEmitter } from "node:events";
 import { basename } from "node:path";
 import type { Readable } from "node:stream";
+import type { Update } from "../api/update.ts";
 import type { TextHeader, TextsRequest } from "../model/document.ts";
 import { fallBackTo, hasCode } from "../model/errors.ts";
-import type { Update } from "../model/update.ts";
 import { Follower } from "../service/follower.ts";
 import type { Project } from "../service/project.ts";
 import type { GitService } from "../service/service.ts";

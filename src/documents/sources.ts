@@ -1,7 +1,7 @@
+import { mapInTurns } from "../collections/turns.ts";
 import type { Objects } from "../git/objects.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { isMarkupDocument } from "../model/document.ts";
-import { mapInTurns } from "../model/turns.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
 import { LfsRules } from "../service/accept/lfs-rules.ts";
 

@@ -1,5 +1,5 @@
 import type { BigIntStats } from "node:fs";
-import { bisect } from "../model/bisect.ts";
+import { bisect } from "../collections/bisect.ts";
 import { joinPath } from "../model/paths.ts";
 import type { Version } from "../model/version.ts";
 import { HASH_BYTES, withChecksum } from "./object-formats.ts";

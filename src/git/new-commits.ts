@@ -1,4 +1,4 @@
-import { batchesOf, eachInTurns, groupInTurns } from "../model/turns.ts";
+import { batchesOf, eachInTurns, groupInTurns } from "../collections/turns.ts";
 import { type Difference, EMPTY_TREE, FOLDER, objectId, type Version } from "../model/version.ts";
 import { NewPack } from "./new-pack.ts";
 import type { Objects } from "./objects.ts";

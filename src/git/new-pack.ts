@@ -4,7 +4,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { crc32, deflate, deflateSync } from "node:zlib";
-import { eachInTurns, sortInTurns, turnTaker } from "../model/turns.ts";
+import { eachInTurns, sortInTurns, turnTaker } from "../collections/turns.ts";
 import { syncToDisk } from "../system/files.ts";
 import { deltaBetween, sevenBitsAtATime } from "./delta.ts";
 import { compression, HASH_BYTES, withChecksum } from "./object-formats.ts";

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { ZlibOptions } from "node:zlib";
-import type { ObjectType } from "../model/update.ts";
+import type { ObjectType } from "../model/version.ts";
 
 export interface Commit {
   tree: string;

@@ -1,4 +1,4 @@
-import type { ObjectType } from "../model/update.ts";
+import type { ObjectType } from "../model/version.ts";
 import type { ByteReader } from "../system/byte-reader.ts";
 import { PersistentGit } from "./persistent-git.ts";
 import type { GitContext } from "./run.ts";

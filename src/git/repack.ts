@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { unlink } from "node:fs/promises";
 import { join } from "node:path";
-import { crashPoint } from "../model/crash-point.ts";
+import { crashPoint } from "../system/crash-point.ts";
 import { withLease } from "../system/file-lease.ts";
 import { syncToDisk } from "../system/files.ts";
 import { listPacks } from "./packs.ts";

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { crashPoint } from "../model/crash-point.ts";
+import { crashPoint } from "../system/crash-point.ts";
 import { makeDurableFolder, replaceFile, syncToDisk, unlessMissing } from "../system/files.ts";
 import { type NewCommit, NewCommits } from "./new-commits.ts";
 import { Objects } from "./objects.ts";

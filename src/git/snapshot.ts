@@ -1,6 +1,6 @@
+import { eachInTurns, mapInTurns, sortInTurns } from "../collections/turns.ts";
 import { contractError } from "../model/contract.ts";
 import { byPath, joinPath, MAX_PATH_BYTES } from "../model/paths.ts";
-import { eachInTurns, mapInTurns, sortInTurns } from "../model/turns.ts";
 import { type Difference, EMPTY_TREE, FOLDER, type Version } from "../model/version.ts";
 import type { Objects } from "./objects.ts";
 

@@ -1,5 +1,5 @@
-import { bisect } from "../model/bisect.ts";
-import { eachInTurns } from "../model/turns.ts";
+import { bisect } from "../collections/bisect.ts";
+import { eachInTurns } from "../collections/turns.ts";
 import { FOLDER, sameVersion, type Version } from "../model/version.ts";
 import { sharedEnds } from "../system/shared-ends.ts";
 import { HASH_BYTES } from "./object-formats.ts";

@@ -2,8 +2,7 @@ import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node
 import { dirname, join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { RESERVED_NAMES } from "../model/paths.ts";
-import type { ObjectType } from "../model/update.ts";
-import type { Version } from "../model/version.ts";
+import type { ObjectType, Version } from "../model/version.ts";
 import { appendLine, readText, startsBlank, writeChunks } from "../system/files.ts";
 import { Unflushed } from "../system/unflushed.ts";
 import { compression } from "./object-formats.ts";

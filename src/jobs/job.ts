@@ -1,4 +1,4 @@
-import { turnTaker } from "../model/turns.ts";
+import { turnTaker } from "../collections/turns.ts";
 import type { Pool } from "./pool.ts";
 import type { Helpers } from "./protocol.ts";
 

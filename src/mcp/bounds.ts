@@ -1,6 +1,6 @@
 import { shortened } from "../model/clashes.ts";
+import { clipped } from "../model/describe.ts";
 import type { Clash } from "../model/errors.ts";
-import { clipped } from "../model/history/words.ts";
 
 /** Harnesses cut a result at 10,000 characters. This much is for its content, and the rest for what surrounds that. */
 export const CONTENT_CHARS = 7000;

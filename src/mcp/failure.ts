@@ -1,5 +1,5 @@
+import { clipped } from "../model/describe.ts";
 import { CairnError, type Conflict } from "../model/errors.ts";
-import { clipped } from "../model/history/words.ts";
 import { aside, briefly, fitting } from "./bounds.ts";
 import { inToolWords } from "./hints.ts";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { across } from "../client/knowledge/across.ts";
 import { bytesOf } from "../client/sdk/http/transport.ts";
+import { textToEdit } from "../merge/edit/replace.ts";
 import { CairnError } from "../model/errors.ts";
-import { textToEdit } from "../model/replace.ts";
 import { type FileChange, Message, type Receipt } from "../model/schemas/changes.ts";
 import { aside } from "./bounds.ts";
 import { localEditOf, type Place } from "./session.ts";

@@ -1,8 +1,8 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { inPart } from "../client/knowledge/prefixed.ts";
+import { clipped } from "../model/describe.ts";
 import { CairnError } from "../model/errors.ts";
-import { clipped } from "../model/history/words.ts";
 import { ProjectName, Text } from "../model/schemas/fields.ts";
 import { knowledgeAt, type Place, placeOf, type Session } from "./session.ts";
 

@@ -1,6 +1,6 @@
 import type { Clash } from "../model/errors.ts";
-import { type Replacement, withEndingsOf } from "../model/replace.ts";
 import { editsOf } from "./diff/edits.ts";
+import { type Replacement, withEndingsOf } from "./edit/replace.ts";
 import { WHOLE_FILE } from "./engine/place.ts";
 import { formatOf } from "./formats.ts";
 import { mergeText } from "./merge-text.ts";

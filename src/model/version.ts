@@ -5,6 +5,8 @@ export const EXECUTABLE = "100755";
 export const SYMLINK = "120000";
 export const FOLDER = "40000";
 
+export type ObjectType = "commit" | "tree" | "blob" | "tag";
+
 /** One version of a file as Git stores it. The blob of a large file is its pointer. */
 export interface Version {
   oid: string;

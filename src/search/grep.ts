@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { pMapIterable } from "p-map";
+import { groupBy } from "../collections/group-by.ts";
 import { CairnError } from "../model/errors.ts";
-import { groupBy } from "../model/group-by.ts";
 import { type Hit, ripgrep } from "./ripgrep.ts";
 import { type IndexedFile, loadLayout, readSnapshot, within } from "./store/snapshot.ts";
 import { mostBreaks, pageAt, readRange, textPath } from "./store/text-files.ts";

@@ -1,13 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
 import pMap from "p-map";
+import type { TextSource } from "../api/excerpt.ts";
 import type { Unsearched } from "../api/search.ts";
 import type { Documents, ParsedDocument } from "../documents/documents.ts";
 import { type Document, documentsAmong, isLargeFileSource, possibleDocuments } from "../documents/sources.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { ATTRIBUTES } from "../model/attributes.ts";
 import { withLineFeeds } from "../model/content.ts";
-import type { TextSource } from "../model/excerpt.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
 import type { Project } from "../service/project.ts";
 import { largeFileKey } from "../storage/objects/object-store.ts";

@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { excerptOf } from "../api/excerpt.ts";
 import type { FindReply, FindRequest, GrepReply, GrepRequest } from "../api/search.ts";
 import type { Documents } from "../documents/documents.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
-import { excerptOf } from "../model/excerpt.ts";
 import type { Excerpt, ExcerptQuery } from "../model/schemas/excerpt.ts";
 import { ANY_PROJECT } from "../service/cell.ts";
 import type { Project } from "../service/project.ts";

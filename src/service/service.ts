@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
+import { type Credential, type SigningKeys, verifyCredential } from "../api/credential.ts";
 import type { Grant } from "../model/access.ts";
 import { DEFAULT_CONTRACT } from "../model/contract.ts";
-import { type Credential, type SigningKeys, verifyCredential } from "../model/credential.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import { KNOWLEDGE_CONTRACT } from "../model/wiki/contract.ts";
 import { removeFolder } from "../system/files.ts";

@@ -1,6 +1,6 @@
 import { Kysely, Migrator, SqliteAdapter, sql } from "kysely";
+import { batchesOf } from "../collections/turns.ts";
 import { CairnError } from "../model/errors.ts";
-import { batchesOf } from "../model/turns.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { sqliteDialect } from "./sqlite.ts";
 import type { Tables } from "./tables.ts";

@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from "node:crypto";
 import type { LookupAddress } from "node:dns";
 import { request as httpRequest, type IncomingMessage, type RequestOptions } from "node:http";
 import { request as httpsRequest } from "node:https";
-import { parseRetryAfter } from "../model/retry-after.ts";
+import { parseRetryAfter } from "../api/retry-after.ts";
 import { addressesOf } from "./targets.ts";
 
 export interface Message {

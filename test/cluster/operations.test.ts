@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer, get } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { signCredential, verifyCredential } from "../../src/api/credential.ts";
 import { Keyring } from "../../src/control/keyring.ts";
-import { signCredential, verifyCredential } from "../../src/model/credential.ts";
 import { byRendezvous, Directory } from "../../src/server/cluster/directory.ts";
 import { readConfig } from "../../src/server/config.ts";
 import { openDatabase } from "../../src/storage/database.ts";

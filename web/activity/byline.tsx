@@ -1,5 +1,5 @@
 import type { Change } from "../../src/client/browser.ts";
-import { describeRunId } from "../../src/model/history/words.ts";
+import { describeRunId } from "../../src/model/describe.ts";
 import { Avatar } from "../ui/index.ts";
 import { isNamed } from "./runs.ts";
 

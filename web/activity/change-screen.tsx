@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import { subjectOf } from "../../src/model/history/words.ts";
+import { subjectOf } from "../../src/model/describe.ts";
 import { useProject } from "../project-context.tsx";
 import { ErrorNote, Page, plural, RelativeTime, useLoad } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";

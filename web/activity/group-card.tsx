@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { Link } from "wouter";
-import { subjectOf } from "../../src/model/history/words.ts";
+import { subjectOf } from "../../src/model/describe.ts";
 import { useProject } from "../project-context.tsx";
 import { Button, Disclosure, plural, RelativeTime } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import { CairnError, type Diff } from "../../src/client/browser.ts";
-import { describeRunId } from "../../src/model/history/words.ts";
+import { describeRunId } from "../../src/model/describe.ts";
 import { DiffView } from "../diff/diff-view.tsx";
 import { useProject } from "../project-context.tsx";
 import {

@@ -1,6 +1,6 @@
 import { Link } from "wouter";
 import type { Conflict } from "../../src/client/browser.ts";
-import { clipped } from "../../src/model/history/words.ts";
+import { clipped } from "../../src/model/describe.ts";
 import { useProject } from "../project-context.tsx";
 import { plural } from "../ui/index.ts";
 import { changeUrl, fileUrl } from "../urls.ts";

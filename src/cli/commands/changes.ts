@@ -1,6 +1,6 @@
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
+import { describeSeqs, describeWriter, shortTime, subjectOf } from "../../model/describe.ts";
 import { firstFew } from "../../model/errors.ts";
-import { describeSeqs, describeWriter, shortTime, subjectOf } from "../../model/history/words.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 

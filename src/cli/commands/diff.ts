@@ -1,6 +1,6 @@
 import type { DiffBounds } from "../../merge/diff/diff.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
-import { shellQuoted } from "../../model/shell.ts";
+import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
 import { print } from "../print.ts";

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { FolderEntry } from "../../api/history.ts";
-import { shellQuoted } from "../../model/shell.ts";
+import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { byteSize, columns } from "../format.ts";
 import type { Invocation } from "../invocation.ts";

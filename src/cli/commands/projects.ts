@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { CreatedProject } from "../../client/import/create-from.ts";
 import { KEPT_DAYS } from "../../model/deletion.ts";
 import { isAbsent } from "../../model/errors.ts";
-import { shellQuoted } from "../../model/shell.ts";
+import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption } from "../command.ts";
 import { columns, listed, withReasons } from "../format.ts";
 import type { Invocation } from "../invocation.ts";

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Update } from "../../api/update.ts";
 import type { DiffBounds } from "../../merge/diff/diff.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
-import type { Update } from "../../model/update.ts";
 import { removeIfHollow } from "../folder/disk.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import type { Cairn } from "../sdk/cairn.ts";

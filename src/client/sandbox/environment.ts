@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { secretInText } from "../../model/secrets.ts";
-import { shellQuoted } from "../../model/shell.ts";
 import { replaceFile } from "../../system/files.ts";
+import { shellQuoted } from "../../system/shell.ts";
 import type { TokenProxy } from "./proxy.ts";
 
 /** Cairn's own settings, and whatever would point Git at another repository. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { clipped, describeActor } from "../../model/describe.ts";
 import { CairnError } from "../../model/errors.ts";
-import { clipped, describeActor } from "../../model/history/words.ts";
 import { RunId } from "../../model/schemas/changes.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
 import { Seq, Text } from "../../model/schemas/fields.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { inPlaceOf } from "../../merge/edit/replace.ts";
+import { clipped } from "../../model/describe.ts";
 import { CairnError, fallBackTo, firstFew } from "../../model/errors.ts";
-import { clipped } from "../../model/history/words.ts";
-import { inPlaceOf } from "../../model/replace.ts";
 import { ProjectName, Seq, Text } from "../../model/schemas/fields.ts";
 import { readFrontMatter } from "../../model/wiki/front-matter.ts";
 import { formatCitation, isStale } from "../../model/wiki/marks.ts";

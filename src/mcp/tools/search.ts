@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Coverage, FindRequest, type Found, GrepRequest } from "../../api/search.ts";
 import { findAcross, grepAcross } from "../../client/knowledge/search.ts";
-import { clipped } from "../../model/history/words.ts";
+import { clipped } from "../../model/describe.ts";
 import { aside, fitting } from "../bounds.ts";
 import type { Place } from "../session.ts";
 import { projectTool } from "../tool.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { inPlaceOf } from "../../merge/edit/replace.ts";
 import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
-import { inPlaceOf } from "../../model/replace.ts";
 import { Seq, Text } from "../../model/schemas/fields.ts";
 import { editableText, SAVING, save } from "../save.ts";
 import { Path, projectTool } from "../tool.ts";

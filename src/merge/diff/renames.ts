@@ -1,6 +1,6 @@
-import { groupBy } from "../../model/group-by.ts";
+import { groupBy } from "../../collections/group-by.ts";
+import { eachInTurns, groupInTurns, mapInTurns } from "../../collections/turns.ts";
 import { splitPath } from "../../model/paths.ts";
-import { eachInTurns, groupInTurns, mapInTurns } from "../../model/turns.ts";
 import type { Difference, Version } from "../../model/version.ts";
 import { type BlobReader, readerOf } from "../files/blobs.ts";
 import { findMoves } from "../files/moves.ts";

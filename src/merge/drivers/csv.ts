@@ -1,8 +1,8 @@
 import papa from "papaparse";
 import { extensionOf } from "../../model/paths.ts";
-import { separatorOf } from "../../model/separator.ts";
 import { Unreadable } from "../driver.ts";
 import { Span, skip, type TextDriver } from "../text/span.ts";
+import { separatorOf } from "./separator.ts";
 import { cellsIn, type Dialect, type Table } from "./table.ts";
 import { TABLE } from "./table-align.ts";
 

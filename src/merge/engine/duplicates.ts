@@ -1,4 +1,4 @@
-import { groupBy } from "../../model/group-by.ts";
+import { groupBy } from "../../collections/group-by.ts";
 import { WRITERS, type Writer, type Writers } from "../sides.ts";
 import { BY_GUESS, type Matching } from "./matching.ts";
 import { ABSENT, type Kind, type Node, saysTheSame } from "./node.ts";

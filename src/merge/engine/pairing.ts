@@ -1,4 +1,4 @@
-import { groupBy } from "../../model/group-by.ts";
+import { groupBy } from "../../collections/group-by.ts";
 import type { Writer } from "../sides.ts";
 import { BY_CONTENT, BY_GUESS, BY_KEY, Matching } from "./matching.ts";
 import { ABSENT, type Node } from "./node.ts";

@@ -1,4 +1,4 @@
-import { bisect } from "../../model/bisect.ts";
+import { bisect } from "../../collections/bisect.ts";
 import type { Budget } from "../budget.ts";
 import { ABSENT } from "./node.ts";
 

@@ -1,4 +1,4 @@
-import { clipped } from "../../model/history/words.ts";
+import { clipped } from "../../model/describe.ts";
 import type { Budget } from "../budget.ts";
 import { allSides, mapSides, SIDES, type Side, type Sides } from "../sides.ts";
 import { bestKey, type UniqueKey } from "./key-choice.ts";

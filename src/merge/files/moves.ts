@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { groupBy } from "../../model/group-by.ts";
-import { eachInTurns, groupInTurns } from "../../model/turns.ts";
+import { groupBy } from "../../collections/group-by.ts";
+import { eachInTurns, groupInTurns } from "../../collections/turns.ts";
 import { EMPTY_BLOB, SYMLINK, type Version } from "../../model/version.ts";
 import { Budget, ifOverBudget } from "../budget.ts";
 import type { BlobReader } from "./blobs.ts";

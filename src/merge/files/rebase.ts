@@ -1,6 +1,6 @@
+import { eachInTurns, mapInTurns } from "../../collections/turns.ts";
 import { MAX_CONFLICTS_LISTED } from "../../model/change.ts";
 import { type Clash, type Conflict, firstFew } from "../../model/errors.ts";
-import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
 import { Budget } from "../budget.ts";
 import type { MergeOptions, Versions } from "../merge-text.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../model/group-by.ts";
+import { groupBy } from "../../collections/group-by.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
 import { type BlobReader, readerOf } from "./blobs.ts";
 import { type Files, findMoves, type Move, type Moves, moveBudget } from "./moves.ts";

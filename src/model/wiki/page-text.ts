@@ -1,4 +1,4 @@
-import { clipped } from "../history/words.ts";
+import { clipped } from "../describe.ts";
 import { splitPath } from "../paths.ts";
 import { inLines, oneLine, readFrontMatter } from "./front-matter.ts";
 

@@ -1,7 +1,7 @@
 import { json } from "node:stream/consumers";
+import { type SigningKeys, signCredential } from "../../api/credential.ts";
 import type { CellLink } from "../../control/cells.ts";
 import type { Grant } from "../../model/access.ts";
-import { type SigningKeys, signCredential } from "../../model/credential.ts";
 import { CairnError, type Problem } from "../../model/errors.ts";
 import type { Directory } from "./directory.ts";
 import { CREDENTIAL_HEADER, type Errand, relay } from "./relay.ts";

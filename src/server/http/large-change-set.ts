@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { open, readFile } from "node:fs/promises";
+import { eachInTurns } from "../../collections/turns.ts";
 import { Job } from "../../jobs/job.ts";
 import { ChangeSet, type FileChange } from "../../model/schemas/changes.ts";
-import { eachInTurns } from "../../model/turns.ts";
 import {
   contentOf,
   digestOf,

@@ -2,7 +2,7 @@ import { createHmac, hash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import type { Answers } from "../../control/answers.ts";
-import type { Repeatable } from "../../model/repeatable.ts";
+import type { Repeatable } from "../../control/repeatable.ts";
 import { validate } from "./body.ts";
 import { Reply } from "./reply.ts";
 import { secretOf } from "./secret.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { UPDATE_TYPE } from "../../api/update.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { TEXTS_TYPE } from "../../model/document.ts";
 import { ChangeSet, type Receipt } from "../../model/schemas/changes.ts";
 import { Count, Seq } from "../../model/schemas/fields.ts";
-import { UPDATE_TYPE } from "../../model/update.ts";
 import { submit } from "../../service/accept/submit.ts";
 import type { Project } from "../../service/project.ts";
 import { buildUpdate, type CheckoutPosition, requireKnownBase } from "../../service/transport/update.ts";

@@ -1,9 +1,9 @@
+import { eachInTurns, mapInTurns } from "../../collections/turns.ts";
 import type { Snapshot } from "../../git/snapshot.ts";
 import { ATTRIBUTES, exceptionRule, joinAttributes } from "../../model/attributes.ts";
 import { contractError } from "../../model/contract.ts";
 import type { Violation } from "../../model/errors.ts";
 import { MAX_ATTRIBUTES_LINE_BYTES } from "../../model/file-rules.ts";
-import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { type Difference, EMPTY_BLOB, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import type { Draft } from "./draft.ts";
 import { isAttributesFile, LfsRules } from "./lfs-rules.ts";

@@ -1,3 +1,4 @@
+import { mapInTurns } from "../../collections/turns.ts";
 import type { BlobFacts } from "../../git/objects.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import type { Grant } from "../../model/access.ts";
@@ -16,7 +17,6 @@ import { isDamagedPointer, type Pointer } from "../../model/pointer.ts";
 import { matchProtected } from "../../model/protected.ts";
 import type { Contract, ProjectKind } from "../../model/schemas/contract.ts";
 import { secretInText } from "../../model/secrets.ts";
-import { mapInTurns } from "../../model/turns.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { Evidence } from "../cell.ts";
 import type { ContentIntake } from "../content/intake.ts";

@@ -1,6 +1,6 @@
+import { eachInTurns } from "../../collections/turns.ts";
 import type { Snapshot } from "../../git/snapshot.ts";
 import { foldersAbove, foldName, joinPath, splitPath } from "../../model/paths.ts";
-import { eachInTurns } from "../../model/turns.ts";
 import { type Difference, FOLDER, type Version } from "../../model/version.ts";
 
 /** Two paths that cannot both exist. */

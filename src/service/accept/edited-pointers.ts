@@ -1,5 +1,5 @@
+import { groupBy } from "../../collections/group-by.ts";
 import { type Holder, passesForLargeFile, quotedPointer } from "../../model/edited-pointer.ts";
-import { groupBy } from "../../model/group-by.ts";
 import { formatPointer } from "../../model/pointer.ts";
 import { blobId, type Difference } from "../../model/version.ts";
 import type { ContentIntake } from "../content/intake.ts";

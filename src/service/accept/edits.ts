@@ -1,10 +1,10 @@
+import { eachInTurns, mapInTurns } from "../../collections/turns.ts";
 import type { Edit } from "../../merge/files/rebase.ts";
 import { wholeFileClash } from "../../merge/files/whole-file.ts";
 import { conflictError, MAX_CONFLICTS_LISTED } from "../../model/change.ts";
 import { fileAgainstFolder } from "../../model/clashes.ts";
 import { CairnError, type Conflict } from "../../model/errors.ts";
 import type { FileChange } from "../../model/schemas/changes.ts";
-import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { EXECUTABLE, FILE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import type { ContentIntake } from "../content/intake.ts";
 import type { Bases } from "./bases.ts";

@@ -1,3 +1,4 @@
+import { eachInTurns, sortInTurns } from "../../collections/turns.ts";
 import type { NewCommit } from "../../git/new-commits.ts";
 import { rebaseEdits } from "../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
@@ -8,7 +9,6 @@ import { CairnError } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import type { Change } from "../../model/schemas/changes.ts";
-import { eachInTurns, sortInTurns } from "../../model/turns.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
 import { ContentIntake } from "../content/intake.ts";

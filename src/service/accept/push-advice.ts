@@ -1,7 +1,7 @@
 import { ATTRIBUTES, exceptionRule } from "../../model/attributes.ts";
 import { contractError } from "../../model/contract.ts";
 import type { CairnError, Violation } from "../../model/errors.ts";
-import { shellQuoted } from "../../model/shell.ts";
+import { shellQuoted } from "../../system/shell.ts";
 import type { LfsRules } from "./lfs-rules.ts";
 
 /** The next refusal names the rest. */

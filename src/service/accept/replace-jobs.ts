@@ -1,7 +1,7 @@
 import { Job } from "../../jobs/job.ts";
+import { type Replacement, replaceExact } from "../../merge/edit/replace.ts";
 import type { Sides } from "../../merge/sides.ts";
 import type { Clash } from "../../model/errors.ts";
-import { type Replacement, replaceExact } from "../../model/replace.ts";
 
 export const replaceJob = new Job("replacement", (input: [text: string, Replacement]) =>
   replaceExact(...input),

@@ -1,8 +1,8 @@
+import { type Replacement, replaceExact } from "../../merge/edit/replace.ts";
 import type { Rebased } from "../../merge/files/rebase.ts";
 import { pickChanged } from "../../merge/sides.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
-import { type Replacement, replaceExact } from "../../model/replace.ts";
 import type { Version } from "../../model/version.ts";
 import type { ContentIntake } from "../content/intake.ts";
 import type { Draft } from "./draft.ts";

@@ -1,10 +1,10 @@
+import { eachInTurns, mapInTurns } from "../../collections/turns.ts";
 import type { Grant } from "../../model/access.ts";
 import { contractError } from "../../model/contract.ts";
 import { CairnError, type Violation } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import { formatPointer } from "../../model/pointer.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
-import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { blobId } from "../../model/version.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
 import { CONTENT_RULES, ContentIntake } from "../content/intake.ts";

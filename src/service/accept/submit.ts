@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { actorKey, type Grant } from "../../model/access.ts";
 import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../model/change.ts";
-import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { ChangeSet, Receipt } from "../../model/schemas/changes.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
+import { crashPoint } from "../../system/crash-point.ts";
 import type { Project } from "../project.ts";
 import { leaveDraft, takeDraft } from "./drafts.ts";
 import { StaleBase } from "./edits.ts";

@@ -1,7 +1,7 @@
 import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
-import { undoNamedIn } from "../../model/history/undo-words.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
+import { undoNamedIn } from "../history/undo/messages.ts";
 import type { Project } from "../project.ts";
 import { StaleBase } from "./edits.ts";
 

@@ -1,7 +1,7 @@
-import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
+import { crashPoint } from "../../system/crash-point.ts";
 import type { Project } from "../project.ts";
 import { inventoryOf, usageOf } from "../read/inventory.ts";
 import { copyLargeFiles, copyRepositories, describeLost, pagesOf } from "./copy.ts";

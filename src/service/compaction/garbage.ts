@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import pMap from "p-map";
-import { crashPoint } from "../../model/crash-point.ts";
 import { inBatches } from "../../storage/database.ts";
 import { LINGER_MS } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
+import { crashPoint } from "../../system/crash-point.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
 import type { Project } from "../project.ts";
 import { inventoryOf } from "../read/inventory.ts";

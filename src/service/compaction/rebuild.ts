@@ -1,8 +1,8 @@
 import { Replay, type ReplayOptions } from "../../git/replay.ts";
-import { crashPoint } from "../../model/crash-point.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
+import { crashPoint } from "../../system/crash-point.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
 import type { Project } from "../project.ts";
 import { tryUpdateMaintenanceState, updateMaintenanceState } from "./maintenance-state.ts";

@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
+import { eachInTurns, slicesOf } from "../../collections/turns.ts";
+import { textToEdit } from "../../merge/edit/replace.ts";
 import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { holdsSecret, secretViolation } from "../../model/file-rules.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
-import { textToEdit } from "../../model/replace.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
 import { SecretScanner } from "../../model/secrets.ts";
-import { eachInTurns, slicesOf } from "../../model/turns.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { noteNoSecret, secretInLarge } from "../accept/large-secrets.ts";
 import type { Project } from "../project.ts";

@@ -1,8 +1,8 @@
 import type { Blame } from "../../api/history.ts";
 import { isText } from "../../merge/text/lines.ts";
+import { subjectOf } from "../../model/describe.ts";
 import { CairnError } from "../../model/errors.ts";
-import { subjectOf } from "../../model/history/words.ts";
-import { shellQuoted } from "../../model/shell.ts";
+import { shellQuoted } from "../../system/shell.ts";
 import { noSuchPath } from "../read/view.ts";
 import { blameJob } from "./blame-job.ts";
 import { ifFreed, type Past } from "./past.ts";

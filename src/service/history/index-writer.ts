@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as letOthersWork } from "node:timers/promises";
+import { eachInTurns, mapInTurns } from "../../collections/turns.ts";
 import { impliedFolderRenames, type Rename } from "../../merge/diff/renames.ts";
 import { actorKey } from "../../model/access.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import type { Change } from "../../model/schemas/changes.ts";
-import { eachInTurns, mapInTurns } from "../../model/turns.ts";
 import { type Database, inBatches } from "../../storage/database.ts";
 import type { HistoryTables } from "../../storage/history-tables.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";

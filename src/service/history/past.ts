@@ -1,3 +1,4 @@
+import { eachInTurns } from "../../collections/turns.ts";
 import type { Objects } from "../../git/objects.ts";
 import { Snapshot } from "../../git/snapshot.ts";
 import { type Alteration, withRenames } from "../../merge/diff/renames.ts";
@@ -7,7 +8,6 @@ import { ATTRIBUTES } from "../../model/attributes.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
 import type { Change } from "../../model/schemas/changes.ts";
-import { eachInTurns } from "../../model/turns.ts";
 import {
   blobId,
   type Difference,

@@ -1,7 +1,7 @@
 import { actorKey, type Grant } from "../../model/access.ts";
+import { describeRunId } from "../../model/describe.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
-import { describeRunId } from "../../model/history/words.ts";
-import { shellQuoted } from "../../model/shell.ts";
+import { shellQuoted } from "../../system/shell.ts";
 import { MARKS } from "./marks.ts";
 import type { Timeline } from "./timeline.ts";
 

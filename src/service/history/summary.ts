@@ -1,8 +1,8 @@
 import type { RunSummary, Summary } from "../../api/history.ts";
+import { groupBy } from "../../collections/group-by.ts";
 import { actorKey, type Grant } from "../../model/access.ts";
 import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
-import { groupBy } from "../../model/group-by.ts";
-import { clipped, describeWriter, shortTime, subjectOf } from "../../model/history/words.ts";
+import { clipped, describeWriter, shortTime, subjectOf } from "../../model/describe.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import type { Project } from "../project.ts";
 import { readCursor } from "./feed.ts";

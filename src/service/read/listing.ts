@@ -1,7 +1,7 @@
 import type { FolderEntry, Listing } from "../../api/history.ts";
+import { bisect } from "../../collections/bisect.ts";
 import type { Objects } from "../../git/objects.ts";
 import type { Tree } from "../../git/tree.ts";
-import { bisect } from "../../model/bisect.ts";
 import { joinPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, SYMLINK, type Version } from "../../model/version.ts";
 import { nameKey } from "../../model/wiki/names.ts";

@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
+import type { SigningKeys } from "../../api/credential.ts";
 import type { Link } from "../../api/lfs.ts";
-import type { SigningKeys } from "../../model/credential.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";

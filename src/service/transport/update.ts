@@ -1,9 +1,10 @@
+import type { Starter, Update } from "../../api/update.ts";
 import type { PackContent } from "../../git/export-pack.ts";
 import { listObjects } from "../../git/history.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Snapshot, TreeDiff } from "../../git/snapshot.ts";
 import { CairnError } from "../../model/errors.ts";
-import type { ObjectType, Starter, Update } from "../../model/update.ts";
+import type { ObjectType } from "../../model/version.ts";
 import { firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { staleBase, submissionKey } from "../accept/submit.ts";

@@ -1,5 +1,5 @@
 import type { PageEntry, StaleCitation } from "../../api/wiki.ts";
-import { clipped } from "../../model/history/words.ts";
+import { clipped } from "../../model/describe.ts";
 import { formatStale } from "../../model/wiki/marks.ts";
 
 const MAX_DESCRIPTION_SHOWN = 200;

@@ -1,7 +1,7 @@
 import "./history.css";
 import { Link } from "wouter";
 import type { Blame } from "../../../src/client/browser.ts";
-import { subjectOf } from "../../../src/model/history/words.ts";
+import { subjectOf } from "../../../src/model/describe.ts";
 import { useProject } from "../../project-context.tsx";
 import { Avatar, RelativeTime, useLoad } from "../../ui/index.ts";
 import { changeUrl } from "../../urls.ts";

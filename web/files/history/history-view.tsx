@@ -2,7 +2,7 @@ import "./history.css";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { LogPage } from "../../../src/client/browser.ts";
-import { subjectOf } from "../../../src/model/history/words.ts";
+import { subjectOf } from "../../../src/model/describe.ts";
 import { ChangeDiffs } from "../../diff/change-diffs.tsx";
 import { useProject } from "../../project-context.tsx";
 import { Avatar, Disclosure, RelativeTime, useLoad } from "../../ui/index.ts";

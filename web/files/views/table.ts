@@ -1,5 +1,5 @@
 import papa from "papaparse";
-import { separatorOf } from "../../../src/model/separator.ts";
+import { separatorOf } from "../../../src/merge/drivers/separator.ts";
 
 export interface Table {
   /** Lines above the header, such as a title. */

@@ -1,5 +1,5 @@
 import { useMemo } from "react";
-import { pageStartedBy } from "../../../src/model/excerpt.ts";
+import { pageStartedBy } from "../../../src/api/excerpt.ts";
 import { useProject } from "../../project-context.tsx";
 import { MAX_SHOWN_BYTES } from "../../read-file.ts";
 import { useLoad, useReloadWhile } from "../../ui/index.ts";

@@ -1,10 +1,10 @@
 import type { BigIntStats } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Update } from "../../../api/update.ts";
 import { fileAgainstFolder } from "../../../model/clashes.ts";
-import { crashPoint } from "../../../model/crash-point.ts";
 import { hasCode } from "../../../model/errors.ts";
-import type { Update } from "../../../model/update.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
+import { crashPoint } from "../../../system/crash-point.ts";
 import { readWholeJson, removeFile } from "../../../system/files.ts";
 import { blockerAbove, filesBelow, fingerprint, statInside, statOf } from "../../folder/disk.ts";
 import { readLocal } from "../../folder/local-file.ts";

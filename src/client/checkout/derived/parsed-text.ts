@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Update } from "../../../api/update.ts";
 import type { ManifestEntry, TextHeader, TextsRequest } from "../../../model/document.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../../../model/paths.ts";
-import type { Update } from "../../../model/update.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
 import { writeChunks } from "../../../system/files.ts";
 import { pruneAbove } from "../../folder/disk.ts";

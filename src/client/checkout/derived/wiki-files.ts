@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Update } from "../../../api/update.ts";
 import type { DerivedReply } from "../../../api/wiki.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
-import type { Update } from "../../../model/update.ts";
 import { patchLines } from "../../../model/wiki/line-patch.ts";
 import { readWholeJson, replaceFile } from "../../../system/files.ts";
 import { fingerprint, statOf } from "../../folder/disk.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { groupBy } from "../../../model/group-by.ts";
+import { groupBy } from "../../../collections/group-by.ts";
 import { litterReason } from "../../../model/litter.ts";
 import { byPath, splitPath } from "../../../model/paths.ts";
 import { parsePointer } from "../../../model/pointer.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../model/group-by.ts";
+import { groupBy } from "../../../collections/group-by.ts";
 import { foldersAbove, RESERVED_NAMES, splitPath } from "../../../model/paths.ts";
 import { keepsFolderTimes, QuietFolders } from "../../folder/quiet-folders.ts";
 import { type Names, type Walked, walk } from "../../folder/walk.ts";

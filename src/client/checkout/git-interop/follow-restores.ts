@@ -1,6 +1,6 @@
+import { groupBy } from "../../../collections/group-by.ts";
 import type { CommittedChange } from "../../../git/raw-diff.ts";
 import { isAppendable } from "../../../merge/formats.ts";
-import { groupBy } from "../../../model/group-by.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { holdsAdditions, lineCounts, sharedChange } from "./line-counts.ts";

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { readdirSync } from "node:fs";
+import type { Update } from "../../../api/update.ts";
 import { fallBackTo } from "../../../model/errors.ts";
 import { formatPointer } from "../../../model/pointer.ts";
-import type { Update } from "../../../model/update.ts";
 import { blobId, FILE, sameVersion, type Version } from "../../../model/version.ts";
 import { unlessMissing } from "../../../system/files.ts";
 import { statInside } from "../../folder/disk.ts";

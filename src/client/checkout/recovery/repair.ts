@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { Update } from "../../../api/update.ts";
 import { type IndexEntry, IndexFile } from "../../../git/index-file.ts";
 import { hasValidChecksum } from "../../../git/object-formats.ts";
 import { MAIN } from "../../../git/refs.ts";
 import { forgetLostHistory, hasWhole, indexOf, lastShown, removeTorn } from "../../../git/work-damage.ts";
 import { UPSTREAM } from "../../../git/work-repository.ts";
 import { CairnError } from "../../../model/errors.ts";
-import type { Update } from "../../../model/update.ts";
 import { isTornJson, removeFile } from "../../../system/files.ts";
 import { filesBelow } from "../../folder/disk.ts";
 import { readJournal, resume } from "../apply/journal.ts";

@@ -13,8 +13,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, join } from "node:path";
+import type { Starter } from "../../../api/update.ts";
 import { HASH_BYTES, hasValidChecksum, withChecksum } from "../../../git/object-formats.ts";
-import type { Starter } from "../../../model/update.ts";
 import { quietly, replaceFile } from "../../../system/files.ts";
 import { userFolder } from "../../user-folders.ts";
 

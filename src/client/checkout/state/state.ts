@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Position, Update } from "../../../api/update.ts";
 import type { ClashingMove } from "../../../merge/files/rebase.ts";
 import { DEFAULT_CONTRACT } from "../../../model/contract.ts";
 import { CairnError, type Conflict } from "../../../model/errors.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
-import type { Position, Update } from "../../../model/update.ts";
 import { EMPTY_TREE, type Version } from "../../../model/version.ts";
 import { readText, readWholeJson, unlessMissing } from "../../../system/files.ts";
 

@@ -1,10 +1,10 @@
+import type { Update } from "../../../api/update.ts";
 import type { Edit } from "../../../merge/files/rebase.ts";
 import { ATTRIBUTES } from "../../../model/attributes.ts";
 import { boundClashes } from "../../../model/clashes.ts";
-import { crashPoint } from "../../../model/crash-point.ts";
 import { parsePointer } from "../../../model/pointer.ts";
-import type { Update } from "../../../model/update.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
+import { crashPoint } from "../../../system/crash-point.ts";
 import { fingerprint } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import { carryOut, type Journal, type Step, stagedFile, writeJournal } from "../apply/journal.ts";

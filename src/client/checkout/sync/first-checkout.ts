@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import type { Starter, Update } from "../../../api/update.ts";
 import { GitFailure } from "../../../git/run.ts";
 import { WorkRepository } from "../../../git/work-repository.ts";
 import { writeFiles } from "../../../git/write-files.ts";
-import { crashPoint } from "../../../model/crash-point.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { joinPath } from "../../../model/paths.ts";
-import type { Starter, Update } from "../../../model/update.ts";
+import { crashPoint } from "../../../system/crash-point.ts";
 import { filesBelow, statOf } from "../../folder/disk.ts";
 import type { ProjectClient } from "../../sdk/project-client.ts";
 import { clearStage } from "../apply/stage.ts";

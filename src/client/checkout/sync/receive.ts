@@ -1,6 +1,6 @@
+import type { Starter, Update } from "../../../api/update.ts";
 import { CairnError } from "../../../model/errors.ts";
 import { pathViolation } from "../../../model/paths.ts";
-import type { Starter, Update } from "../../../model/update.ts";
 import { sameVersion } from "../../../model/version.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
 import type { Call } from "../../sdk/http/connection.ts";

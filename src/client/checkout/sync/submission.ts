@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { crashPoint } from "../../../model/crash-point.ts";
+import type { Update } from "../../../api/update.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../../model/pointer.ts";
 import type { ChangeSet, FileChange, Receipt } from "../../../model/schemas/changes.ts";
-import type { Update } from "../../../model/update.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
+import { crashPoint } from "../../../system/crash-point.ts";
 import { readWholeJson, removeFile, replaceFile } from "../../../system/files.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
 import { savedWorkAfter } from "../git-interop/own-commits.ts";

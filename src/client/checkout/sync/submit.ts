@@ -1,8 +1,8 @@
 import { contractError } from "../../../model/contract.ts";
-import { crashPoint } from "../../../model/crash-point.ts";
 import { CairnError, type Conflict, hasCode } from "../../../model/errors.ts";
 import { foldersAbove, pathViolation, withinAny } from "../../../model/paths.ts";
 import type { FileChange, MergedWith } from "../../../model/schemas/changes.ts";
+import { crashPoint } from "../../../system/crash-point.ts";
 import { noSuchPath, statInside } from "../../folder/disk.ts";
 import { type LocalEdit, toFileChanges } from "../../folder/local-edit.ts";
 import type { Skipped } from "../../folder/skip-rules.ts";

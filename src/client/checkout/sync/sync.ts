@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Update } from "../../../api/update.ts";
 import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../../model/change.ts";
 import type { MergedWith, Receipt } from "../../../model/schemas/changes.ts";
-import type { Update } from "../../../model/update.ts";
 import { listConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";

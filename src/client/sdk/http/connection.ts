@@ -1,5 +1,5 @@
+import { parseRetryAfter } from "../../../api/retry-after.ts";
 import { CairnError, ERROR_CODES, hasCode, type Problem } from "../../../model/errors.ts";
-import { parseRetryAfter } from "../../../model/retry-after.ts";
 import {
   type HttpRequest,
   type HttpResponse,

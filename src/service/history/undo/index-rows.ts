@@ -1,7 +1,7 @@
-import { undoChangeMessage, undoNamedIn } from "../../../model/history/undo-words.ts";
 import type { Change } from "../../../model/schemas/changes.ts";
 import { MAX_RUN_CHANGES } from "../runs.ts";
 import type { Timeline, UndoRow } from "../timeline.ts";
+import { undoChangeMessage, undoNamedIn } from "./messages.ts";
 import { UndoRecord } from "./record.ts";
 import { netEffects, stepsLeft } from "./steps.ts";
 

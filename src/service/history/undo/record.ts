@@ -1,4 +1,4 @@
-import { groupBy } from "../../../model/group-by.ts";
+import { groupBy } from "../../../collections/group-by.ts";
 import type { Timeline, UndoRow } from "../timeline.ts";
 
 /** What a change makes of one ordinary change. An ordinary change has one effect: that it counts itself. */

@@ -1,7 +1,7 @@
 import { Budget, ifOverBudget } from "../../../merge/budget.ts";
 import { conflictError } from "../../../model/change.ts";
+import { describeSeqs, subjectOf } from "../../../model/describe.ts";
 import { type Blocker, type CairnError, type Clash, type Conflict, firstFew } from "../../../model/errors.ts";
-import { describeSeqs, subjectOf } from "../../../model/history/words.ts";
 import type { Timeline } from "../timeline.ts";
 import { findBlockers } from "./blockers.ts";
 import { type FileAt, FileHistory } from "./file-history.ts";

@@ -1,8 +1,8 @@
+import { groupBy } from "../../../collections/group-by.ts";
 import { Budget } from "../../../merge/budget.ts";
 import { doubtfulMoves } from "../../../merge/diff/renames.ts";
 import { nameClash } from "../../../merge/files/whole-file.ts";
 import { firstFew } from "../../../model/errors.ts";
-import { groupBy } from "../../../model/group-by.ts";
 import { type Difference, sameVersion } from "../../../model/version.ts";
 import type { Past } from "../past.ts";
 import type { Timeline } from "../timeline.ts";

@@ -1,5 +1,5 @@
 import { setImmediate as letOthersWork } from "node:timers/promises";
-import { groupBy } from "../../../model/group-by.ts";
+import { groupBy } from "../../../collections/group-by.ts";
 import type { Version } from "../../../model/version.ts";
 import type { RenamesByOldPath, Timeline } from "../timeline.ts";
 import type { Step } from "./file-history.ts";

@@ -1,6 +1,5 @@
 import type { TakenBack, Undo } from "../../../api/history.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
-import { undoChangeMessage, undoRunMessage } from "../../../model/history/undo-words.ts";
 import { retryOnNewHead } from "../../accept/retry.ts";
 import { WriteQueue } from "../../accept/write-queue.ts";
 import type { Project } from "../../project.ts";
@@ -8,6 +7,7 @@ import type { HistoryIndex } from "../history-index.ts";
 import { type RevertPlan, type RevertRequest, revert } from "../revert.ts";
 import { changesOfRun } from "../runs.ts";
 import type { Timeline } from "../timeline.ts";
+import { undoChangeMessage, undoRunMessage } from "./messages.ts";
 import { reverse } from "./reversal.ts";
 import { stepsLeft } from "./steps.ts";
 

@@ -1,5 +1,5 @@
 import search from "approx-string-match";
-import { clipped } from "./history/words.ts";
+import { clipped } from "../../model/describe.ts";
 
 /** The search costs the text's length times that of the probe, which is the start of what is wanted. */
 const MAX_WORK = 256 * 1024 ** 2;

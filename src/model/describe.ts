@@ -1,5 +1,5 @@
-import type { Actor } from "../access.ts";
-import { firstFew } from "../errors.ts";
+import type { Actor } from "./access.ts";
+import { firstFew } from "./errors.ts";
 
 export function describeActor(actor: Actor): string {
   return actor.for ? `${actor.name} (for ${actor.for}${actor.via ? `, via ${actor.via}` : ""})` : actor.name;

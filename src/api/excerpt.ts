@@ -1,5 +1,5 @@
-import { CairnError } from "./errors.ts";
-import type { Excerpt, ExcerptQuery } from "./schemas/excerpt.ts";
+import { CairnError } from "../model/errors.ts";
+import type { Excerpt, ExcerptQuery } from "../model/schemas/excerpt.ts";
 
 const DEFAULT_CHARACTERS = 20_000;
 const MARKER = /^\[(?:page|slide|sheet) (\d{1,9})\]$/;

@@ -1,6 +1,6 @@
-import type { Receipt } from "./schemas/changes.ts";
-import type { Contract, ProjectKind } from "./schemas/contract.ts";
-import type { Difference } from "./version.ts";
+import type { Receipt } from "../model/schemas/changes.ts";
+import type { Contract, ProjectKind } from "../model/schemas/contract.ts";
+import type { Difference, ObjectType } from "../model/version.ts";
 
 /** The media type of an update: one line of JSON, then the bytes that it announces. */
 export const UPDATE_TYPE = "application/vnd.cairn.update";
@@ -16,8 +16,6 @@ export interface Position {
 
 /** A recent snapshot. A first checkout starts from its pack, and gets what has changed since on top. */
 export type Starter = Pick<Position, "seq" | "tree">;
-
-export type ObjectType = "commit" | "tree" | "blob" | "tag";
 
 /** Everything that moves a checkout to the head, so that a submit or a sync is one round trip. */
 export interface Update {

@@ -1,6 +1,6 @@
 import { jwtVerify, SignJWT } from "jose";
-import type { Grant } from "./access.ts";
-import { CairnError } from "./errors.ts";
+import type { Grant } from "../model/access.ts";
+import { CairnError } from "../model/errors.ts";
 
 export interface Credential {
   grant: Grant;

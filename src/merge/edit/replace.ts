@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { endsLinesWithCr, isBinary } from "./content.ts";
-import { CairnError } from "./errors.ts";
+import { endsLinesWithCr, isBinary } from "../../model/content.ts";
+import { CairnError } from "../../model/errors.ts";
 import { describeNearest, lineAt } from "./nearest.ts";
 
 export interface Replacement {

@@ -1,5 +1,5 @@
-import type { Change } from "../schemas/changes.ts";
-import { describeRunId, subjectOf } from "./words.ts";
+import { describeRunId, subjectOf } from "../../../model/describe.ts";
+import type { Change } from "../../../model/schemas/changes.ts";
 
 export function undoChangeMessage({ seq, message }: Change): string {
   return `Undo change ${seq}: ${subjectOf(message)}`;
