@@ -6,6 +6,7 @@ import type { TextHeader, TextsRequest } from "../model/document.ts";
 import { fallBackTo, hasCode } from "../model/errors.ts";
 import { Follower } from "../service/follower.ts";
 import type { Project } from "../service/project.ts";
+import { openView, ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import { type Database, inBatches } from "../storage/database.ts";
 import type { Head } from "../storage/ledger/ledger.ts";
@@ -58,19 +59,16 @@ export class Documents {
   }
 
   /**
-   * The documents at `seq`, or those among `paths`, in the form that `TEXTS_TYPE` describes.
+   * The documents of a view, or those among `paths`, in the form that `TEXTS_TYPE` describes.
    * The caller has the early text of those in `held`, so they are left out until OCR is done.
    */
-  async texts(
-    project: Project,
-    { at: seq, paths, held, cached }: TextsRequest,
-  ): Promise<AsyncIterable<Buffer>> {
-    const snapshot = await project.snapshot(await project.head(), seq);
+  async texts(view: ProjectView, { paths, held, cached }: TextsRequest): Promise<AsyncIterable<Buffer>> {
+    const { project } = view;
     const named =
-      paths && (await Promise.all(paths.map(async (path) => [path, await snapshot.file(path)] as const)));
+      paths && (await Promise.all(paths.map(async (path) => [path, await view.file(path)] as const)));
     const results = await this.results(
       project,
-      await (named ? documentsAmong(snapshot, named) : allDocuments(snapshot)),
+      await (named ? documentsAmong(view, named) : allDocuments(view)),
     );
     const isHeld = new Set(held);
     const isCached = new Set(cached);
@@ -118,9 +116,9 @@ export class Documents {
   /** Tells a checkout which of its texts an update makes stale. */
   async annotate(project: Project, update: Update, isFirst: boolean): Promise<Update> {
     if (update.files.length === 0 && !isFirst) return { ...update, parserVersion: PARSER_VERSION };
-    const snapshot = await project.snapshot(await project.head(), update.head.seq);
+    const view = await openView({ project }, update.head.seq);
     const changed = await documentsAmong(
-      snapshot,
+      view,
       update.files.map(({ path, after }) => [path, after]),
     );
     const located = await this.parses.locate(project.id, changed);
@@ -129,7 +127,7 @@ export class Documents {
       ...update,
       parserVersion: PARSER_VERSION,
       documents: located.map(({ path, size, result }) => ({ path, size, isParsed: isParsed(result) })),
-      lacksDocuments: isFirst ? (await allDocuments(snapshot)).length === 0 : undefined,
+      lacksDocuments: isFirst ? (await allDocuments(view)).length === 0 : undefined,
     };
   }
 
@@ -189,12 +187,12 @@ export class Documents {
 
   private async enqueueChanged(project: Project, cursor: number, head: Head): Promise<void> {
     const since = cursor < (await project.oldestSeq(head)) ? 0 : cursor;
-    const [before, after] = await Promise.all([project.snapshot(head, since), project.snapshot(head)]);
-    const { files } = await after.changesSince(before);
+    const view = new ProjectView({ project }, head);
+    const files = await view.changesSince(view.at(since));
     await this.results(
       project,
       await documentsAmong(
-        after,
+        view,
         files.map((file) => [file.path, file.after]),
       ),
     );

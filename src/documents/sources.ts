@@ -1,9 +1,9 @@
 import { mapInTurns } from "../collections/turns.ts";
 import type { Objects } from "../git/objects.ts";
-import type { Snapshot } from "../git/snapshot.ts";
 import { isMarkupDocument } from "../model/document.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
 import { LfsRules } from "../service/accept/lfs-rules.ts";
+import type { ProjectView } from "../service/read/view.ts";
 
 /** A file that is parsed: every large file, and markup that lies in Git. */
 export interface Document {
@@ -18,12 +18,12 @@ export function isLargeFileSource(source: string): boolean {
 }
 
 export async function documentsAmong(
-  snapshot: Snapshot,
+  view: ProjectView,
   files: Iterable<readonly [string, Version | undefined]>,
 ): Promise<Document[]> {
   const describe = async ([path, version]: readonly [string, Version | undefined]): Promise<Document[]> => {
     if (!version || version.mode === SYMLINK) return [];
-    const { size, pointer } = await snapshot.objects.blobFacts(version.oid);
+    const { size, pointer } = await view.blobFacts(version.oid);
     if (pointer) return [{ path, source: pointer.oid, size: pointer.size }];
     return isMarkupDocument(path) ? [{ path, source: version.oid, size }] : [];
   };
@@ -31,30 +31,27 @@ export async function documentsAmong(
 }
 
 /** The last listing of each repository, from which the next costs only what has changed. */
-const listings = new WeakMap<Objects, { snapshot: Snapshot; documents: Document[] }>();
+const listings = new WeakMap<Objects, { view: ProjectView; documents: Document[] }>();
 
-export async function allDocuments(snapshot: Snapshot): Promise<Document[]> {
-  const last = listings.get(snapshot.objects);
+export async function allDocuments(view: ProjectView): Promise<Document[]> {
+  const { objects } = await view.snapshot();
+  const last = listings.get(objects);
   const changed =
-    last &&
-    new Map((await snapshot.changesSince(last.snapshot)).files.map(({ path, after }) => [path, after]));
+    last && new Map((await view.changesSince(last.view)).map(({ path, after }) => [path, after]));
   const documents = changed
-    ? [
-        ...last.documents.filter(({ path }) => !changed.has(path)),
-        ...(await documentsAmong(snapshot, changed)),
-      ]
-    : await findDocuments(snapshot);
-  listings.set(snapshot.objects, { snapshot, documents });
+    ? [...last.documents.filter(({ path }) => !changed.has(path)), ...(await documentsAmong(view, changed))]
+    : await findDocuments(view);
+  listings.set(objects, { view, documents });
   return documents;
 }
 
-async function findDocuments(snapshot: Snapshot): Promise<Document[]> {
-  return documentsAmong(snapshot, await possibleDocuments(snapshot, [...(await snapshot.files())]));
+async function findDocuments(view: ProjectView): Promise<Document[]> {
+  return documentsAmong(view, await possibleDocuments(view, [...(await view.files())]));
 }
 
 /** Every pointer has an LFS rule, so the other files need not be read. */
-export async function possibleDocuments(snapshot: Snapshot, files: (readonly [string, Version])[]) {
+export async function possibleDocuments(view: ProjectView, files: (readonly [string, Version])[]) {
   const paths = files.map(([path]) => path);
-  const rules = await LfsRules.read(paths, (path) => snapshot.file(path), snapshot.objects);
+  const rules = await LfsRules.read(paths, (path) => view.file(path), view);
   return files.filter(([path]) => isMarkupDocument(path) || rules.mayBePointer(path));
 }

@@ -43,6 +43,11 @@ export class Snapshot {
     return asFile(await this.entry(path));
   }
 
+  /** One folder as if it were the root. Empty if there is no such folder. */
+  async inside(folder: string): Promise<Snapshot> {
+    return new Snapshot(this.objects, null, treeOf(await this.entry(folder)));
+  }
+
   /** Every file, by path. */
   async files(): Promise<Map<string, Version>> {
     const { files } = await this.changesSince(new Snapshot(this.objects, null, EMPTY_TREE));

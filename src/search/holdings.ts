@@ -5,11 +5,11 @@ import type { TextSource } from "../api/excerpt.ts";
 import type { Unsearched } from "../api/search.ts";
 import type { Documents, ParsedDocument } from "../documents/documents.ts";
 import { type Document, documentsAmong, isLargeFileSource, possibleDocuments } from "../documents/sources.ts";
-import type { Snapshot } from "../git/snapshot.ts";
 import { ATTRIBUTES } from "../model/attributes.ts";
 import { withLineFeeds } from "../model/content.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
 import type { Project } from "../service/project.ts";
+import type { ProjectView } from "../service/read/view.ts";
 import { largeFileKey } from "../storage/objects/object-store.ts";
 import { READS_AT_ONCE } from "./search-index.ts";
 import type { Searchable } from "./types.ts";
@@ -30,21 +30,20 @@ export function isSearched(path: string, version: Version): boolean {
 }
 
 export async function holdingsOfFiles(
-  project: Project,
+  view: ProjectView,
   documents: Documents,
-  snapshot: Snapshot,
   files: (readonly [string, Version])[],
 ): Promise<Holding[]> {
-  const candidates = await possibleDocuments(snapshot, files);
-  const found = await pMap(candidates, (file) => documentsAmong(snapshot, [file]), {
+  const candidates = await possibleDocuments(view, files);
+  const found = await pMap(candidates, (file) => documentsAmong(view, [file]), {
     concurrency: READS_AT_ONCE,
   });
   const toParse = new Map(found.flat().map((document) => [document.path, document]));
-  const read = (oid: string) => snapshot.objects.read(oid);
+  const read = (oid: string) => view.read(oid);
   const notes = files
     .filter(([path]) => !toParse.has(path))
     .map(([path, { oid }]): Holding => ({ path, text: blobText(path, oid, read) }));
-  return notes.concat(await holdingsOfDocuments(project, documents, [...toParse.values()]));
+  return notes.concat(await holdingsOfDocuments(view.project, documents, [...toParse.values()]));
 }
 
 export async function holdingsOfDocuments(

@@ -7,6 +7,7 @@ import { isMarkupDocument } from "../model/document.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import { byPath } from "../model/paths.ts";
 import type { Project } from "../service/project.ts";
+import { ProjectView } from "../service/read/view.ts";
 import type { Head } from "../storage/ledger/ledger.ts";
 import { type Holding, holdingsOfDocuments, holdingsOfFiles, isSearched } from "./holdings.ts";
 import type { SearchIndex } from "./search-index.ts";
@@ -96,12 +97,8 @@ export class ProjectSearch {
 
   /** Compares the whole project with whatever the cache holds from earlier. */
   async #survey(project: Project, head: Head): Promise<Progress> {
-    const snapshot = await project.snapshot(head);
-    const [files, keys, indexSeq] = await Promise.all([
-      snapshot.files(),
-      this.#index.keys(),
-      this.#index.seq(),
-    ]);
+    const view = new ProjectView({ project }, head);
+    const [files, keys, indexSeq] = await Promise.all([view.files(), this.#index.keys(), this.#index.seq()]);
     const unknown = [...files].filter(
       ([path, version]) =>
         isSearched(path, version) && (keys.get(path) !== version.oid || isMarkupDocument(path)),
@@ -110,7 +107,7 @@ export class ProjectSearch {
       const version = files.get(path);
       return !version || !isSearched(path, version);
     });
-    const holdings = await holdingsOfFiles(project, this.#documents, snapshot, unknown);
+    const holdings = await holdingsOfFiles(view, this.#documents, unknown);
     const progress: Progress = { head, indexSeq, gaps: new Map(), awaited: new Map() };
     const all = holdings.concat(gone.map((path) => ({ path })));
     return this.#apply(progress, head, all, ({ path, text }) => keys.get(path) !== text?.key);
@@ -137,12 +134,12 @@ export class ProjectSearch {
   }
 
   async #changes(project: Project, since: number, head: Head): Promise<Holding[]> {
-    const [earlier, snapshot] = await Promise.all([project.snapshot(head, since), project.snapshot(head)]);
-    const { files } = await snapshot.changesSince(earlier);
+    const view = new ProjectView({ project }, head);
+    const files = await view.changesSince(view.at(since));
     const present = new Map(
       files.flatMap(({ path, after }) => (after && isSearched(path, after) ? [[path, after] as const] : [])),
     );
-    const holdings = await holdingsOfFiles(project, this.#documents, snapshot, [...present]);
+    const holdings = await holdingsOfFiles(view, this.#documents, [...present]);
     return holdings.concat(files.flatMap(({ path }) => (present.has(path) ? [] : [{ path }])));
   }
 

@@ -7,6 +7,7 @@ import { CairnError, hasCode } from "../model/errors.ts";
 import type { Excerpt, ExcerptQuery } from "../model/schemas/excerpt.ts";
 import { ANY_PROJECT } from "../service/cell.ts";
 import type { Project } from "../service/project.ts";
+import type { ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import { unlessMissing } from "../system/files.ts";
 import { grepDrafts } from "./grep-drafts.ts";
@@ -61,12 +62,9 @@ export class Search {
   }
 
   /** A part of the text that `grep` searches for a path. */
-  async excerpt(project: Project, path: string, query: ExcerptQuery): Promise<Excerpt> {
-    const snapshot = await project.snapshot(await project.head());
-    const version = await snapshot.file(path);
-    const [holding] = version
-      ? await holdingsOfFiles(project, this.#documents, snapshot, [[path, version]])
-      : [];
+  async excerpt(view: ProjectView, path: string, query: ExcerptQuery): Promise<Excerpt> {
+    const version = await view.file(path);
+    const [holding] = version ? await holdingsOfFiles(view, this.#documents, [[path, version]]) : [];
     if (holding?.text) return excerptOf(await textSource(holding.text), query);
     const name = JSON.stringify(path);
     const detail = holding

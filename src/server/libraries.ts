@@ -5,6 +5,7 @@ import type { Grant } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Project } from "../service/project.ts";
 import { listFolder } from "../service/read/listing.ts";
+import { openView, type Reading } from "../service/read/view.ts";
 import { CREDENTIAL_HEADER } from "./cluster/relay.ts";
 import type { Parts } from "./parts.ts";
 
@@ -14,15 +15,17 @@ export function libraryFor(parts: Parts, grant: Grant, project: Project, knowled
     prefix: knowledgePrefix(name),
     ...whenUsed(() => libraryBeside(parts, grant, name)),
   }));
-  return joinLibraries([{ prefix: "", ...libraryHere(parts, project) }, ...beside]);
+  return joinLibraries([{ prefix: "", ...libraryHere(parts, { project, grant }) }, ...beside]);
 }
 
-function libraryHere({ search }: Parts, project: Project): Library {
+function libraryHere({ search }: Parts, reading: Reading): Library {
+  const { project } = reading;
   return {
-    list: (path = "", { after, limit = 100 } = {}) => listFolder(project, path, { after, limit }),
+    list: async (path = "", { after, limit = 100 } = {}) =>
+      listFolder(await openView(reading), path, { after, limit }),
     grep: (request) => search.grep(project, request),
     find: (request) => search.find(project, request),
-    excerpt: (path, query = {}) => search.excerpt(project, path, query),
+    excerpt: async (path, query = {}) => search.excerpt(await openView(reading), path, query),
   };
 }
 
@@ -30,7 +33,7 @@ async function libraryBeside(parts: Parts, grant: Grant, name: string): Promise<
   if (grant.isConfined)
     throw new CairnError("forbidden", "A credential reaches one project.", { hint: "Ask with a token." });
   const { cell, projectId, credential } = await parts.control.passBeside(grant, name);
-  if (cell === parts.config.cell) return libraryHere(parts, parts.service.project(projectId));
+  if (cell === parts.config.cell) return libraryHere(parts, { project: parts.service.project(projectId) });
   const [url] = await parts.directory.ranked("git", cell, projectId);
   if (!url)
     throw new CairnError("unavailable", `No server of ${name} answers.`, { hint: "Try again later." });

@@ -9,6 +9,7 @@ import type { Pointer } from "../../model/pointer.ts";
 import { describeLost, FILES_AT_ONCE, pagesOf, withEachLargeFile } from "../../service/compaction/copy.ts";
 import type { Project } from "../../service/project.ts";
 import { inventoryOf, usageOf } from "../../service/read/inventory.ts";
+import { ProjectView } from "../../service/read/view.ts";
 import { type Epoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Config } from "../config.ts";
@@ -104,7 +105,7 @@ async function requireRows(project: Project, head: Head, lines: Map<Epoch, strin
 }
 
 async function requireUsage(project: Project, head: Head): Promise<void> {
-  const usage = await usageOf(await project.snapshot(head));
+  const usage = await usageOf(new ProjectView({ project }, head));
   if (!isDeepStrictEqual(usage, head.usage))
     throw new Error(`It counts ${JSON.stringify(head.usage)}, and the files are ${JSON.stringify(usage)}.`);
 }

@@ -7,7 +7,7 @@ import { Count, Limit } from "../../model/schemas/fields.ts";
 import { submit } from "../../service/accept/submit.ts";
 import { moveCursor, readChanges, readCursor } from "../../service/history/feed.ts";
 import type { Project } from "../../service/project.ts";
-import { readFile } from "../../service/read/file-content.ts";
+import { openView } from "../../service/read/view.ts";
 import { validate } from "../http/body.ts";
 import { idempotencyKeyOf } from "../http/repeats.ts";
 import { FILE_REPLY, Reply } from "../http/reply.ts";
@@ -79,10 +79,11 @@ export const changeRoutes = [
       query: z.object({ at: Count.optional().describe("A seq; by default the head") }),
       ...FILE_REPLY,
     },
-    async ({ project, params, query, message }) => {
-      const file = await readFile(project, params.path ?? "", query.at);
+    async ({ params, query, message, ...call }) => {
+      const view = await openView(call, query.at);
+      const file = await view.content(params.path ?? "");
       return Reply.file(file, message, "application/octet-stream", {
-        "cairn-seq": file.seq,
+        "cairn-seq": view.seq,
         "cairn-size": file.size,
       });
     },

@@ -6,6 +6,7 @@ import { ChangeSet, type Receipt } from "../../model/schemas/changes.ts";
 import { Count, Seq } from "../../model/schemas/fields.ts";
 import { submit } from "../../service/accept/submit.ts";
 import type { Project } from "../../service/project.ts";
+import { openView } from "../../service/read/view.ts";
 import { buildUpdate, type CheckoutPosition, requireKnownBase } from "../../service/transport/update.ts";
 import { idempotencyKeyOf } from "../http/repeats.ts";
 import { Reply } from "../http/reply.ts";
@@ -83,7 +84,8 @@ export const checkoutRoutes = [
       repeat: "safe",
       reply: TEXTS_TYPE,
     },
-    async ({ parts, project, body }) => new Reply(await parts.documents.texts(project, body), TEXTS_TYPE),
+    async ({ parts, body, ...call }) =>
+      new Reply(await parts.documents.texts(await openView(call, body.at), body), TEXTS_TYPE),
   ),
 ];
 

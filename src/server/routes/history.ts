@@ -20,12 +20,12 @@ import { findDeleted } from "../../service/history/deleted.ts";
 import { readDiff } from "../../service/history/diff.ts";
 import { catchUp } from "../../service/history/feed.ts";
 import { readLog } from "../../service/history/log.ts";
-import { Past } from "../../service/history/past.ts";
 import { restore } from "../../service/history/restore.ts";
 import { summarise } from "../../service/history/summary.ts";
 import { undo } from "../../service/history/undo/undo.ts";
 import { listFolder } from "../../service/read/listing.ts";
 import { matchNames } from "../../service/read/name-search.ts";
+import { openView } from "../../service/read/view.ts";
 import { idempotencyKeyOf } from "../http/repeats.ts";
 import { type Incoming, PROJECT, projectRoute } from "../http/route.ts";
 
@@ -65,7 +65,8 @@ const listRoute = (path: string, summary: string) =>
       }),
       reply: Listing,
     },
-    ({ project, params, query }) => listFolder(project, withoutEndSlash(params.path ?? ""), query),
+    async ({ params, query, ...call }) =>
+      listFolder(await openView(call, query.at), withoutEndSlash(params.path ?? ""), query),
   );
 
 export const historyRoutes = [
@@ -84,7 +85,7 @@ export const historyRoutes = [
       }),
       reply: Listing,
     },
-    ({ project, query }) => matchNames(project, query.q, query.limit),
+    async ({ query, ...call }) => matchNames(await openView(call), query.q, query.limit),
   ),
 
   projectRoute(
@@ -135,7 +136,7 @@ export const historyRoutes = [
       }),
       reply: LogPage,
     },
-    async ({ parts, project, grant, query }) => readLog(await parts.history.timeline(project), query, grant),
+    async ({ parts, query, ...call }) => readLog(await parts.history.timeline(await openView(call)), query),
   ),
 
   projectRoute(
@@ -154,7 +155,8 @@ export const historyRoutes = [
       }),
       reply: LogPage,
     },
-    async ({ parts, project, query }) => findDeleted(await parts.history.timeline(project), query),
+    async ({ parts, query, ...call }) =>
+      findDeleted(await parts.history.timeline(await openView(call)), query),
   ),
 
   projectRoute(
@@ -175,7 +177,7 @@ export const historyRoutes = [
       }),
       reply: Diff,
     },
-    async ({ parts, project, query }) => readDiff(await Past.of(project), parts.documents, query),
+    async ({ parts, query, ...call }) => readDiff(await openView(call), parts.documents, query),
   ),
 
   projectRoute(
@@ -191,8 +193,8 @@ export const historyRoutes = [
       }),
       reply: Blame,
     },
-    async ({ parts, project, params, query }) =>
-      blame(await parts.history.timeline(project), params.path ?? "", query),
+    async ({ parts, params, query, ...call }) =>
+      blame(await parts.history.timeline(await openView(call)), params.path ?? "", query),
   ),
 
   projectRoute(
@@ -223,7 +225,7 @@ export const historyRoutes = [
     },
     async ({ project, grant, body, ...call }) => {
       const asked = { ...body, paths: body.paths.map(withoutEndSlash) };
-      return restore(await Past.of(project), { grant, asked, ...contextOf(call) });
+      return restore(await openView({ project, grant }), { grant, asked, ...contextOf(call) });
     },
   ),
 ];

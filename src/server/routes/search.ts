@@ -1,5 +1,6 @@
 import { FindReply, FindRequest, GrepReply, GrepRequest } from "../../api/search.ts";
 import { Excerpt, ExcerptQuery } from "../../model/schemas/excerpt.ts";
+import { openView } from "../../service/read/view.ts";
 import { PROJECT, projectRoute } from "../http/route.ts";
 
 export const searchRoutes = [
@@ -39,6 +40,7 @@ export const searchRoutes = [
       query: ExcerptQuery,
       reply: Excerpt,
     },
-    ({ parts, project, params, query }) => parts.search.excerpt(project, params.path ?? "", query),
+    async ({ parts, params, query, ...call }) =>
+      parts.search.excerpt(await openView(call), params.path ?? "", query),
   ),
 ];

@@ -1,6 +1,7 @@
 import contentDisposition from "content-disposition";
 import { z } from "zod";
 import { Count } from "../../model/schemas/fields.ts";
+import { openView } from "../../service/read/view.ts";
 import { zipFolder } from "../../service/read/zip.ts";
 import { Reply } from "../http/reply.ts";
 import { PROJECT, projectRoute } from "../http/route.ts";
@@ -19,12 +20,13 @@ const zipRoute = (path: string, summary: string) =>
       query: z.object({ at: Count.optional().describe("A seq; by default the head") }),
       reply: ZIP_TYPE,
     },
-    async ({ project, params, query }) => {
+    async ({ project, grant, params, query }) => {
       const rootName = params.project as string;
-      const { seq, name, body } = await zipFolder(project, withoutEndSlash(params.path ?? ""), {
-        ...query,
+      const { seq, name, body } = await zipFolder(
+        await openView({ project, grant }, query.at),
+        withoutEndSlash(params.path ?? ""),
         rootName,
-      });
+      );
       const fallback = `${name.replace(/[^\w .-]/g, "_")}.zip`;
       const headers = { "content-disposition": contentDisposition(`${name}.zip`, { fallback }) };
       return new Reply(body, ZIP_TYPE, { headers: { ...headers, "cairn-seq": seq } });

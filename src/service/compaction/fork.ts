@@ -4,6 +4,7 @@ import type { Advance, Head } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import type { Project } from "../project.ts";
 import { inventoryOf, usageOf } from "../read/inventory.ts";
+import { ProjectView } from "../read/view.ts";
 import { copyLargeFiles, copyRepositories, describeLost, pagesOf } from "./copy.ts";
 import type { Derived } from "./derived.ts";
 
@@ -13,7 +14,7 @@ export async function fork(source: Project, target: Project, derived: Derived, a
   const seen = await source.head();
   const seq = at ?? seen.seq;
   const { kind, contract } = seen;
-  const usage = await usageOf(await source.snapshot(seen, seq));
+  const usage = await usageOf(new ProjectView({ project: source }, seen, seq));
   const maintenance = seq === 0 ? undefined : { forkingSinceMs: Date.now() };
   let head: Head = { revision: 0, epoch: 1, seq: 0, commit: null, kind, usage, contract, maintenance };
   await ledger.create(target.id, head);

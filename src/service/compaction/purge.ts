@@ -9,6 +9,7 @@ import { type ArchivedEpoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
 import { usageOf } from "../read/inventory.ts";
+import { ProjectView } from "../read/view.ts";
 import { Rebuild } from "./rebuild.ts";
 
 /** The blob of every version of a file, or of the files in a folder, that any epoch holds. */
@@ -73,7 +74,7 @@ async function rebuildWithout(
   }
   const live = await rebuild.begin(start, { firstSeq: firstSeqOf(start), without });
   return rebuild.switchTo(live, async (from) => {
-    const gone = await usageOf(await project.snapshot(from), without);
+    const gone = await usageOf(new ProjectView({ project }, from), without);
     const { files, treeBytes, lfsBytes } = from.usage;
     const usage = {
       files: files - gone.files,

@@ -3,7 +3,6 @@ import { isText } from "../../merge/text/lines.ts";
 import { subjectOf } from "../../model/describe.ts";
 import { CairnError } from "../../model/errors.ts";
 import { shellQuoted } from "../../system/shell.ts";
-import { noSuchPath } from "../read/view.ts";
 import { blameJob } from "./blame-job.ts";
 import { ifFreed, type Past } from "./past.ts";
 import type { PathChange, Timeline } from "./timeline.ts";
@@ -20,9 +19,9 @@ const MAX_VERSIONS = 5000;
 /** For a page of a text file's lines, the change that last wrote each. A new line ending is no edit. */
 export async function blame(timeline: Timeline, path: string, query: BlameQuery): Promise<Blame> {
   const { past } = timeline;
-  const { at = past.head.seq, after = 0, limit } = query;
+  const { at = past.view.seq, after = 0, limit } = query;
   const version = await past.file(path, at);
-  if (!version && !(await (await past.snapshot(at)).entry(path))) throw noSuchPath(path, at);
+  if (!version) await past.view.at(at).requireEntry(path);
   const bytes = version && (await past.read(version.oid));
   if (!bytes || !isText(bytes)) throw noLines(path);
   const hits = await timeline.find({ path, at }, MAX_VERSIONS);

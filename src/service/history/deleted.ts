@@ -17,7 +17,6 @@ interface DeletedQuery {
 export async function findDeleted(timeline: Timeline, query: DeletedQuery): Promise<LogPage> {
   const { past } = timeline;
   const { path = "", before, limit, maxPaths } = query;
-  const now = await past.snapshot(past.head.seq);
   const hits = await timeline.find({ path, before }, CHANGES_PER_PAGE + 1);
   const changes: LogPage["changes"] = [];
   const seen = new Set<string>();
@@ -28,7 +27,7 @@ export async function findDeleted(timeline: Timeline, query: DeletedQuery): Prom
     const [change] = await past.changes([seq]);
     const gone = new Set<string>();
     for (const file of change?.paths.filter(withinAny([folder])) ?? []) {
-      if (!seen.has(file) && !(await now.file(file))) gone.add(file);
+      if (!seen.has(file) && !(await past.view.file(file))) gone.add(file);
       seen.add(file);
     }
     const paths = gone.size > 0 ? await deletedBy(past, seq, gone).catch(ifFreed([])) : [];
@@ -36,7 +35,7 @@ export async function findDeleted(timeline: Timeline, query: DeletedQuery): Prom
       changes.push({ ...change, paths: paths.slice(0, maxPaths), files: paths.length });
     await letOthersWork();
   }
-  return { changes, head: past.head.seq, next: read < hits.length ? hits[read - 1]?.seq : undefined };
+  return { changes, head: past.view.seq, next: read < hits.length ? hits[read - 1]?.seq : undefined };
 }
 
 async function deletedBy(past: Past, seq: number, among: Set<string>): Promise<string[]> {

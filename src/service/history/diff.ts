@@ -16,9 +16,9 @@ import { extensionOf } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
 import type { Project } from "../project.ts";
-import { noSuchPath } from "../read/view.ts";
+import type { ProjectView } from "../read/view.ts";
 import { diffJob } from "./diff-job.ts";
-import type { Past } from "./past.ts";
+import { Past } from "./past.ts";
 
 type Text = { key: string; size: number };
 
@@ -37,10 +37,11 @@ interface DiffQuery extends DiffBounds {
 }
 
 /** By default `to` is the head, and `from` the change before `to`. */
-export async function readDiff(past: Past, texts: ParsedTexts, query: DiffQuery): Promise<Diff> {
-  const { path = "", to = past.head.seq, from = Math.max(to - 1, 0) } = query;
-  const [later, earlier] = [await past.snapshot(to), await past.snapshot(from)];
-  if (!(await later.entry(path)) && !(await earlier.entry(path))) throw noSuchPath(path, to);
+export async function readDiff(view: ProjectView, texts: ParsedTexts, query: DiffQuery): Promise<Diff> {
+  const past = new Past(view);
+  const { path = "", to = past.view.seq, from = Math.max(to - 1, 0) } = query;
+  const later = past.view.at(to);
+  if (!(await later.entry(path)) && !(await past.view.at(from).entry(path))) await later.requireEntry(path);
   const inScope = await past.differences(from, to, path);
   // The other name of a renamed file may lie anywhere.
   const mayHaveMoved = path !== "" && inScope.some(({ before, after }) => !before || !after);
@@ -56,7 +57,7 @@ export function pageOfDiff(
 ) {
   const source: DiffSource = {
     read: (oid) => past.read(oid),
-    large: (path, pointer) => textOf(past.project, texts, path, pointer),
+    large: (path, pointer) => textOf(past.view.project, texts, path, pointer),
   };
   return diffPage(alterations, source, bounds, (page, _, room) => diffJob.run([page, room], source));
 }

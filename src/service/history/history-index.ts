@@ -2,6 +2,7 @@ import type { Database } from "../../storage/database.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { Follower } from "../follower.ts";
 import type { Project } from "../project.ts";
+import type { ProjectView } from "../read/view.ts";
 import type { GitService } from "../service.ts";
 import { extendIndex, forgetIndex } from "./index-writer.ts";
 import { Past } from "./past.ts";
@@ -18,11 +19,10 @@ export class HistoryIndex {
     this.follower = new Follower(service, "history", (project, _since, head) => this.extend(project, head));
   }
 
-  /** The history up to the present head. Whatever the follower has not reached yet is indexed first. */
-  async timeline(project: Project): Promise<Timeline> {
-    const past = await Past.of(project);
-    await this.extend(project, past.head);
-    return new Timeline(this.database, past);
+  /** The history up to a view. Whatever the follower has not reached yet is indexed first. */
+  async timeline(view: ProjectView): Promise<Timeline> {
+    await this.extend(view.project, view.head);
+    return new Timeline(this.database, new Past(view));
   }
 
   /** Call it after a project's rows have been removed or rewritten. The next query builds the index again. */

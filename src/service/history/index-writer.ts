@@ -10,6 +10,7 @@ import type { HistoryTables } from "../../storage/history-tables.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { insertRows } from "../../storage/plain-sql.ts";
 import type { Project } from "../project.ts";
+import { ProjectView } from "../read/view.ts";
 import { MARKS } from "./marks.ts";
 import { ifFreed, Past } from "./past.ts";
 import { Timeline } from "./timeline.ts";
@@ -39,14 +40,14 @@ export async function extendIndex(database: Database, project: Project, head: He
     const changes = await project.cell.ledger.changes(project.id, { since: build.seq, limit });
     // Only a deleted project has no rows below its head.
     if (changes.length === 0) return forgetIndex(database, project.id);
-    const past = new Past(project, head);
+    const past = new Past(new ProjectView({ project }, head));
     const reached = { ...build };
     const rows: Row[][] = [];
     for (const change of changes) {
       if (mayBeUndo(change)) {
         // What an undo did depends on all before it, which must be stored first.
         if (rows.length > 0) break;
-        const before = new Timeline(database, new Past(project, { ...head, seq: change.seq - 1 }));
+        const before = new Timeline(database, new Past(past.view.at(change.seq - 1)));
         rows.push((await undoRowsFor(before, change)).map((values) => ({ table: "history_undos", values })));
       }
       rows.push(await rowsFor(past, change, reached.latest_time));
@@ -100,7 +101,7 @@ function store(database: Database, rows: Row[], from: Build, to: Build): Promise
 
 async function rowsFor(past: Past, change: Change, latestTime: number): Promise<Row[]> {
   const { seq, actor, run, paths } = change;
-  const project = past.project.id;
+  const project = past.view.project.id;
   const time = Date.parse(change.time);
   const touched = new Set([""]);
   await eachInTurns(paths, (path) => {
@@ -135,7 +136,7 @@ async function renamesAt(past: Past, seq: number): Promise<Rename[]> {
   const alterations = await past.alterations(seq - 1, seq);
   const renames: Rename[] = [];
   await eachInTurns(alterations, ({ from, path }) => from !== undefined && renames.push({ from, to: path }));
-  const [before, after] = await Promise.all([past.snapshot(seq - 1), past.snapshot(seq)]);
+  const [before, after] = [past.view.at(seq - 1), past.view.at(seq)];
   for (const folder of await impliedFolderRenames(renames)) {
     if (!(await after.entry(folder.from)) && !(await before.entry(folder.to))) renames.push(folder);
   }

@@ -1,6 +1,4 @@
 import { eachInTurns } from "../../collections/turns.ts";
-import type { Objects } from "../../git/objects.ts";
-import { Snapshot } from "../../git/snapshot.ts";
 import { type Alteration, withRenames } from "../../merge/diff/renames.ts";
 import type { Blobs } from "../../merge/files/rebase.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
@@ -8,44 +6,25 @@ import { ATTRIBUTES } from "../../model/attributes.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
 import type { Change } from "../../model/schemas/changes.ts";
-import {
-  blobId,
-  type Difference,
-  EMPTY_TREE,
-  FOLDER,
-  sameVersion,
-  type Version,
-} from "../../model/version.ts";
-import type { Head } from "../../storage/ledger/ledger.ts";
+import { blobId, type Difference, sameVersion, type Version } from "../../model/version.ts";
 import { POOLED_WORK } from "../accept/merge-jobs.ts";
 import { ContentIntake } from "../content/intake.ts";
-import type { Project } from "../project.ts";
+import type { ProjectView } from "../read/view.ts";
 
 /**
  * A project's history up to one head, as its writers know it: without the server's block of `.gitattributes`.
  * It can read every version that it has handed out, whichever epoch's repository holds it.
  */
 export class Past implements Blobs {
-  readonly project: Project;
-  readonly head: Head;
+  /** The files after the last change that counts. */
+  readonly view: ProjectView;
   readonly heavyWork = POOLED_WORK;
-  private readonly snapshots = new Map<number, Promise<Snapshot>>();
-  private readonly homes = new Map<string, Objects>();
+  /** For each blob that was handed out, a view that can read it. */
+  private readonly viewOf = new Map<string, ProjectView>();
   private readonly written = new Map<string, Buffer>();
 
-  constructor(project: Project, head: Head) {
-    this.project = project;
-    this.head = head;
-  }
-
-  static async of(project: Project): Promise<Past> {
-    return new Past(project, await project.head());
-  }
-
-  snapshot(seq: number): Promise<Snapshot> {
-    const snapshot = this.snapshots.get(seq) ?? this.project.snapshot(this.head, seq);
-    this.snapshots.set(seq, snapshot);
-    return snapshot;
+  constructor(view: ProjectView) {
+    this.view = view;
   }
 
   /** The outbox rows of `seqs`, which run newest first. Neighbours are read together. */
@@ -55,20 +34,20 @@ export class Past implements Blobs {
       const joined = ranges.at(-1)?.since === seq ? ranges.pop() : undefined;
       ranges.push({ since: seq - 1, limit: (joined?.limit ?? 0) + 1 });
     }
-    const { cell, id } = this.project;
+    const { cell, id } = this.view.project;
     const pages = await Promise.all(ranges.map((range) => cell.ledger.changes(id, range)));
     return pages.flatMap((page) => page.reverse());
   }
 
   async file(path: string, seq: number): Promise<Version | undefined> {
-    const snapshot = await this.snapshot(seq);
-    return this.handOut(path, await snapshot.file(path), snapshot);
+    const view = this.view.at(seq);
+    return this.handOut(path, await view.file(path), view);
   }
 
   /** How the files at or inside `scope` differ between two seqs, in the order of paths. */
   async differences(from: number, to: number, scope = ""): Promise<Difference[]> {
-    const [earlier, later] = await Promise.all([this.snapshot(from), this.snapshot(to)]);
-    const { files } = await (await inside(later, scope)).changesSince(await inside(earlier, scope));
+    const [earlier, later] = [this.view.at(from), this.view.at(to)];
+    const files = await later.changesSince(earlier, scope);
     const itself = { path: scope, before: await earlier.file(scope), after: await later.file(scope) };
     const inner = files.map((file) => ({ ...file, path: joinPath(scope, file.path) }));
     const differences: Difference[] = [];
@@ -85,7 +64,7 @@ export class Past implements Blobs {
   }
 
   async read(oid: string): Promise<Buffer> {
-    return this.written.get(oid) ?? (this.homes.get(oid) as Objects).read(oid);
+    return this.written.get(oid) ?? (this.viewOf.get(oid) as ProjectView).read(oid);
   }
 
   /** The real size of a file, which is 0 for none. */
@@ -94,7 +73,7 @@ export class Past implements Blobs {
     const { oid } = version;
     const written = this.written.get(oid);
     if (written) return written.length;
-    const { size, pointer } = await (this.homes.get(oid) as Objects).blobFacts(oid);
+    const { size, pointer } = await (this.viewOf.get(oid) as ProjectView).blobFacts(oid);
     return pointer?.size ?? size;
   }
 
@@ -105,10 +84,10 @@ export class Past implements Blobs {
   }
 
   readonly readLarge: Blobs["readLarge"] = (pointer, length) =>
-    new ContentIntake(this.project, this.head.contract).readLarge(pointer, length);
+    new ContentIntake(this.view.project, this.view.head.contract).readLarge(pointer, length);
 
-  private async handOut(path: string, version: Version | undefined, { objects }: Snapshot) {
-    if (version) this.homes.set(version.oid, objects);
+  private async handOut(path: string, version: Version | undefined, view: ProjectView) {
+    if (version) this.viewOf.set(version.oid, view);
     return path === ATTRIBUTES ? ownAttributes(version, this) : version;
   }
 }
@@ -116,9 +95,4 @@ export class Past implements Blobs {
 /** For a `catch`: gives `fallback` when the files lay in an archive that has been freed. */
 export function ifFreed<T>(fallback: T): (error: unknown) => T {
   return fallBackTo(fallback, "not-found");
-}
-
-async function inside(snapshot: Snapshot, folder: string): Promise<Snapshot> {
-  const entry = await snapshot.entry(folder);
-  return new Snapshot(snapshot.objects, null, entry?.mode === FOLDER ? entry.oid : EMPTY_TREE);
 }

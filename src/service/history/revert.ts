@@ -39,7 +39,7 @@ export async function revert(
   { grant, asked, id, texts }: RevertRequest<Undo | Restore>,
   makePlan: () => Promise<RevertPlan>,
 ): Promise<TakenBack> {
-  const { project, head } = past;
+  const { project, head } = past.view;
   const repeat = { grant, id, asked, changeSet: { message: "", files: [] } };
   // A second plan would find its own work in the way, so a retry goes straight for the first answer.
   if (!asked.dryRun && (await hasLanded(project, repeat))) return submit(project, repeat);
@@ -76,9 +76,9 @@ async function fileChanges(past: Past, differences: Difference[]): Promise<FileC
 
 /** Puts a change through every check of acceptance, in a group that never lands. */
 async function rehearse(past: Past, grant: Grant, changeSet: ChangeSet): Promise<void> {
-  const { project, head } = past;
+  const { project, head } = past.view;
   const submission = await prepare(project, { grant, changeSet }, head.contract);
-  const draft = new Draft(await past.snapshot(head.seq), head.seq);
+  const draft = new Draft(await past.view.snapshot(), head.seq);
   await new Group(project, head, draft).add(submission);
 }
 

@@ -1,4 +1,4 @@
-import { actorKey, type Grant } from "../../model/access.ts";
+import { actorKey } from "../../model/access.ts";
 import { describeRunId } from "../../model/describe.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { shellQuoted } from "../../system/shell.ts";
@@ -13,17 +13,18 @@ interface RunQuery {
 }
 
 /** A run belongs to its actor. These are the keys of those whom a caller may mean: itself, where it is one. */
-export async function ownersMeant(timeline: Timeline, { run, actor }: RunQuery, grant: Grant) {
+export async function ownersMeant(timeline: Timeline, { run, actor }: RunQuery) {
   const all = await timeline.ownersOf(run);
   const named = actor === undefined ? all : ownersCalled(actor, all);
-  const own = actorKey(grant.actor);
-  return { all, meant: named.includes(own) ? [own] : named };
+  const { grant } = timeline.past.view;
+  const own = grant && actorKey(grant.actor);
+  return { all, meant: own && named.includes(own) ? [own] : named };
 }
 
 /** The changes of one run, newest first. */
-export async function changesOfRun(timeline: Timeline, query: RunQuery, grant: Grant): Promise<number[]> {
+export async function changesOfRun(timeline: Timeline, query: RunQuery): Promise<number[]> {
   const { run, actor } = query;
-  const { all, meant } = await ownersMeant(timeline, query, grant);
+  const { all, meant } = await ownersMeant(timeline, query);
   const words = describeRunId(run);
   if (meant.length === 0) {
     const whose = actor === undefined ? "" : ` of ${JSON.stringify(actor)}`;

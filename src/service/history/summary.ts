@@ -5,6 +5,7 @@ import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
 import { clipped, describeWriter, shortTime, subjectOf } from "../../model/describe.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import type { Project } from "../project.ts";
+import { openView } from "../read/view.ts";
 import { readCursor } from "./feed.ts";
 import type { HistoryIndex } from "./history-index.ts";
 import { mayBeUndo } from "./undo/index-rows.ts";
@@ -24,7 +25,8 @@ export async function summarise(
 ): Promise<Summary> {
   const cursor = await readCursor(project, grant);
   const since = asked ?? cursor;
-  const { seq: head } = await project.head();
+  const view = await openView({ project, grant });
+  const head = view.seq;
   const total = Math.max(head - since, 0);
   const limit = Math.min(total, MAX_CHANGES_PER_PAGE);
   const changes =
@@ -33,7 +35,7 @@ export async function summarise(
   const record =
     changes.some(mayBeUndo) &&
     (await UndoRecord.of(
-      await index.timeline(project),
+      await index.timeline(view),
       changes.map(({ seq }) => seq),
     ));
   const groups = groupBy(changes.reverse(), ({ actor, run }) => `${run} ${actorKey(actor)}`);

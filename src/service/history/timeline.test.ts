@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { lacks } from "../../../test/support/needs.ts";
 import { Postgres } from "../../../test/support/services.ts";
 import { type Database, openDatabase } from "../../storage/database.ts";
+import { ProjectView } from "../read/view.ts";
 import { extendIndex, forgetIndex } from "./index-writer.ts";
 import { Past } from "./past.ts";
 import { Timeline } from "./timeline.ts";
@@ -62,7 +63,7 @@ for (const engine of ["SQLite", "PostgreSQL"]) {
         await Promise.all(
           [head.seq >> 1, head.seq, head.seq].map((seq) => extendIndex(database, project, { seq })),
         );
-        const timeline = new Timeline(database, new Past(project, head));
+        const timeline = new Timeline(database, new Past(new ProjectView({ project }, head)));
         for (const filter of queries) {
           const scanned = rows.flatMap((row, index) => (passes(row, index + 1, filter) ? [index + 1] : []));
           expect((await timeline.find(filter, 5)).map(({ seq }) => seq)).toEqual(

@@ -47,14 +47,14 @@ export class Timeline {
   constructor(database: Database, past: Past) {
     this.database = database;
     this.past = past;
-    this.project = past.project.id;
+    this.project = past.view.project.id;
   }
 
   /** Newest first. */
   async find(filter: ChangeFilter, limit: number): Promise<PathChange[]> {
     const span = await this.spanOf(filter);
     const hits: PathChange[] = [];
-    let { path = "", at: last = this.past.head.seq } = filter;
+    let { path = "", at: last = this.past.view.seq } = filter;
     while (last >= span.first && hits.length < limit) {
       const rename = await this.renameInto(path, last);
       const named = { first: Math.max(span.first, rename?.seq ?? 0), last: Math.min(span.last, last) };
@@ -75,7 +75,7 @@ export class Timeline {
       names = [];
       for (const batch of inBatches(unasked)) {
         const later = this.renames().where("old_path", "in", batch).where("seq", ">", since);
-        for (const row of await later.where("seq", "<=", this.past.head.seq).orderBy("seq").execute()) {
+        for (const row of await later.where("seq", "<=", this.past.view.seq).orderBy("seq").execute()) {
           renames.get(row.old_path)?.push({ seq: row.seq, to: row.new_path });
           names.push(row.new_path);
         }
@@ -88,7 +88,7 @@ export class Timeline {
   async ownersOf(run: string): Promise<string[]> {
     const runs = this.database.selectFrom("history_runs").select("actor");
     const named = runs.where((row) => row.and({ project: this.project, run }));
-    const rows = await named.where("seq", "<=", this.past.head.seq).orderBy("seq").execute();
+    const rows = await named.where("seq", "<=", this.past.view.seq).orderBy("seq").execute();
     return rows.map(({ actor }) => actor);
   }
 
@@ -99,7 +99,7 @@ export class Timeline {
     for (const batch of inBatches(seqs)) pages.push(await undos.where(column, "in", batch).execute());
     return pages
       .flat()
-      .filter(({ seq }) => seq <= this.past.head.seq)
+      .filter(({ seq }) => seq <= this.past.view.seq)
       .sort((a, b) => a.seq - b.seq);
   }
 
@@ -107,7 +107,7 @@ export class Timeline {
   async nextChanges(
     paths: string[],
     since: number,
-    before = this.past.head.seq + 1,
+    before = this.past.view.seq + 1,
   ): Promise<Map<string, number>> {
     const next = new Map<string, number>();
     for (const batch of inBatches(since + 1 < before ? paths : [])) {
@@ -185,7 +185,7 @@ export class Timeline {
     from,
     until,
   }: ChangeFilter): Promise<Span> {
-    const span = { first: since + 1, last: Math.min(before - 1, this.past.head.seq) };
+    const span = { first: since + 1, last: Math.min(before - 1, this.past.view.seq) };
     const times = (backdated: 0 | 1) =>
       this.database.selectFrom("history_times").where((row) => row.and({ project: this.project, backdated }));
     const inOrder = (direction: "asc" | "desc") =>

@@ -1,14 +1,14 @@
 import pMap from "p-map";
 import { listBlobs } from "../../git/history.ts";
-import { Snapshot } from "../../git/snapshot.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import type { Usage } from "../../model/contract.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { FOLDER, type Version } from "../../model/version.ts";
+import type { Difference } from "../../model/version.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import { StagedBlobs } from "../accept/staged-blobs.ts";
 import type { Project } from "../project.ts";
+import type { ProjectView } from "./view.ts";
 
 const BLOBS_AT_ONCE = 256;
 
@@ -46,16 +46,13 @@ export async function inventoryOf(project: Project, epochs: Epoch[], path?: stri
 }
 
 /** What the files at or below `path` count towards the contract's limits. The server's own attributes do not. */
-export async function usageOf(snapshot: Snapshot, path = ""): Promise<Usage> {
+export async function usageOf(view: ProjectView, path = ""): Promise<Usage> {
   const usage = { files: 0, treeBytes: 0, lfsBytes: 0 };
-  const blobs = new StagedBlobs(snapshot.objects);
-  const entry = await snapshot.entry(path);
-  const files =
-    entry?.mode === FOLDER
-      ? await new Snapshot(snapshot.objects, null, entry.oid).files()
-      : [["", entry] as const];
-  const count = async ([name, stored]: readonly [string, Version | undefined]) => {
-    const version = path === "" && name === ATTRIBUTES ? await ownAttributes(stored, blobs) : stored;
+  const blobs = new StagedBlobs(view);
+  const file = path === "" ? undefined : await view.file(path);
+  const files = file ? [{ path, after: file }] : await view.changesSince(view.at(0), path);
+  const count = async ({ path: name, after }: Difference) => {
+    const version = path === "" && name === ATTRIBUTES ? await ownAttributes(after, blobs) : after;
     if (!version) return;
     const { size, pointer } = await blobs.blobFacts(version.oid);
     usage.files++;

@@ -1,15 +1,12 @@
 import type { FolderEntry, Listing } from "../../api/history.ts";
 import { bisect } from "../../collections/bisect.ts";
-import type { Objects } from "../../git/objects.ts";
 import type { Tree } from "../../git/tree.ts";
 import { joinPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, SYMLINK, type Version } from "../../model/version.ts";
 import { nameKey } from "../../model/wiki/names.ts";
-import type { Project } from "../project.ts";
-import { entryAt } from "./view.ts";
+import type { ProjectView } from "./view.ts";
 
 interface ListQuery {
-  at?: number;
   after?: string;
   limit: number;
   /** Lists the files at every depth, and no folders. */
@@ -23,23 +20,23 @@ type Found = [path: string, version: Version];
 const sortedNames = new WeakMap<Tree, string[]>();
 
 /** One page of a folder, in the order of paths. A file lists as itself. */
-export async function listFolder(project: Project, path: string, query: ListQuery): Promise<Listing> {
-  const { seq, snapshot, entry: start } = await entryAt(project, path, query.at);
+export async function listFolder(view: ProjectView, path: string, query: ListQuery): Promise<Listing> {
+  const start = await view.requireEntry(path);
   const found: Found[] = [];
-  if (start.mode === FOLDER) await collect(snapshot.objects, [path, start], query, found);
+  if (start.mode === FOLDER) await collect(view, [path, start], query, found);
   else found.push([path, start]);
   const page = found.slice(0, query.limit);
   return {
-    seq,
-    entries: await Promise.all(page.map((entry) => describe(snapshot.objects, entry))),
+    seq: view.seq,
+    entries: await Promise.all(page.map((entry) => describe(view, entry))),
     next: found.length > page.length ? sortKey(page.at(-1) as Found) : undefined,
   };
 }
 
 /** Stops one entry past the page, and opens only the folders that the page reaches into. */
-async function collect(objects: Objects, [folder, { oid }]: Found, query: ListQuery, found: Found[]) {
+async function collect(view: ProjectView, [folder, { oid }]: Found, query: ListQuery, found: Found[]) {
   const { after = "", limit, recursive, named } = query;
-  const tree = await objects.tree(oid);
+  const tree = await view.tree(oid);
   const names = sortedNames.get(tree) ?? [...tree].map(sortKey).sort();
   sortedNames.set(tree, names);
   let index = firstWhere(names, (name) => {
@@ -49,7 +46,7 @@ async function collect(objects: Objects, [folder, { oid }]: Found, query: ListQu
   for (; index < names.length && found.length <= limit; index++) {
     const name = (names[index] as string).replace(/\/$/, "");
     const entry: Found = [joinPath(folder, name), tree.get(name) as Version];
-    if (recursive && entry[1].mode === FOLDER) await collect(objects, entry, query, found);
+    if (recursive && entry[1].mode === FOLDER) await collect(view, entry, query, found);
     else if (!named || named.has(nameKey(name))) found.push(entry);
   }
 }
@@ -63,9 +60,9 @@ function firstWhere(sorted: string[], isPast: (item: string) => boolean): number
   return bisect(sorted.length, (position) => !isPast(sorted[position] as string));
 }
 
-async function describe(objects: Objects, [path, { oid, mode }]: Found): Promise<FolderEntry> {
+async function describe(view: ProjectView, [path, { oid, mode }]: Found): Promise<FolderEntry> {
   if (mode === FOLDER) return { path, kind: "folder" };
-  const { size, pointer } = await objects.blobFacts(oid);
+  const { size, pointer } = await view.blobFacts(oid);
   if (mode === SYMLINK) return { path, kind: "link", size };
   return {
     path,

@@ -2,7 +2,7 @@ import type { FolderEntry, Listing } from "../../api/history.ts";
 import type { Tree } from "../../git/tree.ts";
 import { joinPath } from "../../model/paths.ts";
 import { FOLDER, SYMLINK } from "../../model/version.ts";
-import type { Project } from "../project.ts";
+import type { ProjectView } from "./view.ts";
 
 interface Match extends FolderEntry {
   /** Lower is better. */
@@ -16,15 +16,13 @@ const RANK = 10_000;
 const foldedNames = new WeakMap<Tree, string[]>();
 
 /** The files and folders whose path holds every word of `text`, whatever the case and accents. The best come first. */
-export async function matchNames(project: Project, text: string, limit: number): Promise<Listing> {
-  const head = await project.head();
-  const { objects, tree: root } = await project.snapshot(head, head.seq);
+export async function matchNames(view: ProjectView, text: string, limit: number): Promise<Listing> {
   const words = folded(text)
     .split(/[\s/]+/)
     .filter(Boolean);
   const best: Match[] = [];
   async function search(folder: string, oid: string, missing: string[]) {
-    const tree = await objects.tree(oid);
+    const tree = await view.tree(oid);
     const names = foldedNames.get(tree) ?? [...tree.keys()].map(folded);
     foldedNames.set(tree, names);
     const inside: Promise<void>[] = [];
@@ -52,8 +50,8 @@ export async function matchNames(project: Project, text: string, limit: number):
     }
     await Promise.all(inside);
   }
-  await search("", root, words);
-  return { seq: head.seq, entries: best.map(({ path, kind }) => ({ path, kind })) };
+  await search("", (await view.requireEntry("")).oid, words);
+  return { seq: view.seq, entries: best.map(({ path, kind }) => ({ path, kind })) };
 }
 
 /** A name that starts with the word beats one that holds it, which beats one whose folder does. */

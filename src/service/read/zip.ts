@@ -1,11 +1,8 @@
 import { Readable } from "node:stream";
 import { makeZip } from "client-zip";
-import type { Snapshot } from "../../git/snapshot.ts";
 import { joinPath, splitPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, type Version } from "../../model/version.ts";
-import type { Project } from "../project.ts";
-import { contentOf } from "./file-content.ts";
-import { entryAt } from "./view.ts";
+import type { ProjectView } from "./view.ts";
 
 interface FolderZip {
   seq: number;
@@ -15,22 +12,24 @@ interface FolderZip {
 }
 
 /** A folder's real bytes as a zip. Each file is opened only when the reader gets to it. */
-export async function zipFolder(
-  project: Project,
-  path: string,
-  { at, rootName }: { at?: number; rootName: string },
-): Promise<FolderZip> {
-  const { seq, snapshot, entry } = await entryAt(project, path, at);
+export async function zipFolder(view: ProjectView, path: string, rootName: string): Promise<FolderZip> {
+  const { project, seq } = view;
+  const entry = await view.requireEntry(path);
   const name = splitPath(path)[1] || rootName;
   const [change] = seq > 0 ? await project.cell.ledger.changes(project.id, { since: seq - 1, limit: 1 }) : [];
   let open: Buffer | Readable | undefined;
 
   async function* members() {
-    for await (const [inner, version] of walk(snapshot, name, entry)) {
-      open = await (await contentOf(project, snapshot, version)).open();
+    for await (const [inner, version] of walk(view, path, entry)) {
+      open = await (await view.content(inner, version)).open();
       // A link becomes a plain file that holds its target, so unpacking can follow none.
       const mode = version.mode === EXECUTABLE ? 0o755 : 0o644;
-      yield { name: safeName(inner), input: open, mode, lastModified: change?.time };
+      yield {
+        name: safeName(path === "" ? `${name}/${inner}` : name + inner.slice(path.length)),
+        input: open,
+        mode,
+        lastModified: change?.time,
+      };
     }
   }
   async function* body() {
@@ -43,10 +42,10 @@ export async function zipFolder(
   return { seq, name, body: body() };
 }
 
-async function* walk(snapshot: Snapshot, path: string, version: Version): AsyncGenerator<[string, Version]> {
+async function* walk(view: ProjectView, path: string, version: Version): AsyncGenerator<[string, Version]> {
   if (version.mode !== FOLDER) return yield [path, version];
-  for (const [name, inner] of await snapshot.objects.tree(version.oid)) {
-    yield* walk(snapshot, joinPath(path, name), inner);
+  for (const [name, inner] of await view.tree(version.oid)) {
+    yield* walk(view, joinPath(path, name), inner);
   }
 }
 

@@ -1,11 +1,11 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import pMap from "p-map";
-import type { Snapshot } from "../../git/snapshot.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Difference } from "../../model/version.ts";
 import { roleOfFile } from "../../model/wiki/file-role.ts";
 import { parsePage } from "../../model/wiki/page.ts";
 import type { Project } from "../project.ts";
+import { openView, type ProjectView } from "../read/view.ts";
 import { DerivedFiles } from "./derived-files.ts";
 import { type FileFacts, Graph } from "./graph.ts";
 
@@ -13,7 +13,7 @@ import { type FileFacts, Graph } from "./graph.ts";
 export interface Wiki {
   epoch: number;
   seq: number;
-  snapshot: Snapshot;
+  view: ProjectView;
   graph: Graph;
   derived: DerivedFiles;
 }
@@ -31,30 +31,30 @@ export function openWiki(project: Project): Promise<Wiki> {
 }
 
 async function catchUp(project: Project, known?: Wiki): Promise<Wiki> {
-  const head = await project.head();
+  const view = await openView({ project });
+  const { head } = view;
   if (head.kind !== "knowledge") throw notKnowledge();
   // An earlier epoch's repository may be gone.
-  const wiki = known?.epoch === head.epoch ? known : emptyWiki(head.epoch, await project.snapshot(head, 0));
+  const wiki = known?.epoch === head.epoch ? known : emptyWiki(head.epoch, view.at(0));
   if (wiki.seq === head.seq) return wiki;
-  const snapshot = await project.snapshot(head);
-  const { files } = await snapshot.changesSince(wiki.snapshot);
-  const read = async (file: Difference) => [file.path, await factsOf(snapshot, file)] as const;
+  const files = await view.changesSince(wiki.view);
+  const read = async (file: Difference) => [file.path, await factsOf(view, file)] as const;
   const changed = new Map(await pMap(files, read, { concurrency: 64 }));
   wiki.derived.update(wiki.graph.update(changed));
-  return Object.assign(wiki, { seq: head.seq, snapshot });
+  return Object.assign(wiki, { seq: head.seq, view });
 }
 
-function emptyWiki(epoch: number, snapshot: Snapshot): Wiki {
+function emptyWiki(epoch: number, view: ProjectView): Wiki {
   const graph = new Graph();
-  return { epoch, seq: 0, snapshot, graph, derived: new DerivedFiles(graph) };
+  return { epoch, seq: 0, view, graph, derived: new DerivedFiles(graph) };
 }
 
-async function factsOf({ objects }: Snapshot, { path, after }: Difference): Promise<FileFacts | undefined> {
+async function factsOf(view: ProjectView, { path, after }: Difference): Promise<FileFacts | undefined> {
   const role = after && roleOfFile(path);
   if (role === "attachment") return { path };
   if (!after || role !== "page") return undefined;
   const { title, description, aliases, targets, citations } = parsePage(
-    (await objects.read(after.oid)).toString(),
+    (await view.read(after.oid)).toString(),
   );
   const page = {
     path,

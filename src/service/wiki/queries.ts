@@ -21,11 +21,7 @@ export function listPages(
 }
 
 /** `name` is a path, whatever a link may call the page, or a whole link. */
-export async function readPage(
-  { seq, graph, snapshot }: Wiki,
-  name: string,
-  judge: Judge,
-): Promise<WikiPage> {
+export async function readPage({ seq, graph, view }: Wiki, name: string, judge: Judge): Promise<WikiPage> {
   const [link] = findMarks(name, name).links;
   const named = (target: string) => graph.page(target) ?? graph.page(graph.names.resolve(target) ?? "");
   const page = named(name) ?? named(link?.target ?? name.replace(/[#|].*/s, "").trim());
@@ -37,10 +33,10 @@ export async function readPage(
   const backlinks = graph
     .backlinksOf(page.path)
     .map((path) => ({ path, title: graph.page(path)?.title ?? "" }));
-  const version = await snapshot.file(page.path);
+  const version = await view.file(page.path);
   if (!version) throw noSuchPage(name);
   const [bytes, standings] = await Promise.all([
-    snapshot.objects.read(version.oid),
+    view.read(version.oid),
     // A source whose cell is down must not make the wiki unreadable.
     judge(page.citations).catch(fallBackTo([], "unavailable")),
   ]);

@@ -14,7 +14,7 @@ export function mayBeUndo({ undoes, run, message }: Change): boolean {
 /** The index's rows for an undo. `before` reaches to the change before it. */
 export async function undoRowsFor(before: Timeline, change: Change): Promise<UndoRow[]> {
   const steps = change.undoes ?? (await stepsLeft(before, await namedByWording(before, change))).steps;
-  const own = { project: before.past.project.id, seq: change.seq };
+  const own = { project: before.past.view.project.id, seq: change.seq };
   return [
     ...steps.map((target): UndoRow => ({ ...own, effect: "step", target })),
     ...netEffects(await UndoRecord.of(before, steps), steps).map(

@@ -18,7 +18,7 @@ export async function placeFiles(
   refusal: Refusal,
 ): Promise<Difference[]> {
   const { past } = timeline;
-  const head = past.head.seq;
+  const head = past.view.seq;
   const wanted = new Map<string, Version | undefined>(lifted.map((path) => [path, undefined]));
   const fileAt = async (path: string) => (wanted.has(path) ? wanted.get(path) : past.file(path, head));
   const moved: { name: string; since: number }[] = [];
@@ -40,7 +40,7 @@ export async function placeFiles(
     wanted.set(name, version);
   }
   for (const { name, since } of moved) {
-    const isFolder = (await (await past.snapshot(head)).entry(name))?.mode === FOLDER;
+    const isFolder = (await past.view.entry(name))?.mode === FOLDER;
     const inside = isFolder ? (await past.differences(0, head, name)).map(({ path }) => path) : [];
     const rivals = [];
     for (const path of [...foldersAbove(name), ...inside]) if (await fileAt(path)) rivals.push(path);
@@ -69,7 +69,7 @@ export async function placeFiles(
 /** The last change after `since` that put a file where there was none. Later edits of that file are not in the way. */
 async function adderOf(timeline: Timeline, path: string, since: number): Promise<number[]> {
   const { past } = timeline;
-  const { seqs } = await FileHistory.of(timeline, { path, at: past.head.seq }, since + 1);
+  const { seqs } = await FileHistory.of(timeline, { path, at: past.view.seq }, since + 1);
   for (const seq of seqs.toReversed()) if (!(await past.file(path, seq - 1))) return [seq];
   return [];
 }

@@ -84,7 +84,7 @@ export class Tracking {
     if (met && (!rename || met.seq <= rename.seq)) return met.file;
     if (rename) return this.follow(rename.to, rename.seq, renames);
     const { past } = this.timeline;
-    const at = past.head.seq;
+    const at = past.view.seq;
     const file = this.atHead.get(path) ?? { path, at, name: path, now: await past.file(path, at), steps: [] };
     this.atHead.set(path, file);
     return file;

@@ -3,6 +3,7 @@ import { CairnError, hasCode } from "../../../model/errors.ts";
 import { retryOnNewHead } from "../../accept/retry.ts";
 import { WriteQueue } from "../../accept/write-queue.ts";
 import type { Project } from "../../project.ts";
+import { openView } from "../../read/view.ts";
 import type { HistoryIndex } from "../history-index.ts";
 import { type RevertPlan, type RevertRequest, revert } from "../revert.ts";
 import { changesOfRun } from "../runs.ts";
@@ -30,7 +31,7 @@ export async function undo(
 
 /** Undefined when what landed meanwhile calls for a new plan. */
 async function undoUnlessOvertaken(index: HistoryIndex, project: Project, request: RevertRequest<Undo>) {
-  const timeline = await index.timeline(project);
+  const timeline = await index.timeline(await openView({ project, grant: request.grant }));
   let plan: RevertPlan | undefined;
   try {
     return await revert(timeline.past, request, async () => {
@@ -39,7 +40,7 @@ async function undoUnlessOvertaken(index: HistoryIndex, project: Project, reques
     });
   } catch (error) {
     const mayHaveLost = plan && hasCode(error, "stale-base", "conflict");
-    if (mayHaveLost && (await project.head()).seq > timeline.past.head.seq) return undefined;
+    if (mayHaveLost && (await project.head()).seq > timeline.past.view.seq) return undefined;
     throw error;
   }
 }
@@ -59,12 +60,12 @@ async function planUndo(timeline: Timeline, request: RevertRequest<Undo>): Promi
   return { message, differences: await reverse(timeline, steps), undoes: steps, undoneBy };
 }
 
-async function target(timeline: Timeline, { asked: { seq, run, actor }, grant }: RevertRequest<Undo>) {
+async function target(timeline: Timeline, { asked: { seq, run, actor } }: RevertRequest<Undo>) {
   if (run !== undefined)
-    return { seqs: await changesOfRun(timeline, { run, actor }, grant), message: undoRunMessage(run) };
+    return { seqs: await changesOfRun(timeline, { run, actor }), message: undoRunMessage(run) };
   const { past } = timeline;
   const seqs = [seq as number];
   // Refuses a seq that lies past the head, by its own number.
-  await past.snapshot(seq as number);
+  await past.view.at(seq as number).snapshot();
   return { seqs, message: (await past.changes(seqs)).map(undoChangeMessage).join() };
 }
