@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { crc32 } from "node:zlib";
+import type { Lease } from "../jobs/lease.ts";
+import { LeasedQueue } from "../jobs/leased-queue.ts";
 import { fallBackTo } from "../model/errors.ts";
 import type { GitService } from "../service/service.ts";
 import { largeFileKey } from "../storage/objects/object-store.ts";
@@ -10,28 +12,25 @@ import { crashPoint } from "../system/crash-point.ts";
 import { removeFolder } from "../system/files.ts";
 import { type Parsed, ParserPool, type PoolOptions } from "./parse/pool.ts";
 import { SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
-import { type Job, type Parses, sourceOf, textKeys } from "./parses.ts";
+import { PARSER_VERSION } from "./parse/version.ts";
+import { type ParseRow, type Parses, sourceOf, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
 import { openStoredText } from "./stored-text.ts";
 
 const LEASE_MS = 9000;
 const RETRY_MS = 30_000;
 const POLL_MS = 2000;
-/** The wait after each setback. The one after the last counts as a failure. */
-const SETBACK_DELAYS_MS = [1000, 10_000, 60_000, 600_000, 3_600_000];
+/** The wait after each transient failure. One more than these makes the document failed. */
+const RETRY_DELAYS_MS = [1000, 10_000, 60_000, 600_000, 3_600_000];
 
-/** Works through the queue of sources. A job is held by a short lease, so one that a crash orphans is soon redone. */
+/** Parses the rows of `parses` as they come due, and stores their texts. */
 export class ParseWorker {
   private readonly service: GitService;
   private readonly parses: Parses;
   private readonly pool: ParserPool;
+  private readonly queue: LeasedQueue<"parses">;
   private readonly onText: (projectId: string) => void;
-  private readonly size: number;
-  private readonly running = new Map<Job, Promise<void>>();
-  private readonly poll: NodeJS.Timeout;
-  private claiming: Promise<void> = Promise.resolve();
   private lastProject = "";
-  private isClosed = false;
 
   constructor(
     service: GitService,
@@ -43,62 +42,50 @@ export class ParseWorker {
     this.service = service;
     this.parses = parses;
     this.pool = new ParserPool(options);
-    this.size = service.cell.isWorker ? options.size : 0;
-    this.poll = setInterval(() => this.wake(), POLL_MS).unref();
-    this.wake();
+    this.queue = new LeasedQueue({
+      database: parses.database,
+      table: "parses",
+      key: ["project", "source"],
+      leaseMs: LEASE_MS,
+      concurrency: service.cell.isWorker ? options.size : 0,
+      pollMs: POLL_MS,
+      retryMs: RETRY_MS,
+      due: (_limit, running) => this.nextDue(running, options.size),
+      work: (lease) => this.work(lease),
+      onError: (error) => this.report(error),
+    });
   }
 
   wake(): void {
-    this.claiming = this.claiming.then(() => this.fill()).catch((error) => this.report(error));
+    this.queue.wake();
   }
 
   async close(): Promise<void> {
-    this.isClosed = true;
-    clearInterval(this.poll);
-    await this.claiming;
-    await this.pool.close();
-    await Promise.all(this.running.values());
+    await Promise.all([this.queue.close(), this.pool.close()]);
   }
 
-  private async fill(): Promise<void> {
-    while (!this.isClosed && this.running.size < this.size) {
-      // OCR is slow, so it comes last and leaves a parser free where there are several.
-      const ocrJobs = [...this.running.keys()].filter(({ stage }) => stage === "ocr").length;
-      const job =
-        (await this.parses.claim("parse", this.lastProject, LEASE_MS)) ??
-        (ocrJobs < Math.max(this.size - 1, 1)
-          ? await this.parses.claim("ocr", this.lastProject, LEASE_MS)
-          : undefined);
-      if (!job) return;
-      this.lastProject = job.project;
-      this.running.set(job, this.run(job));
-    }
+  /** OCR is slow, so it comes last, and leaves one parser free if there are several. */
+  private async nextDue(running: ParseRow[], parsers: number): Promise<ParseRow[]> {
+    const mayStartOcr = running.filter(({ stage }) => stage === "ocr").length < Math.max(parsers - 1, 1);
+    let row = await this.parses.nextDue("parse", this.lastProject);
+    if (mayStartOcr) row ??= await this.parses.nextDue("ocr", this.lastProject);
+    if (!row) return [];
+    this.lastProject = row.project;
+    return [row];
   }
 
-  private async run(job: Job): Promise<void> {
-    const postpone = (delayMs: number) =>
-      this.parses.postpone(job, delayMs).catch((error) => this.report(error));
-    const renewal = setInterval(() => postpone(LEASE_MS), LEASE_MS / 3);
-    try {
-      const parsed = await this.parse(job)
-        .catch(fallBackTo(SOURCE_MISSING, "not-found"))
-        .catch(fallBackTo(SOURCE_DAMAGED, "damaged"));
-      const delayMs = parsed.isSetback ? SETBACK_DELAYS_MS[job.setbacks] : undefined;
-      if (delayMs === undefined) await this.store(job, await this.orEarlyText(job, parsed));
-      else {
-        this.report(parsed.facts.reason);
-        await this.parses.setBack(job, delayMs);
-      }
-    } catch (error) {
-      if (!this.isClosed) this.report(error);
-      await postpone(this.isClosed ? 0 : RETRY_MS);
-    }
-    clearInterval(renewal);
-    this.running.delete(job);
-    this.wake();
+  private async work(lease: Lease<"parses">): Promise<void> {
+    const job = lease.row;
+    const parsed = await this.parse(job)
+      .catch(fallBackTo(SOURCE_MISSING, "not-found"))
+      .catch(fallBackTo(SOURCE_DAMAGED, "damaged"));
+    const delayMs = parsed.isSetback ? RETRY_DELAYS_MS[job.setbacks] : undefined;
+    if (delayMs === undefined) return this.store(lease, await this.orEarlyText(job, parsed));
+    this.report(parsed.facts.reason);
+    await lease.release(Date.now() + delayMs, { setbacks: job.setbacks + 1 });
   }
 
-  private async parse(job: Job): Promise<Parsed> {
+  private async parse(job: ParseRow): Promise<Parsed> {
     const { store, largeFiles, scratch } = this.service.cell;
     const options = { extension: job.extension, ocr: job.stage === "ocr" };
     const source = sourceOf(job.source);
@@ -120,7 +107,7 @@ export class ParseWorker {
   }
 
   /** OCR that fails or runs out of time must not cost the pages that needed none. */
-  private async orEarlyText(job: Job, parsed: Parsed): Promise<Parsed> {
+  private async orEarlyText(job: ParseRow, parsed: Parsed): Promise<Parsed> {
     const { facts, text } = parsed;
     const isWorse = facts.status !== "ready" && (text?.length ?? 0) < (job.text_bytes ?? 0);
     if (job.stage !== "ocr" || !isWorse) return parsed;
@@ -135,18 +122,23 @@ export class ParseWorker {
     return { facts: { ...JSON.parse(job.facts), status: "partial", reason }, text: await buffer(kept) };
   }
 
-  private async store(job: Job, { facts, text, needsOcr, plainText = false }: Parsed): Promise<void> {
+  private async store(lease: Lease<"parses">, { facts, text, needsOcr, plainText }: Parsed): Promise<void> {
     const { store } = this.service.cell;
+    const job = { ...lease.row };
     const stage = needsOcr && job.stage === "parse" ? "ocr" : "done";
     const key = textKeys(job.project, job.source)[stage === "ocr" ? "early" : "final"];
     if (text) await store.put(key, [text]);
     crashPoint("parse:text-stored");
-    const result = {
-      facts,
-      text: text && { key, size: text.length, sum: crc32(text) },
-      isPlainText: plainText,
-    };
-    if (await this.parses.advance(job, stage, result)) {
+    const isRecorded = await lease.release(Date.now(), {
+      stage,
+      parser_version: PARSER_VERSION,
+      setbacks: 0,
+      facts: JSON.stringify(facts),
+      text_bytes: text?.length ?? null,
+      text_sum: text ? crc32(text) : null,
+      plain_text: plainText ? 1 : 0,
+    });
+    if (isRecorded) {
       const earlier =
         job.text_bytes === null ? [] : Object.values(textKeys(job.project, job.source, job.parser_version));
       for (const stale of earlier) if (stale !== key) await store.remove(stale);

@@ -9,8 +9,8 @@ import { PARSER_VERSION } from "./parse/version.ts";
 import type { Document } from "./sources.ts";
 import type { StoredText } from "./stored-text.ts";
 
-export type Job = Tables["parses"];
-export type Stage = Exclude<Job["stage"], "done">;
+export type ParseRow = Tables["parses"];
+export type Stage = Exclude<ParseRow["stage"], "done">;
 
 /** What is known of one source. */
 export interface ParseResult {
@@ -47,7 +47,7 @@ export function sourceOf(row: string): string {
  * Under a name that hints at another format than its first did, a source has a further row, `SOURCE-HINT`.
  */
 export class Parses {
-  private readonly database: Database;
+  readonly database: Database;
 
   constructor(database: Database) {
     this.database = database;
@@ -97,7 +97,11 @@ export class Parses {
 
   /** Has a row that is done parsed again. */
   async requeue(project: string, row: string): Promise<void> {
-    await this.update({ project, source: row, stage: "done" }).set({ stage: "parse", setbacks: 0 }).execute();
+    await this.database
+      .updateTable("parses")
+      .set({ stage: "parse", setbacks: 0 })
+      .where(({ and }) => and({ project, source: row, stage: "done" }))
+      .execute();
   }
 
   async locate(project: string, documents: Document[]): Promise<Located[]> {
@@ -140,57 +144,17 @@ export class Parses {
     return stages;
   }
 
-  /** Leases the next job. Projects take turns: the search starts after the one served last. */
-  async claim(stage: Stage, lastProject: string, leaseMs: number): Promise<Job | undefined> {
-    for (;;) {
-      const due = this.database
-        .selectFrom("parses")
-        .selectAll()
-        .where("stage", "=", stage)
-        .where("due_at", "<=", Date.now());
-      const next = due.orderBy("project").orderBy("due_at").limit(1);
-      const job =
-        (await next.where("project", ">", lastProject).executeTakeFirst()) ?? (await next.executeTakeFirst());
-      if (!job) return undefined;
-      const lease = this.update(job)
-        .set({ due_at: Date.now() + leaseMs })
-        .where("due_at", "=", job.due_at);
-      if ((await lease.executeTakeFirstOrThrow()).numUpdatedRows > 0n) return job;
-    }
-  }
-
-  async postpone(job: Job, delayMs: number): Promise<void> {
-    await this.update(job)
-      .set({ due_at: Date.now() + delayMs })
-      .execute();
-  }
-
-  async setBack(job: Job, delayMs: number): Promise<void> {
-    await this.update(job)
-      .set({ due_at: Date.now() + delayMs, setbacks: job.setbacks + 1 })
-      .execute();
-  }
-
-  /** Moves a job on to its next stage. False when the source has been removed meanwhile. */
-  async advance(
-    job: Job,
-    stage: "ocr" | "done",
-    { facts, text, isPlainText }: ParseResult,
-  ): Promise<boolean> {
-    const result = {
-      facts: JSON.stringify(facts),
-      text_bytes: text?.size ?? null,
-      text_sum: text?.sum ?? null,
-      plain_text: isPlainText ? 1 : 0,
-    } as const;
-    const update = this.update(job).set({
-      stage,
-      parser_version: PARSER_VERSION,
-      due_at: Date.now(),
-      setbacks: 0,
-      ...result,
-    });
-    return (await update.executeTakeFirstOrThrow()).numUpdatedRows > 0n;
+  /** The next row that is due at a stage. Projects take turns: the search starts after the one served last. */
+  async nextDue(stage: Stage, lastProject: string): Promise<ParseRow | undefined> {
+    const next = this.database
+      .selectFrom("parses")
+      .selectAll()
+      .where("stage", "=", stage)
+      .where("due_at", "<=", Date.now())
+      .orderBy("project")
+      .orderBy("due_at")
+      .limit(1);
+    return (await next.where("project", ">", lastProject).executeTakeFirst()) ?? next.executeTakeFirst();
   }
 
   async sources(project: string): Promise<string[]> {
@@ -245,27 +209,19 @@ export class Parses {
     await this.database.deleteFrom("parses").where("project", "=", project).execute();
   }
 
-  private async rows(project: string, sources: string[]): Promise<Job[]> {
+  private async rows(project: string, sources: string[]): Promise<ParseRow[]> {
     const all = this.database.selectFrom("parses").selectAll().where("project", "=", project);
-    const rows: Job[] = [];
+    const rows: ParseRow[] = [];
     for (const batch of inBatches(sources)) rows.push(...(await all.where("source", "in", batch).execute()));
     return rows;
   }
-
-  private update({ project, source, stage }: Pick<Job, "project" | "source" | "stage">) {
-    return this.database
-      .updateTable("parses")
-      .where("project", "=", project)
-      .where("source", "=", source)
-      .where("stage", "=", stage);
-  }
 }
 
-function resultsOf(rows: Job[]): Map<string, ParseResult> {
+function resultsOf(rows: ParseRow[]): Map<string, ParseResult> {
   return new Map(rows.map((row) => [row.source, toResult(row)]));
 }
 
-function toResult(row: Job): ParseResult {
+function toResult(row: ParseRow): ParseResult {
   if (row.stage === "parse") return PENDING;
   const isDone = row.stage === "done";
   const key = textKeys(row.project, row.source, row.parser_version)[isDone ? "final" : "early"];

@@ -6,6 +6,14 @@ type Json = string;
 /** Milliseconds since 1970. */
 type Instant = number;
 
+/** The columns that make a table a queue for `LeasedQueue`. */
+export interface Leased {
+  /** When a worker may next take the row: the end of its lease, or of its wait. Null means never. */
+  due_at: Instant | null;
+  /** The id of the lease that a worker holds on it. */
+  lease: string | null;
+}
+
 export interface ControlTables {
   /** The projects that a knowledge project's curator follows, and its cursor in each. */
   sources: {
@@ -18,8 +26,9 @@ export interface ControlTables {
     person: string | null;
     /** Keeps the name of each batch's run from those who may not read the source. */
     secret: string;
-    /** When a process with the role `curator` may next take it, and the token of the one that holds it. */
     due_at: Instant;
+    lease: string | null;
+    /** The id of the token that the curator was last given for it. */
     shift: string | null;
     /** How many of their tries in a row have failed, and why the last did. */
     failures: number;
@@ -143,8 +152,8 @@ export interface DocumentTables {
     /** The text's CRC-32. Version 0.1 kept none. */
     text_sum: number | null;
     plain_text: 0 | 1;
-    /** A worker may take the job from then on. */
     due_at: Instant;
+    lease: string | null;
     /** How often this stage has failed through no fault of the document. */
     setbacks: number;
   };
@@ -169,7 +178,7 @@ export interface WebhookTables {
     attempts: number;
     /** Since the last success. */
     failures: number;
-    /** When its lease or its backoff ends. Null once it has been stopped. */
+    /** Null once it has been stopped. */
     due_at: Instant | null;
     lease: string | null;
   };

@@ -1,14 +1,22 @@
 import type { WebhookEvent } from "../api/webhooks.ts";
+import type { Lease } from "../jobs/lease.ts";
+import { LeasedQueue } from "../jobs/leased-queue.ts";
 import type { CairnError } from "../model/errors.ts";
 import { matchGlobs } from "../model/glob.ts";
 import type { Change } from "../model/schemas/changes.ts";
 import type { Cell } from "../service/cell.ts";
 import type { Database } from "../storage/database.ts";
-import { dueHooks, type Hook, LEASE_MS, Lease } from "./leases.ts";
+import type { Tables } from "../storage/tables.ts";
 import { SecretKeys } from "./secret-keys.ts";
 import { type Message, send } from "./send.ts";
 
+export type Hook = Tables["webhooks"];
+type Attempt = Omit<Tables["deliveries"], "webhook" | "id">;
+
+const LEASE_MS = 6000;
+const RETRY_MS = 6000;
 const POLL_MS = 1000;
+const DELIVERIES_KEPT = 1000;
 /** Each is one socket at most, so a target that hangs costs the others nothing. */
 const MAX_HOOKS_AT_ONCE = 1000;
 const CHANGES_PER_TURN = 100;
@@ -25,18 +33,14 @@ export async function maySend({ project, added_by }: Hook, isOwner: IsOwner): Pr
   return added_by === null || isOwner(project, added_by);
 }
 
-/** Sends what is due. Any number of processes may run one over the same database. */
+/** Delivers changes to the webhooks that are behind. A webhook's lease keeps its deliveries in order. */
 export class Dispatcher {
   private readonly cell: Cell;
   private readonly database: Database;
   private readonly allowed: string[];
   private readonly isOwner: IsOwner;
   private readonly keys: SecretKeys;
-  private readonly running = new Map<AbortController, Promise<void>>();
-  private readonly poll = setInterval(() => this.wake(), POLL_MS).unref();
-  private claiming: Promise<void> = Promise.resolve();
-  private isWaking = false;
-  private isClosed = false;
+  readonly queue: LeasedQueue<"webhooks">;
 
   constructor(cell: Cell, database: Database, allowed: string[], isOwner: IsOwner) {
     this.isOwner = isOwner;
@@ -44,55 +48,42 @@ export class Dispatcher {
     this.cell = cell;
     this.database = database;
     this.allowed = allowed;
+    this.queue = new LeasedQueue({
+      database,
+      table: "webhooks",
+      key: ["id"],
+      leaseMs: LEASE_MS,
+      concurrency: MAX_HOOKS_AT_ONCE,
+      pollMs: POLL_MS,
+      retryMs: RETRY_MS,
+      due: (limit) => this.dueHooks(limit),
+      work: async (lease, signal) => void (await lease.release(await this.sendNext(lease, signal))),
+      onError: (err) => cell.log.warn({ err }, "sending webhooks failed, and will be tried again"),
+    });
   }
 
-  wake(): void {
-    if (this.isWaking || this.isClosed) return;
-    this.isWaking = true;
-    this.claiming = this.claiming.then(() => this.claim()).catch(this.report);
-  }
-
-  async close(): Promise<void> {
-    this.isClosed = true;
-    clearInterval(this.poll);
-    await this.claiming;
-    for (const stop of this.running.keys()) stop.abort();
-    await Promise.all(this.running.values());
-  }
-
-  private async claim(): Promise<void> {
-    this.isWaking = false;
-    for (const { id } of await dueHooks(this.database, MAX_HOOKS_AT_ONCE - this.running.size)) {
-      const lease = await Lease.take(this.database, id);
-      const stop = new AbortController();
-      if (lease) this.running.set(stop, this.hold(lease, stop));
-    }
-  }
-
-  private async hold(lease: Lease, stop: AbortController): Promise<void> {
-    const renew = () => lease.renew().then((isHeld) => isHeld || stop.abort(), this.report);
-    const renewal = setInterval(renew, LEASE_MS / 3);
-    try {
-      await lease.release(await this.takeTurn(lease, stop.signal));
-    } catch (error) {
-      this.report(error);
-    }
-    clearInterval(renewal);
-    this.running.delete(stop);
-    this.wake();
+  private dueHooks(limit: number): Promise<Hook[]> {
+    return this.database
+      .selectFrom("webhooks")
+      .selectAll()
+      .whereRef("seq", "<", "head_seq")
+      .where("due_at", "<=", Date.now())
+      .orderBy("due_at")
+      .limit(limit)
+      .execute();
   }
 
   /** Sends the next changes in order, up to the first that fails. Returns when the webhook is due again. */
-  private async takeTurn(lease: Lease, signal: AbortSignal): Promise<number | null> {
-    const { hook } = lease;
+  private async sendNext(lease: Lease<"webhooks">, signal: AbortSignal): Promise<number | null> {
+    const hook = lease.row;
     const { name = hook.project_name, isDeleted } = await this.cell.statusOf(hook.project);
-    if (isDeleted) return Date.now() + LEASE_MS;
+    if (isDeleted) return Date.now() + RETRY_MS;
     const changes = await this.cell.ledger.changes(hook.project, {
       since: hook.seq,
       limit: CHANGES_PER_TURN,
     });
     const last = changes.at(-1);
-    if (!last) return Date.now() + LEASE_MS;
+    if (!last) return Date.now() + RETRY_MS;
     // Asked after the changes are read, so that none from after a removal can be among them.
     if (!(await maySend(hook, this.isOwner))) return Date.now() + OWNER_PAUSE_MS;
     const matches = hook.paths === null ? undefined : matchGlobs(JSON.parse(hook.paths));
@@ -107,17 +98,35 @@ export class Dispatcher {
       );
       if (signal.aborted && error) return Date.now();
       const attempt = { seq: change.seq, time, duration_ms: Date.now() - time, status, error };
-      if (!(await lease.record(attempt))) return Date.now();
+      if (!(await recordAttempt(this.database, lease, attempt))) return Date.now();
       if (status === GONE) return null;
       if (error) return Date.now() + Math.max(backoffMs(hook.failures), retryAfterMs);
     }
-    if (hook.seq < last.seq) await lease.skipTo(last.seq);
+    // Moves the cursor over the changes that the filter left out.
+    if (hook.seq < last.seq) await lease.update({ seq: last.seq });
     return Date.now();
   }
+}
 
-  private readonly report = (error: unknown): void => {
-    this.cell.log.warn({ err: error }, "sending webhooks failed, and will be tried again");
-  };
+/** Logs an attempt and, if it worked, moves the cursor, in one transaction. False if the lease is lost. */
+export function recordAttempt(
+  database: Database,
+  lease: Lease<"webhooks">,
+  attempt: Attempt,
+): Promise<boolean> {
+  const { id: webhook, attempts, failures } = lease.row;
+  const id = attempts + 1;
+  const progress = attempt.error ? { failures: failures + 1 } : { failures: 0, seq: attempt.seq };
+  return database.transaction().execute(async (transaction) => {
+    if (!(await lease.update({ attempts: id, ...progress }, transaction))) return false;
+    await transaction
+      .insertInto("deliveries")
+      .values({ webhook, id, ...attempt })
+      .execute();
+    const log = transaction.deleteFrom("deliveries").where("webhook", "=", webhook);
+    await log.where("id", "<=", id - DELIVERIES_KEPT).execute();
+    return true;
+  });
 }
 
 /** Doubles from about a second. The jitter keeps a target that comes back from being rushed. */

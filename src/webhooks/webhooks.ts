@@ -5,8 +5,7 @@ import { CairnError, hasCode } from "../model/errors.ts";
 import { Follower } from "../service/follower.ts";
 import type { GitService } from "../service/service.ts";
 import type { Database } from "../storage/database.ts";
-import { Dispatcher, type IsOwner, maySend } from "./dispatcher.ts";
-import type { Hook } from "./leases.ts";
+import { Dispatcher, type Hook, type IsOwner, maySend } from "./dispatcher.ts";
 import { SecretKeys } from "./secret-keys.ts";
 import { newSecret } from "./send.ts";
 import { addressesOf } from "./targets.ts";
@@ -124,7 +123,7 @@ export class Webhooks {
 
   async close(): Promise<void> {
     await this.follower.close();
-    await this.dispatcher?.close();
+    await this.dispatcher?.queue.close();
   }
 
   /** The ledger may be in another database, so each row carries the newest seq that it must reach. */
@@ -135,7 +134,7 @@ export class Webhooks {
       .where("project", "=", project)
       .where("head_seq", "<", seq)
       .execute();
-    this.dispatcher?.wake();
+    this.dispatcher?.queue.wake();
   }
 
   /** An early answer for the owner. Each delivery checks the address again, so a name need not resolve yet. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Parses, PENDING } from "../../src/documents/parses.ts";
+import { Parses } from "../../src/documents/parses.ts";
 import { openDatabase } from "../../src/storage/database.ts";
 import { lacks } from "../support/needs.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -16,8 +16,8 @@ async function listsUnfinished(location) {
     size: 1,
   }));
   await parses.enqueue("own", documents);
-  await parses.advance({ project: "own", source: "c", stage: "parse" }, "ocr", PENDING);
-  await parses.advance({ project: "own", source: "d", stage: "parse" }, "done", PENDING);
+  for (const [source, stage] of Object.entries({ c: "ocr", d: "done" }))
+    await database.updateTable("parses").set({ stage }).where("source", "=", source).execute();
   const stages = [await parses.stages("own"), await parses.stages("other")];
   await database.destroy();
   expect(stages.map(Object.fromEntries)).toEqual([{ a: "parse", b: "parse", c: "ocr" }, {}]);

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Lease } from "../../src/jobs/lease.ts";
 import { openDatabase } from "../../src/storage/database.ts";
-import { Dispatcher } from "../../src/webhooks/dispatcher.ts";
-import { Lease } from "../../src/webhooks/leases.ts";
+import { Dispatcher, recordAttempt } from "../../src/webhooks/dispatcher.ts";
 import { SecretKeys } from "../../src/webhooks/secret-keys.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { startReceiver } from "./receiver.ts";
@@ -30,28 +30,29 @@ test("three workers over one database deliver each change once, in order", async
     seqs.slice(since, since + limit).map((seq) => ({ seq, commit: "c", paths: [] }));
   const cell = { ledger: { changes }, log: console, repositoriesDir, statusOf: async () => ({}) };
   const workers = [1, 2, 3].map(() => new Dispatcher(cell, database, ["127.0.0.1"], async () => true));
-  for (const worker of workers) worker.wake();
   await vi.waitFor(() => expect(receivers.map((one) => one.seqs())).toEqual([seqs, seqs]), {
     timeout: 60_000,
   });
-  await Promise.all(workers.map((worker) => worker.close()));
+  await Promise.all(workers.map((worker) => worker.queue.close()));
 });
 
 test("a worker that outstayed its lease can write nothing, and the log keeps 1,000 attempts", async () => {
   const { database } = await databaseWith(["unused"], 9);
-  const late = await Lease.take(database, "0");
-  expect(await Lease.take(database, "0")).toBeUndefined();
+  const take = () =>
+    Lease.take({ database, table: "webhooks", key: ["id"], leaseMs: 6000 }, { id: "0", due_at: 0 });
+  const late = await take();
+  expect(await take()).toBeUndefined();
   const attempt = { seq: 1, time: 0, duration_ms: 0, status: 200, error: null };
-  await late.record(attempt);
-  await late.record(attempt);
+  await recordAttempt(database, late, attempt);
+  await recordAttempt(database, late, attempt);
   await database.updateTable("webhooks").set({ due_at: 0, attempts: 1000 }).execute();
-  const next = await Lease.take(database, "0");
-  expect([await late.record(attempt), await late.renew(), await late.release(0)]).toEqual([
+  const next = await take();
+  expect([await recordAttempt(database, late, attempt), await late.renew(), await late.release(0)]).toEqual([
     false,
     false,
     false,
   ]);
-  expect(await next.record(attempt)).toBe(true);
+  expect(await recordAttempt(database, next, attempt)).toBe(true);
   expect(await database.selectFrom("deliveries").select("id").orderBy("id").execute()).toEqual([
     { id: 2 },
     { id: 1001 },

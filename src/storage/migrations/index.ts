@@ -8,6 +8,7 @@ import { keepDeletedProjects } from "./deleted-projects.ts";
 import { createDiscardTable } from "./discards.ts";
 import { createDocumentTables } from "./documents.ts";
 import { createHistoryTables } from "./history.ts";
+import { addLeases } from "./leases.ts";
 import { createLedgerTables } from "./ledger.ts";
 import { createSignInTables } from "./sign-in.ts";
 import { createSourceTables } from "./sources.ts";
@@ -34,4 +35,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "014-access": { up: bindAccessRules },
   "015-deleted-projects": { up: keepDeletedProjects },
   "016-text-sums": { up: addTextSums },
+  "017-leases": { up: addLeases },
 };
