@@ -4,6 +4,8 @@ import { dirname, join } from "node:path";
 
 const BASE = ["model", "collections", "merge", "api", "system", "git"];
 const SERVICE = [...BASE, "storage", "jobs", "service"];
+/** The pure rules of a wiki's pages. The rest of `knowledge` is the plug-in, which only the server loads. */
+const PAGES = "knowledge/pages";
 const MAY_IMPORT = {
   model: [],
   collections: [],
@@ -15,17 +17,30 @@ const MAY_IMPORT = {
   control: [...BASE, "storage", "jobs"],
   jobs: ["model", "collections", "system", "storage"],
   service: [...BASE, "storage", "jobs"],
+  [PAGES]: ["model"],
+  knowledge: [...SERVICE, PAGES],
   documents: SERVICE,
   webhooks: SERVICE,
-  search: [...SERVICE, "documents"],
-  client: BASE,
-  agents: [...BASE, "client"],
-  mcp: [...BASE, "client"],
-  server: [...SERVICE, "control", "documents", "webhooks", "search", "client", "agents", "mcp"],
-  cli: [...BASE, "client", "agents", "mcp", "server"],
+  search: [...SERVICE, "documents", PAGES],
+  client: [...BASE, PAGES],
+  agents: [...BASE, "client", PAGES],
+  mcp: [...BASE, "client", PAGES],
+  server: [
+    ...SERVICE,
+    "control",
+    "documents",
+    "webhooks",
+    "search",
+    "client",
+    "agents",
+    "mcp",
+    "knowledge",
+    PAGES,
+  ],
+  cli: [...BASE, "client", "agents", "mcp", "server", PAGES],
 };
 
-const layerOf = (file) => file.split("/")[1];
+const layerOf = (file) => (file.startsWith(`src/${PAGES}/`) ? PAGES : file.split("/")[1]);
 const files = ["src", "web"]
   .flatMap((root) => readdirSync(root, { recursive: true }).map((file) => join(root, file)))
   .filter((file) => /(?<!\.test)\.tsx?$/.test(file));
@@ -42,14 +57,15 @@ const isPure = (file) =>
 const suitsWeb = (file) =>
   file.startsWith("web/") ||
   file === "src/client/browser.ts" ||
-  (["model", "collections", "merge", "api"].includes(layerOf(file)) && isPure(file));
+  (["model", "collections", "merge", "api", PAGES].includes(layerOf(file)) && isPure(file));
 
 const faults = [];
 for (const [file, imports] of importsOf) {
   const allowed = [layerOf(file), ...(MAY_IMPORT[layerOf(file)] ?? [])];
   for (const target of imports) {
     const isAllowed = file.startsWith("web/") ? suitsWeb(target) : allowed.includes(layerOf(target));
-    if (!isAllowed) faults.push(`${file} may not import ${target}`);
+    const leaksWiki = file.startsWith("src/client/checkout/") && /\/knowledge\//.test(target);
+    if (!isAllowed || leaksWiki) faults.push(`${file} may not import ${target}`);
   }
 }
 

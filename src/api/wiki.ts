@@ -88,6 +88,12 @@ export const DerivedFile = z.object({
 });
 export type DerivedFile = z.infer<typeof DerivedFile>;
 
+export const DerivedRequest = z.strictObject({
+  held: z.record(z.string(), z.string()).describe("The version of each file that the checkout has"),
+  recheck: z.boolean().optional().describe("Also look again at what depends on other projects"),
+});
+export type DerivedRequest = z.infer<typeof DerivedRequest>;
+
 export const DerivedReply = z.object({ files: z.array(DerivedFile) });
 export type DerivedReply = z.infer<typeof DerivedReply>;
 

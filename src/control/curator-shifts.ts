@@ -1,4 +1,4 @@
-import { CURATOR, pauseAfter } from "../model/wiki/curating.ts";
+import { CURATOR, pauseAfter } from "../model/curating.ts";
 import type { Database } from "../storage/database.ts";
 import { newSecret, personalTokenRow } from "./tokens.ts";
 

@@ -1,7 +1,8 @@
 // History shows a name beside each change, so in one project no agent and no person may share one.
+
+import { CURATOR } from "../model/curating.ts";
 import { CairnError } from "../model/errors.ts";
 import { foldName } from "../model/paths.ts";
-import { CURATOR } from "../model/wiki/curating.ts";
 import type { Database } from "../storage/database.ts";
 import { hasNotExpired } from "./caller.ts";
 import { namesProject } from "./token-reach.ts";

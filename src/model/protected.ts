@@ -19,6 +19,9 @@ const STORED_BUILT_INS = new Set([
   "{.obsidian,.obsidian/plugins,.obsidian/plugins/**}",
 ]);
 
+/** These apply only to a kind of project that asks for them. */
+const OPTIONAL: BuiltIn[] = ["obsidian-plugins"];
+
 /** A contract in today's form. One that 0.1.0 stored has no `unprotect`. */
 export function upgradeContract<T extends Protection>(stored: T): T {
   if (stored.unprotect) return stored;
@@ -27,11 +30,11 @@ export function upgradeContract<T extends Protection>(stored: T): T {
 }
 
 /** The files that only owners may write. No exclusion reaches into the built-in list. */
-export function matchProtected(stored: Protection, kind: "files" | "knowledge"): (path: string) => boolean {
+export function matchProtected(stored: Protection, optional: BuiltIn[] = []): (path: string) => boolean {
   const contract = upgradeContract(stored);
   const isOwn = matchGlobs(contract.protected);
   const inForce = BUILT_IN_NAMES.filter(
-    (name) => !contract.unprotect.includes(name) && (kind === "knowledge" || name !== "obsidian-plugins"),
+    (name) => !contract.unprotect.includes(name) && (!OPTIONAL.includes(name) || optional.includes(name)),
   );
   const isBuiltIn = matchPatterns(inForce.flatMap((name) => BUILT_IN[name]));
   return (path) => isBuiltIn(foldName(path)) || isOwn(path);

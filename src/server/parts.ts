@@ -10,7 +10,7 @@ import type { ProviderSettings } from "../control/sign-in/provider.ts";
 import { Scratch } from "../git/scratch.ts";
 import { runJobsIn } from "../jobs/job.ts";
 import { Pool } from "../jobs/pool.ts";
-import type { Evidence } from "../service/cell.ts";
+import { Knowledge } from "../knowledge/knowledge.ts";
 import { LiveFeeds } from "../service/history/live.ts";
 import { GitService } from "../service/service.ts";
 import { Links } from "../service/transport/links.ts";
@@ -18,12 +18,12 @@ import { removeFolder } from "../system/files.ts";
 import { repeat } from "../system/repeat.ts";
 import { openBackEnds } from "./back-ends.ts";
 import { assembleCell, type CellParts } from "./cell-parts.ts";
+import { lookUpCitations } from "./citations.ts";
 import { remoteCell } from "./cluster/cell-link.ts";
 import { Directory } from "./cluster/directory.ts";
 import { requireCellsStorage } from "./cluster/storage-mark.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
-import { lookAtEvidence } from "./evidence.ts";
 import { Bodies } from "./http/receive.ts";
 import { LiveAccess } from "./live-access.ts";
 import { Metrics } from "./metrics.ts";
@@ -35,6 +35,7 @@ export interface Parts extends CellParts {
   config: Config;
   control: ControlPlane;
   directory: Directory;
+  knowledge: Knowledge;
   rateLimit: RateLimit;
   bodies: Bodies;
   metrics: Metrics;
@@ -69,11 +70,14 @@ export async function assemble(
   const pool = new Pool(join(distDir, "job-worker.js"));
   runJobsIn(pool);
   const keys = new Keyring(controlDatabase, KEY_LIFE_MS);
-  const evidence: Evidence = (grant, cited) =>
-    lookAtEvidence({ control, directory, service, ownCell: config.cell }, grant, cited);
+  const knowledge: Knowledge = new Knowledge({
+    project: (id) => service.project(id),
+    lookUp: (grant, cited) =>
+      lookUpCitations({ control, directory, service, knowledge, ownCell: config.cell }, grant, cited),
+  });
   const shared = { ledger, store, largeFiles: backEnds.largeFiles, repositoriesDir, isShared };
   const own = { scratch: new Scratch(data.scratch), headMoves: new EventEmitter().setMaxListeners(0), log };
-  const asked = { evidence, statusOf: (id: string) => statusOf(controlDatabase, id) };
+  const asked = { plugins: { knowledge }, statusOf: (id: string) => statusOf(controlDatabase, id) };
   const service = new GitService({ ...shared, ...own, ...asked, isWorker: role.includes("worker") }, keys);
   const members = new Members(controlDatabase);
   const cell = await assembleCell(service, {
@@ -108,6 +112,7 @@ export async function assemble(
     config,
     control,
     directory,
+    knowledge,
     rateLimit: new RateLimit({ perSecond: rateLimit, burst: 2 * rateLimit, refusal }),
     bodies: new Bodies(data.scratch),
     metrics,

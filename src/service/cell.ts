@@ -1,15 +1,11 @@
 import type { EventEmitter } from "node:events";
 import type { Logger } from "pino";
-import type { Standing } from "../api/wiki.ts";
 import type { Scratch } from "../git/scratch.ts";
-import type { Grant } from "../model/access.ts";
-import type { Cited } from "../model/wiki/marks.ts";
+import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { LargeFileStore } from "./content/large-file-store.ts";
-
-/** Says how each cited file stands, as far as the holder of `grant` may know. Its project may lie in any cell. */
-export type Evidence = (grant: Grant, cited: Cited[]) => Promise<Standing[]>;
+import type { Plugin } from "./plugin.ts";
 
 /** What a replica of the Git service works with. The first three are shared by the cell's replicas. */
 export interface Cell {
@@ -25,7 +21,7 @@ export interface Cell {
   headMoves: EventEmitter;
   /** Whether this process has the role `worker`, and so does the cell's background work. */
   isWorker: boolean;
-  evidence: Evidence;
+  plugins: Partial<Record<ProjectKind, Plugin>>;
   /** A deleted project may be brought back, so it is left exactly as it is. */
   statusOf(projectId: string): Promise<{ name?: string; isDeleted: boolean }>;
   log: Logger;

@@ -3,7 +3,6 @@ import { type Credential, type SigningKeys, verifyCredential } from "../api/cred
 import type { Grant } from "../model/access.ts";
 import { DEFAULT_CONTRACT } from "../model/contract.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
-import { KNOWLEDGE_CONTRACT } from "../model/wiki/contract.ts";
 import { removeFolder } from "../system/files.ts";
 import type { Cell } from "./cell.ts";
 import { Project } from "./project.ts";
@@ -70,7 +69,7 @@ export class GitService {
       commit: null,
       kind,
       usage,
-      contract: kind === "knowledge" ? KNOWLEDGE_CONTRACT : DEFAULT_CONTRACT,
+      contract: { ...DEFAULT_CONTRACT, ...this.cell.plugins[kind]?.contract },
     });
   }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { formatCitation } from "../../src/model/wiki/marks.ts";
+import { formatCitation } from "../../src/knowledge/pages/marks.ts";
 import { unlessMissing } from "../../src/system/files.ts";
 import { sharedServer } from "../support/shared-server.ts";
 import { newWiki, page, put } from "./pages.ts";

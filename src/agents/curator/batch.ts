@@ -1,8 +1,8 @@
 import type { CuratorCursor, WikiSource } from "../../api/wiki.ts";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
+import { CURATOR } from "../../model/curating.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import type { FileDiff } from "../../model/schemas/diff.ts";
-import { CURATOR } from "../../model/wiki/curating.ts";
 
 /** A source that the curator may read. */
 export type Link = WikiSource & { cursor: CuratorCursor; run: string };

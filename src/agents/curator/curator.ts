@@ -3,8 +3,8 @@ import type { Limits } from "../../api/ask.ts";
 import type { Cairn } from "../../client/sdk/cairn.ts";
 import { connect } from "../../client/sdk/connect.ts";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
+import { CURATOR } from "../../model/curating.ts";
 import { CairnError } from "../../model/errors.ts";
-import { CURATOR } from "../../model/wiki/curating.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import type { ModelSettings } from "../model-settings.ts";
 import {

@@ -1,13 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import pLimit from "p-limit";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
+import { roleOfFile } from "../../knowledge/pages/file-role.ts";
+import { parsePage } from "../../knowledge/pages/page.ts";
 import { inPlaceOf, replaceExact } from "../../merge/edit/replace.ts";
 import { conflictError } from "../../model/change.ts";
 import { CairnError, fallBackTo, hasCode } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
-import { roleOfFile } from "../../model/wiki/file-role.ts";
-import { parsePage } from "../../model/wiki/page.ts";
 import { Refusal } from "./errors.ts";
 import type { Removals } from "./removals.ts";
 

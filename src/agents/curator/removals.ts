@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
+import { readFrontMatter } from "../../knowledge/pages/front-matter.ts";
+import { nameKey } from "../../knowledge/pages/names.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { foldName, splitPath } from "../../model/paths.ts";
 import type { FileDiff } from "../../model/schemas/diff.ts";
-import { readFrontMatter } from "../../model/wiki/front-matter.ts";
-import { nameKey } from "../../model/wiki/names.ts";
 import { isCurators } from "./batch.ts";
 
 /** What one change took out: its lines and sentences as `keysOf` has them, and the names and titles of its deleted pages. */

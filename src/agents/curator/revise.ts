@@ -1,12 +1,12 @@
 import type { ModelMessage } from "ai";
 import type { Limits } from "../../api/ask.ts";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
+import { oneLine } from "../../knowledge/pages/front-matter.ts";
+import { formatCitation } from "../../knowledge/pages/marks.ts";
 import { patchOf } from "../../merge/diff/patch.ts";
 import { clipped } from "../../model/describe.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
-import { oneLine } from "../../model/wiki/front-matter.ts";
-import { formatCitation } from "../../model/wiki/marks.ts";
 import type { Model } from "../model.ts";
 import type { Batch } from "./batch.ts";
 import type { Desk } from "./desk.ts";

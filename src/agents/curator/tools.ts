@@ -1,8 +1,8 @@
 import { tool } from "ai";
 import { z } from "zod";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
+import { formatCitation } from "../../knowledge/pages/marks.ts";
 import { CairnError } from "../../model/errors.ts";
-import { formatCitation } from "../../model/wiki/marks.ts";
 import type { Desk } from "./desk.ts";
 
 const READ_CHARACTERS = 12_000;

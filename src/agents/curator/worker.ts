@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Cairn } from "../../client/sdk/cairn.ts";
+import { pauseAfter } from "../../model/curating.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
-import { pauseAfter } from "../../model/wiki/curating.ts";
 import { type Curated, Curator, type CuratorOptions } from "./curator.ts";
 
 type CuratorEvent = ({ event: "curated" } & Curated) | { event: "error"; source?: string; error: CairnError };

@@ -1,4 +1,4 @@
-import { formatStale } from "../../model/wiki/marks.ts";
+import { formatStale } from "../../knowledge/pages/marks.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { columns, listed } from "../format.ts";
 

@@ -14,8 +14,8 @@ import { type Downloaded, download, evict } from "./apply/download.ts";
 import { readJournal, resume } from "./apply/journal.ts";
 import { listConflicts } from "./conflicts/list.ts";
 import type { Resolution, Resolved, ResolveOptions } from "./conflicts/resolve.ts";
+import { fetchDerivedFiles } from "./derived/derived-files.ts";
 import { fetchFirstTexts } from "./derived/parsed-text.ts";
-import { fetchWikiFiles } from "./derived/wiki-files.ts";
 import { scanToSave } from "./edits/left-out-moves.ts";
 import { followGit } from "./git-interop/follow-git.ts";
 import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
@@ -94,7 +94,7 @@ export class Checkout {
       await checkout.inTurn(async (workspace, first) => {
         if (!first || workspace.bases.size > 0) return void (await sync(workspace, {}));
         await fetchFirstTexts(workspace, first);
-        await fetchWikiFiles(workspace, first);
+        await fetchDerivedFiles(workspace, first);
       });
     } catch (error) {
       if (readState(checkout.dir).unfinished === "fetch") undoBeginning(checkout.dir, firstCreated);

@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
+import { roleOfFile } from "../../knowledge/pages/file-role.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { FileChange } from "../../model/schemas/changes.ts";
 import type { ProjectKind } from "../../model/schemas/contract.ts";
-import { roleOfFile } from "../../model/wiki/file-role.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { statOf } from "../folder/disk.ts";
 import { type LocalEdit, mustStay, OBSTACLES, toFileChanges } from "../folder/local-edit.ts";

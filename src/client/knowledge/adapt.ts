@@ -1,9 +1,9 @@
+import { roleOfFile } from "../../knowledge/pages/file-role.ts";
+import { readFrontMatter } from "../../knowledge/pages/front-matter.ts";
+import { withFrontMatter } from "../../knowledge/pages/page-text.ts";
 import { contractError } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { FileChange } from "../../model/schemas/changes.ts";
-import { roleOfFile } from "../../model/wiki/file-role.ts";
-import { readFrontMatter } from "../../model/wiki/front-matter.ts";
-import { withFrontMatter } from "../../model/wiki/page-text.ts";
 
 const MENDED_BY_ADAPTING = ["front-matter", "title", "description", "page-type"];
 

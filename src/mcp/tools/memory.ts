@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { readFrontMatter } from "../../knowledge/pages/front-matter.ts";
+import { formatCitation, isStale } from "../../knowledge/pages/marks.ts";
+import { pageText } from "../../knowledge/pages/page-text.ts";
 import { inPlaceOf } from "../../merge/edit/replace.ts";
 import { clipped } from "../../model/describe.ts";
 import { CairnError, fallBackTo, firstFew } from "../../model/errors.ts";
 import { ProjectName, Seq, Text } from "../../model/schemas/fields.ts";
-import { readFrontMatter } from "../../model/wiki/front-matter.ts";
-import { formatCitation, isStale } from "../../model/wiki/marks.ts";
-import { pageText } from "../../model/wiki/page-text.ts";
 import { aside, CONTENT_CHARS, fitting } from "../bounds.ts";
 import { editableText, SAVING, save } from "../save.ts";
 import { localEditOf, type Place, placeOf, type Session } from "../session.ts";

@@ -1,4 +1,4 @@
-import { roleOfFile } from "../../model/wiki/file-role.ts";
+import { roleOfFile } from "../../knowledge/pages/file-role.ts";
 import { loadAnalysis, loadLayout, type Snapshot, within } from "../store/snapshot.ts";
 import { pageAt, readRange, textPath } from "../store/text-files.ts";
 import type { FindQuery, FindResult, Passage } from "../types.ts";

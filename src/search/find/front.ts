@@ -1,4 +1,4 @@
-import { readFrontMatter } from "../../model/wiki/front-matter.ts";
+import { readFrontMatter } from "../../knowledge/pages/front-matter.ts";
 import { readRange } from "../store/text-files.ts";
 
 /** A wiki page's front matter. */

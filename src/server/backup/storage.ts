@@ -34,7 +34,7 @@ export async function withStorage<T>(
     ...backEnds,
     scratch: new Scratch(data.scratch),
     headMoves: new EventEmitter(),
-    evidence: () => Promise.reject(new Error("No change is accepted here.")),
+    plugins: {},
     statusOf: async () => ({ isDeleted: false }),
     isWorker: false,
     log: pino({ enabled: false }),

@@ -11,10 +11,10 @@ import {
   TakenBack,
   Undo,
 } from "../../api/history.ts";
+import { isOneOf } from "../../knowledge/pages/names.ts";
 import { RunId } from "../../model/schemas/changes.ts";
 import { Diff } from "../../model/schemas/diff.ts";
 import { Count, Limit } from "../../model/schemas/fields.ts";
-import { nameKey } from "../../model/wiki/names.ts";
 import { blame } from "../../service/history/blame.ts";
 import { findDeleted } from "../../service/history/deleted.ts";
 import { readDiff } from "../../service/history/diff.ts";
@@ -57,7 +57,7 @@ const listRoute = (path: string, summary: string) =>
         after: ProjectPath.optional().describe("The `next` of the page before"),
         limit: upTo(10_000, 1000),
         recursive: z.stringbool().optional().describe("Lists the files at every depth, and no folders"),
-        named: ProjectPath.transform((names) => new Set(names.split("/").map(nameKey)))
+        named: ProjectPath.transform((names) => isOneOf(names.split("/")))
           .optional()
           .describe(
             "Only entries with one of these names, parted by `/`; letter case and `.md` do not count",

@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   CuratorCursor,
   DerivedReply,
+  DerivedRequest,
   EvidenceReply,
   EvidenceRequest,
   PageList,
@@ -10,13 +11,7 @@ import {
   WikiReport,
   WikiSource,
 } from "../../api/wiki.ts";
-import type { Grant } from "../../model/access.ts";
 import { Count, Done, Limit, PageQuery } from "../../model/schemas/fields.ts";
-import type { Project } from "../../service/project.ts";
-import { openWiki } from "../../service/wiki/catalog.ts";
-import { standingsIn } from "../../service/wiki/evidence.ts";
-import { indexWithin, listPages, readPage, report } from "../../service/wiki/queries.ts";
-import type { Judge } from "../../service/wiki/stale.ts";
 import { callerRoute, memberRoute, PROJECT, projectRoute } from "../http/route.ts";
 
 const WIKI = `${PROJECT}/wiki`;
@@ -32,7 +27,7 @@ const pageRoutes = [
       query: z.object({ characters: Count.default(20_000).describe("At most this many; 20,000 by default") }),
       reply: WikiIndex,
     },
-    async ({ project, query }) => indexWithin(await openWiki(project), query.characters),
+    ({ parts, grant, query }) => parts.knowledge.index(grant, query.characters),
   ),
 
   projectRoute(
@@ -44,7 +39,7 @@ const pageRoutes = [
       query: PageQuery.extend({ after: z.string().optional().describe("The `next` of the page before") }),
       reply: PageList,
     },
-    async ({ project, query }) => listPages(await openWiki(project), query),
+    ({ parts, grant, query }) => parts.knowledge.pages(grant, query),
   ),
 
   projectRoute(
@@ -56,7 +51,7 @@ const pageRoutes = [
       description: "In place of its path, a page may be named as in a link: by file name, alias or title.",
       reply: WikiPage,
     },
-    async (call) => readPage(await openWiki(call.project), call.params.path ?? "", judgeFor(call)),
+    ({ parts, grant, params }) => parts.knowledge.page(grant, params.path ?? ""),
   ),
 
   projectRoute(
@@ -68,7 +63,7 @@ const pageRoutes = [
       query: z.object({ limit: Limit.default(100).describe("For each of the lists") }),
       reply: WikiReport,
     },
-    async (call) => report(await openWiki(call.project), call.query.limit, judgeFor(call)),
+    ({ parts, grant, query }) => parts.knowledge.report(grant, query.limit),
   ),
 
   projectRoute(
@@ -78,14 +73,12 @@ const pageRoutes = [
       path: `${WIKI}/derived`,
       role: "read",
       summary: "Get the index and the reports as files, for a checkout",
-      body: z.strictObject({
-        held: z.record(z.string(), z.string()).describe("The version of each file that the checkout has"),
-      }),
+      body: DerivedRequest,
       reply: DerivedReply,
     },
-    async (call) => {
-      const { derived } = await openWiki(call.project);
-      return { files: await derived.since(call.body.held, judgeFor(call)) };
+    async ({ project, grant, body }) => {
+      const plugin = project.cell.plugins[(await project.head()).kind];
+      return { files: (await plugin?.derivedFiles(grant, body)) ?? [] };
     },
   ),
 
@@ -100,7 +93,9 @@ const pageRoutes = [
       maxBodyBytes: 8 * 1024 ** 2,
       reply: EvidenceReply,
     },
-    async ({ project, body }) => ({ standings: await standingsIn(project, body.files) }),
+    async ({ parts, project, body }) => ({
+      standings: await parts.knowledge.citedFiles.standings(project, body.files),
+    }),
   ),
 ];
 
@@ -169,9 +164,3 @@ const sourceRoutes = [
 ];
 
 export const wikiRoutes = [...pageRoutes, ...sourceRoutes];
-
-/** Git pushes with a credential, so that may cite what its token can read. It is told nothing of other projects. */
-function judgeFor({ project, grant }: { project: Project; grant: Grant }): Judge {
-  return async (cited) =>
-    grant.isConfined ? cited.map(() => "unknown") : project.cell.evidence(grant, cited);
-}

@@ -15,12 +15,11 @@ import { blobViolation, entryViolation, holdsSecret } from "../../model/file-rul
 import { matchGlobs } from "../../model/glob.ts";
 import { isDamagedPointer, type Pointer } from "../../model/pointer.ts";
 import { matchProtected } from "../../model/protected.ts";
-import type { Contract, ProjectKind } from "../../model/schemas/contract.ts";
+import type { Contract } from "../../model/schemas/contract.ts";
 import { secretInText } from "../../model/secrets.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
-import type { Evidence } from "../cell.ts";
 import type { ContentIntake } from "../content/intake.ts";
-import { checkPages } from "../wiki/check-pages.ts";
+import type { Plugin } from "../plugin.ts";
 import type { Clash, Draft } from "./draft.ts";
 import { EditedPointers } from "./edited-pointers.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
@@ -36,8 +35,7 @@ export interface Candidate {
   content: ContentIntake;
   contract: Contract;
   usage: Usage;
-  kind: ProjectKind;
-  evidence: Evidence;
+  plugin?: Plugin;
 }
 
 export interface Approval {
@@ -56,12 +54,12 @@ const AT_ONCE = 32;
 
 /** The gate that every change passes, whichever door it came through: the writer's rights, then the contract. */
 export async function check(candidate: Candidate): Promise<Approval> {
-  const { grant, contract } = candidate;
+  const { grant, contract, plugin } = candidate;
   const differences = await withoutDerived(candidate);
   const paths = differences.map(({ path }) => path);
   await requirePathRights(grant, paths);
 
-  const isProtected = grant.role === "owner" ? undefined : matchProtected(contract, candidate.kind);
+  const isProtected = grant.role === "owner" ? undefined : matchProtected(contract, plugin?.protects);
   const byName = (difference: Difference): Violation | undefined =>
     isProtected?.(difference.path)
       ? { path: difference.path, rule: "protected", detail: "only owners may change this file" }
@@ -82,7 +80,7 @@ export async function check(candidate: Candidate): Promise<Approval> {
     ...(await mapInTurns(files, (file) => contentViolation(file, candidate, edited), AT_ONCE)),
     secret ? { path: "", rule: "secrets", detail: `the message holds ${secret}` } : undefined,
   ]);
-  if (candidate.kind === "knowledge") await checkPages(differences, candidate);
+  await plugin?.check({ ...candidate, differences });
   return { paths, usage, largeFiles: files.flatMap(({ is }) => is?.pointer ?? []) };
 }
 

@@ -153,8 +153,7 @@ export class Group {
       blobs,
       content,
       contract: this.head.contract,
-      kind: this.head.kind,
-      evidence: this.project.cell.evidence,
+      plugin: this.project.cell.plugins[this.head.kind],
       usage,
     });
     const files = await this.withAttributes(differences, blobs);

@@ -119,7 +119,7 @@ async function checkEach(
   const { grant } = request;
   const { contract, kind } = from;
   const content = new ContentIntake(project, contract);
-  const common = { grant, draft, content, contract, kind, evidence: project.cell.evidence };
+  const common = { grant, draft, content, contract, plugin: project.cell.plugins[kind] };
   const records: ChangeRecord[] = [];
   const largeFiles = [];
   let { usage } = from;

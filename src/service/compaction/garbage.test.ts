@@ -28,6 +28,7 @@ async function race() {
     store,
     largeFiles: new LargeFileStore(store),
     repositoriesDir: dir,
+    plugins: {},
     ...rest,
   });
   onTestFinished(async () => {

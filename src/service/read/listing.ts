@@ -3,7 +3,6 @@ import { bisect } from "../../collections/bisect.ts";
 import type { Tree } from "../../git/tree.ts";
 import { joinPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, SYMLINK, type Version } from "../../model/version.ts";
-import { nameKey } from "../../model/wiki/names.ts";
 import type { ProjectView } from "./view.ts";
 
 interface ListQuery {
@@ -11,8 +10,8 @@ interface ListQuery {
   limit: number;
   /** Lists the files at every depth, and no folders. */
   recursive?: boolean;
-  /** Keeps only the entries that a wiki link of one of these names could mean. */
-  named?: Set<string>;
+  /** Keeps only the entries whose name passes this test. */
+  named?: (name: string) => boolean;
 }
 
 type Found = [path: string, version: Version];
@@ -47,7 +46,7 @@ async function collect(view: ProjectView, [folder, { oid }]: Found, query: ListQ
     const name = (names[index] as string).replace(/\/$/, "");
     const entry: Found = [joinPath(folder, name), tree.get(name) as Version];
     if (recursive && entry[1].mode === FOLDER) await collect(view, entry, query, found);
-    else if (!named || named.has(nameKey(name))) found.push(entry);
+    else if (!named || named(name)) found.push(entry);
   }
 }
 

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: parts of a page have no identity but their place
 import { createElement, Fragment, memo, type ReactNode } from "react";
-import type { Citation } from "../../../src/model/wiki/marks.ts";
+import type { Citation } from "../../../src/knowledge/pages/marks.ts";
 import { CitationLink, MarkdownImage, MarkdownLink, WikiLink } from "./marks.tsx";
 import { markOf, type Node, slugOf, textOf } from "./parse.ts";
 

@@ -1,7 +1,7 @@
 import type { ProjectClient } from "../../../src/client/browser.ts";
+import { findMarks } from "../../../src/knowledge/pages/marks.ts";
+import { Names } from "../../../src/knowledge/pages/names.ts";
 import { splitPath } from "../../../src/model/paths.ts";
-import { findMarks } from "../../../src/model/wiki/marks.ts";
-import { Names } from "../../../src/model/wiki/names.ts";
 import { literalPattern } from "../../patterns.ts";
 
 const MAX_NAMES_CHARACTERS = 800;

@@ -3,7 +3,7 @@ import { FileText } from "lucide-react";
 import { startTransition, useEffect, useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
 import { useLocationProperty } from "wouter/use-browser-location";
-import { readFrontMatter } from "../../../src/model/wiki/front-matter.ts";
+import { readFrontMatter } from "../../../src/knowledge/pages/front-matter.ts";
 import { useProject } from "../../project-context.tsx";
 import { readText } from "../../read-file.ts";
 import { useLoad } from "../../ui/index.ts";

@@ -1,8 +1,8 @@
 import { Quote } from "lucide-react";
 import { createContext, type ReactNode, use } from "react";
 import { Link } from "wouter";
+import { type Cited, isStale, type Link as WikiMark } from "../../../src/knowledge/pages/marks.ts";
 import { joinPath, splitPath } from "../../../src/model/paths.ts";
-import { type Cited, isStale, type Link as WikiMark } from "../../../src/model/wiki/marks.ts";
 import { ProjectImage } from "../../project-image.tsx";
 import { fileUrl } from "../../urls.ts";
 import { useFiles } from "../files-context.ts";

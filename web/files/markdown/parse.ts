@@ -1,5 +1,5 @@
 import markdownIt, { type StateInline, type Token } from "markdown-it";
-import { type Citation, findMarks, type Link } from "../../../src/model/wiki/marks.ts";
+import { type Citation, findMarks, type Link } from "../../../src/knowledge/pages/marks.ts";
 
 /** A token with what lies between its opening and its closing. */
 export interface Node {

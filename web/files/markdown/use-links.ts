@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { useMemo } from "react";
-import { citationKey } from "../../../src/model/wiki/marks.ts";
+import { citationKey } from "../../../src/knowledge/pages/marks.ts";
 import { useProject } from "../../project-context.tsx";
 import { useLoad } from "../../ui/index.ts";
 import { useFiles } from "../files-context.ts";

@@ -9,9 +9,9 @@ import type { Skipped } from "../../folder/skip-rules.ts";
 import { pause } from "../../sdk/http/connection.ts";
 import { listConflicts, touchingConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
+import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
 import { Repairs } from "../derived/text-repairs.ts";
-import { fetchWikiFiles } from "../derived/wiki-files.ts";
 import { notWork, requireWork } from "../edits/accidents.ts";
 import { scanToSave } from "../edits/left-out-moves.ts";
 import type { Scan } from "../edits/scan.ts";
@@ -93,7 +93,7 @@ export async function submit(
       const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
       const repairs = new Repairs(workspace.root);
       await fetchTexts(workspace, update.parserVersion, { only: parsed, repairs }).catch(() => {});
-      await fetchWikiFiles(workspace, update, { recheck: false, repairs }).catch(() => {});
+      await fetchDerivedFiles(workspace, update, { recheck: false, repairs }).catch(() => {});
       noteRepaired(workspace, repairs);
       const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...update.head, paths: [] };
       const rest = {

@@ -4,9 +4,9 @@ import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../../model/change.ts";
 import type { MergedWith, Receipt } from "../../../model/schemas/changes.ts";
 import { listConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
+import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
 import { Repairs } from "../derived/text-repairs.ts";
-import { fetchWikiFiles } from "../derived/wiki-files.ts";
 import { noteRepaired, type Repaired, takeRepaired } from "../recovery/repair-report.ts";
 import { knownRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -46,7 +46,7 @@ export async function sync(workspace: Workspace, { waitText = false }, settled?:
     await sleep(TEXT_POLL_MS);
     pending = await fetchTexts(workspace, update.parserVersion, { repairs });
   }
-  await fetchWikiFiles(workspace, update, { repairs });
+  await fetchDerivedFiles(workspace, update, { repairs });
   noteRepaired(workspace, repairs);
   const conflicts = listConflicts(workspace);
   if (conflicts.length > 0) throw unresolved(conflicts, { incoming: outcome.incoming() });

@@ -4,7 +4,7 @@ import { hash } from "node:crypto";
 const REMEMBERED = 5000;
 
 /** The lines of a derived file, each under the key of what it is about, and how they lately changed. */
-export class Listing {
+export class VersionedLines {
   readonly #lines = new Map<string, string[]>();
   /** Each replacement, with the digest before it and the lines that it replaced. */
   readonly #past: { digest: bigint; key: string; lines: string[] }[] = [];

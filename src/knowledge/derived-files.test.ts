@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { patchLines } from "../../model/wiki/line-patch.ts";
+import { patchLines } from "../client/checkout/derived/line-patch.ts";
 import { DerivedFiles } from "./derived-files.ts";
 import { Graph } from "./graph.ts";
 
@@ -52,14 +52,14 @@ test("files that are patched change by change are those made from nothing", asyn
       wiki.update(files);
       for (const [path, file] of files) all.set(path, file);
       if (!isFetched) continue;
-      for (const { name, version, text, patch } of await wiki.derived.since(held, judge)) {
+      for (const { name, version, text, patch } of await wiki.derived.since({ held }, judge)) {
         const patched = text ?? patchLines(texts[name], texts[name].indexOf("\n\n") + 2, patch);
         [texts[name], held[name]] = [Buffer.from(patched).toString(), version];
         if (patch) patches++;
       }
       const fresh = emptyWiki();
       fresh.update(new Map([...all].reverse()));
-      for (const { name, version, text } of await fresh.derived.since({}, judge))
+      for (const { name, version, text } of await fresh.derived.since({ held: {} }, judge))
         expect([texts[name], held[name]]).toEqual([text, version]);
     }
   };
@@ -75,10 +75,10 @@ test("a new link in a large wiki is sent as the lines that it changes", async ()
   };
   const wiki = emptyWiki();
   wiki.update(new Map(Array.from({ length: 2000 }, (_, index) => page(index, `p${index + 1}`))));
-  const whole = await wiki.derived.since({}, judge);
+  const whole = await wiki.derived.since({ held: {} }, judge);
   wiki.update(new Map([page(5, "p6", "p0")]));
   const held = Object.fromEntries(whole.map(({ name, version }) => [name, version]));
-  expect(await wiki.derived.since(held, judge)).toMatchObject([
+  expect(await wiki.derived.since({ held }, judge)).toMatchObject([
     { name: "backlinks.md", patch: { removed: [], added: ["- p0.md <- p5.md"] } },
     { name: "orphans.md", patch: { removed: ["- p0.md"], added: [] } },
   ]);

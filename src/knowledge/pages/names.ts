@@ -1,4 +1,4 @@
-import { foldName, joinPath, splitPath } from "../paths.ts";
+import { foldName, joinPath, splitPath } from "../../model/paths.ts";
 
 /** A page or an attachment, with what else a link may call it. */
 interface Named {
@@ -10,6 +10,12 @@ interface Named {
 /** The form in which two names of a page are the same. */
 export function nameKey(name: string): string {
   return foldName(name).replace(/\.md$/, "");
+}
+
+/** A test for file names that a link to one of `names` could mean. */
+export function isOneOf(names: string[]): (name: string) => boolean {
+  const keys = new Set(names.map(nameKey));
+  return (name) => keys.has(nameKey(name));
 }
 
 /** The last step of a link's target. Only a file that has it among its `endingsOf` can be what the link means. */

@@ -1,15 +1,15 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import pMap from "p-map";
-import { CairnError } from "../../model/errors.ts";
-import type { Difference } from "../../model/version.ts";
-import { roleOfFile } from "../../model/wiki/file-role.ts";
-import { parsePage } from "../../model/wiki/page.ts";
-import type { Project } from "../project.ts";
-import { openView, type ProjectView } from "../read/view.ts";
+import { CairnError } from "../model/errors.ts";
+import type { Difference } from "../model/version.ts";
+import type { Project } from "../service/project.ts";
+import { openView, type ProjectView } from "../service/read/view.ts";
 import { DerivedFiles } from "./derived-files.ts";
 import { type FileFacts, Graph } from "./graph.ts";
+import { roleOfFile } from "./pages/file-role.ts";
+import { parsePage } from "./pages/page.ts";
 
-/** A knowledge project as of one change. It moves on with the head, so take all that you need before you wait. */
+/** A knowledge project as of one change. It is updated in place, so read all you need before an `await`. */
 export interface Wiki {
   epoch: number;
   seq: number;
@@ -18,16 +18,19 @@ export interface Wiki {
   derived: DerivedFiles;
 }
 
-const catalogs = new WeakMap<Project, { inTurn: LimitFunction; wiki?: Wiki }>();
+/** Keeps the pages of each open project in memory. They are read on demand, so a writer never waits for this. */
+export class Catalog {
+  private readonly entries = new WeakMap<Project, { oneAtATime: LimitFunction; wiki?: Wiki }>();
 
-/** The head's pages. They are read when asked for, and only those that changed, so a writer never waits for this. */
-export function openWiki(project: Project): Promise<Wiki> {
-  const catalog = catalogs.get(project) ?? { inTurn: pLimit(1) };
-  catalogs.set(project, catalog);
-  return catalog.inTurn(async () => {
-    catalog.wiki = await catchUp(project, catalog.wiki);
-    return catalog.wiki;
-  });
+  /** The wiki at the head. Only the pages that changed since the last call are read. */
+  open(project: Project): Promise<Wiki> {
+    const entry = this.entries.get(project) ?? { oneAtATime: pLimit(1) };
+    this.entries.set(project, entry);
+    return entry.oneAtATime(async () => {
+      entry.wiki = await catchUp(project, entry.wiki);
+      return entry.wiki;
+    });
+  }
 }
 
 async function catchUp(project: Project, known?: Wiki): Promise<Wiki> {

@@ -1,10 +1,10 @@
-import type { DerivedFile } from "../../api/wiki.ts";
-import { fallBackTo } from "../../model/errors.ts";
-import { STALE } from "../../model/wiki/marks.ts";
+import type { DerivedFile, DerivedRequest } from "../api/wiki.ts";
+import { fallBackTo } from "../model/errors.ts";
 import type { Graph, Touched } from "./graph.ts";
 import { citationLine, indexLine } from "./lines.ts";
-import { Listing } from "./listing.ts";
-import { type Judge, staleCitations } from "./stale.ts";
+import { STALE } from "./pages/marks.ts";
+import { type LookUpCitations, staleCitations } from "./stale.ts";
+import { VersionedLines } from "./versioned-lines.ts";
 
 interface Derivation {
   name: string;
@@ -64,7 +64,7 @@ const DERIVATIONS: Derivation[] = [
 /** The files of a checkout's `_parsed/`. Each is a heading and sorted lines, so a few lines bring it up to date. */
 export class DerivedFiles {
   readonly #graph: Graph;
-  readonly #files = DERIVATIONS.map((derivation) => ({ ...derivation, listing: new Listing() }));
+  readonly #files = DERIVATIONS.map((derivation) => ({ ...derivation, listing: new VersionedLines() }));
 
   constructor(graph: Graph) {
     this.#graph = graph;
@@ -76,7 +76,10 @@ export class DerivedFiles {
   }
 
   /** What a checkout lacks that holds these versions. */
-  async since(held: Record<string, string>, judge: Judge): Promise<DerivedFile[]> {
+  async since(request: DerivedRequest, lookUp: LookUpCitations): Promise<DerivedFile[]> {
+    const held = { ...request.held };
+    // Citations also go stale through changes to other projects.
+    if (request.recheck) delete held[STALE_FILE];
     const outdated = this.#files.filter(
       ({ name, listing }) => held[name] !== listing.version && held[name] !== NOT_KNOWN.version,
     );
@@ -85,7 +88,7 @@ export class DerivedFiles {
       const before = held[name] ? listing.since(held[name]) : undefined;
       const keys = before ? [...before.keys()] : listing.keys();
       const added = await (name === STALE_FILE
-        ? this.#staleLines(keys, judge).catch(fallBackTo(undefined, "unavailable"))
+        ? this.#staleLines(keys, lookUp).catch(fallBackTo(undefined, "unavailable"))
         : keys.flatMap((key) => listing.linesOf(key)));
       if (!added) return { name, version: NOT_KNOWN.version, text: `# ${heading}\n\n${NOT_KNOWN.text}` };
       if (before) return { name, version, patch: { removed: [...before.values()].flat(), added } };
@@ -94,9 +97,9 @@ export class DerivedFiles {
     return Promise.all(replies);
   }
 
-  async #staleLines(paths: string[], judge: Judge): Promise<string[]> {
+  async #staleLines(paths: string[], lookUp: LookUpCitations): Promise<string[]> {
     const pages = paths.flatMap((path) => this.#graph.page(path) ?? []);
-    return (await staleCitations(pages, judge)).map(citationLine).map(asStored);
+    return (await staleCitations(pages, lookUp)).map(citationLine).map(asStored);
   }
 }
 

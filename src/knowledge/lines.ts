@@ -1,6 +1,6 @@
-import type { PageEntry, StaleCitation } from "../../api/wiki.ts";
-import { clipped } from "../../model/describe.ts";
-import { formatStale } from "../../model/wiki/marks.ts";
+import type { PageEntry, StaleCitation } from "../api/wiki.ts";
+import { clipped } from "../model/describe.ts";
+import { formatStale } from "./pages/marks.ts";
 
 const MAX_DESCRIPTION_SHOWN = 200;
 

@@ -1,5 +1,5 @@
-import { clipped } from "../describe.ts";
-import { splitPath } from "../paths.ts";
+import { clipped } from "../../model/describe.ts";
+import { splitPath } from "../../model/paths.ts";
 import { inLines, oneLine, readFrontMatter } from "./front-matter.ts";
 
 const EMPTY_FRONT_MATTER = "---\n---\n";

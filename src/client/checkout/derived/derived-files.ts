@@ -3,36 +3,39 @@ import { join } from "node:path";
 import type { Update } from "../../../api/update.ts";
 import type { DerivedReply } from "../../../api/wiki.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
-import { patchLines } from "../../../model/wiki/line-patch.ts";
 import { readWholeJson, replaceFile } from "../../../system/files.ts";
 import { fingerprint, statOf } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";
+import { patchLines } from "./line-patch.ts";
 import { Repairs } from "./text-repairs.ts";
 
 /** Each file's version, which holds only while the file is as it was written. */
 type Written = Record<string, { version: string; fingerprint: string | null }>;
 
-const STALE = "stale.md";
+/** In `.git/cairn`. Existing checkouts have it under this name. */
+const VERSIONS_FILE = "wiki.json";
 
 /**
- * Brings a knowledge project's index and reports in `_parsed/` up to date; only the lines that differ are sent.
- * Citations also go stale with no change here, which `recheck` looks for.
+ * Updates the files in `_parsed/` that the server derives for a project of a special kind. Only the lines that
+ * differ are sent. With `recheck`, the server also looks again at what depends on other projects.
  */
-export async function fetchWikiFiles(
+export async function fetchDerivedFiles(
   workspace: Workspace,
   { kind }: Update,
   { recheck = true, repairs = new Repairs(workspace.root) } = {},
 ): Promise<void> {
-  if (kind !== "knowledge" || !workspace.state.text) return;
+  if (kind === "files" || !workspace.state.text) return;
   const folder = join(workspace.root, PARSED_FOLDER);
   const fingerprintOf = (name: string) => fingerprint(statOf(join(folder, name)));
-  const written = readWholeJson<Written>(workspace.own("wiki.json")) ?? {};
+  const written = readWholeJson<Written>(workspace.own(VERSIONS_FILE)) ?? {};
   const held = Object.fromEntries(
     Object.entries(written)
-      .filter(([name, file]) => file.fingerprint === fingerprintOf(name) && !(recheck && name === STALE))
+      .filter(([name, file]) => file.fingerprint === fingerprintOf(name))
       .map(([name, { version }]) => [name, version]),
   );
-  const { files } = await workspace.project.call<DerivedReply>("POST", "/wiki/derived", { json: { held } });
+  const { files } = await workspace.project.call<DerivedReply>("POST", "/wiki/derived", {
+    json: { held, recheck },
+  });
   if (files.length === 0) return;
   mkdirSync(folder, { recursive: true });
   for (const { name, version, text, patch } of files.filter(({ name }) => /^\w+\.md$/.test(name))) {
@@ -48,5 +51,5 @@ export async function fetchWikiFiles(
     } else replaceFile(file, text ?? "");
     written[name] = { version, fingerprint: fingerprintOf(name) };
   }
-  replaceFile(workspace.own("wiki.json"), JSON.stringify(written));
+  replaceFile(workspace.own(VERSIONS_FILE), JSON.stringify(written));
 }

@@ -1,22 +1,13 @@
 import pMap from "p-map";
-import type { Grant } from "../../model/access.ts";
-import { contractError } from "../../model/contract.ts";
-import type { Violation } from "../../model/errors.ts";
-import type { Contract } from "../../model/schemas/contract.ts";
-import { type Difference, SYMLINK } from "../../model/version.ts";
-import { KNOWLEDGE_CONTRACT } from "../../model/wiki/contract.ts";
-import { roleOfFile } from "../../model/wiki/file-role.ts";
-import { type Citation, citationKey, type Flaw, formatCitation } from "../../model/wiki/marks.ts";
-import { parsePage } from "../../model/wiki/page.ts";
-import type { BlobSource } from "../accept/staged-blobs.ts";
-import type { Evidence } from "../cell.ts";
-
-interface Writing {
-  grant: Grant;
-  blobs: BlobSource;
-  contract: Contract;
-  evidence: Evidence;
-}
+import { contractError } from "../model/contract.ts";
+import type { Violation } from "../model/errors.ts";
+import { type Difference, SYMLINK } from "../model/version.ts";
+import type { BlobSource } from "../service/accept/staged-blobs.ts";
+import type { ChangeToCheck } from "../service/plugin.ts";
+import { roleOfFile } from "./pages/file-role.ts";
+import { type Citation, citationKey, type Flaw, formatCitation } from "./pages/marks.ts";
+import { parsePage } from "./pages/page.ts";
+import type { LookUpCitations } from "./stale.ts";
 
 interface CheckedFile {
   path: string;
@@ -24,6 +15,7 @@ interface CheckedFile {
   citations: Citation[];
 }
 
+export const DEFAULT_MAX_PAGE_BYTES = 256 * 1024;
 const AT_ONCE = { concurrency: 32 };
 const MAX_PROJECTS_CITED = 100;
 const STARTS_WITH = "Start each page with the lines `---`, `title: …`, `description: …` and `---`.";
@@ -37,17 +29,15 @@ const HINTS: Record<string, string> = {
 };
 
 /** The contract of a knowledge project, on top of every project's. */
-export async function checkPages(differences: Difference[], writing: Writing): Promise<void> {
-  const files = await pMap(differences, (difference) => checkFile(difference, writing), AT_ONCE);
-  const added = await addedCitations(files, differences, writing.blobs);
+export async function checkPages(change: ChangeToCheck, lookUp: LookUpCitations): Promise<void> {
+  const { differences, blobs } = change;
+  const files = await pMap(differences, (difference) => checkFile(difference, change), AT_ONCE);
+  const added = await addedCitations(files, differences, blobs);
   if (new Set(added.map(({ cited }) => cited.project.toLowerCase())).size > MAX_PROJECTS_CITED) {
     const detail = `one change may cite ${MAX_PROJECTS_CITED} projects`;
     throw contractError([{ path: "", rule: "evidence", detail }], "Submit the pages in parts.");
   }
-  const standings = await writing.evidence(
-    writing.grant,
-    added.map(({ cited }) => cited),
-  );
+  const standings = await lookUp(added.map(({ cited }) => cited));
   for (const [index, { file, cited }] of added.entries()) {
     if (standings[index] !== "unknown" && standings[index] !== "lost") continue;
     const detail = `${formatCitation(cited)} names no file that this token can read`;
@@ -65,7 +55,10 @@ export async function checkPages(differences: Difference[], writing: Writing): P
     );
 }
 
-async function checkFile({ path, after }: Difference, { blobs, contract }: Writing): Promise<CheckedFile> {
+async function checkFile(
+  { path, after }: Difference,
+  { blobs, contract }: ChangeToCheck,
+): Promise<CheckedFile> {
   const role = roleOfFile(path);
   const refuse = (rule: string, detail: string) => ({
     path,
@@ -75,7 +68,7 @@ async function checkFile({ path, after }: Difference, { blobs, contract }: Writi
   if (!after || (role && role !== "page")) return { path, flaws: [], citations: [] };
   if (!role || after.mode === SYMLINK)
     return refuse("page-type", "a knowledge project holds pages in .md files, and their attachments");
-  const { maxPageBytes = KNOWLEDGE_CONTRACT.maxPageBytes } = contract;
+  const { maxPageBytes = DEFAULT_MAX_PAGE_BYTES } = contract;
   const { pointer, size: blobSize } = await blobs.blobFacts(after.oid);
   const size = pointer?.size ?? blobSize;
   if (size > maxPageBytes)

@@ -1,6 +1,6 @@
-import type { MissingPage, PageCitation, PageEntry } from "../../api/wiki.ts";
-import { byPath } from "../../model/paths.ts";
-import { endingOf, endingsOf, Names, nameKey } from "../../model/wiki/names.ts";
+import type { MissingPage, PageCitation, PageEntry } from "../api/wiki.ts";
+import { byPath } from "../model/paths.ts";
+import { endingOf, endingsOf, Names, nameKey } from "./pages/names.ts";
 
 export interface PageFacts extends PageEntry {
   /** What it links to, as written. */

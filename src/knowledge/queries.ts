@@ -1,10 +1,10 @@
-import type { PageEntry, PageList, WikiIndex, WikiPage, WikiReport } from "../../api/wiki.ts";
-import { CairnError, fallBackTo } from "../../model/errors.ts";
-import { byPath } from "../../model/paths.ts";
-import { findMarks } from "../../model/wiki/marks.ts";
+import type { PageEntry, PageList, WikiIndex, WikiPage, WikiReport } from "../api/wiki.ts";
+import { CairnError, fallBackTo } from "../model/errors.ts";
+import { byPath } from "../model/paths.ts";
 import type { Wiki } from "./catalog.ts";
 import { indexLine } from "./lines.ts";
-import { type Judge, staleCitations } from "./stale.ts";
+import { findMarks } from "./pages/marks.ts";
+import { type LookUpCitations, staleCitations } from "./stale.ts";
 
 export function listPages(
   { seq, graph }: Wiki,
@@ -21,7 +21,11 @@ export function listPages(
 }
 
 /** `name` is a path, whatever a link may call the page, or a whole link. */
-export async function readPage({ seq, graph, view }: Wiki, name: string, judge: Judge): Promise<WikiPage> {
+export async function readPage(
+  { seq, graph, view }: Wiki,
+  name: string,
+  lookUp: LookUpCitations,
+): Promise<WikiPage> {
   const [link] = findMarks(name, name).links;
   const named = (target: string) => graph.page(target) ?? graph.page(graph.names.resolve(target) ?? "");
   const page = named(name) ?? named(link?.target ?? name.replace(/[#|].*/s, "").trim());
@@ -38,7 +42,7 @@ export async function readPage({ seq, graph, view }: Wiki, name: string, judge: 
   const [bytes, standings] = await Promise.all([
     view.read(version.oid),
     // A source whose cell is down must not make the wiki unreadable.
-    judge(page.citations).catch(fallBackTo([], "unavailable")),
+    lookUp(page.citations).catch(fallBackTo([], "unavailable")),
   ]);
   const citations = page.citations.map((cited, index) => ({
     ...cited,
@@ -64,10 +68,14 @@ export function indexWithin({ seq, graph }: Wiki, characters: number): WikiIndex
   return { seq, total: all.length, shown: shown.length, text: lines.join("") };
 }
 
-export async function report({ seq, graph }: Wiki, limit: number, judge: Judge): Promise<WikiReport> {
+export async function report(
+  { seq, graph }: Wiki,
+  limit: number,
+  lookUp: LookUpCitations,
+): Promise<WikiReport> {
   const { pages, missing } = graph;
   const orphans = pages.map(({ path }) => path).filter((path) => graph.countBacklinks(path) === 0);
-  const stale = await staleCitations(pages, judge);
+  const stale = await staleCitations(pages, lookUp);
   return {
     seq,
     orphans: orphans.slice(0, limit),
