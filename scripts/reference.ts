@@ -1,10 +1,10 @@
 // Makes the CLI and HTTP references from the code. `npm run docs` writes them; a test keeps them current.
 import { writeFileSync } from "node:fs";
+import { ENDPOINTS } from "../src/api/index.ts";
+import { jsonSchema } from "../src/api/openapi.ts";
 import { COMMAND_GROUPS } from "../src/cli/commands/index.ts";
 import { optionRows, usage } from "../src/cli/help.ts";
 import { ERROR_CODES } from "../src/model/errors.ts";
-import { jsonSchema } from "../src/server/http/openapi.ts";
-import { ROUTES } from "../src/server/routes/index.ts";
 
 const MADE = "<!-- Made from the code by `npm run docs`. -->";
 const code = (text) => `\`${text}\``;
@@ -91,7 +91,7 @@ function httpReference() {
       ["`code`", "Status", "Meaning"],
       Object.entries(ERROR_CODES).map(([name, { status, title }]) => [code(name), status, title]),
     ),
-    ROUTES.map(describe),
+    Object.values(ENDPOINTS).map(describe),
   ]);
 }
 

@@ -1,5 +1,15 @@
 import { z } from "zod";
-import { Actor, ActorName, globList, ProjectName, Role, Time } from "../model/schemas/fields.ts";
+import {
+  Actor,
+  ActorName,
+  Done,
+  globList,
+  PageQuery,
+  ProjectName,
+  Role,
+  Time,
+} from "../model/schemas/fields.ts";
+import { API, type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const Identity = z.object({
   actor: Actor,
@@ -10,46 +20,6 @@ export const Identity = z.object({
     .describe("Its id and its own limits"),
 });
 export type Identity = z.infer<typeof Identity>;
-
-export const Member = z.object({ name: z.string(), role: Role });
-export type Member = z.infer<typeof Member>;
-
-export const Invitation = z.object({
-  id: z.string(),
-  role: Role,
-  from: z.string().describe("Who made it"),
-  expiresAt: Time,
-});
-export type Invitation = z.infer<typeof Invitation>;
-
-export const MemberList = z.object({
-  members: z.array(Member),
-  admins: z.array(z.string()).describe("They own every project, members or not"),
-  invitations: z.array(Invitation).optional().describe("For an owner: the links that nobody has used yet"),
-  followers: z
-    .array(z.string())
-    .optional()
-    .describe("For an owner: the wikis that have this project as a source"),
-});
-export type MemberList = z.infer<typeof MemberList>;
-
-export const PersonList = z.object({
-  people: z.array(
-    z.object({
-      name: z.string(),
-      admin: z.boolean(),
-      projects: z.array(z.object({ name: z.string(), role: Role })),
-      createdAt: Time,
-    }),
-  ),
-  next: z.string().optional().describe("Pass as `after` for the rest"),
-});
-export type PersonList = z.infer<typeof PersonList>;
-
-export const AddedMember = Member.extend({
-  token: z.string().optional().describe("For a person who had no token for the project; shown this once"),
-});
-export type AddedMember = z.infer<typeof AddedMember>;
 
 const YEAR_SECONDS = 366 * 24 * 3600;
 
@@ -93,3 +63,60 @@ export type TokenList = z.infer<typeof TokenList>;
 
 export const IssuedCredential = z.object({ credential: z.string(), expiresAt: Time });
 export type IssuedCredential = z.infer<typeof IssuedCredential>;
+
+export const accessEndpoints = {
+  whoAmI: {
+    method: "GET",
+    path: `${API}/me`,
+    needs: "token",
+    summary: "Say whose token this is",
+    reply: Identity,
+    sdk: "cairn.me",
+  },
+
+  createToken: {
+    method: "POST",
+    path: `${API}/tokens`,
+    needs: "token",
+    summary: "Mint a token for an agent",
+    description: "It is never wider than the caller's token, and ends with it.",
+    body: NewToken,
+    repeat: "by-key",
+    reply: IssuedToken,
+    status: 201,
+    sdk: "cairn.createToken",
+  },
+
+  listTokens: {
+    method: "GET",
+    path: `${API}/tokens`,
+    needs: "token",
+    summary: "List the tokens that the caller may revoke",
+    description: "With `project`, an owner of it gets everybody's tokens for it.",
+    query: PageQuery.extend({ project: z.string().optional() }),
+    reply: TokenList,
+    sdk: "cairn.tokens",
+  },
+
+  revokeToken: {
+    method: "DELETE",
+    path: `${API}/tokens/{id}`,
+    needs: "token",
+    summary: "Revoke a token and all that it minted",
+    description: "Another person's token loses just the projects that the caller owns.",
+    reply: Done,
+    sdk: "cairn.revokeToken",
+  },
+
+  issueCredential: {
+    method: "POST",
+    path: `${PROJECT}/credentials`,
+    needs: "read",
+    servedBy: "control",
+    summary: "Get a short-lived credential",
+    description: "It stands in for the token in this one project, and ends with it.",
+    reply: IssuedCredential,
+    retry: "plain",
+    sdk: "project.credential",
+  },
+} as const satisfies Endpoints;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ProjectName, Text } from "../model/schemas/fields.ts";
+import { type Endpoints, PROJECT } from "./endpoint.ts";
 import { FindReply } from "./search.ts";
 
 export const Limits = z.object({
@@ -36,3 +37,21 @@ export const Answer = z.object({
   ...FindReply.shape,
 });
 export type Answer = z.infer<typeof Answer>;
+
+export const MAX_OPEN_QUESTIONS = 4;
+
+export const askEndpoints = {
+  ask: {
+    method: "POST",
+    path: `${PROJECT}/ask`,
+    needs: "read",
+    summary: "Answer a question with checked citations, using the server's model",
+    description: `The budgets may only be lowered. A project may have ${MAX_OPEN_QUESTIONS} questions under way.`,
+    body: AskRequest,
+    // An answer quotes files, which a purge must be able to remove.
+    storesReply: false,
+    reply: Answer,
+    retry: "never",
+    sdk: "project.ask",
+  },
+} as const satisfies Endpoints;

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { Actor, Time } from "../model/schemas/fields.ts";
+import { Actor, PageQuery, Time } from "../model/schemas/fields.ts";
+import { API, type Endpoints } from "./endpoint.ts";
 
 export const AuditEvent = z.object({
   id: z.string(),
@@ -21,3 +22,16 @@ export const AuditPage = z.object({
   next: z.string().optional().describe("Pass as `after` for the rest"),
 });
 export type AuditPage = z.infer<typeof AuditPage>;
+
+export const auditEndpoints = {
+  readAudit: {
+    method: "GET",
+    path: `${API}/audit`,
+    needs: "token",
+    summary: "Read the log of changes to access and rules, newest first",
+    description: "An owner may read a project's, and an admin all of it.",
+    query: PageQuery.extend({ project: z.string().optional() }),
+    reply: AuditPage,
+    sdk: "cairn.audit",
+  },
+} as const satisfies Endpoints;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ProjectName, Seq } from "../model/schemas/fields.ts";
+import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const Compacted = z.object({ epoch: z.int().describe("The live epoch"), seq: Seq });
 export type Compacted = z.infer<typeof Compacted>;
@@ -27,3 +28,45 @@ export const NewFork = z.strictObject({
 
 export const Forked = z.object({ name: z.string(), seq: Seq });
 export type Forked = z.infer<typeof Forked>;
+
+export const epochEndpoints = {
+  compact: {
+    method: "POST",
+    path: `${PROJECT}/compact`,
+    needs: "owner",
+    summary: "Start a new epoch, and archive the live one",
+    reply: Compacted,
+    sdk: "project.compact",
+  },
+
+  previewPurge: {
+    method: "GET",
+    path: `${PROJECT}/purge`,
+    needs: "owner",
+    summary: "See what a purge would remove",
+    query: PurgeRequest,
+    reply: PurgePreview,
+  },
+
+  purge: {
+    method: "POST",
+    path: `${PROJECT}/purge`,
+    needs: "owner",
+    summary: "Remove a file or folder from all of history, for good",
+    body: PurgeRequest,
+    reply: Purged,
+  },
+
+  fork: {
+    method: "POST",
+    path: `${PROJECT}/forks`,
+    needs: "read",
+    servedBy: "control",
+    summary: "Copy a project and its history into a new one",
+    description: "Needs a person's own token. That person becomes the fork's owner and only member.",
+    body: NewFork,
+    repeat: "by-key",
+    reply: Forked,
+    status: 201,
+  },
+} as const satisfies Endpoints;

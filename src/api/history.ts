@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Change, ChangePage, Message, Receipt, RunId } from "../model/schemas/changes.ts";
 import { Diff } from "../model/schemas/diff.ts";
-import { Actor, Seq, Text, Time } from "../model/schemas/fields.ts";
+import { Actor, At, Count, Limit, Seq, Text, Time } from "../model/schemas/fields.ts";
+import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const ProjectPath = Text.max(8192).refine((path) => !path.includes("\0"), "has a NUL");
 
@@ -106,3 +107,169 @@ export const TakenBack = Receipt.extend({
   undoneBy: Seq.optional().describe("Nothing was left to do, since this change had undone it"),
 });
 export type TakenBack = z.infer<typeof TakenBack>;
+
+export function withoutEndSlash(path: string): string {
+  return path.replace(/(?<=.)\/$/, "");
+}
+
+const MAX_DIFF_BYTES = 32 * 1024 ** 2;
+
+const upTo = (most: number, byDefault: number) =>
+  Limit.transform((limit) => Math.min(limit, most))
+    .default(byDefault)
+    .describe(`By default ${byDefault}, at most ${most}`);
+const Seen = Count.optional().describe("The last seq already seen; by default this actor's cursor");
+const Scope = ProjectPath.transform(withoutEndSlash).optional().describe("Only this file or folder");
+const Instant = z.union([z.iso.datetime({ offset: true }), z.iso.date()], "must be an ISO 8601 date or time");
+
+const TAKE_BACK =
+  "It lands as one ordinary change, or on a conflict changes nothing. A repeat with the same `Idempotency-Key` header gets the first answer.";
+
+const listing = {
+  method: "GET",
+  needs: "read",
+  query: z.object({
+    at: At,
+    after: ProjectPath.optional().describe("The `next` of the page before"),
+    limit: upTo(10_000, 1000),
+    recursive: z.stringbool().optional().describe("Lists the files at every depth, and no folders"),
+    named: ProjectPath.optional().describe(
+      "Only entries with one of these names, parted by `/`; letter case and `.md` do not count",
+    ),
+  }),
+  reply: Listing,
+} as const;
+
+export const historyEndpoints = {
+  listRoot: { ...listing, path: `${PROJECT}/tree`, summary: "List the root folder" },
+  listFolder: { ...listing, path: `${PROJECT}/tree/{path}`, summary: "List a folder, with real sizes" },
+
+  matchNames: {
+    method: "GET",
+    path: `${PROJECT}/names`,
+    needs: "read",
+    summary: "Find files and folders by name, best first",
+    query: z.object({
+      q: ProjectPath.max(200).describe("Words that must all be in the path, in any case"),
+      limit: upTo(100, 20),
+    }),
+    reply: Listing,
+  },
+
+  catchUp: {
+    method: "GET",
+    path: `${PROJECT}/catch-up`,
+    needs: "read",
+    summary: "Read the changes that this actor has not looked at, oldest first",
+    description: "Up to 1,000 a page. It moves no cursor.",
+    query: z.object({ since: Seen, limit: Limit.optional() }),
+    reply: CatchUp,
+    sdk: "project.catchUp",
+  },
+
+  summarise: {
+    method: "GET",
+    path: `${PROJECT}/summary`,
+    needs: "read",
+    summary: "Summarise recent changes by actor and run",
+    description: "It moves no cursor.",
+    query: z.object({ since: Seen }),
+    reply: Summary,
+    sdk: "project.summary",
+  },
+
+  log: {
+    method: "GET",
+    path: `${PROJECT}/log`,
+    needs: "read",
+    summary: "Find changes, newest first",
+    description: "A path is followed back through renames.",
+    query: z.object({
+      path: Scope,
+      actor: ActorQuery.optional(),
+      run: RunId.optional().describe("Where several actors' runs have this name: the caller's, or else all"),
+      from: Instant.optional().describe("At this time or later"),
+      until: Instant.optional().describe("Before this time"),
+      since: Count.optional().describe("After this seq"),
+      before: Count.optional().describe("Before this seq"),
+      limit: upTo(1000, 50),
+      maxPaths: Count.optional().describe("Cuts each change's `paths` to this many"),
+    }),
+    reply: LogPage,
+    sdk: "project.log",
+  },
+
+  listDeleted: {
+    method: "GET",
+    path: `${PROJECT}/deleted`,
+    needs: "read",
+    summary: "Find deleted files, under the changes that deleted them",
+    description:
+      "Moved and restored files are left out. A page covers at most 1,000 changes, so it may be empty and still have a `next`.",
+    query: z.object({
+      path: Scope,
+      before: Count.optional().describe("The `next` of the page before"),
+      limit: upTo(1000, 50),
+      maxPaths: Count.optional().describe("Cuts each change's `paths` to this many"),
+    }),
+    reply: LogPage,
+    sdk: "project.deleted",
+  },
+
+  diff: {
+    method: "GET",
+    path: `${PROJECT}/diff`,
+    needs: "read",
+    summary: "Compare two states of the project",
+    description: "Documents are compared by their parsed text.",
+    query: z.object({
+      from: Count.optional().describe("A seq; by default the one before `to`"),
+      to: At,
+      path: Scope,
+      after: ProjectPath.optional().describe("The `next` of the page before"),
+      limit: upTo(1000, 100),
+      maxBytes: upTo(MAX_DIFF_BYTES, 100_000),
+      edits: z.stringbool().optional().describe("`false` leaves out `edits`, and the work of finding them"),
+    }),
+    reply: Diff,
+    sdk: "project.diff",
+  },
+
+  blame: {
+    method: "GET",
+    path: `${PROJECT}/blame/{path}`,
+    needs: "read",
+    summary: "Find the change that last wrote each line of a file",
+    query: z.object({
+      at: At,
+      after: Count.optional().describe("The number of the last line already seen"),
+      limit: upTo(100_000, 1000),
+    }),
+    reply: Blame,
+    sdk: "project.blame",
+  },
+
+  undo: {
+    method: "POST",
+    path: `${PROJECT}/undo`,
+    needs: "write",
+    summary: "Take back a change or a whole run, keeping all other edits",
+    description: TAKE_BACK,
+    repeat: "by-key",
+    body: Undo,
+    reply: TakenBack,
+    sdk: "project.undo",
+  },
+
+  restore: {
+    method: "POST",
+    path: `${PROJECT}/restore`,
+    needs: "write",
+    summary: "Make files and folders what they were at a seq",
+    description: TAKE_BACK,
+    repeat: "by-key",
+    body: Restore,
+    reply: TakenBack,
+    sdk: "project.restore",
+  },
+} as const satisfies Endpoints;

@@ -1,4 +1,7 @@
 import { z } from "zod";
+import { Count, Done } from "../model/schemas/fields.ts";
+import { type Endpoints, FILE_REPLY } from "./endpoint.ts";
+import { REPOSITORY } from "./git.ts";
 
 export const LFS_TYPE = "application/vnd.git-lfs+json";
 
@@ -29,3 +32,43 @@ export const BatchReply = z.object({
   ),
 });
 export type BatchReply = z.infer<typeof BatchReply>;
+
+const Signature = z.object({ size: Count, expires: Count, signature: z.string().max(200) });
+
+const signedLink = {
+  path: "/objects/{projectId}/{oid}",
+  description: "The batch API hands out these addresses. Their signature stands in for a token.",
+  query: Signature,
+  servedBy: "git",
+  repeat: "safe",
+} as const;
+
+export const lfsEndpoints = {
+  lfsBatch: {
+    method: "POST",
+    path: `${REPOSITORY}/info/lfs/objects/batch`,
+    needs: "read",
+    summary: "Git LFS: get links for large files",
+    repeat: "safe",
+    description: "Uploads need the role write. A file can be downloaded once a change names it.",
+    body: BatchRequest,
+    reply: BatchReply,
+    replyType: LFS_TYPE,
+  },
+
+  lfsUpload: {
+    ...signedLink,
+    method: "PUT",
+    needs: "nothing",
+    summary: "Git LFS: upload a large file",
+    reply: Done,
+  },
+
+  lfsDownload: {
+    ...signedLink,
+    method: "GET",
+    needs: "nothing",
+    summary: "Git LFS: download a large file",
+    ...FILE_REPLY,
+  },
+} as const satisfies Endpoints;

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { ROLES } from "../model/access.ts";
-import { ProjectKind } from "../model/schemas/contract.ts";
-import { ProjectName, Seq, Time } from "../model/schemas/fields.ts";
+import { KEPT_DAYS } from "../model/deletion.ts";
+import { Contract, ProjectKind } from "../model/schemas/contract.ts";
+import { PageQuery, ProjectName, Seq, Time } from "../model/schemas/fields.ts";
+import { API, type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const NewProject = z.strictObject({ name: ProjectName, kind: ProjectKind.default("files") });
 
@@ -48,3 +50,93 @@ export const ProjectState = z.object({
   }),
 });
 export type ProjectState = z.infer<typeof ProjectState>;
+
+const DELETED = `${API}/deleted-projects/{nameOrId}`;
+
+export const projectEndpoints = {
+  createProject: {
+    method: "POST",
+    path: `${API}/projects`,
+    needs: "token",
+    summary: "Create a project",
+    description: "Needs a person's own token. That person becomes its owner.",
+    body: NewProject,
+    repeat: "by-key",
+    reply: z.object({ name: z.string(), kind: ProjectKind, seq: z.literal(0) }),
+    status: 201,
+  },
+
+  listProjects: {
+    method: "GET",
+    path: `${API}/projects`,
+    needs: "token",
+    summary: "List the projects that the token can see",
+    query: PageQuery.extend({
+      deleted: z.stringbool().optional().describe("Lists the deleted ones that are still kept instead"),
+    }),
+    reply: ProjectList,
+    sdk: "cairn.projects",
+  },
+
+  readProject: {
+    method: "GET",
+    path: PROJECT,
+    needs: "read",
+    summary: "Read a project's head and size",
+    reply: ProjectState,
+    sdk: "project.state",
+  },
+
+  readContract: {
+    method: "GET",
+    path: `${PROJECT}/contract`,
+    needs: "read",
+    summary: "Read the contract",
+    reply: Contract,
+    sdk: "project.contract",
+  },
+
+  amendContract: {
+    method: "PATCH",
+    path: `${PROJECT}/contract`,
+    needs: "owner",
+    summary: "Change keys of the contract",
+    body: Contract.partial(),
+    reply: Contract,
+    sdk: "project.amendContract",
+  },
+
+  deleteProject: {
+    method: "DELETE",
+    path: PROJECT,
+    needs: "owner",
+    servedBy: "control",
+    summary: "Delete a project",
+    description: `All access ends and its name is free at once. It can be brought back for ${KEPT_DAYS} days.`,
+    query: z.object({ now: z.stringbool().optional().describe("Erases it for good instead") }),
+    reply: Deletion,
+    retry: "never",
+  },
+
+  undeleteProject: {
+    method: "POST",
+    path: `${DELETED}/undelete`,
+    needs: "token",
+    summary: "Bring a deleted project back",
+    description:
+      "For its owners. Members, tokens, webhooks and sources carry on. A name means the project that was deleted last.",
+    body: Undeletion,
+    reply: Undeleted,
+  },
+
+  eraseProject: {
+    method: "DELETE",
+    path: DELETED,
+    needs: "token",
+    summary: "Erase a deleted project for good",
+    description: "For its owners.",
+    reply: Deletion,
+    retry: "never",
+    sdk: "cairn.eraseProject",
+  },
+} as const satisfies Endpoints;

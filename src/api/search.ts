@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { Page } from "../model/schemas/excerpt.ts";
+import { Excerpt, ExcerptQuery, Page } from "../model/schemas/excerpt.ts";
 import { Base64, Seq, Text } from "../model/schemas/fields.ts";
+import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 const paths = z.array(Text).optional().describe("Files or folders to search; everything by default");
 
@@ -58,3 +59,38 @@ export type Found = z.infer<typeof Found>;
 
 export const FindReply = z.object({ results: z.array(Found), ...Coverage.shape });
 export type FindReply = z.infer<typeof FindReply>;
+
+export const searchEndpoints = {
+  grep: {
+    method: "POST",
+    repeat: "safe",
+    path: `${PROJECT}/grep`,
+    needs: "read",
+    summary: "List matching lines of notes and documents",
+    body: GrepRequest,
+    maxBodyBytes: 16 * 1024 ** 2,
+    reply: GrepReply,
+    sdk: "project.grep",
+  },
+
+  find: {
+    method: "POST",
+    repeat: "safe",
+    path: `${PROJECT}/find`,
+    needs: "read",
+    summary: "Rank documents for a question, with their best passages",
+    body: FindRequest,
+    reply: FindReply,
+    sdk: "project.find",
+  },
+
+  excerpt: {
+    method: "GET",
+    path: `${PROJECT}/excerpts/{path}`,
+    needs: "read",
+    summary: "Read a page or some lines of the text that grep searches",
+    query: ExcerptQuery,
+    reply: Excerpt,
+    sdk: "project.excerpt",
+  },
+} as const satisfies Endpoints;

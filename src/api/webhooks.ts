@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Change } from "../model/schemas/changes.ts";
-import { globList, Seq, Time } from "../model/schemas/fields.ts";
+import { Count, Done, globList, PageQuery, Seq, Time } from "../model/schemas/fields.ts";
+import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const NewWebhook = z.strictObject({
   url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).max(2000),
@@ -50,3 +51,47 @@ export interface WebhookEvent {
   /** `paths` holds the first 200 that the filter matches, and `pathCount` says how many it matches. */
   data: Change & { project: string; pathCount: number };
 }
+
+const WEBHOOKS = `${PROJECT}/webhooks`;
+
+export const webhookEndpoints = {
+  addWebhook: {
+    method: "POST",
+    path: WEBHOOKS,
+    needs: "owner",
+    summary: "Send each change to a URL",
+    description: "Deliveries follow the Standard Webhooks specification.",
+    body: NewWebhook,
+    reply: AddedWebhook,
+    repeat: "by-key",
+    status: 201,
+    sdk: "project.webhooks.add",
+  },
+
+  listWebhooks: {
+    method: "GET",
+    path: WEBHOOKS,
+    needs: "owner",
+    summary: "List the webhooks",
+    reply: z.object({ webhooks: z.array(Webhook) }),
+  },
+
+  removeWebhook: {
+    method: "DELETE",
+    path: `${WEBHOOKS}/{id}`,
+    needs: "owner",
+    summary: "Remove a webhook",
+    reply: Done,
+    sdk: "project.webhooks.remove",
+  },
+
+  listDeliveries: {
+    method: "GET",
+    path: `${WEBHOOKS}/{id}/deliveries`,
+    needs: "owner",
+    summary: "List a webhook's last 1,000 attempts, newest first",
+    query: PageQuery.extend({ after: Count.optional().describe("The `next` of the page before") }),
+    reply: DeliveryPage,
+    sdk: "project.webhooks.deliveries",
+  },
+} as const satisfies Endpoints;

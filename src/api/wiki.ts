@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { Seq, Text } from "../model/schemas/fields.ts";
+import { Count, Done, Limit, PageQuery, Seq, Text } from "../model/schemas/fields.ts";
+import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const Standing = z
   .enum(["current", "changed", "deleted", "lost", "unknown"])
@@ -118,3 +119,121 @@ export const WikiSource = z.object({
   failure: z.string().optional().describe("Why the last try of a server with the role `curator` failed"),
 });
 export type WikiSource = z.infer<typeof WikiSource>;
+
+const WIKI = `${PROJECT}/wiki`;
+const SOURCE = `${WIKI}/sources/{name}`;
+
+export const wikiEndpoints = {
+  wikiIndex: {
+    method: "GET",
+    path: `${WIKI}/index`,
+    needs: "read",
+    summary: "Read a knowledge project's index, within a size",
+    query: z.object({ characters: Count.default(20_000).describe("At most this many; 20,000 by default") }),
+    reply: WikiIndex,
+    sdk: "project.wiki.index",
+  },
+
+  listWikiPages: {
+    method: "GET",
+    path: `${WIKI}/pages`,
+    needs: "read",
+    summary: "List the pages, with their titles and descriptions",
+    query: PageQuery.extend({ after: z.string().optional().describe("The `next` of the page before") }),
+    reply: PageList,
+    sdk: "project.wiki.pages",
+  },
+
+  readWikiPage: {
+    method: "GET",
+    path: `${WIKI}/pages/{path}`,
+    needs: "read",
+    summary: "Read a page, with its links, backlinks and citations",
+    description: "In place of its path, a page may be named as in a link: by file name, alias or title.",
+    reply: WikiPage,
+    sdk: "project.wiki.page",
+  },
+
+  wikiReport: {
+    method: "GET",
+    path: `${WIKI}/report`,
+    needs: "read",
+    summary: "List orphans, missing pages and stale citations",
+    query: z.object({ limit: Limit.default(100).describe("For each of the lists") }),
+    reply: WikiReport,
+    sdk: "project.wiki.report",
+  },
+
+  derivedFiles: {
+    method: "POST",
+    repeat: "safe",
+    path: `${WIKI}/derived`,
+    needs: "read",
+    summary: "Get the index and the reports as files, for a checkout",
+    body: DerivedRequest,
+    reply: DerivedReply,
+  },
+
+  checkEvidence: {
+    method: "POST",
+    repeat: "safe",
+    path: `${PROJECT}/evidence`,
+    needs: "read",
+    summary: "Ask whether files are still what they were at some seq",
+    body: EvidenceRequest,
+    maxBodyBytes: 8 * 1024 ** 2,
+    reply: EvidenceReply,
+  },
+
+  listSources: {
+    method: "GET",
+    path: `${WIKI}/sources`,
+    needs: "read",
+    servedBy: "control",
+    summary: "List the projects that the curator follows",
+    description: "Only owners see those that they cannot read.",
+    reply: z.object({ sources: z.array(WikiSource) }),
+  },
+
+  addSource: {
+    method: "PUT",
+    path: SOURCE,
+    needs: "owner",
+    servedBy: "control",
+    summary: "Have the curator follow a project",
+    description: "Needs an owner of both projects, since the wiki's readers will see what the source holds.",
+    reply: Done,
+    sdk: "project.wiki.addSource",
+  },
+
+  removeSource: {
+    method: "DELETE",
+    path: SOURCE,
+    needs: "token",
+    summary: "Stop following a project",
+    description: "Needs an owner of either project, who need not have access to the other.",
+    reply: Done,
+    sdk: "project.wiki.removeSource",
+  },
+
+  listFollowers: {
+    method: "GET",
+    path: `${WIKI}/followers`,
+    needs: "owner",
+    servedBy: "control",
+    summary: "List the knowledge projects that have this project as a source",
+    reply: z.object({ followers: z.array(z.string()) }),
+  },
+
+  moveSourceCursor: {
+    method: "PUT",
+    path: `${SOURCE}/cursor`,
+    needs: "write",
+    servedBy: "control",
+    summary: "Move the curator's cursor on by one batch",
+    description: "Does nothing unless `step` is one more than it was.",
+    body: CuratorCursor,
+    reply: Done,
+    sdk: "project.wiki.moveCursor",
+  },
+} as const satisfies Endpoints;

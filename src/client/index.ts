@@ -1,16 +1,6 @@
 /// <reference types="node" preserve="true" />
 
-export type {
-  AddedMember,
-  Identity,
-  Invitation,
-  IssuedToken,
-  Member,
-  MemberList,
-  NewToken,
-  PersonList,
-  Token,
-} from "../api/access.ts";
+export type { Identity, IssuedToken, NewToken, Token } from "../api/access.ts";
 export type { Compacted, Forked, Purged } from "../api/epochs.ts";
 export type {
   Blame,
@@ -24,6 +14,7 @@ export type {
   TakenBack,
   Undo,
 } from "../api/history.ts";
+export type { AddedMember, Invitation, Member, MemberList, PersonList } from "../api/members.ts";
 export type { Deletion, ProjectState, ProjectSummary } from "../api/projects.ts";
 export type { FindReply, FindRequest, GrepReply, GrepRequest, Unsearched } from "../api/search.ts";
 export type { AddedWebhook, Delivery, NewWebhook, Webhook, WebhookEvent } from "../api/webhooks.ts";

@@ -1,6 +1,6 @@
 // Invitations that nobody has used yet. `OneTimeLinks` makes and spends them.
 
-import type { Invitation } from "../api/access.ts";
+import type { Invitation } from "../api/members.ts";
 import { allows, ROLES, type Role } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";

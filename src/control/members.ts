@@ -1,4 +1,4 @@
-import type { AddedMember, Invitation, Member } from "../api/access.ts";
+import type { AddedMember, Invitation, Member } from "../api/members.ts";
 import type { Role } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";

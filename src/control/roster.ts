@@ -1,4 +1,4 @@
-import type { PersonList } from "../api/access.ts";
+import type { PersonList } from "../api/members.ts";
 import { CairnError } from "../model/errors.ts";
 import { foldName } from "../model/paths.ts";
 import type { Database } from "../storage/database.ts";

@@ -1,4 +1,5 @@
-import type { MemberList, Token, TokenList } from "../../api/access.ts";
+import type { Token, TokenList } from "../../api/access.ts";
+import type { MemberList } from "../../api/members.ts";
 import type { Webhook } from "../../api/webhooks.ts";
 import type { ProjectClient } from "./project-client.ts";
 

@@ -1,5 +1,6 @@
-import type { Identity, IssuedToken, NewToken, PersonList, TokenList } from "../../api/access.ts";
+import type { Identity, IssuedToken, NewToken, TokenList } from "../../api/access.ts";
 import type { AuditPage } from "../../api/audit.ts";
+import type { PersonList } from "../../api/members.ts";
 import type { Deletion, ProjectList, Undeleted } from "../../api/projects.ts";
 import type { ProjectKind } from "../../model/schemas/contract.ts";
 import { type Access, accessTo } from "./access.ts";

@@ -1,6 +1,7 @@
-import type { AddedMember, IssuedCredential, Member, MemberList } from "../../api/access.ts";
+import type { IssuedCredential } from "../../api/access.ts";
 import type { Answer, AskRequest } from "../../api/ask.ts";
 import type { Compacted, Forked, Purged, PurgePreview } from "../../api/epochs.ts";
+import type { AddedMember, Member, MemberList } from "../../api/members.ts";
 import type { Deletion, ProjectState } from "../../api/projects.ts";
 import type { FindReply, FindRequest, GrepReply, GrepRequest } from "../../api/search.ts";
 import type { OneTimeLink } from "../../api/sign-in.ts";

@@ -45,6 +45,8 @@ export const Count = z
   .regex(/^\d{1,15}$/, "must be a whole number")
   .transform(Number);
 
+export const At = Count.optional().describe("A seq; by default the head");
+
 export const Limit = Count.pipe(z.int().min(1));
 
 export const Sha256 = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 in lower-case hex");

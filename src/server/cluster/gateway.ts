@@ -2,7 +2,9 @@ import type { ServerResponse } from "node:http";
 import { LRUCache } from "lru-cache";
 import { CairnError } from "../../model/errors.ts";
 import type { Config, ServerRole } from "../config.ts";
-import { type Incoming, passOf, type Route } from "../http/route.ts";
+import { passOf } from "../http/authorize.ts";
+import type { Incoming } from "../http/incoming.ts";
+import type { Route } from "../http/route.ts";
 import { forward } from "./forward.ts";
 import { CREDENTIAL_HEADER } from "./relay.ts";
 
@@ -15,7 +17,7 @@ export async function handOn(route: Route, incoming: Incoming, response: ServerR
   const { config, directory } = parts;
   const plays = (role: ServerRole) => config.role.includes(role);
   const headers = { "x-request-id": requestId, [CREDENTIAL_HEADER]: undefined };
-  if (route.servedBy === undefined) return false;
+  if (route.servedBy === "any") return false;
   if (route.servedBy === "control") {
     if (plays("control")) return false;
     requireProxy(config);

@@ -39,10 +39,7 @@ export function createApp(
         origin,
         whenGone,
       };
-      if (!(await handOn(route, incoming, outgoing))) {
-        const result = await route.run(incoming);
-        await Reply.from(result).send(outgoing);
-      }
+      if (!(await handOn(route, incoming, outgoing))) await (await route.run(incoming)).send(outgoing);
     } catch (error) {
       await sendError(error, route, outgoing, parts, requestId);
     }

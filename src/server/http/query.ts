@@ -2,10 +2,8 @@ import type { z } from "zod";
 import { CairnError } from "../../model/errors.ts";
 import { invalid, validate } from "./body.ts";
 
-export type QuerySchema<Query> = z.ZodType<Query> & { shape: object };
-
 /** A parameter that was ignored would give an answer to another question, such as the wrong version of a file. */
-export function readQuery<Query>(url: string, schema?: QuerySchema<Query>): Query {
+export function readQuery(url: string, schema?: z.ZodObject): unknown {
   const known = Object.keys(schema?.shape ?? {});
   const given: Record<string, string> = {};
   for (const [name, value] of new URLSearchParams(/\?.*/s.exec(url)?.[0])) {
@@ -18,5 +16,5 @@ export function readQuery<Query>(url: string, schema?: QuerySchema<Query>): Quer
     if (name in given) throw invalid(`The query parameter ${name} is given twice.`);
     given[name] = value;
   }
-  return (schema && validate(schema, given)) as Query;
+  return schema && validate(schema, given);
 }

@@ -1,13 +1,13 @@
 import { createHmac, hash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
+import { IdempotencyKey } from "../../api/endpoint.ts";
 import type { Answers } from "../../control/answers.ts";
 import type { Repeatable } from "../../control/repeatable.ts";
 import { validate } from "./body.ts";
 import { Reply } from "./reply.ts";
 import { secretOf } from "./secret.ts";
 
-export const IdempotencyKey = z.string().min(1).max(255);
 const IdempotencyHeader = z.object({ "idempotency-key": IdempotencyKey.optional() });
 
 export function idempotencyKeyOf(message: IncomingMessage): string | undefined {
@@ -28,8 +28,12 @@ export function repeatable(message: IncomingMessage, body: unknown, sender?: str
 }
 
 /** For a route whose reply is JSON, and whose work cannot itself tell a repeat. */
-export async function answerOnce(answers: Answers, request: Repeatable, work: () => unknown): Promise<Reply> {
-  const answer = await answers.once(request, async () => JSON.stringify(Reply.from(await work())));
+export async function answerOnce(
+  answers: Answers,
+  request: Repeatable,
+  work: () => Promise<Reply>,
+): Promise<Reply> {
+  const answer = await answers.once(request, async () => JSON.stringify(await work()));
   const { body, headers, status } = JSON.parse(answer);
   return new Reply(body, headers["content-type"], { status, headers });
 }

@@ -13,13 +13,7 @@ const SAFETY_HEADERS = {
   "cache-control": "no-store",
 };
 
-/** What a route that answers with `Reply.file` may give. */
-export const FILE_REPLY = {
-  reply: "application/octet-stream",
-  otherReplies: { 416: "application/octet-stream" },
-};
-
-/** A reply that is not plain JSON with status 200. */
+/** A response, ready to be sent. */
 export class Reply {
   readonly body: Body;
   readonly headers: Headers;
@@ -36,11 +30,6 @@ export class Reply {
     this.headers = { ...SAFETY_HEADERS, "content-type": type, ...headers };
     this.status = status;
     this.close = close;
-  }
-
-  /** What a route returned. */
-  static from(result: unknown): Reply {
-    return result instanceof Reply ? result : Reply.json(result);
   }
 
   static json(value: unknown, status = 200, type = "application/json"): Reply {

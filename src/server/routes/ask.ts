@@ -1,43 +1,29 @@
 import { ask, DEFAULT_LIMITS } from "../../agents/ask.ts";
 import { modelSettings } from "../../agents/model-settings.ts";
-import { Answer, AskRequest, Limits } from "../../api/ask.ts";
+import { askEndpoints, Limits, MAX_OPEN_QUESTIONS } from "../../api/ask.ts";
 import { CairnError } from "../../model/errors.ts";
 import { invalid } from "../http/body.ts";
-import { PROJECT, projectRoute } from "../http/route.ts";
+import { routesOf } from "../http/route.ts";
 import { libraryFor } from "../libraries.ts";
 
-const MAX_AT_ONCE = 4;
 const underWay = new Map<string, number>();
 
-export const askRoutes = [
-  projectRoute(
-    {
-      method: "POST",
-      path: `${PROJECT}/ask`,
-      role: "read",
-      summary: "Answer a question with checked citations, using the server's model",
-      description: `The budgets may only be lowered. A project may have ${MAX_AT_ONCE} questions under way.`,
-      body: AskRequest,
-      // An answer quotes files, which a purge must be able to remove.
-      keepsAnswer: false,
-      reply: Answer,
-    },
-    async ({ parts, grant, project, body, whenGone }) => {
-      for (const limit of Limits.keyof().options) {
-        if ((body[limit] ?? 0) > DEFAULT_LIMITS[limit])
-          throw invalid(`The server's model is limited to ${DEFAULT_LIMITS[limit]} ${limit}.`);
-      }
-      const options = { settings: modelSettings(), signal: whenGone() };
-      const library = libraryFor(parts, grant, project, body.with ?? []);
-      return withinLimit(project.id, () => ask(library, body, options));
-    },
-  ),
-];
+export const askRoutes = routesOf(askEndpoints, {
+  async ask({ parts, grant, project, body, whenGone }) {
+    for (const limit of Limits.keyof().options) {
+      if ((body[limit] ?? 0) > DEFAULT_LIMITS[limit])
+        throw invalid(`The server's model is limited to ${DEFAULT_LIMITS[limit]} ${limit}.`);
+    }
+    const options = { settings: modelSettings(), signal: whenGone() };
+    const library = libraryFor(parts, grant, project, body.with ?? []);
+    return withinLimit(project.id, () => ask(library, body, options));
+  },
+});
 
 async function withinLimit<T>(projectId: string, work: () => Promise<T>): Promise<T> {
   const count = () => underWay.get(projectId) ?? 0;
-  if (count() === MAX_AT_ONCE) {
-    throw new CairnError("unavailable", `${MAX_AT_ONCE} questions are being answered already.`, {
+  if (count() === MAX_OPEN_QUESTIONS) {
+    throw new CairnError("unavailable", `${MAX_OPEN_QUESTIONS} questions are being answered already.`, {
       hint: "Ask again shortly.",
       status: 429,
     });

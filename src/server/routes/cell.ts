@@ -4,14 +4,16 @@ import { ProjectKind } from "../../model/schemas/contract.ts";
 import { Done, Seq } from "../../model/schemas/fields.ts";
 import { CELL_PROJECTS, CONTROL_PLANE } from "../cluster/cell-link.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
-import { type Incoming, publicRoute } from "../http/route.ts";
+import type { Incoming } from "../http/incoming.ts";
+import { route } from "../http/route.ts";
 
 /** The control plane's orders to a cell. They are no part of the public API, and take no token. */
 export const cellRoutes = [
-  publicRoute(
+  route(
     {
       method: "PUT",
       path: CELL_PROJECTS,
+      needs: "nothing",
       summary: "Start a project in this cell",
       body: z.object({ kind: ProjectKind }),
       reply: Done,
@@ -19,10 +21,11 @@ export const cellRoutes = [
     async (call) => call.parts.ownCell.createProject(await orderedProject(call), call.body.kind),
   ),
 
-  publicRoute(
+  route(
     {
       method: "POST",
       path: CELL_PROJECTS,
+      needs: "nothing",
       summary: "Fork a project of this cell",
       body: z.object({ sourceId: z.string(), at: Seq.optional() }),
       reply: z.object({ seq: Seq }),
@@ -32,8 +35,14 @@ export const cellRoutes = [
     }),
   ),
 
-  publicRoute(
-    { method: "DELETE", path: CELL_PROJECTS, summary: "Remove a project from this cell", reply: Done },
+  route(
+    {
+      method: "DELETE",
+      path: CELL_PROJECTS,
+      needs: "nothing",
+      summary: "Remove a project from this cell",
+      reply: Done,
+    },
     async (call) => call.parts.ownCell.deleteProject(await orderedProject(call)),
   ),
 ];

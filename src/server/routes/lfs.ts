@@ -1,70 +1,34 @@
-import { z } from "zod";
-import { BatchReply, BatchRequest, LFS_TYPE } from "../../api/lfs.ts";
+import { lfsEndpoints } from "../../api/lfs.ts";
 import { requireRole } from "../../model/access.ts";
-import { Count, Done } from "../../model/schemas/fields.ts";
 import { largeFileContent } from "../../service/read/file-content.ts";
 import { answerBatch, storeUpload } from "../../service/transport/lfs.ts";
 import type { Transfer } from "../../service/transport/links.ts";
 import { streamBody } from "../http/body.ts";
-import { FILE_REPLY, Reply } from "../http/reply.ts";
-import { type Incoming, projectRoute, publicRoute } from "../http/route.ts";
-import { REPOSITORY } from "./git.ts";
+import { Reply } from "../http/reply.ts";
+import { type Call, routesOf } from "../http/route.ts";
 
-const Signature = z.object({ size: Count, expires: Count, signature: z.string().max(200) });
+export const lfsRoutes = routesOf(lfsEndpoints, {
+  async lfsBatch({ parts, project, grant, body, origin }) {
+    if (body.operation === "upload") requireRole(grant.role, "write");
+    return answerBatch(project, body, (transfer) => parts.links.sign(origin, transfer));
+  },
 
-const link = {
-  path: "/objects/{projectId}/{oid}",
-  description: "The batch API hands out these addresses. Their signature stands in for a token.",
-  query: Signature,
-  servedBy: "git",
-  repeat: "safe",
-} as const;
+  async lfsUpload(call) {
+    const { project, transfer } = await verifyLink(call, "upload");
+    await storeUpload(project, transfer, streamBody(call.message));
+  },
 
-export const lfsRoutes = [
-  projectRoute(
-    {
-      method: "POST",
-      path: `${REPOSITORY}/info/lfs/objects/batch`,
-      role: "read",
-      summary: "Git LFS: get links for large files",
-      repeat: "safe",
-      description: "Uploads need the role write. A file can be downloaded once a change names it.",
-      body: BatchRequest,
-      reply: BatchReply,
-      replyType: LFS_TYPE,
-    },
-    async ({ parts, project, grant, body, origin }) => {
-      if (body.operation === "upload") requireRole(grant.role, "write");
-      return Reply.json(
-        await answerBatch(project, body, (transfer) => parts.links.sign(origin, transfer)),
-        200,
-        LFS_TYPE,
-      );
-    },
-  ),
+  async lfsDownload(call) {
+    const { project, transfer } = await verifyLink(call, "download");
+    return Reply.file(largeFileContent(project, transfer), call.message, "application/octet-stream");
+  },
+});
 
-  publicRoute(
-    { ...link, method: "PUT", summary: "Git LFS: upload a large file", reply: Done },
-    async (call) => {
-      const { project, transfer } = await follow(call, "upload");
-      await storeUpload(project, transfer, streamBody(call.message));
-    },
-  ),
-
-  publicRoute(
-    { ...link, method: "GET", summary: "Git LFS: download a large file", ...FILE_REPLY },
-    async (call) => {
-      const { project, transfer } = await follow(call, "download");
-      return Reply.file(largeFileContent(project, transfer), call.message, "application/octet-stream");
-    },
-  ),
-];
-
-async function follow(
-  { parts, params, query }: Incoming & { query: z.infer<typeof Signature> },
+async function verifyLink(
+  { parts, params, query }: Call<typeof lfsEndpoints.lfsUpload>,
   operation: Transfer["operation"],
 ) {
-  const transfer = { operation, projectId: params.projectId ?? "", oid: params.oid ?? "", size: query.size };
+  const transfer = { operation, projectId: params.projectId, oid: params.oid, size: query.size };
   await parts.links.verify(transfer, query.expires, query.signature);
   return { project: parts.service.project(transfer.projectId), transfer };
 }

@@ -5,8 +5,9 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { getMimeType } from "hono/utils/mime";
 import { CairnError, hasCode } from "../../model/errors.ts";
+import type { Incoming } from "../http/incoming.ts";
 import { Reply } from "../http/reply.ts";
-import { type Incoming, publicRoute } from "../http/route.ts";
+import { route } from "../http/route.ts";
 
 const PAGES = ["/", "/sign-in", "/join", "/account", "/projects", "/p/{path}"];
 
@@ -30,15 +31,23 @@ const compressed = new Map<string, Buffer>();
 /** The web app's own files, which are no part of the API. */
 export const webRoutes = [
   ...PAGES.map((path) =>
-    publicRoute(
-      { method: "GET", path, summary: "Open the web app", takesAnyQuery: true, reply: "text/html" },
+    route(
+      {
+        method: "GET",
+        path,
+        needs: "nothing",
+        summary: "Open the web app",
+        takesAnyQuery: true,
+        reply: "text/html",
+      },
       page,
     ),
   ),
-  publicRoute(
+  route(
     {
       method: "GET",
       path: "/assets/{name}",
+      needs: "nothing",
       summary: "Load a part of the web app",
       takesAnyQuery: true,
       reply: "*/*",

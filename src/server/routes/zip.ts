@@ -1,39 +1,27 @@
 import contentDisposition from "content-disposition";
-import { z } from "zod";
-import { Count } from "../../model/schemas/fields.ts";
+import { withoutEndSlash } from "../../api/history.ts";
+import { ZIP_TYPE, zipEndpoints } from "../../api/zip.ts";
 import { openView } from "../../service/read/view.ts";
 import { zipFolder } from "../../service/read/zip.ts";
 import { Reply } from "../http/reply.ts";
-import { PROJECT, projectRoute } from "../http/route.ts";
-import { withoutEndSlash } from "./history.ts";
+import { type Call, routesOf } from "../http/route.ts";
 
-const ZIP_TYPE = "application/zip";
+export const zipRoutes = routesOf(zipEndpoints, {
+  zipProject: (call) => zipReply(call, ""),
+  zipFolder: (call) => zipReply(call, call.params.path),
+});
 
-const zipRoute = (path: string, summary: string) =>
-  projectRoute(
-    {
-      method: "GET",
-      path,
-      role: "read",
-      summary,
-      description: "It holds the real bytes, uncompressed, and is sent as it is made.",
-      query: z.object({ at: Count.optional().describe("A seq; by default the head") }),
-      reply: ZIP_TYPE,
-    },
-    async ({ project, grant, params, query }) => {
-      const rootName = params.project as string;
-      const { seq, name, body } = await zipFolder(
-        await openView({ project, grant }, query.at),
-        withoutEndSlash(params.path ?? ""),
-        rootName,
-      );
-      const fallback = `${name.replace(/[^\w .-]/g, "_")}.zip`;
-      const headers = { "content-disposition": contentDisposition(`${name}.zip`, { fallback }) };
-      return new Reply(body, ZIP_TYPE, { headers: { ...headers, "cairn-seq": seq } });
-    },
+async function zipReply(
+  { project, grant, params, query }: Call<typeof zipEndpoints.zipProject>,
+  path: string,
+) {
+  const rootName = params.project;
+  const { seq, name, body } = await zipFolder(
+    await openView({ project, grant }, query.at),
+    withoutEndSlash(path),
+    rootName,
   );
-
-export const zipRoutes = [
-  zipRoute(`${PROJECT}/zip`, "Download the whole project as a zip"),
-  zipRoute(`${PROJECT}/zip/{path}`, "Download a folder as a zip"),
-];
+  const fallback = `${name.replace(/[^\w .-]/g, "_")}.zip`;
+  const headers = { "content-disposition": contentDisposition(`${name}.zip`, { fallback }) };
+  return new Reply(body, ZIP_TYPE, { headers: { ...headers, "cairn-seq": seq } });
+}

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ERROR_CODES } from "../../model/errors.ts";
-import { IdempotencyKey } from "./repeats.ts";
-import type { Route } from "./route.ts";
+import { ERROR_CODES } from "../model/errors.ts";
+import { type Endpoint, IdempotencyKey, storesReply } from "./endpoint.ts";
+import { ENDPOINTS } from "./index.ts";
 
 const Clash = z.object({
   where: z.string().describe("The place, in a reader's words"),
@@ -41,10 +41,10 @@ export function jsonSchema(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
   return described;
 }
 
-export function openApiDocument(routes: Route[], version: string) {
+export function openApiDocument(version: string) {
   const paths: Record<string, Record<string, unknown>> = {};
-  for (const route of routes)
-    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route) };
+  for (const endpoint of Object.values(ENDPOINTS))
+    paths[endpoint.path] = { ...paths[endpoint.path], [endpoint.method.toLowerCase()]: operation(endpoint) };
   return {
     openapi: "3.1.0",
     info: { title: "Cairn", version },
@@ -56,8 +56,8 @@ export function openApiDocument(routes: Route[], version: string) {
   };
 }
 
-function operation(route: Route) {
-  const { path, summary, description, needs, query, body, keepsAnswer, repeat } = route;
+function operation(endpoint: Endpoint) {
+  const { path, summary, description, needs, query, body, repeat } = endpoint;
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: "path",
@@ -77,13 +77,13 @@ function operation(route: Route) {
     description,
     "x-needs": needs,
     security: needs === "nothing" ? [] : [{ token: [] }],
-    parameters: [...inPath, ...inQuery, ...(keepsAnswer || repeat === "by-key" ? [key] : [])],
+    parameters: [...inPath, ...inQuery, ...(storesReply(endpoint) || repeat === "by-key" ? [key] : [])],
     requestBody: body && { required: true, content: { "application/json": { schema: jsonSchema(body) } } },
-    responses: responses(route),
+    responses: responses(endpoint),
   };
 }
 
-function responses({ reply, replyType = "application/json", otherReplies = {} }: Route) {
+function responses({ reply, replyType = "application/json", otherReplies = {} }: Endpoint) {
   const done = typeof reply === "string" ? { [reply]: {} } : { [replyType]: { schema: jsonSchema(reply) } };
   const problem = { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } };
   const describe = (status: string) => {

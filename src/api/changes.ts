@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { MAX_CHANGE_BYTES } from "../model/change.ts";
+import { ChangePage, ChangeSet, Cursor, Receipt } from "../model/schemas/changes.ts";
+import { At, Count, Limit } from "../model/schemas/fields.ts";
+import { type Endpoints, FILE_REPLY, PROJECT } from "./endpoint.ts";
+
+export const changeEndpoints = {
+  commit: {
+    method: "POST",
+    path: `${PROJECT}/changes`,
+    needs: "write",
+    summary: "Make one change to any number of files",
+    description:
+      "Each file has exactly one of `text`, `base64`, `append`, `replace`, `delete`, `from`, `lfs` and `symlink`. " +
+      "An edit from an old base is merged, or refused as a conflict. Without a base, replacing or deleting a file is a conflict " +
+      "unless it has `overwrite`. Of many changes that `create` one path, one lands. A repeat with the same `Idempotency-Key` header gets the first answer.",
+    body: ChangeSet,
+    maxBodyBytes: MAX_CHANGE_BYTES,
+    repeat: "by-key",
+    reply: Receipt,
+    sdk: "project.commit",
+  },
+
+  listChanges: {
+    method: "GET",
+    path: `${PROJECT}/changes`,
+    needs: "read",
+    summary: "Read the outbox, oldest first",
+    description:
+      "Up to 1,000 a page. With `Accept: text/event-stream` the reply stays open, and each change is an event whose id is its seq.",
+    query: z.object({
+      since: Count.optional().describe(
+        "The last seq already seen; by default 0, or the head for a live reply",
+      ),
+      limit: Limit.optional(),
+    }),
+    reply: ChangePage,
+    otherReplies: { "2XX": "text/event-stream" },
+    sdk: "project.changes",
+  },
+
+  readFile: {
+    method: "GET",
+    path: `${PROJECT}/files/{path}`,
+    needs: "read",
+    summary: "Read a file's real bytes",
+    description:
+      "The `Cairn-Seq` header is the base for an edit, and `Cairn-Size` the whole size. `Range` is honoured.",
+    query: z.object({ at: At }),
+    ...FILE_REPLY,
+  },
+
+  readCursor: {
+    method: "GET",
+    path: `${PROJECT}/cursor`,
+    needs: "read",
+    summary: "Read how far this actor has looked",
+    reply: Cursor,
+  },
+
+  moveCursor: {
+    method: "PUT",
+    path: `${PROJECT}/cursor`,
+    needs: "read",
+    summary: "Move this actor's cursor forward",
+    body: Cursor,
+    reply: Cursor,
+  },
+} as const satisfies Endpoints;

@@ -1,0 +1,56 @@
+import type { Endpoint } from "../../api/endpoint.ts";
+import type { Caller } from "../../control/caller.ts";
+import type { Pass } from "../../control/control-plane.ts";
+import type { ProjectAccess } from "../../control/projects.ts";
+import { type Grant, requireRole } from "../../model/access.ts";
+import type { Project } from "../../service/project.ts";
+import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
+import type { Incoming } from "./incoming.ts";
+import { secretOf } from "./secret.ts";
+
+type OnControlPlane = { caller: Caller; access: ProjectAccess };
+type OnGitService = { grant: Grant; project: Project };
+
+export type Authorized = Partial<OnControlPlane & OnGitService>;
+
+/** What `authorize` finds out for one endpoint. */
+export type AuthorizedFor<E> = E extends { needs: "nothing" }
+  ? unknown
+  : E extends { needs: "token" }
+    ? { caller: Caller }
+    : E extends { servedBy: "control" }
+      ? OnControlPlane
+      : OnGitService;
+
+export function servedBy({ servedBy, needs }: Endpoint): Endpoint["servedBy"] {
+  if (servedBy) return servedBy;
+  if (needs === "nothing") return "any";
+  return needs === "token" ? "control" : "git";
+}
+
+/** Refuses a request that lacks what its endpoint needs. */
+export async function authorize({ needs, servedBy }: Endpoint, incoming: Incoming): Promise<Authorized> {
+  const { parts, message, params } = incoming;
+  if (needs === "nothing") return {};
+  if (needs === "token" || servedBy === "control") {
+    const caller = await parts.control.authenticate(secretOf(message));
+    parts.rateLimit.spend(caller.tokenId);
+    if (needs === "token") return { caller };
+    return { caller, access: await parts.control.projects.access(caller, params.project ?? "", needs) };
+  }
+  const grant = await grantOf(incoming);
+  requireRole(grant.role, needs);
+  return { grant, project: parts.service.project(grant.projectId) };
+}
+
+/** A long-lived reply calls this again, to notice a revoked token. */
+export async function grantOf(incoming: Incoming): Promise<Grant> {
+  const forwarded = incoming.message.headers[CREDENTIAL_HEADER]?.toString();
+  return incoming.parts.service.admit(forwarded ?? (await passOf(incoming)).credential);
+}
+
+/** Exchanges the request's token for a short-lived credential for the project in its path. */
+export function passOf({ parts, message, params }: Incoming): Promise<Pass> {
+  const name = (params.project ?? params.repository ?? "").replace(/\.git$/, "");
+  return parts.proxy.passFor(secretOf(message), name);
+}
