@@ -4,12 +4,11 @@ import type { Readable } from "node:stream";
 import type { Update } from "../api/update.ts";
 import type { TextHeader, TextsRequest } from "../model/document.ts";
 import { fallBackTo, hasCode } from "../model/errors.ts";
-import { Follower } from "../service/follower.ts";
+import type { DerivedStore } from "../service/derived-stores.ts";
 import type { Project } from "../service/project.ts";
-import { openView, ProjectView } from "../service/read/view.ts";
+import { openView, type ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import { type Database, inBatches } from "../storage/database.ts";
-import type { Head } from "../storage/ledger/ledger.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { PoolOptions } from "./parse/pool.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
@@ -21,19 +20,18 @@ import { damagedText, openStoredText, type StoredText } from "./stored-text.ts";
 export type ParsedDocument = Document & ParseResult & { row: string };
 
 /** Parsed text. It is found by the hash of its source, so it cannot be the text of another version. */
-export class Documents {
+export class Documents implements DerivedStore {
+  readonly follower = { name: "documents", catchUp: this.enqueueChanged.bind(this) };
   /** Emits `text` with a project's id when this process has parsed some. Only a hint. */
   readonly events = new EventEmitter<{ text: [projectId: string] }>();
   private readonly parses: Parses;
   private readonly store: ObjectStore;
   private readonly worker: ParseWorker;
-  private readonly follower: Follower;
 
   private constructor(service: GitService, parses: Parses, pool: PoolOptions) {
     this.parses = parses;
     this.store = service.cell.store;
     this.worker = new ParseWorker(service, parses, pool, (projectId) => this.events.emit("text", projectId));
-    this.follower = new Follower(service, "documents", (...range) => this.enqueueChanged(...range));
   }
 
   static async start(service: GitService, database: Database, pool: PoolOptions): Promise<Documents> {
@@ -151,25 +149,25 @@ export class Documents {
     }
   }
 
-  async copySources(fromId: string, toId: string, sources: string[]): Promise<void> {
+  async fork(fromId: string, toId: string, sources: string[]): Promise<void> {
     return this.parses.copy(fromId, toId, await this.rowsOf(fromId, sources), async (from, to) =>
       this.store.put(to, await this.store.read(from)),
     );
   }
 
-  /** For a source whose stored bytes have been mended. */
-  async retry(projectId: string, source: string): Promise<void> {
+  async sourceMended(projectId: string, source: string): Promise<void> {
     await this.parses.requeueIfFailed(projectId, source);
     this.worker.wake();
   }
 
-  forgetProject(projectId: string): Promise<void> {
-    return this.parses.forgetProject(projectId);
+  /** Rows go first here too. A parse may have stored its text since the project's files were removed. */
+  async delete(projectId: string): Promise<void> {
+    await this.parses.forgetProject(projectId);
+    await this.store.remove(textFolder(projectId).slice(0, -1));
   }
 
-  async close(): Promise<void> {
-    await this.follower.close();
-    await this.worker.close();
+  close(): Promise<void> {
+    return this.worker.close();
   }
 
   private async rowsOf(projectId: string, sources: string[]): Promise<string[]> {
@@ -185,12 +183,11 @@ export class Documents {
     }));
   }
 
-  private async enqueueChanged(project: Project, cursor: number, head: Head): Promise<void> {
-    const since = cursor < (await project.oldestSeq(head)) ? 0 : cursor;
-    const view = new ProjectView({ project }, head);
+  private async enqueueChanged(view: ProjectView, cursor: number): Promise<void> {
+    const since = cursor < (await view.oldestSeq()) ? 0 : cursor;
     const files = await view.changesSince(view.at(since));
     await this.results(
-      project,
+      view.project,
       await documentsAmong(
         view,
         files.map((file) => [file.path, file.after]),

@@ -6,6 +6,7 @@ import type { Documents } from "../documents/documents.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { Excerpt, ExcerptQuery } from "../model/schemas/excerpt.ts";
 import { ANY_PROJECT } from "../service/cell.ts";
+import type { DerivedStore } from "../service/derived-stores.ts";
 import type { Project } from "../service/project.ts";
 import type { ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
@@ -28,7 +29,7 @@ interface SearchOptions extends WorkerOptions {
 }
 
 /** `grep` and `find` for every project. Those that have parsed text, or have been searched, are kept warm. */
-export class Search {
+export class Search implements DerivedStore {
   readonly #service: GitService;
   readonly #documents: Documents;
   readonly #engine: SearchEngine;
@@ -77,8 +78,12 @@ export class Search {
   }
 
   /** Deletes all that is cached of a project. The next query builds it again from the head. */
-  clear(projectId: string): Promise<void> {
+  dropCache(projectId: string): Promise<void> {
     return this.#of(projectId).clear();
+  }
+
+  sourceMended(projectId: string): Promise<void> {
+    return this.dropCache(projectId);
   }
 
   async close(): Promise<void> {

@@ -5,6 +5,7 @@ import { Documents } from "../documents/documents.ts";
 import { Search } from "../search/search.ts";
 import { Maintenance } from "../service/compaction/maintenance.ts";
 import { Scrubber } from "../service/content/scrubber.ts";
+import { DerivedStores } from "../service/derived-stores.ts";
 import { HistoryIndex } from "../service/history/history-index.ts";
 import type { GitService } from "../service/service.ts";
 import { PackCache } from "../service/transport/pack-cache.ts";
@@ -22,6 +23,7 @@ export interface CellParts {
   history: HistoryIndex;
   search: Search;
   webhooks: Webhooks;
+  derived: DerivedStores;
   maintenance: Maintenance;
   packs: PackCache;
   ownCell: CellLink;
@@ -57,23 +59,25 @@ export async function assembleCell(
   if (config.role.includes("git") || config.role.includes("worker"))
     await new SecretKeys(service.cell.repositoriesDir).encryptStored(database);
   const webhooks = new Webhooks(service, database, config.webhookAllow, isOwner);
-  const history = new HistoryIndex(service, database);
+  const history = new HistoryIndex(database);
   const packs = new PackCache();
-  const dropCaches = async (id: string) => {
-    await Promise.all([packs.dropRemoved(), search.clear(id)]);
-    await eraseDeleted(database);
-  };
-  const maintenance = new Maintenance(service, { texts: documents, history, dropCaches }, config);
+  const derived = new DerivedStores(service, [
+    documents,
+    search,
+    history,
+    webhooks,
+    { dropCache: () => packs.dropRemoved() },
+    // Last, since SQLite's log holds copies of the rows that the others have deleted.
+    { dropCache: () => eraseDeleted(database) },
+  ]);
+  const maintenance = new Maintenance(service, derived, config);
   const { largeFiles, log } = service.cell;
   largeFiles.damage.on("found", (project, { oid }) =>
     log.error({ project, oid }, "a large file is damaged or missing; `cairn verify` names it"),
   );
   largeFiles.damage.on("gone", (project, { oid }) => {
     log.info({ project, oid }, "a damaged large file has been mended or removed");
-    documents
-      .retry(project, oid)
-      .then(() => search.clear(project))
-      .catch((err) => log.warn({ err }, "reading a mended file failed"));
+    derived.sourceMended(project, oid).catch((err) => log.warn({ err }, "reading a mended file failed"));
   });
   const scrubber = new Scrubber(service.cell, config);
   const ownCell: CellLink = {
@@ -81,16 +85,12 @@ export async function assembleCell(
     createProject: (id, kind) => service.createProject(id, kind),
     forkProject: async (id, sourceId, at) => (await maintenance.fork(sourceId, id, at)).seq,
     async deleteProject(id) {
-      await documents.forgetProject(id);
       await maintenance.inTurn(id, () => service.deleteProject(id));
-      await webhooks.forgetProject(id);
-      await history.forgetProject(id);
-      await dropCaches(id);
+      await derived.delete(id);
     },
   };
   const close = async () => {
-    for (const part of [scrubber, webhooks, maintenance, search, documents, history, service])
-      await part.close();
+    for (const part of [scrubber, maintenance, derived, service]) await part.close();
   };
-  return { service, documents, history, search, webhooks, maintenance, packs, ownCell, close };
+  return { service, documents, history, search, webhooks, derived, maintenance, packs, ownCell, close };
 }

@@ -13,7 +13,7 @@ export class Metrics {
   private readonly requests: Counter<"route" | "status">;
   private readonly acceptances: Histogram<"door" | "outcome">;
 
-  constructor(service: GitService) {
+  constructor(service: GitService, followers: string[]) {
     const registers = [this.registry];
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 1000 });
     this.requests = new Counter({
@@ -52,7 +52,7 @@ export class Metrics {
       registers,
       async collect() {
         // The other metrics matter most when the ledger is down.
-        for (const follower of service.followers)
+        for (const follower of followers)
           this.set({ follower }, await lagOf(service, follower).catch(() => Number.NaN));
       },
     });

@@ -105,7 +105,7 @@ export async function assemble(
     ? repeat(() => control.sweep(report), config.sweepSeconds * 1000, report)
     : undefined;
   const proxy = new AccessProxy(control);
-  const metrics = new Metrics(service);
+  const metrics = new Metrics(service, cell.derived.followerNames);
   const refusal = `A token may make ${rateLimit} requests a second.`;
   return {
     ...cell,

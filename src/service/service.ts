@@ -13,8 +13,6 @@ const MAX_OPEN_PROJECTS = 32;
 /** One replica of the Git service. It knows callers only by their short-lived credential. */
 export class GitService {
   readonly cell: Cell;
-  /** The names of those that follow the outbox. */
-  readonly followers = new Set<string>();
   private readonly keys: SigningKeys;
   private readonly verified = new LRUCache<string, Credential>({ max: 10_000 });
   private readonly projects: LRUCache<string, Project>;

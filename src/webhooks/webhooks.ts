@@ -2,7 +2,8 @@ import { hash, randomBytes } from "node:crypto";
 import type { AddedWebhook, DeliveryPage, NewWebhook, Webhook } from "../api/webhooks.ts";
 import type { Grant } from "../model/access.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
-import { Follower } from "../service/follower.ts";
+import type { DerivedStore } from "../service/derived-stores.ts";
+import type { ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import type { Database } from "../storage/database.ts";
 import { Dispatcher, type Hook, type IsOwner, maySend } from "./dispatcher.ts";
@@ -13,14 +14,17 @@ import { addressesOf } from "./targets.ts";
 const MAX_HOOKS_PER_PROJECT = 20;
 
 /** A cell's webhooks. Each has its own cursor into its project's outbox. */
-export class Webhooks {
+export class Webhooks implements DerivedStore {
+  readonly follower = {
+    name: "webhooks",
+    catchUp: ({ project, seq }: ProjectView) => this.announce(project.id, seq),
+  };
   private readonly service: GitService;
   private readonly database: Database;
   private readonly allowed: string[];
   private readonly isOwner: IsOwner;
   private readonly keys: SecretKeys;
   private readonly dispatcher?: Dispatcher;
-  private readonly follower: Follower;
 
   /** `allowed` lists the private networks that may be called. */
   constructor(service: GitService, database: Database, allowed: string[], isOwner: IsOwner) {
@@ -30,7 +34,6 @@ export class Webhooks {
     this.database = database;
     this.allowed = allowed;
     if (service.cell.isWorker) this.dispatcher = new Dispatcher(service.cell, database, allowed, isOwner);
-    this.follower = new Follower(service, "webhooks", ({ id }, _since, { seq }) => this.announce(id, seq));
   }
 
   /** A repeat with the same `key` gets the first answer. */
@@ -69,7 +72,7 @@ export class Webhooks {
     try {
       await this.announce(project.id, (await project.head()).seq);
     } catch (error) {
-      if (hasCode(error, "not-found")) await this.forgetProject(project.id);
+      if (hasCode(error, "not-found")) await this.delete(project.id);
       throw error;
     }
     return {
@@ -117,12 +120,11 @@ export class Webhooks {
     return { deliveries, next: rows.length > page.limit ? deliveries.at(-1)?.id : undefined };
   }
 
-  async forgetProject(project: string): Promise<void> {
+  async delete(project: string): Promise<void> {
     await this.database.deleteFrom("webhooks").where("project", "=", project).execute();
   }
 
   async close(): Promise<void> {
-    await this.follower.close();
     await this.dispatcher?.queue.close();
   }
 

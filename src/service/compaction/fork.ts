@@ -2,14 +2,19 @@ import { CairnError, firstFew } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
+import type { DerivedStores } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
 import { inventoryOf, usageOf } from "../read/inventory.ts";
 import { ProjectView } from "../read/view.ts";
 import { copyLargeFiles, copyRepositories, describeLost, pagesOf } from "./copy.ts";
-import type { Derived } from "./derived.ts";
 
 /** Makes `target`, which is new, a copy of `source` and its history up to `at`. They share nothing afterwards. */
-export async function fork(source: Project, target: Project, derived: Derived, at?: number): Promise<Head> {
+export async function fork(
+  source: Project,
+  target: Project,
+  derived: DerivedStores,
+  at?: number,
+): Promise<Head> {
   const { ledger } = target.cell;
   const seen = await source.head();
   const seq = at ?? seen.seq;
@@ -30,7 +35,7 @@ export async function fork(source: Project, target: Project, derived: Derived, a
   const inventory = await inventoryOf(target, [...archive, live]);
   const { blobs, largeFiles } = inventory;
   const lost = await copyLargeFiles(source, target, inventory);
-  await derived.texts.copySources(source.id, target.id, [...blobs.keys(), ...largeFiles.keys()]);
+  await derived.fork(source.id, target.id, [...blobs.keys(), ...largeFiles.keys()]);
   for await (const rows of pagesOf(source, seq))
     await advance({ to: {}, records: rows.map(({ change }) => ({ change, merged: [] })) });
   // A purge that has ended meanwhile could not report this fork.

@@ -7,9 +7,9 @@ import type { Head } from "../../storage/ledger/ledger.ts";
 import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
+import type { DerivedStores } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
 import { inventoryOf } from "../read/inventory.ts";
-import type { Derived } from "./derived.ts";
 import { tryUpdateMaintenanceState, updateMaintenanceState } from "./maintenance-state.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
@@ -45,11 +45,11 @@ export async function freeEpochs(project: Project, graceMs: number): Promise<voi
  * Lets go of what only freed or purged history used. A purge's large files are removed at once;
  * others become as uploads that no change has named, and so get the grace period.
  */
-export async function releaseUnused(project: Project, derived: Derived): Promise<void> {
+export async function releaseUnused(project: Project, derived: DerivedStores): Promise<void> {
   const { ledger, store } = project.cell;
   if (!(await project.head()).maintenance?.unswept) return;
   // Listed before the head is read, so that nothing newer than the head is taken for unused.
-  const [sources, stored] = await Promise.all([derived.texts.sources(project.id), storedFiles(project)]);
+  const [sources, stored] = await Promise.all([derived.sources(project.id), storedFiles(project)]);
   const { head, epochs } = await project.epochs();
   const isPurge = head.maintenance?.unswept === "purged";
   const { blobs, largeFiles } = await inventoryOf(project, epochs);
@@ -61,14 +61,11 @@ export async function releaseUnused(project: Project, derived: Derived): Promise
     await ledger.releaseLargeFiles(project.id, unused, head.seq);
   }
   crashPoint("collect:released");
-  await derived.texts.forgetSources(
+  await derived.forgetSources(
     project.id,
     sources.filter((source) => !blobs.has(source) && !largeFiles.has(source)),
   );
-  if (isPurge) {
-    await derived.history.forgetProject(project.id);
-    await derived.dropCaches(project.id);
-  }
+  if (isPurge) await derived.purge(project.id);
   await retryOnNewHead(project, async (from) => {
     // If more history has gone meanwhile, the next sweep starts over.
     const [oldest = from] = await project.archive();

@@ -2,10 +2,10 @@ import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { repeat } from "../../system/repeat.ts";
 import { ANY_PROJECT } from "../cell.ts";
+import type { DerivedStores } from "../derived-stores.ts";
 import { Project } from "../project.ts";
 import type { GitService } from "../service.ts";
 import { compact, isDue } from "./compact.ts";
-import type { Derived } from "./derived.ts";
 import { fork } from "./fork.ts";
 import { collectUploads, freeEpochs, releaseUnused } from "./garbage.ts";
 import { updateMaintenanceState } from "./maintenance-state.ts";
@@ -24,7 +24,7 @@ const BUILD_MS = 10 * 60_000;
 /** Keeps projects small: compacts those that are due, and sweeps away what nothing needs. Any number may run at once. */
 export class Maintenance {
   private readonly service: GitService;
-  private readonly derived: Derived;
+  private readonly derived: DerivedStores;
   private readonly graceMs: number;
   private readonly turns = new Map<string, Promise<unknown>>();
   private readonly noticed = new Map<string, NodeJS.Timeout>();
@@ -33,7 +33,11 @@ export class Maintenance {
   private readonly stopSweeping: () => Promise<void>;
   private isClosed = false;
 
-  constructor(service: GitService, derived: Derived, { graceSeconds, sweepSeconds }: MaintenanceOptions) {
+  constructor(
+    service: GitService,
+    derived: DerivedStores,
+    { graceSeconds, sweepSeconds }: MaintenanceOptions,
+  ) {
     this.service = service;
     this.derived = derived;
     this.graceMs = graceSeconds * 1000;

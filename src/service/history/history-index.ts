@@ -1,22 +1,23 @@
 import type { Database } from "../../storage/database.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
-import { Follower } from "../follower.ts";
+import type { DerivedStore } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
 import type { ProjectView } from "../read/view.ts";
-import type { GitService } from "../service.ts";
 import { extendIndex, forgetIndex } from "./index-writer.ts";
 import { Past } from "./past.ts";
 import { Timeline } from "./timeline.ts";
 
 /** Finds changes by path, actor, run and time. It is derived from the outbox, behind the writers' backs. */
-export class HistoryIndex {
+export class HistoryIndex implements DerivedStore {
+  readonly follower = {
+    name: "history",
+    catchUp: ({ project, head }: ProjectView) => this.extend(project, head),
+  };
   private readonly database: Database;
-  private readonly follower: Follower;
   private readonly extending = new Map<string, Promise<void>>();
 
-  constructor(service: GitService, database: Database) {
+  constructor(database: Database) {
     this.database = database;
-    this.follower = new Follower(service, "history", (project, _since, head) => this.extend(project, head));
   }
 
   /** The history up to a view. Whatever the follower has not reached yet is indexed first. */
@@ -25,13 +26,13 @@ export class HistoryIndex {
     return new Timeline(this.database, new Past(view));
   }
 
-  /** Call it after a project's rows have been removed or rewritten. The next query builds the index again. */
-  forgetProject(projectId: string): Promise<void> {
+  /** The next query builds the index again. */
+  purge(projectId: string): Promise<void> {
     return forgetIndex(this.database, projectId);
   }
 
-  close(): Promise<void> {
-    return this.follower.close();
+  delete(projectId: string): Promise<void> {
+    return forgetIndex(this.database, projectId);
   }
 
   /** Callers take turns, so that no work is done twice. */

@@ -1,0 +1,109 @@
+import { Follower } from "../jobs/follower.ts";
+import { hasCode } from "../model/errors.ts";
+import { ANY_PROJECT } from "./cell.ts";
+import { openView, type ProjectView } from "./read/view.ts";
+import type { GitService } from "./service.ts";
+
+/**
+ * Data that is made from a project's files or changes, such as parsed text or an index. A store implements the
+ * steps that concern it, and each must be safe to repeat. A **source** is a blob's id or a large file's hash.
+ */
+export interface DerivedStore {
+  /** A store without one is built, and catches up, when it is queried. */
+  follower?: {
+    /** Names its cursor in the ledger, and its lag in the metrics. */
+    name: string;
+    /** Handles the changes after `since`, up to the view's. From 0, that builds the store. Runs on workers. */
+    catchUp(view: ProjectView, since: number): Promise<void>;
+  };
+  /** The sources that it holds anything for. */
+  sources?(projectId: string): Promise<string[]>;
+  /** No version that is still kept uses these sources. */
+  forgetSources?(projectId: string, sources: string[]): Promise<void>;
+  /** A large file that was damaged is sound again, or gone. */
+  sourceMended?(projectId: string, source: string): Promise<void>;
+  /** A new project starts with these sources. Copy what would be costly to make again. */
+  fork?(fromId: string, toId: string, sources: string[]): Promise<void>;
+  /** A path has been purged from history. Runs in one process, for data that all of them share. */
+  purge?(projectId: string): Promise<void>;
+  /** The project's files and changes are gone. Runs in one process. */
+  delete?(projectId: string): Promise<void>;
+  /** Drops what this machine alone holds. It follows `purge` and `delete`, and a purge by another process. */
+  dropCache?(projectId: string): Promise<void>;
+  close?(): Promise<void>;
+}
+
+/** Takes all of a cell's derived stores through each step of their life cycle, in the order of the list. */
+export class DerivedStores {
+  readonly followerNames: string[];
+  private readonly service: GitService;
+  private readonly stores: DerivedStore[];
+  private readonly followers: Follower[];
+
+  constructor(service: GitService, stores: DerivedStore[]) {
+    const following = stores.flatMap(({ follower }) => follower ?? []);
+    this.service = service;
+    this.stores = stores;
+    this.followerNames = following.map(({ name }) => name);
+    this.followers = service.cell.isWorker ? following.map((follower) => this.start(follower)) : [];
+    service.cell.headMoves.on(ANY_PROJECT, this.notify);
+  }
+
+  async sources(projectId: string): Promise<string[]> {
+    return (await Promise.all(this.stores.map((store) => store.sources?.(projectId) ?? []))).flat();
+  }
+
+  async forgetSources(projectId: string, sources: string[]): Promise<void> {
+    for (const store of this.stores) await store.forgetSources?.(projectId, sources);
+  }
+
+  async sourceMended(projectId: string, source: string): Promise<void> {
+    for (const store of this.stores) await store.sourceMended?.(projectId, source);
+  }
+
+  async fork(fromId: string, toId: string, sources: string[]): Promise<void> {
+    for (const store of this.stores) await store.fork?.(fromId, toId, sources);
+  }
+
+  async purge(projectId: string): Promise<void> {
+    for (const store of this.stores) await store.purge?.(projectId);
+    await this.dropCaches(projectId);
+  }
+
+  async delete(projectId: string): Promise<void> {
+    for (const store of this.stores) await store.delete?.(projectId);
+    await this.dropCaches(projectId);
+  }
+
+  async dropCaches(projectId: string): Promise<void> {
+    for (const store of this.stores) await store.dropCache?.(projectId);
+  }
+
+  /** A store may use those before it, so the last closes first. */
+  async close(): Promise<void> {
+    this.service.cell.headMoves.off(ANY_PROJECT, this.notify);
+    for (const part of [...this.followers, ...this.stores.toReversed()]) await part.close?.();
+  }
+
+  private readonly notify = (projectId: string): void => {
+    for (const follower of this.followers) follower.notify(projectId);
+  };
+
+  /** Each store has a follower of its own, so that a slow one delays no other. */
+  private start({ name, catchUp }: NonNullable<DerivedStore["follower"]>): Follower {
+    const { ledger, log } = this.service.cell;
+    return new Follower({
+      ledger,
+      name,
+      catchUp: async (projectId, since) => {
+        const view = await openView({ project: this.service.project(projectId) });
+        if (view.seq > since) await catchUp(view, since);
+        return view.seq;
+      },
+      onError(err) {
+        // A project that is not found has been deleted.
+        if (!hasCode(err, "not-found")) log.warn({ err, follower: name }, "following failed");
+      },
+    });
+  }
+}
