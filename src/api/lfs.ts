@@ -8,6 +8,7 @@ export const LFS_TYPE = "application/vnd.git-lfs+json";
 export const BatchRequest = z.object({
   operation: z.enum(["upload", "download"]),
   objects: z.array(z.object({ oid: z.string().max(200), size: z.number() })).max(1000),
+  direct: z.boolean().optional().describe("False asks for links to this server, never to its object store"),
   hash_algo: z.literal("sha256").optional(),
 });
 export type BatchRequest = z.infer<typeof BatchRequest>;

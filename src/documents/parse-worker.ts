@@ -1,13 +1,12 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { finished } from "node:stream/promises";
 import { crc32 } from "node:zlib";
 import type { Lease } from "../jobs/lease.ts";
 import { LeasedQueue } from "../jobs/leased-queue.ts";
 import { fallBackTo } from "../model/errors.ts";
+import { DamagedFile } from "../service/content/damage.ts";
 import type { GitService } from "../service/service.ts";
-import { largeFileKey } from "../storage/objects/object-store.ts";
 import { crashPoint } from "../system/crash-point.ts";
 import { removeFolder } from "../system/files.ts";
 import { type Parsed, ParserPool, type PoolOptions } from "./parse/pool.ts";
@@ -78,7 +77,10 @@ export class ParseWorker {
     const job = lease.row;
     const parsed = await this.parse(job)
       .catch(fallBackTo(SOURCE_MISSING, "not-found"))
-      .catch(fallBackTo(SOURCE_DAMAGED, "damaged"));
+      .catch((error) => {
+        if (!(error instanceof DamagedFile)) throw error;
+        return error.problem === "missing" ? SOURCE_MISSING : SOURCE_DAMAGED;
+      });
     const delayMs = parsed.isSetback ? RETRY_DELAYS_MS[job.setbacks] : undefined;
     if (delayMs === undefined) return this.store(lease, await this.orEarlyText(job, parsed));
     this.report(parsed.facts.reason);
@@ -86,20 +88,20 @@ export class ParseWorker {
   }
 
   private async parse(job: ParseRow): Promise<Parsed> {
-    const { store, largeFiles, scratch } = this.service.cell;
+    const { largeFiles, scratch } = this.service.cell;
     const options = { extension: job.extension, ocr: job.stage === "ocr" };
     const source = sourceOf(job.source);
     const pointer = { oid: source, size: job.size };
-    const bytes = isLargeFileSource(source) && (await largeFiles.read(job.project, pointer));
-    if (bytes && store.localFile) {
-      // The parser reads the file in place, so it is checked first.
-      await finished(bytes.resume());
-      return this.pool.parse({ file: store.localFile(largeFileKey(job.project, source)), ...options });
-    }
+    const isLarge = isLargeFileSource(source);
+    const inPlace = isLarge && (await largeFiles.localFile(job.project, pointer));
+    if (inPlace) return this.pool.parse({ file: inPlace, ...options });
     const folder = scratch.makeFolder("parse");
     try {
       const file = join(folder, "source");
-      await writeFile(file, bytes || (await this.service.project(job.project).readBlob(source)));
+      const bytes = isLarge
+        ? largeFiles.read(job.project, pointer)
+        : this.service.project(job.project).readBlob(source);
+      await writeFile(file, await bytes);
       return await this.pool.parse({ file, ...options });
     } finally {
       await removeFolder(folder);

@@ -10,7 +10,6 @@ import { withLineFeeds } from "../model/content.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
 import type { Project } from "../service/project.ts";
 import type { ProjectView } from "../service/read/view.ts";
-import { largeFileKey } from "../storage/objects/object-store.ts";
 import { READS_AT_ONCE } from "./search-index.ts";
 import type { Searchable } from "./types.ts";
 
@@ -80,8 +79,8 @@ function documentText(
       paged: true,
     };
   if (isLargeFileSource(source)) {
-    const open = () => project.cell.largeFiles.read(project.id, { oid: source, size });
-    return isPlainText ? { path, key: largeFileKey(project.id, source), open, paged: false } : undefined;
+    const open = () => project.cell.largeFiles.read(project.id, { oid: source, size, path });
+    return isPlainText ? { path, key: `large ${source}`, open, paged: false } : undefined;
   }
   // Markup that gave no text, such as a page that is all script, is searched as it was written.
   if (facts.status === "pending") return undefined;

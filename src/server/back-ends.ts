@@ -36,12 +36,13 @@ export async function openBackEnds(config: Config, data: DataFolder): Promise<Ba
   const store = objects.startsWith("s3://")
     ? await (await import("../storage/objects/s3-store.ts")).S3Store.open(new URL(objects))
     : new DiskStore(privateFolder(objects));
+  const openLedger = dynamo ?? new SqlLedger(cellDatabase);
   return {
     controlDatabase,
     cellDatabase,
-    ledger: dynamo ?? new SqlLedger(cellDatabase),
+    ledger: openLedger,
     store,
-    largeFiles: new LargeFileStore(store),
+    largeFiles: new LargeFileStore(store, openLedger),
     repositoriesDir: privateFolder(repos),
     isShared: Boolean(config.repos ?? config.db ?? config.ledger),
     async close() {

@@ -72,8 +72,8 @@ export async function assembleCell(
   ]);
   const maintenance = new Maintenance(service, derived, config);
   const { largeFiles, log } = service.cell;
-  largeFiles.damage.on("found", (project, { oid }) =>
-    log.error({ project, oid }, "a large file is damaged or missing; `cairn verify` names it"),
+  largeFiles.damage.on("found", (project, { oid, path }) =>
+    log.error({ project, oid, path }, "a large file is damaged or missing; `cairn verify` lists them all"),
   );
   largeFiles.damage.on("gone", (project, { oid }) => {
     log.info({ project, oid }, "a damaged large file has been mended or removed");

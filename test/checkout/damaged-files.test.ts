@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { LargeFiles } from "../../src/client/sdk/large-files.ts";
@@ -11,13 +11,14 @@ const { server, desk } = useServer();
 const TEXT = lines("large", 1000);
 const [THEIRS, MINE] = [`theirs\n${TEXT}`, `${TEXT}mine\n`];
 
-async function damage(project, text) {
-  const stored = join(server.data, "objects", (await project.state()).id, "lfs", hash("sha256", text));
-  writeFileSync(stored, text.toUpperCase(), { flag: "r+" });
-}
+const storedFile = async (project, text) =>
+  join(server.data, "objects", (await project.state()).id, "lfs", hash("sha256", text));
+const damage = async (project, text) =>
+  writeFileSync(await storedFile(project, text), text.toUpperCase(), { flag: "r+" });
+const lose = async (project, text) => rmSync(await storedFile(project, text));
 
 /** The writer has the real files. The server's copy of the next version of `n` is damaged. */
-async function damagedAhead() {
+async function damagedAhead(harm = damage) {
   const project = await server.project();
   await project.amendContract({ maxTextBytes: 4096 });
   const b = await desk(project, "b");
@@ -25,7 +26,7 @@ async function damagedAhead() {
   const a = await desk(project, "a");
   await a.download("");
   await b.save({ n: THEIRS, sound: `1${TEXT}`, small: "1" });
-  await damage(project, THEIRS);
+  await harm(project, THEIRS);
   return { project, a };
 }
 
@@ -50,8 +51,11 @@ test("a submit that is refused as damaged is not sent again", async () => {
   expect((await a.save({ copy: null, other: "1" })).paths).toEqual(["other"]);
 });
 
-test("a sync leaves only the damaged file behind, until it is mended", async () => {
-  const { project, a } = await damagedAhead();
+test.each([
+  ["damaged", damage],
+  ["missing", lose],
+])("a sync leaves only the %s file behind, until it is mended", async (_, harm) => {
+  const { project, a } = await damagedAhead(harm);
   expect(await a.sync()).toMatchObject({ incoming: ["small", "sound"], behind: ["n"] });
   expect([a.read("n"), a.read("sound"), await a.changed()]).toEqual([TEXT, `1${TEXT}`, []]);
   await project.upload("again", Buffer.from(THEIRS));

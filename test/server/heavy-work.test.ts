@@ -41,6 +41,14 @@ const WORK = {
       hint: expect.stringContaining("If that is the place"),
     });
   },
+  async "an append in other line endings"(project, rows) {
+    const added = table(rows * 4).replaceAll("r", "s");
+    await project.commit({
+      message: "Add",
+      files: [{ path: "t.csv", append: added.replaceAll("\n", "\r\n") }],
+    });
+    expect(await textOf(project, "t.csv")).toBe(table(rows, 1) + added);
+  },
   async "the search for a rename"(project, rows) {
     const files = [
       { path: "t.csv", delete: true },

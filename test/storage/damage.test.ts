@@ -93,6 +93,28 @@ describe.each([
   });
 });
 
+test("a file whose object is gone reads as damaged, and the operator is told", async () => {
+  const bytes = randomBytes(1000);
+  const { project, file, get } = await stored(bytes, "deck/a.bin");
+  await eventually(async () =>
+    expect((await project.parsed("deck/a.bin", { at: 1 })).status).not.toBe("pending"),
+  );
+  const before = await damagedFiles(server);
+  rmSync(file);
+  const missing = {
+    code: "damaged",
+    status: 500,
+    detail: expect.stringContaining('"deck/a.bin" is missing'),
+  };
+  await expect(get("/files/deck/a.bin")).rejects.toMatchObject(missing);
+  expect(server.log).toMatch(new RegExp(`"level":50.*${sha256(bytes)}.*deck/a.bin.*missing`));
+  expect(await damagedFiles(server)).toBe(before + 1);
+  const append = project.commit({ message: "Add", files: [{ path: "deck/a.bin", append: "more" }] });
+  await expect(append).rejects.toMatchObject({ code: "damaged", message: missing.detail });
+  await project.upload("a.bin", bytes);
+  expect([await get("/files/deck/a.bin"), await damagedFiles(server)]).toEqual([bytes, before]);
+});
+
 test("damage to a file's block sums is no damage to the file", async () => {
   const bytes = randomBytes(33 * MIB);
   const { file, get } = await stored(bytes);
@@ -134,7 +156,7 @@ test("show, download and fork say what is wrong, and leave nothing behind", asyn
     flip(file);
     const operands = command === "fork" ? [project.name, "copy"] : ["a.bin"];
     const result = await server.admin.run([command, ...operands], { cwd: desk.dir });
-    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("is damaged") });
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('"a.bin" is damaged') });
     expect(bytes.subarray(0, result.bytes.length).equals(result.bytes)).toBe(true);
     expect(desk.read("a.bin")).toBe(pointer);
   }
@@ -255,4 +277,11 @@ test.skipIf(lacks("minio"))("in S3, damage fails a direct download too, and an u
   await project.upload("a.bin", bytes);
   await desk.ok("download", "a.bin");
   expect([sha256(desk.bytes("a.bin")), await damagedFiles(onS3)]).toEqual([sha256(bytes), 0]);
+
+  // Only the client sees a direct download fail, and the server must still hear of it.
+  await eventually(async () => expect((await project.parsed("a.bin", { at: 1 })).status).not.toBe("pending"));
+  await (await S3Store.open(new URL(bucket))).remove(key);
+  const other = await onS3.admin.checkout(project);
+  expect(await other.json("download", "a.bin")).toMatchObject({ exit: 1, code: "damaged" });
+  expect(await damagedFiles(onS3)).toBe(1);
 });

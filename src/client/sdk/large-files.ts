@@ -55,7 +55,11 @@ export class LargeFiles {
    * Leaves each file in `dir`, verified and named by its hash. What an earlier try left there is continued.
    * With `onDamaged`, a damaged file does not stop the others.
    */
-  download(pointers: Pointer[], dir: string, onDamaged?: (pointer: Pointer) => void): Promise<void> {
+  download(
+    pointers: (Pointer & { path?: string })[],
+    dir: string,
+    onDamaged?: (pointer: Pointer) => void,
+  ): Promise<void> {
     if (pointers.length > 0) mkdirSync(dir, { recursive: true });
     const fetchOne: Move<Pointer> = async (pointer, link, moved) => {
       const file = join(dir, pointer.oid);
@@ -64,15 +68,18 @@ export class LargeFiles {
         if ((await this.fetchRest(file, pointer, link, moved)).digest("hex") === pointer.oid) return;
         rmSync(file);
       }
-      throw new CairnError("damaged", `The download of ${pointer.oid} has the wrong hash.`, {
+      throw new CairnError("damaged", `The download of the large file ${pointer.oid} has the wrong hash.`, {
         hint: "Give a sound copy to `cairn mend FILE`, and have the operator run `cairn verify`.",
       });
     };
-    return this.moveAll("download", pointers, (pointer, link, moved) =>
-      fetchOne(pointer, link, moved).catch((error) =>
-        onDamaged && hasCode(error, "damaged") ? onDamaged(pointer) : Promise.reject(error),
-      ),
-    );
+    return this.moveAll("download", pointers, fetchOne, (pointer, error) => {
+      if (!hasCode(error, "damaged")) throw error;
+      if (onDamaged) return onDamaged(pointer);
+      const { message, hint } = error as CairnError;
+      // The server knows a link's file only by its hash.
+      const named = (byHash: string) => (pointer.path === undefined ? byHash : JSON.stringify(pointer.path));
+      throw new CairnError("damaged", message.replace(`the large file ${pointer.oid}`, named), { hint });
+    });
   }
 
   /** The first bytes of a file. */
@@ -116,6 +123,9 @@ export class LargeFiles {
     action: Progress["action"],
     files: T[],
     move: Move<T>,
+    onError = (_file: T, error: unknown): void => {
+      throw error;
+    },
   ): Promise<void> {
     const distinct = [...new Map(files.map((file) => [file.oid, file])).values()];
     const progress = {
@@ -131,7 +141,7 @@ export class LargeFiles {
         counted = bytes;
         this.onProgress?.({ ...progress });
       };
-      await lfs.use(file, link, (live) => move(file, live, moved));
+      await lfs.use(file, link, (live) => move(file, live, moved)).catch((error) => onError(file, error));
       moved(file.size);
     };
     for (let start = 0; start < distinct.length; start += FILES_PER_BATCH) {

@@ -6,7 +6,6 @@ import { Parses } from "../../documents/parses.ts";
 import { erasureAfter } from "../../model/deletion.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { describeLost } from "../../service/compaction/copy.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { makeDurableFolder, readText, removeFolder, replaceFile } from "../../system/files.ts";
 import { SecretKeys } from "../../webhooks/secret-keys.ts";
 import type { Config } from "../config.ts";
@@ -116,7 +115,7 @@ async function requireRoom(source: Storage, target: Storage): Promise<boolean> {
   const isAnothers = hasControl && (await people(target).where("id", "in", admins).execute()).length === 0;
   const ids = (await projectsIn(source).execute()).map(({ id }) => id);
   // A second server on those objects would collect the first one's newer files as unused.
-  const holds = async (id: string) => (await target.store.list(largeFileKey(id, ""))).length > 0;
+  const holds = async (id: string) => (await target.largeFiles.list(id)).size > 0;
   const taken = [
     (await pMap(ids, holds, { concurrency: PROJECTS_AT_ONCE })).includes(true) && "the large files are there",
     isAnothers && "the database is another server's",

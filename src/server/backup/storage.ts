@@ -29,7 +29,7 @@ export async function withStorage<T>(
 ): Promise<T> {
   const data = await openDataFolder(config.data);
   const backEnds = await openBackEnds(config, data);
-  if (isReadOnly) backEnds.largeFiles = new LargeFileStore(backEnds.store, { takesNotes: false });
+  if (isReadOnly) backEnds.largeFiles = new LargeFileStore(backEnds.store, backEnds.ledger, { isReadOnly });
   const cell: Cell = {
     ...backEnds,
     scratch: new Scratch(data.scratch),

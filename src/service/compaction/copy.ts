@@ -1,10 +1,11 @@
 // What a fork and a backup both do. The two projects may be in different storage.
+
 import pMap from "p-map";
 import { copyHistory } from "../../git/history.ts";
 import { hasCode } from "../../model/errors.ts";
-import type { Pointer } from "../../model/pointer.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { StoredRecord } from "../../storage/ledger/ledger.ts";
+import { DamagedFile, type LargeFile, type Problem } from "../content/damage.ts";
 import type { Project } from "../project.ts";
 import type { Inventory } from "../read/inventory.ts";
 
@@ -23,38 +24,35 @@ export async function copyRepositories(source: Project, target: Project, epochs:
 export interface LostFile {
   path: string;
   oid: string;
-  cause: "damaged" | "missing";
+  cause: Problem;
 }
 
 export function describeLost({ path, oid, cause }: LostFile): string {
   return `${JSON.stringify(path)} is ${cause} (the large file ${oid})`;
 }
 
-/** Does something with the bytes of each large file, and gives those that had none to use. */
+/** Calls `use` for each large file. Returns those whose bytes it could not read. */
 export async function withEachLargeFile(
-  { largeFiles, largePaths }: Inventory,
-  use: (file: Pointer) => Promise<void>,
+  { largeFiles }: Inventory,
+  use: (file: LargeFile) => Promise<void>,
 ): Promise<LostFile[]> {
-  const attempt = async (file: Pointer): Promise<LostFile[]> => {
+  const attempt = async (file: Required<LargeFile>): Promise<LostFile[]> => {
     try {
       await use(file);
       return [];
     } catch (error) {
       if (!hasCode(error, "not-found", "damaged")) throw error;
-      const cause = hasCode(error, "damaged") ? "damaged" : "missing";
-      return [{ path: largePaths.get(file.oid) ?? "", oid: file.oid, cause }];
+      const cause = error instanceof DamagedFile ? error.problem : "missing";
+      return [{ path: file.path, oid: file.oid, cause }];
     }
   };
   return (await pMap(largeFiles.values(), attempt, { concurrency: FILES_AT_ONCE })).flat();
 }
 
 export function copyLargeFiles(source: Project, target: Project, inventory: Inventory): Promise<LostFile[]> {
-  return withEachLargeFile(inventory, async (file) => {
-    const bytes = await source.cell.largeFiles.read(source.id, file);
-    await target.cell.largeFiles
-      .put(target.id, file, bytes, { isTrusted: true })
-      .finally(() => bytes.destroy());
-  });
+  return withEachLargeFile(inventory, (file) =>
+    source.cell.largeFiles.copy(source.id, file, target.cell.largeFiles, target.id),
+  );
 }
 
 /** A project's rows up to `seq`, a page at a time. Fails at a gap. */

@@ -8,7 +8,6 @@ import { Scratch } from "../../git/scratch.ts";
 import { openDatabase } from "../../storage/database.ts";
 import { SqlLedger } from "../../storage/ledger/sql-ledger.ts";
 import { DiskStore } from "../../storage/objects/disk-store.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { submit } from "../accept/submit.ts";
 import { LargeFileStore } from "../content/large-file-store.ts";
 import { GitService } from "../service.ts";
@@ -26,7 +25,7 @@ async function race() {
   const service = new GitService({
     ledger,
     store,
-    largeFiles: new LargeFileStore(store),
+    largeFiles: new LargeFileStore(store, ledger),
     repositoriesDir: dir,
     plugins: {},
     ...rest,
@@ -38,7 +37,7 @@ async function race() {
   });
   await service.createProject("p", "files");
   const project = service.project("p");
-  await store.put(largeFileKey("p", lfs.oid), [Buffer.from([0])]);
+  await store.put(`p/lfs/${lfs.oid}`, [Buffer.from([0])]);
   const changeSet = { message: "Name it", files: [{ path: "a.bin", lfs }] };
   return {
     project,
@@ -50,7 +49,7 @@ async function race() {
         () => "landed",
         (error) => error.violations[0].rule,
       ),
-    isStored: async () => (await store.size(largeFileKey("p", lfs.oid))) !== undefined,
+    isStored: async () => (await store.size(`p/lfs/${lfs.oid}`)) !== undefined,
   };
 }
 

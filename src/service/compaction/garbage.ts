@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { basename } from "node:path";
 import pMap from "p-map";
 import { inBatches } from "../../storage/database.ts";
 import { LINGER_MS } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
 import type { DerivedStores } from "../derived-stores.ts";
@@ -46,10 +44,10 @@ export async function freeEpochs(project: Project, graceMs: number): Promise<voi
  * others become as uploads that no change has named, and so get the grace period.
  */
 export async function releaseUnused(project: Project, derived: DerivedStores): Promise<void> {
-  const { ledger, store } = project.cell;
+  const { ledger, largeFiles: store } = project.cell;
   if (!(await project.head()).maintenance?.unswept) return;
   // Listed before the head is read, so that nothing newer than the head is taken for unused.
-  const [sources, stored] = await Promise.all([derived.sources(project.id), storedFiles(project)]);
+  const [sources, stored] = await Promise.all([derived.sources(project.id), store.list(project.id)]);
   const { head, epochs } = await project.epochs();
   const isPurge = head.maintenance?.unswept === "purged";
   const { blobs, largeFiles } = await inventoryOf(project, epochs);
@@ -57,7 +55,7 @@ export async function releaseUnused(project: Project, derived: DerivedStores): P
   const unused = [...(await ledger.largeFiles(project.id, candidates)).keys()];
   if (isPurge) await removeLargeFiles(project, unused, head.seq);
   else {
-    await pMap(unused, (oid) => store.touch(largeFileKey(project.id, oid)), { concurrency: FILES_AT_ONCE });
+    await pMap(unused, (oid) => store.touch(project.id, oid), { concurrency: FILES_AT_ONCE });
     await ledger.releaseLargeFiles(project.id, unused, head.seq);
   }
   crashPoint("collect:released");
@@ -78,7 +76,8 @@ export async function releaseUnused(project: Project, derived: DerivedStores): P
 /** Removes the uploads that no change names and that nobody has sent or asked about for `graceMs`. */
 export async function collectUploads(project: Project, graceMs: number): Promise<void> {
   const limitMs = Date.now() - graceMs;
-  const idle = [...(await storedFiles(project))].filter(([, atMs]) => atMs <= limitMs).map(([oid]) => oid);
+  const stored = await project.cell.largeFiles.list(project.id);
+  const idle = [...stored].filter(([, atMs]) => atMs <= limitMs).map(([oid]) => oid);
   const named = await project.cell.ledger.largeFiles(project.id, idle);
   await removeLargeFiles(
     project,
@@ -109,10 +108,4 @@ async function removeLargeFiles(project: Project, all: string[], seq: number): P
     await ledger.releaseLargeFiles(project.id, oids, seq);
     await updateMaintenanceState(project, (head) => ({ removals: others(head) }));
   }
-}
-
-/** When each large file was last written or touched. */
-async function storedFiles({ cell, id }: Project): Promise<Map<string, number>> {
-  const listed = await cell.store.list(largeFileKey(id, ""));
-  return new Map(listed.map(({ key, modifiedMs }) => [basename(key), modifiedMs]));
 }

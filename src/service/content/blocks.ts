@@ -1,20 +1,14 @@
-// A file's SHA-256 judges only the whole. A sum for each block lets any part be checked before it is sent.
+// A SHA-256 can check only a whole file. A CRC-32 for each block lets any part be checked before it is sent.
+
 import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
-import { CairnError } from "../../model/errors.ts";
-import type { Pointer } from "../../model/pointer.ts";
 import type { ByteRange, Bytes } from "../../storage/objects/object-store.ts";
+import { DamagedFile, type LargeFile } from "./damage.ts";
 
 export const BLOCK_BYTES = 1024 ** 2;
 
-export function damagedError(oid: string): CairnError {
-  return new CairnError("damaged", `The server's copy of the large file ${oid} is damaged.`, {
-    hint: "Upload a sound copy again, or give it to `cairn mend FILE`. On the server, `cairn verify` names the file.",
-  });
-}
-
 /** Passes bytes on, and leaves the CRC-32 of each block in `sums`. */
-export async function* summed(bytes: Bytes, sums: number[]): AsyncGenerator<Buffer> {
+export async function* withBlockSums(bytes: Bytes, sums: number[]): AsyncGenerator<Buffer> {
   let done = 0;
   for await (const chunk of bytes) {
     for (let at = 0; at < chunk.length; ) {
@@ -29,17 +23,17 @@ export async function* summed(bytes: Bytes, sums: number[]): AsyncGenerator<Buff
 }
 
 /** A whole file. Its last block comes only once the hash is known to be right. */
-export async function* checkedByHash(bytes: Bytes, { oid, size }: Pointer): AsyncGenerator<Buffer> {
+export async function* checkedByHash(bytes: Bytes, file: LargeFile): AsyncGenerator<Buffer> {
   const hash = createHash("sha256");
   let done = 0;
   let last: Buffer | undefined;
   for await (const block of inBlocks(bytes)) {
     hash.update(block);
     done += block.length;
-    if (done < size) yield block;
+    if (done < file.size) yield block;
     else last = block;
   }
-  if (done !== size || hash.digest("hex") !== oid) throw damagedError(oid);
+  if (done !== file.size || hash.digest("hex") !== file.oid) throw new DamagedFile(file);
   if (last) yield last;
 }
 
@@ -52,20 +46,20 @@ export function blocksAround({ start, end }: ByteRange, size: number): ByteRange
 /** A range, cut from the bytes of `blocksAround` it. No wrong byte comes out. */
 export async function* checkedBySums(
   bytes: Bytes,
-  { oid, size }: Pointer,
+  file: LargeFile,
   sums: number[],
   range: ByteRange,
 ): AsyncGenerator<Buffer> {
-  let at = blocksAround(range, size).start;
+  let at = blocksAround(range, file.size).start;
   for await (const block of inBlocks(bytes)) {
-    if (crc32(block) !== sums[at / BLOCK_BYTES]) throw damagedError(oid);
+    if (crc32(block) !== sums[at / BLOCK_BYTES]) throw new DamagedFile(file);
     yield block.subarray(Math.max(range.start - at, 0), range.end + 1 - at);
     at += block.length;
   }
-  if (at <= range.end) throw damagedError(oid);
+  if (at <= range.end) throw new DamagedFile(file);
 }
 
-/** With a sum of their own, so that damage to them is not taken for damage to the file. */
+/** The list starts with its own checksum, so that damage to the list is not taken for damage to the file. */
 export function formatSums(sums: number[]): Buffer {
   return Buffer.from([crc32(sums.join()), ...sums].join());
 }

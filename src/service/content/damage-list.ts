@@ -1,10 +1,11 @@
 import { EventEmitter } from "node:events";
 import type { Pointer } from "../../model/pointer.ts";
 import type { ObjectStore } from "../../storage/objects/object-store.ts";
+import type { LargeFile } from "./damage.ts";
 
 const FOLDER = "damaged/";
 
-type Event = [project: string, file: Pointer];
+type Event = [project: string, file: LargeFile];
 
 /** The large files that were found damaged or missing. Each has an empty object in the store, for other processes to see. */
 export class DamageList extends EventEmitter<{ found: Event; gone: Event }> {
@@ -20,12 +21,12 @@ export class DamageList extends EventEmitter<{ found: Event; gone: Event }> {
     return this.keys.size;
   }
 
-  /** As far as this process has heard. */
+  /** Another process's finds count only after the next `refresh`. */
   has(project: string, file: Pointer): boolean {
     return this.keys.has(keyOf(project, file));
   }
 
-  async add(project: string, file: Pointer): Promise<void> {
+  async add(project: string, file: LargeFile): Promise<void> {
     if (this.has(project, file)) return;
     this.keys.add(keyOf(project, file));
     this.emit("found", project, file);
@@ -55,7 +56,7 @@ function keyOf(project: string, { oid, size }: Pointer): string {
   return `${FOLDER}${project}.${oid}.${size}`;
 }
 
-/** Nothing for what an unfinished write left. */
+/** Empty for the leftover of an unfinished write. */
 function parse(key: string): Event[] {
   const [, project, oid = "", size] = /\/([\w-]+)\.([0-9a-f]{64})\.(\d+)$/.exec(key) ?? [];
   return project ? [[project, { oid, size: Number(size) }]] : [];

@@ -9,10 +9,10 @@ import { holdsSecret, secretViolation } from "../../model/file-rules.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
 import { SecretScanner } from "../../model/secrets.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { noteNoSecret, secretInLarge } from "../accept/large-secrets.ts";
 import type { Project } from "../project.ts";
 import { additionTo, appendTargetOf, requireText, streamedAppendTarget } from "./append.ts";
+import type { LargeFile } from "./damage.ts";
 
 const SAMPLE_BYTES = 8000;
 /** A smaller file is searched sooner than the store is asked twice. */
@@ -45,7 +45,8 @@ export class ContentIntake {
 
   /** The blob for a file with `text` at its end. A large file is streamed, never held. */
   async append(path: string, blob: Buffer, text: string): Promise<Buffer> {
-    const pointer = parsePointer(blob);
+    const named = parsePointer(blob);
+    const pointer = named && { ...named, path };
     if (!pointer)
       return this.toBlob(path, Buffer.concat([blob, await additionTo(path, appendTargetOf(blob), text)]));
     requireText(path, { start: await this.sample(pointer), size: pointer.size });
@@ -66,15 +67,13 @@ export class ContentIntake {
   editable(path: string, blob: Buffer): Promise<string> {
     const pointer = parsePointer(blob);
     return textToEdit(path, pointer?.size ?? blob.length, async () =>
-      pointer ? buffer(await this.read(pointer)) : blob,
+      pointer ? buffer(await this.read({ ...pointer, path })) : blob,
     );
   }
 
   /** Undefined unless the object store holds exactly this file. An unnamed one may be collected at any moment. */
   async sampleIfHeld(pointer: Pointer): Promise<Buffer | undefined> {
-    const size = await this.project.cell.store.size(largeFileKey(this.project.id, pointer.oid));
-    if (size !== pointer.size) return undefined;
-    return this.sample(pointer).catch(fallBackTo(undefined, "not-found"));
+    return this.sample(pointer).catch(fallBackTo(undefined, "not-found", "damaged"));
   }
 
   /** For a merge. A writer can name any upload as a version, so one that the contract refuses counts as gone, like a damaged one. */
@@ -105,7 +104,7 @@ export class ContentIntake {
     return this.project.cell.largeFiles.peek(this.project.id, pointer, SAMPLE_BYTES);
   }
 
-  private read(pointer: Pointer, range?: { start: number; end: number }) {
+  private read(pointer: LargeFile, range?: { start: number; end: number }) {
     return this.project.cell.largeFiles.read(this.project.id, pointer, range);
   }
 

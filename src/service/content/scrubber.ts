@@ -2,13 +2,12 @@ import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
-import type { Pointer } from "../../model/pointer.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import { quietly } from "../../system/files.ts";
 import { repeat } from "../../system/repeat.ts";
 import type { Cell } from "../cell.ts";
 import { Project } from "../project.ts";
 import { inventoryOf } from "../read/inventory.ts";
+import type { LargeFile } from "./damage.ts";
 
 interface ScrubOptions {
   sweepSeconds: number;
@@ -21,16 +20,19 @@ interface ScrubOptions {
 /** How far a round has come. It lies in the store, so that a restart or another worker carries on from it. */
 interface Round {
   startedAtMs: number;
-  /** The key of the last file that was checked. Absent once the round is over. */
+  /** The last file that was checked, as `PROJECT/HASH`. Absent once the round is over. */
   after?: string;
   worker?: string;
   notedAtMs?: number;
 }
 
 const ROUND_KEY = "scrub.json";
-const NOTE_EVERY_MS = 30_000;
+const SAVE_EVERY_MS = 30_000;
 /** What opening a file or a project counts as, so that many small ones are paced too. */
 const OPENING_BYTES = 128 * 1024;
+
+/** The store has listed any damage that it met. A file that is not found has gone with its history. */
+const carryOn = fallBackTo(undefined, "damaged", "not-found");
 
 /** Reads every large file now and then, slowly, so that damage is found while a backup still has the file. */
 export class Scrubber {
@@ -57,24 +59,24 @@ export class Scrubber {
     await Promise.all(this.stops.map((stop) => stop()));
   }
 
-  /** A file may have been mended behind the server's back, or have gone with its history. */
+  /** A file may have been put back into the store by hand, or have gone with its history. */
   private async reviewDamage(): Promise<void> {
     const { largeFiles, ledger, isWorker } = this.cell;
     const listed = await largeFiles.damage.refresh();
     for (const [id, file] of isWorker ? listed : []) {
       const isNamed = (await ledger.largeFiles(id, [file.oid])).get(file.oid) === file.size;
       if (!isNamed) await largeFiles.damage.remove(id, file);
-      else await largeFiles.check(id, file, this.pace).catch(fallBackTo(undefined, "damaged", "not-found"));
+      else await largeFiles.recheck(id, file, this.pace).catch(carryOn);
     }
   }
 
   private async scrub(): Promise<void> {
     const { store, ledger } = this.cell;
-    const noted = await store.read(ROUND_KEY).then(text, fallBackTo("", "not-found"));
-    const last: Round = quietly(() => JSON.parse(noted)) ?? { startedAtMs: 0 };
+    const saved = await store.read(ROUND_KEY).then(text, fallBackTo("", "not-found"));
+    const last: Round = quietly(() => JSON.parse(saved)) ?? { startedAtMs: 0 };
     if (last.after === undefined && Date.now() - last.startedAtMs < this.options.scrubSeconds * 1000) return;
     const isAnothers = last.worker && last.worker !== this.id;
-    if (isAnothers && Date.now() - (last.notedAtMs ?? 0) < 4 * NOTE_EVERY_MS) return;
+    if (isAnothers && Date.now() - (last.notedAtMs ?? 0) < 4 * SAVE_EVERY_MS) return;
     this.round = last.after === undefined ? { startedAtMs: Date.now(), after: "" } : last;
     const [firstId = ""] = this.round.after?.split("/") ?? [];
     const ids = (await ledger.projects()).filter((id) => id >= firstId).sort();
@@ -91,31 +93,24 @@ export class Scrubber {
       }
       this.round.after = undefined;
     } finally {
-      if (ids.length > 0 || noted) await this.note(undefined);
+      if (ids.length > 0 || saved) await this.saveRound(undefined);
     }
   }
 
   private async scrubProject(project: Project): Promise<void> {
-    const { largeFiles } = this.cell;
-    const oldestEpoch = async () => (await project.epochs()).epochs[0]?.epoch;
-    const { epochs } = await project.epochs();
-    const files = (await inventoryOf(project, epochs)).largeFiles;
+    const { largeFiles: files } = await inventoryOf(project, (await project.epochs()).epochs);
     for (const oid of [...files.keys()].sort()) {
-      const [key, file] = [largeFileKey(project.id, oid), files.get(oid) as Pointer];
-      if (key <= (this.round.after ?? "")) continue;
+      const position = `${project.id}/${oid}`;
+      if (position <= (this.round.after ?? "")) continue;
       await this.advance(OPENING_BYTES);
-      await largeFiles.check(project.id, file, this.advance).catch(async (error) => {
-        if (!hasCode(error, "damaged", "not-found")) throw error;
-        // A file goes rightly only after the oldest epoch has.
-        if ((await oldestEpoch()) === epochs[0]?.epoch) await largeFiles.damage.add(project.id, file);
-      });
-      this.round.after = key;
+      await this.cell.largeFiles.check(project.id, files.get(oid) as LargeFile, this.advance).catch(carryOn);
+      this.round.after = position;
     }
   }
 
   private readonly advance = async (bytes: number): Promise<void> => {
     await this.pace(bytes);
-    if (Date.now() - (this.round.notedAtMs ?? 0) > NOTE_EVERY_MS) await this.note(this.id);
+    if (Date.now() - (this.round.notedAtMs ?? 0) > SAVE_EVERY_MS) await this.saveRound(this.id);
   };
 
   private readonly pace = (bytes: number): Promise<void> => {
@@ -125,7 +120,7 @@ export class Scrubber {
     });
   };
 
-  private note(worker: string | undefined): Promise<void> {
+  private saveRound(worker: string | undefined): Promise<void> {
     Object.assign(this.round, { worker, notedAtMs: Date.now() });
     return this.cell.store.put(ROUND_KEY, [Buffer.from(JSON.stringify(this.round))]);
   }

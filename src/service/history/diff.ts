@@ -80,7 +80,7 @@ async function textOf(
   if (isOwnText || !result?.text)
     return {
       compared: "content",
-      text: await buffer(await project.cell.largeFiles.read(project.id, { oid, size })),
+      text: await buffer(await project.cell.largeFiles.read(project.id, { oid, size, path })),
     };
   const bytes = await texts
     .openText(project, result.row, result.text)
@@ -95,5 +95,5 @@ async function textOf(
 async function isUtf16({ cell, id }: Project, path: string, file: Pointer): Promise<boolean> {
   if (BINARY_EXTENSIONS.has(extensionOf(path)) || file.size % 2 === 1) return false;
   const start = cell.largeFiles.peek(id, file, 4);
-  return utf16Of(await start.catch(fallBackTo(Buffer.alloc(0), "not-found"))) !== undefined;
+  return utf16Of(await start.catch(fallBackTo(Buffer.alloc(0), "not-found", "damaged"))) !== undefined;
 }

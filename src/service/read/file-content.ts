@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
-import type { Pointer } from "../../model/pointer.ts";
 import type { ByteRange } from "../../storage/objects/object-store.ts";
+import type { LargeFile } from "../content/damage.ts";
 import type { Project } from "../project.ts";
 
 /** A file's real bytes, in Git or in LFS. */
@@ -19,6 +19,6 @@ export function blobContent(oid: string, blob: Buffer): FileContent {
   };
 }
 
-export function largeFileContent({ cell, id }: Project, file: Pointer & { path?: string }): FileContent {
+export function largeFileContent({ cell, id }: Project, file: LargeFile): FileContent {
   return { hash: file.oid, size: file.size, open: (range) => cell.largeFiles.read(id, file, range) };
 }

@@ -3,10 +3,10 @@ import { listBlobs } from "../../git/history.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import type { Usage } from "../../model/contract.ts";
-import type { Pointer } from "../../model/pointer.ts";
 import type { Difference } from "../../model/version.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import { StagedBlobs } from "../accept/staged-blobs.ts";
+import type { LargeFile } from "../content/damage.ts";
 import type { Project } from "../project.ts";
 import type { ProjectView } from "./view.ts";
 
@@ -16,18 +16,13 @@ const BLOBS_AT_ONCE = 256;
 export interface Inventory {
   /** Each blob, with one of its paths. */
   blobs: Map<string, string>;
-  largeFiles: Map<string, Pointer>;
-  /** One of the paths of each large file. */
-  largePaths: Map<string, string>;
+  /** Each large file by its hash, also with one of its paths. */
+  largeFiles: Map<string, Required<LargeFile>>;
 }
 
 /** All that these epochs hold, or ever held at or below `path`. */
 export async function inventoryOf(project: Project, epochs: Epoch[], path?: string): Promise<Inventory> {
-  const { blobs, largeFiles, largePaths }: Inventory = {
-    blobs: new Map(),
-    largeFiles: new Map(),
-    largePaths: new Map(),
-  };
+  const { blobs, largeFiles }: Inventory = { blobs: new Map(), largeFiles: new Map() };
   for (const { epoch, commit } of epochs) {
     if (!commit) continue;
     const { context, objects } = project.repository(epoch);
@@ -35,14 +30,12 @@ export async function inventoryOf(project: Project, epochs: Epoch[], path?: stri
       if (blobs.has(oid)) return;
       blobs.set(oid, name);
       const { pointer } = await objects.blobFacts(oid);
-      if (!pointer) return;
-      largeFiles.set(pointer.oid, pointer);
-      largePaths.set(pointer.oid, name);
+      if (pointer) largeFiles.set(pointer.oid, { ...pointer, path: name });
     };
     await pMap(await listBlobs(context, commit, path), note, { concurrency: BLOBS_AT_ONCE });
     await objects.stopReader();
   }
-  return { blobs, largeFiles, largePaths };
+  return { blobs, largeFiles };
 }
 
 /** What the files at or below `path` count towards the contract's limits. The server's own attributes do not. */

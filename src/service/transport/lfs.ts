@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { BatchReply, BatchRequest, Link } from "../../api/lfs.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { type Bytes, largeFileKey } from "../../storage/objects/object-store.ts";
+import type { Bytes } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
 import type { Transfer } from "./links.ts";
 
@@ -10,8 +10,8 @@ const CHECKS_AT_ONCE = 4;
 const CHECKING_MS = 20_000;
 
 type Answer = Omit<BatchReply["objects"][number], keyof Pointer>;
-/** Answers for an object that gets no link. */
-type Settle = (object: Pointer) => Promise<Answer | undefined>;
+/** The answer for an object that gets no link. Undefined if it gets one. */
+type AnswerWithoutLink = (object: Pointer) => Promise<Answer | undefined>;
 
 /** The Git LFS batch API: a link for each object that may be moved, and an error for each that may not. */
 export async function answerBatch(
@@ -19,17 +19,17 @@ export async function answerBatch(
   request: BatchRequest,
   sign: (transfer: Transfer) => Promise<Link>,
 ): Promise<BatchReply> {
-  const { operation, objects } = request;
+  const { operation, objects, direct } = request;
   const { maxFileBytes } = (await project.head()).contract;
-  const settle =
+  const answerWithoutLink =
     operation === "download" ? await forDownload(project, objects) : forUpload(project, maxFileBytes);
   const answer = async ({ oid, size }: Pointer): Promise<Answer> => {
     if (!/^[0-9a-f]{64}$/.test(oid) || !Number.isSafeInteger(size) || size < 0)
       return refuse(422, "That is no SHA-256 and size.");
     return (
-      (await settle({ oid, size })) ?? {
+      (await answerWithoutLink({ oid, size })) ?? {
         authenticated: true,
-        actions: { [operation]: await sign({ operation, projectId: project.id, oid, size }) },
+        actions: { [operation]: await sign({ operation, projectId: project.id, oid, size, direct }) },
       }
     );
   };
@@ -38,7 +38,7 @@ export async function answerBatch(
 }
 
 /** Only what an accepted change has named can be downloaded. */
-async function forDownload({ cell, id }: Project, objects: Pointer[]): Promise<Settle> {
+async function forDownload({ cell, id }: Project, objects: Pointer[]): Promise<AnswerWithoutLink> {
   const oids = objects.map(({ oid }) => oid);
   const named = await cell.ledger.largeFiles(id, oids);
   return async ({ oid, size }) =>
@@ -46,20 +46,20 @@ async function forDownload({ cell, id }: Project, objects: Pointer[]): Promise<S
 }
 
 /** An upload is skipped only for a copy that is seen to be sound, so sending a file again mends it. */
-function forUpload({ cell, id }: Project, maxFileBytes: number): Settle {
-  const inTurn = pLimit(CHECKS_AT_ONCE);
-  const patience = AbortSignal.timeout(CHECKING_MS);
+function forUpload({ cell, id }: Project, maxFileBytes: number): AnswerWithoutLink {
+  const limit = pLimit(CHECKS_AT_ONCE);
+  const deadline = AbortSignal.timeout(CHECKING_MS);
   const isSound = async (file: Pointer) => {
-    patience.throwIfAborted();
-    await cell.largeFiles.check(id, file, () => patience.throwIfAborted());
+    deadline.throwIfAborted();
+    await cell.largeFiles.check(id, file, () => deadline.throwIfAborted());
     return true;
   };
   return async ({ oid, size }) => {
     if (size > maxFileBytes) return refuse(422, `${size} bytes is over maxFileBytes, ${maxFileBytes}.`);
-    if ((await cell.store.size(largeFileKey(id, oid))) !== size) return undefined;
-    if (!(await inTurn(isSound, { oid, size }).catch(() => false))) return undefined;
+    if (!(await cell.largeFiles.has(id, { oid, size }))) return undefined;
+    if (!(await limit(isSound, { oid, size }).catch(() => false))) return undefined;
     // A skipped upload is about to be named, so its grace period starts again.
-    await cell.store.touch(largeFileKey(id, oid));
+    await cell.largeFiles.touch(id, oid);
     return {};
   };
 }

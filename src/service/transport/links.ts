@@ -3,13 +3,14 @@ import type { SigningKeys } from "../../api/credential.ts";
 import type { Link } from "../../api/lfs.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { largeFileKey } from "../../storage/objects/object-store.ts";
 import type { Cell } from "../cell.ts";
 
 /** One operation on one large file. */
 export interface Transfer extends Pointer {
   operation: "upload" | "download";
   projectId: string;
+  /** False keeps it from going straight to the object store. */
+  direct?: boolean;
 }
 
 /** Short-lived signed addresses, which need no other credential. A transfer that has begun may outlast its link. */
@@ -26,13 +27,10 @@ export class Links {
 
   /** Leads straight to the object store where that can be trusted with the transfer, and otherwise to this service. */
   async sign(origin: string, transfer: Transfer): Promise<Link> {
-    const { operation, projectId, oid, size } = transfer;
-    const { store, largeFiles } = this.cell;
-    // Only this service can say that a file is damaged, and note that it has been mended.
-    const direct =
-      !largeFiles.damage.has(projectId, transfer) &&
-      (await store.link?.(operation, largeFileKey(projectId, oid), transfer, this.lifeSeconds));
-    if (direct) return direct;
+    const { operation, projectId, oid, size, direct = true } = transfer;
+    const link =
+      direct && (await this.cell.largeFiles.directLink(operation, projectId, transfer, this.lifeSeconds));
+    if (link) return link;
     const { id, secret } = await this.keys.current();
     const expires = Math.ceil(Date.now() / 1000) + this.lifeSeconds;
     const signature = `${id}.${digest(secret, transfer, expires).toString("hex")}`;

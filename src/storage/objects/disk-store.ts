@@ -42,6 +42,11 @@ export class DiskStore implements ObjectStore {
     return (await stat(join(this.dir, key)).catch(ifMissing))?.size;
   }
 
+  async revision(key: string): Promise<string | undefined> {
+    const stats = await stat(join(this.dir, key)).catch(ifMissing);
+    return stats && `${stats.ino} ${stats.ctimeMs}`;
+  }
+
   async list(folder: string): Promise<{ key: string; modifiedMs: number }[]> {
     const listed = [];
     for (const name of (await readdir(join(this.dir, folder)).catch(ifMissing)) ?? []) {

@@ -18,6 +18,8 @@ export interface ObjectStore {
   put(key: string, bytes: Bytes, expected?: Pointer): Promise<void>;
   /** Undefined when there is no such object. */
   size(key: string): Promise<number | undefined>;
+  /** Changes whenever the object is rewritten. Undefined when there is no such object. */
+  revision(key: string): Promise<string | undefined>;
   /** Rejects with `not-found` when there is no such object. */
   read(key: string, range?: ByteRange): Promise<Readable>;
   /** The file that holds an object, where the store is a local disk. */
@@ -37,13 +39,9 @@ export interface ObjectStore {
   remove(key: string): Promise<void>;
 }
 
-export function largeFileKey(project: string, oid: string): string {
-  return `${project}/lfs/${oid}`;
-}
-
 export function goneError(): CairnError {
   return new CairnError("not-found", "The stored file is gone.", {
-    hint: "Run `cairn sync`, then try again. If it is still gone, upload a copy with `cairn mend FILE`.",
+    hint: "Run `cairn sync`, then try again.",
   });
 }
 

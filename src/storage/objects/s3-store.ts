@@ -65,8 +65,12 @@ export class S3Store implements ObjectStore {
   }
 
   async size(key: string): Promise<number | undefined> {
-    const found = await this.client.send(new HeadObjectCommand(this.objectParams(key))).catch(unlessMissing);
-    return found?.ContentLength;
+    return (await this.headers(key))?.ContentLength;
+  }
+
+  async revision(key: string): Promise<string | undefined> {
+    const found = await this.headers(key);
+    return found && `${found.ETag} ${found.LastModified?.getTime()}`;
   }
 
   async read(key: string, range?: ByteRange): Promise<Readable> {
@@ -161,6 +165,10 @@ export class S3Store implements ObjectStore {
     } catch (error) {
       outage(error);
     }
+  }
+
+  private headers(key: string) {
+    return this.client.send(new HeadObjectCommand(this.objectParams(key))).catch(unlessMissing);
   }
 
   private objectParams(key: string) {

@@ -126,7 +126,7 @@ async function exchange(
   clearStage(workspace);
   await stageFiles(
     workspace,
-    files.map(([, { version }], index) => ({ file: stagedFile(workspace, index), version, real })),
+    files.map(([path, { version }], index) => ({ path, file: stagedFile(workspace, index), version, real })),
   );
   await workspace.unflushed.flush();
   const swapper = new Swapper(workspace.root);

@@ -19,6 +19,8 @@ import type { Workspace } from "../state/workspace.ts";
 /** A file to make ready beside the work tree, from where one rename puts it in place. */
 export interface Wanted {
   file: string;
+  /** Where it is to go, for an error to name. */
+  path?: string;
   version: Version;
   /** If it is a large file, whether to write its real bytes instead of its pointer. */
   real?: boolean;
@@ -51,7 +53,7 @@ export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promis
   const dir = workspace.own("downloads");
   const damaged = new Set<string>();
   await workspace.largeFiles.download(
-    downloads.map(({ pointer }) => pointer),
+    downloads.map(({ pointer, path }) => ({ ...pointer, path })),
     dir,
     downloads.every(({ onDamaged }) => onDamaged) ? ({ oid }) => damaged.add(oid) : undefined,
   );

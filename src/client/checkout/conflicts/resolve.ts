@@ -58,8 +58,8 @@ export async function resolve(
   clearStage(workspace);
   await stageFiles(
     workspace,
-    steps.flatMap(({ version }, index) =>
-      version ? [{ file: stagedFile(workspace, index), version, real: true }] : [],
+    steps.flatMap(({ path, version }, index) =>
+      version ? [{ path, file: stagedFile(workspace, index), version, real: true }] : [],
     ),
   );
   for (const { path, theirs } of chosen) workspace.setBase(path, theirs ?? undefined);

@@ -32,9 +32,9 @@ export class LfsLinks {
   }
 
   /** There is no link for an upload that the server holds already. */
-  async request(files: Pointer[]): Promise<(Link | undefined)[]> {
+  async request(files: Pointer[], direct?: false): Promise<(Link | undefined)[]> {
     const { operation, path, signal } = this;
-    const json: BatchRequest = { operation, objects: files.map(({ oid, size }) => ({ oid, size })) };
+    const json: BatchRequest = { operation, direct, objects: files.map(({ oid, size }) => ({ oid, size })) };
     const { objects } = await this.connection.json<BatchReply>({ method: "POST", path, json, signal });
     return objects.map(({ oid, error, actions }) => {
       if (!error) return actions?.[operation];
@@ -46,18 +46,25 @@ export class LfsLinks {
     });
   }
 
-  /** A link may expire while others are being used, and is then renewed. */
+  /**
+   * A link may expire while others are being used, and is then renewed. A file that the object store lacks, or gives
+   * wrongly, is asked of the server instead, which then knows of the damage and says what it is.
+   */
   async use(file: Pointer, first: Link | undefined, move: (link: Link) => Promise<unknown>): Promise<void> {
     for (let link = first, renewals = 0; link; renewals++) {
       const current = link;
       const isStore = !link.href.startsWith(`${this.connection.url}/`);
+      let isBadInStore = false;
       try {
         await this.connection.patiently(() => move(current), { signal: this.signal, isStore });
         return;
       } catch (error) {
-        if (!(error instanceof CairnError && error.status === 403) || renewals === MAX_RENEWALS) throw error;
+        if (!(error instanceof CairnError) || renewals === MAX_RENEWALS) throw error;
+        isBadInStore =
+          isStore && this.operation === "download" && (error.status === 404 || error.code === "damaged");
+        if (error.status !== 403 && !isBadInStore) throw error;
       }
-      [link] = await this.request([file]);
+      [link] = await this.request([file], isBadInStore ? false : undefined);
     }
   }
 }
