@@ -10,6 +10,8 @@ import { deletedAs, noSuchProject, roleOf } from "./visibility.ts";
 
 type Named = { id: string; name: string };
 
+const ERASED = { erased: true };
+
 /**
  * A deleted project keeps its row, and with it its members, tokens and sources, until it is erased.
  * Meanwhile nobody reaches it, its cell leaves it as it is, and its name is free.
@@ -72,8 +74,12 @@ export class Deletions {
     return this.database.transaction().execute(async (transaction) => {
       if (!(await discardProject(transaction, id, isDeleted ? Number.MAX_SAFE_INTEGER : undefined)))
         throw noSuchProject(caller, name, { isDeleted });
-      const details = { erased: true };
-      await record(transaction, caller, { action: "project.delete", subject: name, projects: [id], details });
+      await record(transaction, caller, {
+        action: "project.delete",
+        subject: name,
+        projects: [id],
+        details: ERASED,
+      });
     });
   }
 
@@ -85,6 +91,11 @@ export class Deletions {
         hint: "Give its id, which `cairn projects --deleted` shows.",
       });
     }
+    if (nameOrId !== project.id && (await this.hasErasedNamesake(project))) {
+      throw new CairnError("invalid", `The newest project named ${project.name} is erased already.`, {
+        hint: `To erase the one that was deleted before it too, give its id: ${project.id}.`,
+      });
+    }
     await this.erase(caller, project, { isDeleted: true });
     return project.id;
   }
@@ -94,6 +105,21 @@ export class Deletions {
     const expired = this.database.selectFrom("projects").select("id").where("erase_at", "<=", now);
     for (const { id } of await expired.execute())
       await this.database.transaction().execute((transaction) => discardProject(transaction, id, now));
+  }
+
+  /** If so, a request to erase by name may be a repeat of the one that erased the namesake. */
+  private async hasErasedNamesake({ id, name }: Named): Promise<boolean> {
+    const deletedAt = this.database.selectFrom("projects").select("deleted_at").where("id", "=", id);
+    const erasure = await this.database
+      .selectFrom("audit")
+      .select("id")
+      .where("action", "=", "project.delete")
+      .where((row) => row(row.fn("lower", ["subject"]), "=", name.toLowerCase()))
+      .where("project", "!=", id)
+      .where("details", "=", JSON.stringify(ERASED))
+      .where("time", ">=", deletedAt.$castTo<{ deleted_at: number }>())
+      .executeTakeFirst();
+    return erasure !== undefined;
   }
 
   /** The deleted projects of that name or id that the caller owns, newest first. */

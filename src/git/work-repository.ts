@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node
 import { dirname, join } from "node:path";
 import { deflateSync } from "node:zlib";
 import { RESERVED_NAMES } from "../model/paths.ts";
-import type { ObjectType, Version } from "../model/version.ts";
+import { EMPTY_TREE, type ObjectType, type Version } from "../model/version.ts";
 import { appendLine, readText, startsBlank, writeChunks } from "../system/files.ts";
 import { Unflushed } from "../system/unflushed.ts";
 import { compression } from "./object-formats.ts";
@@ -27,6 +27,7 @@ const SETTINGS = {
 
 export const UPSTREAM = "refs/remotes/origin/main";
 const MAX_LOOKS = 5;
+const SUBMODULE = "160000";
 
 /** The `.git` folder of a checkout. */
 export class WorkRepository {
@@ -149,6 +150,26 @@ export class WorkRepository {
         if (!(error instanceof GitFailure) || error.exitCode !== null || tries === MAX_LOOKS) throw error;
       }
     }
+  }
+
+  /** A quick check. The index that Cairn writes is older than the branch, so a newer one was written by Git. */
+  mayHaveStaged(commit: string | null): boolean {
+    const timeOf = (name: string) =>
+      statSync(join(this.gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    return commit !== null && (!this.isAt(commit) || timeOf("index") >= timeOf(MAIN));
+  }
+
+  /** The files that the agent has staged, and whose staged version is neither in its `HEAD` nor in the working file. */
+  async onlyStaged(): Promise<Map<string, Version>> {
+    const head = (await this.mergeBase("HEAD", "HEAD")) ?? EMPTY_TREE;
+    const staged = await runGit(this.context, ["diff-index", "--cached", "-z", "--no-renames", head]);
+    if (staged.length === 0) return new Map();
+    const args = ["diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--no-textconv"];
+    const differing = new Set((await runGit(this.context, args)).toString().split("\0"));
+    const versions = new Map<string, Version>();
+    for (const { path, version } of changesIn(staged))
+      if (version && version.mode !== SUBMODULE && differing.has(path)) versions.set(path, version);
+    return versions;
   }
 
   /** Whether the agent has left a merge of its own half done, be it by a pull, a rebase or a stash. */

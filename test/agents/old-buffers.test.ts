@@ -3,7 +3,7 @@ import { KeepInSync } from "../../src/client/watch/keep-in-sync.ts";
 import { binary, useServer } from "../checkout/support.ts";
 import { textOf } from "../support/server.ts";
 
-const { team } = useServer();
+const { team, head } = useServer();
 const soon = (look) => expect.poll(look, { timeout: 60_000 });
 const OLD = "# Lease\n\nThe rent is 100 a month.\n\nIt ends in May.\n";
 const NEW = OLD.replace("100", "120");
@@ -27,13 +27,13 @@ async function watched(files = { "n.md": OLD }) {
   const they = async (changes) => {
     await b.sync();
     const { seq } = await b.save(changes);
-    keeper.heard(seq);
+    keeper.onChange(seq);
     await soon(() => a.checkout.position().seq).toBe(seq);
   };
   const lands = (text, path = "n.md") =>
     soon(async () => [await textOf(project, path), a.read(path)]).toEqual([text, text]);
   const conflicts = () => events.flatMap((event) => event.conflicts ?? []);
-  return { project, a, they, lands, conflicts, restart: () => stop().then(start) };
+  return { project, a, they, lands, conflicts, stop: () => stop(), restart: () => stop().then(start) };
 }
 
 test("each save of an old buffer is merged from the version that it came from, also after a restart", async () => {
@@ -75,6 +75,29 @@ test("an old buffer does not bring back a deleted file unasked", async () => {
   a.write({ "n.md": `${OLD}\nMore.\n` });
   await soon(conflicts).toMatchObject([{ path: "n.md" }]);
   expect((await project.state()).seq).toBe(2);
+});
+
+test("a save of an old buffer after the watch has ended takes nothing back", async () => {
+  const { project, a, they, stop } = await watched();
+  await they({ "n.md": NEW });
+  await stop();
+  await a.save({ "n.md": OLD.replace("May", "June") });
+  expect(await textOf(project, "n.md")).toBe(NEW.replace("May", "June"));
+});
+
+test.each([
+  ["edited", OLD.replace("May", "June")],
+  ["unedited", OLD],
+])("an %s buffer of a file that has moved does not bring back its old name", async (_, saved) => {
+  const { project, a, they, stop } = await watched();
+  await they({ "n.md": null, "m.md": OLD });
+  await stop();
+  a.write({ "n.md": saved });
+  const isConflict = await a.submit().then(
+    () => false,
+    ({ code }) => code === "conflict",
+  );
+  expect([await head(project), isConflict]).toEqual([{ "m.md": saved }, saved === OLD]);
 });
 
 test("a binary that was open in its program while it was replaced conflicts, and one that was not is saved", async () => {

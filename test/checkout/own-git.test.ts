@@ -246,7 +246,7 @@ test.each([
   [`they; git pull; they; git fetch; ${RESTORE}; ${APPEND}`, "start 1 2 mine"],
   [`they; git fetch; ${RESTORE}; cairn; git restore log.md; ${APPEND}`, "start 1 mine"],
   // The agent's own line, which only reads like theirs.
-  ["they; git fetch; echo 1 >> log.md; git add log.md", "start 1 1"],
+  ["they; echo 1 >> log.md; sleep 0.1; git fetch; git add log.md", "start 1 1"],
 ])("after `%s` the log reads `%s`", async (story, expected) => {
   const [project, a, b] = await team({ "log.md": "start\n" });
   let count = 0;
@@ -267,4 +267,31 @@ test.each([
   await a.sh(`git fetch; ${RESTORE}; ${APPEND}`);
   await a.submit();
   expect((await head(project))["log.md"]).toBe(`${theirs}mine\n`);
+});
+
+test.each([
+  [`git show origin/main:log.md > log.md; ${APPEND}`, "start\n1\nmine\n2\n"],
+  ["echo 1 >> log.md", "start\n1\n2\n"],
+])("fetched lines that `%s` may have copied are a conflict, and then stand once", async (line, expected) => {
+  const [project, a, b] = await team({ "log.md": "start\n" });
+  await b.save({ "log.md": "start\n1\n" });
+  await a.sh(`git fetch; ${line}`);
+  expect(await refusal(a.submit())).toMatchObject({ code: "conflict", conflicts: [{ path: "log.md" }] });
+  await a.resolve("mine", "log.md");
+  await a.submit();
+  await b.sync();
+  await b.save({ "log.md": `${b.read("log.md")}2\n` });
+  expect(await head(project)).toEqual({ "log.md": expected });
+});
+
+test("a version that is only in Git's staging area is kept when the checkout moves", async () => {
+  const [, a, b] = await team({ "a.md": "a\n", "b.md": "b\n" });
+  await a.sh(
+    "echo draft >> a.md; echo gone > new.md; echo both >> b.md; git add -A; echo a > a.md; rm new.md",
+  );
+  await b.save({ "c.md": "c\n" });
+  const { discarded } = await a.sync();
+  expect(discarded.map((copy) => a.read(copy))).toEqual(["a\ndraft\n", "gone\n"]);
+  await b.save({ "c.md": "d\n" });
+  expect((await a.sync()).discarded).toEqual([]);
 });

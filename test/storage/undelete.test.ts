@@ -107,6 +107,17 @@ test("its name is free at once, and namesakes are told apart", async () => {
   expect(ids.map(isStored)).toEqual([true, false, true]);
 });
 
+test("--now, given twice, does not go on to a deleted namesake", async () => {
+  const { id } = await (await server.admin.sdk.createProject("again")).delete();
+  await server.admin.sdk.createProject("again");
+  await cairn("delete", "again", "--now");
+  expect(await cairn("delete", "again", "--now")).toMatchObject({
+    code: "invalid",
+    hint: expect.stringContaining(id),
+  });
+  expect(await cairn("undelete", "again")).toMatchObject({ exit: 0 });
+});
+
 test("--now erases it, also after a plain delete, and so does the end of its days", async () => {
   const projects = await Promise.all([1, 2, 3].map(() => server.project({ "a.md": "A" })));
   const [now, twice, old] = projects;

@@ -110,7 +110,7 @@ async function follow({ project, prefix, checkout }: Watched, watching: Watching
     for await (const own of project.follow({ since: start, signal, onConnection })) {
       const change = prefixed(prefix, own);
       show({ event: "change", ...change, ...named }, describeChange(change));
-      keeper?.heard(change.seq);
+      keeper?.onChange(change.seq);
       await watching.printed();
     }
   } finally {

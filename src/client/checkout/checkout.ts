@@ -23,7 +23,7 @@ import { type Repaired, readRepaired } from "./recovery/repair-report.ts";
 import { takeTurn } from "./state/lock.ts";
 import { claimRun, knownRun } from "./state/runs.ts";
 import { findRoot, isCheckout, readState } from "./state/state.ts";
-import { type Observer, Workspace } from "./state/workspace.ts";
+import { Workspace } from "./state/workspace.ts";
 import { beginCheckout, finishCheckout, type NewCheckout } from "./sync/first-checkout.ts";
 import { type Landed, settleSubmission } from "./sync/submission.ts";
 import { type SubmitOptions, type Submitted, submit } from "./sync/submit.ts";
@@ -34,8 +34,6 @@ export interface CheckoutOptions {
   cairn?: Cairn;
   onProgress?: OnProgress;
 }
-
-type Observe = (workspace: Workspace) => Promise<Observer>;
 
 export interface Status extends Repaired {
   project: string;
@@ -56,7 +54,7 @@ export class Checkout {
   readonly dir: string;
   private readonly options: CheckoutOptions;
   private client?: ProjectClient;
-  private observe?: Observe;
+  private isWatched = false;
 
   private constructor(dir: string, options: CheckoutOptions) {
     this.dir = dir;
@@ -117,11 +115,9 @@ export class Checkout {
     return Checkout.open(join(this.dir, folder), this.options);
   }
 
-  /** The same checkout, with an observer for each of its calls. */
-  observed(observe: Observe): Checkout {
-    const checkout = new Checkout(this.dir, this.options);
-    checkout.observe = observe;
-    return checkout;
+  /** The same checkout for `watch --sync`, which replaces files that an editor may have open. */
+  watched(): Checkout {
+    return Object.assign(new Checkout(this.dir, this.options), { isWatched: true });
   }
 
   /** Where the checkout stood when its last command ended. */
@@ -216,7 +212,11 @@ export class Checkout {
     const repair = async () => (await import("./recovery/repair.ts")).repair(open());
     const attempt = async (workspace: Workspace) => {
       const firstUpdate = await recover(workspace);
-      workspace.observer = await this.observe?.(workspace);
+      // An editor stays open after the watch has ended, so every command checks saves against what it replaced.
+      if (this.isWatched || existsSync(workspace.own("replaced.json"))) {
+        const { OldBuffers } = await import("./editors/old-buffers.ts");
+        workspace.observer = await OldBuffers.open(workspace, { isWatched: this.isWatched });
+      }
       return work(workspace, firstUpdate);
     };
     try {

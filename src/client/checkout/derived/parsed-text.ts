@@ -8,11 +8,11 @@ import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../..
 import { ByteReader } from "../../../system/byte-reader.ts";
 import { writeChunks } from "../../../system/files.ts";
 import { pruneAbove } from "../../folder/disk.ts";
-import { TextTimes } from "../git-interop/text-times.ts";
 import { noteRepaired } from "../recovery/repair-report.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { formatManifest, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
 import { Repairs } from "./text-repairs.ts";
+import { TextTimes } from "./text-times.ts";
 
 /** Git is told to pass over these folders; this tells ripgrep not to. */
 const RGIGNORE = `!/${PARSED_FOLDER}/\n!/${PARSED_FOLDER}/**\n!/${KNOWLEDGE_FOLDER}/\n`;

@@ -1,9 +1,14 @@
 import { groupBy } from "../../../collections/group-by.ts";
 import type { CommittedChange } from "../../../git/raw-diff.ts";
+import { WHOLE_FILE } from "../../../merge/engine/place.ts";
 import { isAppendable } from "../../../merge/formats.ts";
+import { shortened } from "../../../model/clashes.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { holdsAdditions, lineCounts, sharedChange } from "./line-counts.ts";
+
+const MAYBE_COPIED =
+  "Your file has lines that they added and you fetched. Kept as yours, they would stand twice; `--mine` keeps the file as it is.";
 
 /**
  * `git restore` can give a file a version that is newer than its base: the head's if it lags, or one that was
@@ -17,22 +22,28 @@ export async function followRestores(workspace: Workspace): Promise<void> {
   const fetched = groupBy(changes, ({ path }) => path);
   const lagging = new Set(workspace.behind());
   const inConflict = new Set(state.conflicts.map(({ path }) => path));
-  let hasNews = false;
+  let hasNewBases = false;
   for (const path of new Set([...fetched.keys(), ...lagging])) {
     if (!isAppendable(path) || inConflict.has(path)) continue;
     const base = workspace.baseOf(path);
     const own = fetched.get(path) ?? [];
     const atHead = lagging.has(path) && !state.gitBase ? index.get(path) : undefined;
     await followBack(workspace, path, own);
-    await followForward(workspace, path, [...own.map(({ version }) => version), ...(atHead ? [atHead] : [])]);
-    hasNews ||= !sameVersion(base, workspace.baseOf(path));
+    await followForward(workspace, path, own, atHead);
+    hasNewBases ||= !sameVersion(base, workspace.baseOf(path));
   }
-  if (hasNews) await workspace.saveState();
+  if (hasNewBases) await workspace.saveState();
 }
 
-/** `versions` are the server's, newest first. */
-async function followForward(workspace: Workspace, path: string, versions: Version[]): Promise<void> {
+/** Takes as the base the newest of the server's versions that the working file was made from. `fetched` is newest first. */
+async function followForward(
+  workspace: Workspace,
+  path: string,
+  fetched: CommittedChange[],
+  atHead: Version | undefined,
+): Promise<void> {
   const { git } = workspace;
+  const versions = [...fetched.map(({ version }) => version), ...(atHead ? [atHead] : [])];
   const base = workspace.baseOf(path);
   const taken = versions.findIndex((version) => sameVersion(version, base));
   const newer = taken === -1 ? versions : versions.slice(0, taken);
@@ -49,6 +60,19 @@ async function followForward(workspace: Workspace, path: string, versions: Versi
     const seen = !isGits && sameVersion(version, workspace.index.get(path)) && (await git.lastSeen(path));
     if (isGits || (seen && holdsAdditions(before, theirs, await workspace.blobs.read(seen))))
       return workspace.setBase(path, version);
+    // `git show origin/main:log.md > log.md` leaves no trace that tells it from writing the same lines.
+    if (version !== atHead && Number(mine.stats.mtimeMs) >= Math.floor(git.upstreamSinceMs())) {
+      const texts = { base: before.toString(), theirs: theirs.toString(), mine: mine.blob.toString() };
+      const clashes = [shortened({ where: WHOLE_FILE, ...texts })];
+      workspace.state.conflicts.push({
+        path,
+        reason: MAYBE_COPIED,
+        clashes,
+        theirs: version,
+        mine: mine.version.oid,
+      });
+      return workspace.setBase(path, version);
+    }
   }
 }
 

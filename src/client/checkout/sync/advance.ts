@@ -92,6 +92,8 @@ export async function advance(workspace: Workspace, update: Update): Promise<Adv
   // A writer's own file may be in step with the head from here on, and must then not go back.
   for (const { path, base, mine } of survey.behind)
     if (!sameVersion(base, mine)) workspace.unflushed.addWithName(workspace.root, path);
+  if (journal.movesGit && workspace.git.mayHaveStaged(state.head.commit))
+    await (await import("../git-interop/staged-work.ts")).keepStagedWork(workspace);
   await writeJournal(workspace, journal);
   const changed = new Set(await carryOut(workspace, journal));
   if (onlyDerived) changed.delete(ATTRIBUTES);

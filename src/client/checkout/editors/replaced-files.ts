@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { splitPath } from "../../model/paths.ts";
-import { parsePointer } from "../../model/pointer.ts";
-import { SYMLINK, sameVersion, type Version } from "../../model/version.ts";
-import { quietly, readJson, replaceFile } from "../../system/files.ts";
-import type { Workspace } from "../checkout/state/workspace.ts";
-import { statOf } from "../folder/disk.ts";
-import type { LocalFile } from "../folder/local-file.ts";
+import { splitPath } from "../../../model/paths.ts";
+import { parsePointer } from "../../../model/pointer.ts";
+import { SYMLINK, sameVersion, type Version } from "../../../model/version.ts";
+import { quietly, readJson, removeFile, replaceFile } from "../../../system/files.ts";
+import { statOf } from "../../folder/disk.ts";
+import type { LocalFile } from "../../folder/local-file.ts";
+import type { Workspace } from "../state/workspace.ts";
 
 /** A working file as it was before a sync replaced it. An editor may still hold it. */
 export interface Replaced {
@@ -44,6 +44,7 @@ export class ReplacedFiles {
       const replaced = history.replaced.filter(({ atMs }) => Date.now() - atMs < KEPT_MS);
       if (replaced.length > 0) this.histories.set(path, { ...history, replaced });
     }
+    if (stored.length > 0 && this.histories.size === 0) removeFile(workspace.own(FILE_NAME));
   }
 
   add(path: string, file: LocalFile, news: Omit<FileHistory, "replaced">): void {

@@ -1,4 +1,4 @@
-import { type Counts, countsOf, lineCounts, sharedChange } from "../checkout/git-interop/line-counts.ts";
+import { type Counts, countsOf, lineCounts, sharedChange } from "../git-interop/line-counts.ts";
 
 /** Below the first share of a change, a text was made without it. From the second on, it was made from it. */
 const WITHOUT = 0.25;

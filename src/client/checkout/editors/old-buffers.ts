@@ -1,14 +1,14 @@
-import { WHOLE_FILE } from "../../merge/engine/place.ts";
-import { ATTRIBUTES } from "../../model/attributes.ts";
-import { shortened } from "../../model/clashes.ts";
-import { parsePointer } from "../../model/pointer.ts";
-import { sameVersion, type Version } from "../../model/version.ts";
-import { mergeOne } from "../checkout/conflicts/merge-one.ts";
-import type { Observer, Workspace } from "../checkout/state/workspace.ts";
-import type { SyncPlan } from "../checkout/sync/plan.ts";
-import type { LocalFile } from "../folder/local-file.ts";
-import { distanceFrom, hasNewLine, originOf } from "./likeness.ts";
+import { WHOLE_FILE } from "../../../merge/engine/place.ts";
+import { ATTRIBUTES } from "../../../model/attributes.ts";
+import { shortened } from "../../../model/clashes.ts";
+import { parsePointer } from "../../../model/pointer.ts";
+import { sameVersion, type Version } from "../../../model/version.ts";
+import type { LocalFile } from "../../folder/local-file.ts";
+import { mergeOne } from "../conflicts/merge-one.ts";
+import type { Observer, Workspace } from "../state/workspace.ts";
+import type { SyncPlan } from "../sync/plan.ts";
 import { type FileHistory, type Replaced, ReplacedFiles } from "./replaced-files.ts";
+import { distanceFrom, hasNewLine, originOf } from "./save-origin.ts";
 
 /** For so long after a sync, a save that may as well come from the older version is a conflict. */
 const DOUBT_MS = 12 * 3600 * 1000;
@@ -20,14 +20,17 @@ export class OldBuffers implements Observer {
   private readonly workspace: Workspace;
   private readonly files: ReplacedFiles;
 
-  private constructor(workspace: Workspace) {
+  private readonly isWatched: boolean;
+
+  private constructor(workspace: Workspace, isWatched: boolean) {
+    this.isWatched = isWatched;
     this.workspace = workspace;
     this.files = new ReplacedFiles(workspace);
   }
 
-  /** Whatever a `resolve` has left is the writer's own choice. */
-  static async open(workspace: Workspace): Promise<OldBuffers> {
-    const buffers = new OldBuffers(workspace);
+  /** A file whose conflict has been resolved since the last command holds what the writer chose, and is not checked again. */
+  static async open(workspace: Workspace, { isWatched }: { isWatched: boolean }): Promise<OldBuffers> {
+    const buffers = new OldBuffers(workspace, isWatched);
     for (const [path, history] of buffers.files.histories) {
       if (!history.isInConflict || buffers.isInConflict(path)) continue;
       const file = await workspace.read(path);
@@ -44,7 +47,10 @@ export class OldBuffers implements Observer {
       ...Array.from(writes, ([path, version]) => [path, { accepted: version?.oid }] as const),
       ...conflicts.map(({ path }) => [path, { isInConflict: true }] as const),
     ].filter(([path]) => found.has(path) && path !== ATTRIBUTES);
-    for (const [path, news] of notes) this.files.add(path, found.get(path) as LocalFile, news);
+    for (const [path, news] of notes) {
+      if (this.isWatched) this.files.add(path, found.get(path) as LocalFile, news);
+      else Object.assign(this.files.histories.get(path) ?? {}, news);
+    }
     if (notes.length > 0) this.files.save();
   }
 

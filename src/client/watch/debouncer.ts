@@ -1,14 +1,14 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** A folder that is never quiet, such as one with a log in it, is still saved after this many quiet moments' time. */
+/** A folder that is never quiet, such as one with a log in it, is still saved after this many times `quietMs`. */
 const MAX_WAITS = 15;
 
 /** Waits for the next moment at which there is work, and nobody has written for a while. */
-export class Lull {
+export class Debouncer {
   private readonly quietMs: number;
   private readonly events = new EventEmitter();
-  private isAsked = false;
+  private isTriggered = false;
   private quietAt = 0;
   private later?: NodeJS.Timeout;
 
@@ -17,29 +17,29 @@ export class Lull {
   }
 
   /** There is work. */
-  ask(): void {
-    this.isAsked = true;
-    this.events.emit("asked");
+  trigger(): void {
+    this.isTriggered = true;
+    this.events.emit("triggered");
   }
 
-  askAfter(delayMs: number): void {
+  triggerAfter(delayMs: number): void {
     clearTimeout(this.later);
-    this.later = setTimeout(() => this.ask(), delayMs).unref();
+    this.later = setTimeout(() => this.trigger(), delayMs).unref();
   }
 
   /** There is work, and more may be coming. */
-  disturb(): void {
+  triggerWhenQuiet(): void {
     this.quietAt = performance.now() + this.quietMs;
-    this.ask();
+    this.trigger();
   }
 
   /** False once `signal` has been aborted. */
   async next(signal: AbortSignal): Promise<boolean> {
-    if (!this.isAsked) await once(this.events, "asked", { signal }).catch(() => {});
+    if (!this.isTriggered) await once(this.events, "triggered", { signal }).catch(() => {});
     const latest = performance.now() + MAX_WAITS * this.quietMs;
     const left = () => Math.min(this.quietAt, latest) - performance.now();
     while (left() > 0 && !signal.aborted) await sleep(left(), undefined, { signal }).catch(() => {});
-    this.isAsked = false;
+    this.isTriggered = false;
     return !signal.aborted;
   }
 }

@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, type Stats, utimesSync } from "node:fs";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
 import { quietly, readJson, replaceFile } from "../../../system/files.ts";
-import { MANIFEST, type Manifest, writeManifest } from "../derived/manifest.ts";
 import type { Workspace } from "../state/workspace.ts";
+import { MANIFEST, type Manifest, writeManifest } from "./manifest.ts";
 
 interface Times {
   /** What last changed before this time has been looked at. */
