@@ -93,11 +93,8 @@ test.each([
   await they({ "n.md": null, "m.md": OLD });
   await stop();
   a.write({ "n.md": saved });
-  const isConflict = await a.submit().then(
-    () => false,
-    ({ code }) => code === "conflict",
-  );
-  expect([await head(project), isConflict]).toEqual([{ "m.md": saved }, saved === OLD]);
+  await expect(a.submit()).rejects.toMatchObject({ code: "conflict", conflicts: [{ path: "n.md" }] });
+  expect(await head(project)).toEqual({ "m.md": OLD });
 });
 
 test("a binary that was open in its program while it was replaced conflicts, and one that was not is saved", async () => {
