@@ -3,8 +3,8 @@ import type { Grant } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { crashPoint } from "../system/crash-point.ts";
-import { auditRow, type Deed } from "./audit.ts";
-import { type Caller, isWholeAdmin } from "./caller.ts";
+import { type AuditEntry, auditRow } from "./audit.ts";
+import { type Caller, isUnrestrictedAdmin } from "./caller.ts";
 import type { Projects } from "./projects.ts";
 
 type Details = AuditEvent["details"];
@@ -20,16 +20,16 @@ export class AuditLog {
   }
 
   /**
-   * Records a deed in a cell, which shares no transaction with the log. The row is written first and confirmed after.
+   * Records an action that a cell carries out. A cell shares no transaction with the log, so the row is written first and confirmed after.
    * It is withdrawn only if nothing was done: `act` was refused, or `detailsOf` its result is null.
    */
   async around<T>(
     grant: Grant,
-    deed: Deed,
+    entry: AuditEntry,
     act: () => Promise<T>,
-    detailsOf = (_result: T): Details | null => deed.details ?? {},
+    detailsOf = (_result: T): Details | null => entry.details ?? {},
   ): Promise<T> {
-    const row = auditRow(grant, grant.projectId, deed);
+    const row = auditRow(grant, grant.projectId, entry);
     await this.database
       .insertInto("audit")
       .values({ ...row, confirmed: 0 })
@@ -57,7 +57,7 @@ export class AuditLog {
       .select("projects.name");
     if (project !== undefined) {
       query = query.where("audit.project", "=", (await this.projects.access(caller, project, "owner")).id);
-    } else if (!isWholeAdmin(caller)) {
+    } else if (!isUnrestrictedAdmin(caller)) {
       throw new CairnError("forbidden", "Only an admin may read the whole audit log.", {
         hint: "Name a project that you own with --project.",
       });
@@ -78,7 +78,7 @@ export class AuditLog {
     return { events, next: rows.length > limit ? events.at(-1)?.id : undefined };
   }
 
-  /** Never fails: a row that stays unconfirmed is still true, and the caller must hear how the deed itself went. */
+  /** Never fails: a row that stays unconfirmed is still true, and the caller must hear how the action itself went. */
   private async settle(id: string, details: Details | null): Promise<void> {
     const query = details
       ? this.database

@@ -4,35 +4,33 @@ import type { Tables } from "../storage/tables.ts";
 import type { Caller } from "./caller.ts";
 import { newId } from "./ids.ts";
 
-type Doer = Pick<Caller, "actor" | "tokenId">;
-export type Deed = Pick<AuditEvent, "action" | "subject"> & { details?: AuditEvent["details"] };
-
-let lastMicroseconds = 0;
+type AuditActor = Pick<Caller, "actor" | "tokenId">;
+export type AuditEntry = Pick<AuditEvent, "action" | "subject"> & { details?: AuditEvent["details"] };
 
 /** Pass the transaction that makes the change, so that none goes unrecorded. There is a row for each project concerned. */
 export async function record(
   transaction: Database,
-  doer: Doer,
-  deed: Deed & { projects: string[] },
+  by: AuditActor,
+  entry: AuditEntry & { projects: string[] },
 ): Promise<void> {
-  const projects = deed.projects.length > 0 ? deed.projects : [null];
-  const rows = projects.map((project) => auditRow(doer, project, deed));
+  const projects = entry.projects.length > 0 ? entry.projects : [null];
+  const rows = projects.map((project) => auditRow(by, project, entry));
   await transaction.insertInto("audit").values(rows).execute();
 }
 
 export function auditRow(
-  doer: Doer,
+  by: AuditActor,
   project: string | null,
-  { action, subject, details = {} }: Deed,
+  { action, subject, details = {} }: AuditEntry,
 ): Tables["audit"] {
-  const time = Date.now();
-  lastMicroseconds = Math.max(time * 1000, lastMicroseconds + 1);
+  // Ids sort events, so they come from a clock that never goes back and tells microseconds.
+  const microseconds = Math.floor((performance.timeOrigin + performance.now()) * 1000);
   return {
-    id: `${lastMicroseconds}-${newId().slice(0, 8)}`,
-    time,
+    id: `${microseconds}-${newId().slice(0, 8)}`,
+    time: Date.now(),
     project,
-    actor: JSON.stringify(doer.actor),
-    token: doer.tokenId,
+    actor: JSON.stringify(by.actor),
+    token: by.tokenId,
     action,
     subject,
     details: JSON.stringify(details),

@@ -14,8 +14,8 @@ export interface Person {
 /** Who holds a token, and the most that the token allows. Membership may allow less. */
 export interface Caller {
   tokenId: string;
-  /** What tokens and links made by this caller end with. They outlive a browser's session, so for one it may be nothing. */
-  lastingTokenId: string | null;
+  /** The parent of the tokens and links that this caller makes: revoking it ends them. They must outlive a browser's session, so a session passes on its own parent, if it has one. */
+  parentTokenId: string | null;
   personId: string;
   isAdmin: boolean;
   actor: Actor;
@@ -27,12 +27,12 @@ export interface Caller {
 }
 
 /** Whether the token is a person's own, and opens all their projects. An agent's is always limited to some. */
-export function isWholePerson({ projects }: Caller): boolean {
+export function isUnrestricted({ projects }: Caller): boolean {
   return projects === null;
 }
 
-export function isWholeAdmin(caller: Caller): boolean {
-  return caller.isAdmin && isWholePerson(caller);
+export function isUnrestrictedAdmin(caller: Caller): boolean {
+  return caller.isAdmin && isUnrestricted(caller);
 }
 
 export function personOf({ personId, actor, isAdmin }: Caller): Person {
@@ -67,7 +67,7 @@ export async function findCaller(database: Database, by: "hash" | "id", value: s
   }
   return {
     tokenId: row.id,
-    lastingTokenId: row.agent === null && row.expires_at !== null ? row.parent : row.id,
+    parentTokenId: row.agent === null && row.expires_at !== null ? row.parent : row.id,
     personId: row.person,
     isAdmin: row.admin === 1,
     actor: row.agent

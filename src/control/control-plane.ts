@@ -13,18 +13,18 @@ import { type Caller, findCaller, hashToken } from "./caller.ts";
 import type { CellLinks } from "./cells.ts";
 import { CuratorShifts } from "./curator-shifts.ts";
 import { Deletions } from "./deletions.ts";
-import { Discards } from "./discards.ts";
+import { Erasures } from "./erasures.ts";
 import { ensureAdmin } from "./first-admin.ts";
 import { Members } from "./members.ts";
+import { PeopleAdmin } from "./people-admin.ts";
 import { Projects } from "./projects.ts";
-import { Roster } from "./roster.ts";
 import { OneTimeLinks } from "./sign-in/one-time-links.ts";
 import { Passwords } from "./sign-in/passwords.ts";
 import { Provider, type ProviderSettings } from "./sign-in/provider.ts";
 import { closeSession } from "./sign-in/sessions.ts";
 import { Sources } from "./sources.ts";
 import { Tokens } from "./tokens.ts";
-import { stillReading } from "./visibility.ts";
+import { tokensWithAccess } from "./visibility.ts";
 
 interface ControlOptions {
   database: Database;
@@ -35,7 +35,7 @@ interface ControlOptions {
   provider?: ProviderSettings;
 }
 
-/** Leave to use one project for a short while, and the cell that honours it. */
+/** A short-lived credential for one project, and the cell that holds the project. */
 export interface Pass {
   credential: string;
   expiresAtMs: number;
@@ -49,10 +49,10 @@ export class ControlPlane {
   readonly projects: Projects;
   readonly answers: Answers;
   readonly deletions: Deletions;
-  readonly discards: Discards;
+  readonly erasures: Erasures;
   readonly audit: AuditLog;
   readonly members: Members;
-  readonly roster: Roster;
+  readonly people: PeopleAdmin;
   readonly sources: Sources;
   readonly curatorShifts: CuratorShifts;
   readonly tokens: Tokens;
@@ -63,13 +63,13 @@ export class ControlPlane {
 
   constructor(options: ControlOptions) {
     this.options = options;
-    this.discards = new Discards(options.database, options.cells, options.graceSeconds * 1000);
-    this.projects = new Projects(options.database, options.cells, this.discards);
+    this.erasures = new Erasures(options.database, options.cells, options.graceSeconds * 1000);
+    this.projects = new Projects(options.database, options.cells, this.erasures);
     this.answers = new Answers(options.database);
     this.deletions = new Deletions(options.database);
     this.audit = new AuditLog(options.database, this.projects);
     this.members = new Members(options.database);
-    this.roster = new Roster(options.database);
+    this.people = new PeopleAdmin(options.database);
     this.sources = new Sources(options.database, this.projects);
     this.curatorShifts = new CuratorShifts(options.database);
     this.tokens = new Tokens(options.database, this.projects);
@@ -78,8 +78,8 @@ export class ControlPlane {
     this.provider = options.provider && new Provider(options.database, options.provider);
   }
 
-  stillReading(projectId: string, tokenIds: string[]): Promise<Set<string>> {
-    return stillReading(this.options.database, projectId, tokenIds);
+  tokensWithAccess(projectId: string, tokenIds: string[]): Promise<Set<string>> {
+    return tokensWithAccess(this.options.database, projectId, tokenIds);
   }
 
   authenticate(token: string): Promise<Caller> {
@@ -90,7 +90,7 @@ export class ControlPlane {
     return closeSession(this.options.database, caller);
   }
 
-  /** Takes a token, or a credential whose token still stands. A credential never buys more time than it has. */
+  /** Takes a token, or a credential whose token is still valid. A new credential expires no later than the one it was issued for. */
   async issuePass(secret: string, projectName: string, audience: Audience): Promise<Pass> {
     const { database, keys } = this.options;
     const held = isCredential(secret) ? await verifyCredential(secret, "proxy", keys) : undefined;
@@ -130,11 +130,11 @@ export class ControlPlane {
     return { credential, expiresAtMs, cell, projectId: id, tokenId: caller.tokenId };
   }
 
-  /** Clears away what nobody can reach any more. */
+  /** Deletes expired tokens, and erases the projects whose time is up. */
   async sweep(report: (error: unknown) => void): Promise<void> {
     await this.tokens.forgetExpired();
     await this.deletions.eraseExpired();
-    await this.discards.sweep(report);
+    await this.erasures.sweep(report);
   }
 
   /** Returns the admin's token if it had to make one, having given it to `keep`. */

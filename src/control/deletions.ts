@@ -5,7 +5,7 @@ import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";
 import type { Caller } from "./caller.ts";
-import { discardProject } from "./discards.ts";
+import { queueErasure } from "./erasures.ts";
 import { deletedAs, noSuchProject, roleOf } from "./visibility.ts";
 
 type Named = { id: string; name: string };
@@ -69,10 +69,10 @@ export class Deletions {
     }
   }
 
-  /** Ends a project for good, and leaves its data to `Discards`. */
+  /** Ends a project for good, and leaves its data to `Erasures`. */
   erase(caller: Caller, { id, name }: Named, { isDeleted = false } = {}): Promise<void> {
     return this.database.transaction().execute(async (transaction) => {
-      if (!(await discardProject(transaction, id, isDeleted ? Number.MAX_SAFE_INTEGER : undefined)))
+      if (!(await queueErasure(transaction, id, isDeleted ? Number.MAX_SAFE_INTEGER : undefined)))
         throw noSuchProject(caller, name, { isDeleted });
       await record(transaction, caller, {
         action: "project.delete",
@@ -104,7 +104,7 @@ export class Deletions {
     const now = Date.now();
     const expired = this.database.selectFrom("projects").select("id").where("erase_at", "<=", now);
     for (const { id } of await expired.execute())
-      await this.database.transaction().execute((transaction) => discardProject(transaction, id, now));
+      await this.database.transaction().execute((transaction) => queueErasure(transaction, id, now));
   }
 
   /** If so, a request to erase by name may be a repeat of the one that erased the namesake. */

@@ -11,7 +11,7 @@ import type { Caller } from "./caller.ts";
 const ID_LENGTH = 20;
 
 /** An invitation holds only while its maker is an owner. */
-export function openLinks(database: Database) {
+export function validLinks(database: Database) {
   return database
     .selectFrom("one_time_links as link")
     .innerJoin("people", "people.id", "link.person")
@@ -31,7 +31,7 @@ export function openLinks(database: Database) {
 }
 
 export async function listInvitations(database: Database, project: string): Promise<Invitation[]> {
-  const links = await openLinks(database)
+  const links = await validLinks(database)
     .where("link.project", "=", project)
     .orderBy("link.expires_at")
     .execute();
@@ -60,8 +60,8 @@ export async function revokeInvitation(transaction: Database, caller: Caller, pr
 }
 
 /**
- * Whoever holds a link can use it, under any name. So when someone is taken down to the role `left`, or to none,
- * the only way to keep them there is to end every invitation to more.
+ * Whoever holds a link can use it, under any name. So when a member is demoted to the role `left`, or removed,
+ * every invitation to a higher role must end too.
  */
 export async function endInvitationsAbove(
   transaction: Database,

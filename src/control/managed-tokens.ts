@@ -6,8 +6,8 @@ import type { Database } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
 import { type Caller, hasNotExpired } from "./caller.ts";
 import type { ProjectAccess } from "./projects.ts";
-import { namesProject, projectsOf } from "./token-reach.ts";
-import { roleOf, visibleTo, whoSees } from "./visibility.ts";
+import { isLimitedTo, projectsOf } from "./token-projects.ts";
+import { peopleWithAccess, roleOf, visibleTo } from "./visibility.ts";
 
 /** `name` is its person's. */
 export type NamedToken = Tables["tokens"] & { name: string };
@@ -24,7 +24,7 @@ export function namedTokens(database: Database) {
 export function isManagedBy(caller: Caller) {
   const row = expressionBuilder<Tables, "tokens">();
   if (caller.projects)
-    return row.or([row("tokens.id", "=", caller.tokenId), row("tokens.parent", "=", caller.lastingTokenId)]);
+    return row.or([row("tokens.id", "=", caller.tokenId), row("tokens.parent", "=", caller.parentTokenId)]);
   return caller.isAdmin ? row.and([]) : row("tokens.person", "=", caller.personId);
 }
 
@@ -43,9 +43,9 @@ export async function listTokens(
 ): Promise<TokenList> {
   let query = namedTokens(database).where(hasNotExpired()).where("tokens.id", ">", after);
   if (project?.role !== "owner") query = query.where(isManagedBy(caller));
-  const holders = project && whoSees(database, [project.id]);
+  const holders = project && peopleWithAccess(database, [project.id]);
   if (holders)
-    query = query.where(namesProject(project.id)).where("tokens.person", "in", holders.select("people.id"));
+    query = query.where(isLimitedTo(project.id)).where("tokens.person", "in", holders.select("people.id"));
   const rows = await query
     .orderBy("tokens.id")
     .limit(limit + 1)

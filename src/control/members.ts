@@ -4,8 +4,8 @@ import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";
 import { type Caller, type Person, personOf } from "./caller.ts";
-import { endInvitationsAbove, listInvitations, revokeInvitation } from "./invitations.ts";
-import { endMembership, giveRole, hasOwner, heldRole, lockMembers } from "./membership.ts";
+import { listInvitations, revokeInvitation } from "./invitations.ts";
+import { endMembership, giveRole, hasOwner, heldRole, lockMembers, removeMember } from "./membership.ts";
 import { addPerson, findPerson, hasOwnToken, signsIn } from "./people.ts";
 import { newSecret, personalTokenRow } from "./tokens.ts";
 
@@ -52,20 +52,20 @@ export class Members {
 
   /** Adds a member or changes a role. A person who has no way into the project gets a token. */
   set(caller: Caller, project: string, name: string, role: Role): Promise<AddedMember> {
-    return this.changing(project, async (transaction) => {
+    return this.inTransaction(project, async (transaction) => {
       const person = (await findPerson(transaction, name)) ?? {
         id: await addPerson(transaction, name, false),
         name,
         isAdmin: false,
       };
       // How an admin lets someone back in who has forgotten their password.
-      const isRescue = caller.isAdmin && (await heldRole(transaction, project, person.id)) === role;
+      const isAccountRecovery = caller.isAdmin && (await heldRole(transaction, project, person.id)) === role;
       await giveRole(transaction, project, person, role);
-      const hasWayIn =
+      const canSignIn =
         person.isAdmin ||
         (await hasOwnToken(transaction, person.id, project)) ||
-        (!isRescue && (await signsIn(transaction, person.id)));
-      const token = hasWayIn ? undefined : newSecret();
+        (!isAccountRecovery && (await signsIn(transaction, person.id)));
+      const token = canSignIn ? undefined : newSecret();
       // Whoever adds the person sees this token, so it must not reach projects that they cannot.
       const row = token && personalTokenRow(token, person.id, caller.isAdmin ? null : [project]);
       if (row) await transaction.insertInto("tokens").values(row).execute();
@@ -80,22 +80,21 @@ export class Members {
     });
   }
 
-  /** Never adds anyone, so a list that is out of date brings nobody back. */
+  /** Unlike `set` it adds nobody, so a page that still lists a removed member cannot bring them back. */
   changeRole(caller: Caller, project: string, name: string, role: Role): Promise<Member> {
-    return this.changing(project, async (transaction) => {
+    return this.inTransaction(project, async (transaction) => {
       const person = await findMember(transaction, project, name);
       await giveRole(transaction, project, person, role);
-      const deed = { action: "member.set", subject: person.name, projects: [project], details: { role } };
-      await record(transaction, caller, deed);
+      const entry = { action: "member.set", subject: person.name, projects: [project], details: { role } };
+      await record(transaction, caller, entry);
       return { name: person.name, role };
     });
   }
 
   remove(caller: Caller, project: string, name: string): Promise<void> {
-    return this.changing(project, async (transaction) => {
+    return this.inTransaction(project, async (transaction) => {
       const person = await findMember(transaction, project, name);
-      await endMembership(transaction, project, person);
-      if (!person.isAdmin) await endInvitationsAbove(transaction, project);
+      await removeMember(transaction, project, person);
       await record(transaction, caller, { action: "member.remove", subject: name, projects: [project] });
     });
   }
@@ -106,14 +105,14 @@ export class Members {
         hint: "Use the person's own token, or end this one with `cairn token revoke ID`.",
       });
     }
-    return this.changing(project, async (transaction) => {
+    return this.inTransaction(project, async (transaction) => {
       const { name } = await findMember(transaction, project, caller.actor.name);
       await endMembership(transaction, project, personOf(caller));
       await record(transaction, caller, { action: "member.leave", subject: name, projects: [project] });
     });
   }
 
-  private changing<T>(project: string, change: (transaction: Database) => Promise<T>): Promise<T> {
+  private inTransaction<T>(project: string, change: (transaction: Database) => Promise<T>): Promise<T> {
     return this.database.transaction().execute(async (transaction) => {
       await lockMembers(transaction, project);
       const result = await change(transaction);

@@ -4,7 +4,7 @@ import type { Database } from "../storage/database.ts";
 import type { Person } from "./caller.ts";
 import { endInvitationsAbove, endInvitationsFrom } from "./invitations.ts";
 import { requireMemberName } from "./names.ts";
-import { withdrawFromPerson } from "./token-reach.ts";
+import { withdrawFromPerson } from "./token-projects.ts";
 
 export async function heldRole(
   database: Database,
@@ -26,7 +26,7 @@ export async function giveRole(
 ): Promise<void> {
   const held = await heldRole(transaction, project, person.id);
   if (!held && !person.isAdmin) {
-    // 0.1.0 left a removed member's tokens in place, and they must not come back to life.
+    // A database from 0.1.0 may still hold tokens from an earlier membership, which must not work again.
     await withdrawFromPerson(transaction, person.id, project);
     await requireMemberName(transaction, person.name, project);
   }
@@ -39,6 +39,12 @@ export async function giveRole(
     .values({ project, person: person.id, role })
     .onConflict((conflict) => conflict.columns(["project", "person"]).doUpdateSet({ role }))
     .execute();
+}
+
+/** Whoever is removed by someone else may hold an invitation, so those end too. */
+export async function removeMember(transaction: Database, project: string, person: Person): Promise<void> {
+  await endMembership(transaction, project, person);
+  if (!person.isAdmin) await endInvitationsAbove(transaction, project);
 }
 
 /** An admin keeps every project, member or not. */

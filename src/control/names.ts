@@ -5,13 +5,13 @@ import { CairnError } from "../model/errors.ts";
 import { foldName } from "../model/paths.ts";
 import type { Database } from "../storage/database.ts";
 import { hasNotExpired } from "./caller.ts";
-import { namesProject } from "./token-reach.ts";
-import { whoSees } from "./visibility.ts";
+import { isLimitedTo } from "./token-projects.ts";
+import { peopleWithAccess } from "./visibility.ts";
 
 /** The curator's name is its own, even where a person had it first. */
 export async function requireAgentName(database: Database, name: string, projects: string[]): Promise<void> {
   if (name === CURATOR) return;
-  const namesake = await whoSees(database, projects)
+  const namesake = await peopleWithAccess(database, projects)
     .select("people.name")
     .where("people.name_key", "=", foldName(name))
     .executeTakeFirst();
@@ -39,7 +39,7 @@ export async function isAgentsName(database: Database, name: string, project?: s
     .select("agent")
     .distinct()
     .where(hasNotExpired())
-    .$if(project !== undefined, (query) => query.where(namesProject(project ?? "")))
+    .$if(project !== undefined, (query) => query.where(isLimitedTo(project ?? "")))
     .execute();
   return agents.some(({ agent }) => agent !== null && foldName(agent) === foldName(name));
 }

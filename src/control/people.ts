@@ -19,7 +19,7 @@ export async function findPerson(database: Database, name: string): Promise<Pers
   return row && { id: row.id, name: row.name, isAdmin: row.admin === 1 };
 }
 
-/** Whether they hold a token for the project that lasts, as neither an agent's nor a browser's session does. */
+/** Whether they hold a token for the project that never expires. Agents' tokens and browser sessions do. */
 export async function hasOwnToken(database: Database, person: string, project: string): Promise<boolean> {
   const own = database
     .selectFrom("tokens")

@@ -4,9 +4,9 @@ import { CairnError, hasCode } from "../model/errors.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";
-import { type Caller, isWholePerson } from "./caller.ts";
+import { type Caller, isUnrestricted } from "./caller.ts";
 import { type CellLinks, countProject, placeProject } from "./cells.ts";
-import type { Discards } from "./discards.ts";
+import type { Erasures } from "./erasures.ts";
 import { newId } from "./ids.ts";
 import { deletedAs, noSuchProject, roleOf, visibleTo } from "./visibility.ts";
 
@@ -32,12 +32,12 @@ type NewRow = {
 export class Projects {
   private readonly database: Database;
   private readonly cells: CellLinks;
-  private readonly discards: Discards;
+  private readonly erasures: Erasures;
 
-  constructor(database: Database, cells: CellLinks, discards: Discards) {
+  constructor(database: Database, cells: CellLinks, erasures: Erasures) {
     this.database = database;
     this.cells = cells;
-    this.discards = discards;
+    this.erasures = erasures;
   }
 
   /** A repeat of the `request` that made the project succeeds too. */
@@ -46,7 +46,7 @@ export class Projects {
     const id = newId();
     // The cell goes first, so that a project that can be named is always whole.
     const cell = await placeProject(this.database, this.cells, id, kind);
-    if (await this.name(caller, { id, name, kind, cell, family: id, request })) return;
+    if (await this.register(caller, { id, name, kind, cell, family: id, request })) return;
     await this.cells(cell).deleteProject(id);
     await this.requireRepeat(caller, name, request);
   }
@@ -66,9 +66,10 @@ export class Projects {
       return this.requireRepeat(caller, name, request);
     const inherited = await projects.where("id", "=", source.id).executeTakeFirstOrThrow();
     const id = newId();
-    const forking = this.discards.unlessKept(id, source.cell, async () => {
+    const forking = this.erasures.unlessKept(id, source.cell, async () => {
       const seq = await this.cells(source.cell).forkProject(id, source.id, at);
-      if (await this.name(caller, { id, name, ...inherited, request, forked_at: seq }, source)) return seq;
+      if (await this.register(caller, { id, name, ...inherited, request, forked_at: seq }, source))
+        return seq;
       throw nameTaken(name);
     });
     return forking.catch((error) =>
@@ -133,7 +134,7 @@ export class Projects {
       ?.cell;
   }
 
-  /** For a name that is taken. If this very request took it, returns the seq that the project began at. */
+  /** Called when the name is taken. Fails unless an earlier try of the same request took it, and then returns the seq that the project began at. */
   private async requireRepeat(caller: Caller, name: string, request = ""): Promise<number> {
     const made = await visibleTo(this.database, caller)
       .select("forked_at")
@@ -144,8 +145,8 @@ export class Projects {
     return made.forked_at ?? 0;
   }
 
-  /** Gives a project that its cell holds a name and an owner. False if the name is taken. */
-  private name(caller: Caller, project: NewRow, source?: ProjectAccess): Promise<boolean> {
+  /** Gives a name and an owner to a project that its cell has made. False if the name is taken. */
+  private register(caller: Caller, project: NewRow, source?: ProjectAccess): Promise<boolean> {
     const { id, name, cell } = project;
     return this.database.transaction().execute(async (transaction) => {
       const { numInsertedOrUpdatedRows } = await transaction
@@ -154,7 +155,7 @@ export class Projects {
         .onConflict((conflict) => conflict.doNothing())
         .executeTakeFirstOrThrow();
       if (!numInsertedOrUpdatedRows) return false;
-      if (source && !(await this.discards.keep(transaction, id))) {
+      if (source && !(await this.erasures.keep(transaction, id))) {
         throw new CairnError("failed", "The fork took longer than the grace period, and was given up.", {
           hint: "Have the operator raise --grace-seconds.",
         });
@@ -172,7 +173,7 @@ export class Projects {
 }
 
 function requirePerson(caller: Caller): void {
-  if (isWholePerson(caller)) return;
+  if (isUnrestricted(caller)) return;
   throw new CairnError("forbidden", "This token is limited to its projects, and cannot create one.", {
     hint: "Create the project with a person's own token.",
   });

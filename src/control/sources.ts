@@ -54,8 +54,8 @@ export class Sources {
             ),
         )
         .executeTakeFirstOrThrow();
-      const deed = { action: "source.link", subject: source.name, projects: [wiki.id, source.id] };
-      if (numInsertedOrUpdatedRows) await record(transaction, caller, deed);
+      const entry = { action: "source.link", subject: source.name, projects: [wiki.id, source.id] };
+      if (numInsertedOrUpdatedRows) await record(transaction, caller, entry);
     });
   }
 

@@ -20,7 +20,7 @@ import { requireAgentName } from "./names.ts";
 import { narrowerPaths } from "./narrower-paths.ts";
 import type { Projects } from "./projects.ts";
 import type { Repeatable } from "./repeatable.ts";
-import { withdraw } from "./token-reach.ts";
+import { withdraw } from "./token-projects.ts";
 
 type TokenRow = Tables["tokens"];
 
@@ -87,7 +87,7 @@ export class Tokens {
       request: repeatable?.id ?? null,
       agent: request.name,
       via: delegationChain(caller, request.name),
-      parent: caller.lastingTokenId,
+      parent: caller.parentTokenId,
       role,
       paths: paths && JSON.stringify(paths),
       expires_at:
@@ -103,7 +103,7 @@ export class Tokens {
         .returningAll()
         .executeTakeFirstOrThrow();
       if (kept.id === id)
-        await record(transaction, caller, deed("token.create", { ...kept, name: request.name }));
+        await record(transaction, caller, tokenEntry("token.create", { ...kept, name: request.name }));
       return kept;
     });
     const [token] = await describeTokens(this.database, [
@@ -125,7 +125,7 @@ export class Tokens {
       const managed = await named.where(isManagedBy(caller)).executeTakeFirst();
       if (managed) {
         await transaction.deleteFrom("tokens").where("id", "=", id).execute();
-        return record(transaction, caller, deed("token.revoke", managed));
+        return record(transaction, caller, tokenEntry("token.revoke", managed));
       }
       const other = await named.executeTakeFirst();
       const projects = other ? await ownedAmong(transaction, caller, other) : [];
@@ -135,11 +135,11 @@ export class Tokens {
         });
       }
       await withdraw(transaction, other, projects);
-      await record(transaction, caller, { ...deed("token.revoke", other), projects });
+      await record(transaction, caller, { ...tokenEntry("token.revoke", other), projects });
     });
   }
 
-  /** Every run of an agent may leave one. */
+  /** Each run of an agent may leave a token behind, so expired ones would pile up. */
   async forgetExpired(): Promise<void> {
     await this.database
       .deleteFrom("tokens")
@@ -148,7 +148,7 @@ export class Tokens {
   }
 }
 
-function deed(action: string, { id, agent, name, role, projects, paths }: NamedToken) {
+function tokenEntry(action: string, { id, agent, name, role, projects, paths }: NamedToken) {
   return {
     action,
     subject: agent ?? name,

@@ -2,10 +2,10 @@
 import { allows, type Role } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import { type Database, inBatches } from "../storage/database.ts";
-import { type Caller, hasNotExpired, isWholeAdmin } from "./caller.ts";
+import { type Caller, hasNotExpired, isUnrestrictedAdmin } from "./caller.ts";
 
 /** Each person with each project that they may see, and their membership if they have one. */
-function sights(database: Database, { deleted = false } = {}) {
+function visiblePairs(database: Database, { deleted = false } = {}) {
   return database
     .selectFrom("people")
     .innerJoin("projects", (join) => join.onTrue())
@@ -19,7 +19,7 @@ function sights(database: Database, { deleted = false } = {}) {
 /** With `deleted`, the deleted projects that are still kept, and no others. */
 export function visibleTo(database: Database, caller: Caller, which: { deleted?: boolean } = {}) {
   return (
-    sights(database, which)
+    visiblePairs(database, which)
       .select(["projects.id", "projects.name", "kind", "cell", "projects.created_at", "role"])
       .where("people.id", "=", caller.personId)
       // It follows from the rule, and lets the database start from the memberships instead of from all projects.
@@ -40,7 +40,7 @@ export function deletedAs(database: Database, caller: Caller, nameOrId: string) 
     .orderBy("projects.deleted_at", "desc");
 }
 
-/** Another's project looks the same as none. Only who sees them all is told that it is no matter of access. */
+/** A project that the caller may not see looks like one that does not exist. Only an admin, who sees all, gets `not-found`. */
 export function noSuchProject(
   caller: Caller,
   name: string,
@@ -50,23 +50,26 @@ export function noSuchProject(
   hint ??= isDeleted
     ? "Run `cairn projects --deleted`."
     : "Run `cairn projects`, or ask an owner for access.";
-  return new CairnError(isWholeAdmin(caller) ? "not-found" : "forbidden", detail, { status: 404, hint });
+  return new CairnError(isUnrestrictedAdmin(caller) ? "not-found" : "forbidden", detail, {
+    status: 404,
+    hint,
+  });
 }
 
-/** Of tokens that were let into a project, those to which it is still visible. One query serves many. */
-export async function stillReading(
+/** Those of the tokens that may still read the project. Live feeds check all their readers with one query. */
+export async function tokensWithAccess(
   database: Database,
   project: string,
   tokenIds: string[],
 ): Promise<Set<string>> {
-  const standing = sights(database)
+  const valid = visiblePairs(database)
     .innerJoin("tokens", "tokens.person", "people.id")
     .select("tokens.id")
     .where("projects.id", "=", project)
     .where(hasNotExpired());
   const ids = new Set<string>();
   for (const batch of inBatches(tokenIds))
-    for (const { id } of await standing.where("tokens.id", "in", batch).execute()) ids.add(id);
+    for (const { id } of await valid.where("tokens.id", "in", batch).execute()) ids.add(id);
   return ids;
 }
 
@@ -77,6 +80,6 @@ export function roleOf(caller: Caller, membership: Role | null): Role {
 }
 
 /** Each person who may see one of these projects, once for each. */
-export function whoSees(database: Database, projects: string[]) {
-  return sights(database).where("projects.id", "in", projects);
+export function peopleWithAccess(database: Database, projects: string[]) {
+  return visiblePairs(database).where("projects.id", "in", projects);
 }

@@ -61,7 +61,7 @@ export class LiveAccess {
   private async check(projectId: string, { tokens }: Audience): Promise<void> {
     const readers = [...tokens];
     const standing = await this.control
-      .stillReading(projectId, [...new Set(tokens.values())])
+      .tokensWithAccess(projectId, [...new Set(tokens.values())])
       .catch(() => undefined);
     for (const [reader, tokenId] of readers) if (!standing?.has(tokenId)) reader.abort();
   }

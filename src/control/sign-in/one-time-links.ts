@@ -5,8 +5,8 @@ import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { record } from "../audit.ts";
-import { type Caller, findCaller, hashToken, isWholePerson, personOf } from "../caller.ts";
-import { openLinks } from "../invitations.ts";
+import { type Caller, findCaller, hashToken, isUnrestricted, personOf } from "../caller.ts";
+import { validLinks } from "../invitations.ts";
 import { giveRole, heldRole } from "../membership.ts";
 import { addPerson, findPerson } from "../people.ts";
 import type { ProjectAccess } from "../projects.ts";
@@ -31,7 +31,7 @@ export class OneTimeLinks {
   }
 
   forSignIn(caller: Caller): Promise<IssuedLink> {
-    if (caller.actor.kind === "agent" || caller.lastingTokenId !== caller.tokenId) {
+    if (caller.actor.kind === "agent" || caller.parentTokenId !== caller.tokenId) {
       throw new CairnError("forbidden", "Only a person's own token can sign in to the web app.", {
         hint: "Run `cairn login` with yours.",
       });
@@ -53,7 +53,7 @@ export class OneTimeLinks {
       });
       return issue(
         transaction,
-        { person: caller.personId, token: caller.lastingTokenId, project: id, role },
+        { person: caller.personId, token: caller.parentTokenId, project: id, role },
         INVITATION_LIFE_MS,
       );
     });
@@ -72,11 +72,11 @@ export class OneTimeLinks {
       if (!project)
         return openSession(
           transaction,
-          (await spend(transaction, secret)).person,
+          (await consume(transaction, secret)).person,
           await findCaller(transaction, "id", token ?? ""),
         );
       if (!newcomer || !hash) {
-        if (caller && isWholePerson(caller))
+        if (caller && isUnrestricted(caller))
           return void (await acceptInvitation(transaction, secret, caller));
         throw new CairnError("invalid", "An invitation needs a person.", {
           hint: "Sign in first, or give a name and a password.",
@@ -98,8 +98,8 @@ export class OneTimeLinks {
 
 /** Never lowers the role of someone who is a member already. */
 export async function acceptInvitation(transaction: Database, secret: string, caller: Caller): Promise<void> {
-  const { project, role, from } = await spend(transaction, secret);
-  if (!project || !role) throw spent();
+  const { project, role, from } = await consume(transaction, secret);
+  if (!project || !role) throw linkGone();
   const held = await heldRole(transaction, project, caller.personId);
   if (held && allows(held, role)) return;
   await giveRole(transaction, project, personOf(caller), role);
@@ -127,26 +127,26 @@ async function issue(
 }
 
 async function findLink(database: Database, secret: string) {
-  const link = await openLinks(database)
+  const link = await validLinks(database)
     .leftJoin("projects", "projects.id", "link.project")
     .select("projects.name as projectName")
     .where("link.hash", "=", hashToken(secret))
     .executeTakeFirst();
-  if (!link) throw spent();
+  if (!link) throw linkGone();
   return link;
 }
 
-async function spend(transaction: Database, secret: string) {
+async function consume(transaction: Database, secret: string) {
   const link = await findLink(transaction, secret);
   const { numDeletedRows } = await transaction
     .deleteFrom("one_time_links")
     .where("hash", "=", link.hash)
     .executeTakeFirstOrThrow();
-  if (numDeletedRows === 0n) throw spent();
+  if (numDeletedRows === 0n) throw linkGone();
   return link;
 }
 
-function spent(): CairnError {
+function linkGone(): CairnError {
   return new CairnError("not-found", "This link has been used or withdrawn, or has expired.", {
     hint: "Ask for a new one, or run `cairn web`.",
   });

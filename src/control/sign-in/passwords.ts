@@ -5,7 +5,7 @@ import { foldName } from "../../model/paths.ts";
 import type { Database } from "../../storage/database.ts";
 import { record } from "../audit.ts";
 import type { Caller } from "../caller.ts";
-import { closeOtherSessions, openSession, requireWholePerson } from "./sessions.ts";
+import { closeOtherSessions, openSession, requireUnrestricted } from "./sessions.ts";
 
 /** The cheapest in memory of the settings that OWASP lists. A stored hash starts with `SCHEME`, so that they can change. */
 const COST = { N: 2 ** 14, r: 8, p: 5 };
@@ -37,9 +37,9 @@ export class Passwords {
 
   /** Ends the person's other sessions. A token that is no session needs no current password, which is the way back from a forgotten one. */
   async change(caller: Caller, { password, current = "" }: PasswordChange): Promise<void> {
-    requireWholePerson(caller);
+    requireUnrestricted(caller);
     const before = await this.hashOf(caller);
-    if (before && caller.lastingTokenId === null && !(await matches(current, before))) {
+    if (before && caller.parentTokenId === null && !(await matches(current, before))) {
       throw new CairnError("forbidden", "The current password is wrong.", {
         hint: "Try again, or sign in with a link from `cairn web`.",
       });

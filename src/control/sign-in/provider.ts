@@ -7,7 +7,7 @@ import { type Caller, findCaller, hashToken } from "../caller.ts";
 import { isAgentsName } from "../names.ts";
 import { addPerson, findPerson } from "../people.ts";
 import { acceptInvitation } from "./one-time-links.ts";
-import { openSession, requireWholePerson } from "./sessions.ts";
+import { openSession, requireUnrestricted } from "./sessions.ts";
 
 export interface ProviderSettings {
   issuer: string;
@@ -64,7 +64,7 @@ export class Provider {
           hint: "Choose another account there, or sign out first to go on as that person.",
         });
       }
-      if (!known && caller) requireWholePerson(caller);
+      if (!known && caller) requireUnrestricted(caller);
       if (!known && !caller && !attempt.invitation && !this.settings.admitsAll) {
         throw new CairnError("forbidden", "Nobody here has that account yet.", {
           hint: "Ask an owner of a project for an invitation link.",

@@ -1,6 +1,6 @@
 import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
-import { type Caller, isWholePerson } from "../caller.ts";
+import { type Caller, isUnrestricted } from "../caller.ts";
 import { newSecret, personalTokenRow } from "../tokens.ts";
 
 export const SESSION_SECONDS = 30 * 24 * 3600;
@@ -10,7 +10,7 @@ export async function openSession(database: Database, person: string, openedWith
   const secret = newSecret();
   const row = personalTokenRow(secret, person, openedWith?.projects ?? null);
   const limits = {
-    parent: openedWith?.lastingTokenId ?? null,
+    parent: openedWith?.parentTokenId ?? null,
     expires_at: Date.now() + SESSION_SECONDS * 1000,
   };
   await database
@@ -29,8 +29,8 @@ export async function closeOtherSessions(database: Database, caller: Caller): Pr
 }
 
 /** A password or a linked identity opens all of a person's projects, so a narrower token may not set one. */
-export function requireWholePerson(caller: Caller): void {
-  if (isWholePerson(caller)) return;
+export function requireUnrestricted(caller: Caller): void {
+  if (isUnrestricted(caller)) return;
   throw new CairnError(
     "forbidden",
     "This token is limited to its projects, and cannot change how its person signs in.",

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import pMap from "p-map";
-import { discardProject } from "../../control/discards.ts";
+import { queueErasure } from "../../control/erasures.ts";
 import { Parses } from "../../documents/parses.ts";
 import { erasureAfter } from "../../model/deletion.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
@@ -157,7 +157,7 @@ async function copyBetween(
 /** A server that starts on the copy finishes the deletion. */
 async function leaveOut({ controlDatabase, store }: Storage, id: string): Promise<void> {
   await store.remove(id);
-  await discardProject(controlDatabase, id);
+  await queueErasure(controlDatabase, id);
 }
 
 function copyWebhookKeys(source: Storage, target: Storage): Promise<void> {

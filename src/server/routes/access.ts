@@ -1,5 +1,5 @@
 import { accessEndpoints } from "../../api/access.ts";
-import { isWholeAdmin } from "../../control/caller.ts";
+import { isUnrestrictedAdmin } from "../../control/caller.ts";
 import { repeatable } from "../http/repeats.ts";
 import { routesOf } from "../http/route.ts";
 import { secretOf } from "../http/secret.ts";
@@ -10,7 +10,7 @@ export const accessRoutes = routesOf(accessEndpoints, {
     return {
       actor,
       token: { id: tokenId, role, paths },
-      admin: isWholeAdmin(caller),
+      admin: isUnrestrictedAdmin(caller),
       expiresAt: expiresAtMs === null ? null : new Date(expiresAtMs).toISOString(),
     };
   },

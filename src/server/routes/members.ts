@@ -42,10 +42,10 @@ export const memberRoutes = routesOf(memberEndpoints, {
   revokeInvitation: ({ parts, caller, access, params }) =>
     parts.control.members.revokeInvitation(caller, access.id, params.id),
 
-  listPeople: ({ parts, caller, query }) => parts.control.roster.list(caller, query),
+  listPeople: ({ parts, caller, query }) => parts.control.people.list(caller, query),
 
   async removePerson({ parts, caller, params }) {
-    await parts.control.roster.remove(caller, params.name);
+    await parts.control.people.remove(caller, params.name);
     parts.proxy.forgetPasses();
   },
 });

@@ -38,7 +38,7 @@ export const projectRoutes = routesOf(projectEndpoints, {
   async deleteProject({ parts: { control, proxy }, caller, access, query }) {
     const kept = await control.deletions[query.now ? "erase" : "delete"](caller, access);
     proxy.forgetPasses();
-    if (!kept) await control.discards.finish(access.id);
+    if (!kept) await control.erasures.finish(access.id);
     return kept || { id: access.id };
   },
 
@@ -47,7 +47,7 @@ export const projectRoutes = routesOf(projectEndpoints, {
 
   async eraseProject({ parts: { control }, caller, params }) {
     const id = await control.deletions.eraseDeleted(caller, params.nameOrId);
-    await control.discards.finish(id);
+    await control.erasures.finish(id);
     return { id };
   },
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type OneTimeLink, ProviderStart, signInEndpoints } from "../../api/sign-in.ts";
-import { type Caller, isWholeAdmin, isWholePerson } from "../../control/caller.ts";
+import { type Caller, isUnrestricted, isUnrestrictedAdmin } from "../../control/caller.ts";
 import type { IssuedLink } from "../../control/sign-in/one-time-links.ts";
 import type { Provider } from "../../control/sign-in/provider.ts";
 import { SESSION_SECONDS } from "../../control/sign-in/sessions.ts";
@@ -29,9 +29,9 @@ export const signInRoutes = routesOf(signInEndpoints, {
     const person = caller && {
       id: caller.personId,
       name: caller.actor.name,
-      admin: isWholeAdmin(caller),
+      admin: isUnrestrictedAdmin(caller),
       hasPassword: await passwords.isSet(caller),
-      mayCreateProjects: isWholePerson(caller),
+      mayCreateProjects: isUnrestricted(caller),
     };
     return { person: person ?? null, provider: provider?.host ?? null };
   },

@@ -6,7 +6,7 @@ import type { Tables } from "../storage/tables.ts";
 type TokenRow = Pick<Tables["tokens"], "id" | "projects">;
 
 /** For a query on tokens: those that are limited to some projects, with this one among them. */
-export function namesProject(project: string) {
+export function isLimitedTo(project: string) {
   return expressionBuilder<Tables, "tokens">()("tokens.projects", "like", `%"${project}"%`);
 }
 
@@ -37,6 +37,6 @@ export async function withdrawFromPerson(
   project: string,
 ): Promise<void> {
   const tokens = transaction.selectFrom("tokens").select(["id", "projects"]).where("person", "=", person);
-  for (const token of await tokens.where(namesProject(project)).execute())
+  for (const token of await tokens.where(isLimitedTo(project)).execute())
     await withdraw(transaction, token, [project]);
 }

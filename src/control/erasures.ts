@@ -2,13 +2,13 @@ import type { Database } from "../storage/database.ts";
 import type { Tables } from "../storage/tables.ts";
 import { type CellLinks, countProject } from "./cells.ts";
 
-type Discard = Tables["discards"];
+type Erasure = Tables["discards"];
 
 /**
- * Ends a project for good, and leaves its data to `Discards`. False if it had gone already.
+ * Ends a project for good, and leaves its data to `Erasures`. False if it had gone already.
  * With `dueByMs`, only a deleted project goes, and only if it is kept no longer than that.
  */
-export async function discardProject(
+export async function queueErasure(
   transaction: Database,
   project: string,
   dueByMs?: number,
@@ -29,10 +29,10 @@ export async function discardProject(
 }
 
 /**
- * Sees to it that cells let go of erased projects, and of forks that never got their name, whatever crashes or is down.
+ * Removes from cells the data of erased projects, and of forks that were never finished. It retries after a crash or an outage.
  * Each is removed once more after `graceMs`, since an upload or a worker that was under way can write after the first time.
  */
-export class Discards {
+export class Erasures {
   private readonly database: Database;
   private readonly cells: CellLinks;
   private readonly graceMs: number;
@@ -91,7 +91,7 @@ export class Discards {
       if (!this.ownForks.has(project)) await this.finish(project).catch(report);
   }
 
-  private update(project: string, state: Discard["state"]) {
+  private update(project: string, state: Erasure["state"]) {
     return this.database.updateTable("discards").set({ state }).where("project", "=", project);
   }
 }

@@ -3,15 +3,14 @@ import { CairnError } from "../model/errors.ts";
 import { foldName } from "../model/paths.ts";
 import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";
-import { type Caller, isWholeAdmin, personOf } from "./caller.ts";
-import { endInvitationsAbove } from "./invitations.ts";
-import { endMembership, giveRole, hasOwner, lockMembers } from "./membership.ts";
+import { type Caller, isUnrestrictedAdmin, personOf } from "./caller.ts";
+import { giveRole, hasOwner, lockMembers, removeMember } from "./membership.ts";
 import { findPerson } from "./people.ts";
 
 const UNLINKED = "Whoever linked it has been removed. An owner of both can run `cairn source add` again.";
 
 /** Everyone on the server, for its admin. */
-export class Roster {
+export class PeopleAdmin {
   private readonly database: Database;
 
   constructor(database: Database) {
@@ -57,8 +56,7 @@ export class Roster {
       const projects = (await memberships(transaction, [person.id])).map(({ project }) => project);
       for (const project of projects) {
         await lockMembers(transaction, project);
-        await endMembership(transaction, project, person);
-        await endInvitationsAbove(transaction, project);
+        await removeMember(transaction, project, person);
         if (await hasOwner(transaction, project)) continue;
         await giveRole(transaction, project, personOf(caller), "owner");
         const details = { role: "owner" };
@@ -92,7 +90,7 @@ function memberships(database: Database, people: string[]) {
 }
 
 function requireAdmin(caller: Caller): void {
-  if (isWholeAdmin(caller)) return;
+  if (isUnrestrictedAdmin(caller)) return;
   throw new CairnError("forbidden", "Only the server's admin may list and remove its people.", {
     hint: "For one project, run `cairn member list`.",
   });
