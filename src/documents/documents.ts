@@ -10,7 +10,7 @@ import { openView, type ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import { type Database, inBatches } from "../storage/database.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
-import type { PoolOptions } from "./parse/pool.ts";
+import type { ParserOptions } from "./parse/pool.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
 import { ParseWorker } from "./parse-worker.ts";
 import { type ParseResult, Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
@@ -28,13 +28,13 @@ export class Documents implements DerivedStore {
   private readonly store: ObjectStore;
   private readonly worker: ParseWorker;
 
-  private constructor(service: GitService, parses: Parses, pool: PoolOptions) {
+  private constructor(service: GitService, parses: Parses, pool: ParserOptions) {
     this.parses = parses;
     this.store = service.cell.store;
     this.worker = new ParseWorker(service, parses, pool, (projectId) => this.events.emit("text", projectId));
   }
 
-  static async start(service: GitService, database: Database, pool: PoolOptions): Promise<Documents> {
+  static async start(service: GitService, database: Database, pool: ParserOptions): Promise<Documents> {
     const parses = new Parses(database);
     await parses.requeueOutdated();
     return new Documents(service, parses, pool);

@@ -9,8 +9,8 @@ import { DamagedFile } from "../service/content/damage.ts";
 import type { GitService } from "../service/service.ts";
 import { crashPoint } from "../system/crash-point.ts";
 import { removeFolder } from "../system/files.ts";
-import { type Parsed, ParserPool, type PoolOptions } from "./parse/pool.ts";
-import { SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
+import { type ParserOptions, ParserPool } from "./parse/pool.ts";
+import { type Parsed, SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
 import { type ParseRow, type Parses, sourceOf, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
@@ -34,7 +34,7 @@ export class ParseWorker {
   constructor(
     service: GitService,
     parses: Parses,
-    options: PoolOptions,
+    options: ParserOptions,
     onText: (projectId: string) => void,
   ) {
     this.onText = onText;
@@ -81,7 +81,7 @@ export class ParseWorker {
         if (!(error instanceof DamagedFile)) throw error;
         return error.problem === "missing" ? SOURCE_MISSING : SOURCE_DAMAGED;
       });
-    const delayMs = parsed.isSetback ? RETRY_DELAYS_MS[job.setbacks] : undefined;
+    const delayMs = parsed.isTransient ? RETRY_DELAYS_MS[job.setbacks] : undefined;
     if (delayMs === undefined) return this.store(lease, await this.orEarlyText(job, parsed));
     this.report(parsed.facts.reason);
     await lease.release(Date.now() + delayMs, { setbacks: job.setbacks + 1 });

@@ -1,6 +1,6 @@
 import { turnTaker } from "../collections/turns.ts";
 import type { Pool } from "./pool.ts";
-import type { Helpers } from "./protocol.ts";
+import type { Helpers } from "./serve-jobs.ts";
 
 /** Within these, comparing or merging texts takes a few milliseconds. */
 const MAX_LIGHT_LENGTH = 32 * 1024;
@@ -47,7 +47,7 @@ export class Job<Input, Result, Given extends Helpers = Record<never, never>> {
   /** Throws `OverLimit` when it needs too much memory or time. */
   async runInWorker(input: Input, helpers = {} as Given): Promise<Result> {
     return pool
-      ? (pool.run(this.name, input, helpers, { isReader: this.isReader }) as Promise<Result>)
+      ? pool.run(this.name, input, helpers, { isReader: this.isReader })
       : this.work(input, helpers);
   }
 }

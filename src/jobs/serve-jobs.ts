@@ -1,30 +1,30 @@
-import { createBirpc } from "birpc";
-import { CairnError } from "../model/errors.ts";
 import { watchOwnProcess } from "../system/watchdog.ts";
-import type { Helpers, ServerSide, WorkerSide } from "./protocol.ts";
+import { serveParent } from "./worker-process.ts";
 
-interface Served {
-  name: string;
-  work(input: never, helpers: never): unknown;
+/** What a job may ask of the server while it runs. A helper never runs a job itself, or a full pool would deadlock. */
+// biome-ignore lint/suspicious/noExplicitAny: each job has helpers of its own
+export type Helpers = Record<string, (...args: any[]) => Promise<unknown>>;
+
+export interface JobFunctions {
+  memoryBytes(): number;
+  run(job: string, input: unknown, helperNames: string[]): Promise<unknown>;
 }
 
-/** The whole program of a worker. */
-export function serveJobs(jobs: Served[]): void {
+export interface JobCallbacks {
+  help(name: string, args: unknown[]): Promise<unknown>;
+}
+
+/** The whole program of a pool's worker. */
+export function serveJobs(jobs: { name: string; work(input: never, helpers: never): unknown }[]): void {
   watchOwnProcess(Number(process.argv[2]));
-  const run: WorkerSide["run"] = async (name, input, helperNames) => {
-    const helpers: Helpers = {};
-    for (const helper of helperNames) helpers[helper] = (...args) => server.help(helper, args);
-    try {
+  const server = serveParent<JobCallbacks>({
+    memoryBytes: () => process.memoryUsage.rss(),
+    async run(name, input, helperNames) {
+      const helpers: Helpers = {};
+      for (const helper of helperNames) helpers[helper] = (...args) => server.help(helper, args);
       const job = jobs.find((served) => served.name === name);
       if (!job) throw new Error(`The worker does not list the job "${name}".`);
-      const result = await job.work(input as never, helpers as never);
-      return { result, heldBytes: process.memoryUsage.rss() };
-    } catch (error) {
-      return { problem: CairnError.from(error).toJSON(), heldBytes: process.memoryUsage.rss() };
-    }
-  };
-  const server = createBirpc<ServerSide, WorkerSide>(
-    { run },
-    { post: (message) => process.send?.(message), on: (hear) => process.on("message", hear), timeout: -1 },
-  );
+      return job.work(input as never, helpers as never);
+    },
+  } satisfies JobFunctions);
 }

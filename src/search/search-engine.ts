@@ -1,28 +1,54 @@
 import { resolve } from "node:path";
-import { SearchIndex } from "./search-index.ts";
-import { type WorkerOptions, WorkerProcess } from "./worker-process.ts";
+import { fileURLToPath } from "node:url";
+import { WorkerProcess } from "../jobs/worker-process.ts";
+import { CairnError } from "../model/errors.ts";
+import { SearchIndex, type WithWorker } from "./search-index.ts";
+import type { Operations } from "./worker.ts";
 
-/** Search for all projects. One process indexes and another answers, so no query waits for an update. */
+type Role = "writer" | "reader";
+
+/**
+ * Search for all projects. One process indexes and another answers, so no query waits for an update.
+ * They are in no pool, since each keeps indexes open and serves many calls at once.
+ */
 export class SearchEngine {
-  readonly #writer: WorkerProcess;
-  readonly #reader: WorkerProcess;
-  readonly #indexes = new Map<string, SearchIndex>();
+  private readonly workerFile: string;
+  private readonly workers = new Map<Role, WorkerProcess<Operations>>();
+  private readonly indexes = new Map<string, SearchIndex>();
+  private isClosed = false;
 
-  constructor(options: WorkerOptions = {}) {
-    this.#writer = new WorkerProcess("writer", options);
-    this.#reader = new WorkerProcess("reader", options);
+  /** Without the built worker, its source runs. */
+  constructor(workerFile = fileURLToPath(new URL("worker.ts", import.meta.url))) {
+    this.workerFile = workerFile;
   }
 
   /** The index kept in `folder`, which nothing else may write to. */
   index(folder: string): SearchIndex {
     const dir = resolve(folder);
-    const index = this.#indexes.get(dir) ?? new SearchIndex(dir, this.#writer, this.#reader);
-    this.#indexes.set(dir, index);
+    const index = this.indexes.get(dir) ?? new SearchIndex(dir, this.using("writer"), this.using("reader"));
+    this.indexes.set(dir, index);
     return index;
   }
 
   /** Ends both processes. An update under way fails and leaves its index as it was. */
   async close(): Promise<void> {
-    await Promise.all([this.#writer.stop(), this.#reader.stop()]);
+    this.isClosed = true;
+    await Promise.all([...this.workers.values()].map((worker) => worker.stop()));
+  }
+
+  /** A process starts on first use, and again after a crash. */
+  private using(role: Role): WithWorker {
+    return async (work) => {
+      if (this.isClosed) throw new CairnError("unavailable", "Search has shut down.", { hint: "Try again." });
+      let worker = this.workers.get(role);
+      if (!worker?.isRunning) {
+        worker = new WorkerProcess<Operations>(this.workerFile, {
+          stdio: ["ignore", "ignore", "inherit", "ipc"],
+          hasLowPriority: role === "writer",
+        });
+        this.workers.set(role, worker);
+      }
+      return work(worker.remote).catch((error) => Promise.reject(CairnError.from(error)));
+    };
   }
 }

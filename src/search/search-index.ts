@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { Readable } from "node:stream";
+import type { BirpcReturn } from "birpc";
 import pLimit from "p-limit";
 import pMap from "p-map";
 import { CairnError } from "../model/errors.ts";
@@ -7,7 +8,11 @@ import { inBatches } from "../storage/database.ts";
 import { databasePath, spool, textName, textPath } from "./store/text-files.ts";
 import type { Entry } from "./store/transaction.ts";
 import type { FindQuery, FindResult, GrepQuery, GrepResult, Searchable, Update } from "./types.ts";
-import type { Remote, WorkerProcess } from "./worker-process.ts";
+import type { Operations } from "./worker.ts";
+
+type Remote = BirpcReturn<Operations, object>;
+/** All calls of one `work` reach the same process, so a transaction cannot span a crash. */
+export type WithWorker = <T>(work: (remote: Remote) => Promise<T>) => Promise<T>;
 
 const MAX_QUERY_LENGTH = 10_000;
 const MAX_MATCHES = 10_000;
@@ -22,16 +27,16 @@ export const READS_AT_ONCE = 16;
 /** The searchable texts of one project: a cache whose folder may be deleted at any time. */
 export class SearchIndex {
   readonly #dir: string;
-  readonly #writer: WorkerProcess;
-  readonly #reader: WorkerProcess;
+  readonly #withWriter: WithWorker;
+  readonly #withReader: WithWorker;
   readonly #turns = pLimit(1);
   #lacksTerms = true;
   #addingTerms?: Promise<void>;
 
-  constructor(dir: string, writer: WorkerProcess, reader: WorkerProcess) {
+  constructor(dir: string, withWriter: WithWorker, withReader: WithWorker) {
     this.#dir = dir;
-    this.#writer = writer;
-    this.#reader = reader;
+    this.#withWriter = withWriter;
+    this.#withReader = withReader;
   }
 
   /** Where to carry on once the updates under way are done; 0 if the cache is new, lost or outdated. */
@@ -74,14 +79,14 @@ export class SearchIndex {
   /** Deletes the cache. */
   clear(): Promise<void> {
     return this.#turns(async () => {
-      if (existsSync(this.#dir)) await this.#writer.use((writer) => writer.clear(this.#dir));
+      if (existsSync(this.#dir)) await this.#withWriter((writer) => writer.clear(this.#dir));
     });
   }
 
   /** Matching lines, by path and then line. */
   async grep(asked: GrepQuery): Promise<GrepResult> {
     const query = checkedGrep(asked);
-    return this.#reader.use((reader) => reader.grep(this.#dir, query));
+    return this.#withReader((reader) => reader.grep(this.#dir, query));
   }
 
   /** The documents that best answer a question, each with its best passages. */
@@ -91,12 +96,12 @@ export class SearchIndex {
     // In a turn of its own, so that no update brings texts without terms meanwhile.
     return this.#turns(async () => {
       while (this.#lacksTerms) await this.#addSomeTerms();
-      return this.#reader.use((reader) => reader.find(this.#dir, { ...query, limit }));
+      return this.#withReader((reader) => reader.find(this.#dir, { ...query, limit }));
     });
   }
 
   #inTurn<T>(work: (writer: Remote) => Promise<T>): Promise<T> {
-    return this.#turns(() => this.#writer.use(work));
+    return this.#turns(() => this.#withWriter(work));
   }
 
   /** Lets updates in between its steps, so `grep` never waits for more than one. */
@@ -111,7 +116,7 @@ export class SearchIndex {
   }
 
   async #addSomeTerms(): Promise<void> {
-    this.#lacksTerms = await this.#writer.use((writer) => writer.addTerms(this.#dir));
+    this.#lacksTerms = await this.#withWriter((writer) => writer.addTerms(this.#dir));
   }
 
   /** Reads the texts that the index lacks, one batch while the writer stores the last. */

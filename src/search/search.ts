@@ -15,14 +15,14 @@ import { grepDrafts } from "./grep-drafts.ts";
 import { holdingsOfFiles, textSource } from "./holdings.ts";
 import { ProjectSearch } from "./project-search.ts";
 import { SearchEngine } from "./search-engine.ts";
-import type { WorkerOptions } from "./worker-process.ts";
 
 /** An index is warmed only once its project's writers and parsers have paused for this long. */
 const QUIET_MS = 1500;
 /** How long this process's cache may keep text that was deleted or purged through another. */
 const SWEEP_MS = 10 * 60_000;
 
-interface SearchOptions extends WorkerOptions {
+interface SearchOptions {
+  workerFile: string;
   cacheDir: string;
   /** A process that only parses has no use for an index. */
   answersQueries: boolean;
@@ -43,7 +43,7 @@ export class Search implements DerivedStore {
   constructor(service: GitService, documents: Documents, options: SearchOptions) {
     this.#service = service;
     this.#documents = documents;
-    this.#engine = new SearchEngine(options);
+    this.#engine = new SearchEngine(options.workerFile);
     this.#cacheDir = options.cacheDir;
     service.cell.headMoves.on(ANY_PROJECT, this.#noticeChange);
     if (options.answersQueries) documents.events.on("text", this.#warmWhenQuiet);

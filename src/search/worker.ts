@@ -1,6 +1,5 @@
-import { getPriority, setPriority } from "node:os";
-import { createBirpc } from "birpc";
-import { CairnError } from "../model/errors.ts";
+// The program of the search processes.
+import { serveParent } from "../jobs/worker-process.ts";
 import { find } from "./find/find.ts";
 import { grep } from "./grep.ts";
 import { addTerms } from "./store/add-terms.ts";
@@ -35,11 +34,4 @@ const operations = {
 
 export type Operations = typeof operations;
 
-createBirpc(operations, {
-  post: (message) => process.send?.(message),
-  on: (receive) => process.on("message", receive),
-  serialize: (message) => (message.e ? { ...message, e: CairnError.from(message.e) } : message),
-});
-process.on("disconnect", () => process.exit());
-// Indexing gives way to submits and queries.
-if (process.argv[2] === "writer") setPriority(Math.max(getPriority(), 10));
+serveParent(operations);

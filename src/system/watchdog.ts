@@ -13,5 +13,4 @@ export function watchOwnProcess(memoryBytes: number): void {
   new Worker(watchdog, { eval: true, execArgv: [] }).unref();
   // These reach the server's whole process group, and must not pass for a crash caused by the work.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
-  process.on("disconnect", () => process.exit());
 }

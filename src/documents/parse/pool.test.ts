@@ -22,17 +22,7 @@ function open(options) {
   return (file) => pool.parse({ file, extension: "", ocr: false });
 }
 
-const scripted = write(
-  "scripted.cjs",
-  `process.on("message", ({ job }) => {
-     if (job.file === "hang") for (;;);
-     if (job.file === "crash") process.exit(7);
-     if (job.file.startsWith("SIG")) return process.kill(process.pid, job.file);
-     const facts = { status: "ready", pid: process.pid, env: process.env, priority: require("os").getPriority() };
-     process.send({ parsed: { facts } });
-   });
-   process.send("ready");`,
-);
+const scripted = "test/support/scripted-parser.ts";
 
 test("a worker is reused, yields to the server and sees none of its secrets", async () => {
   vi.stubEnv("CAIRN_SECRET", "hidden");
@@ -53,10 +43,10 @@ test("a hang or a crash fails one document and holds up no other", async () => {
   ]);
 });
 
-test("a kill from outside is a setback, unlike a hang or a crash", async () => {
+test("a kill from outside is transient, unlike a hang or a crash", async () => {
   const parse = open({ workerFile: scripted, timeoutMs: 1000 });
   const results = await Promise.all(["SIGINT", "SIGKILL", "hang", "crash"].map(parse));
-  expect(results.map(({ isSetback = false }) => isSetback)).toEqual([true, true, false, false]);
+  expect(results.map(({ isTransient = false }) => isTransient)).toEqual([true, true, false, false]);
 });
 
 test("a document that outgrows the memory cap fails, and the next is parsed", async () => {
@@ -90,9 +80,9 @@ test("an idle worker ends", async () => {
 test("a busy worker ends when its parent is killed", async () => {
   const parentFile = write(
     "parent.cjs",
-    `const block = 'data:text/javascript,process.on("message", () => { process.send("busy"); for (;;); })';
+    `const block = 'data:text/javascript,process.on("newListener", (event) => event === "message" && setImmediate(() => { process.send("busy"); for (;;); }))';
      const worker = require("child_process").fork(process.argv[2], ["1e9"], { execArgv: ["--import", block] });
-     worker.on("message", (message) => (message === "ready" ? worker.send({}) : process.send(message)));`,
+     worker.on("message", (message) => process.send(message));`,
   );
   const parent = fork(parentFile, [buildParseWorker()], { execArgv: [], silent: true });
   await once(parent, "message");

@@ -1,19 +1,17 @@
 import { fileURLToPath } from "node:url";
-import pLimit, { type LimitFunction } from "p-limit";
-import { CairnError } from "../../model/errors.ts";
-import { ParserProcess } from "./parser-process.ts";
-import type { Parsed, ParseJob } from "./protocol.ts";
+import { OverLimit, Pool } from "../../jobs/pool.ts";
+import { WorkerLost } from "../../jobs/worker-process.ts";
+import { CairnError, hasCode } from "../../model/errors.ts";
+import type { Parsed, ParseJob, TimedJob } from "./protocol.ts";
 
-export type { Parsed };
-
-export interface PoolOptions {
+export interface ParserOptions {
   /** How many documents are parsed at once. */
   size: number;
-  /** The built worker. Without it the source runs, through tsx. */
+  /** The built worker. Without it the source runs. */
   workerFile?: string;
   /** For one document. */
   timeoutMs?: number;
-  /** For one worker: its heap, WebAssembly and native memory together. */
+  /** For one worker. */
   memoryBytes?: number;
 }
 
@@ -21,69 +19,51 @@ const TIMEOUT_MS = 3 * 60_000;
 const OCR_TIMEOUT_MS = 30 * 60_000;
 const MEMORY_BYTES = 2 * 2 ** 30;
 const IDLE_MS = 10_000;
+/** Leaves time to finish the page in hand and send what has been read. */
+const WORKING_SHARE_OF_TIMEOUT = 0.8;
+/** Sent by a person or the system. A document that breaks its parser causes others. */
+const OUTSIDE_SIGNALS = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"];
 
-/** Parses documents in child processes, which start on demand and end when idle. */
+/** Parses documents in a pool of its own, so that a hostile or slow one can neither see nor delay a merge. */
 export class ParserPool {
-  readonly #options: PoolOptions;
-  readonly #workers = new Set<ParserProcess>();
-  readonly #idleTimers = new Map<ParserProcess, NodeJS.Timeout>();
-  readonly #whenFree: LimitFunction;
-  #closed = false;
+  private readonly pool: Pool;
+  private readonly timeoutMs?: number;
 
-  constructor(options: PoolOptions) {
-    this.#options = options;
-    this.#whenFree = pLimit(options.size);
+  constructor({ size, workerFile, timeoutMs, memoryBytes = MEMORY_BYTES }: ParserOptions) {
+    this.timeoutMs = timeoutMs;
+    this.pool = new Pool(workerFile ?? fileURLToPath(new URL("worker.ts", import.meta.url)), {
+      size,
+      maxWaiting: Infinity,
+      memoryBytes,
+      heapFactor: 2,
+      maxIdleBytes: memoryBytes / 4,
+      idleMs: IDLE_MS,
+      hasLowPriority: true,
+    });
   }
 
   /** A bad document gets a status and a reason. Rejects only if the pool is closed or no worker starts. */
   parse(job: ParseJob): Promise<Parsed> {
-    return this.#whenFree(() => this.#run(job));
+    const timeoutMs = this.timeoutMs ?? (job.ocr ? OCR_TIMEOUT_MS : TIMEOUT_MS);
+    const input: TimedJob = { ...job, budgetMs: timeoutMs * WORKING_SHARE_OF_TIMEOUT };
+    const spoilsWorker = ({ facts }: Parsed) => facts.status === "failed";
+    return this.pool.run("parse", input, {}, { seconds: timeoutMs / 1000, spoilsWorker }).catch(asFailure);
   }
 
-  /** Ends every worker. Jobs that run or wait are rejected. */
-  async close(): Promise<void> {
-    this.#closed = true;
-    for (const worker of this.#workers) worker.stop();
-    await Promise.all([...this.#workers].map((worker) => worker.ended));
+  close(): Promise<void> {
+    return this.pool.close();
   }
+}
 
-  async #run(job: ParseJob): Promise<Parsed> {
-    this.#assertOpen();
-    const worker = this.#takeIdle() ?? this.#start();
-    const timeoutMs = this.#options.timeoutMs ?? (job.ocr ? OCR_TIMEOUT_MS : TIMEOUT_MS);
-    // A worker that `close` ended says nothing about the document.
-    const parsed = await worker.parse(job, timeoutMs).finally(() => this.#assertOpen());
-    if (worker.usable) {
-      const timer = setTimeout(() => worker.stop(), IDLE_MS);
-      this.#idleTimers.set(worker, timer);
-    }
-    return parsed;
-  }
-
-  #takeIdle(): ParserProcess | undefined {
-    const worker = [...this.#idleTimers.keys()].findLast((idle) => idle.usable);
-    if (worker) this.#endIdling(worker);
-    return worker;
-  }
-
-  #endIdling(worker: ParserProcess): void {
-    clearTimeout(this.#idleTimers.get(worker));
-    this.#idleTimers.delete(worker);
-  }
-
-  #start(): ParserProcess {
-    const file = this.#options.workerFile ?? fileURLToPath(new URL("worker.ts", import.meta.url));
-    const worker = new ParserProcess(file, this.#options.memoryBytes ?? MEMORY_BYTES);
-    this.#workers.add(worker);
-    void worker.ended.then(() => {
-      this.#workers.delete(worker);
-      this.#endIdling(worker);
-    });
-    return worker;
-  }
-
-  #assertOpen(): void {
-    if (!this.#closed) return;
-    throw new CairnError("unavailable", "The parsers have shut down.", { hint: "Start the server again." });
-  }
+function asFailure(error: unknown): Parsed {
+  const failed = (reason: string): Parsed => ({ facts: { status: "failed", reason } });
+  if (error instanceof OverLimit)
+    return failed(`Parsing ${error.resource === "time" ? "took" : "needs"} more than ${error.limit}.`);
+  if (!hasCode(error, "unavailable")) return failed(CairnError.from(error).message);
+  // A worker that never started, or that `close` ended, says nothing about the document.
+  if (!(error instanceof WorkerLost && error.exit)) throw error;
+  const { signalCode, exitCode } = error.exit;
+  return signalCode && OUTSIDE_SIGNALS.includes(signalCode)
+    ? { ...failed(`The parser was killed (${signalCode}).`), isTransient: true }
+    : failed(`The parser crashed (${signalCode ?? `exit code ${exitCode}`}).`);
 }

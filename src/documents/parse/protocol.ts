@@ -17,25 +17,18 @@ export interface Parsed {
   /** The source is UTF-8 text already, to be searched in place. */
   plainText?: boolean;
   /** It failed through no fault of the document, so another try may work. */
-  isSetback?: boolean;
+  isTransient?: boolean;
 }
 
 export const SOURCE_MISSING: Parsed = {
   facts: { status: "failed", reason: "The stored file is missing." },
-  isSetback: true,
+  isTransient: true,
 };
 
 /** Mending the file queues it again. */
 export const SOURCE_DAMAGED: Parsed = { facts: { status: "failed", reason: "The stored file is damaged." } };
 
-export interface WorkerRequest {
-  job: ParseJob;
-  /** When to stop and hand over the pages read so far, in epoch milliseconds. */
-  deadline: number;
-}
-
-export interface WorkerReply {
-  parsed: Parsed;
-  /** The worker may be bloated or broken, and should take no further job. */
-  spent: boolean;
+export interface TimedJob extends ParseJob {
+  /** After this long, it stops and hands over the pages read so far. */
+  budgetMs: number;
 }

@@ -1,5 +1,5 @@
 import { Job } from "../../jobs/job.ts";
-import { OverLimit } from "../../jobs/job-process.ts";
+import { OverLimit } from "../../jobs/pool.ts";
 import { Budget, fileBudget, ifOverBudget, OverBudget } from "../../merge/budget.ts";
 import type { HeavyWork } from "../../merge/files/blobs.ts";
 import { similarFiles } from "../../merge/files/similarity.ts";
