@@ -1,4 +1,4 @@
-import { createContext, type ReactNode, use, useMemo } from "react";
+import { createContext, type ReactNode, use, useMemo, useState } from "react";
 import type { ProjectClient, ProjectSummary } from "../src/client/browser.ts";
 import { cairn } from "./cairn.ts";
 import { ErrorNote, useLoad } from "./ui/index.ts";
@@ -11,6 +11,8 @@ interface OpenProject extends Pick<ProjectSummary, "name" | "kind" | "role"> {
   head: number;
   /** False while the connection is lost. */
   isLive: boolean;
+  /** Replies that a screen keeps for as long as the project is open. */
+  cache: Map<string, unknown>;
 }
 
 const Context = createContext<OpenProject | undefined>(undefined);
@@ -19,34 +21,39 @@ export function useProject(): OpenProject {
   return use(Context) as OpenProject;
 }
 
-let early: { name: string; state: Promise<{ seq: number } | undefined> } | undefined;
-
-/** Asks for a project's state before it is known who is signed in. Its first opening takes the answer. */
-export function preloadProject(name: string): void {
-  early = {
-    name,
-    state: cairn
-      .project(name)
-      .state()
-      .catch(() => undefined),
-  };
+interface Preloaded {
+  name: string;
+  /** Used once, when the project is first opened. */
+  state?: Promise<{ seq: number } | undefined>;
 }
 
-async function stateOf(project: ProjectClient): Promise<{ seq: number }> {
-  const state = early?.name === project.name ? early.state : undefined;
-  early = undefined;
+export const PreloadedProject = createContext<Preloaded | undefined>(undefined);
+
+/** Asks for a project's state before it is known who is signed in. */
+export function preloadProject(name: string): Preloaded {
+  const state = cairn.project(name).state();
+  return { name, state: state.catch(() => undefined) };
+}
+
+async function stateOf(project: ProjectClient, preloaded?: Preloaded): Promise<{ seq: number }> {
+  const state = preloaded?.name === project.name ? preloaded.state : undefined;
+  delete preloaded?.state;
   return (await state) ?? project.state();
 }
 
 export function ProjectProvider({ summary, children }: { summary: ProjectSummary; children: ReactNode }) {
   const { name, kind, role } = summary;
   const project = useMemo(() => cairn.project(name), [name]);
-  const { data: state, error } = useLoad(() => stateOf(project), [project]);
+  const preloaded = use(PreloadedProject);
+  const { data: state, error } = useLoad(() => stateOf(project, preloaded), [project]);
   const { head, isLive } = useHead(project, state?.seq);
+  const [cache] = useState(() => new Map<string, unknown>());
   const open = useMemo(
     () =>
-      head === undefined ? undefined : { project, name, kind, role, mayWrite: role !== "read", head, isLive },
-    [project, name, kind, role, head, isLive],
+      head === undefined
+        ? undefined
+        : { project, name, kind, role, mayWrite: role !== "read", head, isLive, cache },
+    [project, name, kind, role, head, isLive, cache],
   );
   if (!open)
     return (

@@ -8,7 +8,7 @@ import type { ProjectClient } from "../client/sdk/project-client.ts";
 import { CairnError } from "../model/errors.ts";
 import { KNOWLEDGE_FOLDER } from "../model/paths.ts";
 import { unlessMissing } from "../system/files.ts";
-import { showProgress } from "./progress.ts";
+import { progressBar } from "./progress.ts";
 
 export interface Arguments {
   operands: string[];
@@ -23,7 +23,7 @@ export function usageError(command: string, detail: string): CairnError {
 /** One run of a command: its arguments, and the project that they and the current folder imply. */
 export class Invocation {
   readonly operands: string[];
-  /** The checkout that the current folder is in, or the knowledge loaded there that the command has turned to. */
+  /** The checkout that the current folder is in, or the knowledge checkout inside it that `enterKnowledge` chose. */
   root = findRoot(".");
   private readonly command: string;
   private readonly options: Arguments["options"];
@@ -79,7 +79,7 @@ export class Invocation {
     throw this.misuse("Name the project with --project, or run this inside a checkout.");
   }
 
-  /** What a command that is suggested next needs, to be about the same project. */
+  /** The `--project` option to put in a command that a hint suggests, if one is needed. */
   projectFlag(): string {
     const name = this.text("project");
     return name && /^[\w.-]+$/.test(name) ? ` --project ${name}` : "";
@@ -92,19 +92,19 @@ export class Invocation {
 
   async checkout(): Promise<Checkout> {
     const { Checkout } = await import("../client/checkout/checkout.ts");
-    const checkout = Checkout.open(this.root ?? process.cwd(), { onProgress: showProgress });
+    const checkout = Checkout.open(this.root ?? process.cwd(), { onProgress: progressBar() });
     if (this.isInProject()) return checkout;
     throw this.misuse(`This folder is not a checkout of ${this.projectName()}.`);
   }
 
-  /** Does one thing in the checkout and the knowledge loaded there, or in those that the operands name. */
+  /** Runs `work` in the checkout and in each knowledge checkout inside it. With operands, only in those that hold the paths. */
   async across<Result extends object>(work: (checkout: Checkout, paths: string[]) => Promise<Result>) {
     const { across } = await import("../client/knowledge/across.ts");
     return across(await this.checkout(), this.paths(), work);
   }
 
-  /** Turns to a loaded knowledge project, if all of these paths lead into it. */
-  turnTo(typed = this.operands): this {
+  /** Makes the command about a loaded knowledge project, if all of these paths lie in it. */
+  enterKnowledge(typed = this.operands): this {
     if (!this.root || this.has("project")) return this;
     const [folder = "", ...others] = new Set(typed.map((path) => this.path(path).split("/", 2).join("/")));
     const inner = join(this.root, folder);

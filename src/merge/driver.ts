@@ -47,7 +47,7 @@ export function mergeWith<Content>(
   throw new WholeFileClash("Merged, the two edits would run into each other and read as something else.");
 }
 
-/** It does not if one node has run into the next, or if two now have one key. */
+/** Whether the written file parses into the merged nodes. It does not if two nodes have run together, or now share a key. */
 function readsBack(merged: Merged, reread: Node): boolean {
   if (nodeOf(merged).kind.name !== reread.kind.name) return false;
   if (!isCombined(merged)) return saysTheSame(merged, reread);

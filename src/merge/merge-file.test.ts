@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { formatPointer } from "../model/pointer.ts";
-import { markUp, mergeFile } from "./merge-file.ts";
+import { mergeFile, withConflictMarkers } from "./merge-file.ts";
 import { mapSides } from "./sides.ts";
 
 const bytesOf = (base, theirs, mine) => mapSides({ base, theirs, mine }, (s) => Buffer.from(s, "latin1"));
@@ -189,14 +189,14 @@ describe("tables", () => {
   conflicts("an open quote", "f.csv", "a,b\n", 'a,b\n1,"2\n', "a,b\n3,4\n", "valid CSV");
 });
 
-describe("markUp", () => {
+describe("withConflictMarkers", () => {
   test("marks what clashes and merges the rest", async () => {
-    expect(String(await markUp("f", bytesOf("a\nb\nc", "A\nb\nt", "a\nB\nm")))).toBe(
+    expect(String(await withConflictMarkers("f", bytesOf("a\nb\nc", "A\nb\nt", "a\nB\nm")))).toBe(
       "A\nB\n<<<<<<< mine\nm\n||||||| base\nc\n=======\nt\n>>>>>>> theirs\n",
     );
   });
 
   test("has nothing to show for a binary", async () => {
-    expect(await markUp("f", bytesOf("a", "b", "\0"))).toBeUndefined();
+    expect(await withConflictMarkers("f", bytesOf("a", "b", "\0"))).toBeUndefined();
   });
 });

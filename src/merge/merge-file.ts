@@ -1,4 +1,4 @@
-import { WHOLE_FILE } from "./engine/place.ts";
+import { WHOLE_FILE } from "./engine/location.ts";
 import { type Merge, type MergeOptions, mergeText, type Versions } from "./merge-text.ts";
 import { allSides, BOTH_ADDED, mapSides, type Side, type Sides } from "./sides.ts";
 import { commonEncoding, decodeFile, encodeFile, type TextFile } from "./text/encoding.ts";
@@ -44,7 +44,10 @@ const NAMES = {
 };
 
 /** The merge with diff3 markers at each clash, for a person to finish. Undefined unless it is text in one encoding. */
-export async function markUp(path: string, versions: Versions<Buffer>): Promise<Buffer | undefined> {
+export async function withConflictMarkers(
+  path: string,
+  versions: Versions<Buffer>,
+): Promise<Buffer | undefined> {
   const files = decodeAll({ ...versions, base: versions.base ?? Buffer.alloc(0) });
   const encoding = files && commonEncoding(files);
   if (!files || !encoding) return undefined;

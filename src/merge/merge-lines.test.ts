@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Budget } from "./budget.ts";
 import { diffLines } from "./diff-lines.ts";
-import { markUp, mergeFile } from "./merge-file.ts";
+import { mergeFile, withConflictMarkers } from "./merge-file.ts";
 import { mapSides } from "./sides.ts";
 
 const holds = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 7, numRuns: 500 });
@@ -45,7 +45,7 @@ test("no edit vanishes or doubles, however lines repeat", () =>
       const base = plan.map(([line]) => line);
       const [theirs, mine] = [1, 2].map((side) => plan.flatMap((p, n) => act(p[0], p[side], `${side}.${n}`)));
       const sides = mapSides({ base, theirs, mine }, (lines) => textOf(lines));
-      const marked = String(await markUp(path, bytesOf(sides)));
+      const marked = String(await withConflictMarkers(path, bytesOf(sides)));
       for (const line of [...theirs, ...mine]) if (!base.includes(line)) expect(marked).toContain(line);
       const merged = await merge(path, sides.base, sides.theirs, sides.mine);
       expect(marked.includes("<<<<<<< mine")).toBe(merged === undefined);
@@ -150,6 +150,6 @@ describe("bounds", () => {
   ])("%s get a conflict", async (_name, path, base, theirs, mine) => {
     const sides = bytesOf({ base, theirs, mine });
     expect((await mergeFile(path, sides)).clashes).not.toHaveLength(0);
-    expect((await markUp(path, sides)).includes("<<<<<<< mine")).toBe(true);
+    expect((await withConflictMarkers(path, sides)).includes("<<<<<<< mine")).toBe(true);
   });
 });

@@ -1,7 +1,7 @@
 import type { Clash } from "../model/errors.ts";
 import { editsOf } from "./diff/edits.ts";
 import { type Replacement, withEndingsOf } from "./edit/replace.ts";
-import { WHOLE_FILE } from "./engine/place.ts";
+import { WHOLE_FILE } from "./engine/location.ts";
 import { formatOf } from "./formats.ts";
 import { mergeText } from "./merge-text.ts";
 import type { Sides } from "./sides.ts";
@@ -21,7 +21,7 @@ const WORD = new RegExp(
 /** What names a line, as in `Ana: open`, `port = 80` or `7,open`. */
 const LABEL = /^[\s|]*([^:=|\t,;]{1,60})(?:[:=|\t]|[,;](?! ))/;
 const NAME = /"(?:[^"\\]|\\.)*"/g;
-/** A list's item goes by its own words, which both have changed. */
+/** A list item is identified by its words, which both writers have changed. */
 const OWN_WORDS = /item "(?:[^"\\]|\\.)*"(?:, (?:sentence|paragraph) \d+)*$/;
 const EDGE_CHARS = 100;
 
@@ -63,7 +63,7 @@ async function namesEdited(path: string, before: string, after: string): Promise
     .join();
 }
 
-/** Not so where one side added or deleted the thing, or where the file as a whole would be wrong. */
+/** False if one side added or deleted the node, or if the whole file clashes. */
 function isEditOfBoth({ where, base, theirs, mine }: Clash): boolean {
   return where !== WHOLE_FILE && base !== null && theirs !== null && mine !== null;
 }

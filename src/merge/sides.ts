@@ -26,7 +26,7 @@ export interface Refusal {
   moreClashes?: number;
 }
 
-export type Outcome<T = Buffer> = { merged: T } | Refusal;
+export type MergeResult<T = Buffer> = { merged: T } | Refusal;
 
 export function mapSides<T, U>(sides: Sides<T>, map: (version: T, side: Side) => U): Sides<U> {
   return {

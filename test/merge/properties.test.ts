@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { editsOf } from "../../src/merge/diff/edits.ts";
-import { markUp, mergeFile } from "../../src/merge/merge-file.ts";
+import { mergeFile, withConflictMarkers } from "../../src/merge/merge-file.ts";
 import { mergeText } from "../../src/merge/merge-text.ts";
 import { mapSides } from "../../src/merge/sides.ts";
 import { lacksSampleData, sampleData } from "../support/needs.ts";
@@ -30,7 +30,7 @@ describe.each(Object.keys(FORMATS))("random edits of %s", (format) => {
   test("have markers exactly when they conflict, and a winner settles them", async () => {
     for (const sides of casesOf(format).slice(0, 50)) {
       const { merged, clashes } = await mergeFile(sides.path, bytesOf(sides));
-      const marked = await markUp(sides.path, bytesOf(sides));
+      const marked = await withConflictMarkers(sides.path, bytesOf(sides));
       const won = await mergeFile(sides.path, bytesOf(sides), { winner: "mine" });
       if (merged) expect([marked, won.merged]).toEqual([merged, merged]);
       else

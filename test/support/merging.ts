@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { markUp, mergeFile } from "../../src/merge/merge-file.ts";
+import { mergeFile, withConflictMarkers } from "../../src/merge/merge-file.ts";
 
 const bytesOf = (text) => (typeof text === "string" ? Buffer.from(text) : text);
 const sidesOf = (base, theirs, mine) => ({
@@ -48,7 +48,9 @@ export function casesFor(path) {
           expect(merged?.toString()).toBeUndefined();
           if (where) expect(clashes[0].where).toBe(where);
           if (!options.undo)
-            expect(String((await markUp(path, sides)) ?? "<<<<<<< mine")).toContain("<<<<<<< mine");
+            expect(String((await withConflictMarkers(path, sides)) ?? "<<<<<<< mine")).toContain(
+              "<<<<<<< mine",
+            );
         }
       });
     },

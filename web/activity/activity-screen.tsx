@@ -11,7 +11,7 @@ import { FirstSteps } from "./first-steps.tsx";
 import { GroupCard } from "./group-card.tsx";
 import { dayOf, groupsOf } from "./grouping.ts";
 import { UndoScope } from "./undo-button.tsx";
-import { type Entry, useFeed } from "./use-feed.ts";
+import { type LoggedChange, useFeed } from "./use-feed.ts";
 import { useLastVisit } from "./use-last-visit.ts";
 
 const OPEN_AT_FIRST = 3;
@@ -73,7 +73,7 @@ function Activity({ actor, connect }: { actor?: string; connect: ReactNode }) {
 }
 
 interface FeedProps {
-  changes: Entry[];
+  changes: LoggedChange[];
   since: number;
   /** How many changes are new, loaded or not. Absent while the list is filtered. */
   total?: number;
@@ -87,7 +87,7 @@ function Feed({ changes, since, total, onSeen }: FeedProps) {
     ({ time }) => dayOf(time),
   );
   const [opened, setOpened] = useState(() => {
-    const latest = fresh.slice(0, OPEN_AT_FIRST).map(({ changes }) => changes[0] as Entry);
+    const latest = fresh.slice(0, OPEN_AT_FIRST).map(({ changes }) => changes[0] as LoggedChange);
     return latest.filter(({ files }) => files <= FEW_FILES).map(({ seq }) => seq);
   });
   const toggle = (seq: number) =>

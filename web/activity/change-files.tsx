@@ -4,7 +4,7 @@ import { ChangeDiffs } from "../diff/change-diffs.tsx";
 import { useProject } from "../project-context.tsx";
 import { Button, Disclosure, plural } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
-import type { Entry } from "./use-feed.ts";
+import type { LoggedChange } from "./use-feed.ts";
 
 /** A change of more files than this shows their names, each with its diff on demand. */
 const OPEN_UP_TO = 4;
@@ -15,7 +15,7 @@ export function ChangeFiles({
   change: { seq, paths, files },
   firstBytes = 2500,
 }: {
-  change: Entry;
+  change: LoggedChange;
   firstBytes?: number;
 }) {
   const { name } = useProject();

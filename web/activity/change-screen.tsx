@@ -7,7 +7,7 @@ import { Byline } from "./byline.tsx";
 import { ChangeFiles } from "./change-files.tsx";
 import { runOf, undoLabel } from "./runs.ts";
 import { UndoButton, UndoneBadge, UndoScope } from "./undo-button.tsx";
-import type { Entry } from "./use-feed.ts";
+import type { LoggedChange } from "./use-feed.ts";
 import { useIsRunUndone } from "./use-run.ts";
 
 export function ChangeScreen({ seq }: { seq: number }) {
@@ -53,7 +53,7 @@ export function ChangeScreen({ seq }: { seq: number }) {
   );
 }
 
-function UndoButtons({ change }: { change: Entry }) {
+function UndoButtons({ change }: { change: LoggedChange }) {
   const { seq, undoneBy } = change;
   const run = runOf(change);
   const isRunUndone = useIsRunUndone(run, [change]);

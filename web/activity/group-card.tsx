@@ -9,13 +9,13 @@ import { ChangeFiles } from "./change-files.tsx";
 import type { Group } from "./grouping.ts";
 import { runOf, undoLabel } from "./runs.ts";
 import { UndoButton, UndoneBadge } from "./undo-button.tsx";
-import type { Entry } from "./use-feed.ts";
+import type { LoggedChange } from "./use-feed.ts";
 import { useIsRunUndone } from "./use-run.ts";
 
 const SHOWN_AT_FIRST = 4;
 
 interface Props {
-  group: Group<Entry>;
+  group: Group<LoggedChange>;
   /** The seqs of the changes whose diff is open. */
   opened: number[];
   onToggle(seq: number): void;
@@ -60,7 +60,7 @@ export function GroupCard({ group: { actor, run, changes }, opened, onToggle }: 
 }
 
 interface RowProps extends Pick<Props, "onToggle"> {
-  change: Entry;
+  change: LoggedChange;
   isOpen: boolean;
   isRunUndone: boolean;
 }

@@ -3,7 +3,7 @@ import type { LogPage, ProjectClient } from "../../src/client/browser.ts";
 import { useProject } from "../project-context.tsx";
 import { useAction } from "../ui/index.ts";
 
-export type Entry = LogPage["changes"][number];
+export type LoggedChange = LogPage["changes"][number];
 
 const PAGE = { limit: 200, maxPaths: 12 };
 
@@ -54,7 +54,7 @@ async function loadNews(project: ProjectClient, actor: string | undefined, shown
     for (const { seq, undoneBy } of again.changes) marks.set(seq, undoneBy);
     before = again.next;
   }
-  const remark = (entry: Entry) =>
+  const remark = (entry: LoggedChange) =>
     marks.has(entry.seq) ? { ...entry, undoneBy: marks.get(entry.seq) } : entry;
   return { page, remark };
 }

@@ -2,7 +2,7 @@ import type { LogPage, ProjectClient } from "../../src/client/browser.ts";
 import { useProject } from "../project-context.tsx";
 import { useLoad } from "../ui/index.ts";
 import type { Run } from "./runs.ts";
-import type { Entry } from "./use-feed.ts";
+import type { LoggedChange } from "./use-feed.ts";
 
 /** A run's newest changes, up to change `at`. */
 export function loadRun(project: ProjectClient, run: Run, at?: number): Promise<LogPage> {
@@ -10,13 +10,13 @@ export function loadRun(project: ProjectClient, run: Run, at?: number): Promise<
 }
 
 /** What an undo of a run would take back. Its undos of its own changes stay. */
-export function changesLeft(run: Entry[]): Entry[] {
+export function changesLeft(run: LoggedChange[]): LoggedChange[] {
   const own = new Set(run.map(({ seq }) => seq));
   return run.filter(({ undoneBy, undoes }) => !undoneBy && !undoes?.every((seq) => own.has(seq)));
 }
 
 /** A run may reach beyond the changes that are shown, so the server is asked once those are all undone. Until it answers, they decide. */
-export function useIsRunUndone(run: Run | undefined, shown: Entry[]): boolean {
+export function useIsRunUndone(run: Run | undefined, shown: LoggedChange[]): boolean {
   const { project } = useProject();
   const mayBe = run !== undefined && changesLeft(shown).length === 0;
   const marks = shown.map(({ seq, undoneBy }) => `${seq} ${undoneBy}`).join();

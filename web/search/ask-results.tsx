@@ -14,15 +14,13 @@ async function ask(project: ProjectClient, question: string) {
   return { ...reply, sources, hits };
 }
 
-/** Coming back from a source must not pay for the same answer again. */
-let last: { key: string; reply: Awaited<ReturnType<typeof ask>> } | undefined;
-
 export function AskResults({ question }: { question: string }) {
-  const { project, name, head } = useProject();
+  const { project, name, head, cache } = useProject();
   const { data, error, loading } = useLoad(async () => {
-    const key = `${name} ${head} ${question}`;
-    if (last?.key !== key) last = { key, reply: await ask(project, question) };
-    return last.reply;
+    // Coming back from a source must not pay for the same answer again.
+    const key = `ask ${name} ${head} ${question}`;
+    if (!cache.has(key)) cache.set(key, await ask(project, question));
+    return cache.get(key) as Awaited<ReturnType<typeof ask>>;
   }, [project, question]);
   if (loading)
     return (

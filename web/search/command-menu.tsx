@@ -1,7 +1,7 @@
 import "./search.css";
 import { type KeyboardEvent, useEffect, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import type { Place } from "../shell/places.ts";
+import type { Screen } from "../shell/screens.ts";
 import { useModal } from "../ui/dialog.tsx";
 import { ErrorNote } from "../ui/index.ts";
 import { useCommands } from "./use-commands.ts";
@@ -13,7 +13,7 @@ export function CommandMenu({ project, onClose }: { project?: string; onClose():
   const [hasEntered, setEntered] = useState(false);
   const { items, loading, error } = useCommands(project, text.trim());
   const active = Math.min(picked, items.length - 1);
-  function go(item?: Place) {
+  function go(item?: Screen) {
     setEntered(false);
     if (!item) return;
     onClose();
@@ -67,7 +67,7 @@ function Item({
   index,
   isActive,
   onPick,
-}: Place & { index: number; isActive: boolean; onPick(): void }) {
+}: Screen & { index: number; isActive: boolean; onPick(): void }) {
   return (
     <button
       type="button"

@@ -17,7 +17,7 @@ import type { Role } from "../../src/client/browser.ts";
 import { splitPath } from "../../src/model/paths.ts";
 import { cairn } from "../cairn.ts";
 import { useSession } from "../session.tsx";
-import { type Place, placesIn } from "../shell/places.ts";
+import { type Screen, screensIn } from "../shell/screens.ts";
 import { useLoad } from "../ui/index.ts";
 import { fileUrl, projectUrl } from "../urls.ts";
 import { searchUrl } from "./search-url.ts";
@@ -32,7 +32,7 @@ export function useCommands(project: string | undefined, q: string) {
     loading,
     error,
   } = useLoad(
-    async (signal): Promise<Place[]> => {
+    async (signal): Promise<Screen[]> => {
       if (!project || !q) return [];
       const { entries } = await cairn.project(project).matchNames(q, { limit: 8, signal });
       return entries.map(({ path, kind }) => {
@@ -43,8 +43,8 @@ export function useCommands(project: string | undefined, q: string) {
     [project, q],
   );
   const role = projects.find(({ name }) => name === project)?.role;
-  const places: Place[] = [
-    ...(project ? [...placesIn(project), ...settingsOf(project, role)] : []),
+  const places: Screen[] = [
+    ...(project ? [...screensIn(project), ...settingsOf(project, role)] : []),
     { label: "All projects", icon: LayoutGrid, href: "/projects" },
     { label: "Account", icon: User, href: "/account" },
     ...projects
@@ -60,7 +60,7 @@ export function useCommands(project: string | undefined, q: string) {
   return { items, loading, error };
 }
 
-function settingsOf(project: string, role?: Role): Place[] {
+function settingsOf(project: string, role?: Role): Screen[] {
   return [
     { label: "People", icon: Users },
     { label: "Agents", icon: Bot },
@@ -74,7 +74,7 @@ function settingsOf(project: string, role?: Role): Place[] {
   }));
 }
 
-function searchesFor(project: string, q: string): Place[] {
+function searchesFor(project: string, q: string): Screen[] {
   return [
     { label: `Search for “${q}”`, icon: Search, href: searchUrl(project, { mode: "find", q }) },
     { label: `Find the exact text “${q}”`, icon: TextSearch, href: searchUrl(project, { mode: "grep", q }) },

@@ -8,7 +8,7 @@ import { useSession } from "../session.tsx";
 import { Avatar, useShortcut } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { CrashGuard } from "./crash-guard.tsx";
-import { type Place, placesIn } from "./places.ts";
+import { type Screen, screensIn } from "./screens.ts";
 
 const LISTED_PROJECTS = 8;
 const SHORTCUT = /Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K";
@@ -40,7 +40,7 @@ function Sidebar({ project, onMenu }: { project?: string; onMenu(): void }) {
   const { person, projects } = useSession();
   const [location] = useLocation();
   const all = { label: "All projects", icon: LayoutGrid, href: "/projects" };
-  const places = project ? placesIn(project) : [all];
+  const places = project ? screensIn(project) : [all];
   const current = places.findLast(({ href }) => location.startsWith(href));
   const others = projects.filter(({ name }) => name !== project).slice(0, LISTED_PROJECTS);
   return (
@@ -72,7 +72,7 @@ function Sidebar({ project, onMenu }: { project?: string; onMenu(): void }) {
   );
 }
 
-function NavItem({ label, icon: Icon, href, isCurrent }: Place & { isCurrent?: boolean }) {
+function NavItem({ label, icon: Icon, href, isCurrent }: Screen & { isCurrent?: boolean }) {
   return (
     <Link href={href} className="nav-item" aria-current={isCurrent ? "page" : undefined}>
       <Icon />

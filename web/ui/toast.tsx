@@ -1,22 +1,24 @@
 import { type ReactNode, useEffect, useState } from "react";
 
 const SHOWN_MS = 6000;
-let show: ((message: ReactNode) => void) | undefined;
+const TOAST_EVENT = "cairn:toast";
 
 /** Says briefly that something is done. */
 export function toast(message: ReactNode): void {
-  show?.(message);
+  dispatchEvent(new CustomEvent(TOAST_EVENT, { detail: message }));
 }
 
 export function Toasts() {
   const [shown, setShown] = useState<{ id: number; message: ReactNode }[]>([]);
   useEffect(() => {
     let count = 0;
-    show = (message) => {
-      const added = { id: count++, message };
+    const show = (event: Event) => {
+      const added = { id: count++, message: (event as CustomEvent<ReactNode>).detail };
       setShown((all) => [...all.slice(-2), added]);
       setTimeout(() => setShown((all) => all.filter((one) => one !== added)), SHOWN_MS);
     };
+    addEventListener(TOAST_EVENT, show);
+    return () => removeEventListener(TOAST_EVENT, show);
   }, []);
   return (
     <div className="toasts" role="status">

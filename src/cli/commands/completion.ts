@@ -1,6 +1,6 @@
 import type { Command } from "../command.ts";
 
-/** Takes the table that it is itself a part of. */
+/** Takes a function, because this command is itself in the list of commands. */
 export function completion(commands: () => Command[]): Command {
   return {
     name: "completion",

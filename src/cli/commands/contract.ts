@@ -52,7 +52,7 @@ export const contractCommands: Command[] = [
   },
 ];
 
-/** The server judges the result. */
+/** The server validates the value. */
 function parseValue(key: string, text: string): unknown {
   if (key === "protected" || key === "unprotect") return parseList(text);
   if (text === "forever") return null;
@@ -67,7 +67,7 @@ function parseValue(key: string, text: string): unknown {
 
 /** A JSON list, or items between commas. A comma inside braces belongs to its glob. */
 function parseList(text: string): unknown {
-  // A list with a slip in it must not pass for a glob, so the server gets it as text and refuses it.
+  // A JSON list with a typo must not be taken for a glob, so the server gets it as text and refuses it.
   if (/^\s*\[\s*["'\]]/.test(text)) return parseValue("", text);
   return text.split(/,(?![^{]*\})/).flatMap((item) => item.trim() || []);
 }

@@ -4,7 +4,7 @@ import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
 import { print } from "../print.ts";
-import { forTheRest } from "./history.ts";
+import { nextPageHint } from "./history.ts";
 
 const RANGE = /^(\d{1,15})(\.\.(\d{1,15})?)?$/;
 
@@ -25,7 +25,7 @@ export const diff: Command = {
     const [, first, dots, last] = RANGE.exec(invocation.operands[0] ?? "") ?? [];
     const [typed, extra] = invocation.operands.slice(first === undefined ? 0 : 1);
     if (extra !== undefined) throw invocation.misuse(`${typed} is not a SEQ or SEQ..SEQ.`);
-    if (typed !== undefined) invocation.turnTo([typed]);
+    if (typed !== undefined) invocation.enterKnowledge([typed]);
     const isTerminal = (await import("node:tty")).isatty(1);
     const bounds = {
       path: typed === undefined ? undefined : invocation.path(typed),
@@ -40,7 +40,7 @@ export const diff: Command = {
       : invocation.project().diff({ ...range, ...bounds }));
     const more = [
       ...(data.files.at(-1)?.truncated ? ["A larger --max-bytes shows more of this file."] : []),
-      ...forTheRest(data.next && `--after ${shellQuoted(data.next)}`),
+      ...nextPageHint(data.next && `--after ${shellQuoted(data.next)}`),
     ];
     if (invocation.has("json")) return { data, lines: [] };
     // A pipe gets the exact characters, so that the patch applies.

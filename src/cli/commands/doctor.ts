@@ -8,8 +8,8 @@ export const doctor: Command = {
   details:
     "Each finding comes with a next step. The exit code is 1 if a check failed; a warning leaves it 0.",
   async run(invocation) {
-    const { examine } = await import("../checks.ts");
-    const checks = await examine(invocation);
+    const { runChecks } = await import("../doctor-checks.ts");
+    const checks = await runChecks(invocation);
     const ok = checks.every(({ status }) => status !== "failed");
     if (!ok) process.exitCode = 1;
     const rows = checks.flatMap(({ name, status, detail, hint }) => [

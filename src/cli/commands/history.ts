@@ -24,7 +24,7 @@ export const ls: Command = {
   examples: ["cairn ls --project deal", "cairn ls reports --recursive --at 12"],
   async run(invocation) {
     const data = await invocation
-      .turnTo()
+      .enterKnowledge()
       .project()
       .list(invocation.path(invocation.operands[0] ?? "."), {
         at: invocation.number("at"),
@@ -33,7 +33,7 @@ export const ls: Command = {
         recursive: invocation.has("recursive"),
       });
     const more = data.next && `--at ${data.seq} --after ${shellQuoted(data.next)}`;
-    return { data, lines: [...data.entries.map(describeEntry), ...forTheRest(more)] };
+    return { data, lines: [...data.entries.map(describeEntry), ...nextPageHint(more)] };
   },
 };
 
@@ -56,7 +56,7 @@ export const log: Command = {
   async run(invocation) {
     const sinceSeq = /^\d+$/.test(invocation.text("since") ?? "");
     const data = await invocation
-      .turnTo()
+      .enterKnowledge()
       .project()
       .log({
         path: invocation.paths()[0],
@@ -69,7 +69,7 @@ export const log: Command = {
         limit: invocation.number("limit", 1),
       });
     const lines = data.changes.length > 0 ? data.changes.flatMap(describeChange) : ["No changes."];
-    return { data, lines: [...lines, ...forTheRest(data.next && `--before ${data.next}`)] };
+    return { data, lines: [...lines, ...nextPageHint(data.next && `--before ${data.next}`)] };
   },
 };
 
@@ -81,7 +81,7 @@ export const show: Command = {
   examples: ["cairn show notes.md --at 12", "cairn show report.pdf --project deal > report.pdf"],
   details: "With --json the content is `text`, or `base64` if it is not UTF-8.",
   async run(invocation) {
-    const [path = ""] = invocation.turnTo().paths();
+    const [path = ""] = invocation.enterKnowledge().paths();
     const query = { at: invocation.number("at") };
     if (!invocation.has("json")) {
       const { body } = await invocation.project().readStream(path, query);
@@ -108,7 +108,7 @@ export const blame: Command = {
   examples: ["cairn blame notes.md", "cairn blame data.csv --after 200 --limit 20"],
   async run(invocation) {
     const data = await invocation
-      .turnTo()
+      .enterKnowledge()
       .project()
       .blame(invocation.paths()[0] ?? "", {
         at: invocation.number("at"),
@@ -120,13 +120,13 @@ export const blame: Command = {
     const lines = [
       ...data.lines.map(({ line, text }, index) => `${`${line}`.padStart(width)}  ${margins[index]} ${text}`),
       ...(data.stoppedAt ? [`Lines marked ? come from change ${data.stoppedAt} or an earlier one.`] : []),
-      ...forTheRest(data.next && `--at ${data.seq} --after ${data.next}`),
+      ...nextPageHint(data.next && `--at ${data.seq} --after ${data.next}`),
     ];
     return { data, lines };
   },
 };
 
-export function forTheRest(options: string | 0 | undefined): string[] {
+export function nextPageHint(options: string | 0 | undefined): string[] {
   return options ? [`There is more: run the same command with ${options}`] : [];
 }
 

@@ -17,10 +17,10 @@ const hookStart: Command = {
     const tool = invocation.choice("agent", TOOL_NAMES);
     const { source = "startup" } = readEvent();
     if (!invocation.root) return answer({});
-    const { greet } = await import("../setup/hooks.ts");
+    const { startSession } = await import("../setup/hooks.ts");
     const news = await invocation
       .checkout()
-      .then((checkout) => greet(checkout, source === "startup" || source === "clear"))
+      .then((checkout) => startSession(checkout, source === "startup" || source === "clear"))
       .catch((error) => `Cairn could not sync, so files may be out of date. ${failure(error, tool)}`);
     const text = tool ? `Run \`cairn\` as ${invocation.root}/${launcherOf(tool)}.\n${news}` : news;
     return answer(

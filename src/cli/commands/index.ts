@@ -3,12 +3,12 @@ import { ask } from "./ask.ts";
 import { audit } from "./audit.ts";
 import { backupCommands } from "./backup.ts";
 import { changes } from "./changes.ts";
+import { checkout, resolve, status, submit, sync } from "./checkout.ts";
 import { completion } from "./completion.ts";
 import { contractCommands } from "./contract.ts";
 import { curate } from "./curate.ts";
 import { diff } from "./diff.ts";
 import { doctor } from "./doctor.ts";
-import { compact, fork, purge } from "./epochs.ts";
 import { blame, log, ls, show } from "./history.ts";
 import { hookCommands } from "./hook.ts";
 import { credential, login } from "./login.ts";
@@ -21,14 +21,14 @@ import { run } from "./run.ts";
 import { find, grep } from "./search.ts";
 import { serve } from "./serve.ts";
 import { setup } from "./setup.ts";
-import { restore, undo } from "./take-back.ts";
+import { compact, fork, purge } from "./storage.ts";
 import { tokenCommands } from "./token.ts";
 import { download, evict } from "./transfer.ts";
+import { restore, undo } from "./undo.ts";
 import { watch } from "./watch.ts";
 import { web } from "./web.ts";
 import { webhookCommands } from "./webhook.ts";
 import { wikiCommands } from "./wiki.ts";
-import { checkout, resolve, status, submit, sync } from "./work.ts";
 
 export const COMMAND_GROUPS: Record<string, Command[]> = {
   "Work in a checkout": [checkout, status, submit, sync, resolve, download, evict],

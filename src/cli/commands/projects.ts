@@ -6,7 +6,7 @@ import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption } from "../command.ts";
 import { columns, listed, withReasons } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
-import { showProgress } from "../progress.ts";
+import { progressBar } from "../progress.ts";
 
 /** As Git reads it: a colon before any slash, as in `https://host/path` and `host:path`. */
 const GIT_URL = /^[^/]{2,}:/;
@@ -56,7 +56,7 @@ async function createProject(invocation: Invocation, name: string): Promise<Crea
   const cairn = invocation.cairn();
   if (source === undefined)
     return { name: (await cairn.createProject(name, { kind })).name, seq: 0, skipped: [] };
-  const options = { name, kind, onProgress: showProgress };
+  const options = { name, kind, onProgress: progressBar() };
   if (isGit) {
     const { createFromGit } = await import("../../client/import/create-from-git.ts");
     return createFromGit(cairn, { ...options, source, history });

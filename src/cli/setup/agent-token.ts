@@ -25,7 +25,7 @@ interface Held extends Identity {
 
 /**
  * Puts the tool's token in `file`, and says whose it is. An agent's token is used as it is, so that the agent has
- * one name and one revocation. A person's mints one, unless that in the file still serves.
+ * one name and one revocation. With a person's token, a new one is minted unless the one in the file is still good.
  */
 export async function provideToken(
   project: ProjectClient,
@@ -50,7 +50,7 @@ export async function provideToken(
     mode: 0o600,
     sync: true,
   });
-  // One of another name is another agent, which may be at work elsewhere.
+  // A token with another name belongs to another agent, which may be at work elsewhere.
   if (old && [tool, fresh.actor.name].includes(old.actor.name)) await revokeReplaced(old, fresh);
   return fresh;
 }
@@ -90,7 +90,7 @@ async function mint(
   return identify(connect({ url: cairn.connection.url, token }));
 }
 
-/** Unless the new one would go with it. */
+/** Revokes the old token, unless that would also end the new one, which it minted. */
 async function revokeReplaced(old: Held, fresh: Held): Promise<void> {
   const { tokens } = await old.cairn.tokens({ limit: 1000 });
   if (!tokens.some(({ id }) => id === fresh.token.id)) await old.cairn.revokeToken(old.token.id);

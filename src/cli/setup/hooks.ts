@@ -15,7 +15,7 @@ const BUDGET_CHARS = 4000;
 const INDEX_BUDGET_CHARS = 4000;
 
 /** Syncs, and says what the agent has missed. `isNew` is false for a session that is only resumed. */
-export async function greet(checkout: Checkout, isNew: boolean): Promise<string> {
+export async function startSession(checkout: Checkout, isNew: boolean): Promise<string> {
   const parts = partsOf(checkout);
   const run = newRunId();
   if (isNew) for (const part of parts) await part.checkout.startRun(run);
@@ -27,7 +27,7 @@ export async function greet(checkout: Checkout, isNew: boolean): Promise<string>
 
 async function catchUp(checkout: Checkout): Promise<string> {
   const { project } = checkout;
-  // Read before the sync, so that all the news is in the files.
+  // Read before the sync, so that every change that is listed is also in the files.
   const { since, head, text } = await project.summary();
   const trouble = await checkout
     .sync()

@@ -18,7 +18,7 @@ import { launcherOf, TOOLS, type Tool, type ToolName } from "./tools.ts";
 
 interface Installed {
   agent: string;
-  /** What history calls it. */
+  /** The agent's name in the history. */
   name: string;
   tokenFile: string;
   expiresAt: string | null;
@@ -52,7 +52,7 @@ export async function install(checkout: Checkout, name: ToolName): Promise<Insta
   const written = [];
   const rules = new SkipRules(dir);
   for (const { path, edit, text } of files) {
-    // The project's own .gitignore has the last word.
+    // The project's own .gitignore can override what setup excludes.
     if (!rules.isIgnored(path, false)) manual.push({ path, content: edit("") });
     else if (text !== readText(join(dir, path))) {
       write(join(dir, path), text, statInside(dir, path)?.mode);
@@ -87,7 +87,7 @@ function editsFor(dir: string, name: ToolName, variables: Record<string, string>
   return edits;
 }
 
-/** Whether the path is a file of the project, or leads through a link to who knows where. */
+/** Whether the path is a file of the project, or leads through a symbolic link. */
 async function isShared(checkout: Checkout, path: string): Promise<boolean> {
   if (blockerAbove(checkout.dir, path) || statInside(checkout.dir, path)?.isFile() === false) return true;
   return checkout.project

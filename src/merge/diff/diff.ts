@@ -5,7 +5,7 @@ import type { Diff, FileDiff } from "../../model/schemas/diff.ts";
 import { SYMLINK, type Version } from "../../model/version.ts";
 import { hunksOf } from "./hunks.ts";
 import { patchOf } from "./patch.ts";
-import type { Alteration } from "./renames.ts";
+import type { FileDifference } from "./renames.ts";
 
 export interface DiffBounds {
   /** Only this file or folder. */
@@ -42,13 +42,13 @@ const WEAKEST_FIRST = ["nothing", "pending", "parsed-text", "content"] as const;
 
 /** One page of a diff. A server passes a `comparePage` that runs elsewhere. */
 export async function diffPage(
-  alterations: Alteration[],
+  renamed: FileDifference[],
   source: DiffSource,
   { path = "", after = "", limit = DEFAULT_FILES, maxBytes, edits }: DiffBounds,
   comparePage = compareFiles,
 ): Promise<Omit<Diff, "from" | "to">> {
   const inScope = withinAny([path]);
-  const all = alterations.filter(({ path, from = path }) => inScope(path) || inScope(from));
+  const all = renamed.filter(({ path, from = path }) => inScope(path) || inScope(from));
   const rest = all.filter(({ path }) => path > after);
   const files = await comparePage(rest.slice(0, limit), source, { maxBytes, edits });
   const next = files.length < rest.length ? files.at(-1)?.path : undefined;
@@ -57,13 +57,13 @@ export async function diffPage(
 
 /** As many as fit on a page. A file is cut short only when it fills the page by itself. */
 export async function compareFiles(
-  alterations: Alteration[],
+  renamed: FileDifference[],
   source: DiffSource,
   { maxBytes = DEFAULT_BYTES, edits = true }: DiffBounds,
 ): Promise<FileDiff[]> {
   const files: FileDiff[] = [];
   let [room, roomForEdits, bytesCompared] = [maxBytes, maxBytes, 0];
-  for (const alteration of alterations) {
+  for (const alteration of renamed) {
     const { file, shown, texts } = await compare(alteration, source, room);
     if (file.truncated && files.length > 0) break;
     bytesCompared += texts[0].length + texts[1].length;
@@ -77,7 +77,7 @@ export async function compareFiles(
   return files;
 }
 
-async function compare({ path, from, before, after }: Alteration, source: DiffSource, maxBytes: number) {
+async function compare({ path, from, before, after }: FileDifference, source: DiffSource, maxBytes: number) {
   const sameBytes = before?.oid === after?.oid;
   const open = async (name: string, version?: Version) => {
     if (!version) return undefined;

@@ -6,7 +6,7 @@ import { type BlobReader, readerOf } from "../files/blobs.ts";
 import { findMoves } from "../files/moves.ts";
 
 /** A difference whose earlier side may have had another name. */
-export interface Alteration extends Difference {
+export interface FileDifference extends Difference {
   from?: string;
 }
 
@@ -16,20 +16,20 @@ export interface Rename {
 }
 
 /** Joins each deleted file to the added file that it surely became. */
-export async function withRenames(differences: Difference[], blobs: BlobReader): Promise<Alteration[]> {
+export async function withRenames(differences: Difference[], blobs: BlobReader): Promise<FileDifference[]> {
   const { removed, added } = await sidesOf(differences);
   if (removed.size === 0 || added.size === 0) return differences;
   const moves = await findMoves(removed, added, readerOf(blobs));
   const origins = new Map<string | undefined, string>();
   await eachInTurns(moves, ([from, { to, certain }]) => certain && origins.set(to[0], from));
-  const alterations: Alteration[] = [];
+  const renamed: FileDifference[] = [];
   await eachInTurns(differences, (difference) => {
     const { path, after } = difference;
     if (moves.get(path)?.certain) return;
     const from = origins.get(path);
-    alterations.push(from === undefined ? difference : { path, from, before: removed.get(from), after });
+    renamed.push(from === undefined ? difference : { path, from, before: removed.get(from), after });
   });
-  return alterations;
+  return renamed;
 }
 
 /** For each deleted file that may live on, but not surely, the added files that tie for it or else bear its name. */

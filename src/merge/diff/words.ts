@@ -8,7 +8,7 @@ export interface Piece {
   text: string;
 }
 
-/** Neighbouring lines that met the same fate. An `edited` block holds both versions, word by word. */
+/** Neighbouring lines that were all kept, added, deleted or edited. An `edited` block holds both versions, word by word. */
 export interface Block {
   kind: Piece["kind"] | "edited";
   pieces: Piece[];

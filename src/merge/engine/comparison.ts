@@ -10,11 +10,11 @@ import {
 } from "../sides.ts";
 import { unpairDuplicateRenames } from "./duplicates.ts";
 import { Identity } from "./identity.ts";
+import { type Location, within } from "./location.ts";
 import { BY_GUESS, type Matching } from "./matching.ts";
 import type { Moves } from "./moves.ts";
 import { ABSENT, type Child, type Merged, type Node, type Texts } from "./node.ts";
 import { match } from "./pairing.ts";
-import { type Place, within } from "./place.ts";
 import { Siblings } from "./siblings.ts";
 
 /** What merging one list of children needs of the merge as a whole. */
@@ -24,13 +24,13 @@ export interface Context {
   readonly undo: boolean;
   readonly budget: Budget;
   readonly moves?: Moves;
-  merge(nodes: Sides<Node>, place: Place): Merged;
+  merge(nodes: Sides<Node>, place: Location): Merged;
   /** Merges two nodes that were added under one key. Undefined if they clash and the base wins. */
-  join(theirs: Node, mine: Node, place: Place): Merged | undefined;
-  /** What is left of a node that an undo removes, and that others have added to. */
-  keepAdditions(base: Node, theirs: Node, place: Place): Merged;
+  join(theirs: Node, mine: Node, place: Location): Merged | undefined;
+  /** When an undo removes a node that others have added to, this gives the node with only their additions. */
+  keepAdditions(base: Node, theirs: Node, place: Location): Merged;
   /** Records a clash, and returns the winner. */
-  clash(place: Place, texts: Texts): Side;
+  clash(place: Location, texts: Texts): Side;
 }
 
 /** The children of one node in all three versions, with each writer's matched to the base's. */
@@ -39,9 +39,9 @@ export class Comparison {
   readonly siblings: Siblings;
   readonly matchings: Writers<Matching>;
   readonly identities: Writers<Identity>;
-  private readonly place: Place;
+  private readonly place: Location;
 
-  constructor(parents: Sides<Node>, place: Place, context: Context) {
+  constructor(parents: Sides<Node>, place: Location, context: Context) {
     this.context = context;
     this.place = place;
     this.siblings = new Siblings(
@@ -74,7 +74,7 @@ export class Comparison {
     };
   }
 
-  placeOf(side: Side, index: number): Place {
+  placeOf(side: Side, index: number): Location {
     return within(this.place, () => this.siblings.label(side, index));
   }
 

@@ -1,9 +1,9 @@
 import type { Budget } from "../budget.ts";
 import { Identity } from "./identity.ts";
+import { describe, type Location, ROOT, within } from "./location.ts";
 import { BY_GUESS } from "./matching.ts";
 import { ABSENT, type Node, type Report, saysTheSame, textOf } from "./node.ts";
 import { match } from "./pairing.ts";
-import { describe, type Place, ROOT, within } from "./place.ts";
 import { Siblings } from "./siblings.ts";
 
 /** One thing that changed. Null stands for nothing, so an addition has no `before`. */
@@ -16,17 +16,17 @@ export interface Edit {
 /** What changed between two trees, by the same matching as a merge. Layout alone is no edit. Throws `OverBudget`. */
 export function diffTree(before: Node, after: Node, budget: Budget): Edit[] {
   const edits: Edit[] = [];
-  const add = (place: Place, old: string | null, fresh: string | null) =>
+  const add = (place: Location, old: string | null, fresh: string | null) =>
     void edits.push({ where: describe(place), before: old, after: fresh });
 
-  function compare(old: Node, fresh: Node, place: Place): void {
+  function compare(old: Node, fresh: Node, place: Location): void {
     if (old.source === fresh.source) return;
     if (old.children && fresh.children && old.kind.name === fresh.kind.name)
       compareChildren(old, fresh, place);
     else if (!saysTheSame(old, fresh)) add(place, textOf(old), textOf(fresh));
   }
 
-  function compareChildren(old: Node, fresh: Node, place: Place): void {
+  function compareChildren(old: Node, fresh: Node, place: Location): void {
     const report: Report = {
       agree: false,
       clash: () => "theirs",

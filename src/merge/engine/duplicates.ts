@@ -7,7 +7,7 @@ import type { Slot } from "./slots.ts";
 
 /** Two nodes, one added by each writer, with the same key or the same content. */
 export interface Duplicates extends Writers<number> {
-  /** Otherwise they are joined, which is a clash too if they differ and are no groups. */
+  /** If false, the two are merged into one node. That is still a clash if they differ, unless they only group other nodes. */
   clash: boolean;
 }
 
@@ -75,7 +75,7 @@ export function findDuplicates(
     if (!saysTheSame(node, siblings.node("mine", mine.at)))
       return [{ ...pair, clash: pair.clash || settingOf(node) !== undefined }];
     if (agree) return [pair];
-    // "No issues." after two different findings is said of each.
+    // The same sentence after two different additions, such as "No issues.", belongs to each of them.
     if (node.kind.order === "prose" && theirs.follows && mine.follows && theirs.follows !== mine.follows)
       return [];
     const kept = keptOf(node, siblings, listRepeats);
@@ -88,7 +88,7 @@ const settingOf = (node: Node) => node.kind.setting?.(node);
 /** What two additions must share to be duplicates: a key, the name of a setting, or else all that they say. */
 function identities(siblings: Siblings, added: Writers<Addition[]>) {
   const namesIn = (nodes: readonly Node[]) => nodes.flatMap((node) => settingOf(node) ?? []);
-  // A name that a version has twice labels entries, and sets nothing.
+  // A name that occurs twice in one version is a label, as in `Note: …`, and not a setting.
   const repeated = new Set<string>();
   const hasSettings = added.mine.some(({ at }) => settingOf(siblings.node("mine", at)));
   for (const side of hasSettings ? WRITERS : []) {
@@ -119,6 +119,6 @@ function keptOf(node: Node, siblings: Siblings, listRepeats: boolean): Kind["dup
   const { kind, fields } = node;
   if (fields && hasBindingKey(node, siblings))
     return siblings.recordKey?.reason === "name" ? "one" : undefined;
-  // A list that has repeats already counts events.
+  // A list that already has repeats is a log of events, where one more repeat is fine.
   return listRepeats && kind.order === "listed" ? "both" : kind.duplicates;
 }

@@ -4,7 +4,7 @@ import { range } from "./sequences.ts";
 import { countShared, ownersOf, SEVERAL, type Words, wordsIn } from "./words.ts";
 
 const MAX_LABELLED_WORDS = 4;
-/** A line this far into an unchanged stretch is known by that stretch. */
+/** A line with this many unchanged lines around it is identified by them. */
 const MAX_SLIDE = 8;
 
 /**
@@ -45,7 +45,7 @@ export class Identity {
     return this.matching.isDistinct(index) && (this.matching.base(index).children?.length ?? 0) > 1;
   }
 
-  /** Row 2 or "Step 2" may be another one now, if what set it apart has gone to a sibling, or a sibling's has come to it. */
+  /** Detects renumbering: "Step 2" may be another step now, if its distinctive words have moved to or from a sibling. */
   private mayBeRenumbered(index: number): boolean {
     const { matching } = this;
     const { siblings, side, toSide, toBase } = matching;
@@ -139,7 +139,7 @@ export class Identity {
     }
     if (!isPaired(edge + step)) return false;
     const shift = partnerOf(edge + step) - step - partnerOf(edge);
-    // One line more or less is far likelier than that and an edit as well.
+    // One added or deleted line is a far likelier explanation than that plus an edit.
     if (shift === 0 || (shift === step && (inverse[partnerOf(edge) + step] ?? ABSENT) === ABSENT))
       return false;
     return range(Math.min(edge, index), Math.max(edge, index) + 1).every((at) =>

@@ -4,7 +4,7 @@ import { longestRising, range } from "./sequences.ts";
 import type { Siblings } from "./siblings.ts";
 import { ALIKE, similarity } from "./words.ts";
 
-/** What a pair rests on. */
+/** The evidence for a pair. */
 export const BY_KEY = 1;
 export const BY_CONTENT = 2;
 export const BY_GUESS = 3;
@@ -118,7 +118,7 @@ export class Matching {
     return this.added;
   }
 
-  /** A number, or one word where words recur, does not say whose value it is. */
+  /** A bare number, or a single word that recurs, cannot identify a node. */
   isBare(node: Node): boolean {
     return isShort(node, NUMBER) || (this.counts().wordsRecur && isShort(node, WORD));
   }

@@ -1,9 +1,9 @@
 import { mapSides, otherWriter, type Sides, WRITERS, type Writer } from "../sides.ts";
 import { Comparison, type Context } from "./comparison.ts";
+import { type Location, within } from "./location.ts";
 import { SlotMerge } from "./merge-slots.ts";
 import { ABSENT, type Child, hasVanished, type Node, nodeOf, saysTheSame, textOf } from "./node.ts";
 import { mergeOrder } from "./order.ts";
-import { type Place, within } from "./place.ts";
 import { rearrangedStretches } from "./rearranged.ts";
 import { slotsOf } from "./slots.ts";
 
@@ -11,16 +11,25 @@ import { slotsOf } from "./slots.ts";
  * Nodes that all three versions have are put in order and merged one by one. Between them lie slots, which hold
  * the deletions and additions. `isNew` says that both sides added the parent.
  */
-export function mergeChildren(parents: Sides<Node>, context: Context, place: Place, isNew: boolean): Child[] {
+export function mergeChildren(
+  parents: Sides<Node>,
+  context: Context,
+  place: Location,
+  isNew: boolean,
+): Child[] {
   const comparison = new Comparison(parents, place, context);
   const stretches = rearrangedStretches(comparison.matchings);
-  // Unpaired, such a stretch is one that both sides rewrote, and clashes as a whole.
+  // Removing its pairs makes the stretch look rewritten by both sides, so that it clashes as a whole.
   if (stretches.length > 0 && clashesAtThisLevel(parents, context, place))
     comparison.unpair(stretches.flat());
   return mergeCompared(comparison, place, isNew);
 }
 
-function clashesAtThisLevel(parents: Sides<Node>, { agree, undo, budget }: Context, place: Place): boolean {
+function clashesAtThisLevel(
+  parents: Sides<Node>,
+  { agree, undo, budget }: Context,
+  place: Location,
+): boolean {
   let clashes = false;
   const clash = () => {
     clashes = true;
@@ -40,7 +49,7 @@ function clashesAtThisLevel(parents: Sides<Node>, { agree, undo, budget }: Conte
   return clashes;
 }
 
-function mergeCompared(comparison: Comparison, place: Place, isNew: boolean): Child[] {
+function mergeCompared(comparison: Comparison, place: Location, isNew: boolean): Child[] {
   const { context } = comparison;
   const orderPlace = within(place, () => "the order");
   const order = mergeOrder(comparison.matchings, (texts) => context.clash(orderPlace, texts));
@@ -88,7 +97,7 @@ function mayBeAnother({ matchings, identities }: Comparison, index: number, side
   return !identities[side].isSure(index) && (isMoved || other.isChanged(index));
 }
 
-/** The same line is not the same edit if just one writer has it in another record. */
+/** Two equal lines are not the same edit if one writer's line now belongs to another record. */
 function agreeOn({ identities }: Comparison, index: number, { theirs, mine }: Sides<Node>): boolean {
   const [first, second] = WRITERS.map((side) => identities[side].followsReplacedLine(index));
   return saysTheSame(theirs, mine) && first === second;

@@ -23,7 +23,7 @@ export class SlotMerge {
   private readonly matchings: Writers<Matching>;
   /** Both sides added the parent. */
   private readonly isNew: boolean;
-  /** What stands for a node in place of the usual, which is to keep an addition and drop the rest. Undefined leaves it out. */
+  /** Exceptions to the default, which keeps added nodes and drops deleted ones. Undefined leaves the node out. */
   private readonly decided: Sides<Map<number, Child | undefined>> = {
     base: new Map(),
     theirs: new Map(),
@@ -64,7 +64,7 @@ export class SlotMerge {
         ? { base: undefined, theirs, mine }[this.context.clash(place, texts)]
         : this.context.join(theirs, mine, place);
       const child = merged && { merged, base: ABSENT, theirs: pair.theirs, mine: pair.mine };
-      // A writer who has taken in the other's additions has also chosen their places.
+      // If one writer already has the other's additions, that writer's order is used.
       const { winner, undo } = this.context;
       const placedBy = (pair.clash ? winner === "mine" : this.context.agree && !undo) ? "mine" : "theirs";
       for (const side of WRITERS) this.decided[side].set(pair[side], side === placedBy ? child : undefined);
@@ -162,7 +162,7 @@ export class SlotMerge {
     return this.isNew && this.addedText(run).some(({ kind }) => !kind.isGroup);
   }
 
-  /** A run that replaces base nodes has their place, whatever happens around it. */
+  /** A run that replaces base nodes goes where they were, whatever happens around it. */
   private isRewrite({ side, after, before }: Run): boolean {
     return before > after + 1 && !this.matchings[side].has(after + 1);
   }

@@ -3,10 +3,10 @@ import type { Clash } from "../../model/errors.ts";
 import type { Budget } from "../budget.ts";
 import { allSides, mapSides, type Side, type Sides } from "../sides.ts";
 import type { Context } from "./comparison.ts";
+import { describe, type Location, ROOT, within } from "./location.ts";
 import { mergeChildren } from "./merge-children.ts";
 import { Moves } from "./moves.ts";
 import { type Merged, type Node, type Report, saysTheSame, type Texts, textOf } from "./node.ts";
-import { describe, type Place, ROOT, within } from "./place.ts";
 
 export interface TreeOptions {
   /** The side whose version stands at each clash. */
@@ -63,7 +63,7 @@ class Merger implements Context {
     this.moves = moves;
   }
 
-  merge(nodes: Sides<Node>, place: Place): Merged {
+  merge(nodes: Sides<Node>, place: Location): Merged {
     const { base, theirs, mine } = nodes;
     if (mine.source === base.source) return theirs;
     if (theirs.source === base.source) return mine;
@@ -77,7 +77,7 @@ class Merger implements Context {
     return nodes[base.kind.settle?.(nodes) ?? this.clash(place, mapSides(nodes, textOf))];
   }
 
-  join(theirs: Node, mine: Node, place: Place): Merged | undefined {
+  join(theirs: Node, mine: Node, place: Location): Merged | undefined {
     if (saysTheSame(theirs, mine)) return theirs;
     const nodes = { base: emptied(theirs), theirs, mine };
     const isGroup = [theirs, mine].every(({ kind, children }) => kind.isGroup && children);
@@ -87,16 +87,16 @@ class Merger implements Context {
     return side === "base" ? undefined : nodes[side];
   }
 
-  keepAdditions(base: Node, theirs: Node, place: Place): Merged {
+  keepAdditions(base: Node, theirs: Node, place: Location): Merged {
     return this.combine({ base, theirs, mine: emptied(base) }, place, false);
   }
 
-  clash(place: Place, texts: Texts): Side {
+  clash(place: Location, texts: Texts): Side {
     if (++this.clashCount <= MAX_CLASHES) this.clashes.push(shortened({ where: describe(place), ...texts }));
     return this.winner;
   }
 
-  private combine(nodes: Sides<Node>, place: Place, isNew: boolean): Merged {
+  private combine(nodes: Sides<Node>, place: Location, isNew: boolean): Merged {
     const { kind } = nodes.theirs;
     const report: Report = {
       agree: this.agree,

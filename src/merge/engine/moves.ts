@@ -3,7 +3,7 @@ import type { Side, Sides, Writer } from "../sides.ts";
 import { hasVanished, isCombined, type Merged, type Node, saysTheSame } from "./node.ts";
 import { countWords, wordsIn } from "./words.ts";
 
-/** What tells a node from boilerplate that one writer removed here and happened to write there. */
+/** A node needs this many words to count as moved. A shorter one may be boilerplate that was removed here and written anew there. */
 interface Evidence {
   words: number;
   /** Of those, how many the base has nowhere else. */

@@ -52,7 +52,7 @@ class Pairing {
     return matching;
   }
 
-  /** What may have been added at the end was, however it repeats what is there. Not so in code. */
+  /** If the writer's version starts with the whole base, the rest was appended, even if it repeats earlier nodes. This is not assumed of code. */
   private isAppend(): boolean {
     const { before, after } = this;
     if (after.length > before.length && this.siblings.nodes.base.at(-1)?.kind.order === "code") return false;
@@ -180,7 +180,7 @@ class Pairing {
     if (fresh === undefined) return;
     const { kind } = this.matching.base(old);
     const isAlike = kind.name === this.siblings.node(this.side, fresh).kind.name;
-    // Where order means nothing, a place says nothing.
+    // Where order means nothing, position is no evidence for a pair.
     if (isAlike && kind.order !== "free") this.matching.pair(old, fresh, BY_GUESS);
   }
 

@@ -23,7 +23,7 @@ export function longestRising(numbers: ArrayLike<number>): Uint8Array {
 export interface Alignment {
   /** For each old item, the new one that it is or became, or `ABSENT`. */
   partners: Int32Array;
-  /** Whether another reading, about as short, gives the old item another fate. */
+  /** Whether another alignment, about as cheap, pairs the old item differently. */
   doubtful: Uint8Array;
 }
 

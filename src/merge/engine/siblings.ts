@@ -1,14 +1,14 @@
 import { clipped } from "../../model/describe.ts";
 import type { Budget } from "../budget.ts";
 import { allSides, mapSides, SIDES, type Side, type Sides } from "../sides.ts";
+import { DistinctiveWords } from "./distinctive-words.ts";
 import { bestKey, type UniqueKey } from "./key-choice.ts";
 import { ABSENT, type Node } from "./node.ts";
-import { OwnWords } from "./own-words.ts";
 import { candidateKeys, type RecordKey } from "./record-key.ts";
 import { wordCache } from "./words.ts";
 
 const STEPS_PER_NODE = 10;
-/** Real tables repeat a few of their ids by mistake. */
+/** The share of keys that may repeat, since real tables repeat a few of their ids by mistake. */
 const REPEATED_IDS_SHARE = 0.1;
 const SAMPLE_RECORDS = 2000;
 const MAX_LABEL_LENGTH = 60;
@@ -25,13 +25,13 @@ export class Siblings {
   readonly recordKey?: RecordKey;
   readonly budget: Budget;
   readonly wordsOf = wordCache();
-  readonly ownWords: OwnWords;
+  readonly ownWords: DistinctiveWords;
   private readonly ordinals: Partial<Sides<number[]>> = {};
 
   constructor(nodes: Sides<readonly Node[]>, budget: Budget) {
     this.nodes = nodes;
     this.budget = budget;
-    this.ownWords = new OwnWords(nodes.base, this.wordsOf);
+    this.ownWords = new DistinctiveWords(nodes.base, this.wordsOf);
     this.size = nodes.base.length + nodes.theirs.length + nodes.mine.length;
     budget.spend(this.size * STEPS_PER_NODE);
     this.sources = numberSources(nodes);

@@ -13,7 +13,7 @@ export interface Run {
   isDisplaced: boolean;
 }
 
-/** All that goes between two nodes that both writers kept. */
+/** The gap between two nodes that both writers kept, with the additions and deletions that fall into it. */
 export interface Slot {
   /** The base nodes that at least one writer deleted. */
   deleted: number[];
@@ -52,7 +52,7 @@ export function slotsOf(matchings: Writers<Matching>, order: number[], undo: boo
       if (at < toBase.length && !isShared(next)) continue;
       if (at > start) {
         const isDisplaced = following[previous + 1] !== next;
-        // What was appended stays at the end, and anything else with the neighbour that the other writer did not move.
+        // An addition at the end stays at the end. Any other stays beside the neighbour that the other writer did not move.
         const other = matchings[otherWriter(side)];
         const staysWithNext =
           isDisplaced &&

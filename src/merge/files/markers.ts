@@ -39,7 +39,7 @@ function ofConflicts(found: Marker[]): Marker[] {
   });
 }
 
-/** The `markers` that those `held` do not account for. */
+/** The `markers` that are left after taking away those in `held`, which the file had before. */
 export function newMarkers(markers: Marker[], held: Marker[]): Marker[] {
   const left = new Map<string, number>();
   for (const { text } of held) left.set(text, (left.get(text) ?? 0) + 1);

@@ -1,7 +1,7 @@
 import { EXECUTABLE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import { type Budget, ifOverBudget } from "../budget.ts";
 import type { Merge, MergeOptions, Versions } from "../merge-text.ts";
-import { type Outcome, pickChanged } from "../sides.ts";
+import { type MergeResult, pickChanged } from "../sides.ts";
 import type { Blobs } from "./blobs.ts";
 import { readContents } from "./contents.ts";
 import { wholeFileClash } from "./whole-file.ts";
@@ -36,7 +36,7 @@ async function mergeChanged(
   versions: Versions<Version>,
   blobs: Blobs,
   options: MergeOptions & { budget: Budget },
-): Promise<Outcome<Version>> {
+): Promise<MergeResult<Version>> {
   const { base, theirs, mine } = versions;
   if ([base?.mode, theirs.mode, mine.mode].includes(SYMLINK))
     return { reason: "Both changed it, and links do not merge." };

@@ -4,7 +4,7 @@ import { eachInTurns, groupInTurns } from "../../collections/turns.ts";
 import { EMPTY_BLOB, SYMLINK, type Version } from "../../model/version.ts";
 import { Budget, ifOverBudget } from "../budget.ts";
 import type { BlobReader } from "./blobs.ts";
-import { type Likeness, similarFiles } from "./similarity.ts";
+import { type SimilarPair, similarFiles } from "./similarity.ts";
 
 export type Files = ReadonlyMap<string, Version>;
 
@@ -40,8 +40,8 @@ export async function findMoves(removed: Files, added: Files, options: MoveOptio
   const { read, wanted = [...sources.keys()], budget = moveBudget() } = options;
   if (targets.size === 0 || !wanted.some((path) => sources.has(path))) return moves;
   const compare = options.heavyWork?.similarFiles ?? similarFiles;
-  const likenesses = await compare(sources, targets, read, budget).catch((e) => ifOverBudget(e, []));
-  const tiers = groupBy(likenesses, ({ from, to, score }) => {
+  const pairs = await compare(sources, targets, read, budget).catch((e) => ifOverBudget(e, []));
+  const tiers = groupBy(pairs, ({ from, to, score }) => {
     const sameName = posix.basename(from) === posix.basename(to);
     return score + (sameName ? Number.EPSILON : 0);
   });
@@ -74,12 +74,12 @@ class Pairing {
     });
   }
 
-  /** Pairs files by likenesses that are all as good as each other. */
-  pairEquals(tier: Likeness[]): void {
+  /** Pairs files by pairs that are all as good as each other. */
+  pairEquals(tier: SimilarPair[]): void {
     const free = tier.filter(({ from, to }) => this.sources.has(from) && this.targets.has(to));
     const suitors = groupBy(free, ({ to }) => to);
-    for (const [from, likenesses] of groupBy(free, ({ from }) => from)) {
-      const to = likenesses.map((likeness) => likeness.to);
+    for (const [from, pairs] of groupBy(free, ({ from }) => from)) {
+      const to = pairs.map((likeness) => likeness.to);
       this.take([from], { to, certain: to.length === 1 && suitors.get(to[0] as string)?.length === 1 });
     }
   }

@@ -31,7 +31,7 @@ export async function rebaseEdits(
     edits.map((other) => (other === edit ? { ...edit, base, mine } : other)),
     {
       get: async (path) => (path === ATTRIBUTES ? theirs : upstream.get(path)),
-      turnoverSince: (moved) => upstream.turnoverSince(moved),
+      addedAndRemovedSince: (moved) => upstream.addedAndRemovedSince(moved),
     },
     blobs,
     options,

@@ -7,7 +7,7 @@ import { rebase } from "./rebase.ts";
 /** Rebases between trees of path to text, where `x:` marks an executable and `l:` a link. */
 async function run(baseTree, headTree, myTree) {
   const store = new Map();
-  const calls = { read: 0, turnoverSince: 0 };
+  const calls = { read: 0, addedAndRemovedSince: 0 };
   const write = (bytes) => {
     store.set(blobId(bytes), bytes);
     return blobId(bytes);
@@ -24,14 +24,17 @@ async function run(baseTree, headTree, myTree) {
   );
   const edited = Object.keys({ ...baseTree, ...myTree }).filter((path) => baseTree[path] !== myTree[path]);
   const onlyIn = (one, other) => new Map([...one].filter(([path]) => !other.has(path)));
-  const turnover = { added: onlyIn(head, base), removed: onlyIn(base, head) };
+  const changed = { added: onlyIn(head, base), removed: onlyIn(base, head) };
   const counted = (name, result) => {
     calls[name]++;
     return Promise.resolve(result);
   };
   const { files, merged, conflicts } = await rebase(
     edited.map((path) => ({ path, base: base.get(path), mine: mine.get(path) })),
-    { get: async (path) => head.get(path), turnoverSince: () => counted("turnoverSince", turnover) },
+    {
+      get: async (path) => head.get(path),
+      addedAndRemovedSince: () => counted("addedAndRemovedSince", changed),
+    },
     { read: (oid) => counted("read", store.get(oid)), write },
   );
   const tree = { ...headTree };
@@ -110,11 +113,14 @@ test("an edit that changes nothing takes the head's version", async () => {
 
 test("untouched paths and plain deletions cost no reading", async () => {
   const many = Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [`f${n}`, `${n}`]));
-  expect((await run({ a: "a" }, { a: "a", b: "b" }, many)).calls).toEqual({ read: 0, turnoverSince: 0 });
-  expect((await run({ a: "a" }, { b: "a" }, {})).calls).toEqual({ read: 0, turnoverSince: 0 });
+  expect((await run({ a: "a" }, { a: "a", b: "b" }, many)).calls).toEqual({
+    read: 0,
+    addedAndRemovedSince: 0,
+  });
+  expect((await run({ a: "a" }, { b: "a" }, {})).calls).toEqual({ read: 0, addedAndRemovedSince: 0 });
 });
 
-test("every edit is placed or refused, and nobody's line vanishes", () => {
+test("every edit is byPath or refused, and nobody's line vanishes", () => {
   const actions = fc.record({ edit: fc.boolean(), to: fc.constantFrom("stay", "stay", "gone", "p", "q") });
   const plan = fc.array(fc.tuple(fc.constantFrom(TEXT, FIRST, "other\n"), actions, actions), {
     maxLength: 4,

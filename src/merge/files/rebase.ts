@@ -8,7 +8,14 @@ import { BOTH_ADDED } from "../sides.ts";
 import type { Blobs } from "./blobs.ts";
 import { mergeVersions } from "./merge-versions.ts";
 import type { Move } from "./moves.ts";
-import { type Edit, isContested, type Placed, type Renames, traceRenames, type Upstream } from "./renames.ts";
+import {
+  type Edit,
+  type EditAtHead,
+  isContested,
+  type Renames,
+  traceRenames,
+  type Upstream,
+} from "./renames.ts";
 import { nameClash, wholeFileClash } from "./whole-file.ts";
 
 export type { Blobs, Edit, Upstream };
@@ -40,12 +47,12 @@ export async function rebase(
   options: MergeOptions = {},
 ): Promise<Rebased> {
   const heads = await mapInTurns(edits, (edit) => upstream.get(edit.path), 256);
-  const placed = edits.map((edit, index) => ({ edit, head: heads[index] }));
+  const byPath = edits.map((edit, index) => ({ edit, head: heads[index] }));
   const plan = new Plan(blobs, options);
-  await eachInTurns(placed, (entry) => plan.assume(entry));
-  const contested = placed.filter(isContested);
+  await eachInTurns(byPath, (entry) => plan.assume(entry));
+  const contested = byPath.filter(isContested);
   if (contested.length === 0) return plan.result();
-  const renames = await traceRenames(placed, upstream, blobs);
+  const renames = await traceRenames(byPath, upstream, blobs);
   // Added files come last, since one may turn out to be the new name of a deleted file.
   await eachInTurns(contested, (entry) => entry.edit.base && plan.settle(entry, entry.edit.base, renames));
   await eachInTurns(
@@ -72,7 +79,7 @@ class Plan {
     this.options = { budget: new Budget(STEPS_PER_REBASE), ...options };
   }
 
-  assume({ edit, head }: Placed): void {
+  assume({ edit, head }: EditAtHead): void {
     this.files.set(edit.path, sameVersion(edit.base, edit.mine) ? head : edit.mine);
   }
 
@@ -83,7 +90,7 @@ class Plan {
   }
 
   /** Settles a file that existed, and that both sides touched. */
-  async settle({ edit: { path, mine }, head }: Placed, base: Version, renames: Renames): Promise<void> {
+  async settle({ edit: { path, mine }, head }: EditAtHead, base: Version, renames: Renames): Promise<void> {
     if (mine && head) return void (await this.merge(path, [path], { base, theirs: head, mine }));
     if (mine) return this.followTheirs(path, base, mine, renames);
     const move = renames.mine.get(path);
@@ -106,7 +113,7 @@ class Plan {
     const clashes = [nameClash(path, names, path)];
     if (!move.certain)
       return this.refuse([path], `You changed it, and they may have moved it to ${names}.`, clashes);
-    const own = renames.placed.get(to)?.edit;
+    const own = renames.byPath.get(to)?.edit;
     const written = own !== undefined && !sameVersion(own.base, own.mine);
     if (written || this.followed.has(to)) {
       const reason = `They moved ${path} to ${to}, which you also wrote.`;
@@ -127,7 +134,7 @@ class Plan {
   ): Promise<void> {
     if (!move.certain) return this.refuseUnclear(path, move, head);
     const to = move.to[0] as string;
-    const { edit, head: there } = renames.placed.get(to) as Placed;
+    const { edit, head: there } = renames.byPath.get(to) as EditAtHead;
     const mine = edit.mine as Version;
     const pair = [path, to];
     const moved = `You moved ${path} to ${to}`;

@@ -8,7 +8,7 @@ export interface Edit {
   path: string;
   base?: Version;
   mine?: Version;
-  /** Set where the writer never saw the project without this file. Theirs of that name is then no edit to merge with. */
+  /** The file was in the folder before it became a checkout. It has no common base with the project's file of that name. */
   isBlind?: boolean;
 }
 
@@ -16,17 +16,17 @@ export interface Upstream {
   /** The version at the head. */
   get(path: string): Promise<Version | undefined>;
   /** Edits with one base get the same object. */
-  turnoverSince(edit: Edit): Promise<Turnover>;
+  addedAndRemovedSince(edit: Edit): Promise<AddedAndRemoved>;
 }
 
 /** The files that have come and gone between an edit's base and the head. */
-export interface Turnover {
+export interface AddedAndRemoved {
   added: Files;
   removed: Files;
 }
 
 /** An edit, and what the head has at its path. */
-export interface Placed {
+export interface EditAtHead {
   edit: Edit;
   head: Version | undefined;
 }
@@ -37,20 +37,20 @@ export interface Renames {
   theirs: Moves;
   /** The head's versions at the paths that they moved files to. */
   arrivals: Files;
-  placed: Map<string, Placed>;
+  byPath: Map<string, EditAtHead>;
 }
 
-export function isContested({ edit, head }: Placed): boolean {
+export function isContested({ edit, head }: EditAtHead): boolean {
   return !sameVersion(edit.base, head) && !sameVersion(edit.base, edit.mine);
 }
 
 export async function traceRenames(
-  entries: Placed[],
+  entries: EditAtHead[],
   upstream: Upstream,
   blobs: BlobReader,
 ): Promise<Renames> {
   const budget = moveBudget();
-  const placed = new Map(entries.map((entry) => [entry.edit.path, entry]));
+  const byPath = new Map(entries.map((entry) => [entry.edit.path, entry]));
   const deleted = entries.filter(({ edit }) => edit.base && !edit.mine);
   const added = entries.filter(({ edit }) => !edit.base && edit.mine);
   const wanted = pathsOf(deleted.filter(isContested));
@@ -62,42 +62,43 @@ export async function traceRenames(
           wanted,
           budget,
         });
-  dropRepeatedMoves(mine, placed);
+  dropRepeatedMoves(mine, byPath);
 
   const gone = entries.filter(({ edit, head }) => edit.base && !head);
-  const isSought = (entry: Placed) => isContested(entry) && (entry.edit.mine || mine.has(entry.edit.path));
+  const isSought = (entry: EditAtHead) =>
+    isContested(entry) && (entry.edit.mine || mine.has(entry.edit.path));
   const sought = gone.filter(isSought);
-  const turnovers = new Map<Placed, Turnover>();
-  for (const entry of sought) turnovers.set(entry, await upstream.turnoverSince(entry.edit));
+  const pathChanges = new Map<EditAtHead, AddedAndRemoved>();
+  for (const entry of sought) pathChanges.set(entry, await upstream.addedAndRemovedSince(entry.edit));
   const theirs: Moves = new Map();
   const arrivals = new Map<string, Version>();
-  for (const [turnover, group] of groupBy(sought, (entry) => turnovers.get(entry) as Turnover)) {
-    // Files that need no following still compete for the new names.
-    const removed = new Map([...turnover.removed, ...filesOf(group, "base")]);
+  for (const [changed, group] of groupBy(sought, (entry) => pathChanges.get(entry) as AddedAndRemoved)) {
+    // Other removed files are included, since a new name may belong to one of them.
+    const removed = new Map([...changed.removed, ...filesOf(group, "base")]);
     const wanted = pathsOf(group);
-    const moves = await findMoves(removed, turnover.added, { ...readerOf(blobs), wanted, budget });
+    const moves = await findMoves(removed, changed.added, { ...readerOf(blobs), wanted, budget });
     for (const path of wanted) {
       const move = moves.get(path);
       if (move) theirs.set(path, move);
-      if (move?.certain) for (const to of move.to) arrivals.set(to, turnover.added.get(to) as Version);
+      if (move?.certain) for (const to of move.to) arrivals.set(to, changed.added.get(to) as Version);
     }
   }
-  return { mine, theirs, arrivals, placed };
+  return { mine, theirs, arrivals, byPath };
 }
 
-/** An unclear move needs no settling when the head already shows it, whichever way it is read. */
-function dropRepeatedMoves(moves: Moves, placed: Map<string, Placed>): void {
-  const isAtHead = (path: string) => sameVersion(placed.get(path)?.head, placed.get(path)?.edit.mine);
+/** An ambiguous move is no conflict if the head already has the same result. */
+function dropRepeatedMoves(moves: Moves, byPath: Map<string, EditAtHead>): void {
+  const isAtHead = (path: string) => sameVersion(byPath.get(path)?.head, byPath.get(path)?.edit.mine);
   for (const [move, from] of groupBy(moves.keys(), (path) => moves.get(path) as Move)) {
     if (move.certain || !from.every(isAtHead) || !move.to.every(isAtHead)) continue;
     for (const path of from) moves.delete(path);
   }
 }
 
-function pathsOf(entries: Placed[]): string[] {
+function pathsOf(entries: EditAtHead[]): string[] {
   return entries.map(({ edit }) => edit.path);
 }
 
-function filesOf(entries: Placed[], side: "base" | "mine"): Files {
+function filesOf(entries: EditAtHead[], side: "base" | "mine"): Files {
   return new Map(entries.map(({ edit }) => [edit.path, edit[side] as Version]));
 }

@@ -3,7 +3,7 @@ import type { Budget } from "../budget.ts";
 import { isText, splitLines } from "../text/lines.ts";
 
 /** Two text files, and the share of the longer one's lines that both have. */
-export interface Likeness {
+export interface SimilarPair {
   from: string;
   to: string;
   score: number;
@@ -29,7 +29,7 @@ export async function similarFiles(
   targets: ReadonlyMap<string, Version>,
   read: (oid: string) => Promise<Buffer>,
   budget: Budget,
-): Promise<Likeness[]> {
+): Promise<SimilarPair[]> {
   const linesOf = async ({ oid, mode }: Version) => {
     budget.spend(STEPS_PER_READ);
     return mode === SYMLINK ? [] : numberedLines(await read(oid), budget);
@@ -40,8 +40,8 @@ export async function similarFiles(
     const source = { path, size: lines.length };
     for (const line of lines) if (!holders.get(line)?.push(source)) holders.set(line, [source]);
   }
-  const likenesses: Likeness[] = [];
-  if (holders.size === 0) return likenesses;
+  const pairs: SimilarPair[] = [];
+  if (holders.size === 0) return pairs;
   for (const [to, version] of targets) {
     const lines = await linesOf(version);
     const shared = new Map<Source, number>();
@@ -54,13 +54,13 @@ export async function similarFiles(
       const score = count / Math.max(source.size, lines.length);
       if (score < MIN_SCORE) continue;
       budget.spend(STEPS_PER_LIKENESS);
-      likenesses.push({ from: source.path, to, score });
+      pairs.push({ from: source.path, to, score });
     }
   }
-  return likenesses;
+  return pairs;
 }
 
-/** A text's telling lines, with repeats numbered so that each can be matched once. */
+/** A text's lines with real content, with repeats numbered so that each can be matched once. */
 function numberedLines(bytes: Buffer, budget: Budget): string[] {
   budget.spend(bytes.length / 4);
   if (!isText(bytes)) return [];

@@ -2,7 +2,7 @@ import { shortened } from "../../model/clashes.ts";
 import type { Clash } from "../../model/errors.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { SYMLINK, type Version } from "../../model/version.ts";
-import { WHOLE_FILE } from "../engine/place.ts";
+import { WHOLE_FILE } from "../engine/location.ts";
 import type { Sides } from "../sides.ts";
 import { decodeFile } from "../text/encoding.ts";
 import type { Blobs } from "./blobs.ts";

@@ -1,5 +1,5 @@
 import type { Snapshot } from "../../git/snapshot.ts";
-import type { Turnover } from "../../merge/files/renames.ts";
+import type { AddedAndRemoved } from "../../merge/files/renames.ts";
 import type { Difference, Version } from "../../model/version.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
@@ -13,7 +13,7 @@ export class Bases {
   private readonly draft: Draft;
   private readonly blobs: StagedBlobs;
   private readonly snapshots = new Map<number, Promise<Snapshot>>();
-  private readonly turnovers = new Map<number, Promise<Turnover>>();
+  private readonly turnovers = new Map<number, Promise<AddedAndRemoved>>();
 
   constructor(on: { project: Project; head: Head; draft: Draft }, blobs: StagedBlobs) {
     this.project = on.project;
@@ -35,13 +35,13 @@ export class Bases {
   }
 
   /** `unwritten` is what the draft holds beyond the head. */
-  turnoverSince(seq: number, unwritten: () => Difference[]): Promise<Turnover> {
+  addedAndRemovedSince(seq: number, unwritten: () => Difference[]): Promise<AddedAndRemoved> {
     const turnover = this.turnovers.get(seq) ?? this.findTurnover(seq, unwritten());
     this.turnovers.set(seq, turnover);
     return turnover;
   }
 
-  private async findTurnover(seq: number, unwritten: Difference[]): Promise<Turnover> {
+  private async findTurnover(seq: number, unwritten: Difference[]): Promise<AddedAndRemoved> {
     const [base, head] = await Promise.all([this.snapshot(seq), this.snapshot(this.head.seq)]);
     const existed = new Map<string, boolean>();
     for (const { path, before } of [...(await head.changesSince(base)).files, ...unwritten]) {

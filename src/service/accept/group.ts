@@ -93,7 +93,8 @@ export class Group {
     const unwritten = () => this.commits.flatMap((commit) => commit.files);
     const upstream = {
       get: async (path: string) => draft.file(path),
-      turnoverSince: async ({ seq }: BasedEdit) => bases.turnoverSince(seq ?? this.head.seq, unwritten),
+      addedAndRemovedSince: async ({ seq }: BasedEdit) =>
+        bases.addedAndRemovedSince(seq ?? this.head.seq, unwritten),
     };
     const withOriginal = new Set(
       files.flatMap(({ path, original }) => (original === undefined ? [] : [path])),

@@ -7,7 +7,7 @@ import {
   diffPage,
   MAX_TEXT_BYTES,
 } from "../../merge/diff/diff.ts";
-import { type Alteration, withRenames } from "../../merge/diff/renames.ts";
+import { type FileDifference, withRenames } from "../../merge/diff/renames.ts";
 import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import type { DocumentFacts } from "../../model/document.ts";
 import { utf16Of } from "../../model/encoding.ts";
@@ -52,7 +52,7 @@ export async function readDiff(view: ProjectView, texts: ParsedTexts, query: Dif
 export function pageOfDiff(
   past: Past,
   texts: ParsedTexts,
-  alterations: Alteration[],
+  alterations: FileDifference[],
   bounds: DiffBounds = {},
 ) {
   const source: DiffSource = {

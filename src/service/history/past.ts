@@ -1,5 +1,5 @@
 import { eachInTurns } from "../../collections/turns.ts";
-import { type Alteration, withRenames } from "../../merge/diff/renames.ts";
+import { type FileDifference, withRenames } from "../../merge/diff/renames.ts";
 import type { Blobs } from "../../merge/files/rebase.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
@@ -59,7 +59,7 @@ export class Past implements Blobs {
     return differences;
   }
 
-  async alterations(from: number, to: number): Promise<Alteration[]> {
+  async alterations(from: number, to: number): Promise<FileDifference[]> {
     return withRenames(await this.differences(from, to), this);
   }
 

@@ -10,6 +10,6 @@ export async function mergeOne(
   options?: MergeOptions,
 ): Promise<Rebased> {
   const { rebaseEdits } = await import("../../../merge/files/rebase-edits.ts");
-  const turnoverSince = async () => ({ added: new Map(), removed: new Map() });
-  return rebaseEdits([edit], { get: async () => theirs, turnoverSince }, blobs, options);
+  const addedAndRemovedSince = async () => ({ added: new Map(), removed: new Map() });
+  return rebaseEdits([edit], { get: async () => theirs, addedAndRemovedSince }, blobs, options);
 }

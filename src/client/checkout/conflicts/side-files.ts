@@ -99,8 +99,8 @@ async function markUpVersions({ blobs }: Workspace, path: string, versions: Vers
   const { readContents } = await import("../../../merge/files/contents.ts");
   const contents = await readContents(path, versions, blobs);
   if ("reason" in contents) return undefined;
-  const { markUp } = await import("../../../merge/merge-file.ts");
-  return markUp(path, contents);
+  const { withConflictMarkers } = await import("../../../merge/merge-file.ts");
+  return withConflictMarkers(path, contents);
 }
 
 /** If it is as it was `written`, it has that id, whether that is a pointer's or that of its bytes. */

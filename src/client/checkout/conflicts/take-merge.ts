@@ -1,6 +1,6 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { WHOLE_FILE } from "../../../merge/engine/place.ts";
+import { WHOLE_FILE } from "../../../merge/engine/location.ts";
 import { leftoverMarker } from "../../../merge/files/markers.ts";
 import { CairnError, type Conflict } from "../../../model/errors.ts";
 import { FILE, SYMLINK, sameVersion, type Version } from "../../../model/version.ts";

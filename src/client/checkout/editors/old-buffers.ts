@@ -1,4 +1,4 @@
-import { WHOLE_FILE } from "../../../merge/engine/place.ts";
+import { WHOLE_FILE } from "../../../merge/engine/location.ts";
 import { ATTRIBUTES } from "../../../model/attributes.ts";
 import { shortened } from "../../../model/clashes.ts";
 import { parsePointer } from "../../../model/pointer.ts";

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../collections/group-by.ts";
 import type { CommittedChange } from "../../../git/raw-diff.ts";
-import { WHOLE_FILE } from "../../../merge/engine/place.ts";
+import { WHOLE_FILE } from "../../../merge/engine/location.ts";
 import { isAppendable } from "../../../merge/formats.ts";
 import { shortened } from "../../../model/clashes.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";

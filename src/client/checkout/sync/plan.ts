@@ -1,5 +1,5 @@
 import type { Blobs, Edit, Rebased } from "../../../merge/files/rebase.ts";
-import type { Turnover } from "../../../merge/files/renames.ts";
+import type { AddedAndRemoved } from "../../../merge/files/renames.ts";
 import type { Conflict } from "../../../model/errors.ts";
 import { type Difference, sameVersion, type Version } from "../../../model/version.ts";
 
@@ -43,7 +43,10 @@ export async function planSync({ behind, incoming, elsewhere, blobs }: SyncInput
       local.set(edit.path, edit.mine);
     }
     const { rebaseEdits } = await import("../../../merge/files/rebase-edits.ts");
-    const upstream = { get: async (path: string) => targets.get(path), turnoverSince: async () => turnover };
+    const upstream = {
+      get: async (path: string) => targets.get(path),
+      addedAndRemovedSince: async () => turnover,
+    };
     const rebased = await rebaseEdits(edits, upstream, blobs);
     for (const { path } of edits) if (!rebased.files.has(path)) plan.held.add(path);
     for (const [path, version] of rebased.files) targets.set(path, version);
@@ -58,7 +61,7 @@ export async function planSync({ behind, incoming, elsewhere, blobs }: SyncInput
 }
 
 /** An edit can follow a file only to one of the `writable` paths. */
-function turnoverOf(incoming: Difference[], writable: ReadonlyMap<string, unknown>): Turnover {
+function turnoverOf(incoming: Difference[], writable: ReadonlyMap<string, unknown>): AddedAndRemoved {
   const added = new Map<string, Version>();
   const removed = new Map<string, Version>();
   for (const { path, before, after } of incoming) {

@@ -1,4 +1,4 @@
-import { WHOLE_FILE } from "../../../merge/engine/place.ts";
+import { WHOLE_FILE } from "../../../merge/engine/location.ts";
 import type { Clash } from "../../../model/errors.ts";
 import type { FileHistory } from "./file-history.ts";
 import { type MergeContext, mergeBack } from "./merge-back.ts";

@@ -8,7 +8,7 @@ const MAX_PATHS_NAMED = 20;
 const MAX_MESSAGE_CHARS = 200;
 
 /** Adds to a submit's conflict the command that saves its other files, ready to paste in the same folder. */
-export function withWayToSaveRest(thrown: unknown, invocation: Invocation): unknown {
+export function withSaveOthersHint(thrown: unknown, invocation: Invocation): unknown {
   if (!(thrown instanceof CairnError) || !thrown.heldBack?.length) return thrown;
   const { heldBack } = thrown;
   const names = heldBack.map((path) => relative(process.cwd(), join(invocation.root ?? "", path)));

@@ -7,7 +7,7 @@ const MIN_WORDS_TO_RENAME = 4;
 const SAMPLE_SIBLINGS = 300;
 
 /** The words that set each of the base's nodes apart from its siblings. Boilerplate that they share identifies nothing. */
-export class OwnWords {
+export class DistinctiveWords {
   private readonly nodes: readonly Node[];
   private readonly wordsOf: (node: Node) => Words;
   private owners?: Map<string, number>;

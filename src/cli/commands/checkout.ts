@@ -3,11 +3,11 @@ import type { Synced } from "../../client/checkout/sync/sync.ts";
 import type { WithKnowledge } from "../../client/knowledge/across.ts";
 import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
 import { type Command, PROJECT_OPTION, WITH_OPTION } from "../command.ts";
+import { withSaveOthersHint } from "../conflict-hint.ts";
 import { describeConflicts } from "../conflicts.ts";
 import { columns, count, listed, withReasons } from "../format.ts";
-import { showProgress } from "../progress.ts";
+import { progressBar } from "../progress.ts";
 import { describeRepairs } from "../repairs.ts";
-import { withWayToSaveRest } from "../save-rest.ts";
 import { credentialHelper } from "../self.ts";
 
 export const checkout: Command = {
@@ -33,7 +33,7 @@ export const checkout: Command = {
       history: invocation.has("history"),
       text: !invocation.has("no-text"),
       credentialHelper: credentialHelper(),
-      onProgress: showProgress,
+      onProgress: progressBar(),
     });
     const { seq, run } = made.position();
     return { data: { dir: made.dir, seq, run }, lines: [`${name} is in ${made.dir}, at change ${seq}.`] };
@@ -79,7 +79,7 @@ export const submit: Command = {
     const skipConflicts = invocation.has("skip-conflicts");
     const data = await invocation
       .across((checkout, paths) => checkout.submit({ message, paths, strict, skipConflicts }))
-      .catch((error) => Promise.reject(withWayToSaveRest(error, invocation)));
+      .catch((error) => Promise.reject(withSaveOthersHint(error, invocation)));
     const lines = [
       ...(data.paths.length > 0
         ? listed(savedHeading(data), data.paths)

@@ -28,7 +28,7 @@ const failed = (detail: string, hint: string): Finding => ({ status: "failed", d
 const HOUR_MS = 3600_000;
 
 /** A check that rests on a failed one is left out. */
-export async function examine(invocation: Invocation): Promise<Check[]> {
+export async function runChecks(invocation: Invocation): Promise<Check[]> {
   const checks: Check[] = [];
   const check = async (name: string, look: () => Promise<Finding>) => {
     const finding = await look().catch((thrown) => {

@@ -1,14 +1,14 @@
 import { Activity, Folder, type LucideIcon, Search, Settings } from "lucide-react";
 import { projectUrl } from "../urls.ts";
 
-export interface Place {
+export interface Screen {
   label: string;
   icon: LucideIcon;
   href: string;
   detail?: string;
 }
 
-export function placesIn(project: string): Place[] {
+export function screensIn(project: string): Screen[] {
   return [
     { label: "Activity", icon: Activity, href: projectUrl(project) },
     { label: "Files", icon: Folder, href: projectUrl(project, "/files") },

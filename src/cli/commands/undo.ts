@@ -43,7 +43,7 @@ export const restore: Command = {
   examples: ["cairn restore notes.md --at 12", "cairn restore reports --at 12 --dry-run"],
   details: `${LANDS} Later edits of these paths are dropped, and a folder loses the files that it has gained.`,
   async run(invocation) {
-    invocation.turnTo().required("at");
+    invocation.enterKnowledge().required("at");
     // It drops edits like any other work of the checkout's run, so undoing that run must bring them back.
     const run = invocation.isInProject() ? await (await invocation.checkout()).claimRun() : undefined;
     const asked = {

@@ -1,22 +1,22 @@
-/** Where a node is. Its words are only worked out for a clash or an edit. */
-export interface Place {
-  parent?: Place;
+/** Where a node is in its file. The label is a function, because it is needed only for a clash or an edit. */
+export interface Location {
+  parent?: Location;
   label(): string;
 }
 
 const KEY = /^key "(.*)"$/;
 const LINE = /^line \d/;
 
-export const ROOT: Place = { label: () => "" };
+export const ROOT: Location = { label: () => "" };
 
-export function within(parent: Place, label: () => string): Place {
+export function within(parent: Location, label: () => string): Location {
   return { parent, label };
 }
 
 /** A place in a reader's words, such as `row "Leases", column Status` or `key "server.port"`. */
-export function describe(place: Place): string {
+export function describe(place: Location): string {
   const labels: string[] = [];
-  for (let at: Place | undefined = place; at; at = at.parent) {
+  for (let at: Location | undefined = place; at; at = at.parent) {
     const label = at.label();
     const [outer, inner] = [label, labels[0] ?? ""].map((text) => KEY.exec(text)?.[1]);
     if (outer !== undefined && inner !== undefined) labels[0] = `key "${outer}.${inner}"`;
