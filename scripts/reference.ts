@@ -1,16 +1,22 @@
-// Makes the CLI and HTTP references from the code. `npm run docs` writes them; a test keeps them current.
+// Makes the CLI, HTTP and SDK references from the code. `npm run docs` writes them; a test keeps them current.
 import { writeFileSync } from "node:fs";
 import { ENDPOINTS } from "../src/api/index.ts";
 import { jsonSchema } from "../src/api/openapi.ts";
 import { COMMAND_GROUPS } from "../src/cli/commands/index.ts";
 import { optionRows, usage } from "../src/cli/help.ts";
 import { ERROR_CODES } from "../src/model/errors.ts";
+import { derivedCall, endpointSummaries, sdkMethods } from "./sdk-reference.ts";
 
 const MADE = "<!-- Made from the code by `npm run docs`. -->";
 const code = (text) => `\`${text}\``;
 const row = (cells) => `| ${cells.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`;
 const table = (head, rows) =>
   rows.length === 0 ? [] : [[head, head.map(() => "---"), ...rows].map(row).join("\n")];
+const anchorOf = (heading) =>
+  heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, "")
+    .replaceAll(" ", "-");
 const page = (blocks) => `${blocks.flat(Number.POSITIVE_INFINITY).filter(Boolean).join("\n\n")}\n`;
 
 function cliReference() {
@@ -75,6 +81,7 @@ function httpReference() {
     return [
       `## ${route.summary}`,
       `${code(name)} needs ${needs}. ${route.description ?? ""}`.trim(),
+      route.sdk && `In the SDK: ${code(derivedCall(route))}.`,
       part("Query", route.query),
       part("Body", route.body),
       typeof route.reply === "string" ? `The reply is ${code(route.reply)}.` : part("Reply", route.reply),
@@ -95,7 +102,28 @@ function httpReference() {
   ]);
 }
 
-export const references = { "docs/cli.md": cliReference(), "docs/http.md": httpReference() };
+function sdkReference() {
+  const describe = ({ call, summary, isDerived }) => [
+    code(call),
+    isDerived ? `[${summary}](http.md#${anchorOf(summary)})` : summary,
+  ];
+  return page([
+    "# SDK methods",
+    MADE,
+    "[The SDK](sdk.md) shows how to use them. A method with a link sends that HTTP request and returns its reply. The link gives the fields of its `body` or `query`, and a last argument `{ id, signal }` may give an idempotency key and an abort signal.",
+    sdkMethods().map(({ owner, methods }) => [
+      `## ${owner}`,
+      table(["Method", "Does"], methods.map(describe)),
+    ]),
+  ]);
+}
+
+export const references = {
+  "docs/cli.md": cliReference(),
+  "docs/http.md": httpReference(),
+  "docs/sdk-methods.md": sdkReference(),
+  "src/client/sdk/endpoints.json": endpointSummaries(),
+};
 
 if (process.argv.includes("--write")) {
   for (const [file, text] of Object.entries(references)) writeFileSync(file, text);

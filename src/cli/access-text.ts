@@ -1,4 +1,4 @@
-import type { Access } from "../client/sdk/access.ts";
+import type { Access } from "../client/sdk/cairn.ts";
 import { columns, listed } from "./format.ts";
 
 /** Each kind of access, under the command that ends it. */

@@ -1,7 +1,8 @@
 import { createParser } from "eventsource-parser";
 import { CairnError } from "../../model/errors.ts";
 import type { Change } from "../../model/schemas/changes.ts";
-import { type Connection, isPassing, pause } from "./http/connection.ts";
+import type { ApiClient } from "./api-client.ts";
+import { backOff, isTransient } from "./http/retry.ts";
 import type { HttpResponse } from "./http/transport.ts";
 
 export interface FollowOptions {
@@ -18,8 +19,7 @@ const SILENCE_MS = 45_000;
 
 /** Once it has connected, it outlasts any outage. Only a refusal ends it with an error. */
 export async function* follow(
-  connection: Connection,
-  path: string,
+  project: ApiClient,
   { since, signal, onConnection }: FollowOptions,
 ): AsyncGenerator<Change, void> {
   let seen = since;
@@ -31,16 +31,15 @@ export async function* follow(
     const abort = () => attempt.abort();
     let silence = setTimeout(abort, SILENCE_MS);
     let isLive = false;
-    let after: object | undefined;
+    let failure: unknown;
     signal?.addEventListener("abort", abort);
     try {
-      const call = {
-        method: "GET",
-        path,
+      const request = project.requestFor("listChanges", {
         query: { since: last ? last.seq - 1 : seen },
+        headers: { accept: EVENTS },
         signal: attempt.signal,
-      };
-      const response = await connection.request({ ...call, headers: { accept: EVENTS } }, requireEvents);
+      });
+      const response = await project.connection.request(request, requireEvents);
       const head = Number(response.header("cairn-seq"));
       seen ??= head;
       if (head < seen) throw diverged(seen);
@@ -62,7 +61,7 @@ export async function* follow(
         silence = setTimeout(abort, SILENCE_MS);
       }
     } catch (error) {
-      if (hasConnected && isPassing(error)) after = error;
+      if (hasConnected && isTransient(error)) failure = error;
       else if (!attempt.signal.aborted) throw error;
     } finally {
       clearTimeout(silence);
@@ -70,7 +69,7 @@ export async function* follow(
       abort();
     }
     if (isLive && !signal?.aborted) onConnection?.(false);
-    await pause(failures, { after, signal });
+    await backOff(failures, { error: failure, signal });
   }
 }
 

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import type { Identity } from "../../../api/access.ts";
 import { foldersAbove } from "../../../model/paths.ts";
 import { blockerAbove, statInside } from "../../folder/disk.ts";
 import { needsSideFile } from "../../folder/sqlite.ts";
@@ -44,6 +43,6 @@ export async function takeTheirs(
 /** Only the server knows whose token this is. */
 async function writerName({ project }: Workspace): Promise<string> {
   const signal = AbortSignal.timeout(NAME_PATIENCE_MS);
-  const { actor } = await project.connection.json<Identity>({ method: "GET", path: "/api/v1/me", signal });
+  const { actor } = await project.call("whoAmI", { signal });
   return actor.name.replace(/[/\\\p{Cc}]/gu, "-");
 }

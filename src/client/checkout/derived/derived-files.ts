@@ -1,7 +1,6 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Update } from "../../../api/update.ts";
-import type { DerivedReply } from "../../../api/wiki.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
 import { readWholeJson, replaceFile } from "../../../system/files.ts";
 import { fingerprint, statOf } from "../../folder/disk.ts";
@@ -33,9 +32,7 @@ export async function fetchDerivedFiles(
       .filter(([name, file]) => file.fingerprint === fingerprintOf(name))
       .map(([name, { version }]) => [name, version]),
   );
-  const { files } = await workspace.project.call<DerivedReply>("POST", "/wiki/derived", {
-    json: { held, recheck },
-  });
+  const { files } = await workspace.project.call("derivedFiles", { body: { held, recheck } });
   if (files.length === 0) return;
   mkdirSync(folder, { recursive: true });
   for (const { name, version, text, patch } of files.filter(({ name }) => /^\w+\.md$/.test(name))) {

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Update } from "../../../api/update.ts";
-import type { ManifestEntry, TextHeader, TextsRequest } from "../../../model/document.ts";
+import type { ManifestEntry, TextHeader } from "../../../model/document.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../../../model/paths.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
@@ -110,16 +110,14 @@ export async function fetchTexts(
   const { cache } = workspace;
   const textIds = new Set<string>();
   let hasCacheFailed = false;
-  const call = {
-    method: "POST",
-    path: workspace.project.route("/texts"),
-    json: {
+  const call = workspace.project.requestFor("readTexts", {
+    body: {
       at: state.head.seq,
       paths,
       held: [...held],
       cached: paths ? undefined : cache.textIds(),
-    } satisfies TextsRequest,
-  };
+    },
+  });
   await workspace.project.connection.request(call, async ({ body }) => {
     for (const reader = new ByteReader(body); !(await reader.atEnd()); ) {
       const header: TextHeader = JSON.parse(await reader.line());

@@ -3,11 +3,11 @@ import { CairnError } from "../../../model/errors.ts";
 import { pathViolation } from "../../../model/paths.ts";
 import { sameVersion } from "../../../model/version.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
-import type { Call } from "../../sdk/http/connection.ts";
+import type { CallInput } from "../../sdk/api-client.ts";
 import type { HttpResponse } from "../../sdk/http/transport.ts";
 import type { Workspace } from "../state/workspace.ts";
 
-type Submitting = Pick<Call, "json" | "headers" | "onDoubt">;
+type Submitting = Pick<CallInput<"submitAndUpdate">, "body" | "id" | "onUncertain">;
 
 const NOWHERE = { seq: 0 };
 
@@ -35,7 +35,7 @@ export function requestAllFiles(workspace: Workspace): Promise<Update> {
 function request(workspace: Workspace, from: object, submission?: Submitting): Promise<Update> {
   const { project, state } = workspace;
   const query = { ...from, history: state.history || undefined };
-  const call = { method: submission ? "POST" : "GET", path: project.route("/update"), query, ...submission };
+  const call = project.requestFor(submission ? "submitAndUpdate" : "fetchUpdate", { query, ...submission });
   return project.connection.request(call, (response) => storeUpdate(workspace, response));
 }
 

@@ -63,13 +63,13 @@ async function deliver(
 ): Promise<Landed> {
   const forget = () => removeFile(workspace.own(FILE_NAME));
   let isInDoubt = edits === undefined;
-  const onDoubt = () => {
+  const onUncertain = () => {
     isInDoubt = true;
   };
   const update = await requestUpdate(workspace, {
-    json: changeSet,
-    headers: { "idempotency-key": id },
-    onDoubt,
+    body: changeSet,
+    id,
+    onUncertain,
   }).catch((error) => {
     if (
       isVerdict(error) ||

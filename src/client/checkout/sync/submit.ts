@@ -6,7 +6,7 @@ import { crashPoint } from "../../../system/crash-point.ts";
 import { noSuchPath, statInside } from "../../folder/disk.ts";
 import { type LocalEdit, toFileChanges } from "../../folder/local-edit.ts";
 import type { Skipped } from "../../folder/skip-rules.ts";
-import { pause } from "../../sdk/http/connection.ts";
+import { backOff } from "../../sdk/http/retry.ts";
 import { listConflicts, touchingConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchDerivedFiles } from "../derived/derived-files.ts";
@@ -108,7 +108,7 @@ export async function submit(
     } catch (error) {
       if (error instanceof UploadSpoilt && attempts < MAX_UPLOAD_TRIES) continue;
       if (!hasCode(error, "conflict", "stale-base") || attempts === MAX_ATTEMPTS) throw error;
-      if (attempts > 1) await pause(attempts - 1);
+      if (attempts > 1) await backOff(attempts - 1);
       const before = standing(workspace);
       outcome.add(await pull(workspace));
       if (standing(workspace) === before && !isBlocked()) throw error;

@@ -1,5 +1,5 @@
 import type { DocumentFacts, TextHeader } from "../../../model/document.ts";
-import type { Connection } from "../http/connection.ts";
+import type { ApiClient } from "../api-client.ts";
 import { bytesOf } from "../http/transport.ts";
 
 export interface ParsedText extends DocumentFacts {
@@ -9,13 +9,12 @@ export interface ParsedText extends DocumentFacts {
 }
 
 export function readParsed(
-  connection: Connection,
-  route: string,
+  project: ApiClient,
   path: string,
   { at, maxBytes = Number.POSITIVE_INFINITY }: { at: number; maxBytes?: number },
 ): Promise<ParsedText | undefined> {
-  return connection.request(
-    { method: "POST", path: route, json: { at, paths: [path] } },
+  return project.connection.request(
+    project.requestFor("readTexts", { body: { at, paths: [path] } }),
     async ({ body }) => {
       const bytes = await bytesOf({ body: upTo(body, maxBytes) });
       const end = bytes.indexOf(10);

@@ -1,5 +1,6 @@
 import { CairnError } from "../../../model/errors.ts";
-import { type Connection, pause } from "../http/connection.ts";
+import type { ApiClient } from "../api-client.ts";
+import { backOff } from "../http/retry.ts";
 import { type HttpResponse, NetworkFailure } from "../http/transport.ts";
 
 export interface FileStream {
@@ -10,16 +11,18 @@ export interface FileStream {
   body: AsyncIterable<Uint8Array>;
 }
 
-/** Breaks in a row that brought no new byte. */
+/** How often in a row the connection may break without bringing a new byte. */
 const MAX_IDLE_BREAKS = 8;
 
 export async function readStream(
-  connection: Connection,
+  project: ApiClient,
   path: string,
   { at, signal }: { at?: number; signal?: AbortSignal },
 ): Promise<FileStream> {
-  const open = (at?: number, headers?: Record<string, string>) =>
-    connection.request({ method: "GET", path, query: { at }, headers, signal }, async (response) => response);
+  const open = (at?: number, headers?: Record<string, string>) => {
+    const request = project.requestFor("readFile", { params: { path }, query: { at }, headers, signal });
+    return project.connection.request(request, async (response) => response);
+  };
   const first = await open(at);
   const seq = Number(first.header("cairn-seq"));
   const size = Number(first.header("cairn-size"));
@@ -38,9 +41,9 @@ export async function readStream(
         signal?.throwIfAborted();
         if (!(error instanceof NetworkFailure)) throw error;
         if (done === size) return;
-        if (breaks === MAX_IDLE_BREAKS) throw connection.unreachable(error);
+        if (breaks === MAX_IDLE_BREAKS) throw project.connection.unreachable(error);
       }
-      await pause(breaks, { signal });
+      await backOff(breaks, { signal });
       response = await open(seq, { range: `bytes=${done}-` });
       await requireRest(response, first);
     }

@@ -1,6 +1,6 @@
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import type { ChangeSet, Receipt } from "../../../model/schemas/changes.ts";
-import { pause } from "../http/connection.ts";
+import { backOff } from "../http/retry.ts";
 
 /** Gets undefined for a missing file. Returns undefined to leave things as they are. */
 export type Edit = (text: string | undefined) => string | undefined | Promise<string | undefined>;
@@ -57,7 +57,7 @@ export async function update(
     } catch (error) {
       if (!hasCode(error, "stale-base") || attempts >= maxAttempts) throw error;
     }
-    await pause(attempts - 1, { signal });
+    await backOff(attempts - 1, { signal });
   }
 }
 

@@ -2,7 +2,7 @@ import { contractError, fileTooLarge } from "../../../model/contract.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import type { FileChange } from "../../../model/schemas/changes.ts";
 import type { Contract } from "../../../model/schemas/contract.ts";
-import type { Connection } from "../http/connection.ts";
+import type { ApiClient } from "../api-client.ts";
 import { LfsLinks, type OnProgress } from "../http/lfs-links.ts";
 import { bytesOf, chunksOf, type Spooled } from "../http/transport.ts";
 
@@ -21,14 +21,10 @@ export interface WriteOptions
   run?: string;
 }
 
-interface Target {
-  connection: Connection;
-  gitPath: string;
-  contract(): Promise<Contract>;
-}
+type Project = ApiClient & { name: string };
 
 export async function upload(
-  project: Target,
+  project: Project,
   path: string,
   content: Content,
   { onProgress, signal }: UploadOptions,
@@ -38,7 +34,7 @@ export async function upload(
       ? new Blob([content as string | Uint8Array<ArrayBuffer>])
       : content;
   const blob = source instanceof Blob ? source : undefined;
-  const contract = await project.contract();
+  const contract = await project.call("readContract");
   const requireFit = (size: number) => {
     if (size > contract.maxFileBytes) throw contractError([fileTooLarge(path, size, contract)]);
   };
@@ -66,7 +62,7 @@ export async function upload(
 }
 
 /** Replaces the stored bytes of a large file with a sound copy. False if the server's own were seen to be sound. */
-export async function mend(project: Target, content: Blob): Promise<boolean> {
+export async function mend(project: Project, content: Blob): Promise<boolean> {
   const spooled = await project.connection.spool(chunksOf<Uint8Array>(content), content);
   try {
     await new LfsLinks(project, "download").request([spooled]).catch((cause) => {
@@ -94,7 +90,7 @@ async function inlined({ size, body }: Spooled, { maxTextBytes }: Contract): Pro
 
 /** False if the server holds it already. */
 async function sendToLfs(
-  project: Target,
+  project: Project,
   file: Spooled,
   onSent: (bytes: number) => void,
   signal?: AbortSignal,

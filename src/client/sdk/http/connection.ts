@@ -1,5 +1,6 @@
 import { parseRetryAfter } from "../../../api/retry-after.ts";
-import { CairnError, ERROR_CODES, hasCode, type Problem } from "../../../model/errors.ts";
+import { CairnError, ERROR_CODES, type Problem } from "../../../model/errors.ts";
+import { backOff, isTransient, ReplyError, retryAfterMs } from "./retry.ts";
 import {
   type HttpRequest,
   type HttpResponse,
@@ -21,7 +22,7 @@ export interface ConnectionOptions {
   retrySeconds?: number;
 }
 
-export interface Call {
+export interface ApiRequest {
   method: string;
   path: string;
   query?: Record<string, string | number | boolean | null | undefined>;
@@ -30,25 +31,22 @@ export interface Call {
   signal?: AbortSignal;
   /** Repeating it could do its work twice, so it is retried only when it cannot have arrived. */
   once?: boolean;
-  /** Told of a failed attempt that may have done its work all the same. */
-  onDoubt?(): void;
+  /** Called when an attempt fails in a way that leaves open whether the server ran it. */
+  onUncertain?(): void;
 }
 
 const DEFAULT_RETRY_SECONDS = 5;
-/** A server that says "later" is there, and waits for a database or a store that is failing over. */
+/** A server that answers 503 is up, and is waiting for a database or a store to fail over. */
 const OUTAGE_SECONDS = 30;
 
-/** How long the reply behind an error asked us to stay away. */
-const retryAfterMs = new WeakMap<object, number>();
-
-/** A server and a token. Turns replies into data or `CairnError`s, and rides out short outages. */
+/** A server and a token. Turns replies into data or `CairnError`s, and retries through short outages. */
 export class Connection {
   readonly url: string;
   readonly spool: Spool;
   readonly #headers: Record<string, string>;
   private readonly transport: Transport;
-  private readonly patienceMs: number;
-  private readonly outagePatienceMs: number;
+  private readonly retryMs: number;
+  private readonly outageRetryMs: number;
 
   constructor({ url, token, headers, transport, spool, retrySeconds }: ConnectionOptions) {
     this.url = url;
@@ -59,8 +57,8 @@ export class Connection {
       ...headers,
     };
     this.transport = transport;
-    this.patienceMs = (retrySeconds ?? DEFAULT_RETRY_SECONDS) * 1000;
-    this.outagePatienceMs = (retrySeconds ?? OUTAGE_SECONDS) * 1000;
+    this.retryMs = (retrySeconds ?? DEFAULT_RETRY_SECONDS) * 1000;
+    this.outageRetryMs = (retrySeconds ?? OUTAGE_SECONDS) * 1000;
   }
 
   /** A secret: it holds the token. */
@@ -68,59 +66,50 @@ export class Connection {
     return this.#headers.authorization ?? "";
   }
 
-  json<T>(call: Call): Promise<T> {
-    return this.request(call, jsonOf<T>);
-  }
-
-  /** Deletes something. A repeat that finds it gone means that the attempt before worked. */
-  async remove(path: string): Promise<void> {
-    let isInDoubt = false;
-    const onDoubt = () => {
-      isInDoubt = true;
-    };
-    await this.json({ method: "DELETE", path, onDoubt }).catch((error) => {
-      if (!isInDoubt || !hasCode(error, "not-found")) throw error;
-    });
-  }
-
-  /** `read` is part of the attempt: a reply that breaks off is asked for again. */
-  async request<T>(call: Call, read: (response: HttpResponse) => Promise<T>): Promise<T> {
-    // A URL resolves "..", which would lead to another route or project.
-    if (call.path.split("/").includes(".."))
-      throw new CairnError("invalid", 'No name may be "..".', { hint: "Give paths from the project root." });
+  urlOf(call: ApiRequest): string {
     const query = Object.entries(call.query ?? {})
       .flatMap(([name, value]) =>
         value === undefined || value === null ? [] : [`${name}=${encodeURIComponent(value)}`],
       )
       .join("&");
+    return this.url + call.path + (query && `?${query}`);
+  }
+
+  json<T>(call: ApiRequest): Promise<T> {
+    return this.request(call, jsonOf<T>);
+  }
+
+  /** `read` is part of the attempt: a reply that breaks off is asked for again. */
+  async request<T>(call: ApiRequest, read: (response: HttpResponse) => Promise<T>): Promise<T> {
+    // A URL resolves "..", which would lead to another route or project.
+    if (call.path.split("/").includes(".."))
+      throw new CairnError("invalid", 'No name may be "..".', { hint: "Give paths from the project root." });
     const request: HttpRequest = {
       method: call.method,
-      url: this.url + call.path + (query && `?${query}`),
+      url: this.urlOf(call),
       headers: { ...this.#headers, ...call.headers },
       body: call.json === undefined ? undefined : JSON.stringify(call.json),
       signal: call.signal,
     };
-    return this.patiently(async () => read(await this.send(request)), call);
+    return this.withRetries(async () => read(await this.send(request)), call);
   }
 
   /** Sends a request as it is, without the token. */
   async send(request: HttpRequest): Promise<HttpResponse> {
     const response = await this.transport(request);
     if (response.status < 300) return response;
-    const error = await errorOf(response);
-    retryAfterMs.set(error, parseRetryAfter(response.header("retry-after")));
-    throw error;
+    throw await errorOf(response);
   }
 
-  /** `isStore` marks a call to the object store behind the server, whose silence is an outage too. */
-  async patiently<T>(
+  /** `isObjectStore` marks a direct call to the object store, which gets as long as a server that answers 503. */
+  async withRetries<T>(
     attempt: () => Promise<T>,
     {
       once,
-      onDoubt,
+      onUncertain,
       signal,
-      isStore,
-    }: Pick<Call, "once" | "onDoubt" | "signal"> & { isStore?: boolean } = {},
+      isObjectStore,
+    }: Pick<ApiRequest, "once" | "onUncertain" | "signal"> & { isObjectStore?: boolean } = {},
   ): Promise<T> {
     let failingSince = 0;
     for (let failures = 0; ; failures++) {
@@ -130,18 +119,18 @@ export class Connection {
         return await attempt();
       } catch (error) {
         signal?.throwIfAborted();
-        if (!isPassing(error)) throw error;
+        if (!isTransient(error)) throw error;
         const isOffline = error instanceof NetworkFailure;
-        const isInDoubt = isOffline ? error.mayHaveArrived : error.status >= 500;
-        if (isInDoubt) onDoubt?.();
-        // A transfer that ran for a while before it broke starts with new patience.
-        if (failures === 0 || (Date.now() - started > this.patienceMs && failures < 3))
+        const mayHaveRun = isOffline ? error.mayHaveArrived : error.status >= 500;
+        if (mayHaveRun) onUncertain?.();
+        // A transfer that ran for a while before it broke gets the whole retry time again.
+        if (failures === 0 || (Date.now() - started > this.retryMs && failures < 3))
           failingSince = Date.now();
-        const isOutage = isStore || (!isOffline && error.status === 503);
-        const deadline = failingSince + (isOutage ? this.outagePatienceMs : this.patienceMs);
-        if ((once && isInDoubt) || Date.now() + (retryAfterMs.get(error) ?? 0) >= deadline)
+        const isOutage = isObjectStore || (!isOffline && error.status === 503);
+        const deadline = failingSince + (isOutage ? this.outageRetryMs : this.retryMs);
+        if ((once && mayHaveRun) || Date.now() + retryAfterMs(error) >= deadline)
           throw isOffline ? this.unreachable(error) : error;
-        await pause(failures, { after: error, signal });
+        await backOff(failures, { error, signal });
       }
     }
   }
@@ -152,46 +141,16 @@ export class Connection {
   }
 }
 
-/** Whether the same request may succeed later. */
-export function isPassing(error: unknown): error is NetworkFailure | CairnError {
-  if (error instanceof CairnError)
-    return error.status === 429 || (error.status >= 500 && error.code !== "damaged");
-  return error instanceof NetworkFailure;
-}
-
-/**
- * Waits a random time that grows with each failure, so that rivals stop colliding,
- * on top of any wait that the server asked for. An abort cuts it short.
- */
-export function pause(
-  failures: number,
-  { after, signal }: { after?: object; signal?: AbortSignal } = {},
-): Promise<void> {
-  const ms = ((after && retryAfterMs.get(after)) ?? 0) + Math.random() * Math.min(25 * 2 ** failures, 1000);
-  return new Promise((resolve) => {
-    const end = () => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", end);
-      resolve();
-    };
-    const timer = setTimeout(end, signal?.aborted ? 0 : ms);
-    signal?.addEventListener("abort", end);
-  });
-}
-
-/** Lets the server recognise a repeat. Pages served over plain HTTP have no `crypto.randomUUID`. */
-export function idempotencyKey(id = crypto.getRandomValues(new Uint32Array(4)).join("-")) {
-  return { "idempotency-key": id };
-}
-
 async function errorOf(response: HttpResponse): Promise<CairnError> {
   const { status } = response;
-  const problem = await jsonOf<Problem | undefined>(response).catch(() => undefined);
-  if (problem?.code && problem.code in ERROR_CODES)
-    return new CairnError(problem.code, problem.detail, { ...problem, status });
-  const code = status === 429 || status > 500 ? "unavailable" : "failed";
-  return new CairnError(code, `The server answered HTTP ${status}.`, {
-    hint: "Check that the address is a Cairn server's.",
-    status,
-  });
+  const sent = await jsonOf<Problem | undefined>(response).catch(() => undefined);
+  const isCairns = sent?.code && sent.code in ERROR_CODES;
+  const problem = isCairns
+    ? sent
+    : {
+        code: status === 429 || status > 500 ? ("unavailable" as const) : ("failed" as const),
+        detail: `The server answered HTTP ${status}.`,
+        hint: "Check that the address is a Cairn server's.",
+      };
+  return new ReplyError({ ...problem, status }, parseRetryAfter(response.header("retry-after")));
 }

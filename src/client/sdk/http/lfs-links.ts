@@ -1,7 +1,7 @@
-import type { BatchReply, BatchRequest, Link } from "../../../api/lfs.ts";
+import type { Link } from "../../../api/lfs.ts";
 import { CairnError } from "../../../model/errors.ts";
 import type { Pointer } from "../../../model/pointer.ts";
-import type { Connection } from "./connection.ts";
+import type { ApiClient } from "../api-client.ts";
 
 export interface Progress {
   action: "upload" | "download";
@@ -15,27 +15,22 @@ const MAX_RENEWALS = 3;
 
 /** Signed links that move a project's large files in one direction. */
 export class LfsLinks {
-  private readonly connection: Connection;
-  private readonly path: string;
+  private readonly project: ApiClient & { name: string };
   private readonly operation: Progress["action"];
   private readonly signal?: AbortSignal;
 
-  constructor(
-    { connection, gitPath }: { connection: Connection; gitPath: string },
-    operation: Progress["action"],
-    signal?: AbortSignal,
-  ) {
-    this.connection = connection;
-    this.path = `${gitPath}/info/lfs/objects/batch`;
+  constructor(project: ApiClient & { name: string }, operation: Progress["action"], signal?: AbortSignal) {
+    this.project = project;
     this.operation = operation;
     this.signal = signal;
   }
 
   /** There is no link for an upload that the server holds already. */
   async request(files: Pointer[], direct?: false): Promise<(Link | undefined)[]> {
-    const { operation, path, signal } = this;
-    const json: BatchRequest = { operation, direct, objects: files.map(({ oid, size }) => ({ oid, size })) };
-    const { objects } = await this.connection.json<BatchReply>({ method: "POST", path, json, signal });
+    const { project, operation, signal } = this;
+    const body = { operation, direct, objects: files.map(({ oid, size }) => ({ oid, size })) };
+    const params = { repository: `${project.name}.git` };
+    const { objects } = await project.call("lfsBatch", { params, body, signal });
     return objects.map(({ oid, error, actions }) => {
       if (!error) return actions?.[operation];
       throw error.code === 404
@@ -51,17 +46,20 @@ export class LfsLinks {
    * wrongly, is asked of the server instead, which then knows of the damage and says what it is.
    */
   async use(file: Pointer, first: Link | undefined, move: (link: Link) => Promise<unknown>): Promise<void> {
+    const { connection } = this.project;
     for (let link = first, renewals = 0; link; renewals++) {
       const current = link;
-      const isStore = !link.href.startsWith(`${this.connection.url}/`);
+      const isObjectStore = !link.href.startsWith(`${connection.url}/`);
       let isBadInStore = false;
       try {
-        await this.connection.patiently(() => move(current), { signal: this.signal, isStore });
+        await connection.withRetries(() => move(current), { signal: this.signal, isObjectStore });
         return;
       } catch (error) {
         if (!(error instanceof CairnError) || renewals === MAX_RENEWALS) throw error;
         isBadInStore =
-          isStore && this.operation === "download" && (error.status === 404 || error.code === "damaged");
+          isObjectStore &&
+          this.operation === "download" &&
+          (error.status === 404 || error.code === "damaged");
         if (error.status !== 403 && !isBadInStore) throw error;
       }
       [link] = await this.request([file], isBadInStore ? false : undefined);

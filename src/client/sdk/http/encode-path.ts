@@ -1,3 +1,0 @@
-export function encodePath(path: string): string {
-  return path.split("/").map(encodeURIComponent).join("/");
-}
