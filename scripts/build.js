@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { build } from "esbuild";
 import { buildWeb } from "./build-web.js";
@@ -16,6 +16,14 @@ const client = { ...common, format: "cjs", minify: true };
 
 /** Each has a bundle of its own, which a command reads only when it has such a file to parse. */
 const PARSERS = ["js-yaml", "jsonc-parser", "markdown-it", "papaparse", "smol-toml", "toml-eslint-parser"];
+
+const EVERYDAY_COMMANDS_ONLY = {
+  name: "everyday-commands-only",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\/commands\/index\.ts$/ }, () => ({
+      path: resolve("src/cli/commands/everyday.ts"),
+    })),
+};
 
 /** Writes a bundle as the text of a function, which the launcher calls. */
 async function buildFunction(file, options) {
@@ -42,12 +50,16 @@ async function buildParser(name) {
 
 /** A small launcher runs the program, and keeps what V8 compiles of it. The one-file client holds both. */
 async function buildClient() {
-  const program = await buildFunction("dist/program.js", {
+  const options = {
     entryPoints: ["src/cli/main.ts"],
     external: PARSERS,
     // `require` spares every command the start-up of Node's module loader.
     supported: { "dynamic-import": false },
-  });
+  };
+  const [program, everyday] = await Promise.all([
+    buildFunction("dist/program.js", options),
+    buildFunction("dist/everyday.js", { ...options, plugins: [EVERYDAY_COMMANDS_ONLY] }),
+  ]);
   const [{ imports }] = Object.values(program.metafile.outputs);
   const used = new Set(imports.map(({ path }) => path).filter((path) => !isBuiltin(path)));
   assert(
@@ -55,7 +67,7 @@ async function buildClient() {
     "The client imports a part of a parser's package.",
   );
   const parsers = await Promise.all([...used].map(buildParser));
-  const bundles = [program, ...parsers];
+  const bundles = [program, everyday, ...parsers];
   const launcher = (outfile, PROGRAM, pack) =>
     build({
       ...client,

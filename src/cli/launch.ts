@@ -5,8 +5,8 @@ import { userFolder } from "../client/user-folders.ts";
 import { quietly, replaceFile } from "../system/files.ts";
 
 /**
- * Bundles, each the text of a function: the program, and apart from it each parser, which most commands never read.
- * They lie beside this file. The one-file client holds them here, the parsers compressed.
+ * Bundles, each the text of a function: the program, a smaller one for the everyday commands, and each parser.
+ * They lie beside this file. The one-file client holds the program here, and the parsers compressed.
  */
 declare const PROGRAM: string | undefined;
 declare const PARSERS: Record<string, string | null>;
@@ -15,8 +15,13 @@ declare const PROGRAM_HASH: string;
 const folder = join(userFolder("cache"), "code");
 const prefix = `${PROGRAM_HASH}-${process.version}-${process.arch}-`;
 const command = process.argv.slice(2, 4).find((word) => /^[a-z]{1,20}$/.test(word)) ?? "";
+// With `--project`, an error's hint is completed from the list of all commands.
+const isEveryday =
+  /^(checkout|status|submit|sync)$/.test(process.argv[2] ?? "") &&
+  !process.argv.some((word) => word.startsWith("--project"));
+const program = isEveryday && PROGRAM === undefined ? "everyday" : "program";
 const parsers = new Map<string, unknown>();
-run(PROGRAM ?? readFileSync(join(__dirname, "program.js"), "latin1"), command);
+run(PROGRAM ?? readFileSync(join(__dirname, `${program}.js`), "latin1"), `${program}-${command}`);
 
 function load(id: string): unknown {
   if (!Object.hasOwn(PARSERS, id)) return require(id);

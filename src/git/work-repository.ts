@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { deflateSync } from "node:zlib";
 import { RESERVED_NAMES } from "../model/paths.ts";
 import { EMPTY_TREE, type ObjectType, type Version } from "../model/version.ts";
 import { appendLine, readText, startsBlank, writeChunks } from "../system/files.ts";
@@ -76,6 +75,8 @@ export class WorkRepository {
     const folder = join(this.gitDir, "objects", oid.slice(0, 2));
     if (mkdirSync(folder, { recursive: true })) this.unflushed.add(dirname(folder));
     const object = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
+    // Loaded here, since `status` and an idle sync write no object.
+    const { deflateSync } = process.getBuiltinModule("node:zlib");
     const draft = join(folder, `tmp_obj_${process.pid}`);
     writeFileSync(draft, deflateSync(object, compression(type, object)));
     renameSync(draft, join(folder, oid.slice(2)));
@@ -248,7 +249,7 @@ export class WorkRepository {
   }
 
   readRef(name: string): string | null {
-    const loose = readText(join(this.gitDir, name))?.trim();
+    const loose = readText(`${this.gitDir}/${name}`)?.trim();
     return loose ?? readText(join(this.gitDir, "packed-refs"))?.match(`(\\w+) ${name}\n`)?.[1] ?? null;
   }
 

@@ -1,17 +1,9 @@
 import { hash } from "node:crypto";
-import {
-  closeSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, openSync, readdirSync, readlinkSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../model/errors.ts";
 import { quietly, removeFile } from "./files.ts";
-import { isRunning, ownProcessMark } from "./process-mark.ts";
+import { bootId, isRunning, ownProcessMark } from "./process-mark.ts";
 
 const RENEW_MS = 2000;
 const LAPSE_MS = 30_000;
@@ -90,9 +82,7 @@ export class Presence {
 
 /** Processes with the same `processes` know each other's ids. Those with the same `kernel` reach each other's sockets in `dir`. */
 function placeOf(dir: string): { processes: string; kernel: string } {
-  const boot =
-    quietly(() => readFileSync("/proc/sys/kernel/random/boot_id", "latin1")) ??
-    process.getBuiltinModule("node:os").hostname();
+  const boot = bootId() ?? process.getBuiltinModule("node:os").hostname();
   // A container may have been left its host's /proc, where its own ids mean other processes.
   const isOwnProc =
     (quietly(() => readlinkSync("/proc/self")) ?? String(process.pid)) === String(process.pid);

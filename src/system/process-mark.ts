@@ -1,9 +1,15 @@
 import { readFileSync } from "node:fs";
 import { hasCode } from "../model/errors.ts";
+import { quietly } from "./files.ts";
 
 /** A file name that is unique, and by which others can tell whether this process still runs. */
 export function ownProcessMark(): string {
   return `${process.pid}-${linuxStatus(process.pid)?.started ?? 0}-${Math.random().toString(36).slice(2)}`;
+}
+
+/** Differs after each start of the machine. Only Linux has one. */
+export function bootId(): string | undefined {
+  return quietly(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8"));
 }
 
 export function isRunning(mark: string): boolean {
@@ -20,7 +26,7 @@ export function isRunning(mark: string): boolean {
 
 function linuxStatus(pid: number): { state?: string; started?: string } | undefined {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     return { state: fields[0], started: fields[19] };
   } catch {

@@ -1,18 +1,19 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { readManifest } from "../../src/client/checkout/derived/manifest.ts";
 import { Checkout } from "../../src/client/index.ts";
 import { makePdf } from "../support/documents.ts";
 import { lacks } from "../support/needs.ts";
 import { Disk, traceInto } from "../support/power-cut.ts";
 import { refusal } from "../support/refusal.ts";
-import { binary, Desk, lines, paths, useServer } from "./support.ts";
+import { binary, Desk, lines, paths, startProxy, useServer } from "./support.ts";
 
 const { server, team, head } = useServer();
 const SEED = Number(process.env.CAIRN_TEST_SEED ?? 1);
 const LONG = { timeout: 600_000 };
+const BOOT_MARKER = ".git/cairn/unflushed";
 const START = {
   "log.md": "start\n",
   "a.pdf": binary(0),
@@ -29,44 +30,56 @@ const THEIRS = {
 };
 const MERGED = { ...THEIRS, "log.md": "start\ntheirs\nmine\n", "new/moved": `${lines("m")}mine\n` };
 
+const seededRandom = () => {
+  const draws = fc.sample(fc.noBias(fc.nat(999)), { seed: SEED, numRuns: 20_000 });
+  return () => draws.pop() / 1000;
+};
+
+/** Runs a command, and records in `disk` what it does. `env` has words such as `NAME=value`. */
+async function record(desk, args, disk, env = []) {
+  const trace = join(server.sandbox.folder(), "trace");
+  const result = await desk.run("env", ...env, ...traceInto(trace), process.execPath, server.cli, ...args);
+  disk.record(trace);
+  return result;
+}
+
+/** Hands `check` what a power cut after `count` events and a reboot leave, in a new folder. */
+async function checkCut(desk, disk, [count, chance], random, check) {
+  const copy = new Desk(desk.user, server.sandbox.folder());
+  // A file keeps its number and times through a power cut, though not in a copy.
+  const fingerprints = disk.cut(count, copy.dir, random, chance);
+  const journal = copy.path(".git/cairn/journal.json");
+  for (const [old, now] of existsSync(journal) ? fingerprints : [])
+    writeFileSync(journal, readFileSync(journal, "utf8").replaceAll(old, now));
+  if (existsSync(copy.path(BOOT_MARKER))) copy.write({ [BOOT_MARKER]: "the boot before" });
+  const at = `cut after ${count} of ${disk.events.length} events, seed ${SEED}`;
+  try {
+    if (existsSync(copy.path(".git"))) copy.checkout = Checkout.open(copy.dir, { cairn: desk.user.sdk });
+    await check(copy, count === disk.events.length);
+    expect(await copy.run("git", "fsck", "--strict")).toMatchObject({ code: 0 });
+  } catch (error) {
+    throw Object.assign(error, { message: `${at}: ${error.message}` });
+  }
+  return copy;
+}
+
 /**
  * Runs a command once, and hands `check` what a power cut leaves at each of its steps, and after its end.
  * Gives the last of these, in which nothing unflushed has survived.
  */
 async function cutEverywhere(desk, args, check, disk = new Disk(desk.dir)) {
-  const trace = join(server.sandbox.folder(), "trace");
-  const { code, stderr } = await desk.run(...traceInto(trace), process.execPath, server.cli, ...args);
+  const { code, stderr } = await record(desk, args, disk);
   expect(code, stderr).toBeOneOf([0, 3]);
-  disk.record(trace);
-  const draws = fc.sample(fc.noBias(fc.nat(999)), { seed: SEED, numRuns: 20_000 });
-  const random = () => draws.pop() / 1000;
-  // The server has the change, so earlier cuts would not fit it.
+  const random = seededRandom();
+  // The server has the change, so earlier cuts would not fit it. They have a test of their own.
   const sent = disk.events.findIndex(({ kind }) => kind === "send");
   const steps = disk.steps().filter((count) => count > sent);
-  const end = disk.events.length;
+  const atEnd = [0.9, 0.5, 0].map((chance) => [disk.events.length, chance]);
   expect(steps.length).toBeGreaterThan(3);
-  let copy = desk;
-  for (const [count, chance] of [
-    ...steps.map((count) => [count, random()]),
-    [end, 0.9],
-    [end, 0.5],
-    [end, 0],
-  ]) {
-    if (copy !== desk) rmSync(copy.dir, { recursive: true });
-    copy = new Desk(desk.user, server.sandbox.folder());
-    // A file keeps its number and times through a power cut, though not in a copy.
-    const fingerprints = disk.cut(count, copy.dir, random, chance);
-    const journal = copy.path(".git/cairn/journal.json");
-    for (const [old, now] of existsSync(journal) ? fingerprints : [])
-      writeFileSync(journal, readFileSync(journal, "utf8").replaceAll(old, now));
-    const at = `cut after ${count} of ${end} events, seed ${SEED}`;
-    try {
-      if (existsSync(copy.path(".git"))) copy.checkout = Checkout.open(copy.dir, { cairn: desk.user.sdk });
-      await check(copy, count === end);
-      expect(await copy.run("git", "fsck", "--strict")).toMatchObject({ code: 0 });
-    } catch (error) {
-      throw Object.assign(error, { message: `${at}: ${error.message}` });
-    }
+  let copy: Desk;
+  for (const cut of [...steps.map((count) => [count, random()]), ...atEnd]) {
+    if (copy) rmSync(copy.dir, { recursive: true });
+    copy = await checkCut(desk, disk, cut, random, check);
   }
   return copy;
 }
@@ -98,6 +111,22 @@ describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at
     expect((await project.state()).seq).toBe(1);
   });
 
+  test("of a checkout lets no edit of a torn file land", LONG, async () => {
+    const project = await server.project(many);
+    const desk = new Desk(server.admin, server.sandbox.folder());
+    const disk = new Disk(desk.dir);
+    await record(desk, ["checkout", project.name, "."], disk);
+    const beforeFlush = disk.events.findIndex(({ isAll }) => isAll);
+    await checkCut(desk, disk, [beforeFlush, 1], seededRandom(), async (copy) => {
+      const [path, ...others] = Object.keys(many).filter((path) => copy.read(path) !== many[path]);
+      copy.append(path, "mine\n");
+      expect(paths((await refusal(copy.submit())).conflicts)).toEqual([path]);
+      expect((await copy.status()).repaired).toEqual(others.sort());
+      expect(copy.files()).toMatchObject({ ...many, [path]: expect.stringContaining("mine\n") });
+    });
+    expect((await project.state()).seq).toBe(1);
+  });
+
   test("of a sync keeps the edits made before and after it, and adds none", LONG, async () => {
     const [project, a] = await bothEdited();
     const expected = { ...MERGED, plain: `${THEIRS.plain}later\n` };
@@ -123,6 +152,36 @@ describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at
     };
     await cutEverywhere(a, ["submit", "-m", "Edit"], check, disk);
     expect(await head(project)).toEqual(expected);
+  });
+
+  test("of a submit before its request lands the files that the cut left, once", LONG, async () => {
+    const unreachable = await startProxy(server);
+    unreachable.close();
+    const env = [`CAIRN_URL=${unreachable.url}`, "CAIRN_RETRY_SECONDS=0"];
+    const random = seededRandom();
+    const seen = new Set();
+    // Each cut may land the change, so each has a project of its own.
+    for (let step = 0, steps = [0]; step < steps.length; step++) {
+      const [project, a] = await bothEdited();
+      a.write({ "mine.md": "mine\n" });
+      const disk = new Disk(a.dir);
+      disk.notFlushed("mine.md", "");
+      const { stderr } = await record(a, ["submit", "-m", "Edit"], disk, env);
+      expect(stderr).toContain("Cannot reach");
+      steps = [0, ...disk.steps(), disk.events.length].flatMap((count) =>
+        [0, 1].map((kept) => [count, kept]),
+      );
+      await checkCut(a, disk, steps[step], random, async (copy) => {
+        // Until the submission is written down, the editor's unflushed file may tear like any other.
+        const isWrittenDown = existsSync(copy.path(".git/cairn/submission.json"));
+        seen.add(isWrittenDown);
+        const expected = { ...MERGED, "mine.md": isWrittenDown ? "mine\n" : copy.read("mine.md") };
+        await copy.submit();
+        expect([copy.files(), await head(project)]).toEqual([expected, expected]);
+        expect((await project.state()).seq).toBe(3);
+      });
+    }
+    expect(seen.size).toBe(2);
   });
 
   test("of a sync leaves no torn text of a document behind", LONG, async () => {
@@ -179,5 +238,18 @@ describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at
       if (resolution === "merged" || resolution === "theirs")
         expect(await copy.sh("cat .git/cairn/discarded/*/n")).toContain(note("mine", "old"));
     });
+  });
+});
+
+describe.runIf(process.platform === "linux")("the background flush of a first checkout", () => {
+  const files = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`f${index}`, `${index}\n`]));
+
+  test("ends by itself, or else a later command makes up for it and leaves edits alone", async () => {
+    const [, a] = await team(files, 1);
+    await vi.waitUntil(() => !existsSync(a.path(BOOT_MARKER)), { timeout: 60_000 });
+    a.write({ [BOOT_MARKER]: readFileSync("/proc/sys/kernel/random/boot_id"), f0: null, f1: "" });
+    utimesSync(a.path(BOOT_MARKER), 0, 0);
+    expect(await a.submit()).toMatchObject({ paths: ["f0", "f1"], repaired: [] });
+    expect(existsSync(a.path(BOOT_MARKER))).toBe(false);
   });
 });

@@ -18,7 +18,7 @@ async function mustRun(desk, program, ...args) {
 
 test("commands that merge nothing read no parser", async () => {
   const dist = server.sandbox.folder();
-  for (const name of ["cairn.cjs", "program.js"]) cpSync(join("dist", name), join(dist, name));
+  for (const name of ["cairn.cjs", "everyday.js"]) cpSync(join("dist", name), join(dist, name));
   const [, a, b] = await team(files("old", "old"));
   await b.save(files("new", "old"));
   await mustRun(a, join(dist, "cairn.cjs"), "sync");

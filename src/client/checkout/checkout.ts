@@ -10,7 +10,7 @@ import type { Cairn } from "../sdk/cairn.ts";
 import { connect } from "../sdk/connect.ts";
 import type { OnProgress } from "../sdk/large-files.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
-import { type Downloaded, download, evict } from "./apply/download.ts";
+import type { Downloaded } from "./apply/download.ts";
 import { readJournal, resume } from "./apply/journal.ts";
 import { listConflicts } from "./conflicts/list.ts";
 import type { Resolution, Resolved, ResolveOptions } from "./conflicts/resolve.ts";
@@ -18,6 +18,7 @@ import { fetchDerivedFiles } from "./derived/derived-files.ts";
 import { fetchFirstTexts } from "./derived/parsed-text.ts";
 import { scanToSave } from "./edits/left-out-moves.ts";
 import { followGit } from "./git-interop/follow-git.ts";
+import { finishBackgroundFlush, startBackgroundFlush } from "./recovery/background-flush.ts";
 import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
 import { type Repaired, readRepaired } from "./recovery/repair-report.ts";
 import { takeTurn } from "./state/lock.ts";
@@ -189,12 +190,14 @@ export class Checkout {
   }
 
   /** Replaces the pointers among these files and folders with their real bytes. */
-  download(paths: string[]): Promise<Downloaded> {
+  async download(paths: string[]): Promise<Downloaded> {
+    const { download } = await import("./apply/download.ts");
     return this.whenSettled((workspace) => download(workspace, paths));
   }
 
   /** Turns downloaded files back into pointers. Those with unsaved changes are `kept`. */
-  evict(paths: string[]): Promise<{ paths: string[]; kept: string[] }> {
+  async evict(paths: string[]): Promise<{ paths: string[]; kept: string[] }> {
+    const { evict } = await import("./apply/download.ts");
     return this.whenSettled((workspace) => evict(workspace, paths));
   }
 
@@ -212,6 +215,7 @@ export class Checkout {
     const repair = async () => (await import("./recovery/repair.ts")).repair(open());
     const attempt = async (workspace: Workspace) => {
       const firstUpdate = await recover(workspace);
+      await finishBackgroundFlush(workspace);
       // An editor stays open after the watch has ended, so every command checks saves against what it replaced.
       if (this.isWatched || existsSync(workspace.own("replaced.json"))) {
         const { OldBuffers } = await import("./editors/old-buffers.ts");
@@ -229,6 +233,7 @@ export class Checkout {
     } finally {
       for (const { blobs } of opened) blobs.large.forgetFetched();
       endTurn();
+      if (opened.some(({ defersFlush }) => defersFlush)) startBackgroundFlush(this.dir);
       for (const { blobs } of opened) await blobs.close();
     }
   }

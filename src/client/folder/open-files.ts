@@ -47,7 +47,7 @@ export function openForWriting(root: string): Map<string, WriteMode> {
     for (const descriptor of quietly(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
       const file = quietly(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`));
       if (!file?.startsWith(prefix)) continue;
-      const info = quietly(() => readFileSync(`/proc/${pid}/fdinfo/${descriptor}`, "latin1"));
+      const info = quietly(() => readFileSync(`/proc/${pid}/fdinfo/${descriptor}`, "utf8"));
       const flags = Number.parseInt(/flags:\s*(\d+)/.exec(info ?? "")?.[1] ?? "0", 8);
       if (flags & (constants.O_WRONLY | constants.O_RDWR)) {
         open.set(file.slice(prefix.length), flags & constants.O_APPEND ? "append" : "rewrite");
@@ -59,7 +59,7 @@ export function openForWriting(root: string): Map<string, WriteMode> {
 
 /** On a quiet machine most processes are the kernel's own threads, the children of `kthreadd`. */
 function programs(): string[] {
-  const read = (path: string) => quietly(() => readFileSync(`/proc/2/${path}`, "latin1"));
+  const read = (path: string) => quietly(() => readFileSync(`/proc/2/${path}`, "utf8"));
   const kernel = new Set(read("comm") === "kthreadd\n" ? read("task/2/children")?.split(" ") : []);
   return quietly(() => readdirSync("/proc"))?.filter((pid) => /^\d/.test(pid) && !kernel.has(pid)) ?? [];
 }

@@ -113,7 +113,7 @@ async function enter(
   const programs = [
     bin,
     ...self,
-    ...["program.js", "parsers"].map((name) => join(self.at(-1) as string, "..", name)),
+    ...["program.js", "everyday.js", "parsers"].map((name) => join(self.at(-1) as string, "..", name)),
   ];
   const [program = "", ...args] = [
     ...(canConfine

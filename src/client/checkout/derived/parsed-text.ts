@@ -6,7 +6,7 @@ import type { ManifestEntry, TextHeader } from "../../../model/document.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../../../model/paths.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
-import { writeChunks } from "../../../system/files.ts";
+import { removeFile, writeChunks } from "../../../system/files.ts";
 import { pruneAbove } from "../../folder/disk.ts";
 import { noteRepaired } from "../recovery/repair-report.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -51,6 +51,14 @@ function removeStale(workspace: Workspace, times: TextTimes, documents: { path: 
   noteRepaired(workspace, repairs);
 }
 
+/** Has the next sync or submit fetch all texts again. */
+export function forgetTexts(workspace: Workspace): void {
+  for (const file of [join(workspace.root, MANIFEST), workspace.own("text-times.json")]) {
+    removeFile(file);
+    workspace.unflushed.add(dirname(file));
+  }
+}
+
 /** For a new checkout. */
 export async function fetchFirstTexts(
   workspace: Workspace,
@@ -59,7 +67,6 @@ export async function fetchFirstTexts(
   if (!lacksDocuments || !workspace.state.text) return void (await fetchTexts(workspace, parserVersion));
   showToRipgrep(workspace.root);
   new TextTimes(workspace).saveWith(new Map());
-  await noteParser(workspace, parserVersion);
 }
 
 /**
@@ -124,7 +131,7 @@ export async function fetchTexts(
       const entry = await receiveText(workspace, header, reader, repairs);
       if (entry?.text) {
         times.noteWritten(entry.text);
-        workspace.unflushed.addWithName(root, entry.text);
+        if (!workspace.defersFlush) workspace.unflushed.addWithName(root, entry.text);
       }
       hasCacheFailed ||= header.textId !== undefined && header.textBytes === undefined && !entry?.text;
       if (header.textId) textIds.add(header.textId);

@@ -12,7 +12,7 @@ import { linesOf } from "../git-interop/own-commits.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 /** The safe answer when nothing tells what a file was edited from: it comes back if it is gone, and conflicts if it differs. */
-function forgetBase(workspace: Workspace, path: string): void {
+export function forgetBase(workspace: Workspace, path: string): void {
   workspace.setBase(path, undefined);
   workspace.markBlind([path]);
 }

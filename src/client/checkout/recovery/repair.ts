@@ -7,7 +7,7 @@ import { MAIN } from "../../../git/refs.ts";
 import { forgetLostHistory, hasWhole, indexOf, lastShown, removeTorn } from "../../../git/work-damage.ts";
 import { UPSTREAM } from "../../../git/work-repository.ts";
 import { CairnError } from "../../../model/errors.ts";
-import { isTornJson, removeFile } from "../../../system/files.ts";
+import { removeFile } from "../../../system/files.ts";
 import { filesBelow } from "../../folder/disk.ts";
 import { readJournal, resume } from "../apply/journal.ts";
 import { discardedFolder, setAside } from "../apply/swap.ts";
@@ -19,7 +19,7 @@ import { pull } from "../sync/sync.ts";
 import { isInDoubt } from "./damage.ts";
 import { fetchLostBases, guessLostBases } from "./lost-bases.ts";
 import { noteRepaired } from "./repair-report.ts";
-import { restoreTornFiles } from "./torn-files.ts";
+import { hasVanished, looksTorn, restoreTornFiles } from "./torn-files.ts";
 
 const MAX_TRIES = 10;
 
@@ -42,8 +42,6 @@ export async function repair(workspace: Workspace): Promise<boolean> {
   const lacksObjects = commit !== null && !(await hasWhole(git, commit));
   const lacksRefs =
     !state.unfinished && (lacksHead || (wasTorn && [MAIN, UPSTREAM].some((ref) => !git.readRef(ref))));
-  // An honest disk may tear this one too, before it is sent.
-  const isOnlySubmission = isTornJson(workspace.own("submission.json")) && !state.head.isLost;
   const wasInDoubt = isInDoubt(workspace);
   if (!(wasTorn || lacksIndex || lacksObjects || lacksRefs || wasInDoubt)) return false;
 
@@ -59,8 +57,9 @@ export async function repair(workspace: Workspace): Promise<boolean> {
   const hasStage = keepStage(workspace);
   if (state.head.isLost) await guessLostBases(workspace, { hasStage });
   await fetchLostBases(workspace, all);
-  const mayHaveLostNames = wasTorn || lacksIndex || !isOnlySubmission;
-  await restoreTornFiles(workspace, mayHaveLostNames ? writtenAt : undefined);
+  await restoreTornFiles(workspace, (path, mine, base) =>
+    mine ? looksTorn(mine, base) : hasVanished(workspace.root, path, writtenAt),
+  );
   if (all || wasInDoubt) {
     if (!lacksObjects) await followGit(workspace);
     workspace.isInDoubt = wasInDoubt;

@@ -13,23 +13,24 @@ import { noteRepaired, type Repaired } from "./repair-report.ts";
 /** File systems lose whole pages. */
 const PAGE_BYTES = 4096;
 
-/**
- * A disk that has torn Cairn's own files may have torn working files too. Those that look it get their base back.
- * So do missing ones, if their folder shows no deletion since Cairn last wrote, at `writtenAt`.
- */
-export async function restoreTornFiles(workspace: Workspace, writtenAt: number | undefined): Promise<void> {
+type IsTorn = (path: string, mine: LocalFile | undefined, base: Buffer) => boolean;
+
+/** Gives each working file that `isTorn` its base back. Returns the paths that still differ from their base. */
+export async function restoreTornFiles(workspace: Workspace, isTorn: IsTorn): Promise<string[]> {
   const { root, index, bases, unflushed } = workspace;
   const torn = [];
+  const differing = new Set<string>();
   // A torn file may have the size and times that the index expects, so all are read.
   for (const path of new Set([...index.paths(), ...bases.keys()])) {
     const version = workspace.baseOf(path);
     const mine = await workspace.read(path);
     if (!version || typeof mine === "string" || sameVersion(mine?.version, version)) continue;
+    differing.add(path);
     const base = await workspace.blobs.read(version.oid).catch(() => undefined);
-    if (base && (mine ? looksTorn(mine, base) : hasVanished(root, path, writtenAt)))
+    if (base && isTorn(path, mine, base))
       torn.push({ path, version, mine, file: stagedFile(workspace, torn.length) });
   }
-  if (torn.length === 0) return;
+  if (torn.length === 0) return [...differing];
   clearStage(workspace);
   await stageFiles(workspace, torn);
   await unflushed.flush();
@@ -47,10 +48,12 @@ export async function restoreTornFiles(workspace: Workspace, writtenAt: number |
   noteRepaired(workspace, report);
   await swapper.finish();
   await unflushed.flush();
+  for (const path of report.repaired) differing.delete(path);
+  return [...differing];
 }
 
 /** Empty, or the base with pages missing at its end or zero-filled. Of a large file only the start is compared. */
-function looksTorn({ start, stats, version }: LocalFile, base: Buffer): boolean {
+export function looksTorn({ start, stats, version }: LocalFile, base: Buffer): boolean {
   if (version.mode === SYMLINK) return false;
   const size = Number(stats.size);
   if (size === 0) return base.length > 0;
@@ -61,7 +64,8 @@ function looksTorn({ start, stats, version }: LocalFile, base: Buffer): boolean 
   return (isCut || hasHole) && start.every((byte, at) => isSame(byte, at) || (hasHole && byte === 0));
 }
 
-function hasVanished(root: string, path: string, writtenAt: number | undefined): boolean {
+/** Missing, although its folder shows no deletion since Cairn last wrote, at `writtenAt`. */
+export function hasVanished(root: string, path: string, writtenAt: number | undefined): boolean {
   if (writtenAt === undefined || statInside(root, path)) return false;
   const folders = ["", ...foldersAbove(path)].map((folder) => statOf(join(root, folder)));
   return Number(folders.findLast(Boolean)?.mtimeNs) / 1e6 <= writtenAt;

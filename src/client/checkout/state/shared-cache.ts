@@ -20,7 +20,7 @@ import { userFolder } from "../../user-folders.ts";
 
 const UNUSED_AFTER_MS = 14 * 24 * 3600 * 1000;
 /** Each ends with the hash of what is before it, because nothing here is flushed to the disk. */
-const TEXTS = "withChecksum-texts";
+const TEXTS = "sealed-texts";
 
 /**
  * What this user's checkouts of one project have in common, so that a second one moves almost nothing.

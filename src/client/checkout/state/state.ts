@@ -70,7 +70,7 @@ export interface State extends SavedWork {
 
 /** Where Cairn keeps what is its own in a checkout. */
 export function ownFolder(root: string): string {
-  return join(root, ".git", "cairn");
+  return `${root}/.git/cairn`;
 }
 
 /** The files that `cairn setup` wrote, one a line. They are nobody's work, so leaving them out is no news. */

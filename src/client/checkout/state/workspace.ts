@@ -40,6 +40,8 @@ export class Workspace {
   observer?: Observer;
   /** Set while a record is lost, so that working files may hold what is only now arriving. */
   isInDoubt = false;
+  /** Set once this command has left the flush of a first checkout's files to a background process. */
+  defersFlush = false;
   private readonly blind: Set<string>;
   private readonly connect: () => ProjectClient;
   private readonly onProgress?: OnProgress;
@@ -94,7 +96,7 @@ export class Workspace {
   }
 
   own(name: string): string {
-    return join(ownFolder(this.root), name);
+    return `${ownFolder(this.root)}/${name}`;
   }
 
   /** The version that the working file was last in step with. */

@@ -10,6 +10,7 @@ import { crashPoint } from "../../../system/crash-point.ts";
 import { filesBelow, statOf } from "../../folder/disk.ts";
 import type { ProjectClient } from "../../sdk/project-client.ts";
 import { clearStage } from "../apply/stage.ts";
+import { deferFlush } from "../recovery/background-flush.ts";
 import { firstState, isCheckout, newRunId, type State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { requestUpdate } from "./receive.ts";
@@ -95,16 +96,17 @@ async function fetchFiles(workspace: Workspace, cached?: Starter): Promise<Updat
   renameSync(into.workTree, stagedTree(workspace));
   crashPoint("checkout:staged");
   addFetched(workspace);
-  Object.assign(workspace.state, { head: update.head, contract: update.contract, unfinished: "move" });
+  const { head, contract, parserVersion } = update;
+  Object.assign(workspace.state, { head, contract, parserVersion, unfinished: "move" });
   await workspace.saveState();
   return update;
 }
 
-/** All of it is flushed out of sight, so no power cut can leave a torn file in the work tree. */
+/** The files are flushed while still in the stage, unless a background process will do that. */
 function addFetched(workspace: Workspace): void {
   const { root, git, unflushed } = workspace;
   const staged = stagedTree(workspace);
-  for (const path of workspace.index.paths()) unflushed.addWithName(staged, path);
+  if (!deferFlush(workspace)) for (const path of workspace.index.paths()) unflushed.addWithName(staged, path);
   for (const name of readdirSync(git.packDir)) unflushed.addWithName(git.packDir, name);
   unflushed.add(workspace.own("index"), dirname(root));
   unflushed.addName(root, relative(root, staged));

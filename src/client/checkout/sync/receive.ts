@@ -7,7 +7,7 @@ import type { CallInput } from "../../sdk/api-client.ts";
 import type { HttpResponse } from "../../sdk/http/transport.ts";
 import type { Workspace } from "../state/workspace.ts";
 
-type Submitting = Pick<CallInput<"submitAndUpdate">, "body" | "id" | "onUncertain">;
+type Submitting = Pick<CallInput<"submitAndUpdate">, "body" | "id" | "onUncertain"> & { sendAfter: Promise<void> };
 
 const NOWHERE = { seq: 0 };
 
@@ -36,6 +36,7 @@ function request(workspace: Workspace, from: object, submission?: Submitting): P
   const { project, state } = workspace;
   const query = { ...from, history: state.history || undefined };
   const call = project.requestFor(submission ? "submitAndUpdate" : "fetchUpdate", { query, ...submission });
+  call.sendAfter = submission?.sendAfter;
   return project.connection.request(call, (response) => storeUpdate(workspace, response));
 }
 

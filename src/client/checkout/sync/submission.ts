@@ -5,7 +5,7 @@ import { formatPointer, type Pointer } from "../../../model/pointer.ts";
 import type { ChangeSet, FileChange, Receipt } from "../../../model/schemas/changes.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
-import { readWholeJson, removeFile, replaceFile } from "../../../system/files.ts";
+import { readWholeJson, removeFile } from "../../../system/files.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
 import { savedWorkAfter } from "../git-interop/own-commits.ts";
 import { ownFolder, type SavedWork } from "../state/state.ts";
@@ -36,12 +36,9 @@ export async function sendSubmission(
 ): Promise<Landed> {
   const sent = edits.map(({ mine }) => ({ version: mine?.version, large: mine?.large }));
   const submission = { id: randomUUID(), changeSet, sent, savedWork: await savedWorkAfter(workspace, edits) };
-  replaceFile(workspace.own(FILE_NAME), JSON.stringify(submission));
-  // The writer's files go along: if a power cut took one back after it has landed, that would look like an edit.
+  // The edited files reach the disk first. If a power cut reverted one after it has landed, that would look like an edit.
   for (const { path } of edits) workspace.unflushed.addWithName(workspace.root, path);
-  workspace.unflushed.addWithName(ownFolder(workspace.root), FILE_NAME);
-  await workspace.unflushed.flush();
-  crashPoint("submit:written-down");
+  workspace.unflushed.replace(workspace.own(FILE_NAME), JSON.stringify(submission));
   return deliver(workspace, submission, edits);
 }
 
@@ -49,6 +46,7 @@ export async function sendSubmission(
 export async function settleSubmission(workspace: Workspace): Promise<Landed | undefined> {
   const submission = readWholeJson<Submission>(workspace.own(FILE_NAME));
   if (!submission) return undefined;
+  workspace.unflushed.addWithName(ownFolder(workspace.root), FILE_NAME);
   return deliver(workspace, submission).catch((error) => {
     if (isVerdict(error)) return undefined;
     throw error;
@@ -66,11 +64,16 @@ async function deliver(
   const onUncertain = () => {
     isInDoubt = true;
   };
+  const flushed = workspace.unflushed.flush().then(() => crashPoint("submit:written-down"));
+  // Its failure is thrown below, which may be some time later.
+  flushed.catch(() => {});
   const update = await requestUpdate(workspace, {
     body: changeSet,
     id,
     onUncertain,
-  }).catch((error) => {
+    sendAfter: flushed,
+  }).catch(async (error) => {
+    await flushed;
     if (
       isVerdict(error) ||
       (!isInDoubt && hasCode(error, "unauthorized", "forbidden", "not-found", "unavailable", "damaged"))

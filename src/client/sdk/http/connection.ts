@@ -33,6 +33,8 @@ export interface ApiRequest {
   once?: boolean;
   /** Called when an attempt fails in a way that leaves open whether the server ran it. */
   onUncertain?(): void;
+  /** The connection is made at once, but `json` is sent only once this has resolved. */
+  sendAfter?: Promise<void>;
 }
 
 const DEFAULT_RETRY_SECONDS = 5;
@@ -91,7 +93,7 @@ export class Connection {
       body: call.json === undefined ? undefined : JSON.stringify(call.json),
       signal: call.signal,
     };
-    return this.withRetries(async () => read(await this.send(request)), call);
+    return this.withRetries(async () => read(await this.send(delayed(request, call.sendAfter))), call);
   }
 
   /** Sends a request as it is, without the token. */
@@ -139,6 +141,16 @@ export class Connection {
     const hint = "Check that `cairn serve` is running at that address, then run the command again.";
     return new CairnError("unavailable", `Cannot reach ${this.url}: ${cause.message}.`, { hint, cause });
   }
+}
+
+function delayed(request: HttpRequest, until: Promise<void> | undefined): HttpRequest {
+  if (!until) return request;
+  const bytes = new TextEncoder().encode(request.body as string);
+  async function* body() {
+    await until;
+    yield bytes;
+  }
+  return { ...request, headers: { ...request.headers, "content-length": `${bytes.length}` }, body: body() };
 }
 
 async function errorOf(response: HttpResponse): Promise<CairnError> {

@@ -59,7 +59,9 @@ async function sendStream(
 
 async function* readReply(incoming: IncomingMessage, outgoing: ClientRequest): AsyncGenerator<Uint8Array> {
   try {
-    yield* incoming;
+    // Most replies arrive in one piece, and setting up the stream's iterator takes a command over a millisecond.
+    if (incoming.complete && incoming.readableLength > 0) yield incoming.read();
+    else yield* incoming;
   } catch (cause) {
     throw new NetworkFailure(cause, true);
   } finally {
