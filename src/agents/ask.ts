@@ -30,7 +30,7 @@ export async function ask(
     import("./explore.ts"),
     import("./answer.ts"),
   ]);
-  const model = new Model(settings, signal);
+  const model = new Model({ settings, signal });
   const exploring = {
     steps: steps - 1,
     tokens: tokens * EXPLORING_SHARE,

@@ -13,6 +13,11 @@ import type { Limits } from "../api/ask.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { ModelSettings } from "./model-settings.ts";
 
+export interface ModelOptions {
+  settings: ModelSettings;
+  signal?: AbortSignal;
+}
+
 interface Prompt<Tools extends ToolSet> {
   system: string;
   messages: ModelMessage[];
@@ -21,7 +26,7 @@ interface Prompt<Tools extends ToolSet> {
 
 const MAX_REPLY_TOKENS = 4096;
 const MIN_REPLY_TOKENS = 256;
-/** On the safe side for prose and figures, in any script. */
+/** Overestimates the tokens of prose and figures, in any script. */
 const BYTES_PER_TOKEN = 3;
 
 // The AI SDK would print its warnings among a command's output.
@@ -39,7 +44,7 @@ function throwFatal(content: { type: string; error?: unknown }[]): void {
 }
 
 /** An answer of the model's endpoint that another try would not change. */
-export class Rejection extends CairnError {}
+export class RequestRejected extends CairnError {}
 
 /** A language model for one job, with a count of what the job has spent. */
 export class Model {
@@ -49,7 +54,7 @@ export class Model {
   readonly #key?: string;
   readonly #signal?: AbortSignal;
 
-  constructor({ name, url, api, key }: ModelSettings, signal?: AbortSignal) {
+  constructor({ settings: { name, url, api, key }, signal }: ModelOptions) {
     // An empty key keeps the provider from taking one from the environment, and a redirect would pass it on.
     const options = {
       baseURL: url,
@@ -63,7 +68,7 @@ export class Model {
     this.#signal = signal;
   }
 
-  /** One call, and the tools that it asks for. Gives instead the limit that the job's total would pass. */
+  /** One call, and the tools that it asks for. If the job would go over a limit, returns that limit's name instead. */
   async step<Tools extends ToolSet>(prompt: Prompt<Tools>, limits: Limits) {
     const sent = estimateTokens([prompt.system, prompt.messages]);
     const maxOutputTokens = Math.min(MAX_REPLY_TOKENS, Math.floor(limits.tokens - this.usage.tokens - sent));
@@ -77,7 +82,7 @@ export class Model {
     this.usage.steps++;
     const step = await Promise.race([
       generateText({ ...prompt, model: this.#model, maxOutputTokens, abortSignal }),
-      // A tool that is still at work does not hear the signal.
+      // A tool that is still running ignores the signal.
       once(abortSignal, "abort").then(() => Promise.reject(abortSignal.reason)),
     ]).catch((error) => {
       this.usage.tokens += sent;
@@ -89,13 +94,13 @@ export class Model {
     return step;
   }
 
-  /** Has no cause, since that holds the request, and some endpoints repeat the key. */
+  /** Leaves out the original error, which holds the request, and hides the key, which some endpoints echo. */
   #explain(error: unknown): CairnError {
     const { message } = CairnError.from(error);
     const said = (this.#key ? message.replaceAll(this.#key, "…") : message).slice(0, 300);
-    const isPassing = APICallError.isInstance(error) && error.isRetryable;
-    const Kind = isPassing ? CairnError : Rejection;
-    return new Kind(isPassing ? "unavailable" : "failed", `The model did not answer: ${said}`, {
+    const isTransient = APICallError.isInstance(error) && error.isRetryable;
+    const ErrorClass = isTransient ? CairnError : RequestRejected;
+    return new ErrorClass(isTransient ? "unavailable" : "failed", `The model did not answer: ${said}`, {
       hint: "Check CAIRN_MODEL, CAIRN_MODEL_URL and CAIRN_MODEL_KEY, then ask again.",
     });
   }

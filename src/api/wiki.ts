@@ -108,6 +108,13 @@ export const CuratorCursor = z.strictObject({
 });
 export type CuratorCursor = z.infer<typeof CuratorCursor>;
 
+export const CuratorFailure = z.strictObject({
+  step: Seq.describe("That of the cursor before the batch"),
+  reason: Text.max(1000),
+  pauseMs: z.int().min(1).describe("How long to wait after a first failure"),
+});
+export type CuratorFailure = z.infer<typeof CuratorFailure>;
+
 export const WikiSource = z.object({
   id: z.string(),
   name: z.string(),
@@ -116,7 +123,14 @@ export const WikiSource = z.object({
     .string()
     .optional()
     .describe("The run of the change that takes in the next batch; it comes with `cursor`"),
-  failure: z.string().optional().describe("Why the last try of a server with the role `curator` failed"),
+  failure: z
+    .string()
+    .optional()
+    .describe("Why the last try of `cairn curate --watch`, or of a server with the role `curator`, failed"),
+  waiting: z
+    .literal(true)
+    .optional()
+    .describe("The pause after a failure is not over, or a server's curator is at work on it"),
 });
 export type WikiSource = z.infer<typeof WikiSource>;
 
@@ -235,5 +249,17 @@ export const wikiEndpoints = {
     body: CuratorCursor,
     reply: Done,
     sdk: "project.wiki.moveCursor",
+  },
+
+  reportSourceFailure: {
+    method: "PUT",
+    path: `${SOURCE}/failure`,
+    needs: "write",
+    servedBy: "control",
+    summary: "Report that the curator failed on a batch",
+    description: "The source then waits. Each further failure doubles the pause, up to an hour.",
+    body: CuratorFailure,
+    reply: Done,
+    sdk: "project.wiki.reportFailure",
   },
 } as const satisfies Endpoints;

@@ -11,7 +11,7 @@ import { Answers } from "./answers.ts";
 import { AuditLog } from "./audit-log.ts";
 import { type Caller, findCaller, hashToken } from "./caller.ts";
 import type { CellLinks } from "./cells.ts";
-import { CuratorShifts } from "./curator-shifts.ts";
+import { type CuratorQueueOptions, startCuratorQueue } from "./curator-queue.ts";
 import { Deletions } from "./deletions.ts";
 import { Erasures } from "./erasures.ts";
 import { ensureAdmin } from "./first-admin.ts";
@@ -54,7 +54,6 @@ export class ControlPlane {
   readonly members: Members;
   readonly people: PeopleAdmin;
   readonly sources: Sources;
-  readonly curatorShifts: CuratorShifts;
   readonly tokens: Tokens;
   readonly passwords: Passwords;
   readonly links: OneTimeLinks;
@@ -71,11 +70,14 @@ export class ControlPlane {
     this.members = new Members(options.database);
     this.people = new PeopleAdmin(options.database);
     this.sources = new Sources(options.database, this.projects);
-    this.curatorShifts = new CuratorShifts(options.database);
     this.tokens = new Tokens(options.database, this.projects);
     this.passwords = new Passwords(options.database);
     this.links = new OneTimeLinks(options.database);
     this.provider = options.provider && new Provider(options.database, options.provider);
+  }
+
+  startCuratorQueue(options: CuratorQueueOptions) {
+    return startCuratorQueue(this.options.database, options);
   }
 
   tokensWithAccess(projectId: string, tokenIds: string[]): Promise<Set<string>> {

@@ -1,6 +1,6 @@
 // History shows a name beside each change, so in one project no agent and no person may share one.
 
-import { CURATOR } from "../model/curating.ts";
+import { CURATOR } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import { foldName } from "../model/paths.ts";
 import type { Database } from "../storage/database.ts";

@@ -70,7 +70,7 @@ export class PeopleAdmin {
       // The wiki keeps its place in the source, and waits for another owner to link it again.
       await transaction
         .updateTable("sources")
-        .set({ person: null, failure: UNLINKED })
+        .set({ person: null, lease: null, failure: UNLINKED })
         .where("person", "=", person.id)
         .execute();
       await transaction.deleteFrom("people").where("id", "=", person.id).execute();

@@ -34,6 +34,21 @@ export function actorKey(actor: Actor): string {
   return [actor.for, actor.via, actor.name].filter(Boolean).join("/");
 }
 
+/** The agent name that the curator writes under. */
+export const CURATOR = "curator";
+
+export function isCurator({ kind, name }: Actor): boolean {
+  return kind === "agent" && name === CURATOR;
+}
+
+/**
+ * Whose submission ids this one is compared with: normally only the actor's own.
+ * Curators name a batch by its run, and it must land once even if several people run a curator.
+ */
+export function submissionOwner(actor: Actor, id: string, run?: string): string {
+  return isCurator(actor) && id === run ? `/${CURATOR}` : actorKey(actor);
+}
+
 export function requireRole(held: Role, needed: Role): void {
   if (allows(held, needed)) return;
   throw new CairnError("forbidden", `This needs the role ${needed}, and the token has ${held}.`, {

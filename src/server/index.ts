@@ -9,7 +9,7 @@ import { ActorName } from "../model/schemas/fields.ts";
 import { replaceFile } from "../system/files.ts";
 import { refuseBackup } from "./backup/manifest.ts";
 import type { Config } from "./config.ts";
-import { curateAll } from "./curating.ts";
+import { startCuratorRole } from "./curator-role.ts";
 import { type DataFolder, openDataFolder } from "./data-folder.ts";
 import { createApp } from "./http/app.ts";
 import { refuseUnreadable } from "./http/unreadable.ts";
@@ -61,10 +61,10 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 65_000 }, app).setTimeout(SILENCE_MS);
   server.on("clientError", refuseUnreadable);
   let leave = async () => {};
-  let curating: Promise<void> | undefined;
+  let curator: { close(): Promise<void> } | undefined;
   const close = async () => {
     closing.abort();
-    await Promise.all([leave(), drain(server), curating]);
+    await Promise.all([leave(), drain(server), curator?.close()]);
     await parts.close();
   };
   try {
@@ -75,7 +75,7 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
       roles: config.role,
     });
     const adminToken = config.role.includes("control") ? await takeControl(parts, data) : undefined;
-    if (curatorModel) curating = curateAll(parts, curatorModel, closing.signal);
+    if (curatorModel) curator = startCuratorRole(parts, curatorModel);
     const url = config.publicUrl ?? urlOf(server, "127.0.0.1");
     const link =
       adminToken && (await parts.control.links.forSignIn(await parts.control.authenticate(adminToken)));

@@ -29,15 +29,15 @@ export interface ControlTables {
     due_at: Instant;
     lease: string | null;
     /** The id of the token that the curator was last given for it. */
-    shift: string | null;
-    /** How many of their tries in a row have failed, and why the last did. */
+    token: string | null;
+    /** How many tries in a row have failed, and why the last did. */
     failures: number;
     failure: string | null;
   };
   /** Without `sealed`, the request is still being carried out. */
   answers: { id: string; sealed: string | null; expires_at: Instant };
   /** Where the curator was in sources that have been unlinked. */
-  former_sources: Pick<ControlTables["sources"], "id" | "wiki" | "source" | "step" | "position">;
+  former_sources: Pick<ControlTables["sources"], "id" | "wiki" | "source" | "step" | "position" | "secret">;
   signing_keys: { id: number; secret: string };
   cells: { id: string; capacity: number; projects: number };
   /** The name of a file that lies among the cell's repositories, and among its objects. */

@@ -198,12 +198,14 @@ test("pages with text of their own do not wait for the OCR of the others", async
   expect((await search()).unsearched).toEqual([
     { path: "mixed.pdf", status: "pending", reason: expect.stringContaining("OCR") },
   ]);
+  expect((await project.diff()).files).toMatchObject([{ compared: "parsed-text", pending: true }]);
   for (const _ of ["fetched", "held"]) {
     expect((await folder.ok("sync")).pending).toBe(1);
     expect(textsIn(folder)).toEqual({ "mixed.pdf.txt": "Typed cover" });
   }
   release();
   await folder.ok("sync", "--wait-text");
+  expect((await project.diff()).files[0]).not.toHaveProperty("pending");
   expect(textsIn(folder)).toEqual({ "mixed.pdf.txt": "Typed cover\nThe invoice total is 4821 euros" });
   expect(await search()).toMatchObject({ matches: [{ page: 1 }, { page: 2 }], unsearched: [] });
   await expect.poll(() => storedTexts(project), PATIENCE).toHaveLength(1);

@@ -97,3 +97,22 @@ test("it reads a source only while the person who linked it may, until another o
   await wiki.wiki.addSource(source.name);
   await until(async () => expect((await wiki.state()).seq).toBe(1));
 });
+
+test("a try that ends after its person was removed does not hide why the source waits", async () => {
+  const { source, wiki, link } = await linked();
+  const { token } = await source.addMember("leaver", "owner");
+  await wiki.addMember("leaver", "owner");
+  await server.user(token).sdk.project(wiki.name).wiki.addSource(source.name);
+  let reason: string;
+  model.script(async (request) => {
+    await server.admin.sdk.removePerson("leaver");
+    reason = (await link()).failure;
+    return takeNote(request);
+  }, takeNote);
+  await startCurator();
+  await until(() => expect(reason).toContain("cairn source add"));
+  // The process works on one source at a time, so the try has ended once the next source is read.
+  const next = await linked();
+  await until(async () => expect((await next.link()).cursor.seq).toBe(1));
+  expect([(await link()).failure, (await wiki.state()).seq]).toEqual([reason, 0]);
+});

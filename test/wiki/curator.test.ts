@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { curate, modelSettings } from "../../src/agents/index.ts";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { curate, keepCurating, modelSettings } from "../../src/agents/index.ts";
+import { ProjectClient } from "../../src/client/sdk/project-client.ts";
 import { crashAt } from "../support/crash.ts";
 import { calls, ScriptedModel } from "../support/model.ts";
 import { TestServer, textOf } from "../support/server.ts";
@@ -23,11 +24,10 @@ const lastTold = (request) => JSON.stringify(model.requests[request].body.messag
 async function linked(pages, files = { "lease.txt": "The lease ends in May.\n" }) {
   const [source, wiki] = [await server.project(files), await newWiki(server, pages)];
   await wiki.wiki.addSource(source.name);
-  const once = async (options = {}) => {
+  const once = async ({ sdk = server.admin.sdk, ...options } = {}) => {
     const events = [];
     const settings = modelSettings(model.env());
-    for await (const event of curate(server.admin.sdk, { wiki: wiki.name, settings, ...options }))
-      events.push(event);
+    for await (const event of curate(sdk, { wiki: wiki.name, settings, ...options })) events.push(event);
     return events;
   };
   const cli = (args = [], env = {}) =>
@@ -312,6 +312,50 @@ test("two curators take a batch in once", async () => {
   expect([events.map(({ event }) => event), (await wiki.state()).seq]).toEqual([["curated"], 1]);
 });
 
+test("so do two that are run by different people, and commit at the same moment", async () => {
+  const { source, wiki, once, cursor, cite } = await linked();
+  const { token } = await wiki.addMember("second curator", "write");
+  await source.addMember("second curator", "read");
+  const { commit } = ProjectClient.prototype;
+  const held = vi.spyOn(ProjectClient.prototype, "commit").mockImplementation(async function (...request) {
+    await vi.waitUntil(() => held.mock.calls.length === 2, { timeout: 30_000 });
+    return commit.apply(this, request);
+  });
+  onTestFinished(() => held.mockRestore());
+  let pages = 0;
+  model.script(({ text }) => (text.includes("Staged") ? FINISH : write(`p${++pages}.md`, page("P", cite))));
+  const events = (await Promise.all([once(), once({ sdk: server.user(token).sdk })])).flat();
+  expect([events.map(({ event }) => event), (await wiki.state()).seq]).toEqual([["curated"], 1]);
+  expect(await cursor()).toBe(1);
+});
+
+test.each(["curator", "other agent"])(
+  "after a kill, %s adds a change to the run that landed, and no batch is skipped or repeated",
+  async (name) => {
+    const { source, wiki, once, cli, cite } = await linked();
+    model.script(write("a.md", page("A", cite)), FINISH);
+    await cli([], crashAt("curate:landed"));
+    await put(source, { "more.txt": "More" });
+    const writer = server.user((await wiki.addMember(`writer for ${name}`, "write")).token).sdk;
+    const agent = server.user((await writer.createToken({ name, projects: [wiki.name] })).token).sdk;
+    const [{ run }] = (await agent.project(wiki.name).changes()).changes;
+    const message = "Edit\n\nCurated: 2 of 2 files, up to change 2";
+    await agent.project(wiki.name).commit({ message, run, files: [{ path: "b.md", text: page("B") }] });
+    model.script(FINISH);
+    expect(await once()).toMatchObject([{ files: ["more.txt"] }]);
+  },
+);
+
+test("a batch that landed just before its source was unlinked is not repeated after linking again", async () => {
+  const { source, wiki, once, cli, cursor, cite } = await linked();
+  model.script(write("a.md", page("A", cite)), FINISH);
+  await cli([], crashAt("curate:landed"));
+  await wiki.wiki.removeSource(source.name);
+  await wiki.wiki.addSource(source.name);
+  model.script(FINISH);
+  expect([await once(), await cursor()]).toEqual([[], 1]);
+});
+
 test("the worker outlasts a failure, follows new changes and ends when asked", async () => {
   const { source, cli, cursor } = await linked();
   model.script({ status: 400 }, FINISH);
@@ -323,6 +367,31 @@ test("the worker outlasts a failure, follows new changes and ends when asked", a
   worker.child.kill("SIGTERM");
   const { code, stdout } = await worker;
   expect([code, stdout.match(/(?<="event":")\w+/g)]).toEqual([0, ["error", "curated", "curated"]]);
+});
+
+test("the server keeps a worker's pause after a failure, so other workers wait too, and a single run does not", async () => {
+  const { source, wiki, once } = await linked();
+  const link = async () => (await wiki.wiki.sources())[0];
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  const options = { wiki: wiki.name, settings: modelSettings(model.env()), signal: stop.signal };
+  model.script(FINISH);
+  const eager = keepCurating(server.admin.sdk, { ...options, pauseMs: 10 });
+  await eager.next();
+
+  await put(source, { "more.txt": "More" });
+  model.script({ status: 400, text: "No such model" });
+  await keepCurating(server.admin.sdk, { ...options, pauseMs: 600_000 }).next();
+  expect(await link()).toMatchObject({ waiting: true, failure: expect.stringContaining("No such model") });
+
+  const other = await server.admin.sdk.createProject("zz-later");
+  await put(other, { "later.txt": "Later" });
+  await wiki.wiki.addSource(other.name);
+  model.script(FINISH);
+  expect((await eager.next()).value).toMatchObject({ source: other.name });
+  expect(await once()).toMatchObject([{ files: ["more.txt"] }]);
+  await wiki.wiki.reportFailure(source.name, { step: 1, reason: "Too late", pauseMs: 600_000 });
+  expect(Object.keys(await link())).toEqual(["id", "name", "cursor", "run"]);
 });
 
 test("says so when the project named is no wiki", async () => {

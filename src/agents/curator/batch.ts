@@ -1,13 +1,13 @@
 import type { CuratorCursor, WikiSource } from "../../api/wiki.ts";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
-import { CURATOR } from "../../model/curating.ts";
+import { CURATOR, isCurator } from "../../model/access.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import type { FileDiff } from "../../model/schemas/diff.ts";
 
 /** A source that the curator may read. */
-export type Link = WikiSource & { cursor: CuratorCursor; run: string };
+export type Source = WikiSource & { cursor: CuratorCursor; run: string };
 
-/** As much of a source's news as one change of the wiki takes in. */
+/** The changed files of a source that one change of the wiki deals with. */
 export interface Batch {
   source: string;
   /** The change that the files are shown at. */
@@ -30,8 +30,8 @@ export async function nextBatch(
 ): Promise<Batch> {
   const { seq: head, archive } = await source.state();
   const isKept = (at: number) => at >= archive.oldestSeq;
-  const fresh = { seq: isKept(upTo) ? Math.min(upTo, head) : head, after: undefined };
-  const { seq: to, after } = partly && isKept(partly.seq) ? partly : fresh;
+  const newRange = { seq: isKept(upTo) ? Math.min(upTo, head) : head, after: undefined };
+  const { seq: to, after } = partly && isKept(partly.seq) ? partly : newRange;
   const { files, total, next } = await source.diff({
     edits: false,
     from: isKept(seq) ? seq : 0,
@@ -44,37 +44,38 @@ export async function nextBatch(
   return { source: source.name, seq: to, files, total, next: { step: step + 1, ...position } };
 }
 
-/** A scan has some text before OCR is done, and only its note tells. */
-export function awaitsText({ files }: Batch): boolean {
-  return files.some(({ compared, note }) => compared === "pending" || note?.includes("is pending"));
-}
-
 /**
- * The change itself says how far it read, so a crash before the cursor moves repeats nothing.
- * It does so in numbers, since the wiki's readers are to learn only of the files that its pages cite.
+ * A trailer records how far the batch went, so a crash before the cursor moves repeats nothing.
+ * It holds only numbers, because the wiki's readers should learn of no files but those that pages cite.
  */
 export function messageFor({ files, total, seq }: Batch, summary: string): string {
   return `${summary}\n\nCurated: ${files.length} of ${total} files, up to change ${seq}`;
 }
 
-/** The change that took in the batch after the link's cursor, if that has landed already. */
-export async function landedChange(wiki: ProjectClient, link: Link): Promise<Change | undefined> {
-  return (await wiki.log({ run: link.run, limit: 1 })).changes[0];
+/**
+ * The change for the batch after the source's cursor, if it has landed already.
+ * Only the curator's first change in the run counts, because from then on any writer can see the run's name.
+ */
+export async function landedChange(wiki: ProjectClient, { run }: Source): Promise<Change | undefined> {
+  let first: Change | undefined;
+  let before: number | undefined;
+  do {
+    const { changes, next } = await wiki.log({ run, actor: CURATOR, before, maxPaths: 1 });
+    first = changes.findLast(({ actor }) => isCurator(actor)) ?? first;
+    before = next;
+  } while (before !== undefined);
+  return first;
 }
 
-/** Where the cursor belongs after that change. In doubt, as after a purge or a forged change, the batch stays due. */
+/** Where the cursor belongs after that change. If its trailer does not fit the source, as after a purge, the batch stays due. */
 export async function cursorAfter(
   source: ProjectClient,
-  { cursor }: Link,
+  { cursor }: Source,
   landed: Change,
 ): Promise<CuratorCursor> {
   const stillDue = { ...cursor, step: cursor.step + 1 };
   const [, limit, total, upTo = 0] = TRAILER.exec(landed.message)?.map(Number) ?? [];
-  if (!isCurators(landed) || !limit || limit > BATCH.limit || upTo <= cursor.seq) return stillDue;
+  if (!limit || limit > BATCH.limit || upTo <= cursor.seq) return stillDue;
   const batch = await nextBatch(source, cursor, { upTo, limit });
   return batch.seq === upTo && batch.total === total ? batch.next : stillDue;
-}
-
-export function isCurators({ actor }: Change): boolean {
-  return actor.kind !== "person" && actor.name === CURATOR;
 }

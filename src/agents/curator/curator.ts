@@ -3,108 +3,109 @@ import type { Limits } from "../../api/ask.ts";
 import type { Cairn } from "../../client/sdk/cairn.ts";
 import { connect } from "../../client/sdk/connect.ts";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
-import { CURATOR } from "../../model/curating.ts";
-import { CairnError } from "../../model/errors.ts";
+import { CURATOR } from "../../model/access.ts";
+import { clipped } from "../../model/describe.ts";
+import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import type { ModelSettings } from "../model-settings.ts";
-import {
-  awaitsText,
-  type Batch,
-  cursorAfter,
-  type Link,
-  landedChange,
-  messageFor,
-  nextBatch,
-} from "./batch.ts";
-import { Desk } from "./desk.ts";
-import { GaveUp } from "./errors.ts";
-import { Removals } from "./removals.ts";
+import { type Batch, cursorAfter, landedChange, messageFor, nextBatch, type Source } from "./batch.ts";
+import { DeletedContent } from "./deleted-content.ts";
+import { BatchFailed } from "./errors.ts";
+import { StagedPages } from "./staged-pages.ts";
 
 export interface CuratorOptions {
   wiki: string;
   settings: ModelSettings;
   /** For each batch. */
   limits?: Partial<Limits>;
-  /** Passes over a batch that the model fails on, in place of stopping at it. */
+  /** Skips a batch that the model fails on, instead of stopping at it. */
   skip?: boolean;
+  /** If set, a failed batch is reported to the server, which makes the source wait at least this long. */
+  pauseMs?: number;
   signal?: AbortSignal;
 }
 
 /** What became of one batch. */
-export interface Curated {
+export interface CuratedBatch {
   source: string;
   /** The source's files that were read. */
   files: string[];
   /** The wiki's new change, unless the curator chose to change nothing. */
   seq?: number;
   pages: string[];
-  /** Why it was passed over. */
+  /** Why it was skipped. */
   skipped?: string;
 }
 
 const TEXT_POLL_MS = 500;
-/** A token outlasts its batch by this much, in case the process is killed before it can revoke it. */
+/** A token expires this long after its batch's time limit, in case the process is killed before it revokes it. */
 const TOKEN_SPARE_SECONDS = 600;
 
 /** Keeps one wiki up to date with its sources. It reads them, and writes only to the wiki. */
 export class Curator {
   private readonly cairn: Cairn;
-  private readonly wiki: ProjectClient;
+  private readonly project: ProjectClient;
   private readonly options: CuratorOptions;
   private readonly limits: Limits;
-  private readonly removals: Removals;
+  private readonly deleted: DeletedContent;
 
   constructor(cairn: Cairn, options: CuratorOptions) {
     this.cairn = cairn;
-    this.wiki = cairn.project(options.wiki);
+    this.project = cairn.project(options.wiki);
     this.options = options;
     const { steps = 24, tokens = 400_000, seconds = 300 } = options.limits ?? {};
     this.limits = { steps, tokens, seconds };
-    this.removals = new Removals(this.wiki);
+    this.deleted = new DeletedContent(this.project);
   }
 
-  /** The linked projects that the caller may read. */
-  async links(): Promise<Link[]> {
-    return (await this.wiki.wiki.sources()).filter((source): source is Link => source.cursor !== undefined);
+  /** The wiki's sources that the caller may read. */
+  async sources(): Promise<Source[]> {
+    return (await this.project.wiki.sources()).filter(
+      (source): source is Source => source.cursor !== undefined,
+    );
   }
 
-  /** Takes in one source, up to where its head is now. */
-  async *catchUp(name: string): AsyncGenerator<Curated> {
-    const source = this.cairn.project(name);
-    const { seq: head } = await source.state();
+  /** Curates one source, batch by batch, up to where its head is now. */
+  async *catchUp(name: string): AsyncGenerator<CuratedBatch> {
+    const client = this.cairn.project(name);
+    const { seq: head } = await client.state();
     for (;;) {
       this.options.signal?.throwIfAborted();
-      const links = await this.links();
-      const link = links.find((candidate) => candidate.name === name);
-      if (!link || link.cursor.seq >= head) return;
-      const landed = await landedChange(this.wiki, link);
-      if (landed) await this.wiki.wiki.moveCursor(name, await cursorAfter(source, link, landed));
-      else yield* this.takeIn(link, links);
+      const all = await this.sources();
+      const source = all.find((candidate) => candidate.name === name);
+      if (!source || source.cursor.seq >= head) return;
+      const landed = await landedChange(this.project, source);
+      if (landed) await this.project.wiki.moveCursor(name, await cursorAfter(client, source, landed));
+      else yield* this.curateBatch(source, all);
     }
   }
 
-  private async *takeIn(link: Link, links: Link[]): AsyncGenerator<Curated> {
-    const batch = await this.readyBatch(link);
-    const read = { source: link.name, files: batch.files.map(({ path }) => path), pages: [] };
-    let curated: Curated;
+  private async *curateBatch(source: Source, all: Source[]): AsyncGenerator<CuratedBatch> {
+    const batch = await this.parsedBatch(source);
+    let result: CuratedBatch = { source: source.name, files: batch.files.map(({ path }) => path), pages: [] };
     try {
-      const receipt = batch.files.length > 0 ? await this.revise(link, links, batch) : undefined;
-      curated = receipt?.paths.length ? { ...read, seq: receipt.seq, pages: receipt.paths } : read;
+      const receipt = batch.files.length > 0 ? await this.revise(source, all, batch) : undefined;
+      if (receipt?.paths.length) result = { ...result, seq: receipt.seq, pages: receipt.paths };
     } catch (error) {
-      if (await this.isOvertaken(link, links)) return;
-      if (!this.options.skip || !(await this.isFaultOfBatch(error))) throw error;
-      curated = { ...read, skipped: CairnError.from(error).message };
+      if (await this.isObsolete(source, all)) return;
+      const { message } = CairnError.from(error);
+      if (!this.options.skip || !(await this.isFaultOfBatch(error))) {
+        await this.reportFailure(source, message);
+        throw error;
+      }
+      result.skipped = message;
     }
     crashPoint("curate:landed");
-    await this.wiki.wiki.moveCursor(link.name, batch.next);
-    if (batch.files.length > 0) yield curated;
+    await this.project.wiki.moveCursor(source.name, batch.next);
+    if (batch.files.length > 0) yield result;
   }
 
-  private async readyBatch({ name, cursor }: Link): Promise<Batch> {
+  /** The next batch, once all of its documents have been parsed. */
+  private async parsedBatch({ name, cursor }: Source): Promise<Batch> {
     const deadline = Date.now() + this.limits.seconds * 1000;
     for (;;) {
       const batch = await nextBatch(this.cairn.project(name), cursor);
-      if (!awaitsText(batch)) return batch;
+      if (!batch.files.some(({ pending }) => pending)) return batch;
       if (Date.now() > deadline)
         throw new CairnError("unavailable", `Documents of ${name} are still being parsed.`, {
           hint: "Try again later.",
@@ -113,54 +114,54 @@ export class Curator {
     }
   }
 
-  /** The model's tools work with a token of the curator's own, which reaches the linked projects and no others. */
-  private async revise(link: Link, links: Link[], batch: Batch) {
-    const [{ Model }, { revise }] = await Promise.all([import("../model.ts"), import("./revise.ts")]);
-    const { settings, signal } = this.options;
+  /** The model's tools use a token of their own, which reaches the wiki and its sources and no other project. */
+  private async revise(source: Source, all: Source[], batch: Batch) {
+    // The AI SDK is slow to load, and most servers never need it.
+    const { revise } = await import("./revise.ts");
     const { id, token } = await this.cairn.createToken({
       name: CURATOR,
       role: "write",
-      projects: [this.wiki.name],
-      with: links.map(({ name }) => name),
+      projects: [this.project.name],
+      with: all.map(({ name }) => name),
       ttlSeconds: this.limits.seconds + TOKEN_SPARE_SECONDS,
     });
     try {
-      const own = connect({ url: this.cairn.connection.url, token });
-      const wiki = own.project(this.wiki.name);
-      const desk = new Desk(wiki, this.removals);
-      const land = async (summary: string) => {
-        if (await this.isOvertaken(link, links)) throw new GaveUp("The batch is no longer due.");
-        return desk.land(messageFor(batch, summary), link.run);
+      const limited = connect({ url: this.cairn.connection.url, token });
+      const wiki = limited.project(this.project.name);
+      const pages = new StagedPages(wiki, this.deleted);
+      const commit = async (summary: string) => {
+        if (await this.isObsolete(source, all)) throw new BatchFailed("The batch is no longer due.");
+        return pages.commit(messageFor(batch, summary), source.run);
       };
-      const sources = links.map(({ name }) => own.project(name));
-      return await revise(new Model(settings, signal), {
-        wiki,
-        sources,
-        desk,
-        batch,
-        limits: this.limits,
-        land,
-      });
+      const sources = all.map(({ name }) => limited.project(name));
+      return await revise(this.options, { wiki, sources, pages, batch, limits: this.limits, commit });
     } finally {
       await this.cairn.revokeToken(id).catch(() => {});
     }
   }
 
-  /** Whether another curator has taken in this batch, or a source that the model could read has been unlinked. */
-  private async isOvertaken(link: Link, links: Link[]): Promise<boolean> {
-    const steps = new Map((await this.links()).map(({ id, cursor }) => [id, cursor.step]));
-    if (links.some(({ id }) => !steps.has(id)) || steps.get(link.id) !== link.cursor.step) return true;
-    return (await landedChange(this.wiki, link)) !== undefined;
+  /** Whether another curator has finished this batch, or a source that the model could read has been unlinked. */
+  private async isObsolete(source: Source, all: Source[]): Promise<boolean> {
+    const steps = new Map((await this.sources()).map(({ id, cursor }) => [id, cursor.step]));
+    if (all.some(({ id }) => !steps.has(id)) || steps.get(source.id) !== source.cursor.step) return true;
+    return (await landedChange(this.project, source)) !== undefined;
   }
 
-  /** An endpoint may reject one batch for good, as too long or by a filter. A wrong key or name rejects any prompt. */
   private async isFaultOfBatch(error: unknown): Promise<boolean> {
-    if (error instanceof GaveUp) return true;
-    const [{ Model, Rejection }, { answersAtAll }] = await Promise.all([
-      import("../model.ts"),
-      import("./revise.ts"),
-    ]);
-    const { settings, signal } = this.options;
-    return error instanceof Rejection && answersAtAll(new Model(settings, signal), this.limits);
+    const { isFaultOfBatch } = await import("./revise.ts");
+    return isFaultOfBatch(error, this.options, this.limits);
+  }
+
+  private async reportFailure({ name, cursor }: Source, reason: string): Promise<void> {
+    const { pauseMs, signal } = this.options;
+    if (pauseMs === undefined || signal?.aborted) return;
+    const failure = {
+      step: cursor.step,
+      reason: clipped(reason, 1000),
+      pauseMs,
+    };
+    await this.project.wiki
+      .reportFailure(name, failure)
+      .catch(fallBackTo(undefined, "unavailable", "forbidden"));
   }
 }

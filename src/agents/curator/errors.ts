@@ -1,14 +1,14 @@
 import { CairnError } from "../../model/errors.ts";
 
-/** Something that the model can mend. */
-export class Refusal extends CairnError {
+/** An edit that is sent back to the model to be corrected. */
+export class EditRefused extends CairnError {
   constructor(detail: string) {
     super("invalid", detail, { hint: "Mend the edit." });
   }
 }
 
 /** The model did not finish a batch within its budget. */
-export class GaveUp extends CairnError {
+export class BatchFailed extends CairnError {
   constructor(detail: string) {
     super("failed", detail, {
       hint: "Nothing of this batch was saved. Run `cairn curate` again, or add --skip to pass over it.",

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { formatCitation } from "../../knowledge/pages/marks.ts";
 import { CairnError } from "../../model/errors.ts";
-import type { Desk } from "./desk.ts";
+import type { StagedPages } from "./staged-pages.ts";
 
 const READ_CHARACTERS = 12_000;
 
@@ -18,7 +18,7 @@ export const FINISH = tool({
 });
 
 /** All that the curator's model can do: read the wiki and its sources, and stage pages. */
-export function toolsFor(projects: ProjectClient[], desk: Desk) {
+export function toolsFor(projects: ProjectClient[], pages: StagedPages) {
   const linked = (name: string) => {
     const found = projects.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase());
     if (found) return found;
@@ -54,13 +54,13 @@ export function toolsFor(projects: ProjectClient[], desk: Desk) {
     read_page: tool({
       description: "Read a page of the wiki, by its path or title. Do this before you change it.",
       inputSchema: z.object({ path: z.string() }),
-      execute: ({ path }) => desk.read(path),
+      execute: ({ path }) => pages.read(path),
     }),
     write_page: tool({
       description: "Stage a page: all of it, or with `old` the text that takes the place of that passage.",
       inputSchema: z.object({ path: z.string(), text: z.string(), old: z.string().nullish() }),
       async execute({ path, text, old }) {
-        await desk.write(path, text, old ?? undefined);
+        await pages.write(path, text, old ?? undefined);
         return "Staged.";
       },
     }),

@@ -1,4 +1,4 @@
-import type { Curated } from "../../agents/curator/curator.ts";
+import type { CuratedBatch } from "../../agents/curator/curator.ts";
 import type * as Agents from "../../agents/index.ts";
 import { requireModel } from "../../agents/model-settings.ts";
 import { type CairnError, firstFew } from "../../model/errors.ts";
@@ -27,7 +27,7 @@ export const curate: Command = {
     const options = await optionsOf(invocation);
     const agents = await loadPart<typeof Agents>("agents");
     if (invocation.has("watch")) return work(invocation, agents, options);
-    const batches: Curated[] = [];
+    const batches: CuratedBatch[] = [];
     const errors: CairnError[] = [];
     for await (const event of agents.curate(invocation.cairn(), options)) {
       if (event.event === "error") errors.push(event.error);
@@ -57,10 +57,10 @@ async function work(
 ): Promise<undefined> {
   const ended = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => ended.abort());
-  const everyMs = (invocation.number("every", 1) ?? 30) * 1000;
+  const pauseMs = (invocation.number("every", 1) ?? 30) * 1000;
   for await (const event of agents.keepCurating(invocation.cairn(), {
     ...options,
-    everyMs,
+    pauseMs,
     signal: ended.signal,
   })) {
     const lines =
@@ -71,7 +71,7 @@ async function work(
   }
 }
 
-function describe({ source, files, seq, pages, skipped }: Curated): string {
+function describe({ source, files, seq, pages, skipped }: CuratedBatch): string {
   const outcome = seq === undefined ? "nothing to record" : `change ${seq}, to ${firstFew(pages)}`;
   return `${count(files.length, "file")} of ${source}: ${skipped ? `passed over. ${skipped}` : outcome}`;
 }

@@ -21,7 +21,7 @@ export interface DiffBounds {
 }
 
 /** What stands for one version of a file in a comparison. */
-export interface Comparable extends Pick<FileDiff, "compared" | "note"> {
+export interface Comparable extends Pick<FileDiff, "compared" | "note" | "pending"> {
   text?: Buffer;
 }
 
@@ -106,6 +106,7 @@ async function compare({ path, from, before, after }: FileDifference, source: Di
     after: fresh?.facts,
     compared,
     note: readsTheSame ? "The bytes differ, but the text is the same." : note,
+    pending: fresh?.pending ?? old?.pending,
     hunks,
     truncated,
   };

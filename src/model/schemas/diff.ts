@@ -29,6 +29,7 @@ export const FileDiff = z.object({
   after: DiffSide.optional(),
   compared: z.enum(["content", "parsed-text", "pending", "nothing"]).describe("What the hunks are of"),
   note: z.string().optional().describe("Why there are no hunks, or what to know about them"),
+  pending: z.literal(true).optional().describe("Some or all of its text is still being parsed"),
   hunks: z.array(DiffHunk),
   truncated: z.literal(true).optional().describe("The hunks stop at `maxBytes`"),
   edits: z

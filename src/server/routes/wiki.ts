@@ -32,4 +32,7 @@ export const wikiRoutes = routesOf(wikiEndpoints, {
 
   moveSourceCursor: ({ parts, caller, access, params, body }) =>
     parts.control.sources.moveCursor(caller, access, params.name, body),
+
+  reportSourceFailure: ({ parts, caller, access, params, body }) =>
+    parts.control.sources.reportFailure(caller, access, params.name, body),
 });

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { actorKey, type Grant } from "../../model/access.ts";
+import { type Grant, submissionOwner } from "../../model/access.ts";
 import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { ChangeSet, Receipt } from "../../model/schemas/changes.ts";
@@ -94,7 +94,7 @@ export function submissionKey(owner: string, id: string): string {
 
 function identify({ id, grant, changeSet, fromCheckout, asked }: SubmitRequest): Submission["id"] {
   if (id === undefined) return undefined;
-  const key = submissionKey(fromCheckout ? "" : actorKey(grant.actor), id);
+  const key = submissionKey(fromCheckout ? "" : submissionOwner(grant.actor, id, changeSet.run), id);
   return { key, digest: asked ? hash("sha256", JSON.stringify(asked), "base64url") : digestOf(changeSet) };
 }
 

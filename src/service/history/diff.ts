@@ -62,7 +62,11 @@ export function pageOfDiff(
   return diffPage(alterations, source, bounds, (page, _, room) => diffJob.run([page, room], source));
 }
 
-const PENDING: Comparable = { compared: "pending", note: "Its text is pending. Ask again in a moment." };
+const PENDING: Comparable = {
+  compared: "pending",
+  pending: true,
+  note: "Its text is pending. Ask again in a moment.",
+};
 
 async function textOf(
   project: Project,
@@ -88,7 +92,12 @@ async function textOf(
   if (!bytes) return PENDING;
   const text = await buffer(bytes);
   const caveat = status === "ready" ? "" : ` It is ${status}: ${reason ?? "some is missing."}`;
-  return { compared: "parsed-text", note: `The parsed text is compared.${caveat}`, text };
+  return {
+    compared: "parsed-text",
+    note: `The parsed text is compared.${caveat}`,
+    pending: status === "pending" || undefined,
+    text,
+  };
 }
 
 /** Git holds UTF-16 to be binary, but its own text can be compared without waiting for a parser. */

@@ -12,6 +12,7 @@ export async function keepDeletedProjects({ schema }: Kysely<unknown>): Promise<
     .addColumn("source", "text", belongsTo("projects.id"))
     .addColumn("step", "bigint", required)
     .addColumn("position", "text", required)
+    .addColumn("secret", "text", required)
     .addUniqueConstraint("former_sources_once", ["wiki", "source"])
     .execute();
 }

@@ -35,7 +35,10 @@ test("unfinished deletions, audit rows and linked sources come through an upgrad
 });
 
 test("sources that were made with the curator's columns are left as they are", async () => {
-  const rowsOf = await upgraded("007-sources", ["alter table sources add column person text"]);
+  const rowsOf = await upgraded(
+    "007-sources",
+    ["person", "shift"].map((name) => `alter table sources add column ${name} text`),
+  );
   expect(await rowsOf("sources")).toEqual([]);
 });
 

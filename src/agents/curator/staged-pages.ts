@@ -8,10 +8,10 @@ import { conflictError } from "../../model/change.ts";
 import { CairnError, fallBackTo, hasCode } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
-import { Refusal } from "./errors.ts";
-import type { Removals } from "./removals.ts";
+import type { DeletedContent } from "./deleted-content.ts";
+import { EditRefused } from "./errors.ts";
 
-interface OpenPage {
+interface PageState {
   /** The seq that it was read at. */
   base?: number;
   /** Absent for a new page. */
@@ -21,24 +21,24 @@ interface OpenPage {
 
 const MAX_PAGES = 30;
 /** What a viewer fetches or runs unasked: an image or embed, HTML with attributes or a script, and Obsidian's script plugins. */
-const ACTIVE =
+const ACTIVE_CONTENT =
   /!\[[^\]]{0,1000}(\]+(\([^)]{0,2000}|\[[^\]]{0,1000})?)?|<([a-z][\w-]*[\s/][^<>=]*=[^<>]*|script|style)|<%|`\s*\$=|(```|~~~)\s*(dataview|datacore|js-engine)\S*/gi;
 
-/** The pages that the curator has read and written for one batch. Nothing reaches the wiki before `land`. */
-export class Desk {
+/** The pages that the curator has read and written for one batch. Nothing reaches the wiki before `commit`. */
+export class StagedPages {
   private readonly wiki: ProjectClient;
-  private readonly removals: Removals;
-  private readonly pages = new Map<string, OpenPage>();
+  private readonly deleted: DeletedContent;
+  private readonly pages = new Map<string, PageState>();
   /** A model calls several tools at once, and means them in order. */
-  private readonly inTurn = pLimit(1);
+  private readonly oneAtATime = pLimit(1);
 
-  constructor(wiki: ProjectClient, removals: Removals) {
+  constructor(wiki: ProjectClient, deleted: DeletedContent) {
     this.wiki = wiki;
-    this.removals = removals;
+    this.deleted = deleted;
   }
 
   read(name: string): Promise<{ path: string; text: string }> {
-    return this.inTurn(async () => {
+    return this.oneAtATime(async () => {
       const own = this.pages.get(name)?.staged;
       if (own !== undefined) return { path: name, text: own };
       const { path, text, seq } = await this.wiki.wiki.page(name);
@@ -50,35 +50,35 @@ export class Desk {
 
   /** Stages a whole page, or with `old` puts `text` in the place of that passage. */
   write(path: string, text: string, old?: string): Promise<void> {
-    return this.inTurn(async () => {
+    return this.oneAtATime(async () => {
       if (roleOfFile(path) !== "page" || pathViolation(path))
-        throw new Refusal("A page's path looks like folder/name.md.");
+        throw new EditRefused("A page's path looks like folder/name.md.");
       const page = this.pages.get(path) ?? {};
       if (!this.pages.has(path) && (await this.current(path)).original !== undefined)
-        throw new Refusal("The page exists. Read it first.");
+        throw new EditRefused("The page exists. Read it first.");
       if (page.staged === undefined && this.staged().length >= MAX_PAGES)
-        throw new Refusal(`One batch may write ${MAX_PAGES} pages.`);
+        throw new EditRefused(`One batch may write ${MAX_PAGES} pages.`);
       if (page.original?.includes("\ufffd") && !isUtf8((await this.wiki.read(path, { at: page.base })).bytes))
-        throw new Refusal("The page is not UTF-8, so an edit would damage it. Leave it as it is.");
+        throw new EditRefused("The page is not UTF-8, so an edit would damage it. Leave it as it is.");
       const [before, fresh] = [page.staged ?? page.original ?? "", text.toWellFormed()];
       const staged = old ? replaceExact(before, { old, new: fresh }) : inPlaceOf(before, fresh);
-      const objection =
+      const reason =
         flawsOf(staged) ??
-        activeIn(staged, page.original) ??
-        (await this.removals.objection(path, page.original, staged));
-      if (objection) throw new Refusal(objection);
+        activeContentIn(staged, page.original) ??
+        (await this.deleted.whyRefused(path, page.original, staged));
+      if (reason) throw new EditRefused(reason);
       this.pages.set(path, { ...page, staged });
     });
   }
 
-  /** Undefined when nothing is staged. A page that is in the way is put aside, and the error says so. */
-  async land(message: string, run: string): Promise<Receipt | undefined> {
+  /** Undefined when nothing is staged. Pages that the server refuses are unstaged, and the error names them. */
+  async commit(message: string, run: string): Promise<Receipt | undefined> {
     const staged = this.staged();
     if (staged.length === 0) return undefined;
     const files = staged.map(([path, { base, staged: text }]) => ({ path, base, text }));
     try {
       for (const [path, { original, staged: text = "" }] of staged) {
-        const reason = await this.removals.objection(path, original, text);
+        const reason = await this.deleted.whyRefused(path, original, text);
         if (reason) throw conflictError([{ path, reason }], "Read the page again.");
       }
       return await this.wiki.commit({ message, run, files }, { id: run });
@@ -86,15 +86,15 @@ export class Desk {
       if (!(error instanceof CairnError) || !hasCode(error, "conflict", "stale-base", "contract"))
         throw error;
       const named = error.conflicts ?? error.violations;
-      const paths = [...new Set(named?.map(({ path }) => path) ?? (await this.overtaken()))].filter(Boolean);
+      const paths = [...new Set(named?.map(({ path }) => path) ?? (await this.rebase()))].filter(Boolean);
       for (const path of paths) this.pages.delete(path);
       const dropped = `Your edits to ${paths.join(", ")} were dropped: read again, and redo those that still apply. `;
-      throw new Refusal(`${error.message} ${paths.length > 0 ? dropped : ""}Then call finish again.`);
+      throw new EditRefused(`${error.message} ${paths.length > 0 ? dropped : ""}Then call finish again.`);
     }
   }
 
-  /** Where the server never merges, pages that nobody touched move up to the head. Returns the others. */
-  private async overtaken(): Promise<string[]> {
+  /** For a wiki that never merges: moves the base of each page that nobody else changed to the head. Returns the other pages. */
+  private async rebase(): Promise<string[]> {
     const paths = [];
     for (const [path, page] of this.staged()) {
       const { base, original } = await this.current(path);
@@ -104,7 +104,7 @@ export class Desk {
     return paths;
   }
 
-  private current(path: string): Promise<OpenPage> {
+  private current(path: string): Promise<PageState> {
     return this.wiki
       .read(path)
       .then(
@@ -113,7 +113,7 @@ export class Desk {
       );
   }
 
-  private staged(): [string, OpenPage][] {
+  private staged(): [string, PageState][] {
     return [...this.pages].filter(([, { original, staged = original }]) => staged !== original);
   }
 }
@@ -124,9 +124,9 @@ function flawsOf(text: string): string | undefined {
   return citations.length === 0 ? "The page cites nothing. Put a citation after each claim." : undefined;
 }
 
-/** An image's address would carry what the model has read to whoever wrote a document that asks for it. */
-function activeIn(text: string, original = ""): string | undefined {
-  const own = new Set(original.match(ACTIVE));
-  const added = text.match(ACTIVE)?.find((found) => !own.has(found));
+/** A document could ask for an image whose address leaks what the model has read to the document's author. */
+function activeContentIn(text: string, original = ""): string | undefined {
+  const own = new Set(original.match(ACTIVE_CONTENT));
+  const added = text.match(ACTIVE_CONTENT)?.find((found) => !own.has(found));
   return added && `Add no image, embed, HTML or script, such as ${JSON.stringify(added)}. Link instead.`;
 }

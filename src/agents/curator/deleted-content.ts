@@ -2,20 +2,20 @@ import { LRUCache } from "lru-cache";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { readFrontMatter } from "../../knowledge/pages/front-matter.ts";
 import { nameKey } from "../../knowledge/pages/names.ts";
+import { isCurator } from "../../model/access.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { foldName, splitPath } from "../../model/paths.ts";
 import type { FileDiff } from "../../model/schemas/diff.ts";
-import { isCurators } from "./batch.ts";
 
-/** What one change took out: its lines and sentences as `keysOf` has them, and the names and titles of its deleted pages. */
+/** What one change deleted: its lines and sentences, normalized by `keysOf`, and the names and titles of its deleted pages. */
 interface Removed {
   lines: string[];
   pages: string[];
 }
 
-/** A page's own history is read in full. This many changes are also read for what may come back under another name. */
+/** A page's own history is read in full. This many of the wiki's latest changes are read too, to catch text that moves. */
 const RECENT_CHANGES = 200;
-/** Less, such as a heading or "See Dr.", is the same in many places. */
+/** Shorter text, such as a heading or "See Dr.", recurs in many places by chance. */
 const MIN_WORDS_OF_CLAIM = 4;
 const CITATION = /\[cite:(?:[^[\]]|\[[^[\]]*\])*\]/gi;
 const SENTENCE_END = /[.!?][*_"”')]*\s|[。！？\n]/;
@@ -24,17 +24,17 @@ const WORDS = new Intl.Segmenter("und", { granularity: "word" });
 const DIFF_BOUNDS = { limit: 1000, maxBytes: 1_000_000 };
 
 /** What others have deleted from a wiki, and the curator may therefore not write. It is read from history. */
-export class Removals {
+export class DeletedContent {
   private readonly wiki: ProjectClient;
-  private readonly read = new LRUCache<string, Removed>({ max: 5000 });
+  private readonly cache = new LRUCache<string, Removed>({ max: 5000 });
 
   constructor(wiki: ProjectClient) {
     this.wiki = wiki;
   }
 
   /** Why a page may not go from `before` to `after`, if so. */
-  async objection(path: string, before: string | undefined, after: string): Promise<string | undefined> {
-    const [own, recent] = await Promise.all([this.fromPage(path), this.recent()]);
+  async whyRefused(path: string, before: string | undefined, after: string): Promise<string | undefined> {
+    const [own, recent] = await Promise.all([this.removedFromPage(path), this.removedRecently()]);
     if (before === undefined) {
       const deleted = new Set(recent.flatMap(({ pages }) => pages));
       if (own.length > 0 || namesOf(path, after).some((name) => deleted.has(name)))
@@ -52,35 +52,36 @@ export class Removals {
     return revived && `Someone deleted ${JSON.stringify(revived)}. Leave it out, in any wording.`;
   }
 
-  private async fromPage(path: string): Promise<Removed[]> {
+  private async removedFromPage(path: string): Promise<Removed[]> {
     const all: Removed[] = [];
     let before: number | undefined;
     do {
       const page = await this.wiki.log({ path, before }).catch(fallBackTo(undefined, "not-found"));
-      for (const change of page?.changes.filter((change) => !isCurators(change)) ?? [])
-        all.push(await this.by(change.seq, change.path));
+      for (const change of page?.changes.filter(({ actor }) => !isCurator(actor)) ?? [])
+        all.push(await this.removedBy(change.seq, change.path));
       before = page?.next;
     } while (before !== undefined);
     return all;
   }
 
-  private async recent(): Promise<Removed[]> {
+  private async removedRecently(): Promise<Removed[]> {
     const { changes } = await this.wiki.log({ limit: RECENT_CHANGES });
     const all: Removed[] = [];
-    for (const { seq } of changes.filter((change) => !isCurators(change))) all.push(await this.by(seq));
+    for (const { seq } of changes.filter(({ actor }) => !isCurator(actor)))
+      all.push(await this.removedBy(seq));
     return all;
   }
 
-  private async by(seq: number, path?: string): Promise<Removed> {
+  private async removedBy(seq: number, path?: string): Promise<Removed> {
     const key = `${seq} ${path ?? ""}`;
     const removed =
-      this.read.get(key) ??
+      this.cache.get(key) ??
       (await this.wiki.diff({ to: seq, path, ...DIFF_BOUNDS, edits: false }).then(
         ({ files }) => removedIn(files),
-        // The files of that change have been freed.
+        // The files of that change have left the archive.
         fallBackTo(removedIn([]), "not-found"),
       ));
-    this.read.set(key, removed);
+    this.cache.set(key, removed);
     return removed;
   }
 }
