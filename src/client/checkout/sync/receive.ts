@@ -7,7 +7,9 @@ import type { CallInput } from "../../sdk/api-client.ts";
 import type { HttpResponse } from "../../sdk/http/transport.ts";
 import type { Workspace } from "../state/workspace.ts";
 
-type Submitting = Pick<CallInput<"submitAndUpdate">, "body" | "id" | "onUncertain"> & { sendAfter: Promise<void> };
+type Submitting = Pick<CallInput<"submitAndUpdate">, "body" | "id" | "onUncertain"> & {
+  sendAfter: Promise<void>;
+};
 
 const NOWHERE = { seq: 0 };
 
