@@ -92,7 +92,7 @@ function httpReference() {
     MADE,
     "Send `Authorization: Bearer TOKEN`. The same routes are at `/api/v1/openapi.json`. A field that ends in `?` may be absent.",
     "A query parameter that a route does not list, or that is given twice, is a 400. Every `GET` also answers `HEAD`.",
-    "To retry safely, send an `Idempotency-Key` header of up to 255 characters: a repeat of a request that succeeded gets the first answer, for at least 24 hours. That holds for every route that creates or changes something, but for `/mcp` and signing in.",
+    "To retry safely, send an `Idempotency-Key` header of up to 255 characters: a repeat of a request that succeeded gets the first answer, for at least 24 hours. That holds for every route that creates or changes something, but for `/mcp` and signing in. If the server died during the first try, a repeat may get a 409 with the code `failed`, which says that the outcome is unknown; a change, undo, restore or compaction, and a new project, fork, token or webhook, always gets an answer.",
     "An error is an RFC 9457 object with a `code`, its cause in `detail` and the next step in `hint`. Another's project answers 404 with `forbidden`, as does a missing one to all but an admin.",
     table(
       ["`code`", "Status", "Meaning"],

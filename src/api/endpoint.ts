@@ -36,6 +36,8 @@ export interface Endpoint {
   repeat?: "safe" | "by-key";
   /** Overrides the default of `storesReply`. */
   storesReply?: boolean;
+  /** Lets a repeat run it again after a crash that left no stored reply. By default that repeat is refused. */
+  mayRerun?: true;
   /**
    * How the SDK retries it. `with-key` sends an `Idempotency-Key`, and is the default for a POST that is not `safe`.
    * `plain` just sends it again, and is the default otherwise. `never` gives up if the first try may have arrived.

@@ -35,6 +35,7 @@ export const epochEndpoints = {
     path: `${PROJECT}/compact`,
     needs: "owner",
     summary: "Start a new epoch, and archive the live one",
+    mayRerun: true,
     reply: Compacted,
     sdk: "project.compact",
   },

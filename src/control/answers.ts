@@ -1,7 +1,9 @@
 import { hkdfSync } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CompactEncrypt, compactDecrypt } from "jose";
+import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
+import { crashPoint } from "../system/crash-point.ts";
 import type { Repeatable } from "./repeatable.ts";
 
 const KEPT_MS = 24 * 3600 * 1000;
@@ -17,24 +19,25 @@ export class Answers {
     this.database = database;
   }
 
-  /** Does the work, unless this request has an answer or is about to get one. A failure is not kept. */
-  async once(request: Repeatable, work: () => Promise<string>): Promise<string> {
+  /**
+   * Does the work, unless this request has an answer or is about to get one. A failure is not stored.
+   * If an earlier try died without an answer, nobody knows whether its work was done. Then a repeat is refused,
+   * unless `mayRerun` says that doing the work twice does no harm.
+   */
+  async once(request: Repeatable, work: () => Promise<string>, mayRerun = false): Promise<string> {
     const key = new Uint8Array(hkdfSync("sha256", request.seed, "", "answer", 32));
-    const earlier = await this.claim(request.id);
+    const earlier = await this.claim(request.id, mayRerun);
     if (earlier) return Buffer.from((await compactDecrypt(earlier, key)).plaintext).toString();
 
     const open = this.database
       .updateTable("answers")
       .where("id", "=", request.id)
       .where("sealed", "is", null);
-    const lease = (ms: number) =>
-      open
-        .set({ expires_at: Date.now() + ms })
-        .execute()
-        .catch(() => {});
-    const renewal = setInterval(() => lease(LEASE_MS), LEASE_MS / 3);
+    const renew = () => open.set({ expires_at: Date.now() + LEASE_MS }).execute();
+    const renewal = setInterval(() => renew().catch(() => {}), LEASE_MS / 3);
     try {
       const answer = await work();
+      crashPoint("answer:unsaved");
       const sealed = await new CompactEncrypt(Buffer.from(answer))
         .setProtectedHeader({ alg: "dir", enc: "A256GCM" })
         .encrypt(key);
@@ -45,17 +48,30 @@ export class Answers {
         .catch(() => {});
       return answer;
     } catch (error) {
-      await lease(0);
+      await this.release(request.id)
+        .execute()
+        .catch(() => {});
       throw error;
     } finally {
       clearInterval(renewal);
     }
   }
 
-  /** The sealed answer, or nothing once the request is this caller's to carry out. */
-  private async claim(id: string): Promise<string | undefined> {
+  private release(id: string) {
+    return this.database.deleteFrom("answers").where("id", "=", id).where("sealed", "is", null);
+  }
+
+  /** The encrypted answer, or nothing once the request is this caller's to carry out. */
+  private async claim(id: string, mayRerun: boolean): Promise<string | undefined> {
     for (; ; await sleep(POLL_MS)) {
-      await this.database.deleteFrom("answers").where("expires_at", "<=", Date.now()).execute();
+      const now = Date.now();
+      // A lease that ran out is the only trace of a crashed try, so it is kept as long as an answer.
+      await this.database
+        .deleteFrom("answers")
+        .where("expires_at", "<=", now)
+        .where((row) => row.or([row("sealed", "is not", null), row("expires_at", "<=", now - KEPT_MS)]))
+        .execute();
+      if (mayRerun) await this.release(id).where("expires_at", "<=", now).execute();
       const { numInsertedOrUpdatedRows } = await this.database
         .insertInto("answers")
         .values({ id, sealed: null, expires_at: Date.now() + LEASE_MS })
@@ -64,10 +80,20 @@ export class Answers {
       if (numInsertedOrUpdatedRows) return undefined;
       const row = await this.database
         .selectFrom("answers")
-        .select("sealed")
+        .selectAll()
         .where("id", "=", id)
         .executeTakeFirst();
       if (row?.sealed) return row.sealed;
+      if (row && row.expires_at <= now && !mayRerun) {
+        throw new CairnError(
+          "failed",
+          "The server stopped during this request, which may or may not have taken effect.",
+          {
+            hint: "Check whether it did. If not, make it again as a new request.",
+            status: 409,
+          },
+        );
+      }
     }
   }
 }

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { crashAt } from "../support/crash.ts";
+import { TestServer, textOf } from "../support/server.ts";
 import { sharedServer } from "../support/shared-server.ts";
 import { commit } from "./support.ts";
 
@@ -77,4 +79,29 @@ test("a refusal is judged afresh", async () => {
   expect((await purge()).status).toBe(404);
   await commit(project, [{ path: "late.md", text: "late" }]);
   expect((await purge()).status).toBe(200);
+});
+
+/** The work is done, and the server dies before it can store the answer. */
+async function sendToDyingServer(path, body) {
+  const env = crashAt("answer:unsaved");
+  const victim = await new TestServer(server.sandbox, server.data).start({ env });
+  await expect(send(victim.admin, "POST", path, body)).rejects.toThrow();
+  expect((await victim.running).signal).toBe("SIGKILL");
+}
+
+test("after a crash, a repeat does not purge what was written since, but a compaction may run again", async () => {
+  const project = await server.project({ "a.md": "secret" });
+  const purge = [project.route("/purge"), { path: "a.md" }];
+  await sendToDyingServer(project.route("/compact"));
+  await sendToDyingServer(...purge);
+  await commit(project, [{ path: "a.md", text: "new work" }]);
+  for (const _ of ["waits for the lease", "comes later"]) {
+    expect(await send(server.admin, "POST", ...purge)).toMatchObject({
+      status: 409,
+      body: { code: "failed", detail: expect.stringContaining("may or may not") },
+    });
+  }
+  expect(await textOf(project, "a.md")).toBe("new work");
+  expect((await send(server.admin, "POST", project.route("/compact"))).status).toBe(200);
+  expect((await send(server.admin, "POST", ...purge, "another key")).status).toBe(200);
 });

@@ -190,3 +190,16 @@ test("webhooks name a project as it was brought back", async () => {
     expect(receiver.verified(secret)).toMatchObject([{ data: { project: "returned" } }]),
   );
 });
+
+test("undelete takes its project from --project too, but not two different ones", async () => {
+  const { name } = await server.project();
+  for (const args of [
+    ["--project", name],
+    [name, "--project", name],
+  ]) {
+    await cairn("delete", name);
+    expect(await cairn("undelete", name, "--project", "other")).toMatchObject({ code: "invalid" });
+    expect(await cairn("undelete", ...args)).toMatchObject({ exit: 0, name });
+  }
+  expect(await cairn("undelete")).toMatchObject({ code: "invalid" });
+});

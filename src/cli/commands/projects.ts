@@ -126,13 +126,17 @@ export const deleteProject: Command = {
 export const undelete: Command = {
   name: "undelete",
   summary: "Bring a deleted project back",
-  operands: "NAME",
-  options: { as: { value: "NEW", help: "Give it this name, as when another project has taken its own" } },
+  operands: "[NAME]",
+  options: {
+    project: { value: "NAME", help: "The project, in place of the operand" },
+    as: { value: "NEW", help: "Give it this name, as when another project has taken its own" },
+  },
   examples: ["cairn undelete deal", "cairn undelete deal --as deal-2026"],
   details:
     "For owners. Members, tokens and webhooks carry on, and so do checkouts if it has its old name. NAME means the one deleted last; an id from `cairn projects --deleted` picks another.",
   async run(invocation) {
-    const [nameOrId = ""] = invocation.operands;
+    const [nameOrId, other] = new Set([...invocation.operands, invocation.text("project")].filter(Boolean));
+    if (!nameOrId || other) throw invocation.misuse("Name one project, as NAME or with --project.");
     const { name } = await invocation.cairn().undeleteProject(nameOrId, { as: invocation.text("as") });
     return { data: { name, deleted: false }, lines: [`${name} is back.`] };
   },

@@ -32,8 +32,9 @@ export async function answerOnce(
   answers: Answers,
   request: Repeatable,
   work: () => Promise<Reply>,
+  mayRerun?: boolean,
 ): Promise<Reply> {
-  const answer = await answers.once(request, async () => JSON.stringify(await work()));
+  const answer = await answers.once(request, async () => JSON.stringify(await work()), mayRerun);
   const { body, headers, status } = JSON.parse(answer);
   return new Reply(body, headers["content-type"], { status, headers });
 }

@@ -53,7 +53,7 @@ export function route<const E extends Endpoint>(endpoint: E, handler: Handler<E>
       // A replica never sees the token, only its id. On a public endpoint the secret is in the body.
       const sender = endpoint.needs === "nothing" ? "" : authorized.grant?.tokenId;
       const request = storesReply(endpoint) && repeatable(message, body, sender);
-      return request ? answerOnce(parts.control.answers, request, handle) : handle();
+      return request ? answerOnce(parts.control.answers, request, handle, endpoint.mayRerun) : handle();
     };
     if (!endpoint.body) return answer(undefined);
     const maxBytes = endpoint.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
