@@ -2,13 +2,31 @@ import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+const UNIT_TESTS = ["src/**/*.test.ts", "web/**/*.test.ts"];
+
+/** For `npm run test:quick`: the unit tests that take little time, and the main paths through a real server. */
+const QUICK = {
+  include: [
+    ...UNIT_TESTS,
+    "test/{reference,tutorial}.test.ts",
+    "test/server/change-sets.test.ts",
+    "test/checkout/runs.test.ts",
+  ],
+  exclude: [
+    "src/documents/parse/**",
+    "src/jobs/pool.test.ts",
+    "src/search/search-index.test.ts",
+    "src/merge/merge-lines.test.ts",
+  ],
+};
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["src/**/*.test.ts", "web/**/*.test.ts", "test/**/*.test.ts"],
+    ...(mode === "quick" ? QUICK : { include: [...UNIT_TESTS, "test/**/*.test.ts"] }),
     // Most tests wait for servers and disks, so two files at once suit even two cores.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 120_000,
     hookTimeout: 120_000,
     env: { AWS_EC2_METADATA_DISABLED: "true", XDG_CACHE_HOME: resolve("node_modules/.cache/tests") },
   },
-});
+}));

@@ -38,10 +38,10 @@ export function mergeColumns(grids: Sides<Grid>, report: Report, budget: Budget)
   const names = order.map((index) => keys.base[index] as string);
   // Each of the others goes after its neighbour. Mine are placed first, so that theirs end up before them.
   for (const side of ["mine", "theirs", "base"] as const) {
-    const byPath = new Set(names);
+    const placed = new Set(names);
     budget.spend(names.length * (keys[side].length - order.length));
     keys[side].forEach((name, at) => {
-      if (!byPath.has(name)) names.splice(names.indexOf(keys[side][at - 1] as string) + 1, 0, name);
+      if (!placed.has(name)) names.splice(names.indexOf(keys[side][at - 1] as string) + 1, 0, name);
     });
   }
   const indexes = mapSides(keys, (all) => new Map(all.map((name, at) => [name, at])));

@@ -120,7 +120,7 @@ test("untouched paths and plain deletions cost no reading", async () => {
   expect((await run({ a: "a" }, { b: "a" }, {})).calls).toEqual({ read: 0, addedAndRemovedSince: 0 });
 });
 
-test("every edit is byPath or refused, and nobody's line vanishes", () => {
+test("every edit is placed or refused, and nobody's line vanishes", () => {
   const actions = fc.record({ edit: fc.boolean(), to: fc.constantFrom("stay", "stay", "gone", "p", "q") });
   const plan = fc.array(fc.tuple(fc.constantFrom(TEXT, FIRST, "other\n"), actions, actions), {
     maxLength: 4,

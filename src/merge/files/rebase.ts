@@ -47,12 +47,12 @@ export async function rebase(
   options: MergeOptions = {},
 ): Promise<Rebased> {
   const heads = await mapInTurns(edits, (edit) => upstream.get(edit.path), 256);
-  const byPath = edits.map((edit, index) => ({ edit, head: heads[index] }));
+  const entries = edits.map((edit, index) => ({ edit, head: heads[index] }));
   const plan = new Plan(blobs, options);
-  await eachInTurns(byPath, (entry) => plan.assume(entry));
-  const contested = byPath.filter(isContested);
+  await eachInTurns(entries, (entry) => plan.assume(entry));
+  const contested = entries.filter(isContested);
   if (contested.length === 0) return plan.result();
-  const renames = await traceRenames(byPath, upstream, blobs);
+  const renames = await traceRenames(entries, upstream, blobs);
   // Added files come last, since one may turn out to be the new name of a deleted file.
   await eachInTurns(contested, (entry) => entry.edit.base && plan.settle(entry, entry.edit.base, renames));
   await eachInTurns(
