@@ -13,7 +13,7 @@ export async function requireAgentName(database: Database, name: string, project
   if (name === CURATOR) return;
   const namesake = await peopleWithAccess(database, projects)
     .select("people.name")
-    .where("people.name_key", "=", foldName(name))
+    .where("people.name_key", "in", [foldName(name), asItLooks(name)])
     .executeTakeFirst();
   if (!namesake) return;
   throw new CairnError(
@@ -41,5 +41,10 @@ export async function isAgentsName(database: Database, name: string, project?: s
     .where(hasNotExpired())
     .$if(project !== undefined, (query) => query.where(isLimitedTo(project ?? "")))
     .execute();
-  return agents.some(({ agent }) => agent !== null && foldName(agent) === foldName(name));
+  return agents.some(({ agent }) => agent !== null && asItLooks(agent) === asItLooks(name));
+}
+
+/** Full-width letters and ligatures read as the plain ones. */
+function asItLooks(name: string): string {
+  return foldName(name.normalize("NFKC"));
 }

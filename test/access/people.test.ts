@@ -131,7 +131,10 @@ test("no agent is named like a member, and no new member like an agent", async (
   const { project, editor } = await team();
   const admin = (await server.admin.sdk.me()).actor.name;
   await project.leave();
-  for (const name of [editor.name.toUpperCase(), admin])
+  const fullWidth = editor.name.replace(/[a-z]/g, (letter) =>
+    String.fromCharCode(letter.charCodeAt(0) + 0xfee0),
+  );
+  for (const name of [editor.name.toUpperCase(), fullWidth, admin])
     expect(await refusal(server.agent(project, name))).toMatchObject({ code: "exists" });
   expect(await refusal(project.addMember("Scout", "read"))).toMatchObject({ code: "exists" });
   const link = await project.invite("read");
