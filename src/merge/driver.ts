@@ -65,7 +65,10 @@ function repeatedKeys({ children = [] }: Node): number {
   return keyed.length - new Set(keyed.map(({ kind, key }) => `${kind.name} ${key}`)).size;
 }
 
-function refusalOf({ clashes, clashCount }: MergedTree, isNew: boolean): Refusal & { clashes: Clash[] } {
+export function refusalOf(
+  { clashes, clashCount }: Omit<MergedTree, "merged">,
+  isNew = false,
+): Refusal & { clashes: Clash[] } {
   const more = clashCount > clashes.length && { moreClashes: clashCount - clashes.length };
   const others = clashCount === 2 ? " One more place clashes." : ` ${clashCount - 1} more places clash.`;
   const reason = isNew ? BOTH_ADDED : describe(clashes[0] as Clash) + (clashCount > 1 ? others : "");

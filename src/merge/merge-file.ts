@@ -1,4 +1,5 @@
 import { WHOLE_FILE } from "./engine/location.ts";
+import { officeKindOf } from "./drivers/office/extensions.ts";
 import { type Merge, type MergeOptions, mergeText, type Versions } from "./merge-text.ts";
 import { allSides, BOTH_ADDED, mapSides, type Side, type Sides } from "./sides.ts";
 import { commonEncoding, decodeFile, encodeFile, type TextFile } from "./text/encoding.ts";
@@ -18,6 +19,9 @@ export async function mergeFile(
   if (base?.equals(mine)) return { merged: theirs };
   const sides = { base: base ?? Buffer.alloc(0), theirs, mine };
   const files = decodeAll(sides);
+  // Text under such a name, as a table exported to `.xls` often is, merges as text.
+  const office = base && !files && officeKindOf(path);
+  if (office) return (await import("./drivers/office/index.ts")).mergeOffice(office, sides, options);
   const encoding = files && commonEncoding(files);
   if (files && encoding) {
     const texts = { base: base && files.base.text, theirs: files.theirs.text, mine: files.mine.text };

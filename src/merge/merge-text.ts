@@ -19,7 +19,7 @@ export interface MergeOptions extends Omit<TreeOptions, "budget"> {
 
 export type { Merge, Versions };
 
-const TOO_MUCH = "Both changed it, and comparing the changes would pass the limit on merge work.";
+export const TOO_MUCH = "Both changed it, and comparing the changes would pass the limit on merge work.";
 
 /** Merges two edits of one text, `theirs` accepted first. With a `winner` there is always a result. */
 export async function mergeText(

@@ -1,0 +1,84 @@
+import { fileBudget, ifOverBudget } from "../../budget.ts";
+import { type Merge, Unreadable, WholeFileClash } from "../../driver.ts";
+import type { Edit } from "../../engine/diff-tree.ts";
+import { WHOLE_FILE } from "../../engine/place.ts";
+import { type MergeOptions, TOO_MUCH } from "../../merge-text.ts";
+import { allSides, mapSides, type Sides } from "../../sides.ts";
+import type { OfficeKind } from "./extensions.ts";
+import type { OfficeFormat } from "./format.ts";
+import { Package } from "./package.ts";
+import { dropOrphans, orphansOf, packageFaults } from "./package-rules.ts";
+
+const FORMATS: Partial<Record<OfficeKind, () => Promise<OfficeFormat>>> = {
+  // xlsx
+  // docx
+  // pptx
+};
+
+const VERSIONS = { base: "the version that both began with", theirs: "their version", mine: "your version" };
+
+/** Merges two edits of an Office file, `theirs` accepted first. With a `winner` there is always a result. */
+export async function mergeOffice(
+  kind: OfficeKind,
+  sides: Sides<Buffer>,
+  options: MergeOptions,
+): Promise<Merge<Buffer>> {
+  if ((options.agree || options.undo) && sides.theirs.equals(sides.mine)) return { merged: sides.theirs };
+  try {
+    const format = await FORMATS[kind]?.();
+    const packages = mapSides(sides, (bytes, side) => {
+      try {
+        return open(bytes, format);
+      } catch (error) {
+        throw error instanceof Unreadable ? unreadable(VERSIONS[side], error) : error;
+      }
+    });
+    if (!format) throw new WholeFileClash("Both changed this binary file.");
+    const outcome = await format.merge(packages, { ...options, budget: fileBudget(options.budget) });
+    return "merged" in outcome ? { merged: checkAndSave(outcome.merged, packages) } : outcome;
+  } catch (caught) {
+    const error = caught instanceof Unreadable ? unreadable("one version", caught) : caught;
+    const reason = error instanceof WholeFileClash ? error.message : ifOverBudget(error, TOO_MUCH);
+    if (options.winner && !options.inPartsOnly) return { merged: sides[options.winner] };
+    return {
+      reason,
+      clashes: [{ where: WHOLE_FILE, ...mapSides(sides, ({ length }) => `${length} bytes`) }],
+    };
+  }
+}
+
+/** What changed by cell, sentence or slide. Undefined if a version cannot be read, or is too costly to match. */
+export async function officeEdits(
+  kind: OfficeKind,
+  before: Buffer,
+  after: Buffer,
+): Promise<Edit[] | undefined> {
+  try {
+    const format = await FORMATS[kind]?.();
+    return await format?.diff(open(before, format), open(after, format), fileBudget());
+  } catch (error) {
+    return error instanceof Unreadable || error instanceof WholeFileClash
+      ? undefined
+      : ifOverBudget(error, undefined);
+  }
+}
+
+function open(bytes: Buffer, format?: OfficeFormat): Package {
+  const pkg = Package.open(bytes);
+  if (format && pkg.xml(pkg.main).name !== format.root) throw new Unreadable(`is not a ${format.name}`);
+  return pkg;
+}
+
+function unreadable(version: string, cause: Unreadable): WholeFileClash {
+  return new WholeFileClash(`Both changed it, and ${version} ${cause.message}.`, { cause });
+}
+
+/** A fault that a version had already is not the merge's doing. */
+function checkAndSave(merged: Package, packages: Sides<Package>): Buffer {
+  dropOrphans(merged, new Set(allSides(packages).flatMap(orphansOf)));
+  const faults = packageFaults(merged);
+  const known = new Set(faults.length > 0 ? allSides(packages).flatMap(packageFaults) : []);
+  const fault = faults.find((found) => !known.has(found));
+  if (fault) throw new WholeFileClash(`Merged, the file would be damaged: ${fault}.`);
+  return merged.save();
+}
