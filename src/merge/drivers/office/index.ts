@@ -1,7 +1,7 @@
 import { fileBudget, ifOverBudget } from "../../budget.ts";
 import { type Merge, Unreadable, WholeFileClash } from "../../driver.ts";
 import type { Edit } from "../../engine/diff-tree.ts";
-import { WHOLE_FILE } from "../../engine/place.ts";
+import { WHOLE_FILE } from "../../engine/location.ts";
 import { type MergeOptions, TOO_MUCH } from "../../merge-text.ts";
 import { allSides, mapSides, type Sides } from "../../sides.ts";
 import type { OfficeKind } from "./extensions.ts";
