@@ -71,6 +71,8 @@ class Merger implements Context {
       ({ kind, children }) => children && kind.name === base.kind.name,
     );
     if (isDivisible) return this.combine(nodes, place, false);
+    const blended = base.kind.blend?.(nodes, this.agree, this.budget);
+    if (blended) return blended;
     if (saysTheSame(base, mine)) return theirs;
     if (saysTheSame(base, theirs)) return mine;
     if (this.agree && saysTheSame(theirs, mine)) return theirs;

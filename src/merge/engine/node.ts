@@ -58,6 +58,8 @@ export interface Kind {
   setting?(node: Node): string | undefined;
   /** Picks a side for a unit that both changed, where that loses nothing. */
   settle?(nodes: Sides<Node>): Side | undefined;
+  /** Combines two edits of a unit that touch different things in it, such as its words and their formatting. */
+  blend?(nodes: Sides<Node>, agree: boolean, budget: Budget): Node | undefined;
   /** Restates the three versions so that their children can be compared, as a table's rows are given the same columns. */
   align?(nodes: Sides<Node>, report: Report, budget: Budget): Sides<Node>;
   /** Amends the merge of its children, as a notebook's cell picks the outputs that fit its source. */
