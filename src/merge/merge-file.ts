@@ -1,5 +1,5 @@
-import { WHOLE_FILE } from "./engine/location.ts";
 import { officeKindOf } from "./drivers/office/extensions.ts";
+import { WHOLE_FILE } from "./engine/location.ts";
 import { type Merge, type MergeOptions, mergeText, type Versions } from "./merge-text.ts";
 import { allSides, BOTH_ADDED, mapSides, type Side, type Sides } from "./sides.ts";
 import { commonEncoding, decodeFile, encodeFile, type TextFile } from "./text/encoding.ts";

@@ -11,7 +11,7 @@ import { dropOrphans, orphansOf, packageFaults } from "./package-rules.ts";
 
 const FORMATS: Partial<Record<OfficeKind, () => Promise<OfficeFormat>>> = {
   // xlsx
-  // docx
+  docx: async () => (await import("./docx/index.ts")).docx,
   // pptx
 };
 

@@ -1,0 +1,98 @@
+import { type Combined, isCombined, type Merged, nodeOf, type Texts } from "../../../../engine/node.ts";
+import { allSides, mapSides } from "../../../../sides.ts";
+import { NO_FORMAT } from "../format.ts";
+import type { Block } from "../model.ts";
+import { joinSentences, type Sentence } from "../read/sentences.ts";
+import { placedCells } from "../table-grid.ts";
+import type { DocumentNode } from "./document-node.ts";
+import { misplacedItem } from "./list-items.ts";
+
+/** Told of edits that each apply, but do not fit together. */
+type OnClash = (where: string, texts: Texts) => void;
+
+/** The blocks that a merged node stands for. */
+export function toBlocks(merged: Merged, onClash: OnClash): Block[] {
+  const node = nodeOf(merged) as DocumentNode;
+  const { block, trailingSpace = [] } = node;
+  if (!isCombined(merged))
+    return block ? [block] : (node.children ?? []).flatMap((child) => toBlocks(child, onClash));
+  if (block?.type === "paragraph") {
+    const sentences = merged.children.map((child) => (child.merged as DocumentNode).sentence as Sentence);
+    return [{ ...block, runs: [...joinSentences(sentences), ...trailingSpace], isUnchanged: false }];
+  }
+  const blocks = merged.children.flatMap((child) => toBlocks(child.merged, onClash));
+  checkFit(merged, blocks, onClash);
+  if (!block) return blocks;
+  return [
+    {
+      ...block,
+      blocks: block.type === "table" || block.type === "row" ? blocks : withNeededParagraphs(block, blocks),
+    },
+  ];
+}
+
+function checkFit(merged: Combined, blocks: Block[], onClash: OnClash): void {
+  const nodes = mapSides(merged.sides, (node) => node as DocumentNode);
+  const misplaced = misplacedItem(merged);
+  if (misplaced) {
+    const [theirs = null, mine = null] = [
+      nodes.theirs.children?.[misplaced.theirs]?.value,
+      nodes.mine.children?.[misplaced.mine]?.value,
+    ];
+    onClash(`the list item above ${(nodeOf(misplaced.merged) as DocumentNode).label ?? "a new one"}`, {
+      base: "",
+      theirs,
+      mine,
+    });
+  }
+  const breaksMergedCells =
+    nodes.base.block?.type === "table" &&
+    unmatchedMergedCells(blocks) >
+      Math.max(...allSides(nodes).map(({ block }) => unmatchedMergedCells(block?.blocks ?? [])));
+  if (breaksMergedCells)
+    onClash(
+      "the merged cells of a table",
+      mapSides(nodes, ({ value }) => value),
+    );
+}
+
+/** How many cells continue one above them that is not merged. */
+function unmatchedMergedCells(rows: Block[]): number {
+  let count = 0;
+  let above = new Set<string>();
+  for (const row of rows) {
+    const merged = placedCells(row).filter(({ cell }) => cell.format.get("tcPr/vMerge"));
+    count += merged.filter(
+      ({ cell, column, span }) =>
+        cell.format.get("tcPr/vMerge") === "continue" && !above.has(`${column} ${span}`),
+    ).length;
+    above = new Set(merged.map(({ column, span }) => `${column} ${span}`));
+  }
+  return count;
+}
+
+/** Word joins tables that touch, and needs a paragraph at the end of a cell, a header or a note. */
+function withNeededParagraphs(parent: Block, blocks: Block[]): Block[] {
+  const blank: Block = {
+    ...parent,
+    type: "paragraph",
+    format: NO_FORMAT,
+    blocks: [],
+    runs: [],
+    isUnchanged: false,
+  };
+  const areNeighbours = (a: Block, b: Block) =>
+    a.origin === b.origin &&
+    a.element.end <= b.element.start &&
+    !a.element.document.slice(a.element.end, b.element.start).includes("<w:p");
+  const spaced = blocks.flatMap((block, at) => {
+    const previous = blocks[at - 1];
+    return block.type === "table" && previous?.type === "table" && !areNeighbours(previous, block)
+      ? [blank, block]
+      : block;
+  });
+  const isOpen =
+    spaced.length === 0 ||
+    (spaced.at(-1)?.type === "table" && parent.type !== "control" && parent.element.name !== "w:body");
+  return isOpen ? [...spaced, blank] : spaced;
+}

@@ -1,0 +1,100 @@
+import type { XmlElement } from "../../xml.ts";
+import { Format, type Setting, type Settings } from "../format.ts";
+import { valOf } from "./elements.ts";
+import { levelIn } from "./lists.ts";
+import { readFormat, readSettings, repeats } from "./settings.ts";
+import { paragraphStyleSettings, runStyleSettings, settingsOf } from "./style-formats.ts";
+import type { Version } from "./version.ts";
+
+/** LibreOffice keeps no more than this of the formatting of a comment. */
+const KEPT_IN_COMMENTS = /^rPr\/[biu]$/;
+
+/** What text inherits at one place, from its table, styles and list. Formats that are written alike are read once. */
+export class InheritedFormat {
+  private readonly version: Version;
+  private readonly list: Setting[];
+  private readonly inherited: Settings;
+  private readonly isComment: boolean;
+  private readonly inner = new Map<string, InheritedFormat>();
+  private readonly formats = new Map<string, Format>();
+
+  constructor(version: Version, isComment: boolean, inherited: Setting[] = []) {
+    this.version = version;
+    this.isComment = isComment;
+    this.list = inherited;
+    this.inherited = settingsOf(inherited);
+  }
+
+  /** `name` tells the settings from any others. */
+  within(name: string, inherited: () => Setting[]): InheritedFormat {
+    const context = this.inner.get(name) ?? new InheritedFormat(this.version, this.isComment, inherited());
+    this.inner.set(name, context);
+    return context;
+  }
+
+  /** What a paragraph with these properties, and its runs, inherit. */
+  inParagraph(properties: XmlElement | undefined): InheritedFormat {
+    const { styles, lists } = this.version;
+    const [id, own] = [valOf(properties, "w:pStyle"), properties?.child("w:numPr")];
+    return this.within(`paragraph ${id} ${own?.source}`, () => {
+      const fromStyle = paragraphStyleSettings(this.version, id, this.list);
+      const ofStyle = styles
+        .chain(styles.get(id))
+        .map((style) => style.child("w:pPr", "w:numPr"))
+        .findLast(Boolean);
+      const numPr = own ?? ofStyle;
+      const level = numPr && lists.level(lists.idIn(numPr), levelIn(numPr));
+      const fromList = readSettings(level?.childrenNamed("w:pPr") ?? [], this.version);
+      const isOfStyle = ofStyle && numPr && lists.meaningOf(numPr) === lists.meaningOf(ofStyle);
+      return isOfStyle ? [...fromList, ...fromStyle] : [...fromStyle, ...fromList];
+    });
+  }
+
+  /** The level of a heading from 1, or else 0. */
+  headingLevel(format: Format): number {
+    const level = format.get("pPr/outlineLvl") ?? this.inherited.get("pPr/outlineLvl")?.meaning;
+    return level
+      ? Number(level) + 1 || 0
+      : Number(/^heading (\d)$/.exec(format.get("pPr/pStyle") ?? "")?.[1] ?? 0);
+  }
+
+  /** How deep in a list a paragraph is, from 1, or else 0. Styles such as "List Bullet 2" are lists of one level each. */
+  listDepth(format: Format): number {
+    const list = format.get("pPr/numPr") ?? this.inherited.get("pPr/numPr")?.meaning;
+    const byStyle = /^list \w+ (\d)$/.exec(format.get("pPr/pStyle") ?? "")?.[1] ?? 1;
+    return list ? Math.max(Number(list["level ".length]), Number(byStyle)) : 0;
+  }
+
+  runFormat(properties: XmlElement | undefined): Format {
+    const id = valOf(properties, "w:rStyle");
+    const context = id
+      ? this.within(`run ${id}`, () => [...this.list, ...runStyleSettings(this.version, id)])
+      : this;
+    return context.format(properties);
+  }
+
+  format(properties: XmlElement | undefined): Format {
+    const source = properties?.source ?? "";
+    const known = this.formats.get(source);
+    if (known) return known;
+    const read = readFormat(properties ? [properties] : [], this.version, (setting) =>
+      repeats(this.inherited, setting),
+    );
+    const settings = [...read.settings.values()].map((setting) =>
+      this.isComment && !KEPT_IN_COMMENTS.test(setting.key)
+        ? { ...setting, isUnstable: true }
+        : unstableIfUnused(setting, properties),
+    );
+    const format = new Format(settings, read.repeated, read.stored);
+    this.formats.set(source, format);
+    return format;
+  }
+}
+
+/** LibreOffice forgets how far from the edge a header would be, where there is none. */
+function unstableIfUnused(setting: Setting, properties: XmlElement | undefined): Setting {
+  const part = /pgMar@(header|footer)$/.exec(setting.key)?.[1];
+  return part && properties?.descendants(`w:${part}Reference`).length === 0
+    ? { ...setting, isUnstable: true }
+    : setting;
+}

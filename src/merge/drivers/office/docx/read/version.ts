@@ -1,0 +1,130 @@
+import { groupBy } from "../../../../../collections/group-by.ts";
+import type { Package } from "../../package.ts";
+import type { XmlElement } from "../../xml.ts";
+import { Tokens } from "../tokens.ts";
+import { Comments } from "./comments.ts";
+import { wordsIn } from "./elements.ts";
+import { Lists } from "./lists.ts";
+import { Styles } from "./styles.ts";
+
+export interface Part {
+  name: string;
+  root: XmlElement;
+}
+
+const SCRIPTS: Record<string, string> = {
+  "ja-JP": "Jpan",
+  "ko-KR": "Hang",
+  "zh-CN": "Hans",
+  "zh-TW": "Hant",
+};
+const STORY_PARTS = ["header", "footer", "footnotes", "endnotes", "comments"];
+
+/** One version of a document, read so that it can be compared with the others that have the same `base`. */
+export class Version {
+  readonly pkg: Package;
+  readonly base: Version | undefined;
+  readonly tokens: Tokens;
+  /** With its release. Libraries that edit a file leave this as it is. */
+  readonly program: string;
+  readonly isFromLibreOffice: boolean;
+  /** LibreOffice has rewritten what another program wrote, so small differences from the base are not edits. */
+  readonly isConverted: boolean;
+  readonly root: XmlElement;
+  readonly styles: Styles;
+  readonly lists: Lists;
+  readonly comments: Comments;
+  /** The names of bookmarks and other ranges, by their kind and id. */
+  readonly rangeNames = new Map<string, string>();
+  private readonly known = new Map<string, Map<object, unknown>>();
+  private readonly partNames = new Map<XmlElement, string>();
+  private readonly notes = new Map<string, XmlElement>();
+  private tablesByText?: Map<string, XmlElement>;
+
+  constructor(pkg: Package, base?: Version, listKeys?: Map<string, string>) {
+    this.pkg = pkg;
+    this.base = base;
+    this.tokens = base?.tokens ?? new Tokens();
+    const [properties] = pkg.related("", "extended-properties");
+    this.program = (properties && pkg.xml(properties).child("Application")?.text) || "";
+    this.isFromLibreOffice = /^(Libre|Collabora|Open)[_ ]?Office/.test(this.program);
+    this.isConverted = this.isFromLibreOffice && base !== undefined && base.program !== this.program;
+    this.root = pkg.xml(pkg.main);
+    for (const name of [pkg.main, ...STORY_PARTS.flatMap((type) => pkg.related(pkg.main, type))]) {
+      const root = pkg.xml(name);
+      this.partNames.set(root, name);
+      for (const note of root.children) this.notes.set(`${note.name} ${note.attributes["w:id"]}`, note);
+      for (const [, kind, tag] of root.document.matchAll(/<w:(\w+)Start\s([^>]*w:name=[^>]*)>/g)) {
+        const [id, title] = ["id", "name"].map(
+          (key) => new RegExp(`w:${key}=["']([^"']*)`).exec(tag as string)?.[1],
+        );
+        this.rangeNames.set(`${kind} ${id}`, title ?? "");
+      }
+    }
+    this.styles = new Styles(this.part("styles")?.root, base?.styles);
+    this.lists = new Lists(
+      this.part("numbering")?.root,
+      this.styles,
+      this.storyRoots(),
+      base?.lists,
+      listKeys,
+    );
+    this.comments = new Comments(
+      this.part("comments")?.root,
+      this.part("commentsExtended")?.root,
+      base?.comments,
+    );
+  }
+
+  /** Works out one sort of thing about a part of this version, the first time only. */
+  once<T>(sort: string, of: object, read: () => T): T {
+    const known = this.known.get(sort) ?? new Map<object, unknown>();
+    this.known.set(sort, known);
+    if (!known.has(of)) known.set(of, read());
+    return known.get(of) as T;
+  }
+
+  /** The part that the document relates to in this way. */
+  part(type: string): Part | undefined {
+    const [name] = this.pkg.related(this.pkg.main, type);
+    return name === undefined ? undefined : { name, root: this.pkg.xml(name) };
+  }
+
+  storyRoots(): XmlElement[] {
+    return [...this.partNames.keys()];
+  }
+
+  /** The name of the part that holds some text. */
+  partOf(element: XmlElement): string {
+    let root = element;
+    while (root.parent) root = root.parent;
+    return this.partNames.get(root) ?? this.pkg.main;
+  }
+
+  /** A footnote, an endnote or a comment. */
+  note(kind: string, id: string | undefined): XmlElement | undefined {
+    return this.notes.get(`w:${kind} ${id}`);
+  }
+
+  /** The table with borders of its own that has most of these cells' texts. */
+  borderedTableLike(cells: XmlElement[]): XmlElement | undefined {
+    this.tablesByText ??= new Map(
+      this.root
+        .descendants("w:tbl")
+        .filter((table) => table.child("w:tblPr", "w:tblBorders"))
+        .flatMap((table) => table.descendants("w:tc").map((cell) => [wordsIn(cell), table] as const)),
+    );
+    const votes = groupBy(cells, (cell) => this.tablesByText?.get(wordsIn(cell)));
+    return [...votes].find(([table, { length }]) => table && length * 2 >= cells.length)?.[0];
+  }
+
+  /** The name of a font such as `minorHAnsi`. Empty if the theme has none. */
+  themeFont(role: string): string {
+    const [, group, script = ""] = /^(major|minor)(.*)/.exec(role) ?? [];
+    const fonts = this.part("theme")?.root.child("a:themeElements", "a:fontScheme", `a:${group}Font`);
+    const language = this.part("settings")?.root.child("w:themeFontLang")?.attributes["w:eastAsia"] ?? "";
+    const local = fonts?.children.find(({ attributes }) => attributes.script === (SCRIPTS[language] ?? ""));
+    const general = fonts?.child({ EastAsia: "a:ea", Bidi: "a:cs" }[script] ?? "a:latin");
+    return ((script === "EastAsia" && local) || general)?.attributes.typeface ?? "";
+  }
+}
