@@ -10,7 +10,7 @@ import { Package } from "./package.ts";
 import { dropOrphans, orphansOf, packageFaults } from "./package-rules.ts";
 
 const FORMATS: Partial<Record<OfficeKind, () => Promise<OfficeFormat>>> = {
-  // xlsx
+  xlsx: async () => (await import("./xlsx/index.ts")).xlsx,
   docx: async () => (await import("./docx/index.ts")).docx,
   // pptx
 };

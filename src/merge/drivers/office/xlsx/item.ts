@@ -1,0 +1,163 @@
+import { isDeclaration } from "../namespaces.ts";
+import { escapeText, replacing, type Splice, settingAttributes, withContent } from "../write-xml.ts";
+import type { XmlElement } from "../xml.ts";
+import { isSameButForRounding } from "./read/colors.ts";
+import { plainValue, type Styles } from "./read/formats.ts";
+
+export type ItemKind =
+  | "name"
+  | "setting"
+  | "filter"
+  | "merged cells"
+  | "validation"
+  | "conditional format"
+  | "link"
+  | "comment"
+  | "table"
+  | "chart"
+  | "picture"
+  | "shape"
+  | "pivot table"
+  /** Whatever else a workbook holds, such as macros and sparklines. */
+  | "extra";
+
+/** What an item says besides its range and formulas, the same whichever program saved it. */
+export type Facts = Record<string, string | undefined>;
+
+/** Anything in a workbook that is no cell, and that merges on its own. */
+export interface Item {
+  kind: ItemKind;
+  /** Its identity among those of its kind, where it has one. */
+  key?: string;
+  /** The cells that it hangs on, such as `A1:B2 D4`, or the cell under a drawing's corner. Empty without any. */
+  range: string;
+  formulas: string[];
+  facts: Facts;
+  /** All of it but its references, where `facts` is only a summary. It compares only between saves of one program. */
+  fingerprint?: string;
+  /** Undefined for a setting that is not written. */
+  element?: XmlElement;
+  /** The part that `element` is in. */
+  part: string;
+  /** Where each of `formulas` is written. */
+  slots?: Slot[];
+  chartPart?: string;
+  /** It is stored in a way that only newer versions of Excel brought in, and that libraries drop. */
+  isExtension?: boolean;
+}
+
+/** A place in a part that holds a formula or a range. */
+export interface Slot {
+  part: string;
+  formula: string;
+  write(formula: string): Splice[];
+}
+
+/** The text of an element, or one of its attributes. */
+export function slotIn(part: string, element: XmlElement, attribute?: string): Slot {
+  return {
+    part,
+    formula: attribute ? (element.attributes[attribute] ?? "") : element.text,
+    write: (formula) => [
+      attribute
+        ? settingAttributes(element, { [attribute]: formula })
+        : replacing(element, withContent(element, escapeText(formula))),
+    ],
+  };
+}
+
+export function withSlots(slots: Slot[]): Pick<Item, "slots" | "formulas"> {
+  return { slots, formulas: slots.map(({ formula }) => formula) };
+}
+
+/** It cannot be copied into another version's package. */
+export function isBound({ kind }: Item): boolean {
+  return kind === "pivot table" || kind === "extra";
+}
+
+export function isDrawing({ kind }: Item): boolean {
+  return kind === "chart" || kind === "picture" || kind === "shape";
+}
+
+/** Its formulas are written for the first cell of its range, and are copied to the others. */
+export function isRule({ kind }: Item): boolean {
+  return kind === "validation" || kind === "conditional format";
+}
+
+const ON_BY_DEFAULT = `aboveAverage showValue gte showGridLines showRowColHeaders showZeros showOutlineSymbols
+  defaultGridColor summaryBelow summaryRight autoPageBreaks gridLinesSet fitToWidth fitToHeight copies headerRowCount
+  formatCells formatColumns formatRows insertColumns insertRows insertHyperlinks deleteColumns deleteRows sort
+  autoFilter pivotTables scaleWithDoc alignWithMargins usePrinterDefaults showButton firstPageNumber`;
+/** Any other attribute is off or empty by default. */
+const DEFAULTS: Record<string, string> = {
+  ...Object.fromEntries(ON_BY_DEFAULT.split(/\s+/).map((name) => [name, "1"])),
+  errorStyle: "stop",
+  operator: "between",
+  imeMode: "noControl",
+  minLength: "10",
+  maxLength: "90",
+  scale: "100",
+  pageOrder: "downThenOver",
+  orientation: "portrait",
+  cellComments: "none",
+  errors: "displayed",
+  baseColWidth: "8",
+  iconSet: "3TrafficLights1",
+  view: "normal",
+  zoomScale: "100",
+};
+
+/** Lists all that an element and those below it say, but for defaults and the names in `ignored`. */
+export function factsOf(element: XmlElement | undefined, styles: Styles, ignored: RegExp): Facts {
+  const facts: Facts = {};
+  const visit = (current: XmlElement, path: string) => {
+    if (/color$/i.test(current.name)) {
+      facts[`${path}color`] = styles.palette.resolve(current);
+      return;
+    }
+    for (const [name, written = ""] of Object.entries(current.attributes)) {
+      if (ignored.test(name) || isDeclaration(name) || name.includes(":")) continue;
+      const value = /dxfId$/i.test(name) ? styles.difference(written) : plainValue(written);
+      if (value !== "" && value !== (DEFAULTS[name] ?? "0"))
+        facts[path + name.replace("dxfId", "format")] = value;
+    }
+    if (current.children.length === 0 && current.text) facts[`${path}text`] = current.text;
+    const counts = new Map<string, number>();
+    for (const child of current.children) {
+      const count = (counts.get(child.name) ?? 0) + 1;
+      counts.set(child.name, count);
+      if (!ignored.test(child.name)) visit(child, `${path}${child.name}${count > 1 ? count : ""} `);
+    }
+  };
+  if (element) visit(element, "");
+  return facts;
+}
+
+/** What LibreOffice writes where a file said nothing. */
+const FILLED_IN =
+  /^(paperSize=[19]|(header|footer)=0\.51\d|(left|right|top|bottom)=0\.(7|75|748|984)|defaultColWidth=.*|series \d+ color=.*|author=.*)$/;
+/** Sizes that programs round, and that only some ways of placing a drawing state. */
+const MEASURES = /^(width|height|defaultColWidth|defaultRowHeight|left|right|top|bottom|header|footer)$/;
+
+/** The facts that a writer changed. `isLibreOffice` says who saved `after`. */
+export function changedFacts(before: Item, after: Item, isLibreOffice: boolean): string[] {
+  return Object.keys({ ...before.facts, ...after.facts }).filter((name) => {
+    const [old, fresh] = [before.facts[name], after.facts[name]];
+    if (old === fresh) return false;
+    if (old !== undefined && fresh !== undefined) {
+      if (MEASURES.test(name)) return Math.abs(Number(old) - Number(fresh)) > 0.02 * Number(old);
+      return !isSameButForRounding(old, fresh);
+    }
+    if (isDrawing(before) && MEASURES.test(name)) return false;
+    if (!isLibreOffice) return true;
+    // It also drops a table's style and what its columns calculate.
+    return old === undefined ? !FILLED_IN.test(`${name}=${fresh}`) : !/^(tableStyleInfo|column) /.test(name);
+  });
+}
+
+/** What a reader is shown. */
+export function describeItem({ range, formulas, facts }: Pick<Item, "range" | "formulas" | "facts">): string {
+  const stated = Object.entries(facts).filter(([, value]) => value !== undefined);
+  const details = stated.map(([name, value]) => (name === "text" ? value : `${name} ${value}`));
+  return [range, ...formulas.map((formula) => `=${formula}`), ...details].filter(Boolean).join(", ");
+}

@@ -1,0 +1,140 @@
+import { ABSENT } from "../../../../engine/node.ts";
+import { SIDES, type Side, type Sides, type Writer, type Writers } from "../../../../sides.ts";
+import type { Direction } from "../address.ts";
+import { type Cell, cellAt, type Grid, isFilled } from "../cell.ts";
+import { referencesIn } from "../formula.ts";
+import type { Indexes } from "./order.ts";
+
+/** The filled cells of a row or column, each with its place along the line. */
+export function cellsOfLine(grid: Grid, direction: Direction, line: number): [number, Cell][] {
+  if (direction === "rows")
+    return (grid.rows[line]?.cells ?? []).filter(isFilled).map((cell) => [cell.column, cell]);
+  const cells: [number, Cell][] = [];
+  grid.rows.forEach((_, row) => {
+    const cell = cellAt(grid, row, line);
+    if (cell && isFilled(cell)) cells.push([row, cell]);
+  });
+  return cells;
+}
+
+/**
+ * Appending to a table inserts nothing: it fills the blank lines after it, so two writers fill the same ones.
+ * This moves mine on to the blank lines after theirs, and makes one line of two that have the same key.
+ */
+export class Additions {
+  /** The merged lines. */
+  lines: Indexes[];
+  /** Where each of my blank lines now is whose place has gone to a filled one. */
+  readonly covered = new Map<number, Indexes>();
+  readonly twins = new Set<Indexes>();
+  readonly #grids: Sides<Grid>;
+  readonly #direction: Direction;
+  readonly #filled: Sides<Set<number>>;
+
+  constructor(lines: Indexes[], grids: Sides<Grid>, direction: Direction, filled: Sides<Set<number>>) {
+    this.lines = lines;
+    this.#grids = grids;
+    this.#direction = direction;
+    this.#filled = filled;
+  }
+
+  /** Returns the pairs that cannot be joined, since one of the two took the place of something in the base. */
+  arrange(twins: Writers<number>[]): Writers<number>[] {
+    const byLine = (side: Writer) =>
+      new Map(twins.length > 0 ? this.lines.map((line) => [line[side], line]) : []);
+    const [theirs, mine] = [byLine("theirs"), byLine("mine")];
+    const joins = new Map<number, Indexes>();
+    const refused = twins.filter((pair) => {
+      const [first, second] = [theirs.get(pair.theirs), mine.get(pair.mine)];
+      if (!first || !second) return false;
+      if (this.#has(first, "base") || this.#has(second, "base")) return first !== second;
+      joins.set(pair.mine, first);
+      return false;
+    });
+    // My twins step aside until the others have their places.
+    const vacated = new Set([...joins.keys()].map((line) => mine.get(line) as Indexes));
+    for (const line of vacated) line.mine = ABSENT;
+    const targets = new Set(joins.values());
+    for (let at = 0; at < this.lines.length; at++) {
+      const line = this.lines[at] as Indexes;
+      if (this.#adds(line, "theirs") && this.#adds(line, "mine")) at = this.#moveMine(at, joins);
+    }
+    for (const [own, line] of joins) {
+      if (this.#has(line, "mine")) {
+        refused.push({ theirs: line.theirs, mine: own });
+        continue;
+      }
+      if (line.mine !== ABSENT) this.covered.set(line.mine, line);
+      line.mine = own;
+    }
+    for (const line of targets) this.twins.add(line);
+    if (vacated.size > 0)
+      this.lines = this.lines.filter((line) => SIDES.some((side) => line[side] !== ABSENT));
+    return refused;
+  }
+
+  #has(line: Indexes, side: Side): boolean {
+    return this.#filled[side].has(line[side]);
+  }
+
+  #adds(line: Indexes | undefined, side: Writer): boolean {
+    return line !== undefined && this.#has(line, side) && !this.#has(line, "base");
+  }
+
+  /** Returns the index of the last line that it dealt with. */
+  #moveMine(start: number, joins: Map<number, Indexes>): number {
+    const { lines } = this;
+    const [theirs, mine] = [
+      this.#recordsFrom(start, "theirs", joins),
+      this.#recordsFrom(start, "mine", joins),
+    ];
+    if (theirs.length === 0 || mine.length === 0) return start;
+    const moved = mine.map((line) => line.mine).filter((line) => line !== ABSENT);
+    for (const line of mine) line.mine = ABSENT;
+    const first = start + theirs.length;
+    const isFree = (line?: Indexes) =>
+      line && line.base !== ABSENT && !SIDES.some((side) => this.#has(line, side));
+    let free = 0;
+    while (free < moved.length && isFree(lines[first + free])) free++;
+    const inserted = moved.slice(free).map(() => ({ base: ABSENT, theirs: ABSENT, mine: ABSENT }));
+    if (inserted.length > 0)
+      this.lines = [...lines.slice(0, first + free), ...inserted, ...lines.slice(first + free)];
+    const last = first + moved.length - 1;
+    for (const line of this.lines.slice(start, last + 1)) {
+      if (line.mine === ABSENT || this.#has(line, "mine")) continue;
+      this.covered.set(line.mine, this.lines[last] as Indexes);
+      line.mine = ABSENT;
+    }
+    for (const [at, own] of moved.entries()) (this.lines[first + at] as Indexes).mine = own;
+    return last;
+  }
+
+  /** The added lines from `start` on, if they go on with the table before them. Otherwise none. */
+  #recordsFrom(start: number, side: Writer, joins: Map<number, Indexes>): Indexes[] {
+    const cellsOf = (line: number) => cellsOfLine(this.#grids[side], this.#direction, line);
+    const first = (this.lines[start] as Indexes)[side];
+    const previous = cellsOf(first - 1);
+    const records: Indexes[] = [];
+    for (let line = this.lines[start]; line; line = this.lines[start + records.length]) {
+      const own = first + records.length;
+      const isTwin = side === "mine" && joins.has(own);
+      if (!isTwin && !(this.#adds(line, side) && line[side] === own)) break;
+      const cells = cellsOf(own);
+      if (cells[0]?.[0] !== previous[0]?.[0] || cells.length < Math.min(2, previous.length)) break;
+      if (this.#direction === "rows" && cells.some(([, cell]) => continuesFrom(cell, first - 1))) return [];
+      records.push(line);
+    }
+    return records;
+  }
+}
+
+/** A total or a running balance would skip the rows that came between it and `row`. */
+function continuesFrom({ type, text }: Cell, row: number): boolean {
+  return (
+    type === "formula" &&
+    referencesIn(text).some(
+      ({ sheets, area, fixed }) =>
+        sheets.length === 0 && area?.rows[1] === row && (!fixed.rows[1] || area.rows[0] < row),
+    )
+  );
+}

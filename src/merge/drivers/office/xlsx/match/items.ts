@@ -1,0 +1,161 @@
+import { groupBy } from "../../../../../collections/group-by.ts";
+import { ABSENT } from "../../../../engine/node.ts";
+import { mapSides, SIDES, type Side, type Sides, WRITERS, type Writer } from "../../../../sides.ts";
+import { cellName, type Direction, type Position, quotedSheet } from "../address.ts";
+import { type Content, markOf } from "../cell.ts";
+import { type Change, type Comparison, isEdit, withoutBroken } from "../comparison.ts";
+import { areasIn, copied } from "../formula.ts";
+import { changedFacts, type Item, isDrawing, isRule } from "../item.ts";
+import { THEME } from "../read/extras.ts";
+import { cornerOf } from "../read/items.ts";
+import type { Workbook } from "../read/workbook.ts";
+import type { Axis } from "./axis.ts";
+import type { LineMap } from "./line-map.ts";
+import type { SheetMatch } from "./sheets.ts";
+
+export type ItemVersions = Sides<Item | undefined>;
+
+const MAX_ANCHOR_DISTANCE = 1000;
+
+/** The items of a sheet, or those of the workbook itself, each with its versions. An added item has only one. */
+export function matchItems(comparison: Comparison, sheet: SheetMatch | undefined): ItemVersions[] {
+  const itemsOf = (side: Side) => (sheet ? sheet.versions[side] : comparison.books[side])?.items ?? [];
+  const matched = itemsOf("base").map((base): ItemVersions => ({ base, theirs: undefined, mine: undefined }));
+  const added = (sheet?.writers ?? WRITERS).flatMap((side) => {
+    const left = new Set(itemsOf(side));
+    const followed = (item: Item) =>
+      isDrawing(item)
+        ? movedCorner(item.range, sheet as SheetMatch, (axis) => axis.fromBase[side])
+        : withoutBroken(comparison.fromBase[side].formula(item.range, sheet));
+    const body = ({ facts, formulas }: Item) =>
+      [facts.type, facts.text, facts.title, facts.image, facts.address, facts.operator, facts.format]
+        .concat(formulas.map((text) => markOf(asFormula(text))))
+        .join("\n");
+    const place = (item: Item) => item.range;
+    const key = (item: Item) => item.key;
+    // From the best evidence to the least: how a base item is known, and how the writer's is.
+    const passes: [(item: Item) => string | undefined, (item: Item) => string | undefined][] = [
+      [key, key],
+      [(item) => followed(item) + body(item), (item) => place(item) + body(item)],
+      [(item) => place(item) + body(item), (item) => place(item) + body(item)],
+      [(item) => (followed(item) ? body(item) : undefined), body],
+      [followed, place],
+    ];
+    for (const [pass, [ofBase, ofOwn]] of passes.entries()) {
+      const waiting = groupBy([...left].reverse(), (item) => `${item.kind} ${ofOwn(item)}`);
+      for (const versions of matched) {
+        const base = versions.base as Item;
+        if (
+          versions[side] ||
+          (base.key === undefined) === (pass === 0 || (base.kind === "table" && pass === 4))
+        )
+          continue;
+        versions[side] = waiting.get(`${base.kind} ${ofBase(base)}`)?.pop();
+        left.delete(versions[side] as Item);
+      }
+    }
+    return [...left].map((item) => ({ base: undefined, theirs: undefined, mine: undefined, [side]: item }));
+  });
+  return [...matched, ...added];
+}
+
+export function asFormula(text: string): Content {
+  return { type: "formula", text };
+}
+
+/** Where a drawing's corner is in another version. */
+export function movedCorner(corner: string, sheet: SheetMatch, mapOf: (axis: Axis) => LineMap): string {
+  const [row, column] = cornerOf(areasIn(corner));
+  return corner && cellName(mapOf(sheet.rows).near(row), mapOf(sheet.columns).near(column));
+}
+
+/** Each version's formulas. Those of a rule are written for one cell that all versions have, which is `anchor` in the merge. */
+export function comparableFormulas(versions: ItemVersions, sheet: SheetMatch | undefined) {
+  const present = SIDES.filter((side) => versions[side]);
+  const [first = "base"] = present;
+  const item = versions[first] as Item;
+  if (!sheet || !isRule(item)) return { formulas: mapSides(versions, (version) => version?.formulas) };
+  const [row, column] = cornerOf(areasIn(item.range));
+  const sharedFrom = (direction: Direction, start: number) => {
+    const axis = sheet[direction];
+    for (let line = start; line < start + MAX_ANCHOR_DISTANCE; line++) {
+      const merged = axis.toMerged[first].at(line);
+      if (present.every((side) => axis.source(side, merged) !== ABSENT)) return merged;
+    }
+    return start;
+  };
+  const anchor: Position = { rows: sharedFrom("rows", row), columns: sharedFrom("columns", column) };
+  const formulas = mapSides(versions, (version, side) => {
+    const [top, left] = cornerOf(areasIn(version?.range ?? ""));
+    const [down, across] = [
+      sheet.rows.source(side, anchor.rows) - top,
+      sheet.columns.source(side, anchor.columns) - left,
+    ];
+    return version?.formulas.map((formula) => copied(formula, down, across));
+  });
+  return { formulas, anchor };
+}
+
+/** What a writer edited in an item that the base has too. */
+export interface ItemChange {
+  body: boolean;
+  range: boolean;
+  formulas: boolean;
+}
+
+export function itemChange(
+  comparison: Comparison,
+  side: Writer,
+  versions: ItemVersions,
+  sheet?: SheetMatch,
+): ItemChange {
+  const [base, own] = [versions.base as Item, versions[side] as Item];
+  const { books } = comparison;
+  const change = (before: string, after: string, isRange = false): Change =>
+    comparison.change(side, asFormula(before), asFormula(after), { sheet, isRange });
+  const { formulas } = comparableFormulas(versions, sheet);
+  const isMoved = () =>
+    own.range !== base.range &&
+    own.range !== movedCorner(base.range, sheet as SheetMatch, (axis) => axis.fromBase[side]);
+  // Only these two write a drawing the same each time, once they have saved it.
+  const isComparable = books[side].build === books.base.build && isInteractive(books[side]);
+  const isResized = base.formulas.length !== own.formulas.length;
+  return {
+    body:
+      isResized ||
+      changedFacts(base, own, books[side].program === "LibreOffice").length > 0 ||
+      (isComparable && base.fingerprint !== own.fingerprint),
+    range: isDrawing(base) ? isMoved() : isEdit(change(base.range, own.range, true)),
+    formulas:
+      !isResized &&
+      (formulas.base ?? []).some((text, at) => isEdit(change(text, formulas[side]?.[at] as string))),
+  };
+}
+
+export function isInteractive({ program }: Workbook): boolean {
+  return program === "Excel" || program === "LibreOffice";
+}
+
+/** Why a writer's version lacks an item of the base: it was deleted, its program cannot keep it, or either may be so. */
+export function absenceOf(item: Item, book: Workbook, base: Workbook): "deleted" | "lost" | "unclear" {
+  if (item.key === THEME) return "lost";
+  if (book.program === "Excel") return "deleted";
+  if (book.program === "LibreOffice")
+    return item.isExtension && book.build !== base.build ? "lost" : "deleted";
+  if (item.isExtension || item.kind === "shape") return "lost";
+  const all = [book, ...book.sheets].flatMap(({ items }) => items);
+  if (book.program === "openpyxl" && item.kind !== "picture") return "deleted";
+  // exceljs keeps only the names of plain ranges.
+  if (item.kind === "name")
+    return /^('.*'|[^!(]+)![$A-Z\d:]+$/.test(item.formulas[0] ?? "") ? "deleted" : "unclear";
+  const isFragile = book.program === "openpyxl" || item.kind === "chart" || item.kind === "pivot table";
+  return isFragile && !all.some(({ kind }) => kind === item.kind) ? "unclear" : "deleted";
+}
+
+/** Such as `Model, chart at H2`. */
+export function itemName({ kind, key, range, element, facts }: Item, sheet: string | undefined): string {
+  const title = kind === "name" ? element?.attributes.name : kind === "table" ? facts.name : key;
+  const name =
+    kind === "setting" || kind === "extra" ? title : title ? `${kind} ${title}` : `${kind} at ${range}`;
+  return sheet === undefined ? (name as string) : `${quotedSheet(sheet)}, ${name}`;
+}

@@ -1,0 +1,145 @@
+import type { Budget } from "../../../../budget.ts";
+import { findDuplicates, unpairDuplicateRenames } from "../../../../engine/duplicates.ts";
+import { Identity } from "../../../../engine/identity.ts";
+import { BY_GUESS, type Matching } from "../../../../engine/matching.ts";
+import { ABSENT, type Node } from "../../../../engine/node.ts";
+import { match } from "../../../../engine/pairing.ts";
+import { longestRising, range } from "../../../../engine/sequences.ts";
+import { Siblings } from "../../../../engine/siblings.ts";
+import { mapSides, type Sides, WRITERS, type Writer, type Writers } from "../../../../sides.ts";
+
+/** A row or column that holds something. */
+export interface LineNode extends Node {
+  readonly line: number;
+}
+
+/** How lines are told apart along one direction. */
+export interface LineRules {
+  /** Two lines that were added alike count once. */
+  agree: boolean;
+  /** Whether a line that the engine is unsure of is still the base's. `isInPlace` if the lines around it say so. */
+  isRecognisable(siblings: Siblings, index: number, edited: LineNode, isInPlace: boolean): boolean;
+  /** Whether a pair that the engine is sure of may be wrong all the same. */
+  isMisleading?(side: Writer, base: LineNode, edited: LineNode): boolean;
+  /** Whether a last line that has lost its content is still there, and was not deleted. */
+  wasCleared(side: Writer, baseLine: number, line: number): boolean;
+}
+
+/** Which of a writer's lines are which of the base's. */
+export interface LinePairs {
+  /** For each base line up to the last that matters, the writer's line or `ABSENT`. */
+  toSide: number[];
+  /** The writer's line that follows those. */
+  length: number;
+  /** Base lines in whose place the writer may have put something else. */
+  unsure: Set<number>;
+}
+
+export interface LineMatch extends Writers<LinePairs> {
+  /** Lines that both writers added with the same key. */
+  twins: Writers<number>[];
+}
+
+/** Lines that hold something are matched by the engine. What is left, with the blank lines, is paired by place. */
+export function matchLines(nodes: Sides<LineNode[]>, rules: LineRules, budget: Budget): LineMatch {
+  const siblings = new Siblings(nodes, budget);
+  const matchings = { theirs: match(siblings, "theirs"), mine: match(siblings, "mine") };
+  unpairDuplicateRenames(matchings);
+  const [theirs, mine] = WRITERS.map((side) => pairLines(matchings[side], rules)) as [LinePairs, LinePairs];
+  const runs = WRITERS.map((side) => ({
+    side,
+    indexes: matchings[side].additions(),
+    after: ABSENT,
+    before: ABSENT,
+    isDisplaced: false,
+  }));
+  const twins = findDuplicates(matchings, [{ deleted: [], runs }], rules.agree).map((pair) => {
+    const lines = mapSides({ ...pair, base: ABSENT }, (at, side) => nodes[side][at]?.line as number);
+    return { theirs: lines.theirs, mine: lines.mine };
+  });
+  return { theirs, mine, twins };
+}
+
+function pairLines(matching: Matching, rules: LineRules): LinePairs {
+  const { siblings, side } = matching;
+  const [before, after] = [siblings.nodes.base as LineNode[], siblings.nodes[side] as LineNode[]];
+  const unsure = new Set<number>();
+  const toSide: number[] = new Array((before.at(-1)?.line ?? -1) + 1).fill(ABSENT);
+  const identity = new Identity(matching);
+  const guesses: number[] = [];
+  before.forEach((node, index) => {
+    const edited = matching.partner(index) as LineNode | undefined;
+    if (!edited) return;
+    const isGuess = matching.evidence[index] === BY_GUESS;
+    const isSure =
+      (matching.isUntouched(index) ? !matching.doubtful[index] : identity.isSure(index)) ||
+      (isGuess && !matching.doubtful[index] && rules.isRecognisable(siblings, index, edited, false));
+    if (isGuess && !isSure && !matching.doubtful[index]) {
+      guesses.push(index);
+      return;
+    }
+    toSide[node.line] = edited.line;
+    if (!isSure || rules.isMisleading?.(side, node, edited)) unsure.add(node.line);
+  });
+  for (const index of guesses) matching.unpair(index);
+
+  const indexes = { before: indexesByLine(before), after: indexesByLine(after) };
+  const taken = new Set(toSide);
+  const pairByPlace = (old: number, fresh: number, isInPlace: boolean) => {
+    toSide[old] = fresh;
+    const [index, at] = [indexes.before.get(old), indexes.after.get(fresh)];
+    if (index === undefined) return;
+    const isSure =
+      at !== undefined && isInPlace && rules.isRecognisable(siblings, index, after[at] as LineNode, true);
+    if (isSure) matching.pair(index, at, BY_GUESS);
+    else unsure.add(old);
+  };
+  const isAnchor = longestRising(toSide);
+  let [oldStart, newStart] = [0, 0];
+  const unpaired = (oldEnd: number, newEnd: number) => ({
+    olds: range(oldStart, oldEnd).filter((old) => (toSide[old] ?? ABSENT) === ABSENT),
+    news: range(newStart, newEnd).filter((fresh) => !taken.has(fresh)),
+  });
+  isAnchor.forEach((isSet, anchor) => {
+    if (!isSet) return;
+    const partner = toSide[anchor] as number;
+    if (anchor > oldStart && partner > newStart) {
+      const { olds, news } = unpaired(anchor, partner);
+      const kept = withoutSurplus(olds, news.length, indexes.before);
+      withoutSurplus(news, olds.length, indexes.after).forEach((fresh, at) => {
+        pairByPlace(kept[at] as number, fresh, olds.length === news.length);
+      });
+    }
+    [oldStart, newStart] = [anchor + 1, partner + 1];
+  });
+
+  // After the last anchor there is no end to count from, so new lines are taken to fill blank ones.
+  const { olds, news } = unpaired(toSide.length, (after.at(-1)?.line ?? -1) + 1);
+  let length = Math.max(newStart, (after.at(-1)?.line ?? -1) + 1);
+  let used = 0;
+  for (const old of olds) {
+    const fresh = news[used] ?? length;
+    const isEmptied = indexes.before.has(old) && !indexes.after.has(fresh);
+    if (isEmptied && !rules.wasCleared(side, old, fresh)) continue;
+    pairByPlace(old, fresh, true);
+    if (used++ >= news.length) length++;
+  }
+  for (const fresh of news.slice(used)) toSide.push(fresh);
+  return { toSide, length, unsure };
+}
+
+function indexesByLine(nodes: LineNode[]): Map<number, number> {
+  const indexes = new Map<number, number>();
+  for (const [index, { line }] of nodes.entries()) indexes.set(line, index);
+  return indexes;
+}
+
+/** Leaves out the lines that count as inserted or deleted: first those that hold something, and the last first. */
+function withoutSurplus(lines: number[], count: number, filled: Map<number, number>): number[] {
+  if (lines.length <= count) return lines;
+  const byKeeping = [
+    ...lines.filter((line) => !filled.has(line)),
+    ...lines.filter((line) => filled.has(line)),
+  ];
+  return byKeeping.slice(0, count).sort((a, b) => a - b);
+}

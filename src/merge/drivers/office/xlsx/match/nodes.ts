@@ -1,0 +1,206 @@
+import type { Fields, Kind } from "../../../../engine/node.ts";
+import { countShared } from "../../../../engine/words.ts";
+import { allSides, mapSides, type Side, type Sides } from "../../../../sides.ts";
+import { columnName } from "../address.ts";
+import { type Cell, cellAt, type Grid, isFilled, markOf } from "../cell.ts";
+import type { LineNode, LineRules } from "./lines.ts";
+
+const ROW: Kind = { name: "row", order: "listed", isUniqueByKey: true, duplicates: "both" };
+const COLUMN: Kind = { name: "column", order: "listed", isRenamable: true, duplicates: "one" };
+const HEADER_WITHIN_ROWS = 10;
+/** A column is known by this many of its cells. */
+const SAMPLE_CELLS = 1000;
+
+interface Lines {
+  nodes: Sides<LineNode[]>;
+  rules: Omit<LineRules, "agree">;
+}
+
+/** The first of the top rows that has nearly as many texts as any. Undefined if none starts a table. */
+function headerRow({ rows }: Grid): number | undefined {
+  const counts: [row: number, texts: number, cells: number][] = [];
+  for (let row = 0; row < rows.length && counts.length < HEADER_WITHIN_ROWS; row++) {
+    const cells = rows[row]?.cells.filter(isFilled) ?? [];
+    if (cells.length > 0)
+      counts.push([row, cells.filter(({ type }) => type === "text").length, cells.length]);
+  }
+  const most = Math.max(...counts.map(([, texts]) => texts));
+  return counts.find(([, texts, cells]) => texts > most / 2 && texts * 2 >= cells)?.[0];
+}
+
+/** The share of the first list's values that the second still has. */
+export function keptShare(before: string[], after: string[]): number {
+  const counts = new Map<string, number>();
+  for (const mark of after) counts.set(mark, (counts.get(mark) ?? 0) + 1);
+  let kept = 0;
+  for (const mark of before) {
+    const count = counts.get(mark) ?? 0;
+    if (count > 0) kept++;
+    counts.set(mark, count - 1);
+  }
+  return before.length === 0 ? 1 : kept / before.length;
+}
+
+interface ColumnNode extends LineNode {
+  marks: string[];
+  texts: string[];
+}
+
+/** Columns are known by their headers, and otherwise by their cells in any order. */
+export function columnLines(grids: Sides<Grid>): Lines {
+  const nodes = mapSides(grids, columnNodes);
+  const shareOf = (a: LineNode, b: LineNode | undefined) =>
+    b ? keptShare((a as ColumnNode).marks, (b as ColumnNode).marks) : 0;
+  return {
+    nodes,
+    rules: {
+      isRecognisable(siblings, index, edited, isInPlace) {
+        const base = siblings.node("base", index) as ColumnNode;
+        const keepsTexts = keptShare(base.texts, (edited as ColumnNode).texts) === 1;
+        return isInPlace ? keepsTexts || shareOf(base, edited) >= 0.5 : shareOf(base, edited) >= 0.75;
+      },
+      // The header has moved, and the cells have stayed.
+      isMisleading: (side, base, edited) =>
+        base.line !== edited.line &&
+        shareOf(base, edited) <
+          shareOf(
+            base,
+            nodes[side].find(({ line }) => line === base.line),
+          ),
+      wasCleared: (side, old, line) => {
+        const row = grids.base.rows.findIndex((_, at) => isFilled(cellAt(grids.base, at, old)));
+        return keepsFormat(cellAt(grids.base, row, old), cellAt(grids[side], row, line), grids.base);
+      },
+    },
+  };
+}
+
+function columnNodes(grid: Grid): ColumnNode[] {
+  const samples: Cell[][] = [];
+  grid.rows.forEach((row) => {
+    for (const cell of row?.cells ?? []) {
+      if (cell.type === "blank") continue;
+      samples[cell.column] ??= [];
+      const sample = samples[cell.column] as Cell[];
+      if (sample.length < SAMPLE_CELLS) sample.push(cell);
+    }
+  });
+  const header = headerRow(grid) ?? -1;
+  return samples.flatMap((cells, line) => {
+    const marks = cells.map(markOf);
+    const texts = cells.filter(({ type }) => type === "text").map(markOf);
+    const source = marks.join("\n");
+    const title = cellAt(grid, header, line);
+    const key = title && isFilled(title) && title.type !== "formula" ? title.text : undefined;
+    return [{ kind: COLUMN, line, key, source, value: source, marks, texts }];
+  });
+}
+
+function keepsFormat(before: Cell | undefined, after: Cell | undefined, base: Grid): boolean {
+  return (
+    before !== undefined &&
+    before.format.key !== base.defaultFormat.key &&
+    before.format.key === after?.format.key
+  );
+}
+
+/** What the rows of one version share. */
+interface Table {
+  grid: Grid;
+  /** The columns that all versions have, in the base's order. */
+  columns: number[];
+  names: string[];
+  indexes: Map<string, number>;
+}
+
+class RowNode implements LineNode, Fields {
+  readonly kind = ROW;
+  readonly line: number;
+  readonly source: string;
+  readonly fields?: Fields;
+  readonly #table: Table;
+
+  constructor(table: Table, line: number, source: string, isRecord: boolean) {
+    this.#table = table;
+    this.line = line;
+    this.source = source;
+    this.fields = isRecord ? this : undefined;
+  }
+
+  get value(): string {
+    return this.source;
+  }
+
+  names(): string[] {
+    return this.#table.names;
+  }
+
+  get(name: string): string | undefined {
+    const { grid, columns, indexes } = this.#table;
+    const cell = cellAt(grid, this.line, columns[indexes.get(name) ?? -1] ?? -1);
+    // A formula tells nothing of which record it is in.
+    return cell && cell.type !== "formula" ? markOf(cell) : "";
+  }
+
+  cells(): (Cell | undefined)[] {
+    return this.#table.columns.map((column) => cellAt(this.#table.grid, this.line, column));
+  }
+}
+
+/** Rows are records of the columns that every version has filled, so that a new column is no edit of every row. */
+export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
+  const named = allSides(mapSides(grids, (grid, side) => ({ side, row: headerRow(grid) }))).find(
+    ({ row }) => row !== undefined,
+  );
+  const indexes = new Map<string, number>();
+  shared.forEach((column, at) => {
+    const title = named && cellAt(grids[named.side], named.row as number, column[named.side])?.text;
+    indexes.set(title && !indexes.has(title) ? title : `(${columnName(at)})`, at);
+  });
+  const nodesOf = (grid: Grid, side: Side) => {
+    const columns = shared.map((column) => column[side]);
+    const table = { grid, columns, names: [...indexes.keys()], indexes };
+    const positions = new Map(columns.map((column, at) => [column, at]));
+    const header = headerRow(grid) ?? -1;
+    const nodes: RowNode[] = [];
+    grid.rows.forEach((row, line) => {
+      const marks: string[] = [];
+      for (const cell of row?.cells ?? []) {
+        const at = positions.get(cell.column);
+        if (at !== undefined && cell.type !== "blank") marks[at] = markOf(cell);
+      }
+      if (marks.length > 0) nodes.push(new RowNode(table, line, marks.join("\t"), line > header));
+    });
+    return nodes;
+  };
+  return {
+    nodes: mapSides(grids, nodesOf),
+    rules: {
+      isRecognisable(siblings, index, edited, isInPlace) {
+        const base = siblings.node("base", index) as RowNode;
+        const { recordKey, ownWords, wordsOf } = siblings;
+        const hasOtherKey = recordKey?.of(base) !== recordKey?.of(edited);
+        if (hasOtherKey && recordKey?.reason === "name") return false;
+        const after = (edited as RowNode).cells();
+        const filled = base
+          .cells()
+          .flatMap((cell, at) => (cell && isFilled(cell) ? [{ cell, now: after[at] }] : []));
+        const changed = filled.filter(({ cell, now }) => !now || markOf(cell) !== markOf(now));
+        const keepsTexts = changed.every(({ cell }) => cell.type !== "text");
+        const keepsSome = changed.length < filled.length || filled.length === 1;
+        if (isInPlace && keepsTexts && keepsSome && !hasOtherKey) return true;
+        // One label was reworded, beside values that no other row has.
+        const words = wordsOf(edited);
+        return changed.length === 1 && filled.length > 1 && countShared(ownWords.of(index), words) > 0;
+      },
+      wasCleared: (side, old, line) =>
+        shared.some((column) =>
+          keepsFormat(
+            cellAt(grids.base, old, column.base),
+            cellAt(grids[side], line, column[side]),
+            grids.base,
+          ),
+        ),
+    },
+  };
+}
