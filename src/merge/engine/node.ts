@@ -11,6 +11,8 @@ export interface Node {
   readonly source: string;
   /** What it says, whatever its layout. A change of layout alone gives way to an edit or a deletion. */
   readonly value: string;
+  /** What a reader is shown of it, where its source and value are only digests. */
+  readonly shown?: string;
   /** Its identity among its siblings, where the format has one. The only one of its kind has the empty key. */
   readonly key?: string;
   /** Absent for a unit, which two edits cannot share. */
@@ -113,7 +115,7 @@ export function dependsOnNeighbours({ kind }: Node): boolean {
 
 /** What a reader is shown of a node: a unit without its quotes and padding, and anything larger as it is stored. */
 export function textOf(node: Node): string {
-  return node.children ? node.source : node.value;
+  return node.shown ?? (node.children ? node.source : node.value);
 }
 
 export function hasVanished(merged: Merged): boolean {
