@@ -12,7 +12,7 @@ import { dropOrphans, orphansOf, packageFaults } from "./package-rules.ts";
 const FORMATS: Partial<Record<OfficeKind, () => Promise<OfficeFormat>>> = {
   xlsx: async () => (await import("./xlsx/index.ts")).xlsx,
   docx: async () => (await import("./docx/index.ts")).docx,
-  // pptx
+  pptx: async () => (await import("./pptx/index.ts")).pptx,
 };
 
 const VERSIONS = { base: "the version that both began with", theirs: "their version", mine: "your version" };

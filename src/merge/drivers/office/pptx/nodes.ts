@@ -1,0 +1,214 @@
+import { hash } from "node:crypto";
+import type { Kind, Node, Report } from "../../../engine/node.ts";
+import { mapSides, otherWriter, type Sides, WRITERS } from "../../../sides.ts";
+import { describeLook, looksAlike } from "./look.ts";
+import { type Item, type ItemType, type Property, propertyOf, REST } from "./model.ts";
+
+/**
+ * How a version's property compares with the base's. `respelled` is other XML with the same look. That is most likely
+ * the program's doing, but it may be an edit that no look shows, so it is kept unless the other side has an edit there.
+ */
+type State = "same" | "respelled" | "edited";
+
+export interface PropertyNode extends Node {
+  readonly property: Property;
+  readonly state: State;
+  /** Of two that are respelled, the one with more is kept. */
+  readonly weight: number;
+}
+
+export interface ItemNode extends Node {
+  readonly item: Item;
+}
+
+export interface Version {
+  isRewritten: boolean;
+}
+
+const PROPERTY: Kind = {
+  name: "property",
+  order: "free",
+  rank: -2,
+  label: (node) => labelOf((node as PropertyNode).property),
+  // Two writers who make the same words bold agree. Two who write the same number may both have counted.
+  settle: (nodes) => {
+    const { theirs, mine } = mapSides(nodes, (node) => (node as PropertyNode).property);
+    return !isContent(theirs) && theirs.exact === mine.exact ? "theirs" : undefined;
+  },
+};
+
+function labelOf({ name, item }: Property): string {
+  if (name === REST) return item.type === "chart" ? "data" : item.type === "deck" ? "the settings" : name;
+  return name === "text" ? "" : name;
+}
+
+function isContent({ name, item }: Property): boolean {
+  return name === "text" || (name === REST && item.type === "chart");
+}
+
+const RANKS: Partial<Record<ItemType, number>> = { metadata: -1, column: -1, notes: 1 };
+const UNORDERED: ItemType[] = ["metadata", "notes", "chart", "cell"];
+
+/** The engine must not pair what pairing has left apart, so added items are of other kinds. */
+function kindOf({ type, base }: Item, isBase: boolean): Kind {
+  return {
+    name: base || isBase ? type : `new ${type}`,
+    order: UNORDERED.includes(type) ? "free" : "listed",
+    rank: RANKS[type],
+    label: (node) => (node as ItemNode).item.label,
+    setting: (node) => identityOf((node as ItemNode).item),
+    settle: ({ theirs, mine }) => (theirs.value === mine.value ? "theirs" : undefined),
+    align,
+  };
+}
+
+/** What two added items must not share. */
+function identityOf({ type, text, children, clues }: Item): string | undefined {
+  if (type === "shape") return clues?.role === "title" ? "title" : undefined;
+  if (type === "row") return children[0]?.text ? `row ${children[0].text}` : undefined;
+  return text.trim() ? `${type} ${text}` : undefined;
+}
+
+export function baseNode(item: Item): ItemNode {
+  const children = [
+    ...item.properties().map((property) => propertyNode(property, "same")),
+    ...item.children.map(baseNode),
+  ];
+  return itemNode(item, kindOf(item, true), children, "", "");
+}
+
+/** A node's source differs from the base's if anything in it is respelled, and its value if anything is edited. */
+export function versionNode(item: Item, version: Version, agree: boolean): ItemNode {
+  const { base } = item;
+  const kind = kindOf(item, false);
+  if (!base || base.clues?.form !== item.clues?.form) {
+    const isBlank = item.type !== "shape" && !item.text.trim() && !agree;
+    const value = isBlank ? String(item.key) : contentOf(item);
+    const key = base || UNORDERED.includes(item.type) || item.type === "column" ? item.key : undefined;
+    return { kind, key, source: value, value, shown: shownOf(item), item };
+  }
+  const properties = item
+    .properties()
+    .map((property) => compare(propertyOf(base, property.name), property, version));
+  const items = item.children.map((child) => versionNode(child, version, agree));
+  const children = [...properties, ...items];
+  const isReordered =
+    item.children.length !== base.children.length ||
+    item.children.some((child, at) => child.base !== base.children[at]);
+  // A row is not edited by the columns that come and go.
+  const counted = item.type === "row" ? items.filter((node) => node.item.base) : items;
+  const isEdited =
+    (isReordered && item.type !== "row") ||
+    properties.some(({ state }) => state === "edited") ||
+    counted.some(({ value, key }) => value !== key);
+  const isTouched = isReordered || item.isUnsure || children.some(({ source, key }) => source !== key);
+  const digest = (field: "source" | "value") =>
+    hash("sha1", children.map((child) => child[field]).join("\n"));
+  return itemNode(
+    item,
+    kind,
+    children,
+    isTouched ? ` ${digest("source")}` : "",
+    isEdited ? ` ${digest("value")}` : "",
+  );
+}
+
+function itemNode(item: Item, kind: Kind, children: Node[], sourceMark: string, valueMark: string): ItemNode {
+  const { key } = item;
+  return {
+    kind,
+    key,
+    source: key + sourceMark,
+    value: key + valueMark,
+    shown: shownOf(item),
+    children,
+    item,
+  };
+}
+
+function shownOf({ text, label }: Item): string {
+  return text.trim() ? text.replaceAll("\v", "\n") : label;
+}
+
+/** The same for two added items that are the same. */
+function contentOf(item: Item): string {
+  const own = item
+    .properties()
+    .map(({ exact, look, isDerived }) => (isDerived ? "" : item.deck.spellsOut ? (look ?? "") : exact));
+  return hash("sha1", JSON.stringify([item.type, own, item.children.map(contentOf)]));
+}
+
+function propertyNode(property: Property, state: State, weight = 0): PropertyNode {
+  const { name: key, exact, look, shown = describeLook(look ?? {}) } = property;
+  const source = state === "same" ? key : `${key} ${exact}`;
+  return {
+    kind: PROPERTY,
+    key,
+    source,
+    value: state === "edited" ? source : key,
+    shown: shown.replaceAll("\v", "\n"),
+    property,
+    state,
+    weight,
+  };
+}
+
+function compare(old: Property | undefined, fresh: Property, { isRewritten }: Version): PropertyNode {
+  if (!old) return propertyNode(fresh, "edited");
+  if (old.exact === fresh.exact || (isRewritten && fresh.getsLost && !fresh.exact))
+    return propertyNode(old, "same");
+  const isAlike = looksAlike(old.look ?? {}, fresh.look ?? {});
+  const hasNewText = old.item.text !== fresh.item.text;
+  const isFitted = fresh.anchors?.some((anchor, at) =>
+    looksAlike(anchor, old.anchors?.[at] ?? old.look ?? {}),
+  );
+  const isRespelled = isRewritten ? isAlike || isFitted : isFitted && hasNewText;
+  if (!isRespelled && !fresh.isDerived && !(fresh.isMadeOnDemand && !old.exact))
+    return propertyNode(fresh, "edited");
+  return propertyNode(fresh, "respelled", (isRewritten ? 0 : 4) + (hasNewText ? 2 : 0) + (isAlike ? 0 : 1));
+}
+
+/** Finds the clashes that the engine cannot see, since they lie in what might be an edit. */
+function align(nodes: Sides<Node>, report: Report): Sides<Node> {
+  const sides = nodes as Sides<ItemNode>;
+  const texts = mapSides(sides, ({ shown }) => shown ?? "");
+  const isUnclear = WRITERS.some(
+    (side) => sides[side].item.isUnsure && sides[otherWriter(side)].value !== sides.base.value,
+  );
+  if (isUnclear && !(report.agree && sides.theirs.value === sides.mine.value)) {
+    const winner = sides[report.clash("", texts)];
+    return { base: winner, theirs: winner, mine: winner };
+  }
+  const children = mapSides(sides, (node) => [...(node.children ?? [])]);
+  sides.base.item.properties().forEach((_, at) => {
+    const three = mapSides(children, (all) => all[at] as PropertyNode);
+    const kept = choose(three, report);
+    if (kept) [children.theirs[at], children.mine[at]] = [kept, three.base];
+  });
+  return mapSides(sides, (node, side) => ({ ...node, children: children[side] }));
+}
+
+/** Decides on a property that both sides touched, where at least one may have only respelled it. */
+function choose(nodes: Sides<PropertyNode>, report: Report): PropertyNode | undefined {
+  const { theirs, mine } = nodes;
+  if (theirs.state === "same" || mine.state === "same" || theirs.source === mine.source) return undefined;
+  const { look, anchors, isDerived, isMadeOnDemand } = theirs.property;
+  if (theirs.state === "edited" && mine.state === "edited") {
+    const isSame =
+      report.agree &&
+      theirs.property.item.deck.spellsOut &&
+      look &&
+      looksAlike(look, mine.property.look ?? {});
+    return isSame ? theirs : undefined;
+  }
+  const edited = [theirs, mine].find(({ state }) => state === "edited");
+  if (edited && look) return edited;
+  if (!edited && (anchors || mine.property.anchors || isDerived || isMadeOnDemand || report.agree))
+    return mine.weight > theirs.weight ? mine : theirs;
+  return nodes[
+    report.clash(
+      labelOf(theirs.property),
+      mapSides(nodes, ({ shown }) => shown ?? ""),
+    )
+  ];
+}

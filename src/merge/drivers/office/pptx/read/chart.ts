@@ -1,0 +1,74 @@
+import type { XmlElement } from "../../xml.ts";
+import { isOn, type Look } from "../look.ts";
+import type { Item } from "../model.ts";
+import type { Design } from "./design.ts";
+import { newItem } from "./exact.ts";
+import type { Page } from "./text.ts";
+
+const ACCENTS = 6;
+
+/** The part that a chart's frame refers to. Its data and their format are one unit, since both go with its workbook. */
+export function readChart(reference: XmlElement | undefined, { deck, part: slide, design }: Page): Item[] {
+  const part = deck.pkg.relationship(slide, reference?.attributes["r:id"])?.target;
+  if (!part || !deck.pkg.has(part)) return [];
+  const element = deck.pkg.xml(part);
+  const chart = element.child("c:chart");
+  const series = element.descendants("c:ser");
+  const text = series.map(describeSeries).join("\n");
+  const item = newItem({ type: "chart", deck, part, element, label: "", text, children: [] }, (reader) => {
+    const title = titleOf(chart);
+    // A chart of one series is titled with its name, and LibreOffice writes that down.
+    const isAutomatic = series.length === 1 && title === valuesIn(series[0]?.child("c:tx"));
+    const titleSlot = { path: ["c:chart"], children: ["c:title", "c:autoTitleDeleted"] };
+    reader.add("title", titleSlot, { look: { title: isAutomatic ? "" : title }, shown: title });
+    const legend = chart?.child("c:legend");
+    const position = legend ? (legend.child("c:legendPos")?.attributes.val ?? "r") : "none";
+    reader.add("legend", { path: ["c:chart"], children: ["c:legend"] }, { look: { position } });
+    return reader.finish({
+      look: { text, ...plotLook(chart?.child("c:plotArea"), series, design) },
+      shown: text,
+    });
+  });
+  return [item];
+}
+
+function describeSeries(series: XmlElement): string {
+  const values = (...names: string[]) => names.map((name) => valuesIn(series.child(name))).filter(Boolean);
+  return `${values("c:tx")} (${values("c:cat", "c:xVal")}): ${values("c:val", "c:yVal", "c:bubbleSize").join("; ")}`;
+}
+
+function valuesIn(holder: XmlElement | undefined): string {
+  const isNumber = (text: string) => text.trim() !== "" && Number.isFinite(Number(text));
+  const values = holder?.descendants("c:v").map(({ text }) => text) ?? [];
+  return values.map((text) => (isNumber(text) ? Number(Number(text).toPrecision(14)) : text)).join(", ");
+}
+
+function titleOf(holder: XmlElement | undefined): string {
+  const title = holder?.child("c:title");
+  return valuesIn(title) || (title?.descendants("a:t").map(({ text }) => text) ?? []).join("");
+}
+
+function plotLook(plot: XmlElement | undefined, series: XmlElement[], design: Design): Look {
+  const setting = (holder: XmlElement | undefined, ...path: string[]) =>
+    holder?.child(...path)?.attributes.val;
+  const plots = plot?.children.filter(({ name }) => name.endsWith("Chart")) ?? [];
+  const axes = plot?.children.filter(({ name }) => name.endsWith("Ax")) ?? [];
+  const isStacked = (each: XmlElement) => /stacked/i.test(setting(each, "c:grouping") ?? "");
+  const look: Look = {
+    type: plots.map((each) => [each.name, setting(each, "c:barDir"), isStacked(each)]).join(),
+    "axis titles": axes.map(titleOf).filter(Boolean).join(),
+    limits: axes
+      .flatMap((axis) => ["c:min", "c:max"].flatMap((end) => setting(axis, "c:scaling", end) ?? []))
+      .map(Number)
+      .join(),
+  };
+  series.forEach((each, at) => {
+    const labels = each.child("c:dLbls") ?? each.parent?.child("c:dLbls");
+    look[`${at} labelled`] = isOn(setting(labels, "c:showVal"));
+    const format = each.child("c:spPr");
+    const usual = design.themeColour(`accent${(Number(setting(each, "c:idx") ?? at) % ACCENTS) + 1}`);
+    if (each.parent?.name === "c:barChart")
+      look[`${at} colour`] = design.fillColour(format) ?? (usual && `~${usual}`);
+  });
+  return look;
+}

@@ -1,0 +1,138 @@
+import { type CanonicalRules, canonical, fingerprint } from "../../canonical.ts";
+import { isRelationshipId } from "../../package.ts";
+import type { XmlElement } from "../../xml.ts";
+import { type Deck, type Item, type Property, REST, type Slot } from "../model.ts";
+import { attributesIn, childrenIn, elementAt } from "../slots.ts";
+
+/** Marks of the spelling checker, and the scale by which text is shrunk to fit. */
+const IGNORED_ATTRIBUTE =
+  /^(lang|altLang|dirty|err|noProof|smtClean|smtId|bmk|fontScale|lnSpcReduction|cstate)$/;
+const ZERO_BY_DEFAULT = /^(lvl|rot|flipH|flipV|hidden|rtlCol|l|t|r|b)$/;
+const NUMBERED_ANEW = /^(p:cNvPr|a:fld|p:sldLayoutId)$/;
+const IGNORED_ELEMENT =
+  /:(endParaRPr|masterClrMapping|creationId|modId|rowId|colId|uniqueId|useLocalDpi|axId|crossAx|lang|sldGuideLst|notesGuideLst)$/;
+const EMPTY_WRAPPER =
+  /<\w+:(extLst|ext(?= uri)|lstStyle|txBody|bodyPr|clrMapOvr|spPr|grpSpPr|tcPr|tblPr|pPr|rPr|avLst|srcRect)( uri="[^"]*")?(\/>|>\s*<\/[\w:]+>)/g;
+
+/** Tells a shape from the others on its slide in a way that holds in every version. */
+export type ShapeKeys = (id: string) => string;
+
+/** The attribute by which an element names a shape, if it does. */
+export function shapeReference(name: string): string {
+  return name === "a:stCxn" || name === "a:endCxn" ? "id" : "spid";
+}
+
+function rulesFor(deck: Deck): Required<CanonicalRules> {
+  return {
+    skip: ({ name, parent }) => IGNORED_ELEMENT.test(name) || (name === "a:t" && parent?.name === "a:fld"),
+    attribute(name, value, element) {
+      const plain = value === "true" ? "1" : value === "false" ? "0" : value;
+      if (IGNORED_ATTRIBUTE.test(name) || (name === "id" && NUMBERED_ANEW.test(element.name)))
+        return undefined;
+      if (
+        plain === "0" &&
+        ZERO_BY_DEFAULT.test(name) &&
+        !element.name.endsWith("RPr") &&
+        element.name !== "a:rPr"
+      )
+        return undefined;
+      if (element.name === "p:ph" && name === "idx" && deck.isFromLibreOffice) return undefined;
+      return element.name === "a:srgbClr" ? plain.toUpperCase() : plain;
+    },
+  };
+}
+
+/** A hash of a part with all that it refers to. Slides count by their keys, and the layouts of a master only if asked for. */
+export function exactPart(deck: Deck, part: string, withLayouts = false): string {
+  const identify = (target: string) =>
+    deck.slides.get(target)?.key ??
+    (!withLayouts && deck.pkg.contentType(target)?.endsWith("slideLayout+xml") ? "layout" : undefined);
+  return fingerprint(deck.pkg, part, { ...rulesFor(deck), identify });
+}
+
+/** What a relationship leads to, whatever its id and the part's name. */
+export function targetOf({ deck, part }: Pick<Item, "deck" | "part">, id: string | undefined): string {
+  const found = deck.pkg.relationship(part, id);
+  if (!found || found.isExternal) return found?.target ?? "";
+  return found.type === "slide"
+    ? `slide ${deck.slides.get(found.target)?.key}`
+    : exactPart(deck, found.target);
+}
+
+/** Reads the properties of one item, and keeps track of the XML that none of them has claimed. */
+export class PropertyReader {
+  readonly item: Item;
+  readonly #shapeKeys?: ShapeKeys;
+  readonly #properties: Property[] = [];
+  readonly #claimed = new Set<XmlElement>();
+  readonly #claimedAttributes = new Map<XmlElement | undefined, string[]>();
+
+  constructor(item: Item, shapeKeys?: ShapeKeys) {
+    this.item = item;
+    this.#shapeKeys = shapeKeys;
+    if (item.slot) this.claim(item.slot);
+  }
+
+  claim(slot: Slot): void {
+    for (const child of childrenIn(this.item.element, slot)) this.#claimed.add(child);
+    const holder = elementAt(this.item.element, slot.path);
+    this.#claimedAttributes.set(holder, [
+      ...(this.#claimedAttributes.get(holder) ?? []),
+      ...(slot.attributes ?? []),
+    ]);
+  }
+
+  /** By default, `exact` is what the slot holds. */
+  add(name: string, slot: Slot | undefined, details: Partial<Property> = {}): void {
+    const exact = details.exact ?? (slot ? this.#exactIn(slot) : "");
+    if (slot) this.claim(slot);
+    this.#properties.push({ ...details, name, item: this.item, exact, slot });
+  }
+
+  /** Adds the rest, and returns them all. `more` counts as part of the rest. */
+  finish(details: Partial<Property> = {}, more = ""): Property[] {
+    const exact = details.exact ?? this.exact([this.item.element], true) + more;
+    return [...this.#properties, { ...details, name: REST, item: this.item, exact }];
+  }
+
+  exact(elements: (XmlElement | undefined)[], isRest = false): string {
+    const usual = rulesFor(this.item.deck);
+    const rules: CanonicalRules = {
+      skip: (element) => usual.skip(element) || (isRest && this.#claimed.has(element)),
+      attribute: (name, value, element) => {
+        if (isRest && this.#claimedAttributes.get(element)?.includes(name)) return undefined;
+        if (isRelationshipId(name)) return targetOf(this.item, value);
+        if (this.#shapeKeys && name === shapeReference(element.name)) return this.#shapeKeys(value);
+        return usual.attribute(name, value, element);
+      },
+    };
+    let xml = elements.map((element) => (element ? canonical(element, rules) : "")).join("");
+    for (let before = ""; xml !== before; ) [before, xml] = [xml, xml.replace(EMPTY_WRAPPER, "")];
+    return xml;
+  }
+
+  #exactIn(slot: Slot): string {
+    const { deck, part, element } = this.item;
+    const attributes = Object.entries(attributesIn(element, slot)).filter(([, value]) => value);
+    const parts = slot.relationships?.flatMap((type) => deck.pkg.related(part, type)) ?? [];
+    return [
+      ...attributes,
+      this.exact(childrenIn(element, slot)),
+      ...parts.map((name) => exactPart(deck, name)),
+    ].join(" ");
+  }
+}
+
+/** Makes an item whose properties are read when they are first needed. */
+export function newItem(
+  fields: Omit<Item, "properties">,
+  read: (reader: PropertyReader) => Property[],
+  shapeKeys?: ShapeKeys,
+): Item {
+  let properties: Property[] | undefined;
+  const item: Item = {
+    ...fields,
+    properties: () => (properties ??= read(new PropertyReader(item, shapeKeys))),
+  };
+  return item;
+}

@@ -1,0 +1,191 @@
+import { clipped } from "../../../../../model/describe.ts";
+import { parseXml, type XmlElement } from "../../xml.ts";
+import { isOn, type Look } from "../look.ts";
+import type { Item, Property, Slot } from "../model.ts";
+import { childrenIn, FILLS, SHAPES, sourceOf } from "../slots.ts";
+import { readChart } from "./chart.ts";
+import { type Design, fillIn, roleOf } from "./design.ts";
+import { newItem, type PropertyReader, targetOf } from "./exact.ts";
+import { type Fit, frameDetails, frameOf, frameSlot } from "./frame.ts";
+import { readTable, TABLE } from "./table.ts";
+import { type Inherited, type Page, readParagraphs, textOfAll } from "./text.ts";
+import { DEFAULT_PARAGRAPH, Format } from "./text-format.ts";
+
+const GRAPHIC = ["a:graphic", "a:graphicData"];
+const NAMED = [0, "p:cNvPr"];
+const MAX_NAME_LENGTH = 60;
+
+const FORMS: Record<string, string> = {
+  "p:sp": "shape",
+  "p:cxnSp": "connector",
+  "p:pic": "picture",
+  "p:grpSp": "group",
+};
+const CHILD_SLOTS: Record<string, Slot> = {
+  shape: { path: ["p:txBody"], children: ["a:p"] },
+  group: { path: [], children: SHAPES },
+  table: { path: TABLE, children: ["a:tblGrid", "a:tr"] },
+  chart: { path: GRAPHIC, children: ["c:chart"] },
+};
+
+/** The shapes of a slide or group, from back to front. */
+export function readShapes(tree: XmlElement | undefined, page: Page): Item[] {
+  const counts = new Map<string, number>();
+  return childrenIn(tree, { path: [], children: SHAPES }).map((element) => {
+    const role = roleOf(element);
+    const form = formOf(element);
+    const { id, name = "" } =
+      (element.children[0]?.child("p:cNvPr") ?? element.descendants("p:cNvPr")[0])?.attributes ?? {};
+    let label = `${form} ${JSON.stringify(clipped(name, MAX_NAME_LENGTH))}`;
+    if (role && form === "shape") {
+      counts.set(role, (counts.get(role) ?? 0) + 1);
+      label = counts.get(role) === 1 ? role : `${role} ${counts.get(role)}`;
+    }
+    const lineage = page.design.lineage(element);
+    const { deck, part } = page;
+    const { children, text } = readContent(form, lineage, page);
+    const clues = { id, name, form, role, frame: frameOf(lineage) };
+    return newItem(
+      { type: "shape", deck, part, element, label, text, children, clues, slot: CHILD_SLOTS[form] },
+      (reader) => readProperties(reader, form, lineage, page),
+      page.shapeKeys,
+    );
+  });
+}
+
+/** An `object` is a diagram, an equation or the like, which merges only as a whole. */
+function formOf(element: XmlElement): string {
+  if (element.child(...TABLE)) return "table";
+  return element.child(...GRAPHIC, "c:chart") ? "chart" : (FORMS[element.name] ?? "object");
+}
+
+function readContent(form: string, lineage: XmlElement[], page: Page): Pick<Item, "children" | "text"> {
+  const element = lineage[0] as XmlElement;
+  if (form === "table") return readTable(element, page);
+  const children: Item[] = [];
+  if (form === "group") children.push(...readShapes(element, page));
+  if (form === "chart") children.push(...readChart(element.child(...GRAPHIC, "c:chart"), page));
+  if (form === "shape")
+    children.push(...readParagraphs(element.child("p:txBody"), page, inheritedBy(lineage, page.design)));
+  return { children, text: textOfAll(children) };
+}
+
+function inheritedBy(lineage: XmlElement[], design: Design): Inherited {
+  const shape = lineage[0] as XmlElement;
+  return (level) => {
+    const ofLevel = (list?: XmlElement) => list?.child(`a:lvl${level + 1}pPr`);
+    const colour = shape.child("p:style", "a:fontRef")?.content.trim();
+    return [
+      ...lineage.map((element) => ofLevel(element.child("p:txBody", "a:lstStyle"))),
+      colour
+        ? parseXml(`<a:pPr><a:defRPr><a:solidFill>${colour}</a:solidFill></a:defRPr></a:pPr>`)
+        : undefined,
+      ofLevel(design.textStyle(roleOf(shape))),
+      DEFAULT_PARAGRAPH,
+    ];
+  };
+}
+
+function readProperties(reader: PropertyReader, form: string, lineage: XmlElement[], page: Page): Property[] {
+  const { item } = reader;
+  const { element, deck } = item;
+  if (element.name === "mc:AlternateContent" || element.name === "p:contentPart") return reader.finish();
+  const named = element.children[0]?.child("p:cNvPr");
+  const { name, descr = "", hidden } = named?.attributes ?? {};
+  reader.add(
+    "name",
+    { path: NAMED, attributes: ["name"] },
+    { look: { name: roleOf(element) ? undefined : name } },
+  );
+  // LibreOffice keeps the description of a picture only.
+  const description = descr || (form === "picture" ? "" : undefined);
+  reader.add(
+    "description",
+    { path: NAMED, attributes: ["descr", "title"] },
+    { look: { description }, shown: descr },
+  );
+  reader.add("visibility", { path: NAMED, attributes: ["hidden"] }, { look: { hidden: isOn(hidden) } });
+  const link = targetOf(item, named?.child("a:hlinkClick")?.attributes["r:id"]);
+  reader.add("link", { path: NAMED, children: ["a:hlinkClick", "a:hlinkHover"] }, { look: { to: link } });
+
+  const box = new Format(
+    "a:bodyPr",
+    lineage.map((shape) => shape.child("p:txBody", "a:bodyPr")),
+  );
+  const isFitted = box.child("a:noAutofit", "a:normAutofit", "a:spAutoFit")?.name === "a:spAutoFit";
+  const fit: Fit =
+    form === "table" ? form : !isFitted ? "none" : box.attributes.wrap === "none" ? "both" : "height";
+  reader.add("position and size", frameSlot(element), {
+    ...frameDetails(element, frameOf(lineage), fit, deck.spellsOut),
+    // A group is as large as its shapes, and where the deck spells out, each of them tells its own place.
+    isDerived: form === "group" && deck.spellsOut,
+  });
+
+  if (form === "shape") {
+    const { anchor = "t", wrap = "square", vert = "horz", numCol = "1" } = box.attributes;
+    const look = item.text ? { anchor, wrap, direction: vert, columns: numCol } : {};
+    const spelledOut = deck.spellsOut ? box.xml : undefined;
+    reader.add("text box", { path: ["p:txBody"], children: ["a:bodyPr"] }, { look, spelledOut });
+  }
+  if (form === "picture") readPicture(reader);
+  if (form === "connector") {
+    const slot = { path: [0, "p:cNvCxnSpPr"], children: ["a:stCxn", "a:endCxn"] };
+    const ends = childrenIn(element, slot).map(({ attributes }) => page.shapeKeys?.(attributes.id ?? ""));
+    reader.add("ends", slot, { look: { joins: ends.join(" and ") }, shown: `joins ${ends.length} shapes` });
+  }
+  if (form === "table")
+    reader.add("style", { path: TABLE, children: ["a:tblPr"] }, { look: {}, getsLost: true });
+  if (element.child("p:spPr")) readDrawing(reader, lineage, page.design);
+  return reader.finish();
+}
+
+function readPicture(reader: PropertyReader): void {
+  const fill = reader.item.element.child("p:blipFill");
+  const image = targetOf(reader.item, fill?.child("a:blip")?.attributes["r:embed"]);
+  const shown = `image ${image.slice(0, 8)}`;
+  reader.add("image", { path: ["p:blipFill"], children: ["a:blip"] }, { look: { image }, shown });
+  const { l = 0, t = 0, r = 0, b = 0 } = fill?.child("a:srcRect")?.attributes ?? {};
+  const percent = (share: string | number) => String(Math.round(Number(share) / 1000));
+  const look = { left: percent(l), top: percent(t), right: percent(r), bottom: percent(b) };
+  reader.add("crop", { path: ["p:blipFill"], children: ["a:srcRect", "a:tile", "a:stretch"] }, { look });
+}
+
+/** The outline, fill, line and effects, each of which may come from a placeholder or from the theme. */
+function readDrawing(reader: PropertyReader, lineage: XmlElement[], design: Design): void {
+  const { element, deck } = reader.item;
+  const add = (name: string, children: string[], lookOf: (found?: XmlElement) => Look) => {
+    const slot = { path: ["p:spPr"], children };
+    const found = lineage.map((shape) => childrenIn(shape, slot)).find(({ length }) => length > 0) ?? [];
+    const isUsable = deck.spellsOut && !sourceOf(found).includes(" r:");
+    reader.add(name, slot, { look: lookOf(found[0]), spelledOut: isUsable ? sourceOf(found) : undefined });
+  };
+  const themed = (name: string) => {
+    const reference = element.child("p:style", name);
+    return reference && reference.attributes.idx !== "0" ? reference : undefined;
+  };
+  const colourOf = (fill: XmlElement | undefined, reference: string) =>
+    (fill ?? themed(reference)) ? design.colour(fill ?? themed(reference)) : "none";
+
+  add("outline", ["a:custGeom", "a:prstGeom"], (geometry) => ({
+    shape: geometry ? geometry.attributes.prst?.replace("straightConnector1", "line") : "rect",
+  }));
+  add("fill", FILLS, (fill) => (element.name === "p:cxnSp" ? {} : { colour: colourOf(fill, "a:fillRef") }));
+  add("line", ["a:ln"], (line) => {
+    const colour = colourOf(fillIn(line), "a:lnRef");
+    if (colour === "none") return { colour };
+    const width = line?.attributes.w && String(Math.round(Number(line.attributes.w) / 3175) / 4);
+    const hasEnd = (name: string) => (line?.child(name)?.attributes.type ?? "none") !== "none";
+    const dashed =
+      (line?.child("a:prstDash")?.attributes.val ?? "solid") !== "solid" || !!line?.child("a:custDash");
+    return {
+      colour,
+      width,
+      dashed,
+      "arrow at the start": hasEnd("a:headEnd"),
+      "arrow at the end": hasEnd("a:tailEnd"),
+    };
+  });
+  add("effects", ["a:effectLst", "a:effectDag"], (effects) => ({
+    shadow: !effects && themed("a:effectRef") ? undefined : effects?.child("a:outerShdw") !== undefined,
+  }));
+}

@@ -1,0 +1,94 @@
+import { writeElement } from "../../write-xml.ts";
+import { type Attributes, parseXml, type XmlElement } from "../../xml.ts";
+import { isOn, type Look } from "../look.ts";
+import { FILLS, sourceOf } from "../slots.ts";
+import type { Design } from "./design.ts";
+
+/** The children of each kind of format in the schema's order. Names joined by | exclude each other. */
+const CHILDREN = {
+  "a:pPr":
+    "a:lnSpc a:spcBef a:spcAft a:buClrTx|a:buClr a:buSzTx|a:buSzPct|a:buSzPts a:buFontTx|a:buFont " +
+    "a:buNone|a:buAutoNum|a:buChar|a:buBlip a:tabLst",
+  "a:rPr":
+    `a:ln ${FILLS.join("|")} a:effectLst|a:effectDag a:highlight a:uLnTx|a:uLn a:uFillTx|a:uFill ` +
+    "a:latin a:ea a:cs a:sym a:hlinkClick a:hlinkMouseOver a:rtl a:extLst",
+  "a:bodyPr": "a:prstTxWarp a:noAutofit|a:normAutofit|a:spAutoFit a:scene3d a:sp3d|a:flatTx a:extLst",
+};
+
+/** What holds where no style says anything. */
+export const DEFAULT_PARAGRAPH = parseXml(
+  '<a:pPr marL="0" indent="0" algn="l"><a:buNone/><a:defRPr sz="1800" b="0" i="0">' +
+    '<a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/></a:defRPr></a:pPr>',
+);
+
+/** The format that results from several, of which an earlier one overrides a later. */
+export class Format {
+  readonly attributes: Attributes;
+  readonly #name: keyof typeof CHILDREN;
+  readonly #layers: XmlElement[];
+
+  constructor(name: keyof typeof CHILDREN, layers: (XmlElement | undefined)[]) {
+    this.#name = name;
+    this.#layers = layers.filter((layer) => layer !== undefined);
+    this.attributes = Object.assign({}, ...this.#layers.map(({ attributes }) => attributes).reverse());
+  }
+
+  child(...names: string[]): XmlElement | undefined {
+    for (const { children } of this.#layers) {
+      const found = children.find(({ name }) => names.includes(name));
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  /** As one element, without the children that refer to another part's pictures. */
+  get xml(): string {
+    const children = CHILDREN[this.#name]
+      .split(" ")
+      .flatMap((names) => this.child(...names.split("|")) ?? []);
+    const own = this.#layers[0]?.document;
+    const usable = children.filter(({ document, source }) => document === own || !source.includes(" r:"));
+    return writeElement(this.#name, this.attributes, sourceOf(usable));
+  }
+}
+
+export function fontLook(format: Format, design: Design): Look {
+  const { b, i, u = "none", strike = "noStrike", sz, baseline = "0", cap = "none" } = format.attributes;
+  // A link is drawn in the theme's way, which LibreOffice writes down.
+  const isLink = format.child("a:hlinkClick") !== undefined;
+  return {
+    bold: b && isOn(b),
+    italic: i && isOn(i),
+    underlined: isLink ? undefined : u !== "none",
+    "struck out": strike !== "noStrike",
+    raised: Number.parseFloat(baseline) > 0,
+    lowered: Number.parseFloat(baseline) < 0,
+    capitals: cap !== "none",
+    size: sz && String(Math.round(Number(sz) / 10) / 10),
+    font: format.child("a:latin") && design.font(format.child("a:latin")?.attributes.typeface),
+    colour: isLink ? undefined : design.colour(format.child(...FILLS)),
+    "highlight colour": design.colour(format.child("a:highlight"))?.replace("~", "#") ?? false,
+  };
+}
+
+export function paragraphLook(format: Format): Look {
+  const { algn, marL, lvl = "0" } = format.attributes;
+  const bullet = format.child("a:buNone", "a:buAutoNum", "a:buChar", "a:buBlip");
+  const spacing = (name: string, usual: number) => {
+    const space = format.child(name)?.children[0];
+    // LibreOffice turns a share of the font's size into points, so only the spacing of lines is known in both.
+    if (space?.name === "a:spcPct" && name !== "a:lnSpc") return undefined;
+    return Math.round(Number(space?.attributes.val ?? usual) / (space?.name === "a:spcPts" ? 100 : 1000));
+  };
+  return {
+    level: String(Number(lvl) + 1),
+    aligned: algn,
+    indent: marL && Number(marL),
+    bullet:
+      bullet &&
+      (bullet.name === "a:buNone" ? false : (bullet.attributes.char ?? bullet.attributes.type ?? true)),
+    "line spacing": String(spacing("a:lnSpc", 100_000)),
+    "space before": spacing("a:spcBef", 0)?.toString(),
+    "space after": spacing("a:spcAft", 0)?.toString(),
+  };
+}

@@ -1,0 +1,130 @@
+import { parseXml, type XmlElement } from "../../xml.ts";
+import type { Look } from "../look.ts";
+import type { Deck, Item, Property } from "../model.ts";
+import { sourceOf } from "../slots.ts";
+import type { Design } from "./design.ts";
+import { newItem, type PropertyReader, type ShapeKeys, targetOf } from "./exact.ts";
+import { Format, fontLook, paragraphLook } from "./text-format.ts";
+
+/** What the items of one part share. */
+export interface Page {
+  deck: Deck;
+  part: string;
+  design: Design;
+  shapeKeys?: ShapeKeys;
+}
+
+/** The formats that a paragraph of some level inherits, the nearest first. */
+export type Inherited = (level: number) => (XmlElement | undefined)[];
+
+/** The `exact` of the font of a paragraph that has several. They then count as part of its text. */
+export const MIXED = "mixed";
+
+const EMPTY_PARAGRAPH = parseXml("<a:p/>");
+
+/** A body without text has one empty paragraph. Where nothing is `inherited`, only a paragraph's own format is known. */
+export function readParagraphs(body: XmlElement | undefined, page: Page, inherited?: Inherited): Item[] {
+  const { deck, part, design } = page;
+  const found = body?.childrenNamed("a:p") ?? [];
+  return (found.length > 0 ? found : [EMPTY_PARAGRAPH]).map((element, at) => {
+    const label = found.length > 1 ? `paragraph ${at + 1}` : "";
+    const text = runsOf(element).map(textOf).join("");
+    return newItem({ type: "paragraph", deck, part, element, label, text, children: [] }, (reader) =>
+      readProperties(reader, design, inherited),
+    );
+  });
+}
+
+export function textOfAll(items: Item[], separator = "\n"): string {
+  return items.map(({ text }) => text).join(separator);
+}
+
+/** From 0. */
+export function levelOf(paragraph: XmlElement): number {
+  return Number(paragraph.child("a:pPr")?.attributes.lvl ?? 0);
+}
+
+export function runsOf(paragraph: XmlElement): XmlElement[] {
+  return paragraph.children.filter(({ name }) => name !== "a:pPr" && name !== "a:endParaRPr");
+}
+
+/** A field's text is whatever it last showed, so it goes by its type. */
+function textOf(run: XmlElement): string {
+  if (run.name === "a:r") return run.child("a:t")?.text ?? "";
+  if (run.name === "a:fld") return `‹${run.attributes.type?.replace(/^datetime.*/, "date")}›`;
+  return run.name === "a:br" ? "\v" : run.source;
+}
+
+/** A run with another `a:rPr`. */
+export function withFont(run: XmlElement, font: string): string {
+  if (run.name !== "a:r" && run.name !== "a:fld") return run.source;
+  const rest = sourceOf(run.children.filter(({ name }) => name !== "a:rPr"));
+  return `${run.document.slice(run.start, run.contentStart)}${font}${rest}</${run.name}>`;
+}
+
+function readProperties(reader: PropertyReader, design: Design, inherited?: Inherited): Property[] {
+  const { item } = reader;
+  const { element, text, deck } = item;
+  const layers = inherited?.(levelOf(element)) ?? [];
+  const fontOf = (run?: XmlElement) =>
+    new Format("a:rPr", [run?.child("a:rPr"), ...layers.map((layer) => layer?.child("a:defRPr"))]);
+  const lookOf = (run: XmlElement): Look => ({
+    ...fontLook(fontOf(run), design),
+    link: targetOf(item, run.child("a:rPr", "a:hlinkClick")?.attributes["r:id"]),
+  });
+  const exacts = stretches(element, (run) => reader.exact([run.child("a:rPr")]));
+  const looks = stretches(element, lookOf);
+  const format = new Format("a:pPr", [element.child("a:pPr"), ...layers]);
+  const spellsOut = deck.spellsOut && inherited !== undefined;
+  // LibreOffice gives an empty paragraph a format of its own, which must not outlast the first words.
+  const empty = text === "";
+  const emptiness = deck.spellsOut && empty ? "empty" : "";
+
+  const marks = looks.flatMap(({ at, font }) =>
+    Object.entries(font).map(([name, value]) => [`${at} ${name}`, value]),
+  );
+  reader.add("text", undefined, {
+    exact: exacts.length > 1 ? JSON.stringify([text, exacts]) : text,
+    look: {
+      text,
+      stretches: looks.map(({ at }) => at).join(),
+      ...(looks.length > 1 && Object.fromEntries(marks)),
+    },
+    shown: text,
+    spelledOut: spellsOut
+      ? runsOf(element)
+          .map((run) => withFont(run, fontOf(run).xml))
+          .join("")
+      : undefined,
+  });
+  reader.add("font", undefined, {
+    exact: exacts.length > 1 ? MIXED : emptiness || (exacts[0]?.font ?? reader.exact([])),
+    look: { empty, mixed: looks.length > 1, ...(looks.length === 1 && looks[0]?.font) },
+    spelledOut: spellsOut ? fontOf(element.child("a:r")).xml : undefined,
+  });
+  reader.add("format", undefined, {
+    exact: reader.exact([element.child("a:pPr")]) + emptiness,
+    look: { empty, ...(!empty && (inherited ? paragraphLook(format) : plainLook(format))) },
+    spelledOut: spellsOut ? format.xml : undefined,
+  });
+  return reader.finish({ exact: "" });
+}
+
+function plainLook(format: Format): Look {
+  const { level, aligned = "l", bullet = false } = paragraphLook(format);
+  return { level, aligned, bullet };
+}
+
+/** Where the font changes, and to what. Programs divide runs as they please. */
+function stretches<T>(paragraph: XmlElement, fontOf: (run: XmlElement) => T): { at: number; font: T }[] {
+  const found: { at: number; font: T }[] = [];
+  let at = 0;
+  for (const run of runsOf(paragraph)) {
+    const { length } = textOf(run);
+    const font = length > 0 && run.name !== "a:br" ? fontOf(run) : undefined;
+    if (font !== undefined && JSON.stringify(font) !== JSON.stringify(found.at(-1)?.font))
+      found.push({ at, font });
+    at += length;
+  }
+  return found;
+}
