@@ -5,9 +5,10 @@ import { type Cell, isSameContent } from "./cell.ts";
 import { changedLineProperties } from "./comparison.ts";
 import { lineStyleOf } from "./edits.ts";
 import { areasIn, canonicalFormula } from "./formula.ts";
-import { changedFacts, type Item } from "./item.ts";
+import type { Item } from "./item.ts";
 import { itemName } from "./match/items.ts";
 import type { MergedSheet, MergedWorkbook, PlannedItem } from "./merge/workbook.ts";
+import { changedFacts } from "./quirks.ts";
 import { THEME } from "./read/extras.ts";
 import { changedProperties } from "./read/formats.ts";
 import { rangeOf } from "./read/items.ts";
@@ -67,7 +68,7 @@ function itemDifference(merged: PlannedItem[], written: Item[], sheet?: string):
         written.some(({ kind, range }) => kind === meant.kind && covers(range, meant.range))
       )
         return false;
-      return !found.get(placeOf(meant))?.some((item) => changedFacts(meant, item, false).every(isDerived));
+      return !found.get(placeOf(meant))?.some((item) => changedFacts(meant, item).every(isDerived));
     });
   const meantPlaces = new Set(
     merged.map(({ item, range, formulas }) => placeOf({ ...item, range, formulas })),

@@ -11,6 +11,7 @@ import {
   writeReference,
 } from "./formula.ts";
 import { matchSheets, type SheetMatch } from "./match/sheets.ts";
+import { hasLostRuns } from "./quirks.ts";
 import type { Workbook } from "./read/workbook.ts";
 import { Translation } from "./translation.ts";
 
@@ -68,8 +69,11 @@ export class Comparison {
   }
 
   change(side: Writer, base: Content, own: Content, site: Site): Change {
-    if (base.type !== "formula" || own.type !== "formula")
-      return isSameContent(base, own) && base.stored?.runs === own.stored?.runs ? "none" : "edited";
+    if (base.type !== "formula" || own.type !== "formula") {
+      const keepsRuns =
+        base.stored?.runs === own.stored?.runs || hasLostRuns(base, own, this.books[side].program);
+      return keepsRuns && isSameContent(base, own) ? "none" : "edited";
+    }
     const translated = this.fromBase[side].formula(base.text, site.sheet);
     const followed = site.isRange ? withoutBroken(translated) : translated;
     if (followed === own.text) return "none";
@@ -133,7 +137,7 @@ export function withoutBroken(range: string): string {
   return range.replace(/#REF! ?/g, "").trim();
 }
 
-export type LineProperty = "size" | "isHidden" | "isCollapsed" | "level";
+export type LineProperty = "size" | "isHidden" | "level";
 
 /** What differs between two looks of a row or column, apart from its format and from how programs round sizes. */
 export function changedLineProperties(
@@ -141,24 +145,17 @@ export function changedLineProperties(
   after: LineStyle = PLAIN_LINE,
 ): LineProperty[] {
   if (before === after) return [];
-  const flags = (["isHidden", "isCollapsed", "level"] as const).filter(
-    (name) => before[name] !== after[name],
-  );
+  const flags = (["isHidden", "level"] as const).filter((name) => before[name] !== after[name]);
   const isClose = Math.abs(Number(before.size) - Number(after.size)) < 0.1 + 0.02 * Number(before.size);
-  return (before.isSized || after.isSized) && !isClose ? ["size", ...flags] : flags;
+  // Programs make up a size for a hidden line that has none.
+  return (before.isSized || (after.isSized && !before.isHidden)) && !isClose ? ["size", ...flags] : flags;
 }
 
-export function describeLine({
-  size,
-  isSized,
-  isHidden,
-  isCollapsed,
-  level,
-}: LineStyle = PLAIN_LINE): string {
+export function describeLine({ size, isSized, isHidden, level }: LineStyle = PLAIN_LINE): string {
   const details = [
     isSized && `size ${size}`,
     isHidden && "hidden",
-    isCollapsed && "collapsed",
+
     level && `level ${level}`,
   ];
   return details.filter(Boolean).join(", ") || "plain";

@@ -2,21 +2,32 @@ import type { Edit } from "../../../engine/diff-tree.ts";
 import { ABSENT } from "../../../engine/node.ts";
 import { longestRising } from "../../../engine/sequences.ts";
 import type { Writer } from "../../../sides.ts";
-import { DIRECTIONS, type Direction, lineName, type Position, placeName, quotedSheet } from "./address.ts";
+import {
+  cellArea,
+  contains,
+  DIRECTIONS,
+  type Direction,
+  lineName,
+  type Position,
+  placeName,
+  quotedSheet,
+} from "./address.ts";
 import {
   BLANK,
   type Cell,
   cellAt,
   type Grid,
   inheritedFormat,
+  isFilled,
   type LineStyle,
   makeCell,
   shown,
 } from "./cell.ts";
 import { type Comparison, changedLineProperties, describeLine, isEdit } from "./comparison.ts";
 import { describeItem, type Item } from "./item.ts";
-import { absenceOf, itemChange, itemName, matchItems } from "./match/items.ts";
+import { itemChange, itemName, matchItems } from "./match/items.ts";
 import { type SheetMatch, summaryOf } from "./match/sheets.ts";
+import { absenceOf } from "./quirks.ts";
 import { THEME } from "./read/extras.ts";
 import { changedProperties, describeFormat } from "./read/formats.ts";
 
@@ -45,7 +56,27 @@ export function pairAt(comparison: Comparison, sheet: SheetMatch, side: Writer, 
   const isEdited = isEdit(
     comparison.change(side, before, after, { sheet, positions: { base: from, [side]: to } }),
   );
-  return { before, after, from, to, isEdited, restyled: changedProperties(before.format, after.format) };
+  const changed = changedProperties(before.format, after.format);
+  const restyled = changed.filter((name) => !isRestyledBySaving(comparison, sheet, side, name, after, to));
+  return { before, after, from, to, isEdited, restyled };
+}
+
+/** Programs differ on the formats of the cells that a merged cell hides, and LibreOffice wraps a text of several lines. */
+function isRestyledBySaving(
+  comparison: Comparison,
+  sheet: SheetMatch,
+  side: Writer,
+  property: string,
+  cell: Cell,
+  { rows, columns }: Position,
+): boolean {
+  if (isFilled(cell))
+    return (
+      property === "wrapText" && cell.text.includes("\n") && comparison.books[side].program === "LibreOffice"
+    );
+  const covers = sheet.versions[side]?.mergedCells ?? [];
+  comparison.clashes.budget.spend(covers.length / 10);
+  return covers.some((area) => contains(area, cellArea(rows, columns)));
 }
 
 /** Every place in a writer's rows, by default in all, where that version or the base has a cell. */
@@ -159,7 +190,7 @@ function* itemEdits(comparison: Comparison, sheet: SheetMatch | undefined, side:
     const item = (own ?? base) as Item;
     if (!item || (!base && (item.kind === "setting" || item.key === THEME))) continue;
     if (base && own && !Object.values(itemChange(comparison, side, versions, sheet)).includes(true)) continue;
-    // Whatever the reason that something is gone, a reader wants to know, unless it never shows.
+    // Whatever the reason that something is gone, a reader wants to know, unless it has no name that they would know.
     if (
       !own &&
       item.kind === "extra" &&

@@ -1,7 +1,7 @@
 import { isDeclaration } from "../namespaces.ts";
+import type { Package } from "../package.ts";
 import { escapeText, replacing, type Splice, settingAttributes, withContent } from "../write-xml.ts";
 import type { XmlElement } from "../xml.ts";
-import { isSameButForRounding } from "./read/colors.ts";
 import { plainValue, type Styles } from "./read/formats.ts";
 
 export type ItemKind =
@@ -41,9 +41,21 @@ export interface Item {
   part: string;
   /** Where each of `formulas` is written. */
   slots?: Slot[];
+  /** The cell under a drawing's far corner, if it is fastened there. */
+  end?: string;
   chartPart?: string;
+  /** What a chart without a title shows as one. */
+  impliedTitle?: string;
   /** It is stored in a way that only newer versions of Excel brought in, and that libraries drop. */
   isExtension?: boolean;
+}
+
+/** What items are read from: a sheet's XML without its rows, or the workbook's own. */
+export interface ItemSource {
+  pkg: Package;
+  part: string;
+  root: XmlElement;
+  styles: Styles;
 }
 
 /** A place in a part that holds a formula or a range. */
@@ -131,28 +143,6 @@ export function factsOf(element: XmlElement | undefined, styles: Styles, ignored
   };
   if (element) visit(element, "");
   return facts;
-}
-
-/** What LibreOffice writes where a file said nothing. */
-const FILLED_IN =
-  /^(paperSize=[19]|(header|footer)=0\.51\d|(left|right|top|bottom)=0\.(7|75|748|984)|defaultColWidth=.*|series \d+ color=.*|author=.*)$/;
-/** Sizes that programs round, and that only some ways of placing a drawing state. */
-const MEASURES = /^(width|height|defaultColWidth|defaultRowHeight|left|right|top|bottom|header|footer)$/;
-
-/** The facts that a writer changed. `isLibreOffice` says who saved `after`. */
-export function changedFacts(before: Item, after: Item, isLibreOffice: boolean): string[] {
-  return Object.keys({ ...before.facts, ...after.facts }).filter((name) => {
-    const [old, fresh] = [before.facts[name], after.facts[name]];
-    if (old === fresh) return false;
-    if (old !== undefined && fresh !== undefined) {
-      if (MEASURES.test(name)) return Math.abs(Number(old) - Number(fresh)) > 0.02 * Number(old);
-      return !isSameButForRounding(old, fresh);
-    }
-    if (isDrawing(before) && MEASURES.test(name)) return false;
-    if (!isLibreOffice) return true;
-    // It also drops a table's style and what its columns calculate.
-    return old === undefined ? !FILLED_IN.test(`${name}=${fresh}`) : !/^(tableStyleInfo|column) /.test(name);
-  });
 }
 
 /** What a reader is shown. */

@@ -5,10 +5,9 @@ import { cellName, type Direction, type Position, quotedSheet } from "../address
 import { type Content, markOf } from "../cell.ts";
 import { type Change, type Comparison, isEdit, withoutBroken } from "../comparison.ts";
 import { areasIn, copied } from "../formula.ts";
-import { changedFacts, type Item, isDrawing, isRule } from "../item.ts";
-import { THEME } from "../read/extras.ts";
+import { type Item, isDrawing, isRule } from "../item.ts";
+import { changedFacts } from "../quirks.ts";
 import { cornerOf } from "../read/items.ts";
-import type { Workbook } from "../read/workbook.ts";
 import type { Axis } from "./axis.ts";
 import type { LineMap } from "./line-map.ts";
 import type { SheetMatch } from "./sheets.ts";
@@ -117,45 +116,44 @@ export function itemChange(
   const isMoved = () =>
     own.range !== base.range &&
     own.range !== movedCorner(base.range, sheet as SheetMatch, (axis) => axis.fromBase[side]);
-  // Only these two write a drawing the same each time, once they have saved it.
-  const isComparable = books[side].build === books.base.build && isInteractive(books[side]);
-  const isResized = base.formulas.length !== own.formulas.length;
+  // Only Excel writes a drawing the same each time.
+  const isComparable = books[side].program === "Excel" && books.base.program === "Excel";
+  const hasOtherCount = base.formulas.length !== own.formulas.length;
+  const hasLostBreaks = base.kind === "setting" && books[side].program === "exceljs";
   return {
     body:
-      isResized ||
-      changedFacts(base, own, books[side].program === "LibreOffice").length > 0 ||
+      (hasOtherCount && !hasLostBreaks) ||
+      isResized(base, own, side, sheet) ||
+      changedFacts(base, own, books[side].program).length > 0 ||
       (isComparable && base.fingerprint !== own.fingerprint),
     range: isDrawing(base) ? isMoved() : isEdit(change(base.range, own.range, true)),
     formulas:
-      !isResized &&
+      !hasOtherCount &&
       (formulas.base ?? []).some((text, at) => isEdit(change(text, formulas[side]?.[at] as string))),
   };
 }
 
-export function isInteractive({ program }: Workbook): boolean {
-  return program === "Excel" || program === "LibreOffice";
-}
-
-/** Why a writer's version lacks an item of the base: it was deleted, its program cannot keep it, or either may be so. */
-export function absenceOf(item: Item, book: Workbook, base: Workbook): "deleted" | "lost" | "unclear" {
-  if (item.key === THEME) return "lost";
-  if (book.program === "Excel") return "deleted";
-  if (book.program === "LibreOffice")
-    return item.isExtension && book.build !== base.build ? "lost" : "deleted";
-  if (item.isExtension || item.kind === "shape") return "lost";
-  const all = [book, ...book.sheets].flatMap(({ items }) => items);
-  if (book.program === "openpyxl" && item.kind !== "picture") return "deleted";
-  // exceljs keeps only the names of plain ranges.
-  if (item.kind === "name")
-    return /^('.*'|[^!(]+)![$A-Z\d:]+$/.test(item.formulas[0] ?? "") ? "deleted" : "unclear";
-  const isFragile = book.program === "openpyxl" || item.kind === "chart" || item.kind === "pivot table";
-  return isFragile && !all.some(({ kind }) => kind === item.kind) ? "unclear" : "deleted";
+/** Whether a drawing's far corner has neither followed its cell nor its near corner. Programs round it by a line. */
+function isResized(base: Item, own: Item, side: Writer, sheet: SheetMatch | undefined): boolean {
+  if (!base.end || !own.end || !sheet) return false;
+  const followed = movedCorner(base.end, sheet, (axis) => axis.fromBase[side]);
+  return [0, 1].some((along) => {
+    const line = (cell = "") => cornerOf(areasIn(cell))[along] as number;
+    const readings = [line(followed), line(base.end) + line(own.range) - line(base.range)];
+    return readings.every((reading) => Math.abs(reading - line(own.end)) > 1);
+  });
 }
 
 /** Such as `Model, chart at H2`. */
 export function itemName({ kind, key, range, element, facts }: Item, sheet: string | undefined): string {
   const title = kind === "name" ? element?.attributes.name : kind === "table" ? facts.name : key;
   const name =
-    kind === "setting" || kind === "extra" ? title : title ? `${kind} ${title}` : `${kind} at ${range}`;
+    kind === "setting" || kind === "extra"
+      ? title
+      : title
+        ? `${kind} ${title}`
+        : range
+          ? `${kind} at ${range}`
+          : kind;
   return sheet === undefined ? (name as string) : `${quotedSheet(sheet)}, ${name}`;
 }

@@ -184,6 +184,8 @@ export class GridMerger {
       const from = styles[winner] ?? PLAIN_LINE;
       Object.assign(merged, { [name]: from[name] }, name === "size" && { isSized: from.isSized });
     }
+    if (styles[second]?.isCollapsed !== styles.base?.isCollapsed)
+      merged.isCollapsed = styles[second]?.isCollapsed ?? false;
     if (WRITERS.some((side) => styles[side]?.format))
       merged.format = this.#format(
         mapSides(styles, (style, side) => style?.format ?? grids[side].defaultFormat),

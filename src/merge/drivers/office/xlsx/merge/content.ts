@@ -4,8 +4,8 @@ import { type Area, DIRECTIONS, isOneCell, type Span } from "../address.ts";
 import { BLANK, type Content, cellAt, isFilled, isSameContent, shown } from "../cell.ts";
 import { type Change, type Comparison, isEdit, type Site, withoutBroken } from "../comparison.ts";
 import { BROKEN, mapReferences, namesIn, type Reference, referencesIn } from "../formula.ts";
-import { isInteractive } from "../match/items.ts";
 import { SHEETS, type SheetMatch } from "../match/sheets.ts";
+import { isInteractive } from "../quirks.ts";
 
 export interface MergeSite extends Site {
   where(): string;
@@ -42,6 +42,10 @@ export class ContentMerger {
     >;
     const editor = WRITERS.find((side) => changes[side] === "edited");
     if (!editor) {
+      if (base.stored?.runs)
+        return (
+          [contents[first], contents[second]].find((own) => own?.stored?.runs) ?? contents[first] ?? base
+        );
       if (base.type !== "formula") return contents[first] ?? contents[second] ?? base;
       return (
         this.#combined(contents, changes, site) ?? this.#carried(this.#clash(contents, site), contents, site)

@@ -10,10 +10,15 @@ import { SHEETS, type SheetMatch, summaryOf } from "../match/sheets.ts";
 export function checkDeletedSheet(comparison: Comparison, sheet: SheetMatch): void {
   const { clashes } = comparison;
   const [keeper] = sheet.writers;
+  // A library drops a sheet that is only a chart without being asked.
+  const mayBeLost =
+    keeper &&
+    sheet.versions.base?.root.name === "chartsheet" &&
+    comparison.books[otherWriter(keeper)].program === "exceljs";
   const edit = keeper && sheetEdits(comparison, sheet, keeper).next().value;
-  if (keeper ? !edit : clashes.agree) return;
+  if (keeper ? !edit && !mayBeLost : clashes.agree) return;
   const texts = mapSides(sheet.versions, summaryOf);
-  if (keeper) texts[keeper] = `${edit.where}: ${edit.after ?? "deleted"}`;
+  if (keeper && edit) texts[keeper] = `${edit.where}: ${edit.after ?? "deleted"}`;
   const winner = clashes.add(`sheet ${quotedSheet(sheet.name)}`, texts);
   if (sheet.versions[winner]) clashes.restore(SHEETS, sheet.index, winner);
 }

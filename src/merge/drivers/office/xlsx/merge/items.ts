@@ -1,22 +1,22 @@
 import { groupBy } from "../../../../../collections/group-by.ts";
+import type { Texts } from "../../../../engine/node.ts";
 import { mapSides, otherWriter, type Side, WRITERS, type Writer } from "../../../../sides.ts";
 import { overlap } from "../address.ts";
 import type { Comparison } from "../comparison.ts";
 import { areasIn, copied, isSameFormula } from "../formula.ts";
-import { changedFacts, describeItem, type Item, isBound, isDrawing } from "../item.ts";
+import { describeItem, type Item, isBound, isDrawing } from "../item.ts";
 import {
-  absenceOf,
   asFormula,
   comparableFormulas,
   type ItemChange,
   type ItemVersions,
-  isInteractive,
   itemChange,
   itemName,
   matchItems,
   movedCorner,
 } from "../match/items.ts";
 import type { SheetMatch } from "../match/sheets.ts";
+import { absenceOf, changedFacts, isInteractive } from "../quirks.ts";
 import { THEME } from "../read/extras.ts";
 import { cornerOf } from "../read/items.ts";
 import type { ContentMerger } from "./content.ts";
@@ -33,7 +33,7 @@ export interface MergedItem {
 export interface Tie {
   where: string;
   sides: Side[];
-  versions: ItemVersions;
+  texts: Texts;
 }
 
 /** No two of one of these kinds may share a cell. */
@@ -72,7 +72,7 @@ export class ItemMerger {
         continue;
       const sides = outcomes.get(versions) ?? WRITERS.filter((side) => !versions[side]);
       if (versions.base || outcomes.has(versions))
-        this.ties.push({ where: this.#name(versions), sides, versions });
+        this.ties.push({ where: this.#name(versions), sides, texts: textsOf(versions) });
     }
     return merged;
   }
@@ -132,8 +132,7 @@ export class ItemMerger {
     const editors = keepers.filter((_, at) => changes[at]?.body);
     if (keepers.length < 2) return keepers;
     if (editors.length === 2) {
-      const isZoom =
-        base.key === "view" && changedFacts(theirs, mine, false).every((name) => name === "zoomScale");
+      const isZoom = base.key === "view" && changedFacts(theirs, mine).every((name) => name === "zoomScale");
       return isZoom || this.#isSame(theirs, mine) ? keepers : undefined;
     }
     if (editors.length === 1) {
@@ -156,10 +155,8 @@ export class ItemMerger {
 
   #isSame(theirs: Item, mine: Item): boolean {
     const { books } = this.#comparison;
-    const differing =
-      books.theirs.program === "LibreOffice"
-        ? changedFacts(mine, theirs, true)
-        : changedFacts(theirs, mine, books.mine.program === "LibreOffice");
+    const reverse = changedFacts(mine, theirs, books.theirs.program);
+    const differing = changedFacts(theirs, mine, books.mine.program).filter((name) => reverse.includes(name));
     const looksAlike = books.theirs.build !== books.mine.build || theirs.fingerprint === mine.fingerprint;
     return differing.length === 0 && theirs.formulas.length === mine.formulas.length && looksAlike;
   }
@@ -253,10 +250,10 @@ export class ItemMerger {
   }
 }
 
-export function anyOf({ base, theirs, mine }: ItemVersions): Item {
+function anyOf({ base, theirs, mine }: ItemVersions): Item {
   return (mine ?? theirs ?? base) as Item;
 }
 
-export function textsOf(versions: ItemVersions) {
+function textsOf(versions: ItemVersions) {
   return mapSides(versions, (item) => (item ? describeItem(item) : null));
 }

@@ -6,10 +6,11 @@ import { areasIn } from "../formula.ts";
 import type { Item } from "../item.ts";
 import type { SheetMatch } from "../match/sheets.ts";
 import { LINKS } from "../read/extras.ts";
+import { PROGRAMS } from "../read/workbook.ts";
 import { GridMerger } from "./cells.ts";
 import { ContentMerger } from "./content.ts";
 import { checkDeletedSheet, checkLines } from "./deletions.ts";
-import { ItemMerger, type MergedItem, type Tie, textsOf } from "./items.ts";
+import { ItemMerger, type MergedItem, type Tie } from "./items.ts";
 
 /** An item as it is to be written. */
 export interface PlannedItem extends MergedItem {
@@ -31,9 +32,6 @@ export interface MergedWorkbook {
   items: PlannedItem[];
 }
 
-/** By how much of a workbook they keep as they save it. */
-const PROGRAMS = ["Excel", "openpyxl", "LibreOffice", "unknown"];
-
 export function mergeWorkbook(comparison: Comparison): MergedWorkbook {
   const { books, clashes } = comparison;
   const preferred =
@@ -46,7 +44,7 @@ export function mergeWorkbook(comparison: Comparison): MergedWorkbook {
   const merged = mergers.map((merger) => merger.merge());
   const carrier = carrierFor(
     comparison,
-    mergers.flatMap(({ ties }) => ties),
+    [...mergers.flatMap(({ ties }) => ties), ...kept.flatMap(kindTie)],
     preferred,
   );
   const [items = [], ...sheetItems] = merged.map((list) =>
@@ -77,11 +75,17 @@ export function mergeWorkbook(comparison: Comparison): MergedWorkbook {
   return workbook;
 }
 
+/** LibreOffice turns a sheet that is only a chart into one with cells. */
+function kindTie({ versions, name }: SheetMatch): Tie[] {
+  const texts = mapSides(versions, (sheet) => sheet?.root.name ?? null);
+  const sides = WRITERS.filter((side) => texts.base && texts[side] !== texts.base);
+  return sides.length > 0 ? [{ where: `sheet ${quotedSheet(name)}`, sides, texts }] : [];
+}
+
 function carrierFor({ clashes }: Comparison, ties: Tie[], preferred: Writer): Writer {
   const unmet = (side: Writer) => ties.filter(({ sides }) => !sides.includes(side));
   const carrier = [preferred, otherWriter(preferred)].find((side) => unmet(side).length === 0);
-  if (!carrier)
-    for (const { where, versions } of WRITERS.flatMap(unmet)) clashes.addUnsettled(where, textsOf(versions));
+  if (!carrier) for (const { where, texts } of WRITERS.flatMap(unmet)) clashes.addUnsettled(where, texts);
   return carrier ?? preferred;
 }
 

@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
+import { groupBy } from "../../../../../collections/group-by.ts";
 import { type CanonicalRules, canonical, fingerprint } from "../../canonical.ts";
 import { isRelationshipId, type Package } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
 import { cellName } from "../address.ts";
-import { type Facts, type Item, slotIn, withSlots } from "../item.ts";
+import { type Facts, type Item, type Slot, slotIn, withSlots } from "../item.ts";
 import { plainValue } from "./formats.ts";
 
 /** The values that a chart keeps of its cells. */
@@ -12,7 +13,8 @@ export const CHART_CACHE = /^c:(num|str|multiLvlStr)Cache$/;
 /** Leaves out places, references, cached values and the ids that programs give out anew. */
 const LOOKS: CanonicalRules = {
   skip: ({ name }) =>
-    CHART_CACHE.test(name) || /^(c:f|c\d+:f|c:axId|c:crossAx|xdr:from|xdr:to|a:off|a:extLst)$/.test(name),
+    CHART_CACHE.test(name) ||
+    /^(c:f|c\d+:f|c:axId|c:crossAx|xdr:from|xdr:to|a:off|a:ext|xdr:ext|a:extLst)$/.test(name),
   attribute: (name, value, element) =>
     isRelationshipId(name) || (element.name === "xdr:cNvPr" && /^(id|name)$/.test(name)) ? undefined : value,
 };
@@ -26,11 +28,11 @@ export function readDrawings(pkg: Package, part: string): Item[] {
     };
     const chartPart = targetOf("c:chart", "r:id") ?? targetOf("cx:chart", "r:id");
     const image = targetOf("a:blip", "r:embed");
-    const span = from && to && [to[0] - from[0], to[1] - from[1]];
-    const looks = [canonical(element, LOOKS), span, chartPart && fingerprint(pkg, chartPart, LOOKS)];
+    const looks = [canonical(element, LOOKS), chartPart && fingerprint(pkg, chartPart, LOOKS)];
     const item: Item = {
       kind: chartPart ? "chart" : element.child("xdr:pic") ? "picture" : "shape",
       range: from ? cellName(...from) : "",
+      end: to && cellName(...to),
       formulas: [],
       facts: { ...sizeOf(element), text: textOf(element), image: image && hash("sha1", pkg.bytes(image)) },
       fingerprint: looks.join(" "),
@@ -40,15 +42,32 @@ export function readDrawings(pkg: Package, part: string): Item[] {
     };
     if (!chartPart) return item;
     const chart = pkg.xml(chartPart);
-    const references = chart.descendants().filter(isDataReference);
-    const slots = references.map((reference) => slotIn(chartPart, reference));
-    return { ...item, facts: { ...item.facts, ...chartFacts(chart) }, ...withSlots(slots), chartPart };
+    const impliedTitle = chart.descendants("c:ser")[0]?.child("c:tx")?.descendants("c:v")[0]?.text;
+    return {
+      ...item,
+      facts: { ...item.facts, ...chartFacts(chart) },
+      ...withSlots(chartSlots(chart, chartPart)),
+      chartPart,
+      impliedTitle,
+    };
   });
 }
 
 /** The row and column of a drawing's corner. */
 export function markerOf(marker: XmlElement | undefined): [row: number, column: number] | undefined {
   return marker && [Number(marker.child("xdr:row")?.text ?? 0), Number(marker.child("xdr:col")?.text ?? 0)];
+}
+
+/** LibreOffice repeats the first series' categories in the others, so the same categories count once. */
+function chartSlots(chart: XmlElement, part: string): Slot[] {
+  const references = chart.descendants().filter(isDataReference);
+  const groups = groupBy(references, (element) =>
+    element.parent?.parent?.name === "c:cat" ? element.text : element,
+  );
+  return [...groups.values()].map((elements) => {
+    const slots = elements.map((element) => slotIn(part, element));
+    return { ...(slots[0] as Slot), write: (formula) => slots.flatMap(({ write }) => write(formula)) };
+  });
 }
 
 /** LibreOffice makes up references such as `label 0` for texts that are in no cell. */
@@ -99,6 +118,9 @@ function chartFacts(space: XmlElement): Facts {
       const label = `series ${at + 1}`;
       const color = series.child("c:spPr")?.descendants("a:srgbClr")[0]?.attributes.val;
       facts[`${label} color`] = color && `#${color.toUpperCase()}`;
+      const labels = series.child("c:dLbls") ?? series.parent?.child("c:dLbls");
+      facts[`${label} labels`] =
+        ["Val", "Percent"].filter((name) => valueIn(labels, `c:show${name}`) === "1").join(" ") || undefined;
       facts[`${label} trend`] = valueIn(series, "c:trendline", "c:trendlineType");
     });
   return facts;

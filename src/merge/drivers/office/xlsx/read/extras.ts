@@ -7,9 +7,8 @@ import { settingAttributes } from "../../write-xml.ts";
 import type { XmlElement } from "../../xml.ts";
 import { areaName, quotedSheet } from "../address.ts";
 import { referencesIn } from "../formula.ts";
-import { type Facts, factsOf, type Item, type Slot, slotIn, withSlots } from "../item.ts";
+import { type Facts, factsOf, type Item, type ItemSource, type Slot, slotIn, withSlots } from "../item.ts";
 import { plainValue } from "./formats.ts";
-import type { SheetSource } from "./items.ts";
 
 // Extras are what the driver does not look into. It notices when one changes, and keeps its references up to date.
 
@@ -35,7 +34,7 @@ const WITHOUT_REFERENCES: CanonicalRules = {
       : plainValue(value),
 };
 
-export function readSheetExtras(source: SheetSource): Item[] {
+export function readSheetExtras(source: ItemSource): Item[] {
   const { pkg, part } = source;
   const pivots = pkg.related(part, "pivotTable").map((name) => readPivotTable(pkg, name));
   const shapes = legacyDrawingOf(pkg, part, source.root)?.text.match(LEGACY_SHAPE) ?? [];
@@ -62,7 +61,7 @@ export function legacyDrawingOf(
   return part && pkg.has(part) ? { part, text: pkg.bytes(part).toString("latin1") } : undefined;
 }
 
-export function readWorkbookExtras(source: SheetSource): Item[] {
+export function readWorkbookExtras(source: ItemSource): Item[] {
   const { pkg, part, root, styles } = source;
   const stated = (key: string, facts: Facts) => ({ ...extra(key, part), facts });
   const links = (root.child("externalReferences")?.children ?? []).map(({ attributes }, at) => {
@@ -113,7 +112,7 @@ function extra(key: string, part: string, content = "", slots: Slot[] = []): Ite
   };
 }
 
-function unknownElements({ root, part }: SheetSource): Item[] {
+function unknownElements({ root, part }: ItemSource): Item[] {
   const extensions = root.child("extLst")?.children.flatMap(({ children }) => children) ?? [];
   const unknown = [...root.children, ...extensions].filter(
     (element) => !KNOWN_ELEMENTS.test(element.name) && element.descendants("x15ac:absPath").length === 0,

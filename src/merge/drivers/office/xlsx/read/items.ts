@@ -1,23 +1,14 @@
 import { groupBy } from "../../../../../collections/group-by.ts";
 import { canonical } from "../../canonical.ts";
-import type { Package } from "../../package.ts";
 import { settingAttributes, writeElement } from "../../write-xml.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
 import { type Area, areaName, cellArea, columnName, contains, type Direction } from "../address.ts";
 import { areasIn, copied } from "../formula.ts";
-import { factsOf, type Item, type Slot, slotIn, withSlots } from "../item.ts";
+import { factsOf, type Item, type ItemSource, type Slot, slotIn, withSlots } from "../item.ts";
 import { storedText } from "./cells.ts";
 import { readDrawings } from "./drawings.ts";
 import { readSheetExtras } from "./extras.ts";
-import { isOn, type Styles } from "./formats.ts";
-
-/** A sheet's XML without its rows. */
-export interface SheetSource {
-  pkg: Package;
-  part: string;
-  root: XmlElement;
-  styles: Styles;
-}
+import { isOn } from "./formats.ts";
 
 /** The path to each setting, by what a reader calls it. */
 export const SETTINGS: Record<string, string[]> = {
@@ -37,10 +28,10 @@ export const SETTINGS: Record<string, string[]> = {
 };
 /** Where the user last was, and what programs work out themselves. */
 const NO_SETTING =
-  /^(topLeftCell|activePane|tabSelected|workbookViewId|colorId|zoomScale\w+|pane|brk|selection|pivotSelection|extLst|outlineLevel(Row|Col)|(horizontal|vertical)Dpi|count|manualBreakCount|min|max|useFirstPageNumber|usePrinterDefaults)$/;
+  /^(topLeftCell|activePane|tabSelected|workbookViewId|colorId|zoomScale\w+|pane|brk|selection|pivotSelection|extLst|outlineLevel(Row|Col)|(horizontal|vertical)Dpi|count|manualBreakCount|min|max|useFirstPageNumber|usePrinterDefaults|alignWithMargins|zoomToFit)$/;
 const NO_RULE = /^(sqref|priority|formula\d?|extLst)$/;
 
-export function readItems(source: SheetSource): Item[] {
+export function readItems(source: ItemSource): Item[] {
   const { pkg, part, root, styles } = source;
   const plain = (kind: Item["kind"], element: XmlElement): Item => ({
     kind,
@@ -84,7 +75,7 @@ export function cornerOf(areas: Area[]): [row: number, column: number] {
   return [least(areas.map(({ rows }) => rows[0])), least(areas.map(({ columns }) => columns[0]))];
 }
 
-function readSettings({ root, part, styles }: SheetSource): Item[] {
+function readSettings({ root, part, styles }: ItemSource): Item[] {
   return Object.entries(SETTINGS).map(([key, path]) => {
     const element = root.child(...path);
     const facts = factsOf(element, styles, NO_SETTING);
@@ -106,7 +97,7 @@ function breakSlot(part: string, element: XmlElement, direction: Direction): Slo
 }
 
 /** One for each area, since programs join, split and repeat the ranges of a validation. */
-function readValidations({ root, part, styles }: SheetSource): Item[] {
+function readValidations({ root, part, styles }: ItemSource): Item[] {
   const extended = root.child("extLst")?.descendants("x14:dataValidation") ?? [];
   const elements = [...(root.child("dataValidations")?.children ?? []), ...extended.map(plainValidation)];
   const all = elements.flatMap((element) => {
@@ -154,7 +145,7 @@ function plainValidation(element: XmlElement): XmlElement {
   return parseXml(writeElement("dataValidation", attributes, formulas.join("")));
 }
 
-function readConditionalFormats({ root, part, styles }: SheetSource): Item[] {
+function readConditionalFormats({ root, part, styles }: ItemSource): Item[] {
   const rules = root.childrenNamed("conditionalFormatting").flatMap((group) => group.childrenNamed("cfRule"));
   const counts = new Map<string, number>();
   return rules
@@ -172,7 +163,7 @@ function readConditionalFormats({ root, part, styles }: SheetSource): Item[] {
     });
 }
 
-function readComments({ pkg, styles }: SheetSource, part: string): Item[] {
+function readComments({ pkg, styles }: ItemSource, part: string): Item[] {
   return (pkg.xml(part).child("commentList")?.children ?? []).map((element) => {
     const text = element.child("text");
     const facts = { text: text && storedText(text, styles).text };
@@ -190,7 +181,7 @@ function readComments({ pkg, styles }: SheetSource, part: string): Item[] {
 }
 
 /** The names of its columns are those in its header cells, and merge with them. */
-function readTable({ pkg, styles }: SheetSource, part: string): Item {
+function readTable({ pkg, styles }: ItemSource, part: string): Item {
   const element = pkg.xml(part);
   const { displayName = "", ref = "" } = element.attributes;
   const facts = factsOf(

@@ -1,8 +1,9 @@
 import { damaged } from "../../limits.ts";
 import type { Package } from "../../package.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
-import { LAST_LINE } from "../address.ts";
+import { type Area, LAST_LINE } from "../address.ts";
 import type { Grid, LineStyle } from "../cell.ts";
+import { areasIn } from "../formula.ts";
 import type { Item } from "../item.ts";
 import { type CellContext, lineStyle, RowReader, readSharedStrings } from "./cells.ts";
 import { readWorkbookExtras } from "./extras.ts";
@@ -20,7 +21,12 @@ export interface Sheet extends Grid {
   root: XmlElement;
   /** With the names that hold in this sheet alone. */
   items: Item[];
+  mergedCells: Area[];
 }
+
+/** By how much of a workbook they keep as they save it. */
+export const PROGRAMS = ["Excel", "openpyxl", "LibreOffice", "unknown", "exceljs"] as const;
+export type Program = (typeof PROGRAMS)[number];
 
 export interface Workbook {
   pkg: Package;
@@ -30,7 +36,7 @@ export interface Workbook {
   items: Item[];
   styles: Styles;
   /** Who saved it. */
-  program: "Excel" | "LibreOffice" | "openpyxl" | "unknown";
+  program: Program;
   /** Equal for two saves by one version of one program. */
   build: string;
   /** The serial number of 1 January 1970. */
@@ -40,7 +46,7 @@ export interface Workbook {
 /** Some programs repeat the range of a sheet's filter under this name. */
 export const FILTER_NAME = "_xlnm._FilterDatabase";
 /** XlsxWriter and exceljs call themselves Excel, each with a build and a calculation engine that never change. */
-const LIBRARY_BUILDS = ["4505 124519", "9303 171027"];
+const [XLSXWRITER, EXCELJS] = ["4505 124519", "9303 171027"];
 
 export function readWorkbook(pkg: Package): Workbook {
   const root = pkg.xml(pkg.main);
@@ -82,6 +88,9 @@ function readSheet(pkg: Package, entry: XmlElement, context: CellContext): Sheet
     columns: readColumns(root, styles),
     defaultFormat: styles.format(0),
     items: readItems({ pkg, part, root, styles }),
+    mergedCells: (root.child("mergeCells")?.children ?? []).flatMap(({ attributes }) =>
+      areasIn(attributes.ref ?? ""),
+    ),
   };
 }
 
@@ -107,7 +116,7 @@ function programOf(pkg: Package, root: XmlElement): Pick<Workbook, "program" | "
   if (!version && /openpyxl|^Microsoft Excel$/i.test(application))
     return { program: "openpyxl", build: application };
   const build = `${version?.rupBuild} ${root.child("calcPr")?.attributes.calcId}`;
-  if (version?.appName === "xl" && !LIBRARY_BUILDS.includes(build))
-    return { program: "Excel", build: "Excel" };
+  if (build === EXCELJS) return { program: "exceljs", build };
+  if (version?.appName === "xl" && build !== XLSXWRITER) return { program: "Excel", build: "Excel" };
   return { program: "unknown", build: `${application} ${build}` };
 }
