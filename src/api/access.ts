@@ -4,6 +4,7 @@ import {
   ActorName,
   Done,
   globList,
+  NextPage,
   PageQuery,
   ProjectName,
   Role,
@@ -57,12 +58,11 @@ export type IssuedToken = z.infer<typeof IssuedToken>;
 
 export const TokenList = z.object({
   tokens: z.array(Token),
-  next: z.string().optional().describe("Pass as `after` for the rest"),
+  next: NextPage,
 });
 export type TokenList = z.infer<typeof TokenList>;
 
-export const IssuedCredential = z.object({ credential: z.string(), expiresAt: Time });
-export type IssuedCredential = z.infer<typeof IssuedCredential>;
+const IssuedCredential = z.object({ credential: z.string(), expiresAt: Time });
 
 export const accessEndpoints = {
   whoAmI: {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Actor, PageQuery, Time } from "../model/schemas/fields.ts";
+import { Actor, NextPage, PageQuery, Time } from "../model/schemas/fields.ts";
 import { API, type Endpoints } from "./endpoint.ts";
 
 export const AuditEvent = z.object({
@@ -19,7 +19,7 @@ export type AuditEvent = z.infer<typeof AuditEvent>;
 
 export const AuditPage = z.object({
   events: z.array(AuditEvent),
-  next: z.string().optional().describe("Pass as `after` for the rest"),
+  next: NextPage,
 });
 export type AuditPage = z.infer<typeof AuditPage>;
 

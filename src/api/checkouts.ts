@@ -8,7 +8,7 @@ import { UPDATE_TYPE } from "./update.ts";
 
 const ObjectId = z.string().regex(/^[0-9a-f]{40}$/);
 
-const Position = z.object({
+const CheckoutPosition = z.object({
   seq: Count.optional().describe("Where the checkout stands; absent for a new one"),
   tree: ObjectId.optional(),
   commit: ObjectId.optional(),
@@ -17,6 +17,18 @@ const Position = z.object({
   starterTree: ObjectId.optional(),
   history: z.stringbool().optional().describe("Also send the commits in between"),
 });
+export type CheckoutPosition = z.infer<typeof CheckoutPosition>;
+
+const TextsRequest = z.strictObject({
+  at: Seq,
+  /** By default every document. */
+  paths: z.array(z.string()).optional(),
+  /** Pending documents whose early text the client has. */
+  held: z.array(z.string()).optional(),
+  /** The ids of the texts in the client's cache. */
+  cached: z.array(z.string()).optional(),
+});
+export type TextsRequest = z.infer<typeof TextsRequest>;
 
 const FOR_THE_CLIENT =
   "This is how the CLI and the SDK keep a checkout; other programs should not depend on its format.";
@@ -28,7 +40,7 @@ export const checkoutEndpoints = {
     needs: "read",
     summary: "Get what moves a checkout to the head",
     description: FOR_THE_CLIENT,
-    query: Position,
+    query: CheckoutPosition,
     reply: UPDATE_TYPE,
   },
 
@@ -38,7 +50,7 @@ export const checkoutEndpoints = {
     needs: "write",
     summary: "Submit a checkout's change, and get what moves it to the head",
     description: FOR_THE_CLIENT,
-    query: Position,
+    query: CheckoutPosition,
     body: ChangeSet,
     maxBodyBytes: MAX_CHANGE_BYTES,
     repeat: "by-key",
@@ -51,12 +63,7 @@ export const checkoutEndpoints = {
     needs: "read",
     summary: "Get the parsed text of all documents, or of some",
     description: FOR_THE_CLIENT,
-    body: z.strictObject({
-      at: Seq,
-      paths: z.array(z.string()).optional(),
-      held: z.array(z.string()).optional(),
-      cached: z.array(z.string()).optional(),
-    }),
+    body: TextsRequest,
     maxBodyBytes: 64 * 1024 ** 2,
     repeat: "safe",
     reply: TEXTS_TYPE,

@@ -4,7 +4,7 @@ import { Diff } from "../model/schemas/diff.ts";
 import { Actor, At, Count, Limit, Seq, Text, Time } from "../model/schemas/fields.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
 
-export const ProjectPath = Text.max(8192).refine((path) => !path.includes("\0"), "has a NUL");
+const ProjectPath = Text.max(8192).refine((path) => !path.includes("\0"), "has a NUL");
 
 export const FolderEntry = z.object({
   path: z.string(),
@@ -79,7 +79,7 @@ const takeBack = {
   dryRun: z.boolean().optional().describe("Changes nothing, and returns the diff that it would make"),
 };
 
-export const ActorQuery = ProjectPath.min(1).describe(
+const ActorQuery = ProjectPath.min(1).describe(
   "A person's or an agent's name. `dana/analyst` is the analyst that works for dana",
 );
 

@@ -3,7 +3,7 @@ import { Count, Done } from "../model/schemas/fields.ts";
 import { type Endpoints, FILE_REPLY } from "./endpoint.ts";
 import { REPOSITORY } from "./git.ts";
 
-export const LFS_TYPE = "application/vnd.git-lfs+json";
+const LFS_TYPE = "application/vnd.git-lfs+json";
 
 export const BatchRequest = z.object({
   operation: z.enum(["upload", "download"]),

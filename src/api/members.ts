@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Done, PageQuery, Role, Time } from "../model/schemas/fields.ts";
+import { Done, NextPage, PageQuery, Role, Time } from "../model/schemas/fields.ts";
 import { API, type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const Member = z.object({ name: z.string(), role: Role });
@@ -33,7 +33,7 @@ export const PersonList = z.object({
       createdAt: Time,
     }),
   ),
-  next: z.string().optional().describe("Pass as `after` for the rest"),
+  next: NextPage,
 });
 export type PersonList = z.infer<typeof PersonList>;
 

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { ROLES } from "../model/access.ts";
 import { KEPT_DAYS } from "../model/deletion.ts";
 import { Contract, ProjectKind } from "../model/schemas/contract.ts";
-import { PageQuery, ProjectName, Seq, Time } from "../model/schemas/fields.ts";
+import { NextPage, PageQuery, ProjectName, Seq, Time } from "../model/schemas/fields.ts";
 import { API, type Endpoints, PROJECT } from "./endpoint.ts";
 
-export const NewProject = z.strictObject({ name: ProjectName, kind: ProjectKind.default("files") });
+const NewProject = z.strictObject({ name: ProjectName, kind: ProjectKind.default("files") });
 
 export const ProjectSummary = z.object({
   name: z.string(),
@@ -24,14 +24,14 @@ export const Deletion = z.object({
 });
 export type Deletion = z.infer<typeof Deletion>;
 
-export const Undeletion = z.strictObject({ as: ProjectName.optional().describe("A new name for it") });
+const Undeletion = z.strictObject({ as: ProjectName.optional().describe("A new name for it") });
 
 export const Undeleted = z.object({ id: z.string(), name: z.string() });
 export type Undeleted = z.infer<typeof Undeleted>;
 
 export const ProjectList = z.object({
   projects: z.array(ProjectSummary),
-  next: z.string().optional().describe("Pass as `after` for the rest"),
+  next: NextPage,
 });
 export type ProjectList = z.infer<typeof ProjectList>;
 

@@ -19,7 +19,7 @@ export const Session = z.object({
 });
 export type Session = z.infer<typeof Session>;
 
-export const PasswordSignIn = z.strictObject({ name: z.string().max(200), password: z.string().max(1000) });
+const PasswordSignIn = z.strictObject({ name: z.string().max(200), password: z.string().max(1000) });
 
 export const PasswordChange = z.strictObject({
   password: Password,
@@ -30,7 +30,7 @@ export type PasswordChange = z.infer<typeof PasswordChange>;
 export const OneTimeLink = z.object({ url: z.string(), expiresAt: Time });
 export type OneTimeLink = z.infer<typeof OneTimeLink>;
 
-export const LinkQuery = z.strictObject({ secret: LinkSecret });
+const LinkQuery = z.strictObject({ secret: LinkSecret });
 
 export const LinkPurpose = z.object({
   from: z.string().describe("Who made the link"),

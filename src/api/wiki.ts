@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Count, Done, Limit, PageQuery, Seq, Text } from "../model/schemas/fields.ts";
+import { Count, Done, Limit, NextPage, PageQuery, Seq, Text } from "../model/schemas/fields.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const Standing = z
@@ -31,7 +31,7 @@ export const PageList = z.object({
   seq: Seq,
   total: z.int(),
   pages: z.array(PageEntry),
-  next: z.string().optional().describe("Pass as `after` for the rest"),
+  next: NextPage,
 });
 export type PageList = z.infer<typeof PageList>;
 
@@ -95,8 +95,7 @@ export const DerivedRequest = z.strictObject({
 });
 export type DerivedRequest = z.infer<typeof DerivedRequest>;
 
-export const DerivedReply = z.object({ files: z.array(DerivedFile) });
-export type DerivedReply = z.infer<typeof DerivedReply>;
+const DerivedReply = z.object({ files: z.array(DerivedFile) });
 
 export const CuratorCursor = z.strictObject({
   step: Seq.describe("How many batches have been read"),

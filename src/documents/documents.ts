@@ -1,8 +1,9 @@
 import { EventEmitter } from "node:events";
 import { basename } from "node:path";
 import type { Readable } from "node:stream";
+import type { TextsRequest } from "../api/checkouts.ts";
 import type { Update } from "../api/update.ts";
-import type { TextHeader, TextsRequest } from "../model/document.ts";
+import type { TextHeader } from "../model/document.ts";
 import { fallBackTo, hasCode } from "../model/errors.ts";
 import type { DerivedStore } from "../service/derived-stores.ts";
 import type { Project } from "../service/project.ts";

@@ -2,8 +2,8 @@ import type { ErrorCode, Problem } from "../model/errors.ts";
 
 const READ_AGAIN = "Nothing was saved. `read` the file again, and repeat your change with its new `base`.";
 
-/** The server's hints that name a command or a header, each with the same step for an agent that has only tools. */
-const RESTATED: [RegExp, string][] = [
+/** The server's hints name commands and headers, which an agent with only tools cannot use. These replace them. */
+const TOOL_HINTS: [RegExp, string][] = [
   [/`overwrite/, "Nothing was saved. `read` the file, and pass its `base` to replace it."],
   [/Cairn-Seq|`cairn sync`, then submit/, READ_AGAIN],
   [/`cairn projects`/, "`projects` lists those that you can reach. An owner can give you access to others."],
@@ -19,8 +19,8 @@ const RESTATED: [RegExp, string][] = [
   [/CAIRN_URL/, "Ask the person who connected you to log in to a server."],
 ];
 
-/** For any other hint of that kind. */
-const BY_CODE: Record<ErrorCode, string> = {
+/** For a hint that names a command or a header, and matches none of `TOOL_HINTS`. */
+const HINTS_BY_CODE: Record<ErrorCode, string> = {
   failed: "Try once more. If it fails again, tell the person who connected you.",
   damaged: "Trying again will not help. Tell the person who connected you that a stored file is damaged.",
   "not-found": "Check the names. `projects`, `list` and `changes` show what there is.",
@@ -36,15 +36,15 @@ const BY_CODE: Record<ErrorCode, string> = {
 };
 
 /** A command, a flag, a header, a variable or a route. No tool saves a checkout's edits, so a bare `cairn submit` stays. */
-const OF_ANOTHER_DOOR =
+const MENTIONS_CLI_OR_HTTP =
   /`(cairn (?!submit`)|git )|(?<![\w-])--[a-z]|Cairn-[A-Z]|Authorization|CAIRN_|\/api\/|submit again/;
 
-/** The same problem in the words of the tools. */
-export function inToolWords(problem: Problem): Problem {
+/** The same problem, with a hint that names tools and their arguments. */
+export function rewordForTools(problem: Problem): Problem {
   const detail = problem.detail.replace(/^That Idempotency-Key/, "That `key`");
   if (problem.hint.startsWith("Add --actor "))
     return { ...problem, hint: problem.hint.replace("--actor", "`actor`") };
-  if (!OF_ANOTHER_DOOR.test(problem.hint)) return { ...problem, detail };
-  const restated = RESTATED.find(([pattern]) => pattern.test(problem.hint))?.[1];
-  return { ...problem, detail, hint: restated ?? BY_CODE[problem.code] };
+  if (!MENTIONS_CLI_OR_HTTP.test(problem.hint)) return { ...problem, detail };
+  const restated = TOOL_HINTS.find(([pattern]) => pattern.test(problem.hint))?.[1];
+  return { ...problem, detail, hint: restated ?? HINTS_BY_CODE[problem.code] };
 }

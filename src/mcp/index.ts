@@ -19,7 +19,11 @@ export function serveOnStdio(session: Session): Promise<void> {
   });
 }
 
-/** Answers one request of streamable HTTP, and keeps nothing. `parsedBody` stands for the request's own. */
-export function answer(session: Session, request: Request, parsedBody: unknown): Promise<Response> {
+/** Answers one request of streamable HTTP, without a session. `parsedBody` replaces the request's body. */
+export function handleHttpRequest(
+  session: Session,
+  request: Request,
+  parsedBody: unknown,
+): Promise<Response> {
   return createMcpHandler(() => createServer(session)).fetch(request, { parsedBody });
 }

@@ -4,11 +4,11 @@ import { bytesOf } from "../client/sdk/http/transport.ts";
 import { textToEdit } from "../merge/edit/replace.ts";
 import { CairnError } from "../model/errors.ts";
 import { type FileChange, Message, type Receipt } from "../model/schemas/changes.ts";
-import { aside } from "./bounds.ts";
-import { localEditOf, type Place } from "./session.ts";
+import { boundedList } from "./result-size.ts";
+import { localEditWarning, type Target } from "./session.ts";
 
 /** What every tool that writes takes. */
-export const SAVING = {
+export const WRITE_OPTIONS = {
   message: Message.optional().describe("Why, for the history"),
   key: z
     .string()
@@ -19,39 +19,43 @@ export const SAVING = {
 
 /** Commits one file, with what the agent has to know afterwards. */
 export async function save(
-  place: Place,
+  target: Target,
   file: FileChange,
   { message, key }: { message: string; key?: string },
 ): Promise<object> {
-  const localEdit = await localEditOf(place, file.path);
+  const localEdit = await localEditWarning(target, file.path);
   if (localEdit) {
     throw new CairnError("conflict", `Nothing was saved. ${localEdit}`, {
       hint: "Change the file there. Or run `cairn submit`, then read it again.",
       conflicts: [{ path: file.path, reason: "unsubmitted" }],
     });
   }
-  const receipt = await place.project.commit({ message, run: place.run, files: [file] }, { id: key });
-  // Only then is the file at this seq what the agent takes it to be. Any other base could hide others' edits.
-  const isKnown =
+  const receipt = await target.project.commit({ message, run: target.run, files: [file] }, { id: key });
+  // The new seq is a safe `base` only if the agent knows the file's whole text at that seq.
+  // After a merge or an append it does not, and its next write would drop the others' edits.
+  const knowsContent =
     (file.text ?? file.replace) !== undefined && receipt.paths.length > 0 && receipt.merged.length === 0;
-  return { ...(isKnown && { base: receipt.seq }), ...(await landed(place, receipt, file.path)) };
+  return {
+    ...(knowsContent && { base: receipt.seq }),
+    ...(await describeReceipt(target, receipt, file.path)),
+  };
 }
 
-export async function landed(place: Place, receipt: Receipt, own?: string): Promise<object> {
+export async function describeReceipt(target: Target, receipt: Receipt, own?: string): Promise<object> {
   const { seq, paths, mergedWith } = receipt;
   if (paths.length === 0) return { seq, paths, note: "There was nothing to change." };
   return {
     seq,
-    run: place.run,
-    ...aside("paths", paths),
-    ...aside("mergedWith", mergedWith),
+    run: target.run,
+    ...boundedList("paths", paths),
+    ...boundedList("mergedWith", mergedWith),
     ...(receipt.merged.length > 0 && { note: "It was merged with others' edits. Read it again." }),
-    ...(await follow(place, own)),
+    ...(await syncCheckout(target, own)),
   };
 }
 
-/** Brings the change to the disk. It has landed, so a sync that fails must not make it look as if it had not. */
-async function follow({ checkout }: Place, own?: string): Promise<object> {
+/** Brings the change into the checkout. The change is already accepted, so a failed sync is only a warning. */
+async function syncCheckout({ checkout }: Target, own?: string): Promise<object> {
   if (!checkout) return {};
   const { incoming = [], warning } = await across(checkout, [], (part) => part.sync()).then(
     ({ incoming }) => ({ incoming, warning: undefined }),
@@ -61,11 +65,11 @@ async function follow({ checkout }: Place, own?: string): Promise<object> {
     },
   );
   const others = incoming.filter((path) => path !== own);
-  return { ...aside("changedOnDisk", others), warning };
+  return { ...boundedList("changedOnDisk", others), warning };
 }
 
 /** All of a file, with its byte order mark. */
-export async function editableText({ project }: Place, path: string, at: number): Promise<string> {
+export async function editableText({ project }: Target, path: string, at: number): Promise<string> {
   const reading = new AbortController();
   const file = await project.readStream(path, { at, signal: reading.signal });
   return textToEdit(path, file.size, async () => Buffer.from(await bytesOf(file))).catch((error) => {

@@ -28,24 +28,18 @@ const TOOLS = [
   remember,
 ];
 
-let listed: Listed[] | undefined;
+const LISTED = TOOLS.map(({ name, description, annotations, input }) => {
+  const inputSchema = z.toJSONSchema(input, { io: "input", override: dropNoise }) as Listed["inputSchema"];
+  return { name, description, annotations, inputSchema };
+});
 
-/** The plain `Server`, since `McpServer` refuses bad arguments in words of its own. */
+/** Uses the low-level `Server`, since `McpServer` refuses bad arguments without our codes and hints. */
 export function createServer(session: Session): Server {
   const server = new Server(
     { name: "cairn", version: manifest.version },
     { capabilities: { tools: {} }, instructions: instructionsFor(session) },
   );
-  server.setRequestHandler("tools/list", () => {
-    listed ??= TOOLS.map(({ name, description, annotations, input }) => {
-      const inputSchema = z.toJSONSchema(input, {
-        io: "input",
-        override: dropNoise,
-      }) as Listed["inputSchema"];
-      return { name, description, annotations, inputSchema };
-    });
-    return { tools: listed };
-  });
+  server.setRequestHandler("tools/list", () => ({ tools: LISTED }));
   server.setRequestHandler("tools/call", ({ params }) =>
     call(session, params.name, params.arguments ?? {}).then(success, (thrown) => ({
       ...success(problemOf(thrown)),
@@ -72,7 +66,7 @@ function instructionsFor({ project, checkoutOf }: Session): string {
     .trim();
 }
 
-/** Every schema is read by a model, at a price. */
+/** A model pays for every token of a schema, so limits that tell it nothing are left out. */
 function dropNoise({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
   delete jsonSchema.pattern;
@@ -86,7 +80,7 @@ async function call(session: Session, name: string, input: unknown): Promise<obj
   });
 }
 
-/** A file's text follows the rest as it is, so that a model copies from it without escapes. */
+/** A file's text comes after the JSON, unescaped, so that a model can copy from it exactly. */
 function success(data: object): CallToolResult {
   const { text, ...rest } = data as { text?: string };
   const words = JSON.stringify(rest) + (text === undefined ? "" : `\n${text}`);

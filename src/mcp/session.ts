@@ -21,14 +21,14 @@ export interface Session {
   checkoutOf?(project: string): Checkout | undefined;
 }
 
-/** What one call is about. */
-export interface Place {
+/** The project that one call works on. */
+export interface Target {
   project: ProjectClient;
   run?: string;
   checkout?: Checkout;
 }
 
-export function placeOf(session: Session, name = session.project): Place {
+export function targetOf(session: Session, name = session.project): Target {
   if (name)
     return { project: session.cairn().project(name), run: session.run, checkout: session.checkoutOf?.(name) };
   throw new CairnError("invalid", "No project was named.", {
@@ -37,22 +37,22 @@ export function placeOf(session: Session, name = session.project): Place {
 }
 
 /** The knowledge project that `path` leads into, if it is loaded in the checkout, and the rest of the path. */
-export function knowledgeAt({ checkout }: Place, path = "") {
+export function knowledgeAt({ checkout }: Target, path = "") {
   const [folder, name = "", ...rest] = path.split("/");
   if (folder !== KNOWLEDGE_FOLDER || !checkout || !knowledgeNames(checkout).includes(name)) return undefined;
   return { name, prefix: knowledgePrefix(name), path: rest.join("/") };
 }
 
-/** The files that differ on disk from what the tools see. It takes a look at every file. */
-export async function unsubmitted({ checkout }: Place): Promise<Status["changed"]> {
+/** The files that differ on disk from what the tools see. This scans the whole checkout. */
+export async function unsubmitted({ checkout }: Target): Promise<Status["changed"]> {
   return (await checkout?.status())?.changed ?? [];
 }
 
-/** Says so if a file has edits that only the checkout holds. */
-export async function localEditOf(place: Place, path: string): Promise<string | undefined> {
-  if (!place.checkout || (await isUntouched(place.checkout, path))) return undefined;
-  const edit = (await unsubmitted(place)).find((changed) => changed.path === path);
+/** A sentence for the agent, if the file has unsubmitted edits in the checkout. */
+export async function localEditWarning(target: Target, path: string): Promise<string | undefined> {
+  if (!target.checkout || (await isUntouched(target.checkout, path))) return undefined;
+  const edit = (await unsubmitted(target)).find((changed) => changed.path === path);
   return (
-    edit && `${JSON.stringify(path)} was ${edit.status} in ${place.checkout.dir}, and not yet submitted.`
+    edit && `${JSON.stringify(path)} was ${edit.status} in ${target.checkout.dir}, and not yet submitted.`
   );
 }

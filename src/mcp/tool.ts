@@ -4,7 +4,7 @@ import { inPart } from "../client/knowledge/prefixed.ts";
 import { clipped } from "../model/describe.ts";
 import { CairnError } from "../model/errors.ts";
 import { ProjectName, Text } from "../model/schemas/fields.ts";
-import { knowledgeAt, type Place, placeOf, type Session } from "./session.ts";
+import { knowledgeAt, type Session, type Target, targetOf } from "./session.ts";
 
 /** What a call does to the project. No tool reaches beyond Cairn. */
 const EFFECTS = {
@@ -50,15 +50,15 @@ export function tool<Shape extends z.ZodRawShape>(
 /** A tool that is about one project. A `path` into loaded knowledge makes it about that one. */
 export function projectTool<Shape extends z.ZodRawShape>(
   spec: ToolSpec<Shape>,
-  run: (place: Place, input: Input<Shape>) => Promise<object>,
+  run: (target: Target, input: Input<Shape>) => Promise<object>,
 ): Tool {
   const input = { ...spec.input, project: ProjectName.optional().describe("Unless one is implied") };
   return tool({ ...spec, input }, (session, given) => {
     const { project, ...rest } = given as { project?: string; path?: string };
-    const place = placeOf(session, project);
-    const loaded = knowledgeAt(place, rest.path);
-    if (!loaded) return run(place, rest as Input<Shape>);
+    const target = targetOf(session, project);
+    const loaded = knowledgeAt(target, rest.path);
+    if (!loaded) return run(target, rest as Input<Shape>);
     rest.path = loaded.path;
-    return inPart(loaded, () => run(placeOf(session, loaded.name), rest as Input<Shape>));
+    return inPart(loaded, () => run(targetOf(session, loaded.name), rest as Input<Shape>));
   });
 }

@@ -39,13 +39,3 @@ export interface TextHeader extends Omit<ManifestEntry, "text"> {
   /** Names the text, if there is one. It does not follow when the client has it in its cache. */
   textId?: string;
 }
-
-export interface TextsRequest {
-  at: number;
-  /** By default every document. */
-  paths?: string[];
-  /** Pending documents whose early text the client has. */
-  held?: string[];
-  /** The ids of the texts in the client's cache. */
-  cached?: string[];
-}

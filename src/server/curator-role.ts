@@ -24,7 +24,7 @@ async function curateOneBatch(
   { wiki, source, token, signal }: CuratorTask,
 ): Promise<CuratorResult> {
   // It calls the public API, so it passes the same checks as any other writer.
-  const [url] = await directory.ranked("proxy", undefined, config.cell);
+  const [url] = await directory.nodesFor("proxy", undefined, config.cell);
   if (!url) throw new Error("No proxy is running on this database.");
   try {
     const curator = new Curator(connect({ url, token }), { wiki, settings, signal });
@@ -34,7 +34,7 @@ async function curateOneBatch(
     return "curated";
   } catch (error) {
     // Neither an aborted task nor a proxy that is gone counts as a failure of the source.
-    if (signal.aborted || !(await directory.answers(url))) throw error;
+    if (signal.aborted || !(await directory.isUp(url))) throw error;
     const { code, message } = CairnError.from(error);
     log.warn({ wiki, source, code, detail: message }, "curating failed");
     return { failure: isAbsent(error) || hasCode(error, "forbidden") ? NO_RIGHTS : message };

@@ -12,11 +12,11 @@ import type { Config } from "./config.ts";
 import { startCuratorRole } from "./curator-role.ts";
 import { type DataFolder, openDataFolder } from "./data-folder.ts";
 import { createApp } from "./http/app.ts";
-import { refuseUnreadable } from "./http/unreadable.ts";
+import { refuseMalformedRequest } from "./http/malformed-request.ts";
 import { assemble, type Parts } from "./parts.ts";
 import { cellRoutes } from "./routes/cell.ts";
 import { ROUTES } from "./routes/index.ts";
-import { asAddress } from "./routes/sign-in.ts";
+import { linkUrlOf } from "./routes/sign-in.ts";
 import { webRoutes } from "./routes/web.ts";
 
 export { backUp, restore } from "./backup/backup.ts";
@@ -53,13 +53,13 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
   const closing = new AbortController();
   // Every live reply listens.
   setMaxListeners(0, closing.signal);
-  const app = createApp([...ROUTES, ...cellRoutes, ...webRoutes], parts, {
+  const app = createApp([...ROUTES, ...cellRoutes, ...webRoutes()], parts, {
     ...config,
     closing: closing.signal,
   });
   // A large upload may take hours, so only silence ends a request.
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 65_000 }, app).setTimeout(SILENCE_MS);
-  server.on("clientError", refuseUnreadable);
+  server.on("clientError", refuseMalformedRequest);
   let leave = async () => {};
   let curator: { close(): Promise<void> } | undefined;
   const close = async () => {
@@ -84,7 +84,7 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
       data: data.dir,
       adminTokenFile: data.adminToken,
       adminToken,
-      webLink: link ? asAddress(url, link).url : undefined,
+      webLink: link ? linkUrlOf(url, link).url : undefined,
       close,
     };
   } catch (error) {

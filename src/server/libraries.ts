@@ -34,7 +34,7 @@ async function libraryBeside(parts: Parts, grant: Grant, name: string): Promise<
     throw new CairnError("forbidden", "A credential reaches one project.", { hint: "Ask with a token." });
   const { cell, projectId, credential } = await parts.control.passBeside(grant, name);
   if (cell === parts.config.cell) return libraryHere(parts, { project: parts.service.project(projectId) });
-  const [url] = await parts.directory.ranked("git", cell, projectId);
+  const [url] = await parts.directory.nodesFor("git", cell, projectId);
   if (!url)
     throw new CairnError("unavailable", `No server of ${name} answers.`, { hint: "Try again later." });
   return connect({ url, token: credential, headers: { [CREDENTIAL_HEADER]: credential } }).project(name);

@@ -24,7 +24,8 @@ import { Directory } from "./cluster/directory.ts";
 import { requireCellsStorage } from "./cluster/storage-mark.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
-import { Bodies } from "./http/receive.ts";
+import { BodyReader } from "./http/body-reader.ts";
+import { RequestLimits } from "./http/limits.ts";
 import { LiveAccess } from "./live-access.ts";
 import { Metrics } from "./metrics.ts";
 import { AccessProxy } from "./proxy.ts";
@@ -37,7 +38,8 @@ export interface Parts extends CellParts {
   directory: Directory;
   knowledge: Knowledge;
   rateLimit: RateLimit;
-  bodies: Bodies;
+  limits: RequestLimits;
+  bodies: BodyReader;
   metrics: Metrics;
   proxy: AccessProxy;
   live: LiveFeeds;
@@ -114,7 +116,8 @@ export async function assemble(
     directory,
     knowledge,
     rateLimit: new RateLimit({ perSecond: rateLimit, burst: 2 * rateLimit, refusal }),
-    bodies: new Bodies(data.scratch),
+    limits: new RequestLimits(),
+    bodies: new BodyReader(data.scratch),
     metrics,
     proxy,
     links: new Links(service.cell, keys, credentialSeconds),

@@ -10,6 +10,7 @@ export class AccessProxy {
   revocations = 0;
   private readonly control: ControlPlane;
   private readonly passes = new LRUCache<string, Promise<Pass>>({ max: 10_000, ttl: TRUST_MS });
+  private readonly cells = new LRUCache<string, string>({ max: 10_000 });
 
   constructor(control: ControlPlane) {
     this.control = control;
@@ -23,6 +24,13 @@ export class AccessProxy {
     this.passes.set(key, pass);
     pass.catch(() => this.passes.delete(key));
     return pass;
+  }
+
+  /** Cached without a time limit, since a project never changes its cell. */
+  async cellOf(projectId: string): Promise<string | undefined> {
+    const cell = this.cells.get(projectId) ?? (await this.control.projects.cellOf(projectId));
+    this.cells.set(projectId, cell);
+    return cell;
   }
 
   /** Makes a change of access count at once in this process. */

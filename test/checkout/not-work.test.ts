@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { createFrom } from "../../src/client/index.ts";
-import { saveWhatCan } from "../../src/client/save.ts";
+import { submitUnattended } from "../../src/client/unattended-submit.ts";
 import { lacks } from "../support/needs.ts";
 import { refusal } from "../support/refusal.ts";
 import { binary, paths, useServer } from "./support.ts";
@@ -168,7 +168,7 @@ test("no save that goes around a conflict names a file with markers", async () =
   await refusal(a.save({ "n.txt": "2\n" }));
   a.write({ "marked.md": MARKED, "fine.md": "Fine\n" });
   expect((await refusal(a.submit())).heldBack).toEqual(["fine.md"]);
-  expect((await saveWhatCan(a.checkout, "Edit")).obstacles).toHaveLength(2);
+  expect((await submitUnattended(a.checkout, "Edit")).obstacles).toHaveLength(2);
   expect(await head(project)).toEqual({ "n.txt": "1\n", "fine.md": "Fine\n" });
   const { skipped } = await createFrom(server.admin.sdk, { name: "marked", dir: a.dir });
   expect(skipped).toContainEqual({ path: "marked.md", reason: expect.stringContaining("conflict marker") });
@@ -197,7 +197,7 @@ for (const [program, packed, line] of [
         [packed, "a.pdf"],
         expect.stringContaining("cairn download"),
       ]);
-      await saveWhatCan(a.checkout, "Pack");
+      await submitUnattended(a.checkout, "Pack");
       expect((await project.state()).seq).toBe(1);
 
       await a.download("a.pdf");

@@ -124,7 +124,7 @@ test("a node that dies in the middle of its health reply counts as silent", asyn
   );
   await once(dying.listen(0, "127.0.0.1"), "listening");
   const directory = new Directory(await openDatabase(":memory:"));
-  expect(await directory.answers(`http://127.0.0.1:${dying.address().port}`)).toBe(false);
+  expect(await directory.isUp(`http://127.0.0.1:${dying.address().port}`)).toBe(false);
   dying.close();
 });
 

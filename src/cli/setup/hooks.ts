@@ -3,7 +3,7 @@ import { newRunId } from "../../client/checkout/state/state.ts";
 import { OBSTACLES } from "../../client/folder/local-edit.ts";
 import { type Part, partsOf } from "../../client/knowledge/loaded.ts";
 import { prefixedError } from "../../client/knowledge/prefixed.ts";
-import { editMessage, saveWhatCan } from "../../client/save.ts";
+import { editMessage, submitUnattended } from "../../client/unattended-submit.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { PARSED_FOLDER } from "../../model/paths.ts";
 import { describeConflicts } from "../conflicts.ts";
@@ -77,7 +77,7 @@ async function savePart({ checkout, prefix }: Part, lastChance: boolean): Promis
   const message = editMessage(status);
   try {
     if (lastChance) {
-      const [obstacle] = (await saveWhatCan(checkout, message)).obstacles;
+      const [obstacle] = (await submitUnattended(checkout, message)).obstacles;
       if (obstacle) throw obstacle;
     } else await checkout.submit({ message, unattended: true });
     return databases;

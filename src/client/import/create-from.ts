@@ -74,7 +74,7 @@ async function submitFolder(project: ProjectClient, root: string, { adapt, onPro
   const { files, uploads } = toFileChanges(root, whole, contract);
   await new LargeFiles(project, onProgress).upload(uploads);
   let seq = 0;
-  for (const part of inRequests(adapt ? files.map(adapted) : files)) {
+  for (const part of splitIntoRequests(adapt ? files.map(adapted) : files)) {
     ({ seq } = await project
       .commit({ message: "Add the first files", files: part })
       .catch((error) => Promise.reject(adapt ? inOwnLines(error, files) : error)));
@@ -83,7 +83,7 @@ async function submitFolder(project: ProjectClient, root: string, { adapt, onPro
 }
 
 /** One change, unless the text is more than one request may carry. */
-export function* inRequests(files: FileChange[]): Generator<FileChange[]> {
+export function* splitIntoRequests(files: FileChange[]): Generator<FileChange[]> {
   let part: FileChange[] = [];
   let size = 0;
   for (const file of files) {

@@ -7,7 +7,7 @@ import type { Contract } from "../../model/schemas/contract.ts";
 import { secretInText } from "../../model/secrets.ts";
 import { LargeFiles, type OnProgress } from "../sdk/large-files.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
-import { inRequests } from "./create-from.ts";
+import { splitIntoRequests } from "./create-from.ts";
 import { readSourceFile } from "./source-file.ts";
 
 const FILES_AT_ONCE = 16;
@@ -54,7 +54,7 @@ export class GitImport {
       ...read.flatMap(({ path, change, refusal }) => (change ? [] : this.leaveOut(path, refusal))),
       ...read.flatMap(({ change }) => change ?? []),
     ];
-    for (const part of inRequests(files)) await this.send(this.messageFor(commit), part);
+    for (const part of splitIntoRequests(files)) await this.send(this.messageFor(commit), part);
   }
 
   private async send(message: string, all: FileChange[]): Promise<void> {

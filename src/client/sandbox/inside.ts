@@ -9,9 +9,9 @@ import type { Checkout } from "../checkout/checkout.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import { checkOutWith, type Part, partsOf } from "../knowledge/loaded.ts";
 import { joinLists, prefixed, prefixedError } from "../knowledge/prefixed.ts";
-import { saveWhatCan } from "../save.ts";
 import { connect } from "../sdk/connect.ts";
 import { nodeTransport } from "../sdk/http/node-transport.ts";
+import { submitUnattended } from "../unattended-submit.ts";
 
 export interface Plan {
   server: string;
@@ -141,7 +141,7 @@ async function savePart({ checkout, prefix }: Part, message: string, outcome: Ou
 
 async function save(checkout: Checkout, message: string, outcome: Outcome): Promise<void> {
   for (let saves = 1; ; saves++) {
-    const { submitted, obstacles } = await saveWhatCan(checkout, message);
+    const { submitted, obstacles } = await submitUnattended(checkout, message);
     outcome.seq = submitted?.seq ?? checkout.position().seq;
     outcome.paths.push(...(submitted?.paths ?? []));
     const { conflicts, skipped } = obstacles.length === 0 && submitted ? submitted : await checkout.status();

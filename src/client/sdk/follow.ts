@@ -14,10 +14,10 @@ export interface FollowOptions {
   onConnection?(isLive: boolean): void;
 }
 
-/** The server speaks at least every 15 seconds, so a connection this quiet is dead. */
+/** The server sends something at least every 15 seconds, so a connection this quiet is dead. */
 const SILENCE_MS = 45_000;
 
-/** Once it has connected, it outlasts any outage. Only a refusal ends it with an error. */
+/** Once it has connected, it reconnects through any outage. Only a refusal ends it with an error. */
 export async function* follow(
   project: ApiClient,
   { since, signal, onConnection }: FollowOptions,

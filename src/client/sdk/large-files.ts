@@ -63,7 +63,7 @@ export class LargeFiles {
     if (pointers.length > 0) mkdirSync(dir, { recursive: true });
     const fetchOne: Move<Pointer> = async (pointer, link, moved) => {
       const file = join(dir, pointer.oid);
-      // What was there may be damaged, so a wrong hash earns one try from the start.
+      // A partial file from an earlier try may be damaged, so a wrong hash is retried once from the start.
       for (let tries = 0; tries < 2; tries++) {
         if ((await this.fetchRest(file, pointer, link, moved)).digest("hex") === pointer.oid) return;
         rmSync(file);

@@ -11,7 +11,7 @@ import { ownFolder } from "../checkout/state/state.ts";
 import { fingerprint, statOf } from "../folder/disk.ts";
 import { OBSTACLES } from "../folder/local-edit.ts";
 import { type Skipped, SkipRules } from "../folder/skip-rules.ts";
-import { editMessage, saveWhatCan } from "../save.ts";
+import { editMessage, submitUnattended } from "../unattended-submit.ts";
 import { Debouncer } from "./debouncer.ts";
 
 export type SyncEvent =
@@ -119,7 +119,7 @@ export class KeepInSync {
     const changed = status.changed.filter(({ path }) => !inConflict.has(path));
     let refusal: CairnError | undefined;
     if (changed.length > 0) {
-      const { submitted, obstacles } = await saveWhatCan(checkout, editMessage({ ...status, changed }));
+      const { submitted, obstacles } = await submitUnattended(checkout, editMessage({ ...status, changed }));
       refusal = obstacles.find(({ code }) => code !== "conflict");
       this.reportMoved("submitted", submitted?.paths, submitted?.seq);
       this.reportMoved(

@@ -2,11 +2,11 @@ import { z } from "zod";
 import type { FolderEntry } from "../../api/history.ts";
 import { withinAny } from "../../model/paths.ts";
 import { Seq, Text } from "../../model/schemas/fields.ts";
-import { aside, fitting } from "../bounds.ts";
+import { boundedList, takeFitting } from "../result-size.ts";
 import { unsubmitted } from "../session.ts";
 import { projectTool, tool } from "../tool.ts";
 
-/** More than fit in a result. */
+/** Asks the server for more entries than a result can hold. */
 const PAGE = 300;
 const after = Text.max(1024).optional().describe("From `next`");
 
@@ -40,19 +40,19 @@ export const list = projectTool(
       after,
     },
   },
-  async (place, { path, ...query }) => {
+  async (target, { path, ...query }) => {
     const folder = path.replace(/^\.?(\/|$)|\/$/g, "");
     const [listing, edits] = await Promise.all([
-      place.project.list(folder, { ...query, limit: PAGE }),
-      query.at === undefined ? unsubmitted(place) : [],
+      target.project.list(folder, { ...query, limit: PAGE }),
+      query.at === undefined ? unsubmitted(target) : [],
     ]);
-    const entries = fitting(listing.entries);
+    const entries = takeFitting(listing.entries);
     const rest = entries.length < listing.entries.length ? cursorAt(entries.at(-1)) : listing.next;
     const isInside = withinAny([folder]);
     return {
       seq: listing.seq,
       entries,
-      ...aside(
+      ...boundedList(
         "unsubmitted",
         edits.filter((edit) => isInside(edit.path)),
       ),

@@ -4,9 +4,9 @@ import { CairnError } from "../../model/errors.ts";
 import { RunId } from "../../model/schemas/changes.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
 import { Seq, Text } from "../../model/schemas/fields.ts";
-import { aside, fitting, type Position, sliceOf } from "../bounds.ts";
-import { editsBegunIn } from "../diff-edits.ts";
-import { landed, SAVING } from "../save.ts";
+import { editsStartingIn } from "../diff-edits.ts";
+import { boundedList, sliceOf, type TextPosition, takeFitting } from "../result-size.ts";
+import { describeReceipt, WRITE_OPTIONS } from "../save.ts";
 import { unsubmitted } from "../session.ts";
 import { Path, projectTool } from "../tool.ts";
 
@@ -27,15 +27,15 @@ export const changes = projectTool(
   },
   async ({ project }, query) => {
     const page = await project.log({ ...query, limit: 60 });
-    const changes = fitting(
+    const changes = takeFitting(
       page.changes.map(({ seq, time, actor, run, message, paths, undoes, undoneBy }) => ({
         seq,
         time,
         actor: describeActor(actor),
         run,
         message: clipped(message.trim(), 400),
-        ...aside("paths", paths),
-        ...aside("undoes", undoes),
+        ...boundedList("paths", paths),
+        ...boundedList("undoes", undoes),
         undoneBy,
       })),
     );
@@ -59,21 +59,21 @@ export const diff = projectTool(
       column: fromNext,
     },
   },
-  async (place, { line, column, ...query }) => {
+  async (target, { line, column, ...query }) => {
     const [page, edits] = await Promise.all([
-      place.project.diff(query),
-      query.to === undefined ? unsubmitted(place) : [],
+      target.project.diff(query),
+      query.to === undefined ? unsubmitted(target) : [],
     ]);
     const { from, to, total } = page;
     const { text, next, warning } = await patchOf(page, { line, column });
     const rest = next ?? (page.next && { after: page.next, line: 1 });
     const further = rest && { from, to, column: 1, ...rest };
-    const listed = editsBegunIn(page, { line, column }, next);
+    const listed = editsStartingIn(page, { line, column }, next);
     return {
       from,
       to,
       files: total,
-      ...aside("unsubmitted", edits),
+      ...boundedList("unsubmitted", edits),
       ...listed,
       warning,
       next: further,
@@ -93,23 +93,23 @@ export const undo = projectTool(
       run: RunId.optional().describe("Or every change of this run"),
       actor: Text.min(1).max(200).optional().describe("Whose run, if several share its name"),
       dryRun: z.boolean().optional().describe("Only show the diff that it would make"),
-      ...SAVING,
+      ...WRITE_OPTIONS,
     },
   },
-  async (place, { key, ...request }) => {
-    const result = await place.project.undo(request, { id: key });
+  async (target, { key, ...request }) => {
+    const result = await target.project.undo(request, { id: key });
     const { seq, paths, undoneBy } = result;
     if (undoneBy) return { seq, paths, undoneBy, note: "It has been undone already." };
     // An undo is no part of the session's run.
-    if (!result.diff) return landed({ ...place, run: undefined }, result);
+    if (!result.diff) return describeReceipt({ ...target, run: undefined }, result);
     const { text, next } = await patchOf(result.diff, {});
     const isCut = next ?? result.diff.next;
     const warning = isCut && "This is the start. `diff` shows all that each change did.";
-    return { dryRun: true, ...aside("paths", result.paths), warning, text };
+    return { dryRun: true, ...boundedList("paths", result.paths), warning, text };
   },
 );
 
-async function patchOf({ patch, files }: Diff, start: Partial<Position>) {
+async function patchOf({ patch, files }: Diff, start: Partial<TextPosition>) {
   const slice = await sliceOf([patch], start);
   if (!slice) throw new CairnError("not-found", "The diff ends before that.", { hint: "Leave out `line`." });
   const isCut = !slice.next && files.at(-1)?.truncated;

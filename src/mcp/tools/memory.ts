@@ -6,9 +6,9 @@ import { inPlaceOf } from "../../merge/edit/replace.ts";
 import { clipped } from "../../model/describe.ts";
 import { CairnError, fallBackTo, firstFew } from "../../model/errors.ts";
 import { ProjectName, Seq, Text } from "../../model/schemas/fields.ts";
-import { aside, CONTENT_CHARS, fitting } from "../bounds.ts";
-import { editableText, SAVING, save } from "../save.ts";
-import { localEditOf, type Place, placeOf, type Session } from "../session.ts";
+import { boundedList, CONTENT_CHARS, takeFitting } from "../result-size.ts";
+import { editableText, save, WRITE_OPTIONS } from "../save.ts";
+import { localEditWarning, type Session, type Target, targetOf } from "../session.ts";
 import { Path, tool } from "../tool.ts";
 
 const PAGES_RECALLED = 5;
@@ -30,12 +30,12 @@ export const recall = tool(
     },
   },
   async (session, { question, page, project }) => {
-    const place = await knowledgeOf(session, project);
-    const name = place.project.name;
-    if (page) return { project: name, pages: [await recalled(place, page, CONTENT_CHARS / 2)] };
-    if (question) return { project: name, ...(await answering(place, question)) };
-    const { seq, total, text } = await place.project.wiki.index({ characters: INDEX_CHARS });
-    const lines = fitting(text.match(/.*\n/g) ?? []);
+    const target = await knowledgeTarget(session, project);
+    const name = target.project.name;
+    if (page) return { project: name, pages: [await recallPage(target, page, CONTENT_CHARS / 2)] };
+    if (question) return { project: name, ...(await pagesAnswering(target, question)) };
+    const { seq, total, text } = await target.project.wiki.index({ characters: INDEX_CHARS });
+    const lines = takeFitting(text.match(/.*\n/g) ?? []);
     const note = lines.length < total ? "Not all pages fit. Ask a `question`, or use `list`." : undefined;
     return { project: name, seq, total, note, text: lines.join("") };
   },
@@ -60,12 +60,12 @@ export const remember = tool(
         .default([])
         .describe("The files that the text rests on"),
       base: Seq.optional().describe("From `recall` or `read`"),
-      ...SAVING,
+      ...WRITE_OPTIONS,
       project,
     },
   },
   async (session, { path, title, description, base, key, ...input }) => {
-    const place = await knowledgeOf(session, input.project);
+    const target = await knowledgeTarget(session, input.project);
     const marks = input.citations.map(formatCitation).join(" ");
     const front = readFrontMatter(input.text);
     const bodyStart = front.title || front.description ? front.bodyStart : 0;
@@ -73,52 +73,53 @@ export const remember = tool(
     const body = `${input.text.slice(bodyStart).trimEnd()}\n${marks && `${marks}\n`}`;
     const saving = { message: input.message ?? `Remember ${title ?? path}`, key };
     if (bodyStart === 0 && (title ?? description ?? base) === undefined)
-      return save(place, { path, append: `\n${body}` }, saving);
-    const before = base === undefined ? "" : await editableText(place, path, base);
+      return save(target, { path, append: `\n${body}` }, saving);
+    const before = base === undefined ? "" : await editableText(target, path, base);
     const text = inPlaceOf(
       before,
       pageText(bodyStart > 0 ? input.text : before, { title, description }, body),
     );
-    return save(place, { path, text, base }, saving);
+    return save(target, { path, text, base }, saving);
   },
 );
 
-async function answering(place: Place, question: string): Promise<object> {
-  const { results } = await place.project.find({ question, limit: 2 * PAGES_RECALLED });
+async function pagesAnswering(target: Target, question: string): Promise<object> {
+  const { results } = await target.project.find({ question, limit: 2 * PAGES_RECALLED });
   const paths = results.map(({ path }) => path).filter((path) => /\.md$/i.test(path));
-  const read = (path: string) => recalled(place, path, CONTENT_CHARS / 3).catch(fallBackTo([], "not-found"));
-  const pages = fitting((await Promise.all(paths.slice(0, PAGES_RECALLED).map(read))).flat());
+  const read = (path: string) =>
+    recallPage(target, path, CONTENT_CHARS / 3).catch(fallBackTo([], "not-found"));
+  const pages = takeFitting((await Promise.all(paths.slice(0, PAGES_RECALLED).map(read))).flat());
   const others = paths.filter((path) => !pages.some((page) => page.path === path));
-  return { pages, ...aside("otherPages", others) };
+  return { pages, ...boundedList("otherPages", others) };
 }
 
-async function recalled(place: Place, name: string, characters: number) {
-  const { path, title, description, seq, text, backlinks, citations } = await place.project.wiki.page(name);
+async function recallPage(target: Target, name: string, characters: number) {
+  const { path, title, description, seq, text, backlinks, citations } = await target.project.wiki.page(name);
   const body = text.slice(readFrontMatter(text).bodyStart);
-  const shown = fitting(body.match(/.{1,100}/gsu) ?? [], characters).join("");
+  const shown = takeFitting(body.match(/.{1,100}/gsu) ?? [], characters).join("");
   const stale = citations.filter(isStale);
   return {
     path,
     title: clipped(title, 200),
     description: clipped(description, 400),
-    // A base for a part would let the rest be written away.
+    // A cut page gets no `base`, since writing it back would delete the rest.
     ...(shown === body ? { base: seq } : { note: "This is the start. `read` gives all of it." }),
-    warning: await localEditOf(place, path),
+    warning: await localEditWarning(target, path),
     text: shown,
-    ...aside("stale", stale.map(formatCitation)),
-    ...aside(
+    ...boundedList("stale", stale.map(formatCitation)),
+    ...boundedList(
       "backlinks",
       backlinks.map((from) => from.path),
     ),
   };
 }
 
-/** Never just any that the token reaches, since its readers may not be meant to see what is remembered. */
-async function knowledgeOf(session: Session, named?: string): Promise<Place> {
+/** The project must be named or implied. A guess among those that the token reaches could show a note to the wrong readers. */
+async function knowledgeTarget(session: Session, named?: string): Promise<Target> {
   const loaded = session.loaded?.() ?? [];
   const name = named ?? (loaded.length === 1 ? loaded[0] : session.project);
-  const place = name ? placeOf(session, name) : undefined;
-  if (place && (await place.project.state()).kind === "knowledge") return place;
+  const target = name ? targetOf(session, name) : undefined;
+  if (target && (await target.project.state()).kind === "knowledge") return target;
   const { projects } = await session.cairn().projects({ limit: 1000 });
   const names = projects.filter(({ kind }) => kind === "knowledge").map((known) => known.name);
   throw new CairnError("invalid", name ? `${name} is not a knowledge project.` : "No project was named.", {

@@ -5,8 +5,8 @@ import { isMarkupDocument } from "../../model/document.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
 import { Seq } from "../../model/schemas/fields.ts";
-import { CONTENT_CHARS, type Slice, sliceOf } from "../bounds.ts";
-import { localEditOf } from "../session.ts";
+import { CONTENT_CHARS, type Slice, sliceOf } from "../result-size.ts";
+import { localEditWarning } from "../session.ts";
 import { Path, projectTool } from "../tool.ts";
 
 const FromOne = z.int().min(1).optional();
@@ -31,9 +31,9 @@ export const read = projectTool(
     effect: "reads",
     input: Request.shape,
   },
-  async (place, request) => {
-    const localEdit = await localEditOf(place, request.path);
-    const result = await readAny(place.project, request).catch((error) => {
+  async (target, request) => {
+    const localEdit = await localEditWarning(target, request.path);
+    const result = await readAny(target.project, request).catch((error) => {
       if (!localEdit || !hasCode(error, "not-found")) throw error;
       throw new CairnError("not-found", localEdit, { hint: "Read it there, or run `cairn submit` first." });
     });
@@ -54,8 +54,8 @@ async function readAny(project: ProjectClient, request: Request): Promise<object
 
 async function readExact(project: ProjectClient, request: Request): Promise<object> {
   const { seq, size, body } = await project.readStream(request.path, { at: request.at });
-  const { text, next } = found(await sliceOf(decoded(body), request), request);
-  // The rest must come from the same version, or `base` would vouch for lines that were never read.
+  const { text, next } = requireSlice(await sliceOf(decoded(body), request), request);
+  // The rest must come from the same version, or `base` would cover lines that were never read.
   return {
     seq,
     base: seq,
@@ -84,7 +84,7 @@ async function* decoded(body: AsyncIterable<Uint8Array>): AsyncGenerator<string>
 /** A document's text, or text in another encoding. It has no `base`, since writing it back would damage the file. */
 async function readParsed(project: ProjectClient, request: Request): Promise<object> {
   const { path, page, line, column = 1, lines, at } = request;
-  // Asked first, so that the text is never older than the seq.
+  // The seq is read first, so that the text is never older than it.
   const { seq } = await project.state();
   const characters = Math.min(column + 2 * CONTENT_CHARS, MAX_EXCERPT_CHARS);
   const excerpt = await project.excerpt(path, { page, line, characters });
@@ -93,7 +93,7 @@ async function readParsed(project: ProjectClient, request: Request): Promise<obj
       hint: "Only its newest text can be read: leave out `at`. `diff` shows what changed.",
     });
   }
-  const { text, next } = found(await sliceOf([excerpt.text, "\n"], { column, lines }), request);
+  const { text, next } = requireSlice(await sliceOf([excerpt.text, "\n"], { column, lines }), request);
   const rest = next
     ? { ...next, line: excerpt.line + next.line - 1 }
     : excerpt.next && { line: excerpt.next };
@@ -107,7 +107,7 @@ async function readParsed(project: ProjectClient, request: Request): Promise<obj
   };
 }
 
-function found(slice: Slice | undefined, { path, line = 1, column = 1 }: Request): Slice {
+function requireSlice(slice: Slice | undefined, { path, line = 1, column = 1 }: Request): Slice {
   if (slice) return slice;
   const place = column > 1 ? `column ${column} in line ${line}` : `line ${line}`;
   throw new CairnError("not-found", `${JSON.stringify(path)} has no ${place}.`, { hint: "Start earlier." });

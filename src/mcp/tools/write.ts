@@ -4,7 +4,7 @@ import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
 import { Seq, Text } from "../../model/schemas/fields.ts";
-import { editableText, SAVING, save } from "../save.ts";
+import { editableText, save, WRITE_OPTIONS } from "../save.ts";
 import { Path, projectTool } from "../tool.ts";
 
 const Content = Text.max(1_000_000);
@@ -29,15 +29,15 @@ export const write = projectTool(
         .boolean()
         .optional()
         .describe("Fail if the file exists. Of many who claim one path, one wins"),
-      ...SAVING,
+      ...WRITE_OPTIONS,
     },
   },
-  async (place, { path, text, base, create, message = `Write ${path}`, key }) => {
+  async (target, { path, text, base, create, message = `Write ${path}`, key }) => {
     const before =
       base === undefined || create
         ? ""
-        : await editableText(place, path, base).catch(fallBackTo("", "not-found"));
-    return save(place, { path, text: inPlaceOf(before, text), base, create }, { message, key });
+        : await editableText(target, path, base).catch(fallBackTo("", "not-found"));
+    return save(target, { path, text: inPlaceOf(before, text), base, create }, { message, key });
   },
 );
 
@@ -52,11 +52,11 @@ export const edit = projectTool(
       new: Content,
       all: z.boolean().optional(),
       base: Base,
-      ...SAVING,
+      ...WRITE_OPTIONS,
     },
   },
-  (place, { path, base, message = `Edit ${path}`, key, ...replace }) =>
-    save(place, { path, replace, base }, { message, key }),
+  (target, { path, base, message = `Edit ${path}`, key, ...replace }) =>
+    save(target, { path, replace, base }, { message, key }),
 );
 
 export const append = projectTool(
@@ -65,10 +65,10 @@ export const append = projectTool(
     description:
       "Add text to the end of a file, or create it. It needs no read, so it suits logs. In notes, logs and tables it starts a line.",
     effect: "adds",
-    input: { path: TextPath, text: Content.min(1), ...SAVING },
+    input: { path: TextPath, text: Content.min(1), ...WRITE_OPTIONS },
   },
-  (place, { path, text, message = `Add to ${path}`, key }) =>
-    save(place, { path, append: text }, { message, key }),
+  (target, { path, text, message = `Add to ${path}`, key }) =>
+    save(target, { path, append: text }, { message, key }),
 );
 
 export const remove = projectTool(
@@ -77,8 +77,12 @@ export const remove = projectTool(
     description:
       "Delete a file. It stays in the history. If others changed it since `base`, it is a conflict.",
     effect: "replaces",
-    input: { path: Path, base: Seq.describe("The seq at which you last read or listed it"), ...SAVING },
+    input: {
+      path: Path,
+      base: Seq.describe("The seq at which you last read or listed it"),
+      ...WRITE_OPTIONS,
+    },
   },
-  (place, { path, base, message = `Delete ${path}`, key }) =>
-    save(place, { path, delete: true, base }, { message, key }),
+  (target, { path, base, message = `Delete ${path}`, key }) =>
+    save(target, { path, delete: true, base }, { message, key }),
 );

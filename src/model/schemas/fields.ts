@@ -55,6 +55,8 @@ export const Time = z.string().describe("ISO 8601, in UTC");
 
 export const Done = z.object({});
 
+export const NextPage = z.string().optional().describe("Pass as `after` for the rest");
+
 export const PageQuery = z.object({
   after: z.string().max(200).optional().describe("The `next` of the page before"),
   limit: Limit.transform((limit) => Math.min(limit, 1000)).default(100),

@@ -4,7 +4,7 @@ import type { CellLink } from "../../control/cells.ts";
 import type { Grant } from "../../model/access.ts";
 import { CairnError, type Problem } from "../../model/errors.ts";
 import type { Directory } from "./directory.ts";
-import { CREDENTIAL_HEADER, type Errand, relay } from "./relay.ts";
+import { CREDENTIAL_HEADER, type RelayRequest, relay } from "./relay.ts";
 
 export const CELL_PROJECTS = "/cell/projects";
 /** No token has this id, so only the control plane's own credentials carry it. */
@@ -12,7 +12,7 @@ export const CONTROL_PLANE = "control-plane";
 
 /** How the control plane reaches a cell that runs in other processes. */
 export function remoteCell(cell: string, directory: Directory, keys: SigningKeys): CellLink {
-  const order = async <T = void>(method: string, projectId: string, body: object) => {
+  const send = async <T = void>(method: string, projectId: string, body: object) => {
     const grant: Grant = {
       projectId,
       projectName: "",
@@ -26,17 +26,17 @@ export function remoteCell(cell: string, directory: Directory, keys: SigningKeys
   };
   return {
     async isUp() {
-      for (const url of await directory.ranked("git", cell, cell))
-        if (await directory.answers(url)) return true;
+      for (const url of await directory.nodesFor("git", cell, cell))
+        if (await directory.isUp(url)) return true;
       return false;
     },
-    createProject: (id, kind) => order("PUT", id, { kind }),
-    forkProject: async (id, sourceId, at) => (await order<{ seq: number }>("POST", id, { sourceId, at })).seq,
-    deleteProject: (id) => order("DELETE", id, {}),
+    createProject: (id, kind) => send("PUT", id, { kind }),
+    forkProject: async (id, sourceId, at) => (await send<{ seq: number }>("POST", id, { sourceId, at })).seq,
+    deleteProject: (id) => send("DELETE", id, {}),
   };
 }
 
-interface CellCall extends Pick<Errand, "method" | "path" | "isRepeatable"> {
+interface CellCall extends Pick<RelayRequest, "method" | "path" | "isRepeatable"> {
   cell: string;
   projectId: string;
   credential: string;
@@ -48,13 +48,13 @@ export async function callCell<T>(directory: Directory, call: CellCall): Promise
   const { cell, projectId, credential, method, path, isRepeatable } = call;
   const body = Buffer.from(JSON.stringify(call.body));
   const reply = await relay(directory, {
-    nodes: () => directory.ranked("git", cell, projectId),
+    nodes: () => directory.nodesFor("git", cell, projectId),
     method,
     path,
     headers: { [CREDENTIAL_HEADER]: credential, "content-length": body.length },
     body,
     isRepeatable,
-    patienceMs: 1500,
+    waitMs: 1500,
   });
   const answer = (await json(reply)) as Problem;
   if (reply.statusCode !== 200) throw new CairnError(answer.code, answer.detail, answer);

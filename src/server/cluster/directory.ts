@@ -14,12 +14,12 @@ const ANNOUNCE_MS = 60_000;
 const FORGOTTEN_AFTER_MS = 10 * ANNOUNCE_MS;
 const PROBE_TIMEOUT_MS = 2500;
 
-/** The database says which processes exist. Whether one answers is found out by asking it, and only when in doubt. */
+/** The server processes of a cluster, from the database. One is probed for health only when a request to it is in doubt. */
 export class Directory {
   private readonly database: Database;
   private readonly listing: LRUCache<"all", Node[]>;
   private readonly probes = new LRUCache<string, Promise<boolean>>({ max: 1000, ttl: 500 });
-  private readonly silent = new Set<string>();
+  private readonly down = new Set<string>();
 
   constructor(database: Database) {
     this.database = database;
@@ -66,20 +66,20 @@ export class Directory {
     };
   }
 
-  /** The nodes that play a role and are not known to be silent, the usual one for `key` first. */
-  async ranked(role: ServerRole, cell: string | undefined, key: string): Promise<string[]> {
+  /** The nodes that play a role and are not known to be down, in order of preference for `key`. */
+  async nodesFor(role: ServerRole, cell: string | undefined, key: string): Promise<string[]> {
     const nodes = (await this.listing.fetch("all")) ?? [];
     const urls = nodes
       .filter((node) => node.roles.includes(role) && (cell === undefined || node.cell === cell))
       .map(({ url }) => url);
-    for (const url of urls) if (this.silent.has(url)) void this.answers(url);
+    for (const url of urls) if (this.down.has(url)) void this.isUp(url);
     return byRendezvous(
-      urls.filter((url) => !this.silent.has(url)),
+      urls.filter((url) => !this.down.has(url)),
       key,
     );
   }
 
-  answers(url: string): Promise<boolean> {
+  isUp(url: string): Promise<boolean> {
     const probe = this.probes.get(url) ?? this.probe(url);
     this.probes.set(url, probe, { noUpdateTTL: true });
     return probe;
@@ -89,13 +89,13 @@ export class Directory {
     const isUp = await fetch(`${url}/healthz`, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) })
       .then(async (response) => (await response.text()) !== "" && response.ok)
       .catch(() => false);
-    if (isUp) this.silent.delete(url);
-    else this.silent.add(url);
+    if (isUp) this.down.delete(url);
+    else this.down.add(url);
     return isUp;
   }
 }
 
-/** Every proxy comes to the same order, and a node that leaves moves only the keys that it had. */
+/** Rendezvous hashing: every proxy computes the same order, and a node that leaves moves only the keys that it had. */
 export function byRendezvous(urls: string[], key: string): string[] {
   const weighed = urls.map((url) => ({ url, weight: hash("sha1", `${url} ${key}`) }));
   return weighed.sort((a, b) => (a.weight < b.weight ? 1 : -1)).map(({ url }) => url);

@@ -4,18 +4,18 @@ import { pipeline } from "node:stream/promises";
 import type { Directory } from "./directory.ts";
 import { relay } from "./relay.ts";
 
-interface Forwarding {
+interface ForwardOptions {
   nodes(): Promise<string[]>;
-  /** Replace the client's own. */
+  /** These replace the client's headers of the same names. */
   headers: IncomingHttpHeaders;
   repeat?: "safe" | "by-key";
   /** Rejects once the client may no longer have the reply. */
   recheck?(): Promise<unknown>;
 }
 
-/** A body up to this size is held, so that it can be sent to a second node. */
-const MAX_HELD_BYTES = 4 * 1024 ** 2;
-const PATIENCE_MS = 15_000;
+/** A body up to this size is buffered, so that it can be sent to a second node. */
+const MAX_BUFFERED_BYTES = 4 * 1024 ** 2;
+const WAIT_MS = 15_000;
 const RECHECK_MS = 2000;
 const HOP_BY_HOP = /^(connection|keep-alive|transfer-encoding|te|trailer|upgrade|expect|proxy-.*)$/;
 
@@ -24,48 +24,48 @@ export async function forward(
   directory: Directory,
   message: IncomingMessage,
   response: ServerResponse,
-  how: Forwarding,
+  options: ForwardOptions,
 ): Promise<void> {
   const stop = new AbortController();
   response.once("close", () => response.writableFinished || stop.abort());
-  const headers = endToEnd({ ...message.headers, ...how.headers });
-  if (how.repeat === "by-key") headers["idempotency-key"] ??= randomUUID();
+  const headers = withoutHopByHop({ ...message.headers, ...options.headers });
+  if (options.repeat === "by-key") headers["idempotency-key"] ??= randomUUID();
   const { method = "GET", url: path = "/" } = message;
-  const isRepeatable = how.repeat !== undefined || method === "GET" || method === "HEAD";
-  const body = await holdIfSmall(message);
+  const isRepeatable = options.repeat !== undefined || method === "GET" || method === "HEAD";
+  const body = await bufferIfSmall(message);
   const reply = await relay(directory, {
-    nodes: how.nodes,
+    nodes: options.nodes,
     method,
     path,
     headers,
     body,
     isRepeatable,
-    patienceMs: PATIENCE_MS,
+    waitMs: WAIT_MS,
     signal: stop.signal,
   });
 
-  const refused = (error: { status?: number }) => (error.status ?? 500) < 500 && stop.abort();
-  const watch = setInterval(() => how.recheck?.().catch(refused), RECHECK_MS);
-  response.writeHead(reply.statusCode ?? 502, endToEnd(reply.headers));
+  const stopIfRefused = (error: { status?: number }) => (error.status ?? 500) < 500 && stop.abort();
+  const watch = setInterval(() => options.recheck?.().catch(stopIfRefused), RECHECK_MS);
+  response.writeHead(reply.statusCode ?? 502, withoutHopByHop(reply.headers));
   await pipeline(reply, response).finally(() => clearInterval(watch));
 }
 
-function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+function withoutHopByHop(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(
     Object.entries(headers).filter(([name, value]) => value !== undefined && !HOP_BY_HOP.test(name)),
   );
 }
 
-async function holdIfSmall(message: IncomingMessage): Promise<Buffer | AsyncIterable<Buffer>> {
+async function bufferIfSmall(message: IncomingMessage): Promise<Buffer | AsyncIterable<Buffer>> {
   const chunks = () => message.iterator({ destroyOnReturn: false });
   const held: Buffer[] = [];
   let size = 0;
   for await (const chunk of chunks()) {
     held.push(chunk);
     size += chunk.length;
-    if (size > MAX_HELD_BYTES) break;
+    if (size > MAX_BUFFERED_BYTES) break;
   }
-  if (size <= MAX_HELD_BYTES) return Buffer.concat(held);
+  if (size <= MAX_BUFFERED_BYTES) return Buffer.concat(held);
   return (async function* () {
     yield* held;
     yield* chunks();

@@ -8,9 +8,9 @@ import type { Directory } from "./directory.ts";
 /** Carries the signed credential from a proxy to a replica. */
 export const CREDENTIAL_HEADER = "cairn-credential";
 
-/** A request for whichever of some nodes answers. */
-export interface Errand {
-  /** Asked again before each round, best first. */
+/** A request that any of several nodes can answer. */
+export interface RelayRequest {
+  /** The candidates, best first. Called again before each round of attempts. */
   nodes(): Promise<string[]>;
   method: string;
   path: string;
@@ -20,7 +20,7 @@ export interface Errand {
   /** Whether it may be sent again although a node may have done its work. */
   isRepeatable: boolean;
   /** How long it waits for a node, or for that node's database, to come back. */
-  patienceMs: number;
+  waitMs: number;
   signal?: AbortSignal;
 }
 
@@ -28,36 +28,36 @@ const CHECK_EVERY_MS = 1000;
 const ROUND_PAUSE_MS = 150;
 
 /** Sends a request on, and fails over from a node that is dead, frozen or draining. */
-export async function relay(directory: Directory, errand: Errand): Promise<IncomingMessage> {
-  const isStream = !Buffer.isBuffer(errand.body);
+export async function relay(directory: Directory, request: RelayRequest): Promise<IncomingMessage> {
+  const isStream = !Buffer.isBuffer(request.body);
   let cause: unknown;
   for (
-    const deadline = Date.now() + errand.patienceMs;
+    const deadline = Date.now() + request.waitMs;
     Date.now() < deadline;
-    await sleep(ROUND_PAUSE_MS, null, errand)
+    await sleep(ROUND_PAUSE_MS, null, request)
   ) {
-    for (const url of await errand.nodes()) {
-      if (isStream && !(await directory.answers(url))) continue;
+    for (const url of await request.nodes()) {
+      if (isStream && !(await directory.isUp(url))) continue;
       try {
-        const reply = await send(directory, url, errand);
-        if (reply.statusCode !== 503 || isStream || !errand.isRepeatable || Date.now() > deadline - 1000)
+        const reply = await send(directory, url, request);
+        if (reply.statusCode !== 503 || isStream || !request.isRepeatable || Date.now() > deadline - 1000)
           return reply;
         reply.resume();
       } catch (error) {
-        errand.signal?.throwIfAborted();
-        void directory.answers(url);
+        request.signal?.throwIfAborted();
+        void directory.isUp(url);
         cause = error;
-        if (isStream || !(errand.isRepeatable || hasCode(error, "ECONNREFUSED"))) throw nobodyAnswers(cause);
+        if (isStream || !(request.isRepeatable || hasCode(error, "ECONNREFUSED"))) throw noNodeAnswers(cause);
       }
     }
   }
-  throw nobodyAnswers(cause);
+  throw noNodeAnswers(cause);
 }
 
 function send(
   directory: Directory,
   url: string,
-  { method, path, headers, body, signal }: Errand,
+  { method, path, headers, body, signal }: RelayRequest,
 ): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const outgoing = (url.startsWith("https:") ? httpsRequest : httpRequest)(
@@ -65,9 +65,9 @@ function send(
       { method, path, headers, signal },
       resolve,
     );
-    // A frozen process still accepts connections, so a slow request is no sign either way: the node is asked.
+    // A frozen process still accepts connections, and a healthy one may be slow, so its health is probed meanwhile.
     const watch = setInterval(async () => {
-      if (!(await directory.answers(url))) outgoing.destroy(new Error(`${url} stopped answering`));
+      if (!(await directory.isUp(url))) outgoing.destroy(new Error(`${url} stopped answering`));
     }, CHECK_EVERY_MS);
     outgoing.on("error", reject).on("close", () => clearInterval(watch));
     if (Buffer.isBuffer(body)) outgoing.end(body);
@@ -75,7 +75,7 @@ function send(
   });
 }
 
-function nobodyAnswers(cause: unknown): CairnError {
+function noNodeAnswers(cause: unknown): CairnError {
   return new CairnError("unavailable", "No server that holds this project is answering.", {
     hint: "Try again shortly.",
     cause,

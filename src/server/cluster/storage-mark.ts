@@ -11,23 +11,23 @@ import type { Config } from "../config.ts";
 export async function requireCellsStorage(config: Config, backEnds: BackEnds): Promise<void> {
   const { cell } = config;
   const { controlDatabase, repositoriesDir, store, isShared } = backEnds;
-  const places = { "--repos": new DiskStore(repositoriesDir), "--objects": store };
+  const stores = { "--repos": new DiskStore(repositoriesDir), "--objects": store };
   const marks = controlDatabase.selectFrom("storage_marks").select("mark").where("cell", "=", cell);
   if (!(await marks.executeTakeFirst())) {
     // A data folder that holds everything cannot come apart.
     if (!isShared && !config.objects) return;
     const mark = `cell-${cell}-${newId()}`;
-    for (const place of Object.values(places)) await place.put(mark, []);
+    for (const target of Object.values(stores)) await target.put(mark, []);
     const claim = controlDatabase
       .insertInto("storage_marks")
       .values({ cell, mark })
       .onConflict((conflict) => conflict.doNothing());
     const isFirst = (await claim.executeTakeFirstOrThrow()).numInsertedOrUpdatedRows;
-    if (!isFirst) for (const place of Object.values(places)) await place.remove(mark);
+    if (!isFirst) for (const target of Object.values(stores)) await target.remove(mark);
   }
   const { mark } = await marks.executeTakeFirstOrThrow();
-  for (const [option, place] of Object.entries(places)) {
-    if ((await place.size(mark)) !== undefined) continue;
+  for (const [option, target] of Object.entries(stores)) {
+    if ((await target.size(mark)) !== undefined) continue;
     throw new CairnError(
       "invalid",
       `${option} is not where the cell ${cell} keeps its data: it lacks the file ${mark}.`,

@@ -6,7 +6,7 @@ import { type Context, Hono } from "hono";
 import { isAboutMissingObject, latePackError } from "../../git/pack-visibility.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { withoutTokens } from "../../model/secrets.ts";
-import { handOn } from "../cluster/gateway.ts";
+import { forwardIfRemote } from "../cluster/gateway.ts";
 import type { Parts } from "../parts.ts";
 import { invalid } from "./body.ts";
 import { type Address, hostCheck } from "./hosts.ts";
@@ -23,7 +23,7 @@ export function createApp(
   const originOf = hostCheck(options);
   const serve = (route?: Route) => async (context: Context<Bindings>) => {
     const { incoming: message, outgoing } = context.env;
-    const whenGone = () => goneSignal(outgoing, options.closing);
+    const abortSignal = () => abortSignalOf(outgoing, options.closing);
     const requestId = requestIdOf(message);
     const startedAt = performance.now();
     outgoing.setHeader("x-request-id", requestId);
@@ -31,15 +31,15 @@ export function createApp(
       const origin = originOf(message);
       if (!route)
         throw new CairnError("not-found", "There is no such route.", { hint: "See /api/v1/openapi.json." });
-      const incoming = {
+      const request = {
         parts,
         message,
         params: paramsOf(route, message),
         requestId,
         origin,
-        whenGone,
+        abortSignal,
       };
-      if (!(await handOn(route, incoming, outgoing))) await (await route.run(incoming)).send(outgoing);
+      if (!(await forwardIfRemote(route, request, outgoing))) await (await route.run(request)).send(outgoing);
     } catch (error) {
       await sendError(error, route, outgoing, parts, requestId);
     }
@@ -94,7 +94,7 @@ function paramsOf(route: Route, message: IncomingMessage): Record<string, string
   return params;
 }
 
-function goneSignal(response: ServerResponse, closing: AbortSignal): AbortSignal {
+function abortSignalOf(response: ServerResponse, closing: AbortSignal): AbortSignal {
   const gone = new AbortController();
   const abort = () => gone.abort();
   closing.addEventListener("abort", abort, { signal: gone.signal });

@@ -5,7 +5,7 @@ import type { ProjectAccess } from "../../control/projects.ts";
 import { type Grant, requireRole } from "../../model/access.ts";
 import type { Project } from "../../service/project.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
-import type { Incoming } from "./incoming.ts";
+import type { RequestContext } from "./request-context.ts";
 import { secretOf } from "./secret.ts";
 
 type OnControlPlane = { caller: Caller; access: ProjectAccess };
@@ -29,8 +29,8 @@ export function servedBy({ servedBy, needs }: Endpoint): Endpoint["servedBy"] {
 }
 
 /** Refuses a request that lacks what its endpoint needs. */
-export async function authorize({ needs, servedBy }: Endpoint, incoming: Incoming): Promise<Authorized> {
-  const { parts, message, params } = incoming;
+export async function authorize({ needs, servedBy }: Endpoint, context: RequestContext): Promise<Authorized> {
+  const { parts, message, params } = context;
   if (needs === "nothing") return {};
   if (needs === "token" || servedBy === "control") {
     const caller = await parts.control.authenticate(secretOf(message));
@@ -38,19 +38,19 @@ export async function authorize({ needs, servedBy }: Endpoint, incoming: Incomin
     if (needs === "token") return { caller };
     return { caller, access: await parts.control.projects.access(caller, params.project ?? "", needs) };
   }
-  const grant = await grantOf(incoming);
+  const grant = await grantOf(context);
   requireRole(grant.role, needs);
   return { grant, project: parts.service.project(grant.projectId) };
 }
 
 /** A long-lived reply calls this again, to notice a revoked token. */
-export async function grantOf(incoming: Incoming): Promise<Grant> {
-  const forwarded = incoming.message.headers[CREDENTIAL_HEADER]?.toString();
-  return incoming.parts.service.admit(forwarded ?? (await passOf(incoming)).credential);
+export async function grantOf(context: RequestContext): Promise<Grant> {
+  const forwarded = context.message.headers[CREDENTIAL_HEADER]?.toString();
+  return context.parts.service.admit(forwarded ?? (await passOf(context)).credential);
 }
 
 /** Exchanges the request's token for a short-lived credential for the project in its path. */
-export function passOf({ parts, message, params }: Incoming): Promise<Pass> {
+export function passOf({ parts, message, params }: RequestContext): Promise<Pass> {
   const name = (params.project ?? params.repository ?? "").replace(/\.git$/, "");
   return parts.proxy.passFor(secretOf(message), name);
 }

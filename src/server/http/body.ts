@@ -7,19 +7,19 @@ import { CairnError, hasCode } from "../../model/errors.ts";
 const SMALL_BYTES = 8192;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Stays usable after an early exit, so that a refusal can still be sent. */
+/** Leaving the loop early keeps the connection open, so that a refusal can still be sent. */
 export function streamBody(incoming: IncomingMessage): AsyncIterable<Buffer> {
   return incoming.iterator({ destroyOnReturn: false });
 }
 
-/** The body without its gzip, if any. `maxBytes` bounds both forms. */
+/** The body, decompressed if it is gzip. `maxBytes` limits it both before and after that. */
 export function decodedBody(incoming: IncomingMessage, maxBytes: number): AsyncIterable<Buffer> {
   if (Number(incoming.headers["content-length"]) > maxBytes) throw tooLarge(`over ${maxBytes} bytes`);
-  const sent = atMost(streamBody(incoming), maxBytes);
-  return incoming.headers["content-encoding"]?.endsWith("gzip") ? atMost(gunzipped(sent), maxBytes) : sent;
+  const sent = limitedTo(streamBody(incoming), maxBytes);
+  return incoming.headers["content-encoding"]?.endsWith("gzip") ? limitedTo(gunzipped(sent), maxBytes) : sent;
 }
 
-async function* atMost(chunks: AsyncIterable<Buffer>, maxBytes: number): AsyncIterable<Buffer> {
+async function* limitedTo(chunks: AsyncIterable<Buffer>, maxBytes: number): AsyncIterable<Buffer> {
   let size = 0;
   for await (const chunk of chunks) {
     size += chunk.length;

@@ -3,7 +3,7 @@ import { parse, serialize } from "hono/utils/cookie";
 import { CairnError } from "../../model/errors.ts";
 
 export const SESSION_COOKIE = "cairn_session";
-/** No page of another site can send a header of its own choosing here, since no route allows that. */
+/** Another site's page cannot send a custom header here, since no route allows it by CORS. */
 const CSRF_HEADER = "x-cairn-csrf";
 
 export function readCookie({ headers }: IncomingMessage, name: string): string | undefined {
@@ -21,14 +21,14 @@ export function cookie(origin: string, name: string, value: string, maxAge: numb
   });
 }
 
-/** A browser sends its cookie whoever asks it to, so anything but reading needs proof that our own page did. */
+/** A browser also sends the cookie when another site's page makes the request, so every write needs the CSRF header. */
 export function sessionOf(message: IncomingMessage): string | undefined {
   const session = readCookie(message, SESSION_COOKIE);
-  if (session && message.method !== "GET" && message.method !== "HEAD") requireOwnPage(message);
+  if (session && message.method !== "GET" && message.method !== "HEAD") requireCsrfHeader(message);
   return session;
 }
 
-export function requireOwnPage({ headers }: IncomingMessage): void {
+export function requireCsrfHeader({ headers }: IncomingMessage): void {
   if (headers[CSRF_HEADER] !== undefined) return;
   throw new CairnError("forbidden", `A request from a browser needs the header ${CSRF_HEADER}.`, {
     hint: "Send it with any value, or use a token.",

@@ -10,8 +10,8 @@ export interface Address {
 }
 
 /**
- * Returns a check that gives a request's origin, or refuses it. A web page can point a name of its own at
- * this machine, so only addresses and our own names are served, and only to our own pages.
+ * Returns a check that gives a request's origin, or refuses it. Against DNS rebinding, the Host must be an
+ * IP address or one of this server's names. Against cross-site requests, any Origin must be this server.
  */
 export function hostCheck({ host, publicUrl, nodeUrl }: Address): (request: IncomingMessage) => string {
   const published = publicUrl === undefined ? undefined : new URL(publicUrl);

@@ -12,14 +12,14 @@ import {
 import { validateJson } from "./body.ts";
 
 /** A file without its content, which takes the next `size` bytes of the spool. */
-type Listed = FileChange & { size?: number };
+type ListedFile = FileChange & { size?: number };
 
 const FILES_PER_MESSAGE = 1000;
 
 /** Parses and checks the change set in a spool file, and leaves only the files' contents there, as bytes. */
 export const changeSetJob = new Job(
   "request",
-  async (spool: string, { list }: { list(files: Listed[]): Promise<unknown> }) => {
+  async (spool: string, { list }: { list(files: ListedFile[]): Promise<unknown> }) => {
     const changeSet = validateJson(ChangeSet, readFileSync(spool));
     // Each step makes a copy of the whole request, and V8 would keep them all for as long as it has room.
     globalThis.gc?.();
@@ -27,7 +27,7 @@ export const changeSetJob = new Job(
     globalThis.gc?.();
     const { files, ...rest } = changeSet;
     const contents = await open(spool, "w");
-    const store = (file: FileChange): Listed => {
+    const store = (file: FileChange): ListedFile => {
       const bytes = contentOf(file);
       if (!bytes) return file;
       writeFileSync(contents.fd, bytes);
@@ -45,7 +45,7 @@ export const changeSetJob = new Job(
 
 /** The main thread never sees the JSON, and gets the list of files a part at a time. */
 export async function readLargeChangeSet(spool: string): Promise<ReceivedChangeSet> {
-  const files: (Listed & ReceivedFile)[] = [];
+  const files: (ListedFile & ReceivedFile)[] = [];
   const rest = await changeSetJob.runInWorker(spool, { list: async (more) => files.push(...more) });
   const contents = await readFile(spool);
   let at = 0;

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { CairnError } from "../../model/errors.ts";
 import { invalid, validate } from "./body.ts";
 
-/** A parameter that was ignored would give an answer to another question, such as the wrong version of a file. */
+/** Refuses unknown parameters. Ignoring a misspelt one could return, say, the wrong version of a file. */
 export function readQuery(url: string, schema?: z.ZodObject): unknown {
   const known = Object.keys(schema?.shape ?? {});
   const given: Record<string, string> = {};

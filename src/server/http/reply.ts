@@ -68,7 +68,7 @@ export class Reply {
     } else if (response.req.method === "HEAD") {
       if (body instanceof Readable) body.destroy();
       this.close?.();
-      // With neither header, some clients take the connection's end for the reply's.
+      // With neither a length nor chunking, some clients wait for the connection to close.
       if (!("content-length" in headers)) response.setHeader("transfer-encoding", "chunked");
       response.writeHead(status, headers).end();
     } else await pipeline(body, response.writeHead(status, headers)).finally(this.close);

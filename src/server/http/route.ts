@@ -7,13 +7,13 @@ import {
   storesReply,
 } from "../../api/endpoint.ts";
 import { type Authorized, type AuthorizedFor, authorize, servedBy } from "./authorize.ts";
-import type { Incoming } from "./incoming.ts";
+import { answerOnce, repeatable } from "./idempotency.ts";
 import { readQuery } from "./query.ts";
-import { answerOnce, repeatable } from "./repeats.ts";
 import { Reply } from "./reply.ts";
+import type { RequestContext } from "./request-context.ts";
 
 /** What a handler is given: the request with its input checked, and who sent it. */
-export type Call<E extends Endpoint> = Incoming<Params<E>> &
+export type Call<E extends Endpoint> = RequestContext<Params<E>> &
   AuthorizedFor<E> & { query: z.output<E["query"]>; body: z.output<E["body"]> };
 
 /** A handler returns the data of its endpoint's schema, or a `Reply` for other bytes or headers. */
@@ -23,7 +23,7 @@ type Handler<E extends Endpoint> = (call: Call<E>) => Result<E> | Promise<Result
 
 /** An endpoint with its handler. */
 export interface Route extends Endpoint {
-  run(incoming: Incoming): Promise<Reply>;
+  run(context: RequestContext): Promise<Reply>;
 }
 
 const DEFAULT_MAX_BODY_BYTES = 1024 ** 2;
@@ -38,13 +38,13 @@ export function routesOf<Table extends Endpoints>(
 
 /** Access is checked before any of the body is read. */
 export function route<const E extends Endpoint>(endpoint: E, handler: Handler<E>): Route {
-  const run = async (incoming: Incoming) => {
-    const { parts, message } = incoming;
-    const authorized: Authorized = await authorize(endpoint, incoming);
+  const run = async (context: RequestContext) => {
+    const { parts, message } = context;
+    const authorized: Authorized = await authorize(endpoint, context);
     const query = endpoint.takesAnyQuery ? undefined : readQuery(message.url ?? "", endpoint.query);
     const answer = (body: unknown) => {
       const handle = async () => {
-        const result = await handler({ ...incoming, ...authorized, query, body } as Call<E>);
+        const result = await handler({ ...context, ...authorized, query, body } as Call<E>);
         return result instanceof Reply ? result : Reply.json(result, endpoint.status, endpoint.replyType);
       };
       // A body without a schema is a stream, which can be read only once.
@@ -57,7 +57,7 @@ export function route<const E extends Endpoint>(endpoint: E, handler: Handler<E>
     };
     if (!endpoint.body) return answer(undefined);
     const maxBytes = endpoint.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
-    return parts.bodies.withJson(incoming, maxBytes, endpoint.body, answer);
+    return parts.bodies.withJson(context, maxBytes, endpoint.body, answer);
   };
   return { ...endpoint, servedBy: servedBy(endpoint), run };
 }

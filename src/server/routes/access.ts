@@ -1,6 +1,6 @@
 import { accessEndpoints } from "../../api/access.ts";
 import { isUnrestrictedAdmin } from "../../control/caller.ts";
-import { repeatable } from "../http/repeats.ts";
+import { repeatable } from "../http/idempotency.ts";
 import { routesOf } from "../http/route.ts";
 import { secretOf } from "../http/secret.ts";
 

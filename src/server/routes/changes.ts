@@ -7,7 +7,7 @@ import { moveCursor, readChanges, readCursor } from "../../service/history/feed.
 import { openView } from "../../service/read/view.ts";
 import { grantOf } from "../http/authorize.ts";
 import { validate } from "../http/body.ts";
-import { idempotencyKeyOf } from "../http/repeats.ts";
+import { idempotencyKeyOf } from "../http/idempotency.ts";
 import { Reply } from "../http/reply.ts";
 import { type Call, routesOf } from "../http/route.ts";
 
@@ -56,12 +56,12 @@ async function liveReply(call: LiveCall, since?: number): Promise<Reply> {
       head: { seq, commit },
     });
   }
-  const events = whileAllowed(call, since ?? seq, revocations);
+  const events = eventsWhileAuthorized(call, since ?? seq, revocations);
   return new Reply(events, "text/event-stream", { headers: { "cairn-seq": seq, "x-accel-buffering": "no" } });
 }
 
-/** `LiveAccess` watches the token. The full check is slower, and also notices a credential that has run out. */
-async function* whileAllowed(call: LiveCall, since: number, revocations: number) {
+/** `LiveAccess` notices a revoked token quickly. The periodic full check also notices an expired credential. */
+async function* eventsWhileAuthorized(call: LiveCall, since: number, revocations: number) {
   const { parts, grant } = call;
   const reader = new AbortController();
   const recheck = () => grantOf(call).catch(() => reader.abort());
@@ -71,7 +71,7 @@ async function* whileAllowed(call: LiveCall, since: number, revocations: number)
     const events = parts.live.events(
       grant.projectId,
       since,
-      AbortSignal.any([call.whenGone(), reader.signal]),
+      AbortSignal.any([call.abortSignal(), reader.signal]),
     );
     yield* parts.liveAccess.guard(grant, revocations, reader, events);
   } finally {

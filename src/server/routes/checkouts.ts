@@ -1,12 +1,12 @@
-import { checkoutEndpoints } from "../../api/checkouts.ts";
+import { type CheckoutPosition, checkoutEndpoints } from "../../api/checkouts.ts";
 import { UPDATE_TYPE } from "../../api/update.ts";
 import { TEXTS_TYPE } from "../../model/document.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
 import { submit } from "../../service/accept/submit.ts";
 import type { Project } from "../../service/project.ts";
 import { openView } from "../../service/read/view.ts";
-import { buildUpdate, type CheckoutPosition, requireKnownBase } from "../../service/transport/update.ts";
-import { idempotencyKeyOf } from "../http/repeats.ts";
+import { buildUpdate, requireKnownBase } from "../../service/transport/update.ts";
+import { idempotencyKeyOf } from "../http/idempotency.ts";
 import { Reply } from "../http/reply.ts";
 import { routesOf } from "../http/route.ts";
 import type { Parts } from "../parts.ts";

@@ -1,22 +1,22 @@
 import pMap from "p-map";
 import { epochEndpoints } from "../../api/epochs.ts";
 import { previewPurge } from "../../service/compaction/purge.ts";
-import { repeatable } from "../http/repeats.ts";
+import { repeatable } from "../http/idempotency.ts";
 import { routesOf } from "../http/route.ts";
 
 export const epochRoutes = routesOf(epochEndpoints, {
   async compact({ parts: { maintenance, control }, project, grant }) {
-    const deed = { action: "project.compact", subject: grant.projectName };
-    const { epoch, seq } = await control.audit.around(grant, deed, () => maintenance.compact(project));
+    const event = { action: "project.compact", subject: grant.projectName };
+    const { epoch, seq } = await control.audit.around(grant, event, () => maintenance.compact(project));
     return { epoch, seq };
   },
 
   previewPurge: ({ project, query }) => previewPurge(project, query.path),
 
   async purge({ parts: { maintenance, control }, project, grant, body: { path } }) {
-    // The name may be what had to go, so it is not kept.
-    const deed = { action: "project.purge", subject: grant.projectName };
-    const { head, copies } = await control.audit.around(grant, deed, () => maintenance.purge(project, path));
+    // The path stays out of the audit log, since the name itself may be the secret.
+    const event = { action: "project.purge", subject: grant.projectName };
+    const { head, copies } = await control.audit.around(grant, event, () => maintenance.purge(project, path));
     const holders = await pMap(
       await control.projects.relatives(project.id),
       async ({ id, name }) => ((await maintenance.holds(id, path)) ? [name] : []),

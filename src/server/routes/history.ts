@@ -11,8 +11,8 @@ import { undo } from "../../service/history/undo/undo.ts";
 import { listFolder } from "../../service/read/listing.ts";
 import { matchNames } from "../../service/read/name-search.ts";
 import { openView } from "../../service/read/view.ts";
-import type { Incoming } from "../http/incoming.ts";
-import { idempotencyKeyOf } from "../http/repeats.ts";
+import { idempotencyKeyOf } from "../http/idempotency.ts";
+import type { RequestContext } from "../http/request-context.ts";
 import { type Call, routesOf } from "../http/route.ts";
 
 export const historyRoutes = routesOf(historyEndpoints, {
@@ -47,7 +47,7 @@ export const historyRoutes = routesOf(historyEndpoints, {
   },
 });
 
-function contextOf({ parts, message }: Incoming) {
+function contextOf({ parts, message }: RequestContext) {
   return { id: idempotencyKeyOf(message), texts: parts.documents };
 }
 

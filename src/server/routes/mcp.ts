@@ -8,21 +8,21 @@ import { routesOf } from "../http/route.ts";
 import { secretOf } from "../http/secret.ts";
 
 export const mcpRoutes = routesOf(mcpEndpoints, {
-  async callMcp({ message, origin, query, body, requestId, whenGone }) {
+  async callMcp({ message, origin, query, body, requestId, abortSignal }) {
     if (!/^bearer +\S+$/i.test(message.headers.authorization ?? ""))
       throw new CairnError("unauthorized", "MCP needs a token.", {
         hint: "Send `Authorization: Bearer TOKEN`.",
       });
-    // The tools come in by the front door, so access, limits and the way to a project's cell are the API's own.
+    // The tools call this server's HTTP API, so they get its access checks, limits and routing.
     const cairn = connect({
       url: ownAddress(message),
       token: secretOf(message),
       headers: { "x-request-id": requestId },
     });
     const headers = message.headers as Record<string, string>;
-    const request = new Request(`${origin}/mcp`, { method: "POST", headers, signal: whenGone() });
-    const { answer } = await import("../../mcp/index.ts");
-    const response = await answer({ ...query, cairn: () => cairn }, request, body);
+    const request = new Request(`${origin}/mcp`, { method: "POST", headers, signal: abortSignal() });
+    const { handleHttpRequest } = await import("../../mcp/index.ts");
+    const response = await handleHttpRequest({ ...query, cairn: () => cairn }, request, body);
     const type = response.headers.get("content-type") ?? "application/json";
     return new Reply((response.body as AsyncIterable<Buffer> | null) ?? "", type, {
       status: response.status,

@@ -1,7 +1,7 @@
 import { projectEndpoints } from "../../api/projects.ts";
 import { upgradeContract } from "../../model/protected.ts";
 import { amendContract } from "../../service/accept/amend-contract.ts";
-import { repeatable } from "../http/repeats.ts";
+import { repeatable } from "../http/idempotency.ts";
 import { routesOf } from "../http/route.ts";
 
 export const projectRoutes = routesOf(projectEndpoints, {
@@ -31,8 +31,8 @@ export const projectRoutes = routesOf(projectEndpoints, {
   readContract: async ({ project }) => upgradeContract((await project.head()).contract),
 
   amendContract({ parts, project, grant, body }) {
-    const deed = { action: "contract.set", subject: grant.projectName, details: body };
-    return parts.control.audit.around(grant, deed, () => amendContract(project, body));
+    const event = { action: "contract.set", subject: grant.projectName, details: body };
+    return parts.control.audit.around(grant, event, () => amendContract(project, body));
   },
 
   async deleteProject({ parts: { control, proxy }, caller, access, query }) {

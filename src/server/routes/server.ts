@@ -34,7 +34,7 @@ export const serverRoutes = routesOf(serverEndpoints, {
   openApi: () => openApiDocument(manifest.version),
 });
 
-/** On loopback, the public address is the process's own, and reaches nobody else. */
+/** Whether a request came to the public address. A loopback address does not count as public. */
 function isPublic(publicUrl: string, host = ""): boolean {
   const { hostname } = new URL(publicUrl);
   return (

@@ -6,19 +6,13 @@ import type { Provider } from "../../control/sign-in/provider.ts";
 import { SESSION_SECONDS } from "../../control/sign-in/sessions.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { foldName } from "../../model/paths.ts";
-import { cookie, readCookie, requireOwnPage, SESSION_COOKIE, sessionOf } from "../http/cookies.ts";
-import type { Incoming } from "../http/incoming.ts";
+import { cookie, readCookie, requireCsrfHeader, SESSION_COOKIE, sessionOf } from "../http/cookies.ts";
 import { Reply } from "../http/reply.ts";
+import type { RequestContext } from "../http/request-context.ts";
 import { routesOf } from "../http/route.ts";
-import { RateLimit } from "../rate-limit.ts";
 
 const ATTEMPT_COOKIE = "cairn_attempt";
 const ATTEMPT_SECONDS = 600;
-
-const TOO_MANY = "There have been too many tries to sign in.";
-const triesByName = new RateLimit({ perSecond: 1 / 30, burst: 10, refusal: TOO_MANY });
-/** Looser, since behind a proxy everyone has one address. It bounds the time spent on hashing. */
-const triesByAddress = new RateLimit({ perSecond: 2, burst: 60, refusal: TOO_MANY });
 
 const Attempt = z.object({ state: z.string(), verifier: z.string(), ...ProviderStart.shape });
 
@@ -38,7 +32,7 @@ export const signInRoutes = routesOf(signInEndpoints, {
 
   async signIn(call) {
     const { name, password } = call.body;
-    countTry(call, name);
+    countSignInAttempt(call, name);
     return withSession(call, await call.parts.control.passwords.signIn(name, password));
   },
 
@@ -50,28 +44,28 @@ export const signInRoutes = routesOf(signInEndpoints, {
   },
 
   async setPassword({ parts, caller, body }) {
-    triesByName.spend(foldName(caller.actor.name));
+    parts.limits.signInsByName.spend(foldName(caller.actor.name));
     await parts.control.passwords.change(caller, body);
     parts.proxy.forgetPasses();
   },
 
   createSignInLink: async ({ parts, caller, origin }) =>
-    asAddress(origin, await parts.control.links.forSignIn(caller)),
+    linkUrlOf(origin, await parts.control.links.forSignIn(caller)),
 
   invite: async ({ parts, caller, access, body, origin }) =>
-    asAddress(origin, await parts.control.links.invite(caller, access, body.role)),
+    linkUrlOf(origin, await parts.control.links.invite(caller, access, body.role)),
 
   readLinkPurpose: ({ parts, body }) => parts.control.links.purpose(body.secret),
 
   async useLink(call) {
-    countTry(call);
+    countSignInAttempt(call);
     const session = await call.parts.control.links.use(call.body, await signedIn(call));
     call.parts.proxy.forgetPasses();
     if (session) return withSession(call, session);
   },
 
   async startProviderSignIn(call) {
-    countTry(call);
+    countSignInAttempt(call);
     const { url, attempt } = await providerOf(call).start(
       call.origin + signInEndpoints.finishProviderSignIn.path,
       call.body.invitation,
@@ -107,31 +101,31 @@ export const signInRoutes = routesOf(signInEndpoints, {
   },
 });
 
-export function asAddress(origin: string, { secret, expiresAtMs }: IssuedLink): OneTimeLink {
+export function linkUrlOf(origin: string, { secret, expiresAtMs }: IssuedLink): OneTimeLink {
   // A browser keeps what follows # to itself, so the secret reaches no log.
   return { url: `${origin}/join#${secret}`, expiresAt: new Date(expiresAtMs).toISOString() };
 }
 
-async function signedIn({ parts, message }: Incoming): Promise<Caller | undefined> {
+async function signedIn({ parts, message }: RequestContext): Promise<Caller | undefined> {
   const session = sessionOf(message);
   return session
     ? parts.control.authenticate(session).catch(fallBackTo(undefined, "unauthorized"))
     : undefined;
 }
 
-function countTry({ message }: Incoming, name?: string): void {
-  requireOwnPage(message);
-  triesByAddress.spend(message.socket.remoteAddress ?? "");
-  if (name !== undefined) triesByName.spend(foldName(name.trim()));
+function countSignInAttempt({ parts, message }: RequestContext, name?: string): void {
+  requireCsrfHeader(message);
+  parts.limits.signInsByAddress.spend(message.socket.remoteAddress ?? "");
+  if (name !== undefined) parts.limits.signInsByName.spend(foldName(name.trim()));
 }
 
 /** An empty token clears the cookie. */
-function withSession({ origin }: Incoming, token: string, reply = Reply.json({})): Reply {
+function withSession({ origin }: RequestContext, token: string, reply = Reply.json({})): Reply {
   reply.headers["set-cookie"] = cookie(origin, SESSION_COOKIE, token, token ? SESSION_SECONDS : 0);
   return reply;
 }
 
-function providerOf({ parts }: Incoming): Provider {
+function providerOf({ parts }: RequestContext): Provider {
   if (parts.control.provider) return parts.control.provider;
   throw new CairnError("not-found", "This server has no sign-in provider.", {
     hint: "Start it with --oidc-issuer.",

@@ -5,9 +5,9 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { getMimeType } from "hono/utils/mime";
 import { CairnError, hasCode } from "../../model/errors.ts";
-import type { Incoming } from "../http/incoming.ts";
 import { Reply } from "../http/reply.ts";
-import { route } from "../http/route.ts";
+import type { RequestContext } from "../http/request-context.ts";
+import { type Route, route } from "../http/route.ts";
 
 const PAGES = ["/", "/sign-in", "/join", "/account", "/projects", "/p/{path}"];
 
@@ -25,38 +25,20 @@ const policy = (styleSources = "") =>
     "frame-ancestors 'none'",
   ].join("; ");
 
-/** An asset's name holds a hash of its content, so an entry never goes stale. */
-const compressed = new Map<string, Buffer>();
-
 /** The web app's own files, which are no part of the API. */
-export const webRoutes = [
-  ...PAGES.map((path) =>
-    route(
-      {
-        method: "GET",
-        path,
-        needs: "nothing",
-        summary: "Open the web app",
-        takesAnyQuery: true,
-        reply: "text/html",
-      },
-      page,
+export function webRoutes(): Route[] {
+  const get = { method: "GET", needs: "nothing", takesAnyQuery: true } as const;
+  // An asset's name holds a hash of its content, so an entry never goes stale.
+  const gzipped = new Map<string, Buffer>();
+  return [
+    ...PAGES.map((path) => route({ ...get, path, summary: "Open the web app", reply: "text/html" }, page)),
+    route({ ...get, path: "/assets/{name}", summary: "Load a part of the web app", reply: "*/*" }, (call) =>
+      asset(call, gzipped),
     ),
-  ),
-  route(
-    {
-      method: "GET",
-      path: "/assets/{name}",
-      needs: "nothing",
-      summary: "Load a part of the web app",
-      takesAnyQuery: true,
-      reply: "*/*",
-    },
-    asset,
-  ),
-];
+  ];
+}
 
-async function page(call: Incoming): Promise<Reply> {
+async function page(call: RequestContext): Promise<Reply> {
   const nonce = randomBytes(16).toString("base64");
   const html = (await readBuilt(call, "index.html")).toString().replace("NONCE", nonce);
   const headers = {
@@ -67,7 +49,7 @@ async function page(call: Incoming): Promise<Reply> {
   return new Reply(html, "text/html; charset=utf-8", { headers });
 }
 
-async function asset(call: Incoming): Promise<Reply> {
+async function asset(call: RequestContext, gzipped: Map<string, Buffer>): Promise<Reply> {
   const { name = "" } = call.params;
   if (!/^\w[\w.-]{0,200}$/.test(name)) throw notBuilt();
   const type = getMimeType(name) ?? "application/octet-stream";
@@ -80,12 +62,12 @@ async function asset(call: Incoming): Promise<Reply> {
   const read = () => readBuilt(call, join("assets", name));
   if (!call.message.headers["accept-encoding"]?.includes("gzip"))
     return new Reply(await read(), type, { headers });
-  const body = compressed.get(name) ?? (await promisify(gzip)(await read()));
-  compressed.set(name, body);
+  const body = gzipped.get(name) ?? (await promisify(gzip)(await read()));
+  gzipped.set(name, body);
   return new Reply(body, type, { headers: { ...headers, "content-encoding": "gzip" } });
 }
 
-function readBuilt({ parts }: Incoming, file: string): Promise<Buffer> {
+function readBuilt({ parts }: RequestContext, file: string): Promise<Buffer> {
   return readFile(join(dirname(parts.clientFile), "web", file)).catch((error) =>
     Promise.reject(hasCode(error, "ENOENT") ? notBuilt() : error),
   );

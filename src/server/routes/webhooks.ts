@@ -1,5 +1,5 @@
 import { webhookEndpoints } from "../../api/webhooks.ts";
-import { idempotencyKeyOf } from "../http/repeats.ts";
+import { idempotencyKeyOf } from "../http/idempotency.ts";
 import { routesOf } from "../http/route.ts";
 
 export const webhookRoutes = routesOf(webhookEndpoints, {
@@ -17,8 +17,8 @@ export const webhookRoutes = routesOf(webhookEndpoints, {
 
   async removeWebhook({ parts, grant, params }) {
     const hook = await parts.webhooks.get(grant.projectId, params.id);
-    const deed = { action: "webhook.remove", subject: hostOf(hook), details: { id: hook.id } };
-    await parts.control.audit.around(grant, deed, () => parts.webhooks.remove(hook));
+    const event = { action: "webhook.remove", subject: hostOf(hook), details: { id: hook.id } };
+    await parts.control.audit.around(grant, event, () => parts.webhooks.remove(hook));
   },
 
   listDeliveries: ({ parts, project, params, query }) =>

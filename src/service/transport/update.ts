@@ -1,3 +1,4 @@
+import type { CheckoutPosition } from "../../api/checkouts.ts";
 import type { Starter, Update } from "../../api/update.ts";
 import type { PackContent } from "../../git/export-pack.ts";
 import { listObjects } from "../../git/history.ts";
@@ -10,18 +11,6 @@ import type { Head } from "../../storage/ledger/ledger.ts";
 import { staleBase, submissionKey } from "../accept/submit.ts";
 import type { Project } from "../project.ts";
 import type { OpenPack, PackCache } from "./pack-cache.ts";
-
-/** Where a checkout stands. A new one has no `seq`. */
-export interface CheckoutPosition {
-  seq?: number;
-  tree?: string;
-  commit?: string;
-  lineage?: string;
-  history?: boolean;
-  /** What a new one has in its cache. */
-  starterSeq?: number;
-  starterTree?: string;
-}
 
 interface UpdateReply {
   update: Update;

@@ -35,7 +35,7 @@ export async function upload(
       : content;
   const blob = source instanceof Blob ? source : undefined;
   const contract = await project.call("readContract");
-  const requireFit = (size: number) => {
+  const requireWithinLimit = (size: number) => {
     if (size > contract.maxFileBytes) throw contractError([fileTooLarge(path, size, contract)]);
   };
   async function* checked() {
@@ -44,7 +44,7 @@ export async function upload(
       const chunk = typeof part === "string" ? new TextEncoder().encode(part) : part;
       size += chunk.length;
       signal?.throwIfAborted();
-      requireFit(blob?.size ?? size);
+      requireWithinLimit(blob?.size ?? size);
       yield chunk;
     }
   }
@@ -52,7 +52,7 @@ export async function upload(
   try {
     const { oid, size } = spooled;
     const onSent = (doneBytes: number) => onProgress?.({ action: "upload", doneBytes, totalBytes: size });
-    const base64 = await inlined(spooled, contract);
+    const base64 = await base64IfText(spooled, contract);
     if (base64 === undefined) await sendToLfs(project, spooled, onSent, signal);
     onSent(size);
     return base64 === undefined ? { path, lfs: { oid, size } } : { path, base64 };
@@ -79,7 +79,10 @@ export async function mend(project: Project, content: Blob): Promise<boolean> {
 }
 
 /** What may be text travels inside the change, so that the server can keep it in Git, where it merges. */
-async function inlined({ size, body }: Spooled, { maxTextBytes }: Contract): Promise<string | undefined> {
+async function base64IfText(
+  { size, body }: Spooled,
+  { maxTextBytes }: Contract,
+): Promise<string | undefined> {
   if (size > maxTextBytes) return undefined;
   const bytes = await bytesOf({ body: chunksOf(body()) });
   if (bytes.includes(0)) return undefined;

@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { slicesOf } from "../../collections/turns.ts";
 import { ChangeSet } from "../../model/schemas/changes.ts";
 import { contentOf, digestOf } from "../../service/accept/received.ts";
-import { Bodies } from "./receive.ts";
+import { BodyReader } from "./body-reader.ts";
 import { ValueCounter } from "./value-counter.ts";
 
 const MIB = 1024 ** 2;
@@ -20,17 +20,17 @@ function bodiesWith(limits) {
     expect(readdirSync(dir)).toEqual([]);
     rmSync(dir, { recursive: true });
   });
-  return new Bodies(dir, limits);
+  return new BodyReader(dir, limits);
 }
 
-/** `whenGone` is called once the request stands in line. */
+/** `abortSignal` is called once the request stands in line. */
 function requestOf(body, headers = {}) {
   const request = {
     message: Object.assign(Readable.from(slicesOf(body)), { headers }),
     gone: new AbortController(),
   };
   request.inLine = new Promise((resolve) => {
-    request.whenGone = () => resolve() ?? request.gone.signal;
+    request.abortSignal = () => resolve() ?? request.gone.signal;
   });
   return request;
 }

@@ -2,13 +2,13 @@ import { shortened } from "../model/clashes.ts";
 import { clipped } from "../model/describe.ts";
 import type { Clash } from "../model/errors.ts";
 
-/** Harnesses cut a result at 10,000 characters. This much is for its content, and the rest for what surrounds that. */
+/** Agents' harnesses cut a tool's result at 10,000 characters. The main content gets this much, and other fields the rest. */
 export const CONTENT_CHARS = 7000;
-const ASIDE_CHARS = 700;
+const LIST_CHARS = 700;
 const WHERE_CHARS = 200;
 
 /** The first items that fit as JSON. There is always one, so that paging moves on. */
-export function fitting<T>(items: T[], room = CONTENT_CHARS): T[] {
+export function takeFitting<T>(items: T[], room = CONTENT_CHARS): T[] {
   let used = 0;
   const end = items.findIndex((item, index) => {
     used += JSON.stringify(item).length + 1;
@@ -17,21 +17,26 @@ export function fitting<T>(items: T[], room = CONTENT_CHARS): T[] {
   return end < 0 ? items : items.slice(0, end);
 }
 
-/** A list beside the content: nothing if it is empty, and with its whole length if it is cut. */
-export function aside(name: string, items: unknown[] = [], count = items.length, room = ASIDE_CHARS): object {
-  const shown = fitting(items, room);
+/** A field for a result: `{ NAME: items }`, with `NAMECount` if the list had to be cut, or nothing if it is empty. */
+export function boundedList(
+  name: string,
+  items: unknown[] = [],
+  count = items.length,
+  room = LIST_CHARS,
+): object {
+  const shown = takeFitting(items, room);
   return { ...(count > 0 && { [name]: shown }), ...(shown.length < count && { [`${name}Count`]: count }) };
 }
 
 /** A clash with its texts cut to where they differ, so that it fits as JSON whatever their characters. */
-export function briefly(clash: Clash, room: number): Clash {
+export function shortenClash(clash: Clash, room: number): Clash {
   const cutTo = (chars: number) =>
     shortened({ ...clash, where: clipped(clash.where, WHERE_CHARS) }, Math.floor(chars));
   const usual = cutTo(room / 5);
   return JSON.stringify(usual).length <= room ? usual : cutTo(room / 30);
 }
 
-export interface Position {
+export interface TextPosition {
   line: number;
   column?: number;
 }
@@ -39,7 +44,7 @@ export interface Position {
 export interface Slice {
   text: string;
   /** Where the rest begins. */
-  next?: Position;
+  next?: TextPosition;
 }
 
 /**
@@ -48,7 +53,7 @@ export interface Slice {
  */
 export async function sliceOf(
   chunks: AsyncIterable<string> | Iterable<string>,
-  { line = 1, column = 1, lines = Infinity }: Partial<Position> & { lines?: number },
+  { line = 1, column = 1, lines = Infinity }: Partial<TextPosition> & { lines?: number },
 ): Promise<Slice | undefined> {
   let [linesToSkip, charsToSkip, held] = [line - 1, column - 1, ""];
   for await (const chunk of chunks) {
@@ -68,11 +73,11 @@ export async function sliceOf(
 
   const all = held.slice(0, CONTENT_CHARS + 1).split(/(?<=\n)/, Math.min(lines, CONTENT_CHARS));
   if (JSON.stringify(all[0]).length > CONTENT_CHARS) {
-    // Pieces of whole characters, since an escape takes up to six places.
-    const text = fitting(all[0]?.match(/.{1,200}/gsu) ?? []).join("");
+    // Measured in pieces, since one character can become six in JSON.
+    const text = takeFitting(all[0]?.match(/.{1,200}/gsu) ?? []).join("");
     return { text, next: { line, column: column + text.length } };
   }
-  const taken = fitting(all);
+  const taken = takeFitting(all);
   const text = taken.join("");
   return { text, next: text.length < held.length ? { line: line + taken.length } : undefined };
 }

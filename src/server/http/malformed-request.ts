@@ -6,7 +6,10 @@ import { CairnError, hasCode } from "../../model/errors.ts";
 const LINGER_MS = 2000;
 
 /** Answers what Node could not read as a request, with a problem like any other. */
-export function refuseUnreadable(cause: Error, socket: Duplex & { _httpMessage?: ServerResponse }): void {
+export function refuseMalformedRequest(
+  cause: Error,
+  socket: Duplex & { _httpMessage?: ServerResponse },
+): void {
   if (socket.writableEnded) return;
   if (!socket.writable || socket._httpMessage?.headersSent) return void socket.destroy();
   const error = problemOf(cause);

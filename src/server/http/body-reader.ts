@@ -13,15 +13,15 @@ import { ValueCounter } from "./value-counter.ts";
 const MIB = 1024 ** 2;
 /** A few bytes of JSON can become a large object, so values are counted before they are built. */
 const MAX_JSON_VALUES = 2_500_000;
-/** What a value comes to weigh on its way through acceptance, beyond its own bytes. */
+/** The memory that one parsed value takes while a change is accepted, besides its own bytes. A body's weight includes this. */
 const BYTES_PER_VALUE = 400;
-/** No more than a connection costs anyway, so it is not counted. */
+/** A body this light takes no more memory than its connection, so it never waits. */
 const TINY_BYTES = 32 * 1024;
 /** A body that weighs more goes to disk as it arrives, and waits there. */
 const MAX_SMALL_BYTES = 3 * MIB;
 
 const LIMITS = {
-  /** Of small bodies that are still arriving or waiting. Past this they go to disk too. */
+  /** The memory for small bodies that are still arriving or waiting. Past this they go to disk too. */
   arrivingBytes: 64 * MIB,
   spooledBytes: 4096 * MIB,
   smallBytes: 64 * MIB,
@@ -31,14 +31,14 @@ const LIMITS = {
 
 interface Request {
   message: IncomingMessage;
-  whenGone(): AbortSignal;
+  abortSignal(): AbortSignal;
 }
 
 /** In memory, or the path of a file. */
 type Body = Buffer | string;
 
-/** Bounds the memory of all requests together. A body counts until its request has been dealt with. */
-export class Bodies {
+/** Reads request bodies, within a limit on the memory of all of them. A body counts until its handler has finished. */
+export class BodyReader {
   private readonly dir: string;
   private readonly limits: typeof LIMITS;
   private readonly small: Allowance;
@@ -74,7 +74,7 @@ export class Bodies {
     const chunks: Buffer[] = [];
     let spool: { path: string; file: FileHandle } | undefined;
     let [size, weight, held, spooled] = [0, 0, 0, 0];
-    let handBack: (() => void) | undefined;
+    let release: (() => void) | undefined;
     try {
       for await (const chunk of decodedBody(request.message, maxBytes)) {
         const values = counter?.add(chunk) ?? 0;
@@ -95,14 +95,14 @@ export class Bodies {
         spool ??= await this.openSpool();
         await spool.file.appendFile(Buffer.concat(chunks.splice(0)));
       }
-      if (weight > TINY_BYTES) handBack = await this.admit(request, weight);
+      if (weight > TINY_BYTES) release = await this.admit(request, weight);
       this.arrivingBytes -= held;
       held = 0;
       return await use(spool?.path ?? Buffer.concat(chunks.splice(0)));
     } finally {
       this.arrivingBytes -= held;
       this.spooledBytes -= spooled;
-      handBack?.();
+      release?.();
       // A client that is still sending may not read its refusal before it has finished.
       request.message.resume();
       if (spool) await Promise.all([spool.file.close(), rm(spool.path, { force: true })]);
@@ -113,10 +113,10 @@ export class Bodies {
     const giveUp = new AbortController();
     const timer = setTimeout(() => giveUp.abort(), this.limits.waitMs);
     const admitted = (weight > MAX_SMALL_BYTES ? this.large : this.small).take(weight, giveUp.signal);
-    request.whenGone().addEventListener("abort", () => giveUp.abort());
-    const handBack = await admitted.finally(() => clearTimeout(timer));
-    if (!handBack) throw busy();
-    return handBack;
+    request.abortSignal().addEventListener("abort", () => giveUp.abort());
+    const release = await admitted.finally(() => clearTimeout(timer));
+    if (!release) throw busy();
+    return release;
   }
 
   private async openSpool() {

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { Parts } from "../parts.ts";
 
 /** One request, before its access has been checked. */
-export interface Incoming<Params = Partial<Record<string, string>>> {
+export interface RequestContext<Params = Partial<Record<string, string>>> {
   parts: Parts;
   message: IncomingMessage;
   /** The values of the `{names}` in the endpoint's path. */
@@ -12,5 +12,5 @@ export interface Incoming<Params = Partial<Record<string, string>>> {
   /** The server's address as this client reaches it. */
   origin: string;
   /** Aborts when the client leaves or the server closes. */
-  whenGone(): AbortSignal;
+  abortSignal(): AbortSignal;
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CONTENT_CHARS, sliceOf } from "./bounds.ts";
+import { CONTENT_CHARS, sliceOf } from "./result-size.ts";
 
 const stretch = fc
   .tuple(fc.constantFrom("a", "\n", "\r\n", "😀", '"', "\u0001", "a line\n"), fc.nat(9000))

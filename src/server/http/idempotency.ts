@@ -14,11 +14,11 @@ export function idempotencyKeyOf(message: IncomingMessage): string | undefined {
   return validate(IdempotencyHeader, message.headers)["idempotency-key"];
 }
 
-/** `sender` tells callers apart. By default it is their token. */
+/** Identifies a request that has an `Idempotency-Key`. `sender` tells callers apart, and is by default their token. */
 export function repeatable(message: IncomingMessage, body: unknown, sender?: string): Repeatable | undefined {
   const key = idempotencyKeyOf(message);
   if (key === undefined) return undefined;
-  // A POST has no method here, as in the ids that are stored already.
+  // POST is left out, so that the ids which earlier versions stored still match.
   const method = message.method === "POST" ? "" : `${message.method} `;
   const request = JSON.stringify([method + message.url, key, body]);
   const seed = createHmac("sha256", sender ?? secretOf(message))
@@ -27,7 +27,7 @@ export function repeatable(message: IncomingMessage, body: unknown, sender?: str
   return { id: hash("sha256", seed), seed };
 }
 
-/** For a route whose reply is JSON, and whose work cannot itself tell a repeat. */
+/** Stores the reply of `work`, which must be JSON, and gives it again to a repeat of the request. */
 export async function answerOnce(
   answers: Answers,
   request: Repeatable,

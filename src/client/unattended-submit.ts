@@ -16,10 +16,10 @@ export function editMessage({ changed }: Status): string {
   return `Edit ${firstFew(changed.map(({ path }) => path)) || "files"}`;
 }
 
-/** Submits for a writer who is not there to ask: one file in conflict, or refused, does not hold back the rest. */
-export async function saveWhatCan(checkout: Checkout, message: string): Promise<Saved> {
+/** Submits for hooks, `watch` and `run`, where nobody can be asked: one file in conflict, or refused, does not hold back the rest. */
+export async function submitUnattended(checkout: Checkout, message: string): Promise<Saved> {
   const obstacles: CairnError[] = [];
-  // The rest is never named: a file that is named is saved even with conflict markers.
+  // It excludes files rather than naming the rest, since a named file is saved even with conflict markers.
   for (let except: string[] = []; ; ) {
     try {
       return { submitted: await checkout.submit({ message, except, unattended: true }), obstacles };
@@ -34,7 +34,7 @@ export async function saveWhatCan(checkout: Checkout, message: string): Promise<
     }
     const keptBack = new Set(obstacles.flatMap(pathsOf));
     const { changed, conflicts } = await checkout.status();
-    // An error lists only so many.
+    // An error lists at most 1,000 conflicts, so the others come from the status.
     for (const { path } of conflicts) keptBack.add(path);
     if (changed.every(({ path }) => keptBack.has(path))) break;
     except = [...keptBack];
