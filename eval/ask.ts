@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { ask, type Library, type ModelSettings } from "../src/agents/index.ts";
+import { ask, type ModelSettings, type ProjectReader } from "../src/agents/index.ts";
 import { excerptOf } from "../src/api/excerpt.ts";
 import { CairnError } from "../src/model/errors.ts";
 import { withinAny } from "../src/model/paths.ts";
@@ -15,10 +15,10 @@ export async function scoreAsk(
   questions: Question[],
   settings: ModelSettings,
 ) {
-  const library = libraryOf(index, documents);
+  const reader = readerOf(index, documents);
   let tokens = 0;
   const judge = async ({ question, document, pages }: Question) => {
-    const reply = await ask(library, { question }, { settings }).catch((error) =>
+    const reply = await ask(reader, { question }, { settings }).catch((error) =>
       console.error(`Counted as a miss: ${error.message}`),
     );
     const cited = reply?.citations.filter(({ path }) => path === document) ?? [];
@@ -34,7 +34,7 @@ export async function scoreAsk(
   return { ...shares, meanTokens: Math.round(tokens / questions.length) };
 }
 
-function libraryOf(index: SearchIndex, documents: Searchable[]): Library {
+function readerOf(index: SearchIndex, documents: Searchable[]): ProjectReader {
   const coverage = { seq: 1, unsearched: [], unsearchedCount: 0 };
   return {
     grep: async (request) => ({ ...(await index.grep(request)), ...coverage }),

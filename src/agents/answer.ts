@@ -25,12 +25,12 @@ const tools = {
   }),
 };
 
-/** Has a model answer from as much of the evidence as the budget allows, or gives the limit that was in the way. */
+/** Has a model answer from as much of the evidence as the budget allows, or returns the name of the limit that stopped it. */
 export async function answerFrom(
   model: Model,
   { question, evidence, limits }: { question: string; evidence: Evidence[]; limits: Limits },
 ): Promise<Pick<Answer, "answer" | "citations" | "rejected"> | keyof Limits> {
-  const passages = fitting(
+  const passages = withinBudget(
     evidence,
     Math.min(MAX_EVIDENCE_TOKENS, (limits.tokens - model.usage.tokens) * EVIDENCE_SHARE),
   );
@@ -55,7 +55,7 @@ export async function answerFrom(
   );
 }
 
-function fitting(evidence: Evidence[], tokens: number): Evidence[] {
+function withinBudget(evidence: Evidence[], tokens: number): Evidence[] {
   let left = tokens;
   return [...new Map(evidence.map((passage) => [JSON.stringify(passage), passage])).values()].filter(
     (passage) => {

@@ -1,6 +1,6 @@
 import type { Answer, AskRequest, Limits } from "../api/ask.ts";
-import type { Library } from "./library.ts";
 import { HOW_TO_SET_A_MODEL, type ModelSettings } from "./model-settings.ts";
+import type { ProjectReader } from "./reader.ts";
 
 export const DEFAULT_LIMITS: Limits = { steps: 8, tokens: 120_000, seconds: 90 };
 
@@ -10,7 +10,7 @@ const FIRST_RESULTS = 5;
 
 /** Explores, then answers with checked citations. With no model, or past the budget, it gives `find`'s passages alone. */
 export async function ask(
-  library: Library,
+  reader: ProjectReader,
   request: AskRequest,
   { settings, signal }: { settings?: ModelSettings; signal?: AbortSignal },
 ): Promise<Answer> {
@@ -20,7 +20,7 @@ export async function ask(
     tokens = DEFAULT_LIMITS.tokens,
     seconds = DEFAULT_LIMITS.seconds,
   } = request;
-  const found = await library.find({ question, limit: FIRST_RESULTS });
+  const found = await reader.find({ question, limit: FIRST_RESULTS });
   const unanswered = { answer: null, citations: [], rejected: [], usage: { steps: 0, tokens: 0 }, ...found };
   if (!settings) return { ...unanswered, hint: `No model is configured. ${HOW_TO_SET_A_MODEL}` };
 
@@ -36,11 +36,11 @@ export async function ask(
     tokens: tokens * EXPLORING_SHARE,
     seconds: seconds * EXPLORING_SHARE,
   };
-  const { evidence, stoppedBy } = await explore(library, model, { question, found, limits: exploring });
+  const { evidence, stoppedBy } = await explore(reader, model, { question, found, limits: exploring });
   const reply = await answerFrom(model, { question, evidence, limits: { steps, tokens, seconds } });
-  const outcome =
+  const result =
     typeof reply === "string"
       ? { stoppedBy: reply, hint: `The budget of ${reply} ran out before an answer. Raise --${reply}.` }
       : { ...reply, stoppedBy };
-  return { ...unanswered, ...outcome, usage: model.usage };
+  return { ...unanswered, ...result, usage: model.usage };
 }

@@ -49,13 +49,13 @@ export function checkCitations(answer: string, claims: Citation[], evidence: Evi
 
 /** Spacing and the shape of quotation marks may differ. A number must be whole: "15 million" does not say "5 million". */
 function isQuoted(text: string, quote: string): boolean {
-  const wanted = plain(quote);
+  const wanted = normalized(quote);
   const before = /^\d/.test(wanted) ? "(?<!\\d[.,]?)" : "";
   const after = /\d$/.test(wanted) ? "(?![.,]?\\d)" : "";
   const literal = wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return /[\p{L}\p{N}]/u.test(wanted) && new RegExp(before + literal + after).test(plain(text));
+  return /[\p{L}\p{N}]/u.test(wanted) && new RegExp(before + literal + after).test(normalized(text));
 }
 
-function plain(text: string): string {
+function normalized(text: string): string {
   return text.normalize("NFC").replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ").trim();
 }

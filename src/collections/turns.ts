@@ -1,4 +1,5 @@
-import { setImmediate as letOthersWork } from "node:timers/promises";
+// Long loops on the main thread run in turns: every few milliseconds they yield, so that other requests are served.
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 
 const TURN_MS = 3;
 const TURN_STEPS = 2000;
@@ -11,7 +12,7 @@ export function turnTaker(): () => Promise<void> | undefined {
     [steps, since] = [0, performance.now()];
   };
   return () =>
-    ++steps < TURN_STEPS && performance.now() - since < TURN_MS ? undefined : letOthersWork().then(resume);
+    ++steps < TURN_STEPS && performance.now() - since < TURN_MS ? undefined : yieldToEventLoop().then(resume);
 }
 
 /** A loop that lets other requests in while it runs. */
@@ -39,7 +40,7 @@ export async function mapInTurns<T, R>(
   const takeTurns = turnTaker();
   let next = 0;
   let pause: Promise<void> | undefined;
-  const lane = async () => {
+  const worker = async () => {
     while (next < items.length) {
       const index = next++;
       pause ??= takeTurns()?.then(() => {
@@ -54,7 +55,7 @@ export async function mapInTurns<T, R>(
     next = items.length;
     throw error;
   };
-  await Promise.all(Array.from({ length: Math.min(atOnce, items.length) }, () => lane().catch(stop)));
+  await Promise.all(Array.from({ length: Math.min(atOnce, items.length) }, () => worker().catch(stop)));
   return results;
 }
 

@@ -11,8 +11,6 @@ import { parsePage } from "./pages/page.ts";
 
 /** A knowledge project as of one change. It is updated in place, so read all you need before an `await`. */
 export interface Wiki {
-  epoch: number;
-  seq: number;
   view: ProjectView;
   graph: Graph;
   derived: DerivedFiles;
@@ -35,21 +33,20 @@ export class Catalog {
 
 async function catchUp(project: Project, known?: Wiki): Promise<Wiki> {
   const view = await openView({ project });
-  const { head } = view;
-  if (head.kind !== "knowledge") throw notKnowledge();
+  if (view.head.kind !== "knowledge") throw notKnowledge();
   // An earlier epoch's repository may be gone.
-  const wiki = known?.epoch === head.epoch ? known : emptyWiki(head.epoch, view.at(0));
-  if (wiki.seq === head.seq) return wiki;
+  const wiki = known?.view.head.epoch === view.head.epoch ? known : emptyWiki(view.at(0));
+  if (wiki.view.seq === view.seq) return wiki;
   const files = await view.changesSince(wiki.view);
   const read = async (file: Difference) => [file.path, await factsOf(view, file)] as const;
   const changed = new Map(await pMap(files, read, { concurrency: 64 }));
   wiki.derived.update(wiki.graph.update(changed));
-  return Object.assign(wiki, { seq: head.seq, view });
+  return Object.assign(wiki, { view });
 }
 
-function emptyWiki(epoch: number, view: ProjectView): Wiki {
+function emptyWiki(view: ProjectView): Wiki {
   const graph = new Graph();
-  return { epoch, seq: 0, view, graph, derived: new DerivedFiles(graph) };
+  return { view, graph, derived: new DerivedFiles(graph) };
 }
 
 async function factsOf(view: ProjectView, { path, after }: Difference): Promise<FileFacts | undefined> {
@@ -67,7 +64,7 @@ async function factsOf(view: ProjectView, { path, after }: Difference): Promise<
     targets,
     citations: citations.map(({ project, seq, path, line }) => ({ project, seq, path, line })),
   };
-  // A slice of a string keeps all of it in memory, and a copy does not.
+  // These strings are slices of the page's text, and would keep all of it in memory. Copies do not.
   return structuredClone(page);
 }
 

@@ -4,14 +4,14 @@ import type { Violation } from "../model/errors.ts";
 import { type Difference, SYMLINK } from "../model/version.ts";
 import type { BlobSource } from "../service/accept/staged-blobs.ts";
 import type { ChangeToCheck } from "../service/plugin.ts";
+import type { LookUpCitations } from "./citations.ts";
 import { roleOfFile } from "./pages/file-role.ts";
-import { type Citation, citationKey, type Flaw, formatCitation } from "./pages/marks.ts";
+import { type Citation, citationKey, formatCitation, type PageProblem } from "./pages/marks.ts";
 import { parsePage } from "./pages/page.ts";
-import type { LookUpCitations } from "./stale.ts";
 
 interface CheckedFile {
   path: string;
-  flaws: Flaw[];
+  problems: PageProblem[];
   citations: Citation[];
 }
 
@@ -28,7 +28,7 @@ const HINTS: Record<string, string> = {
   link: "Close the link, or put a backslash before brackets that are no link.",
 };
 
-/** The contract of a knowledge project, on top of every project's. */
+/** Refuses a change whose files are not valid pages or attachments, or that cites what its writer cannot read. */
 export async function checkPages(change: ChangeToCheck, lookUp: LookUpCitations): Promise<void> {
   const { differences, blobs } = change;
   const files = await pMap(differences, (difference) => checkFile(difference, change), AT_ONCE);
@@ -41,11 +41,15 @@ export async function checkPages(change: ChangeToCheck, lookUp: LookUpCitations)
   for (const [index, { file, cited }] of added.entries()) {
     if (standings[index] !== "unknown" && standings[index] !== "lost") continue;
     const detail = `${formatCitation(cited)} names no file that this token can read`;
-    file.flaws.push({ line: cited.line, rule: "evidence", detail });
+    file.problems.push({ line: cited.line, rule: "evidence", detail });
   }
-  const violations = files.flatMap(({ path, flaws }) =>
-    flaws.map(
-      (flaw): Violation => ({ path, ...flaw, detail: `line ${flaw.line}, ${flaw.rule}: ${flaw.detail}` }),
+  const violations = files.flatMap(({ path, problems }) =>
+    problems.map(
+      (problem): Violation => ({
+        path,
+        ...problem,
+        detail: `line ${problem.line}, ${problem.rule}: ${problem.detail}`,
+      }),
     ),
   );
   if (violations.length > 0)
@@ -62,10 +66,10 @@ async function checkFile(
   const role = roleOfFile(path);
   const refuse = (rule: string, detail: string) => ({
     path,
-    flaws: [{ line: 1, rule, detail }],
+    problems: [{ line: 1, rule, detail }],
     citations: [],
   });
-  if (!after || (role && role !== "page")) return { path, flaws: [], citations: [] };
+  if (!after || (role && role !== "page")) return { path, problems: [], citations: [] };
   if (!role || after.mode === SYMLINK)
     return refuse("page-type", "a knowledge project holds pages in .md files, and their attachments");
   const { maxPageBytes = DEFAULT_MAX_PAGE_BYTES } = contract;
@@ -74,11 +78,11 @@ async function checkFile(
   if (size > maxPageBytes)
     return refuse("maxPageBytes", `${size} bytes is over ${maxPageBytes}; split the page`);
   if (pointer) return refuse("page-type", "a page is text within maxTextBytes; save it as UTF-8, not UTF-16");
-  const { flaws, citations } = parsePage((await blobs.read(after.oid)).toString());
-  return { path, flaws, citations };
+  const { problems, citations } = parsePage((await blobs.read(after.oid)).toString());
+  return { path, problems, citations };
 }
 
-/** A citation that only moves, within its page or to another, is not added. */
+/** The citations that are new in this change. One that only moves, within its page or to another, is not new. */
 async function addedCitations(files: CheckedFile[], differences: Difference[], blobs: BlobSource) {
   const written = files.flatMap((file) => file.citations.map((cited) => ({ file, cited })));
   if (written.length === 0) return [];

@@ -1,6 +1,6 @@
 import type { MissingPage, PageCitation, PageEntry } from "../api/wiki.ts";
 import { byPath } from "../model/paths.ts";
-import { endingOf, endingsOf, Names, nameKey } from "./pages/names.ts";
+import { LinkResolver, lastSegmentOf, lastSegmentsOf, nameKey } from "./pages/names.ts";
 
 export interface PageFacts extends PageEntry {
   /** What it links to, as written. */
@@ -16,26 +16,26 @@ export interface Touched {
   /** The paths of files that came, went or changed, or whose backlinks did. */
   paths: Set<string>;
   /** The keys of names that are or were linked to, but not written. */
-  wanted: Set<string>;
+  missing: Set<string>;
 }
 
-/** Pages and the links between them. An update costs what the files that it names, and the links to them, cost. */
+/** Pages and the links between them. An update visits only the changed files and the pages that may link to them. */
 export class Graph {
-  readonly names = new Names();
+  readonly names = new LinkResolver();
   readonly #files = new Map<string, FileFacts>();
   /** From pages to the files that they link to. */
-  readonly #links = new Relation();
+  readonly #links = new Edges();
   /** From pages to the keys of their targets that lead nowhere. */
-  readonly #wants = new Relation();
-  /** From pages to the endings of all their targets. */
-  readonly #mentions = new Relation();
+  readonly #missing = new Edges();
+  /** From pages to the last segments of all their targets. */
+  readonly #mentions = new Edges();
   #pages?: PageFacts[];
 
-  /** A path without facts has been deleted. */
+  /** A path that maps to undefined has been deleted. */
   update(changed: Map<string, FileFacts | undefined>): Touched {
     const renamed = [...changed].flatMap(([path, facts]) => this.#replace(path, facts));
-    const mentioning = [...new Set(renamed)].flatMap((ending) => this.#mentions.to(ending));
-    const touched = { paths: new Set(changed.keys()), wanted: new Set<string>() };
+    const mentioning = [...new Set(renamed)].flatMap((segment) => this.#mentions.to(segment));
+    const touched = { paths: new Set(changed.keys()), missing: new Set<string>() };
     for (const path of new Set([...changed.keys(), ...mentioning])) this.#followLinks(path, touched);
     this.#pages = undefined;
     return touched;
@@ -52,10 +52,10 @@ export class Graph {
     return this.#pages;
   }
 
-  /** The most wanted come first. */
+  /** Those with the most links come first. */
   get missing(): MissingPage[] {
-    const all = this.#wants.ends().sort();
-    return all.flatMap((key) => this.wanted(key) ?? []).sort((a, b) => b.from.length - a.from.length);
+    const all = this.#missing.ends().sort();
+    return all.flatMap((key) => this.missingPage(key) ?? []).sort((a, b) => b.from.length - a.from.length);
   }
 
   /** The paths of the other pages that link to a file, in order. */
@@ -67,43 +67,43 @@ export class Graph {
     return this.#links.countTo(path);
   }
 
-  /** Who links to a name that is not written, with the name as the first of them spells it. */
-  wanted(key: string): MissingPage | undefined {
-    const from = this.#wants.to(key).sort();
+  /** The pages that link to a name that no page has, and that name as the first of them spells it. */
+  missingPage(key: string): MissingPage | undefined {
+    const from = this.#missing.to(key).sort();
     const targets = this.page(from[0] ?? "")?.targets.map(bare);
     const target = targets?.find((spelling) => nameKey(spelling) === key);
     return target === undefined ? undefined : { target, from };
   }
 
-  /** Returns the endings of the targets that may now lead elsewhere. */
+  /** Returns the last segments of the targets that may now resolve differently. */
   #replace(path: string, after?: FileFacts): string[] {
     const before = this.#files.get(path);
     if (after) this.#files.set(path, after);
     else this.#files.delete(path);
-    if (namesOf(before) === namesOf(after)) return [];
+    if (namesKey(before) === namesKey(after)) return [];
     if (before) this.names.remove(before);
     if (after) this.names.add(after);
-    return [before, after].flatMap((facts) => (facts ? endingsOf(facts) : []));
+    return [before, after].flatMap((facts) => (facts ? lastSegmentsOf(facts) : []));
   }
 
   #followLinks(path: string, touched: Touched): void {
     const targets = this.page(path)?.targets ?? [];
     const ends = targets.map((target) => this.names.resolve(target, path));
     const others = ends.filter((end): end is string => end !== undefined && end !== path);
-    const wanted = targets.filter((_, index) => !ends[index]).map((target) => nameKey(bare(target)));
-    this.#mentions.set(path, targets.map(endingOf));
+    const missing = targets.filter((_, index) => !ends[index]).map((target) => nameKey(bare(target)));
+    this.#mentions.set(path, targets.map(lastSegmentOf));
     for (const end of this.#links.set(path, others)) touched.paths.add(end);
-    // A name that is still wanted may be spelled otherwise.
-    for (const key of [...this.#wants.set(path, wanted), ...wanted]) touched.wanted.add(key);
+    // A name that is still missing may now be spelled differently.
+    for (const key of [...this.#missing.set(path, missing), ...missing]) touched.missing.add(key);
   }
 }
 
-/** Arrows between strings, which are looked up by where they end. */
-class Relation {
+/** Directed edges between strings, indexed by both ends. */
+class Edges {
   readonly #from = new Map<string, Set<string>>();
   readonly #to = new Map<string, Set<string>>();
 
-  /** Replaces the arrows from `start`, and returns the ends that gained or lost one. */
+  /** Replaces the edges from `start`, and returns the ends that gained or lost one. */
   set(start: string, ends: string[]): string[] {
     const [before = new Set<string>(), after] = [this.#from.get(start), new Set(ends)];
     const lost = [...before].filter((end) => !after.has(end));
@@ -135,6 +135,6 @@ function bare(target: string): string {
   return target.replace(/^\.\//, "");
 }
 
-function namesOf(facts?: FileFacts): string | undefined {
+function namesKey(facts?: FileFacts): string | undefined {
   return facts && JSON.stringify("targets" in facts ? [facts.title, facts.aliases] : []);
 }

@@ -4,10 +4,9 @@ import type { ChangeToCheck, Plugin } from "../service/plugin.ts";
 import type { Project } from "../service/project.ts";
 import { Catalog } from "./catalog.ts";
 import { checkPages, DEFAULT_MAX_PAGE_BYTES } from "./check-pages.ts";
-import { CitedFiles } from "./cited-files.ts";
+import { CitedFiles, type LookUpCitations } from "./citations.ts";
 import type { Cited } from "./pages/marks.ts";
 import { indexWithin, listPages, readPage, report } from "./queries.ts";
-import type { LookUpCitations } from "./stale.ts";
 
 /** What the server supplies. */
 interface Host {

@@ -2,18 +2,18 @@ import type { PageEntry, PageList, WikiIndex, WikiPage, WikiReport } from "../ap
 import { CairnError, fallBackTo } from "../model/errors.ts";
 import { byPath } from "../model/paths.ts";
 import type { Wiki } from "./catalog.ts";
-import { indexLine } from "./lines.ts";
+import { type LookUpCitations, staleCitations } from "./citations.ts";
+import { indexLine } from "./derived-files.ts";
 import { findMarks } from "./pages/marks.ts";
-import { type LookUpCitations, staleCitations } from "./stale.ts";
 
 export function listPages(
-  { seq, graph }: Wiki,
+  { view, graph }: Wiki,
   { after = "", limit }: { after?: string; limit: number },
 ): PageList {
   const rest = graph.pages.filter(({ path }) => path > after);
   const pages = rest.slice(0, limit).map(entryOf);
   return {
-    seq,
+    seq: view.seq,
     total: graph.pages.length,
     pages,
     next: rest.length > limit ? pages.at(-1)?.path : undefined,
@@ -22,7 +22,7 @@ export function listPages(
 
 /** `name` is a path, whatever a link may call the page, or a whole link. */
 export async function readPage(
-  { seq, graph, view }: Wiki,
+  { view, graph }: Wiki,
   name: string,
   lookUp: LookUpCitations,
 ): Promise<WikiPage> {
@@ -48,11 +48,11 @@ export async function readPage(
     ...cited,
     standing: standings[index] ?? "unknown",
   }));
-  return { ...entryOf(page), seq, text: bytes.toString(), links, backlinks, citations };
+  return { ...entryOf(page), seq: view.seq, text: bytes.toString(), links, backlinks, citations };
 }
 
-/** The index, in at most so many characters. */
-export function indexWithin({ seq, graph }: Wiki, characters: number): WikiIndex {
+/** The index in at most `characters`. If not all pages fit, those with the most backlinks are kept. */
+export function indexWithin({ view, graph }: Wiki, characters: number): WikiIndex {
   const all = graph.pages.map((page) => ({ path: page.path, line: `${indexLine(page)}\n` }));
   const weight = ({ path }: { path: string }) => graph.countBacklinks(path);
   if (all.reduce((total, { line }) => total + line.length, 0) > characters)
@@ -65,11 +65,11 @@ export function indexWithin({ seq, graph }: Wiki, characters: number): WikiIndex
     shown.push(entry);
   }
   const lines = shown.sort(byPath).map(({ line }) => line);
-  return { seq, total: all.length, shown: shown.length, text: lines.join("") };
+  return { seq: view.seq, total: all.length, shown: shown.length, text: lines.join("") };
 }
 
 export async function report(
-  { seq, graph }: Wiki,
+  { view, graph }: Wiki,
   limit: number,
   lookUp: LookUpCitations,
 ): Promise<WikiReport> {
@@ -77,7 +77,7 @@ export async function report(
   const orphans = pages.map(({ path }) => path).filter((path) => graph.countBacklinks(path) === 0);
   const stale = await staleCitations(pages, lookUp);
   return {
-    seq,
+    seq: view.seq,
     orphans: orphans.slice(0, limit),
     missing: missing.slice(0, limit),
     stale: stale.slice(0, limit),

@@ -1,16 +1,16 @@
 import { hash } from "node:crypto";
 
 /** How many replacements back a checkout can still be sent a patch. */
-const REMEMBERED = 5000;
+const KEPT_CHANGES = 5000;
 
-/** The lines of a derived file, each under the key of what it is about, and how they lately changed. */
+/** The lines of a derived file, grouped by the page or name that they are about, with their recent changes. */
 export class VersionedLines {
   readonly #lines = new Map<string, string[]>();
   /** Each replacement, with the digest before it and the lines that it replaced. */
   readonly #past: { digest: bigint; key: string; lines: string[] }[] = [];
   #digest = 0n;
 
-  /** Follows from the lines alone, so every replica agrees on it. */
+  /** Depends only on the lines, so every replica agrees on it. */
   get version(): string {
     return this.#digest.toString(16);
   }
@@ -27,8 +27,8 @@ export class VersionedLines {
     const before = this.linesOf(key);
     const difference = digestOf(key, before) ^ digestOf(key, lines);
     if (difference === 0n) return;
-    if (this.#past.push({ digest: this.#digest, key, lines: before }) > 2 * REMEMBERED)
-      this.#past.splice(0, REMEMBERED);
+    if (this.#past.push({ digest: this.#digest, key, lines: before }) > 2 * KEPT_CHANGES)
+      this.#past.splice(0, KEPT_CHANGES);
     this.#digest ^= difference;
     if (lines.length > 0) this.#lines.set(key, lines);
     else this.#lines.delete(key);

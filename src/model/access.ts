@@ -21,7 +21,7 @@ export interface Grant {
   role: Role;
   /** Globs that limit writes. Absent means everywhere. */
   paths?: string[];
-  /** It was bought with a credential for this project alone, not with the token. */
+  /** It was issued for a credential that reaches only this project, and not for the token itself. */
   isConfined?: true;
 }
 

@@ -6,7 +6,7 @@ import { BINARY_EXTENSIONS } from "./content.ts";
  */
 export const ATTRIBUTES = ".gitattributes";
 
-/** For each path, whether it is in LFS against what the other rules say. */
+/** The paths that the rules for extensions get wrong, each with whether it is in LFS. */
 export type Exceptions = ReadonlyMap<string, boolean>;
 
 export interface Attributes {

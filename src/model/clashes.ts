@@ -3,7 +3,7 @@ import type { Clash, Conflict } from "./errors.ts";
 const MAX_TEXT_CHARS = 4000;
 /** For all the clashes of one reply. */
 const MAX_REPLY_CHARS = 250_000;
-/** Once those are spent, a file still names its first clash, in brief. */
+/** Once that budget is used up, each file still lists its first clash, cut to this length. */
 const BRIEF_TEXT_CHARS = 60;
 const CHARS_PER_CLASH = 50;
 
@@ -14,9 +14,9 @@ export function fileAgainstFolder(name: string, file: "mine" | "theirs"): Clash 
 }
 
 /** Keeps a reply's size in bounds. `moreClashes` counts those that an entry leaves out. */
-export function boundClashes<Entry extends Pick<Conflict, "clashes" | "moreClashes">>(
-  conflicts: Entry[],
-): Entry[] {
+export function boundClashes<Item extends Pick<Conflict, "clashes" | "moreClashes">>(
+  conflicts: Item[],
+): Item[] {
   let room = MAX_REPLY_CHARS;
   return conflicts.map((conflict) => {
     const { clashes: all, moreClashes = 0 } = conflict;

@@ -24,7 +24,7 @@ export function endsLinesWithCr(text: string): boolean {
   return /^[^\r\n]*\r+[^\r\n]/.test(text);
 }
 
-/** Gives such a text the line endings that everything else counts. */
+/** Converts a text whose lines end in CR to LF, so that its lines are counted like any other's. */
 export function withLineFeeds(text: string): string {
   return endsLinesWithCr(text) ? text.replace(/\r\n?/g, "\n") : text;
 }

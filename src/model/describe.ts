@@ -1,3 +1,4 @@
+// Wording that the CLI, MCP, the web app and the server's messages share.
 import type { Actor } from "./access.ts";
 import { firstFew } from "./errors.ts";
 

@@ -22,7 +22,10 @@ const SUBMODULE_LINES = [
 ];
 
 /** The rules that a file's name and mode alone can break. Deleting breaks none. */
-export function entryViolation({ path, after }: Difference, contract: SecretsRule): Violation | undefined {
+export function nameOrModeViolation(
+  { path, after }: Difference,
+  contract: SecretsRule,
+): Violation | undefined {
   if (!after) return undefined;
   if (![FILE, EXECUTABLE, SYMLINK].includes(after.mode)) {
     const isSubmodule = after.mode === "160000";

@@ -1,23 +1,24 @@
-// What can be told of globs without any file: which lies within which, and which could never match.
+// Reasoning about globs alone, without files: whether one lies within others, and whether one can ever match.
 import { isExclusion, literalStart, matchPatterns, patternOf, plainName, splitGlobs } from "./glob.ts";
 import { pathViolation, withinAny } from "./paths.ts";
 
-/** One glob cannot be proved to lie within another, so only these count: the same one, or one inside a folder. */
+/** Containment of globs is hard to prove, so only two cases count: the same glob, or one inside a plain folder. */
 export function isWithinGlobs(glob: string, outer: string[]): boolean {
   const folders = outer.map(plainName).filter(isLiteral);
   return outer.map(patternOf).includes(patternOf(glob)) || withinAny(folders)(plainName(glob));
 }
 
 /** Why some glob of the list could never have an effect, if so. */
-export function idleGlob(globs: string[]): string | undefined {
+export function ineffectiveGlob(globs: string[]): string | undefined {
   const { included, excluded } = splitGlobs(globs);
-  const whyIdle = (glob: string) => {
+  const whyIneffective = (glob: string) => {
     if (!isExclusion(glob)) return isWithinGlobs(glob, excluded) ? "all of it is excluded" : undefined;
     if (plainName(glob.slice(1)) === "") return "it excludes everything";
     return excludesAny(glob, included) ? undefined : NOTHING_TO_EXCLUDE;
   };
   for (const glob of globs) {
-    const why = malformation(glob.replace(/^!/, "")) ?? (isCommaList(glob) ? COMMA_LIST : whyIdle(glob));
+    const why =
+      syntaxProblem(glob.replace(/^!/, "")) ?? (isCommaList(glob) ? COMMA_LIST : whyIneffective(glob));
     if (why) return `${JSON.stringify(glob)} can never apply: ${why}`;
   }
   return undefined;
@@ -34,7 +35,7 @@ function isCommaList(glob: string): boolean {
   return outsideBraces.includes(isExclusion(glob) ? "," : ",!");
 }
 
-function malformation(glob: string): string | undefined {
+function syntaxProblem(glob: string): string | undefined {
   if (glob.trim() === "") return "it is empty";
   if (isExclusion(glob)) return "write \\! for a name that starts with !";
   if (/\\[\p{L}\p{N}]/u.test(glob)) return "folders are separated by /";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { matchGlobs } from "./glob.ts";
-import { idleGlob, upgradeGlobs } from "./glob-lists.ts";
+import { ineffectiveGlob, upgradeGlobs } from "./glob-lists.ts";
 
 test.each([
   [["legal"], ["legal", "legal/a.md", "Legal/x/.y"], ["legalese", "x/legal/a"]],
@@ -31,7 +31,7 @@ test.each([
   [[], [], ["a"]],
 ])("%j", (globs, inside, outside) => {
   expect([...inside, ...outside].filter(matchGlobs(globs))).toEqual(inside);
-  expect(idleGlob(globs)).toBeUndefined();
+  expect(ineffectiveGlob(globs)).toBeUndefined();
 });
 
 test.each([
@@ -49,7 +49,7 @@ test.each([
   [["notes", "!*.pdf"]],
   [["**", "!legal", "legal/public"]],
 ])("%j can never apply", (globs) => {
-  expect(idleGlob(globs)).toContain("can never apply");
+  expect(ineffectiveGlob(globs)).toContain("can never apply");
 });
 
 test("a stored ! excludes where it can, and otherwise stays part of a name", () => {
@@ -60,7 +60,8 @@ test("a stored ! excludes where it can, and otherwise stays part of a name", () 
 
 test("exclusions joined by commas are refused, and a comma in a name is not", () => {
   for (const glob of ["!legal,!hr", "!legal,hr", "**,!legal"])
-    expect(idleGlob([glob])).toContain("not a list");
-  for (const glob of ["Lee, Ann", "!{legal,hr}", "!Lee\\, Ann"]) expect(idleGlob([glob])).toBeUndefined();
+    expect(ineffectiveGlob([glob])).toContain("not a list");
+  for (const glob of ["Lee, Ann", "!{legal,hr}", "!Lee\\, Ann"])
+    expect(ineffectiveGlob([glob])).toBeUndefined();
   expect(["Lee, Ann/a", "b"].filter(matchGlobs(["!Lee\\, Ann"]))).toEqual(["b"]);
 });

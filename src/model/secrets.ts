@@ -34,7 +34,7 @@ export function secretInText(bytes: Buffer): string | undefined {
   return search(bytes, utf16Of(bytes) !== undefined);
 }
 
-/** Whether a file that begins so is text, all of which is searched. Of a binary, only the start is. */
+/** Whether a file with this start is text. All of a text is searched, but only the start of a binary. */
 export function isTextStart(start: Buffer): boolean {
   return utf16Of(start) !== undefined || !isBinary(start.subarray(0, SNIFFED_BYTES));
 }

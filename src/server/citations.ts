@@ -1,4 +1,5 @@
 import { type EvidenceReply, type EvidenceRequest, MAX_EVIDENCE_ASKED, type Standing } from "../api/wiki.ts";
+import { groupBy } from "../collections/group-by.ts";
 import { batchesOf } from "../collections/turns.ts";
 import type { ControlPlane, Pass } from "../control/control-plane.ts";
 import type { Knowledge } from "../knowledge/knowledge.ts";
@@ -20,18 +21,14 @@ interface LookupParts {
 
 /** Uses the caller's own token, so a project that it cannot read looks the same as one that does not exist. */
 export async function lookUpCitations(parts: LookupParts, grant: Grant, cited: Cited[]): Promise<Standing[]> {
-  const byProject = new Map<string, Map<string, Cited>>();
-  for (const citation of cited) {
-    if (citation.path.length > MAX_PATH_BYTES) continue;
-    const name = citation.project.toLowerCase();
-    byProject.set(name, (byProject.get(name) ?? new Map()).set(citationKey(citation), citation));
-  }
+  const possible = cited.filter(({ path }) => path.length <= MAX_PATH_BYTES);
+  const distinct = new Map(possible.map((citation) => [citationKey(citation), citation]));
   const found = new Map<string, Standing | undefined>();
-  for (const [name, wanted] of byProject) {
+  for (const [name, wanted] of groupBy(distinct.values(), ({ project }) => project.toLowerCase())) {
     try {
-      const files = [...wanted.values()].map(({ seq, path }) => ({ seq, path }));
+      const files = wanted.map(({ seq, path }) => ({ seq, path }));
       const standings = await standingsAt(parts, name, await parts.control.passBeside(grant, name), files);
-      for (const [index, key] of [...wanted.keys()].entries()) found.set(key, standings[index]);
+      for (const [index, citation] of wanted.entries()) found.set(citationKey(citation), standings[index]);
     } catch (error) {
       if (!isAbsent(error)) throw error;
     }
@@ -41,7 +38,9 @@ export async function lookUpCitations(parts: LookupParts, grant: Grant, cited: C
 
 async function standingsAt(parts: LookupParts, name: string, pass: Pass, files: EvidenceRequest["files"]) {
   if (pass.cell === parts.ownCell)
-    return parts.service.visit(pass.projectId, (cited) => parts.knowledge.citedFiles.standings(cited, files));
+    return parts.service.visit(pass.projectId, (project) =>
+      parts.knowledge.citedFiles.standings({ project }, files),
+    );
   const call = { ...pass, method: "POST", path: `/api/v1/projects/${name}/evidence`, isRepeatable: true };
   const standings: Standing[] = [];
   for (const batch of batchesOf(files, MAX_EVIDENCE_ASKED)) {

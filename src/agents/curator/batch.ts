@@ -57,14 +57,20 @@ export function messageFor({ files, total, seq }: Batch, summary: string): strin
  * Only the curator's first change in the run counts, because from then on any writer can see the run's name.
  */
 export async function landedChange(wiki: ProjectClient, { run }: Source): Promise<Change | undefined> {
-  let first: Change | undefined;
-  let before: number | undefined;
-  do {
-    const { changes, next } = await wiki.log({ run, actor: CURATOR, before, maxPaths: 1 });
-    first = changes.findLast(({ actor }) => isCurator(actor)) ?? first;
-    before = next;
-  } while (before !== undefined);
-  return first;
+  return (await wholeLog(wiki, { run, actor: CURATOR, maxPaths: 1 })).findLast(({ actor }) =>
+    isCurator(actor),
+  );
+}
+
+/** Every page of a log, newest first. */
+export async function wholeLog(project: ProjectClient, query: Parameters<ProjectClient["log"]>[0]) {
+  const { changes, next } = await project.log(query);
+  for (let before = next; before !== undefined; ) {
+    const page = await project.log({ ...query, before });
+    changes.push(...page.changes);
+    before = page.next;
+  }
+  return changes;
 }
 
 /** Where the cursor belongs after that change. If its trailer does not fit the source, as after a purge, the batch stays due. */

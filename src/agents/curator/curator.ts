@@ -88,8 +88,9 @@ export class Curator {
       if (receipt?.paths.length) result = { ...result, seq: receipt.seq, pages: receipt.paths };
     } catch (error) {
       if (await this.isObsolete(source, all)) return;
+      const { isFaultOfBatch } = await import("./revise.ts");
       const { message } = CairnError.from(error);
-      if (!this.options.skip || !(await this.isFaultOfBatch(error))) {
+      if (!this.options.skip || !(await isFaultOfBatch(error, this.options, this.limits))) {
         await this.reportFailure(source, message);
         throw error;
       }
@@ -145,11 +146,6 @@ export class Curator {
     const steps = new Map((await this.sources()).map(({ id, cursor }) => [id, cursor.step]));
     if (all.some(({ id }) => !steps.has(id)) || steps.get(source.id) !== source.cursor.step) return true;
     return (await landedChange(this.project, source)) !== undefined;
-  }
-
-  private async isFaultOfBatch(error: unknown): Promise<boolean> {
-    const { isFaultOfBatch } = await import("./revise.ts");
-    return isFaultOfBatch(error, this.options, this.limits);
   }
 
   private async reportFailure({ name, cursor }: Source, reason: string): Promise<void> {

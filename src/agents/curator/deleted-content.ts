@@ -5,7 +5,9 @@ import { nameKey } from "../../knowledge/pages/names.ts";
 import { isCurator } from "../../model/access.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { foldName, splitPath } from "../../model/paths.ts";
+import type { Change } from "../../model/schemas/changes.ts";
 import type { FileDiff } from "../../model/schemas/diff.ts";
+import { wholeLog } from "./batch.ts";
 
 /** What one change deleted: its lines and sentences, normalized by `keysOf`, and the names and titles of its deleted pages. */
 interface Removed {
@@ -34,7 +36,12 @@ export class DeletedContent {
 
   /** Why a page may not go from `before` to `after`, if so. */
   async whyRefused(path: string, before: string | undefined, after: string): Promise<string | undefined> {
-    const [own, recent] = await Promise.all([this.removedFromPage(path), this.removedRecently()]);
+    const [own, recent] = await Promise.all([
+      wholeLog(this.wiki, { path })
+        .catch(fallBackTo([], "not-found"))
+        .then((changes) => this.removedByOthers(changes)),
+      this.wiki.log({ limit: RECENT_CHANGES }).then(({ changes }) => this.removedByOthers(changes)),
+    ]);
     if (before === undefined) {
       const deleted = new Set(recent.flatMap(({ pages }) => pages));
       if (own.length > 0 || namesOf(path, after).some((name) => deleted.has(name)))
@@ -52,23 +59,10 @@ export class DeletedContent {
     return revived && `Someone deleted ${JSON.stringify(revived)}. Leave it out, in any wording.`;
   }
 
-  private async removedFromPage(path: string): Promise<Removed[]> {
+  private async removedByOthers(changes: (Change & { path?: string })[]): Promise<Removed[]> {
     const all: Removed[] = [];
-    let before: number | undefined;
-    do {
-      const page = await this.wiki.log({ path, before }).catch(fallBackTo(undefined, "not-found"));
-      for (const change of page?.changes.filter(({ actor }) => !isCurator(actor)) ?? [])
-        all.push(await this.removedBy(change.seq, change.path));
-      before = page?.next;
-    } while (before !== undefined);
-    return all;
-  }
-
-  private async removedRecently(): Promise<Removed[]> {
-    const { changes } = await this.wiki.log({ limit: RECENT_CHANGES });
-    const all: Removed[] = [];
-    for (const { seq } of changes.filter(({ actor }) => !isCurator(actor)))
-      all.push(await this.removedBy(seq));
+    for (const { seq, actor, path } of changes)
+      if (!isCurator(actor)) all.push(await this.removedBy(seq, path));
     return all;
   }
 

@@ -63,7 +63,7 @@ export class StagedPages {
       const [before, fresh] = [page.staged ?? page.original ?? "", text.toWellFormed()];
       const staged = old ? replaceExact(before, { old, new: fresh }) : inPlaceOf(before, fresh);
       const reason =
-        flawsOf(staged) ??
+        problemsOf(staged) ??
         activeContentIn(staged, page.original) ??
         (await this.deleted.whyRefused(path, page.original, staged));
       if (reason) throw new EditRefused(reason);
@@ -118,9 +118,9 @@ export class StagedPages {
   }
 }
 
-function flawsOf(text: string): string | undefined {
-  const { flaws, citations } = parsePage(text);
-  if (flaws.length > 0) return flaws.map(({ line, detail }) => `Line ${line}: ${detail}.`).join(" ");
+function problemsOf(text: string): string | undefined {
+  const { problems, citations } = parsePage(text);
+  if (problems.length > 0) return problems.map(({ line, detail }) => `Line ${line}: ${detail}.`).join(" ");
   return citations.length === 0 ? "The page cites nothing. Put a citation after each claim." : undefined;
 }
 

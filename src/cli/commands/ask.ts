@@ -36,7 +36,7 @@ async function answerTo(invocation: Invocation, request: AskRequest): Promise<An
   const checkout = invocation.isInProject() ? await invocation.checkout() : undefined;
   if (settings) {
     const agents = await loadPart<typeof Agents>("agents");
-    return agents.ask(checkout ? agents.libraryIn(checkout) : invocation.project(), request, {
+    return agents.ask(checkout ? agents.checkoutReader(checkout) : invocation.project(), request, {
       settings,
     });
   }

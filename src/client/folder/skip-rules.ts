@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { litterReason, REBUILT } from "../../model/litter.ts";
+import { litterReason, REGENERABLE } from "../../model/litter.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import { readText } from "../../system/files.ts";
 import { isCheckout } from "../checkout/state/state.ts";
@@ -26,7 +26,7 @@ export class SkipRules {
 
   litter(path: string, isFolder: boolean): string | undefined {
     if (isFolder && isCheckout(join(this.root, path))) return "another Cairn checkout";
-    if (isFolder && existsSync(join(this.root, path, "pyvenv.cfg"))) return REBUILT;
+    if (isFolder && existsSync(join(this.root, path, "pyvenv.cfg"))) return REGENERABLE;
     return litterReason(path, isFolder);
   }
 

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { hasCode } from "../../model/errors.ts";
-import { UNFINISHED } from "../../model/litter.ts";
+import { UNFINISHED_DOWNLOAD } from "../../model/litter.ts";
 import { foldersAbove, joinPath, pathViolation } from "../../model/paths.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { statOf } from "./disk.ts";
@@ -93,7 +93,7 @@ export function walk(root: string, options: WalkOptions = {}): Walked {
 
   visit("", { heedsIgnores: true });
   const reserved = reservedByDownloads(root, walked).filter((path) => !isNamed.has(path));
-  for (const path of reserved) skip(path, UNFINISHED);
+  for (const path of reserved) skip(path, UNFINISHED_DOWNLOAD);
   return { ...walked, added: walked.added.filter((path) => !reserved.includes(path)) };
 }
 

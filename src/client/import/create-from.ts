@@ -12,7 +12,7 @@ import { describeMarker, markersOfFile } from "../folder/new-markers.ts";
 import { halfWritten } from "../folder/open-files.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import { walk } from "../folder/walk.ts";
-import { adapted, inOwnLines, NO_PAGE, suggestAdapting } from "../knowledge/adapt.ts";
+import { adapted, NOT_A_PAGE, suggestAdapting, withOriginalLineNumbers } from "../knowledge/adapt.ts";
 import type { Cairn } from "../sdk/cairn.ts";
 import { LargeFiles, type OnProgress } from "../sdk/large-files.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
@@ -65,7 +65,7 @@ async function submitFolder(project: ProjectClient, root: string, { adapt, onPro
     const [marker] = typeof mine === "object" ? markersOfFile(root, path, mine) : [];
     if (reason) skipped.push({ path, reason });
     else if (marker) skipped.push({ path, reason: describeMarker(marker) });
-    else if (adapt && !roleOfFile(path)) skipped.push({ path, reason: NO_PAGE });
+    else if (adapt && !roleOfFile(path)) skipped.push({ path, reason: NOT_A_PAGE });
     else if (typeof mine === "object") edits.push({ path, mine });
   }
   const busy = halfWritten(root, edits);
@@ -77,7 +77,7 @@ async function submitFolder(project: ProjectClient, root: string, { adapt, onPro
   for (const part of splitIntoRequests(adapt ? files.map(adapted) : files)) {
     ({ seq } = await project
       .commit({ message: "Add the first files", files: part })
-      .catch((error) => Promise.reject(adapt ? inOwnLines(error, files) : error)));
+      .catch((error) => Promise.reject(adapt ? withOriginalLineNumbers(error, files) : error)));
   }
   return { seq, skipped };
 }

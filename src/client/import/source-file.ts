@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { SourceRepository } from "../../git/source-repository.ts";
 import { fileTooLarge } from "../../model/contract.ts";
-import { entryViolation } from "../../model/file-rules.ts";
+import { nameOrModeViolation } from "../../model/file-rules.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import type { FileChange } from "../../model/schemas/changes.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
@@ -28,7 +28,7 @@ export async function readSourceFile(
   { oid, mode }: Version,
   contract: Contract,
 ): Promise<SourceFile> {
-  const violation = entryViolation(
+  const violation = nameOrModeViolation(
     { path, after: { oid, mode: mode === GROUP_WRITABLE ? FILE : mode } },
     contract,
   );

@@ -1,9 +1,9 @@
 import { CairnError, firstFew } from "../../model/errors.ts";
 import type { Checkout } from "../checkout/checkout.ts";
 import { partsOf } from "./loaded.ts";
-import { inPart, joinLists, shareOut } from "./prefixed.ts";
+import { inPart, joinLists, splitByPart } from "./prefixed.ts";
 
-/** Where each loaded knowledge project that took part now stands. */
+/** The seq of each loaded knowledge project that took part. */
 export interface WithKnowledge {
   knowledge?: { project: string; seq?: number }[];
 }
@@ -12,7 +12,7 @@ type Work<Result> = (checkout: Checkout, paths: string[]) => Promise<Result>;
 
 /**
  * Does one thing in a checkout and in the knowledge loaded there, each with its own project, and joins the lists
- * of the results. All else, such as `seq`, is that of the first that `paths` reach.
+ * of the results. Other fields, such as `seq`, come from the first project that `paths` reach.
  * @example await across(checkout, [], (part) => part.sync());
  */
 export async function across<Result extends object>(
@@ -30,11 +30,11 @@ export async function across<Result extends object>(
   };
 }
 
-/** One project's failure holds no other back. */
+/** A failure in one project does not stop the others. All failures are then thrown as one error. */
 async function inEach<Result extends object>(root: Checkout, all: string[], work: Work<Result>) {
   const done = [];
   const errors = [];
-  for (const { checkout, prefix, paths } of shareOut(partsOf(root), all)) {
+  for (const { checkout, prefix, paths } of splitByPart(partsOf(root), all)) {
     const project = prefix.split("/")[1] ?? "";
     try {
       done.push({ project, result: await inPart({ prefix }, () => work(checkout, paths)) });
@@ -47,12 +47,12 @@ async function inEach<Result extends object>(root: Checkout, all: string[], work
   if (done.length + errors.length === 1) throw first;
   const results: { paths?: string[]; incoming?: string[] }[] = done.map(({ result }) => result);
   const paths = results.flatMap((result) => result.paths ?? []);
-  const said = [
+  const messages = [
     ...errors.map(({ message }) => message),
     ...(paths.length > 0 ? [`Done for ${firstFew(paths)}.`] : []),
   ];
-  const incoming = [...results, ...errors].flatMap((outcome) => outcome.incoming ?? []);
-  throw new CairnError(first.code, said.join("\n"), {
+  const incoming = [...results, ...errors].flatMap((result) => result.incoming ?? []);
+  throw new CairnError(first.code, messages.join("\n"), {
     ...errors.map((error) => error.toJSON()).reduce(joinLists),
     incoming,
   });

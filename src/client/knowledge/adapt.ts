@@ -5,11 +5,11 @@ import { contractError } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { FileChange } from "../../model/schemas/changes.ts";
 
-const MENDED_BY_ADAPTING = ["front-matter", "title", "description", "page-type"];
+const FIXED_BY_ADAPTING = ["front-matter", "title", "description", "page-type"];
 
-export const NO_PAGE = "It is no page or attachment.";
+export const NOT_A_PAGE = "It is no page or attachment.";
 
-/** The same file, as a page if it is a note. */
+/** Gives a Markdown note the front matter that it lacks. Other files stay as they are. */
 export function adapted(file: FileChange): FileChange {
   const { path, text, base64 } = file;
   if (roleOfFile(path) !== "page") return file;
@@ -24,7 +24,7 @@ export function adapted(file: FileChange): FileChange {
 }
 
 /** A refusal of adapted notes, with the line numbers that they have in the folder. */
-export function inOwnLines(thrown: unknown, originals: FileChange[]): unknown {
+export function withOriginalLineNumbers(thrown: unknown, originals: FileChange[]): unknown {
   const { violations, hint } = CairnError.from(thrown);
   if (!violations) return thrown;
   const renumbered = violations.map((violation) => {
@@ -42,10 +42,10 @@ function frontLines({ text, base64 = "" }: FileChange): number {
   return note.slice(0, readFrontMatter(note).bodyStart).match(/\r\n?|\n/g)?.length ?? 0;
 }
 
-/** Says so where adapting would get a folder past a refusal. */
+/** Adds a hint to a refusal that `--adapt` would avoid. */
 export function suggestAdapting(thrown: unknown): unknown {
   const error = CairnError.from(thrown);
-  if (!error.violations?.some(({ rule }) => MENDED_BY_ADAPTING.includes(rule))) return thrown;
+  if (!error.violations?.some(({ rule }) => FIXED_BY_ADAPTING.includes(rule))) return thrown;
   const hint =
     "Run it again with --adapt: notes then get a title and a description as they come in, and files that are no pages are left out. The folder stays as it is.";
   return new CairnError(error.code, error.message, { ...error.toJSON(), hint });

@@ -3,13 +3,13 @@ import { patchOf } from "../../merge/diff/patch.ts";
 import type { Diff, FileDiff } from "../../model/schemas/diff.ts";
 import type { Checkout } from "../checkout/checkout.ts";
 import { partsOf } from "./loaded.ts";
-import { holderOf, inPart, shareOut } from "./prefixed.ts";
+import { inPart, partContaining, splitByPart } from "./prefixed.ts";
 
 /** The edits that a submit would save in a checkout, and then those in the knowledge loaded there. */
 export async function diffAcross(root: Checkout, bounds: DiffBounds = {}): Promise<Diff> {
   const { path = "", after = "", limit = DEFAULT_FILES, maxBytes = DEFAULT_BYTES } = bounds;
-  const parts = shareOut(partsOf(root), [path]);
-  const first = holderOf(parts, after) ?? parts[0];
+  const parts = splitByPart(partsOf(root), [path]);
+  const first = partContaining(parts, after) ?? parts[0];
   const files: FileDiff[] = [];
   let [total, patch, hasBegun, isFull, hasMore] = [0, "", false, false, false];
   for (const part of parts) {

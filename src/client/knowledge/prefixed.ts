@@ -1,7 +1,7 @@
 import { CairnError } from "../../model/errors.ts";
 import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
 
-/** A project, or knowledge that is seen from its root. */
+/** One part of a checkout: the project itself, or a knowledge project that is loaded in it. */
 export interface Prefixed {
   /** What goes before its paths: nothing, or `_knowledge/NAME/`. */
   prefix: string;
@@ -19,12 +19,12 @@ export function knowledgePrefix(name: string): string {
 }
 
 /** The part that a file or folder lies in. The project itself comes first in `parts`. */
-export function holderOf<Part extends Prefixed>(parts: Part[], path: string): Part | undefined {
+export function partContaining<Part extends Prefixed>(parts: Part[], path: string): Part | undefined {
   return parts.findLast(({ prefix }) => `${path}/`.startsWith(prefix));
 }
 
 /** The parts that `paths` reach, each with its share of them. No paths at all reach every part. */
-export function shareOut<Part extends Prefixed>(
+export function splitByPart<Part extends Prefixed>(
   all: Part[],
   paths: string[] = [],
 ): (Part & { paths: string[] })[] {
@@ -33,13 +33,13 @@ export function shareOut<Part extends Prefixed>(
     const asFolder = path === "" ? "" : `${path}/`;
     const below = parts.filter(({ prefix }) => prefix.startsWith(asFolder));
     for (const part of below) part.paths.push("");
-    const holder = below.length === 0 && holderOf(parts, path);
-    if (holder) holder.paths.push(path.slice(holder.prefix.length));
+    const owner = below.length === 0 && partContaining(parts, path);
+    if (owner) owner.paths.push(path.slice(owner.prefix.length));
   }
   return parts.filter((part) => paths.length === 0 || part.paths.length > 0);
 }
 
-/** Does one thing in a part, and restates the paths of its result or its error. */
+/** Runs `work` in one part, and adds the part's prefix to the paths in its result or error. */
 export async function inPart<Result>({ prefix }: Prefixed, work: () => Promise<Result>): Promise<Result> {
   try {
     return prefixed(prefix, await work());
@@ -48,21 +48,21 @@ export async function inPart<Result>({ prefix }: Prefixed, work: () => Promise<R
   }
 }
 
-/** A result of a loaded knowledge project, with its paths restated from the checkout around it. */
+/** A copy of a result, with `prefix` before each path in it. */
 export function prefixed<Result>(prefix: string, result: Result): Result {
-  const restate = (value: unknown, isPath: boolean): unknown => {
+  const addPrefix = (value: unknown, isPath: boolean): unknown => {
     if (typeof value === "string") return isPath ? prefix + value : value;
-    if (Array.isArray(value)) return value.map((item) => restate(item, isPath));
+    if (Array.isArray(value)) return value.map((item) => addPrefix(item, isPath));
     if (typeof value !== "object" || value === null) return value;
     return Object.fromEntries(
       // The `base` and `theirs` of a clash are texts.
       Object.entries(value).map(([key, item]) => [
         key,
-        key === "clashes" ? item : restate(item, PATH_KEYS.has(key)),
+        key === "clashes" ? item : addPrefix(item, PATH_KEYS.has(key)),
       ]),
     );
   };
-  return prefix === "" ? result : (restate(result, false) as Result);
+  return prefix === "" ? result : (addPrefix(result, false) as Result);
 }
 
 export function prefixedError(prefix: string, thrown: unknown): CairnError {

@@ -6,10 +6,10 @@ import { findIn, grepIn, withoutOldPassages } from "../checkout/edits/search.ts"
 import type { ProjectClient } from "../sdk/project-client.ts";
 import { across } from "./across.ts";
 import { knowledgeNames, partsOf } from "./loaded.ts";
-import { inPart, type Prefixed, shareOut } from "./prefixed.ts";
+import { inPart, type Prefixed, splitByPart } from "./prefixed.ts";
 
 /** A project, or knowledge beside it. */
-type Searched = Prefixed & Pick<ProjectClient, "grep" | "find">;
+type Searchable = Prefixed & Pick<ProjectClient, "grep" | "find">;
 
 /** `grepIn` for a checkout and the knowledge loaded there. */
 export function grepAcross(
@@ -17,12 +17,12 @@ export function grepAcross(
   request: GrepRequest,
   options = { paged: false },
 ): Promise<GrepReply> {
-  return grepAll(searchedIn(checkout), request, options);
+  return grepAll(searchableParts(checkout), request, options);
 }
 
 /** `findIn` for a checkout and the knowledge loaded there. */
 export function findAcross(checkout: Checkout, request: FindRequest): Promise<FindReply> {
-  return findAll(searchedIn(checkout), request);
+  return findAll(searchableParts(checkout), request);
 }
 
 /** Asks the server's model about a checkout and the knowledge loaded there. It cannot see unsubmitted edits, so they are named. */
@@ -34,9 +34,9 @@ export async function askAcross(checkout: Checkout, request: AskRequest): Promis
   return { ...reply, ...withoutOldPassages(reply, changed) };
 }
 
-/** The projects share the limit. With `paged` they fill it one after another, so a higher one only adds to the end. */
+/** The projects share the limit. With `paged` they fill it one after another, so a higher limit only appends matches. */
 export async function grepAll(
-  parts: Searched[],
+  parts: Searchable[],
   request: GrepRequest,
   { paged = false } = {},
 ): Promise<GrepReply> {
@@ -45,7 +45,7 @@ export async function grepAll(
   );
   const { limit = 100 } = request;
   const lists = replies.map(({ matches }) => matches);
-  const matches = paged ? lists.flat() : inTurns(lists);
+  const matches = paged ? lists.flat() : interleave(lists);
   const kept = new Set(matches.slice(0, limit));
   return {
     matches: lists.flat().filter((match) => kept.has(match)),
@@ -54,18 +54,18 @@ export async function grepAll(
   };
 }
 
-/** The scores of two projects cannot be compared, so their results take turns. */
-export async function findAll(parts: Searched[], request: FindRequest): Promise<FindReply> {
+/** The scores of two projects cannot be compared, so their results alternate. */
+export async function findAll(parts: Searchable[], request: FindRequest): Promise<FindReply> {
   const { replies, coverage } = await searchEach(parts, request.paths, (part, paths) =>
     part.find({ ...request, paths }),
   );
   return {
-    results: inTurns(replies.map(({ results }) => results)).slice(0, request.limit ?? 10),
+    results: interleave(replies.map(({ results }) => results)).slice(0, request.limit ?? 10),
     ...coverage,
   };
 }
 
-function searchedIn(root: Checkout): Searched[] {
+function searchableParts(root: Checkout): Searchable[] {
   return partsOf(root).map(({ checkout, prefix }) => ({
     prefix,
     grep: (request) => grepIn(checkout, request),
@@ -73,14 +73,14 @@ function searchedIn(root: Checkout): Searched[] {
   }));
 }
 
-/** Knowledge that is out of reach is named as not searched, unless nothing else was to be. */
+/** A knowledge project that cannot be reached is listed as unsearched. If it was the only one asked, its error is thrown. */
 async function searchEach<Reply extends Coverage>(
-  parts: Searched[],
+  parts: Searchable[],
   paths: string[] | undefined,
-  search: (part: Searched, paths: string[]) => Promise<Reply>,
+  search: (part: Searchable, paths: string[]) => Promise<Reply>,
 ): Promise<{ replies: Reply[]; coverage: Coverage }> {
-  const shares = shareOut(parts, paths);
-  const gaps: Coverage["unsearched"] = [];
+  const shares = splitByPart(parts, paths);
+  const unreachable: Coverage["unsearched"] = [];
   const answers = shares.map((part) =>
     inPart(part, async () => {
       try {
@@ -88,7 +88,7 @@ async function searchEach<Reply extends Coverage>(
       } catch (error) {
         const isOutOfReach = part.prefix !== "" && hasCode(error, "not-found", "forbidden", "unavailable");
         if (!isOutOfReach || shares.length === 1) throw error;
-        gaps.push({
+        unreachable.push({
           path: part.prefix.slice(0, -1),
           status: "failed",
           reason: CairnError.from(error).message,
@@ -100,13 +100,16 @@ async function searchEach<Reply extends Coverage>(
   const replies = (await Promise.all(answers)).flat();
   const coverage = {
     seq: replies[0]?.seq ?? 0,
-    unsearched: [...gaps, ...replies.flatMap(({ unsearched }) => unsearched)],
-    unsearchedCount: replies.reduce((total, { unsearchedCount }) => total + unsearchedCount, gaps.length),
+    unsearched: [...unreachable, ...replies.flatMap(({ unsearched }) => unsearched)],
+    unsearchedCount: replies.reduce(
+      (total, { unsearchedCount }) => total + unsearchedCount,
+      unreachable.length,
+    ),
   };
   return { replies, coverage };
 }
 
-function inTurns<Item>(lists: Item[][]): Item[] {
+function interleave<Item>(lists: Item[][]): Item[] {
   const ranked = lists.flatMap((list) => list.map((item, rank) => ({ item, rank })));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
 }

@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import type { NewToken } from "../../api/access.ts";
 import type { Actor } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
-import { REBUILT } from "../../model/litter.ts";
+import { REGENERABLE } from "../../model/litter.ts";
 import { newRunId } from "../checkout/state/state.ts";
 import type { Cairn } from "../sdk/cairn.ts";
 import { confined, whyUnconfined } from "./confine.ts";
@@ -98,7 +98,7 @@ export async function runInProject(cairn: Cairn, options: RunOptions): Promise<R
 }
 
 function leftNothing({ error, conflicts, skipped }: Outcome): boolean {
-  return !error && conflicts.length === 0 && skipped.every(({ reason }) => reason === REBUILT);
+  return !error && conflicts.length === 0 && skipped.every(({ reason }) => reason === REGENERABLE);
 }
 
 async function enter(

@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { watch } from "chokidar";
 import { IndexFile } from "../../git/index-file.ts";
 import { CairnError, type Conflict, hasCode, isAbsent } from "../../model/errors.ts";
-import { REBUILT } from "../../model/litter.ts";
+import { REGENERABLE } from "../../model/litter.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER } from "../../model/paths.ts";
 import { quietly } from "../../system/files.ts";
 import type { Checkout } from "../checkout/checkout.ts";
@@ -81,7 +81,7 @@ export class KeepInSync {
     const ignored = (file: string) => {
       const path = relative(dir, file);
       if (UNWATCHED.includes(path)) return true;
-      return path !== "" && rules.litter(path, false) === REBUILT && !this.isTracked(path);
+      return path !== "" && rules.litter(path, false) === REGENERABLE && !this.isTracked(path);
     };
     return watch(dir, { ignored, ignoreInitial: true, followSymlinks: false, ignorePermissionErrors: true })
       .on("all", (_, file) => {

@@ -1,5 +1,5 @@
 import * as yaml from "js-yaml";
-import type { Flaw } from "./marks.ts";
+import type { PageProblem } from "./marks.ts";
 
 export interface FrontMatter {
   /** Empty when it is missing, as is `description`. */
@@ -8,14 +8,14 @@ export interface FrontMatter {
   aliases: string[];
   /** The offset of the text after the closing `---`. */
   bodyStart: number;
-  flaws: Flaw[];
+  problems: PageProblem[];
 }
 
-/** Every value is text, so a title such as 1.10 stays as it was typed. A template's {{date}} is a map with a map as key. */
+/** Every value is text, so the title 1.10 stays as typed. Real maps let a template's {{date}} parse, whose key is a map. */
 const SCHEMA = yaml.FAILSAFE_SCHEMA.withTags(yaml.realMapTag);
 const OPENING = /^\ufeff?---[ \t]*(\r\n?|\n)/;
 const CLOSING = /^(---|\.\.\.)[ \t]*(\r\n?|\n|$)/m;
-/** YAML would read "Meeting #3" as "Meeting". A comment that people mean has a space after its sign. */
+/** YAML would read "Meeting #3" as "Meeting". So only a `#` with a space after it starts a comment. */
 const CUT_AT_HASH = /^((?:title|description):[ \t]+)([^\s"'|>[{#&*!](?:(?! # ).){0,1000}? #\S.*)/gim;
 const REQUIRED = ["title", "description"] as const;
 const MAX_FIELD_CHARACTERS = 1000;
@@ -34,16 +34,16 @@ export function readFrontMatter(text: string): FrontMatter {
     return { ...fromFields(fields instanceof Map ? fields : new Map(), source), bodyStart };
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
-    const mend = /duplicate|tab /.test(error.reason)
+    const advice = /duplicate|tab /.test(error.reason)
       ? ""
       : '; quote a value that has ": " or starts with a sign';
-    const detail = `the front matter is not YAML (${error.reason})${mend}`;
+    const detail = `the front matter is not YAML (${error.reason})${advice}`;
     return { ...unreadable((error.mark?.line ?? 0) + 2, detail), bodyStart };
   }
 }
 
-/** Obsidian also takes front matter that is one JSON object. This gives it a line for each field. */
-export function inLines(front: string): string {
+/** Obsidian also takes front matter that is one JSON object. This rewrites it as YAML, a line for each field. */
+export function jsonAsYaml(front: string): string {
   const [, opening, json] = /^(\ufeff?--- *\n)\s*(\{.*\n)--- *\n?$/s.exec(front) ?? [];
   let fields: [string, unknown][];
   try {
@@ -57,7 +57,7 @@ export function inLines(front: string): string {
 function fromFields(given: Map<unknown, unknown>, source: string): Omit<FrontMatter, "bodyStart"> {
   const fields = new Map([...given].map(([key, value]) => [oneLine(key).toLowerCase(), value]));
   const found = { title: oneLine(fields.get("title")), description: oneLine(fields.get("description")) };
-  const flaws = REQUIRED.flatMap((rule) => {
+  const problems = REQUIRED.flatMap((rule) => {
     if (found[rule] && found[rule].length <= MAX_FIELD_CHARACTERS) return [];
     const index = source.split(/\r\n?|\n/).findIndex((line) => line.toLowerCase().startsWith(`${rule}:`));
     const detail = `the front matter needs a ${rule}, as text of 1 to ${MAX_FIELD_CHARACTERS} characters`;
@@ -66,7 +66,7 @@ function fromFields(given: Map<unknown, unknown>, source: string): Omit<FrontMat
   const named = fields.get("aliases") ?? fields.get("alias");
   // A YAML anchor can repeat one long value any number of times.
   const aliases = new Set<unknown>(Array.isArray(named) ? named : oneLine(named).split(","));
-  return { ...found, aliases: [...aliases].map(oneLine).filter(Boolean), flaws };
+  return { ...found, aliases: [...aliases].map(oneLine).filter(Boolean), problems };
 }
 
 export function oneLine(value: unknown): string {
@@ -74,6 +74,6 @@ export function oneLine(value: unknown): string {
 }
 
 function unreadable(line: number, detail: string): FrontMatter {
-  const flaws = [{ line, rule: "front-matter", detail }];
-  return { title: "", description: "", aliases: [], bodyStart: 0, flaws };
+  const problems = [{ line, rule: "front-matter", detail }];
+  return { title: "", description: "", aliases: [], bodyStart: 0, problems };
 }

@@ -1,12 +1,12 @@
-/** Where a mark lies. `text.slice(start, end)` is all of it, and lines count from 1. */
-export interface Place {
+/** Where a link or citation is in its page. `text.slice(start, end)` is all of it, and lines count from 1. */
+export interface Span {
   line: number;
   start: number;
   end: number;
 }
 
 /** `[[target#heading|label]]`, or with `!` before it an embedded page or attachment. */
-export interface Link extends Place {
+export interface Link extends Span {
   /** Empty for a heading of the same page. */
   target: string;
   heading?: string;
@@ -21,18 +21,19 @@ export interface Cited {
   path: string;
 }
 
-export type Citation = Cited & Place;
+export type Citation = Cited & Span;
 
-export interface Flaw {
+export interface PageProblem {
   line: number;
   rule: string;
   detail: string;
 }
 
+/** The links and citations of a page, and what is wrong with any of them. */
 export interface Marks {
   links: Link[];
   citations: Citation[];
-  flaws: Flaw[];
+  problems: PageProblem[];
 }
 
 /** One line of a page, as written and with its code blanked out. */
@@ -50,7 +51,7 @@ export function formatCitation({ project, seq, path }: Cited): string {
   return `[cite: ${project}@${seq}:${path.replace(/[[\]\\`]/g, "\\$&")}]`;
 }
 
-/** What may have become of a cited file, for its citation to be stale. */
+/** The states of a cited file that make its citation stale. */
 export const STALE = ["changed", "deleted", "lost"] as const;
 
 export function isStale({ standing }: { standing: string }): boolean {
@@ -68,7 +69,7 @@ export function citationKey({ project, seq, path }: Cited): string {
 
 /** The links and citations of `text` that are also in `prose`, its copy without code. Takes linear time. */
 export function findMarks(text: string, prose: string): Marks {
-  const marks: Marks = { links: [], citations: [], flaws: [] };
+  const marks: Marks = { links: [], citations: [], problems: [] };
   let number = 0;
   for (const { 1: content = "", index: start } of prose.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
     number++;
@@ -84,15 +85,15 @@ export function findMarks(text: string, prose: string): Marks {
   return marks;
 }
 
-/** Returns the column to go on from, as `readCitation` does. */
-function readLink(line: Line, from: number, { links, flaws }: Marks): number {
+/** Returns the column at which to continue, as `readCitation` does. */
+function readLink(line: Line, from: number, { links, problems }: Marks): number {
   const { prose, number } = line;
   let close = from + 2;
   while (close < prose.length && prose[close] !== "[" && prose[close] !== "]") close++;
   if (!prose.startsWith("]]", close)) {
     // Brackets inside brackets, as in [[1, 2], [3, 4]], are plain text.
     if (close >= line.lastBracket || prose.startsWith("[[", close))
-      flaws.push({ line: number, rule: "link", detail: "[[ has no ]] on its line" });
+      problems.push({ line: number, rule: "link", detail: "[[ has no ]] on its line" });
     return close;
   }
   const end = close + 2;
@@ -102,14 +103,14 @@ function readLink(line: Line, from: number, { links, flaws }: Marks): number {
   const [address, label] = cut(line.text.slice(from + 2, close).replace("\\|", "|"), "|");
   const [target, heading] = cut(address, "#");
   const isEmbed = prose[from - 1] === "!";
-  const place = { line: number, start: line.start + from - Number(isEmbed), end: line.start + end };
-  if (target || heading) links.push({ target, heading, label, isEmbed, ...place });
-  else flaws.push({ line: number, rule: "link", detail: "the link names no page" });
+  const span = { line: number, start: line.start + from - Number(isEmbed), end: line.start + end };
+  if (target || heading) links.push({ target, heading, label, isEmbed, ...span });
+  else problems.push({ line: number, rule: "link", detail: "the link names no page" });
   return end;
 }
 
 /** Brackets in a path come in pairs, or after a backslash. */
-function readCitation({ text, number, start }: Line, from: number, { citations, flaws }: Marks): number {
+function readCitation({ text, number, start }: Line, from: number, { citations, problems }: Marks): number {
   let end = from + 1;
   let depth = 1;
   for (; depth > 0 && end < text.length; end++) {
@@ -121,7 +122,7 @@ function readCitation({ text, number, start }: Line, from: number, { citations, 
   if (project && written) {
     const path = written.replace(/\\([[\]\\`])/g, "$1");
     citations.push({ project, seq: Number(seq), path, line: number, start: start + from, end: start + end });
-  } else flaws.push({ line: number, rule: "citation", detail: "a citation is [cite: PROJECT@SEQ:PATH]" });
+  } else problems.push({ line: number, rule: "citation", detail: "a citation is [cite: PROJECT@SEQ:PATH]" });
   return end;
 }
 

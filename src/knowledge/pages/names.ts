@@ -1,13 +1,13 @@
 import { foldName, joinPath, splitPath } from "../../model/paths.ts";
 
-/** A page or an attachment, with what else a link may call it. */
+/** A page or an attachment, with the other names that a link may use. */
 interface Named {
   path: string;
   title?: string;
   aliases?: string[];
 }
 
-/** The form in which two names of a page are the same. */
+/** Normalizes a name, so that letter case and `.md` do not count. */
 export function nameKey(name: string): string {
   return foldName(name).replace(/\.md$/, "");
 }
@@ -18,19 +18,19 @@ export function isOneOf(names: string[]): (name: string) => boolean {
   return (name) => keys.has(nameKey(name));
 }
 
-/** The last step of a link's target. Only a file that has it among its `endingsOf` can be what the link means. */
-export function endingOf(target: string): string {
+/** What follows the last slash of a link's target. The link can only mean a file that has this among its `lastSegmentsOf`. */
+export function lastSegmentOf(target: string): string {
   return splitPath(nameKey(target))[1];
 }
 
-export function endingsOf({ path, title = path, aliases = [] }: Named): string[] {
-  return [path, title, ...aliases].map(endingOf);
+export function lastSegmentsOf({ path, title = path, aliases = [] }: Named): string[] {
+  return [path, title, ...aliases].map(lastSegmentOf);
 }
 
 /** Finds what a link means, as Obsidian does: a path, the end of a path, an alias or a title, in any letter case. */
-export class Names {
-  private readonly byPath = new Claims();
-  private readonly byName = new Claims();
+export class LinkResolver {
+  private readonly byPath = new NameIndex();
+  private readonly byName = new NameIndex();
 
   constructor(files: Iterable<Named> = []) {
     for (const file of files) this.add(file);
@@ -61,15 +61,15 @@ export class Names {
   }
 }
 
-/** The ends of a file's path, then its aliases, then its title. */
+/** A file's names, strongest first: the suffixes of its path, its aliases, its title. */
 function keysByRank({ path, title, aliases = [] }: Named): string[][] {
   const steps = nameKey(path).split("/");
   const ends = steps.map((_, index) => steps.slice(index).join("/"));
   return [ends, aliases.map(nameKey), title ? [nameKey(title)] : []];
 }
 
-/** Which file has each name. Among namesakes the lowest rank wins, and then the shortest path. */
-class Claims {
+/** Maps each name to a file. If several have it, the lowest rank wins, and then the shortest path. */
+class NameIndex {
   private readonly ranks = new Map<string, Map<string, number>>();
   private readonly winners = new Map<string, string | undefined>();
 

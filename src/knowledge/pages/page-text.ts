@@ -1,14 +1,14 @@
 import { clipped } from "../../model/describe.ts";
 import { splitPath } from "../../model/paths.ts";
-import { inLines, oneLine, readFrontMatter } from "./front-matter.ts";
+import { jsonAsYaml, oneLine, readFrontMatter } from "./front-matter.ts";
 
 const EMPTY_FRONT_MATTER = "---\n---\n";
 const DESCRIPTION_CHARACTERS = 160;
-/** Near enough for a description, and it keeps a Markdown parser out of the client. */
+/** Only approximate, which is enough for a description and keeps a Markdown parser out of the client. */
 const CODE_OR_COMMENT = /(```|~~~|\$\$|%%).*?(\1|$)/gs;
 /** Indented code, a heading, a table's row, an embed, a tag or a callout's title. */
 const NO_SENTENCE = /^(\t| {4}|[\s>]*(#|\||!\[|\[!))/;
-/** What a description does without, in the order of removal. No bracket may stay, since links count in front matter too. */
+/** The markup to strip from a description, in order. No bracket may stay, since links count in front matter too. */
 const MARKUP = [
   /^[\s>*+-]+(\[.\])?/, // a quotation, list item or task
   /\s\^[\w-]+$/, // a block's id
@@ -20,7 +20,7 @@ const MARKUP = [
 /** A page with a new body. It keeps all of the front matter of `before` that `fields` does not replace. */
 export function pageText(before: string, fields: Record<string, string | undefined>, body: string): string {
   const written = before.slice(0, readFrontMatter(before).bodyStart).replace(/\r\n?/g, "\n");
-  let front = inLines(written) || EMPTY_FRONT_MATTER;
+  let front = jsonAsYaml(written) || EMPTY_FRONT_MATTER;
   for (const [name, value] of Object.entries(fields)) {
     if (value === undefined) continue;
     // A JSON string is a YAML one too. A value goes on for as long as its lines are indented.
@@ -37,8 +37,8 @@ export function pageText(before: string, fields: Record<string, string | undefin
 /** A note with the title and description that it lacks: its file's name, and its first line of prose. */
 export function withFrontMatter(path: string, note: string): string {
   const text = note.replace(/^\ufeff/, "");
-  const { title, description, bodyStart, flaws } = readFrontMatter(text);
-  const isBroken = bodyStart > 0 && flaws.some(({ rule }) => rule === "front-matter");
+  const { title, description, bodyStart, problems } = readFrontMatter(text);
+  const isBroken = bodyStart > 0 && problems.some(({ rule }) => rule === "front-matter");
   if (isBroken || (title && description)) return note;
   const body = text.slice(bodyStart);
   const name =

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatCitation } from "./marks.ts";
-import { Names } from "./names.ts";
+import { LinkResolver } from "./names.ts";
 import { parsePage } from "./page.ts";
 import { withFrontMatter } from "./page-text.ts";
 
 const FRONT = "---\ntitle: T\ndescription: D\n---\n";
 const targets = (body) => parsePage(FRONT + body).links.map(({ target }) => target);
-const flaws = (text) => parsePage(text).flaws.map(({ line, rule }) => `${line} ${rule}`);
+const problems = (text) => parsePage(text).problems.map(({ line, rule }) => `${line} ${rule}`);
 
 test.each(["\n", "\r\n", "\r"])("reads a page with a BOM and the line ending %j", (ending) => {
   const text =
@@ -17,7 +17,7 @@ test.each(["\n", "\r\n", "\r"])("reads a page with a BOM and the line ending %j"
     description: "Two lines",
     aliases: ["A"],
     links: [{ target: "x", line: 11 }],
-    flaws: [],
+    problems: [],
   });
 });
 
@@ -41,7 +41,7 @@ test("passes over code, escapes and ordinary brackets", () => {
     "````md\n```\n[[e\n````\n> ~~~\n> [cite:\n> ~~~",
     "- a stray `\n- [[real]] and another `",
   ].join("\n\n");
-  expect(flaws(FRONT + body)).toEqual([]);
+  expect(problems(FRONT + body)).toEqual([]);
   expect(targets(body)).toEqual(["real"]);
 });
 
@@ -56,7 +56,7 @@ test.each([
   ["price classes in two paragraphs", "Bar: $$\n\n[[yes]]: $$"],
 ])("tells prose from %s", (_, body) => {
   for (const text of [body, body.replaceAll("\n", "\r\n")])
-    expect([flaws(FRONT + text), targets(text)]).toEqual([[], ["yes"]]);
+    expect([problems(FRONT + text), targets(text)]).toEqual([[], ["yes"]]);
 });
 
 test("a citation within math is still one", () => {
@@ -73,7 +73,7 @@ test("front matter in JSON can be added to", () => {
     title: "a",
     description: "Text",
     aliases: ["B"],
-    flaws: [],
+    problems: [],
   });
 });
 
@@ -85,7 +85,7 @@ test.each([
   ["---\ntitle: T\ndescription: a: b\n---\n", ["3 front-matter"]],
   [`${FRONT}[[a\n[[b]\n[[ |c]]\n[[d and [[e]]`, ["5 link", "6 link", "7 link", "8 link"]],
   [`${FRONT}[cite: p:a]\n[cite: p@1:]\n[cite: p@1:a`, ["5 citation", "6 citation", "7 citation"]],
-])("names line and rule for %j", (text, expected) => expect(flaws(text)).toEqual(expected));
+])("names line and rule for %j", (text, expected) => expect(problems(text)).toEqual(expected));
 
 test("any path survives being cited", () => {
   const path = fc.string({ unit: fc.constantFrom(..."[]\\`a #:@|é😀"), minLength: 1 });
@@ -93,7 +93,7 @@ test("any path survives being cited", () => {
     const cited = { project: "deal", seq: 3, path };
     expect(parsePage(`${FRONT}${formatCitation(cited)} [[x]]`)).toMatchObject({
       citations: [cited],
-      flaws: [],
+      problems: [],
     });
   };
   fc.assert(fc.property(path, survives), { seed: 1, numRuns: 500 });
@@ -101,7 +101,7 @@ test("any path survives being cited", () => {
 });
 
 test("a link finds a path, a neighbour, a name, an alias or a title", () => {
-  const names = new Names([
+  const names = new LinkResolver([
     { path: "people/Ann.md", title: "Ann Lee", aliases: ["AL"] },
     { path: "old/people/Ann.md" },
     { path: "img/Café.png" },
@@ -122,7 +122,7 @@ test("Markdown's own links count when they lead to a page", () => {
   const { targets } = parsePage(FRONT + body);
   expect(targets).toEqual(["g", "./A b.md", "./c d.md", "../e(1).MD", "/100%.md", "./h.md"]);
 
-  const names = new Names([{ path: "h.md" }, { path: "x/h.md" }, { path: "far/A b.md" }]);
+  const names = new LinkResolver([{ path: "h.md" }, { path: "x/h.md" }, { path: "far/A b.md" }]);
   expect(["./h.md", "./A b.md"].map((target) => names.resolve(target, "x/y.md"))).toEqual([
     "x/h.md",
     "far/A b.md",

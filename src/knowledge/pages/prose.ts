@@ -7,7 +7,7 @@ const NEW_BLOCK = /^[ \t>]*([\r\n|]|$|([-*+]|#{1,6}|\d{1,9}[.)])[ \t])/;
 /** As in Obsidian, no space lies just inside single dollar signs, and no digit follows them. So prices are no math. */
 const MATH = /\\.|\$\$(?:(?!\n\r?\n)[^$])*\$\$|\$(?!\s)[^$\r\n]*[^\s$]\$(?!\d)/g;
 
-/** It sees the code that the web app shows. Tables hold none, and would cost three tokens a cell. */
+/** Finds the same code blocks as the web app. Tables are off: they hold none, and cost three tokens a cell. */
 const blocks = markdownIt({ html: false }).disable("table");
 blocks.core.ruler.enableOnly(["normalize", "block"]);
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ROLES } from "../access.ts";
 import { isAffordableGlob } from "../glob.ts";
-import { idleGlob } from "../glob-lists.ts";
+import { ineffectiveGlob } from "../glob-lists.ts";
 
 /** Text that survives being stored as UTF-8. */
 export const Text = z.string().refine((text) => text.isWellFormed(), "has half of a surrogate pair");
@@ -32,7 +32,7 @@ export function globList(least: number, most: number) {
     .min(least)
     .max(most)
     .superRefine((globs, context) => {
-      const message = context.issues.length === 0 && idleGlob(globs);
+      const message = context.issues.length === 0 && ineffectiveGlob(globs);
       if (message) context.addIssue({ code: "custom", message });
     });
 }

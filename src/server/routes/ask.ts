@@ -3,7 +3,7 @@ import { modelSettings } from "../../agents/model-settings.ts";
 import { askEndpoints, Limits } from "../../api/ask.ts";
 import { invalid } from "../http/body.ts";
 import { routesOf } from "../http/route.ts";
-import { libraryFor } from "../libraries.ts";
+import { readerFor } from "../readers.ts";
 
 export const askRoutes = routesOf(askEndpoints, {
   async ask({ parts, grant, project, body, abortSignal }) {
@@ -12,7 +12,7 @@ export const askRoutes = routesOf(askEndpoints, {
         throw invalid(`The server's model is limited to ${DEFAULT_LIMITS[limit]} ${limit}.`);
     }
     const options = { settings: modelSettings(), signal: abortSignal() };
-    const library = libraryFor(parts, grant, project, body.with ?? []);
-    return parts.limits.answerQuestion(project.id, () => ask(library, body, options));
+    const reader = readerFor(parts, grant, project, body.with ?? []);
+    return parts.limits.answerQuestion(project.id, () => ask(reader, body, options));
   },
 });

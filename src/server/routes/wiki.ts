@@ -15,8 +15,8 @@ export const wikiRoutes = routesOf(wikiEndpoints, {
     return { files: (await plugin?.derivedFiles(grant, body)) ?? [] };
   },
 
-  checkEvidence: async ({ parts, project, body }) => ({
-    standings: await parts.knowledge.citedFiles.standings(project, body.files),
+  checkEvidence: async ({ parts, project, grant, body }) => ({
+    standings: await parts.knowledge.citedFiles.standings({ project, grant }, body.files),
   }),
 
   listSources: async ({ parts, caller, access }) => ({

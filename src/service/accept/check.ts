@@ -11,7 +11,7 @@ import {
   usageViolations,
 } from "../../model/contract.ts";
 import { CairnError, firstFew, type Violation } from "../../model/errors.ts";
-import { blobViolation, entryViolation, holdsSecret } from "../../model/file-rules.ts";
+import { blobViolation, holdsSecret, nameOrModeViolation } from "../../model/file-rules.ts";
 import { matchGlobs } from "../../model/glob.ts";
 import { isDamagedPointer, type Pointer } from "../../model/pointer.ts";
 import { matchProtected } from "../../model/protected.ts";
@@ -63,7 +63,7 @@ export async function check(candidate: Candidate): Promise<Approval> {
   const byName = (difference: Difference): Violation | undefined =>
     isProtected?.(difference.path)
       ? { path: difference.path, rule: "protected", detail: "only owners may change this file" }
-      : entryViolation(difference, contract);
+      : nameOrModeViolation(difference, contract);
   refuseAny([...(await mapInTurns(differences, byName)), ...candidate.clashes.flatMap(clashViolations)]);
 
   // Sizes come before content: a small request can name one large blob very many times.
@@ -91,7 +91,7 @@ function refuseAny(found: (Violation | undefined)[]): void {
 
 async function withoutDerived({ differences, blobs, contract }: Candidate): Promise<Difference[]> {
   const attributes = differences.find(({ path }) => path === ATTRIBUTES);
-  if (!attributes || entryViolation(attributes, contract)) return differences;
+  if (!attributes || nameOrModeViolation(attributes, contract)) return differences;
   const [before, after] = await Promise.all(
     [attributes.before, attributes.after].map((side) => ownAttributes(side, blobs)),
   );

@@ -1,5 +1,5 @@
 import { groupBy } from "../../collections/group-by.ts";
-import { type Holder, passesForLargeFile, quotedPointer } from "../../model/edited-pointer.ts";
+import { isMeantAsLargeFile, type PointerHolder, quotedPointer } from "../../model/edited-pointer.ts";
 import { formatPointer } from "../../model/pointer.ts";
 import { blobId, type Difference } from "../../model/version.ts";
 import type { ContentIntake } from "../content/intake.ts";
@@ -10,7 +10,7 @@ export class EditedPointers {
   private readonly differences: Difference[];
   private readonly draft: Draft;
   private readonly content: ContentIntake;
-  private holdersByBlob?: Promise<Map<string | undefined, Holder[]>>;
+  private holdersByBlob?: Promise<Map<string | undefined, PointerHolder[]>>;
 
   /** `draft` holds the differences already. */
   constructor({
@@ -27,9 +27,9 @@ export class EditedPointers {
   async includes(path: string, bytes: Buffer): Promise<boolean> {
     const pointer = quotedPointer(bytes);
     if (!pointer) return false;
-    if (!(await this.content.sampleIfHeld(pointer))) return passesForLargeFile(path, []);
+    if (!(await this.content.sampleIfHeld(pointer))) return isMeantAsLargeFile(path, []);
     this.holdersByBlob ??= this.findHolders();
-    return passesForLargeFile(path, (await this.holdersByBlob).get(blobId(formatPointer(pointer))) ?? []);
+    return isMeantAsLargeFile(path, (await this.holdersByBlob).get(blobId(formatPointer(pointer))) ?? []);
   }
 
   private async findHolders() {

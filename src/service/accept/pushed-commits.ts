@@ -3,7 +3,7 @@ import type { Quarantine } from "../../git/quarantine.ts";
 import { Snapshot } from "../../git/snapshot.ts";
 import { contractError } from "../../model/contract.ts";
 import type { CairnError, Violation } from "../../model/errors.ts";
-import { entryViolation } from "../../model/file-rules.ts";
+import { nameOrModeViolation } from "../../model/file-rules.ts";
 import type { Difference } from "../../model/version.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
@@ -53,7 +53,7 @@ export async function readPushedCommits(
     for (const difference of files) {
       const { before, after } = difference;
       if (before && !used.has(before.oid)) held.add(before.oid);
-      if (after && !entryViolation(difference, head.contract)) used.add(after.oid);
+      if (after && !nameOrModeViolation(difference, head.contract)) used.add(after.oid);
       if (after && (infos.get(after.oid)?.size ?? 0) > MAX_OBJECT_BYTES)
         throw pushRefusal([tooLarge(difference.path)]);
     }

@@ -1,6 +1,6 @@
 import type { ProjectClient } from "../../../src/client/browser.ts";
 import { findMarks } from "../../../src/knowledge/pages/marks.ts";
-import { Names } from "../../../src/knowledge/pages/names.ts";
+import { LinkResolver } from "../../../src/knowledge/pages/names.ts";
 import { splitPath } from "../../../src/model/paths.ts";
 import { literalPattern } from "../../patterns.ts";
 
@@ -45,7 +45,11 @@ export function fileOf({ path, target }: Inside, resolve?: (target: string) => s
 }
 
 /** Asks only for files with the names in question, so the reply does not grow with the project. */
-export async function namesFor(project: ProjectClient, targets: string[], at?: number): Promise<Names> {
+export async function namesFor(
+  project: ProjectClient,
+  targets: string[],
+  at?: number,
+): Promise<LinkResolver> {
   const batches: string[] = [];
   for (const name of [...new Set(targets.map((target) => splitPath(target)[1]))].slice(0, MAX_TARGETS)) {
     const last = batches.at(-1);
@@ -53,7 +57,7 @@ export async function namesFor(project: ProjectClient, targets: string[], at?: n
     else batches[batches.length - 1] = `${last}/${name}`;
   }
   const pages = await Promise.all(batches.map((named) => project.list("", { at, recursive: true, named })));
-  return new Names(pages.flatMap(({ entries }) => entries));
+  return new LinkResolver(pages.flatMap(({ entries }) => entries));
 }
 
 /** Outside a knowledge project nothing is derived, so this searches for the page's name and checks each line. */

@@ -1,5 +1,5 @@
 import { isBinary } from "../../../model/content.ts";
-import { passesForLargeFile, quotedPointer } from "../../../model/edited-pointer.ts";
+import { isMeantAsLargeFile, quotedPointer } from "../../../model/edited-pointer.ts";
 import { formatPointer, isDamagedPointer, parsePointer } from "../../../model/pointer.ts";
 import { blobId } from "../../../model/version.ts";
 import { statInside } from "../../folder/disk.ts";
@@ -19,7 +19,7 @@ export async function isEditedPointer(
   const { root, index } = workspace;
   const oid = blobId(pointer);
   const holders = index.pathsOf(oid).map((other) => ({ path: other, isGone: !statInside(root, other) }));
-  return workspace.baseOf(path)?.oid === oid || passesForLargeFile(path, holders);
+  return workspace.baseOf(path)?.oid === oid || isMeantAsLargeFile(path, holders);
 }
 
 /** The pointer that an edited one was made from, if enough of it is left to tell. */

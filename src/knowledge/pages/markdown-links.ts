@@ -5,7 +5,7 @@ const ADDRESS =
   /\\.|(?:\]\(|^ {0,3}\[[^\]^\r\n][^\]\r\n]*\]:)[ \t]*(?:<([^<>\r\n]+)>|((?:[^\s()]|\([^\s()]*\))+))/gm;
 const OTHER_SITE = /^([a-z][a-z\d+.-]*:|\/\/)/i;
 
-/** The pages that Markdown's own links lead to, as targets that `Names` looks for beside the page first. */
+/** The targets of Markdown's own links to pages. Relative ones start with `./`, so they resolve from the page's folder first. */
 export function linkedPages(prose: string): string[] {
   return [...prose.matchAll(ADDRESS)]
     .map(([, bracketed, bare]) => bracketed ?? bare ?? "")

@@ -1,4 +1,4 @@
-import { joinLibraries, type Library } from "../agents/library.ts";
+import { joinReaders, type ProjectReader } from "../agents/reader.ts";
 import { knowledgePrefix } from "../client/knowledge/prefixed.ts";
 import { connect } from "../client/sdk/connect.ts";
 import type { Grant } from "../model/access.ts";
@@ -9,16 +9,16 @@ import { openView, type Reading } from "../service/read/view.ts";
 import { CREDENTIAL_HEADER } from "./cluster/relay.ts";
 import type { Parts } from "./parts.ts";
 
-/** What the server's model may read for one asker: a project, and the knowledge that the same token reaches. */
-export function libraryFor(parts: Parts, grant: Grant, project: Project, knowledge: string[]): Library {
-  const beside = [...new Set(knowledge)].map((name) => ({
+/** What the server's model may read to answer one caller: a project, and the knowledge that the same token reaches. */
+export function readerFor(parts: Parts, grant: Grant, project: Project, knowledge: string[]): ProjectReader {
+  const loaded = [...new Set(knowledge)].map((name) => ({
     prefix: knowledgePrefix(name),
-    ...whenUsed(() => libraryBeside(parts, grant, name)),
+    ...openedPerCall(() => knowledgeReader(parts, grant, name)),
   }));
-  return joinLibraries([{ prefix: "", ...libraryHere(parts, { project, grant }) }, ...beside]);
+  return joinReaders([{ prefix: "", ...localReader(parts, { project, grant }) }, ...loaded]);
 }
 
-function libraryHere({ search }: Parts, reading: Reading): Library {
+function localReader({ search }: Parts, reading: Reading): ProjectReader {
   const { project } = reading;
   return {
     list: async (path = "", { after, limit = 100 } = {}) =>
@@ -29,19 +29,19 @@ function libraryHere({ search }: Parts, reading: Reading): Library {
   };
 }
 
-async function libraryBeside(parts: Parts, grant: Grant, name: string): Promise<Library> {
+async function knowledgeReader(parts: Parts, grant: Grant, name: string): Promise<ProjectReader> {
   if (grant.isConfined)
     throw new CairnError("forbidden", "A credential reaches one project.", { hint: "Ask with a token." });
   const { cell, projectId, credential } = await parts.control.passBeside(grant, name);
-  if (cell === parts.config.cell) return libraryHere(parts, { project: parts.service.project(projectId) });
+  if (cell === parts.config.cell) return localReader(parts, { project: parts.service.project(projectId) });
   const [url] = await parts.directory.nodesFor("git", cell, projectId);
   if (!url)
     throw new CairnError("unavailable", `No server of ${name} answers.`, { hint: "Try again later." });
   return connect({ url, token: credential, headers: { [CREDENTIAL_HEADER]: credential } }).project(name);
 }
 
-/** Each call is admitted anew, and a refusal is that call's. */
-function whenUsed(open: () => Promise<Library>): Library {
+/** Access is checked again for each call, and a refusal fails only that call. */
+function openedPerCall(open: () => Promise<ProjectReader>): ProjectReader {
   return {
     list: async (...query) => (await open()).list(...query),
     grep: async (request) => (await open()).grep(request),

@@ -8,51 +8,53 @@ import { workingText } from "../client/checkout/edits/drafts.ts";
 import { findIn, grepIn } from "../client/checkout/edits/search.ts";
 import { statOf } from "../client/folder/disk.ts";
 import { partsOf } from "../client/knowledge/loaded.ts";
-import { holderOf, inPart, type Prefixed } from "../client/knowledge/prefixed.ts";
+import { inPart, type Prefixed, partContaining } from "../client/knowledge/prefixed.ts";
 import { findAll, grepAll } from "../client/knowledge/search.ts";
 import type { ProjectClient } from "../client/sdk/project-client.ts";
 import { CairnError } from "../model/errors.ts";
 
-/** What an explorer may do. A `ProjectClient` is one. */
-export type Library = Pick<ProjectClient, "list" | "grep" | "find" | "excerpt">;
+/** All that the model behind `ask` can do. A `ProjectClient` is one. */
+export type ProjectReader = Pick<ProjectClient, "list" | "grep" | "find" | "excerpt">;
 
-/** One library of a project, which comes first, and the knowledge beside it. */
-export function joinLibraries(parts: (Prefixed & Library)[]): Library {
-  const at = <Result>(path: string, use: (library: Library, rest: string) => Promise<Result>) => {
-    const part = holderOf(parts, path) as Prefixed & Library;
+/** Joins the reader of a project, which comes first, with those of the knowledge projects loaded beside it. */
+export function joinReaders(parts: (Prefixed & ProjectReader)[]): ProjectReader {
+  const at = <Result>(path: string, use: (reader: ProjectReader, rest: string) => Promise<Result>) => {
+    const part = partContaining(parts, path) as Prefixed & ProjectReader;
     return inPart(part, () => use(part, path.slice(part.prefix.length)));
   };
   return {
     grep: (request) => grepAll(parts, request),
     find: (request) => findAll(parts, request),
-    list: (path = "", query) => at(path, (library, rest) => library.list(rest, query)),
-    excerpt: (path, query) => at(path, (library, rest) => library.excerpt(rest, query)),
+    list: (path = "", query) => at(path, (reader, rest) => reader.list(rest, query)),
+    excerpt: (path, query) => at(path, (reader, rest) => reader.excerpt(rest, query)),
   };
 }
 
 /**
- * Reads unsubmitted edits, and parsed text that is up to date, from a checkout and the knowledge loaded there, and
- * changes nothing in them. No other local file is opened, so ignored files and secrets never reach a model.
+ * Reads a checkout and the knowledge loaded there: unsubmitted edits, and parsed text if it is up to date.
+ * The rest comes from the server. No other local file is opened, so ignored files and secrets never reach a model.
  */
-export function libraryIn(root: Checkout): Library {
-  return joinLibraries(partsOf(root).map(({ checkout, prefix }) => ({ prefix, ...ownLibrary(checkout) })));
+export function checkoutReader(root: Checkout): ProjectReader {
+  return joinReaders(
+    partsOf(root).map(({ checkout, prefix }) => ({ prefix, ...singleCheckoutReader(checkout) })),
+  );
 }
 
-function ownLibrary(checkout: Checkout): Library {
+function singleCheckoutReader(checkout: Checkout): ProjectReader {
   const { project, dir } = checkout;
-  const look = async () => {
+  const readState = async () => {
     const [{ seq, changed }, head] = await Promise.all([checkout.status(), project.state()]);
     const edited = new Set(changed.map(({ path }) => path));
     return { edited, manifest: seq === head.seq ? readManifest({ root: dir }) : undefined };
   };
-  let looked: ReturnType<typeof look> | undefined;
+  let state: ReturnType<typeof readState> | undefined;
   return {
     list: (...query) => project.list(...query),
     grep: (request) => grepIn(checkout, request),
     find: (request) => findIn(checkout, request),
     async excerpt(path, query = {}) {
-      looked ??= look();
-      const { edited, manifest } = await looked;
+      state ??= readState();
+      const { edited, manifest } = await state;
       if (edited.has(path))
         return excerptOf({ path, paged: false, chunks: Readable.from([editedText(dir, path)]) }, query);
       const { text, status } = manifest?.get(path) ?? {};
