@@ -10,7 +10,7 @@ import { progressBar } from "../progress.ts";
 import { describeRepairs } from "../repairs.ts";
 import { credentialHelper } from "../self.ts";
 
-export const checkout: Command = {
+const checkout: Command = {
   name: "checkout",
   summary: "Put a project's files in a folder",
   operands: "NAME [DIR]",
@@ -40,7 +40,7 @@ export const checkout: Command = {
   },
 };
 
-export const status: Command = {
+const status: Command = {
   name: "status",
   summary: "Show what a submit would save, and what it would leave out",
   options: PROJECT_OPTION,
@@ -60,7 +60,7 @@ export const status: Command = {
   },
 };
 
-export const submit: Command = {
+const submit: Command = {
   name: "submit",
   summary: "Save your changes, merged with everyone else's",
   operands: "[PATH…]",
@@ -92,7 +92,7 @@ export const submit: Command = {
   },
 };
 
-export const sync: Command = {
+const sync: Command = {
   name: "sync",
   summary: "Bring in others' changes, keeping yours",
   options: {
@@ -115,7 +115,7 @@ export const sync: Command = {
   },
 };
 
-export const resolve: Command = {
+const resolve: Command = {
   name: "resolve",
   summary: "Settle a conflict",
   operands: "PATH…",
@@ -154,6 +154,8 @@ export const resolve: Command = {
     };
   },
 };
+
+export const checkoutCommands = [checkout, status, submit, sync, resolve];
 
 function savedHeading({ seq, paths, knowledge = [] }: Submitted & WithKnowledge): string {
   const ofFiles = paths.some((path) => !path.startsWith(`${KNOWLEDGE_FOLDER}/`)) ? [`change ${seq}`] : [];

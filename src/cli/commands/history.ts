@@ -10,7 +10,7 @@ import { secondsIn } from "./duration.ts";
 
 const AT_OPTION = { at: { value: "SEQ", help: "As of this change, instead of the head" } };
 
-export const ls: Command = {
+const ls: Command = {
   name: "ls",
   summary: "List a folder as the server has it, with real sizes",
   operands: "[PATH]",
@@ -37,7 +37,7 @@ export const ls: Command = {
   },
 };
 
-export const log: Command = {
+const log: Command = {
   name: "log",
   summary: "List changes, newest first",
   operands: "[PATH]",
@@ -73,7 +73,7 @@ export const log: Command = {
   },
 };
 
-export const show: Command = {
+const show: Command = {
   name: "show",
   summary: "Print a file's real bytes",
   operands: "PATH",
@@ -95,7 +95,7 @@ export const show: Command = {
   },
 };
 
-export const blame: Command = {
+const blame: Command = {
   name: "blame",
   summary: "Show who last wrote each line of a file",
   operands: "PATH",
@@ -125,6 +125,8 @@ export const blame: Command = {
     return { data, lines };
   },
 };
+
+export const historyCommands = [log, ls, show, blame];
 
 export function nextPageHint(options: string | 0 | undefined): string[] {
   return options ? [`There is more: run the same command with ${options}`] : [];

@@ -11,7 +11,7 @@ import { progressBar } from "../progress.ts";
 /** As Git reads it: a colon before any slash, as in `https://host/path` and `host:path`. */
 const GIT_URL = /^[^/]{2,}:/;
 
-export const create: Command = {
+const create: Command = {
   name: "create",
   summary: "Create a project",
   operands: "NAME",
@@ -65,7 +65,7 @@ async function createProject(invocation: Invocation, name: string): Promise<Crea
   return createFrom(cairn, { ...options, dir: source, adapt });
 }
 
-export const projects: Command = {
+const projects: Command = {
   name: "projects",
   summary: "List your projects",
   options: {
@@ -92,7 +92,7 @@ export const projects: Command = {
 
 const dayOf = (time = "") => time.slice(0, 10);
 
-export const deleteProject: Command = {
+const deleteProject: Command = {
   name: "delete",
   summary: `Delete a project, which is kept for ${KEPT_DAYS} days`,
   operands: "NAME",
@@ -123,7 +123,7 @@ export const deleteProject: Command = {
   },
 };
 
-export const undelete: Command = {
+const undelete: Command = {
   name: "undelete",
   summary: "Bring a deleted project back",
   operands: "[NAME]",
@@ -141,3 +141,5 @@ export const undelete: Command = {
     return { data: { name, deleted: false }, lines: [`${name} is back.`] };
   },
 };
+
+export const projectCommands = [create, projects, deleteProject, undelete];

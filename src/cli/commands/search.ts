@@ -8,7 +8,7 @@ import type { Invocation } from "../invocation.ts";
 const MAX_GAPS_SHOWN = 10;
 const IN_A_CHECKOUT = "It searches the newest change. In a checkout, loaded knowledge is searched too";
 
-export const grep: Command = {
+const grep: Command = {
   name: "grep",
   summary: "List matching lines of notes and documents",
   operands: "PATTERN [PATH…]",
@@ -41,7 +41,7 @@ export const grep: Command = {
   },
 };
 
-export const find: Command = {
+const find: Command = {
   name: "find",
   summary: "Rank documents for a question, with their best passages",
   operands: "QUESTION [PATH…]",
@@ -59,6 +59,8 @@ export const find: Command = {
     return { data, lines: [...describeResults(data.results), ...describeGaps(data)] };
   },
 };
+
+export const searchCommands = [grep, find];
 
 async function scopeOf(invocation: Invocation) {
   const limit = invocation.number("limit", 1);

@@ -2,7 +2,7 @@ import { CairnError } from "../../model/errors.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
 import { listed } from "../format.ts";
 
-export const compact: Command = {
+const compact: Command = {
   name: "compact",
   summary: "Move older history into the archive now",
   options: PROJECT_OPTION,
@@ -15,7 +15,7 @@ export const compact: Command = {
   },
 };
 
-export const purge: Command = {
+const purge: Command = {
   name: "purge",
   summary: "Remove a file or folder from all of history, for good",
   operands: "PATH",
@@ -53,7 +53,7 @@ export const purge: Command = {
   },
 };
 
-export const fork: Command = {
+const fork: Command = {
   name: "fork",
   summary: "Copy a project and its history into a new one",
   operands: "NAME NEW",
@@ -68,3 +68,5 @@ export const fork: Command = {
     return { data, lines: [`Forked ${source} at change ${data.seq}. Next: cairn checkout ${name}`] };
   },
 };
+
+export const storageCommands = [fork, compact, purge];

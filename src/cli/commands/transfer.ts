@@ -1,7 +1,7 @@
 import { type Command, PROJECT_OPTION } from "../command.ts";
 import { listed } from "../format.ts";
 
-export const download: Command = {
+const download: Command = {
   name: "download",
   summary: "Replace pointers with the real files",
   operands: "PATH…",
@@ -23,7 +23,7 @@ export const download: Command = {
   },
 };
 
-export const evict: Command = {
+const evict: Command = {
   name: "evict",
   summary: "Turn downloaded files back into pointers",
   operands: "PATH…",
@@ -35,3 +35,5 @@ export const evict: Command = {
     return { data, lines: [...evicted, ...listed("Kept, since their changes are not saved:", data.kept)] };
   },
 };
+
+export const transferCommands = [download, evict];

@@ -12,7 +12,7 @@ const OPTIONS = {
 };
 const LANDS = "It lands as one new change, and a checkout then syncs.";
 
-export const undo: Command = {
+const undo: Command = {
   name: "undo",
   summary: "Take back a change or a whole run, keeping all other edits",
   operands: "[SEQ]",
@@ -35,7 +35,7 @@ export const undo: Command = {
   },
 };
 
-export const restore: Command = {
+const restore: Command = {
   name: "restore",
   summary: "Make files and folders what they were, deleted ones too",
   operands: "PATH…",
@@ -55,6 +55,8 @@ export const restore: Command = {
     return finish(invocation, await invocation.project().restore(asked));
   },
 };
+
+export const undoCommands = [undo, restore];
 
 function shared(invocation: Invocation) {
   return { message: invocation.text("message"), dryRun: invocation.has("dry-run") };
