@@ -2,7 +2,6 @@ import { mapInTurns } from "../collections/turns.ts";
 import type { Objects } from "../git/objects.ts";
 import { isMarkupDocument } from "../model/document.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
-import { LfsRules } from "../service/accept/lfs-rules.ts";
 import type { ProjectView } from "../service/read/view.ts";
 
 /** A file that is parsed: every large file, and markup that lies in Git. */
@@ -52,6 +51,6 @@ async function findDocuments(view: ProjectView): Promise<Document[]> {
 /** Every pointer has an LFS rule, so the other files need not be read. */
 export async function possibleDocuments(view: ProjectView, files: (readonly [string, Version])[]) {
   const paths = files.map(([path]) => path);
-  const rules = await LfsRules.read(paths, (path) => view.file(path), view);
+  const rules = await view.project.cell.caches.lfsRules.read(paths, (path) => view.file(path), view);
   return files.filter(([path]) => isMarkupDocument(path) || rules.mayBePointer(path));
 }

@@ -11,17 +11,19 @@ const ENTRY_OVERHEAD_BYTES = 200;
 /** What V8 and the cache spend on any buffer, however small. */
 const OBJECT_OVERHEAD_BYTES = 800;
 
-// One budget for all repositories. Keys start with the reader's number, so none sees another's objects.
-const contents = new LRUCache<string, Buffer>({
-  maxSize: 24 * MIB,
-  maxEntrySize: 6 * MIB,
-  sizeCalculation: (bytes) => bytes.length + OBJECT_OVERHEAD_BYTES,
-});
-const trees = new LRUCache<string, Tree>({
-  maxSize: 32 * MIB,
-  sizeCalculation: (tree) => tree.size * ENTRY_OVERHEAD_BYTES + OBJECT_OVERHEAD_BYTES,
-});
-let readersOpened = 0;
+/** One bound on memory for many repositories. */
+export class ObjectCache {
+  readonly contents = new LRUCache<string, Buffer>({
+    maxSize: 24 * MIB,
+    maxEntrySize: 6 * MIB,
+    sizeCalculation: (bytes) => bytes.length + OBJECT_OVERHEAD_BYTES,
+  });
+  readonly trees = new LRUCache<string, Tree>({
+    maxSize: 32 * MIB,
+    sizeCalculation: (tree) => tree.size * ENTRY_OVERHEAD_BYTES + OBJECT_OVERHEAD_BYTES,
+  });
+  readers = 0;
+}
 
 /** How much a blob takes in Git, and the large file that it points to, if any. */
 export interface BlobFacts {
@@ -31,28 +33,36 @@ export interface BlobFacts {
 
 /** The objects of one repository, parsed and cached. */
 export class Objects {
+  readonly cache: ObjectCache;
   private readonly reader: ObjectReader;
-  private readonly keyPrefix = `${readersOpened++}:`;
+  /** Keeps one repository from seeing another's objects in the cache. */
+  private readonly keyPrefix: string;
   private readonly treesLoading = new Map<string, Promise<Tree>>();
 
-  constructor(context: GitContext) {
+  constructor(context: GitContext, cache = new ObjectCache()) {
+    this.cache = cache;
+    this.keyPrefix = `${cache.readers++}:`;
     this.reader = new ObjectReader(context);
   }
 
   async read(oid: string): Promise<Buffer> {
     const key = this.keyPrefix + oid;
-    return contents.get(key) ?? trees.get(key)?.bytes ?? this.remember(oid, await this.reader.read(oid));
+    return (
+      this.cache.contents.get(key) ??
+      this.cache.trees.get(key)?.bytes ??
+      this.remember(oid, await this.reader.read(oid))
+    );
   }
 
   /** Saves reading back what was just written. */
   remember(oid: string, bytes: Buffer): Buffer {
-    contents.set(this.keyPrefix + oid, isPooled(bytes) ? unpooled(bytes) : bytes);
+    this.cache.contents.set(this.keyPrefix + oid, isPooled(bytes) ? unpooled(bytes) : bytes);
     return bytes;
   }
 
   rememberTree(oid: string, tree: Tree): Tree {
     const kept = isPooled(tree.bytes) ? new Tree(unpooled(tree.bytes)) : tree;
-    trees.set(this.keyPrefix + oid, kept);
+    this.cache.trees.set(this.keyPrefix + oid, kept);
     return kept;
   }
 
@@ -61,7 +71,7 @@ export class Objects {
   }
 
   async blobFacts(oid: string): Promise<BlobFacts> {
-    const size = contents.get(this.keyPrefix + oid)?.length ?? (await this.info(oid)).size;
+    const size = this.cache.contents.get(this.keyPrefix + oid)?.length ?? (await this.info(oid)).size;
     return { size, pointer: couldBePointer(size) ? parsePointer(await this.read(oid)) : undefined };
   }
 
@@ -71,7 +81,7 @@ export class Objects {
 
   async tree(oid: string): Promise<Tree> {
     if (oid === EMPTY_TREE) return new Tree();
-    return trees.get(this.keyPrefix + oid) ?? this.treesLoading.get(oid) ?? this.loadTree(oid);
+    return this.cache.trees.get(this.keyPrefix + oid) ?? this.treesLoading.get(oid) ?? this.loadTree(oid);
   }
 
   stopReader(): Promise<void> {

@@ -34,7 +34,7 @@ export class Quarantine {
       config,
       maxAllocationBytes: MAX_ALLOCATION_BYTES,
     };
-    this.objects = new Objects(this.context);
+    this.objects = new Objects(this.context, repository.objects.cache);
   }
 
   /** Thin packs are refused: completing one would pull in objects that the pusher may only know by id. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { crashPoint } from "../system/crash-point.ts";
 import { makeDurableFolder, replaceFile, syncToDisk, unlessMissing } from "../system/files.ts";
 import { type NewCommit, NewCommits } from "./new-commits.ts";
-import { Objects } from "./objects.ts";
+import { type ObjectCache, Objects } from "./objects.ts";
 import { listPacks } from "./packs.ts";
 import type { GitContext } from "./run.ts";
 import type { Scratch } from "./scratch.ts";
@@ -39,12 +39,12 @@ export class Repository {
   readonly objects: Objects;
   private created = false;
 
-  constructor(dir: string, scratch: Scratch) {
+  constructor(dir: string, scratch: Scratch, cache?: ObjectCache) {
     this.dir = dir;
     this.packDir = join(dir, "objects", "pack");
     this.context = { gitDir: scratch.gitDir, objectsDir: join(dir, "objects"), config: SETTINGS };
     this.scratch = scratch;
-    this.objects = new Objects(this.context);
+    this.objects = new Objects(this.context, cache);
   }
 
   get durableContext(): GitContext {

@@ -11,6 +11,7 @@ import { Scratch } from "../git/scratch.ts";
 import { runJobsIn } from "../jobs/job.ts";
 import { Pool } from "../jobs/pool.ts";
 import { Knowledge } from "../knowledge/knowledge.ts";
+import { Caches } from "../service/caches.ts";
 import { LiveFeeds } from "../service/history/live.ts";
 import { GitService } from "../service/service.ts";
 import { Links } from "../service/transport/links.ts";
@@ -78,7 +79,12 @@ export async function assemble(
       lookUpCitations({ control, directory, service, knowledge, ownCell: config.cell }, grant, cited),
   });
   const shared = { ledger, store, largeFiles: backEnds.largeFiles, repositoriesDir, isShared };
-  const own = { scratch: new Scratch(data.scratch), headMoves: new EventEmitter().setMaxListeners(0), log };
+  const own = {
+    scratch: new Scratch(data.scratch),
+    caches: new Caches(),
+    headMoves: new EventEmitter().setMaxListeners(0),
+    log,
+  };
   const asked = { plugins: { knowledge }, statusOf: (id: string) => statusOf(controlDatabase, id) };
   const service = new GitService({ ...shared, ...own, ...asked, isWorker: role.includes("worker") }, keys);
   const members = new Members(controlDatabase);

@@ -4,6 +4,7 @@ import type { Scratch } from "../git/scratch.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
+import type { Caches } from "./caches.ts";
 import type { LargeFileStore } from "./content/large-file-store.ts";
 import type { Plugin } from "./plugin.ts";
 
@@ -12,11 +13,12 @@ export interface Cell {
   ledger: Ledger;
   store: ObjectStore;
   repositoriesDir: string;
-  /** Large files are read and written through this, which checks them. */
+  /** The only way to the large files in `store`. */
   largeFiles: LargeFileStore;
-  /** Whether other machines may write there, whose packs can show up late. */
+  /** Whether other machines write to `repositoriesDir` too, so that their packs can show up late. */
   isShared: boolean;
   scratch: Scratch;
+  caches: Caches;
   /** Emits a project's id, as the event and under `ANY_PROJECT`, when this process moves its head. Only a hint. */
   headMoves: EventEmitter;
   /** Whether this process has the role `worker`, and so does the cell's background work. */

@@ -11,6 +11,7 @@ import { type ArchivedEpoch, type Epoch, firstSeqOf } from "../storage/ledger/ep
 import type { Advance, Head } from "../storage/ledger/ledger.ts";
 import { crashPoint } from "../system/crash-point.ts";
 import { removeFolder, unlessMissing } from "../system/files.ts";
+import { Draft } from "./accept/draft.ts";
 import { WriteQueue } from "./accept/write-queue.ts";
 import { ANY_PROJECT, type Cell } from "./cell.ts";
 import { RepackScheduler } from "./compaction/repack-scheduler.ts";
@@ -32,8 +33,11 @@ export class Project {
   readonly id: string;
   readonly cell: Cell;
   readonly queue = new WriteQueue();
+  /** Undos that have lost a race take turns, or all but one would lose the next too. */
+  readonly undoRetries = new WriteQueue();
   /** The head as this replica last read it: a guess, which whoever acts on it must check. */
   lastSeen?: Head;
+  private lastDraft?: { head: Head; draft: Draft };
   private readonly opened = new Map<number, OpenEpoch>();
   private readonly awaitsPacks: boolean;
 
@@ -153,6 +157,19 @@ export class Project {
     }
   }
 
+  /** A draft of `head` for one writer. The last writer's is used again if it still fits, with the folders it has read. */
+  async takeDraft(head: Head): Promise<Draft> {
+    const last = this.lastDraft;
+    this.lastDraft = undefined;
+    const fits = last?.head.commit === head.commit && last.head.epoch === head.epoch;
+    return fits ? last.draft : new Draft(await this.snapshot(head), head.seq);
+  }
+
+  /** Only for a draft whose changes have all been committed. */
+  returnDraft(head: Head, draft: Draft): void {
+    this.lastDraft = { head, draft };
+  }
+
   /** Moves the head, once all that it names is on disk. Undefined when another replica got there first. */
   async advance(advance: Advance): Promise<Head | undefined> {
     crashPoint("accept:objects-durable");
@@ -203,7 +220,11 @@ export class Project {
   private open(epoch: number): OpenEpoch {
     let opened = this.opened.get(epoch);
     if (!opened) {
-      const repository = new Repository(join(this.dir, `${epoch}.git`), this.cell.scratch);
+      const repository = new Repository(
+        join(this.dir, `${epoch}.git`),
+        this.cell.scratch,
+        this.cell.caches.gitObjects,
+      );
       opened = {
         repository,
         visibility: new PackVisibility(repository),

@@ -42,7 +42,7 @@ const WORK = {
     });
   },
   async "an append in other line endings"(project, rows) {
-    const added = table(rows * 4).replaceAll("r", "s");
+    const added = table(rows * 8).replaceAll("r", "s");
     await project.commit({
       message: "Add",
       files: [{ path: "t.csv", append: added.replaceAll("\n", "\r\n") }],

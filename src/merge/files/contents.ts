@@ -8,7 +8,7 @@ import type { Refusal, Side } from "../sides.ts";
 import { decodeFile } from "../text/encoding.ts";
 import type { Blobs } from "./blobs.ts";
 
-const MAX_MERGE_MIB = 32;
+export const MAX_MERGE_MIB = 32;
 const START_BYTES = 8000;
 const BYTES_PER_STEP = 4;
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pino } from "pino";
 import { Scratch } from "../../git/scratch.ts";
 import { CairnError } from "../../model/errors.ts";
+import { Caches } from "../../service/caches.ts";
 import type { Cell } from "../../service/cell.ts";
 import { LargeFileStore } from "../../service/content/large-file-store.ts";
 import { Project } from "../../service/project.ts";
@@ -33,6 +34,7 @@ export async function withStorage<T>(
   const cell: Cell = {
     ...backEnds,
     scratch: new Scratch(data.scratch),
+    caches: new Caches(),
     headMoves: new EventEmitter(),
     plugins: {},
     statusOf: async () => ({ isDeleted: false }),

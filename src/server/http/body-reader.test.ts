@@ -8,7 +8,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { slicesOf } from "../../collections/turns.ts";
 import { ChangeSet } from "../../model/schemas/changes.ts";
-import { contentOf, digestOf } from "../../service/accept/received.ts";
+import { contentOf, digestOf, originalOf } from "../../service/accept/received.ts";
 import { BodyReader } from "./body-reader.ts";
 import { ValueCounter } from "./value-counter.ts";
 
@@ -78,6 +78,7 @@ test("a change set means the same, and a retry is known by the same digest, whic
       { path: "empty.md", text: "" },
       { path: "b.bin", base64: Buffer.alloc(1000, 7).toString("base64") },
       { path: "c.md", append: "More\n", base: "3" },
+      { path: "d.md", text: "New", original: { base64: "T2xk", mode: "100644" } },
     ],
     message: '"files":[]',
   };
@@ -86,13 +87,17 @@ test("a change set means the same, and a retry is known by the same digest, whic
     const request = requestOf(Buffer.from(JSON.stringify(sent)));
     const got = await bodiesWith({ arrivingBytes }).withJson(request, 8 * MIB, ChangeSet, (body) => body);
     expect(got.files[0].text === undefined).toBe(arrivingBytes === 0);
+    expect([got.files[4].append, got.files[5].original.base64]).toEqual(
+      arrivingBytes === 0 ? ["", ""] : ["More\n", "T2xk"],
+    );
     expect(digestOf(got)).toBe(hash("sha256", JSON.stringify(parsed), "base64url"));
     const meaning = ({ path, executable, append, base, ...rest }) => [
       path,
       executable,
-      append,
+      append !== undefined,
       base,
-      contentOf(rest)?.toString("hex"),
+      contentOf({ ...rest, append })?.toString("hex"),
+      originalOf(rest)?.toString("hex"),
     ];
     expect(got.files.map(meaning)).toEqual(parsed.files.map(meaning));
   }

@@ -6,13 +6,14 @@ import { ChangeSet, type FileChange } from "../../model/schemas/changes.ts";
 import {
   contentOf,
   digestOf,
+  originalOf,
   type ReceivedChangeSet,
   type ReceivedFile,
 } from "../../service/accept/received.ts";
 import { validateJson } from "./body.ts";
 
-/** A file without its content, which takes the next `size` bytes of the spool. */
-type ListedFile = FileChange & { size?: number };
+/** A file without its content and its original, which take the next bytes of the spool. */
+type ListedFile = FileChange & { size?: number; originalSize?: number };
 
 const FILES_PER_MESSAGE = 1000;
 
@@ -27,13 +28,19 @@ export const changeSetJob = new Job(
     globalThis.gc?.();
     const { files, ...rest } = changeSet;
     const contents = await open(spool, "w");
-    const store = (file: FileChange): ListedFile => {
-      const bytes = contentOf(file);
-      if (!bytes) return file;
-      writeFileSync(contents.fd, bytes);
-      const { text: _text, base64: _base64, ...listed } = file;
-      return { ...listed, size: bytes.length };
+    const write = (bytes?: Buffer) => {
+      if (bytes) writeFileSync(contents.fd, bytes);
+      return bytes?.length;
     };
+    const store = (file: FileChange): ListedFile => ({
+      ...file,
+      size: write(contentOf(file)),
+      originalSize: write(originalOf(file)),
+      text: undefined,
+      base64: undefined,
+      append: file.append && "",
+      original: file.original && { ...file.original, base64: "" },
+    });
     try {
       while (files.length > 0) await list(files.splice(0, FILES_PER_MESSAGE).map(store));
     } finally {
@@ -49,10 +56,13 @@ export async function readLargeChangeSet(spool: string): Promise<ReceivedChangeS
   const rest = await changeSetJob.runInWorker(spool, { list: async (more) => files.push(...more) });
   const contents = await readFile(spool);
   let at = 0;
-  await eachInTurns(files, (file) => {
-    if (file.size === undefined) return;
-    file.bytes = contents.subarray(at, at + file.size);
-    at += file.size;
-  });
+  const take = (size?: number) => {
+    if (size === undefined) return undefined;
+    at += size;
+    return contents.subarray(at - size, at);
+  };
+  await eachInTurns(files, (file) =>
+    Object.assign(file, { bytes: take(file.size), originalBytes: take(file.originalSize) }),
+  );
   return { ...rest, files };
 }

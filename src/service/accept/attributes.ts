@@ -4,24 +4,26 @@ import { ATTRIBUTES, exceptionRule, joinAttributes } from "../../model/attribute
 import { contractError } from "../../model/contract.ts";
 import type { Violation } from "../../model/errors.ts";
 import { MAX_ATTRIBUTES_LINE_BYTES } from "../../model/file-rules.ts";
-import { type Difference, EMPTY_BLOB, FILE, SYMLINK, type Version } from "../../model/version.ts";
+import { type Difference, EMPTY_BLOB, FILE, SYMLINK } from "../../model/version.ts";
 import type { Draft } from "./draft.ts";
-import { isAttributesFile, LfsRules } from "./lfs-rules.ts";
+import { type FileLookup, isAttributesFile, type LfsRuleReader } from "./lfs-rules.ts";
 import { lfsRulesAdvice } from "./push-advice.ts";
 import type { BlobSource, StagedBlobs } from "./staged-blobs.ts";
 
 /**
- * Brings the server's block up to date with `differences`, which the draft already holds,
- * so that stock Git treats every pointer, and nothing else, as an LFS file. The block comes with the first one.
+ * The server keeps a block in the root `.gitattributes`, so that stock Git treats every pointer, and nothing else, as
+ * an LFS file. This updates it for `differences`, which the draft already holds. A project without pointers has none.
  */
 export async function deriveAttributes(
   differences: Difference[],
   draft: Draft,
   blobs: StagedBlobs,
+  reader: LfsRuleReader,
 ): Promise<Difference | undefined> {
+  const inDraft = (path: string) => draft.file(path);
   const changed = differences.map(({ path }) => path);
-  const pointers = await arePointers(changed, (path) => draft.file(path), blobs);
-  let rules = await LfsRules.read([], (path) => draft.file(path), blobs);
+  const pointers = await arePointers(changed, inDraft, blobs);
+  let rules = await reader.read([], inDraft, blobs);
   const { own, exceptions: before, isAsDerived } = rules.root;
   const disagrees = ([path, isPointer]: [string, boolean | undefined]) =>
     isPointer || (isPointer === false && rules.inLfs(path));
@@ -32,22 +34,24 @@ export async function deriveAttributes(
   if (!before || rulesChanged) {
     const all = await draft.allPaths();
     const previous = new Map(differences.map(({ path, before }) => [path, before]));
-    const earlier = await LfsRules.read(
+    const earlier = await reader.read(
       all,
       (path) => (previous.has(path) ? previous.get(path) : draft.file(path)),
       blobs,
     );
-    rules = await LfsRules.read(all, (path) => draft.file(path), blobs);
+    rules = await reader.read(all, inDraft, blobs);
     const affected: string[] = [];
-    await eachInTurns(all, (path) => (earlier.inLfs(path) || rules.rootSays(path)) && affected.push(path));
-    for (const entry of await arePointers(affected, (path) => draft.file(path), blobs))
-      pointers.set(...entry);
+    await eachInTurns(
+      all,
+      (path) => (earlier.inLfs(path) || rules.inLfsByDefault(path)) && affected.push(path),
+    );
+    for (const entry of await arePointers(affected, inDraft, blobs)) pointers.set(...entry);
     if (!before && !(await anyDisagrees())) return undefined;
   }
 
   const needed = await mapInTurns([...pointers], ([path, isPointer]) => ({
     path,
-    inLfs: isPointer === rules.rootSays(path) ? undefined : isPointer,
+    inLfs: isPointer === rules.inLfsByDefault(path) ? undefined : isPointer,
   }));
   if (before && isAsDerived && needed.every(({ path, inLfs }) => before.get(path) === inLfs))
     return undefined;
@@ -64,13 +68,17 @@ export async function deriveAttributes(
   };
 }
 
-/** A push keeps its commit ids, so the server cannot mend its rules: it says how. */
-export async function requireAgreeingAttributes(before: Snapshot, after: Snapshot): Promise<void> {
+/** A push keeps its commit ids, so the server cannot correct its rules. It refuses, and says how to. */
+export async function requireAgreeingAttributes(
+  before: Snapshot,
+  after: Snapshot,
+  reader: LfsRuleReader,
+): Promise<void> {
   const changed = (await after.changesSince(before)).files.map(({ path }) => path);
   const all = changed.some(isAttributesFile) ? [...(await after.files()).keys()] : [];
   const [earlier, rules] = await Promise.all([
-    LfsRules.read(all, (path) => before.file(path), before.objects),
-    LfsRules.read([...changed, ...all], (path) => after.file(path), after.objects),
+    reader.read(all, (path) => before.file(path), before.objects),
+    reader.read([...changed, ...all], (path) => after.file(path), after.objects),
   ]);
   const affected = [...changed, ...all.filter((path) => earlier.inLfs(path) !== rules.inLfs(path))];
   const violations: Violation[] = [];
@@ -87,7 +95,7 @@ export async function requireAgreeingAttributes(before: Snapshot, after: Snapsho
 /** Undefined for a path that Git's filters pass over: no file, an empty one or a link. */
 async function arePointers(
   paths: string[],
-  file: (path: string) => Version | undefined | Promise<Version | undefined>,
+  file: FileLookup,
   blobs: BlobSource,
 ): Promise<Map<string, boolean | undefined>> {
   const judge = async (path: string) => {

@@ -21,14 +21,14 @@ import { type Difference, sameVersion } from "../../model/version.ts";
 import type { ContentIntake } from "../content/intake.ts";
 import type { Plugin } from "../plugin.ts";
 import type { Clash, Draft } from "./draft.ts";
-import { EditedPointers } from "./edited-pointers.ts";
+import { editedPointerFinder, type IsEditedPointer } from "./edited-pointers.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
 
 export interface Candidate {
   grant: Grant;
   message: string;
   differences: Difference[];
-  /** It holds the differences already, but for those among `clashes`. */
+  /** It holds the differences already, except those among `clashes`. */
   draft: Draft;
   clashes: Clash[];
   blobs: StagedBlobs;
@@ -74,10 +74,10 @@ export async function check(candidate: Candidate): Promise<Approval> {
     ...usageViolations(contract, candidate.usage, usage),
   ]);
 
-  const edited = new EditedPointers(candidate);
+  const isEditedPointer = editedPointerFinder(candidate);
   const secret = contract.secrets === "refuse" && secretInText(Buffer.from(candidate.message));
   refuseAny([
-    ...(await mapInTurns(files, (file) => contentViolation(file, candidate, edited), AT_ONCE)),
+    ...(await mapInTurns(files, (file) => contentViolation(file, candidate, isEditedPointer), AT_ONCE)),
     secret ? { path: "", rule: "secrets", detail: `the message holds ${secret}` } : undefined,
   ]);
   await plugin?.check({ ...candidate, differences });
@@ -138,14 +138,14 @@ function sizeViolation({ path, is }: MeasuredFile, contract: Contract): Violatio
 async function contentViolation(
   { path, after, was, is }: MeasuredFile,
   { blobs, contract, content }: Candidate,
-  edited: EditedPointers,
+  isEditedPointer: IsEditedPointer,
 ): Promise<Violation | undefined> {
   if (!after) return undefined;
   const bytes = await blobs.read(after.oid);
   const violation = blobViolation({ path, mode: after.mode, bytes, replaced: was?.pointer }, contract);
   if (violation) return violation;
-  if (!is?.pointer) return (await edited.includes(path, bytes)) ? damagedPointer(path) : undefined;
-  const sample = await content.sampleIfHeld(is.pointer);
+  if (!is?.pointer) return (await isEditedPointer(path, bytes)) ? damagedPointer(path) : undefined;
+  const sample = await content.sampleIfHeld({ ...is.pointer, path });
   if (!sample)
     return {
       path,
@@ -153,8 +153,10 @@ async function contentViolation(
       detail: "it is a pointer to a file that this project does not hold",
     };
   // Stock git-lfs uploads an edited pointer as if it were the new content.
-  const isDamaged = isDamagedPointer(sample, was?.pointer) || (await edited.includes(path, sample));
-  return isDamaged ? damagedPointer(path) : holdsSecret(path, await content.secretIn(is.pointer, sample));
+  const isDamaged = isDamagedPointer(sample, was?.pointer) || (await isEditedPointer(path, sample));
+  return isDamaged
+    ? damagedPointer(path)
+    : holdsSecret(path, await content.secretIn({ ...is.pointer, path }, sample));
 }
 
 function clashViolations({ path, other, kind }: Clash): Violation[] {

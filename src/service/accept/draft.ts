@@ -23,7 +23,7 @@ const CHANGES_REMEMBERED = 512;
 const NEW_FOLDER = { mode: FOLDER, oid: "" };
 
 /**
- * The head's tree in memory, with the changes being accepted laid on it. Folders are read once,
+ * The head's tree in memory, with the changes that are being accepted. Folders are read once,
  * when a change first touches them, so a check costs what the change costs.
  */
 export class Draft {
@@ -32,7 +32,7 @@ export class Draft {
   private readonly start: Snapshot;
   private readonly folders = new Map<string, Folder>();
   private readonly recent: Replaced[] = [];
-  private unkept: [path: string, replaced: Version | undefined][] = [];
+  private applied: [path: string, replaced: Version | undefined][] = [];
 
   constructor(start: Snapshot, seq: number) {
     this.start = start;
@@ -75,36 +75,37 @@ export class Draft {
     return this.file(path);
   }
 
-  /** Lays files on the tree, until `keep` or `undo`. A file that clashes is left out. */
-  async apply(differences: Difference[]): Promise<Clash[]> {
+  /** Puts files in the tree, until `keep` or `undo`. A file that clashes with another is left out. */
+  async apply(differences: Difference[], { isChecked = false } = {}): Promise<Clash[]> {
     const clashes: Clash[] = [];
     const deletionsFirst = [
       ...differences.filter(({ after }) => !after),
       ...differences.filter(({ after }) => after),
     ];
     await eachInTurns(deletionsFirst, ({ path, before, after }) => {
-      const clash = before ? undefined : this.clash(path);
+      const clash = before || isChecked ? undefined : this.clash(path);
       if (clash) clashes.push(clash);
       else {
-        this.unkept.push([path, before]);
+        this.applied.push([path, this.file(path)]);
         this.set(path, after);
       }
     });
     return clashes;
   }
 
+  /** Makes all that has been applied the next change. */
   async keep(): Promise<void> {
     const replaced: Replaced = new Map();
-    await eachInTurns(this.unkept.reverse(), (entry) => replaced.set(...entry));
+    await eachInTurns(this.applied.reverse(), (entry) => replaced.set(...entry));
     this.recent.push(replaced);
     if (this.recent.length > CHANGES_REMEMBERED) this.recent.shift();
-    this.unkept = [];
+    this.applied = [];
     this.seq++;
   }
 
   async undo(): Promise<void> {
-    await eachInTurns(this.unkept.reverse(), ([path, replaced]) => this.set(path, replaced));
-    this.unkept = [];
+    await eachInTurns(this.applied.reverse(), ([path, replaced]) => this.set(path, replaced));
+    this.applied = [];
   }
 
   private entry(path: string): Version | undefined {

@@ -9,6 +9,7 @@ import { EXECUTABLE, FILE, SYMLINK, sameVersion, type Version } from "../../mode
 import type { ContentIntake } from "../content/intake.ts";
 import type { Bases } from "./bases.ts";
 import type { Draft } from "./draft.ts";
+import { contentOf } from "./received.ts";
 import type { Replacements } from "./replacements.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
 import type { Submission } from "./submission.ts";
@@ -27,7 +28,7 @@ export interface BasedEdit extends Edit {
   seq?: number;
 }
 
-/** Thrown for a stale base that may not be replayed. The reply names the head, which is known only later. */
+/** Thrown for an old base that may not be merged. The error for the writer names the head, which is known only later. */
 export class StaleBase extends Error {}
 
 const AT_ONCE = 64;
@@ -56,7 +57,7 @@ export async function toEdits(context: EditContext): Promise<BasedEdit[]> {
   return [...byPath.values()];
 }
 
-/** The clash shows what is there, so that whoever lost a claim sees who holds it. */
+/** Refuses a `create` whose path exists. The conflict quotes that file, so that its writer sees who came first. */
 async function refuseTaken(edits: Edit[], { submission, draft, blobs }: EditContext): Promise<void> {
   const claimed = new Set(submission.changeSet.files.flatMap(({ path, create }) => (create ? [path] : [])));
   const conflicts: Conflict[] = [];
@@ -72,7 +73,7 @@ async function refuseTaken(edits: Edit[], { submission, draft, blobs }: EditCont
   if (conflicts.length > 0) throw conflictError(conflicts, "Choose another path, or read what is there.");
 }
 
-/** `movedBy` takes the old file away in the same change. What others added since its base must still be merged. */
+/** `movedBy` is the entry of the same change that moves the file at this path away, if there is one. */
 async function editsFor(
   file: FileChange,
   movedBy: FileChange | undefined,
@@ -134,9 +135,9 @@ async function startingPoint(
 async function versionRead(
   { path, original }: FileChange,
   seq: number | undefined,
-  { bases, blobs }: EditContext,
+  { bases, submission }: EditContext,
 ): Promise<Version | undefined> {
-  if (original) return { mode: original.mode, oid: blobs.write(Buffer.from(original.base64, "base64")) };
+  if (original) return { mode: original.mode, oid: submission.originalOf.get(path) as string };
   return original === null || seq === undefined ? undefined : bases.file(path, seq);
 }
 
@@ -145,10 +146,10 @@ async function appended(
   kept: Version | undefined,
   { blobs, content }: EditContext,
 ): Promise<Version> {
-  const { path, append = "" } = file;
+  const { path } = file;
   refuseLink(path, kept);
   const before = kept ? await blobs.read(kept.oid) : Buffer.alloc(0);
-  const blob = await content.append(path, before, append);
+  const blob = await content.append(path, before, contentOf(file) as Buffer);
   return { oid: blobs.write(blob), mode: modeFor(file, kept?.mode ?? FILE) };
 }
 

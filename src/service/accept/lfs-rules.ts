@@ -19,9 +19,9 @@ interface RuleFile extends Attributes {
   /** False when a push has changed the server's block, or written below it. */
   isAsDerived: boolean;
   /** The lines that people wrote. */
-  ownSay: Verdict;
+  byOwnLines: Verdict;
   /** The whole file, as Git reads it. */
-  allSay: Verdict;
+  byWholeFile: Verdict;
 }
 
 interface Rule {
@@ -31,29 +31,36 @@ interface Rule {
 }
 
 const MAX_GLOBS_PER_FILE = 2000;
-const parsedFiles = new LRUCache<string, RuleFile>({ max: 200, maxSize: 32 * 1024 ** 2 });
+
+export type FileLookup = (path: string) => Version | undefined | Promise<Version | undefined>;
+
+/** Reads `.gitattributes` files, and parses each version once. */
+export class LfsRuleReader {
+  private readonly parsed = new LRUCache<string, RuleFile>({ max: 200, maxSize: 32 * 1024 ** 2 });
+
+  /** The rules that bear on `paths`. */
+  async read(paths: string[], file: FileLookup, blobs: BlobSource): Promise<LfsRules> {
+    const byFolder = new Map<string, RuleFile>();
+    for (const folder of new Set(["", ...paths.flatMap(foldersAbove)])) {
+      const oid = (await file(joinPath(folder, ATTRIBUTES)))?.oid;
+      if (oid) byFolder.set(folder, this.parsed.get(oid) ?? this.parse(oid, await blobs.read(oid)));
+    }
+    return new LfsRules(byFolder);
+  }
+
+  private parse(oid: string, bytes: Buffer): RuleFile {
+    const file = parseRuleFile(bytes);
+    this.parsed.set(oid, file, { size: bytes.length + 1 });
+    return file;
+  }
+}
 
 /** Which files a stock Git client takes to be in LFS, going by the `.gitattributes` files of one tree. */
 export class LfsRules {
   private readonly byFolder: Map<string, RuleFile>;
 
-  private constructor(byFolder: Map<string, RuleFile>) {
+  constructor(byFolder: Map<string, RuleFile>) {
     this.byFolder = byFolder;
-  }
-
-  /** Reads the files that bear on `paths`. */
-  static async read(
-    paths: string[],
-    file: (path: string) => Version | undefined | Promise<Version | undefined>,
-    blobs: BlobSource,
-  ): Promise<LfsRules> {
-    const byFolder = new Map<string, RuleFile>();
-    for (const folder of new Set(["", ...paths.flatMap(foldersAbove)])) {
-      const oid = (await file(joinPath(folder, ATTRIBUTES)))?.oid;
-      if (!oid) continue;
-      byFolder.set(folder, parsedFiles.get(oid) ?? parseRuleFile(oid, await blobs.read(oid)));
-    }
-    return new LfsRules(byFolder);
   }
 
   get root(): Attributes & Pick<RuleFile, "isAsDerived"> {
@@ -61,22 +68,22 @@ export class LfsRules {
   }
 
   inLfs(path: string): boolean {
-    return this.nestedSay(path) ?? this.byFolder.get("")?.allSay(path) ?? false;
+    return this.byNestedFiles(path) ?? this.byFolder.get("")?.byWholeFile(path) ?? false;
   }
 
   /** A nested file can turn Git's filter off, but the server stores a large file as a pointer all the same. */
   mayBePointer(path: string): boolean {
-    return this.nestedSay(path) !== undefined || this.inLfs(path);
+    return this.byNestedFiles(path) !== undefined || this.inLfs(path);
   }
 
   /** What the root file, once it has the server's block, says of a path that is no exception. */
-  rootSays(path: string): boolean {
-    return hasBinaryExtension(path) || (this.byFolder.get("")?.ownSay(path) ?? false);
+  inLfsByDefault(path: string): boolean {
+    return hasBinaryExtension(path) || (this.byFolder.get("")?.byOwnLines(path) ?? false);
   }
 
-  private nestedSay(path: string): boolean | undefined {
+  private byNestedFiles(path: string): boolean | undefined {
     for (const folder of foldersAbove(path).reverse()) {
-      const verdict = this.byFolder.get(folder)?.allSay(path.slice(folder.length + 1));
+      const verdict = this.byFolder.get(folder)?.byWholeFile(path.slice(folder.length + 1));
       if (verdict !== undefined) return verdict;
     }
     return undefined;
@@ -91,16 +98,15 @@ function hasBinaryExtension(path: string): boolean {
   return BINARY_EXTENSIONS.has(extensionOf(path));
 }
 
-function parseRuleFile(oid: string, bytes: Buffer): RuleFile {
+function parseRuleFile(bytes: Buffer): RuleFile {
   const attributes = splitAttributes(bytes);
   const { own, exceptions } = attributes;
   const isAsDerived = joinAttributes(attributes).equals(bytes);
-  const ownSay = parseRules(own);
-  const derivedSay: Verdict = (path) => exceptions?.get(path) ?? (hasBinaryExtension(path) || ownSay(path));
-  const allSay = !exceptions ? ownSay : isAsDerived ? derivedSay : parseRules(bytes);
-  const file = { ...attributes, isAsDerived, ownSay, allSay };
-  parsedFiles.set(oid, file, { size: bytes.length + 1 });
-  return file;
+  const byOwnLines = parseRules(own);
+  const byServerBlock: Verdict = (path) =>
+    exceptions?.get(path) ?? (hasBinaryExtension(path) || byOwnLines(path));
+  const byWholeFile = !exceptions ? byOwnLines : isAsDerived ? byServerBlock : parseRules(bytes);
+  return { ...attributes, isAsDerived, byOwnLines, byWholeFile };
 }
 
 /** The last line that matches wins. Rules for one path are looked up, since there may be one for each file. */

@@ -8,17 +8,15 @@ import { crashPoint } from "../../system/crash-point.ts";
 import { ContentIntake } from "../content/intake.ts";
 import type { Project } from "../project.ts";
 import { requireAgreeingAttributes } from "./attributes.ts";
+import { changeRow } from "./change-row.ts";
 import { check } from "./check.ts";
 import type { Draft } from "./draft.ts";
-import { leaveDraft, takeDraft } from "./drafts.ts";
 import { withMetrics } from "./metrics.ts";
 import { pushRefusal } from "./push-advice.ts";
 import { MAX_OBJECT_BYTES, type PushedCommit, REBASE, readPushedCommits } from "./pushed-commits.ts";
 import { retryOnNewHead } from "./retry.ts";
-import { runOf } from "./run.ts";
 import { StagedBlobs } from "./staged-blobs.ts";
 import { staleBase, submissionKey } from "./submit.ts";
-import { undoRecord } from "./undo-record.ts";
 
 export interface Push {
   grant: Grant;
@@ -95,23 +93,23 @@ function land(
   let isAdmitted = false;
   const attempt = async (from: Head) => {
     if (from.commit !== request.from) return requireLanded(project, from, request.to).then(() => from);
-    const draft = await takeDraft(project, from);
+    const draft = await project.takeDraft(from);
     const advance = await checkEach(commits, { project, request, quarantine, from, draft }).catch((error) => {
       throw hasCode(error, "contract") ? pushRefusal(error.violations) : error;
     });
     const pushed = await Snapshot.at(quarantine.objects, request.to);
-    await requireAgreeingAttributes(await project.snapshot(from), pushed);
+    await requireAgreeingAttributes(await project.snapshot(from), pushed, project.cell.caches.lfsRules);
     if (!isAdmitted) await quarantine.admit();
     isAdmitted = true;
     crashPoint("accept:push-admitted");
     const head = await project.advance(advance);
-    if (head) leaveDraft(project, head, draft);
+    if (head) project.returnDraft(head, draft);
     return head;
   };
   return project.queue.alone(() => retryOnNewHead(project, attempt));
 }
 
-/** Lays the commits on the draft one by one, and returns the move of the head that they make. */
+/** Checks the commits one by one on the draft, and returns the move of the head that they make. */
 async function checkEach(
   commits: PushedCommit[],
   { project, request, quarantine, from, draft }: Attempt,
@@ -131,16 +129,8 @@ async function checkEach(
     await draft.keep();
     usage = approval.usage;
     largeFiles.push(approval.largeFiles);
-    const change = {
-      seq: draft.seq,
-      commit: id,
-      actor: grant.actor,
-      run: runOf(grant),
-      time: new Date().toISOString(),
-      message: message.trimEnd().slice(0, MAX_MESSAGE_CHARS).toWellFormed(),
-      paths: approval.paths,
-      ...undoRecord(message),
-    };
+    const shown = message.trimEnd().slice(0, MAX_MESSAGE_CHARS).toWellFormed();
+    const change = changeRow(grant, { seq: draft.seq, commit: id, message: shown, paths: approval.paths });
     records.push({ change, merged: [], submission: id === request.to ? idOf(request) : undefined });
   }
   return { from, to: { seq: draft.seq, commit: request.to, usage }, records, largeFiles: largeFiles.flat() };

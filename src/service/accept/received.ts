@@ -1,25 +1,34 @@
 import { createHash } from "node:crypto";
 import type { ChangeSet, FileChange } from "../../model/schemas/changes.ts";
 
-/** `bytes` stands in for `text` or `base64`, where a worker has decoded those. */
-export type ReceivedFile = FileChange & { bytes?: Buffer };
+export interface ReceivedFile extends FileChange {
+  /** Set where a worker has decoded `text`, `base64` or `append`. It leaves an `append` as "". */
+  bytes?: Buffer;
+  /** The same for `original.base64`. */
+  originalBytes?: Buffer;
+}
 
 /** A change set as the service takes it. */
 export interface ReceivedChangeSet extends ChangeSet {
   files: ReceivedFile[];
-  /** Of the change set as it was sent, where this is no longer that. */
+  /** Set where a worker has taken the contents out, since it cannot be computed afterwards. */
   digest?: string;
 }
 
 const PIECE_CHARS = 1024 ** 2;
 
-/** The whole new content of a file, if it was sent. */
-export function contentOf({ bytes, text, base64 }: ReceivedFile): Buffer | undefined {
-  if (text !== undefined) return Buffer.from(text);
-  return base64 === undefined ? bytes : Buffer.from(base64, "base64");
+/** The whole new content of a file, or the text to append to it, if either was sent. */
+export function contentOf({ bytes, text, base64, append }: ReceivedFile): Buffer | undefined {
+  if (bytes || base64 !== undefined) return bytes ?? Buffer.from(base64 as string, "base64");
+  const utf8 = text ?? append;
+  return utf8 === undefined ? undefined : Buffer.from(utf8);
 }
 
-/** The SHA-256 of its JSON, by which a retry is recognised. That text is never made whole. */
+export function originalOf({ original, originalBytes }: ReceivedFile): Buffer | undefined {
+  return originalBytes ?? (original ? Buffer.from(original.base64, "base64") : undefined);
+}
+
+/** The SHA-256 of its JSON, by which a retry is recognised. The JSON is hashed in pieces, as it may be huge. */
 export function digestOf(changeSet: ReceivedChangeSet): string {
   if (changeSet.digest) return changeSet.digest;
   const sha256 = createHash("sha256");

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { type Replacement, replaceExact } from "../../merge/edit/replace.ts";
 import type { Rebased } from "../../merge/files/rebase.ts";
 import { pickChanged } from "../../merge/sides.ts";
@@ -9,7 +10,7 @@ import type { Draft } from "./draft.ts";
 import { replaceAtHeadJob, replaceJob } from "./replace-jobs.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
 
-interface Made {
+interface MadeReplacement {
   base: string;
   mine: string;
   replacement: Replacement;
@@ -22,8 +23,8 @@ const MAX_QUICK_CHARS = 256 * 1024;
 export class Replacements {
   private readonly content: ContentIntake;
   private readonly blobs: StagedBlobs;
-  private readonly made = new Map<string, Made>();
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly made = new Map<string, MadeReplacement>();
+  private readonly oneAtATime = pLimit(1);
   private chars = 0;
 
   constructor(content: ContentIntake, blobs: StagedBlobs) {
@@ -31,20 +32,25 @@ export class Replacements {
     this.blobs = blobs;
   }
 
-  /** The edited file. They take turns, so that the first refusal spares the work of the rest. */
+  /** The edited file. */
   make(path: string, version: Version, replacement: Replacement, mode: string): Promise<Version> {
-    const edited = this.last.then(async () => {
+    const edit = async () => {
       const base = await this.content.editable(path, await this.blobs.read(version.oid));
-      // Only the search for the nearest match, and very many matches, cost more than reading the text.
+      // A worker is needed only to search for a near match, or for a long text that may hold very many matches.
       const isQuick = base.length < MAX_QUICK_CHARS && base.includes(replacement.old);
       const mine = isQuick ? replaceExact(base, replacement) : await replaceJob.run([base, replacement]);
       this.chars += base.length + mine.length;
       if (this.chars > MAX_CHANGE_BYTES) throw tooMuch();
       this.made.set(path, { base, mine, replacement, modes: { base: version.mode, mine: mode } });
       return { mode, oid: this.blobs.write(await this.content.toBlob(path, Buffer.from(mine))) };
-    });
-    this.last = edited;
-    return edited;
+    };
+    return this.oneAtATime(() =>
+      edit().catch((error) => {
+        // The change is refused, so the rest need not be made.
+        this.oneAtATime.clearQueue();
+        throw error;
+      }),
+    );
   }
 
   /** Settles the conflicts in which the others changed only what surrounds the replaced text. */

@@ -1,34 +1,30 @@
 import { hash } from "node:crypto";
-import { type Grant, submissionOwner } from "../../model/access.ts";
+import { submissionOwner } from "../../model/access.ts";
 import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { ChangeSet, Receipt } from "../../model/schemas/changes.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import type { Project } from "../project.ts";
-import { leaveDraft, takeDraft } from "./drafts.ts";
+import { ProjectView } from "../read/view.ts";
 import { StaleBase } from "./edits.ts";
 import { Group } from "./group.ts";
 import { withMetrics } from "./metrics.ts";
-import { digestOf, type ReceivedChangeSet } from "./received.ts";
+import { digestOf } from "./received.ts";
 import { retryOnNewHead } from "./retry.ts";
-import { prepare, type Submission, underContract } from "./submission.ts";
+import { prepare, type Submission, type Submitted, underContract } from "./submission.ts";
 
-export interface SubmitRequest {
-  grant: Grant;
-  changeSet: ReceivedChangeSet;
+export interface SubmitRequest extends Omit<Submitted, "id"> {
   /** The writer's id for the change. Each actor has its own ids. */
   id?: string;
   /** A checkout's ids are random, and a retry may come with another actor's token. */
   fromCheckout?: boolean;
   /** What the writer sent, where the server made `changeSet` from it. A retry is recognised by this. */
   asked?: object;
-  /** For an undo, the changes that it takes back. */
-  undoes?: number[];
 }
 
 /** With neither `record` nor `error`, there was nothing to do. */
-interface Outcome {
+interface MemberResult {
   record?: ChangeRecord;
   error?: unknown;
 }
@@ -39,7 +35,9 @@ export const submit = withMetrics("change-set", acceptChangeSet);
 async function acceptChangeSet(project: Project, request: SubmitRequest): Promise<Receipt> {
   const { grant, changeSet, undoes } = request;
   const { contract } = project.lastSeen ?? (await project.head());
-  const submission = await prepare(project, { grant, changeSet, undoes, id: identify(request) }, contract);
+  const submission = await prepare(project, { grant, changeSet, undoes, id: identify(request) }, contract, {
+    storeNow: true,
+  });
   crashPoint("accept:queued");
   const { record, error, head } = await project.queue.together(submission, (all) =>
     retryOnNewHead(project, (from) => acceptGroup(project, from, all)),
@@ -67,8 +65,8 @@ async function acceptGroup(project: Project, from: Head, submissions: Submission
   // Read after the head: an id that lands later makes the compare-and-swap fail.
   const keys = submissions.flatMap(({ id }) => (id ? [id.key] : []));
   const answered = await project.cell.ledger.submitted(project.id, keys);
-  const group = new Group(project, from, await takeDraft(project, from));
-  const outcomes: Outcome[] = [];
+  const group = new Group(new ProjectView({ project }, from), await project.takeDraft(from));
+  const results: MemberResult[] = [];
   for (const submission of submissions) {
     const { id } = submission;
     const earlier = id && answered.get(id.key);
@@ -76,18 +74,18 @@ async function acceptGroup(project: Project, from: Head, submissions: Submission
       if (earlier && earlier.submission?.digest !== id.digest) throw idReused();
       const record = earlier ?? (await group.add(await underContract(project, submission, from.contract)));
       if (id && record) answered.set(id.key, record);
-      outcomes.push({ record });
+      results.push({ record });
     } catch (error) {
-      outcomes.push({ error });
+      results.push({ error });
     }
   }
-  const head = await group.land();
+  const head = await group.commit();
   if (!head) return undefined;
-  leaveDraft(project, head, group.draft);
-  return outcomes.map((outcome) => ({ ...outcome, head }));
+  project.returnDraft(head, group.draft);
+  return results.map((result) => ({ ...result, head }));
 }
 
-/** Checkouts share the owner "". */
+/** Ids belong to their actor. Those of checkouts all have the owner "". */
 export function submissionKey(owner: string, id: string): string {
   return hash("sha256", `${owner}:${id}`, "base64url");
 }

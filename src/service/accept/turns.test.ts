@@ -7,6 +7,7 @@ import { rebase } from "../../merge/files/rebase.ts";
 import { blobId, FILE } from "../../model/version.ts";
 import { deriveAttributes } from "./attributes.ts";
 import { Draft } from "./draft.ts";
+import { LfsRuleReader } from "./lfs-rules.ts";
 import { StagedBlobs } from "./staged-blobs.ts";
 
 const COUNT = 20_000;
@@ -53,7 +54,7 @@ test.each(
       const draft = new Draft(empty, 0);
       await draft.load([""]);
       await draft.apply(files);
-      await deriveAttributes(files, draft, blobs);
+      await deriveAttributes(files, draft, blobs, new LfsRuleReader());
     },
     "building a commit": (files) =>
       new NewCommits(empty).add({ author: "a", time: new Date(), message: "Add", files, blobs: blobs.held }),

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { CairnError } from "../../model/errors.ts";
 
 const MAX_WAITING = 4096;
@@ -7,9 +8,10 @@ const MAX_GROUP_SIZE = 256;
 export class WriteQueue {
   /** How many are waiting or being served. */
   depth = 0;
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly enqueue = pLimit(1);
   private gathering?: { items: unknown[]; results: Promise<unknown[]> };
 
+  /** Runs `job` with no other writer at work. */
   alone<T>(job: () => Promise<T>): Promise<T> {
     return this.counted(() => {
       this.gathering = undefined;
@@ -17,7 +19,7 @@ export class WriteQueue {
     });
   }
 
-  /** Serves `item` with all that wait beside it. Every caller must pass an equivalent `serve`. */
+  /** Serves `item` in one group with the items that queue next to it. Every caller must pass an equivalent `serve`. */
   together<T, R>(item: T, serve: (items: T[]) => Promise<R[]>): Promise<R> {
     return this.counted(async () => {
       if (!this.gathering || this.gathering.items.length >= MAX_GROUP_SIZE) {
@@ -34,12 +36,6 @@ export class WriteQueue {
     });
   }
 
-  private enqueue<T>(job: () => Promise<T>): Promise<T> {
-    const result = this.last.then(job);
-    this.last = result.then(ignore, ignore);
-    return result;
-  }
-
   private async counted<T>(wait: () => Promise<T>): Promise<T> {
     if (this.depth >= MAX_WAITING) {
       throw new CairnError("unavailable", "Too many changes are waiting.", {
@@ -51,5 +47,3 @@ export class WriteQueue {
     return wait().finally(() => this.depth--);
   }
 }
-
-function ignore(): void {}

@@ -9,6 +9,7 @@ import { openDatabase } from "../../storage/database.ts";
 import { SqlLedger } from "../../storage/ledger/sql-ledger.ts";
 import { DiskStore } from "../../storage/objects/disk-store.ts";
 import { submit } from "../accept/submit.ts";
+import { Caches } from "../caches.ts";
 import { LargeFileStore } from "../content/large-file-store.ts";
 import { GitService } from "../service.ts";
 import { collectUploads } from "./garbage.ts";
@@ -21,7 +22,12 @@ async function race() {
   const dir = mkdtempSync(join(tmpdir(), "cairn-collect-"));
   const database = await openDatabase(join(dir, "ledger.db"));
   const [ledger, store] = [new SqlLedger(database), new DiskStore(join(dir, "objects"))];
-  const rest = { scratch: new Scratch(join(dir, "scratch")), headMoves: new EventEmitter(), log: pino() };
+  const rest = {
+    scratch: new Scratch(join(dir, "scratch")),
+    caches: new Caches(),
+    headMoves: new EventEmitter(),
+    log: pino(),
+  };
   const service = new GitService({
     ledger,
     store,

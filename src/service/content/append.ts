@@ -1,4 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
+import { slicesOf } from "../../collections/turns.ts";
+import { Job } from "../../jobs/job.ts";
 import { formatOf, isAppendable } from "../../merge/formats.ts";
 import { isBinary } from "../../model/content.ts";
 import { encodingSample, isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
@@ -16,8 +18,9 @@ export interface AppendTarget {
   beyondAscii: Buffer;
 }
 
+const MAX_INLINE_BYTES = 256 * 1024;
 const START_BYTES = 64 * 1024;
-const TELLING_BYTES = 256 * 1024;
+const ENCODING_SAMPLE_BYTES = 256 * 1024;
 const QUOTED_CELL_OR_ENDING = /(?<![^,;\t|\r\n\ufeff])"[^"]*(?:""[^"]*)*"|\r?\n/g;
 const ENDING = /\r?\n/g;
 
@@ -40,17 +43,42 @@ export async function streamedAppendTarget(
     each(chunk);
     if (file.size < START_BYTES)
       file.start = Buffer.concat([file.start, chunk.subarray(0, START_BYTES - file.size)]);
-    const isTelling = file.beyondAscii.length > 0 ? file.beyondAscii.length < TELLING_BYTES : !isAscii(chunk);
-    if (isTelling) file.beyondAscii = Buffer.concat([file.beyondAscii, chunk]);
+    const isNeeded =
+      file.beyondAscii.length > 0 ? file.beyondAscii.length < ENCODING_SAMPLE_BYTES : !isAscii(chunk);
+    if (isNeeded) file.beyondAscii = Buffer.concat([file.beyondAscii, chunk]);
     file.end = Buffer.concat([file.end, chunk.subarray(-2)]).subarray(-2);
     file.size += chunk.length;
   }
   return file;
 }
 
+/** `additionTo` for UTF-8 bytes of any length. A long text goes to a worker and back a piece at a time. */
+export async function piecesToAppend(path: string, file: AppendTarget, text: Buffer): Promise<Buffer[]> {
+  if (file.size === 0) return slicesOf(text);
+  if (text.length <= MAX_INLINE_BYTES) return [await additionTo(path, file, text.toString())];
+  const [given, made] = [slicesOf(text), [] as Buffer[]];
+  await appendJob.runInWorker([path, file], {
+    take: async () => given.shift(),
+    give: async (piece) => made.push(piece),
+  });
+  return made;
+}
+
+type Pieces = { take(): Promise<Buffer | undefined>; give(piece: Buffer): Promise<unknown> };
+
+export const appendJob = new Job(
+  "append",
+  async (target: [path: string, AppendTarget], { take, give }: Pieces) => {
+    const pieces: Buffer[] = [];
+    for (let piece = await take(); piece; piece = await take()) pieces.push(piece);
+    const addition = await additionTo(...target, Buffer.concat(pieces.splice(0)).toString());
+    for (const piece of slicesOf(addition)) await give(piece);
+  },
+);
+
 /** The bytes that add `text` to a file: in its encoding, and in a line-based format on a line of their own. */
-export async function additionTo(path: string, file: AppendTarget, text: string): Promise<Buffer> {
-  if (file.size === 0 || text === "") return Buffer.from(text);
+async function additionTo(path: string, file: AppendTarget, text: string): Promise<Buffer> {
+  if (text === "") return Buffer.from(text);
   const wide = utf16Of(file.start);
   const read = (bytes: Buffer) => new TextDecoder(wide ?? "utf-8").decode(bytes);
   const unmarked = text.replace(/^\ufeff/, "");

@@ -1,66 +1,99 @@
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
+import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { eachInTurns, slicesOf } from "../../collections/turns.ts";
+import { eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
 import { textToEdit } from "../../merge/edit/replace.ts";
 import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { fallBackTo } from "../../model/errors.ts";
-import { holdsSecret, secretViolation } from "../../model/file-rules.ts";
+import { holdsSecret } from "../../model/file-rules.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
-import { SecretScanner } from "../../model/secrets.ts";
-import { noteNoSecret, secretInLarge } from "../accept/large-secrets.ts";
+import { isTextStart, SecretScanner, secretInChunks, secretInText } from "../../model/secrets.ts";
+import type { ByteRange, Bytes } from "../../storage/objects/object-store.ts";
 import type { Project } from "../project.ts";
-import { additionTo, appendTargetOf, requireText, streamedAppendTarget } from "./append.ts";
+import { appendTargetOf, piecesToAppend, requireText, streamedAppendTarget } from "./append.ts";
 import type { LargeFile } from "./damage.ts";
 
+const STORED_AT_ONCE = 16;
 const SAMPLE_BYTES = 8000;
-/** A smaller file is searched sooner than the store is asked twice. */
-const SEARCHED_AHEAD_BYTES = 8 * 1024 ** 2;
+/** Anything longer is searched for secrets a piece at a time, and an upload before its change queues. */
+const LONG_BYTES = 8 * 1024 ** 2;
 
 /** All that a `ContentIntake` reads of the contract. */
 export const CONTENT_RULES = ["maxTextBytes", "maxFileBytes", "secrets"] as const;
 type ContentRules = Pick<Contract, (typeof CONTENT_RULES)[number]>;
 
-/** Turns what writers send into the blobs that Git holds, putting large and binary files in the object store. */
+/** A new large file that has been hashed and searched for secrets, but is not in the store yet. */
+export interface StagedFile extends Pointer {
+  sample: Buffer;
+  open(): Bytes;
+}
+
+/** Turns what writers send into the blobs that Git holds. New large files are only staged, until `store` is called. */
 export class ContentIntake {
+  /** By hash. */
+  readonly staged: Map<string, StagedFile>;
   private readonly project: Project;
   private readonly contract: ContentRules;
 
-  constructor(project: Project, contract: ContentRules) {
+  constructor(project: Project, contract: ContentRules, staged?: Map<string, StagedFile>) {
     this.project = project;
     this.contract = contract;
+    this.staged = new Map(staged);
   }
 
   /** A pointer, whole or damaged, stays as it is: the contract judges it. */
   async toBlob(path: string, bytes: Buffer): Promise<Buffer> {
     const isPointer = parsePointer(bytes) !== undefined || isDamagedPointer(bytes);
     if (isPointer || !belongsInLfs(path, bytes, this.contract.maxTextBytes)) return bytes;
-    const slices = slicesOf(bytes);
-    const sha256 = createHash("sha256");
-    await eachInTurns(slices, (slice) => sha256.update(slice));
-    await this.refuseSecrets(path, bytes);
-    return this.store(path, { oid: sha256.digest("hex"), size: bytes.length }, slices);
+    return this.stagePieces(path, slicesOf(bytes));
   }
 
-  /** The blob for a file with `text` at its end. A large file is streamed, never held. */
-  async append(path: string, blob: Buffer, text: string): Promise<Buffer> {
-    const named = parsePointer(blob);
-    const pointer = named && { ...named, path };
-    if (!pointer)
-      return this.toBlob(path, Buffer.concat([blob, await additionTo(path, appendTargetOf(blob), text)]));
-    requireText(path, { start: await this.sample(pointer), size: pointer.size });
-    await this.refuseSecrets(path, Buffer.from(text));
-    const read = () => this.read(pointer);
-    const sha256 = createHash("sha256");
-    const file = await streamedAppendTarget(await read(), (chunk) => sha256.update(chunk));
-    const addition = await additionTo(path, file, text);
-    async function* joined() {
-      yield* await read();
-      yield addition;
+  /** The blob for a file with the UTF-8 `text` at its end. A large file is streamed, never held. */
+  async append(path: string, blob: Buffer, text: Buffer): Promise<Buffer> {
+    const pointer = parsePointer(blob);
+    if (!pointer) {
+      const pieces = [...slicesOf(blob), ...(await piecesToAppend(path, appendTargetOf(blob), text))];
+      const isLong = sizeOf(pieces) > Math.max(LONG_BYTES, this.contract.maxTextBytes);
+      return isLong ? this.stagePieces(path, pieces) : this.toBlob(path, Buffer.concat(pieces));
     }
-    const oid = sha256.update(addition).digest("hex");
-    return this.store(path, { oid, size: pointer.size + addition.length }, joined());
+    const file = { ...pointer, path };
+    const start = await this.sample(file);
+    requireText(path, { start, size: file.size });
+    await this.refuseSecrets(path, slicesOf(text));
+    const read = () => this.read(file);
+    const sha256 = createHash("sha256");
+    const target = await streamedAppendTarget(await read(), (chunk) => sha256.update(chunk));
+    const added = await piecesToAppend(path, target, text);
+    async function* open() {
+      yield* await read();
+      yield* added;
+    }
+    const oid = await hashInTurns(sha256, added);
+    return this.stage(path, {
+      oid,
+      size: file.size + sizeOf(added),
+      sample: sampleOf([start, ...added]),
+      open,
+    });
+  }
+
+  /** Writes those of `files` that are staged to the store. */
+  async store(files: Pointer[]): Promise<void> {
+    const { cell, id } = this.project;
+    const put = async (file: StagedFile) => {
+      // A project that has been deleted must get no more files.
+      await this.project.head();
+      await cell.largeFiles.put(id, file, file.open(), { isTrusted: true });
+      if (this.contract.secrets === "refuse") cell.caches.secretScans.set(`${id}/${file.oid}`, {});
+      this.staged.delete(file.oid);
+    };
+    await mapInTurns(
+      [...new Set(files.flatMap(({ oid }) => this.staged.get(oid) ?? []))],
+      put,
+      STORED_AT_ONCE,
+    );
   }
 
   /** The text that a blob holds or points to, if it can be edited. */
@@ -71,63 +104,87 @@ export class ContentIntake {
     );
   }
 
-  /** Undefined unless the object store holds exactly this file. An unnamed one may be collected at any moment. */
-  async sampleIfHeld(pointer: Pointer): Promise<Buffer | undefined> {
-    return this.sample(pointer).catch(fallBackTo(undefined, "not-found", "damaged"));
+  /** The first bytes of a large file. Undefined unless exactly this file is staged or stored. */
+  sampleIfHeld(file: LargeFile): Promise<Buffer | undefined> {
+    return this.sample(file).catch(fallBackTo(undefined, "not-found", "damaged"));
   }
 
-  /** For a merge. A writer can name any upload as a version, so one that the contract refuses counts as gone, like a damaged one. */
-  async readLarge(pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> {
+  /** For a merge. A writer can name any upload as a version, so one with a refused secret counts as gone. */
+  readonly readLarge = async (pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> => {
     const start = await this.sampleIfHeld(pointer);
     const readIfAllowed = async () => {
       if (!start || (await this.secretIn(pointer, start))) return undefined;
-      return buffer(await this.read(pointer, { start: 0, end: Math.min(length, pointer.size) - 1 }));
+      const bytes = await buffer(
+        await this.read(pointer, { start: 0, end: Math.min(length, pointer.size) - 1 }),
+      );
+      return bytes.subarray(0, length);
     };
     return readIfAllowed().catch(fallBackTo(undefined, "not-found", "damaged"));
-  }
+  };
 
-  /** The secret that the contract refuses in a stored file, given its `sample`. */
-  async secretIn(pointer: Pointer, start: Buffer): Promise<string | undefined> {
+  /** The secret that the contract refuses in a large file that begins with `start`. Only text is read to its end. */
+  async secretIn(file: LargeFile, start: Buffer): Promise<string | undefined> {
     if (this.contract.secrets !== "refuse") return undefined;
-    return secretInLarge(this.project, pointer, start, () => this.read(pointer));
+    const early = secretInText(start);
+    if (early || start.length >= file.size || !isTextStart(start) || this.staged.has(file.oid)) return early;
+    const { cell, id } = this.project;
+    const known = cell.caches.secretScans.get(`${id}/${file.oid}`);
+    if (known) return known.secret;
+    // A file that history holds already, as in a move or an undo, tells nobody anything new.
+    if ((await cell.ledger.largeFiles(id, [file.oid])).has(file.oid)) return undefined;
+    const secret = await secretInChunks(await cell.largeFiles.read(id, file));
+    cell.caches.secretScans.set(`${id}/${file.oid}`, { secret });
+    return secret;
   }
 
   /** Searches an upload before its change queues, so that no other writer waits while it is read. */
-  async searchAhead(pointer: Pointer): Promise<void> {
-    if (this.contract.secrets !== "refuse" || pointer.size < SEARCHED_AHEAD_BYTES) return;
-    const start = await this.sampleIfHeld(pointer);
-    if (start) await this.secretIn(pointer, start);
+  async searchAhead(file: LargeFile): Promise<void> {
+    if (this.contract.secrets !== "refuse" || file.size < LONG_BYTES) return;
+    const start = await this.sampleIfHeld(file);
+    if (start) await this.secretIn(file, start);
   }
 
-  /** The first bytes of a large file. */
-  sample(pointer: Pointer): Promise<Buffer> {
-    return this.project.cell.largeFiles.peek(this.project.id, pointer, SAMPLE_BYTES);
+  private async sample(file: LargeFile): Promise<Buffer> {
+    const staged = this.staged.get(file.oid);
+    if (staged?.size === file.size) return staged.sample;
+    return this.project.cell.largeFiles.peek(this.project.id, file, SAMPLE_BYTES);
   }
 
-  private read(pointer: LargeFile, range?: { start: number; end: number }) {
-    return this.project.cell.largeFiles.read(this.project.id, pointer, range);
+  /** A staged file comes whole, whatever the range. */
+  private async read(file: LargeFile, range?: ByteRange): Promise<AsyncIterable<Buffer>> {
+    const staged = this.staged.get(file.oid);
+    return staged
+      ? Readable.from(staged.open())
+      : this.project.cell.largeFiles.read(this.project.id, file, range);
   }
 
-  /** Very long bytes are searched as an upload is, a piece at a time. */
-  private async refuseSecrets(path: string, bytes: Buffer): Promise<void> {
-    const isLong = this.contract.secrets === "refuse" && bytes.length > SEARCHED_AHEAD_BYTES;
-    const scanner = new SecretScanner();
-    if (isLong) await eachInTurns(slicesOf(bytes), (slice) => scanner.add(slice));
-    const violation = isLong ? holdsSecret(path, scanner.found) : secretViolation(path, bytes, this.contract);
+  private async refuseSecrets(path: string, pieces: Buffer[]): Promise<void> {
+    if (this.contract.secrets !== "refuse") return;
+    const scanner = sizeOf(pieces) > LONG_BYTES ? new SecretScanner() : undefined;
+    if (scanner) await eachInTurns(pieces, (piece) => scanner.add(piece));
+    const violation = holdsSecret(path, scanner ? scanner.found : secretInText(Buffer.concat(pieces)));
     if (violation) throw contractError([violation]);
   }
 
-  private async store(
-    path: string,
-    pointer: Pointer,
-    bytes: Buffer[] | AsyncIterable<Buffer>,
-  ): Promise<Buffer> {
-    if (pointer.size > this.contract.maxFileBytes)
-      throw contractError([fileTooLarge(path, pointer.size, this.contract)]);
-    // A project that has been deleted must get no more files.
-    await this.project.head();
-    await this.project.cell.largeFiles.put(this.project.id, pointer, bytes, { isTrusted: true });
-    if (this.contract.secrets === "refuse") noteNoSecret(this.project, pointer);
-    return formatPointer(pointer);
+  private async stagePieces(path: string, pieces: Buffer[]): Promise<Buffer> {
+    const oid = await hashInTurns(createHash("sha256"), pieces);
+    await this.refuseSecrets(path, pieces);
+    return this.stage(path, { oid, size: sizeOf(pieces), sample: sampleOf(pieces), open: () => pieces });
+  }
+
+  private stage(path: string, file: StagedFile): Buffer {
+    if (file.size > this.contract.maxFileBytes)
+      throw contractError([fileTooLarge(path, file.size, this.contract)]);
+    this.staged.set(file.oid, file);
+    return formatPointer(file);
   }
 }
+
+/** Finishes a hash, and lets other requests in between the pieces. */
+export async function hashInTurns(hash: Hash, pieces: Buffer[]): Promise<string> {
+  await eachInTurns(pieces, (piece) => hash.update(piece));
+  return hash.digest("hex");
+}
+
+const sizeOf = (pieces: Buffer[]) => pieces.reduce((size, { length }) => size + length, 0);
+const sampleOf = (pieces: Buffer[]) => Buffer.concat(pieces, Math.min(sizeOf(pieces), SAMPLE_BYTES));

@@ -5,11 +5,9 @@ import { MAX_CHANGE_BYTES } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
 import { parsePointer } from "../../model/pointer.ts";
-import type { ChangeSet, FileChange } from "../../model/schemas/changes.ts";
+import type { FileChange } from "../../model/schemas/changes.ts";
 import { type Difference, EXECUTABLE, SYMLINK } from "../../model/version.ts";
-import { Draft } from "../accept/draft.ts";
-import { Group } from "../accept/group.ts";
-import { prepare } from "../accept/submission.ts";
+import { evaluateAlone } from "../accept/evaluate.ts";
 import { hasLanded, submit } from "../accept/submit.ts";
 import { type ParsedTexts, pageOfDiff } from "./diff.ts";
 import type { Past } from "./past.ts";
@@ -52,7 +50,7 @@ export async function revert(
   const paths = files.map(({ path }) => path);
   const receipt = { seq: head.seq, commit: head.commit, paths, merged: [], mergedWith: [], undoneBy };
   if (!asked.dryRun) return receipt;
-  await rehearse(past, grant, changeSet);
+  await evaluateAlone(past.view, { grant, changeSet });
   const page = await pageOfDiff(past, texts, await withRenames(differences, past));
   return { ...receipt, diff: { from: head.seq, ...page } };
 }
@@ -72,14 +70,6 @@ async function fileChanges(past: Past, differences: Difference[]): Promise<FileC
     else files.push(lfs ? { path, executable, lfs } : { path, executable, base64: blob.toString("base64") });
   }
   return files;
-}
-
-/** Puts a change through every check of acceptance, in a group that never lands. */
-async function rehearse(past: Past, grant: Grant, changeSet: ChangeSet): Promise<void> {
-  const { project, head } = past.view;
-  const submission = await prepare(project, { grant, changeSet }, head.contract);
-  const draft = new Draft(await past.view.snapshot(), head.seq);
-  await new Group(project, head, draft).add(submission);
 }
 
 function tooMuchText(): CairnError {

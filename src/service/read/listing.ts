@@ -1,6 +1,5 @@
 import type { FolderEntry, Listing } from "../../api/history.ts";
 import { bisect } from "../../collections/bisect.ts";
-import type { Tree } from "../../git/tree.ts";
 import { joinPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, SYMLINK, type Version } from "../../model/version.ts";
 import type { ProjectView } from "./view.ts";
@@ -15,8 +14,6 @@ interface ListQuery {
 }
 
 type Found = [path: string, version: Version];
-
-const sortedNames = new WeakMap<Tree, string[]>();
 
 /** One page of a folder, in the order of paths. A file lists as itself. */
 export async function listFolder(view: ProjectView, path: string, query: ListQuery): Promise<Listing> {
@@ -36,6 +33,7 @@ export async function listFolder(view: ProjectView, path: string, query: ListQue
 async function collect(view: ProjectView, [folder, { oid }]: Found, query: ListQuery, found: Found[]) {
   const { after = "", limit, recursive, named } = query;
   const tree = await view.tree(oid);
+  const { sortedNames } = view.project.cell.caches;
   const names = sortedNames.get(tree) ?? [...tree].map(sortKey).sort();
   sortedNames.set(tree, names);
   let index = firstWhere(names, (name) => {

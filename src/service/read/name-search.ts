@@ -1,5 +1,4 @@
 import type { FolderEntry, Listing } from "../../api/history.ts";
-import type { Tree } from "../../git/tree.ts";
 import { joinPath } from "../../model/paths.ts";
 import { FOLDER, SYMLINK } from "../../model/version.ts";
 import type { ProjectView } from "./view.ts";
@@ -12,14 +11,12 @@ interface Match extends FolderEntry {
 /** Outweighs the length of any path. */
 const RANK = 10_000;
 
-/** A change makes new trees only along its own paths, so nearly all of this outlasts it. */
-const foldedNames = new WeakMap<Tree, string[]>();
-
 /** The files and folders whose path holds every word of `text`, whatever the case and accents. The best come first. */
 export async function matchNames(view: ProjectView, text: string, limit: number): Promise<Listing> {
   const words = folded(text)
     .split(/[\s/]+/)
     .filter(Boolean);
+  const { foldedNames } = view.project.cell.caches;
   const best: Match[] = [];
   async function search(folder: string, oid: string, missing: string[]) {
     const tree = await view.tree(oid);

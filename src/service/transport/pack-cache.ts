@@ -1,5 +1,6 @@
 import { createReadStream, existsSync, openSync, type ReadStream } from "node:fs";
 import { LRUCache } from "lru-cache";
+import type { Starter } from "../../api/update.ts";
 import { type ExportedPack, exportPack, type PackContent } from "../../git/export-pack.ts";
 import type { Repository } from "../../git/repository.ts";
 import { removeFolder } from "../../system/files.ts";
@@ -13,6 +14,8 @@ export interface OpenPack extends Pick<ExportedPack, "name" | "packBytes" | "ind
 
 /** Packs made for checkouts, kept a while because agents tend to start together. */
 export class PackCache {
+  /** The snapshot of each repository that was last packed for a first checkout. */
+  readonly starters = new WeakMap<Repository, Starter & { commit: string }>();
   private readonly packs = new LRUCache<string, Promise<ExportedPack>>({
     max: 16,
     ttl: 10 * 60_000,

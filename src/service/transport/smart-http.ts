@@ -1,10 +1,8 @@
-import { LRUCache } from "lru-cache";
 import { unreachable, uploadPack } from "../../git/fetch.ts";
 import { malformed, packet, readSection, section } from "../../git/pkt-line.ts";
 import { MAIN, NO_COMMIT } from "../../git/refs.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Grant } from "../../model/access.ts";
-import { type Epoch, LINGER_MS } from "../../storage/ledger/epoch.ts";
 import { ByteReader } from "../../system/byte-reader.ts";
 import type { Project } from "../project.ts";
 
@@ -25,9 +23,6 @@ const VERSION_2 = [
   "object-format=sha1",
 ];
 
-/** Git learns the head in one request and fetches it in the next, and a compaction may come between them. */
-const lastShown = new LRUCache<string, Epoch>({ max: 10_000, ttl: LINGER_MS });
-
 /** The one ref comes from the ledger, so discovery starts no process. */
 export async function advertise(
   project: Project,
@@ -35,9 +30,9 @@ export async function advertise(
   service: GitServiceName,
   version: ProtocolVersion,
 ): Promise<Buffer> {
-  lastShown.delete(readerKey(grant));
+  project.cell.caches.advertisedHeads.delete(readerKey(grant));
   if (service === "git-upload-pack" && version === 2) return section(VERSION_2);
-  const { commit } = show(await project.head(), grant);
+  const commit = await headToAdvertise(project, grant);
   const names = service === "git-upload-pack" ? ["HEAD", MAIN] : [MAIN];
   const [first, ...rest] = commit
     ? names.map((name) => `${commit} ${name}`)
@@ -57,17 +52,18 @@ export async function answerFetch(
 ): Promise<Buffer | AsyncIterable<Buffer>> {
   const lines = await readSection(new ByteReader([body]), MAX_REQUEST_LINES);
   if (lines.length === 0) return Buffer.alloc(0);
+  if (version === 2 && lines.includes("command=ls-refs"))
+    return listRefs(await headToAdvertise(project, grant), lines);
   const head = await project.head();
-  if (version === 2 && lines.includes("command=ls-refs")) return listRefs(show(head, grant).commit, lines);
   const isFetch = version === 2 ? lines.includes("command=fetch") : lines[0]?.startsWith("want ");
   if (!isFetch) throw malformed("it asks for nothing that is served here");
 
-  const shown = lastShown.get(readerKey(grant));
-  const isUnderWay =
-    shown &&
-    shown.epoch !== head.epoch &&
-    (await project.archive()).some(({ epoch }) => epoch === shown.epoch);
-  for (const { epoch, commit } of isUnderWay ? [head, shown] : [head]) {
+  const advertised = project.cell.caches.advertisedHeads.get(readerKey(grant));
+  const wasJustArchived =
+    advertised &&
+    advertised.epoch !== head.epoch &&
+    (await project.archive()).some(({ epoch }) => epoch === advertised.epoch);
+  for (const { epoch, commit } of wasJustArchived ? [head, advertised] : [head]) {
     const repository = project.repository(epoch);
     const wants = [...idsAfter("want ", lines), ...(await boundariesToCross(repository, lines))];
     if (commit && (await unreachable(repository, commit, wants)).length === 0)
@@ -76,9 +72,10 @@ export async function answerFetch(
   return packet("ERR That is not in this project's history. Fetch main again.\n");
 }
 
-function show(head: Epoch, grant: Grant): Epoch {
-  lastShown.set(readerKey(grant), head);
-  return head;
+async function headToAdvertise(project: Project, grant: Grant): Promise<string | null> {
+  const head = await project.head();
+  project.cell.caches.advertisedHeads.set(readerKey(grant), head);
+  return head.commit;
 }
 
 function readerKey({ projectId, tokenId }: Grant): string {

@@ -2,7 +2,6 @@ import type { CheckoutPosition } from "../../api/checkouts.ts";
 import type { Starter, Update } from "../../api/update.ts";
 import type { PackContent } from "../../git/export-pack.ts";
 import { listObjects } from "../../git/history.ts";
-import type { Repository } from "../../git/repository.ts";
 import type { Snapshot, TreeDiff } from "../../git/snapshot.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { ObjectType } from "../../model/version.ts";
@@ -20,9 +19,6 @@ interface UpdateReply {
 }
 
 type LooseReply = UpdateReply & { body: Buffer[] };
-
-/** The snapshot that was last packed for a first checkout. */
-const starters = new WeakMap<Repository, Starter & { commit: string }>();
 
 /** Up to here, sending objects one by one beats starting Git to pack them. */
 const MAX_LOOSE_OBJECTS = 200;
@@ -132,10 +128,10 @@ async function firstUpdate(
   };
   const fromCache = starterTree && (await onTopOf({ seq: starterSeq, tree: starterTree }));
   if (fromCache) return fromCache;
-  const packed = starters.get(repository);
+  const packed = packs.starters.get(repository);
   const reused = packed && (await onTopOf(packed));
   const starter = reused ? packed : { seq: head.seq, tree: after.tree, commit };
-  starters.set(repository, starter);
+  packs.starters.set(repository, starter);
   const pack = await packs.open(repository, `shallow ${starter.commit}`, { shallow: starter.commit });
   return withPack(reused ?? { update: { ...update, starter }, body: [] }, pack);
 }

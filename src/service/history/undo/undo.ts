@@ -1,7 +1,6 @@
 import type { TakenBack, Undo } from "../../../api/history.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { retryOnNewHead } from "../../accept/retry.ts";
-import { WriteQueue } from "../../accept/write-queue.ts";
 import type { Project } from "../../project.ts";
 import { openView } from "../../read/view.ts";
 import type { HistoryIndex } from "../history-index.ts";
@@ -12,9 +11,6 @@ import { undoChangeMessage, undoRunMessage } from "./messages.ts";
 import { reverse } from "./reversal.ts";
 import { stepsLeft } from "./steps.ts";
 
-/** Undos that have lost a race take turns, or all but one would lose the next too. */
-const retries = new WeakMap<Project, WriteQueue>();
-
 /** Takes back one change, or what is left of a run, and keeps every other edit. */
 export async function undo(
   index: HistoryIndex,
@@ -22,11 +18,7 @@ export async function undo(
   request: RevertRequest<Undo>,
 ): Promise<TakenBack> {
   const attempt = () => undoUnlessOvertaken(index, project, request);
-  const first = await attempt();
-  if (first) return first;
-  const queue = retries.get(project) ?? new WriteQueue();
-  retries.set(project, queue);
-  return queue.alone(() => retryOnNewHead(project, attempt));
+  return (await attempt()) ?? project.undoRetries.alone(() => retryOnNewHead(project, attempt));
 }
 
 /** Undefined when what landed meanwhile calls for a new plan. */
