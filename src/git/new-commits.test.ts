@@ -73,7 +73,7 @@ test("Git finds every pack sound, and each commit holding the files that were me
   }
   const everything = [...files.keys()].map((path) => ({ path, text: null }));
   const [last] = await repository.write(parent, [commitOf(files, everything)]);
-  repository.showHead(last);
+  repository.writeMainRef(last);
   expect(git("ls-tree", "main").toString()).toBe("");
   git("fsck", "--strict", "--full");
 });
@@ -88,7 +88,7 @@ test("appends that land together are stored as differences, however large the fi
     ...texts.map((text) => commitOf(files, [{ path: "a.log", text }])),
     ...[huge, `${huge}y`].map((text) => commitOf(files, [{ path: "b.log", text }])),
   ]);
-  repository.showHead(ids.at(-1));
+  repository.writeMainRef(ids.at(-1));
   git("fsck", "--strict", "--full");
   expect(git("show", "main:a.log").toString()).toBe(texts.at(-1));
   expect(git("show", "main:b.log").equals(Buffer.from(`${huge}y`))).toBe(true);
