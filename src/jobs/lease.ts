@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Kysely } from "kysely";
-import type { Database } from "../storage/database.ts";
+import type { AnyDatabase, Database } from "../storage/database.ts";
 import type { Leased, Tables } from "../storage/tables.ts";
 
 /** The tables whose rows are work that waits for a worker. */
@@ -64,7 +63,7 @@ export class Lease<T extends QueueTable> {
 
 /** Kysely cannot check the columns of a table that is a type parameter, so `Lease` does that for it. */
 function updateOf<T extends QueueTable>({ database, table, key }: LeaseOptions<T>, row: Tables[T]) {
-  return (database as unknown as Kysely<Record<string, Record<string, unknown>>>)
+  return (database as AnyDatabase)
     .updateTable(table as string)
     .where(({ and }) => and(Object.fromEntries(key.map((column) => [column, row[column]]))));
 }

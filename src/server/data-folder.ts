@@ -37,15 +37,20 @@ export async function openDataFolder(path: string): Promise<DataFolder> {
     mkdirSync(join(dir, name), { recursive: true, mode: 0o700 });
     return join(dir, name);
   };
+  privateFolder("database");
   return {
     dir,
-    database: join(privateFolder("database"), "cairn.db"),
+    database: databaseIn(dir),
     repositories: privateFolder("repositories"),
     objects: privateFolder("objects"),
     adminToken: join(dir, "admin-token"),
     cache: privateFolder("cache"),
     scratch: await claimScratch(join(privateFolder("scratch"), hostname())),
   };
+}
+
+export function databaseIn(dataFolder: string): string {
+  return join(dataFolder, "database", "cairn.db");
 }
 
 /** Also clears away what dead servers left. */

@@ -6,6 +6,9 @@ import { sqliteDialect } from "./sqlite.ts";
 import type { Tables } from "./tables.ts";
 
 export type Database = Kysely<Tables>;
+/** For code that is given the names of its tables and columns. */
+// biome-ignore lint/suspicious/noExplicitAny: Kysely's own way to turn its checks off
+export type AnyDatabase = Kysely<any>;
 
 export function isPostgres(location: string): boolean {
   return /^postgres(ql)?:\/\//.test(location);
@@ -15,13 +18,18 @@ export function isSqlite<T>(database: Kysely<T>): boolean {
   return database.getExecutor().adapter instanceof SqliteAdapter;
 }
 
-/** Opens a SQLite file, or a schema at a PostgreSQL URL, and brings its tables up to date. */
-export async function openDatabase(location: string, schema = "cairn"): Promise<Database> {
-  const migrationTableSchema = isPostgres(location) ? schema : undefined;
-  const dialect = migrationTableSchema
+/** Opens a SQLite file, or a schema at a PostgreSQL URL, and leaves its tables as they are. */
+export async function connectTo(location: string, schema = "cairn"): Promise<Database> {
+  const dialect = isPostgres(location)
     ? (await import("./postgres.ts")).postgresDialect(location, schema)
     : sqliteDialect(location);
-  const database = new Kysely<Tables>({ dialect });
+  return new Kysely<Tables>({ dialect });
+}
+
+/** Connects, and brings the tables up to date. */
+export async function openDatabase(location: string, schema = "cairn"): Promise<Database> {
+  const database = await connectTo(location, schema);
+  const migrationTableSchema = isPostgres(location) ? schema : undefined;
   const provider = { getMigrations: async () => MIGRATIONS };
   const { error } = await new Migrator({ db: database, provider, migrationTableSchema }).migrateToLatest();
   if (!error) return database;

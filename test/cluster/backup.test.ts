@@ -51,10 +51,12 @@ beforeAll(async () => {
 });
 afterAll(() => server.remove());
 
-async function restored(from, storage = {}) {
+async function restored(from, storage = {}, ...flags) {
   const copy = new TestServer();
   const args = flagsOf(storage);
-  expect(await cairn("backup", "restore", from, "--data", copy.data, ...args)).toMatchObject({ exit: 0 });
+  expect(await cairn("backup", "restore", from, "--data", copy.data, ...args, ...flags)).toMatchObject({
+    exit: 0,
+  });
   expect(await cairn("verify", "--data", copy.data, ...args)).toMatchObject({ exit: 0, faults: [] });
   await copy.start({ args, env: AWS_ENV });
   onTestFinished(() => copy.remove());
@@ -134,7 +136,7 @@ describe.skipIf(lacks("postgres") || lacks("minio") || lacksMoto())("one machine
       exit: 0,
     });
     await expectTheDeal(grown);
-    await expectTheDeal(await restored(again));
+    await expectTheDeal(await restored(again, {}, "--newer", storage.db));
   });
 });
 
@@ -166,7 +168,7 @@ test("a backup among writes, compactions, purges and deletions holds all that wa
   isOver = true;
   await work;
   expect(outcome).toMatchObject({ exit: 0 });
-  const copy = (await restored(dir)).admin.sdk.project(project.name);
+  const copy = (await restored(dir, {}, "--with-purged")).admin.sdk.project(project.name);
   const { seq } = await copy.state();
   expect(seq).toBeGreaterThanOrEqual(before);
   expect(await textOf(copy, "log.md")).toBe(await textOf(project, "log.md", seq));

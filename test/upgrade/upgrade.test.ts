@@ -103,7 +103,7 @@ describe.each(RELEASES)("what version $version stored", (release) => {
         const copy = new TestServer(server.sandbox, join(server.sandbox.folder(), "data"));
         const untouched = readFiles(old.backup);
         await server.admin.ok(["verify", "--data", old.backup]);
-        await server.admin.ok(["backup", "restore", old.backup, "--data", copy.data]);
+        await server.admin.ok(["backup", "restore", old.backup, "--data", copy.data, "--keep-access"]);
         expect(isDeepStrictEqual(readFiles(old.backup), untouched), "the backup is unchanged").toBe(true);
         await copy.start({ args: ["--webhook-allow", "127.0.0.1"] });
         onTestFinished(() => copy.stop());

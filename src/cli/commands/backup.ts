@@ -1,4 +1,4 @@
-import type { Copied } from "../../server/backup/backup.ts";
+import type { Copied, Restored } from "../../server/backup/backup.ts";
 import type { Command } from "../command.ts";
 import { columns, listed } from "../format.ts";
 import { loadServer, STORAGE_OPTIONS } from "./serve.ts";
@@ -7,6 +7,22 @@ const summaryOf = ({ projects, changes, otherCells }: Copied, verb: string, next
   `${verb} ${projects} projects with ${changes} changes. ${next}`,
   ...(otherCells.length > 0 ? [`Other cells have backups of their own: ${otherCells.join(", ")}.`] : []),
 ];
+
+function accessNotes({ revocations, startedAt }: Restored, endedTokens: boolean): string[] {
+  const ended = endedTokens
+    ? ["All tokens have ended. The server writes a new admin-token when it starts."]
+    : [];
+  if (!revocations)
+    return [
+      ...ended,
+      `Members, passwords and files are as they were at ${startedAt}. Repeat any later removal or purge.`,
+    ];
+  return [
+    ...ended,
+    "Access that the newer database shows as revoked stays revoked.",
+    ...listed("Purged files are back in:", revocations.purged),
+  ];
+}
 
 const backup: Command = {
   name: "backup",
@@ -28,17 +44,36 @@ const restoreBackup: Command = {
   name: "backup restore",
   summary: "Fill empty storage, of any kind, from a backup",
   operands: "DIR",
-  options: { ...STORAGE_OPTIONS, incomplete: { help: "Accept a backup that lacks some projects or files" } },
+  options: {
+    ...STORAGE_OPTIONS,
+    incomplete: { help: "Accept a backup that lacks some projects or files" },
+    newer: {
+      value: "LOCATION",
+      help: "The server's old data folder or --db, or a later backup, whose revocations stay in force",
+    },
+    "end-tokens": { help: "End every token, session and invitation" },
+    "keep-access": { help: "Bring back all access, and purged files, as they were" },
+    "with-purged": { help: "Accept that files purged since the backup come back" },
+  },
   examples: [
-    "cairn backup restore /backups/monday --data /srv/cairn",
+    "cairn backup restore /backups/monday --data /srv/cairn --newer /srv/cairn.old",
+    "cairn backup restore /backups/monday --data /srv/cairn --end-tokens",
     "cairn backup restore /backups/monday --db postgres://db/cairn --repos /mnt/repos --objects s3://bucket/main",
   ],
-  details: "Run it before any server starts on that storage. It never writes over a project.",
+  details:
+    "Run it before any server starts on that storage. It never writes over a project. Access that was revoked since the backup stays revoked if the server's SQLite database is still where it was. Otherwise give --newer, --end-tokens or --keep-access.",
   async run(invocation) {
     const [dir = ""] = invocation.operands;
     const { server, config } = await loadServer(invocation);
-    const data = await server.restore(config, dir, { incomplete: invocation.has("incomplete") });
-    const lines = summaryOf(data, "Restored", "Next: cairn serve, with the same options.");
+    const data = await server.restore(config, dir, {
+      incomplete: invocation.has("incomplete"),
+      newer: invocation.text("newer"),
+      endTokens: invocation.has("end-tokens"),
+      keepAccess: invocation.has("keep-access"),
+      withPurged: invocation.has("with-purged"),
+    });
+    const lines = summaryOf(data, "Restored", "Next: cairn serve, with the same storage options.");
+    lines.push(...accessNotes(data, invocation.has("end-tokens")));
     if (data.leftOut.length > 0) {
       lines.push(
         `Left out, as the control plane does not know them: ${data.leftOut.join(", ")}.`,

@@ -6,6 +6,7 @@ import { Parses } from "../../documents/parses.ts";
 import { erasureAfter } from "../../model/deletion.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { describeLost } from "../../service/compaction/copy.ts";
+import { isPostgres } from "../../storage/database.ts";
 import { makeDurableFolder, readText, removeFolder, replaceFile } from "../../system/files.ts";
 import { SecretKeys } from "../../webhooks/secret-keys.ts";
 import type { Config } from "../config.ts";
@@ -13,6 +14,7 @@ import { copyProject } from "./copy-project.ts";
 import { copyTables } from "./copy-tables.ts";
 import { inFolder, readManifest, writeManifest } from "./manifest.ts";
 import { withBackup } from "./open-backup.ts";
+import { applyRevocations, type RevocationOptions, type Revocations } from "./revocations.ts";
 import {
   cellsIn,
   isErased,
@@ -32,21 +34,30 @@ export interface Copied {
   otherCells: string[];
 }
 
-interface Restored extends Copied {
+export interface Restored extends Copied {
   /** The backup's projects that the control plane, which came from another backup, does not know. */
   leftOut: string[];
   /** The large files that the backup could not give. */
   lacks: string[];
+  /** When the backup was taken. */
+  startedAt: string;
+  /** Absent unless the server's newer database was read. */
+  revocations?: Revocations;
 }
 
 /** The tables go first, so that all they mention is in the projects that follow. */
 export function backUp(config: Config, path: string): Promise<Copied> {
   return withServersStorage(config, async (source) => {
     const dir = await claimFolder(resolve(path));
-    const { cell } = config;
-    const startedAt = new Date().toISOString();
+    const { cell, db = source.data.database } = config;
     const lacks: string[] = [];
-    await writeManifest(dir, { state: "unfinished", cell, startedAt, lacks });
+    const manifest = {
+      cell,
+      startedAt: new Date().toISOString(),
+      database: isPostgres(db) ? undefined : resolve(db),
+      lacks,
+    };
+    await writeManifest(dir, { state: "unfinished", ...manifest });
     const copied = await withStorage(inFolder(dir, cell), async (target) => {
       await copyTables(source.controlDatabase, target.controlDatabase, "control");
       await copyTables(source.cellDatabase, target.cellDatabase, "cell");
@@ -65,7 +76,7 @@ export function backUp(config: Config, path: string): Promise<Copied> {
         }
       });
     });
-    await writeManifest(dir, { state: lacks.length > 0 ? "incomplete" : "whole", cell, startedAt, lacks });
+    await writeManifest(dir, { state: lacks.length > 0 ? "incomplete" : "whole", ...manifest });
     if (lacks.length === 0) return copied;
     throw new CairnError("failed", `The backup is incomplete: ${firstFew(lacks, 20)}.`, {
       hint: "All else is backed up. Keep the older backups, mend what `cairn verify` names, and back up again.",
@@ -74,17 +85,28 @@ export function backUp(config: Config, path: string): Promise<Copied> {
 }
 
 /** The control plane goes last, so that no project can be named before it is whole. */
-export async function restore(config: Config, path: string, { incomplete = false }): Promise<Restored> {
-  const cell = readManifest(path, { mayLack: incomplete })?.cell;
-  if (!cell)
+export async function restore(
+  config: Config,
+  path: string,
+  options: RevocationOptions & { incomplete?: boolean },
+): Promise<Restored> {
+  const manifest = readManifest(path, { mayLack: options.incomplete });
+  if (!manifest)
     throw new CairnError("not-found", `${resolve(path)} is no backup.`, {
       hint: "Make one with `cairn backup DIR`.",
     });
+  const { cell, startedAt } = manifest;
   if (cell !== config.cell)
     throw new CairnError("invalid", `That is a backup of the cell ${cell}.`, { hint: `Add --cell ${cell}.` });
   return withBackup(path, cell, (source) =>
     withStorage(config, async (target) => {
       const hasControl = await requireRoom(source, target);
+      const revocations = await applyRevocations(
+        source,
+        manifest,
+        options,
+        hasControl ? target.controlDatabase : undefined,
+      );
       await removeFolder(target.data.cache);
       const leftOut: string[] = [];
       const lacks: string[] = [];
@@ -100,9 +122,9 @@ export async function restore(config: Config, path: string, { incomplete = false
         // It may be restored for the sake of a project whose days have run out since.
         const kept = target.controlDatabase.updateTable("projects").where("erase_at", "is not", null);
         await kept.set({ erase_at: erasureAfter(Date.now()) }).execute();
-        copyAdminToken(source, target);
+        if (!options.endTokens) copyAdminToken(source, target);
       }
-      return { ...copied, leftOut: leftOut.sort(), lacks };
+      return { ...copied, leftOut: leftOut.sort(), lacks, startedAt, revocations };
     }),
   );
 }

@@ -1,9 +1,8 @@
-import { type Kysely, sql } from "kysely";
-import { type Database, inBatches, isSqlite } from "../../storage/database.ts";
+import { sql } from "kysely";
+import { type AnyDatabase, type Database, inBatches, isSqlite } from "../../storage/database.ts";
 import type { ControlTables, LedgerTables } from "../../storage/tables.ts";
 
 type Rows = Record<string, unknown>[];
-type AnyDatabase = Kysely<Record<string, Rows[number]>>;
 
 /** Every table that is not named here is a cell's. Servers list themselves and mark their storage, and the ledger has its own copy. */
 const OWNERS: Record<string, "control" | "nobody"> = {
@@ -36,7 +35,7 @@ const ROWS_PER_FETCH = 2000;
 export async function copyTables(from: Database, to: Database, owner: "control" | "cell"): Promise<void> {
   const tables = (await tablesIn(from)).filter((table) => (OWNERS[table] ?? "cell") === owner);
   await inSnapshot(from, (source) =>
-    (to as unknown as AnyDatabase).transaction().execute(async (target) => {
+    (to as AnyDatabase).transaction().execute(async (target) => {
       await deferReferences(target);
       for (const table of tables) {
         for await (const rows of rowsOf(source, table))
@@ -55,7 +54,7 @@ async function tablesIn(database: Database): Promise<string[]> {
 
 /** Our usual transaction would take SQLite's write lock, and may idle only briefly on PostgreSQL. */
 function inSnapshot(database: Database, read: (snapshot: AnyDatabase) => Promise<void>): Promise<void> {
-  return (database as unknown as AnyDatabase).connection().execute(async (connection) => {
+  return (database as AnyDatabase).connection().execute(async (connection) => {
     const begin = isSqlite(connection)
       ? sql`begin deferred`
       : sql`begin isolation level repeatable read read only; set local idle_in_transaction_session_timeout = 0`;

@@ -5,11 +5,13 @@ import { readJson, replaceFile, syncToDisk } from "../../system/files.ts";
 import { type Config, readConfig } from "../config.ts";
 
 /** `backup.json`, which makes a data folder a backup. */
-interface Manifest {
+export interface Manifest {
   /** A backup is `unfinished` until it ends, and `incomplete` if it then lacks a project or a large file. */
   state: "unfinished" | "incomplete" | "whole";
   cell: string;
   startedAt: string;
+  /** The SQLite file that it was taken from. A PostgreSQL URL is not kept, since it may hold a password. */
+  database?: string;
   lacks: string[];
 }
 

@@ -1,0 +1,136 @@
+// A backup still holds the access that was revoked, and the files that were purged, after it was taken.
+// These functions change the restore's private copy of its database, before any of it reaches the new storage.
+import { CairnError, firstFew } from "../../model/errors.ts";
+import type { AnyDatabase, Database } from "../../storage/database.ts";
+import type { Manifest } from "./manifest.ts";
+import { withNewerDatabase } from "./newer-database.ts";
+import { projectsIn, type Storage } from "./storage.ts";
+
+export interface RevocationOptions {
+  /** Where the server's newer database is. By default, where the backup was taken from. */
+  newer?: string;
+  /** Brings back all access as it was, and looks for no newer database. */
+  keepAccess?: boolean;
+  /** Ends every token, session and invitation. */
+  endTokens?: boolean;
+  /** Restores projects although files have been purged from them since. */
+  withPurged?: boolean;
+}
+
+/** What the newer database showed. */
+export interface Revocations {
+  /** For each table, how many rows were left out or changed. */
+  applied: Record<string, number>;
+  /** The projects whose purged files are back. */
+  purged: string[];
+}
+
+/** The tables that grant access: the columns that identify a row, and the one that may have changed since. */
+const GRANTS: Record<string, { key: string[]; value?: string }> = {
+  tokens: { key: ["id"], value: "projects" },
+  members: { key: ["project", "person"], value: "role" },
+  passwords: { key: ["person"], value: "hash" },
+  identities: { key: ["subject", "person"] },
+  one_time_links: { key: ["hash"] },
+  sources: { key: ["id"] },
+  people: { key: ["id"] },
+};
+
+/**
+ * Undefined when no newer database was read. `restoredControl` is the control plane that the restore of another
+ * cell has already put in place, whose operator has made the choice.
+ */
+export async function applyRevocations(
+  backup: Storage,
+  { startedAt, database }: Manifest,
+  { newer, keepAccess, endTokens, withPurged }: RevocationOptions,
+  restoredControl?: Database,
+): Promise<Revocations | undefined> {
+  if (keepAccess && (newer || endTokens))
+    throw new CairnError("invalid", "--keep-access excludes --newer and --end-tokens.", {
+      hint: "Give only one.",
+    });
+  if (keepAccess) return undefined;
+  const location = newer ?? database;
+  const follow = (later: Database) => followNewer(backup, later);
+  let found = location ? await withNewerDatabase(location, backup.controlDatabase, follow) : undefined;
+  if (newer && !found)
+    throw new CairnError("invalid", "--newer names no later state of the server that this backup is of.", {
+      hint: "Give its data folder, its --db, or a later backup.",
+    });
+  if (restoredControl) found ??= await follow(restoredControl);
+  if (!found && !endTokens)
+    throw new CairnError(
+      "invalid",
+      `Tokens revoked, members removed and files purged since ${startedAt} would come back, and the server's newer database is not at hand.`,
+      { hint: "Name it with --newer. If it is lost, add --end-tokens, or --keep-access to accept that." },
+    );
+  if (found?.purged.length && !withPurged)
+    throw new CairnError(
+      "invalid",
+      `Files purged from ${firstFew(found.purged)} since the backup would come back.`,
+      {
+        hint: "Use a later backup, or add --with-purged and purge them again before you let anyone in.",
+      },
+    );
+  if (endTokens)
+    for (const table of ["one_time_links", "tokens"] as const)
+      await backup.controlDatabase.deleteFrom(table).execute();
+  return found;
+}
+
+async function followNewer(backup: Storage, newer: Database): Promise<Revocations> {
+  const applied: Revocations["applied"] = { webhooks: 0 };
+  for (const table of Object.keys(GRANTS))
+    applied[table] = await followTable(table, backup.controlDatabase, newer);
+  // Webhooks and repositories belong to a cell, so the control plane has only its audit log's word on them.
+  for (const { details } of await eventsSince(backup.controlDatabase, newer, "webhook.remove")) {
+    const removal = backup.cellDatabase.deleteFrom("webhooks").where("id", "=", JSON.parse(details).id ?? "");
+    applied.webhooks = (applied.webhooks ?? 0) + (await removal.returning("id").execute()).length;
+  }
+  const purges = await eventsSince(backup.controlDatabase, newer, "project.purge");
+  const purgedIds = new Set(purges.map(({ project }) => project));
+  const projects = await projectsIn(backup).execute();
+  return { applied, purged: projects.filter(({ id }) => purgedIds.has(id)).map(({ name }) => name) };
+}
+
+/** Deletes the rows that the newer table lacks, and updates the others. Returns how many that changed. */
+async function followTable(table: string, backup: AnyDatabase, newer: AnyDatabase): Promise<number> {
+  const { key, value } = GRANTS[table] as (typeof GRANTS)[string];
+  const rowsOf = (database: AnyDatabase) =>
+    database
+      .selectFrom(table)
+      .select(key.concat(value ?? []))
+      .execute();
+  const keyOf = (row: Record<string, unknown>) =>
+    Object.fromEntries(key.map((column) => [column, row[column]]));
+  const current = new Map((await rowsOf(newer)).map((row) => [JSON.stringify(keyOf(row)), row]));
+  return backup.transaction().execute(async (transaction) => {
+    let count = 0;
+    for (const row of await rowsOf(transaction)) {
+      const now = current.get(JSON.stringify(keyOf(row)));
+      if (now && (!value || now[value] === row[value])) continue;
+      count++;
+      if (now)
+        await transaction
+          .updateTable(table)
+          .set(now)
+          .where(({ and }) => and(keyOf(row)))
+          .execute();
+      else
+        await transaction
+          .deleteFrom(table)
+          .where(({ and }) => and(keyOf(row)))
+          .execute();
+    }
+    return count;
+  });
+}
+
+/** The events of one kind that the backup does not know to have been carried out. */
+async function eventsSince(backup: Database, newer: Database, action: string) {
+  const events = (database: Database) =>
+    database.selectFrom("audit").select(["id", "project", "details"]).where("action", "=", action);
+  const known = new Set((await events(backup).where("confirmed", "=", 1).execute()).map(({ id }) => id));
+  return (await events(newer).execute()).filter(({ id }) => !known.has(id));
+}
