@@ -11,7 +11,7 @@ import { connect } from "../sdk/connect.ts";
 import type { OnProgress } from "../sdk/large-files.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
 import type { Downloaded } from "./apply/download.ts";
-import { readJournal, resume } from "./apply/journal.ts";
+import { resumeJournal } from "./apply/journal.ts";
 import { listConflicts } from "./conflicts/list.ts";
 import type { Resolution, Resolved, ResolveOptions } from "./conflicts/resolve.ts";
 import { fetchDerivedFiles } from "./derived/derived-files.ts";
@@ -91,7 +91,7 @@ export class Checkout {
     await beginCheckout(checkout.dir, cairn.project(name), options);
     try {
       await checkout.inTurn(async (workspace, first) => {
-        if (!first || workspace.bases.size > 0) return void (await sync(workspace, {}));
+        if (!first || workspace.paths.bases.size > 0) return void (await sync(workspace, {}));
         await fetchFirstTexts(workspace, first);
         await fetchDerivedFiles(workspace, first);
       });
@@ -242,10 +242,9 @@ export class Checkout {
 /** Catches up with a killed command and with the agent's own Git. Returns the first update, if it had to fetch that. */
 async function recover(workspace: Workspace): Promise<Update | undefined> {
   if (workspace.state.unfinished) return finishCheckout(workspace);
-  const journal = readJournal(workspace);
-  if (journal) await resume(workspace, journal);
+  await resumeJournal(workspace);
   await followGit(workspace);
-  if (workspace.state.conflicts.some(({ clashes }) => !clashes))
+  if (workspace.paths.conflicts.some(({ clashes }) => !clashes))
     await (await import("./conflicts/upgrade.ts")).upgradeConflicts(workspace);
   return undefined;
 }

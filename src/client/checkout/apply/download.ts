@@ -11,8 +11,7 @@ import { isEditedPointer, pointerBehind } from "../edits/edited-pointer.ts";
 import { scanToSave } from "../edits/left-out-moves.ts";
 import { deletedPointers } from "../edits/packed-pointers.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { stagedFile } from "./journal.ts";
-import { clearStage, stageFiles } from "./stage.ts";
+import { clearStage, stagedFile, stageFiles } from "./stage.ts";
 import { discardedName, Swapper } from "./swap.ts";
 
 type Found = [path: string, file: LocalFile];

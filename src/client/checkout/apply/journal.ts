@@ -9,9 +9,10 @@ import { readWholeJson, removeFile } from "../../../system/files.ts";
 import { blockerAbove, filesBelow, fingerprint, statInside, statOf } from "../../folder/disk.ts";
 import { readLocal } from "../../folder/local-file.ts";
 import { hideConflict, sideFile } from "../conflicts/side-files.ts";
-import { type OpenConflict, ownFolder, type PathVersions } from "../state/state.ts";
+import { type OpenConflict, PathStates, type PathVersions, type StoredPaths } from "../state/path-states.ts";
+import { ownFolder } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { clearStage } from "./stage.ts";
+import { clearStage, stagedFile } from "./stage.ts";
 import { Swapper, type SwapResult, setAside } from "./swap.ts";
 
 /** One working file to replace or remove. Its file in the stage shows whether that has happened. */
@@ -31,8 +32,8 @@ export interface Step {
   isUnstaged?: boolean;
 }
 
-/** All that a sync is about to do, written down so that any later command can finish it. */
-export interface Journal extends Pick<Update, "head" | "contract"> {
+/** All that a sync or resolve is about to do, and the states of the paths afterwards. Any later command can finish it. */
+export interface Journal extends Pick<Update, "head" | "contract">, StoredPaths {
   /** Whether the agent's own Git is to be shown the head. */
   movesGit: boolean;
   /** The writer's files and folders to move out of the way first. */
@@ -40,31 +41,24 @@ export interface Journal extends Pick<Update, "head" | "contract"> {
   /** The head's files, where they differ from the index. */
   files: PathVersions;
   steps: Step[];
-  bases: PathVersions;
-  conflicts: OpenConflict[];
   /** Files that the writer moved. Their edits ride on steps, so they keep their base if one of those fails. */
   moved: PathVersions;
   /** The conflicts that end here, and where to keep those of their files that somebody has edited. */
   resolved?: { conflicts: OpenConflict[]; keptDir: string };
 }
 
-export function stagedFile(workspace: Workspace, stepIndex: number): string {
-  return join(workspace.own("stage"), String(stepIndex));
-}
-
-/** The journal appears only once the staged files and the objects that it needs are on the disk. */
-export async function writeJournal(workspace: Workspace, journal: Journal): Promise<void> {
+/** Writes the journal, once the staged files and objects are on the disk, and applies it. Returns the files that changed. */
+export async function commitJournal(workspace: Workspace, journal: Journal): Promise<Set<string>> {
   workspace.unflushed.replace(workspace.own("journal.json"), JSON.stringify(journal));
   await workspace.unflushed.flush();
   crashPoint("sync:journalled");
+  return applyJournal(workspace, journal);
 }
 
-export function readJournal(workspace: Workspace): Journal | undefined {
-  return readWholeJson(workspace.own("journal.json"));
-}
-
-/** Finishes the journal of a command that died. A staged file that is not whole is left to the next sync. */
-export async function resume(workspace: Workspace, journal: Journal): Promise<void> {
+/** Finishes the journal of a command that died, if there is one. A staged file that is torn is left to the next sync. */
+export async function resumeJournal(workspace: Workspace): Promise<void> {
+  const journal = readWholeJson<Journal>(workspace.own("journal.json"));
+  if (!journal) return;
   const { root, unflushed } = workspace;
   unflushed.add(ownFolder(root));
   await unflushed.flush();
@@ -74,12 +68,12 @@ export async function resume(workspace: Workspace, journal: Journal): Promise<vo
     if (staged && (typeof staged === "string" || staged.version.oid !== version.oid))
       removeFile(stagedFile(workspace, index));
   }
-  await carryOut(workspace, journal);
+  await applyJournal(workspace, journal);
 }
 
-/** Safe to repeat from any point. Returns the paths whose working file has changed. */
-export async function carryOut(workspace: Workspace, journal: Journal): Promise<string[]> {
-  const { root, state, bases, learnt, unflushed } = workspace;
+/** Safe to repeat from any point. */
+async function applyJournal(workspace: Workspace, journal: Journal): Promise<Set<string>> {
+  const { root, state, learnt, unflushed } = workspace;
   for (const [from, to] of journal.asides) {
     setAside(root, from, to);
     unflushed.addName(root, from);
@@ -91,28 +85,7 @@ export async function carryOut(workspace: Workspace, journal: Journal): Promise<
     const known = learnt.get(path);
     learnt.set(path, version ? (sameVersion(known?.version, version) ? known : { version }) : undefined);
   }
-  const headVersion = (path: string) =>
-    learnt.has(path) ? learnt.get(path)?.version : workspace.index.get(path);
-
-  bases.clear();
-  const moved = aMoveFailed(journal.steps, results) ? journal.moved : [];
-  for (const [path, base] of [...journal.bases, ...moved]) bases.set(path, base);
-  state.conflicts = [...journal.conflicts];
-  for (const [index, { path, version, base }] of journal.steps.entries()) {
-    const { outcome, stats } = results[index] as StepResult;
-    if (outcome !== "done") bases.set(path, base);
-    if (outcome === "blocked") {
-      const blocker = blockerAbove(workspace.root, path);
-      state.conflicts.push({
-        path,
-        reason: "One side has a file where the other has a folder.",
-        clashes: [fileAgainstFolder(blocker ?? path, blocker ? "mine" : "theirs")],
-        theirs: headVersion(path) ?? null,
-      });
-    }
-    if (stats && version && sameVersion(version, headVersion(path))) learnt.set(path, { version, stats });
-  }
-
+  recordResults(workspace, journal, results);
   await closeConflicts(workspace, journal, results);
   await vouchForUnseen(workspace, journal);
   workspace.draftIndex({ forGit: journal.movesGit });
@@ -132,7 +105,33 @@ export async function carryOut(workspace: Workspace, journal: Journal): Promise<
   unflushed.add(ownFolder(root));
   await unflushed.flush();
   clearStage(workspace);
-  return journal.steps.filter((_, index) => results[index]?.outcome === "done").map(({ path }) => path);
+  return new Set(
+    journal.steps.flatMap(({ path }, index) => (results[index]?.outcome === "done" ? path : [])),
+  );
+}
+
+/** The paths get the states that the journal planned, except those whose step failed. */
+function recordResults(workspace: Workspace, journal: Journal, results: StepResult[]): void {
+  const { headVersion } = workspace;
+  const paths = new PathStates({ ...workspace.paths.toJSON(), ...journal }, headVersion);
+  workspace.paths = paths;
+  if (aMoveFailed(journal.steps, results))
+    for (const [path, base] of journal.moved) paths.apply("held", path, base ?? undefined);
+  for (const [index, { path, version, base }] of journal.steps.entries()) {
+    const { outcome, stats } = results[index] as StepResult;
+    if (outcome === "changed") paths.apply("held", path, base ?? undefined);
+    if (outcome === "blocked") {
+      const blocker = blockerAbove(workspace.root, path);
+      paths.apply("clashed", path, base ?? undefined, {
+        path,
+        reason: "One side has a file where the other has a folder.",
+        clashes: [fileAgainstFolder(blocker ?? path, blocker ? "mine" : "theirs")],
+        theirs: headVersion(path) ?? null,
+      });
+    }
+    if (stats && version && sameVersion(version, headVersion(path)))
+      workspace.learnt.set(path, { version, stats });
+  }
 }
 
 interface StepResult {
@@ -177,7 +176,8 @@ async function closeConflicts(workspace: Workspace, { steps, resolved }: Journal
   );
   for (const conflict of resolved.conflicts) {
     const outcome = outcomes.get(conflict.path);
-    if (outcome === "changed") workspace.state.conflicts.push(conflict);
+    if (outcome === "changed")
+      workspace.paths.apply("clashed", conflict.path, workspace.baseOf(conflict.path), conflict);
     else if (outcome !== "blocked") await hideConflict(workspace, conflict, resolved.keptDir);
     workspace.unflushed.addName(workspace.root, sideFile(conflict.path, "base"));
     crashPoint("resolve:conflict-closed");
@@ -201,7 +201,7 @@ function aMoveFailed(steps: Step[], results: StepResult[]): boolean {
 async function vouchForUnseen(workspace: Workspace, { files, steps }: Journal): Promise<void> {
   const edited = new Set(steps.flatMap(({ path, hasEdit }) => (hasEdit ? [path] : [])));
   for (const [path, version] of files) {
-    if (!version || workspace.learnt.get(path)?.stats || workspace.bases.has(path) || edited.has(path))
+    if (!version || workspace.learnt.get(path)?.stats || workspace.paths.bases.has(path) || edited.has(path))
       continue;
     const file = await workspace.read(path);
     if (typeof file === "object" && sameVersion(file.version, version)) workspace.vouchFor(path, file);

@@ -71,6 +71,10 @@ export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promis
   }
 }
 
+export function stagedFile(workspace: Workspace, stepIndex: number): string {
+  return workspace.own(`stage/${stepIndex}`);
+}
+
 /** An empty folder for staged files. Whatever an earlier command left there was never put in place. */
 export function clearStage(workspace: Workspace): string {
   const dir = workspace.own("stage");

@@ -13,8 +13,8 @@ const HINT =
   "`--theirs` takes their file, and `--both` also keeps yours as a copy. Then submit.";
 
 /** The open conflicts, each with the files that there are to read. */
-export function listConflicts({ root, state }: Workspace): Conflict[] {
-  return boundClashes(state.conflicts).map(({ path, reason, clashes, moreClashes }) => {
+export function listConflicts({ root, paths }: Workspace): Conflict[] {
+  return boundClashes(paths.conflicts).map(({ path, reason, clashes, moreClashes }) => {
     const [base, theirs, merged] = SIDES.map((side) => {
       const file = sideFile(path, side);
       return existsSync(join(root, file)) ? file : undefined;
@@ -31,8 +31,8 @@ export function unresolved(
 }
 
 /** A test for being in conflict, or above or inside a path that is. Such a file cannot be saved by itself. */
-export function touchingConflicts({ state }: Workspace): (path: string) => boolean {
-  const paths = state.conflicts.map(({ path }) => path);
+export function touchingConflicts(workspace: Workspace): (path: string) => boolean {
+  const paths = workspace.paths.conflicts.map(({ path }) => path);
   const above = new Set(paths.flatMap(foldersAbove));
   const isWithin = withinAny(paths);
   return (path) => isWithin(path) || above.has(path);

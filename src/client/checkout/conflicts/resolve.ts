@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { CairnError, firstFew } from "../../../model/errors.ts";
 import { withinAny } from "../../../model/paths.ts";
 import { filesBelow, statOf } from "../../folder/disk.ts";
-import { carryOut, type Journal, stagedFile, writeJournal } from "../apply/journal.ts";
-import { clearStage, stageFiles } from "../apply/stage.ts";
+import { commitJournal, type Journal } from "../apply/journal.ts";
+import { clearStage, stagedFile, stageFiles } from "../apply/stage.ts";
 import { discardedFolder } from "../apply/swap.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { inUse, takeMerge } from "./take-merge.ts";
@@ -39,14 +39,16 @@ export async function resolve(
   { whole }: ResolveOptions,
 ): Promise<Resolved> {
   const { root, state } = workspace;
-  const stray = scopes.find((scope) => !state.conflicts.some(({ path }) => withinAny([scope])(path)));
+  const stray = scopes.find(
+    (scope) => !workspace.paths.conflicts.some(({ path }) => withinAny([scope])(path)),
+  );
   if (stray !== undefined) {
     throw new CairnError("not-found", `${JSON.stringify(stray || ".")} has no conflict.`, {
       hint: "Run `cairn status` to list the conflicts.",
     });
   }
   const isChosen = withinAny(scopes);
-  const chosen = state.conflicts.filter(({ path }) => isChosen(path));
+  const chosen = workspace.paths.conflicts.filter(({ path }) => isChosen(path));
   const keptDir = discardedFolder();
   const takesTheirs = resolution === "theirs" || resolution === "both";
   const { steps, asides } = takesTheirs
@@ -62,7 +64,7 @@ export async function resolve(
       version ? [{ path, file: stagedFile(workspace, index), version, real: true }] : [],
     ),
   );
-  for (const { path, theirs } of chosen) workspace.setBase(path, theirs ?? undefined);
+  for (const { path, theirs } of chosen) workspace.setBase(path, theirs ?? undefined, "resolved");
   const journal: Journal = {
     head: state.head,
     contract: state.contract,
@@ -70,8 +72,7 @@ export async function resolve(
     asides,
     files: [],
     steps,
-    bases: [...workspace.bases],
-    conflicts: state.conflicts.filter(({ path }) => !isChosen(path)),
+    ...workspace.paths.toJSON(),
     moved: [],
     resolved: { conflicts: chosen, keptDir },
   };
@@ -80,10 +81,9 @@ export async function resolve(
     mkdirSync(dirname(join(root, to)), { recursive: true });
     workspace.unflushed.addName(root, to);
   }
-  await writeJournal(workspace, journal);
-  const incoming = await carryOut(workspace, journal);
+  const incoming = await commitJournal(workspace, journal);
   const paths = chosen.map(({ path }) => path);
-  const reopened = state.conflicts
+  const reopened = workspace.paths.conflicts
     .filter(({ path }) => isChosen(path))
     .map(({ path }) => JSON.stringify(path));
   if (reopened.length > 0 && !takesTheirs) throw inUse(firstFew(reopened));
@@ -91,7 +91,7 @@ export async function resolve(
   const kept = statOf(join(root, keptDir)) ? filesBelow(root, keptDir) : [];
   return {
     paths,
-    incoming: incoming.sort(),
+    incoming: [...incoming].sort(),
     copies: resolution === "both" ? places : [],
     discarded: resolution === "both" ? kept : [...places, ...kept],
   };

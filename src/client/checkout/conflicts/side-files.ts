@@ -8,7 +8,7 @@ import { pruneAbove, statInside } from "../../folder/disk.ts";
 import { type LocalFile, readLocal } from "../../folder/local-file.ts";
 import { clearStage, stageFiles } from "../apply/stage.ts";
 import { copyName, setAside } from "../apply/swap.ts";
-import type { OpenConflict } from "../state/state.ts";
+import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 export const SIDES = ["base", "theirs", "merged"] as const;
@@ -27,7 +27,7 @@ export function rivalsOf(workspace: Workspace, { path, theirs, move }: OpenConfl
 /** Writes out the other versions of each conflict that lacks them. The working file is never touched. */
 export async function showConflicts(workspace: Workspace): Promise<void> {
   const isThere = (path: string, side: string) => statInside(workspace.root, sideFile(path, side as Side));
-  const lacking = workspace.state.conflicts.filter(
+  const lacking = workspace.paths.conflicts.filter(
     ({ path, shown }) => !shown || !Object.keys(shown).every((side) => isThere(path, side)),
   );
   if (lacking.length === 0) return;

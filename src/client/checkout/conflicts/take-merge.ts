@@ -7,7 +7,7 @@ import { FILE, SYMLINK, sameVersion, type Version } from "../../../model/version
 import { fingerprint, statInside } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import type { Step } from "../apply/journal.ts";
-import type { OpenConflict } from "../state/state.ts";
+import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { listConflicts } from "./list.ts";
 import { mergeOne } from "./merge-one.ts";
@@ -65,7 +65,7 @@ async function mineWinning(workspace: Workspace, conflict: OpenConflict, { versi
     agree: mine.oid !== conflict.mine,
     inPartsOnly: !isWhole(conflict),
   } as const;
-  const edit = { path: to, base, mine, isBlind: workspace.isBlind(to) };
+  const edit = { path: to, base, mine, isBlind: workspace.paths.isBlind(to) };
   const { files, conflicts } = await mergeOne(edit, theirs, workspace.blobs, options);
   const [now] = conflicts;
   if (!now || isWhole(conflict)) return files.get(to);

@@ -4,7 +4,7 @@ import { blockerAbove, statInside } from "../../folder/disk.ts";
 import { needsSideFile } from "../../folder/sqlite.ts";
 import type { Journal } from "../apply/journal.ts";
 import { copyName, discardedName } from "../apply/swap.ts";
-import type { OpenConflict } from "../state/state.ts";
+import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { inUse } from "./take-merge.ts";
 
@@ -35,7 +35,8 @@ export async function takeTheirs(
   const writer = await writerName(workspace).catch(() => undefined);
   const asides = leaving.map((path): [string, string] => [path, copyName(root, path, writer)]);
   // Another checkout of this writer may give its own copy the same name.
-  workspace.markBlind(asides.map(([, copy]) => copy));
+  for (const [, copy] of asides)
+    if (!workspace.baseOf(copy)) workspace.paths.apply("baseLost", copy, undefined);
   await workspace.saveState();
   return { steps, asides };
 }

@@ -7,16 +7,16 @@ import { sideFile } from "./side-files.ts";
 
 /** Finds the clashes of the conflicts that version 0.1 left open. It needs no server, so large files clash whole. */
 export async function upgradeConflicts(workspace: Workspace): Promise<void> {
-  const { root, state, blobs } = workspace;
+  const { root, blobs } = workspace;
   const small = { read: (oid: string) => blobs.read(oid), write: (bytes: Buffer) => blobs.write(bytes) };
-  for (const conflict of state.conflicts.filter(({ clashes }) => !clashes)) {
+  for (const conflict of workspace.paths.conflicts.filter(({ clashes }) => !clashes)) {
     const { path } = conflict;
     const [base, theirs] = [workspace.baseOf(path), conflict.theirs ?? undefined];
     const file = await workspace.read(path);
     const mine = typeof file === "object" ? file.version : undefined;
     if (typeof file === "object") blobs.remember(file.version.oid, file.blob);
     // It may stem from the first checkout.
-    if (!base) workspace.markBlind([path]);
+    if (!base) workspace.paths.apply("baseLost", path, undefined);
     const { conflicts } = await mergeOne({ path, base, mine, isBlind: !base }, theirs, small);
     conflict.clashes = conflicts[0]?.clashes ?? [await wholeFileClash({ base, theirs, mine }, small)];
     if (!statInside(root, sideFile(path, theirs ? "theirs" : "base"))) continue;
@@ -28,6 +28,7 @@ export async function upgradeConflicts(workspace: Workspace): Promise<void> {
       ...(merged && { merged }),
     };
   }
-  state.conflicts = boundClashes(state.conflicts);
+  for (const conflict of boundClashes(workspace.paths.conflicts))
+    workspace.paths.apply("clashed", conflict.path, workspace.baseOf(conflict.path), conflict);
   await workspace.saveState();
 }

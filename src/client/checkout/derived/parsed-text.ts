@@ -78,7 +78,7 @@ export async function fetchTexts(
   parserVersion: number | undefined,
   { only, repairs = new Repairs(workspace.root) }: { only?: string[]; repairs?: Repairs } = {},
 ): Promise<number> {
-  const { root, state, bases } = workspace;
+  const { root, state } = workspace;
   if (!state.text || (only?.length === 0 && existsSync(join(root, MANIFEST)))) return 0;
   showToRipgrep(root);
   const times = new TextTimes(workspace);
@@ -88,7 +88,9 @@ export async function fetchTexts(
   const known = isCurrent ? readManifest(workspace) : undefined;
   // A file that lags behind the head is not the source of the head's text.
   const pendingIn = (entries: Manifest) =>
-    [...entries.values()].filter(({ path, status }) => status === "pending" && !bases.has(path));
+    [...entries.values()].filter(
+      ({ path, status }) => status === "pending" && !workspace.paths.bases.has(path),
+    );
   const isLost = ({ text }: ManifestEntry) =>
     text !== undefined && (touched.has(text) || !existsSync(`${root}/${text}`));
   const paths =
@@ -169,7 +171,7 @@ async function receiveText(
   const draft = workspace.own("text");
   if (textBytes !== undefined) await writeChunks(draft, reader.stream(textBytes));
   if (pathViolation(path)) return undefined;
-  if (workspace.bases.has(path))
+  if (workspace.paths.bases.has(path))
     return { path, size, status: "pending", reason: "The working file is not the head's version." };
   if (textId === undefined) return entry;
   if (textBytes !== undefined) workspace.cache.keepText(textId, draft);

@@ -63,7 +63,7 @@ export class OldBuffers implements Observer {
     const isOlder = (one: Replaced) =>
       sameVersion(one.version, base) || (one.base && sameVersion(one.base, base));
     // The edit is merged from an older version already.
-    if (workspace.bases.has(path) && history.replaced.some(isOlder)) return;
+    if (workspace.paths.bases.has(path) && history.replaced.some(isOlder)) return;
     const source = await this.sourceOf(path, mine, history);
     if (source === "unclear") await this.ask(path, mine);
     else if (source) workspace.setBase(path, source.base);
@@ -120,7 +120,7 @@ export class OldBuffers implements Observer {
     const own = mine.large ? "a large file" : mine.blob.toString();
     const clashes = [shortened({ where: WHOLE_FILE, base: text, theirs: text, mine: own })];
     const conflict = { path, reason: REASON, clashes, theirs: theirs ?? null, mine: mine.version.oid };
-    this.workspace.state.conflicts.push(conflict);
+    this.workspace.paths.apply("clashed", path, theirs, conflict);
   }
 
   /** Empty for no file. Undefined for a large one, and for one that Git has collected. */
@@ -132,6 +132,6 @@ export class OldBuffers implements Observer {
   }
 
   private isInConflict(path: string): boolean {
-    return this.workspace.state.conflicts.some((conflict) => conflict.path === path);
+    return this.workspace.paths.stateOf(path) === "conflicted";
   }
 }

@@ -7,10 +7,10 @@ import type { Workspace } from "../state/workspace.ts";
 
 /** Finds the names that have come and gone. */
 export function walkCheckout(workspace: Workspace, named: string[]): Walked {
-  const { root, index, bases } = workspace;
+  const { root, index, paths } = workspace;
   const options = { named, unlisted: [".git", ...RESERVED_NAMES] };
   // A folder is quiet only as against the index.
-  if (bases.size > 0 || !keepsFolderTimes(root))
+  if (paths.bases.size > 0 || !keepsFolderTimes(root))
     return walk(root, { ...options, known: withBases(workspace) });
   const quiet = new QuietFolders(root, workspace.quietFoldersFile, turnsFolder(root));
   const walked = walk(root, { ...options, known: (folder) => index.list(folder), quiet });
@@ -19,7 +19,7 @@ export function walkCheckout(workspace: Workspace, named: string[]): Walked {
 }
 
 /** A path that lags behind the head is known if it has a base. */
-function withBases({ index, bases }: Workspace): (folder: string) => Names {
+function withBases({ index, paths: { bases } }: Workspace): (folder: string) => Names {
   const byFolder = (paths: Iterable<string>) => groupBy(paths, (path) => splitPath(path)[0]);
   const lagging = byFolder(bases.keys());
   const above = byFolder(new Set([...bases].flatMap(([path, base]) => (base ? foldersAbove(path) : []))));

@@ -22,7 +22,7 @@ export interface Scan {
 
 /** Finds the writer's own work. `named` paths are looked at even where a rule would leave them out. */
 export async function scan(workspace: Workspace, named: string[] = []): Promise<Scan> {
-  const { root, bases, blobs, state } = workspace;
+  const { root, blobs, state } = workspace;
   const startedAt = new Date(Date.now() - CLOCK_SLACK_MS);
   // Git looks at every file's times while we list the folders.
   const [touched, { added, gone, skipped: passedOver }, writers] = await Promise.all([
@@ -37,7 +37,9 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
   const isAdded = new Set(added);
   // A database's newest rows may be in its side files alone.
   const databases = skipped.flatMap(({ path, reason }) => (reason === SIDE_FILE ? databaseOf(path) : []));
-  for (const path of [...new Set([...touched, ...bases.keys(), ...gone, ...added, ...databases])].sort()) {
+  for (const path of [
+    ...new Set([...touched, ...workspace.paths.bases.keys(), ...gone, ...added, ...databases]),
+  ].sort()) {
     const indexed = workspace.index.get(path);
     const isThere = !isGone.has(path) && (isAdded.has(path) || workspace.baseOf(path));
     const mine = isThere ? await workspace.read(path) : undefined;

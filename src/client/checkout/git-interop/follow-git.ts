@@ -23,7 +23,8 @@ async function followCommit(workspace: Workspace): Promise<void> {
   if (commit === null || (commit === known && !state.gitBase)) return;
   if (commit !== known) await follow(workspace, known, commit);
   // A file that stayed behind at an earlier look may have been put back to Git's version since.
-  if (state.gitBase) await follow(workspace, state.head.commit, commit, (path) => !workspace.bases.has(path));
+  if (state.gitBase)
+    await follow(workspace, state.head.commit, commit, (path) => !workspace.paths.bases.has(path));
   await followSavedLogs(workspace, commit);
   state.gitBase = commit;
   await workspace.saveState();

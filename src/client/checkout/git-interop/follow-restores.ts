@@ -20,11 +20,10 @@ export async function followRestores(workspace: Workspace): Promise<void> {
   const [from, upstream] = [state.gitBase ?? state.head.commit, git.upstream()];
   const changes = from && upstream && upstream !== from ? await git.changesSince(from, upstream) : [];
   const fetched = groupBy(changes, ({ path }) => path);
-  const lagging = new Set(workspace.behind());
-  const inConflict = new Set(state.conflicts.map(({ path }) => path));
+  const lagging = new Set(workspace.paths.behind());
   let hasNewBases = false;
   for (const path of new Set([...fetched.keys(), ...lagging])) {
-    if (!isAppendable(path) || inConflict.has(path)) continue;
+    if (!isAppendable(path) || workspace.paths.stateOf(path) === "conflicted") continue;
     const base = workspace.baseOf(path);
     const own = fetched.get(path) ?? [];
     const atHead = lagging.has(path) && !state.gitBase ? index.get(path) : undefined;
@@ -64,14 +63,9 @@ async function followForward(
     if (version !== atHead && Number(mine.stats.mtimeMs) >= Math.floor(git.upstreamSinceMs())) {
       const texts = { base: before.toString(), theirs: theirs.toString(), mine: mine.blob.toString() };
       const clashes = [shortened({ where: WHOLE_FILE, ...texts })];
-      workspace.state.conflicts.push({
-        path,
-        reason: MAYBE_COPIED,
-        clashes,
-        theirs: version,
-        mine: mine.version.oid,
-      });
-      return workspace.setBase(path, version);
+      const conflict = { path, reason: MAYBE_COPIED, clashes, theirs: version, mine: mine.version.oid };
+      workspace.setBase(path, version);
+      return workspace.paths.apply("clashed", path, version, conflict);
     }
   }
 }

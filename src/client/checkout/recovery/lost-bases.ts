@@ -13,8 +13,7 @@ import type { Workspace } from "../state/workspace.ts";
 
 /** The safe answer when nothing tells what a file was edited from: it comes back if it is gone, and conflicts if it differs. */
 export function forgetBase(workspace: Workspace, path: string): void {
-  workspace.setBase(path, undefined);
-  workspace.markBlind([path]);
+  workspace.setBase(path, undefined, "baseLost");
 }
 
 /** Without the state, only the kept blobs and `_conflicts/` tell which files lagged behind the head. */
@@ -47,16 +46,16 @@ export async function guessLostBases(
 
 /** `all` has brought the head's blobs back, if any were lost. Older ones come from files that hold them, or are asked for by name. */
 export async function fetchLostBases(workspace: Workspace, all: Update | undefined): Promise<void> {
-  const { blobs, index, bases, git, state } = workspace;
+  const { blobs, index, git, paths } = workspace;
   blobs.dropTorn();
-  for (const { path } of state.conflicts) {
+  for (const { path } of paths.conflicts) {
     for (const side of ["base", "theirs"] as const) {
       const shown = await workspace.read(sideFile(path, side));
       if (typeof shown === "object") blobs.remember(shown.version.oid, shown.blob);
     }
   }
   const atHead = new Set(all?.files.map(({ after }) => after?.oid));
-  for (const path of new Set([...(all ? index.paths() : []), ...bases.keys()])) {
+  for (const path of new Set([...(all ? index.paths() : []), ...paths.bases.keys()])) {
     const base = workspace.baseOf(path);
     if (!base || atHead.has(base.oid) || (await blobs.read(base.oid).catch(() => undefined))) continue;
     const mine = await workspace.read(path);
@@ -81,7 +80,7 @@ export async function distrustMerged(workspace: Workspace, { files }: Update): P
   const linesIn = async (version?: Version) =>
     linesOf(version ? await workspace.blobs.read(version.oid) : Buffer.alloc(0)).add("");
   const arriving = new Map(files.map(({ path, after }) => [path, after]));
-  for (const path of new Set([...arriving.keys(), ...workspace.behind()])) {
+  for (const path of new Set([...arriving.keys(), ...workspace.paths.behind()])) {
     const theirs = arriving.has(path) ? arriving.get(path) : workspace.index.get(path);
     const [base, mine] = [workspace.baseOf(path), await workspace.read(path)];
     if (!theirs || typeof mine !== "object" || sameVersion(mine.version, base)) continue;

@@ -9,7 +9,7 @@ import { UPSTREAM } from "../../../git/work-repository.ts";
 import { CairnError } from "../../../model/errors.ts";
 import { removeFile } from "../../../system/files.ts";
 import { filesBelow } from "../../folder/disk.ts";
-import { readJournal, resume } from "../apply/journal.ts";
+import { resumeJournal } from "../apply/journal.ts";
 import { discardedFolder, setAside } from "../apply/swap.ts";
 import { followGit } from "../git-interop/follow-git.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -52,8 +52,7 @@ export async function repair(workspace: Workspace): Promise<boolean> {
   if (!existsSync(join(git.gitDir, "index"))) workspace.draftIndex({ forGit: true });
   await workspace.unflushed.flush();
 
-  const journal = readJournal(workspace);
-  if (journal) await resume(workspace, journal);
+  await resumeJournal(workspace);
   const hasStage = keepStage(workspace);
   if (state.head.isLost) await guessLostBases(workspace, { hasStage });
   await fetchLostBases(workspace, all);

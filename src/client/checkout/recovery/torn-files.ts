@@ -4,8 +4,7 @@ import { parsePointer } from "../../../model/pointer.ts";
 import { SYMLINK, sameVersion } from "../../../model/version.ts";
 import { fingerprint, statInside, statOf } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
-import { stagedFile } from "../apply/journal.ts";
-import { clearStage, stageFiles } from "../apply/stage.ts";
+import { clearStage, stagedFile, stageFiles } from "../apply/stage.ts";
 import { discardedFolder, Swapper, setAside } from "../apply/swap.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { noteRepaired, type Repaired } from "./repair-report.ts";
@@ -17,11 +16,11 @@ type IsTorn = (path: string, mine: LocalFile | undefined, base: Buffer) => boole
 
 /** Gives each working file that `isTorn` its base back. Returns the paths that still differ from their base. */
 export async function restoreTornFiles(workspace: Workspace, isTorn: IsTorn): Promise<string[]> {
-  const { root, index, bases, unflushed } = workspace;
+  const { root, index, paths, unflushed } = workspace;
   const torn = [];
   const differing = new Set<string>();
   // A torn file may have the size and times that the index expects, so all are read.
-  for (const path of new Set([...index.paths(), ...bases.keys()])) {
+  for (const path of new Set([...index.paths(), ...paths.bases.keys()])) {
     const version = workspace.baseOf(path);
     const mine = await workspace.read(path);
     if (!version || typeof mine === "string" || sameVersion(mine?.version, version)) continue;

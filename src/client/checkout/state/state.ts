@@ -2,33 +2,15 @@ import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Position, Update } from "../../../api/update.ts";
-import type { ClashingMove } from "../../../merge/files/rebase.ts";
 import { DEFAULT_CONTRACT } from "../../../model/contract.ts";
-import { CairnError, type Conflict } from "../../../model/errors.ts";
+import { CairnError } from "../../../model/errors.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
 import { EMPTY_TREE, type Version } from "../../../model/version.ts";
 import { readText, readWholeJson, unlessMissing } from "../../../system/files.ts";
+import type { StoredPaths } from "./path-states.ts";
 
 /** Raised, with a migration, whenever an older Cairn would misread `.git/cairn`. */
 export const CHECKOUT_FORMAT = 1;
-
-/** Null stands for no file. */
-export type PathVersions = [path: string, version: Version | null][];
-
-export interface OpenConflict extends Pick<Conflict, "path" | "reason" | "clashes" | "moreClashes"> {
-  /** The version that the writer was shown. Resolving moves the base to it, and no further. */
-  theirs: Version | null;
-  /** The id of the working file when the conflict arose. */
-  mine?: string;
-  move?: ClashingMove;
-  /** The ids of the files that were written to `_conflicts/`, to tell whether somebody has edited them. */
-  shown?: { base?: string; theirs?: string; merged?: string };
-}
-
-/** The versions that must stay readable while a conflict is open. */
-export function versionsOf({ theirs, move }: OpenConflict): Version[] {
-  return [...(theirs ? [theirs] : []), ...(move ? [move.base, move.theirs] : [])];
-}
 
 /** A file that lines are appended to, in one of the agent's own commits that a submit saved only in part. */
 export interface CommittedLog {
@@ -46,7 +28,8 @@ export interface SavedWork {
   committedLogs?: CommittedLog[];
 }
 
-export interface State extends SavedWork {
+/** What `state.json` holds. */
+export interface State extends SavedWork, StoredPaths {
   format: number;
   url: string;
   project: string;
@@ -58,11 +41,6 @@ export interface State extends SavedWork {
   /** `isLost` stands in for a state that was torn, until the server has been asked again. */
   head: Position & { isLost?: true };
   contract: Update["contract"];
-  /** Each path that was last in step with another version than the head's. */
-  bases: PathVersions;
-  conflicts: OpenConflict[];
-  /** See `Workspace.isBlind`. */
-  blind?: string[];
   /** The saved commit that the agent's own Git has moved to, once `bases` takes that into account. */
   gitBase?: string;
   parserVersion?: number;

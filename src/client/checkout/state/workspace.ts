@@ -2,7 +2,7 @@ import { existsSync, lutimesSync, readFileSync, statSync, utimesSync } from "nod
 import { join } from "node:path";
 import { type IndexEntry, IndexFile } from "../../../git/index-file.ts";
 import { WorkRepository } from "../../../git/work-repository.ts";
-import { sameVersion, type Version } from "../../../model/version.ts";
+import type { Version } from "../../../model/version.ts";
 import { quietly, removeFile, unlessMissing } from "../../../system/files.ts";
 import type { Unflushed } from "../../../system/unflushed.ts";
 import { fingerprint, statOf } from "../../folder/disk.ts";
@@ -12,8 +12,9 @@ import type { ProjectClient } from "../../sdk/project-client.ts";
 import type { SyncPlan } from "../sync/plan.ts";
 import { CheckoutBlobs } from "./blobs.ts";
 import { LargeContents } from "./large-contents.ts";
+import { type PathEvent, PathStates, type StoredPaths } from "./path-states.ts";
 import { SharedCache } from "./shared-cache.ts";
-import { ownFolder, readState, type State, versionsOf } from "./state.ts";
+import { ownFolder, readState, type State } from "./state.ts";
 
 /** Follows what one command does with the working files. */
 export interface Observer {
@@ -24,16 +25,16 @@ export interface Observer {
 }
 
 /**
- * A checkout while one command has its turn. Cairn's own index holds the head's files, whatever the agent
- * does with Git's; `bases` holds the paths that lag behind it.
+ * A checkout while one command holds its lock. Cairn's own index lists the head's files, whatever the user
+ * does with Git's index; `paths` has the state of each path.
  */
 export class Workspace {
   readonly root: string;
   readonly git: WorkRepository;
   readonly blobs: CheckoutBlobs;
-  readonly state: State;
-  readonly bases: Map<string, Version | null>;
-  /** What has been learnt of working files since the index was read. */
+  readonly state: Omit<State, keyof StoredPaths>;
+  paths: PathStates;
+  /** Changes to the index that are not written yet. Undefined removes a path. */
   readonly learnt = new Map<string, IndexEntry | undefined>();
   /** When this command first looked at all files. */
   checkedAt?: Date;
@@ -42,7 +43,6 @@ export class Workspace {
   isInDoubt = false;
   /** Set once this command has left the flush of a first checkout's files to a background process. */
   defersFlush = false;
-  private readonly blind: Set<string>;
   private readonly connect: () => ProjectClient;
   private readonly onProgress?: OnProgress;
   private loadedIndex?: IndexFile;
@@ -52,9 +52,9 @@ export class Workspace {
     this.git = new WorkRepository(root);
     const large = new LargeContents(this.own("downloads"), () => this.largeFiles);
     this.blobs = new CheckoutBlobs(this.git, this.own("bases"), large);
-    this.state = readState(root);
-    this.bases = new Map(this.state.bases);
-    this.blind = new Set(this.state.blind);
+    const { bases, conflicts, blind, ...state } = readState(root);
+    this.state = state;
+    this.paths = new PathStates({ bases, conflicts, blind }, this.headVersion);
     this.connect = connect;
     this.onProgress = onProgress;
   }
@@ -99,31 +99,19 @@ export class Workspace {
     return `${ownFolder(this.root)}/${name}`;
   }
 
-  /** The version that the working file was last in step with. */
+  readonly headVersion = (path: string): Version | undefined =>
+    this.learnt.has(path) ? this.learnt.get(path)?.version : this.index.get(path);
+
+  /** The version that the working file was edited from. */
   baseOf(path: string): Version | undefined {
-    return this.bases.has(path) ? (this.bases.get(path) ?? undefined) : this.index.get(path);
+    return this.paths.baseOf(path);
   }
 
-  setBase(path: string, version: Version | undefined): void {
-    // If a power cut took the file back, that would look like an edit.
+  /** Gives a path the base that its working file stems from. */
+  setBase(path: string, base: Version | undefined, event: PathEvent = "rebased"): void {
+    // If a power cut reverted the file but not its base, that would look like an edit.
     this.unflushed.addWithName(this.root, path);
-    if (sameVersion(version, this.index.get(path))) this.bases.delete(path);
-    else this.bases.set(path, version ?? null);
-  }
-
-  /** The paths that lag behind the head without being in conflict. */
-  behind(): string[] {
-    const inConflict = new Set(this.state.conflicts.map(({ path }) => path));
-    return [...this.bases.keys()].filter((path) => !inConflict.has(path)).sort();
-  }
-
-  /** Whether a new file was written without a look at the project. Another of its name is then never merged with it. */
-  isBlind(path: string): boolean {
-    return this.blind.has(path) && !this.baseOf(path);
-  }
-
-  markBlind(paths: string[]): void {
-    for (const path of paths) this.blind.add(path);
+    this.paths.apply(event, path, base);
   }
 
   async read(path: string): Promise<LocalFile | Obstacle | undefined> {
@@ -175,13 +163,9 @@ export class Workspace {
   }
 
   async saveState(): Promise<void> {
-    this.state.bases = [...this.bases];
-    const blind = [...this.blind].filter((path) => this.isBlind(path));
-    this.state.blind = blind.length > 0 ? blind : undefined;
-    const versions = [...this.bases.values(), ...this.state.conflicts.flatMap(versionsOf)];
-    const needed = new Set(versions.flatMap((version) => (version ? [version.oid] : [])));
+    const needed = this.paths.neededBlobs();
     await this.blobs.keep(needed);
-    this.unflushed.replace(this.own("state.json"), JSON.stringify(this.state));
+    this.unflushed.replace(this.own("state.json"), JSON.stringify({ ...this.state, ...this.paths.toJSON() }));
     await this.unflushed.flush();
     this.blobs.keepOnly(needed);
   }

@@ -138,11 +138,7 @@ function moveIntoPlace(workspace: Workspace, folder: string): void {
     const there = statOf(join(workspace.root, path));
     if (!there) renameSync(join(staged, path), join(workspace.root, path));
     else if (there.isDirectory() && entry.isDirectory()) moveIntoPlace(workspace, path);
-    else {
-      const files = filesBelow(staged, path);
-      for (const file of files) workspace.bases.set(file, null);
-      workspace.markBlind(files);
-    }
+    else for (const file of filesBelow(staged, path)) workspace.paths.apply("baseLost", file, undefined);
     crashPoint("checkout:entry-moved");
   }
 }

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import type { Update } from "../../../api/update.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../../model/pointer.ts";
 import type { ChangeSet, FileChange, Receipt } from "../../../model/schemas/changes.ts";
@@ -10,7 +9,7 @@ import type { LocalEdit } from "../../folder/local-edit.ts";
 import { savedWorkAfter } from "../git-interop/own-commits.ts";
 import { ownFolder, type SavedWork } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Advanced, advance } from "./advance.ts";
+import { type AppliedUpdate, applyUpdate } from "./apply-update.ts";
 import { requestUpdate } from "./receive.ts";
 
 /** Written down before it is sent, so that a lost reply can be asked for again. */
@@ -22,9 +21,8 @@ interface Submission {
   savedWork: SavedWork;
 }
 
-export interface Landed extends Advanced {
+export interface Landed extends AppliedUpdate {
   receipt: Receipt;
-  update: Update;
 }
 
 const FILE_NAME = "submission.json";
@@ -89,18 +87,18 @@ async function deliver(
     !edits && gitBase && receipt.commit && (await workspace.git.isAncestor(receipt.commit, gitBase));
   // From here on each file was last in step with the version that was sent, unless Git has taken it further.
   for (const [index, file] of changeSet.files.entries()) {
-    if (wasPulled && workspace.bases.has(file.path)) continue;
+    if (wasPulled && workspace.paths.bases.has(file.path)) continue;
     const { version, large } = sent[index] ?? {};
     if (version) workspace.blobs.remember(version.oid, large ? formatPointer(large) : bytesOf(file));
-    workspace.bases.set(file.path, version ?? null);
+    workspace.paths.apply("submitted", file.path, version);
   }
   const arrived = new Map(update.files.map(({ path, after }) => [path, after]));
   for (const { path, mine } of edits ?? []) {
     if (mine && sameVersion(mine.version, arrived.get(path))) workspace.vouchFor(path, mine);
   }
-  const advanced = await advance(workspace, update);
+  const applied = await applyUpdate(workspace, update);
   forget();
-  return { ...advanced, update, receipt };
+  return { ...applied, receipt };
 }
 
 /** The server judged the change itself, which it does only for an id that has not landed. */

@@ -67,7 +67,7 @@ export async function submit(
   const except = new Set(options.except);
   const isChosen = (path: string) => (isWithin(path) || above.has(path)) && !except.has(path);
   const isBlocked = () =>
-    !options.skipConflicts && workspace.state.conflicts.some(({ path }) => isChosen(path));
+    !options.skipConflicts && workspace.paths.conflicts.some(({ path }) => isChosen(path));
   const outcome = new Outcome(workspace);
   if (settled) outcome.add(settled);
   for (let attempts = 1; ; attempts++) {
@@ -98,7 +98,7 @@ export async function submit(
       const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...update.head, paths: [] };
       const rest = {
         incoming: outcome.incoming(),
-        behind: workspace.behind(),
+        behind: workspace.paths.behind(),
         skipped: found.skipped,
         conflicts: listConflicts(workspace),
         attempts,
@@ -117,8 +117,8 @@ export async function submit(
 }
 
 /** Another attempt is of use only after this has changed. */
-function standing({ state, bases }: Workspace): string {
-  return `${state.head.commit} ${bases.size} ${state.conflicts.length}`;
+function standing({ state, paths }: Workspace): string {
+  return `${state.head.commit} ${paths.bases.size} ${paths.conflicts.length}`;
 }
 
 /** A large file changed between being hashed and being uploaded. */
@@ -129,7 +129,7 @@ async function send(
   edits: LocalEdit[],
   { message, strict, paths = [] }: SubmitOptions,
 ): Promise<Landed> {
-  const { root, state, bases, blobs } = workspace;
+  const { root, state, blobs } = workspace;
   await requireWork(workspace, edits, paths);
   const { files, uploads } = toFileChanges(root, edits, state.contract);
   await workspace.largeFiles.upload(uploads).catch((cause) => {
@@ -142,8 +142,8 @@ async function send(
   crashPoint("submit:uploaded");
   // The server may never have held the version that a lagging file was edited from, so it goes along.
   const withOriginal = async (edited: FileChange): Promise<FileChange> => {
-    const file = workspace.isBlind(edited.path) ? { ...edited, ifUnchanged: true } : edited;
-    const base = bases.get(file.path);
+    const file = workspace.paths.isBlind(edited.path) ? { ...edited, ifUnchanged: true } : edited;
+    const base = workspace.paths.bases.get(file.path);
     if (base === undefined) return file;
     return {
       ...file,

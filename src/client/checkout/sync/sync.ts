@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Update } from "../../../api/update.ts";
 import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../../model/change.ts";
-import type { MergedWith, Receipt } from "../../../model/schemas/changes.ts";
+import type { MergedWith } from "../../../model/schemas/changes.ts";
 import { listConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchDerivedFiles } from "../derived/derived-files.ts";
@@ -10,7 +9,7 @@ import { Repairs } from "../derived/text-repairs.ts";
 import { noteRepaired, type Repaired, takeRepaired } from "../recovery/repair-report.ts";
 import { knownRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Advanced, advance } from "./advance.ts";
+import { type AppliedUpdate, applyUpdate } from "./apply-update.ts";
 import { requestUpdate } from "./receive.ts";
 import type { Landed } from "./submission.ts";
 
@@ -25,13 +24,10 @@ export interface Synced extends Repaired {
   pending: number;
 }
 
-type Pulled = Advanced & { update: Update; receipt?: Receipt };
-
 const TEXT_POLL_MS = 250;
 
-export async function pull(workspace: Workspace): Promise<Pulled> {
-  const update = await requestUpdate(workspace);
-  return { ...(await advance(workspace, update)), update };
+export async function pull(workspace: Workspace): Promise<AppliedUpdate> {
+  return applyUpdate(workspace, await requestUpdate(workspace));
 }
 
 /** Everything that does not conflict is brought up to date before conflicts are thrown. */
@@ -53,7 +49,7 @@ export async function sync(workspace: Workspace, { waitText = false }, settled?:
   return {
     seq: update.head.seq,
     incoming: outcome.incoming(),
-    behind: workspace.behind(),
+    behind: workspace.paths.behind(),
     ...(await outcome.merges()),
     pending,
     ...takeRepaired(workspace),
@@ -64,14 +60,14 @@ export async function sync(workspace: Workspace, { waitText = false }, settled?:
 export class Outcome {
   private readonly workspace: Workspace;
   private readonly since: number;
-  private readonly rounds: Pulled[] = [];
+  private readonly rounds: AppliedUpdate[] = [];
 
   constructor(workspace: Workspace) {
     this.workspace = workspace;
     this.since = workspace.state.head.seq;
   }
 
-  add(round: Pulled): Pulled {
+  add(round: AppliedUpdate): AppliedUpdate {
     this.rounds.push(round);
     return round;
   }
@@ -91,7 +87,7 @@ export class Outcome {
     const actors = new Map<string, string[]>();
     for (const entry of [
       ...mergedWith(here, others),
-      ...this.rounds.flatMap(({ receipt }) => receipt?.mergedWith ?? []),
+      ...this.rounds.flatMap(({ update }) => update.receipt?.mergedWith ?? []),
     ]) {
       actors.set(entry.path, [...new Set([...(actors.get(entry.path) ?? []), ...entry.actors])]);
     }

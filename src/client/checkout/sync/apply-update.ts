@@ -1,0 +1,192 @@
+import type { Update } from "../../../api/update.ts";
+import type { Edit } from "../../../merge/files/rebase.ts";
+import { ATTRIBUTES } from "../../../model/attributes.ts";
+import { boundClashes } from "../../../model/clashes.ts";
+import { parsePointer } from "../../../model/pointer.ts";
+import { sameVersion, type Version } from "../../../model/version.ts";
+import { crashPoint } from "../../../system/crash-point.ts";
+import { fingerprint } from "../../folder/disk.ts";
+import type { LocalFile } from "../../folder/local-file.ts";
+import { commitJournal, type Step } from "../apply/journal.ts";
+import { clearStage, stagedFile, stageFiles } from "../apply/stage.ts";
+import { markStaleTexts } from "../derived/parsed-text.ts";
+import { differOnlyInBlock, scan } from "../edits/scan.ts";
+import { PathStates } from "../state/path-states.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { type Behind, planSync, type SyncPlan } from "./plan.ts";
+
+export interface AppliedUpdate {
+  update: Update;
+  /** The working files that changed, and that the agent should read again. */
+  incoming: string[];
+  /** Those that hold both the writer's edit and someone else's. */
+  merged: string[];
+}
+
+/** The working files at the paths whose base is not the new head's version. */
+interface LocalSide {
+  behind: Behind[];
+  files: Map<string, LocalFile>;
+  /** In conflict already, or not readable now. */
+  held: string[];
+}
+
+type VersionAt = (path: string) => Version | undefined;
+
+/** Moves a checkout to the head that `update` brings, keeping every local edit: read, plan, stage, then commit a journal. */
+export async function applyUpdate(workspace: Workspace, update: Update): Promise<AppliedUpdate> {
+  const { state, blobs } = workspace;
+  const { head, contract } = update;
+  crashPoint("sync:received");
+  if (workspace.isInDoubt)
+    await (await import("../recovery/lost-bases.ts")).distrustMerged(workspace, update);
+  const movesGit = head.commit !== state.head.commit || state.gitBase !== undefined;
+  if (!movesGit && workspace.paths.bases.size === 0) {
+    const isNews = JSON.stringify([state.contract, state.head]) !== JSON.stringify([contract, head]);
+    Object.assign(state, { contract, head });
+    if (isNews || update.receipt) await workspace.saveState();
+    return { update, incoming: [], merged: [] };
+  }
+  const arriving = new Map(update.files.map(({ path, after }) => [path, after]));
+  const theirsAt: VersionAt = (path) => (arriving.has(path) ? arriving.get(path) : workspace.index.get(path));
+  const affected = new Set([...arriving.keys(), ...workspace.paths.bases.keys()]);
+  const local = await readLocalSide(workspace, affected, theirsAt);
+  const elsewhere = () => addedOrDeletedElsewhere(workspace, local);
+  const plan = await planSync({ behind: local.behind, incoming: update.files, elsewhere, blobs });
+  const steps = await stageSteps(workspace, plan, local, theirsAt);
+  const next = statesAfter(workspace, plan, local, theirsAt);
+
+  // A submitted version may be in memory alone, and stays its path's base if that path's step fails.
+  await blobs.keep(local.behind.flatMap(({ path }) => workspace.paths.bases.get(path)?.oid ?? []));
+  await blobs.keep(next.neededBlobs());
+  const onlyDerived =
+    plan.writes.has(ATTRIBUTES) &&
+    (await differOnlyInBlock(blobs, local.files.get(ATTRIBUTES)?.version, plan.writes.get(ATTRIBUTES)));
+  workspace.observer?.beforeSync(plan, local.files);
+  markStaleTexts(workspace, update);
+  // An edited file gets a newer base now. If a power cut then reverted the file, that would look like an edit.
+  for (const { path, base, mine } of local.behind)
+    if (!sameVersion(base, mine)) workspace.unflushed.addWithName(workspace.root, path);
+  if (movesGit && workspace.git.mayHaveStaged(state.head.commit))
+    await (await import("../git-interop/staged-work.ts")).keepStagedWork(workspace);
+  const changed = await commitJournal(workspace, {
+    head,
+    contract,
+    movesGit,
+    asides: [],
+    files: update.files.map(({ path, after }) => [path, after ?? null]),
+    steps,
+    ...next.toJSON(),
+    moved: local.behind.flatMap(({ path, base, mine, theirs }) =>
+      base && theirs && !mine ? [[path, base]] : [],
+    ),
+  });
+  const isSettled = (path: string) =>
+    !workspace.paths.bases.has(path) && (changed.has(path) || !plan.writes.has(path));
+  const incoming = [...changed].filter((path) => !(onlyDerived && path === ATTRIBUTES)).sort();
+  return { update, incoming, merged: plan.merged.filter(isSettled) };
+}
+
+/** The paths' states at the new head, if every step succeeds. */
+function statesAfter(
+  workspace: Workspace,
+  plan: SyncPlan,
+  local: LocalSide,
+  theirsAt: VersionAt,
+): PathStates {
+  const next = new PathStates(workspace.paths.toJSON(), theirsAt);
+  const held = new Set([...local.held, ...plan.held]);
+  for (const path of workspace.paths.bases.keys())
+    if (!held.has(path)) next.apply("synced", path, theirsAt(path));
+  for (const path of held) next.apply("held", path, workspace.baseOf(path));
+  for (const conflict of boundClashes(plan.conflicts)) {
+    const { path } = conflict;
+    const sides = { theirs: theirsAt(path) ?? null, mine: local.files.get(path)?.version.oid };
+    next.apply("clashed", path, next.baseOf(path), { ...conflict, ...sides, move: plan.moves.get(path) });
+  }
+  return next;
+}
+
+async function readLocalSide(
+  workspace: Workspace,
+  paths: Set<string>,
+  theirsAt: VersionAt,
+): Promise<LocalSide> {
+  const local: LocalSide = { behind: [], files: new Map(), held: [] };
+  const isConflicted = (path: string) => workspace.paths.stateOf(path) === "conflicted";
+  for (const path of paths) {
+    const theirs = theirsAt(path);
+    if (sameVersion(workspace.baseOf(path), theirs) && !isConflicted(path)) continue;
+    const file = isConflicted(path) ? undefined : await workspace.read(path);
+    // The observer may give the path another base, or a conflict.
+    if (typeof file === "object") await workspace.observer?.review(path, file);
+    if (typeof file === "string" || isConflicted(path)) local.held.push(path);
+    else {
+      if (file) addFile(workspace, local, path, file);
+      const isBlind = workspace.paths.isBlind(path);
+      local.behind.push({ path, base: workspace.baseOf(path), theirs, mine: file?.version, isBlind });
+    }
+  }
+  forgetCaseTwins(local);
+  return local;
+}
+
+function addFile({ blobs }: Workspace, local: LocalSide, path: string, file: LocalFile): void {
+  blobs.remember(file.version.oid, file.blob);
+  local.files.set(path, file);
+}
+
+/** Where names ignore letter case, the file found under a new name may be the old one, which is about to go. */
+function forgetCaseTwins({ behind, files }: LocalSide): void {
+  const leaving = behind.filter(({ base, mine, theirs }) => mine && !theirs && sameVersion(base, mine));
+  const inodes = new Set(leaving.map(({ path }) => files.get(path)?.stats.ino));
+  for (const entry of behind) {
+    const stats = files.get(entry.path)?.stats;
+    if (entry.base || stats?.nlink !== 1n || !inodes.has(stats.ino)) continue;
+    entry.mine = undefined;
+    files.delete(entry.path);
+  }
+}
+
+async function addedOrDeletedElsewhere(workspace: Workspace, local: LocalSide): Promise<Edit[]> {
+  const known = new Set([...local.held, ...local.behind.map(({ path }) => path)]);
+  const { edits } = await scan(workspace);
+  return edits.flatMap(({ path, base, mine }) => {
+    if ((base && mine) || known.has(path)) return [];
+    if (mine) addFile(workspace, local, path, mine);
+    return [{ path, base, mine: mine?.version }];
+  });
+}
+
+/** What was downloaded stays downloaded, also under a new name, and nothing else is fetched. */
+async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: LocalSide, theirsAt: VersionAt) {
+  const steps = [...plan.writes].map(([path, version]): Step => {
+    const [file, base] = [files.get(path), workspace.baseOf(path)];
+    const hasEdit = !sameVersion(file?.version, base) || !sameVersion(version, theirsAt(path));
+    return {
+      path,
+      version: version ?? null,
+      expected: fingerprint(file?.stats),
+      base: base ?? null,
+      hasEdit,
+    };
+  });
+  if (steps.length === 0) return steps;
+  const leaving = [...files].filter(([path, file]) => file.large && plan.writes.has(path));
+  const realCopies = new Map(leaving.map(([path, file]) => [file.version.oid, path]));
+  const toStage = steps.flatMap((step, index) => {
+    const { path, version } = step;
+    if (!version) return [];
+    const file = files.get(path);
+    const copyOf = realCopies.get(version.oid);
+    // Text that outgrew Git while this writer was editing it stays text here.
+    const wasBeingEdited = file !== undefined && workspace.paths.bases.has(path) && !parsePointer(file.blob);
+    const real = copyOf !== undefined || file?.large !== undefined || wasBeingEdited;
+    const onDamaged = () => Object.assign(step, { isUnstaged: true });
+    return { file: stagedFile(workspace, index), version, copyOf, real, onDamaged };
+  });
+  clearStage(workspace);
+  await stageFiles(workspace, toStage);
+  crashPoint("sync:staged");
+  return steps;
+}
