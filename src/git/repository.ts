@@ -37,6 +37,7 @@ export class Repository {
   readonly context: GitContext & { objectsDir: string };
   readonly scratch: Scratch;
   readonly objects: Objects;
+  private readonly syncingFolders = new Set<Promise<void>>();
   private created = false;
 
   constructor(dir: string, scratch: Scratch, cache?: ObjectCache) {
@@ -63,7 +64,7 @@ export class Repository {
   async create(): Promise<void> {
     if (this.created) return;
     if (!existsSync(join(this.dir, "HEAD"))) {
-      await makeDurableFolder(this.packDir);
+      await makeDurableFolder(this.packDir, this.syncingFolders);
       mkdirSync(join(this.dir, "refs", "heads"), { recursive: true });
       replaceFile(join(this.dir, "config"), CONFIG);
       replaceFile(join(this.dir, "HEAD"), "ref: refs/heads/main\n");

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node
 import { dirname, join } from "node:path";
 import { RESERVED_NAMES } from "../model/paths.ts";
 import { EMPTY_TREE, type ObjectType, type Version } from "../model/version.ts";
-import { appendLine, readText, startsBlank, writeChunks } from "../system/files.ts";
+import { appendLine, readStart, readText, writeChunks } from "../system/files.ts";
 import { Unflushed } from "../system/unflushed.ts";
 import { compression } from "./object-formats.ts";
 import { type CommittedChange, changesIn } from "./raw-diff.ts";
@@ -120,7 +120,8 @@ export class WorkRepository {
 
   /** A quick look for the blank files that a power cut leaves. `commit` is the one that Git was last shown. */
   looksWhole(commit: string | null): boolean {
-    const isBlank = (name: string) => startsBlank(join(this.gitDir, name));
+    const isBlank = (name: string) =>
+      existsSync(`${this.gitDir}/${name}`) && !readStart(`${this.gitDir}/${name}`, 1)[0];
     if (!/^(ref: \S|\w{40})/.test(this.readRef("HEAD") ?? "") || isBlank("config") || isBlank("index"))
       return false;
     if (commit === null) return true;

@@ -3,7 +3,7 @@ import { splitPath } from "./paths.ts";
 export const REGENERABLE = "installed packages or a cache";
 export const UNFINISHED_DOWNLOAD = "an unfinished download";
 const SYSTEM = "a lock or system file";
-const EDITORS = "an editor's temporary file";
+export const EDITORS = "an editor's temporary file";
 
 const REGENERABLE_FOLDERS = new Set([
   "node_modules",
@@ -32,6 +32,7 @@ const FILES: [string, RegExp][] = [
   [SYSTEM, /^\.(nfs[0-9a-f]{16,}|fuse_hidden[0-9a-f]+|smbdelete\w+|.+\.icloud)$/s],
   [EDITORS, /^(#.+#|\..*\.sw[a-p]|\.goutputstream-\w+)$/s],
   [EDITORS, /.(~|\.kate-swp|\.crswap|\.tmp|\.tmp\.\d+\.\d+|___jb_(tmp|old|bak)___)$/is],
+  ["a merge tool's backup", /.\.orig$/s],
   [UNFINISHED_DOWNLOAD, /.\.(crdownload|opdownload|part|partial|filepart)$/is],
 ];
 

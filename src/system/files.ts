@@ -19,7 +19,7 @@ import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { hasCode } from "../model/errors.ts";
 
-/** Containers that share a folder often have the same process id. */
+/** Makes the names of drafts unique. The process id would not: containers that share a folder often have the same. */
 const WRITER = Math.random().toString(36).slice(2);
 
 /** Makes a file's bytes, or a folder's list of names, survive a power cut. */
@@ -28,25 +28,24 @@ export async function syncToDisk(path: string): Promise<void> {
   await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }
 
-/** The folders that this process has made, and is still syncing. */
-const settling = new Set<Promise<unknown>>();
-
-/** Creates a folder and those above it, so that they survive a power cut. */
-export async function makeDurableFolder(path: string): Promise<void> {
+/**
+ * Creates a folder and those above it, so that they survive a power cut. Callers that may make the same folder
+ * at once share `syncing`, so that none returns while another still syncs it.
+ */
+export async function makeDurableFolder(path: string, syncing = new Set<Promise<void>>()): Promise<void> {
   const firstCreated = mkdirSync(path, { recursive: true });
   for (let folder = path; firstCreated && folder !== dirname(firstCreated); folder = dirname(folder)) {
-    const syncing = syncToDisk(dirname(folder)).finally(() => settling.delete(syncing));
-    settling.add(syncing);
+    const one: Promise<void> = syncToDisk(dirname(folder)).finally(() => syncing.delete(one));
+    syncing.add(one);
   }
-  // A folder that is there already may have been made a moment ago.
-  await Promise.all(settling);
+  await Promise.all(syncing);
 }
 
 export function removeFolder(dir: string): Promise<void> {
   return promises.rm(dir, { recursive: true, force: true, maxRetries: 3 });
 }
 
-/** `rmSync` first loads a module for whole folders, and a failed call costs far more than a look. */
+/** Quicker than `rmSync`, which loads a module for folders, and than an `unlink` that fails. */
 export function removeFile(path: string): void {
   if (existsSync(path)) unlessMissing(() => unlinkSync(path));
 }
@@ -102,7 +101,7 @@ export function unlessMissing<T>(use: () => T): T | undefined {
   }
 }
 
-/** For what may fail without harm. */
+/** Ignores any error. For what may fail without harm. */
 export function quietly<T>(use: () => T): T | undefined {
   try {
     return use();
@@ -117,25 +116,18 @@ export function readText(path: string): string | undefined {
   );
 }
 
-/** Whether the file is there, but empty or with a zero for its first byte. */
-export function startsBlank(path: string): boolean {
-  if (!existsSync(path)) return false;
-  const first = Buffer.alloc(1);
+/** The first `length` bytes of a file, or all of a shorter one. */
+export function readStart(path: string, length: number): Buffer {
+  const bytes = Buffer.alloc(length);
   const descriptor = openSync(path, "r");
   try {
-    readSync(descriptor, first);
+    return bytes.subarray(0, readSync(descriptor, bytes));
   } finally {
     closeSync(descriptor);
   }
-  return first[0] === 0;
 }
 
-/** Whether the file is there, but empty, short or zero-filled. */
-export function isTornJson(path: string): boolean {
-  return existsSync(path) && readWholeJson(path) === undefined;
-}
-
-/** Undefined also for a file that is torn. */
+/** Undefined for a file that is missing, or that is not JSON, as after a power cut. */
 export function readWholeJson<T>(path: string): T | undefined {
   const text = readText(path);
   return text === undefined ? undefined : quietly(() => JSON.parse(text));

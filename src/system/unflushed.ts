@@ -14,7 +14,7 @@ import { hasCode } from "../model/errors.ts";
 
 /** Beyond this, flushing the whole file system is quicker than flushing each. */
 const MAX_ONE_BY_ONE = 100;
-/** Unless other programs have left it much to write. After this long both ways are tried. */
+/** That is slow if other programs have left much to write, so after this long each file is flushed as well. */
 const HEAD_START_MS = 1000;
 const AT_ONCE = 16;
 
@@ -43,7 +43,7 @@ export class Unflushed {
     this.addName(root, path);
   }
 
-  /** Takes effect at the next flush, once all else is on the disk. */
+  /** Writes a draft. The next flush renames it to `path`, once all else is on the disk. */
   replace(path: string, content: string | Buffer, modifiedAt?: Date): void {
     writeFileSync(draftOf(path), content);
     if (modifiedAt) utimesSync(draftOf(path), modifiedAt, modifiedAt);
@@ -62,7 +62,7 @@ export class Unflushed {
   }
 }
 
-/** Git passes over a name that ends like this, even among its refs. */
+/** Git ignores a name that ends in `.lock`, even among its refs. */
 function draftOf(path: string): string {
   return `${path}.cairn.lock`;
 }

@@ -61,3 +61,13 @@ test.each([
   await project.upload("again", Buffer.from(THEIRS));
   expect([(await a.sync()).behind, a.read("n")]).toEqual([[], THEIRS]);
 });
+
+test("a submit of the sound bytes in place of a pointer points to mend", async () => {
+  const { project } = await damagedAhead();
+  const c = await desk(project, "c");
+  const submitted = await c.save({ n: THEIRS });
+  expect(submitted).toMatchObject({
+    paths: [],
+    skipped: [{ path: "n", reason: expect.stringContaining("cairn mend") }],
+  });
+});

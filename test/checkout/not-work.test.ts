@@ -231,7 +231,9 @@ test("an archive of a pointer that stays is saved only when named, and another p
 test("what editors and browsers leave is left out and listed, unless the project holds it", async () => {
   const left = `~WRL0003.tmp q.pdf.crdownload q.zip.part #n.md# .n.kate-swp .goutputstream-A1B2C3
     .obsidian/workspace.json vault/.obsidian/workspace-mobile.json n.md~ .#n.md .n.md.swn n.md___jb_tmp___
-    n.md.crswap n.md.tmp.4021.1767225600000 .nfs000000000189806400000085 .idea/workspace.xml`.split(/\s+/);
+    n.md.crswap n.md.tmp.4021.1767225600000 .nfs000000000189806400000085 .idea/workspace.xml n.md.orig`.split(
+    /\s+/,
+  );
   const kept = [
     "workspace.json",
     ".obsidian/app.json",
@@ -286,4 +288,10 @@ test("a deletion is not held back by litter of the same name, nor by an ignored 
   const [, a] = await team({ ".DS_Store": "1", ".gitignore": "*.local\n", "n.md": "Note\n" }, 1);
   await a.sh("mkdir d; echo 2 > d/.DS_Store; rm .DS_Store; mv n.md n.local");
   expect((await a.submit()).paths).toEqual([".DS_Store", "n.md"]);
+});
+
+test("Vim's empty probe is left out, but a real file of its name is saved", async () => {
+  const [, a] = await team({ "d/n": "0" }, 1);
+  const submitted = await a.save({ "d/4913": "", "invoices/4913": "paid" });
+  expect([submitted.paths, paths(submitted.skipped)]).toEqual([["invoices/4913"], ["d/4913"]]);
 });

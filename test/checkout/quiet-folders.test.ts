@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { test as anyTest, expect } from "vitest";
-import { keepsFolderTimes } from "../../src/client/folder/quiet-folders.ts";
+import { keepsFolderTimes } from "../../src/client/folder/folder-cache.ts";
 import { useServer } from "./support.ts";
 
 const { team } = useServer();

@@ -9,6 +9,7 @@ const { team, head } = useServer();
 const START = { "log.md": "start\n", "d/gone": "0", "d/plain": lines("p"), "a.pdf": binary(0), old: "0" };
 const TEARS = {
   empty: () => "",
+  "without keys": () => "{}",
   short: (bytes) => bytes.subarray(0, bytes.length / 2),
   "zero-filled": (bytes) => Buffer.alloc(bytes.length),
 };
@@ -37,6 +38,7 @@ async function expectClean(desk) {
 test.for([
   ["the JSON files", "empty", /^cairn\/.*\.json$/],
   ["the JSON files", "zero-filled", /^cairn\/.*\.json$/],
+  ["the state", "without keys", /^cairn\/state.json$/],
   ["the index", "short", /^cairn\/index$/],
   ["all in .git/cairn", "empty", /^cairn\//],
   ["Git's refs and index", "empty", /^(HEAD$|index$|refs\/)/],

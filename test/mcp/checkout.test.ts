@@ -1,7 +1,8 @@
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { TOOL_NAMES, TOOLS } from "../../src/cli/setup/tools.ts";
-import { takeTurn } from "../../src/client/checkout/state/lock.ts";
+import { lockFolderOf } from "../../src/client/checkout/state/state.ts";
+import { lockFolder } from "../../src/system/folder-lock.ts";
 import { commit, seqOf } from "../server/support.ts";
 import { sharedServer } from "../support/shared-server.ts";
 import { newWiki, page, put } from "../wiki/pages.ts";
@@ -64,10 +65,10 @@ test("a file with unsubmitted edits is searched or named by every reader, and is
 test("a file without edits is read while another command has the checkout", async () => {
   const { folder, ok } = await open({ "a.md": "Saved\n", "gone.md": "Saved\n" });
   folder.write({ "gone.md": null });
-  const endTurn = await takeTurn(folder.dir);
+  const unlock = await lockFolder(lockFolderOf(folder.dir));
   expect(await ok("read", { path: "a.md" })).not.toHaveProperty("warning");
   await ok("list", { at: 1 });
-  endTurn();
+  unlock();
   expect((await ok("read", { path: "gone.md" })).warning).toContain("deleted");
 });
 

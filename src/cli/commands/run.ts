@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import type { Ran } from "../../client/sandbox/run.ts";
+import type { RunReport } from "../../client/sandbox/run.ts";
 import { ERROR_CODES } from "../../model/errors.ts";
 import { type Command, WITH_OPTION } from "../command.ts";
 import { listed, withReasons } from "../format.ts";
@@ -96,7 +96,7 @@ function describe({
   skipped,
   error,
   unsavedEarlier,
-}: Ran): string[] {
+}: RunReport): string[] {
   return [
     ...listed(`Saved ${run}, up to change ${seq}:`, paths),
     ...listed(

@@ -4,7 +4,8 @@ import type { Update } from "../../api/update.ts";
 import type { DiffBounds } from "../../merge/diff/diff.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
-import { removeIfHollow } from "../folder/disk.ts";
+import { lockFolder } from "../../system/folder-lock.ts";
+import { removeIfNoFiles } from "../folder/disk.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import type { Cairn } from "../sdk/cairn.ts";
 import { connect } from "../sdk/connect.ts";
@@ -21,9 +22,8 @@ import { followGit } from "./git-interop/follow-git.ts";
 import { finishBackgroundFlush, startBackgroundFlush } from "./recovery/background-flush.ts";
 import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
 import { type Repaired, readRepaired } from "./recovery/repair-report.ts";
-import { takeTurn } from "./state/lock.ts";
 import { claimRun, knownRun } from "./state/runs.ts";
-import { findRoot, isCheckout, readState } from "./state/state.ts";
+import { findRoot, isCheckout, lockFolderOf, readState } from "./state/state.ts";
 import { Workspace } from "./state/workspace.ts";
 import { beginCheckout, finishCheckout, type NewCheckout } from "./sync/first-checkout.ts";
 import { type Landed, settleSubmission } from "./sync/submission.ts";
@@ -90,7 +90,7 @@ export class Checkout {
     const checkout = new Checkout(realpathSync(dir), { ...options, cairn });
     await beginCheckout(checkout.dir, cairn.project(name), options);
     try {
-      await checkout.inTurn(async (workspace, first) => {
+      await checkout.withLock(async (workspace, first) => {
         if (!first || workspace.paths.bases.size > 0) return void (await sync(workspace, {}));
         await fetchFirstTexts(workspace, first);
         await fetchDerivedFiles(workspace, first);
@@ -129,12 +129,12 @@ export class Checkout {
 
   /** The run for a change that this token's actor is about to make. No two actors share one. */
   claimRun(): Promise<string> {
-    return this.inTurn(claimRun);
+    return this.withLock(claimRun);
   }
 
   /** Groups the changes from here on under another run. */
   startRun(run: string): Promise<void> {
-    return this.inTurn((workspace) => {
+    return this.withLock((workspace) => {
       workspace.state.run = run;
       return workspace.saveState();
     });
@@ -142,7 +142,7 @@ export class Checkout {
 
   /** Needs no server, unless a submit was cut short. */
   status(): Promise<Status> {
-    return this.inTurn(async (workspace) => {
+    return this.withLock(async (workspace) => {
       const unsettled = await settleSubmission(workspace).then(
         () => undefined,
         fallBackTo(true as const, "unavailable", "unauthorized", "forbidden", "not-found"),
@@ -170,43 +170,45 @@ export class Checkout {
   /** The edits that a submit would save. */
   async diff(bounds: DiffBounds = {}): Promise<Diff> {
     const { localDiff } = await import("./edits/diff.ts");
-    return this.whenSettled((workspace) => localDiff(workspace, bounds));
+    return this.afterOpenSubmission((workspace) => localDiff(workspace, bounds));
   }
 
   /** Saves local changes as one change, and ends in sync with the head. */
   submit(options: SubmitOptions): Promise<Submitted> {
-    return this.whenSettled((workspace, settled) => submit(workspace, options, settled));
+    return this.afterOpenSubmission((workspace, settled) => submit(workspace, options, settled));
   }
 
   /** Brings in others' changes and keeps local edits. `waitText` returns once no document is pending. */
   sync(options: { waitText?: boolean } = {}): Promise<Synced> {
-    return this.whenSettled((workspace, settled) => sync(workspace, options, settled));
+    return this.afterOpenSubmission((workspace, settled) => sync(workspace, options, settled));
   }
 
   /** Settles the conflicts at or inside `paths`. A submit then saves the result. */
   async resolve(paths: string[], resolution: Resolution, options: ResolveOptions = {}): Promise<Resolved> {
     const { resolve } = await import("./conflicts/resolve.ts");
-    return this.whenSettled((workspace) => resolve(workspace, paths, resolution, options));
+    return this.afterOpenSubmission((workspace) => resolve(workspace, paths, resolution, options));
   }
 
   /** Replaces the pointers among these files and folders with their real bytes. */
   async download(paths: string[]): Promise<Downloaded> {
     const { download } = await import("./apply/download.ts");
-    return this.whenSettled((workspace) => download(workspace, paths));
+    return this.afterOpenSubmission((workspace) => download(workspace, paths));
   }
 
   /** Turns downloaded files back into pointers. Those with unsaved changes are `kept`. */
   async evict(paths: string[]): Promise<{ paths: string[]; kept: string[] }> {
     const { evict } = await import("./apply/download.ts");
-    return this.whenSettled((workspace) => evict(workspace, paths));
+    return this.afterOpenSubmission((workspace) => evict(workspace, paths));
   }
 
-  private whenSettled<T>(work: (workspace: Workspace, settled?: Landed) => Promise<T>): Promise<T> {
-    return this.inTurn(async (workspace) => work(workspace, await settleSubmission(workspace)));
+  /** First finds out what became of a submission that got no answer. */
+  private afterOpenSubmission<T>(work: (workspace: Workspace, settled?: Landed) => Promise<T>): Promise<T> {
+    return this.withLock(async (workspace) => work(workspace, await settleSubmission(workspace)));
   }
 
-  private async inTurn<T>(work: (workspace: Workspace, firstUpdate?: Update) => Promise<T>): Promise<T> {
-    const endTurn = await takeTurn(this.dir);
+  /** Every command runs through here: take the lock, repair damage, finish what a killed command left, then `work`. */
+  private async withLock<T>(work: (workspace: Workspace, firstUpdate?: Update) => Promise<T>): Promise<T> {
+    const unlock = await lockFolder(lockFolderOf(this.dir));
     const opened: Workspace[] = [];
     const open = () => {
       opened.unshift(new Workspace(this.dir, () => this.project, this.options.onProgress));
@@ -232,7 +234,7 @@ export class Checkout {
       });
     } finally {
       for (const { blobs } of opened) blobs.large.forgetFetched();
-      endTurn();
+      unlock();
       if (opened.some(({ defersFlush }) => defersFlush)) startBackgroundFlush(this.dir);
       for (const { blobs } of opened) await blobs.close();
     }
@@ -258,5 +260,5 @@ function occupied(dir: string, what: string): CairnError {
 /** A checkout that never got its files leaves nothing behind. */
 function undoBeginning(root: string, firstCreated: string | undefined): void {
   rmSync(join(root, ".git"), { recursive: true, force: true });
-  if (firstCreated !== undefined) removeIfHollow(firstCreated);
+  if (firstCreated !== undefined) removeIfNoFiles(firstCreated);
 }

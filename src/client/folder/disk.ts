@@ -34,10 +34,10 @@ export function pruneAbove(root: string, path: string): void {
 }
 
 /** Removes a folder that holds nothing but folders, and says whether it did. */
-export function removeIfHollow(dir: string): boolean {
+export function removeIfNoFiles(dir: string): boolean {
   const entries = readdirSync(dir, { withFileTypes: true });
   return (
-    entries.every((entry) => entry.isDirectory() && removeIfHollow(join(dir, entry.name))) &&
+    entries.every((entry) => entry.isDirectory() && removeIfNoFiles(join(dir, entry.name))) &&
     removeIfEmpty(dir)
   );
 }

@@ -34,7 +34,11 @@ const MAX_INLINE_FILE_BYTES = 2 * 1024 ** 2;
 const MAX_INLINE_BINARY_BYTES = 16 * 1024 ** 2;
 
 /** Why a file must stay on this machine. The rest of a change is saved without it. */
-export function mustStay(path: string, file: LocalFile, contract: Update["contract"]): Violation | undefined {
+export function whyNotSavable(
+  path: string,
+  file: LocalFile,
+  contract: Update["contract"],
+): Violation | undefined {
   if (file.version.mode === SYMLINK) {
     return linkStaysInside(path, file.blob.toString())
       ? undefined

@@ -12,23 +12,23 @@ const BUSY_MS = 2000;
 export const CLOCK_SLACK_MS = 20;
 
 /** The files that were open for writing at one moment. */
-export interface Glance {
+export interface OpenFiles {
   time: number;
   open: Map<string, WriteMode>;
 }
 
-export function glance(root: string): Glance {
+export function listOpenFiles(root: string): OpenFiles {
   return { time: Date.now() - CLOCK_SLACK_MS, open: openForWriting(root) };
 }
 
 /**
- * Those of `edits` that were read in the middle of a write. Such a writer has changed the file since, or has held
- * it open from its last write on, so an `earlier` glance serves if it came after that.
+ * Those of `edits` that were read in the middle of a write: the file has changed since, or is still open.
+ * An `earlier` list of open files is used if it was made after each file's last write.
  */
-export function halfWritten(root: string, edits: LocalEdit[], earlier?: Glance): Set<string> {
+export function halfWritten(root: string, edits: LocalEdit[], earlier?: OpenFiles): Set<string> {
   const suspects = edits.filter(({ mine }) => !mine || Date.now() - Number(mine.stats.ctimeMs) < BUSY_MS);
   const serves = earlier && suspects.every(({ mine }) => !mine || mine.stats.ctimeMs < earlier.time);
-  const { open } = serves ? earlier : glance(root);
+  const { open } = serves ? earlier : listOpenFiles(root);
   const isBusy = ({ path, mine }: LocalEdit) => {
     const mode = open.get(path);
     const endsWithLine = mine?.large === undefined && mine?.blob.at(-1) === 0x0a;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { litterReason, REGENERABLE } from "../../model/litter.ts";
+import { EDITORS, litterReason, REGENERABLE } from "../../model/litter.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import { readText } from "../../system/files.ts";
 import { isCheckout } from "../checkout/state/state.ts";
@@ -27,6 +27,8 @@ export class SkipRules {
   litter(path: string, isFolder: boolean): string | undefined {
     if (isFolder && isCheckout(join(this.root, path))) return "another Cairn checkout";
     if (isFolder && existsSync(join(this.root, path, "pyvenv.cfg"))) return REGENERABLE;
+    // Vim tests whether it may write in a folder with an empty file of this name.
+    if (/(^|\/)4913$/.test(path) && statOf(join(this.root, path))?.size === 0n) return EDITORS;
     return litterReason(path, isFolder);
   }
 

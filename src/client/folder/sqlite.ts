@@ -1,6 +1,5 @@
-import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { quietly } from "../../system/files.ts";
+import { quietly, readStart } from "../../system/files.ts";
 import { statOf } from "./disk.ts";
 
 export const SIDE_FILE = "a side file of a SQLite database";
@@ -35,14 +34,5 @@ export function needsSideFile(file: string): boolean {
 }
 
 function startOf(file: string): string {
-  const read = () => {
-    const bytes = Buffer.alloc(33);
-    const descriptor = openSync(file, "r");
-    try {
-      return bytes.toString("hex", 0, readSync(descriptor, bytes));
-    } finally {
-      closeSync(descriptor);
-    }
-  };
-  return (statOf(file)?.isFile() && quietly(read)) || "";
+  return (statOf(file)?.isFile() && quietly(() => readStart(file, 33).toString("hex"))) || "";
 }

@@ -4,7 +4,7 @@ import { UNFINISHED_DOWNLOAD } from "../../model/litter.ts";
 import { foldersAbove, joinPath, pathViolation } from "../../model/paths.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { statOf } from "./disk.ts";
-import type { QuietFolders } from "./quiet-folders.ts";
+import type { FolderCache } from "./folder-cache.ts";
 import { IGNORED, type Skipped, SkipRules } from "./skip-rules.ts";
 import { isSideFile, SIDE_FILE } from "./sqlite.ts";
 
@@ -21,7 +21,7 @@ export interface WalkOptions {
   named?: string[];
   /** Names at the root to pass over without a word. */
   unlisted?: string[];
-  quiet?: QuietFolders;
+  cache?: FolderCache;
 }
 
 export interface Walked {
@@ -31,67 +31,66 @@ export interface Walked {
   skipped: Skipped[];
 }
 
-/** What holds for all inside a folder. `doubt` is why it would have been left out, had it not held something named. */
-interface Standing {
-  doubt?: string;
-  heedsIgnores: boolean;
+/** What a folder passes on to its contents. With `skipReason` it is entered only to reach something that is named. */
+interface Inherited {
+  skipReason?: string;
+  obeysGitignore: boolean;
 }
 
 /** Lists a folder by names alone, without looking into any file. */
 export function walk(root: string, options: WalkOptions = {}): Walked {
-  const { known = () => ({ files: [], folders: [] }), named = [], unlisted = [], quiet } = options;
+  const { known = () => ({ files: [], folders: [] }), named = [], unlisted = [], cache } = options;
   const isNamed = new Set(named);
   const isAboveNamed = new Set(named.flatMap(foldersAbove));
   const rules = new SkipRules(root);
   const walked: Walked = { added: [], gone: [], skipped: [] };
   const skip = (path: string, reason: string) => void walked.skipped.push({ path, reason });
 
-  const visit = (folder: string, standing: Standing): void => {
-    for (const name of quiet?.foldersIn(folder) ?? listAgain(folder, standing)) {
+  const visit = (folder: string, inherited: Inherited): void => {
+    for (const name of cache?.foldersIn(folder) ?? listAgain(folder, inherited)) {
       const path = joinPath(folder, name);
-      if (isNamed.has(path)) meet(path, true, standing);
-      else visit(path, standing);
+      if (isNamed.has(path)) visitUnknown(path, true, inherited);
+      else visit(path, inherited);
     }
   };
 
   /** Returns the known folders in it. */
-  const listAgain = (folder: string, standing: Standing): string[] => {
+  const listAgain = (folder: string, inherited: Inherited): string[] => {
     const entries = list(`${root}/${folder}`);
     const names = known(folder);
-    const isHollow =
-      entries?.length === 0 && names.files.length + names.folders.length === 0 && folder !== "";
-    if (!entries || isHollow) {
+    const isEmpty = entries?.length === 0 && names.files.length + names.folders.length === 0 && folder !== "";
+    if (!entries || isEmpty) {
       skip(folder, entries ? "an empty folder" : "it cannot be read");
       return [];
     }
-    const { strangers, folders, missing } = compare(entries, names);
-    const news = folder === "" ? strangers.filter(({ name }) => !unlisted.includes(name)) : strangers;
-    if (news.length + missing.files.length + missing.folders.length === 0) quiet?.note(folder, folders);
-    lose(folder, missing);
-    for (const entry of news) meet(joinPath(folder, entry.name), entry.isDirectory(), standing);
+    const { unknown, folders, missing } = compare(entries, names);
+    const added = folder === "" ? unknown.filter(({ name }) => !unlisted.includes(name)) : unknown;
+    if (added.length + missing.files.length + missing.folders.length === 0) cache?.note(folder, folders);
+    addGone(folder, missing);
+    for (const entry of added) visitUnknown(joinPath(folder, entry.name), entry.isDirectory(), inherited);
     return folders;
   };
 
-  const meet = (path: string, isFolder: boolean, standing: Standing): void => {
+  const visitUnknown = (path: string, isFolder: boolean, inherited: Inherited): void => {
     const refusal =
       pathViolation(path)?.detail ?? (!isFolder && isSideFile(root, path) ? SIDE_FILE : undefined);
-    const isIgnored = () => standing.heedsIgnores && rules.isIgnored(path, isFolder);
-    const doubt =
-      refusal ?? standing.doubt ?? rules.litter(path, isFolder) ?? (isIgnored() ? IGNORED : undefined);
+    const isIgnored = () => inherited.obeysGitignore && rules.isIgnored(path, isFolder);
+    const skipReason =
+      refusal ?? inherited.skipReason ?? rules.litter(path, isFolder) ?? (isIgnored() ? IGNORED : undefined);
     if (refusal) skip(path, refusal);
     else if (isNamed.has(path) && isFolder)
-      visit(path, { heedsIgnores: standing.heedsIgnores && !isIgnored() });
-    else if (doubt && !isNamed.has(path) && !isAboveNamed.has(path)) skip(path, doubt);
-    else if (isFolder) visit(path, { ...standing, doubt });
+      visit(path, { obeysGitignore: inherited.obeysGitignore && !isIgnored() });
+    else if (skipReason && !isNamed.has(path) && !isAboveNamed.has(path)) skip(path, skipReason);
+    else if (isFolder) visit(path, { ...inherited, skipReason });
     else walked.added.push(path);
   };
 
-  const lose = (folder: string, { files, folders }: Names): void => {
+  const addGone = (folder: string, { files, folders }: Names): void => {
     for (const name of files) walked.gone.push(joinPath(folder, name));
-    for (const name of folders) lose(joinPath(folder, name), known(joinPath(folder, name)));
+    for (const name of folders) addGone(joinPath(folder, name), known(joinPath(folder, name)));
   };
 
-  visit("", { heedsIgnores: true });
+  visit("", { obeysGitignore: true });
   const reserved = reservedByDownloads(root, walked).filter((path) => !isNamed.has(path));
   for (const path of reserved) skip(path, UNFINISHED_DOWNLOAD);
   return { ...walked, added: walked.added.filter((path) => !reserved.includes(path)) };
@@ -105,10 +104,7 @@ function reservedByDownloads(root: string, { added, skipped }: Walked): string[]
 }
 
 /** Both lists are usually the same files in the same order, so only what is out of step is looked up. */
-function compare(
-  entries: Dirent[],
-  known: Names,
-): { strangers: Dirent[]; folders: string[]; missing: Names } {
+function compare(entries: Dirent[], known: Names): { unknown: Dirent[]; folders: string[]; missing: Names } {
   let matched = 0;
   const outOfStep = [];
   for (const entry of entries) {
@@ -117,11 +113,11 @@ function compare(
   }
   const unseenFiles = new Set(known.files.slice(matched));
   const unseenFolders = new Set(known.folders);
-  const strangers = outOfStep.filter(
+  const unknown = outOfStep.filter(
     (entry) => !(entry.isDirectory() ? unseenFolders : unseenFiles).delete(entry.name),
   );
   return {
-    strangers,
+    unknown,
     folders: known.folders.filter((name) => !unseenFolders.has(name)),
     missing: { files: [...unseenFiles], folders: [...unseenFolders] },
   };

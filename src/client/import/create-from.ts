@@ -6,7 +6,7 @@ import type { FileChange } from "../../model/schemas/changes.ts";
 import type { ProjectKind } from "../../model/schemas/contract.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { statOf } from "../folder/disk.ts";
-import { type LocalEdit, mustStay, OBSTACLES, toFileChanges } from "../folder/local-edit.ts";
+import { type LocalEdit, OBSTACLES, toFileChanges, whyNotSavable } from "../folder/local-edit.ts";
 import { readLocal } from "../folder/local-file.ts";
 import { describeMarker, markersOfFile } from "../folder/new-markers.ts";
 import { halfWritten } from "../folder/open-files.ts";
@@ -61,7 +61,7 @@ async function submitFolder(project: ProjectClient, root: string, { adapt, onPro
   for (const path of added) {
     const mine = await readLocal(root, path, contract);
     const reason =
-      typeof mine === "string" ? OBSTACLES[mine] : mine && mustStay(path, mine, contract)?.detail;
+      typeof mine === "string" ? OBSTACLES[mine] : mine && whyNotSavable(path, mine, contract)?.detail;
     const [marker] = typeof mine === "object" ? markersOfFile(root, path, mine) : [];
     if (reason) skipped.push({ path, reason });
     else if (marker) skipped.push({ path, reason: describeMarker(marker) });

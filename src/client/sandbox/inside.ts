@@ -13,7 +13,7 @@ import { connect } from "../sdk/connect.ts";
 import { nodeTransport } from "../sdk/http/node-transport.ts";
 import { submitUnattended } from "../unattended-submit.ts";
 
-export interface Plan {
+export interface RunPlan {
   server: string;
   project: string;
   /** The knowledge projects to load beside it. */
@@ -26,7 +26,7 @@ export interface Plan {
   retrySeconds: number;
 }
 
-export interface Outcome {
+export interface RunResult {
   /** Absent if the command was never started. */
   exitCode?: number;
   /** How long the checkout took to be ready. */
@@ -49,8 +49,8 @@ const GRACE_MS = 10_000;
  * The part of a run that touches its folder. A command can leave anything there, so this has a process of its
  * own, with the command's confinement and the command's access. Signals arrive as messages.
  */
-export async function workInside(plan: Plan, command: string[]): Promise<Outcome> {
-  const outcome: Outcome = { paths: [], copies: [], conflicts: [], skipped: [] };
+export async function workInside(plan: RunPlan, command: string[]): Promise<RunResult> {
+  const result: RunResult = { paths: [], copies: [], conflicts: [], skipped: [] };
   const interrupted = new AbortController();
   process.on("message", (signal) => signal === "SIGWINCH" || interrupted.abort(signal));
   // A service manager signals every process at once. The caller passes the same signal on.
@@ -59,19 +59,28 @@ export async function workInside(plan: Plan, command: string[]): Promise<Outcome
   try {
     const started = performance.now();
     const checkout = await attach(plan);
-    outcome.attachMs = Math.round(performance.now() - started);
+    result.attachMs = Math.round(performance.now() - started);
     const restores = partsOf(checkout).map((part) => rememberGit(part.checkout.dir));
-    outcome.exitCode = await runCommand(command, plan.dir, interrupted.signal);
+    result.exitCode = await runCommand(command, plan.dir, interrupted.signal);
     for (const restore of restores) unlessMissing(restore);
-    for (const part of partsOf(checkout)) await savePart(part, plan.message, outcome);
+    for (const part of partsOf(checkout)) await savePart(part, plan.message, result);
   } catch (error) {
-    outcome.error = CairnError.from(error).toJSON();
+    result.error = CairnError.from(error).toJSON();
   }
-  return outcome;
+  return result;
 }
 
 /** The checkout records the server's own address, so that a folder that is kept works after the run. */
-async function attach({ server, project, knowledge, dir, warm, run, credentialHelper, retrySeconds }: Plan) {
+async function attach({
+  server,
+  project,
+  knowledge,
+  dir,
+  warm,
+  run,
+  credentialHelper,
+  retrySeconds,
+}: RunPlan) {
   const { CAIRN_URL: proxy = "", CAIRN_TOKEN: token = "" } = process.env;
   const cairn = connect({
     url: server,
@@ -94,7 +103,7 @@ async function attach({ server, project, knowledge, dir, warm, run, credentialHe
   return checkout;
 }
 
-/** Returns the way to take back all that could make Git run a program. */
+/** Returns a function that restores Git's settings and removes its hooks, by which a command could make Git run a program. */
 function rememberGit(dir: string): () => void {
   const inGit = (name: string) => join(dir, ".git", name);
   const config = readFileSync(inGit("config"));
@@ -130,22 +139,22 @@ async function runCommand([program = "", ...args]: string[], dir: string, interr
 }
 
 /** One project's refusal keeps no other from being saved. */
-async function savePart({ checkout, prefix }: Part, message: string, outcome: Outcome): Promise<void> {
-  const own: Outcome = { paths: [], copies: [], conflicts: [], skipped: [] };
+async function savePart({ checkout, prefix }: Part, message: string, result: RunResult): Promise<void> {
+  const own: RunResult = { paths: [], copies: [], conflicts: [], skipped: [] };
   await save(checkout, message, own).catch((error) => {
-    outcome.error ??= prefixedError(prefix, error).toJSON();
+    result.error ??= prefixedError(prefix, error).toJSON();
   });
-  if (prefix === "") outcome.seq = own.seq;
-  Object.assign(outcome, joinLists(outcome, prefixed(prefix, own)));
+  if (prefix === "") result.seq = own.seq;
+  Object.assign(result, joinLists(result, prefixed(prefix, own)));
 }
 
-async function save(checkout: Checkout, message: string, outcome: Outcome): Promise<void> {
+async function save(checkout: Checkout, message: string, result: RunResult): Promise<void> {
   for (let saves = 1; ; saves++) {
     const { submitted, obstacles } = await submitUnattended(checkout, message);
-    outcome.seq = submitted?.seq ?? checkout.position().seq;
-    outcome.paths.push(...(submitted?.paths ?? []));
+    result.seq = submitted?.seq ?? checkout.position().seq;
+    result.paths.push(...(submitted?.paths ?? []));
     const { conflicts, skipped } = obstacles.length === 0 && submitted ? submitted : await checkout.status();
-    outcome.skipped = skipped;
+    result.skipped = skipped;
     if (conflicts.length === 0 || saves === MAX_SAVES) {
       if (obstacles[0]) throw obstacles[0];
       return;
@@ -154,7 +163,7 @@ async function save(checkout: Checkout, message: string, outcome: Outcome): Prom
       conflicts.map(({ path }) => path),
       "both",
     );
-    outcome.conflicts.push(...conflicts.map(({ base, theirs, merged, ...conflict }) => conflict));
-    outcome.copies.push(...copies);
+    result.conflicts.push(...conflicts.map(({ base, theirs, merged, ...conflict }) => conflict));
+    result.copies.push(...copies);
   }
 }

@@ -12,18 +12,18 @@ import { environmentFor, writeLauncher } from "./environment.ts";
 import {
   discard,
   makeFolder,
+  poolOf,
   pruneFolders,
   type RunFolder,
   release,
-  shelfOf,
   takeWarmFolder,
   unsavedFolders,
 } from "./folders.ts";
-import type { Outcome, Plan } from "./inside.ts";
-import { keyStores, privatePlaces } from "./private-places.ts";
+import type { RunPlan, RunResult } from "./inside.ts";
+import { keyStores, privatePaths } from "./private-paths.ts";
 import { startProxy } from "./proxy.ts";
 
-interface RunOptions extends Pick<Plan, "project" | "knowledge" | "message" | "credentialHelper"> {
+interface RunOptions extends Pick<RunPlan, "project" | "knowledge" | "message" | "credentialHelper"> {
   command: string[];
   caller: Actor;
   /** The agent, and the limits of its token. */
@@ -39,7 +39,7 @@ interface RunOptions extends Pick<Plan, "project" | "knowledge" | "message" | "c
   onUnconfined(reason: string): void;
 }
 
-export interface Ran extends Outcome {
+export interface RunReport extends RunResult {
   run: string;
   dir: string;
   warm: boolean;
@@ -55,7 +55,7 @@ const TOKEN_SECONDS = 30 * 24 * 3600;
 const RETRY_SECONDS = 60;
 
 /** Runs a command in a checkout, with a token that it never sees, and saves what it wrote. */
-export async function runInProject(cairn: Cairn, options: RunOptions): Promise<Ran> {
+export async function runInProject(cairn: Cairn, options: RunOptions): Promise<RunReport> {
   const { project, knowledge, message, credentialHelper } = options;
   const server = cairn.connection.url;
   const [issued, obstacle] = await Promise.all([
@@ -67,7 +67,7 @@ export async function runInProject(cairn: Cairn, options: RunOptions): Promise<R
     if (obstacle) options.onUnconfined(obstacle);
     const run = newRunId();
     const retrySeconds = Number(process.env.CAIRN_RETRY_SECONDS || RETRY_SECONDS);
-    const shelf = shelfOf(project, [
+    const pool = poolOf(project, [
       server,
       options.caller,
       issued.name,
@@ -75,19 +75,19 @@ export async function runInProject(cairn: Cairn, options: RunOptions): Promise<R
       issued.paths,
       ...knowledge,
     ]);
-    for (let folder = takeWarmFolder(shelf) ?? makeFolder(shelf); ; folder = makeFolder(shelf)) {
+    for (let folder = takeWarmFolder(pool) ?? makeFolder(pool); ; folder = makeFolder(pool)) {
       const { dir, warm } = folder;
       const plan = { server, project, knowledge, dir, warm, run, message, credentialHelper, retrySeconds };
-      const outcome = await enter(folder, plan, environmentFor(server, proxy), options, !obstacle);
-      const { error, exitCode } = outcome;
+      const result = await startInside(folder, plan, environmentFor(server, proxy), options, !obstacle);
+      const { error, exitCode } = result;
       const neverStarted = error !== undefined && exitCode === undefined;
       if (neverStarted && !warm) discard(folder);
       else if (!error || (neverStarted && error.code === "unavailable"))
-        release(folder, { isSpare: leftNothing(outcome) });
+        release(folder, { isSpare: savedEverything(result) });
       // A warm folder that cannot be brought up to date is left as it is, for a fresh one.
       else if (neverStarted) continue;
       if (neverStarted) throw new CairnError(error.code, error.detail, error);
-      return { ...outcome, run, dir, warm, confined: !obstacle, unsavedEarlier: unsavedFolders([shelf]) };
+      return { ...result, run, dir, warm, confined: !obstacle, unsavedEarlier: unsavedFolders([pool]) };
     }
   } finally {
     proxy.close();
@@ -97,18 +97,18 @@ export async function runInProject(cairn: Cairn, options: RunOptions): Promise<R
   }
 }
 
-function leftNothing({ error, conflicts, skipped }: Outcome): boolean {
+function savedEverything({ error, conflicts, skipped }: RunResult): boolean {
   return !error && conflicts.length === 0 && skipped.every(({ reason }) => reason === REGENERABLE);
 }
 
-async function enter(
-  { dir, place }: RunFolder,
-  plan: Plan,
+async function startInside(
+  { dir, slot }: RunFolder,
+  plan: RunPlan,
   env: NodeJS.ProcessEnv,
   { self, writable, hidden, readable = [], output, command }: RunOptions,
   canConfine: boolean,
-): Promise<Outcome> {
-  const bin = join(place, "bin");
+): Promise<RunResult> {
+  const bin = join(slot, "bin");
   writeLauncher(join(bin, "cairn"), self);
   const programs = [
     bin,
@@ -120,7 +120,7 @@ async function enter(
       ? confined({
           dir,
           writable,
-          hidden: [...hidden, ...keyStores([...readable, ...writable]), ...privatePlaces()],
+          hidden: [...hidden, ...keyStores([...readable, ...writable]), ...privatePaths()],
           programs,
         })
       : []),
@@ -139,13 +139,13 @@ async function enter(
     // Away from the terminal, whose Ctrl-C would end bubblewrap and the save with it.
     detached: true,
   });
-  let outcome: Outcome | undefined;
-  child.on("message", (message: Outcome) => {
-    outcome = message;
+  let result: RunResult | undefined;
+  child.on("message", (message: RunResult) => {
+    result = message;
   });
   for (const signal of FORWARDED_SIGNALS) process.on(signal, () => child.send(signal, () => {}));
   const [code] = await once(child, "close");
-  if (outcome) return outcome;
+  if (result) return result;
   const error = new CairnError("failed", "The run was stopped before it could save.", {
     hint: "Run `cairn submit` in its folder.",
   });

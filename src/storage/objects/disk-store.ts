@@ -13,6 +13,7 @@ const CHUNK_BYTES = 1024 ** 2;
 
 export class DiskStore implements ObjectStore {
   private readonly dir: string;
+  private readonly syncingFolders = new Set<Promise<void>>();
 
   constructor(dir: string) {
     this.dir = dir;
@@ -21,7 +22,7 @@ export class DiskStore implements ObjectStore {
   async put(key: string, bytes: Bytes, expected?: Pointer): Promise<void> {
     const path = join(this.dir, key);
     const draft = `${path}.${randomUUID()}.part`;
-    await makeDurableFolder(dirname(path));
+    await makeDurableFolder(dirname(path), this.syncingFolders);
     try {
       // Opened first, or a body that fails at once would leave a file that is made after its removal.
       const file = createWriteStream(draft, {

@@ -1,18 +1,18 @@
 import { cpSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { contractError, damagedPointer } from "../../../model/contract.ts";
 import { CairnError } from "../../../model/errors.ts";
 import { pathViolation, withinAny } from "../../../model/paths.ts";
 import { couldBePointer, parsePointer } from "../../../model/pointer.ts";
-import { blobId, SYMLINK, sameVersion, type Version } from "../../../model/version.ts";
+import { blobId, SYMLINK, sameVersion } from "../../../model/version.ts";
 import { blockerAbove, filesBelow, fingerprint, noSuchPath, statInside, statOf } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import { isEditedPointer, pointerBehind } from "../edits/edited-pointer.ts";
 import { scanToSave } from "../edits/left-out-moves.ts";
 import { deletedPointers } from "../edits/packed-pointers.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { clearStage, stagedFile, stageFiles } from "./stage.ts";
-import { discardedName, Swapper } from "./swap.ts";
+import { replaceFiles } from "./stage.ts";
+import { discardedName } from "./swap.ts";
 
 type Found = [path: string, file: LocalFile];
 
@@ -56,25 +56,13 @@ async function putBackPointers(workspace: Workspace, scopes: string[]): Promise<
   const folders = scopes.filter((path) => !workspace.baseOf(path) && !statInside(root, path)?.isFile());
   const deleted =
     folders.length > 0 ? await deletedPointers(workspace, (await scanToSave(workspace)).edits) : [];
-  const wanted: { path: string; version: Version; file: string }[] = [];
+  const wanted = [];
   for (const path of new Set([...scopes, ...deleted.map(({ path }) => path).filter(withinAny(folders))])) {
     const version = workspace.baseOf(path);
     if (!version || statInside(root, path) || blockerAbove(root, path)) continue;
-    if (parsePointer(await blobs.read(version.oid)))
-      wanted.push({ path, version, file: stagedFile(workspace, wanted.length) });
+    if (parsePointer(await blobs.read(version.oid))) wanted.push({ path, version, expected: null });
   }
-  if (wanted.length === 0) return;
-  clearStage(workspace);
-  await stageFiles(
-    workspace,
-    wanted.map(({ file, version }) => ({ file, version })),
-  );
-  await workspace.unflushed.flush();
-  const swapper = new Swapper(root);
-  for (const { path, file } of wanted) {
-    swapper.put(path, null, file);
-    workspace.unflushed.addName(root, path);
-  }
+  await replaceFiles(workspace, wanted);
 }
 
 /** Replaces large files with their pointers. A file that the server does not hold is kept. */
@@ -114,7 +102,7 @@ async function readFiles(
   return found;
 }
 
-/** Both forms are the same version, so this needs no journal. */
+/** Turns pointers into real files, or the other way round. */
 async function exchange(
   workspace: Workspace,
   files: Found[],
@@ -122,22 +110,15 @@ async function exchange(
 ): Promise<string[]> {
   if (files.length === 0) return [];
   for (const [, { version, blob }] of files) workspace.blobs.remember(version.oid, blob);
-  clearStage(workspace);
-  await stageFiles(
-    workspace,
-    files.map(([path, { version }], index) => ({ path, file: stagedFile(workspace, index), version, real })),
-  );
-  await workspace.unflushed.flush();
-  const swapper = new Swapper(workspace.root);
-  const exchanged = files.filter(([path, { version, stats }], index) => {
-    if (swapper.put(path, fingerprint(stats), stagedFile(workspace, index)) !== "done") return false;
-    workspace.unflushed.add(dirname(join(workspace.root, path)));
-    if (sameVersion(version, workspace.index.get(path)))
-      workspace.learnt.set(path, { version, stats: statOf(join(workspace.root, path)) });
-    return true;
-  });
-  await swapper.finish();
+  const wanted = files.map(([path, { version, stats }]) => ({
+    path,
+    version,
+    real,
+    expected: fingerprint(stats),
+  }));
+  const replaced = await replaceFiles(workspace, wanted);
+  for (const { path, version, stats } of replaced)
+    if (sameVersion(version, workspace.index.get(path))) workspace.indexUpdates.set(path, { version, stats });
   await workspace.saveIndex({ forGit: workspace.git.isAt(workspace.state.head.commit) });
-  clearStage(workspace);
-  return exchanged.map(([path]) => path);
+  return replaced.map(({ path }) => path);
 }

@@ -41,7 +41,7 @@ export interface Journal extends Pick<Update, "head" | "contract">, StoredPaths 
   /** The head's files, where they differ from the index. */
   files: PathVersions;
   steps: Step[];
-  /** Files that the writer moved. Their edits ride on steps, so they keep their base if one of those fails. */
+  /** Files that the writer moved. They keep their base if the step that takes their edit to its new name fails. */
   moved: PathVersions;
   /** The conflicts that end here, and where to keep those of their files that somebody has edited. */
   resolved?: { conflicts: OpenConflict[]; keptDir: string };
@@ -73,7 +73,7 @@ export async function resumeJournal(workspace: Workspace): Promise<void> {
 
 /** Safe to repeat from any point. */
 async function applyJournal(workspace: Workspace, journal: Journal): Promise<Set<string>> {
-  const { root, state, learnt, unflushed } = workspace;
+  const { root, state, indexUpdates, unflushed } = workspace;
   for (const [from, to] of journal.asides) {
     setAside(root, from, to);
     unflushed.addName(root, from);
@@ -82,12 +82,15 @@ async function applyJournal(workspace: Workspace, journal: Journal): Promise<Set
   await unflushed.flush();
   const results = await takeSteps(workspace, journal.steps);
   for (const [path, version] of journal.files) {
-    const known = learnt.get(path);
-    learnt.set(path, version ? (sameVersion(known?.version, version) ? known : { version }) : undefined);
+    const known = indexUpdates.get(path);
+    indexUpdates.set(
+      path,
+      version ? (sameVersion(known?.version, version) ? known : { version }) : undefined,
+    );
   }
   recordResults(workspace, journal, results);
   await closeConflicts(workspace, journal, results);
-  await vouchForUnseen(workspace, journal);
+  await markPlacedFiles(workspace, journal);
   workspace.draftIndex({ forGit: journal.movesGit });
   crashPoint("sync:index-drafted");
   if (journal.movesGit && journal.head.commit) workspace.git.showHead(journal.head.commit);
@@ -96,12 +99,12 @@ async function applyJournal(workspace: Workspace, journal: Journal): Promise<Set
     contract: journal.contract,
     gitBase: journal.movesGit ? undefined : state.gitBase,
   });
-  // The journal has taken over whatever a submission left to do, and must outlast it.
+  // The submission goes before the journal, or a later command would apply its reply twice.
   removeFile(workspace.own("submission.json"));
   await workspace.saveState();
   crashPoint("sync:state-saved");
   removeFile(workspace.own("journal.json"));
-  // If it came back after a power cut, it would meet a later command's stage.
+  // If a power cut brought the journal back, it would be applied to a later command's staged files.
   unflushed.add(ownFolder(root));
   await unflushed.flush();
   clearStage(workspace);
@@ -130,7 +133,7 @@ function recordResults(workspace: Workspace, journal: Journal, results: StepResu
       });
     }
     if (stats && version && sameVersion(version, headVersion(path)))
-      workspace.learnt.set(path, { version, stats });
+      workspace.indexUpdates.set(path, { version, stats });
   }
 }
 
@@ -189,7 +192,7 @@ function addKept({ root, unflushed }: Workspace, place: string): void {
   for (const path of filesBelow(root, place)) unflushed.addWithName(root, path);
 }
 
-/** An edit at a path without a base has followed a rename, theirs or the writer's. */
+/** Whether an edit could not follow a rename, theirs or the writer's. The new name usually has no base. */
 function aMoveFailed(steps: Step[], results: StepResult[]): boolean {
   return steps.some(
     ({ hasEdit, base, endsMove }, index) =>
@@ -197,14 +200,19 @@ function aMoveFailed(steps: Step[], results: StepResult[]): boolean {
   );
 }
 
-/** Git would call the real bytes of a pointer modified, so files that a killed command placed or sent are looked at. */
-async function vouchForUnseen(workspace: Workspace, { files, steps }: Journal): Promise<void> {
+/** Reads the files that a killed command placed or sent. Without their times in the index, Git calls downloaded ones modified. */
+async function markPlacedFiles(workspace: Workspace, { files, steps }: Journal): Promise<void> {
   const edited = new Set(steps.flatMap(({ path, hasEdit }) => (hasEdit ? [path] : [])));
   for (const [path, version] of files) {
-    if (!version || workspace.learnt.get(path)?.stats || workspace.paths.bases.has(path) || edited.has(path))
+    if (
+      !version ||
+      workspace.indexUpdates.get(path)?.stats ||
+      workspace.paths.bases.has(path) ||
+      edited.has(path)
+    )
       continue;
     const file = await workspace.read(path);
-    if (typeof file === "object" && sameVersion(file.version, version)) workspace.vouchFor(path, file);
+    if (typeof file === "object" && sameVersion(file.version, version)) workspace.markUnchanged(path, file);
   }
 }
 
@@ -216,7 +224,7 @@ function takeStep(
 ): StepResult {
   if (isUnstaged) return { outcome: "changed" };
   const before = statOf(staged);
-  // After a power cut the stage may tell of a rename that the work tree has lost.
+  // After a power cut, the stage may show a rename that the work tree has lost.
   const seemsTaken = version ? !before : before;
   if (seemsTaken) return { outcome: fingerprint(statInside(root, path)) === expected ? "changed" : "done" };
   if (!version || !before) return { outcome: swapper.remove(path, expected, staged) };

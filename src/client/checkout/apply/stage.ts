@@ -1,4 +1,5 @@
 import {
+  type BigIntStats,
   chmodSync,
   constants,
   copyFileSync,
@@ -12,13 +13,15 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import pMap from "p-map";
 import { type Pointer, parsePointer } from "../../../model/pointer.ts";
 import { EXECUTABLE, SYMLINK, type Version } from "../../../model/version.ts";
+import { statOf } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";
+import { Swapper } from "./swap.ts";
 
 /** A file to make ready beside the work tree, from where one rename puts it in place. */
-export interface Wanted {
-  file: string;
+export interface FileToStage {
   /** Where it is to go, for an error to name. */
   path?: string;
   version: Version;
@@ -30,11 +33,46 @@ export interface Wanted {
   onDamaged?: () => void;
 }
 
+type StagedAt = FileToStage & { file: string };
+
+/** Empties the stage, and writes each file there under its position in the list. */
+export function stageInOrder(workspace: Workspace, files: (FileToStage | null)[]): Promise<void> {
+  clearStage(workspace);
+  const numbered = files.flatMap((entry, index) =>
+    entry ? { ...entry, file: stagedFile(workspace, index) } : [],
+  );
+  return stageFiles(workspace, numbered);
+}
+
+/**
+ * Replaces working files without a journal, which suits only changes that leave every base as it is.
+ * A file whose fingerprint is no longer `expected` is left alone. Returns those that were replaced.
+ */
+export async function replaceFiles<File extends FileToStage & { path: string; expected: string | null }>(
+  workspace: Workspace,
+  files: File[],
+): Promise<(File & { stats?: BigIntStats })[]> {
+  if (files.length === 0) return [];
+  const { root, unflushed } = workspace;
+  await stageInOrder(workspace, files);
+  await unflushed.flush();
+  const swapper = new Swapper(root);
+  const replaced = files.flatMap((file, index) => {
+    if (swapper.put(file.path, file.expected, stagedFile(workspace, index)) !== "done") return [];
+    unflushed.addName(root, file.path);
+    return { ...file, stats: statOf(join(root, file.path)) };
+  });
+  await swapper.finish();
+  await unflushed.flush();
+  clearStage(workspace);
+  return replaced;
+}
+
 /** `workspace.unflushed` must be flushed before one of them takes a working file's place. */
-export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promise<void> {
+export async function stageFiles(workspace: Workspace, wanted: StagedAt[]): Promise<void> {
   for (const { file } of wanted) workspace.unflushed.add(file, dirname(file));
-  const downloads: (Wanted & { pointer: Pointer })[] = [];
-  const stageOne = async (entry: Wanted) => {
+  const downloads: (StagedAt & { pointer: Pointer })[] = [];
+  const stageOne = async (entry: StagedAt) => {
     const { file, version, real, copyOf } = entry;
     const blob = await workspace.blobs.read(version.oid);
     const pointer = real ? parsePointer(blob) : undefined;
@@ -46,8 +84,7 @@ export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promis
       finishLargeFile(workspace, entry);
     }
   };
-  for (let start = 0; start < wanted.length; start += 64)
-    await Promise.all(wanted.slice(start, start + 64).map(stageOne));
+  await pMap(wanted, stageOne, { concurrency: 64 });
   if (downloads.length === 0) return;
 
   const dir = workspace.own("downloads");
@@ -84,7 +121,7 @@ export function clearStage(workspace: Workspace): string {
   return dir;
 }
 
-function finishLargeFile({ trustedBefore }: Workspace, { file, version }: Wanted): void {
+function finishLargeFile({ trustedBefore }: Workspace, { file, version }: StagedAt): void {
   const { mode } = statSync(file);
   chmodSync(file, version.mode === EXECUTABLE ? mode | ((mode & 0o444) >> 2) : mode & ~0o111);
   utimesSync(file, trustedBefore, trustedBefore);

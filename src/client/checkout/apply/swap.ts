@@ -2,6 +2,7 @@ import {
   appendFileSync,
   type BigIntStats,
   closeSync,
+  cpSync,
   fstatSync,
   mkdirSync,
   openSync,
@@ -15,22 +16,23 @@ import {
   blockerAbove,
   fingerprint,
   pruneAbove,
-  removeIfHollow,
+  removeIfNoFiles,
   statInside,
   statOf,
 } from "../../folder/disk.ts";
 import { openForWriting, type WriteMode } from "../../folder/open-files.ts";
+import type { Workspace } from "../state/workspace.ts";
 
 /** `changed`: someone has touched the file since it was read. `blocked`: a file and a folder want one name. */
 export type SwapResult = "done" | "changed" | "blocked";
 
-/** Only a file written this lately is watched for a write that races with its replacement. */
-const WARM_MS = 60_000;
+/** A file that was written this recently is watched for a write that races with its replacement. */
+const WATCH_MS = 60_000;
 const MAX_WATCHED = 200;
-/** One written this lately may be a log in use. Its bytes are noted, to tell an append from a rewrite. */
+/** A file that was written this recently may be a log in use. Its bytes are kept, to tell an append from a rewrite. */
 const HOT_MS = 2000;
 const MAX_HOT_BYTES = 1024 ** 2;
-/** Of up to four bytes each, which leaves room for a name. */
+/** A letter has up to four bytes, so this leaves room for the file's own name. */
 const MAX_LABEL_LETTERS = 40;
 
 /** Replaces and removes working files, each by one rename, and only while it is what the caller saw. */
@@ -47,30 +49,34 @@ export class Swapper {
   put(path: string, expected: string | null, staged: string): SwapResult {
     const file = join(this.root, path);
     if (blockerAbove(this.root, path) !== undefined) return "blocked";
-    if (statOf(file)?.isDirectory() && !removeIfHollow(file))
+    if (statOf(file)?.isDirectory() && !removeIfNoFiles(file))
       return expected === null ? "blocked" : "changed";
     if (expected === null) mkdirSync(dirname(file), { recursive: true });
-    if (!this.isStill(path, expected)) return "changed";
+    if (!this.mayReplace(path, expected)) return "changed";
     renameSync(staged, file);
     return "done";
   }
 
-  remove(path: string, expected: string | null, bin: string): SwapResult {
-    if (expected === null || !this.isStill(path, expected)) return "changed";
-    renameSync(join(this.root, path), bin);
+  remove(path: string, expected: string | null, movedTo: string): SwapResult {
+    if (expected === null || !this.mayReplace(path, expected)) return "changed";
+    renameSync(join(this.root, path), movedTo);
     pruneAbove(this.root, path);
     return "done";
   }
 
   /** Undoes `remove`. If the place has been taken, the file comes back as a copy. */
-  putBack(path: string, bin: string): void {
+  putBack(path: string, movedTo: string): void {
     const taken = statInside(this.root, path) ? path : blockerAbove(this.root, path);
-    setAside(this.root, relative(this.root, bin), taken === undefined ? path : copyName(this.root, taken));
+    setAside(
+      this.root,
+      relative(this.root, movedTo),
+      taken === undefined ? path : copyName(this.root, taken),
+    );
   }
 
   /** Saves any write that slipped into a file as it was replaced: an append at its end, anything else as a copy. */
   async finish(): Promise<void> {
-    await this.letWritersEnd();
+    await this.waitForWriters();
     for (const { path, descriptor, stats, bytes } of this.watched.splice(0)) {
       const now = fstatSync(descriptor, { bigint: true });
       const written =
@@ -87,9 +93,9 @@ export class Swapper {
     }
   }
 
-  /** A program may have opened a hot file just before it was replaced, and not have written yet. */
-  private async letWritersEnd(): Promise<void> {
-    // The times of a file that a sync has renamed into place differ, and nobody has written to that one.
+  /** A program may have opened a file just before it was replaced, and not have written yet. */
+  private async waitForWriters(): Promise<void> {
+    // A file whose two times differ was last renamed, as by a sync, and not written to.
     const names = this.watched.flatMap(({ path, bytes, stats }) =>
       bytes && stats.ctimeNs === stats.mtimeNs ? [`${path} (deleted)`] : [],
     );
@@ -100,14 +106,14 @@ export class Swapper {
     }
   }
 
-  /** A program that holds the file open would go on writing to the replaced one, where nobody can read it. */
-  private isStill(path: string, expected: string | null): boolean {
+  /** Whether the file is as expected, and no program holds it open: its later writes would go to the replaced file. */
+  private mayReplace(path: string, expected: string | null): boolean {
     const file = join(this.root, path);
     if (expected !== null) this.open ??= openForWriting(this.root);
     const stats = statInside(this.root, path);
     if (fingerprint(stats) !== expected || this.open?.has(path)) return false;
     const ageMs = Date.now() - Number(stats?.mtimeMs);
-    if (!stats?.isFile() || ageMs > WARM_MS || this.watched.length === MAX_WATCHED) return true;
+    if (!stats?.isFile() || ageMs > WATCH_MS || this.watched.length === MAX_WATCHED) return true;
     const bytes = ageMs < HOT_MS && stats.size < MAX_HOT_BYTES ? readFileSync(file) : undefined;
     const descriptor = openSync(file, "r");
     const isSame = fingerprint(statOf(file)) === expected;
@@ -123,6 +129,14 @@ export function setAside(root: string, from: string, to: string): void {
   mkdirSync(dirname(join(root, to)), { recursive: true });
   renameSync(join(root, from), join(root, to));
   pruneAbove(root, from);
+}
+
+/** Copies a working file into `keptDir` before it is replaced, and returns the copy's path. */
+export function keepCopy({ root, unflushed }: Workspace, path: string, keptDir: string): string {
+  const copy = join(keptDir, path);
+  cpSync(join(root, path), join(root, copy), { verbatimSymlinks: true });
+  unflushed.addWithName(root, copy);
+  return copy;
 }
 
 /** A new place, outside the project, for versions that are given up. They can be fetched back from there. */

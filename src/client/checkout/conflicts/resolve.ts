@@ -4,7 +4,7 @@ import { CairnError, firstFew } from "../../../model/errors.ts";
 import { withinAny } from "../../../model/paths.ts";
 import { filesBelow, statOf } from "../../folder/disk.ts";
 import { commitJournal, type Journal } from "../apply/journal.ts";
-import { clearStage, stagedFile, stageFiles } from "../apply/stage.ts";
+import { stageInOrder } from "../apply/stage.ts";
 import { discardedFolder } from "../apply/swap.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { inUse, takeMerge } from "./take-merge.ts";
@@ -57,12 +57,9 @@ export async function resolve(
         asides: [],
         steps: whole && resolution === "mine" ? [] : await takeMerge(workspace, chosen, resolution, keptDir),
       };
-  clearStage(workspace);
-  await stageFiles(
+  await stageInOrder(
     workspace,
-    steps.flatMap(({ path, version }, index) =>
-      version ? [{ path, file: stagedFile(workspace, index), version, real: true }] : [],
-    ),
+    steps.map(({ path, version }) => version && { path, version, real: true }),
   );
   for (const { path, theirs } of chosen) workspace.setBase(path, theirs ?? undefined, "resolved");
   const journal: Journal = {
@@ -76,7 +73,7 @@ export async function resolve(
     moved: [],
     resolved: { conflicts: chosen, keptDir },
   };
-  // A file that moves into a folder which a power cut takes back would be lost with it.
+  // The folders must be on the disk first, or a power cut could lose them with the files that move there.
   for (const [, to] of asides) {
     mkdirSync(dirname(join(root, to)), { recursive: true });
     workspace.unflushed.addName(root, to);

@@ -20,7 +20,7 @@ export function sideFile(path: string, side: Side): string {
 }
 
 /** The versions that the working file was compared with. After a move they have another name than it has. */
-export function rivalsOf(workspace: Workspace, { path, theirs, move }: OpenConflict) {
+export function otherVersions(workspace: Workspace, { path, theirs, move }: OpenConflict) {
   return move ?? { to: path, base: workspace.baseOf(path), theirs: theirs ?? undefined };
 }
 
@@ -60,7 +60,7 @@ async function showConflict(workspace: Workspace, conflict: OpenConflict): Promi
   const { root } = workspace;
   const { path } = conflict;
   const stage = clearStage(workspace);
-  const { to, base, theirs } = rivalsOf(workspace, conflict);
+  const { to, base, theirs } = otherVersions(workspace, conflict);
   const mine = await workspace.read(path);
   const isMergeable = theirs && typeof mine === "object";
   if (isMergeable) workspace.blobs.remember(mine.version.oid, mine.blob);

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { WHOLE_FILE } from "../../../merge/engine/location.ts";
 import { leftoverMarker } from "../../../merge/files/markers.ts";
@@ -7,11 +7,12 @@ import { FILE, SYMLINK, sameVersion, type Version } from "../../../model/version
 import { fingerprint, statInside } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import type { Step } from "../apply/journal.ts";
+import { keepCopy } from "../apply/swap.ts";
 import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { listConflicts } from "./list.ts";
 import { mergeOne } from "./merge-one.ts";
-import { rivalsOf, sideFile } from "./side-files.ts";
+import { otherVersions, sideFile } from "./side-files.ts";
 
 /** Plans to replace each working file with a merge: one in which it wins each clash, or the one made by hand. */
 export async function takeMerge(
@@ -20,7 +21,6 @@ export async function takeMerge(
   resolution: "mine" | "merged",
   keptDir: string,
 ): Promise<Step[]> {
-  const { root } = workspace;
   const steps: Step[] = [];
   const replaced: string[] = [];
   for (const conflict of chosen) {
@@ -39,10 +39,7 @@ export async function takeMerge(
     steps.push(...(await stepsTo(workspace, conflict, file, version)));
     if (resolution === "merged" && file && !sameVersion(file.version, version)) replaced.push(path);
   }
-  for (const path of replaced) {
-    cpSync(join(root, path), join(root, keptDir, path), { verbatimSymlinks: true });
-    workspace.unflushed.addWithName(root, join(keptDir, path));
-  }
+  for (const path of replaced) keepCopy(workspace, path, keptDir);
   return steps;
 }
 
@@ -54,9 +51,9 @@ export function inUse(names: string): CairnError {
 
 /** Undefined where the file clashes whole, and so stays as it is. */
 async function mineWinning(workspace: Workspace, conflict: OpenConflict, { version: mine }: LocalFile) {
-  const { to, base, theirs } = rivalsOf(workspace, conflict);
+  const { to, base, theirs } = otherVersions(workspace, conflict);
   if (!theirs) return undefined;
-  // Reading them spares the server a request for large ones.
+  // Once they are read from `_conflicts/`, large ones need not be downloaded again.
   for (const side of isWhole(conflict) ? [] : (["base", "theirs"] as const))
     await workspace.read(sideFile(conflict.path, side));
   // Whoever has edited the file since may have copied their edits into it.

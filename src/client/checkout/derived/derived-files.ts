@@ -6,7 +6,7 @@ import { readWholeJson, replaceFile } from "../../../system/files.ts";
 import { fingerprint, statOf } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { patchLines } from "./line-patch.ts";
-import { Repairs } from "./text-repairs.ts";
+import { DerivedRepairs } from "./text-repairs.ts";
 
 /** Each file's version, which holds only while the file is as it was written. */
 type Written = Record<string, { version: string; fingerprint: string | null }>;
@@ -21,7 +21,7 @@ const VERSIONS_FILE = "wiki.json";
 export async function fetchDerivedFiles(
   workspace: Workspace,
   { kind }: Update,
-  { recheck = true, repairs = new Repairs(workspace.root) } = {},
+  { recheck = true, repairs = new DerivedRepairs(workspace.root) } = {},
 ): Promise<void> {
   if (kind === "files" || !workspace.state.text) return;
   const folder = join(workspace.root, PARSED_FOLDER);
@@ -38,7 +38,7 @@ export async function fetchDerivedFiles(
   for (const { name, version, text, patch } of files.filter(({ name }) => /^\w+\.md$/.test(name))) {
     const file = join(folder, name);
     if (!patch && written[name] && written[name].fingerprint !== fingerprintOf(name)) {
-      repairs.makeWay(`${PARSED_FOLDER}/${name}`, Buffer.from(text ?? ""));
+      repairs.keepIfEdited(`${PARSED_FOLDER}/${name}`, Buffer.from(text ?? ""));
       mkdirSync(folder, { recursive: true });
     }
     if (patch) {

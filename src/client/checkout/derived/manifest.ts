@@ -9,19 +9,14 @@ export type Manifest = Map<string, ManifestEntry>;
 
 export const MANIFEST = `${PARSED_FOLDER}/manifest.jsonl`;
 
-/** A sync reads it before and after the files change, and most leave it as it was. */
-let lastParsed = { text: "", entries: [] as ManifestEntry[] };
-
-/** Undefined when it is gone or no longer ours. */
-export function readManifest({ root }: { root: string }): Manifest | undefined {
+/** Undefined when it is missing or does not parse. */
+export function readManifest(workspace: Pick<Workspace, "root" | "lastManifest">): Manifest | undefined {
   return quietly(() => {
-    const text = readText(join(root, MANIFEST));
+    const text = readText(join(workspace.root, MANIFEST));
     if (text === undefined) return undefined;
-    if (text !== lastParsed.text)
-      lastParsed = { text, entries: JSON.parse(`[${text.trimEnd().replaceAll("\n", ",")}]`) };
-    const manifest: Manifest = new Map();
-    for (const entry of lastParsed.entries) manifest.set(entry.path, entry);
-    return manifest;
+    if (text !== workspace.lastManifest?.text)
+      workspace.lastManifest = { text, entries: JSON.parse(`[${text.trimEnd().replaceAll("\n", ",")}]`) };
+    return new Map(workspace.lastManifest.entries.map((entry) => [entry.path, entry]));
   });
 }
 

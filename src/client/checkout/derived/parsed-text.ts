@@ -11,7 +11,7 @@ import { pruneAbove } from "../../folder/disk.ts";
 import { noteRepaired } from "../recovery/repair-report.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { formatManifest, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
-import { Repairs } from "./text-repairs.ts";
+import { DerivedRepairs } from "./text-repairs.ts";
 import { TextTimes } from "./text-times.ts";
 
 /** Git is told to pass over these folders; this tells ripgrep not to. */
@@ -43,9 +43,9 @@ export function markStaleTexts(workspace: Workspace, { files, documents = [] }: 
 
 /** A text that somebody has edited is kept. */
 function removeStale(workspace: Workspace, times: TextTimes, documents: { path: string }[]): void {
-  const repairs = new Repairs(workspace.root);
+  const repairs = new DerivedRepairs(workspace.root);
   for (const { path } of documents) {
-    for (const text of textPaths(path)) if (times.isEdited(text)) repairs.makeWay(text, undefined);
+    for (const text of textPaths(path)) if (times.isEdited(text)) repairs.keepIfEdited(text, undefined);
     removeText(workspace, path);
   }
   noteRepaired(workspace, repairs);
@@ -76,7 +76,7 @@ export async function fetchFirstTexts(
 export async function fetchTexts(
   workspace: Workspace,
   parserVersion: number | undefined,
-  { only, repairs = new Repairs(workspace.root) }: { only?: string[]; repairs?: Repairs } = {},
+  { only, repairs = new DerivedRepairs(workspace.root) }: { only?: string[]; repairs?: DerivedRepairs } = {},
 ): Promise<number> {
   const { root, state } = workspace;
   if (!state.text || (only?.length === 0 && existsSync(join(root, MANIFEST)))) return 0;
@@ -143,29 +143,26 @@ export async function fetchTexts(
   });
   repairs.clearSuspects();
   if (times.hasRecord && !times.isUntouched(MANIFEST))
-    repairs.makeWay(MANIFEST, Buffer.from(formatManifest(manifest)));
+    repairs.keepIfEdited(MANIFEST, Buffer.from(formatManifest(manifest)));
   // The manifest must not promise a text that a power cut could still tear.
   await workspace.unflushed.flush();
   times.saveWith(manifest);
   if (!paths) cache.keepOnlyTexts(textIds);
-  await noteParser(workspace, parserVersion);
+  if (parserVersion !== state.parserVersion) {
+    state.parserVersion = parserVersion;
+    await workspace.saveState();
+  }
   // Texts that are asked for by name never come from the cache.
   return hasCacheFailed && !paths
     ? fetchTexts(workspace, parserVersion, { repairs })
     : pendingIn(manifest).length;
 }
 
-async function noteParser(workspace: Workspace, parserVersion: number | undefined): Promise<void> {
-  if (parserVersion === workspace.state.parserVersion) return;
-  workspace.state.parserVersion = parserVersion;
-  await workspace.saveState();
-}
-
 async function receiveText(
   workspace: Workspace,
   { textBytes, textId, ...entry }: TextHeader,
   reader: ByteReader,
-  repairs: Repairs,
+  repairs: DerivedRepairs,
 ): Promise<ManifestEntry | undefined> {
   const { path, size } = entry;
   const draft = workspace.own("text");
@@ -178,7 +175,7 @@ async function receiveText(
   else if (!workspace.cache.copyText(textId, draft)) return { path, size, status: "pending" };
   for (const text of textPaths(path)) {
     try {
-      if (repairs.isSuspect(text)) repairs.makeWay(text, readFileSync(draft));
+      if (repairs.isSuspect(text)) repairs.keepIfEdited(text, readFileSync(draft));
       mkdirSync(dirname(join(workspace.root, text)), { recursive: true });
       renameSync(draft, join(workspace.root, text));
       return { ...entry, text };

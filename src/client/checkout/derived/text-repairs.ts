@@ -5,7 +5,7 @@ import { statInside } from "../../folder/disk.ts";
 import { discardedFolder, setAside } from "../apply/swap.ts";
 
 /** The files in `_parsed/` that somebody had edited or deleted, and that have been written again. */
-export class Repairs {
+export class DerivedRepairs {
   readonly repaired: string[] = [];
   /** Where the edited ones are kept, outside the project. */
   readonly discarded: string[] = [];
@@ -28,14 +28,14 @@ export class Repairs {
     return this.lost.has(path) || (this.touched.has(path) && statInside(this.root, path)?.isFile() === true);
   }
 
-  /** An edited text that has no successor yet must not stay to be searched. */
+  /** Moves away the edited texts that were not replaced, so that no search finds them. */
   clearSuspects(): void {
-    for (const path of this.lost) if (this.touched.has(path)) this.makeWay(path, undefined);
+    for (const path of this.lost) if (this.touched.has(path)) this.keepIfEdited(path, undefined);
     this.suspect(new Set(), []);
   }
 
-  /** For a file that may have been touched, just before `right` takes its place. */
-  makeWay(path: string, right: Buffer | undefined): void {
+  /** Called just before `right` replaces a file. If the file differs from that, it is kept and reported. */
+  keepIfEdited(path: string, right: Buffer | undefined): void {
     const stats = statInside(this.root, path);
     this.lost.delete(path);
     if (right && stats?.isFile() && quietly(() => readFileSync(join(this.root, path)))?.equals(right)) return;

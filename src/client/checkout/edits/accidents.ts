@@ -15,60 +15,58 @@ const HINTS: Record<string, string> = {
     "Run `cairn download PATH` for each packed file, even if it is deleted, and pack them again. To save the archive as it is, name it alone: `cairn submit -m MESSAGE ARCHIVE`.",
 };
 
-/** Refuses the edits that a tool has left and no writer can have meant. */
-export async function requireWork(workspace: Workspace, edits: LocalEdit[], named: string[]): Promise<void> {
-  const violations = await notWork(workspace, edits, named);
+/** Refuses edits that are almost surely accidents: conflict markers, edited pointers, and archives of pointers. */
+export async function refuseAccidents(
+  workspace: Workspace,
+  edits: LocalEdit[],
+  named: string[],
+): Promise<void> {
+  const violations = await findAccidents(workspace, edits, named);
   if (violations[0]) throw contractError(violations, HINTS[violations[0].rule]);
 }
 
-/** Markers and archives in a file that is `named` are meant. */
-export async function notWork(
+/** Markers and archives count as intended in a file that is `named`. */
+export async function findAccidents(
   workspace: Workspace,
   edits: LocalEdit[],
   named: string[],
 ): Promise<Violation[]> {
   const isNamed = new Set(named);
   const violations: Violation[] = [];
-  const held = new HeldMarkers(workspace, edits);
+  let inDeleted: Promise<Marker[]> | undefined;
+  const markersBefore = (edit: LocalEdit) => {
+    if (edit.base) return markersInBases(workspace, [edit], { fetch: true });
+    // A new file may be a deleted one that has moved.
+    inDeleted ??= markersInBases(
+      workspace,
+      edits.filter(({ mine }) => !mine),
+    );
+    return inDeleted;
+  };
   for (const edit of edits) {
     const { path, mine } = edit;
     if (!mine) continue;
     if (await isEditedPointer(workspace, path, mine)) violations.push(damagedPointer(path));
     const markers = isNamed.has(path) ? [] : markersOfFile(workspace.root, path, mine);
-    const marker = markers.length > 0 && newMarkers(markers, await held.before(edit))[0];
+    const marker = markers.length > 0 && newMarkers(markers, await markersBefore(edit))[0];
     if (marker && workspace.index.pathsOf(mine.version.oid).length === 0)
       violations.push({ path, line: marker.line, rule: "conflict-markers", detail: describeMarker(marker) });
   }
   return [...violations, ...(await packedPointers(workspace, edits, isNamed))];
 }
 
-/** The markers that the project holds already. */
-class HeldMarkers {
-  private readonly workspace: Workspace;
-  private readonly edits: LocalEdit[];
-  private inDeleted?: Marker[];
-
-  constructor(workspace: Workspace, edits: LocalEdit[]) {
-    this.workspace = workspace;
-    this.edits = edits;
+/** The markers in the bases of `edits`. A large base is read only with `fetch`. */
+async function markersInBases(
+  { blobs }: Workspace,
+  edits: LocalEdit[],
+  { fetch = false } = {},
+): Promise<Marker[]> {
+  const found: Marker[][] = [];
+  for (const { base } of edits) {
+    const blob = base && (await blobs.read(base.oid));
+    const pointer = blob && fetch && parsePointer(blob);
+    const bytes = pointer ? await blobs.readLarge(pointer) : blob;
+    if (bytes) found.push(markersIn(bytes));
   }
-
-  /** A new file may be a deleted one that has moved. */
-  async before(edit: LocalEdit): Promise<Marker[]> {
-    if (edit.base) return this.inBases([edit], { fetch: true });
-    this.inDeleted ??= await this.inBases(this.edits.filter(({ mine }) => !mine));
-    return this.inDeleted;
-  }
-
-  private async inBases(edits: LocalEdit[], { fetch = false } = {}): Promise<Marker[]> {
-    const { blobs } = this.workspace;
-    const found: Marker[][] = [];
-    for (const { base } of edits) {
-      const blob = base && (await blobs.read(base.oid));
-      const pointer = blob && fetch && parsePointer(blob);
-      const bytes = pointer ? await blobs.readLarge(pointer) : blob;
-      if (bytes) found.push(markersIn(bytes));
-    }
-    return found.flat();
-  }
+  return found.flat();
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, hash } from "node:crypto";
 import { join } from "node:path";
 import { groupBy } from "../../../collections/group-by.ts";
 import { litterReason } from "../../../model/litter.ts";
@@ -11,18 +11,21 @@ import { readChunks } from "../../sdk/large-files.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Scan, scan } from "./scan.ts";
 
-/** A scan without the deletions of files that have moved to where they are left out. A `named` deletion is meant. */
+/**
+ * What a submit would save. A file that has moved to a name that is left out would look deleted, and be lost
+ * to the project, so its deletion is left out too unless it is `named`.
+ */
 export async function scanToSave(workspace: Workspace, named: string[] = []): Promise<Scan> {
   const found = await scan(workspace, named);
   const isNamed = new Set(named);
   const deleted = found.edits.filter(({ path, mine }) => !mine && !isNamed.has(path));
-  const leftOut = deleted.length > 0 ? new LeftOutFiles(workspace, found.skipped) : undefined;
-  if (!leftOut?.any) return found;
+  if (deleted.length === 0 || found.skipped.length === 0) return found;
+  const findMoved = moveFinder(workspace, found.skipped);
   const arriving = new Set(found.edits.map(({ mine }) => mine?.version.oid));
   const held = new Map<string, Skipped>();
   for (const { path, base } of deleted) {
     if (!base || arriving.has(base.oid)) continue;
-    const moved = leftOut.namedLike(path) ?? (await leftOut.holding(await workspace.blobs.read(base.oid)));
+    const moved = await findMoved(path, base.oid);
     if (moved === undefined) continue;
     const reason = `it seems to have moved to ${JSON.stringify(moved)}, which is left out; name it to save its deletion`;
     held.set(path, { path, reason });
@@ -34,47 +37,35 @@ export async function scanToSave(workspace: Workspace, named: string[] = []): Pr
   };
 }
 
-/** The files that Cairn's own rules leave out. What `.gitignore` hides is the writer's choice. */
-class LeftOutFiles {
-  readonly any: boolean;
-  private readonly root: string;
-  private readonly newByName: Map<string, string>;
-  private readonly bySize: Map<number, { path: string }[]>;
-  private readonly hashes = new Map<string, string | undefined>();
+/** Looks for a deleted file among those that Cairn's own rules leave out. What `.gitignore` hides is the writer's choice. */
+function moveFinder(workspace: Workspace, skipped: Skipped[]) {
+  const { root, blobs } = workspace;
+  const files = skipped.flatMap(({ path, reason }) => {
+    const stats = reason === IGNORED || reason === SIDE_FILE ? undefined : statInside(root, path);
+    return stats && !stats.isDirectory() ? { path, size: stats.isFile() ? Number(stats.size) : 0 } : [];
+  });
+  const added = files.filter(({ path }) => !workspace.baseOf(path));
+  const addedByName = new Map(added.map(({ path }) => [splitPath(path)[1], path]));
+  const bySize = groupBy(files, ({ size }) => size);
+  const hashes = new Map<string, string | undefined>();
 
-  constructor(workspace: Workspace, skipped: Skipped[]) {
-    this.root = workspace.root;
-    const files = skipped.flatMap(({ path, reason }) => {
-      const stats = reason === IGNORED || reason === SIDE_FILE ? undefined : statInside(this.root, path);
-      if (!stats || stats.isDirectory()) return [];
-      return { path, size: stats.isFile() ? Number(stats.size) : 0 };
-    });
-    const added = files.filter(({ path }) => !workspace.baseOf(path));
-    this.any = files.length > 0;
-    this.newByName = new Map(added.map(({ path }) => [splitPath(path)[1], path]));
-    this.bySize = groupBy(
-      files.filter(({ size }) => size > 0),
-      ({ size }) => size,
-    );
-  }
-
-  /** A name such as `.DS_Store` is in many folders, and says nothing. */
-  namedLike(path: string): string | undefined {
-    return litterReason(path, false) ? undefined : this.newByName.get(splitPath(path)[1]);
-  }
-
-  /** The file with this blob's bytes, or with those that it points to. */
-  async holding(blob: Buffer): Promise<string | undefined> {
-    const itself = { size: blob.length, oid: createHash("sha256").update(blob).digest("hex") };
-    for (const { size, oid } of [itself, parsePointer(blob) ?? []].flat()) {
-      for (const { path } of this.bySize.get(size) ?? []) {
-        if (!this.hashes.has(path))
-          this.hashes.set(path, await hashOf(join(this.root, path), size).catch(() => undefined));
-        if (this.hashes.get(path) === oid) return path;
+  return async (deleted: string, baseOid: string): Promise<string | undefined> => {
+    // A name such as `.DS_Store` is in many folders, and says nothing.
+    const namesake = litterReason(deleted, false) ? undefined : addedByName.get(splitPath(deleted)[1]);
+    if (namesake || files.length === 0) return namesake;
+    const blob = await blobs.read(baseOid);
+    // The file may have the blob's own bytes, or those that it points to.
+    for (const { size, oid } of [
+      { size: blob.length, oid: hash("sha256", blob) },
+      parsePointer(blob) ?? [],
+    ].flat()) {
+      for (const { path } of (size > 0 && bySize.get(size)) || []) {
+        if (!hashes.has(path)) hashes.set(path, await hashOf(join(root, path), size).catch(() => undefined));
+        if (hashes.get(path) === oid) return path;
       }
     }
     return undefined;
-  }
+  };
 }
 
 async function hashOf(file: string, size: number): Promise<string> {

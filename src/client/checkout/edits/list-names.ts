@@ -1,24 +1,24 @@
 import { groupBy } from "../../../collections/group-by.ts";
 import { foldersAbove, RESERVED_NAMES, splitPath } from "../../../model/paths.ts";
-import { keepsFolderTimes, QuietFolders } from "../../folder/quiet-folders.ts";
+import { FolderCache, keepsFolderTimes } from "../../folder/folder-cache.ts";
 import { type Names, type Walked, walk } from "../../folder/walk.ts";
-import { turnsFolder } from "../state/lock.ts";
+import { lockFolderOf } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 
-/** Finds the names that have come and gone. */
-export function walkCheckout(workspace: Workspace, named: string[]): Walked {
+/** Finds the files that were added or deleted. */
+export function listNames(workspace: Workspace, named: string[]): Walked {
   const { root, index, paths } = workspace;
   const options = { named, unlisted: [".git", ...RESERVED_NAMES] };
-  // A folder is quiet only as against the index.
+  // The cache says which folders match the index, so it cannot serve while a path has another base.
   if (paths.bases.size > 0 || !keepsFolderTimes(root))
     return walk(root, { ...options, known: withBases(workspace) });
-  const quiet = new QuietFolders(root, workspace.quietFoldersFile, turnsFolder(root));
-  const walked = walk(root, { ...options, known: (folder) => index.list(folder), quiet });
-  quiet.save();
+  const cache = new FolderCache(root, workspace.folderCacheFile, lockFolderOf(root));
+  const walked = walk(root, { ...options, known: (folder) => index.list(folder), cache });
+  cache.save();
   return walked;
 }
 
-/** A path that lags behind the head is known if it has a base. */
+/** The index's names, corrected for the paths that have a base of their own. */
 function withBases({ index, paths: { bases } }: Workspace): (folder: string) => Names {
   const byFolder = (paths: Iterable<string>) => groupBy(paths, (path) => splitPath(path)[0]);
   const lagging = byFolder(bases.keys());

@@ -4,13 +4,13 @@ import type { Violation } from "../../../model/errors.ts";
 import { byPath } from "../../../model/paths.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { readText } from "../../../system/files.ts";
-import { type LocalEdit, mustStay, OBSTACLES } from "../../folder/local-edit.ts";
-import { CLOCK_SLACK_MS, glance, halfWritten } from "../../folder/open-files.ts";
+import { type LocalEdit, OBSTACLES, whyNotSavable } from "../../folder/local-edit.ts";
+import { CLOCK_SLACK_MS, halfWritten, listOpenFiles } from "../../folder/open-files.ts";
 import type { Skipped } from "../../folder/skip-rules.ts";
 import { databaseOf, isSideFile, SIDE_FILE } from "../../folder/sqlite.ts";
 import { setupList } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { walkCheckout } from "./list-names.ts";
+import { listNames } from "./list-names.ts";
 
 export interface Scan {
   /** What a submit would save. */
@@ -18,6 +18,8 @@ export interface Scan {
   skipped: Skipped[];
   /** Those of `skipped` that the contract would refuse. */
   refused: Violation[];
+  /** Large files that were written again, with the bytes that they have at the head. */
+  sameLarge: string[];
 }
 
 /** Finds the writer's own work. `named` paths are looked at even where a rule would leave them out. */
@@ -27,12 +29,12 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
   // Git looks at every file's times while we list the folders.
   const [touched, { added, gone, skipped: passedOver }, writers] = await Promise.all([
     workspace.git.touchedFiles(workspace.own("index")),
-    (async () => walkCheckout(workspace, named))(),
-    (async () => glance(root))(),
+    (async () => listNames(workspace, named))(),
+    (async () => listOpenFiles(root))(),
   ]);
   const fromSetup = new Set(passedOver.length > 0 ? readText(setupList(root))?.split("\n") : []);
   const skipped = passedOver.filter(({ path }) => !fromSetup.has(path));
-  const result: Scan = { edits: [], skipped, refused: [] };
+  const result: Scan = { edits: [], skipped, refused: [], sameLarge: [] };
   const isGone = new Set(gone);
   const isAdded = new Set(added);
   // A database's newest rows may be in its side files alone.
@@ -47,8 +49,10 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
     const base = workspace.baseOf(path);
     const isAsIndexed = typeof mine === "object" && sameVersion(mine.version, indexed);
     if (typeof mine === "object" && path === ATTRIBUTES) blobs.remember(mine.version.oid, mine.blob);
+    if (isAsIndexed && mine.large && !workspace.paths.bases.has(path) && !databases.includes(path))
+      result.sameLarge.push(path);
     if (indexed)
-      workspace.learnt.set(path, { version: indexed, stats: isAsIndexed ? mine.stats : undefined });
+      workspace.indexUpdates.set(path, { version: indexed, stats: isAsIndexed ? mine.stats : undefined });
 
     if (typeof mine === "string") skipped.push({ path, reason: OBSTACLES[mine] });
     else if (
@@ -58,7 +62,7 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
       continue;
     else if (mine && isSideFile(root, path)) skipped.push({ path, reason: SIDE_FILE });
     else {
-      const refusal = mine && mustStay(path, mine, state.contract);
+      const refusal = mine && whyNotSavable(path, mine, state.contract);
       if (refusal) result.refused.push(refusal);
       else result.edits.push({ path, base, mine });
     }
@@ -72,7 +76,7 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
   return result;
 }
 
-/** A difference in the server's block of `.gitattributes` alone is nobody's work. */
+/** Whether two versions of `.gitattributes` differ only in the block that the server writes, which is no edit. */
 export async function differOnlyInBlock(
   blobs: Blobs,
   one: Version | undefined,

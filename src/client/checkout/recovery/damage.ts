@@ -1,24 +1,25 @@
+import { existsSync } from "node:fs";
 import { hasValidChecksum } from "../../../git/object-formats.ts";
 import { MissingObject } from "../../../git/object-reader.ts";
 import { GitFailure } from "../../../git/run.ts";
-import { isTornJson } from "../../../system/files.ts";
+import { readWholeJson } from "../../../system/files.ts";
 import type { Workspace } from "../state/workspace.ts";
 
-/** The quick look that every command takes. What it misses shows when Git fails. */
+/** The quick check that every command makes. Damage that it misses shows later, when Git fails. */
 export function looksDamaged(workspace: Workspace): boolean {
   const { git, state } = workspace;
   if (state.unfinished === "fetch") return !git.looksWhole(null);
   return (
-    isInDoubt(workspace) ||
+    hasLostRecord(workspace) ||
     !hasValidChecksum(workspace.index.bytes) ||
     !git.looksWhole(state.unfinished ? null : state.head.commit)
   );
 }
 
-/** Whether a record of what was done to the working files is lost. They may then hold others' edits already. */
-export function isInDoubt(workspace: Workspace): boolean {
-  const records = ["journal.json", "submission.json"];
-  return workspace.state.head.isLost || records.some((name) => isTornJson(workspace.own(name)));
+/** Whether the state, journal or submission is torn. Working files may then hold others' edits already. */
+export function hasLostRecord(workspace: Workspace): boolean {
+  const records = ["journal.json", "submission.json"].map((name) => workspace.own(name));
+  return workspace.state.head.isLost || records.some((file) => existsSync(file) && !readWholeJson(file));
 }
 
 export function mayBeFromDamage(error: unknown): boolean {

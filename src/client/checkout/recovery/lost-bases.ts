@@ -44,7 +44,7 @@ export async function guessLostBases(
   await workspace.saveState();
 }
 
-/** `all` has brought the head's blobs back, if any were lost. Older ones come from files that hold them, or are asked for by name. */
+/** Gets back the blob of each base. `all` has brought the head's; older ones come from working files or the server. */
 export async function fetchLostBases(workspace: Workspace, all: Update | undefined): Promise<void> {
   const { blobs, index, git, paths } = workspace;
   blobs.dropTorn();
@@ -76,7 +76,7 @@ async function fromServer({ project, state }: Workspace, path: string, { oid }: 
 }
 
 /** A file that may have been merged with the head already is not merged again, which would double appended lines. */
-export async function distrustMerged(workspace: Workspace, { files }: Update): Promise<void> {
+export async function preventDoubleMerge(workspace: Workspace, { files }: Update): Promise<void> {
   const linesIn = async (version?: Version) =>
     linesOf(version ? await workspace.blobs.read(version.oid) : Buffer.alloc(0)).add("");
   const arriving = new Map(files.map(({ path, after }) => [path, after]));

@@ -16,10 +16,10 @@ import type { Workspace } from "../state/workspace.ts";
 import { requestAllFiles, requestUpdate } from "../sync/receive.ts";
 import { settleSubmission } from "../sync/submission.ts";
 import { pull } from "../sync/sync.ts";
-import { isInDoubt } from "./damage.ts";
+import { hasLostRecord } from "./damage.ts";
 import { fetchLostBases, guessLostBases } from "./lost-bases.ts";
 import { noteRepaired } from "./repair-report.ts";
-import { hasVanished, looksTorn, restoreTornFiles } from "./torn-files.ts";
+import { looksTorn, restoreTornFiles, wasLostByDisk } from "./torn-files.ts";
 
 const MAX_TRIES = 10;
 
@@ -42,8 +42,8 @@ export async function repair(workspace: Workspace): Promise<boolean> {
   const lacksObjects = commit !== null && !(await hasWhole(git, commit));
   const lacksRefs =
     !state.unfinished && (lacksHead || (wasTorn && [MAIN, UPSTREAM].some((ref) => !git.readRef(ref))));
-  const wasInDoubt = isInDoubt(workspace);
-  if (!(wasTorn || lacksIndex || lacksObjects || lacksRefs || wasInDoubt)) return false;
+  const hadLostRecord = hasLostRecord(workspace);
+  if (!(wasTorn || lacksIndex || lacksObjects || lacksRefs || hadLostRecord)) return false;
 
   const all = lacksObjects || state.head.isLost ? await requestAllFiles(workspace) : undefined;
   if (lacksIndex) await rebuildIndex(workspace, all);
@@ -57,13 +57,13 @@ export async function repair(workspace: Workspace): Promise<boolean> {
   if (state.head.isLost) await guessLostBases(workspace, { hasStage });
   await fetchLostBases(workspace, all);
   await restoreTornFiles(workspace, (path, mine, base) =>
-    mine ? looksTorn(mine, base) : hasVanished(workspace.root, path, writtenAt),
+    mine ? looksTorn(mine, base) : wasLostByDisk(workspace.root, path, writtenAt),
   );
-  if (all || wasInDoubt) {
+  if (all || hadLostRecord) {
     if (!lacksObjects) await followGit(workspace);
-    workspace.isInDoubt = wasInDoubt;
+    workspace.hasLostRecord = hadLostRecord;
     if (!(await settleSubmission(workspace))) await pull(workspace);
-    workspace.isInDoubt = false;
+    workspace.hasLostRecord = false;
     for (const name of ["journal.json", "submission.json"]) removeFile(workspace.own(name));
     workspace.unflushed.add(workspace.own(""));
   }
@@ -72,7 +72,7 @@ export async function repair(workspace: Workspace): Promise<boolean> {
   return true;
 }
 
-/** Without its journal nothing tells whether a staged file is a writer's, on its way to a new name. */
+/** Keeps staged files that have no journal: one may be a writer's file that was on its way to a new name. */
 function keepStage(workspace: Workspace): boolean {
   const stage = workspace.own("stage");
   if (!existsSync(stage) || filesBelow(stage, "").length === 0) return false;

@@ -4,10 +4,10 @@ import { parsePointer } from "../../../model/pointer.ts";
 import { SYMLINK, sameVersion } from "../../../model/version.ts";
 import { fingerprint, statInside, statOf } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
-import { clearStage, stagedFile, stageFiles } from "../apply/stage.ts";
-import { discardedFolder, Swapper, setAside } from "../apply/swap.ts";
+import { replaceFiles } from "../apply/stage.ts";
+import { discardedFolder, keepCopy } from "../apply/swap.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { noteRepaired, type Repaired } from "./repair-report.ts";
+import { noteRepaired } from "./repair-report.ts";
 
 /** File systems lose whole pages. */
 const PAGE_BYTES = 4096;
@@ -16,7 +16,9 @@ type IsTorn = (path: string, mine: LocalFile | undefined, base: Buffer) => boole
 
 /** Gives each working file that `isTorn` its base back. Returns the paths that still differ from their base. */
 export async function restoreTornFiles(workspace: Workspace, isTorn: IsTorn): Promise<string[]> {
-  const { root, index, paths, unflushed } = workspace;
+  const { index, paths } = workspace;
+  const keptDir = discardedFolder();
+  const discarded = [];
   const torn = [];
   const differing = new Set<string>();
   // A torn file may have the size and times that the index expects, so all are read.
@@ -26,28 +28,13 @@ export async function restoreTornFiles(workspace: Workspace, isTorn: IsTorn): Pr
     if (!version || typeof mine === "string" || sameVersion(mine?.version, version)) continue;
     differing.add(path);
     const base = await workspace.blobs.read(version.oid).catch(() => undefined);
-    if (base && isTorn(path, mine, base))
-      torn.push({ path, version, mine, file: stagedFile(workspace, torn.length) });
+    if (!base || !isTorn(path, mine, base)) continue;
+    torn.push({ path, version, expected: fingerprint(mine?.stats) });
+    if (mine?.start.some((byte) => byte !== 0)) discarded.push(keepCopy(workspace, path, keptDir));
   }
-  if (torn.length === 0) return [...differing];
-  clearStage(workspace);
-  await stageFiles(workspace, torn);
-  await unflushed.flush();
-  const swapper = new Swapper(root);
-  const keptDir = discardedFolder();
-  const report: Repaired = { repaired: [], discarded: [] };
-  for (const { path, mine, file } of torn) {
-    const isKept = mine?.start.some((byte) => byte !== 0);
-    if (isKept) setAside(root, path, join(keptDir, path));
-    if (isKept) report.discarded.push(join(keptDir, path));
-    if (swapper.put(path, isKept ? null : fingerprint(mine?.stats), file) === "done")
-      report.repaired.push(path);
-    unflushed.addName(root, path);
-  }
-  noteRepaired(workspace, report);
-  await swapper.finish();
-  await unflushed.flush();
-  for (const path of report.repaired) differing.delete(path);
+  const repaired = (await replaceFiles(workspace, torn)).map(({ path }) => path);
+  noteRepaired(workspace, { repaired, discarded });
+  for (const path of repaired) differing.delete(path);
   return [...differing];
 }
 
@@ -64,7 +51,7 @@ export function looksTorn({ start, stats, version }: LocalFile, base: Buffer): b
 }
 
 /** Missing, although its folder shows no deletion since Cairn last wrote, at `writtenAt`. */
-export function hasVanished(root: string, path: string, writtenAt: number | undefined): boolean {
+export function wasLostByDisk(root: string, path: string, writtenAt: number | undefined): boolean {
   if (writtenAt === undefined || statInside(root, path)) return false;
   const folders = ["", ...foldersAbove(path)].map((folder) => statOf(join(root, folder)));
   return Number(folders.findLast(Boolean)?.mtimeNs) / 1e6 <= writtenAt;

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { actorKey } from "../../../model/access.ts";
-import { quietly, readJson, replaceFile } from "../../../system/files.ts";
+import { quietly, readWholeJson, replaceFile } from "../../../system/files.ts";
 import { Cairn } from "../../sdk/cairn.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -48,7 +48,7 @@ export function knownRun(workspace: Workspace): string {
 }
 
 function runsByToken(workspace: Workspace): Writers["runs"] {
-  const writers = quietly(() => readJson<Writers>(workspace.own(FILE_NAME)));
+  const writers = readWholeJson<Writers>(workspace.own(FILE_NAME));
   return writers?.run === workspace.state.run ? writers.runs : {};
 }
 

@@ -50,7 +50,7 @@ export class SharedCache {
     quietly(() => utimesSync(this.dir, new Date(), new Date()));
   }
 
-  /** Takes the place of the one before. Copies, not links: a checkout's files are its agent's to spoil. */
+  /** Replaces the earlier one. It copies rather than links, since an agent may damage its checkout's files. */
   keepStarter({ seq, tree }: Starter, files: string[]): void {
     // Checkouts that start together all get the same one.
     if (this.list("").includes(`${seq}-${tree}`)) return;

@@ -38,7 +38,7 @@ export interface State extends SavedWork, StoredPaths {
   text: boolean;
   /** How far a first checkout has got; absent once it is whole. */
   unfinished?: "fetch" | "move";
-  /** `isLost` stands in for a state that was torn, until the server has been asked again. */
+  /** `isLost` marks the stand-in for a damaged state, until the server has been asked again. */
   head: Position & { isLost?: true };
   contract: Update["contract"];
   /** The saved commit that the agent's own Git has moved to, once `bases` takes that into account. */
@@ -51,7 +51,12 @@ export function ownFolder(root: string): string {
   return `${root}/.git/cairn`;
 }
 
-/** The files that `cairn setup` wrote, one a line. They are nobody's work, so leaving them out is no news. */
+/** Holds the marks of the commands that want the checkout's lock. */
+export function lockFolderOf(root: string): string {
+  return `${ownFolder(root)}/turns`;
+}
+
+/** The files that `cairn setup` wrote, one a line. They are left out of a submit without being listed. */
 export function setupList(root: string): string {
   return join(ownFolder(root), "setup-files");
 }
@@ -70,7 +75,8 @@ export function findRoot(dir: string): string | undefined {
 }
 
 export function readState(root: string): State {
-  const state = readWholeJson<State>(join(ownFolder(root), "state.json")) ?? lostState(root);
+  const stored = readWholeJson<State>(`${ownFolder(root)}/state.json`);
+  const state = typeof stored?.format === "number" ? stored : lostState(root);
   if (state.format === CHECKOUT_FORMAT) return state;
   throw new CairnError(
     "failed",
@@ -85,7 +91,7 @@ export function newRunId(): string {
   return `run-${randomBytes(6).toString("hex")}`;
 }
 
-/** That of a checkout that has no files yet. */
+/** The state of a checkout that has no files yet. */
 export function firstState(given: Pick<State, "url" | "project" | "run" | "history" | "text">): State {
   const { maxTextBytes, maxFileBytes, secrets } = DEFAULT_CONTRACT;
   return {
@@ -98,7 +104,7 @@ export function firstState(given: Pick<State, "url" | "project" | "run" | "histo
   };
 }
 
-/** Git's settings still name the project. The next command finds out the rest. */
+/** Stands in for a damaged state. Git's settings still name the project, and `repair` finds out the rest. */
 function lostState(root: string): State {
   const config = readText(join(root, ".git", "config")) ?? "";
   const [, url, project] = /\[remote "origin"\]\s+url = "?(\S+)\/git\/([^/\s]+)\.git"?\n/.exec(config) ?? [];

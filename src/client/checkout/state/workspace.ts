@@ -2,6 +2,7 @@ import { existsSync, lutimesSync, readFileSync, statSync, utimesSync } from "nod
 import { join } from "node:path";
 import { type IndexEntry, IndexFile } from "../../../git/index-file.ts";
 import { WorkRepository } from "../../../git/work-repository.ts";
+import type { ManifestEntry } from "../../../model/document.ts";
 import type { Version } from "../../../model/version.ts";
 import { quietly, removeFile, unlessMissing } from "../../../system/files.ts";
 import type { Unflushed } from "../../../system/unflushed.ts";
@@ -35,14 +36,16 @@ export class Workspace {
   readonly state: Omit<State, keyof StoredPaths>;
   paths: PathStates;
   /** Changes to the index that are not written yet. Undefined removes a path. */
-  readonly learnt = new Map<string, IndexEntry | undefined>();
+  readonly indexUpdates = new Map<string, IndexEntry | undefined>();
   /** When this command first looked at all files. */
   checkedAt?: Date;
   observer?: Observer;
-  /** Set while a record is lost, so that working files may hold what is only now arriving. */
-  isInDoubt = false;
+  /** Set during a repair after a record was lost: working files may already hold the edits that are arriving. */
+  hasLostRecord = false;
   /** Set once this command has left the flush of a first checkout's files to a background process. */
   defersFlush = false;
+  /** A sync reads the manifest of texts twice, and parses it once. */
+  lastManifest?: { text: string; entries: ManifestEntry[] };
   private readonly connect: () => ProjectClient;
   private readonly onProgress?: OnProgress;
   private loadedIndex?: IndexFile;
@@ -64,7 +67,7 @@ export class Workspace {
     return this.connect();
   }
 
-  /** Whatever a saved state, index or journal speaks of must be added here first. */
+  /** Every file that a state, index or journal relies on must be added here before that is saved. */
   get unflushed(): Unflushed {
     return this.git.unflushed;
   }
@@ -82,7 +85,7 @@ export class Workspace {
     return this.loadedIndex;
   }
 
-  /** Git compares a file newer than this with its blob, and would call the real bytes of a pointer modified. */
+  /** The time that downloaded files get. Git would compare a newer one with its pointer, and call it modified. */
   get trustedBefore(): Date {
     return new Date(this.indexTime.getTime() - 2000);
   }
@@ -91,16 +94,17 @@ export class Workspace {
     return this.checkedAt ?? statSync(this.own("index"), { throwIfNoEntry: false })?.mtime ?? new Date();
   }
 
-  get quietFoldersFile(): string {
+  get folderCacheFile(): string {
     return this.own("quiet-folders.json");
   }
 
+  /** The full path of a file in `.git/cairn`. */
   own(name: string): string {
     return `${ownFolder(this.root)}/${name}`;
   }
 
   readonly headVersion = (path: string): Version | undefined =>
-    this.learnt.has(path) ? this.learnt.get(path)?.version : this.index.get(path);
+    this.indexUpdates.has(path) ? this.indexUpdates.get(path)?.version : this.index.get(path);
 
   /** The version that the working file was edited from. */
   baseOf(path: string): Version | undefined {
@@ -123,15 +127,15 @@ export class Workspace {
     return file;
   }
 
-  /** Notes that a working file is the head's version, which saves reading it again. */
-  vouchFor(path: string, { version, stats, large }: LocalFile): void {
+  /** Notes in the index that a working file is the head's version, which saves reading it again. */
+  markUnchanged(path: string, { version, stats, large }: LocalFile): void {
     const file = join(this.root, path);
     const mustBeDated =
       large &&
       Number(stats.mtimeMs) > this.trustedBefore.getTime() &&
       fingerprint(statOf(file)) === fingerprint(stats);
     if (mustBeDated) lutimesSync(file, this.trustedBefore, this.trustedBefore);
-    this.learnt.set(path, { version, stats: mustBeDated ? statOf(file) : stats });
+    this.indexUpdates.set(path, { version, stats: mustBeDated ? statOf(file) : stats });
   }
 
   /** `forGit` also replaces the index of the agent's Git, and with it whatever the agent has staged. */
@@ -144,19 +148,20 @@ export class Workspace {
   draftIndex({ forGit }: { forGit: boolean }): void {
     const time = this.indexTime;
     const isFirst = !existsSync(this.own("index"));
-    // A file that the index loses may stay on disk, where it is news although its folder has not changed.
-    if ([...this.learnt.values()].includes(undefined)) removeFile(this.quietFoldersFile);
-    const bytes = isFirst || this.learnt.size > 0 ? this.index.with(this.learnt) : this.index.bytes;
+    // A file that leaves the index may stay on disk. It is then an added file, although its folder has not changed.
+    if ([...this.indexUpdates.values()].includes(undefined)) removeFile(this.folderCacheFile);
+    const bytes =
+      isFirst || this.indexUpdates.size > 0 ? this.index.with(this.indexUpdates) : this.index.bytes;
     if (isFirst || !bytes.equals(this.index.bytes)) this.git.writeIndex(this.own("index"), bytes, time);
-    // Only the file's owner may, and an older time merely has Git look closer.
+    // This fails unless we own the file. With the older time, Git merely compares more files.
     else quietly(() => utimesSync(this.own("index"), time, time));
     if (forGit) this.git.writeIndex(join(this.git.gitDir, "index"), bytes, time);
-    this.learnt.clear();
+    this.indexUpdates.clear();
     this.loadedIndex = new IndexFile(bytes);
   }
 
   async replaceIndex(bytes: Buffer): Promise<void> {
-    removeFile(this.quietFoldersFile);
+    removeFile(this.folderCacheFile);
     this.git.writeIndex(this.own("index"), bytes, this.indexTime);
     this.loadedIndex = new IndexFile(bytes);
     await this.unflushed.flush();

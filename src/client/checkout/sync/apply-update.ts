@@ -8,7 +8,7 @@ import { crashPoint } from "../../../system/crash-point.ts";
 import { fingerprint } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import { commitJournal, type Step } from "../apply/journal.ts";
-import { clearStage, stagedFile, stageFiles } from "../apply/stage.ts";
+import { stageInOrder } from "../apply/stage.ts";
 import { markStaleTexts } from "../derived/parsed-text.ts";
 import { differOnlyInBlock, scan } from "../edits/scan.ts";
 import { PathStates } from "../state/path-states.ts";
@@ -38,8 +38,8 @@ export async function applyUpdate(workspace: Workspace, update: Update): Promise
   const { state, blobs } = workspace;
   const { head, contract } = update;
   crashPoint("sync:received");
-  if (workspace.isInDoubt)
-    await (await import("../recovery/lost-bases.ts")).distrustMerged(workspace, update);
+  if (workspace.hasLostRecord)
+    await (await import("../recovery/lost-bases.ts")).preventDoubleMerge(workspace, update);
   const movesGit = head.commit !== state.head.commit || state.gitBase !== undefined;
   if (!movesGit && workspace.paths.bases.size === 0) {
     const isNews = JSON.stringify([state.contract, state.head]) !== JSON.stringify([contract, head]);
@@ -174,19 +174,18 @@ async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: Local
   if (steps.length === 0) return steps;
   const leaving = [...files].filter(([path, file]) => file.large && plan.writes.has(path));
   const realCopies = new Map(leaving.map(([path, file]) => [file.version.oid, path]));
-  const toStage = steps.flatMap((step, index) => {
+  const toStage = steps.map((step) => {
     const { path, version } = step;
-    if (!version) return [];
+    if (!version) return null;
     const file = files.get(path);
     const copyOf = realCopies.get(version.oid);
     // Text that outgrew Git while this writer was editing it stays text here.
     const wasBeingEdited = file !== undefined && workspace.paths.bases.has(path) && !parsePointer(file.blob);
     const real = copyOf !== undefined || file?.large !== undefined || wasBeingEdited;
     const onDamaged = () => Object.assign(step, { isUnstaged: true });
-    return { file: stagedFile(workspace, index), version, copyOf, real, onDamaged };
+    return { version, copyOf, real, onDamaged };
   });
-  clearStage(workspace);
-  await stageFiles(workspace, toStage);
+  await stageInOrder(workspace, toStage);
   crashPoint("sync:staged");
   return steps;
 }

@@ -26,7 +26,7 @@ export async function requestUpdate(
   const first = { starterSeq: starter?.seq, starterTree: starter?.tree };
   const from = state.unfinished === "fetch" ? first : state.head.isLost ? NOWHERE : state.head;
   const update = await request(workspace, from, submission);
-  return update.isWhole || state.head.isLost ? comparedHere(workspace, update) : update;
+  return update.isWhole || state.head.isLost ? compareWithIndex(workspace, update) : update;
 }
 
 /** Lists all the head's files, and stores all their objects again. */
@@ -76,7 +76,7 @@ async function storeUpdate(workspace: Workspace, response: HttpResponse): Promis
 }
 
 /** Turns a list of all the head's files into what differs from this checkout's. */
-function comparedHere({ index }: Workspace, update: Update): Update {
+function compareWithIndex({ index }: Workspace, update: Update): Update {
   const atHead = new Map(update.files.map(({ path, after }) => [path, after]));
   const files = [...new Set([...index.paths(), ...atHead.keys()])]
     .sort()

@@ -46,21 +46,21 @@ export async function settleSubmission(workspace: Workspace): Promise<Landed | u
   if (!submission) return undefined;
   workspace.unflushed.addWithName(ownFolder(workspace.root), FILE_NAME);
   return deliver(workspace, submission).catch((error) => {
-    if (isVerdict(error)) return undefined;
+    if (isRefusal(error)) return undefined;
     throw error;
   });
 }
 
-/** `edits` are at hand only on the first try. Any later one must reckon that the change has landed. */
+/** Sends a submission and applies the reply. `edits` is given only on the first try; a later one may find it landed. */
 async function deliver(
   workspace: Workspace,
   { id, changeSet, sent, savedWork }: Submission,
   edits?: LocalEdit[],
 ): Promise<Landed> {
   const forget = () => removeFile(workspace.own(FILE_NAME));
-  let isInDoubt = edits === undefined;
+  let mayHaveLanded = edits === undefined;
   const onUncertain = () => {
-    isInDoubt = true;
+    mayHaveLanded = true;
   };
   const flushed = workspace.unflushed.flush().then(() => crashPoint("submit:written-down"));
   // Its failure is thrown below, which may be some time later.
@@ -73,8 +73,8 @@ async function deliver(
   }).catch(async (error) => {
     await flushed;
     if (
-      isVerdict(error) ||
-      (!isInDoubt && hasCode(error, "unauthorized", "forbidden", "not-found", "unavailable", "damaged"))
+      isRefusal(error) ||
+      (!mayHaveLanded && hasCode(error, "unauthorized", "forbidden", "not-found", "unavailable", "damaged"))
     )
       forget();
     throw error;
@@ -85,7 +85,7 @@ async function deliver(
   const { gitBase } = workspace.state;
   const wasPulled =
     !edits && gitBase && receipt.commit && (await workspace.git.isAncestor(receipt.commit, gitBase));
-  // From here on each file was last in step with the version that was sent, unless Git has taken it further.
+  // What was sent becomes each file's base, unless the user's own `git pull` has brought a newer one since.
   for (const [index, file] of changeSet.files.entries()) {
     if (wasPulled && workspace.paths.bases.has(file.path)) continue;
     const { version, large } = sent[index] ?? {};
@@ -94,15 +94,15 @@ async function deliver(
   }
   const arrived = new Map(update.files.map(({ path, after }) => [path, after]));
   for (const { path, mine } of edits ?? []) {
-    if (mine && sameVersion(mine.version, arrived.get(path))) workspace.vouchFor(path, mine);
+    if (mine && sameVersion(mine.version, arrived.get(path))) workspace.markUnchanged(path, mine);
   }
   const applied = await applyUpdate(workspace, update);
   forget();
   return { ...applied, receipt };
 }
 
-/** The server judged the change itself, which it does only for an id that has not landed. */
-function isVerdict(error: unknown): boolean {
+/** Whether the server refused the change itself. That proves it has not landed: a repeat would get the first answer. */
+function isRefusal(error: unknown): boolean {
   return (
     hasCode(error, "conflict", "stale-base", "contract", "invalid", "diverged") ||
     (error instanceof CairnError && error.violations !== undefined)

@@ -11,15 +11,15 @@ import { listConflicts, touchingConflicts, unresolved } from "../conflicts/list.
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
-import { Repairs } from "../derived/text-repairs.ts";
-import { notWork, requireWork } from "../edits/accidents.ts";
+import { DerivedRepairs } from "../derived/text-repairs.ts";
+import { findAccidents, refuseAccidents } from "../edits/accidents.ts";
 import { scanToSave } from "../edits/left-out-moves.ts";
 import type { Scan } from "../edits/scan.ts";
 import { noteRepaired, type Repaired, readRepaired, takeRepaired } from "../recovery/repair-report.ts";
 import { claimRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Landed, sendSubmission } from "./submission.ts";
-import { Outcome, pull, type Synced } from "./sync.ts";
+import { pull, type Synced, SyncSummary } from "./sync.ts";
 
 export interface SubmitOptions {
   message: string;
@@ -68,8 +68,8 @@ export async function submit(
   const isChosen = (path: string) => (isWithin(path) || above.has(path)) && !except.has(path);
   const isBlocked = () =>
     !options.skipConflicts && workspace.paths.conflicts.some(({ path }) => isChosen(path));
-  const outcome = new Outcome(workspace);
-  if (settled) outcome.add(settled);
+  const summary = new SyncSummary(workspace);
+  if (settled) summary.add(settled);
   for (let attempts = 1; ; attempts++) {
     const found = await scanToSave(workspace, scopes);
     const isStopped = touchingConflicts(workspace);
@@ -78,51 +78,61 @@ export async function submit(
     if (isBlocked()) {
       await showConflicts(workspace);
       const conflicts = listConflicts(workspace).filter(({ path }) => isChosen(path));
-      // The writer is told to name these, which must not pass for a wish to save a file with markers.
-      const refused = new Set((await notWork(workspace, free, scopes)).map(({ path }) => path));
+      // The hint tells the writer to name these files, and naming one would also save its conflict markers.
+      const refused = new Set((await findAccidents(workspace, free, scopes)).map(({ path }) => path));
       const heldBack = free.map(({ path }) => path).filter((path) => !refused.has(path));
-      throw unresolved(conflicts, { incoming: outcome.incoming(), heldBack });
+      throw unresolved(conflicts, { incoming: summary.incoming(), heldBack });
     }
     const edits = options.skipConflicts ? free : chosen;
     if (attempts === 1 && !settled) requireSavable(workspace, scopes, found);
     try {
       const landed = edits.length > 0 ? await send(workspace, edits, options) : undefined;
-      const { update } = outcome.add(landed ?? (await pull(workspace)));
+      const { update } = summary.add(landed ?? (await pull(workspace)));
       // The change has landed, whatever becomes of these. The next sync makes up for them.
       await showConflicts(workspace).catch(() => {});
       const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
-      const repairs = new Repairs(workspace.root);
+      const repairs = new DerivedRepairs(workspace.root);
       await fetchTexts(workspace, update.parserVersion, { only: parsed, repairs }).catch(() => {});
       await fetchDerivedFiles(workspace, update, { recheck: false, repairs }).catch(() => {});
       noteRepaired(workspace, repairs);
       const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...update.head, paths: [] };
       const rest = {
-        incoming: outcome.incoming(),
+        incoming: summary.incoming(),
         behind: workspace.paths.behind(),
-        skipped: found.skipped,
+        skipped: landed
+          ? found.skipped
+          : [...found.skipped, ...found.sameLarge.filter(isChosen).map(mendHint)],
         conflicts: listConflicts(workspace),
         attempts,
         ...(options.unattended ? readRepaired : takeRepaired)(workspace),
       };
-      return { seq, commit, paths, ...(await outcome.merges()), ...rest };
+      return { seq, commit, paths, ...(await summary.merges()), ...rest };
     } catch (error) {
-      if (error instanceof UploadSpoilt && attempts < MAX_UPLOAD_TRIES) continue;
+      if (error instanceof ChangedDuringUpload && attempts < MAX_UPLOAD_TRIES) continue;
       if (!hasCode(error, "conflict", "stale-base") || attempts === MAX_ATTEMPTS) throw error;
       if (attempts > 1) await backOff(attempts - 1);
-      const before = standing(workspace);
-      outcome.add(await pull(workspace));
-      if (standing(workspace) === before && !isBlocked()) throw error;
+      const before = progress(workspace);
+      summary.add(await pull(workspace));
+      if (progress(workspace) === before && !isBlocked()) throw error;
     }
   }
 }
 
-/** Another attempt is of use only after this has changed. */
-function standing({ state, paths }: Workspace): string {
+/** The checkout cannot tell whether the server's copy is damaged, but that is a likely reason to put the same bytes here. */
+function mendHint(path: string): Skipped {
+  return {
+    path,
+    reason: "the project has these bytes; if its copy is damaged, run `cairn mend` with this file",
+  };
+}
+
+/** Another attempt can succeed only after this has changed. */
+function progress({ state, paths }: Workspace): string {
   return `${state.head.commit} ${paths.bases.size} ${paths.conflicts.length}`;
 }
 
 /** A large file changed between being hashed and being uploaded. */
-class UploadSpoilt extends CairnError {}
+class ChangedDuringUpload extends CairnError {}
 
 async function send(
   workspace: Workspace,
@@ -130,17 +140,17 @@ async function send(
   { message, strict, paths = [] }: SubmitOptions,
 ): Promise<Landed> {
   const { root, state, blobs } = workspace;
-  await requireWork(workspace, edits, paths);
+  await refuseAccidents(workspace, edits, paths);
   const { files, uploads } = toFileChanges(root, edits, state.contract);
   await workspace.largeFiles.upload(uploads).catch((cause) => {
     if (!hasCode(cause, "invalid", "ENOENT")) throw cause;
-    throw new UploadSpoilt("unavailable", "A large file keeps changing while it is uploaded.", {
+    throw new ChangedDuringUpload("unavailable", "A large file keeps changing while it is uploaded.", {
       hint: "Submit again once it is written.",
       cause,
     });
   });
   crashPoint("submit:uploaded");
-  // The server may never have held the version that a lagging file was edited from, so it goes along.
+  // The server may never have held a path's own base, so that is sent too.
   const withOriginal = async (edited: FileChange): Promise<FileChange> => {
     const file = workspace.paths.isBlind(edited.path) ? { ...edited, ifUnchanged: true } : edited;
     const base = workspace.paths.bases.get(file.path);

@@ -5,7 +5,7 @@ import { listConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
-import { Repairs } from "../derived/text-repairs.ts";
+import { DerivedRepairs } from "../derived/text-repairs.ts";
 import { noteRepaired, type Repaired, takeRepaired } from "../recovery/repair-report.ts";
 import { knownRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -32,11 +32,11 @@ export async function pull(workspace: Workspace): Promise<AppliedUpdate> {
 
 /** Everything that does not conflict is brought up to date before conflicts are thrown. */
 export async function sync(workspace: Workspace, { waitText = false }, settled?: Landed): Promise<Synced> {
-  const outcome = new Outcome(workspace);
-  if (settled) outcome.add(settled);
-  const { update } = outcome.add(await pull(workspace));
+  const summary = new SyncSummary(workspace);
+  if (settled) summary.add(settled);
+  const { update } = summary.add(await pull(workspace));
   await showConflicts(workspace);
-  const repairs = new Repairs(workspace.root);
+  const repairs = new DerivedRepairs(workspace.root);
   let pending = await fetchTexts(workspace, update.parserVersion, { repairs });
   while (waitText && pending > 0) {
     await sleep(TEXT_POLL_MS);
@@ -45,19 +45,19 @@ export async function sync(workspace: Workspace, { waitText = false }, settled?:
   await fetchDerivedFiles(workspace, update, { repairs });
   noteRepaired(workspace, repairs);
   const conflicts = listConflicts(workspace);
-  if (conflicts.length > 0) throw unresolved(conflicts, { incoming: outcome.incoming() });
+  if (conflicts.length > 0) throw unresolved(conflicts, { incoming: summary.incoming() });
   return {
     seq: update.head.seq,
-    incoming: outcome.incoming(),
+    incoming: summary.incoming(),
     behind: workspace.paths.behind(),
-    ...(await outcome.merges()),
+    ...(await summary.merges()),
     pending,
     ...takeRepaired(workspace),
   };
 }
 
 /** What the rounds of one command add up to. */
-export class Outcome {
+export class SyncSummary {
   private readonly workspace: Workspace;
   private readonly since: number;
   private readonly rounds: AppliedUpdate[] = [];

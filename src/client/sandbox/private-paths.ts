@@ -30,7 +30,7 @@ export function keyStores(granted: string[]): string[] {
 }
 
 /** What would give a command more than its run's token does. */
-export function privatePlaces(): string[] {
+export function privatePaths(): string[] {
   const { CAIRN_TOKEN_FILE, XDG_RUNTIME_DIR } = process.env;
   const own = USER_FOLDERS.map((kind) => userFolder(kind));
   // Only what exists can be covered, and a login may be saved while the command runs.

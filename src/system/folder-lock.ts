@@ -1,24 +1,51 @@
 import { hash } from "node:crypto";
-import { closeSync, openSync, readdirSync, readlinkSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readdirSync, readlinkSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { hasCode } from "../model/errors.ts";
+import { CairnError, hasCode } from "../model/errors.ts";
 import { quietly, removeFile } from "./files.ts";
 import { bootId, isRunning, ownProcessMark } from "./process-mark.ts";
 
+const MAX_WAIT_MS = 30 * 60_000;
 const RENEW_MS = 2000;
 const LAPSE_MS = 30_000;
 const SOCKET = ".socket";
 
 /**
- * A mark in a folder, by which others can tell whether this process still runs. They go by the best sign that they have:
- * - among the same processes, its id;
+ * Waits for the lock that `dir` stands for, and returns the function that releases it. Each contender writes a mark
+ * there, and holds the lock if it finds no other live one. Dead processes' marks are removed, so a kill blocks nobody.
+ */
+export async function lockFolder(dir: string): Promise<() => void> {
+  mkdirSync(dir, { recursive: true });
+  for (const deadline = Date.now() + MAX_WAIT_MS; Date.now() < deadline; ) {
+    const mark = new ProcessMark(dir);
+    let isHeld = false;
+    try {
+      isHeld = await mark.isAlone();
+      if (isHeld) return () => mark.remove();
+    } finally {
+      if (!isHeld) mark.remove();
+    }
+    await new Promise((resolve) => setTimeout(resolve, 5 + Math.random() * 40));
+  }
+  throw new CairnError(
+    "unavailable",
+    "Another cairn command has been running in this checkout for half an hour.",
+    {
+      hint: "Let it finish, or end it, then try again.",
+    },
+  );
+}
+
+/**
+ * A file by which others can tell whether this process still runs. They use the best sign that they can see:
+ * - in the same pid namespace, its process id;
  * - from another container, a socket that the kernel closes when it dies;
  * - from another machine or boot, or where sockets are forbidden, that it keeps renewing the mark.
  */
-export class Presence {
+class ProcessMark {
   private readonly dir: string;
   private readonly descriptor: number;
-  private readonly place: { processes: string; kernel: string };
+  private readonly scope: { processes: string; kernel: string };
   private readonly mark: string;
   private readonly renewal: NodeJS.Timeout;
   private readonly listener?: import("node:net").Server;
@@ -26,8 +53,8 @@ export class Presence {
   constructor(dir: string) {
     this.dir = dir;
     this.descriptor = openSync(dir, "r");
-    this.place = placeOf(dir);
-    this.mark = `${ownProcessMark()}-${this.place.processes}-${this.place.kernel}`;
+    this.scope = scopeOf(dir);
+    this.mark = `${ownProcessMark()}-${this.scope.processes}-${this.scope.kernel}`;
     // It listens before the mark shows, so a refusal always means death.
     if (process.platform === "linux") {
       this.listener = net().createServer((socket) => socket.destroy());
@@ -42,7 +69,7 @@ export class Presence {
     try {
       writeFileSync(join(dir, this.mark), "");
     } catch (error) {
-      this.leave();
+      this.remove();
       throw error;
     }
   }
@@ -57,7 +84,7 @@ export class Presence {
     return true;
   }
 
-  leave(): void {
+  remove(): void {
     clearInterval(this.renewal);
     removeFile(join(this.dir, this.mark));
     this.listener?.close();
@@ -65,9 +92,9 @@ export class Presence {
   }
 
   private async isAlive(mark: string): Promise<boolean> {
-    const [, , , processes = this.place.processes, kernel] = mark.split("-");
-    if (processes === this.place.processes) return isRunning(mark);
-    const answer = kernel === this.place.kernel ? await answers(this.socketOf(mark)) : undefined;
+    const [, , , processes = this.scope.processes, kernel] = mark.split("-");
+    if (processes === this.scope.processes) return isRunning(mark);
+    const answer = kernel === this.scope.kernel ? await answers(this.socketOf(mark)) : undefined;
     const [now = 0, renewed = 0] = [this.mark, mark].map(
       (name) => statSync(join(this.dir, name), { throwIfNoEntry: false })?.mtimeMs,
     );
@@ -81,7 +108,7 @@ export class Presence {
 }
 
 /** Processes with the same `processes` know each other's ids. Those with the same `kernel` reach each other's sockets in `dir`. */
-function placeOf(dir: string): { processes: string; kernel: string } {
+function scopeOf(dir: string): { processes: string; kernel: string } {
   const boot = bootId() ?? process.getBuiltinModule("node:os").hostname();
   // A container may have been left its host's /proc, where its own ids mean other processes.
   const isOwnProc =
@@ -91,7 +118,7 @@ function placeOf(dir: string): { processes: string; kernel: string } {
   return { processes: short(`${boot} ${ids}`), kernel: short(`${boot} ${statSync(dir).dev}`) };
 }
 
-/** Undefined when the socket tells nothing. A process that is stopped still answers, since its kernel does. */
+/** Whether a process listens there; undefined when the socket tells nothing. A process that is stopped still answers, since its kernel does. */
 function answers(path: string): Promise<boolean | undefined> {
   return new Promise((resolve) => {
     const socket = net().connect(path, () => {

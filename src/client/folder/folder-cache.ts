@@ -1,7 +1,7 @@
 import { type BigIntStats, lstatSync, statfsSync } from "node:fs";
-import { quietly, readJson, replaceFile } from "../../system/files.ts";
+import { quietly, readWholeJson, replaceFile } from "../../system/files.ts";
 
-type Entry = [folder: string, stamp: string, foldersIn: string[]];
+type CachedFolder = [folder: string, stamp: string, foldersIn: string[]];
 
 /** Linux's ids of ext4, XFS, Btrfs, tmpfs, OverlayFS, ZFS and F2FS. Others may cache or invent a folder's times. */
 const TRUSTED_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010];
@@ -12,14 +12,14 @@ export function keepsFolderTimes(root: string): boolean {
 
 /**
  * The folders that held just what the project knows when they were last listed. A folder's times change with every
- * name that comes or goes, so while they stand it need not be listed again. Git's untracked cache does the same.
+ * name that comes or goes, so while they stay the same it need not be listed again. Git's untracked cache does the same.
  */
-export class QuietFolders {
+export class FolderCache {
   private readonly root: string;
   private readonly file: string;
   private readonly clock: BigIntStats;
-  private readonly before = new Map<string, Entry>();
-  private readonly now: Entry[] = [];
+  private readonly before = new Map<string, CachedFolder>();
+  private readonly now: CachedFolder[] = [];
   private readonly stamps = new Map<string, string>();
   private hasNews = false;
 
@@ -28,10 +28,10 @@ export class QuietFolders {
     this.root = root;
     this.file = file;
     this.clock = lstatSync(clockDir, { bigint: true });
-    for (const entry of quietly(() => readJson<Entry[]>(file)) ?? []) this.before.set(entry[0], entry);
+    for (const entry of readWholeJson<CachedFolder[]>(file) ?? []) this.before.set(entry[0], entry);
   }
 
-  /** The folders in a quiet folder. Undefined when it must be listed. */
+  /** The subfolders of an unchanged folder. Undefined when it must be listed. */
   foldersIn(folder: string): string[] | undefined {
     const stats = quietly(() => lstatSync(`${this.root}/${folder}`, { bigint: true }));
     // One that changed in the clock's present tick could change again unseen.
