@@ -1,9 +1,9 @@
 import {
   closeSync,
+  constants,
   existsSync,
   fstatSync,
   fsync,
-  fsyncSync,
   ftruncateSync,
   mkdirSync,
   openSync,
@@ -23,8 +23,8 @@ import { hasCode } from "../model/errors.ts";
 const WRITER = Math.random().toString(36).slice(2);
 
 /** Makes a file's bytes, or a folder's list of names, survive a power cut. */
-export async function syncToDisk(path: string): Promise<void> {
-  const descriptor = openSync(path, "r");
+export async function syncToDisk(path: string, flags = constants.O_RDONLY): Promise<void> {
+  const descriptor = openSync(path, flags);
   await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }
 
@@ -57,13 +57,9 @@ export function replaceFile(
   options: { mode?: number; sync?: boolean } = {},
 ): void {
   const draft = `${path}.${WRITER}.lock`;
-  const descriptor = openSync(draft, "w", options.mode);
-  try {
-    writeFileSync(descriptor, content);
-    if (options.sync) fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+  // Node 20 ignores `flush` when it is given a string.
+  const bytes = typeof content === "string" ? Buffer.from(content) : content;
+  writeFileSync(draft, bytes, { mode: options.mode, flush: options.sync });
   renameSync(draft, path);
 }
 
@@ -91,14 +87,19 @@ export async function writeChunks(path: string, chunks: AsyncIterable<Buffer>): 
   }
 }
 
-/** Undefined when the path, or a folder on the way to it, is not there. */
-export function unlessMissing<T>(use: () => T): T | undefined {
+/** Undefined if `use` fails with one of these codes. */
+export function ignoring<T>(codes: string[], use: () => T): T | undefined {
   try {
     return use();
   } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    if (hasCode(error, ...codes)) return undefined;
     throw error;
   }
+}
+
+/** Undefined when the path, or a folder on the way to it, is not there. */
+export function unlessMissing<T>(use: () => T): T | undefined {
+  return ignoring(["ENOENT", "ENOTDIR"], use);
 }
 
 /** Ignores any error. For what may fail without harm. */

@@ -17,14 +17,8 @@ const SOCKET = ".socket";
 export async function lockFolder(dir: string): Promise<() => void> {
   mkdirSync(dir, { recursive: true });
   for (const deadline = Date.now() + MAX_WAIT_MS; Date.now() < deadline; ) {
-    const mark = new ProcessMark(dir);
-    let isHeld = false;
-    try {
-      isHeld = await mark.isAlone();
-      if (isHeld) return () => mark.remove();
-    } finally {
-      if (!isHeld) mark.remove();
-    }
+    const unlock = await tryLock(dir);
+    if (unlock) return unlock;
     await new Promise((resolve) => setTimeout(resolve, 5 + Math.random() * 40));
   }
   throw new CairnError(
@@ -37,74 +31,56 @@ export async function lockFolder(dir: string): Promise<() => void> {
 }
 
 /**
- * A file by which others can tell whether this process still runs. They use the best sign that they can see:
+ * A mark is a file by which others can tell whether this process still runs. They use the best sign that they can see:
  * - in the same pid namespace, its process id;
  * - from another container, a socket that the kernel closes when it dies;
  * - from another machine or boot, or where sockets are forbidden, that it keeps renewing the mark.
  */
-class ProcessMark {
-  private readonly dir: string;
-  private readonly descriptor: number;
-  private readonly scope: { processes: string; kernel: string };
-  private readonly mark: string;
-  private readonly renewal: NodeJS.Timeout;
-  private readonly listener?: import("node:net").Server;
+async function tryLock(dir: string): Promise<(() => void) | undefined> {
+  const descriptor = openSync(dir, "r");
+  const scope = scopeOf(dir);
+  const own = `${ownProcessMark()}-${scope.processes}-${scope.kernel}`;
+  // A socket's address has room for about 100 bytes, so it goes through the open folder.
+  const socketOf = (mark: string) => `/proc/self/fd/${descriptor}/${mark}${SOCKET}`;
+  // It listens before the mark shows, so a refusal always means death.
+  const listener = process.platform === "linux" ? listen(socketOf(own)) : undefined;
+  // A write is dated by the file system's clock, which all who share the folder have in common.
+  const renew = () => quietly(() => writeFileSync(join(dir, own), ".", { flag: "r+" }));
+  const renewal = setInterval(renew, RENEW_MS).unref();
+  const renewedAt = (mark: string) => statSync(join(dir, mark), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-  constructor(dir: string) {
-    this.dir = dir;
-    this.descriptor = openSync(dir, "r");
-    this.scope = scopeOf(dir);
-    this.mark = `${ownProcessMark()}-${this.scope.processes}-${this.scope.kernel}`;
-    // It listens before the mark shows, so a refusal always means death.
-    if (process.platform === "linux") {
-      this.listener = net().createServer((socket) => socket.destroy());
-      this.listener.on("error", () => {}).unref();
-      quietly(() =>
-        this.listener?.listen({ path: this.socketOf(this.mark), exclusive: true, writableAll: true }),
-      );
+  const isAlive = async (mark: string) => {
+    const [, , , processes = scope.processes, kernel] = mark.split("-");
+    if (processes === scope.processes) return isRunning(mark);
+    const answer = kernel === scope.kernel ? await answers(socketOf(mark)) : undefined;
+    return answer ?? renewedAt(own) - renewedAt(mark) < LAPSE_MS;
+  };
+  const unlock = () => {
+    clearInterval(renewal);
+    removeFile(join(dir, own));
+    listener?.close();
+    closeSync(descriptor);
+  };
+
+  try {
+    writeFileSync(join(dir, own), "");
+    for (const mark of readdirSync(dir)) {
+      if (mark === own || mark.endsWith(SOCKET)) continue;
+      if (await isAlive(mark)) return void unlock();
+      for (const name of [mark, mark + SOCKET]) removeFile(join(dir, name));
     }
-    // A write is dated by the file system's clock, which all who share the folder have in common.
-    const renew = () => quietly(() => writeFileSync(join(dir, this.mark), ".", { flag: "r+" }));
-    this.renewal = setInterval(renew, RENEW_MS).unref();
-    try {
-      writeFileSync(join(dir, this.mark), "");
-    } catch (error) {
-      this.remove();
-      throw error;
-    }
+    return unlock;
+  } catch (error) {
+    unlock();
+    throw error;
   }
+}
 
-  /** Whether no other mark is a live process's. Those of the dead are removed. */
-  async isAlone(): Promise<boolean> {
-    for (const mark of readdirSync(this.dir)) {
-      if (mark === this.mark || mark.endsWith(SOCKET)) continue;
-      if (await this.isAlive(mark)) return false;
-      for (const name of [mark, mark + SOCKET]) removeFile(join(this.dir, name));
-    }
-    return true;
-  }
-
-  remove(): void {
-    clearInterval(this.renewal);
-    removeFile(join(this.dir, this.mark));
-    this.listener?.close();
-    closeSync(this.descriptor);
-  }
-
-  private async isAlive(mark: string): Promise<boolean> {
-    const [, , , processes = this.scope.processes, kernel] = mark.split("-");
-    if (processes === this.scope.processes) return isRunning(mark);
-    const answer = kernel === this.scope.kernel ? await answers(this.socketOf(mark)) : undefined;
-    const [now = 0, renewed = 0] = [this.mark, mark].map(
-      (name) => statSync(join(this.dir, name), { throwIfNoEntry: false })?.mtimeMs,
-    );
-    return answer ?? now - renewed < LAPSE_MS;
-  }
-
-  /** A socket's address has room for about 100 bytes, so it goes through the open folder. */
-  private socketOf(mark: string): string {
-    return `/proc/self/fd/${this.descriptor}/${mark}${SOCKET}`;
-  }
+function listen(path: string) {
+  const listener = net().createServer((socket) => socket.destroy());
+  listener.on("error", () => {}).unref();
+  quietly(() => listener.listen({ path, exclusive: true, writableAll: true }));
+  return listener;
 }
 
 /** Processes with the same `processes` know each other's ids. Those with the same `kernel` reach each other's sockets in `dir`. */

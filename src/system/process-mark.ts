@@ -25,11 +25,7 @@ export function isRunning(mark: string): boolean {
 }
 
 function linuxStatus(pid: number): { state?: string; started?: string } | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return { state: fields[0], started: fields[19] };
-  } catch {
-    return undefined;
-  }
+  const stat = quietly(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return fields && { state: fields[0], started: fields[19] };
 }

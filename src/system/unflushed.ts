@@ -1,16 +1,7 @@
-import {
-  closeSync,
-  constants,
-  existsSync,
-  fsync,
-  openSync,
-  renameSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { constants, existsSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { hasCode } from "../model/errors.ts";
+import { syncToDisk } from "./files.ts";
 
 /** Beyond this, flushing the whole file system is quicker than flushing each. */
 const MAX_ONE_BY_ONE = 100;
@@ -95,8 +86,7 @@ async function flushAll(paths: string[]): Promise<void> {
 
 async function flushOne(path: string): Promise<void> {
   try {
-    const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
+    await syncToDisk(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   } catch (error) {
     // It is gone, a link or closed to us, or its file system knows no flush.
     if (!hasCode(error, "ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EPERM", "EINVAL", "ENOTSUP", "EROFS"))

@@ -21,7 +21,7 @@ import { scanToSave } from "./edits/left-out-moves.ts";
 import { followGit } from "./git-interop/follow-git.ts";
 import { finishBackgroundFlush, startBackgroundFlush } from "./recovery/background-flush.ts";
 import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
-import { type Repaired, readRepaired } from "./recovery/repair-report.ts";
+import type { Repaired } from "./recovery/repair-report.ts";
 import { claimRun, knownRun } from "./state/runs.ts";
 import { findRoot, isCheckout, lockFolderOf, readState } from "./state/state.ts";
 import { Workspace } from "./state/workspace.ts";
@@ -162,7 +162,7 @@ export class Checkout {
         skipped,
         conflicts: listConflicts(workspace),
         unsettled,
-        ...readRepaired(workspace),
+        ...workspace.repairs.list(),
       };
     });
   }
@@ -221,7 +221,7 @@ export class Checkout {
       // An editor stays open after the watch has ended, so every command checks saves against what it replaced.
       if (this.isWatched || existsSync(workspace.own("replaced.json"))) {
         const { OldBuffers } = await import("./editors/old-buffers.ts");
-        workspace.observer = await OldBuffers.open(workspace, { isWatched: this.isWatched });
+        workspace.oldBuffers = await OldBuffers.open(workspace, { isWatched: this.isWatched });
       }
       return work(workspace, firstUpdate);
     };
@@ -233,7 +233,7 @@ export class Checkout {
         throw error;
       });
     } finally {
-      for (const { blobs } of opened) blobs.large.forgetFetched();
+      for (const { blobs } of opened) blobs.removeDownloads();
       unlock();
       if (opened.some(({ defersFlush }) => defersFlush)) startBackgroundFlush(this.dir);
       for (const { blobs } of opened) await blobs.close();

@@ -5,10 +5,10 @@ import { quietly } from "../../system/files.ts";
 import { readChunks } from "../sdk/large-files.ts";
 import { statOf } from "./disk.ts";
 
-/** `plain` holds its files as they are. `closed` cannot be looked into. The last three are read by their programs. */
+/** `plain` is not compressed, and `closed` cannot be looked into. The last three are unpacked by the programs of those names. */
 export type Packing = "zip" | "gzip" | "plain" | "base64" | "closed" | "xz" | "bzip2" | "zstd";
 
-export interface Contents {
+export interface ArchiveContents {
   /** The pointers in it. */
   pointers: Buffer[];
   /** A zip's entries of a pointer's size. It tells these even when it is encrypted. */
@@ -49,10 +49,10 @@ export async function lookInside(
   file: string,
   packing: Packing,
   maxBytes: number,
-): Promise<Contents | undefined> {
+): Promise<ArchiveContents | undefined> {
   if (packing === "closed") return undefined;
   if (packing === "zip") return inZip(file, maxBytes).catch(() => undefined);
-  const contents: Contents = { pointers: [], bytesRead: 0 };
+  const contents: ArchiveContents = { pointers: [], bytesRead: 0 };
   let tail: Buffer = Buffer.alloc(0);
   try {
     for await (const chunk of unpacked(file, packing)) {
@@ -68,11 +68,11 @@ export async function lookInside(
   return contents.bytesRead > 0 ? contents : undefined;
 }
 
-async function inZip(file: string, maxBytes: number): Promise<Contents | undefined> {
+async function inZip(file: string, maxBytes: number): Promise<ArchiveContents | undefined> {
   if (Number(statOf(file)?.size) > Math.min(maxBytes, MAX_ZIP_BYTES)) return undefined;
   const { unzipSync } = await import("./unzip.ts");
   const bytes = readFileSync(file);
-  const entries: Contents["entries"] = [];
+  const entries: ArchiveContents["entries"] = [];
   unzipSync(bytes, {
     filter({ name, originalSize: size }) {
       if (couldBePointer(size)) entries.push({ name, size });

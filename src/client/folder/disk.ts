@@ -1,15 +1,13 @@
 import { type BigIntStats, lstatSync, readdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
-import { CairnError, hasCode } from "../../model/errors.ts";
+import { CairnError } from "../../model/errors.ts";
 import { foldersAbove } from "../../model/paths.ts";
+import { ignoring } from "../../system/files.ts";
 
 export function statOf(file: string): BigIntStats | undefined {
-  try {
-    return lstatSync(file, { bigint: true, throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, "ENOTDIR", "ENAMETOOLONG")) return undefined;
-    throw error;
-  }
+  return ignoring(["ENOTDIR", "ENAMETOOLONG"], () =>
+    lstatSync(file, { bigint: true, throwIfNoEntry: false }),
+  );
 }
 
 /** Changes whenever the file does. Null stands for no file. */

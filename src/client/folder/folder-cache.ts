@@ -21,7 +21,7 @@ export class FolderCache {
   private readonly before = new Map<string, CachedFolder>();
   private readonly now: CachedFolder[] = [];
   private readonly stamps = new Map<string, string>();
-  private hasNews = false;
+  private hasChanged = false;
 
   /** `clockDir` is a folder in which this command has made a file. It tells the file system's own time. */
   constructor(root: string, file: string, clockDir: string) {
@@ -36,7 +36,7 @@ export class FolderCache {
     const stats = quietly(() => lstatSync(`${this.root}/${folder}`, { bigint: true }));
     // One that changed in the clock's present tick could change again unseen.
     if (stats?.dev !== this.clock.dev || stats.ctimeNs >= this.clock.ctimeNs) return undefined;
-    const stamp = stampOf(stats);
+    const stamp = `${stats.ino} ${stats.mtimeNs} ${stats.ctimeNs}`;
     const entry = this.before.get(folder);
     if (entry?.[1] !== stamp) return void this.stamps.set(folder, stamp);
     this.now.push(entry);
@@ -48,14 +48,10 @@ export class FolderCache {
     const stamp = this.stamps.get(folder);
     if (stamp === undefined) return;
     this.now.push([folder, stamp, foldersIn]);
-    this.hasNews = true;
+    this.hasChanged = true;
   }
 
   save(): void {
-    if (this.hasNews) replaceFile(this.file, JSON.stringify(this.now));
+    if (this.hasChanged) replaceFile(this.file, JSON.stringify(this.now));
   }
-}
-
-function stampOf({ ino, mtimeNs, ctimeNs }: BigIntStats): string {
-  return `${ino} ${mtimeNs} ${ctimeNs}`;
 }

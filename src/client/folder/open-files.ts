@@ -12,7 +12,7 @@ const BUSY_MS = 2000;
 export const CLOCK_SLACK_MS = 20;
 
 /** The files that were open for writing at one moment. */
-export interface OpenFiles {
+interface OpenFiles {
   time: number;
   open: Map<string, WriteMode>;
 }

@@ -1,8 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
-import { hasCode } from "../../model/errors.ts";
 import { UNFINISHED_DOWNLOAD } from "../../model/litter.ts";
 import { foldersAbove, joinPath, pathViolation } from "../../model/paths.ts";
-import { unlessMissing } from "../../system/files.ts";
+import { ignoring, unlessMissing } from "../../system/files.ts";
 import { statOf } from "./disk.ts";
 import type { FolderCache } from "./folder-cache.ts";
 import { IGNORED, type Skipped, SkipRules } from "./skip-rules.ts";
@@ -14,12 +13,12 @@ export interface Names {
   folders: string[];
 }
 
-export interface WalkOptions {
+interface WalkOptions {
   /** What the project holds already. No rule leaves that out. */
   known?(folder: string): Names;
   /** Paths that the writer asked for by name. */
   named?: string[];
-  /** Names at the root to pass over without a word. */
+  /** Names at the root that are left out without being listed as skipped. */
   unlisted?: string[];
   cache?: FolderCache;
 }
@@ -125,10 +124,6 @@ function compare(entries: Dirent[], known: Names): { unknown: Dirent[]; folders:
 
 /** Undefined for a folder that is closed to us, whose files must not pass for deleted. */
 function list(dir: string): Dirent[] | undefined {
-  try {
-    return unlessMissing(() => readdirSync(dir, { withFileTypes: true })) ?? [];
-  } catch (error) {
-    if (hasCode(error, "EACCES", "EPERM", "EIO")) return undefined;
-    throw error;
-  }
+  const read = () => unlessMissing(() => readdirSync(dir, { withFileTypes: true })) ?? [];
+  return ignoring(["EACCES", "EPERM", "EIO"], read);
 }

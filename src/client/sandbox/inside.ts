@@ -71,16 +71,8 @@ export async function workInside(plan: RunPlan, command: string[]): Promise<RunR
 }
 
 /** The checkout records the server's own address, so that a folder that is kept works after the run. */
-async function attach({
-  server,
-  project,
-  knowledge,
-  dir,
-  warm,
-  run,
-  credentialHelper,
-  retrySeconds,
-}: RunPlan) {
+async function attach(plan: RunPlan) {
+  const { server, run, credentialHelper, retrySeconds } = plan;
   const { CAIRN_URL: proxy = "", CAIRN_TOKEN: token = "" } = process.env;
   const cairn = connect({
     url: server,
@@ -94,12 +86,12 @@ async function attach({
           : request,
       ),
   });
-  const checkout = await checkOutWith(project, dir, knowledge, {
+  const checkout = await checkOutWith(plan.project, plan.dir, plan.knowledge, {
     cairn,
     run,
     credentialHelper,
   });
-  if (warm) for (const part of partsOf(checkout)) await part.checkout.startRun(run);
+  if (plan.warm) for (const part of partsOf(checkout)) await part.checkout.startRun(run);
   return checkout;
 }
 

@@ -67,14 +67,8 @@ export async function runInProject(cairn: Cairn, options: RunOptions): Promise<R
     if (obstacle) options.onUnconfined(obstacle);
     const run = newRunId();
     const retrySeconds = Number(process.env.CAIRN_RETRY_SECONDS || RETRY_SECONDS);
-    const pool = poolOf(project, [
-      server,
-      options.caller,
-      issued.name,
-      issued.role,
-      issued.paths,
-      ...knowledge,
-    ]);
+    const writer = [server, options.caller, issued.name, issued.role, issued.paths, ...knowledge];
+    const pool = poolOf(project, writer);
     for (let folder = takeWarmFolder(pool) ?? makeFolder(pool); ; folder = makeFolder(pool)) {
       const { dir, warm } = folder;
       const plan = { server, project, knowledge, dir, warm, run, message, credentialHelper, retrySeconds };
@@ -115,17 +109,9 @@ async function startInside(
     ...self,
     ...["program.js", "everyday.js", "parsers"].map((name) => join(self.at(-1) as string, "..", name)),
   ];
-  const [program = "", ...args] = [
-    ...(canConfine
-      ? confined({
-          dir,
-          writable,
-          hidden: [...hidden, ...keyStores([...readable, ...writable]), ...privatePaths()],
-          programs,
-        })
-      : []),
-    ...[...self, "run", plan.project, "--", ...command],
-  ];
+  const allHidden = () => [...hidden, ...keyStores([...readable, ...writable]), ...privatePaths()];
+  const confinement = canConfine ? confined({ dir, writable, hidden: allHidden(), programs }) : [];
+  const [program = "", ...args] = [...confinement, ...self, "run", plan.project, "--", ...command];
   const child = spawn(program, args, {
     cwd: dir,
     env: {

@@ -112,7 +112,7 @@ export class KeepInSync {
     const status = await checkout.status();
     const { skipped } = status;
     this.leftOut = new Set(skipped.map(({ path }) => path));
-    // Only a sync shows a conflict that this look has found, or a repair that it has made.
+    // Only a sync shows a conflict that this status has found, or a repair that it has made.
     if (status.conflicts.length !== this.conflictCount || status.repaired.length > 0) this.isInSync = false;
     this.reportOnce("skipped", skipped.length > 0 && { event: "skipped", skipped });
     const inConflict = new Set(status.conflicts.map(({ path }) => path));

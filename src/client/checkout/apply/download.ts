@@ -1,4 +1,3 @@
-import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { contractError, damagedPointer } from "../../../model/contract.ts";
 import { CairnError } from "../../../model/errors.ts";
@@ -12,7 +11,7 @@ import { scanToSave } from "../edits/left-out-moves.ts";
 import { deletedPointers } from "../edits/packed-pointers.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { replaceFiles } from "./stage.ts";
-import { discardedName } from "./swap.ts";
+import { discardedName, keepCopy } from "./swap.ts";
 
 type Found = [path: string, file: LocalFile];
 
@@ -27,7 +26,6 @@ export interface Downloaded {
 
 /** Replaces pointers with the files that they stand for. An edited one is replaced only when it is named. */
 export async function download(workspace: Workspace, scopes: string[]): Promise<Downloaded> {
-  const { root } = workspace;
   const named = new Set(scopes);
   await putBackPointers(workspace, scopes);
   const files = await readFiles(
@@ -42,15 +40,14 @@ export async function download(workspace: Workspace, scopes: string[]): Promise<
     const blob = await pointerBehind(workspace, path, file.start);
     if (!blob) throw contractError([damagedPointer(path)], "Copy the pointer again from where it came from.");
     const copy = discardedName(path);
-    cpSync(join(root, path), join(root, copy));
-    workspace.unflushed.addWithName(root, copy);
+    keepCopy(workspace, path, copy);
     discarded.push(copy);
     pointers.push([path, { ...file, blob, version: { ...file.version, oid: blobId(blob) } }]);
   }
   return { paths: await exchange(workspace, pointers, { real: true }), discarded };
 }
 
-/** A pointer that was deleted is wanted again if it is named, or if its folder is and it has not merely moved. */
+/** Brings back the deleted pointers that are named, and those in a named folder that have not merely moved. */
 async function putBackPointers(workspace: Workspace, scopes: string[]): Promise<void> {
   const { root, blobs } = workspace;
   const folders = scopes.filter((path) => !workspace.baseOf(path) && !statInside(root, path)?.isFile());
@@ -91,12 +88,9 @@ async function readFiles(
   const typo = scopes.find((scope) => !statInside(root, scope));
   if (typo !== undefined) throw noSuchPath(typo);
   const found: Found[] = [];
-  for (const path of new Set(
-    scopes.flatMap((scope) => filesBelow(root, scope, (inner) => pathViolation(inner) !== undefined)),
-  )) {
-    const file = mayMatter(path, Number(statOf(join(root, path))?.size))
-      ? await workspace.read(path)
-      : undefined;
+  const isReserved = (path: string) => pathViolation(path) !== undefined;
+  for (const path of new Set(scopes.flatMap((scope) => filesBelow(root, scope, isReserved)))) {
+    const file = mayMatter(path, Number(statOf(join(root, path))?.size)) && (await workspace.read(path));
     if (typeof file === "object" && file.version.mode !== SYMLINK) found.push([path, file]);
   }
   return found;

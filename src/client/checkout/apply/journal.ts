@@ -2,10 +2,9 @@ import type { BigIntStats } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Update } from "../../../api/update.ts";
 import { fileAgainstFolder } from "../../../model/clashes.ts";
-import { hasCode } from "../../../model/errors.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
-import { readWholeJson, removeFile } from "../../../system/files.ts";
+import { ignoring, readWholeJson, removeFile } from "../../../system/files.ts";
 import { blockerAbove, filesBelow, fingerprint, statInside, statOf } from "../../folder/disk.ts";
 import { readLocal } from "../../folder/local-file.ts";
 import { hideConflict, sideFile } from "../conflicts/side-files.ts";
@@ -26,7 +25,7 @@ export interface Step {
   base: Version | null;
   /** Whether the step carries or removes the writer's own edit. */
   hasEdit: boolean;
-  /** Set where that edit comes from a file that another step removes, and the path has a base. */
+  /** Set where that edit moves here from a file that another step removes, although this path has a base. */
   endsMove?: boolean;
   /** Set where the new bytes could not be had, so that the path stays behind. */
   isUnstaged?: boolean;
@@ -77,16 +76,13 @@ async function applyJournal(workspace: Workspace, journal: Journal): Promise<Set
   for (const [from, to] of journal.asides) {
     setAside(root, from, to);
     unflushed.addName(root, from);
-    addKept(workspace, to);
+    flushLater(workspace, to);
   }
   await unflushed.flush();
   const results = await takeSteps(workspace, journal.steps);
   for (const [path, version] of journal.files) {
-    const known = indexUpdates.get(path);
-    indexUpdates.set(
-      path,
-      version ? (sameVersion(known?.version, version) ? known : { version }) : undefined,
-    );
+    if (!version) indexUpdates.set(path, undefined);
+    else if (!sameVersion(indexUpdates.get(path)?.version, version)) indexUpdates.set(path, { version });
   }
   recordResults(workspace, journal, results);
   await closeConflicts(workspace, journal, results);
@@ -108,9 +104,7 @@ async function applyJournal(workspace: Workspace, journal: Journal): Promise<Set
   unflushed.add(ownFolder(root));
   await unflushed.flush();
   clearStage(workspace);
-  return new Set(
-    journal.steps.flatMap(({ path }, index) => (results[index]?.outcome === "done" ? path : [])),
-  );
+  return new Set(results.filter(({ swap }) => swap === "done").map(({ path }) => path));
 }
 
 /** The paths get the states that the journal planned, except those whose step failed. */
@@ -118,12 +112,11 @@ function recordResults(workspace: Workspace, journal: Journal, results: StepResu
   const { headVersion } = workspace;
   const paths = new PathStates({ ...workspace.paths.toJSON(), ...journal }, headVersion);
   workspace.paths = paths;
-  if (aMoveFailed(journal.steps, results))
+  if (aMoveFailed(results))
     for (const [path, base] of journal.moved) paths.apply("held", path, base ?? undefined);
-  for (const [index, { path, version, base }] of journal.steps.entries()) {
-    const { outcome, stats } = results[index] as StepResult;
-    if (outcome === "changed") paths.apply("held", path, base ?? undefined);
-    if (outcome === "blocked") {
+  for (const { path, version, base, swap, stats } of results) {
+    if (swap === "changed") paths.apply("held", path, base ?? undefined);
+    if (swap === "blocked") {
       const blocker = blockerAbove(workspace.root, path);
       paths.apply("clashed", path, base ?? undefined, {
         path,
@@ -137,8 +130,8 @@ function recordResults(workspace: Workspace, journal: Journal, results: StepResu
   }
 }
 
-interface StepResult {
-  outcome: SwapResult;
+interface StepResult extends Step {
+  swap: SwapResult;
   stats?: BigIntStats;
 }
 
@@ -149,54 +142,49 @@ async function takeSteps(workspace: Workspace, steps: Step[]): Promise<StepResul
   const removals = [...steps.entries()].filter(([, { version }]) => !version);
   const writes = [...steps.entries()].filter(([, { version }]) => version);
   for (const [index, step] of [...removals, ...writes]) {
-    try {
-      results[index] = takeStep(workspace.root, swapper, step, stagedFile(workspace, index));
-    } catch (error) {
-      // A journal that cannot be finished would stop every later command.
-      if (!hasCode(error, "EACCES", "EPERM", "EBUSY", "ENOENT")) throw error;
-      results[index] = { outcome: "changed" };
-    }
-    // Only a file that comes or goes may take folders along.
+    // These errors fail only the step. A journal that cannot be finished would stop every later command.
+    const result = ignoring(["EACCES", "EPERM", "EBUSY", "ENOENT"], () =>
+      takeStep(workspace.root, swapper, step, stagedFile(workspace, index)),
+    );
+    results[index] = { ...step, swap: "changed", ...result };
+    // Adding or removing a file may also add or remove the folders above it.
     if (step.version && step.expected) workspace.unflushed.add(dirname(join(workspace.root, step.path)));
     else workspace.unflushed.addName(workspace.root, step.path);
     if (!step.version) workspace.unflushed.add(workspace.own("stage"));
     crashPoint("sync:file-swapped");
   }
-  for (const [index, { path, hasEdit }] of aMoveFailed(steps, results) ? removals : []) {
-    if (!hasEdit || results[index]?.outcome !== "done") continue;
-    swapper.putBack(path, stagedFile(workspace, index));
-    results[index] = { outcome: "changed" };
+  for (const [index, result] of aMoveFailed(results) ? results.entries() : []) {
+    if (result.version || !result.hasEdit || result.swap !== "done") continue;
+    swapper.putBack(result.path, stagedFile(workspace, index));
+    result.swap = "changed";
   }
   await swapper.finish();
   return results;
 }
 
 /** A conflict stays open, with its files, if its merge could not be put in place. */
-async function closeConflicts(workspace: Workspace, { steps, resolved }: Journal, results: StepResult[]) {
+async function closeConflicts(workspace: Workspace, { resolved }: Journal, results: StepResult[]) {
   if (!resolved) return;
-  const outcomes = new Map(
-    steps.map(({ path, hasEdit }, index) => [path, hasEdit && results[index]?.outcome]),
-  );
+  const swaps = new Map(results.map(({ path, hasEdit, swap }) => [path, hasEdit && swap]));
   for (const conflict of resolved.conflicts) {
-    const outcome = outcomes.get(conflict.path);
-    if (outcome === "changed")
+    const swap = swaps.get(conflict.path);
+    if (swap === "changed")
       workspace.paths.apply("clashed", conflict.path, workspace.baseOf(conflict.path), conflict);
-    else if (outcome !== "blocked") await hideConflict(workspace, conflict, resolved.keptDir);
+    else if (swap !== "blocked") await hideConflict(workspace, conflict, resolved.keptDir);
     workspace.unflushed.addName(workspace.root, sideFile(conflict.path, "base"));
     crashPoint("resolve:conflict-closed");
   }
-  addKept(workspace, resolved.keptDir);
+  flushLater(workspace, resolved.keptDir);
 }
 
-function addKept({ root, unflushed }: Workspace, place: string): void {
-  for (const path of filesBelow(root, place)) unflushed.addWithName(root, path);
+function flushLater({ root, unflushed }: Workspace, fileOrFolder: string): void {
+  for (const path of filesBelow(root, fileOrFolder)) unflushed.addWithName(root, path);
 }
 
 /** Whether an edit could not follow a rename, theirs or the writer's. The new name usually has no base. */
-function aMoveFailed(steps: Step[], results: StepResult[]): boolean {
-  return steps.some(
-    ({ hasEdit, base, endsMove }, index) =>
-      hasEdit && (endsMove || !base) && results[index]?.outcome !== "done",
+function aMoveFailed(results: StepResult[]): boolean {
+  return results.some(
+    ({ hasEdit, base, endsMove, swap }) => hasEdit && (endsMove || !base) && swap !== "done",
   );
 }
 
@@ -204,13 +192,8 @@ function aMoveFailed(steps: Step[], results: StepResult[]): boolean {
 async function markPlacedFiles(workspace: Workspace, { files, steps }: Journal): Promise<void> {
   const edited = new Set(steps.flatMap(({ path, hasEdit }) => (hasEdit ? [path] : [])));
   for (const [path, version] of files) {
-    if (
-      !version ||
-      workspace.indexUpdates.get(path)?.stats ||
-      workspace.paths.bases.has(path) ||
-      edited.has(path)
-    )
-      continue;
+    const hasTimes = workspace.indexUpdates.get(path)?.stats;
+    if (!version || hasTimes || workspace.paths.bases.has(path) || edited.has(path)) continue;
     const file = await workspace.read(path);
     if (typeof file === "object" && sameVersion(file.version, version)) workspace.markUnchanged(path, file);
   }
@@ -221,15 +204,15 @@ function takeStep(
   swapper: Swapper,
   { path, version, expected, isUnstaged }: Step,
   staged: string,
-): StepResult {
-  if (isUnstaged) return { outcome: "changed" };
+): Pick<StepResult, "swap" | "stats"> {
+  if (isUnstaged) return { swap: "changed" };
   const before = statOf(staged);
   // After a power cut, the stage may show a rename that the work tree has lost.
   const seemsTaken = version ? !before : before;
-  if (seemsTaken) return { outcome: fingerprint(statInside(root, path)) === expected ? "changed" : "done" };
-  if (!version || !before) return { outcome: swapper.remove(path, expected, staged) };
-  const outcome = swapper.put(path, expected, staged);
+  if (seemsTaken) return { swap: fingerprint(statInside(root, path)) === expected ? "changed" : "done" };
+  if (!version || !before) return { swap: swapper.remove(path, expected, staged) };
+  const swap = swapper.put(path, expected, staged);
   const stats = statOf(join(root, path));
-  const isOurs = outcome === "done" && stats?.mtimeNs === before.mtimeNs && stats?.size === before.size;
-  return { outcome, stats: isOurs ? stats : undefined };
+  const isOurs = swap === "done" && stats?.mtimeNs === before.mtimeNs && stats?.size === before.size;
+  return { swap, stats: isOurs ? stats : undefined };
 }

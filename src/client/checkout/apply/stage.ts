@@ -21,7 +21,7 @@ import type { Workspace } from "../state/workspace.ts";
 import { Swapper } from "./swap.ts";
 
 /** A file to make ready beside the work tree, from where one rename puts it in place. */
-export interface FileToStage {
+interface FileToStage {
   /** Where it is to go, for an error to name. */
   path?: string;
   version: Version;

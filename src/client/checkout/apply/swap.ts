@@ -64,14 +64,11 @@ export class Swapper {
     return "done";
   }
 
-  /** Undoes `remove`. If the place has been taken, the file comes back as a copy. */
+  /** Undoes `remove`. If the name has been taken, the file comes back as a copy. */
   putBack(path: string, movedTo: string): void {
     const taken = statInside(this.root, path) ? path : blockerAbove(this.root, path);
-    setAside(
-      this.root,
-      relative(this.root, movedTo),
-      taken === undefined ? path : copyName(this.root, taken),
-    );
+    const to = taken === undefined ? path : copyName(this.root, taken);
+    setAside(this.root, relative(this.root, movedTo), to);
   }
 
   /** Saves any write that slipped into a file as it was replaced: an append at its end, anything else as a copy. */
@@ -131,15 +128,13 @@ export function setAside(root: string, from: string, to: string): void {
   pruneAbove(root, from);
 }
 
-/** Copies a working file into `keptDir` before it is replaced, and returns the copy's path. */
-export function keepCopy({ root, unflushed }: Workspace, path: string, keptDir: string): string {
-  const copy = join(keptDir, path);
+/** Copies a working file before it is replaced. */
+export function keepCopy({ root, unflushed }: Workspace, path: string, copy: string): void {
   cpSync(join(root, path), join(root, copy), { verbatimSymlinks: true });
   unflushed.addWithName(root, copy);
-  return copy;
 }
 
-/** A new place, outside the project, for versions that are given up. They can be fetched back from there. */
+/** A new folder, outside the project, for versions that are given up. They can be fetched back from there. */
 export function discardedFolder(): string {
   return `.git/cairn/discarded/${Date.now()}-${Math.random().toString(36).slice(2, 8)}`;
 }

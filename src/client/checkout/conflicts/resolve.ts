@@ -12,7 +12,7 @@ import { takeTheirs } from "./take-theirs.ts";
 
 /**
  * `mine` lets the working file win each clash, and keeps the others' remaining edits. `merged` takes the edited file
- * of that name in `_conflicts/`. `theirs` replaces the working file; `both` also keeps that as a named copy.
+ * of that name in `_conflicts/`. `theirs` removedTo the working file; `both` also keeps that as a named copy.
  */
 export type Resolution = "mine" | "merged" | "theirs" | "both";
 
@@ -39,16 +39,15 @@ export async function resolve(
   { whole }: ResolveOptions,
 ): Promise<Resolved> {
   const { root, state } = workspace;
-  const stray = scopes.find(
-    (scope) => !workspace.paths.conflicts.some(({ path }) => withinAny([scope])(path)),
-  );
+  const open = workspace.paths.conflicts;
+  const stray = scopes.find((scope) => !open.some(({ path }) => withinAny([scope])(path)));
   if (stray !== undefined) {
     throw new CairnError("not-found", `${JSON.stringify(stray || ".")} has no conflict.`, {
       hint: "Run `cairn status` to list the conflicts.",
     });
   }
   const isChosen = withinAny(scopes);
-  const chosen = workspace.paths.conflicts.filter(({ path }) => isChosen(path));
+  const chosen = open.filter(({ path }) => isChosen(path));
   const keptDir = discardedFolder();
   const takesTheirs = resolution === "theirs" || resolution === "both";
   const { steps, asides } = takesTheirs
@@ -84,12 +83,12 @@ export async function resolve(
     .filter(({ path }) => isChosen(path))
     .map(({ path }) => JSON.stringify(path));
   if (reopened.length > 0 && !takesTheirs) throw inUse(firstFew(reopened));
-  const places = asides.map(([, to]) => to);
+  const movedTo = asides.map(([, to]) => to);
   const kept = statOf(join(root, keptDir)) ? filesBelow(root, keptDir) : [];
   return {
     paths,
     incoming: [...incoming].sort(),
-    copies: resolution === "both" ? places : [],
-    discarded: resolution === "both" ? kept : [...places, ...kept],
+    copies: resolution === "both" ? movedTo : [],
+    discarded: resolution === "both" ? kept : [...movedTo, ...kept],
   };
 }

@@ -5,7 +5,7 @@ import { hasCode } from "../../../model/errors.ts";
 import { CONFLICTS_FOLDER } from "../../../model/paths.ts";
 import { blobId, FILE, type Version } from "../../../model/version.ts";
 import { pruneAbove, statInside } from "../../folder/disk.ts";
-import { type LocalFile, readLocal } from "../../folder/local-file.ts";
+import type { LocalFile } from "../../folder/local-file.ts";
 import { clearStage, stageFiles } from "../apply/stage.ts";
 import { copyName, setAside } from "../apply/swap.ts";
 import type { OpenConflict } from "../state/path-states.ts";
@@ -48,9 +48,9 @@ export async function hideConflict(workspace: Workspace, conflict: OpenConflict,
     if (!file) continue;
     const holdsIt = (other: LocalFile | string | undefined) =>
       typeof other === "object" && typeof file === "object" && other.blob.equals(file.blob);
-    const isSpare =
+    const isRedundant =
       oidOf(file) === (shown?.[side] ?? null) || holdsIt(await workspace.read(move?.to ?? path));
-    if (isSpare) rmSync(join(root, name));
+    if (isRedundant) rmSync(join(root, name));
     else setAside(root, name, join(keptDir, name));
   }
   pruneAbove(root, sideFile(path, "base"));
@@ -61,10 +61,8 @@ async function showConflict(workspace: Workspace, conflict: OpenConflict): Promi
   const { path } = conflict;
   const stage = clearStage(workspace);
   const { to, base, theirs } = otherVersions(workspace, conflict);
-  const mine = await workspace.read(path);
-  const isMergeable = theirs && typeof mine === "object";
-  if (isMergeable) workspace.blobs.remember(mine.version.oid, mine.blob);
-  const merged = isMergeable && (await markUpVersions(workspace, to, { base, theirs, mine: mine.version }));
+  const mine = (await workspace.load(path))?.version;
+  const merged = theirs && mine && (await markUpVersions(workspace, to, { base, theirs, mine }));
   if (merged) writeFileSync(join(stage, "merged"), merged);
   for (const [side, version] of Object.entries({ theirs, base }))
     if (version) await stageSide(workspace, join(stage, side), version);
@@ -103,10 +101,9 @@ async function markUpVersions({ blobs }: Workspace, path: string, versions: Vers
   return withConflictMarkers(path, contents);
 }
 
-/** If it is as it was `written`, it has that id, whether that is a pointer's or that of its bytes. */
-function readSide({ root, state }: Workspace, name: string, written: string | undefined) {
-  const base = written ? { oid: written, mode: FILE } : undefined;
-  return readLocal(root, name, { base, maxTextBytes: state.contract.maxTextBytes });
+/** `written` is the id that the file has if nobody has edited it. */
+function readSide(workspace: Workspace, name: string, written: string | undefined) {
+  return workspace.read(name, written ? { oid: written, mode: FILE } : undefined);
 }
 
 function oidOf(file: LocalFile | string): string {

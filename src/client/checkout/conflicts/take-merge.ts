@@ -39,7 +39,7 @@ export async function takeMerge(
     steps.push(...(await stepsTo(workspace, conflict, file, version)));
     if (resolution === "merged" && file && !sameVersion(file.version, version)) replaced.push(path);
   }
-  for (const path of replaced) keepCopy(workspace, path, keptDir);
+  for (const path of replaced) keepCopy(workspace, path, join(keptDir, path));
   return steps;
 }
 

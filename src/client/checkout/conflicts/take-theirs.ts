@@ -8,7 +8,7 @@ import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { inUse } from "./take-merge.ts";
 
-const NAME_PATIENCE_MS = 3000;
+const NAME_TIMEOUT_MS = 3000;
 
 /** Plans to put their versions in place, and the writer's out of the way. */
 export async function takeTheirs(
@@ -43,7 +43,7 @@ export async function takeTheirs(
 
 /** Only the server knows whose token this is. */
 async function writerName({ project }: Workspace): Promise<string> {
-  const signal = AbortSignal.timeout(NAME_PATIENCE_MS);
+  const signal = AbortSignal.timeout(NAME_TIMEOUT_MS);
   const { actor } = await project.call("whoAmI", { signal });
   return actor.name.replace(/[/\\\p{Cc}]/gu, "-");
 }

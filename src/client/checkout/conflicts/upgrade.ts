@@ -12,10 +12,8 @@ export async function upgradeConflicts(workspace: Workspace): Promise<void> {
   for (const conflict of workspace.paths.conflicts.filter(({ clashes }) => !clashes)) {
     const { path } = conflict;
     const [base, theirs] = [workspace.baseOf(path), conflict.theirs ?? undefined];
-    const file = await workspace.read(path);
-    const mine = typeof file === "object" ? file.version : undefined;
-    if (typeof file === "object") blobs.remember(file.version.oid, file.blob);
-    // It may stem from the first checkout.
+    const mine = (await workspace.load(path))?.version;
+    // Without a base, the file may have been in the folder before the first checkout.
     if (!base) workspace.paths.apply("baseLost", path, undefined);
     const { conflicts } = await mergeOne({ path, base, mine, isBlind: !base }, theirs, small);
     conflict.clashes = conflicts[0]?.clashes ?? [await wholeFileClash({ base, theirs, mine }, small)];

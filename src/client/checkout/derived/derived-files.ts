@@ -6,7 +6,6 @@ import { readWholeJson, replaceFile } from "../../../system/files.ts";
 import { fingerprint, statOf } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { patchLines } from "./line-patch.ts";
-import { DerivedRepairs } from "./text-repairs.ts";
 
 /** Each file's version, which holds only while the file is as it was written. */
 type Written = Record<string, { version: string; fingerprint: string | null }>;
@@ -21,7 +20,7 @@ const VERSIONS_FILE = "wiki.json";
 export async function fetchDerivedFiles(
   workspace: Workspace,
   { kind }: Update,
-  { recheck = true, repairs = new DerivedRepairs(workspace.root) } = {},
+  { recheck = true } = {},
 ): Promise<void> {
   if (kind === "files" || !workspace.state.text) return;
   const folder = join(workspace.root, PARSED_FOLDER);
@@ -34,13 +33,11 @@ export async function fetchDerivedFiles(
   );
   const { files } = await workspace.project.call("derivedFiles", { body: { held, recheck } });
   if (files.length === 0) return;
-  mkdirSync(folder, { recursive: true });
   for (const { name, version, text, patch } of files.filter(({ name }) => /^\w+\.md$/.test(name))) {
     const file = join(folder, name);
-    if (!patch && written[name] && written[name].fingerprint !== fingerprintOf(name)) {
-      repairs.keepIfEdited(`${PARSED_FOLDER}/${name}`, Buffer.from(text ?? ""));
-      mkdirSync(folder, { recursive: true });
-    }
+    if (!patch && written[name] && written[name].fingerprint !== fingerprintOf(name))
+      workspace.repairs.keepIfEdited(`${PARSED_FOLDER}/${name}`, Buffer.from(text ?? ""));
+    mkdirSync(folder, { recursive: true });
     if (patch) {
       const before = readFileSync(file, "utf8");
       const after = patchLines(before, before.indexOf("\n\n") + 2, patch);

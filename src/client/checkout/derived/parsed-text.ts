@@ -6,12 +6,10 @@ import type { ManifestEntry, TextHeader } from "../../../model/document.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../../../model/paths.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
-import { removeFile, writeChunks } from "../../../system/files.ts";
-import { pruneAbove } from "../../folder/disk.ts";
-import { noteRepaired } from "../recovery/repair-report.ts";
+import { ignoring, removeFile, writeChunks } from "../../../system/files.ts";
+import { pruneAbove, statInside } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { formatManifest, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
-import { DerivedRepairs } from "./text-repairs.ts";
 import { TextTimes } from "./text-times.ts";
 
 /** Git is told to pass over these folders; this tells ripgrep not to. */
@@ -43,12 +41,12 @@ export function markStaleTexts(workspace: Workspace, { files, documents = [] }: 
 
 /** A text that somebody has edited is kept. */
 function removeStale(workspace: Workspace, times: TextTimes, documents: { path: string }[]): void {
-  const repairs = new DerivedRepairs(workspace.root);
+  const { repairs } = workspace;
   for (const { path } of documents) {
     for (const text of textPaths(path)) if (times.isEdited(text)) repairs.keepIfEdited(text, undefined);
     removeText(workspace, path);
   }
-  noteRepaired(workspace, repairs);
+  repairs.save();
 }
 
 /** Has the next sync or submit fetch all texts again. */
@@ -59,7 +57,7 @@ export function forgetTexts(workspace: Workspace): void {
   }
 }
 
-/** For a new checkout. */
+/** For a new checkout, which asks for no texts if the project has no documents. */
 export async function fetchFirstTexts(
   workspace: Workspace,
   { lacksDocuments, parserVersion }: Update,
@@ -70,15 +68,15 @@ export async function fetchFirstTexts(
 }
 
 /**
- * Fetches the texts that are pending, edited or lost, or just those among `only`, and all of them when the folder is gone
- * or a better parser has come. Returns how many are still pending.
+ * Fetches the texts that are pending, edited or lost, or else those of the documents in `only`. If the manifest is
+ * gone or the server has a newer parser, it fetches all of them. Returns how many are still pending.
  */
 export async function fetchTexts(
   workspace: Workspace,
   parserVersion: number | undefined,
-  { only, repairs = new DerivedRepairs(workspace.root) }: { only?: string[]; repairs?: DerivedRepairs } = {},
+  only?: string[],
 ): Promise<number> {
-  const { root, state } = workspace;
+  const { root, state, cache, repairs } = workspace;
   if (!state.text || (only?.length === 0 && existsSync(join(root, MANIFEST)))) return 0;
   showToRipgrep(root);
   const times = new TextTimes(workspace);
@@ -103,11 +101,12 @@ export async function fetchTexts(
   }
   const listed = only && known ? [] : [...((known ?? readManifest(workspace))?.values() ?? [])];
   // Without a record of times, a better parser's text cannot be told from an edited one.
-  if (times.hasRecord || parserVersion === state.parserVersion)
-    repairs.suspect(
-      touched,
-      listed.filter(isLost).flatMap(({ text }) => text ?? []),
-    );
+  const canTellEdits = times.hasRecord || parserVersion === state.parserVersion;
+  const lost = new Set(canTellEdits ? listed.filter(isLost).flatMap(({ text }) => text ?? []) : []);
+  const beforeWrite = (text: string, draft: string) => {
+    if (lost.delete(text) || (canTellEdits && touched.has(text) && statInside(root, text)?.isFile()))
+      repairs.keepIfEdited(text, readFileSync(draft));
+  };
 
   const manifest: Manifest = known ?? new Map();
   // A document that awaits OCR may have early text, which need not come twice.
@@ -116,7 +115,6 @@ export async function fetchTexts(
   );
   for (const path of paths ?? []) if (!held.has(path)) manifest.delete(path);
   const mayHaveLeftovers = !known && hasTexts(workspace);
-  const { cache } = workspace;
   const textIds = new Set<string>();
   let hasCacheFailed = false;
   const call = workspace.project.requestFor("readTexts", {
@@ -130,7 +128,7 @@ export async function fetchTexts(
   await workspace.project.connection.request(call, async ({ body }) => {
     for (const reader = new ByteReader(body); !(await reader.atEnd()); ) {
       const header: TextHeader = JSON.parse(await reader.line());
-      const entry = await receiveText(workspace, header, reader, repairs);
+      const entry = await receiveText(workspace, header, reader, beforeWrite);
       if (entry?.text) {
         times.noteWritten(entry.text);
         if (!workspace.defersFlush) workspace.unflushed.addWithName(root, entry.text);
@@ -141,7 +139,8 @@ export async function fetchTexts(
       if (entry && !entry.text && mayHaveLeftovers) removeText(workspace, entry.path);
     }
   });
-  repairs.clearSuspects();
+  // An edited text that was not replaced is moved away, so that no search finds it.
+  for (const text of lost) if (touched.has(text)) repairs.keepIfEdited(text, undefined);
   if (times.hasRecord && !times.isUntouched(MANIFEST))
     repairs.keepIfEdited(MANIFEST, Buffer.from(formatManifest(manifest)));
   // The manifest must not promise a text that a power cut could still tear.
@@ -153,16 +152,14 @@ export async function fetchTexts(
     await workspace.saveState();
   }
   // Texts that are asked for by name never come from the cache.
-  return hasCacheFailed && !paths
-    ? fetchTexts(workspace, parserVersion, { repairs })
-    : pendingIn(manifest).length;
+  return hasCacheFailed && !paths ? fetchTexts(workspace, parserVersion) : pendingIn(manifest).length;
 }
 
 async function receiveText(
   workspace: Workspace,
   { textBytes, textId, ...entry }: TextHeader,
   reader: ByteReader,
-  repairs: DerivedRepairs,
+  beforeWrite: (text: string, draft: string) => void,
 ): Promise<ManifestEntry | undefined> {
   const { path, size } = entry;
   const draft = workspace.own("text");
@@ -175,7 +172,7 @@ async function receiveText(
   else if (!workspace.cache.copyText(textId, draft)) return { path, size, status: "pending" };
   for (const text of textPaths(path)) {
     try {
-      if (repairs.isSuspect(text)) repairs.keepIfEdited(text, readFileSync(draft));
+      beforeWrite(text, draft);
       mkdirSync(dirname(join(workspace.root, text)), { recursive: true });
       renameSync(draft, join(workspace.root, text));
       return { ...entry, text };
@@ -198,11 +195,9 @@ function hasTexts({ root }: Workspace): boolean {
 
 function removeText({ root }: Workspace, path: string): void {
   for (const text of textPaths(path)) {
-    try {
+    ignoring(["ENAMETOOLONG", "ENOTDIR", "ERR_FS_EISDIR"], () => {
       rmSync(join(root, text), { force: true });
       pruneAbove(root, text);
-    } catch (error) {
-      if (!hasCode(error, "ENAMETOOLONG", "ENOTDIR", "ERR_FS_EISDIR")) throw error;
-    }
+    });
   }
 }

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, type Stats, utimesSync } from "node:fs";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
-import { quietly, readJson, replaceFile } from "../../../system/files.ts";
+import { quietly, readWholeJson, replaceFile } from "../../../system/files.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { MANIFEST, type Manifest, writeManifest } from "./manifest.ts";
 
@@ -16,7 +16,7 @@ interface Times {
 }
 
 const FILE_NAME = "text-times.json";
-/** That of about 1,000 documents. */
+/** The size of a manifest of about 1,000 documents. */
 const LONG_MANIFEST_BYTES = 128 * 1024;
 
 /** Tells what others have changed in `_parsed/` by its change times, which no program can set. It reads no file there. */
@@ -33,7 +33,7 @@ export class TextTimes {
   private surveyedMs = 0;
 
   constructor(workspace: Workspace) {
-    const times = quietly(() => readJson<Times>(workspace.own(FILE_NAME)));
+    const times = readWholeJson<Times>(workspace.own(FILE_NAME));
     this.workspace = workspace;
     this.hasRecord = times !== undefined;
     this.isComplete = times?.isComplete ?? false;

@@ -5,21 +5,20 @@ import { parsePointer } from "../../../model/pointer.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import { mergeOne } from "../conflicts/merge-one.ts";
-import type { Observer, Workspace } from "../state/workspace.ts";
+import type { Workspace } from "../state/workspace.ts";
 import type { SyncPlan } from "../sync/plan.ts";
 import { type FileHistory, type Replaced, ReplacedFiles } from "./replaced-files.ts";
 import { distanceFrom, hasNewLine, originOf } from "./save-origin.ts";
 
-/** For so long after a sync, a save that may as well come from the older version is a conflict. */
+/** For this long after a sync, a save is a conflict if it could come from either the older or the newer version. */
 const DOUBT_MS = 12 * 3600 * 1000;
 const REASON =
   "This save would take back a change that was brought in. An editor may have had the older version open.";
 
 /** Keeps an editor that saves its old buffer from taking back what a sync has brought since it read the file. */
-export class OldBuffers implements Observer {
+export class OldBuffers {
   private readonly workspace: Workspace;
   private readonly files: ReplacedFiles;
-
   private readonly isWatched: boolean;
 
   private constructor(workspace: Workspace, isWatched: boolean) {
@@ -42,18 +41,20 @@ export class OldBuffers implements Observer {
     return buffers;
   }
 
+  /** Records the working files that a sync has `found`, and is about to replace. */
   beforeSync({ writes, conflicts }: SyncPlan, found: ReadonlyMap<string, LocalFile>): void {
     const notes = [
       ...Array.from(writes, ([path, version]) => [path, { accepted: version?.oid }] as const),
       ...conflicts.map(({ path }) => [path, { isInConflict: true }] as const),
     ].filter(([path]) => found.has(path) && path !== ATTRIBUTES);
-    for (const [path, news] of notes) {
-      if (this.isWatched) this.files.add(path, found.get(path) as LocalFile, news);
-      else Object.assign(this.files.histories.get(path) ?? {}, news);
+    for (const [path, fields] of notes) {
+      if (this.isWatched) this.files.add(path, found.get(path) as LocalFile, fields);
+      else Object.assign(this.files.histories.get(path) ?? {}, fields);
     }
     if (notes.length > 0) this.files.save();
   }
 
+  /** Sees a file before it is compared with its base. A save of an old buffer gets an older base, or a conflict. */
   async review(path: string, mine: LocalFile): Promise<void> {
     const { workspace } = this;
     const history = this.files.histories.get(path);
@@ -65,7 +66,7 @@ export class OldBuffers implements Observer {
     // The edit is merged from an older version already.
     if (workspace.paths.bases.has(path) && history.replaced.some(isOlder)) return;
     const source = await this.sourceOf(path, mine, history);
-    if (source === "unclear") await this.ask(path, mine);
+    if (source === "unclear") await this.openConflict(path, mine);
     else if (source) workspace.setBase(path, source.base);
     Object.assign(history, source ? { isInConflict: source === "unclear" } : { isSeen: true });
     this.files.save();
@@ -85,7 +86,7 @@ export class OldBuffers implements Observer {
     const [last, newer] = [replaced.at(-1) as Replaced, await this.textOf(base)];
     const lastText = await this.textOf(last.version);
     if (mine.large || !newer || !lastText)
-      return last.wasOpen && !isSeen && !lastText ? this.from(last) : undefined;
+      return last.wasOpen && !isSeen && !lastText ? this.baseFor(last) : undefined;
     if (hasNewLine(mine.blob, lastText, newer)) return undefined;
 
     const distanceTo = distanceFrom(mine.blob);
@@ -98,23 +99,23 @@ export class OldBuffers implements Observer {
     const origin = originOf(mine.blob, nearest.text, newer);
     const isInDoubt = !isSeen && (last.wasOpen || Date.now() - last.atMs < DOUBT_MS);
     if (origin === "newer" || (origin === "unclear" && !(isInDoubt && base))) return undefined;
-    const source = await this.from(nearest.one, newer);
+    const source = await this.baseFor(nearest.one, newer);
     if (origin === "older") return source;
-    // A clash says more than the whole file does.
+    // If merging from the older version clashes, that shows the writer more than a conflict of the whole file would.
     blobs.remember(mine.version.oid, mine.blob);
     const { conflicts } = await mergeOne({ path, ...source, mine: mine.version }, base, blobs);
     return conflicts.length > 0 ? source : "unclear";
   }
 
   /** Edits that were unsaved when their file was replaced must count as the writer's until they have landed. */
-  private async from({ version, base }: Replaced, now?: Buffer): Promise<{ base: Version | undefined }> {
+  private async baseFor({ version, base }: Replaced, now?: Buffer): Promise<{ base: Version | undefined }> {
     if (base === undefined) return { base: version };
     const [before, edited] = [await this.textOf(base ?? undefined), await this.textOf(version)];
     const hasLanded = !before || (now && edited && originOf(now, before, edited) === "newer");
     return { base: hasLanded ? version : (base ?? undefined) };
   }
 
-  private async ask(path: string, mine: LocalFile): Promise<void> {
+  private async openConflict(path: string, mine: LocalFile): Promise<void> {
     const theirs = this.workspace.baseOf(path);
     const text = theirs ? ((await this.textOf(theirs))?.toString() ?? "a large file") : null;
     const own = mine.large ? "a large file" : mine.blob.toString();
@@ -125,9 +126,7 @@ export class OldBuffers implements Observer {
 
   /** Empty for no file. Undefined for a large one, and for one that Git has collected. */
   private async textOf(version: Version | undefined): Promise<Buffer | undefined> {
-    const blob = version
-      ? await this.workspace.blobs.read(version.oid).catch(() => undefined)
-      : Buffer.alloc(0);
+    const blob = await this.workspace.blobs.bytesOf(version).catch(() => undefined);
     return blob && !parsePointer(blob) ? blob : undefined;
   }
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { splitPath } from "../../../model/paths.ts";
 import { parsePointer } from "../../../model/pointer.ts";
 import { SYMLINK, sameVersion, type Version } from "../../../model/version.ts";
-import { quietly, readJson, removeFile, replaceFile } from "../../../system/files.ts";
+import { readWholeJson, removeFile, replaceFile } from "../../../system/files.ts";
 import { statOf } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -39,7 +39,7 @@ export class ReplacedFiles {
 
   constructor(workspace: Workspace) {
     this.workspace = workspace;
-    const stored = quietly(() => readJson<[string, FileHistory][]>(workspace.own(FILE_NAME))) ?? [];
+    const stored = readWholeJson<[string, FileHistory][]>(workspace.own(FILE_NAME)) ?? [];
     for (const [path, history] of stored) {
       const replaced = history.replaced.filter(({ atMs }) => Date.now() - atMs < KEPT_MS);
       if (replaced.length > 0) this.histories.set(path, { ...history, replaced });
@@ -47,7 +47,7 @@ export class ReplacedFiles {
     if (stored.length > 0 && this.histories.size === 0) removeFile(workspace.own(FILE_NAME));
   }
 
-  add(path: string, file: LocalFile, news: Omit<FileHistory, "replaced">): void {
+  add(path: string, file: LocalFile, fields: Omit<FileHistory, "replaced">): void {
     const { git, index, root } = this.workspace;
     const { version, blob, large } = file;
     if (version.mode === SYMLINK || (!large && parsePointer(blob))) return;
@@ -64,7 +64,7 @@ export class ReplacedFiles {
     // The oldest stays: an editor that was opened before the watch began holds that one.
     if (replaced.length > VERSIONS_KEPT) replaced.splice(1, 1);
     this.histories.delete(path);
-    this.histories.set(path, { replaced, ...news });
+    this.histories.set(path, { replaced, ...fields });
   }
 
   save(): void {
@@ -72,7 +72,7 @@ export class ReplacedFiles {
   }
 }
 
-/** Those of LibreOffice, Vim, Emacs, Kate and Office. Word drops up to two letters of a long name. */
+/** Knows the lock files of LibreOffice, Vim, Emacs, Kate and Office. Word drops up to two letters of a long name. */
 function hasLockFile(root: string, path: string): boolean {
   const [folder, name] = splitPath(path);
   const ofOffice = [0, 1, 2].map((dropped) => `~$${name.slice(dropped)}`);

@@ -1,6 +1,6 @@
 import { type Counts, countsOf, lineCounts, sharedChange } from "../git-interop/line-counts.ts";
 
-/** Below the first share of a change, a text was made without it. From the second on, it was made from it. */
+/** A save with at most a quarter of a change was made without it, and one with three quarters was made with it. */
 const WITHOUT = 0.25;
 const WITH = 0.75;
 

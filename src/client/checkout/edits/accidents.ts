@@ -33,14 +33,12 @@ export async function findAccidents(
 ): Promise<Violation[]> {
   const isNamed = new Set(named);
   const violations: Violation[] = [];
+  const deleted = edits.filter(({ mine }) => !mine);
   let inDeleted: Promise<Marker[]> | undefined;
   const markersBefore = (edit: LocalEdit) => {
     if (edit.base) return markersInBases(workspace, [edit], { fetch: true });
     // A new file may be a deleted one that has moved.
-    inDeleted ??= markersInBases(
-      workspace,
-      edits.filter(({ mine }) => !mine),
-    );
+    inDeleted ??= markersInBases(workspace, deleted);
     return inDeleted;
   };
   for (const edit of edits) {

@@ -55,10 +55,8 @@ function moveFinder(workspace: Workspace, skipped: Skipped[]) {
     if (namesake || files.length === 0) return namesake;
     const blob = await blobs.read(baseOid);
     // The file may have the blob's own bytes, or those that it points to.
-    for (const { size, oid } of [
-      { size: blob.length, oid: hash("sha256", blob) },
-      parsePointer(blob) ?? [],
-    ].flat()) {
+    const forms = [{ size: blob.length, oid: hash("sha256", blob) }, parsePointer(blob) ?? []].flat();
+    for (const { size, oid } of forms) {
       for (const { path } of (size > 0 && bySize.get(size)) || []) {
         if (!hashes.has(path)) hashes.set(path, await hashOf(join(root, path), size).catch(() => undefined));
         if (hashes.get(path) === oid) return path;

@@ -4,7 +4,7 @@ import { firstFew, type Violation } from "../../../model/errors.ts";
 import { extensionOf, splitPath } from "../../../model/paths.ts";
 import { parsePointer } from "../../../model/pointer.ts";
 import { blobId } from "../../../model/version.ts";
-import { type Contents, lookInside, packingOf } from "../../folder/archives.ts";
+import { type ArchiveContents, lookInside, packingOf } from "../../folder/archives.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
 import type { Workspace } from "../state/workspace.ts";
 
@@ -20,7 +20,7 @@ interface Deleted {
   size: number;
 }
 
-/** Finds the archives that hold a pointer in place of its file, and the deletions that were made in trust of them. */
+/** Finds the archives that hold a pointer in place of its file, and the deletions of the files that were packed so. */
 export async function packedPointers(
   workspace: Workspace,
   edits: LocalEdit[],
@@ -57,7 +57,7 @@ export async function packedPointers(
   return violations;
 }
 
-/** Those that have not merely moved. */
+/** The large files that `edits` delete, except those that have merely moved. */
 export async function deletedPointers({ blobs }: Workspace, edits: LocalEdit[]): Promise<Deleted[]> {
   const present = new Set(edits.map(({ mine }) => mine?.version.oid));
   const deleted: Deleted[] = [];
@@ -70,7 +70,7 @@ export async function deletedPointers({ blobs }: Workspace, edits: LocalEdit[]):
   return deleted;
 }
 
-function holds(contents: Contents | undefined, { path, blob }: Deleted): boolean {
+function holds(contents: ArchiveContents | undefined, { path, blob }: Deleted): boolean {
   const isSame = ({ name, size }: { name: string; size: number }) =>
     size === blob.length && splitPath(name)[1] === splitPath(path)[1];
   return Boolean(contents?.pointers.some((one) => one.equals(blob)) || contents?.entries?.some(isSame));

@@ -1,16 +1,19 @@
+import { groupBy } from "../../../collections/group-by.ts";
 import type { Blobs } from "../../../merge/files/rebase.ts";
 import { ATTRIBUTES } from "../../../model/attributes.ts";
 import type { Violation } from "../../../model/errors.ts";
-import { byPath } from "../../../model/paths.ts";
+import { byPath, foldersAbove, RESERVED_NAMES, splitPath } from "../../../model/paths.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { readText } from "../../../system/files.ts";
+import { FolderCache, keepsFolderTimes } from "../../folder/folder-cache.ts";
 import { type LocalEdit, OBSTACLES, whyNotSavable } from "../../folder/local-edit.ts";
 import { CLOCK_SLACK_MS, halfWritten, listOpenFiles } from "../../folder/open-files.ts";
 import type { Skipped } from "../../folder/skip-rules.ts";
 import { databaseOf, isSideFile, SIDE_FILE } from "../../folder/sqlite.ts";
-import { setupList } from "../state/state.ts";
+import type { Names, Walked } from "../../folder/walk.ts";
+import { walk } from "../../folder/walk.ts";
+import { lockFolderOf, setupList } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { listNames } from "./list-names.ts";
 
 export interface Scan {
   /** What a submit would save. */
@@ -39,13 +42,12 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
   const isAdded = new Set(added);
   // A database's newest rows may be in its side files alone.
   const databases = skipped.flatMap(({ path, reason }) => (reason === SIDE_FILE ? databaseOf(path) : []));
-  for (const path of [
-    ...new Set([...touched, ...workspace.paths.bases.keys(), ...gone, ...added, ...databases]),
-  ].sort()) {
+  const candidates = new Set([...touched, ...workspace.paths.bases.keys(), ...gone, ...added, ...databases]);
+  for (const path of [...candidates].sort()) {
     const indexed = workspace.index.get(path);
     const isThere = !isGone.has(path) && (isAdded.has(path) || workspace.baseOf(path));
     const mine = isThere ? await workspace.read(path) : undefined;
-    if (typeof mine === "object") await workspace.observer?.review(path, mine);
+    if (typeof mine === "object") await workspace.oldBuffers?.review(path, mine);
     const base = workspace.baseOf(path);
     const isAsIndexed = typeof mine === "object" && sameVersion(mine.version, indexed);
     if (typeof mine === "object" && path === ATTRIBUTES) blobs.remember(mine.version.oid, mine.blob);
@@ -74,6 +76,34 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
   skipped.sort(byPath);
   workspace.checkedAt ??= startedAt;
   return result;
+}
+
+/** Finds the files that were added or deleted. */
+function listNames(workspace: Workspace, named: string[]): Walked {
+  const { root, index, paths } = workspace;
+  const options = { named, unlisted: [".git", ...RESERVED_NAMES] };
+  // The cache says which folders match the index, so it cannot serve while a path has another base.
+  if (paths.bases.size > 0 || !keepsFolderTimes(root))
+    return walk(root, { ...options, known: withBases(workspace) });
+  const cache = new FolderCache(root, workspace.folderCacheFile, lockFolderOf(root));
+  const walked = walk(root, { ...options, known: (folder) => index.list(folder), cache });
+  cache.save();
+  return walked;
+}
+
+/** The index's names, corrected for the paths that have a base of their own. */
+function withBases({ index, paths: { bases } }: Workspace): (folder: string) => Names {
+  const byFolder = (paths: Iterable<string>) => groupBy(paths, (path) => splitPath(path)[0]);
+  const lagging = byFolder(bases.keys());
+  const above = byFolder(new Set([...bases].flatMap(([path, base]) => (base ? foldersAbove(path) : []))));
+  return (folder) => {
+    const indexed = index.list(folder);
+    const [files, folders] = [new Set(indexed.files), new Set(indexed.folders)];
+    for (const path of lagging.get(folder) ?? [])
+      files[bases.get(path) ? "add" : "delete"](splitPath(path)[1]);
+    for (const path of above.get(folder) ?? []) folders.add(splitPath(path)[1]);
+    return { files: [...files], folders: [...folders] };
+  };
 }
 
 /** Whether two versions of `.gitattributes` differ only in the block that the server writes, which is no edit. */

@@ -41,23 +41,23 @@ async function followForward(
   fetched: CommittedChange[],
   atHead: Version | undefined,
 ): Promise<void> {
-  const { git } = workspace;
+  const { git, blobs } = workspace;
   const versions = [...fetched.map(({ version }) => version), ...(atHead ? [atHead] : [])];
   const base = workspace.baseOf(path);
   const taken = versions.findIndex((version) => sameVersion(version, base));
   const newer = taken === -1 ? versions : versions.slice(0, taken);
   const mine = newer.length > 0 && (await workspace.read(path));
   if (typeof mine !== "object" || sameVersion(mine.version, base)) return;
-  const before = await bytesOf(workspace, base);
+  const before = await blobs.bytesOf(base);
   for (const version of newer) {
-    const theirs = await bytesOf(workspace, version);
+    const theirs = await blobs.bytesOf(version);
     if (!holdsAdditions(before, theirs, mine.blob)) continue;
-    // Git makes a new file where an append keeps the old one. A file system may not tell, and then gives zero.
+    // `git restore` creates a new file, while an append keeps the old one. Some file systems give zero as its birth time.
     const bornMs = Number(mine.stats.birthtimeMs);
-    const isGits = bornMs === 0 || bornMs >= Math.floor(git.upstreamSinceMs());
+    const isFromGit = bornMs === 0 || bornMs >= Math.floor(git.upstreamSinceMs());
     // If Git has never had the lines in this file, the agent has written the same ones itself.
-    const seen = !isGits && sameVersion(version, workspace.index.get(path)) && (await git.lastSeen(path));
-    if (isGits || (seen && holdsAdditions(before, theirs, await workspace.blobs.read(seen))))
+    const seen = !isFromGit && sameVersion(version, workspace.index.get(path)) && (await git.lastSeen(path));
+    if (isFromGit || (seen && holdsAdditions(before, theirs, await blobs.read(seen))))
       return workspace.setBase(path, version);
     // `git show origin/main:log.md > log.md` leaves no trace that tells it from writing the same lines.
     if (version !== atHead && Number(mine.stats.mtimeMs) >= Math.floor(git.upstreamSinceMs())) {
@@ -70,21 +70,18 @@ async function followForward(
   }
 }
 
-/** A fetched version that has become the base may be given up again, which deletes nobody's lines. */
+/** If the file has lost the lines of a fetched version again, its base goes back too, so that no submit deletes them. */
 async function followBack(workspace: Workspace, path: string, fetched: CommittedChange[]): Promise<void> {
   const base = workspace.baseOf(path);
   const taken = fetched.findLastIndex(({ version }) => sameVersion(version, base));
   if (taken === -1 || sameVersion(base, workspace.index.get(path))) return;
   const mine = await workspace.read(path);
   if (typeof mine === "string") return;
+  const { blobs } = workspace;
   const lines = lineCounts(mine?.blob ?? Buffer.alloc(0));
   for (const { before, version } of fetched.slice(taken)) {
-    const [old, added] = [await bytesOf(workspace, before), await bytesOf(workspace, version)];
+    const [old, added] = [await blobs.bytesOf(before), await blobs.bytesOf(version)];
     if (sharedChange(lineCounts(old), lineCounts(added), lines).shared > 0) return;
     workspace.setBase(path, before);
   }
-}
-
-async function bytesOf({ blobs }: Workspace, version: Version | undefined): Promise<Buffer> {
-  return version ? blobs.read(version.oid) : Buffer.alloc(0);
 }

@@ -1,4 +1,7 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { isAppendable } from "../../../merge/formats.ts";
+import { sameVersion } from "../../../model/version.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
 import type { CommittedLog, SavedWork } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -48,7 +51,7 @@ function keyOf({ commit, path }: Pick<CommittedLog, "commit" | "path">): string 
 /** Whether a file that is sent has every line that the commit added to it. */
 async function carries({ blobs }: Workspace, sent: Buffer | undefined, log: CommittedLog): Promise<boolean> {
   if (!sent) return false;
-  const sides = [log.version, log.before].map((side) => (side ? blobs.read(side.oid) : Buffer.alloc(0)));
+  const sides = [log.version, log.before].map((side) => blobs.bytesOf(side));
   // The agent may have dropped its commit since, and Git collected it.
   const [after, before] = await Promise.all(sides).catch(() => []);
   if (!after || !before) return false;
@@ -58,4 +61,18 @@ async function carries({ blobs }: Workspace, sent: Buffer | undefined, log: Comm
 
 export function linesOf(bytes: Buffer): Set<string> {
   return new Set(bytes.toString("latin1").split("\n"));
+}
+
+/** Moving the checkout empties Git's staging area, so a version that is only there is first kept as a copy. */
+export async function keepStagedWork(workspace: Workspace): Promise<void> {
+  const { root, git, blobs, unflushed, repairs } = workspace;
+  for (const [path, version] of await git.onlyStaged()) {
+    if (sameVersion(version, workspace.baseOf(path)) || sameVersion(version, workspace.index.get(path)))
+      continue;
+    const copy = repairs.discardTo(path);
+    mkdirSync(dirname(join(root, copy)), { recursive: true });
+    writeFileSync(join(root, copy), await blobs.read(version.oid));
+    unflushed.addWithName(root, copy);
+  }
+  repairs.save();
 }

@@ -1,10 +1,8 @@
 import { hash } from "node:crypto";
-import { readdirSync } from "node:fs";
 import type { Update } from "../../../api/update.ts";
 import { fallBackTo } from "../../../model/errors.ts";
 import { formatPointer } from "../../../model/pointer.ts";
 import { blobId, FILE, sameVersion, type Version } from "../../../model/version.ts";
-import { unlessMissing } from "../../../system/files.ts";
 import { statInside } from "../../folder/disk.ts";
 import { sideFile } from "../conflicts/side-files.ts";
 import { scan } from "../edits/scan.ts";
@@ -21,7 +19,7 @@ export async function guessLostBases(
   workspace: Workspace,
   { hasStage }: { hasStage: boolean },
 ): Promise<void> {
-  const kept = new Set(unlessMissing(() => readdirSync(workspace.own("bases"))));
+  const kept = new Set(workspace.blobs.keptIds());
   const unexplained = new Set(kept);
   const others: string[] = [];
   for (const { path, base: indexed } of (await scan(workspace)).edits) {
@@ -29,15 +27,12 @@ export async function guessLostBases(
       others.push(path);
       continue;
     }
-    const shown = await workspace.read(sideFile(path, "base"));
-    const base = typeof shown === "object" && kept.has(shown.version.oid) ? shown : undefined;
+    const shown = (await workspace.load(sideFile(path, "base")))?.version;
     if (indexed) unexplained.delete(indexed.oid);
-    if (!base) forgetBase(workspace, path);
-    else {
-      unexplained.delete(base.version.oid);
-      workspace.blobs.remember(base.version.oid, base.blob);
-      workspace.setBase(path, { oid: base.version.oid, mode: indexed?.mode ?? FILE });
-    }
+    if (shown && kept.has(shown.oid)) {
+      unexplained.delete(shown.oid);
+      workspace.setBase(path, { oid: shown.oid, mode: indexed?.mode ?? FILE });
+    } else forgetBase(workspace, path);
   }
   if (unexplained.size > 0 || hasStage || workspace.index.size === 0)
     for (const path of others) forgetBase(workspace, path);
@@ -48,12 +43,8 @@ export async function guessLostBases(
 export async function fetchLostBases(workspace: Workspace, all: Update | undefined): Promise<void> {
   const { blobs, index, git, paths } = workspace;
   blobs.dropTorn();
-  for (const { path } of paths.conflicts) {
-    for (const side of ["base", "theirs"] as const) {
-      const shown = await workspace.read(sideFile(path, side));
-      if (typeof shown === "object") blobs.remember(shown.version.oid, shown.blob);
-    }
-  }
+  for (const { path } of paths.conflicts)
+    for (const side of ["base", "theirs"] as const) await workspace.load(sideFile(path, side));
   const atHead = new Set(all?.files.map(({ after }) => after?.oid));
   for (const path of new Set([...(all ? index.paths() : []), ...paths.bases.keys()])) {
     const base = workspace.baseOf(path);
@@ -77,8 +68,7 @@ async function fromServer({ project, state }: Workspace, path: string, { oid }: 
 
 /** A file that may have been merged with the head already is not merged again, which would double appended lines. */
 export async function preventDoubleMerge(workspace: Workspace, { files }: Update): Promise<void> {
-  const linesIn = async (version?: Version) =>
-    linesOf(version ? await workspace.blobs.read(version.oid) : Buffer.alloc(0)).add("");
+  const linesIn = async (version?: Version) => linesOf(await workspace.blobs.bytesOf(version)).add("");
   const arriving = new Map(files.map(({ path, after }) => [path, after]));
   for (const path of new Set([...arriving.keys(), ...workspace.paths.behind()])) {
     const theirs = arriving.has(path) ? arriving.get(path) : workspace.index.get(path);

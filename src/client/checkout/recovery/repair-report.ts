@@ -1,5 +1,9 @@
-import { readWholeJson, removeFile, replaceFile } from "../../../system/files.ts";
-import type { Workspace } from "../state/workspace.ts";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { quietly, readWholeJson, removeFile, replaceFile } from "../../../system/files.ts";
+import { statInside } from "../../folder/disk.ts";
+import { discardedFolder, setAside } from "../apply/swap.ts";
+import { ownFolder } from "../state/state.ts";
 
 export interface Repaired {
   /** Files in `_parsed/` that had been edited or deleted, and working files that looked torn. Their bytes were replaced. */
@@ -8,25 +12,48 @@ export interface Repaired {
   discarded: string[];
 }
 
-const FILE_NAME = "repairs.json";
-
 /** Any command may repair, and then fail. So the paths are written down until a sync or submit reports them. */
-export function noteRepaired(workspace: Workspace, { repaired, discarded }: Repaired): void {
-  if (repaired.length + discarded.length === 0) return;
-  const earlier = readRepaired(workspace);
-  const all: Repaired = {
-    repaired: [...new Set([...earlier.repaired, ...repaired])].sort(),
-    discarded: [...new Set([...earlier.discarded, ...discarded])].sort(),
-  };
-  replaceFile(workspace.own(FILE_NAME), JSON.stringify(all));
-}
+export class RepairReport {
+  readonly repaired: Set<string>;
+  readonly discarded: Set<string>;
+  private readonly root: string;
+  private readonly file: string;
+  private keptDir = discardedFolder();
 
-export function readRepaired(workspace: Workspace): Repaired {
-  return readWholeJson<Repaired>(workspace.own(FILE_NAME)) ?? { repaired: [], discarded: [] };
-}
+  constructor(root: string) {
+    this.root = root;
+    this.file = join(ownFolder(root), "repairs.json");
+    const earlier = readWholeJson<Repaired>(this.file);
+    this.repaired = new Set(earlier?.repaired);
+    this.discarded = new Set(earlier?.discarded);
+  }
 
-export function takeRepaired(workspace: Workspace): Repaired {
-  const report = readRepaired(workspace);
-  if (report.repaired.length + report.discarded.length > 0) removeFile(workspace.own(FILE_NAME));
-  return report;
+  /** A free path outside the project for a version of `path` that is given up. It is listed as discarded. */
+  discardTo(path: string): string {
+    if (this.discarded.has(join(this.keptDir, path))) this.keptDir = discardedFolder();
+    this.discarded.add(join(this.keptDir, path));
+    return join(this.keptDir, path);
+  }
+
+  /** Called just before `right` replaces a file in `_parsed/`. If the file differs from that, it is kept and reported. */
+  keepIfEdited(path: string, right: Buffer | undefined): void {
+    const isFile = statInside(this.root, path)?.isFile();
+    if (right && isFile && quietly(() => readFileSync(join(this.root, path)))?.equals(right)) return;
+    this.repaired.add(path);
+    if (isFile) setAside(this.root, path, this.discardTo(path));
+  }
+
+  list(): Repaired {
+    return { repaired: [...this.repaired].sort(), discarded: [...this.discarded].sort() };
+  }
+
+  save(): void {
+    if (this.repaired.size + this.discarded.size > 0) replaceFile(this.file, JSON.stringify(this.list()));
+  }
+
+  /** The list for a reply, after which no later command reports it. */
+  take(): Repaired {
+    removeFile(this.file);
+    return this.list();
+  }
 }

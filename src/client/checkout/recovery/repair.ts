@@ -18,7 +18,6 @@ import { settleSubmission } from "../sync/submission.ts";
 import { pull } from "../sync/sync.ts";
 import { hasLostRecord } from "./damage.ts";
 import { fetchLostBases, guessLostBases } from "./lost-bases.ts";
-import { noteRepaired } from "./repair-report.ts";
 import { looksTorn, restoreTornFiles, wasLostByDisk } from "./torn-files.ts";
 
 const MAX_TRIES = 10;
@@ -78,7 +77,8 @@ function keepStage(workspace: Workspace): boolean {
   if (!existsSync(stage) || filesBelow(stage, "").length === 0) return false;
   const keptDir = discardedFolder();
   setAside(workspace.root, ".git/cairn/stage", keptDir);
-  noteRepaired(workspace, { repaired: [], discarded: filesBelow(workspace.root, keptDir) });
+  for (const path of filesBelow(workspace.root, keptDir)) workspace.repairs.discarded.add(path);
+  workspace.repairs.save();
   return true;
 }
 

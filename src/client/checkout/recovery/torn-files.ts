@@ -5,9 +5,8 @@ import { SYMLINK, sameVersion } from "../../../model/version.ts";
 import { fingerprint, statInside, statOf } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import { replaceFiles } from "../apply/stage.ts";
-import { discardedFolder, keepCopy } from "../apply/swap.ts";
+import { keepCopy } from "../apply/swap.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { noteRepaired } from "./repair-report.ts";
 
 /** File systems lose whole pages. */
 const PAGE_BYTES = 4096;
@@ -16,9 +15,7 @@ type IsTorn = (path: string, mine: LocalFile | undefined, base: Buffer) => boole
 
 /** Gives each working file that `isTorn` its base back. Returns the paths that still differ from their base. */
 export async function restoreTornFiles(workspace: Workspace, isTorn: IsTorn): Promise<string[]> {
-  const { index, paths } = workspace;
-  const keptDir = discardedFolder();
-  const discarded = [];
+  const { index, paths, repairs } = workspace;
   const torn = [];
   const differing = new Set<string>();
   // A torn file may have the size and times that the index expects, so all are read.
@@ -30,11 +27,13 @@ export async function restoreTornFiles(workspace: Workspace, isTorn: IsTorn): Pr
     const base = await workspace.blobs.read(version.oid).catch(() => undefined);
     if (!base || !isTorn(path, mine, base)) continue;
     torn.push({ path, version, expected: fingerprint(mine?.stats) });
-    if (mine?.start.some((byte) => byte !== 0)) discarded.push(keepCopy(workspace, path, keptDir));
+    if (mine?.start.some((byte) => byte !== 0)) keepCopy(workspace, path, repairs.discardTo(path));
   }
-  const repaired = (await replaceFiles(workspace, torn)).map(({ path }) => path);
-  noteRepaired(workspace, { repaired, discarded });
-  for (const path of repaired) differing.delete(path);
+  for (const { path } of await replaceFiles(workspace, torn)) {
+    repairs.repaired.add(path);
+    differing.delete(path);
+  }
+  repairs.save();
   return [...differing];
 }
 

@@ -1,35 +1,53 @@
+import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { ObjectReader } from "../../../git/object-reader.ts";
-import type { WorkRepository } from "../../../git/work-repository.ts";
 import type { Blobs } from "../../../merge/files/rebase.ts";
+import { fallBackTo } from "../../../model/errors.ts";
 import type { Pointer } from "../../../model/pointer.ts";
+import type { Version } from "../../../model/version.ts";
 import { blobId } from "../../../model/version.ts";
-import { replaceFile } from "../../../system/files.ts";
-import type { Unflushed } from "../../../system/unflushed.ts";
-import type { LargeContents } from "./large-contents.ts";
+import { removeFile, replaceFile } from "../../../system/files.ts";
+import { readChunks } from "../../sdk/large-files.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** The blobs that a checkout can read: those just seen, those kept as bases, and Git's. */
 export class CheckoutBlobs implements Blobs {
-  readonly large: LargeContents;
-  private readonly seen = new Map<string, Buffer>();
+  private readonly workspace: Workspace;
   private readonly keptDir: string;
   private readonly reader: ObjectReader;
-  private readonly unflushed: Unflushed;
+  private readonly seen = new Map<string, Buffer>();
+  /** The files that hold large files' real bytes, by the hash of those. */
+  private readonly largeOnDisk = new Map<string, string>();
+  private readonly downloaded = new Set<string>();
 
-  constructor({ context, unflushed }: WorkRepository, keptDir: string, large: LargeContents) {
-    this.large = large;
-    this.reader = new ObjectReader(context);
-    this.keptDir = keptDir;
-    this.unflushed = unflushed;
+  constructor(workspace: Workspace) {
+    this.workspace = workspace;
+    this.keptDir = workspace.own("bases");
+    this.reader = new ObjectReader(workspace.git.context);
   }
 
   async read(oid: string): Promise<Buffer> {
     return this.seen.get(oid) ?? this.readKept(oid) ?? this.reader.read(oid);
   }
 
-  readLarge(pointer: Pointer, length?: number): Promise<Buffer | undefined> {
-    return this.large.read(pointer, length);
+  /** No file counts as an empty one. */
+  async bytesOf(version: Version | undefined): Promise<Buffer> {
+    return version ? this.read(version.oid) : Buffer.alloc(0);
+  }
+
+  /** A large file's real bytes: from a file that has them, or else from the server. */
+  async readLarge(pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> {
+    const file = this.largeOnDisk.get(pointer.oid);
+    const bytes = file && (await buffer(readChunks(file, length)).catch(() => undefined));
+    // The file may have been written to since.
+    if (bytes && (length < pointer.size || hash("sha256", bytes) === pointer.oid)) return bytes;
+    return this.download(pointer, length).catch(fallBackTo(undefined, "not-found", "damaged"));
+  }
+
+  rememberLarge({ oid }: Pointer, file: string): void {
+    this.largeOnDisk.set(oid, file);
   }
 
   write(bytes: Buffer): string {
@@ -48,22 +66,39 @@ export class CheckoutBlobs implements Blobs {
       if (existsSync(join(this.keptDir, oid))) continue;
       mkdirSync(this.keptDir, { recursive: true });
       replaceFile(join(this.keptDir, oid), await this.read(oid));
-      this.unflushed.addWithName(dirname(this.keptDir), join(basename(this.keptDir), oid));
+      this.workspace.unflushed.addWithName(dirname(this.keptDir), `bases/${oid}`);
     }
   }
 
+  keptIds(): string[] {
+    return existsSync(this.keptDir) ? readdirSync(this.keptDir) : [];
+  }
+
   keepOnly(oids: ReadonlySet<string>): void {
-    if (!existsSync(this.keptDir)) return;
-    for (const oid of readdirSync(this.keptDir)) if (!oids.has(oid)) rmSync(join(this.keptDir, oid));
+    for (const oid of this.keptIds()) if (!oids.has(oid)) rmSync(join(this.keptDir, oid));
   }
 
   /** Removes the kept blobs that are torn, so that `keep` writes them again. */
   dropTorn(): void {
-    if (existsSync(this.keptDir)) for (const oid of readdirSync(this.keptDir)) this.readKept(oid);
+    for (const oid of this.keptIds()) this.readKept(oid);
+  }
+
+  /** For the end of a command: what it downloaded for a merge also serves to show a conflict. */
+  removeDownloads(): void {
+    for (const file of this.downloaded) removeFile(file);
   }
 
   close(): Promise<void> {
     return this.reader.stopReader();
+  }
+
+  private async download(pointer: Pointer, length: number): Promise<Buffer> {
+    if (length < pointer.size) return this.workspace.largeFiles.start(pointer, length);
+    const file = this.workspace.own(`downloads/${pointer.oid}`);
+    await this.workspace.largeFiles.download([pointer], dirname(file));
+    this.downloaded.add(file);
+    this.rememberLarge(pointer, file);
+    return readFileSync(file);
   }
 
   /** A merge from a torn base would say what nobody wrote, so such a copy is dropped. */

@@ -10,7 +10,7 @@ import { readText, readWholeJson, unlessMissing } from "../../../system/files.ts
 import type { StoredPaths } from "./path-states.ts";
 
 /** Raised, with a migration, whenever an older Cairn would misread `.git/cairn`. */
-export const CHECKOUT_FORMAT = 1;
+const CHECKOUT_FORMAT = 1;
 
 /** A file that lines are appended to, in one of the agent's own commits that a submit saved only in part. */
 export interface CommittedLog {
@@ -78,13 +78,8 @@ export function readState(root: string): State {
   const stored = readWholeJson<State>(`${ownFolder(root)}/state.json`);
   const state = typeof stored?.format === "number" ? stored : lostState(root);
   if (state.format === CHECKOUT_FORMAT) return state;
-  throw new CairnError(
-    "failed",
-    `This checkout has format ${state.format}, and this Cairn reads format ${CHECKOUT_FORMAT}.`,
-    {
-      hint: "Upgrade Cairn.",
-    },
-  );
+  const detail = `This checkout has format ${state.format}, and this Cairn reads format ${CHECKOUT_FORMAT}.`;
+  throw new CairnError("failed", detail, { hint: "Upgrade Cairn." });
 }
 
 export function newRunId(): string {

@@ -10,20 +10,12 @@ import { fingerprint, statOf } from "../../folder/disk.ts";
 import { type LocalFile, type Obstacle, readLocal } from "../../folder/local-file.ts";
 import { LargeFiles, type OnProgress } from "../../sdk/large-files.ts";
 import type { ProjectClient } from "../../sdk/project-client.ts";
-import type { SyncPlan } from "../sync/plan.ts";
+import type { OldBuffers } from "../editors/old-buffers.ts";
+import { RepairReport } from "../recovery/repair-report.ts";
 import { CheckoutBlobs } from "./blobs.ts";
-import { LargeContents } from "./large-contents.ts";
 import { type PathEvent, PathStates, type StoredPaths } from "./path-states.ts";
 import { SharedCache } from "./shared-cache.ts";
 import { ownFolder, readState, type State } from "./state.ts";
-
-/** Follows what one command does with the working files. */
-export interface Observer {
-  /** Sees a file before it is compared with its base. It may give it another base, or a conflict. */
-  review(path: string, file: LocalFile): Promise<void>;
-  /** `found` has the working files that the plan was made for. */
-  beforeSync(plan: SyncPlan, found: ReadonlyMap<string, LocalFile>): void;
-}
 
 /**
  * A checkout while one command holds its lock. Cairn's own index lists the head's files, whatever the user
@@ -33,13 +25,15 @@ export class Workspace {
   readonly root: string;
   readonly git: WorkRepository;
   readonly blobs: CheckoutBlobs;
+  readonly repairs: RepairReport;
   readonly state: Omit<State, keyof StoredPaths>;
   paths: PathStates;
   /** Changes to the index that are not written yet. Undefined removes a path. */
   readonly indexUpdates = new Map<string, IndexEntry | undefined>();
   /** When this command first looked at all files. */
   checkedAt?: Date;
-  observer?: Observer;
+  /** Set in a checkout that is or was watched. */
+  oldBuffers?: OldBuffers;
   /** Set during a repair after a record was lost: working files may already hold the edits that are arriving. */
   hasLostRecord = false;
   /** Set once this command has left the flush of a first checkout's files to a background process. */
@@ -53,8 +47,8 @@ export class Workspace {
   constructor(root: string, connect: () => ProjectClient, onProgress?: OnProgress) {
     this.root = root;
     this.git = new WorkRepository(root);
-    const large = new LargeContents(this.own("downloads"), () => this.largeFiles);
-    this.blobs = new CheckoutBlobs(this.git, this.own("bases"), large);
+    this.blobs = new CheckoutBlobs(this);
+    this.repairs = new RepairReport(root);
     const { bases, conflicts, blind, ...state } = readState(root);
     this.state = state;
     this.paths = new PathStates({ bases, conflicts, blind }, this.headVersion);
@@ -118,12 +112,18 @@ export class Workspace {
     this.paths.apply(event, path, base);
   }
 
-  async read(path: string): Promise<LocalFile | Obstacle | undefined> {
-    const file = await readLocal(this.root, path, {
-      base: this.baseOf(path),
-      maxTextBytes: this.state.contract.maxTextBytes,
-    });
-    if (typeof file === "object" && file.large) this.blobs.large.foundIn(join(this.root, path), file.large);
+  /** A file that has the bytes of `base` gets its id, whether that is a pointer's or that of the bytes. */
+  async read(path: string, base = this.baseOf(path)): Promise<LocalFile | Obstacle | undefined> {
+    const file = await readLocal(this.root, path, { base, maxTextBytes: this.state.contract.maxTextBytes });
+    if (typeof file === "object" && file.large) this.blobs.rememberLarge(file.large, join(this.root, path));
+    return file;
+  }
+
+  /** Reads a file so that `blobs` has it, as a merge needs. Undefined if it is missing or cannot be read now. */
+  async load(path: string): Promise<LocalFile | undefined> {
+    const file = await this.read(path);
+    if (typeof file !== "object") return undefined;
+    this.blobs.remember(file.version.oid, file.blob);
     return file;
   }
 

@@ -11,12 +11,15 @@ import { commitJournal, type Step } from "../apply/journal.ts";
 import { stageInOrder } from "../apply/stage.ts";
 import { markStaleTexts } from "../derived/parsed-text.ts";
 import { differOnlyInBlock, scan } from "../edits/scan.ts";
+import { keepStagedWork } from "../git-interop/own-commits.ts";
 import { PathStates } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Behind, planSync, type SyncPlan } from "./plan.ts";
 
 export interface AppliedUpdate {
   update: Update;
+  /** Where the checkout stood before. */
+  fromSeq: number;
   /** The working files that changed, and that the agent should read again. */
   incoming: string[];
   /** Those that hold both the writer's edit and someone else's. */
@@ -37,15 +40,16 @@ type VersionAt = (path: string) => Version | undefined;
 export async function applyUpdate(workspace: Workspace, update: Update): Promise<AppliedUpdate> {
   const { state, blobs } = workspace;
   const { head, contract } = update;
+  const fromSeq = state.head.seq;
   crashPoint("sync:received");
   if (workspace.hasLostRecord)
     await (await import("../recovery/lost-bases.ts")).preventDoubleMerge(workspace, update);
   const movesGit = head.commit !== state.head.commit || state.gitBase !== undefined;
   if (!movesGit && workspace.paths.bases.size === 0) {
-    const isNews = JSON.stringify([state.contract, state.head]) !== JSON.stringify([contract, head]);
+    const hasChanged = JSON.stringify([state.contract, state.head]) !== JSON.stringify([contract, head]);
     Object.assign(state, { contract, head });
-    if (isNews || update.receipt) await workspace.saveState();
-    return { update, incoming: [], merged: [] };
+    if (hasChanged || update.receipt) await workspace.saveState();
+    return { update, fromSeq, incoming: [], merged: [] };
   }
   const arriving = new Map(update.files.map(({ path, after }) => [path, after]));
   const theirsAt: VersionAt = (path) => (arriving.has(path) ? arriving.get(path) : workspace.index.get(path));
@@ -62,13 +66,12 @@ export async function applyUpdate(workspace: Workspace, update: Update): Promise
   const onlyDerived =
     plan.writes.has(ATTRIBUTES) &&
     (await differOnlyInBlock(blobs, local.files.get(ATTRIBUTES)?.version, plan.writes.get(ATTRIBUTES)));
-  workspace.observer?.beforeSync(plan, local.files);
+  workspace.oldBuffers?.beforeSync(plan, local.files);
   markStaleTexts(workspace, update);
   // An edited file gets a newer base now. If a power cut then reverted the file, that would look like an edit.
   for (const { path, base, mine } of local.behind)
     if (!sameVersion(base, mine)) workspace.unflushed.addWithName(workspace.root, path);
-  if (movesGit && workspace.git.mayHaveStaged(state.head.commit))
-    await (await import("../git-interop/staged-work.ts")).keepStagedWork(workspace);
+  if (movesGit && workspace.git.mayHaveStaged(state.head.commit)) await keepStagedWork(workspace);
   const changed = await commitJournal(workspace, {
     head,
     contract,
@@ -84,7 +87,7 @@ export async function applyUpdate(workspace: Workspace, update: Update): Promise
   const isSettled = (path: string) =>
     !workspace.paths.bases.has(path) && (changed.has(path) || !plan.writes.has(path));
   const incoming = [...changed].filter((path) => !(onlyDerived && path === ATTRIBUTES)).sort();
-  return { update, incoming, merged: plan.merged.filter(isSettled) };
+  return { update, fromSeq, incoming, merged: plan.merged.filter(isSettled) };
 }
 
 /** The paths' states at the new head, if every step succeeds. */
@@ -118,8 +121,8 @@ async function readLocalSide(
     const theirs = theirsAt(path);
     if (sameVersion(workspace.baseOf(path), theirs) && !isConflicted(path)) continue;
     const file = isConflicted(path) ? undefined : await workspace.read(path);
-    // The observer may give the path another base, or a conflict.
-    if (typeof file === "object") await workspace.observer?.review(path, file);
+    // The check for old editor buffers may give the path another base, or a conflict.
+    if (typeof file === "object") await workspace.oldBuffers?.review(path, file);
     if (typeof file === "string" || isConflicted(path)) local.held.push(path);
     else {
       if (file) addFile(workspace, local, path, file);

@@ -35,7 +35,7 @@ export async function planSync({ behind, incoming, elsewhere, blobs }: SyncInput
   const local = new Map(behind.map(({ path, mine }) => [path, mine]));
 
   if (edits.length > 0) {
-    const turnover = turnoverOf(incoming, targets);
+    const theirMoves = addedAndRemovedIn(incoming, targets);
     const mayBeMoved = edits.some(({ base, mine }) => base && !mine);
     for (const edit of mayBeMoved ? await elsewhere() : []) {
       edits.push(edit);
@@ -45,7 +45,7 @@ export async function planSync({ behind, incoming, elsewhere, blobs }: SyncInput
     const { rebaseEdits } = await import("../../../merge/files/rebase-edits.ts");
     const upstream = {
       get: async (path: string) => targets.get(path),
-      addedAndRemovedSince: async () => turnover,
+      addedAndRemovedSince: async () => theirMoves,
     };
     const rebased = await rebaseEdits(edits, upstream, blobs);
     for (const { path } of edits) if (!rebased.files.has(path)) plan.held.add(path);
@@ -61,7 +61,7 @@ export async function planSync({ behind, incoming, elsewhere, blobs }: SyncInput
 }
 
 /** An edit can follow a file only to one of the `writable` paths. */
-function turnoverOf(incoming: Difference[], writable: ReadonlyMap<string, unknown>): AddedAndRemoved {
+function addedAndRemovedIn(incoming: Difference[], writable: ReadonlyMap<string, unknown>): AddedAndRemoved {
   const added = new Map<string, Version>();
   const removed = new Map<string, Version>();
   for (const { path, before, after } of incoming) {

@@ -21,9 +21,8 @@ interface Submission {
   savedWork: SavedWork;
 }
 
-export interface Landed extends AppliedUpdate {
-  receipt: Receipt;
-}
+/** A submission that the server has accepted, with the update that came back. */
+export type Landed = AppliedUpdate & { receipt: Receipt };
 
 const FILE_NAME = "submission.json";
 

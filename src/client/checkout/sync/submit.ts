@@ -1,7 +1,8 @@
+import type { Update } from "../../../api/update.ts";
 import { contractError } from "../../../model/contract.ts";
 import { CairnError, type Conflict, hasCode } from "../../../model/errors.ts";
 import { foldersAbove, pathViolation, withinAny } from "../../../model/paths.ts";
-import type { FileChange, MergedWith } from "../../../model/schemas/changes.ts";
+import type { FileChange } from "../../../model/schemas/changes.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
 import { noSuchPath, statInside } from "../../folder/disk.ts";
 import { type LocalEdit, toFileChanges } from "../../folder/local-edit.ts";
@@ -11,15 +12,14 @@ import { listConflicts, touchingConflicts, unresolved } from "../conflicts/list.
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
-import { DerivedRepairs } from "../derived/text-repairs.ts";
 import { findAccidents, refuseAccidents } from "../edits/accidents.ts";
 import { scanToSave } from "../edits/left-out-moves.ts";
 import type { Scan } from "../edits/scan.ts";
-import { noteRepaired, type Repaired, readRepaired, takeRepaired } from "../recovery/repair-report.ts";
 import { claimRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
+import type { AppliedUpdate } from "./apply-update.ts";
 import { type Landed, sendSubmission } from "./submission.ts";
-import { pull, type Synced, SyncSummary } from "./sync.ts";
+import { incomingIn, pull, type Synced, summarize } from "./sync.ts";
 
 export interface SubmitOptions {
   message: string;
@@ -35,14 +35,9 @@ export interface SubmitOptions {
   unattended?: boolean;
 }
 
-export interface Submitted extends Repaired {
-  seq: number;
+export interface Submitted extends Omit<Synced, "pending"> {
   commit: string | null;
   paths: string[];
-  merged: string[];
-  mergedWith: MergedWith[];
-  incoming: string[];
-  behind: Synced["behind"];
   skipped: Skipped[];
   /** Among the files that were left out. */
   conflicts: Conflict[];
@@ -68,8 +63,7 @@ export async function submit(
   const isChosen = (path: string) => (isWithin(path) || above.has(path)) && !except.has(path);
   const isBlocked = () =>
     !options.skipConflicts && workspace.paths.conflicts.some(({ path }) => isChosen(path));
-  const summary = new SyncSummary(workspace);
-  if (settled) summary.add(settled);
+  const rounds: AppliedUpdate[] = settled ? [settled] : [];
   for (let attempts = 1; ; attempts++) {
     const found = await scanToSave(workspace, scopes);
     const isStopped = touchingConflicts(workspace);
@@ -81,41 +75,44 @@ export async function submit(
       // The hint tells the writer to name these files, and naming one would also save its conflict markers.
       const refused = new Set((await findAccidents(workspace, free, scopes)).map(({ path }) => path));
       const heldBack = free.map(({ path }) => path).filter((path) => !refused.has(path));
-      throw unresolved(conflicts, { incoming: summary.incoming(), heldBack });
+      throw unresolved(conflicts, { incoming: incomingIn(rounds), heldBack });
     }
     const edits = options.skipConflicts ? free : chosen;
     if (attempts === 1 && !settled) requireSavable(workspace, scopes, found);
     try {
       const landed = edits.length > 0 ? await send(workspace, edits, options) : undefined;
-      const { update } = summary.add(landed ?? (await pull(workspace)));
-      // The change has landed, whatever becomes of these. The next sync makes up for them.
-      await showConflicts(workspace).catch(() => {});
-      const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
-      const repairs = new DerivedRepairs(workspace.root);
-      await fetchTexts(workspace, update.parserVersion, { only: parsed, repairs }).catch(() => {});
-      await fetchDerivedFiles(workspace, update, { recheck: false, repairs }).catch(() => {});
-      noteRepaired(workspace, repairs);
-      const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...update.head, paths: [] };
-      const rest = {
-        incoming: summary.incoming(),
-        behind: workspace.paths.behind(),
-        skipped: landed
-          ? found.skipped
-          : [...found.skipped, ...found.sameLarge.filter(isChosen).map(mendHint)],
+      const last = landed ?? (await pull(workspace));
+      rounds.push(last);
+      await writeSideFiles(workspace, last.update);
+      const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...last.update.head, paths: [] };
+      return {
+        seq,
+        commit,
+        paths,
+        ...(await summarize(workspace, rounds)),
+        skipped: [...found.skipped, ...(landed ? [] : found.sameLarge.filter(isChosen).map(mendHint))],
         conflicts: listConflicts(workspace),
         attempts,
-        ...(options.unattended ? readRepaired : takeRepaired)(workspace),
+        ...(options.unattended ? workspace.repairs.list() : workspace.repairs.take()),
       };
-      return { seq, commit, paths, ...(await summary.merges()), ...rest };
     } catch (error) {
       if (error instanceof ChangedDuringUpload && attempts < MAX_UPLOAD_TRIES) continue;
       if (!hasCode(error, "conflict", "stale-base") || attempts === MAX_ATTEMPTS) throw error;
       if (attempts > 1) await backOff(attempts - 1);
       const before = progress(workspace);
-      summary.add(await pull(workspace));
+      rounds.push(await pull(workspace));
       if (progress(workspace) === before && !isBlocked()) throw error;
     }
   }
+}
+
+/** Updates `_conflicts/` and `_parsed/`. The change has landed even if this fails, and the next sync makes up for it. */
+async function writeSideFiles(workspace: Workspace, update: Update): Promise<void> {
+  const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
+  await showConflicts(workspace).catch(() => {});
+  await fetchTexts(workspace, update.parserVersion, parsed).catch(() => {});
+  await fetchDerivedFiles(workspace, update, { recheck: false }).catch(() => {});
+  workspace.repairs.save();
 }
 
 /** The checkout cannot tell whether the server's copy is damaged, but that is a likely reason to put the same bytes here. */
@@ -170,7 +167,7 @@ async function send(
   return sendSubmission(workspace, changeSet, edits);
 }
 
-/** A path that is named must not be passed over in silence. */
+/** Fails if a path that the writer named cannot be saved, or does not exist. */
 function requireSavable(workspace: Workspace, scopes: string[], { skipped, refused, edits }: Scan): void {
   const named = new Set(scopes.filter((path) => path !== ""));
   if (named.size === 0) return;

@@ -5,8 +5,7 @@ import { listConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
-import { DerivedRepairs } from "../derived/text-repairs.ts";
-import { noteRepaired, type Repaired, takeRepaired } from "../recovery/repair-report.ts";
+import type { Repaired } from "../recovery/repair-report.ts";
 import { knownRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type AppliedUpdate, applyUpdate } from "./apply-update.ts";
@@ -32,66 +31,40 @@ export async function pull(workspace: Workspace): Promise<AppliedUpdate> {
 
 /** Everything that does not conflict is brought up to date before conflicts are thrown. */
 export async function sync(workspace: Workspace, { waitText = false }, settled?: Landed): Promise<Synced> {
-  const summary = new SyncSummary(workspace);
-  if (settled) summary.add(settled);
-  const { update } = summary.add(await pull(workspace));
+  const pulled = await pull(workspace);
+  const rounds = settled ? [settled, pulled] : [pulled];
+  const { update } = pulled;
   await showConflicts(workspace);
-  const repairs = new DerivedRepairs(workspace.root);
-  let pending = await fetchTexts(workspace, update.parserVersion, { repairs });
+  let pending = await fetchTexts(workspace, update.parserVersion);
   while (waitText && pending > 0) {
     await sleep(TEXT_POLL_MS);
-    pending = await fetchTexts(workspace, update.parserVersion, { repairs });
+    pending = await fetchTexts(workspace, update.parserVersion);
   }
-  await fetchDerivedFiles(workspace, update, { repairs });
-  noteRepaired(workspace, repairs);
+  await fetchDerivedFiles(workspace, update);
+  workspace.repairs.save();
   const conflicts = listConflicts(workspace);
-  if (conflicts.length > 0) throw unresolved(conflicts, { incoming: summary.incoming() });
-  return {
-    seq: update.head.seq,
-    incoming: summary.incoming(),
-    behind: workspace.paths.behind(),
-    ...(await summary.merges()),
-    pending,
-    ...takeRepaired(workspace),
-  };
+  if (conflicts.length > 0) throw unresolved(conflicts, { incoming: incomingIn(rounds) });
+  const summary = await summarize(workspace, rounds);
+  return { seq: update.head.seq, ...summary, pending, ...workspace.repairs.take() };
 }
 
-/** What the rounds of one command add up to. */
-export class SyncSummary {
-  private readonly workspace: Workspace;
-  private readonly since: number;
-  private readonly rounds: AppliedUpdate[] = [];
+export function incomingIn(rounds: AppliedUpdate[]): string[] {
+  return [...new Set(rounds.flatMap(({ incoming }) => incoming))].sort();
+}
 
-  constructor(workspace: Workspace) {
-    this.workspace = workspace;
-    this.since = workspace.state.head.seq;
-  }
-
-  add(round: AppliedUpdate): AppliedUpdate {
-    this.rounds.push(round);
-    return round;
-  }
-
-  incoming(): string[] {
-    return [...new Set(this.rounds.flatMap(({ incoming }) => incoming))].sort();
-  }
-
-  /** The server names whom it merged with. For a merge made here, the outbox does. */
-  async merges(): Promise<{ merged: string[]; mergedWith: MergedWith[] }> {
-    const { project, state } = this.workspace;
-    const here = this.rounds.flatMap(({ merged }) => merged);
-    const since = Math.max(this.since, state.head.seq - MAX_CHANGES_PER_PAGE);
-    const page = here.length > 0 ? await project.changes({ since }).catch(() => undefined) : undefined;
-    const ownRun = page && knownRun(this.workspace);
-    const others = page?.changes.filter(({ seq, run }) => seq <= state.head.seq && run !== ownRun) ?? [];
-    const actors = new Map<string, string[]>();
-    for (const entry of [
-      ...mergedWith(here, others),
-      ...this.rounds.flatMap(({ update }) => update.receipt?.mergedWith ?? []),
-    ]) {
-      actors.set(entry.path, [...new Set([...(actors.get(entry.path) ?? []), ...entry.actors])]);
-    }
-    const merged = [...actors.keys()].sort();
-    return { merged, mergedWith: merged.map((path) => ({ path, actors: actors.get(path) ?? [] })) };
-  }
+/** What the updates of one command add up to. A receipt names whom the server merged with; for merges made here, we ask. */
+export async function summarize(workspace: Workspace, rounds: AppliedUpdate[]) {
+  const { project, state, paths } = workspace;
+  const here = rounds.flatMap(({ merged }) => merged);
+  const since = Math.max(rounds[0]?.fromSeq ?? 0, state.head.seq - MAX_CHANGES_PER_PAGE);
+  const page = here.length > 0 ? await project.changes({ since }).catch(() => undefined) : undefined;
+  const ownRun = page && knownRun(workspace);
+  const others = page?.changes.filter(({ seq, run }) => seq <= state.head.seq && run !== ownRun) ?? [];
+  const onServer = rounds.flatMap(({ update }) => update.receipt?.mergedWith ?? []);
+  const actors = new Map<string, string[]>();
+  for (const merge of [...mergedWith(here, others), ...onServer])
+    actors.set(merge.path, [...new Set([...(actors.get(merge.path) ?? []), ...merge.actors])]);
+  const merged = [...actors.keys()].sort();
+  const named = merged.map((path) => ({ path, actors: actors.get(path) ?? [] }));
+  return { incoming: incomingIn(rounds), behind: paths.behind(), merged, mergedWith: named };
 }
