@@ -3,8 +3,11 @@ import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Update } from "../../api/update.ts";
+import type { Marker } from "../../merge/files/markers.ts";
+import { markersIn } from "../../merge/files/markers.ts";
 import { isBinary } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
+import { utf16Of } from "../../model/encoding.ts";
 import type { Violation } from "../../model/errors.ts";
 import { linkStaysInside } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
@@ -12,7 +15,7 @@ import type { FileChange } from "../../model/schemas/changes.ts";
 import { secretInName, secretInText } from "../../model/secrets.ts";
 import { EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import { quietly } from "../../system/files.ts";
-import type { LocalFile, Obstacle } from "./local-file.ts";
+import { type LocalFile, MAX_WHOLE_BYTES, type Obstacle } from "./local-file.ts";
 
 /** A path whose working file is not its base. */
 export interface LocalEdit {
@@ -85,4 +88,15 @@ export function toFileChanges(root: string, edits: LocalEdit[], contract: Update
 function readAgain(file: string, { oid }: Pointer): Buffer | undefined {
   const bytes = quietly(() => readFileSync(file));
   return bytes && hash("sha256", bytes) === oid ? bytes : undefined;
+}
+
+/** The lines of a working file that open or close a conflict. No merge marks a file that is too large to read whole. */
+export function markersOfFile(root: string, path: string, { large, blob, start }: LocalFile): Marker[] {
+  if (!large) return markersIn(blob);
+  if (large.size > MAX_WHOLE_BYTES || (isBinary(start) && !utf16Of(start))) return [];
+  return markersIn(quietly(() => readFileSync(join(root, path))) ?? start);
+}
+
+export function describeMarker({ line }: Marker): string {
+  return `line ${line} is a conflict marker`;
 }

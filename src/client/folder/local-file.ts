@@ -121,6 +121,12 @@ function asLarge(large: Pointer, bytes: Buffer): Content {
   return { blob: formatPointer(large), large, start: Buffer.from(bytes.subarray(0, START_BYTES)) };
 }
 
+export async function sha256Of(file: string, size?: number): Promise<string> {
+  const sha256 = createHash("sha256");
+  for await (const chunk of readChunks(file, size)) sha256.update(chunk);
+  return sha256.digest("hex");
+}
+
 function modeOf(stats: BigIntStats): string {
   if (stats.isSymbolicLink()) return SYMLINK;
   return stats.mode & 0o100n ? EXECUTABLE : FILE;

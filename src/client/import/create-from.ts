@@ -6,9 +6,15 @@ import type { FileChange } from "../../model/schemas/changes.ts";
 import type { ProjectKind } from "../../model/schemas/contract.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { statOf } from "../folder/disk.ts";
-import { type LocalEdit, OBSTACLES, toFileChanges, whyNotSavable } from "../folder/local-edit.ts";
+import {
+  describeMarker,
+  type LocalEdit,
+  markersOfFile,
+  OBSTACLES,
+  toFileChanges,
+  whyNotSavable,
+} from "../folder/local-edit.ts";
 import { readLocal } from "../folder/local-file.ts";
-import { describeMarker, markersOfFile } from "../folder/new-markers.ts";
 import { halfWritten } from "../folder/open-files.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import { walk } from "../folder/walk.ts";

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { SourceRepository } from "../../git/source-repository.ts";
 import { fileTooLarge } from "../../model/contract.ts";
 import { nameOrModeViolation } from "../../model/file-rules.ts";
@@ -7,6 +6,7 @@ import type { FileChange } from "../../model/schemas/changes.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
 import { secretInChunks, secretInText } from "../../model/secrets.ts";
 import { EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
+import { sha256Of } from "../folder/local-file.ts";
 import { readChunks } from "../sdk/large-files.ts";
 
 /** A file of the source as the server takes it, or why it must be left out. */
@@ -61,10 +61,4 @@ export async function readSourceFile(
       upload: { ...lfs, file },
     }
   );
-}
-
-async function sha256Of(file: string): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const chunk of readChunks(file)) hash.update(chunk);
-  return hash.digest("hex");
 }

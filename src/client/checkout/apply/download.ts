@@ -40,7 +40,7 @@ export async function download(workspace: Workspace, scopes: string[]): Promise<
     const blob = await pointerBehind(workspace, path, file.start);
     if (!blob) throw contractError([damagedPointer(path)], "Copy the pointer again from where it came from.");
     const copy = discardedName(path);
-    keepCopy(workspace, path, copy);
+    keepCopy(workspace.git, path, copy);
     discarded.push(copy);
     pointers.push([path, { ...file, blob, version: { ...file.version, oid: blobId(blob) } }]);
   }

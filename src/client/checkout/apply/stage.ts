@@ -33,17 +33,6 @@ interface FileToStage {
   onDamaged?: () => void;
 }
 
-type StagedAt = FileToStage & { file: string };
-
-/** Empties the stage, and writes each file there under its position in the list. */
-export function stageInOrder(workspace: Workspace, files: (FileToStage | null)[]): Promise<void> {
-  clearStage(workspace);
-  const numbered = files.flatMap((entry, index) =>
-    entry ? { ...entry, file: stagedFile(workspace, index) } : [],
-  );
-  return stageFiles(workspace, numbered);
-}
-
 /**
  * Replaces working files without a journal, which suits only changes that leave every base as it is.
  * A file whose fingerprint is no longer `expected` is left alone. Returns those that were replaced.
@@ -54,7 +43,7 @@ export async function replaceFiles<File extends FileToStage & { path: string; ex
 ): Promise<(File & { stats?: BigIntStats })[]> {
   if (files.length === 0) return [];
   const { root, unflushed } = workspace;
-  await stageInOrder(workspace, files);
+  await stageFiles(workspace, files);
   await unflushed.flush();
   const swapper = new Swapper(root);
   const replaced = files.flatMap((file, index) => {
@@ -68,20 +57,26 @@ export async function replaceFiles<File extends FileToStage & { path: string; ex
   return replaced;
 }
 
-/** `workspace.unflushed` must be flushed before one of them takes a working file's place. */
-export async function stageFiles(workspace: Workspace, wanted: StagedAt[]): Promise<void> {
-  for (const { file } of wanted) workspace.unflushed.add(file, dirname(file));
-  const downloads: (StagedAt & { pointer: Pointer })[] = [];
-  const stageOne = async (entry: StagedAt) => {
-    const { file, version, real, copyOf } = entry;
+/**
+ * Empties the stage, and writes each file there under its position in the list.
+ * `workspace.unflushed` must be flushed before one of them takes a working file's place.
+ */
+export async function stageFiles(workspace: Workspace, wanted: (FileToStage | null)[]): Promise<void> {
+  const stage = clearStage(workspace);
+  const downloads: (FileToStage & { file: string; pointer: Pointer })[] = [];
+  const stageOne = async (entry: FileToStage | null, index: number) => {
+    if (!entry) return;
+    const { version, real, copyOf } = entry;
+    const file = stagedFile(workspace, index);
+    workspace.unflushed.add(file, stage);
     const blob = await workspace.blobs.read(version.oid);
     const pointer = real ? parsePointer(blob) : undefined;
     if (version.mode === SYMLINK) symlinkSync(blob, file);
     else if (!pointer) writeFileSync(file, blob, { mode: version.mode === EXECUTABLE ? 0o777 : 0o666 });
-    else if (copyOf === undefined) downloads.push({ ...entry, pointer });
+    else if (copyOf === undefined) downloads.push({ ...entry, file, pointer });
     else {
       copyFileSync(join(workspace.root, copyOf), file, constants.COPYFILE_FICLONE);
-      finishLargeFile(workspace, entry);
+      finishLargeFile(workspace, file, version);
     }
   };
   await pMap(wanted, stageOne, { concurrency: 64 });
@@ -95,16 +90,16 @@ export async function stageFiles(workspace: Workspace, wanted: StagedAt[]): Prom
     downloads.every(({ onDamaged }) => onDamaged) ? ({ oid }) => damaged.add(oid) : undefined,
   );
   const firstCopies = new Map<string, string>();
-  for (const entry of downloads) {
-    if (damaged.has(entry.pointer.oid)) {
-      entry.onDamaged?.();
+  for (const { file, version, pointer, onDamaged } of downloads) {
+    if (damaged.has(pointer.oid)) {
+      onDamaged?.();
       continue;
     }
-    const first = firstCopies.get(entry.pointer.oid);
-    if (first) copyFileSync(first, entry.file, constants.COPYFILE_FICLONE);
-    else renameSync(join(dir, entry.pointer.oid), entry.file);
-    firstCopies.set(entry.pointer.oid, entry.file);
-    finishLargeFile(workspace, entry);
+    const first = firstCopies.get(pointer.oid);
+    if (first) copyFileSync(first, file, constants.COPYFILE_FICLONE);
+    else renameSync(join(dir, pointer.oid), file);
+    firstCopies.set(pointer.oid, file);
+    finishLargeFile(workspace, file, version);
   }
 }
 
@@ -121,7 +116,7 @@ export function clearStage(workspace: Workspace): string {
   return dir;
 }
 
-function finishLargeFile({ trustedBefore }: Workspace, { file, version }: StagedAt): void {
+function finishLargeFile({ trustedBefore }: Workspace, file: string, version: Version): void {
   const { mode } = statSync(file);
   chmodSync(file, version.mode === EXECUTABLE ? mode | ((mode & 0o444) >> 2) : mode & ~0o111);
   utimesSync(file, trustedBefore, trustedBefore);

@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, extname, join, relative } from "node:path";
+import type { WorkRepository } from "../../../git/work-repository.ts";
 import { joinPath, MAX_NAME_BYTES, splitPath } from "../../../model/paths.ts";
 import {
   blockerAbove,
@@ -21,7 +22,6 @@ import {
   statOf,
 } from "../../folder/disk.ts";
 import { openForWriting, type WriteMode } from "../../folder/open-files.ts";
-import type { Workspace } from "../state/workspace.ts";
 
 /** `changed`: someone has touched the file since it was read. `blocked`: a file and a folder want one name. */
 export type SwapResult = "done" | "changed" | "blocked";
@@ -129,7 +129,7 @@ export function setAside(root: string, from: string, to: string): void {
 }
 
 /** Copies a working file before it is replaced. */
-export function keepCopy({ root, unflushed }: Workspace, path: string, copy: string): void {
+export function keepCopy({ root, unflushed }: WorkRepository, path: string, copy: string): void {
   cpSync(join(root, path), join(root, copy), { verbatimSymlinks: true });
   unflushed.addWithName(root, copy);
 }

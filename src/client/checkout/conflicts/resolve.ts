@@ -1,14 +1,15 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CairnError, firstFew } from "../../../model/errors.ts";
-import { withinAny } from "../../../model/paths.ts";
-import { filesBelow, statOf } from "../../folder/disk.ts";
+import { foldersAbove, withinAny } from "../../../model/paths.ts";
+import { blockerAbove, filesBelow, statInside, statOf } from "../../folder/disk.ts";
+import { needsSideFile } from "../../folder/sqlite.ts";
 import { commitJournal, type Journal } from "../apply/journal.ts";
-import { stageInOrder } from "../apply/stage.ts";
-import { discardedFolder } from "../apply/swap.ts";
+import { stageFiles } from "../apply/stage.ts";
+import { copyName, discardedFolder, discardedName } from "../apply/swap.ts";
+import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { inUse, takeMerge } from "./take-merge.ts";
-import { takeTheirs } from "./take-theirs.ts";
 
 /**
  * `mine` lets the working file win each clash, and keeps the others' remaining edits. `merged` takes the edited file
@@ -30,6 +31,8 @@ export interface Resolved {
   /** Where the writer's bytes that were given up are kept, outside the project. */
   discarded: string[];
 }
+
+const NAME_TIMEOUT_MS = 3000;
 
 /** Moves each path's base to the version that was shown, so that anything newer is still merged later. */
 export async function resolve(
@@ -56,7 +59,7 @@ export async function resolve(
         asides: [],
         steps: whole && resolution === "mine" ? [] : await takeMerge(workspace, chosen, resolution, keptDir),
       };
-  await stageInOrder(
+  await stageFiles(
     workspace,
     steps.map(({ path, version }) => version && { path, version, real: true }),
   );
@@ -91,4 +94,42 @@ export async function resolve(
     copies: resolution === "both" ? movedTo : [],
     discarded: resolution === "both" ? kept : [...movedTo, ...kept],
   };
+}
+
+/** Plans to put their versions in place, and the writer's out of the way. */
+async function takeTheirs(
+  workspace: Workspace,
+  chosen: OpenConflict[],
+  resolution: "theirs" | "both",
+): Promise<Pick<Journal, "steps" | "asides">> {
+  const { root } = workspace;
+  const steps = chosen.flatMap(({ path, theirs: version }) =>
+    version ? [{ path, version, expected: null, base: workspace.baseOf(path) ?? null, hasEdit: false }] : [],
+  );
+  const inTheWay = new Set(
+    chosen.flatMap(({ path, theirs }) => {
+      const stats = statInside(root, path);
+      if (stats) return theirs || !stats.isDirectory() ? [path] : [];
+      return (theirs && blockerAbove(root, path)) || [];
+    }),
+  );
+  const leaving = [...inTheWay].filter((path) => !foldersAbove(path).some((folder) => inTheWay.has(folder)));
+  // Its log would stay, and SQLite would apply that to their database.
+  const busy = leaving.find((path) => needsSideFile(join(root, path)));
+  if (busy !== undefined) throw inUse(JSON.stringify(busy));
+  if (resolution === "theirs") return { steps, asides: leaving.map((path) => [path, discardedName(path)]) };
+  const writer = await writerName(workspace).catch(() => undefined);
+  const asides = leaving.map((path): [string, string] => [path, copyName(root, path, writer)]);
+  // Another checkout of this writer may give its own copy the same name.
+  for (const [, copy] of asides)
+    if (!workspace.baseOf(copy)) workspace.paths.apply("baseLost", copy, undefined);
+  await workspace.saveState();
+  return { steps, asides };
+}
+
+/** Only the server knows whose token this is. */
+async function writerName({ project }: Workspace): Promise<string> {
+  const signal = AbortSignal.timeout(NAME_TIMEOUT_MS);
+  const { actor } = await project.call("whoAmI", { signal });
+  return actor.name.replace(/[/\\\p{Cc}]/gu, "-");
 }

@@ -1,12 +1,12 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { Versions } from "../../../merge/merge-text.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { CONFLICTS_FOLDER } from "../../../model/paths.ts";
-import { blobId, FILE, type Version } from "../../../model/version.ts";
+import { FILE, type Version } from "../../../model/version.ts";
 import { pruneAbove, statInside } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
-import { clearStage, stageFiles } from "../apply/stage.ts";
+import { stagedFile, stageFiles } from "../apply/stage.ts";
 import { copyName, setAside } from "../apply/swap.ts";
 import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -59,37 +59,38 @@ export async function hideConflict(workspace: Workspace, conflict: OpenConflict,
 async function showConflict(workspace: Workspace, conflict: OpenConflict): Promise<void> {
   const { root } = workspace;
   const { path } = conflict;
-  const stage = clearStage(workspace);
   const { to, base, theirs } = otherVersions(workspace, conflict);
   const mine = (await workspace.load(path))?.version;
   const merged = theirs && mine && (await markUpVersions(workspace, to, { base, theirs, mine }));
-  if (merged) writeFileSync(join(stage, "merged"), merged);
-  for (const [side, version] of Object.entries({ theirs, base }))
-    if (version) await stageSide(workspace, join(stage, side), version);
-
   const shown = { ...conflict.shown };
-  const oids = { base: base?.oid, theirs: theirs?.oid, merged: merged ? blobId(merged) : undefined };
+  const oids = {
+    base: base?.oid,
+    theirs: theirs?.oid,
+    merged: merged ? workspace.blobs.write(merged) : undefined,
+  };
   for (const side of SIDES) {
     const name = sideFile(path, side);
-    const there = await readSide(workspace, name, oids[side]);
+    const oid = oids[side];
+    const there = await readSide(workspace, name, oid);
     if (there && shown[side]) continue;
     // It is left from an earlier conflict, and may hold somebody's work.
-    if (there && oidOf(there) !== oids[side]) setAside(root, name, copyName(root, name, "earlier"));
+    if (there && oidOf(there) !== oid) setAside(root, name, copyName(root, name, "earlier"));
     delete shown[side];
-    if (!oids[side]) continue;
+    if (!oid) continue;
+    await stageSide(workspace, oid);
     mkdirSync(dirname(join(root, name)), { recursive: true });
-    renameSync(join(stage, side), join(root, name));
+    renameSync(stagedFile(workspace, 0), join(root, name));
     workspace.unflushed.addWithName(root, name);
-    shown[side] = oids[side];
+    shown[side] = oid;
   }
   conflict.shown = shown;
 }
 
 /** A link is shown as the text of its target, and a large file that the server has lost or damaged as its pointer. */
-async function stageSide(workspace: Workspace, file: string, { oid }: Version): Promise<void> {
-  const wanted = { file, version: { oid, mode: FILE } };
-  await stageFiles(workspace, [{ ...wanted, real: true }]).catch((error) =>
-    hasCode(error, "not-found", "damaged") ? stageFiles(workspace, [wanted]) : Promise.reject(error),
+function stageSide(workspace: Workspace, oid: string): Promise<void> {
+  const stage = (real: boolean) => stageFiles(workspace, [{ version: { oid, mode: FILE }, real }]);
+  return stage(true).catch((error) =>
+    hasCode(error, "not-found", "damaged") ? stage(false) : Promise.reject(error),
   );
 }
 

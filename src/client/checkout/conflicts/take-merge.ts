@@ -39,7 +39,7 @@ export async function takeMerge(
     steps.push(...(await stepsTo(workspace, conflict, file, version)));
     if (resolution === "merged" && file && !sameVersion(file.version, version)) replaced.push(path);
   }
-  for (const path of replaced) keepCopy(workspace, path, join(keptDir, path));
+  for (const path of replaced) keepCopy(workspace.git, path, join(keptDir, path));
   return steps;
 }
 
@@ -62,7 +62,7 @@ async function mineWinning(workspace: Workspace, conflict: OpenConflict, { versi
     agree: mine.oid !== conflict.mine,
     inPartsOnly: !isWhole(conflict),
   } as const;
-  const edit = { path: to, base, mine, isBlind: workspace.paths.isBlind(to) };
+  const edit = { path: to, base, mine, isBlind: workspace.paths.isUnrelated(to) };
   const { files, conflicts } = await mergeOne(edit, theirs, workspace.blobs, options);
   const [now] = conflicts;
   if (!now || isWhole(conflict)) return files.get(to);

@@ -5,7 +5,7 @@ import { parsePointer } from "../../../model/pointer.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import { mergeOne } from "../conflicts/merge-one.ts";
-import type { Workspace } from "../state/workspace.ts";
+import type { OldBufferCheck, Workspace } from "../state/workspace.ts";
 import type { SyncPlan } from "../sync/plan.ts";
 import { type FileHistory, type Replaced, ReplacedFiles } from "./replaced-files.ts";
 import { distanceFrom, hasNewLine, originOf } from "./save-origin.ts";
@@ -16,7 +16,7 @@ const REASON =
   "This save would take back a change that was brought in. An editor may have had the older version open.";
 
 /** Keeps an editor that saves its old buffer from taking back what a sync has brought since it read the file. */
-export class OldBuffers {
+export class OldBuffers implements OldBufferCheck {
   private readonly workspace: Workspace;
   private readonly files: ReplacedFiles;
   private readonly isWatched: boolean;
@@ -41,7 +41,6 @@ export class OldBuffers {
     return buffers;
   }
 
-  /** Records the working files that a sync has `found`, and is about to replace. */
   beforeSync({ writes, conflicts }: SyncPlan, found: ReadonlyMap<string, LocalFile>): void {
     const notes = [
       ...Array.from(writes, ([path, version]) => [path, { accepted: version?.oid }] as const),
@@ -54,7 +53,6 @@ export class OldBuffers {
     if (notes.length > 0) this.files.save();
   }
 
-  /** Sees a file before it is compared with its base. A save of an old buffer gets an older base, or a conflict. */
   async review(path: string, mine: LocalFile): Promise<void> {
     const { workspace } = this;
     const history = this.files.histories.get(path);

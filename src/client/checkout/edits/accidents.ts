@@ -3,7 +3,7 @@ import { contractError, damagedPointer } from "../../../model/contract.ts";
 import type { Violation } from "../../../model/errors.ts";
 import { parsePointer } from "../../../model/pointer.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
-import { describeMarker, markersOfFile } from "../../folder/new-markers.ts";
+import { describeMarker, markersOfFile } from "../../folder/local-edit.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { isEditedPointer } from "./edited-pointer.ts";
 import { packedPointers } from "./packed-pointers.ts";

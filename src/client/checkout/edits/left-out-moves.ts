@@ -1,13 +1,13 @@
-import { createHash, hash } from "node:crypto";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { groupBy } from "../../../collections/group-by.ts";
 import { litterReason } from "../../../model/litter.ts";
 import { byPath, splitPath } from "../../../model/paths.ts";
 import { parsePointer } from "../../../model/pointer.ts";
 import { statInside } from "../../folder/disk.ts";
+import { sha256Of } from "../../folder/local-file.ts";
 import { IGNORED, type Skipped } from "../../folder/skip-rules.ts";
 import { SIDE_FILE } from "../../folder/sqlite.ts";
-import { readChunks } from "../../sdk/large-files.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Scan, scan } from "./scan.ts";
 
@@ -58,16 +58,11 @@ function moveFinder(workspace: Workspace, skipped: Skipped[]) {
     const forms = [{ size: blob.length, oid: hash("sha256", blob) }, parsePointer(blob) ?? []].flat();
     for (const { size, oid } of forms) {
       for (const { path } of (size > 0 && bySize.get(size)) || []) {
-        if (!hashes.has(path)) hashes.set(path, await hashOf(join(root, path), size).catch(() => undefined));
+        if (!hashes.has(path))
+          hashes.set(path, await sha256Of(join(root, path), size).catch(() => undefined));
         if (hashes.get(path) === oid) return path;
       }
     }
     return undefined;
   };
-}
-
-async function hashOf(file: string, size: number): Promise<string> {
-  const sha256 = createHash("sha256");
-  for await (const chunk of readChunks(file, size)) sha256.update(chunk);
-  return sha256.digest("hex");
 }

@@ -2,7 +2,7 @@ import { CairnError } from "../../../model/errors.ts";
 import { EMPTY_TREE, sameVersion, type Version } from "../../../model/version.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { followRestores } from "./follow-restores.ts";
-import { linesOf } from "./own-commits.ts";
+import { addedLines } from "./line-counts.ts";
 
 /** What the agent's own `git pull`, `checkout` or `reset` did to the files is no edit, so their bases follow. */
 export async function followGit(workspace: Workspace): Promise<void> {
@@ -84,6 +84,5 @@ async function hasStayed(
 }
 
 function differingLines(one: Buffer, other: Buffer): number {
-  const [ours, theirs] = [linesOf(one), linesOf(other)];
-  return ours.size + theirs.size - 2 * [...ours].filter((line) => theirs.has(line)).length;
+  return addedLines(one, other).length + addedLines(other, one).length;
 }

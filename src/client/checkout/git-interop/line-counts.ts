@@ -11,6 +11,15 @@ export function lineCounts(bytes: Buffer): Counts {
   return countsOf(bytes.toString("latin1").match(/[^\r\n]+/g) ?? []);
 }
 
+export function linesOf(bytes: Buffer): Set<string> {
+  return new Set(bytes.toString("latin1").split("\n"));
+}
+
+export function addedLines(before: Buffer, after: Buffer): string[] {
+  const had = linesOf(before);
+  return [...linesOf(after)].filter((line) => !had.has(line));
+}
+
 /** Of the items that came or went between `before` and `after`: how many there are, and for how many `other` did the same. */
 export function sharedChange(
   before: Counts,

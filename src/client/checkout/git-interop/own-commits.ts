@@ -5,6 +5,7 @@ import { sameVersion } from "../../../model/version.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
 import type { CommittedLog, SavedWork } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
+import { addedLines, linesOf } from "./line-counts.ts";
 
 const COMMITS_KEPT = 200;
 const LOGS_KEPT = 1000;
@@ -55,12 +56,8 @@ async function carries({ blobs }: Workspace, sent: Buffer | undefined, log: Comm
   // The agent may have dropped its commit since, and Git collected it.
   const [after, before] = await Promise.all(sides).catch(() => []);
   if (!after || !before) return false;
-  const [had, has] = [linesOf(before), linesOf(sent)];
-  return [...linesOf(after)].every((line) => had.has(line) || has.has(line));
-}
-
-export function linesOf(bytes: Buffer): Set<string> {
-  return new Set(bytes.toString("latin1").split("\n"));
+  const has = linesOf(sent);
+  return addedLines(before, after).every((line) => has.has(line));
 }
 
 /** Moving the checkout empties Git's staging area, so a version that is only there is first kept as a copy. */

@@ -6,7 +6,7 @@ import { blobId, FILE, sameVersion, type Version } from "../../../model/version.
 import { statInside } from "../../folder/disk.ts";
 import { sideFile } from "../conflicts/side-files.ts";
 import { scan } from "../edits/scan.ts";
-import { linesOf } from "../git-interop/own-commits.ts";
+import { addedLines, linesOf } from "../git-interop/line-counts.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 /** The safe answer when nothing tells what a file was edited from: it comes back if it is gone, and conflicts if it differs. */
@@ -68,7 +68,7 @@ async function fromServer({ project, state }: Workspace, path: string, { oid }: 
 
 /** A file that may have been merged with the head already is not merged again, which would double appended lines. */
 export async function preventDoubleMerge(workspace: Workspace, { files }: Update): Promise<void> {
-  const linesIn = async (version?: Version) => linesOf(await workspace.blobs.bytesOf(version)).add("");
+  const { blobs } = workspace;
   const arriving = new Map(files.map(({ path, after }) => [path, after]));
   for (const path of new Set([...arriving.keys(), ...workspace.paths.behind()])) {
     const theirs = arriving.has(path) ? arriving.get(path) : workspace.index.get(path);
@@ -76,9 +76,9 @@ export async function preventDoubleMerge(workspace: Workspace, { files }: Update
     if (!theirs || typeof mine !== "object" || sameVersion(mine.version, base)) continue;
     if (sameVersion(mine.version, theirs)) workspace.setBase(path, theirs);
     else {
-      const [had, has] = [await linesIn(base), linesOf(mine.blob)];
-      if ([...(await linesIn(theirs))].some((line) => !had.has(line) && has.has(line)))
-        forgetBase(workspace, path);
+      const has = linesOf(mine.blob);
+      const added = addedLines(await blobs.bytesOf(base), await blobs.bytesOf(theirs));
+      if (added.some((line) => line !== "" && has.has(line))) forgetBase(workspace, path);
     }
   }
 }

@@ -27,7 +27,7 @@ export async function restoreTornFiles(workspace: Workspace, isTorn: IsTorn): Pr
     const base = await workspace.blobs.read(version.oid).catch(() => undefined);
     if (!base || !isTorn(path, mine, base)) continue;
     torn.push({ path, version, expected: fingerprint(mine?.stats) });
-    if (mine?.start.some((byte) => byte !== 0)) keepCopy(workspace, path, repairs.discardTo(path));
+    if (mine?.start.some((byte) => byte !== 0)) keepCopy(workspace.git, path, repairs.discardTo(path));
   }
   for (const { path } of await replaceFiles(workspace, torn)) {
     repairs.repaired.add(path);

@@ -3,18 +3,25 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:f
 import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { ObjectReader } from "../../../git/object-reader.ts";
+import type { WorkRepository } from "../../../git/work-repository.ts";
 import type { Blobs } from "../../../merge/files/rebase.ts";
 import { fallBackTo } from "../../../model/errors.ts";
 import type { Pointer } from "../../../model/pointer.ts";
 import type { Version } from "../../../model/version.ts";
 import { blobId } from "../../../model/version.ts";
 import { removeFile, replaceFile } from "../../../system/files.ts";
+import type { LargeFiles } from "../../sdk/large-files.ts";
 import { readChunks } from "../../sdk/large-files.ts";
-import type { Workspace } from "./workspace.ts";
+
+interface Sources {
+  git: WorkRepository;
+  largeFiles: LargeFiles;
+  own(name: string): string;
+}
 
 /** The blobs that a checkout can read: those just seen, those kept as bases, and Git's. */
 export class CheckoutBlobs implements Blobs {
-  private readonly workspace: Workspace;
+  private readonly workspace: Sources;
   private readonly keptDir: string;
   private readonly reader: ObjectReader;
   private readonly seen = new Map<string, Buffer>();
@@ -22,7 +29,7 @@ export class CheckoutBlobs implements Blobs {
   private readonly largeOnDisk = new Map<string, string>();
   private readonly downloaded = new Set<string>();
 
-  constructor(workspace: Workspace) {
+  constructor(workspace: Sources) {
     this.workspace = workspace;
     this.keptDir = workspace.own("bases");
     this.reader = new ObjectReader(workspace.git.context);
@@ -66,7 +73,7 @@ export class CheckoutBlobs implements Blobs {
       if (existsSync(join(this.keptDir, oid))) continue;
       mkdirSync(this.keptDir, { recursive: true });
       replaceFile(join(this.keptDir, oid), await this.read(oid));
-      this.workspace.unflushed.addWithName(dirname(this.keptDir), `bases/${oid}`);
+      this.workspace.git.unflushed.addWithName(dirname(this.keptDir), `bases/${oid}`);
     }
   }
 

@@ -69,19 +69,19 @@ export interface StoredPaths {
 export class PathStates {
   private readonly ownBases: Map<string, Version | null>;
   private readonly conflictByPath: Map<string, OpenConflict>;
-  private readonly blind: Set<string>;
+  private readonly unrelated: Set<string>;
   private readonly headVersion: (path: string) => Version | undefined;
 
   constructor({ bases, conflicts, blind }: StoredPaths, headVersion: (path: string) => Version | undefined) {
     this.ownBases = new Map(bases);
     this.conflictByPath = new Map(conflicts.map((conflict) => [conflict.path, conflict]));
-    this.blind = new Set(blind);
+    this.unrelated = new Set(blind);
     this.headVersion = headVersion;
   }
 
   stateOf(path: string): PathState {
     if (this.conflictByPath.has(path)) return "conflicted";
-    if (this.isBlind(path)) return "unrelated";
+    if (this.isUnrelated(path)) return "unrelated";
     return this.ownBases.has(path) ? "behind" : "current";
   }
 
@@ -93,7 +93,7 @@ export class PathStates {
     else this.ownBases.set(path, base ?? null);
     if (after !== "conflicted") this.conflictByPath.delete(path);
     else if (conflict) this.conflictByPath.set(path, conflict);
-    if (after === "unrelated" || event === "baseLost") this.blind.add(path);
+    if (after === "unrelated" || event === "baseLost") this.unrelated.add(path);
   }
 
   baseOf(path: string): Version | undefined {
@@ -115,8 +115,8 @@ export class PathStates {
   }
 
   /** Whether a path is unrelated, or was so before its conflict. */
-  isBlind(path: string): boolean {
-    return this.blind.has(path) && !this.baseOf(path);
+  isUnrelated(path: string): boolean {
+    return this.unrelated.has(path) && !this.baseOf(path);
   }
 
   /** The blobs that later merges will need. */
@@ -126,7 +126,7 @@ export class PathStates {
   }
 
   toJSON(): StoredPaths {
-    const blind = [...this.blind].filter((path) => this.isBlind(path));
+    const blind = [...this.unrelated].filter((path) => this.isUnrelated(path));
     return { bases: [...this.ownBases], conflicts: this.conflicts, ...(blind.length > 0 && { blind }) };
   }
 }

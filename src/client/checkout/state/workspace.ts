@@ -10,12 +10,19 @@ import { fingerprint, statOf } from "../../folder/disk.ts";
 import { type LocalFile, type Obstacle, readLocal } from "../../folder/local-file.ts";
 import { LargeFiles, type OnProgress } from "../../sdk/large-files.ts";
 import type { ProjectClient } from "../../sdk/project-client.ts";
-import type { OldBuffers } from "../editors/old-buffers.ts";
 import { RepairReport } from "../recovery/repair-report.ts";
+import type { SyncPlan } from "../sync/plan.ts";
 import { CheckoutBlobs } from "./blobs.ts";
 import { type PathEvent, PathStates, type StoredPaths } from "./path-states.ts";
 import { SharedCache } from "./shared-cache.ts";
 import { ownFolder, readState, type State } from "./state.ts";
+
+export interface OldBufferCheck {
+  /** Sees a file before it is compared with its base. A save of an editor's old buffer gets an older base, or a conflict. */
+  review(path: string, file: LocalFile): Promise<void>;
+  /** Records the working files that a sync has `found`, and is about to replace. */
+  beforeSync(plan: SyncPlan, found: ReadonlyMap<string, LocalFile>): void;
+}
 
 /**
  * A checkout while one command holds its lock. Cairn's own index lists the head's files, whatever the user
@@ -33,7 +40,7 @@ export class Workspace {
   /** When this command first looked at all files. */
   checkedAt?: Date;
   /** Set in a checkout that is or was watched. */
-  oldBuffers?: OldBuffers;
+  oldBuffers?: OldBufferCheck;
   /** Set during a repair after a record was lost: working files may already hold the edits that are arriving. */
   hasLostRecord = false;
   /** Set once this command has left the flush of a first checkout's files to a background process. */

@@ -8,7 +8,7 @@ import { crashPoint } from "../../../system/crash-point.ts";
 import { fingerprint } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import { commitJournal, type Step } from "../apply/journal.ts";
-import { stageInOrder } from "../apply/stage.ts";
+import { stageFiles } from "../apply/stage.ts";
 import { markStaleTexts } from "../derived/parsed-text.ts";
 import { differOnlyInBlock, scan } from "../edits/scan.ts";
 import { keepStagedWork } from "../git-interop/own-commits.ts";
@@ -126,7 +126,7 @@ async function readLocalSide(
     if (typeof file === "string" || isConflicted(path)) local.held.push(path);
     else {
       if (file) addFile(workspace, local, path, file);
-      const isBlind = workspace.paths.isBlind(path);
+      const isBlind = workspace.paths.isUnrelated(path);
       local.behind.push({ path, base: workspace.baseOf(path), theirs, mine: file?.version, isBlind });
     }
   }
@@ -188,7 +188,7 @@ async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: Local
     const onDamaged = () => Object.assign(step, { isUnstaged: true });
     return { version, copyOf, real, onDamaged };
   });
-  await stageInOrder(workspace, toStage);
+  await stageFiles(workspace, toStage);
   crashPoint("sync:staged");
   return steps;
 }

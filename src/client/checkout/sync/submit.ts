@@ -149,7 +149,7 @@ async function send(
   crashPoint("submit:uploaded");
   // The server may never have held a path's own base, so that is sent too.
   const withOriginal = async (edited: FileChange): Promise<FileChange> => {
-    const file = workspace.paths.isBlind(edited.path) ? { ...edited, ifUnchanged: true } : edited;
+    const file = workspace.paths.isUnrelated(edited.path) ? { ...edited, ifUnchanged: true } : edited;
     const base = workspace.paths.bases.get(file.path);
     if (base === undefined) return file;
     return {
