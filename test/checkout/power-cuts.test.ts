@@ -44,10 +44,10 @@ async function record(desk, args, disk, env = []) {
 }
 
 /** Hands `check` what a power cut after `count` events and a reboot leave, in a new folder. */
-async function checkCut(desk, disk, [count, chance], random, check) {
+async function checkCut(desk, disk, [count, chance, lost], random, check) {
   const copy = new Desk(desk.user, server.sandbox.folder());
   // A file keeps its number and times through a power cut, though not in a copy.
-  const fingerprints = disk.cut(count, copy.dir, random, chance);
+  const fingerprints = disk.cut(count, copy.dir, random, chance, lost);
   const journal = copy.path(".git/cairn/journal.json");
   for (const [old, now] of existsSync(journal) ? fingerprints : [])
     writeFileSync(journal, readFileSync(journal, "utf8").replaceAll(old, now));
@@ -139,6 +139,22 @@ describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at
     expect(await head(project)).toEqual(expected);
   });
 
+  test(
+    "of a sync takes an edit along to a new folder, even if the disk loses that folder",
+    LONG,
+    async () => {
+      const [, a] = await bothEdited();
+      const disk = new Disk(a.dir);
+      await record(a, ["sync"], disk);
+      const afterMove = disk.events.findIndex(({ path }) => path === "new/moved") + 1;
+      expect(afterMove).toBeGreaterThan(0);
+      await checkCut(a, disk, [afterMove, 1, "new"], seededRandom(), async (copy) => {
+        await copy.sync();
+        expect(copy.files()).toEqual(MERGED);
+      });
+    },
+  );
+
   test("of a submit lands it once, also if the writer's files were not on the disk yet", LONG, async () => {
     const [project, a] = await bothEdited();
     a.write({ "mine.md": "mine\n" });
@@ -184,6 +200,31 @@ describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at
     expect(seen.size).toBe(2);
   });
 
+  test("of a strict submit, between its refusal and its second request, merges once", LONG, async () => {
+    const [project, a] = await bothEdited();
+    const proxy = await startProxy(server);
+    let submits = 0;
+    // The second request never reaches the server, so that every cut fits what the server holds.
+    proxy.rule = (start) => {
+      if (/^POST \S+\/update/.test(start) && ++submits === 2) return new Promise(() => proxy.close());
+    };
+    const disk = new Disk(a.dir);
+    await record(a, ["submit", "--strict", "-m", "Edit"], disk, [
+      `CAIRN_URL=${proxy.url}`,
+      "CAIRN_RETRY_SECONDS=0",
+    ]);
+    expect([submits, (await project.state()).seq]).toEqual([2, 2]);
+    const random = seededRandom();
+    // Only the last cuts have the second submission written down, and their sync lands it.
+    for (const count of [...disk.steps(), disk.events.length]) {
+      await checkCut(a, disk, [count, random()], random, async (copy) => {
+        await copy.sync();
+        expect(copy.files()).toEqual(MERGED);
+      });
+    }
+    expect([await head(project), (await project.state()).seq]).toEqual([MERGED, 3]);
+  });
+
   test("of a sync leaves no torn text of a document behind", LONG, async () => {
     const [, a, b] = await team({});
     await b.save({ "r.pdf": makePdf(["Net revenue rose"]) });
@@ -209,16 +250,20 @@ describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at
     return a;
   }
 
-  test("of a sync that meets a conflict leaves its versions whole", LONG, async () => {
-    await cutEverywhere(await clashing(), ["sync"], async (copy) => {
-      const [{ base, theirs }] = (await refusal(copy.sync())).conflicts;
-      expect(["n", base, theirs].map(copy.read)).toEqual([
-        note("mine", "old"),
-        note("old", "old"),
-        note("theirs", "theirs"),
-      ]);
-    });
-  });
+  test.for([["sync"], ["submit", "-m", "Edit"]])(
+    "of a %s that meets a conflict leaves its versions whole",
+    LONG,
+    async (args) => {
+      await cutEverywhere(await clashing(), args, async (copy) => {
+        const [{ base, theirs }] = (await refusal(copy.sync())).conflicts;
+        expect(["n", base, theirs].map(copy.read)).toEqual([
+          note("mine", "old"),
+          note("old", "old"),
+          note("theirs", "theirs"),
+        ]);
+      });
+    },
+  );
 
   test.for([
     ["mine", { n: note("mine", "theirs") }, ["n"]],

@@ -127,8 +127,11 @@ export class Disk {
     return [...events.keys()].filter((index) => isStep(events[index], index)).map((index) => index + 1);
   }
 
-  /** Writes into `dir` what a power cut after `count` events leaves. Each unflushed change survives by that `chance`. */
-  cut(count, dir, random, chance) {
+  /**
+   * Writes into `dir` what a power cut after `count` events leaves. Each unflushed change survives by that `chance`,
+   * but an unflushed change of the name `lost` never does.
+   */
+  cut(count, dir, random, chance, lost) {
     const events = this.events.slice(0, count);
     const isSafe = (node, index) =>
       events.some(
@@ -136,11 +139,11 @@ export class Disk {
       );
     const left = new Map();
     const names = (folder) => left.get(folder) ?? left.set(folder, new Map(folder.first)).get(folder);
-    for (const [index, { kind, node, bytes, changes }] of events.entries()) {
+    for (const [index, { kind, node, bytes, changes, path }] of events.entries()) {
       if (kind === "write") {
         const isKept = isSafe(node, index) || random() < chance / 2;
         left.set(node, isKept ? bytes : torn(left.get(node) ?? node.first, bytes, random));
-      } else if (kind === "name" && (isSafe(node, index) || random() < chance))
+      } else if (kind === "name" && (isSafe(node, index) || (random() < chance && path !== lost)))
         for (const change of changes) apply(names(change.folder), change);
     }
     const renamed = [];

@@ -1,10 +1,11 @@
 import type { BigIntStats } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Update } from "../../../api/update.ts";
 import { fileAgainstFolder } from "../../../model/clashes.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
-import { ignoring, readWholeJson, removeFile } from "../../../system/files.ts";
+import { ignoring, quietly, readWholeJson, removeFile } from "../../../system/files.ts";
 import { blockerAbove, filesBelow, fingerprint, statInside, statOf } from "../../folder/disk.ts";
 import { readLocal } from "../../folder/local-file.ts";
 import { hideConflict, sideFile } from "../conflicts/side-files.ts";
@@ -141,7 +142,7 @@ async function takeSteps(workspace: Workspace, steps: Step[]): Promise<StepResul
   const results: StepResult[] = [];
   const removals = [...steps.entries()].filter(([, { version }]) => !version);
   const writes = [...steps.entries()].filter(([, { version }]) => version);
-  for (const [index, step] of [...removals, ...writes]) {
+  const take = (index: number, step: Step) => {
     // These errors fail only the step. A journal that cannot be finished would stop every later command.
     const result = ignoring(["EACCES", "EPERM", "EBUSY", "ENOENT"], () =>
       takeStep(workspace.root, swapper, step, stagedFile(workspace, index)),
@@ -152,7 +153,10 @@ async function takeSteps(workspace: Workspace, steps: Step[]): Promise<StepResul
     else workspace.unflushed.addName(workspace.root, step.path);
     if (!step.version) workspace.unflushed.add(workspace.own("stage"));
     crashPoint("sync:file-swapped");
-  }
+  };
+  for (const [index, step] of removals) take(index, step);
+  await makeFoldersForMoves(workspace, steps);
+  for (const [index, step] of writes) take(index, step);
   for (const [index, result] of aMoveFailed(results) ? results.entries() : []) {
     if (result.version || !result.hasEdit || result.swap !== "done") continue;
     swapper.putBack(result.path, stagedFile(workspace, index));
@@ -160,6 +164,17 @@ async function takeSteps(workspace: Workspace, steps: Step[]): Promise<StepResul
   }
   await swapper.finish();
   return results;
+}
+
+/** An edit's new folder must be on the disk before the edit moves in, or a power cut could lose both. */
+async function makeFoldersForMoves({ root, unflushed }: Workspace, steps: Step[]): Promise<void> {
+  const moves = steps.filter(({ version, hasEdit, expected }) => version && hasEdit && expected === null);
+  for (const { path } of moves) {
+    // If this fails, so does the step.
+    quietly(() => blockerAbove(root, path) ?? mkdirSync(dirname(join(root, path)), { recursive: true }));
+    unflushed.addName(root, path);
+  }
+  if (moves.length > 0) await unflushed.flush();
 }
 
 /** A conflict stays open, with its files, if its merge could not be put in place. */
