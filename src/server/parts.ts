@@ -11,6 +11,7 @@ import { Scratch } from "../git/scratch.ts";
 import { runJobsIn } from "../jobs/job.ts";
 import { Pool } from "../jobs/pool.ts";
 import { Knowledge } from "../knowledge/knowledge.ts";
+import { Caches } from "../service/caches.ts";
 import { LiveFeeds } from "../service/history/live.ts";
 import { GitService } from "../service/service.ts";
 import { Links } from "../service/transport/links.ts";
@@ -24,7 +25,8 @@ import { Directory } from "./cluster/directory.ts";
 import { requireCellsStorage } from "./cluster/storage-mark.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
-import { Bodies } from "./http/receive.ts";
+import { BodyReader } from "./http/body-reader.ts";
+import { RequestLimits } from "./http/limits.ts";
 import { LiveAccess } from "./live-access.ts";
 import { Metrics } from "./metrics.ts";
 import { AccessProxy } from "./proxy.ts";
@@ -37,7 +39,8 @@ export interface Parts extends CellParts {
   directory: Directory;
   knowledge: Knowledge;
   rateLimit: RateLimit;
-  bodies: Bodies;
+  limits: RequestLimits;
+  bodies: BodyReader;
   metrics: Metrics;
   proxy: AccessProxy;
   live: LiveFeeds;
@@ -76,7 +79,12 @@ export async function assemble(
       lookUpCitations({ control, directory, service, knowledge, ownCell: config.cell }, grant, cited),
   });
   const shared = { ledger, store, largeFiles: backEnds.largeFiles, repositoriesDir, isShared };
-  const own = { scratch: new Scratch(data.scratch), headMoves: new EventEmitter().setMaxListeners(0), log };
+  const own = {
+    scratch: new Scratch(data.scratch),
+    caches: new Caches(),
+    headMoves: new EventEmitter().setMaxListeners(0),
+    log,
+  };
   const asked = { plugins: { knowledge }, statusOf: (id: string) => statusOf(controlDatabase, id) };
   const service = new GitService({ ...shared, ...own, ...asked, isWorker: role.includes("worker") }, keys);
   const members = new Members(controlDatabase);
@@ -114,7 +122,8 @@ export async function assemble(
     directory,
     knowledge,
     rateLimit: new RateLimit({ perSecond: rateLimit, burst: 2 * rateLimit, refusal }),
-    bodies: new Bodies(data.scratch),
+    limits: new RequestLimits(),
+    bodies: new BodyReader(data.scratch),
     metrics,
     proxy,
     links: new Links(service.cell, keys, credentialSeconds),

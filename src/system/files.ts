@@ -1,9 +1,9 @@
 import {
   closeSync,
+  constants,
   existsSync,
   fstatSync,
   fsync,
-  fsyncSync,
   ftruncateSync,
   mkdirSync,
   openSync,
@@ -19,34 +19,33 @@ import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { hasCode } from "../model/errors.ts";
 
-/** Containers that share a folder often have the same process id. */
+/** Makes the names of drafts unique. The process id would not: containers that share a folder often have the same. */
 const WRITER = Math.random().toString(36).slice(2);
 
 /** Makes a file's bytes, or a folder's list of names, survive a power cut. */
-export async function syncToDisk(path: string): Promise<void> {
-  const descriptor = openSync(path, "r");
+export async function syncToDisk(path: string, flags = constants.O_RDONLY): Promise<void> {
+  const descriptor = openSync(path, flags);
   await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
 }
 
-/** The folders that this process has made, and is still syncing. */
-const settling = new Set<Promise<unknown>>();
-
-/** Creates a folder and those above it, so that they survive a power cut. */
-export async function makeDurableFolder(path: string): Promise<void> {
+/**
+ * Creates a folder and those above it, so that they survive a power cut. Callers that may make the same folder
+ * at once share `syncing`, so that none returns while another still syncs it.
+ */
+export async function makeDurableFolder(path: string, syncing = new Set<Promise<void>>()): Promise<void> {
   const firstCreated = mkdirSync(path, { recursive: true });
   for (let folder = path; firstCreated && folder !== dirname(firstCreated); folder = dirname(folder)) {
-    const syncing = syncToDisk(dirname(folder)).finally(() => settling.delete(syncing));
-    settling.add(syncing);
+    const one: Promise<void> = syncToDisk(dirname(folder)).finally(() => syncing.delete(one));
+    syncing.add(one);
   }
-  // A folder that is there already may have been made a moment ago.
-  await Promise.all(settling);
+  await Promise.all(syncing);
 }
 
 export function removeFolder(dir: string): Promise<void> {
   return promises.rm(dir, { recursive: true, force: true, maxRetries: 3 });
 }
 
-/** `rmSync` first loads a module for whole folders, and a failed call costs far more than a look. */
+/** Quicker than `rmSync`, which loads a module for folders, and than an `unlink` that fails. */
 export function removeFile(path: string): void {
   if (existsSync(path)) unlessMissing(() => unlinkSync(path));
 }
@@ -58,13 +57,9 @@ export function replaceFile(
   options: { mode?: number; sync?: boolean } = {},
 ): void {
   const draft = `${path}.${WRITER}.lock`;
-  const descriptor = openSync(draft, "w", options.mode);
-  try {
-    writeFileSync(descriptor, content);
-    if (options.sync) fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+  // Node 20 ignores `flush` when it is given a string.
+  const bytes = typeof content === "string" ? Buffer.from(content) : content;
+  writeFileSync(draft, bytes, { mode: options.mode, flush: options.sync });
   renameSync(draft, path);
 }
 
@@ -92,17 +87,22 @@ export async function writeChunks(path: string, chunks: AsyncIterable<Buffer>): 
   }
 }
 
-/** Undefined when the path, or a folder on the way to it, is not there. */
-export function unlessMissing<T>(use: () => T): T | undefined {
+/** Undefined if `use` fails with one of these codes. */
+export function ignoring<T>(codes: string[], use: () => T): T | undefined {
   try {
     return use();
   } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    if (hasCode(error, ...codes)) return undefined;
     throw error;
   }
 }
 
-/** For what may fail without harm. */
+/** Undefined when the path, or a folder on the way to it, is not there. */
+export function unlessMissing<T>(use: () => T): T | undefined {
+  return ignoring(["ENOENT", "ENOTDIR"], use);
+}
+
+/** Ignores any error. For what may fail without harm. */
 export function quietly<T>(use: () => T): T | undefined {
   try {
     return use();
@@ -117,25 +117,18 @@ export function readText(path: string): string | undefined {
   );
 }
 
-/** Whether the file is there, but empty or with a zero for its first byte. */
-export function startsBlank(path: string): boolean {
-  if (!existsSync(path)) return false;
-  const first = Buffer.alloc(1);
+/** The first `length` bytes of a file, or all of a shorter one. */
+export function readStart(path: string, length: number): Buffer {
+  const bytes = Buffer.alloc(length);
   const descriptor = openSync(path, "r");
   try {
-    readSync(descriptor, first);
+    return bytes.subarray(0, readSync(descriptor, bytes));
   } finally {
     closeSync(descriptor);
   }
-  return first[0] === 0;
 }
 
-/** Whether the file is there, but empty, short or zero-filled. */
-export function isTornJson(path: string): boolean {
-  return existsSync(path) && readWholeJson(path) === undefined;
-}
-
-/** Undefined also for a file that is torn. */
+/** Undefined for a file that is missing, or that is not JSON, as after a power cut. */
 export function readWholeJson<T>(path: string): T | undefined {
   const text = readText(path);
   return text === undefined ? undefined : quietly(() => JSON.parse(text));

@@ -1,20 +1,11 @@
-import {
-  closeSync,
-  constants,
-  existsSync,
-  fsync,
-  openSync,
-  renameSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { constants, existsSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { hasCode } from "../model/errors.ts";
+import { syncToDisk } from "./files.ts";
 
 /** Beyond this, flushing the whole file system is quicker than flushing each. */
 const MAX_ONE_BY_ONE = 100;
-/** Unless other programs have left it much to write. After this long both ways are tried. */
+/** That is slow if other programs have left much to write, so after this long each file is flushed as well. */
 const HEAD_START_MS = 1000;
 const AT_ONCE = 16;
 
@@ -43,7 +34,7 @@ export class Unflushed {
     this.addName(root, path);
   }
 
-  /** Takes effect at the next flush, once all else is on the disk. */
+  /** Writes a draft. The next flush renames it to `path`, once all else is on the disk. */
   replace(path: string, content: string | Buffer, modifiedAt?: Date): void {
     writeFileSync(draftOf(path), content);
     if (modifiedAt) utimesSync(draftOf(path), modifiedAt, modifiedAt);
@@ -62,7 +53,7 @@ export class Unflushed {
   }
 }
 
-/** Git passes over a name that ends like this, even among its refs. */
+/** Git ignores a name that ends in `.lock`, even among its refs. */
 function draftOf(path: string): string {
   return `${path}.cairn.lock`;
 }
@@ -95,8 +86,7 @@ async function flushAll(paths: string[]): Promise<void> {
 
 async function flushOne(path: string): Promise<void> {
   try {
-    const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-    await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
+    await syncToDisk(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   } catch (error) {
     // It is gone, a link or closed to us, or its file system knows no flush.
     if (!hasCode(error, "ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EPERM", "EINVAL", "ENOTSUP", "EROFS"))

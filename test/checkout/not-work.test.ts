@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { createFrom } from "../../src/client/index.ts";
-import { saveWhatCan } from "../../src/client/save.ts";
+import { submitUnattended } from "../../src/client/unattended-submit.ts";
 import { lacks } from "../support/needs.ts";
 import { refusal } from "../support/refusal.ts";
 import { binary, paths, useServer } from "./support.ts";
@@ -168,7 +168,7 @@ test("no save that goes around a conflict names a file with markers", async () =
   await refusal(a.save({ "n.txt": "2\n" }));
   a.write({ "marked.md": MARKED, "fine.md": "Fine\n" });
   expect((await refusal(a.submit())).heldBack).toEqual(["fine.md"]);
-  expect((await saveWhatCan(a.checkout, "Edit")).obstacles).toHaveLength(2);
+  expect((await submitUnattended(a.checkout, "Edit")).obstacles).toHaveLength(2);
   expect(await head(project)).toEqual({ "n.txt": "1\n", "fine.md": "Fine\n" });
   const { skipped } = await createFrom(server.admin.sdk, { name: "marked", dir: a.dir });
   expect(skipped).toContainEqual({ path: "marked.md", reason: expect.stringContaining("conflict marker") });
@@ -197,7 +197,7 @@ for (const [program, packed, line] of [
         [packed, "a.pdf"],
         expect.stringContaining("cairn download"),
       ]);
-      await saveWhatCan(a.checkout, "Pack");
+      await submitUnattended(a.checkout, "Pack");
       expect((await project.state()).seq).toBe(1);
 
       await a.download("a.pdf");
@@ -231,7 +231,9 @@ test("an archive of a pointer that stays is saved only when named, and another p
 test("what editors and browsers leave is left out and listed, unless the project holds it", async () => {
   const left = `~WRL0003.tmp q.pdf.crdownload q.zip.part #n.md# .n.kate-swp .goutputstream-A1B2C3
     .obsidian/workspace.json vault/.obsidian/workspace-mobile.json n.md~ .#n.md .n.md.swn n.md___jb_tmp___
-    n.md.crswap n.md.tmp.4021.1767225600000 .nfs000000000189806400000085 .idea/workspace.xml`.split(/\s+/);
+    n.md.crswap n.md.tmp.4021.1767225600000 .nfs000000000189806400000085 .idea/workspace.xml n.md.orig`.split(
+    /\s+/,
+  );
   const kept = [
     "workspace.json",
     ".obsidian/app.json",
@@ -286,4 +288,10 @@ test("a deletion is not held back by litter of the same name, nor by an ignored 
   const [, a] = await team({ ".DS_Store": "1", ".gitignore": "*.local\n", "n.md": "Note\n" }, 1);
   await a.sh("mkdir d; echo 2 > d/.DS_Store; rm .DS_Store; mv n.md n.local");
   expect((await a.submit()).paths).toEqual([".DS_Store", "n.md"]);
+});
+
+test("Vim's empty probe is left out, but a real file of its name is saved", async () => {
+  const [, a] = await team({ "d/n": "0" }, 1);
+  const submitted = await a.save({ "d/4913": "", "invoices/4913": "paid" });
+  expect([submitted.paths, paths(submitted.skipped)]).toEqual([["invoices/4913"], ["d/4913"]]);
 });

@@ -4,14 +4,15 @@ import type { Update } from "../../api/update.ts";
 import type { DiffBounds } from "../../merge/diff/diff.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
-import { removeIfHollow } from "../folder/disk.ts";
+import { lockFolder } from "../../system/folder-lock.ts";
+import { removeIfNoFiles } from "../folder/disk.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import type { Cairn } from "../sdk/cairn.ts";
 import { connect } from "../sdk/connect.ts";
 import type { OnProgress } from "../sdk/large-files.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
 import type { Downloaded } from "./apply/download.ts";
-import { readJournal, resume } from "./apply/journal.ts";
+import { resumeJournal } from "./apply/journal.ts";
 import { listConflicts } from "./conflicts/list.ts";
 import type { Resolution, Resolved, ResolveOptions } from "./conflicts/resolve.ts";
 import { fetchDerivedFiles } from "./derived/derived-files.ts";
@@ -20,10 +21,9 @@ import { scanToSave } from "./edits/left-out-moves.ts";
 import { followGit } from "./git-interop/follow-git.ts";
 import { finishBackgroundFlush, startBackgroundFlush } from "./recovery/background-flush.ts";
 import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
-import { type Repaired, readRepaired } from "./recovery/repair-report.ts";
-import { takeTurn } from "./state/lock.ts";
+import type { Repaired } from "./recovery/repair-report.ts";
 import { claimRun, knownRun } from "./state/runs.ts";
-import { findRoot, isCheckout, readState } from "./state/state.ts";
+import { findRoot, isCheckout, lockFolderOf, readState } from "./state/state.ts";
 import { Workspace } from "./state/workspace.ts";
 import { beginCheckout, finishCheckout, type NewCheckout } from "./sync/first-checkout.ts";
 import { type Landed, settleSubmission } from "./sync/submission.ts";
@@ -90,8 +90,8 @@ export class Checkout {
     const checkout = new Checkout(realpathSync(dir), { ...options, cairn });
     await beginCheckout(checkout.dir, cairn.project(name), options);
     try {
-      await checkout.inTurn(async (workspace, first) => {
-        if (!first || workspace.bases.size > 0) return void (await sync(workspace, {}));
+      await checkout.withLock(async (workspace, first) => {
+        if (!first || workspace.paths.bases.size > 0) return void (await sync(workspace, {}));
         await fetchFirstTexts(workspace, first);
         await fetchDerivedFiles(workspace, first);
       });
@@ -129,12 +129,12 @@ export class Checkout {
 
   /** The run for a change that this token's actor is about to make. No two actors share one. */
   claimRun(): Promise<string> {
-    return this.inTurn(claimRun);
+    return this.withLock(claimRun);
   }
 
   /** Groups the changes from here on under another run. */
   startRun(run: string): Promise<void> {
-    return this.inTurn((workspace) => {
+    return this.withLock((workspace) => {
       workspace.state.run = run;
       return workspace.saveState();
     });
@@ -142,7 +142,7 @@ export class Checkout {
 
   /** Needs no server, unless a submit was cut short. */
   status(): Promise<Status> {
-    return this.inTurn(async (workspace) => {
+    return this.withLock(async (workspace) => {
       const unsettled = await settleSubmission(workspace).then(
         () => undefined,
         fallBackTo(true as const, "unavailable", "unauthorized", "forbidden", "not-found"),
@@ -162,7 +162,7 @@ export class Checkout {
         skipped,
         conflicts: listConflicts(workspace),
         unsettled,
-        ...readRepaired(workspace),
+        ...workspace.repairs.list(),
       };
     });
   }
@@ -170,43 +170,45 @@ export class Checkout {
   /** The edits that a submit would save. */
   async diff(bounds: DiffBounds = {}): Promise<Diff> {
     const { localDiff } = await import("./edits/diff.ts");
-    return this.whenSettled((workspace) => localDiff(workspace, bounds));
+    return this.afterOpenSubmission((workspace) => localDiff(workspace, bounds));
   }
 
   /** Saves local changes as one change, and ends in sync with the head. */
   submit(options: SubmitOptions): Promise<Submitted> {
-    return this.whenSettled((workspace, settled) => submit(workspace, options, settled));
+    return this.afterOpenSubmission((workspace, settled) => submit(workspace, options, settled));
   }
 
   /** Brings in others' changes and keeps local edits. `waitText` returns once no document is pending. */
   sync(options: { waitText?: boolean } = {}): Promise<Synced> {
-    return this.whenSettled((workspace, settled) => sync(workspace, options, settled));
+    return this.afterOpenSubmission((workspace, settled) => sync(workspace, options, settled));
   }
 
   /** Settles the conflicts at or inside `paths`. A submit then saves the result. */
   async resolve(paths: string[], resolution: Resolution, options: ResolveOptions = {}): Promise<Resolved> {
     const { resolve } = await import("./conflicts/resolve.ts");
-    return this.whenSettled((workspace) => resolve(workspace, paths, resolution, options));
+    return this.afterOpenSubmission((workspace) => resolve(workspace, paths, resolution, options));
   }
 
   /** Replaces the pointers among these files and folders with their real bytes. */
   async download(paths: string[]): Promise<Downloaded> {
     const { download } = await import("./apply/download.ts");
-    return this.whenSettled((workspace) => download(workspace, paths));
+    return this.afterOpenSubmission((workspace) => download(workspace, paths));
   }
 
   /** Turns downloaded files back into pointers. Those with unsaved changes are `kept`. */
   async evict(paths: string[]): Promise<{ paths: string[]; kept: string[] }> {
     const { evict } = await import("./apply/download.ts");
-    return this.whenSettled((workspace) => evict(workspace, paths));
+    return this.afterOpenSubmission((workspace) => evict(workspace, paths));
   }
 
-  private whenSettled<T>(work: (workspace: Workspace, settled?: Landed) => Promise<T>): Promise<T> {
-    return this.inTurn(async (workspace) => work(workspace, await settleSubmission(workspace)));
+  /** First finds out what became of a submission that got no answer. */
+  private afterOpenSubmission<T>(work: (workspace: Workspace, settled?: Landed) => Promise<T>): Promise<T> {
+    return this.withLock(async (workspace) => work(workspace, await settleSubmission(workspace)));
   }
 
-  private async inTurn<T>(work: (workspace: Workspace, firstUpdate?: Update) => Promise<T>): Promise<T> {
-    const endTurn = await takeTurn(this.dir);
+  /** Every command runs through here: take the lock, repair damage, finish what a killed command left, then `work`. */
+  private async withLock<T>(work: (workspace: Workspace, firstUpdate?: Update) => Promise<T>): Promise<T> {
+    const unlock = await lockFolder(lockFolderOf(this.dir));
     const opened: Workspace[] = [];
     const open = () => {
       opened.unshift(new Workspace(this.dir, () => this.project, this.options.onProgress));
@@ -219,7 +221,7 @@ export class Checkout {
       // An editor stays open after the watch has ended, so every command checks saves against what it replaced.
       if (this.isWatched || existsSync(workspace.own("replaced.json"))) {
         const { OldBuffers } = await import("./editors/old-buffers.ts");
-        workspace.observer = await OldBuffers.open(workspace, { isWatched: this.isWatched });
+        workspace.oldBuffers = await OldBuffers.open(workspace, { isWatched: this.isWatched });
       }
       return work(workspace, firstUpdate);
     };
@@ -231,8 +233,8 @@ export class Checkout {
         throw error;
       });
     } finally {
-      for (const { blobs } of opened) blobs.large.forgetFetched();
-      endTurn();
+      for (const { blobs } of opened) blobs.removeDownloads();
+      unlock();
       if (opened.some(({ defersFlush }) => defersFlush)) startBackgroundFlush(this.dir);
       for (const { blobs } of opened) await blobs.close();
     }
@@ -242,10 +244,9 @@ export class Checkout {
 /** Catches up with a killed command and with the agent's own Git. Returns the first update, if it had to fetch that. */
 async function recover(workspace: Workspace): Promise<Update | undefined> {
   if (workspace.state.unfinished) return finishCheckout(workspace);
-  const journal = readJournal(workspace);
-  if (journal) await resume(workspace, journal);
+  await resumeJournal(workspace);
   await followGit(workspace);
-  if (workspace.state.conflicts.some(({ clashes }) => !clashes))
+  if (workspace.paths.conflicts.some(({ clashes }) => !clashes))
     await (await import("./conflicts/upgrade.ts")).upgradeConflicts(workspace);
   return undefined;
 }
@@ -259,5 +260,5 @@ function occupied(dir: string, what: string): CairnError {
 /** A checkout that never got its files leaves nothing behind. */
 function undoBeginning(root: string, firstCreated: string | undefined): void {
   rmSync(join(root, ".git"), { recursive: true, force: true });
-  if (firstCreated !== undefined) removeIfHollow(firstCreated);
+  if (firstCreated !== undefined) removeIfNoFiles(firstCreated);
 }

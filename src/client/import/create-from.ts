@@ -6,13 +6,19 @@ import type { FileChange } from "../../model/schemas/changes.ts";
 import type { ProjectKind } from "../../model/schemas/contract.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { statOf } from "../folder/disk.ts";
-import { type LocalEdit, mustStay, OBSTACLES, toFileChanges } from "../folder/local-edit.ts";
+import {
+  describeMarker,
+  type LocalEdit,
+  markersOfFile,
+  OBSTACLES,
+  toFileChanges,
+  whyNotSavable,
+} from "../folder/local-edit.ts";
 import { readLocal } from "../folder/local-file.ts";
-import { describeMarker, markersOfFile } from "../folder/new-markers.ts";
 import { halfWritten } from "../folder/open-files.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import { walk } from "../folder/walk.ts";
-import { adapted, inOwnLines, NO_PAGE, suggestAdapting } from "../knowledge/adapt.ts";
+import { adapted, NOT_A_PAGE, suggestAdapting, withOriginalLineNumbers } from "../knowledge/adapt.ts";
 import type { Cairn } from "../sdk/cairn.ts";
 import { LargeFiles, type OnProgress } from "../sdk/large-files.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
@@ -61,11 +67,11 @@ async function submitFolder(project: ProjectClient, root: string, { adapt, onPro
   for (const path of added) {
     const mine = await readLocal(root, path, contract);
     const reason =
-      typeof mine === "string" ? OBSTACLES[mine] : mine && mustStay(path, mine, contract)?.detail;
+      typeof mine === "string" ? OBSTACLES[mine] : mine && whyNotSavable(path, mine, contract)?.detail;
     const [marker] = typeof mine === "object" ? markersOfFile(root, path, mine) : [];
     if (reason) skipped.push({ path, reason });
     else if (marker) skipped.push({ path, reason: describeMarker(marker) });
-    else if (adapt && !roleOfFile(path)) skipped.push({ path, reason: NO_PAGE });
+    else if (adapt && !roleOfFile(path)) skipped.push({ path, reason: NOT_A_PAGE });
     else if (typeof mine === "object") edits.push({ path, mine });
   }
   const busy = halfWritten(root, edits);
@@ -74,16 +80,16 @@ async function submitFolder(project: ProjectClient, root: string, { adapt, onPro
   const { files, uploads } = toFileChanges(root, whole, contract);
   await new LargeFiles(project, onProgress).upload(uploads);
   let seq = 0;
-  for (const part of inRequests(adapt ? files.map(adapted) : files)) {
+  for (const part of splitIntoRequests(adapt ? files.map(adapted) : files)) {
     ({ seq } = await project
       .commit({ message: "Add the first files", files: part })
-      .catch((error) => Promise.reject(adapt ? inOwnLines(error, files) : error)));
+      .catch((error) => Promise.reject(adapt ? withOriginalLineNumbers(error, files) : error)));
   }
   return { seq, skipped };
 }
 
 /** One change, unless the text is more than one request may carry. */
-export function* inRequests(files: FileChange[]): Generator<FileChange[]> {
+export function* splitIntoRequests(files: FileChange[]): Generator<FileChange[]> {
   let part: FileChange[] = [];
   let size = 0;
   for (const file of files) {

@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { watch } from "chokidar";
 import { IndexFile } from "../../git/index-file.ts";
 import { CairnError, type Conflict, hasCode, isAbsent } from "../../model/errors.ts";
-import { REBUILT } from "../../model/litter.ts";
+import { REGENERABLE } from "../../model/litter.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER } from "../../model/paths.ts";
 import { quietly } from "../../system/files.ts";
 import type { Checkout } from "../checkout/checkout.ts";
@@ -11,7 +11,7 @@ import { ownFolder } from "../checkout/state/state.ts";
 import { fingerprint, statOf } from "../folder/disk.ts";
 import { OBSTACLES } from "../folder/local-edit.ts";
 import { type Skipped, SkipRules } from "../folder/skip-rules.ts";
-import { editMessage, saveWhatCan } from "../save.ts";
+import { editMessage, submitUnattended } from "../unattended-submit.ts";
 import { Debouncer } from "./debouncer.ts";
 
 export type SyncEvent =
@@ -81,7 +81,7 @@ export class KeepInSync {
     const ignored = (file: string) => {
       const path = relative(dir, file);
       if (UNWATCHED.includes(path)) return true;
-      return path !== "" && rules.litter(path, false) === REBUILT && !this.isTracked(path);
+      return path !== "" && rules.litter(path, false) === REGENERABLE && !this.isTracked(path);
     };
     return watch(dir, { ignored, ignoreInitial: true, followSymlinks: false, ignorePermissionErrors: true })
       .on("all", (_, file) => {
@@ -112,14 +112,14 @@ export class KeepInSync {
     const status = await checkout.status();
     const { skipped } = status;
     this.leftOut = new Set(skipped.map(({ path }) => path));
-    // Only a sync shows a conflict that this look has found, or a repair that it has made.
+    // Only a sync shows a conflict that this status has found, or a repair that it has made.
     if (status.conflicts.length !== this.conflictCount || status.repaired.length > 0) this.isInSync = false;
     this.reportOnce("skipped", skipped.length > 0 && { event: "skipped", skipped });
     const inConflict = new Set(status.conflicts.map(({ path }) => path));
     const changed = status.changed.filter(({ path }) => !inConflict.has(path));
     let refusal: CairnError | undefined;
     if (changed.length > 0) {
-      const { submitted, obstacles } = await saveWhatCan(checkout, editMessage({ ...status, changed }));
+      const { submitted, obstacles } = await submitUnattended(checkout, editMessage({ ...status, changed }));
       refusal = obstacles.find(({ code }) => code !== "conflict");
       this.reportMoved("submitted", submitted?.paths, submitted?.seq);
       this.reportMoved(

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ROLES } from "../access.ts";
 import { isAffordableGlob } from "../glob.ts";
-import { idleGlob } from "../glob-lists.ts";
+import { ineffectiveGlob } from "../glob-lists.ts";
 
 /** Text that survives being stored as UTF-8. */
 export const Text = z.string().refine((text) => text.isWellFormed(), "has half of a surrogate pair");
@@ -32,7 +32,7 @@ export function globList(least: number, most: number) {
     .min(least)
     .max(most)
     .superRefine((globs, context) => {
-      const message = context.issues.length === 0 && idleGlob(globs);
+      const message = context.issues.length === 0 && ineffectiveGlob(globs);
       if (message) context.addIssue({ code: "custom", message });
     });
 }
@@ -54,6 +54,8 @@ export const Sha256 = z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 in l
 export const Time = z.string().describe("ISO 8601, in UTC");
 
 export const Done = z.object({});
+
+export const NextPage = z.string().optional().describe("Pass as `after` for the rest");
 
 export const PageQuery = z.object({
   after: z.string().max(200).optional().describe("The `next` of the page before"),

@@ -1,17 +1,18 @@
 import type { BigIntStats } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Update } from "../../../api/update.ts";
 import { fileAgainstFolder } from "../../../model/clashes.ts";
-import { hasCode } from "../../../model/errors.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
-import { readWholeJson, removeFile } from "../../../system/files.ts";
+import { ignoring, quietly, readWholeJson, removeFile } from "../../../system/files.ts";
 import { blockerAbove, filesBelow, fingerprint, statInside, statOf } from "../../folder/disk.ts";
 import { readLocal } from "../../folder/local-file.ts";
 import { hideConflict, sideFile } from "../conflicts/side-files.ts";
-import { type OpenConflict, ownFolder, type PathVersions } from "../state/state.ts";
+import { type OpenConflict, PathStates, type PathVersions, type StoredPaths } from "../state/path-states.ts";
+import { ownFolder } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { clearStage } from "./stage.ts";
+import { clearStage, stagedFile } from "./stage.ts";
 import { Swapper, type SwapResult, setAside } from "./swap.ts";
 
 /** One working file to replace or remove. Its file in the stage shows whether that has happened. */
@@ -25,14 +26,14 @@ export interface Step {
   base: Version | null;
   /** Whether the step carries or removes the writer's own edit. */
   hasEdit: boolean;
-  /** Set where that edit comes from a file that another step removes, and the path has a base. */
+  /** Set where that edit moves here from a file that another step removes, although this path has a base. */
   endsMove?: boolean;
   /** Set where the new bytes could not be had, so that the path stays behind. */
   isUnstaged?: boolean;
 }
 
-/** All that a sync is about to do, written down so that any later command can finish it. */
-export interface Journal extends Pick<Update, "head" | "contract"> {
+/** All that a sync or resolve is about to do, and the states of the paths afterwards. Any later command can finish it. */
+export interface Journal extends Pick<Update, "head" | "contract">, StoredPaths {
   /** Whether the agent's own Git is to be shown the head. */
   movesGit: boolean;
   /** The writer's files and folders to move out of the way first. */
@@ -40,31 +41,24 @@ export interface Journal extends Pick<Update, "head" | "contract"> {
   /** The head's files, where they differ from the index. */
   files: PathVersions;
   steps: Step[];
-  bases: PathVersions;
-  conflicts: OpenConflict[];
-  /** Files that the writer moved. Their edits ride on steps, so they keep their base if one of those fails. */
+  /** Files that the writer moved. They keep their base if the step that takes their edit to its new name fails. */
   moved: PathVersions;
   /** The conflicts that end here, and where to keep those of their files that somebody has edited. */
   resolved?: { conflicts: OpenConflict[]; keptDir: string };
 }
 
-export function stagedFile(workspace: Workspace, stepIndex: number): string {
-  return join(workspace.own("stage"), String(stepIndex));
-}
-
-/** The journal appears only once the staged files and the objects that it needs are on the disk. */
-export async function writeJournal(workspace: Workspace, journal: Journal): Promise<void> {
+/** Writes the journal, once the staged files and objects are on the disk, and applies it. Returns the files that changed. */
+export async function commitJournal(workspace: Workspace, journal: Journal): Promise<Set<string>> {
   workspace.unflushed.replace(workspace.own("journal.json"), JSON.stringify(journal));
   await workspace.unflushed.flush();
   crashPoint("sync:journalled");
+  return applyJournal(workspace, journal);
 }
 
-export function readJournal(workspace: Workspace): Journal | undefined {
-  return readWholeJson(workspace.own("journal.json"));
-}
-
-/** Finishes the journal of a command that died. A staged file that is not whole is left to the next sync. */
-export async function resume(workspace: Workspace, journal: Journal): Promise<void> {
+/** Finishes the journal of a command that died, if there is one. A staged file that is torn is left to the next sync. */
+export async function resumeJournal(workspace: Workspace): Promise<void> {
+  const journal = readWholeJson<Journal>(workspace.own("journal.json"));
+  if (!journal) return;
   const { root, unflushed } = workspace;
   unflushed.add(ownFolder(root));
   await unflushed.flush();
@@ -74,47 +68,26 @@ export async function resume(workspace: Workspace, journal: Journal): Promise<vo
     if (staged && (typeof staged === "string" || staged.version.oid !== version.oid))
       removeFile(stagedFile(workspace, index));
   }
-  await carryOut(workspace, journal);
+  await applyJournal(workspace, journal);
 }
 
-/** Safe to repeat from any point. Returns the paths whose working file has changed. */
-export async function carryOut(workspace: Workspace, journal: Journal): Promise<string[]> {
-  const { root, state, bases, learnt, unflushed } = workspace;
+/** Safe to repeat from any point. */
+async function applyJournal(workspace: Workspace, journal: Journal): Promise<Set<string>> {
+  const { root, state, indexUpdates, unflushed } = workspace;
   for (const [from, to] of journal.asides) {
     setAside(root, from, to);
     unflushed.addName(root, from);
-    addKept(workspace, to);
+    flushLater(workspace, to);
   }
   await unflushed.flush();
   const results = await takeSteps(workspace, journal.steps);
   for (const [path, version] of journal.files) {
-    const known = learnt.get(path);
-    learnt.set(path, version ? (sameVersion(known?.version, version) ? known : { version }) : undefined);
+    if (!version) indexUpdates.set(path, undefined);
+    else if (!sameVersion(indexUpdates.get(path)?.version, version)) indexUpdates.set(path, { version });
   }
-  const headVersion = (path: string) =>
-    learnt.has(path) ? learnt.get(path)?.version : workspace.index.get(path);
-
-  bases.clear();
-  const moved = aMoveFailed(journal.steps, results) ? journal.moved : [];
-  for (const [path, base] of [...journal.bases, ...moved]) bases.set(path, base);
-  state.conflicts = [...journal.conflicts];
-  for (const [index, { path, version, base }] of journal.steps.entries()) {
-    const { outcome, stats } = results[index] as StepResult;
-    if (outcome !== "done") bases.set(path, base);
-    if (outcome === "blocked") {
-      const blocker = blockerAbove(workspace.root, path);
-      state.conflicts.push({
-        path,
-        reason: "One side has a file where the other has a folder.",
-        clashes: [fileAgainstFolder(blocker ?? path, blocker ? "mine" : "theirs")],
-        theirs: headVersion(path) ?? null,
-      });
-    }
-    if (stats && version && sameVersion(version, headVersion(path))) learnt.set(path, { version, stats });
-  }
-
+  recordResults(workspace, journal, results);
   await closeConflicts(workspace, journal, results);
-  await vouchForUnseen(workspace, journal);
+  await markPlacedFiles(workspace, journal);
   workspace.draftIndex({ forGit: journal.movesGit });
   crashPoint("sync:index-drafted");
   if (journal.movesGit && journal.head.commit) workspace.git.showHead(journal.head.commit);
@@ -123,20 +96,43 @@ export async function carryOut(workspace: Workspace, journal: Journal): Promise<
     contract: journal.contract,
     gitBase: journal.movesGit ? undefined : state.gitBase,
   });
-  // The journal has taken over whatever a submission left to do, and must outlast it.
+  // The submission goes before the journal, or a later command would apply its reply twice.
   removeFile(workspace.own("submission.json"));
   await workspace.saveState();
   crashPoint("sync:state-saved");
   removeFile(workspace.own("journal.json"));
-  // If it came back after a power cut, it would meet a later command's stage.
+  // If a power cut brought the journal back, it would be applied to a later command's staged files.
   unflushed.add(ownFolder(root));
   await unflushed.flush();
   clearStage(workspace);
-  return journal.steps.filter((_, index) => results[index]?.outcome === "done").map(({ path }) => path);
+  return new Set(results.filter(({ swap }) => swap === "done").map(({ path }) => path));
 }
 
-interface StepResult {
-  outcome: SwapResult;
+/** The paths get the states that the journal planned, except those whose step failed. */
+function recordResults(workspace: Workspace, journal: Journal, results: StepResult[]): void {
+  const { headVersion } = workspace;
+  const paths = new PathStates({ ...workspace.paths.toJSON(), ...journal }, headVersion);
+  workspace.paths = paths;
+  if (aMoveFailed(results))
+    for (const [path, base] of journal.moved) paths.apply("held", path, base ?? undefined);
+  for (const { path, version, base, swap, stats } of results) {
+    if (swap === "changed") paths.apply("held", path, base ?? undefined);
+    if (swap === "blocked") {
+      const blocker = blockerAbove(workspace.root, path);
+      paths.apply("clashed", path, base ?? undefined, {
+        path,
+        reason: "One side has a file where the other has a folder.",
+        clashes: [fileAgainstFolder(blocker ?? path, blocker ? "mine" : "theirs")],
+        theirs: headVersion(path) ?? null,
+      });
+    }
+    if (stats && version && sameVersion(version, headVersion(path)))
+      workspace.indexUpdates.set(path, { version, stats });
+  }
+}
+
+interface StepResult extends Step {
+  swap: SwapResult;
   stats?: BigIntStats;
 }
 
@@ -146,65 +142,75 @@ async function takeSteps(workspace: Workspace, steps: Step[]): Promise<StepResul
   const results: StepResult[] = [];
   const removals = [...steps.entries()].filter(([, { version }]) => !version);
   const writes = [...steps.entries()].filter(([, { version }]) => version);
-  for (const [index, step] of [...removals, ...writes]) {
-    try {
-      results[index] = takeStep(workspace.root, swapper, step, stagedFile(workspace, index));
-    } catch (error) {
-      // A journal that cannot be finished would stop every later command.
-      if (!hasCode(error, "EACCES", "EPERM", "EBUSY", "ENOENT")) throw error;
-      results[index] = { outcome: "changed" };
-    }
-    // Only a file that comes or goes may take folders along.
+  const take = (index: number, step: Step) => {
+    // These errors fail only the step. A journal that cannot be finished would stop every later command.
+    const result = ignoring(["EACCES", "EPERM", "EBUSY", "ENOENT"], () =>
+      takeStep(workspace.root, swapper, step, stagedFile(workspace, index)),
+    );
+    results[index] = { ...step, swap: "changed", ...result };
+    // Adding or removing a file may also add or remove the folders above it.
     if (step.version && step.expected) workspace.unflushed.add(dirname(join(workspace.root, step.path)));
     else workspace.unflushed.addName(workspace.root, step.path);
     if (!step.version) workspace.unflushed.add(workspace.own("stage"));
     crashPoint("sync:file-swapped");
-  }
-  for (const [index, { path, hasEdit }] of aMoveFailed(steps, results) ? removals : []) {
-    if (!hasEdit || results[index]?.outcome !== "done") continue;
-    swapper.putBack(path, stagedFile(workspace, index));
-    results[index] = { outcome: "changed" };
+  };
+  for (const [index, step] of removals) take(index, step);
+  await makeFoldersForMoves(workspace, steps);
+  for (const [index, step] of writes) take(index, step);
+  for (const [index, result] of aMoveFailed(results) ? results.entries() : []) {
+    if (result.version || !result.hasEdit || result.swap !== "done") continue;
+    swapper.putBack(result.path, stagedFile(workspace, index));
+    result.swap = "changed";
   }
   await swapper.finish();
   return results;
 }
 
+/** An edit's new folder must be on the disk before the edit moves in, or a power cut could lose both. */
+async function makeFoldersForMoves({ root, unflushed }: Workspace, steps: Step[]): Promise<void> {
+  const moves = steps.filter(({ version, hasEdit, expected }) => version && hasEdit && expected === null);
+  for (const { path } of moves) {
+    // If this fails, so does the step.
+    quietly(() => blockerAbove(root, path) ?? mkdirSync(dirname(join(root, path)), { recursive: true }));
+    unflushed.addName(root, path);
+  }
+  if (moves.length > 0) await unflushed.flush();
+}
+
 /** A conflict stays open, with its files, if its merge could not be put in place. */
-async function closeConflicts(workspace: Workspace, { steps, resolved }: Journal, results: StepResult[]) {
+async function closeConflicts(workspace: Workspace, { resolved }: Journal, results: StepResult[]) {
   if (!resolved) return;
-  const outcomes = new Map(
-    steps.map(({ path, hasEdit }, index) => [path, hasEdit && results[index]?.outcome]),
-  );
+  const swaps = new Map(results.map(({ path, hasEdit, swap }) => [path, hasEdit && swap]));
   for (const conflict of resolved.conflicts) {
-    const outcome = outcomes.get(conflict.path);
-    if (outcome === "changed") workspace.state.conflicts.push(conflict);
-    else if (outcome !== "blocked") await hideConflict(workspace, conflict, resolved.keptDir);
+    const swap = swaps.get(conflict.path);
+    if (swap === "changed")
+      workspace.paths.apply("clashed", conflict.path, workspace.baseOf(conflict.path), conflict);
+    else if (swap !== "blocked") await hideConflict(workspace, conflict, resolved.keptDir);
     workspace.unflushed.addName(workspace.root, sideFile(conflict.path, "base"));
     crashPoint("resolve:conflict-closed");
   }
-  addKept(workspace, resolved.keptDir);
+  flushLater(workspace, resolved.keptDir);
 }
 
-function addKept({ root, unflushed }: Workspace, place: string): void {
-  for (const path of filesBelow(root, place)) unflushed.addWithName(root, path);
+function flushLater({ root, unflushed }: Workspace, fileOrFolder: string): void {
+  for (const path of filesBelow(root, fileOrFolder)) unflushed.addWithName(root, path);
 }
 
-/** An edit at a path without a base has followed a rename, theirs or the writer's. */
-function aMoveFailed(steps: Step[], results: StepResult[]): boolean {
-  return steps.some(
-    ({ hasEdit, base, endsMove }, index) =>
-      hasEdit && (endsMove || !base) && results[index]?.outcome !== "done",
+/** Whether an edit could not follow a rename, theirs or the writer's. The new name usually has no base. */
+function aMoveFailed(results: StepResult[]): boolean {
+  return results.some(
+    ({ hasEdit, base, endsMove, swap }) => hasEdit && (endsMove || !base) && swap !== "done",
   );
 }
 
-/** Git would call the real bytes of a pointer modified, so files that a killed command placed or sent are looked at. */
-async function vouchForUnseen(workspace: Workspace, { files, steps }: Journal): Promise<void> {
+/** Reads the files that a killed command placed or sent. Without their times in the index, Git calls downloaded ones modified. */
+async function markPlacedFiles(workspace: Workspace, { files, steps }: Journal): Promise<void> {
   const edited = new Set(steps.flatMap(({ path, hasEdit }) => (hasEdit ? [path] : [])));
   for (const [path, version] of files) {
-    if (!version || workspace.learnt.get(path)?.stats || workspace.bases.has(path) || edited.has(path))
-      continue;
+    const hasTimes = workspace.indexUpdates.get(path)?.stats;
+    if (!version || hasTimes || workspace.paths.bases.has(path) || edited.has(path)) continue;
     const file = await workspace.read(path);
-    if (typeof file === "object" && sameVersion(file.version, version)) workspace.vouchFor(path, file);
+    if (typeof file === "object" && sameVersion(file.version, version)) workspace.markUnchanged(path, file);
   }
 }
 
@@ -213,15 +219,15 @@ function takeStep(
   swapper: Swapper,
   { path, version, expected, isUnstaged }: Step,
   staged: string,
-): StepResult {
-  if (isUnstaged) return { outcome: "changed" };
+): Pick<StepResult, "swap" | "stats"> {
+  if (isUnstaged) return { swap: "changed" };
   const before = statOf(staged);
-  // After a power cut the stage may tell of a rename that the work tree has lost.
+  // After a power cut, the stage may show a rename that the work tree has lost.
   const seemsTaken = version ? !before : before;
-  if (seemsTaken) return { outcome: fingerprint(statInside(root, path)) === expected ? "changed" : "done" };
-  if (!version || !before) return { outcome: swapper.remove(path, expected, staged) };
-  const outcome = swapper.put(path, expected, staged);
+  if (seemsTaken) return { swap: fingerprint(statInside(root, path)) === expected ? "changed" : "done" };
+  if (!version || !before) return { swap: swapper.remove(path, expected, staged) };
+  const swap = swapper.put(path, expected, staged);
   const stats = statOf(join(root, path));
-  const isOurs = outcome === "done" && stats?.mtimeNs === before.mtimeNs && stats?.size === before.size;
-  return { outcome, stats: isOurs ? stats : undefined };
+  const isOurs = swap === "done" && stats?.mtimeNs === before.mtimeNs && stats?.size === before.size;
+  return { swap, stats: isOurs ? stats : undefined };
 }

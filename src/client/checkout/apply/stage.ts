@@ -1,4 +1,5 @@
 import {
+  type BigIntStats,
   chmodSync,
   constants,
   copyFileSync,
@@ -12,13 +13,15 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import pMap from "p-map";
 import { type Pointer, parsePointer } from "../../../model/pointer.ts";
 import { EXECUTABLE, SYMLINK, type Version } from "../../../model/version.ts";
+import { statOf } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";
+import { Swapper } from "./swap.ts";
 
 /** A file to make ready beside the work tree, from where one rename puts it in place. */
-export interface Wanted {
-  file: string;
+interface FileToStage {
   /** Where it is to go, for an error to name. */
   path?: string;
   version: Version;
@@ -30,24 +33,53 @@ export interface Wanted {
   onDamaged?: () => void;
 }
 
-/** `workspace.unflushed` must be flushed before one of them takes a working file's place. */
-export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promise<void> {
-  for (const { file } of wanted) workspace.unflushed.add(file, dirname(file));
-  const downloads: (Wanted & { pointer: Pointer })[] = [];
-  const stageOne = async (entry: Wanted) => {
-    const { file, version, real, copyOf } = entry;
+/**
+ * Replaces working files without a journal, which suits only changes that leave every base as it is.
+ * A file whose fingerprint is no longer `expected` is left alone. Returns those that were replaced.
+ */
+export async function replaceFiles<File extends FileToStage & { path: string; expected: string | null }>(
+  workspace: Workspace,
+  files: File[],
+): Promise<(File & { stats?: BigIntStats })[]> {
+  if (files.length === 0) return [];
+  const { root, unflushed } = workspace;
+  await stageFiles(workspace, files);
+  await unflushed.flush();
+  const swapper = new Swapper(root);
+  const replaced = files.flatMap((file, index) => {
+    if (swapper.put(file.path, file.expected, stagedFile(workspace, index)) !== "done") return [];
+    unflushed.addName(root, file.path);
+    return { ...file, stats: statOf(join(root, file.path)) };
+  });
+  await swapper.finish();
+  await unflushed.flush();
+  clearStage(workspace);
+  return replaced;
+}
+
+/**
+ * Empties the stage, and writes each file there under its position in the list.
+ * `workspace.unflushed` must be flushed before one of them takes a working file's place.
+ */
+export async function stageFiles(workspace: Workspace, wanted: (FileToStage | null)[]): Promise<void> {
+  const stage = clearStage(workspace);
+  const downloads: (FileToStage & { file: string; pointer: Pointer })[] = [];
+  const stageOne = async (entry: FileToStage | null, index: number) => {
+    if (!entry) return;
+    const { version, real, copyOf } = entry;
+    const file = stagedFile(workspace, index);
+    workspace.unflushed.add(file, stage);
     const blob = await workspace.blobs.read(version.oid);
     const pointer = real ? parsePointer(blob) : undefined;
     if (version.mode === SYMLINK) symlinkSync(blob, file);
     else if (!pointer) writeFileSync(file, blob, { mode: version.mode === EXECUTABLE ? 0o777 : 0o666 });
-    else if (copyOf === undefined) downloads.push({ ...entry, pointer });
+    else if (copyOf === undefined) downloads.push({ ...entry, file, pointer });
     else {
       copyFileSync(join(workspace.root, copyOf), file, constants.COPYFILE_FICLONE);
-      finishLargeFile(workspace, entry);
+      finishLargeFile(workspace, file, version);
     }
   };
-  for (let start = 0; start < wanted.length; start += 64)
-    await Promise.all(wanted.slice(start, start + 64).map(stageOne));
+  await pMap(wanted, stageOne, { concurrency: 64 });
   if (downloads.length === 0) return;
 
   const dir = workspace.own("downloads");
@@ -58,17 +90,21 @@ export async function stageFiles(workspace: Workspace, wanted: Wanted[]): Promis
     downloads.every(({ onDamaged }) => onDamaged) ? ({ oid }) => damaged.add(oid) : undefined,
   );
   const firstCopies = new Map<string, string>();
-  for (const entry of downloads) {
-    if (damaged.has(entry.pointer.oid)) {
-      entry.onDamaged?.();
+  for (const { file, version, pointer, onDamaged } of downloads) {
+    if (damaged.has(pointer.oid)) {
+      onDamaged?.();
       continue;
     }
-    const first = firstCopies.get(entry.pointer.oid);
-    if (first) copyFileSync(first, entry.file, constants.COPYFILE_FICLONE);
-    else renameSync(join(dir, entry.pointer.oid), entry.file);
-    firstCopies.set(entry.pointer.oid, entry.file);
-    finishLargeFile(workspace, entry);
+    const first = firstCopies.get(pointer.oid);
+    if (first) copyFileSync(first, file, constants.COPYFILE_FICLONE);
+    else renameSync(join(dir, pointer.oid), file);
+    firstCopies.set(pointer.oid, file);
+    finishLargeFile(workspace, file, version);
   }
+}
+
+export function stagedFile(workspace: Workspace, stepIndex: number): string {
+  return workspace.own(`stage/${stepIndex}`);
 }
 
 /** An empty folder for staged files. Whatever an earlier command left there was never put in place. */
@@ -80,7 +116,7 @@ export function clearStage(workspace: Workspace): string {
   return dir;
 }
 
-function finishLargeFile({ trustedBefore }: Workspace, { file, version }: Wanted): void {
+function finishLargeFile({ trustedBefore }: Workspace, file: string, version: Version): void {
   const { mode } = statSync(file);
   chmodSync(file, version.mode === EXECUTABLE ? mode | ((mode & 0o444) >> 2) : mode & ~0o111);
   utimesSync(file, trustedBefore, trustedBefore);

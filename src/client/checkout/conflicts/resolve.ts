@@ -1,18 +1,19 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CairnError, firstFew } from "../../../model/errors.ts";
-import { withinAny } from "../../../model/paths.ts";
-import { filesBelow, statOf } from "../../folder/disk.ts";
-import { carryOut, type Journal, stagedFile, writeJournal } from "../apply/journal.ts";
-import { clearStage, stageFiles } from "../apply/stage.ts";
-import { discardedFolder } from "../apply/swap.ts";
+import { foldersAbove, withinAny } from "../../../model/paths.ts";
+import { blockerAbove, filesBelow, statInside, statOf } from "../../folder/disk.ts";
+import { needsSideFile } from "../../folder/sqlite.ts";
+import { commitJournal, type Journal } from "../apply/journal.ts";
+import { stageFiles } from "../apply/stage.ts";
+import { copyName, discardedFolder, discardedName } from "../apply/swap.ts";
+import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { inUse, takeMerge } from "./take-merge.ts";
-import { takeTheirs } from "./take-theirs.ts";
 
 /**
  * `mine` lets the working file win each clash, and keeps the others' remaining edits. `merged` takes the edited file
- * of that name in `_conflicts/`. `theirs` replaces the working file; `both` also keeps that as a named copy.
+ * of that name in `_conflicts/`. `theirs` removedTo the working file; `both` also keeps that as a named copy.
  */
 export type Resolution = "mine" | "merged" | "theirs" | "both";
 
@@ -31,6 +32,8 @@ export interface Resolved {
   discarded: string[];
 }
 
+const NAME_TIMEOUT_MS = 3000;
+
 /** Moves each path's base to the version that was shown, so that anything newer is still merged later. */
 export async function resolve(
   workspace: Workspace,
@@ -39,14 +42,15 @@ export async function resolve(
   { whole }: ResolveOptions,
 ): Promise<Resolved> {
   const { root, state } = workspace;
-  const stray = scopes.find((scope) => !state.conflicts.some(({ path }) => withinAny([scope])(path)));
+  const open = workspace.paths.conflicts;
+  const stray = scopes.find((scope) => !open.some(({ path }) => withinAny([scope])(path)));
   if (stray !== undefined) {
     throw new CairnError("not-found", `${JSON.stringify(stray || ".")} has no conflict.`, {
       hint: "Run `cairn status` to list the conflicts.",
     });
   }
   const isChosen = withinAny(scopes);
-  const chosen = state.conflicts.filter(({ path }) => isChosen(path));
+  const chosen = open.filter(({ path }) => isChosen(path));
   const keptDir = discardedFolder();
   const takesTheirs = resolution === "theirs" || resolution === "both";
   const { steps, asides } = takesTheirs
@@ -55,14 +59,11 @@ export async function resolve(
         asides: [],
         steps: whole && resolution === "mine" ? [] : await takeMerge(workspace, chosen, resolution, keptDir),
       };
-  clearStage(workspace);
   await stageFiles(
     workspace,
-    steps.flatMap(({ path, version }, index) =>
-      version ? [{ path, file: stagedFile(workspace, index), version, real: true }] : [],
-    ),
+    steps.map(({ path, version }) => version && { path, version, real: true }),
   );
-  for (const { path, theirs } of chosen) workspace.setBase(path, theirs ?? undefined);
+  for (const { path, theirs } of chosen) workspace.setBase(path, theirs ?? undefined, "resolved");
   const journal: Journal = {
     head: state.head,
     contract: state.contract,
@@ -70,29 +71,65 @@ export async function resolve(
     asides,
     files: [],
     steps,
-    bases: [...workspace.bases],
-    conflicts: state.conflicts.filter(({ path }) => !isChosen(path)),
+    ...workspace.paths.toJSON(),
     moved: [],
     resolved: { conflicts: chosen, keptDir },
   };
-  // A file that moves into a folder which a power cut takes back would be lost with it.
+  // The folders must be on the disk first, or a power cut could lose them with the files that move there.
   for (const [, to] of asides) {
     mkdirSync(dirname(join(root, to)), { recursive: true });
     workspace.unflushed.addName(root, to);
   }
-  await writeJournal(workspace, journal);
-  const incoming = await carryOut(workspace, journal);
+  const incoming = await commitJournal(workspace, journal);
   const paths = chosen.map(({ path }) => path);
-  const reopened = state.conflicts
+  const reopened = workspace.paths.conflicts
     .filter(({ path }) => isChosen(path))
     .map(({ path }) => JSON.stringify(path));
   if (reopened.length > 0 && !takesTheirs) throw inUse(firstFew(reopened));
-  const places = asides.map(([, to]) => to);
+  const movedTo = asides.map(([, to]) => to);
   const kept = statOf(join(root, keptDir)) ? filesBelow(root, keptDir) : [];
   return {
     paths,
-    incoming: incoming.sort(),
-    copies: resolution === "both" ? places : [],
-    discarded: resolution === "both" ? kept : [...places, ...kept],
+    incoming: [...incoming].sort(),
+    copies: resolution === "both" ? movedTo : [],
+    discarded: resolution === "both" ? kept : [...movedTo, ...kept],
   };
+}
+
+/** Plans to put their versions in place, and the writer's out of the way. */
+async function takeTheirs(
+  workspace: Workspace,
+  chosen: OpenConflict[],
+  resolution: "theirs" | "both",
+): Promise<Pick<Journal, "steps" | "asides">> {
+  const { root } = workspace;
+  const steps = chosen.flatMap(({ path, theirs: version }) =>
+    version ? [{ path, version, expected: null, base: workspace.baseOf(path) ?? null, hasEdit: false }] : [],
+  );
+  const inTheWay = new Set(
+    chosen.flatMap(({ path, theirs }) => {
+      const stats = statInside(root, path);
+      if (stats) return theirs || !stats.isDirectory() ? [path] : [];
+      return (theirs && blockerAbove(root, path)) || [];
+    }),
+  );
+  const leaving = [...inTheWay].filter((path) => !foldersAbove(path).some((folder) => inTheWay.has(folder)));
+  // Its log would stay, and SQLite would apply that to their database.
+  const busy = leaving.find((path) => needsSideFile(join(root, path)));
+  if (busy !== undefined) throw inUse(JSON.stringify(busy));
+  if (resolution === "theirs") return { steps, asides: leaving.map((path) => [path, discardedName(path)]) };
+  const writer = await writerName(workspace).catch(() => undefined);
+  const asides = leaving.map((path): [string, string] => [path, copyName(root, path, writer)]);
+  // Another checkout of this writer may give its own copy the same name.
+  for (const [, copy] of asides)
+    if (!workspace.baseOf(copy)) workspace.paths.apply("baseLost", copy, undefined);
+  await workspace.saveState();
+  return { steps, asides };
+}
+
+/** Only the server knows whose token this is. */
+async function writerName({ project }: Workspace): Promise<string> {
+  const signal = AbortSignal.timeout(NAME_TIMEOUT_MS);
+  const { actor } = await project.call("whoAmI", { signal });
+  return actor.name.replace(/[/\\\p{Cc}]/gu, "-");
 }

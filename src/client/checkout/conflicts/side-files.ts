@@ -1,14 +1,14 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { Versions } from "../../../merge/merge-text.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { CONFLICTS_FOLDER } from "../../../model/paths.ts";
-import { blobId, FILE, type Version } from "../../../model/version.ts";
+import { FILE, type Version } from "../../../model/version.ts";
 import { pruneAbove, statInside } from "../../folder/disk.ts";
-import { type LocalFile, readLocal } from "../../folder/local-file.ts";
-import { clearStage, stageFiles } from "../apply/stage.ts";
+import type { LocalFile } from "../../folder/local-file.ts";
+import { stagedFile, stageFiles } from "../apply/stage.ts";
 import { copyName, setAside } from "../apply/swap.ts";
-import type { OpenConflict } from "../state/state.ts";
+import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 export const SIDES = ["base", "theirs", "merged"] as const;
@@ -20,14 +20,14 @@ export function sideFile(path: string, side: Side): string {
 }
 
 /** The versions that the working file was compared with. After a move they have another name than it has. */
-export function rivalsOf(workspace: Workspace, { path, theirs, move }: OpenConflict) {
+export function otherVersions(workspace: Workspace, { path, theirs, move }: OpenConflict) {
   return move ?? { to: path, base: workspace.baseOf(path), theirs: theirs ?? undefined };
 }
 
 /** Writes out the other versions of each conflict that lacks them. The working file is never touched. */
 export async function showConflicts(workspace: Workspace): Promise<void> {
   const isThere = (path: string, side: string) => statInside(workspace.root, sideFile(path, side as Side));
-  const lacking = workspace.state.conflicts.filter(
+  const lacking = workspace.paths.conflicts.filter(
     ({ path, shown }) => !shown || !Object.keys(shown).every((side) => isThere(path, side)),
   );
   if (lacking.length === 0) return;
@@ -48,9 +48,9 @@ export async function hideConflict(workspace: Workspace, conflict: OpenConflict,
     if (!file) continue;
     const holdsIt = (other: LocalFile | string | undefined) =>
       typeof other === "object" && typeof file === "object" && other.blob.equals(file.blob);
-    const isSpare =
+    const isRedundant =
       oidOf(file) === (shown?.[side] ?? null) || holdsIt(await workspace.read(move?.to ?? path));
-    if (isSpare) rmSync(join(root, name));
+    if (isRedundant) rmSync(join(root, name));
     else setAside(root, name, join(keptDir, name));
   }
   pruneAbove(root, sideFile(path, "base"));
@@ -59,39 +59,38 @@ export async function hideConflict(workspace: Workspace, conflict: OpenConflict,
 async function showConflict(workspace: Workspace, conflict: OpenConflict): Promise<void> {
   const { root } = workspace;
   const { path } = conflict;
-  const stage = clearStage(workspace);
-  const { to, base, theirs } = rivalsOf(workspace, conflict);
-  const mine = await workspace.read(path);
-  const isMergeable = theirs && typeof mine === "object";
-  if (isMergeable) workspace.blobs.remember(mine.version.oid, mine.blob);
-  const merged = isMergeable && (await markUpVersions(workspace, to, { base, theirs, mine: mine.version }));
-  if (merged) writeFileSync(join(stage, "merged"), merged);
-  for (const [side, version] of Object.entries({ theirs, base }))
-    if (version) await stageSide(workspace, join(stage, side), version);
-
+  const { to, base, theirs } = otherVersions(workspace, conflict);
+  const mine = (await workspace.load(path))?.version;
+  const merged = theirs && mine && (await markUpVersions(workspace, to, { base, theirs, mine }));
   const shown = { ...conflict.shown };
-  const oids = { base: base?.oid, theirs: theirs?.oid, merged: merged ? blobId(merged) : undefined };
+  const oids = {
+    base: base?.oid,
+    theirs: theirs?.oid,
+    merged: merged ? workspace.blobs.write(merged) : undefined,
+  };
   for (const side of SIDES) {
     const name = sideFile(path, side);
-    const there = await readSide(workspace, name, oids[side]);
+    const oid = oids[side];
+    const there = await readSide(workspace, name, oid);
     if (there && shown[side]) continue;
     // It is left from an earlier conflict, and may hold somebody's work.
-    if (there && oidOf(there) !== oids[side]) setAside(root, name, copyName(root, name, "earlier"));
+    if (there && oidOf(there) !== oid) setAside(root, name, copyName(root, name, "earlier"));
     delete shown[side];
-    if (!oids[side]) continue;
+    if (!oid) continue;
+    await stageSide(workspace, oid);
     mkdirSync(dirname(join(root, name)), { recursive: true });
-    renameSync(join(stage, side), join(root, name));
+    renameSync(stagedFile(workspace, 0), join(root, name));
     workspace.unflushed.addWithName(root, name);
-    shown[side] = oids[side];
+    shown[side] = oid;
   }
   conflict.shown = shown;
 }
 
 /** A link is shown as the text of its target, and a large file that the server has lost or damaged as its pointer. */
-async function stageSide(workspace: Workspace, file: string, { oid }: Version): Promise<void> {
-  const wanted = { file, version: { oid, mode: FILE } };
-  await stageFiles(workspace, [{ ...wanted, real: true }]).catch((error) =>
-    hasCode(error, "not-found", "damaged") ? stageFiles(workspace, [wanted]) : Promise.reject(error),
+function stageSide(workspace: Workspace, oid: string): Promise<void> {
+  const stage = (real: boolean) => stageFiles(workspace, [{ version: { oid, mode: FILE }, real }]);
+  return stage(true).catch((error) =>
+    hasCode(error, "not-found", "damaged") ? stage(false) : Promise.reject(error),
   );
 }
 
@@ -103,10 +102,9 @@ async function markUpVersions({ blobs }: Workspace, path: string, versions: Vers
   return withConflictMarkers(path, contents);
 }
 
-/** If it is as it was `written`, it has that id, whether that is a pointer's or that of its bytes. */
-function readSide({ root, state }: Workspace, name: string, written: string | undefined) {
-  const base = written ? { oid: written, mode: FILE } : undefined;
-  return readLocal(root, name, { base, maxTextBytes: state.contract.maxTextBytes });
+/** `written` is the id that the file has if nobody has edited it. */
+function readSide(workspace: Workspace, name: string, written: string | undefined) {
+  return workspace.read(name, written ? { oid: written, mode: FILE } : undefined);
 }
 
 function oidOf(file: LocalFile | string): string {

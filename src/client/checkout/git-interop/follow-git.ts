@@ -2,7 +2,7 @@ import { CairnError } from "../../../model/errors.ts";
 import { EMPTY_TREE, sameVersion, type Version } from "../../../model/version.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { followRestores } from "./follow-restores.ts";
-import { linesOf } from "./own-commits.ts";
+import { addedLines } from "./line-counts.ts";
 
 /** What the agent's own `git pull`, `checkout` or `reset` did to the files is no edit, so their bases follow. */
 export async function followGit(workspace: Workspace): Promise<void> {
@@ -23,7 +23,8 @@ async function followCommit(workspace: Workspace): Promise<void> {
   if (commit === null || (commit === known && !state.gitBase)) return;
   if (commit !== known) await follow(workspace, known, commit);
   // A file that stayed behind at an earlier look may have been put back to Git's version since.
-  if (state.gitBase) await follow(workspace, state.head.commit, commit, (path) => !workspace.bases.has(path));
+  if (state.gitBase)
+    await follow(workspace, state.head.commit, commit, (path) => !workspace.paths.bases.has(path));
   await followSavedLogs(workspace, commit);
   state.gitBase = commit;
   await workspace.saveState();
@@ -83,6 +84,5 @@ async function hasStayed(
 }
 
 function differingLines(one: Buffer, other: Buffer): number {
-  const [ours, theirs] = [linesOf(one), linesOf(other)];
-  return ours.size + theirs.size - 2 * [...ours].filter((line) => theirs.has(line)).length;
+  return addedLines(one, other).length + addedLines(other, one).length;
 }

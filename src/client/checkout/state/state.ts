@@ -2,33 +2,15 @@ import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Position, Update } from "../../../api/update.ts";
-import type { ClashingMove } from "../../../merge/files/rebase.ts";
 import { DEFAULT_CONTRACT } from "../../../model/contract.ts";
-import { CairnError, type Conflict } from "../../../model/errors.ts";
+import { CairnError } from "../../../model/errors.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
 import { EMPTY_TREE, type Version } from "../../../model/version.ts";
 import { readText, readWholeJson, unlessMissing } from "../../../system/files.ts";
+import type { StoredPaths } from "./path-states.ts";
 
 /** Raised, with a migration, whenever an older Cairn would misread `.git/cairn`. */
-export const CHECKOUT_FORMAT = 1;
-
-/** Null stands for no file. */
-export type PathVersions = [path: string, version: Version | null][];
-
-export interface OpenConflict extends Pick<Conflict, "path" | "reason" | "clashes" | "moreClashes"> {
-  /** The version that the writer was shown. Resolving moves the base to it, and no further. */
-  theirs: Version | null;
-  /** The id of the working file when the conflict arose. */
-  mine?: string;
-  move?: ClashingMove;
-  /** The ids of the files that were written to `_conflicts/`, to tell whether somebody has edited them. */
-  shown?: { base?: string; theirs?: string; merged?: string };
-}
-
-/** The versions that must stay readable while a conflict is open. */
-export function versionsOf({ theirs, move }: OpenConflict): Version[] {
-  return [...(theirs ? [theirs] : []), ...(move ? [move.base, move.theirs] : [])];
-}
+const CHECKOUT_FORMAT = 1;
 
 /** A file that lines are appended to, in one of the agent's own commits that a submit saved only in part. */
 export interface CommittedLog {
@@ -46,7 +28,8 @@ export interface SavedWork {
   committedLogs?: CommittedLog[];
 }
 
-export interface State extends SavedWork {
+/** What `state.json` holds. */
+export interface State extends SavedWork, StoredPaths {
   format: number;
   url: string;
   project: string;
@@ -55,14 +38,9 @@ export interface State extends SavedWork {
   text: boolean;
   /** How far a first checkout has got; absent once it is whole. */
   unfinished?: "fetch" | "move";
-  /** `isLost` stands in for a state that was torn, until the server has been asked again. */
+  /** `isLost` marks the stand-in for a damaged state, until the server has been asked again. */
   head: Position & { isLost?: true };
   contract: Update["contract"];
-  /** Each path that was last in step with another version than the head's. */
-  bases: PathVersions;
-  conflicts: OpenConflict[];
-  /** See `Workspace.isBlind`. */
-  blind?: string[];
   /** The saved commit that the agent's own Git has moved to, once `bases` takes that into account. */
   gitBase?: string;
   parserVersion?: number;
@@ -73,7 +51,12 @@ export function ownFolder(root: string): string {
   return `${root}/.git/cairn`;
 }
 
-/** The files that `cairn setup` wrote, one a line. They are nobody's work, so leaving them out is no news. */
+/** Holds the marks of the commands that want the checkout's lock. */
+export function lockFolderOf(root: string): string {
+  return `${ownFolder(root)}/turns`;
+}
+
+/** The files that `cairn setup` wrote, one a line. They are left out of a submit without being listed. */
 export function setupList(root: string): string {
   return join(ownFolder(root), "setup-files");
 }
@@ -92,22 +75,18 @@ export function findRoot(dir: string): string | undefined {
 }
 
 export function readState(root: string): State {
-  const state = readWholeJson<State>(join(ownFolder(root), "state.json")) ?? lostState(root);
+  const stored = readWholeJson<State>(`${ownFolder(root)}/state.json`);
+  const state = typeof stored?.format === "number" ? stored : lostState(root);
   if (state.format === CHECKOUT_FORMAT) return state;
-  throw new CairnError(
-    "failed",
-    `This checkout has format ${state.format}, and this Cairn reads format ${CHECKOUT_FORMAT}.`,
-    {
-      hint: "Upgrade Cairn.",
-    },
-  );
+  const detail = `This checkout has format ${state.format}, and this Cairn reads format ${CHECKOUT_FORMAT}.`;
+  throw new CairnError("failed", detail, { hint: "Upgrade Cairn." });
 }
 
 export function newRunId(): string {
   return `run-${randomBytes(6).toString("hex")}`;
 }
 
-/** That of a checkout that has no files yet. */
+/** The state of a checkout that has no files yet. */
 export function firstState(given: Pick<State, "url" | "project" | "run" | "history" | "text">): State {
   const { maxTextBytes, maxFileBytes, secrets } = DEFAULT_CONTRACT;
   return {
@@ -120,7 +99,7 @@ export function firstState(given: Pick<State, "url" | "project" | "run" | "histo
   };
 }
 
-/** Git's settings still name the project. The next command finds out the rest. */
+/** Stands in for a damaged state. Git's settings still name the project, and `repair` finds out the rest. */
 function lostState(root: string): State {
   const config = readText(join(root, ".git", "config")) ?? "";
   const [, url, project] = /\[remote "origin"\]\s+url = "?(\S+)\/git\/([^/\s]+)\.git"?\n/.exec(config) ?? [];

@@ -2,47 +2,51 @@ import { existsSync, lutimesSync, readFileSync, statSync, utimesSync } from "nod
 import { join } from "node:path";
 import { type IndexEntry, IndexFile } from "../../../git/index-file.ts";
 import { WorkRepository } from "../../../git/work-repository.ts";
-import { sameVersion, type Version } from "../../../model/version.ts";
+import type { ManifestEntry } from "../../../model/document.ts";
+import type { Version } from "../../../model/version.ts";
 import { quietly, removeFile, unlessMissing } from "../../../system/files.ts";
 import type { Unflushed } from "../../../system/unflushed.ts";
 import { fingerprint, statOf } from "../../folder/disk.ts";
 import { type LocalFile, type Obstacle, readLocal } from "../../folder/local-file.ts";
 import { LargeFiles, type OnProgress } from "../../sdk/large-files.ts";
 import type { ProjectClient } from "../../sdk/project-client.ts";
+import { RepairReport } from "../recovery/repair-report.ts";
 import type { SyncPlan } from "../sync/plan.ts";
 import { CheckoutBlobs } from "./blobs.ts";
-import { LargeContents } from "./large-contents.ts";
+import { type PathEvent, PathStates, type StoredPaths } from "./path-states.ts";
 import { SharedCache } from "./shared-cache.ts";
-import { ownFolder, readState, type State, versionsOf } from "./state.ts";
+import { ownFolder, readState, type State } from "./state.ts";
 
-/** Follows what one command does with the working files. */
-export interface Observer {
-  /** Sees a file before it is compared with its base. It may give it another base, or a conflict. */
+export interface OldBufferCheck {
+  /** Sees a file before it is compared with its base. A save of an editor's old buffer gets an older base, or a conflict. */
   review(path: string, file: LocalFile): Promise<void>;
-  /** `found` has the working files that the plan was made for. */
+  /** Records the working files that a sync has `found`, and is about to replace. */
   beforeSync(plan: SyncPlan, found: ReadonlyMap<string, LocalFile>): void;
 }
 
 /**
- * A checkout while one command has its turn. Cairn's own index holds the head's files, whatever the agent
- * does with Git's; `bases` holds the paths that lag behind it.
+ * A checkout while one command holds its lock. Cairn's own index lists the head's files, whatever the user
+ * does with Git's index; `paths` has the state of each path.
  */
 export class Workspace {
   readonly root: string;
   readonly git: WorkRepository;
   readonly blobs: CheckoutBlobs;
-  readonly state: State;
-  readonly bases: Map<string, Version | null>;
-  /** What has been learnt of working files since the index was read. */
-  readonly learnt = new Map<string, IndexEntry | undefined>();
+  readonly repairs: RepairReport;
+  readonly state: Omit<State, keyof StoredPaths>;
+  paths: PathStates;
+  /** Changes to the index that are not written yet. Undefined removes a path. */
+  readonly indexUpdates = new Map<string, IndexEntry | undefined>();
   /** When this command first looked at all files. */
   checkedAt?: Date;
-  observer?: Observer;
-  /** Set while a record is lost, so that working files may hold what is only now arriving. */
-  isInDoubt = false;
+  /** Set in a checkout that is or was watched. */
+  oldBuffers?: OldBufferCheck;
+  /** Set during a repair after a record was lost: working files may already hold the edits that are arriving. */
+  hasLostRecord = false;
   /** Set once this command has left the flush of a first checkout's files to a background process. */
   defersFlush = false;
-  private readonly blind: Set<string>;
+  /** A sync reads the manifest of texts twice, and parses it once. */
+  lastManifest?: { text: string; entries: ManifestEntry[] };
   private readonly connect: () => ProjectClient;
   private readonly onProgress?: OnProgress;
   private loadedIndex?: IndexFile;
@@ -50,11 +54,11 @@ export class Workspace {
   constructor(root: string, connect: () => ProjectClient, onProgress?: OnProgress) {
     this.root = root;
     this.git = new WorkRepository(root);
-    const large = new LargeContents(this.own("downloads"), () => this.largeFiles);
-    this.blobs = new CheckoutBlobs(this.git, this.own("bases"), large);
-    this.state = readState(root);
-    this.bases = new Map(this.state.bases);
-    this.blind = new Set(this.state.blind);
+    this.blobs = new CheckoutBlobs(this);
+    this.repairs = new RepairReport(root);
+    const { bases, conflicts, blind, ...state } = readState(root);
+    this.state = state;
+    this.paths = new PathStates({ bases, conflicts, blind }, this.headVersion);
     this.connect = connect;
     this.onProgress = onProgress;
   }
@@ -64,7 +68,7 @@ export class Workspace {
     return this.connect();
   }
 
-  /** Whatever a saved state, index or journal speaks of must be added here first. */
+  /** Every file that a state, index or journal relies on must be added here before that is saved. */
   get unflushed(): Unflushed {
     return this.git.unflushed;
   }
@@ -82,7 +86,7 @@ export class Workspace {
     return this.loadedIndex;
   }
 
-  /** Git compares a file newer than this with its blob, and would call the real bytes of a pointer modified. */
+  /** The time that downloaded files get. Git would compare a newer one with its pointer, and call it modified. */
   get trustedBefore(): Date {
     return new Date(this.indexTime.getTime() - 2000);
   }
@@ -91,59 +95,54 @@ export class Workspace {
     return this.checkedAt ?? statSync(this.own("index"), { throwIfNoEntry: false })?.mtime ?? new Date();
   }
 
-  get quietFoldersFile(): string {
+  get folderCacheFile(): string {
     return this.own("quiet-folders.json");
   }
 
+  /** The full path of a file in `.git/cairn`. */
   own(name: string): string {
     return `${ownFolder(this.root)}/${name}`;
   }
 
-  /** The version that the working file was last in step with. */
+  readonly headVersion = (path: string): Version | undefined =>
+    this.indexUpdates.has(path) ? this.indexUpdates.get(path)?.version : this.index.get(path);
+
+  /** The version that the working file was edited from. */
   baseOf(path: string): Version | undefined {
-    return this.bases.has(path) ? (this.bases.get(path) ?? undefined) : this.index.get(path);
+    return this.paths.baseOf(path);
   }
 
-  setBase(path: string, version: Version | undefined): void {
-    // If a power cut took the file back, that would look like an edit.
+  /** Gives a path the base that its working file stems from. */
+  setBase(path: string, base: Version | undefined, event: PathEvent = "rebased"): void {
+    // If a power cut reverted the file but not its base, that would look like an edit.
     this.unflushed.addWithName(this.root, path);
-    if (sameVersion(version, this.index.get(path))) this.bases.delete(path);
-    else this.bases.set(path, version ?? null);
+    this.paths.apply(event, path, base);
   }
 
-  /** The paths that lag behind the head without being in conflict. */
-  behind(): string[] {
-    const inConflict = new Set(this.state.conflicts.map(({ path }) => path));
-    return [...this.bases.keys()].filter((path) => !inConflict.has(path)).sort();
-  }
-
-  /** Whether a new file was written without a look at the project. Another of its name is then never merged with it. */
-  isBlind(path: string): boolean {
-    return this.blind.has(path) && !this.baseOf(path);
-  }
-
-  markBlind(paths: string[]): void {
-    for (const path of paths) this.blind.add(path);
-  }
-
-  async read(path: string): Promise<LocalFile | Obstacle | undefined> {
-    const file = await readLocal(this.root, path, {
-      base: this.baseOf(path),
-      maxTextBytes: this.state.contract.maxTextBytes,
-    });
-    if (typeof file === "object" && file.large) this.blobs.large.foundIn(join(this.root, path), file.large);
+  /** A file that has the bytes of `base` gets its id, whether that is a pointer's or that of the bytes. */
+  async read(path: string, base = this.baseOf(path)): Promise<LocalFile | Obstacle | undefined> {
+    const file = await readLocal(this.root, path, { base, maxTextBytes: this.state.contract.maxTextBytes });
+    if (typeof file === "object" && file.large) this.blobs.rememberLarge(file.large, join(this.root, path));
     return file;
   }
 
-  /** Notes that a working file is the head's version, which saves reading it again. */
-  vouchFor(path: string, { version, stats, large }: LocalFile): void {
+  /** Reads a file so that `blobs` has it, as a merge needs. Undefined if it is missing or cannot be read now. */
+  async load(path: string): Promise<LocalFile | undefined> {
+    const file = await this.read(path);
+    if (typeof file !== "object") return undefined;
+    this.blobs.remember(file.version.oid, file.blob);
+    return file;
+  }
+
+  /** Notes in the index that a working file is the head's version, which saves reading it again. */
+  markUnchanged(path: string, { version, stats, large }: LocalFile): void {
     const file = join(this.root, path);
     const mustBeDated =
       large &&
       Number(stats.mtimeMs) > this.trustedBefore.getTime() &&
       fingerprint(statOf(file)) === fingerprint(stats);
     if (mustBeDated) lutimesSync(file, this.trustedBefore, this.trustedBefore);
-    this.learnt.set(path, { version, stats: mustBeDated ? statOf(file) : stats });
+    this.indexUpdates.set(path, { version, stats: mustBeDated ? statOf(file) : stats });
   }
 
   /** `forGit` also replaces the index of the agent's Git, and with it whatever the agent has staged. */
@@ -156,32 +155,29 @@ export class Workspace {
   draftIndex({ forGit }: { forGit: boolean }): void {
     const time = this.indexTime;
     const isFirst = !existsSync(this.own("index"));
-    // A file that the index loses may stay on disk, where it is news although its folder has not changed.
-    if ([...this.learnt.values()].includes(undefined)) removeFile(this.quietFoldersFile);
-    const bytes = isFirst || this.learnt.size > 0 ? this.index.with(this.learnt) : this.index.bytes;
+    // A file that leaves the index may stay on disk. It is then an added file, although its folder has not changed.
+    if ([...this.indexUpdates.values()].includes(undefined)) removeFile(this.folderCacheFile);
+    const bytes =
+      isFirst || this.indexUpdates.size > 0 ? this.index.with(this.indexUpdates) : this.index.bytes;
     if (isFirst || !bytes.equals(this.index.bytes)) this.git.writeIndex(this.own("index"), bytes, time);
-    // Only the file's owner may, and an older time merely has Git look closer.
+    // This fails unless we own the file. With the older time, Git merely compares more files.
     else quietly(() => utimesSync(this.own("index"), time, time));
     if (forGit) this.git.writeIndex(join(this.git.gitDir, "index"), bytes, time);
-    this.learnt.clear();
+    this.indexUpdates.clear();
     this.loadedIndex = new IndexFile(bytes);
   }
 
   async replaceIndex(bytes: Buffer): Promise<void> {
-    removeFile(this.quietFoldersFile);
+    removeFile(this.folderCacheFile);
     this.git.writeIndex(this.own("index"), bytes, this.indexTime);
     this.loadedIndex = new IndexFile(bytes);
     await this.unflushed.flush();
   }
 
   async saveState(): Promise<void> {
-    this.state.bases = [...this.bases];
-    const blind = [...this.blind].filter((path) => this.isBlind(path));
-    this.state.blind = blind.length > 0 ? blind : undefined;
-    const versions = [...this.bases.values(), ...this.state.conflicts.flatMap(versionsOf)];
-    const needed = new Set(versions.flatMap((version) => (version ? [version.oid] : [])));
+    const needed = this.paths.neededBlobs();
     await this.blobs.keep(needed);
-    this.unflushed.replace(this.own("state.json"), JSON.stringify(this.state));
+    this.unflushed.replace(this.own("state.json"), JSON.stringify({ ...this.state, ...this.paths.toJSON() }));
     await this.unflushed.flush();
     this.blobs.keepOnly(needed);
   }

@@ -1,16 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Update } from "../../../api/update.ts";
 import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../../model/change.ts";
-import type { MergedWith, Receipt } from "../../../model/schemas/changes.ts";
+import type { MergedWith } from "../../../model/schemas/changes.ts";
 import { listConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
-import { Repairs } from "../derived/text-repairs.ts";
-import { noteRepaired, type Repaired, takeRepaired } from "../recovery/repair-report.ts";
+import type { Repaired } from "../recovery/repair-report.ts";
 import { knownRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { type Advanced, advance } from "./advance.ts";
+import { type AppliedUpdate, applyUpdate } from "./apply-update.ts";
 import { requestUpdate } from "./receive.ts";
 import type { Landed } from "./submission.ts";
 
@@ -25,77 +23,48 @@ export interface Synced extends Repaired {
   pending: number;
 }
 
-type Pulled = Advanced & { update: Update; receipt?: Receipt };
-
 const TEXT_POLL_MS = 250;
 
-export async function pull(workspace: Workspace): Promise<Pulled> {
-  const update = await requestUpdate(workspace);
-  return { ...(await advance(workspace, update)), update };
+export async function pull(workspace: Workspace): Promise<AppliedUpdate> {
+  return applyUpdate(workspace, await requestUpdate(workspace));
 }
 
 /** Everything that does not conflict is brought up to date before conflicts are thrown. */
 export async function sync(workspace: Workspace, { waitText = false }, settled?: Landed): Promise<Synced> {
-  const outcome = new Outcome(workspace);
-  if (settled) outcome.add(settled);
-  const { update } = outcome.add(await pull(workspace));
+  const pulled = await pull(workspace);
+  const rounds = settled ? [settled, pulled] : [pulled];
+  const { update } = pulled;
   await showConflicts(workspace);
-  const repairs = new Repairs(workspace.root);
-  let pending = await fetchTexts(workspace, update.parserVersion, { repairs });
+  let pending = await fetchTexts(workspace, update.parserVersion);
   while (waitText && pending > 0) {
     await sleep(TEXT_POLL_MS);
-    pending = await fetchTexts(workspace, update.parserVersion, { repairs });
+    pending = await fetchTexts(workspace, update.parserVersion);
   }
-  await fetchDerivedFiles(workspace, update, { repairs });
-  noteRepaired(workspace, repairs);
+  await fetchDerivedFiles(workspace, update);
+  workspace.repairs.save();
   const conflicts = listConflicts(workspace);
-  if (conflicts.length > 0) throw unresolved(conflicts, { incoming: outcome.incoming() });
-  return {
-    seq: update.head.seq,
-    incoming: outcome.incoming(),
-    behind: workspace.behind(),
-    ...(await outcome.merges()),
-    pending,
-    ...takeRepaired(workspace),
-  };
+  if (conflicts.length > 0) throw unresolved(conflicts, { incoming: incomingIn(rounds) });
+  const summary = await summarize(workspace, rounds);
+  return { seq: update.head.seq, ...summary, pending, ...workspace.repairs.take() };
 }
 
-/** What the rounds of one command add up to. */
-export class Outcome {
-  private readonly workspace: Workspace;
-  private readonly since: number;
-  private readonly rounds: Pulled[] = [];
+export function incomingIn(rounds: AppliedUpdate[]): string[] {
+  return [...new Set(rounds.flatMap(({ incoming }) => incoming))].sort();
+}
 
-  constructor(workspace: Workspace) {
-    this.workspace = workspace;
-    this.since = workspace.state.head.seq;
-  }
-
-  add(round: Pulled): Pulled {
-    this.rounds.push(round);
-    return round;
-  }
-
-  incoming(): string[] {
-    return [...new Set(this.rounds.flatMap(({ incoming }) => incoming))].sort();
-  }
-
-  /** The server names whom it merged with. For a merge made here, the outbox does. */
-  async merges(): Promise<{ merged: string[]; mergedWith: MergedWith[] }> {
-    const { project, state } = this.workspace;
-    const here = this.rounds.flatMap(({ merged }) => merged);
-    const since = Math.max(this.since, state.head.seq - MAX_CHANGES_PER_PAGE);
-    const page = here.length > 0 ? await project.changes({ since }).catch(() => undefined) : undefined;
-    const ownRun = page && knownRun(this.workspace);
-    const others = page?.changes.filter(({ seq, run }) => seq <= state.head.seq && run !== ownRun) ?? [];
-    const actors = new Map<string, string[]>();
-    for (const entry of [
-      ...mergedWith(here, others),
-      ...this.rounds.flatMap(({ receipt }) => receipt?.mergedWith ?? []),
-    ]) {
-      actors.set(entry.path, [...new Set([...(actors.get(entry.path) ?? []), ...entry.actors])]);
-    }
-    const merged = [...actors.keys()].sort();
-    return { merged, mergedWith: merged.map((path) => ({ path, actors: actors.get(path) ?? [] })) };
-  }
+/** What the updates of one command add up to. A receipt names whom the server merged with; for merges made here, we ask. */
+export async function summarize(workspace: Workspace, rounds: AppliedUpdate[]) {
+  const { project, state, paths } = workspace;
+  const here = rounds.flatMap(({ merged }) => merged);
+  const since = Math.max(rounds[0]?.fromSeq ?? 0, state.head.seq - MAX_CHANGES_PER_PAGE);
+  const page = here.length > 0 ? await project.changes({ since }).catch(() => undefined) : undefined;
+  const ownRun = page && knownRun(workspace);
+  const others = page?.changes.filter(({ seq, run }) => seq <= state.head.seq && run !== ownRun) ?? [];
+  const onServer = rounds.flatMap(({ update }) => update.receipt?.mergedWith ?? []);
+  const actors = new Map<string, string[]>();
+  for (const merge of [...mergedWith(here, others), ...onServer])
+    actors.set(merge.path, [...new Set([...(actors.get(merge.path) ?? []), ...merge.actors])]);
+  const merged = [...actors.keys()].sort();
+  const named = merged.map((path) => ({ path, actors: actors.get(path) ?? [] }));
+  return { incoming: incomingIn(rounds), behind: paths.behind(), merged, mergedWith: named };
 }

@@ -8,8 +8,8 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { slicesOf } from "../../collections/turns.ts";
 import { ChangeSet } from "../../model/schemas/changes.ts";
-import { contentOf, digestOf } from "../../service/accept/received.ts";
-import { Bodies } from "./receive.ts";
+import { contentOf, digestOf, originalOf } from "../../service/accept/received.ts";
+import { BodyReader } from "./body-reader.ts";
 import { ValueCounter } from "./value-counter.ts";
 
 const MIB = 1024 ** 2;
@@ -20,17 +20,17 @@ function bodiesWith(limits) {
     expect(readdirSync(dir)).toEqual([]);
     rmSync(dir, { recursive: true });
   });
-  return new Bodies(dir, limits);
+  return new BodyReader(dir, limits);
 }
 
-/** `whenGone` is called once the request stands in line. */
+/** `abortSignal` is called once the request stands in line. */
 function requestOf(body, headers = {}) {
   const request = {
     message: Object.assign(Readable.from(slicesOf(body)), { headers }),
     gone: new AbortController(),
   };
   request.inLine = new Promise((resolve) => {
-    request.whenGone = () => resolve() ?? request.gone.signal;
+    request.abortSignal = () => resolve() ?? request.gone.signal;
   });
   return request;
 }
@@ -78,6 +78,7 @@ test("a change set means the same, and a retry is known by the same digest, whic
       { path: "empty.md", text: "" },
       { path: "b.bin", base64: Buffer.alloc(1000, 7).toString("base64") },
       { path: "c.md", append: "More\n", base: "3" },
+      { path: "d.md", text: "New", original: { base64: "T2xk", mode: "100644" } },
     ],
     message: '"files":[]',
   };
@@ -86,13 +87,17 @@ test("a change set means the same, and a retry is known by the same digest, whic
     const request = requestOf(Buffer.from(JSON.stringify(sent)));
     const got = await bodiesWith({ arrivingBytes }).withJson(request, 8 * MIB, ChangeSet, (body) => body);
     expect(got.files[0].text === undefined).toBe(arrivingBytes === 0);
+    expect([got.files[4].append, got.files[5].original.base64]).toEqual(
+      arrivingBytes === 0 ? ["", ""] : ["More\n", "T2xk"],
+    );
     expect(digestOf(got)).toBe(hash("sha256", JSON.stringify(parsed), "base64url"));
     const meaning = ({ path, executable, append, base, ...rest }) => [
       path,
       executable,
-      append,
+      append !== undefined,
       base,
-      contentOf(rest)?.toString("hex"),
+      contentOf({ ...rest, append })?.toString("hex"),
+      originalOf(rest)?.toString("hex"),
     ];
     expect(got.files.map(meaning)).toEqual(parsed.files.map(meaning));
   }

@@ -1,7 +1,7 @@
 import { type BigIntStats, lstatSync, statfsSync } from "node:fs";
-import { quietly, readJson, replaceFile } from "../../system/files.ts";
+import { quietly, readWholeJson, replaceFile } from "../../system/files.ts";
 
-type Entry = [folder: string, stamp: string, foldersIn: string[]];
+type CachedFolder = [folder: string, stamp: string, foldersIn: string[]];
 
 /** Linux's ids of ext4, XFS, Btrfs, tmpfs, OverlayFS, ZFS and F2FS. Others may cache or invent a folder's times. */
 const TRUSTED_FILE_SYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010];
@@ -12,31 +12,31 @@ export function keepsFolderTimes(root: string): boolean {
 
 /**
  * The folders that held just what the project knows when they were last listed. A folder's times change with every
- * name that comes or goes, so while they stand it need not be listed again. Git's untracked cache does the same.
+ * name that comes or goes, so while they stay the same it need not be listed again. Git's untracked cache does the same.
  */
-export class QuietFolders {
+export class FolderCache {
   private readonly root: string;
   private readonly file: string;
   private readonly clock: BigIntStats;
-  private readonly before = new Map<string, Entry>();
-  private readonly now: Entry[] = [];
+  private readonly before = new Map<string, CachedFolder>();
+  private readonly now: CachedFolder[] = [];
   private readonly stamps = new Map<string, string>();
-  private hasNews = false;
+  private hasChanged = false;
 
   /** `clockDir` is a folder in which this command has made a file. It tells the file system's own time. */
   constructor(root: string, file: string, clockDir: string) {
     this.root = root;
     this.file = file;
     this.clock = lstatSync(clockDir, { bigint: true });
-    for (const entry of quietly(() => readJson<Entry[]>(file)) ?? []) this.before.set(entry[0], entry);
+    for (const entry of readWholeJson<CachedFolder[]>(file) ?? []) this.before.set(entry[0], entry);
   }
 
-  /** The folders in a quiet folder. Undefined when it must be listed. */
+  /** The subfolders of an unchanged folder. Undefined when it must be listed. */
   foldersIn(folder: string): string[] | undefined {
     const stats = quietly(() => lstatSync(`${this.root}/${folder}`, { bigint: true }));
     // One that changed in the clock's present tick could change again unseen.
     if (stats?.dev !== this.clock.dev || stats.ctimeNs >= this.clock.ctimeNs) return undefined;
-    const stamp = stampOf(stats);
+    const stamp = `${stats.ino} ${stats.mtimeNs} ${stats.ctimeNs}`;
     const entry = this.before.get(folder);
     if (entry?.[1] !== stamp) return void this.stamps.set(folder, stamp);
     this.now.push(entry);
@@ -48,14 +48,10 @@ export class QuietFolders {
     const stamp = this.stamps.get(folder);
     if (stamp === undefined) return;
     this.now.push([folder, stamp, foldersIn]);
-    this.hasNews = true;
+    this.hasChanged = true;
   }
 
   save(): void {
-    if (this.hasNews) replaceFile(this.file, JSON.stringify(this.now));
+    if (this.hasChanged) replaceFile(this.file, JSON.stringify(this.now));
   }
-}
-
-function stampOf({ ino, mtimeNs, ctimeNs }: BigIntStats): string {
-  return `${ino} ${mtimeNs} ${ctimeNs}`;
 }
