@@ -5,13 +5,14 @@ import { emptyCell } from "./read/table.ts";
 import { levelOf } from "./read/text.ts";
 
 /** Gives each row one cell for each column, and keeps each new bullet under the one that it was added to. */
-export function arrange(plan: Plan, outer: string[] = []): Plan {
+export function arrange(plan: Plan, mustMerge: boolean, outer: string[] = []): Plan {
   if (plan.isWhole) return plan;
   const { label, clues } = itemOf(plan);
   const labels = [...outer, label];
-  let children = plan.children.map((child) => arrange(child, labels));
+  let children = plan.children.map((child) => arrange(child, mustMerge, labels));
   if (clues?.form === "table") children = arrangeTable(children, labels);
-  if (children[0] && itemOf(children[0]).type === "paragraph") children = arrangeList(plan, children, labels);
+  if (children[0] && itemOf(children[0]).type === "paragraph")
+    children = arrangeList(plan, children, mustMerge, labels);
   return { ...plan, children };
 }
 
@@ -59,7 +60,7 @@ function spansFit(rows: Plan[]): boolean {
   return fits && covered.size === 0;
 }
 
-function arrangeList(owner: Plan, paragraphs: Plan[], labels: string[]): Plan[] {
+function arrangeList(owner: Plan, paragraphs: Plan[], mustMerge: boolean, labels: string[]): Plan[] {
   const level = (plan: Plan) => levelOf(chosen(plan, "format").item.element);
   const isNew = (plan: Plan | undefined) => plan && !itemOf(plan).base;
   const list: Plan[] = [];
@@ -77,7 +78,7 @@ function arrangeList(owner: Plan, paragraphs: Plan[], labels: string[]): Plan[] 
       list.slice(0, end).findLast((other) => level(other) < level(paragraph) && itemOf(other).text);
     const isUnder = (end: number) => parentAt(end) && itemOf(parentAt(end) as Plan).key === parent?.key;
     while (parent && !isUnder(at) && isNew(list[at - 1]) && itemOf(list[at - 1] as Plan).deck !== deck) at--;
-    if (parent && !isUnder(at))
+    if (parent && !isUnder(at) && !mustMerge)
       throw new CannotCombine(
         [...labels, itemOf(paragraph).label],
         "it is new, and would stand under another bullet",

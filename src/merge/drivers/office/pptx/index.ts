@@ -26,7 +26,7 @@ export const pptx: OfficeFormat = {
     try {
       if (!isCombined(tree.merged)) return { merged: (tree.merged as ItemNode).item.deck.pkg.clone() };
       const carrier = carrierOf(propertiesOf(tree.merged), roots, rewritten);
-      const plan = arrange(planOf(tree.merged, carrier));
+      const plan = arrange(planOf(tree.merged, carrier), options.winner !== undefined);
       const merged = writeDeck(plan, roots[carrier].deck);
       readBack(plan, merged, roots[carrier].deck);
       return { merged };
@@ -41,7 +41,9 @@ export const pptx: OfficeFormat = {
 
   diff(before, after, budget) {
     const { nodes } = compare({ base: before, theirs: after, mine: before }, budget);
-    return diffTree(nodes.base, nodes.theirs, budget);
+    return diffTree(nodes.base, nodes.theirs, budget).map((edit) =>
+      edit.before === edit.after ? { ...edit, after: `${edit.after} (formatted differently)`.trim() } : edit,
+    );
   },
 };
 
@@ -53,7 +55,7 @@ function compare(packages: Sides<Package>, budget: Budget, agree = false) {
   for (const side of WRITERS)
     pairVersion(roots.base, roots[side], { side, keepsIds: !rewritten[side], budget });
   const nodes = mapSides(roots, (root, side) =>
-    side === "base" ? baseNode(root) : versionNode(root, { isRewritten: rewritten[side] }, agree),
+    side === "base" ? baseNode(root) : versionNode(root, { isRewritten: rewritten[side], agree }),
   );
   return { roots, nodes, rewritten };
 }

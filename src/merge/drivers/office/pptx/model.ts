@@ -13,6 +13,8 @@ export interface Deck {
   readonly spellsOut: boolean;
   /** By the name of their part. */
   readonly slides: Map<string, Item>;
+  /** Remembers the hashes of parts, since many slides share a layout or a picture. */
+  readonly fingerprints: Map<string, string>;
 }
 
 export type ItemType =
@@ -51,8 +53,16 @@ export interface Clues {
   form?: string;
   /** The type of a placeholder. */
   role?: string;
-  frame?: Look;
+  frame?: Frame;
+  /** The hash of a picture. */
+  image?: string;
+  /** PowerPoint gives a deleted shape's id to a new one, but never this. */
+  creationId?: string;
 }
+
+/** Where a shape is on its slide. */
+export type Frame = Record<"x" | "y" | "width" | "height" | "rotation", number> &
+  Record<"flipH" | "flipV", boolean>;
 
 /** A unit that two edits cannot share, such as a paragraph's text or a shape's fill. */
 export interface Property {

@@ -13,7 +13,7 @@ type State = "same" | "respelled" | "edited";
 export interface PropertyNode extends Node {
   readonly property: Property;
   readonly state: State;
-  /** Of two that are respelled, the one with more is kept. */
+  /** How much speaks for keeping it if it is respelled: first a program that respells little, then an edit that explains it. */
   readonly weight: number;
 }
 
@@ -21,8 +21,11 @@ export interface ItemNode extends Node {
   readonly item: Item;
 }
 
-export interface Version {
+export interface Circumstances {
   isRewritten: boolean;
+  agree: boolean;
+  /** The item is in a table whose rows or columns have changed, and with them what its style gives each cell. */
+  isShifted?: boolean;
 }
 
 const PROPERTY: Kind = {
@@ -78,23 +81,22 @@ export function baseNode(item: Item): ItemNode {
 }
 
 /** A node's source differs from the base's if anything in it is respelled, and its value if anything is edited. */
-export function versionNode(item: Item, version: Version, agree: boolean): ItemNode {
+export function versionNode(item: Item, circumstances: Circumstances): ItemNode {
   const { base } = item;
   const kind = kindOf(item, false);
   if (!base || base.clues?.form !== item.clues?.form) {
-    const isBlank = item.type !== "shape" && !item.text.trim() && !agree;
+    const isBlank = item.type !== "shape" && !item.text.trim() && !circumstances.agree;
     const value = isBlank ? String(item.key) : contentOf(item);
     const key = base || UNORDERED.includes(item.type) || item.type === "column" ? item.key : undefined;
     return { kind, key, source: value, value, shown: shownOf(item), item };
   }
-  const properties = item
-    .properties()
-    .map((property) => compare(propertyOf(base, property.name), property, version));
-  const items = item.children.map((child) => versionNode(child, version, agree));
-  const children = [...properties, ...items];
   const isReordered =
     item.children.length !== base.children.length ||
     item.children.some((child, at) => child.base !== base.children[at]);
+  const isShifted = circumstances.isShifted || (isReordered && item.clues?.form === "table");
+  const properties = propertyNodes(base, item, circumstances);
+  const items = item.children.map((child) => versionNode(child, { ...circumstances, isShifted }));
+  const children = [...properties, ...items];
   // A row is not edited by the columns that come and go.
   const counted = item.type === "row" ? items.filter((node) => node.item.base) : items;
   const isEdited =
@@ -153,19 +155,37 @@ function propertyNode(property: Property, state: State, weight = 0): PropertyNod
   };
 }
 
-function compare(old: Property | undefined, fresh: Property, { isRewritten }: Version): PropertyNode {
-  if (!old) return propertyNode(fresh, "edited");
-  if (old.exact === fresh.exact || (isRewritten && fresh.getsLost && !fresh.exact))
-    return propertyNode(old, "same");
-  const isAlike = looksAlike(old.look ?? {}, fresh.look ?? {});
-  const hasNewText = old.item.text !== fresh.item.text;
+function propertyNodes(base: Item, item: Item, { isRewritten, isShifted }: Circumstances): PropertyNode[] {
+  const pairs = item.properties().map((fresh) => {
+    const old = propertyOf(base, fresh.name) ?? fresh;
+    return { old, fresh, state: stateOf(old, fresh, isRewritten) };
+  });
+  // LibreOffice works out the space around a paragraph from the size of its font.
+  const isExplained =
+    isShifted || pairs.some(({ fresh, state }) => fresh.name === "font" && state === "edited");
+  return pairs.map(({ old, fresh, state }) => {
+    if (state === "same") return propertyNode(old, state);
+    const reasons = [
+      !isRewritten,
+      isExplained || (fresh.anchors && base.text !== item.text),
+      !looksAlike(old.look ?? {}, fresh.look ?? {}),
+    ];
+    return propertyNode(
+      fresh,
+      state,
+      reasons.reduce((weight, holds) => 2 * weight + (holds ? 1 : 0), 0),
+    );
+  });
+}
+
+function stateOf(old: Property, fresh: Property, isRewritten: boolean): State {
+  if (old.exact === fresh.exact || (isRewritten && fresh.getsLost && !fresh.exact)) return "same";
+  if (fresh.isDerived || (fresh.isMadeOnDemand && !old.exact)) return "respelled";
   const isFitted = fresh.anchors?.some((anchor, at) =>
     looksAlike(anchor, old.anchors?.[at] ?? old.look ?? {}),
   );
-  const isRespelled = isRewritten ? isAlike || isFitted : isFitted && hasNewText;
-  if (!isRespelled && !fresh.isDerived && !(fresh.isMadeOnDemand && !old.exact))
-    return propertyNode(fresh, "edited");
-  return propertyNode(fresh, "respelled", (isRewritten ? 0 : 4) + (hasNewText ? 2 : 0) + (isAlike ? 0 : 1));
+  if (isFitted && (isRewritten || old.item.text !== fresh.item.text)) return "respelled";
+  return isRewritten && looksAlike(old.look ?? {}, fresh.look ?? {}) ? "respelled" : "edited";
 }
 
 /** Finds the clashes that the engine cannot see, since they lie in what might be an edit. */
@@ -203,8 +223,9 @@ function choose(nodes: Sides<PropertyNode>, report: Report): PropertyNode | unde
   }
   const edited = [theirs, mine].find(({ state }) => state === "edited");
   if (edited && look) return edited;
-  if (!edited && (anchors || mine.property.anchors || isDerived || isMadeOnDemand || report.agree))
-    return mine.weight > theirs.weight ? mine : theirs;
+  // One program respells one thing in one way, so a difference that no other edit explains is an edit.
+  const isExplained = anchors || isDerived || isMadeOnDemand || (look && theirs.weight !== mine.weight);
+  if (!edited && (isExplained || report.agree)) return mine.weight > theirs.weight ? mine : theirs;
   return nodes[
     report.clash(
       labelOf(theirs.property),

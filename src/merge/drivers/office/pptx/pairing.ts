@@ -6,7 +6,7 @@ import { match } from "../../../engine/pairing.ts";
 import { Siblings } from "../../../engine/siblings.ts";
 import { ALIKE, similarity, wordsIn } from "../../../engine/words.ts";
 import { looksAlike } from "./look.ts";
-import type { Item, ItemType } from "./model.ts";
+import { type Item, type ItemType, shapesIn } from "./model.ts";
 
 const WORDED: Kind = { name: "text", order: "listed" };
 const STEPS_PER_COMPARISON = 20;
@@ -103,7 +103,10 @@ class Pairs {
     )) {
       const rivals = (clue ? olds.get(clue) : undefined) ?? [];
       this.#budget.spend(rivals.length * news.length * STEPS_PER_COMPARISON);
-      const claims = news.map((fresh) => ({ fresh, found: rivals.filter((old) => accepts(old, fresh)) }));
+      const claims = news.map((fresh) => ({
+        fresh,
+        found: rivals.filter((old) => mayBeOne(old, fresh) && accepts(old, fresh)),
+      }));
       const counts = groupBy(
         claims.flatMap(({ found }) => found),
         (old) => old,
@@ -158,6 +161,11 @@ class Pairs {
   }
 }
 
+function mayBeOne(...items: Item[]): boolean {
+  const [a, b] = items.map(({ clues }) => clues?.creationId);
+  return !a || !b || a === b;
+}
+
 function worded(text: string, parts?: string[]): Node {
   return { kind: WORDED, source: text, value: text, children: parts?.map((part) => worded(part)) };
 }
@@ -168,9 +176,7 @@ function haveLikeWords(a: Item, b: Item): boolean {
 
 /** The words of a slide, with the pictures on it, by its title and then by each paragraph or row. */
 function linesOf(slide: Item): string[] {
-  const images = slide.deck.pkg
-    .related(slide.part, "image")
-    .map((image) => `image${slide.deck.pkg.bytes(image).length}`);
+  const images = shapesIn(slide).flatMap(({ clues }) => clues?.image || []);
   const title = slide.clues?.name ?? "";
   const others = slide.children
     .filter(({ clues }) => clues?.role !== "title")
@@ -200,27 +206,37 @@ function pairSlides(pairs: Pairs, keepsIds: boolean): void {
 }
 
 function pairShapes(pairs: Pairs, keepsIds: boolean): void {
-  const sameFrame = (old: Item, fresh: Item) => looksAlike(old.clues?.frame ?? {}, fresh.clues?.frame ?? {});
-  const nameOf = ({ clues }: Item) => (clues?.role && clues.form === "shape" ? clues.role : clues?.name);
-  const textOf = ({ clues, text }: Item) => text.trim() && `${clues?.form} ${text}`;
+  const nameOf = ({ clues }: Item) =>
+    `${clues?.form} ${(clues?.form === "shape" && clues.role) || clues?.name}`;
+  const contentOf = ({ clues, text }: Item) => clues?.image || text.trim();
+  const whole = (shape: Item) => `${nameOf(shape)} ${contentOf(shape)}`;
+  const isAlike = (old: Item, fresh: Item) =>
+    contentOf(old) === contentOf(fresh) || haveLikeWords(old, fresh);
   const resemble = (old: Item, fresh: Item) =>
-    sameFrame(old, fresh) ||
-    haveLikeWords(old, fresh) ||
-    (old.clues?.form === fresh.clues?.form && (!old.text.trim() || !!old.clues?.role));
+    isAlike(old, fresh) || standAlike(old, fresh) || !!old.clues?.role;
   if (keepsIds)
-    pairs.byId(
-      (shape) => `${shape.clues?.name} ${shape.text}`,
-      (old, fresh) =>
-        haveLikeWords(old, fresh) || (old.clues?.name === fresh.clues?.name && resemble(old, fresh)),
+    pairs.byId(whole, (old, fresh) =>
+      (old.clues?.name === fresh.clues?.name ? resemble : haveLikeWords)(old, fresh),
     );
-  pairs.by((shape) => `${nameOf(shape)} ${shape.text}`, sameFrame);
-  pairs.by((shape) => `${nameOf(shape)} ${shape.text}`);
-  pairs.by(nameOf, sameFrame);
-  pairs.by(textOf);
+  pairs.by(whole, standAlike);
+  pairs.by(whole);
+  pairs.by(nameOf, standAlike);
+  pairs.by((shape) => contentOf(shape) && `${shape.clues?.form} ${contentOf(shape)}`);
   pairs.by(nameOf, resemble);
-  pairs.by(nameOf, haveLikeWords);
+  pairs.by(nameOf, isAlike);
   // LibreOffice names an empty picture placeholder as before, but makes a picture of it.
-  pairs.by(({ clues }) => clues?.name, sameFrame);
+  pairs.by(({ clues }) => clues?.name, standAlike);
+}
+
+/** A box that fits its text may grow downward, or from its middle to both sides. */
+function standAlike(...shapes: Item[]): boolean {
+  return [0, 0.5].some((share) => {
+    const [a = {}, b = {}] = shapes.map(({ clues }) => {
+      const { x = 0, y = 0, width = 0 } = clues?.frame ?? {};
+      return { x: x + share * width, y };
+    });
+    return looksAlike(a, b);
+  });
 }
 
 function pairColumns(pairs: Pairs): void {
@@ -246,5 +262,15 @@ function pairRows(pairs: Pairs, table: Item): void {
     const [label = ""] = cellsOf(row);
     return /\p{L}/u.test(label) && labels.get(label)?.length === 1 && label;
   });
+  pairs.by((row) => cellsOf(row).slice(1).join("\t").trim());
+  // The rows of a form, whose blanks are filled in, are known by their places.
+  const places = new Map([pairs.olds, pairs.news].flatMap((rows) => rows.map((row, at) => [row, at + 1])));
+  const isFilledIn = (old: Item, fresh: Item) =>
+    cellsOf(old).every((text, at) => !text || text === cellsOf(fresh)[at]);
+  if (
+    pairs.olds.length === pairs.news.length &&
+    pairs.olds.every((old, at) => pairs.news[at]?.base === old || isFilledIn(old, pairs.news[at] as Item))
+  )
+    pairs.by((row) => places.get(row));
   pairs.byWords((row) => worded(cellsOf(row).join("\t"), cellsOf(row)));
 }

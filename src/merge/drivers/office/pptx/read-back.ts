@@ -21,6 +21,7 @@ export function readBack(plan: Plan, pkg: Package, carrier: Deck): void {
   visit(plan, readDeck(newDeck(pkg, carrier.spellsOut)), []);
   for (const [{ properties }, item, labels] of pairs) {
     const missed = properties.find((property) => !holds(property, propertyOf(item, property.name)));
+
     if (missed) throw lost([...labels, missed.name]);
   }
 }

@@ -30,6 +30,7 @@ export function newDeck(pkg: Package, spellsOut = false): Deck {
     spellsOut,
     isFromLibreOffice: /LibreOffice|Collabora/.test(program ?? ""),
     slides: new Map(),
+    fingerprints: new Map(),
   };
 }
 
@@ -97,7 +98,7 @@ function readProperties(reader: PropertyReader): Property[] {
     reader.add(name, undefined, {
       exact: pkg
         .related(part, type)
-        .map((master) => exactPart(deck, master))
+        .map((master) => exactPart(deck, master) + reader.exact([element.child("p:notesSz")]))
         .join(),
       isMadeOnDemand: true,
     });
@@ -127,7 +128,14 @@ function readProperties(reader: PropertyReader): Property[] {
     { look: { shows }, shown: shows },
   );
 
-  const lists = ["p:sldMasterIdLst", "p:notesMasterIdLst", "p:handoutMasterIdLst", "p:sldIdLst", "p:extLst"];
+  const lists = [
+    "p:sldMasterIdLst",
+    "p:notesMasterIdLst",
+    "p:handoutMasterIdLst",
+    "p:sldIdLst",
+    "p:notesSz",
+    "p:extLst",
+  ];
   reader.claim({ path: [], children: lists });
   const attached = ["", part]
     .flatMap((holder) => pkg.relationships(holder))

@@ -1,4 +1,5 @@
 import { type CanonicalRules, canonical, fingerprint } from "../../canonical.ts";
+import { isDeclaration } from "../../namespaces.ts";
 import { isRelationshipId } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
 import { type Deck, type Item, type Property, REST, type Slot } from "../model.ts";
@@ -11,8 +12,9 @@ const ZERO_BY_DEFAULT = /^(lvl|rot|flipH|flipV|hidden|rtlCol|l|t|r|b)$/;
 const NUMBERED_ANEW = /^(p:cNvPr|a:fld|p:sldLayoutId)$/;
 const IGNORED_ELEMENT =
   /:(endParaRPr|masterClrMapping|creationId|modId|rowId|colId|uniqueId|useLocalDpi|axId|crossAx|lang|sldGuideLst|notesGuideLst)$/;
-const EMPTY_WRAPPER =
-  /<\w+:(extLst|ext(?= uri)|lstStyle|txBody|bodyPr|clrMapOvr|spPr|grpSpPr|tcPr|tblPr|pPr|rPr|avLst|srcRect)( uri="[^"]*")?(\/>|>\s*<\/[\w:]+>)/g;
+/** These say nothing if they hold nothing. */
+const WRAPPER =
+  /:(extLst|ext|lstStyle|txBody|bodyPr|clrMapOvr|spPr|grpSpPr|tcPr|tblPr|pPr|rPr|avLst|srcRect)$/;
 
 /** Tells a shape from the others on its slide in a way that holds in every version. */
 export type ShapeKeys = (id: string) => string;
@@ -22,24 +24,30 @@ export function shapeReference(name: string): string {
   return name === "a:stCxn" || name === "a:endCxn" ? "id" : "spid";
 }
 
-function rulesFor(deck: Deck): Required<CanonicalRules> {
-  return {
-    skip: ({ name, parent }) => IGNORED_ELEMENT.test(name) || (name === "a:t" && parent?.name === "a:fld"),
-    attribute(name, value, element) {
-      const plain = value === "true" ? "1" : value === "false" ? "0" : value;
-      if (IGNORED_ATTRIBUTE.test(name) || (name === "id" && NUMBERED_ANEW.test(element.name)))
-        return undefined;
-      if (
-        plain === "0" &&
-        ZERO_BY_DEFAULT.test(name) &&
-        !element.name.endsWith("RPr") &&
-        element.name !== "a:rPr"
-      )
-        return undefined;
-      if (element.name === "p:ph" && name === "idx" && deck.isFromLibreOffice) return undefined;
-      return element.name === "a:srgbClr" ? plain.toUpperCase() : plain;
-    },
+/** Leaves out what programs respell as they save, and what `more` does. */
+function rulesFor(deck: Deck, more: CanonicalRules = {}): Required<CanonicalRules> {
+  const attribute = (name: string, value: string, element: XmlElement) => {
+    const plain = value === "true" ? "1" : value === "false" ? "0" : value;
+    const isIgnored =
+      IGNORED_ATTRIBUTE.test(name) ||
+      (name === "id" && NUMBERED_ANEW.test(element.name)) ||
+      (plain === "0" && ZERO_BY_DEFAULT.test(name) && !/rPr$/i.test(element.name)) ||
+      (name === "idx" && element.name === "p:ph" && deck.spellsOut);
+    if (isIgnored) return undefined;
+    if (element.name === "a:srgbClr") return plain.toUpperCase();
+    return more.attribute ? more.attribute(name, plain, element) : plain;
   };
+  const isBare = (element: XmlElement) =>
+    Object.entries(element.attributes).every(
+      ([name, value = ""]) =>
+        name === "uri" || isDeclaration(name) || attribute(name, value, element) === undefined,
+    );
+  const skip = (element: XmlElement): boolean =>
+    more.skip?.(element) ||
+    IGNORED_ELEMENT.test(element.name) ||
+    (element.name === "a:t" && element.parent?.name === "a:fld") ||
+    (WRAPPER.test(element.name) && isBare(element) && element.children.every(skip));
+  return { skip, attribute };
 }
 
 /** A hash of a part with all that it refers to. Slides count by their keys, and the layouts of a master only if asked for. */
@@ -47,7 +55,10 @@ export function exactPart(deck: Deck, part: string, withLayouts = false): string
   const identify = (target: string) =>
     deck.slides.get(target)?.key ??
     (!withLayouts && deck.pkg.contentType(target)?.endsWith("slideLayout+xml") ? "layout" : undefined);
-  return fingerprint(deck.pkg, part, { ...rulesFor(deck), identify });
+  const key = `${part} ${withLayouts}`;
+  const found = deck.fingerprints.get(key) ?? fingerprint(deck.pkg, part, { ...rulesFor(deck), identify });
+  deck.fingerprints.set(key, found);
+  return found;
 }
 
 /** What a relationship leads to, whatever its id and the part's name. */
@@ -96,24 +107,26 @@ export class PropertyReader {
   }
 
   exact(elements: (XmlElement | undefined)[], isRest = false): string {
-    const usual = rulesFor(this.item.deck);
-    const rules: CanonicalRules = {
-      skip: (element) => usual.skip(element) || (isRest && this.#claimed.has(element)),
+    const rules = rulesFor(this.item.deck, {
+      skip: (element) => isRest && this.#claimed.has(element),
       attribute: (name, value, element) => {
         if (isRest && this.#claimedAttributes.get(element)?.includes(name)) return undefined;
         if (isRelationshipId(name)) return targetOf(this.item, value);
-        if (this.#shapeKeys && name === shapeReference(element.name)) return this.#shapeKeys(value);
-        return usual.attribute(name, value, element);
+        return this.#shapeKeys && name === shapeReference(element.name) ? this.#shapeKeys(value) : value;
       },
-    };
-    let xml = elements.map((element) => (element ? canonical(element, rules) : "")).join("");
-    for (let before = ""; xml !== before; ) [before, xml] = [xml, xml.replace(EMPTY_WRAPPER, "")];
-    return xml;
+    });
+    return elements
+      .map((element) => (element && !rules.skip(element) ? canonical(element, rules) : ""))
+      .join("");
   }
 
   #exactIn(slot: Slot): string {
     const { deck, part, element } = this.item;
-    const attributes = Object.entries(attributesIn(element, slot)).filter(([, value]) => value);
+    const { attribute } = rulesFor(deck);
+    const attributes = Object.entries(attributesIn(element, slot)).flatMap(([name, value]) => {
+      const plain = value && attribute(name, value, element);
+      return plain ? `${name}=${plain}` : [];
+    });
     const parts = slot.relationships?.flatMap((type) => deck.pkg.related(part, type)) ?? [];
     return [
       ...attributes,

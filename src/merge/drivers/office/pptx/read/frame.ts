@@ -1,19 +1,8 @@
 import { writeElement } from "../../write-xml.ts";
 import type { XmlElement } from "../../xml.ts";
 import { inCentimetres, isOn } from "../look.ts";
-import type { Property, Slot } from "../model.ts";
+import type { Frame, Property, Slot } from "../model.ts";
 import { childrenIn } from "../slots.ts";
-
-/** Where a shape is on its slide. */
-export type Frame = {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-  rotation: number;
-  flipH: boolean;
-  flipV: boolean;
-};
 
 const FULL_TURN = 21_600_000;
 

@@ -13,6 +13,7 @@ import { DEFAULT_PARAGRAPH, Format } from "./text-format.ts";
 
 const GRAPHIC = ["a:graphic", "a:graphicData"];
 const NAMED = [0, "p:cNvPr"];
+const EMU_PER_POINT = 12_700;
 const MAX_NAME_LENGTH = 60;
 
 const FORMS: Record<string, string> = {
@@ -34,8 +35,8 @@ export function readShapes(tree: XmlElement | undefined, page: Page): Item[] {
   return childrenIn(tree, { path: [], children: SHAPES }).map((element) => {
     const role = roleOf(element);
     const form = formOf(element);
-    const { id, name = "" } =
-      (element.children[0]?.child("p:cNvPr") ?? element.descendants("p:cNvPr")[0])?.attributes ?? {};
+    const named = element.children[0]?.child("p:cNvPr") ?? element.descendants("p:cNvPr")[0];
+    const { id, name = "" } = named?.attributes ?? {};
     let label = `${form} ${JSON.stringify(clipped(name, MAX_NAME_LENGTH))}`;
     if (role && form === "shape") {
       counts.set(role, (counts.get(role) ?? 0) + 1);
@@ -44,7 +45,9 @@ export function readShapes(tree: XmlElement | undefined, page: Page): Item[] {
     const lineage = page.design.lineage(element);
     const { deck, part } = page;
     const { children, text } = readContent(form, lineage, page);
-    const clues = { id, name, form, role, frame: frameOf(lineage) };
+    const image = targetOf(page, element.child("p:blipFill", "a:blip")?.attributes["r:embed"]);
+    const creationId = named?.descendants().find((mark) => mark.name.endsWith(":creationId"))?.attributes.id;
+    const clues = { id, name, form, role, image, creationId, frame: frameOf(lineage) };
     return newItem(
       { type: "shape", deck, part, element, label, text, children, clues, slot: CHILD_SLOTS[form] },
       (reader) => readProperties(reader, form, lineage, page),
@@ -72,7 +75,7 @@ function readContent(form: string, lineage: XmlElement[], page: Page): Pick<Item
 
 function inheritedBy(lineage: XmlElement[], design: Design): Inherited {
   const shape = lineage[0] as XmlElement;
-  return (level) => {
+  const formats = (level: number) => {
     const ofLevel = (list?: XmlElement) => list?.child(`a:lvl${level + 1}pPr`);
     const colour = shape.child("p:style", "a:fontRef")?.content.trim();
     return [
@@ -84,6 +87,7 @@ function inheritedBy(lineage: XmlElement[], design: Design): Inherited {
       DEFAULT_PARAGRAPH,
     ];
   };
+  return { formats };
 }
 
 function readProperties(reader: PropertyReader, form: string, lineage: XmlElement[], page: Page): Property[] {
@@ -124,7 +128,7 @@ function readProperties(reader: PropertyReader, form: string, lineage: XmlElemen
   if (form === "shape") {
     const { anchor = "t", wrap = "square", vert = "horz", numCol = "1" } = box.attributes;
     const look = item.text ? { anchor, wrap, direction: vert, columns: numCol } : {};
-    const spelledOut = deck.spellsOut ? box.xml : undefined;
+    const spelledOut = deck.spellsOut ? box.xml(page.design) : undefined;
     reader.add("text box", { path: ["p:txBody"], children: ["a:bodyPr"] }, { look, spelledOut });
   }
   if (form === "picture") readPicture(reader);
@@ -141,12 +145,11 @@ function readProperties(reader: PropertyReader, form: string, lineage: XmlElemen
 
 function readPicture(reader: PropertyReader): void {
   const fill = reader.item.element.child("p:blipFill");
-  const image = targetOf(reader.item, fill?.child("a:blip")?.attributes["r:embed"]);
+  const image = reader.item.clues?.image ?? "";
   const shown = `image ${image.slice(0, 8)}`;
   reader.add("image", { path: ["p:blipFill"], children: ["a:blip"] }, { look: { image }, shown });
-  const { l = 0, t = 0, r = 0, b = 0 } = fill?.child("a:srcRect")?.attributes ?? {};
-  const percent = (share: string | number) => String(Math.round(Number(share) / 1000));
-  const look = { left: percent(l), top: percent(t), right: percent(r), bottom: percent(b) };
+  const cut = (side: string) => Number(fill?.child("a:srcRect")?.attributes[side] ?? 0) / 1000;
+  const look = { "left cut": cut("l"), "top cut": cut("t"), "right cut": cut("r"), "bottom cut": cut("b") };
   reader.add("crop", { path: ["p:blipFill"], children: ["a:srcRect", "a:tile", "a:stretch"] }, { look });
 }
 
@@ -173,13 +176,13 @@ function readDrawing(reader: PropertyReader, lineage: XmlElement[], design: Desi
   add("line", ["a:ln"], (line) => {
     const colour = colourOf(fillIn(line), "a:lnRef");
     if (colour === "none") return { colour };
-    const width = line?.attributes.w && String(Math.round(Number(line.attributes.w) / 3175) / 4);
+    const thickness = line?.attributes.w && Number(line.attributes.w) / EMU_PER_POINT;
     const hasEnd = (name: string) => (line?.child(name)?.attributes.type ?? "none") !== "none";
     const dashed =
       (line?.child("a:prstDash")?.attributes.val ?? "solid") !== "solid" || !!line?.child("a:custDash");
     return {
       colour,
-      width,
+      thickness,
       dashed,
       "arrow at the start": hasEnd("a:headEnd"),
       "arrow at the end": hasEnd("a:tailEnd"),

@@ -132,7 +132,11 @@ function readNotes(slide: Page): Item {
   const element = part ? deck.pkg.xml(part) : NO_NOTES;
   const shapes = element.child(...TREE)?.children ?? [];
   const at = shapes.findIndex((shape) => placeholderOf(shape)?.attributes.type === "body");
-  const children = readParagraphs(shapes[at]?.child("p:txBody"), { ...slide, part });
+  const children = readParagraphs(
+    shapes[at]?.child("p:txBody"),
+    { ...slide, part },
+    { formats: () => [], usual: { bold: false, colour: "~000000" } },
+  );
   const slot = at < 0 ? undefined : { path: [...TREE, at, "p:txBody"], children: ["a:p"] };
   return newItem(
     { type: "notes", deck, part, element, label: "notes", text: textOfAll(children), children, slot },

@@ -8,6 +8,7 @@ import { type Page, readParagraphs, textOfAll } from "./text.ts";
 
 export const TABLE = ["a:graphic", "a:graphicData", "a:tbl"];
 
+const THEME_FONT = parseXml('<a:pPr><a:defRPr><a:latin typeface="+mn-lt"/></a:defRPr></a:pPr>');
 const BORDERS = ["a:lnL", "a:lnR", "a:lnT", "a:lnB", "a:lnTlToBr", "a:lnBlToTr"];
 const STYLE_COLOURS = ["bg1", "tx1", "accent1", "accent2", "accent3", "accent4", "accent5", "accent6"];
 
@@ -47,11 +48,27 @@ function readRow(element: XmlElement, at: number, page: Page): Item {
 
 function readCell(element: XmlElement, label: string, page: Page): Item {
   const { deck, part } = page;
-  const children = readParagraphs(element.child("a:txBody"), page);
+  // The table's style is seldom in the file, but it can only use the theme's colours.
+  const styled = `~${STYLE_COLOURS.flatMap((name) => page.design.themeColour(name) ?? []).join(" ")}`;
+  const usual = { bold: mayBeBold(element) ? undefined : false, size: 18, colour: styled };
+  const children = readParagraphs(element.child("a:txBody"), page, { formats: () => [THEME_FONT], usual });
   const slot = { path: ["a:txBody"], children: ["a:p"] };
   return newItem(
     { type: "cell", deck, part, element, label, text: textOfAll(children), children, slot },
-    (reader) => readCellProperties(reader, page),
+    (reader) => readCellProperties(reader, page.design, styled),
+  );
+}
+
+/** Styles make the outer rows and columns bold, where the table asks for it. */
+function mayBeBold(cell: XmlElement): boolean {
+  const table = cell.parent?.parent;
+  const { firstRow, lastRow, firstCol, lastCol } = table?.child("a:tblPr")?.attributes ?? {};
+  const isFirstRow = table?.child("a:tr") === cell.parent;
+  return (
+    (isOn(firstRow) && isFirstRow) ||
+    (isOn(firstCol) && cell.parent?.children[0] === cell) ||
+    isOn(lastRow) ||
+    isOn(lastCol)
   );
 }
 
@@ -61,16 +78,14 @@ export function emptyCell({ deck, part, element }: Item): Item {
   return readCell(parseXml(xml), "", { deck, part, design: new Design(deck.pkg, part) });
 }
 
-function readCellProperties(reader: PropertyReader, { design }: Page): Property[] {
+function readCellProperties(reader: PropertyReader, design: Design, styled: string): Property[] {
   const { element } = reader.item;
   const { gridSpan = "1", rowSpan = "1", hMerge, vMerge } = element.attributes;
   const look =
     isOn(hMerge) || isOn(vMerge) ? { covered: true } : { covered: false, columns: gridSpan, rows: rowSpan };
   reader.add("span", { path: [], attributes: ["gridSpan", "rowSpan", "hMerge", "vMerge"] }, { look });
-  // The table's style is not in the file, but it can only use the theme's colours.
-  const styled = `~${STYLE_COLOURS.flatMap((name) => design.themeColour(name) ?? []).join(" ")}`;
   const colour = design.fillColour(element.child("a:tcPr"))?.replace("none", "~FFFFFF") ?? styled;
-  reader.add("fill", { path: ["a:tcPr"], children: FILLS }, { look: { colour } });
+  reader.add("fill", { path: ["a:tcPr"], children: FILLS }, { look: look.covered ? {} : { colour } });
   reader.add("borders", { path: ["a:tcPr"], children: BORDERS }, { look: {} });
   const attributes = ["anchor", "anchorCtr", "vert", "horzOverflow", "marL", "marR", "marT", "marB"];
   const { anchor = "t" } = element.child("a:tcPr")?.attributes ?? {};

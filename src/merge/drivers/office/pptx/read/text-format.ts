@@ -1,7 +1,7 @@
 import { writeElement } from "../../write-xml.ts";
 import { type Attributes, parseXml, type XmlElement } from "../../xml.ts";
 import { isOn, type Look } from "../look.ts";
-import { FILLS, sourceOf } from "../slots.ts";
+import { FILLS } from "../slots.ts";
 import type { Design } from "./design.ts";
 
 /** The children of each kind of format in the schema's order. Names joined by | exclude each other. */
@@ -25,10 +25,12 @@ export const DEFAULT_PARAGRAPH = parseXml(
 export class Format {
   readonly attributes: Attributes;
   readonly #name: keyof typeof CHILDREN;
+  readonly #own?: XmlElement;
   readonly #layers: XmlElement[];
 
   constructor(name: keyof typeof CHILDREN, layers: (XmlElement | undefined)[]) {
     this.#name = name;
+    this.#own = layers[0];
     this.#layers = layers.filter((layer) => layer !== undefined);
     this.attributes = Object.assign({}, ...this.#layers.map(({ attributes }) => attributes).reverse());
   }
@@ -41,54 +43,61 @@ export class Format {
     return undefined;
   }
 
-  /** As one element, without the children that refer to another part's pictures. */
-  get xml(): string {
+  /** As one element that needs nothing of its layout. It names its font, since LibreOffice drops those of the theme. */
+  xml(design: Design): string {
     const children = CHILDREN[this.#name]
       .split(" ")
       .flatMap((names) => this.child(...names.split("|")) ?? []);
-    const own = this.#layers[0]?.document;
-    const usable = children.filter(({ document, source }) => document === own || !source.includes(" r:"));
-    return writeElement(this.#name, this.attributes, sourceOf(usable));
+    const content = children.map((child) => {
+      const { name, attributes, source, parent } = child;
+      if (name === "a:latin")
+        return writeElement(name, {
+          ...attributes,
+          typeface: design.font(attributes.typeface) ?? attributes.typeface,
+        });
+      return parent === this.#own || !source.includes(" r:") ? source : "";
+    });
+    return writeElement(this.#name, this.attributes, content.join(""));
   }
 }
 
-export function fontLook(format: Format, design: Design): Look {
+export function fontLook(format: Format, design: Design, usual: Look): Look {
   const { b, i, u = "none", strike = "noStrike", sz, baseline = "0", cap = "none" } = format.attributes;
   // A link is drawn in the theme's way, which LibreOffice writes down.
   const isLink = format.child("a:hlinkClick") !== undefined;
   return {
-    bold: b && isOn(b),
-    italic: i && isOn(i),
+    bold: b ? isOn(b) : usual.bold,
+    italic: isOn(i),
     underlined: isLink ? undefined : u !== "none",
     "struck out": strike !== "noStrike",
     raised: Number.parseFloat(baseline) > 0,
     lowered: Number.parseFloat(baseline) < 0,
     capitals: cap !== "none",
-    size: sz && String(Math.round(Number(sz) / 10) / 10),
-    font: format.child("a:latin") && design.font(format.child("a:latin")?.attributes.typeface),
-    colour: isLink ? undefined : design.colour(format.child(...FILLS)),
+    size: sz ? Number(sz) / 100 : usual.size,
+    font: format.child("a:latin") ? design.font(format.child("a:latin")?.attributes.typeface) : usual.font,
+    colour: isLink ? undefined : (design.colour(format.child(...FILLS)) ?? usual.colour),
     "highlight colour": design.colour(format.child("a:highlight"))?.replace("~", "#") ?? false,
   };
 }
 
 export function paragraphLook(format: Format): Look {
-  const { algn, marL, lvl = "0" } = format.attributes;
+  const { algn = "l", marL, lvl = "0" } = format.attributes;
   const bullet = format.child("a:buNone", "a:buAutoNum", "a:buChar", "a:buBlip");
   const spacing = (name: string, usual: number) => {
     const space = format.child(name)?.children[0];
-    // LibreOffice turns a share of the font's size into points, so only the spacing of lines is known in both.
-    if (space?.name === "a:spcPct" && name !== "a:lnSpc") return undefined;
-    return Math.round(Number(space?.attributes.val ?? usual) / (space?.name === "a:spcPts" ? 100 : 1000));
+    const size = Number.parseFloat(space?.attributes.val ?? "");
+    if (space?.name !== "a:spcPct") return space ? size / 100 : usual;
+    // LibreOffice turns a share of the font's size into points, except between lines.
+    return name === "a:lnSpc" ? size / 1000 : undefined;
   };
   return {
     level: String(Number(lvl) + 1),
     aligned: algn,
     indent: marL && Number(marL),
     bullet:
-      bullet &&
-      (bullet.name === "a:buNone" ? false : (bullet.attributes.char ?? bullet.attributes.type ?? true)),
-    "line spacing": String(spacing("a:lnSpc", 100_000)),
-    "space before": spacing("a:spcBef", 0)?.toString(),
-    "space after": spacing("a:spcAft", 0)?.toString(),
+      !!bullet && bullet.name !== "a:buNone" && (bullet.attributes.char ?? bullet.attributes.type ?? true),
+    "line spacing": spacing("a:lnSpc", 100),
+    "space before": spacing("a:spcBef", 0),
+    "space after": spacing("a:spcAft", 0),
   };
 }

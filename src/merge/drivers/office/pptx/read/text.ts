@@ -14,16 +14,20 @@ export interface Page {
   shapeKeys?: ShapeKeys;
 }
 
-/** The formats that a paragraph of some level inherits, the nearest first. */
-export type Inherited = (level: number) => (XmlElement | undefined)[];
+export interface Inherited {
+  /** What a paragraph of some level inherits, the nearest first. */
+  formats(level: number): (XmlElement | undefined)[];
+  /** The font where those are silent, since it comes from a style that is not read. */
+  usual?: Look;
+}
 
 /** The `exact` of the font of a paragraph that has several. They then count as part of its text. */
 export const MIXED = "mixed";
 
 const EMPTY_PARAGRAPH = parseXml("<a:p/>");
 
-/** A body without text has one empty paragraph. Where nothing is `inherited`, only a paragraph's own format is known. */
-export function readParagraphs(body: XmlElement | undefined, page: Page, inherited?: Inherited): Item[] {
+/** A body without text has one empty paragraph.  */
+export function readParagraphs(body: XmlElement | undefined, page: Page, inherited: Inherited): Item[] {
   const { deck, part, design } = page;
   const found = body?.childrenNamed("a:p") ?? [];
   return (found.length > 0 ? found : [EMPTY_PARAGRAPH]).map((element, at) => {
@@ -62,23 +66,23 @@ export function withFont(run: XmlElement, font: string): string {
   return `${run.document.slice(run.start, run.contentStart)}${font}${rest}</${run.name}>`;
 }
 
-function readProperties(reader: PropertyReader, design: Design, inherited?: Inherited): Property[] {
+function readProperties(reader: PropertyReader, design: Design, inherited: Inherited): Property[] {
   const { item } = reader;
   const { element, text, deck } = item;
-  const layers = inherited?.(levelOf(element)) ?? [];
+  const layers = inherited.formats(levelOf(element));
   const fontOf = (run?: XmlElement) =>
     new Format("a:rPr", [run?.child("a:rPr"), ...layers.map((layer) => layer?.child("a:defRPr"))]);
   const lookOf = (run: XmlElement): Look => ({
-    ...fontLook(fontOf(run), design),
+    ...fontLook(fontOf(run), design, inherited.usual ?? {}),
     link: targetOf(item, run.child("a:rPr", "a:hlinkClick")?.attributes["r:id"]),
   });
   const exacts = stretches(element, (run) => reader.exact([run.child("a:rPr")]));
   const looks = stretches(element, lookOf);
   const format = new Format("a:pPr", [element.child("a:pPr"), ...layers]);
-  const spellsOut = deck.spellsOut && inherited !== undefined;
+  const { spellsOut } = deck;
   // LibreOffice gives an empty paragraph a format of its own, which must not outlast the first words.
   const empty = text === "";
-  const emptiness = deck.spellsOut && empty ? "empty" : "";
+  const emptiness = spellsOut && empty ? "empty" : "";
 
   const marks = looks.flatMap(({ at, font }) =>
     Object.entries(font).map(([name, value]) => [`${at} ${name}`, value]),
@@ -93,26 +97,21 @@ function readProperties(reader: PropertyReader, design: Design, inherited?: Inhe
     shown: text,
     spelledOut: spellsOut
       ? runsOf(element)
-          .map((run) => withFont(run, fontOf(run).xml))
+          .map((run) => withFont(run, fontOf(run).xml(design)))
           .join("")
       : undefined,
   });
   reader.add("font", undefined, {
-    exact: exacts.length > 1 ? MIXED : emptiness || (exacts[0]?.font ?? reader.exact([])),
+    exact: exacts.length > 1 ? MIXED : emptiness || (exacts[0]?.font ?? ""),
     look: { empty, mixed: looks.length > 1, ...(looks.length === 1 && looks[0]?.font) },
-    spelledOut: spellsOut ? fontOf(element.child("a:r")).xml : undefined,
+    spelledOut: spellsOut ? fontOf(element.child("a:r")).xml(design) : undefined,
   });
   reader.add("format", undefined, {
     exact: reader.exact([element.child("a:pPr")]) + emptiness,
-    look: { empty, ...(!empty && (inherited ? paragraphLook(format) : plainLook(format))) },
-    spelledOut: spellsOut ? format.xml : undefined,
+    look: { empty, ...(!empty && paragraphLook(format)) },
+    spelledOut: spellsOut ? format.xml(design) : undefined,
   });
   return reader.finish({ exact: "" });
-}
-
-function plainLook(format: Format): Look {
-  const { level, aligned = "l", bullet = false } = paragraphLook(format);
-  return { level, aligned, bullet };
 }
 
 /** Where the font changes, and to what. Programs divide runs as they please. */

@@ -2,7 +2,7 @@ import { groupBy } from "../../../../../collections/group-by.ts";
 import { declareNamespaces } from "../../namespaces.ts";
 import type { Package } from "../../package.ts";
 import { replacing, splice, writeElement } from "../../write-xml.ts";
-import type { Deck, Item } from "../model.ts";
+import { type Deck, type Item, propertyOf } from "../model.ts";
 import { CannotCombine, chosen, itemOf, type Plan } from "../plan.ts";
 import { sectionsOf } from "../read/deck.ts";
 import { fillSlot, sourceOf } from "../slots.ts";
@@ -32,7 +32,11 @@ export function writeDeck(plan: Plan, carrier: Deck): Package {
   }
   const ids = listSlides(slides.map(itemOf), own, output);
   writeSections(plan, slides, ids, pkg);
-  for (const { deck } of plan.versions.slice(0, 2)) if (deck !== carrier) output.addDefinitions(deck);
+  const commented = new Set(
+    slides.map((slide) => chosen(slide, "comments")).flatMap(({ exact, item }) => (exact ? item.deck : [])),
+  );
+  for (const { deck } of plan.versions.slice(0, 2))
+    if (deck !== carrier) output.addDefinitions(deck, commented.has(deck));
   for (const slide of slides) checkReferences(slide, output);
   return pkg;
 }
@@ -124,7 +128,9 @@ function writeSections(plan: Plan, slides: Plan[], ids: string[], pkg: Package):
   let current = 0;
   const members = groupBy(ids.keys(), (at) => {
     const slide = slides[at] as Plan;
-    const named = [chosen(slide, "section").exact, itemOf(slide).base?.properties()[0]?.exact].find(Boolean);
+    const named = [chosen(slide, "section").exact, propertyOf(itemOf(slide).base, "section")?.exact].find(
+      Boolean,
+    );
     current = Math.max(
       current,
       sections.findIndex(({ attributes }) => attributes.id === named),

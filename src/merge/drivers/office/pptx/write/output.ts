@@ -3,6 +3,7 @@ import type { Package } from "../../package.ts";
 import { replacing, settingAttributes, splice, withContent, writeElement } from "../../write-xml.ts";
 import type { Attributes } from "../../xml.ts";
 import type { Deck } from "../model.ts";
+import { CannotCombine } from "../plan.ts";
 import { layoutKey } from "../read/slide.ts";
 import { fillSlot, sourceOf } from "../slots.ts";
 
@@ -53,7 +54,7 @@ export class Output {
   }
 
   /** Adds the table styles and the authors of comments that only another version has. */
-  addDefinitions(deck: Deck): void {
+  addDefinitions(deck: Deck, givesComments: boolean): void {
     const { pkg } = this;
     for (const [type, id] of Object.entries(DEFINITIONS)) {
       const relationship = deck.pkg.relationships(deck.pkg.main).find((found) => found.type === type);
@@ -64,10 +65,14 @@ export class Output {
         continue;
       }
       const list = pkg.xml(own);
-      const known = new Set(list.children.map(({ attributes }) => attributes[id]));
-      const added = deck.pkg
-        .xml(relationship.target)
-        .children.filter(({ attributes }) => !known.has(attributes[id]));
+      const names = new Map(list.children.map(({ attributes }) => [attributes[id], attributes.name]));
+      const entries = deck.pkg.xml(relationship.target).children;
+      const added = entries.filter(({ attributes }) => !names.has(attributes[id]));
+      if (
+        givesComments &&
+        entries.some(({ attributes }) => (names.get(attributes[id]) ?? attributes.name) !== attributes.name)
+      )
+        throw new CannotCombine(["the comments"], "two of their authors have the same number");
       if (added.length > 0)
         pkg.set(
           own,
@@ -86,7 +91,7 @@ export class Output {
       if (type.endsWith(".slide+xml"))
         return this.slideParts.get(deck.slides.get(part)?.key) ?? "ppt/slides/deleted.xml";
       if (deck === this.carrier) return part;
-      if (type.endsWith(".notesMaster+xml")) return this.#notesMaster(design, part);
+      if (type.endsWith(".notesMaster+xml")) return this.#notesMaster(design, deck, part);
       if (!type.endsWith(".slideLayout+xml")) return undefined;
       layouts.set(part, layouts.get(part) ?? this.#layoutLike(deck, part) ?? this.#addLayout(design, part));
       return layouts.get(part);
@@ -132,7 +137,7 @@ export class Output {
     return layout;
   }
 
-  #notesMaster(design: Copier, part: string): string {
+  #notesMaster(design: Copier, deck: Deck, part: string): string {
     const { pkg } = this;
     const [own] = pkg.related(pkg.main, "notesMaster");
     if (own) return own;
@@ -141,6 +146,9 @@ export class Output {
       "p:notesMasterIdLst",
       writeElement("p:notesMasterId", { "r:id": pkg.relate(pkg.main, "notesMaster", master) }),
     );
+    const size = deck.pkg.xml(deck.pkg.main).child("p:notesSz");
+    if (size)
+      pkg.set(pkg.main, fillSlot(pkg.text(pkg.main), { path: [], children: [size.name] }, size.source));
     return master;
   }
 }
