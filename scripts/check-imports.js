@@ -65,7 +65,9 @@ for (const [file, imports] of importsOf) {
   for (const target of imports) {
     const isAllowed = file.startsWith("web/") ? suitsWeb(target) : allowed.includes(layerOf(target));
     const leaksWiki = file.startsWith("src/client/checkout/") && /\/knowledge\//.test(target);
-    if (!isAllowed || leaksWiki) faults.push(`${file} may not import ${target}`);
+    // A migration must do for ever what it did when it was released.
+    const leavesMigrations = file.includes("/migrations/") && !target.includes("/migrations/");
+    if (!isAllowed || leaksWiki || leavesMigrations) faults.push(`${file} may not import ${target}`);
   }
 }
 

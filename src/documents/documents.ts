@@ -15,6 +15,7 @@ import type { ParserOptions } from "./parse/pool.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
 import { ParseWorker } from "./parse-worker.ts";
 import { type ParseResult, Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
+import type { Listings } from "./sources.ts";
 import { allDocuments, type Document, documentsAmong } from "./sources.ts";
 import { damagedText, openStoredText, type StoredText } from "./stored-text.ts";
 
@@ -25,6 +26,7 @@ export class Documents implements DerivedStore {
   readonly follower = { name: "documents", catchUp: this.enqueueChanged.bind(this) };
   /** Emits `text` with a project's id when this process has parsed some. Only a hint. */
   readonly events = new EventEmitter<{ text: [projectId: string] }>();
+  private readonly listings: Listings = new WeakMap();
   private readonly parses: Parses;
   private readonly store: ObjectStore;
   private readonly worker: ParseWorker;
@@ -67,7 +69,7 @@ export class Documents implements DerivedStore {
       paths && (await Promise.all(paths.map(async (path) => [path, await view.file(path)] as const)));
     const results = await this.results(
       project,
-      await (named ? documentsAmong(view, named) : allDocuments(view)),
+      await (named ? documentsAmong(view, named) : allDocuments(view, this.listings)),
     );
     const isHeld = new Set(held);
     const isCached = new Set(cached);
@@ -126,7 +128,7 @@ export class Documents implements DerivedStore {
       ...update,
       parserVersion: PARSER_VERSION,
       documents: located.map(({ path, size, result }) => ({ path, size, isParsed: isParsed(result) })),
-      lacksDocuments: isFirst ? (await allDocuments(view)).length === 0 : undefined,
+      lacksDocuments: isFirst ? (await allDocuments(view, this.listings)).length === 0 : undefined,
     };
   }
 

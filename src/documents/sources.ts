@@ -30,22 +30,18 @@ export async function documentsAmong(
 }
 
 /** The last listing of each repository, from which the next costs only what has changed. */
-const listings = new WeakMap<Objects, { view: ProjectView; documents: Document[] }>();
+export type Listings = WeakMap<Objects, { view: ProjectView; documents: Document[] }>;
 
-export async function allDocuments(view: ProjectView): Promise<Document[]> {
+export async function allDocuments(view: ProjectView, listings: Listings): Promise<Document[]> {
   const { objects } = await view.snapshot();
   const last = listings.get(objects);
   const changed =
     last && new Map((await view.changesSince(last.view)).map(({ path, after }) => [path, after]));
   const documents = changed
     ? [...last.documents.filter(({ path }) => !changed.has(path)), ...(await documentsAmong(view, changed))]
-    : await findDocuments(view);
+    : await documentsAmong(view, await possibleDocuments(view, [...(await view.files())]));
   listings.set(objects, { view, documents });
   return documents;
-}
-
-async function findDocuments(view: ProjectView): Promise<Document[]> {
-  return documentsAmong(view, await possibleDocuments(view, [...(await view.files())]));
 }
 
 /** Every pointer has an LFS rule, so the other files need not be read. */

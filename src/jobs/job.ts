@@ -8,16 +8,10 @@ const MAX_LIGHT_LINES = 1000;
 
 class TooHeavy extends Error {}
 
-let pool: Pool | undefined;
-
-/** A process has one pool, as it has one main thread. Without one, as in a backup, all work stays inline. */
-export function runJobsIn(given: Pool): void {
-  pool = given;
-}
-
 /**
  * Work that may be too heavy for the server's main thread. It must be listed in the worker's program.
  * Its input and result, and what passes through its helpers, must survive `structuredClone`.
+ * Without a pool, as in a backup, all work stays inline.
  */
 export class Job<Input, Result, Given extends Helpers = Record<never, never>> {
   /** A noun, which refusals use. */
@@ -34,18 +28,18 @@ export class Job<Input, Result, Given extends Helpers = Record<never, never>> {
   }
 
   /** Starts inline, and starts again in a worker on meeting a long text. So its helpers may only read. */
-  async run(input: Input, helpers = {} as Given): Promise<Result> {
-    if (!pool || isHeavy(input)) return this.runInWorker(input, helpers);
+  async run(pool: Pool | undefined, input: Input, helpers = {} as Given): Promise<Result> {
+    if (!pool || isHeavy(input)) return this.runInWorker(pool, input, helpers);
     try {
       return await this.work(input, whileLight(helpers));
     } catch (error) {
-      if (error instanceof TooHeavy) return this.runInWorker(input, helpers);
+      if (error instanceof TooHeavy) return this.runInWorker(pool, input, helpers);
       throw error;
     }
   }
 
   /** Throws `OverLimit` when it needs too much memory or time. */
-  async runInWorker(input: Input, helpers = {} as Given): Promise<Result> {
+  async runInWorker(pool: Pool | undefined, input: Input, helpers = {} as Given): Promise<Result> {
     return pool
       ? pool.run(this.name, input, helpers, { isReader: this.isReader })
       : this.work(input, helpers);

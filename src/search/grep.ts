@@ -3,9 +3,10 @@ import { pMapIterable } from "p-map";
 import { groupBy } from "../collections/group-by.ts";
 import { CairnError } from "../model/errors.ts";
 import { type Hit, ripgrep } from "./ripgrep.ts";
-import { type IndexedFile, loadLayout, readSnapshot, within } from "./store/snapshot.ts";
+import type { OpenIndexes } from "./store/database.ts";
+import { loadLayout, readSnapshot, within } from "./store/snapshot.ts";
 import { mostBreaks, pageAt, readRange, textPath } from "./store/text-files.ts";
-import type { GrepMatch, GrepQuery, GrepResult } from "./types.ts";
+import type { GrepMatch, GrepQuery, GrepResult, IndexedFile } from "./types.ts";
 
 const PROCESSES = Math.min(availableParallelism(), 8);
 const MIN_SHARE_BYTES = 4 * 2 ** 20;
@@ -15,8 +16,12 @@ const SHOWN_BYTES = 1000;
 export const TIMEOUT_SECONDS = 60;
 
 /** Scans runs of files side by side and reads their hits in order, so it can stop at the limit. */
-export async function grep(dir: string, query: GrepQuery & { limit: number }): Promise<GrepResult> {
-  const files = readSnapshot(dir, (snapshot) => snapshot.files.filter(within(query.paths))) ?? [];
+export async function grep(
+  indexes: OpenIndexes,
+  dir: string,
+  query: GrepQuery & { limit: number },
+): Promise<GrepResult> {
+  const files = readSnapshot(indexes, dir, (snapshot) => snapshot.files.filter(within(query.paths))) ?? [];
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), TIMEOUT_SECONDS * 1000);
   const scan = async (share: IndexedFile[]) => {
@@ -29,7 +34,7 @@ export async function grep(dir: string, query: GrepQuery & { limit: number }): P
   const matches: GrepMatch[] = [];
   try {
     for await (const { share, hits } of pMapIterable(shares(files), scan, { concurrency: PROCESSES })) {
-      for (const match of describe(dir, share, hits)) {
+      for (const match of describe(indexes, dir, share, hits)) {
         if (matches.length === query.limit) return { matches, truncated: true };
         matches.push(match);
       }
@@ -62,12 +67,17 @@ function shares(files: IndexedFile[]): IndexedFile[][] {
   return all;
 }
 
-function* describe(dir: string, files: IndexedFile[], hits: Hit[]): Generator<GrepMatch> {
+function* describe(
+  indexes: OpenIndexes,
+  dir: string,
+  files: IndexedFile[],
+  hits: Hit[],
+): Generator<GrepMatch> {
   const hitsByName = groupBy(hits, ({ name }) => name);
   for (const { path, name } of files) {
     const ownHits = hitsByName.get(name);
     if (!ownHits) continue;
-    const { pages, breaks } = loadLayout(dir, name);
+    const { pages, breaks } = loadLayout(indexes.connect(dir), name);
     let previous = 0;
     for (const hit of ownHits) {
       const line = hit.line - breaks.filter((offset) => offset < hit.lineOffset).length;

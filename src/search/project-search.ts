@@ -9,7 +9,7 @@ import { byPath } from "../model/paths.ts";
 import type { Project } from "../service/project.ts";
 import { ProjectView } from "../service/read/view.ts";
 import type { Head } from "../storage/ledger/ledger.ts";
-import { type Holding, holdingsOfDocuments, holdingsOfFiles, isSearched } from "./holdings.ts";
+import { contentsOfDocuments, contentsOfFiles, isSearched, type PathContent } from "./contents.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { within } from "./store/snapshot.ts";
 
@@ -107,9 +107,9 @@ export class ProjectSearch {
       const version = files.get(path);
       return !version || !isSearched(path, version);
     });
-    const holdings = await holdingsOfFiles(view, this.#documents, unknown);
+    const contents = await contentsOfFiles(view, this.#documents, unknown);
     const progress: Progress = { head, indexSeq, gaps: new Map(), awaited: new Map() };
-    const all = holdings.concat(gone.map((path) => ({ path })));
+    const all = contents.concat(gone.map((path) => ({ path })));
     return this.#apply(progress, head, all, ({ path, text }) => keys.get(path) !== text?.key);
   }
 
@@ -125,38 +125,38 @@ export class ProjectSearch {
     const awaited = [...progress.awaited.values()].filter(
       (one) => mayHaveMoved(one) && !touched.has(one.path),
     );
-    const parsed = await holdingsOfDocuments(project, this.#documents, awaited);
-    const isNew = ({ path, text }: Holding) =>
+    const parsed = await contentsOfDocuments(project, this.#documents, awaited);
+    const isNew = ({ path, text }: PathContent) =>
       touched.has(path) || progress.awaited.get(path)?.key !== text?.key;
     await this.#apply(progress, head, changed.concat(parsed), isNew);
     progress.stages = stages;
     return progress;
   }
 
-  async #changes(project: Project, since: number, head: Head): Promise<Holding[]> {
+  async #changes(project: Project, since: number, head: Head): Promise<PathContent[]> {
     const view = new ProjectView({ project }, head);
     const files = await view.changesSince(view.at(since));
     const present = new Map(
       files.flatMap(({ path, after }) => (after && isSearched(path, after) ? [[path, after] as const] : [])),
     );
-    const holdings = await holdingsOfFiles(view, this.#documents, [...present]);
-    return holdings.concat(files.flatMap(({ path }) => (present.has(path) ? [] : [{ path }])));
+    const contents = await contentsOfFiles(view, this.#documents, [...present]);
+    return contents.concat(files.flatMap(({ path }) => (present.has(path) ? [] : [{ path }])));
   }
 
   async #apply(
     progress: Progress,
     head: Head,
-    holdings: Holding[],
-    hasNewText: (holding: Holding) => boolean,
+    contents: PathContent[],
+    hasNewText: (content: PathContent) => boolean,
   ): Promise<Progress> {
-    const fresh = holdings.filter(hasNewText);
+    const fresh = contents.filter(hasNewText);
     if (fresh.length > 0) {
       const put = fresh.flatMap(({ text }) => text ?? []);
       const remove = fresh.flatMap(({ path, text }) => (text ? [] : [path]));
       await this.#index.update({ since: progress.indexSeq, seq: head.seq, put, remove });
       progress.indexSeq = head.seq;
     }
-    for (const { path, text, gap, awaited } of holdings) {
+    for (const { path, text, gap, awaited } of contents) {
       if (gap) progress.gaps.set(path, gap);
       else progress.gaps.delete(path);
       if (awaited) progress.awaited.set(path, { ...awaited, key: text?.key });

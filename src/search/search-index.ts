@@ -6,7 +6,7 @@ import pMap from "p-map";
 import { CairnError } from "../model/errors.ts";
 import { inBatches } from "../storage/database.ts";
 import { databasePath, spool, textName, textPath } from "./store/text-files.ts";
-import type { Entry } from "./store/transaction.ts";
+import type { FileToIndex } from "./store/transaction.ts";
 import type { FindQuery, FindResult, GrepQuery, GrepResult, Searchable, Update } from "./types.ts";
 import type { Operations } from "./worker.ts";
 
@@ -130,7 +130,7 @@ export class SearchIndex {
       named.push(...part.map((source, at) => ({ source, name: names[at] as string })));
       for (const name of await writer.missing(this.#dir, names)) missing.add(name);
     }
-    const fetchOne = async ({ source, name }: (typeof named)[number]): Promise<Entry> => {
+    const fetchOne = async ({ source, name }: (typeof named)[number]): Promise<FileToIndex> => {
       const { path, key, title, paged } = source;
       const entry = { path, key, title, paged, name };
       if (!missing.delete(name)) return entry;

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { excerptOf } from "../api/excerpt.ts";
 import type { FindReply, FindRequest, GrepReply, GrepRequest } from "../api/search.ts";
 import type { Documents } from "../documents/documents.ts";
@@ -11,8 +12,8 @@ import type { Project } from "../service/project.ts";
 import type { ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import { unlessMissing } from "../system/files.ts";
+import { contentsOfFiles, textSource } from "./contents.ts";
 import { grepDrafts } from "./grep-drafts.ts";
-import { holdingsOfFiles, textSource } from "./holdings.ts";
 import { ProjectSearch } from "./project-search.ts";
 import { SearchEngine } from "./search-engine.ts";
 
@@ -37,7 +38,7 @@ export class Search implements DerivedStore {
   readonly #projects = new Map<string, ProjectSearch>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #sweeps = setInterval(() => this.#sweep(), SWEEP_MS).unref();
-  #warming: Promise<unknown> = Promise.resolve();
+  readonly #warming = pLimit(1);
   #isClosed = false;
 
   constructor(service: GitService, documents: Documents, options: SearchOptions) {
@@ -65,13 +66,13 @@ export class Search implements DerivedStore {
   /** A part of the text that `grep` searches for a path. */
   async excerpt(view: ProjectView, path: string, query: ExcerptQuery): Promise<Excerpt> {
     const version = await view.file(path);
-    const [holding] = version ? await holdingsOfFiles(view, this.#documents, [[path, version]]) : [];
-    if (holding?.text) return excerptOf(await textSource(holding.text), query);
+    const [content] = version ? await contentsOfFiles(view, this.#documents, [[path, version]]) : [];
+    if (content?.text) return excerptOf(await textSource(content.text), query);
     const name = JSON.stringify(path);
-    const detail = holding
-      ? `${name} has no text. ${holding.gap?.reason ?? ""}`
+    const detail = content
+      ? `${name} has no text. ${content.gap?.reason ?? ""}`
       : `There is no file ${name}.`;
-    const hint = holding
+    const hint = content
       ? "Read the file itself."
       : "Paths run from the project root, and letter case counts.";
     throw new CairnError("not-found", detail.trim(), { hint });
@@ -92,7 +93,7 @@ export class Search implements DerivedStore {
     clearInterval(this.#sweeps);
     for (const timer of this.#timers.values()) clearTimeout(timer);
     await this.#engine.close();
-    await this.#warming;
+    await this.#warming(() => {});
   }
 
   #of(projectId: string): ProjectSearch {
@@ -115,7 +116,7 @@ export class Search implements DerivedStore {
   readonly #warmWhenQuiet = (projectId: string): void => {
     const warm = () => {
       this.#timers.delete(projectId);
-      this.#warming = this.#warming.then(() => this.#warm(projectId));
+      void this.#warming(() => this.#warm(projectId));
     };
     this.#timers.set(projectId, this.#timers.get(projectId)?.refresh() ?? setTimeout(warm, QUIET_MS).unref());
   };

@@ -33,3 +33,15 @@ export interface Update {
 
 export type GrepResult = Pick<GrepReply, "matches" | "truncated">;
 export type FindResult = Pick<FindReply, "results"> & { gaps?: Unsearched[] };
+
+export interface IndexedFile {
+  id: number;
+  path: string;
+  /** Its text's id, file name and size in bytes. */
+  text: number;
+  name: string;
+  size: number;
+  /** Its length in words, and the year it is about or 0. Both are known once the index has all its terms. */
+  length: number;
+  year: number;
+}

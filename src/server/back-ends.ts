@@ -1,5 +1,10 @@
+import { EventEmitter } from "node:events";
 import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { Logger } from "pino";
+import { Scratch } from "../git/scratch.ts";
+import { Caches } from "../service/caches.ts";
+import type { Cell } from "../service/cell.ts";
 import { LargeFileStore } from "../service/content/large-file-store.ts";
 import { type Database, isPostgres, openDatabase } from "../storage/database.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
@@ -10,21 +15,10 @@ import { type Config, FIRST_CELL } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
 
 /** Where the control plane and this process's cell keep things. */
-export interface BackEnds {
-  controlDatabase: Database;
-  /** The cell's work queues and indexes, and its ledger unless that is DynamoDB. */
-  cellDatabase: Database;
-  ledger: Ledger;
-  store: ObjectStore;
-  largeFiles: LargeFileStore;
-  repositoriesDir: string;
-  /** SQLite is one machine's, so with nothing but a data folder there are no other machines. */
-  isShared: boolean;
-  close(): Promise<void>;
-}
+export type BackEnds = Awaited<ReturnType<typeof openBackEnds>>;
 
 /** A back end's library is loaded only when it is used. */
-export async function openBackEnds(config: Config, data: DataFolder): Promise<BackEnds> {
+export async function openBackEnds(config: Config, data: DataFolder) {
   const { cell, db = data.database, ledger = db, objects = data.objects, repos = data.repositories } = config;
   const isDynamo = ledger.startsWith("dynamodb://");
   const controlDatabase = await openSql(db, FIRST_CELL);
@@ -33,17 +27,19 @@ export async function openBackEnds(config: Config, data: DataFolder): Promise<Ba
   const dynamo = isDynamo
     ? await (await import("../storage/ledger/dynamo-ledger.ts")).DynamoLedger.open(new URL(ledger))
     : undefined;
-  const store = objects.startsWith("s3://")
+  const store: ObjectStore = objects.startsWith("s3://")
     ? await (await import("../storage/objects/s3-store.ts")).S3Store.open(new URL(objects))
     : new DiskStore(privateFolder(objects));
-  const openLedger = dynamo ?? new SqlLedger(cellDatabase);
+  const openLedger: Ledger = dynamo ?? new SqlLedger(cellDatabase);
   return {
     controlDatabase,
+    /** The cell's work queues and indexes, and its ledger unless that is DynamoDB. */
     cellDatabase,
     ledger: openLedger,
     store,
     largeFiles: new LargeFileStore(store, openLedger),
     repositoriesDir: privateFolder(repos),
+    /** SQLite is one machine's, so with nothing but a data folder there are no other machines. */
     isShared: Boolean(config.repos ?? config.db ?? config.ledger),
     async close() {
       dynamo?.close();
@@ -62,4 +58,18 @@ function openSql(location: string, cell: string): Promise<Database> {
 function privateFolder(path: string): string {
   mkdirSync(path, { recursive: true, mode: 0o700 });
   return resolve(path);
+}
+
+/** A cell on these back ends, with no plug-ins, workers or control plane. A server adds those. */
+export function cellOn(backEnds: BackEnds, data: DataFolder, log: Logger): Cell {
+  return {
+    ...backEnds,
+    scratch: new Scratch(data.scratch),
+    caches: new Caches(),
+    headMoves: new EventEmitter().setMaxListeners(0),
+    plugins: {},
+    statusOf: async () => ({ isDeleted: false }),
+    isWorker: false,
+    log,
+  };
 }

@@ -16,21 +16,7 @@ import { Webhooks } from "../webhooks/webhooks.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
 
-/** What holds and serves the projects of this process's cell. */
-export interface CellParts {
-  service: GitService;
-  documents: Documents;
-  history: HistoryIndex;
-  search: Search;
-  webhooks: Webhooks;
-  derived: DerivedStores;
-  maintenance: Maintenance;
-  packs: PackCache;
-  ownCell: CellLink;
-  close(): Promise<void>;
-}
-
-interface Surroundings {
+interface CellOptions {
   config: Config;
   data: DataFolder;
   database: Database;
@@ -40,11 +26,11 @@ interface Surroundings {
 
 const MAX_PARSERS = 8;
 
-/** Starts the followers and the maintenance around `service`. Closing them closes it too. */
+/** Starts all that serves the projects of this process's cell. Closing the result closes `service` too. */
 export async function assembleCell(
   service: GitService,
-  { config, data, database, distDir, isOwner }: Surroundings,
-): Promise<CellParts> {
+  { config, data, database, distDir, isOwner }: CellOptions,
+) {
   const parsers = {
     size: Math.min(availableParallelism(), MAX_PARSERS),
     workerFile: join(distDir, "parse-worker.js"),
@@ -85,7 +71,7 @@ export async function assembleCell(
     createProject: (id, kind) => service.createProject(id, kind),
     forkProject: async (id, sourceId, at) => (await maintenance.fork(sourceId, id, at)).seq,
     async deleteProject(id) {
-      await maintenance.inTurn(id, () => service.deleteProject(id));
+      await maintenance.mutex.run(id, () => service.deleteProject(id));
       await derived.delete(id);
     },
   };

@@ -8,19 +8,9 @@ import { isRunning, ownProcessMark } from "../system/process-mark.ts";
 /** Raised, with a migration, whenever the layout changes. The database has its own migrations. */
 const FORMAT = 1;
 
-export interface DataFolder {
-  dir: string;
-  database: string;
-  repositories: string;
-  objects: string;
-  adminToken: string;
-  /** Holds only what can be made again. */
-  cache: string;
-  /** This process's own. */
-  scratch: string;
-}
+export type DataFolder = Awaited<ReturnType<typeof openDataFolder>>;
 
-export async function openDataFolder(path: string): Promise<DataFolder> {
+export async function openDataFolder(path: string) {
   const dir = resolve(path);
   const formatFile = join(dir, "format.json");
   const format = readJson<{ format: number }>(formatFile)?.format;
@@ -44,7 +34,9 @@ export async function openDataFolder(path: string): Promise<DataFolder> {
     repositories: privateFolder("repositories"),
     objects: privateFolder("objects"),
     adminToken: join(dir, "admin-token"),
+    /** Holds only what can be made again. */
     cache: privateFolder("cache"),
+    /** This process's own. */
     scratch: await claimScratch(join(privateFolder("scratch"), hostname())),
   };
 }

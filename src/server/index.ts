@@ -23,23 +23,11 @@ export { backUp, restore } from "./backup/backup.ts";
 export { verify } from "./backup/verify.ts";
 export { readConfig } from "./config.ts";
 
-export interface RunningServer {
-  url: string;
-  data: string;
-  adminTokenFile: string;
-  /** Only when this start made it. */
-  adminToken?: string;
-  /** A one-time link to the web app for that admin. */
-  webLink?: string;
-  /** Lets requests under way finish, for a while. */
-  close(): Promise<void>;
-}
-
 const SILENCE_MS = 5 * 60_000;
 const DRAIN_MS = 10_000;
 
 /** `distDir` is the folder with the built workers. */
-export async function startServer(config: Config, distDir: string): Promise<RunningServer> {
+export async function startServer(config: Config, distDir: string) {
   const log = pino(
     { level: config.logLevel },
     pino.destination({ dest: 2, sync: true }).on("error", () => {}),
@@ -83,8 +71,11 @@ export async function startServer(config: Config, distDir: string): Promise<Runn
       url,
       data: data.dir,
       adminTokenFile: data.adminToken,
+      /** Only when this start made it. */
       adminToken,
+      /** A one-time link to the web app for that admin. */
       webLink: link ? linkUrlOf(url, link).url : undefined,
+      /** Lets requests under way finish, for a while. */
       close,
     };
   } catch (error) {

@@ -1,4 +1,3 @@
-import { EventEmitter } from "node:events";
 import { join } from "node:path";
 import type { Logger } from "pino";
 import { registerCell } from "../control/cells.ts";
@@ -6,19 +5,15 @@ import { ControlPlane } from "../control/control-plane.ts";
 import { statusOf } from "../control/deletions.ts";
 import { Keyring } from "../control/keyring.ts";
 import { Members } from "../control/members.ts";
-import type { ProviderSettings } from "../control/sign-in/provider.ts";
-import { Scratch } from "../git/scratch.ts";
-import { runJobsIn } from "../jobs/job.ts";
+import { Poller } from "../jobs/poller.ts";
 import { Pool } from "../jobs/pool.ts";
 import { Knowledge } from "../knowledge/knowledge.ts";
-import { Caches } from "../service/caches.ts";
 import { LiveFeeds } from "../service/history/live.ts";
 import { GitService } from "../service/service.ts";
 import { Links } from "../service/transport/links.ts";
 import { removeFolder } from "../system/files.ts";
-import { repeat } from "../system/repeat.ts";
-import { openBackEnds } from "./back-ends.ts";
-import { assembleCell, type CellParts } from "./cell-parts.ts";
+import { cellOn, openBackEnds } from "./back-ends.ts";
+import { assembleCell } from "./cell-parts.ts";
 import { lookUpCitations } from "./citations.ts";
 import { remoteCell } from "./cluster/cell-link.ts";
 import { Directory } from "./cluster/directory.ts";
@@ -33,37 +28,15 @@ import { AccessProxy } from "./proxy.ts";
 import { RateLimit } from "./rate-limit.ts";
 
 /** Everything that routes may call. */
-export interface Parts extends CellParts {
-  config: Config;
-  control: ControlPlane;
-  directory: Directory;
-  knowledge: Knowledge;
-  rateLimit: RateLimit;
-  limits: RequestLimits;
-  bodies: BodyReader;
-  metrics: Metrics;
-  proxy: AccessProxy;
-  live: LiveFeeds;
-  liveAccess: LiveAccess;
-  /** The one-file client. */
-  clientFile: string;
-  links: Links;
-  log: Logger;
-  checkReady(): Promise<void>;
-}
+export interface Parts extends Awaited<ReturnType<typeof assemble>> {}
 
 const KEY_LIFE_MS = 24 * 3600 * 1000;
 
 /** Every process has all the parts. Its roles decide which of them it serves, and whether it does background work. */
-export async function assemble(
-  config: Config,
-  data: DataFolder,
-  log: Logger,
-  distDir: string,
-): Promise<Parts> {
+export async function assemble(config: Config, data: DataFolder, log: Logger, distDir: string) {
   const backEnds = await openBackEnds(config, data);
-  const { controlDatabase, cellDatabase: database, ledger, store, repositoriesDir, isShared } = backEnds;
-  const { credentialSeconds, graceSeconds, role, rateLimit } = config;
+  const { controlDatabase, cellDatabase: database, ledger } = backEnds;
+  const { credentialSeconds, role, rateLimit } = config;
   if (role.includes("git") || role.includes("worker")) {
     await requireCellsStorage(config, backEnds).catch(async (error) => {
       await backEnds.close();
@@ -71,46 +44,35 @@ export async function assemble(
     });
   }
   const pool = new Pool(join(distDir, "job-worker.js"));
-  runJobsIn(pool);
   const keys = new Keyring(controlDatabase, KEY_LIFE_MS);
   const knowledge: Knowledge = new Knowledge({
     project: (id) => service.project(id),
     lookUp: (grant, cited) =>
       lookUpCitations({ control, directory, service, knowledge, ownCell: config.cell }, grant, cited),
   });
-  const shared = { ledger, store, largeFiles: backEnds.largeFiles, repositoriesDir, isShared };
-  const own = {
-    scratch: new Scratch(data.scratch),
-    caches: new Caches(),
-    headMoves: new EventEmitter().setMaxListeners(0),
-    log,
-  };
-  const asked = { plugins: { knowledge }, statusOf: (id: string) => statusOf(controlDatabase, id) };
-  const service = new GitService({ ...shared, ...own, ...asked, isWorker: role.includes("worker") }, keys);
+  const service: GitService = new GitService(
+    {
+      ...cellOn(backEnds, data, log),
+      pool,
+      plugins: { knowledge },
+      statusOf: (id) => statusOf(controlDatabase, id),
+      isWorker: role.includes("worker"),
+    },
+    keys,
+  );
   const members = new Members(controlDatabase);
-  const cell = await assembleCell(service, {
-    config,
-    data,
-    database,
-    distDir,
-    isOwner: members.isOwner.bind(members),
-  });
+  const isOwner = members.isOwner.bind(members);
+  const cell = await assembleCell(service, { config, data, database, distDir, isOwner });
   if (role.includes("git")) await registerCell(controlDatabase, config.cell, config.cellCapacity);
   const directory = new Directory(controlDatabase);
   const cells = (id: string) =>
     id === config.cell && role.includes("git") ? cell.ownCell : remoteCell(id, directory, keys);
-  const provider = providerSettings(config);
-  const control = new ControlPlane({
-    database: controlDatabase,
-    cells,
-    keys,
-    credentialSeconds,
-    graceSeconds,
-    provider,
-  });
+  const { oidcIssuer: issuer, oidcClient: clientId, oidcSecret: clientSecret, oidcAdmit } = config;
+  const provider = issuer ? { issuer, clientId, clientSecret, admitsAll: oidcAdmit === "all" } : undefined;
+  const control = new ControlPlane({ ...config, database: controlDatabase, cells, keys, provider });
   const report = (err: unknown) => log.warn({ err }, "clearing away what was deleted failed");
-  const stopSweeping = role.includes("control")
-    ? repeat(() => control.sweep(report), config.sweepSeconds * 1000, report)
+  const sweeps = role.includes("control")
+    ? new Poller(() => control.sweep(report), config.sweepSeconds * 1000, report)
     : undefined;
   const proxy = new AccessProxy(control);
   const metrics = new Metrics(service, cell.derived.followerNames);
@@ -123,12 +85,13 @@ export async function assemble(
     knowledge,
     rateLimit: new RateLimit({ perSecond: rateLimit, burst: 2 * rateLimit, refusal }),
     limits: new RequestLimits(),
-    bodies: new BodyReader(data.scratch),
+    bodies: new BodyReader(data.scratch, {}, pool),
     metrics,
     proxy,
     links: new Links(service.cell, keys, credentialSeconds),
     live: new LiveFeeds(service.cell),
     liveAccess: new LiveAccess(control, proxy),
+    /** The one-file client. */
     clientFile: join(distDir, "one-file.cjs"),
     log,
     async checkReady() {
@@ -136,7 +99,7 @@ export async function assemble(
       if (role.includes("git")) await ledger.head("none");
     },
     async close() {
-      await stopSweeping?.();
+      await sweeps?.close();
       await cell.close();
       await pool.close();
       metrics.close();
@@ -144,9 +107,4 @@ export async function assemble(
       await removeFolder(data.scratch);
     },
   };
-}
-
-function providerSettings(config: Config): ProviderSettings | undefined {
-  const { oidcIssuer: issuer, oidcClient: clientId, oidcSecret: clientSecret, oidcAdmit } = config;
-  return issuer ? { issuer, clientId, clientSecret, admitsAll: oidcAdmit === "all" } : undefined;
 }

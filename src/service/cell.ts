@@ -1,6 +1,7 @@
 import type { EventEmitter } from "node:events";
 import type { Logger } from "pino";
 import type { Scratch } from "../git/scratch.ts";
+import type { Pool } from "../jobs/pool.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
@@ -19,6 +20,8 @@ export interface Cell {
   isShared: boolean;
   scratch: Scratch;
   caches: Caches;
+  /** The worker processes for work that would hold the main thread. */
+  pool?: Pool;
   /** Emits a project's id, as the event and under `ANY_PROJECT`, when this process moves its head. Only a hint. */
   headMoves: EventEmitter;
   /** Whether this process has the role `worker`, and so does the cell's background work. */

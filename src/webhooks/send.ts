@@ -13,7 +13,7 @@ export interface Message {
   body: string;
 }
 
-interface Outcome {
+interface SendResult {
   status: number | null;
   error: string | null;
   retryAfterMs: number;
@@ -27,7 +27,7 @@ export function newSecret(): string {
 }
 
 /** One attempt. Nothing of the reply is kept but its status, and no redirect is followed. */
-export async function send(message: Message, allowed: string[], signal: AbortSignal): Promise<Outcome> {
+export async function send(message: Message, allowed: string[], signal: AbortSignal): Promise<SendResult> {
   try {
     const url = new URL(message.url);
     const reply = await post(url, await addressesOf(url, allowed), message, signal);

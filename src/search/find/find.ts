@@ -49,7 +49,7 @@ export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): 
       return {
         path,
         title: front?.title ?? row?.title ?? undefined,
-        passages: bestPassages(snapshot.dir, reading, question, front),
+        passages: bestPassages(snapshot, reading, question, front),
       };
     });
   const gaps = snapshot.files
@@ -70,7 +70,7 @@ function rerank(readings: Reading[], { terms, spread }: Question): Reading[] {
 
 /** Within a text, a term that is on all of its pages tells nothing, so the weights are its own. */
 function bestPassages(
-  dir: string,
+  { dir, database }: Snapshot,
   { file, parts, tally }: Reading,
   { terms, hasNumber }: Question,
   front?: Front,
@@ -86,7 +86,7 @@ function bestPassages(
   // A file found by its name alone shows its start.
   const chosen = ranked.filter(({ score }, at) => score > 0 || at === 0).slice(0, PASSAGES);
   const byCode = new Map(terms.map(({ code }, at) => [code, weights[at] ?? 0]));
-  const { pages } = loadLayout(dir, file.name);
+  const { pages } = loadLayout(database, file.name);
   return chosen.flatMap(({ part: [start, end] }) => {
     const from = Math.min(Math.max(start, front?.bytes ?? 0), end);
     const body = readRange(textPath(dir, file.name), from, end).toString();

@@ -1,4 +1,5 @@
-import type { IndexedFile, Snapshot } from "../store/snapshot.ts";
+import type { Snapshot } from "../store/snapshot.ts";
+import type { IndexedFile } from "../types.ts";
 import { TOP_TIER } from "./analyse.ts";
 import { rarity, saturate } from "./bm25.ts";
 import { FIELD, PART_OF_YEAR, spanCode } from "./names.ts";

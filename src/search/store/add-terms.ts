@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { analyse, INDEXED_BYTES, textTerms } from "../find/analyse.ts";
 import { describeName } from "../find/names.ts";
-import { type Connection, connect } from "./database.ts";
+import type { Connection, OpenIndexes } from "./database.ts";
 import { TermTable } from "./term-table.ts";
 import { type PageStart, readRange, textPath } from "./text-files.ts";
 
@@ -10,8 +10,8 @@ const STEP_ROWS = 1000;
 const STEP_BYTES = 2 * 2 ** 20;
 
 /** Gives some texts or paths the terms that `find` needs, in one transaction. False if none lacked them. */
-export function addTerms(dir: string): boolean {
-  const database = connect(dir);
+export function addTerms(indexes: OpenIndexes, dir: string): boolean {
+  const database = indexes.connect(dir);
   if (!database) return false;
   database.exec("BEGIN IMMEDIATE");
   try {

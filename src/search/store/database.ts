@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import Database from "libsql";
 import { LRUCache } from "lru-cache";
 import { CairnError, hasCode } from "../../model/errors.ts";
+import type { IndexedFile } from "../types.ts";
 import { databasePath } from "./text-files.ts";
 
 /** Raise this when the schema or the analysis of text changes: older caches are then rebuilt. */
@@ -93,30 +94,38 @@ export class Connection {
   }
 }
 
-// libsql closes a connection only once its statements are collected, so dropping it is all there is to do.
-const connections = new LRUCache<string, Connection>({ max: 32 });
+/** The indexes that one worker process has open. */
+export class OpenIndexes {
+  // libsql closes a connection only once its statements are collected, so dropping it is all there is to do.
+  readonly #connections = new LRUCache<string, Connection>({ max: 32 });
+  /** The files of each index, as of one version of it. */
+  readonly listings = new LRUCache<string, { version: string; files: IndexedFile[] }>({
+    maxSize: 300_000,
+    sizeCalculation: ({ files }) => files.length + 100,
+  });
 
-/** Connects to the index in `dir`, unless it is absent, unreadable or in another format. */
-export function connect(dir: string): Connection | undefined {
-  const cached = connections.get(dir);
-  if (cached && !cached.lost) return cached;
-  connections.delete(dir);
-  if (inodeOf(dir) === undefined) return undefined;
-  try {
-    const connection = new Connection(dir);
-    if (connection.get<{ user_version: number }>("PRAGMA user_version")?.user_version !== FORMAT)
-      return undefined;
-    connections.set(dir, connection);
-    return connection;
-  } catch (error) {
-    if (hasCode(error, "SQLITE_NOTADB", "SQLITE_CORRUPT")) return undefined;
-    throw error;
+  /** Connects to the index in `dir`, unless it is absent, unreadable or in another format. */
+  connect(dir: string): Connection | undefined {
+    const cached = this.#connections.get(dir);
+    if (cached && !cached.lost) return cached;
+    this.#connections.delete(dir);
+    if (inodeOf(dir) === undefined) return undefined;
+    try {
+      const connection = new Connection(dir);
+      if (connection.get<{ user_version: number }>("PRAGMA user_version")?.user_version !== FORMAT)
+        return undefined;
+      this.#connections.set(dir, connection);
+      return connection;
+    } catch (error) {
+      if (hasCode(error, "SQLITE_NOTADB", "SQLITE_CORRUPT")) return undefined;
+      throw error;
+    }
   }
-}
 
-export function create(dir: string): Connection {
-  const connection = new Connection(dir);
-  connection.exec(SCHEMA);
-  connections.set(dir, connection);
-  return connection;
+  create(dir: string): Connection {
+    const connection = new Connection(dir);
+    connection.exec(SCHEMA);
+    this.#connections.set(dir, connection);
+    return connection;
+  }
 }

@@ -1,21 +1,9 @@
-import { LRUCache } from "lru-cache";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { byPath, withinAny } from "../../model/paths.ts";
 import type { Analysis } from "../find/analyse.ts";
-import { type Connection, connect } from "./database.ts";
+import type { IndexedFile } from "../types.ts";
+import type { Connection, OpenIndexes } from "./database.ts";
 import type { PageStart } from "./text-files.ts";
-
-export interface IndexedFile {
-  id: number;
-  path: string;
-  /** Its text's id, file name and size in bytes. */
-  text: number;
-  name: string;
-  size: number;
-  /** Its length in words, and the year it is about or 0. Both are known once the index has all its terms. */
-  length: number;
-  year: number;
-}
 
 /** An index as one update left it. */
 export interface Snapshot {
@@ -27,21 +15,20 @@ export interface Snapshot {
 
 type Row = [number, string, number, string, number, number, number];
 
-const listings = new LRUCache<string, { version: string; files: IndexedFile[] }>({
-  maxSize: 300_000,
-  sizeCalculation: ({ files }) => files.length + 100,
-});
-
 /** Runs `read` in one transaction, if there is an index. */
-export function readSnapshot<T>(dir: string, read: (snapshot: Snapshot) => T): T | undefined {
-  const database = connect(dir);
+export function readSnapshot<T>(
+  indexes: OpenIndexes,
+  dir: string,
+  read: (snapshot: Snapshot) => T,
+): T | undefined {
+  const database = indexes.connect(dir);
   if (!database) return undefined;
   database.exec("BEGIN");
   try {
     const version = database.get<{ version: string }>("SELECT version FROM state")?.version ?? "";
-    let listing = listings.get(dir);
+    let listing = indexes.listings.get(dir);
     if (listing?.version !== version) listing = { version, files: listFiles(database) };
-    listings.set(dir, listing);
+    indexes.listings.set(dir, listing);
     return read({ dir, database, files: listing.files });
   } finally {
     database.rollback();
@@ -88,9 +75,12 @@ export function loadAnalysis(database: Connection, text: number): Omit<Analysis,
 }
 
 /** Where a text's pages start and its long lines were broken. */
-export function loadLayout(dir: string, name: string): { pages: PageStart[]; breaks: number[] } {
+export function loadLayout(
+  database: Connection | undefined,
+  name: string,
+): { pages: PageStart[]; breaks: number[] } {
   const sql = "SELECT pages, breaks FROM texts WHERE name = ?";
-  const row = connect(dir)?.get<{ pages: string; breaks: string }>(sql, name);
+  const row = database?.get<{ pages: string; breaks: string }>(sql, name);
   if (!row) throw vanished();
   return { pages: JSON.parse(row.pages), breaks: JSON.parse(row.breaks) };
 }

@@ -7,7 +7,7 @@ import { TermTable } from "./term-table.ts";
 import { scanPages, textPath, withoutByteOrderMark } from "./text-files.ts";
 
 /** A path to index, whose text belongs in the file `name`. */
-export interface Entry {
+export interface FileToIndex {
   path: string;
   key: string;
   title?: string;
@@ -44,7 +44,7 @@ export class Transaction {
   }
 
   /** Each path may come once. */
-  put(entries: Entry[]): void {
+  put(entries: FileToIndex[]): void {
     this.remove(entries.map(({ path }) => path));
     this.database.runForAll(
       `INSERT INTO texts (name, size, pages, breaks)
@@ -86,7 +86,7 @@ export class Transaction {
     database.emptyLog();
   }
 
-  #addText({ name, paged, text, breaks = [] }: Entry) {
+  #addText({ name, paged, text, breaks = [] }: FileToIndex) {
     const file = textPath(this.#dir, name);
     const bytes = text === undefined ? undefined : withoutByteOrderMark(Buffer.from(text));
     if (bytes) writeFileSync(file, bytes);

@@ -1,16 +1,18 @@
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { CairnError } from "../../model/errors.ts";
-import { type Connection, connect, create } from "./database.ts";
+import type { Connection, OpenIndexes } from "./database.ts";
 import { textPath } from "./text-files.ts";
 import { Transaction } from "./transaction.ts";
 
 /** Keeps one index's folder sound, and runs its updates one at a time. */
 export class Writer {
+  readonly #indexes: OpenIndexes;
   readonly #dir: string;
   #swept = false;
   #transaction?: Transaction;
 
-  constructor(dir: string) {
+  constructor(indexes: OpenIndexes, dir: string) {
+    this.#indexes = indexes;
     this.#dir = dir;
   }
 
@@ -51,11 +53,11 @@ export class Writer {
 
   /** Opens the index, or an empty one in place of any that cannot be trusted. */
   #open(): Connection {
-    let database = connect(this.#dir);
+    let database = this.#indexes.connect(this.#dir);
     if (!database || !(this.#swept || this.#sweep(database))) {
       this.clear();
       mkdirSync(textPath(this.#dir), { recursive: true });
-      database = create(this.#dir);
+      database = this.#indexes.create(this.#dir);
     }
     this.#swept = true;
     return database;

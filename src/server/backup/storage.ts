@@ -1,16 +1,12 @@
-import { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
-import { Scratch } from "../../git/scratch.ts";
 import { CairnError } from "../../model/errors.ts";
-import { Caches } from "../../service/caches.ts";
-import type { Cell } from "../../service/cell.ts";
 import { LargeFileStore } from "../../service/content/large-file-store.ts";
 import { Project } from "../../service/project.ts";
 import type { Database } from "../../storage/database.ts";
 import { removeFolder } from "../../system/files.ts";
-import { type BackEnds, openBackEnds } from "../back-ends.ts";
+import { type BackEnds, cellOn, openBackEnds } from "../back-ends.ts";
 import type { Config } from "../config.ts";
 import { type DataFolder, openDataFolder } from "../data-folder.ts";
 
@@ -31,16 +27,7 @@ export async function withStorage<T>(
   const data = await openDataFolder(config.data);
   const backEnds = await openBackEnds(config, data);
   if (isReadOnly) backEnds.largeFiles = new LargeFileStore(backEnds.store, backEnds.ledger, { isReadOnly });
-  const cell: Cell = {
-    ...backEnds,
-    scratch: new Scratch(data.scratch),
-    caches: new Caches(),
-    headMoves: new EventEmitter(),
-    plugins: {},
-    statusOf: async () => ({ isDeleted: false }),
-    isWorker: false,
-    log: pino({ enabled: false }),
-  };
+  const cell = cellOn(backEnds, data, pino({ enabled: false }));
   const withProject: Storage["withProject"] = (id, work) => {
     const project = new Project(id, cell);
     return work(project).finally(() => project.close());

@@ -4,6 +4,7 @@ import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
 import type { z } from "zod";
 import { Allowance } from "../../jobs/allowance.ts";
+import type { Pool } from "../../jobs/pool.ts";
 import { CairnError } from "../../model/errors.ts";
 import { ChangeSet } from "../../model/schemas/changes.ts";
 import { decodedBody, tooLarge, validateJson } from "./body.ts";
@@ -40,13 +41,15 @@ type Body = Buffer | string;
 /** Reads request bodies, within a limit on the memory of all of them. A body counts until its handler has finished. */
 export class BodyReader {
   private readonly dir: string;
+  private readonly pool?: Pool;
   private readonly limits: typeof LIMITS;
   private readonly small: Allowance;
   private readonly large: Allowance;
   private arrivingBytes = 0;
   private spooledBytes = 0;
 
-  constructor(dir: string, limits: Partial<typeof LIMITS> = {}) {
+  constructor(dir: string, limits: Partial<typeof LIMITS> = {}, pool?: Pool) {
+    this.pool = pool;
     this.dir = dir;
     this.limits = { ...LIMITS, ...limits };
     this.small = new Allowance(this.limits.smallBytes);
@@ -60,7 +63,7 @@ export class BodyReader {
   withJson<T, R>(request: Request, maxBytes: number, schema: z.ZodType<T>, use: (body: T) => R) {
     const parse = async (body: Body) =>
       typeof body === "string" && (schema as z.ZodType) === ChangeSet
-        ? ((await readLargeChangeSet(body)) as T)
+        ? ((await readLargeChangeSet(body, this.pool)) as T)
         : validateJson(schema, await bytesOf(body));
     return this.receive(request, maxBytes, new ValueCounter(), async (body) => use(await parse(body)));
   }

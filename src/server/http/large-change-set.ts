@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import { eachInTurns } from "../../collections/turns.ts";
 import { Job } from "../../jobs/job.ts";
+import type { Pool } from "../../jobs/pool.ts";
 import { ChangeSet, type FileChange } from "../../model/schemas/changes.ts";
 import {
   contentOf,
@@ -51,9 +52,9 @@ export const changeSetJob = new Job(
 );
 
 /** The main thread never sees the JSON, and gets the list of files a part at a time. */
-export async function readLargeChangeSet(spool: string): Promise<ReceivedChangeSet> {
+export async function readLargeChangeSet(spool: string, pool?: Pool): Promise<ReceivedChangeSet> {
   const files: (ListedFile & ReceivedFile)[] = [];
-  const rest = await changeSetJob.runInWorker(spool, { list: async (more) => files.push(...more) });
+  const rest = await changeSetJob.runInWorker(pool, spool, { list: async (more) => files.push(...more) });
   const contents = await readFile(spool);
   let at = 0;
   const take = (size?: number) => {

@@ -10,7 +10,7 @@ export class Bases {
   private readonly view: ProjectView;
   private readonly draft: Draft;
   private readonly blobs: StagedBlobs;
-  private readonly turnovers = new Map<number, Promise<AddedAndRemoved>>();
+  private readonly listingChanges = new Map<number, Promise<AddedAndRemoved>>();
 
   constructor(view: ProjectView, draft: Draft, blobs: StagedBlobs) {
     this.view = view;
@@ -30,12 +30,12 @@ export class Bases {
 
   /** The files added and removed since `seq`. `unwritten` is what the draft holds beyond the head. */
   addedAndRemovedSince(seq: number, unwritten: () => Difference[]): Promise<AddedAndRemoved> {
-    const turnover = this.turnovers.get(seq) ?? this.findTurnover(seq, unwritten());
-    this.turnovers.set(seq, turnover);
-    return turnover;
+    const changes = this.listingChanges.get(seq) ?? this.findAddedAndRemoved(seq, unwritten());
+    this.listingChanges.set(seq, changes);
+    return changes;
   }
 
-  private async findTurnover(seq: number, unwritten: Difference[]): Promise<AddedAndRemoved> {
+  private async findAddedAndRemoved(seq: number, unwritten: Difference[]): Promise<AddedAndRemoved> {
     const existed = new Map<string, boolean>();
     for (const { path, before } of [...(await this.view.changesSince(this.view.at(seq))), ...unwritten]) {
       if (!existed.has(path)) existed.set(path, before !== undefined);

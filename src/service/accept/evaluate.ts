@@ -56,7 +56,7 @@ export async function evaluate(submission: Submission, onto: PendingHead): Promi
   const { contract, kind } = view.head;
   const { plugins, caches } = view.project.cell;
   const content = new ContentIntake(view.project, contract, submission.staged);
-  const blobs = new StagedBlobs(onto.blobs, submission.blobs, content.readLarge);
+  const blobs = new StagedBlobs(onto.blobs, submission.blobs, content);
   const unwritten = () => onto.pending.flatMap(({ files }) => files);
   const { differences, merged } = await rebase(view, { submission, draft, blobs, content }, unwritten);
   if (differences.length === 0) return undefined;

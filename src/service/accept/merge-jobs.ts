@@ -1,5 +1,5 @@
 import { Job } from "../../jobs/job.ts";
-import { OverLimit } from "../../jobs/pool.ts";
+import { OverLimit, type Pool } from "../../jobs/pool.ts";
 import { Budget, fileBudget, ifOverBudget, OverBudget } from "../../merge/budget.ts";
 import type { HeavyWork } from "../../merge/files/blobs.ts";
 import { similarFiles } from "../../merge/files/similarity.ts";
@@ -34,12 +34,12 @@ export const similarityJob = new Job(
 );
 
 /** Work that a worker cannot finish counts as over its budget: a conflict, or a rename that is not found. */
-export const POOLED_WORK: HeavyWork = {
+export const pooledWork = (pool?: Pool): HeavyWork => ({
   mergeFile: (path, versions, { budget = fileBudget(), ...options } = {}) =>
-    charge(budget, mergeJob.run({ value: [path, versions, options], steps: budget.remaining })),
+    charge(budget, mergeJob.run(pool, { value: [path, versions, options], steps: budget.remaining })),
   similarFiles: (sources, targets, read, budget) =>
-    charge(budget, similarityJob.run({ value: [sources, targets], steps: budget.remaining }, { read })),
-};
+    charge(budget, similarityJob.run(pool, { value: [sources, targets], steps: budget.remaining }, { read })),
+});
 
 async function charge<T>(budget: Budget, running: Promise<Budgeted<T>>): Promise<T> {
   const before = budget.remaining;

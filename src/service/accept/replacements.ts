@@ -38,7 +38,9 @@ export class Replacements {
       const base = await this.content.editable(path, await this.blobs.read(version.oid));
       // A worker is needed only to search for a near match, or for a long text that may hold very many matches.
       const isQuick = base.length < MAX_QUICK_CHARS && base.includes(replacement.old);
-      const mine = isQuick ? replaceExact(base, replacement) : await replaceJob.run([base, replacement]);
+      const mine = isQuick
+        ? replaceExact(base, replacement)
+        : await replaceJob.run(this.content.project.cell.pool, [base, replacement]);
       this.chars += base.length + mine.length;
       if (this.chars > MAX_CHANGE_BYTES) throw tooMuch();
       this.made.set(path, { base, mine, replacement, modes: { base: version.mode, mine: mode } });
@@ -78,7 +80,7 @@ export class Replacements {
     if (theirs === undefined) return undefined;
     const { base, mine, replacement, modes } = made;
     const text = await replaceAtHeadJob
-      .run([movedTo, { base, theirs, mine }, replacement, clashes])
+      .run(this.content.project.cell.pool, [movedTo, { base, theirs, mine }, replacement, clashes])
       .catch(fallBackTo(undefined, "contract"));
     if (text === undefined) return undefined;
     return { mode: pickChanged({ ...modes, theirs: head.mode }), oid: this.blobs.write(Buffer.from(text)) };

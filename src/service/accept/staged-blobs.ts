@@ -2,7 +2,6 @@ import type { BlobFacts } from "../../git/objects.ts";
 import type { Blobs } from "../../merge/files/rebase.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { blobId } from "../../model/version.ts";
-import { POOLED_WORK } from "./merge-jobs.ts";
 
 export interface BlobSource {
   read(oid: string): Promise<Buffer>;
@@ -13,13 +12,18 @@ export interface BlobSource {
 export class StagedBlobs implements Blobs, BlobSource {
   readonly held: Map<string, Buffer>;
   readonly readLarge: Blobs["readLarge"];
-  readonly heavyWork = POOLED_WORK;
+  readonly heavyWork: Blobs["heavyWork"];
   private readonly below: BlobSource;
 
-  constructor(below: BlobSource, held: Iterable<[string, Buffer]> = [], readLarge?: Blobs["readLarge"]) {
+  constructor(
+    below: BlobSource,
+    held: Iterable<[string, Buffer]> = [],
+    forMerges?: Omit<Blobs, "read" | "write">,
+  ) {
     this.below = below;
     this.held = new Map(held);
-    this.readLarge = readLarge;
+    this.readLarge = forMerges?.readLarge;
+    this.heavyWork = forMerges?.heavyWork;
   }
 
   async read(oid: string): Promise<Buffer> {

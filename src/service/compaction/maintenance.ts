@@ -1,6 +1,7 @@
+import { KeyedMutex } from "../../jobs/keyed-mutex.ts";
+import { Poller } from "../../jobs/poller.ts";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
-import { repeat } from "../../system/repeat.ts";
 import { ANY_PROJECT } from "../cell.ts";
 import type { DerivedStores } from "../derived-stores.ts";
 import { Project } from "../project.ts";
@@ -17,8 +18,9 @@ interface MaintenanceOptions {
   sweepSeconds: number;
 }
 
-const GATHER_MS = 500;
-/** A build this young is taken to be alive, so no second one is started by itself. */
+/** Lets a burst of changes pass before a project is checked for compaction. */
+const DEBOUNCE_MS = 500;
+/** A rebuild that began less than this long ago is assumed to be running, so no second one starts automatically. */
 const BUILD_MS = 10 * 60_000;
 
 /** Keeps projects small: compacts those that are due, and sweeps away what nothing needs. Any number may run at once. */
@@ -26,11 +28,12 @@ export class Maintenance {
   private readonly service: GitService;
   private readonly derived: DerivedStores;
   private readonly graceMs: number;
-  private readonly turns = new Map<string, Promise<unknown>>();
+  /** This process does one thing at a time to each project. */
+  readonly mutex = new KeyedMutex();
   private readonly noticed = new Map<string, NodeJS.Timeout>();
   /** For each project, the last purge that this process has dropped its caches for. */
   private readonly purgesSeen = new Map<string, number>();
-  private readonly stopSweeping: () => Promise<void>;
+  private readonly sweeps: Poller;
   private isClosed = false;
 
   constructor(
@@ -42,11 +45,11 @@ export class Maintenance {
     this.derived = derived;
     this.graceMs = graceSeconds * 1000;
     service.cell.headMoves.on(ANY_PROJECT, this.notice);
-    this.stopSweeping = repeat(() => this.sweepAll(), sweepSeconds * 1000, this.report);
+    this.sweeps = new Poller(() => this.sweepAll(), sweepSeconds * 1000, this.report);
   }
 
   compact(project: Project): Promise<Head> {
-    return this.inTurn(project.id, async () => {
+    return this.mutex.run(project.id, async () => {
       const head = await compact(project, await project.head());
       await this.sweep(project).catch(this.report);
       return head;
@@ -55,7 +58,7 @@ export class Maintenance {
 
   /** When this returns, nothing of `path` is left on disk. If it is cut short after the switch, a sweep finishes it. */
   purge(project: Project, path: string): Promise<{ head: Head; copies: string[] }> {
-    return this.inTurn(project.id, () => purge(project, path).finally(() => this.removeUnused(project)));
+    return this.mutex.run(project.id, () => purge(project, path).finally(() => this.removeUnused(project)));
   }
 
   /** A project that has just been deleted holds nothing. */
@@ -68,26 +71,16 @@ export class Maintenance {
 
   fork(sourceId: string, targetId: string, at?: number): Promise<Head> {
     const { service } = this;
-    return this.inTurn(targetId, () =>
+    return this.mutex.run(targetId, () =>
       fork(service.project(sourceId), service.project(targetId), this.derived, at),
     );
-  }
-
-  /** Runs `job` once this process does nothing else to the project in the background. */
-  inTurn<T>(projectId: string, job: () => Promise<T>): Promise<T> {
-    const result = (this.turns.get(projectId) ?? Promise.resolve()).then(job);
-    const turn = result
-      .catch(() => {})
-      .finally(() => this.turns.get(projectId) === turn && this.turns.delete(projectId));
-    this.turns.set(projectId, turn);
-    return result;
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
     this.service.cell.headMoves.off(ANY_PROJECT, this.notice);
     for (const timer of this.noticed.values()) clearTimeout(timer);
-    await Promise.all([this.stopSweeping(), ...this.turns.values()]);
+    await Promise.all([this.sweeps.close(), this.mutex.drain()]);
   }
 
   private readonly notice = (projectId: string): void => {
@@ -98,7 +91,7 @@ export class Maintenance {
     };
     this.noticed.set(
       projectId,
-      setTimeout(() => this.inTurn(projectId, look).catch(this.report), GATHER_MS).unref(),
+      setTimeout(() => this.mutex.run(projectId, look).catch(this.report), DEBOUNCE_MS).unref(),
     );
   };
 
@@ -114,7 +107,7 @@ export class Maintenance {
       if (this.isClosed) return;
       // Opened apart from the service's projects, so that a sweep pushes no busy one out.
       const project = new Project(id, this.service.cell);
-      await this.inTurn(id, () => this.visit(project)).catch(this.report);
+      await this.mutex.run(id, () => this.visit(project)).catch(this.report);
       await project.close();
     }
   }

@@ -1,11 +1,11 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { slicesOf } from "../../collections/turns.ts";
 import { Job } from "../../jobs/job.ts";
+import type { Pool } from "../../jobs/pool.ts";
 import { formatOf, isAppendable } from "../../merge/formats.ts";
 import { isBinary } from "../../model/content.ts";
-import { encodingSample, isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
+import { isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
 import { CairnError } from "../../model/errors.ts";
-import { asWindows1252 } from "./windows-1252.ts";
 
 /** As much of a file as an append must see. */
 export interface AppendTarget {
@@ -53,11 +53,16 @@ export async function streamedAppendTarget(
 }
 
 /** `additionTo` for UTF-8 bytes of any length. A long text goes to a worker and back a piece at a time. */
-export async function piecesToAppend(path: string, file: AppendTarget, text: Buffer): Promise<Buffer[]> {
+export async function piecesToAppend(
+  pool: Pool | undefined,
+  path: string,
+  file: AppendTarget,
+  text: Buffer,
+): Promise<Buffer[]> {
   if (file.size === 0) return slicesOf(text);
   if (text.length <= MAX_INLINE_BYTES) return [await additionTo(path, file, text.toString())];
   const [given, made] = [slicesOf(text), [] as Buffer[]];
-  await appendJob.runInWorker([path, file], {
+  await appendJob.runInWorker(pool, [path, file], {
     take: async () => given.shift(),
     give: async (piece) => made.push(piece),
   });
@@ -91,9 +96,8 @@ async function additionTo(path: string, file: AppendTarget, text: string): Promi
   // ISO 2022 switches character sets by escapes, and looks like ASCII.
   const isEscaped = file.start.includes("\x1b$");
   if (!isEscaped && (isUtf8(file.beyondAscii) || isMostlyUtf8(file.beyondAscii))) return bytes;
-  const encoded = isEscaped
-    ? undefined
-    : await asWindows1252(added, Buffer.from(encodingSample(file.beyondAscii)));
+  const encoded =
+    !isEscaped && (await import("./legacy-encodings.ts")).asWindows1252(added, file.beyondAscii);
   if (encoded) return encoded;
   throw new CairnError(
     "invalid",

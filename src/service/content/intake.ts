@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
 import { textToEdit } from "../../merge/edit/replace.ts";
+import type { HeavyWork } from "../../merge/files/blobs.ts";
 import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { fallBackTo } from "../../model/errors.ts";
@@ -11,6 +12,7 @@ import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../
 import type { Contract } from "../../model/schemas/contract.ts";
 import { isTextStart, SecretScanner, secretInChunks, secretInText } from "../../model/secrets.ts";
 import type { ByteRange, Bytes } from "../../storage/objects/object-store.ts";
+import { pooledWork } from "../accept/merge-jobs.ts";
 import type { Project } from "../project.ts";
 import { appendTargetOf, piecesToAppend, requireText, streamedAppendTarget } from "./append.ts";
 import type { LargeFile } from "./damage.ts";
@@ -34,13 +36,15 @@ export interface StagedFile extends Pointer {
 export class ContentIntake {
   /** By hash. */
   readonly staged: Map<string, StagedFile>;
-  private readonly project: Project;
+  readonly heavyWork: HeavyWork;
+  readonly project: Project;
   private readonly contract: ContentRules;
 
   constructor(project: Project, contract: ContentRules, staged?: Map<string, StagedFile>) {
     this.project = project;
     this.contract = contract;
     this.staged = new Map(staged);
+    this.heavyWork = pooledWork(project.cell.pool);
   }
 
   /** A pointer, whole or damaged, stays as it is: the contract judges it. */
@@ -52,9 +56,9 @@ export class ContentIntake {
 
   /** The blob for a file with the UTF-8 `text` at its end. A large file is streamed, never held. */
   async append(path: string, blob: Buffer, text: Buffer): Promise<Buffer> {
-    const pointer = parsePointer(blob);
+    const [pointer, { pool }] = [parsePointer(blob), this.project.cell];
     if (!pointer) {
-      const pieces = [...slicesOf(blob), ...(await piecesToAppend(path, appendTargetOf(blob), text))];
+      const pieces = [...slicesOf(blob), ...(await piecesToAppend(pool, path, appendTargetOf(blob), text))];
       const isLong = sizeOf(pieces) > Math.max(LONG_BYTES, this.contract.maxTextBytes);
       return isLong ? this.stagePieces(path, pieces) : this.toBlob(path, Buffer.concat(pieces));
     }
@@ -65,7 +69,7 @@ export class ContentIntake {
     const read = () => this.read(file);
     const sha256 = createHash("sha256");
     const target = await streamedAppendTarget(await read(), (chunk) => sha256.update(chunk));
-    const added = await piecesToAppend(path, target, text);
+    const added = await piecesToAppend(pool, path, target, text);
     async function* open() {
       yield* await read();
       yield* added;

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Poller } from "../../jobs/poller.ts";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import { quietly } from "../../system/files.ts";
-import { repeat } from "../../system/repeat.ts";
 import type { Cell } from "../cell.ts";
 import { Project } from "../project.ts";
 import { inventoryOf } from "../read/inventory.ts";
@@ -40,7 +40,7 @@ export class Scrubber {
   private readonly options: ScrubOptions;
   private readonly id = randomUUID();
   private readonly closing = new AbortController();
-  private readonly stops: (() => Promise<void>)[];
+  private readonly pollers: Poller[];
   private round: Round = { startedAtMs: 0 };
 
   constructor(cell: Cell, options: ScrubOptions) {
@@ -51,12 +51,12 @@ export class Scrubber {
     let turns = 0;
     if (cell.isWorker && options.scrubRate > 0)
       jobs.push(async () => (turns++ > 0 ? this.scrub() : undefined));
-    this.stops = jobs.map((job) => repeat(job, options.sweepSeconds * 1000, this.report));
+    this.pollers = jobs.map((job) => new Poller(job, options.sweepSeconds * 1000, this.report));
   }
 
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.all(this.stops.map((stop) => stop()));
+    await Promise.all(this.pollers.map((poller) => poller.close()));
   }
 
   /** A file may have been put back into the store by hand, or have gone with its history. */

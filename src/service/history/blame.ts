@@ -25,21 +25,18 @@ export async function blame(timeline: Timeline, path: string, query: BlameQuery)
   const bytes = version && (await past.read(version.oid));
   if (!bytes || !isText(bytes)) throw noLines(path);
   const hits = await timeline.find({ path, at }, MAX_VERSIONS);
-  const {
-    lines: traced,
-    total,
-    stoppedAt,
-  } = await blameJob.run(
+  const { lines, total, stoppedAt } = await blameJob.run(
+    past.view.project.cell.pool,
     { bytes, after, limit, seqs: hits.map(({ seq }) => seq) },
     { before: (position) => versionBefore(past, hits, position) },
   );
-  const seqs = [...new Set(traced.flatMap(({ seq }) => seq ?? []))].sort((a, b) => b - a);
+  const seqs = [...new Set(lines.flatMap(({ seq }) => seq ?? []))].sort((a, b) => b - a);
   const changes = await past.changes(seqs);
   const actors = new Map(changes.map(({ seq, actor }) => [seq, actor]));
   return {
     path,
     seq: at,
-    lines: traced.map(({ seq, text }, offset) => ({
+    lines: lines.map(({ seq, text }, offset) => ({
       line: after + offset + 1,
       seq: seq ?? null,
       actor: actors.get(seq ?? 0) ?? null,
@@ -49,7 +46,7 @@ export async function blame(timeline: Timeline, path: string, query: BlameQuery)
       ...change,
       message: subjectOf(change.message),
     })),
-    stoppedAt: traced.some(({ seq }) => seq === undefined) ? (stoppedAt ?? at) : undefined,
+    stoppedAt: lines.some(({ seq }) => seq === undefined) ? (stoppedAt ?? at) : undefined,
     next: after + limit < total ? after + limit : undefined,
   };
 }

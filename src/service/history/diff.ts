@@ -59,7 +59,9 @@ export function pageOfDiff(
     read: (oid) => past.read(oid),
     large: (path, pointer) => textOf(past.view.project, texts, path, pointer),
   };
-  return diffPage(alterations, source, bounds, (page, _, room) => diffJob.run([page, room], source));
+  return diffPage(alterations, source, bounds, (page, _, room) =>
+    diffJob.run(past.view.project.cell.pool, [page, room], source),
+  );
 }
 
 const PENDING: Comparable = {

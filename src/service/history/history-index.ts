@@ -1,3 +1,4 @@
+import { KeyedMutex } from "../../jobs/keyed-mutex.ts";
 import type { Database } from "../../storage/database.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { DerivedStore } from "../derived-stores.ts";
@@ -14,7 +15,7 @@ export class HistoryIndex implements DerivedStore {
     catchUp: ({ project, head }: ProjectView) => this.extend(project, head),
   };
   private readonly database: Database;
-  private readonly extending = new Map<string, Promise<void>>();
+  private readonly mutex = new KeyedMutex();
 
   constructor(database: Database) {
     this.database = database;
@@ -37,11 +38,6 @@ export class HistoryIndex implements DerivedStore {
 
   /** Callers take turns, so that no work is done twice. */
   private extend(project: Project, head: Head): Promise<void> {
-    const work = () => extendIndex(this.database, project, head);
-    const turn = (this.extending.get(project.id)?.then(work, work) ?? work()).finally(() => {
-      if (this.extending.get(project.id) === turn) this.extending.delete(project.id);
-    });
-    this.extending.set(project.id, turn);
-    return turn;
+    return this.mutex.run(project.id, () => extendIndex(this.database, project, head));
   }
 }

@@ -1,13 +1,13 @@
 import { eachInTurns } from "../../collections/turns.ts";
 import { type FileDifference, withRenames } from "../../merge/diff/renames.ts";
-import type { Blobs } from "../../merge/files/rebase.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
 import type { Change } from "../../model/schemas/changes.ts";
-import { blobId, type Difference, sameVersion, type Version } from "../../model/version.ts";
-import { POOLED_WORK } from "../accept/merge-jobs.ts";
+import { type Difference, sameVersion, type Version } from "../../model/version.ts";
+import type { BlobSource } from "../accept/staged-blobs.ts";
+import { StagedBlobs } from "../accept/staged-blobs.ts";
 import { ContentIntake } from "../content/intake.ts";
 import type { ProjectView } from "../read/view.ts";
 
@@ -15,16 +15,21 @@ import type { ProjectView } from "../read/view.ts";
  * A project's history up to one head, as its writers know it: without the server's block of `.gitattributes`.
  * It can read every version that it has handed out, whichever epoch's repository holds it.
  */
-export class Past implements Blobs {
+export class Past extends StagedBlobs {
   /** The files after the last change that counts. */
   readonly view: ProjectView;
-  readonly heavyWork = POOLED_WORK;
   /** For each blob that was handed out, a view that can read it. */
-  private readonly viewOf = new Map<string, ProjectView>();
-  private readonly written = new Map<string, Buffer>();
+  private readonly viewOf: Map<string, ProjectView>;
 
   constructor(view: ProjectView) {
+    const viewOf = new Map<string, ProjectView>();
+    const stored: BlobSource = {
+      read: (oid) => (viewOf.get(oid) as ProjectView).read(oid),
+      blobFacts: (oid) => (viewOf.get(oid) as ProjectView).blobFacts(oid),
+    };
+    super(stored, [], new ContentIntake(view.project, view.head.contract));
     this.view = view;
+    this.viewOf = viewOf;
   }
 
   /** The outbox rows of `seqs`, which run newest first. Neighbours are read together. */
@@ -63,28 +68,12 @@ export class Past implements Blobs {
     return withRenames(await this.differences(from, to), this);
   }
 
-  async read(oid: string): Promise<Buffer> {
-    return this.written.get(oid) ?? (this.viewOf.get(oid) as ProjectView).read(oid);
-  }
-
   /** The real size of a file, which is 0 for none. */
   async size(version?: Version): Promise<number> {
     if (!version) return 0;
-    const { oid } = version;
-    const written = this.written.get(oid);
-    if (written) return written.length;
-    const { size, pointer } = await (this.viewOf.get(oid) as ProjectView).blobFacts(oid);
+    const { size, pointer } = await this.blobFacts(version.oid);
     return pointer?.size ?? size;
   }
-
-  write(bytes: Buffer): string {
-    const oid = blobId(bytes);
-    this.written.set(oid, bytes);
-    return oid;
-  }
-
-  readonly readLarge: Blobs["readLarge"] = (pointer, length) =>
-    new ContentIntake(this.view.project, this.view.head.contract).readLarge(pointer, length);
 
   private async handOut(path: string, version: Version | undefined, view: ProjectView) {
     if (version) this.viewOf.set(version.oid, view);
@@ -93,6 +82,4 @@ export class Past implements Blobs {
 }
 
 /** For a `catch`: gives `fallback` when the files lay in an archive that has been freed. */
-export function ifFreed<T>(fallback: T): (error: unknown) => T {
-  return fallBackTo(fallback, "not-found");
-}
+export const ifFreed = <T>(fallback: T) => fallBackTo(fallback, "not-found");

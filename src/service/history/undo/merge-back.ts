@@ -5,7 +5,8 @@ import { wholeFileClash } from "../../../merge/files/whole-file.ts";
 import { isAppendable } from "../../../merge/formats.ts";
 import type { Sides } from "../../../merge/sides.ts";
 import type { Clash } from "../../../model/errors.ts";
-import { blobId, EMPTY_BLOB, sameVersion, type Version } from "../../../model/version.ts";
+import { EMPTY_BLOB, sameVersion, type Version } from "../../../model/version.ts";
+import { StagedBlobs } from "../../accept/staged-blobs.ts";
 import type { Past } from "../past.ts";
 
 /** A version, with its bytes if it is the result of a merge. A long run could not keep every one in `Past`. */
@@ -34,18 +35,8 @@ export async function mergeBack(
   if (sameVersion(base, theirs)) return { merged: mine };
   const isAgreed = sameVersion(theirs, mine) && !(hasRedone && base && mine);
   if (isAgreed || sameVersion(base, mine)) return { merged: theirs };
-  const held = new Map([base, theirs, mine].map((version) => [version?.oid, version?.bytes]));
-  held.set(EMPTY_BLOB, Buffer.alloc(0));
-  const blobs = {
-    readLarge: past.readLarge,
-    heavyWork: past.heavyWork,
-    read: async (oid: string) => held.get(oid) ?? past.read(oid),
-    write(bytes: Buffer) {
-      const oid = blobId(bytes);
-      held.set(oid, bytes);
-      return oid;
-    },
-  };
+  const blobs = new StagedBlobs(past, [[EMPTY_BLOB, Buffer.alloc(0)]], past);
+  for (const version of [base, theirs, mine]) if (version?.bytes) blobs.held.set(version.oid, version.bytes);
   if (!base || !theirs || (!mine && !isAppendable(path)))
     return { clashes: [await wholeFileClash(versions, blobs)] };
   const sides = { base, theirs, mine: mine ?? { mode: base.mode, oid: EMPTY_BLOB } };
@@ -57,5 +48,5 @@ export async function mergeBack(
       : await mergeVersions(path, sides, blobs, { budget, undo: true, winner });
   if ("reason" in result) return { clashes: result.clashes };
   const { oid, mode } = result.merged;
-  return { merged: !mine && oid === EMPTY_BLOB ? undefined : { oid, mode, bytes: held.get(oid) } };
+  return { merged: !mine && oid === EMPTY_BLOB ? undefined : { oid, mode, bytes: blobs.held.get(oid) } };
 }

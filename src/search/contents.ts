@@ -14,7 +14,7 @@ import { READS_AT_ONCE } from "./search-index.ts";
 import type { Searchable } from "./types.ts";
 
 /** What a path holds for a search. With neither text nor gap there is nothing to find. */
-export interface Holding {
+export interface PathContent {
   path: string;
   text?: Searchable;
   /** Why some or all of it cannot be searched. */
@@ -28,11 +28,11 @@ export function isSearched(path: string, version: Version): boolean {
   return version.mode !== SYMLINK && path !== ATTRIBUTES;
 }
 
-export async function holdingsOfFiles(
+export async function contentsOfFiles(
   view: ProjectView,
   documents: Documents,
   files: (readonly [string, Version])[],
-): Promise<Holding[]> {
+): Promise<PathContent[]> {
   const candidates = await possibleDocuments(view, files);
   const found = await pMap(candidates, (file) => documentsAmong(view, [file]), {
     concurrency: READS_AT_ONCE,
@@ -41,15 +41,15 @@ export async function holdingsOfFiles(
   const read = (oid: string) => view.read(oid);
   const notes = files
     .filter(([path]) => !toParse.has(path))
-    .map(([path, { oid }]): Holding => ({ path, text: blobText(path, oid, read) }));
-  return notes.concat(await holdingsOfDocuments(view.project, documents, [...toParse.values()]));
+    .map(([path, { oid }]): PathContent => ({ path, text: blobText(path, oid, read) }));
+  return notes.concat(await contentsOfDocuments(view.project, documents, [...toParse.values()]));
 }
 
-export async function holdingsOfDocuments(
+export async function contentsOfDocuments(
   project: Project,
   documents: Documents,
   sources: Document[],
-): Promise<Holding[]> {
+): Promise<PathContent[]> {
   return (await documents.results(project, sources)).map((result) => {
     const { path, source, size, row } = result;
     if (result.isPlainText && project.cell.largeFiles.damage.has(project.id, { oid: source, size }))
