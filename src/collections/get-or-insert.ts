@@ -1,6 +1,6 @@
 /** The value under `key`, made and stored first if there is none. This is `Map.getOrInsertComputed`, which Node 20 lacks. */
 export function getOrInsert<K, V>(
-  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  map: { get(key: K): V | undefined; set(key: K, value: NoInfer<V>): unknown },
   key: K,
   make: () => NoInfer<V>,
 ): V {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CompactEncrypt, compactDecrypt } from "jose";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
+import { insertIfAbsent } from "../storage/inserts.ts";
 import { crashPoint } from "../system/crash-point.ts";
 import type { Repeatable } from "./repeatable.ts";
 
@@ -72,12 +73,8 @@ export class Answers {
         .where((row) => row.or([row("sealed", "is not", null), row("expires_at", "<=", now - KEPT_MS)]))
         .execute();
       if (mayRerun) await this.release(id).where("expires_at", "<=", now).execute();
-      const { numInsertedOrUpdatedRows } = await this.database
-        .insertInto("answers")
-        .values({ id, sealed: null, expires_at: Date.now() + LEASE_MS })
-        .onConflict((conflict) => conflict.doNothing())
-        .executeTakeFirstOrThrow();
-      if (numInsertedOrUpdatedRows) return undefined;
+      const claim = { id, sealed: null, expires_at: Date.now() + LEASE_MS };
+      if (await insertIfAbsent(this.database, "answers", claim)) return undefined;
       const row = await this.database
         .selectFrom("answers")
         .selectAll()

@@ -2,6 +2,7 @@ import type { AuditEvent, AuditPage } from "../api/audit.ts";
 import type { Grant } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import { crashPoint } from "../system/crash-point.ts";
 import { type AuditEntry, auditRow } from "./audit.ts";
 import { type Caller, isUnrestrictedAdmin } from "./caller.ts";
@@ -30,10 +31,7 @@ export class AuditLog {
     detailsOf = (_result: T): Details | null => entry.details ?? {},
   ): Promise<T> {
     const row = auditRow(grant, grant.projectId, entry);
-    await this.database
-      .insertInto("audit")
-      .values({ ...row, confirmed: 0 })
-      .execute();
+    await insert(this.database, "audit", { ...row, confirmed: 0 });
     const result = await act().catch(async (error) => {
       if (error instanceof CairnError && error.status < 500) await this.settle(row.id, null);
       throw error;

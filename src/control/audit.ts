@@ -1,5 +1,6 @@
 import type { AuditEvent } from "../api/audit.ts";
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
 import type { Caller } from "./caller.ts";
 import { newId } from "./ids.ts";
@@ -11,11 +12,11 @@ export type AuditEntry = Pick<AuditEvent, "action" | "subject"> & { details?: Au
 export async function record(
   transaction: Database,
   by: AuditActor,
-  entry: AuditEntry & { projects: string[] },
+  projects: string[],
+  entry: AuditEntry,
 ): Promise<void> {
-  const projects = entry.projects.length > 0 ? entry.projects : [null];
-  const rows = projects.map((project) => auditRow(by, project, entry));
-  await transaction.insertInto("audit").values(rows).execute();
+  const rows = (projects.length > 0 ? projects : [null]).map((project) => auditRow(by, project, entry));
+  await insert(transaction, "audit", rows);
 }
 
 export function auditRow(

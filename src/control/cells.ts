@@ -1,6 +1,7 @@
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Database } from "../storage/database.ts";
+import { upsert } from "../storage/inserts.ts";
 
 /** What the control plane asks of a cell. It never touches a project's data itself. */
 export interface CellLink {
@@ -17,11 +18,7 @@ export type CellLinks = (cell: string) => CellLink;
 
 /** A capacity of 0 closes a cell to new projects. */
 export async function registerCell(database: Database, id: string, capacity: number): Promise<void> {
-  await database
-    .insertInto("cells")
-    .values({ id, capacity, projects: 0 })
-    .onConflict((conflict) => conflict.column("id").doUpdateSet({ capacity }))
-    .execute();
+  await upsert(database, "cells", ["id"], { id, capacity, projects: 0 }, { capacity }).execute();
 }
 
 /** Starts a project in the cell with the most room, among those that answer, and returns that cell. */

@@ -11,7 +11,6 @@ import { Answers } from "./answers.ts";
 import { AuditLog } from "./audit-log.ts";
 import { type Caller, findCaller, hashToken } from "./caller.ts";
 import type { CellLinks } from "./cells.ts";
-import { type CuratorQueueOptions, startCuratorQueue } from "./curator-queue.ts";
 import { Deletions } from "./deletions.ts";
 import { Erasures } from "./erasures.ts";
 import { ensureAdmin } from "./first-admin.ts";
@@ -21,10 +20,8 @@ import { Projects } from "./projects.ts";
 import { OneTimeLinks } from "./sign-in/one-time-links.ts";
 import { Passwords } from "./sign-in/passwords.ts";
 import { Provider, type ProviderSettings } from "./sign-in/provider.ts";
-import { closeSession } from "./sign-in/sessions.ts";
 import { Sources } from "./sources.ts";
 import { Tokens } from "./tokens.ts";
-import { tokensWithAccess } from "./visibility.ts";
 
 interface ControlOptions {
   database: Database;
@@ -46,6 +43,7 @@ export interface Pass {
 
 /** Who may do what, and where each project lives. */
 export class ControlPlane {
+  readonly database: Database;
   readonly projects: Projects;
   readonly answers: Answers;
   readonly deletions: Deletions;
@@ -61,35 +59,25 @@ export class ControlPlane {
   private readonly options: ControlOptions;
 
   constructor(options: ControlOptions) {
+    const { database } = options;
+    this.database = database;
     this.options = options;
-    this.erasures = new Erasures(options.database, options.cells, options.graceSeconds * 1000);
-    this.projects = new Projects(options.database, options.cells, this.erasures);
-    this.answers = new Answers(options.database);
-    this.deletions = new Deletions(options.database);
-    this.audit = new AuditLog(options.database, this.projects);
-    this.members = new Members(options.database);
-    this.people = new PeopleAdmin(options.database);
-    this.sources = new Sources(options.database, this.projects);
-    this.tokens = new Tokens(options.database, this.projects);
-    this.passwords = new Passwords(options.database);
-    this.links = new OneTimeLinks(options.database);
-    this.provider = options.provider && new Provider(options.database, options.provider);
-  }
-
-  startCuratorQueue(options: CuratorQueueOptions) {
-    return startCuratorQueue(this.options.database, options);
-  }
-
-  tokensWithAccess(projectId: string, tokenIds: string[]): Promise<Set<string>> {
-    return tokensWithAccess(this.options.database, projectId, tokenIds);
+    this.erasures = new Erasures(database, options.cells, options.graceSeconds * 1000);
+    this.projects = new Projects(database, options.cells, this.erasures);
+    this.answers = new Answers(database);
+    this.deletions = new Deletions(database);
+    this.audit = new AuditLog(database, this.projects);
+    this.members = new Members(database);
+    this.people = new PeopleAdmin(database);
+    this.sources = new Sources(database, this.projects);
+    this.tokens = new Tokens(database, this.projects);
+    this.passwords = new Passwords(database);
+    this.links = new OneTimeLinks(database);
+    this.provider = options.provider && new Provider(database, options.provider);
   }
 
   authenticate(token: string): Promise<Caller> {
-    return findCaller(this.options.database, "hash", hashToken(token));
-  }
-
-  signOut(caller: Caller): Promise<void> {
-    return closeSession(this.options.database, caller);
+    return findCaller(this.database, "hash", hashToken(token));
   }
 
   /** Takes a token, or a credential whose token is still valid. A new credential expires no later than the one it was issued for. */
@@ -104,7 +92,7 @@ export class ControlPlane {
 
   /** A pass to another project, for the token behind `grant`. */
   async passBeside({ tokenId }: Grant, projectName: string): Promise<Pass> {
-    const caller = await findCaller(this.options.database, "id", tokenId);
+    const caller = await findCaller(this.database, "id", tokenId);
     return this.passFor(caller, projectName, "replica");
   }
 
@@ -143,6 +131,6 @@ export class ControlPlane {
   async ensureAdmin(name: string, keep: (token: string) => void): Promise<string | undefined> {
     // Those who race to make the admin lock this key's row.
     await this.options.keys.current();
-    return ensureAdmin(this.options.database, name, keep);
+    return ensureAdmin(this.database, name, keep);
   }
 }

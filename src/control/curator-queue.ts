@@ -2,6 +2,7 @@ import type { Lease } from "../jobs/lease.ts";
 import { LeasedQueue } from "../jobs/leased-queue.ts";
 import { CURATOR } from "../model/access.ts";
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import { afterFailure, NO_FAILURE } from "./sources.ts";
 import { newSecret, personalTokenRow } from "./tokens.ts";
 
@@ -90,10 +91,12 @@ async function prepareTask(database: Database, lease: Lease<"sources">) {
   return database.transaction().execute(async (transaction) => {
     if (!(await lease.update({ token: row.id }, transaction))) return undefined;
     await transaction.deleteFrom("tokens").where("id", "=", previous).execute();
-    await transaction
-      .insertInto("tokens")
-      .values({ ...row, agent: CURATOR, role: "write", expires_at: Date.now() + TOKEN_LIFE_MS })
-      .execute();
+    await insert(transaction, "tokens", {
+      ...row,
+      agent: CURATOR,
+      role: "write",
+      expires_at: Date.now() + TOKEN_LIFE_MS,
+    });
     return { wiki: link.wiki, source: link.source, token };
   });
 }

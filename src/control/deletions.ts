@@ -36,7 +36,7 @@ export class Deletions {
       if (numUpdatedRows === 0n) throw noSuchProject(caller, name);
       // One that was used now would name a project that may be another's.
       await transaction.deleteFrom("one_time_links").where("project", "=", id).execute();
-      await record(transaction, caller, { action: "project.delete", subject: name, projects: [id] });
+      await record(transaction, caller, [id], { action: "project.delete", subject: name });
       return { id, keptUntil: new Date(erase_at).toISOString() };
     });
   }
@@ -55,7 +55,7 @@ export class Deletions {
         .where("erase_at", "is not", null)
         .executeTakeFirstOrThrow();
       if (numUpdatedRows === 0n) throw noSuchProject(caller, nameOrId, { isDeleted: true });
-      await record(transaction, caller, { action: "project.undelete", subject: name, projects: [id] });
+      await record(transaction, caller, [id], { action: "project.undelete", subject: name });
     };
     try {
       await this.database.transaction().execute(revive);
@@ -74,12 +74,8 @@ export class Deletions {
     return this.database.transaction().execute(async (transaction) => {
       if (!(await queueErasure(transaction, id, isDeleted ? Number.MAX_SAFE_INTEGER : undefined)))
         throw noSuchProject(caller, name, { isDeleted });
-      await record(transaction, caller, {
-        action: "project.delete",
-        subject: name,
-        projects: [id],
-        details: ERASED,
-      });
+      const event = { action: "project.delete", subject: name, details: ERASED };
+      await record(transaction, caller, [id], event);
     });
   }
 

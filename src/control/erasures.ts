@@ -1,4 +1,5 @@
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
 import { type CellLinks, countProject } from "./cells.ts";
 
@@ -20,10 +21,7 @@ export async function queueErasure(
     .returning("cell")
     .executeTakeFirst();
   if (!row) return false;
-  await transaction
-    .insertInto("discards")
-    .values({ project, cell: row.cell, state: "deleted", since: Date.now() })
-    .execute();
+  await insert(transaction, "discards", { project, cell: row.cell, state: "deleted", since: Date.now() });
   await countProject(transaction, row.cell, -1);
   return true;
 }
@@ -48,10 +46,7 @@ export class Erasures {
   async unlessKept<T>(project: string, cell: string, fork: () => Promise<T>): Promise<T> {
     this.ownForks.add(project);
     try {
-      await this.database
-        .insertInto("discards")
-        .values({ project, cell, state: "forking", since: Date.now() })
-        .execute();
+      await insert(this.database, "discards", { project, cell, state: "forking", since: Date.now() });
       return await fork();
     } catch (error) {
       // The caller needs the first failure, and a sweep does this again.

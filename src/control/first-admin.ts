@@ -1,4 +1,5 @@
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import { addPerson } from "./people.ts";
 import { newSecret, personalTokenRow } from "./tokens.ts";
 
@@ -26,10 +27,7 @@ export function ensureAdmin(
     if (admin && (await ownTokens.where("person", "=", admin.id).executeTakeFirst())) return undefined;
     const token = newSecret();
     const person = admin?.id ?? (await addPerson(transaction, name, true));
-    await transaction
-      .insertInto("tokens")
-      .values(personalTokenRow(token, person, null))
-      .execute();
+    await insert(transaction, "tokens", personalTokenRow(token, person, null));
     keep(token);
     return token;
   });

@@ -43,19 +43,17 @@ export async function listInvitations(database: Database, project: string): Prom
   }));
 }
 
-export async function revokeInvitation(transaction: Database, caller: Caller, project: string, id: string) {
-  const found = (await listInvitations(transaction, project)).find((invitation) => invitation.id === id);
-  if (!found)
-    throw new CairnError("not-found", "This project has no such open invitation.", {
-      hint: "Run `cairn member list`.",
-    });
-  await invitationsTo(transaction, project).where("hash", "like", `${id}%`).execute();
-  const details = { id, role: found.role };
-  await record(transaction, caller, {
-    action: "invitation.revoke",
-    subject: found.from,
-    projects: [project],
-    details,
+export function revokeInvitation(database: Database, caller: Caller, project: string, id: string) {
+  return database.transaction().execute(async (transaction) => {
+    const found = (await listInvitations(transaction, project)).find((invitation) => invitation.id === id);
+    if (!found)
+      throw new CairnError("not-found", "This project has no such open invitation.", {
+        hint: "Run `cairn member list`.",
+      });
+    await invitationsTo(transaction, project).where("hash", "like", `${id}%`).execute();
+    const details = { id, role: found.role };
+    const event = { action: "invitation.revoke", subject: found.from, details };
+    await record(transaction, caller, [project], event);
   });
 }
 

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { SigningKey, SigningKeys } from "../api/credential.ts";
 import type { Database } from "../storage/database.ts";
+import { insertIfAbsent } from "../storage/inserts.ts";
 
 /**
  * The keys that sign credentials and links. Time is cut into periods, and each has a key of its own,
@@ -23,11 +24,7 @@ export class Keyring implements SigningKeys {
     const secret = await this.find(id);
     if (secret) return { id, secret };
     const fresh = { id, secret: randomBytes(32).toString("hex") };
-    await this.database
-      .insertInto("signing_keys")
-      .values(fresh)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+    await insertIfAbsent(this.database, "signing_keys", fresh);
     await this.database
       .deleteFrom("signing_keys")
       .where("id", "<", id - 1)

@@ -35,7 +35,7 @@ export async function ownedAmong(database: Database, caller: Caller, token: Name
   return seen.filter(({ role }) => roleOf(caller, role) === "owner").map(({ id }) => id);
 }
 
-/** An owner of `project` sees everybody's tokens for it, but not what else they reach. */
+/** The live tokens that the caller may revoke. An owner of `project` sees everybody's tokens for it, but not what else they reach. */
 export async function listTokens(
   database: Database,
   caller: Caller,

@@ -1,10 +1,10 @@
-import type { AddedMember, Invitation, Member } from "../api/members.ts";
+import type { AddedMember, Member } from "../api/members.ts";
 import type { Role } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import { record } from "./audit.ts";
 import { type Caller, type Person, personOf } from "./caller.ts";
-import { listInvitations, revokeInvitation } from "./invitations.ts";
 import { endMembership, giveRole, hasOwner, heldRole, lockMembers, removeMember } from "./membership.ts";
 import { addPerson, findPerson, hasOwnToken, signsIn } from "./people.ts";
 import { newSecret, personalTokenRow } from "./tokens.ts";
@@ -40,16 +40,6 @@ export class Members {
     );
   }
 
-  invitations(project: string): Promise<Invitation[]> {
-    return listInvitations(this.database, project);
-  }
-
-  revokeInvitation(caller: Caller, project: string, id: string): Promise<void> {
-    return this.database
-      .transaction()
-      .execute((transaction) => revokeInvitation(transaction, caller, project, id));
-  }
-
   /** Adds a member or changes a role. A person who has no way into the project gets a token. */
   set(caller: Caller, project: string, name: string, role: Role): Promise<AddedMember> {
     return this.inTransaction(project, async (transaction) => {
@@ -68,14 +58,9 @@ export class Members {
       const token = canSignIn ? undefined : newSecret();
       // Whoever adds the person sees this token, so it must not reach projects that they cannot.
       const row = token && personalTokenRow(token, person.id, caller.isAdmin ? null : [project]);
-      if (row) await transaction.insertInto("tokens").values(row).execute();
+      if (row) await insert(transaction, "tokens", row);
       const details = { role, ...(row && { token: row.id }) };
-      await record(transaction, caller, {
-        action: "member.set",
-        subject: name,
-        projects: [project],
-        details,
-      });
+      await record(transaction, caller, [project], { action: "member.set", subject: name, details });
       return { name: person.name, role, token };
     });
   }
@@ -85,8 +70,8 @@ export class Members {
     return this.inTransaction(project, async (transaction) => {
       const person = await findMember(transaction, project, name);
       await giveRole(transaction, project, person, role);
-      const entry = { action: "member.set", subject: person.name, projects: [project], details: { role } };
-      await record(transaction, caller, entry);
+      const event = { action: "member.set", subject: person.name, details: { role } };
+      await record(transaction, caller, [project], event);
       return { name: person.name, role };
     });
   }
@@ -95,7 +80,7 @@ export class Members {
     return this.inTransaction(project, async (transaction) => {
       const person = await findMember(transaction, project, name);
       await removeMember(transaction, project, person);
-      await record(transaction, caller, { action: "member.remove", subject: name, projects: [project] });
+      await record(transaction, caller, [project], { action: "member.remove", subject: name });
     });
   }
 
@@ -108,7 +93,7 @@ export class Members {
     return this.inTransaction(project, async (transaction) => {
       const { name } = await findMember(transaction, project, caller.actor.name);
       await endMembership(transaction, project, personOf(caller));
-      await record(transaction, caller, { action: "member.leave", subject: name, projects: [project] });
+      await record(transaction, caller, [project], { action: "member.leave", subject: name });
     });
   }
 

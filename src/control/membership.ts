@@ -1,6 +1,8 @@
 // The steps that every change of a project's members is made of. Each takes the caller's transaction.
+
 import { allows, type Role } from "../model/access.ts";
 import type { Database } from "../storage/database.ts";
+import { upsert } from "../storage/inserts.ts";
 import type { Person } from "./caller.ts";
 import { endInvitationsAbove, endInvitationsFrom } from "./invitations.ts";
 import { requireMemberName } from "./names.ts";
@@ -34,11 +36,13 @@ export async function giveRole(
     await endInvitationsAbove(transaction, project, role);
     await endInvitationsFrom(transaction, project, person.id);
   }
-  await transaction
-    .insertInto("members")
-    .values({ project, person: person.id, role })
-    .onConflict((conflict) => conflict.columns(["project", "person"]).doUpdateSet({ role }))
-    .execute();
+  await upsert(
+    transaction,
+    "members",
+    ["project", "person"],
+    { project, person: person.id, role },
+    { role },
+  ).execute();
 }
 
 /** Whoever is removed by someone else may hold an invitation, so those end too. */

@@ -60,12 +60,8 @@ export class PeopleAdmin {
         if (await hasOwner(transaction, project)) continue;
         await giveRole(transaction, project, personOf(caller), "owner");
         const details = { role: "owner" };
-        await record(transaction, caller, {
-          action: "member.set",
-          subject: caller.actor.name,
-          projects: [project],
-          details,
-        });
+        const event = { action: "member.set", subject: caller.actor.name, details };
+        await record(transaction, caller, [project], event);
       }
       // The wiki keeps its place in the source, and waits for another owner to link it again.
       await transaction
@@ -74,7 +70,7 @@ export class PeopleAdmin {
         .where("person", "=", person.id)
         .execute();
       await transaction.deleteFrom("people").where("id", "=", person.id).execute();
-      await record(transaction, caller, { action: "person.remove", subject: person.name, projects });
+      await record(transaction, caller, projects, { action: "person.remove", subject: person.name });
     });
   }
 }

@@ -1,12 +1,13 @@
 import { foldName } from "../model/paths.ts";
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import type { Person } from "./caller.ts";
 import { newId } from "./ids.ts";
 
 export async function addPerson(database: Database, name: string, isAdmin: boolean): Promise<string> {
   const id = newId();
   const row = { id, name, name_key: foldName(name), admin: isAdmin ? 1 : 0, created_at: Date.now() } as const;
-  await database.insertInto("people").values(row).execute();
+  await insert(database, "people", row);
   return id;
 }
 

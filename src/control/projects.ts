@@ -3,6 +3,7 @@ import { type Role, requireRole } from "../model/access.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Database } from "../storage/database.ts";
+import { insert, insertIfAbsent } from "../storage/inserts.ts";
 import { record } from "./audit.ts";
 import { type Caller, isUnrestricted } from "./caller.ts";
 import { type CellLinks, countProject, placeProject } from "./cells.ts";
@@ -19,15 +20,7 @@ export interface ProjectAccess {
   role: Role;
 }
 
-type NewRow = {
-  id: string;
-  name: string;
-  kind: ProjectKind;
-  cell: string;
-  family: string;
-  request?: string;
-  forked_at?: number;
-};
+type NewRow = Omit<ProjectAccess, "role"> & { family: string; request?: string; forked_at?: number };
 
 export class Projects {
   private readonly database: Database;
@@ -149,24 +142,17 @@ export class Projects {
   private register(caller: Caller, project: NewRow, source?: ProjectAccess): Promise<boolean> {
     const { id, name, cell } = project;
     return this.database.transaction().execute(async (transaction) => {
-      const { numInsertedOrUpdatedRows } = await transaction
-        .insertInto("projects")
-        .values({ ...project, name_key: name.toLowerCase(), created_at: Date.now() })
-        .onConflict((conflict) => conflict.doNothing())
-        .executeTakeFirstOrThrow();
-      if (!numInsertedOrUpdatedRows) return false;
+      const row = { ...project, name_key: name.toLowerCase(), created_at: Date.now() };
+      if (!(await insertIfAbsent(transaction, "projects", row))) return false;
       if (source && !(await this.erasures.keep(transaction, id))) {
         throw new CairnError("failed", "The fork took longer than the grace period, and was given up.", {
           hint: "Have the operator raise --grace-seconds.",
         });
       }
-      await transaction
-        .insertInto("members")
-        .values({ project: id, person: caller.personId, role: "owner" })
-        .execute();
+      await insert(transaction, "members", { project: id, person: caller.personId, role: "owner" });
       await countProject(transaction, cell, 1);
       const action = source ? "project.fork" : "project.create";
-      await record(transaction, caller, { action, subject: name, projects: source ? [id, source.id] : [id] });
+      await record(transaction, caller, source ? [id, source.id] : [id], { action, subject: name });
       return true;
     });
   }

@@ -1,8 +1,9 @@
 import { createHmac } from "node:crypto";
 import { sql } from "kysely";
 import type { CuratorCursor, CuratorFailure, WikiSource } from "../api/wiki.ts";
-import { CairnError, isAbsent } from "../model/errors.ts";
+import { CairnError, fallBackTo } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import { record } from "./audit.ts";
 import type { Caller } from "./caller.ts";
 import { newId } from "./ids.ts";
@@ -63,8 +64,8 @@ export class Sources {
             ),
         )
         .executeTakeFirstOrThrow();
-      const entry = { action: "source.link", subject: source.name, projects: [wiki.id, source.id] };
-      if (numInsertedOrUpdatedRows) await record(transaction, caller, entry);
+      const event = { action: "source.link", subject: source.name };
+      if (numInsertedOrUpdatedRows) await record(transaction, caller, [wiki.id, source.id], event);
     });
   }
 
@@ -91,9 +92,9 @@ export class Sources {
       const former = await removal
         .returning(["id", "wiki", "source", "step", "position", "secret"])
         .executeTakeFirst();
-      if (former) await transaction.insertInto("former_sources").values(former).execute();
+      if (former) await insert(transaction, "former_sources", former);
       const projects = [link.wiki, link.source];
-      await record(transaction, caller, { action: "source.unlink", subject: link.name, projects });
+      await record(transaction, caller, projects, { action: "source.unlink", subject: link.name });
     });
   }
 
@@ -161,9 +162,7 @@ export class Sources {
   }
 
   private accessTo(caller: Caller, name: string): Promise<ProjectAccess | undefined> {
-    return this.projects
-      .access(caller, name)
-      .catch((error) => (isAbsent(error) ? undefined : Promise.reject(error)));
+    return this.projects.access(caller, name).catch(fallBackTo(undefined, "not-found", "forbidden"));
   }
 
   private links() {

@@ -1,26 +1,20 @@
 import { createHmac, randomBytes } from "node:crypto";
-import type { IssuedToken, NewToken, Token, TokenList } from "../api/access.ts";
+import type { IssuedToken, NewToken, Token } from "../api/access.ts";
 import { allows } from "../model/access.ts";
 import { CairnError } from "../model/errors.ts";
 import { TOKEN_PREFIX } from "../model/secrets.ts";
 import type { Database } from "../storage/database.ts";
+import { upsert } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
 import { record } from "./audit.ts";
 import { type Caller, hashToken } from "./caller.ts";
 import { newId } from "./ids.ts";
-import {
-  describeTokens,
-  isManagedBy,
-  listTokens,
-  type NamedToken,
-  namedTokens,
-  ownedAmong,
-} from "./managed-tokens.ts";
+import { describeTokens, isManagedBy, type NamedToken, namedTokens, ownedAmong } from "./managed-tokens.ts";
 import { requireAgentName } from "./names.ts";
 import { narrowerPaths } from "./narrower-paths.ts";
 import type { Projects } from "./projects.ts";
 import type { Repeatable } from "./repeatable.ts";
-import { withdraw } from "./token-projects.ts";
+import { projectsOf, withdraw } from "./token-projects.ts";
 
 type TokenRow = Tables["tokens"];
 
@@ -36,12 +30,6 @@ export function newSecret(): string {
 
 /** A person's own token: it never expires, and can do all that the person can in `projects`. */
 export function personalTokenRow(secret: string, person: string, projects: string[] | null): TokenRow {
-  const limits = {
-    role: "owner",
-    projects: projects && JSON.stringify(projects),
-    paths: null,
-    expires_at: null,
-  } as const;
   return {
     id: newId(),
     hash: hashToken(secret),
@@ -51,7 +39,10 @@ export function personalTokenRow(secret: string, person: string, projects: strin
     parent: null,
     request: null,
     created_at: Date.now(),
-    ...limits,
+    role: "owner",
+    projects: projects && JSON.stringify(projects),
+    paths: null,
+    expires_at: null,
   };
 }
 
@@ -96,26 +87,16 @@ export class Tokens {
           : expiresAtMs,
     };
     const row = await this.database.transaction().execute(async (transaction) => {
-      const kept = await transaction
-        .insertInto("tokens")
-        .values(fresh)
-        .onConflict((conflict) => conflict.column("request").doUpdateSet({ request: fresh.request }))
-        .returningAll()
-        .executeTakeFirstOrThrow();
+      const inserting = upsert(transaction, "tokens", ["request"], fresh, { request: fresh.request });
+      const kept = await inserting.returningAll().executeTakeFirstOrThrow();
       if (kept.id === id)
-        await record(transaction, caller, tokenEntry("token.create", { ...kept, name: request.name }));
+        await record(transaction, caller, ids, tokenEntry("token.create", { ...kept, name: request.name }));
       return kept;
     });
     const [token] = await describeTokens(this.database, [
       { ...row, name: caller.actor.for ?? caller.actor.name },
     ]);
     return { ...(token as Token), token: secretOf(row.id) };
-  }
-
-  /** The live tokens that the caller may revoke. */
-  async list(caller: Caller, page: { project?: string; after?: string; limit: number }): Promise<TokenList> {
-    const project = page.project === undefined ? undefined : await this.projects.access(caller, page.project);
-    return listTokens(this.database, caller, { ...page, project });
   }
 
   /** The tokens that it minted go with it. Another person's token loses the projects that the caller owns. */
@@ -125,7 +106,7 @@ export class Tokens {
       const managed = await named.where(isManagedBy(caller)).executeTakeFirst();
       if (managed) {
         await transaction.deleteFrom("tokens").where("id", "=", id).execute();
-        return record(transaction, caller, tokenEntry("token.revoke", managed));
+        return record(transaction, caller, projectsOf(managed) ?? [], tokenEntry("token.revoke", managed));
       }
       const other = await named.executeTakeFirst();
       const projects = other ? await ownedAmong(transaction, caller, other) : [];
@@ -135,7 +116,7 @@ export class Tokens {
         });
       }
       await withdraw(transaction, other, projects);
-      await record(transaction, caller, { ...tokenEntry("token.revoke", other), projects });
+      await record(transaction, caller, projects, tokenEntry("token.revoke", other));
     });
   }
 
@@ -148,11 +129,10 @@ export class Tokens {
   }
 }
 
-function tokenEntry(action: string, { id, agent, name, role, projects, paths }: NamedToken) {
+function tokenEntry(action: string, { id, agent, name, role, paths }: NamedToken) {
   return {
     action,
     subject: agent ?? name,
-    projects: JSON.parse(projects ?? "[]"),
     details: { id, role, ...(paths && { paths: JSON.parse(paths) }) },
   };
 }

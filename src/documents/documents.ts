@@ -9,7 +9,7 @@ import type { DerivedStore } from "../service/derived-stores.ts";
 import type { Project } from "../service/project.ts";
 import { openView, type ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
-import { type Database, inBatches } from "../storage/database.ts";
+import type { Database } from "../storage/database.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { ParserOptions } from "./parse/pool.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
@@ -66,11 +66,9 @@ export class Documents implements DerivedStore {
   async texts(view: ProjectView, { paths, held, cached }: TextsRequest): Promise<AsyncIterable<Buffer>> {
     const { project } = view;
     const named =
-      paths && (await Promise.all(paths.map(async (path) => [path, await view.file(path)] as const)));
-    const results = await this.results(
-      project,
-      await (named ? documentsAmong(view, named) : allDocuments(view, this.listings)),
-    );
+      paths && (await Promise.all(paths.map(async (path) => ({ path, after: await view.file(path) }))));
+    const documents = await (named ? documentsAmong(view, named) : allDocuments(view, this.listings));
+    const results = await this.results(project, documents);
     const isHeld = new Set(held);
     const isCached = new Set(cached);
     // While a slow client reads the texts before it, OCR may replace one. The client then asks again.
@@ -118,11 +116,7 @@ export class Documents implements DerivedStore {
   async annotate(project: Project, update: Update, isFirst: boolean): Promise<Update> {
     if (update.files.length === 0 && !isFirst) return { ...update, parserVersion: PARSER_VERSION };
     const view = await openView({ project }, update.head.seq);
-    const changed = await documentsAmong(
-      view,
-      update.files.map(({ path, after }) => [path, after]),
-    );
-    const located = await this.parses.locate(project.id, changed);
+    const located = await this.parses.locate(project.id, await documentsAmong(view, update.files));
     const isParsed = ({ facts, text } = PENDING) => facts.status !== "pending" || text !== undefined;
     return {
       ...update,
@@ -134,16 +128,13 @@ export class Documents implements DerivedStore {
 
   /** The sources that have a row or a stored text; a crash can leave one without the other. */
   async sources(projectId: string): Promise<string[]> {
-    const texts = await this.storedTexts(projectId);
-    return [
-      ...new Set([...(await this.parses.sources(projectId)), ...texts.map(({ row }) => row)].map(sourceOf)),
-    ];
+    const ofTexts = (await this.storedTexts(projectId)).map(({ row }) => row);
+    return [...new Set([...(await this.parses.sources(projectId)), ...ofTexts].map(sourceOf))];
   }
 
   /** Rows go first, so that a parse under way finds itself unwanted and removes its own text. */
   async forgetSources(projectId: string, sources: string[]): Promise<void> {
-    for (const batch of inBatches(await this.rowsOf(projectId, sources)))
-      await this.parses.forget(projectId, batch);
+    await this.parses.forget(projectId, await this.rowsOf(projectId, sources));
     const unwanted = new Set(sources);
     for (const { key, row } of await this.storedTexts(projectId)) {
       // One that has come back meanwhile has a row again.
@@ -165,7 +156,7 @@ export class Documents implements DerivedStore {
 
   /** Rows go first here too. A parse may have stored its text since the project's files were removed. */
   async delete(projectId: string): Promise<void> {
-    await this.parses.forgetProject(projectId);
+    await this.parses.forget(projectId);
     await this.store.remove(textFolder(projectId).slice(0, -1));
   }
 
@@ -189,12 +180,6 @@ export class Documents implements DerivedStore {
   private async enqueueChanged(view: ProjectView, cursor: number): Promise<void> {
     const since = cursor < (await view.oldestSeq()) ? 0 : cursor;
     const files = await view.changesSince(view.at(since));
-    await this.results(
-      view.project,
-      await documentsAmong(
-        view,
-        files.map((file) => [file.path, file.after]),
-      ),
-    );
+    await this.results(view.project, await documentsAmong(view, files));
   }
 }

@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
 import type { Lease } from "../jobs/lease.ts";
 import { LeasedQueue } from "../jobs/leased-queue.ts";
-import { fallBackTo } from "../model/errors.ts";
+import { fallBackTo, hasCode } from "../model/errors.ts";
 import { DamagedFile } from "../service/content/damage.ts";
 import type { GitService } from "../service/service.ts";
 import { crashPoint } from "../system/crash-point.ts";
@@ -12,7 +12,7 @@ import { removeFolder } from "../system/files.ts";
 import { type ParserOptions, ParserPool } from "./parse/pool.ts";
 import { type Parsed, SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
-import { type ParseRow, type Parses, sourceOf, textKeys } from "./parses.ts";
+import { type ParseRow, type Parses, sourceOf, storedTextOf, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
 import { openStoredText } from "./stored-text.ts";
 
@@ -75,12 +75,11 @@ export class ParseWorker {
 
   private async work(lease: Lease<"parses">): Promise<void> {
     const job = lease.row;
-    const parsed = await this.parse(job)
-      .catch(fallBackTo(SOURCE_MISSING, "not-found"))
-      .catch((error) => {
-        if (!(error instanceof DamagedFile)) throw error;
-        return error.problem === "missing" ? SOURCE_MISSING : SOURCE_DAMAGED;
-      });
+    const parsed = await this.parse(job).catch((error) => {
+      if (hasCode(error, "not-found")) return SOURCE_MISSING;
+      if (!(error instanceof DamagedFile)) throw error;
+      return error.problem === "missing" ? SOURCE_MISSING : SOURCE_DAMAGED;
+    });
     const delayMs = parsed.isTransient ? RETRY_DELAYS_MS[job.setbacks] : undefined;
     if (delayMs === undefined) return this.store(lease, await this.orEarlyText(job, parsed));
     this.report(parsed.facts.reason);
@@ -114,11 +113,7 @@ export class ParseWorker {
     const isWorse = facts.status !== "ready" && (text?.length ?? 0) < (job.text_bytes ?? 0);
     if (job.stage !== "ocr" || !isWorse) return parsed;
     const reason = `Text in images is missing. ${facts.reason ?? ""}`.trim();
-    const early = {
-      key: textKeys(job.project, job.source).early,
-      size: job.text_bytes ?? 0,
-      sum: job.text_sum ?? undefined,
-    };
+    const early = storedTextOf(job);
     const kept = await openStoredText(this.service.cell.store, early).catch(fallBackTo(undefined, "damaged"));
     if (!kept) return parsed;
     return { facts: { ...JSON.parse(job.facts), status: "partial", reason }, text: await buffer(kept) };

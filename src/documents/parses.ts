@@ -3,6 +3,7 @@ import pMap from "p-map";
 import type { DocumentFacts } from "../model/document.ts";
 import { extensionOf } from "../model/paths.ts";
 import { type Database, inBatches } from "../storage/database.ts";
+import { insert, insertIfAbsent } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
 import { nameHint } from "./parse/name-hint.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
@@ -44,7 +45,7 @@ export function sourceOf(row: string): string {
 
 /**
  * One row for each source of a project: first its place in the queue, then its result.
- * Under a name that hints at another format than its first did, a source has a further row, `SOURCE-HINT`.
+ * If the same bytes later appear under an extension of another format, they get a second row, `SOURCE-HINT`.
  */
 export class Parses {
   readonly database: Database;
@@ -73,11 +74,7 @@ export class Parses {
         extension: extensionOf(path),
         ...waiting,
       }));
-      await this.database
-        .insertInto("parses")
-        .values(rows)
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
+      await insertIfAbsent(this.database, "parses", rows);
     }
   }
 
@@ -105,10 +102,8 @@ export class Parses {
   }
 
   async locate(project: string, documents: Document[]): Promise<Located[]> {
-    const firsts = await this.rows(
-      project,
-      documents.map(({ source }) => source),
-    );
+    const sources = documents.map(({ source }) => source);
+    const firsts = await this.rows(project, sources);
     const hints = new Map(firsts.map(({ source, extension }) => [source, nameHint(extension)]));
     const located = documents.map((document) => {
       const { path, source } = document;
@@ -116,11 +111,8 @@ export class Parses {
       if (!hints.has(source)) hints.set(source, hint);
       return { ...document, row: hints.get(source) === hint ? source : `${source}-${hint}` };
     });
-    const further = await this.rows(
-      project,
-      located.flatMap(({ row, source }) => (row === source ? [] : [row])),
-    );
-    const results = resultsOf(firsts.concat(further));
+    const further = located.flatMap(({ row, source }) => (row === source ? [] : [row]));
+    const results = resultsOf(firsts.concat(await this.rows(project, further)));
     return located.map((document) => ({ ...document, result: results.get(document.row) }));
   }
 
@@ -133,11 +125,9 @@ export class Parses {
   async stages(project: string): Promise<Map<string, Stage>> {
     const stages = new Map<string, Stage>();
     for (const stage of ["parse", "ocr"] as const) {
-      const { sources } = await this.database
-        .selectFrom("parses")
+      const { sources } = await this.rowsOf(project)
         .select(sql<string | null>`string_agg(source, ' ')`.as("sources"))
         .where("stage", "=", stage)
-        .where("project", "=", project)
         .executeTakeFirstOrThrow();
       for (const source of sources?.split(" ") ?? []) stages.set(source, stage);
     }
@@ -158,20 +148,14 @@ export class Parses {
   }
 
   async sources(project: string): Promise<string[]> {
-    const rows = await this.database
-      .selectFrom("parses")
-      .select("source")
-      .where("project", "=", project)
-      .execute();
-    return rows.map(({ source }) => source);
+    return (await this.rowsOf(project).select("source").execute()).map(({ source }) => source);
   }
 
-  async forget(project: string, sources: string[]): Promise<void> {
-    await this.database
-      .deleteFrom("parses")
-      .where("project", "=", project)
-      .where("source", "in", sources)
-      .execute();
+  /** Without `rows`, all of the project's. */
+  async forget(project: string, rows?: string[]): Promise<void> {
+    const all = this.database.deleteFrom("parses").where("project", "=", project);
+    if (!rows) await all.execute();
+    for (const batch of inBatches(rows ?? [])) await all.where("source", "in", batch).execute();
   }
 
   /** Gives another project the finished results of these sources, each once `copyText` has stored its text there. */
@@ -181,36 +165,25 @@ export class Parses {
     sources: string[],
     copyText: (from: string, to: string) => Promise<void>,
   ): Promise<void> {
-    const finished = this.database
-      .selectFrom("parses")
-      .selectAll()
-      .where("project", "=", from)
-      .where("stage", "=", "done");
+    const finished = this.rowsOf(from).selectAll().where("stage", "=", "done");
     for (const batch of inBatches(sources)) {
       const rows = await finished.where("source", "in", batch).execute();
       if (rows.length === 0) continue;
-      await pMap(
-        rows.filter((row) => row.text_bytes !== null),
-        (row) =>
-          copyText(
-            textKeys(from, row.source, row.parser_version).final,
-            textKeys(to, row.source, row.parser_version).final,
-          ),
-        { concurrency: TEXTS_AT_ONCE },
-      );
-      await this.database
-        .insertInto("parses")
-        .values(rows.map((row) => ({ ...row, project: to })))
-        .execute();
+      const withText = rows.filter((row) => row.text_bytes !== null);
+      const copy = ({ source, parser_version }: ParseRow) =>
+        copyText(textKeys(from, source, parser_version).final, textKeys(to, source, parser_version).final);
+      await pMap(withText, copy, { concurrency: TEXTS_AT_ONCE });
+      const copies = rows.map((row) => ({ ...row, project: to }));
+      await insert(this.database, "parses", copies);
     }
   }
 
-  async forgetProject(project: string): Promise<void> {
-    await this.database.deleteFrom("parses").where("project", "=", project).execute();
+  private rowsOf(project: string) {
+    return this.database.selectFrom("parses").where("project", "=", project);
   }
 
   private async rows(project: string, sources: string[]): Promise<ParseRow[]> {
-    const all = this.database.selectFrom("parses").selectAll().where("project", "=", project);
+    const all = this.rowsOf(project).selectAll();
     const rows: ParseRow[] = [];
     for (const batch of inBatches(sources)) rows.push(...(await all.where("source", "in", batch).execute()));
     return rows;
@@ -224,10 +197,15 @@ function resultsOf(rows: ParseRow[]): Map<string, ParseResult> {
 function toResult(row: ParseRow): ParseResult {
   if (row.stage === "parse") return PENDING;
   const isDone = row.stage === "done";
-  const key = textKeys(row.project, row.source, row.parser_version)[isDone ? "final" : "early"];
   return {
     facts: { ...JSON.parse(row.facts), ...(!isDone && PENDING.facts) },
-    text: row.text_bytes === null ? undefined : { key, size: row.text_bytes, sum: row.text_sum ?? undefined },
+    text: row.text_bytes === null ? undefined : storedTextOf(row),
     isPlainText: row.plain_text === 1,
   };
+}
+
+/** For a row that has a text. */
+export function storedTextOf(row: ParseRow): StoredText {
+  const key = textKeys(row.project, row.source, row.parser_version)[row.stage === "done" ? "final" : "early"];
+  return { key, size: row.text_bytes ?? 0, sum: row.text_sum ?? undefined };
 }

@@ -1,7 +1,8 @@
 import { mapInTurns } from "../collections/turns.ts";
 import type { Objects } from "../git/objects.ts";
 import { isMarkupDocument } from "../model/document.ts";
-import { SYMLINK, type Version } from "../model/version.ts";
+import type { Difference } from "../model/version.ts";
+import { SYMLINK } from "../model/version.ts";
 import type { ProjectView } from "../service/read/view.ts";
 
 /** A file that is parsed: every large file, and markup that lies in Git. */
@@ -16,17 +17,17 @@ export function isLargeFileSource(source: string): boolean {
   return source.length === 64;
 }
 
-export async function documentsAmong(
-  view: ProjectView,
-  files: Iterable<readonly [string, Version | undefined]>,
-): Promise<Document[]> {
-  const describe = async ([path, version]: readonly [string, Version | undefined]): Promise<Document[]> => {
+/** A path, and its version in the view unless it has been deleted. */
+type File = Pick<Difference, "path" | "after">;
+
+export async function documentsAmong(view: ProjectView, files: File[], atOnce = 256): Promise<Document[]> {
+  const describe = async ({ path, after: version }: File): Promise<Document[]> => {
     if (!version || version.mode === SYMLINK) return [];
     const { size, pointer } = await view.blobFacts(version.oid);
     if (pointer) return [{ path, source: pointer.oid, size: pointer.size }];
     return isMarkupDocument(path) ? [{ path, source: version.oid, size }] : [];
   };
-  return (await mapInTurns([...files], describe, 256)).flat();
+  return (await mapInTurns(files, describe, atOnce)).flat();
 }
 
 /** The last listing of each repository, from which the next costs only what has changed. */
@@ -35,18 +36,19 @@ export type Listings = WeakMap<Objects, { view: ProjectView; documents: Document
 export async function allDocuments(view: ProjectView, listings: Listings): Promise<Document[]> {
   const { objects } = await view.snapshot();
   const last = listings.get(objects);
-  const changed =
-    last && new Map((await view.changesSince(last.view)).map(({ path, after }) => [path, after]));
-  const documents = changed
-    ? [...last.documents.filter(({ path }) => !changed.has(path)), ...(await documentsAmong(view, changed))]
-    : await documentsAmong(view, await possibleDocuments(view, [...(await view.files())]));
+  const changed = await view.changesSince(last?.view ?? view.at(0));
+  const paths = new Set(last ? changed.map(({ path }) => path) : []);
+  const kept = last?.documents.filter(({ path }) => !paths.has(path)) ?? [];
+  const documents = kept.concat(
+    await documentsAmong(view, last ? changed : await possibleDocuments(view, changed)),
+  );
   listings.set(objects, { view, documents });
   return documents;
 }
 
 /** Every pointer has an LFS rule, so the other files need not be read. */
-export async function possibleDocuments(view: ProjectView, files: (readonly [string, Version])[]) {
-  const paths = files.map(([path]) => path);
+export async function possibleDocuments(view: ProjectView, files: File[]) {
+  const paths = files.map(({ path }) => path);
   const rules = await view.project.cell.caches.lfsRules.read(paths, (path) => view.file(path), view);
-  return files.filter(([path]) => isMarkupDocument(path) || rules.mayBePointer(path));
+  return files.filter(({ path }) => isMarkupDocument(path) || rules.mayBePointer(path));
 }

@@ -14,7 +14,8 @@ export async function unreachable(
   if (!head || missing.size === 0) return [...missing];
   const args = ["rev-list", "--objects", "--no-object-names", "--in-commit-order", head];
   const { child, finished } = startGit(repository.context, args);
-  const outcome = finished.catch((error: unknown) => error);
+  // Killing Git below is no failure.
+  finished.catch(() => {});
   for await (const oid of createInterface({ input: child.stdout })) {
     if (missing.delete(oid) && missing.size === 0) {
       child.kill();
@@ -22,8 +23,7 @@ export async function unreachable(
       return [];
     }
   }
-  const failure = await outcome;
-  if (failure) throw failure;
+  await finished;
   return [...missing];
 }
 

@@ -55,16 +55,8 @@ function lines(output: Buffer): string[] {
 
 /** Every path that one of `blobs` has had in the history of `tip`. */
 export async function pathsOfBlobs(context: GitContext, tip: string, blobs: Set<string>): Promise<string[]> {
-  const log = await runGit(context, [
-    "log",
-    "--root",
-    "--raw",
-    "--no-renames",
-    "--no-abbrev",
-    "--format=",
-    "-z",
-    tip,
-  ]);
+  const format = ["--root", "--raw", "--no-renames", "--no-abbrev", "--format=", "-z"];
+  const log = await runGit(context, ["log", ...format, tip]);
   const paths = new Set<string>();
   for (const [, blob = "", path = ""] of log.toString().matchAll(/ (\w{40}) \w\0([^\0]*)\0/g))
     if (blobs.has(blob)) paths.add(path);

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { getOrInsert } from "../collections/get-or-insert.ts";
 import { couldBePointer, type Pointer, parsePointer } from "../model/pointer.ts";
 import { EMPTY_TREE } from "../model/version.ts";
 import { type Commit, parseCommit } from "./object-formats.ts";
@@ -47,11 +48,8 @@ export class Objects {
 
   async read(oid: string): Promise<Buffer> {
     const key = this.keyPrefix + oid;
-    return (
-      this.cache.contents.get(key) ??
-      this.cache.trees.get(key)?.bytes ??
-      this.remember(oid, await this.reader.read(oid))
-    );
+    const cached = this.cache.contents.get(key) ?? this.cache.trees.get(key)?.bytes;
+    return cached ?? this.remember(oid, await this.reader.read(oid));
   }
 
   /** Saves reading back what was just written. */
@@ -81,17 +79,13 @@ export class Objects {
 
   async tree(oid: string): Promise<Tree> {
     if (oid === EMPTY_TREE) return new Tree();
-    return this.cache.trees.get(this.keyPrefix + oid) ?? this.treesLoading.get(oid) ?? this.loadTree(oid);
+    const load = async () => this.rememberTree(oid, new Tree(await this.reader.read(oid)));
+    const loadOnce = () => load().finally(() => this.treesLoading.delete(oid));
+    return this.cache.trees.get(this.keyPrefix + oid) ?? getOrInsert(this.treesLoading, oid, loadOnce);
   }
 
   stopReader(): Promise<void> {
     return this.reader.stopReader();
-  }
-
-  private async loadTree(oid: string): Promise<Tree> {
-    const loading = this.reader.read(oid).then((bytes) => new Tree(bytes));
-    this.treesLoading.set(oid, loading);
-    return this.rememberTree(oid, await loading.finally(() => this.treesLoading.delete(oid)));
   }
 }
 

@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { LRUCache } from "lru-cache";
+import { getOrInsert } from "../collections/get-or-insert.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Repository } from "./repository.ts";
 import { GitFailure, runGit } from "./run.ts";
@@ -39,9 +40,9 @@ export class PackVisibility {
   async canRead(commit: string): Promise<boolean> {
     await this.listPacks();
     if (this.readable.get(commit)) return true;
-    const check = this.checks.get(commit) ?? this.askGit(commit).finally(() => this.checks.delete(commit));
-    this.checks.set(commit, check);
-    return check;
+    return getOrInsert(this.checks, commit, () =>
+      this.askGit(commit).finally(() => this.checks.delete(commit)),
+    );
   }
 
   /** Forgets what was readable once a pack is gone, since the pack that replaced it may be late. */

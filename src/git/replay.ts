@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { batchesOf } from "../collections/turns.ts";
 import { removeFolder } from "../system/files.ts";
 import { copyHistory } from "./history.ts";
 import type { Repository } from "./repository.ts";
@@ -71,9 +72,8 @@ export class Replay {
 
   private async *commands(ids: string[]): AsyncGenerator<Buffer> {
     if (this.done) yield Buffer.from(`reset ${REF}\nfrom ${this.done.copy}\n\n`);
-    for (let start = 0; start < ids.length; start += COMMITS_AT_ONCE) {
-      yield* await Promise.all(ids.slice(start, start + COMMITS_AT_ONCE).map((id) => this.commitCommand(id)));
-    }
+    for (const batch of batchesOf(ids, COMMITS_AT_ONCE))
+      yield* await Promise.all(batch.map((id) => this.commitCommand(id)));
     yield Buffer.from(`get-mark :1\nreset ${REF}\n\ndone\n`);
   }
 

@@ -58,7 +58,7 @@ export class Snapshot {
    * Reads only the folders that differ. The two sides may lie in different repositories.
    * `maxEntries` bounds the work on trees that nobody has checked yet.
    */
-  async changesSince(earlier: Snapshot, maxEntries = Number.POSITIVE_INFINITY): Promise<TreeDiff> {
+  async changesSince(earlier: Snapshot, maxEntries = Infinity): Promise<TreeDiff> {
     const diff: TreeDiff = { files: [], newTrees: new Set() };
     let entriesSeen = 0;
     const compare = async (folder: string, beforeOid: string, afterOid: string): Promise<void> => {

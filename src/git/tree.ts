@@ -119,7 +119,7 @@ export class Tree {
 
   /** How much the last `count` entries take. */
   private lastBytes(count: number): number {
-    return this.bytes.length - (this.starts[this.size - count] ?? Number.NEGATIVE_INFINITY);
+    return this.bytes.length - (this.starts[this.size - count] ?? -Infinity);
   }
 
   private find(name: string): number | undefined {

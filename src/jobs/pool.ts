@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
-import { CairnError } from "../model/errors.ts";
+import { CairnError, unavailable } from "../model/errors.ts";
 import { OUT_OF_MEMORY_SIGNAL } from "../system/watchdog.ts";
 import type { Helpers, JobCallbacks, JobFunctions } from "./serve-jobs.ts";
 import { WorkerLost, WorkerProcess } from "./worker-process.ts";
@@ -79,9 +79,7 @@ export class Pool {
   ): Promise<Result> {
     const queue = options.isReader ? this.readerSlots : this.slots;
     if (queue.pendingCount >= this.options.maxWaiting)
-      throw new CairnError("unavailable", "The server is busy with other heavy work.", {
-        hint: "Try again shortly.",
-      });
+      throw unavailable("The server is busy with other heavy work.");
     const work = () => this.runInWorker(job, input, helpers, options);
     return options.isReader ? queue(() => this.slots(work)) : queue(work);
   }

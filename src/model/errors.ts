@@ -159,3 +159,8 @@ export function fallBackTo<T>(value: T, ...codes: string[]): (error: unknown) =>
     throw error;
   };
 }
+
+/** A failure that is expected to pass by itself. */
+export function unavailable(detail: string, data: { cause?: unknown; status?: number } = {}): CairnError {
+  return new CairnError("unavailable", detail, { hint: "Try again shortly.", ...data });
+}

@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
-import pMap from "p-map";
 import type { TextSource } from "../api/excerpt.ts";
 import type { Unsearched } from "../api/search.ts";
 import type { Documents, ParsedDocument } from "../documents/documents.ts";
@@ -31,17 +30,14 @@ export function isSearched(path: string, version: Version): boolean {
 export async function contentsOfFiles(
   view: ProjectView,
   documents: Documents,
-  files: (readonly [string, Version])[],
+  files: { path: string; after: Version }[],
 ): Promise<PathContent[]> {
-  const candidates = await possibleDocuments(view, files);
-  const found = await pMap(candidates, (file) => documentsAmong(view, [file]), {
-    concurrency: READS_AT_ONCE,
-  });
-  const toParse = new Map(found.flat().map((document) => [document.path, document]));
+  const found = await documentsAmong(view, await possibleDocuments(view, files), READS_AT_ONCE);
+  const toParse = new Map(found.map((document) => [document.path, document]));
   const read = (oid: string) => view.read(oid);
   const notes = files
-    .filter(([path]) => !toParse.has(path))
-    .map(([path, { oid }]): PathContent => ({ path, text: blobText(path, oid, read) }));
+    .filter(({ path }) => !toParse.has(path))
+    .map(({ path, after: { oid } }): PathContent => ({ path, text: blobText(path, oid, read) }));
   return notes.concat(await contentsOfDocuments(view.project, documents, [...toParse.values()]));
 }
 

@@ -1,11 +1,12 @@
 import { availableParallelism } from "node:os";
 import { pMapIterable } from "p-map";
 import { groupBy } from "../collections/group-by.ts";
+import { readRange } from "../documents/read-range.ts";
 import { CairnError } from "../model/errors.ts";
 import { type Hit, ripgrep } from "./ripgrep.ts";
 import type { OpenIndexes } from "./store/database.ts";
 import { loadLayout, readSnapshot, within } from "./store/snapshot.ts";
-import { mostBreaks, pageAt, readRange, textPath } from "./store/text-files.ts";
+import { mostBreaks, pageAt, textPath } from "./store/text-files.ts";
 import type { GrepMatch, GrepQuery, GrepResult, IndexedFile } from "./types.ts";
 
 const PROCESSES = Math.min(availableParallelism(), 8);

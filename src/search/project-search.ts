@@ -4,7 +4,7 @@ import type { Documents } from "../documents/documents.ts";
 import type { Stage } from "../documents/parses.ts";
 import type { Document } from "../documents/sources.ts";
 import { isMarkupDocument } from "../model/document.ts";
-import { CairnError, hasCode } from "../model/errors.ts";
+import { CairnError, hasCode, unavailable } from "../model/errors.ts";
 import { byPath } from "../model/paths.ts";
 import type { Project } from "../service/project.ts";
 import { ProjectView } from "../service/read/view.ts";
@@ -60,10 +60,12 @@ export class ProjectSearch {
         // The cache, or a text on its way there, went missing under the query.
         // A text that proved damaged is left out by the next attempt.
         if (!hasCode(error, "stale-base", "not-found", "damaged")) throw error;
-        if (attempt === ATTEMPTS) throw hasCode(error, "stale-base") ? keepsVanishing(error) : error;
-        // A survey mends most of that, and costs far less than a new index.
-        if (attempt > 1 && hasCode(error, "stale-base")) await this.clear();
-        else if (hasCode(error, "stale-base")) this.#progress = undefined;
+        const wasDeleted = hasCode(error, "stale-base");
+        if (attempt === ATTEMPTS)
+          throw wasDeleted ? unavailable("The search index keeps being deleted.", { cause: error }) : error;
+        // Comparing the index with the whole project repairs most of that, and costs far less than a new index.
+        if (wasDeleted && attempt > 1) await this.clear();
+        else if (wasDeleted) this.#progress = undefined;
       }
     }
   }
@@ -83,7 +85,7 @@ export class ProjectSearch {
       const known = this.#progress;
       if (known?.head.epoch === head.epoch && this.#index.exists()) return this.#follow(project, head, known);
       this.#progress = undefined;
-      this.#progress = await this.#survey(project, head);
+      this.#progress = await this.#compareAll(project, head);
       return this.#progress;
     });
   }
@@ -96,12 +98,13 @@ export class ProjectSearch {
   }
 
   /** Compares the whole project with whatever the cache holds from earlier. */
-  async #survey(project: Project, head: Head): Promise<Progress> {
+  async #compareAll(project: Project, head: Head): Promise<Progress> {
     const view = new ProjectView({ project }, head);
     const [files, keys, indexSeq] = await Promise.all([view.files(), this.#index.keys(), this.#index.seq()]);
-    const unknown = [...files].filter(
-      ([path, version]) =>
-        isSearched(path, version) && (keys.get(path) !== version.oid || isMarkupDocument(path)),
+    const unknown = [...files].flatMap(([path, after]) =>
+      isSearched(path, after) && (keys.get(path) !== after.oid || isMarkupDocument(path))
+        ? { path, after }
+        : [],
     );
     const gone = [...keys.keys()].filter((path) => {
       const version = files.get(path);
@@ -136,11 +139,11 @@ export class ProjectSearch {
   async #changes(project: Project, since: number, head: Head): Promise<PathContent[]> {
     const view = new ProjectView({ project }, head);
     const files = await view.changesSince(view.at(since));
-    const present = new Map(
-      files.flatMap(({ path, after }) => (after && isSearched(path, after) ? [[path, after] as const] : [])),
+    const present = files.flatMap(({ path, after }) =>
+      after && isSearched(path, after) ? { path, after } : [],
     );
-    const contents = await contentsOfFiles(view, this.#documents, [...present]);
-    return contents.concat(files.flatMap(({ path }) => (present.has(path) ? [] : [{ path }])));
+    const gone = files.flatMap(({ path, after }) => (after && isSearched(path, after) ? [] : { path }));
+    return (await contentsOfFiles(view, this.#documents, present)).concat(gone);
   }
 
   async #apply(
@@ -165,13 +168,6 @@ export class ProjectSearch {
     progress.head = head;
     return progress;
   }
-}
-
-function keepsVanishing(cause: unknown): CairnError {
-  return new CairnError("unavailable", "The search index keeps being deleted.", {
-    hint: "Try again.",
-    cause,
-  });
 }
 
 /** Formats that nobody expects text from, such as audio, come last, so that they crowd out nothing. */

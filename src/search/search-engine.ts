@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { getOrInsert } from "../collections/get-or-insert.ts";
 import { WorkerProcess } from "../jobs/worker-process.ts";
-import { CairnError } from "../model/errors.ts";
+import { CairnError, unavailable } from "../model/errors.ts";
 import { SearchIndex, type WithWorker } from "./search-index.ts";
 import type { Operations } from "./worker.ts";
 
@@ -25,9 +26,11 @@ export class SearchEngine {
   /** The index kept in `folder`, which nothing else may write to. */
   index(folder: string): SearchIndex {
     const dir = resolve(folder);
-    const index = this.indexes.get(dir) ?? new SearchIndex(dir, this.using("writer"), this.using("reader"));
-    this.indexes.set(dir, index);
-    return index;
+    return getOrInsert(
+      this.indexes,
+      dir,
+      () => new SearchIndex(dir, this.using("writer"), this.using("reader")),
+    );
   }
 
   /** Ends both processes. An update under way fails and leaves its index as it was. */
@@ -39,7 +42,7 @@ export class SearchEngine {
   /** A process starts on first use, and again after a crash. */
   private using(role: Role): WithWorker {
     return async (work) => {
-      if (this.isClosed) throw new CairnError("unavailable", "Search has shut down.", { hint: "Try again." });
+      if (this.isClosed) throw unavailable("Search has shut down.");
       let worker = this.workers.get(role);
       if (!worker?.isRunning) {
         worker = new WorkerProcess<Operations>(this.workerFile, {

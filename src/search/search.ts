@@ -3,6 +3,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { excerptOf } from "../api/excerpt.ts";
 import type { FindReply, FindRequest, GrepReply, GrepRequest } from "../api/search.ts";
+import { getOrInsert } from "../collections/get-or-insert.ts";
 import type { Documents } from "../documents/documents.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { Excerpt, ExcerptQuery } from "../model/schemas/excerpt.ts";
@@ -66,7 +67,7 @@ export class Search implements DerivedStore {
   /** A part of the text that `grep` searches for a path. */
   async excerpt(view: ProjectView, path: string, query: ExcerptQuery): Promise<Excerpt> {
     const version = await view.file(path);
-    const [content] = version ? await contentsOfFiles(view, this.#documents, [[path, version]]) : [];
+    const [content] = version ? await contentsOfFiles(view, this.#documents, [{ path, after: version }]) : [];
     if (content?.text) return excerptOf(await textSource(content.text), query);
     const name = JSON.stringify(path);
     const detail = content
@@ -97,11 +98,11 @@ export class Search implements DerivedStore {
   }
 
   #of(projectId: string): ProjectSearch {
-    const search =
-      this.#projects.get(projectId) ??
-      new ProjectSearch(this.#engine.index(join(this.#cacheDir, projectId)), this.#documents);
-    this.#projects.set(projectId, search);
-    return search;
+    return getOrInsert(
+      this.#projects,
+      projectId,
+      () => new ProjectSearch(this.#engine.index(join(this.#cacheDir, projectId)), this.#documents),
+    );
   }
 
   #sweep(): void {

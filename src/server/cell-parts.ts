@@ -63,7 +63,9 @@ export async function assembleCell(
   );
   largeFiles.damage.on("gone", (project, { oid }) => {
     log.info({ project, oid }, "a damaged large file has been mended or removed");
-    derived.sourceMended(project, oid).catch((err) => log.warn({ err }, "reading a mended file failed"));
+    derived
+      .run("sourceMended", project, oid)
+      .catch((err) => log.warn({ err }, "reading a mended file failed"));
   });
   const scrubber = new Scrubber(service.cell, config);
   const ownCell: CellLink = {
@@ -72,7 +74,7 @@ export async function assembleCell(
     forkProject: async (id, sourceId, at) => (await maintenance.fork(sourceId, id, at)).seq,
     async deleteProject(id) {
       await maintenance.mutex.run(id, () => service.deleteProject(id));
-      await derived.delete(id);
+      await derived.run("delete", id);
     },
   };
   const close = async () => {

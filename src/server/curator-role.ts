@@ -2,6 +2,7 @@ import { Curator } from "../agents/curator/curator.ts";
 import type { ModelSettings } from "../agents/model-settings.ts";
 import { connect } from "../client/sdk/connect.ts";
 import type { CuratorResult, CuratorTask } from "../control/curator-queue.ts";
+import { startCuratorQueue } from "../control/curator-queue.ts";
 import { CairnError, hasCode, isAbsent } from "../model/errors.ts";
 import type { Parts } from "./parts.ts";
 
@@ -10,7 +11,7 @@ const NO_RIGHTS =
 
 /** The role `curator`: works through every wiki's sources until it is closed. */
 export function startCuratorRole(parts: Parts, settings: ModelSettings): { close(): Promise<void> } {
-  return parts.control.startCuratorQueue({
+  return startCuratorQueue(parts.control.database, {
     pauseMs: parts.config.curateSeconds * 1000,
     work: (task) => curateOneBatch(parts, settings, task),
     onError: (err) => parts.log.warn({ err }, "the curator is waiting"),

@@ -1,5 +1,6 @@
-import type { ControlPlane } from "../control/control-plane.ts";
+import { tokensWithAccess } from "../control/visibility.ts";
 import type { Grant } from "../model/access.ts";
+import type { Database } from "../storage/database.ts";
 import type { AccessProxy } from "./proxy.ts";
 
 /** A project's live readers, by the token that each came in with. */
@@ -14,16 +15,16 @@ interface Audience {
 const CHECK_EVERY_MS = 2000;
 
 /**
- * Ends live replies whose tokens no longer stand, with one query for all of a project's readers:
+ * Ends live replies whose tokens have lost access, with one query for all of a project's readers:
  * before anything is sent after a revocation in this process, and every few seconds for those in others.
  */
 export class LiveAccess {
-  private readonly control: ControlPlane;
+  private readonly database: Database;
   private readonly proxy: AccessProxy;
   private readonly audiences = new Map<string, Audience>();
 
-  constructor(control: ControlPlane, proxy: AccessProxy) {
-    this.control = control;
+  constructor(database: Database, proxy: AccessProxy) {
+    this.database = database;
     this.proxy = proxy;
   }
 
@@ -57,12 +58,11 @@ export class LiveAccess {
     }
   }
 
-  /** When the answer cannot be had, all are ended, and come back through the door. */
+  /** If the database does not answer, all readers are ended. They reconnect, and are checked like any new request. */
   private async check(projectId: string, { tokens }: Audience): Promise<void> {
     const readers = [...tokens];
-    const standing = await this.control
-      .tokensWithAccess(projectId, [...new Set(tokens.values())])
-      .catch(() => undefined);
-    for (const [reader, tokenId] of readers) if (!standing?.has(tokenId)) reader.abort();
+    const ids = [...new Set(tokens.values())];
+    const valid = await tokensWithAccess(this.database, projectId, ids).catch(() => undefined);
+    for (const [reader, tokenId] of readers) if (!valid?.has(tokenId)) reader.abort();
   }
 }

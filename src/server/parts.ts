@@ -90,7 +90,7 @@ export async function assemble(config: Config, data: DataFolder, log: Logger, di
     proxy,
     links: new Links(service.cell, keys, credentialSeconds),
     live: new LiveFeeds(service.cell),
-    liveAccess: new LiveAccess(control, proxy),
+    liveAccess: new LiveAccess(controlDatabase, proxy),
     /** The one-file client. */
     clientFile: join(distDir, "one-file.cjs"),
     log,

@@ -33,9 +33,11 @@ export class AccessProxy {
     return cell;
   }
 
-  /** Makes a change of access count at once in this process. */
-  forgetPasses(): void {
+  /** Waits for a change of access, and makes it count at once in this process. */
+  async afterChange<T>(changing: Promise<T>): Promise<T> {
+    const result = await changing;
     this.revocations++;
     this.passes.clear();
+    return result;
   }
 }

@@ -2,7 +2,7 @@ import { joinReaders, type ProjectReader } from "../agents/reader.ts";
 import { knowledgePrefix } from "../client/knowledge/prefixed.ts";
 import { connect } from "../client/sdk/connect.ts";
 import type { Grant } from "../model/access.ts";
-import { CairnError } from "../model/errors.ts";
+import { CairnError, unavailable } from "../model/errors.ts";
 import type { Project } from "../service/project.ts";
 import { listFolder } from "../service/read/listing.ts";
 import { openView, type Reading } from "../service/read/view.ts";
@@ -35,8 +35,7 @@ async function knowledgeReader(parts: Parts, grant: Grant, name: string): Promis
   const { cell, projectId, credential } = await parts.control.passBeside(grant, name);
   if (cell === parts.config.cell) return localReader(parts, { project: parts.service.project(projectId) });
   const [url] = await parts.directory.nodesFor("git", cell, projectId);
-  if (!url)
-    throw new CairnError("unavailable", `No server of ${name} answers.`, { hint: "Try again later." });
+  if (!url) throw unavailable(`No server of ${name} answers.`);
   return connect({ url, token: credential, headers: { [CREDENTIAL_HEADER]: credential } }).project(name);
 }
 

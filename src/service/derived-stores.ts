@@ -33,6 +33,8 @@ export interface DerivedStore {
   close?(): Promise<void>;
 }
 
+type Step = "forgetSources" | "sourceMended" | "fork" | "purge" | "delete" | "dropCache";
+
 /** Takes all of a cell's derived stores through each step of their life cycle, in the order of the list. */
 export class DerivedStores {
   readonly followerNames: string[];
@@ -53,30 +55,10 @@ export class DerivedStores {
     return (await Promise.all(this.stores.map((store) => store.sources?.(projectId) ?? []))).flat();
   }
 
-  async forgetSources(projectId: string, sources: string[]): Promise<void> {
-    for (const store of this.stores) await store.forgetSources?.(projectId, sources);
-  }
-
-  async sourceMended(projectId: string, source: string): Promise<void> {
-    for (const store of this.stores) await store.sourceMended?.(projectId, source);
-  }
-
-  async fork(fromId: string, toId: string, sources: string[]): Promise<void> {
-    for (const store of this.stores) await store.fork?.(fromId, toId, sources);
-  }
-
-  async purge(projectId: string): Promise<void> {
-    for (const store of this.stores) await store.purge?.(projectId);
-    await this.dropCaches(projectId);
-  }
-
-  async delete(projectId: string): Promise<void> {
-    for (const store of this.stores) await store.delete?.(projectId);
-    await this.dropCaches(projectId);
-  }
-
-  async dropCaches(projectId: string): Promise<void> {
-    for (const store of this.stores) await store.dropCache?.(projectId);
+  async run<S extends Step>(step: S, ...args: Parameters<Required<DerivedStore>[S]>): Promise<void> {
+    for (const store of this.stores)
+      await (store[step] as ((...given: typeof args) => unknown) | undefined)?.(...args);
+    if (step === "purge" || step === "delete") await this.run("dropCache", args[0]);
   }
 
   /** A store may use those before it, so the last closes first. */

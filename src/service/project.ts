@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProjectState } from "../api/projects.ts";
+import { getOrInsert } from "../collections/get-or-insert.ts";
 import { listCommits } from "../git/history.ts";
 import { latePackError, PackVisibility } from "../git/pack-visibility.ts";
 import { Repository } from "../git/repository.ts";
@@ -218,20 +219,14 @@ export class Project {
   }
 
   private open(epoch: number): OpenEpoch {
-    let opened = this.opened.get(epoch);
-    if (!opened) {
-      const repository = new Repository(
-        join(this.dir, `${epoch}.git`),
-        this.cell.scratch,
-        this.cell.caches.gitObjects,
-      );
-      opened = {
+    return getOrInsert(this.opened, epoch, () => {
+      const { scratch, caches, log } = this.cell;
+      const repository = new Repository(join(this.dir, `${epoch}.git`), scratch, caches.gitObjects);
+      return {
         repository,
         visibility: new PackVisibility(repository),
-        repacks: new RepackScheduler(repository, this.cell.log),
+        repacks: new RepackScheduler(repository, log),
       };
-      this.opened.set(epoch, opened);
-    }
-    return opened;
+    });
   }
 }

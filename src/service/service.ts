@@ -3,6 +3,7 @@ import { type Credential, type SigningKeys, verifyCredential } from "../api/cred
 import type { Grant } from "../model/access.ts";
 import { DEFAULT_CONTRACT } from "../model/contract.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
+import { firstHead } from "../storage/ledger/ledger.ts";
 import { removeFolder } from "../system/files.ts";
 import type { Cell } from "./cell.ts";
 import { Project } from "./project.ts";
@@ -59,16 +60,8 @@ export class GitService {
   }
 
   createProject(id: string, kind: ProjectKind): Promise<void> {
-    const usage = { files: 0, treeBytes: 0, lfsBytes: 0 };
-    return this.cell.ledger.create(id, {
-      revision: 0,
-      epoch: 1,
-      seq: 0,
-      commit: null,
-      kind,
-      usage,
-      contract: { ...DEFAULT_CONTRACT, ...this.cell.plugins[kind]?.contract },
-    });
+    const contract = { ...DEFAULT_CONTRACT, ...this.cell.plugins[kind]?.contract };
+    return this.cell.ledger.create(id, firstHead(kind, contract));
   }
 
   /** Safe to repeat. */

@@ -1,4 +1,4 @@
-import { CairnError } from "../model/errors.ts";
+import { CairnError, unavailable } from "../model/errors.ts";
 
 // The SDK is pinned to a version that supports Node 20, and its warning about later ones would break the JSON log.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
@@ -24,9 +24,6 @@ export function asOutage(service: string): (cause: unknown) => never {
     const isThrottled =
       cause instanceof Error && /Throttl|Throughput|LimitExceeded|SlowDown/.test(cause.name);
     if (cause instanceof CairnError || (status !== undefined && status < 500 && !isThrottled)) throw cause;
-    throw new CairnError("unavailable", `The ${service} cannot be reached.`, {
-      hint: "Try again shortly.",
-      cause,
-    });
+    throw unavailable(`The ${service} cannot be reached.`, { cause });
   };
 }

@@ -1,6 +1,6 @@
 import { type DatabaseConnection, type Dialect, type Driver, PostgresDialect } from "kysely";
 import pg from "pg";
-import { CairnError } from "../model/errors.ts";
+import { CairnError, unavailable } from "../model/errors.ts";
 
 const { INT8, NUMERIC } = pg.types.builtins;
 /** Class 08 is the connection, 40 a transaction that lost, 53 a lack of resources and 57 an operator or a time-out. */
@@ -49,8 +49,5 @@ function rethrow(cause: Error & { code?: string }): never {
   if (cause.code === "22021")
     throw new CairnError("invalid", "A name holds a NUL.", { hint: "Leave it out.", cause });
   if (cause.code !== undefined && !PASSING_FAILURE.test(cause.code)) throw cause;
-  throw new CairnError("unavailable", "The database cannot be reached.", {
-    hint: "Try again shortly.",
-    cause,
-  });
+  throw unavailable("The database cannot be reached.", { cause });
 }

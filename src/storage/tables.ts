@@ -52,7 +52,7 @@ export interface ControlTables {
     action: string;
     subject: string;
     details: Json;
-    /** 0 from just before a deed in a cell until it is known to be done. */
+    /** 0 from just before an action in a cell until it is known to be done. */
     confirmed: 0 | 1;
   };
   people: { id: string; name: string; name_key: string; admin: 0 | 1; created_at: Instant };
@@ -138,7 +138,7 @@ export interface LedgerTables {
   cursors: { project: string; reader: string; seq: number };
 }
 
-export interface DocumentTables {
+interface WorkTables {
   parses: {
     project: string;
     source: string;
@@ -157,9 +157,7 @@ export interface DocumentTables {
     /** How often this stage has failed through no fault of the document. */
     setbacks: number;
   };
-}
 
-export interface WebhookTables {
   webhooks: {
     id: string;
     project: string;
@@ -193,4 +191,4 @@ export interface WebhookTables {
   };
 }
 
-export type Tables = ControlTables & LedgerTables & DocumentTables & WebhookTables & HistoryTables;
+export type Tables = ControlTables & LedgerTables & WorkTables & HistoryTables;

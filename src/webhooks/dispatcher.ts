@@ -6,6 +6,7 @@ import { matchGlobs } from "../model/glob.ts";
 import type { Change } from "../model/schemas/changes.ts";
 import type { Cell } from "../service/cell.ts";
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
 import { SecretKeys } from "./secret-keys.ts";
 import { type Message, send } from "./send.ts";
@@ -119,10 +120,7 @@ export function recordAttempt(
   const progress = attempt.error ? { failures: failures + 1 } : { failures: 0, seq: attempt.seq };
   return database.transaction().execute(async (transaction) => {
     if (!(await lease.update({ attempts: id, ...progress }, transaction))) return false;
-    await transaction
-      .insertInto("deliveries")
-      .values({ webhook, id, ...attempt })
-      .execute();
+    await insert(transaction, "deliveries", { webhook, id, ...attempt });
     const log = transaction.deleteFrom("deliveries").where("webhook", "=", webhook);
     await log.where("id", "<=", id - DELIVERIES_KEPT).execute();
     return true;

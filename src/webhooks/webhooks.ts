@@ -6,6 +6,7 @@ import type { DerivedStore } from "../service/derived-stores.ts";
 import type { ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import type { Database } from "../storage/database.ts";
+import { upsert } from "../storage/inserts.ts";
 import { Dispatcher, type Hook, type IsOwner, maySend } from "./dispatcher.ts";
 import { SecretKeys } from "./secret-keys.ts";
 import { newSecret } from "./send.ts";
@@ -51,7 +52,7 @@ export class Webhooks implements DerivedStore {
         hint: "Run `cairn changes`.",
       });
     const id = randomBytes(10).toString("hex");
-    const hook = await this.insert({
+    const hook = await this.addRow({
       id,
       project: project.id,
       project_name: grant.projectName,
@@ -82,8 +83,7 @@ export class Webhooks implements DerivedStore {
   }
 
   async list(project: string): Promise<Webhook[]> {
-    const hooks = this.database.selectFrom("webhooks").selectAll().where("project", "=", project);
-    const rows = await hooks.orderBy("created_at").execute();
+    const rows = await hooksOf(this.database, project).orderBy("created_at").execute();
     return Promise.all(rows.map(async (hook) => describe(hook, await maySend(hook, this.isOwner))));
   }
 
@@ -153,25 +153,21 @@ export class Webhooks implements DerivedStore {
     return url.href;
   }
 
-  private insert(fresh: Hook): Promise<Hook> {
+  private addRow(fresh: Hook): Promise<Hook> {
     return this.database.transaction().execute(async (transaction) => {
-      const hook = await transaction
-        .insertInto("webhooks")
-        .values(fresh)
-        .onConflict((conflict) => conflict.column("request").doUpdateSet({ request: fresh.request }))
-        .returningAll()
-        .executeTakeFirstOrThrow();
-      const all = await transaction
-        .selectFrom("webhooks")
-        .select("id")
-        .where("project", "=", hook.project)
-        .execute();
+      const inserting = upsert(transaction, "webhooks", ["request"], fresh, { request: fresh.request });
+      const hook = await inserting.returningAll().executeTakeFirstOrThrow();
+      const all = await hooksOf(transaction, hook.project).execute();
       if (all.length <= MAX_HOOKS_PER_PROJECT) return hook;
       throw new CairnError("invalid", `A project may have ${MAX_HOOKS_PER_PROJECT} webhooks.`, {
         hint: "Run `cairn webhook remove ID` first.",
       });
     });
   }
+}
+
+function hooksOf(database: Database, project: string) {
+  return database.selectFrom("webhooks").selectAll().where("project", "=", project);
 }
 
 function describe(

@@ -3,6 +3,7 @@ import type { LinkPurpose, LinkUse } from "../../api/sign-in.ts";
 import { allows, type Role } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
+import { insert } from "../../storage/inserts.ts";
 import type { Tables } from "../../storage/tables.ts";
 import { record } from "../audit.ts";
 import { type Caller, findCaller, hashToken, isUnrestricted, personOf } from "../caller.ts";
@@ -45,12 +46,8 @@ export class OneTimeLinks {
 
   invite(caller: Caller, { id, name }: ProjectAccess, role: Role): Promise<IssuedLink> {
     return this.database.transaction().execute(async (transaction) => {
-      await record(transaction, caller, {
-        action: "invitation.create",
-        subject: name,
-        projects: [id],
-        details: { role },
-      });
+      const event = { action: "invitation.create", subject: name, details: { role } };
+      await record(transaction, caller, [id], event);
       return issue(
         transaction,
         { person: caller.personId, token: caller.parentTokenId, project: id, role },
@@ -103,12 +100,8 @@ export async function acceptInvitation(transaction: Database, secret: string, ca
   const held = await heldRole(transaction, project, caller.personId);
   if (held && allows(held, role)) return;
   await giveRole(transaction, project, personOf(caller), role);
-  await record(transaction, caller, {
-    action: "invitation.accept",
-    subject: caller.actor.name,
-    projects: [project],
-    details: { role, from },
-  });
+  const event = { action: "invitation.accept", subject: caller.actor.name, details: { role, from } };
+  await record(transaction, caller, [project], event);
 }
 
 async function issue(
@@ -119,10 +112,7 @@ async function issue(
   const secret = randomBytes(32).toString("base64url");
   const expiresAtMs = Date.now() + lifeMs;
   await database.deleteFrom("one_time_links").where("expires_at", "<", Date.now()).execute();
-  await database
-    .insertInto("one_time_links")
-    .values({ ...link, hash: hashToken(secret), expires_at: expiresAtMs })
-    .execute();
+  await insert(database, "one_time_links", { ...link, hash: hashToken(secret), expires_at: expiresAtMs });
   return { secret, expiresAtMs };
 }
 

@@ -1,8 +1,10 @@
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
+import { promisify } from "node:util";
 import type { PasswordChange } from "../../api/sign-in.ts";
 import { CairnError } from "../../model/errors.ts";
 import { foldName } from "../../model/paths.ts";
 import type { Database } from "../../storage/database.ts";
+import { upsert } from "../../storage/inserts.ts";
 import { record } from "../audit.ts";
 import type { Caller } from "../caller.ts";
 import { closeOtherSessions, openSession, requireUnrestricted } from "./sessions.ts";
@@ -48,18 +50,13 @@ export class Passwords {
     await this.database.transaction().execute(async (transaction) => {
       await storePassword(transaction, caller.personId, hash);
       await closeOtherSessions(transaction, caller);
-      await record(transaction, caller, { action: "password.set", subject: caller.actor.name, projects: [] });
+      await record(transaction, caller, [], { action: "password.set", subject: caller.actor.name });
     });
   }
 
   private async hashOf({ personId }: Caller): Promise<string | undefined> {
-    return (
-      await this.database
-        .selectFrom("passwords")
-        .select("hash")
-        .where("person", "=", personId)
-        .executeTakeFirst()
-    )?.hash;
+    const passwords = this.database.selectFrom("passwords").select("hash");
+    return (await passwords.where("person", "=", personId).executeTakeFirst())?.hash;
   }
 }
 
@@ -69,11 +66,7 @@ export async function hashPassword(password: string): Promise<string> {
 }
 
 export async function storePassword(database: Database, person: string, hash: string): Promise<void> {
-  await database
-    .insertInto("passwords")
-    .values({ person, hash })
-    .onConflict((conflict) => conflict.column("person").doUpdateSet({ hash }))
-    .execute();
+  await upsert(database, "passwords", ["person"], { person, hash }, { hash }).execute();
 }
 
 async function matches(password: string, stored = ""): Promise<boolean> {
@@ -83,9 +76,10 @@ async function matches(password: string, stored = ""): Promise<boolean> {
 }
 
 function derive(password: string, salt: string): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    scrypt(password.normalize("NFKC"), salt, 32, COST, (error, key) =>
-      error ? reject(error) : resolve(key),
-    );
-  });
+  return promisify<string, string, number, object, Buffer>(scrypt)(
+    password.normalize("NFKC"),
+    salt,
+    32,
+    COST,
+  );
 }

@@ -2,6 +2,7 @@ import type { Configuration } from "openid-client";
 import { CairnError } from "../../model/errors.ts";
 import { ActorName } from "../../model/schemas/fields.ts";
 import type { Database } from "../../storage/database.ts";
+import { insert } from "../../storage/inserts.ts";
 import { record } from "../audit.ts";
 import { type Caller, findCaller, hashToken } from "../caller.ts";
 import { isAgentsName } from "../names.ts";
@@ -77,13 +78,13 @@ export class Provider {
       const session = await openSession(transaction, person);
       const signedIn = await findCaller(transaction, "hash", hashToken(session));
       if (!known) {
-        await transaction.insertInto("identities").values({ subject, person }).execute();
-        await record(transaction, signedIn, {
+        await insert(transaction, "identities", { subject, person });
+        const event = {
           action: "identity.link",
           subject: signedIn.actor.name,
-          projects: [],
           details: { provider: this.host },
-        });
+        };
+        await record(transaction, signedIn, [], event);
       }
       if (attempt.invitation) await acceptInvitation(transaction, attempt.invitation, signedIn);
       return session;

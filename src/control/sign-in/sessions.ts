@@ -1,5 +1,6 @@
 import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
+import { insert } from "../../storage/inserts.ts";
 import { type Caller, isUnrestricted } from "../caller.ts";
 import { newSecret, personalTokenRow } from "../tokens.ts";
 
@@ -9,14 +10,8 @@ export const SESSION_SECONDS = 30 * 24 * 3600;
 export async function openSession(database: Database, person: string, openedWith?: Caller): Promise<string> {
   const secret = newSecret();
   const row = personalTokenRow(secret, person, openedWith?.projects ?? null);
-  const limits = {
-    parent: openedWith?.parentTokenId ?? null,
-    expires_at: Date.now() + SESSION_SECONDS * 1000,
-  };
-  await database
-    .insertInto("tokens")
-    .values({ ...row, ...limits })
-    .execute();
+  const expires_at = Date.now() + SESSION_SECONDS * 1000;
+  await insert(database, "tokens", { ...row, parent: openedWith?.parentTokenId ?? null, expires_at });
   return secret;
 }
 

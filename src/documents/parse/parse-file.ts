@@ -1,6 +1,7 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import type { DocumentFacts } from "../../model/document.ts";
 import { hasCode } from "../../model/errors.ts";
+import { readRange } from "../read-range.ts";
 import { type Parsed, type ParseJob, SOURCE_MISSING } from "./protocol.ts";
 import { READERS } from "./readers.ts";
 import { type Metadata, type ReadContext, type Reading, Unreadable } from "./reading.ts";
@@ -20,28 +21,18 @@ export async function parseFile({ file, extension, ocr }: ParseJob, deadline: nu
   try {
     const { size } = statSync(file);
     if (size === 0) return finish({ parts: [] });
-    const format = await sniff(readStart(file, Math.min(size, SAMPLE_BYTES)), extension);
+    const format = await sniff(readRange(file, 0, Math.min(size, SAMPLE_BYTES)), extension);
     if (format === "utf-8") return { facts: { status: "ready" }, plainText: true };
 
     const length = format === "encoded-text" ? Math.min(size, MAX_DECODED_BYTES) : size;
     if (length > MAX_SOURCE_BYTES) throw new Unreadable("failed", "The file is larger than 1 GiB.");
-    const reading = await READERS[format](readStart(file, length), contextAt(0, { ocr, deadline }));
+    const reading = await READERS[format](readRange(file, 0, length), contextAt(0, { ocr, deadline }));
     if (length < size) reading.gaps = [`Only the first ${length / MIB} MiB were read. Save it as UTF-8.`];
     return finish(reading);
   } catch (error) {
     if (hasCode(error, "ENOENT", "ESTALE")) return SOURCE_MISSING;
     const { status, message } = Unreadable.from(error);
     return { facts: { status, reason: shortFact(message) } };
-  }
-}
-
-function readStart(file: string, length: number): Buffer {
-  const bytes = Buffer.allocUnsafeSlow(length);
-  const descriptor = openSync(file, "r");
-  try {
-    return bytes.subarray(0, readSync(descriptor, bytes));
-  } finally {
-    closeSync(descriptor);
   }
 }
 

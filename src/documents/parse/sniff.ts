@@ -22,7 +22,7 @@ export async function sniff(sample: Buffer, extension: string): Promise<Format> 
   if (start.startsWith("{\\rtf")) return "rtf";
   if (/^\s*%PDF-/.test(start) || (hint === "pdf" && start.includes("%PDF-"))) return "pdf";
   // Text comes before signatures: a table that begins with "BMI" is no bitmap.
-  const isText = isUtf16(head) || !isBinary(head);
+  const isText = utf16Of(head) || !isBinary(head);
   const format = isText ? textFormat(sample, start.replace(/^[\xfe\xff]{2}|\0/g, ""), hint) : undefined;
   const claimsMore = hint === "pdf" || PACKAGES.test(hint);
   if (format && !(claimsMore && (format === "utf-8" || format === "encoded-text"))) return format;
@@ -48,11 +48,7 @@ function textFormat(sample: Buffer, start: string, hint: string): Format {
   const whole = sample.subarray(0, sample.findLastIndex((byte) => byte < 0x80) + 1 || sample.length);
   const opening = whole.toString("utf8", 0, START_BYTES);
   const isSearchable = !endsLinesWithCr(opening) && opening === opening.normalize();
-  return isUtf8(whole) && !isUtf16(sample) && isSearchable ? "utf-8" : "encoded-text";
-}
-
-function isUtf16(bytes: Buffer): boolean {
-  return utf16Of(bytes) !== undefined;
+  return isUtf8(whole) && !utf16Of(sample) && isSearchable ? "utf-8" : "encoded-text";
 }
 
 /** UTF-16 shows by its byte order mark, or by beginning with a run of ASCII in two bytes each. */

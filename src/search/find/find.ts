@@ -1,6 +1,7 @@
+import { readRange } from "../../documents/read-range.ts";
 import { roleOfFile } from "../../knowledge/pages/file-role.ts";
 import { loadAnalysis, loadLayout, type Snapshot, within } from "../store/snapshot.ts";
-import { pageAt, readRange, textPath } from "../store/text-files.ts";
+import { pageAt, textPath } from "../store/text-files.ts";
 import type { FindQuery, FindResult, Passage } from "../types.ts";
 import { INDEXED_BYTES, type Part } from "./analyse.ts";
 import { excerpt } from "./excerpt.ts";

@@ -1,5 +1,5 @@
+import { readRange } from "../../documents/read-range.ts";
 import { readFrontMatter } from "../../knowledge/pages/front-matter.ts";
-import { readRange } from "../store/text-files.ts";
 
 /** A wiki page's front matter. */
 export interface Front {

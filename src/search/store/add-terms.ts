@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { readRange } from "../../documents/read-range.ts";
 import { analyse, INDEXED_BYTES, textTerms } from "../find/analyse.ts";
 import { describeName } from "../find/names.ts";
 import type { Connection, OpenIndexes } from "./database.ts";
 import { TermTable } from "./term-table.ts";
-import { type PageStart, readRange, textPath } from "./text-files.ts";
+import { type PageStart, textPath } from "./text-files.ts";
 
 // Updates, of this project and others, get their turn between steps.
 const STEP_ROWS = 1000;

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import Database from "libsql";
 import { LRUCache } from "lru-cache";
-import { CairnError, hasCode } from "../../model/errors.ts";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
+import { hasCode, unavailable } from "../../model/errors.ts";
 import type { IndexedFile } from "../types.ts";
 import { databasePath } from "./text-files.ts";
 
@@ -60,7 +61,7 @@ export class Connection {
   /** Until the write-ahead log is emptied, it and the database still hold deleted rows. */
   emptyLog(): void {
     if (this.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy) {
-      throw new CairnError("unavailable", "The search index is busy.", { hint: "Try again." });
+      throw unavailable("The search index is busy.");
     }
   }
 
@@ -88,9 +89,7 @@ export class Connection {
   }
 
   #prepared(sql: string): Database.Statement {
-    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+    return getOrInsert(this.#statements, sql, () => this.#database.prepare(sql));
   }
 }
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { closeSync, openSync, readSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { readRange } from "../../documents/read-range.ts";
 
 /** ripgrep holds a line in memory, so a longer one is broken in the cached copy. */
 export const MAX_LINE_BYTES = 4 * 2 ** 20;
@@ -64,16 +64,6 @@ export async function spool(source: Readable, file: string): Promise<number[]> {
 /** The most line breaks that `spool` can have added to a file of this size. */
 export function mostBreaks(size: number): number {
   return Math.floor(size / MAX_LINE_BYTES);
-}
-
-export function readRange(file: string, start: number, end: number): Buffer {
-  const descriptor = openSync(file, "r");
-  try {
-    const buffer = Buffer.allocUnsafe(end - start);
-    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
-  } finally {
-    closeSync(descriptor);
-  }
 }
 
 /** Finds the marker lines. */

@@ -67,7 +67,7 @@ export function backUp(config: Config, path: string): Promise<Copied> {
         try {
           const seq = await copyBetween(source, target, { id, name }, lacks);
           const parses = new Parses(target.cellDatabase);
-          for (const lost of await lostTexts(target, id)) await parses.forget(id, [lost]);
+          await parses.forget(id, await lostTexts(target, id));
           return seq;
         } catch (error) {
           if (!(await isErased(source, id)))
@@ -101,12 +101,8 @@ export async function restore(
   return withBackup(path, cell, (source) =>
     withStorage(config, async (target) => {
       const hasControl = await requireRoom(source, target);
-      const revocations = await applyRevocations(
-        source,
-        manifest,
-        options,
-        hasControl ? target.controlDatabase : undefined,
-      );
+      const restoredControl = hasControl ? target.controlDatabase : undefined;
+      const revocations = await applyRevocations(source, manifest, options, restoredControl);
       await removeFolder(target.data.cache);
       const leftOut: string[] = [];
       const lacks: string[] = [];

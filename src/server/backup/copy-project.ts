@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
 import { textFolder } from "../../documents/parses.ts";
-import { CairnError, hasCode } from "../../model/errors.ts";
+import { CairnError, fallBackTo } from "../../model/errors.ts";
 import {
   copyLargeFiles,
   copyRepositories,
@@ -61,13 +61,8 @@ async function copyOnce(source: Project, { id, cell }: Project): Promise<Project
 
 /** A text may be replaced or forgotten at any time, and can be made again. */
 async function copyTexts({ cell: { store }, id }: Project, target: Project): Promise<void> {
-  const copy = async ({ key }: { key: string }) => {
-    try {
-      await target.cell.store.put(key, await store.read(key));
-    } catch (error) {
-      if (!hasCode(error, "not-found")) throw error;
-    }
-  };
+  const copy = ({ key }: { key: string }) =>
+    store.read(key).then((text) => target.cell.store.put(key, text), fallBackTo(undefined, "not-found"));
   await pMap(await store.list(textFolder(id)), copy, { concurrency: FILES_AT_ONCE });
 }
 

@@ -1,9 +1,10 @@
 // A backup still holds the access that was revoked, and the files that were purged, after it was taken.
 // These functions change the restore's private copy of its database, before any of it reaches the new storage.
+import { expressionBuilder } from "kysely";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import type { AnyDatabase, Database } from "../../storage/database.ts";
 import type { Manifest } from "./manifest.ts";
-import { withNewerDatabase } from "./newer-database.ts";
+import { withNewerDatabase } from "./open-backup.ts";
 import { projectsIn, type Storage } from "./storage.ts";
 
 export interface RevocationOptions {
@@ -111,17 +112,9 @@ async function followTable(table: string, backup: AnyDatabase, newer: AnyDatabas
       const now = current.get(JSON.stringify(keyOf(row)));
       if (now && (!value || now[value] === row[value])) continue;
       count++;
-      if (now)
-        await transaction
-          .updateTable(table)
-          .set(now)
-          .where(({ and }) => and(keyOf(row)))
-          .execute();
-      else
-        await transaction
-          .deleteFrom(table)
-          .where(({ and }) => and(keyOf(row)))
-          .execute();
+      const isThis = expressionBuilder<Record<string, typeof row>, string>().and(keyOf(row));
+      if (now) await transaction.updateTable(table).set(now).where(isThis).execute();
+      else await transaction.deleteFrom(table).where(isThis).execute();
     }
     return count;
   });

@@ -114,10 +114,7 @@ async function requireUsage(project: Project, head: Head): Promise<void> {
 export async function lostTexts({ cellDatabase, store }: Storage, id: string): Promise<string[]> {
   const parses = new Parses(cellDatabase);
   const results = [...(await parses.results(id, await parses.sources(id)))];
-  const lost = await pMap(
-    results,
-    async ([source, { text }]) => (text && (await store.size(text.key)) !== text.size ? [source] : []),
-    { concurrency: FILES_AT_ONCE },
-  );
-  return lost.flat();
+  const ifLost = async ([source, { text }]: (typeof results)[number]) =>
+    text && (await store.size(text.key)) !== text.size ? [source] : [];
+  return (await pMap(results, ifLost, { concurrency: FILES_AT_ONCE })).flat();
 }

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Database } from "../../storage/database.ts";
+import { upsert } from "../../storage/inserts.ts";
 import type { ServerRole } from "../config.ts";
 
 /** One server process, as the others reach it. */
@@ -48,11 +49,7 @@ export class Directory {
         .deleteFrom("nodes")
         .where("seen_at", "<", Date.now() - FORGOTTEN_AFTER_MS)
         .execute();
-      await this.database
-        .insertInto("nodes")
-        .values({ url, ...row })
-        .onConflict((conflict) => conflict.column("url").doUpdateSet(row))
-        .execute();
+      await upsert(this.database, "nodes", ["url"], { url, ...row }, row).execute();
     };
     await write();
     const timer = setInterval(() => write().catch(() => {}), ANNOUNCE_MS).unref();

@@ -2,7 +2,7 @@ import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders 
 import { request as httpsRequest } from "node:https";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CairnError, hasCode } from "../../model/errors.ts";
+import { type CairnError, hasCode, unavailable } from "../../model/errors.ts";
 import type { Directory } from "./directory.ts";
 
 /** Carries the signed credential from a proxy to a replica. */
@@ -76,8 +76,5 @@ function send(
 }
 
 function noNodeAnswers(cause: unknown): CairnError {
-  return new CairnError("unavailable", "No server that holds this project is answering.", {
-    hint: "Try again shortly.",
-    cause,
-  });
+  return unavailable("No server that holds this project is answering.", { cause });
 }

@@ -1,5 +1,6 @@
 import { newId } from "../../control/ids.ts";
 import { CairnError } from "../../model/errors.ts";
+import { insertIfAbsent } from "../../storage/inserts.ts";
 import { DiskStore } from "../../storage/objects/disk-store.ts";
 import type { BackEnds } from "../back-ends.ts";
 import type { Config } from "../config.ts";
@@ -18,11 +19,7 @@ export async function requireCellsStorage(config: Config, backEnds: BackEnds): P
     if (!isShared && !config.objects) return;
     const mark = `cell-${cell}-${newId()}`;
     for (const target of Object.values(stores)) await target.put(mark, []);
-    const claim = controlDatabase
-      .insertInto("storage_marks")
-      .values({ cell, mark })
-      .onConflict((conflict) => conflict.doNothing());
-    const isFirst = (await claim.executeTakeFirstOrThrow()).numInsertedOrUpdatedRows;
+    const isFirst = await insertIfAbsent(controlDatabase, "storage_marks", { cell, mark });
     if (!isFirst) for (const target of Object.values(stores)) await target.remove(mark);
   }
   const { mark } = await marks.executeTakeFirstOrThrow();

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { z } from "zod";
 import { Allowance } from "../../jobs/allowance.ts";
 import type { Pool } from "../../jobs/pool.ts";
-import { CairnError } from "../../model/errors.ts";
+import { unavailable } from "../../model/errors.ts";
 import { ChangeSet } from "../../model/schemas/changes.ts";
 import { decodedBody, tooLarge, validateJson } from "./body.ts";
 import { readLargeChangeSet } from "./large-change-set.ts";
@@ -132,8 +132,4 @@ async function bytesOf(body: Body): Promise<Buffer> {
   return typeof body === "string" ? readFile(body) : body;
 }
 
-function busy(): CairnError {
-  return new CairnError("unavailable", "The server is busy with other large requests.", {
-    hint: "Try again shortly.",
-  });
-}
+const busy = () => unavailable("The server is busy with other large requests.");

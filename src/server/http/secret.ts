@@ -6,12 +6,9 @@ import { sessionOf } from "./cookies.ts";
 export function secretOf(message: IncomingMessage): string {
   const { headers } = message;
   const [, scheme, value = ""] = /^(bearer|basic) +(\S+)$/i.exec(headers.authorization ?? "") ?? [];
-  const secret =
-    scheme?.toLowerCase() === "basic"
-      ? Buffer.from(value, "base64")
-          .toString()
-          .replace(/^[^:]*:/, "")
-      : value;
+  const userAndPassword =
+    scheme?.toLowerCase() === "basic" ? Buffer.from(value, "base64").toString() : undefined;
+  const secret = userAndPassword?.replace(/^[^:]*:/, "") ?? value;
   const given = secret || sessionOf(message);
   if (given) return given;
   throw new CairnError("unauthorized", "The request has no token.", {

@@ -1,5 +1,6 @@
 import { accessEndpoints } from "../../api/access.ts";
 import { isUnrestrictedAdmin } from "../../control/caller.ts";
+import { listTokens } from "../../control/managed-tokens.ts";
 import { repeatable } from "../http/idempotency.ts";
 import { routesOf } from "../http/route.ts";
 import { secretOf } from "../http/secret.ts";
@@ -18,12 +19,14 @@ export const accessRoutes = routesOf(accessEndpoints, {
   createToken: async ({ parts, caller, body, message }) =>
     await parts.control.tokens.create(caller, body, repeatable(message, body)),
 
-  listTokens: ({ parts, caller, query }) => parts.control.tokens.list(caller, query),
-
-  async revokeToken({ parts, caller, params }) {
-    await parts.control.tokens.revoke(caller, params.id);
-    parts.proxy.forgetPasses();
+  async listTokens({ parts: { control }, caller, query }) {
+    const project =
+      query.project === undefined ? undefined : await control.projects.access(caller, query.project);
+    return listTokens(control.database, caller, { ...query, project });
   },
+
+  revokeToken: ({ parts, caller, params }) =>
+    parts.proxy.afterChange(parts.control.tokens.revoke(caller, params.id)),
 
   async issueCredential({ parts, message, access }) {
     const { credential, expiresAtMs } = await parts.control.issuePass(

@@ -16,16 +16,8 @@ export const projectRoutes = routesOf(projectEndpoints, {
   async readProject({ project, grant }) {
     const head = await project.head();
     const { kind, seq, commit, epoch, usage } = head;
-    return {
-      id: project.id,
-      name: grant.projectName,
-      kind,
-      seq,
-      commit,
-      epoch,
-      usage,
-      archive: await project.archiveSize(head),
-    };
+    const archive = await project.archiveSize(head);
+    return { id: project.id, name: grant.projectName, kind, seq, commit, epoch, usage, archive };
   },
 
   readContract: async ({ project }) => upgradeContract((await project.head()).contract),
@@ -36,10 +28,10 @@ export const projectRoutes = routesOf(projectEndpoints, {
   },
 
   async deleteProject({ parts: { control, proxy }, caller, access, query }) {
-    const kept = await control.deletions[query.now ? "erase" : "delete"](caller, access);
-    proxy.forgetPasses();
-    if (!kept) await control.erasures.finish(access.id);
-    return kept || { id: access.id };
+    if (!query.now) return proxy.afterChange(control.deletions.delete(caller, access));
+    await proxy.afterChange(control.deletions.erase(caller, access));
+    await control.erasures.finish(access.id);
+    return { id: access.id };
   },
 
   undeleteProject: ({ parts, caller, params, body }) =>

@@ -3,7 +3,7 @@ import { type OneTimeLink, ProviderStart, signInEndpoints } from "../../api/sign
 import { type Caller, isUnrestricted, isUnrestrictedAdmin } from "../../control/caller.ts";
 import type { IssuedLink } from "../../control/sign-in/one-time-links.ts";
 import type { Provider } from "../../control/sign-in/provider.ts";
-import { SESSION_SECONDS } from "../../control/sign-in/sessions.ts";
+import { closeSession, SESSION_SECONDS } from "../../control/sign-in/sessions.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { foldName } from "../../model/paths.ts";
 import { cookie, readCookie, requireCsrfHeader, SESSION_COOKIE, sessionOf } from "../http/cookies.ts";
@@ -38,15 +38,13 @@ export const signInRoutes = routesOf(signInEndpoints, {
 
   async signOut(call) {
     const caller = await signedIn(call);
-    if (caller) await call.parts.control.signOut(caller);
-    call.parts.proxy.forgetPasses();
+    if (caller) await call.parts.proxy.afterChange(closeSession(call.parts.control.database, caller));
     return withSession(call, "");
   },
 
   async setPassword({ parts, caller, body }) {
     parts.limits.signInsByName.spend(foldName(caller.actor.name));
-    await parts.control.passwords.change(caller, body);
-    parts.proxy.forgetPasses();
+    await parts.proxy.afterChange(parts.control.passwords.change(caller, body));
   },
 
   createSignInLink: async ({ parts, caller, origin }) =>
@@ -59,8 +57,9 @@ export const signInRoutes = routesOf(signInEndpoints, {
 
   async useLink(call) {
     countSignInAttempt(call);
-    const session = await call.parts.control.links.use(call.body, await signedIn(call));
-    call.parts.proxy.forgetPasses();
+    const session = await call.parts.proxy.afterChange(
+      call.parts.control.links.use(call.body, await signedIn(call)),
+    );
     if (session) return withSession(call, session);
   },
 

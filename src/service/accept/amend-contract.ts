@@ -19,7 +19,5 @@ export function amendContract(project: Project, amendment: Partial<Contract>): P
 
 function keepsLess(next: Contract, last: Contract): boolean {
   const keys = ["archiveDays", "compactAfter", "compactKeep"] as const;
-  return keys.some(
-    (key) => (next[key] ?? Number.POSITIVE_INFINITY) < (last[key] ?? Number.POSITIVE_INFINITY),
-  );
+  return keys.some((key) => (next[key] ?? Infinity) < (last[key] ?? Infinity));
 }

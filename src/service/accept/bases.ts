@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import type { AddedAndRemoved } from "../../merge/files/renames.ts";
 import type { Difference, Version } from "../../model/version.ts";
 import { firstSeqOf } from "../../storage/ledger/epoch.ts";
@@ -30,9 +31,7 @@ export class Bases {
 
   /** The files added and removed since `seq`. `unwritten` is what the draft holds beyond the head. */
   addedAndRemovedSince(seq: number, unwritten: () => Difference[]): Promise<AddedAndRemoved> {
-    const changes = this.listingChanges.get(seq) ?? this.findAddedAndRemoved(seq, unwritten());
-    this.listingChanges.set(seq, changes);
-    return changes;
+    return getOrInsert(this.listingChanges, seq, () => this.findAddedAndRemoved(seq, unwritten()));
   }
 
   private async findAddedAndRemoved(seq: number, unwritten: Difference[]): Promise<AddedAndRemoved> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CairnError } from "../../model/errors.ts";
+import { unavailable } from "../../model/errors.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
 
@@ -19,5 +19,5 @@ export async function retryOnNewHead<T>(
     if (result !== undefined) return result;
     await sleep(Math.random() * 4 * losses);
   }
-  throw new CairnError("unavailable", "Other servers kept writing first.", { hint: "Try again shortly." });
+  throw unavailable("Other servers kept writing first.");
 }

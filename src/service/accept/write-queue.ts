@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { CairnError } from "../../model/errors.ts";
+import { unavailable } from "../../model/errors.ts";
 
 const MAX_WAITING = 4096;
 const MAX_GROUP_SIZE = 256;
@@ -38,10 +38,7 @@ export class WriteQueue {
 
   private async counted<T>(wait: () => Promise<T>): Promise<T> {
     if (this.depth >= MAX_WAITING) {
-      throw new CairnError("unavailable", "Too many changes are waiting.", {
-        hint: "Try again shortly.",
-        status: 429,
-      });
+      throw unavailable("Too many changes are waiting.", { status: 429 });
     }
     this.depth++;
     return wait().finally(() => this.depth--);

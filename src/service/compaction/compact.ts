@@ -1,3 +1,4 @@
+import type { ArchivedEpoch } from "../../storage/ledger/epoch.ts";
 import { firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
@@ -36,11 +37,11 @@ export function compact(project: Project, seen: Head): Promise<Head> {
       const closed = {
         epoch,
         seq,
-        commit: commit as string,
+        commit,
         origin,
         bytes: old.bytes(),
         closedAtMs: Date.now(),
-      };
+      } as ArchivedEpoch;
       return { to: {}, archive: [...(await project.archive()), closed] };
     });
   });

@@ -1,6 +1,7 @@
 import { CairnError, firstFew } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
+import { firstHead } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import type { DerivedStores } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
@@ -18,10 +19,9 @@ export async function fork(
   const { ledger } = target.cell;
   const seen = await source.head();
   const seq = at ?? seen.seq;
-  const { kind, contract } = seen;
   const usage = await usageOf(new ProjectView({ project: source }, seen, seq));
   const maintenance = seq === 0 ? undefined : { forkingSinceMs: Date.now() };
-  let head: Head = { revision: 0, epoch: 1, seq: 0, commit: null, kind, usage, contract, maintenance };
+  let head: Head = { ...firstHead(seen.kind, seen.contract), usage, maintenance };
   await ledger.create(target.id, head);
   if (seq === 0) return head;
   const advance = async (step: Omit<Advance, "from">) => {
@@ -35,7 +35,7 @@ export async function fork(
   const inventory = await inventoryOf(target, [...archive, live]);
   const { blobs, largeFiles } = inventory;
   const lost = await copyLargeFiles(source, target, inventory);
-  await derived.fork(source.id, target.id, [...blobs.keys(), ...largeFiles.keys()]);
+  await derived.run("fork", source.id, target.id, [...blobs.keys(), ...largeFiles.keys()]);
   for await (const rows of pagesOf(source, seq))
     await advance({ to: {}, records: rows.map(({ change }) => ({ change, merged: [] })) });
   // A purge that has ended meanwhile could not report this fork.

@@ -28,12 +28,8 @@ export async function freeEpochs(project: Project, graceMs: number): Promise<voi
     const limitMs = Date.now() - Math.max(archiveDays * DAY_MS, lingerMs);
     const kept = archive.slice(archive.findLastIndex(({ closedAtMs }) => closedAtMs <= limitMs) + 1);
     if (kept.length === archive.length) return from;
-    const head = await tryUpdateMaintenanceState(
-      project,
-      from,
-      { unswept: from.maintenance?.unswept ?? "freed" },
-      { archive: kept },
-    );
+    const unswept = from.maintenance?.unswept ?? "freed";
+    const head = await tryUpdateMaintenanceState(project, from, { unswept }, { archive: kept });
     crashPoint("collect:freed");
     return head;
   });
@@ -59,11 +55,9 @@ export async function releaseUnused(project: Project, derived: DerivedStores): P
     await ledger.releaseLargeFiles(project.id, unused, head.seq);
   }
   crashPoint("collect:released");
-  await derived.forgetSources(
-    project.id,
-    sources.filter((source) => !blobs.has(source) && !largeFiles.has(source)),
-  );
-  if (isPurge) await derived.purge(project.id);
+  const unusedSources = sources.filter((source) => !blobs.has(source) && !largeFiles.has(source));
+  await derived.run("forgetSources", project.id, unusedSources);
+  if (isPurge) await derived.run("purge", project.id);
   await retryOnNewHead(project, async (from) => {
     // If more history has gone meanwhile, the next sweep starts over.
     const [oldest = from] = await project.archive();
@@ -79,11 +73,8 @@ export async function collectUploads(project: Project, graceMs: number): Promise
   const stored = await project.cell.largeFiles.list(project.id);
   const idle = [...stored].filter(([, atMs]) => atMs <= limitMs).map(([oid]) => oid);
   const named = await project.cell.ledger.largeFiles(project.id, idle);
-  await removeLargeFiles(
-    project,
-    idle.filter((oid) => !named.has(oid)),
-    0,
-  );
+  const unnamed = idle.filter((oid) => !named.has(oid));
+  await removeLargeFiles(project, unnamed, 0);
 }
 
 /**

@@ -18,9 +18,6 @@ export function tryUpdateMaintenanceState(
   notes: MaintenanceState,
   rest: Omit<Advance, "from" | "to"> = {},
 ): Promise<Head | undefined> {
-  return project.cell.ledger.advance(project.id, {
-    ...rest,
-    from,
-    to: { maintenance: { ...from.maintenance, ...notes } },
-  });
+  const maintenance = { ...from.maintenance, ...notes };
+  return project.cell.ledger.advance(project.id, { ...rest, from, to: { maintenance } });
 }

@@ -116,7 +116,7 @@ export class Maintenance {
   private async visit(project: Project): Promise<void> {
     const purgeEpoch = (await project.head()).maintenance?.purged?.epoch;
     if (purgeEpoch !== undefined && purgeEpoch !== this.purgesSeen.get(project.id)) {
-      await this.derived.dropCaches(project.id);
+      await this.derived.run("dropCache", project.id);
       this.purgesSeen.set(project.id, purgeEpoch);
     }
     if (!project.cell.isWorker) return;

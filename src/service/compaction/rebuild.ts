@@ -1,5 +1,5 @@
 import { Replay, type ReplayOptions } from "../../git/replay.ts";
-import { CairnError } from "../../model/errors.ts";
+import { unavailable } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
@@ -46,9 +46,7 @@ export class Rebuild {
         await rebuild.close();
       }
     }
-    throw new CairnError("unavailable", "Other servers kept compacting first.", {
-      hint: "Try again shortly.",
-    });
+    throw unavailable("Other servers kept compacting first.");
   }
 
   /** Takes `count` unused epoch numbers, and returns the head to build from. */
@@ -100,7 +98,7 @@ export class Rebuild {
     alsoChange: (from: Head) => Promise<Pick<Advance, "to" | "archive">>,
   ): Promise<Head | undefined> {
     const { project } = this;
-    for (let round = 0, copied = Number.NEGATIVE_INFINITY; round < MAX_CATCH_UPS; round++) {
+    for (let round = 0, copied = -Infinity; round < MAX_CATCH_UPS; round++) {
       const head = await project.head();
       if (!this.isValid(head)) return undefined;
       if (round > 1 && head.seq - copied <= NEAR_ENOUGH) break;

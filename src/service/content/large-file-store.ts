@@ -4,6 +4,7 @@ import { buffer, text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { LRUCache } from "lru-cache";
 import type { Link } from "../../api/lfs.ts";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import type { Ledger } from "../../storage/ledger/ledger.ts";
@@ -191,13 +192,11 @@ export class LargeFileStore {
   /** A viewer asks for many ranges at once, and they share one check. */
   private sumsByChecking(project: string, file: LargeFile): Promise<number[]> {
     const key = sumsKey(project, file.oid);
-    const running =
-      this.checking.get(key) ??
+    return getOrInsert(this.checking, key, () =>
       this.recheck(project, file)
         .then(() => this.sums.get(key) as number[])
-        .finally(() => this.checking.delete(key));
-    this.checking.set(key, running);
-    return running;
+        .finally(() => this.checking.delete(key)),
+    );
   }
 
   private async knownSums(project: string, { oid, size }: Pointer): Promise<number[] | undefined> {

@@ -29,7 +29,7 @@ const MAX_STEPS = 400_000_000;
 export const blameJob = new Job(
   "blame",
   async ({ bytes, after, limit, seqs }: Page, history: History) => {
-    const lines = splitLines(bytes, new Budget(Number.POSITIVE_INFINITY));
+    const lines = splitLines(bytes, new Budget(Infinity));
     const page = lines.slice(after, after + limit);
     const traced = page.map((_, offset): Traced => ({ index: after + offset }));
     const stoppedAt = await trace(history, seqs, lines, traced);
@@ -68,7 +68,7 @@ function passBack(open: Traced[], hunks: Hunk[], seq: number): Traced[] {
   for (const line of open) {
     for (let hunk = hunks[next]; hunk && hunk.newEnd <= line.index; hunk = hunks[++next])
       shift = hunk.oldEnd - hunk.newEnd;
-    if (line.index >= (hunks[next]?.newStart ?? Number.POSITIVE_INFINITY)) line.seq = seq;
+    if (line.index >= (hunks[next]?.newStart ?? Infinity)) line.seq = seq;
     else line.index += shift;
   }
   return open.filter((line) => line.seq === undefined);

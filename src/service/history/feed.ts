@@ -9,10 +9,8 @@ export async function readChanges(
   since: number,
   limit = MAX_CHANGES_PER_PAGE,
 ): Promise<ChangePage> {
-  const changes = await project.cell.ledger.changes(project.id, {
-    since,
-    limit: Math.min(limit, MAX_CHANGES_PER_PAGE),
-  });
+  const range = { since, limit: Math.min(limit, MAX_CHANGES_PER_PAGE) };
+  const changes = await project.cell.ledger.changes(project.id, range);
   const { seq: head } = await project.head();
   const last = changes.at(-1)?.seq ?? head;
   return { changes, head, next: last < head ? last : undefined };
@@ -34,11 +32,8 @@ export function readCursor(project: Project, grant: Grant): Promise<number> {
 }
 
 export async function moveCursor(project: Project, grant: Grant, seq: number): Promise<number> {
-  await project.cell.ledger.moveCursor(
-    project.id,
-    readerName(grant),
-    Math.min(seq, (await project.head()).seq),
-  );
+  const head = await project.head();
+  await project.cell.ledger.moveCursor(project.id, readerName(grant), Math.min(seq, head.seq));
   return readCursor(project, grant);
 }
 

@@ -7,6 +7,7 @@ import { foldersAbove } from "../../model/paths.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import { type Database, inBatches } from "../../storage/database.ts";
 import type { HistoryTables } from "../../storage/history-tables.ts";
+import { insertIfAbsent } from "../../storage/inserts.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { insertRows } from "../../storage/plain-sql.ts";
 import type { Project } from "../project.ts";
@@ -73,11 +74,7 @@ async function currentBuild(database: Database, project: string): Promise<Build>
   const builds = database.selectFrom("history_builds").selectAll();
   const build = await builds.where("project", "=", project).executeTakeFirst();
   if (build) return build;
-  await database
-    .insertInto("history_builds")
-    .values({ project, build: randomUUID(), seq: 0, latest_time: 0 })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await insertIfAbsent(database, "history_builds", { project, build: randomUUID(), seq: 0, latest_time: 0 });
   return currentBuild(database, project);
 }
 
@@ -113,22 +110,15 @@ async function rowsFor(past: Past, change: Change, latestTime: number): Promise<
     ...(run ? [MARKS.run(run), MARKS.run(run, owner)] : []),
     ...(await mapInTurns([...touched], MARKS.path)),
   ];
-  const runs: Row[] = run ? [{ table: "history_runs", values: { project, run, actor: owner, seq } }] : [];
-  const renames = paths.length < 2 ? [] : await renamesAt(past, seq).catch(ifFreed([]));
-  return [
-    { table: "history_times", values: { project, seq, time, backdated: time < latestTime ? 1 : 0 } },
-    ...(await mapInTurns(
-      marks,
-      (mark): Row => ({ table: "history_marks", values: { project, seq, time, mark } }),
-    )),
-    ...runs,
-    ...renames.map(
-      ({ from, to }): Row => ({
-        table: "history_renames",
-        values: { project, seq, old_path: from, new_path: to },
-      }),
-    ),
-  ];
+  const rows = await mapInTurns(
+    marks,
+    (mark): Row => ({ table: "history_marks", values: { project, seq, time, mark } }),
+  );
+  rows.push({ table: "history_times", values: { project, seq, time, backdated: time < latestTime ? 1 : 0 } });
+  if (run) rows.push({ table: "history_runs", values: { project, run, actor: owner, seq } });
+  for (const { from, to } of paths.length < 2 ? [] : await renamesAt(past, seq).catch(ifFreed([])))
+    rows.push({ table: "history_renames", values: { project, seq, old_path: from, new_path: to } });
+  return rows;
 }
 
 /** A folder counts as renamed when the old name is gone and the new one is new. */

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import type { Cell } from "../cell.ts";
 
 /** Server-sent events for the changes up to `last`. */
@@ -26,8 +27,7 @@ export class LiveFeeds {
 
   /** The changes after `since` as server-sent events, read only as fast as they are taken. */
   async *events(projectId: string, since: number, signal: AbortSignal): AsyncGenerator<Buffer> {
-    const feed = this.feeds.get(projectId) ?? new LiveFeed(this.cell, projectId);
-    this.feeds.set(projectId, feed);
+    const feed = getOrInsert(this.feeds, projectId, () => new LiveFeed(this.cell, projectId));
     let resume = () => {};
     const wake = () => resume();
     feed.readers.add(wake);
@@ -80,9 +80,7 @@ class LiveFeed {
   }
 
   batchAfter(since: number): Promise<Batch> {
-    const batch = this.batches.get(since) ?? this.read(since);
-    this.batches.set(since, batch);
-    return batch;
+    return getOrInsert(this.batches, since, () => this.read(since));
   }
 
   close(): void {

@@ -32,16 +32,12 @@ export async function summarise(
   const changes =
     limit === 0 ? [] : await project.cell.ledger.changes(project.id, { since: head - limit, limit });
   // An undo comes after what it takes back, so without one among these the index is not needed.
-  const record =
-    changes.some(mayBeUndo) &&
-    (await UndoRecord.of(
-      await index.timeline(view),
-      changes.map(({ seq }) => seq),
-    ));
+  const seqs = changes.map(({ seq }) => seq);
+  const record = changes.some(mayBeUndo) ? await UndoRecord.of(await index.timeline(view), seqs) : undefined;
   const groups = groupBy(changes.reverse(), ({ actor, run }) => `${run} ${actorKey(actor)}`);
   const runs = [...groups.values()]
     .slice(0, MAX_RUNS)
-    .map((group) => summariseRun(group, record || undefined))
+    .map((group) => summariseRun(group, record))
     .reverse();
   const omitted = runs.reduce((left, run) => left - run.changes, total);
   const lines = [
@@ -73,18 +69,8 @@ function summariseRun(newestFirst: Change[], record?: UndoRecord): RunSummary {
   };
 }
 
-function describeRun({
-  actor,
-  run,
-  changes,
-  undone,
-  first,
-  last,
-  time,
-  messages,
-  files,
-  paths,
-}: RunSummary): string[] {
+function describeRun(summary: RunSummary): string[] {
+  const { actor, run, changes, undone, first, last, time, messages, files, paths } = summary;
   const which = changes === 1 ? `change ${last}` : `${changes} changes, ${first} to ${last}`;
   const gone = undone === 0 ? "" : undone === changes ? " (undone)" : ` (${undone} undone)`;
   const rest = files > paths.length ? ` and ${files - paths.length} more` : "";

@@ -179,12 +179,7 @@ export class Timeline {
   }
 
   /** Turns times into seqs. Apart from backdated changes, the two rise together. */
-  private async spanOf({
-    since = 0,
-    before = Number.POSITIVE_INFINITY,
-    from,
-    until,
-  }: ChangeFilter): Promise<Span> {
+  private async spanOf({ since = 0, before = Infinity, from, until }: ChangeFilter): Promise<Span> {
     const span = { first: since + 1, last: Math.min(before - 1, this.past.view.seq) };
     const times = (backdated: 0 | 1) =>
       this.database.selectFrom("history_times").where((row) => row.and({ project: this.project, backdated }));

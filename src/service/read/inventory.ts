@@ -20,8 +20,8 @@ export interface Inventory {
   largeFiles: Map<string, Required<LargeFile>>;
 }
 
-/** All that these epochs hold, or ever held at or below `path`. */
-export async function inventoryOf(project: Project, epochs: Epoch[], path?: string): Promise<Inventory> {
+/** All that these epochs hold. */
+export async function inventoryOf(project: Project, epochs: Epoch[]): Promise<Inventory> {
   const { blobs, largeFiles }: Inventory = { blobs: new Map(), largeFiles: new Map() };
   for (const { epoch, commit } of epochs) {
     if (!commit) continue;
@@ -32,7 +32,7 @@ export async function inventoryOf(project: Project, epochs: Epoch[], path?: stri
       const { pointer } = await objects.blobFacts(oid);
       if (pointer) largeFiles.set(pointer.oid, { ...pointer, path: name });
     };
-    await pMap(await listBlobs(context, commit, path), note, { concurrency: BLOBS_AT_ONCE });
+    await pMap(await listBlobs(context, commit), note, { concurrency: BLOBS_AT_ONCE });
     await objects.stopReader();
   }
   return { blobs, largeFiles };

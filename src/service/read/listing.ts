@@ -1,5 +1,6 @@
 import type { FolderEntry, Listing } from "../../api/history.ts";
 import { bisect } from "../../collections/bisect.ts";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import { joinPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, SYMLINK, type Version } from "../../model/version.ts";
 import type { ProjectView } from "./view.ts";
@@ -34,11 +35,10 @@ async function collect(view: ProjectView, [folder, { oid }]: Found, query: ListQ
   const { after = "", limit, recursive, named } = query;
   const tree = await view.tree(oid);
   const { sortedNames } = view.project.cell.caches;
-  const names = sortedNames.get(tree) ?? [...tree].map(sortKey).sort();
-  sortedNames.set(tree, names);
-  let index = firstWhere(names, (name) => {
-    const key = joinPath(folder, name);
-    return key > after || (recursive === true && key.endsWith("/") && after.startsWith(key));
+  const names = getOrInsert(sortedNames, tree, () => [...tree].map(sortKey).sort());
+  let index = bisect(names.length, (position) => {
+    const key = joinPath(folder, names[position] as string);
+    return key <= after && !(recursive && key.endsWith("/") && after.startsWith(key));
   });
   for (; index < names.length && found.length <= limit; index++) {
     const name = (names[index] as string).replace(/\/$/, "");
@@ -51,10 +51,6 @@ async function collect(view: ProjectView, [folder, { oid }]: Found, query: ListQ
 /** With its slash, a folder sorts where the paths inside it do. */
 function sortKey([path, { mode }]: Found): string {
   return mode === FOLDER ? `${path}/` : path;
-}
-
-function firstWhere(sorted: string[], isPast: (item: string) => boolean): number {
-  return bisect(sorted.length, (position) => !isPast(sorted[position] as string));
 }
 
 async function describe(view: ProjectView, [path, { oid, mode }]: Found): Promise<FolderEntry> {

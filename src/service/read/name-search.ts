@@ -1,4 +1,5 @@
 import type { FolderEntry, Listing } from "../../api/history.ts";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import { joinPath } from "../../model/paths.ts";
 import { FOLDER, SYMLINK } from "../../model/version.ts";
 import type { ProjectView } from "./view.ts";
@@ -20,29 +21,19 @@ export async function matchNames(view: ProjectView, text: string, limit: number)
   const best: Match[] = [];
   async function search(folder: string, oid: string, missing: string[]) {
     const tree = await view.tree(oid);
-    const names = foldedNames.get(tree) ?? [...tree.keys()].map(folded);
-    foldedNames.set(tree, names);
+    const names = getOrInsert(foldedNames, tree, () => [...tree.keys()].map(folded));
     const inside: Promise<void>[] = [];
     let index = 0;
     for (const [name, { mode, oid }] of tree) {
       const key = names[index++] as string;
-      if (mode === FOLDER)
-        inside.push(
-          search(
-            joinPath(folder, name),
-            oid,
-            missing.filter((word) => !key.includes(word)),
-          ),
-        );
+      const stillMissing = () => missing.filter((word) => !key.includes(word));
+      if (mode === FOLDER) inside.push(search(joinPath(folder, name), oid, stillMissing()));
       if (!missing.every((word) => key.includes(word))) continue;
       const cost = words.reduce((sum, word) => sum + RANK * rankOf(key, word), folder.length + name.length);
-      if (cost >= (best[limit - 1]?.cost ?? Number.POSITIVE_INFINITY)) continue;
+      if (cost >= (best[limit - 1]?.cost ?? Infinity)) continue;
       const kind = mode === FOLDER ? "folder" : mode === SYMLINK ? "link" : "file";
-      best.splice(best.findLastIndex((other) => other.cost <= cost) + 1, 0, {
-        path: joinPath(folder, name),
-        kind,
-        cost,
-      });
+      const position = best.findLastIndex((other) => other.cost <= cost) + 1;
+      best.splice(position, 0, { path: joinPath(folder, name), kind, cost });
       best.splice(limit);
     }
     await Promise.all(inside);

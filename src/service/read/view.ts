@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import type { BlobFacts } from "../../git/objects.ts";
 import type { Snapshot } from "../../git/snapshot.ts";
 import type { Tree } from "../../git/tree.ts";
@@ -110,9 +111,7 @@ export class ProjectView implements Reading {
 
   /** The Git commit beneath the view. Rejects with `not-found` for a seq that is past the head, or freed. */
   snapshot(): Promise<Snapshot> {
-    const snapshot = this.snapshots.get(this.seq) ?? this.project.snapshot(this.head, this.seq);
-    this.snapshots.set(this.seq, snapshot);
-    return snapshot;
+    return getOrInsert(this.snapshots, this.seq, () => this.project.snapshot(this.head, this.seq));
   }
 
   private noSuchFile(path: string): never {

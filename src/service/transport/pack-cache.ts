@@ -1,6 +1,7 @@
 import { createReadStream, existsSync, openSync, type ReadStream } from "node:fs";
 import { LRUCache } from "lru-cache";
 import type { Starter } from "../../api/update.ts";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import { type ExportedPack, exportPack, type PackContent } from "../../git/export-pack.ts";
 import type { Repository } from "../../git/repository.ts";
 import { removeFolder } from "../../system/files.ts";
@@ -41,13 +42,12 @@ export class PackCache {
   /** `name` must determine `content` within the repository. */
   async open(repository: Repository, name: string, content: PackContent): Promise<OpenPack> {
     const key = `${repository.dir} ${name}`;
-    let pack = this.packs.get(key);
-    if (!pack) {
-      pack = exportPack(repository, content);
-      pack.catch(() => this.packs.delete(key));
-      this.packs.set(key, pack);
-      this.onDisk.set(pack, repository.dir);
-    }
+    const pack = getOrInsert(this.packs, key, () => {
+      const exporting = exportPack(repository, content);
+      exporting.catch(() => this.packs.delete(key));
+      this.onDisk.set(exporting, repository.dir);
+      return exporting;
+    });
     // A removal waits for the same promise, behind this, so nothing else may be awaited before the files are open.
     const { packFile, indexFile, dir: _, ...facts } = await pack;
     const stream = (file: string) =>

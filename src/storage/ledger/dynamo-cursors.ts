@@ -14,26 +14,26 @@ export function movedItem(project: string): Moved {
   return { pk: MOVED, sk: project, nonce: randomUUID() };
 }
 
-/** Readers' cursors. Asking who lags costs as much as there are busy projects, however many idle ones there are. */
+/** The ledger's cursors. Asking who lags costs as much as there are busy projects, however many idle ones there are. */
 export class DynamoCursors {
-  private readonly table: DynamoTable;
+  protected readonly table: DynamoTable;
   private readonly enrolled = new Set<string>();
 
   constructor(table: DynamoTable) {
     this.table = table;
   }
 
-  async read(project: string, reader: string): Promise<number> {
+  async cursor(project: string, reader: string): Promise<number> {
     return (await this.table.get<Cursor>(keys.cursor(project, reader)))?.seq ?? 0;
   }
 
-  async list(project: string): Promise<Map<string, number>> {
+  async cursors(project: string): Promise<Map<string, number>> {
     const key = keys.cursors(project);
     const cursors = await all(this.table.range<Cursor>(key.pk, key.sk, endOf(key)));
     return new Map(cursors.map(({ reader, seq }) => [reader, seq]));
   }
 
-  async move(project: string, reader: string, seq: number): Promise<void> {
+  async moveCursor(project: string, reader: string, seq: number): Promise<void> {
     const cursor = { ...keys.cursor(project, reader), reader, seq };
     await this.table.put(cursor, {
       ConditionExpression: "attribute_not_exists(seq) OR seq < :seq",
@@ -55,9 +55,9 @@ export class DynamoCursors {
       this.table.getAll<Cursor>(marks.flatMap(({ sk }) => readers.map((name) => keys.cursor(sk, name)))),
     ]);
     const seqs = new Map(heads.map(({ sk, seq }) => [sk, seq]));
-    const places = new Map(cursors.map(({ pk, reader: name, seq }) => [`${pk} ${name}`, seq]));
+    const cursorSeqs = new Map(cursors.map(({ pk, reader: name, seq }) => [`${pk} ${name}`, seq]));
     const lags = (name: string, { sk: project }: Key) =>
-      (seqs.get(project) ?? 0) > (places.get(`${partitionOf(project)} ${name}`) ?? 0);
+      (seqs.get(project) ?? 0) > (cursorSeqs.get(`${partitionOf(project)} ${name}`) ?? 0);
     const drop = (mark: Moved) =>
       this.table.delete(mark, {
         ConditionExpression: "nonce = :nonce",

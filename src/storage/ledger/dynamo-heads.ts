@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import pMap from "p-map";
-import { CairnError } from "../../model/errors.ts";
+import { unavailable } from "../../model/errors.ts";
 import { movedItem } from "./dynamo-cursors.ts";
 import { keys, slicesOf } from "./dynamo-items.ts";
 import { CALLS_AT_ONCE, type DynamoTable, type Item, type Update } from "./dynamo-table.ts";
@@ -34,14 +34,11 @@ export class DynamoHeads {
 
   async create(project: string, head: Head): Promise<void> {
     const { revision, seq } = head;
-    const item: Item<HeadItem> = {
-      ...keys.head(project),
-      revision,
-      seq,
-      state: formatHead(head),
-      unplaced: 0,
-    };
-    await this.table.put(item, { ConditionExpression: "attribute_not_exists(pk)" });
+    const item: HeadItem = { revision, seq, state: formatHead(head), unplaced: 0 };
+    await this.table.put(
+      { ...keys.head(project), ...item },
+      { ConditionExpression: "attribute_not_exists(pk)" },
+    );
   }
 
   read(project: string): Promise<HeadItem | undefined> {
@@ -106,7 +103,7 @@ export class DynamoHeads {
       const now = await this.settled(project);
       if (now?.revision === revision - 1) continue;
       if (isInDoubt && now && now.revision >= revision + RECEIPTS) {
-        throw new CairnError("unavailable", "The ledger's answer was lost.", { hint: "Try again shortly." });
+        throw unavailable("The ledger's answer was lost.");
       }
       return now?.[receiptOf(revision)] === write;
     }

@@ -9,15 +9,12 @@ import type { Advance, ChangeRecord, Head, Ledger, StoredRecord } from "./ledger
 import { parseHead } from "./stored-head.ts";
 
 /** The ledger in one DynamoDB table, which belongs to one cell. */
-export class DynamoLedger implements Ledger {
-  private readonly table: DynamoTable;
+export class DynamoLedger extends DynamoCursors implements Ledger {
   private readonly heads: DynamoHeads;
-  private readonly readers: DynamoCursors;
 
   private constructor(table: DynamoTable) {
-    this.table = table;
+    super(table);
     this.heads = new DynamoHeads(table);
-    this.readers = new DynamoCursors(table);
   }
 
   static async open(url: URL): Promise<DynamoLedger> {
@@ -44,9 +41,7 @@ export class DynamoLedger implements Ledger {
   }
 
   async projects(): Promise<string[]> {
-    const ids = [];
-    for await (const { sk } of this.table.range(HEADS)) ids.push(sk);
-    return ids;
+    return (await all(this.table.range(HEADS))).map(({ sk }) => sk);
   }
 
   async archive(project: string): Promise<ArchivedEpoch[]> {
@@ -100,22 +95,6 @@ export class DynamoLedger implements Ledger {
       ConditionExpression: "seq <= :since",
       ExpressionAttributeValues: { ":since": since },
     });
-  }
-
-  cursor(project: string, reader: string): Promise<number> {
-    return this.readers.read(project, reader);
-  }
-
-  cursors(project: string): Promise<Map<string, number>> {
-    return this.readers.list(project);
-  }
-
-  moveCursor(project: string, reader: string, seq: number): Promise<void> {
-    return this.readers.move(project, reader, seq);
-  }
-
-  projectsAheadOf(reader: string): Promise<string[]> {
-    return this.readers.projectsAheadOf(reader);
   }
 
   private async lookUp<T>(project: string, names: string[], keyOf: (project: string, name: string) => Key) {

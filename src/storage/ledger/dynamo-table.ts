@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CreateTableCommand, DescribeTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { DynamoDBDocument, type TransactWriteCommandInput } from "@aws-sdk/lib-dynamodb";
 import pMap from "p-map";
-import { CairnError } from "../../model/errors.ts";
+import { CairnError, unavailable } from "../../model/errors.ts";
 import { asOutage, awsSettings } from "../aws.ts";
 import { inBatches } from "../database.ts";
 
@@ -153,16 +153,11 @@ async function written(write: () => Promise<unknown>, onDoubt?: () => void): Pro
 }
 
 async function backOff(tries: number): Promise<void> {
-  if (tries >= MAX_TRIES)
-    throw new CairnError("unavailable", "The ledger is too busy.", { hint: "Try again shortly." });
+  if (tries >= MAX_TRIES) throw unavailable("The ledger is too busy.");
   await sleep(Math.random() * Math.min(5 * 2 ** tries, 500));
 }
 
-function unless(name: string): (error: Error) => undefined {
-  return (error) => {
-    if (error.name !== name) throw error;
-  };
-}
+const unless = (name: string) => (error: Error) => (error.name === name ? undefined : Promise.reject(error));
 
 export async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
   const list = [];

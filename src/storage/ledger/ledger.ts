@@ -27,7 +27,7 @@ export interface ChangeRecord {
   submission?: SubmissionId;
 }
 
-/** An record as it is kept, with the epoch in which it was accepted. */
+/** A record as it is kept, with the epoch in which it was accepted. */
 export interface StoredRecord extends ChangeRecord {
   epoch: number;
 }
@@ -76,4 +76,10 @@ export interface Ledger {
   moveCursor(project: string, reader: string, seq: number): Promise<void>;
   /** The projects that have rows past this reader's cursor. */
   projectsAheadOf(reader: string): Promise<string[]>;
+}
+
+/** The head of a project that has no changes yet. */
+export function firstHead(kind: ProjectKind, contract: Contract): Head {
+  const usage = { files: 0, treeBytes: 0, lfsBytes: 0 };
+  return { revision: 0, epoch: 1, seq: 0, commit: null, kind, usage, contract };
 }

@@ -1,5 +1,6 @@
 import type { Change } from "../../model/schemas/changes.ts";
 import { type Database, inBatches } from "../database.ts";
+import { insertIfAbsent, upsert } from "../inserts.ts";
 import { insertRows, marks, runSql } from "../plain-sql.ts";
 import type { Tables } from "../tables.ts";
 import type { ArchivedEpoch } from "./epoch.ts";
@@ -14,11 +15,7 @@ export class SqlLedger implements Ledger {
   }
 
   async create(project: string, head: Head): Promise<void> {
-    await this.database
-      .insertInto("heads")
-      .values({ project, ...headRow(head) })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+    await insertIfAbsent(this.database, "heads", { project, ...headRow(head) });
   }
 
   async remove(project: string): Promise<void> {
@@ -26,10 +23,8 @@ export class SqlLedger implements Ledger {
   }
 
   async head(project: string): Promise<Head | undefined> {
-    const { rows } = await runSql<Tables["heads"]>(this.database, "select * from heads where project = ?", [
-      project,
-    ]);
-    const [row] = rows;
+    const query = "select * from heads where project = ?";
+    const [row] = (await runSql<Tables["heads"]>(this.database, query, [project])).rows;
     if (!row) return undefined;
     const { revision, epoch, seq, commit_id: commit, kind } = row;
     return {
@@ -72,28 +67,15 @@ export class SqlLedger implements Ledger {
         [...Object.values(columns), project, from.revision],
       );
       if (numAffectedRows !== 1n) return undefined;
-      for (const batch of inBatches(records)) {
-        await insertRows(
-          transaction,
-          "changes",
-          batch.map((record) => changeRow(project, head.epoch, record)),
-        );
-      }
+      const changes = records.map((record) => changeRow(project, head.epoch, record));
+      for (const batch of inBatches(changes)) await insertRows(transaction, "changes", batch);
       for (const batch of inBatches([...new Map(largeFiles.map(({ oid, size }) => [oid, size]))])) {
         const rows = batch.map(([oid, size]) => ({ project, oid, size, seq: head.seq }));
-        await transaction
-          .insertInto("large_files")
-          .values(rows)
-          .onConflict((conflict) => conflict.columns(["project", "oid"]).doUpdateSet({ seq: head.seq }))
-          .execute();
+        await upsert(transaction, "large_files", ["project", "oid"], rows, { seq: head.seq }).execute();
       }
       if (archive) {
         const epochs = JSON.stringify(archive);
-        await transaction
-          .insertInto("archives")
-          .values({ project, epochs })
-          .onConflict((conflict) => conflict.column("project").doUpdateSet({ epochs }))
-          .execute();
+        await upsert(transaction, "archives", ["project"], { project, epochs }, { epochs }).execute();
       }
       return head;
     });
@@ -152,16 +134,11 @@ export class SqlLedger implements Ledger {
   }
 
   async cursor(project: string, reader: string): Promise<number> {
-    const cursors = this.database.selectFrom("cursors").select("seq").where("project", "=", project);
-    return (await cursors.where("reader", "=", reader).executeTakeFirst())?.seq ?? 0;
+    return (await this.cursorsOf(project).where("reader", "=", reader).executeTakeFirst())?.seq ?? 0;
   }
 
   async cursors(project: string): Promise<Map<string, number>> {
-    const rows = await this.database
-      .selectFrom("cursors")
-      .selectAll()
-      .where("project", "=", project)
-      .execute();
+    const rows = await this.cursorsOf(project).execute();
     return new Map(rows.map(({ reader, seq }) => [reader, seq]));
   }
 
@@ -185,6 +162,10 @@ export class SqlLedger implements Ledger {
       .where((row) => row("heads.seq", ">", row.fn.coalesce("cursors.seq", row.lit(0))))
       .execute();
     return rows.map(({ project }) => project);
+  }
+
+  private cursorsOf(project: string) {
+    return this.database.selectFrom("cursors").selectAll().where("project", "=", project);
   }
 
   private changesOf(project: string) {
@@ -228,13 +209,7 @@ function changeRow(
 }
 
 function toRecord(row: Tables["changes"]): ChangeRecord {
-  const submission =
-    row.submission === null ? undefined : { key: row.submission, digest: row.digest as string };
-  return { change: toChange(row), merged: JSON.parse(row.merged), submission };
-}
-
-function toChange(row: Tables["changes"]): Change {
-  return {
+  const change: Change = {
     seq: row.seq,
     commit: row.commit_id,
     actor: JSON.parse(row.actor),
@@ -244,4 +219,7 @@ function toChange(row: Tables["changes"]): Change {
     paths: JSON.parse(row.paths),
     ...(row.undoes !== null && { undoes: JSON.parse(row.undoes) }),
   };
+  const { submission: key, digest } = row;
+  const submission = key === null ? undefined : { key, digest: digest as string };
+  return { change, merged: JSON.parse(row.merged), submission };
 }

@@ -61,7 +61,8 @@ function mayOverlap(...globs: string[]): boolean {
 }
 
 function namesIn(glob: string): string[] {
-  const folded = glob.normalize("NFD").toUpperCase().toLowerCase().normalize("NFC");
+  const visible = glob.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "");
+  const folded = visible.normalize("NFD").toUpperCase().toLowerCase().normalize("NFC");
   const fromRoot = folded.replace(/^\.?\//, "").replace(/^\\!/, "!");
   return fromRoot.replace(/(^|\/)$/, "$1**").split("/");
 }

@@ -4,12 +4,13 @@ import { open, readdir, rename, rm, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { hasCode } from "../../model/errors.ts";
+import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { makeDurableFolder, syncToDisk } from "../../system/files.ts";
 import { type ByteRange, type Bytes, goneError, type ObjectStore, verified } from "./object-store.ts";
 
 const CHUNK_BYTES = 1024 ** 2;
+const ifMissing = fallBackTo(undefined, "ENOENT");
 
 export class DiskStore implements ObjectStore {
   private readonly dir: string;
@@ -78,8 +79,4 @@ export class DiskStore implements ObjectStore {
   remove(key: string): Promise<void> {
     return rm(join(this.dir, key), { recursive: true, force: true, maxRetries: 3 });
   }
-}
-
-function ifMissing(error: unknown): undefined {
-  if (!hasCode(error, "ENOENT")) throw error;
 }

@@ -1,14 +1,6 @@
 import { hash, randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
-import {
-  CopyObjectCommand,
-  DeleteObjectCommand,
-  GetObjectCommand,
-  HeadObjectCommand,
-  PutObjectCommand,
-  paginateListObjectsV2,
-  S3Client,
-} from "@aws-sdk/client-s3";
+import { GetObjectCommand, PutObjectCommand, paginateListObjectsV2, S3 } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
 import pMap from "p-map";
@@ -25,13 +17,13 @@ const outage = asOutage("object store");
 export class S3Store implements ObjectStore {
   /** Whether the store was seen to refuse wrong bytes. If not, uploads pass through the service, which hashes them. */
   checksUploads = false;
-  private readonly client: S3Client;
+  private readonly client: S3;
   private readonly bucket: string;
   private readonly prefix: string;
 
   private constructor(url: URL) {
     const settings = awsSettings(url);
-    this.client = new S3Client({
+    this.client = new S3({
       ...settings,
       forcePathStyle: settings.endpoint !== undefined,
       // Otherwise the SDK signs the checksum of an empty body into every link.
@@ -74,11 +66,8 @@ export class S3Store implements ObjectStore {
   }
 
   async read(key: string, range?: ByteRange): Promise<Readable> {
-    const request = new GetObjectCommand({
-      ...this.objectParams(key),
-      Range: range && `bytes=${range.start}-${range.end}`,
-    });
-    const found = await this.client.send(request).catch(unlessMissing);
+    const Range = range && `bytes=${range.start}-${range.end}`;
+    const found = await this.client.getObject({ ...this.objectParams(key), Range }).catch(unlessMissing);
     if (!found) throw goneError();
     const body = found.Body as Readable;
     const bytes = Readable.from(unlessBroken(body), { objectMode: false });
@@ -95,17 +84,12 @@ export class S3Store implements ObjectStore {
   /** S3 has no other way than to copy an object onto itself. */
   async touch(key: string): Promise<void> {
     const CopySource = encodeURI(`${this.bucket}/${this.prefix}${key}`);
-    const request = new CopyObjectCommand({
-      ...this.objectParams(key),
-      CopySource,
-      MetadataDirective: "REPLACE",
-    });
-    await this.client.send(request).catch(unlessMissing);
+    const request = { ...this.objectParams(key), CopySource, MetadataDirective: "REPLACE" } as const;
+    await this.client.copyObject(request).catch(unlessMissing);
   }
 
   async remove(key: string): Promise<void> {
-    const drop = (Key?: string) =>
-      this.client.send(new DeleteObjectCommand({ Bucket: this.bucket, Key })).catch(outage);
+    const drop = (Key?: string) => this.client.deleteObject({ Bucket: this.bucket, Key }).catch(outage);
     await drop(this.prefix + key);
     await pMap(this.objectsUnder(key), ({ Key }) => drop(Key), { concurrency: 16 });
   }
@@ -117,16 +101,12 @@ export class S3Store implements ObjectStore {
     seconds: number,
   ): Promise<Link | undefined> {
     if (operation === "upload") return this.checksUploads ? this.uploadLink(key, file, seconds) : undefined;
-    const asDownload = {
+    const request = new GetObjectCommand({
+      ...this.objectParams(key),
       ResponseContentType: "application/octet-stream",
       ResponseContentDisposition: "attachment",
-    };
-    const href = await getSignedUrl(
-      this.client,
-      new GetObjectCommand({ ...this.objectParams(key), ...asDownload }),
-      { expiresIn: seconds },
-    );
-    return { href, expires_in: seconds };
+    });
+    return { href: await getSignedUrl(this.client, request, { expiresIn: seconds }), expires_in: seconds };
   }
 
   /** The checksum is signed as a header: in the query, some stores ignore it. */
@@ -156,19 +136,13 @@ export class S3Store implements ObjectStore {
   }
 
   private async *objectsUnder(folder: string) {
-    const pages = paginateListObjectsV2(
-      { client: this.client },
-      { Bucket: this.bucket, Prefix: `${this.prefix}${folder}/` },
-    );
-    try {
-      for await (const { Contents = [] } of pages) yield* Contents;
-    } catch (error) {
-      outage(error);
-    }
+    const query = { Bucket: this.bucket, Prefix: `${this.prefix}${folder}/` };
+    for await (const { Contents = [] } of unlessBroken(paginateListObjectsV2({ client: this.client }, query)))
+      yield* Contents;
   }
 
   private headers(key: string) {
-    return this.client.send(new HeadObjectCommand(this.objectParams(key))).catch(unlessMissing);
+    return this.client.headObject(this.objectParams(key)).catch(unlessMissing);
   }
 
   private objectParams(key: string) {
@@ -177,7 +151,7 @@ export class S3Store implements ObjectStore {
 }
 
 /** A reply can break off long after it began. */
-async function* unlessBroken(body: Readable): AsyncGenerator<Buffer> {
+async function* unlessBroken<T>(body: AsyncIterable<T>): AsyncGenerator<T> {
   try {
     yield* body;
   } catch (error) {

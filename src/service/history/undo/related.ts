@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../collections/get-or-insert.ts";
 import type { Timeline } from "../timeline.ts";
 import { UndoRecord } from "./record.ts";
 import { netEffects } from "./steps.ts";
@@ -23,9 +24,7 @@ export class RelatedChangeFinder {
 
   /** Of the steps, and of these other undos. */
   with(undos: number[]): Promise<RelatedChanges> {
-    const related = this.found.get(undos.join()) ?? this.find([...this.steps, ...undos]);
-    this.found.set(undos.join(), related);
-    return related;
+    return getOrInsert(this.found, undos.join(), () => this.find([...this.steps, ...undos]));
   }
 
   private async find(seeds: number[]): Promise<RelatedChanges> {

@@ -1,4 +1,5 @@
 import { setImmediate as letOthersWork } from "node:timers/promises";
+import { getOrInsert } from "../../../collections/get-or-insert.ts";
 import { groupBy } from "../../../collections/group-by.ts";
 import type { Version } from "../../../model/version.ts";
 import type { RenamesByOldPath, Timeline } from "../timeline.ts";
@@ -91,6 +92,6 @@ export class Tracking {
   }
 
   private meet(path: string, seq: number, file: TrackedFile): void {
-    if (!this.met.get(path)?.push({ seq, file })) this.met.set(path, [{ seq, file }]);
+    getOrInsert(this.met, path, () => []).push({ seq, file });
   }
 }

@@ -72,7 +72,7 @@ async function replayOthers(
   const undone: Undone = { version: steps[0]?.before, obstacles: [] };
   for (const [index, step] of steps.entries()) {
     const { seq: until, before: theirs } = steps[index + 1] ?? {
-      seq: Number.POSITIVE_INFINITY,
+      seq: Infinity,
       before: now,
     };
     let { seq: since, after: base } = step;
@@ -91,7 +91,7 @@ async function stepBack(context: MergeContext, now: MergedVersion | undefined, s
   const undone: Undone = { version: now, obstacles: [] };
   for (const { seq, before, after } of steps.toReversed()) {
     const versions = { base: after, theirs: undone.version, mine: before };
-    await carryOn(context, undone, { since: seq, until: Number.POSITIVE_INFINITY, versions });
+    await carryOn(context, undone, { since: seq, until: Infinity, versions });
   }
   return undone;
 }
