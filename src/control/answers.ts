@@ -14,11 +14,7 @@ const POLL_MS = 100;
 
 /** The first answers to requests that may be sent again. Many hold a secret, so only their own request opens them. */
 export class Answers {
-  private readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   /**
    * Does the work, unless this request has an answer or is about to get one. A failure is not stored.

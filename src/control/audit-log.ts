@@ -12,13 +12,10 @@ type Details = AuditEvent["details"];
 
 /** The audit log as those outside the control plane use it. */
 export class AuditLog {
-  private readonly database: Database;
-  private readonly projects: Projects;
-
-  constructor(database: Database, projects: Projects) {
-    this.database = database;
-    this.projects = projects;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly projects: Projects,
+  ) {}
 
   /**
    * Records an action that a cell carries out. A cell shares no transaction with the log, so the row is written first and confirmed after.

@@ -56,12 +56,10 @@ export class ControlPlane {
   readonly passwords: Passwords;
   readonly links: OneTimeLinks;
   readonly provider?: Provider;
-  private readonly options: ControlOptions;
 
-  constructor(options: ControlOptions) {
+  constructor(private readonly options: ControlOptions) {
     const { database } = options;
     this.database = database;
-    this.options = options;
     this.erasures = new Erasures(database, options.cells, options.graceSeconds * 1000);
     this.projects = new Projects(database, options.cells, this.erasures);
     this.answers = new Answers(database);

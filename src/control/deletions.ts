@@ -17,11 +17,7 @@ const ERASED = { erased: true };
  * Meanwhile nobody reaches it, its cell leaves it as it is, and its name is free.
  */
 export class Deletions {
-  private readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   delete(caller: Caller, { id, name }: Named): Promise<Deletion> {
     const deleted_at = Date.now();

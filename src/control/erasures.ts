@@ -31,16 +31,13 @@ export async function queueErasure(
  * Each is removed once more after `graceMs`, since an upload or a worker that was under way can write after the first time.
  */
 export class Erasures {
-  private readonly database: Database;
-  private readonly cells: CellLinks;
-  private readonly graceMs: number;
   private readonly ownForks = new Set<string>();
 
-  constructor(database: Database, cells: CellLinks, graceMs: number) {
-    this.database = database;
-    this.cells = cells;
-    this.graceMs = graceMs;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly cells: CellLinks,
+    private readonly graceMs: number,
+  ) {}
 
   /** What `fork` puts into the cell is discarded, unless it calls `keep` in the transaction that names the project. */
   async unlessKept<T>(project: string, cell: string, fork: () => Promise<T>): Promise<T> {

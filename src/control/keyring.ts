@@ -8,16 +8,13 @@ import { insertIfAbsent } from "../storage/inserts.ts";
  * made by whichever process needs it first. Nothing signed outlasts a period, so older keys are deleted.
  */
 export class Keyring implements SigningKeys {
-  private readonly database: Database;
-  private readonly periodMs: number;
-  private readonly now: () => number;
   private readonly known = new Map<number, Uint8Array>();
 
-  constructor(database: Database, periodMs: number, now = Date.now) {
-    this.database = database;
-    this.periodMs = periodMs;
-    this.now = now;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly periodMs: number,
+    private readonly now = Date.now,
+  ) {}
 
   async current(): Promise<SigningKey> {
     const id = this.period();

@@ -10,11 +10,7 @@ import { addPerson, findPerson, hasOwnToken, signsIn } from "./people.ts";
 import { newSecret, personalTokenRow } from "./tokens.ts";
 
 export class Members {
-  private readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   list(project: string): Promise<Member[]> {
     return this.database

@@ -11,11 +11,7 @@ const UNLINKED = "Whoever linked it has been removed. An owner of both can run `
 
 /** Everyone on the server, for its admin. */
 export class PeopleAdmin {
-  private readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   async list(caller: Caller, { after = "", limit }: { after?: string; limit: number }): Promise<PersonList> {
     requireAdmin(caller);

@@ -23,15 +23,11 @@ export interface ProjectAccess {
 type NewRow = Omit<ProjectAccess, "role"> & { family: string; request?: string; forked_at?: number };
 
 export class Projects {
-  private readonly database: Database;
-  private readonly cells: CellLinks;
-  private readonly erasures: Erasures;
-
-  constructor(database: Database, cells: CellLinks, erasures: Erasures) {
-    this.database = database;
-    this.cells = cells;
-    this.erasures = erasures;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly cells: CellLinks,
+    private readonly erasures: Erasures,
+  ) {}
 
   /** A repeat of the `request` that made the project succeeds too. */
   async create(caller: Caller, name: string, kind: ProjectKind, request?: string): Promise<void> {

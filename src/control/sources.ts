@@ -20,13 +20,10 @@ export function afterFailure(earlierFailures: number, failure: string, pauseMs: 
 
 /** Which projects a knowledge project's curator may follow, how far it has read each, and when it may try next. */
 export class Sources {
-  private readonly database: Database;
-  private readonly projects: Projects;
-
-  constructor(database: Database, projects: Projects) {
-    this.database = database;
-    this.projects = projects;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly projects: Projects,
+  ) {}
 
   /** Linking again keeps the cursor, even after an unlink. From then on the curator acts for this caller. */
   async link(caller: Caller, wiki: ProjectAccess, name: string): Promise<void> {

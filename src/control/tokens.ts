@@ -47,13 +47,10 @@ export function personalTokenRow(secret: string, person: string, projects: strin
 }
 
 export class Tokens {
-  private readonly database: Database;
-  private readonly projects: Projects;
-
-  constructor(database: Database, projects: Projects) {
-    this.database = database;
-    this.projects = projects;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly projects: Projects,
+  ) {}
 
   /** Mints an agent's token, which is never wider than the caller's and ends with it. */
   async create(caller: Caller, request: NewToken, repeatable?: Repeatable): Promise<IssuedToken> {

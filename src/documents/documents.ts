@@ -27,12 +27,14 @@ export class Documents implements DerivedStore {
   /** Emits `text` with a project's id when this process has parsed some. Only a hint. */
   readonly events = new EventEmitter<{ text: [projectId: string] }>();
   private readonly listings: Listings = new WeakMap();
-  private readonly parses: Parses;
   private readonly store: ObjectStore;
   private readonly worker: ParseWorker;
 
-  private constructor(service: GitService, parses: Parses, pool: ParserOptions) {
-    this.parses = parses;
+  private constructor(
+    service: GitService,
+    private readonly parses: Parses,
+    pool: ParserOptions,
+  ) {
     this.store = service.cell.store;
     this.worker = new ParseWorker(service, parses, pool, (projectId) => this.events.emit("text", projectId));
   }

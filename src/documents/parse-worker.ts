@@ -24,22 +24,16 @@ const RETRY_DELAYS_MS = [1000, 10_000, 60_000, 600_000, 3_600_000];
 
 /** Parses the rows of `parses` as they come due, and stores their texts. */
 export class ParseWorker {
-  private readonly service: GitService;
-  private readonly parses: Parses;
   private readonly pool: ParserPool;
   private readonly queue: LeasedQueue<"parses">;
-  private readonly onText: (projectId: string) => void;
   private lastProject = "";
 
   constructor(
-    service: GitService,
-    parses: Parses,
+    private readonly service: GitService,
+    private readonly parses: Parses,
     options: ParserOptions,
-    onText: (projectId: string) => void,
+    private readonly onText: (projectId: string) => void,
   ) {
-    this.onText = onText;
-    this.service = service;
-    this.parses = parses;
     this.pool = new ParserPool(options);
     this.queue = new LeasedQueue({
       database: parses.database,

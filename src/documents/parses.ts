@@ -48,11 +48,7 @@ export function sourceOf(row: string): string {
  * If the same bytes later appear under an extension of another format, they get a second row, `SOURCE-HINT`.
  */
 export class Parses {
-  readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(readonly database: Database) {}
 
   /** Sources that were seen before keep their result, so a rename or a copy costs nothing. */
   async enqueue(project: string, documents: Located[]): Promise<void> {

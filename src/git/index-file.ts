@@ -22,12 +22,9 @@ export interface IndexEntry {
  * a downloaded file stands for its pointer without reading the whole file through a filter.
  */
 export class IndexFile {
-  readonly bytes: Buffer;
   private foundStarts?: Uint32Array;
 
-  constructor(bytes: Buffer = Buffer.alloc(HEADER_BYTES)) {
-    this.bytes = bytes;
-  }
+  constructor(readonly bytes: Buffer = Buffer.alloc(HEADER_BYTES)) {}
 
   get size(): number {
     return this.bytes.readUInt32BE(8);

@@ -34,14 +34,15 @@ export interface BlobFacts {
 
 /** The objects of one repository, parsed and cached. */
 export class Objects {
-  readonly cache: ObjectCache;
   private readonly reader: ObjectReader;
   /** Keeps one repository from seeing another's objects in the cache. */
   private readonly keyPrefix: string;
   private readonly treesLoading = new Map<string, Promise<Tree>>();
 
-  constructor(context: GitContext, cache = new ObjectCache()) {
-    this.cache = cache;
+  constructor(
+    context: GitContext,
+    readonly cache = new ObjectCache(),
+  ) {
     this.keyPrefix = `${cache.readers++}:`;
     this.reader = new ObjectReader(context);
   }

@@ -21,15 +21,12 @@ export function latePackError(): CairnError {
 
 /** Tells whether this machine can read a commit yet, in a repository that other machines write too. */
 export class PackVisibility {
-  private readonly repository: Repository;
   /** Commits whose whole history is in `packs`. */
   private readonly readable = new LRUCache<string, true>({ max: 16 });
   private readonly checks = new Map<string, Promise<boolean>>();
   private packs: string[] = [];
 
-  constructor(repository: Repository) {
-    this.repository = repository;
-  }
+  constructor(private readonly repository: Repository) {}
 
   /** For a commit that this process wrote. */
   markReadable(commit: string): void {

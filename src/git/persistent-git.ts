@@ -11,14 +11,12 @@ interface Running extends GitProcess {
 
 /** A Git command that stays alive between requests. It starts on demand and ends when idle. */
 export class PersistentGit {
-  private readonly context: GitContext;
-  private readonly args: string[];
   private running?: Running;
 
-  constructor(context: GitContext, args: string[]) {
-    this.context = context;
-    this.args = args;
-  }
+  constructor(
+    private readonly context: GitContext,
+    private readonly args: string[],
+  ) {}
 
   /** Requests are sent at once, and their replies are read in turn. */
   ask<T>(request: (string | Buffer)[], readReply: (replies: ByteReader) => Promise<T>): Promise<T> {

@@ -16,13 +16,11 @@ export class Quarantine {
   readonly objects: Objects;
   /** The ids in the pack. */
   readonly carried = new Set<string>();
-  private readonly repository: Repository;
   private readonly dir: string;
   private readonly context: GitContext;
   private packName = "";
 
-  private constructor(repository: Repository) {
-    this.repository = repository;
+  private constructor(private readonly repository: Repository) {
     // Git does not look for packs in folders below its pack folder.
     this.dir = mkdtempSync(join(repository.packDir, "incoming-"));
     mkdirSync(join(this.dir, "pack"));

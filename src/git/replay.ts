@@ -25,16 +25,14 @@ const COMMITS_AT_ONCE = 256;
  * They are made in the scratch folder, and the target gets only what they reach.
  */
 export class Replay {
-  private readonly source: Repository;
-  private readonly target: Repository;
-  private readonly options: ReplayOptions;
   private readonly stage: GitContext;
   private done?: { original: string; copy: string };
 
-  constructor(source: Repository, target: Repository, options: ReplayOptions) {
-    this.source = source;
-    this.target = target;
-    this.options = options;
+  constructor(
+    private readonly source: Repository,
+    private readonly target: Repository,
+    private readonly options: ReplayOptions,
+  ) {
     const gitDir = source.scratch.makeGitDir(null);
     const objectsDir = join(gitDir, "objects");
     mkdirSync(join(objectsDir, "pack"), { recursive: true });

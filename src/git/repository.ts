@@ -32,19 +32,19 @@ const PACKING = { "core.fsync": "all", "pack.threads": "1", "pack.windowMemory":
 
 /** One bare repository. It comes into being with its first write. */
 export class Repository {
-  readonly dir: string;
   readonly packDir: string;
   readonly context: GitContext & { objectsDir: string };
-  readonly scratch: Scratch;
   readonly objects: Objects;
   private readonly syncingFolders = new Set<Promise<void>>();
   private created = false;
 
-  constructor(dir: string, scratch: Scratch, cache?: ObjectCache) {
-    this.dir = dir;
+  constructor(
+    readonly dir: string,
+    readonly scratch: Scratch,
+    cache?: ObjectCache,
+  ) {
     this.packDir = join(dir, "objects", "pack");
     this.context = { gitDir: scratch.gitDir, objectsDir: join(dir, "objects"), config: SETTINGS };
-    this.scratch = scratch;
     this.objects = new Objects(this.context, cache);
   }
 

@@ -27,11 +27,12 @@ export interface GitProcess {
 }
 
 export class GitFailure extends Error {
-  readonly exitCode: number | null;
-
-  constructor(command: string, exitCode: number | null, stderr: string) {
+  constructor(
+    command: string,
+    readonly exitCode: number | null,
+    stderr: string,
+  ) {
     super(`git ${command} failed: ${stderr.trim() || "it was stopped"}`);
-    this.exitCode = exitCode;
   }
 }
 

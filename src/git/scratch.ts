@@ -6,12 +6,10 @@ import { join } from "node:path";
  * so no ref or lock file of a shared repository ever matters.
  */
 export class Scratch {
-  readonly dir: string;
   /** Has no refs and no objects. */
   readonly gitDir: string;
 
-  constructor(dir: string) {
-    this.dir = dir;
+  constructor(readonly dir: string) {
     mkdirSync(dir, { recursive: true });
     this.gitDir = this.makeGitDir(null);
   }

@@ -14,15 +14,11 @@ const FOLDERS_AT_ONCE = 16;
 
 /** A project's files at one commit. */
 export class Snapshot {
-  readonly objects: Objects;
-  readonly commit: string | null;
-  readonly tree: string;
-
-  constructor(objects: Objects, commit: string | null, tree: string) {
-    this.objects = objects;
-    this.commit = commit;
-    this.tree = tree;
-  }
+  constructor(
+    readonly objects: Objects,
+    readonly commit: string | null,
+    readonly tree: string,
+  ) {}
 
   /** A null commit is the empty project. */
   static async at(objects: Objects, commit: string | null): Promise<Snapshot> {

@@ -20,13 +20,11 @@ export interface SourceCommit {
 /** A temporary clone of someone else's repository, made with the user's own Git settings and credentials. */
 export class SourceRepository {
   readonly objects: Objects;
-  private readonly source: string;
   private readonly dir = mkdtempSync(join(tmpdir(), "cairn-import-"));
   private readonly context: GitContext = { gitDir: join(this.dir, "clone.git") };
   private fetching?: Promise<unknown>;
 
-  private constructor(source: string) {
-    this.source = source;
+  private constructor(private readonly source: string) {
     this.objects = new Objects(this.context);
   }
 

@@ -13,13 +13,11 @@ type EntryChange = [name: string, before?: Version, after?: Version];
  * Looking up, changing or comparing a few entries decodes only those, however many it has.
  */
 export class Tree {
-  readonly bytes: Buffer;
   /** Where each entry starts, and where the last one ends. */
   private readonly starts: number[] = [0];
   private decoded?: Map<string, Version>;
 
-  constructor(bytes: Buffer = Buffer.alloc(0)) {
-    this.bytes = bytes;
+  constructor(readonly bytes: Buffer = Buffer.alloc(0)) {
     for (let at = 0; at < bytes.length; at++) {
       if (bytes[at] !== 0) continue;
       at += HASH_BYTES;

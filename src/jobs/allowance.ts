@@ -1,11 +1,9 @@
 /** A number of bytes that work in flight shares. Whatever fits goes ahead, so small work never waits behind large. */
 export class Allowance {
-  private readonly total: number;
   private free: number;
   private readonly waiting = new Set<() => void>();
 
-  constructor(total: number) {
-    this.total = total;
+  constructor(private readonly total: number) {
     this.free = total;
   }
 

@@ -17,14 +17,12 @@ const POLL_MS = 5000;
 
 /** Reads every project's changes in order. Its cursor moves only after `catchUp`, so a crash repeats some. */
 export class Follower {
-  private readonly options: FollowerOptions;
   private readonly poller: Poller;
   private readonly behind = new Set<string>();
   private debounce?: NodeJS.Timeout;
   private polledAtMs = 0;
 
-  constructor(options: FollowerOptions) {
-    this.options = options;
+  constructor(private readonly options: FollowerOptions) {
     this.poller = new Poller(() => this.followAll(), POLL_MS, options.onError);
   }
 

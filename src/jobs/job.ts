@@ -14,17 +14,16 @@ class TooHeavy extends Error {}
  * Without a pool, as in a backup, all work stays inline.
  */
 export class Job<Input, Result, Given extends Helpers = Record<never, never>> {
-  /** A noun, which refusals use. */
-  readonly name: string;
-  readonly work: (input: Input, helpers: Given) => Result | Promise<Result>;
-
   /** No change waits for it. */
   private readonly isReader: boolean;
 
-  constructor(name: string, work: Job<Input, Result, Given>["work"], { isReader = false } = {}) {
+  constructor(
+    /** A noun, which refusals use. */
+    readonly name: string,
+    readonly work: (input: Input, helpers: Given) => Result | Promise<Result>,
+    { isReader = false } = {},
+  ) {
     this.isReader = isReader;
-    this.name = name;
-    this.work = work;
   }
 
   /** Starts inline, and starts again in a worker on meeting a long text. So its helpers may only read. */

@@ -19,16 +19,12 @@ export interface LeaseOptions<T extends QueueTable> {
  * Once another worker has taken the row, or the row is deleted, each write does nothing and returns false.
  */
 export class Lease<T extends QueueTable> {
-  /** The row as it was taken, with this worker's writes applied. */
-  readonly row: Tables[T];
-  private readonly id: string;
-  private readonly options: LeaseOptions<T>;
-
-  private constructor(options: LeaseOptions<T>, row: Tables[T], id: string) {
-    this.options = options;
-    this.row = row;
-    this.id = id;
-  }
+  private constructor(
+    private readonly options: LeaseOptions<T>,
+    /** The row as it was taken, with this worker's writes applied. */
+    readonly row: Tables[T],
+    private readonly id: string,
+  ) {}
 
   /** Takes a row that was read as due. Undefined if another worker has had it since. */
   static async take<T extends QueueTable>(options: LeaseOptions<T>, due: Tables[T]) {

@@ -21,13 +21,11 @@ export interface QueueOptions<T extends QueueTable> extends LeaseOptions<T> {
  * each row is leased to one of them at a time, and comes due again soon after its worker dies.
  */
 export class LeasedQueue<T extends QueueTable> {
-  private readonly options: QueueOptions<T>;
   private readonly running = new Map<Lease<T>, { stop: AbortController; done: Promise<void> }>();
   private readonly poller: Poller;
   private isClosed = false;
 
-  constructor(options: QueueOptions<T>) {
-    this.options = options;
+  constructor(private readonly options: QueueOptions<T>) {
     this.poller = new Poller(() => this.takeDueRows(), options.pollMs, options.onError);
   }
 

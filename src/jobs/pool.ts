@@ -34,17 +34,16 @@ interface RunOptions<Result> {
 
 /** A job needed more than a worker may have. Trying again would not help. */
 export class OverLimit extends CairnError {
-  readonly resource: "memory" | "time";
-  readonly limit: string;
-
-  constructor(job: string, resource: OverLimit["resource"], limit: string) {
+  constructor(
+    job: string,
+    readonly resource: "memory" | "time",
+    readonly limit: string,
+  ) {
     const detail = `${job} needs more than ${limit}`;
     super("contract", `The ${detail}.`, {
       hint: "Ask for less at once: fewer files, or smaller ones.",
       violations: [{ path: "", rule: "work", detail: `the ${detail}` }],
     });
-    this.resource = resource;
-    this.limit = limit;
   }
 }
 
@@ -52,7 +51,6 @@ type Worker = WorkerProcess<JobFunctions>;
 
 /** Worker processes that start on demand, run one job at a time, and see none of the server's environment. */
 export class Pool {
-  private readonly workerFile: string;
   private readonly options: PoolOptions;
   private readonly slots: LimitFunction;
   private readonly readerSlots: LimitFunction;
@@ -63,8 +61,10 @@ export class Pool {
   private isClosed = false;
 
   /** `workerFile` is a program that calls `serveJobs`. */
-  constructor(workerFile: string, options: Partial<PoolOptions> = {}) {
-    this.workerFile = workerFile;
+  constructor(
+    private readonly workerFile: string,
+    options: Partial<PoolOptions> = {},
+  ) {
     this.options = { ...DEFAULTS, ...options };
     this.slots = pLimit(this.options.size);
     this.readerSlots = pLimit(Math.max(1, this.options.size - 1));

@@ -12,12 +12,13 @@ export interface ProcessOptions extends ForkOptions {
 
 /** A worker ended before it answered. */
 export class WorkerLost extends CairnError {
-  /** How it ended, unless the server stopped it. */
-  readonly exit?: Pick<ChildProcess, "exitCode" | "signalCode">;
-
-  constructor(exit?: WorkerLost["exit"]) {
+  constructor(
+    /** How it ended, unless the server stopped it. */ readonly exit?: Pick<
+      ChildProcess,
+      "exitCode" | "signalCode"
+    >,
+  ) {
     super("unavailable", "The server's worker was stopped.", { hint: "Try again." });
-    this.exit = exit;
   }
 }
 

@@ -30,15 +30,13 @@ interface Progress {
 
 /** Keeps one project's index in step with its head and its parses. */
 export class ProjectSearch {
-  readonly #index: SearchIndex;
-  readonly #documents: Documents;
-  readonly #inTurn = pLimit(1);
-  #progress?: Progress;
+  private readonly inTurn = pLimit(1);
+  private progress?: Progress;
 
-  constructor(index: SearchIndex, documents: Documents) {
-    this.#index = index;
-    this.#documents = documents;
-  }
+  constructor(
+    private readonly index: SearchIndex,
+    private readonly documents: Documents,
+  ) {}
 
   /** Runs a query on an index that has every acknowledged change and every finished parse. */
   async query<T extends object>(
@@ -51,10 +49,10 @@ export class ProjectSearch {
         const progress = await this.catchUp(project);
         // Another query may move the progress on meanwhile.
         const [{ seq }, known] = [progress.head, new Map(progress.gaps)];
-        const { gaps = [], ...result } = await run(this.#index);
+        const { gaps = [], ...result } = await run(this.index);
         for (const gap of gaps) if (!known.has(gap.path)) known.set(gap.path, gap);
         const coverage = coverageOf(seq, known, paths);
-        if (progress === this.#progress && this.#index.exists()) return { ...result, ...coverage };
+        if (progress === this.progress && this.index.exists()) return { ...result, ...coverage };
         throw new CairnError("stale-base", "The search index was deleted.", { hint: "Try again." });
       } catch (error) {
         // The cache, or a text on its way there, went missing under the query.
@@ -65,42 +63,42 @@ export class ProjectSearch {
           throw wasDeleted ? unavailable("The search index keeps being deleted.", { cause: error }) : error;
         // Comparing the index with the whole project repairs most of that, and costs far less than a new index.
         if (wasDeleted && attempt > 1) await this.clear();
-        else if (wasDeleted) this.#progress = undefined;
+        else if (wasDeleted) this.progress = undefined;
       }
     }
   }
 
   reflects({ epoch, seq }: Head): boolean {
     return (
-      this.#progress?.head.epoch === epoch &&
-      this.#progress.head.seq === seq &&
-      this.#progress.awaited.size === 0
+      this.progress?.head.epoch === epoch &&
+      this.progress.head.seq === seq &&
+      this.progress.awaited.size === 0
     );
   }
 
   /** Costs one read of the head when nothing has changed. */
   catchUp(project: Project): Promise<Progress> {
-    return this.#inTurn(async () => {
+    return this.inTurn(async () => {
       const head = await project.head();
-      const known = this.#progress;
-      if (known?.head.epoch === head.epoch && this.#index.exists()) return this.#follow(project, head, known);
-      this.#progress = undefined;
-      this.#progress = await this.#compareAll(project, head);
-      return this.#progress;
+      const known = this.progress;
+      if (known?.head.epoch === head.epoch && this.index.exists()) return this.follow(project, head, known);
+      this.progress = undefined;
+      this.progress = await this.compareAll(project, head);
+      return this.progress;
     });
   }
 
   clear(): Promise<void> {
-    return this.#inTurn(async () => {
-      this.#progress = undefined;
-      await this.#index.clear();
+    return this.inTurn(async () => {
+      this.progress = undefined;
+      await this.index.clear();
     });
   }
 
   /** Compares the whole project with whatever the cache holds from earlier. */
-  async #compareAll(project: Project, head: Head): Promise<Progress> {
+  private async compareAll(project: Project, head: Head): Promise<Progress> {
     const view = new ProjectView({ project }, head);
-    const [files, keys, indexSeq] = await Promise.all([view.files(), this.#index.keys(), this.#index.seq()]);
+    const [files, keys, indexSeq] = await Promise.all([view.files(), this.index.keys(), this.index.seq()]);
     const unknown = [...files].flatMap(([path, after]) =>
       isSearched(path, after) && (keys.get(path) !== after.oid || isMarkupDocument(path))
         ? { path, after }
@@ -110,43 +108,43 @@ export class ProjectSearch {
       const version = files.get(path);
       return !version || !isSearched(path, version);
     });
-    const contents = await contentsOfFiles(view, this.#documents, unknown);
+    const contents = await contentsOfFiles(view, this.documents, unknown);
     const progress: Progress = { head, indexSeq, gaps: new Map(), awaited: new Map() };
     const all = contents.concat(gone.map((path) => ({ path })));
-    return this.#apply(progress, head, all, ({ path, text }) => keys.get(path) !== text?.key);
+    return this.apply(progress, head, all, ({ path, text }) => keys.get(path) !== text?.key);
   }
 
-  async #follow(project: Project, head: Head, progress: Progress): Promise<Progress> {
-    const stages = progress.awaited.size > 0 ? await this.#documents.stages(project.id) : undefined;
+  private async follow(project: Project, head: Head, progress: Progress): Promise<Progress> {
+    const stages = progress.awaited.size > 0 ? await this.documents.stages(project.id) : undefined;
     const mayHaveMoved = ({ row }: { row: string }) => {
       const stage = stages?.get(row);
       return !stage || stage !== progress.stages?.get(row);
     };
     const changed =
-      head.seq === progress.head.seq ? [] : await this.#changes(project, progress.head.seq, head);
+      head.seq === progress.head.seq ? [] : await this.changes(project, progress.head.seq, head);
     const touched = new Set(changed.map(({ path }) => path));
     const awaited = [...progress.awaited.values()].filter(
       (one) => mayHaveMoved(one) && !touched.has(one.path),
     );
-    const parsed = await contentsOfDocuments(project, this.#documents, awaited);
+    const parsed = await contentsOfDocuments(project, this.documents, awaited);
     const isNew = ({ path, text }: PathContent) =>
       touched.has(path) || progress.awaited.get(path)?.key !== text?.key;
-    await this.#apply(progress, head, changed.concat(parsed), isNew);
+    await this.apply(progress, head, changed.concat(parsed), isNew);
     progress.stages = stages;
     return progress;
   }
 
-  async #changes(project: Project, since: number, head: Head): Promise<PathContent[]> {
+  private async changes(project: Project, since: number, head: Head): Promise<PathContent[]> {
     const view = new ProjectView({ project }, head);
     const files = await view.changesSince(view.at(since));
     const present = files.flatMap(({ path, after }) =>
       after && isSearched(path, after) ? { path, after } : [],
     );
     const gone = files.flatMap(({ path, after }) => (after && isSearched(path, after) ? [] : { path }));
-    return (await contentsOfFiles(view, this.#documents, present)).concat(gone);
+    return (await contentsOfFiles(view, this.documents, present)).concat(gone);
   }
 
-  async #apply(
+  private async apply(
     progress: Progress,
     head: Head,
     contents: PathContent[],
@@ -156,7 +154,7 @@ export class ProjectSearch {
     if (fresh.length > 0) {
       const put = fresh.flatMap(({ text }) => text ?? []);
       const remove = fresh.flatMap(({ path, text }) => (text ? [] : [path]));
-      await this.#index.update({ since: progress.indexSeq, seq: head.seq, put, remove });
+      await this.index.update({ since: progress.indexSeq, seq: head.seq, put, remove });
       progress.indexSeq = head.seq;
     }
     for (const { path, text, gap, awaited } of contents) {

@@ -13,15 +13,12 @@ type Role = "writer" | "reader";
  * They are in no pool, since each keeps indexes open and serves many calls at once.
  */
 export class SearchEngine {
-  private readonly workerFile: string;
   private readonly workers = new Map<Role, WorkerProcess<Operations>>();
   private readonly indexes = new Map<string, SearchIndex>();
   private isClosed = false;
 
   /** Without the built worker, its source runs. */
-  constructor(workerFile = fileURLToPath(new URL("worker.ts", import.meta.url))) {
-    this.workerFile = workerFile;
-  }
+  constructor(private readonly workerFile = fileURLToPath(new URL("worker.ts", import.meta.url))) {}
 
   /** The index kept in `folder`, which nothing else may write to. */
   index(folder: string): SearchIndex {

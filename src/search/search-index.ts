@@ -26,27 +26,24 @@ export const READS_AT_ONCE = 16;
 
 /** The searchable texts of one project: a cache whose folder may be deleted at any time. */
 export class SearchIndex {
-  readonly #dir: string;
-  readonly #withWriter: WithWorker;
-  readonly #withReader: WithWorker;
-  readonly #turns = pLimit(1);
-  #lacksTerms = true;
-  #addingTerms?: Promise<void>;
+  private readonly turns = pLimit(1);
+  private lacksTerms = true;
+  private addingTerms?: Promise<void>;
 
-  constructor(dir: string, withWriter: WithWorker, withReader: WithWorker) {
-    this.#dir = dir;
-    this.#withWriter = withWriter;
-    this.#withReader = withReader;
-  }
+  constructor(
+    private readonly dir: string,
+    private readonly withWriter: WithWorker,
+    private readonly withReader: WithWorker,
+  ) {}
 
   /** Where to carry on once the updates under way are done; 0 if the cache is new, lost or outdated. */
   seq(): Promise<number> {
-    return this.#inTurn((writer) => writer.seq(this.#dir));
+    return this.inTurn((writer) => writer.seq(this.dir));
   }
 
   /** The key of each indexed path. */
   async keys(): Promise<Map<string, string>> {
-    return new Map(await this.#inTurn((writer) => writer.keys(this.#dir)));
+    return new Map(await this.inTurn((writer) => writer.keys(this.dir)));
   }
 
   /**
@@ -54,73 +51,73 @@ export class SearchIndex {
    * The terms, which take far longer and which only `find` needs, follow in the background.
    */
   async update({ since, seq, put, remove }: Update): Promise<void> {
-    await this.#inTurn(async (writer) => {
-      this.#lacksTerms = true;
-      await writer.begin(this.#dir, since);
+    await this.inTurn(async (writer) => {
+      this.lacksTerms = true;
+      await writer.begin(this.dir, since);
       try {
-        await writer.remove(this.#dir, remove);
-        await this.#put(writer, put);
-        await writer.commit(this.#dir, seq);
+        await writer.remove(this.dir, remove);
+        await this.put(writer, put);
+        await writer.commit(this.dir, seq);
       } catch (error) {
         // If the process is gone, its successor cleans up.
-        await writer.rollback(this.#dir).catch(() => {});
+        await writer.rollback(this.dir).catch(() => {});
         throw error;
       }
     });
     // The next `find` tries again, and reports what goes wrong.
-    this.#addAllTerms().catch(() => {});
+    this.addAllTerms().catch(() => {});
   }
 
   /** Asks no process, so it is quick even while others are being indexed. */
   exists(): boolean {
-    return existsSync(databasePath(this.#dir));
+    return existsSync(databasePath(this.dir));
   }
 
   /** Deletes the cache. */
   clear(): Promise<void> {
-    return this.#turns(async () => {
-      if (existsSync(this.#dir)) await this.#withWriter((writer) => writer.clear(this.#dir));
+    return this.turns(async () => {
+      if (existsSync(this.dir)) await this.withWriter((writer) => writer.clear(this.dir));
     });
   }
 
   /** Matching lines, by path and then line. */
   async grep(asked: GrepQuery): Promise<GrepResult> {
     const query = checkedGrep(asked);
-    return this.#withReader((reader) => reader.grep(this.#dir, query));
+    return this.withReader((reader) => reader.grep(this.dir, query));
   }
 
   /** The documents that best answer a question, each with its best passages. */
   async find({ limit = 10, ...query }: FindQuery): Promise<FindResult> {
     check("question", query.question.trim(), limit, MAX_RESULTS);
-    await this.#addAllTerms();
+    await this.addAllTerms();
     // In a turn of its own, so that no update brings texts without terms meanwhile.
-    return this.#turns(async () => {
-      while (this.#lacksTerms) await this.#addSomeTerms();
-      return this.#withReader((reader) => reader.find(this.#dir, { ...query, limit }));
+    return this.turns(async () => {
+      while (this.lacksTerms) await this.addSomeTerms();
+      return this.withReader((reader) => reader.find(this.dir, { ...query, limit }));
     });
   }
 
-  #inTurn<T>(work: (writer: Remote) => Promise<T>): Promise<T> {
-    return this.#turns(() => this.#withWriter(work));
+  private inTurn<T>(work: (writer: Remote) => Promise<T>): Promise<T> {
+    return this.turns(() => this.withWriter(work));
   }
 
   /** Lets updates in between its steps, so `grep` never waits for more than one. */
-  #addAllTerms(): Promise<void> {
+  private addAllTerms(): Promise<void> {
     const addAll = async () => {
-      while (this.#lacksTerms) await this.#turns(() => this.#addSomeTerms());
+      while (this.lacksTerms) await this.turns(() => this.addSomeTerms());
     };
-    this.#addingTerms ??= addAll().finally(() => {
-      this.#addingTerms = undefined;
+    this.addingTerms ??= addAll().finally(() => {
+      this.addingTerms = undefined;
     });
-    return this.#addingTerms;
+    return this.addingTerms;
   }
 
-  async #addSomeTerms(): Promise<void> {
-    this.#lacksTerms = await this.#withWriter((writer) => writer.addTerms(this.#dir));
+  private async addSomeTerms(): Promise<void> {
+    this.lacksTerms = await this.withWriter((writer) => writer.addTerms(this.dir));
   }
 
   /** Reads the texts that the index lacks, one batch while the writer stores the last. */
-  async #put(writer: Remote, sources: Searchable[]): Promise<void> {
+  private async put(writer: Remote, sources: Searchable[]): Promise<void> {
     const latest = new Map(sources.map((source) => [source.path, source]));
     const named: { source: Searchable; name: string }[] = [];
     const missing = new Set<string>();
@@ -128,7 +125,7 @@ export class SearchIndex {
     for (const part of inBatches([...latest.values()], 10 * BATCH_FILES)) {
       const names = part.map(textName);
       named.push(...part.map((source, at) => ({ source, name: names[at] as string })));
-      for (const name of await writer.missing(this.#dir, names)) missing.add(name);
+      for (const name of await writer.missing(this.dir, names)) missing.add(name);
     }
     const fetchOne = async ({ source, name }: (typeof named)[number]): Promise<FileToIndex> => {
       const { path, key, title, paged } = source;
@@ -136,7 +133,7 @@ export class SearchIndex {
       if (!missing.delete(name)) return entry;
       const text = await source.open();
       if (typeof text === "string" && text.length <= SHORT_TEXT) return { ...entry, text };
-      return { ...entry, breaks: await spool(Readable.from(text), textPath(this.#dir, name)) };
+      return { ...entry, breaks: await spool(Readable.from(text), textPath(this.dir, name)) };
     };
     let storing: Promise<void> | undefined;
     for (const batch of inBatches(named, BATCH_FILES)) {
@@ -147,7 +144,7 @@ export class SearchIndex {
       const entries = await fetching.catch((error: AggregateError) => {
         throw CairnError.from(error.errors[0]);
       });
-      storing = writer.put(this.#dir, entries);
+      storing = writer.put(this.dir, entries);
     }
     await storing;
   }

@@ -32,23 +32,23 @@ interface SearchOptions {
 
 /** `grep` and `find` for every project. Those that have parsed text, or have been searched, are kept warm. */
 export class Search implements DerivedStore {
-  readonly #service: GitService;
-  readonly #documents: Documents;
-  readonly #engine: SearchEngine;
-  readonly #cacheDir: string;
-  readonly #projects = new Map<string, ProjectSearch>();
-  readonly #timers = new Map<string, NodeJS.Timeout>();
-  readonly #sweeps = setInterval(() => this.#sweep(), SWEEP_MS).unref();
-  readonly #warming = pLimit(1);
-  #isClosed = false;
+  private readonly engine: SearchEngine;
+  private readonly cacheDir: string;
+  private readonly projects = new Map<string, ProjectSearch>();
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly sweeps = setInterval(() => this.sweep(), SWEEP_MS).unref();
+  private readonly warming = pLimit(1);
+  private isClosed = false;
 
-  constructor(service: GitService, documents: Documents, options: SearchOptions) {
-    this.#service = service;
-    this.#documents = documents;
-    this.#engine = new SearchEngine(options.workerFile);
-    this.#cacheDir = options.cacheDir;
-    service.cell.headMoves.on(ANY_PROJECT, this.#noticeChange);
-    if (options.answersQueries) documents.events.on("text", this.#warmWhenQuiet);
+  constructor(
+    private readonly service: GitService,
+    private readonly documents: Documents,
+    options: SearchOptions,
+  ) {
+    this.engine = new SearchEngine(options.workerFile);
+    this.cacheDir = options.cacheDir;
+    service.cell.headMoves.on(ANY_PROJECT, this.noticeChange);
+    if (options.answersQueries) documents.events.on("text", this.warmWhenQuiet);
   }
 
   async grep(project: Project, request: GrepRequest): Promise<GrepReply> {
@@ -56,18 +56,18 @@ export class Search implements DerivedStore {
       const { seq } = await project.head();
       return { ...(await grepDrafts(project, request)), seq, unsearched: [], unsearchedCount: 0 };
     }
-    return this.#of(project.id).query(project, request.paths, (index) => index.grep(request));
+    return this.of(project.id).query(project, request.paths, (index) => index.grep(request));
   }
 
   async find(project: Project, request: FindRequest): Promise<FindReply> {
     const isWiki = (await project.head()).kind === "knowledge";
-    return this.#of(project.id).query(project, request.paths, (index) => index.find({ ...request, isWiki }));
+    return this.of(project.id).query(project, request.paths, (index) => index.find({ ...request, isWiki }));
   }
 
   /** A part of the text that `grep` searches for a path. */
   async excerpt(view: ProjectView, path: string, query: ExcerptQuery): Promise<Excerpt> {
     const version = await view.file(path);
-    const [content] = version ? await contentsOfFiles(view, this.#documents, [{ path, after: version }]) : [];
+    const [content] = version ? await contentsOfFiles(view, this.documents, [{ path, after: version }]) : [];
     if (content?.text) return excerptOf(await textSource(content.text), query);
     const name = JSON.stringify(path);
     const detail = content
@@ -81,7 +81,7 @@ export class Search implements DerivedStore {
 
   /** Deletes all that is cached of a project. The next query builds it again from the head. */
   dropCache(projectId: string): Promise<void> {
-    return this.#of(projectId).clear();
+    return this.of(projectId).clear();
   }
 
   sourceMended(projectId: string): Promise<void> {
@@ -89,49 +89,49 @@ export class Search implements DerivedStore {
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
-    this.#service.cell.headMoves.off(ANY_PROJECT, this.#noticeChange);
-    clearInterval(this.#sweeps);
-    for (const timer of this.#timers.values()) clearTimeout(timer);
-    await this.#engine.close();
-    await this.#warming(() => {});
+    this.isClosed = true;
+    this.service.cell.headMoves.off(ANY_PROJECT, this.noticeChange);
+    clearInterval(this.sweeps);
+    for (const timer of this.timers.values()) clearTimeout(timer);
+    await this.engine.close();
+    await this.warming(() => {});
   }
 
-  #of(projectId: string): ProjectSearch {
+  private of(projectId: string): ProjectSearch {
     return getOrInsert(
-      this.#projects,
+      this.projects,
       projectId,
-      () => new ProjectSearch(this.#engine.index(join(this.#cacheDir, projectId)), this.#documents),
+      () => new ProjectSearch(this.engine.index(join(this.cacheDir, projectId)), this.documents),
     );
   }
 
-  #sweep(): void {
-    for (const projectId of unlessMissing(() => readdirSync(this.#cacheDir)) ?? [])
-      this.#warmWhenQuiet(projectId);
+  private sweep(): void {
+    for (const projectId of unlessMissing(() => readdirSync(this.cacheDir)) ?? [])
+      this.warmWhenQuiet(projectId);
   }
 
-  readonly #noticeChange = (projectId: string): void => {
-    if (this.#projects.has(projectId)) this.#warmWhenQuiet(projectId);
+  private readonly noticeChange = (projectId: string): void => {
+    if (this.projects.has(projectId)) this.warmWhenQuiet(projectId);
   };
 
-  readonly #warmWhenQuiet = (projectId: string): void => {
+  private readonly warmWhenQuiet = (projectId: string): void => {
     const warm = () => {
-      this.#timers.delete(projectId);
-      void this.#warming(() => this.#warm(projectId));
+      this.timers.delete(projectId);
+      void this.warming(() => this.warm(projectId));
     };
-    this.#timers.set(projectId, this.#timers.get(projectId)?.refresh() ?? setTimeout(warm, QUIET_MS).unref());
+    this.timers.set(projectId, this.timers.get(projectId)?.refresh() ?? setTimeout(warm, QUIET_MS).unref());
   };
 
   /** A failure costs nothing but time: the next query catches up by itself. */
-  async #warm(projectId: string): Promise<void> {
+  private async warm(projectId: string): Promise<void> {
     try {
-      if (this.#isClosed) return;
-      const [search, head] = [this.#of(projectId), await this.#service.cell.ledger.head(projectId)];
+      if (this.isClosed) return;
+      const [search, head] = [this.of(projectId), await this.service.cell.ledger.head(projectId)];
       if (!head) await search.clear();
-      else if (!search.reflects(head)) await search.catchUp(this.#service.project(projectId));
+      else if (!search.reflects(head)) await search.catchUp(this.service.project(projectId));
     } catch (error) {
-      if (!this.#isClosed && !hasCode(error, "not-found"))
-        this.#service.cell.log.warn({ err: error }, "indexing failed");
+      if (!this.isClosed && !hasCode(error, "not-found"))
+        this.service.cell.log.warn({ err: error }, "indexing failed");
     }
   }
 }

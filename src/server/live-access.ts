@@ -19,14 +19,12 @@ const CHECK_EVERY_MS = 2000;
  * before anything is sent after a revocation in this process, and every few seconds for those in others.
  */
 export class LiveAccess {
-  private readonly database: Database;
-  private readonly proxy: AccessProxy;
   private readonly audiences = new Map<string, Audience>();
 
-  constructor(database: Database, proxy: AccessProxy) {
-    this.database = database;
-    this.proxy = proxy;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly proxy: AccessProxy,
+  ) {}
 
   /** Passes `events` on until it aborts `reader`. `revocations` is the proxy's count when `grant` was given. */
   async *guard<T>(grant: Grant, revocations: number, reader: AbortController, events: AsyncIterable<T>) {

@@ -8,13 +8,10 @@ const TRUST_MS = 2000;
 export class AccessProxy {
   /** Grows whenever access may have been taken away. */
   revocations = 0;
-  private readonly control: ControlPlane;
   private readonly passes = new LRUCache<string, Promise<Pass>>({ max: 10_000, ttl: TRUST_MS });
   private readonly cells = new LRUCache<string, string>({ max: 10_000 });
 
-  constructor(control: ControlPlane) {
-    this.control = control;
-  }
+  constructor(private readonly control: ControlPlane) {}
 
   async passFor(secret: string, projectName: string): Promise<Pass> {
     const key = `${secret} ${projectName}`;

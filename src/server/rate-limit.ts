@@ -10,12 +10,9 @@ interface Rate {
 
 /** A token bucket for each key, in this process. */
 export class RateLimit {
-  private readonly rate: Rate;
   private readonly buckets = new LRUCache<string, { left: number; at: number }>({ max: 100_000 });
 
-  constructor(rate: Rate) {
-    this.rate = rate;
-  }
+  constructor(private readonly rate: Rate) {}
 
   spend(key: string): void {
     const { perSecond, burst, refusal } = this.rate;

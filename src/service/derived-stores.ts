@@ -38,14 +38,13 @@ type Step = "forgetSources" | "sourceMended" | "fork" | "purge" | "delete" | "dr
 /** Takes all of a cell's derived stores through each step of their life cycle, in the order of the list. */
 export class DerivedStores {
   readonly followerNames: string[];
-  private readonly service: GitService;
-  private readonly stores: DerivedStore[];
   private readonly followers: Follower[];
 
-  constructor(service: GitService, stores: DerivedStore[]) {
+  constructor(
+    private readonly service: GitService,
+    private readonly stores: DerivedStore[],
+  ) {
     const following = stores.flatMap(({ follower }) => follower ?? []);
-    this.service = service;
-    this.stores = stores;
     this.followerNames = following.map(({ name }) => name);
     this.followers = service.cell.isWorker ? following.map((follower) => this.start(follower)) : [];
     service.cell.headMoves.on(ANY_PROJECT, this.notify);

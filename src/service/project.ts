@@ -31,8 +31,6 @@ const LATE_PACK_MS = 65_000;
 
 /** One project as a replica holds it open. Everything in here is a cache, and may be dropped at any time. */
 export class Project {
-  readonly id: string;
-  readonly cell: Cell;
   readonly queue = new WriteQueue();
   /** Undos that have lost a race take turns, or all but one would lose the next too. */
   readonly undoRetries = new WriteQueue();
@@ -42,10 +40,12 @@ export class Project {
   private readonly opened = new Map<number, OpenEpoch>();
   private readonly awaitsPacks: boolean;
 
-  constructor(id: string, cell: Cell, { awaitsPacks = false } = {}) {
+  constructor(
+    readonly id: string,
+    readonly cell: Cell,
+    { awaitsPacks = false } = {},
+  ) {
     this.awaitsPacks = awaitsPacks;
-    this.id = id;
-    this.cell = cell;
   }
 
   get dir(): string {

@@ -13,8 +13,6 @@ const MAX_OPEN_PROJECTS = 32;
 
 /** One replica of the Git service. It knows callers only by their short-lived credential. */
 export class GitService {
-  readonly cell: Cell;
-  private readonly keys: SigningKeys;
   private readonly verified = new LRUCache<string, Credential>({ max: 10_000 });
   private readonly projects: LRUCache<string, Project>;
   /** Also those that are no longer among the open ones, while any work holds them: each has one queue. */
@@ -23,9 +21,10 @@ export class GitService {
     if (!this.held.get(id)?.deref()) this.held.delete(id);
   });
 
-  constructor(cell: Cell, keys: SigningKeys) {
-    this.cell = cell;
-    this.keys = keys;
+  constructor(
+    readonly cell: Cell,
+    private readonly keys: SigningKeys,
+  ) {
     this.projects = new LRUCache({
       max: MAX_OPEN_PROJECTS,
       memoMethod: (id) => this.heldOrNew(id),

@@ -36,19 +36,16 @@ export async function maySend({ project, added_by }: Hook, isOwner: IsOwner): Pr
 
 /** Delivers changes to the webhooks that are behind. A webhook's lease keeps its deliveries in order. */
 export class Dispatcher {
-  private readonly cell: Cell;
-  private readonly database: Database;
-  private readonly allowed: string[];
-  private readonly isOwner: IsOwner;
   private readonly keys: SecretKeys;
   readonly queue: LeasedQueue<"webhooks">;
 
-  constructor(cell: Cell, database: Database, allowed: string[], isOwner: IsOwner) {
-    this.isOwner = isOwner;
+  constructor(
+    private readonly cell: Cell,
+    private readonly database: Database,
+    private readonly allowed: string[],
+    private readonly isOwner: IsOwner,
+  ) {
     this.keys = new SecretKeys(cell.repositoriesDir);
-    this.cell = cell;
-    this.database = database;
-    this.allowed = allowed;
     this.queue = new LeasedQueue({
       database,
       table: "webhooks",

@@ -20,20 +20,17 @@ export class Webhooks implements DerivedStore {
     name: "webhooks",
     catchUp: ({ project, seq }: ProjectView) => this.announce(project.id, seq),
   };
-  private readonly service: GitService;
-  private readonly database: Database;
-  private readonly allowed: string[];
-  private readonly isOwner: IsOwner;
   private readonly keys: SecretKeys;
   private readonly dispatcher?: Dispatcher;
 
   /** `allowed` lists the private networks that may be called. */
-  constructor(service: GitService, database: Database, allowed: string[], isOwner: IsOwner) {
-    this.isOwner = isOwner;
+  constructor(
+    private readonly service: GitService,
+    private readonly database: Database,
+    private readonly allowed: string[],
+    private readonly isOwner: IsOwner,
+  ) {
     this.keys = new SecretKeys(service.cell.repositoriesDir);
-    this.service = service;
-    this.database = database;
-    this.allowed = allowed;
     if (service.cell.isWorker) this.dispatcher = new Dispatcher(service.cell, database, allowed, isOwner);
   }
 

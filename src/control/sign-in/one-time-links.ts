@@ -25,11 +25,7 @@ const INVITATION_LIFE_MS = 7 * 24 * HOUR_MS;
 
 /** Links that sign their maker in to the web app, and links that invite someone to a project. Each works once. */
 export class OneTimeLinks {
-  private readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   forSignIn(caller: Caller): Promise<IssuedLink> {
     if (caller.actor.kind === "agent" || caller.parentTokenId !== caller.tokenId) {

@@ -14,11 +14,7 @@ const COST = { N: 2 ** 14, r: 8, p: 5 };
 const SCHEME = "scrypt-14-8-5";
 
 export class Passwords {
-  private readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   /** Returns a session's token. An unknown name takes as long, and gets the same answer, as a wrong password. */
   async signIn(name: string, password: string): Promise<string> {

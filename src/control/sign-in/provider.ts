@@ -28,14 +28,13 @@ interface Attempt {
 /** Sign-in by OpenID Connect. A person is known by issuer and subject, never by a name or an address, which can be claimed. */
 export class Provider {
   readonly host: string;
-  private readonly database: Database;
-  private readonly settings: ProviderSettings;
   private discovered?: Configuration;
 
-  constructor(database: Database, settings: ProviderSettings) {
+  constructor(
+    private readonly database: Database,
+    private readonly settings: ProviderSettings,
+  ) {
     this.host = new URL(settings.issuer).host;
-    this.database = database;
-    this.settings = settings;
   }
 
   async start(callbackUrl: string, invitation?: string): Promise<{ url: string; attempt: Attempt }> {

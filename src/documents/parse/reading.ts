@@ -31,11 +31,11 @@ export type Reader = (bytes: Buffer, context: ReadContext) => Reading | Promise<
 
 /** Ends a reading with a status for the manifest. It never leaves the worker. */
 export class Unreadable extends Error {
-  readonly status: "encrypted" | "failed" | "unsupported";
-
-  constructor(status: Unreadable["status"], reason: string) {
+  constructor(
+    readonly status: "encrypted" | "failed" | "unsupported",
+    reason: string,
+  ) {
     super(reason);
-    this.status = status;
   }
 
   static encrypted(): Unreadable {

@@ -37,25 +37,23 @@ const inodeOf = (dir: string) => statSync(databasePath(dir), { throwIfNoEntry: f
 
 /** A connection to one index, with its statements prepared once. */
 export class Connection {
-  readonly #dir: string;
-  readonly #inode: number | undefined;
-  readonly #database: Database.Database;
-  readonly #statements = new Map<string, Database.Statement>();
+  private readonly inode: number | undefined;
+  private readonly database: Database.Database;
+  private readonly statements = new Map<string, Database.Statement>();
 
-  constructor(dir: string) {
-    this.#dir = dir;
-    this.#database = new Database(databasePath(dir));
-    this.#inode = inodeOf(dir);
+  constructor(private readonly dir: string) {
+    this.database = new Database(databasePath(dir));
+    this.inode = inodeOf(dir);
     this.exec("PRAGMA busy_timeout = 30000; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL");
   }
 
   /** Whether the folder was deleted under this connection. */
   get lost(): boolean {
-    return inodeOf(this.#dir) !== this.#inode;
+    return inodeOf(this.dir) !== this.inode;
   }
 
   exec(sql: string): void {
-    this.#database.exec(sql);
+    this.database.exec(sql);
   }
 
   /** Until the write-ahead log is emptied, it and the database still hold deleted rows. */
@@ -66,11 +64,11 @@ export class Connection {
   }
 
   rollback(): void {
-    if (this.#database.inTransaction) this.exec("ROLLBACK");
+    if (this.database.inTransaction) this.exec("ROLLBACK");
   }
 
   run(sql: string, ...values: Value[]): void {
-    this.#prepared(sql).run(values);
+    this.prepared(sql).run(values);
   }
 
   /** Runs a statement that reads its rows from `json_each(?)`. One call for all is far quicker than one each. */
@@ -79,7 +77,7 @@ export class Connection {
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
-    return this.#prepared(sql).get(values) as Row | undefined;
+    return this.prepared(sql).get(values) as Row | undefined;
   }
 
   /** `SELECT expression FROM source`. The rows cross from SQLite as one JSON text, which is far quicker. */
@@ -88,15 +86,15 @@ export class Connection {
     return JSON.parse(this.get<{ json: string }>(sql, ...values)?.json ?? "[]");
   }
 
-  #prepared(sql: string): Database.Statement {
-    return getOrInsert(this.#statements, sql, () => this.#database.prepare(sql));
+  private prepared(sql: string): Database.Statement {
+    return getOrInsert(this.statements, sql, () => this.database.prepare(sql));
   }
 }
 
 /** The indexes that one worker process has open. */
 export class OpenIndexes {
   // libsql closes a connection only once its statements are collected, so dropping it is all there is to do.
-  readonly #connections = new LRUCache<string, Connection>({ max: 32 });
+  private readonly connections = new LRUCache<string, Connection>({ max: 32 });
   /** The files of each index, as of one version of it. */
   readonly listings = new LRUCache<string, { version: string; files: IndexedFile[] }>({
     maxSize: 300_000,
@@ -105,15 +103,15 @@ export class OpenIndexes {
 
   /** Connects to the index in `dir`, unless it is absent, unreadable or in another format. */
   connect(dir: string): Connection | undefined {
-    const cached = this.#connections.get(dir);
+    const cached = this.connections.get(dir);
     if (cached && !cached.lost) return cached;
-    this.#connections.delete(dir);
+    this.connections.delete(dir);
     if (inodeOf(dir) === undefined) return undefined;
     try {
       const connection = new Connection(dir);
       if (connection.get<{ user_version: number }>("PRAGMA user_version")?.user_version !== FORMAT)
         return undefined;
-      this.#connections.set(dir, connection);
+      this.connections.set(dir, connection);
       return connection;
     } catch (error) {
       if (hasCode(error, "SQLITE_NOTADB", "SQLITE_CORRUPT")) return undefined;
@@ -124,7 +122,7 @@ export class OpenIndexes {
   create(dir: string): Connection {
     const connection = new Connection(dir);
     connection.exec(SCHEMA);
-    this.#connections.set(dir, connection);
+    this.connections.set(dir, connection);
     return connection;
   }
 }

@@ -23,18 +23,17 @@ const LISTED = "IN (SELECT value FROM json_each(?))";
 
 /** One update of texts and paths, without their terms. New texts are written before the commit, and old ones deleted after it. */
 export class Transaction {
-  readonly database: Connection;
-  readonly #dir: string;
-  readonly #textTerms: TermTable;
-  readonly #fileTerms: TermTable;
+  private readonly textTerms: TermTable;
+  private readonly fileTerms: TermTable;
   /** Texts that may be left without a path. */
-  readonly #released = new Set<number>();
+  private readonly released = new Set<number>();
 
-  constructor(dir: string, database: Connection) {
-    this.database = database;
-    this.#dir = dir;
-    this.#textTerms = new TermTable(database, "text_terms");
-    this.#fileTerms = new TermTable(database, "file_terms");
+  constructor(
+    private readonly dir: string,
+    readonly database: Connection,
+  ) {
+    this.textTerms = new TermTable(database, "text_terms");
+    this.fileTerms = new TermTable(database, "file_terms");
     database.exec("BEGIN IMMEDIATE");
   }
 
@@ -49,7 +48,7 @@ export class Transaction {
     this.database.runForAll(
       `INSERT INTO texts (name, size, pages, breaks)
        SELECT value ->> 0, value ->> 1, value -> 2, value -> 3 FROM json_each(?)`,
-      entries.filter(({ text, breaks }) => text !== undefined || breaks).map((entry) => this.#addText(entry)),
+      entries.filter(({ text, breaks }) => text !== undefined || breaks).map((entry) => this.addText(entry)),
     );
     this.database.runForAll(
       `INSERT INTO files (path, key, title, text)
@@ -61,33 +60,33 @@ export class Transaction {
   remove(paths: string[]): void {
     const { database } = this;
     const [source, json] = [`files WHERE path ${LISTED}`, JSON.stringify(paths)];
-    for (const text of database.list<number>("text", source, json)) this.#released.add(text);
+    for (const text of database.list<number>("text", source, json)) this.released.add(text);
     const terms = new Map(
       database.list<[number, string]>("json_array(id, terms)", `${source} AND terms NOT NULL`, json),
     );
     database.run(`DELETE FROM ${source}`, json);
-    this.#fileTerms.delete([...terms.keys()], (id) => terms.get(id) ?? "");
+    this.fileTerms.delete([...terms.keys()], (id) => terms.get(id) ?? "");
   }
 
   commit(seq: number): void {
     const { database } = this;
     const source = `texts WHERE id ${LISTED} AND id NOT IN (SELECT text FROM files)`;
-    const json = JSON.stringify([...this.#released]);
+    const json = JSON.stringify([...this.released]);
     const unused = database.list<string>("name", source, json);
     const analysed = database.list<number>("id", `${source} AND length NOT NULL`, json);
-    this.#textTerms.delete(analysed, (id) => textTerms(loadAnalysis(database, id)));
+    this.textTerms.delete(analysed, (id) => textTerms(loadAnalysis(database, id)));
     database.run(`DELETE FROM analyses WHERE id IN (SELECT id FROM ${source})`, json);
     database.run(`DELETE FROM ${source}`, json);
-    this.#textTerms.finish();
-    this.#fileTerms.finish();
+    this.textTerms.finish();
+    this.fileTerms.finish();
     database.run("UPDATE state SET seq = ?, version = ?", seq, randomUUID());
     database.exec("COMMIT");
-    for (const name of unused) rmSync(textPath(this.#dir, name), { force: true });
+    for (const name of unused) rmSync(textPath(this.dir, name), { force: true });
     database.emptyLog();
   }
 
-  #addText({ name, paged, text, breaks = [] }: FileToIndex) {
-    const file = textPath(this.#dir, name);
+  private addText({ name, paged, text, breaks = [] }: FileToIndex) {
+    const file = textPath(this.dir, name);
     const bytes = text === undefined ? undefined : withoutByteOrderMark(Buffer.from(text));
     if (bytes) writeFileSync(file, bytes);
     const size = bytes?.length ?? statSync(file).size;

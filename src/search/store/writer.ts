@@ -6,69 +6,67 @@ import { Transaction } from "./transaction.ts";
 
 /** Keeps one index's folder sound, and runs its updates one at a time. */
 export class Writer {
-  readonly #indexes: OpenIndexes;
-  readonly #dir: string;
-  #swept = false;
-  #transaction?: Transaction;
+  private swept = false;
+  private current?: Transaction;
 
-  constructor(indexes: OpenIndexes, dir: string) {
-    this.#indexes = indexes;
-    this.#dir = dir;
-  }
+  constructor(
+    private readonly indexes: OpenIndexes,
+    private readonly dir: string,
+  ) {}
 
   seq(): number {
-    return this.#open().get<{ seq: number }>("SELECT seq FROM state")?.seq ?? 0;
+    return this.open().get<{ seq: number }>("SELECT seq FROM state")?.seq ?? 0;
   }
 
   keys(): [path: string, key: string][] {
-    return this.#open().list("json_array(path, key)", "files");
+    return this.open().list("json_array(path, key)", "files");
   }
 
   begin(since: number): void {
     const seq = this.seq();
     if (seq !== since) throw moved(`The search index is at change ${seq}, not ${since}.`);
-    this.#transaction = new Transaction(this.#dir, this.#open());
+    this.current = new Transaction(this.dir, this.open());
   }
 
   get transaction(): Transaction {
-    if (this.#transaction && !this.#transaction.database.lost) return this.#transaction;
+    if (this.current && !this.current.database.lost) return this.current;
     throw moved("The search index was deleted during an update.");
   }
 
   commit(seq: number): void {
     this.transaction.commit(seq);
-    this.#transaction = undefined;
+    this.current = undefined;
   }
 
   rollback(): void {
-    this.#swept = false;
-    this.#transaction?.database.rollback();
-    this.#transaction = undefined;
-    this.#open();
+    this.swept = false;
+    this.current?.database.rollback();
+    this.current = undefined;
+    this.open();
   }
 
   clear(): void {
-    rmSync(this.#dir, { recursive: true, force: true });
+    rmSync(this.dir, { recursive: true, force: true });
   }
 
   /** Opens the index, or an empty one in place of any that cannot be trusted. */
-  #open(): Connection {
-    let database = this.#indexes.connect(this.#dir);
-    if (!database || !(this.#swept || this.#sweep(database))) {
+  private open(): Connection {
+    let database = this.indexes.connect(this.dir);
+    if (!database || !(this.swept || this.sweep(database))) {
       this.clear();
-      mkdirSync(textPath(this.#dir), { recursive: true });
-      database = this.#indexes.create(this.#dir);
+      mkdirSync(textPath(this.dir), { recursive: true });
+      database = this.indexes.create(this.dir);
     }
-    this.#swept = true;
+    this.swept = true;
     return database;
   }
 
   /** Deletes what an interrupted update left behind, and says whether all texts are whole. */
-  #sweep(database: Connection): boolean {
+  private sweep(database: Connection): boolean {
     const sizes = new Map(database.list<[string, number]>("json_array(name, size)", "texts"));
-    mkdirSync(textPath(this.#dir), { recursive: true });
-    for (const name of readdirSync(textPath(this.#dir))) {
-      const file = textPath(this.#dir, name);
+    mkdirSync(textPath(this.dir), { recursive: true });
+    for (const name of readdirSync(textPath(this.dir))) {
+      const file = textPath(this.dir, name);
       if (sizes.get(name) === statSync(file).size) sizes.delete(name);
       else rmSync(file);
     }

@@ -17,13 +17,11 @@ const PROBE_TIMEOUT_MS = 2500;
 
 /** The server processes of a cluster, from the database. One is probed for health only when a request to it is in doubt. */
 export class Directory {
-  private readonly database: Database;
   private readonly listing: LRUCache<"all", Node[]>;
   private readonly probes = new LRUCache<string, Promise<boolean>>({ max: 1000, ttl: 500 });
   private readonly down = new Set<string>();
 
-  constructor(database: Database) {
-    this.database = database;
+  constructor(private readonly database: Database) {
     const fetchMethod = async () => {
       const rows = await database
         .selectFrom("nodes")

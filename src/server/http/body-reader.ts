@@ -40,17 +40,17 @@ type Body = Buffer | string;
 
 /** Reads request bodies, within a limit on the memory of all of them. A body counts until its handler has finished. */
 export class BodyReader {
-  private readonly dir: string;
-  private readonly pool?: Pool;
   private readonly limits: typeof LIMITS;
   private readonly small: Allowance;
   private readonly large: Allowance;
   private arrivingBytes = 0;
   private spooledBytes = 0;
 
-  constructor(dir: string, limits: Partial<typeof LIMITS> = {}, pool?: Pool) {
-    this.pool = pool;
-    this.dir = dir;
+  constructor(
+    private readonly dir: string,
+    limits: Partial<typeof LIMITS> = {},
+    private readonly pool?: Pool,
+  ) {
     this.limits = { ...LIMITS, ...limits };
     this.small = new Allowance(this.limits.smallBytes);
     this.large = new Allowance(this.limits.largeBytes);

@@ -15,18 +15,16 @@ const SAFETY_HEADERS = {
 
 /** A response, ready to be sent. */
 export class Reply {
-  readonly body: Body;
   readonly headers: Headers;
   readonly status: number;
   /** Frees what a streamed body holds, even if it is never read. */
   private readonly close?: () => void;
 
   constructor(
-    body: Body,
+    readonly body: Body,
     type: string,
     { status = 200, headers = {}, close }: { status?: number; headers?: Headers; close?(): void } = {},
   ) {
-    this.body = body;
     this.headers = { ...SAFETY_HEADERS, "content-type": type, ...headers };
     this.status = status;
     this.close = close;

@@ -8,16 +8,13 @@ import type { StagedBlobs } from "./staged-blobs.ts";
 
 /** What one submission's writer saw: the project at earlier seqs, compared with the draft. */
 export class Bases {
-  private readonly view: ProjectView;
-  private readonly draft: Draft;
-  private readonly blobs: StagedBlobs;
   private readonly listingChanges = new Map<number, Promise<AddedAndRemoved>>();
 
-  constructor(view: ProjectView, draft: Draft, blobs: StagedBlobs) {
-    this.view = view;
-    this.draft = draft;
-    this.blobs = blobs;
-  }
+  constructor(
+    private readonly view: ProjectView,
+    private readonly draft: Draft,
+    private readonly blobs: StagedBlobs,
+  ) {}
 
   async file(path: string, seq: number): Promise<Version | undefined> {
     if (this.draft.remembers(seq)) return this.draft.fileAt(path, seq);

@@ -27,17 +27,15 @@ const NEW_FOLDER = { mode: FOLDER, oid: "" };
  * when a change first touches them, so a check costs what the change costs.
  */
 export class Draft {
-  /** The seq of the last change kept. */
-  seq: number;
-  private readonly start: Snapshot;
   private readonly folders = new Map<string, Folder>();
   private readonly recent: Replaced[] = [];
   private applied: [path: string, replaced: Version | undefined][] = [];
 
-  constructor(start: Snapshot, seq: number) {
-    this.start = start;
-    this.seq = seq;
-  }
+  constructor(
+    private readonly start: Snapshot,
+    /** The seq of the last change kept. */
+    public seq: number,
+  ) {}
 
   /** Reads the folders above these paths. The other methods see only what has been loaded. */
   async load(paths: Iterable<string>): Promise<void> {

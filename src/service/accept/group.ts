@@ -15,15 +15,14 @@ import type { Submission } from "./submission.ts";
 
 /** Submissions that land together: one pack, one disk sync and one transaction, but a commit and a row each. */
 export class Group implements PendingHead {
-  readonly view: ProjectView;
-  readonly draft: Draft;
   readonly blobs: StagedBlobs;
   readonly pending: (Evaluation & NewCommit & { record: ChangeRecord })[] = [];
   usage: Usage;
 
-  constructor(view: ProjectView, draft: Draft) {
-    this.view = view;
-    this.draft = draft;
+  constructor(
+    readonly view: ProjectView,
+    readonly draft: Draft,
+  ) {
     this.blobs = new StagedBlobs(view.project.repository(view.head.epoch).objects);
     this.usage = view.head.usage;
   }

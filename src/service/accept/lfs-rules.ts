@@ -57,11 +57,7 @@ export class LfsRuleReader {
 
 /** Which files a stock Git client takes to be in LFS, going by the `.gitattributes` files of one tree. */
 export class LfsRules {
-  private readonly byFolder: Map<string, RuleFile>;
-
-  constructor(byFolder: Map<string, RuleFile>) {
-    this.byFolder = byFolder;
-  }
+  constructor(private readonly byFolder: Map<string, RuleFile>) {}
 
   get root(): Attributes & Pick<RuleFile, "isAsDerived"> {
     return this.byFolder.get("") ?? { own: Buffer.alloc(0), isAsDerived: true };

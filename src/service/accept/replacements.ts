@@ -21,16 +21,14 @@ const MAX_QUICK_CHARS = 256 * 1024;
 
 /** One change's `replace` entries. Each is made in the file as its writer read it, and merged like any edit. */
 export class Replacements {
-  private readonly content: ContentIntake;
-  private readonly blobs: StagedBlobs;
   private readonly made = new Map<string, MadeReplacement>();
   private readonly oneAtATime = pLimit(1);
   private chars = 0;
 
-  constructor(content: ContentIntake, blobs: StagedBlobs) {
-    this.content = content;
-    this.blobs = blobs;
-  }
+  constructor(
+    private readonly content: ContentIntake,
+    private readonly blobs: StagedBlobs,
+  ) {}
 
   /** The edited file. */
   make(path: string, version: Version, replacement: Replacement, mode: string): Promise<Version> {

@@ -13,14 +13,12 @@ export class StagedBlobs implements Blobs, BlobSource {
   readonly held: Map<string, Buffer>;
   readonly readLarge: Blobs["readLarge"];
   readonly heavyWork: Blobs["heavyWork"];
-  private readonly below: BlobSource;
 
   constructor(
-    below: BlobSource,
+    private readonly below: BlobSource,
     held: Iterable<[string, Buffer]> = [],
     forMerges?: Omit<Blobs, "read" | "write">,
   ) {
-    this.below = below;
     this.held = new Map(held);
     this.readLarge = forMerges?.readLarge;
     this.heavyWork = forMerges?.heavyWork;

@@ -25,8 +25,6 @@ const BUILD_MS = 10 * 60_000;
 
 /** Keeps projects small: compacts those that are due, and sweeps away what nothing needs. Any number may run at once. */
 export class Maintenance {
-  private readonly service: GitService;
-  private readonly derived: DerivedStores;
   private readonly graceMs: number;
   /** This process does one thing at a time to each project. */
   readonly mutex = new KeyedMutex();
@@ -37,12 +35,10 @@ export class Maintenance {
   private isClosed = false;
 
   constructor(
-    service: GitService,
-    derived: DerivedStores,
+    private readonly service: GitService,
+    private readonly derived: DerivedStores,
     { graceSeconds, sweepSeconds }: MaintenanceOptions,
   ) {
-    this.service = service;
-    this.derived = derived;
     this.graceMs = graceSeconds * 1000;
     service.cell.headMoves.on(ANY_PROJECT, this.notice);
     this.sweeps = new Poller(() => this.sweepAll(), sweepSeconds * 1000, this.report);

@@ -24,13 +24,10 @@ type CopyOptions = { firstSeq: number } & Pick<ReplayOptions, "rootMessage" | "w
 
 /** One try at replacing repositories. It holds their numbers, and is void once another switch or a sweep takes them. */
 export class Rebuild {
-  private readonly project: Project;
   private readonly replays: Replay[] = [];
   private readonly claimed: number[] = [];
 
-  private constructor(project: Project) {
-    this.project = project;
-  }
+  private constructor(private readonly project: Project) {}
 
   /** Runs `work` until it returns a result, and leaves nothing of the tries that did not. */
   static async run<T>(project: Project, work: (rebuild: Rebuild) => Promise<T | undefined>): Promise<T> {

@@ -8,17 +8,15 @@ const SHOW_HEAD_AFTER_MS = 100;
 
 /** What a repository needs after writes, done behind the writers' backs. Skipping it costs only speed. */
 export class RepackScheduler {
-  private readonly repository: Repository;
-  private readonly log: Logger;
   private packs?: number;
   private head = "";
   private scheduled?: NodeJS.Timeout;
   private repacking?: Promise<void>;
 
-  constructor(repository: Repository, log: Logger) {
-    this.repository = repository;
-    this.log = log;
-  }
+  constructor(
+    private readonly repository: Repository,
+    private readonly log: Logger,
+  ) {}
 
   afterWrite(head: string): void {
     this.head = head;

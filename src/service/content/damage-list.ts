@@ -9,12 +9,10 @@ type Event = [project: string, file: LargeFile];
 
 /** The large files that were found damaged or missing. Each has an empty object in the store, for other processes to see. */
 export class DamageList extends EventEmitter<{ found: Event; gone: Event }> {
-  private readonly store?: ObjectStore;
   private keys = new Set<string>();
 
-  constructor(store?: ObjectStore) {
+  constructor(private readonly store?: ObjectStore) {
     super();
-    this.store = store;
   }
 
   get size(): number {

@@ -10,14 +10,15 @@ export type Problem = "damaged" | "missing";
 
 /** A change names this file, but the store cannot give its bytes. */
 export class DamagedFile extends CairnError {
-  readonly problem: Problem;
-
-  constructor({ oid, path }: LargeFile, problem: Problem = "damaged", cause?: unknown) {
+  constructor(
+    { oid, path }: LargeFile,
+    readonly problem: Problem = "damaged",
+    cause?: unknown,
+  ) {
     const name = path === undefined ? `the large file ${oid}` : JSON.stringify(path);
     super("damaged", `The server's copy of ${name} is ${problem}.`, {
       hint: "Upload a sound copy again, or give it to `cairn mend FILE`.",
       cause,
     });
-    this.problem = problem;
   }
 }

@@ -37,12 +37,12 @@ export class ContentIntake {
   /** By hash. */
   readonly staged: Map<string, StagedFile>;
   readonly heavyWork: HeavyWork;
-  readonly project: Project;
-  private readonly contract: ContentRules;
 
-  constructor(project: Project, contract: ContentRules, staged?: Map<string, StagedFile>) {
-    this.project = project;
-    this.contract = contract;
+  constructor(
+    readonly project: Project,
+    private readonly contract: ContentRules,
+    staged?: Map<string, StagedFile>,
+  ) {
     this.staged = new Map(staged);
     this.heavyWork = pooledWork(project.cell.pool);
   }

@@ -41,8 +41,6 @@ const sumsKey = (project: string, oid: string) => `${project}/sums/${oid}`;
  */
 export class LargeFileStore {
   readonly damage: DamageList;
-  private readonly store: ObjectStore;
-  private readonly ledger: Ledger;
   private readonly isReadOnly: boolean;
   private readonly sums = new LRUCache<string, number[]>({
     maxSize: 16 * 1024 ** 2,
@@ -53,9 +51,11 @@ export class LargeFileStore {
   private readonly badRevisions = new LRUCache<string, string>({ max: 100_000 });
 
   /** With `isReadOnly`, reading leaves no sums and no list of damage in the store. */
-  constructor(store: ObjectStore, ledger: Ledger, { isReadOnly = false } = {}) {
-    this.store = store;
-    this.ledger = ledger;
+  constructor(
+    private readonly store: ObjectStore,
+    private readonly ledger: Ledger,
+    { isReadOnly = false } = {},
+  ) {
     this.isReadOnly = isReadOnly;
     this.damage = new DamageList(isReadOnly ? undefined : store);
   }

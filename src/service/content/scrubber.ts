@@ -36,16 +36,15 @@ const carryOn = fallBackTo(undefined, "damaged", "not-found");
 
 /** Reads every large file now and then, slowly, so that damage is found while a backup still has the file. */
 export class Scrubber {
-  private readonly cell: Cell;
-  private readonly options: ScrubOptions;
   private readonly id = randomUUID();
   private readonly closing = new AbortController();
   private readonly pollers: Poller[];
   private round: Round = { startedAtMs: 0 };
 
-  constructor(cell: Cell, options: ScrubOptions) {
-    this.cell = cell;
-    this.options = options;
+  constructor(
+    private readonly cell: Cell,
+    private readonly options: ScrubOptions,
+  ) {
     const jobs = [() => this.reviewDamage()];
     // A server that has just started has enough to do, so the first turn is passed over.
     let turns = 0;

@@ -14,12 +14,9 @@ export class HistoryIndex implements DerivedStore {
     name: "history",
     catchUp: ({ project, head }: ProjectView) => this.extend(project, head),
   };
-  private readonly database: Database;
   private readonly mutex = new KeyedMutex();
 
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   /** The history up to a view. Whatever the follower has not reached yet is indexed first. */
   async timeline(view: ProjectView): Promise<Timeline> {

@@ -18,12 +18,9 @@ const HEARTBEAT = Buffer.from(":\n\n");
 
 /** The live feeds of one replica. */
 export class LiveFeeds {
-  private readonly cell: Cell;
   private readonly feeds = new Map<string, LiveFeed>();
 
-  constructor(cell: Cell) {
-    this.cell = cell;
-  }
+  constructor(private readonly cell: Cell) {}
 
   /** The changes after `since` as server-sent events, read only as fast as they are taken. */
   async *events(projectId: string, since: number, signal: AbortSignal): AsyncGenerator<Buffer> {
@@ -64,17 +61,16 @@ class LiveFeed {
   seq = 0;
   heartbeat = 0;
   isDeleted = false;
-  private readonly cell: Cell;
-  private readonly projectId: string;
   /** By the seq that each follows. */
   private readonly batches = new LRUCache<number, Promise<Batch>>({ max: 2 * CHANGES_PER_READ });
   private readonly timer = setInterval(() => this.poll(), POLL_MS).unref();
   private polls = 0;
   private looking?: NodeJS.Immediate;
 
-  constructor(cell: Cell, projectId: string) {
-    this.cell = cell;
-    this.projectId = projectId;
+  constructor(
+    private readonly cell: Cell,
+    private readonly projectId: string,
+  ) {
     cell.headMoves.on(projectId, this.lookSoon);
     this.lookSoon();
   }

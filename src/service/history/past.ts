@@ -16,19 +16,16 @@ import type { ProjectView } from "../read/view.ts";
  * It can read every version that it has handed out, whichever epoch's repository holds it.
  */
 export class Past extends StagedBlobs {
-  /** The files after the last change that counts. */
-  readonly view: ProjectView;
   /** For each blob that was handed out, a view that can read it. */
   private readonly viewOf: Map<string, ProjectView>;
 
-  constructor(view: ProjectView) {
+  constructor(/** The files after the last change that counts. */ readonly view: ProjectView) {
     const viewOf = new Map<string, ProjectView>();
     const stored: BlobSource = {
       read: (oid) => (viewOf.get(oid) as ProjectView).read(oid),
       blobFacts: (oid) => (viewOf.get(oid) as ProjectView).blobFacts(oid),
     };
     super(stored, [], new ContentIntake(view.project, view.head.contract));
-    this.view = view;
     this.viewOf = viewOf;
   }
 

@@ -40,13 +40,12 @@ const COUNTED_UP_TO = 2000;
 
 /** Questions to the index of one project. */
 export class Timeline {
-  readonly past: Past;
-  private readonly database: Database;
   private readonly project: string;
 
-  constructor(database: Database, past: Past) {
-    this.database = database;
-    this.past = past;
+  constructor(
+    private readonly database: Database,
+    readonly past: Past,
+  ) {
     this.project = past.view.project.id;
   }
 

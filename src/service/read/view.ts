@@ -30,17 +30,17 @@ export async function openView({ project, grant }: Reading, at?: number): Promis
 export class ProjectView implements Reading {
   readonly project: Project;
   readonly grant?: Grant;
-  /** The newest change when the view was opened. */
-  readonly head: Head;
-  readonly seq: number;
   /** Shared by all the views that `at` has made from one. */
   private snapshots = new Map<number, Promise<Snapshot>>();
 
-  constructor({ project, grant }: Reading, head: Head, seq = head.seq) {
+  constructor(
+    { project, grant }: Reading,
+    /** The newest change when the view was opened. */
+    readonly head: Head,
+    readonly seq = head.seq,
+  ) {
     this.project = project;
     this.grant = grant;
-    this.head = head;
-    this.seq = seq;
   }
 
   /** The same project at another change, up to the same head. At 0 it is empty. */

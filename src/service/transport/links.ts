@@ -15,15 +15,11 @@ export interface Transfer extends Pointer {
 
 /** Short-lived signed addresses, which need no other credential. A transfer that has begun may outlast its link. */
 export class Links {
-  private readonly cell: Cell;
-  private readonly keys: SigningKeys;
-  private readonly lifeSeconds: number;
-
-  constructor(cell: Cell, keys: SigningKeys, lifeSeconds: number) {
-    this.cell = cell;
-    this.keys = keys;
-    this.lifeSeconds = lifeSeconds;
-  }
+  constructor(
+    private readonly cell: Cell,
+    private readonly keys: SigningKeys,
+    private readonly lifeSeconds: number,
+  ) {}
 
   /** Leads straight to the object store where that can be trusted with the transfer, and otherwise to this service. */
   async sign(origin: string, transfer: Transfer): Promise<Link> {

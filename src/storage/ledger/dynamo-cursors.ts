@@ -16,12 +16,9 @@ export function movedItem(project: string): Moved {
 
 /** The ledger's cursors. Asking who lags costs as much as there are busy projects, however many idle ones there are. */
 export class DynamoCursors {
-  protected readonly table: DynamoTable;
   private readonly enrolled = new Set<string>();
 
-  constructor(table: DynamoTable) {
-    this.table = table;
-  }
+  constructor(protected readonly table: DynamoTable) {}
 
   async cursor(project: string, reader: string): Promise<number> {
     return (await this.table.get<Cursor>(keys.cursor(project, reader)))?.seq ?? 0;

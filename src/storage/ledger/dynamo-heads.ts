@@ -26,11 +26,7 @@ const receiptOf = (revision: number) => `w${revision % RECEIPTS}` as const;
  * transaction makes it count. Whoever comes next, be it the writer or a reader, first puts it in its places.
  */
 export class DynamoHeads {
-  private readonly table: DynamoTable;
-
-  constructor(table: DynamoTable) {
-    this.table = table;
-  }
+  constructor(private readonly table: DynamoTable) {}
 
   async create(project: string, head: Head): Promise<void> {
     const { revision, seq } = head;

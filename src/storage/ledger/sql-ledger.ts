@@ -8,11 +8,7 @@ import type { Advance, ChangeRecord, Head, Ledger, StoredRecord } from "./ledger
 import { formatHead, parseHead } from "./stored-head.ts";
 
 export class SqlLedger implements Ledger {
-  private readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   async create(project: string, head: Head): Promise<void> {
     await insertIfAbsent(this.database, "heads", { project, ...headRow(head) });

@@ -13,12 +13,9 @@ const CHUNK_BYTES = 1024 ** 2;
 const ifMissing = fallBackTo(undefined, "ENOENT");
 
 export class DiskStore implements ObjectStore {
-  private readonly dir: string;
   private readonly syncingFolders = new Set<Promise<void>>();
 
-  constructor(dir: string) {
-    this.dir = dir;
-  }
+  constructor(private readonly dir: string) {}
 
   async put(key: string, bytes: Bytes, expected?: Pointer): Promise<void> {
     const path = join(this.dir, key);

@@ -34,53 +34,50 @@ export function flatten(element: Element, dialect: Dialect): string {
 
 class Writer {
   readonly lines: string[] = [];
-  readonly #dialect: Dialect;
-  #line = "";
-  #asides: string[] = [];
-  #cells?: string[];
+  private line = "";
+  private asides: string[] = [];
+  private cells?: string[];
 
-  constructor(dialect: Dialect) {
-    this.#dialect = dialect;
-  }
+  constructor(private readonly dialect: Dialect) {}
 
   writeChildren(element: Element, preformatted: boolean): void {
     for (const child of element.children) {
-      if (typeof child !== "string") this.#write(child, preformatted);
-      else this.#line += preformatted ? child : this.#dialect.text(child, element);
+      if (typeof child !== "string") this.write(child, preformatted);
+      else this.line += preformatted ? child : this.dialect.text(child, element);
     }
   }
 
   endLine(preformatted = false): void {
-    const line = preformatted ? this.#line : this.#line.replace(/ {2,}/g, " ").replaceAll("\n ", "\n").trim();
+    const line = preformatted ? this.line : this.line.replace(/ {2,}/g, " ").replaceAll("\n ", "\n").trim();
     if (line) this.lines.push(line);
-    for (const aside of this.#asides) this.lines.push(aside);
-    this.#line = "";
-    this.#asides = [];
+    for (const aside of this.asides) this.lines.push(aside);
+    this.line = "";
+    this.asides = [];
   }
 
-  #write(element: Element, preformatted: boolean): void {
-    const role = this.#dialect.roleOf(element);
+  private write(element: Element, preformatted: boolean): void {
+    const role = this.dialect.roleOf(element);
     if (role === "hidden") return;
     if (role === undefined) this.writeChildren(element, preformatted);
-    else if (role === "row") this.#writeRow(element);
-    else if (role === "cell" && this.#cells) this.#cells.push(flatten(element, this.#dialect));
-    else if (typeof role === "string") this.#writeBlock(element, preformatted, role === "preformatted");
-    else if ("text" in role) this.#line += role.text;
-    else this.#asides.push(labelled(role.aside, flatten(element, this.#dialect)));
+    else if (role === "row") this.writeRow(element);
+    else if (role === "cell" && this.cells) this.cells.push(flatten(element, this.dialect));
+    else if (typeof role === "string") this.writeBlock(element, preformatted, role === "preformatted");
+    else if ("text" in role) this.line += role.text;
+    else this.asides.push(labelled(role.aside, flatten(element, this.dialect)));
   }
 
-  #writeBlock(element: Element, inPreformatted: boolean, isPreformatted: boolean): void {
+  private writeBlock(element: Element, inPreformatted: boolean, isPreformatted: boolean): void {
     this.endLine(inPreformatted);
     this.writeChildren(element, inPreformatted || isPreformatted);
     this.endLine(inPreformatted || isPreformatted);
   }
 
-  #writeRow(element: Element): void {
-    const outerCells = this.#cells;
+  private writeRow(element: Element): void {
+    const outerCells = this.cells;
     const cells: string[] = [];
-    this.#cells = cells;
-    this.#writeBlock(element, false, false);
-    this.#cells = outerCells;
+    this.cells = cells;
+    this.writeBlock(element, false, false);
+    this.cells = outerCells;
     this.lines.push(rowOrFrame(cells));
   }
 }

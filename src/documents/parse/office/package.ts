@@ -15,12 +15,13 @@ interface Relation {
 
 /** The ZIP file around an Office, OpenDocument or EPUB document. Part names ignore letter case. */
 export class Package {
-  readonly bytes: Buffer;
-  readonly #parts = new Map<string, Uint8Array>();
+  private readonly parts = new Map<string, Uint8Array>();
 
   /** Unpacks the markup, apart from the parts that another reader will unpack itself. */
-  constructor(bytes: Buffer, skipped: RegExp) {
-    this.bytes = bytes;
+  constructor(
+    readonly bytes: Buffer,
+    skipped: RegExp,
+  ) {
     let unpackedBytes = 0;
     unzipSync(bytes, {
       filter: ({ originalSize }) => {
@@ -30,16 +31,16 @@ export class Package {
     });
     if (unpackedBytes > MAX_UNPACKED_BYTES) throw new Unreadable("failed", "The file unpacks to over 1 GiB.");
     const parts = unzipSync(bytes, { filter: ({ name }) => MARKUP.test(name) && !skipped.test(name) });
-    for (const [name, part] of Object.entries(parts)) this.#parts.set(keyOf(name), part);
+    for (const [name, part] of Object.entries(parts)) this.parts.set(keyOf(name), part);
   }
 
   has(part: string): boolean {
-    return this.#parts.has(keyOf(part));
+    return this.parts.has(keyOf(part));
   }
 
   /** Empty if the part is absent. */
   text(part: string): string {
-    return new TextDecoder().decode(this.#parts.get(keyOf(part)));
+    return new TextDecoder().decode(this.parts.get(keyOf(part)));
   }
 
   xml(part: string): Element {

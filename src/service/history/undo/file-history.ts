@@ -16,6 +16,9 @@ export interface FileAt {
   at: number;
 }
 
+/** By seq, the file's path before and after that change. */
+type Names = Map<number, { before: string; after: string }>;
+
 const MAX_CHANGES = 100_000;
 const READS_AT_ONCE = 16;
 
@@ -23,12 +26,11 @@ const READS_AT_ONCE = 16;
 export class FileHistory {
   /** Oldest first. */
   readonly seqs: number[];
-  private readonly past: Past;
-  private readonly names: Map<number, { before: string; after: string }>;
 
-  private constructor(past: Past, names: FileHistory["names"]) {
-    this.past = past;
-    this.names = names;
+  private constructor(
+    private readonly past: Past,
+    private readonly names: Names,
+  ) {
     this.seqs = [...names.keys()];
   }
 
@@ -36,7 +38,7 @@ export class FileHistory {
     const { path, at } = file;
     const hits = (await timeline.find({ path, at, since: first - 1 }, MAX_CHANGES)).reverse();
     const [earlier] = await timeline.find({ path, at, before: hits[0]?.seq }, 1);
-    const names: FileHistory["names"] = new Map();
+    const names: Names = new Map();
     for (const [index, { seq, path }] of hits.entries())
       names.set(seq, { before: (hits[index - 1] ?? earlier)?.path ?? path, after: path });
     return new FileHistory(timeline.past, names);

@@ -22,13 +22,10 @@ const MAX_BLOCKERS_LISTED = 100;
 
 /** Gathers what is in the way of one undo, and words it. */
 export class Refusal {
-  private readonly timeline: Timeline;
   private readonly blockedFiles = new Map<string, BlockedFile>();
   private readonly budget = new Budget(MAX_SEARCH_STEPS);
 
-  constructor(timeline: Timeline) {
-    this.timeline = timeline;
-  }
+  constructor(private readonly timeline: Timeline) {}
 
   add(blocked: BlockedFile): void {
     if (!this.blockedFiles.has(blocked.path)) this.blockedFiles.set(blocked.path, blocked);

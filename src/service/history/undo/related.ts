@@ -13,14 +13,12 @@ export interface RelatedChanges {
 
 /** Finds the related of one undo's steps. Many files ask the same. */
 export class RelatedChangeFinder {
-  private readonly timeline: Timeline;
-  private readonly steps: number[];
   private readonly found = new Map<string, Promise<RelatedChanges>>();
 
-  constructor(timeline: Timeline, steps: number[]) {
-    this.timeline = timeline;
-    this.steps = steps;
-  }
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly steps: number[],
+  ) {}
 
   /** Of the steps, and of these other undos. */
   with(undos: number[]): Promise<RelatedChanges> {

@@ -31,16 +31,13 @@ const MAX_STEPS_ADDED = 500;
 
 /** Works out the ways to try for one file. */
 export class Replays {
-  private readonly timeline: Timeline;
-  private readonly finder: RelatedChangeFinder;
-  private readonly file: FileAt;
   private loaded?: { first: number; history: FileHistory; record: UndoRecord };
 
-  constructor(timeline: Timeline, finder: RelatedChangeFinder, file: FileAt) {
-    this.timeline = timeline;
-    this.finder = finder;
-    this.file = file;
-  }
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly finder: RelatedChangeFinder,
+    private readonly file: FileAt,
+  ) {}
 
   /** Each is for when the one before it clashes. `steps` run oldest first. */
   async toUndo(steps: Step[]): Promise<Replay[]> {

@@ -27,21 +27,19 @@ export async function reverse(timeline: Timeline, seqs: number[]): Promise<Diffe
 }
 
 class Reversal {
-  private readonly timeline: Timeline;
   private readonly past: Past;
-  private readonly tracking: Tracking;
-  private readonly related: RelatedChangeFinder;
   private readonly refusal: Refusal;
   private readonly results = new Map<TrackedFile, MergedVersion | undefined>();
   /** By the seq of the change that made them. */
   private readonly doubtfulMoves = new Map<number, Map<string, string[]>>();
   private readonly budget = new Budget(MAX_MERGE_STEPS);
 
-  constructor(timeline: Timeline, tracking: Tracking, related: RelatedChangeFinder) {
-    this.timeline = timeline;
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly tracking: Tracking,
+    private readonly related: RelatedChangeFinder,
+  ) {
     this.past = timeline.past;
-    this.tracking = tracking;
-    this.related = related;
     this.refusal = new Refusal(timeline);
   }
 

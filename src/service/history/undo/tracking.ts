@@ -26,13 +26,10 @@ export class Tracking {
   readonly deleted: TrackedFile[] = [];
   /** What had a name before a step moved another file there. */
   readonly displaced: TrackedFile[] = [];
-  private readonly timeline: Timeline;
   /** By path, which file had that name just before each step. */
   private readonly met = new Map<string, { seq: number; file: TrackedFile }[]>();
 
-  private constructor(timeline: Timeline) {
-    this.timeline = timeline;
-  }
+  private constructor(private readonly timeline: Timeline) {}
 
   /** `seqs` run newest first. */
   static async of(timeline: Timeline, seqs: number[]): Promise<Tracking> {
