@@ -76,3 +76,6 @@ export function storesReply(endpoint: Endpoint): boolean {
   const { needs, method, repeat } = endpoint;
   return endpoint.storesReply ?? (needs !== "nothing" && method !== "GET" && !repeat);
 }
+
+/** The query of an endpoint, once it has been checked. */
+export type Query<E extends Endpoint> = z.output<E["query"]>;

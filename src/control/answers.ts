@@ -5,7 +5,6 @@ import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { insertIfAbsent } from "../storage/inserts.ts";
 import { crashPoint } from "../system/crash-point.ts";
-import type { Repeatable } from "./repeatable.ts";
 
 const KEPT_MS = 24 * 3600 * 1000;
 /** How long a repeat waits for a first try whose process has died. */
@@ -89,4 +88,12 @@ export class Answers {
       }
     }
   }
+}
+
+/** What stays the same when a caller sends a request again with its `Idempotency-Key`. */
+export interface Repeatable {
+  /** Safe to store. */
+  id: string;
+  /** Never stored: only the same caller, with the same key and body, arrives at it again. */
+  seed: string;
 }

@@ -16,7 +16,7 @@ export interface CellLink {
 
 export type CellLinks = (cell: string) => CellLink;
 
-/** A capacity of 0 closes a cell to new projects. */
+/** With a capacity of 0, a cell gets no new projects. */
 export async function registerCell(database: Database, id: string, capacity: number): Promise<void> {
   await upsert(database, "cells", ["id"], { id, capacity, projects: 0 }, { capacity }).execute();
 }

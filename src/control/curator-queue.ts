@@ -1,4 +1,4 @@
-import type { Lease } from "../jobs/lease.ts";
+import type { Lease } from "../jobs/leased-queue.ts";
 import { LeasedQueue } from "../jobs/leased-queue.ts";
 import { CURATOR } from "../model/access.ts";
 import type { Database } from "../storage/database.ts";

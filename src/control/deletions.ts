@@ -30,7 +30,7 @@ export class Deletions {
         .where("erase_at", "is", null)
         .executeTakeFirstOrThrow();
       if (numUpdatedRows === 0n) throw noSuchProject(caller, name);
-      // One that was used now would name a project that may be another's.
+      // Open invitations end, since the project's name is now free for someone else to take.
       await transaction.deleteFrom("one_time_links").where("project", "=", id).execute();
       await record(transaction, caller, [id], { action: "project.delete", subject: name });
       return { id, keptUntil: new Date(erase_at).toISOString() };

@@ -65,7 +65,7 @@ export class Erasures {
 
   /** Removes one project's data now, if it is to be discarded and its cell is up. */
   async finish(project: string): Promise<void> {
-    // This and `keep` cannot both find the row still forking.
+    // One update takes the row out of the state "forking", so either this or `keep` wins, never both.
     const discard = await this.update(project, "deleted").returningAll().executeTakeFirst();
     if (!discard || !(await this.cells(discard.cell).isUp())) return;
     await this.cells(discard.cell).deleteProject(project);

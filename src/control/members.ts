@@ -39,11 +39,7 @@ export class Members {
   /** Adds a member or changes a role. A person who has no way into the project gets a token. */
   set(caller: Caller, project: string, name: string, role: Role): Promise<AddedMember> {
     return this.inTransaction(project, async (transaction) => {
-      const person = (await findPerson(transaction, name)) ?? {
-        id: await addPerson(transaction, name, false),
-        name,
-        isAdmin: false,
-      };
+      const person = (await findPerson(transaction, name)) ?? (await addPerson(transaction, name, false));
       // How an admin lets someone back in who has forgotten their password.
       const isAccountRecovery = caller.isAdmin && (await heldRole(transaction, project, person.id)) === role;
       await giveRole(transaction, project, person, role);

@@ -2,10 +2,12 @@ import type { PersonList } from "../api/members.ts";
 import { CairnError } from "../model/errors.ts";
 import { foldName } from "../model/paths.ts";
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import { record } from "./audit.ts";
 import { type Caller, isUnrestrictedAdmin, personOf } from "./caller.ts";
 import { giveRole, hasOwner, lockMembers, removeMember } from "./membership.ts";
-import { findPerson } from "./people.ts";
+import { addPerson, findPerson } from "./people.ts";
+import { newSecret, personalTokenRow } from "./tokens.ts";
 
 const UNLINKED = "Whoever linked it has been removed. An owner of both can run `cairn source add` again.";
 
@@ -85,5 +87,35 @@ function requireAdmin(caller: Caller): void {
   if (isUnrestrictedAdmin(caller)) return;
   throw new CairnError("forbidden", "Only the server's admin may list and remove its people.", {
     hint: "For one project, run `cairn member list`.",
+  });
+}
+
+/**
+ * Gives the database an admin with a token, if it lacks one. `keep` stores the token
+ * before the transaction commits, so that a crash cannot leave an admin whom nobody can be.
+ */
+export function ensureAdmin(
+  database: Database,
+  name: string,
+  keep: (token: string) => void,
+): Promise<string | undefined> {
+  return database.transaction().execute(async (transaction) => {
+    // Servers that start together take turns here.
+    await transaction
+      .updateTable("signing_keys")
+      .set((row) => ({ id: row.ref("id") }))
+      .execute();
+    const admin = await transaction
+      .selectFrom("people")
+      .select("id")
+      .where("admin", "=", 1)
+      .executeTakeFirst();
+    const ownTokens = transaction.selectFrom("tokens").select("id").where("expires_at", "is", null);
+    if (admin && (await ownTokens.where("person", "=", admin.id).executeTakeFirst())) return undefined;
+    const token = newSecret();
+    const person = admin?.id ?? (await addPerson(transaction, name, true)).id;
+    await insert(transaction, "tokens", personalTokenRow(token, person, null));
+    keep(token);
+    return token;
   });
 }

@@ -4,11 +4,11 @@ import { insert } from "../storage/inserts.ts";
 import type { Person } from "./caller.ts";
 import { newId } from "./ids.ts";
 
-export async function addPerson(database: Database, name: string, isAdmin: boolean): Promise<string> {
+export async function addPerson(database: Database, name: string, isAdmin: boolean): Promise<Person> {
   const id = newId();
   const row = { id, name, name_key: foldName(name), admin: isAdmin ? 1 : 0, created_at: Date.now() } as const;
   await insert(database, "people", row);
-  return id;
+  return { id, name, isAdmin };
 }
 
 export async function findPerson(database: Database, name: string): Promise<Person | undefined> {
@@ -20,7 +20,7 @@ export async function findPerson(database: Database, name: string): Promise<Pers
   return row && { id: row.id, name: row.name, isAdmin: row.admin === 1 };
 }
 
-/** Whether they hold a token for the project that never expires. Agents' tokens and browser sessions do. */
+/** Whether they hold a token for the project that never expires. Agents' tokens and browser sessions expire, so they do not count. */
 export async function hasOwnToken(database: Database, person: string, project: string): Promise<boolean> {
   const own = database
     .selectFrom("tokens")

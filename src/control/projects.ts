@@ -119,8 +119,8 @@ export class Projects {
   }
 
   async cellOf(id: string): Promise<string | undefined> {
-    return (await this.database.selectFrom("projects").select("cell").where("id", "=", id).executeTakeFirst())
-      ?.cell;
+    const project = this.database.selectFrom("projects").select("cell").where("id", "=", id);
+    return (await project.executeTakeFirst())?.cell;
   }
 
   /** Called when the name is taken. Fails unless an earlier try of the same request took it, and then returns the seq that the project began at. */

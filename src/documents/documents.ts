@@ -134,7 +134,7 @@ export class Documents implements DerivedStore {
     return [...new Set([...(await this.parses.sources(projectId)), ...ofTexts].map(sourceOf))];
   }
 
-  /** Rows go first, so that a parse under way finds itself unwanted and removes its own text. */
+  /** Rows are deleted before texts. A parse that is running then finds its row gone, and removes its own text. */
   async forgetSources(projectId: string, sources: string[]): Promise<void> {
     await this.parses.forget(projectId, await this.rowsOf(projectId, sources));
     const unwanted = new Set(sources);

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
-import type { Lease } from "../jobs/lease.ts";
+import type { Lease } from "../jobs/leased-queue.ts";
 import { LeasedQueue } from "../jobs/leased-queue.ts";
 import { fallBackTo, hasCode } from "../model/errors.ts";
 import { DamagedFile } from "../service/content/damage.ts";

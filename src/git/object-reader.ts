@@ -1,7 +1,6 @@
 import type { ObjectType } from "../model/version.ts";
-import type { ByteReader } from "../system/byte-reader.ts";
-import { PersistentGit } from "./persistent-git.ts";
-import type { GitContext } from "./run.ts";
+import { ByteReader } from "../system/byte-reader.ts";
+import { type GitContext, type GitProcess, startGit } from "./run.ts";
 
 export interface ObjectInfo {
   type: ObjectType;
@@ -10,37 +9,83 @@ export interface ObjectInfo {
 
 export class MissingObject extends Error {}
 
-/** Reads objects through one `git cat-file`. */
+const IDLE_MS = 20_000;
+
+interface Running extends GitProcess {
+  replies: ByteReader;
+  lastReply: Promise<unknown>;
+  idle: NodeJS.Timeout;
+}
+
+/** Reads objects through one `git cat-file`, which starts on demand and ends when idle. */
 export class ObjectReader {
-  private readonly git: PersistentGit;
+  private running?: Running;
 
-  constructor(context: GitContext) {
-    this.git = new PersistentGit(context, ["cat-file", "--batch-command"]);
+  constructor(private readonly context: GitContext) {}
+
+  info(oid: string): Promise<ObjectInfo> {
+    return this.ask("info", oid, readInfo);
   }
 
-  async info(oid: string): Promise<ObjectInfo> {
-    return found(oid, await this.git.ask([`info ${oid}\n`], readInfo));
-  }
-
-  async read(oid: string): Promise<Buffer> {
-    const bytes = await this.git.ask([`contents ${oid}\n`], async (replies) => {
+  read(oid: string): Promise<Buffer> {
+    return this.ask("contents", oid, async (replies) => {
       const info = await readInfo(replies);
       return info && (await replies.bytes(info.size + 1)).subarray(0, -1);
     });
-    return found(oid, bytes);
   }
 
-  stopReader(): Promise<void> {
-    return this.git.stop();
+  /** Lets requests under way finish. A later request starts a new process. */
+  async stopReader(): Promise<void> {
+    if (this.running) await this.end(this.running);
+  }
+
+  /** Requests are sent at once, and their replies are read in the same order. */
+  private async ask<T>(
+    command: string,
+    oid: string,
+    readReply: (replies: ByteReader) => Promise<T | undefined>,
+  ) {
+    const running = this.running ?? this.start();
+    const { stdin } = running.child;
+    running.idle.refresh();
+    stdin.cork();
+    stdin.write(`${command} ${oid}\n`);
+    process.nextTick(() => stdin.uncork());
+    const reply = running.lastReply
+      .then(() => readReply(running.replies))
+      .catch(async (error) => {
+        await this.end(running);
+        await running.finished;
+        throw error;
+      });
+    running.lastReply = reply.catch(() => {});
+    const value = await reply;
+    if (value === undefined) throw new MissingObject(`The Git object ${oid} is missing.`);
+    return value;
+  }
+
+  private start(): Running {
+    const git = startGit(this.context, ["cat-file", "--batch-command"]);
+    const running: Running = {
+      ...git,
+      replies: new ByteReader(git.child.stdout),
+      lastReply: Promise.resolve(),
+      idle: setTimeout(() => this.end(running), IDLE_MS).unref(),
+    };
+    git.finished.catch(() => this.end(running));
+    this.running = running;
+    return running;
+  }
+
+  private async end(running: Running): Promise<void> {
+    if (this.running === running) this.running = undefined;
+    clearTimeout(running.idle);
+    running.child.stdin.end();
+    await running.finished.catch(() => {});
   }
 }
 
 async function readInfo(replies: ByteReader): Promise<ObjectInfo | undefined> {
   const [, type, size] = (await replies.line()).split(" ");
   return size === undefined ? undefined : { type: type as ObjectType, size: Number(size) };
-}
-
-function found<T>(oid: string, value: T | undefined): T {
-  if (value === undefined) throw new MissingObject(`The Git object ${oid} is missing.`);
-  return value;
 }

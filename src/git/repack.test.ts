@@ -3,9 +3,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { listPacks } from "./packs.ts";
 import { repack } from "./repack.ts";
-import { Repository } from "./repository.ts";
+import { listPacks, Repository } from "./repository.ts";
 import { runGit } from "./run.ts";
 import { Scratch } from "./scratch.ts";
 

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { crashPoint } from "../system/crash-point.ts";
 import { withLease } from "../system/file-lease.ts";
 import { syncToDisk } from "../system/files.ts";
-import { listPacks } from "./packs.ts";
 import type { Repository } from "./repository.ts";
+import { listPacks } from "./repository.ts";
 import { runGit } from "./run.ts";
 
 const MIN_PACKS_TO_COMBINE = 16;

@@ -1,10 +1,9 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { crashPoint } from "../system/crash-point.ts";
 import { makeDurableFolder, replaceFile, syncToDisk, unlessMissing } from "../system/files.ts";
 import { type NewCommit, NewCommits } from "./new-commits.ts";
 import { type ObjectCache, Objects } from "./objects.ts";
-import { listPacks } from "./packs.ts";
 import type { GitContext } from "./run.ts";
 import type { Scratch } from "./scratch.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -94,4 +93,13 @@ export class Repository {
   stopReader(): Promise<void> {
     return this.objects.stopReader();
   }
+}
+
+/** The packs that Git can find, which are those with an index. */
+export function listPacks(packDir: string): { name: string; size: number }[] {
+  return readdirSync(packDir).flatMap((entry) => {
+    const name = /^(pack-\w+)\.idx$/.exec(entry)?.[1];
+    const stats = name && statSync(join(packDir, `${name}.pack`), { throwIfNoEntry: false });
+    return stats ? [{ name, size: stats.size }] : [];
+  });
 }

@@ -83,6 +83,4 @@ export function serveParent<Callbacks extends object>(functions: object): BirpcR
   });
 }
 
-function errorOf(problem: Problem): CairnError {
-  return new CairnError(problem.code, problem.detail, problem);
-}
+const errorOf = (problem: Problem) => new CairnError(problem.code, problem.detail, problem);

@@ -12,7 +12,7 @@ import type { ProjectView } from "../service/read/view.ts";
 import { READS_AT_ONCE } from "./search-index.ts";
 import type { Searchable } from "./types.ts";
 
-/** What a path holds for a search. With neither text nor gap there is nothing to find. */
+/** What a path holds for a search. With neither `text` nor `gap`, it is empty or deleted. */
 export interface PathContent {
   path: string;
   text?: Searchable;

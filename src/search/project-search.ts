@@ -24,7 +24,7 @@ interface Progress {
   gaps: Map<string, Unsearched>;
   /** Documents still to be parsed, each with the key of the text that it has meanwhile. */
   awaited: Map<string, Document & { row: string; key?: string }>;
-  /** Where their sources waited before their results were last read. */
+  /** The parse stage of each when its result was last read. While that is the same, so is the result. */
   stages?: Map<string, Stage>;
 }
 

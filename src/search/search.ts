@@ -8,6 +8,7 @@ import type { Documents } from "../documents/documents.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { Excerpt, ExcerptQuery } from "../model/schemas/excerpt.ts";
 import { ANY_PROJECT } from "../service/cell.ts";
+import { DamagedFile } from "../service/content/damage.ts";
 import type { DerivedStore } from "../service/derived-stores.ts";
 import type { Project } from "../service/project.ts";
 import type { ProjectView } from "../service/read/view.ts";
@@ -30,7 +31,7 @@ interface SearchOptions {
   answersQueries: boolean;
 }
 
-/** `grep` and `find` for every project. Those that have parsed text, or have been searched, are kept warm. */
+/** `grep` and `find` for every project. The indexes of those that have parsed text, or have been searched, update in the background. */
 export class Search implements DerivedStore {
   private readonly engine: SearchEngine;
   private readonly cacheDir: string;
@@ -70,13 +71,15 @@ export class Search implements DerivedStore {
     const [content] = version ? await contentsOfFiles(view, this.documents, [{ path, after: version }]) : [];
     if (content?.text) return excerptOf(await textSource(content.text), query);
     const name = JSON.stringify(path);
-    const detail = content
-      ? `${name} has no text. ${content.gap?.reason ?? ""}`
-      : `There is no file ${name}.`;
-    const hint = content
-      ? "Read the file itself."
-      : "Paths run from the project root, and letter case counts.";
-    throw new CairnError("not-found", detail.trim(), { hint });
+    if (!version || !content) {
+      const hint = "Paths run from the project root, and letter case counts.";
+      throw new CairnError("not-found", `There is no file ${name}.`, { hint });
+    }
+    const { pointer } = await view.blobFacts(version.oid);
+    if (pointer && view.project.cell.largeFiles.damage.has(view.project.id, pointer))
+      throw new DamagedFile({ ...pointer, path });
+    const detail = `${name} has no text. ${content.gap?.reason ?? ""}`;
+    throw new CairnError("not-found", detail.trim(), { hint: "Read the file itself." });
   }
 
   /** Deletes all that is cached of a project. The next query builds it again from the head. */

@@ -1,11 +1,7 @@
 import type { Readable } from "node:stream";
 import type { FindReply, FindRequest, GrepReply, Unsearched } from "../api/search.ts";
 
-export type {
-  GrepMatch,
-  GrepRequest as GrepQuery,
-  Passage,
-} from "../api/search.ts";
+export type { GrepMatch, GrepRequest as GrepQuery, Passage } from "../api/search.ts";
 
 /** With `isWiki`, a page's front matter gives its title and description, and is not shown. */
 export type FindQuery = FindRequest & { isWiki?: boolean };

@@ -2,7 +2,7 @@
 
 import { serveJobs } from "../jobs/serve-jobs.ts";
 import { mergeJob, similarityJob } from "../service/accept/merge-jobs.ts";
-import { replaceAtHeadJob, replaceJob } from "../service/accept/replace-jobs.ts";
+import { replaceAtHeadJob, replaceJob } from "../service/accept/replacements.ts";
 import { appendJob } from "../service/content/append.ts";
 import { blameJob } from "../service/history/blame-job.ts";
 import { diffJob } from "../service/history/diff-job.ts";

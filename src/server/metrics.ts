@@ -1,6 +1,4 @@
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import { ACCEPTANCES, type Acceptance } from "../service/accept/metrics.ts";
 import type { GitService } from "../service/service.ts";
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
@@ -11,7 +9,6 @@ const MAX_PROJECTS_MEASURED = 200;
 export class Metrics {
   readonly registry = new Registry();
   private readonly requests: Counter<"route" | "status">;
-  private readonly acceptances: Histogram<"door" | "outcome">;
 
   constructor(service: GitService, followers: string[]) {
     const registers = [this.registry];
@@ -22,7 +19,7 @@ export class Metrics {
       labelNames: ["route", "status"],
       registers,
     });
-    this.acceptances = new Histogram({
+    service.cell.acceptances = new Histogram({
       name: "cairn_acceptance_seconds",
       help: "From a change's arrival to its answer. The outcome is accepted, or an error's code such as conflict or stale-base",
       labelNames: ["door", "outcome"],
@@ -56,21 +53,11 @@ export class Metrics {
           this.set({ follower }, await lagOf(service, follower).catch(() => Number.NaN));
       },
     });
-    subscribe(ACCEPTANCES, this.onAcceptance);
   }
 
   countRequest(route: string, status: number): void {
     this.requests.inc({ route, status });
   }
-
-  close(): void {
-    unsubscribe(ACCEPTANCES, this.onAcceptance);
-  }
-
-  private readonly onAcceptance = (message: unknown): void => {
-    const { seconds, ...labels } = message as Acceptance;
-    this.acceptances.observe(labels, seconds);
-  };
 }
 
 async function lagOf({ cell: { ledger } }: GitService, follower: string): Promise<number> {

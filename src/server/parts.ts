@@ -10,7 +10,7 @@ import { Pool } from "../jobs/pool.ts";
 import { Knowledge } from "../knowledge/knowledge.ts";
 import { LiveFeeds } from "../service/history/live.ts";
 import { GitService } from "../service/service.ts";
-import { Links } from "../service/transport/links.ts";
+import { Links } from "../service/transport/lfs.ts";
 import { removeFolder } from "../system/files.ts";
 import { cellOn, openBackEnds } from "./back-ends.ts";
 import { assembleCell } from "./cell-parts.ts";
@@ -21,11 +21,10 @@ import { requireCellsStorage } from "./cluster/storage-mark.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
 import { BodyReader } from "./http/body-reader.ts";
-import { RequestLimits } from "./http/limits.ts";
+import { RateLimit, RequestLimits } from "./http/limits.ts";
 import { LiveAccess } from "./live-access.ts";
 import { Metrics } from "./metrics.ts";
 import { AccessProxy } from "./proxy.ts";
-import { RateLimit } from "./rate-limit.ts";
 
 /** Everything that routes may call. */
 export interface Parts extends Awaited<ReturnType<typeof assemble>> {}
@@ -75,7 +74,6 @@ export async function assemble(config: Config, data: DataFolder, log: Logger, di
     ? new Poller(() => control.sweep(report), config.sweepSeconds * 1000, report)
     : undefined;
   const proxy = new AccessProxy(control);
-  const metrics = new Metrics(service, cell.derived.followerNames);
   const refusal = `A token may make ${rateLimit} requests a second.`;
   return {
     ...cell,
@@ -86,7 +84,7 @@ export async function assemble(config: Config, data: DataFolder, log: Logger, di
     rateLimit: new RateLimit({ perSecond: rateLimit, burst: 2 * rateLimit, refusal }),
     limits: new RequestLimits(),
     bodies: new BodyReader(data.scratch, {}, pool),
-    metrics,
+    metrics: new Metrics(service, cell.derived.followerNames),
     proxy,
     links: new Links(service.cell, keys, credentialSeconds),
     live: new LiveFeeds(service.cell),
@@ -102,7 +100,6 @@ export async function assemble(config: Config, data: DataFolder, log: Logger, di
       await sweeps?.close();
       await cell.close();
       await pool.close();
-      metrics.close();
       await backEnds.close();
       await removeFolder(data.scratch);
     },

@@ -1,5 +1,6 @@
 import type { EventEmitter } from "node:events";
 import type { Logger } from "pino";
+import type { Histogram } from "prom-client";
 import type { Scratch } from "../git/scratch.ts";
 import type { Pool } from "../jobs/pool.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
@@ -30,6 +31,8 @@ export interface Cell {
   /** A deleted project may be brought back, so it is left exactly as it is. */
   statusOf(projectId: string): Promise<{ name?: string; isDeleted: boolean }>;
   log: Logger;
+  /** Set once the metrics have started. */
+  acceptances?: Histogram<"door" | "outcome">;
 }
 
 export const ANY_PROJECT = "*";

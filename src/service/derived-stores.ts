@@ -1,7 +1,6 @@
-import { Follower } from "../jobs/follower.ts";
-import { hasCode } from "../model/errors.ts";
 import { ANY_PROJECT } from "./cell.ts";
-import { openView, type ProjectView } from "./read/view.ts";
+import type { Following } from "./follower.ts";
+import { Follower } from "./follower.ts";
 import type { GitService } from "./service.ts";
 
 /**
@@ -10,12 +9,7 @@ import type { GitService } from "./service.ts";
  */
 export interface DerivedStore {
   /** A store without one is built, and catches up, when it is queried. */
-  follower?: {
-    /** Names its cursor in the ledger, and its lag in the metrics. */
-    name: string;
-    /** Handles the changes after `since`, up to the view's. From 0, that builds the store. Runs on workers. */
-    catchUp(view: ProjectView, since: number): Promise<void>;
-  };
+  follower?: Following;
   /** The sources that it holds anything for. */
   sources?(projectId: string): Promise<string[]>;
   /** No version that is still kept uses these sources. */
@@ -46,7 +40,8 @@ export class DerivedStores {
   ) {
     const following = stores.flatMap(({ follower }) => follower ?? []);
     this.followerNames = following.map(({ name }) => name);
-    this.followers = service.cell.isWorker ? following.map((follower) => this.start(follower)) : [];
+    // Each store has a follower of its own, so that a slow one delays no other.
+    this.followers = service.cell.isWorker ? following.map((one) => new Follower(service, one)) : [];
     service.cell.headMoves.on(ANY_PROJECT, this.notify);
   }
 
@@ -69,22 +64,4 @@ export class DerivedStores {
   private readonly notify = (projectId: string): void => {
     for (const follower of this.followers) follower.notify(projectId);
   };
-
-  /** Each store has a follower of its own, so that a slow one delays no other. */
-  private start({ name, catchUp }: NonNullable<DerivedStore["follower"]>): Follower {
-    const { ledger, log } = this.service.cell;
-    return new Follower({
-      ledger,
-      name,
-      catchUp: async (projectId, since) => {
-        const view = await openView({ project: this.service.project(projectId) });
-        if (view.seq > since) await catchUp(view, since);
-        return view.seq;
-      },
-      onError(err) {
-        // A project that is not found has been deleted.
-        if (!hasCode(err, "not-found")) log.warn({ err, follower: name }, "following failed");
-      },
-    });
-  }
 }

@@ -15,7 +15,7 @@ const MAX_OPEN_PROJECTS = 32;
 export class GitService {
   private readonly verified = new LRUCache<string, Credential>({ max: 10_000 });
   private readonly projects: LRUCache<string, Project>;
-  /** Also those that are no longer among the open ones, while any work holds them: each has one queue. */
+  /** Every project that is still in use, even if evicted from `projects`, so that none gets a second write queue. */
   private readonly held = new Map<string, WeakRef<Project>>();
   private readonly released = new FinalizationRegistry<string>((id) => {
     if (!this.held.get(id)?.deref()) this.held.delete(id);
@@ -44,7 +44,7 @@ export class GitService {
     return this.projects.memo(id);
   }
 
-  /** For a short look on another project's behalf, which must not push that one out of the open ones. */
+  /** Uses a project briefly, without evicting a busy one from the cache of open projects. */
   async visit<T>(id: string, look: (project: Project) => Promise<T>): Promise<T> {
     const project = this.heldOrNew(id);
     try {

@@ -66,17 +66,15 @@ export class Webhooks implements DerivedStore {
       due_at: Date.now(),
       lease: null,
     });
-    // A change or a deletion that came just before the row did has passed it by.
+    // The follower may have handled a change, or a deletion, just before this row existed.
     try {
       await this.announce(project.id, (await project.head()).seq);
     } catch (error) {
       if (hasCode(error, "not-found")) await this.delete(project.id);
       throw error;
     }
-    return {
-      added: { ...describe(hook), secret: await this.keys.decrypt(hook.secret) },
-      isRepeat: hook.id !== id,
-    };
+    const secret = await this.keys.decrypt(hook.secret);
+    return { added: { ...describe(hook), secret }, isRepeat: hook.id !== id };
   }
 
   async list(project: string): Promise<Webhook[]> {

@@ -285,3 +285,33 @@ test.skipIf(lacks("minio"))("in S3, damage fails a direct download too, and an u
   expect(await other.json("download", "a.bin")).toMatchObject({ exit: 1, code: "damaged" });
   expect(await damagedFiles(onS3)).toBe(1);
 });
+
+const LOG = `${"A line of the log.\n".repeat(50)}last\n`;
+const edit = (project, file) => project.commit({ message: "Edit", files: [{ path: "log.txt", ...file }] });
+const READS = {
+  download: (project) => project.read("log.txt"),
+  excerpt: (project) => project.excerpt("log.txt"),
+  diff: (project) => project.diff({ from: 0, to: 1 }),
+  append: (project) => edit(project, { append: "more\n" }),
+  replacement: (project) => edit(project, { replace: { old: "last", new: "LAST" } }),
+  fork: (project) => project.fork(`${project.name}-copy`),
+};
+
+test.each([
+  ["a flipped bit", flip],
+  ["a lost end", (file) => truncateSync(file, 100)],
+  ["nothing left", rmSync],
+])("every way to read a text with %s fails as damaged, and the operator is told", async (_, harm) => {
+  for (const [name, read] of Object.entries(READS)) {
+    const project = await server.project();
+    await project.amendContract({ maxTextBytes: 200 });
+    await project.write("log.txt", LOG);
+    await eventually(async () => expect((await project.parsed("log.txt", { at: 1 })).status).toBe("ready"));
+    const { id } = await project.state();
+    harm(join(server.data, "objects", id, "lfs", sha256(LOG)));
+    // The second time, the damage is known already.
+    for (const time of ["first", "second"])
+      expect.soft(await read(project).catch(({ code }) => code), `${time} ${name}`).toBe("damaged");
+    await eventually(() => expect(server.log, name).toMatch(new RegExp(`"level":50.*${id}.*${sha256(LOG)}`)));
+  }
+});

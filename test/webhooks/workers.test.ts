@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Lease } from "../../src/jobs/lease.ts";
+import { Lease } from "../../src/jobs/leased-queue.ts";
 import { openDatabase } from "../../src/storage/database.ts";
 import { Dispatcher, recordAttempt } from "../../src/webhooks/dispatcher.ts";
 import { SecretKeys } from "../../src/webhooks/secret-keys.ts";

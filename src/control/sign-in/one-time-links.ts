@@ -4,7 +4,6 @@ import { allows, type Role } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
 import { insert } from "../../storage/inserts.ts";
-import type { Tables } from "../../storage/tables.ts";
 import { record } from "../audit.ts";
 import { type Caller, findCaller, hashToken, isUnrestricted, personOf } from "../caller.ts";
 import { validLinks } from "../invitations.ts";
@@ -33,22 +32,14 @@ export class OneTimeLinks {
         hint: "Run `cairn login` with yours.",
       });
     }
-    return issue(
-      this.database,
-      { person: caller.personId, token: caller.tokenId, project: null, role: null },
-      SIGN_IN_LIFE_MS,
-    );
+    return issue(this.database, caller, SIGN_IN_LIFE_MS);
   }
 
   invite(caller: Caller, { id, name }: ProjectAccess, role: Role): Promise<IssuedLink> {
     return this.database.transaction().execute(async (transaction) => {
       const event = { action: "invitation.create", subject: name, details: { role } };
       await record(transaction, caller, [id], event);
-      return issue(
-        transaction,
-        { person: caller.personId, token: caller.parentTokenId, project: id, role },
-        INVITATION_LIFE_MS,
-      );
+      return issue(transaction, caller, INVITATION_LIFE_MS, { project: id, role });
     });
   }
 
@@ -62,12 +53,10 @@ export class OneTimeLinks {
     const { project, token } = await findLink(this.database, secret);
     const hash = project && newcomer ? await hashPassword(newcomer.password) : undefined;
     return this.database.transaction().execute(async (transaction) => {
-      if (!project)
-        return openSession(
-          transaction,
-          (await consume(transaction, secret)).person,
-          await findCaller(transaction, "id", token ?? ""),
-        );
+      if (!project) {
+        const { person } = await consume(transaction, secret);
+        return openSession(transaction, person, await findCaller(transaction, "id", token ?? ""));
+      }
       if (!newcomer || !hash) {
         if (caller && isUnrestricted(caller))
           return void (await acceptInvitation(transaction, secret, caller));
@@ -80,7 +69,7 @@ export class OneTimeLinks {
           hint: "Sign in, or choose another name.",
         });
       }
-      const person = await addPerson(transaction, newcomer.name, false);
+      const { id: person } = await addPerson(transaction, newcomer.name, false);
       await storePassword(transaction, person, hash);
       const session = await openSession(transaction, person);
       await acceptInvitation(transaction, secret, await findCaller(transaction, "hash", hashToken(session)));
@@ -100,11 +89,8 @@ export async function acceptInvitation(transaction: Database, secret: string, ca
   await record(transaction, caller, [project], event);
 }
 
-async function issue(
-  database: Database,
-  link: Omit<Tables["one_time_links"], "hash" | "expires_at">,
-  lifeMs: number,
-): Promise<IssuedLink> {
+async function issue(database: Database, by: Caller, lifeMs: number, to?: { project: string; role: Role }) {
+  const link = { person: by.personId, token: by.parentTokenId, ...to };
   const secret = randomBytes(32).toString("base64url");
   const expiresAtMs = Date.now() + lifeMs;
   await database.deleteFrom("one_time_links").where("expires_at", "<", Date.now()).execute();

@@ -33,7 +33,7 @@ export class Passwords {
     return (await this.hashOf(caller)) !== undefined;
   }
 
-  /** Ends the person's other sessions. A token that is no session needs no current password, which is the way back from a forgotten one. */
+  /** Ends the person's other sessions. Whoever came by a token need not give the current password, so a forgotten one can be reset. */
   async change(caller: Caller, { password, current = "" }: PasswordChange): Promise<void> {
     requireUnrestricted(caller);
     const before = await this.hashOf(caller);

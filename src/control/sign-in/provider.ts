@@ -73,7 +73,7 @@ export class Provider {
       const person =
         known?.person ??
         caller?.personId ??
-        (await addPerson(transaction, await freeName(transaction, names), false));
+        (await addPerson(transaction, await freeName(transaction, names), false)).id;
       const session = await openSession(transaction, person);
       const signedIn = await findCaller(transaction, "hash", hashToken(session));
       if (!known) {

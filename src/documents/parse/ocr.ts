@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import { createWorker, OEM } from "tesseract.js";
-import type { PageReading } from "./pages.ts";
+import type { PageReading } from "./reading.ts";
 
 /** Confidences run from 0 to 100. Pictures and turned text come out as nonsense below this. */
 const MIN_LINE_CONFIDENCE = 50;

@@ -1,5 +1,5 @@
-import { readPages } from "./pages.ts";
 import type { ReadContext, Reading } from "./reading.ts";
+import { readPages } from "./reading.ts";
 
 export async function readImage(bytes: Buffer, context: ReadContext): Promise<Reading> {
   if (!context.ocr) return { parts: [], needsOcr: true };

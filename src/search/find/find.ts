@@ -1,11 +1,11 @@
 import { readRange } from "../../documents/read-range.ts";
 import { roleOfFile } from "../../knowledge/pages/file-role.ts";
+import { readFrontMatter } from "../../knowledge/pages/front-matter.ts";
 import { loadAnalysis, loadLayout, type Snapshot, within } from "../store/snapshot.ts";
 import { pageAt, textPath } from "../store/text-files.ts";
 import type { FindQuery, FindResult, Passage } from "../types.ts";
 import { INDEXED_BYTES, type Part } from "./analyse.ts";
 import { excerpt } from "./excerpt.ts";
-import { type Front, frontOf } from "./front.ts";
 import { meanLength, partScores, type Tally, tallier, termWeights } from "./passages.ts";
 import { parseQuestion, type Question } from "./question.ts";
 import { type Candidate, shortlist } from "./shortlist.ts";
@@ -95,4 +95,19 @@ function bestPassages(
     const text = excerpt(lead + body, byCode);
     return front && text === "" ? [] : { page: pageAt(pages, start), text };
   });
+}
+
+/** A wiki page's front matter. */
+export interface Front {
+  title: string;
+  description: string;
+  bytes: number;
+}
+
+const MAX_FRONT_BYTES = 64 * 1024;
+
+export function frontOf(file: string): Front | undefined {
+  const text = readRange(file, 0, MAX_FRONT_BYTES).toString();
+  const { title, description, bodyStart } = readFrontMatter(text);
+  return title ? { title, description, bytes: Buffer.byteLength(text.slice(0, bodyStart)) } : undefined;
 }

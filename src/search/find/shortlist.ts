@@ -3,7 +3,6 @@ import type { IndexedFile } from "../types.ts";
 import { TOP_TIER } from "./analyse.ts";
 import { rarity, saturate } from "./bm25.ts";
 import { FIELD, PART_OF_YEAR, spanCode } from "./names.ts";
-import { Postings } from "./postings.ts";
 import type { NameSpan, Question, Term } from "./question.ts";
 import { WEIGHT } from "./weights.ts";
 import { hash, term, wordCode } from "./words.ts";
@@ -105,4 +104,38 @@ function yearScore(year: number, asked: number[], newest: number): number {
   const latest = Math.max(...asked);
   if (year === latest) return 1;
   return (asked.includes(year) ? 0.2 : 0) + 0.3 / Math.abs(year - latest);
+}
+
+/** Looks terms up, giving positions in the snapshot's list of files. */
+export class Postings {
+  readonly count: number;
+  private readonly database: Snapshot["database"];
+  private readonly byFile = new Map<number, number>();
+  /** Copies share a text: its last file, and for each file the one before it or -1. */
+  private readonly byText = new Map<number, number>();
+  private readonly previousCopy: number[] = [];
+
+  constructor({ database, files }: Snapshot) {
+    this.count = files.length;
+    this.database = database;
+    for (const [at, { id, text }] of files.entries()) {
+      this.byFile.set(id, at);
+      this.previousCopy.push(this.byText.get(text) ?? -1);
+      this.byText.set(text, at);
+    }
+  }
+
+  named(term: string): number[] {
+    return this.database
+      .list<number>("rowid", "file_terms(?)", term)
+      .map((id) => this.byFile.get(id) as number);
+  }
+
+  holding(term: string): number[] {
+    const found: number[] = [];
+    for (const id of this.database.list<number>("rowid", "text_terms(?)", term)) {
+      for (let at = this.byText.get(id) ?? -1; at >= 0; at = this.previousCopy[at] ?? -1) found.push(at);
+    }
+    return found;
+  }
 }

@@ -51,12 +51,8 @@ export function backUp(config: Config, path: string): Promise<Copied> {
     const dir = await claimFolder(resolve(path));
     const { cell, db = source.data.database } = config;
     const lacks: string[] = [];
-    const manifest = {
-      cell,
-      startedAt: new Date().toISOString(),
-      database: isPostgres(db) ? undefined : resolve(db),
-      lacks,
-    };
+    const database = isPostgres(db) ? undefined : resolve(db);
+    const manifest = { cell, startedAt: new Date().toISOString(), database, lacks };
     await writeManifest(dir, { state: "unfinished", ...manifest });
     const copied = await withStorage(inFolder(dir, cell), async (target) => {
       await copyTables(source.controlDatabase, target.controlDatabase, "control");

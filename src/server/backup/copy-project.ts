@@ -3,34 +3,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
 import { textFolder } from "../../documents/parses.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
-import {
-  copyLargeFiles,
-  copyRepositories,
-  FILES_AT_ONCE,
-  type LostFile,
-  pagesOf,
-} from "../../service/compaction/copy.ts";
+import { copyLargeFiles, copyRepositories, FILES_AT_ONCE, pagesOf } from "../../service/compaction/copy.ts";
 import { isActorsCursor } from "../../service/history/feed.ts";
 import { Project } from "../../service/project.ts";
 import { inventoryOf } from "../../service/read/inventory.ts";
 import type { ArchivedEpoch, MaintenanceState } from "../../storage/ledger/epoch.ts";
-import type { Advance, Head, StoredRecord } from "../../storage/ledger/ledger.ts";
+import type { Advance, Head } from "../../storage/ledger/ledger.ts";
 import { removeFolder } from "../../system/files.ts";
 
 const MAX_TRIES = 4;
 const PAUSE_MS = 250;
 
-export interface ProjectCopy {
-  seq: number;
-  /** The copy lacks the bytes of these, and is whole otherwise. */
-  lost: LostFile[];
-}
-
 /**
  * Copies a project as of one change. Nothing is locked: if a purge, a collection or a repack
- * takes something away meanwhile, the copy starts over from a newer head.
+ * takes something away meanwhile, the copy starts over from a newer head. It lacks the bytes of the `lost` files.
  */
-export async function copyProject(source: Project, target: Project): Promise<ProjectCopy> {
+export async function copyProject(source: Project, target: Project) {
   for (let tries = 1; ; tries++) {
     try {
       return await copyOnce(source, target);
@@ -44,7 +32,7 @@ export async function copyProject(source: Project, target: Project): Promise<Pro
   }
 }
 
-async function copyOnce(source: Project, { id, cell }: Project): Promise<ProjectCopy> {
+async function copyOnce(source: Project, { id, cell }: Project) {
   // A project of its own, since one that was tried before remembers repositories that are gone.
   const target = new Project(id, cell);
   const { head, epochs } = await source.epochs();
@@ -79,9 +67,7 @@ async function copyLedger(
   await ledger.create(id, from);
   for await (const rows of pagesOf(source, head.seq)) {
     for (const epoch of new Set(rows.map((row) => row.epoch))) {
-      const records = rows
-        .filter((row) => row.epoch === epoch)
-        .map(({ epoch: _, ...record }: StoredRecord) => record);
+      const records = rows.filter((row) => row.epoch === epoch);
       await advance({ to: { epoch }, records });
     }
   }
@@ -92,17 +78,13 @@ async function copyLedger(
   }
 }
 
-/** Work under way stays behind. History that went after the tables were copied is swept from them again. */
+/** Leaves out work in progress. The copied tables may mention history that has gone since, so the copy is swept again. */
 function lastingMaintenanceState({ maintenance }: Head): MaintenanceState {
   // A backup may be restored for the very history that its contract would free at once.
   const anew = { restoreId: randomUUID(), shortenedAtMs: Date.now() };
   if (!maintenance?.lastEpoch) return anew;
-  return {
-    ...anew,
-    lastEpoch: maintenance.lastEpoch,
-    purged: maintenance.purged,
-    unswept: maintenance.purged ? "purged" : "freed",
-  };
+  const { lastEpoch, purged } = maintenance;
+  return { ...anew, lastEpoch, purged, unswept: purged ? "purged" : "freed" };
 }
 
 function disturbed(): never {

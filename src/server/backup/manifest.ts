@@ -41,7 +41,7 @@ export function refuseBackup(dir: string): void {
   });
 }
 
-/** No variable may lead a backup's own storage elsewhere. */
+/** The settings for a backup's own storage. They ignore the environment, which may point at the live storage. */
 export function inFolder(data: string, cell: string): Config {
   return { ...readConfig(() => undefined, {}), data, cell };
 }

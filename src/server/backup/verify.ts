@@ -33,7 +33,7 @@ export function verify(config: Config): Promise<{ projects: number; faults: Faul
   const checkAll = async (storage: Storage) => {
     const projects = await projectsIn(storage).execute();
     const check = async ({ id, name }: { id: string; name: string }) => {
-      // What a repack, a purge or a deletion explains is gone at the next look.
+      // A repack, purge or deletion in progress can look like damage, so a fault must show several times.
       for (let look = 1; ; look++) {
         const found = await storage.withProject(id, (project) => faultsOf(storage, project));
         if (found.length === 0 || (await isErased(storage, id))) return [];

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
+import { chain } from "../../collections/chain.ts";
 import type { Directory } from "./directory.ts";
 import { relay } from "./relay.ts";
 
@@ -66,8 +67,5 @@ async function bufferIfSmall(message: IncomingMessage): Promise<Buffer | AsyncIt
     if (size > MAX_BUFFERED_BYTES) break;
   }
   if (size <= MAX_BUFFERED_BYTES) return Buffer.concat(held);
-  return (async function* () {
-    yield* held;
-    yield* chunks();
-  })();
+  return chain(held, chunks());
 }

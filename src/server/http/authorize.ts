@@ -5,8 +5,8 @@ import type { ProjectAccess } from "../../control/projects.ts";
 import { type Grant, requireRole } from "../../model/access.ts";
 import type { Project } from "../../service/project.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
+import { secretOf } from "./credentials.ts";
 import type { RequestContext } from "./request-context.ts";
-import { secretOf } from "./secret.ts";
 
 type OnControlPlane = { caller: Caller; access: ProjectAccess };
 type OnGitService = { grant: Grant; project: Project };

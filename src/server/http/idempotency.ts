@@ -2,11 +2,10 @@ import { createHmac, hash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import { IdempotencyKey } from "../../api/endpoint.ts";
-import type { Answers } from "../../control/answers.ts";
-import type { Repeatable } from "../../control/repeatable.ts";
+import type { Answers, Repeatable } from "../../control/answers.ts";
 import { validate } from "./body.ts";
+import { secretOf } from "./credentials.ts";
 import { Reply } from "./reply.ts";
-import { secretOf } from "./secret.ts";
 
 const IdempotencyHeader = z.object({ "idempotency-key": IdempotencyKey.optional() });
 

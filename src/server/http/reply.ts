@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import type { FileContent } from "../../service/read/file-content.ts";
+import type { FileContent } from "../../service/read/view.ts";
 
 type Body = string | Buffer | AsyncIterable<Buffer | string>;
 type Headers = Record<string, string | number>;

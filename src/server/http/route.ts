@@ -7,8 +7,8 @@ import {
   storesReply,
 } from "../../api/endpoint.ts";
 import { type Authorized, type AuthorizedFor, authorize, servedBy } from "./authorize.ts";
+import { readQuery } from "./body.ts";
 import { answerOnce, repeatable } from "./idempotency.ts";
-import { readQuery } from "./query.ts";
 import { Reply } from "./reply.ts";
 import type { RequestContext } from "./request-context.ts";
 

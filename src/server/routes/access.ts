@@ -1,9 +1,9 @@
 import { accessEndpoints } from "../../api/access.ts";
 import { isUnrestrictedAdmin } from "../../control/caller.ts";
 import { listTokens } from "../../control/managed-tokens.ts";
+import { secretOf } from "../http/credentials.ts";
 import { repeatable } from "../http/idempotency.ts";
 import { routesOf } from "../http/route.ts";
-import { secretOf } from "../http/secret.ts";
 
 export const accessRoutes = routesOf(accessEndpoints, {
   whoAmI({ caller }) {

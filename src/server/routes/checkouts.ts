@@ -1,5 +1,6 @@
 import { type CheckoutPosition, checkoutEndpoints } from "../../api/checkouts.ts";
 import { UPDATE_TYPE } from "../../api/update.ts";
+import { chain } from "../../collections/chain.ts";
 import { TEXTS_TYPE } from "../../model/document.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
 import { submit } from "../../service/accept/submit.ts";
@@ -42,9 +43,5 @@ async function updateReply(
   });
   const header = Buffer.from(`${JSON.stringify({ ...annotated, receipt })}\n`);
   if (Array.isArray(body)) return new Reply(Buffer.concat([header, ...body]), UPDATE_TYPE);
-  async function* stream() {
-    yield header;
-    yield* body;
-  }
-  return new Reply(stream(), UPDATE_TYPE, { close });
+  return new Reply(chain([header], body), UPDATE_TYPE, { close });
 }

@@ -10,10 +10,12 @@ import { summarise } from "../../service/history/summary.ts";
 import { undo } from "../../service/history/undo/undo.ts";
 import { listFolder } from "../../service/read/listing.ts";
 import { matchNames } from "../../service/read/name-search.ts";
+import type { Reading } from "../../service/read/view.ts";
 import { openView } from "../../service/read/view.ts";
 import { idempotencyKeyOf } from "../http/idempotency.ts";
 import type { RequestContext } from "../http/request-context.ts";
 import { type Call, routesOf } from "../http/route.ts";
+import type { Parts } from "../parts.ts";
 
 export const historyRoutes = routesOf(historyEndpoints, {
   listRoot: (call) => list(call, ""),
@@ -25,18 +27,16 @@ export const historyRoutes = routesOf(historyEndpoints, {
 
   summarise: ({ parts, project, grant, query }) => summarise(parts.history, project, grant, query.since),
 
-  async log({ parts, query, ...call }) {
+  async log({ query, ...call }) {
     const [from, until] = [query.from, query.until].map((time) => (time ? Date.parse(time) : undefined));
-    return readLog(await parts.history.timeline(await openView(call)), { ...query, from, until });
+    return readLog(await timelineOf(call), { ...query, from, until });
   },
 
-  listDeleted: async ({ parts, query, ...call }) =>
-    findDeleted(await parts.history.timeline(await openView(call)), query),
+  listDeleted: async ({ query, ...call }) => findDeleted(await timelineOf(call), query),
 
   diff: async ({ parts, query, ...call }) => readDiff(await openView(call), parts.documents, query),
 
-  blame: async ({ parts, params, query, ...call }) =>
-    blame(await parts.history.timeline(await openView(call)), params.path, query),
+  blame: async ({ params, query, ...call }) => blame(await timelineOf(call), params.path, query),
 
   undo: ({ project, grant, body, ...call }) =>
     undo(call.parts.history, project, { grant, asked: body, ...contextOf(call) }),
@@ -46,6 +46,9 @@ export const historyRoutes = routesOf(historyEndpoints, {
     return restore(await openView({ project, grant }), { grant, asked, ...contextOf(call) });
   },
 });
+
+const timelineOf = async (call: Reading & { parts: Parts }) =>
+  call.parts.history.timeline(await openView(call));
 
 function contextOf({ parts, message }: RequestContext) {
   return { id: idempotencyKeyOf(message), texts: parts.documents };

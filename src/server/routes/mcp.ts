@@ -3,9 +3,9 @@ import { isIPv6 } from "node:net";
 import { mcpEndpoints } from "../../api/mcp.ts";
 import { connect } from "../../client/sdk/connect.ts";
 import { CairnError } from "../../model/errors.ts";
+import { secretOf } from "../http/credentials.ts";
 import { Reply } from "../http/reply.ts";
 import { routesOf } from "../http/route.ts";
-import { secretOf } from "../http/secret.ts";
 
 export const mcpRoutes = routesOf(mcpEndpoints, {
   async callMcp({ message, origin, query, body, requestId, abortSignal }) {

@@ -6,7 +6,7 @@ import type { Provider } from "../../control/sign-in/provider.ts";
 import { closeSession, SESSION_SECONDS } from "../../control/sign-in/sessions.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { foldName } from "../../model/paths.ts";
-import { cookie, readCookie, requireCsrfHeader, SESSION_COOKIE, sessionOf } from "../http/cookies.ts";
+import { cookie, readCookie, requireCsrfHeader, SESSION_COOKIE, sessionOf } from "../http/credentials.ts";
 import { Reply } from "../http/reply.ts";
 import type { RequestContext } from "../http/request-context.ts";
 import { routesOf } from "../http/route.ts";

@@ -34,17 +34,12 @@ export async function deriveAttributes(
   if (!before || rulesChanged) {
     const all = await draft.allPaths();
     const previous = new Map(differences.map(({ path, before }) => [path, before]));
-    const earlier = await reader.read(
-      all,
-      (path) => (previous.has(path) ? previous.get(path) : draft.file(path)),
-      blobs,
-    );
+    const inEarlierTree = (path: string) => (previous.has(path) ? previous.get(path) : draft.file(path));
+    const earlier = await reader.read(all, inEarlierTree, blobs);
     rules = await reader.read(all, inDraft, blobs);
     const affected: string[] = [];
-    await eachInTurns(
-      all,
-      (path) => (earlier.inLfs(path) || rules.inLfsByDefault(path)) && affected.push(path),
-    );
+    const mayBeInLfs = (path: string) => earlier.inLfs(path) || rules.inLfsByDefault(path);
+    await eachInTurns(all, (path) => mayBeInLfs(path) && affected.push(path));
     for (const entry of await arePointers(affected, inDraft, blobs)) pointers.set(...entry);
     if (!before && !(await anyDisagrees())) return undefined;
   }
@@ -98,17 +93,16 @@ async function arePointers(
   file: FileLookup,
   blobs: BlobSource,
 ): Promise<Map<string, boolean | undefined>> {
+  const verdicts = new Map<string, boolean | undefined>();
   const judge = async (path: string) => {
     const version = await file(path);
     const isFiltered =
       version && version.mode !== SYMLINK && version.oid !== EMPTY_BLOB && !isAttributesFile(path);
-    return [
-      path,
-      isFiltered ? (await blobs.blobFacts(version.oid)).pointer !== undefined : undefined,
-    ] as const;
+    return isFiltered ? (await blobs.blobFacts(version.oid)).pointer !== undefined : undefined;
   };
-  const verdicts = new Map<string, boolean | undefined>();
-  await eachInTurns(await mapInTurns(paths, judge, 256), (entry) => verdicts.set(...entry));
+  await eachInTurns(await mapInTurns(paths, judge, 256), (verdict, at) =>
+    verdicts.set(paths[at] as string, verdict),
+  );
   return verdicts;
 }
 

@@ -1,4 +1,3 @@
-import { getOrInsert } from "../../collections/get-or-insert.ts";
 import type { AddedAndRemoved } from "../../merge/files/renames.ts";
 import type { Difference, Version } from "../../model/version.ts";
 import { firstSeqOf } from "../../storage/ledger/epoch.ts";
@@ -8,8 +7,6 @@ import type { StagedBlobs } from "./staged-blobs.ts";
 
 /** What one submission's writer saw: the project at earlier seqs, compared with the draft. */
 export class Bases {
-  private readonly listingChanges = new Map<number, Promise<AddedAndRemoved>>();
-
   constructor(
     private readonly view: ProjectView,
     private readonly draft: Draft,
@@ -27,11 +24,7 @@ export class Bases {
   }
 
   /** The files added and removed since `seq`. `unwritten` is what the draft holds beyond the head. */
-  addedAndRemovedSince(seq: number, unwritten: () => Difference[]): Promise<AddedAndRemoved> {
-    return getOrInsert(this.listingChanges, seq, () => this.findAddedAndRemoved(seq, unwritten()));
-  }
-
-  private async findAddedAndRemoved(seq: number, unwritten: Difference[]): Promise<AddedAndRemoved> {
+  async addedAndRemovedSince(seq: number, unwritten: Difference[]): Promise<AddedAndRemoved> {
     const existed = new Map<string, boolean>();
     for (const { path, before } of [...(await this.view.changesSince(this.view.at(seq))), ...unwritten]) {
       if (!existed.has(path)) existed.set(path, before !== undefined);

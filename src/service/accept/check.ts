@@ -1,3 +1,4 @@
+import { groupBy } from "../../collections/group-by.ts";
 import { mapInTurns } from "../../collections/turns.ts";
 import type { BlobFacts } from "../../git/objects.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
@@ -10,18 +11,19 @@ import {
   type Usage,
   usageViolations,
 } from "../../model/contract.ts";
+import { isMeantAsLargeFile, quotedPointer } from "../../model/edited-pointer.ts";
 import { CairnError, firstFew, type Violation } from "../../model/errors.ts";
 import { blobViolation, holdsSecret, nameOrModeViolation } from "../../model/file-rules.ts";
 import { matchGlobs } from "../../model/glob.ts";
-import { isDamagedPointer, type Pointer } from "../../model/pointer.ts";
+import { formatPointer, isDamagedPointer, type Pointer } from "../../model/pointer.ts";
 import { matchProtected } from "../../model/protected.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
 import { secretInText } from "../../model/secrets.ts";
-import { type Difference, sameVersion } from "../../model/version.ts";
+import { blobId, type Difference, sameVersion } from "../../model/version.ts";
 import type { ContentIntake } from "../content/intake.ts";
 import type { Plugin } from "../plugin.ts";
+import type { ProjectView } from "../read/view.ts";
 import type { Clash, Draft } from "./draft.ts";
-import { editedPointerFinder, type IsEditedPointer } from "./edited-pointers.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
 
 export interface Candidate {
@@ -52,7 +54,7 @@ interface MeasuredFile extends Pick<Difference, "path" | "after"> {
 
 const AT_ONCE = 32;
 
-/** The gate that every change passes, whichever door it came through: the writer's rights, then the contract. */
+/** The gate that every change passes, be it a change set or a push: the writer's rights, then the contract. */
 export async function check(candidate: Candidate): Promise<Approval> {
   const { grant, contract, plugin } = candidate;
   const differences = await withoutDerived(candidate);
@@ -168,4 +170,34 @@ function clashViolations({ path, other, kind }: Clash): Violation[] {
     detail: `it differs from ${JSON.stringify(twin)} only by letter case or Unicode form`,
   });
   return [collides(path, other), collides(other, path)];
+}
+
+/** What a change to this head must obey. */
+export function rulesOf({ project, head }: Pick<ProjectView, "project" | "head">) {
+  return { contract: head.contract, plugin: project.cell.plugins[head.kind] };
+}
+
+export type IsEditedPointer = (path: string, bytes: Buffer) => Promise<boolean>;
+
+/** Spots a pointer that one change has edited and put under another name. `draft` holds the differences already. */
+export function editedPointerFinder(change: {
+  differences: Difference[];
+  draft: Draft;
+  content: ContentIntake;
+}): IsEditedPointer {
+  let holdersByBlob: ReturnType<typeof findHolders> | undefined;
+  return async (path, bytes) => {
+    const pointer = quotedPointer(bytes);
+    if (!pointer) return false;
+    if (!(await change.content.sampleIfHeld(pointer))) return isMeantAsLargeFile(path, []);
+    // The whole tree is read only for a text that quotes a large file of this very project.
+    holdersByBlob ??= findHolders(change.draft, change.differences);
+    return isMeantAsLargeFile(path, (await holdersByBlob).get(blobId(formatPointer(pointer))) ?? []);
+  };
+}
+
+async function findHolders(draft: Draft, differences: Difference[]) {
+  const kept = (await draft.allPaths()).map((path) => ({ path, isGone: false, oid: draft.file(path)?.oid }));
+  const changed = differences.map(({ path, before, after }) => ({ path, isGone: !after, oid: before?.oid }));
+  return groupBy([...kept, ...changed], ({ oid }) => oid);
 }

@@ -1,4 +1,5 @@
 // The first half of acceptance: what a change set would do to a head. It writes nothing. `Group` is the second half.
+
 import { eachInTurns } from "../../collections/turns.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { conflictError } from "../../model/change.ts";
@@ -8,7 +9,7 @@ import type { Difference } from "../../model/version.ts";
 import { ContentIntake } from "../content/intake.ts";
 import type { ProjectView } from "../read/view.ts";
 import { deriveAttributes } from "./attributes.ts";
-import { type Approval, check } from "./check.ts";
+import { type Approval, check, rulesOf } from "./check.ts";
 import { type Clash, Draft } from "./draft.ts";
 import { READ_AGAIN } from "./edits.ts";
 import { rebase } from "./rebase.ts";
@@ -52,10 +53,8 @@ export async function evaluateAlone(
 /** Merges a submission and checks it. Undefined when it changes nothing; a conflict or a refusal is thrown. */
 export async function evaluate(submission: Submission, onto: PendingHead): Promise<Evaluation | undefined> {
   if (submission.refusal) throw submission.refusal;
-  const { view, draft, usage } = onto;
-  const { contract, kind } = view.head;
-  const { plugins, caches } = view.project.cell;
-  const content = new ContentIntake(view.project, contract, submission.staged);
+  const { view, draft } = onto;
+  const content = new ContentIntake(view.project, view.head.contract, submission.staged);
   const blobs = new StagedBlobs(onto.blobs, submission.blobs, content);
   const unwritten = () => onto.pending.flatMap(({ files }) => files);
   const { differences, merged } = await rebase(view, { submission, draft, blobs, content }, unwritten);
@@ -63,18 +62,9 @@ export async function evaluate(submission: Submission, onto: PendingHead): Promi
   // The checks need the tree as it would be, so the change is tried on the draft and then taken off again.
   try {
     const clashes = await applyUnlessConflicting(differences, draft);
-    const { grant, changeSet } = submission;
-    const change = { grant, message: changeSet.message, differences, clashes };
-    const approval = await check({
-      ...change,
-      draft,
-      blobs,
-      content,
-      contract,
-      usage,
-      plugin: plugins[kind],
-    });
-    const attributes = await deriveAttributes(differences, draft, blobs, caches.lfsRules);
+    const change = { grant: submission.grant, message: submission.changeSet.message, differences, clashes };
+    const approval = await check({ ...change, ...rulesOf(view), draft, blobs, content, usage: onto.usage });
+    const attributes = await deriveAttributes(differences, draft, blobs, view.project.cell.caches.lfsRules);
     const files = attributes ? await withAttributes(differences, attributes, draft) : differences;
     return { ...approval, files, merged, blobs: await blobsOf(files, blobs), content };
   } finally {

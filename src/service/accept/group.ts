@@ -47,13 +47,8 @@ export class Group implements PendingHead {
     const { paths, merged } = evaluation;
     const change = changeRow(grant, { seq: this.draft.seq, commit: "", run, message, paths, undoes });
     const record = { change, merged, submission: id };
-    this.pending.push({
-      ...evaluation,
-      record,
-      author: grant.actor.name,
-      time: new Date(change.time),
-      message,
-    });
+    const commit = { author: grant.actor.name, time: new Date(change.time), message };
+    this.pending.push({ ...evaluation, ...commit, record });
     return record;
   }
 

@@ -50,7 +50,7 @@ async function charge<T>(budget: Budget, running: Promise<Budgeted<T>>): Promise
   try {
     budget.spend(before - steps);
   } catch (error) {
-    // The work has met the end of the budget itself, and its result says so.
+    // The job ran out of budget too, and its own result reports that.
     ifOverBudget(error, undefined);
   }
   if (value === undefined) throw new OverBudget("The work passed a worker's limits.");

@@ -1,35 +1,20 @@
-import { channel } from "node:diagnostics_channel";
 import { CairnError } from "../../model/errors.ts";
+import type { Project } from "../project.ts";
 
-/** The diagnostics channel that hears of each `Acceptance`. */
-export const ACCEPTANCES = "cairn:acceptance";
-
-export interface Acceptance {
-  door: "change-set" | "push";
-  outcome: string;
-  seconds: number;
-}
-
-const acceptances = channel(ACCEPTANCES);
-
-export function withMetrics<A extends unknown[], R>(
-  door: Acceptance["door"],
-  accept: (...args: A) => Promise<R>,
-) {
-  return async (...args: A): Promise<R> => {
-    const startedAt = performance.now();
-    let outcome = "accepted";
+/** Wraps one way of accepting changes, so that the metrics show how each ended and how long it took. */
+export function withMetrics<Request, Result>(
+  door: "change-set" | "push",
+  accept: (project: Project, request: Request) => Promise<Result>,
+): typeof accept {
+  return async (project, request) => {
+    const stopTimer = project.cell.acceptances?.startTimer({ door });
     try {
-      return await accept(...args);
+      const result = await accept(project, request);
+      stopTimer?.({ outcome: "accepted" });
+      return result;
     } catch (error) {
-      outcome = CairnError.from(error).code;
+      stopTimer?.({ outcome: CairnError.from(error).code });
       throw error;
-    } finally {
-      acceptances.publish({
-        door,
-        outcome,
-        seconds: (performance.now() - startedAt) / 1000,
-      } satisfies Acceptance);
     }
   };
 }

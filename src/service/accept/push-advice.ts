@@ -4,7 +4,7 @@ import type { CairnError, Violation } from "../../model/errors.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import type { LfsRules } from "./lfs-rules.ts";
 
-/** The next refusal names the rest. */
+/** A suggested command covers this many paths. The next refusal covers the rest. */
 const MAX_PATHS_MENDED = 50;
 
 /** A refusal in Git's terms, with the command that moves raw files to LFS where that is the remedy. */

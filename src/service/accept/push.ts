@@ -7,9 +7,10 @@ import type { Advance, ChangeRecord, Head, SubmissionId } from "../../storage/le
 import { crashPoint } from "../../system/crash-point.ts";
 import { ContentIntake } from "../content/intake.ts";
 import type { Project } from "../project.ts";
+import { ProjectView } from "../read/view.ts";
 import { requireAgreeingAttributes } from "./attributes.ts";
 import { changeRow } from "./change-row.ts";
-import { check } from "./check.ts";
+import { check, rulesOf } from "./check.ts";
 import type { Draft } from "./draft.ts";
 import { withMetrics } from "./metrics.ts";
 import { pushRefusal } from "./push-advice.ts";
@@ -26,17 +27,8 @@ export interface Push {
   pack: AsyncIterable<Buffer>;
 }
 
-/** One try at landing a push on the head `from`. */
-interface Attempt {
-  project: Project;
-  request: Push;
-  quarantine: Quarantine;
-  from: Head;
-  draft: Draft;
-}
-
 const MAX_MESSAGE_CHARS = 64 * 1024;
-/** The longest that sending a push again is taken to last. */
+/** How long after a compaction a repeat of an earlier push is still recognised. */
 const REPEAT_MS = 10 * 60_000;
 
 /** Accepts a straight line of commits on the head, each as a change of its own, keeping their ids. */
@@ -57,12 +49,8 @@ function idOf({ grant, from, to }: Push): SubmissionId {
 async function acceptPush(project: Project, request: Push): Promise<void> {
   const seen = await project.head();
   if (seen.commit !== request.from) return requireLanded(project, seen, request.to);
-  const repository = project.repository(seen.epoch);
-  const quarantine = await Quarantine.receive(
-    repository,
-    request.pack,
-    2 * seen.contract.maxTreeBytes + MAX_OBJECT_BYTES,
-  );
+  const maxBytes = 2 * seen.contract.maxTreeBytes + MAX_OBJECT_BYTES;
+  const quarantine = await Quarantine.receive(project.repository(seen.epoch), request.pack, maxBytes);
   try {
     const commits = await readPushedCommits(project, seen, quarantine, request.to);
     await land(project, request, quarantine, commits);
@@ -93,8 +81,8 @@ function land(
   let isAdmitted = false;
   const attempt = async (from: Head) => {
     if (from.commit !== request.from) return requireLanded(project, from, request.to).then(() => from);
-    const draft = await project.takeDraft(from);
-    const advance = await checkEach(commits, { project, request, quarantine, from, draft }).catch((error) => {
+    const [view, draft] = [new ProjectView({ project }, from), await project.takeDraft(from)];
+    const advance = await checkEach(commits, view, draft, request, quarantine).catch((error) => {
       throw hasCode(error, "contract") ? pushRefusal(error.violations) : error;
     });
     const pushed = await Snapshot.at(quarantine.objects, request.to);
@@ -112,12 +100,14 @@ function land(
 /** Checks the commits one by one on the draft, and returns the move of the head that they make. */
 async function checkEach(
   commits: PushedCommit[],
-  { project, request, quarantine, from, draft }: Attempt,
+  { project, head: from }: ProjectView,
+  draft: Draft,
+  request: Push,
+  quarantine: Quarantine,
 ): Promise<Advance> {
   const { grant } = request;
-  const { contract, kind } = from;
-  const content = new ContentIntake(project, contract);
-  const common = { grant, draft, content, contract, plugin: project.cell.plugins[kind] };
+  const content = new ContentIntake(project, from.contract);
+  const common = { grant, draft, content, ...rulesOf({ project, head: from }) };
   const records: ChangeRecord[] = [];
   const largeFiles = [];
   let { usage } = from;

@@ -21,7 +21,7 @@ const MESSAGE_CHARS_PER_ENTRY = 200;
 export const MAX_OBJECT_BYTES = 64 * 1024 ** 2;
 export const REBASE = "Run `git pull --rebase`, then push again.";
 
-/** The pushed commits, oldest first, once it is sure that they use no object that the pusher could only name. */
+/** The pushed commits, oldest first, provided that each object they use is in the pack or in the history already. */
 export async function readPushedCommits(
   project: Project,
   head: Head,

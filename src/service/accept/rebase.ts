@@ -1,5 +1,7 @@
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import { eachInTurns, sortInTurns } from "../../collections/turns.ts";
 import { rebaseEdits } from "../../merge/files/rebase-edits.ts";
+import type { AddedAndRemoved } from "../../merge/files/renames.ts";
 import { conflictError } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
@@ -32,10 +34,11 @@ export async function rebase(
   const edits = await toEdits({ ...context, bases, replacements });
   const withOriginal = new Set(files.flatMap(({ path, original }) => (original === undefined ? [] : [path])));
   for (const edit of edits) edit.isBlind = edit.seq === undefined && !withOriginal.has(edit.path);
+  const sinceSeq = new Map<number, Promise<AddedAndRemoved>>();
   const upstream = {
     get: async (path: string) => draft.file(path),
-    addedAndRemovedSince: async ({ seq }: BasedEdit) =>
-      bases.addedAndRemovedSince(seq ?? view.seq, unwritten),
+    addedAndRemovedSince: ({ seq = view.seq }: BasedEdit) =>
+      getOrInsert(sinceSeq, seq, () => bases.addedAndRemovedSince(seq, unwritten())),
   };
   const rebased = await rebaseEdits(edits, upstream, blobs);
   await replacements.settle(rebased, draft);

@@ -1,13 +1,15 @@
 import pLimit from "p-limit";
+import { Job } from "../../jobs/job.ts";
 import { type Replacement, replaceExact } from "../../merge/edit/replace.ts";
 import type { Rebased } from "../../merge/files/rebase.ts";
+import type { Sides } from "../../merge/sides.ts";
 import { pickChanged } from "../../merge/sides.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";
+import type { Clash } from "../../model/errors.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
 import type { Version } from "../../model/version.ts";
 import type { ContentIntake } from "../content/intake.ts";
 import type { Draft } from "./draft.ts";
-import { replaceAtHeadJob, replaceJob } from "./replace-jobs.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
 
 interface MadeReplacement {
@@ -94,3 +96,13 @@ function tooMuch(): CairnError {
     },
   );
 }
+
+export const replaceJob = new Job("replacement", (input: [text: string, Replacement]) =>
+  replaceExact(...input),
+);
+
+export const replaceAtHeadJob = new Job(
+  "merge of a replacement",
+  async (input: [path: string, Sides<string>, Replacement, Clash[]]) =>
+    (await import("../../merge/replace-at-head.ts")).replaceAtHead(...input),
+);

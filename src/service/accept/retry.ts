@@ -13,7 +13,7 @@ export async function retryOnNewHead<T>(
   for (let losses = 0; losses < MAX_ATTEMPTS; losses++) {
     const head = await project.head();
     const result = await attempt(head).catch(async (error) => {
-      // A purge takes the repository away from under a writer that has lost already.
+      // If the epoch has changed, a purge may have removed the repository and caused the error, so try again.
       if ((await project.head()).epoch === head.epoch) throw error;
     });
     if (result !== undefined) return result;

@@ -8,7 +8,7 @@ export interface BlobSource {
   blobFacts(oid: string): Promise<BlobFacts>;
 }
 
-/** Blobs held in memory on top of others. Nothing reaches the repository before it is accepted. */
+/** New blobs in memory, with reads falling through to `below`. Nothing reaches the repository before it is accepted. */
 export class StagedBlobs implements Blobs, BlobSource {
   readonly held: Map<string, Buffer>;
   readonly readLarge: Blobs["readLarge"];

@@ -100,7 +100,7 @@ async function originalBlob(bytes: Buffer, { maxTextBytes }: Contract): Promise<
   return [blobId(pointer), pointer];
 }
 
-/** Comes before any lookup, where "/a" would find the file "a". */
+/** Runs before any path is looked up, since a lookup of "/a" would find the file "a". */
 async function refuseBadPaths(files: ReceivedFile[]): Promise<void> {
   const violations: Violation[] = [];
   await eachInTurns(files, ({ path, from }) => {

@@ -35,9 +35,8 @@ export const submit = withMetrics("change-set", acceptChangeSet);
 async function acceptChangeSet(project: Project, request: SubmitRequest): Promise<Receipt> {
   const { grant, changeSet, undoes } = request;
   const { contract } = project.lastSeen ?? (await project.head());
-  const submission = await prepare(project, { grant, changeSet, undoes, id: identify(request) }, contract, {
-    storeNow: true,
-  });
+  const submitted = { grant, changeSet, undoes, id: identify(request) };
+  const submission = await prepare(project, submitted, contract, { storeNow: true });
   crashPoint("accept:queued");
   const { record, error, head } = await project.queue.together(submission, (all) =>
     retryOnNewHead(project, (from) => acceptGroup(project, from, all)),
@@ -45,14 +44,8 @@ async function acceptChangeSet(project: Project, request: SubmitRequest): Promis
   if (error instanceof StaleBase) throw staleBase(head);
   if (error) throw error;
   if (!record) return { seq: head.seq, commit: head.commit, paths: [], merged: [], mergedWith: [] };
-  const { seq, commit, paths } = record.change;
-  return {
-    seq,
-    commit,
-    paths,
-    merged: record.merged,
-    mergedWith: await whoElseWrote(project, changeSet, record),
-  };
+  const [{ seq, commit, paths }, { merged }] = [record.change, record];
+  return { seq, commit, paths, merged, mergedWith: await whoElseWrote(project, changeSet, record) };
 }
 
 /** Whether a change with this request's id has been accepted. */
@@ -103,10 +96,8 @@ async function whoElseWrote(project: Project, changeSet: ChangeSet, { change, me
     change.seq - 1,
   );
   const since = Math.max(oldestBase, change.seq - 1 - MAX_CHANGES_PER_PAGE);
-  return mergedWith(
-    merged,
-    await project.cell.ledger.changes(project.id, { since, limit: change.seq - 1 - since }),
-  );
+  const between = await project.cell.ledger.changes(project.id, { since, limit: change.seq - 1 - since });
+  return mergedWith(merged, between);
 }
 
 export function staleBase({ seq, commit }: Head, hint = "Run `cairn sync`, then submit again."): CairnError {

@@ -14,7 +14,7 @@ export function isDue(head: Head, bytes: number): boolean {
 /** The change whose files the next epoch starts from. */
 export function nextFirstSeq(head: Head, bytes: number): number {
   const { compactAfter, compactKeep } = head.contract;
-  // Keeping what made it due would only make it due again.
+  // It must keep fewer changes than the threshold, or the new epoch would be due at once.
   const byCount = compactKeep < compactAfter ? compactKeep : compactAfter / 2;
   const keep = isBloated(head, bytes) ? Math.min(byCount, liveCommits(head) / 2 - 1) : byCount;
   return Math.max(firstSeqOf(head), head.seq - Math.max(Math.floor(keep), 0));
@@ -32,7 +32,7 @@ export function compact(project: Project, seen: Head): Promise<Head> {
     const rootMessage = firstSeq > 1 ? `The files as of change ${firstSeq}` : undefined;
     const next = await rebuild.begin(start, { firstSeq, rootMessage });
     return rebuild.switchTo(next, async ({ epoch, seq, commit, origin }) => {
-      // Its last writer may have died before it got round to this.
+      // The last writer may have died before it updated the ref.
       old.writeMainRef(commit as string);
       const closed = {
         epoch,

@@ -36,8 +36,8 @@ export async function freeEpochs(project: Project, graceMs: number): Promise<voi
 }
 
 /**
- * Lets go of what only freed or purged history used. A purge's large files are removed at once;
- * others become as uploads that no change has named, and so get the grace period.
+ * Garbage collection of the data that only freed or purged history used. A purge's large files are removed at once;
+ * others are treated like uploads that no change has named, and go after the grace period.
  */
 export async function releaseUnused(project: Project, derived: DerivedStores): Promise<void> {
   const { ledger, largeFiles: store } = project.cell;

@@ -3,7 +3,7 @@ import type { Advance, Head } from "../../storage/ledger/ledger.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
 import type { Project } from "../project.ts";
 
-/** Changes the head's notes by compare-and-swap. It skips the queue, where a writer may be waiting for it. */
+/** Changes the head's maintenance state by compare-and-swap. It skips the queue, where a writer may be waiting for it. */
 export function updateMaintenanceState(
   project: Project,
   amend: (head: Head) => MaintenanceState,

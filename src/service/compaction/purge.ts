@@ -68,19 +68,14 @@ async function rebuildWithout(
   if (start.epoch !== seen.epoch) return undefined;
   const replacements = new Map<number, ArchivedEpoch>();
   for (const old of archive) {
-    const repository = await rebuild.begin(old, { firstSeq: firstSeqOf(old), without });
-    const copy = await repository.extendTo(old);
+    const catchUp = await rebuild.begin(old, { firstSeq: firstSeqOf(old), without });
+    const copy = await catchUp(old);
     replacements.set(old.epoch, { ...old, ...copy, bytes: project.repository(copy.epoch).bytes() });
   }
   const live = await rebuild.begin(start, { firstSeq: firstSeqOf(start), without });
   return rebuild.switchTo(live, async (from) => {
-    const gone = await usageOf(new ProjectView({ project }, from), without);
-    const { files, treeBytes, lfsBytes } = from.usage;
-    const usage = {
-      files: files - gone.files,
-      treeBytes: treeBytes - gone.treeBytes,
-      lfsBytes: lfsBytes - gone.lfsBytes,
-    };
+    const [usage, gone] = [{ ...from.usage }, await usageOf(new ProjectView({ project }, from), without)];
+    for (const measure of ["files", "treeBytes", "lfsBytes"] as const) usage[measure] -= gone[measure];
     return {
       to: { usage, maintenance: { unswept: "purged", purged: { epoch: from.epoch, seq: from.seq } } },
       // Some may have been freed meanwhile.

@@ -8,21 +8,18 @@ import type { Project } from "../project.ts";
 import { tryUpdateMaintenanceState, updateMaintenanceState } from "./maintenance-state.ts";
 import { MAX_PAUSE_MS } from "./writer-pause.ts";
 
-/** So few changes are copied faster than they could be chased. */
+/** With this few changes left to copy, it is quicker to pause the writers than to catch up once more. */
 const NEAR_ENOUGH = 50;
 const MAX_CATCH_UPS = 5;
 const PAUSE_MS = 200;
 const MAX_BUILDS = 5;
 
-/** A new repository being built from an epoch. */
-interface NewRepository {
-  /** Copies what it lacks of its source, and describes the result. */
-  extendTo(source: Epoch): Promise<Epoch & { commit: string }>;
-}
+/** A new repository that is being built. Each call copies what it still lacks of `source`, and describes the result. */
+type CatchUp = (source: Epoch) => Promise<Epoch & { commit: string }>;
 
 type CopyOptions = { firstSeq: number } & Pick<ReplayOptions, "rootMessage" | "without">;
 
-/** One try at replacing repositories. It holds their numbers, and is void once another switch or a sweep takes them. */
+/** One try at replacing repositories. It claims new epoch numbers, and is abandoned if another process drops that claim. */
 export class Rebuild {
   private readonly replays: Replay[] = [];
   private readonly claimed: number[] = [];
@@ -37,7 +34,7 @@ export class Rebuild {
         const result = await work(rebuild);
         if (result !== undefined) return result;
       } catch (error) {
-        // Whoever made it void may have removed what it was reading or writing.
+        // If the claim is gone, another process may have removed the files in use, so the error is ignored.
         if (rebuild.isValid(await project.head())) throw error;
       } finally {
         await rebuild.close();
@@ -50,10 +47,7 @@ export class Rebuild {
   async claim(count: number): Promise<Head> {
     const head = await updateMaintenanceState(this.project, ({ epoch, maintenance }) => {
       const last = maintenance?.lastEpoch ?? epoch;
-      const mine = Array.from({ length: count }, (_, index) => ({
-        epoch: last + 1 + index,
-        atMs: Date.now(),
-      }));
+      const mine = Array.from({ length: count }, (_, n) => ({ epoch: last + 1 + n, atMs: Date.now() }));
       return { lastEpoch: last + count, claims: [...(maintenance?.claims ?? []), ...mine] };
     });
     this.claimed.push(...(head.maintenance?.claims ?? []).slice(-count).map(({ epoch }) => epoch));
@@ -62,7 +56,7 @@ export class Rebuild {
   }
 
   /** Begins a repository under the next of the claimed numbers. */
-  async begin(source: Epoch, { firstSeq, ...options }: CopyOptions): Promise<NewRepository> {
+  async begin(source: Epoch, { firstSeq, ...options }: CopyOptions): Promise<CatchUp> {
     const { project } = this;
     const epoch = this.claimed[this.replays.length] as number;
     const target = project.repository(epoch);
@@ -73,25 +67,20 @@ export class Rebuild {
       ...options,
     });
     this.replays.push(replay);
-    const extendTo = async ({ seq, commit: tip }: Epoch) => {
+    return async ({ seq, commit: tip }: Epoch) => {
       const commit = await replay.extendTo(tip as string);
       target.writeMainRef(commit);
-      return {
-        epoch,
-        seq,
-        commit,
-        origin: { firstSeq, copiedSeq: seq, copiedCommit: commit, bytes: target.bytes() },
-      };
+      const origin = { firstSeq, copiedSeq: seq, copiedCommit: commit, bytes: target.bytes() };
+      return { epoch, seq, commit, origin };
     };
-    return { extendTo };
   }
 
   /**
    * Catches up with the head while writers carry on, then holds them for the last few changes and switches.
-   * `alsoChange` says what else the switch changes. Undefined when this rebuild has become void.
+   * `alsoChange` says what else the switch changes. Undefined when this rebuild has lost its claim.
    */
   async switchTo(
-    live: NewRepository,
+    catchUp: CatchUp,
     alsoChange: (from: Head) => Promise<Pick<Advance, "to" | "archive">>,
   ): Promise<Head | undefined> {
     const { project } = this;
@@ -99,7 +88,7 @@ export class Rebuild {
       const head = await project.head();
       if (!this.isValid(head)) return undefined;
       if (round > 1 && head.seq - copied <= NEAR_ENOUGH) break;
-      copied = (await live.extendTo(head)).seq;
+      copied = (await catchUp(head)).seq;
       crashPoint("compact:built");
     }
     let losses = 0;
@@ -109,7 +98,7 @@ export class Rebuild {
       const from = losses === 0 ? seen : await tryUpdateMaintenanceState(project, seen, { pauseUntilMs });
       if (!from) return undefined;
       losses++;
-      const [copy, { to, archive }] = await Promise.all([live.extendTo(from), alsoChange(from)]);
+      const [copy, { to, archive }] = await Promise.all([catchUp(from), alsoChange(from)]);
       crashPoint("compact:caught-up");
       const maintenance = {
         ...from.maintenance,

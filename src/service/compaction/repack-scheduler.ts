@@ -1,12 +1,12 @@
 import type { Logger } from "pino";
-import { listPacks } from "../../git/packs.ts";
 import { repack } from "../../git/repack.ts";
 import type { Repository } from "../../git/repository.ts";
+import { listPacks } from "../../git/repository.ts";
 
 const PACKS_BEFORE_REPACK = 64;
 const SHOW_HEAD_AFTER_MS = 100;
 
-/** What a repository needs after writes, done behind the writers' backs. Skipping it costs only speed. */
+/** Updates the ref and combines packs after writes, in the background. Skipping it costs only speed. */
 export class RepackScheduler {
   private packs?: number;
   private head = "";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Advance, Ledger } from "../../storage/ledger/ledger.ts";
 
 const POLL_MS = 10;
-/** However wrong another machine's clock is. */
+/** The longest that writers pause, even if the machine that asked for it has a wrong clock. */
 export const MAX_PAUSE_MS = 2000;
 
 /** Holds a writer back while background work needs that. True when it must start again from the new head. */

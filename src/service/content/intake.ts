@@ -75,12 +75,8 @@ export class ContentIntake {
       yield* added;
     }
     const oid = await hashInTurns(sha256, added);
-    return this.stage(path, {
-      oid,
-      size: file.size + sizeOf(added),
-      sample: sampleOf([start, ...added]),
-      open,
-    });
+    const size = file.size + sizeOf(added);
+    return this.stage(path, { oid, size, sample: sampleOf([start, ...added]), open });
   }
 
   /** Writes those of `files` that are staged to the store. */
@@ -93,11 +89,8 @@ export class ContentIntake {
       if (this.contract.secrets === "refuse") cell.caches.secretScans.set(`${id}/${file.oid}`, {});
       this.staged.delete(file.oid);
     };
-    await mapInTurns(
-      [...new Set(files.flatMap(({ oid }) => this.staged.get(oid) ?? []))],
-      put,
-      STORED_AT_ONCE,
-    );
+    const staged = new Set(files.flatMap(({ oid }) => this.staged.get(oid) ?? []));
+    await mapInTurns([...staged], put, STORED_AT_ONCE);
   }
 
   /** The text that a blob holds or points to, if it can be edited. */
@@ -113,15 +106,13 @@ export class ContentIntake {
     return this.sample(file).catch(fallBackTo(undefined, "not-found", "damaged"));
   }
 
-  /** For a merge. A writer can name any upload as a version, so one with a refused secret counts as gone. */
+  /** For a merge. An upload with a refused secret counts as missing, or a writer could read it back from a conflict. */
   readonly readLarge = async (pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> => {
     const start = await this.sampleIfHeld(pointer);
     const readIfAllowed = async () => {
       if (!start || (await this.secretIn(pointer, start))) return undefined;
-      const bytes = await buffer(
-        await this.read(pointer, { start: 0, end: Math.min(length, pointer.size) - 1 }),
-      );
-      return bytes.subarray(0, length);
+      const range = { start: 0, end: Math.min(length, pointer.size) - 1 };
+      return (await buffer(await this.read(pointer, range))).subarray(0, length);
     };
     return readIfAllowed().catch(fallBackTo(undefined, "not-found", "damaged"));
   };
@@ -134,7 +125,7 @@ export class ContentIntake {
     const { cell, id } = this.project;
     const known = cell.caches.secretScans.get(`${id}/${file.oid}`);
     if (known) return known.secret;
-    // A file that history holds already, as in a move or an undo, tells nobody anything new.
+    // A file that is in the history already, as in a move or an undo, exposes no new secret.
     if ((await cell.ledger.largeFiles(id, [file.oid])).has(file.oid)) return undefined;
     const secret = await secretInChunks(await cell.largeFiles.read(id, file));
     cell.caches.secretScans.set(`${id}/${file.oid}`, { secret });

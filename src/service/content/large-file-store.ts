@@ -4,6 +4,7 @@ import { buffer, text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { LRUCache } from "lru-cache";
 import type { Link } from "../../api/lfs.ts";
+import { chain } from "../../collections/chain.ts";
 import { getOrInsert } from "../../collections/get-or-insert.ts";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
@@ -23,8 +24,7 @@ import {
   parseSums,
   withBlockSums,
 } from "./blocks.ts";
-import { DamagedFile, type LargeFile, type Problem } from "./damage.ts";
-import { DamageList } from "./damage-list.ts";
+import { DamagedFile, DamageList, type LargeFile, type Problem } from "./damage.ts";
 
 /** Called with the size of each block that is read. It may slow the reading down, or end it by throwing. */
 type Pace = (bytes: number) => unknown;
@@ -63,11 +63,8 @@ export class LargeFileStore {
   /** Replaces a damaged copy too. With `isTrusted`, the caller has hashed these very bytes. */
   async put(project: string, file: Pointer, bytes: Bytes, { isTrusted = false } = {}): Promise<void> {
     const sums: number[] = [];
-    await this.store.put(
-      fileKey(project, file.oid),
-      withBlockSums(bytes, sums),
-      isTrusted ? undefined : file,
-    );
+    const expected = isTrusted ? undefined : file;
+    await this.store.put(fileKey(project, file.oid), withBlockSums(bytes, sums), expected);
     await this.noteSound(project, file, sums);
   }
 
@@ -79,11 +76,8 @@ export class LargeFileStore {
     if (this.damage.has(project, file) || (isPart && !sums)) sums = await this.sumsByChecking(project, file);
     const blocks = this.blocks(project, file, sums && { sums, range: { start, end } });
     const first = await blocks.next();
-    async function* all() {
-      if (!first.done) yield first.value;
-      yield* blocks;
-    }
-    return Readable.from(all(), { objectMode: false }).once("close", () => blocks.return().catch(() => {}));
+    const all = chain(first.done ? [] : [first.value], blocks);
+    return Readable.from(all, { objectMode: false }).once("close", () => blocks.return().catch(() => {}));
   }
 
   /** The first bytes, unchecked: to tell what kind of file it is, and never to be served or saved. */
@@ -207,12 +201,7 @@ export class LargeFileStore {
     return sums;
   }
 
-  private async noteDamaged(
-    project: string,
-    file: LargeFile,
-    problem?: Problem,
-    cause?: unknown,
-  ): Promise<DamagedFile> {
+  private async noteDamaged(project: string, file: LargeFile, problem?: Problem, cause?: unknown) {
     await this.damage.add(project, file);
     return new DamagedFile(file, problem, cause);
   }

@@ -1,4 +1,5 @@
-import type { Blame } from "../../api/history.ts";
+import type { Query } from "../../api/endpoint.ts";
+import type { Blame, historyEndpoints } from "../../api/history.ts";
 import { isText } from "../../merge/text/lines.ts";
 import { subjectOf } from "../../model/describe.ts";
 import { CairnError } from "../../model/errors.ts";
@@ -7,12 +8,7 @@ import { blameJob } from "./blame-job.ts";
 import { ifFreed, type Past } from "./past.ts";
 import type { PathChange, Timeline } from "./timeline.ts";
 
-interface BlameQuery {
-  at?: number;
-  /** The number of the last line already seen. */
-  after?: number;
-  limit: number;
-}
+type BlameQuery = Query<typeof historyEndpoints.blame>;
 
 const MAX_VERSIONS = 5000;
 

@@ -1,17 +1,13 @@
 import { setImmediate as letOthersWork } from "node:timers/promises";
-import type { LogPage } from "../../api/history.ts";
+import type { Query } from "../../api/endpoint.ts";
+import type { historyEndpoints, LogPage } from "../../api/history.ts";
 import { withinAny } from "../../model/paths.ts";
 import { ifFreed, type Past } from "./past.ts";
 import type { Timeline } from "./timeline.ts";
 
 const CHANGES_PER_PAGE = 1000;
 
-interface DeletedQuery {
-  path?: string;
-  before?: number;
-  limit: number;
-  maxPaths?: number;
-}
+type DeletedQuery = Query<typeof historyEndpoints.listDeleted>;
 
 /** The changes that deleted files which are still gone, newest first, each with just those files. A move is none. */
 export async function findDeleted(timeline: Timeline, query: DeletedQuery): Promise<LogPage> {

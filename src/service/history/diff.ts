@@ -1,5 +1,7 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import type { Query } from "../../api/endpoint.ts";
+import type { historyEndpoints } from "../../api/history.ts";
 import {
   type Comparable,
   type DiffBounds,
@@ -31,10 +33,7 @@ export interface ParsedTexts {
   openText(project: Project, row: string, text: Text): Promise<Readable>;
 }
 
-interface DiffQuery extends DiffBounds {
-  from?: number;
-  to?: number;
-}
+type DiffQuery = Query<typeof historyEndpoints.diff>;
 
 /** By default `to` is the head, and `from` the change before `to`. */
 export async function readDiff(view: ProjectView, texts: ParsedTexts, query: DiffQuery): Promise<Diff> {

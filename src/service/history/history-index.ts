@@ -1,14 +1,25 @@
+import { randomUUID } from "node:crypto";
+import { setImmediate as letOthersWork } from "node:timers/promises";
+import { eachInTurns, mapInTurns } from "../../collections/turns.ts";
 import { KeyedMutex } from "../../jobs/keyed-mutex.ts";
+import { impliedFolderRenames, type Rename } from "../../merge/diff/renames.ts";
+import { actorKey } from "../../model/access.ts";
+import { foldersAbove } from "../../model/paths.ts";
+import type { Change } from "../../model/schemas/changes.ts";
 import type { Database } from "../../storage/database.ts";
+import { inBatches } from "../../storage/database.ts";
+import { insertIfAbsent } from "../../storage/inserts.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
+import { insertRows } from "../../storage/plain-sql.ts";
+import type { HistoryTables } from "../../storage/tables.ts";
 import type { DerivedStore } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
-import type { ProjectView } from "../read/view.ts";
-import { extendIndex, forgetIndex } from "./index-writer.ts";
-import { Past } from "./past.ts";
-import { Timeline } from "./timeline.ts";
+import { ProjectView } from "../read/view.ts";
+import { ifFreed, Past } from "./past.ts";
+import { MARKS, Timeline } from "./timeline.ts";
+import { mayBeUndo, undoRowsFor } from "./undo/index-rows.ts";
 
-/** Finds changes by path, actor, run and time. It is derived from the outbox, behind the writers' backs. */
+/** Finds changes by path, actor, run and time. It is built from the ledger's changes, in the background. */
 export class HistoryIndex implements DerivedStore {
   readonly follower = {
     name: "history",
@@ -37,4 +48,120 @@ export class HistoryIndex implements DerivedStore {
   private extend(project: Project, head: Head): Promise<void> {
     return this.mutex.run(project.id, () => extendIndex(this.database, project, head));
   }
+}
+
+type Build = HistoryTables["history_builds"];
+type RowTable = Exclude<keyof HistoryTables, "history_builds">;
+type Row = { [Table in RowTable]: { table: Table; values: HistoryTables[Table] } }[RowTable];
+
+const ROW_TABLES: RowTable[] = [
+  "history_marks",
+  "history_times",
+  "history_renames",
+  "history_runs",
+  "history_undos",
+];
+const CHANGES_PER_STEP = 200;
+/** Acceptance may share the database, and waits for at most one such transaction. */
+const ROWS_PER_TRANSACTION = 1500;
+
+/** Brings the index up to `head`. Several processes may do so at once, and any may die half way. */
+export async function extendIndex(database: Database, project: Project, head: Head): Promise<void> {
+  for (;;) {
+    const build = await currentBuild(database, project.id);
+    if (build.seq >= head.seq) return;
+    const limit = Math.min(CHANGES_PER_STEP, head.seq - build.seq);
+    const changes = await project.cell.ledger.changes(project.id, { since: build.seq, limit });
+    // Only a deleted project has no rows below its head.
+    if (changes.length === 0) return forgetIndex(database, project.id);
+    const past = new Past(new ProjectView({ project }, head));
+    const reached = { ...build };
+    const rows: Row[][] = [];
+    for (const change of changes) {
+      if (mayBeUndo(change)) {
+        // What an undo did depends on all before it, which must be stored first.
+        if (rows.length > 0) break;
+        const before = new Timeline(database, new Past(past.view.at(change.seq - 1)));
+        rows.push((await undoRowsFor(before, change)).map((values) => ({ table: "history_undos", values })));
+      }
+      rows.push(await rowsFor(past, change, reached.latest_time));
+      reached.seq = change.seq;
+      reached.latest_time = Math.max(reached.latest_time, Date.parse(change.time));
+    }
+    const batches = [...inBatches(([] as Row[]).concat(...rows), ROWS_PER_TRANSACTION)];
+    for (const batch of batches) {
+      if (!(await store(database, batch, build, batch === batches.at(-1) ? reached : build))) break;
+      await letOthersWork();
+    }
+  }
+}
+
+export function forgetIndex(database: Database, project: string): Promise<void> {
+  return database.transaction().execute(async (transaction) => {
+    for (const table of ["history_builds" as const, ...ROW_TABLES])
+      await transaction.deleteFrom(table).where("project", "=", project).execute();
+  });
+}
+
+async function currentBuild(database: Database, project: string): Promise<Build> {
+  const builds = database.selectFrom("history_builds").selectAll();
+  const build = await builds.where("project", "=", project).executeTakeFirst();
+  if (build) return build;
+  await insertIfAbsent(database, "history_builds", { project, build: randomUUID(), seq: 0, latest_time: 0 });
+  return currentBuild(database, project);
+}
+
+/** False when someone else has moved the index on, or has had it forgotten. */
+function store(database: Database, rows: Row[], from: Build, to: Build): Promise<boolean> {
+  return database.transaction().execute(async (transaction) => {
+    const { numUpdatedRows } = await transaction
+      .updateTable("history_builds")
+      .set({ seq: to.seq, latest_time: to.latest_time })
+      .where((row) => row.and({ project: from.project, build: from.build, seq: from.seq }))
+      .executeTakeFirstOrThrow();
+    if (numUpdatedRows === 0n) return false;
+    for (const table of ROW_TABLES) {
+      const values = rows.flatMap((row) => (row.table === table ? [row.values] : []));
+      for (const batch of inBatches(values, 100))
+        await insertRows(transaction, table, batch, "on conflict do nothing");
+    }
+    return true;
+  });
+}
+
+async function rowsFor(past: Past, change: Change, latestTime: number): Promise<Row[]> {
+  const { seq, actor, run, paths } = change;
+  const project = past.view.project.id;
+  const time = Date.parse(change.time);
+  const touched = new Set([""]);
+  await eachInTurns(paths, (path) => {
+    for (const name of [path, ...foldersAbove(path)]) touched.add(name);
+  });
+  const owner = actorKey(actor);
+  const marks = [
+    ...new Set([actor.name, owner].map(MARKS.actor)),
+    ...(run ? [MARKS.run(run), MARKS.run(run, owner)] : []),
+    ...(await mapInTurns([...touched], MARKS.path)),
+  ];
+  const rows = await mapInTurns(
+    marks,
+    (mark): Row => ({ table: "history_marks", values: { project, seq, time, mark } }),
+  );
+  rows.push({ table: "history_times", values: { project, seq, time, backdated: time < latestTime ? 1 : 0 } });
+  if (run) rows.push({ table: "history_runs", values: { project, run, actor: owner, seq } });
+  for (const { from, to } of paths.length < 2 ? [] : await renamesAt(past, seq).catch(ifFreed([])))
+    rows.push({ table: "history_renames", values: { project, seq, old_path: from, new_path: to } });
+  return rows;
+}
+
+/** A folder counts as renamed when the old name is gone and the new one is new. */
+async function renamesAt(past: Past, seq: number): Promise<Rename[]> {
+  const alterations = await past.alterations(seq - 1, seq);
+  const renames: Rename[] = [];
+  await eachInTurns(alterations, ({ from, path }) => from !== undefined && renames.push({ from, to: path }));
+  const [before, after] = [past.view.at(seq - 1), past.view.at(seq)];
+  for (const folder of await impliedFolderRenames(renames)) {
+    if (!(await after.entry(folder.from)) && !(await before.entry(folder.to))) renames.push(folder);
+  }
+  return renames;
 }

@@ -8,7 +8,7 @@ interface Batch {
   bytes: Buffer;
 }
 
-/** Another replica's changes are announced to nobody here, so the feed also looks this often. */
+/** Changes made by other replicas raise no event in this process, so the feed also polls. */
 const POLL_MS = 1000;
 const POLLS_PER_HEARTBEAT = 15;
 const CHANGES_PER_READ = 100;

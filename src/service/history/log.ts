@@ -28,7 +28,7 @@ export async function readLog(
   };
 }
 
-/** A run's name means the run that an undo would take. Where that would ask whose, all are listed. */
+/** Several actors may use one run name. This picks the run that an undo would, or all of them if that is ambiguous. */
 async function narrowed(timeline: Timeline, filter: ChangeFilter): Promise<ChangeFilter> {
   const { run, actor } = filter;
   if (run === undefined) return filter;

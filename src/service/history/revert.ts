@@ -39,7 +39,7 @@ export async function revert(
 ): Promise<TakenBack> {
   const { project, head } = past.view;
   const repeat = { grant, id, asked, changeSet: { message: "", files: [] } };
-  // A second plan would find its own work in the way, so a retry goes straight for the first answer.
+  // A retry must not plan again, since the new plan would conflict with the first. It gets the stored receipt.
   if (!asked.dryRun && (await hasLanded(project, repeat))) return submit(project, repeat);
   const plan = await makePlan();
   const differences = plan.differences.sort(byPath);

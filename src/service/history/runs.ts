@@ -2,8 +2,8 @@ import { actorKey } from "../../model/access.ts";
 import { describeRunId } from "../../model/describe.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { shellQuoted } from "../../system/shell.ts";
-import { MARKS } from "./marks.ts";
 import type { Timeline } from "./timeline.ts";
+import { MARKS } from "./timeline.ts";
 
 export const MAX_RUN_CHANGES = 10_000;
 
@@ -12,7 +12,7 @@ interface RunQuery {
   actor?: string;
 }
 
-/** A run belongs to its actor. These are the keys of those whom a caller may mean: itself, where it is one. */
+/** A run belongs to its actor. `meant` is the caller, if it has a run of this name, and otherwise every matching actor. */
 export async function ownersMeant(timeline: Timeline, { run, actor }: RunQuery) {
   const all = await timeline.ownersOf(run);
   const named = actor === undefined ? all : ownersCalled(actor, all);

@@ -4,7 +4,7 @@ import { lacks } from "../../../test/support/needs.ts";
 import { Postgres } from "../../../test/support/services.ts";
 import { type Database, openDatabase } from "../../storage/database.ts";
 import { ProjectView } from "../read/view.ts";
-import { extendIndex, forgetIndex } from "./index-writer.ts";
+import { extendIndex, forgetIndex } from "./history-index.ts";
 import { Past } from "./past.ts";
 import { Timeline } from "./timeline.ts";
 

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { getOrInsert } from "../../collections/get-or-insert.ts";
 import type { BlobFacts } from "../../git/objects.ts";
 import type { Snapshot } from "../../git/snapshot.ts";
@@ -7,8 +8,9 @@ import { CairnError } from "../../model/errors.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { type Difference, SYMLINK, type Version } from "../../model/version.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
+import type { ByteRange } from "../../storage/objects/object-store.ts";
+import type { LargeFile } from "../content/damage.ts";
 import type { Project } from "../project.ts";
-import { blobContent, type FileContent, largeFileContent } from "./file-content.ts";
 
 /** A project, and who reads it. The server's own background work has no grant. */
 export interface Reading {
@@ -120,4 +122,24 @@ export class ProjectView implements Reading {
       head: { seq: this.head.seq, commit: this.head.commit },
     });
   }
+}
+
+/** A file's real bytes, in Git or in LFS. */
+export interface FileContent {
+  /** Changes when the bytes do. */
+  hash: string;
+  size: number;
+  open(range?: ByteRange): Promise<Buffer | Readable>;
+}
+
+export function blobContent(oid: string, blob: Buffer): FileContent {
+  return {
+    hash: oid,
+    size: blob.length,
+    open: async (range) => blob.subarray(range?.start, range && range.end + 1),
+  };
+}
+
+export function largeFileContent({ cell, id }: Project, file: LargeFile): FileContent {
+  return { hash: file.oid, size: file.size, open: (range) => cell.largeFiles.read(id, file, range) };
 }

@@ -4,15 +4,8 @@ import { joinPath, splitPath } from "../../model/paths.ts";
 import { EXECUTABLE, FOLDER, type Version } from "../../model/version.ts";
 import type { ProjectView } from "./view.ts";
 
-interface FolderZip {
-  seq: number;
-  /** The one folder that everything unpacks into. */
-  name: string;
-  body: AsyncIterable<Buffer>;
-}
-
-/** A folder's real bytes as a zip. Each file is opened only when the reader gets to it. */
-export async function zipFolder(view: ProjectView, path: string, rootName: string): Promise<FolderZip> {
+/** A folder's real bytes as a zip, which unpacks into the folder `name`. Each file is opened only when the reader gets to it. */
+export async function zipFolder(view: ProjectView, path: string, rootName: string) {
   const { project, seq } = view;
   const entry = await view.requireEntry(path);
   const name = splitPath(path)[1] || rootName;

@@ -1,5 +1,6 @@
 import type { CheckoutPosition } from "../../api/checkouts.ts";
 import type { Starter, Update } from "../../api/update.ts";
+import { chain } from "../../collections/chain.ts";
 import type { PackContent } from "../../git/export-pack.ts";
 import { listObjects } from "../../git/history.ts";
 import type { Snapshot, TreeDiff } from "../../git/snapshot.ts";
@@ -9,6 +10,7 @@ import { firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { staleBase, submissionKey } from "../accept/submit.ts";
 import type { Project } from "../project.ts";
+import { openView, type ProjectView } from "../read/view.ts";
 import type { OpenPack, PackCache } from "./pack-cache.ts";
 
 interface UpdateReply {
@@ -51,11 +53,8 @@ function lineageOf({ id }: Project, { maintenance }: Head): string {
 export async function requireKnownBase(project: Project, from: CheckoutPosition, id?: string): Promise<void> {
   const head = await project.head();
   if (await snapshotOf(project, head, from)) return;
-  const landed = await project.cell.ledger.submitted(
-    project.id,
-    id === undefined ? [] : [submissionKey("", id)],
-  );
-  if (landed.size === 0) throw staleBase(head);
+  const keys = id === undefined ? [] : [submissionKey("", id)];
+  if ((await project.cell.ledger.submitted(project.id, keys)).size === 0) throw staleBase(head);
 }
 
 export async function buildUpdate(
@@ -63,8 +62,9 @@ export async function buildUpdate(
   packs: PackCache,
   from: CheckoutPosition,
 ): Promise<UpdateReply> {
-  const head = await project.head();
-  const [known, after] = await Promise.all([snapshotOf(project, head, from), project.snapshot(head)]);
+  const view = await openView({ project });
+  const { head } = view;
+  const [known, after] = await Promise.all([snapshotOf(project, head, from), view.snapshot()]);
   const before = known ?? (await project.snapshot(head, 0));
   const { commit, tree, objects } = after;
   const { maxTextBytes, maxFileBytes, secrets } = head.contract;
@@ -84,7 +84,7 @@ export async function buildUpdate(
     withPack({ update, body: [] }, await packs.open(repository, `${name} ${commit}`, content));
   if (from.seq === undefined) {
     if (from.history) return asPack("history", { history: commit });
-    return firstUpdate({ project, packs, head, after, update }, from);
+    return firstUpdate(view, packs, update, from);
   }
 
   const diff = await after.changesSince(before);
@@ -105,26 +105,20 @@ export async function buildUpdate(
 
 /** Packing a whole tree is the slow part, so a pack that the client or this replica has is used while little has changed. */
 async function firstUpdate(
-  {
-    project,
-    packs,
-    head,
-    after,
-    update,
-  }: { project: Project; packs: PackCache; head: Head; after: Snapshot; update: Update },
+  view: ProjectView,
+  packs: PackCache,
+  update: Update,
   { starterSeq = 0, starterTree }: CheckoutPosition,
 ): Promise<UpdateReply> {
+  const [{ project, head }, after] = [view, await view.snapshot()];
   const repository = project.repository(head.epoch);
   const commit = head.commit as string;
   const onTopOf = async ({ seq, tree }: Starter) => {
     const isLive = seq >= firstSeqOf(head) && seq <= head.seq && seq > 0;
     const snapshot = isLive ? await project.snapshot(head, seq) : undefined;
     if (snapshot?.tree !== tree) return undefined;
-    return asLoose(
-      { ...update, starter: { seq, tree } },
-      after,
-      objectsLacking(commit, await after.changesSince(snapshot)),
-    );
+    const lacking = objectsLacking(commit, await after.changesSince(snapshot));
+    return asLoose({ ...update, starter: { seq, tree } }, after, lacking);
   };
   const fromCache = starterTree && (await onTopOf({ seq: starterSeq, tree: starterTree }));
   if (fromCache) return fromCache;
@@ -151,8 +145,9 @@ async function asLoose(
   lacking: Map<string, ObjectType>,
 ): Promise<LooseReply | undefined> {
   const blobs = [...lacking].flatMap(([oid, type]) => (type === "blob" ? [oid] : []));
-  if (lacking.size > MAX_LOOSE_OBJECTS || (await totalBytes(snapshot, blobs)) > MAX_LOOSE_BYTES)
-    return undefined;
+  if (lacking.size > MAX_LOOSE_OBJECTS) return undefined;
+  const facts = await Promise.all(blobs.map((oid) => snapshot.objects.blobFacts(oid)));
+  if (facts.reduce((total, { size }) => total + size, 0) > MAX_LOOSE_BYTES) return undefined;
   const body = await Promise.all([...lacking.keys()].map((oid) => snapshot.objects.read(oid)));
   const objects = [...lacking].map(([oid, type], index) => ({
     oid,
@@ -163,19 +158,10 @@ async function asLoose(
 }
 
 function withPack({ update, body }: LooseReply, { files, ...pack }: OpenPack): UpdateReply {
-  async function* bytes() {
-    yield* body;
-    for (const file of files) yield* file;
-  }
   const close = () => {
     for (const file of files) file.destroy();
   };
-  return { update: { ...update, pack }, body: bytes(), close };
-}
-
-async function totalBytes({ objects }: Snapshot, blobs: string[]): Promise<number> {
-  const facts = await Promise.all(blobs.map((oid) => objects.blobFacts(oid)));
-  return facts.reduce((total, { size }) => total + size, 0);
+  return { update: { ...update, pack }, body: chain<Buffer>(body, ...files), close };
 }
 
 /** The live epoch's history, less what a checkout from an earlier epoch holds in its tree. */

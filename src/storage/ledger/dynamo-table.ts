@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CreateTableCommand, DescribeTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { DynamoDBDocument, type TransactWriteCommandInput } from "@aws-sdk/lib-dynamodb";
@@ -159,8 +160,4 @@ async function backOff(tries: number): Promise<void> {
 
 const unless = (name: string) => (error: Error) => (error.name === name ? undefined : Promise.reject(error));
 
-export async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
-  const list = [];
-  for await (const item of items) list.push(item);
-  return list;
-}
+export const all = <T>(items: AsyncIterable<T>): Promise<T[]> => Readable.from(items).toArray();

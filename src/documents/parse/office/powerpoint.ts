@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../collections/get-or-insert.ts";
 import { type Reading, Unreadable } from "../reading.ts";
 import { joinLines, labelled, tableRow } from "../text.ts";
 import { childOf, childrenOf, liveRecords, type PptRecord, TYPE } from "./powerpoint-records.ts";
@@ -80,8 +81,10 @@ function groupText(group: PptRecord, outline: string[]): string {
     const isCell = shape.type === TYPE.shape && childOf(shape, TYPE.textbox);
     const anchor = isCell ? childOf(shape, TYPE.childAnchor)?.body : undefined;
     const key = anchor?.readInt32LE(4) ?? shape;
-    if (!rows.has(key)) rows.set(key, []);
-    rows.get(key)?.push({ left: anchor?.readInt32LE(0) ?? 0, text: textOf(shape, outline) });
+    getOrInsert(rows, key, () => []).push({
+      left: anchor?.readInt32LE(0) ?? 0,
+      text: textOf(shape, outline),
+    });
   }
   const texts = [...rows.values()].map((row) => row.sort((a, b) => a.left - b.left).map(({ text }) => text));
   return joinLines(texts.map((cells) => (cells.length > 1 ? tableRow(cells) : cells.join())));

@@ -1,5 +1,11 @@
-import { type PageReading, readPages } from "../pages.ts";
-import { type Metadata, type ReadContext, type Reading, Unreadable } from "../reading.ts";
+import {
+  type Metadata,
+  type PageReading,
+  type ReadContext,
+  type Reading,
+  readPages,
+  Unreadable,
+} from "../reading.ts";
 import { joinLines } from "../text.ts";
 import { annotationLines, openForm } from "./annotations.ts";
 import { mendHyphens } from "./hyphens.ts";

@@ -5,7 +5,7 @@ import { type MergeContext, mergeBack } from "./merge-back.ts";
 import type { UndoRecord } from "./record.ts";
 import type { Obstacle } from "./undo-file.ts";
 
-/** What an undo would have met just after one change: by place, what others had put there. */
+/** The clashes that the undo would have had just after change `seq`: for each location in the file, the content there. */
 interface Moment {
   seq: number;
   clashes: Map<string, string | null>;

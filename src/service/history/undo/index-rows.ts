@@ -2,8 +2,7 @@ import type { Change } from "../../../model/schemas/changes.ts";
 import { MAX_RUN_CHANGES } from "../runs.ts";
 import type { Timeline, UndoRow } from "../timeline.ts";
 import { undoChangeMessage, undoNamedIn } from "./messages.ts";
-import { UndoRecord } from "./record.ts";
-import { netEffects, stepsLeft } from "./steps.ts";
+import { netEffects, stepsLeft, UndoRecord } from "./record.ts";
 
 /** Version 0.1.0 kept no record. Its undos have their usual wording, and no run but an agent's token's. */
 export function mayBeUndo({ undoes, run, message }: Change): boolean {

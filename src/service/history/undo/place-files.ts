@@ -29,12 +29,8 @@ export async function placeFiles(
     const theirs = await fileAt(name);
     if (theirs && !sameVersion(theirs, version)) {
       const clashes = [await wholeFileClash({ theirs, mine: version }, past)];
-      refusal.add({
-        path: name,
-        action: "taken its name",
-        clashes,
-        blockers: await adderOf(timeline, name, since),
-      });
+      const blockers = await adderOf(timeline, name, since);
+      refusal.add({ path: name, action: "taken its name", clashes, blockers });
     }
     if (!now || name !== path) moved.push({ name, since });
     wanted.set(name, version);
@@ -51,12 +47,8 @@ export async function placeFiles(
     const blockers = [];
     for (const path of rivals.slice(0, MAX_RIVALS_TRACED))
       blockers.push(...(await adderOf(timeline, path, since)));
-    refusal.add({
-      path: name,
-      action: `taken ${clash.where} for ${clash.theirs}`,
-      clashes: [clash],
-      blockers,
-    });
+    const action = `taken ${clash.where} for ${clash.theirs}`;
+    refusal.add({ path: name, action, clashes: [clash], blockers });
   }
   const differences: Difference[] = [];
   for (const [path, after] of wanted) {

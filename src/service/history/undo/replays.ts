@@ -1,9 +1,9 @@
+import { getOrInsert } from "../../../collections/get-or-insert.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { ifFreed } from "../past.ts";
 import type { Timeline } from "../timeline.ts";
 import { type FileAt, FileHistory, type Step } from "./file-history.ts";
-import { UndoRecord } from "./record.ts";
-import type { RelatedChangeFinder, RelatedChanges } from "./related.ts";
+import { netEffects, UndoRecord } from "./record.ts";
 
 /**
  * One way to go through a file's history again. Two versions cannot tell one `done` from another, nor a line that was
@@ -23,7 +23,7 @@ interface Stop {
   version?: Version;
 }
 
-/** Any later change may be a mend. Of the others, only the first are passed through. */
+/** A "mend" is a later edit that reversed a step by hand. All of those become stops, but only this many other changes. */
 const MAX_PLAIN_CHANGES = 100;
 /** Each stop costs a merge. */
 const MAX_STOP_BYTES = 4 * 1024 ** 2;
@@ -119,5 +119,47 @@ export class Replays {
     const history = await FileHistory.of(this.timeline, this.file, first);
     this.loaded = { first, history, record: await UndoRecord.of(this.timeline, history.seqs) };
     return this.loaded;
+  }
+}
+
+/** Changes that undos tie together, as they are to be once some steps are taken back. */
+export interface RelatedChanges {
+  /** The undos, and the ordinary changes that are to end undone. History without these is what should remain. */
+  dropped: number[];
+  /** The ordinary changes that have been undone, and are to count. */
+  redone: number[];
+}
+
+/** Finds the changes that are related to one undo's steps. It caches them, since every file needs the same. */
+export class RelatedChangeFinder {
+  private readonly found = new Map<string, Promise<RelatedChanges>>();
+
+  constructor(
+    private readonly timeline: Timeline,
+    private readonly steps: number[],
+  ) {}
+
+  /** Of the steps, and of these other undos. */
+  with(undos: number[]): Promise<RelatedChanges> {
+    return getOrInsert(this.found, undos.join(), () => this.find([...this.steps, ...undos]));
+  }
+
+  private async find(seeds: number[]): Promise<RelatedChanges> {
+    const { timeline } = this;
+    const members = new Set(seeds);
+    for (let fresh = seeds; fresh.length > 0; ) {
+      const rows = (await timeline.undoRows("seq", fresh)).concat(await timeline.undoRows("target", fresh));
+      const known = members.size;
+      for (const { seq, target } of rows) members.add(seq).add(target);
+      fresh = [...members].slice(known);
+    }
+    const record = await UndoRecord.of(timeline, [...members]);
+    const ends = new Map(netEffects(record, this.steps).map(({ target, isUndone }) => [target, isUndone]));
+    const related: RelatedChanges = { dropped: [], redone: [] };
+    for (const seq of members) {
+      const isDropped = record.undoes(seq) || (ends.get(seq) ?? record.undoneBy(seq));
+      related[isDropped ? "dropped" : "redone"].push(seq);
+    }
+    return related;
   }
 }

@@ -10,8 +10,7 @@ import type { Step } from "./file-history.ts";
 import type { MergedVersion } from "./merge-back.ts";
 import { placeFiles } from "./place-files.ts";
 import { Refusal } from "./refusal.ts";
-import { RelatedChangeFinder } from "./related.ts";
-import { type Replay, Replays } from "./replays.ts";
+import { RelatedChangeFinder, type Replay, Replays } from "./replays.ts";
 import { type TrackedFile, Tracking } from "./tracking.ts";
 import { undoFile } from "./undo-file.ts";
 
@@ -19,16 +18,13 @@ const MAX_MERGE_STEPS = 2_000_000_000;
 
 /** What must change at the head to take back `seqs`, which run newest first. Throws a conflict if others are in the way. */
 export async function reverse(timeline: Timeline, seqs: number[]): Promise<Difference[]> {
-  return new Reversal(
-    timeline,
-    await Tracking.of(timeline, seqs),
-    new RelatedChangeFinder(timeline, seqs),
-  ).differences();
+  return new Reversal(timeline, seqs, await Tracking.of(timeline, seqs)).differences();
 }
 
 class Reversal {
   private readonly past: Past;
   private readonly refusal: Refusal;
+  private readonly related: RelatedChangeFinder;
   private readonly results = new Map<TrackedFile, MergedVersion | undefined>();
   /** By the seq of the change that made them. */
   private readonly doubtfulMoves = new Map<number, Map<string, string[]>>();
@@ -36,9 +32,10 @@ class Reversal {
 
   constructor(
     private readonly timeline: Timeline,
+    seqs: number[],
     private readonly tracking: Tracking,
-    private readonly related: RelatedChangeFinder,
   ) {
+    this.related = new RelatedChangeFinder(timeline, seqs);
     this.past = timeline.past;
     this.refusal = new Refusal(timeline);
   }
@@ -48,10 +45,8 @@ class Reversal {
     for (const file of [...atHead.values(), ...deleted, ...displaced]) await this.undo(file);
     const revived = deleted.filter((file) => this.results.get(file));
     for (const [seq, files] of groupBy(revived, ({ at }) => at)) {
-      const returns = await this.timeline.nextChanges(
-        files.map(({ path }) => path),
-        seq,
-      );
+      const paths = files.map(({ path }) => path);
+      const returns = await this.timeline.nextChanges(paths, seq);
       for (const file of files) await this.joinIfBack(file, returns.get(file.path));
     }
     const differences = await placeFiles(this.timeline, this.results, [...atHead.keys()], this.refusal);
@@ -83,7 +78,7 @@ class Reversal {
     this.results.set(file, obstacles.length > 0 ? undefined : version);
   }
 
-  /** A deleted file that change `seq` brought back is no rival for its name. What is left is taken out of it there. */
+  /** If change `seq` brought this deleted file back, the two are one file, and the remaining edits are undone in that one. */
   private async joinIfBack(file: TrackedFile, seq: number | undefined): Promise<void> {
     const before = this.results.get(file);
     const after = seq === undefined ? undefined : await this.past.file(file.path, seq);
@@ -93,9 +88,8 @@ class Reversal {
     const back = await this.tracking.fileAt(file.path, seq);
     this.results.delete(file);
     if (back.name === file.path) back.name = file.name;
-    await this.merge(back, this.results.has(back) ? this.results.get(back) : back.now, [
-      { seq, before, after },
-    ]);
+    const now = this.results.has(back) ? this.results.get(back) : back.now;
+    await this.merge(back, now, [{ seq, before, after }]);
   }
 
   /** A file that was added and is gone needs no undoing, unless it lives on where it could not be followed. */

@@ -111,7 +111,7 @@ async function carryOn(
   undone.version = "clashes" in result ? stretch.versions.mine : result.merged;
 }
 
-/** Only those are truly in the way. A place that goes by its number may have two, and is then known by its content. */
+/** The clashes that both directions met. A numbered location may differ between them, and is then matched by content. */
 function metBothWays({ obstacles }: Undone, backwards: Undone): Obstacle[] {
   const places = new Set(obstacles.flatMap(({ clashes }) => clashes.map(({ where }) => where)));
   const others = backwards.obstacles.flatMap(({ clashes }) => clashes);

@@ -8,8 +8,8 @@ import { type RevertPlan, type RevertRequest, revert } from "../revert.ts";
 import { changesOfRun } from "../runs.ts";
 import type { Timeline } from "../timeline.ts";
 import { undoChangeMessage, undoRunMessage } from "./messages.ts";
+import { stepsLeft } from "./record.ts";
 import { reverse } from "./reversal.ts";
-import { stepsLeft } from "./steps.ts";
 
 /** Takes back one change, or what is left of a run, and keeps every other edit. */
 export async function undo(
