@@ -3,7 +3,7 @@ import { ask, type ModelSettings, type ProjectReader } from "../src/agents/index
 import { excerptOf } from "../src/api/excerpt.ts";
 import { CairnError } from "../src/model/errors.ts";
 import { withinAny } from "../src/model/paths.ts";
-import { textSource } from "../src/search/holdings.ts";
+import { textSource } from "../src/search/contents.ts";
 import type { SearchIndex } from "../src/search/search-index.ts";
 import type { Searchable } from "../src/search/types.ts";
 import { type Question, summarize } from "./score.ts";

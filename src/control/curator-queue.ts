@@ -1,5 +1,4 @@
-import type { Lease } from "../jobs/leased-queue.ts";
-import { LeasedQueue } from "../jobs/leased-queue.ts";
+import { type Lease, LeasedQueue } from "../jobs/leased-queue.ts";
 import { CURATOR } from "../model/access.ts";
 import type { Database } from "../storage/database.ts";
 import { insert } from "../storage/inserts.ts";

@@ -28,14 +28,6 @@ export class Members {
     return (await admins.orderBy("name_key").execute()).map(({ name }) => name);
   }
 
-  async isOwner(project: string, name: string): Promise<boolean> {
-    const person = await findPerson(this.database, name);
-    return (
-      person !== undefined &&
-      (person.isAdmin || (await heldRole(this.database, project, person.id)) === "owner")
-    );
-  }
-
   /** Adds a member or changes a role. A person who has no way into the project gets a token. */
   set(caller: Caller, project: string, name: string, role: Role): Promise<AddedMember> {
     return this.inTransaction(project, async (transaction) => {

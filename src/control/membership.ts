@@ -6,6 +6,7 @@ import { upsert } from "../storage/inserts.ts";
 import type { Person } from "./caller.ts";
 import { endInvitationsAbove, endInvitationsFrom } from "./invitations.ts";
 import { requireMemberName } from "./names.ts";
+import { findPerson } from "./people.ts";
 import { withdrawFromPerson } from "./token-projects.ts";
 
 export async function heldRole(
@@ -77,4 +78,11 @@ export async function hasOwner(database: Database, project: string): Promise<boo
     .select("person")
     .where((row) => row.and({ project, role: "owner" }));
   return (await owners.executeTakeFirst()) !== undefined;
+}
+
+export async function isOwner(database: Database, project: string, name: string): Promise<boolean> {
+  const person = await findPerson(database, name);
+  return (
+    person !== undefined && (person.isAdmin || (await heldRole(database, project, person.id)) === "owner")
+  );
 }

@@ -9,14 +9,12 @@ import type { DerivedStore } from "../service/derived-stores.ts";
 import type { Project } from "../service/project.ts";
 import { openView, type ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
-import type { Database } from "../storage/database.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { ParserOptions } from "./parse/pool.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
 import { ParseWorker } from "./parse-worker.ts";
-import { type ParseResult, Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
-import type { Listings } from "./sources.ts";
-import { allDocuments, type Document, documentsAmong } from "./sources.ts";
+import { type ParseResult, type Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
+import { allDocuments, type Document, documentsAmong, type Listings } from "./sources.ts";
 import { damagedText, openStoredText, type StoredText } from "./stored-text.ts";
 
 export type ParsedDocument = Document & ParseResult & { row: string };
@@ -30,7 +28,7 @@ export class Documents implements DerivedStore {
   private readonly store: ObjectStore;
   private readonly worker: ParseWorker;
 
-  private constructor(
+  constructor(
     service: GitService,
     private readonly parses: Parses,
     pool: ParserOptions,
@@ -39,19 +37,13 @@ export class Documents implements DerivedStore {
     this.worker = new ParseWorker(service, parses, pool, (projectId) => this.events.emit("text", projectId));
   }
 
-  static async start(service: GitService, database: Database, pool: ParserOptions): Promise<Documents> {
-    const parses = new Parses(database);
-    await parses.requeueOutdated();
-    return new Documents(service, parses, pool);
-  }
-
   /** Asking for a source that nobody has queued, such as a short-lived version, queues it. */
   async results(project: Project, documents: Document[]): Promise<ParsedDocument[]> {
     const located = await this.parses.locate(project.id, documents);
     const unknown = located.filter(({ result }) => !result);
     if (unknown.length > 0) {
       await this.parses.enqueue(project.id, unknown);
-      this.worker.wake();
+      this.worker.queue.wake();
     }
     return located.map(({ result = PENDING, ...document }) => ({ ...document, ...result }));
   }
@@ -109,7 +101,7 @@ export class Documents implements DerivedStore {
         "a parsed text is damaged or missing, and is made again",
       );
       await this.parses.requeue(id, row);
-      this.worker.wake();
+      this.worker.queue.wake();
       throw damagedText();
     }
   }
@@ -153,7 +145,7 @@ export class Documents implements DerivedStore {
 
   async sourceMended(projectId: string, source: string): Promise<void> {
     await this.parses.requeueIfFailed(projectId, source);
-    this.worker.wake();
+    this.worker.queue.wake();
   }
 
   /** Rows go first here too. A parse may have stored its text since the project's files were removed. */

@@ -2,8 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
-import type { Lease } from "../jobs/leased-queue.ts";
-import { LeasedQueue } from "../jobs/leased-queue.ts";
+import { type Lease, LeasedQueue } from "../jobs/leased-queue.ts";
 import { fallBackTo, hasCode } from "../model/errors.ts";
 import { DamagedFile } from "../service/content/damage.ts";
 import type { GitService } from "../service/service.ts";
@@ -25,7 +24,7 @@ const RETRY_DELAYS_MS = [1000, 10_000, 60_000, 600_000, 3_600_000];
 /** Parses the rows of `parses` as they come due, and stores their texts. */
 export class ParseWorker {
   private readonly pool: ParserPool;
-  private readonly queue: LeasedQueue<"parses">;
+  readonly queue: LeasedQueue<"parses">;
   private lastProject = "";
 
   constructor(
@@ -47,10 +46,6 @@ export class ParseWorker {
       work: (lease) => this.work(lease),
       onError: (error) => this.report(error),
     });
-  }
-
-  wake(): void {
-    this.queue.wake();
   }
 
   async close(): Promise<void> {

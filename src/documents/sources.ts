@@ -1,8 +1,7 @@
 import { mapInTurns } from "../collections/turns.ts";
 import type { Objects } from "../git/objects.ts";
 import { isMarkupDocument } from "../model/document.ts";
-import type { Difference } from "../model/version.ts";
-import { SYMLINK } from "../model/version.ts";
+import { type Difference, SYMLINK } from "../model/version.ts";
 import type { ProjectView } from "../service/read/view.ts";
 
 /** A file that is parsed: every large file, and markup that lies in Git. */

@@ -13,7 +13,7 @@ function open() {
   const dir = mkdtempSync(join(tmpdir(), "cairn-test-"));
   const repository = new Repository(join(dir, "1.git"), new Scratch(join(dir, "scratch")));
   onTestFinished(async () => {
-    await repository.stopReader();
+    await repository.objects.stopReader();
     rmSync(dir, { recursive: true });
   });
   const git = (...args) => execFileSync("git", ["-C", repository.dir, ...args], { maxBuffer: 1e9 });

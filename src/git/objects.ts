@@ -85,6 +85,7 @@ export class Objects {
     return this.cache.trees.get(this.keyPrefix + oid) ?? getOrInsert(this.treesLoading, oid, loadOnce);
   }
 
+  /** Ends the Git process that reads them, which holds packs open. */
   stopReader(): Promise<void> {
     return this.reader.stopReader();
   }

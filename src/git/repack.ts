@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { crashPoint } from "../system/crash-point.ts";
 import { withLease } from "../system/file-lease.ts";
 import { syncToDisk } from "../system/files.ts";
-import type { Repository } from "./repository.ts";
-import { listPacks } from "./repository.ts";
+import { listPacks, type Repository } from "./repository.ts";
 import { runGit } from "./run.ts";
 
 const MIN_PACKS_TO_COMBINE = 16;
@@ -16,7 +15,7 @@ export function repack(repository: Repository): Promise<void> {
   return withLease(join(repository.dir, "repack.lease"), async (isHeld) => {
     const replaced = await combinePacks(repository);
     // The reading process goes first, as it holds those packs open.
-    await repository.stopReader();
+    await repository.objects.stopReader();
     if (!isHeld()) return;
     await dropPacks(repository, replaced);
     sweepAbandoned(repository);

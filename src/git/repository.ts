@@ -88,11 +88,6 @@ export class Repository {
   writeMainRef(commit: string): void {
     replaceFile(join(this.dir, "refs", "heads", "main"), `${commit}\n`);
   }
-
-  /** Ends the Git process that reads it, and with that its hold on packs. */
-  stopReader(): Promise<void> {
-    return this.objects.stopReader();
-  }
 }
 
 /** The packs that Git can find, which are those with an index. */

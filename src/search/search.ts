@@ -87,9 +87,7 @@ export class Search implements DerivedStore {
     return this.of(projectId).clear();
   }
 
-  sourceMended(projectId: string): Promise<void> {
-    return this.dropCache(projectId);
-  }
+  readonly sourceMended = (projectId: string) => this.dropCache(projectId);
 
   async close(): Promise<void> {
     this.isClosed = true;

@@ -1,7 +1,9 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { CellLink } from "../control/cells.ts";
+import { isOwner } from "../control/membership.ts";
 import { Documents } from "../documents/documents.ts";
+import { Parses } from "../documents/parses.ts";
 import { Search } from "../search/search.ts";
 import { Maintenance } from "../service/compaction/maintenance.ts";
 import { Scrubber } from "../service/content/scrubber.ts";
@@ -9,33 +11,30 @@ import { DerivedStores } from "../service/derived-stores.ts";
 import { HistoryIndex } from "../service/history/history-index.ts";
 import type { GitService } from "../service/service.ts";
 import { PackCache } from "../service/transport/pack-cache.ts";
-import { type Database, eraseDeleted } from "../storage/database.ts";
-import type { IsOwner } from "../webhooks/dispatcher.ts";
+import { eraseDeleted } from "../storage/database.ts";
 import { SecretKeys } from "../webhooks/secret-keys.ts";
 import { Webhooks } from "../webhooks/webhooks.ts";
+import type { BackEnds } from "./back-ends.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
-
-interface CellOptions {
-  config: Config;
-  data: DataFolder;
-  database: Database;
-  distDir: string;
-  isOwner: IsOwner;
-}
 
 const MAX_PARSERS = 8;
 
 /** Starts all that serves the projects of this process's cell. Closing the result closes `service` too. */
 export async function assembleCell(
   service: GitService,
-  { config, data, database, distDir, isOwner }: CellOptions,
+  config: Config,
+  data: DataFolder,
+  { controlDatabase, cellDatabase: database }: BackEnds,
+  distDir: string,
 ) {
   const parsers = {
     size: Math.min(availableParallelism(), MAX_PARSERS),
     workerFile: join(distDir, "parse-worker.js"),
   };
-  const documents = await Documents.start(service, database, parsers);
+  const parses = new Parses(database);
+  await parses.requeueOutdated();
+  const documents = new Documents(service, parses, parsers);
   const search = new Search(service, documents, {
     cacheDir: join(data.cache, "search"),
     workerFile: join(distDir, "search-worker.js"),
@@ -44,7 +43,9 @@ export async function assembleCell(
   // Other roles need not have the cell's repositories, where the key lies.
   if (config.role.includes("git") || config.role.includes("worker"))
     await new SecretKeys(service.cell.repositoriesDir).encryptStored(database);
-  const webhooks = new Webhooks(service, database, config.webhookAllow, isOwner);
+  const webhooks = new Webhooks(service, database, config.webhookAllow, (project, name) =>
+    isOwner(controlDatabase, project, name),
+  );
   const history = new HistoryIndex(database);
   const packs = new PackCache();
   const derived = new DerivedStores(service, [

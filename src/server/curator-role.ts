@@ -1,8 +1,7 @@
 import { Curator } from "../agents/curator/curator.ts";
 import type { ModelSettings } from "../agents/model-settings.ts";
 import { connect } from "../client/sdk/connect.ts";
-import type { CuratorResult, CuratorTask } from "../control/curator-queue.ts";
-import { startCuratorQueue } from "../control/curator-queue.ts";
+import { type CuratorResult, type CuratorTask, startCuratorQueue } from "../control/curator-queue.ts";
 import { CairnError, hasCode, isAbsent } from "../model/errors.ts";
 import type { Parts } from "./parts.ts";
 

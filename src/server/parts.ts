@@ -4,7 +4,6 @@ import { registerCell } from "../control/cells.ts";
 import { ControlPlane } from "../control/control-plane.ts";
 import { statusOf } from "../control/deletions.ts";
 import { Keyring } from "../control/keyring.ts";
-import { Members } from "../control/members.ts";
 import { Poller } from "../jobs/poller.ts";
 import { Pool } from "../jobs/pool.ts";
 import { Knowledge } from "../knowledge/knowledge.ts";
@@ -34,7 +33,7 @@ const KEY_LIFE_MS = 24 * 3600 * 1000;
 /** Every process has all the parts. Its roles decide which of them it serves, and whether it does background work. */
 export async function assemble(config: Config, data: DataFolder, log: Logger, distDir: string) {
   const backEnds = await openBackEnds(config, data);
-  const { controlDatabase, cellDatabase: database, ledger } = backEnds;
+  const { controlDatabase, ledger } = backEnds;
   const { credentialSeconds, role, rateLimit } = config;
   if (role.includes("git") || role.includes("worker")) {
     await requireCellsStorage(config, backEnds).catch(async (error) => {
@@ -59,9 +58,7 @@ export async function assemble(config: Config, data: DataFolder, log: Logger, di
     },
     keys,
   );
-  const members = new Members(controlDatabase);
-  const isOwner = members.isOwner.bind(members);
-  const cell = await assembleCell(service, { config, data, database, distDir, isOwner });
+  const cell = await assembleCell(service, config, data, backEnds, distDir);
   if (role.includes("git")) await registerCell(controlDatabase, config.cell, config.cellCapacity);
   const directory = new Directory(controlDatabase);
   const cells = (id: string) =>

@@ -1,6 +1,5 @@
 import { ANY_PROJECT } from "./cell.ts";
-import type { Following } from "./follower.ts";
-import { Follower } from "./follower.ts";
+import { Follower, type Following } from "./follower.ts";
 import type { GitService } from "./service.ts";
 
 /**

@@ -215,7 +215,7 @@ export class Project {
 
   private async closeEpoch(epoch: number): Promise<void> {
     await this.opened.get(epoch)?.repacks.finish();
-    await this.opened.get(epoch)?.repository.stopReader();
+    await this.opened.get(epoch)?.repository.objects.stopReader();
   }
 
   private open(epoch: number): OpenEpoch {

@@ -1,6 +1,5 @@
 import type { WebhookEvent } from "../api/webhooks.ts";
-import type { Lease } from "../jobs/leased-queue.ts";
-import { LeasedQueue } from "../jobs/leased-queue.ts";
+import { type Lease, LeasedQueue } from "../jobs/leased-queue.ts";
 import type { CairnError } from "../model/errors.ts";
 import { matchGlobs } from "../model/glob.ts";
 import type { Change } from "../model/schemas/changes.ts";

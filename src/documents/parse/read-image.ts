@@ -1,5 +1,4 @@
-import type { ReadContext, Reading } from "./reading.ts";
-import { readPages } from "./reading.ts";
+import { type ReadContext, type Reading, readPages } from "./reading.ts";
 
 export async function readImage(bytes: Buffer, context: ReadContext): Promise<Reading> {
   if (!context.ocr) return { parts: [], needsOcr: true };

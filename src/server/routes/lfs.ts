@@ -1,8 +1,7 @@
 import { lfsEndpoints } from "../../api/lfs.ts";
 import { requireRole } from "../../model/access.ts";
 import { largeFileContent } from "../../service/read/view.ts";
-import type { Transfer } from "../../service/transport/lfs.ts";
-import { answerBatch, storeUpload } from "../../service/transport/lfs.ts";
+import { answerBatch, storeUpload, type Transfer } from "../../service/transport/lfs.ts";
 import { streamBody } from "../http/body.ts";
 import { Reply } from "../http/reply.ts";
 import { type Call, routesOf } from "../http/route.ts";

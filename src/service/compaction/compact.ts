@@ -1,5 +1,4 @@
-import type { ArchivedEpoch } from "../../storage/ledger/epoch.ts";
-import { firstSeqOf } from "../../storage/ledger/epoch.ts";
+import { type ArchivedEpoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
 import { Rebuild } from "./rebuild.ts";

@@ -1,7 +1,6 @@
 import { CairnError, firstFew } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
-import type { Advance, Head } from "../../storage/ledger/ledger.ts";
-import { firstHead } from "../../storage/ledger/ledger.ts";
+import { type Advance, firstHead, type Head } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import type { DerivedStores } from "../derived-stores.ts";
 import type { Project } from "../project.ts";

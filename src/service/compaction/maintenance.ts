@@ -66,10 +66,8 @@ export class Maintenance {
   }
 
   fork(sourceId: string, targetId: string, at?: number): Promise<Head> {
-    const { service } = this;
-    return this.mutex.run(targetId, () =>
-      fork(service.project(sourceId), service.project(targetId), this.derived, at),
-    );
+    const copy = () => fork(this.service.project(sourceId), this.service.project(targetId), this.derived, at);
+    return this.mutex.run(targetId, copy);
   }
 
   async close(): Promise<void> {

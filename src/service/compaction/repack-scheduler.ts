@@ -1,7 +1,6 @@
 import type { Logger } from "pino";
 import { repack } from "../../git/repack.ts";
-import type { Repository } from "../../git/repository.ts";
-import { listPacks } from "../../git/repository.ts";
+import { listPacks, type Repository } from "../../git/repository.ts";
 
 const PACKS_BEFORE_REPACK = 64;
 const SHOW_HEAD_AFTER_MS = 100;

@@ -6,8 +6,7 @@ import { impliedFolderRenames, type Rename } from "../../merge/diff/renames.ts";
 import { actorKey } from "../../model/access.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import type { Change } from "../../model/schemas/changes.ts";
-import type { Database } from "../../storage/database.ts";
-import { inBatches } from "../../storage/database.ts";
+import { type Database, inBatches } from "../../storage/database.ts";
 import { insertIfAbsent } from "../../storage/inserts.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import { insertRows } from "../../storage/plain-sql.ts";
@@ -35,14 +34,9 @@ export class HistoryIndex implements DerivedStore {
     return new Timeline(this.database, new Past(view));
   }
 
+  readonly delete = (projectId: string) => forgetIndex(this.database, projectId);
   /** The next query builds the index again. */
-  purge(projectId: string): Promise<void> {
-    return forgetIndex(this.database, projectId);
-  }
-
-  delete(projectId: string): Promise<void> {
-    return forgetIndex(this.database, projectId);
-  }
+  readonly purge = this.delete;
 
   /** Callers take turns, so that no work is done twice. */
   private extend(project: Project, head: Head): Promise<void> {

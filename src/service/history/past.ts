@@ -6,8 +6,7 @@ import { fallBackTo } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import { type Difference, sameVersion, type Version } from "../../model/version.ts";
-import type { BlobSource } from "../accept/staged-blobs.ts";
-import { StagedBlobs } from "../accept/staged-blobs.ts";
+import { type BlobSource, StagedBlobs } from "../accept/staged-blobs.ts";
 import { ContentIntake } from "../content/intake.ts";
 import type { ProjectView } from "../read/view.ts";
 

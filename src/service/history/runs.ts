@@ -2,8 +2,7 @@ import { actorKey } from "../../model/access.ts";
 import { describeRunId } from "../../model/describe.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { shellQuoted } from "../../system/shell.ts";
-import type { Timeline } from "./timeline.ts";
-import { MARKS } from "./timeline.ts";
+import { MARKS, type Timeline } from "./timeline.ts";
 
 export const MAX_RUN_CHANGES = 10_000;
 
