@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Checkout } from "../../src/client/index.ts";
 import { crashAt, crashPoints } from "../support/crash.ts";
@@ -54,6 +55,19 @@ test.for(cases([...crashPoints("checkout:"), "checkout:entry-moved#4"]))(
     await desk.git("fsck", "--strict");
   },
 );
+
+test("a downloaded file that a killed submit left in the stage is not modified for Git", async () => {
+  const [, a, b] = await team({ "a.pdf": binary(0) });
+  await a.download("a.pdf");
+  await b.save({ "a.pdf": binary(1) });
+  a.write({ n: "mine" });
+  // The staged file is dated two seconds back, which must be later than the index.
+  await sleep(3500);
+  const env = crashAt("sync:journalled");
+  expect((await a.user.run(["submit", "-m", "Edit"], { cwd: a.dir, env })).signal).toBe("SIGKILL");
+  await a.sync();
+  expect([a.files(), await a.git("status", "--short")]).toEqual([{ "a.pdf": binary(1), n: "mine" }, ""]);
+});
 
 const SYNC_POINTS = [...crashPoints("sync:"), "sync:file-swapped#3", "sync:file-swapped#6"];
 const COMMANDS = [

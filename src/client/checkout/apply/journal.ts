@@ -1,5 +1,5 @@
 import type { BigIntStats } from "node:fs";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Update } from "../../../api/update.ts";
 import { fileAgainstFolder } from "../../../model/clashes.ts";
@@ -65,8 +65,11 @@ export async function resumeJournal(workspace: Workspace): Promise<void> {
   for (const [index, { version }] of journal.steps.entries()) {
     const options = { base: version ?? undefined, maxTextBytes: journal.contract.maxTextBytes };
     const staged = version && (await readLocal(workspace.own("stage"), String(index), options));
-    if (staged && (typeof staged === "string" || staged.version.oid !== version.oid))
-      removeFile(stagedFile(workspace, index));
+    if (!staged) continue;
+    const file = stagedFile(workspace, index);
+    if (typeof staged === "string" || staged.version.oid !== version.oid) removeFile(file);
+    // It was dated for the index that the killed command would have written.
+    else if (staged.large) utimesSync(file, workspace.trustedBefore, workspace.trustedBefore);
   }
   await applyJournal(workspace, journal);
 }
