@@ -18,6 +18,7 @@ interface MadeReplacement {
 }
 
 const MAX_QUICK_CHARS = 256 * 1024;
+const TOO_MUCH = "The files that this change replaces text in are over 256 MiB, before and after.";
 
 /** One change's `replace` entries. Each is made in the file as its writer read it, and merged like any edit. */
 export class Replacements {
@@ -40,7 +41,8 @@ export class Replacements {
         ? replaceExact(base, replacement)
         : await replaceJob.run(this.content.project.cell.pool, [base, replacement]);
       this.chars += base.length + mine.length;
-      if (this.chars > MAX_CHANGE_BYTES) throw tooMuch();
+      if (this.chars > MAX_CHANGE_BYTES)
+        throw new CairnError("invalid", TOO_MUCH, { hint: "Split it into several changes." });
       this.made.set(path, { base, mine, replacement, modes: { base: version.mode, mine: mode } });
       return { mode, oid: this.blobs.write(await this.content.toBlob(path, Buffer.from(mine))) };
     };
@@ -83,16 +85,6 @@ export class Replacements {
     if (text === undefined) return undefined;
     return { mode: pickChanged({ ...modes, theirs: head.mode }), oid: this.blobs.write(Buffer.from(text)) };
   }
-}
-
-function tooMuch(): CairnError {
-  return new CairnError(
-    "invalid",
-    "The files that this change replaces text in are over 256 MiB, before and after.",
-    {
-      hint: "Split it into several changes.",
-    },
-  );
 }
 
 export const replaceJob = new Job("replacement", (input: [text: string, Replacement]) =>
