@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CompactEncrypt, compactDecrypt } from "jose";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
+import { insertIfAbsent } from "../storage/inserts.ts";
 import { crashPoint } from "../system/crash-point.ts";
-import type { Repeatable } from "./repeatable.ts";
 
 const KEPT_MS = 24 * 3600 * 1000;
 /** How long a repeat waits for a first try whose process has died. */
@@ -13,11 +13,7 @@ const POLL_MS = 100;
 
 /** The first answers to requests that may be sent again. Many hold a secret, so only their own request opens them. */
 export class Answers {
-  private readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   /**
    * Does the work, unless this request has an answer or is about to get one. A failure is not stored.
@@ -72,12 +68,8 @@ export class Answers {
         .where((row) => row.or([row("sealed", "is not", null), row("expires_at", "<=", now - KEPT_MS)]))
         .execute();
       if (mayRerun) await this.release(id).where("expires_at", "<=", now).execute();
-      const { numInsertedOrUpdatedRows } = await this.database
-        .insertInto("answers")
-        .values({ id, sealed: null, expires_at: Date.now() + LEASE_MS })
-        .onConflict((conflict) => conflict.doNothing())
-        .executeTakeFirstOrThrow();
-      if (numInsertedOrUpdatedRows) return undefined;
+      const claim = { id, sealed: null, expires_at: Date.now() + LEASE_MS };
+      if (await insertIfAbsent(this.database, "answers", claim)) return undefined;
       const row = await this.database
         .selectFrom("answers")
         .selectAll()
@@ -96,4 +88,12 @@ export class Answers {
       }
     }
   }
+}
+
+/** What stays the same when a caller sends a request again with its `Idempotency-Key`. */
+export interface Repeatable {
+  /** Safe to store. */
+  id: string;
+  /** Never stored: only the same caller, with the same key and body, arrives at it again. */
+  seed: string;
 }

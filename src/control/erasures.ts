@@ -1,4 +1,5 @@
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
 import { type CellLinks, countProject } from "./cells.ts";
 
@@ -20,10 +21,7 @@ export async function queueErasure(
     .returning("cell")
     .executeTakeFirst();
   if (!row) return false;
-  await transaction
-    .insertInto("discards")
-    .values({ project, cell: row.cell, state: "deleted", since: Date.now() })
-    .execute();
+  await insert(transaction, "discards", { project, cell: row.cell, state: "deleted", since: Date.now() });
   await countProject(transaction, row.cell, -1);
   return true;
 }
@@ -33,25 +31,19 @@ export async function queueErasure(
  * Each is removed once more after `graceMs`, since an upload or a worker that was under way can write after the first time.
  */
 export class Erasures {
-  private readonly database: Database;
-  private readonly cells: CellLinks;
-  private readonly graceMs: number;
   private readonly ownForks = new Set<string>();
 
-  constructor(database: Database, cells: CellLinks, graceMs: number) {
-    this.database = database;
-    this.cells = cells;
-    this.graceMs = graceMs;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly cells: CellLinks,
+    private readonly graceMs: number,
+  ) {}
 
   /** What `fork` puts into the cell is discarded, unless it calls `keep` in the transaction that names the project. */
   async unlessKept<T>(project: string, cell: string, fork: () => Promise<T>): Promise<T> {
     this.ownForks.add(project);
     try {
-      await this.database
-        .insertInto("discards")
-        .values({ project, cell, state: "forking", since: Date.now() })
-        .execute();
+      await insert(this.database, "discards", { project, cell, state: "forking", since: Date.now() });
       return await fork();
     } catch (error) {
       // The caller needs the first failure, and a sweep does this again.
@@ -73,7 +65,7 @@ export class Erasures {
 
   /** Removes one project's data now, if it is to be discarded and its cell is up. */
   async finish(project: string): Promise<void> {
-    // This and `keep` cannot both find the row still forking.
+    // One update takes the row out of the state "forking", so either this or `keep` wins, never both.
     const discard = await this.update(project, "deleted").returningAll().executeTakeFirst();
     if (!discard || !(await this.cells(discard.cell).isUp())) return;
     await this.cells(discard.cell).deleteProject(project);

@@ -1,33 +1,27 @@
 import { randomBytes } from "node:crypto";
 import type { SigningKey, SigningKeys } from "../api/credential.ts";
 import type { Database } from "../storage/database.ts";
+import { insertIfAbsent } from "../storage/inserts.ts";
 
 /**
  * The keys that sign credentials and links. Time is cut into periods, and each has a key of its own,
  * made by whichever process needs it first. Nothing signed outlasts a period, so older keys are deleted.
  */
 export class Keyring implements SigningKeys {
-  private readonly database: Database;
-  private readonly periodMs: number;
-  private readonly now: () => number;
   private readonly known = new Map<number, Uint8Array>();
 
-  constructor(database: Database, periodMs: number, now = Date.now) {
-    this.database = database;
-    this.periodMs = periodMs;
-    this.now = now;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly periodMs: number,
+    private readonly now = Date.now,
+  ) {}
 
   async current(): Promise<SigningKey> {
     const id = this.period();
     const secret = await this.find(id);
     if (secret) return { id, secret };
     const fresh = { id, secret: randomBytes(32).toString("hex") };
-    await this.database
-      .insertInto("signing_keys")
-      .values(fresh)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+    await insertIfAbsent(this.database, "signing_keys", fresh);
     await this.database
       .deleteFrom("signing_keys")
       .where("id", "<", id - 1)

@@ -1,9 +1,12 @@
 // The steps that every change of a project's members is made of. Each takes the caller's transaction.
+
 import { allows, type Role } from "../model/access.ts";
 import type { Database } from "../storage/database.ts";
+import { upsert } from "../storage/inserts.ts";
 import type { Person } from "./caller.ts";
 import { endInvitationsAbove, endInvitationsFrom } from "./invitations.ts";
 import { requireMemberName } from "./names.ts";
+import { findPerson } from "./people.ts";
 import { withdrawFromPerson } from "./token-projects.ts";
 
 export async function heldRole(
@@ -34,11 +37,13 @@ export async function giveRole(
     await endInvitationsAbove(transaction, project, role);
     await endInvitationsFrom(transaction, project, person.id);
   }
-  await transaction
-    .insertInto("members")
-    .values({ project, person: person.id, role })
-    .onConflict((conflict) => conflict.columns(["project", "person"]).doUpdateSet({ role }))
-    .execute();
+  await upsert(
+    transaction,
+    "members",
+    ["project", "person"],
+    { project, person: person.id, role },
+    { role },
+  ).execute();
 }
 
 /** Whoever is removed by someone else may hold an invitation, so those end too. */
@@ -73,4 +78,11 @@ export async function hasOwner(database: Database, project: string): Promise<boo
     .select("person")
     .where((row) => row.and({ project, role: "owner" }));
   return (await owners.executeTakeFirst()) !== undefined;
+}
+
+export async function isOwner(database: Database, project: string, name: string): Promise<boolean> {
+  const person = await findPerson(database, name);
+  return (
+    person !== undefined && (person.isAdmin || (await heldRole(database, project, person.id)) === "owner")
+  );
 }

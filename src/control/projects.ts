@@ -3,6 +3,7 @@ import { type Role, requireRole } from "../model/access.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Database } from "../storage/database.ts";
+import { insert, insertIfAbsent } from "../storage/inserts.ts";
 import { record } from "./audit.ts";
 import { type Caller, isUnrestricted } from "./caller.ts";
 import { type CellLinks, countProject, placeProject } from "./cells.ts";
@@ -19,26 +20,14 @@ export interface ProjectAccess {
   role: Role;
 }
 
-type NewRow = {
-  id: string;
-  name: string;
-  kind: ProjectKind;
-  cell: string;
-  family: string;
-  request?: string;
-  forked_at?: number;
-};
+type NewRow = Omit<ProjectAccess, "role"> & { family: string; request?: string; forked_at?: number };
 
 export class Projects {
-  private readonly database: Database;
-  private readonly cells: CellLinks;
-  private readonly erasures: Erasures;
-
-  constructor(database: Database, cells: CellLinks, erasures: Erasures) {
-    this.database = database;
-    this.cells = cells;
-    this.erasures = erasures;
-  }
+  constructor(
+    private readonly database: Database,
+    private readonly cells: CellLinks,
+    private readonly erasures: Erasures,
+  ) {}
 
   /** A repeat of the `request` that made the project succeeds too. */
   async create(caller: Caller, name: string, kind: ProjectKind, request?: string): Promise<void> {
@@ -130,8 +119,8 @@ export class Projects {
   }
 
   async cellOf(id: string): Promise<string | undefined> {
-    return (await this.database.selectFrom("projects").select("cell").where("id", "=", id).executeTakeFirst())
-      ?.cell;
+    const project = this.database.selectFrom("projects").select("cell").where("id", "=", id);
+    return (await project.executeTakeFirst())?.cell;
   }
 
   /** Called when the name is taken. Fails unless an earlier try of the same request took it, and then returns the seq that the project began at. */
@@ -149,24 +138,17 @@ export class Projects {
   private register(caller: Caller, project: NewRow, source?: ProjectAccess): Promise<boolean> {
     const { id, name, cell } = project;
     return this.database.transaction().execute(async (transaction) => {
-      const { numInsertedOrUpdatedRows } = await transaction
-        .insertInto("projects")
-        .values({ ...project, name_key: name.toLowerCase(), created_at: Date.now() })
-        .onConflict((conflict) => conflict.doNothing())
-        .executeTakeFirstOrThrow();
-      if (!numInsertedOrUpdatedRows) return false;
+      const row = { ...project, name_key: name.toLowerCase(), created_at: Date.now() };
+      if (!(await insertIfAbsent(transaction, "projects", row))) return false;
       if (source && !(await this.erasures.keep(transaction, id))) {
         throw new CairnError("failed", "The fork took longer than the grace period, and was given up.", {
           hint: "Have the operator raise --grace-seconds.",
         });
       }
-      await transaction
-        .insertInto("members")
-        .values({ project: id, person: caller.personId, role: "owner" })
-        .execute();
+      await insert(transaction, "members", { project: id, person: caller.personId, role: "owner" });
       await countProject(transaction, cell, 1);
       const action = source ? "project.fork" : "project.create";
-      await record(transaction, caller, { action, subject: name, projects: source ? [id, source.id] : [id] });
+      await record(transaction, caller, source ? [id, source.id] : [id], { action, subject: name });
       return true;
     });
   }

@@ -9,13 +9,12 @@ import type { DerivedStore } from "../service/derived-stores.ts";
 import type { Project } from "../service/project.ts";
 import { openView, type ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
-import { type Database, inBatches } from "../storage/database.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { ParserOptions } from "./parse/pool.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
 import { ParseWorker } from "./parse-worker.ts";
-import { type ParseResult, Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
-import { allDocuments, type Document, documentsAmong } from "./sources.ts";
+import { type ParseResult, type Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
+import { allDocuments, type Document, documentsAmong, type Listings } from "./sources.ts";
 import { damagedText, openStoredText, type StoredText } from "./stored-text.ts";
 
 export type ParsedDocument = Document & ParseResult & { row: string };
@@ -25,20 +24,17 @@ export class Documents implements DerivedStore {
   readonly follower = { name: "documents", catchUp: this.enqueueChanged.bind(this) };
   /** Emits `text` with a project's id when this process has parsed some. Only a hint. */
   readonly events = new EventEmitter<{ text: [projectId: string] }>();
-  private readonly parses: Parses;
+  private readonly listings: Listings = new WeakMap();
   private readonly store: ObjectStore;
   private readonly worker: ParseWorker;
 
-  private constructor(service: GitService, parses: Parses, pool: ParserOptions) {
-    this.parses = parses;
+  constructor(
+    service: GitService,
+    private readonly parses: Parses,
+    pool: ParserOptions,
+  ) {
     this.store = service.cell.store;
     this.worker = new ParseWorker(service, parses, pool, (projectId) => this.events.emit("text", projectId));
-  }
-
-  static async start(service: GitService, database: Database, pool: ParserOptions): Promise<Documents> {
-    const parses = new Parses(database);
-    await parses.requeueOutdated();
-    return new Documents(service, parses, pool);
   }
 
   /** Asking for a source that nobody has queued, such as a short-lived version, queues it. */
@@ -47,7 +43,7 @@ export class Documents implements DerivedStore {
     const unknown = located.filter(({ result }) => !result);
     if (unknown.length > 0) {
       await this.parses.enqueue(project.id, unknown);
-      this.worker.wake();
+      this.worker.queue.wake();
     }
     return located.map(({ result = PENDING, ...document }) => ({ ...document, ...result }));
   }
@@ -64,11 +60,9 @@ export class Documents implements DerivedStore {
   async texts(view: ProjectView, { paths, held, cached }: TextsRequest): Promise<AsyncIterable<Buffer>> {
     const { project } = view;
     const named =
-      paths && (await Promise.all(paths.map(async (path) => [path, await view.file(path)] as const)));
-    const results = await this.results(
-      project,
-      await (named ? documentsAmong(view, named) : allDocuments(view)),
-    );
+      paths && (await Promise.all(paths.map(async (path) => ({ path, after: await view.file(path) }))));
+    const documents = await (named ? documentsAmong(view, named) : allDocuments(view, this.listings));
+    const results = await this.results(project, documents);
     const isHeld = new Set(held);
     const isCached = new Set(cached);
     // While a slow client reads the texts before it, OCR may replace one. The client then asks again.
@@ -107,7 +101,7 @@ export class Documents implements DerivedStore {
         "a parsed text is damaged or missing, and is made again",
       );
       await this.parses.requeue(id, row);
-      this.worker.wake();
+      this.worker.queue.wake();
       throw damagedText();
     }
   }
@@ -116,32 +110,25 @@ export class Documents implements DerivedStore {
   async annotate(project: Project, update: Update, isFirst: boolean): Promise<Update> {
     if (update.files.length === 0 && !isFirst) return { ...update, parserVersion: PARSER_VERSION };
     const view = await openView({ project }, update.head.seq);
-    const changed = await documentsAmong(
-      view,
-      update.files.map(({ path, after }) => [path, after]),
-    );
-    const located = await this.parses.locate(project.id, changed);
+    const located = await this.parses.locate(project.id, await documentsAmong(view, update.files));
     const isParsed = ({ facts, text } = PENDING) => facts.status !== "pending" || text !== undefined;
     return {
       ...update,
       parserVersion: PARSER_VERSION,
       documents: located.map(({ path, size, result }) => ({ path, size, isParsed: isParsed(result) })),
-      lacksDocuments: isFirst ? (await allDocuments(view)).length === 0 : undefined,
+      lacksDocuments: isFirst ? (await allDocuments(view, this.listings)).length === 0 : undefined,
     };
   }
 
   /** The sources that have a row or a stored text; a crash can leave one without the other. */
   async sources(projectId: string): Promise<string[]> {
-    const texts = await this.storedTexts(projectId);
-    return [
-      ...new Set([...(await this.parses.sources(projectId)), ...texts.map(({ row }) => row)].map(sourceOf)),
-    ];
+    const ofTexts = (await this.storedTexts(projectId)).map(({ row }) => row);
+    return [...new Set([...(await this.parses.sources(projectId)), ...ofTexts].map(sourceOf))];
   }
 
-  /** Rows go first, so that a parse under way finds itself unwanted and removes its own text. */
+  /** Rows are deleted before texts. A parse that is running then finds its row gone, and removes its own text. */
   async forgetSources(projectId: string, sources: string[]): Promise<void> {
-    for (const batch of inBatches(await this.rowsOf(projectId, sources)))
-      await this.parses.forget(projectId, batch);
+    await this.parses.forget(projectId, await this.rowsOf(projectId, sources));
     const unwanted = new Set(sources);
     for (const { key, row } of await this.storedTexts(projectId)) {
       // One that has come back meanwhile has a row again.
@@ -158,12 +145,12 @@ export class Documents implements DerivedStore {
 
   async sourceMended(projectId: string, source: string): Promise<void> {
     await this.parses.requeueIfFailed(projectId, source);
-    this.worker.wake();
+    this.worker.queue.wake();
   }
 
   /** Rows go first here too. A parse may have stored its text since the project's files were removed. */
   async delete(projectId: string): Promise<void> {
-    await this.parses.forgetProject(projectId);
+    await this.parses.forget(projectId);
     await this.store.remove(textFolder(projectId).slice(0, -1));
   }
 
@@ -187,12 +174,6 @@ export class Documents implements DerivedStore {
   private async enqueueChanged(view: ProjectView, cursor: number): Promise<void> {
     const since = cursor < (await view.oldestSeq()) ? 0 : cursor;
     const files = await view.changesSince(view.at(since));
-    await this.results(
-      view.project,
-      await documentsAmong(
-        view,
-        files.map((file) => [file.path, file.after]),
-      ),
-    );
+    await this.results(view.project, await documentsAmong(view, files));
   }
 }

@@ -2,9 +2,8 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
-import type { Lease } from "../jobs/lease.ts";
-import { LeasedQueue } from "../jobs/leased-queue.ts";
-import { fallBackTo } from "../model/errors.ts";
+import { type Lease, LeasedQueue } from "../jobs/leased-queue.ts";
+import { fallBackTo, hasCode } from "../model/errors.ts";
 import { DamagedFile } from "../service/content/damage.ts";
 import type { GitService } from "../service/service.ts";
 import { crashPoint } from "../system/crash-point.ts";
@@ -12,7 +11,7 @@ import { removeFolder } from "../system/files.ts";
 import { type ParserOptions, ParserPool } from "./parse/pool.ts";
 import { type Parsed, SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
 import { PARSER_VERSION } from "./parse/version.ts";
-import { type ParseRow, type Parses, sourceOf, textKeys } from "./parses.ts";
+import { type ParseRow, type Parses, sourceOf, storedTextOf, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
 import { openStoredText } from "./stored-text.ts";
 
@@ -24,22 +23,16 @@ const RETRY_DELAYS_MS = [1000, 10_000, 60_000, 600_000, 3_600_000];
 
 /** Parses the rows of `parses` as they come due, and stores their texts. */
 export class ParseWorker {
-  private readonly service: GitService;
-  private readonly parses: Parses;
   private readonly pool: ParserPool;
-  private readonly queue: LeasedQueue<"parses">;
-  private readonly onText: (projectId: string) => void;
+  readonly queue: LeasedQueue<"parses">;
   private lastProject = "";
 
   constructor(
-    service: GitService,
-    parses: Parses,
+    private readonly service: GitService,
+    private readonly parses: Parses,
     options: ParserOptions,
-    onText: (projectId: string) => void,
+    private readonly onText: (projectId: string) => void,
   ) {
-    this.onText = onText;
-    this.service = service;
-    this.parses = parses;
     this.pool = new ParserPool(options);
     this.queue = new LeasedQueue({
       database: parses.database,
@@ -53,10 +46,6 @@ export class ParseWorker {
       work: (lease) => this.work(lease),
       onError: (error) => this.report(error),
     });
-  }
-
-  wake(): void {
-    this.queue.wake();
   }
 
   async close(): Promise<void> {
@@ -75,12 +64,11 @@ export class ParseWorker {
 
   private async work(lease: Lease<"parses">): Promise<void> {
     const job = lease.row;
-    const parsed = await this.parse(job)
-      .catch(fallBackTo(SOURCE_MISSING, "not-found"))
-      .catch((error) => {
-        if (!(error instanceof DamagedFile)) throw error;
-        return error.problem === "missing" ? SOURCE_MISSING : SOURCE_DAMAGED;
-      });
+    const parsed = await this.parse(job).catch((error) => {
+      if (hasCode(error, "not-found")) return SOURCE_MISSING;
+      if (!(error instanceof DamagedFile)) throw error;
+      return error.problem === "missing" ? SOURCE_MISSING : SOURCE_DAMAGED;
+    });
     const delayMs = parsed.isTransient ? RETRY_DELAYS_MS[job.setbacks] : undefined;
     if (delayMs === undefined) return this.store(lease, await this.orEarlyText(job, parsed));
     this.report(parsed.facts.reason);
@@ -114,11 +102,7 @@ export class ParseWorker {
     const isWorse = facts.status !== "ready" && (text?.length ?? 0) < (job.text_bytes ?? 0);
     if (job.stage !== "ocr" || !isWorse) return parsed;
     const reason = `Text in images is missing. ${facts.reason ?? ""}`.trim();
-    const early = {
-      key: textKeys(job.project, job.source).early,
-      size: job.text_bytes ?? 0,
-      sum: job.text_sum ?? undefined,
-    };
+    const early = storedTextOf(job);
     const kept = await openStoredText(this.service.cell.store, early).catch(fallBackTo(undefined, "damaged"));
     if (!kept) return parsed;
     return { facts: { ...JSON.parse(job.facts), status: "partial", reason }, text: await buffer(kept) };

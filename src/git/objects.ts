@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { getOrInsert } from "../collections/get-or-insert.ts";
 import { couldBePointer, type Pointer, parsePointer } from "../model/pointer.ts";
 import { EMPTY_TREE } from "../model/version.ts";
 import { type Commit, parseCommit } from "./object-formats.ts";
@@ -33,25 +34,23 @@ export interface BlobFacts {
 
 /** The objects of one repository, parsed and cached. */
 export class Objects {
-  readonly cache: ObjectCache;
   private readonly reader: ObjectReader;
   /** Keeps one repository from seeing another's objects in the cache. */
   private readonly keyPrefix: string;
   private readonly treesLoading = new Map<string, Promise<Tree>>();
 
-  constructor(context: GitContext, cache = new ObjectCache()) {
-    this.cache = cache;
+  constructor(
+    context: GitContext,
+    readonly cache = new ObjectCache(),
+  ) {
     this.keyPrefix = `${cache.readers++}:`;
     this.reader = new ObjectReader(context);
   }
 
   async read(oid: string): Promise<Buffer> {
     const key = this.keyPrefix + oid;
-    return (
-      this.cache.contents.get(key) ??
-      this.cache.trees.get(key)?.bytes ??
-      this.remember(oid, await this.reader.read(oid))
-    );
+    const cached = this.cache.contents.get(key) ?? this.cache.trees.get(key)?.bytes;
+    return cached ?? this.remember(oid, await this.reader.read(oid));
   }
 
   /** Saves reading back what was just written. */
@@ -81,17 +80,14 @@ export class Objects {
 
   async tree(oid: string): Promise<Tree> {
     if (oid === EMPTY_TREE) return new Tree();
-    return this.cache.trees.get(this.keyPrefix + oid) ?? this.treesLoading.get(oid) ?? this.loadTree(oid);
+    const load = async () => this.rememberTree(oid, new Tree(await this.reader.read(oid)));
+    const loadOnce = () => load().finally(() => this.treesLoading.delete(oid));
+    return this.cache.trees.get(this.keyPrefix + oid) ?? getOrInsert(this.treesLoading, oid, loadOnce);
   }
 
+  /** Ends the Git process that reads them, which holds packs open. */
   stopReader(): Promise<void> {
     return this.reader.stopReader();
-  }
-
-  private async loadTree(oid: string): Promise<Tree> {
-    const loading = this.reader.read(oid).then((bytes) => new Tree(bytes));
-    this.treesLoading.set(oid, loading);
-    return this.rememberTree(oid, await loading.finally(() => this.treesLoading.delete(oid)));
   }
 }
 

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { batchesOf } from "../collections/turns.ts";
 import { removeFolder } from "../system/files.ts";
 import { copyHistory } from "./history.ts";
 import type { Repository } from "./repository.ts";
@@ -24,16 +25,14 @@ const COMMITS_AT_ONCE = 256;
  * They are made in the scratch folder, and the target gets only what they reach.
  */
 export class Replay {
-  private readonly source: Repository;
-  private readonly target: Repository;
-  private readonly options: ReplayOptions;
   private readonly stage: GitContext;
   private done?: { original: string; copy: string };
 
-  constructor(source: Repository, target: Repository, options: ReplayOptions) {
-    this.source = source;
-    this.target = target;
-    this.options = options;
+  constructor(
+    private readonly source: Repository,
+    private readonly target: Repository,
+    private readonly options: ReplayOptions,
+  ) {
     const gitDir = source.scratch.makeGitDir(null);
     const objectsDir = join(gitDir, "objects");
     mkdirSync(join(objectsDir, "pack"), { recursive: true });
@@ -71,9 +70,8 @@ export class Replay {
 
   private async *commands(ids: string[]): AsyncGenerator<Buffer> {
     if (this.done) yield Buffer.from(`reset ${REF}\nfrom ${this.done.copy}\n\n`);
-    for (let start = 0; start < ids.length; start += COMMITS_AT_ONCE) {
-      yield* await Promise.all(ids.slice(start, start + COMMITS_AT_ONCE).map((id) => this.commitCommand(id)));
-    }
+    for (const batch of batchesOf(ids, COMMITS_AT_ONCE))
+      yield* await Promise.all(batch.map((id) => this.commitCommand(id)));
     yield Buffer.from(`get-mark :1\nreset ${REF}\n\ndone\n`);
   }
 

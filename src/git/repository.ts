@@ -1,10 +1,9 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { crashPoint } from "../system/crash-point.ts";
 import { makeDurableFolder, replaceFile, syncToDisk, unlessMissing } from "../system/files.ts";
 import { type NewCommit, NewCommits } from "./new-commits.ts";
 import { type ObjectCache, Objects } from "./objects.ts";
-import { listPacks } from "./packs.ts";
 import type { GitContext } from "./run.ts";
 import type { Scratch } from "./scratch.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -32,19 +31,19 @@ const PACKING = { "core.fsync": "all", "pack.threads": "1", "pack.windowMemory":
 
 /** One bare repository. It comes into being with its first write. */
 export class Repository {
-  readonly dir: string;
   readonly packDir: string;
   readonly context: GitContext & { objectsDir: string };
-  readonly scratch: Scratch;
   readonly objects: Objects;
   private readonly syncingFolders = new Set<Promise<void>>();
   private created = false;
 
-  constructor(dir: string, scratch: Scratch, cache?: ObjectCache) {
-    this.dir = dir;
+  constructor(
+    readonly dir: string,
+    readonly scratch: Scratch,
+    cache?: ObjectCache,
+  ) {
     this.packDir = join(dir, "objects", "pack");
     this.context = { gitDir: scratch.gitDir, objectsDir: join(dir, "objects"), config: SETTINGS };
-    this.scratch = scratch;
     this.objects = new Objects(this.context, cache);
   }
 
@@ -89,9 +88,13 @@ export class Repository {
   writeMainRef(commit: string): void {
     replaceFile(join(this.dir, "refs", "heads", "main"), `${commit}\n`);
   }
+}
 
-  /** Ends the Git process that reads it, and with that its hold on packs. */
-  stopReader(): Promise<void> {
-    return this.objects.stopReader();
-  }
+/** The packs that Git can find, which are those with an index. */
+export function listPacks(packDir: string): { name: string; size: number }[] {
+  return readdirSync(packDir).flatMap((entry) => {
+    const name = /^(pack-\w+)\.idx$/.exec(entry)?.[1];
+    const stats = name && statSync(join(packDir, `${name}.pack`), { throwIfNoEntry: false });
+    return stats ? [{ name, size: stats.size }] : [];
+  });
 }

@@ -14,15 +14,11 @@ const FOLDERS_AT_ONCE = 16;
 
 /** A project's files at one commit. */
 export class Snapshot {
-  readonly objects: Objects;
-  readonly commit: string | null;
-  readonly tree: string;
-
-  constructor(objects: Objects, commit: string | null, tree: string) {
-    this.objects = objects;
-    this.commit = commit;
-    this.tree = tree;
-  }
+  constructor(
+    readonly objects: Objects,
+    readonly commit: string | null,
+    readonly tree: string,
+  ) {}
 
   /** A null commit is the empty project. */
   static async at(objects: Objects, commit: string | null): Promise<Snapshot> {
@@ -58,7 +54,7 @@ export class Snapshot {
    * Reads only the folders that differ. The two sides may lie in different repositories.
    * `maxEntries` bounds the work on trees that nobody has checked yet.
    */
-  async changesSince(earlier: Snapshot, maxEntries = Number.POSITIVE_INFINITY): Promise<TreeDiff> {
+  async changesSince(earlier: Snapshot, maxEntries = Infinity): Promise<TreeDiff> {
     const diff: TreeDiff = { files: [], newTrees: new Set() };
     let entriesSeen = 0;
     const compare = async (folder: string, beforeOid: string, afterOid: string): Promise<void> => {

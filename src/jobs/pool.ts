@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
-import { CairnError } from "../model/errors.ts";
+import { CairnError, unavailable } from "../model/errors.ts";
 import { OUT_OF_MEMORY_SIGNAL } from "../system/watchdog.ts";
 import type { Helpers, JobCallbacks, JobFunctions } from "./serve-jobs.ts";
 import { WorkerLost, WorkerProcess } from "./worker-process.ts";
@@ -34,17 +34,16 @@ interface RunOptions<Result> {
 
 /** A job needed more than a worker may have. Trying again would not help. */
 export class OverLimit extends CairnError {
-  readonly resource: "memory" | "time";
-  readonly limit: string;
-
-  constructor(job: string, resource: OverLimit["resource"], limit: string) {
+  constructor(
+    job: string,
+    readonly resource: "memory" | "time",
+    readonly limit: string,
+  ) {
     const detail = `${job} needs more than ${limit}`;
     super("contract", `The ${detail}.`, {
       hint: "Ask for less at once: fewer files, or smaller ones.",
       violations: [{ path: "", rule: "work", detail: `the ${detail}` }],
     });
-    this.resource = resource;
-    this.limit = limit;
   }
 }
 
@@ -52,7 +51,6 @@ type Worker = WorkerProcess<JobFunctions>;
 
 /** Worker processes that start on demand, run one job at a time, and see none of the server's environment. */
 export class Pool {
-  private readonly workerFile: string;
   private readonly options: PoolOptions;
   private readonly slots: LimitFunction;
   private readonly readerSlots: LimitFunction;
@@ -63,8 +61,10 @@ export class Pool {
   private isClosed = false;
 
   /** `workerFile` is a program that calls `serveJobs`. */
-  constructor(workerFile: string, options: Partial<PoolOptions> = {}) {
-    this.workerFile = workerFile;
+  constructor(
+    private readonly workerFile: string,
+    options: Partial<PoolOptions> = {},
+  ) {
     this.options = { ...DEFAULTS, ...options };
     this.slots = pLimit(this.options.size);
     this.readerSlots = pLimit(Math.max(1, this.options.size - 1));
@@ -79,9 +79,7 @@ export class Pool {
   ): Promise<Result> {
     const queue = options.isReader ? this.readerSlots : this.slots;
     if (queue.pendingCount >= this.options.maxWaiting)
-      throw new CairnError("unavailable", "The server is busy with other heavy work.", {
-        hint: "Try again shortly.",
-      });
+      throw unavailable("The server is busy with other heavy work.");
     const work = () => this.runInWorker(job, input, helpers, options);
     return options.isReader ? queue(() => this.slots(work)) : queue(work);
   }

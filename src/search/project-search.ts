@@ -4,12 +4,12 @@ import type { Documents } from "../documents/documents.ts";
 import type { Stage } from "../documents/parses.ts";
 import type { Document } from "../documents/sources.ts";
 import { isMarkupDocument } from "../model/document.ts";
-import { CairnError, hasCode } from "../model/errors.ts";
+import { CairnError, hasCode, unavailable } from "../model/errors.ts";
 import { byPath } from "../model/paths.ts";
 import type { Project } from "../service/project.ts";
 import { ProjectView } from "../service/read/view.ts";
 import type { Head } from "../storage/ledger/ledger.ts";
-import { type Holding, holdingsOfDocuments, holdingsOfFiles, isSearched } from "./holdings.ts";
+import { contentsOfDocuments, contentsOfFiles, isSearched, type PathContent } from "./contents.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { within } from "./store/snapshot.ts";
 
@@ -24,21 +24,19 @@ interface Progress {
   gaps: Map<string, Unsearched>;
   /** Documents still to be parsed, each with the key of the text that it has meanwhile. */
   awaited: Map<string, Document & { row: string; key?: string }>;
-  /** Where their sources waited before their results were last read. */
+  /** The parse stage of each when its result was last read. While that is the same, so is the result. */
   stages?: Map<string, Stage>;
 }
 
 /** Keeps one project's index in step with its head and its parses. */
 export class ProjectSearch {
-  readonly #index: SearchIndex;
-  readonly #documents: Documents;
-  readonly #inTurn = pLimit(1);
-  #progress?: Progress;
+  private readonly inTurn = pLimit(1);
+  private progress?: Progress;
 
-  constructor(index: SearchIndex, documents: Documents) {
-    this.#index = index;
-    this.#documents = documents;
-  }
+  constructor(
+    private readonly index: SearchIndex,
+    private readonly documents: Documents,
+  ) {}
 
   /** Runs a query on an index that has every acknowledged change and every finished parse. */
   async query<T extends object>(
@@ -51,112 +49,115 @@ export class ProjectSearch {
         const progress = await this.catchUp(project);
         // Another query may move the progress on meanwhile.
         const [{ seq }, known] = [progress.head, new Map(progress.gaps)];
-        const { gaps = [], ...result } = await run(this.#index);
+        const { gaps = [], ...result } = await run(this.index);
         for (const gap of gaps) if (!known.has(gap.path)) known.set(gap.path, gap);
         const coverage = coverageOf(seq, known, paths);
-        if (progress === this.#progress && this.#index.exists()) return { ...result, ...coverage };
+        if (progress === this.progress && this.index.exists()) return { ...result, ...coverage };
         throw new CairnError("stale-base", "The search index was deleted.", { hint: "Try again." });
       } catch (error) {
         // The cache, or a text on its way there, went missing under the query.
         // A text that proved damaged is left out by the next attempt.
         if (!hasCode(error, "stale-base", "not-found", "damaged")) throw error;
-        if (attempt === ATTEMPTS) throw hasCode(error, "stale-base") ? keepsVanishing(error) : error;
-        // A survey mends most of that, and costs far less than a new index.
-        if (attempt > 1 && hasCode(error, "stale-base")) await this.clear();
-        else if (hasCode(error, "stale-base")) this.#progress = undefined;
+        const wasDeleted = hasCode(error, "stale-base");
+        if (attempt === ATTEMPTS)
+          throw wasDeleted ? unavailable("The search index keeps being deleted.", { cause: error }) : error;
+        // Comparing the index with the whole project repairs most of that, and costs far less than a new index.
+        if (wasDeleted && attempt > 1) await this.clear();
+        else if (wasDeleted) this.progress = undefined;
       }
     }
   }
 
   reflects({ epoch, seq }: Head): boolean {
     return (
-      this.#progress?.head.epoch === epoch &&
-      this.#progress.head.seq === seq &&
-      this.#progress.awaited.size === 0
+      this.progress?.head.epoch === epoch &&
+      this.progress.head.seq === seq &&
+      this.progress.awaited.size === 0
     );
   }
 
   /** Costs one read of the head when nothing has changed. */
   catchUp(project: Project): Promise<Progress> {
-    return this.#inTurn(async () => {
+    return this.inTurn(async () => {
       const head = await project.head();
-      const known = this.#progress;
-      if (known?.head.epoch === head.epoch && this.#index.exists()) return this.#follow(project, head, known);
-      this.#progress = undefined;
-      this.#progress = await this.#survey(project, head);
-      return this.#progress;
+      const known = this.progress;
+      if (known?.head.epoch === head.epoch && this.index.exists()) return this.follow(project, head, known);
+      this.progress = undefined;
+      this.progress = await this.compareAll(project, head);
+      return this.progress;
     });
   }
 
   clear(): Promise<void> {
-    return this.#inTurn(async () => {
-      this.#progress = undefined;
-      await this.#index.clear();
+    return this.inTurn(async () => {
+      this.progress = undefined;
+      await this.index.clear();
     });
   }
 
   /** Compares the whole project with whatever the cache holds from earlier. */
-  async #survey(project: Project, head: Head): Promise<Progress> {
+  private async compareAll(project: Project, head: Head): Promise<Progress> {
     const view = new ProjectView({ project }, head);
-    const [files, keys, indexSeq] = await Promise.all([view.files(), this.#index.keys(), this.#index.seq()]);
-    const unknown = [...files].filter(
-      ([path, version]) =>
-        isSearched(path, version) && (keys.get(path) !== version.oid || isMarkupDocument(path)),
+    const [files, keys, indexSeq] = await Promise.all([view.files(), this.index.keys(), this.index.seq()]);
+    const unknown = [...files].flatMap(([path, after]) =>
+      isSearched(path, after) && (keys.get(path) !== after.oid || isMarkupDocument(path))
+        ? { path, after }
+        : [],
     );
     const gone = [...keys.keys()].filter((path) => {
       const version = files.get(path);
       return !version || !isSearched(path, version);
     });
-    const holdings = await holdingsOfFiles(view, this.#documents, unknown);
+    const contents = await contentsOfFiles(view, this.documents, unknown);
     const progress: Progress = { head, indexSeq, gaps: new Map(), awaited: new Map() };
-    const all = holdings.concat(gone.map((path) => ({ path })));
-    return this.#apply(progress, head, all, ({ path, text }) => keys.get(path) !== text?.key);
+    const all = contents.concat(gone.map((path) => ({ path })));
+    return this.apply(progress, head, all, ({ path, text }) => keys.get(path) !== text?.key);
   }
 
-  async #follow(project: Project, head: Head, progress: Progress): Promise<Progress> {
-    const stages = progress.awaited.size > 0 ? await this.#documents.stages(project.id) : undefined;
+  private async follow(project: Project, head: Head, progress: Progress): Promise<Progress> {
+    const stages = progress.awaited.size > 0 ? await this.documents.stages(project.id) : undefined;
     const mayHaveMoved = ({ row }: { row: string }) => {
       const stage = stages?.get(row);
       return !stage || stage !== progress.stages?.get(row);
     };
     const changed =
-      head.seq === progress.head.seq ? [] : await this.#changes(project, progress.head.seq, head);
+      head.seq === progress.head.seq ? [] : await this.changes(project, progress.head.seq, head);
     const touched = new Set(changed.map(({ path }) => path));
     const awaited = [...progress.awaited.values()].filter(
       (one) => mayHaveMoved(one) && !touched.has(one.path),
     );
-    const parsed = await holdingsOfDocuments(project, this.#documents, awaited);
-    const isNew = ({ path, text }: Holding) =>
+    const parsed = await contentsOfDocuments(project, this.documents, awaited);
+    const isNew = ({ path, text }: PathContent) =>
       touched.has(path) || progress.awaited.get(path)?.key !== text?.key;
-    await this.#apply(progress, head, changed.concat(parsed), isNew);
+    await this.apply(progress, head, changed.concat(parsed), isNew);
     progress.stages = stages;
     return progress;
   }
 
-  async #changes(project: Project, since: number, head: Head): Promise<Holding[]> {
+  private async changes(project: Project, since: number, head: Head): Promise<PathContent[]> {
     const view = new ProjectView({ project }, head);
     const files = await view.changesSince(view.at(since));
-    const present = new Map(
-      files.flatMap(({ path, after }) => (after && isSearched(path, after) ? [[path, after] as const] : [])),
+    const present = files.flatMap(({ path, after }) =>
+      after && isSearched(path, after) ? { path, after } : [],
     );
-    const holdings = await holdingsOfFiles(view, this.#documents, [...present]);
-    return holdings.concat(files.flatMap(({ path }) => (present.has(path) ? [] : [{ path }])));
+    const gone = files.flatMap(({ path, after }) => (after && isSearched(path, after) ? [] : { path }));
+    return (await contentsOfFiles(view, this.documents, present)).concat(gone);
   }
 
-  async #apply(
+  private async apply(
     progress: Progress,
     head: Head,
-    holdings: Holding[],
-    hasNewText: (holding: Holding) => boolean,
+    contents: PathContent[],
+    hasNewText: (content: PathContent) => boolean,
   ): Promise<Progress> {
-    const fresh = holdings.filter(hasNewText);
+    const fresh = contents.filter(hasNewText);
     if (fresh.length > 0) {
       const put = fresh.flatMap(({ text }) => text ?? []);
       const remove = fresh.flatMap(({ path, text }) => (text ? [] : [path]));
-      await this.#index.update({ since: progress.indexSeq, seq: head.seq, put, remove });
+      await this.index.update({ since: progress.indexSeq, seq: head.seq, put, remove });
       progress.indexSeq = head.seq;
     }
-    for (const { path, text, gap, awaited } of holdings) {
+    for (const { path, text, gap, awaited } of contents) {
       if (gap) progress.gaps.set(path, gap);
       else progress.gaps.delete(path);
       if (awaited) progress.awaited.set(path, { ...awaited, key: text?.key });
@@ -165,13 +166,6 @@ export class ProjectSearch {
     progress.head = head;
     return progress;
   }
-}
-
-function keepsVanishing(cause: unknown): CairnError {
-  return new CairnError("unavailable", "The search index keeps being deleted.", {
-    hint: "Try again.",
-    cause,
-  });
 }
 
 /** Formats that nobody expects text from, such as audio, come last, so that they crowd out nothing. */

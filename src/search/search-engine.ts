@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { getOrInsert } from "../collections/get-or-insert.ts";
 import { WorkerProcess } from "../jobs/worker-process.ts";
-import { CairnError } from "../model/errors.ts";
+import { CairnError, unavailable } from "../model/errors.ts";
 import { SearchIndex, type WithWorker } from "./search-index.ts";
 import type { Operations } from "./worker.ts";
 
@@ -12,22 +13,21 @@ type Role = "writer" | "reader";
  * They are in no pool, since each keeps indexes open and serves many calls at once.
  */
 export class SearchEngine {
-  private readonly workerFile: string;
   private readonly workers = new Map<Role, WorkerProcess<Operations>>();
   private readonly indexes = new Map<string, SearchIndex>();
   private isClosed = false;
 
   /** Without the built worker, its source runs. */
-  constructor(workerFile = fileURLToPath(new URL("worker.ts", import.meta.url))) {
-    this.workerFile = workerFile;
-  }
+  constructor(private readonly workerFile = fileURLToPath(new URL("worker.ts", import.meta.url))) {}
 
   /** The index kept in `folder`, which nothing else may write to. */
   index(folder: string): SearchIndex {
     const dir = resolve(folder);
-    const index = this.indexes.get(dir) ?? new SearchIndex(dir, this.using("writer"), this.using("reader"));
-    this.indexes.set(dir, index);
-    return index;
+    return getOrInsert(
+      this.indexes,
+      dir,
+      () => new SearchIndex(dir, this.using("writer"), this.using("reader")),
+    );
   }
 
   /** Ends both processes. An update under way fails and leaves its index as it was. */
@@ -39,7 +39,7 @@ export class SearchEngine {
   /** A process starts on first use, and again after a crash. */
   private using(role: Role): WithWorker {
     return async (work) => {
-      if (this.isClosed) throw new CairnError("unavailable", "Search has shut down.", { hint: "Try again." });
+      if (this.isClosed) throw unavailable("Search has shut down.");
       let worker = this.workers.get(role);
       if (!worker?.isRunning) {
         worker = new WorkerProcess<Operations>(this.workerFile, {

@@ -1,11 +1,7 @@
 import type { Readable } from "node:stream";
 import type { FindReply, FindRequest, GrepReply, Unsearched } from "../api/search.ts";
 
-export type {
-  GrepMatch,
-  GrepRequest as GrepQuery,
-  Passage,
-} from "../api/search.ts";
+export type { GrepMatch, GrepRequest as GrepQuery, Passage } from "../api/search.ts";
 
 /** With `isWiki`, a page's front matter gives its title and description, and is not shown. */
 export type FindQuery = FindRequest & { isWiki?: boolean };
@@ -33,3 +29,15 @@ export interface Update {
 
 export type GrepResult = Pick<GrepReply, "matches" | "truncated">;
 export type FindResult = Pick<FindReply, "results"> & { gaps?: Unsearched[] };
+
+export interface IndexedFile {
+  id: number;
+  path: string;
+  /** Its text's id, file name and size in bytes. */
+  text: number;
+  name: string;
+  size: number;
+  /** Its length in words, and the year it is about or 0. Both are known once the index has all its terms. */
+  length: number;
+  year: number;
+}

@@ -1,7 +1,9 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { CellLink } from "../control/cells.ts";
+import { isOwner } from "../control/membership.ts";
 import { Documents } from "../documents/documents.ts";
+import { Parses } from "../documents/parses.ts";
 import { Search } from "../search/search.ts";
 import { Maintenance } from "../service/compaction/maintenance.ts";
 import { Scrubber } from "../service/content/scrubber.ts";
@@ -9,47 +11,30 @@ import { DerivedStores } from "../service/derived-stores.ts";
 import { HistoryIndex } from "../service/history/history-index.ts";
 import type { GitService } from "../service/service.ts";
 import { PackCache } from "../service/transport/pack-cache.ts";
-import { type Database, eraseDeleted } from "../storage/database.ts";
-import type { IsOwner } from "../webhooks/dispatcher.ts";
+import { eraseDeleted } from "../storage/database.ts";
 import { SecretKeys } from "../webhooks/secret-keys.ts";
 import { Webhooks } from "../webhooks/webhooks.ts";
+import type { BackEnds } from "./back-ends.ts";
 import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
 
-/** What holds and serves the projects of this process's cell. */
-export interface CellParts {
-  service: GitService;
-  documents: Documents;
-  history: HistoryIndex;
-  search: Search;
-  webhooks: Webhooks;
-  derived: DerivedStores;
-  maintenance: Maintenance;
-  packs: PackCache;
-  ownCell: CellLink;
-  close(): Promise<void>;
-}
-
-interface Surroundings {
-  config: Config;
-  data: DataFolder;
-  database: Database;
-  distDir: string;
-  isOwner: IsOwner;
-}
-
 const MAX_PARSERS = 8;
 
-/** Starts the followers and the maintenance around `service`. Closing them closes it too. */
+/** Starts all that serves the projects of this process's cell. Closing the result closes `service` too. */
 export async function assembleCell(
   service: GitService,
-  { config, data, database, distDir, isOwner }: Surroundings,
-): Promise<CellParts> {
+  config: Config,
+  data: DataFolder,
+  { controlDatabase, cellDatabase: database }: BackEnds,
+  distDir: string,
+) {
   const parsers = {
     size: Math.min(availableParallelism(), MAX_PARSERS),
     workerFile: join(distDir, "parse-worker.js"),
   };
-  const documents = await Documents.start(service, database, parsers);
+  const parses = new Parses(database);
+  await parses.requeueOutdated();
+  const documents = new Documents(service, parses, parsers);
   const search = new Search(service, documents, {
     cacheDir: join(data.cache, "search"),
     workerFile: join(distDir, "search-worker.js"),
@@ -58,7 +43,9 @@ export async function assembleCell(
   // Other roles need not have the cell's repositories, where the key lies.
   if (config.role.includes("git") || config.role.includes("worker"))
     await new SecretKeys(service.cell.repositoriesDir).encryptStored(database);
-  const webhooks = new Webhooks(service, database, config.webhookAllow, isOwner);
+  const webhooks = new Webhooks(service, database, config.webhookAllow, (project, name) =>
+    isOwner(controlDatabase, project, name),
+  );
   const history = new HistoryIndex(database);
   const packs = new PackCache();
   const derived = new DerivedStores(service, [
@@ -77,7 +64,9 @@ export async function assembleCell(
   );
   largeFiles.damage.on("gone", (project, { oid }) => {
     log.info({ project, oid }, "a damaged large file has been mended or removed");
-    derived.sourceMended(project, oid).catch((err) => log.warn({ err }, "reading a mended file failed"));
+    derived
+      .run("sourceMended", project, oid)
+      .catch((err) => log.warn({ err }, "reading a mended file failed"));
   });
   const scrubber = new Scrubber(service.cell, config);
   const ownCell: CellLink = {
@@ -85,8 +74,8 @@ export async function assembleCell(
     createProject: (id, kind) => service.createProject(id, kind),
     forkProject: async (id, sourceId, at) => (await maintenance.fork(sourceId, id, at)).seq,
     async deleteProject(id) {
-      await maintenance.inTurn(id, () => service.deleteProject(id));
-      await derived.delete(id);
+      await maintenance.mutex.run(id, () => service.deleteProject(id));
+      await derived.run("delete", id);
     },
   };
   const close = async () => {

@@ -1,7 +1,5 @@
-import { Follower } from "../jobs/follower.ts";
-import { hasCode } from "../model/errors.ts";
 import { ANY_PROJECT } from "./cell.ts";
-import { openView, type ProjectView } from "./read/view.ts";
+import { Follower, type Following } from "./follower.ts";
 import type { GitService } from "./service.ts";
 
 /**
@@ -10,12 +8,7 @@ import type { GitService } from "./service.ts";
  */
 export interface DerivedStore {
   /** A store without one is built, and catches up, when it is queried. */
-  follower?: {
-    /** Names its cursor in the ledger, and its lag in the metrics. */
-    name: string;
-    /** Handles the changes after `since`, up to the view's. From 0, that builds the store. Runs on workers. */
-    catchUp(view: ProjectView, since: number): Promise<void>;
-  };
+  follower?: Following;
   /** The sources that it holds anything for. */
   sources?(projectId: string): Promise<string[]>;
   /** No version that is still kept uses these sources. */
@@ -33,19 +26,21 @@ export interface DerivedStore {
   close?(): Promise<void>;
 }
 
+type Step = "forgetSources" | "sourceMended" | "fork" | "purge" | "delete" | "dropCache";
+
 /** Takes all of a cell's derived stores through each step of their life cycle, in the order of the list. */
 export class DerivedStores {
   readonly followerNames: string[];
-  private readonly service: GitService;
-  private readonly stores: DerivedStore[];
   private readonly followers: Follower[];
 
-  constructor(service: GitService, stores: DerivedStore[]) {
+  constructor(
+    private readonly service: GitService,
+    private readonly stores: DerivedStore[],
+  ) {
     const following = stores.flatMap(({ follower }) => follower ?? []);
-    this.service = service;
-    this.stores = stores;
     this.followerNames = following.map(({ name }) => name);
-    this.followers = service.cell.isWorker ? following.map((follower) => this.start(follower)) : [];
+    // Each store has a follower of its own, so that a slow one delays no other.
+    this.followers = service.cell.isWorker ? following.map((one) => new Follower(service, one)) : [];
     service.cell.headMoves.on(ANY_PROJECT, this.notify);
   }
 
@@ -53,30 +48,10 @@ export class DerivedStores {
     return (await Promise.all(this.stores.map((store) => store.sources?.(projectId) ?? []))).flat();
   }
 
-  async forgetSources(projectId: string, sources: string[]): Promise<void> {
-    for (const store of this.stores) await store.forgetSources?.(projectId, sources);
-  }
-
-  async sourceMended(projectId: string, source: string): Promise<void> {
-    for (const store of this.stores) await store.sourceMended?.(projectId, source);
-  }
-
-  async fork(fromId: string, toId: string, sources: string[]): Promise<void> {
-    for (const store of this.stores) await store.fork?.(fromId, toId, sources);
-  }
-
-  async purge(projectId: string): Promise<void> {
-    for (const store of this.stores) await store.purge?.(projectId);
-    await this.dropCaches(projectId);
-  }
-
-  async delete(projectId: string): Promise<void> {
-    for (const store of this.stores) await store.delete?.(projectId);
-    await this.dropCaches(projectId);
-  }
-
-  async dropCaches(projectId: string): Promise<void> {
-    for (const store of this.stores) await store.dropCache?.(projectId);
+  async run<S extends Step>(step: S, ...args: Parameters<Required<DerivedStore>[S]>): Promise<void> {
+    for (const store of this.stores)
+      await (store[step] as ((...given: typeof args) => unknown) | undefined)?.(...args);
+    if (step === "purge" || step === "delete") await this.run("dropCache", args[0]);
   }
 
   /** A store may use those before it, so the last closes first. */
@@ -88,22 +63,4 @@ export class DerivedStores {
   private readonly notify = (projectId: string): void => {
     for (const follower of this.followers) follower.notify(projectId);
   };
-
-  /** Each store has a follower of its own, so that a slow one delays no other. */
-  private start({ name, catchUp }: NonNullable<DerivedStore["follower"]>): Follower {
-    const { ledger, log } = this.service.cell;
-    return new Follower({
-      ledger,
-      name,
-      catchUp: async (projectId, since) => {
-        const view = await openView({ project: this.service.project(projectId) });
-        if (view.seq > since) await catchUp(view, since);
-        return view.seq;
-      },
-      onError(err) {
-        // A project that is not found has been deleted.
-        if (!hasCode(err, "not-found")) log.warn({ err, follower: name }, "following failed");
-      },
-    });
-  }
 }

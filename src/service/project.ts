@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProjectState } from "../api/projects.ts";
+import { getOrInsert } from "../collections/get-or-insert.ts";
 import { listCommits } from "../git/history.ts";
 import { latePackError, PackVisibility } from "../git/pack-visibility.ts";
 import { Repository } from "../git/repository.ts";
@@ -30,8 +31,6 @@ const LATE_PACK_MS = 65_000;
 
 /** One project as a replica holds it open. Everything in here is a cache, and may be dropped at any time. */
 export class Project {
-  readonly id: string;
-  readonly cell: Cell;
   readonly queue = new WriteQueue();
   /** Undos that have lost a race take turns, or all but one would lose the next too. */
   readonly undoRetries = new WriteQueue();
@@ -41,10 +40,12 @@ export class Project {
   private readonly opened = new Map<number, OpenEpoch>();
   private readonly awaitsPacks: boolean;
 
-  constructor(id: string, cell: Cell, { awaitsPacks = false } = {}) {
+  constructor(
+    readonly id: string,
+    readonly cell: Cell,
+    { awaitsPacks = false } = {},
+  ) {
     this.awaitsPacks = awaitsPacks;
-    this.id = id;
-    this.cell = cell;
   }
 
   get dir(): string {
@@ -214,24 +215,18 @@ export class Project {
 
   private async closeEpoch(epoch: number): Promise<void> {
     await this.opened.get(epoch)?.repacks.finish();
-    await this.opened.get(epoch)?.repository.stopReader();
+    await this.opened.get(epoch)?.repository.objects.stopReader();
   }
 
   private open(epoch: number): OpenEpoch {
-    let opened = this.opened.get(epoch);
-    if (!opened) {
-      const repository = new Repository(
-        join(this.dir, `${epoch}.git`),
-        this.cell.scratch,
-        this.cell.caches.gitObjects,
-      );
-      opened = {
+    return getOrInsert(this.opened, epoch, () => {
+      const { scratch, caches, log } = this.cell;
+      const repository = new Repository(join(this.dir, `${epoch}.git`), scratch, caches.gitObjects);
+      return {
         repository,
         visibility: new PackVisibility(repository),
-        repacks: new RepackScheduler(repository, this.cell.log),
+        repacks: new RepackScheduler(repository, log),
       };
-      this.opened.set(epoch, opened);
-    }
-    return opened;
+    });
   }
 }

@@ -3,6 +3,7 @@ import { type Credential, type SigningKeys, verifyCredential } from "../api/cred
 import type { Grant } from "../model/access.ts";
 import { DEFAULT_CONTRACT } from "../model/contract.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
+import { firstHead } from "../storage/ledger/ledger.ts";
 import { removeFolder } from "../system/files.ts";
 import type { Cell } from "./cell.ts";
 import { Project } from "./project.ts";
@@ -12,19 +13,18 @@ const MAX_OPEN_PROJECTS = 32;
 
 /** One replica of the Git service. It knows callers only by their short-lived credential. */
 export class GitService {
-  readonly cell: Cell;
-  private readonly keys: SigningKeys;
   private readonly verified = new LRUCache<string, Credential>({ max: 10_000 });
   private readonly projects: LRUCache<string, Project>;
-  /** Also those that are no longer among the open ones, while any work holds them: each has one queue. */
+  /** Every project that is still in use, even if evicted from `projects`, so that none gets a second write queue. */
   private readonly held = new Map<string, WeakRef<Project>>();
   private readonly released = new FinalizationRegistry<string>((id) => {
     if (!this.held.get(id)?.deref()) this.held.delete(id);
   });
 
-  constructor(cell: Cell, keys: SigningKeys) {
-    this.cell = cell;
-    this.keys = keys;
+  constructor(
+    readonly cell: Cell,
+    private readonly keys: SigningKeys,
+  ) {
     this.projects = new LRUCache({
       max: MAX_OPEN_PROJECTS,
       memoMethod: (id) => this.heldOrNew(id),
@@ -44,7 +44,7 @@ export class GitService {
     return this.projects.memo(id);
   }
 
-  /** For a short look on another project's behalf, which must not push that one out of the open ones. */
+  /** Uses a project briefly, without evicting a busy one from the cache of open projects. */
   async visit<T>(id: string, look: (project: Project) => Promise<T>): Promise<T> {
     const project = this.heldOrNew(id);
     try {
@@ -59,16 +59,8 @@ export class GitService {
   }
 
   createProject(id: string, kind: ProjectKind): Promise<void> {
-    const usage = { files: 0, treeBytes: 0, lfsBytes: 0 };
-    return this.cell.ledger.create(id, {
-      revision: 0,
-      epoch: 1,
-      seq: 0,
-      commit: null,
-      kind,
-      usage,
-      contract: { ...DEFAULT_CONTRACT, ...this.cell.plugins[kind]?.contract },
-    });
+    const contract = { ...DEFAULT_CONTRACT, ...this.cell.plugins[kind]?.contract };
+    return this.cell.ledger.create(id, firstHead(kind, contract));
   }
 
   /** Safe to repeat. */

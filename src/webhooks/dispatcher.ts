@@ -1,11 +1,11 @@
 import type { WebhookEvent } from "../api/webhooks.ts";
-import type { Lease } from "../jobs/lease.ts";
-import { LeasedQueue } from "../jobs/leased-queue.ts";
+import { type Lease, LeasedQueue } from "../jobs/leased-queue.ts";
 import type { CairnError } from "../model/errors.ts";
 import { matchGlobs } from "../model/glob.ts";
 import type { Change } from "../model/schemas/changes.ts";
 import type { Cell } from "../service/cell.ts";
 import type { Database } from "../storage/database.ts";
+import { insert } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
 import { SecretKeys } from "./secret-keys.ts";
 import { type Message, send } from "./send.ts";
@@ -35,19 +35,16 @@ export async function maySend({ project, added_by }: Hook, isOwner: IsOwner): Pr
 
 /** Delivers changes to the webhooks that are behind. A webhook's lease keeps its deliveries in order. */
 export class Dispatcher {
-  private readonly cell: Cell;
-  private readonly database: Database;
-  private readonly allowed: string[];
-  private readonly isOwner: IsOwner;
   private readonly keys: SecretKeys;
   readonly queue: LeasedQueue<"webhooks">;
 
-  constructor(cell: Cell, database: Database, allowed: string[], isOwner: IsOwner) {
-    this.isOwner = isOwner;
+  constructor(
+    private readonly cell: Cell,
+    private readonly database: Database,
+    private readonly allowed: string[],
+    private readonly isOwner: IsOwner,
+  ) {
     this.keys = new SecretKeys(cell.repositoriesDir);
-    this.cell = cell;
-    this.database = database;
-    this.allowed = allowed;
     this.queue = new LeasedQueue({
       database,
       table: "webhooks",
@@ -119,10 +116,7 @@ export function recordAttempt(
   const progress = attempt.error ? { failures: failures + 1 } : { failures: 0, seq: attempt.seq };
   return database.transaction().execute(async (transaction) => {
     if (!(await lease.update({ attempts: id, ...progress }, transaction))) return false;
-    await transaction
-      .insertInto("deliveries")
-      .values({ webhook, id, ...attempt })
-      .execute();
+    await insert(transaction, "deliveries", { webhook, id, ...attempt });
     const log = transaction.deleteFrom("deliveries").where("webhook", "=", webhook);
     await log.where("id", "<=", id - DELIVERIES_KEPT).execute();
     return true;

@@ -3,7 +3,7 @@ import type { LinkPurpose, LinkUse } from "../../api/sign-in.ts";
 import { allows, type Role } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
-import type { Tables } from "../../storage/tables.ts";
+import { insert } from "../../storage/inserts.ts";
 import { record } from "../audit.ts";
 import { type Caller, findCaller, hashToken, isUnrestricted, personOf } from "../caller.ts";
 import { validLinks } from "../invitations.ts";
@@ -24,11 +24,7 @@ const INVITATION_LIFE_MS = 7 * 24 * HOUR_MS;
 
 /** Links that sign their maker in to the web app, and links that invite someone to a project. Each works once. */
 export class OneTimeLinks {
-  private readonly database: Database;
-
-  constructor(database: Database) {
-    this.database = database;
-  }
+  constructor(private readonly database: Database) {}
 
   forSignIn(caller: Caller): Promise<IssuedLink> {
     if (caller.actor.kind === "agent" || caller.parentTokenId !== caller.tokenId) {
@@ -36,26 +32,14 @@ export class OneTimeLinks {
         hint: "Run `cairn login` with yours.",
       });
     }
-    return issue(
-      this.database,
-      { person: caller.personId, token: caller.tokenId, project: null, role: null },
-      SIGN_IN_LIFE_MS,
-    );
+    return issue(this.database, caller, SIGN_IN_LIFE_MS);
   }
 
   invite(caller: Caller, { id, name }: ProjectAccess, role: Role): Promise<IssuedLink> {
     return this.database.transaction().execute(async (transaction) => {
-      await record(transaction, caller, {
-        action: "invitation.create",
-        subject: name,
-        projects: [id],
-        details: { role },
-      });
-      return issue(
-        transaction,
-        { person: caller.personId, token: caller.parentTokenId, project: id, role },
-        INVITATION_LIFE_MS,
-      );
+      const event = { action: "invitation.create", subject: name, details: { role } };
+      await record(transaction, caller, [id], event);
+      return issue(transaction, caller, INVITATION_LIFE_MS, { project: id, role });
     });
   }
 
@@ -69,12 +53,10 @@ export class OneTimeLinks {
     const { project, token } = await findLink(this.database, secret);
     const hash = project && newcomer ? await hashPassword(newcomer.password) : undefined;
     return this.database.transaction().execute(async (transaction) => {
-      if (!project)
-        return openSession(
-          transaction,
-          (await consume(transaction, secret)).person,
-          await findCaller(transaction, "id", token ?? ""),
-        );
+      if (!project) {
+        const { person } = await consume(transaction, secret);
+        return openSession(transaction, person, await findCaller(transaction, "id", token ?? ""));
+      }
       if (!newcomer || !hash) {
         if (caller && isUnrestricted(caller))
           return void (await acceptInvitation(transaction, secret, caller));
@@ -87,7 +69,7 @@ export class OneTimeLinks {
           hint: "Sign in, or choose another name.",
         });
       }
-      const person = await addPerson(transaction, newcomer.name, false);
+      const { id: person } = await addPerson(transaction, newcomer.name, false);
       await storePassword(transaction, person, hash);
       const session = await openSession(transaction, person);
       await acceptInvitation(transaction, secret, await findCaller(transaction, "hash", hashToken(session)));
@@ -103,26 +85,16 @@ export async function acceptInvitation(transaction: Database, secret: string, ca
   const held = await heldRole(transaction, project, caller.personId);
   if (held && allows(held, role)) return;
   await giveRole(transaction, project, personOf(caller), role);
-  await record(transaction, caller, {
-    action: "invitation.accept",
-    subject: caller.actor.name,
-    projects: [project],
-    details: { role, from },
-  });
+  const event = { action: "invitation.accept", subject: caller.actor.name, details: { role, from } };
+  await record(transaction, caller, [project], event);
 }
 
-async function issue(
-  database: Database,
-  link: Omit<Tables["one_time_links"], "hash" | "expires_at">,
-  lifeMs: number,
-): Promise<IssuedLink> {
+async function issue(database: Database, by: Caller, lifeMs: number, to?: { project: string; role: Role }) {
+  const link = { person: by.personId, token: by.parentTokenId, ...to };
   const secret = randomBytes(32).toString("base64url");
   const expiresAtMs = Date.now() + lifeMs;
   await database.deleteFrom("one_time_links").where("expires_at", "<", Date.now()).execute();
-  await database
-    .insertInto("one_time_links")
-    .values({ ...link, hash: hashToken(secret), expires_at: expiresAtMs })
-    .execute();
+  await insert(database, "one_time_links", { ...link, hash: hashToken(secret), expires_at: expiresAtMs });
   return { secret, expiresAtMs };
 }
 

@@ -2,6 +2,7 @@ import type { Configuration } from "openid-client";
 import { CairnError } from "../../model/errors.ts";
 import { ActorName } from "../../model/schemas/fields.ts";
 import type { Database } from "../../storage/database.ts";
+import { insert } from "../../storage/inserts.ts";
 import { record } from "../audit.ts";
 import { type Caller, findCaller, hashToken } from "../caller.ts";
 import { isAgentsName } from "../names.ts";
@@ -27,14 +28,13 @@ interface Attempt {
 /** Sign-in by OpenID Connect. A person is known by issuer and subject, never by a name or an address, which can be claimed. */
 export class Provider {
   readonly host: string;
-  private readonly database: Database;
-  private readonly settings: ProviderSettings;
   private discovered?: Configuration;
 
-  constructor(database: Database, settings: ProviderSettings) {
+  constructor(
+    private readonly database: Database,
+    private readonly settings: ProviderSettings,
+  ) {
     this.host = new URL(settings.issuer).host;
-    this.database = database;
-    this.settings = settings;
   }
 
   async start(callbackUrl: string, invitation?: string): Promise<{ url: string; attempt: Attempt }> {
@@ -73,17 +73,17 @@ export class Provider {
       const person =
         known?.person ??
         caller?.personId ??
-        (await addPerson(transaction, await freeName(transaction, names), false));
+        (await addPerson(transaction, await freeName(transaction, names), false)).id;
       const session = await openSession(transaction, person);
       const signedIn = await findCaller(transaction, "hash", hashToken(session));
       if (!known) {
-        await transaction.insertInto("identities").values({ subject, person }).execute();
-        await record(transaction, signedIn, {
+        await insert(transaction, "identities", { subject, person });
+        const event = {
           action: "identity.link",
           subject: signedIn.actor.name,
-          projects: [],
           details: { provider: this.host },
-        });
+        };
+        await record(transaction, signedIn, [], event);
       }
       if (attempt.invitation) await acceptInvitation(transaction, attempt.invitation, signedIn);
       return session;

@@ -1,10 +1,11 @@
+import { readRange } from "../../documents/read-range.ts";
 import { roleOfFile } from "../../knowledge/pages/file-role.ts";
+import { readFrontMatter } from "../../knowledge/pages/front-matter.ts";
 import { loadAnalysis, loadLayout, type Snapshot, within } from "../store/snapshot.ts";
-import { pageAt, readRange, textPath } from "../store/text-files.ts";
+import { pageAt, textPath } from "../store/text-files.ts";
 import type { FindQuery, FindResult, Passage } from "../types.ts";
 import { INDEXED_BYTES, type Part } from "./analyse.ts";
 import { excerpt } from "./excerpt.ts";
-import { type Front, frontOf } from "./front.ts";
 import { meanLength, partScores, type Tally, tallier, termWeights } from "./passages.ts";
 import { parseQuestion, type Question } from "./question.ts";
 import { type Candidate, shortlist } from "./shortlist.ts";
@@ -49,7 +50,7 @@ export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): 
       return {
         path,
         title: front?.title ?? row?.title ?? undefined,
-        passages: bestPassages(snapshot.dir, reading, question, front),
+        passages: bestPassages(snapshot, reading, question, front),
       };
     });
   const gaps = snapshot.files
@@ -70,7 +71,7 @@ function rerank(readings: Reading[], { terms, spread }: Question): Reading[] {
 
 /** Within a text, a term that is on all of its pages tells nothing, so the weights are its own. */
 function bestPassages(
-  dir: string,
+  { dir, database }: Snapshot,
   { file, parts, tally }: Reading,
   { terms, hasNumber }: Question,
   front?: Front,
@@ -86,7 +87,7 @@ function bestPassages(
   // A file found by its name alone shows its start.
   const chosen = ranked.filter(({ score }, at) => score > 0 || at === 0).slice(0, PASSAGES);
   const byCode = new Map(terms.map(({ code }, at) => [code, weights[at] ?? 0]));
-  const { pages } = loadLayout(dir, file.name);
+  const { pages } = loadLayout(database, file.name);
   return chosen.flatMap(({ part: [start, end] }) => {
     const from = Math.min(Math.max(start, front?.bytes ?? 0), end);
     const body = readRange(textPath(dir, file.name), from, end).toString();
@@ -94,4 +95,19 @@ function bestPassages(
     const text = excerpt(lead + body, byCode);
     return front && text === "" ? [] : { page: pageAt(pages, start), text };
   });
+}
+
+/** A wiki page's front matter. */
+export interface Front {
+  title: string;
+  description: string;
+  bytes: number;
+}
+
+const MAX_FRONT_BYTES = 64 * 1024;
+
+export function frontOf(file: string): Front | undefined {
+  const text = readRange(file, 0, MAX_FRONT_BYTES).toString();
+  const { title, description, bodyStart } = readFrontMatter(text);
+  return title ? { title, description, bytes: Buffer.byteLength(text.slice(0, bodyStart)) } : undefined;
 }

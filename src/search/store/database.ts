@@ -1,7 +1,9 @@
 import { statSync } from "node:fs";
 import Database from "libsql";
 import { LRUCache } from "lru-cache";
-import { CairnError, hasCode } from "../../model/errors.ts";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
+import { hasCode, unavailable } from "../../model/errors.ts";
+import type { IndexedFile } from "../types.ts";
 import { databasePath } from "./text-files.ts";
 
 /** Raise this when the schema or the analysis of text changes: older caches are then rebuilt. */
@@ -35,40 +37,38 @@ const inodeOf = (dir: string) => statSync(databasePath(dir), { throwIfNoEntry: f
 
 /** A connection to one index, with its statements prepared once. */
 export class Connection {
-  readonly #dir: string;
-  readonly #inode: number | undefined;
-  readonly #database: Database.Database;
-  readonly #statements = new Map<string, Database.Statement>();
+  private readonly inode: number | undefined;
+  private readonly database: Database.Database;
+  private readonly statements = new Map<string, Database.Statement>();
 
-  constructor(dir: string) {
-    this.#dir = dir;
-    this.#database = new Database(databasePath(dir));
-    this.#inode = inodeOf(dir);
+  constructor(private readonly dir: string) {
+    this.database = new Database(databasePath(dir));
+    this.inode = inodeOf(dir);
     this.exec("PRAGMA busy_timeout = 30000; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL");
   }
 
   /** Whether the folder was deleted under this connection. */
   get lost(): boolean {
-    return inodeOf(this.#dir) !== this.#inode;
+    return inodeOf(this.dir) !== this.inode;
   }
 
   exec(sql: string): void {
-    this.#database.exec(sql);
+    this.database.exec(sql);
   }
 
   /** Until the write-ahead log is emptied, it and the database still hold deleted rows. */
   emptyLog(): void {
     if (this.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy) {
-      throw new CairnError("unavailable", "The search index is busy.", { hint: "Try again." });
+      throw unavailable("The search index is busy.");
     }
   }
 
   rollback(): void {
-    if (this.#database.inTransaction) this.exec("ROLLBACK");
+    if (this.database.inTransaction) this.exec("ROLLBACK");
   }
 
   run(sql: string, ...values: Value[]): void {
-    this.#prepared(sql).run(values);
+    this.prepared(sql).run(values);
   }
 
   /** Runs a statement that reads its rows from `json_each(?)`. One call for all is far quicker than one each. */
@@ -77,7 +77,7 @@ export class Connection {
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
-    return this.#prepared(sql).get(values) as Row | undefined;
+    return this.prepared(sql).get(values) as Row | undefined;
   }
 
   /** `SELECT expression FROM source`. The rows cross from SQLite as one JSON text, which is far quicker. */
@@ -86,37 +86,43 @@ export class Connection {
     return JSON.parse(this.get<{ json: string }>(sql, ...values)?.json ?? "[]");
   }
 
-  #prepared(sql: string): Database.Statement {
-    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+  private prepared(sql: string): Database.Statement {
+    return getOrInsert(this.statements, sql, () => this.database.prepare(sql));
   }
 }
 
-// libsql closes a connection only once its statements are collected, so dropping it is all there is to do.
-const connections = new LRUCache<string, Connection>({ max: 32 });
+/** The indexes that one worker process has open. */
+export class OpenIndexes {
+  // libsql closes a connection only once its statements are collected, so dropping it is all there is to do.
+  private readonly connections = new LRUCache<string, Connection>({ max: 32 });
+  /** The files of each index, as of one version of it. */
+  readonly listings = new LRUCache<string, { version: string; files: IndexedFile[] }>({
+    maxSize: 300_000,
+    sizeCalculation: ({ files }) => files.length + 100,
+  });
 
-/** Connects to the index in `dir`, unless it is absent, unreadable or in another format. */
-export function connect(dir: string): Connection | undefined {
-  const cached = connections.get(dir);
-  if (cached && !cached.lost) return cached;
-  connections.delete(dir);
-  if (inodeOf(dir) === undefined) return undefined;
-  try {
+  /** Connects to the index in `dir`, unless it is absent, unreadable or in another format. */
+  connect(dir: string): Connection | undefined {
+    const cached = this.connections.get(dir);
+    if (cached && !cached.lost) return cached;
+    this.connections.delete(dir);
+    if (inodeOf(dir) === undefined) return undefined;
+    try {
+      const connection = new Connection(dir);
+      if (connection.get<{ user_version: number }>("PRAGMA user_version")?.user_version !== FORMAT)
+        return undefined;
+      this.connections.set(dir, connection);
+      return connection;
+    } catch (error) {
+      if (hasCode(error, "SQLITE_NOTADB", "SQLITE_CORRUPT")) return undefined;
+      throw error;
+    }
+  }
+
+  create(dir: string): Connection {
     const connection = new Connection(dir);
-    if (connection.get<{ user_version: number }>("PRAGMA user_version")?.user_version !== FORMAT)
-      return undefined;
-    connections.set(dir, connection);
+    connection.exec(SCHEMA);
+    this.connections.set(dir, connection);
     return connection;
-  } catch (error) {
-    if (hasCode(error, "SQLITE_NOTADB", "SQLITE_CORRUPT")) return undefined;
-    throw error;
   }
-}
-
-export function create(dir: string): Connection {
-  const connection = new Connection(dir);
-  connection.exec(SCHEMA);
-  connections.set(dir, connection);
-  return connection;
 }

@@ -51,12 +51,8 @@ export function backUp(config: Config, path: string): Promise<Copied> {
     const dir = await claimFolder(resolve(path));
     const { cell, db = source.data.database } = config;
     const lacks: string[] = [];
-    const manifest = {
-      cell,
-      startedAt: new Date().toISOString(),
-      database: isPostgres(db) ? undefined : resolve(db),
-      lacks,
-    };
+    const database = isPostgres(db) ? undefined : resolve(db);
+    const manifest = { cell, startedAt: new Date().toISOString(), database, lacks };
     await writeManifest(dir, { state: "unfinished", ...manifest });
     const copied = await withStorage(inFolder(dir, cell), async (target) => {
       await copyTables(source.controlDatabase, target.controlDatabase, "control");
@@ -67,7 +63,7 @@ export function backUp(config: Config, path: string): Promise<Copied> {
         try {
           const seq = await copyBetween(source, target, { id, name }, lacks);
           const parses = new Parses(target.cellDatabase);
-          for (const lost of await lostTexts(target, id)) await parses.forget(id, [lost]);
+          await parses.forget(id, await lostTexts(target, id));
           return seq;
         } catch (error) {
           if (!(await isErased(source, id)))
@@ -101,12 +97,8 @@ export async function restore(
   return withBackup(path, cell, (source) =>
     withStorage(config, async (target) => {
       const hasControl = await requireRoom(source, target);
-      const revocations = await applyRevocations(
-        source,
-        manifest,
-        options,
-        hasControl ? target.controlDatabase : undefined,
-      );
+      const restoredControl = hasControl ? target.controlDatabase : undefined;
+      const revocations = await applyRevocations(source, manifest, options, restoredControl);
       await removeFolder(target.data.cache);
       const leftOut: string[] = [];
       const lacks: string[] = [];

@@ -33,7 +33,7 @@ export function verify(config: Config): Promise<{ projects: number; faults: Faul
   const checkAll = async (storage: Storage) => {
     const projects = await projectsIn(storage).execute();
     const check = async ({ id, name }: { id: string; name: string }) => {
-      // What a repack, a purge or a deletion explains is gone at the next look.
+      // A repack, purge or deletion in progress can look like damage, so a fault must show several times.
       for (let look = 1; ; look++) {
         const found = await storage.withProject(id, (project) => faultsOf(storage, project));
         if (found.length === 0 || (await isErased(storage, id))) return [];
@@ -114,10 +114,7 @@ async function requireUsage(project: Project, head: Head): Promise<void> {
 export async function lostTexts({ cellDatabase, store }: Storage, id: string): Promise<string[]> {
   const parses = new Parses(cellDatabase);
   const results = [...(await parses.results(id, await parses.sources(id)))];
-  const lost = await pMap(
-    results,
-    async ([source, { text }]) => (text && (await store.size(text.key)) !== text.size ? [source] : []),
-    { concurrency: FILES_AT_ONCE },
-  );
-  return lost.flat();
+  const ifLost = async ([source, { text }]: (typeof results)[number]) =>
+    text && (await store.size(text.key)) !== text.size ? [source] : [];
+  return (await pMap(results, ifLost, { concurrency: FILES_AT_ONCE })).flat();
 }

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Database } from "../../storage/database.ts";
+import { upsert } from "../../storage/inserts.ts";
 import type { ServerRole } from "../config.ts";
 
 /** One server process, as the others reach it. */
@@ -16,13 +17,11 @@ const PROBE_TIMEOUT_MS = 2500;
 
 /** The server processes of a cluster, from the database. One is probed for health only when a request to it is in doubt. */
 export class Directory {
-  private readonly database: Database;
   private readonly listing: LRUCache<"all", Node[]>;
   private readonly probes = new LRUCache<string, Promise<boolean>>({ max: 1000, ttl: 500 });
   private readonly down = new Set<string>();
 
-  constructor(database: Database) {
-    this.database = database;
+  constructor(private readonly database: Database) {
     const fetchMethod = async () => {
       const rows = await database
         .selectFrom("nodes")
@@ -48,11 +47,7 @@ export class Directory {
         .deleteFrom("nodes")
         .where("seen_at", "<", Date.now() - FORGOTTEN_AFTER_MS)
         .execute();
-      await this.database
-        .insertInto("nodes")
-        .values({ url, ...row })
-        .onConflict((conflict) => conflict.column("url").doUpdateSet(row))
-        .execute();
+      await upsert(this.database, "nodes", ["url"], { url, ...row }, row).execute();
     };
     await write();
     const timer = setInterval(() => write().catch(() => {}), ANNOUNCE_MS).unref();

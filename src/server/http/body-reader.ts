@@ -4,7 +4,8 @@ import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
 import type { z } from "zod";
 import { Allowance } from "../../jobs/allowance.ts";
-import { CairnError } from "../../model/errors.ts";
+import type { Pool } from "../../jobs/pool.ts";
+import { unavailable } from "../../model/errors.ts";
 import { ChangeSet } from "../../model/schemas/changes.ts";
 import { decodedBody, tooLarge, validateJson } from "./body.ts";
 import { readLargeChangeSet } from "./large-change-set.ts";
@@ -39,15 +40,17 @@ type Body = Buffer | string;
 
 /** Reads request bodies, within a limit on the memory of all of them. A body counts until its handler has finished. */
 export class BodyReader {
-  private readonly dir: string;
   private readonly limits: typeof LIMITS;
   private readonly small: Allowance;
   private readonly large: Allowance;
   private arrivingBytes = 0;
   private spooledBytes = 0;
 
-  constructor(dir: string, limits: Partial<typeof LIMITS> = {}) {
-    this.dir = dir;
+  constructor(
+    private readonly dir: string,
+    limits: Partial<typeof LIMITS> = {},
+    private readonly pool?: Pool,
+  ) {
     this.limits = { ...LIMITS, ...limits };
     this.small = new Allowance(this.limits.smallBytes);
     this.large = new Allowance(this.limits.largeBytes);
@@ -60,7 +63,7 @@ export class BodyReader {
   withJson<T, R>(request: Request, maxBytes: number, schema: z.ZodType<T>, use: (body: T) => R) {
     const parse = async (body: Body) =>
       typeof body === "string" && (schema as z.ZodType) === ChangeSet
-        ? ((await readLargeChangeSet(body)) as T)
+        ? ((await readLargeChangeSet(body, this.pool)) as T)
         : validateJson(schema, await bytesOf(body));
     return this.receive(request, maxBytes, new ValueCounter(), async (body) => use(await parse(body)));
   }
@@ -129,8 +132,4 @@ async function bytesOf(body: Body): Promise<Buffer> {
   return typeof body === "string" ? readFile(body) : body;
 }
 
-function busy(): CairnError {
-  return new CairnError("unavailable", "The server is busy with other large requests.", {
-    hint: "Try again shortly.",
-  });
-}
+const busy = () => unavailable("The server is busy with other large requests.");

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import type { FileContent } from "../../service/read/file-content.ts";
+import type { FileContent } from "../../service/read/view.ts";
 
 type Body = string | Buffer | AsyncIterable<Buffer | string>;
 type Headers = Record<string, string | number>;
@@ -15,18 +15,16 @@ const SAFETY_HEADERS = {
 
 /** A response, ready to be sent. */
 export class Reply {
-  readonly body: Body;
   readonly headers: Headers;
   readonly status: number;
   /** Frees what a streamed body holds, even if it is never read. */
   private readonly close?: () => void;
 
   constructor(
-    body: Body,
+    readonly body: Body,
     type: string,
     { status = 200, headers = {}, close }: { status?: number; headers?: Headers; close?(): void } = {},
   ) {
-    this.body = body;
     this.headers = { ...SAFETY_HEADERS, "content-type": type, ...headers };
     this.status = status;
     this.close = close;

@@ -7,16 +7,11 @@ import type { StagedBlobs } from "./staged-blobs.ts";
 
 /** What one submission's writer saw: the project at earlier seqs, compared with the draft. */
 export class Bases {
-  private readonly view: ProjectView;
-  private readonly draft: Draft;
-  private readonly blobs: StagedBlobs;
-  private readonly turnovers = new Map<number, Promise<AddedAndRemoved>>();
-
-  constructor(view: ProjectView, draft: Draft, blobs: StagedBlobs) {
-    this.view = view;
-    this.draft = draft;
-    this.blobs = blobs;
-  }
+  constructor(
+    private readonly view: ProjectView,
+    private readonly draft: Draft,
+    private readonly blobs: StagedBlobs,
+  ) {}
 
   async file(path: string, seq: number): Promise<Version | undefined> {
     if (this.draft.remembers(seq)) return this.draft.fileAt(path, seq);
@@ -29,13 +24,7 @@ export class Bases {
   }
 
   /** The files added and removed since `seq`. `unwritten` is what the draft holds beyond the head. */
-  addedAndRemovedSince(seq: number, unwritten: () => Difference[]): Promise<AddedAndRemoved> {
-    const turnover = this.turnovers.get(seq) ?? this.findTurnover(seq, unwritten());
-    this.turnovers.set(seq, turnover);
-    return turnover;
-  }
-
-  private async findTurnover(seq: number, unwritten: Difference[]): Promise<AddedAndRemoved> {
+  async addedAndRemovedSince(seq: number, unwritten: Difference[]): Promise<AddedAndRemoved> {
     const existed = new Map<string, boolean>();
     for (const { path, before } of [...(await this.view.changesSince(this.view.at(seq))), ...unwritten]) {
       if (!existed.has(path)) existed.set(path, before !== undefined);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CairnError } from "../../model/errors.ts";
+import { unavailable } from "../../model/errors.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
 
@@ -13,11 +13,11 @@ export async function retryOnNewHead<T>(
   for (let losses = 0; losses < MAX_ATTEMPTS; losses++) {
     const head = await project.head();
     const result = await attempt(head).catch(async (error) => {
-      // A purge takes the repository away from under a writer that has lost already.
+      // If the epoch has changed, a purge may have removed the repository and caused the error, so try again.
       if ((await project.head()).epoch === head.epoch) throw error;
     });
     if (result !== undefined) return result;
     await sleep(Math.random() * 4 * losses);
   }
-  throw new CairnError("unavailable", "Other servers kept writing first.", { hint: "Try again shortly." });
+  throw unavailable("Other servers kept writing first.");
 }

@@ -2,24 +2,26 @@ import type { BlobFacts } from "../../git/objects.ts";
 import type { Blobs } from "../../merge/files/rebase.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { blobId } from "../../model/version.ts";
-import { POOLED_WORK } from "./merge-jobs.ts";
 
 export interface BlobSource {
   read(oid: string): Promise<Buffer>;
   blobFacts(oid: string): Promise<BlobFacts>;
 }
 
-/** Blobs held in memory on top of others. Nothing reaches the repository before it is accepted. */
+/** New blobs in memory, with reads falling through to `below`. Nothing reaches the repository before it is accepted. */
 export class StagedBlobs implements Blobs, BlobSource {
   readonly held: Map<string, Buffer>;
   readonly readLarge: Blobs["readLarge"];
-  readonly heavyWork = POOLED_WORK;
-  private readonly below: BlobSource;
+  readonly heavyWork: Blobs["heavyWork"];
 
-  constructor(below: BlobSource, held: Iterable<[string, Buffer]> = [], readLarge?: Blobs["readLarge"]) {
-    this.below = below;
+  constructor(
+    private readonly below: BlobSource,
+    held: Iterable<[string, Buffer]> = [],
+    forMerges?: Omit<Blobs, "read" | "write">,
+  ) {
     this.held = new Map(held);
-    this.readLarge = readLarge;
+    this.readLarge = forMerges?.readLarge;
+    this.heavyWork = forMerges?.heavyWork;
   }
 
   async read(oid: string): Promise<Buffer> {

@@ -1,24 +1,21 @@
 import type { Logger } from "pino";
-import { listPacks } from "../../git/packs.ts";
 import { repack } from "../../git/repack.ts";
-import type { Repository } from "../../git/repository.ts";
+import { listPacks, type Repository } from "../../git/repository.ts";
 
 const PACKS_BEFORE_REPACK = 64;
 const SHOW_HEAD_AFTER_MS = 100;
 
-/** What a repository needs after writes, done behind the writers' backs. Skipping it costs only speed. */
+/** Updates the ref and combines packs after writes, in the background. Skipping it costs only speed. */
 export class RepackScheduler {
-  private readonly repository: Repository;
-  private readonly log: Logger;
   private packs?: number;
   private head = "";
   private scheduled?: NodeJS.Timeout;
   private repacking?: Promise<void>;
 
-  constructor(repository: Repository, log: Logger) {
-    this.repository = repository;
-    this.log = log;
-  }
+  constructor(
+    private readonly repository: Repository,
+    private readonly log: Logger,
+  ) {}
 
   afterWrite(head: string): void {
     this.head = head;

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
 import { textToEdit } from "../../merge/edit/replace.ts";
+import type { HeavyWork } from "../../merge/files/blobs.ts";
 import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { fallBackTo } from "../../model/errors.ts";
@@ -11,6 +12,7 @@ import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../
 import type { Contract } from "../../model/schemas/contract.ts";
 import { isTextStart, SecretScanner, secretInChunks, secretInText } from "../../model/secrets.ts";
 import type { ByteRange, Bytes } from "../../storage/objects/object-store.ts";
+import { pooledWork } from "../accept/merge-jobs.ts";
 import type { Project } from "../project.ts";
 import { appendTargetOf, piecesToAppend, requireText, streamedAppendTarget } from "./append.ts";
 import type { LargeFile } from "./damage.ts";
@@ -34,13 +36,15 @@ export interface StagedFile extends Pointer {
 export class ContentIntake {
   /** By hash. */
   readonly staged: Map<string, StagedFile>;
-  private readonly project: Project;
-  private readonly contract: ContentRules;
+  readonly heavyWork: HeavyWork;
 
-  constructor(project: Project, contract: ContentRules, staged?: Map<string, StagedFile>) {
-    this.project = project;
-    this.contract = contract;
+  constructor(
+    readonly project: Project,
+    private readonly contract: ContentRules,
+    staged?: Map<string, StagedFile>,
+  ) {
     this.staged = new Map(staged);
+    this.heavyWork = pooledWork(project.cell.pool);
   }
 
   /** A pointer, whole or damaged, stays as it is: the contract judges it. */
@@ -52,9 +56,9 @@ export class ContentIntake {
 
   /** The blob for a file with the UTF-8 `text` at its end. A large file is streamed, never held. */
   async append(path: string, blob: Buffer, text: Buffer): Promise<Buffer> {
-    const pointer = parsePointer(blob);
+    const [pointer, { pool }] = [parsePointer(blob), this.project.cell];
     if (!pointer) {
-      const pieces = [...slicesOf(blob), ...(await piecesToAppend(path, appendTargetOf(blob), text))];
+      const pieces = [...slicesOf(blob), ...(await piecesToAppend(pool, path, appendTargetOf(blob), text))];
       const isLong = sizeOf(pieces) > Math.max(LONG_BYTES, this.contract.maxTextBytes);
       return isLong ? this.stagePieces(path, pieces) : this.toBlob(path, Buffer.concat(pieces));
     }
@@ -65,18 +69,14 @@ export class ContentIntake {
     const read = () => this.read(file);
     const sha256 = createHash("sha256");
     const target = await streamedAppendTarget(await read(), (chunk) => sha256.update(chunk));
-    const added = await piecesToAppend(path, target, text);
+    const added = await piecesToAppend(pool, path, target, text);
     async function* open() {
       yield* await read();
       yield* added;
     }
     const oid = await hashInTurns(sha256, added);
-    return this.stage(path, {
-      oid,
-      size: file.size + sizeOf(added),
-      sample: sampleOf([start, ...added]),
-      open,
-    });
+    const size = file.size + sizeOf(added);
+    return this.stage(path, { oid, size, sample: sampleOf([start, ...added]), open });
   }
 
   /** Writes those of `files` that are staged to the store. */
@@ -89,11 +89,8 @@ export class ContentIntake {
       if (this.contract.secrets === "refuse") cell.caches.secretScans.set(`${id}/${file.oid}`, {});
       this.staged.delete(file.oid);
     };
-    await mapInTurns(
-      [...new Set(files.flatMap(({ oid }) => this.staged.get(oid) ?? []))],
-      put,
-      STORED_AT_ONCE,
-    );
+    const staged = new Set(files.flatMap(({ oid }) => this.staged.get(oid) ?? []));
+    await mapInTurns([...staged], put, STORED_AT_ONCE);
   }
 
   /** The text that a blob holds or points to, if it can be edited. */
@@ -109,15 +106,13 @@ export class ContentIntake {
     return this.sample(file).catch(fallBackTo(undefined, "not-found", "damaged"));
   }
 
-  /** For a merge. A writer can name any upload as a version, so one with a refused secret counts as gone. */
+  /** For a merge. An upload with a refused secret counts as missing, or a writer could read it back from a conflict. */
   readonly readLarge = async (pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> => {
     const start = await this.sampleIfHeld(pointer);
     const readIfAllowed = async () => {
       if (!start || (await this.secretIn(pointer, start))) return undefined;
-      const bytes = await buffer(
-        await this.read(pointer, { start: 0, end: Math.min(length, pointer.size) - 1 }),
-      );
-      return bytes.subarray(0, length);
+      const range = { start: 0, end: Math.min(length, pointer.size) - 1 };
+      return (await buffer(await this.read(pointer, range))).subarray(0, length);
     };
     return readIfAllowed().catch(fallBackTo(undefined, "not-found", "damaged"));
   };
@@ -130,7 +125,7 @@ export class ContentIntake {
     const { cell, id } = this.project;
     const known = cell.caches.secretScans.get(`${id}/${file.oid}`);
     if (known) return known.secret;
-    // A file that history holds already, as in a move or an undo, tells nobody anything new.
+    // A file that is in the history already, as in a move or an undo, exposes no new secret.
     if ((await cell.ledger.largeFiles(id, [file.oid])).has(file.oid)) return undefined;
     const secret = await secretInChunks(await cell.largeFiles.read(id, file));
     cell.caches.secretScans.set(`${id}/${file.oid}`, { secret });

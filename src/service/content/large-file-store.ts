@@ -4,6 +4,8 @@ import { buffer, text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { LRUCache } from "lru-cache";
 import type { Link } from "../../api/lfs.ts";
+import { chain } from "../../collections/chain.ts";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import type { Ledger } from "../../storage/ledger/ledger.ts";
@@ -22,8 +24,7 @@ import {
   parseSums,
   withBlockSums,
 } from "./blocks.ts";
-import { DamagedFile, type LargeFile, type Problem } from "./damage.ts";
-import { DamageList } from "./damage-list.ts";
+import { DamagedFile, DamageList, type LargeFile, type Problem } from "./damage.ts";
 
 /** Called with the size of each block that is read. It may slow the reading down, or end it by throwing. */
 type Pace = (bytes: number) => unknown;
@@ -40,8 +41,6 @@ const sumsKey = (project: string, oid: string) => `${project}/sums/${oid}`;
  */
 export class LargeFileStore {
   readonly damage: DamageList;
-  private readonly store: ObjectStore;
-  private readonly ledger: Ledger;
   private readonly isReadOnly: boolean;
   private readonly sums = new LRUCache<string, number[]>({
     maxSize: 16 * 1024 ** 2,
@@ -52,9 +51,11 @@ export class LargeFileStore {
   private readonly badRevisions = new LRUCache<string, string>({ max: 100_000 });
 
   /** With `isReadOnly`, reading leaves no sums and no list of damage in the store. */
-  constructor(store: ObjectStore, ledger: Ledger, { isReadOnly = false } = {}) {
-    this.store = store;
-    this.ledger = ledger;
+  constructor(
+    private readonly store: ObjectStore,
+    private readonly ledger: Ledger,
+    { isReadOnly = false } = {},
+  ) {
     this.isReadOnly = isReadOnly;
     this.damage = new DamageList(isReadOnly ? undefined : store);
   }
@@ -62,11 +63,8 @@ export class LargeFileStore {
   /** Replaces a damaged copy too. With `isTrusted`, the caller has hashed these very bytes. */
   async put(project: string, file: Pointer, bytes: Bytes, { isTrusted = false } = {}): Promise<void> {
     const sums: number[] = [];
-    await this.store.put(
-      fileKey(project, file.oid),
-      withBlockSums(bytes, sums),
-      isTrusted ? undefined : file,
-    );
+    const expected = isTrusted ? undefined : file;
+    await this.store.put(fileKey(project, file.oid), withBlockSums(bytes, sums), expected);
     await this.noteSound(project, file, sums);
   }
 
@@ -78,11 +76,8 @@ export class LargeFileStore {
     if (this.damage.has(project, file) || (isPart && !sums)) sums = await this.sumsByChecking(project, file);
     const blocks = this.blocks(project, file, sums && { sums, range: { start, end } });
     const first = await blocks.next();
-    async function* all() {
-      if (!first.done) yield first.value;
-      yield* blocks;
-    }
-    return Readable.from(all(), { objectMode: false }).once("close", () => blocks.return().catch(() => {}));
+    const all = chain(first.done ? [] : [first.value], blocks);
+    return Readable.from(all, { objectMode: false }).once("close", () => blocks.return().catch(() => {}));
   }
 
   /** The first bytes, unchecked: to tell what kind of file it is, and never to be served or saved. */
@@ -191,13 +186,11 @@ export class LargeFileStore {
   /** A viewer asks for many ranges at once, and they share one check. */
   private sumsByChecking(project: string, file: LargeFile): Promise<number[]> {
     const key = sumsKey(project, file.oid);
-    const running =
-      this.checking.get(key) ??
+    return getOrInsert(this.checking, key, () =>
       this.recheck(project, file)
         .then(() => this.sums.get(key) as number[])
-        .finally(() => this.checking.delete(key));
-    this.checking.set(key, running);
-    return running;
+        .finally(() => this.checking.delete(key)),
+    );
   }
 
   private async knownSums(project: string, { oid, size }: Pointer): Promise<number[] | undefined> {
@@ -208,12 +201,7 @@ export class LargeFileStore {
     return sums;
   }
 
-  private async noteDamaged(
-    project: string,
-    file: LargeFile,
-    problem?: Problem,
-    cause?: unknown,
-  ): Promise<DamagedFile> {
+  private async noteDamaged(project: string, file: LargeFile, problem?: Problem, cause?: unknown) {
     await this.damage.add(project, file);
     return new DamagedFile(file, problem, cause);
   }

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Poller } from "../../jobs/poller.ts";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import { quietly } from "../../system/files.ts";
-import { repeat } from "../../system/repeat.ts";
 import type { Cell } from "../cell.ts";
 import { Project } from "../project.ts";
 import { inventoryOf } from "../read/inventory.ts";
@@ -36,27 +36,26 @@ const carryOn = fallBackTo(undefined, "damaged", "not-found");
 
 /** Reads every large file now and then, slowly, so that damage is found while a backup still has the file. */
 export class Scrubber {
-  private readonly cell: Cell;
-  private readonly options: ScrubOptions;
   private readonly id = randomUUID();
   private readonly closing = new AbortController();
-  private readonly stops: (() => Promise<void>)[];
+  private readonly pollers: Poller[];
   private round: Round = { startedAtMs: 0 };
 
-  constructor(cell: Cell, options: ScrubOptions) {
-    this.cell = cell;
-    this.options = options;
+  constructor(
+    private readonly cell: Cell,
+    private readonly options: ScrubOptions,
+  ) {
     const jobs = [() => this.reviewDamage()];
     // A server that has just started has enough to do, so the first turn is passed over.
     let turns = 0;
     if (cell.isWorker && options.scrubRate > 0)
       jobs.push(async () => (turns++ > 0 ? this.scrub() : undefined));
-    this.stops = jobs.map((job) => repeat(job, options.sweepSeconds * 1000, this.report));
+    this.pollers = jobs.map((job) => new Poller(job, options.sweepSeconds * 1000, this.report));
   }
 
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.all(this.stops.map((stop) => stop()));
+    await Promise.all(this.pollers.map((poller) => poller.close()));
   }
 
   /** A file may have been put back into the store by hand, or have gone with its history. */

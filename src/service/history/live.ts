@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import type { Cell } from "../cell.ts";
 
 /** Server-sent events for the changes up to `last`. */
@@ -7,7 +8,7 @@ interface Batch {
   bytes: Buffer;
 }
 
-/** Another replica's changes are announced to nobody here, so the feed also looks this often. */
+/** Changes made by other replicas raise no event in this process, so the feed also polls. */
 const POLL_MS = 1000;
 const POLLS_PER_HEARTBEAT = 15;
 const CHANGES_PER_READ = 100;
@@ -17,17 +18,13 @@ const HEARTBEAT = Buffer.from(":\n\n");
 
 /** The live feeds of one replica. */
 export class LiveFeeds {
-  private readonly cell: Cell;
   private readonly feeds = new Map<string, LiveFeed>();
 
-  constructor(cell: Cell) {
-    this.cell = cell;
-  }
+  constructor(private readonly cell: Cell) {}
 
   /** The changes after `since` as server-sent events, read only as fast as they are taken. */
   async *events(projectId: string, since: number, signal: AbortSignal): AsyncGenerator<Buffer> {
-    const feed = this.feeds.get(projectId) ?? new LiveFeed(this.cell, projectId);
-    this.feeds.set(projectId, feed);
+    const feed = getOrInsert(this.feeds, projectId, () => new LiveFeed(this.cell, projectId));
     let resume = () => {};
     const wake = () => resume();
     feed.readers.add(wake);
@@ -64,25 +61,22 @@ class LiveFeed {
   seq = 0;
   heartbeat = 0;
   isDeleted = false;
-  private readonly cell: Cell;
-  private readonly projectId: string;
   /** By the seq that each follows. */
   private readonly batches = new LRUCache<number, Promise<Batch>>({ max: 2 * CHANGES_PER_READ });
   private readonly timer = setInterval(() => this.poll(), POLL_MS).unref();
   private polls = 0;
   private looking?: NodeJS.Immediate;
 
-  constructor(cell: Cell, projectId: string) {
-    this.cell = cell;
-    this.projectId = projectId;
+  constructor(
+    private readonly cell: Cell,
+    private readonly projectId: string,
+  ) {
     cell.headMoves.on(projectId, this.lookSoon);
     this.lookSoon();
   }
 
   batchAfter(since: number): Promise<Batch> {
-    const batch = this.batches.get(since) ?? this.read(since);
-    this.batches.set(since, batch);
-    return batch;
+    return getOrInsert(this.batches, since, () => this.read(since));
   }
 
   close(): void {

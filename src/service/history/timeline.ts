@@ -1,6 +1,5 @@
 import { type Database, inBatches } from "../../storage/database.ts";
-import type { HistoryTables } from "../../storage/history-tables.ts";
-import { MARKS } from "./marks.ts";
+import type { HistoryTables } from "../../storage/tables.ts";
 import type { Past } from "./past.ts";
 
 export interface ChangeFilter {
@@ -40,13 +39,12 @@ const COUNTED_UP_TO = 2000;
 
 /** Questions to the index of one project. */
 export class Timeline {
-  readonly past: Past;
-  private readonly database: Database;
   private readonly project: string;
 
-  constructor(database: Database, past: Past) {
-    this.database = database;
-    this.past = past;
+  constructor(
+    private readonly database: Database,
+    readonly past: Past,
+  ) {
     this.project = past.view.project.id;
   }
 
@@ -179,12 +177,7 @@ export class Timeline {
   }
 
   /** Turns times into seqs. Apart from backdated changes, the two rise together. */
-  private async spanOf({
-    since = 0,
-    before = Number.POSITIVE_INFINITY,
-    from,
-    until,
-  }: ChangeFilter): Promise<Span> {
+  private async spanOf({ since = 0, before = Infinity, from, until }: ChangeFilter): Promise<Span> {
     const span = { first: since + 1, last: Math.min(before - 1, this.past.view.seq) };
     const times = (backdated: 0 | 1) =>
       this.database.selectFrom("history_times").where((row) => row.and({ project: this.project, backdated }));
@@ -203,3 +196,12 @@ export class Timeline {
     return span;
   }
 }
+
+/** What the index files a change under. Every change has the mark of the root folder, "". */
+export const MARKS = {
+  path: (path: string) => `p:${path}`,
+  /** By name or by key. */
+  actor: (name: string) => `a:${name.normalize("NFC").toLowerCase()}`,
+  /** Without the key of its owner, it covers every run of that name. */
+  run: (run: string, owner?: string) => (owner === undefined ? `r:${run}` : `r:${run} ${owner}`),
+};

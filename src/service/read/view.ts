@@ -1,3 +1,5 @@
+import type { Readable } from "node:stream";
+import { getOrInsert } from "../../collections/get-or-insert.ts";
 import type { BlobFacts } from "../../git/objects.ts";
 import type { Snapshot } from "../../git/snapshot.ts";
 import type { Tree } from "../../git/tree.ts";
@@ -6,8 +8,9 @@ import { CairnError } from "../../model/errors.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { type Difference, SYMLINK, type Version } from "../../model/version.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
+import type { ByteRange } from "../../storage/objects/object-store.ts";
+import type { LargeFile } from "../content/damage.ts";
 import type { Project } from "../project.ts";
-import { blobContent, type FileContent, largeFileContent } from "./file-content.ts";
 
 /** A project, and who reads it. The server's own background work has no grant. */
 export interface Reading {
@@ -29,17 +32,17 @@ export async function openView({ project, grant }: Reading, at?: number): Promis
 export class ProjectView implements Reading {
   readonly project: Project;
   readonly grant?: Grant;
-  /** The newest change when the view was opened. */
-  readonly head: Head;
-  readonly seq: number;
   /** Shared by all the views that `at` has made from one. */
   private snapshots = new Map<number, Promise<Snapshot>>();
 
-  constructor({ project, grant }: Reading, head: Head, seq = head.seq) {
+  constructor(
+    { project, grant }: Reading,
+    /** The newest change when the view was opened. */
+    readonly head: Head,
+    readonly seq = head.seq,
+  ) {
     this.project = project;
     this.grant = grant;
-    this.head = head;
-    this.seq = seq;
   }
 
   /** The same project at another change, up to the same head. At 0 it is empty. */
@@ -110,9 +113,7 @@ export class ProjectView implements Reading {
 
   /** The Git commit beneath the view. Rejects with `not-found` for a seq that is past the head, or freed. */
   snapshot(): Promise<Snapshot> {
-    const snapshot = this.snapshots.get(this.seq) ?? this.project.snapshot(this.head, this.seq);
-    this.snapshots.set(this.seq, snapshot);
-    return snapshot;
+    return getOrInsert(this.snapshots, this.seq, () => this.project.snapshot(this.head, this.seq));
   }
 
   private noSuchFile(path: string): never {
@@ -121,4 +122,24 @@ export class ProjectView implements Reading {
       head: { seq: this.head.seq, commit: this.head.commit },
     });
   }
+}
+
+/** A file's real bytes, in Git or in LFS. */
+export interface FileContent {
+  /** Changes when the bytes do. */
+  hash: string;
+  size: number;
+  open(range?: ByteRange): Promise<Buffer | Readable>;
+}
+
+export function blobContent(oid: string, blob: Buffer): FileContent {
+  return {
+    hash: oid,
+    size: blob.length,
+    open: async (range) => blob.subarray(range?.start, range && range.end + 1),
+  };
+}
+
+export function largeFileContent({ cell, id }: Project, file: LargeFile): FileContent {
+  return { hash: file.oid, size: file.size, open: (range) => cell.largeFiles.read(id, file, range) };
 }

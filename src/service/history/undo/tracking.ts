@@ -1,4 +1,5 @@
 import { setImmediate as letOthersWork } from "node:timers/promises";
+import { getOrInsert } from "../../../collections/get-or-insert.ts";
 import { groupBy } from "../../../collections/group-by.ts";
 import type { Version } from "../../../model/version.ts";
 import type { RenamesByOldPath, Timeline } from "../timeline.ts";
@@ -25,13 +26,10 @@ export class Tracking {
   readonly deleted: TrackedFile[] = [];
   /** What had a name before a step moved another file there. */
   readonly displaced: TrackedFile[] = [];
-  private readonly timeline: Timeline;
   /** By path, which file had that name just before each step. */
   private readonly met = new Map<string, { seq: number; file: TrackedFile }[]>();
 
-  private constructor(timeline: Timeline) {
-    this.timeline = timeline;
-  }
+  private constructor(private readonly timeline: Timeline) {}
 
   /** `seqs` run newest first. */
   static async of(timeline: Timeline, seqs: number[]): Promise<Tracking> {
@@ -91,6 +89,6 @@ export class Tracking {
   }
 
   private meet(path: string, seq: number, file: TrackedFile): void {
-    if (!this.met.get(path)?.push({ seq, file })) this.met.set(path, [{ seq, file }]);
+    getOrInsert(this.met, path, () => []).push({ seq, file });
   }
 }

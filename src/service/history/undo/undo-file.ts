@@ -72,7 +72,7 @@ async function replayOthers(
   const undone: Undone = { version: steps[0]?.before, obstacles: [] };
   for (const [index, step] of steps.entries()) {
     const { seq: until, before: theirs } = steps[index + 1] ?? {
-      seq: Number.POSITIVE_INFINITY,
+      seq: Infinity,
       before: now,
     };
     let { seq: since, after: base } = step;
@@ -91,7 +91,7 @@ async function stepBack(context: MergeContext, now: MergedVersion | undefined, s
   const undone: Undone = { version: now, obstacles: [] };
   for (const { seq, before, after } of steps.toReversed()) {
     const versions = { base: after, theirs: undone.version, mine: before };
-    await carryOn(context, undone, { since: seq, until: Number.POSITIVE_INFINITY, versions });
+    await carryOn(context, undone, { since: seq, until: Infinity, versions });
   }
   return undone;
 }
@@ -111,7 +111,7 @@ async function carryOn(
   undone.version = "clashes" in result ? stretch.versions.mine : result.merged;
 }
 
-/** Only those are truly in the way. A place that goes by its number may have two, and is then known by its content. */
+/** The clashes that both directions met. A numbered location may differ between them, and is then matched by content. */
 function metBothWays({ obstacles }: Undone, backwards: Undone): Obstacle[] {
   const places = new Set(obstacles.flatMap(({ clashes }) => clashes.map(({ where }) => where)));
   const others = backwards.obstacles.flatMap(({ clashes }) => clashes);

@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
-import pMap from "p-map";
 import type { TextSource } from "../api/excerpt.ts";
 import type { Unsearched } from "../api/search.ts";
 import type { Documents, ParsedDocument } from "../documents/documents.ts";
@@ -13,8 +12,8 @@ import type { ProjectView } from "../service/read/view.ts";
 import { READS_AT_ONCE } from "./search-index.ts";
 import type { Searchable } from "./types.ts";
 
-/** What a path holds for a search. With neither text nor gap there is nothing to find. */
-export interface Holding {
+/** What a path holds for a search. With neither `text` nor `gap`, it is empty or deleted. */
+export interface PathContent {
   path: string;
   text?: Searchable;
   /** Why some or all of it cannot be searched. */
@@ -28,28 +27,25 @@ export function isSearched(path: string, version: Version): boolean {
   return version.mode !== SYMLINK && path !== ATTRIBUTES;
 }
 
-export async function holdingsOfFiles(
+export async function contentsOfFiles(
   view: ProjectView,
   documents: Documents,
-  files: (readonly [string, Version])[],
-): Promise<Holding[]> {
-  const candidates = await possibleDocuments(view, files);
-  const found = await pMap(candidates, (file) => documentsAmong(view, [file]), {
-    concurrency: READS_AT_ONCE,
-  });
-  const toParse = new Map(found.flat().map((document) => [document.path, document]));
+  files: { path: string; after: Version }[],
+): Promise<PathContent[]> {
+  const found = await documentsAmong(view, await possibleDocuments(view, files), READS_AT_ONCE);
+  const toParse = new Map(found.map((document) => [document.path, document]));
   const read = (oid: string) => view.read(oid);
   const notes = files
-    .filter(([path]) => !toParse.has(path))
-    .map(([path, { oid }]): Holding => ({ path, text: blobText(path, oid, read) }));
-  return notes.concat(await holdingsOfDocuments(view.project, documents, [...toParse.values()]));
+    .filter(({ path }) => !toParse.has(path))
+    .map(({ path, after: { oid } }): PathContent => ({ path, text: blobText(path, oid, read) }));
+  return notes.concat(await contentsOfDocuments(view.project, documents, [...toParse.values()]));
 }
 
-export async function holdingsOfDocuments(
+export async function contentsOfDocuments(
   project: Project,
   documents: Documents,
   sources: Document[],
-): Promise<Holding[]> {
+): Promise<PathContent[]> {
   return (await documents.results(project, sources)).map((result) => {
     const { path, source, size, row } = result;
     if (result.isPlainText && project.cell.largeFiles.damage.has(project.id, { oid: source, size }))
