@@ -88,13 +88,17 @@ export function isSameContent(a: Content & Partial<Cell>, b: Content): boolean {
   if (a.type !== b.type) return false;
   if (a.text === b.text) return true;
   if (a.type === "formula") return isSameFormula(a.text, b.text);
-  if (a.type !== "number") return false;
+  if (a.type !== "number") return withoutReturns(a.text) === withoutReturns(b.text);
   const [first, second] = [Number(a.text), Number(b.text)];
   if (first.toPrecision(DIGITS) === second.toPrecision(DIGITS)) return true;
   const distance = Math.abs(first - second);
   if (isDateFormat(a.format?.properties.number?.value ?? "")) return distance <= MILLISECOND;
   const isLong = [first, second].some((number) => Number(number.toPrecision(DIGITS)) !== number);
   return isLong && distance < 10 ** (Math.floor(Math.log10(Math.abs(first))) - DIGITS + 1) * 0.6;
+}
+
+function withoutReturns(text: string): string {
+  return text.replace(/(\r|_x000d_)\n?/gi, "\n");
 }
 
 /** What a cell is known by when lines are matched. */

@@ -12,7 +12,7 @@ import {
 } from "./formula.ts";
 import { matchSheets, type SheetMatch } from "./match/sheets.ts";
 import { hasLostRuns } from "./quirks.ts";
-import type { Workbook } from "./read/workbook.ts";
+import type { Program, Workbook } from "./read/workbook.ts";
 import { Translation } from "./translation.ts";
 
 /** What a writer did to a value or a formula, from the least to the most. */
@@ -68,10 +68,14 @@ export class Comparison {
     this.fromBase = { theirs: fromBase("theirs"), mine: fromBase("mine") };
   }
 
+  /** The program that made a writer's version out of the base. The version that an undo goes back to has none. */
+  savedBy(side: Writer): Program | undefined {
+    return this.clashes.undo && side === "mine" ? undefined : this.books[side].program;
+  }
+
   change(side: Writer, base: Content, own: Content, site: Site): Change {
     if (base.type !== "formula" || own.type !== "formula") {
-      const keepsRuns =
-        base.stored?.runs === own.stored?.runs || hasLostRuns(base, own, this.books[side].program);
+      const keepsRuns = base.stored?.runs === own.stored?.runs || hasLostRuns(base, own, this.savedBy(side));
       return keepsRuns && isSameContent(base, own) ? "none" : "edited";
     }
     const translated = this.fromBase[side].formula(base.text, site.sheet);

@@ -194,7 +194,7 @@ function* itemEdits(comparison: Comparison, sheet: SheetMatch | undefined, side:
     if (
       !own &&
       item.kind === "extra" &&
-      absenceOf(item, books[side], books.base) === "lost" &&
+      absenceOf(item, comparison.savedBy(side), books[side], books.base) === "lost" &&
       !/^(macros|sparklines|comment threads)$/.test(item.key ?? "")
     )
       continue;

@@ -43,7 +43,11 @@ export interface Item {
   slots?: Slot[];
   /** The cell under a drawing's far corner, if it is fastened there. */
   end?: string;
+  /** For a setting that is part of the sheet's view. */
+  view?: XmlElement;
   chartPart?: string;
+  /** Every setting in a chart's XML, such as `c:barChart c:gapWidth 150`. */
+  details?: Set<string>;
   /** What a chart without a title shows as one. */
   impliedTitle?: string;
   /** It is stored in a way that only newer versions of Excel brought in, and that libraries drop. */

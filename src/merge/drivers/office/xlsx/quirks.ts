@@ -41,8 +41,37 @@ export function changedFacts(before: Item, after: Item, program?: Program): stri
   });
 }
 
+/** What openpyxl adds to any chart. Otherwise it only leaves things out. */
+const CHART_DEFAULTS =
+  /(gapWidth 150|TickMark none|dispBlanksAs gap|prstDash solid|axPos \w|lblOffset 100|symbol none|a:t None)$/;
+
+/** Whether a writer edited more of an item than its range and formulas. `program` is undefined where nothing was saved. */
+export function hasOtherBody(
+  before: Item,
+  after: Item,
+  program: Program | undefined,
+  earlier: Program,
+): boolean {
+  if (before.kind === "setting" && program === "exceljs" && before.formulas.length > 0) return false;
+  if (program === "LibreOffice" && hasLostView(before, after)) return false;
+  if (before.formulas.length !== after.formulas.length) return true;
+  // An undo goes back to the version that was then saved.
+  const reverse = program ? undefined : changedFacts(after, before, earlier);
+  if (changedFacts(before, after, program).some((name) => reverse?.includes(name) ?? true)) return true;
+  // Only Excel writes a drawing the same each time.
+  if (earlier === "Excel" && program === "Excel") return before.fingerprint !== after.fingerprint;
+  const isNew = (detail: string) => !before.details?.has(detail) && !CHART_DEFAULTS.test(detail);
+  return program === "openpyxl" && [...(after.details ?? [])].some(isNew);
+}
+
+/** Converting without a window, LibreOffice may put a blank view, known by this zoom, in place of the file's own. */
+function hasLostView(before: Item, after: Item): boolean {
+  const isBlank = ({ view }: Item) => view?.attributes.zoomScalePageLayoutView === "60";
+  return isBlank(after) && !isBlank(before) && Object.keys(after.facts).length === 0;
+}
+
 /** openpyxl drops the formats within a text, unless it is asked to keep them. */
-export function hasLostRuns(before: Content, after: Content, program: Program): boolean {
+export function hasLostRuns(before: Content, after: Content, program: Program | undefined): boolean {
   return program === "openpyxl" && before.text === after.text && !after.stored?.runs;
 }
 
@@ -52,11 +81,15 @@ export function isInteractive({ program }: Workbook): boolean {
 }
 
 /** Why a writer's version lacks an item of the base: it was deleted, its program cannot keep it, or either may be so. */
-export function absenceOf(item: Item, book: Workbook, base: Workbook): "deleted" | "lost" | "unclear" {
+export function absenceOf(
+  item: Item,
+  program: Program | undefined,
+  book: Workbook,
+  base: Workbook,
+): "deleted" | "lost" | "unclear" {
   const { kind, isExtension } = item;
-  const { program } = book;
   if (item.key === THEME) return "lost";
-  if (program === "Excel") return "deleted";
+  if (program === undefined || program === "Excel") return "deleted";
   if (program === "exceljs") return isLostByExceljs(item) ? "lost" : "deleted";
   if (program === "openpyxl" && (isExtension || kind === "shape")) return "lost";
   if (program === "LibreOffice") return kind === "extra" && book.build !== base.build ? "lost" : "deleted";

@@ -1,9 +1,12 @@
 import { ABSENT } from "../../../../engine/node.ts";
+import { range } from "../../../../engine/sequences.ts";
 import { SIDES, type Side, type Sides, type Writer, type Writers } from "../../../../sides.ts";
 import type { Direction } from "../address.ts";
-import { type Cell, cellAt, type Grid, isFilled } from "../cell.ts";
+import { type Cell, cellAt, type Grid, isFilled, markOf } from "../cell.ts";
 import { referencesIn } from "../formula.ts";
 import type { Indexes } from "./order.ts";
+
+const LOOK_BACK = 12;
 
 /** The filled cells of a row or column, each with its place along the line. */
 export function cellsOfLine(grid: Grid, direction: Direction, line: number): [number, Cell][] {
@@ -88,7 +91,7 @@ export class Additions {
       this.#recordsFrom(start, "theirs", joins),
       this.#recordsFrom(start, "mine", joins),
     ];
-    if (theirs.length === 0 || mine.length === 0) return start;
+    if (theirs.length === 0 || mine.length === 0 || !this.#isList(start, theirs, mine)) return start;
     const moved = mine.map((line) => line.mine).filter((line) => line !== ABSENT);
     for (const line of mine) line.mine = ABSENT;
     const first = start + theirs.length;
@@ -109,6 +112,22 @@ export class Additions {
     return last;
   }
 
+  /** Whether both added to a list. Otherwise they filled in one form, or gave two values to one label. */
+  #isList(start: number, theirs: Indexes[], mine: Indexes[]): boolean {
+    const cellsOf = (side: Writer, line: number) => cellsOfLine(this.#grids[side], this.#direction, line);
+    const first = (this.lines[start] as Indexes).theirs;
+    const earlier = range(1, LOOK_BACK).map((back) => cellsOf("theirs", first - back));
+    const length = earlier.findIndex((cells) => cells.length === 0);
+    const isRecord = this.#direction === "rows" && (earlier[0]?.length ?? 0) > 1;
+    if (length === 1 && !isRecord) return false;
+    const labels = earlier.slice(0, length < 0 ? undefined : length).map((cells) => cells[0]?.[1].text);
+    if (labels.length < 3 || new Set(labels).size < labels.length) return true;
+    const labelsOf = (side: Writer, lines: Indexes[]) =>
+      lines.flatMap((line) => cellsOf(side, line[side])[0]?.[1] ?? []).filter(({ type }) => type === "text");
+    const taken = new Set(labelsOf("theirs", theirs).map(({ text }) => text));
+    return !labelsOf("mine", mine).some(({ text }) => taken.has(text));
+  }
+
   /** The added lines from `start` on, if they go on with the table before them. Otherwise none. */
   #recordsFrom(start: number, side: Writer, joins: Map<number, Indexes>): Indexes[] {
     const cellsOf = (line: number) => cellsOfLine(this.#grids[side], this.#direction, line);
@@ -121,7 +140,11 @@ export class Additions {
       if (!isTwin && !(this.#adds(line, side) && line[side] === own)) break;
       const cells = cellsOf(own);
       if (cells[0]?.[0] !== previous[0]?.[0] || cells.length < Math.min(2, previous.length)) break;
-      if (this.#direction === "rows" && cells.some(([, cell]) => continuesFrom(cell, first - 1))) return [];
+      if (
+        this.#direction === "rows" &&
+        cells.some(([, cell]) => continuesFrom(this.#grids[side], cell, first - 1))
+      )
+        return [];
       records.push(line);
     }
     return records;
@@ -129,12 +152,12 @@ export class Additions {
 }
 
 /** A total or a running balance would skip the rows that came between it and `row`. */
-function continuesFrom({ type, text }: Cell, row: number): boolean {
-  return (
-    type === "formula" &&
-    referencesIn(text).some(
-      ({ sheets, area, fixed }) =>
-        sheets.length === 0 && area?.rows[1] === row && (!fixed.rows[1] || area.rows[0] < row),
-    )
-  );
+function continuesFrom(grid: Grid, cell: Cell, row: number): boolean {
+  if (cell.type !== "formula") return false;
+  const above = cellAt(grid, row, cell.column);
+  const isFilledDown = above !== undefined && markOf(above) === markOf(cell);
+  return referencesIn(cell.text).some(({ sheets, area, fixed }) => {
+    if (sheets.length > 0 || area?.rows[1] !== row) return false;
+    return area.rows[0] < row || (!fixed.rows[1] && isFilledDown);
+  });
 }

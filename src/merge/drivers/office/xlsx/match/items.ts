@@ -6,7 +6,7 @@ import { type Content, markOf } from "../cell.ts";
 import { type Change, type Comparison, isEdit, withoutBroken } from "../comparison.ts";
 import { areasIn, copied } from "../formula.ts";
 import { type Item, isDrawing, isRule } from "../item.ts";
-import { changedFacts } from "../quirks.ts";
+import { hasOtherBody } from "../quirks.ts";
 import { cornerOf } from "../read/items.ts";
 import type { Axis } from "./axis.ts";
 import type { LineMap } from "./line-map.ts";
@@ -116,16 +116,11 @@ export function itemChange(
   const isMoved = () =>
     own.range !== base.range &&
     own.range !== movedCorner(base.range, sheet as SheetMatch, (axis) => axis.fromBase[side]);
-  // Only Excel writes a drawing the same each time.
-  const isComparable = books[side].program === "Excel" && books.base.program === "Excel";
   const hasOtherCount = base.formulas.length !== own.formulas.length;
-  const hasLostBreaks = base.kind === "setting" && books[side].program === "exceljs";
   return {
     body:
-      (hasOtherCount && !hasLostBreaks) ||
-      isResized(base, own, side, sheet) ||
-      changedFacts(base, own, books[side].program).length > 0 ||
-      (isComparable && base.fingerprint !== own.fingerprint),
+      hasOtherBody(base, own, comparison.savedBy(side), books.base.program) ||
+      isResized(base, own, side, sheet),
     range: isDrawing(base) ? isMoved() : isEdit(change(base.range, own.range, true)),
     formulas:
       !hasOtherCount &&

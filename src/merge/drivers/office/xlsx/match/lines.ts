@@ -8,6 +8,8 @@ import { longestRising, range } from "../../../../engine/sequences.ts";
 import { Siblings } from "../../../../engine/siblings.ts";
 import { mapSides, type Sides, WRITERS, type Writer, type Writers } from "../../../../sides.ts";
 
+const MIN_KEYED_LINES = 3;
+
 /** A row or column that holds something. */
 export interface LineNode extends Node {
   readonly line: number;
@@ -21,6 +23,8 @@ export interface LineRules {
   isRecognisable(siblings: Siblings, index: number, edited: LineNode, isInPlace: boolean): boolean;
   /** Whether a pair that the engine is sure of may be wrong all the same. */
   isMisleading?(side: Writer, base: LineNode, edited: LineNode): boolean;
+  /** Whether a base line holds only a cell or two outside any table, so that emptying it deletes no record. */
+  isStray(baseLine: number): boolean;
   /** Whether a last line that has lost its content is still there, and was not deleted. */
   wasCleared(side: Writer, baseLine: number, line: number): boolean;
 }
@@ -53,10 +57,16 @@ export function matchLines(nodes: Sides<LineNode[]>, rules: LineRules, budget: B
     before: ABSENT,
     isDisplaced: false,
   }));
-  const twins = findDuplicates(matchings, [{ deleted: [], runs }], rules.agree).map((pair) => {
-    const lines = mapSides({ ...pair, base: ABSENT }, (at, side) => nodes[side][at]?.line as number);
-    return { theirs: lines.theirs, mine: lines.mine };
-  });
+  // What has been unique in only a few rows may well repeat.
+  const isKeyTrusted = siblings.recordKey?.reason !== "position" || nodes.base.length > MIN_KEYED_LINES;
+  const areTwins = ({ mine: at }: Writers<number>) =>
+    rules.agree || (isKeyTrusted && siblings.keys.mine[at] !== ABSENT);
+  const twins = findDuplicates(matchings, [{ deleted: [], runs }], rules.agree)
+    .filter(areTwins)
+    .map((pair) => {
+      const lines = mapSides({ ...pair, base: ABSENT }, (at, side) => nodes[side][at]?.line as number);
+      return { theirs: lines.theirs, mine: lines.mine };
+    });
   return { theirs, mine, twins };
 }
 
@@ -88,7 +98,7 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
   const pairByPlace = (old: number, fresh: number, isInPlace: boolean) => {
     toSide[old] = fresh;
     const [index, at] = [indexes.before.get(old), indexes.after.get(fresh)];
-    if (index === undefined) return;
+    if (index === undefined || (at === undefined && isInPlace && rules.isStray(old))) return;
     const isSure =
       at !== undefined && isInPlace && rules.isRecognisable(siblings, index, after[at] as LineNode, true);
     if (isSure) matching.pair(index, at, BY_GUESS);
@@ -120,7 +130,7 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
   for (const old of olds) {
     const fresh = news[used] ?? length;
     const isEmptied = indexes.before.has(old) && !indexes.after.has(fresh);
-    if (isEmptied && !rules.wasCleared(side, old, fresh)) continue;
+    if (isEmptied && !rules.isStray(old) && !rules.wasCleared(side, old, fresh)) continue;
     pairByPlace(old, fresh, true);
     if (used++ >= news.length) length++;
   }

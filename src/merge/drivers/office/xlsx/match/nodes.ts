@@ -8,6 +8,7 @@ import type { LineNode, LineRules } from "./lines.ts";
 const ROW: Kind = { name: "row", order: "listed", isUniqueByKey: true, duplicates: "both" };
 const COLUMN: Kind = { name: "column", order: "listed", isRenamable: true, duplicates: "one" };
 const HEADER_WITHIN_ROWS = 10;
+const IDENTIFYING_LENGTH = 8;
 /** A column is known by this many of its cells. */
 const SAMPLE_CELLS = 1000;
 
@@ -57,7 +58,9 @@ export function columnLines(grids: Sides<Grid>): Lines {
       isRecognisable(siblings, index, edited, isInPlace) {
         const base = siblings.node("base", index) as ColumnNode;
         const keepsTexts = keptShare(base.texts, (edited as ColumnNode).texts) === 1;
-        return isInPlace ? keepsTexts || shareOf(base, edited) >= 0.5 : shareOf(base, edited) >= 0.75;
+        return isInPlace
+          ? keepsTexts || base.marks.length === 1 || shareOf(base, edited) >= 0.5
+          : shareOf(base, edited) >= 0.75;
       },
       // The header has moved, and the cells have stayed.
       isMisleading: (side, base, edited) =>
@@ -67,6 +70,10 @@ export function columnLines(grids: Sides<Grid>): Lines {
             base,
             nodes[side].find(({ line }) => line === base.line),
           ),
+      isStray: (old) => {
+        const countOf = (line: number) => nodes.base.find((node) => node.line === line)?.marks.length ?? 0;
+        return countOf(old) === 1 || (countOf(old) === 2 && countOf(old - 1) === 0);
+      },
       wasCleared: (side, old, line) => {
         const row = grids.base.rows.findIndex((_, at) => isFilled(cellAt(grids.base, at, old)));
         return keepsFormat(cellAt(grids.base, row, old), cellAt(grids[side], row, line), grids.base);
@@ -116,19 +123,18 @@ interface Table {
 class RowNode implements LineNode, Fields {
   readonly kind = ROW;
   readonly line: number;
+  readonly value: string;
   readonly source: string;
   readonly fields?: Fields;
   readonly #table: Table;
 
-  constructor(table: Table, line: number, source: string, isRecord: boolean) {
+  constructor(table: Table, line: number, value: string, isRecord: boolean) {
     this.#table = table;
     this.line = line;
-    this.source = source;
+    this.value = value;
+    // The engine takes a short source without letters for a bare value, but several numbers together identify a row.
+    this.source = value.length >= IDENTIFYING_LENGTH && value.trim().includes("\t") ? `row\t${value}` : value;
     this.fields = isRecord ? this : undefined;
-  }
-
-  get value(): string {
-    return this.source;
   }
 
   names(): string[] {
@@ -169,6 +175,10 @@ export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
         const at = positions.get(cell.column);
         if (at !== undefined && cell.type !== "blank") marks[at] = markOf(cell);
       }
+      // A formula is known without its references, which is too little for a row that has no neighbours.
+      const isLone = () =>
+        !grid.rows[line - 1]?.cells.some(isFilled) && !grid.rows[line + 1]?.cells.some(isFilled);
+      if (marks.every((mark) => mark[0] === "=") && isLone()) return;
       if (marks.length > 0) nodes.push(new RowNode(table, line, marks.join("\t"), line > header));
     });
     return nodes;
@@ -193,6 +203,9 @@ export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
         const words = wordsOf(edited);
         return changed.length === 1 && filled.length > 1 && countShared(ownWords.of(index), words) > 0;
       },
+      isStray: (old) =>
+        grids.base.rows[old]?.cells.filter(isFilled).length === 1 &&
+        !grids.base.rows[old - 1]?.cells.some(isFilled),
       wasCleared: (side, old, line) =>
         shared.some((column) =>
           keepsFormat(

@@ -94,7 +94,7 @@ export class ItemMerger {
       return this.#writers.length === 0 ? this.#placed(versions, ["base"]) : undefined;
     const changes = keepers.map((side) => itemChange(this.#comparison, side, versions, this.#sheet));
     const lacking = this.#writers.find((side) => !versions[side]);
-    const absence = lacking && absenceOf(base, books[lacking], books.base);
+    const absence = lacking && absenceOf(base, this.#comparison.savedBy(lacking), books[lacking], books.base);
     if (absence && absence !== "lost") {
       const isEdited = changes.some(({ body, range, formulas }) => body || range || formulas);
       if (absence === "deleted" && !isEdited && !this.#isRestored(versions, lacking)) return undefined;
@@ -140,12 +140,16 @@ export class ItemMerger {
       const fits = base.kind === "chart" && theirs.formulas.length === mine.formulas.length;
       return other.formulas && !fits ? undefined : editors;
     }
-    if (base.kind === "table")
-      return keepers
-        .filter((side) => books[side].program !== "LibreOffice")
-        .concat(keepers)
-        .slice(0, 1);
-    if (!isDrawing(base) || theirs.fingerprint === mine.fingerprint) return keepers;
+    if (base.kind === "table" || base.kind === "setting") {
+      // Of these, take the version that its program has changed least.
+      const intact = keepers.filter(
+        (side) =>
+          changedFacts(base, versions[side] as Item).length === 0 &&
+          versions[side]?.formulas.length === base.formulas.length,
+      );
+      return intact.length > 0 ? intact : keepers;
+    }
+    if (base.kind === "comment" || theirs.fingerprint === mine.fingerprint) return keepers;
     // Something that the facts do not tell may have changed.
     const differing = keepers.filter((side) => versions[side]?.fingerprint !== base.fingerprint);
     if (books.theirs.build === books.mine.build) return differing.length === 1 ? differing : undefined;

@@ -14,15 +14,17 @@ import { areasIn, copied } from "../formula.ts";
 import { isOn, type Styles } from "./formats.ts";
 
 export const MAX_CELLS = 2_500_000;
+/** Twice the limit of Excel, which counts without the prefixes that it stores. */
+const MAX_FORMULA_LENGTH = 16_384;
 /** For the formulas that are stored once and stand in many cells. */
 const MAX_COPIED_CHARACTERS = 100_000_000;
 
 // Sheets are too large for a tree or a general parser. Rows and cells in their usual spelling are read by these
 // patterns, which must account for every character, and anything unusual inside a cell goes to the parser.
-const ROW_START = /\s*<row((?:\s+[\w:]+\s*=\s*(?:"[^"]*"|'[^']*'))*)\s*(\/?)>/y;
+const ROW_START = /\s*<row((?:\s+[\w:]+\s*=\s*(?:"[^"]*"|'[^']*')){0,30})\s*(\/?)>/y;
 const ROW_END = /\s*<\/row\s*>/y;
 const CELL_START =
-  /\s*<c(?: r="([A-Z]+)\d+")?(?: s="(\d+)")?(?: t="(\w+)")?((?:\s+[\w:]+\s*=\s*(?:"[^"]*"|'[^']*'))*)\s*(\/?)>/y;
+  /\s*<c(?: r="([A-Z]+)\d+")?(?: s="(\d+)")?(?: t="(\w+)")?((?:\s+[\w:]+\s*=\s*(?:"[^"]*"|'[^']*')){0,30})\s*(\/?)>/y;
 const USUAL_CONTENT =
   /(?:<f(?: aca="false")?>([^<]+)<\/f>|<f t="shared" si="(\d+)"\/>)?(?:<v>([^<]*)<\/v>|<v ?\/>|<is><t(?: xml:space="preserve")?>([^<]*)<\/t><\/is>)?<\/c>/y;
 const USUAL_STRING = /^<t(?: xml:space="preserve")?>([^<]*)<\/t>$/;
@@ -76,7 +78,7 @@ function withPlainBreaks(text: string): string {
 
 function decoded(xml: string): string {
   if (!xml.includes("&")) return withPlainBreaks(xml);
-  if (xml.includes("&#")) return withPlainBreaks(parseXml(`<t>${xml}</t>`).text);
+  if (xml.includes("&#")) return parseXml(`<t>${withPlainBreaks(xml)}</t>`).text;
   return withPlainBreaks(xml.replace(/&(\w+);/g, (entity, name: string) => ENTITIES[name] ?? entity));
 }
 
@@ -206,6 +208,7 @@ export class RowReader {
   }
 
   #formula(column: number, written: string, { t, si, ref, ...table }: Attributes): Content {
+    if (written.length > MAX_FORMULA_LENGTH) throw damaged("a formula is longer than Excel allows");
     let text = written;
     if (t === "shared" && text) this.#shared.set(si, { text, row: this.#row, column });
     else if (t === "shared") {
@@ -219,9 +222,10 @@ export class RowReader {
       const inputs = [Number(isOn(table.dt2D)), Number(isOn(table.dtr)), table.r1, table.r2].join(",");
       text = t === "array" ? `{array ${ref}}${text}` : `{dataTable ${ref} ${inputs}}`;
     }
-    // LibreOffice saves every truth value as a formula.
+    // LibreOffice saves every truth value and error as a formula.
     if (text.length <= 7 && /^(TRUE|FALSE)(\(\))?$/.test(text))
       return { type: "boolean", text: text.replace("()", "") };
+    if (/^#(N\/A|DIV\/0!|VALUE!|NAME\?|NUM!|NULL!)$/.test(text)) return { type: "error", text };
     // The other cells of an array may have an empty formula.
     return text ? { type: "formula", text } : BLANK;
   }

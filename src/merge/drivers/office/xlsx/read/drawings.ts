@@ -49,6 +49,7 @@ export function readDrawings(pkg: Package, part: string): Item[] {
       ...withSlots(chartSlots(chart, chartPart)),
       chartPart,
       impliedTitle,
+      details: detailsOf(chart),
     };
   });
 }
@@ -56,6 +57,18 @@ export function readDrawings(pkg: Package, part: string): Item[] {
 /** The row and column of a drawing's corner. */
 export function markerOf(marker: XmlElement | undefined): [row: number, column: number] | undefined {
   return marker && [Number(marker.child("xdr:row")?.text ?? 0), Number(marker.child("xdr:col")?.text ?? 0)];
+}
+
+function detailsOf(element: XmlElement, details = new Set<string>()): Set<string> {
+  for (const child of element.children) {
+    if (LOOKS.skip?.(child)) continue;
+    const values = child.children.length > 0 ? [] : [child.text];
+    for (const [name, value = ""] of Object.entries(child.attributes))
+      if (!/:|^xmlns/.test(name)) values.push(plainValue(value));
+    for (const value of values) if (value) details.add(`${element.name} ${child.name} ${value}`);
+    detailsOf(child, details);
+  }
+  return details;
 }
 
 /** LibreOffice repeats the first series' categories in the others, so the same categories count once. */

@@ -170,7 +170,15 @@ function readPivotTable(pkg: Package, part: string): Item {
     return source?.attributes.ref && !source.attributes["r:id"] ? [sourceSlot(cache, source)] : [];
   });
   const slots = [...root.childrenNamed("location").map((place) => slotIn(part, place, "ref")), ...sources];
-  return { kind: "pivot table", key: root.attributes.name, range: "", ...withSlots(slots), facts, part };
+  return {
+    kind: "pivot table",
+    key: root.attributes.name,
+    range: "",
+    ...withSlots(slots),
+    facts,
+    fingerprint: canonical(root, WITHOUT_REFERENCES),
+    part,
+  };
 }
 
 function sourceSlot(part: string, source: XmlElement): Slot {

@@ -82,7 +82,8 @@ function readSettings({ root, part, styles }: ItemSource): Item[] {
     if (key === "default sizes" && !facts.customHeight) facts.defaultRowHeight = undefined;
     const breaks = element?.childrenNamed("brk") ?? [];
     const slots = breaks.map((found) => breakSlot(part, found, key === "row breaks" ? "rows" : "columns"));
-    return { kind: "setting", key, range: "", ...withSlots(slots), facts, element, part };
+    const view = path[0] === "sheetViews" ? root.child("sheetViews", "sheetView") : undefined;
+    return { kind: "setting", key, range: "", ...withSlots(slots), facts, element, part, view };
   });
 }
 

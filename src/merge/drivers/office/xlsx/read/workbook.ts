@@ -96,6 +96,7 @@ function readSheet(pkg: Package, entry: XmlElement, context: CellContext): Sheet
 
 function readColumns(root: XmlElement, styles: Styles): (LineStyle | undefined)[] {
   const columns: (LineStyle | undefined)[] = [];
+  let room = 4 * LAST_LINE.columns;
   const usualWidth = Number(root.child("sheetFormatPr")?.attributes.defaultColWidth ?? 9.14);
   for (const { attributes } of root.childrenNamed("cols").flatMap(({ children }) => children)) {
     const { min, max, width, style: index = "0" } = attributes;
@@ -103,6 +104,8 @@ function readColumns(root: XmlElement, styles: Styles): (LineStyle | undefined)[
     const style = lineStyle(attributes, width, isSized);
     if (index !== "0") style.format = styles.format(Number(index));
     const end = Math.min(Number(max), LAST_LINE.columns + 1);
+    room -= Math.max(end - Number(min), 0);
+    if (room < 0) throw damaged("a sheet's columns overlap");
     for (let column = Math.max(Number(min) - 1, 0); column < end; column++) columns[column] = style;
   }
   return columns;

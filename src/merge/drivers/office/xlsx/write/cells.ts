@@ -83,7 +83,7 @@ export class CellWriter {
   #string({ text, stored }: Cell): number {
     const xml = stored?.styles
       ? this.#styles.portable(`<si>${stored.xml}</si>`, stored.styles).slice("<si>".length, -"</si>".length)
-      : `<t${/^\s|\s$|\n/.test(text) ? ' xml:space="preserve"' : ""}>${escapeText(text)}</t>`;
+      : `<t${/^\s|\s$|\n/.test(text) ? ' xml:space="preserve"' : ""}>${escapeText(text).replaceAll("\r", "&#13;")}</t>`;
     this.#stringUses++;
     const known = this.#strings.get(xml);
     if (known === undefined) this.#strings.set(xml, this.#strings.size);

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { python } from "./support/programs.ts";
-import { testSharedCases } from "./support/shared-cases.ts";
+import { python } from "../support/programs.ts";
+import { testSharedCases } from "../support/shared-cases.ts";
 
 /** One case's facts have 30 empty rows before an appended one, which is where exceljs appends to LibreOffice's file. */
 function withoutLongGaps({ rows, ...sheet }) {
@@ -8,6 +8,6 @@ function withoutLongGaps({ rows, ...sheet }) {
 }
 
 testSharedCases("xlsx", async (file, { sheets, definedNames }) => {
-  const [found] = await python(new URL("xlsx/facts.py", import.meta.url), [file]);
+  const [found] = await python(new URL("facts.py", import.meta.url), [file]);
   expect(found).toEqual({ sheets: sheets.map(withoutLongGaps), definedNames, storedResults: {} });
 });
