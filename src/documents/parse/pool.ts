@@ -46,7 +46,8 @@ export class ParserPool {
   parse(job: ParseJob): Promise<Parsed> {
     const timeoutMs = this.timeoutMs ?? (job.ocr ? OCR_TIMEOUT_MS : TIMEOUT_MS);
     const input: TimedJob = { ...job, budgetMs: timeoutMs * WORKING_SHARE_OF_TIMEOUT };
-    const spoilsWorker = ({ facts }: Parsed) => facts.status === "failed";
+    // A library that gave up midway, such as the formula engine, may be left in a bad state.
+    const spoilsWorker = ({ facts }: Parsed) => facts.status === "failed" || facts.status === "partial";
     return this.pool.run("parse", input, {}, { seconds: timeoutMs / 1000, spoilsWorker }).catch(asFailure);
   }
 

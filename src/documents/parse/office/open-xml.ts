@@ -64,9 +64,15 @@ function readPresentation(zip: Package, main: string): Reading {
 }
 
 async function readWorkbook(zip: Package, main: string): Promise<Reading> {
-  const reading = (await import("./sheets.ts")).readSheets(zip.bytes);
+  const { readSheets, readXlsx } = await import("./sheets.ts");
+  const workbook = zip.xml(main);
   const partsById = new Map(zip.relations(main).map(({ id, part }) => [id, part]));
-  const sheets = findAll(zip.xml(main), "sheet").map((sheet) => partsById.get(relationId(sheet)));
+  const sheets = findAll(workbook, "sheet").map((sheet) => partsById.get(relationId(sheet)));
+  const settings = findAll(workbook, "calcPr")[0]?.attributes ?? {};
+  const hasCalculationChain = zip.related(main, "calcChain").length > 0;
+  const reading = zip.has(main)
+    ? await readXlsx(zip.bytes, sheets, { settings, hasCalculationChain })
+    : readSheets(zip.bytes);
   const parts = reading.parts.map((cells, index) => {
     const sheet = sheets[index];
     const drawings = sheet ? zip.related(sheet, "drawing") : [];

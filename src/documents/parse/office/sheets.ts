@@ -1,6 +1,7 @@
-import type { CellObject, WorkBook, WorkSheet } from "@e965/xlsx";
+import type { CellObject, ParsingOptions, WorkBook, WorkSheet } from "@e965/xlsx";
 import { type Reading, Unreadable } from "../reading.ts";
 import { joinLines, labelled, oneLine, tableRow } from "../text.ts";
+import { type FormulaSource, type Formulas, readFormulas } from "./formulas/index.ts";
 import { sheetjs } from "./sheetjs.ts";
 
 const SECONDS_PER_DAY = 86_400;
@@ -14,20 +15,45 @@ type NumberStyle = "plain" | "date" | "time" | "duration" | "percent" | "padded"
 
 /** Each sheet's name, its rows with the values as stored, and its comments. */
 export function readSheets(bytes: Buffer): Reading {
-  const book = openBook(bytes);
-  const writeCell = cellWriter(book.Workbook?.WBProps?.date1904 ?? false);
+  return readBook(openBook(bytes));
+}
+
+/** As `readSheets`, with each formula beside its value. `parts` are the sheets' files in the ZIP. */
+export async function readXlsx(
+  bytes: Buffer,
+  parts: (string | undefined)[],
+  source: Omit<FormulaSource, "sheetXml">,
+): Promise<Reading> {
+  // A formula without a stored value is a stub.
+  const book = openBook(bytes, { sheetStubs: true, bookFiles: true });
+  const { files } = book as unknown as { files: Record<string, { content: Uint8Array }> };
+  const sheetXml = (sheet: number) => new TextDecoder().decode(files[parts[sheet] ?? ""]?.content);
+  return readBook(book, await readFormulas(book, { ...source, sheetXml }));
+}
+
+function readBook(book: WorkBook, formulas?: Formulas): Reading {
+  const writeValue = cellWriter(book.Workbook?.WBProps?.date1904 ?? false);
+  const writeCell = (cell?: CellObject) =>
+    formulas && (cell?.f || cell?.F) ? formulas.describe(cell, writeValue) : writeValue(cell);
   const parts = book.SheetNames.map((name) =>
     joinLines([oneLine(name), sheetText(book.Sheets[name], writeCell)]),
   );
   const gaps = book.SheetNames.filter((name) => !book.Sheets[name]).map(
     (name) => `Sheet ${name} is damaged.`,
   );
-  return { unit: "sheet", parts, gaps };
+  return { unit: "sheet", parts, gaps: [...gaps, ...(formulas?.gaps ?? [])] };
 }
 
-function openBook(bytes: Buffer): WorkBook {
+function openBook(bytes: Buffer, options?: ParsingOptions): WorkBook {
   try {
-    return sheetjs.read(bytes, { dense: true, cellNF: true, cellText: false, cellHTML: false, UTC: true });
+    return sheetjs.read(bytes, {
+      dense: true,
+      cellNF: true,
+      cellText: false,
+      cellHTML: false,
+      UTC: true,
+      ...options,
+    });
   } catch (error) {
     throw /password|encrypt/i.test(String(error)) ? Unreadable.encrypted() : error;
   }
