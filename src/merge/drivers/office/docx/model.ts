@@ -2,9 +2,9 @@ import type { XmlElement } from "../xml.ts";
 import type { Format } from "./format.ts";
 import type { Version } from "./read/version.ts";
 
-/** A paragraph, or what holds paragraphs. A `story` is the body, a header, a note or a comment. */
+/** A paragraph, or what holds paragraphs. A `story` is the body, a header, a note or a comment, and `contents` a table of contents. */
 export interface Block {
-  type: "story" | "paragraph" | "table" | "row" | "cell" | "control" | "object";
+  type: "story" | "paragraph" | "table" | "row" | "cell" | "control" | "contents" | "object";
   origin: Version;
   element: XmlElement;
   format: Format;
@@ -16,6 +16,10 @@ export interface Block {
   /** From 1, for a heading and for an item of a list. */
   headingLevel?: number;
   listDepth?: number;
+  /** The level of the section that it begins in a comparison, where that is not its `headingLevel`. */
+  sectionLevel?: number;
+  /** For a section break: the paragraph that held it, the format that it was read with, and that paragraph's text. */
+  storedAs?: { paragraph: Block; format: Format; text?: Block };
 }
 
 /** A stretch of text in one format, or one object. How a program divides text into runs means nothing. */

@@ -52,17 +52,27 @@ const NAMES: Record<string, string> = {
   rPrChange: "tracked formatting",
 };
 
+/** Lengths in twentieths of a point. */
+const IN_TWIPS = /(pgMar@.*|pgSz@[wh]|ind@(left|right|firstLine)|spacing@(before|after))$/;
+const ATTRIBUTES: Record<string, string> = {
+  w: "width",
+  h: "height",
+  orient: "orientation",
+  firstLine: "first line",
+};
+
 /** Such as `indent left` for `pPr/ind@left`. */
 export function nameOfSetting(key: string): string {
   const [first = "", ...rest] = key
     .split(/[/@]/)
     .filter((name, at, all) => !name.endsWith("Pr") || at === all.length - 1);
   const name = NAMES[first] ?? first.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-  return first === "rFonts" ? name : [name, ...rest].join(" ");
+  return first === "rFonts" ? name : [name, ...rest.map((part) => ATTRIBUTES[part] ?? part)].join(" ");
 }
 
 export function describeSetting({ key, meaning }: { key: string; meaning: string }): string {
   const name = nameOfSetting(key);
   if (/\/sz(Cs)?$/.test(key)) return `${name} ${Number(meaning) / 2}`;
+  if (IN_TWIPS.test(key)) return `${name} ${Number(meaning) / 20} pt`;
   return meaning === "on" ? name : `${name} ${meaning.split("\n")[0] || "off"}`;
 }

@@ -1,3 +1,4 @@
+import { clipped } from "../../../../../model/describe.ts";
 import type { Fields, Kind, Node, Report } from "../../../../engine/node.ts";
 import { mapSides, otherWriter, type Sides, WRITERS } from "../../../../sides.ts";
 import { mergeFormats } from "../format.ts";
@@ -18,11 +19,16 @@ export interface DocumentNode extends Node {
   readonly trailingSpace?: Run[];
 }
 
+const MAX_LABEL_LENGTH = 40;
 /** These hide or strike out what they apply to, so they clash with an edit of it. */
 const HIDING = ["pPr/rPr/del", "pPr/rPr/moveFrom", "trPr/del", "tcPr/cellDel", "tcPr/vMerge", "tcPr/hMerge"];
 
 export function labelOf(node: Node): string | undefined {
   return (node as DocumentNode).label;
+}
+
+export function quoted(text: string): string {
+  return JSON.stringify(clipped(text.replace(/\s+/g, " "), MAX_LABEL_LENGTH));
 }
 
 export function parentNode(

@@ -1,41 +1,59 @@
 import { ABSENT, type Child, type Combined, type Node, nodeOf } from "../../../../engine/node.ts";
-import { WRITERS } from "../../../../sides.ts";
+import { otherWriter, WRITERS, type Writer } from "../../../../sides.ts";
+import { plainText } from "../model.ts";
+import { isSectionBreak } from "../section-breaks.ts";
 import type { DocumentNode } from "./document-node.ts";
 
 const depthOf = (node: Node) => (node as DocumentNode).block?.listDepth ?? 0;
 
-/** Of what both writers added after an item, the deeper comes first, or it would hang under the other's addition. */
-export function keepListsTogether({ sides, children }: Combined): Combined {
+function beginsPart(node: Node): boolean {
+  const { block } = node as DocumentNode;
+  if (!block) return true;
+  const isPageBreak = block.runs.some(({ object }) => object?.shown === "page break") && !plainText(block);
+  return Boolean(block.headingLevel) || isSectionBreak(block) || isPageBreak;
+}
+
+/**
+ * Orders what both writers added at one place so that neither's addition comes under the other's: a deeper item
+ * comes before a shallower one, and text before a heading or a break.
+ */
+export function orderAdditions({ sides, children }: Combined): Combined {
   const depth = (child: Child | undefined) => (child ? depthOf(nodeOf(child.merged)) : 0);
+  const isText = (child: Child | undefined) => child && !beginsPart(nodeOf(child.merged));
   const ordered: Child[] = [];
   for (let at = 0; at < children.length; ) {
     const [theirs, mine] = WRITERS.map((side) => {
       const start = at;
-      while (children[at]?.base === ABSENT && children[at]?.[side === "mine" ? "theirs" : "mine"] === ABSENT)
-        at++;
+      while (children[at]?.base === ABSENT && children[at]?.[otherWriter(side)] === ABSENT) at++;
       return children.slice(start, at).reverse();
     }) as [Child[], Child[]];
     if (theirs.length + mine.length === 0) ordered.push(children[at++] as Child);
     while (theirs.length + mine.length > 0) {
-      const continuesList = depth(ordered.at(-1)) > 0 && depth(mine.at(-1)) > depth(theirs.at(-1));
-      ordered.push((continuesList || theirs.length === 0 ? mine : theirs).pop() as Child);
+      const [first, second] = [theirs.at(-1), mine.at(-1)];
+      const continuesList = depth(ordered.at(-1)) > 0 && depth(second) > depth(first);
+      const takesMine = !first || continuesList || (!isText(first) && isText(second));
+      ordered.push((takesMine ? mine : theirs).pop() as Child);
     }
   }
   return { sides, children: ordered };
 }
 
-/** An added item that would hang under another item than the one that it was added to. */
-export function misplacedItem({ sides, children }: Combined): Child | undefined {
-  const merged = parentsOf(children.map((child) => nodeOf(child.merged)));
-  for (const side of WRITERS) {
-    const own = parentsOf(sides[side].children ?? []);
-    const misplaced = children.find((child, at) => {
-      const parent = own[child[side]] ?? ABSENT;
-      return child.base === ABSENT && parent !== ABSENT && children[merged[at] as number]?.[side] !== parent;
-    });
-    if (misplaced) return misplaced;
-  }
-  return undefined;
+/** The items that a writer added, and that would hang under another item, or stand apart from all of their list. */
+export function misplacedItems({ sides, children }: Combined, side: Writer): Child[] {
+  const [own, merged] = [sides[side].children ?? [], children.map((child) => nodeOf(child.merged))];
+  const [ownParents, parents] = [parentsOf(own), parentsOf(merged)];
+  const [ownLists, lists] = [listsOf(own), listsOf(merged)];
+  const added = new Set(children.flatMap((child) => (child.base === ABSENT ? child[side] : [])));
+  const oldLists = new Set(ownLists.filter((_, at) => !added.has(at)));
+  const listsAt = (at: number) => `${ownLists[children[at]?.[side] as number]} ${lists[at]}`;
+  const withOldItems = new Set(children.flatMap(({ base }, at) => (base === ABSENT ? [] : listsAt(at))));
+  return children.filter((child, at) => {
+    const index = child[side];
+    if (child.base !== ABSENT || index === ABSENT || ownLists[index] === ABSENT) return false;
+    const hasOtherParent =
+      ownParents[index] !== ABSENT && children[parents[at] as number]?.[side] !== ownParents[index];
+    return hasOtherParent || (oldLists.has(ownLists[index] as number) && !withOldItems.has(listsAt(at)));
+  });
 }
 
 /** For each item, the index of the one that it hangs under. */
@@ -46,5 +64,14 @@ function parentsOf(nodes: readonly Node[]): number[] {
     const parent = open.at(-1) ?? ABSENT;
     if (depthOf(node) > 0) open.push(at);
     return parent;
+  });
+}
+
+/** For each item, the index of the first one in its unbroken list. */
+function listsOf(nodes: readonly Node[]): number[] {
+  let first = ABSENT;
+  return nodes.map((node, at) => {
+    first = depthOf(node) === 0 ? ABSENT : first === ABSENT ? at : first;
+    return first;
   });
 }

@@ -1,18 +1,20 @@
-import { clipped } from "../../../../../model/describe.ts";
 import type { Kind, Node, Report } from "../../../../engine/node.ts";
 import { allSides, mapSides, pickChanged, type Sides } from "../../../../sides.ts";
 import { settingOf } from "../../../setting.ts";
-import { type Block, plainText, textOfRuns } from "../model.ts";
-import { controlMeaning } from "../read/elements.ts";
+import { type Block, textOfRuns } from "../model.ts";
+import { bodyOf } from "../read/blocks.ts";
+import { controlMeaning } from "../read/content-controls.ts";
+import { entriesOf } from "../read/contents.ts";
+import { headersOf } from "../read/headers.ts";
 import { joinSentences, type Sentence, sentencesOf, sentenceText } from "../read/sentences.ts";
 import type { Version } from "../read/version.ts";
-import { alignFormats, clashWhole, type DocumentNode, labelOf, parentNode } from "./document-node.ts";
-import { keepListsTogether } from "./list-items.ts";
+import { isSectionBreak } from "../section-breaks.ts";
+import { alignFormats, clashWhole, type DocumentNode, labelOf, parentNode, quoted } from "./document-node.ts";
+import { orderAdditions } from "./list-items.ts";
+import { alignOutlines, outlineOf } from "./outline.ts";
 import { blendSentences } from "./sentence.ts";
-import { TableNodes } from "./tables.ts";
-
-const MAX_LABEL_LENGTH = 40;
-const HEADING_LEVELS = 9;
+import { withTableKeys } from "./table-keys.ts";
+import { tableNode } from "./tables.ts";
 
 const setting = (node: Node) => {
   const { sentence, block } = node as DocumentNode;
@@ -38,7 +40,17 @@ const PARAGRAPH: Kind = {
 };
 const BLANK: Kind = { ...PARAGRAPH, duplicates: "one" };
 const ITEM: Kind = { ...PARAGRAPH, order: "listed" };
-const HEADING: Kind = { ...PARAGRAPH, name: "heading", order: "listed", rank: -1, duplicates: "one" };
+const SECTION_BREAK: Kind = {
+  ...PARAGRAPH,
+  name: "section break",
+  isRenamable: true,
+  label: (_, ordinal) => `section break ${ordinal()}`,
+};
+const CONTENTS: Kind = {
+  name: "table of contents",
+  order: "prose",
+  settle: ({ theirs, mine }) => (theirs.value === mine.value ? "theirs" : undefined),
+};
 const OBJECT: Kind = { name: "object", order: "prose" };
 const STORY: Kind = {
   name: "text",
@@ -46,25 +58,25 @@ const STORY: Kind = {
   duplicates: "one",
   label: labelOf,
   align: alignStories,
-  amend: keepListsTogether,
+  amend: orderAdditions,
 };
 const CONTROL: Kind = { ...STORY, name: "content control", order: "prose", duplicates: undefined };
-/** One for each level. A deeper one ranks first, since after a shallower one it would be inside that. */
-const SECTIONS = Array.from(
-  { length: HEADING_LEVELS + 1 },
-  (_, level): Kind => ({
-    name: "section",
-    order: "listed",
-    rank: HEADING_LEVELS + 1 - level,
-    isRenamable: true,
-    isGroup: true,
-    duplicates: "one",
-    label: labelOf,
-    amend: STORY.amend,
-  }),
-);
+const DOCUMENT: Kind = { name: "document", order: "free" };
 
-const TABLES = new TableNodes(nodeOf);
+/** The key of the body among the headers and footers. */
+export const BODY = "";
+
+/** Each version's body, headers and footers as one tree. */
+export function rootNodes(versions: Sides<Version>): Sides<Node> {
+  alignOutlines(mapSides(versions, bodyOf));
+  return mapSides(versions, (version) => {
+    const stories = [[BODY, bodyOf(version)] as const, ...headersOf(version)];
+    const children = stories.map(([key, story]) => ({ ...nodeOf(story), key, label: key }));
+    const textOf = (level: "source" | "value") =>
+      children.map((child) => `${child.key}\n${child[level]}`).join("\n");
+    return { kind: DOCUMENT, children, source: textOf("source"), value: textOf("value") };
+  });
+}
 
 export function nodeOf(block: Block): DocumentNode {
   return block.origin.once("node", block, () => readNode(block));
@@ -73,10 +85,11 @@ export function nodeOf(block: Block): DocumentNode {
 function readNode(block: Block): DocumentNode {
   const { type, origin, element } = block;
   if (type === "paragraph") return paragraphNode(block);
-  if (type === "table") return TABLES.nodeOf(block);
+  if (type === "table") return tableNode(block);
+  if (type === "contents") return contentsNode(block);
   if (type === "object")
     return { ...sentenceNode({ runs: block.runs }, origin), kind: OBJECT, block, sentence: undefined };
-  const children = type === "story" ? outlineOf(block.blocks) : block.blocks.map(nodeOf);
+  const children = type === "story" ? outlineOf(block.blocks, nodeOf) : block.blocks.map(nodeOf);
   if (type !== "control") return parentNode(STORY, block, children, "\n");
   return parentNode(
     CONTROL,
@@ -85,6 +98,14 @@ function readNode(block: Block): DocumentNode {
     "\n",
     origin.tokens.object(`control ${controlMeaning(element)}`, ""),
   );
+}
+
+function contentsNode(block: Block): DocumentNode {
+  const { origin } = block;
+  const entries = entriesOf(block);
+  const value = origin.tokens.object(`contents ${entries}`, `table of contents: ${entries}`);
+  const detail = block.blocks.map((child) => nodeOf(child).source).join("\n");
+  return { kind: CONTENTS, origin, block, value, source: value + origin.tokens.object(detail, "") };
 }
 
 function sentenceNode(sentence: Sentence, origin: Version): DocumentNode {
@@ -103,57 +124,17 @@ function paragraphNode(block: Block): DocumentNode {
   const { sentences, trailingSpace } = sentencesOf(block.runs);
   const text = textOfRuns(block.runs).trim();
   const children = sentences.map((sentence) => sentenceNode(sentence, block.origin));
-  const node = parentNode(
-    block.listDepth ? ITEM : text ? PARAGRAPH : BLANK,
-    block,
-    children,
-    " ",
-    textOfRuns(trailingSpace),
-  );
-  return { ...node, trailingSpace, label: text ? `paragraph ${quoted(text)}` : undefined };
+  const kind = block.listDepth ? ITEM : text ? PARAGRAPH : isSectionBreak(block) ? SECTION_BREAK : BLANK;
+  const node = parentNode(kind, block, children, " ", textOfRuns(trailingSpace));
+  const key = kind === SECTION_BREAK ? sectionKey(block) : undefined;
+  return { ...node, key, trailingSpace, label: text ? `paragraph ${quoted(text)}` : undefined };
 }
 
-/** Puts what follows a heading under it, so that an addition stays under the heading that it was made to. */
-function outlineOf(blocks: Block[]): DocumentNode[] {
-  let at = 0;
-  const levelOf = (block: Block) =>
-    block.headingLevel && plainText(block).trim() ? Math.min(block.headingLevel, HEADING_LEVELS) : 0;
-  const hasOneTitle = blocks.filter((block) => levelOf(block) === 1).length === 1;
-  const readUnder = (outer: number): DocumentNode[] => {
-    const nodes: DocumentNode[] = [];
-    for (
-      let block = blocks[at];
-      block && (levelOf(block) === 0 || levelOf(block) > outer);
-      block = blocks[at]
-    ) {
-      at++;
-      const level = levelOf(block);
-      if (level === 0) {
-        nodes.push(nodeOf(block));
-        continue;
-      }
-      const title = plainText(block).trim();
-      const children = [{ ...nodeOf(block), kind: HEADING, key: "", label: "heading" }, ...readUnder(level)];
-      nodes.push({
-        kind: SECTIONS[level] as Kind,
-        origin: block.origin,
-        key:
-          level === 1 && hasOneTitle && block === blocks[0]
-            ? ""
-            : title.toLowerCase().replace(/^\d{1,2}([.)]|(\.\d{1,2})+\.?)\s+/, ""),
-        label: `section ${quoted(title)}`,
-        children,
-        source: children.map(({ source }) => source).join("\n"),
-        value: children.map(({ value }) => value).join("\n"),
-      });
-    }
-    return nodes;
-  };
-  return readUnder(0);
-}
-
-function quoted(text: string): string {
-  return JSON.stringify(clipped(text.replace(/\s+/g, " "), MAX_LABEL_LENGTH));
+/** A section break has no words, so it is known by its number, unless a writer added or deleted one. */
+function sectionKey({ origin, element }: Block): string | undefined {
+  const { sections, base = origin } = origin;
+  const index = sections.findIndex(({ parent }) => parent?.parent === element);
+  return sections.length === base.sections.length ? String(index + 1) : undefined;
 }
 
 /** A lone sentence is the same one whatever it says, and two writers cannot both fill an empty paragraph. */
@@ -185,7 +166,7 @@ function alignStories(all: Sides<Node>, report: Report): Sides<Node> {
   );
   return hasOneParagraph
     ? mapSides(nodes, (node) => ({ ...node, children: node.children?.map(theOnly) }))
-    : nodes;
+    : withTableKeys(nodes);
 }
 
 function theOnly(node: DocumentNode): DocumentNode {

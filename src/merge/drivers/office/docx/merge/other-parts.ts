@@ -17,8 +17,17 @@ const NAMES: Record<string, string> = {
   vbaProject: "the macros",
 };
 
+/** The content of each part that differs from the base's, by name. */
+export function changedParts(version: Version): Map<string, string> {
+  const [before, after] = [otherPartsOf(version.base as Version), otherPartsOf(version)];
+  const names = [...new Set([...before.keys(), ...after.keys()])];
+  return new Map(
+    names.filter((name) => before.get(name) !== after.get(name)).map((name) => [name, after.get(name) ?? ""]),
+  );
+}
+
 /** What the driver can compare but not merge, by name. Only the carrier's edits of it are kept. */
-export function otherPartsOf(version: Version): Map<string, string> {
+function otherPartsOf(version: Version): Map<string, string> {
   const { pkg, root, base, isConverted } = version;
   // LibreOffice drops or rewrites them all, and has no way to edit them.
   const parts = isConverted && base ? otherPartsOf(base) : new Map<string, string>();

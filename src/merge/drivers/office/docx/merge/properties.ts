@@ -1,11 +1,9 @@
 import type { Report } from "../../../../engine/node.ts";
 import { allSides, mapSides, type Side, type Sides } from "../../../../sides.ts";
 import { canonical } from "../../canonical.ts";
-import { settingAttributes, splice } from "../../write-xml.ts";
 import type { XmlElement } from "../../xml.ts";
 import { isOn } from "../read/elements.ts";
 import type { Version } from "../read/version.ts";
-import type { Output } from "../write/output.ts";
 import { orderOf } from "../write/settings.ts";
 
 /** A part whose children each set one thing about the whole document. */
@@ -115,52 +113,17 @@ export function canBeCarried({ list, name, origin }: PropertyChanges[number]): b
   return !element || !list.order || (list.order.includes(element.name) && !element.source.includes(" r:"));
 }
 
-export function writeProperties(changes: PropertyChanges, output: Output): void {
-  const { carrier, pkg } = output;
-  for (const list of LISTS) {
-    const foreign = changes.filter((change) => change.list === list && change.origin !== carrier);
-    const [first] = foreign;
-    if (!first) continue;
-    const part = partOf(list, carrier);
-    if (!part) {
-      const { pkg: from } = first.origin;
-      const relationship = from
-        .relationships(list.isOfPackage ? "" : from.main)
-        .find(({ type }) => type === list.type);
-      if (relationship)
-        output.copier(first.origin).relationship(relationship, list.isOfPackage ? "" : pkg.main);
-      continue;
-    }
-    const root = carrier.pkg.xml(part);
-    const children = root.children.filter(
-      (child) => !foreign.some(({ name }) => name === list.nameOf(child)),
-    );
-    for (const { name, origin } of foreign) {
-      const added = childrenOf(list, origin).get(name);
-      if (!added) continue;
-      const earlier = list.order?.slice(0, list.order.indexOf(added.name));
-      children.splice(
-        earlier ? children.findLastIndex((child) => earlier.includes(child.name)) + 1 : children.length,
-        0,
-        added,
-      );
-      output.usesNamespacesOf(added);
-    }
-    // Custom properties are numbered from 2.
-    const xml = children.map((child, at) =>
-      child.attributes.pid
-        ? splice(child, [settingAttributes(child, { pid: String(at + 2) })])
-        : child.source,
-    );
-    output.setContent(part, root, xml.join(""));
-  }
+/** What a version has for a changed property. */
+export function propertyIn(version: Version, { list, name }: PropertyChanges[number]): string {
+  const element = childrenOf(list, version).get(name);
+  return element ? list.meaningOf(element) : "";
 }
 
-function partOf({ type, isOfPackage }: PropertyList, { pkg }: Version): string | undefined {
+export function partOf({ type, isOfPackage }: PropertyList, { pkg }: Version): string | undefined {
   return pkg.related(isOfPackage ? "" : pkg.main, type)[0];
 }
 
-function childrenOf(list: PropertyList, version: Version): Map<string, XmlElement> {
+export function childrenOf(list: PropertyList, version: Version): Map<string, XmlElement> {
   const part = partOf(list, version);
   const children = part ? version.pkg.xml(part).children : [];
   return new Map(

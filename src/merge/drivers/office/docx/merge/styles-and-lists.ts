@@ -18,9 +18,9 @@ export interface DefinitionChanges {
   lists: Map<string, Version>;
 }
 
-/** LibreOffice adds these to any document. */
+/** LibreOffice adds and drops these by itself. */
 const AUTOMATIC = new RegExp(
-  `^(${["heading|body text|caption|header and footer|(table|frame) (contents|heading)|index( heading| link)?", "list( bullet| number| continue)?( [0-9])?|listlabel [0-9]+|bullets|numbering symbols|line number(ing)?", "(foot|end)note (characters|anchor|reference)|(followed)?hyperlink|rubies|.* [(].*[)]"].join("|")})$`,
+  `^(${["heading|body text|caption|header and footer|(table|frame) (contents|heading)|index( heading| link)?", "list( bullet| number| continue)?( [0-9])?|listlabel [0-9]+|bullets|numbering symbols|line number(ing)?", "(foot|end)note (characters|anchor|reference|text)|header|footer|(followed)?hyperlink|rubies|.* [(].*[)]"].join("|")})$`,
 );
 
 /** Merges styles setting by setting, and lists level by level. `reportAt` gives the report for one place. */
@@ -61,10 +61,9 @@ function mergeStyle(
   const formats = mapSides(elements, (style, side) => style && formatOfStyle(versions[side], style));
   const texts = mapSides(formats, (format) => format?.describe() ?? null);
   const { base, theirs, mine } = formats;
+  const isAutomatic = (side: Side) => versions[side].isFromLibreOffice && AUTOMATIC.test(name);
   if (!base) {
-    const adders = WRITERS.filter(
-      (side) => formats[side] && !(versions[side].isFromLibreOffice && AUTOMATIC.test(name)),
-    );
+    const adders = WRITERS.filter((side) => formats[side] && !isAutomatic(side));
     // Each program has its own idea of a built-in style.
     const isCustom = allSides(elements).some((style) => isOn(style?.attributes["w:customStyle"] ?? "0"));
     const side =
@@ -77,7 +76,7 @@ function mergeStyle(
       changes.styles.set(name, formats[side] as Format);
     return;
   }
-  const deleter = WRITERS.find((side) => !formats[side] && !versions[side].isConverted);
+  const deleter = WRITERS.find((side) => !formats[side] && !versions[side].isConverted && !isAutomatic(side));
   const isChanged = WRITERS.some((side) => formats[side] && formats[side].meaning !== base.meaning);
   if (deleter === "theirs") report.edit("", texts.base, null);
   if (deleter && (!isChanged || report.clash("", texts) === deleter))

@@ -1,14 +1,21 @@
-import { type Combined, isCombined, type Merged, nodeOf, type Texts } from "../../../../engine/node.ts";
-import { allSides, mapSides } from "../../../../sides.ts";
+import {
+  type Child,
+  type Combined,
+  isCombined,
+  type Merged,
+  nodeOf,
+  type Texts,
+} from "../../../../engine/node.ts";
+import { allSides, mapSides, type Side, WRITERS } from "../../../../sides.ts";
 import { NO_FORMAT } from "../format.ts";
 import type { Block } from "../model.ts";
 import { joinSentences, type Sentence } from "../read/sentences.ts";
 import { placedCells } from "../table-grid.ts";
 import type { DocumentNode } from "./document-node.ts";
-import { misplacedItem } from "./list-items.ts";
+import { misplacedItems } from "./list-items.ts";
 
-/** Told of edits that each apply, but do not fit together. */
-type OnClash = (where: string, texts: Texts) => void;
+/** Told of edits that each apply, but do not fit together. Returns the winner. */
+export type OnClash = (where: string, texts: Texts) => Side;
 
 /** The blocks that a merged node stands for. */
 export function toBlocks(merged: Merged, onClash: OnClash): Block[] {
@@ -20,8 +27,8 @@ export function toBlocks(merged: Merged, onClash: OnClash): Block[] {
     const sentences = merged.children.map((child) => (child.merged as DocumentNode).sentence as Sentence);
     return [{ ...block, runs: [...joinSentences(sentences), ...trailingSpace], isUnchanged: false }];
   }
-  const blocks = merged.children.flatMap((child) => toBlocks(child.merged, onClash));
-  checkFit(merged, blocks, onClash);
+  const blocks = withoutMisplacedItems(merged, onClash).flatMap((child) => toBlocks(child.merged, onClash));
+  checkMergedCells(merged, blocks, onClash);
   if (!block) return blocks;
   return [
     {
@@ -31,20 +38,21 @@ export function toBlocks(merged: Merged, onClash: OnClash): Block[] {
   ];
 }
 
-function checkFit(merged: Combined, blocks: Block[], onClash: OnClash): void {
-  const nodes = mapSides(merged.sides, (node) => node as DocumentNode);
-  const misplaced = misplacedItem(merged);
-  if (misplaced) {
-    const [theirs = null, mine = null] = [
-      nodes.theirs.children?.[misplaced.theirs]?.value,
-      nodes.mine.children?.[misplaced.mine]?.value,
-    ];
-    onClash(`the list item above ${(nodeOf(misplaced.merged) as DocumentNode).label ?? "a new one"}`, {
-      base: "",
-      theirs,
-      mine,
-    });
+/** An item that has lost its list or its parent is a clash, and stays only if its writer wins. */
+function withoutMisplacedItems(merged: Combined, onClash: OnClash): Child[] {
+  const lost = new Set<Child>();
+  for (const side of WRITERS) {
+    for (const child of misplacedItems(merged, side)) {
+      const { label = "a new item", value } = nodeOf(child.merged) as DocumentNode;
+      const texts = { base: "", theirs: null, mine: null, [side]: value };
+      if (onClash(`the list around ${label}`, texts) !== side) lost.add(child);
+    }
   }
+  return merged.children.filter((child) => !lost.has(child));
+}
+
+function checkMergedCells(merged: Combined, blocks: Block[], onClash: OnClash): void {
+  const nodes = mapSides(merged.sides, (node) => node as DocumentNode);
   const breaksMergedCells =
     nodes.base.block?.type === "table" &&
     unmatchedMergedCells(blocks) >

@@ -1,6 +1,9 @@
+import { damaged } from "../../limits.ts";
 import type { XmlElement } from "../../xml.ts";
 import { NO_FORMAT } from "../format.ts";
 import type { Block, Run } from "../model.ts";
+import { isSectionBreak, splitSectionBreak } from "../section-breaks.ts";
+import { groupContents } from "./contents.ts";
 import { InheritedFormat } from "./inherited-format.ts";
 import { isRangeEdge, otherObject, rangeEdge } from "./objects.ts";
 import { readRuns } from "./runs.ts";
@@ -15,14 +18,26 @@ export function storyOf(origin: Version, element: XmlElement): Block {
 }
 
 export function bodyOf(version: Version): Block {
-  return storyOf(version, version.root.child("w:body") ?? version.root);
+  const body = version.root.child("w:body");
+  if (!body) throw damaged("it has no body");
+  return storyOf(version, body);
 }
 
 function readStory(element: XmlElement, origin: Version): Block {
   const context = new InheritedFormat(origin, element.name === "w:comment");
   const reader = new StoryReader(origin);
-  const blocks = reader.blocksIn(element, context);
+  const blocks = groupContents(reader.blocksIn(element, context));
+  if (element.name === "w:body" && hasAddedLastParagraph(blocks, origin)) blocks.pop();
   return { ...reader.block("story", element, blocks), format: context.format(element.child("w:sectPr")) };
+}
+
+/** LibreOffice adds an empty paragraph to a document that ends with a table or a section break. */
+function hasAddedLastParagraph(blocks: Block[], { isConverted, base }: Version): boolean {
+  const needsOne = (block?: Block) =>
+    block !== undefined && (block.type === "table" || isSectionBreak(block));
+  const last = blocks.at(-1);
+  const isEmpty = last?.type === "paragraph" && last.runs.length === 0 && !isSectionBreak(last);
+  return isConverted && isEmpty && needsOne(blocks.at(-2)) && needsOne(base && bodyOf(base).blocks.at(-1));
 }
 
 class StoryReader {
@@ -40,7 +55,7 @@ class StoryReader {
   }
 
   blocksIn(parent: XmlElement, context: InheritedFormat): Block[] {
-    return this.read(parent, (element) => {
+    const blocks = this.read(parent, (element) => {
       const content = element.name === "w:sdt" ? element.child("w:sdtContent") : undefined;
       if (element.name === "w:p") return this.paragraph(element, context);
       if (element.name === "w:tbl" && isPlainTable(element)) return this.table(element, context);
@@ -48,6 +63,7 @@ class StoryReader {
       const object = { ...otherObject(element, this.origin), isInRun: false };
       return this.block("object", element, [], [{ text: "", format: NO_FORMAT, wrappers: [], object }]);
     });
+    return blocks.flatMap(splitSectionBreak);
   }
 
   private read(parent: XmlElement, blockOf: (element: XmlElement, index: number) => Block): Block[] {
@@ -62,9 +78,9 @@ class StoryReader {
 
   private adopt(element: XmlElement): void {
     const run = { text: "", format: NO_FORMAT, wrappers: [], object: rangeEdge(element, this.origin) };
-    const isLast = element.parent?.children.findLast(({ name }) => name === "w:p" || name === "w:tbl");
+    const last = element.parent?.children.findLast(({ name }) => name === "w:p" || name === "w:tbl");
     const goesBack =
-      run.object.edge === "end" ? this.waiting.length === 0 : isLast && isLast.start < element.start;
+      run.object.edge === "end" ? this.waiting.length === 0 : last && last.start < element.start;
     if (!goesBack || !this.previous) this.waiting.push(run);
     else {
       this.previous.runs.push(run);

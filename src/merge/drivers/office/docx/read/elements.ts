@@ -16,19 +16,3 @@ export function wordsIn(element: XmlElement): string {
     .map(({ text }) => text)
     .join("");
 }
-
-/** What people set of a content control. */
-export function controlMeaning(control: XmlElement): string {
-  const properties = control.child("w:sdtPr");
-  const values = properties
-    ?.descendants()
-    .flatMap(({ name, attributes }) =>
-      name === "w:listItem" || name === "w14:checked" || name === "w:date"
-        ? [attributes["w:value"] ?? attributes["w14:val"] ?? attributes["w:fullDate"]]
-        : [],
-    );
-  return JSON.stringify([
-    ...["w:tag", "w:alias", "w:lock"].map((name) => valOf(properties, name) ?? ""),
-    values,
-  ]);
-}

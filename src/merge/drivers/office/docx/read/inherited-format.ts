@@ -81,20 +81,23 @@ export class InheritedFormat {
       repeats(this.inherited, setting),
     );
     const settings = [...read.settings.values()].map((setting) =>
-      this.isComment && !KEPT_IN_COMMENTS.test(setting.key)
-        ? { ...setting, isUnstable: true }
-        : unstableIfUnused(setting, properties),
+      this.isComment && !KEPT_IN_COMMENTS.test(setting.key) ? { ...setting, isUnstable: true } : setting,
     );
+    const forgotten = forgottenMargins(read, properties, this.version);
+    if (forgotten.length > 0) return new Format([...settings, ...forgotten], read.repeated);
     const format = new Format(settings, read.repeated, read.stored);
     this.formats.set(source, format);
     return format;
   }
 }
 
-/** LibreOffice forgets how far from the edge a header would be, where there is none. */
-function unstableIfUnused(setting: Setting, properties: XmlElement | undefined): Setting {
-  const part = /pgMar@(header|footer)$/.exec(setting.key)?.[1];
-  return part && properties?.descendants(`w:${part}Reference`).length === 0
-    ? { ...setting, isUnstable: true }
-    : setting;
+/** LibreOffice forgets how far from the edge a header or footer would be, where there is none. These are the base's. */
+function forgottenMargins(format: Format, properties: XmlElement | undefined, version: Version): Setting[] {
+  const section = properties?.name === "w:sectPr" ? properties : properties?.child("w:sectPr");
+  if (!section || !version.isConverted || !version.base) return [];
+  const path = section === properties ? ["w:sectPr"] : ["w:pPr", "w:sectPr"];
+  const old = version.base.sections[version.sections.indexOf(section)] ?? version.base.sections.at(-1);
+  return readSettings(old?.childrenNamed("w:pgMar") ?? [], version.base, path).filter(
+    ({ key }) => /@(header|footer)$/.test(key) && format.get(key) === "",
+  );
 }

@@ -114,7 +114,9 @@ function drawingObject(
   const { descr, title } = frame.child("wp:docPr")?.attributes ?? {};
   const boxes = frame.descendants("w:txbxContent").map((box) => storyOf(origin, box));
   const facts = frame.descendants().flatMap((one) => factsOf(one, origin, points));
-  const size = `${points(cx)} × ${points(cy)} pt`;
+  // Each program works out for itself how high a box is that grows with its text.
+  const grows = frame.descendants("a:spAutoFit").length > 0;
+  const size = grows ? `${points(cx)} pt wide` : `${points(cx)} × ${points(cy)} pt`;
   const kind =
     boxes.length > 0
       ? "text box"

@@ -4,7 +4,8 @@ import type { XmlElement } from "../../xml.ts";
 import { type Format, NO_FORMAT } from "../format.ts";
 import { type InlineObject, OBJECT, type Run, type Wrapper } from "../model.ts";
 import { LINE_BREAK } from "../tokens.ts";
-import { controlMeaning, isOn } from "./elements.ts";
+import { controlAsInBase, controlMeaning } from "./content-controls.ts";
+import { isOn } from "./elements.ts";
 import type { InheritedFormat } from "./inherited-format.ts";
 import { inlineObject, isRangeEdge, otherObject, rangeEdge, type StoryOf } from "./objects.ts";
 import type { Version } from "./version.ts";
@@ -170,7 +171,10 @@ function wrapperOf(element: XmlElement, origin: Version): Wrapper {
   const { name, attributes } = element;
   const described = (shown: string, more = "") => ({ origin, element, shown, meaning: shown + more });
   if (REVISIONS[name]) return described(`${REVISIONS[name]} by ${attributes["w:author"]}`);
-  if (name === "w:sdt") return described("content control", controlMeaning(element));
+  if (name === "w:sdt") {
+    const control = controlAsInBase(element, origin);
+    return { ...described("content control", controlMeaning(control.element)), ...control };
+  }
   if (name !== "w:hyperlink")
     return described(name === "w:smartTag" ? "" : name.slice(2), attributes["w:val"]);
   const address = origin.pkg.relationship(origin.partOf(element), attributes["r:id"])?.target ?? "";

@@ -52,9 +52,9 @@ export class Styles {
   /** Empty for a default style, and for an id that no style has, which counts as the default. */
   nameOf(id: string | undefined): string {
     const style = this.get(id);
-    return !style || this.defaults.get(style.attributes["w:type"] ?? "paragraph") === style
-      ? ""
-      : this.fullNameOf(style);
+    if (!style || this.defaults.get(style.attributes["w:type"] ?? "paragraph") === style) return "";
+    // LibreOffice gives this style to the plain paragraphs of a text box.
+    return this.fullNameOf(style) === "frame contents" ? "" : this.fullNameOf(style);
   }
 
   fullNameOf(style: XmlElement): string {

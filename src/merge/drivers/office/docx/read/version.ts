@@ -31,6 +31,8 @@ export class Version {
   /** LibreOffice has rewritten what another program wrote, so small differences from the base are not edits. */
   readonly isConverted: boolean;
   readonly root: XmlElement;
+  /** The page setup of each section, in order. */
+  readonly sections: XmlElement[];
   readonly styles: Styles;
   readonly lists: Lists;
   readonly comments: Comments;
@@ -50,6 +52,9 @@ export class Version {
     this.isFromLibreOffice = /^(Libre|Collabora|Open)[_ ]?Office/.test(this.program);
     this.isConverted = this.isFromLibreOffice && base !== undefined && base.program !== this.program;
     this.root = pkg.xml(pkg.main);
+    this.sections = this.root
+      .descendants("w:sectPr")
+      .filter(({ parent }) => parent?.name !== "w:sectPrChange");
     for (const name of [pkg.main, ...STORY_PARTS.flatMap((type) => pkg.related(pkg.main, type))]) {
       const root = pkg.xml(name);
       this.partNames.set(root, name);

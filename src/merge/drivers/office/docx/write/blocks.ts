@@ -4,6 +4,7 @@ import { Format, type Setting } from "../format.ts";
 import type { Block, Run, Wrapper } from "../model.ts";
 import { CHARACTERS } from "../read/runs.ts";
 import type { Version } from "../read/version.ts";
+import { joinSectionBreaks } from "../section-breaks.ts";
 import { placedCells, widthsOf } from "../table-grid.ts";
 import type { Ids } from "./ids.ts";
 import type { Output } from "./output.ts";
@@ -30,13 +31,20 @@ export class BlockWriter {
 
   /** What goes between the tags of a body, a header, a note or a comment. */
   story({ blocks, format }: Block): string {
-    return blocks.map((block) => this.block(block)).join("") + this.format(format);
+    return this.blocks(blocks) + this.format(format);
+  }
+
+  private blocks(blocks: Block[]): string {
+    return joinSectionBreaks(blocks)
+      .map((block) => this.block(block))
+      .join("");
   }
 
   private block(block: Block): string {
     const { type, element, origin, format, blocks, runs } = block;
-    const inside = () => blocks.map((child) => this.block(child)).join("");
+    const inside = () => this.blocks(blocks);
     if (type === "object") return this.copy(element.source, origin, element);
+    if (type === "contents") return inside();
     if (type === "control") return this.around(element, origin, inside);
     if (type === "table")
       return this.around(

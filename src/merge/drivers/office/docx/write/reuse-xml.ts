@@ -7,18 +7,20 @@ import type { DocumentNode } from "../merge/document-node.ts";
 import { nodeOf } from "../merge/nodes.ts";
 import type { Block, Run } from "../model.ts";
 import { joinSentences, type Sentence } from "../read/sentences.ts";
+import { isSectionBreak } from "../section-breaks.ts";
 
 /**
  * Restates a merged block with the carrier's own XML wherever that says the same, so that only edits come over from
  * the other side, and not what its program made of the rest. `keepsUnstable` says that LibreOffice converted that side.
  */
 export function reuseCarrierXml(merged: Block, own: Block, keepsUnstable: boolean, budget: Budget): Block {
-  if (merged === own || merged.type !== own.type) return merged;
+  if (merged === own || merged.type !== own.type || isSectionBreak(merged) !== isSectionBreak(own))
+    return merged;
   const says = ({ value, source }: Node) => (keepsUnstable ? value : source);
-  if (merged.type === "paragraph" || merged.type === "object") {
+  if (["paragraph", "object", "contents"].includes(merged.type)) {
     const [node, ownNode] = [nodeOf(merged), nodeOf(own)];
     if (says(node) === says(ownNode)) return own;
-    if (merged.type === "object") return merged;
+    if (merged.type !== "paragraph") return merged;
     const format = withCarrierXml(own.format, merged.format, keepsUnstable);
     // The carrier's runs may repeat what its style gave them.
     const isRestyled = format.get("pPr/pStyle") !== own.format.get("pPr/pStyle");
