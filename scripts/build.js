@@ -17,6 +17,15 @@ const client = { ...common, format: "cjs", minify: true };
 /** Each has a bundle of its own, which a command reads only when it has such a file to parse. */
 const PARSERS = ["js-yaml", "jsonc-parser", "markdown-it", "papaparse", "smol-toml", "toml-eslint-parser"];
 
+/** So have the drivers of Office files. Theirs has its own copy of the merge engine, so no class of error is shared. */
+const OFFICE = { name: "office-drivers", file: "./src/merge/drivers/office/index.ts" };
+
+const OFFICE_APART = {
+  name: "office-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\/office\/index\.ts$/ }, () => ({ path: OFFICE.name, external: true })),
+};
+
 const EVERYDAY_COMMANDS_ONLY = {
   name: "everyday-commands-only",
   setup: ({ onResolve }) =>
@@ -41,7 +50,11 @@ async function buildFunction(file, options) {
 
 async function buildParser(name) {
   const result = await buildFunction(`dist/parsers/${name}.js`, {
-    stdin: { contents: `module.exports = require("${name}");`, resolveDir: "." },
+    stdin: {
+      contents: `module.exports = require("${name === OFFICE.name ? OFFICE.file : name}");`,
+      resolveDir: ".",
+    },
+    supported: { "dynamic-import": false },
     // Its main file loads its parts in a way that no bundler can follow.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   });
@@ -57,13 +70,13 @@ async function buildClient() {
     supported: { "dynamic-import": false },
   };
   const [program, everyday] = await Promise.all([
-    buildFunction("dist/program.js", options),
-    buildFunction("dist/everyday.js", { ...options, plugins: [EVERYDAY_COMMANDS_ONLY] }),
+    buildFunction("dist/program.js", { ...options, plugins: [OFFICE_APART] }),
+    buildFunction("dist/everyday.js", { ...options, plugins: [OFFICE_APART, EVERYDAY_COMMANDS_ONLY] }),
   ]);
   const [{ imports }] = Object.values(program.metafile.outputs);
   const used = new Set(imports.map(({ path }) => path).filter((path) => !isBuiltin(path)));
   assert(
-    [...used].every((path) => PARSERS.includes(path)),
+    [...used].every((path) => [...PARSERS, OFFICE.name].includes(path)),
     "The client imports a part of a parser's package.",
   );
   const parsers = await Promise.all([...used].map(buildParser));

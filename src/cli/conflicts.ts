@@ -8,11 +8,12 @@ const MAX_TEXT_CHARS = 400;
 /** Each file with its reason, and below it what the three versions have at each clash. */
 export function describeConflicts(heading: string, conflicts: Conflict[]): string[] {
   let room = MAX_CLASHES_SHOWN;
-  const entries = conflicts.map(({ path, reason, clashes = [], moreClashes = 0, blockedBy = [] }) => {
+  const entries = conflicts.map(({ path, reason, clashes = [], moreClashes = 0, blockedBy = [], merged }) => {
     const shown = clashes.slice(0, room);
     room -= shown.length;
     const more = clashes.length - shown.length + moreClashes;
-    const rest = more > 0 ? [`Clashes not shown: ${more}; --json or the merged file has them`] : [];
+    const rest =
+      more > 0 ? [`Clashes not shown: ${more}; --json${merged ? " or the merged file" : ""} has them`] : [];
     const blockers = blockedBy.map(({ seq, actor, message }) => `${seq}  ${actor}: ${message}`);
     const details = [...shown.flatMap(describeClash), ...rest, ...listed("In the way:", blockers)];
     return [`${path}: ${reason}`, ...details.map((line) => `  ${line}`)];

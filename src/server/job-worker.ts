@@ -1,7 +1,7 @@
 // The program of the pool's workers.
 
 import { serveJobs } from "../jobs/serve-jobs.ts";
-import { mergeJob, similarityJob } from "../service/accept/merge-jobs.ts";
+import { contentsJob, mergeJob, similarityJob } from "../service/accept/merge-jobs.ts";
 import { replaceAtHeadJob, replaceJob } from "../service/accept/replacements.ts";
 import { appendJob } from "../service/content/append.ts";
 import { blameJob } from "../service/history/blame-job.ts";
@@ -12,6 +12,7 @@ serveJobs([
   appendJob,
   blameJob,
   changeSetJob,
+  contentsJob,
   diffJob,
   mergeJob,
   replaceAtHeadJob,

@@ -99,7 +99,7 @@ test.each([
 
 test("a binary that was open in its program while it was replaced conflicts, and one that was not is saved", async () => {
   const { a, they, lands, conflicts } = await watched({ "open.odg": binary(1), "shut.odg": binary(1) });
-  a.write({ ".~lock.open.odg#": "ada" });
+  a.write({ ".open.odg.swp": "ada" });
   await they({ "open.odg": binary(2), "shut.odg": binary(2) });
   a.write({ "open.odg": binary(3), "shut.odg": binary(3) });
   await lands(binary(3), "shut.odg");

@@ -78,7 +78,15 @@ describe.skipIf(lacksOfficePrograms())("formulas in a workbook's text", () => {
 
   test("XLOOKUP, which older LibreOffice lacks, finds an exact match or gives its default", async () => {
     const lookUp = (key) => `=_xlfn.XLOOKUP("${key}",A2:A3,B2:B3,"none")`;
-    const [row] = await parse({ sheets: { Model: [[lookUp("B"), lookUp("c")], ["a", 1], ["b", 2]] } });
+    const [row] = await parse({
+      sheets: {
+        Model: [
+          [lookUp("B"), lookUp("c")],
+          ["a", 1],
+          ["b", 2],
+        ],
+      },
+    });
     expect(row).toBe('2 (=XLOOKUP("B",A2:A3,B2:B3,"none")) | none (=XLOOKUP("c",A2:A3,B2:B3,"none"))');
   });
 

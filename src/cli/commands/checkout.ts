@@ -184,7 +184,7 @@ function arrivals({
     ...listed("Merged:", merges),
     ...listed("Changed by others; read again:", incoming),
     ...listed(
-      "In use, read-only or damaged on the server, so not brought up to date; sync again later:",
+      "Open in a program, read-only or damaged on the server, so not brought up to date; sync again later:",
       behind,
     ),
   ];

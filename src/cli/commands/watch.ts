@@ -26,7 +26,7 @@ export const watch: Command = {
   },
   examples: ["cairn watch", "cairn watch --project deal --since 0 --json", "cairn watch --sync"],
   details:
-    "It runs until it is interrupted, and outlasts restarts of the server. With --json each line is one object, whose `event` is change, or with --sync also submitted, synced, conflict, skipped or error.",
+    "It runs until it is interrupted, and outlasts restarts of the server. With --json each line is one object, whose `event` is change, or with --sync also submitted, synced, behind, conflict, skipped or error.",
   async run(invocation) {
     const quietMs = invocation.number("quiet-ms", 1) ?? DEFAULT_QUIET_MS;
     const since = invocation.number("since");
@@ -129,6 +129,11 @@ function describe(event: SyncEvent): string[] {
       return listed(
         "Conflicts, for `cairn resolve`; other files go on syncing:",
         withReasons(event.conflicts),
+      );
+    case "behind":
+      return listed(
+        "Open in a program, read-only or damaged on the server, so not brought up to date:",
+        event.paths,
       );
     case "repaired":
       return describeRepairs(event);

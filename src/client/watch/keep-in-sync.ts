@@ -10,12 +10,14 @@ import type { Checkout } from "../checkout/checkout.ts";
 import { ownFolder } from "../checkout/state/state.ts";
 import { fingerprint, statOf } from "../folder/disk.ts";
 import { OBSTACLES } from "../folder/local-edit.ts";
+import { isOfficeLock } from "../folder/office-locks.ts";
 import { type Skipped, SkipRules } from "../folder/skip-rules.ts";
 import { editMessage, submitUnattended } from "../unattended-submit.ts";
 import { Debouncer } from "./debouncer.ts";
 
 export type SyncEvent =
   | { event: "submitted" | "synced"; seq: number; paths: string[] }
+  | { event: "behind"; paths: string[] }
   | { event: "conflict"; conflicts: Conflict[] }
   | { event: "repaired"; repaired: string[]; discarded: string[] }
   | { event: "skipped"; skipped: Skipped[] }
@@ -46,6 +48,8 @@ export class KeepInSync {
   private polling?: NodeJS.Timeout;
   /** False until a sync has left nothing to wait for. */
   private isInSync = false;
+  /** Office has closed a file, which may be behind. */
+  private hasFileClosed = false;
 
   constructor(checkout: Checkout, options: KeepInSyncOptions) {
     this.checkout = checkout.watched();
@@ -84,11 +88,12 @@ export class KeepInSync {
       return path !== "" && rules.litter(path, false) === REGENERABLE && !this.isTracked(path);
     };
     return watch(dir, { ignored, ignoreInitial: true, followSymlinks: false, ignorePermissionErrors: true })
-      .on("all", (_, file) => {
+      .on("all", (event, file) => {
         // A leftover is listed once. An editor may go on writing to it all day.
         const path = relative(dir, file);
+        this.hasFileClosed ||= event === "unlink" && isOfficeLock(path);
         if (!rules.litter(path, false) || this.isTracked(path)) this.debouncer.triggerWhenQuiet();
-        else if (!this.leftOut.has(path)) this.debouncer.trigger();
+        else if (!this.leftOut.has(path) || this.hasFileClosed) this.debouncer.trigger();
       })
       .on("error", () => {
         // The system has run out of watches, so some edits would go unseen.
@@ -114,6 +119,8 @@ export class KeepInSync {
     this.leftOut = new Set(skipped.map(({ path }) => path));
     // Only a sync shows a conflict that this status has found, or a repair that it has made.
     if (status.conflicts.length !== this.conflictCount || status.repaired.length > 0) this.isInSync = false;
+    if (this.hasFileClosed) this.isInSync = false;
+    this.hasFileClosed = false;
     this.reportOnce("skipped", skipped.length > 0 && { event: "skipped", skipped });
     const inConflict = new Set(status.conflicts.map(({ path }) => path));
     const changed = status.changed.filter(({ path }) => !inConflict.has(path));
@@ -137,6 +144,7 @@ export class KeepInSync {
     this.isInSync = false;
     const {
       incoming,
+      behind = [],
       pending = 0,
       conflicts = [],
       repaired = [],
@@ -147,6 +155,7 @@ export class KeepInSync {
     this.isInSync = pending === 0;
     this.conflictCount = conflicts.length;
     this.reportMoved("synced", incoming);
+    this.reportOnce("behind", behind.length > 0 && { event: "behind", paths: behind });
     if (repaired.length + discarded.length > 0)
       this.options.onEvent({ event: "repaired", repaired, discarded });
     this.reportOnce("conflict", conflicts.length > 0 && { event: "conflict", conflicts });

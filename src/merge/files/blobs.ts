@@ -1,10 +1,20 @@
 import type { Pointer } from "../../model/pointer.ts";
+import type { Version } from "../../model/version.ts";
 import type { mergeFile } from "../merge-file.ts";
+import type { MergeOptions, Versions } from "../merge-text.ts";
+import type { MergeResult, Writer } from "../sides.ts";
 import type { similarFiles } from "./similarity.ts";
 
 /** The steps that can take seconds. A server runs them elsewhere, and throws `OverBudget` when that fails. */
 export interface HeavyWork {
   mergeFile: typeof mergeFile;
+  /** Always runs elsewhere, and reads the versions only once it has its turn, so that waiting takes no memory. */
+  mergeContents(
+    path: string,
+    versions: Versions<Version>,
+    blobs: ContentSource,
+    options: MergeOptions,
+  ): Promise<MergeResult<Buffer | Writer>>;
   similarFiles: typeof similarFiles;
 }
 
@@ -19,6 +29,7 @@ export interface Blobs {
   readLarge?(pointer: Pointer, length?: number): Promise<Buffer | undefined>;
 }
 
+export type ContentSource = Omit<Blobs, "write">;
 export type BlobReader = Pick<Blobs, "read" | "heavyWork">;
 
 /** A plain object, which can be spread. */

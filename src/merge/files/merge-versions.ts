@@ -1,9 +1,10 @@
 import { EXECUTABLE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import { type Budget, ifOverBudget } from "../budget.ts";
+import { officeKindOf } from "../drivers/office/extensions.ts";
 import type { Merge, MergeOptions, Versions } from "../merge-text.ts";
 import { type MergeResult, pickChanged } from "../sides.ts";
 import type { Blobs } from "./blobs.ts";
-import { readContents } from "./contents.ts";
+import { mergeContents } from "./contents.ts";
 import { wholeFileClash } from "./whole-file.ts";
 
 const STEPS_PER_FILE = 20_000;
@@ -45,12 +46,10 @@ async function mergeChanged(
   if (theirs.oid === (base ?? mine).oid) return { merged: { oid: mine.oid, mode } };
   if (mine.oid === base?.oid) return { merged: { oid: theirs.oid, mode } };
   options.budget.spend(STEPS_PER_FILE);
-  const contents = await readContents(path, versions, blobs, options.budget);
-  if ("reason" in contents) return contents;
-  const { mergeFile } = blobs.heavyWork ?? (await import("../merge-file.ts"));
-  const outcome = await mergeFile(path, contents, options);
+  // Even a small Office file may unpack to much work.
+  const merge = (officeKindOf(path) && blobs.heavyWork?.mergeContents) || mergeContents;
+  const outcome = await merge(path, versions, blobs, options);
   if ("reason" in outcome) return outcome;
-  // A result that is one of the sides keeps that side's pointer.
-  const same = (["theirs", "mine"] as const).find((side) => contents[side].equals(outcome.merged));
-  return { merged: { oid: same ? versions[same].oid : blobs.write(outcome.merged), mode } };
+  const { merged } = outcome;
+  return { merged: { oid: typeof merged === "string" ? versions[merged].oid : blobs.write(merged), mode } };
 }

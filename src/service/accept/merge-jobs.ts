@@ -1,7 +1,8 @@
 import { Job } from "../../jobs/job.ts";
 import { OverLimit, type Pool } from "../../jobs/pool.ts";
 import { Budget, fileBudget, ifOverBudget, OverBudget } from "../../merge/budget.ts";
-import type { HeavyWork } from "../../merge/files/blobs.ts";
+import type { ContentSource, HeavyWork } from "../../merge/files/blobs.ts";
+import { mergeContents } from "../../merge/files/contents.ts";
 import { similarFiles } from "../../merge/files/similarity.ts";
 import type { MergeOptions, Versions } from "../../merge/merge-text.ts";
 import type { Version } from "../../model/version.ts";
@@ -24,6 +25,19 @@ export const mergeJob = new Job(
   },
 );
 
+export const contentsJob = new Job(
+  "merge of stored files",
+  async (
+    { value, steps }: Budgeted<[string, Versions<Version>, Omit<MergeOptions, "budget">]>,
+    source: Required<Pick<ContentSource, "read" | "readLarge">>,
+  ) => {
+    const [path, versions, options] = value;
+    const budget = new Budget(steps);
+    const merging = mergeContents(path, versions, source, { ...options, budget });
+    return { value: await merging.catch((error) => ifOverBudget(error, undefined)), steps: budget.remaining };
+  },
+);
+
 export const similarityJob = new Job(
   "search for renames",
   async ({ value, steps }: Budgeted<[Files, Files]>, { read }: { read(oid: string): Promise<Buffer> }) => {
@@ -37,11 +51,20 @@ export const similarityJob = new Job(
 export const pooledWork = (pool?: Pool): HeavyWork => ({
   mergeFile: (path, versions, { budget = fileBudget(), ...options } = {}) =>
     charge(budget, mergeJob.run(pool, { value: [path, versions, options], steps: budget.remaining })),
+  mergeContents: (path, versions, blobs, { budget = fileBudget(), ...options }) =>
+    charge(
+      budget,
+      contentsJob.runInWorker(
+        pool,
+        { value: [path, versions, options], steps: budget.remaining },
+        { read: (oid) => blobs.read(oid), readLarge: async (...args) => blobs.readLarge?.(...args) },
+      ),
+    ),
   similarFiles: (sources, targets, read, budget) =>
     charge(budget, similarityJob.run(pool, { value: [sources, targets], steps: budget.remaining }, { read })),
 });
 
-async function charge<T>(budget: Budget, running: Promise<Budgeted<T>>): Promise<T> {
+async function charge<T>(budget: Budget, running: Promise<Budgeted<T | undefined>>): Promise<T> {
   const before = budget.remaining;
   const { value, steps } = await running.catch((error) => {
     if (!(error instanceof OverLimit)) throw error;

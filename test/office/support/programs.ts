@@ -13,7 +13,7 @@ const WRITERS = "openpyxl, xlsxwriter, docx, pptx, PIL";
 const FILES_PER_START = 200;
 
 /** The first Python on the PATH that has the writers. */
-const pythonPath = spawnSync("which", ["-a", "python3"], { encoding: "utf8" })
+export const pythonPath = spawnSync("which", ["-a", "python3"], { encoding: "utf8" })
   .stdout.split("\n")
   .find((path) => path && spawnSync(path, ["-c", `import ${WRITERS}`]).status === 0);
 

@@ -28,7 +28,7 @@ export interface Step {
   hasEdit: boolean;
   /** Set where that edit moves here from a file that another step removes, although this path has a base. */
   endsMove?: boolean;
-  /** Set where the new bytes could not be had, so that the path stays behind. */
+  /** Set where the new bytes could not be had, or could not be put in place, so that the path stays behind. */
   isUnstaged?: boolean;
 }
 
@@ -141,7 +141,7 @@ interface StepResult extends Step {
 
 /** Removals make room first. If an edit then cannot reach its new name, the files that held edits come back. */
 async function takeSteps(workspace: Workspace, steps: Step[]): Promise<StepResult[]> {
-  const swapper = new Swapper(workspace.root);
+  const swapper = new Swapper(workspace);
   const results: StepResult[] = [];
   const removals = [...steps.entries()].filter(([, { version }]) => !version);
   const writes = [...steps.entries()].filter(([, { version }]) => version);

@@ -45,7 +45,7 @@ export async function replaceFiles<File extends FileToStage & { path: string; ex
   const { root, unflushed } = workspace;
   await stageFiles(workspace, files);
   await unflushed.flush();
-  const swapper = new Swapper(root);
+  const swapper = new Swapper(workspace);
   const replaced = files.flatMap((file, index) => {
     if (swapper.put(file.path, file.expected, stagedFile(workspace, index)) !== "done") return [];
     unflushed.addName(root, file.path);

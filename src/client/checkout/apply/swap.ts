@@ -38,11 +38,13 @@ const MAX_LABEL_LETTERS = 40;
 /** Replaces and removes working files, each by one rename, and only while it is what the caller saw. */
 export class Swapper {
   private readonly root: string;
+  private readonly isOpenInOffice: (path: string) => boolean;
   private open?: Map<string, WriteMode>;
   private readonly watched: { path: string; descriptor: number; stats: BigIntStats; bytes?: Buffer }[] = [];
 
-  constructor(root: string) {
+  constructor({ root, isOpenInOffice }: { root: string; isOpenInOffice(path: string): boolean }) {
     this.root = root;
+    this.isOpenInOffice = isOpenInOffice;
   }
 
   /** `expected` is the working file's fingerprint. */
@@ -109,6 +111,7 @@ export class Swapper {
     if (expected !== null) this.open ??= openForWriting(this.root);
     const stats = statInside(this.root, path);
     if (fingerprint(stats) !== expected || this.open?.has(path)) return false;
+    if (stats && this.isOpenInOffice(path)) return false;
     const ageMs = Date.now() - Number(stats?.mtimeMs);
     if (!stats?.isFile() || ageMs > WATCH_MS || this.watched.length === MAX_WATCHED) return true;
     const bytes = ageMs < HOT_MS && stats.size < MAX_HOT_BYTES ? readFileSync(file) : undefined;

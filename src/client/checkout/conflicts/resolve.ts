@@ -114,8 +114,8 @@ async function takeTheirs(
     }),
   );
   const leaving = [...inTheWay].filter((path) => !foldersAbove(path).some((folder) => inTheWay.has(folder)));
-  // Its log would stay, and SQLite would apply that to their database.
-  const busy = leaving.find((path) => needsSideFile(join(root, path)));
+  // SQLite would apply the log that stays to their database, and Office would save over their file.
+  const busy = leaving.find((path) => needsSideFile(join(root, path)) || workspace.isOpenInOffice(path));
   if (busy !== undefined) throw inUse(JSON.stringify(busy));
   if (resolution === "theirs") return { steps, asides: leaving.map((path) => [path, discardedName(path)]) };
   const writer = await writerName(workspace).catch(() => undefined);

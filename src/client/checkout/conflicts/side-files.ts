@@ -1,5 +1,5 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
-import { dirname, extname, join } from "node:path";
+import { dirname, extname, join, relative } from "node:path";
 import type { Versions } from "../../../merge/merge-text.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { CONFLICTS_FOLDER } from "../../../model/paths.ts";
@@ -88,7 +88,9 @@ async function showConflict(workspace: Workspace, conflict: OpenConflict): Promi
 
 /** A link is shown as the text of its target, and a large file that the server has lost or damaged as its pointer. */
 function stageSide(workspace: Workspace, oid: string): Promise<void> {
-  const stage = (real: boolean) => stageFiles(workspace, [{ version: { oid, mode: FILE }, real }]);
+  const copy = workspace.blobs.largeCopy(oid);
+  const copyOf = copy && relative(workspace.root, copy);
+  const stage = (real: boolean) => stageFiles(workspace, [{ version: { oid, mode: FILE }, real, copyOf }]);
   return stage(true).catch((error) =>
     hasCode(error, "not-found", "damaged") ? stage(false) : Promise.reject(error),
   );

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { WHOLE_FILE } from "../../../merge/engine/location.ts";
 import { leftoverMarker } from "../../../merge/files/markers.ts";
-import { CairnError, type Conflict } from "../../../model/errors.ts";
+import { CairnError } from "../../../model/errors.ts";
 import { FILE, SYMLINK, sameVersion, type Version } from "../../../model/version.ts";
 import { fingerprint, statInside } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
@@ -10,7 +9,7 @@ import type { Step } from "../apply/journal.ts";
 import { keepCopy } from "../apply/swap.ts";
 import type { OpenConflict } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { listConflicts } from "./list.ts";
+import { isWhole, listConflicts } from "./list.ts";
 import { mergeOne } from "./merge-one.ts";
 import { otherVersions, sideFile } from "./side-files.ts";
 
@@ -45,7 +44,7 @@ export async function takeMerge(
 
 export function inUse(names: string): CairnError {
   return new CairnError("failed", `${names} is in use or read-only, so its conflict stays open.`, {
-    hint: "Close the program that writes to it, then resolve again.",
+    hint: "Close the program that has it open, then resolve again.",
   });
 }
 
@@ -74,10 +73,6 @@ async function mineWinning(workspace: Workspace, conflict: OpenConflict, { versi
       hint: "Mend your file and resolve again, or take it as it is with `--mine --whole`.",
     },
   );
-}
-
-function isWhole({ clashes }: Pick<Conflict, "clashes">): boolean {
-  return clashes?.[0]?.where === WHOLE_FILE;
 }
 
 async function handMerge(workspace: Workspace, conflict: OpenConflict, mine: LocalFile | undefined) {

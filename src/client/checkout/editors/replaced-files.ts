@@ -72,10 +72,9 @@ export class ReplacedFiles {
   }
 }
 
-/** Knows the lock files of LibreOffice, Vim, Emacs, Kate and Office. Word drops up to two letters of a long name. */
+/** Knows the lock files of Vim, Emacs and Kate. A file that Office has open is not replaced. */
 function hasLockFile(root: string, path: string): boolean {
   const [folder, name] = splitPath(path);
-  const ofOffice = [0, 1, 2].map((dropped) => `~$${name.slice(dropped)}`);
-  const names = [`.~lock.${name}#`, `.${name}.swp`, `.#${name}`, `.${name}.kate-swp`, ...ofOffice];
+  const names = [`.${name}.swp`, `.#${name}`, `.${name}.kate-swp`];
   return names.some((lock) => statOf(join(root, folder, lock)));
 }

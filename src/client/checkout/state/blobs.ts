@@ -1,15 +1,15 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { ObjectReader } from "../../../git/object-reader.ts";
 import type { WorkRepository } from "../../../git/work-repository.ts";
 import type { Blobs } from "../../../merge/files/rebase.ts";
 import { fallBackTo } from "../../../model/errors.ts";
-import type { Pointer } from "../../../model/pointer.ts";
+import { formatPointer, type Pointer } from "../../../model/pointer.ts";
 import type { Version } from "../../../model/version.ts";
 import { blobId } from "../../../model/version.ts";
-import { removeFile, replaceFile } from "../../../system/files.ts";
+import { quietly, removeFile, replaceFile } from "../../../system/files.ts";
 import type { LargeFiles } from "../../sdk/large-files.ts";
 import { readChunks } from "../../sdk/large-files.ts";
 
@@ -23,6 +23,7 @@ interface Sources {
 export class CheckoutBlobs implements Blobs {
   private readonly workspace: Sources;
   private readonly keptDir: string;
+  private readonly largeDir: string;
   private readonly reader: ObjectReader;
   private readonly seen = new Map<string, Buffer>();
   /** The files that hold large files' real bytes, by the hash of those. */
@@ -32,6 +33,7 @@ export class CheckoutBlobs implements Blobs {
   constructor(workspace: Sources) {
     this.workspace = workspace;
     this.keptDir = workspace.own("bases");
+    this.largeDir = workspace.own("large-bases");
     this.reader = new ObjectReader(workspace.git.context);
   }
 
@@ -46,10 +48,11 @@ export class CheckoutBlobs implements Blobs {
 
   /** A large file's real bytes: from a file that has them, or else from the server. */
   async readLarge(pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> {
-    const file = this.largeOnDisk.get(pointer.oid);
-    const bytes = file && (await buffer(readChunks(file, length)).catch(() => undefined));
-    // The file may have been written to since.
-    if (bytes && (length < pointer.size || hash("sha256", bytes) === pointer.oid)) return bytes;
+    for (const file of [this.largeOnDisk.get(pointer.oid), this.largeCopy(blobId(formatPointer(pointer)))]) {
+      const bytes = file && (await buffer(readChunks(file, length)).catch(() => undefined));
+      // The file may have been written to since, or torn.
+      if (bytes && (length < pointer.size || hash("sha256", bytes) === pointer.oid)) return bytes;
+    }
     return this.download(pointer, length).catch(fallBackTo(undefined, "not-found", "damaged"));
   }
 
@@ -77,12 +80,28 @@ export class CheckoutBlobs implements Blobs {
     }
   }
 
+  /**
+   * Keeps the real bytes of a large file that is being submitted, for as long as that version is a base. If the server
+   * merges it, no change names it, so it cannot be downloaded. Without the copy, the next merge is merely a conflict.
+   */
+  keepLarge({ oid }: Version, file: string): void {
+    mkdirSync(this.largeDir, { recursive: true });
+    quietly(() => copyFileSync(file, join(this.largeDir, oid), constants.COPYFILE_FICLONE));
+  }
+
+  /** The file that `keepLarge` made for a pointer's blob. */
+  largeCopy(oid: string): string | undefined {
+    const file = join(this.largeDir, oid);
+    return existsSync(file) ? file : undefined;
+  }
+
   keptIds(): string[] {
-    return existsSync(this.keptDir) ? readdirSync(this.keptDir) : [];
+    return namesIn(this.keptDir);
   }
 
   keepOnly(oids: ReadonlySet<string>): void {
-    for (const oid of this.keptIds()) if (!oids.has(oid)) rmSync(join(this.keptDir, oid));
+    for (const dir of [this.keptDir, this.largeDir])
+      for (const oid of namesIn(dir)) if (!oids.has(oid)) rmSync(join(dir, oid));
   }
 
   /** Removes the kept blobs that are torn, so that `keep` writes them again. */
@@ -117,4 +136,8 @@ export class CheckoutBlobs implements Blobs {
     rmSync(file);
     return undefined;
   }
+}
+
+function namesIn(dir: string): string[] {
+  return existsSync(dir) ? readdirSync(dir) : [];
 }

@@ -8,6 +8,7 @@ import { quietly, removeFile, unlessMissing } from "../../../system/files.ts";
 import type { Unflushed } from "../../../system/unflushed.ts";
 import { fingerprint, statOf } from "../../folder/disk.ts";
 import { type LocalFile, type Obstacle, readLocal } from "../../folder/local-file.ts";
+import { officeLocksOf } from "../../folder/office-locks.ts";
 import { LargeFiles, type OnProgress } from "../../sdk/large-files.ts";
 import type { ProjectClient } from "../../sdk/project-client.ts";
 import { RepairReport } from "../recovery/repair-report.ts";
@@ -111,6 +112,13 @@ export class Workspace {
   baseOf(path: string): Version | undefined {
     return this.paths.baseOf(path);
   }
+
+  /**
+   * Whether Office or LibreOffice has a working file open. Its next save would undo whatever replaced the file.
+   * A lock file that was saved in the project tells nothing.
+   */
+  readonly isOpenInOffice = (path: string): boolean =>
+    officeLocksOf(this.root, path).some((lock) => !this.headVersion(lock));
 
   /** Gives a path the base that its working file stems from. */
   setBase(path: string, base: Version | undefined, event: PathEvent = "rebased"): void {

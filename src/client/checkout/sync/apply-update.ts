@@ -181,6 +181,11 @@ async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: Local
     const { path, version } = step;
     if (!version) return null;
     const file = files.get(path);
+    // A file may stay open all day, and each sync would download its new version in vain.
+    if (file && workspace.isOpenInOffice(path)) {
+      step.isUnstaged = true;
+      return null;
+    }
     const copyOf = realCopies.get(version.oid);
     // Text that outgrew Git while this writer was editing it stays text here.
     const wasBeingEdited = file !== undefined && workspace.paths.bases.has(path) && !parsePointer(file.blob);

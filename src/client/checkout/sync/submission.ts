@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { MAX_OFFICE_MIB, officeKindOf } from "../../../merge/drivers/office/extensions.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../../model/pointer.ts";
 import type { ChangeSet, FileChange, Receipt } from "../../../model/schemas/changes.ts";
@@ -33,6 +35,9 @@ export async function sendSubmission(
 ): Promise<Landed> {
   const sent = edits.map(({ mine }) => ({ version: mine?.version, large: mine?.large }));
   const submission = { id: randomUUID(), changeSet, sent, savedWork: await savedWorkAfter(workspace, edits) };
+  for (const { path, base, mine } of edits)
+    if (base && mine?.large && officeKindOf(path) && mine.large.size <= MAX_OFFICE_MIB * 1024 ** 2)
+      workspace.blobs.keepLarge(mine.version, join(workspace.root, path));
   // The edited files reach the disk first. If a power cut reverted one after it has landed, that would look like an edit.
   for (const { path } of edits) workspace.unflushed.addWithName(workspace.root, path);
   workspace.unflushed.replace(workspace.own(FILE_NAME), JSON.stringify(submission));

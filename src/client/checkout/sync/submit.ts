@@ -101,9 +101,20 @@ export async function submit(
       if (attempts > 1) await backOff(attempts - 1);
       const before = progress(workspace);
       rounds.push(await pull(workspace));
-      if (progress(workspace) === before && !isBlocked()) throw error;
+      if (progress(workspace) === before && !isBlocked()) throw explainIfOpen(workspace, edits, error);
     }
   }
+}
+
+/** A merge that has to happen here cannot reach a file that Office has open. */
+function explainIfOpen({ paths, isOpenInOffice }: Workspace, edits: LocalEdit[], error: unknown): unknown {
+  const open = edits.find(({ path }) => paths.stateOf(path) === "behind" && isOpenInOffice(path));
+  if (!open) return error;
+  const detail = `${JSON.stringify(open.path)} is open in a program, so others' edits cannot be merged into it.`;
+  return new CairnError(CairnError.from(error).code, detail, {
+    hint: "Close it, then submit again.",
+    cause: error,
+  });
 }
 
 /** Updates `_conflicts/` and `_parsed/`. The change has landed even if this fails, and the next sync makes up for it. */

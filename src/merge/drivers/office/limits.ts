@@ -1,8 +1,9 @@
 import { Unreadable } from "../../driver.ts";
+import { MAX_OFFICE_MIB } from "./extensions.ts";
 
 const MIB = 1024 ** 2;
 
-export const MAX_FILE_BYTES = 100 * MIB;
+export const MAX_FILE_BYTES = MAX_OFFICE_MIB * MIB;
 export const MAX_UNPACKED_BYTES = 512 * MIB;
 export const MAX_XML_BYTES = 128 * MIB;
 export const MAX_PARTS = 10_000;
