@@ -67,7 +67,18 @@ export type Summary = z.infer<typeof Summary>;
 export const Blame = z.object({
   path: z.string(),
   seq: Seq,
-  lines: z.array(z.object({ line: z.int(), seq: Seq.nullable(), actor: Actor.nullable(), text: z.string() })),
+  lines: z.array(
+    z.object({
+      line: z.int(),
+      seq: Seq.nullable(),
+      actor: Actor.nullable(),
+      text: z.string(),
+      cell: z
+        .string()
+        .optional()
+        .describe("In a workbook each filled cell is a line, and this is its name, such as `Model!B7`"),
+    }),
+  ),
   changes: z.array(Change.omit({ paths: true })).describe("The changes that `lines` names"),
   stoppedAt: Seq.optional().describe("Lines without a seq come from this change or an earlier one"),
   next: z.int().optional().describe("Pass as `after`, with `seq` as `at`, for the rest"),
@@ -239,7 +250,7 @@ export const historyEndpoints = {
     method: "GET",
     path: `${PROJECT}/blame/{path}`,
     needs: "read",
-    summary: "Find the change that last wrote each line of a file",
+    summary: "Find the change that last wrote each line of a file, or cell of a workbook",
     query: z.object({
       at: At,
       after: Count.optional().describe("The number of the last line already seen"),

@@ -5,15 +5,18 @@ import { contentsJob, mergeJob, similarityJob } from "../service/accept/merge-jo
 import { replaceAtHeadJob, replaceJob } from "../service/accept/replacements.ts";
 import { appendJob } from "../service/content/append.ts";
 import { blameJob } from "../service/history/blame-job.ts";
-import { diffJob } from "../service/history/diff-job.ts";
+import { cellBlameJob } from "../service/history/cell-blame-job.ts";
+import { diffJob, officeEditsJob } from "../service/history/diff-job.ts";
 import { changeSetJob } from "./http/large-change-set.ts";
 
 serveJobs([
   appendJob,
   blameJob,
+  cellBlameJob,
   changeSetJob,
   contentsJob,
   diffJob,
+  officeEditsJob,
   mergeJob,
   replaceAtHeadJob,
   replaceJob,

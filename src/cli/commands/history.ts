@@ -97,7 +97,7 @@ const show: Command = {
 
 const blame: Command = {
   name: "blame",
-  summary: "Show who last wrote each line of a file",
+  summary: "Show who last wrote each line of a file, or cell of a workbook",
   operands: "PATH",
   options: {
     ...AT_OPTION,
@@ -105,7 +105,7 @@ const blame: Command = {
     ...limitOption(1000),
     ...PROJECT_OPTION,
   },
-  examples: ["cairn blame notes.md", "cairn blame data.csv --after 200 --limit 20"],
+  examples: ["cairn blame notes.md", "cairn blame data.csv --after 200 --limit 20", "cairn blame model.xlsx"],
   async run(invocation) {
     const data = await invocation
       .enterKnowledge()
@@ -115,7 +115,14 @@ const blame: Command = {
         after: invocation.number("after"),
         limit: invocation.number("limit", 1),
       });
-    const margins = columns(data.lines.map(({ seq, actor }) => [`${seq ?? "?"}`, actor?.name ?? "", "|"]));
+    const margins = columns(
+      data.lines.map(({ cell, seq, actor }) => [
+        ...(cell ? [cell] : []),
+        `${seq ?? "?"}`,
+        actor?.name ?? "",
+        "|",
+      ]),
+    );
     const width = `${data.lines.at(-1)?.line}`.length;
     const lines = [
       ...data.lines.map(({ line, text }, index) => `${`${line}`.padStart(width)}  ${margins[index]} ${text}`),

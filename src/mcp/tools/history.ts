@@ -48,7 +48,7 @@ export const diff = projectTool(
   {
     name: "diff",
     description:
-      "Show a unified diff: `to` alone is what that change did, and `from` alone is all since then. `edits` names changed cells, keys and sentences. Documents are compared by their parsed text.",
+      "Show a unified diff: `to` alone is what that change did, and `from` alone is all since then. `edits` names changed cells, keys, sentences and slides. Documents are compared by their parsed text.",
     effect: "reads",
     input: {
       from: Seq.optional().describe("By default the change before `to`"),

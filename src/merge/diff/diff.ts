@@ -1,9 +1,12 @@
+import { isBinary } from "../../model/content.ts";
 import { isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
 import { withinAny } from "../../model/paths.ts";
 import { type Pointer, parsePointer } from "../../model/pointer.ts";
 import type { Diff, FileDiff } from "../../model/schemas/diff.ts";
 import { SYMLINK, type Version } from "../../model/version.ts";
+import { officeKindOf } from "../drivers/office/extensions.ts";
 import { hunksOf } from "./hunks.ts";
+import { firstEdits, type ListedEdits, listOfficeEdits } from "./office-edits.ts";
 import { patchOf } from "./patch.ts";
 import type { FileDifference } from "./renames.ts";
 
@@ -28,6 +31,8 @@ export interface Comparable extends Pick<FileDiff, "compared" | "note" | "pendin
 export interface DiffSource {
   read(oid: string): Promise<Buffer>;
   large(path: string, pointer: Pointer): Promise<Comparable>;
+  /** A large file's real bytes. Undefined when they cannot be had. */
+  readLarge?(pointer: Pointer): Promise<Buffer | undefined>;
 }
 
 export const DEFAULT_FILES = 100;
@@ -40,17 +45,25 @@ const MAX_COMPARED_BYTES = 64 * 1024 ** 2;
 const MAX_PARSED_BYTES = 12 * 1024 ** 2;
 const WEAKEST_FIRST = ["nothing", "pending", "parsed-text", "content"] as const;
 
-/** One page of a diff. A server passes a `comparePage` that runs elsewhere. */
+/** Only the server parses documents, and only those that a change names. A merge for a dry run is none. */
+export const NOT_SUBMITTED: Comparable = {
+  compared: "nothing",
+  note: "A large file's text is compared once it is submitted.",
+};
+
+/** One page of a diff. A server passes `work` that runs elsewhere. */
 export async function diffPage(
   renamed: FileDifference[],
   source: DiffSource,
-  { path = "", after = "", limit = DEFAULT_FILES, maxBytes, edits }: DiffBounds,
-  comparePage = compareFiles,
+  { path = "", after = "", limit = DEFAULT_FILES, maxBytes = DEFAULT_BYTES, edits = true }: DiffBounds,
+  work = { compareFiles, listOfficeEdits },
 ): Promise<Omit<Diff, "from" | "to">> {
   const inScope = withinAny([path]);
   const all = renamed.filter(({ path, from = path }) => inScope(path) || inScope(from));
   const rest = all.filter(({ path }) => path > after);
-  const files = await comparePage(rest.slice(0, limit), source, { maxBytes, edits });
+  const files = await work.compareFiles(rest.slice(0, limit), source, { maxBytes, edits });
+  if (edits)
+    await addOfficeEdits(files, rest, maxBytes, (file, room) => work.listOfficeEdits(file, source, room));
   const next = files.length < rest.length ? files.at(-1)?.path : undefined;
   return { total: all.length, files, patch: files.map(patchOf).join(""), next };
 }
@@ -87,7 +100,9 @@ async function compare({ path, from, before, after }: FileDifference, source: Di
       ? { compared: "content" }
       : pointer
         ? await source.large(name, pointer)
-        : { compared: "content", text: blob };
+        : officeKindOf(name) && isBinary(blob)
+          ? NOT_SUBMITTED
+          : { compared: "content", text: blob };
     return { ...comparable, facts: { size: pointer?.size ?? blob.length, mode: version.mode } };
   };
   const [old, fresh] = await Promise.all([open(from ?? path, before), open(path, after)]);
@@ -113,26 +128,39 @@ async function compare({ path, from, before, after }: FileDifference, source: Di
   return { file, shown: bytes, texts: [oldText, newText] as const };
 }
 
-/** A file's first edits that fit. Each is whole, and those left out are counted. */
 async function editsWithin(
-  { path, before, after, compared }: FileDiff,
+  file: FileDiff,
   [oldText, newText]: readonly [string, string],
   maxBytes: number,
-): Promise<Pick<FileDiff, "edits" | "moreEdits"> & { bytes: number }> {
-  const areFiles = [before, after].every((side) => side && side.mode !== SYMLINK);
-  if (!areFiles || compared !== "content" || oldText === newText) return { bytes: 0 };
+): Promise<ListedEdits> {
+  if (!areFiles(file) || file.compared !== "content" || oldText === newText) return { bytes: 0 };
   const { editsOf } = await import("./edits.ts");
-  const all = await editsOf(path, oldText, newText);
-  if (!all) return { bytes: 0 };
-  let bytes = 0;
-  const edits = [];
-  for (const edit of all) {
-    const size = Buffer.byteLength(JSON.stringify(edit));
-    if (bytes + size > maxBytes) break;
-    bytes += size;
-    edits.push(edit);
+  return firstEdits(await editsOf(file.path, oldText, newText), maxBytes);
+}
+
+/** These come from the files themselves, so they do not wait for parsed text. */
+async function addOfficeEdits(
+  files: FileDiff[],
+  page: FileDifference[],
+  maxBytes: number,
+  list: (file: FileDifference, maxBytes: number) => Promise<ListedEdits>,
+): Promise<void> {
+  let room =
+    maxBytes -
+    Buffer.byteLength(files.flatMap(({ edits = [] }) => edits.map((edit) => JSON.stringify(edit))).join(""));
+  let bytesRead = 0;
+  for (const [index, file] of files.entries()) {
+    if (!officeKindOf(file.path) || !areFiles(file) || file.compared === "content") continue;
+    if (bytesRead > MAX_PARSED_BYTES) return;
+    const { bytes, ...listed } = await list(page[index] as FileDifference, room);
+    Object.assign(file, listed);
+    room -= bytes;
+    bytesRead += (file.before?.size ?? 0) + (file.after?.size ?? 0);
   }
-  return { edits, moreEdits: all.length - edits.length || undefined, bytes };
+}
+
+function areFiles({ before, after }: FileDiff): boolean {
+  return [before, after].every((side) => side && side.mode !== SYMLINK);
 }
 
 /** Unlike a merge's reading, this keeps a byte order mark, which a patch must match. */

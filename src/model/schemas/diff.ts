@@ -35,7 +35,7 @@ export const FileDiff = z.object({
   edits: z
     .array(DiffEdit)
     .optional()
-    .describe("What changed by row, cell, key, item or sentence, where the format has those"),
+    .describe("What changed by row, cell, key, item, sentence or slide, where the format has those"),
   moreEdits: z
     .int()
     .optional()

@@ -4,7 +4,7 @@ import { diffLines, type Hunk } from "../../merge/diff-lines.ts";
 import { isText, splitLines } from "../../merge/text/lines.ts";
 import { isMostlyUtf8 } from "../../model/encoding.ts";
 
-interface Page {
+export interface Page {
   bytes: Buffer;
   after: number;
   limit: number;
@@ -12,7 +12,7 @@ interface Page {
   seqs: number[];
 }
 
-type History = {
+export type History = {
   /** The file before the change at that position of `seqs`: undefined if there was none, null if it is out of reach. */
   before(position: number): Promise<Buffer | undefined | null>;
 };

@@ -1,10 +1,13 @@
 import type { Query } from "../../api/endpoint.ts";
 import type { Blame, historyEndpoints } from "../../api/history.ts";
+import { officeKindOf } from "../../merge/drivers/office/extensions.ts";
 import { isText } from "../../merge/text/lines.ts";
 import { subjectOf } from "../../model/describe.ts";
 import { CairnError } from "../../model/errors.ts";
+import { parsePointer } from "../../model/pointer.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { blameJob } from "./blame-job.ts";
+import { cellBlameJob } from "./cell-blame-job.ts";
 import { ifFreed, type Past } from "./past.ts";
 import type { PathChange, Timeline } from "./timeline.ts";
 
@@ -12,31 +15,39 @@ type BlameQuery = Query<typeof historyEndpoints.blame>;
 
 const MAX_VERSIONS = 5000;
 
-/** For a page of a text file's lines, the change that last wrote each. A new line ending is no edit. */
+/** For a page of a text file's lines or a workbook's cells, the change that last wrote each. A new line ending is no edit. */
 export async function blame(timeline: Timeline, path: string, query: BlameQuery): Promise<Blame> {
   const { past } = timeline;
   const { at = past.view.seq, after = 0, limit } = query;
   const version = await past.file(path, at);
   if (!version) await past.view.at(at).requireEntry(path);
   const bytes = version && (await past.read(version.oid));
-  if (!bytes || !isText(bytes)) throw noLines(path);
+  const isWorkbook = bytes && officeKindOf(path) === "xlsx" && parsePointer(bytes);
+  if (!bytes || !(isWorkbook || isText(bytes))) throw noLines(path);
   const hits = await timeline.find({ path, at }, MAX_VERSIONS);
-  const { lines, total, stoppedAt } = await blameJob.run(
-    past.view.project.cell.pool,
-    { bytes, after, limit, seqs: hits.map(({ seq }) => seq) },
-    { before: (position) => versionBefore(past, hits, position) },
-  );
+  const { pool } = past.view.project.cell;
+  const page = { bytes, after, limit, seqs: hits.map(({ seq }) => seq) };
+  const before = (position: number) => versionBefore(past, hits, position);
+  const traced = isWorkbook
+    ? await cellBlameJob.runInWorker(pool, page, {
+        before,
+        readLarge: async (pointer) => past.readLarge?.(pointer),
+      })
+    : await blameJob.run(pool, page, { before });
+  if (!traced)
+    throw noLines(path, "is encrypted, damaged, too large or in an old format, so its cells cannot be read");
+  const { lines, total, stoppedAt } = traced;
   const seqs = [...new Set(lines.flatMap(({ seq }) => seq ?? []))].sort((a, b) => b - a);
   const changes = await past.changes(seqs);
   const actors = new Map(changes.map(({ seq, actor }) => [seq, actor]));
   return {
     path,
     seq: at,
-    lines: lines.map(({ seq, text }, offset) => ({
+    lines: lines.map(({ seq, ...content }, offset) => ({
       line: after + offset + 1,
       seq: seq ?? null,
       actor: actors.get(seq ?? 0) ?? null,
-      text,
+      ...content,
     })),
     changes: changes.map(({ paths: _paths, ...change }) => ({
       ...change,
@@ -55,12 +66,11 @@ async function versionBefore(past: Past, hits: PathChange[], position: number) {
   return version && past.read(version.oid);
 }
 
-function noLines(path: string): CairnError {
-  return new CairnError(
-    "invalid",
-    `${JSON.stringify(path)} is a folder, a binary or a large file, so it has no lines.`,
-    {
-      hint: `Run \`cairn log -- ${shellQuoted(path)}\` to see who changed it.`,
-    },
-  );
+function noLines(
+  path: string,
+  why = "is a folder, a binary or a large file, so it has no lines",
+): CairnError {
+  return new CairnError("invalid", `${JSON.stringify(path)} ${why}.`, {
+    hint: `Run \`cairn log -- ${shellQuoted(path)}\` to see who changed it.`,
+  });
 }

@@ -2,6 +2,7 @@ import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import type { Query } from "../../api/endpoint.ts";
 import type { historyEndpoints } from "../../api/history.ts";
+import { OverLimit } from "../../jobs/pool.ts";
 import {
   type Comparable,
   type DiffBounds,
@@ -19,7 +20,7 @@ import type { Pointer } from "../../model/pointer.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
 import type { Project } from "../project.ts";
 import type { ProjectView } from "../read/view.ts";
-import { diffJob } from "./diff-job.ts";
+import { diffJob, officeEditsJob } from "./diff-job.ts";
 import { Past } from "./past.ts";
 
 type Text = { key: string; size: number };
@@ -54,13 +55,20 @@ export function pageOfDiff(
   alterations: FileDifference[],
   bounds: DiffBounds = {},
 ) {
-  const source: DiffSource = {
+  const { pool } = past.view.project.cell;
+  const source: Required<DiffSource> = {
     read: (oid) => past.read(oid),
     large: (path, pointer) => textOf(past.view.project, texts, path, pointer),
+    readLarge: async (pointer) => past.readLarge?.(pointer),
   };
-  return diffPage(alterations, source, bounds, (page, _, room) =>
-    diffJob.run(past.view.project.cell.pool, [page, room], source),
-  );
+  return diffPage(alterations, source, bounds, {
+    compareFiles: (page, _, room) => diffJob.run(pool, [page, room], source),
+    // A file that is too much for a worker still has its hunks.
+    listOfficeEdits: (file, _, room) =>
+      officeEditsJob
+        .runInWorker(pool, [file, room], source)
+        .catch((error) => (error instanceof OverLimit ? { bytes: 0 } : Promise.reject(error))),
+  });
 }
 
 const PENDING: Comparable = {

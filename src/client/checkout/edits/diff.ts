@@ -1,9 +1,16 @@
-import { type DiffBounds, type DiffSource, diffPage, MAX_TEXT_BYTES } from "../../../merge/diff/diff.ts";
+import {
+  type DiffBounds,
+  type DiffSource,
+  diffPage,
+  MAX_TEXT_BYTES,
+  NOT_SUBMITTED,
+} from "../../../merge/diff/diff.ts";
 import { withRenames } from "../../../merge/diff/renames.ts";
 import { ownAttributes } from "../../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../../model/attributes.ts";
 import { utf16Of } from "../../../model/encoding.ts";
 import { CairnError, fallBackTo } from "../../../model/errors.ts";
+import type { Pointer } from "../../../model/pointer.ts";
 import type { Diff } from "../../../model/schemas/diff.ts";
 import type { Difference, Version } from "../../../model/version.ts";
 import { statInside } from "../../folder/disk.ts";
@@ -21,15 +28,16 @@ export async function localDiff(workspace: Workspace, bounds: DiffBounds): Promi
     const own = (version?: Version) => (path === ATTRIBUTES ? ownAttributes(version, blobs) : version);
     differences.push({ path, before: await own(base), after: await own(mine?.version) });
   }
+  // The earlier version comes from the server, without which the other files can still be compared.
+  const readLarge = (pointer: Pointer) =>
+    blobs.readLarge(pointer).catch(fallBackTo(undefined, "unavailable", "unauthorized"));
   const source: DiffSource = {
     read: (oid) => blobs.read(oid),
+    readLarge,
     async large(path, pointer) {
-      // The earlier version comes from the server, without which the other files can still be compared.
       const isText = inUtf16.has(path) && pointer.size <= MAX_TEXT_BYTES;
-      const text = isText && (await blobs.readLarge(pointer).catch(fallBackTo(undefined, "unavailable")));
-      return text
-        ? { compared: "content", text }
-        : { compared: "nothing", note: "A large file's text is compared once it is submitted." };
+      const text = isText && (await readLarge(pointer));
+      return text ? { compared: "content", text } : NOT_SUBMITTED;
     },
   };
   const page = await diffPage(await withRenames(differences, blobs), source, bounds);

@@ -1,4 +1,4 @@
-import { fileBudget, ifOverBudget } from "../../budget.ts";
+import { type Budget, fileBudget, ifOverBudget } from "../../budget.ts";
 import { type Merge, Unreadable, WholeFileClash } from "../../driver.ts";
 import type { Edit } from "../../engine/diff-tree.ts";
 import { WHOLE_FILE } from "../../engine/location.ts";
@@ -8,6 +8,7 @@ import type { OfficeKind } from "./extensions.ts";
 import type { OfficeFormat } from "./format.ts";
 import { Package } from "./package.ts";
 import { dropOrphans, orphansOf, packageFaults } from "./package-rules.ts";
+import type { CellOrigin } from "./xlsx/index.ts";
 
 const FORMATS: Partial<Record<OfficeKind, () => Promise<OfficeFormat>>> = {
   xlsx: async () => (await import("./xlsx/index.ts")).xlsx,
@@ -57,10 +58,28 @@ export async function officeEdits(
     const format = await FORMATS[kind]?.();
     return await format?.diff(open(before, format), open(after, format), fileBudget());
   } catch (error) {
-    return error instanceof Unreadable || error instanceof WholeFileClash
-      ? undefined
-      : ifOverBudget(error, undefined);
+    return ifNotComparable(error);
   }
+}
+
+/** Each filled cell of a workbook, with the one that it continues in `before`. Undefined if that cannot be told. */
+export async function workbookCells(
+  before: Buffer,
+  after: Buffer,
+  budget: Budget,
+): Promise<CellOrigin[] | undefined> {
+  const { xlsx, cellOrigins } = await import("./xlsx/index.ts");
+  try {
+    return cellOrigins(open(before, xlsx), open(after, xlsx), budget);
+  } catch (error) {
+    return ifNotComparable(error);
+  }
+}
+
+function ifNotComparable(error: unknown): undefined {
+  return error instanceof Unreadable || error instanceof WholeFileClash
+    ? undefined
+    : ifOverBudget(error, undefined);
 }
 
 function open(bytes: Buffer, format?: OfficeFormat): Package {
