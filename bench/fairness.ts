@@ -1,17 +1,14 @@
 // What heavy requests cost everyone else: a small read and write in another project, and memory. Needs Linux.
-import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { unlessMissing } from "../src/system/files.ts";
 import { peakMemoryDuring } from "../test/support/load.ts";
 import { LOADS, type Load } from "./fairness/loads.ts";
-import { time } from "./support/measure.ts";
 import { readOptions } from "./support/options.ts";
+import { probeDuring } from "./support/probe.ts";
 import { scratch, startCairn } from "./support/programs.ts";
 import { figure, medianAndP99, printMachine, startTable } from "./support/report.ts";
-
-const PROBE_MS = 25;
 
 const { rows, ...sizes } = readOptions({
   rows: Object.keys(LOADS),
@@ -20,18 +17,6 @@ const { rows, ...sizes } = readOptions({
   requests: 20,
   mib: 190,
 });
-
-/** Asks at a steady rate, answered or not, so that a stall counts for every request that it holds up. */
-async function probeDuring(project, work: () => Promise<unknown>) {
-  const [reads, writes]: Promise<number>[][] = [[], []];
-  const timer = setInterval(() => {
-    const files = [{ path: "note.md", text: `${writes.length}\n`, overwrite: true }];
-    reads.push(time(async () => assert.equal((await project.readText("still.md")).text, "Still\n")));
-    writes.push(time(() => project.commit({ message: "Note", files })));
-  }, PROBE_MS);
-  const ms = await time(work).finally(() => clearInterval(timer));
-  return { ms, reads: await Promise.all(reads), writes: await Promise.all(writes) };
-}
 
 async function measure(load: Load): Promise<string[]> {
   const STALL_FILE = join(scratch().dir, "stall");

@@ -3,6 +3,7 @@ import { makeCase } from "../test/merge/cases.ts";
 import { FORMATS } from "../test/merge/formats.ts";
 import { LARGE_FORMATS, largeCase } from "../test/merge/large.ts";
 import { CAIRN, findPeers, type Merger, PEER_NAMES } from "./merge/contenders.ts";
+import { timeWorkbooks } from "./merge/workbooks.ts";
 import { median, time } from "./support/measure.ts";
 import { readOptions } from "./support/options.ts";
 import { figure, printMachine, startTable } from "./support/report.ts";
@@ -11,9 +12,10 @@ const options = readOptions({
   cases: 100,
   seed: 1,
   megabytes: 5,
+  cells: 1_000_000,
   samples: 3,
   peers: PEER_NAMES,
-  parts: ["merges", "undos", "speed"],
+  parts: ["merges", "undos", "speed", "workbooks"],
 });
 const mergers = [CAIRN, ...findPeers(options.peers)];
 const names = mergers.map(({ name }) => name);
@@ -25,6 +27,7 @@ printMachine();
 if (options.parts.includes("merges")) await judgeAll(false);
 if (options.parts.includes("undos")) await judgeAll(true);
 if (options.parts.includes("speed")) await timeAll();
+if (options.parts.includes("workbooks")) await timeWorkbooks([options.cells / 10, options.cells]);
 
 async function judgeAll(undo: boolean): Promise<void> {
   const caption = `${undo ? "Undos" : "Merges"}, ${options.cases} of each format: right / needless conflicts / wrong`;
