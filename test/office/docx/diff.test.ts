@@ -12,6 +12,7 @@ const EDITS = [
   ["delete", "Dental"],
   ["set_cell", "Rent", 1, "66,000"],
   ["add_row", "Salaries", ["Training", "9,000", "Personnel"]],
+  ["track", "Hire six", "six", "eight"],
   ["centre", "Sign the lease"],
   ["header", "Final version"],
   ["style_size", "Heading 1", 22],
@@ -48,6 +49,7 @@ describe.skipIf(lacksOfficePrograms())("the edits of a Word document", () => {
         'section "Budget", table 1, row "Rent", column Cost: 60,000 → 66,000',
         'section "Budget", table 1, row "Training": null → Training | 9,000 | Personnel',
         'section "Next steps", paragraph "Sign the lease.", alignment: alignment not set → alignment center',
+        'section "Next steps", paragraph "Hire eight nurses.": Hire six nurses. → Hire [deleted by Editor: six][inserted by Editor: eight] nurses.',
         "the header: Draft for the board → Final version",
         'style "heading 1", size: size 14 → size 22',
       ]);

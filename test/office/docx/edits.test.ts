@@ -219,6 +219,10 @@ const INDEPENDENT = {
     [["comment", "Dr. Shah", "Shah", "Has she agreed?"]],
     [["comment", "Two private", "Two", "Three, I think."]],
   ],
+  "the same comment on two paragraphs": [
+    [["comment", "Dr. Shah", "Shah", "Source?"]],
+    [["comment", "Two private", "Two", "Source?"]],
+  ],
   "two comments on one sentence": [
     [["comment", "Two private", "Two", "Three, I think."]],
     [["comment", "last winter", "winter", "Which year?"]],

@@ -117,6 +117,8 @@ export const EXTRAS = [
       `<w:tblBorders>${borders}</w:tblBorders>`,
     ),
     p(run("Hours may change.")),
+    p(run("This begins a page."), "<w:pageBreakBefore/>"),
+    p(run("This is set as a list."), '<w:pStyle w:val="List2"/>'),
   ].map((xml) => ["add_xml", "Two private", xml]),
   ["add_list", "All sums", "lowerLetter", ["Tax is included.", "Inflation is not."]],
   ["add_page_break", "Quotes are"],

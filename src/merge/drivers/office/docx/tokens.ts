@@ -26,12 +26,17 @@ export class Tokens {
 
   /** A token for something that a reader is always told of, such as a picture. */
   object(meaning: string, shown: string): string {
+    return this.markup(meaning, shown && `[${shown}]`);
+  }
+
+  /** A token that a reader is shown as exactly this text. */
+  markup(meaning: string, shown: string): string {
     return this.tokenFor(meaning, () => shown, false);
   }
 
   /** A token for something that a reader is told of only where nothing else differs. */
   formatting(meaning: string, shown: () => string): string {
-    return meaning && this.tokenFor(meaning, shown, true);
+    return meaning && this.tokenFor(meaning, () => shown() && `[${shown()}]`, true);
   }
 
   /** The first length seen that is within `tolerance` of this one, since programs round lengths differently. */
@@ -57,7 +62,7 @@ export class Tokens {
       .replace(TOKEN, (_, digits: string) => {
         const index = [...digits].reduce((sum, digit) => sum * RADIX + digit.charCodeAt(0) - FIRST_DIGIT, 0);
         const { shown, isFormatting } = this.terms[index] as Term;
-        return shown && (withFormatting || !isFormatting) ? `[${shown}]` : "";
+        return withFormatting || !isFormatting ? shown : "";
       })
       .replace(CONTROL, (found) =>
         found === NEXT_CELL ? " | " : [NEXT_ROW, LINE_BREAK].includes(found) ? "\n" : "",

@@ -123,11 +123,17 @@ function sentenceNode(sentence: Sentence, origin: Version): DocumentNode {
 function paragraphNode(block: Block): DocumentNode {
   const { sentences, trailingSpace } = sentencesOf(block.runs);
   const text = textOfRuns(block.runs).trim();
+  const kept = block.runs.filter(({ wrappers }) => !wrappers.some(({ element }) => element.name === "w:del"));
   const children = sentences.map((sentence) => sentenceNode(sentence, block.origin));
   const kind = block.listDepth ? ITEM : text ? PARAGRAPH : isSectionBreak(block) ? SECTION_BREAK : BLANK;
   const node = parentNode(kind, block, children, " ", textOfRuns(trailingSpace));
   const key = kind === SECTION_BREAK ? sectionKey(block) : undefined;
-  return { ...node, key, trailingSpace, label: text ? `paragraph ${quoted(text)}` : undefined };
+  return {
+    ...node,
+    key,
+    trailingSpace,
+    label: text ? `paragraph ${quoted(textOfRuns(kept).trim() || text)}` : undefined,
+  };
 }
 
 /** A section break has no words, so it is known by its number, unless a writer added or deleted one. */

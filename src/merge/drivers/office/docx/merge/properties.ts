@@ -33,7 +33,8 @@ const LISTS: PropertyList[] = [
       /:(title|subject|creator|keywords|description|category|contentStatus|identifier|version)$/
         .exec(name)?.[1]
         ?.replace(/^/, "the property "),
-    meaningOf: ({ text }) => text.trim(),
+    // LibreOffice drops the commas between keywords.
+    meaningOf: ({ name, text }) => (name.endsWith(":keywords") ? text.replace(/[,;\s]+/g, " ") : text).trim(),
     isKept: ({ name }) => /title|subject|creator|keywords|description/.test(name),
   },
   {

@@ -6,6 +6,7 @@ import { isSectionBreak, splitSectionBreak } from "../section-breaks.ts";
 import { groupContents } from "./contents.ts";
 import { InheritedFormat } from "./inherited-format.ts";
 import { isRangeEdge, otherObject, rangeEdge } from "./objects.ts";
+import { restorePageBreaks } from "./page-breaks.ts";
 import { readRuns } from "./runs.ts";
 import { TableFormats } from "./table-formats.ts";
 import type { Version } from "./version.ts";
@@ -27,17 +28,21 @@ function readStory(element: XmlElement, origin: Version): Block {
   const context = new InheritedFormat(origin, element.name === "w:comment");
   const reader = new StoryReader(origin);
   const blocks = groupContents(reader.blocksIn(element, context));
-  if (element.name === "w:body" && hasAddedLastParagraph(blocks, origin)) blocks.pop();
+  if (element.name === "w:body" && origin.isConverted && origin.base) {
+    const old = bodyOf(origin.base).blocks;
+    if (hasAddedLastParagraph(blocks, old)) blocks.pop();
+    restorePageBreaks(blocks, old);
+  }
   return { ...reader.block("story", element, blocks), format: context.format(element.child("w:sectPr")) };
 }
 
 /** LibreOffice adds an empty paragraph to a document that ends with a table or a section break. */
-function hasAddedLastParagraph(blocks: Block[], { isConverted, base }: Version): boolean {
+function hasAddedLastParagraph(blocks: Block[], base: Block[]): boolean {
   const needsOne = (block?: Block) =>
     block !== undefined && (block.type === "table" || isSectionBreak(block));
   const last = blocks.at(-1);
   const isEmpty = last?.type === "paragraph" && last.runs.length === 0 && !isSectionBreak(last);
-  return isConverted && isEmpty && needsOne(blocks.at(-2)) && needsOne(base && bodyOf(base).blocks.at(-1));
+  return isEmpty && needsOne(blocks.at(-2)) && needsOne(base.at(-1));
 }
 
 class StoryReader {

@@ -16,8 +16,13 @@ export interface Comment {
 export class Comments {
   readonly byId = new Map<string | undefined, Comment>();
 
-  /** `extended` has their states and threads. */
-  constructor(root: XmlElement | undefined, extended: XmlElement | undefined, base?: Comments) {
+  /** `extended` has their states and threads, and `document` the text that they are on. */
+  constructor(
+    root: XmlElement | undefined,
+    extended: XmlElement | undefined,
+    document: XmlElement,
+    base?: Comments,
+  ) {
     const elements = root?.childrenNamed("w:comment") ?? [];
     const states = new Map(
       extended?.children.map(({ attributes }) => [attributes["w15:paraId"], attributes]),
@@ -38,7 +43,14 @@ export class Comments {
     }
     for (const [id, comment] of byParagraph)
       comment.parent = byParagraph.get(states.get(id)?.["w15:paraIdParent"]);
-    if (base) this.recogniseReworded(base);
+    if (!base || this.byId.size === 0) return;
+    this.recogniseReworded(base);
+    // Both writers may add the same words in the same minute, each to another paragraph.
+    const added = new Set([...this.missingFrom(base).values()].flat());
+    for (const { attributes, parent } of added.size > 0 ? document.descendants("w:commentReference") : []) {
+      const comment = this.byId.get(attributes["w:id"]);
+      if (comment && added.delete(comment)) comment.key += wordsIn(parent?.parent ?? document);
+    }
   }
 
   private recogniseReworded(base: Comments): void {

@@ -108,32 +108,26 @@ export function wrapping(run: Run | undefined): string {
   return run?.wrappers.map(({ meaning }) => meaning).join("") ?? "";
 }
 
-/** A sentence's words, with a token for each object, and then for its links, tracked changes and formatting. */
+/** A sentence's words, with tokens for its objects, around its links and tracked changes, and last for its formatting. */
 export function sentenceText(sentence: Sentence, tokens: Tokens, level: "meaning" | "detail"): string {
-  const { runs } = sentence;
-  let text = "";
-  for (const { object, text: own } of runs) {
-    if (!object) text += own;
+  let [text, open] = ["", ""];
+  const close = () => (open ? tokens.markup("end of wrapper", "]") : "");
+  for (const run of sentence.runs) {
+    const { object, wrappers } = run;
+    if (run.text && wrapping(run) !== open) {
+      text += close();
+      open = wrapping(run);
+      if (open)
+        text += tokens.markup(`wrapper ${open}`, `[${wrappers.map(({ shown }) => shown).join(", ")}: `);
+    }
+    if (!object) text += run.text;
     else if (object.meaning)
       text += tokens.object(object.meaning + (level === "detail" ? (object.detail ?? "") : ""), object.shown);
   }
-  const wrapped = stretches(runs, wrapping);
-  const formatted = stretches(runs, ({ format, object }) => (object ? "" : format[level]));
-  const meaningOf = (all: Stretch[]) =>
-    all.length > 0 ? JSON.stringify(all.map(({ start, text, key }) => [start, text, key])) : "";
-  const describe = (all: Stretch[], name: (run: Run) => string) =>
-    all.map(({ run, text }) => `${name(run)}: ${text}`).join("; ");
-  if (wrapped.length > 0)
-    text += tokens.object(
-      meaningOf(wrapped),
-      describe(wrapped, ({ wrappers }) => wrappers.map(({ shown }) => shown).join(", ")),
-    );
-  return (
-    text +
-    tokens.formatting(meaningOf(formatted) + leadingSpaceMeaning(sentence), () =>
-      describe(formatted, ({ format }) => format.describe()),
-    )
-  );
+  const formatted = stretches(sentence.runs, ({ format, object }) => (object ? "" : format[level]));
+  const meaning = formatted.map((one) => JSON.stringify([one.start, one.text, one.key])).join("");
+  const describe = () => formatted.map((one) => `${one.run.format.describe()}: ${one.text}`).join("; ");
+  return text + close() + tokens.formatting(meaning + leadingSpaceMeaning(sentence), describe);
 }
 
 interface Stretch {

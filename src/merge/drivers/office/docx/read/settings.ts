@@ -27,7 +27,7 @@ const COMPANIONS: Record<string, string> = {
 const SKIPPED = names("headerReference footerReference cnfStyle rsid name");
 const UNSTABLE = new RegExp(
   `(^|/)(${[
-    "lang@.*|rFonts@(hint|cs)|noProof|webHidden|kern|snapToGrid|suppressAutoHyphens|widowControl|overflowPunct",
+    "lang@(eastAsia|bidi)|rFonts@(hint|cs)|noProof|webHidden|kern|snapToGrid|suppressAutoHyphens|widowControl|overflowPunct",
     "autoSpaceD[EN]|adjustRightInd|textAlignment|kinsoku|w14:.*|w15:.*",
     "tcW|tblLayout|tblPrEx/.*|noWrap|hideMark|tblOverlap|w(Before|After)|trPr/jc",
     "docGrid|formProt|paperSrc|noEndnote|pgSz@code|printerSettings",

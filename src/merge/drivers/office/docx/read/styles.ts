@@ -21,8 +21,15 @@ export class Styles {
   private readonly names = new Map<XmlElement, string>();
   private readonly defaults = new Map<string, XmlElement>();
 
-  constructor(root: XmlElement | undefined, base?: Styles) {
+  constructor(root: XmlElement | undefined, base?: Styles, isConverted = false) {
     this.root = root;
+    const all = root?.childrenNamed("w:style") ?? [];
+    const writtenNames = new Set(all.map(writtenName));
+    // LibreOffice saves some styles, such as "List 2", under their old id and another's name.
+    const lostName = (id: string) => {
+      const old = isConverted ? base?.get(id) : undefined;
+      return old && !writtenNames.has(writtenName(old)) ? writtenName(old) : undefined;
+    };
     // LibreOffice may add a style of its own under the name of another. The name stays with the one that had it.
     const likeness = (style: XmlElement) => {
       const old = base?.byName.get(writtenName(style));
@@ -31,16 +38,13 @@ export class Styles {
         Number(old?.attributes["w:styleId"] === style.attributes["w:styleId"])
       );
     };
-    for (const style of root
-      ?.childrenNamed("w:style")
-      .reverse()
-      .sort((a, b) => likeness(b) - likeness(a)) ?? []) {
+    for (const style of all.reverse().sort((a, b) => likeness(b) - likeness(a))) {
       const {
         "w:styleId": id = "",
         "w:type": type = "paragraph",
         "w:default": isDefault = "0",
       } = style.attributes;
-      const written = writtenName(style);
+      const written = lostName(id) ?? writtenName(style);
       const name = this.byName.has(written) ? `${written} (${id})` : written;
       this.byName.set(name, style);
       this.byId.set(id, style);

@@ -27,10 +27,13 @@ export class TableFormats {
     this.rowCount = table.childrenNamed("w:tr").length;
     const inherited = settingsOf(this.fromStyle(["wholeTable"]));
     const elements = table.children.filter(({ name }) => name === "w:tblPr" || name === "w:tblGrid");
+    const isShadingOfCells = ({ key, meaning }: Setting) =>
+      key === "tblPr/shd" && meaning === inherited.get("tcPr/shd")?.meaning;
     const read = readFormat(
       elements,
       origin,
-      (setting) => repeats(inherited, setting) || restatesDefault(setting, table),
+      (setting) =>
+        repeats(inherited, setting) || restatesDefault(setting, table) || isShadingOfCells(setting),
     );
     const borders = origin.isConverted ? lostBorders(table, origin) : [];
     this.ofTable =

@@ -66,7 +66,7 @@ export class Version {
         this.rangeNames.set(`${kind} ${id}`, title ?? "");
       }
     }
-    this.styles = new Styles(this.part("styles")?.root, base?.styles);
+    this.styles = new Styles(this.part("styles")?.root, base?.styles, this.isConverted);
     this.lists = new Lists(
       this.part("numbering")?.root,
       this.styles,
@@ -77,6 +77,7 @@ export class Version {
     this.comments = new Comments(
       this.part("comments")?.root,
       this.part("commentsExtended")?.root,
+      this.root,
       base?.comments,
     );
   }
