@@ -271,6 +271,10 @@ const IN_LETTER = {
     [["delete", "Delivery is", true]],
     spaced("Payment is", "We accept transfers."),
   ],
+  "neighbouring spaced paragraphs deleted": [
+    [["delete", "Delivery is", true]],
+    [["delete", "Payment is", true]],
+  ],
   "a spaced paragraph moved and edited": [
     [["move", ["Delivery is"], "Payment is", true]],
     [["replace", "first week", "first", "third"]],

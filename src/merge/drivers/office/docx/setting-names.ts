@@ -67,7 +67,9 @@ export function nameOfSetting(key: string): string {
     .split(/[/@]/)
     .filter((name, at, all) => !name.endsWith("Pr") || at === all.length - 1);
   const name = NAMES[first] ?? first.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-  return first === "rFonts" ? name : [name, ...rest.map((part) => ATTRIBUTES[part] ?? part)].join(" ");
+  return first === "rFonts" || first === "lang"
+    ? name
+    : [name, ...rest.map((part) => ATTRIBUTES[part] ?? part)].join(" ");
 }
 
 export function describeSetting({ key, meaning }: { key: string; meaning: string }): string {

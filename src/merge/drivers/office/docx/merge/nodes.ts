@@ -10,10 +10,10 @@ import { joinSentences, type Sentence, sentencesOf, sentenceText } from "../read
 import type { Version } from "../read/version.ts";
 import { isSectionBreak } from "../section-breaks.ts";
 import { alignFormats, clashWhole, type DocumentNode, labelOf, parentNode, quoted } from "./document-node.ts";
+import { withKeys } from "./keys.ts";
 import { orderAdditions } from "./list-items.ts";
 import { alignOutlines, outlineOf } from "./outline.ts";
 import { blendSentences } from "./sentence.ts";
-import { withTableKeys } from "./table-keys.ts";
 import { tableNode } from "./tables.ts";
 
 const setting = (node: Node) => {
@@ -38,7 +38,12 @@ const PARAGRAPH: Kind = {
   setting,
   align: alignParagraphs,
 };
-const BLANK: Kind = { ...PARAGRAPH, duplicates: "one" };
+const EMPTY: Kind = {
+  ...PARAGRAPH,
+  duplicates: "one",
+  isRenamable: true,
+  label: (node, ordinal) => labelOf(node) ?? `paragraph ${ordinal()}`,
+};
 const ITEM: Kind = { ...PARAGRAPH, order: "listed" };
 const SECTION_BREAK: Kind = {
   ...PARAGRAPH,
@@ -125,7 +130,7 @@ function paragraphNode(block: Block): DocumentNode {
   const text = textOfRuns(block.runs).trim();
   const kept = block.runs.filter(({ wrappers }) => !wrappers.some(({ element }) => element.name === "w:del"));
   const children = sentences.map((sentence) => sentenceNode(sentence, block.origin));
-  const kind = block.listDepth ? ITEM : text ? PARAGRAPH : isSectionBreak(block) ? SECTION_BREAK : BLANK;
+  const kind = block.listDepth ? ITEM : text ? PARAGRAPH : isSectionBreak(block) ? SECTION_BREAK : EMPTY;
   const node = parentNode(kind, block, children, " ", textOfRuns(trailingSpace));
   const key = kind === SECTION_BREAK ? sectionKey(block) : undefined;
   return {
@@ -172,7 +177,7 @@ function alignStories(all: Sides<Node>, report: Report): Sides<Node> {
   );
   return hasOneParagraph
     ? mapSides(nodes, (node) => ({ ...node, children: node.children?.map(theOnly) }))
-    : withTableKeys(nodes);
+    : withKeys(nodes);
 }
 
 function theOnly(node: DocumentNode): DocumentNode {

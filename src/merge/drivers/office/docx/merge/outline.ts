@@ -3,8 +3,8 @@ import type { Kind } from "../../../../engine/node.ts";
 import { mapSides, otherWriter, type Sides, WRITERS } from "../../../../sides.ts";
 import { type Block, plainText } from "../model.ts";
 import { type DocumentNode, labelOf, quoted } from "./document-node.ts";
+import { withKeys } from "./keys.ts";
 import { orderAdditions } from "./list-items.ts";
-import { withTableKeys } from "./table-keys.ts";
 
 const LEVELS = 9;
 const NUMBER = /^\d{1,2}([.)]|(\.\d{1,2})+\.?)\s+/;
@@ -20,7 +20,7 @@ const SECTIONS = Array.from(
     isGroup: true,
     duplicates: "one",
     label: labelOf,
-    align: withTableKeys,
+    align: withKeys,
     amend: orderAdditions,
   }),
 );
@@ -131,8 +131,10 @@ export function alignOutlines(bodies: Sides<Block>): void {
     }
     for (const heading of own.under.keys()) {
       const old = base.like(heading);
-      const isInPlace = old && base.like(own.above.get(heading)) === base.above.get(old);
-      if (isInPlace && base.under.has(old)) heading.sectionLevel = old.headingLevel;
+      if (!old || !base.under.has(old)) continue;
+      const [above, oldAbove] = [base.like(own.above.get(heading)), base.above.get(old)];
+      // The heading above may have been reworded.
+      if (above === oldAbove || (!above && !own.like(oldAbove))) heading.sectionLevel = old.headingLevel;
     }
   }
   for (const heading of plain) if (heading) heading.sectionLevel = 0;
