@@ -1,5 +1,3 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { lacksOfficePrograms, scratchFolder } from "../support/programs.ts";
 import { mergePairs } from "./pairs.ts";
@@ -425,11 +423,11 @@ const CLASHING = {
   "the title property": [[["title", "Second clinic"]], [["title", "Leeds"]], /the property title/],
 };
 
-/** A longer run, as by hand, also tries other documents and other programs on each side. */
+/** A longer run, as by hand, tries both ways round, each program on each side, and a base that LibreOffice saved. */
 const IS_LONG = process.env.CAIRN_TEST_PAIRS !== undefined;
 const inLibreOffice = (edits) => (canEditInLibreOffice(edits) ? LIBRE_OFFICE : THEN_SAVED);
 
-/** The pairs for one case, both ways round. At least one side's edits are made in LibreOffice, or saved by it. */
+/** The pairs for one case. At least one side's edits are made in LibreOffice, or saved by it. */
 function pairsOf({ edits: [first, second, where, onlyFirstWins], isOrdered, ...rest }, index) {
   const other = index % 4 < 2 ? PYTHON : LIKE_WORD;
   const choices = [
@@ -438,7 +436,7 @@ function pairsOf({ edits: [first, second, where, onlyFirstWins], isOrdered, ...r
     [inLibreOffice(first), inLibreOffice(second)],
   ];
   return (IS_LONG ? choices : [choices[index % 2]]).flatMap((programs) =>
-    [false, true].map((isSwapped) => {
+    (IS_LONG ? [false, true] : [index % 3 === 0]).map((isSwapped) => {
       const [theirs, mine] = isSwapped ? [second, first] : [first, second];
       const winner = isSwapped && onlyFirstWins ? "mine" : "theirs";
       const edits = where
@@ -473,12 +471,11 @@ describe.skipIf(lacksOfficePrograms())("two edits of a Word document", () => {
       (pair.isLetter ? [letter] : reports).map((base) => ({ ...pair, base })),
     );
     results = await mergePairs(pairs, folder, { opensAll: IS_LONG });
-    writeFileSync(join(folder, "results.json"), JSON.stringify(results));
   }, 1_800_000);
 
   test.each(CASES.map(({ name }) => name))("%s", (name) => {
     const own = results.filter((result) => result.name === name);
-    expect(own.length).toBeGreaterThan(1);
+    expect(own.length).toBeGreaterThan(0);
     for (const { refusal, where, faults, files } of own) {
       if (where) expect(refusal?.clashes[0].where).toMatch(where);
       else expect(refusal?.reason).toBeUndefined();

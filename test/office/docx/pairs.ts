@@ -5,7 +5,7 @@ import { mergeFile } from "../../../src/merge/merge-file.ts";
 import { brokenRules, libreOffice } from "../support/programs.ts";
 import { readDocuments, writeDocuments } from "./writers.ts";
 
-export function mergeDocuments(files, options = {}) {
+function mergeDocuments(files, options = {}) {
   const [base, theirs, mine] = files.map((file) => readFileSync(file));
   return mergeFile("file.docx", { base, theirs, mine }, options);
 }
@@ -38,6 +38,8 @@ export async function mergePairs(pairs, folder, { opensAll = true } = {}) {
     folder,
     opensAll,
   );
+  // To look at with CAIRN_TEST_KEEP.
+  writeFileSync(join(folder, "results.json"), JSON.stringify(results));
   return results;
 }
 

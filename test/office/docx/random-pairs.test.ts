@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { lacksSampleData, sampleData } from "../../support/needs.ts";
@@ -56,7 +55,6 @@ test.skipIf(lacksOfficePrograms())(
       winner: ["mine", "theirs", "base"][at % 3],
     }));
     const results = await mergePairs(pairs, folder);
-    writeFileSync(join(folder, "results.json"), JSON.stringify(results));
 
     const wrong = results.filter(({ faults, clash, refusal }) => faults.length > 0 || (clash && !refusal));
     const needless = results.filter(({ files }) => !files.merged);

@@ -2,9 +2,9 @@ import type { Budget } from "../../../budget.ts";
 import { diffTree, type Edit } from "../../../engine/diff-tree.ts";
 import type { Report } from "../../../engine/node.ts";
 import type { Package } from "../package.ts";
-import { rootNodes } from "./merge/nodes.ts";
 import { changedParts } from "./merge/other-parts.ts";
 import { mergeProperties } from "./merge/properties.ts";
+import { rootNodes } from "./merge/roots.ts";
 import { mergeDefinitions } from "./merge/styles-and-lists.ts";
 import { Version } from "./read/version.ts";
 

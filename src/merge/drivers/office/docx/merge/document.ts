@@ -7,10 +7,11 @@ import { mapSides, otherWriter, type Sides, type Writer } from "../../../../side
 import type { Package } from "../../package.ts";
 import type { Block } from "../model.ts";
 import { Version } from "../read/version.ts";
-import { type MergedDocument, writeDocument } from "../write/document.ts";
+import { writeDocument } from "../write/document.ts";
+import type { MergedDocument } from "../write/output.ts";
 import { lostObjectClashes, pageSectionClashes, possibleCarriers } from "./carrier.ts";
-import { BODY, rootNodes } from "./nodes.ts";
 import { mergeProperties } from "./properties.ts";
+import { BODY, rootNodes } from "./roots.ts";
 import { mergeDefinitions } from "./styles-and-lists.ts";
 import { type OnClash, toBlocks } from "./to-blocks.ts";
 

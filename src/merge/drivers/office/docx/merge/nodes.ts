@@ -2,17 +2,15 @@ import type { Kind, Node, Report } from "../../../../engine/node.ts";
 import { allSides, mapSides, pickChanged, type Sides } from "../../../../sides.ts";
 import { settingOf } from "../../../setting.ts";
 import { type Block, textOfRuns } from "../model.ts";
-import { bodyOf } from "../read/blocks.ts";
 import { controlMeaning } from "../read/content-controls.ts";
 import { entriesOf } from "../read/contents.ts";
-import { headersOf } from "../read/headers.ts";
 import { joinSentences, type Sentence, sentencesOf, sentenceText } from "../read/sentences.ts";
 import type { Version } from "../read/version.ts";
 import { isSectionBreak } from "../section-breaks.ts";
 import { alignFormats, clashWhole, type DocumentNode, labelOf, parentNode, quoted } from "./document-node.ts";
 import { withKeys } from "./keys.ts";
 import { orderAdditions } from "./list-items.ts";
-import { alignOutlines, outlineOf } from "./outline.ts";
+import { outlineOf } from "./outline.ts";
 import { blendSentences } from "./sentence.ts";
 import { tableNode } from "./tables.ts";
 
@@ -66,23 +64,6 @@ const STORY: Kind = {
   amend: orderAdditions,
 };
 const CONTROL: Kind = { ...STORY, name: "content control", order: "prose", duplicates: undefined };
-const DOCUMENT: Kind = { name: "document", order: "free" };
-
-/** The key of the body among the headers and footers. */
-export const BODY = "";
-
-/** Each version's body, headers and footers as one tree. */
-export function rootNodes(versions: Sides<Version>): Sides<Node> {
-  alignOutlines(mapSides(versions, bodyOf));
-  return mapSides(versions, (version) => {
-    const stories = [[BODY, bodyOf(version)] as const, ...headersOf(version)];
-    const children = stories.map(([key, story]) => ({ ...nodeOf(story), key, label: key }));
-    const textOf = (level: "source" | "value") =>
-      children.map((child) => `${child.key}\n${child[level]}`).join("\n");
-    return { kind: DOCUMENT, children, source: textOf("source"), value: textOf("value") };
-  });
-}
-
 export function nodeOf(block: Block): DocumentNode {
   return block.origin.once("node", block, () => readNode(block));
 }
@@ -90,7 +71,7 @@ export function nodeOf(block: Block): DocumentNode {
 function readNode(block: Block): DocumentNode {
   const { type, origin, element } = block;
   if (type === "paragraph") return paragraphNode(block);
-  if (type === "table") return tableNode(block);
+  if (type === "table") return tableNode(block, nodeOf);
   if (type === "contents") return contentsNode(block);
   if (type === "object")
     return { ...sentenceNode({ runs: block.runs }, origin), kind: OBJECT, block, sentence: undefined };

@@ -6,14 +6,14 @@ import { columnNames, placedCells } from "../table-grid.ts";
 import { NEXT_CELL, NEXT_ROW } from "../tokens.ts";
 import { hasOtherColumns, withOneGrid, withSameColumns } from "./columns.ts";
 import { alignFormats, clashWhole, type DocumentNode, parentNode } from "./document-node.ts";
-import { nodeOf } from "./nodes.ts";
+
+type NodeOf = (cell: Block) => DocumentNode;
 
 const TABLE: Kind = {
   name: "table",
   order: "prose",
   needsChildren: true,
   label: (_, ordinal) => `table ${ordinal()}`,
-  align: alignTables,
 };
 const ROW: Kind = {
   name: "row",
@@ -25,12 +25,13 @@ const ROW: Kind = {
 };
 
 /** Rows are known by a key column, and cells by their column. `names` are those of the columns. */
-export function tableNode(table: Block, names = columnNames(table)): DocumentNode {
-  const rows = table.blocks.map((row, index) => rowNode(row, names, index === 0));
-  return parentNode(TABLE, table, rows, NEXT_ROW, NEXT_ROW);
+export function tableNode(table: Block, nodeOf: NodeOf, names = columnNames(table)): DocumentNode {
+  const rows = table.blocks.map((row, index) => rowNode(row, nodeOf, names, index === 0));
+  const kind: Kind = { ...TABLE, align: (all, report, budget) => alignTables(all, nodeOf, report, budget) };
+  return parentNode(kind, table, rows, NEXT_ROW, NEXT_ROW);
 }
 
-function rowNode(row: Block, names: string[], isFirst: boolean): DocumentNode {
+function rowNode(row: Block, nodeOf: NodeOf, names: string[], isFirst: boolean): DocumentNode {
   const texts = new Map<string, string>();
   const cells = placedCells(row).map(({ cell, column }) => {
     const name = names[column] ?? String(column + 1);
@@ -43,7 +44,7 @@ function rowNode(row: Block, names: string[], isFirst: boolean): DocumentNode {
 }
 
 /** Gives the three versions the same columns. */
-function alignTables(all: Sides<Node>, report: Report, budget: Budget): Sides<Node> {
+function alignTables(all: Sides<Node>, nodeOf: NodeOf, report: Report, budget: Budget): Sides<Node> {
   const nodes = all as Sides<DocumentNode>;
   const blocks = mapSides(nodes, ({ block }) => block as Block);
   const changer = WRITERS.find((side) => hasOtherColumns(blocks.base, blocks[side]));
@@ -52,7 +53,7 @@ function alignTables(all: Sides<Node>, report: Report, budget: Budget): Sides<No
     : { tables: withOneGrid(blocks), names: columnNames(blocks.base) };
   if (aligned)
     return alignFormats(
-      mapSides(aligned.tables, (table) => tableNode(table, aligned.names)),
+      mapSides(aligned.tables, (table) => tableNode(table, nodeOf, aligned.names)),
       report,
     );
   const side = changer ?? "theirs";

@@ -8,7 +8,7 @@ import { bodyOf } from "../read/blocks.ts";
 import { headersOf } from "../read/headers.ts";
 import { formatOfStyle } from "../read/style-formats.ts";
 import type { Version } from "../read/version.ts";
-import type { MergedDocument } from "./document.ts";
+import type { MergedDocument } from "./output.ts";
 
 /** Throws `WholeFileClash` unless the written file says what was merged. `wordsOnly` allows for ranges that were cut. */
 export function checkReadsBack(

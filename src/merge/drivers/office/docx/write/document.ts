@@ -1,7 +1,5 @@
 import type { Budget } from "../../../../budget.ts";
 import type { Package } from "../../package.ts";
-import type { PropertyChanges } from "../merge/properties.ts";
-import type { DefinitionChanges } from "../merge/styles-and-lists.ts";
 import type { Block } from "../model.ts";
 import { bodyOf } from "../read/blocks.ts";
 import { Version } from "../read/version.ts";
@@ -10,18 +8,11 @@ import { checkReadsBack } from "./check.ts";
 import { writeHeaders } from "./headers.ts";
 import { Ids } from "./ids.ts";
 import { Notes } from "./notes.ts";
-import { Output } from "./output.ts";
+import { type MergedDocument, Output } from "./output.ts";
 import { writeProperties } from "./properties.ts";
 import { dropBrokenRanges } from "./ranges.ts";
 import { reuseCarrierXml } from "./reuse-xml.ts";
 import { Definitions } from "./styles-and-lists.ts";
-
-export interface MergedDocument {
-  body: Block;
-  headers: Map<string, Block>;
-  definitions: DefinitionChanges;
-  properties: PropertyChanges;
-}
 
 interface Choice {
   carrier: Version;

@@ -5,7 +5,18 @@ import { dropUnusedRelationships } from "../../package-rules.ts";
 import { replacing, splice, withContent } from "../../write-xml.ts";
 import type { XmlElement } from "../../xml.ts";
 import type { Setting } from "../format.ts";
+import type { PropertyChanges } from "../merge/properties.ts";
+import type { DefinitionChanges } from "../merge/styles-and-lists.ts";
+import type { Block } from "../model.ts";
 import type { Part, Version } from "../read/version.ts";
+
+/** What is to be written. */
+export interface MergedDocument {
+  body: Block;
+  headers: Map<string, Block>;
+  definitions: DefinitionChanges;
+  properties: PropertyChanges;
+}
 
 /** The merged package while it is written. It begins as a copy of the carrier's. */
 export class Output {
