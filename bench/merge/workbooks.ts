@@ -20,7 +20,7 @@ export async function timeWorkbooks(sizes: number[]): Promise<void> {
     );
   const printRow = startTable(
     "A workbook in which each side edits one row in a hundred, in ms. The submit includes the upload and a worker's start. " +
-      "Memory is that of the server and its pool. The small requests go to another project: median (p99).",
+      "Memory is that of the server and its pool. The small requests go to the same project: median (p99).",
     ["Cells", "Submit that merges", "Peak MiB", "openpyxl loads and saves", "Small read", "Small write"],
   );
   for (const cells of sizes)
@@ -33,18 +33,17 @@ async function measure(python: string, rows: number): Promise<string[]> {
     execFileSync(python, ["-B", SCRIPT, action, place, String(rows)], { encoding: "utf8" });
   const openpyxlMs = Math.min(...run("make", dir).trim().split("\n").map(Number));
   const server = await startCairn();
-  const bystander = await server.project({ "still.md": "Still\n" });
-  const project = await server.project();
+  const project = await server.project({ "still.md": "Still\n" });
   const send = (side: string, base: number) => {
     const base64 = readFileSync(join(dir, `${side}.xlsx`)).toString("base64");
     return project.commit({ message: side, base, files: [{ path: PATH, base64 }] });
   };
-  const { seq } = await send("base", 0);
+  const { seq } = await send("base", 1);
   await send("theirs", seq);
   // The parser would take a core while the merge is timed.
   await (await server.checkout(project, "reader")).ok("sync", "--wait-text");
   const merge = async () => assert.deepEqual((await send("mine", seq)).merged, [PATH]);
-  const { result, bytes } = await peakMemoryDuring(server, () => probeDuring(bystander, merge));
+  const { result, bytes } = await peakMemoryDuring(server, () => probeDuring(project, merge));
   writeFileSync(join(dir, PATH), (await project.read(PATH)).bytes);
   await server.remove();
   run("check", join(dir, PATH));

@@ -7,6 +7,7 @@ import { listCommits } from "../git/history.ts";
 import { latePackError, PackVisibility } from "../git/pack-visibility.ts";
 import { Repository } from "../git/repository.ts";
 import type { Snapshot } from "../git/snapshot.ts";
+import { KeyedMutex } from "../jobs/keyed-mutex.ts";
 import { CairnError } from "../model/errors.ts";
 import { type ArchivedEpoch, type Epoch, firstSeqOf } from "../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../storage/ledger/ledger.ts";
@@ -34,6 +35,8 @@ export class Project {
   readonly queue = new WriteQueue();
   /** Undos that have lost a race take turns, or all but one would lose the next too. */
   readonly undoRetries = new WriteQueue();
+  /** By path. */
+  readonly officeWriters = new KeyedMutex();
   /** The head as this replica last read it: a guess, which whoever acts on it must check. */
   lastSeen?: Head;
   private lastDraft?: { head: Head; draft: Draft };

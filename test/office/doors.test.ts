@@ -1,8 +1,10 @@
 import { cpSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { POINTER } from "../checkout/support.ts";
+import { workersOf } from "../support/load.ts";
 import { BOOK, DECK, MEMO, PARAGRAPHS, rowsWith, useOffice } from "./doors-support.ts";
 import { brokenRules, lacksOfficePrograms, libreOffice } from "./support/programs.ts";
 
@@ -176,6 +178,28 @@ describe.skipIf(lacksOfficePrograms())("Office files merge", () => {
     const replies = await Promise.all(agents.map((agent) => agent.ok("submit", "-m", "Fill my rows")));
     expect(replies.map(({ attempts }) => attempts)).toEqual(agents.map(() => 1));
     expect((await atHead("rows", project, BOOK)).slice(1)).toEqual(filled);
+  });
+
+  test("while other writers of the project go on", async () => {
+    const [project, a, b] = await team();
+    await b.set({ B2: 110 });
+    await b.submit();
+    await a.set({ B3: 210 });
+    await a.submit();
+    await b.set({ B4: 310 });
+    // The merge cannot end while the workers are frozen.
+    const workers = workersOf(server);
+    const signal = (name) => workers.map((pid) => process.kill(pid, name));
+    signal("SIGSTOP");
+    const merging = b.submit();
+    try {
+      await sleep(1000);
+      expect((await a.save({ "note.md": "Hello\n" })).seq).toBe(4);
+    } finally {
+      signal("SIGCONT");
+    }
+    expect(await merging).toMatchObject({ seq: 5, merged: [BOOK] });
+    expect(await atHead("rows", project, BOOK)).toEqual(rowsWith({ B2: 110, B3: 210, B4: 310 }));
   });
 
   const compound = (inside) =>

@@ -44,10 +44,12 @@ export async function evaluateAlone(
   view: ProjectView,
   submitted: Submitted,
 ): Promise<Evaluation | undefined> {
-  const { project, head } = view;
+  return evaluateOn(view, await prepare(view.project, submitted, view.head.contract));
+}
+
+export async function evaluateOn(view: ProjectView, submission: Submission): Promise<Evaluation | undefined> {
   const draft = new Draft(await view.snapshot(), view.seq);
-  const submission = await prepare(project, submitted, head.contract);
-  return evaluate(submission, { view, pending: [], draft, blobs: view, usage: head.usage });
+  return evaluate(submission, { view, pending: [], draft, blobs: view, usage: view.head.usage });
 }
 
 /** Merges a submission and checks it. Undefined when it changes nothing; a conflict or a refusal is thrown. */
@@ -55,7 +57,8 @@ export async function evaluate(submission: Submission, onto: PendingHead): Promi
   if (submission.refusal) throw submission.refusal;
   const { view, draft } = onto;
   const content = new ContentIntake(view.project, view.head.contract, submission.staged);
-  const blobs = new StagedBlobs(onto.blobs, submission.blobs, content);
+  const { heavyWork = content.heavyWork } = submission;
+  const blobs = new StagedBlobs(onto.blobs, submission.blobs, { readLarge: content.readLarge, heavyWork });
   const unwritten = () => onto.pending.flatMap(({ files }) => files);
   const { differences, merged } = await rebase(view, { submission, draft, blobs, content }, unwritten);
   if (differences.length === 0) return undefined;

@@ -32,8 +32,10 @@ test("a merge in a worker gives what it gives inline, and costs its change as mu
 test("past a worker's limits, a merge is a conflict and a rename is a deletion and an addition", async () => {
   const blobs = new StagedBlobs(undefined, [], { heavyWork: usePool({ seconds: 0 }) });
   const [base, theirs, mine] = Object.values(sides).map((bytes) => ({ mode: FILE, oid: blobs.write(bytes) }));
-  const outcome = await mergeVersions("a.py", { base, theirs, mine }, blobs, { budget: fileBudget() });
-  expect(outcome.reason).toContain("too much to merge");
+  for (const path of ["a.py", "a.xlsx"]) {
+    const outcome = await mergeVersions(path, { base, theirs, mine }, blobs, { budget: fileBudget() });
+    expect(outcome.reason).toContain("too much to merge");
+  }
   const differences = [
     { path: "a.py", before: base },
     { path: "b.py", after: mine },

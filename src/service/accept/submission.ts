@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
+import type { HeavyWork } from "../../merge/files/blobs.ts";
 import { MAX_MERGE_MIB } from "../../merge/files/contents.ts";
 import type { Grant } from "../../model/access.ts";
 import { contractError } from "../../model/contract.ts";
@@ -33,6 +34,8 @@ export interface Submission extends Submitted {
   refusal?: unknown;
   /** The contract that decided which files are large. */
   contract: Contract;
+  /** Set where it has been merged ahead of its turn. */
+  heavyWork?: HeavyWork;
 }
 
 const FILES_AT_ONCE = 16;

@@ -9,6 +9,7 @@ import type { Project } from "../project.ts";
 import { ProjectView } from "../read/view.ts";
 import { StaleBase } from "./edits.ts";
 import { Group } from "./group.ts";
+import { mergeAhead } from "./merge-ahead.ts";
 import { withMetrics } from "./metrics.ts";
 import { digestOf } from "./received.ts";
 import { retryOnNewHead } from "./retry.ts";
@@ -38,8 +39,10 @@ async function acceptChangeSet(project: Project, request: SubmitRequest): Promis
   const submitted = { grant, changeSet, undoes, id: identify(request) };
   const submission = await prepare(project, submitted, contract, { storeNow: true });
   crashPoint("accept:queued");
-  const { record, error, head } = await project.queue.together(submission, (all) =>
-    retryOnNewHead(project, (from) => acceptGroup(project, from, all)),
+  const { record, error, head } = await mergeAhead(project, submission, (ready) =>
+    project.queue.together(ready, (all) =>
+      retryOnNewHead(project, (from) => acceptGroup(project, from, all)),
+    ),
   );
   if (error instanceof StaleBase) throw staleBase(head);
   if (error) throw error;
