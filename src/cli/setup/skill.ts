@@ -27,7 +27,8 @@ Read again any file that a sync or a submit lists as changed by others.
 
 Large and binary files are small pointers here. The text of \`PATH\` is in \`_parsed/PATH.txt\`, with lines such as
 \`[page 7]\`, so search that first. \`_parsed/manifest.jsonl\` says which documents have no text.
-Download a file to get its real bytes, and always before you edit it.
+Download a file to get its real bytes, and always before you edit it. Edits of one workbook, Word document
+or deck merge by cell, sentence and slide, so change the file in place and do not make a copy.
 
 \`\`\`sh
 cairn sync --wait-text
@@ -63,7 +64,8 @@ cairn submit -m "Combine both edits"
 
 Your file wins each clash, and their other edits stay, so do not copy those. Instead of \`--mine\`:
 
-- \`--merged\` takes \`_conflicts/PATH/merged.*\`, once you have edited its markers away.
+- \`--merged\` takes \`_conflicts/PATH/merged.*\`, once you have edited its markers away. An Office file has none:
+  save your own merge under that name.
 - \`--mine --whole\` takes your file exactly as it is, without their edits.
 - \`--theirs\` takes their file, and \`--both\` also keeps yours as a copy.
 `;
