@@ -1,7 +1,8 @@
+import { randomBytes } from "node:crypto";
 import { cpSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { zipSync } from "fflate";
+import { unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { POINTER } from "../checkout/support.ts";
 import { workersOf } from "../support/load.ts";
@@ -200,6 +201,21 @@ describe.skipIf(lacksOfficePrograms())("Office files merge", () => {
     }
     expect(await merging).toMatchObject({ seq: 5, merged: [BOOK] });
     expect(await atHead("rows", project, BOOK)).toEqual(rowsWith({ B2: 110, B3: 210, B4: 310 }));
+  });
+
+  test("but a client with too little memory gets a conflict", async () => {
+    const [, a, b] = await team();
+    await b.set({ B2: 110 });
+    await b.submit();
+    const note = Buffer.from(
+      `<note>${randomBytes(1024 ** 2).toString("hex")}${" ".repeat(28 * 1024 ** 2)}</note>`,
+    );
+    a.write({ [BOOK]: zipSync({ ...unzipSync(a.bytes(BOOK)), "note.xml": note }, { level: 1 }) });
+    const env = { NODE_OPTIONS: "--max-old-space-size=64 --max-semi-space-size=1" };
+    expect(await a.user.json(["sync"], { cwd: a.dir, env })).toMatchObject({
+      exit: 3,
+      conflicts: [{ reason: expect.stringContaining("needs more memory") }],
+    });
   });
 
   const compound = (inside) =>

@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import { type Budget, fileBudget, ifOverBudget } from "../../budget.ts";
 import { type Merge, Unreadable, WholeFileClash } from "../../driver.ts";
 import type { Edit } from "../../engine/diff-tree.ts";
@@ -15,6 +16,9 @@ const FORMATS: Partial<Record<OfficeKind, () => Promise<OfficeFormat>>> = {
   docx: async () => (await import("./docx/index.ts")).docx,
   pptx: async () => (await import("./pptx/index.ts")).pptx,
 };
+
+/** Measured on a workbook of 1,000,000 cells. */
+const HEAP_PER_XML_BYTE = 5;
 
 const VERSIONS = { base: "the version that both began with", theirs: "their version", mine: "your version" };
 
@@ -35,6 +39,7 @@ export async function mergeOffice(
       }
     });
     if (!format) throw new WholeFileClash("Both changed this binary file.");
+    requireMemoryFor(allSides(packages));
     const outcome = await format.merge(packages, { ...options, budget: fileBudget(options.budget) });
     return "merged" in outcome ? { merged: checkAndSave(outcome.merged, packages) } : outcome;
   } catch (caught) {
@@ -56,7 +61,9 @@ export async function officeEdits(
 ): Promise<Edit[] | undefined> {
   try {
     const format = await FORMATS[kind]?.();
-    return await format?.diff(open(before, format), open(after, format), fileBudget());
+    const packages = [open(before, format), open(after, format)] as const;
+    requireMemoryFor(packages);
+    return await format?.diff(...packages, fileBudget());
   } catch (error) {
     return ifNotComparable(error);
   }
@@ -86,6 +93,13 @@ function open(bytes: Buffer, format?: OfficeFormat): Package {
   const pkg = Package.open(bytes);
   if (format && pkg.xml(pkg.main).name !== format.root) throw new Unreadable(`is not a ${format.name}`);
   return pkg;
+}
+
+/** A full heap would end the process, and a checkout could never sync past the file. */
+function requireMemoryFor(packages: readonly Package[]): void {
+  const needed = HEAP_PER_XML_BYTE * packages.reduce((sum, { xmlBytes }) => sum + xmlBytes, 0);
+  if (needed > getHeapStatistics().heap_size_limit)
+    throw new WholeFileClash("Both changed it, and merging it needs more memory than Node.js may use here.");
 }
 
 function unreadable(version: string, cause: Unreadable): WholeFileClash {

@@ -93,6 +93,14 @@ export class Package {
     return /^(application|text)\/(.*\+)?xml$/.test(this.contentType(name) ?? "");
   }
 
+  /** How much XML the stored parts unpack to. */
+  get xmlBytes(): number {
+    return this.names().reduce(
+      (sum, name) => sum + ((this.isXml(name) && this.#part(name).entry?.size) || 0),
+      0,
+    );
+  }
+
   bytes(name: string): Buffer {
     const { entry, content } = this.#part(name);
     return entry ? unpack(entry) : Buffer.from(content as string);
