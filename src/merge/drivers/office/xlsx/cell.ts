@@ -80,6 +80,10 @@ export function isFilled(cell: Content | undefined): boolean {
   return cell !== undefined && cell.type !== "blank";
 }
 
+export function isDate({ type, format }: Content & Partial<Cell>): boolean {
+  return type === "number" && isDateFormat(format?.properties.number?.value ?? "");
+}
+
 const DIGITS = 15;
 const MILLISECOND = 1 / 86_400_000;
 
@@ -92,7 +96,7 @@ export function isSameContent(a: Content & Partial<Cell>, b: Content): boolean {
   const [first, second] = [Number(a.text), Number(b.text)];
   if (first.toPrecision(DIGITS) === second.toPrecision(DIGITS)) return true;
   const distance = Math.abs(first - second);
-  if (isDateFormat(a.format?.properties.number?.value ?? "")) return distance <= MILLISECOND;
+  if (isDate(a)) return distance <= MILLISECOND;
   const isLong = [first, second].some((number) => Number(number.toPrecision(DIGITS)) !== number);
   return isLong && distance < 10 ** (Math.floor(Math.log10(Math.abs(first))) - DIGITS + 1) * 0.6;
 }

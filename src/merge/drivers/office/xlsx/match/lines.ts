@@ -1,7 +1,7 @@
 import type { Budget } from "../../../../budget.ts";
 import { findDuplicates, unpairDuplicateRenames } from "../../../../engine/duplicates.ts";
 import { Identity } from "../../../../engine/identity.ts";
-import { BY_GUESS, type Matching } from "../../../../engine/matching.ts";
+import { BY_CONTENT, BY_GUESS, BY_KEY, type Matching } from "../../../../engine/matching.ts";
 import { ABSENT, type Node } from "../../../../engine/node.ts";
 import { match } from "../../../../engine/pairing.ts";
 import { longestRising, range } from "../../../../engine/sequences.ts";
@@ -21,6 +21,8 @@ export interface LineRules {
   agree: boolean;
   /** Whether a line that the engine is unsure of is still the base's. `isInPlace` if the lines around it say so. */
   isRecognisable(siblings: Siblings, index: number, edited: LineNode, isInPlace: boolean): boolean;
+  /** Pairs of a base line and the writer's that are known by other means than the engine has. */
+  knownPairs?(side: Writer): Map<number, number>;
   /** Whether a pair that the engine is sure of may be wrong all the same. */
   isMisleading?(side: Writer, base: LineNode, edited: LineNode): boolean;
   /** Whether a base line holds only a cell or two outside any table, so that emptying it deletes no record. */
@@ -48,6 +50,7 @@ export interface LineMatch extends Writers<LinePairs> {
 export function matchLines(nodes: Sides<LineNode[]>, rules: LineRules, budget: Budget): LineMatch {
   const siblings = new Siblings(nodes, budget);
   const matchings = { theirs: match(siblings, "theirs"), mine: match(siblings, "mine") };
+  for (const side of WRITERS) pairKnown(matchings[side], rules);
   unpairDuplicateRenames(matchings);
   const [theirs, mine] = WRITERS.map((side) => pairLines(matchings[side], rules)) as [LinePairs, LinePairs];
   const runs = WRITERS.map((side) => ({
@@ -70,6 +73,23 @@ export function matchLines(nodes: Sides<LineNode[]>, rules: LineRules, budget: B
   return { theirs, mine, twins };
 }
 
+/** Better evidence overrules the engine's pairs, except those by key. */
+function pairKnown(matching: Matching, rules: LineRules): void {
+  const { siblings, side, toSide, toBase, evidence } = matching;
+  if (!rules.knownPairs || evidence.every((found) => found === BY_KEY)) return;
+  const [before, after] = [siblings.nodes.base, siblings.nodes[side]].map((nodes) => indexesByLine(nodes as LineNode[]));
+  const isKeyed = (index: number) => index !== ABSENT && matching.has(index) && evidence[index] === BY_KEY;
+  for (const [old, fresh] of rules.knownPairs(side)) {
+    const [index, at] = [before?.get(old) as number, after?.get(fresh) as number];
+    const rival = toBase[at] as number;
+    if (isKeyed(index) || isKeyed(rival)) continue;
+    if (rival !== ABSENT) matching.unpair(rival);
+    if (toSide[index] !== ABSENT) matching.unpair(index);
+    matching.pair(index, at, BY_CONTENT);
+    matching.doubtful[index] = 0;
+  }
+}
+
 function pairLines(matching: Matching, rules: LineRules): LinePairs {
   const { siblings, side } = matching;
   const [before, after] = [siblings.nodes.base as LineNode[], siblings.nodes[side] as LineNode[]];
@@ -83,7 +103,7 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
     const isGuess = matching.evidence[index] === BY_GUESS;
     const isSure =
       (matching.isUntouched(index) ? !matching.doubtful[index] : identity.isSure(index)) ||
-      (isGuess && !matching.doubtful[index] && rules.isRecognisable(siblings, index, edited, false));
+      (!matching.doubtful[index] && (isGuess || isFramed(matching, index)) && rules.isRecognisable(siblings, index, edited, isFramed(matching, index)));
     if (isGuess && !isSure && !matching.doubtful[index]) {
       guesses.push(index);
       return;
@@ -136,6 +156,15 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
   }
   for (const fresh of news.slice(used)) toSide.push(fresh);
   return { toSide, length, unsure };
+}
+
+/** Whether the lines on both sides of a pair are as they were. */
+function isFramed(matching: Matching, index: number): boolean {
+  const { toSide, toBase } = matching;
+  return [-1, 1].every((step) => {
+    const [old, fresh] = [index + step, (toSide[index] as number) + step];
+    return old in toSide ? toSide[old] === fresh && matching.isUntouched(old) : !(fresh in toBase);
+  });
 }
 
 function indexesByLine(nodes: LineNode[]): Map<number, number> {

@@ -1,8 +1,10 @@
+import type { Budget } from "../../../../budget.ts";
 import type { Fields, Kind } from "../../../../engine/node.ts";
 import { countShared } from "../../../../engine/words.ts";
 import { allSides, mapSides, type Side, type Sides } from "../../../../sides.ts";
 import { columnName } from "../address.ts";
-import { type Cell, cellAt, type Grid, isFilled, markOf } from "../cell.ts";
+import { type Cell, cellAt, type Grid, isDate, isFilled, markOf } from "../cell.ts";
+import { agreeingColumns } from "./agreement.ts";
 import type { LineNode, LineRules } from "./lines.ts";
 
 const ROW: Kind = { name: "row", order: "listed", isUniqueByKey: true, duplicates: "both" };
@@ -17,16 +19,22 @@ interface Lines {
   rules: Omit<LineRules, "agree">;
 }
 
-/** The first of the top rows that has nearly as many texts as any. Undefined if none starts a table. */
+/** The first of the top rows that has nearly as many titles as any. Undefined if none starts a table. */
 function headerRow({ rows }: Grid): number | undefined {
   const counts: [row: number, texts: number, cells: number][] = [];
   for (let row = 0; row < rows.length && counts.length < HEADER_WITHIN_ROWS; row++) {
     const cells = rows[row]?.cells.filter(isFilled) ?? [];
-    if (cells.length > 0)
-      counts.push([row, cells.filter(({ type }) => type === "text").length, cells.length]);
+    const periods = cells.filter(isPeriod).length;
+const titles = cells.filter(({ type }) => type === "text").length + (periods > 1 && periods >= cells.length - 2 ? periods : 0);
+if (cells.length > 0) counts.push([row, titles, cells.length]);
   }
   const most = Math.max(...counts.map(([, texts]) => texts));
   return counts.find(([, texts, cells]) => texts > most / 2 && texts * 2 >= cells)?.[0];
+}
+
+/** A year or a date, as models have over their columns. */
+function isPeriod(cell: Cell): boolean {
+  return isDate(cell) || (cell.type === "number" && /^(19|20)\d\d$/.test(cell.text));
 }
 
 /** The share of the first list's values that the second still has. */
@@ -48,7 +56,7 @@ interface ColumnNode extends LineNode {
 }
 
 /** Columns are known by their headers, and otherwise by their cells in any order. */
-export function columnLines(grids: Sides<Grid>): Lines {
+export function columnLines(grids: Sides<Grid>, budget: Budget): Lines {
   const nodes = mapSides(grids, columnNodes);
   const shareOf = (a: LineNode, b: LineNode | undefined) =>
     b ? keptShare((a as ColumnNode).marks, (b as ColumnNode).marks) : 0;
@@ -57,11 +65,12 @@ export function columnLines(grids: Sides<Grid>): Lines {
     rules: {
       isRecognisable(siblings, index, edited, isInPlace) {
         const base = siblings.node("base", index) as ColumnNode;
-        const keepsTexts = keptShare(base.texts, (edited as ColumnNode).texts) === 1;
+        const keepsTexts = base.texts.length > 0 && keptShare(base.texts, (edited as ColumnNode).texts) === 1;
         return isInPlace
           ? keepsTexts || base.marks.length === 1 || shareOf(base, edited) >= 0.5
           : shareOf(base, edited) >= 0.75;
       },
+      knownPairs: (side) => agreeingColumns(grids.base, grids[side], budget),
       // The header has moved, and the cells have stayed.
       isMisleading: (side, base, edited) =>
         base.line !== edited.line &&
@@ -145,7 +154,9 @@ class RowNode implements LineNode, Fields {
     const { grid, columns, indexes } = this.#table;
     const cell = cellAt(grid, this.line, columns[indexes.get(name) ?? -1] ?? -1);
     // A formula tells nothing of which record it is in.
-    return cell && cell.type !== "formula" ? markOf(cell) : "";
+    if (!cell || cell.type === "formula") return "";
+    // The engine knows a date by its spelling, and takes other numbers for amounts.
+    return isDate(cell) ? `2000-01-01 ${markOf(cell)}` : markOf(cell);
   }
 
   cells(): (Cell | undefined)[] {

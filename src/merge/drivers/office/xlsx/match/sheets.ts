@@ -86,7 +86,7 @@ function matchGrids(
 ): Pick<SheetMatch, "rows" | "columns"> {
   const { agree, budget } = clashes;
   const name = sheet.versions.base?.name ?? sheet.name;
-  const across = columnLines(grids);
+  const across = columnLines(grids, budget);
   const columnMatch = matchLines(across.nodes, { ...across.rules, agree }, budget);
   const columns = new Axis("columns", grids, columnMatch, name, clashes);
   const shared = columnMatch.theirs.toSide
