@@ -30,7 +30,7 @@ interface Part {
 
 export const CONTENT_TYPES = "[Content_Types].xml";
 const RELATIONSHIPS_TYPE = "application/vnd.openxmlformats-package.relationships+xml";
-const NO_RELATIONSHIPS = `${XML_DECLARATION}<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>`;
+const NO_RELATIONSHIPS = `${XML_DECLARATION}<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"></Relationships>`;
 
 /**
  * The parts of an Office file, named as in `xl/workbook.xml`, in any letter case. The package itself is the part "".
@@ -187,15 +187,18 @@ export class Package {
     const existing = this.relationships(name);
     const same = existing.find((found) => found.typeUri === typeUri && found.target === target);
     if (same && !id) return same.id;
-    const taken = new Set(existing.map((found) => found.id));
-    for (let number = taken.size + 1; !id || taken.has(id); number++) id = `rId${number}`;
+    const isTaken = () => existing.some((found) => found.id === id);
+    for (let number = existing.length + 1; !id || isTaken(); number++) id = `rId${number}`;
     const Target = isExternal ? target : posix.relative(posix.dirname(`/${name}`), `/${target}`);
     const TargetMode = isExternal ? "External" : undefined;
     const added = writeElement("Relationship", { Id: id, Type: typeUri, Target, TargetMode });
     const list = relationshipsPart(name);
-    const root = parseXml(this.has(list) ? this.text(list) : NO_RELATIONSHIPS);
-    const text = splice(root.document, [replacing(root, withContent(root, root.content + added))]);
-    this.set(list, text, RELATIONSHIPS_TYPE);
+    // A sheet may gain thousands of links, so the list is not parsed again for each.
+    const text = existing.length > 0 ? this.text(list) : NO_RELATIONSHIPS;
+    const end = text.lastIndexOf("</Relationships");
+    this.set(list, text.slice(0, end) + added + text.slice(end), RELATIONSHIPS_TYPE);
+    const relationship = { id, type: posix.basename(typeUri), typeUri, target, isExternal };
+    this.#part(list).relationships = [...existing, relationship];
     return id;
   }
 
