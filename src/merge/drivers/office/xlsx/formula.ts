@@ -27,7 +27,7 @@ const STRING = '"(?:[^"]|"")*"';
 const SHEET = String.raw`'(?:[^']|'')+'|(?:\[\d+\])?${WORD}(?::${WORD})?|#REF`;
 const [COLUMN, ROW] = [String.raw`\$?[A-Za-z]{1,3}`, String.raw`\$?\d{1,7}`];
 const AREA = String.raw`(?:${COLUMN}${ROW}(?::${COLUMN}${ROW})?|${COLUMN}:${COLUMN}|${ROW}:${ROW})(?![\p{L}\p{N}_.(\[!])`;
-const BRACKETS = String.raw`\[(?:[^\[\]']|'.|\[(?:[^\]']|'.)*\])*\]`;
+const BRACKETS = String.raw`\[(?:[^\[\]']|'.|\[(?:[^\[\]']|'.)*\])*\]`;
 /** Strings, words and a table's columns are matched only so that nothing inside them is taken for a reference. */
 const TOKEN = new RegExp(`${STRING}|(${SHEET})!(${AREA}|${BROKEN})?|(${AREA})|${BRACKETS}|${WORD}`, "gu");
 const CORNER = /^(\$?)([A-Za-z]*)(\$?)(\d*)$/;

@@ -51,7 +51,8 @@ function sampleOf({ rows }: Grid): Marked[][] {
 /** The row that each value is in, or null if it is in several. */
 function ownersOf(rows: Marked[][]): Map<string, Marked[] | null> {
   const owners = new Map<string, Marked[] | null>();
-  for (const row of rows) for (const { mark } of row) owners.set(mark, owners.has(mark) && owners.get(mark) !== row ? null : row);
+  for (const row of rows)
+    for (const { mark } of row) owners.set(mark, owners.has(mark) && owners.get(mark) !== row ? null : row);
   return owners;
 }
 
@@ -60,7 +61,10 @@ class Votes<T> {
   readonly #backward = new Map<T, Map<T, number>>();
 
   add(old: T, fresh: T): void {
-    for (const [all, from, to] of [[this.#forward, old, fresh], [this.#backward, fresh, old]] as const) {
+    for (const [all, from, to] of [
+      [this.#forward, old, fresh],
+      [this.#backward, fresh, old],
+    ] as const) {
       const counts = all.get(from) ?? new Map<T, number>();
       all.set(from, counts.set(to, (counts.get(to) ?? 0) + 1));
     }

@@ -77,7 +77,9 @@ export function matchLines(nodes: Sides<LineNode[]>, rules: LineRules, budget: B
 function pairKnown(matching: Matching, rules: LineRules): void {
   const { siblings, side, toSide, toBase, evidence } = matching;
   if (!rules.knownPairs || evidence.every((found) => found === BY_KEY)) return;
-  const [before, after] = [siblings.nodes.base, siblings.nodes[side]].map((nodes) => indexesByLine(nodes as LineNode[]));
+  const [before, after] = [siblings.nodes.base, siblings.nodes[side]].map((nodes) =>
+    indexesByLine(nodes as LineNode[]),
+  );
   const isKeyed = (index: number) => index !== ABSENT && matching.has(index) && evidence[index] === BY_KEY;
   for (const [old, fresh] of rules.knownPairs(side)) {
     const [index, at] = [before?.get(old) as number, after?.get(fresh) as number];
@@ -103,7 +105,9 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
     const isGuess = matching.evidence[index] === BY_GUESS;
     const isSure =
       (matching.isUntouched(index) ? !matching.doubtful[index] : identity.isSure(index)) ||
-      (!matching.doubtful[index] && (isGuess || isFramed(matching, index)) && rules.isRecognisable(siblings, index, edited, isFramed(matching, index)));
+      (!matching.doubtful[index] &&
+        (isGuess || isFramed(matching, index)) &&
+        rules.isRecognisable(siblings, index, edited, isFramed(matching, index)));
     if (isGuess && !isSure && !matching.doubtful[index]) {
       guesses.push(index);
       return;

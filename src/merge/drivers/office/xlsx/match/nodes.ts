@@ -10,6 +10,7 @@ import type { LineNode, LineRules } from "./lines.ts";
 const ROW: Kind = { name: "row", order: "listed", isUniqueByKey: true, duplicates: "both" };
 const COLUMN: Kind = { name: "column", order: "listed", isRenamable: true, duplicates: "one" };
 const HEADER_WITHIN_ROWS = 10;
+const MIN_KEPT_CELLS = 3;
 const IDENTIFYING_LENGTH = 8;
 /** A column is known by this many of its cells. */
 const SAMPLE_CELLS = 1000;
@@ -25,8 +26,10 @@ function headerRow({ rows }: Grid): number | undefined {
   for (let row = 0; row < rows.length && counts.length < HEADER_WITHIN_ROWS; row++) {
     const cells = rows[row]?.cells.filter(isFilled) ?? [];
     const periods = cells.filter(isPeriod).length;
-const titles = cells.filter(({ type }) => type === "text").length + (periods > 1 && periods >= cells.length - 2 ? periods : 0);
-if (cells.length > 0) counts.push([row, titles, cells.length]);
+    const titles =
+      cells.filter(({ type }) => type === "text").length +
+      (periods > 1 && periods >= cells.length - 2 ? periods : 0);
+    if (cells.length > 0) counts.push([row, titles, cells.length]);
   }
   const most = Math.max(...counts.map(([, texts]) => texts));
   return counts.find(([, texts, cells]) => texts > most / 2 && texts * 2 >= cells)?.[0];
@@ -120,6 +123,10 @@ function keepsFormat(before: Cell | undefined, after: Cell | undefined, base: Gr
   );
 }
 
+function isStrayRow({ rows }: Grid, row: number): boolean {
+  return rows[row]?.cells.filter(isFilled).length === 1 && !rows[row - 1]?.cells.some(isFilled);
+}
+
 /** What the rows of one version share. */
 interface Table {
   grid: Grid;
@@ -202,6 +209,8 @@ export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
         const { recordKey, ownWords, wordsOf } = siblings;
         const hasOtherKey = recordKey?.of(base) !== recordKey?.of(edited);
         if (hasOtherKey && recordKey?.reason === "name") return false;
+        // A header or a title is no record, so other words there replace nothing.
+        if (isInPlace && (!base.fields || isStrayRow(grids.base, base.line))) return true;
         const after = (edited as RowNode).cells();
         const filled = base
           .cells()
@@ -210,13 +219,12 @@ export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
         const keepsTexts = changed.every(({ cell }) => cell.type !== "text");
         const keepsSome = changed.length < filled.length || filled.length === 1;
         if (isInPlace && keepsTexts && keepsSome && !hasOtherKey) return true;
+        if (isInPlace && changed.length === 1 && filled.length >= MIN_KEPT_CELLS + 1) return true;
         // One label was reworded, beside values that no other row has.
         const words = wordsOf(edited);
         return changed.length === 1 && filled.length > 1 && countShared(ownWords.of(index), words) > 0;
       },
-      isStray: (old) =>
-        grids.base.rows[old]?.cells.filter(isFilled).length === 1 &&
-        !grids.base.rows[old - 1]?.cells.some(isFilled),
+      isStray: (old) => isStrayRow(grids.base, old),
       wasCleared: (side, old, line) =>
         shared.some((column) =>
           keepsFormat(

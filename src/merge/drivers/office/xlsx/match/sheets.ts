@@ -14,6 +14,8 @@ import { columnLines, keptShare, rowLines } from "./nodes.ts";
 import { type Indexes, mergedOrder } from "./order.ts";
 
 const SHEET: Kind = { name: "sheet", order: "listed", isRenamable: true };
+/** Empty rows above the last count too. */
+const STEPS_PER_ROW = 10;
 const SAMPLE_CELLS = 5000;
 /** A sheet under a new name is the old one if it keeps this share of its cells. */
 const RENAME_SHARE = 0.75;
@@ -86,6 +88,7 @@ function matchGrids(
 ): Pick<SheetMatch, "rows" | "columns"> {
   const { agree, budget } = clashes;
   const name = sheet.versions.base?.name ?? sheet.name;
+  for (const { rows } of allSides(grids)) budget.spend(rows.length * STEPS_PER_ROW);
   const across = columnLines(grids, budget);
   const columnMatch = matchLines(across.nodes, { ...across.rules, agree }, budget);
   const columns = new Axis("columns", grids, columnMatch, name, clashes);

@@ -40,6 +40,8 @@ export interface CellContext {
   epoch: number;
   cellCount: number;
   copiedCharacters: number;
+  /** How many more XML elements the sheets may have outside their rows. */
+  elements: number;
 }
 
 export function readSharedStrings(xml: string, styles: Styles): StoredText[] {

@@ -33,7 +33,11 @@ export function readDrawings(pkg: Package, part: string): Item[] {
       kind: chartPart ? "chart" : element.child("xdr:pic") ? "picture" : "shape",
       range: from ? cellName(...from) : "",
       end: to && cellName(...to),
-      formulas: [],
+      ...withSlots(
+        element
+          .descendants("xdr:sp")
+          .flatMap((shape) => (shape.attributes.textlink ? slotIn(part, shape, "textlink") : [])),
+      ),
       facts: { ...sizeOf(element), text: textOf(element), image: image && hash("sha1", pkg.bytes(image)) },
       fingerprint: looks.join(" "),
       element,

@@ -24,6 +24,7 @@ const LABELS: Record<string, string> = {
   "x14:conditionalFormattings": "extended conditional formats",
   "mc:AlternateContent": "controls",
 };
+const CONTROL_LINK = /(?<=<\w+:Fmla(?:Link|Range))>([^<]*)/g;
 const HOLDS_FORMULA = /^xm:(f|sqref)$/;
 const RANGE_ATTRIBUTES = ["ref", "sqref"];
 const WITHOUT_REFERENCES: CanonicalRules = {
@@ -38,10 +39,11 @@ export function readSheetExtras(source: ItemSource): Item[] {
   const { pkg, part } = source;
   const pivots = pkg.related(part, "pivotTable").map((name) => readPivotTable(pkg, name));
   const shapes = legacyDrawingOf(pkg, part, source.root)?.text.match(LEGACY_SHAPE) ?? [];
-  const controls = shapes
-    .filter((shape) => !isNoteShape(shape))
-    .map((shape) => shape.replace(/<[^>]*>|\s/g, ""));
-  const buttons = controls.length > 0 ? [extra("buttons", part, controls.join())] : [];
+  const controls = shapes.filter((shape) => !isNoteShape(shape)).join("");
+  // The cells that they are linked to have no slots, so a merge that moves those cells is refused.
+  const formulas = Array.from(controls.matchAll(CONTROL_LINK), ([, formula = ""]) => formula);
+  const texts = controls.replace(CONTROL_LINK, ">").replace(/<[^>]*>|\s/g, "");
+  const buttons = controls ? [{ ...extra("buttons", part, texts), formulas }] : [];
   return [...unknownElements(source), ...unknownParts(pkg, part), ...pivots, ...buttons];
 }
 

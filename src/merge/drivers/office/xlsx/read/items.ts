@@ -3,6 +3,7 @@ import { canonical } from "../../canonical.ts";
 import { settingAttributes, writeElement } from "../../write-xml.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
 import { type Area, areaName, cellArea, columnName, contains, type Direction } from "../address.ts";
+import { markOf } from "../cell.ts";
 import { areasIn, copied } from "../formula.ts";
 import { factsOf, type Item, type ItemSource, type Slot, slotIn, withSlots } from "../item.ts";
 import { storedText } from "./cells.ts";
@@ -41,10 +42,11 @@ export function readItems(source: ItemSource): Item[] {
     element,
     part,
   });
+  const targets = new Map(pkg.relationships(part).map(({ id, target }) => [id, target]));
   const links = (root.child("hyperlinks")?.children ?? []).map((element) => {
     const link = plain("link", element);
     const { location, "r:id": id } = element.attributes;
-    const target = pkg.relationship(part, id)?.target;
+    const target = targets.get(id ?? "");
     if (target && !target.startsWith("#"))
       link.facts.address = target.replace(/\/$/, "") + (location ? `#${location}` : "");
     else link.formulas = [(target ?? location ?? "").replace(/^#/, "")];
@@ -193,9 +195,8 @@ function readTable({ pkg, styles }: ItemSource, part: string): Item {
   facts.name = displayName;
   facts.displayName = undefined;
   for (const { attributes, children } of element.child("tableColumns")?.children ?? []) {
-    const calculates = children.some(({ name }) => name === "calculatedColumnFormula")
-      ? "calculated"
-      : undefined;
+    const formula = children.find(({ name }) => name === "calculatedColumnFormula")?.text;
+    const calculates = formula && markOf({ type: "formula", text: formula });
     const summary = [attributes.totalsRowFunction, calculates].filter(Boolean).join(" ");
     if (summary) facts[`column ${attributes.name}`] = summary;
   }

@@ -1,4 +1,4 @@
-import { damaged } from "../../limits.ts";
+import { damaged, MAX_ELEMENTS } from "../../limits.ts";
 import type { Package } from "../../package.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
 import { type Area, LAST_LINE } from "../address.ts";
@@ -55,8 +55,12 @@ export function readWorkbook(pkg: Package): Workbook {
     .related(pkg.main, "sharedStrings")
     .flatMap((part) => readSharedStrings(pkg.text(part), styles));
   const epoch = isOn(root.child("workbookPr")?.attributes.date1904) ? 24_107 : 25_569;
-  const context = { styles, strings, epoch, cellCount: 0, copiedCharacters: 0 };
-  const sheets = (root.child("sheets")?.children ?? []).map((entry) => readSheet(pkg, entry, context));
+  const context = { styles, strings, epoch, cellCount: 0, copiedCharacters: 0, elements: MAX_ELEMENTS };
+  const entries = root.child("sheets")?.children ?? [];
+  const parts = entries.map(({ attributes }) => pkg.relationship(pkg.main, attributes["r:id"])?.target);
+  if (parts.includes(undefined) || new Set(parts).size < parts.length)
+    throw damaged("it lacks one of its sheets");
+  const sheets = entries.map((entry, at) => readSheet(pkg, entry, parts[at] as string, context));
   if (new Set(sheets.map(({ name }) => name.toLowerCase())).size < sheets.length)
     throw damaged("two of its sheets have one name");
   const items = readWorkbookExtras({ pkg, part: pkg.main, root, styles });
@@ -68,15 +72,13 @@ export function readWorkbook(pkg: Package): Workbook {
   return { pkg, root, sheets, items, styles, epoch, ...programOf(pkg, root) };
 }
 
-function readSheet(pkg: Package, entry: XmlElement, context: CellContext): Sheet {
-  const { name = "", state = "visible", "r:id": id } = entry.attributes;
-  const part = pkg.relationship(pkg.main, id)?.target;
-  if (!part) throw damaged(`it lacks the sheet ${JSON.stringify(name)}`);
+function readSheet(pkg: Package, entry: XmlElement, part: string, context: CellContext): Sheet {
+  const { name = "", state = "visible" } = entry.attributes;
   const xml = pkg.text(part);
   const open = /<sheetData\s*>/.exec(xml);
   const [start, end] = open ? [open.index + open[0].length, xml.lastIndexOf("</sheetData")] : [0, 0];
   if (end < start) throw damaged(`the sheet ${JSON.stringify(name)} is cut short`);
-  const root = parseXml(xml.slice(0, start) + xml.slice(end));
+  const root = parseXml(xml.slice(0, start) + xml.slice(end), context);
   const { styles } = context;
   return {
     name,
