@@ -125,6 +125,23 @@ describe.skipIf(lacksOfficePrograms())("the parts of a workbook", () => {
     }
   });
 
+  test("a pivot table follows its source, and is marked to refresh", async () => {
+    const code = `from openpyxl.pivot.cache import CacheDefinition, CacheField, CacheSource, SharedItems, WorksheetSource
+from openpyxl.pivot.table import DataField, Location, PivotField, TableDefinition
+pivot = TableDefinition(name="Counts", cacheId=1, dataCaption="Values", location=Location("E3:E4", 1, 1, 0), pivotFields=[PivotField(), PivotField(dataField=True)], dataFields=[DataField(fld=1)])
+pivot.cache = CacheDefinition(cacheSource=CacheSource("worksheet", worksheetSource=WorksheetSource(ref="A1:B4", sheet="Data")), cacheFields=[CacheField(name=n, sharedItems=SharedItems()) for n in ("Item", "Count")])
+s.add_pivot(pivot)`;
+    await runSnippets([{ from: file("plain"), code, to: file("pivot") }]);
+    await merges("plain", "pivot", "plainLonger");
+    const value =
+      "[[p.location.ref, p.cache.cacheSource.worksheetSource.ref, p.cache.refreshOnLoad] for p in s._pivots]";
+    const expected = [["E4:E5", "A1:B5", true]];
+    expect(await runSnippets([0, 1].map((way) => ({ from: file(way), value })))).toEqual([
+      expected,
+      expected,
+    ]);
+  });
+
   test("shared formulas and a validation in an extension follow their rows", async () => {
     const validation = `<extLst><ext uri="{CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF}" xmlns:x14="http://schemas.microsoft.com/office/spreadsheetml/2009/9/main"><x14:dataValidations count="1" xmlns:xm="http://schemas.microsoft.com/office/excel/2006/main"><x14:dataValidation type="list"><x14:formula1><xm:f>Data!$A$2:$A$4</xm:f></x14:formula1><xm:sqref>F4</xm:sqref></x14:dataValidation></x14:dataValidations></ext></extLst></worksheet>`;
     const asExcel = (xml) =>

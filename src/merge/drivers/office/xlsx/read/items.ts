@@ -206,11 +206,16 @@ function readTable({ pkg, styles }: ItemSource, part: string): Item {
 export function readName(element: XmlElement, part: string): Item {
   const { name = "", hidden, comment } = element.attributes;
   const facts = { hidden: isOn(hidden) ? "1" : undefined, comment: comment || undefined };
+  const slots = [slotIn(part, element)];
+  // exceljs drops the `$` before the rows of a print area.
+  const formula =
+    name === "_xlnm.Print_Area" ? element.text.replace(/(\$[A-Z]+)(\d)/g, "$1$$$2") : element.text;
   return {
     kind: "name",
     key: name.toLowerCase(),
     range: "",
-    ...withSlots([slotIn(part, element)]),
+    formulas: [formula],
+    slots,
     facts,
     element,
     part,
