@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { cpSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -242,6 +242,8 @@ describe.skipIf(lacksOfficePrograms())("Office files merge", () => {
     const { exit, conflicts, hint } = await a.json("submit", "-m", "Edit");
     expect([exit, conflicts[0].reason]).toEqual([3, expect.stringContaining(reason)]);
     expect(hint).toContain("to keep your file");
+    const files = [{ path: BOOK, lfs: { oid: hash("sha256", bad), size: bad.length } }];
+    await expect(project.commit({ message: "Edit", base: 1, files })).rejects.toThrow(reason);
     expect([a.bytes(BOOK).equals(bad), a.bytes(conflicts[0].theirs)]).toEqual([true, b.bytes(BOOK)]);
     await a.resolve("theirs", BOOK);
     expect(a.bytes(BOOK)).toEqual(await bytesAt(project, BOOK));

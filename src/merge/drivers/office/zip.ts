@@ -26,13 +26,15 @@ const DIRECTORY_END = Buffer.from("PK\x05\x06", "latin1");
 const DIRECTORY_ENTRY = 0x02014b50;
 const IN_ZIP64 = 0xffffffff;
 const COMPOUND_FILE = Buffer.from("d0cf11e0a1b11ae1", "hex");
+/** As bytes, because Node searches for UTF-16 text without end in a buffer that starts at an odd address. */
+const ENCRYPTED_STREAM = Buffer.from("EncryptedPackage", "utf16le");
 const ENCRYPTED = "is encrypted";
 
 /** Lists the files without unpacking any. fflate's reader gives neither their packed bytes nor their checksums. */
 export function readZip(bytes: Buffer): ZipEntry[] {
   if (bytes.length > MAX_FILE_BYTES) throw tooLarge(`it has over ${inMib(MAX_FILE_BYTES)}`);
   if (bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE)) {
-    const isEncrypted = bytes.includes("EncryptedPackage", 0, "utf16le");
+    const isEncrypted = bytes.includes(ENCRYPTED_STREAM);
     throw new Unreadable(isEncrypted ? ENCRYPTED : "is in the old binary format of Office 97 to 2003");
   }
   let entries: ZipEntry[];
