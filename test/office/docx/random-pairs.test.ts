@@ -56,8 +56,11 @@ test.skipIf(lacksOfficePrograms())(
     }));
     const results = await mergePairs(pairs, folder);
 
-    const wrong = results.filter(({ faults, clash, refusal }) => faults.length > 0 || (clash && !refusal));
-    const needless = results.filter(({ files }) => !files.merged);
+    // A pair with one clash more than it was made to have is a needless conflict, and its winner takes that place too.
+    const needless = results.filter(({ files, refusal }) => !files.merged || refusal?.clashes.length > 1);
+    const wrong = results.filter(
+      (pair) => !needless.includes(pair) && (pair.faults.length > 0 || (pair.clash && !pair.refusal)),
+    );
     const clashing = results.filter(({ clash }) => clash);
     if (process.env.CAIRN_TEST_PAIRS)
       console.warn(

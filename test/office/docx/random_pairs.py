@@ -103,7 +103,8 @@ def choices(editor, dice, words):
         yield "add", [], [p, gap], [["add_paragraph", where, words.sentence()]]
         if not (p.style or "").startswith("List"):
             yield "picture", [], [p, gap], [["add_picture", where, dice.randint(100, 250), dice.randint(40, 250)]]
-            yield "heading", [gap, "order"], [p], [["add_paragraph", where, words.name(), "Heading 2"]] * bool(editor.style("Heading 2"))
+            if editor.style("Heading 2"):
+                yield "heading", [gap, "order"], [p], [["add_paragraph", where, words.name(), "Heading 2"]]
             yield "break", [gap], [p], [["add_page_break", where]]
             yield "style", [("style", p)], [p], [["restyle", where, dice.choice(["Callout", "Aside"])]]
             if after.tag == qn("w:p"):
@@ -142,7 +143,7 @@ def choices(editor, dice, words):
             yield "shorten", [*own, ("length", p)], [p], [["delete_sentence", sentence]]
     for p, where in texts.items():
         if p.getparent().tag in (qn("w:footnote"), qn("w:comment")) and is_unique(where):
-            yield "note", [p], [], [["replace", where, where.split()[-1], "after all."]]
+            yield "note", [p.getparent()], [], [["replace", where, where.split()[-1], "after all."]]
     for table in editor.body.iterchildren(qn("w:tbl")):
         rows = table.tr_lst
         names = [text_of(row.tc_lst[0].p_lst[0]) for row in rows]

@@ -88,6 +88,9 @@ export function withCarrierXml(carrier: Format, merged: Format, keepsUnstable: b
   if (keepsUnstable ? carrier.meaning === merged.meaning : carrier.detail === merged.detail) return carrier;
   const isKept = ({ key, meaning, isUnstable }: Setting) =>
     merged.get(key) === meaning || (keepsUnstable && isUnstable);
+  // A table's width may only have repeated the sum of its columns.
+  const stillRepeats = ({ key }: Setting) =>
+    key !== "tblPr/tblW" || carrier.get("tblGrid") === merged.get("tblGrid");
   const hasSameStyle = ["pPr/pStyle", "pPr/numPr", "tblPr/tblStyle"].every(
     (key) => carrier.get(key) === merged.get(key),
   );
@@ -96,6 +99,6 @@ export function withCarrierXml(carrier: Format, merged: Format, keepsUnstable: b
       ...[...merged.settings.values()].filter(({ isUnstable }) => !(keepsUnstable && isUnstable)),
       ...[...carrier.settings.values()].filter(isKept),
     ],
-    hasSameStyle ? carrier.repeated : merged.repeated,
+    (hasSameStyle ? carrier : merged).repeated.filter(stillRepeats),
   );
 }
