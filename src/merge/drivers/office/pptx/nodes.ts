@@ -165,16 +165,9 @@ function propertyNodes(base: Item, item: Item, { isRewritten, isShifted }: Circu
     isShifted || pairs.some(({ fresh, state }) => fresh.name === "font" && state === "edited");
   return pairs.map(({ old, fresh, state }) => {
     if (state === "same") return propertyNode(old, state);
-    const reasons = [
-      !isRewritten,
-      isExplained || (fresh.anchors && base.text !== item.text),
-      !looksAlike(old.look ?? {}, fresh.look ?? {}),
-    ];
-    return propertyNode(
-      fresh,
-      state,
-      reasons.reduce((weight, holds) => 2 * weight + (holds ? 1 : 0), 0),
-    );
+    const hasCause = isExplained || (fresh.anchors && base.text !== item.text);
+    const looksNew = !looksAlike(old.look ?? {}, fresh.look ?? {});
+    return propertyNode(fresh, state, (isRewritten ? 0 : 4) + (hasCause ? 2 : 0) + (looksNew ? 1 : 0));
   });
 }
 
@@ -224,7 +217,8 @@ function choose(nodes: Sides<PropertyNode>, report: Report): PropertyNode | unde
   const edited = [theirs, mine].find(({ state }) => state === "edited");
   if (edited && look) return edited;
   // One program respells one thing in one way, so a difference that no other edit explains is an edit.
-  const isExplained = anchors || isDerived || isMadeOnDemand || (look && theirs.weight !== mine.weight);
+  const isExplained =
+    anchors || isDerived || isMadeOnDemand || (look && Math.max(theirs.weight, mine.weight) > 0);
   if (!edited && (isExplained || report.agree)) return mine.weight > theirs.weight ? mine : theirs;
   return nodes[
     report.clash(

@@ -1,6 +1,7 @@
 import type { XmlElement } from "../../xml.ts";
 import { isOn, type Look } from "../look.ts";
 import type { Item } from "../model.ts";
+import { childrenIn } from "../slots.ts";
 import type { Design } from "./design.ts";
 import { newItem } from "./exact.ts";
 import type { Page } from "./text.ts";
@@ -18,9 +19,11 @@ export function readChart(reference: XmlElement | undefined, { deck, part: slide
   const item = newItem({ type: "chart", deck, part, element, label: "", text, children: [] }, (reader) => {
     const title = titleOf(chart);
     // A chart of one series is titled with its name, and LibreOffice writes that down.
-    const isAutomatic = series.length === 1 && title === valuesIn(series[0]?.child("c:tx"));
-    const titleSlot = { path: ["c:chart"], children: ["c:title", "c:autoTitleDeleted"] };
-    reader.add("title", titleSlot, { look: { title: isAutomatic ? "" : title }, shown: title });
+    const automatic = series.length === 1 ? valuesIn(series[0]?.child("c:tx")) : "";
+    const look = { title: title === automatic ? "" : title };
+    const slot = { path: ["c:chart"], children: ["c:title", "c:autoTitleDeleted"] };
+    const exact = reader.exact(childrenIn(element, slot)) + (deck.spellsOut && !look.title ? automatic : "");
+    reader.add("title", slot, { exact, look, shown: title, anchors: look.title ? undefined : [look] });
     const legend = chart?.child("c:legend");
     const position = legend ? (legend.child("c:legendPos")?.attributes.val ?? "r") : "none";
     reader.add("legend", { path: ["c:chart"], children: ["c:legend"] }, { look: { position } });

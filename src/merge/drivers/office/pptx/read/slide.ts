@@ -105,7 +105,8 @@ export function layoutKey(deck: Deck, layout: string): string {
   const { pkg } = deck;
   const [master = ""] = pkg.related(layout, "slideMaster");
   const name = pkg.xml(layout).child("p:cSld")?.attributes.name;
-  if (deck.spellsOut) return `${name} ${exactPart(deck, layout)}`;
+  // LibreOffice makes a master of each layout, and fills the layouts themselves with whatever comes to hand.
+  if (deck.spellsOut) return `${name} ${exactPart(deck, master)}`;
   const [theme] = pkg.related(master, "theme");
   return `${name} ${theme && pkg.xml(theme).attributes.name}`;
 }

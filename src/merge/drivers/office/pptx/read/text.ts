@@ -83,12 +83,14 @@ function readProperties(reader: PropertyReader, design: Design, inherited: Inher
   // LibreOffice gives an empty paragraph a format of its own, which must not outlast the first words.
   const empty = text === "";
   const emptiness = spellsOut && empty ? "empty" : "";
+  // Each level inherits another font.
+  const level = spellsOut ? String(levelOf(element)) : "";
 
   const marks = looks.flatMap(({ at, font }) =>
     Object.entries(font).map(([name, value]) => [`${at} ${name}`, value]),
   );
   reader.add("text", undefined, {
-    exact: exacts.length > 1 ? JSON.stringify([text, exacts]) : text,
+    exact: exacts.length > 1 ? JSON.stringify([text, exacts, level]) : text,
     look: {
       text,
       stretches: looks.map(({ at }) => at).join(),
@@ -102,7 +104,7 @@ function readProperties(reader: PropertyReader, design: Design, inherited: Inher
       : undefined,
   });
   reader.add("font", undefined, {
-    exact: exacts.length > 1 ? MIXED : emptiness || (exacts[0]?.font ?? ""),
+    exact: exacts.length > 1 ? MIXED : emptiness || (exacts[0]?.font ?? "") + level,
     look: { empty, mixed: looks.length > 1, ...(looks.length === 1 && looks[0]?.font) },
     spelledOut: spellsOut ? fontOf(element.child("a:r")).xml(design) : undefined,
   });

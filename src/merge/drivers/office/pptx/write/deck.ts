@@ -38,6 +38,7 @@ export function writeDeck(plan: Plan, carrier: Deck): Package {
   for (const { deck } of plan.versions.slice(0, 2))
     if (deck !== carrier) output.addDefinitions(deck, commented.has(deck));
   for (const slide of slides) checkReferences(slide, output);
+  numberParts(pkg, [...output.slideParts.values()]);
   return pkg;
 }
 
@@ -167,4 +168,26 @@ function checkReferences(plan: Plan, { pkg, slideParts }: Output): void {
     !plan.versions.some(({ element }) => namesMissingShape(element))
   )
     throw new CannotCombine([label], "a connector or an animation needs a deleted shape");
+}
+
+/** LibreOffice takes the number in a part's name for the slide that a link leads to, so names must follow the order. */
+function numberParts(pkg: Package, slides: string[]): void {
+  if (slides.every((part) => pkg.related(part, "slide").length === 0)) return;
+  const listed = new Set(slides);
+  const unlisted = pkg
+    .names()
+    .filter((part) => /^ppt\/slides\/slide\d+\.xml$/i.test(part) && !listed.has(part));
+  const names = new Map([...slides, ...unlisted].map((part, at) => [part, `ppt/slides/slide${at + 1}.xml`]));
+  const nameOf = (part: string) => names.get(part) ?? part;
+  const isRenamed = (part: string) => nameOf(part) !== part;
+  const old = pkg.clone();
+  const affected = old
+    .names()
+    .filter((part) => isRenamed(part) || old.related(part, "slide").some(isRenamed));
+  for (const part of affected) pkg.remove(part);
+  for (const part of affected) {
+    pkg.set(nameOf(part), old.bytes(part), old.contentType(part));
+    for (const { id, typeUri, target, isExternal } of old.relationships(part))
+      pkg.relate(nameOf(part), typeUri, nameOf(target), { id, isExternal });
+  }
 }
