@@ -77,13 +77,13 @@ function arrangeList(owner: Plan, paragraphs: Plan[], mustMerge: boolean, labels
     const parentAt = (end: number) =>
       list.slice(0, end).findLast((other) => level(other) < level(paragraph) && itemOf(other).text);
     const isUnder = (end: number) => parentAt(end) && itemOf(parentAt(end) as Plan).key === parent?.key;
-    while (parent && !isUnder(at) && isNew(list[at - 1]) && itemOf(list[at - 1] as Plan).deck !== deck) at--;
+    while (parent && !isUnder(at) && isNew(list[at - 1])) at--;
     if (parent && !isUnder(at) && !mustMerge)
       throw new CannotCombine(
         [...labels, itemOf(paragraph).label],
         "it is new, and would stand under another bullet",
       );
-    list.splice(at, 0, paragraph);
+    list.splice(parent && isUnder(at) ? at : list.length, 0, paragraph);
   }
   return list;
 }

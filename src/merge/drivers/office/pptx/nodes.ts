@@ -3,6 +3,7 @@ import type { Kind, Node, Report } from "../../../engine/node.ts";
 import { mapSides, otherWriter, type Sides, WRITERS } from "../../../sides.ts";
 import { describeLook, looksAlike } from "./look.ts";
 import { type Item, type ItemType, type Property, propertyOf, REST } from "./model.ts";
+import { withoutNewKeys } from "./pairing.ts";
 
 /**
  * How a version's property compares with the base's. `respelled` is other XML with the same look. That is most likely
@@ -65,19 +66,18 @@ function kindOf({ type, base }: Item, isBase: boolean): Kind {
   };
 }
 
-/** What two added items must not share. */
+/** What two added items must not share, unless they have keys for that. */
 function identityOf({ type, text, children, clues }: Item): string | undefined {
   if (type === "shape") return clues?.role === "title" ? "title" : undefined;
   if (type === "row") return children[0]?.text ? `row ${children[0].text}` : undefined;
-  return text.trim() ? `${type} ${text}` : undefined;
+  return (type === "slide" || type === "paragraph") && text.trim() ? `${type} ${text}` : undefined;
 }
 
 export function baseNode(item: Item): ItemNode {
-  const children = [
+  return itemNode(item, kindOf(item, true), () => [
     ...item.properties().map((property) => propertyNode(property, "same")),
     ...item.children.map(baseNode),
-  ];
-  return itemNode(item, kindOf(item, true), children, "", "");
+  ]);
 }
 
 /** A node's source differs from the base's if anything in it is respelled, and its value if anything is edited. */
@@ -90,6 +90,7 @@ export function versionNode(item: Item, circumstances: Circumstances): ItemNode 
     const key = base || UNORDERED.includes(item.type) || item.type === "column" ? item.key : undefined;
     return { kind, key, source: value, value, shown: shownOf(item), item };
   }
+  if (isUntouchedSlide(base, item)) return baseNode(item);
   const isReordered =
     item.children.length !== base.children.length ||
     item.children.some((child, at) => child.base !== base.children[at]);
@@ -109,23 +110,56 @@ export function versionNode(item: Item, circumstances: Circumstances): ItemNode 
   return itemNode(
     item,
     kind,
-    children,
+    () => children,
     isTouched ? ` ${digest("source")}` : "",
     isEdited ? ` ${digest("value")}` : "",
   );
 }
 
-function itemNode(item: Item, kind: Kind, children: Node[], sourceMark: string, valueMark: string): ItemNode {
+/** Its children are read only if the engine asks for them. */
+function itemNode(item: Item, kind: Kind, read: () => Node[], sourceMark = "", valueMark = ""): ItemNode {
   const { key } = item;
+  let children: Node[] | undefined;
   return {
     kind,
     key,
+    item,
     source: key + sourceMark,
     value: key + valueMark,
     shown: shownOf(item),
-    children,
-    item,
+    get children() {
+      children ??= read();
+      return children;
+    },
   };
+}
+
+/** Spares comparing the shapes of a slide that is stored just as before, with its notes, charts and pictures. */
+function isUntouchedSlide(base: Item, item: Item): boolean {
+  if (item.type !== "slide") return false;
+  const [before, now] = [base.deck, item.deck];
+  const seen = new Set<string>();
+  const isSame = (old: string, part: string): boolean =>
+    seen.has(part) ||
+    (seen.add(part) &&
+      now.pkg.hasSameBytes(part, before.pkg, old) &&
+      now.pkg.relationships(part).length === before.pkg.relationships(old).length &&
+      now.pkg.relationships(part).every(({ id, type, target, isExternal }) => {
+        const was = before.pkg.relationship(old, id)?.target ?? "";
+        if (type === "slide") return now.slides.get(target)?.key === before.slides.get(was)?.key;
+        return (
+          type === "slideLayout" ||
+          type === "notesMaster" ||
+          (isExternal ? target === was : isSame(was, target))
+        );
+      }));
+  const isKept = (fresh: Item, old?: Item): boolean =>
+    fresh.base === old && fresh.children.every((child, at) => isKept(child, old?.children[at]));
+  return (
+    isSame(base.part, item.part) &&
+    isKept(item, base) &&
+    item.properties().every(({ name, exact }) => propertyOf(base, name)?.exact === exact)
+  );
 }
 
 function shownOf({ text, label }: Item): string {
@@ -137,7 +171,7 @@ function contentOf(item: Item): string {
   const own = item
     .properties()
     .map(({ exact, look, isDerived }) => (isDerived ? "" : item.deck.spellsOut ? (look ?? "") : exact));
-  return hash("sha1", JSON.stringify([item.type, own, item.children.map(contentOf)]));
+  return hash("sha1", withoutNewKeys(JSON.stringify([item.type, own, item.children.map(contentOf)])));
 }
 
 function propertyNode(property: Property, state: State, weight = 0): PropertyNode {

@@ -19,6 +19,11 @@ export interface PairingOptions {
   budget: Budget;
 }
 
+/** Hides which new slide or shape a link leads to, since each side has its own keys for those. */
+export function withoutNewKeys(json: string): string {
+  return json.replace(/\\u0000\w+/g, "");
+}
+
 /** Gives the base's items their keys. */
 export function keyBase(root: Item): void {
   let count = 0;
@@ -63,7 +68,7 @@ export function pairVersion(base: Item, root: Item, options: PairingOptions): vo
         const twins = headers.get(child.clues?.name);
         child.key ??=
           child.base?.key ??
-          (twins ? `${child.clues?.name} ${twins.indexOf(child)}` : `${options.side}${count++}`);
+          (twins ? `${child.clues?.name} ${twins.indexOf(child)}` : `\0${options.side}${count++}`);
       }
     }
     for (const child of item.children) {

@@ -60,8 +60,10 @@ export function whole(item: Item): Plan {
   return {
     versions: [item],
     sources: [item],
-    properties: item.properties(),
     children: item.children.map(whole),
     isWhole: true,
+    get properties() {
+      return item.properties();
+    },
   };
 }

@@ -11,6 +11,15 @@ export function readBack(plan: Plan, pkg: Package, carrier: Deck): void {
     const { key, label, type } = itemOf(expected);
     const labels = [...outer, label];
     item.key = key;
+
+    // The carrier's own slide is not written to, so its shapes need no second look.
+    if (
+      type === "slide" &&
+      expected.isWhole &&
+      itemOf(expected).deck === carrier &&
+      item.text === itemOf(expected).text
+    )
+      return;
     pairs.push([expected, item, labels]);
     // A body whose paragraphs are all deleted keeps an empty one.
     const isEmptied = expected.children.length === 0 && !item.text;

@@ -24,7 +24,7 @@ export function writeDeck(plan: Plan, carrier: Deck): Package {
     if (!pkg.has(target)) pkg.set(target, "", deck.pkg.contentType(part));
     output.slideParts.set(key, target);
   }
-  // Its children have parts of their own.
+  // The slides have parts of their own.
   new PartWriter({ ...plan, sources: plan.versions, children: [] }, pkg.main, output).write();
   for (const child of plan.children) {
     if (itemOf(child).type === "slide") writeSlide(child, output);
