@@ -1,5 +1,5 @@
 import type { ProjectClient } from "../src/client/browser.ts";
-import { encodingSample, isMostlyUtf8 } from "../src/model/encoding.ts";
+import { isMostlyUtf8 } from "../src/model/encoding.ts";
 
 /** More than any file that is kept as text by default, and little enough to parse in a blink. */
 export const MAX_SHOWN_BYTES = 6_000_000;
@@ -30,11 +30,8 @@ export async function readStart(
 /** The start of a file, in whatever encoding it was saved. */
 export async function readText(project: ProjectClient, path: string, at: number): Promise<ShownText> {
   const { bytes, truncated } = await readStart(project, path, at, MAX_SHOWN_BYTES);
-  const encoding = isMostlyUtf8(bytes) ? "utf-8" : await guessEncoding(bytes);
+  const encoding = isMostlyUtf8(bytes)
+    ? "utf-8"
+    : (await import("../src/model/guess-encoding.ts")).guessEncoding(bytes);
   return { text: new TextDecoder(encoding).decode(bytes, { stream: truncated }), truncated };
-}
-
-async function guessEncoding(bytes: Uint8Array): Promise<string | undefined> {
-  const { default: chardet } = await import("chardet");
-  return chardet.analyse(encodingSample(bytes)).find(({ name }) => name !== "UTF-8")?.name;
 }

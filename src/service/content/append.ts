@@ -96,8 +96,7 @@ async function additionTo(path: string, file: AppendTarget, text: string): Promi
   // ISO 2022 switches character sets by escapes, and looks like ASCII.
   const isEscaped = file.start.includes("\x1b$");
   if (!isEscaped && (isUtf8(file.beyondAscii) || isMostlyUtf8(file.beyondAscii))) return bytes;
-  const encoded =
-    !isEscaped && (await import("./legacy-encodings.ts")).asWindows1252(added, file.beyondAscii);
+  const encoded = !isEscaped && (await import("./windows-1252.ts")).asWindows1252(added, file.beyondAscii);
   if (encoded) return encoded;
   throw new CairnError(
     "invalid",

@@ -1,7 +1,7 @@
-// Text that is not Unicode. It is loaded on demand, since its libraries are large.
+// Loaded on demand, since its libraries are large.
 import { windows1252fromString, windows1252toString } from "@exodus/bytes/single-byte.js";
-import { analyse } from "chardet";
 import { encodingSample } from "../../model/encoding.ts";
+import { guessEncoding } from "../../model/guess-encoding.ts";
 import { quietly } from "../../system/files.ts";
 
 /** These have the same bytes in the Central European and Turkish code pages, which are hard to tell from Windows-1252. */
@@ -9,11 +9,6 @@ const SHARED = /^[\p{ASCII}€‚„…‰‘’“”•–—™\u00a0§©«®
 /** What other scripts, and the code pages of DOS and the Mac, look like when read as Windows-1252. */
 const FOREIGN =
   /[\x80-\x9fƒ†‡ˆ˜ŠšŽžŸ]|[À-ÿ]{3}|\P{ASCII}{4}|\p{L}(?![’–—…\u00a0´·])[^\p{L}\p{ASCII}]\p{L}|[a-z][‚„À-ÖØ-Þ]/u;
-
-/** The server's one guess at an encoding from the statistics of its bytes, for text that is known not to be UTF-8. */
-export function guessEncoding(bytes: Buffer): string | undefined {
-  return analyse(encodingSample(bytes)).find(({ name }) => name !== "UTF-8")?.name;
-}
 
 /**
  * `text` in Windows-1252, if that has its characters and `file` is in it. A wrong guess would be saved for good,
