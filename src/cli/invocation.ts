@@ -25,11 +25,12 @@ export class Invocation {
   readonly operands: string[];
   /** The checkout that the current folder is in, or the knowledge checkout inside it that `enterKnowledge` chose. */
   root = findRoot(".");
-  private readonly command: string;
   private readonly options: Arguments["options"];
 
-  constructor(command: string, { operands, options }: Arguments) {
-    this.command = command;
+  constructor(
+    private readonly command: string,
+    { operands, options }: Arguments,
+  ) {
     this.operands = operands;
     this.options = options;
   }

@@ -30,15 +30,16 @@ const SUBMODULE = "160000";
 
 /** The `.git` folder of a checkout. */
 export class WorkRepository {
-  readonly root: string;
   readonly gitDir: string;
   readonly packDir: string;
   readonly context: GitContext;
   /** Refs and indexes change only when this is flushed. */
   readonly unflushed = new Unflushed();
 
-  constructor(root: string, gitDir = join(root, ".git")) {
-    this.root = root;
+  constructor(
+    readonly root: string,
+    gitDir = join(root, ".git"),
+  ) {
     this.gitDir = gitDir;
     this.packDir = join(gitDir, "objects", "pack");
     this.context = { gitDir, workTree: root, config: SETTINGS };

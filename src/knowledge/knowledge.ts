@@ -21,11 +21,8 @@ export class Knowledge implements Plugin {
   readonly protects: Plugin["protects"] = ["obsidian-plugins"];
   readonly citedFiles = new CitedFiles();
   private readonly catalog = new Catalog();
-  private readonly host: Host;
 
-  constructor(host: Host) {
-    this.host = host;
-  }
+  constructor(private readonly host: Host) {}
 
   check(change: ChangeToCheck) {
     return checkPages(change, (cited) => this.host.lookUp(change.grant, cited));

@@ -4,12 +4,13 @@ export class OverBudget extends Error {}
 /** Bounds work by counting steps, not time, so that every machine gives the same answer. */
 export class Budget {
   private left: number;
-  private readonly parent?: Budget;
 
   /** A step is about one comparison of two lines. Steps also count against `parent`. */
-  constructor(steps: number, parent?: Budget) {
+  constructor(
+    steps: number,
+    private readonly parent?: Budget,
+  ) {
     this.left = steps;
-    this.parent = parent;
   }
 
   /** Below zero once it has run out. */

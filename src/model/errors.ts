@@ -84,7 +84,6 @@ export interface Problem extends ErrorData {
 /** The one error type of every layer. */
 export class CairnError extends Error {
   override readonly name = "CairnError";
-  readonly code: ErrorCode;
   readonly hint: string;
   readonly status: number;
   readonly conflicts?: Conflict[];
@@ -93,9 +92,12 @@ export class CairnError extends Error {
   readonly incoming?: string[];
   readonly heldBack?: string[];
 
-  constructor(code: ErrorCode, detail: string, data: ErrorData & { cause?: unknown }) {
+  constructor(
+    readonly code: ErrorCode,
+    detail: string,
+    data: ErrorData & { cause?: unknown },
+  ) {
     super(detail, data.cause === undefined ? undefined : { cause: data.cause });
-    this.code = code;
     this.hint = data.hint;
     this.status = data.status ?? ERROR_CODES[code].status;
     this.conflicts = data.conflicts;

@@ -47,13 +47,11 @@ export async function removeDraftsOf(writer: Writer): Promise<void> {
 /** One person's unsaved drafts in one project, kept by this browser. */
 export class Drafts {
   private readonly store = openStore();
-  private readonly writer: Writer;
-  private readonly project: string;
 
-  constructor(writer: Writer, project: string) {
-    this.writer = writer;
-    this.project = project;
-  }
+  constructor(
+    private readonly writer: Writer,
+    private readonly project: string,
+  ) {}
 
   async paths(): Promise<string[]> {
     return [...new Set((await this.keys()).map((key) => key[2]))];
@@ -75,17 +73,15 @@ export class Drafts {
 
 /** Stores at once. While a write is under way, only the newest of those that follow is kept waiting. */
 export class Slot {
-  private readonly store: UseStore;
-  private readonly key: Key;
   private newest?: Draft;
   private waiting?: Promise<boolean>;
   private last = Promise.resolve(true);
   private unfinished = 0;
 
-  constructor(store: UseStore, key: Key) {
-    this.store = store;
-    this.key = key;
-  }
+  constructor(
+    private readonly store: UseStore,
+    private readonly key: Key,
+  ) {}
 
   get isWriting(): boolean {
     return this.unfinished > 0;

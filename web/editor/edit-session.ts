@@ -19,14 +19,14 @@ const names = new Intl.ListFormat("en");
 /** One file being edited: its draft, its saves, and what others do to it meanwhile. It knows no screen. */
 export class EditSession {
   state: EditState;
-  private readonly project: ProjectClient;
-  private readonly slot: Slot;
   private readonly listeners = new Set<() => void>();
   private baseText: string;
 
-  private constructor(project: ProjectClient, slot: Slot, state: EditState) {
-    this.project = project;
-    this.slot = slot;
+  private constructor(
+    private readonly project: ProjectClient,
+    private readonly slot: Slot,
+    state: EditState,
+  ) {
     this.state = state;
     this.baseText = toEditor(state.base.exact);
   }

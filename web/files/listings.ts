@@ -27,15 +27,12 @@ export class Listings {
   private readonly touched = new Map<string, number>();
   private readonly loading = new Set<string>();
   private readonly listeners = new Set<() => void>();
-  private readonly project: ProjectClient;
-  private readonly at?: number;
-  private head: number;
 
-  constructor(project: ProjectClient, head: number, at?: number) {
-    this.project = project;
-    this.head = head;
-    this.at = at;
-  }
+  constructor(
+    private readonly project: ProjectClient,
+    private head: number,
+    private readonly at?: number,
+  ) {}
 
   subscribe = (listener: () => void) => {
     this.listeners.add(listener);

@@ -43,16 +43,15 @@ const TOKEN_SPARE_SECONDS = 600;
 
 /** Keeps one wiki up to date with its sources. It reads them, and writes only to the wiki. */
 export class Curator {
-  private readonly cairn: Cairn;
   private readonly project: ProjectClient;
-  private readonly options: CuratorOptions;
   private readonly limits: Limits;
   private readonly deleted: DeletedContent;
 
-  constructor(cairn: Cairn, options: CuratorOptions) {
-    this.cairn = cairn;
+  constructor(
+    private readonly cairn: Cairn,
+    private readonly options: CuratorOptions,
+  ) {
     this.project = cairn.project(options.wiki);
-    this.options = options;
     const { steps = 24, tokens = 400_000, seconds = 300 } = options.limits ?? {};
     this.limits = { steps, tokens, seconds };
     this.deleted = new DeletedContent(this.project);

@@ -27,12 +27,9 @@ const DIFF_BOUNDS = { limit: 1000, maxBytes: 1_000_000 };
 
 /** What others have deleted from a wiki, and the curator may therefore not write. It is read from history. */
 export class DeletedContent {
-  private readonly wiki: ProjectClient;
   private readonly cache = new LRUCache<string, Removed>({ max: 5000 });
 
-  constructor(wiki: ProjectClient) {
-    this.wiki = wiki;
-  }
+  constructor(private readonly wiki: ProjectClient) {}
 
   /** Why a page may not go from `before` to `after`, if so. */
   async whyRefused(path: string, before: string | undefined, after: string): Promise<string | undefined> {

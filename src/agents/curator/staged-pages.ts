@@ -26,16 +26,14 @@ const ACTIVE_CONTENT =
 
 /** The pages that the curator has read and written for one batch. Nothing reaches the wiki before `commit`. */
 export class StagedPages {
-  private readonly wiki: ProjectClient;
-  private readonly deleted: DeletedContent;
   private readonly pages = new Map<string, PageState>();
   /** A model calls several tools at once, and means them in order. */
   private readonly oneAtATime = pLimit(1);
 
-  constructor(wiki: ProjectClient, deleted: DeletedContent) {
-    this.wiki = wiki;
-    this.deleted = deleted;
-  }
+  constructor(
+    private readonly wiki: ProjectClient,
+    private readonly deleted: DeletedContent,
+  ) {}
 
   read(name: string): Promise<{ path: string; text: string }> {
     return this.oneAtATime(async () => {

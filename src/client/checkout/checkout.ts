@@ -52,15 +52,13 @@ export interface Status extends Repaired {
  * and each first finishes whatever a killed one left.
  */
 export class Checkout {
-  readonly dir: string;
-  private readonly options: CheckoutOptions;
   private client?: ProjectClient;
   private isWatched = false;
 
-  private constructor(dir: string, options: CheckoutOptions) {
-    this.dir = dir;
-    this.options = options;
-  }
+  private constructor(
+    readonly dir: string,
+    private readonly options: CheckoutOptions,
+  ) {}
 
   /** The checkout that `dir` is in, at any depth. */
   static open(dir: string, options: CheckoutOptions = {}): Checkout {

@@ -15,8 +15,6 @@ export function keepsFolderTimes(root: string): boolean {
  * name that comes or goes, so while they stay the same it need not be listed again. Git's untracked cache does the same.
  */
 export class FolderCache {
-  private readonly root: string;
-  private readonly file: string;
   private readonly clock: BigIntStats;
   private readonly before = new Map<string, CachedFolder>();
   private readonly now: CachedFolder[] = [];
@@ -24,9 +22,11 @@ export class FolderCache {
   private hasChanged = false;
 
   /** `clockDir` is a folder in which this command has made a file. It tells the file system's own time. */
-  constructor(root: string, file: string, clockDir: string) {
-    this.root = root;
-    this.file = file;
+  constructor(
+    private readonly root: string,
+    private readonly file: string,
+    clockDir: string,
+  ) {
     this.clock = lstatSync(clockDir, { bigint: true });
     for (const entry of readWholeJson<CachedFolder[]>(file) ?? []) this.before.set(entry[0], entry);
   }

@@ -17,12 +17,9 @@ export interface Skipped {
 
 /** What a folder holds that is not work: it is left out unless the writer names it. */
 export class SkipRules {
-  private readonly root: string;
   private readonly ignoreFiles = new Map<string, Ignore | undefined>();
 
-  constructor(root: string) {
-    this.root = root;
-  }
+  constructor(private readonly root: string) {}
 
   litter(path: string, isFolder: boolean): string | undefined {
     if (isFolder && isCheckout(join(this.root, path))) return "another Cairn checkout";

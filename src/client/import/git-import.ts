@@ -19,17 +19,16 @@ export class GitImport {
   readonly skipped = new Map<string, string>();
   seq = 0;
   changes = 0;
-  private readonly source: SourceRepository;
-  private readonly project: ProjectClient;
-  private readonly contract: Contract;
   private readonly largeFiles: LargeFiles;
   private readonly present = new Set<string>();
   private previous: string | null = null;
 
-  constructor(source: SourceRepository, project: ProjectClient, contract: Contract, onProgress?: OnProgress) {
-    this.source = source;
-    this.project = project;
-    this.contract = contract;
+  constructor(
+    private readonly source: SourceRepository,
+    private readonly project: ProjectClient,
+    private readonly contract: Contract,
+    onProgress?: OnProgress,
+  ) {
     this.largeFiles = new LargeFiles(project, onProgress);
   }
 

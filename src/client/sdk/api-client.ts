@@ -41,14 +41,11 @@ export type CallInput<Name extends EndpointName> = InputOf<Table[Name]>;
 
 /** Calls the endpoints of `src/api` by name, with their types. */
 export class ApiClient {
-  readonly connection: Connection;
-  private readonly params: Record<string, string>;
-
   /** `params` go into the path of every call. */
-  constructor(connection: Connection, params: { project?: string } = {}) {
-    this.connection = connection;
-    this.params = params;
-  }
+  constructor(
+    readonly connection: Connection,
+    private readonly params: { project?: string } = {},
+  ) {}
 
   /** @example await project.call("fork", { body: { name: "copy" } }); */
   async call<Name extends EndpointName>(

@@ -25,13 +25,10 @@ export function readChunks(file: string, size = Number.POSITIVE_INFINITY): Async
 
 /** Moves large files between the disk and a project's object store, in streams and through signed links. */
 export class LargeFiles {
-  private readonly project: ProjectClient;
-  private readonly onProgress?: OnProgress;
-
-  constructor(project: ProjectClient, onProgress?: OnProgress) {
-    this.project = project;
-    this.onProgress = onProgress;
-  }
+  constructor(
+    private readonly project: ProjectClient,
+    private readonly onProgress?: OnProgress,
+  ) {}
 
   /** Skips what the server holds. The server checks each hash, so a file that changes meanwhile is refused. */
   upload(files: (Pointer & { file: string })[]): Promise<void> {

@@ -25,11 +25,11 @@ export type LogQuery = NonNullable<CallInput<"log">["query"]>;
  * Methods such as `commit`, `log` and `grep` are derived from the endpoints in `src/api` that name them in `sdk`.
  */
 export class ProjectClient extends withMethodsOf("project") {
-  readonly name: string;
-
-  constructor(connection: Connection, name: string) {
+  constructor(
+    connection: Connection,
+    readonly name: string,
+  ) {
     super(connection, { project: name });
-    this.name = name;
   }
 
   /** Deletes the project. `undeleteProject` can bring it back for 30 days, unless `now` erases it. */

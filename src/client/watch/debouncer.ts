@@ -6,15 +6,12 @@ const MAX_WAITS = 15;
 
 /** Waits for the next moment at which there is work, and nobody has written for a while. */
 export class Debouncer {
-  private readonly quietMs: number;
   private readonly events = new EventEmitter();
   private isTriggered = false;
   private quietAt = 0;
   private later?: NodeJS.Timeout;
 
-  constructor(quietMs: number) {
-    this.quietMs = quietMs;
-  }
+  constructor(private readonly quietMs: number) {}
 
   /** There is work. */
   trigger(): void {

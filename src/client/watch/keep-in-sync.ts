@@ -35,7 +35,6 @@ const UNWATCHED = [".git", PARSED_FOLDER, KNOWLEDGE_FOLDER];
 /** Submits and syncs a checkout by itself. While nothing changes here or there, it does nothing. */
 export class KeepInSync {
   private readonly checkout: Checkout;
-  private readonly options: KeepInSyncOptions;
   private readonly debouncer: Debouncer;
   /** The last event of each kind of trouble, so that it is not reported again. */
   private readonly reported = new Map<string, string>();
@@ -47,9 +46,11 @@ export class KeepInSync {
   /** False until a sync has left nothing to wait for. */
   private isInSync = false;
 
-  constructor(checkout: Checkout, options: KeepInSyncOptions) {
+  constructor(
+    checkout: Checkout,
+    private readonly options: KeepInSyncOptions,
+  ) {
     this.checkout = checkout.watched();
-    this.options = options;
     this.debouncer = new Debouncer(options.quietMs);
   }
 

@@ -48,13 +48,13 @@ function parseLine(line: string): void {
 /** A line is parsed when it is looked into, which most lines of a long file never are. */
 class LineValue implements Value {
   readonly type: Value["type"];
-  readonly start: number;
   readonly end: number;
-  private readonly text: string;
 
-  constructor(text: string, start: number, end: number) {
-    this.text = text;
-    this.start = start;
+  constructor(
+    private readonly text: string,
+    readonly start: number,
+    end: number,
+  ) {
     this.end = withoutSpaceBefore(text, end);
     this.type = typeAt(text, start);
   }
@@ -115,14 +115,12 @@ class JsonValue implements Value {
   readonly type: Value["type"];
   readonly start: number;
   readonly end: number;
-  private readonly text: string;
-  private readonly tokens: Tokens;
-  private readonly at: number;
 
-  constructor(text: string, tokens: Tokens, at: number) {
-    this.text = text;
-    this.tokens = tokens;
-    this.at = at;
+  constructor(
+    private readonly text: string,
+    private readonly tokens: Tokens,
+    private readonly at: number,
+  ) {
     this.start = tokens[at] as number;
     this.end = tokens[at + 1] as number;
     this.type = typeAt(text, this.start);

@@ -124,14 +124,12 @@ export function cellsIn(row: string, dialect: Dialect): string[] {
 }
 
 class RowFields implements Fields {
-  private readonly source: string;
-  private readonly layout: Layout;
   private edges?: number[];
 
-  constructor(source: string, layout: Layout) {
-    this.source = source;
-    this.layout = layout;
-  }
+  constructor(
+    private readonly source: string,
+    private readonly layout: Layout,
+  ) {}
 
   names(): string[] {
     return this.layout.columns;

@@ -38,8 +38,6 @@ export function skipLayout(text: string, from: number): number {
 
 /** Where each of the parser's events starts and ends, which it tells only in part. The arrays go by event. */
 class Positions {
-  readonly source: string;
-  readonly offset: number;
   readonly events: Event[];
   readonly types: Uint8Array;
   readonly starts: Int32Array;
@@ -50,9 +48,10 @@ class Positions {
   readonly nexts: Int32Array;
   private readonly anchors = new Set<string>();
 
-  constructor(source: string, offset: number) {
-    this.source = source;
-    this.offset = offset;
+  constructor(
+    readonly source: string,
+    readonly offset: number,
+  ) {
     try {
       this.events = parseEvents(source, {});
     } catch (error) {
@@ -147,12 +146,11 @@ class Positions {
 class YamlValue implements Value {
   readonly start: number;
   readonly end: number;
-  private readonly positions: Positions;
-  private readonly index: number;
 
-  constructor(positions: Positions, index: number) {
-    this.positions = positions;
-    this.index = index;
+  constructor(
+    private readonly positions: Positions,
+    private readonly index: number,
+  ) {
     this.start = positions.offset + (positions.starts[index] as number);
     this.end = positions.offset + (positions.ends[index] as number);
   }

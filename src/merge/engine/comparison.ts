@@ -35,15 +35,15 @@ export interface Context {
 
 /** The children of one node in all three versions, with each writer's matched to the base's. */
 export class Comparison {
-  readonly context: Context;
   readonly siblings: Siblings;
   readonly matchings: Writers<Matching>;
   readonly identities: Writers<Identity>;
-  private readonly place: Location;
 
-  constructor(parents: Sides<Node>, place: Location, context: Context) {
-    this.context = context;
-    this.place = place;
+  constructor(
+    parents: Sides<Node>,
+    private readonly place: Location,
+    readonly context: Context,
+  ) {
     this.siblings = new Siblings(
       mapSides(parents, ({ children = [] }) => children),
       context.budget,

@@ -8,14 +8,12 @@ const SAMPLE_SIBLINGS = 300;
 
 /** The words that set each of the base's nodes apart from its siblings. Boilerplate that they share identifies nothing. */
 export class DistinctiveWords {
-  private readonly nodes: readonly Node[];
-  private readonly wordsOf: (node: Node) => Words;
   private owners?: Map<string, number>;
 
-  constructor(nodes: readonly Node[], wordsOf: (node: Node) => Words) {
-    this.nodes = nodes;
-    this.wordsOf = wordsOf;
-  }
+  constructor(
+    private readonly nodes: readonly Node[],
+    private readonly wordsOf: (node: Node) => Words,
+  ) {}
 
   /** In the order of the text. By default, out of all the node's words. */
   of(index: number, words = this.wordsOf(this.nodes[index] as Node)): string[] {

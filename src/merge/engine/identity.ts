@@ -12,13 +12,10 @@ const MAX_SLIDE = 8;
  * node too, so it is worked out on demand.
  */
 export class Identity {
-  private readonly matching: Matching;
   private changedOwners?: Map<string, number>;
   private isSorted?: boolean;
 
-  constructor(matching: Matching) {
-    this.matching = matching;
-  }
+  constructor(private readonly matching: Matching) {}
 
   /** Whether the other writer's edit or move of a base node may be applied to this writer's version of it. */
   isSure(index: number): boolean {

@@ -18,8 +18,6 @@ const MAX_BARE_LENGTH = 40;
  * cost a conflict but never misplaces an edit. An `index` is always a base node's.
  */
 export class Matching {
-  readonly siblings: Siblings;
-  readonly side: Writer;
   /** For each base node, its index in the writer's version, or `ABSENT`. */
   readonly toSide: Int32Array;
   readonly toBase: Int32Array;
@@ -30,10 +28,11 @@ export class Matching {
   private added?: number[];
   private repeats?: { before: Int32Array; after: Int32Array; wordsRecur: boolean };
 
-  constructor(siblings: Siblings, side: Writer) {
+  constructor(
+    readonly siblings: Siblings,
+    readonly side: Writer,
+  ) {
     const { base, [side]: own } = siblings.nodes;
-    this.siblings = siblings;
-    this.side = side;
     this.toSide = new Int32Array(base.length).fill(ABSENT);
     this.toBase = new Int32Array(own.length).fill(ABSENT);
     this.evidence = new Uint8Array(base.length);

@@ -17,12 +17,9 @@ import type { Run, Slot } from "./slots.ts";
 
 /** Decides on the nodes that not every version has: which deletions and additions stand, and which clash. */
 export class SlotMerge {
-  private readonly comparison: Comparison;
   private readonly context: Context;
   private readonly siblings: Siblings;
   private readonly matchings: Writers<Matching>;
-  /** Both sides added the parent. */
-  private readonly isNew: boolean;
   /** Exceptions to the default, which keeps added nodes and drops deleted ones. Undefined leaves the node out. */
   private readonly decided: Sides<Map<number, Child | undefined>> = {
     base: new Map(),
@@ -30,12 +27,15 @@ export class SlotMerge {
     mine: new Map(),
   };
 
-  constructor(comparison: Comparison, slots: Map<number, Slot>, isNew: boolean) {
-    this.comparison = comparison;
+  constructor(
+    private readonly comparison: Comparison,
+    slots: Map<number, Slot>,
+    /** Both sides added the parent. */
+    private readonly isNew: boolean,
+  ) {
     this.context = comparison.context;
     this.siblings = comparison.siblings;
     this.matchings = comparison.matchings;
-    this.isNew = isNew;
     this.decideDuplicates(slots);
     for (const slot of slots.values()) this.judge(slot);
   }

@@ -53,14 +53,15 @@ class Merger implements Context {
   readonly agree: boolean;
   readonly undo: boolean;
   readonly budget: Budget;
-  readonly moves?: Moves;
 
-  constructor({ winner = "mine", undo = false, agree = undo, budget }: TreeOptions, moves?: Moves) {
+  constructor(
+    { winner = "mine", undo = false, agree = undo, budget }: TreeOptions,
+    readonly moves?: Moves,
+  ) {
     this.winner = winner;
     this.agree = agree;
     this.undo = undo;
     this.budget = budget;
-    this.moves = moves;
   }
 
   merge(nodes: Sides<Node>, place: Location): Merged {

@@ -18,17 +18,15 @@ const WITHOUT_ITS_PARENT: Evidence = { words: 3, ownWords: 2 };
  * removing a heading or a paragraph break. The node must be unchanged, and occur once in each version of the file.
  */
 export class Moves {
-  private readonly roots: Sides<Node>;
-  private readonly budget: Budget;
   /** The edited version for each moved node, if it is to stay, and the moved nodes' ancestors. */
   private readonly edited = new Map<Node, Node | undefined>();
   private readonly ancestors = new Set<Node>();
   private readonly counts: Partial<Sides<Map<string, number>>> = {};
 
-  constructor(roots: Sides<Node>, budget: Budget) {
-    this.roots = roots;
-    this.budget = budget;
-  }
+  constructor(
+    private readonly roots: Sides<Node>,
+    private readonly budget: Budget,
+  ) {}
 
   isMoved(base: Node, mover: Writer): boolean {
     return this.pathTo(base, mover, UNDER_ITS_PARENT) !== undefined;

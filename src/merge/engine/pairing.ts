@@ -24,17 +24,16 @@ export function match(siblings: Siblings, side: Writer): Matching {
 }
 
 class Pairing {
-  private readonly siblings: Siblings;
-  private readonly side: Writer;
   private readonly matching: Matching;
   /** The numbers of the sources in the base, and in the writer's version. */
   private readonly before: Int32Array;
   private readonly after: Int32Array;
   private inAfter?: Int32Array;
 
-  constructor(siblings: Siblings, side: Writer) {
-    this.siblings = siblings;
-    this.side = side;
+  constructor(
+    private readonly siblings: Siblings,
+    private readonly side: Writer,
+  ) {
     this.matching = new Matching(siblings, side);
     this.before = siblings.sources.base;
     this.after = siblings.sources[side].slice();

@@ -15,7 +15,6 @@ const MAX_LABEL_LENGTH = 60;
 
 /** The three versions of one node's children, with their sources and keys as numbers, which are quick to compare. */
 export class Siblings {
-  readonly nodes: Sides<readonly Node[]>;
   /** Equal for equal sources. A source that the base has is numbered by the index of a base node that has it. */
   readonly sources: Sides<Int32Array>;
   /** Equal for equal keys, and `ABSENT` without one. */
@@ -23,14 +22,14 @@ export class Siblings {
   /** Every number in `sources` and `keys` is below this. */
   readonly size: number;
   readonly recordKey?: RecordKey;
-  readonly budget: Budget;
   readonly wordsOf = wordCache();
   readonly ownWords: DistinctiveWords;
   private readonly ordinals: Partial<Sides<number[]>> = {};
 
-  constructor(nodes: Sides<readonly Node[]>, budget: Budget) {
-    this.nodes = nodes;
-    this.budget = budget;
+  constructor(
+    readonly nodes: Sides<readonly Node[]>,
+    readonly budget: Budget,
+  ) {
     this.ownWords = new DistinctiveWords(nodes.base, this.wordsOf);
     this.size = nodes.base.length + nodes.theirs.length + nodes.mine.length;
     budget.spend(this.size * STEPS_PER_NODE);

@@ -55,13 +55,11 @@ export async function findMoves(removed: Files, added: Files, options: MoveOptio
 /** The files that are still free, and the moves found so far. */
 class Pairing {
   readonly moves: Moves = new Map();
-  readonly sources: Map<string, Version>;
-  readonly targets: Map<string, Version>;
 
-  constructor(sources: Map<string, Version>, targets: Map<string, Version>) {
-    this.sources = sources;
-    this.targets = targets;
-  }
+  constructor(
+    readonly sources: Map<string, Version>,
+    readonly targets: Map<string, Version>,
+  ) {}
 
   /** Pairs the files that have the same key. */
   async pairBy(keyOf: (path: string, version: Version) => string): Promise<void> {

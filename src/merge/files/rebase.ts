@@ -71,11 +71,12 @@ class Plan {
   /** The new names that an edit has followed. */
   private readonly followed = new Set<string>();
   private readonly refusedMoves = new Set<Move>();
-  private readonly blobs: Blobs;
   private readonly options: MergeOptions & { budget: Budget };
 
-  constructor(blobs: Blobs, options: MergeOptions) {
-    this.blobs = blobs;
+  constructor(
+    private readonly blobs: Blobs,
+    options: MergeOptions,
+  ) {
     this.options = { budget: new Budget(STEPS_PER_REBASE), ...options };
   }
 

@@ -22,25 +22,22 @@ export interface Written {
 
 /** A node that is a stretch of a text. */
 export class Span<Data = unknown> implements Node {
-  readonly kind: TextKind<Data>;
-  /** The whole text, of which this is `start` up to `end`. */
-  readonly text: string;
-  readonly start: number;
-  readonly end: number;
   readonly source: string;
-  readonly key?: string;
   /** What the driver's parser found here. */
   readonly data: Data;
   private known?: Span[] | null;
   private meaning?: string;
 
-  constructor(kind: TextKind<Data>, text: string, start: number, end: number, key?: string, data?: Data) {
-    this.kind = kind;
-    this.text = text;
-    this.start = start;
-    this.end = end;
+  constructor(
+    readonly kind: TextKind<Data>,
+    /** The whole text, of which this is `start` up to `end`. */
+    readonly text: string,
+    readonly start: number,
+    readonly end: number,
+    readonly key?: string,
+    data?: Data,
+  ) {
     this.source = text.slice(start, end);
-    this.key = key;
     this.data = data as Data;
   }
 

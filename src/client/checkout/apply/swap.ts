@@ -37,13 +37,10 @@ const MAX_LABEL_LETTERS = 40;
 
 /** Replaces and removes working files, each by one rename, and only while it is what the caller saw. */
 export class Swapper {
-  private readonly root: string;
   private open?: Map<string, WriteMode>;
   private readonly watched: { path: string; descriptor: number; stats: BigIntStats; bytes?: Buffer }[] = [];
 
-  constructor(root: string) {
-    this.root = root;
-  }
+  constructor(private readonly root: string) {}
 
   /** `expected` is the working file's fingerprint. */
   put(path: string, expected: string | null, staged: string): SwapResult {

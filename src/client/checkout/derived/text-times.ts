@@ -24,7 +24,6 @@ export class TextTimes {
   /** Without a record, everything may have been changed. */
   readonly hasRecord: boolean;
   isComplete: boolean;
-  private readonly workspace: Workspace;
   private readonly known: Map<string, number>;
   private readonly empty: Set<string>;
   private sinceMs: number;
@@ -32,9 +31,8 @@ export class TextTimes {
   private recent?: Map<string, number>;
   private surveyedMs = 0;
 
-  constructor(workspace: Workspace) {
+  constructor(private readonly workspace: Workspace) {
     const times = readWholeJson<Times>(workspace.own(FILE_NAME));
-    this.workspace = workspace;
     this.hasRecord = times !== undefined;
     this.isComplete = times?.isComplete ?? false;
     this.empty = new Set(times?.empty);

@@ -17,13 +17,12 @@ const REASON =
 
 /** Keeps an editor that saves its old buffer from taking back what a sync has brought since it read the file. */
 export class OldBuffers implements OldBufferCheck {
-  private readonly workspace: Workspace;
   private readonly files: ReplacedFiles;
-  private readonly isWatched: boolean;
 
-  private constructor(workspace: Workspace, isWatched: boolean) {
-    this.isWatched = isWatched;
-    this.workspace = workspace;
+  private constructor(
+    private readonly workspace: Workspace,
+    private readonly isWatched: boolean,
+  ) {
     this.files = new ReplacedFiles(workspace);
   }
 

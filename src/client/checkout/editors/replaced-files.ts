@@ -35,10 +35,8 @@ const FILES_KEPT = 5000;
 /** The versions that a watch has lately replaced. They outlast the watch, as an editor does. */
 export class ReplacedFiles {
   readonly histories = new Map<string, FileHistory>();
-  private readonly workspace: Workspace;
 
-  constructor(workspace: Workspace) {
-    this.workspace = workspace;
+  constructor(private readonly workspace: Workspace) {
     const stored = readWholeJson<[string, FileHistory][]>(workspace.own(FILE_NAME)) ?? [];
     for (const [path, history] of stored) {
       const replaced = history.replaced.filter(({ atMs }) => Date.now() - atMs < KEPT_MS);

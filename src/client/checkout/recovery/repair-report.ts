@@ -16,12 +16,10 @@ export interface Repaired {
 export class RepairReport {
   readonly repaired: Set<string>;
   readonly discarded: Set<string>;
-  private readonly root: string;
   private readonly file: string;
   private keptDir = discardedFolder();
 
-  constructor(root: string) {
-    this.root = root;
+  constructor(private readonly root: string) {
     this.file = join(ownFolder(root), "repairs.json");
     const earlier = readWholeJson<Repaired>(this.file);
     this.repaired = new Set(earlier?.repaired);

@@ -21,7 +21,6 @@ interface Sources {
 
 /** The blobs that a checkout can read: those just seen, those kept as bases, and Git's. */
 export class CheckoutBlobs implements Blobs {
-  private readonly workspace: Sources;
   private readonly keptDir: string;
   private readonly reader: ObjectReader;
   private readonly seen = new Map<string, Buffer>();
@@ -29,8 +28,7 @@ export class CheckoutBlobs implements Blobs {
   private readonly largeOnDisk = new Map<string, string>();
   private readonly downloaded = new Set<string>();
 
-  constructor(workspace: Sources) {
-    this.workspace = workspace;
+  constructor(private readonly workspace: Sources) {
     this.keptDir = workspace.own("bases");
     this.reader = new ObjectReader(workspace.git.context);
   }

@@ -70,13 +70,14 @@ export class PathStates {
   private readonly ownBases: Map<string, Version | null>;
   private readonly conflictByPath: Map<string, OpenConflict>;
   private readonly unrelated: Set<string>;
-  private readonly headVersion: (path: string) => Version | undefined;
 
-  constructor({ bases, conflicts, blind }: StoredPaths, headVersion: (path: string) => Version | undefined) {
+  constructor(
+    { bases, conflicts, blind }: StoredPaths,
+    private readonly headVersion: (path: string) => Version | undefined,
+  ) {
     this.ownBases = new Map(bases);
     this.conflictByPath = new Map(conflicts.map((conflict) => [conflict.path, conflict]));
     this.unrelated = new Set(blind);
-    this.headVersion = headVersion;
   }
 
   stateOf(path: string): PathState {

@@ -29,7 +29,6 @@ export interface OldBufferCheck {
  * does with Git's index; `paths` has the state of each path.
  */
 export class Workspace {
-  readonly root: string;
   readonly git: WorkRepository;
   readonly blobs: CheckoutBlobs;
   readonly repairs: RepairReport;
@@ -47,20 +46,19 @@ export class Workspace {
   defersFlush = false;
   /** A sync reads the manifest of texts twice, and parses it once. */
   lastManifest?: { text: string; entries: ManifestEntry[] };
-  private readonly connect: () => ProjectClient;
-  private readonly onProgress?: OnProgress;
   private loadedIndex?: IndexFile;
 
-  constructor(root: string, connect: () => ProjectClient, onProgress?: OnProgress) {
-    this.root = root;
+  constructor(
+    readonly root: string,
+    private readonly connect: () => ProjectClient,
+    private readonly onProgress?: OnProgress,
+  ) {
     this.git = new WorkRepository(root);
     this.blobs = new CheckoutBlobs(this);
     this.repairs = new RepairReport(root);
     const { bases, conflicts, blind, ...state } = readState(root);
     this.state = state;
     this.paths = new PathStates({ bases, conflicts, blind }, this.headVersion);
-    this.connect = connect;
-    this.onProgress = onProgress;
   }
 
   /** Commands that need no server work without a login. */

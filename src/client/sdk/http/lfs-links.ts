@@ -15,15 +15,11 @@ const MAX_RENEWALS = 3;
 
 /** Signed links that move a project's large files in one direction. */
 export class LfsLinks {
-  private readonly project: ApiClient & { name: string };
-  private readonly operation: Progress["action"];
-  private readonly signal?: AbortSignal;
-
-  constructor(project: ApiClient & { name: string }, operation: Progress["action"], signal?: AbortSignal) {
-    this.project = project;
-    this.operation = operation;
-    this.signal = signal;
-  }
+  constructor(
+    private readonly project: ApiClient & { name: string },
+    private readonly operation: Progress["action"],
+    private readonly signal?: AbortSignal,
+  ) {}
 
   /** There is no link for an upload that the server holds already. */
   async request(files: Pointer[], direct?: false): Promise<(Link | undefined)[]> {

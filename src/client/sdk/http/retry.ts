@@ -3,12 +3,12 @@ import { NetworkFailure } from "./transport.ts";
 
 /** An error that the server answered with. */
 export class ReplyError extends CairnError {
-  /** From the reply's `Retry-After` header, or 0. */
-  readonly retryAfterMs: number;
-
-  constructor(problem: Omit<Problem, "type" | "title">, retryAfterMs: number) {
+  constructor(
+    problem: Omit<Problem, "type" | "title">,
+    /** From the reply's `Retry-After` header, or 0. */
+    readonly retryAfterMs: number,
+  ) {
     super(problem.code, problem.detail, problem);
-    this.retryAfterMs = retryAfterMs;
   }
 }
 

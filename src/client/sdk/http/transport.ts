@@ -29,12 +29,12 @@ export interface Spooled extends Pointer {
 export type Spool = (chunks: AsyncIterable<Uint8Array>, original?: Blob) => Promise<Spooled>;
 
 export class NetworkFailure extends Error {
-  /** False only when it is sure that the server never saw the request. */
-  readonly mayHaveArrived: boolean;
-
-  constructor(cause: unknown, mayHaveArrived: boolean) {
+  constructor(
+    cause: unknown,
+    /** False only when it is sure that the server never saw the request. */
+    readonly mayHaveArrived: boolean,
+  ) {
     super(cause instanceof Error ? cause.message || cause.name : String(cause), { cause });
-    this.mayHaveArrived = mayHaveArrived;
   }
 }
 
