@@ -5,11 +5,12 @@ import {
   existsSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import type { ProjectClient } from "../../src/client/index.ts";
 import { openDatabase } from "../../src/storage/database.ts";
@@ -113,6 +114,29 @@ test("a second cell's restore names the projects that the control plane does not
     cairn("backup", "restore", dir, "--data", newPath(), "--db", target, "--cell", cell);
   expect(await restore(older, "west")).toMatchObject({ exit: 0, leftOut: [] });
   expect(await restore(newer, "east")).toMatchObject({ exit: 0, leftOut: [name] });
+});
+
+test("a purge that the first cell's restore has seen also stops the second cell's", async () => {
+  const db = join(newPath(), "control.db");
+  const cluster = await Cluster.start(db);
+  onTestFinished(() => cluster.remove());
+  const [east] = await cluster.addCell("east", 1);
+  await cluster.addCell("west", 1, { "cell-capacity": 0 });
+  const project = await eventually(() => cluster.front.project({ "a.md": "a", "key.txt": "swordfish" }));
+  const [ofEast, ofWest, target] = [newPath(), newPath(), join(newPath(), "control.db")];
+  await cairn("backup", ofEast, "--data", east.data, ...flagsOf({ ...east.settings, role: undefined }));
+  await cairn("backup", ofWest, "--data", newPath(), "--db", db, "--cell", "west");
+  await project.purge("key.txt");
+  await cluster.remove();
+  const restore = (dir, cell, ...flags) =>
+    cairn("backup", "restore", dir, "--data", newPath(), "--db", target, "--cell", cell, ...flags);
+  expect(await restore(ofWest, "west")).toMatchObject({ exit: 0, revocations: { purged: [] } });
+  renameSync(dirname(db), `${dirname(db)}.old`);
+  expect(await restore(ofEast, "east")).toMatchObject({ detail: expect.stringContaining("Files purged") });
+  expect(await restore(ofEast, "east", "--with-purged")).toMatchObject({
+    exit: 0,
+    revocations: { purged: [project.name] },
+  });
 });
 
 describe.skipIf(lacks("postgres") || lacks("minio") || lacksMoto())("one machine grows into many", () => {

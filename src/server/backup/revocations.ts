@@ -3,6 +3,7 @@
 import { expressionBuilder } from "kysely";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import type { AnyDatabase, Database } from "../../storage/database.ts";
+import { insertIfAbsent } from "../../storage/inserts.ts";
 import type { Manifest } from "./manifest.ts";
 import { withNewerDatabase } from "./open-backup.ts";
 import { projectsIn, type Storage } from "./storage.ts";
@@ -39,7 +40,7 @@ const GRANTS: Record<string, { key: string[]; value?: string }> = {
 
 /**
  * Undefined when no newer database was read. `restoredControl` is the control plane that the restore of another
- * cell has already put in place, whose operator has made the choice.
+ * cell has already put in place. It has the purges and removed webhooks that that restore saw, for every cell.
  */
 export async function applyRevocations(
   backup: Storage,
@@ -84,12 +85,12 @@ async function followNewer(backup: Storage, newer: Database): Promise<Revocation
   const applied: Revocations["applied"] = { webhooks: 0 };
   for (const table of Object.keys(GRANTS))
     applied[table] = await followTable(table, backup.controlDatabase, newer);
-  // Webhooks and repositories belong to a cell, so the control plane has only its audit log's word on them.
-  for (const { details } of await eventsSince(backup.controlDatabase, newer, "webhook.remove")) {
+  // Webhooks and repositories belong to a cell, so only the audit log tells the control plane what became of them.
+  for (const { details } of await copyEventsSince(backup.controlDatabase, newer, "webhook.remove")) {
     const removal = backup.cellDatabase.deleteFrom("webhooks").where("id", "=", JSON.parse(details).id ?? "");
     applied.webhooks = (applied.webhooks ?? 0) + (await removal.returning("id").execute()).length;
   }
-  const purges = await eventsSince(backup.controlDatabase, newer, "project.purge");
+  const purges = await copyEventsSince(backup.controlDatabase, newer, "project.purge");
   const purgedIds = new Set(purges.map(({ project }) => project));
   const projects = await projectsIn(backup).execute();
   return { applied, purged: projects.filter(({ id }) => purgedIds.has(id)).map(({ name }) => name) };
@@ -120,10 +121,12 @@ async function followTable(table: string, backup: AnyDatabase, newer: AnyDatabas
   });
 }
 
-/** The events of one kind that the backup does not know to have been carried out. */
-async function eventsSince(backup: Database, newer: Database, action: string) {
+/** Copies the events of one kind that the backup does not know to have been carried out, and returns them. */
+async function copyEventsSince(backup: Database, newer: Database, action: string) {
   const events = (database: Database) =>
-    database.selectFrom("audit").select(["id", "project", "details"]).where("action", "=", action);
+    database.selectFrom("audit").selectAll().where("action", "=", action);
   const known = new Set((await events(backup).where("confirmed", "=", 1).execute()).map(({ id }) => id));
-  return (await events(newer).execute()).filter(({ id }) => !known.has(id));
+  const since = (await events(newer).execute()).filter(({ id }) => !known.has(id));
+  for (const event of since) await insertIfAbsent(backup, "audit", event);
+  return since;
 }
