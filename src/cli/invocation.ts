@@ -99,7 +99,7 @@ export class Invocation {
   }
 
   /** Runs `work` in the checkout and in each knowledge checkout inside it. With operands, only in those that hold the paths. */
-  async across<Result extends object>(work: (checkout: Checkout, paths: string[]) => Promise<Result>) {
+  async inEach<Result extends object>(work: (checkout: Checkout, paths: string[]) => Promise<Result>) {
     const { across } = await import("../client/knowledge/across.ts");
     return across(await this.checkout(), this.paths(), work);
   }

@@ -11,7 +11,7 @@ const KEPT_MS = 24 * 3600 * 1000;
 const LEASE_MS = 9000;
 const POLL_MS = 100;
 
-/** The first answers to requests that may be sent again. Many hold a secret, so only their own request opens them. */
+/** Stored replies, for requests that are sent again. Many hold a secret, so each is encrypted with its request's `seed`. */
 export class Answers {
   constructor(private readonly database: Database) {}
 
@@ -57,7 +57,7 @@ export class Answers {
     return this.database.deleteFrom("answers").where("id", "=", id).where("sealed", "is", null);
   }
 
-  /** The encrypted answer, or nothing once the request is this caller's to carry out. */
+  /** Waits while another try is running. Returns its encrypted answer, or undefined if this caller must do the work. */
   private async claim(id: string, mayRerun: boolean): Promise<string | undefined> {
     for (; ; await sleep(POLL_MS)) {
       const now = Date.now();
@@ -77,14 +77,9 @@ export class Answers {
         .executeTakeFirst();
       if (row?.sealed) return row.sealed;
       if (row && row.expires_at <= now && !mayRerun) {
-        throw new CairnError(
-          "failed",
-          "The server stopped during this request, which may or may not have taken effect.",
-          {
-            hint: "Check whether it did. If not, make it again as a new request.",
-            status: 409,
-          },
-        );
+        const detail = "The server stopped during this request, which may or may not have taken effect.";
+        const hint = "Check whether it did. If not, make it again as a new request.";
+        throw new CairnError("failed", detail, { hint, status: 409 });
       }
     }
   }

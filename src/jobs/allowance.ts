@@ -7,7 +7,7 @@ export class Allowance {
     this.free = total;
   }
 
-  /** Gives the function that hands them back, or undefined once `giveUp` aborts. More than the total runs alone. */
+  /** Waits for `bytes`, or for the total if that is less. Gives the function that hands them back, or undefined once `giveUp` aborts. */
   take(bytes: number, giveUp: AbortSignal): Promise<(() => void) | undefined> {
     const share = Math.min(bytes, this.total);
     const handBack = () => {

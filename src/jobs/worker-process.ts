@@ -12,12 +12,8 @@ export interface ProcessOptions extends ForkOptions {
 
 /** A worker ended before it answered. */
 export class WorkerLost extends CairnError {
-  constructor(
-    /** How it ended, unless the server stopped it. */ readonly exit?: Pick<
-      ChildProcess,
-      "exitCode" | "signalCode"
-    >,
-  ) {
+  /** `exit` says how it ended, unless the server stopped it. */
+  constructor(readonly exit?: Pick<ChildProcess, "exitCode" | "signalCode">) {
     super("unavailable", "The server's worker was stopped.", { hint: "Try again." });
   }
 }

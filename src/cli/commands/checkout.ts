@@ -46,7 +46,7 @@ const status: Command = {
   options: PROJECT_OPTION,
   examples: ["cairn status"],
   async run(invocation) {
-    const data = await invocation.across((checkout) => checkout.status());
+    const data = await invocation.inEach((checkout) => checkout.status());
     const lines = [
       `${data.project} at change ${data.seq}${data.changed.length === 0 ? ", with nothing to submit" : ""}.`,
       ...(data.unsettled
@@ -78,7 +78,7 @@ const submit: Command = {
     const strict = invocation.has("strict") || undefined;
     const skipConflicts = invocation.has("skip-conflicts");
     const data = await invocation
-      .across((checkout, paths) => checkout.submit({ message, paths, strict, skipConflicts }))
+      .inEach((checkout, paths) => checkout.submit({ message, paths, strict, skipConflicts }))
       .catch((error) => Promise.reject(withSaveOthersHint(error, invocation)));
     const lines = [
       ...(data.paths.length > 0
@@ -101,7 +101,7 @@ const sync: Command = {
   },
   examples: ["cairn sync", "cairn sync --wait-text && rg 'net revenue'"],
   async run(invocation) {
-    const data = await invocation.across((checkout) =>
+    const data = await invocation.inEach((checkout) =>
       checkout.sync({ waitText: invocation.has("wait-text") }),
     );
     const pending =
@@ -142,7 +142,7 @@ const resolve: Command = {
       throw invocation.misuse("Choose one of --mine, --merged, --theirs and --both.");
     const whole = invocation.has("whole");
     if (whole && resolution !== "mine") throw invocation.misuse("--whole goes with --mine.");
-    const data = await invocation.across((checkout, paths) => checkout.resolve(paths, resolution, { whole }));
+    const data = await invocation.inEach((checkout, paths) => checkout.resolve(paths, resolution, { whole }));
     return {
       data,
       lines: [

@@ -10,7 +10,7 @@ const download: Command = {
   details:
     "A download that is cut short carries on where it stopped. Later syncs keep downloaded files up to date.",
   async run(invocation) {
-    const data = await invocation.across((checkout, paths) => checkout.download(paths));
+    const data = await invocation.inEach((checkout, paths) => checkout.download(paths));
     const downloaded =
       data.paths.length > 0 ? listed("Downloaded:", data.paths) : ["Everything named is here already."];
     return {
@@ -30,7 +30,7 @@ const evict: Command = {
   options: PROJECT_OPTION,
   examples: ["cairn evict filings"],
   async run(invocation) {
-    const data = await invocation.across((checkout, paths) => checkout.evict(paths));
+    const data = await invocation.inEach((checkout, paths) => checkout.evict(paths));
     const evicted = data.paths.length > 0 ? listed("Evicted:", data.paths) : ["Nothing to evict."];
     return { data, lines: [...evicted, ...listed("Kept, since their changes are not saved:", data.kept)] };
   },

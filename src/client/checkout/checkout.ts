@@ -26,7 +26,7 @@ import { claimRun, knownRun } from "./state/runs.ts";
 import { findRoot, isCheckout, lockFolderOf, readState } from "./state/state.ts";
 import { Workspace } from "./state/workspace.ts";
 import { beginCheckout, finishCheckout, type NewCheckout } from "./sync/first-checkout.ts";
-import { type Landed, settleSubmission } from "./sync/submission.ts";
+import { type Landed, resumeSubmission } from "./sync/submission.ts";
 import { type SubmitOptions, type Submitted, submit } from "./sync/submit.ts";
 import { type Synced, sync } from "./sync/sync.ts";
 
@@ -94,7 +94,10 @@ export class Checkout {
         await fetchDerivedFiles(workspace, first);
       });
     } catch (error) {
-      if (readState(checkout.dir).unfinished === "fetch") undoBeginning(checkout.dir, firstCreated);
+      if (readState(checkout.dir).unfinished !== "fetch") throw error;
+      // A checkout that never got its files leaves nothing behind.
+      rmSync(join(checkout.dir, ".git"), { recursive: true, force: true });
+      if (firstCreated !== undefined) removeIfNoFiles(firstCreated);
       throw error;
     }
     return checkout;
@@ -141,7 +144,7 @@ export class Checkout {
   /** Needs no server, unless a submit was cut short. */
   status(): Promise<Status> {
     return this.withLock(async (workspace) => {
-      const unsettled = await settleSubmission(workspace).then(
+      const unsettled = await resumeSubmission(workspace).then(
         () => undefined,
         fallBackTo(true as const, "unavailable", "unauthorized", "forbidden", "not-found"),
       );
@@ -168,40 +171,40 @@ export class Checkout {
   /** The edits that a submit would save. */
   async diff(bounds: DiffBounds = {}): Promise<Diff> {
     const { localDiff } = await import("./edits/diff.ts");
-    return this.afterOpenSubmission((workspace) => localDiff(workspace, bounds));
+    return this.afterResume((workspace) => localDiff(workspace, bounds));
   }
 
   /** Saves local changes as one change, and ends in sync with the head. */
   submit(options: SubmitOptions): Promise<Submitted> {
-    return this.afterOpenSubmission((workspace, settled) => submit(workspace, options, settled));
+    return this.afterResume((workspace, resumed) => submit(workspace, options, resumed));
   }
 
   /** Brings in others' changes and keeps local edits. `waitText` returns once no document is pending. */
   sync(options: { waitText?: boolean } = {}): Promise<Synced> {
-    return this.afterOpenSubmission((workspace, settled) => sync(workspace, options, settled));
+    return this.afterResume((workspace, resumed) => sync(workspace, options, resumed));
   }
 
   /** Settles the conflicts at or inside `paths`. A submit then saves the result. */
   async resolve(paths: string[], resolution: Resolution, options: ResolveOptions = {}): Promise<Resolved> {
     const { resolve } = await import("./conflicts/resolve.ts");
-    return this.afterOpenSubmission((workspace) => resolve(workspace, paths, resolution, options));
+    return this.afterResume((workspace) => resolve(workspace, paths, resolution, options));
   }
 
   /** Replaces the pointers among these files and folders with their real bytes. */
   async download(paths: string[]): Promise<Downloaded> {
     const { download } = await import("./apply/download.ts");
-    return this.afterOpenSubmission((workspace) => download(workspace, paths));
+    return this.afterResume((workspace) => download(workspace, paths));
   }
 
   /** Turns downloaded files back into pointers. Those with unsaved changes are `kept`. */
   async evict(paths: string[]): Promise<{ paths: string[]; kept: string[] }> {
     const { evict } = await import("./apply/download.ts");
-    return this.afterOpenSubmission((workspace) => evict(workspace, paths));
+    return this.afterResume((workspace) => evict(workspace, paths));
   }
 
-  /** First finds out what became of a submission that got no answer. */
-  private afterOpenSubmission<T>(work: (workspace: Workspace, settled?: Landed) => Promise<T>): Promise<T> {
-    return this.withLock(async (workspace) => work(workspace, await settleSubmission(workspace)));
+  /** Takes the lock, and before `work` sends again any submission that got no reply. */
+  private afterResume<T>(work: (workspace: Workspace, resumed?: Landed) => Promise<T>): Promise<T> {
+    return this.withLock(async (workspace) => work(workspace, await resumeSubmission(workspace)));
   }
 
   /** Every command runs through here: take the lock, repair damage, finish what a killed command left, then `work`. */
@@ -253,10 +256,4 @@ function occupied(dir: string, what: string): CairnError {
   return new CairnError("exists", `${dir} is ${what} already.`, {
     hint: "Name another folder: `cairn checkout NAME DIR`.",
   });
-}
-
-/** A checkout that never got its files leaves nothing behind. */
-function undoBeginning(root: string, firstCreated: string | undefined): void {
-  rmSync(join(root, ".git"), { recursive: true, force: true });
-  if (firstCreated !== undefined) removeIfNoFiles(firstCreated);
 }

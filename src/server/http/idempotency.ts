@@ -17,7 +17,7 @@ export function idempotencyKeyOf(message: IncomingMessage): string | undefined {
 export function repeatable(message: IncomingMessage, body: unknown, sender?: string): Repeatable | undefined {
   const key = idempotencyKeyOf(message);
   if (key === undefined) return undefined;
-  // POST is left out, so that the ids which earlier versions stored still match.
+  // The word POST is left out, so that the ids which earlier versions stored still match.
   const method = message.method === "POST" ? "" : `${message.method} `;
   const request = JSON.stringify([method + message.url, key, body]);
   const seed = createHmac("sha256", sender ?? secretOf(message))

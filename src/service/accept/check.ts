@@ -23,16 +23,16 @@ import { blobId, type Difference, sameVersion } from "../../model/version.ts";
 import type { ContentIntake } from "../content/intake.ts";
 import type { Plugin } from "../plugin.ts";
 import type { ProjectView } from "../read/view.ts";
-import type { Clash, Draft } from "./draft.ts";
+import type { Collision, Draft } from "./draft.ts";
 import type { StagedBlobs } from "./staged-blobs.ts";
 
 export interface Candidate {
   grant: Grant;
   message: string;
   differences: Difference[];
-  /** It holds the differences already, except those among `clashes`. */
+  /** It holds the differences already, except those among `collisions`. */
   draft: Draft;
-  clashes: Clash[];
+  collisions: Collision[];
   blobs: StagedBlobs;
   content: ContentIntake;
   contract: Contract;
@@ -56,7 +56,7 @@ const AT_ONCE = 32;
 
 /** The gate that every change passes, be it a change set or a push: the writer's rights, then the contract. */
 export async function check(candidate: Candidate): Promise<Approval> {
-  const { grant, contract, plugin } = candidate;
+  const { grant, contract, plugin, collisions } = candidate;
   const differences = await withoutDerived(candidate);
   const paths = differences.map(({ path }) => path);
   await requirePathRights(grant, paths);
@@ -66,7 +66,7 @@ export async function check(candidate: Candidate): Promise<Approval> {
     isProtected?.(difference.path)
       ? { path: difference.path, rule: "protected", detail: "only owners may change this file" }
       : nameOrModeViolation(difference, contract);
-  refuseAny([...(await mapInTurns(differences, byName)), ...candidate.clashes.flatMap(clashViolations)]);
+  refuseAny([...(await mapInTurns(differences, byName)), ...collisions.flatMap(collisionViolations)]);
 
   // Sizes come before content: a small request can name one large blob very many times.
   const files = await mapInTurns(differences, (difference) => measure(difference, candidate.blobs), AT_ONCE);
@@ -161,7 +161,7 @@ async function contentViolation(
     : holdsSecret(path, await content.secretIn({ ...is.pointer, path }, sample));
 }
 
-function clashViolations({ path, other, kind }: Clash): Violation[] {
+function collisionViolations({ path, other, kind }: Collision): Violation[] {
   if (kind === "file-and-folder")
     return [{ path, rule: "path", detail: `${JSON.stringify(other)} would be both a file and a folder` }];
   const collides = (name: string, twin: string) => ({

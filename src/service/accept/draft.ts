@@ -4,7 +4,7 @@ import { foldersAbove, foldName, joinPath, splitPath } from "../../model/paths.t
 import { type Difference, FOLDER, type Version } from "../../model/version.ts";
 
 /** Two paths that cannot both exist. */
-export interface Clash {
+export interface Collision {
   path: string;
   other: string;
   kind: "file-and-folder" | "same-name";
@@ -73,22 +73,22 @@ export class Draft {
     return this.file(path);
   }
 
-  /** Puts files in the tree, until `keep` or `undo`. A file that clashes with another is left out. */
-  async apply(differences: Difference[], { isChecked = false } = {}): Promise<Clash[]> {
-    const clashes: Clash[] = [];
+  /** Puts files in the tree, until `keep` or `undo`. A file that collides with another is left out. */
+  async apply(differences: Difference[], { isChecked = false } = {}): Promise<Collision[]> {
+    const collisions: Collision[] = [];
     const deletionsFirst = [
       ...differences.filter(({ after }) => !after),
       ...differences.filter(({ after }) => after),
     ];
     await eachInTurns(deletionsFirst, ({ path, before, after }) => {
-      const clash = before || isChecked ? undefined : this.clash(path);
-      if (clash) clashes.push(clash);
+      const collision = before || isChecked ? undefined : this.collision(path);
+      if (collision) collisions.push(collision);
       else {
         this.applied.push([path, this.file(path)]);
         this.set(path, after);
       }
     });
-    return clashes;
+    return collisions;
   }
 
   /** Makes all that has been applied the next change. */
@@ -125,7 +125,7 @@ export class Draft {
     return true;
   }
 
-  private clash(path: string): Clash | undefined {
+  private collision(path: string): Collision | undefined {
     for (const step of [...foldersAbove(path), path]) {
       const [parent, name] = splitPath(step);
       const folder = this.folders.get(parent) as Folder;

@@ -113,7 +113,7 @@ async function editsFor(
   }
   const mode =
     file.symlink === undefined ? modeFor(file, base?.mode === EXECUTABLE ? EXECUTABLE : FILE) : SYMLINK;
-  return [{ path, base, mine: { oid: submission.blobOf.get(path) as string, mode }, seq }];
+  return [{ path, base, mine: { oid: submission.blobIds.get(path) as string, mode }, seq }];
 }
 
 /** The version that an edit is made from: the one that was read, unless the edit needs no read. */
@@ -137,7 +137,7 @@ async function versionRead(
   seq: number | undefined,
   { bases, submission }: EditContext,
 ): Promise<Version | undefined> {
-  if (original) return { mode: original.mode, oid: submission.originalOf.get(path) as string };
+  if (original) return { mode: original.mode, oid: submission.originalIds.get(path) as string };
   return original === null || seq === undefined ? undefined : bases.file(path, seq);
 }
 

@@ -10,11 +10,11 @@ import { ContentIntake } from "../content/intake.ts";
 import type { ProjectView } from "../read/view.ts";
 import { deriveAttributes } from "./attributes.ts";
 import { type Approval, check, rulesOf } from "./check.ts";
-import { type Clash, Draft } from "./draft.ts";
+import { type Collision, Draft } from "./draft.ts";
 import { READ_AGAIN } from "./edits.ts";
 import { rebase } from "./rebase.ts";
 import { type BlobSource, StagedBlobs } from "./staged-blobs.ts";
-import { prepare, type Submission, type Submitted } from "./submission.ts";
+import { prepare, type RawSubmission, type Submission } from "./submission.ts";
 
 /** A head, and the changes that have been accepted on top of it but not yet committed. */
 export interface PendingHead {
@@ -40,13 +40,10 @@ export interface Evaluation extends Approval {
 }
 
 /** A dry run: evaluates a change set against a view of the head, outside the write queue. */
-export async function evaluateAlone(
-  view: ProjectView,
-  submitted: Submitted,
-): Promise<Evaluation | undefined> {
+export async function evaluateAlone(view: ProjectView, raw: RawSubmission): Promise<Evaluation | undefined> {
   const { project, head } = view;
   const draft = new Draft(await view.snapshot(), view.seq);
-  const submission = await prepare(project, submitted, head.contract);
+  const submission = await prepare(project, raw, head.contract);
   return evaluate(submission, { view, pending: [], draft, blobs: view, usage: head.usage });
 }
 
@@ -61,8 +58,13 @@ export async function evaluate(submission: Submission, onto: PendingHead): Promi
   if (differences.length === 0) return undefined;
   // The checks need the tree as it would be, so the change is tried on the draft and then taken off again.
   try {
-    const clashes = await applyUnlessConflicting(differences, draft);
-    const change = { grant: submission.grant, message: submission.changeSet.message, differences, clashes };
+    const collisions = await applyUnlessConflicting(differences, draft);
+    const change = {
+      grant: submission.grant,
+      message: submission.changeSet.message,
+      differences,
+      collisions,
+    };
     const approval = await check({ ...change, ...rulesOf(view), draft, blobs, content, usage: onto.usage });
     const attributes = await deriveAttributes(differences, draft, blobs, view.project.cell.caches.lfsRules);
     const files = attributes ? await withAttributes(differences, attributes, draft) : differences;
@@ -72,13 +74,13 @@ export async function evaluate(submission: Submission, onto: PendingHead): Promi
   }
 }
 
-/** A file where someone else has put a folder, or the reverse, is a conflict. Other clashes are for the contract. */
-async function applyUnlessConflicting(differences: Difference[], draft: Draft): Promise<Clash[]> {
+/** A file where someone else has put a folder, or the reverse, is a conflict. Other collisions are for the contract. */
+async function applyUnlessConflicting(differences: Difference[], draft: Draft): Promise<Collision[]> {
   const wasFolder = new Set<string>();
   await eachInTurns(differences, ({ path, after }) => after && draft.isFolder(path) && wasFolder.add(path));
-  const clashes = await draft.apply(differences);
-  const mine = new Set(clashes.length > 0 ? differences.map(({ path }) => path) : []);
-  const conflicts = clashes
+  const collisions = await draft.apply(differences);
+  const mine = new Set(collisions.length > 0 ? differences.map(({ path }) => path) : []);
+  const conflicts = collisions
     .filter(({ kind, other }) => kind === "file-and-folder" && (wasFolder.has(other) || !mine.has(other)))
     .map(({ path, other }) => ({
       path,
@@ -86,14 +88,14 @@ async function applyUnlessConflicting(differences: Difference[], draft: Draft): 
       clashes: [fileAgainstFolder(other, other === path || wasFolder.has(other) ? "mine" : "theirs")],
     }));
   if (conflicts.length > 0) throw conflictError(conflicts, READ_AGAIN);
-  return clashes;
+  return collisions;
 }
 
 async function withAttributes(differences: Difference[], attributes: Difference, draft: Draft) {
-  const [clash] = await draft.apply([attributes]);
-  if (clash)
+  const [collision] = await draft.apply([attributes]);
+  if (collision)
     throw contractError([
-      { path: clash.other, rule: "reserved", detail: `it is in the way of ${ATTRIBUTES}` },
+      { path: collision.other, rule: "reserved", detail: `it is in the way of ${ATTRIBUTES}` },
     ]);
   return [...differences.filter(({ path }) => path !== ATTRIBUTES), attributes];
 }

@@ -113,9 +113,9 @@ async function checkEach(
   let { usage } = from;
   for (const { id, message, differences } of commits) {
     await draft.load(differences.map(({ path }) => path));
-    const clashes = await draft.apply(differences);
+    const collisions = await draft.apply(differences);
     const blobs = new StagedBlobs(quarantine.objects);
-    const approval = await check({ ...common, message, differences, clashes, blobs, usage });
+    const approval = await check({ ...common, message, differences, collisions, blobs, usage });
     await draft.keep();
     usage = approval.usage;
     largeFiles.push(approval.largeFiles);

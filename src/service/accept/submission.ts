@@ -13,7 +13,8 @@ import { CONTENT_RULES, ContentIntake, hashInTurns, type StagedFile } from "../c
 import type { Project } from "../project.ts";
 import { contentOf, originalOf, type ReceivedChangeSet, type ReceivedFile } from "./received.ts";
 
-export interface Submitted {
+/** A change set as it arrived, and who sent it. */
+export interface RawSubmission {
   grant: Grant;
   id?: SubmissionId;
   changeSet: ReceivedChangeSet;
@@ -22,10 +23,10 @@ export interface Submitted {
 }
 
 /** A change set with all the work done that does not depend on the head. */
-export interface Submission extends Submitted {
+export interface Submission extends RawSubmission {
   /** By path, the blob id of each file that is sent whole, and of each `original`. */
-  blobOf: Map<string, string>;
-  originalOf: Map<string, string>;
+  blobIds: Map<string, string>;
+  originalIds: Map<string, string>;
   blobs: Map<string, Buffer>;
   /** The large files among them that are not stored yet. */
   staged: Map<string, StagedFile>;
@@ -40,31 +41,30 @@ const FILES_AT_ONCE = 16;
 /** With `storeNow`, large files go to the store at once, so that no other writer waits for that. */
 export async function prepare(
   project: Project,
-  submitted: Submitted,
+  raw: RawSubmission,
   contract: Contract,
   { storeNow = false } = {},
 ): Promise<Submission> {
   const content = new ContentIntake(project, contract);
-  const maps = { blobOf: new Map(), originalOf: new Map(), blobs: new Map(), staged: content.staged };
-  const submission: Submission = { ...submitted, ...maps, contract, refusal: undefined };
+  const maps = { blobIds: new Map(), originalIds: new Map(), blobs: new Map(), staged: content.staged };
+  const submission: Submission = { ...raw, ...maps, contract };
   const prepareFile = async (file: ReceivedFile) => {
     const [blob, original] = [await blobFor(file, content), originalOf(file)];
     if (blob) {
       const [oid, pointer] = [blobId(blob), parsePointer(blob)];
-      submission.blobOf.set(file.path, oid);
+      submission.blobIds.set(file.path, oid);
       submission.blobs.set(oid, blob);
       if (storeNow && pointer) await content.store([pointer]);
     }
     if (original) {
       const [oid, bytes] = await originalBlob(original, contract);
-      submission.originalOf.set(file.path, oid);
+      submission.originalIds.set(file.path, oid);
       submission.blobs.set(oid, bytes);
     }
   };
   try {
-    await refuseBadPaths(submitted.changeSet.files);
-    await refuseRepeats(submitted.changeSet.files);
-    await mapInTurns(submitted.changeSet.files, prepareFile, FILES_AT_ONCE);
+    await refuseBadPaths(raw.changeSet.files);
+    await mapInTurns(raw.changeSet.files, prepareFile, FILES_AT_ONCE);
   } catch (refusal) {
     submission.refusal = refusal;
   }
@@ -72,7 +72,7 @@ export async function prepare(
 }
 
 /** Prepares a submission again if the contract has changed in a way that matters. */
-export async function underContract(
+export async function prepareAgainIfNeeded(
   project: Project,
   submission: Submission,
   contract: Contract,
@@ -103,22 +103,16 @@ async function originalBlob(bytes: Buffer, { maxTextBytes }: Contract): Promise<
 /** Runs before any path is looked up, since a lookup of "/a" would find the file "a". */
 async function refuseBadPaths(files: ReceivedFile[]): Promise<void> {
   const violations: Violation[] = [];
-  await eachInTurns(files, ({ path, from }) => {
-    violations.push(
-      ...(from === undefined ? [path] : [path, from]).flatMap((name) => pathViolation(name) ?? []),
-    );
-  });
-  if (violations.length > 0) throw contractError(violations);
-}
-
-async function refuseRepeats(files: ReceivedFile[]): Promise<void> {
   const seen = new Set<string>();
-  await eachInTurns(files, ({ path }) => {
-    if (seen.has(path)) {
-      throw new CairnError("invalid", `${JSON.stringify(path)} is in the change twice.`, {
-        hint: "Name each path once.",
-      });
-    }
+  let repeated: string | undefined;
+  await eachInTurns(files, ({ path, from }) => {
+    const names = from === undefined ? [path] : [path, from];
+    violations.push(...names.flatMap((name) => pathViolation(name) ?? []));
+    if (seen.has(path)) repeated ??= path;
     seen.add(path);
   });
+  if (violations.length > 0) throw contractError(violations);
+  if (repeated === undefined) return;
+  const hint = "Name each path once.";
+  throw new CairnError("invalid", `${JSON.stringify(repeated)} is in the change twice.`, { hint });
 }

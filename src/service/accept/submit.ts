@@ -12,12 +12,12 @@ import { Group } from "./group.ts";
 import { withMetrics } from "./metrics.ts";
 import { digestOf } from "./received.ts";
 import { retryOnNewHead } from "./retry.ts";
-import { prepare, type Submission, type Submitted, underContract } from "./submission.ts";
+import { prepare, prepareAgainIfNeeded, type RawSubmission, type Submission } from "./submission.ts";
 
-export interface SubmitRequest extends Omit<Submitted, "id"> {
+export interface SubmitRequest extends Omit<RawSubmission, "id"> {
   /** The writer's id for the change. Each actor has its own ids. */
   id?: string;
-  /** A checkout's ids are random, and a retry may come with another actor's token. */
+  /** Makes the id count for any actor, since a checkout may retry with another's token. Its ids are random. */
   fromCheckout?: boolean;
   /** What the writer sent, where the server made `changeSet` from it. A retry is recognised by this. */
   asked?: object;
@@ -35,8 +35,8 @@ export const submit = withMetrics("change-set", acceptChangeSet);
 async function acceptChangeSet(project: Project, request: SubmitRequest): Promise<Receipt> {
   const { grant, changeSet, undoes } = request;
   const { contract } = project.lastSeen ?? (await project.head());
-  const submitted = { grant, changeSet, undoes, id: identify(request) };
-  const submission = await prepare(project, submitted, contract, { storeNow: true });
+  const raw = { grant, changeSet, undoes, id: identify(request) };
+  const submission = await prepare(project, raw, contract, { storeNow: true });
   crashPoint("accept:queued");
   const { record, error, head } = await project.queue.together(submission, (all) =>
     retryOnNewHead(project, (from) => acceptGroup(project, from, all)),
@@ -57,16 +57,17 @@ export async function hasLanded(project: Project, request: SubmitRequest): Promi
 async function acceptGroup(project: Project, from: Head, submissions: Submission[]) {
   // Read after the head: an id that lands later makes the compare-and-swap fail.
   const keys = submissions.flatMap(({ id }) => (id ? [id.key] : []));
-  const answered = await project.cell.ledger.submitted(project.id, keys);
+  const landed = await project.cell.ledger.submitted(project.id, keys);
   const group = new Group(new ProjectView({ project }, from), await project.takeDraft(from));
   const results: MemberResult[] = [];
   for (const submission of submissions) {
     const { id } = submission;
-    const earlier = id && answered.get(id.key);
+    const earlier = id && landed.get(id.key);
     try {
       if (earlier && earlier.submission?.digest !== id.digest) throw idReused();
-      const record = earlier ?? (await group.add(await underContract(project, submission, from.contract)));
-      if (id && record) answered.set(id.key, record);
+      const record =
+        earlier ?? (await group.add(await prepareAgainIfNeeded(project, submission, from.contract)));
+      if (id && record) landed.set(id.key, record);
       results.push({ record });
     } catch (error) {
       results.push({ error });

@@ -49,7 +49,7 @@ function lineageOf({ id }: Project, { maintenance }: Head): string {
   return id + (maintenance?.restoreId ?? "");
 }
 
-/** A change from files that the server no longer has cannot be merged here, so it may only be a retry. */
+/** Refuses a submit whose base has been freed or purged, since it cannot be merged. A retry of one that landed passes. */
 export async function requireKnownBase(project: Project, from: CheckoutPosition, id?: string): Promise<void> {
   const head = await project.head();
   if (await snapshotOf(project, head, from)) return;

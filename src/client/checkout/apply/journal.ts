@@ -15,7 +15,7 @@ import type { Workspace } from "../state/workspace.ts";
 import { clearStage, stagedFile } from "./stage.ts";
 import { Swapper, type SwapResult, setAside } from "./swap.ts";
 
-/** One working file to replace or remove. Its file in the stage shows whether that has happened. */
+/** One working file to replace or remove. A new file leaves the stage and a removed one enters it, which shows that the step was taken. */
 export interface Step {
   path: string;
   /** What the working file becomes; null removes it. */
@@ -34,7 +34,7 @@ export interface Step {
 
 /** All that a sync or resolve is about to do, and the states of the paths afterwards. Any later command can finish it. */
 export interface Journal extends Pick<Update, "head" | "contract">, StoredPaths {
-  /** Whether the agent's own Git is to be shown the head. */
+  /** Whether Git's own HEAD and index move to `head` too. */
   movesGit: boolean;
   /** The writer's files and folders to move out of the way first. */
   asides: [from: string, to: string][];

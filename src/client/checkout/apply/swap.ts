@@ -117,7 +117,7 @@ export class Swapper {
   }
 }
 
-/** Moves a file or folder, unless that has been done. */
+/** Moves a file or folder out of the way. It does nothing if `to` exists, so a journal may repeat it. */
 export function setAside(root: string, from: string, to: string): void {
   if (statOf(join(root, to)) || !statInside(root, from)) return;
   mkdirSync(dirname(join(root, to)), { recursive: true });

@@ -13,7 +13,7 @@ import { inUse, takeMerge } from "./take-merge.ts";
 
 /**
  * `mine` lets the working file win each clash, and keeps the others' remaining edits. `merged` takes the edited file
- * of that name in `_conflicts/`. `theirs` removedTo the working file; `both` also keeps that as a named copy.
+ * of that name in `_conflicts/`. `theirs` discards the working file; `both` also keeps that as a named copy.
  */
 export type Resolution = "mine" | "merged" | "theirs" | "both";
 

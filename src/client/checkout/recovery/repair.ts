@@ -14,8 +14,8 @@ import { discardedFolder, setAside } from "../apply/swap.ts";
 import { followGit } from "../git-interop/follow-git.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { requestAllFiles, requestUpdate } from "../sync/receive.ts";
-import { settleSubmission } from "../sync/submission.ts";
-import { pull } from "../sync/sync.ts";
+import { resumeSubmission } from "../sync/submission.ts";
+import { updateToHead } from "../sync/sync.ts";
 import { hasLostRecord } from "./damage.ts";
 import { fetchLostBases, guessLostBases } from "./lost-bases.ts";
 import { looksTorn, restoreTornFiles, wasLostByDisk } from "./torn-files.ts";
@@ -61,7 +61,7 @@ export async function repair(workspace: Workspace): Promise<boolean> {
   if (all || hadLostRecord) {
     if (!lacksObjects) await followGit(workspace);
     workspace.hasLostRecord = hadLostRecord;
-    if (!(await settleSubmission(workspace))) await pull(workspace);
+    if (!(await resumeSubmission(workspace))) await updateToHead(workspace);
     workspace.hasLostRecord = false;
     for (const name of ["journal.json", "submission.json"]) removeFile(workspace.own(name));
     workspace.unflushed.add(workspace.own(""));

@@ -7,11 +7,9 @@ import type { WorkRepository } from "../../../git/work-repository.ts";
 import type { Blobs } from "../../../merge/files/rebase.ts";
 import { fallBackTo } from "../../../model/errors.ts";
 import type { Pointer } from "../../../model/pointer.ts";
-import type { Version } from "../../../model/version.ts";
-import { blobId } from "../../../model/version.ts";
+import { blobId, type Version } from "../../../model/version.ts";
 import { removeFile, replaceFile } from "../../../system/files.ts";
-import type { LargeFiles } from "../../sdk/large-files.ts";
-import { readChunks } from "../../sdk/large-files.ts";
+import { type LargeFiles, readChunks } from "../../sdk/large-files.ts";
 
 interface Sources {
   git: WorkRepository;

@@ -86,7 +86,10 @@ export class PathStates {
     return this.ownBases.has(path) ? "behind" : "current";
   }
 
-  /** A path that is behind counts as current if `base` is the head's version. An unrelated one stays so until it has a base. */
+  /**
+   * Two rules go beyond the table. A path that would be behind is current if `base` is the head's version,
+   * and an unrelated path stays unrelated for as long as it has no base.
+   */
   apply(event: PathEvent, path: string, base: Version | undefined, conflict?: OpenConflict): void {
     const before = this.stateOf(path);
     const after = TRANSITIONS[before][event] ?? before;

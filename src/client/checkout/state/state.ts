@@ -51,7 +51,7 @@ export function ownFolder(root: string): string {
   return `${root}/.git/cairn`;
 }
 
-/** Holds the marks of the commands that want the checkout's lock. */
+/** The folder through which commands take the checkout's lock. */
 export function lockFolderOf(root: string): string {
   return `${ownFolder(root)}/turns`;
 }

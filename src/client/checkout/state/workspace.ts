@@ -149,7 +149,7 @@ export class Workspace {
     return this.unflushed.flush({ mayRevert: true });
   }
 
-  /** For an index that lists other versions than before. It is saved together with the state. */
+  /** Prepares the new index. The next flush puts it in place, as `saveState` does together with the state. */
   draftIndex({ forGit }: { forGit: boolean }): void {
     const time = this.indexTime;
     const isFirst = !existsSync(this.own("index"));

@@ -161,7 +161,7 @@ async function addedOrDeletedElsewhere(workspace: Workspace, local: LocalSide): 
   });
 }
 
-/** What was downloaded stays downloaded, also under a new name, and nothing else is fetched. */
+/** Stages the plan's files. A large file gets its real bytes only if it had them before, even under another name. */
 async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: LocalSide, theirsAt: VersionAt) {
   const steps = [...plan.writes].map(([path, version]): Step => {
     const [file, base] = [files.get(path), workspace.baseOf(path)];

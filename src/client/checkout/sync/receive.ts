@@ -11,6 +11,7 @@ type Submitting = Pick<CallInput<"submitAndUpdate">, "body" | "id" | "onUncertai
   sendAfter: Promise<void>;
 };
 
+/** The position of an empty checkout, which the server answers with every file. */
 const NOWHERE = { seq: 0 };
 
 /**

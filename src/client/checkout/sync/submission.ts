@@ -40,7 +40,7 @@ export async function sendSubmission(
 }
 
 /** Finds out what became of a submission that an earlier command left open. If it was refused, its edits are still here. */
-export async function settleSubmission(workspace: Workspace): Promise<Landed | undefined> {
+export async function resumeSubmission(workspace: Workspace): Promise<Landed | undefined> {
   const submission = readWholeJson<Submission>(workspace.own(FILE_NAME));
   if (!submission) return undefined;
   workspace.unflushed.addWithName(ownFolder(workspace.root), FILE_NAME);

@@ -19,7 +19,7 @@ import { claimRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { AppliedUpdate } from "./apply-update.ts";
 import { type Landed, sendSubmission } from "./submission.ts";
-import { incomingIn, pull, type Synced, summarize } from "./sync.ts";
+import { incomingIn, type Synced, summarize, updateToHead } from "./sync.ts";
 
 export interface SubmitOptions {
   message: string;
@@ -47,15 +47,15 @@ export interface Submitted extends Omit<Synced, "pending"> {
 const MAX_ATTEMPTS = 60;
 const MAX_UPLOAD_TRIES = 3;
 
-/** `settled` is an earlier command's submission that has only now been seen to land. */
+/** `resumed` is an earlier command's submission, which this command has sent again and found accepted. */
 export async function submit(
   workspace: Workspace,
   options: SubmitOptions,
-  settled?: Landed,
+  resumed?: Landed,
 ): Promise<Submitted> {
   const scopes = options.paths?.length ? options.paths : [""];
   const isWithin = withinAny(scopes);
-  // A file that has given way to a folder goes along with what is named inside that.
+  // If a folder has replaced a file, saving a path inside the folder must also save that file's deletion.
   const above = new Set(
     scopes.flatMap(foldersAbove).filter((path) => statInside(workspace.root, path)?.isDirectory()),
   );
@@ -63,28 +63,28 @@ export async function submit(
   const isChosen = (path: string) => (isWithin(path) || above.has(path)) && !except.has(path);
   const isBlocked = () =>
     !options.skipConflicts && workspace.paths.conflicts.some(({ path }) => isChosen(path));
-  const rounds: AppliedUpdate[] = settled ? [settled] : [];
+  const rounds: AppliedUpdate[] = resumed ? [resumed] : [];
   for (let attempts = 1; ; attempts++) {
     const found = await scanToSave(workspace, scopes);
-    const isStopped = touchingConflicts(workspace);
+    const touchesConflict = touchingConflicts(workspace);
     const chosen = found.edits.filter(({ path }) => isChosen(path));
-    const free = chosen.filter(({ path }) => !isStopped(path));
+    const unconflicted = chosen.filter(({ path }) => !touchesConflict(path));
     if (isBlocked()) {
       await showConflicts(workspace);
       const conflicts = listConflicts(workspace).filter(({ path }) => isChosen(path));
       // The hint tells the writer to name these files, and naming one would also save its conflict markers.
-      const refused = new Set((await findAccidents(workspace, free, scopes)).map(({ path }) => path));
-      const heldBack = free.map(({ path }) => path).filter((path) => !refused.has(path));
+      const refused = new Set((await findAccidents(workspace, unconflicted, scopes)).map(({ path }) => path));
+      const heldBack = unconflicted.map(({ path }) => path).filter((path) => !refused.has(path));
       throw unresolved(conflicts, { incoming: incomingIn(rounds), heldBack });
     }
-    const edits = options.skipConflicts ? free : chosen;
-    if (attempts === 1 && !settled) requireSavable(workspace, scopes, found);
+    const edits = options.skipConflicts ? unconflicted : chosen;
+    if (attempts === 1 && !resumed) requireSavable(workspace, scopes, found);
     try {
       const landed = edits.length > 0 ? await send(workspace, edits, options) : undefined;
-      const last = landed ?? (await pull(workspace));
+      const last = landed ?? (await updateToHead(workspace));
       rounds.push(last);
       await writeSideFiles(workspace, last.update);
-      const { seq, commit, paths } = (landed ?? settled)?.receipt ?? { ...last.update.head, paths: [] };
+      const { seq, commit, paths } = (landed ?? resumed)?.receipt ?? { ...last.update.head, paths: [] };
       return {
         seq,
         commit,
@@ -100,7 +100,7 @@ export async function submit(
       if (!hasCode(error, "conflict", "stale-base") || attempts === MAX_ATTEMPTS) throw error;
       if (attempts > 1) await backOff(attempts - 1);
       const before = progress(workspace);
-      rounds.push(await pull(workspace));
+      rounds.push(await updateToHead(workspace));
       if (progress(workspace) === before && !isBlocked()) throw error;
     }
   }
@@ -117,10 +117,8 @@ async function writeSideFiles(workspace: Workspace, update: Update): Promise<voi
 
 /** The checkout cannot tell whether the server's copy is damaged, but that is a likely reason to put the same bytes here. */
 function mendHint(path: string): Skipped {
-  return {
-    path,
-    reason: "the project has these bytes; if its copy is damaged, run `cairn mend` with this file",
-  };
+  const reason = "the project has these bytes; if its copy is damaged, run `cairn mend` with this file";
+  return { path, reason };
 }
 
 /** Another attempt can succeed only after this has changed. */

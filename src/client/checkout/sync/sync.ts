@@ -25,15 +25,16 @@ export interface Synced extends Repaired {
 
 const TEXT_POLL_MS = 250;
 
-export async function pull(workspace: Workspace): Promise<AppliedUpdate> {
+/** Asks the server for an update, and applies it. */
+export async function updateToHead(workspace: Workspace): Promise<AppliedUpdate> {
   return applyUpdate(workspace, await requestUpdate(workspace));
 }
 
 /** Everything that does not conflict is brought up to date before conflicts are thrown. */
-export async function sync(workspace: Workspace, { waitText = false }, settled?: Landed): Promise<Synced> {
-  const pulled = await pull(workspace);
-  const rounds = settled ? [settled, pulled] : [pulled];
-  const { update } = pulled;
+export async function sync(workspace: Workspace, { waitText = false }, resumed?: Landed): Promise<Synced> {
+  const applied = await updateToHead(workspace);
+  const rounds = resumed ? [resumed, applied] : [applied];
+  const { update } = applied;
   await showConflicts(workspace);
   let pending = await fetchTexts(workspace, update.parserVersion);
   while (waitText && pending > 0) {
