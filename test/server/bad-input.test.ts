@@ -14,6 +14,7 @@ import { ROUTES } from "../../src/server/routes/index.ts";
 import { lacks } from "../support/needs.ts";
 import { refusal } from "../support/refusal.ts";
 import { TestServer, textOf } from "../support/server.ts";
+import { eventually } from "../support/services.ts";
 import { sharedServer } from "../support/shared-server.ts";
 import { entryHeader, ForgedPack } from "./packs.ts";
 import { batch, commit, expectSound, pointerTo, push, rawPush, repositoriesOf } from "./support.ts";
@@ -230,9 +231,14 @@ test.skipIf(lacks("prlimit"))(
   "a server with no file descriptors to spare refuses, and lives on",
   async () => {
     const fresh = await server.project({ "a.md": "a" });
-    // After a restart, a read has to start Git. The first request leaves a connection open for it.
+    // After a restart, a read has to start Git, unless a follower that was behind has done so.
+    await eventually(async () => {
+      const metrics = await (await server.admin.http("GET", "/metrics")).text();
+      expect(new Set(metrics.match(/(?<=^cairn_outbox_lag_changes\S+ ).+/gm))).toEqual(new Set(["0"]));
+    });
     await server.stop();
     await server.start(SMALL_HEAP);
+    // This leaves a connection open for the read.
     await fresh.state();
     const prlimit = (...args) =>
       `${spawnSync("prlimit", [`--pid=${server.running.child.pid}`, ...args]).stdout}`.trim();

@@ -17,7 +17,7 @@ export async function nodeTransport({
   return new Promise((resolve, reject) => {
     const outgoing = request(url, { method, headers, signal, timeout: SILENCE_MS }, (incoming) => {
       const header = (name: string) => incoming.headers[name]?.toString();
-      resolve({ status: incoming.statusCode ?? 0, header, body: readReply(incoming, outgoing, signal) });
+      resolve({ status: incoming.statusCode ?? 0, header, body: readReply(incoming, outgoing) });
     });
     outgoing.on("timeout", () => outgoing.destroy(new Error("the server stopped answering")));
     outgoing.on("error", (cause) => {
@@ -57,16 +57,15 @@ async function sendStream(
   outgoing.end();
 }
 
-async function* readReply(
-  incoming: IncomingMessage,
-  outgoing: ClientRequest,
-  signal?: AbortSignal,
-): AsyncGenerator<Uint8Array> {
+async function* readReply(incoming: IncomingMessage, outgoing: ClientRequest): AsyncGenerator<Uint8Array> {
   try {
     // Most replies arrive in one piece, and setting up the stream's iterator takes a command over a millisecond.
-    // But only the iterator waits for the stream's end, and an abort just before that is an uncaught error in Node.
-    if (!signal && incoming.complete && incoming.readableLength > 0) yield incoming.read();
-    else yield* incoming;
+    if (incoming.complete && incoming.readableLength > 0 && !incoming.destroyed) {
+      const whole = incoming.read();
+      // Until then the connection is not free for the next request, and an abort is an uncaught error in Node.
+      await new Promise((resolve) => incoming.once("close", resolve));
+      yield whole;
+    } else yield* incoming;
   } catch (cause) {
     throw new NetworkFailure(cause, true);
   } finally {
