@@ -55,7 +55,7 @@ test("the checker fails a ledger without compare-and-swap", async () => {
     SqlLedger.prototype.advance = async function (project, request) {
       const from = await this.head(project);
       let { seq } = from;
-      for (const { change } of request.entries) change.seq = ++seq;
+      for (const { change } of request.records) change.seq = ++seq;
       return advance.call(this, project, { ...request, from, to: { ...request.to, seq } });
     };`;
   const report = await tortured(
