@@ -25,11 +25,12 @@ export class Invocation {
   readonly operands: string[];
   /** The checkout that the current folder is in, or the knowledge checkout inside it that `enterKnowledge` chose. */
   root = findRoot(".");
-  private readonly command: string;
   private readonly options: Arguments["options"];
 
-  constructor(command: string, { operands, options }: Arguments) {
-    this.command = command;
+  constructor(
+    private readonly command: string,
+    { operands, options }: Arguments,
+  ) {
     this.operands = operands;
     this.options = options;
   }
@@ -98,7 +99,7 @@ export class Invocation {
   }
 
   /** Runs `work` in the checkout and in each knowledge checkout inside it. With operands, only in those that hold the paths. */
-  async across<Result extends object>(work: (checkout: Checkout, paths: string[]) => Promise<Result>) {
+  async inEach<Result extends object>(work: (checkout: Checkout, paths: string[]) => Promise<Result>) {
     const { across } = await import("../client/knowledge/across.ts");
     return across(await this.checkout(), this.paths(), work);
   }

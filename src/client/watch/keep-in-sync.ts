@@ -37,7 +37,6 @@ const UNWATCHED = [".git", PARSED_FOLDER, KNOWLEDGE_FOLDER];
 /** Submits and syncs a checkout by itself. While nothing changes here or there, it does nothing. */
 export class KeepInSync {
   private readonly checkout: Checkout;
-  private readonly options: KeepInSyncOptions;
   private readonly debouncer: Debouncer;
   /** The last event of each kind of trouble, so that it is not reported again. */
   private readonly reported = new Map<string, string>();
@@ -51,9 +50,11 @@ export class KeepInSync {
   /** Office has closed a file, which may be behind. */
   private hasFileClosed = false;
 
-  constructor(checkout: Checkout, options: KeepInSyncOptions) {
+  constructor(
+    checkout: Checkout,
+    private readonly options: KeepInSyncOptions,
+  ) {
     this.checkout = checkout.watched();
-    this.options = options;
     this.debouncer = new Debouncer(options.quietMs);
   }
 

@@ -7,11 +7,9 @@ import type { WorkRepository } from "../../../git/work-repository.ts";
 import type { Blobs } from "../../../merge/files/rebase.ts";
 import { fallBackTo } from "../../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../../model/pointer.ts";
-import type { Version } from "../../../model/version.ts";
-import { blobId } from "../../../model/version.ts";
+import { blobId, type Version } from "../../../model/version.ts";
 import { quietly, removeFile, replaceFile } from "../../../system/files.ts";
-import type { LargeFiles } from "../../sdk/large-files.ts";
-import { readChunks } from "../../sdk/large-files.ts";
+import { type LargeFiles, readChunks } from "../../sdk/large-files.ts";
 
 interface Sources {
   git: WorkRepository;
@@ -21,7 +19,6 @@ interface Sources {
 
 /** The blobs that a checkout can read: those just seen, those kept as bases, and Git's. */
 export class CheckoutBlobs implements Blobs {
-  private readonly workspace: Sources;
   private readonly keptDir: string;
   private readonly largeDir: string;
   private readonly reader: ObjectReader;
@@ -30,8 +27,7 @@ export class CheckoutBlobs implements Blobs {
   private readonly largeOnDisk = new Map<string, string>();
   private readonly downloaded = new Set<string>();
 
-  constructor(workspace: Sources) {
-    this.workspace = workspace;
+  constructor(private readonly workspace: Sources) {
     this.keptDir = workspace.own("bases");
     this.largeDir = workspace.own("large-bases");
     this.reader = new ObjectReader(workspace.git.context);

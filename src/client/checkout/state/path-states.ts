@@ -70,13 +70,14 @@ export class PathStates {
   private readonly ownBases: Map<string, Version | null>;
   private readonly conflictByPath: Map<string, OpenConflict>;
   private readonly unrelated: Set<string>;
-  private readonly headVersion: (path: string) => Version | undefined;
 
-  constructor({ bases, conflicts, blind }: StoredPaths, headVersion: (path: string) => Version | undefined) {
+  constructor(
+    { bases, conflicts, blind }: StoredPaths,
+    private readonly headVersion: (path: string) => Version | undefined,
+  ) {
     this.ownBases = new Map(bases);
     this.conflictByPath = new Map(conflicts.map((conflict) => [conflict.path, conflict]));
     this.unrelated = new Set(blind);
-    this.headVersion = headVersion;
   }
 
   stateOf(path: string): PathState {
@@ -85,7 +86,10 @@ export class PathStates {
     return this.ownBases.has(path) ? "behind" : "current";
   }
 
-  /** A path that is behind counts as current if `base` is the head's version. An unrelated one stays so until it has a base. */
+  /**
+   * Two rules go beyond the table. A path that would be behind is current if `base` is the head's version,
+   * and an unrelated path stays unrelated for as long as it has no base.
+   */
   apply(event: PathEvent, path: string, base: Version | undefined, conflict?: OpenConflict): void {
     const before = this.stateOf(path);
     const after = TRANSITIONS[before][event] ?? before;

@@ -30,7 +30,6 @@ export interface OldBufferCheck {
  * does with Git's index; `paths` has the state of each path.
  */
 export class Workspace {
-  readonly root: string;
   readonly git: WorkRepository;
   readonly blobs: CheckoutBlobs;
   readonly repairs: RepairReport;
@@ -48,20 +47,19 @@ export class Workspace {
   defersFlush = false;
   /** A sync reads the manifest of texts twice, and parses it once. */
   lastManifest?: { text: string; entries: ManifestEntry[] };
-  private readonly connect: () => ProjectClient;
-  private readonly onProgress?: OnProgress;
   private loadedIndex?: IndexFile;
 
-  constructor(root: string, connect: () => ProjectClient, onProgress?: OnProgress) {
-    this.root = root;
+  constructor(
+    readonly root: string,
+    private readonly connect: () => ProjectClient,
+    private readonly onProgress?: OnProgress,
+  ) {
     this.git = new WorkRepository(root);
     this.blobs = new CheckoutBlobs(this);
     this.repairs = new RepairReport(root);
     const { bases, conflicts, blind, ...state } = readState(root);
     this.state = state;
     this.paths = new PathStates({ bases, conflicts, blind }, this.headVersion);
-    this.connect = connect;
-    this.onProgress = onProgress;
   }
 
   /** Commands that need no server work without a login. */
@@ -159,7 +157,7 @@ export class Workspace {
     return this.unflushed.flush({ mayRevert: true });
   }
 
-  /** For an index that lists other versions than before. It is saved together with the state. */
+  /** Prepares the new index. The next flush puts it in place, as `saveState` does together with the state. */
   draftIndex({ forGit }: { forGit: boolean }): void {
     const time = this.indexTime;
     const isFirst = !existsSync(this.own("index"));

@@ -60,8 +60,12 @@ async function sendStream(
 async function* readReply(incoming: IncomingMessage, outgoing: ClientRequest): AsyncGenerator<Uint8Array> {
   try {
     // Most replies arrive in one piece, and setting up the stream's iterator takes a command over a millisecond.
-    if (incoming.complete && incoming.readableLength > 0) yield incoming.read();
-    else yield* incoming;
+    if (incoming.complete && incoming.readableLength > 0 && !incoming.destroyed) {
+      const whole = incoming.read();
+      // Until then the connection is not free for the next request, and an abort is an uncaught error in Node.
+      await new Promise((resolve) => incoming.once("close", resolve));
+      yield whole;
+    } else yield* incoming;
   } catch (cause) {
     throw new NetworkFailure(cause, true);
   } finally {
