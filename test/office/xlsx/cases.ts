@@ -60,6 +60,7 @@ export const MERGES = {
   "a new chart follows an inserted row": [TASKS, INSERT, `chart(s, "C2:C5", "F8")`, `[${series}, s._charts[0].anchor._from.row]`, [["Data!$C$2:$C$6"], 8]],
   "a chart retitled, and its range extended": [CHART, `s._charts[0].title = "Effort"`, `s.append(["T5", "Paint", 1]); s._charts[0].series[0].val.numRef.f = "Data!$C$2:$C$6"`, `[${series}, s._charts[0].title.tx.rich.p[0].r[0].t]`, [["Data!$C$2:$C$6"], "Effort"]],
   "a detail of a chart": [CHART, `s["C2"] = 7`, "s._charts[0].gapWidth = 20", "s._charts[0].gapWidth", 20],
+  "the same chart from both is kept once": [TASKS, `chart(s, "C2:C5", "F8")`, `chart(s, "C2:C5", "F8"); s["C2"] = 7`, series, ["Data!$C$2:$C$5"]],
   "a chart deleted": [CHART, "s._charts.clear()", `s["C2"] = 7`, "[len(s._charts), s['C2'].value]", [0, 7]],
   "an array formula follows": [TASKS, `s.insert_rows(1); s["A1"] = "Title"`, `s["E2"] = ArrayFormula("E2:E5", "=C2:C5*2")`, "[s['E3'].value.ref, s['E3'].value.text]", ["E3:E6", "=C3:C6*2"]],
   "properties of one cell's format": [TASKS, `s["C2"].font = Font(b=True); s["C2"].number_format = "0.000"`, `s["C2"].fill = fill("FFFF00"); s["C2"].number_format = "0.000"`, "[s['C2'].font.b, s['C2'].fill.fgColor.rgb[2:], s['C2'].number_format]", [true, "FFFF00", "0.000"]],

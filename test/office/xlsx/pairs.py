@@ -198,8 +198,9 @@ class Editor:
         elif kind == "name" and self.claim([], uses):
             self.do("set", key, 0, 0, sheet.cells[0, 0])
             self.do("name", f"Input_{self.fresh()}", Ref(key, [row], [column], True))
-        elif kind == "chart" and isinstance(self.program, Openpyxl) and self.claim([], [key, (key, "column", column)]):
-            self.do("chart", key, Ref(key, sheet.body, [column], True))
+        elif kind == "chart" and isinstance(self.program, Openpyxl):
+            if self.claim([(key, kind, column)], [key, (key, "column", column)]):
+                self.do("chart", key, Ref(key, sheet.body, [column], True))
         elif kind == "insert" and self.claim([(key, "after", inner)], [key, (key, "order"), (key, "row", inner), (key, "row", inner + 1), *every_column]):
             self.do("insert", key, "rows", inner, new := self.fresh())
             self.fill_row(key, new)
