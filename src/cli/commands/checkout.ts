@@ -1,6 +1,7 @@
 import type { Submitted } from "../../client/checkout/sync/submit.ts";
 import type { Synced } from "../../client/checkout/sync/sync.ts";
 import type { WithKnowledge } from "../../client/knowledge/across.ts";
+import { officeKindOf } from "../../merge/drivers/office/extensions.ts";
 import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
 import { type Command, PROJECT_OPTION, WITH_OPTION } from "../command.ts";
 import { withSaveOthersHint } from "../conflict-hint.ts";
@@ -187,5 +188,8 @@ function arrivals({
       "Open in a program, read-only or damaged on the server, so not brought up to date; sync again later:",
       behind,
     ),
+    ...(behind.some(officeKindOf)
+      ? ["If Office has crashed, delete the file's lock: ~$NAME or .~lock.NAME#."]
+      : []),
   ];
 }
