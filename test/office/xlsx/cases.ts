@@ -7,6 +7,8 @@ const NUMBERS = "put(s, 1, [1, 2, 3], [4, 5, 6], [7, 8, 9], [10, 11, 12])";
 const ZEROS = `put(s, 1, ["A", "B"], *[[0, 0]] * 6)`;
 const PREPARED = `put(s, 1, ["Item", "Count", "Price", "Cost"], *[[None, None, None, f"=B{r}*C{r}"] for r in range(2, 10)], ["Total", None, None, "=SUM(D2:D9)"])`;
 const TWO_SHEETS = `${TASKS}; put(w.create_sheet("Sum"), 1, ["Hours", "=SUM(Data!C2:C5)"], ["Rate", 80]); name(w, "Rate", "Sum!$B$2")`;
+const SPACED = `${TASKS}; s["A9"] = "Note"`;
+const LOG = `put(s, 1, ["Side", "Kind", "Sum"], ["S", "sale", 22], ["S", "sale", 14], ["N", "refund", 23], ["N", "sale", 5], ["S", "refund", 9])`;
 const TABLE = `${TASKS}; s.add_table(Table(displayName="Tasks", ref="A1:C5"))`;
 const CHART = `${TASKS}; chart(s, "C2:C5", "F8", "Hours")`;
 const SORT = `put(s, 2, *[row[:3] for row in rows(s)[4:0:-1]])`;
@@ -41,7 +43,11 @@ export const MERGES = {
   "a moved column": [TASKS, `s.move_range("B1:B5", cols=3); s.delete_cols(2)`, `s["B3"] = "Order chairs"`, "rows(s)[2]", ["T2", 4, null, "Order chairs"]],
   "a title put above the table": [TASKS, `s.insert_rows(1, 2); s["A1"] = "Office move"`, `s["C3"] = 5; s.append(["T5", "Paint", 1])`, "[s['C5'].value, s['A8'].value]", [5, "T5"]],
   "the table moved right and down": [TASKS, `s.move_range("A1:C5", rows=2, cols=1)`, `s["C3"] = 5`, "[s['D5'].value, s['C3'].value]", [5, "Task"]],
-  "the last row deleted, and one appended": [TASKS, "s.delete_rows(5)", `s.append(["T5", "Paint", 1])`, "[r[0] for r in rows(s)]", ["Id", "T1", "T2", "T3", "T5"]],
+  "the last row emptied, and more written below": [TASKS, `put(s, 5, [None] * 3)`, `s.append(["T5", "Paint", 1]); s["A9"] = "Note"`, "[s[c].value for c in ('A5', 'A6', 'A9')]", [null, "T5", "Note"]],
+  "the last column emptied, and a note beside it": [TASKS, `for c in s["C"]: c.value = None`, `s["F2"] = "Note"`, "[s['C2'].value, s['F2'].value]", [null, "Note"]],
+  "the last row deleted, as a format below shows": [`${TASKS}; s["A8"].fill = fill("FF0000")`, "s.delete_rows(5)", `put(s, 6, ["T5", "Paint", 1])`, "[r[0] for r in rows(s)[:5]]", ["Id", "T1", "T2", "T3", "T5"]],
+  "the last row deleted, as a range shows": [TWO_SHEETS, `s.delete_rows(5); w["Sum"]["B1"] = "=SUM(Data!C2:C4)"`, `s.append(["T5", "Paint", 1])`, "[r[0] for r in rows(s)]", ["Id", "T1", "T2", "T3", "T5"]],
+  "a row inserted at a table's end, and one written under it": [SPACED, `s.insert_rows(6); put(s, 6, ["T5", "Paint", 1])`, `put(s, 6, ["T6", "Dust", 2])`, "[sorted(column(s, 'A')[5:7]), s['A10'].value]", [["T5", "T6"], "Note"]],
   "a deleted row in a restyled column": [TASKS, "s.delete_rows(3)", `for c in s["C"]: c.font = Font(b=True)`, "[c.font.b for c in s['C']]", [true, true, true, true]],
   "a deleted row in a column of new formulas": [TASKS, "s.delete_rows(3)", `s["D1"] = "Cost"\nfor r in range(2, 6): s[f"D{r}"] = f"=C{r}*2"`, "column(s, 'D')", ["Cost", "=C2*2", "=C3*2", "=C4*2"]],
   "a sort, and a new column": [TASKS, SORT, `s["D1"] = "Owner"; s["D2"] = "Ann"`, "rows(s)[4]", ["T1", "Survey", 6, "Ann"]],
@@ -88,6 +94,10 @@ export const CLASHES = {
   "a column deleted and edited": [TASKS, "s.delete_cols(2)", `s["B3"] = "Order chairs"`, "Data, column B"],
   "a row deleted twice": [TASKS, "s.delete_rows(3)", `s.delete_rows(3); s["C2"] = 1`, "Data, row 3"],
   "one of many equal rows deleted": [ZEROS, "s.delete_rows(3)", `s["A4"] = 1`, /^Data, row/],
+  "a blank row inserted among those that the other wrote in": [SPACED, "s.insert_rows(7)", `s["B7"] = 1`, "Data, row 7"],
+  "a blank row inserted among those that the other refers to": [SPACED, "s.insert_rows(7)", `s["E1"] = "=B7"`, "what Data!E1 refers to"],
+  "a row inserted beside one that may be either of two": [LOG, `s.insert_rows(3); put(s, 3, ["N", "sale", 21], ["S", "sale", 27])`, `s.insert_rows(4); put(s, 4, ["S", "refund", 6])`, "Data, row 3"],
+  "a row that was edited, or else moved": [LOG, `s["C4"] = 2; s.insert_rows(7); put(s, 7, ["S", "refund", 23])`, `s["D1"] = "Fee"; s["D4"] = 7`, "Data, row 4"],
   "a comment on a deleted row": [TASKS, "s.delete_rows(3)", `s["B3"].comment = Comment("why", "Bob")`, /comment at B3/],
   "a reference to a deleted sheet": [TWO_SHEETS, `del w["Sum"]; del w.defined_names["Rate"]`, `s["E1"] = "=Sum!B2"`, "what Data!E1 refers to"],
   "a use of a deleted name": [TWO_SHEETS, `del w.defined_names["Rate"]`, `s["E1"] = "=Rate*2"`, "what Data!E1 refers to"],

@@ -1,6 +1,7 @@
 import { ABSENT } from "../../../../engine/node.ts";
 import {
   mapSides,
+  otherWriter,
   SIDES,
   type Side,
   type Sides,
@@ -110,6 +111,22 @@ export class Axis {
   /** The base lines for which `isGone` holds. */
   gone(side: Writer): number[] {
     return [...this.pairs[side].toSide.keys()].filter((base) => this.isGone(side, base));
+  }
+
+  /** Whether the other writer inserted beside a base line that may be any of this writer's lines there. */
+  hasUnclearOrder(side: Writer, base: number): boolean {
+    const other = otherWriter(side);
+    const insertsAt = (writer: Writer, step: number) => {
+      const line = this.fromBase[writer].at(base);
+      return line !== ABSENT && line + step >= 0 && this.toBase[writer].at(line + step) === ABSENT;
+    };
+    const { unsure } = this.pairs[side];
+    if (!unsure.has(base)) return false;
+    // What is inserted at either end of a run of blank lines stays beside its filled neighbour.
+    if (!this.filled.base.has(base)) return insertsAt(other, 1) && unsure.has(base + 1);
+    const isShifted = (step: number) =>
+      insertsAt(side, step) || (base + step >= 0 && this.fromBase[side].at(base + step) === ABSENT);
+    return [-1, 1].some(isShifted) && [-1, 1].some((step) => insertsAt(other, step));
   }
 
   /** Settles a clash over a base line that is gone in a writer's version. It takes effect in the next round. */

@@ -29,6 +29,8 @@ export interface LineRules {
   isStray(baseLine: number): boolean;
   /** Whether a last line that has lost its content is still there, and was not deleted. */
   wasCleared(side: Writer, baseLine: number, line: number): boolean;
+  /** Whether anything from a base line on has moved back in the writer's version, where it would start at `line`. */
+  hasShifted(side: Writer, baseLine: number, line: number): boolean;
 }
 
 /** Which of a writer's lines are which of the base's. */
@@ -37,7 +39,7 @@ export interface LinePairs {
   toSide: number[];
   /** The writer's line that follows those. */
   length: number;
-  /** Base lines in whose place the writer may have put something else. */
+  /** Base lines in whose place the writer may have put something else, and blank ones that may be any of several. */
   unsure: Set<number>;
 }
 
@@ -113,7 +115,8 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
       return;
     }
     toSide[node.line] = edited.line;
-    if (!isSure || rules.isMisleading?.(side, node, edited)) unsure.add(node.line);
+    if (!isSure || mayHaveStayed(matching, index) || rules.isMisleading?.(side, node, edited))
+      unsure.add(node.line);
   });
   for (const index of guesses) matching.unpair(index);
 
@@ -143,6 +146,13 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
       withoutSurplus(news, olds.length, indexes.after).forEach((fresh, at) => {
         pairByPlace(kept[at] as number, fresh, olds.length === news.length);
       });
+      // Blank lines are all alike, so nothing tells beside which of them lines were inserted or deleted.
+      const blanks = olds.filter((old) => !indexes.before.has(old));
+      const areKept =
+        blanks.length === news.filter((fresh) => !indexes.after.has(fresh)).length &&
+        blanks.every((old) => !indexes.after.has(toSide[old] as number));
+      if (olds.length !== news.length && news.length > 0 && !areKept)
+        for (const old of blanks) unsure.add(old);
     }
     [oldStart, newStart] = [anchor + 1, partner + 1];
   });
@@ -151,15 +161,30 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
   const { olds, news } = unpaired(toSide.length, (after.at(-1)?.line ?? -1) + 1);
   let length = Math.max(newStart, (after.at(-1)?.line ?? -1) + 1);
   let used = 0;
+  let hasShifted: boolean | undefined;
   for (const old of olds) {
     const fresh = news[used] ?? length;
     const isEmptied = indexes.before.has(old) && !indexes.after.has(fresh);
-    if (isEmptied && !rules.isStray(old) && !rules.wasCleared(side, old, fresh)) continue;
+    if (isEmptied && !rules.isStray(old) && !rules.wasCleared(side, old, fresh)) {
+      hasShifted ??= rules.hasShifted(side, old, fresh);
+      if (hasShifted) continue;
+    }
     pairByPlace(old, fresh, true);
     if (used++ >= news.length) length++;
   }
   for (const fresh of news.slice(used)) toSide.push(fresh);
   return { toSide, length, unsure };
+}
+
+/** A line without a key that seems to have moved may as well be the new line that stands in its old place. */
+function mayHaveStayed(matching: Matching, index: number): boolean {
+  const { toSide, toBase, evidence } = matching;
+  if (evidence[index] === BY_KEY || !matching.isMoved(index)) return false;
+  const places = [(toSide[index - 1] ?? -1) + 1, (toSide[index + 1] ?? toBase.length) - 1];
+  const added = places.filter((at) => toBase[at] === ABSENT);
+  return matching.isUntouched(index)
+    ? added.length > 0 && matching.mayBeRewritten(index, added)
+    : added.length > 0;
 }
 
 /** Whether the lines on both sides of a pair are as they were. */

@@ -17,7 +17,7 @@ const SAMPLE_CELLS = 1000;
 
 interface Lines {
   nodes: Sides<LineNode[]>;
-  rules: Omit<LineRules, "agree">;
+  rules: Omit<LineRules, "agree" | "hasShifted">;
 }
 
 /** The first of the top rows that has nearly as many titles as any. Undefined if none starts a table. */

@@ -3,7 +3,7 @@ import { ABSENT, type Kind, type Node } from "../../../../engine/node.ts";
 import { match } from "../../../../engine/pairing.ts";
 import { Siblings } from "../../../../engine/siblings.ts";
 import { allSides, mapSides, SIDES, type Side, type Sides, WRITERS, type Writer } from "../../../../sides.ts";
-import { quotedSheet } from "../address.ts";
+import { type Direction, quotedSheet } from "../address.ts";
 import { type Grid, isFilled, markOf } from "../cell.ts";
 import type { Clashes } from "../clashes.ts";
 import { describeItem } from "../item.ts";
@@ -12,6 +12,7 @@ import { Axis } from "./axis.ts";
 import { matchLines } from "./lines.ts";
 import { columnLines, keptShare, rowLines } from "./nodes.ts";
 import { type Indexes, mergedOrder } from "./order.ts";
+import { hasShifted } from "./shifts.ts";
 
 const SHEET: Kind = { name: "sheet", order: "listed", isRenamable: true };
 /** Empty rows above the last count too. */
@@ -75,13 +76,20 @@ export function matchSheets(books: Sides<Workbook>, clashes: Clashes): SheetMatc
     const grids = mapSides(sheet.versions, (own, side) =>
       writers.includes(side as Writer) ? (own as Sheet) : base,
     );
-    return { ...sheet, writers, grids, isKept: at < kept.length, ...matchGrids(grids, sheet, clashes) };
+    return {
+      ...sheet,
+      writers,
+      grids,
+      isKept: at < kept.length,
+      ...matchGrids(books, grids, sheet, clashes),
+    };
   });
 }
 
 type Named = Pick<SheetMatch, "index" | "versions" | "name">;
 
 function matchGrids(
+  books: Sides<Workbook>,
   grids: Sides<Grid>,
   sheet: Named,
   clashes: Clashes,
@@ -89,8 +97,22 @@ function matchGrids(
   const { agree, budget } = clashes;
   const name = sheet.versions.base?.name ?? sheet.name;
   for (const { rows } of allSides(grids)) budget.spend(rows.length * STEPS_PER_ROW);
+  const rulesFor = (direction: Direction) => ({
+    agree,
+    hasShifted(side: Writer, old: number, line: number) {
+      if (grids[side] === grids.base) return false;
+      const tail = (version: Side, start: number) => ({
+        book: books[version],
+        sheet: sheet.versions[version] as Sheet,
+        start,
+      });
+      for (const { rows } of books[side].sheets) budget.spend(rows.length * STEPS_PER_ROW);
+      const isUndo = clashes.undo && side === "mine";
+      return hasShifted(tail("base", old), tail(side, line), direction, isUndo);
+    },
+  });
   const across = columnLines(grids, budget);
-  const columnMatch = matchLines(across.nodes, { ...across.rules, agree }, budget);
+  const columnMatch = matchLines(across.nodes, { ...across.rules, ...rulesFor("columns") }, budget);
   const columns = new Axis("columns", grids, columnMatch, name, clashes);
   const shared = columnMatch.theirs.toSide
     .map((theirs, base) => ({ base, theirs, mine: columnMatch.mine.toSide[base] as number }))
@@ -101,7 +123,13 @@ function matchGrids(
   const down = rowLines(grids, shared);
   return {
     columns,
-    rows: new Axis("rows", grids, matchLines(down.nodes, { ...down.rules, agree }, budget), name, clashes),
+    rows: new Axis(
+      "rows",
+      grids,
+      matchLines(down.nodes, { ...down.rules, ...rulesFor("rows") }, budget),
+      name,
+      clashes,
+    ),
   };
 }
 

@@ -41,6 +41,7 @@ export function checkLines(comparison: Comparison, sheet: SheetMatch): void {
       const axis = sheet[direction];
       for (const base of gone[direction])
         if (axis.filled.base.has(base) && axis.fromBase[side].at(base) === ABSENT) clash(direction, base);
+        else if (axis.hasUnclearOrder(other, base)) clash(direction, base);
     }
     const isSorted = !sheet.rows.fromBase[other].keepsOrder;
     const rows = gone.rows.map((base) => sheet.rows.fromBase[side].at(base)).filter((row) => row !== ABSENT);
