@@ -2,6 +2,7 @@ import { isDeclaration } from "../namespaces.ts";
 import type { Package } from "../package.ts";
 import { escapeText, replacing, type Splice, settingAttributes, withContent } from "../write-xml.ts";
 import type { XmlElement } from "../xml.ts";
+import type { ChartSettings } from "./chart-settings.ts";
 import { plainValue, type Styles } from "./read/formats.ts";
 
 export type ItemKind =
@@ -48,6 +49,7 @@ export interface Item {
   chartPart?: string;
   /** Every setting in a chart's XML, such as `c:barChart c:gapWidth 150`. */
   details?: Set<string>;
+  settings?: ChartSettings;
   /** What a chart without a title shows as one. */
   impliedTitle?: string;
   /** It is stored in a way that only newer versions of Excel brought in, and that libraries drop. */

@@ -1,4 +1,5 @@
 import type { Content } from "./cell.ts";
+import { hasOtherSettings } from "./chart-settings.ts";
 import { type Item, isDrawing } from "./item.ts";
 import { isSameButForRounding } from "./read/colors.ts";
 import { THEME } from "./read/extras.ts";
@@ -60,8 +61,15 @@ export function hasOtherBody(
   if (changedFacts(before, after, program).some((name) => reverse?.includes(name) ?? true)) return true;
   // Only Excel writes a drawing the same each time.
   if (earlier === "Excel" && program === "Excel") return before.fingerprint !== after.fingerprint;
+  if (program !== "openpyxl" && hasOtherLooks(before, after, earlier, program)) return true;
   const isNew = (detail: string) => !before.details?.has(detail) && !CHART_DEFAULTS.test(detail);
   return program === "openpyxl" && [...(after.details ?? [])].some(isNew);
+}
+
+/** Whether two versions of a chart differ in something finer than their facts. */
+export function hasOtherLooks(a: Item, b: Item, ...programs: (Program | undefined)[]): boolean {
+  const areBothLibreOffice = programs.every((program) => program === "LibreOffice");
+  return !!a.settings && !!b.settings && hasOtherSettings(a.settings, b.settings, areBothLibreOffice);
 }
 
 /** Converting without a window, LibreOffice may put a blank view, known by this zoom, in place of the file's own. */

@@ -16,7 +16,7 @@ import {
   movedCorner,
 } from "../match/items.ts";
 import type { SheetMatch } from "../match/sheets.ts";
-import { absenceOf, changedFacts, isInteractive } from "../quirks.ts";
+import { absenceOf, changedFacts, hasOtherLooks, isInteractive } from "../quirks.ts";
 import { THEME } from "../read/extras.ts";
 import { cornerOf } from "../read/items.ts";
 import type { ContentMerger } from "./content.ts";
@@ -133,6 +133,12 @@ export class ItemMerger {
     if (keepers.length < 2) return keepers;
     if (editors.length === 2) {
       const isZoom = base.key === "view" && changedFacts(theirs, mine).every((name) => name === "zoomScale");
+      // Two programs' charts are too unlike to tell that a fine change is the same in both.
+      const isFine = (side: Writer) =>
+        changedFacts(base, versions[side] as Item, books[side].program).length === 0 &&
+        versions[side]?.formulas.length === base.formulas.length;
+      if (base.kind === "chart" && books.theirs.build !== books.mine.build && editors.some(isFine))
+        return undefined;
       return isZoom || this.#isSame(theirs, mine) ? keepers : undefined;
     }
     if (editors.length === 1) {
@@ -154,6 +160,8 @@ export class ItemMerger {
     const differing = keepers.filter((side) => versions[side]?.fingerprint !== base.fingerprint);
     if (books.theirs.build === books.mine.build) return differing.length === 1 ? differing : undefined;
     const mover = keepers.find((_, at) => changes[at]?.range);
+    const byHand = differing.find((side) => isInteractive(books[side]));
+    if (base.kind === "chart" && byHand) return [byHand];
     return [mover ?? keepers.find((side) => isInteractive(books[side])) ?? (keepers[0] as Writer)];
   }
 
@@ -161,7 +169,10 @@ export class ItemMerger {
     const { books } = this.#comparison;
     const reverse = changedFacts(mine, theirs, books.theirs.program);
     const differing = changedFacts(theirs, mine, books.mine.program).filter((name) => reverse.includes(name));
-    const looksAlike = books.theirs.build !== books.mine.build || theirs.fingerprint === mine.fingerprint;
+    const looksAlike =
+      books.theirs.build === books.mine.build
+        ? theirs.fingerprint === mine.fingerprint
+        : !hasOtherLooks(theirs, mine, books.theirs.program, books.mine.program);
     return differing.length === 0 && theirs.formulas.length === mine.formulas.length && looksAlike;
   }
 

@@ -4,6 +4,7 @@ import { type CanonicalRules, canonical, fingerprint } from "../../canonical.ts"
 import { isRelationshipId, type Package } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
 import { cellName } from "../address.ts";
+import { chartSettings } from "../chart-settings.ts";
 import { type Facts, type Item, type Slot, slotIn, withSlots } from "../item.ts";
 import { plainValue } from "./formats.ts";
 
@@ -54,6 +55,7 @@ export function readDrawings(pkg: Package, part: string): Item[] {
       chartPart,
       impliedTitle,
       details: detailsOf(chart),
+      settings: chartSettings(chart, (child) => LOOKS.skip?.(child) ?? false),
     };
   });
 }
