@@ -25,6 +25,8 @@ export interface LineRules {
   knownPairs?(side: Writer): Map<number, number>;
   /** Whether a pair that the engine is sure of may be wrong all the same. */
   isMisleading?(side: Writer, base: LineNode, edited: LineNode): boolean;
+  /** How many cells two lines have the same. */
+  countSame?(base: LineNode, edited: LineNode): number;
   /** Whether a base line holds only a cell or two outside any table, so that emptying it deletes no record. */
   isStray(baseLine: number): boolean;
   /** Whether a last line that has lost its content is still there, and was not deleted. */
@@ -110,7 +112,7 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
       (!matching.doubtful[index] &&
         (isGuess || isFramed(matching, index)) &&
         rules.isRecognisable(siblings, index, edited, isFramed(matching, index)));
-    if (isGuess && !isSure && !matching.doubtful[index]) {
+    if ((isGuess && !isSure && !matching.doubtful[index]) || hasRival(matching, index, rules)) {
       guesses.push(index);
       return;
     }
@@ -174,6 +176,26 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
   }
   for (const fresh of news.slice(used)) toSide.push(fresh);
   return { toSide, length, unsure };
+}
+
+/** Whether an unpaired line nearby fits an edited one as well as its partner, with which it may share a number by chance. */
+function hasRival(matching: Matching, index: number, { countSame }: LineRules): boolean {
+  const { siblings, side, toSide, toBase, evidence } = matching;
+  if (!countSame || evidence[index] === BY_KEY || matching.isUntouched(index)) return false;
+  const at = toSide[index] as number;
+  const score = (old: number, fresh: number) =>
+    countSame(siblings.node("base", old) as LineNode, siblings.node(side, fresh) as LineNode);
+  const near = (own: number, partner: number, forward: Int32Array, backward: Int32Array) =>
+    [
+      partner - 1,
+      partner + 1,
+      (forward[own - 1] ?? -1) + 1,
+      (forward[own + 1] ?? backward.length) - 1,
+    ].filter((line) => backward[line] === ABSENT);
+  return (
+    near(index, at, toSide, toBase).some((fresh) => score(index, fresh) >= score(index, at)) ||
+    near(at, index, toBase, toSide).some((old) => score(old, at) >= score(index, at))
+  );
 }
 
 /** A line without a key that seems to have moved may as well be the new line that stands in its old place. */

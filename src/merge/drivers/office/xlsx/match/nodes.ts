@@ -60,7 +60,9 @@ interface ColumnNode extends LineNode {
 
 /** Columns are known by their headers, and otherwise by their cells in any order. */
 export function columnLines(grids: Sides<Grid>, budget: Budget): Lines {
-  const nodes = mapSides(grids, columnNodes);
+  // In a form, another row may pass for the header in each version, and a number in it then names nothing.
+  const areNumbersTitles = new Set(allSides(grids).map(headerRow)).size === 1;
+  const nodes = mapSides(grids, (grid) => columnNodes(grid, areNumbersTitles));
   const shareOf = (a: LineNode, b: LineNode | undefined) =>
     b ? keptShare((a as ColumnNode).marks, (b as ColumnNode).marks) : 0;
   return {
@@ -94,7 +96,7 @@ export function columnLines(grids: Sides<Grid>, budget: Budget): Lines {
   };
 }
 
-function columnNodes(grid: Grid): ColumnNode[] {
+function columnNodes(grid: Grid, areNumbersTitles: boolean): ColumnNode[] {
   const samples: Cell[][] = [];
   grid.rows.forEach((row) => {
     for (const cell of row?.cells ?? []) {
@@ -110,7 +112,9 @@ function columnNodes(grid: Grid): ColumnNode[] {
     const texts = cells.filter(({ type }) => type === "text").map(markOf);
     const source = marks.join("\n");
     const title = cellAt(grid, header, line);
-    const key = title && isFilled(title) && title.type !== "formula" ? title.text : undefined;
+    const isTitle = title && isFilled(title) && title.type !== "formula";
+    const isAmount = title?.type === "number" && !areNumbersTitles && !isPeriod(title);
+    const key = isTitle && !isAmount ? title.text : undefined;
     return [{ kind: COLUMN, line, key, source, value: source, marks, texts }];
   });
 }
@@ -223,6 +227,10 @@ export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
         // One label was reworded, beside values that no other row has.
         const words = wordsOf(edited);
         return changed.length === 1 && filled.length > 1 && countShared(ownWords.of(index), words) > 0;
+      },
+      countSame(base, edited) {
+        const after = edited.value.split("\t");
+        return base.value.split("\t").filter((mark, at) => mark !== "" && mark === after[at]).length;
       },
       isStray: (old) => isStrayRow(grids.base, old),
       wasCleared: (side, old, line) =>
