@@ -1,13 +1,14 @@
 /**
  * How something appears, with all that it inherits resolved, so that it can be compared across programs.
  * Undefined stands for what is unknown, and matches anything. Numbers are measures, which programs round.
- * A colour is `#RRGGBB`, or `~RRGGBB …` for some shade of one of these.
+ * A colour is `#RRGGBB`, or `~RRGGBB` if it was worked out and so may be rounded. A list stands for any of its values.
  */
-export type Look = Record<string, string | number | boolean | undefined>;
+export type Look = Record<string, Value | Value[]>;
+type Value = string | number | boolean | undefined;
 
 /** In English Metric Units, of which LibreOffice loses 360 at each save. This is a tenth of a millimetre. */
 const ROUNDING = 3600;
-/** Measures in points or in percent, and by how much programs round each. */
+/** Measures in points, degrees or percent, and by how much programs round each. */
 const TOLERANCES: Record<string, number> = {
   size: 0.3,
   thickness: 0.1,
@@ -15,46 +16,58 @@ const TOLERANCES: Record<string, number> = {
   before: 0.5,
   after: 0.5,
   cut: 0.6,
+  angle: 1,
+  stop: 1,
+  centre: 1,
+  transparency: 1,
+  share: 0.5,
+  tracking: 0.1,
+  percent: 1,
 };
-const HUE_DEGREES = 12;
-const GREY_SPREAD = 6;
-const COLOUR = /^[#~][0-9A-F]{6}( [0-9A-F]{6})*$/;
+const CHANNEL_ROUNDING = 4;
+const COLOUR = /^[#~][0-9A-F]{6}$/;
 
 export function looksAlike(a: Look, b: Look): boolean {
-  return Object.entries(a).every(([name, value]) => {
-    const other = b[name];
-    if (value === other || value === undefined || other === undefined) return true;
+  return Object.entries(a).every(([name, values]) => {
+    if (values === b[name]) return true;
     const noun = name.slice(name.lastIndexOf(" ") + 1);
-    if (typeof value === "number" && typeof other === "number")
-      return Math.abs(value - other) <= (TOLERANCES[noun] ?? ROUNDING);
-    return noun === "colour" && areShades(String(value), String(other));
+    return [values].flat().some((value) => [b[name]].flat().some((other) => isAlike(noun, value, other)));
   });
 }
 
-function areShades(a: string, b: string): boolean {
+function isAlike(noun: string, a: Value, b: Value): boolean {
+  if (a === b || a === undefined || b === undefined) return true;
+  if (typeof a === "number" && typeof b === "number")
+    return Math.abs(a - b) <= (TOLERANCES[noun] ?? ROUNDING);
+  return noun === "colour" && isRounded(String(a), String(b));
+}
+
+function isRounded(a: string, b: string): boolean {
   if (!COLOUR.test(a) || !COLOUR.test(b) || (a[0] === "#" && b[0] === "#")) return false;
-  const hues = (colours: string) => colours.slice(1).split(" ").map(hueOf);
-  return hues(a).some((x) =>
-    hues(b).some((y) => {
-      const spread = Math.min(x.spread, y.spread);
-      if (spread <= GREY_SPREAD) return Math.max(x.spread, y.spread) <= GREY_SPREAD;
-      // The paler a colour, the less its hue is known.
-      return Math.abs(((x.degrees - y.degrees + 540) % 360) - 180) <= HUE_DEGREES + 120 / spread;
-    }),
+  const other = Buffer.from(b.slice(1), "hex");
+  return Buffer.from(a.slice(1), "hex").every(
+    (channel, at) => Math.abs(channel - (other[at] ?? 0)) <= CHANNEL_ROUNDING,
   );
 }
 
-function hueOf(rgb: string): { degrees: number; spread: number } {
-  const [red = 0, green = 0, blue = 0] = Buffer.from(rgb, "hex");
-  const degrees = (Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) * 180) / Math.PI;
-  return { degrees, spread: Math.max(red, green, blue) - Math.min(red, green, blue) };
+/** For the look of a part within the look of the whole. */
+export function prefixed(prefix: string, look: Look): Look {
+  return Object.fromEntries(Object.entries(look).map(([name, value]) => [`${prefix} ${name}`, value]));
+}
+
+/** A look that each of these is alike to. */
+export function oneOf(looks: Look[]): Look {
+  const names = new Set(looks.flatMap(Object.keys));
+  const valuesOf = (name: string) => looks.flatMap((look) => (name in look ? look[name] : []));
+  return Object.fromEntries([...names].map((name) => [name, [...new Set(valuesOf(name))]]));
 }
 
 /** Such as `bold, size 24, colour #FF0000`. */
 export function describeLook(look: Look): string {
   return Object.entries(look)
-    .filter(([, value]) => value && !String(value).startsWith("~"))
-    .map(([name, value]) => (value === true ? name : `${name} ${value}`))
+    .map(([name, values]) => [name, Array.isArray(values) ? values.length === 1 && values[0] : values])
+    .filter(([, value]) => value)
+    .map(([name, value]) => (value === true ? name : `${name} ${String(value).replace(/^~/, "#")}`))
     .join(", ");
 }
 

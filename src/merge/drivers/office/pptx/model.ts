@@ -80,6 +80,10 @@ export interface Property {
   readonly spelledOut?: string;
   /** Programs fit it to its text. One of these stays as it was when they do. */
   readonly anchors?: Look[];
+  /** The greatest height that fitting a row to its text can explain. */
+  readonly fitsUpTo?: number;
+  /** It comes from a table's style, which gives it one of these looks when rows or columns shift. */
+  readonly styled?: Look[];
   /** It follows from other edits, so it gives way to them. */
   readonly isDerived?: boolean;
   /** Programs make masters as they need them, so neither a first one nor two rewritten ones are an edit. */

@@ -192,7 +192,7 @@ function propertyNode(property: Property, state: State, weight = 0): PropertyNod
 function propertyNodes(base: Item, item: Item, { isRewritten, isShifted }: Circumstances): PropertyNode[] {
   const pairs = item.properties().map((fresh) => {
     const old = propertyOf(base, fresh.name) ?? fresh;
-    return { old, fresh, state: stateOf(old, fresh, isRewritten) };
+    return { old, fresh, state: stateOf(old, fresh, isRewritten, isShifted) };
   });
   // LibreOffice works out the space around a paragraph from the size of its font.
   const isExplained =
@@ -205,14 +205,25 @@ function propertyNodes(base: Item, item: Item, { isRewritten, isShifted }: Circu
   });
 }
 
-function stateOf(old: Property, fresh: Property, isRewritten: boolean): State {
+function stateOf(old: Property, fresh: Property, isRewritten: boolean, isShifted = false): State {
   if (old.exact === fresh.exact || (isRewritten && fresh.getsLost && !fresh.exact)) return "same";
   if (fresh.isDerived || (fresh.isMadeOnDemand && !old.exact)) return "respelled";
   const isFitted = fresh.anchors?.some((anchor, at) =>
     looksAlike(anchor, old.anchors?.[at] ?? old.look ?? {}),
   );
-  if (isFitted && (isRewritten || old.item.text !== fresh.item.text)) return "respelled";
+  if (isFitted && mayBeFitted(old, fresh) && (isRewritten || old.item.text !== fresh.item.text))
+    return "respelled";
+  const isStyled = (styled: Property, other: Property) =>
+    styled.styled?.some((look) => looksAlike(look, other.look ?? {}));
+  if (isRewritten && isShifted && (isStyled(old, fresh) || isStyled(fresh, old))) return "respelled";
   return isRewritten && looksAlike(old.look ?? {}, fresh.look ?? {}) ? "respelled" : "edited";
+}
+
+/** A row grows to what its text needs, and shrinks only if it was no higher than its text needed before. */
+function mayBeFitted(old: Property, fresh: Property): boolean {
+  if (fresh.fitsUpTo === undefined) return true;
+  const [before, now] = [Number(old.look?.height), Number(fresh.look?.height)];
+  return now <= fresh.fitsUpTo && (before <= now || before <= (old.fitsUpTo ?? 0));
 }
 
 /** Finds the clashes that the engine cannot see, since they lie in what might be an edit. */

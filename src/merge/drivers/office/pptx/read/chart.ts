@@ -1,12 +1,10 @@
 import type { XmlElement } from "../../xml.ts";
-import { isOn, type Look } from "../look.ts";
+import type { Look } from "../look.ts";
 import type { Item } from "../model.ts";
 import { childrenIn } from "../slots.ts";
-import type { Design } from "./design.ts";
+import { ChartFormat, setting } from "./chart-format.ts";
 import { newItem } from "./exact.ts";
 import type { Page } from "./text.ts";
-
-const ACCENTS = 6;
 
 /** The part that a chart's frame refers to. Its data and their format are one unit, since both go with its workbook. */
 export function readChart(reference: XmlElement | undefined, { deck, part: slide, design }: Page): Item[] {
@@ -17,18 +15,24 @@ export function readChart(reference: XmlElement | undefined, { deck, part: slide
   const series = element.descendants("c:ser");
   const text = series.map(describeSeries).join("\n");
   const item = newItem({ type: "chart", deck, part, element, label: "", text, children: [] }, (reader) => {
+    const format = new ChartFormat(element, design);
     const title = titleOf(chart);
     // A chart of one series is titled with its name, and LibreOffice writes that down.
     const automatic = series.length === 1 ? valuesIn(series[0]?.child("c:tx")) : "";
-    const look = { title: title === automatic ? "" : title };
+    const look =
+      title && title !== automatic ? { title, ...format.caption(chart?.child("c:title")) } : { title: "" };
     const slot = { path: ["c:chart"], children: ["c:title", "c:autoTitleDeleted"] };
     const exact = reader.exact(childrenIn(element, slot)) + (deck.spellsOut && !look.title ? automatic : "");
     reader.add("title", slot, { exact, look, shown: title, anchors: look.title ? undefined : [look] });
     const legend = chart?.child("c:legend");
     const position = legend ? (legend.child("c:legendPos")?.attributes.val ?? "r") : "none";
-    reader.add("legend", { path: ["c:chart"], children: ["c:legend"] }, { look: { position } });
+    reader.add(
+      "legend",
+      { path: ["c:chart"], children: ["c:legend"] },
+      { look: { position, ...format.caption(legend) }, shown: `position ${position}` },
+    );
     return reader.finish({
-      look: { text, ...plotLook(chart?.child("c:plotArea"), series, design) },
+      look: { text, ...plotLook(chart?.child("c:plotArea")), ...format.plot() },
       shown: text,
     });
   });
@@ -51,27 +55,12 @@ function titleOf(holder: XmlElement | undefined): string {
   return valuesIn(title) || (title?.descendants("a:t").map(({ text }) => text) ?? []).join("");
 }
 
-function plotLook(plot: XmlElement | undefined, series: XmlElement[], design: Design): Look {
-  const setting = (holder: XmlElement | undefined, ...path: string[]) =>
-    holder?.child(...path)?.attributes.val;
+function plotLook(plot: XmlElement | undefined): Look {
   const plots = plot?.children.filter(({ name }) => name.endsWith("Chart")) ?? [];
   const axes = plot?.children.filter(({ name }) => name.endsWith("Ax")) ?? [];
   const isStacked = (each: XmlElement) => /stacked/i.test(setting(each, "c:grouping") ?? "");
-  const look: Look = {
+  return {
     type: plots.map((each) => [each.name, setting(each, "c:barDir"), isStacked(each)]).join(),
     "axis titles": axes.map(titleOf).filter(Boolean).join(),
-    limits: axes
-      .flatMap((axis) => ["c:min", "c:max"].flatMap((end) => setting(axis, "c:scaling", end) ?? []))
-      .map(Number)
-      .join(),
   };
-  series.forEach((each, at) => {
-    const labels = each.child("c:dLbls") ?? each.parent?.child("c:dLbls");
-    look[`${at} labelled`] = isOn(setting(labels, "c:showVal"));
-    const format = each.child("c:spPr");
-    const usual = design.themeColour(`accent${(Number(setting(each, "c:idx") ?? at) % ACCENTS) + 1}`);
-    if (each.parent?.name === "c:barChart")
-      look[`${at} colour`] = design.fillColour(format) ?? (usual && `~${usual}`);
-  });
-  return look;
 }

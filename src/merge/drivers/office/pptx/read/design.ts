@@ -1,11 +1,16 @@
+import { hash } from "node:crypto";
 import type { Package } from "../../package.ts";
 import type { Attributes, XmlElement } from "../../xml.ts";
 import { FILLS } from "../slots.ts";
+import { adjustColour } from "./colour.ts";
 
 const ROLES: Record<string, string> = { ctrTitle: "title", title: "title", subTitle: "subtitle" };
 const FOOTERS: Record<string, string> = { dt: "date", ftr: "footer", hdr: "header", sldNum: "slide number" };
 const NAMED_COLOURS: Record<string, string> = { black: "000000", white: "FFFFFF" };
 const COLOUR_SLOTS: Attributes = { bg1: "lt1", tx1: "dk1", bg2: "lt2", tx2: "dk2" };
+const THEME_STYLES: Record<string, string> = { "a:lnRef": "a:lnStyleLst", "a:effectRef": "a:effectStyleLst" };
+/** References to the theme's fills count its backgrounds from here. */
+const BACKGROUNDS = 1000;
 
 export function placeholderOf(shape: XmlElement): XmlElement | undefined {
   return shape.children[0]?.child("p:nvPr", "p:ph");
@@ -21,6 +26,8 @@ export function roleOf(shape: XmlElement): string | undefined {
 export class Design {
   readonly layout?: XmlElement;
   readonly master?: XmlElement;
+  readonly #pkg: Package;
+  readonly #slide: string;
   readonly #theme?: XmlElement;
   readonly #defaultText?: XmlElement;
   readonly #colourSlots: Attributes;
@@ -29,6 +36,8 @@ export class Design {
     const [layout] = pkg.related(slide, "slideLayout");
     const [master] = layout ? pkg.related(layout, "slideMaster") : [];
     const [theme] = master ? pkg.related(master, "theme") : [];
+    this.#pkg = pkg;
+    this.#slide = slide;
     this.layout = layout ? pkg.xml(layout) : undefined;
     this.master = master ? pkg.xml(master) : undefined;
     this.#theme = theme ? pkg.xml(theme).child("a:themeElements") : undefined;
@@ -72,22 +81,38 @@ export class Design {
     return (colour?.attributes.lastClr ?? colour?.attributes.val)?.toUpperCase();
   }
 
-  /** The colour of a fill or of a reference to the theme, as a `Look` has it. */
-  colour(fill: XmlElement | undefined): string | undefined {
-    if (fill?.name === "a:noFill") return "none";
-    const colour = fill?.descendants().find(({ name }) => /^a:(srgb|scheme|sys|prst)Clr$/.test(name));
-    if (!fill || !colour) return undefined;
+  /** The hash of the picture in a fill, if that is on the slide itself. */
+  image(fill: XmlElement): string | undefined {
+    if (fill.document !== this.#pkg.xml(this.#slide).document) return undefined;
+    const part = this.#pkg.relationship(this.#slide, fill.child("a:blip")?.attributes["r:embed"])?.target;
+    return part && this.#pkg.has(part) ? hash("sha1", this.#pkg.bytes(part)) : undefined;
+  }
+
+  /** The fill, line or effects that a reference such as `a:fillRef` names. */
+  themeStyle(reference: XmlElement | undefined): XmlElement | undefined {
+    const index = Number(reference?.attributes.idx ?? 0);
+    const list =
+      THEME_STYLES[reference?.name ?? ""] ?? (index > BACKGROUNDS ? "a:bgFillStyleLst" : "a:fillStyleLst");
+    return this.#theme?.child("a:fmtScheme", list)?.children[(index % BACKGROUNDS) - 1];
+  }
+
+  /** The first colour in an element, as a `Look` has it. `given` is the colour that a style of the theme is used with. */
+  colour(holder: XmlElement | undefined, given?: string): string | undefined {
+    if (holder?.name === "a:noFill") return "none";
+    const colour = colourIn(holder);
+    if (!colour) return undefined;
     const { val = "", lastClr } = colour.attributes;
     const named = colour.name === "a:schemeClr" ? this.themeColour(val) : (lastClr ?? NAMED_COLOURS[val]);
     const rgb = colour.name === "a:srgbClr" ? val : named;
-    const isPlain = fill.name === "a:solidFill" && colour.children.every(({ name }) => name === "a:alpha");
-    return rgb && (isPlain ? "#" : "~") + rgb.toUpperCase();
+    const plain = val === "phClr" ? given : rgb && `#${rgb.toUpperCase()}`;
+    const changes = colour.children.filter(({ name }) => name !== "a:alpha");
+    return plain && changes.length > 0 ? `~${adjustColour(plain.slice(1), changes)}` : plain;
   }
+}
 
-  /** The colour of the fill among an element's children. */
-  fillColour(holder: XmlElement | undefined): string | undefined {
-    return this.colour(fillIn(holder));
-  }
+export function colourIn(holder: XmlElement | undefined): XmlElement | undefined {
+  const isColour = ({ name }: XmlElement) => /^a:(srgb|scheme|sys|prst)Clr$/.test(name);
+  return holder?.children.find(isColour) ?? holder?.descendants().find(isColour);
 }
 
 export function fillIn(holder: XmlElement | undefined): XmlElement | undefined {

@@ -1,10 +1,11 @@
 import { clipped } from "../../../../../model/describe.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
 import { isOn, type Look } from "../look.ts";
-import type { Item, Property, Slot } from "../model.ts";
+import type { Deck, Item, Property, Slot } from "../model.ts";
 import { childrenIn, FILLS, SHAPES, sourceOf } from "../slots.ts";
 import { readChart } from "./chart.ts";
-import { type Design, fillIn, roleOf } from "./design.ts";
+import { type Design, roleOf } from "./design.ts";
+import { effectsLook, fillLook, imageLook, lineLook, outlineLook, themeFillLook } from "./drawing.ts";
 import { newItem, type PropertyReader, targetOf } from "./exact.ts";
 import { type Fit, frameDetails, frameOf, frameSlot } from "./frame.ts";
 import { readTable, TABLE } from "./table.ts";
@@ -13,7 +14,7 @@ import { DEFAULT_PARAGRAPH, Format } from "./text-format.ts";
 
 const GRAPHIC = ["a:graphic", "a:graphicData"];
 const NAMED = [0, "p:cNvPr"];
-const EMU_PER_POINT = 12_700;
+const MARGINS = { lIns: 91_440, rIns: 91_440, tIns: 45_720, bIns: 45_720 };
 const MAX_NAME_LENGTH = 60;
 
 const FORMS: Record<string, string> = {
@@ -112,11 +113,10 @@ function readProperties(reader: PropertyReader, form: string, lineage: XmlElemen
   const link = targetOf(item, named?.child("a:hlinkClick")?.attributes["r:id"]);
   reader.add("link", { path: NAMED, children: ["a:hlinkClick", "a:hlinkHover"] }, { look: { to: link } });
 
-  const box = new Format(
-    "a:bodyPr",
-    lineage.map((shape) => shape.child("p:txBody", "a:bodyPr")),
-  );
-  const isFitted = box.child("a:noAutofit", "a:normAutofit", "a:spAutoFit")?.name === "a:spAutoFit";
+  const boxes = lineage.map((shape) => shape.child("p:txBody", "a:bodyPr"));
+  const box = new Format("a:bodyPr", boxes);
+  const fitting = box.child("a:noAutofit", "a:normAutofit", "a:spAutoFit")?.name ?? "a:noAutofit";
+  const isFitted = fitting === "a:spAutoFit";
   const fit: Fit =
     form === "table" ? form : !isFitted ? "none" : box.attributes.wrap === "none" ? "both" : "height";
   reader.add("position and size", frameSlot(element), {
@@ -127,7 +127,9 @@ function readProperties(reader: PropertyReader, form: string, lineage: XmlElemen
 
   if (form === "shape") {
     const { anchor = "t", wrap = "square", vert = "horz", numCol = "1" } = box.attributes;
-    const look = item.text ? { anchor, wrap, direction: vert, columns: numCol } : {};
+    const look = item.text
+      ? { anchor, wrap, direction: vert, columns: numCol, grows: isFitted, ...marginsOf(box, boxes[0], deck) }
+      : {};
     const spelledOut = deck.spellsOut ? box.xml(page.design) : undefined;
     reader.add("text box", { path: ["p:txBody"], children: ["a:bodyPr"] }, { look, spelledOut });
   }
@@ -143,11 +145,25 @@ function readProperties(reader: PropertyReader, form: string, lineage: XmlElemen
   return reader.finish();
 }
 
+function marginsOf(box: Format, own: XmlElement | undefined, { isFromLibreOffice }: Deck): Look {
+  return Object.fromEntries(
+    Object.entries(MARGINS).map(([name, usual]) => {
+      const margin = Number(box.attributes[name] ?? usual);
+      // LibreOffice leaves the usual margins out of a placeholder, though it writes others into the layout.
+      return [`margin ${name}`, isFromLibreOffice && !own?.attributes[name] ? [margin, usual] : margin];
+    }),
+  );
+}
+
 function readPicture(reader: PropertyReader): void {
   const fill = reader.item.element.child("p:blipFill");
   const image = reader.item.clues?.image ?? "";
   const shown = `image ${image.slice(0, 8)}`;
-  reader.add("image", { path: ["p:blipFill"], children: ["a:blip"] }, { look: { image }, shown });
+  reader.add(
+    "image",
+    { path: ["p:blipFill"], children: ["a:blip"] },
+    { look: { image, ...imageLook(fill?.child("a:blip")) }, shown },
+  );
   const cut = (side: string) => Number(fill?.child("a:srcRect")?.attributes[side] ?? 0) / 1000;
   const look = { "left cut": cut("l"), "top cut": cut("t"), "right cut": cut("r"), "bottom cut": cut("b") };
   reader.add("crop", { path: ["p:blipFill"], children: ["a:srcRect", "a:tile", "a:stretch"] }, { look });
@@ -162,33 +178,31 @@ function readDrawing(reader: PropertyReader, lineage: XmlElement[], design: Desi
     const isUsable = deck.spellsOut && !sourceOf(found).includes(" r:");
     reader.add(name, slot, { look: lookOf(found[0]), spelledOut: isUsable ? sourceOf(found) : undefined });
   };
-  const themed = (name: string) => {
-    const reference = element.child("p:style", name);
-    return reference && reference.attributes.idx !== "0" ? reference : undefined;
-  };
-  const colourOf = (fill: XmlElement | undefined, reference: string) =>
-    (fill ?? themed(reference)) ? design.colour(fill ?? themed(reference)) : "none";
+  const themed = (name: string) => element.child("p:style", name);
 
-  add("outline", ["a:custGeom", "a:prstGeom"], (geometry) => ({
-    shape: geometry ? geometry.attributes.prst?.replace("straightConnector1", "line") : "rect",
-  }));
-  add("fill", FILLS, (fill) => (element.name === "p:cxnSp" ? {} : { colour: colourOf(fill, "a:fillRef") }));
-  add("line", ["a:ln"], (line) => {
-    const colour = colourOf(fillIn(line), "a:lnRef");
-    if (colour === "none") return { colour };
-    const thickness = line?.attributes.w && Number(line.attributes.w) / EMU_PER_POINT;
-    const hasEnd = (name: string) => (line?.child(name)?.attributes.type ?? "none") !== "none";
-    const dashed =
-      (line?.child("a:prstDash")?.attributes.val ?? "solid") !== "solid" || !!line?.child("a:custDash");
-    return {
-      colour,
-      thickness,
-      dashed,
-      "arrow at the start": hasEnd("a:headEnd"),
-      "arrow at the end": hasEnd("a:tailEnd"),
-    };
+  add("outline", ["a:custGeom", "a:prstGeom"], outlineLook);
+  add("fill", FILLS, (fill) => {
+    if (element.name === "p:cxnSp") return {};
+    return fill ? fillLook(fill, design) : themeFillLook(themed("a:fillRef"), design);
   });
-  add("effects", ["a:effectLst", "a:effectDag"], (effects) => ({
-    shadow: !effects && themed("a:effectRef") ? undefined : effects?.child("a:outerShdw") !== undefined,
-  }));
+  add("line", ["a:ln"], (line) => {
+    const style = design.themeStyle(themed("a:lnRef"));
+    const look = lineLook([line, style], design, design.colour(themed("a:lnRef")));
+    if (!style || look.colour === "none") return look;
+    // LibreOffice replaces the theme's lines, and gives a line a width only where it differs from the old theme's.
+    const width = line?.attributes.w;
+    if (deck.isFromLibreOffice) return { ...look, thickness: width && look.thickness, resized: !!width };
+    return { ...look, resized: Math.abs(Number(width) - Number(style.attributes.w)) > 1000 || undefined };
+  });
+  add("effects", ["a:effectLst", "a:effectDag"], (effects) => {
+    // LibreOffice drops the shadow that the theme gives a connector.
+    if (!effects && element.name === "p:cxnSp" && !deck.isFromLibreOffice)
+      return { ...effectsLook(effects, design), shadow: undefined };
+    const reference = themed("a:effectRef");
+    return effectsLook(
+      effects ?? design.themeStyle(reference)?.child("a:effectLst"),
+      design,
+      design.colour(reference),
+    );
+  });
 }

@@ -2,7 +2,8 @@ import { parseXml, type XmlElement } from "../../xml.ts";
 import { isOn, type Look } from "../look.ts";
 import { type Deck, type Item, type Property, shapesIn } from "../model.ts";
 import { childrenIn, SHAPES } from "../slots.ts";
-import { Design, placeholderOf } from "./design.ts";
+import { Design, fillIn, placeholderOf } from "./design.ts";
+import { fillLook, themeFillLook } from "./drawing.ts";
 import { exactPart, newItem, type PropertyReader } from "./exact.ts";
 import { readShapes } from "./shapes.ts";
 import { type Page, readParagraphs, textOfAll } from "./text.ts";
@@ -65,24 +66,35 @@ function readProperties(
   const background = [element, design.layout, design.master]
     .map((root) => root?.child("p:cSld", "p:bg"))
     .find(Boolean);
-  const colour =
-    design.colour(background?.child("p:bgRef")) ?? design.fillColour(background?.child("p:bgPr"));
+  const fill = fillIn(background?.child("p:bgPr"));
+  const reference = background?.child("p:bgRef");
+  const look = reference ? themeFillLook(reference, design) : fillLook(fill, design);
   reader.add(
     "background",
     { path: ["p:cSld"], children: ["p:bg"] },
-    { look: { colour: background ? colour : "~FFFFFF" } },
+    { look: look.colour === "none" ? { colour: "#FFFFFF" } : look },
   );
 
   const transition = childrenIn(element, TRANSITION)
     .flatMap((found) => [found, ...found.descendants()])
     .findLast(({ name }) => name === "p:transition");
   const effect = transition?.children[0]?.name.replace(/.*:/, "") ?? "none";
-  reader.add("transition", TRANSITION, { look: { effect, after: transition?.attributes.advTm ?? "" } });
+  reader.add("transition", TRANSITION, {
+    look: {
+      effect,
+      after: transition?.attributes.advTm ?? "",
+      direction: transition?.children[0]?.attributes.dir,
+      speed: effect === "none" ? undefined : (transition?.attributes.spd ?? "fast"),
+    },
+  });
   const effects = (element.child("p:timing")?.descendants("p:cTn") ?? []).flatMap((node) => {
-    const { presetClass, presetID } = node.attributes;
-    return presetClass
-      ? `${presetClass} ${presetID} ${shapeKeys?.(node.descendants("p:spTgt")[0]?.attributes.spid ?? "")}`
-      : [];
+    const { presetClass, presetID, presetSubtype = "0", nodeType } = node.attributes;
+    if (!presetClass) return [];
+    const target = shapeKeys?.(node.descendants("p:spTgt")[0]?.attributes.spid ?? "");
+    const delay = node.child("p:stCondLst", "p:cond")?.attributes.delay ?? "0";
+    const durations = node.descendants("p:cTn").map(({ attributes }) => Number(attributes.dur) || 0);
+    const duration = durations.reduce((most, each) => Math.max(most, each), 0);
+    return [presetClass, presetID, presetSubtype, nodeType, delay, duration, target].join(" ");
   });
   const animations = { look: { effects: effects.join() }, shown: `${effects.length} effects` };
   reader.add("animations", { path: [], children: ["p:timing"] }, animations);
@@ -136,7 +148,7 @@ function readNotes(slide: Page): Item {
   const children = readParagraphs(
     shapes[at]?.child("p:txBody"),
     { ...slide, part },
-    { formats: () => [], usual: { bold: false, colour: "~000000" } },
+    { formats: () => [], usual: { bold: false, colour: "#000000" } },
   );
   const slot = at < 0 ? undefined : { path: [...TREE, at, "p:txBody"], children: ["a:p"] };
   return newItem(

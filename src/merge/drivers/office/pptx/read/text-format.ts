@@ -1,8 +1,8 @@
 import { writeElement } from "../../write-xml.ts";
 import { type Attributes, parseXml, type XmlElement } from "../../xml.ts";
-import { isOn, type Look } from "../look.ts";
+import { inCentimetres, isOn, type Look } from "../look.ts";
 import { FILLS } from "../slots.ts";
-import type { Design } from "./design.ts";
+import { colourIn, type Design, fillIn } from "./design.ts";
 
 /** The children of each kind of format in the schema's order. Names joined by | exclude each other. */
 const CHILDREN = {
@@ -68,20 +68,26 @@ export function fontLook(format: Format, design: Design, usual: Look): Look {
   return {
     bold: b ? isOn(b) : usual.bold,
     italic: isOn(i),
-    underlined: isLink ? undefined : u !== "none",
-    "struck out": strike !== "noStrike",
+    underlined: isLink ? undefined : u === "sng" || (u !== "none" && u),
+    "struck out": strike === "sngStrike" || (strike !== "noStrike" && strike),
     raised: Number.parseFloat(baseline) > 0,
     lowered: Number.parseFloat(baseline) < 0,
-    capitals: cap !== "none",
+    capitals: cap !== "none" && cap,
+    // LibreOffice writes -1 for none.
+    tracking: Math.round(Number(format.attributes.spc ?? 0) / 10) / 10 || 0,
     size: sz ? Number(sz) / 100 : usual.size,
     font: format.child("a:latin") ? design.font(format.child("a:latin")?.attributes.typeface) : usual.font,
     colour: isLink ? undefined : (design.colour(format.child(...FILLS)) ?? usual.colour),
-    "highlight colour": design.colour(format.child("a:highlight"))?.replace("~", "#") ?? false,
+    "outline colour": design.colour(fillIn(format.child("a:ln")))?.replace("none", "") ?? "",
+    shadow: !!format.child("a:effectLst")?.child("a:outerShdw"),
+    transparency:
+      100 - Number(colourIn(format.child(...FILLS))?.child("a:alpha")?.attributes.val ?? 100_000) / 1000,
+    "highlight colour": design.colour(format.child("a:highlight")) ?? false,
   };
 }
 
-export function paragraphLook(format: Format): Look {
-  const { algn = "l", marL, lvl = "0" } = format.attributes;
+export function paragraphLook(format: Format, design: Design, textColour: Look[string]): Look {
+  const { algn = "l", marL, indent, lvl = "0" } = format.attributes;
   const bullet = format.child("a:buNone", "a:buAutoNum", "a:buChar", "a:buBlip");
   const spacing = (name: string, usual: number) => {
     const space = format.child(name)?.children[0];
@@ -94,8 +100,20 @@ export function paragraphLook(format: Format): Look {
     level: String(Number(lvl) + 1),
     aligned: algn,
     indent: marL && Number(marL),
+    "first line": indent && Number(indent),
     bullet:
       !!bullet && bullet.name !== "a:buNone" && (bullet.attributes.char ?? bullet.attributes.type ?? true),
+    ...(bullet &&
+      bullet.name !== "a:buNone" && {
+        "bullet colour": design.colour(format.child("a:buClr")) ?? textColour,
+        "bullet percent": Number(format.child("a:buSzPct")?.attributes.val ?? 100_000) / 1000,
+        "first number": bullet.attributes.startAt ?? "1",
+      }),
+    // LibreOffice adds a stop at the start of the line.
+    tabs: (format.child("a:tabLst")?.children ?? [])
+      .filter(({ attributes }) => Number(attributes.pos) > 0)
+      .map(({ attributes }) => `${inCentimetres(Number(attributes.pos))} ${attributes.algn ?? "l"}`)
+      .join(),
     "line spacing": spacing("a:lnSpc", 100),
     "space before": spacing("a:spcBef", 0),
     "space after": spacing("a:spcAft", 0),

@@ -110,7 +110,7 @@ function readProperties(reader: PropertyReader, design: Design, inherited: Inher
   });
   reader.add("format", undefined, {
     exact: reader.exact([element.child("a:pPr")]) + emptiness,
-    look: { empty, ...(!empty && paragraphLook(format)) },
+    look: { empty, ...(!empty && paragraphLook(format, design, looks[0]?.font.colour)) },
     spelledOut: spellsOut ? format.xml(design) : undefined,
   });
   return reader.finish({ exact: "" });
