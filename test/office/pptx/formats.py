@@ -91,7 +91,7 @@ FORMATS = {
     "a legend's font": (lambda d: setattr(d.chart.legend.font, "italic", True), f"{CHART}, legend", lambda d: setattr(d.chart, "has_legend", False)),
     "a chart title's colour": (lambda d: solid(d.chart.chart_title.text_frame.paragraphs[0].runs[0].font.fill), f"{CHART}, title", lambda d: setattr(d.chart.chart_title.text_frame, "text", "Sales")),
     "a line's colour in a chart": (lambda d: solid(series(d, 2).format.line.fill), 'slide 3, chart "Chart 3", data', new_data(2)),
-    "a tab stop": (lambda d: d.bullets[0]._p.get_or_add_pPr().append(xml('<a:tabLst><a:tab pos="1800000" algn="l"/></a:tabLst>')), "slide 2, body, paragraph 1, format"),
+    "a tab stop": (lambda d: d.bullets[4]._p.get_or_add_pPr().append(xml('<a:tabLst><a:tab pos="1800000" algn="l"/></a:tabLst>')), "slide 2, body, paragraph 5, format"),
     "a slice's colour": (lambda d: solid(series(d, 3).points[0].format.fill), 'slide 3, chart "Chart 4", data', new_data(3)),
 }
 

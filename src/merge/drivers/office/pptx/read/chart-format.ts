@@ -114,7 +114,8 @@ export class ChartFormat {
       Object.assign(look, { smooth: setting(series, "c:smooth"), marker: symbol, "marker width": size });
       if (symbol !== "none" && symbol !== "auto")
         Object.assign(look, {
-          "marker colour": this.#design.colour(fillIn(marker?.child("c:spPr"))) ?? colour,
+          "marker colour":
+            this.#design.colour(fillIn(marker?.child("c:spPr"))) ?? whole(colour)["line colour"],
         });
     }
     // A point is listed only where it differs from its series, since LibreOffice lists every slice of a pie.
