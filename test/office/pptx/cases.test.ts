@@ -98,6 +98,13 @@ describe.skipIf(lacksOfficePrograms())("chosen pairs of edits to a deck", () => 
     ).toEqual([]);
   });
 
+  test("undo LibreOffice's edit after a slide has brought its own master", async () => {
+    const { base, mine } = sidesOf("slides with charts and notes added at the end by both");
+    const head = await merged({ base, theirs: resaved.notes, mine });
+    const undone = await merged({ base: resaved.notes, theirs: head, mine: base }, { undo: true });
+    expect(await edits(mine, undone)).toEqual([]);
+  });
+
   test("leave alone the parts that neither touched", async () => {
     const sides = sidesOf("two lines of the notes");
     const [base, result] = [sides.base, await merged(sides)].map(Package.open);

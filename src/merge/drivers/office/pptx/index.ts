@@ -11,7 +11,7 @@ import { type Item, type Property, propertyOf } from "./model.ts";
 import { baseNode, type ItemNode, versionNode } from "./nodes.ts";
 import { keyBase, pairVersion } from "./pairing.ts";
 import { CannotCombine, planOf, propertiesOf } from "./plan.ts";
-import { isRewritten, newDeck, readDeck } from "./read/deck.ts";
+import { addsOnlyMastersOf, DESIGN, isRewritten, newDeck, readDeck } from "./read/deck.ts";
 import { readBack } from "./read-back.ts";
 import { writeDeck } from "./write/deck.ts";
 
@@ -69,7 +69,11 @@ function carrierOf(chosen: Property[], roots: Sides<Item>, rewritten: Sides<bool
     isMadeOnDemand && !propertyOf(roots.base, name)?.exact;
   const needed = chosen.filter((property) => !property.slot && !property.getsLost && !isFirstMade(property));
   const lacking = (side: Writer) =>
-    needed.find(({ name, exact }) => propertyOf(roots[side], name)?.exact !== exact);
+    needed.find(
+      ({ name, exact, item }) =>
+        propertyOf(roots[side], name)?.exact !== exact &&
+        !(name === DESIGN && addsOnlyMastersOf(roots[side].deck, roots.base.deck, item.deck)),
+    );
   const carrier = (rewritten.mine && !rewritten.theirs ? WRITERS.toReversed() : WRITERS).find(
     (side) => !lacking(side),
   );

@@ -55,12 +55,23 @@ function layoutNames({ pkg }: Deck): string[] {
     .map((master) => pkg.related(master, "slideLayout").map(nameOf).sort().join());
 }
 
+function mastersOf(deck: Deck): string[] {
+  return deck.pkg.related(deck.pkg.main, "slideMaster").map((master) => exactPart(deck, master, true));
+}
+
 function designOf(deck: Deck): string {
-  const masters = deck.pkg.related(deck.pkg.main, "slideMaster");
-  return masters
-    .map((master) => exactPart(deck, master, true))
-    .sort()
-    .join();
+  return mastersOf(deck).sort().join();
+}
+
+/** Whether a version has the base's masters and some of `source`'s, as after a merge in which a slide brought its own. */
+export function addsOnlyMastersOf(source: Deck, base: Deck, version: Deck): boolean {
+  const [offered, before, after] = [mastersOf(source), mastersOf(base), mastersOf(version)];
+  const added = after.filter((master) => !before.includes(master));
+  return (
+    added.length > 0 &&
+    added.every((master) => offered.includes(master)) &&
+    before.every((master) => after.includes(master))
+  );
 }
 
 export function sectionsOf(presentation: XmlElement): XmlElement[] {
