@@ -4,6 +4,7 @@ import io
 import json
 import sys
 import warnings
+from datetime import datetime
 
 import openpyxl
 import PIL.Image

@@ -9,6 +9,7 @@ import { Siblings } from "../../../../engine/siblings.ts";
 import { mapSides, type Sides, WRITERS, type Writer, type Writers } from "../../../../sides.ts";
 
 const MIN_KEYED_LINES = 3;
+const MAX_EDITED_NEIGHBOURS = 8;
 
 /** A row or column that holds something. */
 export interface LineNode extends Node {
@@ -209,12 +210,17 @@ function mayHaveStayed(matching: Matching, index: number): boolean {
     : added.length > 0;
 }
 
-/** Whether the lines on both sides of a pair are as they were. */
+/** Whether a pair lies between lines that are as they were, with at most a few lines edited in place before those. */
 function isFramed(matching: Matching, index: number): boolean {
   const { toSide, toBase } = matching;
   return [-1, 1].every((step) => {
-    const [old, fresh] = [index + step, (toSide[index] as number) + step];
-    return old in toSide ? toSide[old] === fresh && matching.isUntouched(old) : !(fresh in toBase);
+    for (let distance = 1; distance <= MAX_EDITED_NEIGHBOURS + 1; distance++) {
+      const [old, fresh] = [index + step * distance, (toSide[index] as number) + step * distance];
+      if (!(old in toSide)) return !(fresh in toBase);
+      if (toSide[old] !== fresh) return false;
+      if (matching.isUntouched(old)) return true;
+    }
+    return false;
   });
 }
 

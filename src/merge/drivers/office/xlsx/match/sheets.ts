@@ -20,6 +20,8 @@ const STEPS_PER_ROW = 10;
 const SAMPLE_CELLS = 5000;
 /** A sheet under a new name is the old one if it keeps this share of its cells. */
 const RENAME_SHARE = 0.75;
+/** A sheet that keeps less than this share may be a new one under the old name. */
+const REPLACE_SHARE = 0.25;
 export const SHEETS = "sheets";
 
 /** One sheet through all versions. */
@@ -145,10 +147,10 @@ function pairSheets(siblings: Siblings, side: Writer) {
   const matching = match(siblings, side);
   const marksOf = (version: Side, index: number) =>
     (siblings.node(version, index) as ReturnType<typeof sheetNode>).marks;
-  const isAlike = (index: number, at: number) => {
+  const isAlike = (index: number, at: number, share = RENAME_SHARE) => {
     const [before, after] = [marksOf("base", index), marksOf(side, at)];
     siblings.budget.spend(before.length + after.length);
-    return before.length === 0 ? after.length === 0 : keptShare(before, after) >= RENAME_SHARE;
+    return before.length === 0 ? after.length === 0 : keptShare(before, after) >= share;
   };
   matching.toSide.forEach((at, index) => {
     if (at !== ABSENT && matching.evidence[index] !== BY_KEY && !isAlike(index, at)) matching.unpair(index);
@@ -161,6 +163,16 @@ function pairSheets(siblings: Siblings, side: Writer) {
   for (const one of claims)
     if (claims.every((other) => other === one || (other.index !== one.index && other.at !== one.at)))
       matching.pair(one.index, one.at, BY_KEY);
+  // A sheet that lost its name or its cells counts as replaced if another has come to look like it, as a copy does.
+  const newcomers = [...matching.toBase.entries()]
+    .filter(([at, index]) => index === ABSENT || !isAlike(index, at))
+    .map(([at]) => at);
+  matching.toSide.forEach((at, index) => {
+    if (at === ABSENT || marksOf("base", index).length === 0) return;
+    const keepsName = siblings.node("base", index).key === siblings.node(side, at).key;
+    if (keepsName && isAlike(index, at, REPLACE_SHARE)) return;
+    if (newcomers.some((copy) => isAlike(index, copy))) matching.unpair(index);
+  });
   return { toSide: [...matching.toSide], length: matching.toBase.length };
 }
 
