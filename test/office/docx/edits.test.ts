@@ -321,6 +321,11 @@ const CLASHING = {
     [["replace", "clinic in Leeds", "Leeds", "Hull"]],
     /section "Summary", paragraph "We plan.*sentence 1/,
   ],
+  "a paragraph split and centred": [
+    [["split", "It will treat"]],
+    [["centre", "It will treat"]],
+    /paragraph "We plan/,
+  ],
   "the same edit twice": [[nurses], [nurses], /paragraph "Hire six nurses."/],
   "two words of a sentence": [
     [winter],

@@ -43,6 +43,7 @@ export const MERGES = {
   "a moved column": [TASKS, `s.move_range("B1:B5", cols=3); s.delete_cols(2)`, `s["B3"] = "Order chairs"`, "rows(s)[2]", ["T2", 4, null, "Order chairs"]],
   "a title put above the table": [TASKS, `s.insert_rows(1, 2); s["A1"] = "Office move"`, `s["C3"] = 5; s.append(["T5", "Paint", 1])`, "[s['C5'].value, s['A8'].value]", [5, "T5"]],
   "the table moved right and down": [TASKS, `s.move_range("A1:C5", rows=2, cols=1)`, `s["C3"] = 5`, "[s['D5'].value, s['C3'].value]", [5, "Task"]],
+  "the last row deleted, and one appended": [TASKS, "s.delete_rows(5)", `s.append(["T5", "Paint", 1])`, "[r[0] for r in rows(s)]", ["Id", "T1", "T2", "T3", "T5"]],
   "the last row emptied, and more written below": [TASKS, `put(s, 5, [None] * 3)`, `s.append(["T5", "Paint", 1]); s["A9"] = "Note"`, "[s[c].value for c in ('A5', 'A6', 'A9')]", [null, "T5", "Note"]],
   "the last column emptied, and a note beside it": [TASKS, `for c in s["C"]: c.value = None`, `s["F2"] = "Note"`, "[s['C2'].value, s['F2'].value]", [null, "Note"]],
   "the last row deleted, as a format below shows": [`${TASKS}; s["A8"].fill = fill("FF0000")`, "s.delete_rows(5)", `put(s, 6, ["T5", "Paint", 1])`, "[r[0] for r in rows(s)[:5]]", ["Id", "T1", "T2", "T3", "T5"]],

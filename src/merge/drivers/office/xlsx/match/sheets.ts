@@ -2,7 +2,16 @@ import { BY_KEY } from "../../../../engine/matching.ts";
 import { ABSENT, type Kind, type Node } from "../../../../engine/node.ts";
 import { match } from "../../../../engine/pairing.ts";
 import { Siblings } from "../../../../engine/siblings.ts";
-import { allSides, mapSides, SIDES, type Side, type Sides, WRITERS, type Writer } from "../../../../sides.ts";
+import {
+  allSides,
+  mapSides,
+  otherWriter,
+  SIDES,
+  type Side,
+  type Sides,
+  WRITERS,
+  type Writer,
+} from "../../../../sides.ts";
 import { type Direction, quotedSheet } from "../address.ts";
 import { type Grid, isFilled, markOf } from "../cell.ts";
 import type { Clashes } from "../clashes.ts";
@@ -90,6 +99,13 @@ export function matchSheets(books: Sides<Workbook>, clashes: Clashes): SheetMatc
 
 type Named = Pick<SheetMatch, "index" | "versions" | "name">;
 
+/** Whether all that a writer has from a row on is a longer table. Emptying rows before its new ones would leave a gap. */
+function onlyAppends(base: Grid, edited: Grid, from: number): boolean {
+  const isUsed = (row: Grid["rows"][number]) => row?.cells.some(isFilled);
+  const last = edited.rows.findLastIndex(isUsed);
+  return last > base.rows.findLastIndex(isUsed) && Array.from(edited.rows.slice(from, last)).every(isUsed);
+}
+
 function matchGrids(
   books: Sides<Workbook>,
   grids: Sides<Grid>,
@@ -103,6 +119,7 @@ function matchGrids(
     agree,
     hasShifted(side: Writer, old: number, line: number) {
       if (grids[side] === grids.base) return false;
+      if (direction === "rows" && onlyAppends(grids.base, grids[otherWriter(side)], old)) return true;
       const tail = (version: Side, start: number) => ({
         book: books[version],
         sheet: sheet.versions[version] as Sheet,
