@@ -37,7 +37,9 @@ describe.skipIf(lacksOfficePrograms())("chosen pairs of edits to a deck", () => 
 
   test("merge to what doing both gives, or clash at the right place", async () => {
     const pairs = cases.flatMap((found, at) => {
-      const all = IS_THOROUGH ? RESAVED : at % 14 === 1 ? [[], ["mine"]] : [[]];
+      const some =
+        at % 14 === 1 ? [[], ["mine"]] : found.name.includes("new shape") ? [[], ["theirs"]] : [[]];
+      const all = IS_THOROUGH ? RESAVED : some;
       return (NEEDS_ITS_MASTERS.test(found.name) ? [[]] : all).map((sides) => ({ ...found, resaved: sides }));
     });
     expect(await faultsOf(pairs, folder)).toEqual([]);

@@ -1,3 +1,4 @@
+import { writeElement } from "../../write-xml.ts";
 import type { XmlElement } from "../../xml.ts";
 import { type Look, prefixed } from "../look.ts";
 import { colourIn, type Design, fillIn } from "./design.ts";
@@ -120,6 +121,25 @@ export function imageLook(blip: XmlElement | undefined): Look {
     "contrast percent": Number(contrast) / 1000,
     transparency: 100 - Number(blip?.child("a:alphaModFix")?.attributes.amt ?? 100_000) / 1000,
   };
+}
+
+/** What a shape's `own` fill, line or effects and its reference to the theme come to, as XML that needs no theme style. */
+export function withThemeStyle(
+  own: XmlElement | undefined,
+  reference: XmlElement | undefined,
+  design: Design,
+): string {
+  const style = design.themeStyle(reference);
+  const themed = style?.name === "a:effectStyle" ? style.child("a:effectLst") : style;
+  const rgb = design.colour(reference)?.slice(1);
+  if (!themed || !rgb || (own && own.name !== "a:ln")) return own?.source ?? "";
+  const content = own && (fillIn(own) ? "" : (fillIn(themed)?.source ?? "")) + own.content;
+  const xml = own
+    ? writeElement(own.name, { ...themed.attributes, ...own.attributes }, content)
+    : themed.source;
+  return xml.replace(/<a:schemeClr val="phClr"\s*(?:\/>|>(.*?)<\/a:schemeClr>)/gs, (_, changes = "") =>
+    writeElement("a:srgbClr", { val: rgb }, changes),
+  );
 }
 
 /** The fill that a reference such as `a:fillRef` takes from the theme. */

@@ -2,10 +2,18 @@ import { clipped } from "../../../../../model/describe.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
 import { isOn, type Look } from "../look.ts";
 import type { Deck, Item, Property, Slot } from "../model.ts";
-import { childrenIn, FILLS, SHAPES, sourceOf } from "../slots.ts";
+import { childrenIn, FILLS, SHAPES } from "../slots.ts";
 import { readChart } from "./chart.ts";
 import { type Design, roleOf } from "./design.ts";
-import { effectsLook, fillLook, imageLook, lineLook, outlineLook, themeFillLook } from "./drawing.ts";
+import {
+  effectsLook,
+  fillLook,
+  imageLook,
+  lineLook,
+  outlineLook,
+  themeFillLook,
+  withThemeStyle,
+} from "./drawing.ts";
 import { newItem, type PropertyReader, targetOf } from "./exact.ts";
 import { type Fit, frameDetails, frameOf, frameSlot } from "./frame.ts";
 import { readTable, TABLE } from "./table.ts";
@@ -15,6 +23,11 @@ import { DEFAULT_PARAGRAPH, Format } from "./text-format.ts";
 const GRAPHIC = ["a:graphic", "a:graphicData"];
 const NAMED = [0, "p:cNvPr"];
 const MARGINS = { lIns: 91_440, rIns: 91_440, tIns: 45_720, bIns: 45_720 };
+const THEME_REFERENCES: Record<string, string> = {
+  fill: "a:fillRef",
+  line: "a:lnRef",
+  effects: "a:effectRef",
+};
 const MAX_NAME_LENGTH = 60;
 
 const FORMS: Record<string, string> = {
@@ -175,8 +188,12 @@ function readDrawing(reader: PropertyReader, lineage: XmlElement[], design: Desi
   const add = (name: string, children: string[], lookOf: (found?: XmlElement) => Look) => {
     const slot = { path: ["p:spPr"], children };
     const found = lineage.map((shape) => childrenIn(shape, slot)).find(({ length }) => length > 0) ?? [];
-    const isUsable = deck.spellsOut && !sourceOf(found).includes(" r:");
-    reader.add(name, slot, { look: lookOf(found[0]), spelledOut: isUsable ? sourceOf(found) : undefined });
+    // LibreOffice replaces the theme's styles, so a shape that goes into its file must bring them along.
+    const reference = deck.isFromLibreOffice
+      ? undefined
+      : element.child("p:style", THEME_REFERENCES[name] ?? "");
+    const xml = deck.spellsOut ? withThemeStyle(found[0], reference, design) : undefined;
+    reader.add(name, slot, { look: lookOf(found[0]), spelledOut: xml?.includes(" r:") ? undefined : xml });
   };
   const themed = (name: string) => element.child("p:style", name);
 
