@@ -20,7 +20,6 @@ const DEFAULTS = {
   idleMs: 10 * 60_000,
   /** For one job. */
   seconds: 90,
-  hasLowPriority: false,
 };
 export type PoolOptions = typeof DEFAULTS;
 
@@ -128,7 +127,7 @@ export class Pool {
   }
 
   private async start(): Promise<Worker> {
-    const { memoryBytes, heapFactor, hasLowPriority } = this.options;
+    const { memoryBytes, heapFactor } = this.options;
     const worker: Worker = new WorkerProcess(
       this.workerFile,
       {
@@ -137,7 +136,8 @@ export class Pool {
         env: { TZ: "UTC" },
         serialization: "advanced",
         stdio: ["ignore", "ignore", "ignore", "ipc"],
-        hasLowPriority,
+        // Otherwise busy workers take the cores from the thread that answers every small request.
+        hasLowPriority: true,
       },
       {
         // A helper's error ends the job just as it was thrown, with its class and cause.

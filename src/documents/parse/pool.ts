@@ -38,7 +38,6 @@ export class ParserPool {
       heapFactor: 2,
       maxIdleBytes: memoryBytes / 4,
       idleMs: IDLE_MS,
-      hasLowPriority: true,
     });
   }
 
