@@ -1,5 +1,5 @@
 import type { CuratorCursor, WikiSource } from "../../api/wiki.ts";
-import type { ProjectClient } from "../../client/sdk/project-client.ts";
+import type { LogQuery, ProjectClient } from "../../client/sdk/project-client.ts";
 import { CURATOR, isCurator } from "../../model/access.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import type { FileDiff } from "../../model/schemas/diff.ts";
@@ -63,7 +63,7 @@ export async function landedChange(wiki: ProjectClient, { run }: Source): Promis
 }
 
 /** Every page of a log, newest first. */
-export async function wholeLog(project: ProjectClient, query: Parameters<ProjectClient["log"]>[0]) {
+export async function wholeLog(project: ProjectClient, query: LogQuery) {
   const { changes, next } = await project.log(query);
   for (let before = next; before !== undefined; ) {
     const page = await project.log({ ...query, before });

@@ -182,7 +182,7 @@ async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: Local
     if (!version) return null;
     const file = files.get(path);
     // A file may stay open all day, and each sync would download its new version in vain.
-    if (file && workspace.isOpenInOffice(path)) {
+    if (file?.large && workspace.isOpenInOffice(path)) {
       step.isUnstaged = true;
       return null;
     }
