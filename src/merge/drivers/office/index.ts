@@ -11,7 +11,7 @@ import { Package } from "./package.ts";
 import { dropOrphans, orphansOf, packageFaults } from "./package-rules.ts";
 import type { CellOrigin } from "./xlsx/index.ts";
 
-const FORMATS: Partial<Record<OfficeKind, () => Promise<OfficeFormat>>> = {
+const FORMATS: Record<OfficeKind, () => Promise<OfficeFormat>> = {
   xlsx: async () => (await import("./xlsx/index.ts")).xlsx,
   docx: async () => (await import("./docx/index.ts")).docx,
   pptx: async () => (await import("./pptx/index.ts")).pptx,
@@ -30,7 +30,7 @@ export async function mergeOffice(
 ): Promise<Merge<Buffer>> {
   if ((options.agree || options.undo) && sides.theirs.equals(sides.mine)) return { merged: sides.theirs };
   try {
-    const format = await FORMATS[kind]?.();
+    const format = await FORMATS[kind]();
     const packages = mapSides(sides, (bytes, side) => {
       try {
         return open(bytes, format);
@@ -38,7 +38,6 @@ export async function mergeOffice(
         throw error instanceof Unreadable ? unreadable(VERSIONS[side], error) : error;
       }
     });
-    if (!format) throw new WholeFileClash("Both changed this binary file.");
     requireMemoryFor(allSides(packages));
     const outcome = await format.merge(packages, { ...options, budget: fileBudget(options.budget) });
     return "merged" in outcome ? { merged: checkAndSave(outcome.merged, packages) } : outcome;
@@ -60,10 +59,10 @@ export async function officeEdits(
   after: Buffer,
 ): Promise<Edit[] | undefined> {
   try {
-    const format = await FORMATS[kind]?.();
+    const format = await FORMATS[kind]();
     const packages = [open(before, format), open(after, format)] as const;
     requireMemoryFor(packages);
-    return await format?.diff(...packages, fileBudget());
+    return await format.diff(...packages, fileBudget());
   } catch (error) {
     return ifNotComparable(error);
   }
@@ -89,9 +88,9 @@ function ifNotComparable(error: unknown): undefined {
     : ifOverBudget(error, undefined);
 }
 
-function open(bytes: Buffer, format?: OfficeFormat): Package {
+function open(bytes: Buffer, format: OfficeFormat): Package {
   const pkg = Package.open(bytes);
-  if (format && pkg.xml(pkg.main).name !== format.root) throw new Unreadable(`is not a ${format.name}`);
+  if (pkg.xml(pkg.main).name !== format.root) throw new Unreadable(`is not a ${format.name}`);
   return pkg;
 }
 
