@@ -1,4 +1,5 @@
 import type { CellObject, WorkBook } from "@e965/xlsx";
+import { getOrInsert } from "../../../../collections/get-or-insert.ts";
 import type { Area } from "../../../../merge/drivers/office/xlsx/address.ts";
 import { mapReferences } from "../../../../merge/drivers/office/xlsx/formula.ts";
 import { engineSheetName, evaluate, type Position } from "./engine.ts";
@@ -56,7 +57,7 @@ function inputsFirst(roots: Step[]): Step[] {
   for (const step of waiting.keys())
     for (const input of step.inputs) {
       if (!waiting.has(input)) waiting.set(input, input.inputs.length);
-      if (!users.get(input)?.push(step)) users.set(input, [step]);
+      getOrInsert(users, input, () => []).push(step);
     }
   const ordered = [...waiting.keys()].filter(({ inputs }) => inputs.length === 0);
   for (const step of ordered)

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { groupBy } from "../../../../../collections/group-by.ts";
 import type { Budget } from "../../../../budget.ts";
 import { type Cell, type Grid, isFilled, markOf } from "../cell.ts";
@@ -65,8 +66,8 @@ class Votes<T> {
       [this.#forward, old, fresh],
       [this.#backward, fresh, old],
     ] as const) {
-      const counts = all.get(from) ?? new Map<T, number>();
-      all.set(from, counts.set(to, (counts.get(to) ?? 0) + 1));
+      const counts = getOrInsert(all, from, () => new Map());
+      counts.set(to, (counts.get(to) ?? 0) + 1);
     }
   }
 

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import type { Budget } from "../../../../budget.ts";
 import { ABSENT } from "../../../../engine/node.ts";
 import type { Span } from "../address.ts";
@@ -35,7 +36,10 @@ export class LineMap {
   /** A span shrinks and grows with the lines inside it. It is scattered once other lines have come between its own. */
   span([first, last]: Span): Span | "deleted" | "scattered" {
     if (this.isIdentity || (first === 0 && last === this.#lastLine)) return [first, last];
-    const found = this.keepsOrder || first === last ? this.#ends(first, last) : this.#hull(first, last);
+    const found =
+      this.keepsOrder || first === last
+        ? this.#ends(first, last)
+        : getOrInsert(this.#spans, `${first} ${last}`, () => this.#hull(first, last));
     if (typeof found === "string") return found;
     const end = last === this.#lastLine && first < last ? last : found[1];
     return [Math.min(found[0], this.#lastLine), Math.min(end, this.#lastLine)];
@@ -67,9 +71,6 @@ export class LineMap {
   }
 
   #hull(first: number, last: number): Span | "deleted" | "scattered" {
-    const key = `${first} ${last}`;
-    const known = this.#spans.get(key);
-    if (known) return known;
     const inside = new Set(this.#targets.subarray(first, last + 1));
     inside.delete(ABSENT);
     const beyond = last >= this.#targets.length;
@@ -83,8 +84,6 @@ export class LineMap {
     const between = this.#isTarget.subarray(low, high + 1);
     this.#budget.spend(4 * (inside.size + between.length));
     const isScattered = between.some((isTarget, at) => isTarget && !inside.has(low + at));
-    const result = high === ABSENT ? "deleted" : isScattered ? "scattered" : ([low, high] as const);
-    this.#spans.set(key, result);
-    return result;
+    return high === ABSENT ? "deleted" : isScattered ? "scattered" : [low, high];
   }
 }

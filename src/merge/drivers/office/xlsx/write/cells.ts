@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { WholeFileClash } from "../../../../driver.ts";
 import type { Package } from "../../package.ts";
 import { escapeText, startTag, writeElement } from "../../write-xml.ts";
@@ -85,9 +86,7 @@ export class CellWriter {
       ? this.#styles.portable(`<si>${stored.xml}</si>`, stored.styles).slice("<si>".length, -"</si>".length)
       : `<t${/^\s|\s$|\n/.test(text) ? ' xml:space="preserve"' : ""}>${escapeText(text).replaceAll("\r", "&#13;")}</t>`;
     this.#stringUses++;
-    const known = this.#strings.get(xml);
-    if (known === undefined) this.#strings.set(xml, this.#strings.size);
-    return known ?? this.#strings.size - 1;
+    return getOrInsert(this.#strings, xml, () => this.#strings.size);
   }
 }
 

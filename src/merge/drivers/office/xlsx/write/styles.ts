@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { declareNamespaces } from "../../namespaces.ts";
 import type { Package } from "../../package.ts";
 import { type Splice, settingAttributes, splice, writeElement } from "../../write-xml.ts";
@@ -33,15 +34,10 @@ export class StyleWriter {
 
   indexOf(format: Format): number {
     if (format.styles === this.#own && format.index !== undefined) return format.index;
-    let index = this.#indexes.get(format);
-    if (index === undefined) {
-      const isPlain = format.key === this.#own.format(0).key;
-      index = isPlain
-        ? 0
-        : this.#add("cellXfs", this.#xf(format, this.namedStyle(format.style, format.styles)));
-      this.#indexes.set(format, index);
-    }
-    return index;
+    return getOrInsert(this.#indexes, format, () => {
+      if (format.key === this.#own.format(0).key) return 0;
+      return this.#add("cellXfs", this.#xf(format, this.namedStyle(format.style, format.styles)));
+    });
   }
 
   /** Returns the number of the carrier's style of that name, which is added if need be. */
@@ -102,10 +98,8 @@ export class StyleWriter {
   }
 
   #add(list: string, xml: string): number {
-    const added = this.#added.get(list) ?? new Map<string, number>();
-    this.#added.set(list, added);
-    if (!added.has(xml)) added.set(xml, this.#own.list(list).length + added.size);
-    return added.get(xml) as number;
+    const added = getOrInsert(this.#added, list, () => new Map());
+    return getOrInsert(added, xml, () => this.#own.list(list).length + added.size);
   }
 
   #numberFormat(element: XmlElement | undefined): string {

@@ -1,5 +1,5 @@
 import { groupBy } from "../../../../../collections/group-by.ts";
-import { mapSides, type Sides, type Writer } from "../../../../sides.ts";
+import { mapSides, otherWriter, type Sides, type Writer } from "../../../../sides.ts";
 import { Copier } from "../../copy.ts";
 import type { Package } from "../../package.ts";
 import { type Splice, settingAttributes, splice } from "../../write-xml.ts";
@@ -43,7 +43,7 @@ export class Target {
 
   /** Copies the workbook's part of one type from the other writer, if the carrier has none. Returns that writer. */
   borrow(type: string): Writer | undefined {
-    const side = this.carrier === "mine" ? "theirs" : "mine";
+    const side = otherWriter(this.carrier);
     const { pkg } = this.comparison.books[side];
     const [part] = pkg.related(pkg.main, type);
     if (!part || this.pkg.related(this.pkg.main, type).length > 0) return undefined;
