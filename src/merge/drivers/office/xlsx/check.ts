@@ -60,19 +60,16 @@ function itemDifference(merged: PlannedItem[], written: Item[], sheet?: string):
   const found = groupBy(written, placeOf);
   // These depend on what else the merge holds.
   const isDerived = (fact: string) => /^(position|column .*|.*colId|defaultRowHeight)$/.test(fact);
-  const missing = merged
-    .map(({ item, range, formulas }) => ({ ...item, range, formulas }))
-    .find((meant) => {
-      if (
-        meant.kind === "validation" &&
-        written.some(({ kind, range }) => kind === meant.kind && covers(range, meant.range))
-      )
-        return false;
-      return !found.get(placeOf(meant))?.some((item) => changedFacts(meant, item).every(isDerived));
-    });
-  const meantPlaces = new Set(
-    merged.map(({ item, range, formulas }) => placeOf({ ...item, range, formulas })),
-  );
+  const meantItems = merged.map(({ item, range, formulas }) => ({ ...item, range, formulas }));
+  const missing = meantItems.find((meant) => {
+    if (
+      meant.kind === "validation" &&
+      written.some(({ kind, range }) => kind === meant.kind && covers(range, meant.range))
+    )
+      return false;
+    return !found.get(placeOf(meant))?.some((item) => changedFacts(meant, item).every(isDerived));
+  });
+  const meantPlaces = new Set(meantItems.map(placeOf));
   const wrong =
     missing ??
     written.find((item) => item.key !== THEME && item.kind !== "setting" && !meantPlaces.has(placeOf(item)));

@@ -156,11 +156,6 @@ export function changedLineProperties(
 }
 
 export function describeLine({ size, isSized, isHidden, level }: LineStyle = PLAIN_LINE): string {
-  const details = [
-    isSized && `size ${size}`,
-    isHidden && "hidden",
-
-    level && `level ${level}`,
-  ];
+  const details = [isSized && `size ${size}`, isHidden && "hidden", level && `level ${level}`];
   return details.filter(Boolean).join(", ") || "plain";
 }

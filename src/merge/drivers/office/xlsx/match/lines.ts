@@ -6,7 +6,7 @@ import { ABSENT, type Node } from "../../../../engine/node.ts";
 import { match } from "../../../../engine/pairing.ts";
 import { longestRising, range } from "../../../../engine/sequences.ts";
 import { Siblings } from "../../../../engine/siblings.ts";
-import { mapSides, type Sides, WRITERS, type Writer, type Writers } from "../../../../sides.ts";
+import { type Sides, WRITERS, type Writer, type Writers } from "../../../../sides.ts";
 
 const MIN_KEYED_LINES = 3;
 const MAX_EDITED_NEIGHBOURS = 8;
@@ -71,10 +71,10 @@ export function matchLines(nodes: Sides<LineNode[]>, rules: LineRules, budget: B
     rules.agree || (isKeyTrusted && siblings.keys.mine[at] !== ABSENT);
   const twins = findDuplicates(matchings, [{ deleted: [], runs }], rules.agree)
     .filter(areTwins)
-    .map((pair) => {
-      const lines = mapSides({ ...pair, base: ABSENT }, (at, side) => nodes[side][at]?.line as number);
-      return { theirs: lines.theirs, mine: lines.mine };
-    });
+    .map((pair) => ({
+      theirs: nodes.theirs[pair.theirs]?.line as number,
+      mine: nodes.mine[pair.mine]?.line as number,
+    }));
   return { theirs, mine, twins };
 }
 

@@ -145,13 +145,8 @@ export class GridMerger {
     const properties = { ...own.properties };
     for (const name of differing)
       properties[name] = formats[disputed.includes(name) ? winner : second]?.properties[name] as Property;
-    const style = own.key === base.key ? other.style : own.style;
-    const mix = {
-      key: keyOf(properties),
-      properties,
-      styles: own.key === base.key ? other.styles : own.styles,
-      style,
-    };
+    const { styles, style } = own.key === base.key ? other : own;
+    const mix = { key: keyOf(properties), properties, styles, style };
     this.#mixes.set(id, mix);
     return mix;
   }

@@ -36,10 +36,7 @@ export class ContentMerger {
     const [first, second] = [this.#preferred, otherWriter(this.#preferred)];
     const changeOf = (side: Writer) =>
       contents[side] && this.#comparison.change(side, base, contents[side], site);
-    const changes = { [first]: changeOf(first), [second]: changeOf(second) } as Record<
-      Writer,
-      Change | undefined
-    >;
+    const changes = { theirs: changeOf("theirs"), mine: changeOf("mine") };
     const editor = WRITERS.find((side) => changes[side] === "edited");
     if (!editor) {
       if (base.stored?.runs)

@@ -97,11 +97,8 @@ export class ItemMerger {
     const absence = lacking && absenceOf(base, this.#comparison.savedBy(lacking), books[lacking], books.base);
     if (absence && absence !== "lost") {
       const isEdited = changes.some(({ body, range, formulas }) => body || range || formulas);
-      if (absence === "deleted" && !isEdited && !this.#isRestored(versions, lacking)) return undefined;
-      return this.#won(
-        versions,
-        absence === "deleted" && !isEdited ? (keepers[0] as Writer) : this.#clash(versions),
-      );
+      if (absence === "unclear" || isEdited) return this.#won(versions, this.#clash(versions));
+      return this.#isRestored(versions, lacking) ? this.#won(versions, keepers[0] as Writer) : undefined;
     }
     const sources = this.#sources(versions, keepers, changes);
     return sources ? this.#placed(versions, sources) : this.#won(versions, this.#clash(versions));

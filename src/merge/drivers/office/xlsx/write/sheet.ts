@@ -65,8 +65,9 @@ export class SheetWriter {
     );
     // It only records the last sort.
     if (hasMoved) this.#set("sortState", "");
-    const format = parseXml(this.#xml).child("sheetFormatPr");
-    if (parseXml(this.#xml).child("sheetData")) {
+    const root = parseXml(this.#xml);
+    if (root.child("sheetData")) {
+      const format = root.child("sheetFormatPr");
       this.#set("dimension", writeElement("dimension", { ref: dimensionOf(sheet) }));
       this.#set("cols", target.cells.columns(sheet, format?.attributes.defaultColWidth));
       this.#writeLevels(format);
