@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import type { XmlElement } from "../../xml.ts";
 import { Format, type Setting, type Settings } from "../format.ts";
 import { valOf } from "./elements.ts";
@@ -27,9 +28,11 @@ export class InheritedFormat {
 
   /** `name` tells the settings from any others. */
   within(name: string, inherited: () => Setting[]): InheritedFormat {
-    const context = this.inner.get(name) ?? new InheritedFormat(this.version, this.isComment, inherited());
-    this.inner.set(name, context);
-    return context;
+    return getOrInsert(
+      this.inner,
+      name,
+      () => new InheritedFormat(this.version, this.isComment, inherited()),
+    );
   }
 
   /** What a paragraph with these properties, and its runs, inherit. */

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { groupBy } from "../../../../../collections/group-by.ts";
 import type { XmlElement } from "../../xml.ts";
 import { isOn, valOf, wordsIn } from "./elements.ts";
@@ -118,8 +119,8 @@ export class Lists {
         const [id, owner] = [this.idIn(numPr), numPr.parent?.parent];
         if (!owner || !this.lists.has(id)) continue;
         const item = owner.name === "w:style" ? `style\n${styles.fullNameOf(owner)}` : wordsIn(owner);
-        if (!this.items.get(id)?.push(item)) this.items.set(id, [item]);
-        this.usedLevels.set(id, this.levelsInUse(id).add(levelIn(numPr)));
+        getOrInsert(this.items, id, () => []).push(item);
+        getOrInsert(this.usedLevels, id, () => new Set()).add(levelIn(numPr));
       }
     }
   }

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import type { XmlElement } from "../../xml.ts";
 import { Format, type Setting, type Settings } from "../format.ts";
 import { valOf } from "./elements.ts";
@@ -82,9 +83,9 @@ export class TableFormats {
     const context = this.outer.within(name, () => this.fromStyle(conditions));
     const elements = cell.childrenNamed("w:tcPr");
     const key = `${name} ${Object.values(isOuter)} ${elements[0]?.source}`;
-    const format =
-      this.cells.get(key) ?? readFormat(elements, this.origin, this.givenTo(conditions, isOuter));
-    this.cells.set(key, format);
+    const format = getOrInsert(this.cells, key, () =>
+      readFormat(elements, this.origin, this.givenTo(conditions, isOuter)),
+    );
     return { format, context };
   }
 

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { groupBy } from "../../../../../collections/group-by.ts";
 import type { Package } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
@@ -83,11 +84,9 @@ export class Version {
   }
 
   /** Works out one sort of thing about a part of this version, the first time only. */
-  once<T>(sort: string, of: object, read: () => T): T {
-    const known = this.known.get(sort) ?? new Map<object, unknown>();
-    this.known.set(sort, known);
-    if (!known.has(of)) known.set(of, read());
-    return known.get(of) as T;
+  once<T extends object>(sort: string, of: object, read: () => T): T {
+    const known = getOrInsert(this.known, sort, () => new Map());
+    return getOrInsert(known, of, read) as T;
   }
 
   /** The part that the document relates to in this way. */

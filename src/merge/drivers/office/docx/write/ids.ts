@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { isRelationshipId } from "../../package.ts";
 import { startTag } from "../../write-xml.ts";
 import { type Attributes, parseXml, type XmlElement } from "../../xml.ts";
@@ -81,9 +82,7 @@ export class Ids {
   }
 
   private ofRange(key: string, own?: string): string {
-    const id = this.ranges.get(key) ?? own ?? this.fresh();
-    this.ranges.set(key, id);
-    return id;
+    return getOrInsert(this.ranges, key, () => own ?? this.fresh());
   }
 
   /** The carrier's own id, unless that was written already. */

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { Copier } from "../../copy.ts";
 import { declareNamespaces } from "../../namespaces.ts";
 import type { Package } from "../../package.ts";
@@ -54,11 +55,8 @@ export class Output {
   }
 
   copier(origin: Version): Copier {
-    const copier =
-      this.copiers.get(origin) ??
-      new Copier(origin.pkg, this.pkg, (part) => (origin === this.carrier ? part : undefined));
-    this.copiers.set(origin, copier);
-    return copier;
+    const counterpart = (part: string) => (origin === this.carrier ? part : undefined);
+    return getOrInsert(this.copiers, origin, () => new Copier(origin.pkg, this.pkg, counterpart));
   }
 
   /** Gives a part of the output a relationship like one of another version, and returns its id. */

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { WholeFileClash } from "../../../../driver.ts";
 import { PRIVATE_BOOKMARK } from "../read/objects.ts";
 import type { Version } from "../read/version.ts";
@@ -55,10 +56,9 @@ export function dropBrokenRanges({ texts, carrier }: Output, sides: Version[], m
 function brokenRanges(xml: string): BrokenRange[] {
   const ranges = new Map<string, BrokenRange & { edges: string }>();
   for (const [tag, kind = "", edge, id = ""] of xml.matchAll(EDGE)) {
-    const range = ranges.get(`${kind} ${id}`) ?? { kind, id, name: "", edges: "" };
+    const range = getOrInsert(ranges, `${kind} ${id}`, () => ({ kind, id, name: "", edges: "" }));
     range.name ||= /w:name=["']([^"']*)/.exec(tag)?.[1] ?? "";
     range.edges += edge;
-    ranges.set(`${kind} ${id}`, range);
   }
   const references = new Map<string | undefined, number>();
   for (const [, id] of xml.matchAll(COMMENT_REFERENCE)) references.set(id, (references.get(id) ?? 0) + 1);

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { type CanonicalRules, canonical, fingerprint } from "../../canonical.ts";
 import { isDeclaration } from "../../namespaces.ts";
 import { isRelationshipId } from "../../package.ts";
@@ -56,9 +57,9 @@ export function exactPart(deck: Deck, part: string, withLayouts = false): string
     deck.slides.get(target)?.key ??
     (!withLayouts && deck.pkg.contentType(target)?.endsWith("slideLayout+xml") ? "layout" : undefined);
   const key = `${part} ${withLayouts}`;
-  const found = deck.fingerprints.get(key) ?? fingerprint(deck.pkg, part, { ...rulesFor(deck), identify });
-  deck.fingerprints.set(key, found);
-  return found;
+  return getOrInsert(deck.fingerprints, key, () =>
+    fingerprint(deck.pkg, part, { ...rulesFor(deck), identify }),
+  );
 }
 
 /** What a relationship leads to, whatever its id and the part's name. */
@@ -87,10 +88,7 @@ export class PropertyReader {
   claim(slot: Slot): void {
     for (const child of childrenIn(this.item.element, slot)) this.#claimed.add(child);
     const holder = elementAt(this.item.element, slot.path);
-    this.#claimedAttributes.set(holder, [
-      ...(this.#claimedAttributes.get(holder) ?? []),
-      ...(slot.attributes ?? []),
-    ]);
+    getOrInsert(this.#claimedAttributes, holder, () => []).push(...(slot.attributes ?? []));
   }
 
   /** By default, `exact` is what the slot holds. */

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { Copier } from "../../copy.ts";
 import type { Package } from "../../package.ts";
 import { replacing, settingAttributes, splice, withContent, writeElement } from "../../write-xml.ts";
@@ -26,9 +27,7 @@ export class Output {
   }
 
   copier(deck: Deck): Copier {
-    const copier = this.#copiers.get(deck) ?? this.#newCopier(deck);
-    this.#copiers.set(deck, copier);
-    return copier;
+    return getOrInsert(this.#copiers, deck, () => this.#newCopier(deck));
   }
 
   /** Puts another version's part in the place of `target`, with all that it refers to. */
@@ -93,8 +92,7 @@ export class Output {
       if (deck === this.carrier) return part;
       if (type.endsWith(".notesMaster+xml")) return this.#notesMaster(design, deck, part);
       if (!type.endsWith(".slideLayout+xml")) return undefined;
-      layouts.set(part, layouts.get(part) ?? this.#layoutLike(deck, part) ?? this.#addLayout(design, part));
-      return layouts.get(part);
+      return getOrInsert(layouts, part, () => this.#layoutLike(deck, part) ?? this.#addLayout(design, part));
     });
   }
 

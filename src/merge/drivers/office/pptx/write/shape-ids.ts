@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { type Splice, splice, startTag } from "../../write-xml.ts";
 import { scanXml, type XmlElement } from "../../xml.ts";
 import { type Deck, type Item, shapesIn } from "../model.ts";
@@ -38,10 +39,11 @@ export class ShapeIds {
 
   #idFor(deck: Deck, old: string): string {
     const slide = this.#versions.find((version) => version.deck === deck);
-    const keys =
-      this.#keys.get(deck) ??
-      new Map(shapesIn(slide ?? this.#home).map(({ key, clues }) => [clues?.id, key]));
-    this.#keys.set(deck, keys);
+    const keys = getOrInsert(
+      this.#keys,
+      deck,
+      () => new Map(shapesIn(slide ?? this.#home).map(({ key, clues }) => [clues?.id, key])),
+    );
     const key = keys.get(old) ?? `${slide?.label} ${old}`;
     this.#last ??= this.#home.element
       .descendants()
