@@ -26,7 +26,7 @@ export class Tokens {
 
   /** A token for something that a reader is always told of, such as a picture. */
   object(meaning: string, shown: string): string {
-    return this.markup(meaning, shown && `[${shown}]`);
+    return this.markup(meaning, inBrackets(shown));
   }
 
   /** A token that a reader is shown as exactly this text. */
@@ -36,7 +36,7 @@ export class Tokens {
 
   /** A token for something that a reader is told of only where nothing else differs. */
   formatting(meaning: string, shown: () => string): string {
-    return meaning && this.tokenFor(meaning, () => shown() && `[${shown()}]`, true);
+    return meaning && this.tokenFor(meaning, () => inBrackets(shown()), true);
   }
 
   /** The first length seen that is within `tolerance` of this one, since programs round lengths differently. */
@@ -80,4 +80,8 @@ export class Tokens {
     this.byMeaning.set(meaning, term);
     return term.token;
   }
+}
+
+function inBrackets(text: string): string {
+  return text && `[${text}]`;
 }

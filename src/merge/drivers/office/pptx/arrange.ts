@@ -74,9 +74,12 @@ function arrangeList(owner: Plan, paragraphs: Plan[], mustMerge: boolean, labels
         )
       : undefined;
     let at = list.length;
-    const parentAt = (end: number) =>
-      list.slice(0, end).findLast((other) => level(other) < level(paragraph) && itemOf(other).text);
-    const isUnder = (end: number) => parentAt(end) && itemOf(parentAt(end) as Plan).key === parent?.key;
+    const isUnder = (end: number) => {
+      const above = list
+        .slice(0, end)
+        .findLast((other) => level(other) < level(paragraph) && itemOf(other).text);
+      return above && itemOf(above).key === parent?.key;
+    };
     while (parent && !isUnder(at) && isNew(list[at - 1])) at--;
     if (parent && !isUnder(at) && !mustMerge)
       throw new CannotCombine(

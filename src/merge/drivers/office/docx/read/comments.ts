@@ -32,14 +32,15 @@ export class Comments {
     for (const element of elements) {
       const words = `${signatureOf(element)}\n${wordsIn(element)}`;
       counts.set(words, (counts.get(words) ?? 0) + 1);
+      const paragraphId = paragraphIdOf(element);
       const comment = {
         key: `${words}\n${counts.get(words)}`,
         element,
         author: element.attributes["w:author"] ?? "",
-        isResolved: isOn(states.get(paragraphIdOf(element))?.["w15:done"] ?? "0"),
+        isResolved: isOn(states.get(paragraphId)?.["w15:done"] ?? "0"),
       };
       this.byId.set(element.attributes["w:id"], comment);
-      if (paragraphIdOf(element)) byParagraph.set(paragraphIdOf(element), comment);
+      if (paragraphId) byParagraph.set(paragraphId, comment);
     }
     for (const [id, comment] of byParagraph)
       comment.parent = byParagraph.get(states.get(id)?.["w15:paraIdParent"]);

@@ -64,12 +64,9 @@ export function readFormat(
   origin: Version,
   inherited: (setting: Setting) => boolean,
 ): Format {
-  const all = readSettings(elements, origin);
-  return new Format(
-    all.filter((setting) => !inherited(setting)),
-    all.filter(inherited),
-    { origin, elements },
-  );
+  const [own, repeated]: [Setting[], Setting[]] = [[], []];
+  for (const setting of readSettings(elements, origin)) (inherited(setting) ? repeated : own).push(setting);
+  return new Format(own, repeated, { origin, elements });
 }
 
 /** Whether a setting says what these give anyway. */

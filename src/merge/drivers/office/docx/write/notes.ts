@@ -47,11 +47,11 @@ export class Notes {
 
   /** The lines above the notes, which are kept among them. */
   private separators(kind: string): XmlElement[] {
-    const root = this.output.modelOf(`${kind}s`)?.root;
-    const found: XmlElement[] = [];
-    for (const note of root?.children ?? [])
-      if ((note.attributes["w:type"] ?? "normal") !== "normal") found.push(note);
-    return found;
+    const model = this.output.modelOf(`${kind}s`);
+    if (!model) return [];
+    return model.origin.once("separators", model.root, () =>
+      model.root.children.filter(({ attributes }) => (attributes["w:type"] ?? "normal") !== "normal"),
+    );
   }
 
   private writeNotes(kind: string): void {
@@ -96,9 +96,10 @@ export class Notes {
           const story =
             ownStory && nodeOf(ownStory).value === nodeOf(comment.story).value ? ownStory : comment.story;
           const xml = this.withId(story, ids.ofComment(comment.key), part);
-          let id = mine && paragraphIdOf(mine.element);
+          const ownId = mine && paragraphIdOf(mine.element);
+          let id = ownId;
           if (!id && !comment.isResolved && !comment.parent && !parents.has(comment.key)) return xml;
-          while (!id || (taken.has(id) && id !== (mine && paragraphIdOf(mine.element))))
+          while (!id || (taken.has(id) && id !== ownId))
             id = Number(ids.fresh()).toString(16).toUpperCase().padStart(8, "0");
           paragraphIds.set(comment.key, id);
           const last = parseXml(xml).descendants("w:p").at(-1);

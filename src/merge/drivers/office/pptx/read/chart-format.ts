@@ -10,6 +10,7 @@ const DRAWN_AS_LINES = /^c:(line|scatter|radar|stock)Chart$/;
 const EXTRAS = /^c:(trendline|errBars|dTable|upDownBars|dropLines|serLines|dispUnits|userShapes)$/;
 const SOLID_EXTRAS = /^c:(view3D|floor|sideWall|backWall|shape)$/;
 const NO_FILL: Look = { colour: "none" };
+const THINNEST_LINE = parseXml('<a:lnRef idx="1"/>');
 const AXIS_COLOUR = parseXml(
   '<a:solidFill><a:schemeClr val="tx1"><a:tint val="75000"/></a:schemeClr></a:solidFill>',
 );
@@ -95,8 +96,9 @@ export class ChartFormat {
     const accent = (at: number) => `#${this.#design.themeColour(`accent${(at % ACCENTS) + 1}`)}`;
     const colour = accent(Number(setting(series, "c:idx")));
     const labels = series.child("c:dLbls") ?? plot.child("c:dLbls");
+    const ofLabels = this.#labels(labels, plot);
     const look = {
-      ...prefixed("labels", this.#labels(labels, plot)),
+      ...prefixed("labels", ofLabels),
       explosion: setting(series, "c:explosion") ?? "0",
     };
     const isLine = DRAWN_AS_LINES.test(plot.name);
@@ -124,7 +126,6 @@ export class ChartFormat {
     const [points, pointLabels] = [byIndex(series, "c:dPt"), byIndex(labels, "c:dLbl")];
     const values = (series.child("c:val") ?? series.child("c:yVal"))?.descendants("c:pt") ?? [];
     const own = whole(colour);
-    const ofLabels = this.#labels(labels, plot);
     const ofPoints = values.map(({ attributes }) => {
       const at = Number(attributes.idx);
       const [point, label] = [points.get(at), pointLabels.get(at)];
@@ -201,7 +202,7 @@ export class ChartFormat {
 
   /** The theme's thinnest line, `times` as thick. */
   #automaticLine(colour: string | undefined, times: number): Look {
-    const look = lineLook([this.#design.themeStyle(parseXml('<a:lnRef idx="1"/>'))], this.#design, colour);
+    const look = lineLook([this.#design.themeStyle(THINNEST_LINE)], this.#design, colour);
     return { ...look, thickness: Number(look.thickness ?? 0) * times };
   }
 }
