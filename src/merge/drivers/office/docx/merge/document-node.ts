@@ -1,5 +1,5 @@
 import { clipped } from "../../../../../model/describe.ts";
-import type { Fields, Kind, Node, Report } from "../../../../engine/node.ts";
+import type { Kind, Node, Report } from "../../../../engine/node.ts";
 import { mapSides, otherWriter, type Sides, WRITERS } from "../../../../sides.ts";
 import { mergeFormats } from "../format.ts";
 import type { Block, Run } from "../model.ts";
@@ -10,7 +10,6 @@ import type { Version } from "../read/version.ts";
 export interface DocumentNode extends Node {
   readonly origin: Version;
   readonly children?: readonly DocumentNode[];
-  readonly fields?: Fields;
   readonly label?: string;
   /** A sentence has no block, and neither has a heading with the text under it. */
   readonly block?: Block;

@@ -64,10 +64,7 @@ export class Lists {
   }
 
   level(id: string, level: number): XmlElement | undefined {
-    const isIt = ({ attributes }: XmlElement) => attributes["w:ilvl"] === String(level);
-    return (
-      this.lists.get(id)?.children.find(isIt)?.child("w:lvl") ?? this.abstractOf(id)?.children.find(isIt)
-    );
+    return childAt(this.lists.get(id), level)?.child("w:lvl") ?? childAt(this.abstractOf(id), level);
   }
 
   levelsInUse(id: string): Set<number> {
@@ -78,9 +75,7 @@ export class Lists {
   describeLevel(id: string, index: number): string | undefined {
     const level = this.level(id, index);
     if (!level) return undefined;
-    const override = this.lists
-      .get(id)
-      ?.children.find(({ attributes }) => attributes["w:ilvl"] === String(index));
+    const override = childAt(this.lists.get(id), index);
     const start = valOf(override, "w:startOverride") ?? valOf(level, "w:start") ?? "0";
     const style = level.descendants("w:numFmt").at(-1)?.attributes["w:val"] ?? "decimal";
     const { "w:start": left, ...indent } = level.child("w:pPr", "w:ind")?.attributes ?? {};
@@ -153,6 +148,10 @@ export class Lists {
     }
     return keys;
   }
+}
+
+function childAt(list: XmlElement | undefined, level: number): XmlElement | undefined {
+  return list?.children.find(({ attributes }) => attributes["w:ilvl"] === String(level));
 }
 
 export function levelIn(numPr: XmlElement): number {

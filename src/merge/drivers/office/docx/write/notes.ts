@@ -132,20 +132,15 @@ export class Notes {
       carrier
         .part("commentsIds")
         ?.root.children.filter((entry) => !paragraphIds.has(attributeOf(entry, ":paraId"))) ?? [];
+    if (gone.length === 0) return;
     const lastingIds = new Set(gone.map((entry) => attributeOf(entry, ":durableId")));
-    for (const part of gone.length > 0
-      ? [carrier.part("commentsIds"), carrier.part("commentsExtensible")]
-      : []) {
-      const entries =
-        part?.root.children.filter((entry) => lastingIds.has(attributeOf(entry, ":durableId"))) ?? [];
-      if (part)
-        pkg.set(
-          part.name,
-          splice(
-            part.root.document,
-            entries.map((entry) => replacing(entry, "")),
-          ),
-        );
+    for (const type of ["commentsIds", "commentsExtensible"]) {
+      const part = carrier.part(type);
+      if (!part) continue;
+      const splices = part.root.children
+        .filter((entry) => lastingIds.has(attributeOf(entry, ":durableId")))
+        .map((entry) => replacing(entry, ""));
+      pkg.set(part.name, splice(part.root.document, splices));
     }
   }
 }

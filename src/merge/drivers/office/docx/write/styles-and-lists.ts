@@ -93,13 +93,12 @@ export class Definitions {
     const written = [...texts.values(), ...this.added.styles, carrier.styles.root?.document ?? ""];
     for (const [name, origin] of this.changes.addedOrDeleted) {
       const style = origin ? undefined : carrier.styles.byName.get(name);
-      const isUsed = () =>
-        written.some(
-          (xml) =>
-            xml.includes(`Style w:val="${style?.attributes["w:styleId"]}"`) ||
-            xml.includes(`basedOn w:val="${style?.attributes["w:styleId"]}"`),
-        );
-      if (style && !isUsed()) styleSplices.push(replacing(style, ""));
+      if (!style) continue;
+      const value = `w:val="${style.attributes["w:styleId"]}"`;
+      const isUsed = written.some(
+        (xml) => xml.includes(`Style ${value}`) || xml.includes(`basedOn ${value}`),
+      );
+      if (!isUsed) styleSplices.push(replacing(style, ""));
     }
     this.patch("styles", styleSplices, this.added.styles);
     this.patch("numbering", listSplices, this.added.lists, this.added.abstracts);

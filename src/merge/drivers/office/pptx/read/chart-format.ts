@@ -2,7 +2,7 @@ import { parseXml, type XmlElement } from "../../xml.ts";
 import { isOn, type Look, prefixed } from "../look.ts";
 import { FILLS, sourceOf } from "../slots.ts";
 import { type Design, fillIn } from "./design.ts";
-import { fillLook, lineLook } from "./drawing.ts";
+import { EMU_PER_POINT, fillLook, lineLook } from "./drawing.ts";
 import { Format } from "./text-format.ts";
 
 const ACCENTS = 6;
@@ -196,7 +196,7 @@ export class ChartFormat {
     const line = holder?.child("c:spPr", "a:ln");
     if (fillIn(line)) return lineLook([line], this.#design);
     return line?.attributes.w && usual !== NO_FILL
-      ? { ...usual, thickness: Number(line.attributes.w) / 12_700 }
+      ? { ...usual, thickness: Number(line.attributes.w) / EMU_PER_POINT }
       : usual;
   }
 

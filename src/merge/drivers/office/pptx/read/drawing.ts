@@ -3,7 +3,7 @@ import type { XmlElement } from "../../xml.ts";
 import { type Look, prefixed } from "../look.ts";
 import { colourIn, type Design, fillIn } from "./design.ts";
 
-const EMU_PER_POINT = 12_700;
+export const EMU_PER_POINT = 12_700;
 const PER_DEGREE = 60_000;
 const HANDLES = ["adj", "adj1", "adj2", "adj3", "adj4", "adj5", "adj6", "adj7", "adj8"];
 /** Where the handles of the preset shapes start. LibreOffice writes these down, and a dragged handle has another value. */
@@ -30,8 +30,12 @@ export function fillLook(fill: XmlElement | undefined, design: Design, given?: s
 }
 
 function colourLook(holder: XmlElement | undefined, design: Design, given?: string): Look {
-  const opacity = Number(colourIn(holder)?.child("a:alpha")?.attributes.val ?? 100_000) / 1000;
-  return { colour: design.colour(holder, given), transparency: 100 - opacity };
+  return { colour: design.colour(holder, given), transparency: transparencyOf(holder) };
+}
+
+/** In percent, of the first colour in an element. */
+export function transparencyOf(holder: XmlElement | undefined): number {
+  return 100 - Number(colourIn(holder)?.child("a:alpha")?.attributes.val ?? 100_000) / 1000;
 }
 
 /** LibreOffice may turn a gradient round and reverse its stops, which looks the same. */

@@ -129,7 +129,11 @@ function layoutLook({ layout, master }: Design): Look {
   const drawn = shown
     .flatMap((root) => childrenIn(root, { path: TREE, children: SHAPES }))
     .filter((shape) => !placeholderOf(shape));
-  return { shapes: String(drawn.length), text: drawn.flatMap(wordsIn).join("") };
+  return drawnLook(drawn);
+}
+
+function drawnLook(shapes: XmlElement[]): Look {
+  return { shapes: String(shapes.length), text: shapes.flatMap(wordsIn).join("") };
 }
 
 function wordsIn(root: XmlElement): string[] {
@@ -155,10 +159,7 @@ function readNotes(slide: Page): Item {
     { type: "notes", deck, part, element, label: "notes", text: textOfAll(children), children, slot },
     (reader) => {
       const drawn = shapes.filter((shape) => SHAPES.includes(shape.name) && !placeholderOf(shape));
-      return reader.finish({
-        exact: reader.exact(drawn),
-        look: { shapes: String(drawn.length), text: drawn.flatMap(wordsIn).join("") },
-      });
+      return reader.finish({ exact: reader.exact(drawn), look: drawnLook(drawn) });
     },
   );
 }

@@ -3,7 +3,7 @@ import { inCentimetres, isOn, type Look, prefixed } from "../look.ts";
 import type { Item, Property } from "../model.ts";
 import { FILLS } from "../slots.ts";
 import { Design, fillIn } from "./design.ts";
-import { fillLook, lineLook } from "./drawing.ts";
+import { EMU_PER_POINT, fillLook, lineLook } from "./drawing.ts";
 import { newItem, type PropertyReader } from "./exact.ts";
 import { CellStyle, type Edge } from "./table-style.ts";
 import { type Page, readParagraphs, textOfAll } from "./text.ts";
@@ -20,7 +20,6 @@ const BORDERS: Record<string, Edge> = {
   "a:lnBlToTr": "tr2bl",
 };
 const MARGINS = { marL: 91_440, marR: 91_440, marT: 45_720, marB: 45_720 };
-const EMU_PER_POINT = 12_700;
 /** Generous measures of a letter, as shares of the font's size. */
 const LETTER = { width: 0.65, height: 1.25 };
 

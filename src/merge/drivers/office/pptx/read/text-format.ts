@@ -2,7 +2,8 @@ import { writeElement } from "../../write-xml.ts";
 import { type Attributes, parseXml, type XmlElement } from "../../xml.ts";
 import { inCentimetres, isOn, type Look } from "../look.ts";
 import { FILLS } from "../slots.ts";
-import { colourIn, type Design, fillIn } from "./design.ts";
+import { type Design, fillIn } from "./design.ts";
+import { transparencyOf } from "./drawing.ts";
 
 /** The children of each kind of format in the schema's order. Names joined by | exclude each other. */
 const CHILDREN = {
@@ -80,8 +81,7 @@ export function fontLook(format: Format, design: Design, usual: Look): Look {
     colour: isLink ? undefined : (design.colour(format.child(...FILLS)) ?? usual.colour),
     "outline colour": design.colour(fillIn(format.child("a:ln")))?.replace("none", "") ?? "",
     shadow: !!format.child("a:effectLst")?.child("a:outerShdw"),
-    transparency:
-      100 - Number(colourIn(format.child(...FILLS))?.child("a:alpha")?.attributes.val ?? 100_000) / 1000,
+    transparency: transparencyOf(format.child(...FILLS)),
     "highlight colour": design.colour(format.child("a:highlight")) ?? false,
   };
 }
