@@ -38,7 +38,7 @@ export function webRoutes(): Route[] {
   ];
 }
 
-async function page(call: RequestContext): Promise<Reply> {
+export async function page(call: RequestContext): Promise<Reply> {
   const nonce = randomBytes(16).toString("base64");
   const html = (await readBuilt(call, "index.html")).toString().replace("NONCE", nonce);
   const headers = {
