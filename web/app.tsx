@@ -1,6 +1,7 @@
 import { useCallback, useState } from "react";
 import { Redirect, Route, Switch } from "wouter";
 import { AccountScreen } from "./account/account-screen.tsx";
+import { ConsentScreen } from "./account/consent-screen.tsx";
 import { Gate } from "./account/gate.tsx";
 import { JoinScreen } from "./account/join-screen.tsx";
 import { SignInScreen } from "./account/sign-in-screen.tsx";
@@ -55,6 +56,9 @@ function Screens() {
           <SignInScreen />
         </Route>
       )}
+      <Route path="/oauth/authorize">
+        <ConsentScreen />
+      </Route>
       <Route path="/p/:project/*?">{({ project }) => <ProjectShell key={project} name={project} />}</Route>
       <Route path="/projects">
         <Shell>

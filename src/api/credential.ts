@@ -7,8 +7,11 @@ export interface Credential {
   expiresAtMs: number;
 }
 
-/** A client's credential is good only at a proxy, which checks that its token still stands. A replica takes only the proxy's. */
-export type Audience = "proxy" | "replica";
+/**
+ * A client's credential is good only at a proxy, which checks that its token still stands. A replica takes only the proxy's.
+ * The last two are for OAuth's access tokens, which hold only a token's id.
+ */
+export type Audience = "proxy" | "replica" | "tools" | `${string}/mcp`;
 
 export interface SigningKey {
   id: number;
@@ -26,7 +29,7 @@ export function isCredential(secret: string): boolean {
 }
 
 export async function signCredential(
-  { grant, expiresAtMs }: Credential,
+  { grant, expiresAtMs }: { grant: Pick<Grant, "tokenId">; expiresAtMs: number },
   audience: Audience,
   keys: SigningKeys,
 ): Promise<string> {

@@ -9,6 +9,7 @@ import { historyEndpoints } from "./history.ts";
 import { lfsEndpoints } from "./lfs.ts";
 import { mcpEndpoints } from "./mcp.ts";
 import { memberEndpoints } from "./members.ts";
+import { oauthEndpoints } from "./oauth.ts";
 import { projectEndpoints } from "./projects.ts";
 import { searchEndpoints } from "./search.ts";
 import { serverEndpoints } from "./server.ts";
@@ -33,6 +34,7 @@ export const ENDPOINTS = {
   ...auditEndpoints,
   ...webhookEndpoints,
   ...signInEndpoints,
+  ...oauthEndpoints,
   ...checkoutEndpoints,
   ...gitEndpoints,
   ...lfsEndpoints,

@@ -14,6 +14,9 @@ import type { CellLinks } from "./cells.ts";
 import { Deletions } from "./deletions.ts";
 import { Erasures } from "./erasures.ts";
 import { Members } from "./members.ts";
+import { AccessTokens, isToolsToken } from "./oauth/access-tokens.ts";
+import { OAuthClients } from "./oauth/clients.ts";
+import { OAuthGrants } from "./oauth/grants.ts";
 import { ensureAdmin, PeopleAdmin } from "./people-admin.ts";
 import { Projects } from "./projects.ts";
 import { OneTimeLinks } from "./sign-in/one-time-links.ts";
@@ -55,6 +58,9 @@ export class ControlPlane {
   readonly passwords: Passwords;
   readonly links: OneTimeLinks;
   readonly provider?: Provider;
+  readonly oauthClients: OAuthClients;
+  readonly oauthGrants: OAuthGrants;
+  readonly accessTokens: AccessTokens;
 
   constructor(private readonly options: ControlOptions) {
     const { database } = options;
@@ -71,16 +77,30 @@ export class ControlPlane {
     this.passwords = new Passwords(database);
     this.links = new OneTimeLinks(database);
     this.provider = options.provider && new Provider(database, options.provider);
+    this.oauthClients = new OAuthClients(database);
+    this.oauthGrants = new OAuthGrants(database, this.projects, this.tokens);
+    this.accessTokens = new AccessTokens(options.keys);
   }
 
-  authenticate(token: string): Promise<Caller> {
+  async authenticate(token: string): Promise<Caller> {
+    if (isToolsToken(token))
+      return findCaller(this.database, "id", await this.accessTokens.verifyForTools(token));
     return findCaller(this.database, "hash", hashToken(token));
+  }
+
+  /** Only the MCP endpoint also takes OAuth's access tokens. */
+  async authenticateForMcp(secret: string, origin: string): Promise<Caller> {
+    if (!isCredential(secret)) return this.authenticate(secret);
+    return findCaller(this.database, "id", await this.accessTokens.verifyForClient(secret, origin));
   }
 
   /** Takes a token, or a credential whose token is still valid. A new credential expires no later than the one it was issued for. */
   async issuePass(secret: string, projectName: string, audience: Audience): Promise<Pass> {
     const { database, keys } = this.options;
-    const held = isCredential(secret) ? await verifyCredential(secret, "proxy", keys) : undefined;
+    const held =
+      isCredential(secret) && !isToolsToken(secret)
+        ? await verifyCredential(secret, "proxy", keys)
+        : undefined;
     const caller = held
       ? { ...(await findCaller(database, "id", held.grant.tokenId)), projects: [held.grant.projectId] }
       : await this.authenticate(secret);
@@ -117,9 +137,10 @@ export class ControlPlane {
     return { credential, expiresAtMs, cell, projectId: id, tokenId: caller.tokenId };
   }
 
-  /** Deletes expired tokens, and erases the projects whose time is up. */
+  /** Deletes expired tokens and registrations, and erases the projects whose time is up. */
   async sweep(report: (error: unknown) => void): Promise<void> {
     await this.tokens.forgetExpired();
+    await this.oauthClients.forgetExpired();
     await this.deletions.eraseExpired();
     await this.erasures.sweep(report);
   }

@@ -9,7 +9,7 @@ import type { Database } from "../storage/database.ts";
 import { upsert } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
 import type { Repeatable } from "./answers.ts";
-import { record } from "./audit.ts";
+import { type AuditEntry, record } from "./audit.ts";
 import { type Caller, hashToken } from "./caller.ts";
 import { newId } from "./ids.ts";
 import { describeTokens, isManagedBy, type NamedToken, namedTokens, ownedAmong } from "./managed-tokens.ts";
@@ -18,6 +18,7 @@ import type { Projects } from "./projects.ts";
 import { projectsOf, withdraw } from "./token-projects.ts";
 
 type TokenRow = Tables["tokens"];
+type Details = AuditEntry["details"];
 
 const DEFAULT_TTL_SECONDS = 12 * 3600;
 /** Bounds the chain of agents that minted one another's tokens. */
@@ -53,8 +54,12 @@ export class Tokens {
     private readonly projects: Projects,
   ) {}
 
-  /** Mints an agent's token, which is never wider than the caller's and ends with it. */
-  async create(caller: Caller, request: NewToken, repeatable?: Repeatable): Promise<IssuedToken> {
+  /** Mints an agent's token, which is never wider than the caller's and ends with it. `details` go into the audit log. */
+  async create(
+    caller: Caller,
+    request: NewToken,
+    { repeatable, details }: { repeatable?: Repeatable; details?: Details },
+  ): Promise<IssuedToken> {
     const projects = await Promise.all(
       request.projects.map((name) => this.projects.access(caller, name, request.role)),
     );
@@ -88,7 +93,12 @@ export class Tokens {
       const inserting = upsert(transaction, "tokens", ["request"], fresh, { request: fresh.request });
       const kept = await inserting.returningAll().executeTakeFirstOrThrow();
       if (kept.id === id)
-        await record(transaction, caller, ids, tokenEntry("token.create", { ...kept, name: request.name }));
+        await record(
+          transaction,
+          caller,
+          ids,
+          tokenEntry("token.create", { ...kept, name: request.name }, details),
+        );
       return kept;
     });
     const [token] = await describeTokens(this.database, [
@@ -98,13 +108,18 @@ export class Tokens {
   }
 
   /** The tokens that it minted go with it. Another person's token loses the projects that the caller owns. */
-  revoke(caller: Caller, id: string): Promise<void> {
+  revoke(caller: Caller, id: string, details?: Details): Promise<void> {
     return this.database.transaction().execute(async (transaction) => {
       const named = namedTokens(transaction).where("tokens.id", "=", id);
       const managed = await named.where(isManagedBy(caller)).executeTakeFirst();
       if (managed) {
         await transaction.deleteFrom("tokens").where("id", "=", id).execute();
-        return record(transaction, caller, projectsOf(managed) ?? [], tokenEntry("token.revoke", managed));
+        return record(
+          transaction,
+          caller,
+          projectsOf(managed) ?? [],
+          tokenEntry("token.revoke", managed, details),
+        );
       }
       const other = await named.executeTakeFirst();
       const projects = other ? await ownedAmong(transaction, caller, other) : [];
@@ -127,11 +142,11 @@ export class Tokens {
   }
 }
 
-function tokenEntry(action: string, { id, agent, name, role, paths }: NamedToken) {
+function tokenEntry(action: string, { id, agent, name, role, paths }: NamedToken, details?: Details) {
   return {
     action,
     subject: agent ?? name,
-    details: { id, role, ...(paths && { paths: JSON.parse(paths) }) },
+    details: { id, role, ...(paths && { paths: JSON.parse(paths) }), ...details },
   };
 }
 

@@ -16,6 +16,7 @@ import { refuseMalformedRequest } from "./http/malformed-request.ts";
 import { assemble, type Parts } from "./parts.ts";
 import { cellRoutes } from "./routes/cell.ts";
 import { ROUTES } from "./routes/index.ts";
+import { oauthRoutes } from "./routes/oauth.ts";
 import { linkUrlOf } from "./routes/sign-in.ts";
 import { webRoutes } from "./routes/web.ts";
 
@@ -41,7 +42,7 @@ export async function startServer(config: Config, distDir: string) {
   const closing = new AbortController();
   // Every live reply listens.
   setMaxListeners(0, closing.signal);
-  const app = createApp([...ROUTES, ...cellRoutes, ...webRoutes()], parts, {
+  const app = createApp([...ROUTES, ...cellRoutes, ...oauthRoutes, ...webRoutes()], parts, {
     ...config,
     closing: closing.signal,
   });

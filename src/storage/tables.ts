@@ -101,6 +101,30 @@ export interface ControlTables {
     created_at: Instant;
     expires_at: Instant | null;
   };
+  /** The MCP clients that have registered themselves. `used_at` is null until a person consents. */
+  oauth_clients: {
+    id: string;
+    name: string;
+    redirect_uris: Json;
+    secret_hash: string | null;
+    created_at: Instant;
+    used_at: Instant | null;
+  };
+  /** What OAuth adds to an agent's token. The last four are null until the code is exchanged. */
+  oauth_grants: {
+    token: string;
+    /** A registered client's id, or the URL of a metadata document. */
+    client: string;
+    redirect_uri: string;
+    code_hash: string;
+    code_challenge: string;
+    /** Of the start that all its refresh tokens share. */
+    family_hash: string | null;
+    refresh_hash: string | null;
+    /** With it, the current refresh token was derived from the one before. */
+    salt: string | null;
+    refreshed_at: Instant | null;
+  };
 }
 
 export interface LedgerTables {

@@ -73,6 +73,10 @@ export function Agents() {
           </li>
         ))}
       </ul>
+      <p className="muted small">
+        To connect an assistant such as ChatGPT or Claude, add <code>{location.origin}/mcp</code> to it as a
+        connector.
+      </p>
     </Section>
   );
 }

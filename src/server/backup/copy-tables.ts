@@ -20,6 +20,8 @@ const OWNERS: Record<string, "control" | "nobody"> = {
   sources: "control",
   former_sources: "control",
   tokens: "control",
+  oauth_clients: "control",
+  oauth_grants: "control",
   nodes: "nobody",
   storage_marks: "nobody",
   heads: "nobody",

@@ -27,11 +27,13 @@ export interface Revocations {
   purged: string[];
 }
 
-/** The tables that grant access: the columns that identify a row, and the one that may have changed since. */
-const GRANTS: Record<string, { key: string[]; value?: string }> = {
-  tokens: { key: ["id"], value: "projects" },
-  members: { key: ["project", "person"], value: "role" },
-  passwords: { key: ["person"], value: "hash" },
+/** The tables that grant access: the columns that identify a row, and those that may have changed since. */
+const GRANTS: Record<string, { key: string[]; values?: string[] }> = {
+  tokens: { key: ["id"], values: ["projects", "expires_at"] },
+  // A refresh token that has been spent stays spent, and the one that the client now holds works.
+  oauth_grants: { key: ["token"], values: ["family_hash", "refresh_hash", "salt", "refreshed_at"] },
+  members: { key: ["project", "person"], values: ["role"] },
+  passwords: { key: ["person"], values: ["hash"] },
   identities: { key: ["subject", "person"] },
   one_time_links: { key: ["hash"] },
   sources: { key: ["id"] },
@@ -98,20 +100,23 @@ async function followNewer(backup: Storage, newer: Database): Promise<Revocation
 
 /** Deletes the rows that the newer table lacks, and updates the others. Returns how many that changed. */
 async function followTable(table: string, backup: AnyDatabase, newer: AnyDatabase): Promise<number> {
-  const { key, value } = GRANTS[table] as (typeof GRANTS)[string];
+  const { key, values = [] } = GRANTS[table] as (typeof GRANTS)[string];
   const rowsOf = (database: AnyDatabase) =>
     database
       .selectFrom(table)
-      .select(key.concat(value ?? []))
+      .select([...key, ...values])
       .execute();
   const keyOf = (row: Record<string, unknown>) =>
     Object.fromEntries(key.map((column) => [column, row[column]]));
+  const rows = await rowsOf(backup);
+  // The newer database may be an older Cairn's, which lacks the table.
+  if (rows.length === 0) return 0;
   const current = new Map((await rowsOf(newer)).map((row) => [JSON.stringify(keyOf(row)), row]));
   return backup.transaction().execute(async (transaction) => {
     let count = 0;
-    for (const row of await rowsOf(transaction)) {
+    for (const row of rows) {
       const now = current.get(JSON.stringify(keyOf(row)));
-      if (now && (!value || now[value] === row[value])) continue;
+      if (now && values.every((column) => now[column] === row[column])) continue;
       count++;
       const isThis = expressionBuilder<Record<string, typeof row>, string>().and(keyOf(row));
       if (now) await transaction.updateTable(table).set(now).where(isThis).execute();

@@ -9,8 +9,10 @@ import { withoutTokens } from "../../model/secrets.ts";
 import { forwardIfRemote } from "../cluster/gateway.ts";
 import type { Parts } from "../parts.ts";
 import { invalid } from "./body.ts";
+import { challengeFor } from "./challenge.ts";
 import { type Address, hostCheck } from "./hosts.ts";
 import { Reply } from "./reply.ts";
+import type { RequestContext } from "./request-context.ts";
 import type { Route } from "./route.ts";
 
 type Bindings = { Bindings: HttpBindings };
@@ -27,8 +29,9 @@ export function createApp(
     const requestId = requestIdOf(message);
     const startedAt = performance.now();
     outgoing.setHeader("x-request-id", requestId);
+    let origin = "";
     try {
-      const origin = originOf(message);
+      origin = originOf(message);
       if (!route)
         throw new CairnError("not-found", "There is no such route.", { hint: "See /api/v1/openapi.json." });
       const request = {
@@ -41,7 +44,7 @@ export function createApp(
       };
       if (!(await forwardIfRemote(route, request, outgoing))) await (await route.run(request)).send(outgoing);
     } catch (error) {
-      await sendError(error, route, outgoing, parts, requestId);
+      await sendError(error, route, outgoing, { parts, requestId, origin });
     }
     // The route's pattern is logged, never the address, which may hold a signature or a private name.
     const name = route ? `${route.method} ${route.path}` : "unknown";
@@ -108,8 +111,7 @@ async function sendError(
   thrown: unknown,
   route: Route | undefined,
   response: ServerResponse,
-  { log, service }: Parts,
-  requestId: string,
+  { parts: { log, service }, requestId, origin }: Pick<RequestContext, "parts" | "requestId" | "origin">,
 ): Promise<void> {
   let error = CairnError.from(thrown);
   const clientLeft =
@@ -134,8 +136,8 @@ async function sendError(
           "application/problem+json",
         ];
   const reply = new Reply(withoutTokens(text), type, { status: error.status });
-  if (error.status === 401)
-    reply.headers["www-authenticate"] = `${isForGit ? "Basic" : "Bearer"} realm="Cairn"`;
+  if (route && error.status === 401)
+    reply.headers["www-authenticate"] = challengeFor(route, response.req, origin);
   if (error.code === "unavailable") reply.headers["retry-after"] = 1;
   await reply.send(response);
 }

@@ -5,6 +5,7 @@ import type { ProjectAccess } from "../../control/projects.ts";
 import { type Grant, requireRole } from "../../model/access.ts";
 import type { Project } from "../../service/project.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
+import { isMcp } from "./challenge.ts";
 import { secretOf } from "./credentials.ts";
 import type { RequestContext } from "./request-context.ts";
 
@@ -29,11 +30,15 @@ export function servedBy({ servedBy, needs }: Endpoint): Endpoint["servedBy"] {
 }
 
 /** Refuses a request that lacks what its endpoint needs. */
-export async function authorize({ needs, servedBy }: Endpoint, context: RequestContext): Promise<Authorized> {
-  const { parts, message, params } = context;
+export async function authorize(endpoint: Endpoint, context: RequestContext): Promise<Authorized> {
+  const { needs, servedBy } = endpoint;
+  const { parts, message, params, origin } = context;
   if (needs === "nothing") return {};
   if (needs === "token" || servedBy === "control") {
-    const caller = await parts.control.authenticate(secretOf(message));
+    const secret = secretOf(message);
+    const caller = await (isMcp(endpoint)
+      ? parts.control.authenticateForMcp(secret, origin)
+      : parts.control.authenticate(secret));
     parts.rateLimit.spend(caller.tokenId);
     if (needs === "token") return { caller };
     return { caller, access: await parts.control.projects.access(caller, params.project ?? "", needs) };

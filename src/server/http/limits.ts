@@ -4,11 +4,23 @@ import { CairnError } from "../../model/errors.ts";
 
 const TOO_MANY_SIGN_INS = "There have been too many tries to sign in.";
 
-/** One server's limits on the requests that cost it most: signing in, and asking the model. */
+/** One server's limits on the requests that cost it most: signing in, connecting an assistant, and asking the model. */
 export class RequestLimits {
   readonly signInsByName = new RateLimit({ perSecond: 1 / 30, burst: 10, refusal: TOO_MANY_SIGN_INS });
   /** Looser, since behind a proxy everyone has one address. It bounds the time spent on hashing. */
   readonly signInsByAddress = new RateLimit({ perSecond: 2, burst: 60, refusal: TOO_MANY_SIGN_INS });
+  /** By address. Anyone may register an OAuth client, and each takes a row. */
+  readonly registrations = new RateLimit({
+    perSecond: 1 / 2,
+    burst: 60,
+    refusal: "Too many clients have registered.",
+  });
+  /** By person. Each is a request to another host. */
+  readonly clientDocuments = new RateLimit({
+    perSecond: 1 / 2,
+    burst: 30,
+    refusal: "There have been too many tries to connect an assistant.",
+  });
   /** The project of each question that is being answered. */
   private readonly asking: string[] = [];
 

@@ -17,7 +17,7 @@ export const accessRoutes = routesOf(accessEndpoints, {
   },
 
   createToken: async ({ parts, caller, body, message }) =>
-    await parts.control.tokens.create(caller, body, repeatable(message, body)),
+    await parts.control.tokens.create(caller, body, { repeatable: repeatable(message, body) }),
 
   async listTokens({ parts: { control }, caller, query }) {
     const project =

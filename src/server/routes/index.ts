@@ -3,6 +3,7 @@ import { askRoutes } from "./ask.ts";
 import { auditRoutes } from "./audit.ts";
 import { changeRoutes } from "./changes.ts";
 import { checkoutRoutes } from "./checkouts.ts";
+import { consentRoutes } from "./consent.ts";
 import { epochRoutes } from "./epochs.ts";
 import { gitRoutes } from "./git.ts";
 import { historyRoutes } from "./history.ts";
@@ -33,6 +34,7 @@ export const ROUTES = [
   ...auditRoutes,
   ...webhookRoutes,
   ...signInRoutes,
+  ...consentRoutes,
   ...checkoutRoutes,
   ...gitRoutes,
   ...lfsRoutes,

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { isIPv6 } from "node:net";
+import { isCredential } from "../../api/credential.ts";
 import { mcpEndpoints } from "../../api/mcp.ts";
 import { connect } from "../../client/sdk/connect.ts";
 import { CairnError } from "../../model/errors.ts";
@@ -8,15 +9,16 @@ import { Reply } from "../http/reply.ts";
 import { routesOf } from "../http/route.ts";
 
 export const mcpRoutes = routesOf(mcpEndpoints, {
-  async callMcp({ message, origin, query, body, requestId, abortSignal }) {
+  async callMcp({ parts, caller, message, origin, query, body, requestId, abortSignal }) {
     if (!/^bearer +\S+$/i.test(message.headers.authorization ?? ""))
       throw new CairnError("unauthorized", "MCP needs a token.", {
         hint: "Send `Authorization: Bearer TOKEN`.",
       });
+    const secret = secretOf(message);
     // The tools call this server's HTTP API, so they get its access checks, limits and routing.
     const cairn = connect({
       url: ownAddress(message),
-      token: secretOf(message),
+      token: isCredential(secret) ? await parts.control.accessTokens.forTools(caller.tokenId) : secret,
       headers: { "x-request-id": requestId },
     });
     const headers = message.headers as Record<string, string>;

@@ -10,6 +10,7 @@ import { createDocumentTables } from "./documents.ts";
 import { createHistoryTables } from "./history.ts";
 import { addLeases } from "./leases.ts";
 import { createLedgerTables } from "./ledger.ts";
+import { createOAuthTables } from "./oauth.ts";
 import { createSignInTables } from "./sign-in.ts";
 import { createSourceTables } from "./sources.ts";
 import { createStorageMarkTable } from "./storage-mark.ts";
@@ -36,4 +37,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "015-deleted-projects": { up: keepDeletedProjects },
   "016-text-sums": { up: addTextSums },
   "017-leases": { up: addLeases },
+  "018-oauth": { up: createOAuthTables },
 };
