@@ -13,6 +13,8 @@ class TransactionalAdapter extends SqliteAdapter {
 export function sqliteDialect(file: string): Dialect {
   const connection = new Libsql(file);
   connection.exec("PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  // On macOS a plain fsync leaves the bytes in the drive's cache.
+  connection.exec("PRAGMA fullfsync = ON");
   connection.exec("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
   const statements = new LRUCache<string, SqliteStatement>({
     max: 500,
