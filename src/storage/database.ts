@@ -39,7 +39,7 @@ export async function openDatabase(location: string, schema = "cairn"): Promise<
     "failed",
     `The database cannot be opened: ${cause instanceof Error ? cause.message : message}`,
     {
-      hint: "Check its address. If a newer Cairn wrote it, upgrade this one.",
+      hint: "Check its address, with any sslmode and sslrootcert. If a newer Cairn wrote it, upgrade this one.",
       cause: error,
     },
   );

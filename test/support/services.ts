@@ -1,14 +1,15 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { chownSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import pg from "pg";
-import { awsSettings } from "../../src/storage/aws.ts";
+// It turns off the AWS SDK's warning about Node's version.
+import "../../src/storage/aws.ts";
 import { lacks } from "./needs.ts";
 import { UNPRIVILEGED } from "./other-user.ts";
 
@@ -97,10 +98,8 @@ export class Postgres extends Service {
     return this.query("select 1");
   }
 
-  async query(sql) {
-    const client = new pg.Client(this.url("postgres")).on("error", () => {});
-    await client.connect();
-    return client.query(sql).finally(() => client.end());
+  query(sql) {
+    return queryAt(this.url("postgres"), sql);
   }
 
   url(database) {
@@ -113,6 +112,48 @@ export class Postgres extends Service {
     await this.query(`create database ${name}`);
     return this.url(name);
   }
+}
+
+/** In transaction mode. It takes turns among a few sessions, so that nothing can rely on getting the same one. */
+export class PgBouncer extends Service {
+  constructor(postgres, settings = "") {
+    super();
+    Object.assign(this, { postgres, settings });
+    if (UNPRIVILEGED.uid) chownSync(this.dir, UNPRIVILEGED.uid, UNPRIVILEGED.gid);
+  }
+
+  launch() {
+    const lines = [
+      "[databases]",
+      `* = host=127.0.0.1 port=${this.postgres.port} user=cairn`,
+      "[pgbouncer]",
+      "listen_addr = 127.0.0.1",
+      `listen_port = ${this.port}`,
+      "unix_socket_dir =",
+      "auth_type = any",
+      "pool_mode = transaction",
+      "default_pool_size = 4",
+      "server_round_robin = 1",
+      this.settings,
+    ];
+    writeFileSync(join(this.dir, "pgbouncer.ini"), lines.join("\n"));
+    return spawn("pgbouncer", ["pgbouncer.ini"], { cwd: this.dir, stdio: "ignore", ...UNPRIVILEGED });
+  }
+
+  ping() {
+    return queryAt(this.before(this.postgres.url("postgres")), "select 1");
+  }
+
+  /** The URL of the same database, by way of this pooler. */
+  before(url) {
+    return url.replace(`:${this.postgres.port}/`, `:${this.port}/`);
+  }
+}
+
+export async function queryAt(url, sql) {
+  const client = new pg.Client(url).on("error", () => {});
+  await client.connect();
+  return client.query(sql).finally(() => client.end());
 }
 
 export class Minio extends Service {
@@ -198,7 +239,7 @@ async function newBucketAt(endpoint) {
   };
   const Bucket = fresh();
   const url = `s3://${Bucket}/cairn?endpoint=${endpoint}`;
-  const client = new S3Client({ ...awsSettings(new URL(url)), credentials, forcePathStyle: true });
+  const client = new S3Client({ endpoint, region: AWS_ENV.AWS_REGION, credentials, forcePathStyle: true });
   await eventually(() => client.send(new CreateBucketCommand({ Bucket })));
   return url;
 }
