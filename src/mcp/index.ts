@@ -3,6 +3,8 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import { createServer } from "./server.ts";
 import type { Session } from "./session.ts";
 
+export { callsWritingTool } from "./server.ts";
+
 /** Serves one client on standard input and output, until it leaves. */
 export function serveOnStdio(session: Session): Promise<void> {
   return new Promise((resolve) => {

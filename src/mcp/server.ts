@@ -49,6 +49,13 @@ export function createServer(session: Session): Server {
   return server;
 }
 
+/** Whether a JSON-RPC message calls a tool that changes something. */
+export function callsWritingTool(message: unknown): boolean {
+  const { method, params } = (message ?? {}) as { method?: unknown; params?: { name?: unknown } };
+  const tool = TOOLS.find(({ name }) => name === params?.name);
+  return method === "tools/call" && tool?.annotations.readOnlyHint === false;
+}
+
 function instructionsFor({ project, checkoutOf }: Session): string {
   return [
     "Cairn holds projects of files that people and agents share. Each change has a number, its seq.",

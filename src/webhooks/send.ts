@@ -1,9 +1,8 @@
 import { createHmac, randomBytes } from "node:crypto";
-import type { LookupAddress } from "node:dns";
 import { request as httpRequest, type IncomingMessage, type RequestOptions } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { parseRetryAfter } from "../api/retry-after.ts";
-import { addressesOf } from "./targets.ts";
+import { connectionTo } from "./targets.ts";
 
 export interface Message {
   url: string;
@@ -30,7 +29,7 @@ export function newSecret(): string {
 export async function send(message: Message, allowed: string[], signal: AbortSignal): Promise<SendResult> {
   try {
     const url = new URL(message.url);
-    const reply = await post(url, await addressesOf(url, allowed), message, signal);
+    const reply = await post(url, await connectionTo(url, allowed), message, signal);
     const status = reply.statusCode ?? 0;
     const error = status >= 200 && status < 300 ? null : `The target answered HTTP ${status}.`;
     return { status, error, retryAfterMs: parseRetryAfter(reply.headers["retry-after"]) };
@@ -40,13 +39,11 @@ export async function send(message: Message, allowed: string[], signal: AbortSig
   }
 }
 
-function post(url: URL, addresses: LookupAddress[], message: Message, signal: AbortSignal) {
-  const options: RequestOptions & { autoSelectFamily: true } = {
+function post(url: URL, connection: RequestOptions, message: Message, signal: AbortSignal) {
+  const options = {
+    ...connection,
     method: "POST",
     headers: { "content-type": "application/json", "user-agent": "Cairn", ...signatureHeaders(message) },
-    agent: false,
-    autoSelectFamily: true,
-    lookup: (_host, _options, done) => setImmediate(done, null, addresses),
     signal,
   };
   return new Promise<IncomingMessage>((resolve, reject) => {

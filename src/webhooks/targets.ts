@@ -1,4 +1,5 @@
 import { lookup } from "node:dns/promises";
+import type { RequestOptions } from "node:http";
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
 import { CairnError } from "../model/errors.ts";
@@ -19,7 +20,7 @@ export function mayReach(address: string, allowed: string[]): boolean {
   return allowed.some(isIn) || (ip.range() === "unicast" && (ip.kind() === "ipv4" || isIn("2000::/3")));
 }
 
-/** The addresses of a URL's host that may be called. Connect to these, since a second look-up may differ. */
+/** The addresses of a URL's host that may be called. */
 export async function addressesOf({ hostname }: URL, allowed: string[]) {
   const found = await lookup(hostname.replace(/^\[|\]$/g, ""), { all: true });
   const reachable = found.filter(({ address }) => mayReach(address, allowed));
@@ -27,6 +28,17 @@ export async function addressesOf({ hostname }: URL, allowed: string[]) {
   throw new CairnError("forbidden", `${hostname} is a private, loopback or link-local address.`, {
     hint: "Use a public one, or have the operator run `cairn serve --webhook-allow NETWORK`.",
   });
+}
+
+/** Options for `http.request` that connect to those addresses only, whatever a second look-up would give. */
+export async function connectionTo(url: URL, allowed: string[]): Promise<RequestOptions> {
+  const addresses = await addressesOf(url, allowed);
+  const options: RequestOptions & { autoSelectFamily: true } = {
+    agent: false,
+    autoSelectFamily: true,
+    lookup: (_host, _options, done) => setImmediate(done, null, addresses),
+  };
+  return options;
 }
 
 function asRange(network: string): string {
