@@ -1,7 +1,7 @@
 // Makes the CLI, HTTP and SDK references from the code. `npm run docs` writes them; a test keeps them current.
 import { writeFileSync } from "node:fs";
 import { ENDPOINTS } from "../src/api/index.ts";
-import { jsonSchema } from "../src/api/openapi.ts";
+import { jsonSchema, querySchema } from "../src/api/openapi.ts";
 import { COMMAND_GROUPS } from "../src/cli/commands/index.ts";
 import { optionRows, usage } from "../src/cli/help.ts";
 import { ERROR_CODES } from "../src/model/errors.ts";
@@ -71,8 +71,8 @@ function httpReference() {
   const shown = new Map();
   const describe = (route) => {
     const name = `${route.method} ${route.path}`;
-    const part = (title, schema) => {
-      const rows = schema ? fields(jsonSchema(schema)) : [];
+    const part = (title, schema, convert = jsonSchema) => {
+      const rows = schema ? fields(convert(schema)) : [];
       if (rows.length > 2 && shown.has(schema)) return `${title}: as for ${code(shown.get(schema))}.`;
       shown.set(schema, name);
       return table([title, "Type", "Meaning"], rows);
@@ -82,7 +82,7 @@ function httpReference() {
       `## ${route.summary}`,
       `${code(name)} needs ${needs}. ${route.description ?? ""}`.trim(),
       route.sdk && `In the SDK: ${code(derivedCall(route))}.`,
-      part("Query", route.query),
+      part("Query", route.query, querySchema),
       part("Body", route.body),
       typeof route.reply === "string" ? `The reply is ${code(route.reply)}.` : part("Reply", route.reply),
     ];

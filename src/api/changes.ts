@@ -48,6 +48,7 @@ export const changeEndpoints = {
       "The `Cairn-Seq` header is the base for an edit, and `Cairn-Size` the whole size. `Range` is honoured.",
     query: z.object({ at: At }),
     ...FILE_REPLY,
+    replyCounts: { "Cairn-Seq": "The base for an edit", "Cairn-Size": "The whole size in bytes" },
   },
 
   readCursor: {

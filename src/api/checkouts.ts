@@ -19,7 +19,7 @@ const CheckoutPosition = z.object({
 });
 export type CheckoutPosition = z.infer<typeof CheckoutPosition>;
 
-const TextsRequest = z.strictObject({
+export const TextsRequest = z.strictObject({
   at: Seq,
   /** By default every document. */
   paths: z.array(z.string()).optional(),

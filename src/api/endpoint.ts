@@ -19,6 +19,8 @@ export interface Endpoint {
   /** For an address whose query others write. Any other endpoint refuses a parameter that `query` lacks. */
   takesAnyQuery?: true;
   body?: z.ZodType;
+  /** Its body is a file's bytes, which the handler reads as a stream. */
+  takesBytes?: true;
   /** By default 1 MiB. */
   maxBodyBytes?: number;
   /** A schema for JSON, or a media type. */
@@ -27,6 +29,8 @@ export interface Endpoint {
   status?: number;
   /** The media type of a reply that has a schema, where it is not plain JSON. */
   replyType?: string;
+  /** Headers of a successful reply that hold a whole number, with their meanings. */
+  replyCounts?: Record<string, string>;
   /** Media types that it may give besides `reply` and errors, by status. */
   otherReplies?: Record<string, string>;
   /**

@@ -5,7 +5,7 @@ import { type Endpoints, PROJECT } from "./endpoint.ts";
 export const Compacted = z.object({ epoch: z.int().describe("The live epoch"), seq: Seq });
 export type Compacted = z.infer<typeof Compacted>;
 
-const PurgeRequest = z.strictObject({ path: z.string().max(8192).describe("A file or a folder") });
+export const PurgeRequest = z.strictObject({ path: z.string().max(8192).describe("A file or a folder") });
 
 export const PurgePreview = z.object({
   paths: z.array(z.string()).describe("The first 1,000 files that would go, deleted ones included"),
@@ -21,7 +21,7 @@ export const Purged = Compacted.extend({
 });
 export type Purged = z.infer<typeof Purged>;
 
-const NewFork = z.strictObject({
+export const NewFork = z.strictObject({
   name: ProjectName,
   at: Seq.optional().describe("The last change to copy; by default the newest"),
 });

@@ -22,14 +22,14 @@ export const Listing = z.object({
 });
 export type Listing = z.infer<typeof Listing>;
 
+export const LogEntry = Change.extend({
+  files: z.int().describe("How many paths it touched"),
+  path: z.string().optional().describe("The name that the path then had"),
+  undoneBy: Seq.optional().describe("The change that took it back, unless that has been undone"),
+});
+
 export const LogPage = z.object({
-  changes: z.array(
-    Change.extend({
-      files: z.int().describe("How many paths it touched"),
-      path: z.string().optional().describe("The name that the path then had"),
-      undoneBy: Seq.optional().describe("The change that took it back, unless that has been undone"),
-    }),
-  ),
+  changes: z.array(LogEntry),
   head: Seq,
   next: Seq.optional().describe("Pass as `before` for the rest"),
 });
@@ -64,21 +64,21 @@ export const Summary = z.object({
 });
 export type Summary = z.infer<typeof Summary>;
 
+export const BlameLine = z.object({
+  line: z.int(),
+  seq: Seq.nullable(),
+  actor: Actor.nullable(),
+  text: z.string(),
+  cell: z
+    .string()
+    .optional()
+    .describe("In a workbook each filled cell is a line, and this is its name, such as `Model!B7`"),
+});
+
 export const Blame = z.object({
   path: z.string(),
   seq: Seq,
-  lines: z.array(
-    z.object({
-      line: z.int(),
-      seq: Seq.nullable(),
-      actor: Actor.nullable(),
-      text: z.string(),
-      cell: z
-        .string()
-        .optional()
-        .describe("In a workbook each filled cell is a line, and this is its name, such as `Model!B7`"),
-    }),
-  ),
+  lines: z.array(BlameLine),
   changes: z.array(Change.omit({ paths: true })).describe("The changes that `lines` names"),
   stoppedAt: Seq.optional().describe("Lines without a seq come from this change or an earlier one"),
   next: z.int().optional().describe("Pass as `after`, with `seq` as `at`, for the rest"),

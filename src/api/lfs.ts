@@ -5,33 +5,35 @@ import { REPOSITORY } from "./git.ts";
 
 const LFS_TYPE = "application/vnd.git-lfs+json";
 
+export const LfsObject = z.object({ oid: z.string().max(200), size: z.number() });
+
 export const BatchRequest = z.object({
   operation: z.enum(["upload", "download"]),
-  objects: z.array(z.object({ oid: z.string().max(200), size: z.number() })).max(1000),
+  objects: z.array(LfsObject).max(1000),
   direct: z.boolean().optional().describe("False asks for links to this server, never to its object store"),
   hash_algo: z.literal("sha256").optional(),
 });
 export type BatchRequest = z.infer<typeof BatchRequest>;
 
-const Link = z.object({
+export const Link = z.object({
   href: z.string(),
   header: z.record(z.string(), z.string()).optional(),
   expires_in: z.int(),
 });
 export type Link = z.infer<typeof Link>;
 
-export const BatchReply = z.object({
-  transfer: z.literal("basic"),
-  objects: z.array(
-    z.object({
-      oid: z.string(),
-      size: z.number(),
-      authenticated: z.boolean().optional(),
-      actions: z.object({ upload: Link.optional(), download: Link.optional() }).optional(),
-      error: z.object({ code: z.int(), message: z.string() }).optional(),
-    }),
-  ),
+export const BatchAnswer = z.object({
+  oid: z.string(),
+  size: z.number(),
+  authenticated: z.boolean().optional(),
+  actions: z
+    .object({ upload: Link.optional(), download: Link.optional() })
+    .optional()
+    .describe("Absent for an upload that the server holds already"),
+  error: z.object({ code: z.int(), message: z.string() }).optional(),
 });
+
+export const BatchReply = z.object({ transfer: z.literal("basic"), objects: z.array(BatchAnswer) });
 export type BatchReply = z.infer<typeof BatchReply>;
 
 const Signature = z.object({ size: Count, expires: Count, signature: z.string().max(200) });
@@ -62,6 +64,7 @@ export const lfsEndpoints = {
     method: "PUT",
     needs: "nothing",
     summary: "Git LFS: upload a large file",
+    takesBytes: true,
     reply: Done,
   },
 

@@ -43,7 +43,7 @@ export const AddedMember = Member.extend({
 export type AddedMember = z.infer<typeof AddedMember>;
 
 const MEMBERS = `${PROJECT}/members`;
-const NewRole = z.strictObject({ role: Role });
+export const NewRole = z.strictObject({ role: Role });
 
 export const memberEndpoints = {
   listMembers: {

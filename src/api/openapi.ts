@@ -1,70 +1,94 @@
 import { z } from "zod";
-import { ERROR_CODES } from "../model/errors.ts";
+import { Count } from "../model/schemas/fields.ts";
 import { type Endpoint, IdempotencyKey, storesReply } from "./endpoint.ts";
 import { ENDPOINTS } from "./index.ts";
+import { exportedSchemas, tagsOf } from "./names.ts";
+import { Problem } from "./problem.ts";
 
-const Clash = z.object({
-  where: z.string().describe("The place, in a reader's words"),
-  base: z.string().nullable().describe("What was there before. Null stands for nothing, and … for a cut"),
-  theirs: z.string().nullable(),
-  mine: z.string().nullable(),
-});
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+type Refer = (schema: z.ZodType) => JsonSchema;
 
-const Conflict = z.object({
-  path: z.string(),
-  reason: z.string(),
-  clashes: z.array(Clash),
-  moreClashes: z.int().optional().describe("How many clashes the reply has no room for"),
-  movedTo: z.string().optional().describe("The name that the others gave the file"),
-  blockedBy: z
-    .array(z.object({ seq: z.int(), actor: z.string(), message: z.string() }))
-    .optional()
-    .describe("For an undo: the changes in its way, newest first"),
-});
+const COMPONENTS = "#/components/schemas/";
+const BYTES = { "application/octet-stream": { schema: { type: "string", format: "binary" } } };
 
-const Problem = z.object({
-  type: z.string(),
-  title: z.string(),
-  status: z.int(),
-  code: z.enum(Object.keys(ERROR_CODES)),
-  detail: z.string().describe("The cause"),
-  hint: z.string().describe("The next step"),
-  conflicts: z.array(Conflict).optional().describe("The first 1,000 files"),
-  violations: z
-    .array(z.object({ path: z.string(), line: z.int().optional(), rule: z.string(), detail: z.string() }))
-    .optional(),
-  head: z.object({ seq: z.int(), commit: z.string().nullable() }).optional(),
-});
-
-export function jsonSchema(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
+export function jsonSchema(schema: z.ZodType): JsonSchema {
   const { $schema: _dialect, ...described } = z.toJSONSchema(schema, { io: "input" });
   return described;
 }
 
+/** A query string holds only text. This gives the numbers and booleans in it as such, as OpenAPI expects. */
+export function querySchema(query: z.ZodObject): JsonSchema {
+  const { pattern } = jsonSchema(Count);
+  return z.toJSONSchema(query, {
+    io: "input",
+    override({ zodSchema, jsonSchema: field }) {
+      if (zodSchema instanceof z.ZodPipe && zodSchema.out instanceof z.ZodBoolean) field.type = "boolean";
+      if (field.pattern === pattern)
+        Object.assign(field, { type: "integer", minimum: 0, pattern: undefined });
+    },
+  });
+}
+
 export function openApiDocument(version: string) {
+  const endpoints = Object.entries<Endpoint>(ENDPOINTS);
+  const names = schemaNames(endpoints);
+  const refer: Refer = (schema) =>
+    names.has(schema) ? { $ref: COMPONENTS + names.get(schema) } : jsonSchema(schema);
   const paths: Record<string, Record<string, unknown>> = {};
-  for (const endpoint of Object.values(ENDPOINTS))
-    paths[endpoint.path] = { ...paths[endpoint.path], [endpoint.method.toLowerCase()]: operation(endpoint) };
+  for (const [name, endpoint] of endpoints) {
+    const { path, method } = endpoint;
+    paths[path] = { ...paths[path], [method.toLowerCase()]: operation(name, endpoint, refer) };
+  }
   return {
     openapi: "3.1.0",
     info: { title: "Cairn", version },
     paths,
     components: {
-      schemas: { Problem: jsonSchema(Problem) },
+      schemas: componentsOf(paths, names),
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
     },
   };
 }
 
-function operation(endpoint: Endpoint) {
-  const { path, summary, description, needs, query, body, repeat } = endpoint;
+/** A body or a reply that is not exported is named after its endpoint. */
+function schemaNames(endpoints: [string, Endpoint][]): Map<z.ZodType, string> {
+  const names = exportedSchemas();
+  for (const [name, { body, reply }] of endpoints) {
+    for (const [suffix, schema] of Object.entries({ Request: body, Reply: reply })) {
+      if (schema instanceof z.ZodObject && !names.has(schema))
+        names.set(schema, name.replace(/^./, (letter) => letter.toUpperCase()) + suffix);
+    }
+  }
+  return names;
+}
+
+/** The named schemas that `paths` refers to, directly or not. */
+function componentsOf(paths: object, names: Map<z.ZodType, string>): Record<string, JsonSchema> {
+  const registry = z.registry<{ id: string }>();
+  for (const [schema, id] of names) registry.add(schema, { id });
+  const { schemas } = z.toJSONSchema(registry, { io: "input", uri: (id) => COMPONENTS + id });
+  const used: Record<string, JsonSchema> = {};
+  const addFrom = (part: object) => {
+    for (const [, id = ""] of JSON.stringify(part).matchAll(/"\$ref":"[^"]*\/(\w+)"/g)) {
+      if (id in used) continue;
+      const { $schema: _dialect, $id: _id, ...schema } = schemas[id] ?? {};
+      used[id] = schema;
+      addFrom(schema);
+    }
+  };
+  addFrom(paths);
+  return used;
+}
+
+function operation(name: string, endpoint: Endpoint, refer: Refer) {
+  const { path, summary, description, needs, query, body, takesBytes, repeat } = endpoint;
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
     in: "path",
     required: true,
     schema: { type: "string" },
   }));
-  const { properties = {}, required = [] } = query ? jsonSchema(query) : {};
+  const { properties = {}, required = [] } = query ? querySchema(query) : {};
   const inQuery = Object.entries(properties).map(([name, schema]) => ({
     name,
     in: "query",
@@ -72,25 +96,44 @@ function operation(endpoint: Endpoint) {
     schema,
   }));
   const key = { name: "Idempotency-Key", in: "header", schema: jsonSchema(IdempotencyKey) };
+  const content = body ? { "application/json": { schema: refer(body) } } : takesBytes && BYTES;
   return {
+    operationId: name,
+    tags: tagsOf(name, endpoint),
     summary,
     description,
     "x-needs": needs,
     security: needs === "nothing" ? [] : [{ token: [] }],
     parameters: [...inPath, ...inQuery, ...(storesReply(endpoint) || repeat === "by-key" ? [key] : [])],
-    requestBody: body && { required: true, content: { "application/json": { schema: jsonSchema(body) } } },
-    responses: responses(endpoint),
+    requestBody: content && { required: true, content },
+    responses: responses(endpoint, refer),
   };
 }
 
-function responses({ reply, replyType = "application/json", otherReplies = {} }: Endpoint) {
-  const done = typeof reply === "string" ? { [reply]: {} } : { [replyType]: { schema: jsonSchema(reply) } };
-  const problem = { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } };
+function responses(endpoint: Endpoint, refer: Refer) {
+  const { reply, replyType = "application/json", replyCounts = {}, otherReplies = {} } = endpoint;
+  const done = typeof reply === "string" ? contentOf(reply) : { [replyType]: { schema: refer(reply) } };
+  const problem = { "application/problem+json": { schema: refer(Problem) } };
+  const counts = Object.entries(replyCounts).map(([name, description]) => [
+    name,
+    { description, schema: { type: "integer" } },
+  ]);
   const describe = (status: string) => {
-    const isDone = status < "4";
-    const other = otherReplies[status];
-    const content = { ...(status === "2XX" && done), ...(!isDone && problem), ...(other && { [other]: {} }) };
-    return [status, { description: isDone ? "Done" : "An error", content }];
+    const type = otherReplies[status];
+    const other = type && { [type]: {} };
+    if (status === "2XX")
+      return { description: "Done", headers: Object.fromEntries(counts), content: { ...done, ...other } };
+    if (status < "4") return { description: "Done", content: other };
+    // A generated client reads the first type. Git's and MCP's errors are usually not problems.
+    const content = status === "default" ? { ...other, ...problem } : { ...problem, ...other };
+    return { description: "An error", content };
   };
-  return Object.fromEntries(["2XX", ...Object.keys(otherReplies), "default"].map(describe));
+  const statuses = ["2XX", ...Object.keys(otherReplies), "default"];
+  return Object.fromEntries(statuses.map((status) => [status, describe(status)]));
+}
+
+/** Generators skip a reply whose type they do not know, so a binary one is also listed as plain bytes. */
+function contentOf(type: string) {
+  if (type.endsWith("json")) return { [type]: {} };
+  return type.startsWith("text/") ? { [type]: { schema: { type: "string" } } } : { [type]: {}, ...BYTES };
 }

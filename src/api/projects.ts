@@ -5,7 +5,7 @@ import { Contract, ProjectKind } from "../model/schemas/contract.ts";
 import { NextPage, PageQuery, ProjectName, Seq, Time } from "../model/schemas/fields.ts";
 import { API, type Endpoints, PROJECT } from "./endpoint.ts";
 
-const NewProject = z.strictObject({ name: ProjectName, kind: ProjectKind.default("files") });
+export const NewProject = z.strictObject({ name: ProjectName, kind: ProjectKind.default("files") });
 
 export const ProjectSummary = z.object({
   name: z.string(),
@@ -24,7 +24,7 @@ export const Deletion = z.object({
 });
 export type Deletion = z.infer<typeof Deletion>;
 
-const Undeletion = z.strictObject({ as: ProjectName.optional().describe("A new name for it") });
+export const Undeletion = z.strictObject({ as: ProjectName.optional().describe("A new name for it") });
 
 export const Undeleted = z.object({ id: z.string(), name: z.string() });
 export type Undeleted = z.infer<typeof Undeleted>;

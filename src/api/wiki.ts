@@ -95,7 +95,7 @@ export const DerivedRequest = z.strictObject({
 });
 export type DerivedRequest = z.infer<typeof DerivedRequest>;
 
-const DerivedReply = z.object({ files: z.array(DerivedFile) });
+export const DerivedReply = z.object({ files: z.array(DerivedFile) });
 
 export const CuratorCursor = z.strictObject({
   step: Seq.describe("How many batches have been read"),

@@ -6,6 +6,15 @@ const Base = z.union([Seq, Count], "must be a seq");
 
 const ACTIONS = ["text", "base64", "append", "replace", "delete", "from", "lfs", "symlink"] as const;
 
+export const Replacement = z.strictObject({ old: Text.min(1), new: Text, all: z.boolean().optional() });
+
+export const LargeFile = z.strictObject({ oid: Sha256, size: z.int().min(0) });
+
+export const OriginalBlob = z.strictObject({
+  base64: Base64,
+  mode: z.string().regex(/^(100644|100755|120000)$/),
+});
+
 export const FileChange = z
   .strictObject({
     path: z.string().max(8192),
@@ -14,22 +23,16 @@ export const FileChange = z
     append: Text.optional().describe(
       "Text to add at the end, in the file's encoding; creates the file and needs no base",
     ),
-    replace: z
-      .strictObject({ old: Text.min(1), new: Text, all: z.boolean().optional() })
-      .optional()
-      .describe("Replaces exact text, which must occur once at the base unless `all` is set"),
+    replace: Replacement.optional().describe(
+      "Replaces exact text, which must occur once at the base unless `all` is set",
+    ),
     delete: z.literal(true).optional(),
     from: z.string().max(8192).optional().describe("Moves that file here"),
-    lfs: z
-      .strictObject({ oid: Sha256, size: z.int().min(0) })
-      .optional()
-      .describe("An uploaded large file"),
+    lfs: LargeFile.optional().describe("An uploaded large file"),
     symlink: Text.optional().describe("Makes a symbolic link to this target"),
     executable: z.boolean().optional().describe("By default the file keeps its mode"),
     base: Base.optional().describe("The seq that this file was read at, if not the change's base"),
-    original: z
-      .strictObject({ base64: Base64, mode: z.string().regex(/^(100644|100755|120000)$/) })
-      .nullable()
+    original: OriginalBlob.nullable()
       .optional()
       .describe("In place of a base: the blob that the edit started from, or null for no file"),
     create: z.boolean().optional().describe("A conflict if the path exists, even with the same bytes"),

@@ -19,7 +19,7 @@ export const DiffEdit = z.object({
 });
 export type DiffEdit = z.infer<typeof DiffEdit>;
 
-const DiffSide = z.object({ size: z.int().describe("The real size in bytes"), mode: z.string() });
+export const DiffSide = z.object({ size: z.int().describe("The real size in bytes"), mode: z.string() });
 
 export const FileDiff = z.object({
   path: z.string(),

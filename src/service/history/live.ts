@@ -92,7 +92,7 @@ class LiveFeed {
     const batches: Batch[] = [];
     let text = "";
     for (const change of changes) {
-      text += `id: ${change.seq}\ndata: ${JSON.stringify(change)}\n\n`;
+      text += `id: ${change.seq}\ndata: ${onOneLine(change)}\n\n`;
       if (text.length < BATCH_BYTES && change !== changes.at(-1)) continue;
       const batch = { last: change.seq, bytes: Buffer.from(text) };
       const before = batches.at(-1);
@@ -123,4 +123,12 @@ class LiveFeed {
     this.seq = Math.max(this.seq, head?.seq ?? 0);
     for (const wake of this.readers) wake();
   }
+}
+
+/** Some readers, such as Python's, also end a line at these characters, which JSON leaves as they are. */
+function onOneLine(value: object): string {
+  return JSON.stringify(value).replace(
+    /[\u0085\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
