@@ -1,5 +1,6 @@
 import { bisect } from "../../../../collections/bisect.ts";
 import type { Attributes } from "../xml.ts";
+import type { Direction } from "./address.ts";
 import { isSameFormula, outlineOf } from "./formula.ts";
 import type { Format, Styles } from "./read/formats.ts";
 import { isDateFormat } from "./read/number-formats.ts";
@@ -69,6 +70,10 @@ export function cellAt({ rows }: Grid, row: number, column: number): Cell | unde
   if (cells[column]?.column === column) return cells[column];
   const found = cells[bisect(cells.length, (at) => (cells[at] as Cell).column < column)];
   return found?.column === column ? found : undefined;
+}
+
+export function lineStyleOf(grid: Grid, direction: Direction, line: number): LineStyle | undefined {
+  return direction === "rows" ? grid.rows[line]?.style : grid.columns[line];
 }
 
 /** The format of a place that has no cell. */

@@ -1,18 +1,17 @@
 import { groupBy } from "../../../../collections/group-by.ts";
 import { WholeFileClash } from "../../../driver.ts";
 import { contains, DIRECTIONS, lineName, placeName, quotedSheet } from "./address.ts";
-import { type Cell, isSameContent } from "./cell.ts";
+import { type Cell, isSameContent, lineStyleOf } from "./cell.ts";
 import { changedLineProperties } from "./comparison.ts";
-import { lineStyleOf } from "./edits.ts";
 import { areasIn, canonicalFormula } from "./formula.ts";
 import type { Item } from "./item.ts";
 import { itemName } from "./match/items.ts";
 import type { MergedSheet, MergedWorkbook, PlannedItem } from "./merge/workbook.ts";
-import { changedFacts } from "./quirks.ts";
 import { THEME } from "./read/extras.ts";
 import { changedProperties } from "./read/formats.ts";
 import { rangeOf } from "./read/items.ts";
 import type { Sheet, Workbook } from "./read/workbook.ts";
+import { changedFacts } from "./saving/items.ts";
 
 /** Throws unless the written file reads back as the merged workbook, which is each side with just the other's edits. */
 export function checkWritten(merged: MergedWorkbook, written: Workbook): void {

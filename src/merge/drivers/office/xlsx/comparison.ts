@@ -11,8 +11,8 @@ import {
   writeReference,
 } from "./formula.ts";
 import { matchSheets, type SheetMatch } from "./match/sheets.ts";
-import { hasLostRuns } from "./quirks.ts";
 import type { Program, Workbook } from "./read/workbook.ts";
+import { hasLostRuns } from "./saving/items.ts";
 import { Translation } from "./translation.ts";
 
 /** What a writer did to a value or a formula, from the least to the most. */

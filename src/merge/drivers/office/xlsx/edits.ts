@@ -19,17 +19,17 @@ import {
   type Grid,
   inheritedFormat,
   isFilled,
-  type LineStyle,
+  lineStyleOf,
   makeCell,
   shown,
 } from "./cell.ts";
 import { type Comparison, changedLineProperties, describeLine, isEdit } from "./comparison.ts";
-import { describeItem, type Item } from "./item.ts";
-import { itemChange, itemName, matchItems } from "./match/items.ts";
+import type { Item } from "./item.ts";
+import { describeVersions, itemChange, itemName, matchItems } from "./match/items.ts";
 import { type SheetMatch, summaryOf } from "./match/sheets.ts";
-import { absenceOf } from "./quirks.ts";
 import { THEME } from "./read/extras.ts";
 import { changedProperties, describeFormat } from "./read/formats.ts";
+import { absenceOf } from "./saving/items.ts";
 
 /** A writer's cell beside the base's. Where a version has no cell, it has a blank one. */
 export interface CellPair {
@@ -145,10 +145,6 @@ export function* sheetEdits(comparison: Comparison, sheet: SheetMatch, side: Wri
   yield* itemEdits(comparison, sheet, side);
 }
 
-export function lineStyleOf(grid: Grid, direction: Direction, line: number): LineStyle | undefined {
-  return direction === "rows" ? grid.rows[line]?.style : grid.columns[line];
-}
-
 function* lineEdits(sheet: SheetMatch, direction: Direction, side: Writer, name: string): Generator<Edit> {
   const { grids, [direction]: axis } = sheet;
   const { toSide } = axis.pairs[side];
@@ -199,6 +195,7 @@ function* itemEdits(comparison: Comparison, sheet: SheetMatch | undefined, side:
     )
       continue;
     const where = itemName(item, sheet?.versions[side]?.name);
-    yield { where, before: base ? describeItem(base) : null, after: own ? describeItem(own) : null };
+    const texts = describeVersions(comparison, versions);
+    yield { where, before: texts.base, after: texts[side] };
   }
 }

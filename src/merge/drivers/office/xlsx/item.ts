@@ -2,8 +2,10 @@ import { isDeclaration } from "../namespaces.ts";
 import type { Package } from "../package.ts";
 import { escapeText, replacing, type Splice, settingAttributes, withContent } from "../write-xml.ts";
 import type { XmlElement } from "../xml.ts";
-import type { ChartSettings } from "./chart-settings.ts";
+import { cellName } from "./address.ts";
+import type { Anchor } from "./read/drawings.ts";
 import { plainValue, type Styles } from "./read/formats.ts";
+import type { Looks } from "./read/looks.ts";
 
 export type ItemKind =
   | "name"
@@ -42,14 +44,11 @@ export interface Item {
   part: string;
   /** Where each of `formulas` is written. */
   slots?: Slot[];
-  /** The cell under a drawing's far corner, if it is fastened there. */
-  end?: string;
+  anchor?: Anchor;
+  looks?: Looks;
   /** For a setting that is part of the sheet's view. */
   view?: XmlElement;
   chartPart?: string;
-  /** Every setting in a chart's XML, such as `c:barChart c:gapWidth 150`. */
-  details?: Set<string>;
-  settings?: ChartSettings;
   /** What a chart without a title shows as one. */
   impliedTitle?: string;
   /** It is stored in a way that only newer versions of Excel brought in, and that libraries drop. */
@@ -151,9 +150,16 @@ export function factsOf(element: XmlElement | undefined, styles: Styles, ignored
   return facts;
 }
 
-/** What a reader is shown. */
-export function describeItem({ range, formulas, facts }: Pick<Item, "range" | "formulas" | "facts">): string {
+/** What a reader is shown. `paths` are those of a drawing's looks that matter. */
+export function describeItem({ range, formulas, facts, anchor, looks }: Item, paths: string[] = []): string {
   const stated = Object.entries(facts).filter(([, value]) => value !== undefined);
   const details = stated.map(([name, value]) => (name === "text" ? value : `${name} ${value}`));
-  return [range, ...formulas.map((formula) => `=${formula}`), ...details].filter(Boolean).join(", ");
+  const end = anchor?.to && `to ${cellName(anchor.to.rows.line, anchor.to.columns.line)}`;
+  const size = anchor?.size && `width ${anchor.size.columns}, height ${anchor.size.rows}`;
+  const settings = paths.map(
+    (path) => `${path.replace(/^(\/chart)?(\/plotArea)?\/?/, "")} ${looks?.get(path) ?? "not set"}`,
+  );
+  return [range, end ?? size, ...formulas.map((formula) => `=${formula}`), ...details, ...settings]
+    .filter(Boolean)
+    .join(", ");
 }

@@ -1,15 +1,14 @@
 import { groupBy } from "../../../../../collections/group-by.ts";
-import { ABSENT } from "../../../../engine/node.ts";
+import { ABSENT, type Texts } from "../../../../engine/node.ts";
 import { mapSides, SIDES, type Side, type Sides, WRITERS, type Writer } from "../../../../sides.ts";
-import { cellName, type Direction, type Position, quotedSheet } from "../address.ts";
+import { type Direction, type Position, quotedSheet } from "../address.ts";
 import { type Content, markOf } from "../cell.ts";
 import { type Change, type Comparison, isEdit, withoutBroken } from "../comparison.ts";
 import { areasIn, copied } from "../formula.ts";
-import { type Item, isDrawing, isRule } from "../item.ts";
-import { hasOtherBody } from "../quirks.ts";
+import { describeItem, type Item, isDrawing, isRule } from "../item.ts";
 import { cornerOf } from "../read/items.ts";
-import type { Axis } from "./axis.ts";
-import type { LineMap } from "./line-map.ts";
+import { editedLooks, hasOtherBody } from "../saving/items.ts";
+import { isPlacedAnew, movedCorner } from "./anchors.ts";
 import type { SheetMatch } from "./sheets.ts";
 
 export type ItemVersions = Sides<Item | undefined>;
@@ -62,12 +61,6 @@ export function asFormula(text: string): Content {
   return { type: "formula", text };
 }
 
-/** Where a drawing's corner is in another version. */
-export function movedCorner(corner: string, sheet: SheetMatch, mapOf: (axis: Axis) => LineMap): string {
-  const [row, column] = cornerOf(areasIn(corner));
-  return corner && cellName(mapOf(sheet.rows).near(row), mapOf(sheet.columns).near(column));
-}
-
 /** Each version's formulas. Those of a rule are written for one cell that all versions have, which is `anchor` in the merge. */
 export function comparableFormulas(versions: ItemVersions, sheet: SheetMatch | undefined) {
   const present = SIDES.filter((side) => versions[side]);
@@ -113,30 +106,30 @@ export function itemChange(
   const change = (before: string, after: string, isRange = false): Change =>
     comparison.change(side, asFormula(before), asFormula(after), { sheet, isRange });
   const { formulas } = comparableFormulas(versions, sheet);
-  const isMoved = () =>
-    own.range !== base.range &&
-    own.range !== movedCorner(base.range, sheet as SheetMatch, (axis) => axis.fromBase[side]);
+  const program = comparison.savedBy(side);
+  const isExact = program === books.base.program || program === "openpyxl";
   const hasOtherCount = base.formulas.length !== own.formulas.length;
   return {
-    body:
-      hasOtherBody(base, own, comparison.savedBy(side), books.base.program) ||
-      isResized(base, own, side, sheet),
-    range: isDrawing(base) ? isMoved() : isEdit(change(base.range, own.range, true)),
+    body: hasOtherBody(base, own, program, books.base),
+    range: isDrawing(base)
+      ? isPlacedAnew(base, own, side, sheet as SheetMatch, isExact)
+      : isEdit(change(base.range, own.range, true)),
     formulas:
       !hasOtherCount &&
       (formulas.base ?? []).some((text, at) => isEdit(change(text, formulas[side]?.[at] as string))),
   };
 }
 
-/** Whether a drawing's far corner has neither followed its cell nor its near corner. Programs round it by a line. */
-function isResized(base: Item, own: Item, side: Writer, sheet: SheetMatch | undefined): boolean {
-  if (!base.end || !own.end || !sheet) return false;
-  const followed = movedCorner(base.end, sheet, (axis) => axis.fromBase[side]);
-  return [0, 1].some((along) => {
-    const line = (cell = "") => cornerOf(areasIn(cell))[along] as number;
-    const readings = [line(followed), line(base.end) + line(own.range) - line(base.range)];
-    return readings.every((reading) => Math.abs(reading - line(own.end)) > 1);
+/** What a reader is shown of each version. Of a drawing's many settings, those are the ones that were changed. */
+export function describeVersions(comparison: Comparison, versions: ItemVersions): Texts {
+  const base = versions.base ?? versions.theirs;
+  const paths = WRITERS.flatMap((side) => {
+    const own = versions[side];
+    return base && own && own !== base
+      ? editedLooks(base, own, comparison.savedBy(side), comparison.books.base)
+      : [];
   });
+  return mapSides(versions, (item) => (item ? describeItem(item, [...new Set(paths)]) : null));
 }
 
 /** Such as `Model, chart at H2`. */

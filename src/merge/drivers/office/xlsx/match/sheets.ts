@@ -236,5 +236,6 @@ function digestOf({ rows, items }: Sheet): string {
       .filter(isFilled)
       .map(({ column, text, format }) => [line, column, text, format.key].join(" ")),
   );
-  return [...cells, ...items.filter(({ kind }) => kind !== "setting").map(describeItem)].join("\n");
+  const others = items.filter(({ kind }) => kind !== "setting");
+  return [...cells, ...others.map((item) => describeItem(item, [...(item.looks?.keys() ?? [])]))].join("\n");
 }

@@ -17,11 +17,12 @@ import {
   inheritedFormat,
   isFilled,
   type LineStyle,
+  lineStyleOf,
   makeCell,
   PLAIN_LINE,
 } from "../cell.ts";
 import { type Comparison, changedLineProperties, describeLine } from "../comparison.ts";
-import { cellOrBlank, lineStyleOf } from "../edits.ts";
+import { cellOrBlank } from "../edits.ts";
 import type { SheetMatch } from "../match/sheets.ts";
 import { changedProperties, describeFormat, type Format, keyOf, type Property } from "../read/formats.ts";
 import type { ContentMerger } from "./content.ts";

@@ -5,7 +5,7 @@ import { BLANK, type Content, cellAt, isFilled, isSameContent, shown } from "../
 import { type Change, type Comparison, isEdit, type Site, withoutBroken } from "../comparison.ts";
 import { BROKEN, mapReferences, namesIn, type Reference, referencesIn } from "../formula.ts";
 import { SHEETS, type SheetMatch } from "../match/sheets.ts";
-import { isInteractive } from "../quirks.ts";
+import { isInteractive } from "../saving/items.ts";
 
 export interface MergeSite extends Site {
   where(): string;
@@ -76,7 +76,9 @@ export class ContentMerger {
   /** Excel and LibreOffice leave references behind only when they sort, and then nothing tells where an edited one belongs. */
   #hasSorted(side: Writer, { sheet, isRange }: Site): boolean {
     if (isRange) return false;
-    return isInteractive(this.#comparison.books[side]) || sheet?.rows.fromBase[side].keepsOrder === false;
+    return (
+      isInteractive(this.#comparison.books[side].program) || sheet?.rows.fromBase[side].keepsOrder === false
+    );
   }
 
   /** Merges a formula that nobody edited, reference by reference. Undefined if the versions disagree. */

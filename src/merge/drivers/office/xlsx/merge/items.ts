@@ -4,21 +4,23 @@ import { mapSides, otherWriter, type Side, WRITERS, type Writer } from "../../..
 import { overlap } from "../address.ts";
 import type { Comparison } from "../comparison.ts";
 import { areasIn, copied, isSameFormula } from "../formula.ts";
-import { describeItem, type Item, isBound, isDrawing } from "../item.ts";
+import { type Item, isBound, isDrawing } from "../item.ts";
+import { isSamePlace, movedCorner } from "../match/anchors.ts";
 import {
   asFormula,
   comparableFormulas,
+  describeVersions,
   type ItemChange,
   type ItemVersions,
   itemChange,
   itemName,
   matchItems,
-  movedCorner,
 } from "../match/items.ts";
 import type { SheetMatch } from "../match/sheets.ts";
-import { absenceOf, changedFacts, hasOtherLooks, isInteractive } from "../quirks.ts";
+import type { Anchor } from "../read/drawings.ts";
 import { THEME } from "../read/extras.ts";
 import { cornerOf } from "../read/items.ts";
+import { absenceOf, changedFacts, hasOtherBody, isInteractive } from "../saving/items.ts";
 import type { ContentMerger } from "./content.ts";
 
 export interface MergedItem {
@@ -27,6 +29,8 @@ export interface MergedItem {
   sources: Side[];
   range: string;
   formulas: string[];
+  /** The version of a drawing that has its merged place and size, if the versions differ in those. */
+  placement?: Item;
 }
 
 /** Something that only stays as it should in the package of one of these sides. */
@@ -72,7 +76,11 @@ export class ItemMerger {
         continue;
       const sides = outcomes.get(versions) ?? WRITERS.filter((side) => !versions[side]);
       if (versions.base || outcomes.has(versions))
-        this.ties.push({ where: this.#name(versions), sides, texts: textsOf(versions) });
+        this.ties.push({
+          where: this.#name(versions),
+          sides,
+          texts: describeVersions(this.#comparison, versions),
+        });
     }
     return merged;
   }
@@ -82,7 +90,7 @@ export class ItemMerger {
   }
 
   #clash(versions: ItemVersions): Side {
-    return this.#comparison.clashes.add(this.#name(versions), textsOf(versions));
+    return this.#comparison.clashes.add(this.#name(versions), describeVersions(this.#comparison, versions));
   }
 
   #item(versions: ItemVersions): MergedItem | undefined {
@@ -130,12 +138,6 @@ export class ItemMerger {
     if (keepers.length < 2) return keepers;
     if (editors.length === 2) {
       const isZoom = base.key === "view" && changedFacts(theirs, mine).every((name) => name === "zoomScale");
-      // Two programs' charts are too unlike to tell that a fine change is the same in both.
-      const isFine = (side: Writer) =>
-        changedFacts(base, versions[side] as Item, books[side].program).length === 0 &&
-        versions[side]?.formulas.length === base.formulas.length;
-      if (base.kind === "chart" && books.theirs.build !== books.mine.build && editors.some(isFine))
-        return undefined;
       return isZoom || this.#isSame(theirs, mine) ? keepers : undefined;
     }
     if (editors.length === 1) {
@@ -156,21 +158,18 @@ export class ItemMerger {
     // Something that the facts do not tell may have changed.
     const differing = keepers.filter((side) => versions[side]?.fingerprint !== base.fingerprint);
     if (books.theirs.build === books.mine.build) return differing.length === 1 ? differing : undefined;
-    const mover = keepers.find((_, at) => changes[at]?.range);
-    const byHand = differing.find((side) => isInteractive(books[side]));
-    if (base.kind === "chart" && byHand) return [byHand];
-    return [mover ?? keepers.find((side) => isInteractive(books[side])) ?? (keepers[0] as Writer)];
+    const isByHand = (side: Writer) => isInteractive(books[side].program);
+    return [differing.find(isByHand) ?? keepers.find(isByHand) ?? (keepers[0] as Writer)];
   }
 
+  /** Whether saving one of the two in the other's program could have made the other. */
   #isSame(theirs: Item, mine: Item): boolean {
     const { books } = this.#comparison;
-    const reverse = changedFacts(mine, theirs, books.theirs.program);
-    const differing = changedFacts(theirs, mine, books.mine.program).filter((name) => reverse.includes(name));
-    const looksAlike =
-      books.theirs.build === books.mine.build
-        ? theirs.fingerprint === mine.fingerprint
-        : !hasOtherLooks(theirs, mine, books.theirs.program, books.mine.program);
-    return differing.length === 0 && theirs.formulas.length === mine.formulas.length && looksAlike;
+    if (books.theirs.build === books.mine.build && theirs.fingerprint !== mine.fingerprint) return false;
+    return (
+      !hasOtherBody(theirs, mine, books.mine.program, books.theirs) ||
+      !hasOtherBody(mine, theirs, books.theirs.program, books.mine)
+    );
   }
 
   /** Merges the range and the formulas. Undefined if the cells that it was on are gone. */
@@ -180,7 +179,7 @@ export class ItemMerger {
     const site = {
       sheet,
       where: () => this.#name(versions),
-      texts: () => textsOf(versions),
+      texts: () => describeVersions(this.#comparison, versions),
       agree: item.kind !== "name",
     };
     const merge = (texts: Record<Side, string | undefined>, isRange = false) =>
@@ -189,8 +188,10 @@ export class ItemMerger {
         { ...site, isRange },
       );
     const ranges = mapSides(versions, (version) => version?.range);
-    const range = !item.range ? "" : isDrawing(item) ? this.#corner(versions) : merge(ranges, true).text;
-    if (item.range && !range) return undefined;
+    const { range, placement } = isDrawing(item)
+      ? this.#placement(versions)
+      : { range: item.range && merge(ranges, true).text, placement: undefined };
+    if (item.range && !range && !isDrawing(item)) return undefined;
     const { formulas: all, anchor } = comparableFormulas(versions, sheet);
     const lists = mapSides(all, (list) => (list?.length === item.formulas.length ? list : undefined));
     const merged = item.formulas.map((_, at) => merge(mapSides(lists, (list) => list?.[at])));
@@ -199,23 +200,28 @@ export class ItemMerger {
     const formulas = merged.map(({ text }) =>
       anchor ? copied(text, row - anchor.rows, column - anchor.columns) : text,
     );
-    return { versions, sources, range, formulas };
+    return { versions, sources, range, formulas, placement };
   }
 
-  #corner(versions: ItemVersions): string {
+  /** A drawing's place and size merge apart from what it shows. */
+  #placement(versions: ItemVersions): Pick<MergedItem, "range" | "placement"> {
     const sheet = this.#sheet as SheetMatch;
     const corners = mapSides(
       versions,
       (item, side) => item && movedCorner(item.range, sheet, (axis) => axis.toMerged[side]),
     );
     const present = this.#writers.filter((side) => versions[side]);
-    const moved = present.filter((side) => corners[side] !== corners.base);
-    const movers = moved.filter((side) => versions[side]?.range !== versions.base?.range);
+    const movers = present.filter(
+      (side) => !versions.base || itemChange(this.#comparison, side, versions, sheet).range,
+    );
+    const isSame = (a: Side, b: Side) =>
+      isSamePlace(versions[a]?.anchor as Anchor, versions[b]?.anchor as Anchor);
+    const isClash = movers.length === 2 && !(corners.theirs === corners.mine && isSame("theirs", "mine"));
     const side =
-      movers.length === 2 && corners.theirs !== corners.mine
-        ? this.#clash(versions)
-        : (movers[0] ?? moved[0]);
-    return corners[side ?? "base"] as string;
+      (isClash ? this.#clash(versions) : movers[0]) ??
+      present.find((each) => corners[each] !== corners.base) ??
+      present.find((each) => !isSame("base", each));
+    return { range: corners[side ?? "base"] as string, placement: side && versions[side] };
   }
 
   /** Two items that have come to share a name or a cell are one if they are the same, and otherwise clash. */
@@ -264,8 +270,4 @@ export class ItemMerger {
 
 function anyOf({ base, theirs, mine }: ItemVersions): Item {
   return (mine ?? theirs ?? base) as Item;
-}
-
-function textsOf(versions: ItemVersions) {
-  return mapSides(versions, (item) => (item ? describeItem(item) : null));
 }

@@ -1,80 +1,118 @@
 import { hash } from "node:crypto";
 import { groupBy } from "../../../../../collections/group-by.ts";
 import { type CanonicalRules, canonical, fingerprint } from "../../canonical.ts";
-import { isRelationshipId, type Package } from "../../package.ts";
+import { isRelationshipId } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
-import { cellName } from "../address.ts";
-import { chartSettings } from "../chart-settings.ts";
-import { type Facts, type Item, type Slot, slotIn, withSlots } from "../item.ts";
+import { cellName, type Direction, type Position } from "../address.ts";
+import { type Facts, type Item, type ItemSource, type Slot, slotIn, withSlots } from "../item.ts";
 import { plainValue } from "./formats.ts";
+import { readLooks } from "./looks.ts";
 
 /** The values that a chart keeps of its cells. */
 export const CHART_CACHE = /^c:(num|str|multiLvlStr)Cache$/;
 
-/** Leaves out places, references, cached values and the ids that programs give out anew. */
-const LOOKS: CanonicalRules = {
-  skip: ({ name }) =>
-    CHART_CACHE.test(name) ||
-    /^(c:f|c\d+:f|c:axId|c:crossAx|xdr:from|xdr:to|a:off|a:ext|xdr:ext|a:extLst)$/.test(name),
+/** A corner of a drawing: the row and column under it, and how far into each it lies. */
+export type Marker = Record<Direction, { line: number; offset: number }>;
+
+/** Where a drawing is. Without `to`, it keeps its size whatever the cells under it do. */
+export interface Anchor {
+  from: Marker;
+  to?: Marker;
+  size?: Position;
+}
+
+/** The children of an anchor's element that place it. */
+export const PLACING = /^xdr:(from|to|pos|ext)$/;
+const REFERENCE = /^(c\d*:f|c:axId|c:crossAx)$/;
+/** How a drawing is printed, proofread or locked, and where it lies in absolute terms. */
+const NO_LOOK = /^(c:(printSettings|lang|date1904)|xdr:(style|clientData)|a:(off|ext|extLst))$/;
+
+function isPlaceOrData({ name }: XmlElement): boolean {
+  return CHART_CACHE.test(name) || PLACING.test(name) || REFERENCE.test(name);
+}
+
+/** Also leaves out the ids and names that programs give out anew. */
+const CONTENT: CanonicalRules = {
+  // The parts of a group have their own places.
+  skip: (element) =>
+    isPlaceOrData(element) || (/^a:(off|ext|extLst)$/.test(element.name) && !isInGroup(element)),
   attribute: (name, value, element) =>
     isRelationshipId(name) || (element.name === "xdr:cNvPr" && /^(id|name)$/.test(name)) ? undefined : value,
 };
 
-export function readDrawings(pkg: Package, part: string): Item[] {
+function isInGroup({ parent }: XmlElement): boolean {
+  return parent?.parent?.parent?.parent?.name === "xdr:grpSp";
+}
+
+export function readDrawings({ pkg, styles }: ItemSource, part: string): Item[] {
+  const looksOf = (root: XmlElement | undefined, owner: string) => {
+    const targetOf = (id: string) => {
+      const { target = "", isExternal = true } = pkg.relationship(owner, id) ?? {};
+      return isExternal ? target.replace(/\/$/, "") : fingerprint(pkg, target, CONTENT);
+    };
+    const skip = (element: XmlElement) =>
+      isPlaceOrData(element) ||
+      NO_LOOK.test(element.name) ||
+      (/^cx?:chart$/.test(element.name) && owner === part);
+    return root ? readLooks(root, { palette: styles.palette, skip, targetOf }) : [];
+  };
   return pkg.xml(part).children.map((element) => {
-    const [from, to] = ["xdr:from", "xdr:to"].map((name) => markerOf(element.descendants(name)[0]));
     const targetOf = (name: string, attribute: string) => {
       const found = pkg.relationship(part, element.descendants(name)[0]?.attributes[attribute]);
       return found && !found.isExternal && pkg.has(found.target) ? found.target : undefined;
     };
     const chartPart = targetOf("c:chart", "r:id") ?? targetOf("cx:chart", "r:id");
+    const chart = chartPart ? pkg.xml(chartPart) : undefined;
     const image = targetOf("a:blip", "r:embed");
-    const looks = [canonical(element, LOOKS), chartPart && fingerprint(pkg, chartPart, LOOKS)];
-    const item: Item = {
-      kind: chartPart ? "chart" : element.child("xdr:pic") ? "picture" : "shape",
-      range: from ? cellName(...from) : "",
-      end: to && cellName(...to),
-      ...withSlots(
-        element
-          .descendants("xdr:sp")
-          .flatMap((shape) => (shape.attributes.textlink ? slotIn(part, shape, "textlink") : [])),
-      ),
-      facts: { ...sizeOf(element), text: textOf(element), image: image && hash("sha1", pkg.bytes(image)) },
-      fingerprint: looks.join(" "),
+    const anchor = readAnchor(element);
+    const links = element
+      .descendants("xdr:sp")
+      .flatMap((shape) => (shape.attributes.textlink ? slotIn(part, shape, "textlink") : []));
+    return {
+      kind: chart ? "chart" : element.child("xdr:pic") ? "picture" : "shape",
+      range: element.descendants("xdr:from")[0]
+        ? cellName(anchor.from.rows.line, anchor.from.columns.line)
+        : "",
+      ...withSlots(chart ? chartSlots(chart, chartPart as string) : links),
+      facts: {
+        text: textOf(element),
+        image: image && hash("sha1", pkg.bytes(image)),
+        ...(chart && chartFacts(chart)),
+      },
+      fingerprint: [canonical(element, CONTENT), chartPart && fingerprint(pkg, chartPart, CONTENT)].join(" "),
+      anchor,
+      looks: new Map([...looksOf(element, part), ...looksOf(chart, chartPart ?? part)]),
       element,
       part,
-      isExtension: element.descendants("xdr:grpSp").length + element.descendants("cx:chart").length > 0,
-    };
-    if (!chartPart) return item;
-    const chart = pkg.xml(chartPart);
-    const impliedTitle = chart.descendants("c:ser")[0]?.child("c:tx")?.descendants("c:v")[0]?.text;
-    return {
-      ...item,
-      facts: { ...item.facts, ...chartFacts(chart) },
-      ...withSlots(chartSlots(chart, chartPart)),
       chartPart,
-      impliedTitle,
-      details: detailsOf(chart),
-      settings: chartSettings(chart, (child) => LOOKS.skip?.(child) ?? false),
+      impliedTitle: chart?.descendants("c:ser")[0]?.child("c:tx")?.descendants("c:v")[0]?.text,
+      isExtension: element.descendants("xdr:grpSp").length + element.descendants("cx:chart").length > 0,
     };
   });
 }
 
-/** The row and column of a drawing's corner. */
-export function markerOf(marker: XmlElement | undefined): [row: number, column: number] | undefined {
-  return marker && [Number(marker.child("xdr:row")?.text ?? 0), Number(marker.child("xdr:col")?.text ?? 0)];
+function readAnchor(element: XmlElement): Anchor {
+  const [from, to, position, extent] = ["from", "to", "pos", "ext"].map(
+    (name) => element.descendants(`xdr:${name}`)[0],
+  );
+  const { cx, cy } =
+    (extent ?? element.descendants("a:ext").find(({ attributes }) => attributes.cx))?.attributes ?? {};
+  const { x = 0, y = 0 } = position?.attributes ?? {};
+  return {
+    from: from
+      ? markerOf(from)
+      : { rows: { line: 0, offset: Number(y) }, columns: { line: 0, offset: Number(x) } },
+    to: to && markerOf(to),
+    size: Number(cx) > 0 ? { rows: Number(cy), columns: Number(cx) } : undefined,
+  };
 }
 
-function detailsOf(element: XmlElement, details = new Set<string>()): Set<string> {
-  for (const child of element.children) {
-    if (LOOKS.skip?.(child)) continue;
-    const values = child.children.length > 0 ? [] : [child.text];
-    for (const [name, value = ""] of Object.entries(child.attributes))
-      if (!/:|^xmlns/.test(name)) values.push(plainValue(value));
-    for (const value of values) if (value) details.add(`${element.name} ${child.name} ${value}`);
-    detailsOf(child, details);
-  }
-  return details;
+function markerOf(marker: XmlElement): Marker {
+  const along = (name: string) => ({
+    line: Number(marker.child(name)?.text ?? 0),
+    offset: Number(marker.child(`${name}Off`)?.text ?? 0),
+  });
+  return { rows: along("xdr:row"), columns: along("xdr:col") };
 }
 
 /** LibreOffice repeats the first series' categories in the others, so the same categories count once. */
@@ -94,18 +132,12 @@ function isDataReference({ name, text }: XmlElement): boolean {
   return /^c(x|\d*):f$/.test(name) && text.includes("!");
 }
 
-/** Only for a drawing that does not stretch with its cells. */
-function sizeOf(anchor: XmlElement): Facts {
-  const { cx, cy } = anchor.child("xdr:ext")?.attributes ?? {};
-  return { width: cx, height: cy };
-}
-
 function textOf(element: XmlElement | undefined): string | undefined {
   const pieces = element?.descendants("a:t").map(({ text }) => text);
   return pieces?.join("") || undefined;
 }
 
-/** Programs rewrite most of a chart as they save it. These are the things that they all keep. */
+/** What a reader is told of a chart. */
 function chartFacts(space: XmlElement): Facts {
   const chart = space.child("c:chart");
   const area = chart?.child("c:plotArea")?.children ?? [];
@@ -120,27 +152,9 @@ function chartFacts(space: XmlElement): Facts {
     valueIn(plot, "c:grouping")?.replace(/standard|clustered/, ""),
   ]);
   const legend = chart?.child("c:legend");
-  const facts: Facts = {
+  return {
     type: types.flat().filter(Boolean).join(" "),
     title: textOf(chart?.child("c:title")),
     legend: legend && (valueIn(legend, "c:legendPos") ?? "r"),
   };
-  const axes = area.filter(({ name }) => name.endsWith("Ax"));
-  const ofAxes = (read: (axis: XmlElement) => string | undefined) =>
-    axes.map(read).filter(Boolean).sort().join(", ") || undefined;
-  facts["axis titles"] = ofAxes((axis) => textOf(axis.child("c:title")));
-  for (const end of ["min", "max", "logBase"])
-    facts[end] = ofAxes((axis) => valueIn(axis, "c:scaling", `c:${end}`));
-  plots
-    .flatMap((plot) => plot.childrenNamed("c:ser"))
-    .forEach((series, at) => {
-      const label = `series ${at + 1}`;
-      const color = series.child("c:spPr")?.descendants("a:srgbClr")[0]?.attributes.val;
-      facts[`${label} color`] = color && `#${color.toUpperCase()}`;
-      const labels = series.child("c:dLbls") ?? series.parent?.child("c:dLbls");
-      facts[`${label} labels`] =
-        ["Val", "Percent"].filter((name) => valueIn(labels, `c:show${name}`) === "1").join(" ") || undefined;
-      facts[`${label} trend`] = valueIn(series, "c:trendline", "c:trendlineType");
-    });
-  return facts;
 }

@@ -62,7 +62,7 @@ export function readItems(source: ItemSource): Item[] {
     ...readConditionalFormats(source),
     ...pkg.related(part, "comments").flatMap((name) => readComments(source, name)),
     ...pkg.related(part, "table").map((name) => readTable(source, name)),
-    ...pkg.related(part, "drawing").flatMap((name) => readDrawings(pkg, name)),
+    ...pkg.related(part, "drawing").flatMap((name) => readDrawings(source, name)),
   ];
 }
 

@@ -1,19 +1,13 @@
+import { WholeFileClash } from "../../../../driver.ts";
 import { SIDES } from "../../../../sides.ts";
 import { declareNamespaces } from "../../namespaces.ts";
 import { dropUnusedRelationships } from "../../package-rules.ts";
-import {
-  replacing,
-  type Splice,
-  settingAttributes,
-  splice,
-  withContent,
-  writeElement,
-} from "../../write-xml.ts";
-import type { XmlElement } from "../../xml.ts";
+import { replacing, settingAttributes, splice, withContent, writeElement } from "../../write-xml.ts";
+import { parseXml, type XmlElement } from "../../xml.ts";
 import { areasIn } from "../formula.ts";
 import { isDrawing } from "../item.ts";
 import type { MergedSheet, PlannedItem } from "../merge/workbook.ts";
-import { CHART_CACHE, markerOf } from "../read/drawings.ts";
+import { CHART_CACHE, PLACING } from "../read/drawings.ts";
 import { cornerOf } from "../read/items.ts";
 import { newPart, writePart } from "./parts.ts";
 import { slotSplices, type Target } from "./target.ts";
@@ -38,7 +32,7 @@ export function writeDrawings(target: Target, sheet: MergedSheet, sheetPart: str
       .descendants()
       .filter(({ name }) => offset > 0 && HOLDS_ID.test(name))
       .map((found) => settingAttributes(found, { id: String(Number(found.attributes.id) + offset) }));
-    return target.xmlOf(planned, part, {}, [...ids, ...anchorSplices(planned)]);
+    return anchored(target.xmlOf(planned, part, {}, ids), planned);
   });
   const sources = SIDES.flatMap((side) => {
     const first = drawings.find((planned) => planned.side === side);
@@ -53,20 +47,29 @@ export function writeDrawings(target: Target, sheet: MergedSheet, sheetPart: str
   return writeElement("drawing", { "r:id": pkg.relate(sheetPart, "drawing", part) });
 }
 
-/** Moves both corners by as many rows and columns as the first has moved. */
-function anchorSplices({ item, range }: PlannedItem): Splice[] {
-  if (range === item.range) return [];
-  const [from, to] = [cornerOf(areasIn(item.range)), cornerOf(areasIn(range))];
-  const markers =
-    item.element?.descendants().filter(({ name }) => name === "xdr:from" || name === "xdr:to") ?? [];
-  return markers.flatMap((marker) =>
-    ["xdr:row", "xdr:col"].flatMap((name, at) => {
-      const line = (markerOf(marker)?.[at] as number) + (to[at] as number) - (from[at] as number);
-      return marker
-        .childrenNamed(name)
-        .map((element) => replacing(element, withContent(element, String(line))));
+/** Gives a drawing its merged place and size. Both corners move by as many rows and columns as the first has. */
+function anchored(xml: string, { item, placement = item, range }: PlannedItem): string {
+  const placed = parseXml(placement === item ? xml : withAnchorOf(placement.element as XmlElement, xml));
+  const [from, to] = [cornerOf(areasIn(placement.range)), cornerOf(areasIn(range))];
+  const splices = ["xdr:row", "xdr:col"].flatMap((name, at) =>
+    placed.descendants(name).map((element) => {
+      const line = Number(element.text) + (to[at] as number) - (from[at] as number);
+      return replacing(element, withContent(element, String(line)));
     }),
   );
+  return splice(placed, splices);
+}
+
+function withAnchorOf(anchor: XmlElement, xml: string): string {
+  const drawing = parseXml(xml);
+  if (![anchor, drawing].every(({ name }) => name.endsWith("Anchor")))
+    throw new WholeFileClash("Both changed it, and the place of a drawing could not be carried over.");
+  const children = [
+    ...anchor.children.filter(({ name }) => PLACING.test(name)),
+    ...drawing.children.filter(({ name }) => !PLACING.test(name)),
+  ];
+  const attributes = { ...drawing.attributes, editAs: anchor.attributes.editAs };
+  return writeElement(anchor.name, attributes, children.map(({ source }) => source).join(""));
 }
 
 /** Updates a chart's references, and removes the values that it has kept of those cells. */

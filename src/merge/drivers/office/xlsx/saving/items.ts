@@ -1,9 +1,9 @@
-import type { Content } from "./cell.ts";
-import { hasOtherSettings } from "./chart-settings.ts";
-import { type Item, isDrawing } from "./item.ts";
-import { isSameButForRounding } from "./read/colors.ts";
-import { THEME } from "./read/extras.ts";
-import type { Program, Workbook } from "./read/workbook.ts";
+import type { Content } from "../cell.ts";
+import { type Item, isDrawing } from "../item.ts";
+import { isSameButForRounding } from "../read/colors.ts";
+import { THEME } from "../read/extras.ts";
+import type { Program, Workbook } from "../read/workbook.ts";
+import { changedLooks } from "./looks.ts";
 
 // What programs change when they merely save a workbook. None of it is an edit.
 
@@ -13,7 +13,7 @@ const SAVING: Partial<Record<Program, RegExp[]>> = {
     /^paperSize: {2}> [19]$/,
     /^(header|footer): .* > 0\.51\d$/,
     /^(left|right|top|bottom): {2}> 0\.(7|75|748|984)$/,
-    /^(defaultColWidth|series \d+ color): {2}> /,
+    /^defaultColWidth: {2}> /,
     /^(tableStyleInfo|column) .* > $/,
   ],
   exceljs: [
@@ -22,8 +22,8 @@ const SAVING: Partial<Record<Program, RegExp[]>> = {
     /^format: (.*) \w+ #\w+ > \1$/,
   ],
 };
-/** Sizes that programs round, and that only some ways of placing a drawing state. */
-const MEASURES = /^(width|height|defaultColWidth|defaultRowHeight|left|right|top|bottom|header|footer)$/;
+/** Sizes that programs round. */
+const MEASURES = /^(defaultColWidth|defaultRowHeight|left|right|top|bottom|header|footer)$/;
 
 /** The facts that a writer changed. `program` saved `after`. */
 export function changedFacts(before: Item, after: Item, program?: Program): string[] {
@@ -37,39 +37,42 @@ export function changedFacts(before: Item, after: Item, program?: Program): stri
       return false;
     if (name === "title" && !old) return program !== "LibreOffice" || fresh !== after.impliedTitle;
     if (!MEASURES.test(name)) return true;
-    if (isDrawing(before) && !(Number(old) && Number(fresh))) return false;
     return Math.abs(Number(old) - Number(fresh)) > 0.02 * Number(old);
   });
 }
-
-/** What openpyxl adds to any chart. Otherwise it only leaves things out. */
-const CHART_DEFAULTS =
-  /(gapWidth 150|TickMark none|dispBlanksAs gap|prstDash solid|axPos \w|lblOffset 100|symbol none|a:t None)$/;
 
 /** Whether a writer edited more of an item than its range and formulas. `program` is undefined where nothing was saved. */
 export function hasOtherBody(
   before: Item,
   after: Item,
   program: Program | undefined,
-  earlier: Program,
+  base: Workbook,
 ): boolean {
   if (before.kind === "setting" && program === "exceljs" && before.formulas.length > 0) return false;
   if (program === "LibreOffice" && hasLostView(before, after)) return false;
   if (before.formulas.length !== after.formulas.length) return true;
   // An undo goes back to the version that was then saved.
-  const reverse = program ? undefined : changedFacts(after, before, earlier);
+  const reverse = program ? undefined : changedFacts(after, before, base.program);
   if (changedFacts(before, after, program).some((name) => reverse?.includes(name) ?? true)) return true;
-  // Only Excel writes a drawing the same each time.
-  if (earlier === "Excel" && program === "Excel") return before.fingerprint !== after.fingerprint;
-  if (program !== "openpyxl" && hasOtherLooks(before, after, earlier, program)) return true;
-  const isNew = (detail: string) => !before.details?.has(detail) && !CHART_DEFAULTS.test(detail);
-  return program === "openpyxl" && [...(after.details ?? [])].some(isNew);
+  // Only Excel writes an item the same each time. Nothing tells a rewritten pivot table from an edited one.
+  const isLiteral =
+    (base.program === "Excel" && program === "Excel") ||
+    (before.kind === "pivot table" && isInteractive(program));
+  if (isLiteral && before.fingerprint !== after.fingerprint) return true;
+  return editedLooks(before, after, program, base).length > 0;
 }
 
-/** Whether two versions of a chart differ in something finer than their facts. */
-export function hasOtherLooks(a: Item, b: Item, ...programs: (Program | undefined)[]): boolean {
-  const areBothLibreOffice = programs.every((program) => program === "LibreOffice");
-  return !!a.settings && !!b.settings && hasOtherSettings(a.settings, b.settings, areBothLibreOffice);
+/** The paths at which a writer changed a drawing's looks. */
+export function editedLooks(
+  before: Item,
+  after: Item,
+  program: Program | undefined,
+  base: Workbook,
+): string[] {
+  if (!before.looks || !after.looks) return [];
+  return program
+    ? changedLooks(before.looks, after.looks, program, base)
+    : changedLooks(after.looks, before.looks, base.program, base);
 }
 
 /** Converting without a window, LibreOffice may put a blank view, known by this zoom, in place of the file's own. */
@@ -84,7 +87,7 @@ export function hasLostRuns(before: Content, after: Content, program: Program | 
 }
 
 /** A person works in these, so their version of a drawing may hold edits that its facts do not tell. */
-export function isInteractive({ program }: Workbook): boolean {
+export function isInteractive(program: Program | undefined): boolean {
   return program === "Excel" || program === "LibreOffice";
 }
 
