@@ -1,20 +1,4 @@
 ' Edits a document in LibreOffice as a person would. Each routine does what its namesake in edit_document.py does.
-Dim document
-
-Sub open_document(url)
-  ' Without a window, LibreOffice can crash on the events that it handles between statements.
-  EnableReschedule(False)
-  Dim options(0) As New com.sun.star.beans.PropertyValue
-  options(0).Name = "Hidden" : options(0).Value = True
-  document = StarDesktop.loadComponentFromURL(url, "_blank", 0, options())
-End Sub
-
-Sub save_document(url)
-  Dim options(0) As New com.sun.star.beans.PropertyValue
-  options(0).Name = "FilterName" : options(0).Value = "MS Word 2007 XML"
-  document.storeToURL(url, options())
-  document.close(True)
-End Sub
 
 Function locate(place, words)
   Dim search
@@ -177,6 +161,32 @@ Sub do_footer(words)
 End Sub
 
 Sub do_style_size(style, points)
-  Dim found : found = document.StyleFamilies.getByName("ParagraphStyles").getByName(style)
+  Dim found : found = paragraph_style(style)
   found.CharHeight = points
 End Sub
+
+Function paragraph_style(style)
+  paragraph_style = document.StyleFamilies.getByName("ParagraphStyles").getByName(style)
+End Function
+
+Function text_box()
+  Dim found
+  For Each found In document.DrawPage
+    If found.supportsService("com.sun.star.drawing.CustomShape") Then text_box = found
+  Next
+End Function
+
+Function first_chart()
+  first_chart = document.EmbeddedObjects.getByIndex(0).Model
+End Function
+
+Function comment_text()
+  Dim note
+  For Each note In document.TextFields
+    If note.supportsService("com.sun.star.text.textfield.Annotation") Then comment_text = note.TextRange
+  Next
+End Function
+
+Function contents()
+  contents = document.DocumentIndexes.getByIndex(0)
+End Function

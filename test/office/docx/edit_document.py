@@ -14,14 +14,17 @@ from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import PartFactory, XmlPart
 from docx.oxml import OxmlElement, parse_xml
-from docx.oxml.ns import nsdecls, qn
+from docx.oxml.ns import nsdecls, nsmap, qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.table import Table, _Cell
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 from PIL import Image
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 PartFactory.part_type_for[CONTENT_TYPE.WML_FOOTNOTES] = XmlPart
+SHAPE = "http://schemas.microsoft.com/office/word/2010/wordprocessingShape"
 RUNS = "./w:r[w:t] | ./w:ins/w:r[w:t] | ./w:hyperlink/w:r[w:t]"
 
 
@@ -250,6 +253,28 @@ class Editor:
         picture = io.BytesIO()
         Image.new("RGB", (width, height), (width, height, 90)).save(picture, "PNG")
         self.add_paragraph(after, "", "Normal").add_run().add_picture(picture)
+
+    def add_drawing(self, after, name, uri, content):
+        namespaces = f'{nsdecls("wp", "a", "c")} xmlns:wps="{SHAPE}"'
+        graphic = f'<a:graphic><a:graphicData uri="{uri}">{content}</a:graphicData></a:graphic>'
+        frame = f'<wp:extent cx="3600000" cy="1800000"/><wp:docPr id="{900 + len(name)}" name="{name}"/>{graphic}'
+        self.add_xml(after, f"<w:p><w:r><w:drawing><wp:inline {namespaces}>{frame}</wp:inline></w:drawing></w:r></w:p>")
+
+    def add_chart(self, after, values):
+        data = CategoryChartData()
+        data.categories = ["North", "South", "West"]
+        data.add_series("Visits", values)
+        root = parse_xml(data.xml_bytes(XL_CHART_TYPE.COLUMN_CLUSTERED))
+        part = XmlPart(PackURI("/word/charts/chart1.xml"), CONTENT_TYPE.DML_CHART, root, self.document.part.package)
+        id = self.document.part.relate_to(part, RELATIONSHIP_TYPE.CHART)
+        self.add_drawing(after, "Visits", nsmap["c"], f'<c:chart r:id="{id}"/>')
+
+    def add_shape(self, after, text):
+        colour = '<a:solidFill><a:srgbClr val="336699"/></a:solidFill>'
+        outline = '<a:xfrm><a:off x="0" y="0"/><a:ext cx="3600000" cy="1800000"/></a:xfrm><a:prstGeom prst="roundRect"><a:avLst/></a:prstGeom>'
+        box = f"<wps:txbx><w:txbxContent><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:txbxContent></wps:txbx>"
+        look = f'<wps:spPr>{outline}{colour}<a:ln w="25400">{colour}</a:ln></wps:spPr>'
+        self.add_drawing(after, "Box", SHAPE, f"<wps:wsp><wps:cNvSpPr/>{look}{box}<wps:bodyPr/></wps:wsp>")
 
     def delete_picture(self, after):
         remove(self.find(after).xpath("following-sibling::w:p[.//w:drawing]")[0])

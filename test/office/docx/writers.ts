@@ -1,9 +1,6 @@
-import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { promisify } from "node:util";
-import { escapeText } from "../../../src/merge/drivers/office/write-xml.ts";
+import { runMacro } from "../support/macro.ts";
 import { libreOffice, python } from "../support/programs.ts";
 
 export const PYTHON = "python-docx";
@@ -14,7 +11,7 @@ export const LIBRE_OFFICE = "LibreOffice";
 
 const script = (name) => new URL(name, import.meta.url);
 
-const ROUTINES = readFileSync(script("edit_document.bas"), "utf8");
+export const ROUTINES = readFileSync(script("edit_document.bas"), "utf8");
 
 /** Whether the macro can make these edits. It makes only one, since it could not find the words that an earlier one changed. */
 export function canEditInLibreOffice(edits) {
@@ -50,32 +47,15 @@ async function writeEach(jobs, folder) {
     })),
   );
   await libreOffice(using(THEN_SAVED).map(fileOf), join(folder, "saved"));
-  if (using(LIBRE_OFFICE).length > 0) await editInLibreOffice(using(LIBRE_OFFICE), fileOf, folder);
+  const macroJobs = using(LIBRE_OFFICE).map((job) => ({
+    from: job.from,
+    statements: job.edits.map(([name, ...values]) => `do_${name}(${values.map(literal)})`),
+    to: fileOf(job),
+  }));
+  if (macroJobs.length > 0) await runMacro(ROUTINES, macroJobs, folder);
   return jobs.map((job) => (job.program === THEN_SAVED ? saved(fileOf(job)) : fileOf(job)));
 }
 
-/** Runs the edits as a macro, in the profile that an earlier start of LibreOffice has made. */
-async function editInLibreOffice(jobs, fileOf, folder) {
-  const profile = join(folder, "libreoffice-profile");
-  const literal = (value) => (Array.isArray(value) ? `Array(${value.map(literal)})` : JSON.stringify(value));
-  const calls = jobs.flatMap((job) => [
-    `open_document("${pathToFileURL(job.from)}")`,
-    ...job.edits.map(([name, ...values]) => `do_${name}(${values.map(literal)})`),
-    `save_document("${pathToFileURL(fileOf(job))}")`,
-  ]);
-  const code = [
-    ROUTINES,
-    "Sub Main",
-    "On Error GoTo done",
-    ...calls,
-    "done:",
-    "StarDesktop.terminate()",
-    "End Sub",
-  ];
-  writeFileSync(
-    join(profile, "user/basic/Standard/Module1.xba"),
-    `<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1" script:language="StarBasic">${escapeText(code.join("\n"))}</script:module>`,
-  );
-  const options = [`-env:UserInstallation=${pathToFileURL(profile)}`, "--headless"];
-  await promisify(execFile)("soffice", [...options, "macro:///Standard.Module1.Main"]);
+function literal(value) {
+  return Array.isArray(value) ? `Array(${value.map(literal)})` : JSON.stringify(value);
 }

@@ -1,5 +1,7 @@
+import { getOrInsert } from "../../../../collections/get-or-insert.ts";
 import type { Texts } from "../../../engine/node.ts";
 import { mapSides } from "../../../sides.ts";
+import { type Look, looksAlike } from "../drawing/look.ts";
 
 /** XML cannot hold these characters, so no document's text has them. */
 export const LINE_BREAK = "\v";
@@ -22,6 +24,7 @@ interface Term {
 export class Tokens {
   private readonly terms: Term[] = [];
   private readonly byMeaning = new Map<string, Term>();
+  private readonly looks = new Map<string, Look[]>();
   private readonly lengths = new Map<string, number>();
 
   /** A token for something that a reader is always told of, such as a picture. */
@@ -48,6 +51,13 @@ export class Tokens {
     }
     this.lengths.set(`${tolerance} ${step}`, length);
     return length;
+  }
+
+  /** The same for looks of one `content` that are alike, however programs have rounded them. */
+  numberOfLook(content: string, look: Look): number {
+    const known = getOrInsert(this.looks, content, () => []);
+    const index = known.findIndex((other) => looksAlike(other, look));
+    return index < 0 ? known.push(look) - 1 : index;
   }
 
   /** The versions of one place in a reader's words. */

@@ -1,4 +1,4 @@
-import { isOn } from "./look.ts";
+import { isOn } from "../drawing/look.ts";
 import type { Item } from "./model.ts";
 import { CannotCombine, chosen, itemOf, type Plan, whole } from "./plan.ts";
 import { emptyCell } from "./read/table.ts";

@@ -1,6 +1,6 @@
+import type { Look } from "../drawing/look.ts";
 import type { Package } from "../package.ts";
 import type { XmlElement } from "../xml.ts";
-import type { Look } from "./look.ts";
 
 /** One version of a presentation. */
 export interface Deck {

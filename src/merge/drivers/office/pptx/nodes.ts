@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Kind, Node, Report } from "../../../engine/node.ts";
 import { mapSides, otherWriter, type Sides, WRITERS } from "../../../sides.ts";
-import { describeLook, looksAlike } from "./look.ts";
+import { describeLook, looksAlike } from "../drawing/look.ts";
 import { type Item, type ItemType, type Property, propertyOf, REST } from "./model.ts";
 import { withoutNewKeys } from "./pairing.ts";
 

@@ -5,7 +5,7 @@ import type { Kind, Node } from "../../../engine/node.ts";
 import { match } from "../../../engine/pairing.ts";
 import { Siblings } from "../../../engine/siblings.ts";
 import { ALIKE, similarity, wordsIn } from "../../../engine/words.ts";
-import { looksAlike } from "./look.ts";
+import { looksAlike } from "../drawing/look.ts";
 import { type Item, type ItemType, shapesIn } from "./model.ts";
 
 const WORDED: Kind = { name: "text", order: "listed" };

@@ -1,5 +1,5 @@
+import { looksAlike } from "../drawing/look.ts";
 import type { Package } from "../package.ts";
-import { looksAlike } from "./look.ts";
 import { type Deck, type Item, type Property, propertyOf } from "./model.ts";
 import { CannotCombine, itemOf, type Plan } from "./plan.ts";
 import { newDeck, readDeck } from "./read/deck.ts";

@@ -1,3 +1,4 @@
+import { FILLS } from "../drawing/theme.ts";
 import {
   inserting,
   insertingChild,
@@ -9,7 +10,6 @@ import {
 import { type Attributes, parseXml, type XmlElement } from "../xml.ts";
 import type { Slot } from "./model.ts";
 
-export const FILLS = ["a:noFill", "a:solidFill", "a:gradFill", "a:blipFill", "a:pattFill", "a:grpFill"];
 export const SHAPES = [
   "p:sp",
   "p:grpSp",
@@ -43,6 +43,8 @@ const ORDER: Record<string, string> = {
   "p:grpSpPr": DRAWN,
   "p:txBody": "a:bodyPr a:lstStyle a:p",
   "a:txBody": "a:bodyPr a:lstStyle a:p",
+  "a:r": "a:rPr a:t",
+  "a:fld": "a:rPr a:pPr a:t",
   "a:tbl": "a:tblPr a:tblGrid a:tr",
   "a:tr": "a:tc a:extLst",
   "a:tc": "a:txBody a:tcPr a:extLst",
@@ -88,4 +90,13 @@ export function fillSlot(xml: string, slot: Slot, content: string, attributes: A
   if (old[0]) splices.push(inserting(old[0].start, content));
   else if (content) splices.push(insertingChild(holder, slot.children?.[0] ?? "", content, order));
   return splice(xml, splices);
+}
+
+export function hasFont({ name }: XmlElement): boolean {
+  return name === "a:r" || name === "a:fld";
+}
+
+/** A run with another `a:rPr`. */
+export function withFont(run: XmlElement, font: string): string {
+  return hasFont(run) ? fillSlot(run.source, { path: [], children: ["a:rPr"] }, font) : run.source;
 }

@@ -3,7 +3,7 @@ import { allSides, mapSides, otherWriter, pickChanged, type Sides, WRITERS } fro
 import { settingOf } from "../../../setting.ts";
 import { type Block, textOfRuns } from "../model.ts";
 import { controlMeaning } from "../read/content-controls.ts";
-import { entriesOf } from "../read/contents.ts";
+import { entriesOf, settingsOfContents } from "../read/contents.ts";
 import { wordsIn } from "../read/elements.ts";
 import { joinSentences, type Sentence, sentencesOf, sentenceText } from "../read/sentences.ts";
 import type { Version } from "../read/version.ts";
@@ -92,7 +92,10 @@ function readNode(block: Block): DocumentNode {
 function contentsNode(block: Block): DocumentNode {
   const { origin } = block;
   const entries = entriesOf(block);
-  const value = origin.tokens.object(`contents ${entries}`, `table of contents: ${entries}`);
+  const value = origin.tokens.object(
+    `contents ${entries} ${settingsOfContents(block)}`,
+    `table of contents: ${entries}`,
+  );
   const detail = block.blocks.map((child) => nodeOf(child).source).join("\n");
   return { kind: CONTENTS, origin, block, value, source: value + origin.tokens.object(detail, "") };
 }

@@ -64,7 +64,9 @@ const LISTS: PropertyList[] = [
       return isOn(value) ? value.replace(/^(1|true)$/, "on") : "";
     },
     isKept: ({ name }) =>
-      /^w:(trackRevisions|evenAndOddHeaders|mirrorMargins|documentProtection|gutterAtTop)$/.test(name),
+      /^w:(trackRevisions|evenAndOddHeaders|mirrorMargins|documentProtection|gutterAtTop|defaultTabStop)$/.test(
+        name,
+      ),
     order:
       orderOf(`writeProtection view zoom removePersonalInformation removeDateAndTime doNotDisplayPageBoundaries
       displayBackgroundShape printPostScriptOverText printFractionalCharacterWidth printFormsData embedTrueTypeFonts

@@ -25,7 +25,7 @@ export function bodyOf(version: Version): Block {
 }
 
 function readStory(element: XmlElement, origin: Version): Block {
-  const context = new InheritedFormat(origin, element.name === "w:comment");
+  const context = new InheritedFormat(origin, element.name === "w:comment" ? "comment" : "text");
   const reader = new StoryReader(origin);
   const blocks = groupContents(reader.blocksIn(element, context));
   if (element.name === "w:body" && origin.isConverted && origin.base) {

@@ -1,10 +1,13 @@
-import { NO_FORMAT } from "../format.ts";
+import { type Format, NO_FORMAT } from "../format.ts";
 import type { Block } from "../model.ts";
 import { isSectionBreak } from "../section-breaks.ts";
+import { describeSetting } from "../setting-names.ts";
 import { wordsIn } from "./elements.ts";
+import { InheritedFormat } from "./inherited-format.ts";
 
 const CONTENTS_CODE = /<w:instrText[^>]*>\s*TOC\b/;
 const FIELD_EDGE = /w:fldCharType=["'](begin|end)/g;
+const AUTOMATIC = /^(pPr\/(tabs|rPr)\/|rPr\/(rStyle|lang))/;
 
 /** Gathers the paragraphs of each table of contents into one block, since every program writes them in its own way. */
 export function groupContents(blocks: Block[]): Block[] {
@@ -68,4 +71,31 @@ export function entriesOf({ blocks }: Block): string {
           .trim() || [],
     )
     .join("\n");
+}
+
+/** Which headings it lists, and how its lines are formatted, apart from what programs give every link and page number. */
+export function settingsOfContents({ blocks, origin }: Block): string {
+  const inherited = new InheritedFormat(origin);
+  const paragraphsIn = (block: Block): Block[] =>
+    block.type === "paragraph" ? [block] : block.blocks.flatMap(paragraphsIn);
+  const paragraphs = blocks.flatMap(paragraphsIn);
+  const code = paragraphs
+    .flatMap(({ runs }) => runs)
+    .find(({ object }) => object?.shown.startsWith("field TOC"));
+  const switches = (code?.object?.shown ?? "").split("\\").map((one) => one.trim());
+  const chosen = ({ settings }: Format) =>
+    [...settings.values()]
+      .filter(({ key, isUnstable }) => !isUnstable && !AUTOMATIC.test(key))
+      .map(describeSetting);
+  const lines = paragraphs
+    .filter(({ element }) => wordsIn(element).trim())
+    .map(({ format, element }) => {
+      // LibreOffice puts the words inside the field of the page number, so they are not among the block's runs.
+      const words = element.descendants("w:r").filter((run) => /\p{L}/u.test(wordsIn(run)));
+      const context = inherited.inParagraph(element.child("w:pPr"));
+      const fonts = words.map((run) => context.runFormat(run.child("w:rPr")));
+      return [...new Set([format, ...fonts].flatMap(chosen))].sort();
+    });
+  // LibreOffice adds and drops the switches for links and for the web view.
+  return JSON.stringify([switches.filter((one) => !/^[hz]$/.test(one)).sort(), lines]);
 }

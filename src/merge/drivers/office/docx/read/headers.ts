@@ -60,7 +60,7 @@ export function contentOf(story: Block): string {
 
 /** Each section's page setup and, past the first, its own headers and footers. */
 export function pageSetupOf(version: Version): string[] {
-  const context = new InheritedFormat(version, false);
+  const context = new InheritedFormat(version);
   const headers = headersOf(version);
   return version.sections.map((section, index) => {
     const own = index === 0 ? [] : SLOTS.flatMap((slot) => headers.get(nameOf(slot, index)) ?? []);

@@ -7,32 +7,38 @@ import { readFormat, readSettings, repeats } from "./settings.ts";
 import { paragraphStyleSettings, runStyleSettings, settingsOf } from "./style-formats.ts";
 import type { Version } from "./version.ts";
 
-/** LibreOffice keeps no more than this of the formatting of a comment. */
-const KEPT_IN_COMMENTS = /^rPr\/[biu]$/;
+/** The settings, as `key=meaning`, that LibreOffice makes up in one kind of place, whatever was set there. */
+const MADE_UP = {
+  text: undefined,
+  cell: /^pPr\/widowControl=/,
+  comment:
+    /^(pPr\/|rPr\/(rStyle|lang|kern|\w+Cs=|sz=24$|rFonts@(eastAsia|cs|\w+=(Liberation Serif|Times New Roman)$)))/,
+};
+type Place = keyof typeof MADE_UP;
 
 /** What text inherits at one place, from its table, styles and list. Formats that are written alike are read once. */
 export class InheritedFormat {
   private readonly version: Version;
   private readonly list: Setting[];
   private readonly inherited: Settings;
-  private readonly isComment: boolean;
+  private readonly place: Place;
   private readonly inner = new Map<string, InheritedFormat>();
   private readonly formats = new Map<string, Format>();
 
-  constructor(version: Version, isComment: boolean, inherited: Setting[] = []) {
+  constructor(version: Version, place: Place = "text", inherited: Setting[] = []) {
     this.version = version;
-    this.isComment = isComment;
+    this.place = place;
     this.list = inherited;
     this.inherited = settingsOf(inherited);
   }
 
-  /** `name` tells the settings from any others. */
-  within(name: string, inherited: () => Setting[]): InheritedFormat {
-    return getOrInsert(
-      this.inner,
-      name,
-      () => new InheritedFormat(this.version, this.isComment, inherited()),
-    );
+  /** What a table's style gives a cell. `name` tells these settings from any others. */
+  inCell(name: string, inherited: () => Setting[]): InheritedFormat {
+    return this.within(name, inherited, "cell");
+  }
+
+  private within(name: string, inherited: () => Setting[], place = this.place): InheritedFormat {
+    return getOrInsert(this.inner, name, () => new InheritedFormat(this.version, place, inherited()));
   }
 
   /** What a paragraph with these properties, and its runs, inherit. */
@@ -84,7 +90,9 @@ export class InheritedFormat {
       repeats(this.inherited, setting),
     );
     const settings = [...read.settings.values()].map((setting) =>
-      this.isComment && !KEPT_IN_COMMENTS.test(setting.key) ? { ...setting, isUnstable: true } : setting,
+      MADE_UP[this.place]?.test(`${setting.key}=${setting.meaning}`)
+        ? { ...setting, isUnstable: true }
+        : setting,
     );
     const forgotten = forgottenMargins(read, properties, this.version);
     if (forgotten.length > 0) return new Format([...settings, ...forgotten], read.repeated);

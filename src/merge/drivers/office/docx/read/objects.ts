@@ -3,7 +3,8 @@ import { type CanonicalRules, canonical, fingerprint } from "../../canonical.ts"
 import { isRelationshipId } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
 import { nodeOf } from "../merge/nodes.ts";
-import { type Block, type InlineObject, plainText } from "../model.ts";
+import type { Block, InlineObject } from "../model.ts";
+import { describeDrawing, targetOf } from "./drawings.ts";
 import { wordsIn } from "./elements.ts";
 import { noteReference } from "./note-reference.ts";
 import type { Version } from "./version.ts";
@@ -15,7 +16,6 @@ const NOTE_MARKS = /^w:(footnoteRef|endnoteRef|annotationRef)$/;
 /** Ids, and traces of editing. */
 const BOOKKEEPING =
   /^(id|name|w:id|w:rsid\w*|w14:(paraId|textId|anchorId)|wp14:\w+Id|o:(spid|gfxdata)|ShapeID|ObjectID|relativeHeight)$/;
-const EMU_PER_POINT = 12_700;
 
 /** Reads the text of a note or a text box. */
 export type StoryOf = (origin: Version, element: XmlElement) => Block;
@@ -68,9 +68,10 @@ export function inlineObject(element: XmlElement, origin: Version, storyOf: Stor
   // A note cannot hold another, and one that held itself would never end.
   if (note && origin.partOf(element) !== origin.partOf(note))
     return noteReference({ ...plain, meaning: "", shown: "" }, nodeOf(storyOf(origin, note)));
-  return drawing?.children[0]
-    ? drawingObject(element, drawing.children[0], origin, storyOf)
-    : otherObject(element, origin);
+  const frame = drawing?.children[0];
+  if (!frame) return otherObject(element, origin);
+  const boxes = frame.descendants("w:txbxContent").map((box) => storyOf(origin, box));
+  return { ...plain, ...describeDrawing(frame, boxes, origin), detail: digest(element, origin) };
 }
 
 /** What is not understood is compared as it is written, with all that it refers to. */
@@ -90,102 +91,10 @@ export function otherObject(element: XmlElement, origin: Version): InlineObject 
         /^m:(?!\w*Pr$|[rt]$)/.test(one.name) && !one.parent?.name.endsWith("Pr") ? one.name : [],
       );
   const embedded = element.child("o:OLEObject");
-  const meaning =
-    name === "equation"
-      ? `${shown} ${outline()}`
-      : element.name === "w:ruby"
-        ? shown
-        : embedded
-          ? contentOf(embedded, embedded.attributes["r:id"], origin)
-          : detail;
+  let meaning = embedded ? targetOf(embedded, "r:id", origin) : detail;
+  if (name === "equation") meaning = `${shown} ${outline()}`;
+  if (element.name === "w:ruby") meaning = shown;
   return { origin, element, isInRun: true, meaning: meaning || detail, detail, shown };
-}
-
-/** A picture, shape, text box or chart. `frame` is its `wp:inline` or `wp:anchor`. */
-function drawingObject(
-  element: XmlElement,
-  frame: XmlElement,
-  origin: Version,
-  storyOf: StoryOf,
-): InlineObject {
-  const points = (emu = "0") =>
-    Math.round(origin.tokens.roundLength(Number(emu), EMU_PER_POINT / 8) / EMU_PER_POINT);
-  const { cx, cy } = frame.child("wp:extent")?.attributes ?? {};
-  const { descr, title } = frame.child("wp:docPr")?.attributes ?? {};
-  const boxes = frame.descendants("w:txbxContent").map((box) => storyOf(origin, box));
-  const facts = frame.descendants().flatMap((one) => factsOf(one, origin, points));
-  // Each program works out for itself how high a box is that grows with its text.
-  const grows = frame.descendants("a:spAutoFit").length > 0;
-  const size = grows ? `${points(cx)} pt wide` : `${points(cx)} × ${points(cy)} pt`;
-  const kind =
-    boxes.length > 0
-      ? "text box"
-      : (frame.child("a:graphic", "a:graphicData")?.attributes.uri?.match(/(picture|chart|diagram)$/)?.[0] ??
-        "shape");
-  const words = boxes.map(plainText).join(" ") || descr || title;
-  return {
-    origin,
-    element,
-    isInRun: true,
-    meaning: JSON.stringify([
-      frame.name,
-      size,
-      descr || "",
-      title || "",
-      [...new Set(facts)].sort(),
-      boxes.map((box) => nodeOf(box).value),
-    ]),
-    detail: digest(element, origin),
-    shown: `${kind} ${size}${words ? `: ${words}` : ""}`,
-    anchor: frame.name === "wp:anchor" ? kind : undefined,
-  };
-}
-
-/** What one element of a drawing says of its look, in terms that every program keeps. */
-function factsOf(element: XmlElement, origin: Version, points: (emu?: string) => number): string[] {
-  const { name, attributes, parent, text } = element;
-  const set = (...keys: string[]) =>
-    keys.flatMap((key) =>
-      ["0", "false", undefined].includes(attributes[key])
-        ? []
-        : `${name} ${key} ${key.startsWith("flip") || Math.round(Number(attributes[key]) / 1000)}`,
-    );
-  const targets = Object.keys(attributes)
-    .filter(isRelationshipId)
-    .map((key) => contentOf(element, attributes[key], origin));
-  if (targets.length > 0) return targets;
-  if (name === "a:srcRect") return set("l", "t", "r", "b");
-  if (name === "a:xfrm") return set("rot", "flipH", "flipV");
-  if (name === "wp:anchor") return set("behindDoc");
-  if (name === "wp:posOffset" || name === "wp:align")
-    return [
-      `${parent?.name} ${parent?.attributes.relativeFrom} ${name === "wp:align" ? text : points(text)}`,
-    ];
-  if (name === "a:prstGeom") return [`shape ${attributes.prst}`];
-  if (name === "a:off" && parent?.parent?.parent?.parent?.name === "wpg:wgp")
-    return [`at ${points(attributes.x)} ${points(attributes.y)}`];
-  if (parent?.name === "a:solidFill") return [`${parent.parent?.name} ${attributes.val?.toLowerCase()}`];
-  if (name === "a:ln" && element.child("a:solidFill")) return [`line ${points(attributes.w)}`];
-  return /^wp:wrap[A-Z](?!olygon)/.test(name) ||
-    parent?.name === "a:effectLst" ||
-    (parent?.name === "a:blip" && name !== "a:extLst")
-    ? [name]
-    : [];
-}
-
-/** A picture by its bytes, and a chart or a diagram by its kind, words and numbers. */
-function contentOf(element: XmlElement, id: string | undefined, origin: Version): string {
-  const { pkg } = origin;
-  const { target = "", isExternal = true } = pkg.relationship(origin.partOf(element), id) ?? {};
-  if (isExternal || !pkg.has(target)) return target;
-  if (!pkg.isXml(target)) return fingerprint(pkg, target);
-  const said = pkg
-    .xml(target)
-    .descendants()
-    .flatMap(({ name, text }) =>
-      name === "c:v" || name === "a:t" ? text : /^c:\w+Chart$/.test(name) ? name : [],
-    );
-  return said.sort().join("\n");
 }
 
 function digest(element: XmlElement, origin: Version): string {

@@ -25,15 +25,17 @@ const COMPANIONS: Record<string, string> = {
 };
 /** Headers are compared by themselves, and the rest Word works out again. */
 const SKIPPED = names("headerReference footerReference cnfStyle rsid name");
+/** LibreOffice drops or invents these as it saves, and has no way to set them. */
 const UNSTABLE = new RegExp(
   `(^|/)(${[
-    "lang@(eastAsia|bidi)|rFonts@(hint|cs)|noProof|webHidden|kern|snapToGrid|suppressAutoHyphens|widowControl|overflowPunct",
-    "autoSpaceD[EN]|adjustRightInd|textAlignment|kinsoku|w14:.*|w15:.*",
+    "rFonts@hint|noProof|webHidden|rPr/snapToGrid|wordWrap|autoSpaceDN|adjustRightInd|w14:.*|w15:.*",
     "tcW|tblLayout|tblPrEx/.*|noWrap|hideMark|tblOverlap|w(Before|After)|trPr/jc",
-    "docGrid|formProt|paperSrc|noEndnote|pgSz@code|printerSettings",
-    "uiPriority|qFormat|semiHidden|unhideWhenUsed|locked|link|next|autoRedefine|aliases",
+    "formProt|paperSrc|noEndnote|pgSz@code|printerSettings",
+    "uiPriority|qFormat|semiHidden|unhideWhenUsed|locked|link|aliases",
   ].join("|")})$`,
 );
+/** LibreOffice writes these, but misreads them. So its edits of one show only if the base has it nowhere. */
+const MISREAD = names("kinsoku overflowPunct autoSpaceDE");
 const DEFAULTS: Record<string, string> = {
   jc: "left",
   color: "auto",
@@ -50,6 +52,10 @@ const DEFAULTS: Record<string, string> = {
   gridSpan: "1",
   type: "nextPage",
   widowControl: "on",
+  kinsoku: "on",
+  overflowPunct: "on",
+  autoSpaceDE: "on",
+  snapToGrid: "on",
   "spacing@line": "240 auto",
   "pgSz@orient": "portrait",
   "pgNumType@fmt": "decimal",
@@ -87,7 +93,7 @@ export function readSettings(elements: XmlElement[], origin: Version, path: stri
     settings.push({
       key: prefix + key,
       meaning: meaning === (DEFAULTS[key] ?? "0") ? "" : meaning,
-      isUnstable: UNSTABLE.test(prefix + key),
+      isUnstable: UNSTABLE.test(prefix + key) || (MISREAD.has(key) && (origin.base ?? origin).uses(key)),
       origin,
       ...rest,
     });
@@ -170,6 +176,10 @@ function meaningOf(element: XmlElement, origin: Version): string {
         .trim();
     case "kern":
       return Number(value) > 0 ? "on" : "";
+    case "suppressAutoHyphens":
+      return origin.mayHyphenate && !isOn(value) ? "on" : "";
+    case "docGrid":
+      return (get("type") ?? "default") === "default" ? "" : `${get("type")} ${length(get("linePitch"))}`;
     case "tab":
       return value === "clear" ? "" : `${SYNONYMS[value ?? ""] ?? value} ${get("leader") ?? "none"}`;
     case "vMerge":

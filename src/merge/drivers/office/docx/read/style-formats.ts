@@ -1,7 +1,10 @@
-import type { XmlElement } from "../../xml.ts";
+import { parseXml, type XmlElement } from "../../xml.ts";
 import { Format, type Setting, type Settings } from "../format.ts";
 import { readSettings, repeats } from "./settings.ts";
 import type { Version } from "./version.ts";
+
+/** What holds where a document's defaults are silent. */
+const HYPHENATED = parseXml('<w:pPr><w:suppressAutoHyphens w:val="0"/></w:pPr>');
 
 /** What a paragraph of this style has, in a cell that its table's style gives `inCell`. */
 export function paragraphStyleSettings(
@@ -52,7 +55,11 @@ export function settingsIn(version: Version, holder: XmlElement | undefined): Se
   return version.once("settings", holder ?? version, () => {
     const elements = holder
       ? holder.children.filter(({ name }) => /^w:(p|r|tbl|tc)Pr$/.test(name))
-      : (version.styles.root?.child("w:docDefaults")?.children.flatMap(({ children }) => children) ?? []);
+      : [
+          HYPHENATED,
+          ...(version.styles.root?.child("w:docDefaults")?.children.flatMap(({ children }) => children) ??
+            []),
+        ];
     return readSettings(elements, version);
   });
 }

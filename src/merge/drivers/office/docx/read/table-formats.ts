@@ -1,7 +1,8 @@
 import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
+import { groupBy } from "../../../../../collections/group-by.ts";
 import type { XmlElement } from "../../xml.ts";
 import { Format, type Setting, type Settings } from "../format.ts";
-import { valOf } from "./elements.ts";
+import { valOf, wordsIn } from "./elements.ts";
 import type { InheritedFormat } from "./inherited-format.ts";
 import { readFormat, readSettings, repeats } from "./settings.ts";
 import { settingsIn, settingsOf } from "./style-formats.ts";
@@ -80,7 +81,7 @@ export class TableFormats {
       seCell: south && east,
     }).flatMap(([name, holds]) => (holds ? name : []));
     const name = `cell ${this.styles.at(-1)?.attributes["w:styleId"]} ${conditions}`;
-    const context = this.outer.within(name, () => this.fromStyle(conditions));
+    const context = this.outer.inCell(name, () => this.fromStyle(conditions));
     const elements = cell.childrenNamed("w:tcPr");
     const key = `${name} ${Object.values(isOuter)} ${elements[0]?.source}`;
     const format = getOrInsert(this.cells, key, () =>
@@ -139,6 +140,23 @@ function lostBorders(table: XmlElement, { base }: Version): Setting[] {
   const cells = table.childrenNamed("w:tr").flatMap((row) => row.childrenNamed("w:tc"));
   const hasBorders = (cell: XmlElement) => (cell.child("w:tcPr", "w:tcBorders")?.children.length ?? 0) > 0;
   if (!base || table.child("w:tblPr", "w:tblBorders") || !cells.every(hasBorders)) return [];
-  const borders = base.borderedTableLike(cells)?.child("w:tblPr")?.childrenNamed("w:tblBorders") ?? [];
+  const borders = borderedTableLike(base, cells)?.child("w:tblPr")?.childrenNamed("w:tblBorders") ?? [];
   return readSettings(borders, base, ["w:tblPr"]).filter(({ meaning }) => meaning);
+}
+
+/** The table with borders of its own that has most of these cells' texts. */
+function borderedTableLike(version: Version, cells: XmlElement[]): XmlElement | undefined {
+  const byText = version.once(
+    "bordered tables",
+    version,
+    () =>
+      new Map(
+        version.root
+          .descendants("w:tbl")
+          .filter((table) => table.child("w:tblPr", "w:tblBorders"))
+          .flatMap((table) => table.descendants("w:tc").map((cell) => [wordsIn(cell), table] as const)),
+      ),
+  );
+  const votes = groupBy(cells, (cell) => byText.get(wordsIn(cell)));
+  return [...votes].find(([table, { length }]) => table && length * 2 >= cells.length)?.[0];
 }

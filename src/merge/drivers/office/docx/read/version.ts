@@ -1,10 +1,9 @@
 import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
-import { groupBy } from "../../../../../collections/group-by.ts";
 import type { Package } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
 import { Tokens } from "../tokens.ts";
 import { Comments } from "./comments.ts";
-import { wordsIn } from "./elements.ts";
+import { isOn, valOf } from "./elements.ts";
 import { Lists } from "./lists.ts";
 import { Styles } from "./styles.ts";
 
@@ -31,6 +30,8 @@ export class Version {
   readonly isFromLibreOffice: boolean;
   /** LibreOffice has rewritten what another program wrote, so small differences from the base are not edits. */
   readonly isConverted: boolean;
+  /** Otherwise no paragraph is hyphenated, whatever its format says. */
+  readonly mayHyphenate: boolean;
   readonly root: XmlElement;
   /** The page setup of each section, in order. */
   readonly sections: XmlElement[];
@@ -39,10 +40,9 @@ export class Version {
   readonly comments: Comments;
   /** The names of bookmarks and other ranges, by their kind and id. */
   readonly rangeNames = new Map<string, string>();
-  private readonly known = new Map<string, Map<object, unknown>>();
+  private readonly known = new Map<string, Map<object | string, unknown>>();
   private readonly partNames = new Map<XmlElement, string>();
   private readonly notes = new Map<string, XmlElement>();
-  private tablesByText?: Map<string, XmlElement>;
 
   constructor(pkg: Package, base?: Version, listKeys?: Map<string, string>) {
     this.pkg = pkg;
@@ -52,6 +52,8 @@ export class Version {
     this.program = (properties && pkg.xml(properties).child("Application")?.text) || "";
     this.isFromLibreOffice = /^(Libre|Collabora|Open)[_ ]?Office/.test(this.program);
     this.isConverted = this.isFromLibreOffice && base !== undefined && base.program !== this.program;
+    const hyphenation = this.part("settings")?.root.child("w:autoHyphenation");
+    this.mayHyphenate = hyphenation !== undefined && isOn(valOf(hyphenation));
     this.root = pkg.xml(pkg.main);
     this.sections = this.root
       .descendants("w:sectPr")
@@ -84,7 +86,7 @@ export class Version {
   }
 
   /** Works out one sort of thing about a part of this version, the first time only. */
-  once<T extends object>(sort: string, of: object, read: () => T): T {
+  once<T>(sort: string, of: object | string, read: () => T): T {
     const known = getOrInsert(this.known, sort, () => new Map());
     return getOrInsert(known, of, read) as T;
   }
@@ -99,6 +101,12 @@ export class Version {
     return [...this.partNames.keys()];
   }
 
+  /** Whether its text or its styles have an element such as `kinsoku`. */
+  uses(name: string): boolean {
+    const roots = [...this.storyRoots(), this.styles.root];
+    return this.once("uses", name, () => roots.some((root) => root?.document.includes(`<w:${name}`)));
+  }
+
   /** The name of the part that holds some text. */
   partOf(element: XmlElement): string {
     let root = element;
@@ -109,18 +117,6 @@ export class Version {
   /** A footnote, an endnote or a comment. */
   note(kind: string, id: string | undefined): XmlElement | undefined {
     return this.notes.get(`w:${kind} ${id}`);
-  }
-
-  /** The table with borders of its own that has most of these cells' texts. */
-  borderedTableLike(cells: XmlElement[]): XmlElement | undefined {
-    this.tablesByText ??= new Map(
-      this.root
-        .descendants("w:tbl")
-        .filter((table) => table.child("w:tblPr", "w:tblBorders"))
-        .flatMap((table) => table.descendants("w:tc").map((cell) => [wordsIn(cell), table] as const)),
-    );
-    const votes = groupBy(cells, (cell) => this.tablesByText?.get(wordsIn(cell)));
-    return [...votes].find(([table, { length }]) => table && length * 2 >= cells.length)?.[0];
   }
 
   /** The name of a font such as `minorHAnsi`. Empty if the theme has none. */

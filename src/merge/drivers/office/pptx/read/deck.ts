@@ -1,7 +1,7 @@
+import { inCentimetres } from "../../drawing/look.ts";
 import { damaged } from "../../limits.ts";
 import type { Package } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
-import { inCentimetres } from "../look.ts";
 import type { Deck, Item, Property } from "../model.ts";
 import { exactPart, newItem, type PropertyReader } from "./exact.ts";
 import { readSlide } from "./slide.ts";
@@ -78,6 +78,15 @@ export function sectionsOf(presentation: XmlElement): XmlElement[] {
   return presentation.child("p:extLst")?.descendants("p14:section") ?? [];
 }
 
+/** The extensions that hold the guides of slides and of notes. */
+export function guidesOf(presentation: XmlElement): XmlElement[] {
+  return (
+    presentation
+      .child("p:extLst")
+      ?.children.filter(({ children }) => children[0]?.name.endsWith("GuideLst")) ?? []
+  );
+}
+
 /** A deck's children are its slides, after its title, author and so on. */
 export function readDeck(deck: Deck): Item {
   const { pkg, slides } = deck;
@@ -125,6 +134,13 @@ function readProperties(reader: PropertyReader): Property[] {
   reader.add("the sections", undefined, {
     exact: sections.map(({ id, name }) => `${id} ${name}`).join("\n"),
     shown: sections.map(({ name }) => name).join("\n"),
+    look: {},
+    getsLost: true,
+  });
+  const guides = guidesOf(element).flatMap((extension) => extension.descendants("p15:guide"));
+  reader.add("the guides", undefined, {
+    exact: reader.exact(guides),
+    shown: `${guides.length} guides`,
     look: {},
     getsLost: true,
   });

@@ -6,16 +6,16 @@ import type { XmlElement } from "../../xml.ts";
 import { type Deck, type Item, type Property, REST, type Slot } from "../model.ts";
 import { attributesIn, childrenIn, elementAt } from "../slots.ts";
 
-/** Marks of the spelling checker, and the scale by which text is shrunk to fit. */
+/** The language, which is read by itself, marks of the spelling checker, and the scale by which text is shrunk to fit. */
 const IGNORED_ATTRIBUTE =
   /^(lang|altLang|dirty|err|noProof|smtClean|smtId|bmk|fontScale|lnSpcReduction|cstate)$/;
 const ZERO_BY_DEFAULT = /^(lvl|rot|flipH|flipV|hidden|rtlCol|l|t|r|b)$/;
 const NUMBERED_ANEW = /^(p:cNvPr|a:fld|p:sldLayoutId)$/;
 const IGNORED_ELEMENT =
-  /:(endParaRPr|masterClrMapping|creationId|modId|rowId|colId|uniqueId|useLocalDpi|axId|crossAx|lang|sldGuideLst|notesGuideLst)$/;
+  /:(endParaRPr|masterClrMapping|creationId|modId|rowId|colId|uniqueId|useLocalDpi|axId|crossAx|lang)$/;
 /** These say nothing if they hold nothing. */
 const WRAPPER =
-  /:(extLst|ext|lstStyle|txBody|bodyPr|clrMapOvr|spPr|grpSpPr|tcPr|tblPr|pPr|rPr|avLst|srcRect)$/;
+  /:(extLst|ext|lstStyle|txBody|bodyPr|clrMapOvr|spPr|grpSpPr|tcPr|tblPr|pPr|rPr|avLst|srcRect|sldGuideLst|notesGuideLst)$/;
 
 /** Tells a shape from the others on its slide in a way that holds in every version. */
 export type ShapeKeys = (id: string) => string;

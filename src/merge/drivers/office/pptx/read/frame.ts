@@ -1,6 +1,6 @@
+import { inCentimetres, isOn } from "../../drawing/look.ts";
 import { writeElement } from "../../write-xml.ts";
 import type { XmlElement } from "../../xml.ts";
-import { inCentimetres, isOn } from "../look.ts";
 import type { Frame, Property, Slot } from "../model.ts";
 import { childrenIn } from "../slots.ts";
 

@@ -1,10 +1,5 @@
 import { clipped } from "../../../../../model/describe.ts";
-import { parseXml, type XmlElement } from "../../xml.ts";
-import { isOn, type Look } from "../look.ts";
-import type { Deck, Item, Property, Slot } from "../model.ts";
-import { childrenIn, FILLS, SHAPES } from "../slots.ts";
-import { readChart } from "./chart.ts";
-import { type Design, roleOf } from "./design.ts";
+import { isOn, type Look, oneOf } from "../../drawing/look.ts";
 import {
   effectsLook,
   fillLook,
@@ -13,16 +8,21 @@ import {
   outlineLook,
   themeFillLook,
   withThemeStyle,
-} from "./drawing.ts";
+} from "../../drawing/shape-format.ts";
+import { boxMargins, DEFAULT_PARAGRAPH, TextFormat } from "../../drawing/text-format.ts";
+import { FILLS } from "../../drawing/theme.ts";
+import { parseXml, type XmlElement } from "../../xml.ts";
+import type { Deck, Item, Property, Slot } from "../model.ts";
+import { childrenIn, SHAPES } from "../slots.ts";
+import { readChart } from "./chart.ts";
+import { type Design, roleOf } from "./design.ts";
 import { newItem, type PropertyReader, targetOf } from "./exact.ts";
 import { type Fit, frameDetails, frameOf, frameSlot } from "./frame.ts";
 import { readTable, TABLE } from "./table.ts";
 import { type Inherited, type Page, readParagraphs, textOfAll } from "./text.ts";
-import { DEFAULT_PARAGRAPH, Format } from "./text-format.ts";
 
 const GRAPHIC = ["a:graphic", "a:graphicData"];
 const NAMED = [0, "p:cNvPr"];
-const MARGINS = { lIns: 91_440, rIns: 91_440, tIns: 45_720, bIns: 45_720 };
 const THEME_REFERENCES: Record<string, string> = {
   fill: "a:fillRef",
   line: "a:lnRef",
@@ -127,7 +127,7 @@ function readProperties(reader: PropertyReader, form: string, lineage: XmlElemen
   reader.add("link", { path: NAMED, children: ["a:hlinkClick", "a:hlinkHover"] }, { look: { to: link } });
 
   const boxes = lineage.map((shape) => shape.child("p:txBody", "a:bodyPr"));
-  const box = new Format("a:bodyPr", boxes);
+  const box = new TextFormat("a:bodyPr", boxes);
   const fitting = box.child("a:noAutofit", "a:normAutofit", "a:spAutoFit")?.name ?? "a:noAutofit";
   const isFitted = fitting === "a:spAutoFit";
   const fit: Fit =
@@ -140,8 +140,19 @@ function readProperties(reader: PropertyReader, form: string, lineage: XmlElemen
 
   if (form === "shape") {
     const { anchor = "t", wrap = "square", vert = "horz", numCol = "1" } = box.attributes;
+    // LibreOffice stops shrinking the text of some placeholders as it saves.
+    const mayStop = roleOf(element) && !deck.isFromLibreOffice;
+    const shrinks = fitting === "a:normAutofit" && (mayStop ? [true, false] : true);
     const look = item.text
-      ? { anchor, wrap, direction: vert, columns: numCol, grows: isFitted, ...marginsOf(box, boxes[0], deck) }
+      ? {
+          anchor,
+          wrap,
+          direction: vert,
+          columns: numCol,
+          grows: isFitted,
+          shrinks,
+          ...marginsOf(box, boxes[0], deck),
+        }
       : {};
     const spelledOut = deck.spellsOut ? box.xml(page.design) : undefined;
     reader.add("text box", { path: ["p:txBody"], children: ["a:bodyPr"] }, { look, spelledOut });
@@ -158,14 +169,10 @@ function readProperties(reader: PropertyReader, form: string, lineage: XmlElemen
   return reader.finish();
 }
 
-function marginsOf(box: Format, own: XmlElement | undefined, { isFromLibreOffice }: Deck): Look {
-  return Object.fromEntries(
-    Object.entries(MARGINS).map(([name, usual]) => {
-      const margin = Number(box.attributes[name] ?? usual);
-      // LibreOffice leaves the usual margins out of a placeholder, though it writes others into the layout.
-      return [`margin ${name}`, isFromLibreOffice && !own?.attributes[name] ? [margin, usual] : margin];
-    }),
-  );
+function marginsOf(box: TextFormat, own: XmlElement | undefined, { isFromLibreOffice }: Deck): Look {
+  const margins = boxMargins(box.attributes);
+  // LibreOffice leaves the usual margins out of a placeholder, though it writes others into the layout.
+  return isFromLibreOffice ? oneOf([margins, boxMargins(own?.attributes ?? {})]) : margins;
 }
 
 function readPicture(reader: PropertyReader): void {

@@ -1,9 +1,11 @@
+import { isOn, type Look } from "../../drawing/look.ts";
+import { fillLook, themeFillLook } from "../../drawing/shape-format.ts";
+import { fillIn } from "../../drawing/theme.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
-import { isOn, type Look } from "../look.ts";
 import { type Deck, type Item, type Property, shapesIn } from "../model.ts";
 import { childrenIn, SHAPES } from "../slots.ts";
-import { Design, fillIn, placeholderOf } from "./design.ts";
-import { fillLook, themeFillLook } from "./drawing.ts";
+import { animationsOf, transitionLook } from "./animations.ts";
+import { Design, placeholderOf } from "./design.ts";
 import { exactPart, newItem, type PropertyReader } from "./exact.ts";
 import { readShapes } from "./shapes.ts";
 import { type Page, readParagraphs, textOfAll } from "./text.ts";
@@ -75,27 +77,8 @@ function readProperties(
     { look: look.colour === "none" ? { colour: "#FFFFFF" } : look },
   );
 
-  const transition = childrenIn(element, TRANSITION)
-    .flatMap((found) => [found, ...found.descendants()])
-    .findLast(({ name }) => name === "p:transition");
-  const effect = transition?.children[0]?.name.replace(/.*:/, "") ?? "none";
-  reader.add("transition", TRANSITION, {
-    look: {
-      effect,
-      after: transition?.attributes.advTm ?? "",
-      direction: transition?.children[0]?.attributes.dir,
-      speed: effect === "none" ? undefined : (transition?.attributes.spd ?? "fast"),
-    },
-  });
-  const effects = (element.child("p:timing")?.descendants("p:cTn") ?? []).flatMap((node) => {
-    const { presetClass, presetID, presetSubtype = "0", nodeType } = node.attributes;
-    if (!presetClass) return [];
-    const target = shapeKeys?.(node.descendants("p:spTgt")[0]?.attributes.spid ?? "");
-    const delay = node.child("p:stCondLst", "p:cond")?.attributes.delay ?? "0";
-    const durations = node.descendants("p:cTn").map(({ attributes }) => Number(attributes.dur) || 0);
-    const duration = durations.reduce((most, each) => Math.max(most, each), 0);
-    return [presetClass, presetID, presetSubtype, nodeType, delay, duration, target].join(" ");
-  });
+  reader.add("transition", TRANSITION, { look: transitionLook(childrenIn(element, TRANSITION)) });
+  const effects = animationsOf(element, shapeKeys);
   const animations = { look: { effects: effects.join() }, shown: `${effects.length} effects` };
   reader.add("animations", { path: [], children: ["p:timing"] }, animations);
 

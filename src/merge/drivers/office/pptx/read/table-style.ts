@@ -1,6 +1,6 @@
+import { isOn, type Look, oneOf } from "../../drawing/look.ts";
+import { fillLook, lineLook, themeFillLook } from "../../drawing/shape-format.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
-import { isOn, type Look, oneOf } from "../look.ts";
-import { fillLook, lineLook, themeFillLook } from "./drawing.ts";
 import type { Page } from "./text.ts";
 
 export type Edge = "left" | "right" | "top" | "bottom" | "tl2br" | "tr2bl";

@@ -1,9 +1,9 @@
+import { inCentimetres, isOn, type Look, prefixed } from "../../drawing/look.ts";
+import { EMU_PER_POINT, fillLook, lineLook } from "../../drawing/shape-format.ts";
+import { FILLS, fillIn } from "../../drawing/theme.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
-import { inCentimetres, isOn, type Look, prefixed } from "../look.ts";
 import type { Item, Property } from "../model.ts";
-import { FILLS } from "../slots.ts";
-import { Design, fillIn } from "./design.ts";
-import { EMU_PER_POINT, fillLook, lineLook } from "./drawing.ts";
+import { Design } from "./design.ts";
 import { newItem, type PropertyReader } from "./exact.ts";
 import { CellStyle, type Edge } from "./table-style.ts";
 import { type Page, readParagraphs, textOfAll } from "./text.ts";

@@ -1,10 +1,10 @@
+import type { Look } from "../../drawing/look.ts";
+import { fontLook, paragraphLook, TextFormat } from "../../drawing/text-format.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
-import type { Look } from "../look.ts";
 import type { Deck, Item, Property } from "../model.ts";
-import { sourceOf } from "../slots.ts";
+import { withFont } from "../slots.ts";
 import type { Design } from "./design.ts";
 import { newItem, type PropertyReader, type ShapeKeys, targetOf } from "./exact.ts";
-import { Format, fontLook, paragraphLook } from "./text-format.ts";
 
 /** What the items of one part share. */
 export interface Page {
@@ -59,26 +59,19 @@ function textOf(run: XmlElement): string {
   return run.name === "a:br" ? "\v" : run.source;
 }
 
-/** A run with another `a:rPr`. */
-export function withFont(run: XmlElement, font: string): string {
-  if (run.name !== "a:r" && run.name !== "a:fld") return run.source;
-  const rest = sourceOf(run.children.filter(({ name }) => name !== "a:rPr"));
-  return `${run.document.slice(run.start, run.contentStart)}${font}${rest}</${run.name}>`;
-}
-
 function readProperties(reader: PropertyReader, design: Design, inherited: Inherited): Property[] {
   const { item } = reader;
   const { element, text, deck } = item;
   const layers = inherited.formats(levelOf(element));
   const fontOf = (run?: XmlElement) =>
-    new Format("a:rPr", [run?.child("a:rPr"), ...layers.map((layer) => layer?.child("a:defRPr"))]);
+    new TextFormat("a:rPr", [run?.child("a:rPr"), ...layers.map((layer) => layer?.child("a:defRPr"))]);
   const lookOf = (run: XmlElement): Look => ({
     ...fontLook(fontOf(run), design, inherited.usual ?? {}),
     link: targetOf(item, run.child("a:rPr", "a:hlinkClick")?.attributes["r:id"]),
   });
   const exacts = stretches(element, (run) => reader.exact([run.child("a:rPr")]));
   const looks = stretches(element, lookOf);
-  const format = new Format("a:pPr", [element.child("a:pPr"), ...layers]);
+  const format = new TextFormat("a:pPr", [element.child("a:pPr"), ...layers]);
   const { spellsOut } = deck;
   // LibreOffice gives an empty paragraph a format of its own, which must not outlast the first words.
   const empty = text === "";
@@ -113,7 +106,26 @@ function readProperties(reader: PropertyReader, design: Design, inherited: Inher
     look: { empty, ...(!empty && paragraphLook(format, design, looks[0]?.font.colour)) },
     spelledOut: spellsOut ? format.xml(design) : undefined,
   });
+  reader.add("language", undefined, languageDetails(item, design));
   return reader.finish({ exact: "" });
+}
+
+/** The languages that a paragraph is proofed in. One that only follows from the deck's is alike to any other such. */
+function languageDetails({ element, deck, part }: Item, { language: usual = "" }: Design): Partial<Property> {
+  const named = stretches(element, languageOf).map(({ font }) => font);
+  const exact = [...new Set(named.map((language) => language || usual))].join(", ");
+  // LibreOffice gives all notes its own language.
+  const isKnown = exact && !(deck.isFromLibreOffice && deck.pkg.xml(part).name === "p:notes");
+  const isUsual = named.every((language) => !language || (deck.isFromLibreOffice && language === usual));
+  return {
+    exact: exact === usual ? "" : exact,
+    look: isKnown ? { language: isUsual ? [exact, "usual"] : exact } : {},
+    shown: exact,
+  };
+}
+
+export function languageOf(run: XmlElement): string {
+  return run.child("a:rPr")?.attributes.lang ?? "";
 }
 
 /** Where the font changes, and to what. Programs divide runs as they please. */

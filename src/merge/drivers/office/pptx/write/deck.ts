@@ -2,9 +2,10 @@ import { groupBy } from "../../../../../collections/group-by.ts";
 import { declareNamespaces } from "../../namespaces.ts";
 import type { Package } from "../../package.ts";
 import { replacing, splice, writeElement } from "../../write-xml.ts";
-import { type Deck, type Item, propertyOf } from "../model.ts";
+import type { XmlElement } from "../../xml.ts";
+import { type Deck, type Item, type Property, propertyOf } from "../model.ts";
 import { CannotCombine, chosen, itemOf, type Plan } from "../plan.ts";
-import { sectionsOf } from "../read/deck.ts";
+import { guidesOf, sectionsOf } from "../read/deck.ts";
 import { fillSlot, sourceOf } from "../slots.ts";
 import { Output } from "./output.ts";
 import { homeOf, PartWriter } from "./part.ts";
@@ -31,6 +32,7 @@ export function writeDeck(plan: Plan, carrier: Deck): Package {
     else writeMetadata(child, output);
   }
   const ids = listSlides(slides.map(itemOf), own, output);
+  writeGuides(chosen(plan, "the guides"), pkg, plan.versions.find(({ deck }) => deck === carrier) as Item);
   writeSections(plan, slides, ids, pkg);
   const commented = new Set(
     slides.map((slide) => chosen(slide, "comments")).flatMap(({ exact, item }) => (exact ? item.deck : [])),
@@ -147,13 +149,26 @@ function writeSections(plan: Plan, slides: Plan[], ids: string[], pkg: Package):
     list.length > 0
       ? writeElement("p:ext", { uri: SECTIONS_EXTENSION }, writeElement("p14:sectionLst", {}, list.join("")))
       : "";
-  const others = root.child("p:extLst")?.children.filter((child) => child !== old) ?? [];
-  const xml = fillSlot(
-    root.document,
-    { path: ["p:extLst"], children: ["p:ext"] },
-    extension + sourceOf(others),
+  replaceExtensions(pkg, old ? [old] : [], extension);
+}
+
+function writeGuides({ exact, item }: Property, pkg: Package, carrier: Item): void {
+  if (exact === propertyOf(carrier, "the guides")?.exact) return;
+  replaceExtensions(
+    pkg,
+    guidesOf(pkg.xml(pkg.main)),
+    sourceOf(guidesOf(item.element)),
+    item.element.document,
   );
-  pkg.set(pkg.main, declareNamespaces(xml));
+}
+
+/** `origins` are the parts that declare the namespaces of `xml`. */
+function replaceExtensions(pkg: Package, old: XmlElement[], xml: string, ...origins: string[]): void {
+  const root = pkg.xml(pkg.main);
+  const others =
+    root.child("p:extLst")?.children.filter((child) => !old.some(({ start }) => start === child.start)) ?? [];
+  const whole = fillSlot(root.document, { path: ["p:extLst"], children: ["p:ext"] }, xml + sourceOf(others));
+  pkg.set(pkg.main, declareNamespaces(whole, ...origins));
 }
 
 /** One side may have pointed at what the other deleted. What a version left dangling itself is not the merge's doing. */

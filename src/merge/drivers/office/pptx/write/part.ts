@@ -3,10 +3,10 @@ import { dropUnusedRelationships } from "../../package-rules.ts";
 import { writeElement } from "../../write-xml.ts";
 import { parseXml } from "../../xml.ts";
 import { type Item, type Property, propertyOf } from "../model.ts";
-import { chosen, itemOf, type Plan } from "../plan.ts";
-import { MIXED, runsOf, withFont } from "../read/text.ts";
+import { itemOf, type Plan } from "../plan.ts";
 import { attributesIn, childrenIn, fillSlot, sourceOf } from "../slots.ts";
 import type { Output } from "./output.ts";
+import { writeParagraph } from "./paragraph.ts";
 import { ShapeIds } from "./shape-ids.ts";
 
 /** The version to start from: the carrier's if it will do, so that what nobody edited stays as it is. */
@@ -53,7 +53,8 @@ export class PartWriter {
     if (host.type === "chart") return this.#chart(plan);
     const isAsItIs = plan.isWhole && (host.deck === this.#home.deck || !host.deck.spellsOut);
     if (isAsItIs) return this.#import(host, host.element.source);
-    return host.type === "paragraph" ? this.#paragraph(plan, host) : this.#element(plan, host);
+    if (host.type !== "paragraph") return this.#element(plan, host);
+    return writeParagraph(plan, host, this.#home.deck, (item, xml) => this.#import(item, xml));
   }
 
   #element(plan: Plan, host: Item): string {
@@ -99,32 +100,6 @@ export class PartWriter {
     const others = ofType((type) => type !== "column" && type !== "notes");
     const needsParagraph = plan.sources[0]?.slot?.children?.[0] === "a:p";
     return (columns && writeElement("a:tblGrid", {}, columns)) + (others || (needsParagraph ? "<a:p/>" : ""));
-  }
-
-  #paragraph(plan: Plan, host: Item): string {
-    const [text, font, format] = ["text", "font", "format"].map((name) => {
-      const own = propertyOf(host, name) as Property;
-      return own.exact === chosen(plan, name).exact ? own : chosen(plan, name);
-    }) as [Property, Property, Property];
-    const isHome = ({ item }: Property) => item.deck === this.#home.deck;
-    if ([text, font, format].every(isHome)) return host.element.source;
-    const xmlOf = (property: Property, own = "") =>
-      this.#import(property.item, (!isHome(property) && property.spelledOut) || own);
-    const runs = runsOf(text.item.element);
-    const ownFont = propertyOf(text.item, "font")?.exact;
-    const takesFont = font.item !== text.item && font.exact !== MIXED && ownFont !== MIXED;
-    const newFont =
-      takesFont &&
-      xmlOf(
-        font,
-        runsOf(font.item.element)
-          .find((run) => run.child("a:t")?.text)
-          ?.child("a:rPr")?.source,
-      );
-    const content =
-      newFont === false ? xmlOf(text, sourceOf(runs)) : runs.map((run) => withFont(run, newFont)).join("");
-    const end = this.#import(host, host.element.child("a:endParaRPr")?.source ?? "");
-    return writeElement("a:p", {}, xmlOf(format, format.item.element.child("a:pPr")?.source) + content + end);
   }
 
   /** Returns the reference to a chart's part. */

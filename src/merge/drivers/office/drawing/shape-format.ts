@@ -1,7 +1,7 @@
-import { writeElement } from "../../write-xml.ts";
-import type { XmlElement } from "../../xml.ts";
-import { type Look, prefixed } from "../look.ts";
-import { colourIn, type Design, fillIn } from "./design.ts";
+import { writeElement } from "../write-xml.ts";
+import type { XmlElement } from "../xml.ts";
+import { type Look, prefixed } from "./look.ts";
+import { colourIn, fillIn, type Theme } from "./theme.ts";
 
 export const EMU_PER_POINT = 12_700;
 const PER_DEGREE = 60_000;
@@ -15,22 +15,22 @@ const HANDLE_DEFAULTS = (
 ).split(" ");
 
 /** `given` is the colour that a style of the theme is used with. */
-export function fillLook(fill: XmlElement | undefined, design: Design, given?: string): Look {
+export function fillLook(fill: XmlElement | undefined, theme: Theme, given?: string): Look {
   if (!fill || fill.name === "a:noFill") return { colour: "none" };
   if (fill.name === "a:grpFill") return {};
   if (fill.name === "a:blipFill")
-    return { colour: "picture", image: design.image(fill), tiled: !!fill.child("a:tile") };
-  if (fill.name === "a:gradFill") return gradientLook(fill, design, given);
-  if (fill.name !== "a:pattFill") return colourLook(fill, design, given);
+    return { colour: "picture", image: theme.image(fill), tiled: !!fill.child("a:tile") };
+  if (fill.name === "a:gradFill") return gradientLook(fill, theme, given);
+  if (fill.name !== "a:pattFill") return colourLook(fill, theme, given);
   return {
     colour: `pattern ${fill.attributes.prst}`,
-    "front colour": design.colour(fill.child("a:fgClr"), given),
-    "back colour": design.colour(fill.child("a:bgClr"), given),
+    "front colour": theme.colour(fill.child("a:fgClr"), given),
+    "back colour": theme.colour(fill.child("a:bgClr"), given),
   };
 }
 
-function colourLook(holder: XmlElement | undefined, design: Design, given?: string): Look {
-  return { colour: design.colour(holder, given), transparency: transparencyOf(holder) };
+function colourLook(holder: XmlElement | undefined, theme: Theme, given?: string): Look {
+  return { colour: theme.colour(holder, given), transparency: transparencyOf(holder) };
 }
 
 /** In percent, of the first colour in an element. */
@@ -39,11 +39,11 @@ export function transparencyOf(holder: XmlElement | undefined): number {
 }
 
 /** LibreOffice may turn a gradient round and reverse its stops, which looks the same. */
-function gradientLook(fill: XmlElement, design: Design, given?: string): Look {
+function gradientLook(fill: XmlElement, theme: Theme, given?: string): Look {
   const path = fill.child("a:path");
   const angle = Math.round(Number(fill.child("a:lin")?.attributes.ang ?? 0) / PER_DEGREE) % 360;
   const stops = (fill.child("a:gsLst")?.children ?? [])
-    .map((stop) => ({ ...colourLook(stop, design, given), stop: Number(stop.attributes.pos) / 1000 }))
+    .map((stop) => ({ ...colourLook(stop, theme, given), stop: Number(stop.attributes.pos) / 1000 }))
     .sort((a, b) => a.stop - b.stop);
   const turned = angle < 180 ? stops : stops.map((each) => ({ ...each, stop: 100 - each.stop })).reverse();
   const { l = 0, t = 0 } = path?.child("a:fillToRect")?.attributes ?? {};
@@ -55,11 +55,15 @@ function gradientLook(fill: XmlElement, design: Design, given?: string): Look {
 }
 
 /** An earlier one of `lines` overrides a later. */
-export function lineLook(lines: (XmlElement | undefined)[], design: Design, given?: string): Look {
+export function lineLook(lines: (XmlElement | undefined)[], theme: Theme, given?: string): Look {
   const first = <T>(read: (line: XmlElement) => T) => lines.map((line) => line && read(line)).find(Boolean);
-  const fill = fillLook(first(fillIn), design, given);
+  const fill = fillLook(first(fillIn), theme, given);
   if (fill.colour === "none") return fill;
-  const end = (name: string) => first((line) => line.child(name))?.attributes.type?.replace("none", "") ?? "";
+  const end = (name: string) => {
+    const { type = "none", w = "med", len = "med" } = first((line) => line.child(name))?.attributes ?? {};
+    return type === "none" ? "" : `${type}, ${w} by ${len}`;
+  };
+  const join = first((line) => line.children.find(({ name }) => /^a:(round|bevel|miter)$/.test(name)));
   const dash = first((line) => line.child("a:prstDash") ?? line.child("a:custDash"));
   const width = first(({ attributes }) => attributes.w);
   return {
@@ -67,12 +71,15 @@ export function lineLook(lines: (XmlElement | undefined)[], design: Design, give
     thickness: width && Number(width) / EMU_PER_POINT,
     dashed: !!dash && dash.attributes.val !== "solid",
     dash: dash?.attributes.val,
+    ends: first(({ attributes }) => attributes.cap)?.replace("flat", "") ?? "",
+    // Programs disagree on the corners of a line that names none.
+    corners: join?.name.slice(2) ?? ["round", "miter"],
     "arrow at the start": end("a:headEnd"),
     "arrow at the end": end("a:tailEnd"),
   };
 }
 
-export function effectsLook(effects: XmlElement | undefined, design: Design, given?: string): Look {
+export function effectsLook(effects: XmlElement | undefined, theme: Theme, given?: string): Look {
   const [shadow, glow, edge] = ["a:outerShdw", "a:glow", "a:softEdge"].map((name) => effects?.child(name));
   const [distance = 0, direction = 0, blur] = ["dist", "dir", "blurRad"].map((name) =>
     Number(shadow?.attributes[name] ?? 0),
@@ -81,9 +88,9 @@ export function effectsLook(effects: XmlElement | undefined, design: Design, giv
   const [x, y] = [Math.cos(radians), Math.sin(radians)].map((share) => Math.round(share * distance));
   return {
     shadow: !!shadow,
-    ...(shadow && prefixed("shadow", { ...colourLook(shadow, design, given), x, y, blur })),
+    ...(shadow && prefixed("shadow", { ...colourLook(shadow, theme, given), x, y, blur })),
     glow: Number(glow?.attributes.rad ?? 0),
-    "glow colour": design.colour(glow, given),
+    "glow colour": theme.colour(glow, given),
     "soft edge": Number(edge?.attributes.rad ?? 0),
   };
 }
@@ -131,11 +138,11 @@ export function imageLook(blip: XmlElement | undefined): Look {
 export function withThemeStyle(
   own: XmlElement | undefined,
   reference: XmlElement | undefined,
-  design: Design,
+  theme: Theme,
 ): string {
-  const style = design.themeStyle(reference);
+  const style = theme.themeStyle(reference);
   const themed = style?.name === "a:effectStyle" ? style.child("a:effectLst") : style;
-  const rgb = design.colour(reference)?.slice(1);
+  const rgb = theme.colour(reference)?.slice(1);
   if (!themed || !rgb || (own && own.name !== "a:ln")) return own?.source ?? "";
   const content = own && (fillIn(own) ? "" : (fillIn(themed)?.source ?? "")) + own.content;
   const xml = own
@@ -147,6 +154,6 @@ export function withThemeStyle(
 }
 
 /** The fill that a reference such as `a:fillRef` takes from the theme. */
-export function themeFillLook(reference: XmlElement | undefined, design: Design): Look {
-  return fillLook(design.themeStyle(reference), design, design.colour(reference));
+export function themeFillLook(reference: XmlElement | undefined, theme: Theme): Look {
+  return fillLook(theme.themeStyle(reference), theme, theme.colour(reference));
 }

@@ -1,9 +1,8 @@
-import { parseXml, type XmlElement } from "../../xml.ts";
-import { isOn, type Look, prefixed } from "../look.ts";
-import { FILLS, sourceOf } from "../slots.ts";
-import { type Design, fillIn } from "./design.ts";
-import { EMU_PER_POINT, fillLook, lineLook } from "./drawing.ts";
-import { Format } from "./text-format.ts";
+import { parseXml, type XmlElement } from "../xml.ts";
+import { isOn, type Look, prefixed } from "./look.ts";
+import { EMU_PER_POINT, fillLook, lineLook } from "./shape-format.ts";
+import { TextFormat } from "./text-format.ts";
+import { FILLS, fillIn, type Theme } from "./theme.ts";
 
 const ACCENTS = 6;
 const DRAWN_AS_LINES = /^c:(line|scatter|radar|stock)Chart$/;
@@ -31,20 +30,20 @@ const LABELS = { showVal: "0", showCatName: "0", showSerName: "0", showLegendKey
 /** How a chart is drawn, with automatic formats worked out, since LibreOffice writes those down. */
 export class ChartFormat {
   readonly #space: XmlElement;
-  readonly #design: Design;
+  readonly #theme: Theme;
 
-  constructor(space: XmlElement, design: Design) {
+  constructor(space: XmlElement, theme: Theme) {
     this.#space = space;
-    this.#design = design;
+    this.#theme = theme;
   }
 
-  /** All but the chart's own title and its legend. */
-  plot(): Look {
+  /** All but the chart's own title and its legend. `usual` holds the `c:spPr` of a chart that has none. */
+  plot(usual?: XmlElement): Look {
     const area = this.#space.child("c:chart", "c:plotArea");
     const named = (ending: string) => area?.children.filter(({ name }) => name.endsWith(ending)) ?? [];
     const axes = named("Ax").toSorted((a, b) => Number(a.name === "c:valAx") - Number(b.name === "c:valAx"));
     return Object.assign(
-      prefixed("background", this.#drawn(this.#space)),
+      prefixed("background", this.#drawn(this.#space.child("c:spPr") ? this.#space : usual)),
       prefixed("plot area", { ...this.#drawn(area), ...placeOf(area) }),
       { extras: this.#extras() },
       ...named("Chart").map((plot, at) => prefixed(`plot ${at + 1}`, settings(plot, PLOT))),
@@ -65,11 +64,14 @@ export class ChartFormat {
   #extras(): string {
     const all = this.#space.descendants();
     const isSolid = all.some(({ name }) => name.endsWith("3DChart"));
-    return sourceOf(all.filter(({ name }) => EXTRAS.test(name) || (isSolid && SOLID_EXTRAS.test(name))));
+    return all
+      .filter(({ name }) => EXTRAS.test(name) || (isSolid && SOLID_EXTRAS.test(name)))
+      .map(({ source }) => source)
+      .join("");
   }
 
   #axis(axis: XmlElement): Look {
-    const usual = this.#automaticLine(this.#design.colour(AXIS_COLOUR), 1);
+    const usual = this.#automaticLine(this.#theme.colour(AXIS_COLOUR), 1);
     const grid = (name: string) => (axis.child(name) ? this.#line(axis.child(name), usual) : NO_FILL);
     const look = {
       ...settings(axis, AXIS),
@@ -93,7 +95,7 @@ export class ChartFormat {
 
   #series(series: XmlElement): Look {
     const plot = series.parent as XmlElement;
-    const accent = (at: number) => `#${this.#design.themeColour(`accent${(at % ACCENTS) + 1}`)}`;
+    const accent = (at: number) => `#${this.#theme.themeColour(`accent${(at % ACCENTS) + 1}`)}`;
     const colour = accent(Number(setting(series, "c:idx")));
     const labels = series.child("c:dLbls") ?? plot.child("c:dLbls");
     const ofLabels = this.#labels(labels, plot);
@@ -117,7 +119,7 @@ export class ChartFormat {
       if (symbol !== "none" && symbol !== "auto")
         Object.assign(look, {
           "marker colour":
-            this.#design.colour(fillIn(marker?.child("c:spPr"))) ?? whole(colour)["line colour"],
+            this.#theme.colour(fillIn(marker?.child("c:spPr"))) ?? whole(colour)["line colour"],
         });
     }
     // A point is listed only where it differs from its series, since LibreOffice lists every slice of a pie.
@@ -133,9 +135,9 @@ export class ChartFormat {
       const fill = fillIn(point?.child("c:spPr"));
       return prefixed(`point ${at + 1}`, {
         ...(fill
-          ? fillLook(fill, this.#design)
+          ? fillLook(fill, this.#theme)
           : { colour: usual.colour ?? [usual["line colour"] ?? colour, colour].flat() }),
-        "line colour": this.#design.colour(fillIn(point?.child("c:spPr", "a:ln"))) ?? usual["line colour"],
+        "line colour": this.#theme.colour(fillIn(point?.child("c:spPr", "a:ln"))) ?? usual["line colour"],
         ...prefixed("label", label ? this.#labels(label, plot) : ofLabels),
         explosion: setting(point, "c:explosion") ?? look.explosion,
       });
@@ -162,7 +164,7 @@ export class ChartFormat {
   #font(holder: XmlElement): Look {
     const textOf = (each: XmlElement) => each.child("c:tx", "c:rich") ?? each.child("c:txPr");
     const [own, shared] = [textOf(holder), this.#space.child("c:txPr")];
-    const format = new Format("a:rPr", [
+    const format = new TextFormat("a:rPr", [
       own?.child("a:p", "a:r", "a:rPr"),
       ...[own, shared].map((text) => text?.child("a:p", "a:pPr", "a:defRPr")),
     ]);
@@ -170,15 +172,15 @@ export class ChartFormat {
     const isTitle = holder.name === "c:title";
     const size = Number(sz ?? 1000) / 100;
     const angle = Number(own?.child("a:bodyPr")?.attributes.rot ?? 0) / 60_000;
-    const design = this.#design;
+    const theme = this.#theme;
     return {
       bold: b ? isOn(b) : isTitle,
       italic: isOn(i),
       underlined: u !== "none",
       // A title that names no size is as large as the chart's text, or larger by a rule.
       size: isTitle && !own?.source.includes(" sz=") ? [size, size * 1.2, 18] : size,
-      font: design.font(format.child("a:latin")?.attributes.typeface),
-      "text colour": design.colour(format.child(...FILLS)) ?? `#${design.themeColour("tx1")}`,
+      font: theme.font(format.child("a:latin")?.attributes.typeface),
+      "text colour": theme.colour(format.child(...FILLS)) ?? `#${theme.themeColour("tx1")}`,
       // An angle out of range stands for an automatic one.
       angle: isTitle && !own?.child("a:bodyPr")?.attributes.rot ? [0, -90] : Math.abs(angle) > 90 ? 0 : angle,
     };
@@ -187,14 +189,14 @@ export class ChartFormat {
   #drawn(holder: XmlElement | undefined, usual = NO_FILL): Look {
     const fill = fillIn(holder?.child("c:spPr"));
     return {
-      ...(fill ? fillLook(fill, this.#design) : usual),
+      ...(fill ? fillLook(fill, this.#theme) : usual),
       ...prefixed("line", this.#line(holder, NO_FILL)),
     };
   }
 
   #line(holder: XmlElement | undefined, usual: Look): Look {
     const line = holder?.child("c:spPr", "a:ln");
-    if (fillIn(line)) return lineLook([line], this.#design);
+    if (fillIn(line)) return lineLook([line], this.#theme);
     return line?.attributes.w && usual !== NO_FILL
       ? { ...usual, thickness: Number(line.attributes.w) / EMU_PER_POINT }
       : usual;
@@ -202,7 +204,7 @@ export class ChartFormat {
 
   /** The theme's thinnest line, `times` as thick. */
   #automaticLine(colour: string | undefined, times: number): Look {
-    const look = lineLook([this.#design.themeStyle(THINNEST_LINE)], this.#design, colour);
+    const look = lineLook([this.#theme.themeStyle(THINNEST_LINE)], this.#theme, colour);
     return { ...look, thickness: Number(look.thickness ?? 0) * times };
   }
 }

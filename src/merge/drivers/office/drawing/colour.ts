@@ -1,4 +1,4 @@
-import type { XmlElement } from "../../xml.ts";
+import type { XmlElement } from "../xml.ts";
 
 type Channels = [number, number, number];
 

@@ -1,9 +1,8 @@
-import { writeElement } from "../../write-xml.ts";
-import { type Attributes, parseXml, type XmlElement } from "../../xml.ts";
-import { inCentimetres, isOn, type Look } from "../look.ts";
-import { FILLS } from "../slots.ts";
-import { type Design, fillIn } from "./design.ts";
-import { transparencyOf } from "./drawing.ts";
+import { writeElement } from "../write-xml.ts";
+import { type Attributes, parseXml, type XmlElement } from "../xml.ts";
+import { inCentimetres, isOn, type Look } from "./look.ts";
+import { transparencyOf } from "./shape-format.ts";
+import { FILLS, fillIn, type Theme } from "./theme.ts";
 
 /** The children of each kind of format in the schema's order. Names joined by | exclude each other. */
 const CHILDREN = {
@@ -16,6 +15,9 @@ const CHILDREN = {
   "a:bodyPr": "a:prstTxWarp a:noAutofit|a:normAutofit|a:spAutoFit a:scene3d a:sp3d|a:flatTx a:extLst",
 };
 
+/** LibreOffice gives one of these to a bullet that names no font. */
+const SYMBOL_FONTS = ["StarSymbol", "OpenSymbol", "Symbol"];
+
 /** What holds where no style says anything. */
 export const DEFAULT_PARAGRAPH = parseXml(
   '<a:pPr marL="0" indent="0" algn="l"><a:buNone/><a:defRPr sz="1800" b="0" i="0">' +
@@ -23,7 +25,7 @@ export const DEFAULT_PARAGRAPH = parseXml(
 );
 
 /** The format that results from several, of which an earlier one overrides a later. */
-export class Format {
+export class TextFormat {
   readonly attributes: Attributes;
   readonly #name: keyof typeof CHILDREN;
   readonly #own?: XmlElement;
@@ -45,7 +47,7 @@ export class Format {
   }
 
   /** As one element that needs nothing of its layout. It names its font, since LibreOffice drops those of the theme. */
-  xml(design: Design): string {
+  xml(theme: Theme): string {
     const children = CHILDREN[this.#name]
       .split(" ")
       .flatMap((names) => this.child(...names.split("|")) ?? []);
@@ -54,7 +56,7 @@ export class Format {
       if (name === "a:latin")
         return writeElement(name, {
           ...attributes,
-          typeface: design.font(attributes.typeface) ?? attributes.typeface,
+          typeface: theme.font(attributes.typeface) ?? attributes.typeface,
         });
       return parent === this.#own || !source.includes(" r:") ? source : "";
     });
@@ -62,7 +64,7 @@ export class Format {
   }
 }
 
-export function fontLook(format: Format, design: Design, usual: Look): Look {
+export function fontLook(format: TextFormat, theme: Theme, usual: Look): Look {
   const { b, i, u = "none", strike = "noStrike", sz, baseline = "0", cap = "none" } = format.attributes;
   // A link is drawn in the theme's way, which LibreOffice writes down.
   const isLink = format.child("a:hlinkClick") !== undefined;
@@ -77,16 +79,16 @@ export function fontLook(format: Format, design: Design, usual: Look): Look {
     // LibreOffice writes -1 for none.
     tracking: Math.round(Number(format.attributes.spc ?? 0) / 10) / 10 || 0,
     size: sz ? Number(sz) / 100 : usual.size,
-    font: format.child("a:latin") ? design.font(format.child("a:latin")?.attributes.typeface) : usual.font,
-    colour: isLink ? undefined : (design.colour(format.child(...FILLS)) ?? usual.colour),
-    "outline colour": design.colour(fillIn(format.child("a:ln")))?.replace("none", "") ?? "",
+    font: format.child("a:latin") ? theme.font(format.child("a:latin")?.attributes.typeface) : usual.font,
+    colour: isLink ? undefined : (theme.colour(format.child(...FILLS)) ?? usual.colour),
+    "outline colour": theme.colour(fillIn(format.child("a:ln")))?.replace("none", "") ?? "",
     shadow: !!format.child("a:effectLst")?.child("a:outerShdw"),
     transparency: transparencyOf(format.child(...FILLS)),
-    "highlight colour": design.colour(format.child("a:highlight")) ?? false,
+    "highlight colour": theme.colour(format.child("a:highlight")) ?? false,
   };
 }
 
-export function paragraphLook(format: Format, design: Design, textColour: Look[string]): Look {
+export function paragraphLook(format: TextFormat, theme: Theme, textColour: Look[string]): Look {
   const { algn = "l", marL, indent, lvl = "0" } = format.attributes;
   const bullet = format.child("a:buNone", "a:buAutoNum", "a:buChar", "a:buBlip");
   const spacing = (name: string, usual: number) => {
@@ -99,14 +101,19 @@ export function paragraphLook(format: Format, design: Design, textColour: Look[s
   return {
     level: String(Number(lvl) + 1),
     aligned: algn,
+    "right to left": isOn(format.attributes.rtl),
     indent: marL && Number(marL),
     "first line": indent && Number(indent),
     bullet:
       !!bullet && bullet.name !== "a:buNone" && (bullet.attributes.char ?? bullet.attributes.type ?? true),
     ...(bullet &&
       bullet.name !== "a:buNone" && {
-        "bullet colour": design.colour(format.child("a:buClr")) ?? textColour,
+        "bullet colour": theme.colour(format.child("a:buClr")) ?? textColour,
         "bullet percent": Number(format.child("a:buSzPct")?.attributes.val ?? 100_000) / 1000,
+        "bullet font":
+          bullet.name === "a:buChar"
+            ? theme.font(format.child("a:buFont")?.attributes.typeface ?? "") || SYMBOL_FONTS
+            : undefined,
         "first number": bullet.attributes.startAt ?? "1",
       }),
     // LibreOffice adds a stop at the start of the line.
@@ -117,5 +124,20 @@ export function paragraphLook(format: Format, design: Design, textColour: Look[s
     "line spacing": spacing("a:lnSpc", 100),
     "space before": spacing("a:spcBef", 0),
     "space after": spacing("a:spcAft", 0),
+  };
+}
+
+/** The margins of a text box, from the attributes of its `bodyPr`. */
+export function boxMargins({
+  lIns = "91440",
+  rIns = "91440",
+  tIns = "45720",
+  bIns = "45720",
+}: Attributes): Record<string, number> {
+  return {
+    "left margin": Number(lIns),
+    "right margin": Number(rIns),
+    "top margin": Number(tIns),
+    "bottom margin": Number(bIns),
   };
 }
