@@ -1,5 +1,5 @@
+import { adjustColour } from "../../drawing/colour.ts";
 import { isRelationshipId } from "../../package.ts";
-import { adjustColour } from "../../pptx/read/colour.ts";
 import type { XmlElement } from "../../xml.ts";
 import type { Palette } from "./colors.ts";
 import { plainValue } from "./formats.ts";
