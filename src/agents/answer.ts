@@ -3,7 +3,8 @@ import { z } from "zod";
 import type { Answer, Limits } from "../api/ask.ts";
 import { CairnError } from "../model/errors.ts";
 import { checkCitations, type Evidence } from "./evidence.ts";
-import { estimateTokens, type Model } from "./model.ts";
+import type { Model } from "./model.ts";
+import { estimateTokens } from "./tokens.ts";
 
 const MAX_EVIDENCE_TOKENS = 24_000;
 /** The rest of what is left is for the question and the reply. */

@@ -1,6 +1,4 @@
 import { once } from "node:events";
-import { createAnthropic } from "@ai-sdk/anthropic";
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import {
   APICallError,
   generateText,
@@ -12,6 +10,8 @@ import {
 import type { Limits } from "../api/ask.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { ModelSettings } from "./model-settings.ts";
+import { languageModel } from "./providers.ts";
+import { estimateTokens } from "./tokens.ts";
 
 export interface ModelOptions {
   settings: ModelSettings;
@@ -26,15 +26,10 @@ interface Prompt<Tools extends ToolSet> {
 
 const MAX_REPLY_TOKENS = 4096;
 const MIN_REPLY_TOKENS = 256;
-/** Overestimates the tokens of prose and figures, in any script. */
-const BYTES_PER_TOKEN = 3;
+const TOO_LONG = /context (length|size|window)|prompt is too long/i;
 
 // The AI SDK would print its warnings among a command's output.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
-
-export function estimateTokens(content: unknown): number {
-  return Math.ceil(Buffer.byteLength(JSON.stringify(content)) / BYTES_PER_TOKEN);
-}
 
 /** A model can mend its own mistakes, but not a lost server or a revoked token. */
 function throwFatal(content: { type: string; error?: unknown }[]): void {
@@ -50,26 +45,18 @@ export class RequestRejected extends CairnError {}
 export class Model {
   readonly usage = { steps: 0, tokens: 0 };
   readonly #startedAt = Date.now();
-  readonly #model: LanguageModel;
-  readonly #key?: string;
+  readonly #settings: ModelSettings;
   readonly #signal?: AbortSignal;
+  #model?: LanguageModel;
 
-  constructor({ settings: { name, url, api, key }, signal }: ModelOptions) {
-    // An empty key keeps the provider from taking one from the environment, and a redirect would pass it on.
-    const options = {
-      baseURL: url,
-      apiKey: key ?? "",
-      fetch: ((input, init) => fetch(input, { ...init, redirect: "error" })) as typeof fetch,
-    };
-    this.#model = (
-      api === "anthropic" ? createAnthropic(options) : createOpenAICompatible({ name: "model", ...options })
-    )(name);
-    this.#key = key;
+  constructor({ settings, signal }: ModelOptions) {
+    this.#settings = settings;
     this.#signal = signal;
   }
 
   /** One call, and the tools that it asks for. If the job would go over a limit, returns that limit's name instead. */
   async step<Tools extends ToolSet>(prompt: Prompt<Tools>, limits: Limits) {
+    this.#model ??= await languageModel(this.#settings);
     const sent = estimateTokens([prompt.system, prompt.messages]);
     const maxOutputTokens = Math.min(MAX_REPLY_TOKENS, Math.floor(limits.tokens - this.usage.tokens - sent));
     const timeLeftMs = Math.floor(this.#startedAt + limits.seconds * 1000 - Date.now());
@@ -97,11 +84,15 @@ export class Model {
   /** Leaves out the original error, which holds the request, and hides the key, which some endpoints echo. */
   #explain(error: unknown): CairnError {
     const { message } = CairnError.from(error);
-    const said = (this.#key ? message.replaceAll(this.#key, "…") : message).slice(0, 300);
-    const isTransient = APICallError.isInstance(error) && error.isRetryable;
+    const { key } = this.#settings;
+    const said = (key ? message.replaceAll(key, "…") : message).slice(0, 300);
+    const isTooLong = TOO_LONG.test(message);
+    const isTransient = APICallError.isInstance(error) && error.isRetryable && !isTooLong;
     const ErrorClass = isTransient ? CairnError : RequestRejected;
     return new ErrorClass(isTransient ? "unavailable" : "failed", `The model did not answer: ${said}`, {
-      hint: "Check CAIRN_MODEL, CAIRN_MODEL_URL and CAIRN_MODEL_KEY, then ask again.",
+      hint: isTooLong
+        ? "Give the model a larger context, of 32,768 tokens or more, or lower --tokens."
+        : "Check CAIRN_MODEL, CAIRN_MODEL_URL and CAIRN_MODEL_KEY, then ask again.",
     });
   }
 }
