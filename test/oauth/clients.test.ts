@@ -3,13 +3,14 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
+import { auth } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { OAuthClients } from "../../src/control/oauth/clients.ts";
 import { inBatches, openDatabase } from "../../src/storage/database.ts";
 import { lacks } from "../support/needs.ts";
 import { TestServer } from "../support/server.ts";
 import { eventually } from "../support/services.ts";
-import { Assistant, CALLBACK, databaseOf } from "./support.ts";
+import { Assistant, CALLBACK, databaseOf, providerFor } from "./support.ts";
 
 const server = await TestServer.start({ args: ["--sweep-seconds", "1"] });
 afterAll(() => server.remove());
@@ -39,7 +40,8 @@ test("a registration keeps only addresses that MCP allows, and a name fit for an
     ["Claude Code (cairn)", "Claude Code cairn"],
     ["<b>\u202eHelper\0", "b Helper"],
     ["x".repeat(999), "x".repeat(64)],
-    ["curator", "Assistant"],
+    ["Hel\u3164per", "Helper"],
+    ["Curator", "Assistant"],
     [undefined, "Assistant"],
   ])
     expect(await register({ client_name })).toMatchObject({ client_name: expected });
@@ -127,7 +129,19 @@ describe.skipIf(lacks("openssl"))("a client named by its metadata document", () 
   });
   afterAll(() => allowing.remove().then(() => host.close()));
 
-  test("connects without registering, and refreshes without the document", async () => {
+  test("connects with the MCP SDK, which then does not register", async () => {
+    const [assistant, project] = [publish(), await allowing.project()];
+    const provider = { ...providerFor(CALLBACK), clientMetadataUrl: assistant.id };
+    const serverUrl = `${allowing.url}/mcp`;
+    expect(await auth(provider, { serverUrl })).toBe("REDIRECT");
+    const asked = Object.fromEntries(new URL(provider.kept.url).searchParams);
+    expect(asked.client_id).toBe(assistant.id);
+    const { code, iss } = await assistant.answerOf(allowing.admin, { projects: [project.name] }, asked);
+    expect(await auth(provider, { serverUrl, authorizationCode: code, iss })).toBe("AUTHORIZED");
+    expect(await assistant.reach(provider.kept.tokens, project)).toBe("write");
+  });
+
+  test("is shown with its publisher, and refreshes without the document", async () => {
     const [assistant, project] = [publish(), await allowing.project()];
     expect(await assistant.shownTo(allowing.admin)).toMatchObject({
       name: "Hosted helper",
@@ -142,6 +156,7 @@ describe.skipIf(lacks("openssl"))("a client named by its metadata document", () 
 
   test.each([
     ["must be the address of the document", { client_id: "https://assistant.example/client.json" }],
+    ["has no client_name", { client_name: undefined }],
     ["has not registered", { redirect_uris: [`${CALLBACK}/other`] }],
     ["must allow the token endpoint method none", { token_endpoint_auth_methods_supported: undefined }],
     ["not JSON of at most", { client_name: "x".repeat(20_000) }],
@@ -149,6 +164,15 @@ describe.skipIf(lacks("openssl"))("a client named by its metadata document", () 
     ["HTTP 302", (reply) => reply.writeHead(302, { location: publish().id }).end()],
   ])("is refused: %s", async (cause, changes) => {
     await expect(publish(changes).shownTo(allowing.admin)).rejects.toThrow(cause);
+  });
+
+  test("must say where the answer goes, since its document may change after the page has shown it", async () => {
+    const changes = { redirect_uri: undefined };
+    await expect(publish().answerOf(allowing.admin, undefined, changes)).rejects.toThrow(
+      "does not say where",
+    );
+    const registered = await Assistant.register(allowing.url);
+    expect(await registered.answerOf(allowing.admin, undefined, changes)).toMatchObject({ to: CALLBACK });
   });
 
   test("is not fetched from a private address, nor for someone who is not signed in", async () => {

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { textOf } from "../support/server.ts";
 import { sharedServer } from "../support/shared-server.ts";
 import { Assistant, CALLBACK, databaseOf } from "./support.ts";
 
@@ -107,6 +109,26 @@ test("the role is the lesser of the one asked for and the one chosen, also after
   }
 });
 
+test("a reader's write gets a challenge for more scope", async () => {
+  const { project, assistant } = await setUp();
+  const tokens = await assistant.connect(server.admin, [project], { role: "read" });
+  const reply = await assistant.callTool(tokens, "write", { project: project.name, path: "a.md", text: "A" });
+  expect([reply.status, (await reply.json()).code]).toEqual([403, "forbidden"]);
+  expect(reply.headers.get("www-authenticate")).toMatch(/error="insufficient_scope".*scope="read write"/);
+});
+
+test("a write that is repeated with its key after a refresh is applied once", async () => {
+  const { project, assistant, connect } = await setUp();
+  const first = await connect();
+  const input = { project: project.name, path: "log.md", text: "A line\n", key: "once" };
+  await (await assistant.callTool(first, "append", input)).text();
+  // Tokens that are signed in one second are the same.
+  await sleep(1000);
+  const repeat = await assistant.callTool(await assistant.refresh(first), "append", input);
+  expect(await repeat.text()).not.toContain("isError");
+  expect(await textOf(project, "log.md")).toBe("A line\n");
+});
+
 test("an access token is good only for MCP at the address that it was issued for", async () => {
   const { project, assistant, connect } = await setUp();
   const tokens = await connect();
@@ -173,8 +195,8 @@ test("a code needs its client, verifier, address and resource, and a second use 
     ["invalid_grant", { client_id: (await Assistant.register(server.url)).id }],
     ["invalid_grant", { code: "unknown" }],
     ["invalid_target", { resource: "https://other.example/mcp" }],
-    ["unauthorized_client", { grant_type: "client_credentials", client_secret: "x" }],
-    ["unsupported_grant_type", { grant_type: "other", client_secret: "x" }],
+    ["unauthorized_client", { grant_type: "client_credentials" }],
+    ["unsupported_grant_type", { grant_type: "other" }],
   ])
     expect(await assistant.redeem(code, changes), JSON.stringify(changes)).toMatchObject({
       status: 400,

@@ -79,19 +79,27 @@ export class Assistant {
     return this.redeem(code);
   }
 
+  callTool({ access_token }, name, input) {
+    return fetch(`${this.url}/mcp`, {
+      method: "POST",
+      headers: {
+        authorization: `Bearer ${access_token}`,
+        accept: "application/json, text/event-stream",
+        "content-type": "application/json",
+      },
+      body: JSON.stringify({
+        jsonrpc: "2.0",
+        id: 1,
+        method: "tools/call",
+        params: { name, arguments: input },
+      }),
+    });
+  }
+
   /** What the access token can do in the project: `write`, `read`, `nothing`, or the status of its refusal. */
-  async reach({ access_token }, project) {
+  async reach(tokens, project) {
     const call = async (name, input) => {
-      const params = { name, arguments: { project: project.name, ...input } };
-      const reply = await fetch(`${this.url}/mcp`, {
-        method: "POST",
-        headers: {
-          authorization: `Bearer ${access_token}`,
-          accept: "application/json, text/event-stream",
-          "content-type": "application/json",
-        },
-        body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
-      });
+      const reply = await this.callTool(tokens, name, { project: project.name, ...input });
       const text = await reply.text();
       return reply.ok ? !JSON.parse(/\{.*/.exec(text)[0]).result.isError : reply.status;
     };
@@ -99,6 +107,31 @@ export class Assistant {
     if (mayRead !== true) return mayRead || "nothing";
     return (await call("append", { path: "log.md", text: "A line" })) === true ? "write" : "read";
   }
+}
+
+/** What an application gives the SDK: somewhere to keep things, and a way to open a browser. */
+export function providerFor(redirectUrl) {
+  const kept = {};
+  return {
+    kept,
+    redirectUrl,
+    clientMetadata: {
+      client_name: "Desk helper",
+      redirect_uris: [redirectUrl],
+      token_endpoint_auth_method: "none",
+    },
+    state: () => "from-the-client",
+    clientInformation: () => kept.client,
+    saveClientInformation: (client) => Object.assign(kept, { client }),
+    tokens: () => kept.tokens,
+    saveTokens: (tokens) => Object.assign(kept, { tokens }),
+    codeVerifier: () => kept.verifier,
+    saveCodeVerifier: (verifier) => Object.assign(kept, { verifier }),
+    discoveryState: () => kept.discovery,
+    saveDiscoveryState: (discovery) => Object.assign(kept, { discovery }),
+    invalidateCredentials: (what) => delete kept[what],
+    redirectToAuthorization: (url) => Object.assign(kept, { url: url.href }),
+  };
 }
 
 /** A running server's SQLite database, in which a test moves dates back. */

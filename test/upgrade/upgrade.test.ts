@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pMap from "p-map";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { Assistant } from "../oauth/support.ts";
 import { lacks } from "../support/needs.ts";
 import { CLI, readFiles } from "../support/sandbox.ts";
 import { TestServer, textOf } from "../support/server.ts";
@@ -47,6 +48,10 @@ async function expectWhole(server, old, answers) {
   await expect(as(old.member).write("no.md", "No\n")).rejects.toMatchObject({ code: "forbidden" });
   await expect(as(old.revoked).state()).rejects.toMatchObject({ code: "unauthorized" });
 
+  const assistant = await Assistant.register(server.url);
+  const tokens = await assistant.connect(server.user(old.member.token), [deal]);
+  expect(await assistant.reach(await assistant.refresh(tokens), deal)).toBe("read");
+
   await eventually(async () => {
     expect((await deal.grep({ pattern: "5,120" })).matches).toMatchObject([{ path: "report.pdf" }]);
     expect((await deal.find({ question: "revenue" })).results[0].path).toBe("report.pdf");
@@ -91,7 +96,14 @@ describe.each(RELEASES)("what version $version stored", (release) => {
         const answers = await answersOf(server);
         await server.stop();
 
-        await Object.assign(server, { cli: CLI }).start(options);
+        // A restore reads revocations from the old database as it is, without the later tables.
+        server.cli = CLI;
+        const early = ["--data", join(server.sandbox.folder(), "data"), "--newer", storage[1] ?? server.data];
+        expect(await server.admin.ok(["backup", "restore", old.backup, ...early])).toHaveProperty(
+          "revocations",
+        );
+
+        await server.start(options);
         await expectWhole(server, old, answers);
         await expectWorkCarriesOn(old);
         await eventually(() => expect(receiver.seqs()).toEqual([2, 3, 4, 5, 6, 7]));

@@ -5,7 +5,7 @@ import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { Assistant } from "../oauth/support.ts";
+import { Assistant, providerFor } from "../oauth/support.ts";
 import { lacks } from "../support/needs.ts";
 import { textOf } from "../support/server.ts";
 import { button, expectPresentable, useWebApp } from "./support.ts";
@@ -15,34 +15,10 @@ const SDKS = {
     ...current,
     options: { versionNegotiation: { mode: { pin: "2026-07-28" } } },
     answerIn: (query) => query,
+    stepsUp: true,
   },
   older: { Client, StreamableHTTPClientTransport, UnauthorizedError, answerIn: (query) => query.get("code") },
 };
-
-/** What an application gives the SDK: somewhere to keep things, and a way to open a browser. */
-function providerFor(redirectUrl) {
-  const kept = {};
-  return {
-    kept,
-    redirectUrl,
-    clientMetadata: {
-      client_name: "Desk helper",
-      redirect_uris: [redirectUrl],
-      token_endpoint_auth_method: "none",
-    },
-    state: () => "from-the-client",
-    clientInformation: () => kept.client,
-    saveClientInformation: (client) => Object.assign(kept, { client }),
-    tokens: () => kept.tokens,
-    saveTokens: (tokens) => Object.assign(kept, { tokens }),
-    codeVerifier: () => kept.verifier,
-    saveCodeVerifier: (verifier) => Object.assign(kept, { verifier }),
-    discoveryState: () => kept.discovery,
-    saveDiscoveryState: (discovery) => Object.assign(kept, { discovery }),
-    invalidateCredentials: (what) => delete kept[what],
-    redirectToAuthorization: (url) => Object.assign(kept, { url: url.href }),
-  };
-}
 
 describe.skipIf(lacks("chromium"))("the consent page", () => {
   const app = useWebApp();
@@ -90,18 +66,26 @@ describe.skipIf(lacks("chromium"))("the consent page", () => {
       /Nobody has checked it.*A program on this computer/s,
     );
     expect(await page.getByRole("checkbox").count()).toBe(2);
-    await page.getByLabel(project.name, { exact: true }).check();
-    await page.getByLabel("Role").selectOption("Editor");
-    const answer = await answerAfter(page, "Allow");
-    expect(answer.get("state")).toBe("from-the-client");
-    await first.finishAuth(sdk.answerIn(answer));
+    const allow = async (role, asking) => {
+      await page.getByLabel(project.name, { exact: true }).check();
+      await page.getByLabel("Role").selectOption(role);
+      const answer = await answerAfter(page, "Allow");
+      expect(answer.get("state")).toBe("from-the-client");
+      await asking.finishAuth(sdk.answerIn(answer));
+    };
+    await allow(sdk.stepsUp ? "Reader" : "Editor", first);
 
-    const client = newClient();
-    await client.connect(newTransport());
+    const [client, transport] = [newClient(), newTransport()];
+    await client.connect(transport);
     onTestFinished(() => client.close());
     const call = async (tool, input = {}) =>
       (await client.callTool({ name: tool, arguments: input })).structuredContent;
     expect((await call("projects")).projects).toMatchObject([{ name: project.name }]);
+    if (sdk.stepsUp) {
+      await expect(call("write", { path: "a.md", text: "Hello\n" })).rejects.toThrow(sdk.UnauthorizedError);
+      await page.goto(kept.url);
+      await allow("Editor", transport);
+    }
     const spent = kept.tokens.refresh_token;
     kept.tokens = { ...kept.tokens, access_token: "no.longer.valid" };
     await Promise.all(["a.md", "b.md"].map((path) => call("write", { path, text: "Hello\n" })));
@@ -109,7 +93,10 @@ describe.skipIf(lacks("chromium"))("the consent page", () => {
     expect([await textOf(project, "a.md"), await textOf(project, "b.md")]).toEqual(["Hello\n", "Hello\n"]);
 
     await page.goto(`/p/${project.name}/settings/agents`);
-    const row = page.getByRole("listitem").filter({ hasText: `Desk helper for Mina ${name}` });
+    const row = page
+      .getByRole("listitem")
+      .filter({ hasText: `Desk helper for Mina ${name}` })
+      .filter({ hasText: "Editor" });
     await row.getByRole("button", { name: /Revoke/ }).click();
     await page
       .getByRole("dialog")

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CURATOR } from "../../model/access.ts";
+import { foldName } from "../../model/paths.ts";
 import { ActorName } from "../../model/schemas/fields.ts";
 import type { Database } from "../../storage/database.ts";
 import { insert } from "../../storage/inserts.ts";
@@ -137,6 +138,7 @@ function isDocumentUrl(id: string): boolean {
 function clientOfDocument(id: string, json: unknown): Client {
   const { name, redirectUris, ...metadata } = readMetadata(json);
   if (metadata.client_id !== id) throw badMetadata("client_id must be the address of the document.");
+  if (!metadata.client_name) throw badMetadata("it has no client_name.");
   // ChatGPT prefers a signature, and lists `none` among the methods that it can use.
   const methods = metadata.token_endpoint_auth_methods_supported ?? [
     metadata.token_endpoint_auth_method ?? "none",
@@ -157,9 +159,10 @@ function readMetadata(json: unknown) {
 
 /** This also drops the invisible characters with which a name could pass for another. */
 function agentNameFrom(clientName: string): string {
-  const words = clientName.match(/[\p{L}\p{N}]([\p{L}\p{M}\p{N}._@+-]*[\p{L}\p{M}\p{N}])?/gu) ?? [];
-  const name = words.join(" ").slice(0, 64).trim();
-  return ActorName.safeParse(name).success && name !== CURATOR ? name : "Assistant";
+  const visible = clientName.replace(/\p{Default_Ignorable_Code_Point}/gu, "");
+  const words = visible.match(/[\p{L}\p{N}]([\p{L}\p{M}\p{N}._@+-]*[\p{L}\p{M}\p{N}])?/gu) ?? [];
+  const name = [...words.join(" ")].slice(0, 64).join("").trim();
+  return ActorName.safeParse(name).success && foldName(name) !== CURATOR ? name : "Assistant";
 }
 
 function badMetadata(cause: string, code = "invalid_client_metadata"): OAuthError {

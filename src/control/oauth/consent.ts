@@ -69,8 +69,7 @@ async function check({ control, caller, origin, query, fetchDocument }: Asking):
   const { client_id: clientId = "" } = parameters;
   if (!/^[ -~]+$/.test(clientId)) throw new OAuthError("invalid_request", "The request names no client.");
   const client = await control.oauthClients.find(clientId, fetchDocument).catch(asBadRequest);
-  const [only, ...others] = client.redirectUris;
-  const redirectUri = parameters.redirect_uri || (others.length === 0 && only) || "";
+  const redirectUri = parameters.redirect_uri || impliedRedirect(client);
   if (!isRegisteredRedirect(redirectUri, client.redirectUris))
     throw new OAuthError(
       "invalid_request",
@@ -85,6 +84,12 @@ async function check({ control, caller, origin, query, fetchDocument }: Asking):
     if (fault instanceof OAuthError) return { ...checked, fault };
     throw fault;
   }
+}
+
+/** A document can change while its person reads the consent page, so it never chooses where the answer goes. */
+function impliedRedirect({ redirectUris: [only, ...others], publisher }: Client): string {
+  if (only && others.length === 0 && !publisher) return only;
+  throw new OAuthError("invalid_request", "The request does not say where the answer goes.");
 }
 
 /** A dry run of the library's handler. Its redirect is not used, as that lacks `iss`, and loses an error if the address has a query. */

@@ -71,7 +71,7 @@ export async function exchange(
   const request = new OAuth2Server.Request({ method: "POST", headers, query: {}, body });
   const response = new OAuth2Server.Response();
   // `getClient` demands the secret of each client that has one.
-  const requireClientAuthentication = Object.fromEntries(GRANT_TYPES.map((type) => [type, false]));
+  const requireClientAuthentication = { [body.grant_type ?? ""]: false };
   await server.token(request, response, { requireClientAuthentication }).catch(rethrow);
   return response.body;
 }

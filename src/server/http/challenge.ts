@@ -1,4 +1,4 @@
-// The `WWW-Authenticate` header of a 401, which tells a client how to get in.
+// The `WWW-Authenticate` header of a refusal, which tells a client how to get in.
 import type { IncomingMessage } from "node:http";
 import type { Endpoint } from "../../api/endpoint.ts";
 import { mcpEndpoints } from "../../api/mcp.ts";
@@ -18,10 +18,18 @@ export function queryOf({ url = "" }: IncomingMessage): string {
 export function challengeFor(endpoint: Endpoint, message: IncomingMessage, origin: string): string {
   if (endpoint.path.startsWith("/git/")) return 'Basic realm="Cairn"';
   if (!isMcp(endpoint)) return 'Bearer realm="Cairn"';
+  return mcpChallenge(message, origin, message.headers.authorization ? "invalid_token" : undefined);
+}
+
+export function mcpChallenge(
+  message: IncomingMessage,
+  origin: string,
+  error?: "invalid_token" | "insufficient_scope",
+): string {
   return [
     'Bearer realm="Cairn"',
-    ...(message.headers.authorization ? ['error="invalid_token"'] : []),
-    `resource_metadata="${origin}${RESOURCE_METADATA}${endpoint.path}${queryOf(message)}"`,
+    ...(error ? [`error="${error}"`] : []),
+    `resource_metadata="${origin}${RESOURCE_METADATA}/mcp${queryOf(message)}"`,
     `scope="${SCOPES.join(" ")}"`,
   ].join(", ");
 }

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
-import { get, type RequestOptions } from "node:https";
+import { get } from "node:https";
 import { json } from "node:stream/consumers";
 import { MAX_MESSAGE_BYTES } from "../../control/oauth/clients.ts";
 import { CairnError } from "../../model/errors.ts";
-import { addressesOf } from "../../webhooks/targets.ts";
+import { connectionTo } from "../../webhooks/targets.ts";
 import { decodedBody } from "./body.ts";
 
 const TIMEOUT_SECONDS = 5;
@@ -13,15 +13,11 @@ const TIMEOUT_SECONDS = 5;
 export async function fetchClientDocument(url: URL, allowed: string[]): Promise<unknown> {
   const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
   try {
-    const addresses = await addressesOf(url, allowed);
-    const options: RequestOptions & { autoSelectFamily: true } = {
-      headers: { accept: "application/json", "user-agent": "Cairn" },
-      agent: false,
-      autoSelectFamily: true,
-      lookup: (_host, _options, done) => setImmediate(done, null, addresses),
-      signal,
-    };
-    const request = get(url, options).on("error", () => {});
+    const headers = { accept: "application/json", "user-agent": "Cairn" };
+    const request = get(url, { ...(await connectionTo(url, allowed)), headers, signal }).on(
+      "error",
+      () => {},
+    );
     const [reply] = await once(request, "response");
     return await documentIn(reply).finally(() => request.destroy());
   } catch (cause) {

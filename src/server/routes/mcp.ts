@@ -4,6 +4,7 @@ import { isCredential } from "../../api/credential.ts";
 import { mcpEndpoints } from "../../api/mcp.ts";
 import { connect } from "../../client/sdk/connect.ts";
 import { CairnError } from "../../model/errors.ts";
+import { mcpChallenge } from "../http/challenge.ts";
 import { secretOf } from "../http/credentials.ts";
 import { Reply } from "../http/reply.ts";
 import { routesOf } from "../http/route.ts";
@@ -14,16 +15,24 @@ export const mcpRoutes = routesOf(mcpEndpoints, {
       throw new CairnError("unauthorized", "MCP needs a token.", {
         hint: "Send `Authorization: Bearer TOKEN`.",
       });
+    const { callsWritingTool, handleHttpRequest } = await import("../../mcp/index.ts");
     const secret = secretOf(message);
+    const isAccessToken = isCredential(secret);
+    // Unlike a tool's error, this leads the client to ask its person for more.
+    if (isAccessToken && caller.role === "read" && callsWritingTool(body)) {
+      const error = new CairnError("forbidden", "This assistant may only read.", {
+        hint: "Connect it again, as an Editor.",
+      });
+      return refusal(error, { "www-authenticate": mcpChallenge(message, origin, "insufficient_scope") });
+    }
     // The tools call this server's HTTP API, so they get its access checks, limits and routing.
     const cairn = connect({
       url: ownAddress(message),
-      token: isCredential(secret) ? await parts.control.accessTokens.forTools(caller.tokenId) : secret,
+      token: isAccessToken ? await parts.control.accessTokens.forTools(caller.tokenId) : secret,
       headers: { "x-request-id": requestId },
     });
     const headers = message.headers as Record<string, string>;
     const request = new Request(`${origin}/mcp`, { method: "POST", headers, signal: abortSignal() });
-    const { handleHttpRequest } = await import("../../mcp/index.ts");
     const response = await handleHttpRequest({ ...query, cairn: () => cairn }, request, body);
     const type = response.headers.get("content-type") ?? "application/json";
     return new Reply((response.body as AsyncIterable<Buffer> | null) ?? "", type, {
@@ -36,10 +45,13 @@ export const mcpRoutes = routesOf(mcpEndpoints, {
       hint: "Give this address to an MCP client.",
       status: 405,
     });
-    const headers = { allow: "POST" };
-    return new Reply(JSON.stringify(error), "application/problem+json", { status: error.status, headers });
+    return refusal(error, { allow: "POST" });
   },
 });
+
+function refusal(error: CairnError, headers: Record<string, string>): Reply {
+  return new Reply(JSON.stringify(error), "application/problem+json", { status: error.status, headers });
+}
 
 /** Taken from the socket, never from a header, since the caller's token is sent there. */
 function ownAddress({ socket: { localAddress = "", localPort } }: IncomingMessage): string {
