@@ -35,6 +35,44 @@ describe("sentences", () => {
     ["rose", "doubled"],
   );
   merges("the paragraph split", memo, ["sharply. ", "sharply.\n\n"], ["fine", "tight"]);
+  merges(
+    "the paragraph split, and one added after it",
+    memo,
+    ["sharply. ", "sharply.\n\n"],
+    ["\nWe plan", "\nTax is due.\n\nWe plan"],
+  );
+  merges(
+    "the paragraph split, and one added before it",
+    memo,
+    ["spring. ", "spring.\n\n"],
+    ["Memo\n\n", "Memo\n\nTax is due.\n\n"],
+  );
+  for (const next of ["The Board", "Payment is", "It was"])
+    merges(
+      `after a firm's name: ${next}`,
+      `We pay 10 to Acme Ltd. ${next} in cash.\n`,
+      ["10", "12"],
+      ["cash", "shares"],
+    );
+  conflicts("a firm's name first", "Acme Ltd. London pays in cash.\n", ["Acme", "Bolt"], ["cash", "shares"]);
+  const plan = "# Now\n\nTwo practices closed last winter.\n\nCash is fine.\n\n# Later\n\nWe plan to hire.\n";
+  const moved = [
+    "Two practices closed last winter.\n\n",
+    "",
+    "hire.\n",
+    "hire.\n\nTwo practices closed last spring.\n",
+  ];
+  for (const [name, winner] of Object.entries({ edited: ["Two", "Five"], deleted: moved.slice(0, 2) }))
+    merges(`one ${name} wins over one moved and edited`, plan, moved, winner, winner, { winner: "mine" });
+  const joined = [
+    "Two practices closed last winter.\n\n",
+    "",
+    "hire.\n",
+    "hire. Two practices closed last spring.\n",
+  ];
+  merges("an edit wins over a move into another paragraph", plan, joined, ["Two", "Five"], ["Two", "Five"], {
+    winner: "mine",
+  });
   merges("two paragraphs joined", memo, ["fine.\n\n", "fine. "], ["two", "three"]);
   merges(
     "paragraphs swapped",
@@ -105,6 +143,8 @@ describe("sentences", () => {
   for (const middle of [
     "to Dr. Smith",
     "to J. Smith",
+    "to Acme Inc. Chairman Lee",
+    "to Acme Co. Ltd.",
     "to U.S. Steel",
     "e.g. Acme",
     "am 3. Mai",

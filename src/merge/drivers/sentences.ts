@@ -12,6 +12,10 @@ const ENDS_SENTENCE = new RegExp(String.raw`[\p{Sentence_Terminal}…]${CLOSERS}
 const WIDE_STOP = /[。！？｡]/;
 const ABBREVIATION =
   /(?<![\p{L}\p{N}'’])(\p{L}|(\p{L}\.)+\p{L}|Mrs?|Ms|Dr|Prof|Sr|Jr|St|Mt|Inc|Ltd|Corp|Co|Bros|Dept|Gen|Gov|Sen|Rep|Rev|Hon|Fig|Eq|Art|Sec|Ch|Vol|Nos?|Nr|Abs|Hr|Fr|Mme|Sra|vs|cf|ca|pp|al|approx|est|incl|excl|avg|bzw|vgl|ggf|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)$/u;
+/** These follow a name, so they often end a sentence too. */
+const AFTER_NAME = /\b(Inc|Ltd|Corp|Co|Bros|Jr|Sr|S\.A|N\.V|B\.V)$/;
+/** "Ltd. The Board" and "Ltd. Payment is" begin a sentence, unlike "Inc. Chairman Lee". */
+const OPENING = /(The|This|That|These|An?|I|In|On|Our|Its|Their)\s|\p{Lu}\p{Ll}+,? [\p{Ll}\d]/uy;
 /** In "am 3. Mai" the full stop marks an ordinal. */
 export const GERMAN_MONTH =
   /(Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember)\b|(April|August|September|November) \d{4}/y;
@@ -72,7 +76,7 @@ function sentencesOf({ text, start, end, source }: Span): Span[] {
     if (found === "\n") {
       breaks.push(index);
       if (breaks.length > MAX_LINES_PER_SENTENCE || !mayBeWrap(source, index)) cutLines();
-    } else if (stop && endsSentence(source, index, stop)) {
+    } else if (stop && endsSentence(source, from, index, stop)) {
       breaks = [];
       cutAt(index + stop.length);
     }
@@ -82,7 +86,7 @@ function sentencesOf({ text, start, end, source }: Span): Span[] {
   return sentences;
 }
 
-function endsSentence(source: string, at: number, stop: string): boolean {
+function endsSentence(source: string, from: number, at: number, stop: string): boolean {
   const end = at + stop.length;
   const next = skip(LAYOUT, source, end);
   if (WIDE_STOP.test(stop) || next === source.length) return true;
@@ -91,6 +95,9 @@ function endsSentence(source: string, at: number, stop: string): boolean {
   const isLineEnd = source.slice(end, next).includes("\n");
   if (!isLineEnd && skip(LOWER_CASE, source, next) > next) return false;
   if (stop[0] !== ".") return true;
+  // A name with no word before it, as in "Acme Ltd. London will close", is no sentence.
+  if (AFTER_NAME.test(before) && skip(OPENING, source, next) > next)
+    return /\s\p{Ll}/u.test(source.slice(Math.max(from, at - 200), at));
   const isOrdinal = /(^|\s)\d\d?$/.test(before) && skip(GERMAN_MONTH, source, next) > next;
   // A line that ends "Vendor A." is far more common than one that wraps after an initial.
   const isAbbreviation = ABBREVIATION.test(before) && !(isLineEnd && / \p{L}$/u.test(before));

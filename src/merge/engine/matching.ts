@@ -107,9 +107,11 @@ export class Matching {
     const { wordsOf, nodes, budget } = this.siblings;
     const words = wordsOf(this.base(index));
     budget.spend(added.length * words.size);
-    return added.some(
-      (at) => words.size < 2 || similarity(words, wordsOf(nodes[this.side][at] as Node)) >= ALIKE,
-    );
+    return added.some((at) => {
+      const node = nodes[this.side][at] as Node;
+      const isTooShortToTell = words.size < 2 && node.kind.name === this.base(index).kind.name;
+      return isTooShortToTell || similarity(words, wordsOf(node)) >= ALIKE;
+    });
   }
 
   additions(): number[] {

@@ -1,7 +1,7 @@
 import type { Budget } from "../budget.ts";
 import type { Side, Sides, Writer } from "../sides.ts";
-import { hasVanished, isCombined, type Merged, type Node, saysTheSame } from "./node.ts";
-import { countWords, wordsIn } from "./words.ts";
+import { ABSENT, hasVanished, isCombined, type Merged, type Node, saysTheSame } from "./node.ts";
+import { ALIKE, countShared, countWords, similarity, wordsIn } from "./words.ts";
 
 /** A node needs this many words to count as moved. A shorter one may be boilerplate that was removed here and written anew there. */
 interface Evidence {
@@ -44,11 +44,13 @@ export class Moves {
     return targets !== undefined;
   }
 
-  /** Notes that the mover's copy of a base node is to go, since the mover lost a clash over it. */
+  /** Notes that the mover's copy of a base node, or of its parts, is to go, since the mover lost a clash over it. */
   takeBack(base: Node, mover: Writer): void {
-    const path = this.pathTo(base, mover, UNDER_ITS_PARENT);
-    if (isList(base)) for (const item of base.children ?? []) this.takeBack(item, mover);
-    else if (path) this.note(path, undefined);
+    const path = isList(base)
+      ? undefined
+      : (this.pathTo(base, mover, UNDER_ITS_PARENT) ?? this.pathToEdited(base, mover));
+    if (path) this.note(path, undefined);
+    else for (const child of base.children ?? []) this.takeBack(child, mover);
   }
 
   private note(path: Node[], edited: Node | undefined): void {
@@ -60,12 +62,15 @@ export class Moves {
   apply(merged: Merged): Merged | undefined {
     if (this.edited.size === 0) return merged;
     const result = this.replace(merged);
-    return this.edited.size === 0 ? result : undefined;
+    return [...this.edited.values()].some(Boolean) ? undefined : result;
   }
 
   private replace(merged: Merged): Merged | undefined {
     if (isCombined(merged)) {
       const children = merged.children.flatMap((child) => {
+        // What both added is the winner's too, so nothing in it is taken back.
+        const isAddedByBoth = child.base === ABSENT && child.theirs !== ABSENT && child.mine !== ABSENT;
+        if (isAddedByBoth && !isCombined(child.merged)) return child;
         const replaced = this.replace(child.merged);
         return replaced ? { ...child, merged: replaced } : [];
       });
@@ -140,6 +145,34 @@ export class Moves {
       node = node.children?.find((child) => child.source.includes(source));
     }
     return undefined;
+  }
+
+  /** The nodes down to the mover's only node that has most of a base node's own words, and none of another's. */
+  private pathToEdited(base: Node, mover: Writer): Node[] | undefined {
+    if (base.kind.order === "free" || base.kind.order === "code") return undefined;
+    const counts = this.countsIn(mover);
+    const own = this.ownWords(base);
+    const kept = own.filter((word) => counts.has(word));
+    if (kept.length < 2 || kept.length * 2 <= own.length) return undefined;
+    const words = wordsIn(base.value);
+    // A word that occurs once, as before, came with another node.
+    const isOfAnother = (word: string) =>
+      !words.has(word) && counts.get(word) === 1 && this.countsIn("base").get(word) === 1;
+    const path: Node[] = [];
+    for (let node = this.roots[mover]; ; ) {
+      path.push(node);
+      const isCopy =
+        path.length > 1 &&
+        node.kind.name === base.kind.name &&
+        similarity(words, wordsIn(node.value)) >= ALIKE;
+      if (isCopy) return [...wordsIn(node.value)].some(isOfAnother) ? undefined : path;
+      this.budget.spend(node.source.length);
+      const [only, second] = (node.children ?? []).filter(
+        ({ source }) => countShared(kept, new Set(countWords(source).keys())) * 2 > own.length,
+      );
+      if (!only || second) return undefined;
+      node = only;
+    }
   }
 }
 

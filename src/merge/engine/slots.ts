@@ -65,13 +65,29 @@ export function slotsOf(matchings: Writers<Matching>, order: number[], undo: boo
       start = at + 1;
     }
   }
-  const placeOf = ({ side, indexes, after }: Run) => {
+  const placeOf = ({ side, indexes, after, before }: Run) => {
     const own = matchings[side].toBase[indexes[0] as number] as number;
-    // Each base node is followed by two places for additions. What an undo brings back was there before later additions.
-    return own === ABSENT ? 3 * after + (undo && side === "mine" ? 1 : 2) : 3 * own;
+    if (own !== ABSENT) return own;
+    // Nothing comes between the halves of a paragraph that was split.
+    if (isSplitOff(matchings[side], indexes[0] as number, after)) return after + 0.2;
+    if (isSplitOff(matchings[side], indexes.at(-1) as number, before)) return after + 0.8;
+    // What an undo brings back was there before later additions.
+    return after + (undo && side === "mine" ? 0.4 : 0.6);
   };
   for (const slot of slots.values()) slot.runs = interleaved(slot.runs, placeOf);
   return slots;
+}
+
+/** Whether an added paragraph has a sentence that a base node had, and no longer has. */
+function isSplitOff(matching: Matching, at: number, index: number): boolean {
+  const added = matching.siblings.node(matching.side, at);
+  const kept = matching.partner(index);
+  if (!kept || added.kind.name !== kept.kind.name || added.kind.order === "code") return false;
+  const { source } = matching.base(index);
+  const ends = [added.children?.[0], added.children?.at(-1)];
+  return ends.some(
+    (end) => end?.kind.order === "prose" && source.includes(end.source) && !kept.source.includes(end.source),
+  );
 }
 
 /** Keeps each writer's own order, and otherwise goes by place, with theirs first. */
