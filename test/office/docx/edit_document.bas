@@ -180,13 +180,6 @@ Function first_chart()
   first_chart = document.EmbeddedObjects.getByIndex(0).Model
 End Function
 
-Function comment_text()
-  Dim note
-  For Each note In document.TextFields
-    If note.supportsService("com.sun.star.text.textfield.Annotation") Then comment_text = note.TextRange
-  Next
-End Function
-
 Function contents()
   contents = document.DocumentIndexes.getByIndex(0)
 End Function

@@ -254,6 +254,16 @@ class Editor:
         Image.new("RGB", (width, height), (width, height, 90)).save(picture, "PNG")
         self.add_paragraph(after, "", "Normal").add_run().add_picture(picture)
 
+    def float_picture(self, after):
+        (frame,) = self.find(after).xpath("following-sibling::w:p[1]//wp:inline")
+        frame.tag = qn("wp:anchor")
+        numbers = dict(distT=0, distB=0, distL=114300, distR=114300, simplePos=0, relativeHeight=1, behindDoc=0, locked=0, layoutInCell=1, allowOverlap=1)
+        frame.attrib.update({name: str(value) for name, value in numbers.items()})
+        wp = lambda text: parse_xml(f"<wp:any {nsdecls('wp')}>{text}</wp:any>")
+        places = (f'<wp:position{axis} relativeFrom="{of}"><wp:posOffset>0</wp:posOffset></wp:position{axis}>' for axis, of in [("H", "column"), ("V", "paragraph")])
+        frame[:0] = wp(f'<wp:simplePos x="0" y="0"/>{"".join(places)}')
+        frame.find(qn("wp:docPr")).addprevious(wp('<wp:wrapSquare wrapText="bothSides"/>')[0])
+
     def add_drawing(self, after, name, uri, content):
         namespaces = f'{nsdecls("wp", "a", "c")} xmlns:wps="{SHAPE}"'
         graphic = f'<a:graphic><a:graphicData uri="{uri}">{content}</a:graphicData></a:graphic>'

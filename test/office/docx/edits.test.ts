@@ -65,6 +65,19 @@ const INDEPENDENT = {
   "a paragraph reworded and centred": [[winter], [["centre", "Two private"]]],
   "a paragraph reworded and restyled": [[winter], [["restyle", "Two private", "Quote"]]],
   "a paragraph split, and one half edited": [[shah], [["split", "It will treat"]]],
+  "a paragraph centred and split": [[["centre", "It will treat"]], [["split", "It will treat"]]],
+  "a paragraph added to, and split": [
+    [["add_sentence", "will lead it.", "She starts in June."]],
+    [["split", "It will treat"]],
+  ],
+  "a sentence deleted, and its paragraph split": [
+    [["delete_sentence", "Dr. Shah will lead it."]],
+    [["split", "It will treat"]],
+  ],
+  "a paragraph split, and another added after it": [
+    [["add_paragraph", "We plan", "Parking is free."]],
+    [["split", "It will treat"]],
+  ],
   "a paragraph moved to another section, and edited": [[["move", ["Two private"], "All sums"]], [winter]],
   "a section moved, and edited": [[["move", demand, "Questions go"]], [travel]],
   "a section moved, and added to": [
@@ -321,11 +334,6 @@ const CLASHING = {
     [["replace", "clinic in Leeds", "Leeds", "Hull"]],
     /section "Summary", paragraph "We plan.*sentence 1/,
   ],
-  "a paragraph split and centred": [
-    [["split", "It will treat"]],
-    [["centre", "It will treat"]],
-    /paragraph "We plan/,
-  ],
   "the same edit twice": [[nurses], [nurses], /paragraph "Hire six nurses."/],
   "two words of a sentence": [
     [winter],
@@ -361,6 +369,11 @@ const CLASHING = {
     [["move", ["All sums"], "We plan"]],
     [["move", ["All sums"], "Questions go"]],
     /All sums/,
+  ],
+  "a paragraph moved and edited, and edited in place": [
+    [["replace", "Two private", "Two", "Five"]],
+    [winter, ["move", ["Two private"], "All sums"]],
+    /Two private/,
   ],
   "two styles for a paragraph": [
     [["restyle", "All sums", "Quote"]],

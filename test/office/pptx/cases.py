@@ -137,6 +137,7 @@ CASES = {
     "a link to a slide that the other moves": (lambda d: move_slide(d.deck, d.site, d.plan), lambda d: link(d.cover, d.site)),
     "a link to a new slide": (lambda d: add_box(d.cover, "Internal", 2, 1), lambda d: link(d.cover, add_slide(d.deck, BULLETS, "Annex", "Sources"))),
     "a connector to a new shape, and another new shape": (lambda d: add_box(d.flow, "Takes a week", 2, 14), lambda d: connect(d.flow, d.flow.shapes[2], d.flow.shapes.add_shape(9, Cm(18), Cm(13), Cm(3), Cm(3)))),
+    "a shape deleted and one added by each": (lambda d: (add_box(d.flow, "Takes a week", 2, 14), remove(d.ship._element)), lambda d: (add_box(d.flow, "Costs little", 3, 14), remove(d.bill._element))),
     "a group moved, and its text edited": (lambda d: retype(d.flow.shapes[1].shapes[0].text_frame.paragraphs[0], "Quote"), lambda d: shift(d.flow.shapes[1])),
     "a shape brought to the front, and edited": (lambda d: swap(d.ship._element, d.bill._element), lambda d: retype(d.ship.text_frame.paragraphs[0], "Deliver")),
     "a picture cropped, and moved": (lambda d: setattr(d.site.shapes[3], "crop_left", 0.25), lambda d: shift(d.site.shapes[3])),

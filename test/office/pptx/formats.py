@@ -11,7 +11,7 @@ SOLID_RED = '<a:solidFill><a:srgbClr val="C80000"/></a:solidFill>'
 
 
 def xml(source):
-    return parse_xml(f"<a:any {nsdecls('a', 'c')}>{source}</a:any>")[0]
+    return parse_xml(f"<a:any {nsdecls('a', 'c', 'r')}>{source}</a:any>")[0]
 
 
 def solid(fill, rgb=RED):
@@ -74,6 +74,10 @@ FORMATS = {
     "a rounded corner": (lambda d: d.flow.shapes[4].adjustments.__setitem__(0, 0.4123), 'slide 6, shape "Rounded Rectangle 7", outline'),
     "a picture's brightness": (lambda d: d.site.shapes[3]._element.blipFill[0].append(xml('<a:lum bright="20000"/>')), 'slide 9, picture "Picture 4", image'),
     "letter spacing": (lambda d: d.bullets[0].runs[0].font._element.set("spc", "300"), "slide 2, body, paragraph 1, font"),
+    "the space before a bullet": (lambda d: setattr(d.bullets[0], "space_before", Pt(15)), "slide 2, body, paragraph 1, format", lambda d: setattr(d.bullets[0], "space_after", Pt(9))),
+    "the master's shapes hidden": (lambda d: d.plan._element.set("showMasterSp", "0"), "slide 2, the master's shapes"),
+    "a jump on a click": (lambda d: d.ship._element.nvSpPr.cNvPr.append(xml('<a:hlinkClick r:id="" action="ppaction://hlinkshowjump?jump=lastslide"/>')), f"{SHIP}, link"),
+    "a proofing language": (lambda d: body(d.plan, 0)[0].runs[0].font._element.set("lang", "fr-FR"), "slide 2, title, language"),
     "a bullet's colour": (lambda d: d.bullets[0]._p.get_or_add_pPr().append(xml('<a:buClr><a:srgbClr val="C80000"/></a:buClr>')), "slide 2, body, paragraph 1, format"),
     "a cell's border": (lambda d: border(d.cells[1][1], "lnB", 12700), f"{CELL}, borders", lambda d: border(d.cells[1][1], "lnT", 50800)),
     "a border's width": (lambda d: border(d.cells[1][1], "lnB", 50800, SOLID_RED.replace("C80000", "FFFFFF")), f"{CELL}, borders"),

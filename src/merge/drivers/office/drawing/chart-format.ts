@@ -156,6 +156,8 @@ export class ChartFormat {
     return {
       show: names.join(),
       ...this.#font(labels),
+      ...prefixed("box", this.#drawn(labels)),
+      separator: names.length > 1 ? labels.child("c:separator")?.text : undefined,
       place: setting(labels, "c:dLblPos") ?? usual,
       numbers: numberFormatOf(labels),
     };

@@ -88,15 +88,23 @@ export function fontLook(format: TextFormat, theme: Theme, usual: Look): Look {
   };
 }
 
-export function paragraphLook(format: TextFormat, theme: Theme, textColour: Look[string]): Look {
+/** `fonts` are those of its words, and then the one that it inherits. */
+export function paragraphLook(format: TextFormat, theme: Theme, fonts: Look[]): Look {
   const { algn = "l", marL, indent, lvl = "0" } = format.attributes;
   const bullet = format.child("a:buNone", "a:buAutoNum", "a:buChar", "a:buBlip");
   const spacing = (name: string, usual: number) => {
     const space = format.child(name)?.children[0];
     const size = Number.parseFloat(space?.attributes.val ?? "");
-    if (space?.name !== "a:spcPct") return space ? size / 100 : usual;
-    // LibreOffice turns a share of the font's size into points, except between lines.
-    return name === "a:lnSpc" ? size / 1000 : undefined;
+    if (!space) return usual;
+    const isShare = space.name === "a:spcPct";
+    const amount = size / (isShare ? 1000 : 100);
+    if (name === "a:lnSpc") return amount;
+    // LibreOffice turns a share of the font's size into points, so either may stand for the other.
+    const sizes = fonts.map((font) => Number(font.size ?? 18));
+    const inPercent = (share: number) => `${Math.round(share)}%`;
+    return isShare
+      ? [inPercent(amount), ...sizes.map((each) => (amount * each) / 100)]
+      : [amount, ...sizes.map((each) => inPercent((100 * amount) / each))];
   };
   return {
     level: String(Number(lvl) + 1),
@@ -108,7 +116,7 @@ export function paragraphLook(format: TextFormat, theme: Theme, textColour: Look
       !!bullet && bullet.name !== "a:buNone" && (bullet.attributes.char ?? bullet.attributes.type ?? true),
     ...(bullet &&
       bullet.name !== "a:buNone" && {
-        "bullet colour": theme.colour(format.child("a:buClr")) ?? textColour,
+        "bullet colour": theme.colour(format.child("a:buClr")) ?? fonts[0]?.colour,
         "bullet percent": Number(format.child("a:buSzPct")?.attributes.val ?? 100_000) / 1000,
         "bullet font":
           bullet.name === "a:buChar"

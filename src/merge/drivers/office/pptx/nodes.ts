@@ -1,5 +1,13 @@
 import { hash } from "node:crypto";
-import type { Kind, Node, Report } from "../../../engine/node.ts";
+import {
+  ABSENT,
+  type Child,
+  type Combined,
+  type Kind,
+  type Node,
+  nodeOf,
+  type Report,
+} from "../../../engine/node.ts";
 import { mapSides, otherWriter, type Sides, WRITERS } from "../../../sides.ts";
 import { describeLook, looksAlike } from "../drawing/look.ts";
 import { type Item, type ItemType, type Property, propertyOf, REST } from "./model.ts";
@@ -63,7 +71,18 @@ function kindOf({ type, base }: Item, isBase: boolean): Kind {
     setting: (node) => identityOf((node as ItemNode).item),
     settle: ({ theirs, mine }) => (theirs.value === mine.value ? "theirs" : undefined),
     align,
+    amend: stackNewShapes,
   };
+}
+
+/** The shapes that were added in front come in the order of acceptance, whichever shapes their writers deleted. */
+function stackNewShapes({ sides, children }: Combined): Combined {
+  const isShape = ({ merged }: Child) => (nodeOf(merged) as Partial<ItemNode>).item?.type === "shape";
+  const end = children.findLastIndex(isShape) + 1;
+  const start = children.slice(0, end).findLastIndex(({ base }) => base !== ABSENT) + 1;
+  const added = children.slice(start, end);
+  const stacked = added.toSorted((a, b) => Number(a.theirs === ABSENT) - Number(b.theirs === ABSENT));
+  return { sides, children: children.toSpliced(start, added.length, ...stacked) };
 }
 
 /** What two added items must not share, unless they have keys for that. */

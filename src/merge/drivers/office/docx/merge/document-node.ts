@@ -16,6 +16,8 @@ export interface DocumentNode extends Node {
   readonly sentence?: Sentence;
   /** The spaces at the end of a paragraph. */
   readonly trailingSpace?: Run[];
+  /** The paragraphs that a writer split this one into. */
+  readonly parts?: DocumentNode[];
 }
 
 const MAX_LABEL_LENGTH = 40;

@@ -1,10 +1,9 @@
 import type { Kind, Node, Report } from "../../../../engine/node.ts";
-import { allSides, mapSides, otherWriter, pickChanged, type Sides, WRITERS } from "../../../../sides.ts";
+import { allSides, mapSides, pickChanged, type Sides } from "../../../../sides.ts";
 import { settingOf } from "../../../setting.ts";
 import { type Block, textOfRuns } from "../model.ts";
 import { controlMeaning } from "../read/content-controls.ts";
 import { entriesOf, settingsOfContents } from "../read/contents.ts";
-import { wordsIn } from "../read/elements.ts";
 import { joinSentences, type Sentence, sentencesOf, sentenceText } from "../read/sentences.ts";
 import type { Version } from "../read/version.ts";
 import { isSectionBreak } from "../section-breaks.ts";
@@ -13,9 +12,8 @@ import { withKeys } from "./keys.ts";
 import { orderAdditions } from "./list-items.ts";
 import { outlineOf } from "./outline.ts";
 import { blendSentences } from "./sentence.ts";
+import { formatParts, withBreaksLast, withSplitsJoined } from "./splits.ts";
 import { tableNode } from "./tables.ts";
-
-const SPLIT_SAMPLE_CHARS = 20;
 
 const setting = (node: Node) => {
   const { sentence, block } = node as DocumentNode;
@@ -38,6 +36,7 @@ const PARAGRAPH: Kind = {
   label: labelOf,
   setting,
   align: alignParagraphs,
+  amend: withBreaksLast,
 };
 const EMPTY: Kind = {
   ...PARAGRAPH,
@@ -137,9 +136,7 @@ function sectionKey({ origin, element }: Block): string | undefined {
 
 /** A lone sentence is the same one whatever it says, and two writers cannot both fill an empty paragraph. */
 function alignParagraphs(all: Sides<Node>, report: Report): Sides<Node> {
-  if (isSplitAndReformatted(all as Sides<DocumentNode>))
-    return clashWhole(all as Sides<DocumentNode>, report, "");
-  const nodes = alignFormats(all, report);
+  const nodes = alignFormats(formatParts(all as Sides<DocumentNode>, report), report);
   const trailingSpaces = mapSides(nodes, ({ trailingSpace = [] }) => textOfRuns(trailingSpace));
   const { trailingSpace } = nodes[pickChanged(trailingSpaces) === trailingSpaces.theirs ? "theirs" : "mine"];
   const isOneUnit =
@@ -151,29 +148,13 @@ function alignParagraphs(all: Sides<Node>, report: Report): Sides<Node> {
   });
 }
 
-/** Whether one writer split a paragraph whose format the other changed, which would reach only one of the halves. */
-function isSplitAndReformatted(nodes: Sides<DocumentNode>): boolean {
-  const blocks = mapSides(nodes, ({ block }) => block as Block);
-  return WRITERS.some((side) => {
-    const { element, format } = blocks[side];
-    if ([blocks.base.format.meaning, format.meaning].includes(blocks[otherWriter(side)].format.meaning))
-      return false;
-    const siblings = element.parent?.children ?? [];
-    const at = siblings.indexOf(element);
-    return [siblings[at - 1], siblings[at + 1]].some((neighbour) => {
-      const start = neighbour && wordsIn(neighbour).trim().slice(0, SPLIT_SAMPLE_CHARS);
-      return start && wordsIn(blocks.base.element).includes(start) && !wordsIn(element).includes(start);
-    });
-  });
-}
-
 function alignStories(all: Sides<Node>, report: Report): Sides<Node> {
   // A content control's own settings are kept from one side.
   const controls = mapSides(all as Sides<DocumentNode>, ({ block }) =>
     block?.type === "control" ? controlMeaning(block.element) : "",
   );
   if (controls.mine !== controls.base) return clashWhole(all as Sides<DocumentNode>, report, "");
-  const nodes = alignFormats(all, report);
+  const nodes = alignFormats(withSplitsJoined(all), report);
   const hasOneParagraph = allSides(nodes).every(
     ({ children }) =>
       children?.length === 1 &&

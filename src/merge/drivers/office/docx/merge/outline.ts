@@ -5,6 +5,7 @@ import { type Block, plainText } from "../model.ts";
 import { type DocumentNode, labelOf, quoted } from "./document-node.ts";
 import { withKeys } from "./keys.ts";
 import { orderAdditions } from "./list-items.ts";
+import { withSplitsJoined } from "./splits.ts";
 
 const LEVELS = 9;
 const NUMBER = /^\d{1,2}([.)]|(\.\d{1,2})+\.?)\s+/;
@@ -20,7 +21,7 @@ const SECTIONS = Array.from(
     isGroup: true,
     duplicates: "one",
     label: labelOf,
-    align: withKeys,
+    align: (nodes) => withKeys(withSplitsJoined(nodes)),
     amend: orderAdditions,
   }),
 );

@@ -13,6 +13,7 @@ import { joinSentences, type Sentence } from "../read/sentences.ts";
 import { placedCells } from "../table-grid.ts";
 import type { DocumentNode } from "./document-node.ts";
 import { misplacedItems } from "./list-items.ts";
+import { BREAK } from "./splits.ts";
 
 /** Told of edits that each apply, but do not fit together. Returns the winner. */
 export type OnClash = (where: string, texts: Texts) => Side;
@@ -20,13 +21,16 @@ export type OnClash = (where: string, texts: Texts) => Side;
 /** The blocks that a merged node stands for. */
 export function toBlocks(merged: Merged, onClash: OnClash): Block[] {
   const node = nodeOf(merged) as DocumentNode;
-  const { block, trailingSpace = [] } = node;
-  if (!isCombined(merged))
-    return block ? [block] : (node.children ?? []).flatMap((child) => toBlocks(child, onClash));
-  if (block?.type === "paragraph") {
-    const sentences = merged.children.map((child) => (child.merged as DocumentNode).sentence as Sentence);
-    return [{ ...block, runs: [...joinSentences(sentences), ...trailingSpace], isUnchanged: false }];
+  const { block } = node;
+  if (!isCombined(merged)) {
+    if (block && !node.parts) return [block];
+    return (node.parts ?? node.children ?? []).flatMap((child) => toBlocks(child, onClash));
   }
+  if (block?.type === "paragraph")
+    return paragraphsOf(
+      node,
+      merged.children.map((child) => child.merged as DocumentNode),
+    );
   const blocks = withoutMisplacedItems(merged, onClash).flatMap((child) => toBlocks(child.merged, onClash));
   checkMergedCells(merged, blocks, onClash);
   if (!block) return blocks;
@@ -36,6 +40,19 @@ export function toBlocks(merged: Merged, onClash: OnClash): Block[] {
       blocks: block.type === "table" || block.type === "row" ? blocks : withNeededParagraphs(block, blocks),
     },
   ];
+}
+
+/** One paragraph, unless a writer split it. A part whose sentences the other writer deleted is gone. */
+function paragraphsOf(node: DocumentNode, children: DocumentNode[]): Block[] {
+  const starts = [-1, ...children.flatMap(({ kind }, at) => (kind === BREAK ? at : []))];
+  return starts.flatMap((start, at) => {
+    const end = starts[at + 1] ?? children.length;
+    const block = (children[start] ?? node).block as Block;
+    const sentences = children.slice(start + 1, end).map(({ sentence }) => sentence as Sentence);
+    if (starts.length > 1 && sentences.length === 0 && block.runs.length > 0) return [];
+    const { trailingSpace = [] } = children[end] ?? node;
+    return { ...block, runs: [...joinSentences(sentences), ...trailingSpace], isUnchanged: false };
+  });
 }
 
 /** An item that has lost its list or its parent is a clash, and stays only if its writer wins. */

@@ -43,7 +43,7 @@ export function describeDrawing(
   const kind = boxes.length > 0 ? "text box" : (/(picture|chart|diagram)$/.exec(uri)?.[0] ?? "shape");
   const words = boxes.map(plainText).join(" ") || descr || title;
   const theme = new Theme(pkg, origin.partOf(frame), pkg.main);
-  const looks = elements.flatMap((element) => looksOf(element, origin, theme));
+  const looks = [spaceAround(frame), ...elements.flatMap((element) => looksOf(element, origin, theme))];
   const facts = new Set(elements.flatMap((element) => factsOf(element, origin, points)));
   const content = JSON.stringify([
     frame.name,
@@ -84,8 +84,20 @@ function factsOf(element: XmlElement, origin: Version, points: (emu?: string) =>
   if (name === "a:off" && parent?.parent?.parent?.parent?.name === "wpg:wgp")
     return [`at ${points(attributes.x)} ${points(attributes.y)}`];
   if (name === "wp:wrapNone") return [`${name} behind ${isOn(parent?.attributes.behindDoc)}`];
+  if (name.startsWith("wp:wrap") && attributes.wrapText) return [`${name} ${attributes.wrapText}`];
   const isEffect = parent?.name === "a:effectLst" || (parent?.name === "a:blip" && name !== "a:extLst");
   return isEffect || /^wp:wrap(?!Polygon)/.test(name) ? [name] : [];
+}
+
+/** How far text keeps from a floating drawing. LibreOffice may count the room for its line or shadow in. */
+function spaceAround(frame: XmlElement): Look {
+  if (frame.name !== "wp:anchor") return {};
+  const spaces = ["L", "T", "R", "B"].map((edge) => {
+    const distance = Number(frame.attributes[`dist${edge}`] ?? 0);
+    const effects = Number(frame.child("wp:effectExtent")?.attributes[edge.toLowerCase()] ?? 0);
+    return [edge, [distance, distance + effects]];
+  });
+  return Object.fromEntries(spaces);
 }
 
 /** How one element of a drawing is formatted, with the theme and the defaults worked out. */

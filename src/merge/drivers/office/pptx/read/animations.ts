@@ -4,15 +4,17 @@ import type { ShapeKeys } from "./exact.ts";
 
 /** `elements` are a slide's transition, or the alternatives that hold it. */
 export function transitionLook(elements: XmlElement[]): Look {
-  const transition = elements
+  const alternatives = elements
     .flatMap((found) => [found, ...found.descendants()])
-    .findLast(({ name }) => name === "p:transition");
+    .filter(({ name }) => name === "p:transition");
+  const transition = alternatives.at(-1);
   const effect = transition?.children[0];
   return {
     effect: effect?.name.replace(/.*:/, "") ?? "none",
     after: transition?.attributes.advTm ?? "",
     direction: effect?.attributes.dir,
     speed: effect && (transition.attributes.spd ?? "fast"),
+    duration: effect && alternatives[0]?.attributes["p14:dur"],
   };
 }
 

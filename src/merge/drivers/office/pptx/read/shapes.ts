@@ -123,8 +123,9 @@ function readProperties(reader: PropertyReader, form: string, lineage: XmlElemen
     { look: { description }, shown: descr },
   );
   reader.add("visibility", { path: NAMED, attributes: ["hidden"] }, { look: { hidden: isOn(hidden) } });
-  const link = targetOf(item, named?.child("a:hlinkClick")?.attributes["r:id"]);
-  reader.add("link", { path: NAMED, children: ["a:hlinkClick", "a:hlinkHover"] }, { look: { to: link } });
+  const click = named?.child("a:hlinkClick")?.attributes ?? {};
+  const to = targetOf(item, click["r:id"]) || (/jump=(\w+)/.exec(click.action ?? "")?.[1] ?? "");
+  reader.add("link", { path: NAMED, children: ["a:hlinkClick", "a:hlinkHover"] }, { look: { to } });
 
   const boxes = lineage.map((shape) => shape.child("p:txBody", "a:bodyPr"));
   const box = new TextFormat("a:bodyPr", boxes);
@@ -207,6 +208,7 @@ function readDrawing(reader: PropertyReader, lineage: XmlElement[], design: Desi
   add("outline", ["a:custGeom", "a:prstGeom"], outlineLook);
   add("fill", FILLS, (fill) => {
     if (element.name === "p:cxnSp") return {};
+    if (isOn(element.attributes.useBgFill)) return { colour: "the background's" };
     return fill ? fillLook(fill, design) : themeFillLook(themed("a:fillRef"), design);
   });
   add("line", ["a:ln"], (line) => {

@@ -64,6 +64,12 @@ function readProperties(
   });
   const hidden = !isOn(element.attributes.show ?? "1");
   reader.add("visibility", { path: [], attributes: ["show"] }, { exact: String(hidden), look: { hidden } });
+  const showsMaster = isOn(element.attributes.showMasterSp ?? "1");
+  reader.add(
+    "the master's shapes",
+    { path: [], attributes: ["showMasterSp"] },
+    { exact: String(showsMaster), look: { hidden: !showsMaster } },
+  );
 
   const background = [element, design.layout, design.master]
     .map((root) => root?.child("p:cSld", "p:bg"))

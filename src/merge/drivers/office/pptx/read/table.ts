@@ -141,8 +141,9 @@ function readCellProperties(reader: PropertyReader, design: Design, style?: Cell
   const { anchor = "t", vert = "horz" } = format?.attributes ?? {};
   const box: Look = { anchor, direction: vert };
   for (const [name, usual] of Object.entries(MARGINS)) {
-    // Some releases of LibreOffice leave out the upper and lower margins, whatever they were.
-    const margin = format?.attributes[name] ?? (reader.item.deck.isFromLibreOffice ? undefined : usual);
+    // Some releases of LibreOffice put the upper and lower margins with the text, and only if they were edited.
+    const inset = element.child("a:txBody", "a:bodyPr")?.attributes[`${name.at(-1)?.toLowerCase()}Ins`];
+    const margin = format?.attributes[name] ?? (reader.item.deck.isFromLibreOffice ? inset : usual);
     box[name] = margin && Number(margin);
   }
   reader.add("text box", { path: ["a:tcPr"], attributes }, { look: look.covered ? {} : box });

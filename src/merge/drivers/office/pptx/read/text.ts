@@ -101,9 +101,10 @@ function readProperties(reader: PropertyReader, design: Design, inherited: Inher
     look: { empty, mixed: looks.length > 1, ...(looks.length === 1 && looks[0]?.font) },
     spelledOut: spellsOut ? fontOf(element.child("a:r")).xml(design) : undefined,
   });
+  const fonts = [...looks.map(({ font }) => font), fontLook(fontOf(), design, inherited.usual ?? {})];
   reader.add("format", undefined, {
     exact: reader.exact([element.child("a:pPr")]) + emptiness,
-    look: { empty, ...(!empty && paragraphLook(format, design, looks[0]?.font.colour)) },
+    look: { empty, ...(!empty && paragraphLook(format, design, fonts)) },
     spelledOut: spellsOut ? format.xml(design) : undefined,
   });
   reader.add("language", undefined, languageDetails(item, design));
