@@ -4,7 +4,7 @@ import { CreateTableCommand, DescribeTableCommand, DynamoDBClient } from "@aws-s
 import { DynamoDBDocument, type TransactWriteCommandInput } from "@aws-sdk/lib-dynamodb";
 import pMap from "p-map";
 import { CairnError, unavailable } from "../../model/errors.ts";
-import { asOutage, awsSettings } from "../aws.ts";
+import { asOutage, awsClient } from "../aws.ts";
 import { inBatches } from "../database.ts";
 
 export type Key = { pk: string; sk: string };
@@ -31,7 +31,7 @@ export class DynamoTable {
   private readonly named: { TableName: string };
 
   private constructor(url: URL) {
-    this.client = DynamoDBDocument.from(new DynamoDBClient(awsSettings(url)));
+    this.client = DynamoDBDocument.from(awsClient(url, (settings) => new DynamoDBClient(settings)));
     this.named = { TableName: url.hostname };
   }
 

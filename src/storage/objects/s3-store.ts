@@ -7,7 +7,7 @@ import pMap from "p-map";
 import type { Link } from "../../api/lfs.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { asOutage, awsSettings, statusOf } from "../aws.ts";
+import { asOutage, awsClient, statusOf } from "../aws.ts";
 import { type ByteRange, type Bytes, goneError, type ObjectStore, verified } from "./object-store.ts";
 
 const CHECKSUM_HEADER = "x-amz-checksum-sha256";
@@ -22,14 +22,17 @@ export class S3Store implements ObjectStore {
   private readonly prefix: string;
 
   private constructor(url: URL) {
-    const settings = awsSettings(url);
-    this.client = new S3({
-      ...settings,
-      forcePathStyle: settings.endpoint !== undefined,
-      // Otherwise the SDK signs the checksum of an empty body into every link.
-      requestChecksumCalculation: "WHEN_REQUIRED",
-      responseChecksumValidation: "WHEN_REQUIRED",
-    });
+    this.client = awsClient(
+      url,
+      (settings) =>
+        new S3({
+          ...settings,
+          forcePathStyle: settings.endpoint !== undefined,
+          // Otherwise the SDK signs the checksum of an empty body into every link.
+          requestChecksumCalculation: "WHEN_REQUIRED",
+          responseChecksumValidation: "WHEN_REQUIRED",
+        }),
+    );
     this.bucket = url.hostname;
     this.prefix = `${decodeURIComponent(url.pathname)}/`.replace(/^\/+/, "").replace(/\/+$/, "/");
   }
@@ -98,15 +101,23 @@ export class S3Store implements ObjectStore {
     operation: "upload" | "download",
     key: string,
     file: Pointer,
-    seconds: number,
+    mostSeconds: number,
   ): Promise<Link | undefined> {
+    const seconds = Math.min(mostSeconds, await this.secondsOfKeys());
     if (operation === "upload") return this.checksUploads ? this.uploadLink(key, file, seconds) : undefined;
     const request = new GetObjectCommand({
       ...this.objectParams(key),
       ResponseContentType: "application/octet-stream",
       ResponseContentDisposition: "attachment",
     });
-    return { href: await getSignedUrl(this.client, request, { expiresIn: seconds }), expires_in: seconds };
+    const href = await getSignedUrl(this.client, request, { expiresIn: seconds });
+    return { href, expires_in: seconds };
+  }
+
+  /** A link ends with the keys that signed it, and git-lfs asks for another only if it was told when. */
+  private async secondsOfKeys(): Promise<number> {
+    const { expiration } = await this.client.config.credentials().catch(outage);
+    return expiration ? Math.max(1, Math.floor((expiration.getTime() - Date.now()) / 1000)) : Infinity;
   }
 
   /** The checksum is signed as a header: in the query, some stores ignore it. */
