@@ -7,9 +7,11 @@ import { Reply } from "../http/reply.ts";
 import { type Call, routesOf } from "../http/route.ts";
 
 export const lfsRoutes = routesOf(lfsEndpoints, {
-  async lfsBatch({ parts, project, grant, body, origin }) {
+  async lfsBatch({ parts, project, grant, body, origin, message }) {
     if (body.operation === "upload") requireRole(grant.role, "write");
-    return answerBatch(project, body, (transfer) => parts.links.sign(origin, transfer));
+    // A page may connect to no other host, and the proxy that serves it knows no cell's store.
+    const direct = message.headers.origin === undefined && body.direct;
+    return answerBatch(project, { ...body, direct }, (transfer) => parts.links.sign(origin, transfer));
   },
 
   async lfsUpload(call) {
