@@ -50,6 +50,7 @@ const Config = z.object({
   oidcIssuer: z.url({ protocol: /^https?$/ }).optional(),
   oidcClient: z.string().default("cairn"),
   oidcSecret: z.string().optional(),
+  oidcAuth: z.enum(["client_secret_basic", "client_secret_post"]).optional(),
   oidcAdmit: z.enum(["invited", "all"]).default("invited"),
   graceSeconds: within(1, 1e9).default(24 * 3600),
   sweepSeconds: within(1, 24 * 3600).default(600),

@@ -63,8 +63,10 @@ export async function assemble(config: Config, data: DataFolder, log: Logger, di
   const directory = new Directory(controlDatabase);
   const cells = (id: string) =>
     id === config.cell && role.includes("git") ? cell.ownCell : remoteCell(id, directory, keys);
-  const { oidcIssuer: issuer, oidcClient: clientId, oidcSecret: clientSecret, oidcAdmit } = config;
-  const provider = issuer ? { issuer, clientId, clientSecret, admitsAll: oidcAdmit === "all" } : undefined;
+  const { oidcIssuer: issuer, oidcClient: clientId, oidcSecret: clientSecret, oidcAuth, oidcAdmit } = config;
+  const provider = issuer
+    ? { issuer, clientId, clientSecret, secretMethod: oidcAuth, admitsAll: oidcAdmit === "all" }
+    : undefined;
   const control = new ControlPlane({ ...config, database: controlDatabase, cells, keys, provider });
   const report = (err: unknown) => log.warn({ err }, "clearing away what was deleted failed");
   const sweeps = role.includes("control")

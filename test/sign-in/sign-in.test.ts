@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { TestServer } from "../support/server.ts";
 import { freePort } from "../support/services.ts";
 
@@ -11,9 +11,11 @@ let provider: { close(): void };
 class Browser {
   cookies = new Map();
 
+  constructor(public home = server.url) {}
+
   async fetch(url, init = {}) {
     const cookie = [...this.cookies].map((pair) => pair.join("=")).join("; ");
-    const reply = await fetch(new URL(url, server.url), {
+    const reply = await fetch(new URL(url, this.home), {
       redirect: "manual",
       ...init,
       headers: { cookie, ...init.headers },
@@ -40,7 +42,7 @@ class Browser {
     let { url } = await (await this.api("POST", "/session/provider", start)).json();
     for (;;) {
       let reply = await this.fetch(url);
-      if (url.startsWith(server.url)) return reply.headers.get("location");
+      if (url.startsWith(this.home)) return reply.headers.get("location");
       const prompt = /name="prompt" value="(\w+)"/.exec(await reply.text())?.[1];
       if (prompt)
         reply = await this.fetch(url, {
@@ -52,28 +54,42 @@ class Browser {
   }
 }
 
-beforeAll(async () => {
+/** A server, and the real provider that it signs people in with. */
+async function startBoth({ args = [], offers, wantsPost = false } = {}) {
   // The provider remarks on every default that is meant only for development.
   for (const level of ["info", "warn"]) vi.spyOn(console, level).mockImplementation(() => {});
   const { default: Provider } = await import("oidc-provider");
   const port = await freePort();
   const issuer = `http://127.0.0.1:${port}`;
-  server = await TestServer.start({
-    args: ["--oidc-issuer", issuer, "--oidc-client", "cairn"],
+  const server = await TestServer.start({
+    args: ["--oidc-issuer", issuer, "--oidc-client", "cairn", ...args],
     env: { CAIRN_OIDC_SECRET: "shared secret" },
   });
-  provider = new Provider(issuer, {
+  const app = new Provider(issuer, {
+    ...(offers && { clientAuthMethods: offers }),
     clients: [
       {
         client_id: "cairn",
         client_secret: "shared secret",
         redirect_uris: [`${server.url}/api/v1/session/provider`],
+        token_endpoint_auth_method: wantsPost ? "client_secret_post" : "client_secret_basic",
       },
     ],
     claims: { profile: ["name"], email: ["email"] },
     findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, name: sub.split("#")[0] }) }),
-  }).listen(port, "127.0.0.1");
+  });
+  // By itself it takes either way from any client.
+  app.use((call, next) => {
+    if (call.path !== "/token" || wantsPost !== Boolean(call.get("authorization"))) return next();
+    Object.assign(call, { status: 401, body: { error: "invalid_client" } });
+  });
+  const provider = app.listen(port, "127.0.0.1");
   await once(provider, "listening");
+  return { server, provider };
+}
+
+beforeAll(async () => {
+  ({ server, provider } = await startBoth());
 });
 afterAll(async () => {
   provider.close();
@@ -204,4 +220,18 @@ test("guessing a password is slowed down", async () => {
   );
   const statuses = (await Promise.all(guesses)).map(({ status }) => status);
   expect(statuses.toSorted()).toEqual([...Array(10).fill(401), 429, 429]);
+});
+
+test.for([
+  ["it offers nothing else", { offers: ["client_secret_post"] }, true],
+  ["--oidc-auth says so", { args: ["--oidc-auth", "client_secret_post"] }, true],
+  ["neither holds, the log names the option", {}, false],
+])("a provider wants the secret in the body: if %s", async ([, options, getsIn]) => {
+  const args = ["--oidc-admit", "all", ...(options.args ?? [])];
+  const own = await startBoth({ ...options, args, wantsPost: true });
+  onTestFinished(() => own.provider.close() && own.server.remove());
+  const browser = new Browser(own.server.url);
+  await browser.signInWithProvider("analyst");
+  expect((await browser.person())?.name).toBe(getsIn ? "analyst" : undefined);
+  expect(own.server.log.includes("--oidc-auth")).toBe(!getsIn);
 });

@@ -56,6 +56,10 @@ export const serve: Command = {
       value: "ID",
       help: "The client id there (default cairn); its secret is CAIRN_OIDC_SECRET",
     },
+    "oidc-auth": {
+      value: "METHOD",
+      help: "client_secret_basic or client_secret_post (default: the first that the provider offers)",
+    },
     "oidc-admit": { value: "WHO", help: "invited (the default), or all whom the provider knows" },
     "grace-seconds": {
       value: "N",

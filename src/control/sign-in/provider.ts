@@ -1,4 +1,4 @@
-import type { Configuration } from "openid-client";
+import type { ClientAuth, Configuration } from "openid-client";
 import { CairnError } from "../../model/errors.ts";
 import { ActorName } from "../../model/schemas/fields.ts";
 import type { Database } from "../../storage/database.ts";
@@ -14,6 +14,8 @@ export interface ProviderSettings {
   issuer: string;
   clientId: string;
   clientSecret?: string;
+  /** For a provider that offers both, but holds each client to one. */
+  secretMethod?: "client_secret_basic" | "client_secret_post";
   /** Lets in everyone whom the provider knows. Otherwise a stranger needs an invitation. */
   admitsAll: boolean;
 }
@@ -107,8 +109,12 @@ export class Provider {
         names: [profile.name, profile.preferred_username, profile.email],
       };
     } catch (cause) {
+      const { status, error } = cause as { status?: number; error?: string };
       throw new CairnError("unauthorized", `${this.host} did not confirm the sign-in.`, {
-        hint: "Try again.",
+        hint:
+          status === 401 || error === "invalid_client"
+            ? "It refused this server. Have the operator check --oidc-client, CAIRN_OIDC_SECRET and --oidc-auth."
+            : "Try again.",
         cause,
       });
     }
@@ -116,12 +122,20 @@ export class Provider {
 
   private async connect() {
     const client = await import("openid-client");
-    const { issuer, clientId, clientSecret } = this.settings;
+    const { issuer, clientId, clientSecret, secretMethod } = this.settings;
     const options = {
       timeout: 10,
       execute: issuer.startsWith("http:") ? [client.allowInsecureRequests] : [],
     };
-    const authentication = clientSecret ? client.ClientSecretBasic(clientSecret) : client.None();
+    const sendSecret: ClientAuth = (server, ...request) => {
+      const methods = secretMethod ? [secretMethod] : (server.token_endpoint_auth_methods_supported ?? []);
+      const wantsPost = methods.includes("client_secret_post") && !methods.includes("client_secret_basic");
+      return (wantsPost ? client.ClientSecretPost : client.ClientSecretBasic)(clientSecret)(
+        server,
+        ...request,
+      );
+    };
+    const authentication = clientSecret ? sendSecret : client.None();
     this.discovered ??= await client
       .discovery(new URL(issuer), clientId, undefined, authentication, options)
       .catch((cause) => {

@@ -92,7 +92,7 @@ export const signInRoutes = routesOf(signInEndpoints, {
       return withSession(call, session, redirect(attempt.returnTo));
     } catch (error) {
       call.parts.log.info(
-        { requestId: call.requestId, code: CairnError.from(error).code },
+        { requestId: call.requestId, code: CairnError.from(error).code, hint: CairnError.from(error).hint },
         "a sign-in by the provider failed",
       );
       return redirect(`/sign-in?problem=${error instanceof CairnError ? error.code : "unauthorized"}`);
