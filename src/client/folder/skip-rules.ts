@@ -5,6 +5,7 @@ import { EDITORS, litterReason, REGENERABLE } from "../../model/litter.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import { readText } from "../../system/files.ts";
 import { isCheckout } from "../checkout/state/state.ts";
+import { agentLitterReason } from "./agent-litter.ts";
 import { statOf } from "./disk.ts";
 
 export const IGNORED = "ignored by .gitignore";
@@ -26,7 +27,7 @@ export class SkipRules {
     if (isFolder && existsSync(join(this.root, path, "pyvenv.cfg"))) return REGENERABLE;
     // Vim tests whether it may write in a folder with an empty file of this name.
     if (/(^|\/)4913$/.test(path) && statOf(join(this.root, path))?.size === 0n) return EDITORS;
-    return litterReason(path, isFolder);
+    return litterReason(path, isFolder) ?? agentLitterReason(this.root, path, isFolder);
   }
 
   /** As in Git, the nearest `.gitignore` that says anything decides. */

@@ -2,9 +2,12 @@ import type { Update } from "../../../api/update.ts";
 import type { Edit } from "../../../merge/files/rebase.ts";
 import { ATTRIBUTES } from "../../../model/attributes.ts";
 import { boundClashes } from "../../../model/clashes.ts";
+import { foldersAbove } from "../../../model/paths.ts";
 import { parsePointer } from "../../../model/pointer.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
+import { removeFile } from "../../../system/files.ts";
+import { isPlaceholder } from "../../folder/agent-litter.ts";
 import { fingerprint } from "../../folder/disk.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import { commitJournal, type Step } from "../apply/journal.ts";
@@ -54,6 +57,7 @@ export async function applyUpdate(workspace: Workspace, update: Update): Promise
   const arriving = new Map(update.files.map(({ path, after }) => [path, after]));
   const theirsAt: VersionAt = (path) => (arriving.has(path) ? arriving.get(path) : workspace.index.get(path));
   const affected = new Set([...arriving.keys(), ...workspace.paths.bases.keys()]);
+  removePlaceholders(workspace, update);
   const local = await readLocalSide(workspace, affected, theirsAt);
   const elsewhere = () => addedOrDeletedElsewhere(workspace, local);
   const plan = await planSync({ behind: local.behind, incoming: update.files, elsewhere, blobs });
@@ -88,6 +92,14 @@ export async function applyUpdate(workspace: Workspace, update: Update): Promise
     !workspace.paths.bases.has(path) && (changed.has(path) || !plan.writes.has(path));
   const incoming = [...changed].filter((path) => !(onlyDerived && path === ATTRIBUTES)).sort();
   return { update, fromSeq, incoming, merged: plan.merged.filter(isSettled) };
+}
+
+/** One that stands where a file arrives is nobody's edit, and must not cause a conflict. */
+function removePlaceholders(workspace: Workspace, { files }: Update): void {
+  const { root } = workspace;
+  const needed = new Set(files.flatMap(({ path, after }) => (after ? [...foldersAbove(path), path] : [])));
+  for (const path of needed)
+    if (isPlaceholder(root, path) && !workspace.baseOf(path)) removeFile(`${root}/${path}`);
 }
 
 /** The paths' states at the new head, if every step succeeds. */
