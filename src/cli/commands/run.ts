@@ -24,11 +24,11 @@ export const run: Command = {
   },
   examples: [
     "cairn run deal -- python3 summarise.py",
-    'cairn run deal --name analyst --writable ~/.claude ~/.claude.json -- claude -p "Update the summary"',
+    'cairn run deal --name analyst -- claude -p "Update the summary"',
   ],
   details:
     "Put -- before the command. Its work is saved also when it fails or is interrupted, and the exit code is its own unless saving failed. " +
-    "It never sees your token, and is confined where bubblewrap works. With --json its output goes to standard error.",
+    "It never sees your token, and is confined where bubblewrap works; claude, codex and gemini may also write their own state. With --json its output goes to standard error.",
   async run(invocation) {
     const [project = "", ...command] = invocation.operands;
     if (process.env.CAIRN_RUN_PLAN) return workAndReport(process.env.CAIRN_RUN_PLAN, command);

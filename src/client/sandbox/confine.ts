@@ -18,6 +18,10 @@ interface View {
   /** The working folder, which is writable wherever it lies. */
   dir: string;
   writable: string[];
+  /** Exceptions inside `writable`. */
+  readOnly: string[];
+  /** Has root appear as an ordinary user, who owns root's files. */
+  avoidsRoot?: boolean;
   hidden: string[];
   /** Readable, even inside a hidden folder. */
   programs: string[];
@@ -35,7 +39,7 @@ export async function whyUnconfined(): Promise<string | undefined> {
 }
 
 /** The words that go before a command to confine it. Later mounts cover earlier ones. */
-export function confined({ dir, writable, hidden, programs }: View): string[] {
+export function confined({ dir, writable, readOnly, avoidsRoot, hidden, programs }: View): string[] {
   const temporary = existing(["/tmp", tmpdir()]);
   const home = existing([homedir()]).filter((path) => path !== "/" && !temporary.includes(path));
   const mount = (how: string, paths: string[]) => paths.flatMap((path) => [how, path, path]);
@@ -46,9 +50,11 @@ export function confined({ dir, writable, hidden, programs }: View): string[] {
   return [
     "bwrap",
     ...ISOLATION,
+    ...(avoidsRoot && process.getuid?.() === 0 ? ["--unshare-user", "--uid", "1000", "--gid", "1000"] : []),
     ...mount("--bind", temporary),
     ...mount("--ro-bind", home),
     ...mount("--bind", existing(writable)),
+    ...mount("--ro-bind", existing(readOnly)),
     ...existing(hidden).flatMap(cover),
     ...mount("--ro-bind", existing(programs)),
     ...mount("--bind", [dir]),

@@ -7,6 +7,7 @@ import { CairnError } from "../../model/errors.ts";
 import { REGENERABLE } from "../../model/litter.ts";
 import { newRunId } from "../checkout/state/state.ts";
 import type { Cairn } from "../sdk/cairn.ts";
+import { agentStateOf } from "./agent-state.ts";
 import { confined, whyUnconfined } from "./confine.ts";
 import { environmentFor, writeLauncher } from "./environment.ts";
 import {
@@ -110,12 +111,23 @@ async function startInside(
     ...["program.js", "everyday.js", "parsers"].map((name) => join(self.at(-1) as string, "..", name)),
   ];
   const allHidden = () => [...hidden, ...keyStores([...readable, ...writable]), ...privatePaths()];
-  const confinement = canConfine ? confined({ dir, writable, hidden: allHidden(), programs }) : [];
+  const agent = canConfine ? agentStateOf(command[0] ?? "", writable) : undefined;
+  const confinement = agent
+    ? confined({
+        dir,
+        writable: [...writable, ...agent.writable],
+        readOnly: agent.readOnly,
+        avoidsRoot: agent.avoidsRoot,
+        hidden: allHidden(),
+        programs,
+      })
+    : [];
   const [program = "", ...args] = [...confinement, ...self, "run", plan.project, "--", ...command];
   const child = spawn(program, args, {
     cwd: dir,
     env: {
       ...env,
+      ...agent?.env,
       PWD: dir,
       PATH: bin + delimiter + env.PATH,
       CAIRN_RUN: plan.run,

@@ -1,0 +1,52 @@
+import { mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join, resolve } from "node:path";
+
+/** What a coding agent needs in order to start in a confined run. */
+export interface AgentState {
+  /** Its login and sessions. */
+  writable: string[];
+  /** Its settings among those, by which a run could make a later, unconfined session start a program. */
+  readOnly: string[];
+  /** Its own sandbox cannot start as root without root's powers. */
+  avoidsRoot?: boolean;
+  env?: Record<string, string>;
+}
+
+export function codexHome(): string {
+  return process.env.CODEX_HOME || join(homedir(), ".codex");
+}
+
+const AGENTS: Record<string, () => AgentState> = {
+  claude: () =>
+    keptIn(
+      process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"),
+      "settings.json hooks agents commands skills plugins CLAUDE.md",
+    ),
+  codex: () => ({
+    ...keptIn(codexHome(), "config.toml hooks.json rules plugins .env AGENTS.md"),
+    avoidsRoot: true,
+  }),
+  gemini: () => ({
+    ...keptIn(
+      join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini"),
+      "settings.json trustedFolders.json policies extensions commands skills .env GEMINI.md",
+    ),
+    // It does not start in a folder that it has not been told to trust, and nobody knows a run's folder beforehand.
+    env: { GEMINI_CLI_TRUST_WORKSPACE: process.env.GEMINI_CLI_TRUST_WORKSPACE ?? "true" },
+  }),
+};
+
+/** Nothing for an unknown program. What the user has `granted` stays writable whole. */
+export function agentStateOf(program: string, granted: string[]): AgentState {
+  const name = basename(program);
+  const state = Object.hasOwn(AGENTS, name) ? AGENTS[name]?.() : undefined;
+  if (!state) return { writable: [], readOnly: [] };
+  const isGranted = (path: string) => granted.some((one) => `${path}/`.startsWith(join(resolve(one), "/")));
+  return { ...state, readOnly: state.readOnly.filter((path) => !isGranted(path)) };
+}
+
+function keptIn(folder: string, settings: string): AgentState {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return { writable: [folder], readOnly: settings.split(" ").map((name) => resolve(folder, name)) };
+}
