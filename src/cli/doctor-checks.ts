@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Checkout } from "../client/checkout/checkout.ts";
 import { whyUnconfined } from "../client/sandbox/confine.ts";
 import { unsavedFolders } from "../client/sandbox/folders.ts";
@@ -11,7 +9,9 @@ import { CairnError, firstFew, hasCode } from "../model/errors.ts";
 import { count } from "./format.ts";
 import type { Invocation } from "./invocation.ts";
 import { RENEWAL_MS, tokenFileOf } from "./setup/agent-token.ts";
-import { launcherOf, TOOL_NAMES } from "./setup/tools.ts";
+import { untrustedEvents } from "./setup/codex-trust.ts";
+import { isSetUp } from "./setup/launcher.ts";
+import { CODEX_TRUST_STEP, TOOL_NAMES } from "./setup/tools.ts";
 
 interface Finding {
   status: "ok" | "warning" | "failed";
@@ -51,9 +51,9 @@ export async function runChecks(invocation: Invocation): Promise<Check[]> {
     const checkout = await invocation.checkout();
     await check("checkout", () => checkoutState(checkout, isSignedIn));
     for (const tool of TOOL_NAMES) {
-      if (isOnline && existsSync(join(checkout.dir, launcherOf(tool))))
-        await check(tool, () => agent(checkout, tool));
+      if (isOnline && isSetUp(checkout.dir, tool)) await check(tool, () => agent(checkout, tool));
     }
+    if (isSetUp(checkout.dir, "codex")) await check("codex hooks", () => codexHooks(checkout));
   }
   await check("bubblewrap", bubblewrap);
   await check("runs", runs);
@@ -86,6 +86,12 @@ async function agent(checkout: Checkout, tool: string): Promise<Finding> {
   } catch (error) {
     return failed(CairnError.from(error).message, renewal);
   }
+}
+
+async function codexHooks({ dir }: Checkout): Promise<Finding> {
+  const skipped = untrustedEvents(dir);
+  if (skipped.length === 0) return ok("Codex trusts Cairn's hooks.");
+  return warning(`Codex does not trust Cairn's hooks for ${skipped.join(", ")}.`, CODEX_TRUST_STEP);
 }
 
 async function checkoutState(checkout: Checkout, isSignedIn: boolean): Promise<Finding> {

@@ -8,12 +8,21 @@ const CONFLICTS_CHARS = 5000;
 
 /** What a tool's error says, within the size of a result. */
 export function problemOf(thrown: unknown): object {
-  const { conflicts = [], violations, detail, ...problem } = rewordForTools(CairnError.from(thrown).toJSON());
+  const {
+    conflicts = [],
+    violations,
+    incoming,
+    heldBack,
+    detail,
+    ...problem
+  } = rewordForTools(CairnError.from(thrown).toJSON());
   return {
     ...problem,
     detail: clipped(detail, 2000),
     ...boundedList("conflicts", conflicts.map(shortenConflict), conflicts.length, CONFLICTS_CHARS),
     ...boundedList("violations", violations),
+    ...boundedList("incoming", incoming),
+    ...boundedList("heldBack", heldBack),
   };
 }
 

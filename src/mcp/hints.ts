@@ -4,6 +4,13 @@ const READ_AGAIN = "Nothing was saved. `read` the file again, and repeat your ch
 
 /** The server's hints name commands and headers, which an agent with only tools cannot use. These replace them. */
 const TOOL_HINTS: [RegExp, string][] = [
+  [
+    /`cairn resolve|--mine --whole|--theirs/,
+    "Mend the file on disk, and call `resolve` for it. Then `submit`. The other versions are in _conflicts/PATH/.",
+  ],
+  [/`cairn download/, "Call `download` for the file first, and make your edit again."],
+  [/`cairn status`/, "`submit` names the files that are in conflict."],
+  [/^Run it in its own checkout/, "Ask the person who connected you to run the setup again."],
   [/`overwrite/, "Nothing was saved. `read` the file, and pass its `base` to replace it."],
   [/Cairn-Seq|`cairn sync`, then submit/, READ_AGAIN],
   [/`cairn projects`/, "`projects` lists those that you can reach. An owner can give you access to others."],
@@ -35,9 +42,9 @@ const HINTS_BY_CODE: Record<ErrorCode, string> = {
   unavailable: "Try again shortly. If it stays so, tell the person who connected you.",
 };
 
-/** A command, a flag, a header, a variable or a route. No tool saves a checkout's edits, so a bare `cairn submit` stays. */
+/** A command, a flag, a header, a variable or a route. */
 const MENTIONS_CLI_OR_HTTP =
-  /`(cairn (?!submit`)|git )|(?<![\w-])--[a-z]|Cairn-[A-Z]|Authorization|CAIRN_|\/api\/|submit again/;
+  /`(cairn |git )|(?<![\w-])--[a-z]|Cairn-[A-Z]|Authorization|CAIRN_|\/api\/|submit again/;
 
 /** The same problem, with a hint that names tools and their arguments. */
 export function rewordForTools(problem: Problem): Problem {

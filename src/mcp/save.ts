@@ -26,27 +26,32 @@ export async function save(
   const localEdit = await localEditWarning(target, file.path);
   if (localEdit) {
     throw new CairnError("conflict", `Nothing was saved. ${localEdit}`, {
-      hint: "Change the file there. Or run `cairn submit`, then read it again.",
+      hint: "Change the file there. Or `submit` it, then read it again.",
       conflicts: [{ path: file.path, reason: "unsubmitted" }],
     });
   }
-  const receipt = await target.project.commit({ message, run: target.run, files: [file] }, { id: key });
+  const run = await target.run();
+  const receipt = await target.project.commit({ message, run, files: [file] }, { id: key });
   // The new seq is a safe `base` only if the agent knows the file's whole text at that seq.
   // After a merge or an append it does not, and its next write would drop the others' edits.
   const knowsContent =
     (file.text ?? file.replace) !== undefined && receipt.paths.length > 0 && receipt.merged.length === 0;
   return {
     ...(knowsContent && { base: receipt.seq }),
-    ...(await describeReceipt(target, receipt, file.path)),
+    ...(await describeReceipt(target, { ...receipt, run }, file.path)),
   };
 }
 
-export async function describeReceipt(target: Target, receipt: Receipt, own?: string): Promise<object> {
-  const { seq, paths, mergedWith } = receipt;
+export async function describeReceipt(
+  target: Target,
+  receipt: Receipt & { run?: string },
+  own?: string,
+): Promise<object> {
+  const { seq, run, paths, mergedWith } = receipt;
   if (paths.length === 0) return { seq, paths, note: "There was nothing to change." };
   return {
     seq,
-    run: target.run,
+    run,
     ...boundedList("paths", paths),
     ...boundedList("mergedWith", mergedWith),
     ...(receipt.merged.length > 0 && { note: "It was merged with others' edits. Read it again." }),
@@ -61,7 +66,7 @@ async function syncCheckout({ checkout }: Target, own?: string): Promise<object>
     ({ incoming }) => ({ incoming, warning: undefined }),
     (thrown) => {
       const { incoming, message } = CairnError.from(thrown);
-      return { incoming, warning: `It is saved, but the checkout needs \`cairn sync\`: ${message}` };
+      return { incoming, warning: `It is saved, but the checkout needs a \`sync\`: ${message}` };
     },
   );
   const others = incoming.filter((path) => path !== own);

@@ -4,7 +4,9 @@ import manifest from "../../package.json" with { type: "json" };
 import { CairnError } from "../model/errors.ts";
 import { problemOf } from "./failure.ts";
 import type { Session } from "./session.ts";
+import type { Tool } from "./tool.ts";
 import { list, projects } from "./tools/browse.ts";
+import { checkoutTools } from "./tools/checkout.ts";
 import { changes, diff, undo } from "./tools/history.ts";
 import { recall, remember } from "./tools/memory.ts";
 import { read } from "./tools/read.ts";
@@ -28,10 +30,12 @@ const TOOLS = [
   remember,
 ];
 
-const LISTED = TOOLS.map(({ name, description, annotations, input }) => {
+const LISTED = TOOLS.map(listed);
+
+function listed({ name, description, annotations, input }: Tool): Listed {
   const inputSchema = z.toJSONSchema(input, { io: "input", override: dropNoise }) as Listed["inputSchema"];
   return { name, description, annotations, inputSchema };
-});
+}
 
 /** Uses the low-level `Server`, since `McpServer` refuses bad arguments without our codes and hints. */
 export function createServer(session: Session): Server {
@@ -39,9 +43,10 @@ export function createServer(session: Session): Server {
     { name: "cairn", version: manifest.version },
     { capabilities: { tools: {} }, instructions: instructionsFor(session) },
   );
-  server.setRequestHandler("tools/list", () => ({ tools: LISTED }));
+  const local = session.checkout ? checkoutTools(session.checkout) : [];
+  server.setRequestHandler("tools/list", () => ({ tools: [...LISTED, ...local.map(listed)] }));
   server.setRequestHandler("tools/call", ({ params }) =>
-    call(session, params.name, params.arguments ?? {}).then(success, (thrown) => ({
+    call([...TOOLS, ...local], session, params.name, params.arguments ?? {}).then(success, (thrown) => ({
       ...success(problemOf(thrown)),
       isError: true,
     })),
@@ -66,7 +71,7 @@ function instructionsFor({ project, checkoutOf }: Session): string {
       ? `Calls are about the project ${project}, unless they name another.`
       : "Name the `project` in each call.",
     project && checkoutOf?.(project)
-      ? "You are in its checkout. These tools see what has been submitted, and name the files that differ on disk. Their writes are saved at once, and then appear on disk."
+      ? "You are in its checkout. These tools see what has been submitted, and name the files that differ on disk. Their writes are saved at once, and then appear on disk. `submit` saves what you have edited on disk."
       : "",
   ]
     .join("\n")
@@ -79,11 +84,11 @@ function dropNoise({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema })
   delete jsonSchema.pattern;
 }
 
-async function call(session: Session, name: string, input: unknown): Promise<object> {
-  const tool = TOOLS.find((candidate) => candidate.name === name);
+async function call(tools: Tool[], session: Session, name: string, input: unknown): Promise<object> {
+  const tool = tools.find((candidate) => candidate.name === name);
   if (tool) return tool.call(session, input);
   throw new CairnError("not-found", `There is no tool ${JSON.stringify(name)}.`, {
-    hint: `Call one of ${TOOLS.map((known) => known.name).join(", ")}.`,
+    hint: `Call one of ${tools.map((known) => known.name).join(", ")}.`,
   });
 }
 

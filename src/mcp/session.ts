@@ -15,6 +15,10 @@ export interface Session {
   project?: string;
   /** Groups the session's changes, so that they can be undone together. */
   run?: string;
+  /** Takes the place of `run` where hooks and the shell write from the same checkout. */
+  sharedRun?(checkout?: Checkout): Promise<string> | undefined;
+  /** Opens the checkout that the session stands in. */
+  checkout?(): Checkout;
   /** The knowledge projects that are loaded in the checkout. */
   loaded?(): string[];
   /** The checkout of a project, if the session stands in one. */
@@ -24,13 +28,16 @@ export interface Session {
 /** The project that one call works on. */
 export interface Target {
   project: ProjectClient;
-  run?: string;
+  run(): Promise<string | undefined>;
   checkout?: Checkout;
 }
 
 export function targetOf(session: Session, name = session.project): Target {
-  if (name)
-    return { project: session.cairn().project(name), run: session.run, checkout: session.checkoutOf?.(name) };
+  if (name) {
+    const checkout = session.checkoutOf?.(name);
+    const run = async () => session.sharedRun?.(checkout) ?? session.run;
+    return { project: session.cairn().project(name), run, checkout };
+  }
   throw new CairnError("invalid", "No project was named.", {
     hint: "Pass `project`. The `projects` tool lists them.",
   });

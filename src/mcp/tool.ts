@@ -9,6 +9,7 @@ import { knowledgeAt, type Session, type Target, targetOf } from "./session.ts";
 /** What a call does to the project. No tool reaches beyond Cairn. */
 const EFFECTS = {
   reads: { readOnlyHint: true, destructiveHint: false, idempotentHint: true },
+  fetches: { readOnlyHint: false, destructiveHint: false, idempotentHint: true },
   adds: { readOnlyHint: false, destructiveHint: false, idempotentHint: false },
   replaces: { readOnlyHint: false, destructiveHint: true, idempotentHint: false },
 };

@@ -8,6 +8,9 @@ export const BUILT_IN = {
     "**/.{claude,codex,cursor,gemini}/hooks/**",
     "**/.{claude,codex,cursor,gemini}/{settings,settings.local,hooks,mcp,tasks,launch}.json",
     "**/.codex/config.toml",
+    // These let commands out of an agent's sandbox.
+    "**/.codex/rules{,/**}",
+    "**/.gemini/policies{,/**}",
     "**/.mcp.json",
   ],
   "editor-settings": [

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
@@ -17,8 +17,8 @@ async function setUp(tool, files = {}, local = {}) {
   folder.write(local);
   const installed = await folder.ok("setup", tool);
   /** Runs a hook as the tool does: the line from its settings, in a shell, from elsewhere. */
-  const fire = async (event, input = {}) => {
-    const entry = parseJson(folder.read(TOOLS[tool].hooks)).hooks[event].at(-1);
+  const fire = async (event, input = {}, owner = tool) => {
+    const entry = parseJson(folder.read(TOOLS[owner].hooks)).hooks[event].at(-1);
     const { command } = entry.hooks?.[0] ?? entry;
     const options = { input: JSON.stringify(input), env: server.admin.env };
     const result = await server.sandbox.run("sh", ["-c", command], options);
@@ -55,7 +55,7 @@ test.each([
 
     const settings = folder.read(TOOLS[tool].mcp);
     const { cairn } = tool === "codex" ? parseToml(settings).mcp_servers : JSON.parse(settings).mcpServers;
-    expect([existsSync(cairn.command), cairn.args]).toEqual([true, ["mcp", folder.dir]]);
+    expect([existsSync(cairn.command), cairn.args]).toEqual([true, ["mcp", folder.dir, "--agent", tool]]);
     const token = readFileSync(installed.tokenFile, "utf8").trim();
     expect(statSync(installed.tokenFile).mode & 0o777).toBe(0o600);
     expect((await folder.run("grep", "-r", token, ".")).code).toBe(1);
@@ -124,6 +124,47 @@ test("Cursor is sent back by a follow-up message", async () => {
   expect(await fire("stop", { status: "completed", loop_count: 1 })).toMatchObject({
     code: 0,
     stdout: "{}\n",
+  });
+});
+
+test("Cursor also runs Claude's hooks, and saves once, under its own name", async () => {
+  const { project, folder, fire, theirs } = await setUp("claude");
+  await folder.ok("setup", "cursor");
+  await theirs("news.md", "New\n");
+  const fromCursor = { cursor_version: "2.4.0", status: "completed" };
+  expect((await fire("SessionStart", fromCursor)).reply).toEqual({});
+  expect((await fire("sessionStart", fromCursor, "cursor")).reply.additional_context).toContain("news.md");
+  folder.write({ "mine.md": "Mine\n" });
+  for (const event of ["Stop", "SessionEnd"]) await fire(event, fromCursor);
+  await fire("stop", fromCursor, "cursor");
+  expect((await project.changes({ since: 1 })).changes).toMatchObject([{ actor: { name: "cursor" } }]);
+});
+
+test("the end of a session saves all but a file in conflict, and sends nobody back", async () => {
+  const { project, folder, fire, theirs } = await setUp("claude", { "n.txt": "0\n" });
+  await theirs("n.txt", "theirs\n");
+  folder.write({ "n.txt": "mine\n", "other.md": "Fine\n" });
+  expect(await fire("SessionEnd")).toMatchObject({ code: 0, stderr: expect.stringContaining("n.txt") });
+  expect([await textOf(project, "other.md"), folder.read("n.txt")]).toEqual(["Fine\n", "mine\n"]);
+});
+
+test("setup after a move replaces its own rules, and keeps the user's choices", async () => {
+  const own = { ".claude/settings.local.json": '{ "permissions": { "allow": ["Bash(ls *)"] } }' };
+  const { folder, installed } = await setUp("claude", {}, own);
+  await folder.ok("setup", "codex");
+  folder.write({ ".codex/config.toml": folder.read(".codex/config.toml").replace('"approve"', '"prompt"') });
+  renameSync(folder.dir, `${folder.dir}-moved`);
+  folder.dir += "-moved";
+  const { command } = await folder.ok("setup", "claude");
+  const text = folder.read(".claude/settings.local.json");
+  expect(text).not.toContain(installed.command);
+  expect(JSON.parse(text).permissions.allow).toEqual(
+    expect.arrayContaining(["Bash(ls *)", `Bash(${command} submit *)`]),
+  );
+  await folder.ok("setup", "codex");
+  expect(parseToml(folder.read(".codex/config.toml")).mcp_servers.cairn).toMatchObject({
+    args: ["mcp", folder.dir, "--agent", "codex"],
+    default_tools_approval_mode: "prompt",
   });
 });
 

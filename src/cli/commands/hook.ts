@@ -1,7 +1,11 @@
 import { fstatSync, readFileSync } from "node:fs";
 import { CairnError } from "../../model/errors.ts";
 import type { Command, Option, Output } from "../command.ts";
-import { launcherOf, TOOL_NAMES, type ToolName } from "../setup/tools.ts";
+import type { Invocation } from "../invocation.ts";
+import { isSetUp } from "../setup/launcher.ts";
+import { closeSession, openSession } from "../setup/session.ts";
+import { howToCall } from "../setup/skill.ts";
+import { TOOL_NAMES, type ToolName } from "../setup/tools.ts";
 
 const AGENT_OPTION: Record<string, Option> = {
   agent: { value: "TOOL", help: `Answer in the format of ${TOOL_NAMES.join(", ")} (default claude)` },
@@ -14,15 +18,18 @@ const hookStart: Command = {
   examples: ["cairn hook start --agent codex"],
   details: "`cairn setup` installs it. It reads the tool's JSON on standard input, and begins a new run.",
   async run(invocation) {
-    const tool = invocation.choice("agent", TOOL_NAMES);
-    const { source = "startup" } = readEvent();
-    if (!invocation.root) return answer({});
+    const { tool, root, event } = readCall(invocation);
+    if (!root) return answer({});
+    const { source = "startup" } = event;
     const { startSession } = await import("../setup/hooks.ts");
     const news = await invocation
       .checkout()
-      .then((checkout) => startSession(checkout, source === "startup" || source === "clear"))
+      .then((checkout) => {
+        openSession(root, tool ?? "claude");
+        return startSession(checkout, source === "startup" || source === "clear");
+      })
       .catch((error) => `Cairn could not sync, so files may be out of date. ${failure(error, tool)}`);
-    const text = tool ? `Run \`cairn\` as ${invocation.root}/${launcherOf(tool)}.\n${news}` : news;
+    const text = tool && isSetUp(root, tool) ? `${howToCall(root, tool)}\n${news}` : news;
     return answer(
       tool === "cursor"
         ? { additional_context: text }
@@ -42,30 +49,64 @@ const hookStop: Command = {
   details:
     "A conflict or a refusal sends the agent back once, with exit code 2; the next time, the other files are saved. With nothing to submit it needs no server.",
   async run(invocation) {
-    const tool = invocation.choice("agent", TOOL_NAMES);
-    const { stop_hook_active, loop_count, status = "completed" } = readEvent();
-    if (!invocation.root) return answer({});
+    const { tool, root, event } = readCall(invocation);
+    if (!root) return answer({});
+    const { stop_hook_active, loop_count, status = "completed" } = event;
     const lastChance = Boolean(stop_hook_active || loop_count) || status !== "completed";
-    const warn = (text: string) => {
-      process.stderr.write(`${text}\n`);
-      return answer(tool === "cursor" ? {} : { systemMessage: text });
-    };
-    try {
-      const { saveTurn } = await import("../setup/hooks.ts");
-      const task = await saveTurn(await invocation.checkout(), lastChance);
-      if (!task) return answer({});
-      if (lastChance) return warn(task);
-      if (tool === "cursor") return answer({ followup_message: task });
-      process.stderr.write(`${task}\n`);
-      process.exitCode = SEND_BACK;
-      return answer({ decision: "block", reason: task });
-    } catch (error) {
-      return warn(`Cairn could not save the work, which is still in the folder. ${failure(error, tool)}`);
-    }
+    const { trouble, canMend } = await save(invocation, tool, lastChance);
+    if (!trouble) return answer({});
+    if (lastChance || !canMend) return warn(trouble, tool);
+    const task = tool && isSetUp(root, tool) ? `${trouble}\n${howToCall(root, tool)}` : trouble;
+    if (tool === "cursor") return answer({ followup_message: task });
+    process.stderr.write(`${task}\n`);
+    process.exitCode = SEND_BACK;
+    return answer({ decision: "block", reason: task });
   },
 };
 
-export const hookCommands = [hookStart, hookStop];
+const hookEnd: Command = {
+  name: "hook end",
+  summary: "For the end of an agent's session: submit what is left",
+  options: AGENT_OPTION,
+  examples: ["cairn hook end --agent claude"],
+  details:
+    "It saves after a turn limit, a failure or Ctrl+C, when no stop has. A file in conflict stays in the folder, and the others are saved.",
+  async run(invocation) {
+    const { tool, root } = readCall(invocation);
+    if (!root) return answer({});
+    const { trouble, canMend } = await save(invocation, tool, true);
+    if (canMend) closeSession(root, tool ?? "claude");
+    return trouble ? warn(trouble, tool) : answer({});
+  },
+};
+
+export const hookCommands = [hookStart, hookStop, hookEnd];
+
+/** Without a `root`, the hook has nothing to do. */
+function readCall(invocation: Invocation) {
+  const tool = invocation.choice("agent", TOOL_NAMES);
+  const event = readEvent();
+  const { root } = invocation;
+  // Cursor runs Claude's hooks as well as its own.
+  const isEcho = root && tool !== "cursor" && "cursor_version" in event && isSetUp(root, "cursor");
+  return { tool, event, root: isEcho ? undefined : root };
+}
+
+/** The agent can mend a conflict or a refusal, but not a server that is away or a token that has ended. */
+async function save(invocation: Invocation, tool: ToolName | undefined, lastChance: boolean) {
+  try {
+    const { saveTurn } = await import("../setup/hooks.ts");
+    return { trouble: await saveTurn(await invocation.checkout(), lastChance), canMend: true };
+  } catch (error) {
+    const trouble = `Cairn could not save the work, which is still in the folder. ${failure(error, tool)}`;
+    return { trouble, canMend: false };
+  }
+}
+
+function warn(text: string, tool: ToolName | undefined): Output {
+  process.stderr.write(`${text}\n`);
+  return answer(tool === "cursor" ? {} : { systemMessage: text });
+}
 
 /** Work must be saved even if the tool sends nothing that we can read. */
 function readEvent(): Record<string, unknown> {

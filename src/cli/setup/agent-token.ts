@@ -1,21 +1,20 @@
-import { hash } from "node:crypto";
 import { mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { Identity } from "../../api/access.ts";
 import type { Checkout } from "../../client/checkout/checkout.ts";
 import { Cairn } from "../../client/sdk/cairn.ts";
 import { connect } from "../../client/sdk/connect.ts";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
-import { userFolder } from "../../client/user-folders.ts";
 import { fallBackTo, hasCode, isAbsent } from "../../model/errors.ts";
 import { readText, replaceFile } from "../../system/files.ts";
+import { privateName } from "./launcher.ts";
 
 const DAY_SECONDS = 24 * 3600;
 const LIFE_SECONDS = 90 * DAY_SECONDS;
 export const RENEWAL_MS = 7 * DAY_SECONDS * 1000;
 
 export function tokenFileOf({ dir }: Checkout, tool: string): string {
-  return join(userFolder("config"), "agents", `${tool}-${hash("sha256", dir).slice(0, 16)}.token`);
+  return `${privateName(dir, tool)}.token`;
 }
 
 /** A token that works, and whose it is. */

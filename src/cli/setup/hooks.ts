@@ -18,7 +18,8 @@ const INDEX_BUDGET_CHARS = 4000;
 export async function startSession(checkout: Checkout, isNew: boolean): Promise<string> {
   const parts = partsOf(checkout);
   const run = newRunId();
-  if (isNew) for (const part of parts) await part.checkout.startRun(run);
+  // A session inside `cairn run` is part of that run.
+  if (isNew && !process.env.CAIRN_RUN) for (const part of parts) await part.checkout.startRun(run);
   const news = await catchUp(checkout);
   const share = Math.floor(INDEX_BUDGET_CHARS / Math.max(parts.length - 1, 1));
   const indexes = await Promise.all(parts.map((part) => indexOf(part, share)));

@@ -2,32 +2,33 @@ import { isUtf8 } from "node:buffer";
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Checkout } from "../../client/checkout/checkout.ts";
+import { protectKnowledge } from "../../client/checkout/state/agent-checkout.ts";
 import { setupList } from "../../client/checkout/state/state.ts";
 import { blockerAbove, statInside } from "../../client/folder/disk.ts";
 import { SkipRules } from "../../client/folder/skip-rules.ts";
 import { knowledgeNames } from "../../client/knowledge/loaded.ts";
-import { writeLauncher } from "../../client/sandbox/environment.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { readText, replaceFile, unlessMissing } from "../../system/files.ts";
 import { shellQuoted } from "../../system/shell.ts";
-import { self } from "../self.ts";
 import { provideToken, tokenFileOf } from "./agent-token.ts";
-import { setHook, setJson, setTomlServer, withLines } from "./settings.ts";
-import { SKILL } from "./skill.ts";
-import { launcherOf, TOOLS, type Tool, type ToolName } from "./tools.ts";
+import { commandOf, launcherOf, writeLaunchers } from "./launcher.ts";
+import { sandboxEdits } from "./sandbox-rules.ts";
+import { type Edit, setHook, setJson, setTomlServer, withLines } from "./settings.ts";
+import { skillFor } from "./skill.ts";
+import { TOOLS, type Tool, type ToolName } from "./tools.ts";
 
 interface Installed {
   agent: string;
   /** The agent's name in the history. */
   name: string;
+  /** What the agent types for `cairn`. */
+  command: string;
   tokenFile: string;
   expiresAt: string | null;
   written: string[];
   /** Files that were left alone because an edit of them would be submitted, each with what it should have got. */
   manual: { path: string; content: string }[];
 }
-
-type Edit = (text: string) => string;
 
 /** Sets a tool up in a checkout. If any file cannot be edited, none is. */
 export async function install(checkout: Checkout, name: ToolName): Promise<Installed> {
@@ -41,7 +42,8 @@ export async function install(checkout: Checkout, name: ToolName): Promise<Insta
     else files.push({ path, edit, text: edited(dir, path, edit) });
   }
   const { actor, expiresAt } = await provideToken(project, knowledgeNames(checkout), name, tokenFile);
-  writeLauncher(join(dir, launcherOf(name)), self(), variables);
+  writeLaunchers(dir, name, variables);
+  for (const loaded of knowledgeNames(checkout)) protectKnowledge(dir, loaded);
   const paths = files.map(({ path }) => path);
   addLines(
     join(dir, ".git/info/exclude"),
@@ -59,7 +61,15 @@ export async function install(checkout: Checkout, name: ToolName): Promise<Insta
       written.push(path);
     }
   }
-  return { agent: name, name: actor.name, tokenFile, expiresAt, written, manual };
+  return {
+    agent: name,
+    name: actor.name,
+    command: commandOf(dir, name),
+    tokenFile,
+    expiresAt,
+    written,
+    manual,
+  };
 }
 
 function editsFor(dir: string, name: ToolName, variables: Record<string, string>): Map<string, Edit> {
@@ -70,20 +80,21 @@ function editsFor(dir: string, name: ToolName, variables: Record<string, string>
     edits.set(path, (text) => edit(earlier?.(text) ?? text));
   };
   // Some tools start their servers in the home folder.
-  const server = { command: join(dir, launcherOf(name)), args: ["mcp", dir] };
-  add(`${tool.skills}/cairn/SKILL.md`, () => SKILL);
+  const server = { command: launcherOf(dir, name), args: ["mcp", dir, "--agent", name] };
+  add(`${tool.skills}/cairn/SKILL.md`, () => skillFor(dir));
   add(tool.mcp, (text) =>
-    tool.mcp.endsWith(".toml") ? setTomlServer(text, server) : setJson(text, ["mcpServers", "cairn"], server),
+    tool.mcp.endsWith(".toml")
+      ? setTomlServer(text, server, tool.mcpOptions)
+      : setJson(text, ["mcpServers", "cairn"], { ...server, ...tool.mcpOptions }),
   );
   for (const [path, value] of tool.settings?.(variables) ?? [])
     add(tool.hooks, (text) => setJson(text, path, value));
   for (const [moment, event] of Object.entries(tool.events)) {
     // A hook starts in whatever folder the agent has moved to.
-    const command = `cd ${shellQuoted(dir)} && ${launcherOf(name)} hook ${moment} --agent ${name}`;
-    add(tool.hooks, (text) => setHook(text, event, tool.hook(command)));
+    const command = `cd ${shellQuoted(dir)} && ${commandOf(dir, name)} hook ${moment} --agent ${name}`;
+    add(tool.hooks, (text) => setHook(text, event, tool.hook(command, moment)));
   }
-  // Gemini CLI hides whatever Git passes over.
-  if (name === "gemini") add(".geminiignore", (text) => withLines(text, ["!/_parsed/", "!/_parsed/**"]));
+  for (const [path, edit] of sandboxEdits(dir, name)) add(path, edit);
   return edits;
 }
 

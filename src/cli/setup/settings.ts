@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { parse as parseToml, stringify as toToml } from "smol-toml";
 
-// Each edit returns the new text, with all else as it was, or throws why the text cannot be edited.
+/** Returns the new text, with all else as it was, or throws why the text cannot be edited. */
+export type Edit = (text: string) => string;
 
-const OWN_HOOK = /cairn'? hook (start|stop)\b/;
+export const OWN_HOOK = /cairn'? hook (start|stop|end)\b/;
 const OWN_TABLE = /^\[mcp_servers\.cairn\]\r?\ncommand = .*\r?\nargs = .*\r?\n?/m;
 
 export function setJson(text: string, path: JSONPath, value: unknown): string {
@@ -24,19 +25,32 @@ export function setJson(text: string, path: JSONPath, value: unknown): string {
 
 /** Puts `hook` in place of the one that an earlier setup wrote, or after the user's own. */
 export function setHook(text: string, event: string, hook: object): string {
-  const entries = jsonAt(text.replace(/^\ufeff/, ""), ["hooks", event]) ?? [];
-  if (!Array.isArray(entries)) throw new Error(`hooks.${event} is not a list`);
+  const entries = listAt(text, ["hooks", event]);
   const isOwn = (entry: unknown) => OWN_HOOK.test(JSON.stringify(entry));
   const index = entries.findIndex(isOwn);
-  const own = entries[index];
+  const own = entries[index] as { hooks?: unknown } | undefined;
   // The user may have added hooks to our group.
   if (Array.isArray(own?.hooks) && "hooks" in hook && Array.isArray(hook.hooks))
     return setJson(text, ["hooks", event, index, "hooks", own.hooks.findIndex(isOwn)], hook.hooks[0]);
   return setJson(text, ["hooks", event, index], hook);
 }
 
-export function setTomlServer(text: string, server: object): string {
+/** Adds the items that a list lacks, and removes the others that match `own`. */
+export function setItems(text: string, path: string[], items: string[], own: RegExp): string {
+  const present = listAt(text, path);
+  const stale = [...present.keys()].filter(
+    (at) => own.test(`${present[at]}`) && !items.includes(`${present[at]}`),
+  );
+  const kept = stale.reduceRight((edited, at) => setJson(edited, [...path, at], undefined), text);
+  const missing = items.filter((item) => !present.includes(item));
+  return missing.reduce((edited, item) => setJson(edited, [...path, -1], item), kept);
+}
+
+/** Of `options`, those that the user has set stay as they are. */
+export function setTomlServer(text: string, program: object, options: object = {}): string {
   const current = (parseToml(text).mcp_servers as Record<string, object> | undefined)?.cairn;
+  const unset = Object.entries(options).filter(([name]) => !(current && name in current));
+  const server = { ...program, ...Object.fromEntries(unset) };
   if (isDeepStrictEqual({ ...current }, { ...current, ...server })) return text;
   const table = `${toToml({ mcp_servers: { cairn: server } }).trim()}\n`;
   if (current && !OWN_TABLE.test(text)) throw new Error("it has another MCP server named cairn");
@@ -49,6 +63,12 @@ export function setTomlServer(text: string, server: object): string {
 export function withLines(text: string, lines: string[]): string {
   const missing = lines.filter((line) => !text.split(/\r?\n/).includes(line));
   return missing.length === 0 ? text : `${text.replace(/[^\n]$/, "$&\n")}${missing.join("\n")}\n`;
+}
+
+function listAt(text: string, path: string[]): unknown[] {
+  const list = jsonAt(text.replace(/^\ufeff/, ""), path) ?? [];
+  if (Array.isArray(list)) return list;
+  throw new Error(`${path.join(".")} is not a list`);
 }
 
 function jsonAt(text: string, path: JSONPath): unknown {

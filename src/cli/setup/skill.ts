@@ -1,7 +1,16 @@
-import { launcherOf } from "./tools.ts";
+import { commandOf } from "./launcher.ts";
+import { TOOL_NAMES, type ToolName } from "./tools.ts";
+
+/** How an agent reaches Cairn from inside its tool's sandbox. */
+export function howToCall(dir: string, tool: ToolName): string {
+  // Its sandbox has no exception for single commands.
+  if (tool === "gemini")
+    return "Use Cairn's MCP tools `download`, `sync`, `submit` and `resolve` in place of those commands, which your sandbox stops.";
+  return `Run \`cairn\` as ${commandOf(dir, tool)}, with nothing else on the line: no \`cd\`, pipe or redirection.`;
+}
 
 /** The same for every tool, since some read each other's skills. */
-export const SKILL = `---
+export const skillFor = (dir: string) => `---
 name: cairn
 description: Work in this Cairn checkout, a folder shared with people and other agents. Use it to save work, see what others changed, read PDFs and other documents, or settle a conflict.
 ---
@@ -9,10 +18,13 @@ description: Work in this Cairn checkout, a folder shared with people and other 
 # Cairn
 
 Others change these files too. Edit them with your usual tools; Cairn merges, and never overwrites silently.
-Do not commit or push with Git.
+Do not commit or push with Git, and make no worktree: work in one is not saved.
 
-Below, \`cairn\` stands for \`${launcherOf("TOOL")}\` in the checkout's root, where TOOL is the one you run in:
-claude, codex, gemini or cursor. It records the work as yours. Every command takes \`--json\`.
+How you call Cairn depends on the tool that you run in. It records the work as yours.
+
+${TOOL_NAMES.map((tool) => `- ${tool}: ${howToCall(dir, tool)}`).join("\n")}
+
+Every command takes \`--json\`. If a sandbox stops one, call the MCP tool of the same name.
 
 ## Catch up
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Update } from "../../api/update.ts";
 import type { DiffBounds } from "../../merge/diff/diff.ts";
-import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
+import { CairnError, type Conflict, fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
 import { lockFolder } from "../../system/folder-lock.ts";
 import { removeIfNoFiles } from "../folder/disk.ts";
@@ -22,6 +22,7 @@ import { followGit } from "./git-interop/follow-git.ts";
 import { finishBackgroundFlush, startBackgroundFlush } from "./recovery/background-flush.ts";
 import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
 import type { Repaired } from "./recovery/repair-report.ts";
+import { removeAgentsLinks, requireAgentsCheckout } from "./state/agent-checkout.ts";
 import { claimRun, knownRun } from "./state/runs.ts";
 import { findRoot, isCheckout, lockFolderOf, readState } from "./state/state.ts";
 import { Workspace } from "./state/workspace.ts";
@@ -209,7 +210,10 @@ export class Checkout {
 
   /** Every command runs through here: take the lock, repair damage, finish what a killed command left, then `work`. */
   private async withLock<T>(work: (workspace: Workspace, firstUpdate?: Update) => Promise<T>): Promise<T> {
-    const unlock = await lockFolder(lockFolderOf(this.dir));
+    requireAgentsCheckout(this.dir);
+    const unlock = await lockFolder(lockFolderOf(this.dir)).catch((error) =>
+      Promise.reject(hasCode(error, "EROFS") ? readOnly(error) : error),
+    );
     const opened: Workspace[] = [];
     const open = () => {
       opened.unshift(new Workspace(this.dir, () => this.project, this.options.onProgress));
@@ -227,6 +231,7 @@ export class Checkout {
       return work(workspace, firstUpdate);
     };
     try {
+      removeAgentsLinks(this.dir);
       const workspace = open();
       const wasRepaired = looksDamaged(workspace) && (await repair());
       return await attempt(wasRepaired ? open() : workspace).catch(async (error) => {
@@ -250,6 +255,13 @@ async function recover(workspace: Workspace): Promise<Update | undefined> {
   if (workspace.paths.conflicts.some(({ clashes }) => !clashes))
     await (await import("./conflicts/upgrade.ts")).upgradeConflicts(workspace);
   return undefined;
+}
+
+function readOnly(cause: unknown): CairnError {
+  return new CairnError("failed", "This checkout's `.git` is read-only here.", {
+    hint: "In an agent's sandbox, use Cairn's MCP tools, or the command in its skill with nothing else on the line. `cairn setup` installs both.",
+    cause,
+  });
 }
 
 function occupied(dir: string, what: string): CairnError {

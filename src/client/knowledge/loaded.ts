@@ -5,6 +5,7 @@ import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { Checkout, type CheckoutOptions } from "../checkout/checkout.ts";
 import { showToRipgrep } from "../checkout/derived/parsed-text.ts";
+import { protectKnowledge } from "../checkout/state/agent-checkout.ts";
 import { isCheckout } from "../checkout/state/state.ts";
 import type { NewCheckout } from "../checkout/sync/first-checkout.ts";
 import { Cairn } from "../sdk/cairn.ts";
@@ -31,7 +32,10 @@ export async function checkOutWith(
   if (all.size === 0) return checkout;
   showToRipgrep(checkout.dir);
   const shared = { ...options, cairn: cairn(), run: checkout.position().run };
-  for (const name of all) await Checkout.create(name, join(checkout.dir, KNOWLEDGE_FOLDER, name), shared);
+  for (const name of all) {
+    await Checkout.create(name, join(checkout.dir, KNOWLEDGE_FOLDER, name), shared);
+    protectKnowledge(checkout.dir, name);
+  }
   return checkout;
 }
 

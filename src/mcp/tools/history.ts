@@ -101,7 +101,7 @@ export const undo = projectTool(
     const { seq, paths, undoneBy } = result;
     if (undoneBy) return { seq, paths, undoneBy, note: "It has been undone already." };
     // An undo is no part of the session's run.
-    if (!result.diff) return describeReceipt({ ...target, run: undefined }, result);
+    if (!result.diff) return describeReceipt(target, { ...result, run: undefined });
     const { text, next } = await patchOf(result.diff, {});
     const isCut = next ?? result.diff.next;
     const warning = isCut && "This is the start. `diff` shows all that each change did.";

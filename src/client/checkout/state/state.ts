@@ -7,6 +7,7 @@ import { CairnError } from "../../../model/errors.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
 import { EMPTY_TREE, type Version } from "../../../model/version.ts";
 import { readText, readWholeJson, unlessMissing } from "../../../system/files.ts";
+import { gitFolderOf, requireAgentsCheckout } from "./agent-checkout.ts";
 import type { StoredPaths } from "./path-states.ts";
 
 /** Raised, with a migration, whenever an older Cairn would misread `.git/cairn`. */
@@ -48,7 +49,7 @@ export interface State extends SavedWork, StoredPaths {
 
 /** Where Cairn keeps what is its own in a checkout. */
 export function ownFolder(root: string): string {
-  return `${root}/.git/cairn`;
+  return `${gitFolderOf(root)}/cairn`;
 }
 
 /** The folder through which commands take the checkout's lock. */
@@ -62,7 +63,7 @@ export function setupList(root: string): string {
 }
 
 export function isCheckout(root: string): boolean {
-  return ["state.json", "index"].some((name) => existsSync(join(ownFolder(root), name)));
+  return ["state.json", "index"].some((name) => existsSync(join(root, ".git/cairn", name)));
 }
 
 /** The checkout that a folder is in, at any depth. */
@@ -75,6 +76,7 @@ export function findRoot(dir: string): string | undefined {
 }
 
 export function readState(root: string): State {
+  requireAgentsCheckout(root);
   const stored = readWholeJson<State>(`${ownFolder(root)}/state.json`);
   const state = typeof stored?.format === "number" ? stored : lostState(root);
   if (state.format === CHECKOUT_FORMAT) return state;
@@ -101,7 +103,7 @@ export function firstState(given: Pick<State, "url" | "project" | "run" | "histo
 
 /** Stands in for a damaged state. Git's settings still name the project, and `repair` finds out the rest. */
 function lostState(root: string): State {
-  const config = readText(join(root, ".git", "config")) ?? "";
+  const config = readText(join(gitFolderOf(root), "config")) ?? "";
   const [, url, project] = /\[remote "origin"\]\s+url = "?(\S+)\/git\/([^/\s]+)\.git"?\n/.exec(config) ?? [];
   if (!url || !project) {
     throw new CairnError("failed", "This checkout's `.git` is damaged, and no longer names its project.", {

@@ -13,6 +13,7 @@ import { LargeFiles, type OnProgress } from "../../sdk/large-files.ts";
 import type { ProjectClient } from "../../sdk/project-client.ts";
 import { RepairReport } from "../recovery/repair-report.ts";
 import type { SyncPlan } from "../sync/plan.ts";
+import { gitFolderOf } from "./agent-checkout.ts";
 import { CheckoutBlobs } from "./blobs.ts";
 import { type PathEvent, PathStates, type StoredPaths } from "./path-states.ts";
 import { SharedCache } from "./shared-cache.ts";
@@ -54,7 +55,7 @@ export class Workspace {
     private readonly connect: () => ProjectClient,
     private readonly onProgress?: OnProgress,
   ) {
-    this.git = new WorkRepository(root);
+    this.git = new WorkRepository(root, gitFolderOf(root));
     this.blobs = new CheckoutBlobs(this);
     this.repairs = new RepairReport(root);
     const { bases, conflicts, blind, ...state } = readState(root);

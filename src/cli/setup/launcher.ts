@@ -1,0 +1,51 @@
+import { hash } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import { AGENTS_FOLDER } from "../../client/checkout/state/agent-checkout.ts";
+import { writeLauncher } from "../../client/sandbox/environment.ts";
+import { userFolder } from "../../client/user-folders.ts";
+import { quietly } from "../../system/files.ts";
+import { shellQuoted } from "../../system/shell.ts";
+import { self } from "../self.ts";
+import type { ToolName } from "./tools.ts";
+
+/** The start of the names of the user's private files for one tool in one checkout. */
+export function privateName(dir: string, tool: string): string {
+  return join(userFolder("config"), "agents", `${tool}-${hash("sha256", dir).slice(0, 16)}`);
+}
+
+/**
+ * The script that runs `cairn` with this tool's token, in this checkout alone. It is let out of the sandbox, so it
+ * lies where no sandbox can write. Its path also lacks the checkout's name, since no rule matches a quoted command.
+ */
+export function launcherOf(dir: string, tool: ToolName): string {
+  return join(privateName(dir, tool), "cairn");
+}
+
+/** The launcher, as it is typed in a shell. */
+export function commandOf(dir: string, tool: ToolName): string {
+  const launcher = launcherOf(dir, tool);
+  return /^[\w./@+-]+$/.test(launcher) ? launcher : shellQuoted(launcher);
+}
+
+/** The script with which the user runs `cairn` as the tool. */
+function scriptOf(dir: string, tool: ToolName): string {
+  return join(dir, AGENTS_FOLDER, tool, "cairn");
+}
+
+export function isSetUp(dir: string, tool: ToolName): boolean {
+  return existsSync(scriptOf(dir, tool));
+}
+
+export function writeLaunchers(dir: string, tool: ToolName, variables: Record<string, string>): void {
+  writeLauncher(scriptOf(dir, tool), self(), variables);
+  writeLauncher(launcherOf(dir, tool), self(), { ...variables, CAIRN_CHECKOUT: dir, PATH: pathOutside(dir) });
+}
+
+/** The agent could put a `git` of its own into a folder of the checkout, such as `.venv/bin`. */
+function pathOutside(dir: string): string {
+  const isInside = (folder: string) =>
+    `${quietly(() => realpathSync(folder)) ?? folder}/`.startsWith(`${dir}/`);
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  return folders.filter((folder) => isAbsolute(folder) && !isInside(folder)).join(delimiter);
+}

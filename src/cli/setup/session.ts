@@ -1,0 +1,39 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ownFolder } from "../../client/checkout/state/state.ts";
+import { removeFile } from "../../system/files.ts";
+import { self } from "../self.ts";
+import { TOOL_NAMES, type ToolName } from "./tools.ts";
+
+/** This file exists from a session's start until its work is saved at its end. */
+function markOf(root: string, tool: ToolName): string {
+  return join(ownFolder(root), `session-${tool}`);
+}
+
+export function openSession(root: string, tool: ToolName): void {
+  writeFileSync(markOf(root, tool), "");
+}
+
+export function closeSession(root: string, tool: ToolName): void {
+  removeFile(markOf(root, tool));
+}
+
+export function hasSession(root: string): boolean {
+  return TOOL_NAMES.some((tool) => existsSync(markOf(root, tool)));
+}
+
+/**
+ * For a tool that is killed, or cuts its last hook short. Its MCP server ends with it, so a shell waits for this
+ * process to end, and then saves if the session is still open. The session stays so, as the tool may only have
+ * restarted its server.
+ */
+export function saveAtExit(root: string, tool: ToolName): void {
+  const { spawn } = process.getBuiltinModule("node:child_process");
+  const script = `read -r _; [ -e "$0" ] && echo '{"status":"aborted"}' | "$@"`;
+  const save = [...self(), "hook", "stop", "--agent", tool];
+  spawn("sh", ["-c", script, markOf(root, tool), ...save], {
+    cwd: root,
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+  }).on("error", ({ message }) => process.stderr.write(`${message}\n`));
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import type { Checkout } from "../../client/checkout/checkout.ts";
+import { across } from "../../client/knowledge/across.ts";
+import { Message } from "../../model/schemas/changes.ts";
+import { boundedList } from "../result-size.ts";
+import { Path, type Tool, tool } from "../tool.ts";
+
+const Paths = z.array(
+  Path.transform((path) => path.replace(/^\.(\/|$)|(?<=.)\/$/g, "")).refine(
+    (path) => path === "" || path.split("/").every((name) => !/^\.{0,2}$/.test(name)),
+    "must run from the project root, and stay inside it",
+  ),
+);
+
+/** What the commands of the same names do, for an agent whose sandbox keeps those from the network and from `.git`. */
+export function checkoutTools(open: () => Checkout): Tool[] {
+  const inEach = async (paths: string[], work: (part: Checkout, paths: string[]) => Promise<object>) =>
+    brief(await across(open(), paths, work));
+  return [
+    tool(
+      {
+        name: "download",
+        description:
+          "Replace pointers on disk with the real files. Do it before you open or edit a binary file.",
+        effect: "fetches",
+        input: { paths: Paths.min(1).describe("Files or folders") },
+      },
+      (_, { paths }) => inEach(paths, (part, own) => part.download(own)),
+    ),
+    tool(
+      {
+        name: "sync",
+        description: "Bring others' changes to the files on disk, keeping your edits.",
+        effect: "fetches",
+        input: { waitText: z.boolean().optional().describe("Wait until _parsed/ has every document's text") },
+      },
+      (_, options) => inEach([], (part) => part.sync(options)),
+    ),
+    tool(
+      {
+        name: "submit",
+        description: "Save the edits on disk, merged with others'. Read again the files under `incoming`.",
+        effect: "replaces",
+        input: { message: Message, paths: Paths.optional().describe("Only these") },
+      },
+      (_, { message, paths = [] }) => inEach(paths, (part, own) => part.submit({ message, paths: own })),
+    ),
+    tool(
+      {
+        name: "resolve",
+        description:
+          "Settle conflicts on disk, then `submit`. mine: your file wins each clash. whole: your file as it is. merged: your edit of _conflicts/PATH/merged.*. both: theirs, with yours as a copy.",
+        effect: "replaces",
+        input: { paths: Paths.min(1), take: z.enum(["mine", "whole", "merged", "theirs", "both"]) },
+      },
+      (_, { paths, take }) =>
+        inEach(paths, (part, own) =>
+          part.resolve(own, take === "whole" ? "mine" : take, { whole: take === "whole" }),
+        ),
+    ),
+  ];
+}
+
+/** Cuts each list. A conflict's clashes come with the error that it causes. */
+function brief(result: object): object {
+  const fields = Object.entries(result).map(([name, value]) => {
+    if (!Array.isArray(value)) return { [name]: value };
+    return boundedList(name, name === "conflicts" ? value.map(({ path }) => path) : value);
+  });
+  return Object.assign({}, ...fields);
+}
