@@ -15,20 +15,19 @@ export const CLI = resolve("dist/cairn.cjs");
 
 /** A temporary folder with a home of its own, so that no test sees the user's login or Git settings. */
 export class Sandbox {
-  dir = realpathSync(mkdtempSync(join(tmpdir(), "cairn-test-")));
-  env = {
-    PATH: process.env.PATH,
-    HOME: join(this.dir, "home"),
-    AWS_EC2_METADATA_DISABLED: "true",
-    GIT_CONFIG_NOSYSTEM: "1",
-    GIT_TERMINAL_PROMPT: "0",
-    GIT_AUTHOR_NAME: "Test",
-    GIT_AUTHOR_EMAIL: "test@example.com",
-    GIT_COMMITTER_NAME: "Test",
-    GIT_COMMITTER_EMAIL: "test@example.com",
-  };
-
-  constructor() {
+  constructor(parent = tmpdir()) {
+    this.dir = realpathSync(mkdtempSync(join(parent, "cairn-test-")));
+    this.env = {
+      PATH: process.env.PATH,
+      HOME: join(this.dir, "home"),
+      AWS_EC2_METADATA_DISABLED: "true",
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_TERMINAL_PROMPT: "0",
+      GIT_AUTHOR_NAME: "Test",
+      GIT_AUTHOR_EMAIL: "test@example.com",
+      GIT_COMMITTER_NAME: "Test",
+      GIT_COMMITTER_EMAIL: "test@example.com",
+    };
     mkdirSync(this.env.HOME);
   }
 
