@@ -6,6 +6,8 @@ import { connect } from "../client/sdk/connect.ts";
 import { readTokenFile } from "../client/sdk/login.ts";
 import { runGit } from "../git/run.ts";
 import { CairnError, firstFew, hasCode } from "../model/errors.ts";
+import { type Finding, failed, ok, warning } from "./doctor-finding.ts";
+import { checkAuthorities, checkGitRemote, checkLargeFiles, routeTo } from "./doctor-network.ts";
 import { count } from "./format.ts";
 import type { Invocation } from "./invocation.ts";
 import { RENEWAL_MS, tokenFileOf } from "./setup/agent-token.ts";
@@ -13,17 +15,7 @@ import { untrustedEvents } from "./setup/codex-trust.ts";
 import { isSetUp } from "./setup/launcher.ts";
 import { CODEX_TRUST_STEP, TOOL_NAMES } from "./setup/tools.ts";
 
-interface Finding {
-  status: "ok" | "warning" | "failed";
-  detail: string;
-  hint?: string;
-}
-
 type Check = Finding & { name: string };
-
-const ok = (detail: string): Finding => ({ status: "ok", detail });
-const warning = (detail: string, hint: string): Finding => ({ status: "warning", detail, hint });
-const failed = (detail: string, hint: string): Finding => ({ status: "failed", detail, hint });
 
 const HOUR_MS = 3600_000;
 
@@ -42,6 +34,8 @@ export async function runChecks(invocation: Invocation): Promise<Check[]> {
   const hasGit = await check("git", async () =>
     version("Git", /\d[\d.]*/.exec(String(await runGit({ gitDir: "." }, ["version"])))?.[0] ?? "0", "2.39"),
   );
+  const authorities = process.env.NODE_EXTRA_CA_CERTS;
+  if (authorities) await check("certificates", () => checkAuthorities(authorities));
   const isOnline =
     (await check("login", async () => ok(`There is a token for ${invocation.cairn().connection.url}.`))) &&
     (await check("server", () => server(invocation.cairn())));
@@ -49,7 +43,10 @@ export async function runChecks(invocation: Invocation): Promise<Check[]> {
   const isSignedIn = isOnline && (await check("token", () => token(invocation.cairn(), HOUR_MS, renewal)));
   if (invocation.root && hasGit) {
     const checkout = await invocation.checkout();
-    await check("checkout", () => checkoutState(checkout, isSignedIn));
+    if ((await check("checkout", () => checkoutState(checkout, isSignedIn))) && isSignedIn) {
+      await check("large-files", () => checkLargeFiles(checkout.project));
+      await check("git-remote", () => checkGitRemote(checkout));
+    }
     for (const tool of TOOL_NAMES) {
       if (isOnline && isSetUp(checkout.dir, tool)) await check(tool, () => agent(checkout, tool));
     }
@@ -68,7 +65,7 @@ function version(program: string, found: string, least: string): Finding {
 
 async function server(cairn: Cairn): Promise<Finding> {
   await cairn.me().catch((error) => hasCode(error, "unauthorized") || Promise.reject(error));
-  return ok(`${cairn.connection.url} answers.`);
+  return ok(`${cairn.connection.url} answers${routeTo(cairn.connection.url)}.`);
 }
 
 async function token(cairn: Cairn, noticeMs: number, renewal: string): Promise<Finding> {

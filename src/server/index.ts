@@ -4,6 +4,7 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { networkInterfaces, userInfo } from "node:os";
 import { pino } from "pino";
 import { requireModel } from "../agents/model-settings.ts";
+import { ignoreProxies } from "../client/sdk/http/forward-proxy.ts";
 import { CairnError } from "../model/errors.ts";
 import { ActorName } from "../model/schemas/fields.ts";
 import { replaceFile } from "../system/files.ts";
@@ -35,6 +36,7 @@ export async function startServer(config: Config, distDir: string) {
   );
   // Nothing that is promised rests on memory, so a stray failure in the background need not end every request.
   process.on("unhandledRejection", (err) => log.error({ err }, "background work failed"));
+  ignoreProxies();
   const curatorModel = config.role.includes("curator") && requireModel();
   refuseBackup(config.data);
   const data = await openDataFolder(config.data);

@@ -28,9 +28,18 @@ export function environmentFor(server: string, proxy: TokenProxy): NodeJS.Proces
       [`GIT_CONFIG_VALUE_${first + index}`, value],
     ]),
     ["GIT_CONFIG_COUNT", String(first + gitSettings.length)],
+    ...bypassing(new URL(proxy.url).hostname),
     ["CAIRN_URL", proxy.url],
     ["CAIRN_TOKEN", proxy.secret],
   ]);
+}
+
+/** Programs such as curl would otherwise send a request for `host`, with its secret, to the user's forward proxy. */
+function bypassing(host: string): string[][] {
+  const { http_proxy, HTTP_PROXY, all_proxy, ALL_PROXY, no_proxy, NO_PROXY } = process.env;
+  const listed = no_proxy || NO_PROXY;
+  if (!(http_proxy || HTTP_PROXY || all_proxy || ALL_PROXY) || listed === "*") return [];
+  return ["no_proxy", "NO_PROXY"].map((name) => [name, listed ? `${listed},${host}` : host]);
 }
 
 /** Writes a script that runs `program` with these variables set. */

@@ -5,6 +5,8 @@ import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream";
 import { CairnError } from "../../model/errors.ts";
 import { TOKEN_PREFIX } from "../../model/secrets.ts";
+import { proxyFor } from "../sdk/http/forward-proxy.ts";
+import { startRequest } from "../sdk/http/node-request.ts";
 
 export interface TokenProxy {
   url: string;
@@ -17,7 +19,7 @@ export interface TokenProxy {
 export async function startProxy(server: string, token: string): Promise<TokenProxy> {
   // Shaped like a token, so that a file that holds it is never submitted.
   const secret = TOKEN_PREFIX + randomBytes(32).toString("hex");
-  const { request } = server.startsWith("https:") ? await import("node:https") : await import("node:http");
+  const forwardProxy = proxyFor(server);
   const { host, pathname } = new URL(server);
   const listener = createServer({ requestTimeout: 0 }, (incoming, reply) => {
     if (hash("sha256", secretOf(incoming)) !== hash("sha256", secret)) return refuse(reply);
@@ -26,7 +28,8 @@ export async function startProxy(server: string, token: string): Promise<TokenPr
       path: pathname.replace(/\/$/, "") + incoming.url?.replace(/^(?!\/)/, "/"),
       headers: { ...incoming.headers, host, authorization: `Bearer ${token}` },
     };
-    const outgoing = request(server, options, (answer) => {
+    const outgoing = startRequest(server, options, forwardProxy);
+    outgoing.on("response", (answer) => {
       reply.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
       pipeline(answer, reply, () => {});
     });

@@ -1,5 +1,6 @@
 import { parseRetryAfter } from "../../../api/retry-after.ts";
 import { CairnError, ERROR_CODES, type Problem } from "../../../model/errors.ts";
+import { proxyAdvice } from "./failures.ts";
 import { backOff, isTransient, ReplyError, retryAfterMs } from "./retry.ts";
 import {
   type HttpRequest,
@@ -103,15 +104,15 @@ export class Connection {
     throw await errorOf(response);
   }
 
-  /** `isObjectStore` marks a direct call to the object store, which gets as long as a server that answers 503. */
+  /** `objectStore` is the origin of a direct call to the object store, which gets as long as a server that answers 503. */
   async withRetries<T>(
     attempt: () => Promise<T>,
     {
       once,
       onUncertain,
       signal,
-      isObjectStore,
-    }: Pick<ApiRequest, "once" | "onUncertain" | "signal"> & { isObjectStore?: boolean } = {},
+      objectStore,
+    }: Pick<ApiRequest, "once" | "onUncertain" | "signal"> & { objectStore?: string } = {},
   ): Promise<T> {
     let failingSince = 0;
     for (let failures = 0; ; failures++) {
@@ -128,18 +129,22 @@ export class Connection {
         // A transfer that ran for a while before it broke gets the whole retry time again.
         if (failures === 0 || (Date.now() - started > this.retryMs && failures < 3))
           failingSince = Date.now();
-        const isOutage = isObjectStore || (!isOffline && error.status === 503);
+        const isOutage = objectStore || (!isOffline && error.status === 503);
         const deadline = failingSince + (isOutage ? this.outageRetryMs : this.retryMs);
-        if ((once && mayHaveRun) || Date.now() + retryAfterMs(error) >= deadline)
-          throw isOffline ? this.unreachable(error) : error;
+        const isHopeless = isOffline && error.explanation.isLasting;
+        if (isHopeless || (once && mayHaveRun) || Date.now() + retryAfterMs(error) >= deadline)
+          throw isOffline ? this.unreachable(error, objectStore) : error;
         await backOff(failures, { error, signal });
       }
     }
   }
 
-  unreachable(cause: NetworkFailure): CairnError {
-    const hint = "Check that `cairn serve` is running at that address, then run the command again.";
-    return new CairnError("unavailable", `Cannot reach ${this.url}: ${cause.message}.`, { hint, cause });
+  unreachable(cause: NetworkFailure, objectStore?: string): CairnError {
+    const [target, usualHint] = objectStore
+      ? [`the store of large files at ${objectStore}`, "Check that this machine may reach that address too."]
+      : [this.url, "Check that `cairn serve` is running at that address, then run the command again."];
+    const { hint = usualHint } = cause.explanation;
+    return new CairnError("unavailable", `Cannot reach ${target}: ${cause.message}.`, { hint, cause });
   }
 }
 
@@ -161,8 +166,20 @@ async function errorOf(response: HttpResponse): Promise<CairnError> {
     ? sent
     : {
         code: status === 429 || status > 500 ? ("unavailable" as const) : ("failed" as const),
-        detail: `The server answered HTTP ${status}.`,
-        hint: "Check that the address is a Cairn server's.",
+        ...foreignReply(response),
       };
   return new ReplyError({ ...problem, status }, parseRetryAfter(response.header("retry-after")));
+}
+
+/** Explains an error reply that is not Cairn's. */
+function foreignReply({ status, proxy }: HttpResponse): { detail: string; hint: string } {
+  if (!proxy)
+    return {
+      detail: `The server answered HTTP ${status}.`,
+      hint: "Check that the address is a Cairn server's.",
+    };
+  return {
+    detail: `The server, or ${proxy} on the way to it, answered HTTP ${status}.`,
+    hint: proxyAdvice(proxy, status).hint,
+  };
 }

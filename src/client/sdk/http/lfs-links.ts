@@ -45,15 +45,15 @@ export class LfsLinks {
     const { connection } = this.project;
     for (let link = first, renewals = 0; link; renewals++) {
       const current = link;
-      const isObjectStore = !link.href.startsWith(`${connection.url}/`);
+      const objectStore = link.href.startsWith(`${connection.url}/`) ? undefined : new URL(link.href).origin;
       let isBadInStore = false;
       try {
-        await connection.withRetries(() => move(current), { signal: this.signal, isObjectStore });
+        await connection.withRetries(() => move(current), { signal: this.signal, objectStore });
         return;
       } catch (error) {
         if (!(error instanceof CairnError) || renewals === MAX_RENEWALS) throw error;
         isBadInStore =
-          isObjectStore &&
+          objectStore !== undefined &&
           this.operation === "download" &&
           (error.status === 404 || error.code === "damaged");
         if (error.status !== 403 && !isBadInStore) throw error;

@@ -1,5 +1,7 @@
 import type { ClientRequest, IncomingMessage } from "node:http";
-import { hasCode } from "../../../model/errors.ts";
+import { failureOf } from "./failures.ts";
+import { proxyFor } from "./forward-proxy.ts";
+import { startRequest } from "./node-request.ts";
 import { chunksOf, type HttpRequest, type HttpResponse, NetworkFailure } from "./transport.ts";
 
 const SILENCE_MS = 120_000;
@@ -13,20 +15,22 @@ export async function nodeTransport({
   signal,
   onSent,
 }: HttpRequest): Promise<HttpResponse> {
-  const { request } = process.getBuiltinModule(url.startsWith("https:") ? "node:https" : "node:http");
+  const proxy = proxyFor(url);
+  // What comes through a tunnel is the target's own.
+  const atProxy = proxy && url.startsWith("http:");
   return new Promise((resolve, reject) => {
-    const outgoing = request(url, { method, headers, signal, timeout: SILENCE_MS }, (incoming) => {
+    const outgoing = startRequest(url, { method, headers, signal, timeout: SILENCE_MS }, proxy);
+    outgoing.on("response", (incoming) => {
       const header = (name: string) => incoming.headers[name]?.toString();
-      resolve({ status: incoming.statusCode ?? 0, header, body: readReply(incoming, outgoing) });
+      resolve({
+        status: incoming.statusCode ?? 0,
+        header,
+        body: readReply(incoming, outgoing),
+        proxy: atProxy ? proxy.label : undefined,
+      });
     });
     outgoing.on("timeout", () => outgoing.destroy(new Error("the server stopped answering")));
-    outgoing.on("error", (cause) => {
-      reject(
-        signal?.aborted
-          ? cause
-          : new NetworkFailure(cause, !hasCode(cause, "ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN")),
-      );
-    });
+    outgoing.on("error", (cause) => reject(signal?.aborted ? cause : failureOf(cause, { proxy, atProxy })));
     if (typeof body !== "object" || body instanceof Uint8Array) outgoing.end(body);
     else {
       sendStream(chunksOf(body), outgoing, onSent).catch((error) => {

@@ -14,6 +14,8 @@ export interface HttpResponse {
   status: number;
   header(name: string): string | undefined;
   body: AsyncIterable<Uint8Array>;
+  /** Names a proxy that may have made this reply itself. */
+  proxy?: string;
 }
 
 /** Sends one request. It, and the reply's body, fail with `NetworkFailure` when the network does. */
@@ -28,13 +30,24 @@ export interface Spooled extends Pointer {
 /** Reads `chunks` once, in constant memory. `original` is the blob that they come from, if there is one. */
 export type Spool = (chunks: AsyncIterable<Uint8Array>, original?: Blob) => Promise<Spooled>;
 
+interface Explanation {
+  /** In place of the cause's own words. */
+  detail?: string;
+  hint?: string;
+  /** Trying again cannot help until someone changes a setting. */
+  isLasting?: boolean;
+}
+
 export class NetworkFailure extends Error {
   constructor(
     cause: unknown,
     /** False only when it is sure that the server never saw the request. */
     readonly mayHaveArrived: boolean,
+    readonly explanation: Explanation = {},
   ) {
-    super(cause instanceof Error ? cause.message || cause.name : String(cause), { cause });
+    super(explanation.detail ?? (cause instanceof Error ? cause.message || cause.name : String(cause)), {
+      cause,
+    });
   }
 }
 
