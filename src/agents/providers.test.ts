@@ -111,6 +111,15 @@ test("Ollama's context grows to hold the prompt, and a model that is too small s
   await expect(say(model)).rejects.toMatchObject({ hint: expect.stringContaining("larger context") });
 });
 
+test("a connection that breaks is tried again, and a redirect is not followed", async () => {
+  const model = modelAt(server.url);
+  server.script(() => server.server.closeAllConnections() ?? { hang: true }, { text: "Hi." });
+  expect((await say(model)).text).toBe("Hi.");
+  server.script({ status: 307, headers: { location: `${server.url}/chat/completions` } }, { text: "Hi." });
+  await expect(say(model)).rejects.toMatchObject({ code: "failed" });
+  expect(server.requests).toHaveLength(1);
+});
+
 test("an unknown API is refused with the known ones", () => {
   expect(() => modelAt(server.url, { CAIRN_MODEL_API: "gemini" })).toThrow(
     /openai, azure, anthropic, google/,

@@ -1,4 +1,5 @@
 import { type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
+import { modelFetch } from "./model-fetch.ts";
 import type { ModelSettings } from "./model-settings.ts";
 import { estimateTokens } from "./tokens.ts";
 
@@ -19,8 +20,7 @@ export function languageModel(settings: ModelSettings): Promise<LanguageModel> {
   const send: typeof fetch = (input, init) => {
     const address = new URL(String(input));
     if (query) address.search = query;
-    // A redirect would pass the key on.
-    return fetch(address, { ...init, redirect: "error" });
+    return modelFetch(address.href, init);
   };
   // An empty key keeps the provider from taking one from the environment.
   return PROVIDERS[api]({ baseURL: url, apiKey: key ?? "", fetch: send }, settings);

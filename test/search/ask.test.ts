@@ -1,8 +1,10 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { SERVER_HOST, startFront, startProxy } from "../network/support.ts";
 import { makePdf } from "../support/documents.ts";
 import { calls, MODEL_KEY, ScriptedModel } from "../support/model.ts";
+import { lacks } from "../support/needs.ts";
 import { TestServer } from "../support/server.ts";
 
 const QUESTION = "When does the Lisbon lease end?";
@@ -112,6 +114,15 @@ test("a failing endpoint is an error that never shows the key", async () => {
   model.script({ status: 429, text: "Busy" });
   expect(await ask()).toMatchObject({ exit: 6, code: "unavailable" });
   expect(await ask([], { CAIRN_MODEL: "alone" })).toMatchObject({ exit: 2, code: "invalid" });
+});
+
+test.skipIf(lacks("tinyproxy"))("a model that only a proxy can reach is asked through it", async () => {
+  const front = await startFront(SERVER_HOST, new URL(model.url).port);
+  const proxy = await startProxy(server.sandbox.folder());
+  onTestFinished(() => Promise.all([front.close(), proxy.close()]));
+  model.script(REPORT, ANSWER);
+  const env = { ...model.env(), CAIRN_MODEL_URL: front.url, HTTP_PROXY: proxy.url };
+  expect(await ask([], env)).toMatchObject({ citations: [CITATION] });
 });
 
 test("with no model it says how to set one, and shows passages", async () => {

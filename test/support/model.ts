@@ -11,7 +11,7 @@ export const calls = (name, input) => ({ calls: [{ name, input }] });
 
 /**
  * Stands in for a model on loopback, in each provider's format. It plays back turns, so it tests a loop
- * and never a model's judgement. A turn has `text`, `calls` and `tokens`, or an error `status`, or `hang: true`.
+ * and never a model's judgement. A turn has `text`, `calls` and `tokens`, or an error `status` with `headers`, or `hang: true`.
  */
 export class ScriptedModel {
   /** Each has `path`, `headers`, `body`, the names of its `tools`, and its messages as `text`. */
@@ -70,7 +70,7 @@ export class ScriptedModel {
       format === asOllama ? text : { type: "error", code: status, status: "ERROR", message: text };
     const reply = status === 200 ? format(text, made, tokens) : { type: "error", error };
     response
-      .writeHead(status, { "content-type": "application/json", "retry-after-ms": "1" })
+      .writeHead(status, { "content-type": "application/json", "retry-after-ms": "1", ...turn.headers })
       .end(JSON.stringify(reply));
   }
 }
