@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Checkout } from "../client/checkout/checkout.ts";
 import { whyUnconfined } from "../client/sandbox/confine.ts";
 import { unsavedFolders } from "../client/sandbox/folders.ts";
@@ -12,8 +13,8 @@ import { count } from "./format.ts";
 import type { Invocation } from "./invocation.ts";
 import { RENEWAL_MS, tokenFileOf } from "./setup/agent-token.ts";
 import { untrustedEvents } from "./setup/codex-trust.ts";
-import { isSetUp } from "./setup/launcher.ts";
-import { CODEX_TRUST_STEP, TOOL_NAMES } from "./setup/tools.ts";
+import { isSetUp, launcherOf } from "./setup/launcher.ts";
+import { CODEX_TRUST_STEP, TOOL_NAMES, type ToolName } from "./setup/tools.ts";
 
 type Check = Finding & { name: string };
 
@@ -75,8 +76,10 @@ async function token(cairn: Cairn, noticeMs: number, renewal: string): Promise<F
   return Date.parse(expiresAt) - Date.now() < noticeMs ? warning(detail, renewal) : ok(detail);
 }
 
-async function agent(checkout: Checkout, tool: string): Promise<Finding> {
+async function agent(checkout: Checkout, tool: ToolName): Promise<Finding> {
   const renewal = `Run \`cairn setup ${tool}\`.`;
+  if (!existsSync(launcherOf(checkout.dir, tool)))
+    return warning(`${tool} has no launcher for this folder, so it cannot save from its sandbox.`, renewal);
   try {
     const held = readTokenFile(tokenFileOf(checkout, tool));
     return await token(connect({ url: checkout.project.connection.url, token: held }), RENEWAL_MS, renewal);

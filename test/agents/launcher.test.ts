@@ -92,6 +92,15 @@ test("it reads and replaces nothing through a link", async () => {
   expect(readFiles(outside)).toEqual(held);
 });
 
+test("nothing is let out if the agent could rewrite the launcher", async () => {
+  const { folder } = await setUp();
+  expect(folder.read(".codex/rules/cairn.rules")).toContain('"submit"');
+  const env = { XDG_CONFIG_HOME: folder.path("config") };
+  const { warning, command } = await server.admin.ok(["setup", "codex"], { cwd: folder.dir, env });
+  expect(warning).toContain(command);
+  expect(folder.read(".codex/rules/cairn.rules")).toBe("");
+});
+
 test.each([".codex/rules/all.rules", ".codex/rules", ".gemini/policies/all.toml"])(
   "an agent cannot have a sync write %s for it",
   async (path) => {

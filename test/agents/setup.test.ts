@@ -43,6 +43,7 @@ test.each([
     expect(
       tool === "cursor" ? reply.additional_context : reply.hookSpecificOutput.additionalContext,
     ).toContain("news.md");
+    expect(JSON.stringify(reply)).toContain(installed.command);
     expect(folder.read("news.md")).toBe("New\n");
 
     folder.write({ "mine.md": "Mine\n" });
@@ -155,6 +156,9 @@ test("setup after a move replaces its own rules, and keeps the user's choices", 
   folder.write({ ".codex/config.toml": folder.read(".codex/config.toml").replace('"approve"', '"prompt"') });
   renameSync(folder.dir, `${folder.dir}-moved`);
   folder.dir += "-moved";
+  expect((await folder.json("doctor")).checks).toContainEqual(
+    expect.objectContaining({ name: "claude", hint: "Run `cairn setup claude`." }),
+  );
   const { command } = await folder.ok("setup", "claude");
   const text = folder.read(".claude/settings.local.json");
   expect(text).not.toContain(installed.command);

@@ -29,7 +29,7 @@ const hookStart: Command = {
         return startSession(checkout, source === "startup" || source === "clear");
       })
       .catch((error) => `Cairn could not sync, so files may be out of date. ${failure(error, tool)}`);
-    const text = tool && isSetUp(root, tool) ? `${howToCall(root, tool)}\n${news}` : news;
+    const text = withHowToCall(news, tool);
     return answer(
       tool === "cursor"
         ? { additional_context: text }
@@ -56,7 +56,7 @@ const hookStop: Command = {
     const { trouble, canMend } = await save(invocation, tool, lastChance);
     if (!trouble) return answer({});
     if (lastChance || !canMend) return warn(trouble, tool);
-    const task = tool && isSetUp(root, tool) ? `${trouble}\n${howToCall(root, tool)}` : trouble;
+    const task = withHowToCall(trouble, tool);
     if (tool === "cursor") return answer({ followup_message: task });
     process.stderr.write(`${task}\n`);
     process.exitCode = SEND_BACK;
@@ -101,6 +101,11 @@ async function save(invocation: Invocation, tool: ToolName | undefined, lastChan
     const trouble = `Cairn could not save the work, which is still in the folder. ${failure(error, tool)}`;
     return { trouble, canMend: false };
   }
+}
+
+function withHowToCall(text: string, tool: ToolName | undefined): string {
+  const command = process.env.CAIRN_COMMAND;
+  return command ? `${howToCall(command, tool)}\n${text}` : text;
 }
 
 function warn(text: string, tool: ToolName | undefined): Output {

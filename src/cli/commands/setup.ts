@@ -21,6 +21,7 @@ export const setup: Command = {
         ...content.split("\n"),
       ]),
       `${tool} writes as ${data.name}, with a token that lasts until ${data.expiresAt?.slice(0, 10)}.`,
+      ...(data.warning ? [data.warning] : []),
       data.next,
     ];
     return { data, lines };

@@ -11,7 +11,7 @@ import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { readText, replaceFile, unlessMissing } from "../../system/files.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { provideToken, tokenFileOf } from "./agent-token.ts";
-import { commandOf, launcherOf, writeLaunchers } from "./launcher.ts";
+import { commandOf, exposedProgram, launcherOf, writeLaunchers } from "./launcher.ts";
 import { sandboxEdits } from "./sandbox-rules.ts";
 import { type Edit, setHook, setJson, setTomlServer, withLines } from "./settings.ts";
 import { skillFor } from "./skill.ts";
@@ -25,6 +25,7 @@ interface Installed {
   command: string;
   tokenFile: string;
   expiresAt: string | null;
+  warning?: string;
   written: string[];
   /** Files that were left alone because an edit of them would be submitted, each with what it should have got. */
   manual: { path: string; content: string }[];
@@ -61,6 +62,10 @@ export async function install(checkout: Checkout, name: ToolName): Promise<Insta
       written.push(path);
     }
   }
+  const exposed = exposedProgram(dir, name);
+  const warning =
+    exposed &&
+    `The agent can rewrite ${exposed}, which its hooks run outside its sandbox, so no command is let out. Keep Cairn and its settings outside the checkout, and run the setup again.`;
   return {
     agent: name,
     name: actor.name,
@@ -69,6 +74,7 @@ export async function install(checkout: Checkout, name: ToolName): Promise<Insta
     expiresAt,
     written,
     manual,
+    warning,
   };
 }
 

@@ -39,13 +39,22 @@ export function isSetUp(dir: string, tool: ToolName): boolean {
 
 export function writeLaunchers(dir: string, tool: ToolName, variables: Record<string, string>): void {
   writeLauncher(scriptOf(dir, tool), self(), variables);
-  writeLauncher(launcherOf(dir, tool), self(), { ...variables, CAIRN_CHECKOUT: dir, PATH: pathOutside(dir) });
+  writeLauncher(launcherOf(dir, tool), self(), {
+    ...variables,
+    CAIRN_CHECKOUT: dir,
+    CAIRN_COMMAND: commandOf(dir, tool),
+    // The agent could put a `git` of its own into a folder of the checkout, such as `.venv/bin`.
+    PATH: (process.env.PATH?.split(delimiter) ?? [])
+      .filter((folder) => !isInside(dir, folder))
+      .join(delimiter),
+  });
 }
 
-/** The agent could put a `git` of its own into a folder of the checkout, such as `.venv/bin`. */
-function pathOutside(dir: string): string {
-  const isInside = (folder: string) =>
-    `${quietly(() => realpathSync(folder)) ?? folder}/`.startsWith(`${dir}/`);
-  const folders = process.env.PATH?.split(delimiter) ?? [];
-  return folders.filter((folder) => isAbsolute(folder) && !isInside(folder)).join(delimiter);
+/** A part of the launcher or of Cairn that the agent could rewrite, if there is one. */
+export function exposedProgram(dir: string, tool: ToolName): string | undefined {
+  return [launcherOf(dir, tool), ...self()].find((path) => isInside(dir, path));
+}
+
+function isInside(dir: string, path: string): boolean {
+  return !isAbsolute(path) || `${quietly(() => realpathSync(path)) ?? path}/`.startsWith(`${dir}/`);
 }

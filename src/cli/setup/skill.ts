@@ -2,11 +2,11 @@ import { commandOf } from "./launcher.ts";
 import { TOOL_NAMES, type ToolName } from "./tools.ts";
 
 /** How an agent reaches Cairn from inside its tool's sandbox. */
-export function howToCall(dir: string, tool: ToolName): string {
+export function howToCall(command: string, tool: ToolName | undefined): string {
   // Its sandbox has no exception for single commands.
   if (tool === "gemini")
-    return "Use Cairn's MCP tools `download`, `sync`, `submit` and `resolve` in place of those commands, which your sandbox stops.";
-  return `Run \`cairn\` as ${commandOf(dir, tool)}, with nothing else on the line: no \`cd\`, pipe or redirection.`;
+    return `Call Cairn's MCP tools \`download\`, \`sync\`, \`submit\` and \`resolve\` in place of those commands. Only without a sandbox can you run \`cairn\`, as ${command}.`;
+  return `Run \`cairn\` as ${command}, with nothing else on the line: no \`cd\`, pipe or redirection.`;
 }
 
 /** The same for every tool, since some read each other's skills. */
@@ -22,7 +22,7 @@ Do not commit or push with Git, and make no worktree: work in one is not saved.
 
 How you call Cairn depends on the tool that you run in. It records the work as yours.
 
-${TOOL_NAMES.map((tool) => `- ${tool}: ${howToCall(dir, tool)}`).join("\n")}
+${TOOL_NAMES.map((tool) => `- ${tool}: ${howToCall(commandOf(dir, tool), tool)}`).join("\n")}
 
 Every command takes \`--json\`. If a sandbox stops one, call the MCP tool of the same name.
 

@@ -1,6 +1,7 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, extname, join, resolve } from "node:path";
+import { ignoring } from "../../system/files.ts";
 
 /** What a coding agent needs in order to start in a confined run. */
 export interface AgentState {
@@ -46,7 +47,15 @@ export function agentStateOf(program: string, granted: string[]): AgentState {
   return { ...state, readOnly: state.readOnly.filter((path) => !isGranted(path)) };
 }
 
+/** Only what exists can be made read-only, so missing settings are made, empty. An empty `.env` would hide the user's other ones. */
 function keptIn(folder: string, settings: string): AgentState {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  return { writable: [folder], readOnly: settings.split(" ").map((name) => resolve(folder, name)) };
+  const readOnly = settings.split(" ").map((name) => resolve(folder, name));
+  for (const path of readOnly.filter((path) => basename(path) !== ".env"))
+    ignoring(["EEXIST", "EROFS", "EACCES"], () =>
+      extname(path)
+        ? writeFileSync(path, path.endsWith(".json") ? "{}\n" : "", { flag: "wx" })
+        : mkdirSync(path),
+    );
+  return { writable: [folder], readOnly };
 }
