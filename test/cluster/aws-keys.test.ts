@@ -1,11 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { DynamoTable } from "../../src/storage/ledger/dynamo-table.ts";
 import { S3Store } from "../../src/storage/objects/s3-store.ts";
 import { Meddler } from "../support/meddler.ts";
-import { lacksMoto, Moto } from "../support/services.ts";
+import { TestServer } from "../support/server.ts";
+import { AWS_ENV, lacksMoto, Moto } from "../support/services.ts";
 
 const FILE = { oid: "a".repeat(64), size: 5 };
 
@@ -96,5 +97,15 @@ describe.skipIf(lacksMoto())("AWS's keys and profiles", () => {
     const store = await S3Store.open(bucket);
     expect((await store.link("download", "a", FILE, 60)).expires_in).toBe(60);
     expect((await store.link("download", "a", FILE, 7200)).expires_in).toBeLessThanOrEqual(3600);
+  });
+
+  test("a client whose link's keys have expired gets the file from the server", async () => {
+    const server = await TestServer.start({ args: ["--objects", bucket.href], env: AWS_ENV });
+    onTestFinished(() => server.remove());
+    const folder = await server.checkout(await server.project({ "a.bin": "\0bytes" }), "ada");
+    let refused = 0;
+    expire(({ url }) => url.includes("X-Amz-Signature") && ++refused);
+    await folder.ok("download", "a.bin");
+    expect([folder.read("a.bin"), refused]).toEqual(["\0bytes", 1]);
   });
 });

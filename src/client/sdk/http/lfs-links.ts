@@ -52,10 +52,9 @@ export class LfsLinks {
         return;
       } catch (error) {
         if (!(error instanceof CairnError) || renewals === MAX_RENEWALS) throw error;
-        isBadInStore =
-          objectStore !== undefined &&
-          this.operation === "download" &&
-          (error.status === 404 || error.code === "damaged");
+        const isLost = this.operation === "download" && (error.status === 404 || error.code === "damaged");
+        // S3 answers 400 once the keys that signed a link have expired, and the server then reads its keys again.
+        isBadInStore = objectStore !== undefined && (isLost || error.status === 400);
         if (error.status !== 403 && !isBadInStore) throw error;
       }
       [link] = await this.request([file], isBadInStore ? false : undefined);
