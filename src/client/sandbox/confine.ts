@@ -14,6 +14,9 @@ const ISOLATION = [
   ["--cap-drop", "ALL"],
 ].flat();
 
+/** An id that is nobody's, since programs name folders in /tmp after it. */
+const NOT_ROOT = ["--unshare-user", "--uid", "65533", "--gid", "65533"];
+
 interface View {
   /** The working folder, which is writable wherever it lies. */
   dir: string;
@@ -50,7 +53,7 @@ export function confined({ dir, writable, readOnly, avoidsRoot, hidden, programs
   return [
     "bwrap",
     ...ISOLATION,
-    ...(avoidsRoot && process.getuid?.() === 0 ? ["--unshare-user", "--uid", "1000", "--gid", "1000"] : []),
+    ...(avoidsRoot && process.getuid?.() === 0 ? NOT_ROOT : []),
     ...mount("--bind", temporary),
     ...mount("--ro-bind", home),
     ...mount("--bind", existing(writable)),

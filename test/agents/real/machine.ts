@@ -6,6 +6,17 @@ import { Sandbox } from "../../support/sandbox.ts";
 const MODEL_PORT = 9000;
 export const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
 
+/**
+ * Agents keep sockets in /tmp, so the machine has its own, to which the repository is added if it lies there.
+ * When the model ends, so does this shell, and with it all that an agent left running.
+ */
+const BOOT = `ip link set lo up
+mount -t tmpfs tmp /tmp
+mkdir -p "$PWD"
+mount --no-canonicalize --rbind . "$PWD"
+"$@"
+exit`;
+
 /** A step at which the model's API refuses the request. */
 export const API_FAILURE = { fails: true };
 
@@ -30,15 +41,10 @@ export class Machine extends Sandbox {
   async start() {
     const namespaces = ["--map-root-user", "--net", "--pid", "--fork", "--mount-proc"];
     const model = [process.execPath, join(import.meta.dirname, "model.js"), MODEL_PORT];
-    // When the model ends, so does this shell, and with it all that an agent left running.
-    this.holder = spawn(
-      "unshare",
-      [...namespaces, "sh", "-ec", 'ip link set lo up; "$@"; :', "-", ...model],
-      {
-        env: { PATH: `${this.env.PATH}:/usr/sbin` },
-        stdio: ["ignore", "inherit", "inherit", "ipc"],
-      },
-    );
+    this.holder = spawn("unshare", [...namespaces, "sh", "-ec", BOOT, "-", ...model], {
+      env: { PATH: `${this.env.PATH}:/usr/sbin` },
+      stdio: ["ignore", "inherit", "inherit", "ipc"],
+    });
     this.ended = once(this.holder, "exit");
     const failed = this.ended.then(() => Promise.reject(new Error("The namespaces could not be made.")));
     await Promise.race([once(this.holder, "message"), failed]);
