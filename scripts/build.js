@@ -1,4 +1,4 @@
-// Builds dist/: the one-file client, the SDK, the server with its workers, and the web app. `--types` adds the SDK's types.
+// Builds dist/: the clients for Bun and Node, the SDK, the server with its workers, and the web app. `--types` adds the SDK's types.
 import assert from "node:assert";
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
@@ -7,6 +7,7 @@ import { isBuiltin } from "node:module";
 import { dirname, resolve } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { build } from "esbuild";
+import { buildForBun, shellHeader } from "./build-bun.js";
 import { buildWeb } from "./build-web.js";
 import { writeLicences } from "./licences.js";
 
@@ -81,22 +82,24 @@ async function buildClient() {
   );
   const parsers = await Promise.all([...used].map(buildParser));
   const bundles = [program, everyday, ...parsers];
-  const launcher = (outfile, PROGRAM, pack) =>
+  const launcher = (outfile, header, PROGRAM, pack) =>
     build({
       ...client,
       entryPoints: ["src/cli/launch.ts"],
       outfile,
-      banner: { js: "#!/usr/bin/env node" },
+      banner: { js: header },
       define: {
         PROGRAM,
         PARSERS: JSON.stringify(Object.fromEntries(parsers.map(({ name, source }) => [name, pack(source)]))),
         PROGRAM_HASH: JSON.stringify(hash("sha1", bundles.map(({ source }) => source).join("")).slice(0, 16)),
       },
     });
-  await launcher("dist/cairn.cjs", "undefined", () => null);
-  await launcher("dist/one-file.cjs", JSON.stringify(program.source), (source) =>
-    brotliCompressSync(source).toString("base64"),
-  );
+  const compressed = (source) => brotliCompressSync(source).toString("base64");
+  await Promise.all([
+    buildForBun({ program, everyday, parsers }),
+    launcher("dist/cairn.cjs", shellHeader(), "undefined", () => null),
+    launcher("dist/one-file.cjs", "#!/usr/bin/env node", JSON.stringify(program.source), compressed),
+  ]);
   return bundles;
 }
 

@@ -22,6 +22,11 @@ function undoGlobalLink() {
   mkdirSync(place);
 }
 
+if (process.platform === "win32") {
+  console.error("Cairn does not run on Windows itself. Use it inside WSL: run `wsl --install`, then install Cairn there.");
+  process.exit(1);
+}
+
 const { _PACOTE_NO_PREPARE_: isFromGitUrl, npm_config_global, npm_config_location } = process.env;
 if (isFromGitUrl && (npm_config_global === "true" || npm_config_location === "global")) undoGlobalLink();
 

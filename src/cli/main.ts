@@ -29,6 +29,10 @@ async function dispatch(args: string[]): Promise<Output | undefined> {
     return { data: { version: manifest.version }, lines: [manifest.version] };
   if (["--help", "-h", "--json", "help"].includes(first))
     return help(rest.filter((word) => word !== "--json"));
+  if (process.platform === "win32")
+    throw new CairnError("failed", "Cairn does not run on Windows itself.", {
+      hint: "Use it inside WSL: run `wsl --install`, then install Cairn there.",
+    });
   const command = find(args);
   if (!command) {
     if (rest.includes("--help") || rest.includes("-h")) return help([first]);

@@ -1,18 +1,24 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { CairnError } from "../model/errors.ts";
-import { self } from "./self.ts";
+import { bundlesDir, runtime, self } from "./self.ts";
 
-/** The folder that this program lies in. */
-export function packageDir(): string {
-  return dirname(self()[1] as string);
-}
+export { bundlesDir as packageDir };
 
-/** Loads what is no part of the one-file client, and lies beside it in the package. */
+/** Only Bun has this before Node 22. It never returns. */
+type Exec = (file: string, args: string[], env: NodeJS.ProcessEnv) => never;
+
+/**
+ * Loads what is no part of the one-file client, and lies beside it in the package. All but the MCP server need Node,
+ * so on Bun the command starts again there. Call this before doing anything that must not be done twice.
+ */
 export function loadPart<Exports>(name: string): Promise<Exports> {
-  const file = join(packageDir(), `${name}.js`);
-  if (existsSync(file)) return import(file);
-  throw new CairnError("failed", "This is the client alone.", {
-    hint: `Run \`npm install --global cairn-forge\` for the ${name}.`,
-  });
+  const file = join(bundlesDir(), `${name}.js`);
+  if (!existsSync(file))
+    throw new CairnError("failed", "This is the client alone.", {
+      hint: `Run \`npm install --global cairn-forge\` for the ${name}.`,
+    });
+  if (runtime() === "bun" && name !== "mcp")
+    (process.execve as Exec)("/usr/bin/env", ["env", "node", ...self(), ...process.argv.slice(2)], process.env);
+  return import(file);
 }

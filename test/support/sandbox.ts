@@ -10,6 +10,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
+import { onChosenClient } from "./clients.ts";
 
 export const CLI = resolve("dist/cairn.cjs");
 
@@ -40,7 +41,8 @@ export class Sandbox {
 
   /** Starts a program. The promise gives its exit code and output, and has the process as `child`. */
   run(program, args, { cwd = this.dir, env = {}, input = "", ...user } = {}) {
-    const child = spawn(program, args, { cwd, env: { ...this.env, ...env }, ...user });
+    const [file, ...words] = onChosenClient([program, ...args], env);
+    const child = spawn(file, words, { cwd, env: { ...this.env, ...env }, ...user });
     const chunks = [];
     let stderr = "";
     child.stdout.on("data", (chunk) => chunks.push(chunk));
