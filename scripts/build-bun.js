@@ -33,13 +33,24 @@ export async function buildForBun({ program, everyday, parsers }) {
   mkdirSync("dist/bun", { recursive: true });
   writeFileSync("dist/bun/package.json", '{ "type": "commonjs" }\n');
   writeFileSync("dist/bun/executable.js", entry(program));
-  const bun = workingBun(resolve("."));
+  writeFileSync("dist/bun/install.sh", shellScript("install.sh"));
+  const bun = await workingBun(resolve("."));
   const compile = async ([name, bundle]) => {
     writeFileSync(`dist/bun/${name}.js`, entry(bundle));
     // Built where Bun does not run, the package still works on it, and starts more slowly.
     if (!bun) return;
-    const flags = ["--bytecode", "--target=bun", "--format=cjs", "--minify-whitespace", "--outdir=.", "--allow-overwrite"];
-    await promisify(execFile)(bun, ["build", ...flags, `${name}.js`], { cwd: "dist/bun", env: BUN_ENVIRONMENT });
+    const flags = [
+      "--bytecode",
+      "--target=bun",
+      "--format=cjs",
+      "--minify-whitespace",
+      "--outdir=.",
+      "--allow-overwrite",
+    ];
+    await promisify(execFile)(bun, ["build", ...flags, `${name}.js`], {
+      cwd: "dist/bun",
+      env: BUN_ENVIRONMENT,
+    });
   };
   await Promise.all(Object.entries({ program, everyday }).map(compile));
 }

@@ -23,7 +23,9 @@ function undoGlobalLink() {
 }
 
 if (process.platform === "win32") {
-  console.error("Cairn does not run on Windows itself. Use it inside WSL: run `wsl --install`, then install Cairn there.");
+  console.error(
+    "Cairn does not run on Windows itself. Use it inside WSL: run `wsl --install`, then install Cairn there.",
+  );
   process.exit(1);
 }
 

@@ -65,7 +65,7 @@ test.skipIf(process.platform !== "linux" || lacks("script"))(
   async () => {
     const folder = await server.admin.checkout(await server.project());
     folder.write({ "a.md": "new\x1b[2J\n" });
-    const diff = `${process.execPath} ${server.cli} diff`;
+    const diff = `${server.command} diff`;
     const onTerminal = async (env) =>
       (await folder.run("script", "-qec", `TERM=xterm ${env} ${diff}`, "/dev/null")).stdout;
     expect(await onTerminal("")).toContain("\x1b[32m+new\\u{1b}[2J");

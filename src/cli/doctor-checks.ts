@@ -9,6 +9,7 @@ import { runGit } from "../git/run.ts";
 import { CairnError, firstFew, hasCode } from "../model/errors.ts";
 import { type Finding, failed, ok, warning } from "./doctor-finding.ts";
 import { checkAuthorities, checkGitRemote, checkLargeFiles, routeTo } from "./doctor-network.ts";
+import { checkRuntime } from "./doctor-runtime.ts";
 import { count } from "./format.ts";
 import type { Invocation } from "./invocation.ts";
 import { RENEWAL_MS, tokenFileOf } from "./setup/agent-token.ts";
@@ -31,7 +32,8 @@ export async function runChecks(invocation: Invocation): Promise<Check[]> {
     checks.push({ name, ...finding });
     return finding.status !== "failed";
   };
-  await check("node", async () => version("Node", process.versions.node, "20.19"));
+  await check("runtime", checkRuntime);
+  if (!process.versions.bun) await check("node", async () => version("Node", process.versions.node, "20.19"));
   const hasGit = await check("git", async () =>
     version("Git", /\d[\d.]*/.exec(String(await runGit({ gitDir: "." }, ["version"])))?.[0] ?? "0", "2.39"),
   );

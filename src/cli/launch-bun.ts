@@ -6,15 +6,13 @@ import { bundlesDir } from "./self.ts";
 declare const PROGRAM: (load: (id: string) => unknown, module: object) => void;
 declare const PARSERS: string[];
 
-const HELD = "CAIRN_HELD_";
 const parsers = new Map<string, unknown>();
 
 enterWorkingFolder();
-restoreEnvironment();
 PROGRAM(load, { exports: {} });
 
 function load(id: string): unknown {
-  if (!PARSERS.includes(id)) return process.getBuiltinModule(id);
+  if (!PARSERS.includes(id)) return require(id);
   if (!parsers.has(id)) {
     const source = readFileSync(join(bundlesDir(), "parsers", `${id}.js`), "latin1");
     const module = { exports: {} };
@@ -33,15 +31,5 @@ function enterWorkingFolder(): void {
   } catch {
     writeSync(2, "cairn: The current folder is gone, or closed to you.\nMove to another with `cd`.\n");
     process.exit(1);
-  }
-}
-
-/** Undoes shell/bun-environment.sh for the command that `cairn run` starts, which may be a Bun of the user's. */
-function restoreEnvironment(): void {
-  if (process.argv.slice(2).find((word) => word !== "--json") !== "run") return;
-  delete process.env.BUN_RUNTIME_TRANSPILER_CACHE_PATH;
-  for (const name of Object.keys(process.env).filter((name) => name.startsWith(HELD))) {
-    process.env[name.slice(HELD.length)] = process.env[name];
-    delete process.env[name];
   }
 }

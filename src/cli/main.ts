@@ -11,8 +11,7 @@ const NEEDS_CHECKOUT = /^(status|submit|sync|resolve|download|evict)\b/;
 
 async function main(typed: string[]): Promise<number> {
   const args = commandFirst(typed);
-  const end = args.includes("--") ? args.indexOf("--") : args.length;
-  const asJson = args.slice(0, end).includes("--json");
+  const asJson = wantsJson(args);
   try {
     const output = await dispatch(args);
     if (output) await print(asJson ? `${JSON.stringify(output.data)}\n` : asText(output.lines));
@@ -21,6 +20,10 @@ async function main(typed: string[]): Promise<number> {
   } catch (error) {
     return report(error, asJson);
   }
+}
+
+function wantsJson(args: string[]): boolean {
+  return args.slice(0, args.includes("--") ? args.indexOf("--") : args.length).includes("--json");
 }
 
 async function dispatch(args: string[]): Promise<Output | undefined> {
@@ -106,4 +109,11 @@ function unknown(word: string): CairnError {
       });
 }
 
+// With nothing left to wait for, the process would end as if the command had succeeded.
+process.once("beforeExit", () => {
+  const error = new CairnError("failed", "The command stopped before it had finished.", {
+    hint: "Run it again. If that does not help, set CAIRN_RUNTIME=node.",
+  });
+  void report(error, wantsJson(process.argv.slice(2))).then((code) => process.exit(code));
+});
 void main(process.argv.slice(2)).then((code) => process.exit(code));

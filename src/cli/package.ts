@@ -3,10 +3,8 @@ import { join } from "node:path";
 import { CairnError } from "../model/errors.ts";
 import { bundlesDir, runtime, self } from "./self.ts";
 
-export { bundlesDir as packageDir };
-
-/** Only Bun has this before Node 22. It never returns. */
-type Exec = (file: string, args: string[], env: NodeJS.ProcessEnv) => never;
+/** Bun has this, and Node 20 does not. */
+type Replaceable = typeof process & { execve(file: string, args: string[], env: NodeJS.ProcessEnv): never };
 
 /**
  * Loads what is no part of the one-file client, and lies beside it in the package. All but the MCP server need Node,
@@ -19,6 +17,10 @@ export function loadPart<Exports>(name: string): Promise<Exports> {
       hint: `Run \`npm install --global cairn-forge\` for the ${name}.`,
     });
   if (runtime() === "bun" && name !== "mcp")
-    (process.execve as Exec)("/usr/bin/env", ["env", "node", ...self(), ...process.argv.slice(2)], process.env);
+    (process as Replaceable).execve(
+      "/usr/bin/env",
+      ["env", "node", ...self(), ...process.argv.slice(2)],
+      process.env,
+    );
   return import(file);
 }

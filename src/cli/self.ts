@@ -20,7 +20,8 @@ export function bundlesDir(): string {
 export function self(): string[] {
   if (runtime() === "node") return [process.execPath, realpathSync(script())];
   if (runtime() === "bun") return [join(bundlesDir(), "cairn.cjs")];
-  const launcher = join(dirname(process.execPath), "launch");
+  // shell/install.sh puts it there.
+  const launcher = join(dirname(process.execPath), "bin/cairn");
   return [existsSync(launcher) ? launcher : process.execPath];
 }
 

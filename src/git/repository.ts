@@ -21,6 +21,8 @@ const CONFIG = `[core]
 /** Keeps Git's memory small however large the packs grow. */
 const SETTINGS = {
   "core.createObject": "rename",
+  // On macOS, Git by default leaves what it flushes in the drive's own cache.
+  "core.fsyncMethod": "fsync",
   "core.packedGitWindowSize": "16m",
   "core.packedGitLimit": "128m",
   "core.deltaBaseCacheLimit": "32m",

@@ -12,11 +12,13 @@ import { refuseBackup } from "./backup/manifest.ts";
 import type { Config } from "./config.ts";
 import { startCuratorRole } from "./curator-role.ts";
 import { type DataFolder, openDataFolder } from "./data-folder.ts";
+import { Executables } from "./executables/executables.ts";
 import { createApp } from "./http/app.ts";
 import { refuseMalformedRequest } from "./http/malformed-request.ts";
 import { assemble, type Parts } from "./parts.ts";
 import { cellRoutes } from "./routes/cell.ts";
 import { ROUTES } from "./routes/index.ts";
+import { installRoutes } from "./routes/install.ts";
 import { oauthRoutes } from "./routes/oauth.ts";
 import { linkUrlOf } from "./routes/sign-in.ts";
 import { webRoutes } from "./routes/web.ts";
@@ -44,7 +46,8 @@ export async function startServer(config: Config, distDir: string) {
   const closing = new AbortController();
   // Every live reply listens.
   setMaxListeners(0, closing.signal);
-  const app = createApp([...ROUTES, ...cellRoutes, ...oauthRoutes, ...webRoutes()], parts, {
+  const install = installRoutes(new Executables(distDir, data, log, closing.signal));
+  const app = createApp([...ROUTES, ...cellRoutes, ...oauthRoutes, ...webRoutes(), ...install], parts, {
     ...config,
     closing: closing.signal,
   });

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
@@ -17,9 +16,18 @@ export type Platform = keyof typeof BUN_PACKAGES;
 /** The whole environment for a Bun that builds: none of the user's settings, and no crash reports. */
 export const BUN_ENVIRONMENT = { BUN_ENABLE_CRASH_REPORTING: "0" };
 
+/** Undoes cli/shell/bun-environment.sh, for a program of the user's, which may be a Bun of their own. */
+export function usersEnvironment(): NodeJS.ProcessEnv {
+  const { BUN_RUNTIME_TRANSPILER_CACHE_PATH: _, ...rest } = process.env;
+  const entries = Object.entries(process.versions.bun ? rest : process.env);
+  return Object.fromEntries(entries.map(([name, value]) => [name.replace(/^CAIRN_HELD_/, ""), value]));
+}
+
 /** The Buns that npm has installed for the package at `root`: inside it, or beside it. */
 export function installedBuns(root: string): { platform: Platform; file: string }[] {
-  const folders = [join(root, "node_modules"), dirname(root)].filter((dir) => basename(dir) === "node_modules");
+  const folders = [join(root, "node_modules"), dirname(root)].filter(
+    (dir) => basename(dir) === "node_modules",
+  );
   return Object.entries(BUN_PACKAGES).flatMap(([platform, name]) => {
     const file = folders.map((folder) => join(folder, name, "bin/bun")).find((path) => existsSync(path));
     return file ? [{ platform: platform as Platform, file }] : [];
@@ -27,8 +35,14 @@ export function installedBuns(root: string): { platform: Platform; file: string 
 }
 
 /** The one that runs on this machine. Older versions of npm install one for each C library. */
-export function workingBun(root: string): string | undefined {
-  return installedBuns(root).find(
-    ({ file }) => spawnSync(file, ["--version"], { env: BUN_ENVIRONMENT }).status === 0,
-  )?.file;
+export async function workingBun(root: string): Promise<string | undefined> {
+  const { execFile } = process.getBuiltinModule("node:child_process");
+  const run = process.getBuiltinModule("node:util").promisify(execFile);
+  for (const { file } of installedBuns(root)) {
+    try {
+      await run(file, ["--version"], { env: BUN_ENVIRONMENT });
+      return file;
+    } catch {}
+  }
+  return undefined;
 }

@@ -4,6 +4,7 @@ import {
   existsSync,
   fstatSync,
   fsync,
+  fsyncSync,
   ftruncateSync,
   mkdirSync,
   openSync,
@@ -18,6 +19,7 @@ import {
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { hasCode } from "../model/errors.ts";
+import { emptyDriveCache } from "./drive-cache.ts";
 
 /** Makes the names of drafts unique. The process id would not: containers that share a folder often have the same. */
 const WRITER = Math.random().toString(36).slice(2);
@@ -25,7 +27,12 @@ const WRITER = Math.random().toString(36).slice(2);
 /** Makes a file's bytes, or a folder's list of names, survive a power cut. */
 export async function syncToDisk(path: string, flags = constants.O_RDONLY): Promise<void> {
   const descriptor = openSync(path, flags);
-  await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
+  try {
+    await promisify(fsync)(descriptor);
+    emptyDriveCache(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /**
@@ -57,9 +64,16 @@ export function replaceFile(
   options: { mode?: number; sync?: boolean } = {},
 ): void {
   const draft = `${path}.${WRITER}.lock`;
-  // Node 20 ignores `flush` when it is given a string.
-  const bytes = typeof content === "string" ? Buffer.from(content) : content;
-  writeFileSync(draft, bytes, { mode: options.mode, flush: options.sync });
+  const descriptor = openSync(draft, "w", options.mode);
+  try {
+    writeFileSync(descriptor, content);
+    if (options.sync) {
+      fsyncSync(descriptor);
+      emptyDriveCache(descriptor);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
   renameSync(draft, path);
 }
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { writeLauncher } from "../../src/client/sandbox/environment.ts";
+import { onChosenClient } from "../support/clients.ts";
 import { lacks } from "../support/needs.ts";
 import { CLI } from "../support/sandbox.ts";
 import { Folder, TestServer, textOf } from "../support/server.ts";
@@ -8,7 +9,7 @@ import { Folder, TestServer, textOf } from "../support/server.ts";
 let server: TestServer;
 beforeAll(async () => {
   server = await TestServer.start();
-  writeLauncher(join(server.sandbox.dir, "bin/cairn"), [process.execPath, CLI]);
+  writeLauncher(join(server.sandbox.dir, "bin/cairn"), onChosenClient([process.execPath, CLI]));
   server.sandbox.env.PATH = `${server.sandbox.dir}/bin:${process.env.PATH}`;
 });
 afterAll(() => server.remove());
@@ -18,7 +19,13 @@ const statuses = ({ checks }) => Object.fromEntries(checks.map(({ name, status }
 test("doctor passes a sound checkout, and warns of unsaved work and a token near its end", async () => {
   const project = await server.project();
   const sound = await (await server.admin.checkout(project)).ok("doctor");
-  expect(statuses(sound)).toMatchObject({ node: "ok", git: "ok", server: "ok", token: "ok", checkout: "ok" });
+  expect(statuses(sound)).toMatchObject({
+    runtime: "ok",
+    git: "ok",
+    server: "ok",
+    token: "ok",
+    checkout: "ok",
+  });
 
   const folder = await (await server.agent(project, "brief", { ttlSeconds: 600 })).checkout(project);
   folder.write({ "a.md": "A" });

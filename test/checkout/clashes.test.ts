@@ -123,7 +123,7 @@ test.for([9, 40])("the reply gives the command that saves the other %i files", a
   const inFolder = { cwd: a.path("d") };
   const { hint, heldBack } = await a.user.json(["submit", "-m", "It's `done` for $USER\n\nMore"], inFolder);
   const [, words] = /`cairn (submit [^`]+)`/.exec(hint);
-  await a.sh(`cd d; ${process.execPath} ${server.cli} ${words}`);
+  await a.sh(`cd d; ${server.command} ${words}`);
   expect(heldBack).toHaveLength(count);
   expect(await head(project)).toEqual({ "d/n": "6\n", "taken/x": "1", file: "0", ...odd, ...plain });
   expect((await project.log({})).changes[0].message).toBe("It's 'done' for $USER");

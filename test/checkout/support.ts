@@ -19,7 +19,7 @@ export const paths = (entries) => entries.map(({ path }) => path);
 /** A checkout that is driven in this process, which is quicker than the CLI. */
 export class Desk extends Folder {
   static async open(user, project, dir = user.server.sandbox.folder()) {
-    const credentialHelper = `!${process.execPath} ${user.server.cli} credential`;
+    const credentialHelper = `!${user.server.command} credential`;
     const checkout = await Checkout.create(project.name, dir, { cairn: user.sdk, credentialHelper });
     return Object.assign(new Desk(user, dir), { checkout });
   }

@@ -136,7 +136,7 @@ test("where the disk has ignored flushes, torn and vanished working files get th
   const repaired = ["d/vanished", "empty", "short", "zeros"];
   await a.checkout.diff();
   expect((await a.status()).repaired).toEqual(repaired);
-  expect(await a.sh(`"${process.execPath}" "${a.user.server.cli}" status`)).toContain("discarded/");
+  expect(await a.sh(`${a.user.server.command} status`)).toContain("discarded/");
   const submitted = await a.submit();
   expect(submitted).toMatchObject({ paths: ["shortened"], repaired });
   expect(submitted.discarded.map(a.read)).toEqual([long.slice(0, 4096)]);

@@ -106,11 +106,12 @@ test("the cache gives nothing to a revoked token, or from a deleted project of t
 });
 
 test("compiled code that V8 refuses is replaced", async () => {
-  await server.admin.ok(["projects"]);
+  const onNode = { env: { CAIRN_RUNTIME: "node" } };
+  await server.admin.ok(["projects"], onNode);
   const kept = cachedFiles(/code\/./);
   expect(kept.length).toBeGreaterThan(0);
   for (const file of kept) writeFileSync(file, "");
-  expect(await server.admin.json(["projects"])).toMatchObject({ exit: 0 });
+  expect(await server.admin.json(["projects"], onNode)).toMatchObject({ exit: 0 });
 });
 
 test("a checkout that several writers share is whole, and Git finds it clean", async () => {

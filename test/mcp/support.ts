@@ -4,6 +4,7 @@ import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js
 import { StdioClientTransport as OlderStdio } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as OlderHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, onTestFinished } from "vitest";
+import { onChosenClient } from "../support/clients.ts";
 
 const INFO = { name: "test", version: "1" };
 const SDKS = {
@@ -25,7 +26,8 @@ export function overHttp(user, query = {}, sdk = "current") {
 export function overStdio(user, args = [], { sdk = "current", ...options } = {}) {
   const { cli, sandbox } = user.server;
   const env = { ...sandbox.env, ...user.env };
-  const launch = { command: process.execPath, args: [cli, "mcp", ...args], cwd: sandbox.dir, env };
+  const [command, ...words] = onChosenClient([process.execPath, cli, "mcp", ...args]);
+  const launch = { command, args: words, cwd: sandbox.dir, env };
   return open(sdk, new SDKS[sdk].Stdio({ ...launch, ...options }));
 }
 

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { fingerprint } from "../../src/client/folder/disk.ts";
 
 const CALLS =
-  "?open,openat,write,writev,pwrite64,copy_file_range,sendfile,fsync,fdatasync,syncfs," +
+  "?open,openat,write,writev,pwrite64,sendto,ftruncate,copy_file_range,sendfile,fsync,fdatasync,syncfs," +
   "?rename,?renameat,renameat2,?unlink,unlinkat,?mkdir,mkdirat,?rmdir,chdir";
 
 /** The words that go before a command to record what it does to the disk. */
@@ -72,13 +72,14 @@ export class Disk {
       else if (/^mkdir/.test(call)) this.name([path(0), newFolder()]);
       else if (/^rename/.test(call)) this.name([path(1), this.find(path(0))], [path(0)]);
       else if (/^(unlink|rmdir)/.test(call)) this.name([path(0)]);
+      else if (call === "ftruncate") this.truncate(open[0], Number(args.split(", ").at(-1)));
       else if (call === "syncfs") this.events.push({ kind: "flush", isAll: true });
       else if (/sync$/.test(call)) this.events.push({ kind: "flush", node: this.find(open[0]) });
-      else if (call === "copy_file_range") this.append(open[1], () => this.bytesAt(open[0]), result);
-      else if (call === "sendfile") this.append(open[0], () => this.bytesAt(open[1]), result);
+      else if (call === "copy_file_range") this.put(open[1], () => this.bytesAt(open[0]), result);
+      else if (call === "sendfile") this.put(open[0], () => this.bytesAt(open[1]), result);
       else if (/^socket/.test(open[0]) && /^POST \S+\/update/.test(texts[0]))
         this.events.push({ kind: "send" });
-      else this.append(open[0], () => Buffer.concat(texts), result);
+      else this.put(open[0], () => Buffer.concat(texts), result);
     }
   }
 
@@ -89,11 +90,25 @@ export class Disk {
     if (!node && flags.includes("O_CREAT"))
       this.name([path, { bytes: Buffer.alloc(0), first: Buffer.alloc(0) }]);
     else if (node && flags.includes("O_TRUNC")) this.write(node, Buffer.alloc(0));
+    // Bun replaces a file's content by writing over it, and then cutting off what is left of the old.
+    if (node?.bytes && /O_WRONLY|O_RDWR/.test(flags))
+      node.offset = flags.includes("O_APPEND") ? undefined : 0;
   }
 
-  append(path, getBytes, count) {
+  put(path, getBytes, count) {
     const node = path.startsWith("/") && this.find(path);
-    if (node?.bytes) this.write(node, Buffer.concat([node.bytes, getBytes().subarray(0, Number(count))]));
+    if (!node?.bytes) return;
+    const start = node.offset ?? node.bytes.length;
+    node.offset = start + Number(count);
+    const added = getBytes().subarray(0, Number(count));
+    this.write(node, Buffer.concat([node.bytes.subarray(0, start), added, node.bytes.subarray(node.offset)]));
+  }
+
+  truncate(path, length) {
+    const node = this.find(path);
+    if (!node?.bytes || node.bytes.length === length) return;
+    node.offset = undefined;
+    this.write(node, Buffer.concat([node.bytes], length));
   }
 
   write(node, bytes) {

@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "../../src/client/index.ts";
+import { shellQuoted } from "../../src/system/shell.ts";
+import { onChosenClient } from "./clients.ts";
 import { CLI, readFiles, Sandbox, writeFiles } from "./sandbox.ts";
 
 let projectsMade = 0;
@@ -18,6 +20,11 @@ export class TestServer {
 
   static async start(options) {
     return new TestServer().start(options);
+  }
+
+  /** The client, as it is typed in a shell. */
+  get command() {
+    return onChosenClient([process.execPath, this.cli]).map(shellQuoted).join(" ");
   }
 
   /** After a stop, it comes back on the same port with the same data. */

@@ -16,7 +16,8 @@ const TOOLS = {
 };
 const ACCESS = { write: "Read and change files", read: "Only read" };
 const LIFE_DAYS = { 1: "1 day", 30: "30 days", 90: "90 days", 365: "1 year" };
-const CLIENT = "~/.local/lib/cairn/cairn.cjs";
+/** Where the one-line install puts `cairn`. */
+const BIN = "$HOME/.local/lib/cairn/bin";
 
 export function ConnectAgentDialog({ onClose }: { onClose(): void }) {
   const { name: project, mayWrite } = useProject();
@@ -39,8 +40,8 @@ export function ConnectAgentDialog({ onClose }: { onClose(): void }) {
             <p>Paste this into the app's list of MCP servers.</p>
           ) : (
             <p>
-              Paste this into a terminal where <strong>{made.issued.name}</strong> runs. It needs Node.js and
-              makes a folder, <code>{project}</code>, for the agent to work in.
+              Paste this into a terminal where <strong>{made.issued.name}</strong> runs. It needs Git and
+              curl, and makes a folder, <code>{project}</code>, for the agent to work in.
             </p>
           )}
           <CopyBox label="Line to paste" text={lineFor(project, made.tool, made.issued.token)} />
@@ -98,12 +99,12 @@ function lineFor(project: string, tool: string, token: string): string {
       url: `${location.origin}/mcp?project=${project}`,
       headers: { Authorization: `Bearer ${token}` },
     });
-  const download = `curl -fsS --create-dirs -o ${CLIENT} '${location.origin}/cairn.cjs'`;
+  const install = `curl -fsS '${location.origin}/install.sh' | sh && export PATH="${BIN}:$PATH"`;
   const access = `CAIRN_URL='${location.origin}' CAIRN_TOKEN=${token}`;
   // Pasted again, the line may start inside the checkout.
   const enter = `{ [ ! -d ${project} ] || cd ${project}; }`;
-  const checkout = `export ${access} && node ${CLIENT} checkout ${project} && ${enter}`;
+  const checkout = `export ${access} && cairn checkout ${project} && ${enter}`;
   return tool
-    ? `${download} && (${checkout} && node ${CLIENT} setup ${tool}) && ${enter}`
-    : `${download} && ${checkout} && alias cairn='node ${CLIENT}'`;
+    ? `${install} && (${checkout} && cairn setup ${tool}) && ${enter}`
+    : `${install} && ${checkout}`;
 }

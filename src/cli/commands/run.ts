@@ -6,7 +6,7 @@ import { type Command, WITH_OPTION } from "../command.ts";
 import { listed, withReasons } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { asText } from "../print.ts";
-import { credentialHelper, self } from "../self.ts";
+import { credentialHelper, programFiles, self } from "../self.ts";
 
 export const run: Command = {
   name: "run",
@@ -56,6 +56,7 @@ export const run: Command = {
       hidden: existingPaths(invocation, "hide"),
       output: invocation.has("json") ? 2 : 1,
       self: self(),
+      programFiles: programFiles(),
       credentialHelper: credentialHelper(),
       onUnconfined: (reason) =>
         say([`The command is not confined, and can read your login: ${reason}. \`cairn doctor\` says more.`]),

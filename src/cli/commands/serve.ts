@@ -2,7 +2,8 @@ import { savedLogins, saveLogin } from "../../client/sdk/login.ts";
 import type * as Server from "../../server/index.ts";
 import type { Command, Option } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
-import { loadPart, packageDir } from "../package.ts";
+import { loadPart } from "../package.ts";
+import { bundlesDir } from "../self.ts";
 
 /** Where a server keeps things. Commands that work on its storage take these too. */
 export const STORAGE_OPTIONS: Record<string, Option> = {
@@ -129,7 +130,7 @@ export async function loadServer(invocation: Invocation) {
   const config = server.readConfig((name) =>
     serve.options?.[name]?.many ? invocation.all(name)?.join() : invocation.text(name),
   );
-  return { server, config, distDir: packageDir() };
+  return { server, config, distDir: bundlesDir() };
 }
 
 /** A service account may have no home to save a login in. */

@@ -8,7 +8,7 @@ fi
 
 # Looking for the system's loader is quicker than running `uname`. That of NixOS only prints an error.
 cairn_buns=
-if [ "$1" = serve ] || [ -e /etc/NIXOS ]; then :
+if [ "$1" = serve ] || [ "$CAIRN_RUNTIME" = node ] || [ -e /etc/NIXOS ]; then :
 elif [ -e /etc/alpine-release ]; then
   [ ! -e /lib/ld-musl-x86_64.so.1 ] || cairn_buns=linux-x64-musl
   [ ! -e /lib/ld-musl-aarch64.so.1 ] || cairn_buns=linux-aarch64-musl
@@ -41,6 +41,9 @@ case "$1:$*" in
 esac
 
 #include bun-environment.sh
+
+# `doctor` must start also when Bun does not.
+[ "${1#--json}${2#--json}" != doctor ] || "$cairn_bun" --version >/dev/null 2>&1 || exec node "$cairn_file" "$@"
 
 # Bun reads settings from the folder that it starts in, so that is the package's. The program then moves to this one.
 export CAIRN_FOLDER="$PWD"

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { secretInText } from "../../model/secrets.ts";
+import { usersEnvironment } from "../../system/bun.ts";
 import { replaceFile } from "../../system/files.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import type { TokenProxy } from "./proxy.ts";
@@ -10,7 +11,7 @@ const WITHHELD = /^CAIRN_(?!RETRY_SECONDS$)|^GIT_(DIR|WORK_TREE|INDEX_FILE)$/;
 
 /** The caller's environment without any token, in which `cairn` and Git reach `server` through the proxy. */
 export function environmentFor(server: string, proxy: TokenProxy): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(
+  const inherited = Object.entries(usersEnvironment()).filter(
     ([name, value = ""]) => !WITHHELD.test(name) && secretInText(Buffer.from(value)) !== "a Cairn token",
   );
   const helper = `credential.${proxy.url}.helper`;

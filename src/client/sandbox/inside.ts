@@ -4,6 +4,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { CairnError, type Conflict, hasCode, type Problem } from "../../model/errors.ts";
+import { usersEnvironment } from "../../system/bun.ts";
 import { quietly, unlessMissing } from "../../system/files.ts";
 import type { Checkout } from "../checkout/checkout.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
@@ -109,7 +110,7 @@ function rememberGit(dir: string): () => void {
 async function runCommand([program = "", ...args]: string[], dir: string, interrupted: AbortSignal) {
   const asExitCode = (signal: NodeJS.Signals) => 128 + constants.signals[signal];
   if (interrupted.aborted) return asExitCode(interrupted.reason);
-  const child = spawn(program, args, { cwd: dir, stdio: "inherit", detached: true });
+  const child = spawn(program, args, { cwd: dir, env: usersEnvironment(), stdio: "inherit", detached: true });
   const signalGroup = (signal: NodeJS.Signals) =>
     quietly(() => child.pid && process.kill(-child.pid, signal));
   const hangUp = () => signalGroup("SIGKILL");

@@ -31,6 +31,8 @@ interface RunOptions extends Pick<RunPlan, "project" | "knowledge" | "message" |
   agent: Pick<NewToken, "name" | "role" | "paths">;
   /** The words that run Cairn's command line. */
   self: string[];
+  /** What those words read. */
+  programFiles: string[];
   writable: string[];
   hidden: string[];
   /** Stores of keys that it may read after all. */
@@ -100,16 +102,12 @@ async function startInside(
   { dir, slot }: RunFolder,
   plan: RunPlan,
   env: NodeJS.ProcessEnv,
-  { self, writable, hidden, readable = [], output, command }: RunOptions,
+  { self, programFiles, writable, hidden, readable = [], output, command }: RunOptions,
   canConfine: boolean,
 ): Promise<RunResult> {
   const bin = join(slot, "bin");
   writeLauncher(join(bin, "cairn"), self);
-  const programs = [
-    bin,
-    ...self,
-    ...["program.js", "everyday.js", "parsers"].map((name) => join(self.at(-1) as string, "..", name)),
-  ];
+  const programs = [bin, ...programFiles];
   const allHidden = () => [...hidden, ...keyStores([...readable, ...writable]), ...privatePaths()];
   const agent = canConfine ? agentStateOf(command[0] ?? "", writable) : undefined;
   const confinement = agent

@@ -65,10 +65,12 @@ async function* readReply(incoming: IncomingMessage, outgoing: ClientRequest): A
   try {
     // Most replies arrive in one piece, and setting up the stream's iterator takes a command over a millisecond.
     if (incoming.complete && incoming.readableLength > 0 && !incoming.destroyed) {
-      const whole = incoming.read();
+      // Bun gives one piece for each call, and Node 20 all of them.
+      const pieces = [];
+      for (let piece = incoming.read(); piece !== null; piece = incoming.read()) pieces.push(piece);
       // Until then the connection is not free for the next request, and an abort is an uncaught error in Node.
       await new Promise((resolve) => incoming.once("close", resolve));
-      yield whole;
+      yield* pieces;
     } else yield* incoming;
   } catch (cause) {
     throw new NetworkFailure(cause, true);
