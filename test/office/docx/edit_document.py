@@ -254,7 +254,7 @@ class Editor:
         Image.new("RGB", (width, height), (width, height, 90)).save(picture, "PNG")
         self.add_paragraph(after, "", "Normal").add_run().add_picture(picture)
 
-    def float_picture(self, after):
+    def float_drawing(self, after):
         (frame,) = self.find(after).xpath("following-sibling::w:p[1]//wp:inline")
         frame.tag = qn("wp:anchor")
         numbers = dict(distT=0, distB=0, distL=114300, distR=114300, simplePos=0, relativeHeight=1, behindDoc=0, locked=0, layoutInCell=1, allowOverlap=1)

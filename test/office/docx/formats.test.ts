@@ -10,8 +10,9 @@ import { ROUTINES, writeDocuments } from "./writers.ts";
 
 const BASE = [
   ...REPORT,
-  ["float_picture", "Quotes are"],
+  ["float_drawing", "Quotes are"],
   ["add_shape", "Two private", "Opens in June"],
+  ["float_drawing", "Two private"],
   ["add_chart", "All sums", [4, 5, 6]],
   ...EXTRAS.slice(0, 5),
 ];

@@ -111,6 +111,10 @@ def fill_cell(cell, rgb):
     cell.fill.fore_color.rgb = RGBColor.from_string(rgb)
 
 
+def group(d):
+    d.flow.shapes.add_group_shape([d.ship, d.bill])
+
+
 def swap(first, second):
     first.addprevious(second)
 
@@ -138,6 +142,8 @@ CASES = {
     "a link to a new slide": (lambda d: add_box(d.cover, "Internal", 2, 1), lambda d: link(d.cover, add_slide(d.deck, BULLETS, "Annex", "Sources"))),
     "a connector to a new shape, and another new shape": (lambda d: add_box(d.flow, "Takes a week", 2, 14), lambda d: connect(d.flow, d.flow.shapes[2], d.flow.shapes.add_shape(9, Cm(18), Cm(13), Cm(3), Cm(3)))),
     "a shape deleted and one added by each": (lambda d: (add_box(d.flow, "Takes a week", 2, 14), remove(d.ship._element)), lambda d: (add_box(d.flow, "Costs little", 3, 14), remove(d.bill._element))),
+    "shapes grouped, and one edited": (lambda d: retype(d.ship.text_frame.paragraphs[0], "Ship fast"), group),
+    "shapes grouped, and a new shape": (group, lambda d: add_box(d.flow, "Takes a week", 2, 14)),
     "a group moved, and its text edited": (lambda d: retype(d.flow.shapes[1].shapes[0].text_frame.paragraphs[0], "Quote"), lambda d: shift(d.flow.shapes[1])),
     "a shape brought to the front, and edited": (lambda d: swap(d.ship._element, d.bill._element), lambda d: retype(d.ship.text_frame.paragraphs[0], "Deliver")),
     "a picture cropped, and moved": (lambda d: setattr(d.site.shapes[3], "crop_left", 0.25), lambda d: shift(d.site.shapes[3])),
@@ -167,6 +173,8 @@ CASES = {
     "a slide replaced by one from its template, and edited": (lambda d: (delete_slide(d.deck, d.south), add_slide(d.deck, BULLETS, "Region West", "Status: on track\nOwner: to be named", before=d.site)), lambda d: retype(body(d.south)[0], "Status: late"), "slide 8"),
     "the last slide replaced, and given notes": (lambda d: (delete_slide(d.deck, d.site), add_slide(d.deck, TWO_LISTS, "Summary", "All is well")), lambda d: setattr(d.site.notes_slide.notes_text_frame, "text", "About the site"), "slide 9"),
     "a shape replaced, and turned": (lambda d: (remove(d.bill._element), setattr(d.flow.shapes.add_shape(1, Cm(3), Cm(14), Cm(4), Cm(2)), "text", "Return")), lambda d: setattr(d.bill, "rotation", 45), "slide 6, shape"),
+    "a shape grouped, and deleted": (group, lambda d: remove(d.ship._element), "slide 6, shape"),
+    "a shape put in two groups": (group, lambda d: d.flow.shapes.add_group_shape([d.flow.shapes[1], d.ship]), "slide 6"),
     "a slide moved to two places": (lambda d: move_slide(d.deck, d.staff, d.plan), lambda d: move_slide(d.deck, d.staff, d.north), "the order"),
     "a link to a deleted slide": (lambda d: delete_slide(d.deck, d.site), lambda d: link(d.cover, d.site), "slide 1"),
     "a connector to a deleted shape": (lambda d: remove(d.bill._element), lambda d: connect(d.flow, d.ship, d.bill), "slide 6"),

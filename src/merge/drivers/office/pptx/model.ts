@@ -37,11 +37,13 @@ export interface Item {
   /** Links are compared by the keys of their targets, so call this only once items are paired. */
   properties(): Property[];
   readonly clues?: Clues;
-  /** The same for one thing in all versions. Set by pairing, as are the next two. */
+  /** The same for one thing in all versions. Set by pairing, as are the next three. */
   key?: string;
   base?: Item;
   /** It may as well be another item that took the place of `base`. */
   isUnsure?: boolean;
+  /** The group that this version made of it and of shapes that the base has. It merges as if it stood outside. */
+  newGroup?: Item;
 }
 
 /** What a slide, a shape or a column can be recognised by. */

@@ -115,15 +115,19 @@ export function versionNode(item: Item, circumstances: Circumstances): ItemNode 
     item.children.some((child, at) => child.base !== base.children[at]);
   const isShifted = circumstances.isShifted || (isReordered && item.clues?.form === "table");
   const properties = propertyNodes(base, item, circumstances);
-  const items = item.children.map((child) => versionNode(child, { ...circumstances, isShifted }));
+  const items = item.children
+    .flatMap((child) => (child.children[0]?.newGroup ? child.children : child))
+    .map((child) => versionNode(child, { ...circumstances, isShifted }));
   const children = [...properties, ...items];
   // A row is not edited by the columns that come and go.
   const counted = item.type === "row" ? items.filter((node) => node.item.base) : items;
   const isEdited =
+    item.newGroup ||
     (isReordered && item.type !== "row") ||
     properties.some(({ state }) => state === "edited") ||
     counted.some(({ value, key }) => value !== key);
-  const isTouched = isReordered || item.isUnsure || children.some(({ source, key }) => source !== key);
+  const isTouched =
+    isEdited || isReordered || item.isUnsure || children.some(({ source, key }) => source !== key);
   const digest = (field: "source" | "value") =>
     hash("sha1", children.map((child) => child[field]).join("\n"));
   return itemNode(

@@ -7,6 +7,7 @@ import { Siblings } from "../../../engine/siblings.ts";
 import { ALIKE, similarity, wordsIn } from "../../../engine/words.ts";
 import { looksAlike } from "../drawing/look.ts";
 import { type Item, type ItemType, shapesIn } from "./model.ts";
+import { onlyGathers } from "./read/frame.ts";
 
 const WORDED: Kind = { name: "text", order: "listed" };
 const STEPS_PER_COMPARISON = 20;
@@ -56,8 +57,10 @@ export function pairVersion(base: Item, root: Item, options: PairingOptions): vo
     for (const [type, items] of groupBy(item.children, (child) => child.type)) {
       const pairs = new Pairs(childrenOf(item.base, type), items, options.budget);
       if (type === "slide") pairSlides(pairs, options.keepsIds);
-      else if (type === "shape") pairShapes(pairs, options.keepsIds);
-      else if (type === "column") pairColumns(pairs);
+      else if (type === "shape") {
+        pairShapes(pairs, options.keepsIds);
+        pairGrouped(pairs, options);
+      } else if (type === "column") pairColumns(pairs);
       else if (type === "row") pairRows(pairs, item);
       else if (type === "cell") pairs.by(({ key }) => key);
       else if (pairs.olds.length === 1 && items.length === 1) pairs.by(() => type);
@@ -231,6 +234,24 @@ function pairShapes(pairs: Pairs, keepsIds: boolean): void {
   pairs.by(nameOf, isAlike);
   // LibreOffice names an empty picture placeholder as before, but makes a picture of it.
   pairs.by(({ clues }) => clues?.name, standAlike);
+}
+
+/** Looks in new groups for the shapes that are missing. */
+function pairGrouped({ olds, news }: Pairs, { keepsIds, budget }: PairingOptions): void {
+  const groups = news.filter(({ base, element }) => !base && onlyGathers(element));
+  if (groups.length === 0) return;
+  const kept = new Set(news.map(({ base }) => base));
+  const missing = olds.filter((old) => !kept.has(old));
+  pairShapes(
+    new Pairs(
+      missing,
+      groups.flatMap(({ children }) => children),
+      budget,
+    ),
+    keepsIds,
+  );
+  for (const group of groups.filter(({ children }) => children.some(({ base }) => base)))
+    for (const member of group.children) member.newGroup = group;
 }
 
 /** A box that fits its text may grow downward, or from its middle to both sides. */

@@ -22,12 +22,12 @@ const EASILY_LOST = new Map([
 
 /**
  * The sides whose package holds every edit that cannot be carried over, the better one first: one that LibreOffice
- * did not write has lost nothing. A clash if each side has such an edit.
+ * did not write has lost nothing. There are none, and a clash, if each side has such an edit.
  */
 export function possibleCarriers(
   versions: Sides<Version>,
   properties: PropertyChanges,
-): Writer[] | WholeClash {
+): { carriers: Writer[]; clash?: WholeClash } {
   const changed = { theirs: changedParts(versions.theirs), mine: changedParts(versions.mine) };
   const [theirs = [], mine = []] = WRITERS.map((side) => [
     ...[...changed[side].keys()].filter(
@@ -43,11 +43,11 @@ export function possibleCarriers(
       string,
     ];
     const where = [...new Set([...theirs, ...mine])].join(" and ");
-    return { where, texts: { base: "as it was", theirs: first, mine: second } };
+    return { carriers: [], clash: { where, texts: { base: "as it was", theirs: first, mine: second } } };
   }
-  if (theirs.length + mine.length > 0) return [theirs.length > 0 ? "theirs" : "mine"];
+  if (theirs.length + mine.length > 0) return { carriers: [theirs.length > 0 ? "theirs" : "mine"] };
   const isWorse = (side: Writer) => Number(versions[side].isFromLibreOffice);
-  return WRITERS.toSorted((a, b) => isWorse(a) - isWorse(b));
+  return { carriers: WRITERS.toSorted((a, b) => isWorse(a) - isWorse(b)) };
 }
 
 /** A new section break divides the page setup in two, and nothing tells for which part the other writer's edit was meant. */

@@ -36,24 +36,14 @@ export function mergeDocuments(packages: Sides<Package>, options: TreeOptions): 
     definitions: mergeDefinitions(versions, reportAt),
     properties: mergeProperties(versions, reportAt),
   };
-  const carriers = possibleCarriers(versions, merged.properties);
+  const { carriers, clash } = possibleCarriers(versions, merged.properties);
   const whole = [...pageSectionClashes(versions, agree), ...lostObjectClashes(versions, winner)];
-  if (winner) {
-    const [unsettled] = winner === "base" && !Array.isArray(carriers) ? [carriers] : whole;
-    if (unsettled) throw new WholeFileClash(`Both changed ${unsettled.where}.`);
-    return {
-      merged: writeIntoOneOf(
-        Array.isArray(carriers) ? carriers : [winner as Writer],
-        merged,
-        versions,
-        options,
-      ),
-    };
-  }
-  for (const { where, texts } of Array.isArray(carriers) ? whole : [...whole, carriers])
-    onClash(where, texts);
-  if (clashes.length === 0)
-    return { merged: writeIntoOneOf(carriers as Writer[], merged, versions, options) };
+  // A writer who wins is the carrier, which settles a clash over that.
+  if (clash && (!winner || winner === "base")) whole.push(clash);
+  if (winner && whole[0]) throw new WholeFileClash(`Both changed ${whole[0].where}.`);
+  for (const { where, texts } of whole) onClash(where, texts);
+  if (winner || clashes.length === 0)
+    return { merged: writeIntoOneOf(clash ? [winner as Writer] : carriers, merged, versions, options) };
   return refusalOf({
     clashes: clashes.map(({ where, ...texts }) => ({ where, ...base.tokens.readable(texts) })),
     clashCount: clashes.length + tree.clashCount - tree.clashes.length,

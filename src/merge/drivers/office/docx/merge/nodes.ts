@@ -26,7 +26,7 @@ const SENTENCE: Kind = {
   label: labelOf,
   setting,
   blend(all, agree, budget) {
-    const sentence = blendSentences(all as Sides<DocumentNode>, { agree, budget, nodeOf });
+    const sentence = blendSentences(all as Sides<DocumentNode>, { agree, budget, blockNode });
     return sentence && { ...all.theirs, ...sentenceNode(sentence, (all.theirs as DocumentNode).origin) };
   },
 };
@@ -66,18 +66,18 @@ const STORY: Kind = {
   amend: orderAdditions,
 };
 const CONTROL: Kind = { ...STORY, name: "content control", order: "prose", duplicates: undefined };
-export function nodeOf(block: Block): DocumentNode {
+export function blockNode(block: Block): DocumentNode {
   return block.origin.once("node", block, () => readNode(block));
 }
 
 function readNode(block: Block): DocumentNode {
   const { type, origin, element } = block;
   if (type === "paragraph") return paragraphNode(block);
-  if (type === "table") return tableNode(block, nodeOf);
+  if (type === "table") return tableNode(block, blockNode);
   if (type === "contents") return contentsNode(block);
   if (type === "object")
     return { ...sentenceNode({ runs: block.runs }, origin), kind: OBJECT, block, sentence: undefined };
-  const children = type === "story" ? outlineOf(block.blocks, nodeOf) : block.blocks.map(nodeOf);
+  const children = type === "story" ? outlineOf(block.blocks, blockNode) : block.blocks.map(blockNode);
   if (type !== "control") return parentNode(STORY, block, children, "\n");
   return parentNode(
     CONTROL,
@@ -95,7 +95,7 @@ function contentsNode(block: Block): DocumentNode {
     `contents ${entries} ${settingsOfContents(block)}`,
     `table of contents: ${entries}`,
   );
-  const detail = block.blocks.map((child) => nodeOf(child).source).join("\n");
+  const detail = block.blocks.map((child) => blockNode(child).source).join("\n");
   return { kind: CONTENTS, origin, block, value, source: value + origin.tokens.object(detail, "") };
 }
 

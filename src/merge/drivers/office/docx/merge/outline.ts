@@ -32,12 +32,12 @@ function levelOf(block: Block): number {
 }
 
 /** Puts what follows a heading under it, so that an addition stays under the heading that it was made to. */
-export function outlineOf(blocks: Block[], nodeOf: (block: Block) => DocumentNode): DocumentNode[] {
+export function outlineOf(blocks: Block[], blockNode: (block: Block) => DocumentNode): DocumentNode[] {
   let at = 0;
   const hasOneTitle = blocks.filter((block) => levelOf(block) === 1).length === 1;
   const sectionNode = (heading: Block, level: number): DocumentNode => {
     const title = plainText(heading).trim();
-    const node = nodeOf(heading);
+    const node = blockNode(heading);
     const kind: Kind = { ...node.kind, name: "heading", order: "listed", rank: -1, duplicates: "one" };
     const children = [{ ...node, kind, key: "", label: "heading" }, ...readUnder(level)];
     const isTitle = level === 1 && hasOneTitle && heading === blocks[0];
@@ -57,7 +57,7 @@ export function outlineOf(blocks: Block[], nodeOf: (block: Block) => DocumentNod
       const level = levelOf(block);
       if (level > 0 && level <= outer) break;
       at++;
-      nodes.push(level === 0 ? nodeOf(block) : sectionNode(block, level));
+      nodes.push(level === 0 ? blockNode(block) : sectionNode(block, level));
     }
     return nodes;
   };

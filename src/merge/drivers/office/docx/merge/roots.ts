@@ -3,7 +3,7 @@ import { mapSides, type Sides } from "../../../../sides.ts";
 import { bodyOf } from "../read/blocks.ts";
 import { headersOf } from "../read/headers.ts";
 import type { Version } from "../read/version.ts";
-import { nodeOf } from "./nodes.ts";
+import { blockNode } from "./nodes.ts";
 import { alignOutlines } from "./outline.ts";
 
 const DOCUMENT: Kind = { name: "document", order: "free" };
@@ -16,7 +16,7 @@ export function rootNodes(versions: Sides<Version>): Sides<Node> {
   alignOutlines(mapSides(versions, bodyOf));
   return mapSides(versions, (version) => {
     const stories = [[BODY, bodyOf(version)] as const, ...headersOf(version)];
-    const children = stories.map(([key, story]) => ({ ...nodeOf(story), key, label: key }));
+    const children = stories.map(([key, story]) => ({ ...blockNode(story), key, label: key }));
     const textOf = (level: "source" | "value") =>
       children.map((child) => `${child.key}\n${child[level]}`).join("\n");
     return { kind: DOCUMENT, children, source: textOf("source"), value: textOf("value") };

@@ -38,7 +38,7 @@ interface Context {
   agree: boolean;
   budget: Budget;
   /** For the text of a note. */
-  nodeOf(story: Block): DocumentNode;
+  blockNode(story: Block): DocumentNode;
 }
 
 class CannotBlend extends Error {}
@@ -201,14 +201,14 @@ class Blend {
     if (!allSides(objects).every(({ story }) => story && story.element.name !== "w:comment"))
       throw new CannotBlend();
     const { merged, clashCount } = mergeTree(
-      mapSides(objects, ({ story }) => this.context.nodeOf(story as Block)),
+      mapSides(objects, ({ story }) => this.context.blockNode(story as Block)),
       this.context,
     );
     if (clashCount > 0) throw new CannotBlend();
     const [story] = toBlocks(merged, () => {
       throw new CannotBlend();
     });
-    return { ...runs.theirs, object: noteReference(objects.theirs, this.context.nodeOf(story as Block)) };
+    return { ...runs.theirs, object: noteReference(objects.theirs, this.context.blockNode(story as Block)) };
   }
 }
 

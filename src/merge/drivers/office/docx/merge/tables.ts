@@ -25,18 +25,21 @@ const ROW: Kind = {
 };
 
 /** Rows are known by a key column, and cells by their column. `names` are those of the columns. */
-export function tableNode(table: Block, nodeOf: NodeOf, names = columnNames(table)): DocumentNode {
-  const rows = table.blocks.map((row, index) => rowNode(row, nodeOf, names, index === 0));
-  const kind: Kind = { ...TABLE, align: (all, report, budget) => alignTables(all, nodeOf, report, budget) };
+export function tableNode(table: Block, blockNode: NodeOf, names = columnNames(table)): DocumentNode {
+  const rows = table.blocks.map((row, index) => rowNode(row, blockNode, names, index === 0));
+  const kind: Kind = {
+    ...TABLE,
+    align: (all, report, budget) => alignTables(all, blockNode, report, budget),
+  };
   return parentNode(kind, table, rows, NEXT_ROW, NEXT_ROW);
 }
 
-function rowNode(row: Block, nodeOf: NodeOf, names: string[], isFirst: boolean): DocumentNode {
+function rowNode(row: Block, blockNode: NodeOf, names: string[], isFirst: boolean): DocumentNode {
   const texts = new Map<string, string>();
   const cells = placedCells(row).map(({ cell, column }) => {
     const name = names[column] ?? String(column + 1);
     texts.set(name, plainText(cell).trim());
-    return { ...nodeOf(cell), key: String(column), label: `column ${name}` };
+    return { ...blockNode(cell), key: String(column), label: `column ${name}` };
   });
   const node = parentNode(ROW, row, cells, NEXT_CELL);
   // A header among the records would hide which columns hold numbers.
@@ -44,16 +47,16 @@ function rowNode(row: Block, nodeOf: NodeOf, names: string[], isFirst: boolean):
 }
 
 /** Gives the three versions the same columns. */
-function alignTables(all: Sides<Node>, nodeOf: NodeOf, report: Report, budget: Budget): Sides<Node> {
+function alignTables(all: Sides<Node>, blockNode: NodeOf, report: Report, budget: Budget): Sides<Node> {
   const nodes = all as Sides<DocumentNode>;
   const blocks = mapSides(nodes, ({ block }) => block as Block);
   const changer = WRITERS.find((side) => hasOtherColumns(blocks.base, blocks[side]));
   const aligned = changer
-    ? withSameColumns(blocks, (cell) => nodeOf(cell).value, report, budget)
+    ? withSameColumns(blocks, (cell) => blockNode(cell).value, report, budget)
     : { tables: withOneGrid(blocks), names: columnNames(blocks.base) };
   if (aligned)
     return alignFormats(
-      mapSides(aligned.tables, (table) => tableNode(table, nodeOf, aligned.names)),
+      mapSides(aligned.tables, (table) => tableNode(table, blockNode, aligned.names)),
       report,
     );
   const side = changer ?? "theirs";

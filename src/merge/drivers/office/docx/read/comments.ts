@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../../collections/group-by.ts";
 import type { XmlElement } from "../../xml.ts";
-import { isOn, wordsIn } from "./elements.ts";
+import { isOn, textIn } from "./elements.ts";
 
 export interface Comment {
   /** The same in every version that has the comment, even with other words. */
@@ -30,7 +30,7 @@ export class Comments {
     const counts = new Map<string, number>();
     const byParagraph = new Map<string | undefined, Comment>();
     for (const element of elements) {
-      const words = `${signatureOf(element)}\n${wordsIn(element)}`;
+      const words = `${signatureOf(element)}\n${textIn(element)}`;
       counts.set(words, (counts.get(words) ?? 0) + 1);
       const paragraphId = paragraphIdOf(element);
       const comment = {
@@ -50,7 +50,7 @@ export class Comments {
     const added = new Set([...this.missingFrom(base).values()].flat());
     for (const { attributes, parent } of added.size > 0 ? document.descendants("w:commentReference") : []) {
       const comment = this.byId.get(attributes["w:id"]);
-      if (comment && added.delete(comment)) comment.key += wordsIn(parent?.parent ?? document);
+      if (comment && added.delete(comment)) comment.key += textIn(parent?.parent ?? document);
     }
   }
 

@@ -2,7 +2,7 @@ import { type Format, NO_FORMAT } from "../format.ts";
 import type { Block } from "../model.ts";
 import { isSectionBreak } from "../section-breaks.ts";
 import { describeSetting } from "../setting-names.ts";
-import { wordsIn } from "./elements.ts";
+import { textIn } from "./elements.ts";
 import { InheritedFormat } from "./inherited-format.ts";
 
 const CONTENTS_CODE = /<w:instrText[^>]*>\s*TOC\b/;
@@ -44,7 +44,7 @@ function endOfContents(blocks: Block[], start: number): number | undefined {
   while (open > 0 && end < blocks.length) open += opensFields(blocks[end++] as Block);
   const [last, next] = [blocks[end - 1] as Block, blocks[end]];
   if (open !== 0) return undefined;
-  if (!wordsIn(last.element)) return end;
+  if (!textIn(last.element)) return end;
   if (end > start + 1 && !isEntry(last)) return undefined;
   // LibreOffice moves the end of the field out of the empty paragraph that it was in.
   return next?.type === "paragraph" && next.runs.length === 0 && !isSectionBreak(next) ? end + 1 : end;
@@ -66,7 +66,7 @@ export function entriesOf({ blocks }: Block): string {
     .flatMap(({ element }) => (element.name === "w:p" ? element : element.descendants("w:p")))
     .flatMap(
       (paragraph) =>
-        wordsIn(paragraph)
+        textIn(paragraph)
           .replace(/(?<!\d)\d+$/, "")
           .trim() || [],
     )
@@ -88,10 +88,10 @@ export function settingsOfContents({ blocks, origin }: Block): string {
       .filter(({ key, isUnstable }) => !isUnstable && !AUTOMATIC.test(key))
       .map(describeSetting);
   const lines = paragraphs
-    .filter(({ element }) => wordsIn(element).trim())
+    .filter(({ element }) => textIn(element).trim())
     .map(({ format, element }) => {
       // LibreOffice puts the words inside the field of the page number, so they are not among the block's runs.
-      const words = element.descendants("w:r").filter((run) => /\p{L}/u.test(wordsIn(run)));
+      const words = element.descendants("w:r").filter((run) => /\p{L}/u.test(textIn(run)));
       const context = inherited.inParagraph(element.child("w:pPr"));
       const fonts = words.map((run) => context.runFormat(run.child("w:rPr")));
       return [...new Set([format, ...fonts].flatMap(chosen))].sort();

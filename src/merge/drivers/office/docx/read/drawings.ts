@@ -14,7 +14,7 @@ import { boxMargins } from "../../drawing/text-format.ts";
 import { fillIn, Theme } from "../../drawing/theme.ts";
 import { isRelationshipId } from "../../package.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
-import { nodeOf } from "../merge/nodes.ts";
+import { blockNode } from "../merge/nodes.ts";
 import { type Block, type InlineObject, plainText } from "../model.ts";
 import type { Version } from "./version.ts";
 
@@ -51,7 +51,7 @@ export function describeDrawing(
     descr,
     title,
     [...facts].sort(),
-    boxes.map((box) => nodeOf(box).value),
+    boxes.map((box) => blockNode(box).value),
   ]);
   const look = Object.assign(
     { parts: String(looks.length) },
@@ -91,7 +91,7 @@ function factsOf(element: XmlElement, origin: Version, points: (emu?: string) =>
 
 /** How far text keeps from a floating drawing. LibreOffice may count the room for its line or shadow in. */
 function spaceAround(frame: XmlElement): Look {
-  if (frame.name !== "wp:anchor") return {};
+  if (frame.name !== "wp:anchor" || frame.child("wp:wrapNone")) return {};
   const spaces = ["L", "T", "R", "B"].map((edge) => {
     const distance = Number(frame.attributes[`dist${edge}`] ?? 0);
     const effects = Number(frame.child("wp:effectExtent")?.attributes[edge.toLowerCase()] ?? 0);

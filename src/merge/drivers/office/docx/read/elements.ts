@@ -10,7 +10,7 @@ export function isOn(value: string | undefined): boolean {
 }
 
 /** The text anywhere in an element. */
-export function wordsIn(element: XmlElement): string {
+export function textIn(element: XmlElement): string {
   return element
     .descendants("w:t")
     .map(({ text }) => text)

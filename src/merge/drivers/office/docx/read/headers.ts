@@ -1,5 +1,5 @@
 import type { XmlElement } from "../../xml.ts";
-import { nodeOf } from "../merge/nodes.ts";
+import { blockNode } from "../merge/nodes.ts";
 import type { Block } from "../model.ts";
 import { describeSetting } from "../setting-names.ts";
 import { storyOf } from "./blocks.ts";
@@ -55,7 +55,7 @@ export function storyIn(version: Version, section: XmlElement | undefined, { par
 export function contentOf(story: Block): string {
   return story.blocks.every(({ type, runs }) => type === "paragraph" && runs.length === 0)
     ? ""
-    : nodeOf(story).value;
+    : blockNode(story).value;
 }
 
 /** Each section's page setup and, past the first, its own headers and footers. */

@@ -1,7 +1,7 @@
 import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { groupBy } from "../../../../../collections/group-by.ts";
 import type { XmlElement } from "../../xml.ts";
-import { isOn, valOf, wordsIn } from "./elements.ts";
+import { isOn, textIn, valOf } from "./elements.ts";
 import type { Styles } from "./styles.ts";
 
 const LEVELS = 9;
@@ -113,7 +113,7 @@ export class Lists {
       for (const numPr of root?.descendants("w:numPr") ?? []) {
         const [id, owner] = [this.idIn(numPr), numPr.parent?.parent];
         if (!owner || !this.lists.has(id)) continue;
-        const item = owner.name === "w:style" ? `style\n${styles.fullNameOf(owner)}` : wordsIn(owner);
+        const item = owner.name === "w:style" ? `style\n${styles.fullNameOf(owner)}` : textIn(owner);
         getOrInsert(this.items, id, () => []).push(item);
         getOrInsert(this.usedLevels, id, () => new Set()).add(levelIn(numPr));
       }

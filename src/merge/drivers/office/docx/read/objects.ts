@@ -2,10 +2,10 @@ import { hash } from "node:crypto";
 import { type CanonicalRules, canonical, fingerprint } from "../../canonical.ts";
 import { isRelationshipId } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
-import { nodeOf } from "../merge/nodes.ts";
+import { blockNode } from "../merge/nodes.ts";
 import type { Block, InlineObject } from "../model.ts";
 import { describeDrawing, targetOf } from "./drawings.ts";
-import { wordsIn } from "./elements.ts";
+import { textIn } from "./elements.ts";
 import { noteReference } from "./note-reference.ts";
 import type { Version } from "./version.ts";
 
@@ -67,7 +67,7 @@ export function inlineObject(element: XmlElement, origin: Version, storyOf: Stor
   }
   // A note cannot hold another, and one that held itself would never end.
   if (note && origin.partOf(element) !== origin.partOf(note))
-    return noteReference({ ...plain, meaning: "", shown: "" }, nodeOf(storyOf(origin, note)));
+    return noteReference({ ...plain, meaning: "", shown: "" }, blockNode(storyOf(origin, note)));
   const frame = drawing?.children[0];
   if (!frame) return otherObject(element, origin);
   const boxes = frame.descendants("w:txbxContent").map((box) => storyOf(origin, box));
@@ -106,7 +106,7 @@ function digest(element: XmlElement, origin: Version): string {
     attribute(name, value, owner) {
       const note = /^w:(footnote|endnote|comment)Reference$/.exec(owner.name)?.[1];
       const found = note && name === "w:id" && origin.note(note, value);
-      if (found) return wordsIn(found);
+      if (found) return textIn(found);
       if (!isRelationshipId(name)) return BOOKKEEPING.test(name) ? undefined : value;
       const { target = "", isExternal = true } = origin.pkg.relationship(origin.partOf(element), value) ?? {};
       return isExternal ? target : fingerprint(origin.pkg, target);

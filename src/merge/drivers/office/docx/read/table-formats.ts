@@ -2,7 +2,7 @@ import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
 import { groupBy } from "../../../../../collections/group-by.ts";
 import type { XmlElement } from "../../xml.ts";
 import { Format, type Setting, type Settings } from "../format.ts";
-import { valOf, wordsIn } from "./elements.ts";
+import { textIn, valOf } from "./elements.ts";
 import type { InheritedFormat } from "./inherited-format.ts";
 import { readFormat, readSettings, repeats } from "./settings.ts";
 import { settingsIn, settingsOf } from "./style-formats.ts";
@@ -154,9 +154,9 @@ function borderedTableLike(version: Version, cells: XmlElement[]): XmlElement | 
         version.root
           .descendants("w:tbl")
           .filter((table) => table.child("w:tblPr", "w:tblBorders"))
-          .flatMap((table) => table.descendants("w:tc").map((cell) => [wordsIn(cell), table] as const)),
+          .flatMap((table) => table.descendants("w:tc").map((cell) => [textIn(cell), table] as const)),
       ),
   );
-  const votes = groupBy(cells, (cell) => byText.get(wordsIn(cell)));
+  const votes = groupBy(cells, (cell) => byText.get(textIn(cell)));
   return [...votes].find(([table, { length }]) => table && length * 2 >= cells.length)?.[0];
 }

@@ -1,7 +1,7 @@
 import type { Budget } from "../../../../budget.ts";
 import { WholeFileClash } from "../../../../driver.ts";
 import { diffTree } from "../../../../engine/diff-tree.ts";
-import { nodeOf } from "../merge/nodes.ts";
+import { blockNode } from "../merge/nodes.ts";
 import { propertyIn } from "../merge/properties.ts";
 import type { Block } from "../model.ts";
 import { bodyOf } from "../read/blocks.ts";
@@ -18,11 +18,11 @@ export function checkReadsBack(
   budget: Budget,
 ): void {
   const says = (block: Block | undefined) => {
-    const value = block ? nodeOf(block).value : "";
+    const value = block ? blockNode(block).value : "";
     return wordsOnly ? value.replace(/\p{Cc}/gu, "") : value;
   };
   if (says(merged.body) !== says(bodyOf(reread)))
-    fail(diffTree(nodeOf(merged.body), nodeOf(bodyOf(reread)), budget)[0]?.where ?? "the text");
+    fail(diffTree(blockNode(merged.body), blockNode(bodyOf(reread)), budget)[0]?.where ?? "the text");
   const headers = headersOf(reread);
   for (const name of new Set([...headers.keys(), ...merged.headers.keys()]))
     if (says(headers.get(name)) !== says(merged.headers.get(name))) fail(name);

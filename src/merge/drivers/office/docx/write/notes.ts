@@ -1,6 +1,6 @@
 import { replacing, settingAttributes, splice, withContent, writeElement } from "../../write-xml.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
-import { nodeOf } from "../merge/nodes.ts";
+import { blockNode } from "../merge/nodes.ts";
 import type { Block } from "../model.ts";
 import { storyOf } from "../read/blocks.ts";
 import { type Comment, paragraphIdOf } from "../read/comments.ts";
@@ -94,7 +94,9 @@ export class Notes {
           const mine = own.get(comment.key);
           const ownStory = mine && storyOf(carrier, mine.element);
           const story =
-            ownStory && nodeOf(ownStory).value === nodeOf(comment.story).value ? ownStory : comment.story;
+            ownStory && blockNode(ownStory).value === blockNode(comment.story).value
+              ? ownStory
+              : comment.story;
           const xml = this.withId(story, ids.ofComment(comment.key), part);
           const ownId = mine && paragraphIdOf(mine.element);
           let id = ownId;

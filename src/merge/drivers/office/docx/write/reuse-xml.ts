@@ -4,7 +4,7 @@ import { match } from "../../../../engine/pairing.ts";
 import { Siblings } from "../../../../engine/siblings.ts";
 import { withCarrierXml } from "../format.ts";
 import type { DocumentNode } from "../merge/document-node.ts";
-import { nodeOf } from "../merge/nodes.ts";
+import { blockNode } from "../merge/nodes.ts";
 import type { Block, Run } from "../model.ts";
 import { joinSentences, type Sentence } from "../read/sentences.ts";
 import { isSectionBreak } from "../section-breaks.ts";
@@ -18,7 +18,7 @@ export function reuseCarrierXml(merged: Block, own: Block, keepsUnstable: boolea
     return merged;
   const says = ({ value, source }: Node) => (keepsUnstable ? value : source);
   if (["paragraph", "object", "contents"].includes(merged.type)) {
-    const [node, ownNode] = [nodeOf(merged), nodeOf(own)];
+    const [node, ownNode] = [blockNode(merged), blockNode(own)];
     if (says(node) === says(ownNode)) return own;
     if (merged.type !== "paragraph") return merged;
     const format = withCarrierXml(own.format, merged.format, keepsUnstable);
@@ -37,7 +37,7 @@ export function reuseCarrierXml(merged: Block, own: Block, keepsUnstable: boolea
   });
   const isOtherControl =
     merged.type === "control" &&
-    nodeOf({ ...merged, blocks: [] }).value !== nodeOf({ ...own, blocks: [] }).value;
+    blockNode({ ...merged, blocks: [] }).value !== blockNode({ ...own, blocks: [] }).value;
   return {
     ...(isOtherControl ? merged : own),
     format: withCarrierXml(own.format, merged.format, keepsUnstable),
@@ -48,7 +48,7 @@ export function reuseCarrierXml(merged: Block, own: Block, keepsUnstable: boolea
 function partnersOf(merged: Block[], own: Block[], budget: Budget): ArrayLike<number> {
   if (merged.length === own.length && (own.length === 1 || own[0]?.type === "cell")) return [...own.keys()];
   const textOf = (block: Block): string =>
-    block.type === "row" ? block.blocks.map(textOf).join("\n") : nodeOf(block).value;
+    block.type === "row" ? block.blocks.map(textOf).join("\n") : blockNode(block).value;
   const plain = (block: Block): Node => {
     const value = textOf(block);
     return { kind: { name: block.type, order: "listed" }, source: value, value };

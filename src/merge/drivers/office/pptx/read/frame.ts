@@ -1,4 +1,4 @@
-import { inCentimetres, isOn } from "../../drawing/look.ts";
+import { inCentimetres, isOn, looksAlike } from "../../drawing/look.ts";
 import { writeElement } from "../../write-xml.ts";
 import type { XmlElement } from "../../xml.ts";
 import type { Frame, Property, Slot } from "../model.ts";
@@ -42,6 +42,17 @@ export function frameOf(lineage: XmlElement[]): Frame {
   const isFlat = Math.min(box.width, box.height) <= 1000;
   const rotation = (Number(rot) + FULL_TURN) % FULL_TURN;
   return { ...box, rotation, flipH: !isFlat && isOn(flipH), flipV: !isFlat && isOn(flipV) };
+}
+
+/** Whether this is a group that does not move, scale or turn its shapes. */
+export function onlyGathers(shape: XmlElement): boolean {
+  const transform = transformOf(shape);
+  const { rot = 0, flipH, flipV } = transform?.attributes ?? {};
+  return (
+    shape.name === "p:grpSp" &&
+    !(Number(rot) || isOn(flipH) || isOn(flipV)) &&
+    looksAlike(boxIn(transform, "a:off", "a:ext"), boxIn(transform, "a:chOff", "a:chExt"))
+  );
 }
 
 /** Which of a shape's measures a program sets to fit its content. */

@@ -90,7 +90,7 @@ function readProperties(
 
   const comments = pkg
     .related(part, "comments")
-    .flatMap((name) => wordsIn(pkg.xml(name)))
+    .flatMap((name) => textsIn(pkg.xml(name)))
     .join("\n");
   reader.add("comments", { path: [], relationships: ["comments"] }, { look: { comments }, shown: comments });
   // The frame of the whole tree means nothing, and only some programs write one.
@@ -122,10 +122,10 @@ function layoutLook({ layout, master }: Design): Look {
 }
 
 function drawnLook(shapes: XmlElement[]): Look {
-  return { shapes: String(shapes.length), text: shapes.flatMap(wordsIn).join("") };
+  return { shapes: String(shapes.length), text: shapes.flatMap(textsIn).join("") };
 }
 
-function wordsIn(root: XmlElement): string[] {
+function textsIn(root: XmlElement): string[] {
   return root
     .descendants()
     .filter(({ name, parent }) => (name === "a:t" && parent?.name === "a:r") || name === "p:text")
