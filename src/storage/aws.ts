@@ -5,13 +5,31 @@ import { CairnError, unavailable } from "../model/errors.ts";
 // The SDK is pinned to a version that supports Node 20, and its warning about later ones would break the JSON log.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
 
-/** The SDK's own sources, but with the variable that AWS's command line reads, and a default for stores without regions. */
-const REGION = {
-  ...NODE_REGION_CONFIG_OPTIONS,
-  environmentVariableSelector: (env: NodeJS.ProcessEnv) =>
-    env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined,
-  default: "us-east-1",
-};
+const DEFAULT_REGION = "us-east-1";
+
+/**
+ * The address with its region filled in. `describe` asks for the table or bucket at an address. The profile's region gives way
+ * if the data is only in the default one, where Cairn 0.1.0 kept it whatever the profile said.
+ */
+export async function withRegion(url: URL, describe: (url: URL) => Promise<unknown>): Promise<URL> {
+  const inRegion = (region: string) => {
+    const copy = new URL(url);
+    copy.searchParams.set("region", region);
+    return copy;
+  };
+  const existsIn = (region: string) =>
+    describe(inRegion(region)).then(
+      () => true,
+      (error) => (isOutage(error) ? Promise.reject(error) : false),
+    );
+  const named = url.searchParams.get("region") || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION;
+  if (named) return inRegion(named);
+  const sources = { ...NODE_REGION_CONFIG_OPTIONS, default: DEFAULT_REGION };
+  const ofProfile = await loadConfig(sources, NODE_REGION_CONFIG_FILE_OPTIONS)();
+  const isElsewhere =
+    ofProfile !== DEFAULT_REGION && !(await existsIn(ofProfile)) && (await existsIn(DEFAULT_REGION));
+  return inRegion(isElsewhere ? DEFAULT_REGION : ofProfile);
+}
 
 type Settings = ReturnType<typeof settingsOf> & { credentials: ReturnType<typeof defaultProvider> };
 type Send = (call: never) => Promise<never>;
@@ -45,7 +63,7 @@ export function awsClient<Client extends { middlewareStack: { add(middleware: un
 function settingsOf({ searchParams }: URL) {
   return {
     endpoint: searchParams.get("endpoint") ?? undefined,
-    region: searchParams.get("region") ?? loadConfig(REGION, NODE_REGION_CONFIG_FILE_OPTIONS),
+    region: searchParams.get("region") ?? undefined,
     requestHandler: { connectionTimeout: 5000, socketTimeout: 30_000 },
   };
 }
@@ -62,15 +80,18 @@ export function statusOf(error: unknown): number | undefined {
   return (error as { $metadata?: { httpStatusCode?: number } }).$metadata?.httpStatusCode;
 }
 
-/** Rethrows a failure of the network, of the service, of its throughput or of passing keys as one worth retrying. */
+/** A failure of the network, of the service or of its throughput. */
+function isOutage(error: unknown): boolean {
+  const isThrottled = error instanceof Error && /Throttl|Throughput|LimitExceeded|SlowDown/.test(error.name);
+  return isThrottled || (statusOf(error) ?? 500) >= 500;
+}
+
+/** Rethrows an outage, or a refusal of keys that may have expired, as a failure worth retrying. */
 export function asOutage(service: string): (cause: unknown) => never {
   return (cause) => {
-    const status = statusOf(cause);
-    const isThrottled =
-      cause instanceof Error && /Throttl|Throughput|LimitExceeded|SlowDown/.test(cause.name);
     if (mayHaveExpired(cause))
       throw unavailable(`The ${service} refuses the server's AWS keys, which may have expired.`, { cause });
-    if (cause instanceof CairnError || (status !== undefined && status < 500 && !isThrottled)) throw cause;
+    if (cause instanceof CairnError || !isOutage(cause)) throw cause;
     throw unavailable(`The ${service} cannot be reached.`, { cause });
   };
 }

@@ -68,6 +68,22 @@ describe.skipIf(lacksMoto())("AWS's keys and profiles", () => {
     expect([await regionOf(), await regionOf("&region=eu-west-3")]).toEqual(["eu-west-2", "eu-west-3"]);
   });
 
+  test("a table or bucket in us-east-1 still opens under a profile that names another region", async () => {
+    const address = behindLine(moto.newTable());
+    await (await DynamoTable.open(address)).put({ pk: "a", sk: "b" });
+    vi.stubEnv("AWS_CONFIG_FILE", join(moto.dir, "elsewhere"));
+    writeFileSync(process.env.AWS_CONFIG_FILE, "[profile team]\nregion = eu-west-1\n");
+    expect(await (await DynamoTable.open(address)).get({ pk: "a", sk: "b" })).toEqual({ pk: "a", sk: "b" });
+
+    // moto serves a bucket in any region, where S3 redirects.
+    line.meddle = ({ request }) =>
+      request.headers.authorization?.includes("/eu-west-1/s3/")
+        ? new Response(null, { status: 301 })
+        : undefined;
+    const { href } = await (await S3Store.open(bucket)).link("download", "a", FILE, 60);
+    expect(new URL(href).searchParams.get("X-Amz-Credential")).toContain("/us-east-1/");
+  });
+
   test("expired keys are read again by every kind of call, and are an outage until there are new ones", async () => {
     const store = await S3Store.open(bucket);
     const table = await DynamoTable.open(behindLine(moto.newTable()));

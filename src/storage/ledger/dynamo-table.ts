@@ -4,7 +4,7 @@ import { CreateTableCommand, DescribeTableCommand, DynamoDBClient } from "@aws-s
 import { DynamoDBDocument, type TransactWriteCommandInput } from "@aws-sdk/lib-dynamodb";
 import pMap from "p-map";
 import { CairnError, unavailable } from "../../model/errors.ts";
-import { asOutage, awsClient } from "../aws.ts";
+import { asOutage, awsClient, withRegion } from "../aws.ts";
 import { inBatches } from "../database.ts";
 
 export type Key = { pk: string; sk: string };
@@ -37,14 +37,20 @@ export class DynamoTable {
 
   /** `url` is `dynamodb://TABLE?endpoint=URL&region=NAME`. */
   static async open(url: URL): Promise<DynamoTable> {
-    const table = new DynamoTable(url);
-    await table.createIfMissing().catch((cause) => {
-      throw new CairnError("failed", `The table ${url.hostname} cannot be opened: ${cause.message}`, {
-        hint: "Check the address, and that the AWS keys may use and create it.",
-        cause,
-      });
-    });
-    return table;
+    try {
+      const table = new DynamoTable(await withRegion(url, (at) => new DynamoTable(at).describe()));
+      await table.createIfMissing();
+      return table;
+    } catch (cause) {
+      throw new CairnError(
+        "failed",
+        `The table ${url.hostname} cannot be opened: ${(cause as Error).message}`,
+        {
+          hint: "Check the address and its region, and that the AWS keys may use and create the table.",
+          cause,
+        },
+      );
+    }
   }
 
   close(): void {
@@ -111,6 +117,10 @@ export class DynamoTable {
     return written(() => this.client.transactWrite({ TransactItems }), onDoubt);
   }
 
+  private describe() {
+    return this.client.send(new DescribeTableCommand(this.named));
+  }
+
   private async createIfMissing(): Promise<void> {
     const create = new CreateTableCommand({
       ...this.named,
@@ -122,9 +132,7 @@ export class DynamoTable {
       ],
     });
     for (const deadline = Date.now() + CREATION_SECONDS * 1000; Date.now() < deadline; await sleep(200)) {
-      const found = await this.client
-        .send(new DescribeTableCommand(this.named))
-        .catch(unless("ResourceNotFoundException"));
+      const found = await this.describe().catch(unless("ResourceNotFoundException"));
       if (!found) await this.client.send(create).catch(unless("ResourceInUseException"));
       else if (found.Table?.TableStatus !== "CREATING") return;
     }

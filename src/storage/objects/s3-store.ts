@@ -7,7 +7,7 @@ import pMap from "p-map";
 import type { Link } from "../../api/lfs.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { asOutage, awsClient, statusOf } from "../aws.ts";
+import { asOutage, awsClient, statusOf, withRegion } from "../aws.ts";
 import { type ByteRange, type Bytes, goneError, type ObjectStore, verified } from "./object-store.ts";
 
 const CHECKSUM_HEADER = "x-amz-checksum-sha256";
@@ -38,8 +38,9 @@ export class S3Store implements ObjectStore {
   }
 
   static async open(url: URL): Promise<S3Store> {
-    const store = new S3Store(url);
+    const describe = (at: URL) => new S3Store(at).client.headBucket({ Bucket: url.hostname });
     try {
+      const store = new S3Store(await withRegion(url, describe));
       store.checksUploads = await store.refusesWrongBytes();
       return store;
     } catch (error) {
