@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 import warnings
 from datetime import datetime
@@ -18,6 +19,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
+from writers import Calc, run_macros
 
 warnings.simplefilter("ignore")
 
@@ -60,8 +62,16 @@ def name(book, title, formula):
     book.defined_names[title] = DefinedName(title, attr_text=formula)
 
 
-def run(job):
-    """With `create`, the snippet writes a new file through XlsxWriter. With `value`, it is an expression to read."""
+def run(job, macros):
+    """
+    With `create`, the snippet writes a new file through XlsxWriter. With `value`, it is an expression to read.
+    With `calc`, it is Basic, which LibreOffice runs after all other jobs, and `d` is the workbook.
+    """
+    if job.get("calc"):
+        macros.append(macro := Calc(job["from"]))
+        macro.lines += ["s = d.Sheets.getByIndex(0)", job["code"]]
+        macro.save(None, job["to"])
+        return None
     if job.get("create"):
         with xlsxwriter.Workbook(job["to"]) as book:
             exec(job["code"], {**globals(), "w": book, "s": book.add_worksheet("Data")})
@@ -77,4 +87,7 @@ def run(job):
 
 
 if __name__ == "__main__":
-    json.dump([run(job) for job in json.load(sys.stdin)], sys.stdout, default=str)
+    jobs, macros = json.load(sys.stdin), []
+    json.dump([run(job, macros) for job in jobs], sys.stdout, default=str)
+    if macros:
+        run_macros(macros, os.path.dirname(jobs[0]["to"]))

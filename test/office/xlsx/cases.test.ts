@@ -1,9 +1,12 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { brokenRules, lacksPythonWriters, scratchFolder } from "../support/programs.ts";
-import { CLASHES, MERGES } from "./cases.ts";
+import { brokenRules, lacksOfficePrograms, scratchFolder } from "../support/programs.ts";
+import * as small from "./cases.ts";
+import * as models from "./models.ts";
 import { mergeFiles, pairOf, runSnippets, swapped } from "./support.ts";
 
+const MERGES = { ...small.MERGES, ...models.MERGES };
+const CLASHES = { ...small.CLASHES, ...models.CLASHES };
 const folder = scratchFolder();
 const cases = Object.entries({ ...MERGES, ...CLASHES }).map(([name, snippets], at) => ({
   name,
@@ -12,7 +15,7 @@ const cases = Object.entries({ ...MERGES, ...CLASHES }).map(([name, snippets], a
 }));
 const results = new Map();
 
-describe.skipIf(lacksPythonWriters())("two edits of a workbook, both ways round", () => {
+describe.skipIf(lacksOfficePrograms())("two edits of a workbook, both ways round", () => {
   beforeAll(async () => {
     await runSnippets(cases.flatMap(({ jobs }) => jobs));
     const merged = [];

@@ -11,6 +11,8 @@ const SPACED = `${TASKS}; s["A9"] = "Note"`;
 const LOG = `put(s, 1, ["Side", "Kind", "Sum"], ["S", "sale", 22], ["S", "sale", 14], ["N", "refund", 23], ["N", "sale", 5], ["S", "refund", 9])`;
 const TABLE = `${TASKS}; s.add_table(Table(displayName="Tasks", ref="A1:C5"))`;
 const CHART = `${TASKS}; chart(s, "C2:C5", "F8", "Hours")`;
+const INPUTS = `${TASKS}; put(s, 8, ["Input", "Value"], ["Rate", 80], ["Tax", 0.2]); s["A13"] = "End"`;
+const ARCHIVE = `s.title = "Last year"; put(w.create_sheet("Data", 0), 1, ["Id", "Task", "Hours"])`;
 const SORT = `put(s, 2, *[row[:3] for row in rows(s)[4:0:-1]])`;
 const INSERT = `s.insert_rows(3); put(s, 3, ["T9", "Paint", 1])`;
 const grown = (area) => `t = s.tables["Tasks"]; t.ref = t.autoFilter.ref = "${area}"; t.tableColumns = []`;
@@ -62,6 +64,15 @@ export const MERGES = {
   "sheets renamed and reordered": [TWO_SHEETS, `s.title = "My tasks"; w["Sum"]["B1"] = "=SUM('My tasks'!C2:C5)"; w.move_sheet("Sum", -1)`, `s["C2"] = 7; w["Sum"]["B3"] = "=Data!C2*Rate"`, "[w.sheetnames, s['B3'].value, w['My tasks']['C2'].value]", [["Sum", "My tasks"], "='My tasks'!C2*Rate", 7]],
   "a sheet copied, and its original edited": [TASKS, `w.copy_worksheet(s)`, `s["C2"] = 7`, "[n['C2'].value for n in w]", [7, 6]],
   "neighbouring rows without a key edited, and a column of formulas": [`put(s, 1, ["Day", "Vendor", "Status", "Net", "Gross"], *[[datetime(2026, 3, 1 + r // 2), v, t, n, f"=D{r+2}*1.2"] for r, (v, t, n) in enumerate([("Acme", "Paid", 120), ("Zeta", "Paid", 80), ("Acme", "Open", 300), ("Bolt", "Open", 75), ("Mint", "Paid", 980), ("Zeta", "Open", 40), ("Bolt", "Late", 610), ("Acme", "Paid", 55)])])`, `s["C2"] = "Open"; s["D3"] = 75`, `for r in range(2, 10): s[f"E{r}"] = f"=D{r}*1.25"`, "rows(s)[2][1:]", ["Zeta", "Paid", 75, "=D3*1.25"]],
+  "a sheet whose name went to a new one, and a note on it": [TASKS, `s.title = "Last year"; w.create_sheet("Data", 0)["A1"] = "To do"`, `s["H20"] = "Checked"; w.create_sheet("Sum")["A1"] = "=Data!C2"`, "[[n['H20'].value for n in w], w['Sum']['A1'].value]", [[null, "Checked", null], "='Last year'!C2"]],
+  "a correction to a sheet that was archived and begun again": [TASKS, ARCHIVE, `s["C3"] = 5`, "[rows(s), w['Last year']['C3'].value]", [[["Id", "Task", "Hours"]], 5]],
+  "two sheets that swapped names, and a note on one": [TWO_SHEETS, `t = w["Sum"]; t.title = "x"; s.title = "Sum"; t.title = "Data"`, `s["H20"] = "Checked"`, "[w['Sum']['H20'].value, w['Sum']['A1'].value, w['Data']['H20'].value]", ["Checked", "Id", null]],
+  "references follow a block that was cut and pasted": [INPUTS, `s.move_range("A8:B10", rows=-6, cols=5)`, `s["A15"] = "=C2*$B$9+SUM(B9:B10)"`, "[c for c in column(s, 'A') if c[0] == '=']", ["=C2*$G$3+SUM(G3:G4)"]],
+  "references follow a block to another sheet": [INPUTS, `put(w.create_sheet("My inputs"), 1, *[r[:2] for r in rows(s)[7:10]]); put(s, 8, *[[None] * 2] * 3)`, `s["E2"] = "=C2*B9"; name(w, "Tax", "Data!$B$10")`, "[s['E2'].value, w.defined_names['Tax'].attr_text]", ["=C2*'My inputs'!B2", "'My inputs'!$B$3"]],
+  "a reference follows a cell that its name followed": [TWO_SHEETS, `w["Sum"].move_range("B2", cols=3); name(w, "Rate", "Sum!$E$2")`, `s["E1"] = "=Sum!B2"`, "s['E1'].value", "=Sum!E2"],
+  "a total over inputs that were cleared": [COSTS, `s["B2"] = s["B3"] = None`, `s["A9"] = "=SUM(B2:B3)"`, "s['A9'].value", "=SUM(B2:B3)"],
+  "one new table begun by both": [TASKS, `put(s, 8, ["Risks"], ["Risk", "Odds"], ["Flood", 1])`, `put(s, 8, ["Risks"], ["Risk", "Odds"], ["Fire", 2], ["Theft", 3])`, "[column(s, 'A')[5:7], sorted(r[:2] for r in rows(s)[9:])]", [["Risks", "Risk"], [["Fire", 2], ["Flood", 1], ["Theft", 3]]]],
+  "an empty sheet given one header by both": ["pass", `put(s, 1, ["Risk", "Odds"], ["Flood", 1])`, `put(s, 1, ["Risk", "Odds"], ["Fire", 2])`, "[rows(s)[0], sorted(rows(s)[1:])]", [["Risk", "Odds"], [["Fire", 2], ["Flood", 1]]]],
   "a sheet hidden": [TWO_SHEETS, `w["Sum"].sheet_state = "hidden"`, `w["Sum"]["B2"] = 90`, "[w['Sum'].sheet_state, w['Sum']['B2'].value]", ["hidden", 90]],
   "names from each": [TWO_SHEETS, `${INSERT}; name(w, "Paint", "Data!$C$3")`, `name(w, "Cable", "Data!$C$4")`, "{k: v.attr_text for k, v in w.defined_names.items()}", { Rate: "Sum!$B$2", Paint: "Data!$C$3", Cable: "Data!$C$5" }],
   "comments, links and merged cells follow an inserted row": [TASKS, `${INSERT}; s["A2"].comment = Comment("one", "Ann")`, `s["B4"].comment = Comment("two", "Bob"); s["B5"].hyperlink = "https://example.com/a"; s["A7"] = "Note"; s.merge_cells("A7:C7")`, "[s['A2'].comment.text, s['B5'].comment.text, s['B6'].hyperlink.target, str(s.merged_cells)]", ["one", "two", "https://example.com/a", "A8:C8"]],
@@ -116,10 +127,15 @@ export const CLASHES = {
   "two validations for one cell": [TASKS, `validate(s, "B2:B4", '"a"')`, `validate(s, "B4:B9", '"b"')`, /validation at B/],
   "two sheets of one name": [TASKS, `w.create_sheet("New")["A1"] = 1`, `w.create_sheet("New")["A1"] = 2`, "sheet New"],
   "a sheet renamed and copied, and edited": [TASKS, `w.copy_worksheet(s).title = "Second"; s.title = "First"; s["C3"] = 9`, `s["C2"] = 7`, "sheet Data"],
-  "a sheet whose name went to a new one, and a note on it": [TASKS, `s.title = "Last year"; w.create_sheet("Data", 0)["A1"] = "To do"`, `s["H20"] = "Checked"`, "sheet Data"],
-  "two sheets that swapped names, and a note on one": [TWO_SHEETS, `t = w["Sum"]; t.title = "x"; s.title = "Sum"; t.title = "Data"`, `s["H20"] = "Checked"`, "sheet Data"],
+  "a row appended to a sheet that was archived and begun again": [TASKS, ARCHIVE, `s.append(["T5", "Paint", 1])`, "Data!A6"],
+  "a reference to an amount that is now due later": [`${COSTS}; s["C4"] = None`, `s["B4"], s["C4"] = None, 5`, `s["A9"] = "=B4"`, "what Data!A9 refers to"],
+  "a range of figures that were pasted without their label": [COSTS, `s.move_range("B2:B3", rows=9, cols=5)`, `s["A9"] = "=SUM(B2:B3)"`, "what Data!A9 refers to"],
+  "a rule on cells that were pasted elsewhere": [INPUTS, `s.move_range("A8:B10", rows=-6, cols=5)`, `validate(s, "B9:B10", '"1,2"')`, /validation at B9:B10/],
+  "two different blocks in one place": [TASKS, `put(s, 8, ["Risk", "Odds"], ["Flood", 1])`, `put(s, 8, ["Vendor", "Price"], ["Acme", 9])`, "Data!A8"],
+  "one new block with two values for a label": [TASKS, `put(s, 8, ["Risk", "Odds"], ["Flood", 1])`, `put(s, 8, ["Risk", "Odds"], ["Flood", 2])`, /^Data![AB][89]/],
   "two names for one sheet": [TASKS, `s.title = "One"`, `s.title = "Two"`, "Data, name"],
   "one name defined twice": [TASKS, `name(w, "X", "Data!$C$2")`, `name(w, "X", "Data!$C$3")`, "name X"],
   "a chart deleted and retitled": [CHART, "s._charts.clear()", `s._charts[0].title = "Effort"`, "Data, chart at F8"],
+  "a chart retitled, and replaced by one of other data elsewhere": [CHART, `s._charts.clear(); chart(s, "A2:A5", "P1", "Hours")`, `s._charts[0].title = "Effort"`, "Data, chart at F8"],
   "every picture gone, as it is without Pillow": [`${TASKS}; s.add_image(Image(png("red")), "E1")`, "s._images.clear()", `s["C2"] = 7`, "Data, picture at E1"],
 };

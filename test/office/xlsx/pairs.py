@@ -4,13 +4,10 @@ import copy
 import json
 import random
 import shutil
-import subprocess
 import sys
-from pathlib import Path
-from xml.sax.saxutils import escape
 
 from model import Book, Ref, model_of, read_facts, sheet_of
-from writers import Calc, NoProgram, Openpyxl, macro_of, write_base
+from writers import Calc, NoProgram, Openpyxl, run_macros, write_base
 
 WORDS = """amber basil cedar delta ember fjord grove heron indigo juniper kestrel lagoon maple nectar onyx pebble quartz
 raven sierra tundra umber violet willow xenon yarrow zephyr""".split()
@@ -281,19 +278,6 @@ def make_pair(seed, folder, saved_by_office, macros):
         "alone": [editor.book.facts() for editor in editors],
         "merged": None if clashes else [expected(base, *editors), expected(base, *reversed(editors))],
     }
-
-
-def run_macros(macros, folder):
-    profile = Path(folder, "macro-profile")
-    command = ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--headless"]
-    subprocess.run([*command, "--terminate_after_init"], capture_output=True, check=True)
-    for start in range(0, len(macros), 50):
-        code = escape(macro_of(macros[start : start + 50]))
-        (profile / "user/basic/Standard/Module1.xba").write_text(
-            '<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1"'
-            f' script:language="StarBasic">{code}</script:module>'
-        )
-        subprocess.run([*command, "macro:///Standard.Module1.Main"], capture_output=True, check=True, timeout=900)
 
 
 if __name__ == "__main__":

@@ -13,10 +13,11 @@ export function pairOf(folder, name, [base, theirs, mine]) {
   const [from, first, second] = ["base", "theirs", "mine"].map((side) =>
     join(folder, `${name}-${side}.xlsx`),
   );
+  const jobOf = (snippet) => (typeof snippet === "string" ? { code: snippet } : snippet);
   const jobs = [
-    { code: base, to: from },
-    { code: theirs, from, to: first },
-    { code: mine, from, to: second },
+    { ...jobOf(base), to: from },
+    { ...jobOf(theirs), from, to: first },
+    { ...jobOf(mine), from, to: second },
   ];
   return { files: { base: from, theirs: first, mine: second }, jobs };
 }

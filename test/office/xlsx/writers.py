@@ -1,5 +1,9 @@
 """Make the steps of an edit in real programs. A step names its sheet, and counts rows and columns from 0."""
 
+import subprocess
+from pathlib import Path
+from xml.sax.saxutils import escape
+
 import openpyxl
 import xlsxwriter
 from openpyxl.chart import BarChart, Reference
@@ -168,9 +172,22 @@ Function P(key, value)
   Dim made As New com.sun.star.beans.PropertyValue
   made.Name = key : made.Value = value : P = made
 End Function
-Sub SortDown(area)
+Function R(sheet, address)
+  R = sheet.getCellRangeByName(address)
+End Function
+Sub Enter(sheet, address, values)
+  start = R(sheet, address).CellAddress
+  For at = 0 To UBound(values)
+    sheet.getCellByPosition(start.Column + at, start.Row).Formula = values(at)
+  Next
+End Sub
+Sub Cut(source, area, target, corner)
+  source.moveRange(R(target, corner).CellAddress, R(source, area).RangeAddress)
+End Sub
+Sub SortDown(area, Optional field)
   Dim fields(0) As New com.sun.star.table.TableSortField
-  fields(0).Field = 0 : fields(0).IsAscending = False
+  If Not IsMissing(field) Then fields(0).Field = field
+  fields(0).IsAscending = False
   area.sort(Array(P("SortFields", fields()), P("ContainsHeader", False), P("BindFormatsToContent", True)))
 End Sub
 """
@@ -179,4 +196,17 @@ End Sub
 def macro_of(writers):
     subs = [f"Sub Edit{at}\n" + "\n".join(writer.lines) + "\nEnd Sub" for at, writer in enumerate(writers)]
     calls = "\n".join(f"Edit{at}" for at in range(len(writers)))
-    return "\n".join([MACRO_HELPERS, *subs, f"Sub Main\nOn Error Resume Next\n{calls}\nEnd Sub"])
+    return "\n".join([MACRO_HELPERS, *subs, f"Sub Main\nOn Error Resume Next\n{calls}\nStarDesktop.terminate()\nEnd Sub"])
+
+
+def run_macros(macros, folder):
+    profile = Path(folder, "macro-profile")
+    command = ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--headless"]
+    subprocess.run([*command, "--terminate_after_init"], capture_output=True, check=True)
+    for start in range(0, len(macros), 50):
+        code = escape(macro_of(macros[start : start + 50]))
+        (profile / "user/basic/Standard/Module1.xba").write_text(
+            '<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1"'
+            f' script:language="StarBasic">{code}</script:module>'
+        )
+        subprocess.run([*command, "macro:///Standard.Module1.Main"], capture_output=True, check=True, timeout=900)

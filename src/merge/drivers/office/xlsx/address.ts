@@ -58,6 +58,10 @@ export function contains(outer: Area, inner: Area): boolean {
   );
 }
 
+export function isSameArea(a: Area, b: Area): boolean {
+  return contains(a, b) && contains(b, a);
+}
+
 export function cellArea(row: number, column: number): Area {
   return { rows: [row, row], columns: [column, column] };
 }

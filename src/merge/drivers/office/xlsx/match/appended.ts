@@ -1,6 +1,6 @@
 import { ABSENT } from "../../../../engine/node.ts";
 import { range } from "../../../../engine/sequences.ts";
-import { SIDES, type Side, type Sides, type Writer, type Writers } from "../../../../sides.ts";
+import { SIDES, type Side, type Sides, WRITERS, type Writer, type Writers } from "../../../../sides.ts";
 import type { Direction } from "../address.ts";
 import { type Cell, cellAt, type Grid, isFilled, markOf } from "../cell.ts";
 import { referencesIn } from "../formula.ts";
@@ -60,7 +60,10 @@ export class Additions {
     const targets = new Set(joins.values());
     for (let at = 0; at < this.lines.length; at++) {
       const line = this.lines[at] as Indexes;
-      if (this.#adds(line, "theirs") && this.#adds(line, "mine")) at = this.#moveMine(at, joins);
+      if (!this.#adds(line, "theirs") || !this.#adds(line, "mine")) continue;
+      const heading = this.#sharedHeading(at);
+      for (const each of heading) this.twins.add(each);
+      at = this.#moveMine(at + heading.length, joins);
     }
     for (const [own, line] of joins) {
       if (this.#has(line, "mine")) {
@@ -82,6 +85,26 @@ export class Additions {
 
   #adds(line: Indexes | undefined, side: Writer): boolean {
     return line !== undefined && this.#has(line, side) && !this.#has(line, "base");
+  }
+
+  /** The rows of text with which both start a new table alike, if each goes on with records of their own. */
+  #sharedHeading(start: number): Indexes[] {
+    if (this.#direction !== "rows") return [];
+    const [theirs = [], mine = []] = WRITERS.map((side) => {
+      const rows: [number, Cell][][] = [];
+      if (this.#filled[side].has((this.lines[start] as Indexes)[side] - 1)) return rows;
+      for (let at = start; this.#adds(this.lines[at], side); at++)
+        rows.push(cellsOfLine(this.#grids[side], "rows", (this.lines[at] as Indexes)[side]));
+      return rows;
+    });
+    const textOf = (cells: [number, Cell][] = []) =>
+      cells.map(([at, { text }]) => `${at} ${text}`).join("\t");
+    const isTitles = (cells: [number, Cell][]) => cells.every(([, { type }]) => type === "text");
+    const length = theirs.findIndex((cells, at) => !isTitles(cells) || textOf(cells) !== textOf(mine[at]));
+    if ((theirs[length - 1]?.length ?? 0) < 2 || mine.length === length) return [];
+    const labels = new Set(theirs.slice(length).map((cells) => textOf(cells.slice(0, 1))));
+    const isRepeated = mine.slice(length).some((cells) => labels.has(textOf(cells.slice(0, 1))));
+    return isRepeated ? [] : this.lines.slice(start, start + length);
   }
 
   /** Returns the index of the last line that it dealt with. */

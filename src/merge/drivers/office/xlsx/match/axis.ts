@@ -32,17 +32,26 @@ export class Axis {
   readonly #twins: Set<Indexes>;
   readonly #grids: Sides<Grid>;
   readonly #sheet: string;
+  /** Its name among the lists whose deleted members a winner may restore. */
+  readonly #list: string;
   readonly #clashes: Clashes;
   readonly #restored: Map<number, Side>;
 
-  constructor(direction: Direction, grids: Sides<Grid>, match: LineMatch, sheet: string, clashes: Clashes) {
+  constructor(
+    direction: Direction,
+    grids: Sides<Grid>,
+    match: LineMatch,
+    sheet: { index: number; name: string },
+    clashes: Clashes,
+  ) {
     const { budget, undo } = clashes;
     this.direction = direction;
     this.pairs = match;
     this.#grids = grids;
-    this.#sheet = sheet;
+    this.#sheet = sheet.name;
+    this.#list = `${sheet.index} ${direction}`;
     this.#clashes = clashes;
-    this.#restored = clashes.restored(`${sheet} ${direction}`);
+    this.#restored = clashes.restored(this.#list);
     this.filled = mapSides(grids, (grid) => filledLines(grid, direction));
     this.#lengths = padded(match, this.filled);
     const order = mergedOrder(match, {
@@ -50,7 +59,7 @@ export class Axis {
       budget,
       restored: this.#restored,
       label: (line) => lineName(direction, line),
-      clash: (texts) => clashes.add(`${quotedSheet(sheet)}, the order of the ${direction}`, texts),
+      clash: (texts) => clashes.add(`${quotedSheet(sheet.name)}, the order of the ${direction}`, texts),
     });
     const additions = new Additions(order, grids, direction, this.filled);
     for (const pair of additions.arrange(match.twins)) {
@@ -126,13 +135,15 @@ export class Axis {
     if (!this.filled.base.has(base)) return insertsAt(other, 1) && unsure.has(base + 1);
     const isShifted = (step: number) =>
       insertsAt(side, step) || (base + step >= 0 && this.fromBase[side].at(base + step) === ABSENT);
-    return [-1, 1].some(isShifted) && [-1, 1].some((step) => insertsAt(other, step));
+    return [-1, 1].some(
+      (step) => insertsAt(other, step) && (unsure.has(base + step) || [-1, 0, 1].some(isShifted)),
+    );
   }
 
   /** Settles a clash over a base line that is gone in a writer's version. It takes effect in the next round. */
   settle(base: number, winner: Side): void {
     if (winner === "base" || this.fromBase[winner].at(base) !== ABSENT)
-      this.#clashes.restore(`${this.#sheet} ${this.direction}`, base, winner);
+      this.#clashes.restore(this.#list, base, winner);
   }
 
   place(line: number): string {

@@ -4,7 +4,7 @@ import { mapSides, SIDES, type Side, type Sides, WRITERS, type Writer } from "..
 import { type Direction, type Position, quotedSheet } from "../address.ts";
 import { type Content, markOf } from "../cell.ts";
 import { type Change, type Comparison, isEdit, withoutBroken } from "../comparison.ts";
-import { areasIn, copied } from "../formula.ts";
+import { areasIn, canonicalFormula, copied } from "../formula.ts";
 import { describeItem, type Item, isDrawing, isRule } from "../item.ts";
 import { cornerOf } from "../read/items.ts";
 import { editedLooks, hasOtherBody } from "../saving/items.ts";
@@ -14,6 +14,9 @@ import type { SheetMatch } from "./sheets.ts";
 export type ItemVersions = Sides<Item | undefined>;
 
 const MAX_ANCHOR_DISTANCE = 1000;
+
+const hasKey = ({ key }: Item) => key !== undefined;
+const lacksKey = (item: Item) => !hasKey(item);
 
 /** The items of a sheet, or those of the workbook itself, each with its versions. An added item has only one. */
 export function matchItems(comparison: Comparison, sheet: SheetMatch | undefined): ItemVersions[] {
@@ -29,25 +32,26 @@ export function matchItems(comparison: Comparison, sheet: SheetMatch | undefined
       [facts.type, facts.text, facts.title, facts.image, facts.address, facts.operator, facts.format]
         .concat(formulas.map((text) => markOf(asFormula(text))))
         .join("\n");
-    const place = (item: Item) => item.range;
-    const key = (item: Item) => item.key;
-    // From the best evidence to the least: how a base item is known, and how the writer's is.
-    const passes: [(item: Item) => string | undefined, (item: Item) => string | undefined][] = [
-      [key, key],
-      [(item) => followed(item) + body(item), (item) => place(item) + body(item)],
-      [(item) => place(item) + body(item), (item) => place(item) + body(item)],
-      [(item) => (followed(item) ? body(item) : undefined), body],
-      [followed, place],
+    // A chart that is not in its place is known by its data.
+    const data = (item: Item, translated = (text: string) => text) =>
+      item.kind === "chart"
+        ? item.formulas.map((text) => canonicalFormula(translated(text))).join()
+        : body(item);
+    const followedData = (item: Item) => data(item, (text) => comparison.fromBase[side].formula(text, sheet));
+    // From the best evidence to the least: which base items it is for, how they are known, and how the writer's are.
+    const passes: [(item: Item) => unknown, (item: Item) => unknown, (item: Item) => unknown][] = [
+      [hasKey, ({ key }) => key, ({ key }) => key],
+      [lacksKey, (item) => followed(item) + body(item), (item) => item.range + body(item)],
+      [lacksKey, (item) => item.range + body(item), (item) => item.range + body(item)],
+      [(item) => lacksKey(item) && followed(item), followedData, (item) => data(item)],
+      [({ kind }) => kind === "chart", (item) => data(item), (item) => data(item)],
+      [(item) => lacksKey(item) || item.kind === "table", followed, ({ range }) => range],
     ];
-    for (const [pass, [ofBase, ofOwn]] of passes.entries()) {
+    for (const [applies, ofBase, ofOwn] of passes) {
       const waiting = groupBy([...left].reverse(), (item) => `${item.kind} ${ofOwn(item)}`);
       for (const versions of matched) {
         const base = versions.base as Item;
-        if (
-          versions[side] ||
-          (base.key === undefined) === (pass === 0 || (base.kind === "table" && pass === 4))
-        )
-          continue;
+        if (versions[side] || !applies(base)) continue;
         versions[side] = waiting.get(`${base.kind} ${ofBase(base)}`)?.pop();
         left.delete(versions[side] as Item);
       }

@@ -10,6 +10,7 @@ import { type Sides, WRITERS, type Writer, type Writers } from "../../../../side
 
 const MIN_KEYED_LINES = 3;
 const MAX_EDITED_NEIGHBOURS = 8;
+const RIVAL_REACH = 3;
 
 /** A row or column that holds something. */
 export interface LineNode extends Node {
@@ -56,6 +57,7 @@ export function matchLines(nodes: Sides<LineNode[]>, rules: LineRules, budget: B
   const siblings = new Siblings(nodes, budget);
   const matchings = { theirs: match(siblings, "theirs"), mine: match(siblings, "mine") };
   for (const side of WRITERS) pairKnown(matchings[side], rules);
+  if (rules.countSame) for (const side of WRITERS) unpairStrayed(matchings[side]);
   unpairDuplicateRenames(matchings);
   const [theirs, mine] = WRITERS.map((side) => pairLines(matchings[side], rules)) as [LinePairs, LinePairs];
   const runs = WRITERS.map((side) => ({
@@ -97,6 +99,21 @@ function pairKnown(matching: Matching, rules: LineRules): void {
   }
 }
 
+/** Unless lines were sorted, one without a key that was both edited and moved is more likely a new one that looks alike. */
+function unpairStrayed(matching: Matching): void {
+  const { toSide, evidence } = matching;
+  const isFirm = (index: number) => evidence[index] === BY_KEY || matching.isUntouched(index);
+  const paired = range(0, toSide.length).filter((index) => matching.has(index));
+  const firm = paired.filter(isFirm).map((index) => toSide[index] as number);
+  if (firm.some((at, next) => at < (firm[next - 1] ?? -1))) return;
+  let passed = 0;
+  for (const index of paired) {
+    const at = toSide[index] as number;
+    if (isFirm(index)) passed++;
+    else if (at < (firm[passed - 1] ?? -1) || at > (firm[passed] ?? at)) matching.unpair(index);
+  }
+}
+
 function pairLines(matching: Matching, rules: LineRules): LinePairs {
   const { siblings, side } = matching;
   const [before, after] = [siblings.nodes.base as LineNode[], siblings.nodes[side] as LineNode[]];
@@ -134,6 +151,12 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
     if (isSure) matching.pair(index, at, BY_GUESS);
     else unsure.add(old);
   };
+  // Nothing tells which of these lines were deleted, and which were rewritten.
+  const doubtIfFewer = (olds: number[], news: number[]) => {
+    const filled = olds.filter((old) => indexes.before.has(old) && !rules.isStray(old));
+    const count = news.filter((fresh) => indexes.after.has(fresh)).length;
+    if (count > 0 && count < filled.length) for (const old of filled) unsure.add(old);
+  };
   const isAnchor = longestRising(toSide);
   let [oldStart, newStart] = [0, 0];
   const unpaired = (oldEnd: number, newEnd: number) => ({
@@ -149,6 +172,7 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
       withoutSurplus(news, olds.length, indexes.after).forEach((fresh, at) => {
         pairByPlace(kept[at] as number, fresh, olds.length === news.length);
       });
+      doubtIfFewer(olds, news);
       // Blank lines are all alike, so nothing tells beside which of them lines were inserted or deleted.
       const blanks = olds.filter((old) => !indexes.before.has(old));
       const areKept =
@@ -163,6 +187,7 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
   // After the last anchor there is no end to count from, so new lines are taken to fill blank ones.
   const { olds, news } = unpaired(toSide.length, (after.at(-1)?.line ?? -1) + 1);
   let length = Math.max(newStart, (after.at(-1)?.line ?? -1) + 1);
+  doubtIfFewer(olds, news);
   let used = 0;
   let hasShifted: boolean | undefined;
   for (const old of olds) {
@@ -176,7 +201,34 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
     if (used++ >= news.length) length++;
   }
   for (const fresh of news.slice(used)) toSide.push(fresh);
+  for (const index of lookAlikes(matching, rules)) unsure.add((before[index] as LineNode).line);
   return { toSide, length, unsure };
+}
+
+/** The edited lines without a key that another line of their changed stretch resembles more than their partner does. */
+function lookAlikes(matching: Matching, { countSame }: LineRules): number[] {
+  if (!countSame) return [];
+  const { siblings, side, toSide, toBase, evidence } = matching;
+  const isOpen = (index = ABSENT) =>
+    index === ABSENT || !matching.has(index) || (evidence[index] !== BY_KEY && !matching.isUntouched(index));
+  const around = (start: number, isInStretch: (at: number) => boolean) =>
+    [-1, 1].flatMap((step) => {
+      const found: number[] = [];
+      for (let at = start + step; found.length < RIVAL_REACH && isInStretch(at); at += step) found.push(at);
+      return found;
+    });
+  const score = (old: number, fresh: number) =>
+    countSame(siblings.node("base", old) as LineNode, siblings.node(side, fresh) as LineNode);
+  return range(0, toSide.length).filter((index) => {
+    if (!matching.has(index) || !isOpen(index)) return false;
+    const at = toSide[index] as number;
+    const own = score(index, at);
+    // Where lines were also added or deleted, a tie is enough.
+    const olds = around(index, (old) => old in toSide && isOpen(old));
+    const news = around(at, (fresh) => fresh in toBase && isOpen(toBase[fresh]));
+    const least = olds.every((old) => matching.has(old)) && olds.length === news.length ? own + 1 : own;
+    return olds.some((old) => score(old, at) >= least) || news.some((fresh) => score(index, fresh) >= least);
+  });
 }
 
 /** Whether an unpaired line nearby fits an edited one as well as its partner, with which it may share a number by chance. */

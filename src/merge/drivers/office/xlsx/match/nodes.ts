@@ -35,6 +35,10 @@ function headerRow({ rows }: Grid): number | undefined {
   return counts.find(([, texts, cells]) => texts > most / 2 && texts * 2 >= cells)?.[0];
 }
 
+export function titlesOf(grid: Grid): string[] {
+  return grid.rows[headerRow(grid) ?? -1]?.cells.filter(isFilled).map(markOf) ?? [];
+}
+
 /** A year or a date, as models have over their columns. */
 function isPeriod(cell: Cell): boolean {
   return isDate(cell) || (cell.type === "number" && /^(19|20)\d\d$/.test(cell.text));

@@ -113,7 +113,7 @@ function matchGrids(
   clashes: Clashes,
 ): Pick<SheetMatch, "rows" | "columns"> {
   const { agree, budget } = clashes;
-  const name = sheet.versions.base?.name ?? sheet.name;
+  const named = { index: sheet.index, name: sheet.versions.base?.name ?? sheet.name };
   for (const { rows } of allSides(grids)) budget.spend(rows.length * STEPS_PER_ROW);
   const rulesFor = (direction: Direction) => ({
     agree,
@@ -132,7 +132,7 @@ function matchGrids(
   });
   const across = columnLines(grids, budget);
   const columnMatch = matchLines(across.nodes, { ...across.rules, ...rulesFor("columns") }, budget);
-  const columns = new Axis("columns", grids, columnMatch, name, clashes);
+  const columns = new Axis("columns", grids, columnMatch, named, clashes);
   const shared = columnMatch.theirs.toSide
     .map((theirs, base) => ({ base, theirs, mine: columnMatch.mine.toSide[base] as number }))
     .filter((column) => SIDES.some((side) => columns.filled[side].has(column[side])))
@@ -146,7 +146,7 @@ function matchGrids(
       "rows",
       grids,
       matchLines(down.nodes, { ...down.rules, ...rulesFor("rows") }, budget),
-      name,
+      named,
       clashes,
     ),
   };
@@ -172,7 +172,18 @@ function pairSheets(siblings: Siblings, side: Writer) {
   matching.toSide.forEach((at, index) => {
     if (at !== ABSENT && matching.evidence[index] !== BY_KEY && !isAlike(index, at)) matching.unpair(index);
   });
-  // The engine goes by words and places, and misses a sheet of numbers that was renamed and also moved.
+  // A sheet that lost its name or its cells may be a new one, if another has come to look like the old one.
+  const newcomers = [...matching.toBase.entries()]
+    .filter(([at, index]) => index === ABSENT || !isAlike(index, at))
+    .map(([at]) => at);
+  matching.toSide.forEach((at, index) => {
+    if (at === ABSENT || marksOf("base", index).length === 0) return;
+    const keepsName = siblings.node("base", index).key === siblings.node(side, at).key;
+    const isAnother = newcomers.includes(at) && matching.toSide.some((_, other) => isAlike(other, at));
+    if (keepsName && isAlike(index, at, REPLACE_SHARE) && !isAnother) return;
+    if (newcomers.some((copy) => isAlike(index, copy))) matching.unpair(index);
+  });
+  // What is left goes by its cells alone, unless several sheets have them.
   const lost = [...matching.toSide.keys()].filter((index) => !matching.has(index));
   const claims = lost.flatMap((index) =>
     matching.additions().flatMap((at) => (isAlike(index, at) ? [{ index, at }] : [])),
@@ -180,16 +191,6 @@ function pairSheets(siblings: Siblings, side: Writer) {
   for (const one of claims)
     if (claims.every((other) => other === one || (other.index !== one.index && other.at !== one.at)))
       matching.pair(one.index, one.at, BY_KEY);
-  // A sheet that lost its name or its cells counts as replaced if another has come to look like it, as a copy does.
-  const newcomers = [...matching.toBase.entries()]
-    .filter(([at, index]) => index === ABSENT || !isAlike(index, at))
-    .map(([at]) => at);
-  matching.toSide.forEach((at, index) => {
-    if (at === ABSENT || marksOf("base", index).length === 0) return;
-    const keepsName = siblings.node("base", index).key === siblings.node(side, at).key;
-    if (keepsName && isAlike(index, at, REPLACE_SHARE)) return;
-    if (newcomers.some((copy) => isAlike(index, copy))) matching.unpair(index);
-  });
   return { toSide: [...matching.toSide], length: matching.toBase.length };
 }
 

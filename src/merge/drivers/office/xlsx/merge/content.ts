@@ -1,9 +1,18 @@
 import { ABSENT, type Texts } from "../../../../engine/node.ts";
-import { mapSides, otherWriter, type Side, type Sides, WRITERS, type Writer } from "../../../../sides.ts";
-import { type Area, DIRECTIONS, isOneCell, type Span } from "../address.ts";
+import {
+  mapSides,
+  otherWriter,
+  type Side,
+  type Sides,
+  WRITERS,
+  type Writer,
+  type Writers,
+} from "../../../../sides.ts";
+import { type Area, DIRECTIONS, type Direction, isOneCell, type Span } from "../address.ts";
 import { BLANK, type Content, cellAt, isFilled, isSameContent, shown } from "../cell.ts";
 import { type Change, type Comparison, isEdit, type Site, withoutBroken } from "../comparison.ts";
 import { BROKEN, mapReferences, namesIn, type Reference, referencesIn } from "../formula.ts";
+import { Moves } from "../match/moves.ts";
 import { SHEETS, type SheetMatch } from "../match/sheets.ts";
 import { isInteractive } from "../saving/items.ts";
 
@@ -24,11 +33,13 @@ export class ContentMerger {
   readonly uses = { theirs: new Map<string, MergeSite>(), mine: new Map<string, MergeSite>() };
   readonly #comparison: Comparison;
   readonly #preferred: Writer;
+  readonly #moves: Writers<Moves>;
 
   /** Of two versions that say the same, the result is spelled as in the `preferred` one. */
   constructor(comparison: Comparison, preferred: Writer) {
     this.#comparison = comparison;
     this.#preferred = preferred;
+    this.#moves = { theirs: new Moves(comparison, "theirs"), mine: new Moves(comparison, "mine") };
   }
 
   merge(contents: Contents, site: MergeSite): Content {
@@ -54,11 +65,13 @@ export class ContentMerger {
       const isSame = isSameContent(theirs, mine) && theirs.stored?.runs === mine.stored?.runs;
       if (isSame && (site.agree || this.#comparison.clashes.agree)) return first === "mine" ? mine : theirs;
       const winner = this.#clash(contents, site);
-      if (winner !== "base") this.#holds(winner, contents, site);
-      return this.#carried(winner, contents, site);
+      return (
+        (winner !== "base" && this.#edited(winner, contents, site)) || this.#carried(winner, contents, site)
+      );
     }
-    const stands = this.#holds(editor, contents, site);
-    return this.#carried(stands ? editor : contents[other] ? other : "base", contents, site);
+    return (
+      this.#edited(editor, contents, site) ?? this.#carried(contents[other] ? other : "base", contents, site)
+    );
   }
 
   #clash(contents: Contents, site: MergeSite): Side {
@@ -141,24 +154,59 @@ export class ContentMerger {
       : { ...first, area };
   }
 
-  /** Whether an edited formula stands. It clashes if the other writer has taken away or rearranged what it points to. */
-  #holds(side: Writer, contents: Contents, site: MergeSite): boolean {
-    const { type, text } = contents[side] ?? BLANK;
-    if (type !== "formula") return true;
+  /**
+   * A writer's edit in the merge. A formula clashes if the other writer has taken away or rearranged what it points to,
+   * and is undefined if it loses.
+   */
+  #edited(side: Writer, contents: Contents, site: MergeSite): Content | undefined {
+    const content = contents[side] ?? BLANK;
+    if (content.type !== "formula") return content;
     const { clashes, toMerged } = this.#comparison;
-    for (const name of site.isRange ? [] : namesIn(text)) this.uses[side].set(name, site);
+    for (const name of site.isRange ? [] : namesIn(content.text)) this.uses[side].set(name, site);
     let stands = true;
-    for (const reference of referencesIn(text)) {
+    const text = mapReferences(content.text, (reference) => {
       const sheet = toMerged[side].sheetOf(reference, site.sheet);
-      if (!sheet) continue;
+      if (!sheet) return reference;
+      const pasted = this.#pasted(side, sheet, reference, site);
+      if (typeof pasted === "object") return pasted;
       const moved = toMerged[side].reference(reference, site.sheet);
-      if (typeof moved !== "string" && !isMisled(side, sheet, reference, site)) continue;
+      if (!pasted && typeof moved !== "string" && !isMisled(side, sheet, reference, site)) return moved;
       const texts = { ...(site.texts?.() ?? mapSides(contents, shown)), [otherWriter(side)]: null };
       const where = `what ${site.where()} ${site.isRange ? "is on" : "refers to"}`;
       stands = clashes.add(where, { ...texts, base: texts.base ?? "" }) === side;
       if (stands) this.#restore(side, sheet, reference.area);
-    }
-    return stands;
+      return toMerged[side].written(reference, site.sheet);
+    });
+    return stands ? { ...content, text: site.isRange ? withoutBroken(text) : text } : undefined;
+  }
+
+  /** The reference in the merge, if the other writer has cut its cells and pasted them elsewhere. */
+  #pasted(
+    side: Writer,
+    sheet: SheetMatch,
+    reference: Reference,
+    site: Site,
+  ): Reference | "unclear" | undefined {
+    const { area, shape } = reference;
+    if (!area || !sheet.versions.base || reference.sheets.length > 1) return undefined;
+    const [rows, columns] = DIRECTIONS.map((along) => sheet[along].toBase[side].span(area[along]));
+    if (typeof rows !== "object" || typeof columns !== "object") return undefined;
+    const other = otherWriter(side);
+    const to = this.#moves[other].find(sheet, { rows, columns });
+    if (typeof to !== "object") return to;
+    // Only a formula can follow, and not one that spans whole lines or a line that this writer added.
+    const isResized = [rows, columns].some(([first, last], at) => {
+      const [start, end] = area[DIRECTIONS[at] as Direction];
+      return end - start !== last - first;
+    });
+    if (site.isRange || isResized || shape === "rows" || shape === "columns") return "unclear";
+    const sheets =
+      to.sheet === site.sheet && reference.sheets.length === 0 ? [] : [to.sheet.versions[other]?.name ?? ""];
+    const moved = this.#comparison.toMerged[other].reference(
+      { ...reference, sheets, area: to.area },
+      site.sheet,
+    );
+    return typeof moved === "string" ? "unclear" : moved;
   }
 
   #restore(side: Writer, sheet: SheetMatch, area: Area | undefined): void {

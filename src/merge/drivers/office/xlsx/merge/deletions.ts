@@ -4,6 +4,7 @@ import { DIRECTIONS, type Direction, placeName, quotedSheet } from "../address.t
 import { cellAt, isFilled, isSameContent, markOf, shown } from "../cell.ts";
 import type { Comparison } from "../comparison.ts";
 import { type CellPair, cellPairs, pairAt, sheetEdits } from "../edits.ts";
+import { keptShare, titlesOf } from "../match/nodes.ts";
 import { SHEETS, type SheetMatch, summaryOf } from "../match/sheets.ts";
 
 /** A deleted sheet clashes with any edit of it. */
@@ -21,6 +22,28 @@ export function checkDeletedSheet(comparison: Comparison, sheet: SheetMatch): vo
   if (keeper && edit) texts[keeper] = `${edit.where}: ${edit.after ?? "deleted"}`;
   const winner = clashes.add(`sheet ${quotedSheet(sheet.name)}`, texts);
   if (sheet.versions[winner]) clashes.restore(SHEETS, sheet.index, winner);
+}
+
+/**
+ * A writer may archive a sheet under a new name, and start afresh under the old name and headings.
+ * Corrections then go to the archive, but nothing tells which of the two an addition belongs in.
+ */
+export function checkArchivedSheet(comparison: Comparison, sheet: SheetMatch): void {
+  const { base } = sheet.versions;
+  if (!base || sheet.writers.length < 2) return;
+  for (const side of WRITERS) {
+    const other = otherWriter(side);
+    const heir = comparison.books[other].sheets.find(
+      ({ name }) => name.toLowerCase() === base.name.toLowerCase(),
+    );
+    if (!heir || heir === sheet.versions[other] || keptShare(titlesOf(base), titlesOf(heir)) < 0.5) continue;
+    for (const { before, after, to, isEdited } of cellPairs(comparison, sheet, side)) {
+      if (!isEdited || isFilled(before)) continue;
+      const renamed = `renamed the sheet to ${sheet.versions[other]?.name}, and started a new one`;
+      const texts = { base: null, theirs: renamed, mine: renamed, [side]: shown(after) };
+      comparison.clashes.addUnsettled(placeName(base.name, to.rows, to.columns), texts);
+    }
+  }
 }
 
 /** Finds the edits in rows and columns that the other writer deleted, replaced, or moved only in part. */

@@ -9,7 +9,7 @@ import { LINKS } from "../read/extras.ts";
 import { PROGRAMS } from "../read/workbook.ts";
 import { GridMerger } from "./cells.ts";
 import { ContentMerger } from "./content.ts";
-import { checkDeletedSheet, checkLines } from "./deletions.ts";
+import { checkArchivedSheet, checkDeletedSheet, checkLines } from "./deletions.ts";
 import { ItemMerger, type MergedItem, type Tie } from "./items.ts";
 
 /** An item as it is to be written. */
@@ -39,6 +39,7 @@ export function mergeWorkbook(comparison: Comparison): MergedWorkbook {
   const contents = new ContentMerger(comparison, preferred);
   const kept = comparison.sheets.filter(({ isKept }) => isKept);
   for (const sheet of comparison.sheets) (sheet.isKept ? checkLines : checkDeletedSheet)(comparison, sheet);
+  for (const sheet of kept) checkArchivedSheet(comparison, sheet);
 
   const mergers = [undefined, ...kept].map((sheet) => new ItemMerger(comparison, contents, sheet, preferred));
   const merged = mergers.map((merger) => merger.merge());
