@@ -25,12 +25,12 @@ export const mcp: Command = {
     const root = dir === undefined ? invocation.root : findRoot(dir);
     if (dir !== undefined && !root) throw invocation.misuse(`${dir} is not inside a checkout.`);
     const tool = invocation.choice("agent", TOOL_NAMES);
-    if (root && tool && "end" in TOOLS[tool].events) saveAtExit(root, tool);
     const here = root ? readState(root) : undefined;
     const { Checkout } = await import("../../client/checkout/checkout.ts");
     const { knowledgeNames, partsOf } = await import("../../client/knowledge/loaded.ts");
     const { newRunId } = await import("../../client/checkout/state/state.ts");
     const { serveOnStdio } = await loadPart<typeof Mcp>("mcp");
+    if (root && tool && "end" in TOOLS[tool].events) saveAtExit(root, tool);
     await serveOnStdio({
       cairn: () => connect({ url: process.env.CAIRN_URL || here?.url }),
       project: invocation.text("project") ?? here?.project,
