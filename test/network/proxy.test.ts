@@ -6,13 +6,16 @@ import { createServer as createTlsServer } from "node:tls";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { BUN, CLIENT } from "../support/clients.ts";
 import { lacks } from "../support/needs.ts";
 import { CLI, Sandbox } from "../support/sandbox.ts";
 import { Folder, TestServer, textOf } from "../support/server.ts";
 import { AWS_ENV, eventually, freePort, Minio } from "../support/services.ts";
 import { Authority, SERVER_HOST, STORE_HOST, startFront, startProxy } from "./support.ts";
 
-const CLIENTS = ["node"];
+const CLIENTS = BUN && CLIENT === "bun" ? ["bun", "node"] : ["node"];
+/** Too large to go inside a change. */
+const LARGE = 5_000_000;
 
 describe.skipIf(lacks("tinyproxy") || lacks("minio") || lacks("openssl"))("behind a forward proxy", () => {
   const sandbox = new Sandbox();
@@ -75,7 +78,7 @@ describe.skipIf(lacks("tinyproxy") || lacks("minio") || lacks("openssl"))("behin
         const { server, front } = sites[scheme];
         const project = await server.project({ "a.md": "a\n" });
         const [writer, reader] = await Promise.all([1, 2].map(() => userOf(scheme).checkout(project)));
-        const video = randomBytes(12_000_000);
+        const video = randomBytes(LARGE);
         const before = store.seen.length;
         await writer.save({ "a.md": "b\n", "video.bin": video });
         await reader.ok("sync");
@@ -91,6 +94,7 @@ describe.skipIf(lacks("tinyproxy") || lacks("minio") || lacks("openssl"))("behin
         const route = expect.stringContaining(`through the proxy ${proxy.origin} `);
         expect((await reader.ok("doctor")).checks).toEqual(
           expect.arrayContaining([
+            { name: "runtime", status: "ok", detail: expect.stringMatching(new RegExp(`on ${client}`, "i")) },
             { name: "server", status: "ok", detail: route },
             { name: "large-files", status: "ok", detail: route },
             expect.objectContaining({ name: "git-remote", status: "ok" }),
@@ -129,7 +133,7 @@ describe.skipIf(lacks("tinyproxy") || lacks("minio") || lacks("openssl"))("behin
 
       test("a run's command uses cairn, Git and curl, and its work is saved", async () => {
         const project = await sites[scheme].server.project({
-          "old.bin": Buffer.alloc(12_000_000, 1).fill(0, 0, 9),
+          "old.bin": Buffer.alloc(LARGE, 1).fill(0, 0, 9),
         });
         const script = [
           "cairn download old.bin",
@@ -140,7 +144,7 @@ describe.skipIf(lacks("tinyproxy") || lacks("minio") || lacks("openssl"))("behin
         const user = userOf(scheme, { http_proxy: proxy.url });
         await user.ok(["run", project.name, "--", "sh", "-ec", script.join("\n")]);
         expect(JSON.parse(await textOf(project, "me.json"))).toHaveProperty("actor");
-        expect((await project.read("new.bin")).bytes.length).toBe(12_000_005);
+        expect((await project.read("new.bin")).bytes.length).toBe(LARGE + 5);
       });
 
       test("a proxy that refuses is named, with the cause and never the password", async () => {
@@ -164,14 +168,14 @@ describe.skipIf(lacks("tinyproxy") || lacks("minio") || lacks("openssl"))("behin
       });
     });
 
-    test("NO_PROXY goes around the proxy", async () => {
+    test("hosts in NO_PROXY, and this machine, are reached directly", async () => {
       const { server } = sites.http;
       const open = await startFront(SERVER_HOST, server.port, { admits: () => true });
       onTestFinished(() => open.close());
       const env = { CAIRN_URL: open.url, http_proxy: proxy.origin };
       expect((await userOf("http", env).json(["projects"])).exit).not.toBe(0);
       await userOf("http", { ...env, NO_PROXY: `example.com, ${SERVER_HOST}` }).ok(["projects"]);
-      await userOf("http", { ...env, CAIRN_URL: server.admin.url }).ok(["projects"]);
+      await userOf("http", { ...env, CAIRN_URL: server.admin.url, NODE_USE_ENV_PROXY: "1" }).ok(["projects"]);
     });
 
     test("a wrong certificate is named at once, with or without a proxy, and gets no request", async () => {
@@ -220,10 +224,10 @@ describe.skipIf(lacks("tinyproxy") || lacks("minio") || lacks("openssl"))("behin
       expect(await found(folder, "large-files")).toMatchObject(
         matching({ status: "failed", detail: refusal }),
       );
-      folder.write({ "video.bin": randomBytes(12_000_000) });
+      folder.write({ "video.bin": randomBytes(LARGE) });
       expect((await folder.user.run(["submit", "-m", "Add"], { cwd: folder.dir })).stderr).toMatch(refusal);
       await new Folder(userOf("https"), folder.dir).ok("submit", "-m", "Add");
-      expect((await project.read("video.bin")).bytes.length).toBe(12_000_000);
+      expect((await project.read("video.bin")).bytes.length).toBe(LARGE);
     });
 
     test("doctor finds a CA that Git lacks, and a file that is no CA", async () => {

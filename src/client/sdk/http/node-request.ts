@@ -23,7 +23,11 @@ let tunnels: Agent | undefined;
 
 /** Starts a request, through `proxy` if there is one. */
 export function startRequest(url: string, options: Options, proxy: ForwardProxy | undefined): ClientRequest {
-  if (!proxy) return moduleFor(url).request(url, options);
+  if (!proxy) {
+    // With this variable the runtime's own agent would take a proxy, even to this machine.
+    const agent = process.env.NODE_USE_ENV_PROXY === "1" ? false : undefined;
+    return moduleFor(url).request(url, { ...options, agent });
+  }
   const target = new URL(url);
   if (target.protocol === "https:") {
     tunnels ??= tunnellingAgent();
