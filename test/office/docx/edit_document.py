@@ -257,7 +257,7 @@ class Editor:
     def float_drawing(self, after):
         (frame,) = self.find(after).xpath("following-sibling::w:p[1]//wp:inline")
         frame.tag = qn("wp:anchor")
-        numbers = dict(distT=0, distB=0, distL=114300, distR=114300, simplePos=0, relativeHeight=1, behindDoc=0, locked=0, layoutInCell=1, allowOverlap=1)
+        numbers = dict(distT=0, distB=0, distL=114300, distR=114300, simplePos=0, relativeHeight=251658240 + 1024 * len(self.body.xpath(".//wp:anchor")), behindDoc=0, locked=0, layoutInCell=1, allowOverlap=1)
         frame.attrib.update({name: str(value) for name, value in numbers.items()})
         wp = lambda text: parse_xml(f"<wp:any {nsdecls('wp')}>{text}</wp:any>")
         places = (f'<wp:position{axis} relativeFrom="{of}"><wp:posOffset>0</wp:posOffset></wp:position{axis}>' for axis, of in [("H", "column"), ("V", "paragraph")])

@@ -10,9 +10,9 @@ import { ROUTINES, writeDocuments } from "./writers.ts";
 
 const BASE = [
   ...REPORT,
-  ["float_drawing", "Quotes are"],
   ["add_shape", "Two private", "Opens in June"],
   ["float_drawing", "Two private"],
+  ["float_drawing", "Quotes are"],
   ["add_chart", "All sums", [4, 5, 6]],
   ...EXTRAS.slice(0, 5),
 ];
@@ -33,6 +33,8 @@ const FORMATS = {
   "a picture in grey": [PICTURE, "GraphicColorMode", 1],
   "the space around a picture": [PICTURE, "BottomMargin", 1000],
   "the side that text passes a picture on": [PICTURE, "Surround", 4],
+  "a picture behind the text": [PICTURE, "Opaque", "False"],
+  "the stacking of drawings": [PICTURE, "ZOrder", 0],
   "a series' colour": [SERIES, "FillColor", RED],
   "an axis's font": ["first_chart().Diagram.YAxis", "CharHeight", 7],
   "an entry of the contents": ["contents().Anchor.createEnumeration().nextElement()", "ParaLeftMargin", 1000],

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../../../collections/group-by.ts";
 import { fingerprint } from "../../canonical.ts";
 import { chartLooks } from "../../drawing/chart.ts";
 import { isOn, type Look, prefixed } from "../../drawing/look.ts";
@@ -34,7 +35,7 @@ export function describeDrawing(
   const points = (emu = "0") =>
     Math.round(tokens.roundLength(Number(emu), EMU_PER_POINT / 8) / EMU_PER_POINT);
   const { cx, cy } = frame.child("wp:extent")?.attributes ?? {};
-  const { descr = "", title = "" } = frame.child("wp:docPr")?.attributes ?? {};
+  const { descr = "", title = "", hidden } = frame.child("wp:docPr")?.attributes ?? {};
   const elements = frame.descendants();
   // Each program works out for itself how high a box is that grows with its text.
   const grows = elements.some(({ name }) => name === "a:spAutoFit");
@@ -43,13 +44,18 @@ export function describeDrawing(
   const kind = boxes.length > 0 ? "text box" : (/(picture|chart|diagram)$/.exec(uri)?.[0] ?? "shape");
   const words = boxes.map(plainText).join(" ") || descr || title;
   const theme = new Theme(pkg, origin.partOf(frame), pkg.main);
-  const looks = [spaceAround(frame), ...elements.flatMap((element) => looksOf(element, origin, theme))];
+  const looks = [
+    floatingLook(frame, origin),
+    ...elements.flatMap((element) => looksOf(element, origin, theme)),
+  ];
   const facts = new Set(elements.flatMap((element) => factsOf(element, origin, points)));
   const content = JSON.stringify([
     frame.name,
     size,
     descr,
     title,
+    isOn(hidden),
+    frame.name === "wp:anchor" && newStackingOf(origin),
     [...facts].sort(),
     boxes.map((box) => blockNode(box).value),
   ]);
@@ -83,21 +89,61 @@ function factsOf(element: XmlElement, origin: Version, points: (emu?: string) =>
     ];
   if (name === "a:off" && parent?.parent?.parent?.parent?.name === "wpg:wgp")
     return [`at ${points(attributes.x)} ${points(attributes.y)}`];
-  if (name === "wp:wrapNone") return [`${name} behind ${isOn(parent?.attributes.behindDoc)}`];
   if (name.startsWith("wp:wrap") && attributes.wrapText) return [`${name} ${attributes.wrapText}`];
   const isEffect = parent?.name === "a:effectLst" || (parent?.name === "a:blip" && name !== "a:extLst");
   return isEffect || /^wp:wrap(?!Polygon)/.test(name) ? [name] : [];
 }
 
-/** How far text keeps from a floating drawing. LibreOffice may count the room for its line or shadow in. */
-function spaceAround(frame: XmlElement): Look {
-  if (frame.name !== "wp:anchor" || frame.child("wp:wrapNone")) return {};
+/**
+ * The floating drawings from back to front, if that differs from the base. It is then an edit of each of them, since
+ * every program numbers them in its own way.
+ */
+function newStackingOf(version: Version): string {
+  return version.once("stacking", version, () => {
+    const [before, after] = [stackOf(version.base ?? version), stackOf(version)];
+    const [old, fresh] = [new Set(before), new Set(after)];
+    const order = after.filter((name) => old.has(name)).join("\n");
+    return order === before.filter((name) => fresh.has(name)).join("\n") ? "" : order;
+  });
+}
+
+/** The names of the drawings in front of the text, from back to front. Those that share a name or a level tell nothing. */
+function stackOf({ root }: Version): string[] {
+  const drawings = root
+    .descendants("wp:anchor")
+    .filter(({ attributes }) => !isOn(attributes.behindDoc))
+    .map((anchor) => ({
+      name: anchor.child("wp:docPr")?.attributes.name ?? "",
+      level: Number(anchor.attributes.relativeHeight),
+    }));
+  const [byName, byLevel] = [groupBy(drawings, ({ name }) => name), groupBy(drawings, ({ level }) => level)];
+  return drawings
+    .filter(({ name, level }) => byName.get(name)?.length === 1 && byLevel.get(level)?.length === 1)
+    .sort((a, b) => a.level - b.level)
+    .map(({ name }) => name);
+}
+
+/** How a floating drawing stands to the text around it. */
+function floatingLook(frame: XmlElement, { isFromLibreOffice }: Version): Look {
+  if (frame.name !== "wp:anchor") return {};
+  const { attributes } = frame;
+  const isWrapped = !frame.child("wp:wrapNone");
+  const isBehind = isOn(attributes.behindDoc);
+  // LibreOffice may count the room for a line or a shadow in.
   const spaces = ["L", "T", "R", "B"].map((edge) => {
-    const distance = Number(frame.attributes[`dist${edge}`] ?? 0);
+    const distance = Number(attributes[`dist${edge}`] ?? 0);
     const effects = Number(frame.child("wp:effectExtent")?.attributes[edge.toLowerCase()] ?? 0);
     return [edge, [distance, distance + effects]];
   });
-  return Object.fromEntries(spaces);
+  let cell = frame.parent;
+  while (cell && cell.name !== "w:tc") cell = cell.parent;
+  return {
+    ...(isWrapped && Object.fromEntries(spaces)),
+    // LibreOffice may bring forward what the text flows around.
+    behind: isBehind && isWrapped && !isFromLibreOffice ? [true, false] : isBehind,
+    overlaps: isOn(attributes.allowOverlap),
+    "kept in its cell": cell && isOn(attributes.layoutInCell),
+  };
 }
 
 /** How one element of a drawing is formatted, with the theme and the defaults worked out. */
