@@ -21,7 +21,7 @@ const PICTURE = "document.GraphicObjects.getByIndex(0)";
 const SERIES = "first_chart().Diagram.getDataRowProperties(0)";
 const RED = 0xc81e50;
 
-/** What is formatted in LibreOffice: an object, a property of it, and the new value. */
+/** What is formatted in LibreOffice: an object, a property of it, the new value, and how to tell it if it reads as another. */
 const FORMATS = {
   kerning: [WORDS, "CharAutoKerning", "True"],
   "letter spacing": [WORDS, "CharKerning", 35],
@@ -34,7 +34,7 @@ const FORMATS = {
   "the space around a picture": [PICTURE, "BottomMargin", 1000],
   "the side that text passes a picture on": [PICTURE, "Surround", 4],
   "a picture behind the text": [PICTURE, "Opaque", "False"],
-  "the stacking of drawings": [PICTURE, "ZOrder", 0],
+  "the stacking of drawings": ["text_box()", "ZOrder", 2, `> ${PICTURE}.ZOrder`],
   "a series' colour": [SERIES, "FillColor", RED],
   "an axis's font": ["first_chart().Diagram.YAxis", "CharHeight", 7],
   "an entry of the contents": ["contents().Anchor.createEnumeration().nextElement()", "ParaLeftMargin", 1000],
@@ -71,11 +71,11 @@ describe.skipIf(lacksOfficePrograms())("fine formatting of a Word document in Li
       writeFileSync(fileOf(`merged-${at}`), merged ?? sides.base);
       results.push({ reason });
     }
-    const questions = formats.map(([object, property, value], at) => ({
+    const questions = formats.map(([object, property, value, check = `= ${value}`], at) => ({
       from: fileOf(`merged-${at}`),
       statements: [
         `found = ${object}`,
-        `Print #1, (found.${property} = ${value}) & " " & locate("Hire ten", "ten").String`,
+        `Print #1, (found.${property} ${check}) & " " & locate("Hire ten", "ten").String`,
       ],
     }));
     for (const [at, line] of (await runMacro(ROUTINES, questions, folder)).entries()) results[at].line = line;
