@@ -143,7 +143,8 @@ def respell(deck):
     """Imitates what PowerPoint's own files show of its saving: divided runs, marks of the spelling checker and new ids."""
     for slide in deck.slides:
         for run in slide._element.xpath(".//a:r"):
-            run.get_or_add_rPr().attrib.update({"lang": "en-US", "dirty": "0"})
+            font = run.get_or_add_rPr()
+            font.attrib.update({"lang": font.get("lang", "en-US"), "dirty": "0"})
             if len(run.text) > 6:
                 run.addnext(second := copy.deepcopy(run))
                 run.text, second.text = run.text[:4], run.text[4:]
