@@ -80,6 +80,15 @@ c.add_series({"values": "=Data!$A$1:$A$3"}); s.insert_chart("D2", c)`;
     await expectBothWays(base, excel, narrower(files.saved), "Data, chart at D2");
   });
 
+  test("is named in the clash", async () => {
+    const sides = { base: files.made, theirs: files.retitled, mine: narrower(files.saved) };
+    const [{ base, mine }] = (await mergeFile("book.xlsx", sides)).clashes;
+    expect([base, mine]).toEqual([
+      expect.stringContaining("gapWidth not set"),
+      expect.stringContaining("gapWidth 20"),
+    ]);
+  });
+
   test("is not seen in a mere save", async () => {
     await expectBothWays(files.made, files.retitled, files.saved, "Effort");
     await expectBothWays(files.saved, files.savedRetitled, files.savedTwice, "Effort");

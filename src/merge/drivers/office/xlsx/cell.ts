@@ -76,6 +76,25 @@ export function lineStyleOf(grid: Grid, direction: Direction, line: number): Lin
   return direction === "rows" ? grid.rows[line]?.style : grid.columns[line];
 }
 
+export type LineProperty = "size" | "isHidden" | "level";
+
+/** What differs between two looks of a row or column, apart from its format and from how programs round sizes. */
+export function changedLineProperties(
+  before: LineStyle = PLAIN_LINE,
+  after: LineStyle = PLAIN_LINE,
+): LineProperty[] {
+  if (before === after) return [];
+  const flags = (["isHidden", "level"] as const).filter((name) => before[name] !== after[name]);
+  const isClose = Math.abs(Number(before.size) - Number(after.size)) < 0.1 + 0.02 * Number(before.size);
+  // Programs make up a size for a hidden line that has none.
+  return (before.isSized || (after.isSized && !before.isHidden)) && !isClose ? ["size", ...flags] : flags;
+}
+
+export function describeLine({ size, isSized, isHidden, level }: LineStyle = PLAIN_LINE): string {
+  const details = [isSized && `size ${size}`, isHidden && "hidden", level && `level ${level}`];
+  return details.filter(Boolean).join(", ") || "plain";
+}
+
 /** The format of a place that has no cell. */
 export function inheritedFormat(grid: Grid, row: number, column: number): Format {
   return grid.rows[row]?.style?.format ?? grid.columns[column]?.format ?? grid.defaultFormat;

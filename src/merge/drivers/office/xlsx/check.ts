@@ -1,8 +1,7 @@
 import { groupBy } from "../../../../collections/group-by.ts";
 import { WholeFileClash } from "../../../driver.ts";
 import { contains, DIRECTIONS, lineName, placeName, quotedSheet } from "./address.ts";
-import { type Cell, isSameContent, lineStyleOf } from "./cell.ts";
-import { changedLineProperties } from "./comparison.ts";
+import { type Cell, changedLineProperties, isSameContent, lineStyleOf } from "./cell.ts";
 import { areasIn, canonicalFormula } from "./formula.ts";
 import type { Item } from "./item.ts";
 import { itemName } from "./match/items.ts";

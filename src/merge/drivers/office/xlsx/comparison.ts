@@ -1,6 +1,6 @@
 import { mapSides, type Sides, type Writer, type Writers } from "../../../sides.ts";
 import { contains, DIRECTIONS, type Position } from "./address.ts";
-import { type Content, isSameContent, type LineStyle, markOf, PLAIN_LINE } from "./cell.ts";
+import { type Content, isSameContent, markOf } from "./cell.ts";
 import type { Clashes } from "./clashes.ts";
 import {
   canonicalFormula,
@@ -10,6 +10,7 @@ import {
   referencesIn,
   writeReference,
 } from "./formula.ts";
+import { Moves } from "./match/moves.ts";
 import { matchSheets, type SheetMatch } from "./match/sheets.ts";
 import type { Program, Workbook } from "./read/workbook.ts";
 import { hasLostRuns } from "./saving/items.ts";
@@ -47,6 +48,7 @@ export class Comparison {
   readonly sheets: SheetMatch[];
   readonly toMerged: Sides<Translation>;
   readonly fromBase: Writers<Translation>;
+  readonly moves: Writers<Moves> = { theirs: new Moves(this, "theirs"), mine: new Moves(this, "mine") };
 
   constructor(books: Sides<Workbook>, clashes: Clashes) {
     this.books = books;
@@ -139,23 +141,4 @@ export class Comparison {
 
 export function withoutBroken(range: string): string {
   return range.replace(/#REF! ?/g, "").trim();
-}
-
-export type LineProperty = "size" | "isHidden" | "level";
-
-/** What differs between two looks of a row or column, apart from its format and from how programs round sizes. */
-export function changedLineProperties(
-  before: LineStyle = PLAIN_LINE,
-  after: LineStyle = PLAIN_LINE,
-): LineProperty[] {
-  if (before === after) return [];
-  const flags = (["isHidden", "level"] as const).filter((name) => before[name] !== after[name]);
-  const isClose = Math.abs(Number(before.size) - Number(after.size)) < 0.1 + 0.02 * Number(before.size);
-  // Programs make up a size for a hidden line that has none.
-  return (before.isSized || (after.isSized && !before.isHidden)) && !isClose ? ["size", ...flags] : flags;
-}
-
-export function describeLine({ size, isSized, isHidden, level }: LineStyle = PLAIN_LINE): string {
-  const details = [isSized && `size ${size}`, isHidden && "hidden", level && `level ${level}`];
-  return details.filter(Boolean).join(", ") || "plain";
 }

@@ -16,6 +16,8 @@ import {
   BLANK,
   type Cell,
   cellAt,
+  changedLineProperties,
+  describeLine,
   type Grid,
   inheritedFormat,
   isFilled,
@@ -23,7 +25,7 @@ import {
   makeCell,
   shown,
 } from "./cell.ts";
-import { type Comparison, changedLineProperties, describeLine, isEdit } from "./comparison.ts";
+import { type Comparison, isEdit } from "./comparison.ts";
 import type { Item } from "./item.ts";
 import { describeVersions, itemChange, itemName, matchItems } from "./match/items.ts";
 import { type SheetMatch, summaryOf } from "./match/sheets.ts";

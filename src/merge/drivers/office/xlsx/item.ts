@@ -2,8 +2,7 @@ import { isDeclaration } from "../namespaces.ts";
 import type { Package } from "../package.ts";
 import { escapeText, replacing, type Splice, settingAttributes, withContent } from "../write-xml.ts";
 import type { XmlElement } from "../xml.ts";
-import { cellName } from "./address.ts";
-import type { Anchor } from "./read/drawings.ts";
+import { cellName, type Direction, type Position } from "./address.ts";
 import { plainValue, type Styles } from "./read/formats.ts";
 import type { Looks } from "./read/looks.ts";
 
@@ -26,6 +25,16 @@ export type ItemKind =
 
 /** What an item says besides its range and formulas, the same whichever program saved it. */
 export type Facts = Record<string, string | undefined>;
+
+/** A corner of a drawing: the row and column under it, and how far into each it lies. */
+export type Marker = Record<Direction, { line: number; offset: number }>;
+
+/** Where a drawing is. Without `to`, it keeps its size whatever the cells under it do. */
+export interface Anchor {
+  from: Marker;
+  to?: Marker;
+  size?: Position;
+}
 
 /** Anything in a workbook that is no cell, and that merges on its own. */
 export interface Item {

@@ -16,6 +16,7 @@ export type ItemVersions = Sides<Item | undefined>;
 const MAX_ANCHOR_DISTANCE = 1000;
 
 const hasKey = ({ key }: Item) => key !== undefined;
+const isChart = ({ kind }: Item) => kind === "chart";
 const lacksKey = (item: Item) => !hasKey(item);
 
 /** The items of a sheet, or those of the workbook itself, each with its versions. An added item has only one. */
@@ -32,19 +33,19 @@ export function matchItems(comparison: Comparison, sheet: SheetMatch | undefined
       [facts.type, facts.text, facts.title, facts.image, facts.address, facts.operator, facts.format]
         .concat(formulas.map((text) => markOf(asFormula(text))))
         .join("\n");
-    // A chart that is not in its place is known by its data.
+    // Charts often look alike, so they are known by their data.
     const data = (item: Item, translated = (text: string) => text) =>
-      item.kind === "chart"
-        ? item.formulas.map((text) => canonicalFormula(translated(text))).join()
-        : body(item);
+      isChart(item) ? item.formulas.map((text) => canonicalFormula(translated(text))).join() : body(item);
     const followedData = (item: Item) => data(item, (text) => comparison.fromBase[side].formula(text, sheet));
     // From the best evidence to the least: which base items it is for, how they are known, and how the writer's are.
     const passes: [(item: Item) => unknown, (item: Item) => unknown, (item: Item) => unknown][] = [
       [hasKey, ({ key }) => key, ({ key }) => key],
+      [isChart, (item) => followed(item) + followedData(item), (item) => item.range + data(item)],
+      [isChart, (item) => followedData(item) + body(item), (item) => data(item) + body(item)],
       [lacksKey, (item) => followed(item) + body(item), (item) => item.range + body(item)],
       [lacksKey, (item) => item.range + body(item), (item) => item.range + body(item)],
       [(item) => lacksKey(item) && followed(item), followedData, (item) => data(item)],
-      [({ kind }) => kind === "chart", (item) => data(item), (item) => data(item)],
+      [isChart, (item) => data(item), (item) => data(item)],
       [(item) => lacksKey(item) || item.kind === "table", followed, ({ range }) => range],
     ];
     for (const [applies, ofBase, ofOwn] of passes) {

@@ -7,10 +7,9 @@ import { match } from "../../../../engine/pairing.ts";
 import { longestRising, range } from "../../../../engine/sequences.ts";
 import { Siblings } from "../../../../engine/siblings.ts";
 import { type Sides, WRITERS, type Writer, type Writers } from "../../../../sides.ts";
+import { isFramed, lookAlikes, mayHaveStayed, unpairStrayed } from "./doubts.ts";
 
 const MIN_KEYED_LINES = 3;
-const MAX_EDITED_NEIGHBOURS = 8;
-const RIVAL_REACH = 3;
 
 /** A row or column that holds something. */
 export interface LineNode extends Node {
@@ -28,7 +27,7 @@ export interface LineRules {
   /** Whether a pair that the engine is sure of may be wrong all the same. */
   isMisleading?(side: Writer, base: LineNode, edited: LineNode): boolean;
   /** How many cells two lines have the same. */
-  countSame?(base: LineNode, edited: LineNode): number;
+  countSame?(base: Node, edited: Node): number;
   /** Whether a base line holds only a cell or two outside any table, so that emptying it deletes no record. */
   isStray(baseLine: number): boolean;
   /** Whether a last line that has lost its content is still there, and was not deleted. */
@@ -99,21 +98,6 @@ function pairKnown(matching: Matching, rules: LineRules): void {
   }
 }
 
-/** Unless lines were sorted, one without a key that was both edited and moved is more likely a new one that looks alike. */
-function unpairStrayed(matching: Matching): void {
-  const { toSide, evidence } = matching;
-  const isFirm = (index: number) => evidence[index] === BY_KEY || matching.isUntouched(index);
-  const paired = range(0, toSide.length).filter((index) => matching.has(index));
-  const firm = paired.filter(isFirm).map((index) => toSide[index] as number);
-  if (firm.some((at, next) => at < (firm[next - 1] ?? -1))) return;
-  let passed = 0;
-  for (const index of paired) {
-    const at = toSide[index] as number;
-    if (isFirm(index)) passed++;
-    else if (at < (firm[passed - 1] ?? -1) || at > (firm[passed] ?? at)) matching.unpair(index);
-  }
-}
-
 function pairLines(matching: Matching, rules: LineRules): LinePairs {
   const { siblings, side } = matching;
   const [before, after] = [siblings.nodes.base as LineNode[], siblings.nodes[side] as LineNode[]];
@@ -130,7 +114,7 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
       (!matching.doubtful[index] &&
         (isGuess || isFramed(matching, index)) &&
         rules.isRecognisable(siblings, index, edited, isFramed(matching, index)));
-    if ((isGuess && !isSure && !matching.doubtful[index]) || hasRival(matching, index, rules)) {
+    if (isGuess && !isSure && !matching.doubtful[index]) {
       guesses.push(index);
       return;
     }
@@ -201,79 +185,9 @@ function pairLines(matching: Matching, rules: LineRules): LinePairs {
     if (used++ >= news.length) length++;
   }
   for (const fresh of news.slice(used)) toSide.push(fresh);
-  for (const index of lookAlikes(matching, rules)) unsure.add((before[index] as LineNode).line);
+  if (rules.countSame)
+    for (const index of lookAlikes(matching, rules.countSame)) unsure.add((before[index] as LineNode).line);
   return { toSide, length, unsure };
-}
-
-/** The edited lines without a key that another line of their changed stretch resembles more than their partner does. */
-function lookAlikes(matching: Matching, { countSame }: LineRules): number[] {
-  if (!countSame) return [];
-  const { siblings, side, toSide, toBase, evidence } = matching;
-  const isOpen = (index = ABSENT) =>
-    index === ABSENT || !matching.has(index) || (evidence[index] !== BY_KEY && !matching.isUntouched(index));
-  const around = (start: number, isInStretch: (at: number) => boolean) =>
-    [-1, 1].flatMap((step) => {
-      const found: number[] = [];
-      for (let at = start + step; found.length < RIVAL_REACH && isInStretch(at); at += step) found.push(at);
-      return found;
-    });
-  const score = (old: number, fresh: number) =>
-    countSame(siblings.node("base", old) as LineNode, siblings.node(side, fresh) as LineNode);
-  return range(0, toSide.length).filter((index) => {
-    if (!matching.has(index) || !isOpen(index)) return false;
-    const at = toSide[index] as number;
-    const own = score(index, at);
-    // Where lines were also added or deleted, a tie is enough.
-    const olds = around(index, (old) => old in toSide && isOpen(old));
-    const news = around(at, (fresh) => fresh in toBase && isOpen(toBase[fresh]));
-    const least = olds.every((old) => matching.has(old)) && olds.length === news.length ? own + 1 : own;
-    return olds.some((old) => score(old, at) >= least) || news.some((fresh) => score(index, fresh) >= least);
-  });
-}
-
-/** Whether an unpaired line nearby fits an edited one as well as its partner, with which it may share a number by chance. */
-function hasRival(matching: Matching, index: number, { countSame }: LineRules): boolean {
-  const { siblings, side, toSide, toBase, evidence } = matching;
-  if (!countSame || evidence[index] === BY_KEY || matching.isUntouched(index)) return false;
-  const at = toSide[index] as number;
-  const score = (old: number, fresh: number) =>
-    countSame(siblings.node("base", old) as LineNode, siblings.node(side, fresh) as LineNode);
-  const near = (own: number, partner: number, forward: Int32Array, backward: Int32Array) =>
-    [
-      partner - 1,
-      partner + 1,
-      (forward[own - 1] ?? -1) + 1,
-      (forward[own + 1] ?? backward.length) - 1,
-    ].filter((line) => backward[line] === ABSENT);
-  return (
-    near(index, at, toSide, toBase).some((fresh) => score(index, fresh) >= score(index, at)) ||
-    near(at, index, toBase, toSide).some((old) => score(old, at) >= score(index, at))
-  );
-}
-
-/** A line without a key that seems to have moved may as well be the new line that stands in its old place. */
-function mayHaveStayed(matching: Matching, index: number): boolean {
-  const { toSide, toBase, evidence } = matching;
-  if (evidence[index] === BY_KEY || !matching.isMoved(index)) return false;
-  const places = [(toSide[index - 1] ?? -1) + 1, (toSide[index + 1] ?? toBase.length) - 1];
-  const added = places.filter((at) => toBase[at] === ABSENT);
-  return matching.isUntouched(index)
-    ? added.length > 0 && matching.mayBeRewritten(index, added)
-    : added.length > 0;
-}
-
-/** Whether a pair lies between lines that are as they were, with at most a few lines edited in place before those. */
-function isFramed(matching: Matching, index: number): boolean {
-  const { toSide, toBase } = matching;
-  return [-1, 1].every((step) => {
-    for (let distance = 1; distance <= MAX_EDITED_NEIGHBOURS + 1; distance++) {
-      const [old, fresh] = [index + step * distance, (toSide[index] as number) + step * distance];
-      if (!(old in toSide)) return !(fresh in toBase);
-      if (toSide[old] !== fresh) return false;
-      if (matching.isUntouched(old)) return true;
-    }
-    return false;
-  });
 }
 
 function indexesByLine(nodes: LineNode[]): Map<number, number> {

@@ -13,7 +13,7 @@ import {
   type Writer,
 } from "../../../../sides.ts";
 import { type Direction, quotedSheet } from "../address.ts";
-import { type Grid, isFilled, markOf } from "../cell.ts";
+import { changedLineProperties, describeLine, type Grid, isFilled, markOf } from "../cell.ts";
 import type { Clashes } from "../clashes.ts";
 import { describeItem } from "../item.ts";
 import type { Sheet, Workbook } from "../read/workbook.ts";
@@ -231,12 +231,17 @@ export function summaryOf(sheet: Sheet | undefined): string | null {
   return sheet ? sheetNode(sheet).marks.slice(0, 50).join("\t") : null;
 }
 
-function digestOf({ rows, items }: Sheet): string {
+function digestOf({ rows, columns, items }: Sheet): string {
   const cells = rows.flatMap((row, line) =>
     (row?.cells ?? [])
       .filter(isFilled)
       .map(({ column, text, format }) => [line, column, text, format.key].join(" ")),
   );
-  const others = items.filter(({ kind }) => kind !== "setting");
-  return [...cells, ...others.map((item) => describeItem(item, [...(item.looks?.keys() ?? [])]))].join("\n");
+  const lines = [columns, rows.map((row) => row?.style)].map((styles) =>
+    styles.flatMap((style, line) =>
+      changedLineProperties(undefined, style).length > 0 ? `${line} ${describeLine(style)}` : [],
+    ),
+  );
+  const others = items.map((item) => describeItem(item, [...(item.looks?.keys() ?? [])]));
+  return [...cells, ...lines, ...others].join("\n");
 }

@@ -13,6 +13,8 @@ import { type Direction, LAST_LINE, type Position, placeName } from "../address.
 import {
   type Cell,
   cellAt,
+  changedLineProperties,
+  describeLine,
   type Grid,
   inheritedFormat,
   isFilled,
@@ -21,7 +23,7 @@ import {
   makeCell,
   PLAIN_LINE,
 } from "../cell.ts";
-import { type Comparison, changedLineProperties, describeLine } from "../comparison.ts";
+import type { Comparison } from "../comparison.ts";
 import { cellOrBlank } from "../edits.ts";
 import type { SheetMatch } from "../match/sheets.ts";
 import { changedProperties, describeFormat, type Format, keyOf, type Property } from "../read/formats.ts";

@@ -1,20 +1,12 @@
-import { ABSENT, type Texts } from "../../../../engine/node.ts";
-import {
-  mapSides,
-  otherWriter,
-  type Side,
-  type Sides,
-  WRITERS,
-  type Writer,
-  type Writers,
-} from "../../../../sides.ts";
-import { type Area, DIRECTIONS, type Direction, isOneCell, type Span } from "../address.ts";
-import { BLANK, type Content, cellAt, isFilled, isSameContent, shown } from "../cell.ts";
+import type { Texts } from "../../../../engine/node.ts";
+import { mapSides, otherWriter, type Side, type Sides, WRITERS, type Writer } from "../../../../sides.ts";
+import { type Area, DIRECTIONS, isOneCell, type Span } from "../address.ts";
+import { BLANK, type Content, isSameContent, shown } from "../cell.ts";
 import { type Change, type Comparison, isEdit, type Site, withoutBroken } from "../comparison.ts";
 import { BROKEN, mapReferences, namesIn, type Reference, referencesIn } from "../formula.ts";
-import { Moves } from "../match/moves.ts";
 import { SHEETS, type SheetMatch } from "../match/sheets.ts";
 import { isInteractive } from "../saving/items.ts";
+import { followed } from "./references.ts";
 
 export interface MergeSite extends Site {
   where(): string;
@@ -33,13 +25,11 @@ export class ContentMerger {
   readonly uses = { theirs: new Map<string, MergeSite>(), mine: new Map<string, MergeSite>() };
   readonly #comparison: Comparison;
   readonly #preferred: Writer;
-  readonly #moves: Writers<Moves>;
 
   /** Of two versions that say the same, the result is spelled as in the `preferred` one. */
   constructor(comparison: Comparison, preferred: Writer) {
     this.#comparison = comparison;
     this.#preferred = preferred;
-    this.#moves = { theirs: new Moves(comparison, "theirs"), mine: new Moves(comparison, "mine") };
   }
 
   merge(contents: Contents, site: MergeSite): Content {
@@ -167,10 +157,8 @@ export class ContentMerger {
     const text = mapReferences(content.text, (reference) => {
       const sheet = toMerged[side].sheetOf(reference, site.sheet);
       if (!sheet) return reference;
-      const pasted = this.#pasted(side, sheet, reference, site);
-      if (typeof pasted === "object") return pasted;
-      const moved = toMerged[side].reference(reference, site.sheet);
-      if (!pasted && typeof moved !== "string" && !isMisled(side, sheet, reference, site)) return moved;
+      const moved = followed(this.#comparison, side, sheet, reference, site);
+      if (moved) return moved;
       const texts = { ...(site.texts?.() ?? mapSides(contents, shown)), [otherWriter(side)]: null };
       const where = `what ${site.where()} ${site.isRange ? "is on" : "refers to"}`;
       stands = clashes.add(where, { ...texts, base: texts.base ?? "" }) === side;
@@ -178,35 +166,6 @@ export class ContentMerger {
       return toMerged[side].written(reference, site.sheet);
     });
     return stands ? { ...content, text: site.isRange ? withoutBroken(text) : text } : undefined;
-  }
-
-  /** The reference in the merge, if the other writer has cut its cells and pasted them elsewhere. */
-  #pasted(
-    side: Writer,
-    sheet: SheetMatch,
-    reference: Reference,
-    site: Site,
-  ): Reference | "unclear" | undefined {
-    const { area, shape } = reference;
-    if (!area || !sheet.versions.base || reference.sheets.length > 1) return undefined;
-    const [rows, columns] = DIRECTIONS.map((along) => sheet[along].toBase[side].span(area[along]));
-    if (typeof rows !== "object" || typeof columns !== "object") return undefined;
-    const other = otherWriter(side);
-    const to = this.#moves[other].find(sheet, { rows, columns });
-    if (typeof to !== "object") return to;
-    // Only a formula can follow, and not one that spans whole lines or a line that this writer added.
-    const isResized = [rows, columns].some(([first, last], at) => {
-      const [start, end] = area[DIRECTIONS[at] as Direction];
-      return end - start !== last - first;
-    });
-    if (site.isRange || isResized || shape === "rows" || shape === "columns") return "unclear";
-    const sheets =
-      to.sheet === site.sheet && reference.sheets.length === 0 ? [] : [to.sheet.versions[other]?.name ?? ""];
-    const moved = this.#comparison.toMerged[other].reference(
-      { ...reference, sheets, area: to.area },
-      site.sheet,
-    );
-    return typeof moved === "string" ? "unclear" : moved;
   }
 
   #restore(side: Writer, sheet: SheetMatch, area: Area | undefined): void {
@@ -226,45 +185,4 @@ export class ContentMerger {
 function hull(a: Area, b: Area): Area {
   const join = (x: Span, y: Span): Span => [Math.min(x[0], y[0]), Math.max(x[1], y[1])];
   return { rows: join(a.rows, b.rows), columns: join(a.columns, b.columns) };
-}
-
-/** Whether a reference may come to mean something else, although its row and column still exist. */
-function isMisled(side: Writer, sheet: SheetMatch, { area, fixed }: Reference, site: Site): boolean {
-  if (!area || !sheet.versions.base) return false;
-  const other = otherWriter(side);
-  const [row, column] = DIRECTIONS.map((along) => sheet[along].toBase[side].at(area[along][0])) as [
-    number,
-    number,
-  ];
-  const isReplaced = DIRECTIONS.some(
-    (along) =>
-      area[along][0] === area[along][1] && sheet[along].isGone(other, along === "rows" ? row : column),
-  );
-  if (isReplaced) return true;
-  const own = site.positions?.[side];
-  if (!own) return false;
-  // After a sort, "the row above" is another row.
-  const rows = sheet.rows.toMerged[side];
-  const isNeighbour = (end: 0 | 1) => !fixed.rows[end] && Math.abs(area.rows[end] - own.rows) === 1;
-  const isRunning = area.rows[0] < area.rows[1] && area.rows[1] === own.rows && !fixed.rows[1];
-  if (
-    sheet === site.sheet &&
-    !rows.keepsOrder &&
-    (isRunning || (area.rows[0] === area.rows[1] && isNeighbour(0)))
-  ) {
-    const line = isRunning ? own.rows : area.rows[0];
-    if (rows.isMoved(own.rows) || rows.isMoved(line)) return true;
-  }
-  if (!isOneCell(area) || row === ABSENT || column === ABSENT) return false;
-  // The cell was cut away, or stayed behind while the rest of its row moved.
-  const before = cellAt(sheet.grids.base, row, column);
-  const after = cellAt(
-    sheet.grids[other],
-    sheet.rows.fromBase[other].at(row),
-    sheet.columns.fromBase[other].at(column),
-  );
-  if (!before || !isFilled(before)) return false;
-  if (!after || !isFilled(after)) return true;
-  if (before.type === "formula" || isSameContent(before, after)) return false;
-  return isSameContent(before, cellAt(sheet.grids[other], row, column) ?? BLANK);
 }

@@ -66,6 +66,7 @@ export function checkLines(comparison: Comparison, sheet: SheetMatch): void {
         if (axis.filled.base.has(base) && axis.fromBase[side].at(base) === ABSENT) clash(direction, base);
         else if (axis.hasUnclearOrder(other, base)) clash(direction, base);
     }
+    for (const base of gone.rows) if (continuesMovedBlock(comparison, sheet, side, base)) clash("rows", base);
     const isSorted = !sheet.rows.fromBase[other].keepsOrder;
     const rows = gone.rows.map((base) => sheet.rows.fromBase[side].at(base)).filter((row) => row !== ABSENT);
     const reported = { rows: new Set<number>(), columns: new Set<number>() };
@@ -94,6 +95,15 @@ export function checkLines(comparison: Comparison, sheet: SheetMatch): void {
       }
     }
   }
+}
+
+/** Whether a writer added a row under one that the other has cut and pasted elsewhere. */
+function continuesMovedBlock({ moves }: Comparison, sheet: SheetMatch, side: Writer, base: number): boolean {
+  const next = sheet.rows.fromBase[side].at(base) + 1;
+  if (!sheet.rows.filled[side].has(next) || !sheet.rows.isNew(side, next)) return false;
+  const columns = sheet.grids.base.rows[base]?.cells.filter(isFilled).map(({ column }) => column) ?? [];
+  const area = { rows: [base, base], columns: [columns[0] ?? 0, columns.at(-1) ?? 0] } as const;
+  return typeof moves[otherWriter(side)].find(sheet, area) === "object";
 }
 
 /** A format or a formula that was also put into the next line was meant for all lines, so one of them may go. */

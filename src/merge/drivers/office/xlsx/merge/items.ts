@@ -4,7 +4,7 @@ import { mapSides, otherWriter, type Side, WRITERS, type Writer } from "../../..
 import { overlap } from "../address.ts";
 import type { Comparison } from "../comparison.ts";
 import { areasIn, copied, isSameFormula } from "../formula.ts";
-import { type Item, isBound, isDrawing } from "../item.ts";
+import { type Anchor, type Item, isBound, isDrawing } from "../item.ts";
 import { isSamePlace, movedCorner } from "../match/anchors.ts";
 import {
   asFormula,
@@ -17,7 +17,6 @@ import {
   matchItems,
 } from "../match/items.ts";
 import type { SheetMatch } from "../match/sheets.ts";
-import type { Anchor } from "../read/drawings.ts";
 import { THEME } from "../read/extras.ts";
 import { cornerOf } from "../read/items.ts";
 import { absenceOf, changedFacts, hasOtherBody, isInteractive } from "../saving/items.ts";

@@ -3,23 +3,22 @@ import { groupBy } from "../../../../../collections/group-by.ts";
 import { type CanonicalRules, canonical, fingerprint } from "../../canonical.ts";
 import { isRelationshipId } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
-import { cellName, type Direction, type Position } from "../address.ts";
-import { type Facts, type Item, type ItemSource, type Slot, slotIn, withSlots } from "../item.ts";
+import { cellName } from "../address.ts";
+import {
+  type Anchor,
+  type Facts,
+  type Item,
+  type ItemSource,
+  type Marker,
+  type Slot,
+  slotIn,
+  withSlots,
+} from "../item.ts";
 import { plainValue } from "./formats.ts";
 import { readLooks } from "./looks.ts";
 
 /** The values that a chart keeps of its cells. */
 export const CHART_CACHE = /^c:(num|str|multiLvlStr)Cache$/;
-
-/** A corner of a drawing: the row and column under it, and how far into each it lies. */
-export type Marker = Record<Direction, { line: number; offset: number }>;
-
-/** Where a drawing is. Without `to`, it keeps its size whatever the cells under it do. */
-export interface Anchor {
-  from: Marker;
-  to?: Marker;
-  size?: Position;
-}
 
 /** The children of an anchor's element that place it. */
 export const PLACING = /^xdr:(from|to|pos|ext)$/;

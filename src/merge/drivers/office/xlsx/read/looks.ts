@@ -3,6 +3,7 @@ import { isRelationshipId } from "../../package.ts";
 import type { XmlElement } from "../../xml.ts";
 import type { Palette } from "./colors.ts";
 import { plainValue } from "./formats.ts";
+import { canonicalNumberFormat } from "./number-formats.ts";
 
 /**
  * Every value that a drawing states, by its path, such as `/chart/plotArea/barChart/gapWidth`.
@@ -30,7 +31,10 @@ export function readLooks(root: XmlElement, context: Context): Looks {
     for (const [name, value = ""] of Object.entries(element.attributes))
       if (isRelationshipId(name)) looks.set(`${path}@target`, context.targetOf(value));
       else if (!/:|^(xmlns|id|uri|textlink)$/.test(name))
-        looks.set(name === "val" ? path : `${path}@${name}`, plainValue(value));
+        looks.set(
+          name === "val" ? path : `${path}@${name}`,
+          name === "formatCode" ? canonicalNumberFormat("", value) : plainValue(value),
+        );
     if (element.children.length === 0 && element.text.trim()) looks.set(path, element.text);
     const counts = new Map<string, number>();
     for (const child of element.children) {

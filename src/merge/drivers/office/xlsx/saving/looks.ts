@@ -3,18 +3,17 @@ import type { Looks } from "../read/looks.ts";
 import type { Program, Workbook } from "../read/workbook.ts";
 
 // Programs rewrite a drawing as they save it. A difference is an edit unless a pattern here explains it.
-// Each pattern matches a path, its old value and its new one, as in `/chart/legend/overlay: 0 > 1`.
 
 const anyOf = (...patterns: string[]) => new RegExp(patterns.join("|"));
 
-/** What a missing value means. Programs write these out and leave them out at will. */
+/** What a missing value means, as a path and that value. Programs write these out and leave them out at will. */
 const DEFAULT = anyOf(
-  "(?<!/delete|/smooth|/marker|title/text@b): 0$",
+  "(?<!/(delete|smooth|marker|min|max|gapWidth|crossesAt|intercept)|@formatCode|title/text@b): 0$",
   "/(gapWidth|gapDepth): 150$",
   ": (solid|sng|flat|minMax|autoZero|nextTo|gap|box|horz|noStrike|rect)$",
   "/(auto|marker): 1$|@sourceLinked: 1$",
   "/lblAlgn: ctr$|/lblOffset: 100$|/minorTickMark: none$|/style: (10)?2$|/ln@algn: ctr$",
-  "@formatCode: General$|/errDir: y$|Mode: factor$",
+  "@formatCode: general$|/errDir: y$|Mode: factor$",
   "/text@(u|cap): none$|/text@rot: -60000000$|/text@color: #000000$|/text@font: automatic$",
   "title/text@b: 1$|^/chart/title/text@sz: 1800$|(?<!^/chart/title)/text@sz: 1000$|Ax(#\\d)?/title/text@rot: -5400000$",
   "^/(chart/.*|text)@(anchor|algn): ctr$|^/sp/text@(anchor: t|algn: l)$",
@@ -34,6 +33,7 @@ const FILLED_IN = anyOf(
 const NOT_SHOWN =
   /(?<!line|scatter|radar)Chart\/ser#\d+\/marker|(line|scatter)Chart\/ser#\d+\/spPr\/gradFill/;
 
+/** Each matches a path, its old value and its new one, as in `/chart/legend/overlay: 0 > 1`. */
 const SAVING: Partial<Record<Program, RegExp>> = {
   LibreOffice: anyOf(
     // It cannot keep these.
@@ -46,7 +46,7 @@ const SAVING: Partial<Record<Program, RegExp>> = {
   openpyxl: anyOf(
     // It reads nothing outside the chart proper, and no extensions.
     "^(?!/chart/|/spPr/).*: .* > $|/(extLst|effectLst)\\b.*: .* > $",
-    "/(autoTitleDeleted|perspective|invertIfNegative): .* > $|dLbls?(#\\d+)?/(numFmt@|separator)",
+    "/(autoTitleDeleted|perspective|invertIfNegative|separator|numFmt@sourceLinked): .* > $",
     "/(majorTickMark|symbol):  > none$|/(axPos|order|idx): |@name: .* > (Chart|Image) \\d+$|@descr: .* > Picture$",
     "@cstate: |/hlinkClick@target: |/plotVisOnly:  > 1$|: (?<opaque>#\\w{6}) \\d+ > \\k<opaque>$",
     "/(dTable|plotArea/spPr)\\b.*: .* > $|/tickLblPos: none > $",
