@@ -211,7 +211,7 @@ describe.skipIf(lacksOfficePrograms())("Office files merge", () => {
       `<note>${randomBytes(1024 ** 2).toString("hex")}${" ".repeat(28 * 1024 ** 2)}</note>`,
     );
     a.write({ [BOOK]: zipSync({ ...unzipSync(a.bytes(BOOK)), "note.xml": note }, { level: 1 }) });
-    const env = { NODE_OPTIONS: "--max-old-space-size=64 --max-semi-space-size=1" };
+    const env = { CAIRN_RUNTIME: "node", NODE_OPTIONS: "--max-old-space-size=64 --max-semi-space-size=1" };
     expect(await a.user.json(["sync"], { cwd: a.dir, env })).toMatchObject({
       exit: 3,
       conflicts: [{ reason: expect.stringContaining("needs more memory") }],

@@ -1,4 +1,4 @@
-import { type BigIntStats, lstatSync, readdirSync, rmdirSync } from "node:fs";
+import { type BigIntStats, type Dirent, lstatSync, readdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { CairnError } from "../../model/errors.ts";
 import { foldersAbove } from "../../model/paths.ts";
@@ -47,11 +47,16 @@ export function filesBelow(
   skip: (path: string) => boolean = () => false,
 ): string[] {
   if (!statOf(join(root, path))?.isDirectory()) return [path];
-  return readdirSync(join(root, path), { withFileTypes: true }).flatMap((entry) => {
+  return sortedEntries(join(root, path)).flatMap((entry) => {
     const inner = join(path, entry.name);
     if (skip(inner)) return [];
     return entry.isDirectory() ? filesBelow(root, inner, skip) : [inner];
   });
+}
+
+/** Node sorts a folder's entries by itself, and Bun does not. */
+export function sortedEntries(dir: string): Dirent[] {
+  return readdirSync(dir, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export function noSuchPath(path: string): CairnError {

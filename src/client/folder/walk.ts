@@ -1,8 +1,8 @@
-import { type Dirent, readdirSync } from "node:fs";
+import type { Dirent } from "node:fs";
 import { UNFINISHED_DOWNLOAD } from "../../model/litter.ts";
 import { foldersAbove, joinPath, pathViolation } from "../../model/paths.ts";
 import { ignoring, unlessMissing } from "../../system/files.ts";
-import { statOf } from "./disk.ts";
+import { sortedEntries, statOf } from "./disk.ts";
 import type { FolderCache } from "./folder-cache.ts";
 import { IGNORED, type Skipped, SkipRules } from "./skip-rules.ts";
 import { isSideFile, SIDE_FILE } from "./sqlite.ts";
@@ -124,6 +124,6 @@ function compare(entries: Dirent[], known: Names): { unknown: Dirent[]; folders:
 
 /** Undefined for a folder that is closed to us, whose files must not pass for deleted. */
 function list(dir: string): Dirent[] | undefined {
-  const read = () => unlessMissing(() => readdirSync(dir, { withFileTypes: true })) ?? [];
+  const read = () => unlessMissing(() => sortedEntries(dir)) ?? [];
   return ignoring(["EACCES", "EPERM", "EIO"], read);
 }

@@ -42,7 +42,9 @@ export async function checkOutWith(
 /** Removing a knowledge project's folder unloads it. */
 export function knowledgeNames({ dir }: Pick<Checkout, "dir">): string[] {
   const folder = join(dir, KNOWLEDGE_FOLDER);
-  return (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) => isCheckout(join(folder, name)));
+  return (unlessMissing(() => readdirSync(folder).sort()) ?? []).filter((name) =>
+    isCheckout(join(folder, name)),
+  );
 }
 
 /** The checkout itself comes first. */

@@ -117,5 +117,5 @@ function occupy(slot: string, warm: boolean): RunFolder {
 }
 
 function entriesOf(folder: string): string[] {
-  return (unlessMissing(() => readdirSync(folder)) ?? []).map((name) => join(folder, name));
+  return (unlessMissing(() => readdirSync(folder).sort()) ?? []).map((name) => join(folder, name));
 }

@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Update } from "../../../api/update.ts";
 import type { ManifestEntry, TextHeader } from "../../../model/document.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../../../model/paths.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
-import { ignoring, removeFile, writeChunks } from "../../../system/files.ts";
+import { ignoring, removeFile, unlessMissing, writeChunks } from "../../../system/files.ts";
 import { pruneAbove, statInside } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { formatManifest, MANIFEST, type Manifest, readManifest } from "./manifest.ts";
@@ -195,8 +195,9 @@ function hasTexts({ root }: Workspace): boolean {
 
 function removeText({ root }: Workspace, path: string): void {
   for (const text of textPaths(path)) {
-    ignoring(["ENAMETOOLONG", "ENOTDIR", "ERR_FS_EISDIR"], () => {
-      rmSync(join(root, text), { force: true });
+    // A folder in its place is EISDIR on Linux, and EPERM on macOS.
+    ignoring(["ENAMETOOLONG", "ENOTDIR", "EISDIR", "EPERM"], () => {
+      unlessMissing(() => unlinkSync(join(root, text)));
       pruneAbove(root, text);
     });
   }

@@ -1,3 +1,4 @@
+import { totalmem } from "node:os";
 import { getHeapStatistics } from "node:v8";
 import { type Budget, fileBudget, ifOverBudget } from "../../budget.ts";
 import { type Merge, Unreadable, WholeFileClash } from "../../driver.ts";
@@ -97,8 +98,15 @@ function open(bytes: Buffer, format: OfficeFormat): Package {
 /** A full heap would end the process, and a checkout could never sync past the file. */
 function requireMemoryFor(packages: readonly Package[]): void {
   const needed = HEAP_PER_XML_BYTE * packages.reduce((sum, { xmlBytes }) => sum + xmlBytes, 0);
-  if (needed > getHeapStatistics().heap_size_limit)
-    throw new WholeFileClash("Both changed it, and merging it needs more memory than Node.js may use here.");
+  if (needed > heapLimit())
+    throw new WholeFileClash("Both changed it, and merging it needs more memory than Cairn may use here.");
+}
+
+/** Bun's heap has no limit of its own, and the one that it reports is only a multiple of the memory in use. */
+function heapLimit(): number {
+  return process.versions.bun
+    ? Math.min(process.constrainedMemory() || Infinity, totalmem()) / 2
+    : getHeapStatistics().heap_size_limit;
 }
 
 function unreadable(version: string, cause: Unreadable): WholeFileClash {
