@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
 const UNIT_TESTS = ["src/**/*.test.ts", "web/**/*.test.ts"];
 
@@ -20,9 +20,27 @@ const QUICK = {
   ],
 };
 
+/** The whole suite has the client on Bun. These rest most on what runs it, so they are repeated with it on Node. */
+const ALSO_ON_NODE = [
+  "test/{command-line,job}.test.ts",
+  "test/agents/run.test.ts",
+  "test/checkout/{containers,crashes}.test.ts",
+  "test/mcp/transports.test.ts",
+];
+
+function projects(mode: string): TestProjectInlineConfiguration["test"][] {
+  if (mode === "quick") return [QUICK];
+  const all = { include: [...UNIT_TESTS, "test/**/*.test.ts"] };
+  if (process.env.CAIRN_TEST_CLIENT) return [all];
+  return [
+    { name: "all", ...all },
+    { name: "on Node", include: ALSO_ON_NODE, env: { CAIRN_TEST_CLIENT: "node" } },
+  ];
+}
+
 export default defineConfig(({ mode }) => ({
   test: {
-    ...(mode === "quick" ? QUICK : { include: [...UNIT_TESTS, "test/**/*.test.ts"] }),
+    projects: projects(mode).map((test) => ({ extends: true, mode, test })),
     // Most tests wait for servers and disks, so two files at once suit even two cores.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 120_000,

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import manifest from "../package.json" with { type: "json" };
 import CHECKSUMS from "../src/server/executables/bun-checksums.json" with { type: "json" };
 import { BUN_PACKAGES } from "../src/system/bun.ts";
@@ -13,7 +13,7 @@ import { BUN } from "./support/clients.ts";
 import { makePdf } from "./support/documents.ts";
 import { lacks } from "./support/needs.ts";
 import { readFiles, writeFiles } from "./support/sandbox.ts";
-import { textOf } from "./support/server.ts";
+import { TestServer, textOf } from "./support/server.ts";
 import { sharedServer } from "./support/shared-server.ts";
 
 const server = sharedServer();
@@ -35,10 +35,11 @@ function newMachine(programs = [], scripts = {}) {
     expect(code, stderr).toBe(0);
     return stdout;
   };
-  const install = () => sh(`curl -fsS ${server.url}/install.sh | sh`);
+  const install = ({ url } = server) => sh(`curl -fsS ${url}/install.sh | sh`);
   return { home, env, sh, ok, install, place: (name) => join(home, ".local/lib/cairn", name) };
 }
 
+const npmSetting = (name) => execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
 const uname = (answer) => ({ uname: `echo ${answer}` });
 
 describe.skipIf(!BUN || lacks("curl") || lacks("bwrap"))("a machine with Git and curl, but no Node", () => {
@@ -150,6 +151,40 @@ describe.skipIf(lacks("curl"))("a platform without an executable", () => {
   ])("is told what to do: %s", async ([system, message]) => {
     const { code, stderr } = await newMachine([], uname(system)).install();
     expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
+  });
+});
+
+describe.skipIf(!BUN || lacks("curl"))("the executable for another platform than the server's", () => {
+  const [OTHER, SYSTEM] =
+    process.platform === "linux" ? ["darwin-arm64", "Darwin arm64"] : ["linux-x64", "Linux x86_64"];
+
+  async function serverWith(env) {
+    const other = await TestServer.start({ env });
+    onTestFinished(() => other.remove());
+    return other;
+  }
+
+  test("is made from the registry's Bun, and is not installed where it cannot run", async () => {
+    // The user's own npm settings name the registry.
+    const { HOME, XDG_CONFIG_HOME, ...own } = process.env;
+    const other = await serverWith({
+      ...own,
+      npm_config_userconfig: npmSetting("userconfig"),
+      npm_config_cache: npmSetting("cache"),
+    });
+    const { code, stderr } = await newMachine([], uname(SYSTEM)).install(other);
+    expect([code, stderr]).toEqual([1, expect.stringContaining(`The executable for ${OTHER} does not run`)]);
+  });
+
+  test("is not made from a Bun that differs from the released one", async () => {
+    const npm = "echo other > bun.tgz; echo bun.tgz";
+    const other = await serverWith({ PATH: newMachine(["node", "readlink"], { npm }).env.PATH });
+    const { code, stderr } = await newMachine(["node"], uname(SYSTEM)).install(other);
+    expect([code, stderr]).toEqual([
+      0,
+      expect.stringMatching(/could not make .*\nInstalling the client for Node/),
+    ]);
+    expect(other.log).toContain("is not the one that this Cairn was released with");
   });
 });
 

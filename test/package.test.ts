@@ -3,6 +3,7 @@ import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { BUN } from "./support/clients.ts";
 import { doTheJob } from "./support/job.ts";
 import { writeFiles } from "./support/sandbox.ts";
 import { TestServer } from "./support/server.ts";
@@ -44,6 +45,11 @@ test("the installed command does the job", async () => {
 test("the installed command starts without naming Node", async () => {
   const { version } = JSON.parse(readFileSync("package.json", "utf8"));
   expect((await sandbox.run(server.cli, ["--version"])).stdout).toContain(version);
+});
+
+test.skipIf(!BUN)("the installed command runs on Bun, though no install script has run", async () => {
+  const { stdout } = await sandbox.run(server.cli, ["doctor"], { env: server.admin.env });
+  expect(stdout).toContain("It runs on Bun");
 });
 
 test("the installed server searches", async () => {
