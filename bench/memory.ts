@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { quietly } from "../src/system/files.ts";
 import type { Folder } from "../test/support/server.ts";
 import { hashOf, writeRandomFile } from "./support/content.ts";
 import { sum } from "./support/measure.ts";
@@ -11,11 +12,11 @@ import { figure, printMachine, startTable } from "./support/report.ts";
 
 const POLL_MS = 100;
 const PATH = "large.bin";
-/** Loaded into the client, since the kernel forgets a process's peak when it ends. */
-const TELL_PEAK = `process.on("exit", () => console.error(require("node:fs").readFileSync("/proc/self/status", "utf8")))`;
 
 const megabytes = (kib: number) => figure((kib * 1024) / 1e6);
-const peakKib = (status: string) => Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]);
+/** The kernel forgets it when the process ends, so the client's last moments go unseen. */
+const peakKib = (pid: number) =>
+  Number(/VmHWM:\s*(\d+)/.exec(quietly(() => readFileSync(`/proc/${pid}/status`, "utf8")) ?? "")?.[1] ?? 0);
 
 /** What each of these processes and its descendants hold now. Pages that they share count for each. */
 function familiesKib(pids: number[]): number[] {
@@ -26,18 +27,19 @@ function familiesKib(pids: number[]): number[] {
   return pids.map(family);
 }
 
-async function measure({ user, dir, sandbox }: Folder, args: string[]): Promise<string[]> {
-  const NODE_OPTIONS = `--require "${sandbox.folder({ "peak.cjs": TELL_PEAK })}/peak.cjs"`;
-  const running = user.run(args, { cwd: dir, env: { NODE_OPTIONS } });
+async function measure({ user, dir }: Folder, args: string[]): Promise<string[]> {
+  const running = user.run(args, { cwd: dir });
   const pids = [user.server.running.child.pid, running.child.pid];
   let families = [0, 0];
+  let peaks = [0, 0];
   const poll = setInterval(() => {
     families = familiesKib(pids).map((kib, index) => Math.max(kib, families[index]));
+    peaks = pids.map((pid, index) => Math.max(peakKib(pid), peaks[index]));
   }, POLL_MS);
   const { code, stderr } = await running;
   clearInterval(poll);
   assert.equal(code, 0, stderr);
-  const peaks = [readFileSync(`/proc/${pids[0]}/status`, "utf8"), stderr].map(peakKib);
+  peaks[0] = peakKib(pids[0]);
   return peaks.flatMap((peak, index) => [peak, Math.max(peak, families[index])].map(megabytes));
 }
 
@@ -46,7 +48,7 @@ printMachine();
 const server = await startCairn();
 const project = await server.project();
 const printRow = startTable(
-  `A ${figure(bytes / 1e6)} MB file. Peak RSS in MB since the process began; children are sampled every ${POLL_MS} ms.`,
+  `A ${figure(bytes / 1e6)} MB file. Peak RSS in MB since the process began; the client and children are sampled every ${POLL_MS} ms.`,
   ["Work", "Server", "with children", "Client", "with children"],
 );
 

@@ -1,26 +1,41 @@
+import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import type { TestServer } from "../../test/support/server.ts";
+import type { Files } from "../support/content.ts";
 import { startCairn } from "../support/programs.ts";
-import { post, type StartContender, untilAccepted } from "./contender.ts";
+import { type Contender, post, untilAccepted } from "./contender.ts";
+
+/** Gives the words that start a client. */
+export type Client = (server: TestServer) => Promise<string[]>;
+
+const packaged: Client = async ({ cli }) => [process.execPath, cli];
 
 /** Cairn as it comes: tokens, the contract, fsync and the outbox are all on. */
-export const cairn: StartContender = async (files) => {
+export async function cairn(files: Files, name = "Cairn", client = packaged): Promise<Contender> {
   const server = await startCairn();
   const { admin, sandbox, url } = server;
   const project = { name: "bench" };
   await admin.ok(["create", project.name, "--from", sandbox.folder(files)]);
   const agent = await server.agent(project, "agent");
+  const [program, ...words] = await client(server);
+  const ok = async (args: string[], cwd?: string) => {
+    const ran = await sandbox.run(program, [...words, ...args, "--json"], { cwd, env: agent.env });
+    assert.equal(ran.code, 0, ran.stdout + ran.stderr);
+    return JSON.parse(ran.stdout);
+  };
   return {
-    name: "Cairn",
+    name,
     sandbox,
     gitUrl: agent.gitUrl(project),
     forgetCheckouts: () =>
       rmSync(join(sandbox.env.HOME, ".cache/cairn/projects"), { recursive: true, force: true }),
-    checkout: (dir) => agent.ok(["checkout", project.name, dir]),
-    submit: async (cwd) => (await agent.ok(["submit", "-m", "Edit"], { cwd })).attempts,
-    sync: (cwd) => agent.ok(["sync"], { cwd }),
-    download: (cwd, path) => agent.ok(["download", path], { cwd }),
+    start: () => ok(["--version"]),
+    checkout: (dir) => ok(["checkout", project.name, dir]),
+    submit: async (cwd) => (await ok(["submit", "-m", "Edit"], cwd)).attempts,
+    sync: (cwd) => ok(["sync"], cwd),
+    download: (cwd, path) => ok(["download", path], cwd),
     async createProject(name) {
       await post(`${url}/api/v1/projects`, { name }, { authorization: `Bearer ${admin.token}` });
       return admin.gitUrl({ name });
@@ -31,4 +46,4 @@ export const cairn: StartContender = async (files) => {
       return untilAccepted(() => post(`${url}/api/v1/projects/${project.name}/changes`, changeSet, headers));
     },
   };
-};
+}

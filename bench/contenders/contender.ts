@@ -14,6 +14,8 @@ export interface Contender {
   gitUrl: string;
   /** Empties a cache that would make the next checkout warm. */
   forgetCheckouts?(): void;
+  /** Starts the client, and has it do nothing. */
+  start?(): Promise<unknown>;
   checkout(dir: string): Promise<unknown>;
   /** What a writer sets up once in a new checkout. */
   equip?(dir: string): Promise<unknown>;

@@ -25,7 +25,7 @@ export async function compare(trials: Trial[], rows: Row[], samples?: number): P
   races.forEach(startTable("Where writers race. Waits are median (p99) in ms.", columns));
 }
 
-async function runRow(trials: Trial[], { needs, prepare }: Row, rounds: number): Promise<Results> {
+export async function runRow(trials: Trial[], { needs, prepare }: Row, rounds: number): Promise<Results> {
   const able = trials.filter(({ contender }) => !needs || contender[needs]);
   const samplers = [];
   for (const trial of able) samplers.push(await prepare(trial));

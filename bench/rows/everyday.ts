@@ -14,6 +14,13 @@ async function timeCheckout(trial: Trial): Promise<Sample> {
   return { ms };
 }
 
+export const startUp: Row = {
+  title: "Start-up: `--version`",
+  samples: 50,
+  needs: "start",
+  prepare: async (trial) => async () => ({ ms: await time(() => trial.contender.start?.()) }),
+};
+
 export const checkout: Row = {
   title: "Cold checkout",
   samples: 9,
