@@ -13,7 +13,10 @@ const TOOL_HINTS: [RegExp, string][] = [
   [/^Run it in its own checkout/, "Ask the person who connected you to run the setup again."],
   [/`overwrite/, "Nothing was saved. `read` the file, and pass its `base` to replace it."],
   [/Cairn-Seq|`cairn sync`, then submit/, READ_AGAIN],
-  [/`cairn projects`/, "`projects` lists those that you can reach. An owner can give you access to others."],
+  [
+    /`cairn projects`/,
+    "`projects` lists those that you can reach. For another, ask the person who connected you.",
+  ],
   [/`cairn ls/, "Letter case counts. `list` shows what there is, and with `at` what there was."],
   [/`cairn changes/, "`changes` lists the changes, with their seqs and runs."],
   [/^Cite a file/, "Cite a file with the `seq` that `read` gave. Your token must reach its project too."],

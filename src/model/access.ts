@@ -52,6 +52,6 @@ export function submissionOwner(actor: Actor, id: string, run?: string): string 
 export function requireRole(held: Role, needed: Role): void {
   if (allows(held, needed)) return;
   throw new CairnError("forbidden", `This needs the role ${needed}, and the token has ${held}.`, {
-    hint: "Ask an owner of the project for more access.",
+    hint: "Ask an owner of the project for more access. An agent that was given less must be connected again.",
   });
 }

@@ -118,6 +118,8 @@ export interface ControlTables {
     redirect_uri: string;
     code_hash: string;
     code_challenge: string;
+    /** The most that the client asked for. The token has what the person gave. */
+    asked_role: "read" | "write";
     /** Of the start that all its refresh tokens share. */
     family_hash: string | null;
     refresh_hash: string | null;

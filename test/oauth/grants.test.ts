@@ -109,9 +109,26 @@ test("the role is the lesser of the one asked for and the one chosen, also after
   }
 });
 
-test("a reader's write gets a challenge for more scope", async () => {
+test("a person who gave only reading is not asked again when the assistant tries to write", async () => {
   const { project, assistant } = await setUp();
-  const tokens = await assistant.connect(server.admin, [project], { role: "read" });
+  const reader = server.user((await project.addMember("Only a reader", "read")).token);
+  for (const tokens of [
+    await assistant.connect(server.admin, [project], { role: "read" }),
+    await assistant.connect(reader, [project], { role: "write" }),
+  ]) {
+    const reply = await assistant.callTool(tokens, "write", {
+      project: project.name,
+      path: "a.md",
+      text: "A",
+    });
+    expect([reply.status, reply.headers.get("www-authenticate")]).toEqual([200, null]);
+    expect(await reply.text()).toMatch(/"forbidden".*connected again.*"isError":true/);
+  }
+});
+
+test("a client that asked only to read gets a challenge for more scope when it writes", async () => {
+  const { project, assistant, answer } = await setUp();
+  const tokens = await assistant.redeem((await answer({ scope: "read" })).code);
   const reply = await assistant.callTool(tokens, "write", { project: project.name, path: "a.md", text: "A" });
   expect([reply.status, (await reply.json()).code]).toEqual([403, "forbidden"]);
   expect(reply.headers.get("www-authenticate")).toMatch(/error="insufficient_scope".*scope="read write"/);

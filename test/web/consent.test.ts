@@ -57,7 +57,9 @@ describe.skipIf(lacks("chromium"))("the consent page", () => {
     const first = newTransport();
     await expect(newClient().connect(first)).rejects.toThrow(sdk.UnauthorizedError);
 
-    const page = await app.open(kept.url, { user: null });
+    const asking = new URL(kept.url);
+    if (sdk.stepsUp) asking.searchParams.set("scope", "read");
+    const page = await app.open(asking.href, { user: null });
     await page.getByLabel("Name").fill(`Mina ${name}`);
     await page.getByLabel("Password").fill("a long password");
     await button(page, "Sign in").click();
@@ -66,12 +68,12 @@ describe.skipIf(lacks("chromium"))("the consent page", () => {
       /Nobody has checked it.*A program on this computer/s,
     );
     expect(await page.getByRole("checkbox").count()).toBe(2);
-    const allow = async (role, asking) => {
+    const allow = async (role, waiting) => {
       await page.getByLabel(project.name, { exact: true }).check();
       await page.getByLabel("Role").selectOption(role);
       const answer = await answerAfter(page, "Allow");
       expect(answer.get("state")).toBe("from-the-client");
-      await asking.finishAuth(sdk.answerIn(answer));
+      await waiting.finishAuth(sdk.answerIn(answer));
     };
     await allow(sdk.stepsUp ? "Reader" : "Editor", first);
 

@@ -108,7 +108,7 @@ function ConsentForm({ request }: { request: ConsentRequest }) {
                 onChange={() => toggle(project.name)}
               />
               <span className="grow">{project.name}</span>
-              {project.role === "read" && <span className="muted small">read only</span>}
+              {project.role === "read" && <span className="muted small">you can only read</span>}
             </label>
           ))}
         </div>

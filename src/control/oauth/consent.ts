@@ -8,6 +8,7 @@ import type { Client, FetchDocument } from "./clients.ts";
 import { OAuthError } from "./errors.ts";
 import { requireOwnResource, rethrow, serverWith, singleValues } from "./protocol.ts";
 import { isLoopback, isRegisteredRedirect } from "./redirects.ts";
+import { askedRoleIn, scopesOf } from "./scopes.ts";
 
 export interface Asking {
   control: ControlPlane;
@@ -32,7 +33,7 @@ export async function describeRequest(asking: Asking): Promise<ConsentRequest> {
     publisher: client.publisher,
     redirectHost: new URL(redirectUri).host,
     isLocal: isLoopback(redirectUri),
-    roles: asksOnlyToRead(parameters) ? ["read"] : ["read", "write"],
+    roles: scopesOf(askedRoleIn(parameters)),
     problem: fault?.message,
   };
 }
@@ -50,9 +51,8 @@ export async function answerRequest(asking: Asking, consent?: Consent): Promise<
   };
   if (fault) return redirect({ error: fault.oauthCode, error_description: fault.message });
   if (!consent) return redirect({ error: "access_denied" });
-  const role = asksOnlyToRead(parameters) ? "read" : consent.role;
-  const request = { clientId: client.id, redirectUri, codeChallenge };
-  const code = await control.oauthGrants.create(caller, { ...consent, role }, request);
+  const request = { clientId: client.id, redirectUri, codeChallenge, askedRole: askedRoleIn(parameters) };
+  const code = await control.oauthGrants.create(caller, consent, request);
   await control.oauthClients.markUsed(client.id);
   return redirect({ code });
 }
@@ -104,12 +104,6 @@ async function checkParameters({ client, redirectUri, parameters }: CheckedReque
   const request = new OAuth2Server.Request({ method: "GET", headers: {}, query: parameters });
   const options = { allowEmptyState: true, authenticateHandler: { handle: () => ({}) } };
   await server.authorize(request, new OAuth2Server.Response(), options).catch(rethrow);
-}
-
-/** Scopes that Cairn does not know are ignored. With none that it knows, the person chooses freely. */
-function asksOnlyToRead({ scope = "" }: Record<string, string>): boolean {
-  const scopes = scope.split(" ");
-  return scopes.includes("read") && !scopes.includes("write");
 }
 
 /** Here a 401 would mean that the person is not signed in. */

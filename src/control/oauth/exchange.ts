@@ -6,6 +6,7 @@ import { ACCESS_SECONDS } from "./access-tokens.ts";
 import { GRANT_TYPES } from "./clients.ts";
 import type { GrantRow } from "./grants.ts";
 import { requireOwnResource, rethrow, serverWith, singleValues } from "./protocol.ts";
+import { scopesOf } from "./scopes.ts";
 
 export interface TokenRequest {
   origin: string;
@@ -61,7 +62,7 @@ export async function exchange(
         user,
         accessToken,
         accessTokenExpiresAt: new Date(Date.now() + ACCESS_SECONDS * 1000),
-        scope: grant.role === "read" ? ["read"] : ["read", "write"],
+        scope: scopesOf(grant.role),
         refreshToken: await (authorizationCode
           ? grants.redeem(grant)
           : grants.rotate(grant, body.refresh_token ?? "")),

@@ -19,6 +19,7 @@ export interface CodeRequest {
   clientId: string;
   redirectUri: string;
   codeChallenge: string;
+  askedRole: Consent["role"];
 }
 
 const CODE_SECONDS = 300;
@@ -39,7 +40,8 @@ export class OAuthGrants {
   /** Returns the authorization code. Unless that is exchanged, the grant expires with it. */
   async create(caller: Caller, consent: Consent, request: CodeRequest): Promise<string> {
     const held = await Promise.all(consent.projects.map((name) => this.projects.access(caller, name)));
-    const role = held.some((project) => allows(project.role, consent.role)) ? consent.role : "read";
+    const mayWrite = request.askedRole === "write" && held.some((project) => allows(project.role, "write"));
+    const role = mayWrite ? consent.role : "read";
     const { id } = await this.tokens.create(
       caller,
       { name: consent.name, role, projects: [], with: consent.projects, ttlSeconds: CODE_SECONDS },
@@ -52,8 +54,13 @@ export class OAuthGrants {
       redirect_uri: request.redirectUri,
       code_hash: hashToken(code),
       code_challenge: request.codeChallenge,
+      asked_role: request.askedRole,
     });
     return code;
+  }
+
+  findByTokenId(id: string): Promise<GrantRow | undefined> {
+    return this.live().where("token", "=", id).executeTakeFirst();
   }
 
   findByCode(code: string): Promise<GrantRow | undefined> {

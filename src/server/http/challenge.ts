@@ -2,9 +2,9 @@
 import type { IncomingMessage } from "node:http";
 import type { Endpoint } from "../../api/endpoint.ts";
 import { mcpEndpoints } from "../../api/mcp.ts";
+import { SCOPES } from "../../control/oauth/scopes.ts";
 
 export const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
-export const SCOPES = ["read", "write"];
 
 export function isMcp({ path }: Endpoint): boolean {
   return path === mcpEndpoints.callMcp.path;

@@ -18,8 +18,10 @@ export const mcpRoutes = routesOf(mcpEndpoints, {
     const { callsWritingTool, handleHttpRequest } = await import("../../mcp/index.ts");
     const secret = secretOf(message);
     const isAccessToken = isCredential(secret);
-    // Unlike a tool's error, this leads the client to ask its person for more.
-    if (isAccessToken && caller.role === "read" && callsWritingTool(body)) {
+    const isReadersWrite = isAccessToken && caller.role === "read" && callsWritingTool(body);
+    const grant = isReadersWrite ? await parts.control.oauthGrants.findByTokenId(caller.tokenId) : undefined;
+    // A challenge opens the consent page again. If the person has already said no to writing, the tool refuses instead.
+    if (grant?.asked_role === "read") {
       const error = new CairnError("forbidden", "This assistant may only read.", {
         hint: "Connect it again, as an Editor.",
       });

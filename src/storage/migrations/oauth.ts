@@ -18,6 +18,7 @@ export async function createOAuthTables({ schema }: Kysely<unknown>): Promise<vo
     .addColumn("redirect_uri", "text", required)
     .addColumn("code_hash", "text", unique)
     .addColumn("code_challenge", "text", required)
+    .addColumn("asked_role", "text", required)
     .addColumn("family_hash", "text", (column) => column.unique())
     .addColumn("refresh_hash", "text")
     .addColumn("salt", "text")
