@@ -1,8 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { failureOf } from "../client/sdk/http/failures.ts";
+import { failureOf, proxyAdvice } from "../client/sdk/http/failures.ts";
 import { proxyFor } from "../client/sdk/http/forward-proxy.ts";
 import { startRequest } from "../client/sdk/http/node-request.ts";
+import { NetworkFailure } from "../client/sdk/http/transport.ts";
 
 /**
  * As much of `fetch` as the providers use. Node's own knows no proxy, and gives a slow model only five minutes.
@@ -16,14 +17,18 @@ export async function modelFetch(url: string, init: RequestInit = {}): Promise<R
     const reply = await new Promise<IncomingMessage>((resolve, reject) => {
       startRequest(url, options, proxy).on("response", resolve).on("error", reject).end(init.body);
     });
-    return new Response(await buffer(reply), {
+    const body = await buffer(reply);
+    if (proxy && reply.statusCode === 407)
+      throw new NetworkFailure(undefined, false, { ...proxyAdvice(proxy.label, 407), isLasting: true });
+    return new Response(body, {
       status: reply.statusCode,
       statusText: reply.statusMessage,
       headers: reply.headers as Record<string, string>,
     });
   } catch (error) {
     init.signal?.throwIfAborted();
-    // The AI SDK tries again after this error, as `fetch` words it.
-    throw new TypeError("fetch failed", { cause: failureOf(error as Error, { proxy }) });
+    const failure = failureOf(error as Error, { proxy });
+    // The AI SDK tries again after an error that is worded as `fetch` words it.
+    throw failure.explanation.isLasting ? failure : new TypeError("fetch failed", { cause: failure });
   }
 }

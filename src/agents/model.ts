@@ -8,6 +8,7 @@ import {
   type ToolSet,
 } from "ai";
 import type { Limits } from "../api/ask.ts";
+import { NetworkFailure } from "../client/sdk/http/transport.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { ModelSettings } from "./model-settings.ts";
 import { languageModel } from "./providers.ts";
@@ -86,13 +87,27 @@ export class Model {
     const { message } = CairnError.from(error);
     const { key } = this.#settings;
     const said = (key ? message.replaceAll(key, "…") : message).slice(0, 300);
-    const isTooLong = TOO_LONG.test(message);
-    const isTransient = APICallError.isInstance(error) && error.isRetryable && !isTooLong;
+    const isTransient =
+      error instanceof NetworkFailure ||
+      (APICallError.isInstance(error) && error.isRetryable && !TOO_LONG.test(message));
     const ErrorClass = isTransient ? CairnError : RequestRejected;
     return new ErrorClass(isTransient ? "unavailable" : "failed", `The model did not answer: ${said}`, {
-      hint: isTooLong
-        ? "Give the model a larger context, of 32,768 tokens or more, or lower --tokens."
-        : "Check CAIRN_MODEL, CAIRN_MODEL_URL and CAIRN_MODEL_KEY, then ask again.",
+      hint:
+        specificHint(error, this.#settings) ??
+        "Check CAIRN_MODEL, CAIRN_MODEL_URL and CAIRN_MODEL_KEY, then ask again.",
     });
   }
+}
+
+function specificHint(error: unknown, { api }: ModelSettings): string | undefined {
+  if (error instanceof CairnError) return error.hint;
+  const { message, cause, statusCode } = error as APICallError;
+  const failure = [error, cause].find((one) => one instanceof NetworkFailure);
+  if (failure) return failure.explanation.hint;
+  if (TOO_LONG.test(message))
+    return "Give the model a larger context, of 32,768 tokens or more, or lower --tokens.";
+  // The API is guessed from the address, and something else may answer there.
+  if (statusCode === 404)
+    return `Check CAIRN_MODEL and CAIRN_MODEL_URL. The address was asked as ${api}; if it speaks another API, set CAIRN_MODEL_API.`;
+  return undefined;
 }

@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { type ModelMessage, tool } from "ai";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { calls, MODEL_KEY, ScriptedModel, SIGNATURE } from "../../test/support/model.ts";
 import { Model } from "./model.ts";
@@ -118,6 +120,38 @@ test("a connection that breaks is tried again, and a redirect is not followed", 
   server.script({ status: 307, headers: { location: `${server.url}/chat/completions` } }, { text: "Hi." });
   await expect(say(model)).rejects.toMatchObject({ code: "failed" });
   expect(server.requests).toHaveLength(1);
+});
+
+test("an address at Ollama's port that lacks its API leads to CAIRN_MODEL_API", async () => {
+  server.script({ status: 404, text: "Not found" });
+  await expect(say(modelAt("http://localhost:11434/v1"))).rejects.toMatchObject({
+    hint: expect.stringMatching(/asked as ollama.*CAIRN_MODEL_API/),
+  });
+});
+
+test("a proxy's refusal is not tried again, and its hint is about the proxy", async () => {
+  let asked = 0;
+  const proxy = createServer((_, reply) => reply.writeHead(407).end(String(++asked)));
+  proxy.on("connect", (_, socket) => socket.end(`HTTP/1.1 403 Refusal ${++asked}\r\n\r\n`));
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    proxy.close();
+  });
+  const address = `127.0.0.1:${proxy.address().port}`;
+  for (const [scheme, proxyUrl, hint] of [
+    ["http", `http://${address}`, /NAME:PASSWORD/],
+    ["https", `http://${address}`, /NO_PROXY/],
+    ["https", `socks5://${address}`, /Give one such as http:/],
+  ]) {
+    vi.stubEnv(`${scheme}_proxy`, proxyUrl);
+    const settings = modelSettings({ CAIRN_MODEL: "far", CAIRN_MODEL_URL: `${scheme}://model.example` });
+    await expect(say(new Model({ settings }))).rejects.toMatchObject({
+      message: expect.stringContaining(`${scheme}_proxy`),
+      hint: expect.stringMatching(hint),
+    });
+  }
+  expect(asked).toBe(2);
 });
 
 test("an unknown API is refused with the known ones", () => {
