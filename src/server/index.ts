@@ -7,6 +7,8 @@ import { requireModel } from "../agents/model-settings.ts";
 import { ignoreProxies } from "../client/sdk/http/forward-proxy.ts";
 import { CairnError } from "../model/errors.ts";
 import { ActorName } from "../model/schemas/fields.ts";
+import { isPostgres } from "../storage/database.ts";
+import { tlsWarning } from "../storage/postgres-tls.ts";
 import { replaceFile } from "../system/files.ts";
 import { refuseBackup } from "./backup/manifest.ts";
 import type { Config } from "./config.ts";
@@ -41,6 +43,11 @@ export async function startServer(config: Config, distDir: string) {
   ignoreProxies();
   const curatorModel = config.role.includes("curator") && requireModel();
   refuseBackup(config.data);
+  for (const option of ["db", "ledger"] as const) {
+    const location = config[option] ?? "";
+    const warning = isPostgres(location) && tlsWarning(location);
+    if (warning) log.warn({ option: `--${option}` }, warning);
+  }
   const data = await openDataFolder(config.data);
   const parts = await assemble(config, data, log, distDir);
   const closing = new AbortController();

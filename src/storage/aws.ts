@@ -8,27 +8,34 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
 const DEFAULT_REGION = "us-east-1";
 
 /**
- * The address with its region filled in. `describe` asks for the table or bucket at an address. The profile's region gives way
- * if the data is only in the default one, where Cairn 0.1.0 kept it whatever the profile said.
+ * The address with its region filled in. `identify` names the table or bucket at an address, and fails if there is none.
+ * The profile's region gives way if the data is only in the default one, where Cairn 0.1.0 kept it whatever the profile said.
  */
-export async function withRegion(url: URL, describe: (url: URL) => Promise<unknown>): Promise<URL> {
+export async function withRegion(
+  url: URL,
+  identify: (url: URL) => Promise<string | undefined>,
+): Promise<URL> {
   const inRegion = (region: string) => {
     const copy = new URL(url);
     copy.searchParams.set("region", region);
     return copy;
   };
-  const existsIn = (region: string) =>
-    describe(inRegion(region)).then(
-      () => true,
-      (error) => (isOutage(error) ? Promise.reject(error) : false),
-    );
   const named = url.searchParams.get("region") || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION;
   if (named) return inRegion(named);
   const sources = { ...NODE_REGION_CONFIG_OPTIONS, default: DEFAULT_REGION };
   const ofProfile = await loadConfig(sources, NODE_REGION_CONFIG_FILE_OPTIONS)();
-  const isElsewhere =
-    ofProfile !== DEFAULT_REGION && !(await existsIn(ofProfile)) && (await existsIn(DEFAULT_REGION));
-  return inRegion(isElsewhere ? DEFAULT_REGION : ofProfile);
+  if (ofProfile === DEFAULT_REGION) return inRegion(ofProfile);
+  const findIn = (region: string) =>
+    identify(inRegion(region)).catch((error) => (isOutage(error) ? Promise.reject(error) : undefined));
+  const inProfiles = await findIn(ofProfile);
+  if (!inProfiles) return inRegion((await findIn(DEFAULT_REGION)) ? DEFAULT_REGION : ofProfile);
+  // A network may reach only its own region.
+  const inDefault = await findIn(DEFAULT_REGION).catch(() => undefined);
+  if (inDefault && inDefault !== inProfiles)
+    throw new Error(
+      `both ${ofProfile} and ${DEFAULT_REGION} have one of that name, so add ?region= to its address`,
+    );
+  return inRegion(ofProfile);
 }
 
 type Settings = ReturnType<typeof settingsOf> & { credentials: ReturnType<typeof defaultProvider> };

@@ -25,14 +25,27 @@ const ALIASES: Record<string, string> = {
   "no-verify": "require",
 };
 
+/** Where each mode falls short of verify-full. */
+const GAPS: Record<string, string> = {
+  allow: "may connect without TLS",
+  prefer: "may connect without TLS",
+  require: "does not check the server's name, nor its certificate unless there is a root certificate",
+  "verify-ca": "does not check the server's name",
+};
+
+/** A warning for a mode that was chosen, and protects less than verify-full. Cairn 0.1.0 took each of them for that. */
+export function tlsWarning(url: string, env = process.env): string | undefined {
+  const mode = chosenMode(partsOf(url).query, env) ?? "";
+  if (!Object.hasOwn(GAPS, mode)) return undefined;
+  return `The database's sslmode=${mode} ${GAPS[mode]}. For the full check, which Cairn 0.1.0 made in this mode, set sslmode=verify-full.`;
+}
+
 /** The ways to connect to a `postgres://` URL, in the order in which to try them. */
 export function waysToConnect(url: string, env = process.env): ClientConfig[] {
-  const [address = "", search] = url.split(/\?(.*)/s);
-  const query = new URLSearchParams(search);
+  const { address, query } = partsOf(url);
   const setting = (name: string) => query.get(name) || env[`PG${name.toUpperCase()}`] || undefined;
   const namesFiles = ["sslrootcert", "sslcert", "sslnegotiation"].some(setting);
-  const named =
-    query.get("sslmode") || query.get("ssl") || env.PGSSLMODE || (namesFiles ? "verify-full" : "prefer");
+  const named = chosenMode(query, env) || (namesFiles ? "verify-full" : "prefer");
   const mode = Object.hasOwn(ALIASES, named) ? (ALIASES[named] as string) : named;
   if (!Object.hasOwn(MODES, mode))
     throw misconfigured("sslmode names no mode.", `Use one of ${Object.keys(MODES).join(", ")}.`);
@@ -45,6 +58,16 @@ export function waysToConnect(url: string, env = process.env): ClientConfig[] {
       ? { connectionString, ssl: tlsOptions(mode, setting, env), sslnegotiation }
       : { connectionString, ssl: false, sslnegotiation: "postgres" },
   );
+}
+
+/** `URL` refuses some addresses that the driver takes, such as one with a user but no host. */
+function partsOf(url: string) {
+  const [address = "", search] = url.split(/\?(.*)/s);
+  return { address, query: new URLSearchParams(search) };
+}
+
+function chosenMode(query: URLSearchParams, env: NodeJS.ProcessEnv): string | undefined {
+  return query.get("sslmode") || query.get("ssl") || env.PGSSLMODE;
 }
 
 function tlsOptions(

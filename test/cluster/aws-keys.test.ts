@@ -68,12 +68,15 @@ describe.skipIf(lacksMoto())("AWS's keys and profiles", () => {
     expect([await regionOf(), await regionOf("&region=eu-west-3")]).toEqual(["eu-west-2", "eu-west-3"]);
   });
 
-  test("a table or bucket in us-east-1 still opens under a profile that names another region", async () => {
+  test("a table or bucket in us-east-1 still opens under a profile of another region, and is never swapped for one there", async () => {
     const address = behindLine(moto.newTable());
     await (await DynamoTable.open(address)).put({ pk: "a", sk: "b" });
     vi.stubEnv("AWS_CONFIG_FILE", join(moto.dir, "elsewhere"));
     writeFileSync(process.env.AWS_CONFIG_FILE, "[profile team]\nregion = eu-west-1\n");
     expect(await (await DynamoTable.open(address)).get({ pk: "a", sk: "b" })).toEqual({ pk: "a", sk: "b" });
+
+    await DynamoTable.open(new URL(`${address}&region=eu-west-1`));
+    await expect(DynamoTable.open(address)).rejects.toThrow(/both eu-west-1 and us-east-1.*\?region=/);
 
     // moto serves a bucket in any region, where S3 redirects.
     line.meddle = ({ request }) =>

@@ -1,9 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { sql } from "kysely";
+import { Migrator, sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { connectTo, openDatabase } from "../../src/storage/database.ts";
+import { MIGRATIONS } from "../../src/storage/migrations/index.ts";
+import { tlsWarning } from "../../src/storage/postgres-tls.ts";
 import { lacks } from "../support/needs.ts";
 import { TestServer, textOf } from "../support/server.ts";
 import { eventually, PgBouncer, Postgres, queryAt } from "../support/services.ts";
@@ -11,6 +13,15 @@ import { eventually, PgBouncer, Postgres, queryAt } from "../support/services.ts
 const SETTINGS = `select current_setting('search_path') as path, current_setting('synchronous_commit') as sync,
   current_setting('idle_in_transaction_session_timeout') as idle`;
 const OURS = [{ path: "cairn", sync: "on", idle: "4s" }];
+
+test("a chosen sslmode that checks less than the first release did gets a warning", () => {
+  for (const mode of ["allow", "prefer", "require", "verify-ca"]) {
+    expect(tlsWarning(`postgres://db/cairn?sslmode=${mode}`, {})).toContain("set sslmode=verify-full");
+    expect(tlsWarning("postgres://db/cairn", { PGSSLMODE: mode })).toContain(`sslmode=${mode}`);
+  }
+  for (const query of ["", "sslmode=disable", "sslmode=verify-full", "ssl=true", "sslrootcert=ca.crt"])
+    expect(tlsWarning(`postgres://db/cairn?${query}`, {})).toBeUndefined();
+});
 
 describe.skipIf(lacks("postgres") || lacks("pgbouncer") || lacks("openssl"))("PostgreSQL", () => {
   let postgres: Postgres;
@@ -49,8 +60,12 @@ describe.skipIf(lacks("postgres") || lacks("pgbouncer") || lacks("openssl"))("Po
     const [db, restored] = [await postgres.newDatabase(), await postgres.newDatabase()].map((url) =>
       pooler.before(url),
     );
-    const server = await TestServer.start({ args: ["--db", db] });
+    const server = await TestServer.start({ args: ["--db", `${db}?sslmode=prefer`] });
     onTestFinished(() => server.remove());
+    await eventually(
+      () => expect(server.log).toMatch(/"--db".*sslmode=prefer may connect without TLS/),
+      5000,
+    );
     const project = await server.project({ "log.md": "" });
     const lines = Array.from({ length: 20 }, (_, index) => `line ${index}`);
     await Promise.all(
@@ -70,6 +85,20 @@ describe.skipIf(lacks("postgres") || lacks("pgbouncer") || lacks("openssl"))("Po
     const copied = copy.user(server.adminToken).sdk.project(project.name);
     expect((await textOf(copied, "log.md")).trim().split("\n").sort()).toEqual(lines.sort());
     expect(await textOf(copied, "late.md")).toBe("late");
+  });
+
+  test("tables that the first release made outside Cairn's schema open once they are moved as the error says", async () => {
+    const url = await postgres.newDatabase();
+    const db = await connectTo(url, "public");
+    const provider = { getMigrations: async () => MIGRATIONS };
+    await new Migrator({ db, provider, migrationTableSchema: "cairn" }).migrateTo("011-storage-mark");
+    await db.destroy();
+    await expect(openDatabase(url)).rejects.toMatchObject({
+      hint: expect.stringContaining("SET SCHEMA cairn"),
+    });
+    const { rows } = await queryAt(url, "select tablename from pg_tables where schemaname = 'public'");
+    await queryAt(url, rows.map(({ tablename }) => `alter table ${tablename} set schema cairn`).join(";"));
+    await (await openDatabase(url)).destroy();
   });
 
   /** "tls", "plain", or why there is no connection. */

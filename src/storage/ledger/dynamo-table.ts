@@ -37,8 +37,9 @@ export class DynamoTable {
 
   /** `url` is `dynamodb://TABLE?endpoint=URL&region=NAME`. */
   static async open(url: URL): Promise<DynamoTable> {
+    const identify = async (at: URL) => (await new DynamoTable(at).describe()).Table?.TableArn;
     try {
-      const table = new DynamoTable(await withRegion(url, (at) => new DynamoTable(at).describe()));
+      const table = new DynamoTable(await withRegion(url, identify));
       await table.createIfMissing();
       return table;
     } catch (cause) {

@@ -38,9 +38,11 @@ export class S3Store implements ObjectStore {
   }
 
   static async open(url: URL): Promise<S3Store> {
-    const describe = (at: URL) => new S3Store(at).client.headBucket({ Bucket: url.hostname });
+    const Bucket = url.hostname;
+    // A bucket's name is the same bucket in every region.
+    const identify = (at: URL) => new S3Store(at).client.headBucket({ Bucket }).then(() => Bucket);
     try {
-      const store = new S3Store(await withRegion(url, describe));
+      const store = new S3Store(await withRegion(url, identify));
       store.checksUploads = await store.refusesWrongBytes();
       return store;
     } catch (error) {
