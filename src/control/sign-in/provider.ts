@@ -130,10 +130,8 @@ export class Provider {
     const sendSecret: ClientAuth = (server, ...request) => {
       const methods = secretMethod ? [secretMethod] : (server.token_endpoint_auth_methods_supported ?? []);
       const wantsPost = methods.includes("client_secret_post") && !methods.includes("client_secret_basic");
-      return (wantsPost ? client.ClientSecretPost : client.ClientSecretBasic)(clientSecret)(
-        server,
-        ...request,
-      );
+      const send = wantsPost ? client.ClientSecretPost(clientSecret) : client.ClientSecretBasic(clientSecret);
+      return send(server, ...request);
     };
     const authentication = clientSecret ? sendSecret : client.None();
     this.discovered ??= await client
