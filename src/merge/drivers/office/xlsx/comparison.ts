@@ -109,12 +109,18 @@ export class Comparison {
       const followed = translation.reference(reference, sheet);
       const isNow = (other: Reference) => isSameFormula(writeReference(other), writeReference(now));
       if (typeof followed !== "string" && isNow(followed)) return "none";
+      const isExtended = typeof followed !== "string" && this.#extends(side, followed, now, sheet);
+      // A range reads as before if a writer deleted as many lines as they appended.
+      if (isExtended && this.#endsFilled(side, now, sheet)) return "extended";
       if ([reference, sorted[at] as Reference].some((old) => isNow(old) || isNow(translation.renamed(old))))
         return "unadjusted";
-      return typeof followed !== "string" && this.#extends(side, followed, now, sheet)
-        ? "extended"
-        : "edited";
+      return isExtended ? "extended" : "edited";
     });
+  }
+
+  #endsFilled(side: Writer, reference: Reference, home: SheetMatch | undefined): boolean {
+    const sheet = this.toMerged[side].sheetOf(reference, home);
+    return DIRECTIONS.every((along) => sheet?.[along].filled[side].has(reference.area?.[along][1] ?? -1));
   }
 
   #extends(side: Writer, old: Reference, now: Reference, home: SheetMatch | undefined): boolean {
