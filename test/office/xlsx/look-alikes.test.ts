@@ -16,7 +16,9 @@ import { runSnippets } from "./support.ts";
 const COUNT = Number(process.env.CAIRN_TEST_PAIRS ?? 200);
 const FIRST_SEED = Number(process.env.CAIRN_TEST_SEED ?? 0);
 /** In these, a row resembles a neighbour, or shares a number with one, beside an insertion. */
-const HARD_SEEDS = [12291, 14200, 16174, 17494, 27547, 27797, 28066, 28926, 29742, 29775, 56552];
+const HARD_SEEDS = [
+  12291, 14200, 16174, 17494, 27547, 27797, 28066, 28926, 29742, 29775, 56552, 202715, 203625,
+];
 const SHEET = "xl/worksheets/sheet1.xml";
 const HEADER = ["Side", "Kind", "Sum", "Fee"];
 const VALUES = [

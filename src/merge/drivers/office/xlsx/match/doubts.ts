@@ -1,6 +1,6 @@
 import { BY_KEY, type Matching } from "../../../../engine/matching.ts";
 import { ABSENT, type Node } from "../../../../engine/node.ts";
-import { range } from "../../../../engine/sequences.ts";
+import { longestRising, range } from "../../../../engine/sequences.ts";
 
 // Reasons to trust or doubt that a line without a key is the one that the engine paired it with.
 
@@ -20,6 +20,10 @@ export function unpairStrayed(matching: Matching): void {
     if (isFirm(index)) passed++;
     else if (at < (firm[passed - 1] ?? -1) || at > (firm[passed] ?? at)) matching.unpair(index);
   }
+  // Edited lines that cross only each other were sorted, if they are most of the table.
+  if (2 * firm.length < paired.length) return;
+  const isInOrder = longestRising(toSide);
+  for (const index of paired) if (matching.has(index) && !isInOrder[index]) matching.unpair(index);
 }
 
 /** The edited lines without a key that another line of their changed stretch resembles more than their partner does. */
@@ -44,7 +48,11 @@ export function lookAlikes(matching: Matching, countSame: (base: Node, edited: N
     // Where lines were also added, deleted or moved, a tie is enough.
     const isInStep = olds.every((old) => matching.has(old) && toSide[old] === old + at - index);
     const least = isInStep && olds.length === news.length ? own + 1 : own;
-    return olds.some((old) => score(old, at) >= least) || news.some((fresh) => score(index, fresh) >= least);
+    if (olds.some((old) => score(old, at) >= least) || news.some((fresh) => score(index, fresh) >= least))
+      return true;
+    // Two lines that fit each other as well may have been kept apart by this pair.
+    const isAcross = (old: number, fresh: number) => old > index !== fresh > at && score(old, fresh) >= own;
+    return least === own && olds.some((old) => news.some((fresh) => isAcross(old, fresh)));
   });
 }
 
