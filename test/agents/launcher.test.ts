@@ -2,6 +2,8 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { COMMANDS } from "../../src/cli/commands/index.ts";
+import { LET_THROUGH } from "../../src/cli/setup/sandbox-rules.ts";
 import { makePdf } from "../support/documents.ts";
 import { readFiles } from "../support/sandbox.ts";
 import { textOf } from "../support/server.ts";
@@ -110,3 +112,12 @@ test.each([".codex/rules/all.rules", ".codex/rules", ".gemini/policies/all.toml"
     await expect(commit).rejects.toThrow("only owners");
   },
 );
+
+test("each option of a command that is let out is known to name no program, and no file outside the checkout", () => {
+  const options = COMMANDS.filter(({ name }) => LET_THROUGH.includes(name.split(" ")[0])).flatMap((command) =>
+    Object.keys(command.options ?? {}),
+  );
+  const known = `actor after at before both fixed-strings ignore-case limit max-bytes merged message mine project
+    recursive run since skip-conflicts strict summary theirs until wait-text whole`;
+  expect(new Set(options)).toEqual(new Set(known.split(/\s+/)));
+});

@@ -8,6 +8,7 @@ import { makePdf } from "../support/documents.ts";
 import { lacks } from "../support/needs.ts";
 import { textOf } from "../support/server.ts";
 import { sharedServer } from "../support/shared-server.ts";
+import { buildRelease, RELEASES } from "../upgrade/releases.ts";
 
 const server = sharedServer();
 
@@ -141,6 +142,56 @@ test("Cursor also runs Claude's hooks, and saves once, under its own name", asyn
   expect((await project.changes({ since: 1 })).changes).toMatchObject([{ actor: { name: "cursor" } }]);
 });
 
+test("Cursor has its own name where only Claude is set up, in its shell too, also after a renewal", async () => {
+  const { project, folder, fire } = await setUp("claude");
+  const fromCursor = { cursor_version: "2.4.0" };
+  const { additionalContext } = (await fire("SessionStart", fromCursor)).reply.hookSpecificOutput;
+  folder.write({ "shell.md": "Shell\n" });
+  await folder.run(/as (\S+),/.exec(additionalContext)[1], "submit", "-m", "Shell");
+  const { tokens } = await server.admin.sdk.tokens({ project: project.name });
+  await server.admin.sdk.revokeToken(tokens.find(({ name }) => name === "claude").id);
+  await folder.ok("setup", "claude");
+  for (const [path, event] of Object.entries({ "cursor.md": fromCursor, "claude.md": {} })) {
+    folder.write({ [path]: "Hook\n" });
+    await fire("Stop", event);
+  }
+  const { changes } = await project.changes({ since: 0 });
+  expect(changes.map(({ actor }) => actor.name)).toEqual(["cursor", "cursor", "claude"]);
+});
+
+test("a session keeps its run when others begin, when a person saves, and when it is resumed", async () => {
+  const { project, folder, installed, fire } = await setUp("claude");
+  await folder.ok("setup", "codex");
+  const stop = (path, session_id, tool) => {
+    folder.write({ [path]: "Work\n" });
+    return fire("Stop", { session_id }, tool);
+  };
+  const submit = (path) => {
+    folder.write({ [path]: "Work\n" });
+    return folder.run(installed.command, "submit", "-m", "Shell");
+  };
+  await fire("SessionStart", { session_id: "first" });
+  await folder.save({ "person.md": "Work\n" });
+  await stop("first-1.md", "first");
+  await fire("SessionStart", { session_id: "codex" }, "codex");
+  await submit("first-2.md");
+  await stop("codex.md", "codex", "codex");
+  await fire("SessionStart", { session_id: "second" });
+  await stop("first-3.md", "first");
+  await stop("second.md", "second");
+  await fire("SessionStart", { session_id: "first", source: "resume" });
+  await submit("first-4.md");
+
+  const { changes } = await project.changes({ since: 0 });
+  expect(new Set(changes.map(({ run }) => run)).size).toBe(4);
+  await folder.ok("undo", "--run", changes[1].run);
+  expect((await project.list()).entries.map(({ path }) => path)).toEqual([
+    "codex.md",
+    "person.md",
+    "second.md",
+  ]);
+});
+
 test("the end of a session saves all but a file in conflict, and sends nobody back", async () => {
   const { project, folder, fire, theirs } = await setUp("claude", { "n.txt": "0\n" });
   await theirs("n.txt", "theirs\n");
@@ -188,6 +239,23 @@ test("the news is bounded and told once, and each session is a run", async () =>
   expect((await folder.ok("status")).run).toBe(run);
   await context("startup");
   expect((await folder.ok("status")).run).not.toBe(run);
+});
+
+test.each(RELEASES)("the hooks of $version keep saving, and a new setup replaces them", async (release) => {
+  const old = buildRelease(release);
+  const project = await server.project();
+  const folder = await server.admin.checkout(project);
+  await folder.run(process.execPath, old, "setup", "claude");
+  const script = ".git/agents/claude/cairn";
+  expect(folder.read(script)).toContain(old);
+  // An upgrade puts the new program where the old one was.
+  folder.write({ [script]: folder.read(script).replace(old, server.cli), "a.md": "A\n" });
+  const stops = () => JSON.parse(folder.read(TOOLS.claude.hooks)).hooks.Stop.flatMap(({ hooks }) => hooks);
+  await folder.run("sh", "-c", stops()[0].command);
+  expect((await project.log()).changes).toMatchObject([{ actor: { name: "claude" }, paths: ["a.md"] }]);
+
+  const { command } = await folder.ok("setup", "claude");
+  expect(stops()).toMatchObject([{ command: expect.stringContaining(command) }]);
 });
 
 test("a revoked token blocks no agent, and setup renews it", async () => {

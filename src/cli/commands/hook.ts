@@ -1,9 +1,10 @@
 import { fstatSync, readFileSync } from "node:fs";
+import type { Checkout } from "../../client/checkout/checkout.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Command, Option, Output } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
 import { isSetUp } from "../setup/launcher.ts";
-import { closeSession, openSession } from "../setup/session.ts";
+import { closeSession, openSession, runOf } from "../setup/session.ts";
 import { howToCall } from "../setup/skill.ts";
 import { TOOL_NAMES, type ToolName } from "../setup/tools.ts";
 
@@ -16,19 +17,19 @@ const hookStart: Command = {
   summary: "For an agent's start: sync, and say what changed",
   options: AGENT_OPTION,
   examples: ["cairn hook start --agent codex"],
-  details: "`cairn setup` installs it. It reads the tool's JSON on standard input, and begins a new run.",
+  details:
+    "`cairn setup` installs it. It reads the tool's JSON on standard input, and begins the session's run.",
   async run(invocation) {
-    const { tool, root, event } = readCall(invocation);
+    const { tool, caller, root, event, checkout } = readCall(invocation);
     if (!root) return answer({});
     const { source = "startup" } = event;
     const { startSession } = await import("../setup/hooks.ts");
-    const news = await invocation
-      .checkout()
-      .then((checkout) => {
+    const news = await checkout()
+      .then((opened) => {
         openSession(root, tool ?? "claude");
-        return startSession(checkout, source === "startup" || source === "clear");
+        return startSession(opened, runOf(event, source === "startup" || source === "clear"));
       })
-      .catch((error) => `Cairn could not sync, so files may be out of date. ${failure(error, tool)}`);
+      .catch((error) => `Cairn could not sync, so files may be out of date. ${failure(error, caller)}`);
     const text = withHowToCall(news, tool);
     return answer(
       tool === "cursor"
@@ -49,11 +50,12 @@ const hookStop: Command = {
   details:
     "A conflict or a refusal sends the agent back once, with exit code 2; the next time, the other files are saved. With nothing to submit it needs no server.",
   async run(invocation) {
-    const { tool, root, event } = readCall(invocation);
+    const call = readCall(invocation);
+    const { tool, root, event } = call;
     if (!root) return answer({});
     const { stop_hook_active, loop_count, status = "completed" } = event;
     const lastChance = Boolean(stop_hook_active || loop_count) || status !== "completed";
-    const { trouble, canMend } = await save(invocation, tool, lastChance);
+    const { trouble, canMend } = await save(call, lastChance);
     if (!trouble) return answer({});
     if (lastChance || !canMend) return warn(trouble, tool);
     const task = withHowToCall(trouble, tool);
@@ -72,9 +74,10 @@ const hookEnd: Command = {
   details:
     "It saves after a turn limit, a failure or Ctrl+C, when no stop has. A file in conflict stays in the folder, and the others are saved.",
   async run(invocation) {
-    const { tool, root } = readCall(invocation);
+    const call = readCall(invocation);
+    const { tool, root } = call;
     if (!root) return answer({});
-    const { trouble, canMend } = await save(invocation, tool, true);
+    const { trouble, canMend } = await save(call, true);
     if (canMend) closeSession(root, tool ?? "claude");
     return trouble ? warn(trouble, tool) : answer({});
   },
@@ -82,23 +85,38 @@ const hookEnd: Command = {
 
 export const hookCommands = [hookStart, hookStop, hookEnd];
 
-/** Without a `root`, the hook has nothing to do. */
-function readCall(invocation: Invocation) {
+/** One call of a hook by a tool. */
+interface Call {
+  /** Whose hook it is, and so the format of the answer. */
+  tool?: ToolName;
+  /** Who runs it. Cursor runs Claude's hooks as well as its own. */
+  caller?: ToolName;
+  event: Record<string, unknown>;
+  /** Absent if the hook has nothing to do. */
+  root?: string;
+  checkout(): Promise<Checkout>;
+}
+
+function readCall(invocation: Invocation): Call {
   const tool = invocation.choice("agent", TOOL_NAMES);
   const event = readEvent();
   const { root } = invocation;
-  // Cursor runs Claude's hooks as well as its own.
-  const isEcho = root && tool !== "cursor" && "cursor_version" in event && isSetUp(root, "cursor");
-  return { tool, event, root: isEcho ? undefined : root };
+  if (!root || tool === "cursor" || !("cursor_version" in event))
+    return { tool, caller: tool, event, root, checkout: () => invocation.checkout() };
+  const checkout = async () => {
+    await (await import("../setup/cursor.ts")).actAsCursor(root);
+    return invocation.checkout();
+  };
+  return { tool, caller: "cursor", event, root: isSetUp(root, "cursor") ? undefined : root, checkout };
 }
 
 /** The agent can mend a conflict or a refusal, but not a server that is away or a token that has ended. */
-async function save(invocation: Invocation, tool: ToolName | undefined, lastChance: boolean) {
+async function save({ checkout, caller, event }: Call, lastChance: boolean) {
   try {
     const { saveTurn } = await import("../setup/hooks.ts");
-    return { trouble: await saveTurn(await invocation.checkout(), lastChance), canMend: true };
+    return { trouble: await saveTurn(await checkout(), { lastChance, run: runOf(event) }), canMend: true };
   } catch (error) {
-    const trouble = `Cairn could not save the work, which is still in the folder. ${failure(error, tool)}`;
+    const trouble = `Cairn could not save the work, which is still in the folder. ${failure(error, caller)}`;
     return { trouble, canMend: false };
   }
 }

@@ -44,14 +44,36 @@ export async function provideToken(
   const own = !isAgent && old?.actor.for === caller.actor.name ? old : undefined;
   if (own && (await stillServes(own, [project.name, ...knowledge]))) return own;
   const fresh = isAgent ? caller : await mint(caller.cairn, { project: project.name, knowledge, tool }, own);
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  replaceFile(file, `${fresh.cairn.connection.authorization.replace("Bearer ", "")}\n`, {
-    mode: 0o600,
-    sync: true,
-  });
+  store(fresh, file);
   // A token with another name belongs to another agent, which may be at work elsewhere.
   if (old && [tool, fresh.actor.name].includes(old.actor.name)) await revokeReplaced(old, fresh);
   return fresh;
+}
+
+/**
+ * Puts a token named after `tool` in `file`, minted from that of the tool whose hooks it runs, with which it ends.
+ * An agent that the user has named keeps its own token.
+ */
+export async function deriveToken(
+  project: ProjectClient,
+  knowledge: string[],
+  { tool, from, file }: { tool: string; from: string; file: string },
+): Promise<void> {
+  const parent = await identify(new Cairn(project.connection));
+  const isUnnamed = [from, `${from} agent`].includes(parent.actor.name);
+  const limits = { ...parent, actor: { ...parent.actor, name: tool } };
+  store(
+    isUnnamed ? await mint(parent.cairn, { project: project.name, knowledge, tool }, limits) : parent,
+    file,
+  );
+}
+
+function store({ cairn }: Held, file: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  replaceFile(file, `${cairn.connection.authorization.replace("Bearer ", "")}\n`, {
+    mode: 0o600,
+    sync: true,
+  });
 }
 
 async function identify(cairn: Cairn): Promise<Held> {

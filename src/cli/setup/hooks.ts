@@ -1,5 +1,4 @@
 import type { Checkout } from "../../client/checkout/checkout.ts";
-import { newRunId } from "../../client/checkout/state/state.ts";
 import { OBSTACLES } from "../../client/folder/local-edit.ts";
 import { type Part, partsOf } from "../../client/knowledge/loaded.ts";
 import { prefixedError } from "../../client/knowledge/prefixed.ts";
@@ -14,12 +13,10 @@ import { describeRepairs } from "../repairs.ts";
 const BUDGET_CHARS = 4000;
 const INDEX_BUDGET_CHARS = 4000;
 
-/** Syncs, and says what the agent has missed. `isNew` is false for a session that is only resumed. */
-export async function startSession(checkout: Checkout, isNew: boolean): Promise<string> {
+/** Syncs, and says what the agent has missed. Without a `run`, the one before goes on. */
+export async function startSession(checkout: Checkout, run: string | undefined): Promise<string> {
   const parts = partsOf(checkout);
-  const run = newRunId();
-  // A session inside `cairn run` is part of that run.
-  if (isNew && !process.env.CAIRN_RUN) for (const part of parts) await part.checkout.startRun(run);
+  if (run) for (const part of parts) await part.checkout.enterSession(run);
   const news = await catchUp(checkout);
   const share = Math.floor(INDEX_BUDGET_CHARS / Math.max(parts.length - 1, 1));
   const indexes = await Promise.all(parts.map((part) => indexOf(part, share)));
@@ -61,20 +58,28 @@ async function indexOf({ checkout, prefix }: Part, budget: number): Promise<stri
   }
 }
 
-/** Submits, and returns what the agent has to mend. On its `lastChance`, the other files are saved without those. */
-export async function saveTurn(checkout: Checkout, lastChance: boolean): Promise<string | undefined> {
+export interface Turn {
+  /** Files that the agent would have to mend then keep no others from being saved. */
+  lastChance: boolean;
+  /** The session's run, as another session of the same tool may have begun since. */
+  run?: string;
+}
+
+/** Submits, and returns what the agent has to mend. */
+export async function saveTurn(checkout: Checkout, turn: Turn): Promise<string | undefined> {
   const trouble = [];
-  for (const part of partsOf(checkout)) trouble.push(...(await savePart(part, lastChance)));
+  for (const part of partsOf(checkout)) trouble.push(...(await savePart(part, turn)));
   return trouble.length > 0 ? withinBudget(["Cairn has not saved all the work.", ...trouble]) : undefined;
 }
 
-async function savePart({ checkout, prefix }: Part, lastChance: boolean): Promise<string[]> {
+async function savePart({ checkout, prefix }: Part, { lastChance, run }: Turn): Promise<string[]> {
   const status = await checkout.status();
   // Of all that is left out, only this is work that the agent expects to be saved.
   const databases = status.skipped
     .filter(({ reason }) => reason === OBSTACLES["database-in-use"])
     .map(({ path, reason }) => `${JSON.stringify(prefix + path)} is ${reason}.`);
   if (status.changed.length + status.conflicts.length === 0) return databases;
+  if (run) await checkout.enterSession(run);
   const message = editMessage(status);
   try {
     if (lastChance) {

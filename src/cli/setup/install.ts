@@ -50,7 +50,7 @@ export async function install(checkout: Checkout, name: ToolName): Promise<Insta
     join(dir, ".git/info/exclude"),
     paths.map((path) => `/${path}`),
   );
-  addLines(setupList(dir), paths);
+  addLines(setupList(dir), [...paths, ...((TOOLS[name] as Tool).leaves ?? [])]);
 
   const written = [];
   const rules = new SkipRules(dir);

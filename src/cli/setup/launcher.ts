@@ -16,16 +16,25 @@ export function privateName(dir: string, tool: string): string {
 
 /**
  * The script that runs `cairn` with this tool's token, in this checkout alone. It is let out of the sandbox, so it
- * lies where no sandbox can write. Its path also lacks the checkout's name, since no rule matches a quoted command.
+ * lies where no sandbox can write. Its path lacks the checkout's name, so that it seldom needs quotes.
  */
 export function launcherOf(dir: string, tool: ToolName): string {
   return join(privateName(dir, tool), "cairn");
 }
 
+const NEEDS_NO_QUOTES = /^[\w./@+-]+$/;
+
+/** The words that run the launcher. No sandbox's rule matches a line whose first word is quoted. */
+export function wordsOf(dir: string, tool: ToolName): string[] {
+  const launcher = launcherOf(dir, tool);
+  return NEEDS_NO_QUOTES.test(launcher) ? [launcher] : ["/bin/sh", launcher];
+}
+
 /** The launcher, as it is typed in a shell. */
 export function commandOf(dir: string, tool: ToolName): string {
-  const launcher = launcherOf(dir, tool);
-  return /^[\w./@+-]+$/.test(launcher) ? launcher : shellQuoted(launcher);
+  return wordsOf(dir, tool)
+    .map((word) => (NEEDS_NO_QUOTES.test(word) ? word : shellQuoted(word)))
+    .join(" ");
 }
 
 /** The script with which the user runs `cairn` as the tool. */
@@ -39,6 +48,10 @@ export function isSetUp(dir: string, tool: ToolName): boolean {
 
 export function writeLaunchers(dir: string, tool: ToolName, variables: Record<string, string>): void {
   writeLauncher(scriptOf(dir, tool), self(), variables);
+  writeAgentsLauncher(dir, tool, variables);
+}
+
+export function writeAgentsLauncher(dir: string, tool: ToolName, variables: Record<string, string>): void {
   writeLauncher(launcherOf(dir, tool), self(), {
     ...variables,
     CAIRN_CHECKOUT: dir,

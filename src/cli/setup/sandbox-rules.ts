@@ -1,9 +1,10 @@
-import { commandOf, exposedProgram, launcherOf } from "./launcher.ts";
+import { GEMINI_IGNORE, SHOWN_TO_GEMINI } from "../../client/sandbox/gemini-ignore.ts";
+import { commandOf, exposedProgram, wordsOf } from "./launcher.ts";
 import { type Edit, setItems, withLines } from "./settings.ts";
 import { TOOLS, type ToolName } from "./tools.ts";
 
 /** What may leave a sandbox. None starts a program of the caller's choice, mints a token or writes outside the checkout. */
-const LET_THROUGH =
+export const LET_THROUGH =
   "status sync submit resolve download evict changes diff log ls show blame grep find".split(" ");
 
 /** An entry for the launcher of any checkout, so that a move leaves none behind. */
@@ -14,11 +15,8 @@ export function sandboxEdits(dir: string, tool: ToolName): [path: string, edit: 
   const allowed = exposedProgram(dir, tool) ? [] : LET_THROUGH;
   if (tool === "claude")
     return [[TOOLS.claude.hooks, (text) => claudeSettings(text, commandOf(dir, tool), allowed)]];
-  if (tool === "codex")
-    return [[".codex/rules/cairn.rules", () => codexRule(launcherOf(dir, tool), allowed)]];
-  // Gemini CLI hides whatever Git passes over.
-  const shown = ["_parsed", "_knowledge", "_conflicts"].flatMap((name) => [`!/${name}/`, `!/${name}/**`]);
-  return tool === "gemini" ? [[".geminiignore", (text) => withLines(text, shown)]] : [];
+  if (tool === "codex") return [[".codex/rules/cairn.rules", () => codexRule(wordsOf(dir, tool), allowed)]];
+  return tool === "gemini" ? [[GEMINI_IGNORE, (text) => withLines(text, SHOWN_TO_GEMINI)]] : [];
 }
 
 function claudeSettings(text: string, command: string, allowed: string[]): string {
@@ -36,7 +34,7 @@ function claudeSettings(text: string, command: string, allowed: string[]): strin
   return lists.reduce((edited, [path, items]) => setItems(edited, path, items, OWN_RULE), text);
 }
 
-function codexRule(launcher: string, allowed: string[]): string {
+function codexRule(words: string[], allowed: string[]): string {
   if (allowed.length === 0) return "";
-  return `prefix_rule(pattern=${JSON.stringify([launcher, allowed])}, decision="allow")\n`;
+  return `prefix_rule(pattern=${JSON.stringify([...words, allowed])}, decision="allow")\n`;
 }

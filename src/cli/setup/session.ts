@@ -1,9 +1,18 @@
+import { hash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ownFolder } from "../../client/checkout/state/state.ts";
+import { newRunId, ownFolder } from "../../client/checkout/state/state.ts";
 import { removeFile } from "../../system/files.ts";
 import { self } from "../self.ts";
 import { TOOL_NAMES, type ToolName } from "./tools.ts";
+
+/** The run of the session that a hook's event is about. It follows from the session's id, so a resumed one finds it again. */
+export function runOf({ session_id }: Record<string, unknown>, isNew = false): string | undefined {
+  // A session inside `cairn run` is part of that run.
+  if (process.env.CAIRN_RUN) return undefined;
+  if (session_id) return `run-${hash("sha256", String(session_id)).slice(0, 12)}`;
+  return isNew ? newRunId() : undefined;
+}
 
 /** This file exists from a session's start until its work is saved at its end. */
 function markOf(root: string, tool: ToolName): string {

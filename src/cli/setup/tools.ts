@@ -10,6 +10,8 @@ export interface Tool {
   hook(command: string, moment: string): object;
   /** Other settings of the hooks file. */
   settings?(variables: Record<string, string>): [path: string[], value: unknown][];
+  /** Empty folders that it leaves behind, which are not worth listing at each submit. */
+  leaves?: string[];
   /** What the user must still do in the tool. */
   next: string;
 }
@@ -37,6 +39,7 @@ export const TOOLS = {
     events: { start: "SessionStart", stop: "Stop", end: "SessionEnd" },
     hook: (command) => group(command, HOOK_SECONDS),
     settings: (variables) => Object.entries(variables).map(([name, value]) => [["env", name], value]),
+    leaves: [".claude/.cc-writes"],
     next: "Start `claude` here, and trust the folder.",
   },
   codex: {
@@ -59,7 +62,7 @@ export const TOOLS = {
     hooks: ".gemini/settings.json",
     events: { start: "SessionStart", stop: "AfterAgent", end: "SessionEnd" },
     hook: (command) => group(command, HOOK_SECONDS * 1000),
-    next: "Start `gemini` here, and trust the folder.",
+    next: "Start `gemini` in the checkout's top folder, and trust it. In a folder below, it finds no hooks, and does not save its work.",
   },
   cursor: {
     skills: ".cursor/skills",

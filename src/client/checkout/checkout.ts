@@ -23,7 +23,7 @@ import { finishBackgroundFlush, startBackgroundFlush } from "./recovery/backgrou
 import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
 import type { Repaired } from "./recovery/repair-report.ts";
 import { removeAgentsLinks, requireAgentsCheckout } from "./state/agent-checkout.ts";
-import { claimRun, knownRun } from "./state/runs.ts";
+import { claimRun, enterSession, knownRun, startRun } from "./state/runs.ts";
 import { findRoot, isCheckout, lockFolderOf, readState } from "./state/state.ts";
 import { Workspace } from "./state/workspace.ts";
 import { beginCheckout, finishCheckout, type NewCheckout } from "./sync/first-checkout.ts";
@@ -136,10 +136,12 @@ export class Checkout {
 
   /** Groups the changes from here on under another run. */
   startRun(run: string): Promise<void> {
-    return this.withLock((workspace) => {
-      workspace.state.run = run;
-      return workspace.saveState();
-    });
+    return this.withLock((workspace) => startRun(workspace, run));
+  }
+
+  /** Groups this token's changes under `run`, whatever sessions other agents begin here. */
+  enterSession(run: string): Promise<void> {
+    return this.withLock((workspace) => enterSession(workspace, run));
   }
 
   /** Needs no server, unless a submit was cut short. */
