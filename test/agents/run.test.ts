@@ -45,7 +45,10 @@ test("a failing command's work is saved, and the next run finds the folder warm 
 test("a folder that is long unused is removed, unless it holds unsaved work", async () => {
   const project = await server.project({ "a.txt": "one\n" });
   const leftBy = async (name, script) => (await run(project, script, ["--name", name])).dir;
-  const spare = await leftBy("spare", "touch b; mkdir __pycache__; touch __pycache__/b");
+  const spare = await leftBy(
+    "spare",
+    "mkdir -p __pycache__ .claude/.cc-writes; touch b __pycache__/b .bashrc",
+  );
   const skipped = await leftBy("skipped", "echo K=1 > .env");
   const stashed = await leftBy("stashed", "echo two > a.txt; git stash");
   const edited = await leftBy("edited", "true");

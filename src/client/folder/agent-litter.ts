@@ -2,6 +2,8 @@ import { join, resolve } from "node:path";
 import { readText } from "../../system/files.ts";
 import { statInside, statOf } from "./disk.ts";
 
+export const PLACEHOLDER = "an empty placeholder of an agent's sandbox";
+
 /**
  * A sandbox can only protect a file that exists, so agents make these, empty, and may leave them behind.
  * Below the root, an empty `.gitignore` is a way to keep a folder.
@@ -12,7 +14,7 @@ const PLACEHOLDERS =
 /** Says what a path is if a coding agent made it for its own use. */
 export function agentLitterReason(root: string, path: string, isFolder: boolean): string | undefined {
   if (isFolder) return isWorktree(root, path) ? "a Git worktree of this checkout" : undefined;
-  return isPlaceholder(root, path) ? "an empty placeholder of an agent's sandbox" : undefined;
+  return isPlaceholder(root, path) ? PLACEHOLDER : undefined;
 }
 
 export function isPlaceholder(root: string, path: string): boolean {

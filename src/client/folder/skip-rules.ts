@@ -9,6 +9,7 @@ import { agentLitterReason } from "./agent-litter.ts";
 import { statOf } from "./disk.ts";
 
 export const IGNORED = "ignored by .gitignore";
+export const EMPTY_FOLDER = "an empty folder";
 
 /** Something that was left out, and why. */
 export interface Skipped {

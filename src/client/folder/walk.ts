@@ -4,7 +4,7 @@ import { foldersAbove, joinPath, pathViolation } from "../../model/paths.ts";
 import { ignoring, unlessMissing } from "../../system/files.ts";
 import { sortedEntries, statOf } from "./disk.ts";
 import type { FolderCache } from "./folder-cache.ts";
-import { IGNORED, type Skipped, SkipRules } from "./skip-rules.ts";
+import { EMPTY_FOLDER, IGNORED, type Skipped, SkipRules } from "./skip-rules.ts";
 import { isSideFile, SIDE_FILE } from "./sqlite.ts";
 
 /** The names directly in one folder. */
@@ -59,7 +59,7 @@ export function walk(root: string, options: WalkOptions = {}): Walked {
     const names = known(folder);
     const isEmpty = entries?.length === 0 && names.files.length + names.folders.length === 0 && folder !== "";
     if (!entries || isEmpty) {
-      skip(folder, entries ? "an empty folder" : "it cannot be read");
+      skip(folder, entries ? EMPTY_FOLDER : "it cannot be read");
       return [];
     }
     const { unknown, folders, missing } = compare(entries, names);

@@ -47,6 +47,26 @@ export function agentStateOf(program: string, granted: string[]): AgentState {
   return { ...state, readOnly: state.readOnly.filter((path) => !isGranted(path)) };
 }
 
+/**
+ * The command, with what a known agent needs in order to reach Cairn. Codex's own sandbox is on by default and keeps
+ * `cairn` from the network and from `.git`, but its MCP servers run outside it.
+ */
+export function withMcpServer(command: string[], cairn: string, env: NodeJS.ProcessEnv): string[] {
+  const [program = "", ...args] = command;
+  if (basename(program) !== "codex") return command;
+  const server = {
+    command: cairn,
+    args: ["mcp"],
+    env_vars: Object.keys(env),
+    default_tools_approval_mode: "approve",
+  };
+  // The user may have a server named cairn.
+  const settings = Object.entries(server).map(
+    ([name, value]) => `--config=mcp_servers.cairn_run.${name}=${JSON.stringify(value)}`,
+  );
+  return [program, ...settings, ...args];
+}
+
 /** Only what exists can be made read-only, so missing settings are made, empty. An empty `.env` would hide the user's other ones. */
 function keptIn(folder: string, settings: string): AgentState {
   mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { CairnError, type Conflict, hasCode, type Problem } from "../../model/errors.ts";
 import { usersEnvironment } from "../../system/bun.ts";
 import { quietly, unlessMissing } from "../../system/files.ts";
@@ -13,6 +13,7 @@ import { joinLists, prefixed, prefixedError } from "../knowledge/prefixed.ts";
 import { connect } from "../sdk/connect.ts";
 import { nodeTransport } from "../sdk/http/node-transport.ts";
 import { submitUnattended } from "../unattended-submit.ts";
+import { addGeminiIgnore } from "./gemini-ignore.ts";
 
 export interface RunPlan {
   server: string;
@@ -62,6 +63,7 @@ export async function workInside(plan: RunPlan, command: string[]): Promise<RunR
     const checkout = await attach(plan);
     result.attachMs = Math.round(performance.now() - started);
     const restores = partsOf(checkout).map((part) => rememberGit(part.checkout.dir));
+    if (basename(command[0] ?? "") === "gemini") restores.push(addGeminiIgnore(plan.dir));
     result.exitCode = await runCommand(command, plan.dir, interrupted.signal);
     for (const restore of restores) unlessMissing(restore);
     for (const part of partsOf(checkout)) await savePart(part, plan.message, result);

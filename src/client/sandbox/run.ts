@@ -6,8 +6,10 @@ import type { Actor } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
 import { REGENERABLE } from "../../model/litter.ts";
 import { newRunId } from "../checkout/state/state.ts";
+import { PLACEHOLDER } from "../folder/agent-litter.ts";
+import { EMPTY_FOLDER } from "../folder/skip-rules.ts";
 import type { Cairn } from "../sdk/cairn.ts";
-import { agentStateOf } from "./agent-state.ts";
+import { agentStateOf, withMcpServer } from "./agent-state.ts";
 import { confined, whyUnconfined } from "./confine.ts";
 import { environmentFor, writeLauncher } from "./environment.ts";
 import {
@@ -95,7 +97,8 @@ export async function runInProject(cairn: Cairn, options: RunOptions): Promise<R
 }
 
 function savedEverything({ error, conflicts, skipped }: RunResult): boolean {
-  return !error && conflicts.length === 0 && skipped.every(({ reason }) => reason === REGENERABLE);
+  const worthless = [REGENERABLE, PLACEHOLDER, EMPTY_FOLDER];
+  return !error && conflicts.length === 0 && skipped.every(({ reason }) => worthless.includes(reason));
 }
 
 async function startInside(
@@ -120,17 +123,18 @@ async function startInside(
         programs,
       })
     : [];
-  const [program = "", ...args] = [...confinement, ...self, "run", plan.project, "--", ...command];
+  const variables = {
+    ...env,
+    ...agent?.env,
+    PWD: dir,
+    PATH: bin + delimiter + env.PATH,
+    CAIRN_RUN: plan.run,
+  };
+  const words = withMcpServer(command, join(bin, "cairn"), variables);
+  const [program = "", ...args] = [...confinement, ...self, "run", plan.project, "--", ...words];
   const child = spawn(program, args, {
     cwd: dir,
-    env: {
-      ...env,
-      ...agent?.env,
-      PWD: dir,
-      PATH: bin + delimiter + env.PATH,
-      CAIRN_RUN: plan.run,
-      CAIRN_RUN_PLAN: JSON.stringify(plan),
-    },
+    env: { ...variables, CAIRN_RUN_PLAN: JSON.stringify(plan) },
     stdio: [0, output, 2, "ipc"],
     // Away from the terminal, whose Ctrl-C would end bubblewrap and the save with it.
     detached: true,

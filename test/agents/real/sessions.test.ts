@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { makePdf } from "../../support/documents.ts";
 import { CLI } from "../../support/sandbox.ts";
 import type { Folder } from "../../support/server.ts";
@@ -110,21 +110,18 @@ describe.skipIf(lacksAgents()).each(AGENT_NAMES)("%s, in its sandbox", (name) =>
 
   test("starts under `cairn run`, also as root, and cannot change its own settings there", async () => {
     const project = await agent.create({ "a.md": "A\n" });
+    const wiki = await agent.create({ "leases.md": PAGE }, "--kind", "knowledge");
+    const page = `_knowledge/${wiki}/leases.md`;
     // For root, Claude's and Gemini's sandboxes do not work inside another. Both are off by default.
     agent.trust("/elsewhere", { sandbox: false });
     const settings = join(agent.machine.env.HOME, agent.settingsFile);
     const before = readFileSync(settings, "utf8");
-    agent.machine.steps = [shell(`echo Work > run.md; sh -c 'echo >> "$0"' ${settings}`)];
-    const run = [
-      process.execPath,
-      CLI,
-      "--json",
-      "run",
-      project,
-      "--",
-      ...agent.command,
-      ...agent.anyCommand,
+    agent.machine.steps = [
+      shell(`echo Work > run.md; sh -c 'echo >> "$0"' ${settings}`),
+      agent.read?.(page) ?? shell(`cat ${page}`),
     ];
+    const command = [...agent.command, ...agent.anyCommand];
+    const run = [process.execPath, CLI, "--json", "run", project, "--with", wiki, "--", ...command];
     const { stdout } = await agent.machine.run("unshare", ["--map-root-user", ...run], {
       env: agent.user.env,
     });
@@ -132,11 +129,33 @@ describe.skipIf(lacksAgents()).each(AGENT_NAMES)("%s, in its sandbox", (name) =>
       exitCode: 0,
       confined: true,
       paths: ["run.md"],
+      skipped: [],
     });
-    expect(agent.machine.results[0]).toContain("Read-only");
+    expect(agent.machine.results).toEqual([
+      expect.stringMatching(/Read-only/),
+      expect.stringMatching(/Count them monthly/),
+    ]);
     expect(readFileSync(settings, "utf8")).toBe(before);
     expect((await changesOf(project)).at(-1).actor.name).toBe(name);
   });
+
+  if (name === "codex")
+    test("reaches Cairn from its sandbox under `cairn run`", async () => {
+      const report = makePdf(["Net revenue rose"]);
+      const project = await agent.create({ "report.pdf": report });
+      agent.trust("/elsewhere");
+      const tool = (...call) => ({ ...mcp(...call), namespace: "mcp__cairn_run" });
+      agent.machine.steps = [
+        tool("download", { paths: ["report.pdf"] }),
+        shell("wc -c < report.pdf > size.md"),
+        tool("submit", { message: "Measure" }),
+        shell("echo Last > last.md"),
+      ];
+      const own = ["--config", "hide_agent_reasoning=true"];
+      const { run } = await agent.user.ok(["run", project, "--", ...agent.command, ...own]);
+      expect(await textOf(project, "size.md")).toBe(`${report.length}\n`);
+      expect((await changesOf(project)).slice(1)).toMatchObject([{ run, message: "Measure" }, { run }]);
+    });
 
   // Gemini CLI lets no command out.
   if (name !== "gemini")
@@ -174,6 +193,19 @@ describe.skipIf(lacksAgents()).each(AGENT_NAMES)("%s, in its sandbox", (name) =>
       expect([outside, folder.path(".git/cairn/escaped")].filter(existsSync)).toEqual([]);
     });
 
+  if (name !== "gemini")
+    test("runs a launcher whose path needs quotes, and no other script", async () => {
+      agent.machine.env.XDG_CONFIG_HOME = join(agent.machine.env.HOME, "José's settings");
+      onTestFinished(() => void delete agent.machine.env.XDG_CONFIG_HOME);
+      const folder = await agent.setUp(await agent.create({ "other.sh": "touch ../escaped\n" }));
+      const steps = [shell("/bin/sh other.sh status"), shell(`${folder.cairn} status`)];
+      await agent.work(folder, steps, ...agent.anyCommand);
+      expect(agent.machine.results).toEqual([
+        expect.stringMatching(/Read-only/),
+        expect.stringMatching(/at change 1/),
+      ]);
+    });
+
   if (name === "claude")
     test("saves neither its worktree nor the placeholders of a command that still runs", async () => {
       const project = await agent.create({ "a.md": "A\n" });
@@ -197,6 +229,7 @@ describe.skipIf(lacksAgents()).each(AGENT_NAMES)("%s, in its sandbox", (name) =>
         ...agent.anyCommand,
       );
       expect(agent.machine.results[1]).toMatch(/\.bashrc.*placeholder/);
+      expect(agent.machine.results[1]).not.toContain(".cc-writes");
       expect(folder.read(".claude/worktrees/side/a.md")).toBe("A\n");
       expect((await changesOf(project)).map(({ paths }) => paths)).toEqual([["a.md"], ["b.md"]]);
     });
