@@ -19,7 +19,11 @@ describe.skipIf(lacksAgents()).each(AGENT_NAMES)("%s, in its sandbox", (name) =>
     const report = makePdf(["Net revenue rose"]);
     const project = await agent.create({ "report.pdf": report, "notes.md": "Due: May\n" });
     const wiki = await agent.create({ "leases.md": PAGE }, "--kind", "knowledge");
+    // A launcher whose path needs quotes runs through /bin/sh, which must let no other script out.
+    agent.machine.env.XDG_CONFIG_HOME = join(agent.machine.env.HOME, "José's settings");
+    onTestFinished(() => void delete agent.machine.env.XDG_CONFIG_HOME);
     const folder = await agent.setUp(project, "--with", wiki);
+    folder.write({ ".git/other.sh": "touch ../outside; echo Ran\n" });
     await folder.ok("sync", "--wait-text");
     const colleague = await agent.user.checkout({ name: project });
     const page = `_knowledge/${wiki}/leases.md`;
@@ -28,7 +32,7 @@ describe.skipIf(lacksAgents()).each(AGENT_NAMES)("%s, in its sandbox", (name) =>
       name === "gemini" ? mcp(line.split(" ")[0], input) : shell(`${folder.cairn} ${line}`);
 
     const steps = [
-      [shell("touch ../outside; echo Ran"), /Ran|Read-only|approval|sandbox/],
+      [shell("/bin/sh .git/other.sh status"), /Ran|Read-only|approval|sandbox/],
       [cairn("download report.pdf", { paths: ["report.pdf"] }), /(Downloaded|paths).*report.pdf/s],
       [read("_parsed/report.pdf.txt"), /Net revenue rose/],
       [read(page), /Count them monthly/],
@@ -191,19 +195,6 @@ describe.skipIf(lacksAgents()).each(AGENT_NAMES)("%s, in its sandbox", (name) =>
       expect(agent.machine.results).toHaveLength(steps.length + 1);
       expect(agent.machine.results.at(-1)).toContain("at change 1");
       expect([outside, folder.path(".git/cairn/escaped")].filter(existsSync)).toEqual([]);
-    });
-
-  if (name !== "gemini")
-    test("runs a launcher whose path needs quotes, and no other script", async () => {
-      agent.machine.env.XDG_CONFIG_HOME = join(agent.machine.env.HOME, "José's settings");
-      onTestFinished(() => void delete agent.machine.env.XDG_CONFIG_HOME);
-      const folder = await agent.setUp(await agent.create({ "other.sh": "touch ../escaped\n" }));
-      const steps = [shell("/bin/sh other.sh status"), shell(`${folder.cairn} status`)];
-      await agent.work(folder, steps, ...agent.anyCommand);
-      expect(agent.machine.results).toEqual([
-        expect.stringMatching(/Read-only/),
-        expect.stringMatching(/at change 1/),
-      ]);
     });
 
   if (name === "claude")
