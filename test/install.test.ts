@@ -7,6 +7,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import manifest from "../package.json" with { type: "json" };
 import CHECKSUMS from "../src/server/executables/bun-checksums.json" with { type: "json" };
 import { BUN_PACKAGES } from "../src/system/bun.ts";
+import { everyFormat } from "./checkout/support.ts";
 import { overStdio } from "./mcp/support.ts";
 import { expectToIgnoreBunSettings } from "./support/bun-settings.ts";
 import { BUN } from "./support/clients.ts";
@@ -66,18 +67,11 @@ describe.skipIf(!BUN || lacks("curl") || lacks("bwrap"))("a machine with Git and
   });
 
   test("merges with the parsers that the executable holds", async () => {
-    const files = (a, b) => ({
-      "n.md": `# Note\n\nIt is ${a}. The rest is ${b}.\n`,
-      "t.csv": `id,a,b\nx,${a},${b}\n`,
-      "k.json": `{"a": "${a}", "b": "${b}"}`,
-      "k.yaml": `{a: ${a}, b: ${b}}\n`,
-      "k.toml": `k = { a = "${a}", b = "${b}" }\n`,
-    });
-    const [project, dir] = await checkOut(files("old", "old"));
-    await (await server.admin.checkout(project)).save(files("new", "old"));
-    writeFiles(dir, files("old", "new"));
+    const [project, dir] = await checkOut(everyFormat("old", "old"));
+    await (await server.admin.checkout(project)).save(everyFormat("new", "old"));
+    writeFiles(dir, everyFormat("old", "new"));
     await machine.ok("cairn sync", dir);
-    expect(readFiles(dir)).toEqual(files("new", "new"));
+    expect(readFiles(dir)).toEqual(everyFormat("new", "new"));
   });
 
   test("is started again by Git, by a confined run and by an agent's MCP settings", async () => {

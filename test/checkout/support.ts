@@ -14,6 +14,15 @@ export const binary = (label, length = 300) => `\0${label}`.padEnd(length, ".");
 export const lines = (label, count = 10) =>
   Array.from({ length: count }, (_, index) => `${label} line ${index}\n`).join("");
 
+/** A file for each parser, with two values that merge apart. */
+export const everyFormat = (a, b) => ({
+  "n.md": `# Note\n\nIt is ${a}. The rest is ${b}.\n`,
+  "t.csv": `id,a,b\nx,${a},${b}\n`,
+  "k.json": `{"a": "${a}", "b": "${b}"}`,
+  "k.yaml": `{a: ${a}, b: ${b}}\n`,
+  "k.toml": `k = { a = "${a}", b = "${b}" }\n`,
+});
+
 export const paths = (entries) => entries.map(({ path }) => path);
 
 /** A checkout that is driven in this process, which is quicker than the CLI. */
