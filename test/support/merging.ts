@@ -46,7 +46,8 @@ export function casesFor(path) {
         for (const sides of [sidesOf(base, second, first), sidesOf(base, first, second)]) {
           const { merged, clashes } = await mergeFile(path, sides, options);
           expect(merged?.toString()).toBeUndefined();
-          if (where) expect(clashes[0].where).toBe(where);
+          if (where instanceof RegExp) expect(clashes[0].where).toMatch(where);
+          else if (where) expect(clashes[0].where).toBe(where);
           if (!options.undo)
             expect(String((await withConflictMarkers(path, sides)) ?? "<<<<<<< mine")).toContain(
               "<<<<<<< mine",

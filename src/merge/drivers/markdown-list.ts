@@ -19,8 +19,8 @@ const NUMBER = /^([ \t]*)(\d{1,9})(?=[.)])/;
 const CHECKBOX = /\[[ xX]\]/y;
 
 /** A tick vouches for all of a task's words, so they are one unit. */
-const TASK: TextKind = { name: "paragraph", order: "prose", label: () => "" };
-const ITEM_TEXT: TextKind = { ...PARAGRAPH, label: () => "" };
+const TASK: TextKind = { name: "paragraph", order: "prose", isTitle: true, label: () => "" };
+const ITEM_TEXT: TextKind = { ...PARAGRAPH, isTitle: true, label: () => "" };
 /** In a list that does not count, such as one of dates, an item's number says something. */
 const OWN_NUMBER: TextKind = { name: "number", order: "free", label: () => "number" };
 

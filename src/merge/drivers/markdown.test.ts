@@ -618,6 +618,36 @@ describe("when mine wins", () => {
     `${edited}\nDone.\n`,
     winner,
   );
+  const short = "# Plan\n\n## Risks\n\nNone known.\n\n## Steps\n\n- apples\n  - six\n- figs\n";
+  const table = ["known.\n", "known.\n\n| a | b |\n|---|---|\n| 1 | 2 |\n"];
+  for (const [name, theirs, mine, kept, where] of [
+    ["a heading extended and reworded", ["Risks", "Key risks"], ["Risks", "Dangers"], table, /heading$/],
+    ["a heading reworded twice", ["Risks", "Threats"], ["Risks", "Dangers"], table, /heading$/],
+    ["a heading reworded alike", ["Risks", "Dangers"], ["Risks", "Dangers"], table, /heading$/],
+    [
+      "an item reworded twice",
+      ["apples", "pears"],
+      ["apples", "plums"],
+      ["six\n", "six\n  - ripe\n"],
+      /"apples"$/,
+    ],
+  ]) {
+    const edits = [...theirs, ...kept];
+    conflicts(name, short, edits, mine, where);
+    merges(`${name}: their addition under it stays`, short, edits, mine, [...mine, ...kept], winner);
+    merges(`${name}: my addition under it stays`, short, mine, edits, [...mine, ...kept], {
+      winner: "theirs",
+    });
+  }
+  const retitled = ["Risks", "Dangers"];
+  merges(
+    "a section that they replaced is not put under my heading",
+    short,
+    ["Risks\n\nNone known.", "Budget\n\nRent is due."],
+    retitled,
+    retitled,
+    winner,
+  );
   const board = "## New\n- Acme Ltd\n\n## Yes\n- Bolt\n\n## No\n- Crux\n";
   const movedAfter = (item) => ["- Acme Ltd\n", "", `${item}\n`, `${item}\n- Acme Ltd\n`];
   merges(

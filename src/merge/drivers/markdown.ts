@@ -31,6 +31,7 @@ const HEADING: TextKind<Outline> = {
   name: "heading",
   order: "listed",
   rank: -1,
+  isTitle: true,
   duplicates: "one",
   label: () => "heading",
   value: ({ source }) => source.trim(),

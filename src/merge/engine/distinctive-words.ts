@@ -32,12 +32,12 @@ export class DistinctiveWords {
     const base = this.nodes[index] as Node;
     const isRenamed = base.key !== undefined && edited.key !== undefined && base.key !== edited.key;
     // A title with nothing under it is just a text.
-    const isTitle = isRenamed && (base.children?.length ?? 0) > 1;
+    const isRetitled = isRenamed && (base.children?.length ?? 0) > 1;
     if (isRenamed && onlyAddsOrDropsWords(base.key as string, edited.key as string)) return true;
     const [own, words] = [this.of(index), this.wordsOf(edited)];
     const kept = countShared(own, words);
     if (kept >= MIN_WORDS_TO_RENAME && kept * 2 >= own.length) return true;
-    if (isTitle) return false;
+    if (isRetitled) return false;
     // What a text is about tends to come first.
     const keepsSubject =
       words.has(own[0] ?? "") && (kept * 2 >= own.length || similarity(this.wordsOf(base), words) >= ALIKE);

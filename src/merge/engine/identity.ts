@@ -116,7 +116,8 @@ export class Identity {
     );
     const [first, second] = [firstWordOf(header), firstWordOf(index)];
     const turns = nearby.map(firstWordOf).filter((word) => word === first || word === second);
-    return turns.length >= 4 && turns.every((word, at) => word !== turns[at - 1]);
+    // Two whole records: what comes before the first header belongs to none.
+    return turns.length - turns.indexOf(first) >= 4 && turns.every((word, at) => word !== turns[at - 1]);
   }
 
   /** Whether the nodes from the edge of an unchanged stretch up to `index` could stand for others that border on it. */

@@ -6,6 +6,7 @@ import { ABSENT, type Child, hasVanished, type Node, nodeOf, saysTheSame, textOf
 import { mergeOrder } from "./order.ts";
 import { rearrangedStretches } from "./rearranged.ts";
 import { slotsOf } from "./slots.ts";
+import { clashesInTitleOnly } from "./titles.ts";
 
 /**
  * Nodes that all three versions have are put in order and merged one by one. Between them lie slots, which hold
@@ -80,7 +81,8 @@ function mergeShared(comparison: Comparison, index: number): Child {
   };
   const place = comparison.placeOf("base", index);
   const unsure = WRITERS.find((side) => mayBeAnother(comparison, index, side));
-  if (!unsure) child.merged = context.merge(nodes, place);
+  const isSure = (side: Writer) => comparison.identities[side].isSure(index);
+  if (!unsure || clashesInTitleOnly(nodes, isSure)) child.merged = context.merge(nodes, place);
   else if (context.agree && agreeOn(comparison, index, nodes)) child.merged = nodes.theirs;
   else if (comparison.followsInto(index, unsure)) child.merged = nodes[unsure];
   else child.merged = nodes[context.clash(place, mapSides(nodes, textOf))];

@@ -42,6 +42,8 @@ export interface Kind {
   readonly order: Order;
   /** Its key is a title that people reword. Otherwise another key means another thing. */
   readonly isRenamable?: boolean;
+  /** It holds its parent's key, as a section's heading does. */
+  readonly isTitle?: boolean;
   /** A field that has been unique so far must stay so, as in a table. Otherwise only one with a name like `id` must. */
   readonly isUniqueByKey?: boolean;
   /** It only gathers its children, so two that were added under one key can be joined. */

@@ -1,9 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { diffLines } from "../../../src/merge/diff-lines.ts";
 import { mergeFile } from "../../../src/merge/merge-file.ts";
 import { brokenRules, libreOffice } from "../support/programs.ts";
-import { readDocuments, writeDocuments } from "./writers.ts";
+import { readDocuments, savesOf, writeDocuments } from "./writers.ts";
 
 function mergeDocuments(files, options = {}) {
   const [base, theirs, mine] = files.map((file) => readFileSync(file));
@@ -14,6 +15,7 @@ function mergeDocuments(files, options = {}) {
  * Makes and merges pairs of edits of a file `base`, in the two `programs`. The right result is what python-docx gets
  * by making both sides' edits in turn. Each side also makes its edits in `clash`, of which only the winner's count.
  * Returns each pair with its `files`, the `refusal` of a plain merge if any, and the `faults` of the merged file.
+ * `isAlteredBySaving` says that the faults were in a side's file already, as LibreOffice saved it.
  */
 export async function mergePairs(pairs, folder, { opensAll = true } = {}) {
   const jobs = pairs.flatMap(({ base: from, theirs, mine, clash, winner, programs, right }, at) => [
@@ -61,8 +63,41 @@ async function findFaults(results, folder, opensAll) {
   const saved = (file) => join(folder, "opened", basename(file));
   await libreOffice([...new Set([...compared, ...(opensAll ? all("merged") : [])])], join(folder, "opened"));
   const savedFacts = await factsOf(compared.map(saved));
-  for (const { files, faults } of unlike)
-    faults.push(...differences(savedFacts.get(saved(files.merged)), savedFacts.get(saved(files.right))));
+  for (const result of unlike) {
+    const { files, faults } = result;
+    const found = differences(savedFacts.get(saved(files.merged)), savedFacts.get(saved(files.right)));
+    result.isAlteredBySaving =
+      found.length > 0 && faults.length === 0 && (await isAlteredBySaving(result, folder));
+    faults.push(...found);
+  }
+}
+
+/** Whether each line in which the result is not right is one that LibreOffice altered in just that way in a side's file. */
+async function isAlteredBySaving({ files, programs }, folder) {
+  const saves = [files.theirs, files.mine].flatMap((file, at) =>
+    savesOf(file, { from: files.base, program: programs[at] }, folder),
+  );
+  const facts = await factsOf([files.right, files.merged, ...saves.flat()]);
+  const changesBetween = (pair) => changedLines(...pair.map((file) => facts.get(file)));
+  const altered = saves.flatMap(changesBetween);
+  const wrong = changesBetween([files.right, files.merged]);
+  const count = (lines, line) => lines.filter((other) => other === line).length;
+  return wrong.length > 0 && wrong.every((line) => count(wrong, line) <= count(altered, line));
+}
+
+/** The lines of a diff. Empty paragraphs at the very end are left out, since LibreOffice adds one. */
+function changedLines(...versions) {
+  const [before, after] = versions.map(({ body, ...rest }) =>
+    linesOf({ body: body.slice(0, body.findLastIndex((block) => block !== "") + 1), ...rest }),
+  );
+  return diffLines(before, after).flatMap(({ oldStart, oldEnd, newStart, newEnd }) => [
+    ...before.slice(oldStart, oldEnd).map((line) => `-${line}`),
+    ...after.slice(newStart, newEnd).map((line) => `+${line}`),
+  ]);
+}
+
+function linesOf({ body, ...rest }) {
+  return [...body, rest].map((one) => JSON.stringify(one));
 }
 
 async function factsOf(files) {
@@ -72,9 +107,7 @@ async function factsOf(files) {
 }
 
 function differences(actual, expected) {
-  const [a, b] = [actual, expected].map(({ body, ...rest }) =>
-    [...body, rest].map((one) => JSON.stringify(one)),
-  );
+  const [a, b] = [actual, expected].map(linesOf);
   const at = a.findIndex((line, index) => line !== b[index]);
   return at < 0 ? [] : [`has ${a[at]} in place of ${b[at]}`];
 }

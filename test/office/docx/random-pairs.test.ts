@@ -58,15 +58,18 @@ test.skipIf(lacksOfficePrograms())(
 
     // A pair with one clash more than it was made to have is a needless conflict, and its winner takes that place too.
     const needless = results.filter(({ files, refusal }) => !files.merged || refusal?.clashes.length > 1);
-    const wrong = results.filter(
-      (pair) => !needless.includes(pair) && (pair.faults.length > 0 || (pair.clash && !pair.refusal)),
+    const judged = results.filter((pair) => !needless.includes(pair));
+    const altered = judged.filter(({ isAlteredBySaving }) => isAlteredBySaving);
+    const wrong = judged.filter(
+      (pair) => (pair.faults.length > 0 && !altered.includes(pair)) || (pair.clash && !pair.refusal),
     );
     const clashing = results.filter(({ clash }) => clash);
     if (process.env.CAIRN_TEST_PAIRS)
       console.warn(
-        `${clashing.length} made to clash, ${wrong.length} wrong, ${needless.length} needless conflicts`,
+        `${clashing.length} made to clash, ${wrong.length} wrong, ${needless.length} needless conflicts, ${altered.length} altered by LibreOffice`,
       );
     expect(wrong.map(({ files, faults }) => [files.merged, ...faults])).toEqual([]);
+    expect(altered.length).toBeLessThanOrEqual(PAIRS / 25);
     expect(needless.length, needless.map(({ refusal }) => refusal.reason).join("\n")).toBeLessThanOrEqual(
       PAIRS / 25,
     );

@@ -33,6 +33,12 @@ export async function writeDocuments(jobs, folder) {
   return jobs.map((job) => byKey.get(keyOf(job)));
 }
 
+/** Where LibreOffice saved a file on the way to `written`: that file, and what LibreOffice made of it. */
+export function savesOf(written, { from, program }, folder) {
+  if (program === THEN_SAVED) return [[join(folder, basename(written)), written]];
+  return program === SAVED_FIRST ? [[from, join(folder, "saved", basename(from))]] : [];
+}
+
 async function writeEach(jobs, folder) {
   const saved = (file) => join(folder, "saved", basename(file));
   const using = (...programs) => jobs.filter(({ program = PYTHON }) => programs.includes(program));

@@ -130,13 +130,25 @@ export function versionNode(item: Item, circumstances: Circumstances): ItemNode 
     isEdited || isReordered || item.isUnsure || children.some(({ source, key }) => source !== key);
   const digest = (field: "source" | "value") =>
     hash("sha1", children.map((child) => child[field]).join("\n"));
-  return itemNode(
+  const node = itemNode(
     item,
     kind,
     () => children,
     isTouched ? ` ${digest("source")}` : "",
     isEdited ? ` ${digest("value")}` : "",
   );
+  return isEdited && node.shown === shownOf(base)
+    ? { ...node, shown: withChanges(item, properties, counted) }
+    : node;
+}
+
+/** An item whose words are as before, with what was edited in it. Otherwise a clash would show the same text twice. */
+function withChanges(item: Item, properties: PropertyNode[], children: ItemNode[]): string {
+  const changes = [
+    ...properties.filter(({ state }) => state === "edited").map(({ property }) => labelOf(property)),
+    ...children.filter(({ value, key }) => value !== key).map((child) => child.item.label),
+  ];
+  return `${shownOf(item)} [changed: ${changes.filter(Boolean).join(", ") || "its layout"}]`;
 }
 
 /** Its children are read only if the engine asks for them. */

@@ -1,14 +1,19 @@
 import { groupBy } from "../../../../../collections/group-by.ts";
 import type { Node } from "../../../../engine/node.ts";
-import { allSides, mapSides, type Sides } from "../../../../sides.ts";
+import { allSides, mapSides, SIDES, type Sides } from "../../../../sides.ts";
+import { plainText } from "../model.ts";
 import type { DocumentNode } from "./document-node.ts";
 
 const MAX_KEY_LENGTH = 200;
 
-/** Gives keys to the children that have too few words of their own to be known by: tables and empty paragraphs. */
+/** Gives keys to the children that have too few words of their own to be known by: tables, empty paragraphs and pictures. */
 export function withKeys(all: Sides<Node>): Sides<Node> {
   const children = mapSides(all, (node) => (node.children ?? []) as DocumentNode[]);
-  const keys = new Map([...tableKeys(children), ...allSides(children).flatMap(emptyParagraphKeys)]);
+  const keys = new Map([
+    ...tableKeys(children),
+    ...emptyParagraphKeys(children),
+    ...allSides(children).flatMap(pictureKeys),
+  ]);
   if (keys.size === 0) return all;
   return mapSides(all, (node, side) => ({
     ...node,
@@ -16,16 +21,43 @@ export function withKeys(all: Sides<Node>): Sides<Node> {
   }));
 }
 
-/** An empty paragraph is known by the text above it. */
-function emptyParagraphKeys(nodes: DocumentNode[]): [Node, string][] {
-  let [above, count] = ["", 0];
-  const isEmpty = ({ kind, children }: Node) =>
-    kind.name === "paragraph" && kind.order === "prose" && children?.length === 0;
-  return nodes.flatMap((node): [Node, string][] => {
-    if (isEmpty(node)) return [[node, `${++count} ${above}`]];
-    [above, count] = [node.value.slice(0, MAX_KEY_LENGTH), 0];
-    return [];
+/** An empty paragraph is known by the text above it. Where a writer changed that, it is known by the text below. */
+function emptyParagraphKeys(children: Sides<DocumentNode[]>): [Node, string][] {
+  const above = mapSides(children, emptyParagraphPlaces);
+  const below = mapSides(children, (nodes) => emptyParagraphPlaces(nodes.toReversed()));
+  const oldKeys = new Set(above.base.values());
+  const oldByBelow = groupBy([...below.base.keys()], (node) => below.base.get(node));
+  return SIDES.flatMap((side) => {
+    const taken = new Set(above[side].values());
+    return [...above[side]].map(([node, key]): [Node, string] => {
+      const [only, second] = oldByBelow.get(below[side].get(node)) ?? [];
+      const oldKey = only && !second ? above.base.get(only) : undefined;
+      return [node, oldKey && !oldKeys.has(key) && !taken.has(oldKey) ? oldKey : key];
+    });
   });
+}
+
+/** For each empty paragraph, the last text before it and how far away that is. */
+function emptyParagraphPlaces(nodes: DocumentNode[]): Map<Node, string> {
+  const places = new Map<Node, string>();
+  let [text, distance] = ["", 0];
+  for (const node of nodes) {
+    const { kind, children, value } = node;
+    const isEmpty = kind.name === "paragraph" && kind.order === "prose" && children?.length === 0;
+    if (isEmpty) places.set(node, `${++distance} ${text}`);
+    else [text, distance] = [value.slice(0, MAX_KEY_LENGTH), 0];
+  }
+  return places;
+}
+
+/** A picture on a line of its own is known by what it shows. */
+function pictureKeys(nodes: DocumentNode[]): [Node, string][] {
+  const isPicture = ({ kind, block }: DocumentNode) =>
+    kind.name === "paragraph" &&
+    kind.order === "prose" &&
+    block?.runs.some(({ object }) => object?.element.name === "w:drawing") &&
+    !plainText(block).trim();
+  return nodes.filter(isPicture).map((node) => [node, node.value]);
 }
 
 /** A table is known by its first row and the text above it, where all three versions have one such table. */

@@ -10,6 +10,8 @@ import { withSplitsJoined } from "./splits.ts";
 const LEVELS = 9;
 const NUMBER = /^\d{1,2}([.)]|(\.\d{1,2})+\.?)\s+/;
 
+const HEADING: Kind = { name: "heading", order: "listed", rank: -1, isTitle: true, duplicates: "one" };
+
 /** One for each level. A deeper one ranks first, since after a shallower one it would be inside that. */
 const SECTIONS = Array.from(
   { length: LEVELS + 1 },
@@ -38,13 +40,13 @@ export function outlineOf(blocks: Block[], blockNode: (block: Block) => Document
   const sectionNode = (heading: Block, level: number): DocumentNode => {
     const title = plainText(heading).trim();
     const node = blockNode(heading);
-    const kind: Kind = { ...node.kind, name: "heading", order: "listed", rank: -1, duplicates: "one" };
+    const kind: Kind = { ...node.kind, ...HEADING };
     const children = [{ ...node, kind, key: "", label: "heading" }, ...readUnder(level)];
-    const isTitle = level === 1 && hasOneTitle && heading === blocks[0];
+    const isDocumentTitle = level === 1 && hasOneTitle && heading === blocks[0];
     return {
       kind: SECTIONS[level] as Kind,
       origin: heading.origin,
-      key: isTitle ? "" : title.toLowerCase().replace(NUMBER, ""),
+      key: isDocumentTitle ? "" : title.toLowerCase().replace(NUMBER, ""),
       label: `section ${quoted(title)}`,
       children,
       source: children.map(({ source }) => source).join("\n"),
