@@ -70,6 +70,11 @@ describe.skipIf(lacksOfficePrograms())("chosen pairs of edits to a deck", () => 
     ]);
   });
 
+  test("say what changed in a shape whose words are as before", async () => {
+    const { clashes } = await mergeFile("deck.pptx", sidesOf("a shape grouped, and deleted"));
+    expect(clashes[0].theirs).toBe(`${clashes[0].base} [changed: what it holds, or its group]`);
+  });
+
   test("count an edit once where the sides agree", async () => {
     for (const { name } of cases.filter(({ clash }) => !clash)) {
       const { base, theirs, mine } = sidesOf(name);

@@ -148,7 +148,7 @@ function withChanges(item: Item, properties: PropertyNode[], children: ItemNode[
     ...properties.filter(({ state }) => state === "edited").map(({ property }) => labelOf(property)),
     ...children.filter(({ value, key }) => value !== key).map((child) => child.item.label),
   ];
-  return `${shownOf(item)} [changed: ${changes.filter(Boolean).join(", ") || "its layout"}]`;
+  return `${shownOf(item)} [changed: ${changes.filter(Boolean).join(", ") || "what it holds, or its group"}]`;
 }
 
 /** Its children are read only if the engine asks for them. */
