@@ -131,7 +131,10 @@ const upTo = (most: number, byDefault: number) =>
     .describe(`By default ${byDefault}, at most ${most}`);
 const Seen = Count.optional().describe("The last seq already seen; by default this actor's cursor");
 const Scope = ProjectPath.transform(withoutEndSlash).optional().describe("Only this file or folder");
-const Instant = z.union([z.iso.datetime({ offset: true }), z.iso.date()], "must be an ISO 8601 date or time");
+const Instant = z.union(
+  [z.iso.datetime({ offset: true }), z.iso.date()],
+  "must be an ISO 8601 date, or a time with its zone, such as 2026-01-31T09:00:00Z",
+);
 
 const TAKE_BACK =
   "It lands as one ordinary change, or on a conflict changes nothing. A repeat with the same `Idempotency-Key` header gets the first answer.";

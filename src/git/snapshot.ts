@@ -36,7 +36,7 @@ export class Snapshot {
   }
 
   async file(path: string): Promise<Version | undefined> {
-    return asFile(await this.entry(path));
+    return path === "" ? undefined : asFile(await this.entry(path));
   }
 
   /** One folder as if it were the root. Empty if there is no such folder. */

@@ -1,6 +1,7 @@
 """Calls that the example in the docs leaves out. It prints nothing unless one fails."""
 
 import asyncio
+import datetime
 import io
 import os
 import zipfile
@@ -10,7 +11,7 @@ from cairn_client.api.access import create_token
 from cairn_client.api.changes import commit, list_changes, read_file
 from cairn_client.api.history import blame, diff, list_root, log, undo, zip_project
 from cairn_client.api.projects import create_project, read_contract
-from cairn_client.api.search import grep
+from cairn_client.api.search import excerpt, grep
 
 url = os.environ["CAIRN_URL"]
 client = AuthenticatedClient(url, token=os.environ["CAIRN_TOKEN"])
@@ -24,6 +25,8 @@ def write(path=PATH, key="", by=client, **change):
 
 assert create_project.sync(client=client, body=m.NewProject("calls")).kind == m.ProjectKind.FILES
 assert create_project.sync(client=client, body=m.NewProject("calls")).code == m.ErrorCode.EXISTS
+for reading in read_file, blame, excerpt:
+    assert reading.sync("calls", "", client=client).code == m.ErrorCode.NOT_FOUND
 
 assert write(text="# A\n\na\n\n# B\n\nb\n").seq == 1
 assert write(replace=m.Replacement("a", "one"), base=1).seq == 2
@@ -41,6 +44,8 @@ assert write(append="c\n", by=AuthenticatedClient(url, token="wrong")).code == m
 
 assert [entry.path for entry in list_root.sync("calls", client=client, recursive=True).entries] == [PATH]
 assert [change.seq for change in log.sync("calls", client=client, limit=2).changes] == [3, 2]
+assert "zone" in log.sync("calls", client=client, from_=datetime.datetime(2020, 1, 1)).detail
+assert len(log.sync("calls", client=client, from_=datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC)).changes) == 3
 assert diff.sync("calls", client=client, from_=1, to=2).files[0].status == m.FileDiffStatus.MODIFIED
 assert blame.sync("calls", PATH, client=client).lines[2].seq == 2
 assert grep.sync("calls", client=client, body=m.GrepRequest("two")).matches[0].path == PATH
