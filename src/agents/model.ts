@@ -8,8 +8,8 @@ import {
   type ToolSet,
 } from "ai";
 import type { Limits } from "../api/ask.ts";
-import { NetworkFailure } from "../client/sdk/http/transport.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
+import { NetworkFailure, networkFailureIn } from "../system/network/failures.ts";
 import type { ModelSettings } from "./model-settings.ts";
 import { languageModel } from "./providers.ts";
 import { estimateTokens } from "./tokens.ts";
@@ -101,8 +101,8 @@ export class Model {
 
 function specificHint(error: unknown, { api }: ModelSettings): string | undefined {
   if (error instanceof CairnError) return error.hint;
-  const { message, cause, statusCode } = error as APICallError;
-  const failure = [error, cause].find((one) => one instanceof NetworkFailure);
+  const { message, statusCode } = error as APICallError;
+  const failure = networkFailureIn(error);
   if (failure) return failure.explanation.hint;
   if (TOO_LONG.test(message))
     return "Give the model a larger context, of 32,768 tokens or more, or lower --tokens.";

@@ -1,5 +1,5 @@
 import { type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from "ai";
-import { modelFetch } from "./model-fetch.ts";
+import { fetchService } from "../system/network/fetch.ts";
 import type { ModelSettings } from "./model-settings.ts";
 import { estimateTokens } from "./tokens.ts";
 
@@ -20,7 +20,7 @@ export function languageModel(settings: ModelSettings): Promise<LanguageModel> {
   const send: typeof fetch = (input, init) => {
     const address = new URL(String(input));
     if (query) address.search = query;
-    return modelFetch(address.href, init);
+    return fetchService(address.href, init);
   };
   // An empty key keeps the provider from taking one from the environment.
   return PROVIDERS[api]({ baseURL: url, apiKey: key ?? "", fetch: send }, settings);

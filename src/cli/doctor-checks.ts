@@ -37,8 +37,8 @@ export async function runChecks(invocation: Invocation): Promise<Check[]> {
   const hasGit = await check("git", async () =>
     version("Git", /\d[\d.]*/.exec(String(await runGit({ gitDir: "." }, ["version"])))?.[0] ?? "0", "2.39"),
   );
-  const authorities = process.env.NODE_EXTRA_CA_CERTS;
-  if (authorities) await check("certificates", () => checkAuthorities(authorities));
+  for (const variable of ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"])
+    if (process.env[variable]) await check("certificates", () => checkAuthorities(variable));
   const isOnline =
     (await check("login", async () => ok(`There is a token for ${invocation.cairn().connection.url}.`))) &&
     (await check("server", () => server(invocation.cairn())));

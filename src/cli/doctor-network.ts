@@ -2,15 +2,15 @@ import { randomBytes, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import type { Checkout } from "../client/checkout/checkout.ts";
-import { proxyAdvice } from "../client/sdk/http/failures.ts";
-import { proxyFor } from "../client/sdk/http/forward-proxy.ts";
 import { LfsLinks } from "../client/sdk/http/lfs-links.ts";
 import { nodeTransport } from "../client/sdk/http/node-transport.ts";
-import { bytesOf, NetworkFailure } from "../client/sdk/http/transport.ts";
+import { bytesOf } from "../client/sdk/http/transport.ts";
 import type { ProjectClient } from "../client/sdk/project-client.ts";
 import { startGit } from "../git/run.ts";
 import { CairnError, fallBackTo } from "../model/errors.ts";
 import { quietly } from "../system/files.ts";
+import { NetworkFailure, proxyAdvice } from "../system/network/failures.ts";
+import { proxyFor } from "../system/network/forward-proxy.ts";
 import { type Finding, failed, ok, warning } from "./doctor-finding.ts";
 
 const PATIENCE_MS = 15_000;
@@ -22,14 +22,15 @@ export function routeTo(url: string): string {
 }
 
 /** A file that cannot be used is passed over with no more than a warning, which nobody may see. */
-export async function checkAuthorities(file: string): Promise<Finding> {
+export async function checkAuthorities(variable: string): Promise<Finding> {
+  const file = process.env[variable] ?? "";
   const hint = "Set it to the full path of a PEM file with the CA's certificate.";
   const text = quietly(() => readFileSync(file, "latin1"));
-  if (text === undefined) return warning(`NODE_EXTRA_CA_CERTS names ${file}, which cannot be read.`, hint);
+  if (text === undefined) return warning(`${variable} names ${file}, which cannot be read.`, hint);
   if (!quietly(() => new X509Certificate(text)))
-    return warning(`NODE_EXTRA_CA_CERTS names ${file}, which holds no PEM certificate.`, hint);
+    return warning(`${variable} names ${file}, which holds no PEM certificate.`, hint);
   if (!isAbsolute(file))
-    return warning("NODE_EXTRA_CA_CERTS is a relative path, which is not found from other folders.", hint);
+    return warning(`${variable} is a relative path, which is not found from other folders.`, hint);
   return ok(`The authorities in ${file} are trusted too.`);
 }
 

@@ -1,6 +1,7 @@
 import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS } from "@smithy/core/config";
 import { CairnError, unavailable } from "../model/errors.ts";
+import { ProxyAwareHandler } from "./aws-handler.ts";
 
 // The SDK is pinned to a version that supports Node 20, and its warning about later ones would break the JSON log.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
@@ -71,7 +72,7 @@ function settingsOf({ searchParams }: URL) {
   return {
     endpoint: searchParams.get("endpoint") ?? undefined,
     region: searchParams.get("region") ?? undefined,
-    requestHandler: { connectionTimeout: 5000, socketTimeout: 30_000 },
+    requestHandler: new ProxyAwareHandler(),
   };
 }
 

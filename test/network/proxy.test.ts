@@ -6,14 +6,12 @@ import { createServer as createTlsServer } from "node:tls";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { BUN, CLIENT } from "../support/clients.ts";
 import { lacks } from "../support/needs.ts";
 import { CLI, Sandbox } from "../support/sandbox.ts";
 import { Folder, TestServer, textOf } from "../support/server.ts";
 import { AWS_ENV, eventually, freePort, Minio } from "../support/services.ts";
-import { Authority, SERVER_HOST, STORE_HOST, startFront, startProxy } from "./support.ts";
+import { Authority, CLIENTS, SERVER_HOST, STORE_HOST, startFront, startProxy } from "./support.ts";
 
-const CLIENTS = BUN && CLIENT === "bun" ? ["bun", "node"] : ["node"];
 /** Too large to go inside a change. */
 const LARGE = 5_000_000;
 

@@ -6,12 +6,14 @@ import { createServer, request } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { BUN, CLIENT } from "../support/clients.ts";
 import { eventually, freePort } from "../support/services.ts";
 
+export const CLIENTS = BUN && CLIENT === "bun" ? ["bun", "node"] : ["node"];
 export const SERVER_HOST = "127.0.0.2";
 export const STORE_HOST = "127.0.0.4";
 /** Where the proxy's own connections come from. */
-const PROXY_HOST = "127.0.0.3";
+export const PROXY_HOST = "127.0.0.3";
 
 /** A private CA. */
 export class Authority {

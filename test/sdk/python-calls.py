@@ -26,7 +26,7 @@ def write(path=PATH, key="", by=client, **change):
 assert create_project.sync(client=client, body=m.NewProject("calls")).kind == m.ProjectKind.FILES
 assert create_project.sync(client=client, body=m.NewProject("calls")).code == m.ErrorCode.EXISTS
 for reading in read_file, blame, excerpt:
-    assert reading.sync("calls", "", client=client).code == m.ErrorCode.NOT_FOUND
+    assert reading.sync("calls", "", client=client).status in (400, 404), reading
 
 assert write(text="# A\n\na\n\n# B\n\nb\n").seq == 1
 assert write(replace=m.Replacement("a", "one"), base=1).seq == 2

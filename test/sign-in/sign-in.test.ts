@@ -1,5 +1,7 @@
 import { once } from "node:events";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { PROXY_HOST, SERVER_HOST, startProxy } from "../network/support.ts";
+import { lacks } from "../support/needs.ts";
 import { TestServer } from "../support/server.ts";
 import { freePort } from "../support/services.ts";
 
@@ -55,15 +57,15 @@ class Browser {
 }
 
 /** A server, and the real provider that it signs people in with. */
-async function startBoth({ args = [], offers, wantsPost = false } = {}) {
+async function startBoth({ args = [], offers, wantsPost = false, host = "127.0.0.1", env = {} } = {}) {
   // The provider remarks on every default that is meant only for development.
   for (const level of ["info", "warn"]) vi.spyOn(console, level).mockImplementation(() => {});
   const { default: Provider } = await import("oidc-provider");
   const port = await freePort();
-  const issuer = `http://127.0.0.1:${port}`;
+  const issuer = `http://${host}:${port}`;
   const server = await TestServer.start({
     args: ["--oidc-issuer", issuer, "--oidc-client", "cairn", ...args],
-    env: { CAIRN_OIDC_SECRET: "shared secret" },
+    env: { CAIRN_OIDC_SECRET: "shared secret", ...env },
   });
   const app = new Provider(issuer, {
     ...(offers && { clientAuthMethods: offers }),
@@ -83,7 +85,7 @@ async function startBoth({ args = [], offers, wantsPost = false } = {}) {
     if (call.path !== "/token" || wantsPost !== Boolean(call.get("authorization"))) return next();
     Object.assign(call, { status: 401, body: { error: "invalid_client" } });
   });
-  const provider = app.listen(port, "127.0.0.1");
+  const provider = app.listen(port, host);
   await once(provider, "listening");
   return { server, provider };
 }
@@ -235,3 +237,30 @@ test.for([
   expect((await browser.person())?.name).toBe(getsIn ? "analyst" : undefined);
   expect(own.server.log.includes("--oidc-auth")).toBe(!getsIn);
 });
+
+test.skipIf(lacks("tinyproxy"))(
+  "the server reaches the provider through the environment's proxy",
+  async () => {
+    const proxy = await startProxy(server.sandbox.folder());
+    onTestFinished(() => proxy.close());
+    const own = await startBoth({
+      args: ["--oidc-admit", "all"],
+      host: SERVER_HOST,
+      env: { HTTP_PROXY: proxy.url },
+    });
+    onTestFinished(() => own.provider.close() && own.server.remove());
+    const proxied = [];
+    own.provider.prependListener(
+      "request",
+      ({ url, socket }) => socket.remoteAddress === PROXY_HOST && proxied.push(url),
+    );
+    const browser = new Browser(own.server.url);
+    await browser.signInWithProvider("Ada");
+    expect(await browser.person()).toMatchObject({ name: "Ada" });
+    expect(proxied).toEqual(["/.well-known/openid-configuration", "/token", "/me"]);
+
+    proxy.close();
+    await new Browser(own.server.url).signInWithProvider("Ada");
+    await vi.waitFor(() => expect(own.server.log).toContain(`the proxy ${proxy.origin} (HTTP_PROXY)`));
+  },
+);

@@ -5,8 +5,8 @@ import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream";
 import { CairnError } from "../../model/errors.ts";
 import { TOKEN_PREFIX } from "../../model/secrets.ts";
-import { proxyFor } from "../sdk/http/forward-proxy.ts";
-import { startRequest } from "../sdk/http/node-request.ts";
+import { proxyFor } from "../../system/network/forward-proxy.ts";
+import { startRequest } from "../../system/network/request.ts";
 
 export interface TokenProxy {
   url: string;

@@ -3,6 +3,7 @@ import { CairnError } from "../../model/errors.ts";
 import { ActorName } from "../../model/schemas/fields.ts";
 import type { Database } from "../../storage/database.ts";
 import { insert } from "../../storage/inserts.ts";
+import { fetchService } from "../../system/network/fetch.ts";
 import { record } from "../audit.ts";
 import { type Caller, findCaller, hashToken } from "../caller.ts";
 import { isAgentsName } from "../names.ts";
@@ -125,6 +126,7 @@ export class Provider {
     const { issuer, clientId, clientSecret, secretMethod } = this.settings;
     const options = {
       timeout: 10,
+      [client.customFetch]: fetchService,
       execute: issuer.startsWith("http:") ? [client.allowInsecureRequests] : [],
     };
     const sendSecret: ClientAuth = (server, ...request) => {

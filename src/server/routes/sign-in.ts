@@ -6,6 +6,7 @@ import type { Provider } from "../../control/sign-in/provider.ts";
 import { closeSession, SESSION_SECONDS } from "../../control/sign-in/sessions.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { foldName } from "../../model/paths.ts";
+import { networkFailureIn } from "../../system/network/failures.ts";
 import { cookie, readCookie, requireCsrfHeader, SESSION_COOKIE, sessionOf } from "../http/credentials.ts";
 import { Reply } from "../http/reply.ts";
 import type { RequestContext } from "../http/request-context.ts";
@@ -91,8 +92,9 @@ export const signInRoutes = routesOf(signInEndpoints, {
       );
       return withSession(call, session, redirect(attempt.returnTo));
     } catch (error) {
+      const { code, hint } = CairnError.from(error);
       call.parts.log.info(
-        { requestId: call.requestId, code: CairnError.from(error).code, hint: CairnError.from(error).hint },
+        { requestId: call.requestId, code, hint, network: networkFailureIn(error)?.message },
         "a sign-in by the provider failed",
       );
       return redirect(`/sign-in?problem=${error instanceof CairnError ? error.code : "unauthorized"}`);

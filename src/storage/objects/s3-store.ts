@@ -7,6 +7,7 @@ import pMap from "p-map";
 import type { Link } from "../../api/lfs.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
+import { fetchService } from "../../system/network/fetch.ts";
 import { asOutage, awsClient, statusOf, withRegion } from "../aws.ts";
 import { type ByteRange, type Bytes, goneError, type ObjectStore, verified } from "./object-store.ts";
 
@@ -143,7 +144,7 @@ export class S3Store implements ObjectStore {
     await this.put(key, [Buffer.from("first")]);
     const { href, header } = await this.uploadLink(key, { oid: hash("sha256", "right"), size: 5 }, 60);
     const isTaken = async (body: string) =>
-      (await fetch(href, { method: "PUT", headers: header, body: Buffer.from(body) })).ok;
+      (await fetchService(href, { method: "PUT", headers: header, body: Buffer.from(body) })).ok;
     const isStrict = !(await isTaken("wrong")) && (await isTaken("right"));
     await this.remove(key);
     return isStrict;

@@ -1,7 +1,8 @@
 import { CairnError } from "../../../model/errors.ts";
+import { NetworkFailure } from "../../../system/network/failures.ts";
 import type { ApiClient } from "../api-client.ts";
 import { backOff } from "../http/retry.ts";
-import { type HttpResponse, NetworkFailure } from "../http/transport.ts";
+import type { HttpResponse } from "../http/transport.ts";
 
 export interface FileStream {
   /** The change that all the bytes are from, and the `base` for an edit of them. */

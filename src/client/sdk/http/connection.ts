@@ -1,15 +1,8 @@
 import { parseRetryAfter } from "../../../api/retry-after.ts";
 import { CairnError, ERROR_CODES, type Problem } from "../../../model/errors.ts";
-import { proxyAdvice } from "./failures.ts";
+import { NetworkFailure, proxyAdvice } from "../../../system/network/failures.ts";
 import { backOff, isTransient, ReplyError, retryAfterMs } from "./retry.ts";
-import {
-  type HttpRequest,
-  type HttpResponse,
-  jsonOf,
-  NetworkFailure,
-  type Spool,
-  type Transport,
-} from "./transport.ts";
+import { type HttpRequest, type HttpResponse, jsonOf, type Spool, type Transport } from "./transport.ts";
 
 export interface ConnectionOptions {
   url: string;

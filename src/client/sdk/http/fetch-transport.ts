@@ -1,4 +1,5 @@
-import { bytesOf, chunksOf, type HttpRequest, type HttpResponse, NetworkFailure } from "./transport.ts";
+import { NetworkFailure } from "../../../system/network/failures.ts";
+import { bytesOf, chunksOf, type HttpRequest, type HttpResponse } from "./transport.ts";
 
 /** As much of the browser's class as is used here. */
 declare class XMLHttpRequest {

@@ -1,10 +1,17 @@
 import type { ClientRequest, IncomingMessage } from "node:http";
-import { failureOf } from "./failures.ts";
-import { proxyFor } from "./forward-proxy.ts";
-import { startRequest } from "./node-request.ts";
-import { chunksOf, type HttpRequest, type HttpResponse, NetworkFailure } from "./transport.ts";
+import { failureOf, NetworkFailure } from "../../../system/network/failures.ts";
+import { proxyFor } from "../../../system/network/forward-proxy.ts";
+import { startRequest } from "../../../system/network/request.ts";
+import { chunksOf, type HttpRequest, type HttpResponse } from "./transport.ts";
 
 const SILENCE_MS = 120_000;
+
+let isDirect = false;
+
+/** For a server, whose SDK calls only itself and its cluster, with credentials that must not leave that network. */
+export function keepSdkDirect(): void {
+  isDirect = true;
+}
 
 /** Node's `fetch` takes longer to load than a whole submit takes to run. */
 export async function nodeTransport({
@@ -15,7 +22,7 @@ export async function nodeTransport({
   signal,
   onSent,
 }: HttpRequest): Promise<HttpResponse> {
-  const proxy = proxyFor(url);
+  const proxy = isDirect ? undefined : proxyFor(url);
   // What comes through a tunnel is the target's own.
   const atProxy = proxy && url.startsWith("http:");
   return new Promise((resolve, reject) => {

@@ -1,5 +1,5 @@
 import { CairnError, type Problem } from "../../../model/errors.ts";
-import { NetworkFailure } from "./transport.ts";
+import { NetworkFailure } from "../../../system/network/failures.ts";
 
 /** An error that the server answered with. */
 export class ReplyError extends CairnError {

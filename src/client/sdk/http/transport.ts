@@ -30,27 +30,6 @@ export interface Spooled extends Pointer {
 /** Reads `chunks` once, in constant memory. `original` is the blob that they come from, if there is one. */
 export type Spool = (chunks: AsyncIterable<Uint8Array>, original?: Blob) => Promise<Spooled>;
 
-interface Explanation {
-  /** In place of the cause's own words. */
-  detail?: string;
-  hint?: string;
-  /** Trying again cannot help until someone changes a setting. */
-  isLasting?: boolean;
-}
-
-export class NetworkFailure extends Error {
-  constructor(
-    cause: unknown,
-    /** False only when it is sure that the server never saw the request. */
-    readonly mayHaveArrived: boolean,
-    readonly explanation: Explanation = {},
-  ) {
-    super(explanation.detail ?? (cause instanceof Error ? cause.message || cause.name : String(cause)), {
-      cause,
-    });
-  }
-}
-
 /** Not every browser can iterate a `ReadableStream`. */
 export async function* chunksOf<T = Uint8Array>(
   source: Blob | ReadableStream<T> | AsyncIterable<T>,

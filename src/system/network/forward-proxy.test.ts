@@ -8,6 +8,10 @@ test.each([
   ["https://a.test", { HTTP_PROXY: "p.test:1" }, undefined],
   ["http://a.test", { HTTP_PROXY: "p.test:1", HTTPS_PROXY: "p.test:2" }, "http://p.test:1"],
   ["http://a.test", { http_proxy: "[fd00::1]:1", no_proxy: "b.test", NO_PROXY: "*" }, "http://[fd00::1]:1"],
+  ["https://a.test", { ALL_PROXY: "HTTP://P.test:1/" }, "http://p.test:1"],
+  ["http://a.test", { all_proxy: "p.test:1", HTTP_PROXY: "p.test:2" }, "http://p.test:2"],
+  ["https://a.test", { all_proxy: "socks5h://p.test:1" }, undefined],
+  ["http://0.0.0.0:7420", { http_proxy: "p.test" }, undefined],
   ["http://localhost:7420", { http_proxy: "p.test" }, undefined],
   ["http://127.0.0.1:7420", { http_proxy: "p.test" }, undefined],
   ["http://[::1]:7420", { http_proxy: "p.test" }, undefined],
@@ -38,6 +42,12 @@ test("a password is decoded, and is in nothing that is shown", () => {
     "the proxy http://p.test:1 (HTTPS_PROXY)",
     "http://p.test:1/",
   ]);
+});
+
+test("a Windows login, and a password with an @, may be written as they are", () => {
+  const proxy = proxyFor("https://a.test", { HTTPS_PROXY: "http://CORP\\me:p@ss@p.test:1" });
+  expect(atob(proxy.headers["proxy-authorization"].slice("Basic ".length))).toBe("CORP\\me:p@ss");
+  expect(proxy.url.host).toBe("p.test:1");
 });
 
 test.each(["socks5://p.test", "http://", "me:12/secret@p.test", "me:12#secret@p.test"])(

@@ -1,4 +1,4 @@
-import { CairnError } from "../../../model/errors.ts";
+import { CairnError } from "../../model/errors.ts";
 
 export interface ForwardProxy {
   /** Without the name and password, so it may be shown. */
@@ -10,27 +10,25 @@ export interface ForwardProxy {
 }
 
 /** A proxy would take these for itself. */
-const THIS_MACHINE = "localhost,127.0.0.1,::1";
-
-let isIgnored = false;
-
-/** For a server, whose calls to itself and to its cluster carry credentials that must not leave that network. */
-export function ignoreProxies(): void {
-  isIgnored = true;
-}
+const THIS_MACHINE = "localhost,127.0.0.1,::1,0.0.0.0";
 
 /** The proxy that the environment names for this address. */
 export function proxyFor(address: string, env = process.env): ForwardProxy | undefined {
   const names = address.startsWith("https:") ? ["https_proxy", "HTTPS_PROXY"] : ["http_proxy", "HTTP_PROXY"];
-  const variable = names.find((name) => env[name]);
-  if (!variable || isIgnored) return undefined;
+  // These often name a SOCKS proxy, for the programs that can use one.
+  const general = ["all_proxy", "ALL_PROXY"].filter((name) => !/^socks/i.test(env[name] ?? ""));
+  const variable = [...names, ...general].find((name) => env[name]);
+  if (!variable) return undefined;
   const target = new URL(address);
   const exceptions = `${THIS_MACHINE},${env.no_proxy || env.NO_PROXY || ""}`.toLowerCase().split(/[\s,]+/);
   if (exceptions.some((entry) => covers(entry, target))) return undefined;
   return readProxy(variable, env[variable]?.trim() ?? "");
 }
 
-/** As curl, and so Git, reads an entry of NO_PROXY, and also with a port or `*.`. */
+/**
+ * As curl, and so Git, reads an entry of NO_PROXY, and also with a port or `*.`. proxy-from-env knows no ranges, and
+ * takes `example.com` without its subdomains, so it would send to a proxy what Git keeps from it.
+ */
 function covers(entry: string, target: URL): boolean {
   const { isIP, BlockList } = process.getBuiltinModule("node:net");
   const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(entry) ?? [];
@@ -50,7 +48,8 @@ function covers(entry: string, target: URL): boolean {
 }
 
 function readProxy(variable: string, value: string): ForwardProxy {
-  const address = value.includes("://") ? value : `http://${value}`;
+  // A URL would take the backslash of a Windows login for a slash.
+  const address = (value.includes("://") ? value : `http://${value}`).replaceAll("\\", "%5C");
   const url = URL.canParse(address) ? new URL(address) : undefined;
   // With a bare / ? or # in the password, a part of it could be taken for the host. The value is never shown.
   if (!url || !/^https?:$/.test(url.protocol) || (url.pathname + url.search + url.hash).includes("@"))

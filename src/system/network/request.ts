@@ -1,17 +1,19 @@
 import type { ClientRequest, OutgoingHttpHeaders, RequestOptions } from "node:http";
 import type { Agent } from "node:https";
 import type { Duplex } from "node:stream";
-import { failureOf, proxyAdvice } from "./failures.ts";
+import type { ConnectionOptions } from "node:tls";
+import { trustedAuthorities } from "./authorities.ts";
+import { failureOf, proxyRefusal } from "./failures.ts";
 import { type ForwardProxy, hostOf, portOf } from "./forward-proxy.ts";
-import { NetworkFailure } from "./transport.ts";
 
-interface Options extends Pick<RequestOptions, "method" | "path" | "signal" | "timeout"> {
+export interface Options extends Pick<RequestOptions, "method" | "path" | "signal" | "timeout"> {
   headers: OutgoingHttpHeaders;
 }
 
+type SecureOptions = RequestOptions & Pick<ConnectionOptions, "servername" | "secureContext">;
+
 /** What an agent is told of the request that needs a connection. Node leaves out the request's own `signal`. */
-interface TunnelOptions extends RequestOptions {
-  servername?: string;
+interface TunnelOptions extends SecureOptions {
   tunnel: { target: URL; proxy: ForwardProxy; signal?: AbortSignal };
 }
 
@@ -26,7 +28,7 @@ export function startRequest(url: string, options: Options, proxy: ForwardProxy 
   if (!proxy) {
     // With this variable the runtime's own agent would take a proxy, even to this machine.
     const agent = process.env.NODE_USE_ENV_PROXY === "1" ? false : undefined;
-    return moduleFor(url).request(url, { ...options, agent });
+    return request(url, { ...options, agent });
   }
   const target = new URL(url);
   if (target.protocol === "https:") {
@@ -36,21 +38,23 @@ export function startRequest(url: string, options: Options, proxy: ForwardProxy 
       agent: tunnels,
       tunnel: { target, proxy, signal: options.signal },
     };
-    return moduleFor(url).request(url, tunnelled);
+    return request(url, tunnelled);
   }
   // Joined as text: resolving a path such as //host would send the token elsewhere.
   const path = target.origin + (options.path ?? target.pathname + target.search);
   return askProxy(proxy, { ...options, path, headers: { ...options.headers, host: target.host } });
 }
 
-function moduleFor(url: string) {
-  return process.getBuiltinModule(url.startsWith("https:") ? "node:https" : "node:http");
+function request(url: string, options: SecureOptions): ClientRequest {
+  if (!url.startsWith("https:")) return process.getBuiltinModule("node:http").request(url, options);
+  const secured: SecureOptions = { ...options, secureContext: trustedAuthorities() };
+  return process.getBuiltinModule("node:https").request(url, secured);
 }
 
 /** On a connection of its own, since some proxies close theirs after each reply without saying so. */
 function askProxy({ url, headers }: ForwardProxy, options: Options): ClientRequest {
   const host = hostOf(url);
-  return moduleFor(url.href).request(url, {
+  return request(url.href, {
     ...options,
     headers: { ...options.headers, ...headers },
     agent: false,
@@ -59,13 +63,18 @@ function askProxy({ url, headers }: ForwardProxy, options: Options): ClientReque
   });
 }
 
-/** Node 20 has none, and https-proxy-agent passes a proxy's refusal off as the server's reply. */
+/**
+ * Node 20 has no such agent. With https-proxy-agent 9, an abort does not end the wait for a silent proxy, and a fault of
+ * the proxy's certificate cannot be told from one of the server's.
+ */
 function tunnellingAgent(): Agent {
   const agent = new (process.getBuiltinModule("node:https").Agent)(POOLING);
   agent.createConnection = (options, done) => {
-    const { tunnel, servername } = options as TunnelOptions;
+    const { tunnel, servername, secureContext } = options as TunnelOptions;
     const secure = (socket: Duplex) =>
-      process.getBuiltinModule("node:tls").connect({ socket, servername, host: hostOf(tunnel.target) });
+      process
+        .getBuiltinModule("node:tls")
+        .connect({ socket, servername, secureContext, host: hostOf(tunnel.target) });
     openTunnel(tunnel)
       .then(secure)
       .then(
@@ -81,15 +90,14 @@ function openTunnel({ target, proxy, signal }: TunnelOptions["tunnel"]): Promise
   const host = `${target.hostname}:${portOf(target)}`;
   const headers = { host, connection: "keep-alive" };
   return new Promise((resolve, reject) => {
-    const request = askProxy(proxy, { method: "CONNECT", path: host, headers, signal, timeout: TUNNEL_MS });
-    request.on("timeout", () => request.destroy(new Error("no answer came")));
-    request.on("error", (cause) => reject(failureOf(cause, { proxy, atProxy: true, wasSent: false })));
-    request.on("connect", ({ statusCode: status = 0 }, socket) => {
+    const asking = askProxy(proxy, { method: "CONNECT", path: host, headers, signal, timeout: TUNNEL_MS });
+    asking.on("timeout", () => asking.destroy(new Error("no answer came")));
+    asking.on("error", (cause) => reject(failureOf(cause, { proxy, atProxy: true, wasSent: false })));
+    asking.on("connect", ({ statusCode: status = 0 }, socket) => {
       if (status < 300) return resolve(socket.setTimeout(0));
       socket.destroy();
-      const { detail, hint } = proxyAdvice(proxy.label, status);
-      reject(new NetworkFailure(detail, false, { hint, isLasting: status < 500 && status !== 429 }));
+      reject(proxyRefusal(proxy.label, status));
     });
-    request.end();
+    asking.end();
   });
 }

@@ -1,5 +1,25 @@
-import { hasCode } from "../../../model/errors.ts";
-import { NetworkFailure } from "./transport.ts";
+import { hasCode } from "../../model/errors.ts";
+
+interface Explanation {
+  /** In place of the cause's own words. */
+  detail?: string;
+  hint?: string;
+  /** Trying again cannot help until someone changes a setting. */
+  isLasting?: boolean;
+}
+
+export class NetworkFailure extends Error {
+  constructor(
+    cause: unknown,
+    /** False only when it is sure that the server never saw the request. */
+    readonly mayHaveArrived: boolean,
+    readonly explanation: Explanation = {},
+  ) {
+    super(explanation.detail ?? (cause instanceof Error ? cause.message || cause.name : String(cause)), {
+      cause,
+    });
+  }
+}
 
 interface Circumstances {
   proxy?: { label: string };
@@ -66,4 +86,15 @@ export function proxyAdvice(label: string, status: number): { detail: string; hi
             "Have this host and port allowed at the proxy, or list the host in NO_PROXY.",
           ];
   return { detail: `${label} ${meaning} (HTTP ${status})`, hint };
+}
+
+export function proxyRefusal(label: string, status: number): NetworkFailure {
+  const { detail, hint } = proxyAdvice(label, status);
+  return new NetworkFailure(detail, false, { hint, isLasting: status < 500 && status !== 429 });
+}
+
+/** Libraries wrap it in errors of their own. */
+export function networkFailureIn(error: unknown): NetworkFailure | undefined {
+  if (error instanceof NetworkFailure) return error;
+  return error instanceof Error ? networkFailureIn(error.cause) : undefined;
 }
