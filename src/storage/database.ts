@@ -1,6 +1,6 @@
 import { Kysely, Migrator, SqliteAdapter, sql } from "kysely";
 import { batchesOf } from "../collections/turns.ts";
-import { CairnError, hasCode } from "../model/errors.ts";
+import { CairnError } from "../model/errors.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { sqliteDialect } from "./sqlite.ts";
 import type { Tables } from "./tables.ts";
@@ -9,8 +9,6 @@ export type Database = Kysely<Tables>;
 /** For code that is given the names of its tables and columns. */
 // biome-ignore lint/suspicious/noExplicitAny: Kysely's own way to turn its checks off
 export type AnyDatabase = Kysely<any>;
-
-const UNDEFINED_TABLE = "42P01";
 
 export function isPostgres(location: string): boolean {
   return /^postgres(ql)?:\/\//.test(location);
@@ -41,9 +39,7 @@ export async function openDatabase(location: string, schema = "cairn"): Promise<
     "failed",
     `The database cannot be opened: ${cause instanceof Error ? cause.message : message}`,
     {
-      hint: hasCode(error, UNDEFINED_TABLE)
-        ? `Cairn's tables must be in the schema ${schema}. Cairn 0.1.0 made them in another if the address had \`options\`: move each with ALTER TABLE name SET SCHEMA ${schema}.`
-        : "Check its address, with any sslmode and sslrootcert. If a newer Cairn wrote it, upgrade this one.",
+      hint: "Check its address, with any sslmode and sslrootcert. If a newer Cairn wrote it, upgrade this one.",
       cause: error,
     },
   );

@@ -87,18 +87,18 @@ describe.skipIf(lacks("postgres") || lacks("pgbouncer") || lacks("openssl"))("Po
     expect(await textOf(copied, "late.md")).toBe("late");
   });
 
-  test("tables that the first release made outside Cairn's schema open once they are moved as the error says", async () => {
+  test("tables that the first release made outside Cairn's schema are moved there, and no others", async () => {
     const url = await postgres.newDatabase();
     const db = await connectTo(url, "public");
     const provider = { getMigrations: async () => MIGRATIONS };
     await new Migrator({ db, provider, migrationTableSchema: "cairn" }).migrateTo("011-storage-mark");
     await db.destroy();
-    await expect(openDatabase(url)).rejects.toMatchObject({
-      hint: expect.stringContaining("SET SCHEMA cairn"),
-    });
+    await queryAt(url, "create table invoices (id int); insert into signing_keys values (7, 'b')");
+    const opened = await openDatabase(url);
+    onTestFinished(() => opened.destroy());
+    expect(await rowsOf(opened, "select id from signing_keys")).toEqual([{ id: 7 }]);
     const { rows } = await queryAt(url, "select tablename from pg_tables where schemaname = 'public'");
-    await queryAt(url, rows.map(({ tablename }) => `alter table ${tablename} set schema cairn`).join(";"));
-    await (await openDatabase(url)).destroy();
+    expect(rows).toEqual([{ tablename: "invoices" }]);
   });
 
   /** "tls", "plain", or why there is no connection. */

@@ -14,6 +14,7 @@ import { createOAuthTables } from "./oauth.ts";
 import { createSignInTables } from "./sign-in.ts";
 import { createSourceTables } from "./sources.ts";
 import { createStorageMarkTable } from "./storage-mark.ts";
+import { moveStrayTables } from "./stray-tables.ts";
 import { addTextSums } from "./text-sums.ts";
 import { recordUndos } from "./undos.ts";
 import { createWebhookTables } from "./webhooks.ts";
@@ -31,6 +32,7 @@ export const MIGRATIONS: Record<string, Migration> = {
   "009-discards": { up: createDiscardTable },
   "010-curator-shifts": { up: addCuratorShifts },
   "011-storage-mark": { up: createStorageMarkTable },
+  "011-stray-tables": { up: moveStrayTables },
   "012-undos": { up: recordUndos },
   "013-answers": { up: keepAnswers },
   "014-access": { up: bindAccessRules },
