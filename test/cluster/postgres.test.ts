@@ -93,7 +93,7 @@ describe.skipIf(lacks("postgres") || lacks("pgbouncer") || lacks("openssl"))("Po
     const provider = { getMigrations: async () => MIGRATIONS };
     await new Migrator({ db, provider, migrationTableSchema: "cairn" }).migrateTo("011-storage-mark");
     await db.destroy();
-    await queryAt(url, "create table invoices (id int); insert into signing_keys values (7, 'b')");
+    await queryAt(url, "create table public.invoices (id int); insert into signing_keys values (7, 'b')");
     const opened = await openDatabase(url);
     onTestFinished(() => opened.destroy());
     expect(await rowsOf(opened, "select id from signing_keys")).toEqual([{ id: 7 }]);

@@ -1,9 +1,9 @@
 import { type Kysely, SqliteAdapter, sql } from "kysely";
 
 const TABLES =
-  `archives audit cells changes cursors deliveries discards heads history_builds history_marks history_renames history_times 
-  identities large_files members nodes one_time_links parses passwords people projects signing_keys sources
-  storage_marks tokens webhooks`.split(/\s+/);
+  `archives audit cells changes cursors deliveries discards heads history_builds history_marks history_renames
+  history_times identities large_files members nodes one_time_links parses passwords people projects signing_keys
+  sources storage_marks tokens webhooks`.split(/\s+/);
 
 /** If the PostgreSQL address had `options`, Cairn 0.1.0 made its tables in the connection's default schema. */
 export async function moveStrayTables(database: Kysely<unknown>): Promise<void> {
