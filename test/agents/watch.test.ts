@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { textOf } from "../support/server.ts";
@@ -57,6 +57,23 @@ test("two folders stay alike across a restart, and rest when idle", async () => 
   const { seq } = await project.state();
   await soon(async () => String(await traces()) === String(await sleep(1000).then(traces))).toBe(true);
   expect((await project.state()).seq).toBe(seq);
+});
+
+test("a folder that is removed and made again is still watched", async () => {
+  const project = await server.project({ "out/deep/a.md": "A\n" });
+  const { folder, ended, events } = await syncing(project, "builder");
+  folder.write({ "first.md": "1\n" });
+  await soon(() => events("submitted")).toHaveLength(1);
+  // So it never sees the folder missing.
+  ended.child.kill("SIGSTOP");
+  rmSync(folder.path("out"), { recursive: true });
+  folder.write({ "out/deep/a.md": "B\n" });
+  ended.child.kill("SIGCONT");
+  await soon(() => events("submitted")).toHaveLength(2);
+  // The rounds that follow a submit would find the next file by themselves.
+  await sleep(700);
+  folder.write({ "out/deep/b.md": "C\n" });
+  await soon(() => events("submitted").at(-1).paths).toEqual(["out/deep/b.md"]);
 });
 
 test("a conflict or a refused file is reported once, and stops nothing", async () => {

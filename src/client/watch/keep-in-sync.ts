@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { watch } from "chokidar";
+import { type FSWatcher, watch } from "chokidar";
 import { IndexFile } from "../../git/index-file.ts";
 import { CairnError, type Conflict, hasCode, isAbsent } from "../../model/errors.ts";
 import { REGENERABLE } from "../../model/litter.ts";
@@ -49,6 +49,8 @@ export class KeepInSync {
   private isInSync = false;
   /** Office has closed a file, which may be behind. */
   private hasFileClosed = false;
+  /** If that happens quickly, the watcher stays with the old folder, and misses all in the new one. */
+  private hasFolderBeenReplaced = false;
 
   constructor(
     checkout: Checkout,
@@ -65,12 +67,16 @@ export class KeepInSync {
   }
 
   async run(): Promise<void> {
-    const watcher = this.watchFiles();
-    await new Promise<void>((ready) => watcher.once("ready", ready));
+    let watcher = await this.watchFiles();
     this.debouncer.trigger();
     try {
       for (let isLast = false; !isLast; ) {
         isLast = !(await this.debouncer.next(this.options.signal));
+        if (this.hasFolderBeenReplaced && !isLast) {
+          this.hasFolderBeenReplaced = false;
+          await watcher.close();
+          watcher = await this.watchFiles();
+        }
         const isDone = await this.round().catch((error) => this.reportError(error, isLast));
         if (!isDone) this.debouncer.triggerAfter(RETRY_MS);
       }
@@ -80,7 +86,7 @@ export class KeepInSync {
     }
   }
 
-  private watchFiles() {
+  private async watchFiles() {
     const { dir } = this.checkout;
     const rules = new SkipRules(dir);
     const ignored = (file: string) => {
@@ -88,7 +94,8 @@ export class KeepInSync {
       if (UNWATCHED.includes(path)) return true;
       return path !== "" && rules.litter(path, false) === REGENERABLE && !this.isTracked(path);
     };
-    return watch(dir, { ignored, ignoreInitial: true, followSymlinks: false, ignorePermissionErrors: true })
+    const options = { ignored, ignoreInitial: true, followSymlinks: false, ignorePermissionErrors: true };
+    const watcher = watch(dir, options)
       .on("all", (event, file) => {
         // A leftover is listed once. An editor may go on writing to it all day.
         const path = relative(dir, file);
@@ -100,6 +107,12 @@ export class KeepInSync {
         // The system has run out of watches, so some edits would go unseen.
         this.polling ??= setInterval(() => this.debouncer.trigger(), 5 * RETRY_MS);
       });
+    await new Promise<void>((ready) => watcher.once("ready", ready));
+    onFolderReplaced(watcher, () => {
+      this.hasFolderBeenReplaced = true;
+      this.debouncer.triggerWhenQuiet();
+    });
+    return watcher;
   }
 
   private isTracked(path: string): boolean {
@@ -178,6 +191,18 @@ export class KeepInSync {
     if (event && this.reported.get(kind) !== JSON.stringify(event)) this.options.onEvent(event);
     this.reported.set(kind, JSON.stringify(event ?? false));
   }
+}
+
+/** Tells when a folder appears under the name of one that `watcher` still takes to be there. */
+function onFolderReplaced(watcher: FSWatcher, listener: () => void): void {
+  const folders = new Set(Object.keys(watcher.getWatched()));
+  watcher
+    .on("addDir", (folder) => folders.add(folder))
+    .on("unlinkDir", (folder) => folders.delete(folder))
+    .on("raw", (event, name, details) => {
+      const path = join((details as { watchedPath: string }).watchedPath, name ?? "");
+      if (event === "rename" && folders.has(path) && existsSync(path)) listener();
+    });
 }
 
 function errorEvent({ code, message, hint }: CairnError): SyncEvent {
