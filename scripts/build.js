@@ -5,6 +5,7 @@ import { hash } from "node:crypto";
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { brotliCompressSync } from "node:zlib";
 import { build } from "esbuild";
 import { buildForBun, shellHeader } from "./build-bun.js";
@@ -130,6 +131,8 @@ const builds = await Promise.all([
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
     packages: "external",
+    // On Bun its default export is undefined, so the SDK holds a copy.
+    alias: { "@jest/diff-sequences": fileURLToPath(import.meta.resolve("@jest/diff-sequences")) },
   }),
   build({
     ...common,

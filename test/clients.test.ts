@@ -1,13 +1,17 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join, resolve } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { Checkout } from "../src/client/index.ts";
 import { BUN_ENVIRONMENT, BUN_PACKAGES } from "../src/system/bun.ts";
-import { expectToIgnoreBunSettings } from "./support/bun-settings.ts";
+import { everyFormat } from "./checkout/support.ts";
+import { expectToIgnoreBunSettings, expectToPassUnusualNames } from "./support/bun-settings.ts";
 import { BUN } from "./support/clients.ts";
+import { makeZip, relations } from "./support/documents.ts";
 import { lacks } from "./support/needs.ts";
-import { CLI } from "./support/sandbox.ts";
+import { CLI, readFiles } from "./support/sandbox.ts";
 import { sharedServer } from "./support/shared-server.ts";
 
 const server = sharedServer();
@@ -38,6 +42,16 @@ describe.skipIf(!BUN)("the package's command", () => {
   });
 
   test("obeys none of Bun's settings", () => expectToIgnoreBunSettings(server, CLI, server.admin.env));
+
+  test.for(["bun", "node"])("gives a run every variable, on %s", (CAIRN_RUNTIME) =>
+    expectToPassUnusualNames(server, CLI, { ...server.admin.env, CAIRN_RUNTIME }),
+  );
+
+  test.for(["bun", "node"])("names an https:// address that has no TLS, on %s", async (CAIRN_RUNTIME) => {
+    const env = { ...server.admin.env, CAIRN_RUNTIME, CAIRN_URL: server.url.replace("http:", "https:") };
+    const { stderr } = await sandbox.run(CLI, ["projects"], { env });
+    expect(stderr).toMatch(/: it does not answer in TLS\.\n.*http:\/\//);
+  });
 
   test("takes Bun's own options as its own words", async () => {
     const folder = await server.admin.checkout(await server.project());
@@ -73,6 +87,55 @@ describe.skipIf(!BUN)("the package's command", () => {
       status: "failed",
       hint: expect.stringContaining("CAIRN_RUNTIME=node"),
     });
+  });
+});
+
+test.skipIf(!BUN)("the SDK compares and merges in a program on Bun", async () => {
+  const versions = (a, b) => ({ ...everyFormat(a, b), "lines.txt": `${a}\n\n\n\n${b}\n` });
+  const project = await server.project(versions("old", "old"));
+  const folder = await server.admin.checkout(project);
+  const files = Object.entries(versions("new", "old")).map(([path, text]) => ({ path, text }));
+  await project.commit({ message: "Theirs", base: 1, files });
+  folder.write(versions("old", "new"));
+  const program = `
+    import { Checkout } from ${JSON.stringify(resolve("dist/index.js"))};
+    const checkout = await Checkout.open(".");
+    await checkout.sync();
+    console.log(JSON.stringify(await checkout.diff()));`;
+  const env = { ...server.admin.env, ...BUN_ENVIRONMENT };
+  const { stdout, stderr } = await sandbox.run(BUN, ["-e", program], { cwd: folder.dir, env });
+  expect(stderr).toBe("");
+  expect(JSON.parse(stdout)).toEqual(
+    await (await Checkout.open(folder.dir, { cairn: server.admin.sdk })).diff(),
+  );
+  expect(readFiles(folder.dir)).toEqual(versions("new", "new"));
+});
+
+test.skipIf(!BUN)("memory limits a merge on Bun, and its made-up heap does not", async () => {
+  // Three versions of this count as 450 MiB. The noise keeps it from being a zip bomb.
+  const note = randomBytes(400_000).toString("hex");
+  const names =
+    'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"';
+  const book = makeZip({
+    "[Content_Types].xml":
+      '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"><Default Extension="xml" ContentType="application/xml"/></Types>',
+    "_rels/.rels": relations(["officeDocument", "book.xml"]),
+    "_rels/book.xml.rels": relations(["worksheet", "sheet.xml"]),
+    "book.xml": `<workbook ${names}><sheets><sheet name="A" sheetId="1" r:id="r0"/></sheets></workbook>`,
+    "sheet.xml": `<worksheet ${names}><sheetData/></worksheet>`,
+    "note.xml": `<note>${note.padEnd(30 * 1024 ** 2)}</note>`,
+  });
+  const program = `
+    import { mergeOffice } from ${JSON.stringify(resolve("src/merge/drivers/office/index.ts"))};
+    const bytes = require("node:fs").readFileSync("book.xlsx");
+    for (const mib of [1000, 800]) {
+      process.constrainedMemory = () => mib * 1024 ** 2;
+      console.log((await mergeOffice("xlsx", { base: bytes, theirs: bytes, mine: bytes }, {})).reason ?? "merged");
+    }`;
+  const cwd = sandbox.folder({ "book.xlsx": book });
+  expect(await sandbox.run(BUN, ["-e", program], { cwd, env: BUN_ENVIRONMENT })).toMatchObject({
+    stdout: expect.stringMatching(/^merged\n.*needs more memory/),
+    stderr: "",
   });
 });
 

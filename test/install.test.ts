@@ -9,7 +9,7 @@ import CHECKSUMS from "../src/server/executables/bun-checksums.json" with { type
 import { BUN_PACKAGES } from "../src/system/bun.ts";
 import { everyFormat } from "./checkout/support.ts";
 import { overStdio } from "./mcp/support.ts";
-import { expectToIgnoreBunSettings } from "./support/bun-settings.ts";
+import { expectToIgnoreBunSettings, expectToPassUnusualNames } from "./support/bun-settings.ts";
 import { BUN } from "./support/clients.ts";
 import { makePdf } from "./support/documents.ts";
 import { lacks } from "./support/needs.ts";
@@ -19,7 +19,9 @@ import { sharedServer } from "./support/shared-server.ts";
 
 const server = sharedServer();
 const { sandbox } = server;
-const BASICS = "cat chmod curl cut git gzip ln mkdir mktemp mv rm sed sh sha256sum uname".split(" ");
+const BASICS = "base64 cat chmod curl cut git grep gzip ln mkdir mktemp mv rm sed sh sha256sum uname".split(
+  " ",
+);
 
 /** A new home, and a PATH with only these programs besides the basics. `scripts` stand in for some. */
 function newMachine(programs = [], scripts = {}) {
@@ -87,6 +89,9 @@ describe.skipIf(!BUN || lacks("curl") || lacks("bwrap"))("a machine with Git and
   test("obeys none of Bun's settings", () =>
     expectToIgnoreBunSettings(server, machine.place("bin/cairn"), machine.env));
 
+  test("gives a run every variable", () =>
+    expectToPassUnusualNames(server, machine.place("bin/cairn"), machine.env));
+
   test("installs again without a second download, and mends a damaged executable", async () => {
     const downloads = async () =>
       (await machine.sh(`curl -fsS ${server.url}/install.sh | sh -x`)).stderr.includes("cairn.gz");
@@ -137,6 +142,20 @@ describe.skipIf(lacks("curl"))("a platform without an executable", () => {
     await ok(`cairn checkout ${project.name} work && cd work && echo A > a.md && cairn submit -m A`);
     expect(await textOf(project, "a.md")).toBe("A\n");
     expect(existsSync(place("executable"))).toBe(false);
+  });
+
+  test("installs nothing for a Node that is too old", async () => {
+    const node = '[ "$1" = --version ] && echo v12.22.12';
+    const { install, place } = newMachine([], { ...uname("FreeBSD amd64"), node });
+    const stderr = expect.stringMatching(/v12\.22\.12.*\nInstall Node 20/);
+    expect(await install()).toMatchObject({ code: 1, stdout: "", stderr });
+    expect(readdirSync(place(""), { recursive: true })).toEqual(["bin"]);
+  });
+
+  test("does not hide a `cairn` that is on the PATH", async () => {
+    const { install, ok } = newMachine(["node"], { ...uname("FreeBSD amd64"), cairn: "echo the package" });
+    expect(await install()).toMatchObject({ code: 0, stdout: expect.stringContaining("export PATH=") });
+    expect(await ok("cairn serve")).toBe("the package\n");
   });
 
   test.for([

@@ -31,7 +31,7 @@ export async function checkAuthorities(variable: string): Promise<Finding> {
     return warning(`${variable} names ${file}, which holds no PEM certificate.`, hint);
   if (!isAbsolute(file))
     return warning(`${variable} is a relative path, which is not found from other folders.`, hint);
-  return ok(`The authorities in ${file} are trusted too.`);
+  return ok(`${variable} names ${file}, whose authorities are trusted too.`);
 }
 
 /** Large files may go to another host than the server. Asking for a link stores nothing. */

@@ -6,6 +6,7 @@ import { COMMANDS } from "./commands/index.ts";
 import { helpFor, overview } from "./help.ts";
 import { Invocation } from "./invocation.ts";
 import { asText, print, report } from "./print.ts";
+import { runtime } from "./self.ts";
 
 const NEEDS_CHECKOUT = /^(status|submit|sync|resolve|download|evict)\b/;
 
@@ -112,7 +113,7 @@ function unknown(word: string): CairnError {
 // With nothing left to wait for, the process would end as if the command had succeeded.
 process.once("beforeExit", () => {
   const error = new CairnError("failed", "The command stopped before it had finished.", {
-    hint: "Run it again. If that does not help, set CAIRN_RUNTIME=node.",
+    hint: `Run it again.${runtime() === "bun" ? " If that does not help, set CAIRN_RUNTIME=node." : ""}`,
   });
   void report(error, wantsJson(process.argv.slice(2))).then((code) => process.exit(code));
 });

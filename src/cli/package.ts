@@ -14,7 +14,7 @@ export function loadPart<Exports>(name: string): Promise<Exports> {
   const file = join(bundlesDir(), `${name}.js`);
   if (!existsSync(file))
     throw new CairnError("failed", "This is the client alone.", {
-      hint: `Run \`npm install --global cairn-forge\` for the ${name}.`,
+      hint: "Use the `cairn` of the whole package, which needs Node. Cairn's README says how to install it.",
     });
   if (runtime() === "bun" && name !== "mcp")
     (process as Replaceable).execve(

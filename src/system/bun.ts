@@ -16,13 +16,6 @@ export type Platform = keyof typeof BUN_PACKAGES;
 /** The whole environment for a Bun that builds: none of the user's settings, and no crash reports. */
 export const BUN_ENVIRONMENT = { BUN_ENABLE_CRASH_REPORTING: "0" };
 
-/** Undoes cli/shell/bun-environment.sh, for a program of the user's, which may be a Bun of their own. */
-export function usersEnvironment(): NodeJS.ProcessEnv {
-  const { BUN_RUNTIME_TRANSPILER_CACHE_PATH: _, ...rest } = process.env;
-  const entries = Object.entries(process.versions.bun ? rest : process.env);
-  return Object.fromEntries(entries.map(([name, value]) => [name.replace(/^CAIRN_HELD_/, ""), value]));
-}
-
 /** The Buns that npm has installed for the package at `root`: inside it, or beside it. */
 export function installedBuns(root: string): { platform: Platform; file: string }[] {
   const folders = [join(root, "node_modules"), dirname(root)].filter(

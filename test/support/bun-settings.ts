@@ -41,3 +41,13 @@ export async function expectToIgnoreBunSettings(server, cairn, usualEnv) {
   expect(stderr).not.toContain("cairn_");
   expect(existsSync(marker)).toBe(false);
 }
+
+/** The command of a run gets variables whose names no shell can hold, unless they hold a token. */
+export async function expectToPassUnusualNames(server, cairn, usualEnv) {
+  const kept = { "INPUT_A-B": "two\nlines=é", "spring.profile": "" };
+  const env = { ...usualEnv, ...kept, "INPUT_CAIRN-TOKEN": usualEnv.CAIRN_TOKEN };
+  const args = ["run", (await server.project()).name, "--", "/usr/bin/env", "-0"];
+  const { stdout } = await server.sandbox.run(cairn, args, { env });
+  const found = stdout.split("\0").filter((entry) => /^(INPUT_|spring|CAIRN_UNUSUAL)/.test(entry));
+  expect(found.sort()).toEqual(Object.entries(kept).map((pair) => pair.join("=")));
+}

@@ -47,9 +47,16 @@ find_platform() {
   esac
 }
 
-write_launcher() {
-  cat <<START
+launcher_start() {
+  cat <<'START'
 #!/bin/sh
+#include unusual-variables.sh
+START
+}
+
+executable_launcher() {
+  launcher_start
+  cat <<START
 if [ ! -e $loader ]; then
   echo "cairn: This executable is for $platform, and cannot run on this machine (\$(uname -sm), without $loader)." >&2
   echo $(quoted "Install the right one: curl -fsS $server/install.sh | sh") >&2
@@ -73,22 +80,25 @@ install_executable() {
       fail "The download does not match its checksum, so nothing was installed." "Try again."
     chmod +x "$executable"
   fi
-  write_launcher "$executable" >"$work/launcher"
+  executable_launcher "$executable" >"$work/launcher"
   if ! said=$(sh "$work/launcher" --version 2>&1); then
     reason="The executable for $platform does not run on this machine ($system): $said"
     case $platform in *-musl) reason="$reason It needs libstdc++: apk add libstdc++" ;; esac
     return 1
   fi
   [ "$executable" = "$home/executable" ] || mv -f "$executable" "$home/executable" || exit
-  write_launcher "$home/executable" >"$work/launcher" || exit
+  executable_launcher "$home/executable" >"$work/launcher" || exit
 }
 
 install_for_node() {
-  command -v node >/dev/null || fail "$reason" "Install Node 20.19 or later, then try again: Cairn also runs on that."
+  get_node="Install Node 20.19 or later, then try again: Cairn also runs on that."
+  command -v node >/dev/null || fail "$reason" "$get_node"
   printf '%s\nInstalling the client for Node instead.\n' "$reason" >&2
   download cairn.cjs "$work/cairn.cjs" || fail "$reason" "Check the address, then try again."
+  node "$work/cairn.cjs" --version >/dev/null 2>&1 ||
+    fail "The client does not run on this machine's Node ($(node --version)), so nothing was installed." "$get_node"
   mv -f "$work/cairn.cjs" "$home/cairn.cjs"
-  printf '#!/bin/sh\nexec node %s "$@"\n' "$(quoted "$home/cairn.cjs")" >"$work/launcher"
+  { launcher_start && printf 'exec node %s "$@"\n' "$(quoted "$home/cairn.cjs")"; } >"$work/launcher"
 }
 
 main() {
@@ -104,8 +114,8 @@ main() {
   if download client/licences.txt "$work/licences.txt"; then mv -f "$work/licences.txt" "$home/"; fi
   chmod +x "$work/launcher"
   mv -f "$work/launcher" "$home/bin/cairn"
-  # A `cairn` that something else put there stays.
-  [ -e "$link" ] || ln -sf "$home/bin/cairn" "$link"
+  # Another `cairn` may be the package's, which has the server too. It is neither replaced nor hidden.
+  [ -e "$link" ] || command -v cairn >/dev/null || ln -sf "$home/bin/cairn" "$link"
 
   echo "Installed cairn $("$home/bin/cairn" --version) in $home."
   [ "$(command -v cairn)" -ef "$home/bin/cairn" ] || echo 'To use it: export PATH="$HOME/.local/lib/cairn/bin:$PATH"'

@@ -1,6 +1,9 @@
 # The package's `cairn` is this script, then the launcher for Node, which reads this part as a comment.
 # It starts Bun where npm has installed one for this machine, and Node otherwise. Its variables have a prefix,
 # since a plain name might be one that the user has exported.
+
+#include unusual-variables.sh
+
 cairn_file=$0
 if [ -L "$0" ] || [ "${0#/}" = "$0" ]; then
   cairn_file=$(readlink -f "$0" 2>/dev/null) || exec node "$0" "$@"
@@ -43,7 +46,9 @@ esac
 #include bun-environment.sh
 
 # `doctor` must start also when Bun does not.
-[ "${1#--json}${2#--json}" != doctor ] || "$cairn_bun" --version >/dev/null 2>&1 || exec node "$cairn_file" "$@"
+case "$1:$2" in doctor:* | --json:doctor)
+  "$cairn_bun" --version >/dev/null 2>&1 || exec node "$cairn_file" "$@"
+esac
 
 # Bun reads settings from the folder that it starts in, so that is the package's. The program then moves to this one.
 export CAIRN_FOLDER="$PWD"

@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { secretInText } from "../../model/secrets.ts";
-import { usersEnvironment } from "../../system/bun.ts";
 import { replaceFile } from "../../system/files.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import type { TokenProxy } from "./proxy.ts";
+import { usersEnvironment } from "./users-environment.ts";
 
 /** Cairn's own settings, and whatever would point Git at another repository. */
 const WITHHELD = /^CAIRN_(?!RETRY_SECONDS$)|^GIT_(DIR|WORK_TREE|INDEX_FILE)$/;

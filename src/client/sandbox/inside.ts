@@ -4,7 +4,6 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { basename, join } from "node:path";
 import { CairnError, type Conflict, hasCode, type Problem } from "../../model/errors.ts";
-import { usersEnvironment } from "../../system/bun.ts";
 import { quietly, unlessMissing } from "../../system/files.ts";
 import type { Checkout } from "../checkout/checkout.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
@@ -14,6 +13,7 @@ import { connect } from "../sdk/connect.ts";
 import { nodeTransport } from "../sdk/http/node-transport.ts";
 import { submitUnattended } from "../unattended-submit.ts";
 import { addGeminiIgnore } from "./gemini-ignore.ts";
+import { usersEnvironment } from "./users-environment.ts";
 
 export interface RunPlan {
   server: string;

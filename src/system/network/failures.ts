@@ -44,6 +44,12 @@ export function failureOf(cause: Error, { proxy, atProxy, wasSent }: Circumstanc
     const detail = `${whose} ${certificate.fault} (${code})`;
     return new NetworkFailure(cause, false, { detail, hint: certificate.hint, isLasting: true });
   }
+  // The code differs between Node and Bun, but OpenSSL's words do not.
+  if (/wrong.version.number/i.test(said)) {
+    const detail = `${atProxy ? proxy?.label : "it"} does not answer in TLS`;
+    const hint = "Check the port, and whether the address should start with http://.";
+    return new NetworkFailure(cause, false, { detail, hint, isLasting: true });
+  }
   const mayHaveArrived = wasSent ?? !hasCode(cause, "ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN");
   if (!proxy) return new NetworkFailure(cause, mayHaveArrived);
   const detail = `the connection ${atProxy ? "to" : "through"} ${proxy.label} failed: ${said}`;
