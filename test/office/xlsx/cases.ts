@@ -12,6 +12,9 @@ const LOG = `put(s, 1, ["Side", "Kind", "Sum"], ["S", "sale", 22], ["S", "sale",
 const TABLE = `${TASKS}; s.add_table(Table(displayName="Tasks", ref="A1:C5"))`;
 const CHART = `${TASKS}; chart(s, "C2:C5", "F8", "Hours")`;
 const INPUTS = `${TASKS}; put(s, 8, ["Input", "Value"], ["Rate", 80], ["Tax", 0.2]); s["A13"] = "End"`;
+const SECTIONS = `put(s, 1, ["Line", "Q1", "Q2"], ["Marketing"], ["Travel", 10, 10], ["Software", 5, 5], ["Other", 0, 0], ["Sales"], ["Travel", 20, 25], ["Software", 5, 5], ["Other", 0, 0], ["Total", "=SUM(B:B)"])`;
+const STAFF = `put(s, 1, ["No", "Name", "Pay"], [11, "Ana", 5], [12, "Ben", 4], [14, "Cleo", 6], [15, "Dev", 5])`;
+const NEW_COLUMN = `s.insert_cols(2); s["B1"] = "Owner"; s["B2"] = "Ann"`;
 const ARCHIVE = `s.title = "Last year"; put(w.create_sheet("Data", 0), 1, ["Id", "Task", "Hours"])`;
 const SORT = `put(s, 2, *[row[:3] for row in rows(s)[4:0:-1]])`;
 const INSERT = `s.insert_rows(3); put(s, 3, ["T9", "Paint", 1])`;
@@ -20,6 +23,11 @@ const series = "[c.series[0].val.numRef.f.replace(chr(39), '') for c in s._chart
 
 // biome-ignore format: one case to a line
 export const MERGES = {
+  "a section copied, and lines that all sections have edited": [SECTIONS, `s.insert_rows(6, 4); put(s, 6, ["Support"], *rows(s)[2:5])`, `s["B4"] = 7; s["B9"] = 3`, "column(s, 'B')[1:-1]", [10, 7, 0, 10, 5, 0, 20, 5, 3]],
+  "sections swapped, and a line that both have edited": [SECTIONS, "put(s, 2, *rows(s)[5:9], *rows(s)[1:5])", `s["B8"] = 7`, "column(s, 'B')[1:-1]", [20, 7, 0, 10, 5, 0]],
+  "a heading given to the next section, and a line under it edited": [SECTIONS, `s["A2"], s["A6"] = "Marketing (old)", "Marketing"`, `s["B3"] = 11`, "column(s, 'B')[1:-1]", [11, 5, 0, 20, 5, 0]],
+  "a lookup that counts up to a new column": [TASKS, `s.insert_cols(3); s["C1"] = "Owner"; s["C2"] = "Ann"`, `s["A8"] = '=VLOOKUP("T2",A2:C5,2,0)'`, "s['A8'].value", '=VLOOKUP("T2",A2:D5,2,0)'],
+  "one amount at the start of a new row from each": [`put(s, 1, ["Pay", "Name"], [5, "Ana"], [4, "Ben"], [7, "Cleo"], [6, "Dev"])`, `s.append([9, "Eva"])`, `s.append([9, "Finn"])`, "column(s, 'A')[-2:]", [9, 9]],
   "bare numbers in one row": [NUMBERS, `s["A2"] = 40`, `s["C2"] = 60`, "rows(s)[1]", [40, 5, 60]],
   "a derived line from each": [COSTS, `s.append(["Tax", "=B5*0.2", "=C5*0.2"])`, `s.append(["Share", "=B2/B5", "=C2/C5"])`, "sorted(rows(s)[5:])", [["Share", "=B2/B5", "=C2/C5"], ["Tax", "=B5*0.2", "=C5*0.2"]]],
   "a stray note cleared": [`${TASKS}; s["F2"] = "old"; s["A9"] = "old too"`, `s["F2"] = s["A9"] = None`, `s["F4"] = "a"; s["H12"] = "b"`, "[s[c].value for c in ('F2', 'A9', 'F4', 'H12')]", [null, null, "a", "b"]],
@@ -104,6 +112,11 @@ export const MERGES = {
 
 // biome-ignore format: one case to a line
 export const CLASHES = {
+  "one number given to two names": [STAFF, `s.append([16, "Eva", 5])`, `s.append([16, "Finn", 5])`, "Data!B6"],
+  "a lookup that counts across a new column": [TASKS, NEW_COLUMN, `s["A8"] = '=IFERROR(VLOOKUP(LEFT("T2,",2),A:C,3,0),0)'`, /refers to/],
+  "a lookup that counts across a new column of a name": [`${TASKS}; name(w, "All", "Data!$A$2:$C$5")`, `${NEW_COLUMN}; name(w, "All", "Data!$A$2:$D$5")`, `s["A8"] = "=INDEX(All,2,3)"`, /refers to/],
+  "a lookup that counts across a new column of a table": [TABLE, `${NEW_COLUMN}; ${grown("A1:D5")}`, `s["A8"] = '=VLOOKUP("T2",Tasks,3,0)'`, /refers to/],
+  "a lookup that counts across a new row": [TASKS, INSERT, `s["A8"] = '=HLOOKUP("Hours",A1:C5,4,0)'`, /refers to/],
   "one empty cell filled twice": [TASKS, `s["F9"] = "a"`, `s["F9"] = "b"`, "Data!F9"],
   "one prepared row filled twice": [PREPARED, `put(s, 2, ["Nut", 2, 3])`, `put(s, 2, ["Axle", 4, 5])`, "Data!A2"],
   "one form filled in twice": [`put(s, 1, ["Name"], ["Town"], ["Age"])`, `s["B1"], s["B2"] = "Ann", "Oslo"`, `s["B1"], s["B2"] = "Bob", "Rome"`, "Data!B1"],

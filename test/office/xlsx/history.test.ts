@@ -16,6 +16,7 @@ const pairs = {
   row: [`${WITHOUT_WAGES}; s["B2"] = 11`, `s["B3"] = 22; s["B4"] = 6`],
   reference: [WITHOUT_WAGES, `s["B4"] = 6; w["Notes"]["B1"] = "=Data!B3"`],
   sheet: [`del w["Notes"]; s["B2"] = 11`, `w["Notes"]["A1"] = "Final"`],
+  lookup: [`s.insert_cols(2); s["B1"] = "Code"`, `w["Notes"]["A1"] = '=VLOOKUP("Rent",Data!A:B,2,0)'`],
   alike: [`s["B2"] = 11; s.append(["Tax", 1])`, `s["B2"] = 11; s.append(["Tax", 1]); s["B3"] = 21`],
   edits: [
     `s.title = "Costs"; s.insert_rows(3); put(s, 3, ["Ads", 1]); s["B6"] = "=SUM(B2:B5)"; s["B5"] = 7; s["A2"].font = Font(b=True, name="Calibri", sz=11); chart(s, "B2:B5", "E2")`,
@@ -45,6 +46,7 @@ describe.skipIf(lacksPythonWriters())("a workbook's history", () => {
     ["row", "theirs", [["Cost", 11, 6, "=SUM(B2:B3)"], ["Draft"]]],
     ["reference", "mine", [["Cost", 10, 20, 6, "=SUM(B2:B4)"], ["Draft"], ["=Data!B3"]]],
     ["reference", "theirs", [["Cost", 10, 6, "=SUM(B2:B3)"], ["Draft"]]],
+    ["lookup", "mine", [["Code"], ["Cost", 10, 20, 5, "=SUM(B2:B4)"], ['=VLOOKUP("Rent",Data!A:C,3,0)']]],
     ["sheet", "mine", [["Cost", 11, 20, 5, "=SUM(B2:B4)"], ["Final"]]],
     ["sheet", "theirs", [["Cost", 11, 20, 5, "=SUM(B2:B4)"]]],
   ])("at a clash over a %s, %s wins and the other edits stay", async (name, winner, expected) => {

@@ -13,7 +13,7 @@ import {
 import { Moves } from "./match/moves.ts";
 import { matchSheets, type SheetMatch } from "./match/sheets.ts";
 import type { Program, Workbook } from "./read/workbook.ts";
-import { hasLostRuns } from "./saving/items.ts";
+import { hasLostRuns, type Save } from "./saving/items.ts";
 import { Translation } from "./translation.ts";
 
 /** What a writer did to a value or a formula, from the least to the most. */
@@ -73,6 +73,10 @@ export class Comparison {
   /** The program that made a writer's version out of the base. The version that an undo goes back to has none. */
   savedBy(side: Writer): Program | undefined {
     return this.clashes.undo && side === "mine" ? undefined : this.books[side].program;
+  }
+
+  saveOf(side: Writer): Save {
+    return { from: this.books.base, to: this.books[side], program: this.savedBy(side) };
   }
 
   change(side: Writer, base: Content, own: Content, site: Site): Change {

@@ -182,7 +182,6 @@ function* lineEdits(sheet: SheetMatch, direction: Direction, side: Writer, name:
 }
 
 function* itemEdits(comparison: Comparison, sheet: SheetMatch | undefined, side: Writer): Generator<Edit> {
-  const { books } = comparison;
   for (const versions of matchItems(comparison, sheet)) {
     const { base, [side]: own } = versions;
     const item = (own ?? base) as Item;
@@ -192,7 +191,7 @@ function* itemEdits(comparison: Comparison, sheet: SheetMatch | undefined, side:
     if (
       !own &&
       item.kind === "extra" &&
-      absenceOf(item, comparison.savedBy(side), books[side], books.base) === "lost" &&
+      absenceOf(item, comparison.saveOf(side)) === "lost" &&
       !/^(macros|sparklines|comment threads)$/.test(item.key ?? "")
     )
       continue;

@@ -53,6 +53,29 @@ export function referencesIn(formula: string): Reference[] {
   return references;
 }
 
+const CALL_TOKEN = new RegExp(`${STRING}|'(?:[^']|'')*'|${BRACKETS}|${WORD}|.`, "gsu");
+
+/** Replaces the arguments of each function with what `change` returns, the innermost first. */
+export function mapCalls(formula: string, change: (name: string, args: string[]) => string[]): string {
+  const open: { name: string; args: string[]; before: string }[] = [];
+  let [text, previous] = ["", ""];
+  for (const [token] of formula.matchAll(CALL_TOKEN)) {
+    const call = open.at(-1);
+    if (token === "(" || token === "{") {
+      open.push({ name: previous, args: [], before: text + token });
+      text = "";
+    } else if (call && token === ",") {
+      call.args.push(text);
+      text = "";
+    } else if (call && (token === ")" || token === "}")) {
+      open.pop();
+      text = call.before + change(call.name, [...call.args, text]).join(",") + token;
+    } else text += token;
+    previous = token;
+  }
+  return open.length === 0 ? text : formula;
+}
+
 /** The areas of a list such as `A1:B2 D4`. */
 export function areasIn(list: string): Area[] {
   return referencesIn(list).flatMap(({ area }) => area ?? []);

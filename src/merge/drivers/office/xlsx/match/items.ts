@@ -115,7 +115,7 @@ export function itemChange(
   const isExact = program === books.base.program || program === "openpyxl";
   const hasOtherCount = base.formulas.length !== own.formulas.length;
   return {
-    body: hasOtherBody(base, own, program, books.base),
+    body: hasOtherBody(base, own, comparison.saveOf(side)),
     range: isDrawing(base)
       ? isPlacedAnew(base, own, side, sheet as SheetMatch, isExact)
       : isEdit(change(base.range, own.range, true)),
@@ -130,9 +130,7 @@ export function describeVersions(comparison: Comparison, versions: ItemVersions)
   const base = versions.base ?? versions.theirs;
   const paths = WRITERS.flatMap((side) => {
     const own = versions[side];
-    return base && own && own !== base
-      ? editedLooks(base, own, comparison.savedBy(side), comparison.books.base)
-      : [];
+    return base && own && own !== base ? editedLooks(base, own, comparison.saveOf(side)) : [];
   });
   return mapSides(versions, (item) => (item ? describeItem(item, [...new Set(paths)]) : null));
 }

@@ -24,6 +24,8 @@ export interface LineRules {
   isRecognisable(siblings: Siblings, index: number, edited: LineNode, isInPlace: boolean): boolean;
   /** Pairs of a base line and the writer's that are known by other means than the engine has. */
   knownPairs?(side: Writer): Map<number, number>;
+  /** Tells the id of a line, if the lines have ids. Those need not be the key that the engine chose. */
+  ids?(): ((node: Node) => string | undefined) | undefined;
   /** Whether a pair that the engine is sure of may be wrong all the same. */
   isMisleading?(side: Writer, base: LineNode, edited: LineNode): boolean;
   /** How many cells two lines have the same. */
@@ -70,13 +72,33 @@ export function matchLines(nodes: Sides<LineNode[]>, rules: LineRules, budget: B
   const isKeyTrusted = siblings.recordKey?.reason !== "position" || nodes.base.length > MIN_KEYED_LINES;
   const areTwins = ({ mine: at }: Writers<number>) =>
     rules.agree || (isKeyTrusted && siblings.keys.mine[at] !== ABSENT);
-  const twins = findDuplicates(matchings, [{ deleted: [], runs }], rules.agree)
-    .filter(areTwins)
-    .map((pair) => ({
-      theirs: nodes.theirs[pair.theirs]?.line as number,
-      mine: nodes.mine[pair.mine]?.line as number,
-    }));
+  const byKey = findDuplicates(matchings, [{ deleted: [], runs }], rules.agree).filter(areTwins);
+  const twins = [...byKey, ...twinsById(matchings, byKey, rules)].map((pair) => ({
+    theirs: nodes.theirs[pair.theirs]?.line as number,
+    mine: nodes.mine[pair.mine]?.line as number,
+  }));
   return { theirs, mine, twins };
+}
+
+/** The additions, other than the `known` twins, to which both writers gave one id. */
+function twinsById(
+  matchings: Writers<Matching>,
+  known: Writers<number>[],
+  rules: LineRules,
+): Writers<number>[] {
+  const { siblings } = matchings.theirs;
+  const [theirs = [], mine = []] = WRITERS.map((side) => {
+    const taken = new Set(known.map((pair) => pair[side]));
+    return matchings[side].additions().filter((at) => !taken.has(at));
+  });
+  const idOf = theirs.length > 0 && mine.length > 0 && rules.ids?.();
+  if (!idOf) return [];
+  const byId = new Map(theirs.map((at) => [idOf(siblings.node("theirs", at)), at]));
+  byId.delete(undefined);
+  return mine.flatMap((at) => {
+    const twin = byId.get(idOf(siblings.node("mine", at)));
+    return twin === undefined ? [] : [{ theirs: twin, mine: at }];
+  });
 }
 
 /** Better evidence overrules the engine's pairs, except those by key. */

@@ -1,16 +1,18 @@
 import type { Budget } from "../../../../budget.ts";
-import type { Fields, Kind } from "../../../../engine/node.ts";
+import type { Fields, Kind, Node } from "../../../../engine/node.ts";
 import { countShared } from "../../../../engine/words.ts";
 import { allSides, mapSides, type Side, type Sides } from "../../../../sides.ts";
 import { columnName } from "../address.ts";
 import { type Cell, cellAt, type Grid, isDate, isFilled, markOf } from "../cell.ts";
 import { agreeingColumns } from "./agreement.ts";
 import type { LineNode, LineRules } from "./lines.ts";
+import { rowsBySection } from "./sections.ts";
 
 const ROW: Kind = { name: "row", order: "listed", isUniqueByKey: true, duplicates: "both" };
 const COLUMN: Kind = { name: "column", order: "listed", isRenamable: true, duplicates: "one" };
 const HEADER_WITHIN_ROWS = 10;
 const MIN_KEPT_CELLS = 3;
+const MIN_IDS = 4;
 const IDENTIFYING_LENGTH = 8;
 /** A column is known by this many of its cells. */
 const SAMPLE_CELLS = 1000;
@@ -179,6 +181,25 @@ class RowNode implements LineNode, Fields {
   }
 }
 
+/** A record's first cell, if it reads like `0042`, `INV-7` or `12`. */
+function idCell(node: Node): Cell | undefined {
+  const cell = node.fields && (node as RowNode).cells()[0];
+  return cell && cell.type !== "formula" && !isDate(cell) && /^[\p{L}#_/-]*\d[\w/-]*$/u.test(cell.text)
+    ? cell
+    : undefined;
+}
+
+/** Ids never repeat. Numbers must also rise, since amounts may be unique by chance. */
+function haveIds(nodes: Sides<RowNode[]>): boolean {
+  const ids = mapSides(nodes, (rows) => rows.flatMap((row) => idCell(row) ?? []));
+  const numbers = ids.base.filter(({ type }) => type === "number").map(({ text }) => Number(text));
+  return (
+    ids.base.length >= MIN_IDS &&
+    numbers.every((number, at) => number > (numbers[at - 1] ?? -1)) &&
+    allSides(ids).every((cells) => new Set(cells.map(({ text }) => text)).size === cells.length)
+  );
+}
+
 /** Rows are records of the columns that every version has filled, so that a new column is no edit of every row. */
 export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
   const named = allSides(mapSides(grids, (grid, side) => ({ side, row: headerRow(grid) }))).find(
@@ -209,9 +230,12 @@ export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
     });
     return nodes;
   };
+  const nodes = mapSides(grids, nodesOf);
   return {
-    nodes: mapSides(grids, nodesOf),
+    nodes,
     rules: {
+      ids: () => (haveIds(nodes) ? (node) => idCell(node)?.text : undefined),
+      knownPairs: (side) => rowsBySection(nodes.base, nodes[side]),
       isRecognisable(siblings, index, edited, isInPlace) {
         const base = siblings.node("base", index) as RowNode;
         const { recordKey, ownWords, wordsOf } = siblings;

@@ -6,6 +6,7 @@ import { type Change, type Comparison, isEdit, type Site, withoutBroken } from "
 import { BROKEN, mapReferences, namesIn, type Reference, referencesIn } from "../formula.ts";
 import { SHEETS, type SheetMatch } from "../match/sheets.ts";
 import { isInteractive } from "../saving/items.ts";
+import { recounted } from "./lookups.ts";
 import { followed } from "./references.ts";
 
 export interface MergeSite extends Site {
@@ -153,15 +154,20 @@ export class ContentMerger {
     if (content.type !== "formula") return content;
     const { clashes, toMerged } = this.#comparison;
     for (const name of site.isRange ? [] : namesIn(content.text)) this.uses[side].set(name, site);
-    let stands = true;
-    const text = mapReferences(content.text, (reference) => {
+    const wins = () => {
+      const texts = { ...(site.texts?.() ?? mapSides(contents, shown)), [otherWriter(side)]: null };
+      const where = `what ${site.where()} ${site.isRange ? "is on" : "refers to"}`;
+      return clashes.add(where, { ...texts, base: texts.base ?? "" }) === side;
+    };
+    // A column may be inserted just so that lookups find it, so counting anew is left to the winner.
+    const lookups = recounted(this.#comparison, side, content.text, site.sheet);
+    let stands = lookups.isIntact || wins();
+    const text = mapReferences(lookups.text, (reference) => {
       const sheet = toMerged[side].sheetOf(reference, site.sheet);
       if (!sheet) return reference;
       const moved = followed(this.#comparison, side, sheet, reference, site);
       if (moved) return moved;
-      const texts = { ...(site.texts?.() ?? mapSides(contents, shown)), [otherWriter(side)]: null };
-      const where = `what ${site.where()} ${site.isRange ? "is on" : "refers to"}`;
-      stands = clashes.add(where, { ...texts, base: texts.base ?? "" }) === side;
+      stands = wins();
       if (stands) this.#restore(side, sheet, reference.area);
       return toMerged[side].written(reference, site.sheet);
     });

@@ -93,7 +93,6 @@ export class ItemMerger {
   }
 
   #item(versions: ItemVersions): MergedItem | undefined {
-    const { books } = this.#comparison;
     const { base } = versions;
     const keepers = this.#writers.filter((side) => versions[side]);
     if (!base) return this.#placed(versions, keepers);
@@ -101,7 +100,7 @@ export class ItemMerger {
       return this.#writers.length === 0 ? this.#placed(versions, ["base"]) : undefined;
     const changes = keepers.map((side) => itemChange(this.#comparison, side, versions, this.#sheet));
     const lacking = this.#writers.find((side) => !versions[side]);
-    const absence = lacking && absenceOf(base, this.#comparison.savedBy(lacking), books[lacking], books.base);
+    const absence = lacking && absenceOf(base, this.#comparison.saveOf(lacking));
     if (absence && absence !== "lost") {
       const isEdited = changes.some(({ body, range, formulas }) => body || range || formulas);
       if (absence === "unclear" || isEdited) return this.#won(versions, this.#clash(versions));
@@ -166,8 +165,8 @@ export class ItemMerger {
     const { books } = this.#comparison;
     if (books.theirs.build === books.mine.build && theirs.fingerprint !== mine.fingerprint) return false;
     return (
-      !hasOtherBody(theirs, mine, books.mine.program, books.theirs) ||
-      !hasOtherBody(mine, theirs, books.theirs.program, books.mine)
+      !hasOtherBody(theirs, mine, { from: books.theirs, to: books.mine, program: books.mine.program }) ||
+      !hasOtherBody(mine, theirs, { from: books.mine, to: books.theirs, program: books.theirs.program })
     );
   }
 

@@ -41,38 +41,36 @@ export function changedFacts(before: Item, after: Item, program?: Program): stri
   });
 }
 
-/** Whether a writer edited more of an item than its range and formulas. `program` is undefined where nothing was saved. */
-export function hasOtherBody(
-  before: Item,
-  after: Item,
-  program: Program | undefined,
-  base: Workbook,
-): boolean {
+/** How one version of a workbook came from another. */
+export interface Save {
+  from: Workbook;
+  to: Workbook;
+  /** Undefined for an undo, where `to` is the version that was then saved as `from`. */
+  program: Program | undefined;
+}
+
+/** Whether a writer edited more of an item than its range and formulas. */
+export function hasOtherBody(before: Item, after: Item, save: Save): boolean {
+  const { from, program } = save;
   if (before.kind === "setting" && program === "exceljs" && before.formulas.length > 0) return false;
   if (program === "LibreOffice" && hasLostView(before, after)) return false;
   if (before.formulas.length !== after.formulas.length) return true;
-  // An undo goes back to the version that was then saved.
-  const reverse = program ? undefined : changedFacts(after, before, base.program);
+  const reverse = program ? undefined : changedFacts(after, before, from.program);
   if (changedFacts(before, after, program).some((name) => reverse?.includes(name) ?? true)) return true;
   // Only Excel writes an item the same each time. Nothing tells a rewritten pivot table from an edited one.
   const isLiteral =
-    (base.program === "Excel" && program === "Excel") ||
+    (from.program === "Excel" && program === "Excel") ||
     (before.kind === "pivot table" && isInteractive(program));
   if (isLiteral && before.fingerprint !== after.fingerprint) return true;
-  return editedLooks(before, after, program, base).length > 0;
+  return editedLooks(before, after, save).length > 0;
 }
 
 /** The paths at which a writer changed a drawing's looks. */
-export function editedLooks(
-  before: Item,
-  after: Item,
-  program: Program | undefined,
-  base: Workbook,
-): string[] {
+export function editedLooks(before: Item, after: Item, { from, to, program }: Save): string[] {
   if (!before.looks || !after.looks) return [];
   return program
-    ? changedLooks(before.looks, after.looks, program, base)
-    : changedLooks(after.looks, before.looks, base.program, base);
+    ? changedLooks(before.looks, after.looks, program, from)
+    : changedLooks(after.looks, before.looks, from.program, to);
 }
 
 /** Converting without a window, LibreOffice may put a blank view, known by this zoom, in place of the file's own. */
@@ -92,24 +90,19 @@ export function isInteractive(program: Program | undefined): boolean {
 }
 
 /** Why a writer's version lacks an item of the base: it was deleted, its program cannot keep it, or either may be so. */
-export function absenceOf(
-  item: Item,
-  program: Program | undefined,
-  book: Workbook,
-  base: Workbook,
-): "deleted" | "lost" | "unclear" {
+export function absenceOf(item: Item, { from, to, program }: Save): "deleted" | "lost" | "unclear" {
   const { kind, isExtension } = item;
   if (item.key === THEME) return "lost";
   if (program === undefined || program === "Excel") return "deleted";
   if (program === "exceljs") return isLostByExceljs(item) ? "lost" : "deleted";
   if (program === "openpyxl" && (isExtension || kind === "shape")) return "lost";
-  if (program === "LibreOffice") return kind === "extra" && book.build !== base.build ? "lost" : "deleted";
+  if (program === "LibreOffice") return kind === "extra" && to.build !== from.build ? "lost" : "deleted";
   // Without Pillow, openpyxl drops every picture.
   const isFragile =
     program === "openpyxl"
       ? kind === "picture"
-      : book.build !== base.build && (isExtension || isDrawing(item) || kind === "pivot table");
-  return isFragile && !book.sheets.some(({ items }) => items.some((other) => other.kind === kind))
+      : to.build !== from.build && (isExtension || isDrawing(item) || kind === "pivot table");
+  return isFragile && !to.sheets.some(({ items }) => items.some((other) => other.kind === kind))
     ? "unclear"
     : "deleted";
 }

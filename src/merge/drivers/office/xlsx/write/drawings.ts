@@ -68,7 +68,9 @@ function withAnchorOf(anchor: XmlElement, xml: string): string {
     ...anchor.children.filter(({ name }) => PLACING.test(name)),
     ...drawing.children.filter(({ name }) => !PLACING.test(name)),
   ];
-  const attributes = { ...drawing.attributes, editAs: anchor.attributes.editAs };
+  // How a drawing follows its cells is one of its looks, but only some kinds of anchor can state it.
+  const { editAs } = (anchor.name === drawing.name ? drawing : anchor).attributes;
+  const attributes = { ...drawing.attributes, editAs };
   return writeElement(anchor.name, attributes, children.map(({ source }) => source).join(""));
 }
 
