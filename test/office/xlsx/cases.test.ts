@@ -42,6 +42,18 @@ describe.skipIf(lacksOfficePrograms())("two edits of a workbook, both ways round
     }
   });
 
+  test("a save in LibreOffice can be undone after its chart was edited", async () => {
+    const { files } = cases.find(({ name }) => name === "a year changed by hand, and the chart retitled");
+    const [head, undone] = ["head.xlsx", "undone.xlsx"].map((name) => join(folder, name));
+    await mergeFiles(files, head);
+    const outcome = await mergeFiles({ base: files.theirs, theirs: head, mine: files.base }, undone, {
+      undo: true,
+    });
+    expect(outcome.reason).toBeUndefined();
+    const value = "[s['E3'].value, s._charts[0].title.tx.rich.p[0].r[0].t]";
+    expect(await runSnippets([{ from: undone, value }])).toEqual([[2027, "Sales"]]);
+  });
+
   test.each(Object.keys(CLASHES))("clash: %s", async (name) => {
     const where = CLASHES[name][3];
     for (const { outcome } of results.get(name))

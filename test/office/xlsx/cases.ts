@@ -24,6 +24,7 @@ const series = "[c.series[0].val.numRef.f.replace(chr(39), '') for c in s._chart
 // biome-ignore format: one case to a line
 export const MERGES = {
   "a section copied, and lines that all sections have edited": [SECTIONS, `s.insert_rows(6, 4); put(s, 6, ["Support"], *rows(s)[2:5])`, `s["B4"] = 7; s["B9"] = 3`, "column(s, 'B')[1:-1]", [10, 7, 0, 10, 5, 0, 20, 5, 3]],
+  "a section copied, and a line set to what another section has": [`${SECTIONS}; s["B4"] = 7`, `s.insert_rows(6, 4); put(s, 6, ["Support"], *rows(s)[2:5])`, `s["B4"] = 5`, "column(s, 'B')[1:-1]", [10, 5, 0, 10, 7, 0, 20, 5, 0]],
   "sections swapped, and a line that both have edited": [SECTIONS, "put(s, 2, *rows(s)[5:9], *rows(s)[1:5])", `s["B8"] = 7`, "column(s, 'B')[1:-1]", [20, 7, 0, 10, 5, 0]],
   "a heading given to the next section, and a line under it edited": [SECTIONS, `s["A2"], s["A6"] = "Marketing (old)", "Marketing"`, `s["B3"] = 11`, "column(s, 'B')[1:-1]", [11, 5, 0, 20, 5, 0]],
   "a lookup that counts up to a new column": [TASKS, `s.insert_cols(3); s["C1"] = "Owner"; s["C2"] = "Ann"`, `s["A8"] = '=VLOOKUP("T2",A2:C5,2,0)'`, "s['A8'].value", '=VLOOKUP("T2",A2:D5,2,0)'],
@@ -33,6 +34,7 @@ export const MERGES = {
   "a stray note cleared": [`${TASKS}; s["F2"] = "old"; s["A9"] = "old too"`, `s["F2"] = s["A9"] = None`, `s["F4"] = "a"; s["H12"] = "b"`, "[s[c].value for c in ('F2', 'A9', 'F4', 'H12')]", [null, null, "a", "b"]],
   "a row and a column of bare numbers": [NUMBERS, `s["A2"] = 40`, `s["C1"] = 0; s["C2"] = 0; s["C3"] = 0`, "rows(s)[:3]", [[1, 2, 0], [40, 5, 0], [7, 8, 0]]],
   "rows that all read the same": [ZEROS, `s["A3"] = 1`, `s["B5"] = 2; s["B3"] = 3`, "rows(s)[2:5]", [[1, 3], [0, 0], [0, 2]]],
+  "prepared rows emptied, and the next one filled": [`${PREPARED}; put(s, 2, ["Nut", 2, 3], ["Bolt", 1, 1])`, "put(s, 2, *[[None] * 3] * 2)", `put(s, 4, ["Axle", 4, 5])`, "[r[0] for r in rows(s)[:5]] + [s['D10'].value]", ["Item", null, null, "Axle", null, "=SUM(D2:D9)"]],
   "prepared rows": [PREPARED, `put(s, 2, ["Nut", 2, 3], ["Bolt", 1, 1])`, `put(s, 4, ["Axle", 4, 5])`, "[r[0] for r in rows(s)[:5]] + [s['D4'].value]", ["Item", "Nut", "Bolt", "Axle", null, "=B4*C4"]],
   "prepared rows, one of them far down": [PREPARED, `put(s, 8, ["Nut", 2, 3]); s["A1"] = "Part"`, `put(s, 3, ["Axle", 4, 5])`, "[s[c].value for c in ('A1', 'A3', 'A8', 'D10')]", ["Part", "Axle", "Nut", "=SUM(D2:D9)"]],
   "two columns of one prepared row": [PREPARED, `s["A2"] = "Nut"`, `s["C2"] = 3`, "rows(s)[1]", ["Nut", null, 3, "=B2*C2"]],
@@ -112,6 +114,9 @@ export const MERGES = {
 
 // biome-ignore format: one case to a line
 export const CLASHES = {
+  "a section deleted but for its heading, and a line of it edited": [SECTIONS, `s.delete_rows(3, 4); s["B3"] = 21`, `s["B4"] = 7`, "Data, row 4"],
+  "an offset across a new column": [TASKS, NEW_COLUMN, `s["A8"] = "=OFFSET(A2,0,2)"`, /refers to/],
+  "an address in quotes below a new row": [TASKS, INSERT, `s["A8"] = '=INDIRECT("C4")'`, /refers to/],
   "one number given to two names": [STAFF, `s.append([16, "Eva", 5])`, `s.append([16, "Finn", 5])`, "Data!B6"],
   "a lookup that counts across a new column": [TASKS, NEW_COLUMN, `s["A8"] = '=IFERROR(VLOOKUP(LEFT("T2,",2),A:C,3,0),0)'`, /refers to/],
   "a lookup that counts across a new column of a name": [`${TASKS}; name(w, "All", "Data!$A$2:$C$5")`, `${NEW_COLUMN}; name(w, "All", "Data!$A$2:$D$5")`, `s["A8"] = "=INDEX(All,2,3)"`, /refers to/],

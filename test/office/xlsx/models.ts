@@ -46,6 +46,7 @@ const values = `${plot}.series[0].val.numRef.f`;
 
 // biome-ignore format: one case to a line
 export const MERGES = {
+  "a year changed by hand, and the chart retitled": [FORECAST, calc(`R(s, "E3").Value = 2028`), `s._charts[0].title = "Sales"`, "[s['E3'].value, s._charts[0].title.tx.rich.p[0].r[0].t]", [2028, "Sales"]],
   "a cost line inserted, and a year rolled forward": [FORECAST, calc(`s.Rows.insertByIndex(7, 1) : Enter(s, "A8", Array("Marketing", 30, 31, 32, 33))`), `s["F3"] = 2028\nfor r, v in enumerate(["=E4*(1+Inputs!$B$2)", "=F4*Inputs!$B$3", "=F4-F5", 240, 50, "=F6-SUM(F7:F8)", "=F9*TaxRate", "=F9-F10"], 4): s[f"F{r}"] = v`, cells("A8", "F8", "F9", "F10", "F12", "E10"), ["Marketing", null, 50, "=F6-SUM(F7:F9)", "=F10-F11", "=E6-SUM(E7:E9)"]],
   "a driver inserted, and a formula that uses a later one": [FORECAST, calc(`i = d.Sheets.getByName("Inputs") : i.Rows.insertByIndex(1, 1) : Enter(i, "A2", Array("Inflation", 0.02, "Bank"))`), `s["C8"] = "=B8*(1+Inputs!$B$2)"; w["Inputs"]["B4"] = 0.3`, `[s['C8'].value, s['C4'].value, w['Inputs']['B5'].value, w.defined_names['TaxRate'].attr_text]`, ["=B8*(1+Inputs!$B$3)", "=B4*(1+Inputs!$B$3)", 0.3, "Inputs!$B$5"]],
   "the checks cut to the inputs, and a new use of the rate": [FORECAST, calc(`Cut(s, "A15:B16", d.Sheets.getByName("Inputs"), "A5")`), `put(s, 18, ["Terminal value", "=E11/B15"])`, cells("B17", "B18"), ["=NPV(Inputs!B5,B11:E11)", "=E11/Inputs!B5"]],

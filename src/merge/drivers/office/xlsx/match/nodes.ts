@@ -5,8 +5,8 @@ import { allSides, mapSides, type Side, type Sides } from "../../../../sides.ts"
 import { columnName } from "../address.ts";
 import { type Cell, cellAt, type Grid, isDate, isFilled, markOf } from "../cell.ts";
 import { agreeingColumns } from "./agreement.ts";
+import { countSame, rowsAroundEmptied, rowsBySection } from "./alike-rows.ts";
 import type { LineNode, LineRules } from "./lines.ts";
-import { rowsBySection } from "./sections.ts";
 
 const ROW: Kind = { name: "row", order: "listed", isUniqueByKey: true, duplicates: "both" };
 const COLUMN: Kind = { name: "column", order: "listed", isRenamable: true, duplicates: "one" };
@@ -201,7 +201,7 @@ function haveIds(nodes: Sides<RowNode[]>): boolean {
 }
 
 /** Rows are records of the columns that every version has filled, so that a new column is no edit of every row. */
-export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
+export function rowLines(grids: Sides<Grid>, shared: Sides<number>[], budget: Budget): Lines {
   const named = allSides(mapSides(grids, (grid, side) => ({ side, row: headerRow(grid) }))).find(
     ({ row }) => row !== undefined,
   );
@@ -235,7 +235,11 @@ export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
     nodes,
     rules: {
       ids: () => (haveIds(nodes) ? (node) => idCell(node)?.text : undefined),
-      knownPairs: (side) => rowsBySection(nodes.base, nodes[side]),
+      knownPairs: (side) =>
+        new Map([
+          ...rowsBySection(nodes.base, nodes[side], budget),
+          ...rowsAroundEmptied(nodes.base, nodes[side]),
+        ]),
       isRecognisable(siblings, index, edited, isInPlace) {
         const base = siblings.node("base", index) as RowNode;
         const { recordKey, ownWords, wordsOf } = siblings;
@@ -256,10 +260,7 @@ export function rowLines(grids: Sides<Grid>, shared: Sides<number>[]): Lines {
         const words = wordsOf(edited);
         return changed.length === 1 && filled.length > 1 && countShared(ownWords.of(index), words) > 0;
       },
-      countSame(base, edited) {
-        const after = edited.value.split("\t");
-        return base.value.split("\t").filter((mark, at) => mark !== "" && mark === after[at]).length;
-      },
+      countSame,
       isStray: (old) => isStrayRow(grids.base, old),
       wasCleared: (side, old, line) =>
         shared.some((column) =>

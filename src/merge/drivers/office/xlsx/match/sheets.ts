@@ -139,7 +139,7 @@ function matchGrids(
     .filter((column) =>
       SIDES.every((side) => columns.filled[side].has(column[side]) || columns.filled[side].size === 0),
     );
-  const down = rowLines(grids, shared);
+  const down = rowLines(grids, shared, budget);
   return {
     columns,
     rows: new Axis(

@@ -6,7 +6,7 @@ import { type Change, type Comparison, isEdit, type Site, withoutBroken } from "
 import { BROKEN, mapReferences, namesIn, type Reference, referencesIn } from "../formula.ts";
 import { SHEETS, type SheetMatch } from "../match/sheets.ts";
 import { isInteractive } from "../saving/items.ts";
-import { recounted } from "./lookups.ts";
+import { correctedLookups } from "./lookups.ts";
 import { followed } from "./references.ts";
 
 export interface MergeSite extends Site {
@@ -159,8 +159,8 @@ export class ContentMerger {
       const where = `what ${site.where()} ${site.isRange ? "is on" : "refers to"}`;
       return clashes.add(where, { ...texts, base: texts.base ?? "" }) === side;
     };
-    // A column may be inserted just so that lookups find it, so counting anew is left to the winner.
-    const lookups = recounted(this.#comparison, side, content.text, site.sheet);
+    // A column may be inserted just so that lookups find it, so they are only corrected for a winner.
+    const lookups = correctedLookups(this.#comparison, side, content.text, site.sheet);
     let stands = lookups.isIntact || wins();
     const text = mapReferences(lookups.text, (reference) => {
       const sheet = toMerged[side].sheetOf(reference, site.sheet);
