@@ -1,6 +1,7 @@
 import { Curator } from "../agents/curator/curator.ts";
 import type { ModelSettings } from "../agents/model-settings.ts";
 import { connect } from "../client/sdk/connect.ts";
+import { directTransport } from "../client/sdk/http/node-transport.ts";
 import { type CuratorResult, type CuratorTask, startCuratorQueue } from "../control/curator-queue.ts";
 import { CairnError, hasCode, isAbsent } from "../model/errors.ts";
 import type { Parts } from "./parts.ts";
@@ -27,7 +28,8 @@ async function curateOneBatch(
   const [url] = await directory.nodesFor("proxy", undefined, config.cell);
   if (!url) throw new Error("No proxy is running on this database.");
   try {
-    const curator = new Curator(connect({ url, token }), { wiki, settings, signal });
+    const cairn = connect({ url, token, transport: directTransport });
+    const curator = new Curator(cairn, { wiki, settings, signal });
     const { value: batch } = await curator.catchUp(source).next();
     if (!batch) return "up-to-date";
     log.info({ wiki, source, files: batch.files.length, seq: batch.seq }, "curated");

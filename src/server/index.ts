@@ -4,7 +4,6 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { networkInterfaces, userInfo } from "node:os";
 import { pino } from "pino";
 import { requireModel } from "../agents/model-settings.ts";
-import { keepSdkDirect } from "../client/sdk/http/node-transport.ts";
 import { CairnError } from "../model/errors.ts";
 import { ActorName } from "../model/schemas/fields.ts";
 import { isPostgres } from "../storage/database.ts";
@@ -40,7 +39,6 @@ export async function startServer(config: Config, distDir: string) {
   );
   // Nothing that is promised rests on memory, so a stray failure in the background need not end every request.
   process.on("unhandledRejection", (err) => log.error({ err }, "background work failed"));
-  keepSdkDirect();
   const curatorModel = config.role.includes("curator") && requireModel();
   refuseBackup(config.data);
   for (const option of ["db", "ledger"] as const) {

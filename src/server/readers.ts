@@ -1,6 +1,7 @@
 import { joinReaders, type ProjectReader } from "../agents/reader.ts";
 import { knowledgePrefix } from "../client/knowledge/prefixed.ts";
 import { connect } from "../client/sdk/connect.ts";
+import { directTransport } from "../client/sdk/http/node-transport.ts";
 import type { Grant } from "../model/access.ts";
 import { CairnError, unavailable } from "../model/errors.ts";
 import type { Project } from "../service/project.ts";
@@ -36,7 +37,8 @@ async function knowledgeReader(parts: Parts, grant: Grant, name: string): Promis
   if (cell === parts.config.cell) return localReader(parts, { project: parts.service.project(projectId) });
   const [url] = await parts.directory.nodesFor("git", cell, projectId);
   if (!url) throw unavailable(`No server of ${name} answers.`);
-  return connect({ url, token: credential, headers: { [CREDENTIAL_HEADER]: credential } }).project(name);
+  const headers = { [CREDENTIAL_HEADER]: credential };
+  return connect({ url, token: credential, headers, transport: directTransport }).project(name);
 }
 
 /** Access is checked again for each call, and a refusal fails only that call. */

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { Node } from "../support/cluster.ts";
 import { calls, ScriptedModel } from "../support/model.ts";
 import { TestServer } from "../support/server.ts";
+import { freePort } from "../support/services.ts";
 import { newWiki, page, put } from "./pages.ts";
 
 let server: TestServer;
@@ -18,11 +19,11 @@ afterAll(async () => {
 
 const until = (check) => vi.waitFor(check, { timeout: 40_000, interval: 100 });
 
-async function startCurator() {
-  const node = new Node(server.sandbox, { role: "curator", "curate-seconds": 1 });
-  node.data = server.data;
+async function startCurator({ sandbox, data } = server, env = {}) {
+  const node = new Node(sandbox, { role: "curator", "curate-seconds": 1 });
+  node.data = data;
   onTestFinished(() => node.stop("SIGKILL"));
-  return node.start(model.env());
+  return node.start({ ...model.env(), ...env });
 }
 
 async function linked() {
@@ -64,6 +65,20 @@ test("two processes share the wikis, and the model is asked once for each batch"
   ]);
   expect(model.requests).toHaveLength(4);
   expect((await server.admin.sdk.tokens({ project: all[0].wiki.name })).tokens).toEqual([]);
+});
+
+test("its calls to the cluster never go to a proxy", async () => {
+  model.script(takeNote);
+  // A proxy is never asked for 127.0.0.1, so this server has another address.
+  const [host, port] = ["127.0.0.2", `${await freePort()}`];
+  const own = await TestServer.start({
+    args: ["--host", host, "--port", port, "--public-url", `http://${host}:${port}`],
+  });
+  onTestFinished(() => own.remove());
+  const [source, wiki] = [await own.project({ "a.txt": "One\n" }), await newWiki(own)];
+  await wiki.wiki.addSource(source.name);
+  await startCurator(own, { HTTP_PROXY: `http://127.0.0.1:${await freePort()}` });
+  await until(async () => expect((await wiki.changes()).changes).toMatchObject([{ paths: ["n1.md"] }]));
 });
 
 test("another process takes over from one that was killed, and a failure shows until it is mended", async () => {

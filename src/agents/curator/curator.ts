@@ -126,7 +126,8 @@ export class Curator {
       ttlSeconds: this.limits.seconds + TOKEN_SPARE_SECONDS,
     });
     try {
-      const limited = connect({ url: this.cairn.connection.url, token });
+      const { url, transport } = this.cairn.connection;
+      const limited = connect({ url, token, transport });
       const wiki = limited.project(this.project.name);
       const pages = new StagedPages(wiki, this.deleted);
       const commit = async (summary: string) => {

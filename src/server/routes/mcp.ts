@@ -3,6 +3,7 @@ import { isIPv6 } from "node:net";
 import { isCredential } from "../../api/credential.ts";
 import { mcpEndpoints } from "../../api/mcp.ts";
 import { connect } from "../../client/sdk/connect.ts";
+import { directTransport } from "../../client/sdk/http/node-transport.ts";
 import { CairnError } from "../../model/errors.ts";
 import { mcpChallenge } from "../http/challenge.ts";
 import { secretOf } from "../http/credentials.ts";
@@ -32,6 +33,7 @@ export const mcpRoutes = routesOf(mcpEndpoints, {
       url: ownAddress(message),
       token: isAccessToken ? await parts.control.accessTokens.forTools(caller.tokenId) : secret,
       headers: { "x-request-id": requestId },
+      transport: directTransport,
     });
     const headers = message.headers as Record<string, string>;
     const request = new Request(`${origin}/mcp`, { method: "POST", headers, signal: abortSignal() });

@@ -39,8 +39,8 @@ const OUTAGE_SECONDS = 30;
 export class Connection {
   readonly url: string;
   readonly spool: Spool;
+  readonly transport: Transport;
   readonly #headers: Record<string, string>;
-  private readonly transport: Transport;
   private readonly retryMs: number;
   private readonly outageRetryMs: number;
 

@@ -1,28 +1,25 @@
 import type { ClientRequest, IncomingMessage } from "node:http";
 import { failureOf, NetworkFailure } from "../../../system/network/failures.ts";
-import { proxyFor } from "../../../system/network/forward-proxy.ts";
+import { type ForwardProxy, proxyFor } from "../../../system/network/forward-proxy.ts";
 import { startRequest } from "../../../system/network/request.ts";
 import { chunksOf, type HttpRequest, type HttpResponse } from "./transport.ts";
 
 const SILENCE_MS = 120_000;
 
-let isDirect = false;
-
-/** For a server, whose SDK calls only itself and its cluster, with credentials that must not leave that network. */
-export function keepSdkDirect(): void {
-  isDirect = true;
+/** Node's `fetch` takes longer to load than a whole submit takes to run. */
+export async function nodeTransport(request: HttpRequest): Promise<HttpResponse> {
+  return send(request, proxyFor(request.url));
 }
 
-/** Node's `fetch` takes longer to load than a whole submit takes to run. */
-export async function nodeTransport({
-  method,
-  url,
-  headers,
-  body,
-  signal,
-  onSent,
-}: HttpRequest): Promise<HttpResponse> {
-  const proxy = isDirect ? undefined : proxyFor(url);
+/** Never takes a proxy. For a server's calls to itself and its cluster, whose credentials must not leave that network. */
+export function directTransport(request: HttpRequest): Promise<HttpResponse> {
+  return send(request, undefined);
+}
+
+function send(
+  { method, url, headers, body, signal, onSent }: HttpRequest,
+  proxy: ForwardProxy | undefined,
+): Promise<HttpResponse> {
   // What comes through a tunnel is the target's own.
   const atProxy = proxy && url.startsWith("http:");
   return new Promise((resolve, reject) => {
