@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { FolderEntry } from "../../api/history.ts";
+import { bytesOf } from "../../client/sdk/http/transport.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { byteSize, columns } from "../format.ts";
@@ -82,16 +83,22 @@ const show: Command = {
   details: "With --json the content is `text`, or `base64` if it is not UTF-8.",
   async run(invocation) {
     const [path = ""] = invocation.enterKnowledge().paths();
-    const query = { at: invocation.number("at") };
-    if (!invocation.has("json")) {
-      const { body } = await invocation.project().readStream(path, query);
-      for await (const chunk of body) await print(chunk);
+    const { needsRecord, recordShown } = await import("../../client/checkout/edits/shown-versions.ts");
+    const stream = await invocation.project().readStream(path, { at: invocation.number("at") });
+    const root = invocation.rootOf(invocation.projectName());
+    const isRecorded = root !== undefined && needsRecord(root, path, stream);
+    if (!isRecorded && !invocation.has("json")) {
+      for await (const chunk of stream.body) await print(chunk);
       return undefined;
     }
-    const { bytes, seq } = await invocation.project().read(path, query);
-    const file = Buffer.from(bytes);
+    const file = Buffer.from(await bytesOf(stream));
+    if (isRecorded) recordShown(root, path, stream.seq, file);
+    if (!invocation.has("json")) {
+      await print(file);
+      return undefined;
+    }
     const content = isUtf8(file) ? { text: file.toString() } : { base64: file.toString("base64") };
-    return { data: { path, seq, size: file.length, ...content }, lines: [] };
+    return { data: { path, seq: stream.seq, size: file.length, ...content }, lines: [] };
   },
 };
 

@@ -254,6 +254,8 @@ async function recover(workspace: Workspace): Promise<Update | undefined> {
   if (workspace.state.unfinished) return finishCheckout(workspace);
   await resumeJournal(workspace);
   await followGit(workspace);
+  if (existsSync(workspace.own("shown")))
+    await (await import("./edits/shown-versions.ts")).checkShown(workspace);
   if (workspace.paths.conflicts.some(({ clashes }) => !clashes))
     await (await import("./conflicts/upgrade.ts")).upgradeConflicts(workspace);
   return undefined;

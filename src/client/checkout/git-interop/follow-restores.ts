@@ -4,6 +4,7 @@ import { WHOLE_FILE } from "../../../merge/engine/location.ts";
 import { isAppendable } from "../../../merge/formats.ts";
 import { shortened } from "../../../model/clashes.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
+import type { LocalFile } from "../../folder/local-file.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { holdsAdditions, lineCounts, sharedChange } from "./line-counts.ts";
 
@@ -60,14 +61,33 @@ async function followForward(
     if (isFromGit || (seen && holdsAdditions(before, theirs, await blobs.read(seen))))
       return workspace.setBase(path, version);
     // `git show origin/main:log.md > log.md` leaves no trace that tells it from writing the same lines.
-    if (version !== atHead && Number(mine.stats.mtimeMs) >= Math.floor(git.upstreamSinceMs())) {
-      const texts = { base: before.toString(), theirs: theirs.toString(), mine: mine.blob.toString() };
-      const clashes = [shortened({ where: WHOLE_FILE, ...texts })];
-      const conflict = { path, reason: MAYBE_COPIED, clashes, theirs: version, mine: mine.version.oid };
-      workspace.setBase(path, version);
-      return workspace.paths.apply("clashed", path, version, conflict);
-    }
+    if (version !== atHead && Number(mine.stats.mtimeMs) >= Math.floor(git.upstreamSinceMs()))
+      return markMaybeCopied(workspace, path, mine, version);
   }
+}
+
+/** Opens a conflict for a working file that holds the lines which `theirs` added to its base. */
+export async function markMaybeCopied(
+  workspace: Workspace,
+  path: string,
+  mine: LocalFile,
+  theirs: Version,
+): Promise<void> {
+  const textOf = async (version?: Version) => (await workspace.blobs.bytesOf(version)).toString();
+  const texts = {
+    base: await textOf(workspace.baseOf(path)),
+    theirs: await textOf(theirs),
+    mine: mine.blob.toString(),
+  };
+  const clashes = [shortened({ where: WHOLE_FILE, ...texts })];
+  workspace.setBase(path, theirs);
+  workspace.paths.apply("clashed", path, theirs, {
+    path,
+    reason: MAYBE_COPIED,
+    clashes,
+    theirs,
+    mine: mine.version.oid,
+  });
 }
 
 /** If the file has lost the lines of a fetched version again, its base goes back too, so that no submit deletes them. */
