@@ -53,6 +53,14 @@ describe.skipIf(!BUN)("the package's command", () => {
     expect(stderr).toMatch(/: it does not answer in TLS\.\n.*http:\/\//);
   });
 
+  test.for(["bun", "node"])("says that the current folder is gone, on %s", async (CAIRN_RUNTIME) => {
+    const line = 'cd "$1" && rmdir "$1" && "$0" status';
+    const { code, stderr } = await sandbox.run("sh", ["-c", line, CLI, sandbox.folder()], {
+      env: { CAIRN_RUNTIME },
+    });
+    expect([code, stderr]).toEqual([1, expect.stringContaining("The current folder is gone")]);
+  });
+
   test("takes Bun's own options as its own words", async () => {
     const folder = await server.admin.checkout(await server.project());
     for (const message of ["--version", "--", "--print=1", "-e"]) {

@@ -135,6 +135,13 @@ export class CairnError extends Error {
       const hint = "Free some disk space, then try again.";
       return new CairnError("unavailable", "The disk is full.", { hint, cause: error });
     }
+    if (error instanceof Error && "syscall" in error && error.syscall === "uv_cwd") {
+      const hint = "Move to another with `cd`.";
+      return new CairnError("failed", "The current folder is gone, or closed to you.", {
+        hint,
+        cause: error,
+      });
+    }
     return new CairnError("failed", detail, { hint: "Mend the cause, then try again.", cause: error });
   }
 }
