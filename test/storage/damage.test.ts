@@ -14,6 +14,8 @@ const server = await TestServer.start(NO_SCRUB);
 afterAll(() => server.remove());
 
 const sha256 = (bytes) => hash("sha256", bytes);
+/** Without a NUL, the SDK would send it inside the change, as it does text. */
+const smallBinary = () => Buffer.concat([Buffer.from([0]), randomBytes(999)]);
 const damagedFiles = async ({ url }) =>
   Number(/^cairn_damaged_files (\d+)/m.exec(await (await fetch(`${url}/metrics`)).text())?.[1]);
 
@@ -94,7 +96,7 @@ describe.each([
 });
 
 test("a file whose object is gone reads as damaged, and the operator is told", async () => {
-  const bytes = randomBytes(1000);
+  const bytes = smallBinary();
   const { project, file, get } = await stored(bytes, "deck/a.bin");
   await eventually(async () =>
     expect((await project.parsed("deck/a.bin", { at: 1 })).status).not.toBe("pending"),
@@ -115,6 +117,16 @@ test("a file whose object is gone reads as damaged, and the operator is told", a
   expect([await get("/files/deck/a.bin"), await damagedFiles(server)]).toEqual([bytes, before]);
 });
 
+test("a binary with no NUL, which travels inside its change, is mended when it is saved again", async () => {
+  const bytes = Buffer.alloc(1000, Buffer.from([0xf4, 1]));
+  const { project, file, get } = await stored(bytes);
+  rmSync(file);
+  await expect(get("/files/a.bin")).rejects.toMatchObject({ code: "damaged" });
+  const entry = await project.upload("a.bin", bytes);
+  await project.commit({ message: "Save again", files: [{ ...entry, overwrite: true }] });
+  expect([entry.lfs, await get("/files/a.bin")]).toEqual([undefined, bytes]);
+});
+
 test("damage to a file's block sums is no damage to the file", async () => {
   const bytes = randomBytes(33 * MIB);
   const { file, get } = await stored(bytes);
@@ -133,7 +145,7 @@ test("an upload mends damage that nobody has met yet", async () => {
 });
 
 test("`cairn mend` takes a sound copy from anywhere, and no other file", async () => {
-  const bytes = randomBytes(1000);
+  const bytes = smallBinary();
   const { project, file } = await stored(bytes);
   const cwd = server.sandbox.folder({ "sound.bin": bytes, "other.bin": randomBytes(1000) });
   const mend = (name) => server.admin.json(["mend", name, "--project", project.name], { cwd });
@@ -241,7 +253,7 @@ test("one damaged text is listed as unsearched, and the others are searched", as
 test("the scrub finds damaged and missing files that nobody reads, and sees them put back", async () => {
   const scrubbed = await TestServer.start({ args: ["--sweep-seconds", "1", "--scrub-seconds", "1"] });
   onTestFinished(() => scrubbed.remove());
-  const bytes = randomBytes(1000);
+  const bytes = smallBinary();
   const [flipped, missing] = [await stored(bytes, "a.bin", scrubbed), await stored(bytes, "b.bin", scrubbed)];
   for (const [{ project }, path] of [
     [flipped, "a.bin"],
