@@ -9,12 +9,11 @@ import { localEditWarning, type Target } from "./session.ts";
 
 /** What every tool that writes takes. */
 export const WRITE_OPTIONS = {
-  message: Message.optional().describe("Why, for the history"),
+  message: Message.optional(),
   key: z
     .string()
     .regex(/^[!-~]{1,255}$/, "must be up to 255 ASCII characters, without spaces")
-    .optional()
-    .describe("Any unique id, without spaces. The same call with the same key is applied only once"),
+    .optional(),
 };
 
 /** Commits one file, with what the agent has to know afterwards. */
@@ -23,13 +22,7 @@ export async function save(
   file: FileChange,
   { message, key }: { message: string; key?: string },
 ): Promise<object> {
-  const localEdit = await localEditWarning(target, file.path);
-  if (localEdit) {
-    throw new CairnError("conflict", `Nothing was saved. ${localEdit}`, {
-      hint: "Change the file there. Or `submit` it, then read it again.",
-      conflicts: [{ path: file.path, reason: "unsubmitted" }],
-    });
-  }
+  await refuseLocalEdit(target, file.path);
   const run = await target.run();
   const receipt = await target.project.commit({ message, run, files: [file] }, { id: key });
   // The new seq is a safe `base` only if the agent knows the file's whole text at that seq.
@@ -40,6 +33,15 @@ export async function save(
     ...(knowsContent && { base: receipt.seq }),
     ...(await describeReceipt(target, { ...receipt, run }, file.path)),
   };
+}
+
+export async function refuseLocalEdit(target: Target, path: string): Promise<void> {
+  const localEdit = await localEditWarning(target, path);
+  if (!localEdit) return;
+  throw new CairnError("conflict", `Nothing was saved. ${localEdit}`, {
+    hint: "Change the file there. Or `submit` it, then read it again.",
+    conflicts: [{ path, reason: "unsubmitted" }],
+  });
 }
 
 export async function describeReceipt(

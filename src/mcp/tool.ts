@@ -16,6 +16,7 @@ const EFFECTS = {
 
 interface ToolSpec<Shape> {
   name: string;
+  /** All that a model is told, since arguments are listed by name and type alone. */
   description: string;
   effect: keyof typeof EFFECTS;
   input: Shape;
@@ -31,7 +32,7 @@ export interface Tool {
 
 type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
-export const Path = Text.min(1).max(1024).describe("From the project root");
+export const Path = Text.min(1).max(1024);
 
 export function tool<Shape extends z.ZodRawShape>(
   { name, description, effect, input: shape }: ToolSpec<Shape>,
@@ -48,18 +49,18 @@ export function tool<Shape extends z.ZodRawShape>(
   return { name, description, annotations: { ...EFFECTS[effect], openWorldHint: false }, input, call };
 }
 
-/** A tool that is about one project. A `path` into loaded knowledge makes it about that one. */
+/** A tool that is about one project. A `path` into loaded knowledge makes it about that one, and loses its `prefix`. */
 export function projectTool<Shape extends z.ZodRawShape>(
   spec: ToolSpec<Shape>,
-  run: (target: Target, input: Input<Shape>) => Promise<object>,
+  run: (target: Target, input: Input<Shape>, prefix: string) => Promise<object>,
 ): Tool {
-  const input = { ...spec.input, project: ProjectName.optional().describe("Unless one is implied") };
+  const input = { ...spec.input, project: ProjectName.optional() };
   return tool({ ...spec, input }, (session, given) => {
     const { project, ...rest } = given as { project?: string; path?: string };
     const target = targetOf(session, project);
     const loaded = knowledgeAt(target, rest.path);
-    if (!loaded) return run(target, rest as Input<Shape>);
+    if (!loaded) return run(target, rest as Input<Shape>, "");
     rest.path = loaded.path;
-    return inPart(loaded, () => run(targetOf(session, loaded.name), rest as Input<Shape>));
+    return inPart(loaded, () => run(targetOf(session, loaded.name), rest as Input<Shape>, loaded.prefix));
   });
 }

@@ -53,3 +53,11 @@ test("a session joins the run that a hook has begun, until that ends", async () 
   await folder.ok("hook", "end");
   expect(await runOfWrite()).toBe(own);
 });
+
+test("the list of tools, which every conversation holds, is under 10 kB", async () => {
+  const { client } = await open({ "a.md": "A\n" });
+  for (const each of [client, (await overHttp(server.admin)).client]) {
+    const listing = await each.listTools();
+    expect(Buffer.byteLength(JSON.stringify(listing))).toBeLessThan(10_000);
+  }
+});

@@ -138,3 +138,21 @@ test("`next` leads through every list and diff, with nothing lost or repeated", 
     Array.from({ length: 70 }, (_, at) => 70 - at),
   );
 });
+
+test("move takes a file or a folder, and replaces nothing", async () => {
+  const { project, ok, refused } = await open({
+    "a.md": "A\n",
+    "b.md": "B\n",
+    "in/c.md": "C\n",
+    "in/d/e.md": "E\n",
+  });
+  const first = await ok("move", { path: "a.md", to: "notes/a.md", key: "once" });
+  expect(await ok("move", { path: "a.md", to: "notes/a.md", key: "once" })).toEqual(first);
+  await ok("move", { path: "in/", to: "out", key: "folder" });
+  expect((await refused("move", { path: "b.md", to: "out/c.md" })).code).toBe("conflict");
+  expect((await refused("move", { path: "absent.md", to: "x.md" })).code).toBe("not-found");
+  expect((await refused("move", { path: "b.md", to: "../b.md" })).code).toBe("contract");
+  const { entries } = await project.list("", { recursive: true });
+  expect(entries.map(({ path }) => path)).toEqual(["b.md", "notes/a.md", "out/c.md", "out/d/e.md"]);
+  expect(await textOf(project, "out/c.md")).toBe("C\n");
+});

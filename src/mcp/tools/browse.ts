@@ -8,12 +8,12 @@ import { projectTool, tool } from "../tool.ts";
 
 /** Asks the server for more entries than a result can hold. */
 const PAGE = 300;
-const after = Text.max(1024).optional().describe("From `next`");
+const after = Text.max(1024).optional();
 
 export const projects = tool(
   {
     name: "projects",
-    description: "List the projects that you may use, each with its kind and your role.",
+    description: "List projects.",
     effect: "reads",
     input: { after },
   },
@@ -31,12 +31,12 @@ export const projects = tool(
 export const list = projectTool(
   {
     name: "list",
-    description: "List a folder's files and folders, with sizes in bytes.",
+    description: "List a folder.",
     effect: "reads",
     input: {
-      path: Text.max(1024).default("").describe("A folder; by default the project root"),
-      recursive: z.boolean().optional().describe("List the files at every depth instead"),
-      at: Seq.optional().describe("As it was at this seq"),
+      path: Text.max(1024).default(""),
+      recursive: z.boolean().optional(),
+      at: Seq.optional(),
       after,
     },
   },

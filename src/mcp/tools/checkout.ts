@@ -20,28 +20,27 @@ export function checkoutTools(open: () => Checkout): Tool[] {
     tool(
       {
         name: "download",
-        description:
-          "Replace pointers on disk with the real files. Do it before you open or edit a binary file.",
+        description: "Replace pointers on disk with the real files, before you open or edit them.",
         effect: "fetches",
-        input: { paths: Paths.min(1).describe("Files or folders") },
+        input: { paths: Paths.min(1) },
       },
       (_, { paths }) => inEach(paths, (part, own) => part.download(own)),
     ),
     tool(
       {
         name: "sync",
-        description: "Bring others' changes to the files on disk, keeping your edits.",
+        description: "Bring others' changes to disk.",
         effect: "fetches",
-        input: { waitText: z.boolean().optional().describe("Wait until _parsed/ has every document's text") },
+        input: { waitText: z.boolean().optional() },
       },
       (_, options) => inEach([], (part) => part.sync(options)),
     ),
     tool(
       {
         name: "submit",
-        description: "Save the edits on disk, merged with others'. Read again the files under `incoming`.",
+        description: "Save the edits on disk.",
         effect: "replaces",
-        input: { message: Message, paths: Paths.optional().describe("Only these") },
+        input: { message: Message, paths: Paths.optional() },
       },
       (_, { message, paths = [] }) => inEach(paths, (part, own) => part.submit({ message, paths: own })),
     ),
@@ -49,7 +48,7 @@ export function checkoutTools(open: () => Checkout): Tool[] {
       {
         name: "resolve",
         description:
-          "Settle conflicts on disk, then `submit`. mine: your file wins each clash. whole: your file as it is. merged: your edit of _conflicts/PATH/merged.*. both: theirs, with yours as a copy.",
+          "Settle conflicts on disk, then submit. mine wins each clash, whole takes your file, merged your edit in _conflicts/, both keeps yours as a copy.",
         effect: "replaces",
         input: { paths: Paths.min(1), take: z.enum(["mine", "whole", "merged", "theirs", "both"]) },
       },

@@ -10,18 +10,18 @@ import { describeReceipt, WRITE_OPTIONS } from "../save.ts";
 import { unsubmitted } from "../session.ts";
 import { Path, projectTool } from "../tool.ts";
 
-const fromNext = z.int().min(1).optional().describe("From `next`");
+const fromNext = z.int().min(1).optional();
 
 export const changes = projectTool(
   {
     name: "changes",
-    description: "List who changed what and why, newest first.",
+    description: "List who changed what, newest first.",
     effect: "reads",
     input: {
-      since: Seq.optional().describe("Only changes after this seq"),
-      path: Path.optional().describe("Only those of this file or folder"),
-      actor: Text.max(200).optional().describe("Only those by this person or agent"),
-      run: RunId.optional().describe("Only those of this run"),
+      since: Seq.optional(),
+      path: Path.optional(),
+      actor: Text.max(200).optional(),
+      run: RunId.optional(),
       before: fromNext,
     },
   },
@@ -47,14 +47,13 @@ export const changes = projectTool(
 export const diff = projectTool(
   {
     name: "diff",
-    description:
-      "Show a unified diff: `to` alone is what that change did, and `from` alone is all since then. `edits` names changed cells, keys, sentences and slides. Documents are compared by their parsed text.",
+    description: "Show change `to`, or all since `from`.",
     effect: "reads",
     input: {
-      from: Seq.optional().describe("By default the change before `to`"),
-      to: Seq.optional().describe("By default the newest change"),
-      path: Path.optional().describe("Only this file or folder"),
-      after: Text.max(1024).optional().describe("From `next`"),
+      from: Seq.optional(),
+      to: Seq.optional(),
+      path: Path.optional(),
+      after: Text.max(1024).optional(),
       line: fromNext,
       column: fromNext,
     },
@@ -85,14 +84,13 @@ export const diff = projectTool(
 export const undo = projectTool(
   {
     name: "undo",
-    description:
-      "Take back one change or a whole run, as a new change. All other edits stay. If a later one is in the way, it is a conflict and nothing changes.",
+    description: "Take back a change or a run. Other edits stay.",
     effect: "replaces",
     input: {
-      seq: z.int().min(1).optional().describe("The change to take back"),
-      run: RunId.optional().describe("Or every change of this run"),
-      actor: Text.min(1).max(200).optional().describe("Whose run, if several share its name"),
-      dryRun: z.boolean().optional().describe("Only show the diff that it would make"),
+      seq: z.int().min(1).optional(),
+      run: RunId.optional(),
+      actor: Text.min(1).max(200).optional(),
+      dryRun: z.boolean().optional(),
       ...WRITE_OPTIONS,
     },
   },

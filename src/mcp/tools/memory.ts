@@ -15,17 +15,16 @@ const PAGES_RECALLED = 5;
 /** Leaves room for the escapes of JSON. */
 const INDEX_CHARS = CONTENT_CHARS - 1000;
 const Field = Text.min(1).max(1000);
-const project = ProjectName.optional().describe("The knowledge project, unless one is implied");
+const project = ProjectName.optional();
 
 export const recall = tool(
   {
     name: "recall",
-    description:
-      "See what the team already knows, before you start. Alone, it gives the index of a knowledge project. `stale` names citations whose file has changed since.",
+    description: "Read the team's wiki: its index, an answer or a page.",
     effect: "reads",
     input: {
-      question: Text.optional().describe("Give the pages that answer this"),
-      page: Path.optional().describe("Or give this page, by its path, title or alias"),
+      question: Text.optional(),
+      page: Path.optional(),
       project,
     },
   },
@@ -44,22 +43,18 @@ export const recall = tool(
 export const remember = tool(
   {
     name: "remember",
-    description:
-      "Save what others will need in a knowledge project; `recall` first. With `title` and `description` it makes a new page. With `base` it replaces a page's text, merging others' edits. With neither it adds to the end of a page.",
+    description: "Save a .md wiki page: new with title and description, replaced with base, else added to.",
     effect: "replaces",
     input: {
-      path: Path.regex(/\.md$/i, "must end in .md").describe("Such as people/ana.md"),
-      text: Text.min(1)
-        .max(256 * 1024)
-        .describe("Markdown. Link pages as [[name]]"),
+      path: Path.regex(/\.md$/i, "must end in .md"),
+      text: Text.min(1).max(256 * 1024),
       title: Field.optional(),
-      description: Field.optional().describe("One sentence, for the index"),
+      description: Field.optional(),
       citations: z
-        .array(z.strictObject({ project: ProjectName, seq: Seq.describe("As you read it"), path: Path }))
+        .array(z.strictObject({ project: ProjectName, seq: Seq, path: Path }))
         .max(100)
-        .default([])
-        .describe("The files that the text rests on"),
-      base: Seq.optional().describe("From `recall` or `read`"),
+        .default([]),
+      base: Seq.optional(),
       ...WRITE_OPTIONS,
       project,
     },

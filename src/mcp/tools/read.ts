@@ -14,20 +14,19 @@ const MAX_EXCERPT_CHARS = 1_000_000;
 
 const Request = z.object({
   path: Path,
-  line: FromOne.describe("Start at this line, counted as grep does"),
-  lines: FromOne.describe("At most this many"),
-  column: FromOne.describe("From `next`, within a very long line"),
-  page: FromOne.describe("Only this page, slide or sheet of a document"),
-  raw: z.boolean().optional().describe("The source of HTML or mail, in place of its parsed text"),
-  at: Seq.optional().describe("As it was at this seq"),
+  line: FromOne,
+  lines: FromOne,
+  column: FromOne,
+  page: FromOne,
+  raw: z.boolean().optional(),
+  at: Seq.optional(),
 });
 type Request = z.infer<typeof Request>;
 
 export const read = projectTool(
   {
     name: "read",
-    description:
-      "Read a file, or a range of it. PDFs, Office files, images, mail and HTML come as parsed text, with lines such as `[page 7]`. Other text is exact, and comes with the `base` that write and edit need.",
+    description: "Read a file, with its `base`. Documents come as text.",
     effect: "reads",
     input: Request.shape,
   },

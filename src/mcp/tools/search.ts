@@ -10,13 +10,12 @@ const [MATCHES, MAX_MATCHES] = [100, 10_000];
 const [RESULTS, MAX_RESULTS] = [8, 100];
 const LINE_CHARS = 600;
 
-const offsetBelow = (max: number) => z.int().min(0).lt(max).default(0).describe("From `next`");
+const offsetBelow = (max: number) => z.int().min(0).lt(max).default(0);
 
 export const grep = projectTool(
   {
     name: "grep",
-    description:
-      "List the lines that match a pattern, in notes, code and the parsed text of documents. `unsearched` names files that it could not cover.",
+    description: "Search files and documents by regex.",
     effect: "reads",
     input: { ...GrepRequest.omit({ limit: true, drafts: true }).shape, offset: offsetBelow(MAX_MATCHES) },
   },
@@ -39,8 +38,7 @@ export const grep = projectTool(
 export const find = projectTool(
   {
     name: "find",
-    description:
-      "Rank documents for a question in plain words, each with its best passages. Use it when you do not know the exact wording, then read the page.",
+    description: "Rank documents for a question, with passages.",
     effect: "reads",
     input: { ...FindRequest.omit({ limit: true }).shape, offset: offsetBelow(MAX_RESULTS) },
   },

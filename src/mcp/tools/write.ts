@@ -12,23 +12,18 @@ const TextPath = Path.refine(
   (path) => !BINARY_EXTENSIONS.has(extensionOf(path)),
   "names a format that is not text; write a note beside it, or use a checkout",
 );
-const Base = Seq.describe("The `base` that came with your last read or write of this file");
-const STALE =
-  "What others changed since `base` is merged. If you both changed the same thing, it is a conflict and nothing is saved.";
 
 export const write = projectTool(
   {
     name: "write",
-    description: `Create a text file, or replace all of one. Replacing needs \`base\`. ${STALE}`,
+    description:
+      "Create a text file, or replace one given the `base` from read. Others' edits merge; to settle a conflict, read and write again. `create` fails if it exists.",
     effect: "replaces",
     input: {
       path: TextPath,
       text: Content,
-      base: Base.optional(),
-      create: z
-        .boolean()
-        .optional()
-        .describe("Fail if the file exists. Of many who claim one path, one wins"),
+      base: Seq.optional(),
+      create: z.boolean().optional(),
       ...WRITE_OPTIONS,
     },
   },
@@ -44,14 +39,14 @@ export const write = projectTool(
 export const edit = projectTool(
   {
     name: "edit",
-    description: `Replace exact text in a file. \`old\` must occur just once, unless \`all\` is set. ${STALE}`,
+    description: "Replace exact text that occurs once, or `all`. `base` is from read.",
     effect: "replaces",
     input: {
       path: TextPath,
       old: Content.min(1),
       new: Content,
       all: z.boolean().optional(),
-      base: Base,
+      base: Seq,
       ...WRITE_OPTIONS,
     },
   },
@@ -62,8 +57,7 @@ export const edit = projectTool(
 export const append = projectTool(
   {
     name: "append",
-    description:
-      "Add text to the end of a file, or create it. It needs no read, so it suits logs. In notes, logs and tables it starts a line.",
+    description: "Add to a file's end, with no read.",
     effect: "adds",
     input: { path: TextPath, text: Content.min(1), ...WRITE_OPTIONS },
   },
@@ -74,12 +68,11 @@ export const append = projectTool(
 export const remove = projectTool(
   {
     name: "delete",
-    description:
-      "Delete a file. It stays in the history. If others changed it since `base`, it is a conflict.",
+    description: "Delete a file, last seen at seq `base`.",
     effect: "replaces",
     input: {
       path: Path,
-      base: Seq.describe("The seq at which you last read or listed it"),
+      base: Seq,
       ...WRITE_OPTIONS,
     },
   },
