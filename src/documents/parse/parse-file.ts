@@ -3,17 +3,15 @@ import type { DocumentFacts } from "../../model/document.ts";
 import { hasCode } from "../../model/errors.ts";
 import { readRange } from "../read-range.ts";
 import { type Parsed, type ParseJob, SOURCE_MISSING } from "./protocol.ts";
-import { READERS } from "./readers.ts";
-import { type Metadata, type ReadContext, type Reading, Unreadable } from "./reading.ts";
-import { sniff } from "./sniff.ts";
+import { readDocument } from "./read-document.ts";
+import { type Metadata, type Reading, Unreadable } from "./reading.ts";
+import { SAMPLE_BYTES, sniff } from "./sniff.ts";
 import { cleanText, oneLine, renderText } from "./text.ts";
 
 const MIB = 2 ** 20;
-const SAMPLE_BYTES = 4 * MIB;
 const MAX_SOURCE_BYTES = 1024 * MIB;
 /** Of text in another encoding than UTF-8, this much is converted. */
 const MAX_DECODED_BYTES = 128 * MIB;
-const MAX_ATTACHMENT_DEPTH = 8;
 const MAX_FACT_LENGTH = 500;
 
 /** Parses one file in this process. Whatever is wrong with it becomes a status. */
@@ -26,7 +24,7 @@ export async function parseFile({ file, extension, ocr }: ParseJob, deadline: nu
 
     const length = format === "encoded-text" ? Math.min(size, MAX_DECODED_BYTES) : size;
     if (length > MAX_SOURCE_BYTES) throw new Unreadable("failed", "The file is larger than 1 GiB.");
-    const reading = await READERS[format](readRange(file, 0, length), contextAt(0, { ocr, deadline }));
+    const reading = await readDocument(format, readRange(file, 0, length), { ocr, deadline });
     if (length < size) reading.gaps = [`Only the first ${length / MIB} MiB were read. Save it as UTF-8.`];
     return finish(reading);
   } catch (error) {
@@ -34,18 +32,6 @@ export async function parseFile({ file, extension, ocr }: ParseJob, deadline: nu
     const { status, message } = Unreadable.from(error);
     return { facts: { status, reason: shortFact(message) } };
   }
-}
-
-function contextAt(depth: number, limits: Pick<ReadContext, "ocr" | "deadline">): ReadContext {
-  return {
-    ...limits,
-    async readAttachment(bytes, extension) {
-      if (depth >= MAX_ATTACHMENT_DEPTH) throw Unreadable.tooDeep();
-      if (Date.now() > limits.deadline) throw new Unreadable("failed", "Time ran out.");
-      const format = await sniff(bytes.subarray(0, SAMPLE_BYTES), extension);
-      return READERS[format](bytes, contextAt(depth + 1, limits));
-    },
-  };
 }
 
 function finish(reading: Reading): Parsed {

@@ -1,11 +1,9 @@
 import PostalMime, { type Address, type Attachment, type Email } from "postal-mime";
 import { withLineFeeds } from "../../model/content.ts";
-import { extensionOf } from "../../model/paths.ts";
 import { readHtml } from "./markup/html.ts";
 import { type ReadContext, type Reading, Unreadable } from "./reading.ts";
 import { joinLines, labelled } from "./text.ts";
 
-const MAX_ATTACHMENTS = 200;
 const SIGNATURE = /^application\/(?:x-)?(?:pkcs7|pgp)-signature$/;
 const CIPHERTEXT = /^multipart\/encrypted|smime-type="?(?:auth)?enveloped-data/i;
 
@@ -15,18 +13,10 @@ export async function readMail(bytes: Buffer, context: ReadContext): Promise<Rea
   if (mail.headers.some(({ key, value }) => key === "content-type" && CIPHERTEXT.test(value))) {
     throw Unreadable.encrypted();
   }
-  const readings: Reading[] = [{ parts: [headerLines(mail), bodyOf(mail)] }];
-  for (const attachment of mail.attachments.slice(0, MAX_ATTACHMENTS)) {
-    readings.push(await readAttachment(attachment, context));
-  }
-  const gaps = readings.flatMap((reading) => reading.gaps ?? []);
-  if (mail.attachments.length > MAX_ATTACHMENTS)
-    gaps.unshift(`Only ${MAX_ATTACHMENTS} attachments were read.`);
+  const attachments = mail.attachments.map((attachment) => attachmentLine(attachment, context));
   return {
-    parts: [readings.flatMap((reading) => reading.parts.filter(Boolean)).join("\n\n")],
+    parts: [[headerLines(mail), bodyOf(mail), ...attachments].filter(Boolean).join("\n\n")],
     metadata: { title: mail.subject, author: mail.from?.name || mail.from?.address, created: mail.date },
-    gaps,
-    needsOcr: readings.some((reading) => reading.needsOcr),
   };
 }
 
@@ -58,17 +48,9 @@ function addressList(addresses: Address[] = []): string {
   return mailboxes.map(({ name, address }) => (address ? `${name} <${address}>`.trim() : name)).join(", ");
 }
 
-async function readAttachment(attachment: Attachment, context: ReadContext): Promise<Reading> {
-  const { mimeType, content } = attachment;
-  const name = attachment.filename ?? mimeType;
-  const heading = labelled("Attachment", name);
-  if (SIGNATURE.test(mimeType)) return { parts: [heading] };
-  try {
-    const extension = mimeType === "message/rfc822" ? "eml" : extensionOf(name);
-    const reading = await context.readAttachment(Buffer.from(content as ArrayBuffer), extension);
-    const gaps = reading.gaps?.map((gap) => `${name}: ${gap}`);
-    return { parts: [heading, ...reading.parts], gaps, needsOcr: reading.needsOcr };
-  } catch (error) {
-    return { parts: [heading], gaps: [`${name}: ${Unreadable.from(error).message}`] };
-  }
+function attachmentLine({ filename, mimeType, content }: Attachment, context: ReadContext): string {
+  const name = filename ?? mimeType;
+  if (SIGNATURE.test(mimeType)) return labelled("Attachment", name);
+  const extension = mimeType === "message/rfc822" ? "eml" : undefined;
+  return context.embed({ name, extension, content: Buffer.from(content as ArrayBuffer) });
 }

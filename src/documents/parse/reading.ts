@@ -1,4 +1,4 @@
-import { firstFew } from "../../model/errors.ts";
+import { firstFew, hasCode } from "../../model/errors.ts";
 
 /** What a document says about itself, as it spells it. */
 export interface Metadata {
@@ -25,8 +25,24 @@ export interface ReadContext {
   ocr: boolean;
   /** When to stop and return what has been read, in epoch milliseconds. */
   deadline: number;
-  /** Reads a file that lies inside this one. */
-  readAttachment(bytes: Buffer, extension: string): Promise<Reading>;
+  /** Names content that the text leaves out, such as "ink". The status becomes `partial`. */
+  omit(what: string): void;
+  /**
+   * Returns a placeholder, to be put on a line of its own. Once the reader has returned, the file's label, name and
+   * text take its place. What cannot be read makes the status `partial`.
+   */
+  embed(file: InnerFile, label?: string): string;
+  /** As `embed`, for a picture among the content. One that is small, repeated or without text leaves no line. */
+  picture(file: InnerFile): string;
+}
+
+/** A file that lies inside another. */
+export interface InnerFile {
+  name: string;
+  /** By default, that of the name. */
+  extension?: string;
+  /** A function is called only within the limits, and is told how many bytes it may unpack. */
+  content: Buffer | ((maxBytes: number) => Buffer);
 }
 
 export type Reader = (bytes: Buffer, context: ReadContext) => Reading | Promise<Reading>;
@@ -48,8 +64,13 @@ export class Unreadable extends Error {
     return new Unreadable("failed", "The file is nested too deeply.");
   }
 
+  static tooLarge(): Unreadable {
+    return new Unreadable("failed", "The file unpacks to more than the limit.");
+  }
+
   static from(error: unknown): Unreadable {
     if (error instanceof Unreadable) return error;
+    if (hasCode(error, "ERR_BUFFER_TOO_LARGE")) return Unreadable.tooLarge();
     const message = error instanceof Error ? error.message : String(error);
     // Reasons go to every reader of the manifest, and the server's paths are not for them.
     const detail = message.slice(0, 200).replace(/(?<=^|[\s'"])(?:file:\/\/)?\/[^\s'"]+/g, "…");

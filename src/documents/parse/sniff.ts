@@ -13,6 +13,8 @@ const HTML_START = /^\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|
 const MAIL_HEADERS = /^(?:From .*\r?\n)?(?:[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*)+/;
 const MAIL_ONLY_HEADER = /^(?:MIME-Version|Message-ID|Received):/im;
 const START_BYTES = 8192;
+/** How much of a file `sniff` needs. */
+export const SAMPLE_BYTES = 4 * 2 ** 20;
 
 /** Names a file's format from its first bytes. The extension decides only what they leave open. */
 export async function sniff(sample: Buffer, extension: string): Promise<Format> {

@@ -42,7 +42,7 @@ export function labelled(label: string, text = ""): string {
 
 /** A table row on one line. Empty cells keep their place, except at the end. */
 export function tableRow(cells: string[]): string {
-  const texts = cells.map(oneLine);
+  const texts = cells.map((cell) => oneLine(cell).replaceAll("|", "\\|"));
   return texts.slice(0, texts.findLastIndex(Boolean) + 1).join(" | ");
 }
 
