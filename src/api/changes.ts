@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { MAX_CHANGE_BYTES } from "../model/change.ts";
 import { ChangePage, ChangeSet, Cursor, Receipt } from "../model/schemas/changes.ts";
-import { At, Count, Limit } from "../model/schemas/fields.ts";
+import { EventPage } from "../model/schemas/events.ts";
+import { At, Count, Limit, PageQuery } from "../model/schemas/fields.ts";
 import { type Endpoints, FILE_REPLY, PROJECT } from "./endpoint.ts";
 
 export const changeEndpoints = {
@@ -33,10 +34,29 @@ export const changeEndpoints = {
         "The last seq already seen; by default 0, or the head for a live reply",
       ),
       limit: Limit.optional(),
+      events: z
+        .union([Count, z.literal("new")], "must be an event's number, or new")
+        .optional()
+        .describe(
+          "A live reply also has the project's events after this number, or the `new` ones, each named by its type",
+        ),
     }),
     reply: ChangePage,
     otherReplies: { "2XX": "text/event-stream" },
     sdk: "project.changes",
+  },
+
+  listEvents: {
+    method: "GET",
+    path: `${PROJECT}/events`,
+    needs: "read",
+    summary: "Read the events of proposals, comments, labels and renames, oldest first",
+    query: z.object({
+      since: Count.default(0).describe("The number of the last event already seen"),
+      limit: PageQuery.shape.limit,
+    }),
+    reply: EventPage,
+    sdk: "project.events",
   },
 
   readFile: {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import * as changeSchemas from "../model/schemas/changes.ts";
 import * as contractSchemas from "../model/schemas/contract.ts";
 import * as diffSchemas from "../model/schemas/diff.ts";
+import * as eventSchemas from "../model/schemas/events.ts";
 import * as excerptSchemas from "../model/schemas/excerpt.ts";
 import * as fieldSchemas from "../model/schemas/fields.ts";
 import * as access from "./access.ts";
@@ -43,7 +44,15 @@ const TAGS: Record<string, object[]> = {
   server: [server],
 };
 
-const SHARED = [problem, changeSchemas, contractSchemas, diffSchemas, excerptSchemas, fieldSchemas];
+const SHARED = [
+  problem,
+  changeSchemas,
+  contractSchemas,
+  diffSchemas,
+  eventSchemas,
+  excerptSchemas,
+  fieldSchemas,
+];
 
 /** The tag of the module whose table has this endpoint. */
 export function tagsOf(name: string, endpoint: Endpoint): string[] {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Change } from "../model/schemas/changes.ts";
+import type { ProjectEvent } from "../model/schemas/events.ts";
 import { Count, Done, globList, PageQuery, Seq, Time } from "../model/schemas/fields.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
 
@@ -7,6 +8,12 @@ export const NewWebhook = z.strictObject({
   url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).max(2000),
   paths: globList(1, 32).optional().describe("Globs or folders; by default every change"),
   since: Seq.optional().describe("The last seq not to send; by default the head"),
+  events: z.boolean().optional().describe("Also sends the events of proposals, comments, labels and renames"),
+  sinceEvent: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("The last event not to send; by default the newest. It implies `events`"),
 });
 export type NewWebhook = z.infer<typeof NewWebhook>;
 
@@ -15,6 +22,7 @@ export const Webhook = z.object({
   url: z.string(),
   paths: z.array(z.string()).nullable(),
   seq: Seq.describe("Every change up to here has been delivered or filtered out"),
+  event: z.int().nullable().describe("The same for events; null unless it sends them"),
   status: z
     .enum(["ok", "failing", "stopped"])
     .describe("It stops when the target answers 410, and while whoever added it is no owner"),
@@ -31,6 +39,7 @@ export type AddedWebhook = z.infer<typeof AddedWebhook>;
 export const Delivery = z.object({
   id: z.int().describe("Counts this webhook's attempts"),
   seq: Seq,
+  event: z.int().nullable().describe("Set if it carried that event, and not a change"),
   time: Time,
   durationMs: z.int(),
   status: z.int().nullable().describe("The target's HTTP status, if it answered"),
@@ -50,6 +59,13 @@ export interface WebhookEvent {
   timestamp: string;
   /** `paths` holds the first 200 that the filter matches, and `pathCount` says how many it matches. */
   data: Change & { project: string; pathCount: number };
+}
+
+/** The body of a delivery to a webhook that was added with `events`, when it carries no change. */
+export interface WebhookProjectEvent {
+  type: ProjectEvent["type"];
+  timestamp: string;
+  data: ProjectEvent & { project: string };
 }
 
 const WEBHOOKS = `${PROJECT}/webhooks`;

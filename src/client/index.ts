@@ -17,7 +17,14 @@ export type {
 export type { AddedMember, Invitation, Member, MemberList, PersonList } from "../api/members.ts";
 export type { Deletion, ProjectState, ProjectSummary } from "../api/projects.ts";
 export type { FindReply, FindRequest, GrepReply, GrepRequest, Unsearched } from "../api/search.ts";
-export type { AddedWebhook, Delivery, NewWebhook, Webhook, WebhookEvent } from "../api/webhooks.ts";
+export type {
+  AddedWebhook,
+  Delivery,
+  NewWebhook,
+  Webhook,
+  WebhookEvent,
+  WebhookProjectEvent,
+} from "../api/webhooks.ts";
 export type {
   PageCitation,
   PageEntry,
@@ -41,6 +48,7 @@ export {
 export type { Change, ChangePage, ChangeSet, FileChange, Receipt } from "../model/schemas/changes.ts";
 export type { Contract, ProjectKind } from "../model/schemas/contract.ts";
 export type { Diff, DiffEdit, DiffHunk, FileDiff } from "../model/schemas/diff.ts";
+export type { EventPage, ProjectEvent } from "../model/schemas/events.ts";
 export type { Excerpt } from "../model/schemas/excerpt.ts";
 export { Checkout, type CheckoutOptions, type Status } from "./checkout/checkout.ts";
 export type { Resolution, Resolved, ResolveOptions } from "./checkout/conflicts/resolve.ts";

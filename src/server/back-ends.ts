@@ -6,6 +6,7 @@ import { Scratch } from "../git/scratch.ts";
 import { Caches } from "../service/caches.ts";
 import type { Cell } from "../service/cell.ts";
 import { LargeFileStore } from "../service/content/large-file-store.ts";
+import { Events } from "../service/events.ts";
 import { type Database, isPostgres, openDatabase } from "../storage/database.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
 import { SqlLedger } from "../storage/ledger/sql-ledger.ts";
@@ -64,6 +65,7 @@ function privateFolder(path: string): string {
 export function cellOn(backEnds: BackEnds, data: DataFolder, log: Logger): Cell {
   return {
     ...backEnds,
+    events: new Events(backEnds.cellDatabase),
     scratch: new Scratch(data.scratch),
     caches: new Caches(),
     headMoves: new EventEmitter().setMaxListeners(0),

@@ -53,6 +53,7 @@ export async function assembleCell(
     search,
     history,
     webhooks,
+    service.cell.events,
     { dropCache: () => packs.dropRemoved() },
     // Last, since SQLite's log holds copies of the rows that the others have deleted.
     { dropCache: () => eraseDeleted(database) },

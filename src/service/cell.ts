@@ -8,6 +8,7 @@ import type { Ledger } from "../storage/ledger/ledger.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { Caches } from "./caches.ts";
 import type { LargeFileStore } from "./content/large-file-store.ts";
+import type { Events } from "./events.ts";
 import type { Plugin } from "./plugin.ts";
 
 /** What a replica of the Git service works with. The first three are shared by the cell's replicas. */
@@ -17,6 +18,7 @@ export interface Cell {
   repositoriesDir: string;
   /** The only way to the large files in `store`. */
   largeFiles: LargeFileStore;
+  events: Events;
   /** Whether other machines write to `repositoriesDir` too, so that their packs can show up late. */
   isShared: boolean;
   scratch: Scratch;

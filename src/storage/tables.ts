@@ -1,5 +1,6 @@
 import type { Role } from "../model/access.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
+import type { CommentTables } from "./comment-tables.ts";
 
 type Json = string;
 /** Milliseconds since 1970. */
@@ -198,6 +199,9 @@ interface WorkTables {
     /** The last change that it is done with. */
     seq: number;
     head_seq: number;
+    /** The same two for events. Null unless it was asked to send them. */
+    event: number | null;
+    head_event: number | null;
     attempts: number;
     /** Since the last success. */
     failures: number;
@@ -209,6 +213,8 @@ interface WorkTables {
     webhook: string;
     id: number;
     seq: number;
+    /** Set if it carried an event, and not the change `seq`. */
+    event: number | null;
     time: Instant;
     duration_ms: number;
     status: number | null;
@@ -216,7 +222,7 @@ interface WorkTables {
   };
 }
 
-export type Tables = ControlTables & LedgerTables & WorkTables & HistoryTables;
+export type Tables = ControlTables & LedgerTables & WorkTables & HistoryTables & CommentTables;
 
 /** An index of the outbox, which can always be built again. Times are milliseconds since 1970. */
 export interface HistoryTables {

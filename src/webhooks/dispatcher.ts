@@ -1,14 +1,12 @@
-import type { WebhookEvent } from "../api/webhooks.ts";
 import { type Lease, LeasedQueue } from "../jobs/leased-queue.ts";
 import type { CairnError } from "../model/errors.ts";
-import { matchGlobs } from "../model/glob.ts";
-import type { Change } from "../model/schemas/changes.ts";
 import type { Cell } from "../service/cell.ts";
 import type { Database } from "../storage/database.ts";
 import { insert } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
+import { nextPayloads } from "./payloads.ts";
 import { SecretKeys } from "./secret-keys.ts";
-import { type Message, send } from "./send.ts";
+import { send } from "./send.ts";
 
 export type Hook = Tables["webhooks"];
 type Attempt = Omit<Tables["deliveries"], "webhook" | "id">;
@@ -19,9 +17,6 @@ const POLL_MS = 1000;
 const DELIVERIES_KEPT = 1000;
 /** Each is one socket at most, so a target that hangs costs the others nothing. */
 const MAX_HOOKS_AT_ONCE = 1000;
-const CHANGES_PER_TURN = 100;
-/** Receivers refuse large bodies, and one that is never accepted would block all after it. */
-const MAX_PATHS_SENT = 200;
 const MAX_BACKOFF_MS = 3600_000;
 const GONE = 410;
 const OWNER_PAUSE_MS = 60_000;
@@ -33,7 +28,7 @@ export async function maySend({ project, added_by }: Hook, isOwner: IsOwner): Pr
   return added_by === null || isOwner(project, added_by);
 }
 
-/** Delivers changes to the webhooks that are behind. A webhook's lease keeps its deliveries in order. */
+/** Delivers changes and events to the webhooks that are behind. A webhook's lease keeps its deliveries in order. */
 export class Dispatcher {
   private readonly keys: SecretKeys;
   readonly queue: LeasedQueue<"webhooks">;
@@ -59,48 +54,41 @@ export class Dispatcher {
     });
   }
 
-  private dueHooks(limit: number): Promise<Hook[]> {
-    return this.database
-      .selectFrom("webhooks")
-      .selectAll()
-      .whereRef("seq", "<", "head_seq")
-      .where("due_at", "<=", Date.now())
-      .orderBy("due_at")
-      .limit(limit)
+  /** Two queries, since each has an index of its own. */
+  private async dueHooks(limit: number): Promise<Hook[]> {
+    const hooks = this.database.selectFrom("webhooks").selectAll();
+    const due = hooks.where("due_at", "<=", Date.now()).orderBy("due_at").limit(limit);
+    const forChanges = await due.whereRef("seq", "<", "head_seq").execute();
+    const forEvents = await due
+      .whereRef("event", "<", "head_event")
+      .whereRef("seq", ">=", "head_seq")
       .execute();
+    return [...forChanges, ...forEvents].slice(0, limit);
   }
 
-  /** Sends the next changes in order, up to the first that fails. Returns when the webhook is due again. */
+  /** Sends what is next in order, up to the first that fails. Returns when the webhook is due again. */
   private async sendNext(lease: Lease<"webhooks">, signal: AbortSignal): Promise<number | null> {
     const hook = lease.row;
     const { name = hook.project_name, isDeleted } = await this.cell.statusOf(hook.project);
     if (isDeleted) return Date.now() + RETRY_MS;
-    const changes = await this.cell.ledger.changes(hook.project, {
-      since: hook.seq,
-      limit: CHANGES_PER_TURN,
-    });
-    const last = changes.at(-1);
-    if (!last) return Date.now() + RETRY_MS;
+    const { payloads, reached } = await nextPayloads(this.cell, hook, name);
+    if (reached.seq === hook.seq && reached.event === hook.event) return Date.now() + RETRY_MS;
     // Asked after the changes are read, so that none from after a removal can be among them.
     if (!(await maySend(hook, this.isOwner))) return Date.now() + OWNER_PAUSE_MS;
-    const matches = hook.paths === null ? undefined : matchGlobs(JSON.parse(hook.paths));
-    for (const change of changes) {
-      const paths = matches ? change.paths.filter(matches) : change.paths;
-      if (matches && paths.length === 0) continue;
+    for (const { id, body, seq = hook.seq, event = null } of payloads) {
       const time = Date.now();
       const { status, error, retryAfterMs } = await this.keys.decrypt(hook.secret).then(
-        (secret) =>
-          send(toMessage({ ...hook, secret, project_name: name }, change, paths), this.allowed, signal),
+        (secret) => send({ url: hook.url, secret, id, body: JSON.stringify(body) }, this.allowed, signal),
         ({ message, hint }: CairnError) => ({ status: null, error: `${message} ${hint}`, retryAfterMs: 0 }),
       );
       if (signal.aborted && error) return Date.now();
-      const attempt = { seq: change.seq, time, duration_ms: Date.now() - time, status, error };
+      const attempt = { seq, event, time, duration_ms: Date.now() - time, status, error };
       if (!(await recordAttempt(this.database, lease, attempt))) return Date.now();
       if (status === GONE) return null;
       if (error) return Date.now() + Math.max(backoffMs(hook.failures), retryAfterMs);
     }
-    // Moves the cursor over the changes that the filter left out.
-    if (hook.seq < last.seq) await lease.update({ seq: last.seq });
+    // Moves the cursors over what the filter left out.
+    if (hook.seq !== reached.seq || hook.event !== reached.event) await lease.update(reached);
     return Date.now();
   }
 }
@@ -113,7 +101,8 @@ export function recordAttempt(
 ): Promise<boolean> {
   const { id: webhook, attempts, failures } = lease.row;
   const id = attempts + 1;
-  const progress = attempt.error ? { failures: failures + 1 } : { failures: 0, seq: attempt.seq };
+  const cursor = attempt.event ? { event: attempt.event } : { seq: attempt.seq };
+  const progress = attempt.error ? { failures: failures + 1 } : { failures: 0, ...cursor };
   return database.transaction().execute(async (transaction) => {
     if (!(await lease.update({ attempts: id, ...progress }, transaction))) return false;
     await insert(transaction, "deliveries", { webhook, id, ...attempt });
@@ -126,23 +115,4 @@ export function recordAttempt(
 /** Doubles from about a second. The jitter keeps a target that comes back from being rushed. */
 function backoffMs(failures: number): number {
   return Math.round(Math.min(500 * 2 ** failures, MAX_BACKOFF_MS) * (1 - Math.random() / 4));
-}
-
-function toMessage(
-  { id, url, secret, project_name: project }: Hook,
-  change: Change,
-  paths: string[],
-): Message {
-  const event: WebhookEvent = {
-    type: "change.accepted",
-    timestamp: change.time,
-    data: { project, ...change, paths: paths.slice(0, MAX_PATHS_SENT), pathCount: paths.length },
-  };
-  // After a restore a seq may name another change, which a receiver must not take for a repeat.
-  return {
-    url,
-    secret,
-    id: `msg_${id}_${change.seq}_${change.commit.slice(0, 12)}`,
-    body: JSON.stringify(event),
-  };
 }

@@ -32,6 +32,7 @@ export class Webhooks implements DerivedStore {
   ) {
     this.keys = new SecretKeys(service.cell.repositoriesDir);
     if (service.cell.isWorker) this.dispatcher = new Dispatcher(service.cell, database, allowed, isOwner);
+    service.cell.events.subscribers.push(announceEvents);
   }
 
   /** A repeat with the same `key` gets the first answer. */
@@ -49,6 +50,8 @@ export class Webhooks implements DerivedStore {
         hint: "Run `cairn changes`.",
       });
     const id = randomBytes(10).toString("hex");
+    const headEvent = await project.cell.events.head(project.id);
+    const sendsEvents = request.events || request.sinceEvent !== undefined;
     const hook = await this.addRow({
       id,
       project: project.id,
@@ -61,6 +64,8 @@ export class Webhooks implements DerivedStore {
       created_at: Date.now(),
       seq: since,
       head_seq: head,
+      event: sendsEvents ? Math.min(request.sinceEvent ?? headEvent, headEvent) : null,
+      head_event: null,
       attempts: 0,
       failures: 0,
       due_at: Date.now(),
@@ -69,6 +74,10 @@ export class Webhooks implements DerivedStore {
     // The follower may have handled a change, or a deletion, just before this row existed.
     try {
       await this.announce(project.id, (await project.head()).seq);
+      // In its turn among those who record events, so that none is missed.
+      const { events } = project.cell;
+      if (sendsEvents)
+        await events.transact(project.id, (transaction) => announceEvents(transaction, project.id));
     } catch (error) {
       if (hasCode(error, "not-found")) await this.delete(project.id);
       throw error;
@@ -103,7 +112,7 @@ export class Webhooks implements DerivedStore {
     await this.get(project, id);
     const rows = await this.database
       .selectFrom("deliveries")
-      .select(["id", "seq", "time", "duration_ms as durationMs", "status", "error"])
+      .select(["id", "seq", "event", "time", "duration_ms as durationMs", "status", "error"])
       .where("webhook", "=", id)
       .where("id", "<", page.after ?? Number.MAX_SAFE_INTEGER)
       .orderBy("id", "desc")
@@ -161,12 +170,23 @@ export class Webhooks implements DerivedStore {
   }
 }
 
+async function announceEvents(transaction: Database, project: string): Promise<void> {
+  await transaction
+    .updateTable("webhooks")
+    .set({
+      head_event: transaction.selectFrom("event_counts").select("number").where("project", "=", project),
+    })
+    .where("project", "=", project)
+    .where("event", "is not", null)
+    .execute();
+}
+
 function hooksOf(database: Database, project: string) {
   return database.selectFrom("webhooks").selectAll().where("project", "=", project);
 }
 
 function describe(
-  { id, url, paths, seq, failures, due_at, created_at, added_by }: Hook,
+  { id, url, paths, seq, event, failures, due_at, created_at, added_by }: Hook,
   isAllowed = true,
 ): Webhook {
   const status = due_at === null || !isAllowed ? "stopped" : failures > 0 ? "failing" : "ok";
@@ -175,6 +195,7 @@ function describe(
     url,
     paths: JSON.parse(paths ?? "null"),
     seq,
+    event,
     status,
     addedBy: added_by,
     createdAt: new Date(created_at).toISOString(),

@@ -3,7 +3,9 @@ import { inPart, prefixed } from "../../client/knowledge/prefixed.ts";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import type { SyncEvent } from "../../client/watch/keep-in-sync.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
+import type { ProjectEvent } from "../../model/schemas/events.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
+import { describeEvent } from "../event-text.ts";
 import { listed, withReasons } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { asText, print } from "../print.ts";
@@ -22,11 +24,12 @@ export const watch: Command = {
       help: `With --sync, how long files must rest first (default ${DEFAULT_QUIET_MS})`,
     },
     since: { value: "SEQ", help: "Start after this change (default the head)" },
+    events: { help: "With --json, also print the events of proposals, comments, labels and renames" },
     ...PROJECT_OPTION,
   },
   examples: ["cairn watch", "cairn watch --project deal --since 0 --json", "cairn watch --sync"],
   details:
-    "It runs until it is interrupted, and outlasts restarts of the server. With --json each line is one object, whose `event` is change, or with --sync also submitted, synced, behind, conflict, skipped or error.",
+    "It runs until it is interrupted, and outlasts restarts of the server. With --json each line is one object, whose `event` is change, or with --sync also submitted, synced, behind, conflict, skipped or error. With --events it may also be an event's type, such as comment.added.",
   async run(invocation) {
     const quietMs = invocation.number("quiet-ms", 1) ?? DEFAULT_QUIET_MS;
     const since = invocation.number("since");
@@ -40,7 +43,8 @@ export const watch: Command = {
       printed.catch(() => ended.abort());
     };
     const [own, ...loaded] = await watchedBy(invocation);
-    const watching = { quietMs, show, signal: ended.signal, printed: () => printed };
+    const showsEvents = invocation.has("events") || !invocation.has("json");
+    const watching = { quietMs, showsEvents, show, signal: ended.signal, printed: () => printed };
     // Knowledge that fails does not hold the project's own files back.
     const failures: unknown[] = [];
     const beside = loaded.map((part) =>
@@ -69,6 +73,7 @@ interface Watched {
 interface Watching {
   quietMs: number;
   since?: number;
+  showsEvents: boolean;
   signal: AbortSignal;
   show(data: object, lines: string[]): void;
   printed(): Promise<void>;
@@ -101,13 +106,18 @@ async function follow({ project, prefix, checkout }: Watched, watching: Watching
     });
   const onConnection = (isLive: boolean) =>
     process.stderr.write(isLive ? `Watching ${project.name}.\n` : "The server is away. Waiting for it.\n");
+  const showEvent = (own: ProjectEvent) => {
+    const event = prefixed(prefix, own);
+    show({ event: event.type, ...event, ...named }, describeEvent(event));
+  };
+  const following = { signal, onConnection, onEvent: watching.showsEvents ? showEvent : undefined };
   // The feed's start is fixed before the first sync, so that no change slips between them.
   const start = since ?? (keeper && (await project.state()).seq);
   const kept = keeper?.run().finally(() => failed.abort());
   // Its failure is thrown below, once the feed has ended.
   kept?.catch(() => {});
   try {
-    for await (const own of project.follow({ since: start, signal, onConnection })) {
+    for await (const own of project.follow({ since: start, ...following })) {
       const change = prefixed(prefix, own);
       show({ event: "change", ...change, ...named }, describeChange(change));
       keeper?.onChange(change.seq);

@@ -10,13 +10,21 @@ export const webhookCommands: Command[] = [
     options: {
       path: { value: "GLOB", many: true, help: "Only changes to these globs or folders" },
       since: { value: "SEQ", help: "Start after this change (default the newest)" },
+      events: { help: "Also send the events of proposals, comments, labels and renames" },
+      "since-event": { value: "N", help: "The same, starting after this event" },
       ...PROJECT_OPTION,
     },
     examples: ["cairn webhook add https://example.com/cairn --path 'reports/**' --project deal"],
     details: "Prints the secret that signs deliveries, this once.",
     async run(invocation) {
       const [url = ""] = invocation.operands;
-      const webhook = { url, paths: invocation.all("path"), since: invocation.number("since") };
+      const webhook = {
+        url,
+        paths: invocation.all("path"),
+        since: invocation.number("since"),
+        events: invocation.has("events") || undefined,
+        sinceEvent: invocation.number("since-event"),
+      };
       const data = await invocation.project().webhooks.add(webhook);
       return { data, lines: [`Added ${data.id}. Its secret is shown only once:`, data.secret] };
     },
@@ -28,14 +36,18 @@ export const webhookCommands: Command[] = [
     examples: ["cairn webhook list --project deal"],
     async run(invocation) {
       const webhooks = await invocation.project().webhooks.list();
-      const rows = webhooks.map(({ id, status, seq, url, paths }) => [
+      const rows = webhooks.map(({ id, status, seq, event, url, paths }) => [
         id,
         status,
         `${seq}`,
+        `${event ?? ""}`,
         url,
         paths?.join(" ") ?? "",
       ]);
-      return { data: { webhooks }, lines: columns([["ID", "STATUS", "SEQ", "URL", "PATHS"], ...rows]) };
+      return {
+        data: { webhooks },
+        lines: columns([["ID", "STATUS", "SEQ", "EVENT", "URL", "PATHS"], ...rows]),
+      };
     },
   },
   {
@@ -53,9 +65,9 @@ export const webhookCommands: Command[] = [
       const project = invocation.project();
       const page = { after: invocation.number("after"), limit: invocation.number("limit", 1) ?? 20 };
       const data = await project.webhooks.deliveries(id, page);
-      const rows = data.deliveries.map(({ time, seq, durationMs, error }) => [
+      const rows = data.deliveries.map(({ time, seq, event, durationMs, error }) => [
         time,
-        `${seq}`,
+        event ? `event ${event}` : `${seq}`,
         `${durationMs}`,
         error ?? "Delivered.",
       ]);
@@ -77,8 +89,10 @@ export const webhookCommands: Command[] = [
       const hook = (await webhooks.list()).find((listed) => listed.id === id);
       await webhooks.remove(id);
       const filters = hook?.paths?.flatMap((glob) => ["--path", glob]) ?? [];
+      const events = hook && hook.event !== null ? ["--since-event", `${hook.event}`] : [];
       const again =
-        hook && [hook.url, ...filters, "--since", `${hook.seq}`, "--project", name].map(shellQuoted);
+        hook &&
+        [hook.url, ...filters, "--since", `${hook.seq}`, ...events, "--project", name].map(shellQuoted);
       const next = again ? [`To carry on where it was: cairn webhook add ${again.join(" ")}`] : [];
       return { data: { ...hook, id, removed: true }, lines: [`Removed ${id}.`, ...next] };
     },

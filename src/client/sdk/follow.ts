@@ -1,6 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { CairnError } from "../../model/errors.ts";
 import type { Change } from "../../model/schemas/changes.ts";
+import type { ProjectEvent } from "../../model/schemas/events.ts";
 import type { ApiClient } from "./api-client.ts";
 import { backOff, isTransient } from "./http/retry.ts";
 import type { HttpResponse } from "./http/transport.ts";
@@ -12,6 +13,10 @@ export interface FollowOptions {
   signal?: AbortSignal;
   /** Told when the feed connects, and when it loses its connection. */
   onConnection?(isLive: boolean): void;
+  /** Told of each event of proposals, comments, labels and renames, once and in order. */
+  onEvent?(event: ProjectEvent): void;
+  /** The number of the last event already seen; by default the newest when iteration starts. */
+  sinceEvent?: number;
 }
 
 /** The server sends something at least every 15 seconds, so a connection this quiet is dead. */
@@ -20,9 +25,10 @@ const SILENCE_MS = 45_000;
 /** Once it has connected, it reconnects through any outage. Only a refusal ends it with an error. */
 export async function* follow(
   project: ApiClient,
-  { since, signal, onConnection }: FollowOptions,
+  { since, signal, onConnection, onEvent, sinceEvent }: FollowOptions,
 ): AsyncGenerator<Change, void> {
   let seen = since;
+  let seenEvent = sinceEvent;
   /** The last change is asked for again after a break, to see that history is still the same. */
   let last: Change | undefined;
   let hasConnected = false;
@@ -35,28 +41,34 @@ export async function* follow(
     signal?.addEventListener("abort", abort);
     try {
       const request = project.requestFor("listChanges", {
-        query: { since: last ? last.seq - 1 : seen },
+        query: { since: last ? last.seq - 1 : seen, events: onEvent && (seenEvent ?? "new") },
         headers: { accept: EVENTS },
         signal: attempt.signal,
       });
       const response = await project.connection.request(request, requireEvents);
       const head = Number(response.header("cairn-seq"));
       seen ??= head;
+      if (onEvent) seenEvent = Number(response.header("cairn-event"));
       if (head < seen) throw diverged(seen);
       hasConnected = isLive = true;
       onConnection?.(true);
-      for await (const changes of readEvents(response)) {
+      for await (const items of readEvents(response)) {
         clearTimeout(silence);
-        for (const change of changes) {
+        for (const item of items) {
           if (signal?.aborted) return;
-          if (change.seq === last?.seq) {
-            if (change.commit !== last.commit) throw diverged(last.seq);
+          if ("type" in item) {
+            seenEvent = item.number;
+            onEvent?.(item);
             continue;
           }
-          seen = change.seq;
-          last = { ...change };
+          if (item.seq === last?.seq) {
+            if (item.commit !== last.commit) throw diverged(last.seq);
+            continue;
+          }
+          seen = item.seq;
+          last = { ...item };
           failures = 0;
-          yield change;
+          yield item;
         }
         silence = setTimeout(abort, SILENCE_MS);
       }
@@ -88,13 +100,13 @@ async function requireEvents(response: HttpResponse): Promise<HttpResponse> {
   });
 }
 
-/** The changes that each piece of the reply completes. One that a break cuts short is dropped. */
-async function* readEvents({ body }: HttpResponse): AsyncGenerator<Change[]> {
-  const changes: Change[] = [];
-  const parser = createParser({ onEvent: ({ data }) => changes.push(JSON.parse(data)) });
+/** The changes and events that each piece of the reply completes. One that a break cuts short is dropped. */
+async function* readEvents({ body }: HttpResponse): AsyncGenerator<(Change | ProjectEvent)[]> {
+  const items: (Change | ProjectEvent)[] = [];
+  const parser = createParser({ onEvent: ({ data }) => items.push(JSON.parse(data)) });
   const decoder = new TextDecoder();
   for await (const chunk of body) {
     parser.feed(decoder.decode(chunk, { stream: true }));
-    yield changes.splice(0);
+    yield items.splice(0);
   }
 }

@@ -32,6 +32,8 @@ export const changeRoutes = routesOf(changeEndpoints, {
     return liveReply(call, since);
   },
 
+  listEvents: ({ project, query }) => project.cell.events.after(project.id, query.since, query.limit),
+
   async readFile({ params, query, message, ...call }) {
     const view = await openView(call, query.at);
     const file = await view.content(params.path);
@@ -56,12 +58,28 @@ async function liveReply(call: LiveCall, since?: number): Promise<Reply> {
       head: { seq, commit },
     });
   }
-  const events = eventsWhileAuthorized(call, since ?? seq, revocations);
-  return new Reply(events, "text/event-stream", { headers: { "cairn-seq": seq, "x-accel-buffering": "no" } });
+  const sinceEvent = await startOfEvents(call);
+  const events = eventsWhileAuthorized(call, since ?? seq, sinceEvent, revocations);
+  const headers = { "cairn-seq": seq, "x-accel-buffering": "no" };
+  return new Reply(events, "text/event-stream", {
+    headers: sinceEvent === undefined ? headers : { ...headers, "cairn-event": sinceEvent },
+  });
+}
+
+/** After a restore, a reader may have seen more events than there are. It then gets the new ones. */
+async function startOfEvents({ project, query: { events } }: LiveCall): Promise<number | undefined> {
+  if (events === undefined) return undefined;
+  const head = await project.cell.events.head(project.id);
+  return events === "new" ? head : Math.min(events, head);
 }
 
 /** `LiveAccess` notices a revoked token quickly. The periodic full check also notices an expired credential. */
-async function* eventsWhileAuthorized(call: LiveCall, since: number, revocations: number) {
+async function* eventsWhileAuthorized(
+  call: LiveCall,
+  since: number,
+  sinceEvent: number | undefined,
+  revocations: number,
+) {
   const { parts, grant } = call;
   const reader = new AbortController();
   const recheck = () => grantOf(call).catch(() => reader.abort());
@@ -72,6 +90,7 @@ async function* eventsWhileAuthorized(call: LiveCall, since: number, revocations
       grant.projectId,
       since,
       AbortSignal.any([call.abortSignal(), reader.signal]),
+      sinceEvent,
     );
     yield* parts.liveAccess.guard(grant, revocations, reader, events);
   } finally {

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { getOrInsert } from "../../collections/get-or-insert.ts";
 import type { Cell } from "../cell.ts";
 
-/** Server-sent events for the changes up to `last`. */
+/** Server-sent events for the changes, or the events, up to `last`. */
 interface Batch {
   last: number;
   bytes: Buffer;
@@ -14,6 +14,7 @@ const POLLS_PER_HEARTBEAT = 15;
 const CHANGES_PER_READ = 100;
 /** A reader that stalls holds one batch: this much, and one change more. */
 const BATCH_BYTES = 64 * 1024;
+const EVENTS_PER_READ = 20;
 const HEARTBEAT = Buffer.from(":\n\n");
 
 /** The live feeds of one replica. */
@@ -22,12 +23,22 @@ export class LiveFeeds {
 
   constructor(private readonly cell: Cell) {}
 
-  /** The changes after `since` as server-sent events, read only as fast as they are taken. */
-  async *events(projectId: string, since: number, signal: AbortSignal): AsyncGenerator<Buffer> {
+  /**
+   * The changes after `since` as server-sent events, read only as fast as they are taken.
+   * With `sinceEvent`, the project's events after that one are among them.
+   */
+  async *events(
+    projectId: string,
+    since: number,
+    signal: AbortSignal,
+    sinceEvent?: number,
+  ): AsyncGenerator<Buffer> {
     const feed = getOrInsert(this.feeds, projectId, () => new LiveFeed(this.cell, projectId));
     let resume = () => {};
     const wake = () => resume();
     feed.readers.add(wake);
+    if (sinceEvent !== undefined) feed.watchEvents();
+    let seenEvent = sinceEvent ?? Number.POSITIVE_INFINITY;
     signal.addEventListener("abort", wake);
     try {
       for (let seen = since, heartbeat = -1; !signal.aborted && !feed.isDeleted; ) {
@@ -35,6 +46,10 @@ export class LiveFeeds {
           const { last, bytes } = await feed.batchAfter(seen);
           if (last === seen) return;
           seen = last;
+          yield bytes;
+        } else if (seenEvent < feed.event) {
+          const { last, bytes } = await feed.eventsAfter(seenEvent);
+          seenEvent = last;
           yield bytes;
         } else if (heartbeat < feed.heartbeat) {
           heartbeat = feed.heartbeat;
@@ -59,10 +74,13 @@ export class LiveFeeds {
 class LiveFeed {
   readonly readers = new Set<() => void>();
   seq = 0;
+  event = 0;
   heartbeat = 0;
   isDeleted = false;
   /** By the seq that each follows. */
   private readonly batches = new LRUCache<number, Promise<Batch>>({ max: 2 * CHANGES_PER_READ });
+  private readonly eventBatches = new LRUCache<number, Promise<Batch>>({ max: EVENTS_PER_READ });
+  private watchesEvents = false;
   private readonly timer = setInterval(() => this.poll(), POLL_MS).unref();
   private polls = 0;
   private looking?: NodeJS.Immediate;
@@ -79,7 +97,27 @@ class LiveFeed {
     return getOrInsert(this.batches, since, () => this.read(since));
   }
 
+  watchEvents(): void {
+    if (this.watchesEvents) return;
+    this.watchesEvents = true;
+    this.cell.events.recorded.on(this.projectId, this.lookSoon);
+    this.lookSoon();
+  }
+
+  /** They have no `id`, so that a reader's `Last-Event-ID` stays a seq. */
+  eventsAfter(since: number): Promise<Batch> {
+    return getOrInsert(this.eventBatches, since, async () => {
+      const known = this.event;
+      const page = await this.cell.events.after(this.projectId, since, EVENTS_PER_READ);
+      // A later one may tell of a change that readers have not been sent yet.
+      const events = page.events.filter(({ number }) => number <= known);
+      const text = events.map((event) => `event: ${event.type}\ndata: ${onOneLine(event)}\n\n`).join("");
+      return { last: Math.min(page.next ?? known, known), bytes: text ? Buffer.from(text) : HEARTBEAT };
+    });
+  }
+
   close(): void {
+    if (this.watchesEvents) this.cell.events.recorded.off(this.projectId, this.lookSoon);
     this.cell.headMoves.off(this.projectId, this.lookSoon);
     clearInterval(this.timer);
     clearImmediate(this.looking);
@@ -105,6 +143,7 @@ class LiveFeed {
 
   private poll(): void {
     this.batches.clear();
+    this.eventBatches.clear();
     this.heartbeat = Math.floor(++this.polls / POLLS_PER_HEARTBEAT);
     this.lookSoon();
   }
@@ -118,9 +157,11 @@ class LiveFeed {
   };
 
   private async look(): Promise<void> {
+    const event = this.watchesEvents ? await this.cell.events.head(this.projectId) : 0;
     const head = await this.cell.ledger.head(this.projectId);
     this.isDeleted = !head;
     this.seq = Math.max(this.seq, head?.seq ?? 0);
+    this.event = Math.max(this.event, event);
     for (const wake of this.readers) wake();
   }
 }

@@ -2,6 +2,7 @@ import type { Migration } from "kysely";
 import { bindAccessRules } from "./access.ts";
 import { keepAnswers } from "./answers.ts";
 import { addAuditConfirmation } from "./audit-confirmation.ts";
+import { createCommentTables } from "./comments.ts";
 import { createControlTables } from "./control.ts";
 import { addCuratorShifts } from "./curator-shifts.ts";
 import { keepDeletedProjects } from "./deleted-projects.ts";
@@ -40,4 +41,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "016-text-sums": { up: addTextSums },
   "017-leases": { up: addLeases },
   "018-oauth": { up: createOAuthTables },
+  "021-comments": { up: createCommentTables },
 };
