@@ -6,6 +6,7 @@ import { HASH_BYTES, withChecksum } from "./object-formats.ts";
 
 const HEADER_BYTES = 12;
 const MODE_AT = 24;
+const SIZE_AT = 36;
 const OID_AT = 40;
 const FLAGS_AT = 60;
 const PATH_AT = 62;
@@ -32,6 +33,14 @@ export class IndexFile {
 
   paths(): string[] {
     return Array.from(this.starts.subarray(0, -1), (start) => this.pathAt(start));
+  }
+
+  /** The paths whose working file had such a size, in 32 bits. It is 0 for an entry without `stats`. */
+  pathsWithSize(isWanted: (size: number) => boolean): string[] {
+    const starts = this.starts
+      .subarray(0, -1)
+      .filter((start) => isWanted(this.bytes.readUInt32BE(start + SIZE_AT)));
+    return Array.from(starts, (start) => this.pathAt(start));
   }
 
   /** The paths that hold this blob. */

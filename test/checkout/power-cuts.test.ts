@@ -96,6 +96,17 @@ async function bothEdited() {
 describe.skipIf(process.platform !== "linux" || lacks("strace"))("a power cut at any step", () => {
   const many = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`many/${index}`, `${index}\n`]));
 
+  test("of a checkout with --download leaves every file real after a sync", LONG, async () => {
+    const files = { "a.pdf": binary(0), "d/b.pdf": binary(1) };
+    const project = await server.project(files);
+    const desk = new Desk(server.admin, server.sandbox.folder());
+    await cutEverywhere(desk, ["checkout", project.name, ".", "--download"], async (copy) => {
+      if (!copy.checkout) await copy.ok("checkout", project.name, ".", "--download");
+      expect((await copy.ok("submit", "-m", "Nothing")).paths).toEqual([]);
+      expect(copy.files()).toMatchObject(files);
+    });
+  });
+
   test.for([
     ["a few", { "log.md": "start\n", "d/e/f": "0" }],
     ["many", { "log.md": "start\n", ...many }],

@@ -18,11 +18,13 @@ const checkout: Command = {
   options: {
     ...WITH_OPTION,
     history: { help: "Also fetch every earlier commit, for `git log`" },
+    download: { help: "Make every large file real, also those that arrive later" },
     "no-text": { help: "Leave out the parsed text of documents" },
   },
   examples: [
     "cairn checkout deal",
     "cairn checkout deal --with handbook",
+    "cairn checkout deal --download",
     "cairn checkout deal /tmp/work --no-text",
   ],
   details:
@@ -32,6 +34,7 @@ const checkout: Command = {
     const [name = "", dir = invocation.rootOf(name) ?? name] = invocation.operands;
     const made = await checkOutWith(name, dir, invocation.all("with") ?? [], {
       history: invocation.has("history"),
+      download: invocation.has("download"),
       text: !invocation.has("no-text"),
       credentialHelper: credentialHelper(),
       onProgress: progressBar(),

@@ -8,7 +8,7 @@ const download: Command = {
   options: PROJECT_OPTION,
   examples: ['cairn download "filings/Q3 [final].pdf"', "cairn download filings"],
   details:
-    "A download that is cut short carries on where it stopped. Later syncs keep downloaded files up to date.",
+    "A download that is cut short carries on where it stopped. Later syncs keep downloaded files up to date, and download a downloaded folder's new files, until `cairn evict`.",
   async run(invocation) {
     const data = await invocation.inEach((checkout, paths) => checkout.download(paths));
     const downloaded =

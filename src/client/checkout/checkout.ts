@@ -29,7 +29,7 @@ import { Workspace } from "./state/workspace.ts";
 import { beginCheckout, finishCheckout, type NewCheckout } from "./sync/first-checkout.ts";
 import { type Landed, resumeSubmission } from "./sync/submission.ts";
 import { type SubmitOptions, type Submitted, submit } from "./sync/submit.ts";
-import { type Synced, sync } from "./sync/sync.ts";
+import { finishDownloads, type Synced, sync } from "./sync/sync.ts";
 
 export interface CheckoutOptions {
   /** By default the server that the checkout came from, unless `CAIRN_URL` names another. */
@@ -80,6 +80,8 @@ export class Checkout {
       const checkout = Checkout.open(dir, options);
       const held = readState(checkout.dir).project;
       if (held.toLowerCase() !== name.toLowerCase()) throw occupied(dir, `a checkout of ${held}`);
+      if (options.download)
+        await checkout.withLock(({ downloadedFolders }) => downloadedFolders.set([""], true));
       await checkout.sync();
       return checkout;
     }
@@ -93,6 +95,7 @@ export class Checkout {
         if (!first || workspace.paths.bases.size > 0) return void (await sync(workspace, {}));
         await fetchFirstTexts(workspace, first);
         await fetchDerivedFiles(workspace, first);
+        await finishDownloads(workspace);
       });
     } catch (error) {
       if (readState(checkout.dir).unfinished !== "fetch") throw error;
@@ -193,7 +196,7 @@ export class Checkout {
     return this.afterResume((workspace) => resolve(workspace, paths, resolution, options));
   }
 
-  /** Replaces the pointers among these files and folders with their real bytes. */
+  /** Replaces the pointers among these files and folders with their real bytes. A folder's later files arrive real too. */
   async download(paths: string[]): Promise<Downloaded> {
     const { download } = await import("./apply/download.ts");
     return this.afterResume((workspace) => download(workspace, paths));

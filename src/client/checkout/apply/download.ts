@@ -9,6 +9,7 @@ import type { LocalFile } from "../../folder/local-file.ts";
 import { isEditedPointer, pointerBehind } from "../edits/edited-pointer.ts";
 import { scanToSave } from "../edits/left-out-moves.ts";
 import { deletedPointers } from "../edits/packed-pointers.ts";
+import { keepStagedWork } from "../git-interop/own-commits.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { replaceFiles } from "./stage.ts";
 import { discardedName, keepCopy } from "./swap.ts";
@@ -44,7 +45,25 @@ export async function download(workspace: Workspace, scopes: string[]): Promise<
     discarded.push(copy);
     pointers.push([path, { ...file, blob, version: { ...file.version, oid: blobId(blob) } }]);
   }
+  const isFolder = (path: string) => statInside(workspace.root, path)?.isDirectory();
+  await workspace.downloadedFolders.set(scopes.filter(isFolder), true);
+  await workspace.downloadedFolders.readmit(scopes.filter((path) => !isFolder(path)));
   return { paths: await exchange(workspace, pointers, { real: true }), discarded };
+}
+
+/** Replaces the project's pointers in downloaded folders. The index tells which files could be one. */
+export async function downloadMissing(workspace: Workspace): Promise<void> {
+  const { root, index, paths, downloadedFolders, leftAsPointers } = workspace;
+  const pointers: Found[] = [];
+  // The index has no size for a file that has changed since Cairn wrote it.
+  for (const path of index.pathsWithSize((size) => size === 0 || couldBePointer(size))) {
+    if (!downloadedFolders.covers(path) || paths.stateOf(path) !== "current") continue;
+    const file = couldBePointer(Number(statInside(root, path)?.size)) && (await workspace.read(path));
+    if (typeof file !== "object" || file.large || !parsePointer(file.blob)) continue;
+    if (sameVersion(file.version, index.get(path)) && file.version.mode !== SYMLINK)
+      pointers.push([path, file]);
+  }
+  await exchange(workspace, pointers, { real: true, onDamaged: (path) => leftAsPointers.add(path) });
 }
 
 /** Brings back the deleted pointers that are named, and those in a named folder that have not merely moved. */
@@ -76,6 +95,8 @@ export async function evict(
       hint: "Run `cairn submit` first.",
     });
   }
+  // Before any file changes, or the next sync after a kill would download those again.
+  await workspace.downloadedFolders.set(scopes, false);
   return { paths: await exchange(workspace, large.filter(isSaved), { real: false }), kept };
 }
 
@@ -100,7 +121,7 @@ async function readFiles(
 async function exchange(
   workspace: Workspace,
   files: Found[],
-  { real }: { real: boolean },
+  { real, onDamaged }: { real: boolean; onDamaged?: (path: string) => void },
 ): Promise<string[]> {
   if (files.length === 0) return [];
   for (const [, { version, blob }] of files) workspace.blobs.remember(version.oid, blob);
@@ -108,11 +129,15 @@ async function exchange(
     path,
     version,
     real,
+    onDamaged: onDamaged && (() => onDamaged(path)),
     expected: fingerprint(stats),
   }));
   const replaced = await replaceFiles(workspace, wanted);
   for (const { path, version, stats } of replaced)
     if (sameVersion(version, workspace.index.get(path))) workspace.indexUpdates.set(path, { version, stats });
-  await workspace.saveIndex({ forGit: workspace.git.isAt(workspace.state.head.commit) });
+  const { git, state } = workspace;
+  const forGit = replaced.length > 0 && git.isAt(state.head.commit);
+  if (forGit && git.mayHaveStaged(state.head.commit)) await keepStagedWork(workspace);
+  await workspace.saveIndex({ forGit });
   return replaced.map(({ path }) => path);
 }

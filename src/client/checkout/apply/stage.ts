@@ -16,6 +16,7 @@ import { dirname, join } from "node:path";
 import pMap from "p-map";
 import { type Pointer, parsePointer } from "../../../model/pointer.ts";
 import { EXECUTABLE, SYMLINK, type Version } from "../../../model/version.ts";
+import { crashPoint } from "../../../system/crash-point.ts";
 import { statOf } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { Swapper } from "./swap.ts";
@@ -45,9 +46,11 @@ export async function replaceFiles<File extends FileToStage & { path: string; ex
   const { root, unflushed } = workspace;
   await stageFiles(workspace, files);
   await unflushed.flush();
+  crashPoint("download:staged");
   const swapper = new Swapper(workspace);
   const replaced = files.flatMap((file, index) => {
-    if (swapper.put(file.path, file.expected, stagedFile(workspace, index)) !== "done") return [];
+    const staged = stagedFile(workspace, index);
+    if (!statOf(staged) || swapper.put(file.path, file.expected, staged) !== "done") return [];
     unflushed.addName(root, file.path);
     return { ...file, stats: statOf(join(root, file.path)) };
   });

@@ -15,6 +15,7 @@ import { RepairReport } from "../recovery/repair-report.ts";
 import type { SyncPlan } from "../sync/plan.ts";
 import { gitFolderOf } from "./agent-checkout.ts";
 import { CheckoutBlobs } from "./blobs.ts";
+import { DownloadedFolders } from "./downloaded-folders.ts";
 import { type PathEvent, PathStates, type StoredPaths } from "./path-states.ts";
 import { SharedCache } from "./shared-cache.ts";
 import { ownFolder, readState, type State } from "./state.ts";
@@ -46,9 +47,12 @@ export class Workspace {
   hasLostRecord = false;
   /** Set once this command has left the flush of a first checkout's files to a background process. */
   defersFlush = false;
+  /** The files in downloaded folders that this command could not download, being damaged on the server. */
+  readonly leftAsPointers = new Set<string>();
   /** A sync reads the manifest of texts twice, and parses it once. */
   lastManifest?: { text: string; entries: ManifestEntry[] };
   private loadedIndex?: IndexFile;
+  private loadedFolders?: DownloadedFolders;
 
   constructor(
     readonly root: string,
@@ -84,6 +88,11 @@ export class Workspace {
   get index(): IndexFile {
     this.loadedIndex ??= new IndexFile(unlessMissing(() => readFileSync(this.own("index"))));
     return this.loadedIndex;
+  }
+
+  get downloadedFolders(): DownloadedFolders {
+    this.loadedFolders ??= new DownloadedFolders(this);
+    return this.loadedFolders;
   }
 
   /** The time that downloaded files get. Git would compare a newer one with its pointer, and call it modified. */

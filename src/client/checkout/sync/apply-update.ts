@@ -3,7 +3,6 @@ import type { Edit } from "../../../merge/files/rebase.ts";
 import { ATTRIBUTES } from "../../../model/attributes.ts";
 import { boundClashes } from "../../../model/clashes.ts";
 import { foldersAbove } from "../../../model/paths.ts";
-import { parsePointer } from "../../../model/pointer.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
 import { removeFile } from "../../../system/files.ts";
@@ -18,6 +17,7 @@ import { keepStagedWork } from "../git-interop/own-commits.ts";
 import { PathStates } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Behind, planSync, type SyncPlan } from "./plan.ts";
+import { pathsToKeepReal } from "./stay-real.ts";
 
 export interface AppliedUpdate {
   update: Update;
@@ -61,6 +61,7 @@ export async function applyUpdate(workspace: Workspace, update: Update): Promise
   const local = await readLocalSide(workspace, affected, theirsAt);
   const elsewhere = () => addedOrDeletedElsewhere(workspace, local);
   const plan = await planSync({ behind: local.behind, incoming: update.files, elsewhere, blobs });
+  await workspace.downloadedFolders.followMoves(update.files);
   const steps = await stageSteps(workspace, plan, local, theirsAt);
   const next = statesAfter(workspace, plan, local, theirsAt);
 
@@ -173,7 +174,7 @@ async function addedOrDeletedElsewhere(workspace: Workspace, local: LocalSide): 
   });
 }
 
-/** Stages the plan's files. A large file gets its real bytes only if it had them before, even under another name. */
+/** Stages the plan's files. */
 async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: LocalSide, theirsAt: VersionAt) {
   const steps = [...plan.writes].map(([path, version]): Step => {
     const [file, base] = [files.get(path), workspace.baseOf(path)];
@@ -189,6 +190,7 @@ async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: Local
   if (steps.length === 0) return steps;
   const leaving = [...files].filter(([path, file]) => file.large && plan.writes.has(path));
   const realCopies = new Map(leaving.map(([path, file]) => [file.version.oid, path]));
+  const staysReal = await pathsToKeepReal(workspace, plan.writes, files);
   const toStage = steps.map((step) => {
     const { path, version } = step;
     if (!version) return null;
@@ -199,9 +201,7 @@ async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: Local
       return null;
     }
     const copyOf = realCopies.get(version.oid);
-    // Text that outgrew Git while this writer was editing it stays text here.
-    const wasBeingEdited = file !== undefined && workspace.paths.bases.has(path) && !parsePointer(file.blob);
-    const real = copyOf !== undefined || file?.large !== undefined || wasBeingEdited;
+    const real = copyOf !== undefined || staysReal.has(path);
     const onDamaged = () => Object.assign(step, { isUnstaged: true });
     return { version, copyOf, real, onDamaged };
   });

@@ -11,6 +11,7 @@ import { filesBelow, statOf } from "../../folder/disk.ts";
 import type { ProjectClient } from "../../sdk/project-client.ts";
 import { clearStage } from "../apply/stage.ts";
 import { deferFlush } from "../recovery/background-flush.ts";
+import { DOWNLOADED_FILE, WHOLE_PROJECT } from "../state/downloaded-folders.ts";
 import { firstState, isCheckout, newRunId, type State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { requestUpdate } from "./receive.ts";
@@ -20,6 +21,8 @@ export interface NewCheckout {
   history?: boolean;
   /** False leaves out `_parsed/`. */
   text?: boolean;
+  /** Makes every large file real, also those that arrive later. */
+  download?: boolean;
   /** Groups the checkout's changes, so that they can be undone together; by default a new one. */
   run?: string;
   /** What Git runs to sign in from this checkout. */
@@ -48,6 +51,10 @@ export async function beginCheckout(
   };
   writeFileSync(join(draft, "cairn/state.json"), JSON.stringify(state));
   git.unflushed.addWithName(draft, "cairn/state.json");
+  if (options.download) {
+    writeFileSync(join(draft, "cairn", DOWNLOADED_FILE), JSON.stringify(WHOLE_PROJECT));
+    git.unflushed.add(join(draft, "cairn", DOWNLOADED_FILE));
+  }
   await git.unflushed.flush();
   try {
     renameSync(draft, join(root, ".git"));

@@ -19,7 +19,7 @@ import { claimRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { AppliedUpdate } from "./apply-update.ts";
 import { type Landed, sendSubmission } from "./submission.ts";
-import { incomingIn, type Synced, summarize, updateToHead } from "./sync.ts";
+import { finishDownloads, incomingIn, type Synced, summarize, updateToHead } from "./sync.ts";
 
 export interface SubmitOptions {
   message: string;
@@ -117,12 +117,13 @@ function explainIfOpen({ paths, isOpenInOffice }: Workspace, edits: LocalEdit[],
   });
 }
 
-/** Updates `_conflicts/` and `_parsed/`. The change has landed even if this fails, and the next sync makes up for it. */
+/** Updates `_conflicts/`, `_parsed/` and downloaded folders. The change has landed even if this fails, and the next sync makes up for it. */
 async function writeSideFiles(workspace: Workspace, update: Update): Promise<void> {
   const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
   await showConflicts(workspace).catch(() => {});
   await fetchTexts(workspace, update.parserVersion, parsed).catch(() => {});
   await fetchDerivedFiles(workspace, update, { recheck: false }).catch(() => {});
+  await finishDownloads(workspace).catch(() => {});
   workspace.repairs.save();
 }
 

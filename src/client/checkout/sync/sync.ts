@@ -42,11 +42,18 @@ export async function sync(workspace: Workspace, { waitText = false }, resumed?:
     pending = await fetchTexts(workspace, update.parserVersion);
   }
   await fetchDerivedFiles(workspace, update);
+  await finishDownloads(workspace);
   workspace.repairs.save();
   const conflicts = listConflicts(workspace);
   if (conflicts.length > 0) throw unresolved(conflicts, { incoming: incomingIn(rounds) });
   const summary = await summarize(workspace, rounds);
   return { seq: update.head.seq, ...summary, pending, ...workspace.repairs.take() };
+}
+
+/** Replaces the pointers that a kill, a repair or the writer has left in downloaded folders. */
+export async function finishDownloads(workspace: Workspace): Promise<void> {
+  if (workspace.downloadedFolders.isEmpty) return;
+  await (await import("../apply/download.ts")).downloadMissing(workspace);
 }
 
 export function incomingIn(rounds: AppliedUpdate[]): string[] {
@@ -67,5 +74,10 @@ export async function summarize(workspace: Workspace, rounds: AppliedUpdate[]) {
     actors.set(merge.path, [...new Set([...(actors.get(merge.path) ?? []), ...merge.actors])]);
   const merged = [...actors.keys()].sort();
   const named = merged.map((path) => ({ path, actors: actors.get(path) ?? [] }));
-  return { incoming: incomingIn(rounds), behind: paths.behind(), merged, mergedWith: named };
+  return {
+    incoming: incomingIn(rounds),
+    behind: [...paths.behind(), ...workspace.leftAsPointers].sort(),
+    merged,
+    mergedWith: named,
+  };
 }
