@@ -1,4 +1,3 @@
-import { useCallback, useState } from "react";
 import { Redirect, Route, Switch } from "wouter";
 import { AccountScreen } from "./account/account-screen.tsx";
 import { ConsentScreen } from "./account/consent-screen.tsx";
@@ -6,32 +5,26 @@ import { Gate } from "./account/gate.tsx";
 import { JoinScreen } from "./account/join-screen.tsx";
 import { SignInScreen } from "./account/sign-in-screen.tsx";
 import { ProjectsScreen } from "./projects/projects-screen.tsx";
-import { loadVisitor, SessionContext, useSession, type Visitor } from "./session.tsx";
+import { SessionContext, useSession, useVisitor } from "./session.tsx";
 import { LAST_PROJECT, ProjectShell } from "./shell/project-shell.tsx";
 import { Shell } from "./shell/shell.tsx";
-import { Button, ErrorNote, useLoad } from "./ui/index.ts";
+import { Button, ErrorNote } from "./ui/index.ts";
 import { Toasts } from "./ui/toast.tsx";
-import { projectUrl, useQuery } from "./urls.ts";
+import { projectUrl, useSearchParams } from "./urls.ts";
 
 export function App() {
-  const [visitor, setVisitor] = useState<Visitor>();
-  const refresh = useCallback(async () => {
-    const loaded = await loadVisitor();
-    setVisitor(loaded);
-    return loaded;
-  }, []);
-  const { error, reload } = useLoad(refresh, []);
-  if (error) {
+  const { data: visitor, error, refetch } = useVisitor();
+  if (error && !visitor) {
     return (
       <Gate title="Cairn is out of reach">
         <ErrorNote error={error} />
-        <Button onClick={reload}>Try again</Button>
+        <Button onClick={() => refetch()}>Try again</Button>
       </Gate>
     );
   }
   return (
     visitor && (
-      <SessionContext value={{ ...visitor, refresh }}>
+      <SessionContext value={visitor}>
         <Screens />
         <Toasts />
       </SessionContext>
@@ -41,7 +34,7 @@ export function App() {
 
 function Screens() {
   const { person, projects } = useSession();
-  const hasProblem = useQuery().has("problem");
+  const hasProblem = useSearchParams().has("problem");
   const usual =
     projects.length === 1
       ? projects[0]

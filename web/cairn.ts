@@ -1,7 +1,8 @@
 import { connect } from "../src/client/browser.ts";
+import { reconnect } from "./connection.ts";
 
 /** The server that served this page, as whoever is signed in. */
-export const cairn = connect({ retrySeconds: 10 });
+export const cairn = connect({ retrySeconds: 10, onUnreachable: reconnect });
 
 export async function allPages<Page extends { next?: string }>(load: (after?: string) => Promise<Page>) {
   const pages = [await load()];

@@ -1,18 +1,21 @@
-import { createContext, type ReactNode, use, useMemo, useState } from "react";
+import { type QueryKey, type UseQueryOptions, useQuery } from "@tanstack/react-query";
+import { createContext, type ReactNode, use, useEffect, useMemo } from "react";
 import type { ProjectClient, ProjectSummary } from "../src/client/browser.ts";
 import { cairn } from "./cairn.ts";
-import { ErrorNote, useLoad } from "./ui/index.ts";
+import { queries } from "./queries.ts";
+import { ErrorNote } from "./ui/index.ts";
 import { useHead } from "./use-head.ts";
+
+/** How long a reply is kept after its screen is left, so that Back shows it at once. */
+const KEPT_MS = 120_000;
 
 interface OpenProject extends Pick<ProjectSummary, "name" | "kind" | "role"> {
   project: ProjectClient;
   mayWrite: boolean;
   /** The newest seq. It moves as changes land. */
   head: number;
-  /** False while the connection is lost. */
-  isLive: boolean;
-  /** Replies that a screen keeps for as long as the project is open. */
-  cache: Map<string, unknown>;
+  /** Loads again whatever has a key that starts with this. */
+  reload(topic: string): Promise<void>;
 }
 
 const Context = createContext<OpenProject | undefined>(undefined);
@@ -21,54 +24,51 @@ export function useProject(): OpenProject {
   return use(Context) as OpenProject;
 }
 
-interface Preloaded {
-  name: string;
-  /** Used once, when the project is first opened. */
-  state?: Promise<{ seq: number } | undefined>;
+export function projectKey(name: string, ...rest: QueryKey): QueryKey {
+  return ["project", name, ...rest];
 }
 
-export const PreloadedProject = createContext<Preloaded | undefined>(undefined);
-
-/** Asks for a project's state before it is known who is signed in. */
-export function preloadProject(name: string): Preloaded {
-  const state = cairn.project(name).state();
-  return { name, state: state.catch(() => undefined) };
+/** Loads something of the open project. `key` is a topic, followed by all that the result depends on. */
+export function useProjectQuery<T>(
+  key: QueryKey,
+  load: (signal: AbortSignal) => Promise<T>,
+  options?: Omit<UseQueryOptions<NoInfer<T>>, "queryKey" | "queryFn">,
+) {
+  return useQuery<T>({
+    queryKey: projectKey(useProject().name, ...key),
+    queryFn: ({ signal }) => load(signal),
+    gcTime: KEPT_MS,
+    ...options,
+  });
 }
 
-async function stateOf(project: ProjectClient, preloaded?: Preloaded): Promise<{ seq: number }> {
-  const state = preloaded?.name === project.name ? preloaded.state : undefined;
-  delete preloaded?.state;
-  return (await state) ?? project.state();
+/** The head at which a project was opened. The live feed takes over from there. */
+export function openingQuery(name: string) {
+  return {
+    queryKey: projectKey(name, "opening"),
+    queryFn: async () => (await cairn.project(name).state()).seq,
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: KEPT_MS,
+  };
 }
 
 export function ProjectProvider({ summary, children }: { summary: ProjectSummary; children: ReactNode }) {
   const { name, kind, role } = summary;
   const project = useMemo(() => cairn.project(name), [name]);
-  const preloaded = use(PreloadedProject);
-  const { data: state, error } = useLoad(() => stateOf(project, preloaded), [project]);
-  const { head, isLive } = useHead(project, state?.seq);
-  const [cache] = useState(() => new Map<string, unknown>());
-  const open = useMemo(
-    () =>
-      head === undefined
-        ? undefined
-        : { project, name, kind, role, mayWrite: role !== "read", head, isLive, cache },
-    [project, name, kind, role, head, isLive, cache],
-  );
-  if (!open)
-    return (
-      <div className="page">
-        <ErrorNote error={error} />
-      </div>
-    );
+  const { data: since, error } = useQuery(openingQuery(name));
+  const head = useHead(project, since);
+  // The name may be another project's, or the visitor someone else, by the next time.
+  useEffect(() => () => queries.removeQueries({ queryKey: projectKey(name) }), [name]);
+  const open = useMemo(() => {
+    const reload = (topic: string) => queries.invalidateQueries({ queryKey: projectKey(name, topic) });
+    return head === undefined
+      ? undefined
+      : { project, name, kind, role, mayWrite: role !== "read", head, reload };
+  }, [project, name, kind, role, head]);
+  if (open) return <Context value={open}>{children}</Context>;
   return (
-    <Context value={open}>
-      {!isLive && (
-        <p className="offline" role="status">
-          Reconnecting…
-        </p>
-      )}
-      {children}
-    </Context>
+    <div className="page">
+      <ErrorNote error={error} />
+    </div>
   );
 }

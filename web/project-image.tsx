@@ -1,7 +1,6 @@
-import { useState } from "react";
-import { useProject } from "./project-context.tsx";
+import { useEffect, useState } from "react";
+import { useProject, useProjectQuery } from "./project-context.tsx";
 import { readStart } from "./read-file.ts";
-import { useLoad } from "./ui/index.ts";
 
 export const MAX_IMAGE_BYTES = 50_000_000;
 
@@ -22,17 +21,22 @@ interface Props {
 export function ProjectImage({ path, seq, alt, width }: Props) {
   const { project } = useProject();
   const [broken, setBroken] = useState<string>();
-  const { data: address, error } = useLoad(
-    async (signal) => {
+  const { data: image, error } = useProjectQuery(
+    ["image", path, seq],
+    async () => {
       const { bytes, truncated } = await readStart(project, path, seq, MAX_IMAGE_BYTES);
-      signal.throwIfAborted();
       if (truncated) throw new RangeError("The image is too large.");
-      const address = URL.createObjectURL(new Blob([bytes], { type: imageTypeOf(path) ?? "image/svg+xml" }));
-      signal.addEventListener("abort", () => URL.revokeObjectURL(address));
-      return address;
+      return new Blob([bytes], { type: imageTypeOf(path) ?? "image/svg+xml" });
     },
-    [path, seq],
+    { gcTime: 0 },
   );
+  const [address, setAddress] = useState<string>();
+  useEffect(() => {
+    if (!image) return;
+    const address = URL.createObjectURL(image);
+    setAddress(address);
+    return () => URL.revokeObjectURL(address);
+  }, [image]);
   if (error || (address && address === broken))
     return <span className="muted">The image {path} cannot be shown.</span>;
   // Once an SVG's address is gone, nobody can open it as a page of this site.

@@ -1,5 +1,6 @@
 import type { ProjectClient } from "../src/client/browser.ts";
 import { isMostlyUtf8 } from "../src/model/encoding.ts";
+import { useProject, useProjectQuery } from "./project-context.tsx";
 
 /** More than any file that is kept as text by default, and little enough to parse in a blink. */
 export const MAX_SHOWN_BYTES = 6_000_000;
@@ -34,4 +35,11 @@ export async function readText(project: ProjectClient, path: string, at: number)
     ? "utf-8"
     : (await import("../src/model/guess-encoding.ts")).guessEncoding(bytes);
   return { text: new TextDecoder(encoding).decode(bytes, { stream: truncated }), truncated };
+}
+
+export function useText(path: string, at: number) {
+  const { project } = useProject();
+  return useProjectQuery(["text", path, at], () => readText(project, path, at), {
+    staleTime: Number.POSITIVE_INFINITY,
+  });
 }

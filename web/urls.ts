@@ -50,6 +50,6 @@ export function useFilePlace() {
   return parseFileUrl(usePathname(), useSearch());
 }
 
-export function useQuery(): URLSearchParams {
+export function useSearchParams(): URLSearchParams {
   return new URLSearchParams(useSearch());
 }

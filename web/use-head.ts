@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import type { ProjectClient } from "../src/client/browser.ts";
-import { useSession } from "./session.tsx";
+import { queries, SESSION_KEY } from "./queries.ts";
 
 /** `head` moves no more often than this, so that a busy project leaves screens the time to load. */
 const SETTLE_MS = 1000;
@@ -8,9 +8,7 @@ const RETRY_MS = 5000;
 
 /** The newest seq of a project, followed from `since` once that is known. */
 export function useHead(project: ProjectClient, since?: number) {
-  const { refresh } = useSession();
   const [head, setHead] = useState<number>();
-  const [isLive, setLive] = useState(true);
   useEffect(() => {
     if (since === undefined) return;
     let seen = since;
@@ -18,7 +16,7 @@ export function useHead(project: ProjectClient, since?: number) {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let watching: AbortController | undefined;
     async function follow(signal: AbortSignal) {
-      for await (const { seq } of project.follow({ since: seen, signal, onConnection: setLive })) {
+      for await (const { seq } of project.follow({ since: seen, signal })) {
         seen = seq;
         timer ??= setTimeout(
           () => {
@@ -33,9 +31,9 @@ export function useHead(project: ProjectClient, since?: number) {
     async function keepFollowing(signal: AbortSignal) {
       while (!signal.aborted) {
         await follow(signal).catch(async () => {
-          setLive(false);
           // If access has ended, this replaces the screen.
-          await Promise.allSettled([refresh(), new Promise((resolve) => setTimeout(resolve, RETRY_MS))]);
+          void queries.invalidateQueries({ queryKey: SESSION_KEY });
+          await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         });
       }
     }
@@ -52,6 +50,6 @@ export function useHead(project: ProjectClient, since?: number) {
       watching?.abort();
       clearTimeout(timer);
     };
-  }, [project, since, refresh]);
-  return { head: head ?? since, isLive };
+  }, [project, since]);
+  return head ?? since;
 }

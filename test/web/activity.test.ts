@@ -115,18 +115,65 @@ describe.skipIf(lacks("chromium"))("activity", () => {
     expect([await widthOf("before"), await widthOf("after")]).toEqual([10, 20]);
   });
 
-  test("older changes come on demand, with none missed or repeated", async () => {
-    const { agent, home } = await start();
+  test("changes that were never loaded stay unseen, and Back returns to the same place", async () => {
+    const { project, agent, home } = await start();
     const append = (_, index) =>
       agent.commit({ message: `Entry ${index}`, files: [{ path: "log.md", append: `${index}\n` }] });
     await Promise.all(Array.from({ length: 210 }, append));
     const page = await app.open(home);
-    await page.getByText("210 new changes").waitFor();
+    await button(page, "Show 196 more").click();
+    expect(await project.cursor()).toBe(1);
     await button(page, "Show older changes").click();
-    await button(page, "Show 206 more").click();
+    await page.getByRole("link", { name: "analyst 210 changes" }).waitFor();
     expect(await page.locator(".change").count()).toBe(211);
-    await page.getByRole("link", { name: "analyst 210 changes" }).click();
-    await page.getByRole("heading", { name: "Activity of analyst" }).waitFor();
+    await expect.poll(() => project.cursor()).toBe(211);
+
+    const link = page.locator(".when").nth(205);
+    await link.scrollIntoViewIfNeeded();
+    const place = await link.boundingBox();
+    const address = await link.getAttribute("href");
+    await link.click();
+    await page.getByText("Files as they were").waitFor();
+    await write(agent, "Meanwhile", "memo.md", memo(1));
+    await page.goBack();
+    await button(page, "Show newer changes").waitFor();
+    expect(await page.locator(`.when[href="${address}"]`).boundingBox()).toEqual(place);
+  });
+
+  test("nothing moves under the pointer", async () => {
+    const { agent, home } = await start();
+    const page = await app.open(home);
+    const undo = button(page, "Undo change 1");
+    await undo.hover();
+    const place = await undo.boundingBox();
+    await write(agent, "Raise the rent", "memo.md", memo(950));
+    await button(page, "Show newer changes").waitFor();
+    expect(await undo.boundingBox()).toEqual(place);
+    await page.mouse.move(0, 0);
+    await news(page).getByText("Raise the rent").waitFor();
+  });
+
+  test("all of history is filtered by writer, folder and day, and the address keeps the filter", async () => {
+    const { project, agent, home } = await start();
+    await write(agent, "Read the lease", "legal/lease.md", "x\n");
+    await write(agent, "Raise the rent", "memo.md", memo(950));
+    await write(project, "Sign it", "legal/lease.md", "y\n");
+    const page = await app.open(home, { timezoneId: "UTC" });
+    const day = (await project.log()).changes[2].time.slice(0, 10);
+    await button(page, "Filter").click();
+    await page.getByLabel("Person or agent").fill("analyst");
+    await page.getByLabel("Folder or file").fill("legal");
+    await page.getByLabel("To", { exact: true }).fill(day);
+    await button(page, "Apply").click();
+    await page.waitForURL(`${home}?actor=analyst&path=legal&to=${day}`);
+    await page.reload();
+    await page.getByText("Read the lease").waitFor();
+    expect(await page.locator(".change").count()).toBe(1);
+    await expectPresentable(page);
+    for (const query of ["to=2001-01-01", "path=nowhere", "actor=nobody&from=never"]) {
+      await page.goto(`${home}?${query}`);
+      await page.getByText("No change matches").waitFor();
+    }
   });
 
   test("users' text stays text", async () => {

@@ -1,10 +1,12 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Consent, ConsentRequest } from "../../src/api/oauth.ts";
 import { cairn } from "../cairn.ts";
+import { ONCE } from "../queries.ts";
 import { ROLE_NAMES } from "../roles.ts";
 import { useSession } from "../session.tsx";
-import { Button, ErrorNote, Field, Form, useAction, useLoad } from "../ui/index.ts";
+import { Button, ErrorNote, Field, Form, useAction } from "../ui/index.ts";
 import { Gate } from "./gate.tsx";
 
 const ROLE_HINTS = {
@@ -20,10 +22,11 @@ async function answer(consent?: Consent): Promise<void> {
 
 /** Where an MCP client sends a person to ask for access. The browser leaves it only by a click, so it redirects for nobody. */
 export function ConsentScreen() {
-  const { data: request, error } = useLoad(
-    () => cairn.call("readConsentRequest", { body: { query: location.search } }),
-    [],
-  );
+  const { data: request, error } = useQuery({
+    ...ONCE,
+    queryKey: ["consent", location.search],
+    queryFn: () => cairn.call("readConsentRequest", { body: { query: location.search } }),
+  });
   if (error) {
     return (
       <Gate title="This request does not work">

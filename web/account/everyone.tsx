@@ -1,14 +1,18 @@
+import { useQuery } from "@tanstack/react-query";
 import { allPages, cairn } from "../cairn.ts";
 import { ROLE_NAMES } from "../roles.ts";
-import { Avatar, ConfirmButton, ErrorNote, Section, useLoad } from "../ui/index.ts";
+import { Avatar, ConfirmButton, ErrorNote, Section } from "../ui/index.ts";
 
 /** For the admin. */
 export function Everyone() {
   const {
     data: pages,
     error,
-    reload,
-  } = useLoad(() => allPages((after) => cairn.people({ after, limit: 1000 })), []);
+    refetch,
+  } = useQuery({
+    queryKey: ["people"],
+    queryFn: () => allPages((after) => cairn.people({ after, limit: 1000 })),
+  });
   return (
     <Section title="Everyone on this server" lead="Only you, as its admin, see this list.">
       <ErrorNote error={error} />
@@ -31,7 +35,7 @@ export function Everyone() {
                 <ConfirmButton
                   verb="Remove"
                   subject={name}
-                  onConfirm={() => cairn.removePerson(name).then(reload)}
+                  onConfirm={() => cairn.removePerson(name).then(() => refetch())}
                 >
                   <p>
                     They can no longer sign in. Their agents stop, and open invitations to their projects end.

@@ -1,13 +1,15 @@
 // biome-ignore-all lint/correctness/useHookAtTopLevel: `useLink` is a call of the SDK, not a hook
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
 import { navigate, useLocationProperty } from "wouter/use-browser-location";
 import type { LinkPurpose, LinkUse } from "../../src/api/sign-in.ts";
 import { hasCode } from "../../src/model/errors.ts";
 import { cairn } from "../cairn.ts";
+import { ONCE } from "../queries.ts";
 import { ROLE_NAMES } from "../roles.ts";
 import { useSession } from "../session.tsx";
-import { Button, ErrorNote, Form, useLoad } from "../ui/index.ts";
+import { Button, ErrorNote, Form } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { NameField, NewPasswordField, PasswordForm, ProviderButton, SignInForm } from "./forms.tsx";
 import { Gate } from "./gate.tsx";
@@ -15,7 +17,11 @@ import { Gate } from "./gate.tsx";
 /** Where a one-time link leads. It is spent by a click, never by being opened, since mail scanners open links. */
 export function JoinScreen() {
   const secret = useLocationProperty(() => location.hash.slice(1));
-  const { data, error } = useLoad(() => cairn.account.linkPurpose(secret), [secret]);
+  const { data, error } = useQuery({
+    ...ONCE,
+    queryKey: ["link", secret],
+    queryFn: () => cairn.account.linkPurpose(secret),
+  });
   if (error) {
     return (
       <Gate title="This link does not work">

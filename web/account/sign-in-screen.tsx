@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { useSession } from "../session.tsx";
-import { useQuery } from "../urls.ts";
+import { useSearchParams } from "../urls.ts";
 import { ProviderButton, SignInForm } from "./forms.tsx";
 import { Gate } from "./gate.tsx";
 
@@ -14,7 +14,7 @@ const PROBLEMS = new Map([
 /** Stands in for any screen until someone is signed in, so that a shared link still leads where it should. */
 export function SignInScreen() {
   const { person } = useSession();
-  const problem = useQuery().get("problem");
+  const problem = useSearchParams().get("problem");
   const returnTo = problem ? "/" : location.pathname + location.search;
   return (
     <Gate title="Sign in to Cairn">

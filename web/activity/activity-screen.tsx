@@ -1,17 +1,19 @@
 import "./activity.css";
-import { Bot, Check, CircleCheck, X } from "lucide-react";
+import { ArrowUp, Bot, Check, CircleCheck, ListFilter, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link } from "wouter";
 import { useProject } from "../project-context.tsx";
 import { ConnectAgentDialog } from "../settings/connect-agent.tsx";
+import { useKeptState } from "../shell/going-back.ts";
 import { Button, Empty, ErrorNote, Page, plural, Section } from "../ui/index.ts";
-import { projectUrl, useQuery } from "../urls.ts";
 import { ActivityChart } from "./activity-chart.tsx";
+import { type Filter, useFilter } from "./filter.ts";
+import { FilterBar } from "./filter-bar.tsx";
 import { FirstSteps } from "./first-steps.tsx";
 import { GroupCard } from "./group-card.tsx";
 import { dayOf, groupsOf } from "./grouping.ts";
 import { UndoScope } from "./undo-button.tsx";
 import { type LoggedChange, useFeed } from "./use-feed.ts";
+import { useHold } from "./use-hold.ts";
 import { useLastVisit } from "./use-last-visit.ts";
 
 const OPEN_AT_FIRST = 3;
@@ -19,7 +21,7 @@ const FEW_FILES = 2;
 
 export function ActivityScreen() {
   const { head } = useProject();
-  const actor = useQuery().get("actor") || undefined;
+  const filter = useFilter();
   // The first change must not take away a token that is shown only once.
   const [isConnecting, setConnecting] = useState(false);
   const connect = (
@@ -32,40 +34,62 @@ export function ActivityScreen() {
       {head === 0 ? (
         <FirstSteps connect={connect} />
       ) : (
-        <Activity key={actor} actor={actor} connect={connect} />
+        <Activity key={JSON.stringify(filter)} filter={filter} connect={connect} />
       )}
       {isConnecting && <ConnectAgentDialog onClose={() => setConnecting(false)} />}
     </>
   );
 }
 
-function Activity({ actor, connect }: { actor?: string; connect: ReactNode }) {
-  const { name } = useProject();
-  const { feed, older, error } = useFeed({ actor });
-  const visit = useLastVisit(actor ? undefined : feed?.head);
-  const everyone = (
-    <Link href={projectUrl(name)} className="button">
-      <X />
-      Show everyone
-    </Link>
+function Activity({ filter, connect }: { filter: Filter; connect: ReactNode }) {
+  const isFiltered = Object.keys(filter).length > 0;
+  const [isFiltering, setFiltering] = useState(isFiltered);
+  const { isHeld, top, list } = useHold();
+  const { changes, shownUpTo = 0, waiting, showNews, showOlder, isFetching, error } = useFeed(filter, isHeld);
+  const oldest = showOlder ? (changes?.at(-1)?.seq ?? 0) : 0;
+  const visit = useLastVisit(changes && !isFiltered ? { from: oldest, to: shownUpTo } : undefined);
+  const actions = (
+    <>
+      <Button icon={ListFilter} aria-expanded={isFiltering} onClick={() => setFiltering(!isFiltering)}>
+        Filter
+      </Button>
+      {connect}
+    </>
   );
+  async function catchUp() {
+    await showNews();
+    top.current?.scrollIntoView({ block: "end" });
+  }
   return (
-    <Page title={actor ? `Activity of ${actor}` : "Activity"} actions={actor ? everyone : connect}>
+    <Page title={filter.actor ? `Activity of ${filter.actor}` : "Activity"} actions={actions}>
+      <div ref={top} className="activity-top" />
+      {isFiltering && <FilterBar filter={filter} changes={changes ?? []} />}
       <ErrorNote error={error ?? visit.error} />
-      {feed && visit.since !== undefined && (
+      {waiting > 0 && (
+        <Button className="newer" variant="primary" icon={ArrowUp} onClick={catchUp}>
+          Show newer changes
+        </Button>
+      )}
+      {changes && visit.since !== undefined && (
         <UndoScope>
-          <ActivityChart changes={feed.changes} />
-          <Feed
-            changes={feed.changes}
-            since={visit.since}
-            total={actor ? undefined : feed.head - visit.since}
-            onSeen={() => visit.markSeen(feed.head)}
-          />
-          {feed.next && (
-            <Button disabled={older.busy} onClick={older.run}>
-              Show older changes
-            </Button>
-          )}
+          <div className="feed" {...list}>
+            <ActivityChart changes={changes} />
+            {changes.length === 0 ? (
+              <Empty icon={SearchX} title="No change matches" />
+            ) : (
+              <Feed
+                changes={changes}
+                since={visit.since}
+                total={isFiltered ? undefined : shownUpTo - visit.since}
+                onSeen={() => visit.markSeen(shownUpTo)}
+              />
+            )}
+            {showOlder && (
+              <Button disabled={isFetching} onClick={showOlder}>
+                Show older changes
+              </Button>
+            )}
+          </div>
         </UndoScope>
       )}
     </Page>
@@ -86,7 +110,7 @@ function Feed({ changes, since, total, onSeen }: FeedProps) {
     changes.filter(({ seq }) => seq <= since),
     ({ time }) => dayOf(time),
   );
-  const [opened, setOpened] = useState(() => {
+  const [opened, setOpened] = useKeptState("opened", () => {
     const latest = fresh.slice(0, OPEN_AT_FIRST).map(({ changes }) => changes[0] as LoggedChange);
     return latest.filter(({ files }) => files <= FEW_FILES).map(({ seq }) => seq);
   });
@@ -101,26 +125,28 @@ function Feed({ changes, since, total, onSeen }: FeedProps) {
   );
   return (
     <>
-      <Section
-        title="Since your last visit"
-        actions={
-          total ? (
-            <>
-              <span className="badge new" role="status">
-                {plural(total, "new change")}
-              </span>
-              {markSeen}
-            </>
-          ) : undefined
-        }
-      >
-        {cards(fresh)}
-        {fresh.length === 0 && (
-          <Empty icon={CircleCheck} title="You are up to date">
-            New changes appear here as they land.
-          </Empty>
-        )}
-      </Section>
+      {(total !== undefined || fresh.length > 0) && (
+        <Section
+          title="Since your last visit"
+          actions={
+            total ? (
+              <>
+                <span className="badge new" role="status">
+                  {plural(total, "new change")}
+                </span>
+                {markSeen}
+              </>
+            ) : undefined
+          }
+        >
+          {cards(fresh)}
+          {fresh.length === 0 && (
+            <Empty icon={CircleCheck} title="You are up to date">
+              New changes appear here as they land.
+            </Empty>
+          )}
+        </Section>
+      )}
       {[...days].map(([day, changes]) => (
         <Section key={day} title={day}>
           {cards(groupsOf(changes))}

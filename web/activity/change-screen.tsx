@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 import { subjectOf } from "../../src/model/describe.ts";
-import { useProject } from "../project-context.tsx";
-import { ErrorNote, Page, plural, RelativeTime, useLoad } from "../ui/index.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { ErrorNote, Page, plural, RelativeTime } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { Byline } from "./byline.tsx";
 import { ChangeFiles } from "./change-files.tsx";
@@ -12,15 +12,16 @@ import { useIsRunUndone } from "./use-run.ts";
 
 export function ChangeScreen({ seq }: { seq: number }) {
   const { project, name, head } = useProject();
-  const { data, error, loading } = useLoad(
-    async () => (seq >= 1 ? project.log({ since: seq - 1, before: seq + 1 }) : undefined),
-    [project, seq, head],
+  const { data, error, isLoading, isPaused } = useProjectQuery(
+    ["change", seq, head],
+    () => project.log({ since: seq - 1, before: seq + 1 }),
+    { enabled: seq >= 1 },
   );
   const change = data?.changes[0];
-  if (loading && change?.seq !== seq) return null;
+  if (!data && (isLoading || isPaused)) return null;
   if (!change)
     return (
-      <Page title="There is no such change">
+      <Page title={error ? `Change ${seq}` : "There is no such change"}>
         <ErrorNote error={error} />
       </Page>
     );

@@ -1,12 +1,12 @@
-import { useState } from "react";
 import { Link } from "wouter";
 import { subjectOf } from "../../src/model/describe.ts";
 import { useProject } from "../project-context.tsx";
+import { useKeptState } from "../shell/going-back.ts";
 import { Button, Disclosure, plural, RelativeTime } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
 import { Byline } from "./byline.tsx";
 import { ChangeFiles } from "./change-files.tsx";
-import type { Group } from "./grouping.ts";
+import { dayOf, type Group } from "./grouping.ts";
 import { runOf, undoLabel } from "./runs.ts";
 import { UndoButton, UndoneBadge } from "./undo-button.tsx";
 import type { LoggedChange } from "./use-feed.ts";
@@ -21,8 +21,8 @@ interface Props {
   onToggle(seq: number): void;
 }
 
-export function GroupCard({ group: { actor, run, changes }, opened, onToggle }: Props) {
-  const [showsAll, setShowsAll] = useState(false);
+export function GroupCard({ group: { key, actor, run, changes }, opened, onToggle }: Props) {
+  const [showsAll, setShowsAll] = useKeptState(`all of ${key} ${dayOf(changes[0]?.time ?? "")}`, () => false);
   const shown = changes.filter(
     ({ seq }, index) => showsAll || index < SHOWN_AT_FIRST || opened.includes(seq),
   );

@@ -3,17 +3,8 @@ import { Link } from "wouter";
 import { CairnError, type Diff } from "../../src/client/browser.ts";
 import { describeRunId } from "../../src/model/describe.ts";
 import { DiffView } from "../diff/diff-view.tsx";
-import { useProject } from "../project-context.tsx";
-import {
-  ConfirmFooter,
-  Dialog,
-  ErrorNote,
-  plural,
-  RelativeTime,
-  toast,
-  useAction,
-  useLoad,
-} from "../ui/index.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { ConfirmFooter, Dialog, ErrorNote, plural, RelativeTime, toast, useAction } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
 import { isNamed, type Run, type UndoTarget, undoLabel } from "./runs.ts";
 import { Obstacles } from "./undo-obstacles.tsx";
@@ -21,8 +12,11 @@ import { changesLeft, loadRun } from "./use-run.ts";
 
 /** Shows what an undo would do, and does it only when told to. */
 export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose(): void }) {
-  const { project, name } = useProject();
-  const preview = useLoad(() => project.undo({ ...target, dryRun: true }), [project, target]);
+  const { project, name, reload } = useProject();
+  const preview = useProjectQuery(["undo", target], () => project.undo({ ...target, dryRun: true }), {
+    gcTime: 0,
+    refetchOnReconnect: false,
+  });
   const [hasGrown, setGrown] = useState(false);
   const undo = useAction(async () => {
     // A run may still be writing, and what it has added since was not in the preview.
@@ -30,9 +24,10 @@ export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose():
       target.run && (await project.log({ ...target, since: preview.data?.seq, limit: 1, maxPaths: 0 }));
     if (added && added.changes.length > 0) {
       setGrown(true);
-      return preview.reload();
+      return preview.refetch();
     }
     const { seq, paths } = await project.undo(target);
+    void reload("feed");
     toast(
       paths.length > 0 ? (
         <>
@@ -50,7 +45,7 @@ export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose():
   const footer = (
     <ConfirmFooter
       onCancel={onClose}
-      disabled={!diff?.total || preview.loading || undo.busy}
+      disabled={!diff?.total || preview.isFetching || undo.busy}
       onClick={undo.run}
     >
       {target.run ? undoLabel(target.run) : "Undo change"}
@@ -58,7 +53,7 @@ export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose():
   );
   return (
     <Dialog wide title={titleOf(target)} onClose={onClose} footer={footer}>
-      {preview.loading && <p className="muted">Working out what would change…</p>}
+      {preview.isFetching && <p className="muted">Working out what would change…</p>}
       {hasGrown && (
         <p className="notice" role="alert">
           The run has made more changes. Check the preview again.
@@ -78,7 +73,7 @@ function titleOf({ run, seq }: UndoTarget): string {
 /** A run may reach further back than the part of it that was on screen. */
 function RunExtent({ run, at }: { run: Run; at: number }) {
   const { project } = useProject();
-  const { data } = useLoad(() => loadRun(project, run, at), [project, run, at]);
+  const { data } = useProjectQuery(["run", run, at], () => loadRun(project, run, at));
   const left = changesLeft(data?.changes ?? []);
   const first = left.at(-1);
   if (!data || !first) return null;

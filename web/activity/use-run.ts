@@ -1,6 +1,5 @@
 import type { LogPage, ProjectClient } from "../../src/client/browser.ts";
-import { useProject } from "../project-context.tsx";
-import { useLoad } from "../ui/index.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
 import type { Run } from "./runs.ts";
 import type { LoggedChange } from "./use-feed.ts";
 
@@ -20,9 +19,8 @@ export function useIsRunUndone(run: Run | undefined, shown: LoggedChange[]): boo
   const { project } = useProject();
   const mayBe = run !== undefined && changesLeft(shown).length === 0;
   const marks = shown.map(({ seq, undoneBy }) => `${seq} ${undoneBy}`).join();
-  const { data, error } = useLoad(
-    async () => (mayBe ? loadRun(project, run) : undefined),
-    [project, mayBe, marks],
-  );
+  const { data, error } = useProjectQuery(["run", run, marks], () => loadRun(project, run as Run), {
+    enabled: mayBe,
+  });
   return mayBe && (data ? !data.next && changesLeft(data.changes).length === 0 : !error);
 }

@@ -1,7 +1,9 @@
 import { useState } from "react";
 import { Link } from "wouter";
-import { useProject } from "../project-context.tsx";
-import { Button, ErrorNote, plural, useLoad, useReloadWhile } from "../ui/index.ts";
+import type { Diff } from "../../src/client/browser.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { pollWhile } from "../queries.ts";
+import { Button, ErrorNote, plural } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
 import { DiffView } from "./diff-view.tsx";
 
@@ -12,11 +14,11 @@ const MAX_BYTES = 2_000_000;
 export function ChangeDiffs({ seq, path, firstBytes }: { seq: number; path?: string; firstBytes: number }) {
   const { project, name } = useProject();
   const [maxBytes, setMaxBytes] = useState(firstBytes);
-  const loaded = useLoad(
+  const loaded = useProjectQuery(
+    ["diff", seq, path, maxBytes],
     () => project.diff({ to: seq, path, maxBytes, limit: MAX_FILES, edits: false }),
-    [project, seq, path, maxBytes],
+    pollWhile<Diff>(({ files }) => files.some(({ compared }) => compared === "pending")),
   );
-  useReloadWhile(loaded, ({ files }) => files.some(({ compared }) => compared === "pending"));
   const { files = [], total = 0, from, to } = loaded.data ?? {};
   const unseen = total - files.length;
   const canGrow =

@@ -1,11 +1,13 @@
 import "./editor.css";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import { navigate } from "wouter/use-browser-location";
+import { useIsConnected } from "../connection.ts";
 import { useFiles } from "../files/files-context.ts";
 import { PaneHeader } from "../files/pane-header.tsx";
 import { Waiting } from "../files/waiting.tsx";
-import { useProject } from "../project-context.tsx";
-import { Button, Dialog, Form, toast, useLoad, useShortcut } from "../ui/index.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { ONCE } from "../queries.ts";
+import { Button, Dialog, Form, toast, useShortcut } from "../ui/index.ts";
 import { EditSession } from "./edit-session.ts";
 import { Notices } from "./notices.tsx";
 import { TextEditor } from "./text-editor.tsx";
@@ -13,7 +15,15 @@ import { TextEditor } from "./text-editor.tsx";
 export default function Editor({ path }: { path: string }) {
   const { project } = useProject();
   const { drafts } = useFiles();
-  const { data: session, error } = useLoad(() => EditSession.open(project, drafts, path), [path]);
+  const { data: session, error } = useProjectQuery(
+    ["editor", path],
+    () => EditSession.open(project, drafts, path),
+    {
+      ...ONCE,
+      // A draft opens without the server.
+      networkMode: "offlineFirst",
+    },
+  );
   if (session) return <OpenEditor session={session} openedAs={path} />;
   return (
     <>
@@ -80,12 +90,17 @@ function OpenEditor({ session, openedAs }: { session: EditSession; openedAs: str
 
 /** Ties a session to the page: others' changes, the keyboard, a returning connection and a closing tab. */
 function useWatch(session: EditSession) {
-  const { head, isLive } = useProject();
-  // A failed look loses nothing: saving finds out the same.
-  useLoad(() => session.catchUp(), [session, head, session.state.isSaving]);
+  const { head } = useProject();
+  const isConnected = useIsConnected();
+  const { isSaving } = session.state;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it looks again whenever the head moves
   useEffect(() => {
-    if (isLive && session.state.sent) void session.save();
-  }, [session, isLive]);
+    // A failed look loses nothing: saving finds out the same.
+    if (isConnected && !isSaving) session.catchUp().catch(() => {});
+  }, [session, head, isConnected, isSaving]);
+  useEffect(() => {
+    if (isConnected && session.state.sent) void session.save();
+  }, [session, isConnected]);
   // Saving over someone's edit takes a deliberate click, not a habit.
   useShortcut("s", () => session.state.clash ?? session.save());
   useEffect(() => {

@@ -1,5 +1,7 @@
 import type { FolderEntry, ProjectClient } from "../../src/client/browser.ts";
+import { hasCode } from "../../src/model/errors.ts";
 import { foldersAbove, splitPath } from "../../src/model/paths.ts";
+import { queries } from "../queries.ts";
 
 /** What is known of one path. */
 export interface Listed {
@@ -16,6 +18,7 @@ export interface Listed {
 const ATTRIBUTES = ".gitattributes";
 const FIRST_PAGE = 200;
 const LATER_PAGE = 2000;
+const RETRY_MS = 1000;
 const natural = new Intl.Collator(undefined, { numeric: true });
 
 /** The listings of a project at one seq, or at its moving head. Each is fetched when it is first wanted. */
@@ -61,13 +64,6 @@ export class Listings {
     if (entries && next) void this.load(path, entries, { at: seq, after: next });
   }
 
-  /** Drops failures, so that those paths are tried again. */
-  retry(): void {
-    const failed = [...this.known].filter(([, { error }]) => error);
-    for (const [path] of failed) this.known.delete(path);
-    if (failed.length > 0) this.notify();
-  }
-
   /** Marks what the changes up to `head` have touched. Only what is on screen is then fetched again. */
   async advance(head: number): Promise<void> {
     const since = this.head;
@@ -109,10 +105,10 @@ export class Listings {
     const head = Math.max(this.head, this.touched.get(path) ?? 0);
     try {
       const limit = from.after || atLeast > FIRST_PAGE ? LATER_PAGE : FIRST_PAGE;
-      let page = await this.project.list(path, { ...from, limit });
+      let page = await this.list(path, { ...from, limit });
       let entries = kept.concat(page.entries);
       while (page.next && entries.length < atLeast) {
-        page = await this.project.list(path, { at: page.seq, after: page.next, limit });
+        page = await this.list(path, { at: page.seq, after: page.next, limit });
         entries = entries.concat(page.entries);
       }
       const file = entries[0]?.path === path ? entries[0] : undefined;
@@ -128,6 +124,16 @@ export class Listings {
     }
     this.loading.delete(path);
     this.notify();
+  }
+
+  private list(path: string, query: { at?: number; after?: string; limit: number }) {
+    return queries.fetchQuery({
+      queryKey: ["listing", this.project.name, path, query, this.touched.get(path)],
+      queryFn: () => this.project.list(path, query),
+      // No screen watches this query, so nothing else would load it again.
+      retry: (_failures, error) => hasCode(error, "unavailable"),
+      retryDelay: RETRY_MS,
+    });
   }
 
   private notify(): void {

@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 import type { FolderEntry } from "../../src/client/browser.ts";
-import { useProject } from "../project-context.tsx";
-import { formatSize, RelativeTime, Tabs, useLoad } from "../ui/index.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { formatSize, RelativeTime, Tabs } from "../ui/index.ts";
 import { changeUrl, useFilePlace } from "../urls.ts";
 import { useFiles } from "./files-context.ts";
 import { isText } from "./kinds.ts";
@@ -26,9 +26,8 @@ export function PaneTabs(props: {
   const { urlOf } = useFiles();
   const { page } = useFilePlace();
   const { path, size } = entry;
-  const { data } = useLoad(
-    () => project.log({ path: path || undefined, before: seq + 1, limit: 1, maxPaths: 0 }),
-    [seq],
+  const { data } = useProjectQuery(["last change", path, seq], () =>
+    project.log({ path: path || undefined, before: seq + 1, limit: 1, maxPaths: 0 }),
   );
   const last = data?.changes[0];
   return (

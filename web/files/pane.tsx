@@ -1,4 +1,3 @@
-import { useEffect } from "react";
 import { hasCode } from "../../src/model/errors.ts";
 import { useProject } from "../project-context.tsx";
 import type { FilePlace } from "../urls.ts";
@@ -18,10 +17,9 @@ import { Waiting } from "./waiting.tsx";
 
 /** One file or folder, in whichever view the address asks for. */
 export function Pane({ path, ...place }: FilePlace & { path: string }) {
-  const { listings, at } = useFiles();
-  const { isLive, head } = useProject();
+  const { at } = useFiles();
+  const { head } = useProject();
   const listed = useListed(path);
-  useEffect(() => void (isLive && listings.retry()), [listings, isLive]);
   const { self, seq = 0, error } = listed ?? {};
   const tabs = self ? tabsOf(self, at) : {};
   const asked = place.view ?? (self && place.line ? viewOfLines(self) : "");

@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { ProjectSummary } from "../../src/client/browser.ts";
@@ -14,18 +15,24 @@ import {
   Section,
   toast,
   useAction,
-  useLoad,
 } from "../ui/index.ts";
 import { NameField, TypeTheName, toProjectName } from "./names.tsx";
 
 export function DeletedProjects() {
   const { projects, refresh } = useSession();
-  const { data = [], error } = useLoad(async () => {
-    const pages = await allPages((after) => cairn.projects({ deleted: true, after, limit: 1000 }));
-    return pages
-      .flatMap((page) => page.projects)
-      .sort((a, b) => `${b.deletedAt}`.localeCompare(`${a.deletedAt}`));
-  }, [projects]);
+  const {
+    data = [],
+    error,
+    refetch,
+  } = useQuery({
+    queryKey: ["deleted projects", projects],
+    async queryFn() {
+      const pages = await allPages((after) => cairn.projects({ deleted: true, after, limit: 1000 }));
+      return pages
+        .flatMap((page) => page.projects)
+        .sort((a, b) => `${b.deletedAt}`.localeCompare(`${a.deletedAt}`));
+    },
+  });
   if (data.length === 0) return <ErrorNote error={error} />;
   return (
     <Section
@@ -34,7 +41,7 @@ export function DeletedProjects() {
     >
       <div className="card rows">
         {data.map((project) => (
-          <DeletedRow key={project.id} {...project} onChange={refresh} />
+          <DeletedRow key={project.id} {...project} onChange={() => Promise.all([refresh(), refetch()])} />
         ))}
       </div>
     </Section>

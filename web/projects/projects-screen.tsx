@@ -5,8 +5,8 @@ import { navigate } from "wouter/use-browser-location";
 import type { ProjectKind, ProjectSummary } from "../../src/client/browser.ts";
 import { cairn } from "../cairn.ts";
 import { ROLE_NAMES } from "../roles.ts";
-import { useSession } from "../session.tsx";
-import { Button, Dialog, Empty, Field, Form, Page, RelativeTime, useLoad, type Values } from "../ui/index.ts";
+import { useSession, useVisitor } from "../session.tsx";
+import { Button, Dialog, Empty, Field, Form, Page, RelativeTime, type Values } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { DeletedProjects } from "./deleted-projects.tsx";
 import { NameField, toProjectName } from "./names.tsx";
@@ -17,9 +17,10 @@ const KINDS: Record<ProjectKind, string> = {
 };
 
 export function ProjectsScreen() {
-  const { person, projects, refresh } = useSession();
+  const { person, projects } = useSession();
   const [isCreating, setCreating] = useState(false);
-  useLoad(refresh, []);
+  // Asks again, as others may have shared or deleted a project meanwhile.
+  useVisitor();
   const create = person?.mayCreateProjects && (
     <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
       New project

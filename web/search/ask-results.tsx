@@ -1,8 +1,8 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: a citation's place is its number
 import { Link } from "wouter";
 import type { ProjectClient } from "../../src/client/browser.ts";
-import { useProject } from "../project-context.tsx";
-import { ErrorNote, plural, Section, useLoad } from "../ui/index.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { ErrorNote, plural, Section } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { type Hit, hitsOf, withLines } from "./hits.ts";
 import { Hits, placeOf, Unsearched, wordsOf } from "./results.tsx";
@@ -15,14 +15,19 @@ async function ask(project: ProjectClient, question: string) {
 }
 
 export function AskResults({ question }: { question: string }) {
-  const { project, name, head, cache } = useProject();
-  const { data, error, loading } = useLoad(async () => {
-    // Coming back from a source must not pay for the same answer again.
-    const key = `ask ${name} ${head} ${question}`;
-    if (!cache.has(key)) cache.set(key, await ask(project, question));
-    return cache.get(key) as Awaited<ReturnType<typeof ask>>;
-  }, [project, question]);
-  if (loading)
+  const { project } = useProject();
+  const { data, error, isPending } = useProjectQuery(
+    ["search", "ask", question],
+    () => ask(project, question),
+    {
+      // Only asking again pays for another answer. Coming back from a source does not.
+      staleTime: Number.POSITIVE_INFINITY,
+      gcTime: Number.POSITIVE_INFINITY,
+      refetchInterval: false,
+      placeholderData: undefined,
+    },
+  );
+  if (isPending)
     return (
       <p className="muted" role="status">
         Reading the project…

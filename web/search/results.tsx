@@ -4,8 +4,8 @@ import { useState } from "react";
 import { Link } from "wouter";
 import type { Coverage } from "../../src/api/search.ts";
 import { literalPattern } from "../patterns.ts";
-import { useProject } from "../project-context.tsx";
-import { Button, Empty, ErrorNote, plural, useLoad } from "../ui/index.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { Button, Empty, ErrorNote, plural } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { type Hit, hitsOf, withLines } from "./hits.ts";
 
@@ -14,11 +14,15 @@ const LEAD_LENGTH = 80;
 
 export function FindResults({ question }: { question: string }) {
   const { project } = useProject();
-  const { data, error, loading } = useLoad(async () => {
-    const reply = await project.find({ question });
-    return { ...reply, hits: await withLines(project, hitsOf(reply)) };
-  }, [project, question]);
-  if (loading)
+  const { data, error, isPending } = useProjectQuery(
+    ["search", "find", question],
+    async () => {
+      const reply = await project.find({ question });
+      return { ...reply, hits: await withLines(project, hitsOf(reply)) };
+    },
+    { placeholderData: undefined },
+  );
+  if (isPending)
     return (
       <p className="muted" role="status">
         Searching…
@@ -44,9 +48,8 @@ export function GrepResults({
 }) {
   const { project } = useProject();
   const [limit, setLimit] = useState(100);
-  const { data, error } = useLoad(
-    () => project.grep({ pattern, fixed, ignoreCase, limit }),
-    [project, pattern, fixed, ignoreCase, limit],
+  const { data, error } = useProjectQuery(["search", "grep", pattern, fixed, ignoreCase, limit], () =>
+    project.grep({ pattern, fixed, ignoreCase, limit }),
   );
   if (!data) return <ErrorNote error={error} />;
   // A pattern from an address is never run here: the browser's engine can take forever where ripgrep's cannot.

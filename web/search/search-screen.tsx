@@ -1,8 +1,10 @@
 import { Search } from "lucide-react";
+import { useEffect, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { useProject } from "../project-context.tsx";
+import { projectKey, useProject } from "../project-context.tsx";
+import { queries } from "../queries.ts";
 import { Button, Empty, Page, Tabs } from "../ui/index.ts";
-import { useQuery } from "../urls.ts";
+import { useSearchParams } from "../urls.ts";
 import { AskResults } from "./ask-results.tsx";
 import { FindResults, GrepResults } from "./results.tsx";
 import { MODES, type Mode, searchUrl } from "./search-url.ts";
@@ -15,11 +17,17 @@ const INTRODUCTIONS: Record<Mode, string> = {
 
 export function SearchScreen() {
   const { name } = useProject();
-  const query = useQuery();
+  const query = useSearchParams();
   const mode = (Object.keys(MODES) as Mode[]).find((mode) => mode === query.get("mode")) ?? "find";
   const q = query.get("q") ?? "";
-  const search = (form: HTMLFormElement | null) =>
-    form && navigate(searchUrl(name, { ...Object.fromEntries(new FormData(form)), mode }));
+  const [words, setWords] = useState(q);
+  useEffect(() => setWords(q), [q]);
+  function search(form: HTMLFormElement | null) {
+    const address = searchUrl(name, { ...Object.fromEntries(new FormData(form ?? undefined)), mode });
+    const isRepeat = address === location.pathname + location.search;
+    void queries.resetQueries({ queryKey: projectKey(name, "search", mode, words) });
+    navigate(address, { replace: isRepeat });
+  }
   const option = (key: string, label: string) => (
     <label className="row small">
       <input
@@ -42,7 +50,7 @@ export function SearchScreen() {
       >
         <div className="row">
           <input
-            key={`${mode} ${q}`}
+            key={mode}
             // biome-ignore lint/a11y/noAutofocus: typing here is all that the screen is for
             autoFocus
             className="grow"
@@ -50,7 +58,8 @@ export function SearchScreen() {
             name="q"
             aria-label="Search for"
             placeholder="Search notes and documents"
-            defaultValue={q}
+            value={words}
+            onChange={({ target }) => setWords(target.value)}
             required
           />
           <Button type="submit" variant="primary">
@@ -61,7 +70,7 @@ export function SearchScreen() {
           label="Kind of search"
           tabs={MODES}
           current={mode}
-          hrefOf={(other) => searchUrl(name, { mode: other as Mode, q: q || undefined })}
+          hrefOf={(other) => searchUrl(name, { mode: other as Mode, q: words || undefined })}
         />
         {mode === "grep" && (
           <div className="search-options">

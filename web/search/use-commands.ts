@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import {
   Bot,
   Box,
@@ -18,7 +19,6 @@ import { splitPath } from "../../src/model/paths.ts";
 import { cairn } from "../cairn.ts";
 import { useSession } from "../session.tsx";
 import { type Screen, screensIn } from "../shell/screens.ts";
-import { useLoad } from "../ui/index.ts";
 import { fileUrl, projectUrl } from "../urls.ts";
 import { searchUrl } from "./search-url.ts";
 
@@ -29,10 +29,12 @@ export function useCommands(project: string | undefined, q: string) {
   const { projects } = useSession();
   const {
     data: files = [],
-    loading,
+    isPending,
+    isPlaceholderData,
     error,
-  } = useLoad(
-    async (signal): Promise<Screen[]> => {
+  } = useQuery({
+    queryKey: ["names", project, q],
+    async queryFn({ signal }): Promise<Screen[]> {
       if (!project || !q) return [];
       const { entries } = await cairn.project(project).matchNames(q, { limit: 8, signal });
       return entries.map(({ path, kind }) => {
@@ -40,8 +42,7 @@ export function useCommands(project: string | undefined, q: string) {
         return { label, detail, icon: kind === "folder" ? Folder : FileText, href: fileUrl(project, path) };
       });
     },
-    [project, q],
-  );
+  });
   const role = projects.find(({ name }) => name === project)?.role;
   const places: Screen[] = [
     ...(project ? [...screensIn(project), ...settingsOf(project, role)] : []),
@@ -57,7 +58,7 @@ export function useCommands(project: string | undefined, q: string) {
     ...files,
     ...(project && q ? searchesFor(project, q) : []),
   ];
-  return { items, loading, error };
+  return { items, loading: isPending || isPlaceholderData, error };
 }
 
 function settingsOf(project: string, role?: Role): Screen[] {

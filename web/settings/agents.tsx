@@ -1,18 +1,9 @@
 import { Bot } from "lucide-react";
 import { useState } from "react";
 import { allPages, cairn } from "../cairn.ts";
-import { useProject } from "../project-context.tsx";
+import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ROLE_NAMES } from "../roles.ts";
-import {
-  Avatar,
-  Button,
-  ConfirmButton,
-  Empty,
-  ErrorNote,
-  RelativeTime,
-  Section,
-  useLoad,
-} from "../ui/index.ts";
+import { Avatar, Button, ConfirmButton, Empty, ErrorNote, RelativeTime, Section } from "../ui/index.ts";
 import { ConnectAgentDialog } from "./connect-agent.tsx";
 
 export function Agents() {
@@ -21,11 +12,11 @@ export function Agents() {
   const {
     data: tokens,
     error,
-    reload,
-  } = useLoad(async () => {
+    refetch,
+  } = useProjectQuery(["tokens", isConnecting], async () => {
     const pages = await allPages((after) => cairn.tokens({ project: name, after, limit: 1000 }));
     return pages.flatMap((page) => page.tokens).sort((a, b) => b.createdAt.localeCompare(a.createdAt));
-  }, [name, isConnecting]);
+  });
   return (
     <Section
       title="Agents and their tokens"
@@ -66,7 +57,7 @@ export function Agents() {
             <ConfirmButton
               verb="Revoke"
               subject={`the token of ${token.name}`}
-              onConfirm={() => cairn.revokeToken(token.id).then(reload)}
+              onConfirm={() => cairn.revokeToken(token.id).then(() => refetch())}
             >
               <p>It loses this project at once, and so do any tokens that it made. Its changes stay.</p>
             </ConfirmButton>

@@ -1,26 +1,18 @@
 import { navigate } from "wouter/use-browser-location";
 import type { Member, Role } from "../../src/client/browser.ts";
 import { cairn } from "../cairn.ts";
-import { useProject } from "../project-context.tsx";
+import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ROLE_NAMES } from "../roles.ts";
 import { useSession } from "../session.tsx";
-import {
-  Avatar,
-  ConfirmButton,
-  ErrorNote,
-  Options,
-  Section,
-  toast,
-  useAction,
-  useLoad,
-} from "../ui/index.ts";
+import { Avatar, ConfirmButton, ErrorNote, Options, Section, toast, useAction } from "../ui/index.ts";
 import { InviteButton, ROLES_EXPLAINED } from "./invite.tsx";
 import { OtherAccess } from "./other-access.tsx";
 
 export function People() {
   const { project, name: projectName, role: ownRole } = useProject();
   const { person, refresh } = useSession();
-  const { data: access, error, reload } = useLoad(() => cairn.access(projectName), [projectName]);
+  const { data: access, error, refetch } = useProjectQuery(["access"], () => cairn.access(projectName));
+  const reload = () => refetch();
   const isOwner = ownRole === "owner";
   const setRole = useAction(async (name: string, role: Role) => {
     // A refusal may mean that this list is out of date.

@@ -1,7 +1,7 @@
 import type { Contract } from "../../src/client/browser.ts";
 import { BUILT_IN_NAMES } from "../../src/model/protected-files.ts";
-import { useProject } from "../project-context.tsx";
-import { ErrorNote, Field, Form, linesOf, Section, toast, useLoad, type Values } from "../ui/index.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { ErrorNote, Field, Form, linesOf, Section, toast, type Values } from "../ui/index.ts";
 
 interface Rule {
   key: keyof Contract;
@@ -61,7 +61,11 @@ function stored({ key, unit }: Rule, text = "") {
 /** The project's contract. */
 export function Rules() {
   const { project, role } = useProject();
-  const { data: contract, error, reload } = useLoad(() => project.contract(), [project]);
+  const {
+    data: contract,
+    error,
+    refetch,
+  } = useProjectQuery(["contract"], () => project.contract(), { gcTime: 0, refetchOnReconnect: false });
   if (!contract) return <ErrorNote error={error} />;
   // Only what was edited is sent, so that no rounded figure and no other owner's edit is written over.
   const save = async (values: Values) => {
@@ -70,7 +74,7 @@ export function Rules() {
       Object.fromEntries(edited.map((rule) => [rule.key, stored(rule, values[rule.key])])),
     );
     toast("Rules saved.");
-    reload();
+    await refetch();
   };
   return (
     <Section title="Rules" lead="The project's contract. Every change must meet it, whoever makes it.">

@@ -1,17 +1,17 @@
 import { navigate } from "wouter/use-browser-location";
 import { KEPT_DAYS } from "../../src/model/deletion.ts";
-import { useProject } from "../project-context.tsx";
+import { useProject, useProjectQuery } from "../project-context.tsx";
 import { TypeTheName } from "../projects/names.tsx";
 import { useSession } from "../session.tsx";
-import { ConfirmButton, ErrorNote, formatSize, Section, useLoad } from "../ui/index.ts";
+import { ConfirmButton, ErrorNote, formatSize, Section } from "../ui/index.ts";
 
 export function Storage() {
   const { project, name, role, head } = useProject();
   const { refresh } = useSession();
-  const { data, error } = useLoad(async () => {
+  const { data, error } = useProjectQuery(["storage", head], async () => {
     const [{ usage }, contract] = await Promise.all([project.state(), project.contract()]);
     return { ...usage, ...contract };
-  }, [project, head]);
+  });
   async function remove() {
     await project.delete();
     navigate("/projects");

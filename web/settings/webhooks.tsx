@@ -2,7 +2,7 @@ import { Plus, RefreshCw, Webhook as WebhookIcon } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Webhook } from "../../src/client/browser.ts";
-import { useProject } from "../project-context.tsx";
+import { useProject, useProjectQuery } from "../project-context.tsx";
 import {
   Button,
   ConfirmButton,
@@ -15,16 +15,22 @@ import {
   linesOf,
   RelativeTime,
   Section,
-  useLoad,
   type Values,
 } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
 
 const STATUS = { ok: "Working", failing: "Failing", stopped: "Stopped" };
+/** A delivery ends some time after its change, and no event tells of it. */
+const LIVE = { refetchInterval: 2000 };
 
 export function Webhooks() {
-  const { project, head } = useProject();
-  const { data: webhooks, error, reload } = useLoad(() => project.webhooks.list(), [project, head]);
+  const { project } = useProject();
+  const {
+    data: webhooks,
+    error,
+    refetch,
+  } = useProjectQuery(["webhooks"], () => project.webhooks.list(), LIVE);
+  const reload = () => refetch();
   const [dialog, setDialog] = useState<"new" | Webhook>();
   function close() {
     setDialog(undefined);
@@ -103,16 +109,17 @@ function NewWebhook({ onClose }: { onClose(): void }) {
 }
 
 function Deliveries({ webhook, onClose }: { webhook: Webhook; onClose(): void }) {
-  const { project, name, head } = useProject();
+  const { project, name } = useProject();
   const [after, setAfter] = useState<number>();
-  const { data, error, reload } = useLoad(
+  const { data, error, refetch } = useProjectQuery(
+    ["deliveries", webhook.id, after],
     () => project.webhooks.deliveries(webhook.id, { after, limit: 25 }),
-    [project, webhook, after, head],
+    LIVE,
   );
   const footer = (
     <>
       {data?.next !== undefined && <Button onClick={() => setAfter(data.next)}>Older</Button>}
-      <Button icon={RefreshCw} onClick={() => (after === undefined ? reload() : setAfter(undefined))}>
+      <Button icon={RefreshCw} onClick={() => (after === undefined ? refetch() : setAfter(undefined))}>
         Newest
       </Button>
     </>

@@ -1,6 +1,6 @@
 import "./shell.css";
 import { Box, Command, LayoutGrid } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import logo from "../logo.svg";
 import { CommandMenu } from "../search/command-menu.tsx";
@@ -8,6 +8,7 @@ import { useSession } from "../session.tsx";
 import { Avatar, useShortcut } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { CrashGuard } from "./crash-guard.tsx";
+import { useKeptScroll } from "./going-back.ts";
 import { type Screen, screensIn } from "./screens.ts";
 
 const LISTED_PROJECTS = 8;
@@ -19,9 +20,7 @@ export function Shell({ project, children }: { project?: string; children: React
   const [location] = useLocation();
   const main = useRef<HTMLElement>(null);
   useShortcut("k", () => setMenuOpen((isOpen) => !isOpen));
-  useEffect(() => {
-    if (location) main.current?.scrollTo(0, 0);
-  }, [location]);
+  useKeptScroll(main);
   return (
     <div className="shell">
       <button type="button" className="skip button" onClick={() => main.current?.focus()}>

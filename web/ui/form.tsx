@@ -40,9 +40,11 @@ type FieldProps = Omit<ComponentProps<"input">, "ref"> & {
   options?: Values;
   /** Makes it a box of that many lines. */
   rows?: number;
+  /** Offered while typing. */
+  suggestions?: string[];
 };
 
-export function Field({ label, hint, options, ...rest }: FieldProps) {
+export function Field({ label, hint, options, suggestions, ...rest }: FieldProps) {
   const id = useId();
   const control: object = { id, "aria-describedby": hint && `${id}-hint`, ...rest };
   return (
@@ -55,7 +57,14 @@ export function Field({ label, hint, options, ...rest }: FieldProps) {
       ) : rest.rows ? (
         <textarea {...control} />
       ) : (
-        <input {...control} />
+        <input {...control} list={suggestions && `${id}-list`} />
+      )}
+      {suggestions && (
+        <datalist id={`${id}-list`}>
+          {suggestions.map((value) => (
+            <option key={value} value={value} />
+          ))}
+        </datalist>
       )}
       {hint && (
         <p id={`${id}-hint`} className="muted small">

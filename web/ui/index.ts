@@ -13,5 +13,4 @@ export { RelativeTime } from "./relative-time.tsx";
 export { Tabs } from "./tabs.tsx";
 export { toast } from "./toast.tsx";
 export { useAction } from "./use-action.ts";
-export { useLoad, useReloadWhile } from "./use-load.ts";
 export { useShortcut } from "./use-shortcut.ts";

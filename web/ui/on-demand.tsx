@@ -1,21 +1,19 @@
+import { useQuery } from "@tanstack/react-query";
 import type { ComponentType } from "react";
-import { useLoad } from "./use-load.ts";
+import { ONCE, queries } from "../queries.ts";
+
+let made = 0;
 
 /**
  * A component whose script is fetched when it is first shown, or by `preload`.
  * React's own `lazy` would hold it back until 300 ms after its empty fallback appeared.
  */
 export function onDemand<Props extends object>(load: () => Promise<{ default: ComponentType<Props> }>) {
-  let Loaded: ComponentType<Props> | undefined;
-  async function fetchScript() {
-    Loaded = (await load()).default;
-  }
+  const script = { ...ONCE, queryKey: ["script", made++], queryFn: load, gcTime: Number.POSITIVE_INFINITY };
   // biome-ignore lint/correctness/noComponentHookFactories: each is made once, at the top of a module
   function OnDemand(props: Props) {
-    const { error } = useLoad(fetchScript, []);
-    if (error) throw error;
-    return Loaded && <Loaded {...props} />;
+    const { data } = useQuery({ ...script, throwOnError: true });
+    return data && <data.default {...props} />;
   }
-  // A failure is met again, and reported, when the component is shown.
-  return Object.assign(OnDemand, { preload: () => void fetchScript().catch(() => {}) });
+  return Object.assign(OnDemand, { preload: () => void queries.prefetchQuery(script) });
 }

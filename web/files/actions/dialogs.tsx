@@ -2,7 +2,7 @@ import { useId } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { foldersAbove, joinPath, splitPath } from "../../../src/model/paths.ts";
-import { useProject } from "../../project-context.tsx";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
 import {
   ConfirmFooter,
   Dialog,
@@ -12,7 +12,6 @@ import {
   plural,
   toast,
   useAction,
-  useLoad,
   type Values,
 } from "../../ui/index.ts";
 import { useFiles } from "../files-context.ts";
@@ -99,7 +98,7 @@ function PlaceDialog({ title, verb, folder, name, onChoose, onClose }: PlaceProp
 export function DeleteDialog({ path, seq, onClose }: Props) {
   const { project } = useProject();
   const { urlOf, listings } = useFiles();
-  const { data: paths, error } = useLoad(() => filesAt(project, path, seq), [path, seq]);
+  const { data: paths, error } = useProjectQuery(["files at", path, seq], () => filesAt(project, path, seq));
   const deletion = useAction(async () => {
     // A folder goes with its last file.
     const stays = foldersAbove(path).findLast((folder) => listings.get(folder)?.entries.length !== 1) ?? "";

@@ -1,7 +1,8 @@
-import { useState } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
 import { firstFew } from "../../../src/model/errors.ts";
 import { useProject } from "../../project-context.tsx";
-import { Button, Dialog, ErrorNote, formatSize, plural, toast, useLoad } from "../../ui/index.ts";
+import { Button, Dialog, ErrorNote, formatSize, plural, toast } from "../../ui/index.ts";
 import type { LeftOut, Selection } from "./dropped.ts";
 import { uploadAll } from "./upload.ts";
 
@@ -65,8 +66,9 @@ function useUpload({ selection, onClose }: Props) {
   const [added, setAdded] = useState(0);
   const [leftOut, setLeftOut] = useState<LeftOut[]>([]);
   const [question, setQuestion] = useState<{ paths: string[]; answer(replace: boolean): void }>();
-  const { loading, error } = useLoad(
-    async (signal) => {
+  const { mutate, isPending, isIdle, error } = useMutation({
+    networkMode: "always",
+    async mutationFn(signal: AbortSignal) {
       const { files, leftOut } = await selection;
       setLeftOut(leftOut);
       setTotal({ files: files.length, bytes: files.reduce((sum, { file }) => sum + file.size, 0) });
@@ -86,7 +88,12 @@ function useUpload({ selection, onClose }: Props) {
       toast(`Uploaded ${plural(files.length, "file")}.`);
       onClose();
     },
-    [selection],
-  );
-  return { total, bytes, added, leftOut, question, loading, error };
+  });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each selection is uploaded once
+  useEffect(() => {
+    const upload = new AbortController();
+    mutate(upload.signal);
+    return () => upload.abort();
+  }, [selection]);
+  return { total, bytes, added, leftOut, question, loading: isIdle || isPending, error };
 }

@@ -2,8 +2,8 @@ import "./history.css";
 import { Link } from "wouter";
 import type { Blame } from "../../../src/client/browser.ts";
 import { subjectOf } from "../../../src/model/describe.ts";
-import { useProject } from "../../project-context.tsx";
-import { Avatar, RelativeTime, useLoad } from "../../ui/index.ts";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
+import { Avatar, RelativeTime } from "../../ui/index.ts";
 import { changeUrl } from "../../urls.ts";
 import { Scroller } from "../scroller.tsx";
 import { Waiting } from "../waiting.tsx";
@@ -22,7 +22,9 @@ export function BlameView({ path, seq }: { path: string; seq: number }) {
 
 function Stretches({ path, seq, after }: { path: string; seq: number; after?: number }) {
   const { project } = useProject();
-  const { data, error } = useLoad(() => project.blame(path, { at: seq, after }), [path, seq, after]);
+  const { data, error } = useProjectQuery(["blame", path, seq, after], () =>
+    project.blame(path, { at: seq, after }),
+  );
   if (!data) return <Waiting error={error} />;
   const stretches: Blame["lines"][] = [];
   for (const line of data.lines) {

@@ -2,8 +2,8 @@ import "./history.css";
 import { Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import type { LogPage } from "../../../src/client/browser.ts";
-import { useProject } from "../../project-context.tsx";
-import { plural, RelativeTime, useLoad } from "../../ui/index.ts";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
+import { plural, RelativeTime } from "../../ui/index.ts";
 import { changeUrl, fileUrl } from "../../urls.ts";
 import { Waiting } from "../waiting.tsx";
 import { More } from "./more.tsx";
@@ -22,15 +22,12 @@ export function DeletedView({ path, seq }: { path: string; seq: number }) {
 
 function Deletions({ path, seq, before }: { path: string; seq: number; before?: number }) {
   const { project } = useProject();
-  const { data, error } = useLoad(
-    async (signal) => {
-      let page = await project.deleted({ ...PAGE, path, before });
-      while (page.changes.length === 0 && page.next && !signal.aborted)
-        page = await project.deleted({ ...PAGE, path, before: page.next });
-      return page;
-    },
-    [path, seq, before],
-  );
+  const { data, error } = useProjectQuery(["deleted", path, seq, before], async (signal) => {
+    let page = await project.deleted({ ...PAGE, path, before });
+    while (page.changes.length === 0 && page.next && !signal.aborted)
+      page = await project.deleted({ ...PAGE, path, before: page.next });
+    return page;
+  });
   if (!data) return <Waiting error={error} />;
   if (data.changes.length === 0)
     return (

@@ -4,8 +4,8 @@ import { Link } from "wouter";
 import type { LogPage } from "../../../src/client/browser.ts";
 import { subjectOf } from "../../../src/model/describe.ts";
 import { ChangeDiffs } from "../../diff/change-diffs.tsx";
-import { useProject } from "../../project-context.tsx";
-import { Avatar, Disclosure, RelativeTime, useLoad } from "../../ui/index.ts";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
+import { Avatar, Disclosure, RelativeTime } from "../../ui/index.ts";
 import { fileUrl } from "../../urls.ts";
 import { useFiles } from "../files-context.ts";
 import { Waiting } from "../waiting.tsx";
@@ -26,9 +26,8 @@ export function HistoryView({ path, seq }: { path: string; seq: number }) {
 function Versions({ path, before, isNewest = false }: { path: string; before: number; isNewest?: boolean }) {
   const { project } = useProject();
   const { at } = useFiles();
-  const { data, error } = useLoad(
-    () => project.log({ path: path || undefined, before, maxPaths: 0 }),
-    [path, before],
+  const { data, error } = useProjectQuery(["history", path, before], () =>
+    project.log({ path: path || undefined, before, maxPaths: 0 }),
   );
   if (!data) return <Waiting error={error} />;
   return (

@@ -1,17 +1,18 @@
 import { FileQuestion } from "lucide-react";
 import { Link } from "wouter";
-import { useProject } from "../../project-context.tsx";
-import { RelativeTime, useLoad } from "../../ui/index.ts";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
+import { RelativeTime } from "../../ui/index.ts";
 import { changeUrl, fileUrl } from "../../urls.ts";
 import { useFiles } from "../files-context.ts";
 import { kindOf } from "../kinds.ts";
+import { Waiting } from "../waiting.tsx";
 import { RestoreButton } from "./restore-dialog.tsx";
 
 /** A path with nothing at it: who took it away, and how to get it back. */
 export function Missing({ path, seq }: { path: string; seq: number }) {
   const { project, name } = useProject();
   const { at, canEdit, urlOf } = useFiles();
-  const { data, error } = useLoad(async () => {
+  const { data, error } = useProjectQuery(["missing", path, at, seq], async () => {
     const [last] = (await project.log({ path, before: (at ?? seq) + 1, limit: 1, maxPaths: 0 })).changes;
     const moved =
       last &&
@@ -19,9 +20,9 @@ export function Missing({ path, seq }: { path: string; seq: number }) {
         ({ from }) => from === path,
       );
     return { last, movedTo: moved?.path };
-  }, [path, seq]);
-  if (!data && !error) return null;
-  const { last, movedTo } = data ?? {};
+  });
+  if (!data) return <Waiting error={error} />;
+  const { last, movedTo } = data;
   return (
     <div className="blank">
       <FileQuestion />

@@ -1,8 +1,8 @@
 import { ChevronLeft, ChevronRight, History } from "lucide-react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
-import { useProject } from "../../project-context.tsx";
-import { Button, RelativeTime, useLoad } from "../../ui/index.ts";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
+import { Button, RelativeTime } from "../../ui/index.ts";
 import { changeUrl, fileUrl, useFilePlace } from "../../urls.ts";
 import { RestoreButton } from "./restore-dialog.tsx";
 
@@ -10,9 +10,8 @@ import { RestoreButton } from "./restore-dialog.tsx";
 export function PastBanner({ path, at, canRestore }: { path: string; at: number; canRestore: boolean }) {
   const { project, name, head } = useProject();
   const { view } = useFilePlace();
-  const { data } = useLoad(
-    () => project.log({ since: Math.max(at - 1, 0), before: at + 1, maxPaths: 0 }),
-    [at],
+  const { data } = useProjectQuery(["change at", at], () =>
+    project.log({ since: Math.max(at - 1, 0), before: at + 1, maxPaths: 0 }),
   );
   const change = data?.changes[0];
   const goTo = (at: number) => navigate(fileUrl(name, path, { at, view }));

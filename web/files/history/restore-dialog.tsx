@@ -1,17 +1,8 @@
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { DiffView } from "../../diff/diff-view.tsx";
-import { useProject } from "../../project-context.tsx";
-import {
-  Button,
-  ConfirmFooter,
-  Dialog,
-  ErrorNote,
-  plural,
-  toast,
-  useAction,
-  useLoad,
-} from "../../ui/index.ts";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
+import { Button, ConfirmFooter, Dialog, ErrorNote, plural, toast, useAction } from "../../ui/index.ts";
 import { fileUrl } from "../../urls.ts";
 
 interface Props {
@@ -40,7 +31,11 @@ export function RestoreButton({
 function RestoreDialog({ path, at, onClose }: Props & { onClose(): void }) {
   const { project, name, head } = useProject();
   const asked = { paths: [path], at };
-  const preview = useLoad(() => project.restore({ ...asked, dryRun: true }), [path, at, head]);
+  const preview = useProjectQuery(
+    ["restore", asked, head],
+    () => project.restore({ ...asked, dryRun: true }),
+    { gcTime: 0 },
+  );
   const restore = useAction(async () => {
     await project.restore(asked);
     onClose();

@@ -4,9 +4,7 @@ import { startTransition, useEffect, useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
 import { useLocationProperty } from "wouter/use-browser-location";
 import { readFrontMatter } from "../../../src/knowledge/pages/front-matter.ts";
-import { useProject } from "../../project-context.tsx";
-import { readText } from "../../read-file.ts";
-import { useLoad } from "../../ui/index.ts";
+import { useText } from "../../read-file.ts";
 import { useFiles } from "../files-context.ts";
 import { Scroller } from "../scroller.tsx";
 import type { ViewProps } from "../views/view-props.ts";
@@ -20,8 +18,7 @@ import { type Backlink, useLinks } from "./use-links.ts";
 const BLOCKS_AT_ONCE = 200;
 
 export function MarkdownView({ file: { path }, seq }: ViewProps) {
-  const { project } = useProject();
-  const { data, error } = useLoad(() => readText(project, path, seq), [path, seq]);
+  const { data, error } = useText(path, seq);
   return data ? <Article path={path} text={data.text} /> : <Waiting error={error} />;
 }
 

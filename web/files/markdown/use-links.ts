@@ -1,8 +1,7 @@
 import pLimit from "p-limit";
 import { useMemo } from "react";
 import { citationKey } from "../../../src/knowledge/pages/marks.ts";
-import { useProject } from "../../project-context.tsx";
-import { useLoad } from "../../ui/index.ts";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
 import { useFiles } from "../files-context.ts";
 import { namesFor, searchBacklinks, targetsOf } from "./links.ts";
 import type { Page } from "./marks.tsx";
@@ -21,27 +20,28 @@ export function useLinks(path: string, links: Links) {
   const { project, kind } = useProject();
   const { at } = useFiles();
   const isDerived = kind === "knowledge" && at === undefined;
-  const { data, error } = useLoad(async (): Promise<Page & { backlinks?: Backlink[] }> => {
-    const [derived, names] = await Promise.all([
-      isDerived ? project.wiki.page(path) : undefined,
-      namesFor(project, [...(isDerived ? [] : links.targets), ...targetsOf(links.addresses)], at),
-    ]);
-    const paths = new Map(derived?.links.map((link) => [link.target, link.path]));
-    const standings = new Map(derived?.citations.map((cited) => [citationKey(cited), cited.standing]));
-    return {
-      path,
-      isLookedUp: true,
-      backlinks: derived?.backlinks,
-      resolve: (target) => paths.get(target) ?? names.resolve(target, path),
-      standingOf: (cited) => standings.get(citationKey(cited)),
-    };
-  }, [path, links]);
-  const found = useLoad(
-    async (signal) =>
-      isDerived || at !== undefined
-        ? []
-        : inTurn(async () => (signal.aborted ? [] : searchBacklinks(project, path))),
-    [path],
+  const { data, error } = useProjectQuery(
+    ["links", path, at, links],
+    async (): Promise<Page & { backlinks?: Backlink[] }> => {
+      const [derived, names] = await Promise.all([
+        isDerived ? project.wiki.page(path) : undefined,
+        namesFor(project, [...(isDerived ? [] : links.targets), ...targetsOf(links.addresses)], at),
+      ]);
+      const paths = new Map(derived?.links.map((link) => [link.target, link.path]));
+      const standings = new Map(derived?.citations.map((cited) => [citationKey(cited), cited.standing]));
+      return {
+        path,
+        isLookedUp: true,
+        backlinks: derived?.backlinks,
+        resolve: (target) => paths.get(target) ?? names.resolve(target, path),
+        standingOf: (cited) => standings.get(citationKey(cited)),
+      };
+    },
+  );
+  const found = useProjectQuery(["backlinks", path, at], async (signal) =>
+    isDerived || at !== undefined
+      ? []
+      : inTurn(async () => (signal.aborted ? [] : searchBacklinks(project, path))),
   );
   const page = useMemo<Page>(() => data ?? { path, isLookedUp: Boolean(error) }, [data, path, error]);
   return { page, backlinks: data?.backlinks ?? found.data ?? [] };

@@ -22,9 +22,9 @@ const STATUS: Record<ManifestEntry["status"], [words: string, tone: string]> = {
 
 export default function ParsedView(props: ViewProps) {
   const parsed = useParsed(props.file.path, props.seq);
-  const { data, loading, error } = parsed;
+  const { data, isSuccess } = parsed;
   // Large plain text has no parsed copy: agents read the file itself.
-  const isPlain = data ? data.status === "ready" && !data.text : !loading && !error;
+  const isPlain = data ? data.status === "ready" && !data.text : isSuccess;
   return isPlain ? <TextView {...props} /> : <ParsedText {...props} parsed={parsed} />;
 }
 

@@ -3,8 +3,8 @@ import { ChevronLeft, ChevronRight, ZoomIn, ZoomOut } from "lucide-react";
 import type { PDFDocumentProxy } from "pdfjs-dist";
 import { useEffect, useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { useProject } from "../../project-context.tsx";
-import { Button, useLoad } from "../../ui/index.ts";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
+import { Button } from "../../ui/index.ts";
 import { useFiles } from "../files-context.ts";
 import { Scroller } from "../scroller.tsx";
 import { Waiting } from "../waiting.tsx";
@@ -21,7 +21,15 @@ export default function PdfView(props: ViewProps) {
   const { urlOf } = useFiles();
   const parsed = useParsed(path, props.seq);
   const url = project.downloadUrl(path, { at: props.seq });
-  const { data: pdf, error, loading } = useLoad((signal) => openPdf(url, signal), [url]);
+  const {
+    data: pdf,
+    error,
+    isPending,
+  } = useProjectQuery(["pdf", url], (signal) => openPdf(url, signal), {
+    gcTime: 0,
+    placeholderData: undefined,
+  });
+  useEffect(() => () => void pdf?.destroy(), [pdf]);
   const page = Math.min(
     props.page || (parsed.pageOf(props.line) ?? 1),
     pdf?.numPages ?? Number.POSITIVE_INFINITY,
@@ -30,8 +38,8 @@ export default function PdfView(props: ViewProps) {
   return (
     <div className="pdf">
       <div>
-        {pdf && !loading && <Pages pdf={pdf} page={page} turnTo={turnTo} />}
-        {loading && <Waiting />}
+        {pdf && <Pages pdf={pdf} page={page} turnTo={turnTo} />}
+        {isPending && <Waiting />}
         {Boolean(error) && (
           <p className="pane-note muted">This PDF cannot be shown here. You can still download it.</p>
         )}

@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: cells have no identity but their place
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useMemo, useRef } from "react";
-import { useProject } from "../../project-context.tsx";
+import { useProject, useProjectQuery } from "../../project-context.tsx";
 import { MAX_SHOWN_BYTES, readText } from "../../read-file.ts";
-import { plural, useLoad } from "../../ui/index.ts";
+import { plural } from "../../ui/index.ts";
 import { Scroller } from "../scroller.tsx";
 import { Waiting } from "../waiting.tsx";
 import { readTable, type Table } from "./table.ts";
@@ -18,11 +18,15 @@ const FIGURE = /^[-+(]?\p{Sc}?\s?\d[\d.,' ]*[%)]?$/u;
 
 export default function TableView({ file: { path }, seq }: ViewProps) {
   const { project } = useProject();
-  const { data, error } = useLoad(async () => {
-    const { text, truncated } = await readText(project, path, seq);
-    const whole = truncated ? text.slice(0, text.lastIndexOf("\n") + 1) || text : text;
-    return { table: readTable(whole, /\.tsv$/i.test(path) ? "\t" : ","), truncated };
-  }, [path, seq]);
+  const { data, error } = useProjectQuery(
+    ["table", path, seq],
+    async () => {
+      const { text, truncated } = await readText(project, path, seq);
+      const whole = truncated ? text.slice(0, text.lastIndexOf("\n") + 1) || text : text;
+      return { table: readTable(whole, /\.tsv$/i.test(path) ? "\t" : ","), truncated };
+    },
+    { gcTime: 0, structuralSharing: false },
+  );
   if (!data) return <Waiting error={error} />;
   const { caption, rows, columns } = data.table;
   const count = (total: number, most: number, noun: string) =>

@@ -1,7 +1,5 @@
 import { navigate } from "wouter/use-browser-location";
-import { useProject } from "../../project-context.tsx";
-import { MAX_SHOWN_BYTES, readText } from "../../read-file.ts";
-import { useLoad } from "../../ui/index.ts";
+import { MAX_SHOWN_BYTES, useText } from "../../read-file.ts";
 import { useFiles } from "../files-context.ts";
 import { Waiting } from "../waiting.tsx";
 import { Lines } from "./lines.tsx";
@@ -9,9 +7,8 @@ import { Truncated } from "./truncated.tsx";
 import type { ViewProps } from "./view-props.ts";
 
 export default function TextView({ file: { path }, seq, line, view }: ViewProps) {
-  const { project } = useProject();
   const { urlOf } = useFiles();
-  const { data, error } = useLoad(() => readText(project, path, seq), [path, seq]);
+  const { data, error } = useText(path, seq);
   if (!data) return <Waiting error={error} />;
   const pick = (line: number) => navigate(urlOf(path, { line, view: view || undefined }), { replace: true });
   return (
