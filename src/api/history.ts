@@ -108,6 +108,10 @@ export type Undo = z.infer<typeof Undo>;
 export const Restore = z.strictObject({
   paths: z.array(ProjectPath).min(1).max(10_000).describe('Files or folders; "" is the whole project'),
   at: Seq,
+  follow: z
+    .boolean()
+    .optional()
+    .describe("A file among `paths` that has been renamed since `at` is restored under its present name"),
   run: RunId.optional().describe("The run that the new change belongs to"),
   ...takeBack,
 });

@@ -33,11 +33,11 @@ export type OneTimeLink = z.infer<typeof OneTimeLink>;
 const LinkQuery = z.strictObject({ secret: LinkSecret });
 
 export const LinkPurpose = z.object({
-  from: z.string().describe("Who made the link"),
+  from: z.string().describe("Who made the invitation, or whom the link signs in"),
   invitation: z
     .object({ project: z.string(), role: Role })
     .nullable()
-    .describe("Null for a link that signs its maker in"),
+    .describe("Null for a link that signs someone in"),
 });
 export type LinkPurpose = z.infer<typeof LinkPurpose>;
 
@@ -123,6 +123,16 @@ export const signInEndpoints = {
     summary: "Get a one-time link that invites a person",
     body: z.strictObject({ role: Role }),
     reply: OneTimeLink,
+  },
+
+  createResetLink: {
+    method: "POST",
+    path: `${API}/people/{name}/reset`,
+    needs: "token",
+    summary: "Get a one-time link with which a person chooses a new password, for the admin",
+    description: "It works for a day. Using it ends the person's password and their other sign-ins.",
+    reply: OneTimeLink,
+    sdk: "cairn.account.resetLink",
   },
 
   readLinkPurpose: {

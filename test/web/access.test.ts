@@ -75,6 +75,7 @@ describe.skipIf(lacks("chromium"))("access in the web app", () => {
     await page.getByLabel("Role of ed").waitFor();
     await project.removeMember("ed");
     await page.getByLabel("Role of ed").selectOption("read");
+    await button(page, "Change role").click();
     await page.getByText("ed is not a member").waitFor();
     expect(await project.members()).toEqual([{ name: "olga", role: "owner" }]);
   });

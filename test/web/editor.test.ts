@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { lacks } from "../support/needs.ts";
 import { textOf } from "../support/server.ts";
 import { eventually, follow, press, see, urlOf } from "./files-support.ts";
-import { expectPresentable, useWebApp } from "./support.ts";
+import { button, expectPresentable, useWebApp } from "./support.ts";
 
 const NOTE = "one\ntwo\nthree\nfour\n";
 
@@ -74,6 +74,42 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
     await expectPresentable(page);
     await press(page, "Save your side");
     await eventually(() => textOf(project, "n.md")).toBe("one theirs\ntwo\nthree mine\nfour too\n");
+  });
+
+  test("no slip loses words in a clash", async () => {
+    const { project, agent, page } = await editing();
+    await typeAfter(page, "one", " mine");
+    await agent.update("n.md", (text) => text.replace("one", "one theirs"));
+    await see(page, "analyst changed this file too");
+    const { x, y } = await button(page, "Done").boundingBox();
+    await page.mouse.click(x + 20, y + 10);
+    await button(page, "Save your side").waitFor();
+    await page.mouse.click(x + 20, y + 10);
+    await press(page, "Use theirs everywhere");
+    expect(await shown(page)).toContain("one theirs");
+    await page.getByLabel("Your text").press("Control+z");
+    expect(await shown(page)).toContain("one mine");
+    await page.getByLabel("Your text").press("Control+y");
+    await draftKept(page);
+    await page.reload();
+    await press(page, "Bring mine back");
+    expect(await shown(page)).toContain("one mine");
+    expect(await textOf(project, "n.md")).toContain("one theirs");
+  });
+
+  test("a draft that a second tab opens is saved once", async () => {
+    const { project, page } = await editing();
+    await typeAfter(page, "four", "\nfive");
+    await draftKept(page);
+    const other = await page.context().newPage();
+    await other.goto(page.url());
+    await typeAfter(other, "five", " six");
+    await see(page, "Your draft has moved to another tab");
+    await press(other, "Done");
+    await other.locator(".markdown").waitFor();
+    await typeAfter(page, "one", "!");
+    await press(page, "Done");
+    await eventually(() => textOf(project, "n.md")).toBe("one!\ntwo\nthree\nfour\nfive six\n");
   });
 
   test("keeps a draft when its tab closes, until it is discarded", async () => {
@@ -200,12 +236,12 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
     await see(page, "not UTF-8");
     await follow(page, "Files");
     await press(page, "New file");
-    await page.getByLabel("Name").fill("plans/50% #1?");
+    await page.getByLabel("Name").fill("plans/v1.2 50% #1?");
     await page.keyboard.press("Enter");
     await page.getByLabel("Your text").fill("# Plan");
     await press(page, "Done");
     await page.getByRole("heading", { name: "Plan", exact: true }).waitFor();
-    expect(await textOf(project, "plans/50% #1?.md")).toBe("# Plan");
+    expect(await textOf(project, "plans/v1.2 50% #1?.md")).toBe("# Plan");
   });
 
   test("goes to the line that a wiki refuses, and marks it until the page is saved", async () => {

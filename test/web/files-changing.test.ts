@@ -7,7 +7,7 @@ import { lacks } from "../support/needs.ts";
 import { writeFiles } from "../support/sandbox.ts";
 import { textOf } from "../support/server.ts";
 import { eventually, follow, pathsOf, press, see, urlOf } from "./files-support.ts";
-import { expectPresentable, useWebApp } from "./support.ts";
+import { button, expectPresentable, useWebApp } from "./support.ts";
 
 const confirm = (page, name) => page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
 
@@ -111,6 +111,22 @@ describe.skipIf(lacks("chromium"))("changing files", () => {
     await press(page, "Restore this version");
     await confirm(page, "Restore");
     await eventually(() => textOf(project, "n.txt")).toBe("one\ntwo\n");
+  });
+
+  test("an old version of a renamed file is restored to that file, not to whatever has its old name", async () => {
+    const project = await app.server.project({ "draft.txt": "one\ntwo\n" });
+    await project.commit({ message: "Rename", files: [{ path: "final.txt", from: "draft.txt" }] });
+    await project.update("final.txt", () => "one\nsecond\n");
+    await project.write("draft.txt", "another file\n");
+    const page = await app.open(urlOf(project, "final.txt", "?view=history"));
+    await button(page.locator(".version", { hasText: "Start" }), "Restore").click();
+    await see(page, "It was called draft.txt then");
+    await confirm(page, "Restore");
+    await page.waitForURL(urlOf(project, "final.txt"));
+    expect([await textOf(project, "final.txt"), await textOf(project, "draft.txt")]).toEqual([
+      "one\ntwo\n",
+      "another file\n",
+    ]);
   });
 
   test("a reader on a phone sees no control that writes, and nothing overflows", async () => {

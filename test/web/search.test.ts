@@ -67,6 +67,17 @@ describe.skipIf(lacks("chromium"))("search", () => {
     await page.getByRole("alert").waitFor();
   });
 
+  test("the words survive a change of tab, and the same search runs again", async () => {
+    const project = await app.server.project({ "a.md": "The rent is low.\n" });
+    const page = await app.open(`/p/${project.name}/search`);
+    await page.getByRole("searchbox").fill("rent");
+    await page.getByRole("link", { name: "Exact text" }).click();
+    await page.getByText("1 line").waitFor();
+    await project.write("b.md", "The rent is high.\n");
+    await button(page, "Search").click();
+    await page.getByText("2 lines").waitFor();
+  });
+
   test("an answer links each checked quote to its place, and warns of the others", async () => {
     const citations = [
       { path: LEASE, page: 2, quote: "The lease ends in March 2031." },

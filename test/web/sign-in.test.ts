@@ -102,12 +102,49 @@ describe.skipIf(lacks("chromium"))("signing in", () => {
     await expectPresentable(page);
 
     await owner.reload();
-    await owner.getByLabel("Role of auditor").selectOption("Editor");
+    await owner.getByLabel("Role of auditor").press("ArrowDown");
+    await button(owner, "Change role").waitFor();
+    expect(await project.members()).toContainEqual({ name: "auditor", role: "read" });
+    await button(owner, "Change role").click();
     await owner.getByText("auditor now has the role Editor").waitFor();
     expect(await project.members()).toContainEqual({ name: "auditor", role: "write" });
     await button(owner, "Remove auditor").click();
     await button(owner.getByRole("dialog"), "Remove").click();
     await page.getByText("There is no such project").waitFor();
+  });
+
+  test("someone who forgot their password chooses another through the admin's link", async () => {
+    const project = await app.server.project();
+    const old = await app.open((await project.invite("read")).url, { user: null });
+    await old.getByLabel("Name").fill("Siobhán O’Neil");
+    await old.getByLabel("New password").fill("the first password");
+    await button(old, "Join").click();
+    await old.getByText("Nothing here yet").waitFor();
+    const name = "Siobhán O'Neil";
+    const other = app.server.user((await project.addMember("olga", "owner")).token);
+    await expect(other.sdk.account.resetLink(name)).rejects.toMatchObject({ code: "forbidden" });
+    const replaced = await app.server.admin.sdk.account.resetLink(name);
+
+    const admin = await app.open("/account");
+    await button(admin, `Reset password of ${name}`).click();
+    await button(admin, "Create link").click();
+    const link = await admin.getByLabel("Reset link").inputValue();
+    const page = await app.open(replaced.url, { user: null });
+    await page.getByText("This link does not work").waitFor();
+    await page.goto(link);
+    await button(page, `Continue as ${name}`).click();
+    await page.getByLabel("New password").fill("the second password");
+    await button(page, "Save password").click();
+    await page.getByText("Nothing here yet").waitFor();
+
+    await old.reload();
+    await old.getByLabel("Name").fill(name);
+    await old.getByLabel("Password").fill("the first password");
+    await button(old, "Sign in").click();
+    await old.getByText("the password is wrong").waitFor();
+    await old.getByLabel("Password").fill("the second password");
+    await button(old, "Sign in").click();
+    await old.getByText("Nothing here yet").waitFor();
   });
 
   test("the provider lets in an invited person, and a stranger is told why not", async () => {

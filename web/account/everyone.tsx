@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { allPages, cairn } from "../cairn.ts";
 import { ROLE_NAMES } from "../roles.ts";
 import { Avatar, ConfirmButton, ErrorNote, Section } from "../ui/index.ts";
+import { ResetLinkButton } from "./reset-link.tsx";
 
 /** For the admin. */
 export function Everyone() {
@@ -31,6 +32,7 @@ export function Everyone() {
                       "In no project"}
                 </p>
               </div>
+              {!admin && <ResetLinkButton name={name} />}
               {!admin && (
                 <ConfirmButton
                   verb="Remove"

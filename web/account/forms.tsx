@@ -2,6 +2,9 @@ import { cairn } from "../cairn.ts";
 import { useSession } from "../session.tsx";
 import { Button, ErrorNote, Field, Form, useAction } from "../ui/index.ts";
 
+/** Phones type a curled apostrophe, and keyboards a straight one. */
+export const toPersonName = (typed = "") => typed.trim().replace(/[‘’]/g, "'").replace(/\s+/g, " ");
+
 export function NameField({ hint }: { hint?: string }) {
   return <Field label="Name" name="name" hint={hint} autoComplete="username" required maxLength={64} />;
 }
@@ -26,7 +29,7 @@ export function SignInForm({ onDone }: { onDone?(): void }) {
     <Form
       submit="Sign in"
       onSubmit={({ name = "", password = "" }) =>
-        cairn.account.signIn(name, password).then(refresh).then(onDone)
+        cairn.account.signIn(toPersonName(name), password).then(refresh).then(onDone)
       }
     >
       <NameField />

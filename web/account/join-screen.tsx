@@ -11,7 +11,14 @@ import { ROLE_NAMES } from "../roles.ts";
 import { useSession } from "../session.tsx";
 import { Button, ErrorNote, Form } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
-import { NameField, NewPasswordField, PasswordForm, ProviderButton, SignInForm } from "./forms.tsx";
+import {
+  NameField,
+  NewPasswordField,
+  PasswordForm,
+  ProviderButton,
+  SignInForm,
+  toPersonName,
+} from "./forms.tsx";
 import { Gate } from "./gate.tsx";
 
 /** Where a one-time link leads. It is spent by a click, never by being opened, since mail scanners open links. */
@@ -90,7 +97,7 @@ function Invitation({ secret, from, project, role }: InvitationProps) {
           ) : (
             <Form
               submit="Join"
-              onSubmit={({ name = "", password = "" }) => join({ name: name.trim(), password })}
+              onSubmit={({ name = "", password = "" }) => join({ name: toPersonName(name), password })}
             >
               <NameField hint="Others see it beside your changes, and you sign in with it." />
               <NewPasswordField />

@@ -32,9 +32,13 @@ export function SignInScreen() {
           <SignInForm onDone={() => problem && navigate("/", { replace: true })} />
           <ProviderButton returnTo={returnTo} />
           <p className="muted small">
-            New here? Ask for an invitation. If you use the command line, <code>cairn web</code> prints a link
-            that needs no password.
+            New here? Ask the owner of a project for an invitation. Forgot your password? The admin of this
+            server can send you a link to choose a new one.
           </p>
+          <details className="muted small">
+            <summary>I am the admin</summary>
+            Run <code>cairn web</code> for a link that needs no password.
+          </details>
         </>
       )}
     </Gate>

@@ -14,7 +14,12 @@ export interface Draft {
   /** A save whose answer has not come. It is sent again as it was, so it applies once. */
   sent?: { id: string; text: string };
   /** The other side of a conflict that has yet to be settled. */
-  clash?: { theirs: string; who: string; reason: string };
+  clash?: {
+    theirs: string;
+    who: string;
+    reason: string /** One's own text, while theirs has been put in its place. */;
+    setAside?: string;
+  };
 }
 
 /** Each opening of the editor has a key of its own, so that two tabs cannot overwrite each other's draft. */
@@ -24,6 +29,9 @@ export interface Writer {
   id: string;
   name: string;
 }
+
+/** Tells other tabs, by the last part of its key, of a draft that this one has taken over. */
+const claims = new BroadcastChannel("draft-claims");
 
 const openStore = () => createStore("cairn", "drafts");
 
@@ -62,7 +70,10 @@ export class Drafts {
     const slot = new Slot(this.store, [this.writer.id, this.project, path, Date.now() + Math.random()]);
     const key = (await this.keys().catch(() => [])).findLast((key) => key[2] === path);
     const draft = key && (await get<Draft>(key, this.store));
-    if (key && draft && (await slot.hold(draft))) await del(key, this.store);
+    if (key && draft && (await slot.hold(draft))) {
+      await del(key, this.store);
+      claims.postMessage(key[3]);
+    }
     return { slot, draft };
   }
 
@@ -85,6 +96,13 @@ export class Slot {
 
   get isWriting(): boolean {
     return this.unfinished > 0;
+  }
+
+  /** Calls back when another tab takes the draft over. Returns the way to stop. */
+  onTaken(listener: () => void): () => void {
+    const check = ({ data }: MessageEvent) => data === this.key[3] && listener();
+    claims.addEventListener("message", check);
+    return () => claims.removeEventListener("message", check);
   }
 
   /** Without a draft it empties the slot. Resolves to false if the browser refuses. */

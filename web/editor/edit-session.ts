@@ -21,6 +21,7 @@ export class EditSession {
   state: EditState;
   private readonly listeners = new Set<() => void>();
   private baseText: string;
+  private saving?: Promise<boolean>;
 
   private constructor(
     private readonly project: ProjectClient,
@@ -67,9 +68,31 @@ export class EditSession {
     if (text !== this.state.text) void this.set({ text });
   }
 
+  /** In a clash, puts their text in place of one's own, or one's own back. */
+  swapSides(): void {
+    const { clash, text } = this.state;
+    if (!clash) return;
+    const setAside = clash.setAside === undefined ? text : undefined;
+    void this.set({ text: clash.setAside ?? clash.theirs, clash: { ...clash, setAside } });
+  }
+
+  /** A draft is in one tab at a time, or both would save it. Returns the way to stop watching. */
+  yieldToOtherTabs(): () => void {
+    return this.slot.onTaken(async () => {
+      await this.saving;
+      const notice = "Your draft has moved to another tab. Carry on there.";
+      await this.set({ text: this.baseText, sent: undefined, clash: undefined, error: undefined, notice });
+    });
+  }
+
   /** Resolves to whether the text, as it was when called, is now in the project. */
   async save(): Promise<boolean> {
     if (this.state.isSaving) return false;
+    this.saving = this.saveText();
+    return this.saving;
+  }
+
+  private async saveText(): Promise<boolean> {
     this.show({ isSaving: true, error: undefined, notice: undefined });
     try {
       if (this.state.sent && !(await this.send())) return false;

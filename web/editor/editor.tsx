@@ -54,6 +54,8 @@ function OpenEditor({ session, openedAs }: { session: EditSession; openedAs: str
     if (session.state.notice) toast(session.state.notice);
     leave();
   }
+  // The buttons keep their places in a clash, so that a second click meets nothing else.
+  const isBlocked = isSaving || clash !== undefined;
   const status = session.isDirty || isNew ? "Not saved yet" : "Saved";
   return (
     <>
@@ -66,14 +68,12 @@ function OpenEditor({ session, openedAs }: { session: EditSession; openedAs: str
             Discard
           </Button>
         )}
-        <Button disabled={isSaving || !(session.isDirty || isNew)} onClick={() => session.save()}>
-          {clash ? "Save your side" : "Save"}
+        <Button disabled={isBlocked || !(session.isDirty || isNew)} onClick={() => session.save()}>
+          Save
         </Button>
-        {!clash && (
-          <Button variant="primary" disabled={isSaving} onClick={finish}>
-            Done
-          </Button>
-        )}
+        <Button variant="primary" disabled={isBlocked} onClick={finish}>
+          Done
+        </Button>
       </PaneHeader>
       <Notices session={session} />
       <TextEditor session={session} theirs={clash?.theirs} />
@@ -101,6 +101,7 @@ function useWatch(session: EditSession) {
   useEffect(() => {
     if (isConnected && session.state.sent) void session.save();
   }, [session, isConnected]);
+  useEffect(() => session.yieldToOtherTabs(), [session]);
   // Saving over someone's edit takes a deliberate click, not a habit.
   useShortcut("s", () => session.state.clash ?? session.save());
   useEffect(() => {

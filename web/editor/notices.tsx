@@ -1,12 +1,16 @@
 import { Info, TriangleAlert } from "lucide-react";
+import type { MouseEvent } from "react";
 import { hasCode } from "../../src/model/errors.ts";
 import { Waiting } from "../files/waiting.tsx";
 import { Button } from "../ui/index.ts";
 import type { EditSession } from "./edit-session.ts";
 
+/** Ignores the second half of a double click. */
+const once = (act: () => unknown) => (event: MouseEvent) => event.detail < 2 && act();
+
 /** What the person must know about their draft, their last save and other people's edits. */
 export function Notices({ session }: { session: EditSession }) {
-  const { clash, notice, error, isUnkept } = session.state;
+  const { clash, notice, error, isUnkept, isSaving } = session.state;
   const isOffline = hasCode(error, "unavailable");
   return (
     <>
@@ -35,7 +39,12 @@ export function Notices({ session }: { session: EditSession }) {
               <strong>{clash.who} changed this file while you were editing.</strong> {clash.reason} Make your
               side what it should be, then save.
             </p>
-            <Button onClick={() => session.type(clash.theirs)}>Use theirs everywhere</Button>
+            <Button onClick={once(() => session.swapSides())}>
+              {clash.setAside === undefined ? "Use theirs everywhere" : "Bring mine back"}
+            </Button>
+            <Button variant="primary" disabled={isSaving} onClick={once(() => session.save())}>
+              Save your side
+            </Button>
           </div>
           <div className="conflict-sides">
             <span className="truncate">Theirs: {clash.who}</span>

@@ -1,4 +1,4 @@
-import { history, historyKeymap } from "@codemirror/commands";
+import { history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { MergeView } from "@codemirror/merge";
@@ -49,14 +49,19 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
     const view = pair?.b ?? new EditorView({ parent, doc: shown, extensions });
     view.focus();
     let error: unknown;
+    let { clash } = session.state;
     const unsubscribe = session.subscribe(() => {
       if (session.state.error !== error) {
         ({ error } = session.state);
         showRefusal(view, error);
       }
+      const isSwap = session.state.clash && session.state.clash.setAside !== clash?.setAside;
+      ({ clash } = session.state);
       if (session.state.text === shown) return;
       // Outside the undo history, so that undoing takes back only one's own typing.
-      const annotations = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
+      const annotations = isSwap
+        ? isolateHistory.of("full")
+        : [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
       view.dispatch({ changes: changesBetween(shown, session.state.text), annotations });
     });
     return () => {

@@ -4,9 +4,10 @@ import { cairn } from "../cairn.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ROLE_NAMES } from "../roles.ts";
 import { useSession } from "../session.tsx";
-import { Avatar, ConfirmButton, ErrorNote, Options, Section, toast, useAction } from "../ui/index.ts";
+import { Avatar, ConfirmButton, ErrorNote, Section, toast, useAction } from "../ui/index.ts";
 import { InviteButton, ROLES_EXPLAINED } from "./invite.tsx";
 import { OtherAccess } from "./other-access.tsx";
+import { RoleMenu } from "./role-menu.tsx";
 
 export function People() {
   const { project, name: projectName, role: ownRole } = useProject();
@@ -29,13 +30,7 @@ export function People() {
   const controls = ({ name, role }: Member) => (
     <>
       {isOwner ? (
-        <select
-          aria-label={`Role of ${name}`}
-          value={role}
-          onChange={({ target }) => setRole.run(name, target.value as Role)}
-        >
-          <Options of={ROLE_NAMES} />
-        </select>
+        <RoleMenu member={{ name, role }} onChange={(role) => setRole.run(name, role)} />
       ) : (
         <span className="badge">{ROLE_NAMES[role]}</span>
       )}

@@ -5,13 +5,20 @@ import { CairnError } from "../../model/errors.ts";
 import type { Database } from "../../storage/database.ts";
 import { insert } from "../../storage/inserts.ts";
 import { record } from "../audit.ts";
-import { type Caller, findCaller, hashToken, isUnrestricted, personOf } from "../caller.ts";
+import {
+  type Caller,
+  findCaller,
+  hashToken,
+  isUnrestricted,
+  isUnrestrictedAdmin,
+  personOf,
+} from "../caller.ts";
 import { validLinks } from "../invitations.ts";
 import { giveRole, heldRole } from "../membership.ts";
 import { addPerson, findPerson } from "../people.ts";
 import type { ProjectAccess } from "../projects.ts";
 import { hashPassword, storePassword } from "./passwords.ts";
-import { openSession } from "./sessions.ts";
+import { closeOtherSessions, openSession } from "./sessions.ts";
 
 export interface IssuedLink {
   secret: string;
@@ -20,9 +27,10 @@ export interface IssuedLink {
 
 const HOUR_MS = 3600 * 1000;
 const SIGN_IN_LIFE_MS = HOUR_MS;
+const RESET_LIFE_MS = 24 * HOUR_MS;
 const INVITATION_LIFE_MS = 7 * 24 * HOUR_MS;
 
-/** Links that sign their maker in to the web app, and links that invite someone to a project. Each works once. */
+/** Links that sign someone in to the web app, and links that invite someone to a project. Each works once. */
 export class OneTimeLinks {
   constructor(private readonly database: Database) {}
 
@@ -33,6 +41,31 @@ export class OneTimeLinks {
       });
     }
     return issue(this.database, caller, SIGN_IN_LIFE_MS);
+  }
+
+  /** For a person who has forgotten their password. It is the one kind of link that rests on no token. */
+  forReset(caller: Caller, name: string): Promise<IssuedLink> {
+    if (!isUnrestrictedAdmin(caller)) {
+      throw new CairnError("forbidden", "Only the server's admin may reset a password.", {
+        hint: "Ask them for a link.",
+      });
+    }
+    return this.database.transaction().execute(async (transaction) => {
+      const person = await findPerson(transaction, name);
+      if (!person || person.isAdmin) {
+        throw new CairnError(
+          person ? "invalid" : "not-found",
+          person ? "An admin's password cannot be reset this way." : `Nobody here is called ${name}.`,
+          {
+            hint: person ? "Sign in with a link from `cairn web`." : "Run `cairn person list`.",
+          },
+        );
+      }
+      const links = transaction.deleteFrom("one_time_links").where("person", "=", person.id);
+      await links.where("project", "is", null).execute();
+      await record(transaction, caller, [], { action: "password.reset", subject: person.name });
+      return issue(transaction, { personId: person.id, parentTokenId: null }, RESET_LIFE_MS);
+    });
   }
 
   invite(caller: Caller, { id, name }: ProjectAccess, role: Role): Promise<IssuedLink> {
@@ -55,7 +88,11 @@ export class OneTimeLinks {
     return this.database.transaction().execute(async (transaction) => {
       if (!project) {
         const { person } = await consume(transaction, secret);
-        return openSession(transaction, person, await findCaller(transaction, "id", token ?? ""));
+        if (token) return openSession(transaction, person, await findCaller(transaction, "id", token));
+        const session = await openSession(transaction, person);
+        await transaction.deleteFrom("passwords").where("person", "=", person).execute();
+        await closeOtherSessions(transaction, await findCaller(transaction, "hash", hashToken(session)));
+        return session;
       }
       if (!newcomer || !hash) {
         if (caller && isUnrestricted(caller))
@@ -89,7 +126,12 @@ export async function acceptInvitation(transaction: Database, secret: string, ca
   await record(transaction, caller, [project], event);
 }
 
-async function issue(database: Database, by: Caller, lifeMs: number, to?: { project: string; role: Role }) {
+async function issue(
+  database: Database,
+  by: Pick<Caller, "personId" | "parentTokenId">,
+  lifeMs: number,
+  to?: { project: string; role: Role },
+) {
   const link = { person: by.personId, token: by.parentTokenId, ...to };
   const secret = randomBytes(32).toString("base64url");
   const expiresAtMs = Date.now() + lifeMs;

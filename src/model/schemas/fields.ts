@@ -19,8 +19,8 @@ export const ProjectName = z
 export const ActorName = z
   .string()
   .regex(
-    /^[\p{L}\p{N}]([\p{L}\p{M}\p{N} ._@+-]{0,62}[\p{L}\p{M}\p{N}])?$/u,
-    "must be up to 64 letters, digits, spaces or . _ @ + -",
+    /^[\p{L}\p{N}]([\p{L}\p{M}\p{N} .'_@+-]{0,62}[\p{L}\p{M}\p{N}])?$/u,
+    "must be up to 64 letters, digits, spaces or . ' _ @ + -",
   );
 
 const Glob = Text.min(1).max(512).refine(isAffordableGlob, { error: "has too many wildcards", abort: true });

@@ -42,7 +42,11 @@ export const historyRoutes = routesOf(historyEndpoints, {
 
   async restore({ project, grant, body, ...call }) {
     const asked = { ...body, paths: body.paths.map(withoutEndSlash) };
-    return restore(await openView({ project, grant }), { grant, asked, ...contextOf(call) });
+    return restore(call.parts.history, await openView({ project, grant }), {
+      grant,
+      asked,
+      ...contextOf(call),
+    });
   },
 });
 

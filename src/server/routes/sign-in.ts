@@ -54,6 +54,9 @@ export const signInRoutes = routesOf(signInEndpoints, {
   invite: async ({ parts, caller, access, body, origin }) =>
     linkUrlOf(origin, await parts.control.links.invite(caller, access, body.role)),
 
+  createResetLink: async ({ parts, caller, params, origin }) =>
+    linkUrlOf(origin, await parts.control.links.forReset(caller, params.name)),
+
   readLinkPurpose: ({ parts, body }) => parts.control.links.purpose(body.secret),
 
   async useLink(call) {

@@ -27,7 +27,7 @@ export function NewFileDialog({ path, onClose }: Props) {
   const { project } = useProject();
   const { urlOf } = useFiles();
   async function start(typed: string) {
-    const named = splitPath(typed)[1].includes(".") ? typed : `${typed}.md`;
+    const named = /\.[a-z][a-z\d]{0,9}$/i.test(typed) ? typed : `${typed}.md`;
     await requireFree(project, named);
     navigate(urlOf(named, { view: "edit" }));
   }

@@ -63,7 +63,7 @@ function Deletion({ seq, actor, time, paths, files }: LogPage["changes"][number]
           <Link className="quiet-link truncate grow" href={fileUrl(name, path, { at: seq - 1 })}>
             <bdi>{path}</bdi>
           </Link>
-          <RestoreButton variant="ghost" label="Restore" path={path} at={seq - 1} />
+          <RestoreButton variant="ghost" label="Restore" path={path} at={seq - 1} isDeleted />
         </div>
       ))}
       {paths.length < files && <Link href={changeUrl(name, seq)}>See all {plural(files, "file")}</Link>}

@@ -42,7 +42,7 @@ export function Missing({ path, seq }: { path: string; seq: number }) {
                 Go to its new place
               </Link>
             ) : (
-              <RestoreButton variant="primary" label="Restore" path={path} at={last.seq - 1} />
+              <RestoreButton variant="primary" label="Restore" path={path} at={last.seq - 1} isDeleted />
             )}
           </div>
         </>

@@ -8,6 +8,8 @@ import { fileUrl } from "../../urls.ts";
 interface Props {
   path: string;
   at: number;
+  /** It comes back under its own name, whatever has become of later files of that name. */
+  isDeleted?: boolean;
 }
 
 /** Brings back a file or folder as it was at a seq, after a preview. Readers get nothing. */
@@ -28,25 +30,28 @@ export function RestoreButton({
   );
 }
 
-function RestoreDialog({ path, at, onClose }: Props & { onClose(): void }) {
+function RestoreDialog({ path, at, isDeleted, onClose }: Props & { onClose(): void }) {
   const { project, name, head } = useProject();
-  const asked = { paths: [path], at };
+  const asked = { paths: [path], at, follow: !isDeleted };
   const preview = useProjectQuery(
     ["restore", asked, head],
     () => project.restore({ ...asked, dryRun: true }),
     { gcTime: 0 },
   );
+  const [only, ...others] = preview.data?.paths ?? [];
+  const isRenamed = only && others.length === 0 && path && !`${only}/`.startsWith(`${path}/`);
+  const target = isRenamed ? only : path;
   const restore = useAction(async () => {
     await project.restore(asked);
     onClose();
-    toast(`Restored ${path || "the project"}.`);
-    navigate(fileUrl(name, path));
+    toast(`Restored ${target || "the project"}.`);
+    navigate(fileUrl(name, target));
   });
   const { files = [], total, from } = preview.data?.diff ?? {};
   return (
     <Dialog
       wide
-      title={`Restore ${path || "the whole project"}?`}
+      title={`Restore ${target || "the whole project"}?`}
       onClose={onClose}
       footer={
         <ConfirmFooter onCancel={onClose} disabled={!total || restore.busy} onClick={restore.run}>
@@ -60,10 +65,11 @@ function RestoreDialog({ path, at, onClose }: Props & { onClose(): void }) {
           {total
             ? `${plural(total, "file")} will go back to change ${at}. Later versions stay in the history.`
             : `Nothing here differs from change ${at}.`}
+          {isRenamed && ` It was called ${path} then, and keeps its present name.`}
         </p>
       )}
       {files.map((file) => (
-        <DiffView key={file.path} file={file} from={from} to={at} />
+        <DiffView key={file.path} file={file} from={from} to={isRenamed ? undefined : at} isPreview />
       ))}
     </Dialog>
   );
