@@ -14,7 +14,8 @@ export const changeEndpoints = {
     description:
       "Each file has exactly one of `text`, `base64`, `append`, `replace`, `delete`, `from`, `lfs` and `symlink`. " +
       "An edit from an old base is merged, or refused as a conflict. Without a base, replacing or deleting a file is a conflict " +
-      "unless it has `overwrite`. Of many changes that `create` one path, one lands. A repeat with the same `Idempotency-Key` header gets the first answer.",
+      "unless it has `overwrite`. Of many changes that `create` one path, one lands. A repeat with the same `Idempotency-Key` header gets the first answer. " +
+      "A change that waits as a proposal is answered with 202, and a problem whose code is `proposed`.",
     body: ChangeSet,
     maxBodyBytes: MAX_CHANGE_BYTES,
     repeat: "by-key",

@@ -11,6 +11,7 @@ import { mcpEndpoints } from "./mcp.ts";
 import { memberEndpoints } from "./members.ts";
 import { oauthEndpoints } from "./oauth.ts";
 import { projectEndpoints } from "./projects.ts";
+import { proposalEndpoints } from "./proposals.ts";
 import { searchEndpoints } from "./search.ts";
 import { serverEndpoints } from "./server.ts";
 import { signInEndpoints } from "./sign-in.ts";
@@ -24,6 +25,7 @@ export const ENDPOINTS = {
   ...epochEndpoints,
   ...changeEndpoints,
   ...historyEndpoints,
+  ...proposalEndpoints,
   ...zipEndpoints,
   ...searchEndpoints,
   ...askEndpoints,

@@ -5,6 +5,7 @@ import * as diffSchemas from "../model/schemas/diff.ts";
 import * as eventSchemas from "../model/schemas/events.ts";
 import * as excerptSchemas from "../model/schemas/excerpt.ts";
 import * as fieldSchemas from "../model/schemas/fields.ts";
+import * as proposalSchemas from "../model/schemas/proposals.ts";
 import * as access from "./access.ts";
 import * as ask from "./ask.ts";
 import * as audit from "./audit.ts";
@@ -20,6 +21,7 @@ import * as members from "./members.ts";
 import * as oauth from "./oauth.ts";
 import * as problem from "./problem.ts";
 import * as projects from "./projects.ts";
+import * as proposals from "./proposals.ts";
 import * as search from "./search.ts";
 import * as server from "./server.ts";
 import * as signIn from "./sign-in.ts";
@@ -32,6 +34,7 @@ const TAGS: Record<string, object[]> = {
   projects: [projects, epochs],
   changes: [changes],
   history: [history, zip],
+  proposals: [proposals, proposalSchemas],
   search: [search, ask],
   wiki: [wiki],
   access: [access, members, audit],

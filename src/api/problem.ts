@@ -41,4 +41,5 @@ export const Problem = z.object({
   conflicts: z.array(Conflict).optional().describe("The first 1,000 files"),
   violations: z.array(Violation).optional(),
   head: Head.optional(),
+  proposal: z.string().optional().describe("With `proposed`: the proposal's id"),
 });

@@ -16,6 +16,7 @@ export type {
 } from "../api/history.ts";
 export type { AddedMember, Invitation, Member, MemberList, PersonList } from "../api/members.ts";
 export type { Deletion, ProjectState, ProjectSummary } from "../api/projects.ts";
+export type { Accepted, ProposalDiff, ProposalPage } from "../api/proposals.ts";
 export type { FindReply, FindRequest, GrepReply, GrepRequest, Unsearched } from "../api/search.ts";
 export type {
   AddedWebhook,
@@ -50,6 +51,7 @@ export type { Contract, ProjectKind } from "../model/schemas/contract.ts";
 export type { Diff, DiffEdit, DiffHunk, FileDiff } from "../model/schemas/diff.ts";
 export type { EventPage, ProjectEvent } from "../model/schemas/events.ts";
 export type { Excerpt } from "../model/schemas/excerpt.ts";
+export type { Proposal } from "../model/schemas/proposals.ts";
 export { Checkout, type CheckoutOptions, type Status } from "./checkout/checkout.ts";
 export type { Resolution, Resolved, ResolveOptions } from "./checkout/conflicts/resolve.ts";
 export { findIn, grepIn } from "./checkout/edits/search.ts";

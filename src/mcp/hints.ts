@@ -42,6 +42,7 @@ const HINTS_BY_CODE: Record<ErrorCode, string> = {
   unauthorized: "Ask the person who connected you to log in again, or for a new token.",
   forbidden: "Ask an owner of the project for access.",
   contract: "Nothing was saved. Mend what `violations` names, or ask an owner.",
+  proposed: "The work is saved, so do not send it again. `proposals` tells what becomes of it.",
   unavailable: "Try again shortly. If it stays so, tell the person who connected you.",
 };
 

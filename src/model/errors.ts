@@ -12,6 +12,7 @@ export const ERROR_CODES = {
   forbidden: { status: 403, exit: 4, title: "Not allowed" },
   contract: { status: 422, exit: 5, title: "Against the contract" },
   unavailable: { status: 503, exit: 6, title: "Try later" },
+  proposed: { status: 202, exit: 7, title: "Proposed" },
 } as const;
 
 export type ErrorCode = keyof typeof ERROR_CODES;
@@ -70,6 +71,8 @@ interface ErrorData {
   incoming?: string[];
   /** The edited files that a submit would have saved, but for conflicts in others. */
   heldBack?: string[];
+  /** The id of the proposal that the change has become. */
+  proposal?: string;
 }
 
 /** An RFC 9457 problem: how an error travels over HTTP and how `--json` prints it. */
@@ -91,6 +94,7 @@ export class CairnError extends Error {
   readonly head?: ErrorData["head"];
   readonly incoming?: string[];
   readonly heldBack?: string[];
+  readonly proposal?: string;
 
   constructor(
     readonly code: ErrorCode,
@@ -105,6 +109,7 @@ export class CairnError extends Error {
     this.head = data.head;
     this.incoming = data.incoming;
     this.heldBack = data.heldBack;
+    this.proposal = data.proposal;
   }
 
   toJSON(): Problem {
@@ -122,6 +127,7 @@ export class CairnError extends Error {
       head,
       incoming,
       heldBack,
+      proposal: this.proposal,
     };
   }
 

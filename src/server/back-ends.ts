@@ -7,6 +7,7 @@ import { Caches } from "../service/caches.ts";
 import type { Cell } from "../service/cell.ts";
 import { LargeFileStore } from "../service/content/large-file-store.ts";
 import { Events } from "../service/events.ts";
+import { ProposalStore } from "../service/proposals/store.ts";
 import { type Database, isPostgres, openDatabase } from "../storage/database.ts";
 import type { Ledger } from "../storage/ledger/ledger.ts";
 import { SqlLedger } from "../storage/ledger/sql-ledger.ts";
@@ -63,9 +64,11 @@ function privateFolder(path: string): string {
 
 /** A cell on these back ends, with no plug-ins, workers or control plane. A server adds those. */
 export function cellOn(backEnds: BackEnds, data: DataFolder, log: Logger): Cell {
+  const events = new Events(backEnds.cellDatabase);
   return {
     ...backEnds,
-    events: new Events(backEnds.cellDatabase),
+    events,
+    proposals: new ProposalStore(backEnds.cellDatabase, events),
     scratch: new Scratch(data.scratch),
     caches: new Caches(),
     headMoves: new EventEmitter().setMaxListeners(0),

@@ -54,6 +54,7 @@ export async function assembleCell(
     history,
     webhooks,
     service.cell.events,
+    { delete: (id) => service.cell.proposals.delete(id) },
     { dropCache: () => packs.dropRemoved() },
     // Last, since SQLite's log holds copies of the rows that the others have deleted.
     { dropCache: () => eraseDeleted(database) },

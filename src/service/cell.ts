@@ -10,6 +10,7 @@ import type { Caches } from "./caches.ts";
 import type { LargeFileStore } from "./content/large-file-store.ts";
 import type { Events } from "./events.ts";
 import type { Plugin } from "./plugin.ts";
+import type { ProposalStore } from "./proposals/store.ts";
 
 /** What a replica of the Git service works with. The first three are shared by the cell's replicas. */
 export interface Cell {
@@ -19,6 +20,7 @@ export interface Cell {
   /** The only way to the large files in `store`. */
   largeFiles: LargeFileStore;
   events: Events;
+  proposals: ProposalStore;
   /** Whether other machines write to `repositoriesDir` too, so that their packs can show up late. */
   isShared: boolean;
   scratch: Scratch;

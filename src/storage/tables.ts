@@ -1,6 +1,7 @@
 import type { Role } from "../model/access.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { CommentTables } from "./comment-tables.ts";
+import type { ProposalTables } from "./proposal-tables.ts";
 
 type Json = string;
 /** Milliseconds since 1970. */
@@ -158,6 +159,8 @@ export interface LedgerTables {
     submission: string | null;
     digest: string | null;
     undoes: Json | null;
+    /** For a change that was a proposal: its `proposal` and `acceptedBy`. */
+    accepted: Json | null;
   };
   /** `seq` is the head's when a change last named the file. */
   large_files: { project: string; oid: string; size: number; seq: number };
@@ -222,7 +225,12 @@ interface WorkTables {
   };
 }
 
-export type Tables = ControlTables & LedgerTables & WorkTables & HistoryTables & CommentTables;
+export type Tables = ControlTables &
+  LedgerTables &
+  WorkTables &
+  HistoryTables &
+  ProposalTables &
+  CommentTables;
 
 /** An index of the outbox, which can always be built again. Times are milliseconds since 1970. */
 export interface HistoryTables {

@@ -54,7 +54,7 @@ export const contractCommands: Command[] = [
 
 /** The server validates the value. */
 function parseValue(key: string, text: string): unknown {
-  if (key === "protected" || key === "unprotect") return parseList(text);
+  if (key === "protected" || key === "review" || key === "unprotect") return parseList(text);
   if (text === "forever") return null;
   const [, amount, unit = ""] = /^([\d.]+) ?([a-z]+)$/.exec(text.toLowerCase()) ?? [];
   if (key.endsWith("Bytes") && UNITS[unit]) return Math.round(Number(amount) * UNITS[unit]);

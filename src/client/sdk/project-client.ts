@@ -4,9 +4,9 @@ import type { AddedMember, Member } from "../../api/members.ts";
 import type { Deletion } from "../../api/projects.ts";
 import type { OneTimeLink } from "../../api/sign-in.ts";
 import type { Role } from "../../model/access.ts";
-import { isAbsent } from "../../model/errors.ts";
-import type { Change, FileChange, Receipt } from "../../model/schemas/changes.ts";
-import { type CallInput, withMethodsOf } from "./api-client.ts";
+import { type CairnError, hasCode, isAbsent } from "../../model/errors.ts";
+import type { Change, ChangeSet, FileChange, Receipt } from "../../model/schemas/changes.ts";
+import { type CallInput, type CallOptions, withMethodsOf } from "./api-client.ts";
 import { type ParsedText, readParsed } from "./files/parsed-text.ts";
 import { type FileStream, readStream } from "./files/read-stream.ts";
 import { decodeText, type Edit, type Updated, type UpdateOptions, update } from "./files/text.ts";
@@ -101,6 +101,30 @@ export class ProjectClient extends withMethodsOf("project") {
   /** Puts a sound copy of a large file in place of a damaged or missing one. It makes no change. False if none was needed. */
   mend(content: Blob): Promise<boolean> {
     return mend(this, content);
+  }
+
+  /** Where a signed-in browser gets a proposed file's bytes. It carries no token. */
+  proposedFileUrl(id: string, path: string, query: { revision?: number } = {}): string {
+    return this.connection.urlOf(this.requestFor("readProposedFile", { params: { id, path }, query }));
+  }
+
+  /** A proposed file's real bytes, as it would land now. */
+  readProposed(id: string, path: string, query: { revision?: number } = {}): Promise<Uint8Array> {
+    return this.connection.request(
+      this.requestFor("readProposedFile", { params: { id, path }, query }),
+      bytesOf,
+    );
+  }
+
+  /** Like `commit`, but the change waits for a person. `proposal` is its id, unless it would change nothing. */
+  async propose(changeSet: ChangeSet, options?: CallOptions): Promise<{ proposal?: string }> {
+    try {
+      await this.commit({ ...changeSet, propose: true }, options);
+      return {};
+    } catch (error) {
+      if (!hasCode(error, "proposed")) throw error;
+      return { proposal: (error as CairnError).proposal };
+    }
   }
 
   /** Uploads one file and commits it. Replacing a file needs `base` or `overwrite`. */

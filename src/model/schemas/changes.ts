@@ -58,13 +58,33 @@ export const Message = Text.max(64 * 1024)
 
 export const RunId = z.string().regex(/^[\w.:-]{1,64}$/, "must be up to 64 letters, digits or . : _ -");
 
-export const ChangeSet = z.strictObject({
-  message: Message,
-  base: Base.optional().describe("The seq that the files were read at"),
-  strict: z.boolean().optional().describe("Refuses a stale base instead of merging"),
-  run: RunId.optional().describe("Groups changes so that they can be undone together"),
-  files: z.array(FileChange).min(1).max(500_000),
-});
+export const ChangeSet = z
+  .strictObject({
+    message: Message,
+    base: Base.optional().describe("The seq that the files were read at"),
+    strict: z.boolean().optional().describe("Refuses a stale base instead of merging"),
+    run: RunId.optional().describe("Groups changes so that they can be undone together"),
+    propose: z.boolean().optional().describe("Makes it a proposal, which waits for a person"),
+    revises: z
+      .string()
+      .max(64)
+      .optional()
+      .describe("With `propose`: the id of one's open proposal, which this replaces whole"),
+    revision: z
+      .int()
+      .min(1)
+      .optional()
+      .describe("With `revises`: answers `stale-base` unless it is at this revision"),
+    keep: z
+      .boolean()
+      .optional()
+      .describe("With `propose`: stores work that is in conflict, or that only others may write"),
+    files: z.array(FileChange).min(1).max(500_000),
+  })
+  .refine(
+    ({ propose, revises, revision, keep }) => propose || !(revises !== undefined || revision || keep),
+    "`revises`, `revision` and `keep` need `propose`",
+  );
 export type ChangeSet = z.infer<typeof ChangeSet>;
 
 export const MergedWith = z.object({ path: z.string(), actors: z.array(z.string()) });
@@ -88,6 +108,8 @@ export const Change = z.object({
   message: z.string(),
   paths: z.array(z.string()),
   undoes: z.array(Seq).optional().describe("The changes that it took back"),
+  proposal: z.string().optional().describe("The proposal that it was"),
+  acceptedBy: Actor.optional().describe("The person who accepted that proposal"),
 });
 export type Change = z.infer<typeof Change>;
 

@@ -36,6 +36,9 @@ export const Contract = z.strictObject({
     .array(z.enum(BUILT_IN_NAMES))
     .max(20)
     .describe("The parts of the built-in list that are switched off"),
+  review: globList(0, 200)
+    .optional()
+    .describe("Globs or folders where an agent's change waits as a proposal"),
   secrets: z.enum(["refuse", "allow"]).describe("What to do with .env files, private keys and Cairn tokens"),
 });
 export type Contract = z.infer<typeof Contract>;

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { changeEndpoints } from "../../api/changes.ts";
 import { CairnError } from "../../model/errors.ts";
 import { Count } from "../../model/schemas/fields.ts";
-import { submit } from "../../service/accept/submit.ts";
 import { moveCursor, readChanges, readCursor } from "../../service/history/feed.ts";
+import { submitOrPropose } from "../../service/proposals/propose.ts";
 import { openView } from "../../service/read/view.ts";
 import { grantOf } from "../http/authorize.ts";
 import { validate } from "../http/body.ts";
@@ -18,7 +18,7 @@ type LiveCall = Call<typeof changeEndpoints.listChanges>;
 
 export const changeRoutes = routesOf(changeEndpoints, {
   commit: ({ project, grant, body, message }) =>
-    submit(project, {
+    submitOrPropose(project, {
       grant,
       changeSet: body,
       id: idempotencyKeyOf(message),

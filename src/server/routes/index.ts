@@ -11,6 +11,7 @@ import { lfsRoutes } from "./lfs.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { memberRoutes } from "./members.ts";
 import { projectRoutes } from "./projects.ts";
+import { proposalRoutes } from "./proposals.ts";
 import { searchRoutes } from "./search.ts";
 import { serverRoutes } from "./server.ts";
 import { signInRoutes } from "./sign-in.ts";
@@ -24,6 +25,7 @@ export const ROUTES = [
   ...epochRoutes,
   ...changeRoutes,
   ...historyRoutes,
+  ...proposalRoutes,
   ...zipRoutes,
   ...searchRoutes,
   ...askRoutes,

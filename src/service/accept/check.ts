@@ -16,6 +16,7 @@ import { CairnError, firstFew, type Violation } from "../../model/errors.ts";
 import { blobViolation, holdsSecret, nameOrModeViolation } from "../../model/file-rules.ts";
 import { matchGlobs } from "../../model/glob.ts";
 import { formatPointer, isDamagedPointer, type Pointer } from "../../model/pointer.ts";
+import { pathsUnderReview, reviewNeeded } from "../../model/proposals.ts";
 import { matchProtected } from "../../model/protected.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
 import { secretInText } from "../../model/secrets.ts";
@@ -29,6 +30,8 @@ import type { StagedBlobs } from "./staged-blobs.ts";
 export interface Candidate {
   grant: Grant;
   message: string;
+  /** It will wait for a person, so `review` does not stop it. */
+  isProposal?: boolean;
   differences: Difference[];
   /** It holds the differences already, except those among `collisions`. */
   draft: Draft;
@@ -83,6 +86,8 @@ export async function check(candidate: Candidate): Promise<Approval> {
     secret ? { path: "", rule: "secrets", detail: `the message holds ${secret}` } : undefined,
   ]);
   await plugin?.check({ ...candidate, differences });
+  const reviewed = candidate.isProposal ? [] : pathsUnderReview(contract, grant.actor, paths);
+  if (reviewed.length > 0) throw reviewNeeded(reviewed);
   return { paths, usage, largeFiles: files.flatMap(({ is }) => is?.pointer ?? []) };
 }
 

@@ -65,6 +65,7 @@ export async function evaluate(submission: Submission, onto: PendingHead): Promi
     const change = {
       grant: submission.grant,
       message: submission.changeSet.message,
+      isProposal: submission.changeSet.propose,
       differences,
       collisions,
     };

@@ -32,7 +32,7 @@ export class Group implements PendingHead {
    * A refusal leaves the group as it was. The record gets its commit id from `commit`.
    */
   async add(submission: Submission): Promise<ChangeRecord | undefined> {
-    const { grant, id, undoes, changeSet, refusal } = submission;
+    const { grant, id, undoes, changeSet, refusal, acceptance } = submission;
     if (undoes && !refusal) await this.requireNoUndoSince(changeSet.base ?? 0);
     const evaluation = await evaluate(submission, this);
     if (!evaluation) return undefined;
@@ -45,9 +45,11 @@ export class Group implements PendingHead {
 
     const { message, run } = changeSet;
     const { paths, merged } = evaluation;
-    const change = changeRow(grant, { seq: this.draft.seq, commit: "", run, message, paths, undoes });
+    const facts = { seq: this.draft.seq, commit: "", run, message, paths, undoes };
+    const change = changeRow({ ...grant, actor: acceptance?.author ?? grant.actor }, facts);
+    if (acceptance) Object.assign(change, { proposal: acceptance.proposal, acceptedBy: grant.actor });
     const record = { change, merged, submission: id };
-    const commit = { author: grant.actor.name, time: new Date(change.time), message };
+    const commit = { author: change.actor.name, time: new Date(change.time), message };
     this.pending.push({ ...evaluation, ...commit, record });
     return record;
   }

@@ -3,6 +3,7 @@ import { Quarantine } from "../../git/quarantine.ts";
 import { Snapshot } from "../../git/snapshot.ts";
 import { actorKey, type Grant } from "../../model/access.ts";
 import { hasCode } from "../../model/errors.ts";
+import { needsReview } from "../../model/proposals.ts";
 import type { Advance, ChangeRecord, Head, SubmissionId } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import { ContentIntake } from "../content/intake.ts";
@@ -17,7 +18,8 @@ import { pushRefusal } from "./push-advice.ts";
 import { MAX_OBJECT_BYTES, type PushedCommit, REBASE, readPushedCommits } from "./pushed-commits.ts";
 import { retryOnNewHead } from "./retry.ts";
 import { StagedBlobs } from "./staged-blobs.ts";
-import { staleBase, submissionKey } from "./submit.ts";
+import { submissionKey } from "./submission-id.ts";
+import { staleBase } from "./submit.ts";
 
 export interface Push {
   grant: Grant;
@@ -83,7 +85,7 @@ function land(
     if (from.commit !== request.from) return requireLanded(project, from, request.to).then(() => from);
     const [view, draft] = [new ProjectView({ project }, from), await project.takeDraft(from)];
     const advance = await checkEach(commits, view, draft, request, quarantine).catch((error) => {
-      throw hasCode(error, "contract") ? pushRefusal(error.violations) : error;
+      throw hasCode(error, "contract") && !needsReview(error) ? pushRefusal(error.violations) : error;
     });
     const pushed = await Snapshot.at(quarantine.objects, request.to);
     await requireAgreeingAttributes(await project.snapshot(from), pushed, project.cell.caches.lfsRules);

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
 import type { HeavyWork } from "../../merge/files/blobs.ts";
 import { MAX_MERGE_MIB } from "../../merge/files/contents.ts";
-import type { Grant } from "../../model/access.ts";
+import type { Actor, Grant } from "../../model/access.ts";
 import { contractError } from "../../model/contract.ts";
 import { CairnError, type Violation } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
@@ -21,6 +21,15 @@ export interface RawSubmission {
   changeSet: ReceivedChangeSet;
   /** For an undo, the changes that it takes back. */
   undoes?: number[];
+  /** Set where `grant` is that of a person who accepts a proposal. */
+  acceptance?: {
+    proposal: string;
+    author: Actor;
+    /** The submission's key, which is the same whoever accepts. */
+    key: string;
+    /** Called after the head has been read. Throws if the proposal may no longer land. */
+    confirm(): Promise<void>;
+  };
 }
 
 /** A change set with all the work done that does not depend on the head. */

@@ -1,5 +1,3 @@
-import { hash } from "node:crypto";
-import { submissionOwner } from "../../model/access.ts";
 import { MAX_CHANGES_PER_PAGE, mergedWith } from "../../model/change.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { ChangeSet, Receipt } from "../../model/schemas/changes.ts";
@@ -11,18 +9,9 @@ import { StaleBase } from "./edits.ts";
 import { Group } from "./group.ts";
 import { mergeAhead } from "./merge-ahead.ts";
 import { withMetrics } from "./metrics.ts";
-import { digestOf } from "./received.ts";
 import { retryOnNewHead } from "./retry.ts";
-import { prepare, prepareAgainIfNeeded, type RawSubmission, type Submission } from "./submission.ts";
-
-export interface SubmitRequest extends Omit<RawSubmission, "id"> {
-  /** The writer's id for the change. Each actor has its own ids. */
-  id?: string;
-  /** Makes the id count for any actor, since a checkout may retry with another's token. Its ids are random. */
-  fromCheckout?: boolean;
-  /** What the writer sent, where the server made `changeSet` from it. A retry is recognised by this. */
-  asked?: object;
-}
+import { prepare, prepareAgainIfNeeded, type Submission } from "./submission.ts";
+import { identify, idReused, type SubmitRequest } from "./submission-id.ts";
 
 /** With neither `record` nor `error`, there was nothing to do. */
 interface MemberResult {
@@ -34,9 +23,9 @@ interface MemberResult {
 export const submit = withMetrics("change-set", acceptChangeSet);
 
 async function acceptChangeSet(project: Project, request: SubmitRequest): Promise<Receipt> {
-  const { grant, changeSet, undoes } = request;
+  const { grant, changeSet, undoes, acceptance } = request;
   const { contract } = project.lastSeen ?? (await project.head());
-  const raw = { grant, changeSet, undoes, id: identify(request) };
+  const raw = { grant, changeSet, undoes, acceptance, id: identify(request) };
   const submission = await prepare(project, raw, contract, { storeNow: true });
   crashPoint("accept:queued");
   const { record, error, head } = await mergeAhead(project, submission, (ready) =>
@@ -68,6 +57,7 @@ async function acceptGroup(project: Project, from: Head, submissions: Submission
     const earlier = id && landed.get(id.key);
     try {
       if (earlier && earlier.submission?.digest !== id.digest) throw idReused();
+      if (!earlier) await submission.acceptance?.confirm();
       const record =
         earlier ?? (await group.add(await prepareAgainIfNeeded(project, submission, from.contract)));
       if (id && record) landed.set(id.key, record);
@@ -80,17 +70,6 @@ async function acceptGroup(project: Project, from: Head, submissions: Submission
   if (!head) return undefined;
   project.returnDraft(head, group.draft);
   return results.map((result) => ({ ...result, head }));
-}
-
-/** Ids belong to their actor. Those of checkouts all have the owner "". */
-export function submissionKey(owner: string, id: string): string {
-  return hash("sha256", `${owner}:${id}`, "base64url");
-}
-
-function identify({ id, grant, changeSet, fromCheckout, asked }: SubmitRequest): Submission["id"] {
-  if (id === undefined) return undefined;
-  const key = submissionKey(fromCheckout ? "" : submissionOwner(grant.actor, id, changeSet.run), id);
-  return { key, digest: asked ? hash("sha256", JSON.stringify(asked), "base64url") : digestOf(changeSet) };
 }
 
 async function whoElseWrote(project: Project, changeSet: ChangeSet, { change, merged }: ChangeRecord) {
@@ -108,11 +87,5 @@ export function staleBase({ seq, commit }: Head, hint = "Run `cairn sync`, then 
   return new CairnError("stale-base", `The project has moved on to change ${seq}.`, {
     hint,
     head: { seq, commit },
-  });
-}
-
-function idReused(): CairnError {
-  return new CairnError("invalid", "That Idempotency-Key was already used for a different change.", {
-    hint: "Give each change a key of its own.",
   });
 }

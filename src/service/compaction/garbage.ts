@@ -73,7 +73,9 @@ export async function collectUploads(project: Project, graceMs: number): Promise
   const stored = await project.cell.largeFiles.list(project.id);
   const idle = [...stored].filter(([, atMs]) => atMs <= limitMs).map(([oid]) => oid);
   const named = await project.cell.ledger.largeFiles(project.id, idle);
-  const unnamed = idle.filter((oid) => !named.has(oid));
+  await project.cell.proposals.holds.expire(project.id, limitMs);
+  const held = await project.cell.proposals.holds.among(project.id, idle);
+  const unnamed = idle.filter((oid) => !named.has(oid) && !held.has(oid));
   await removeLargeFiles(project, unnamed, 0);
 }
 
@@ -81,7 +83,7 @@ export async function collectUploads(project: Project, graceMs: number): Promise
  * Removes those of `all` that no change after `seq` names. Announcing them in the head comes first: a change that
  * saw the head before either has landed, and spares its files, or loses its compare-and-swap; a later one waits.
  */
-async function removeLargeFiles(project: Project, all: string[], seq: number): Promise<void> {
+export async function removeLargeFiles(project: Project, all: string[], seq: number): Promise<void> {
   const { ledger, largeFiles } = project.cell;
   for (const oids of inBatches(all, FILES_PER_BATCH)) {
     const removal = { id: randomUUID(), oids, untilMs: Date.now() + LEASE_MS };
@@ -90,9 +92,10 @@ async function removeLargeFiles(project: Project, all: string[], seq: number): P
     await updateMaintenanceState(project, (head) => ({ removals: [...others(head), removal] }));
     crashPoint("collect:announced");
     const spared = await ledger.largeFiles(project.id, oids, seq);
+    const held = await project.cell.proposals.holds.among(project.id, oids);
     const remove = async (oid: string) => {
       if (Date.now() > removal.untilMs - SAFETY_MS) throw new Error("Removing large files took too long.");
-      if (!spared.has(oid)) await largeFiles.remove(project.id, oid);
+      if (!spared.has(oid) && !held.has(oid)) await largeFiles.remove(project.id, oid);
     };
     await pMap(oids, remove, { concurrency: FILES_AT_ONCE });
     crashPoint("collect:removed");

@@ -8,6 +8,7 @@ import { EMPTY_BLOB } from "../../model/version.ts";
 import { type ArchivedEpoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
 import type { Project } from "../project.ts";
+import { proposedPathsIn, purgeProposals } from "../proposals/purge.ts";
 import { usageOf } from "../read/inventory.ts";
 import { ProjectView } from "../read/view.ts";
 import { Rebuild } from "./rebuild.ts";
@@ -33,7 +34,7 @@ async function versionsToPurge(project: Project, path: string): Promise<Set<stri
   if (flaw)
     throw new CairnError("invalid", `That cannot be purged: ${flaw}.`, { hint: "Name a file or a folder." });
   const purged = await versionsOf(project, path);
-  if (purged.size === 0) {
+  if (purged.size === 0 && (await proposedPathsIn(project, path)).size === 0) {
     throw new CairnError("not-found", `No change of this project holds ${JSON.stringify(path)}.`, {
       hint: "If it has not been purged already, check its spelling: letter case counts.",
     });
@@ -44,14 +45,20 @@ async function versionsToPurge(project: Project, path: string): Promise<Set<stri
 export async function previewPurge(project: Project, path: string): Promise<PurgePreview> {
   const versions = await versionsToPurge(project, path);
   const holders = await inEveryEpoch(project, (context, tip) => pathsOfBlobs(context, tip, versions));
-  const paths = [...holders].filter((name) => `${name}/`.startsWith(`${path}/`)).sort();
+  const proposed = await proposedPathsIn(project, path);
+  const paths = [...new Set([...holders, ...proposed])]
+    .filter((name) => `${name}/`.startsWith(`${path}/`))
+    .sort();
   return { paths: paths.slice(0, 1000), files: paths.length, versions: versions.size };
 }
 
 /** Replaces every repository with one that never held `path`. Also gives other paths that hold the same bytes. */
 export async function purge(project: Project, path: string): Promise<{ head: Head; copies: string[] }> {
   const purged = await versionsToPurge(project, path);
+  // First, since nothing remembers the path if this is cut short. Again, for what was proposed meanwhile.
+  await purgeProposals(project, path);
   const head = await Rebuild.run(project, (rebuild) => rebuildWithout(project, rebuild, path));
+  await purgeProposals(project, path);
   purged.delete(EMPTY_BLOB);
   const copies = await inEveryEpoch(project, (context, tip) => pathsOfBlobs(context, tip, purged));
   return { head, copies: [...copies].sort() };

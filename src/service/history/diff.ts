@@ -50,7 +50,7 @@ export async function readDiff(view: ProjectView, texts: ParsedTexts, query: Dif
 }
 
 export function pageOfDiff(
-  past: Past,
+  past: Pick<Past, "view" | "read" | "readLarge">,
   texts: ParsedTexts,
   alterations: FileDifference[],
   bounds: DiffBounds = {},

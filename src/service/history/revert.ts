@@ -9,6 +9,7 @@ import type { FileChange } from "../../model/schemas/changes.ts";
 import { type Difference, EXECUTABLE, SYMLINK } from "../../model/version.ts";
 import { evaluateAlone } from "../accept/evaluate.ts";
 import { hasLanded, submit } from "../accept/submit.ts";
+import { refuseIfProposed, submitOrPropose } from "../proposals/propose.ts";
 import { type ParsedTexts, pageOfDiff } from "./diff.ts";
 import type { Past } from "./past.ts";
 
@@ -41,16 +42,18 @@ export async function revert(
   const repeat = { grant, id, asked, changeSet: { message: "", files: [] } };
   // A retry must not plan again, since the new plan would conflict with the first. It gets the stored receipt.
   if (!asked.dryRun && (await hasLanded(project, repeat))) return submit(project, repeat);
+  if (!asked.dryRun) await refuseIfProposed(project, repeat);
   const plan = await makePlan();
   const differences = plan.differences.sort(byPath);
   const files = await fileChanges(past, differences);
   const changeSet = { message: asked.message ?? plan.message, base: head.seq, run: plan.run, files };
   const { undoes, undoneBy } = plan;
-  if (!asked.dryRun && files.length > 0) return submit(project, { grant, id, asked, changeSet, undoes });
+  if (!asked.dryRun && files.length > 0)
+    return submitOrPropose(project, { grant, id, asked, changeSet, undoes });
   const paths = files.map(({ path }) => path);
   const receipt = { seq: head.seq, commit: head.commit, paths, merged: [], mergedWith: [], undoneBy };
   if (!asked.dryRun) return receipt;
-  await evaluateAlone(past.view, { grant, changeSet });
+  await evaluateAlone(past.view, { grant, changeSet: { ...changeSet, propose: true } });
   const page = await pageOfDiff(past, texts, await withRenames(differences, past));
   return { ...receipt, diff: { from: head.seq, ...page } };
 }

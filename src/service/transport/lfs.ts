@@ -40,12 +40,16 @@ export async function answerBatch(
   return { transfer: "basic", objects: await Promise.all(answers) };
 }
 
-/** Only what an accepted change has named can be downloaded. */
+/** Only what an accepted change or a proposal has named can be downloaded. */
 async function forDownload({ cell, id }: Project, objects: Pointer[]): Promise<AnswerWithoutLink> {
   const oids = objects.map(({ oid }) => oid);
   const named = await cell.ledger.largeFiles(id, oids);
+  const held = await cell.proposals.holds.among(
+    id,
+    oids.filter((oid) => !named.has(oid)),
+  );
   return async ({ oid, size }) =>
-    named.get(oid) === size ? undefined : refuse(404, "This project holds no such file.");
+    (named.get(oid) ?? held.get(oid)) === size ? undefined : refuse(404, "This project holds no such file.");
 }
 
 /** An upload is skipped only for a copy that is seen to be sound, so sending a file again mends it. */

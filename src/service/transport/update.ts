@@ -8,7 +8,8 @@ import { CairnError } from "../../model/errors.ts";
 import type { ObjectType } from "../../model/version.ts";
 import { firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
-import { staleBase, submissionKey } from "../accept/submit.ts";
+import { submissionKey } from "../accept/submission-id.ts";
+import { staleBase } from "../accept/submit.ts";
 import type { Project } from "../project.ts";
 import { openView, type ProjectView } from "../read/view.ts";
 import type { OpenPack, PackCache } from "./pack-cache.ts";
@@ -49,12 +50,13 @@ function lineageOf({ id }: Project, { maintenance }: Head): string {
   return id + (maintenance?.restoreId ?? "");
 }
 
-/** Refuses a submit whose base has been freed or purged, since it cannot be merged. A retry of one that landed passes. */
+/** Refuses a submit whose base has been freed or purged, since it cannot be merged. A retry of one that landed, or was proposed, passes. */
 export async function requireKnownBase(project: Project, from: CheckoutPosition, id?: string): Promise<void> {
   const head = await project.head();
   if (await snapshotOf(project, head, from)) return;
   const keys = id === undefined ? [] : [submissionKey("", id)];
-  if ((await project.cell.ledger.submitted(project.id, keys)).size === 0) throw staleBase(head);
+  if ((await project.cell.ledger.submitted(project.id, keys)).size > 0) return;
+  if (!keys[0] || !(await project.cell.proposals.requested(project.id, keys[0]))) throw staleBase(head);
 }
 
 export async function buildUpdate(

@@ -201,6 +201,9 @@ function changeRow(
     submission: submission?.key ?? null,
     digest: submission?.digest ?? null,
     undoes: change.undoes ? JSON.stringify(change.undoes) : null,
+    accepted: change.proposal
+      ? JSON.stringify({ proposal: change.proposal, acceptedBy: change.acceptedBy })
+      : null,
   };
 }
 
@@ -214,6 +217,7 @@ function toRecord(row: Tables["changes"]): ChangeRecord {
     message: row.message,
     paths: JSON.parse(row.paths),
     ...(row.undoes !== null && { undoes: JSON.parse(row.undoes) }),
+    ...(row.accepted !== null && JSON.parse(row.accepted)),
   };
   const { submission: key, digest } = row;
   const submission = key === null ? undefined : { key, digest: digest as string };

@@ -12,6 +12,7 @@ import { createHistoryTables } from "./history.ts";
 import { addLeases } from "./leases.ts";
 import { createLedgerTables } from "./ledger.ts";
 import { createOAuthTables } from "./oauth.ts";
+import { createProposalTables } from "./proposals.ts";
 import { createSignInTables } from "./sign-in.ts";
 import { createSourceTables } from "./sources.ts";
 import { createStorageMarkTable } from "./storage-mark.ts";
@@ -41,5 +42,6 @@ export const MIGRATIONS: Record<string, Migration> = {
   "016-text-sums": { up: addTextSums },
   "017-leases": { up: addLeases },
   "018-oauth": { up: createOAuthTables },
+  "020-proposals": { up: createProposalTables },
   "021-comments": { up: createCommentTables },
 };

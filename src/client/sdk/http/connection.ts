@@ -87,7 +87,11 @@ export class Connection {
       body: call.json === undefined ? undefined : JSON.stringify(call.json),
       signal: call.signal,
     };
-    return this.withRetries(async () => read(await this.send(delayed(request, call.sendAfter))), call);
+    return this.withRetries(async () => {
+      const response = await this.send(delayed(request, call.sendAfter));
+      if (response.status === ERROR_CODES.proposed.status) throw await errorOf(response);
+      return read(response);
+    }, call);
   }
 
   /** Sends a request as it is, without the token. */

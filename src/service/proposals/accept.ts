@@ -1,0 +1,195 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Accepted } from "../../api/proposals.ts";
+import { mapInTurns } from "../../collections/turns.ts";
+import { withRenames } from "../../merge/diff/renames.ts";
+import type { Grant } from "../../model/access.ts";
+import { conflictError, MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
+import { CairnError, firstFew, hasCode } from "../../model/errors.ts";
+import { foldersAbove, withinAny } from "../../model/paths.ts";
+import type { Receipt } from "../../model/schemas/changes.ts";
+import { crashPoint } from "../../system/crash-point.ts";
+import type { Submission } from "../accept/submission.ts";
+import { submit } from "../accept/submit.ts";
+import { Past } from "../history/past.ts";
+import type { Project } from "../project.ts";
+import { openView, type ProjectView } from "../read/view.ts";
+import {
+  acceptanceKey,
+  closedError,
+  recordAcceptance,
+  requireRevision,
+  retryOnNewVersion,
+  stopClaim,
+  upToDate,
+} from "./claims.ts";
+import { type Content, readContent, toFileChanges } from "./content.ts";
+import { asWritten, unmergeable, usableBase } from "./landing.ts";
+import { requireDecider } from "./rights.ts";
+import { type StoredProposal, toProposal } from "./store.ts";
+
+export interface Decision {
+  grant: Grant;
+  /** The revision that was shown. By default the last that this person was shown, if any. */
+  revision?: number;
+  paths?: string[];
+}
+
+/** The claim was stopped, or the head has changed in a way that calls for another look. */
+class Overtaken extends Error {}
+
+/** Lands a proposal, or some of its paths, as one change by its author. It lands once however many accept it. */
+export async function acceptProposal(project: Project, id: string, decision: Decision): Promise<Accepted> {
+  const { grant } = decision;
+  const { proposals } = project.cell;
+  let shown = decision.revision ?? (await proposals.shownTo(project.id, id, grant.actor.name));
+  return retryOnNewVersion(project, id, async (seen) => {
+    const view = await openView({ project, grant });
+    requireDecider(view, []);
+    shown ??= seen.revision;
+    const earlier = await earlierAcceptance(project, seen, shown, decision.paths);
+    if (earlier) return earlier;
+    if (seen.status !== "open") throw closedError(seen);
+    requireRevision(seen, shown);
+    const content = await chosenContent(view, seen, decision.paths);
+    const claim = { paths: content.files.map(({ path }) => path) };
+    requireDecider(view, claim.paths);
+    // Those who accept the same paths share a claim, and its change's key.
+    if (seen.claim && !isDeepStrictEqual(seen.claim, claim)) return void (await stopClaim(project, seen));
+    const claimed = seen.claim ? seen : await proposals.save(project.id, { ...seen, claim });
+    if (!claimed) return undefined;
+    crashPoint("proposal:claimed");
+    const receipt = await land(view, claimed, content).catch(async (error) => {
+      if (error instanceof Overtaken || (await upToDate(project, claimed)) !== claimed) return undefined;
+      throw error instanceof CairnError && error.conflicts ? cannotLand(id, error.conflicts) : error;
+    });
+    if (!receipt) return undefined;
+    crashPoint("proposal:landed");
+    const now = await record(project, claimed, receipt, grant);
+    if (now?.status === "open" && now.revision === shown + 1)
+      await proposals.markShown(project.id, now, grant.actor.name);
+    return now && { ...receipt, proposal: toProposal(now) };
+  });
+}
+
+async function land(view: ProjectView, claimed: StoredProposal, content: Content): Promise<Receipt> {
+  const { project } = view;
+  const { id, actor: author, run, message, revision, version } = claimed;
+  const conflicts = await unmergeable(view, content);
+  if (conflicts.length > 0) throw cannotLand(id, conflicts);
+  const undoes = content.files.length === claimed.paths.length ? claimed.undoes : undefined;
+  if (claimed.undoes) await requireNoRivalUndo(view, claimed);
+  const base = await usableBase(view, claimed);
+  const exact = new Set(content.files.flatMap(({ path, isExact }) => (isExact ? [path] : [])));
+  const files = toFileChanges(content, base).map((file) => ({ ...file, ifUnchanged: exact.has(file.path) }));
+  const acceptance: Submission["acceptance"] = {
+    proposal: id,
+    author,
+    key: acceptanceKey(claimed, revision),
+    async confirm() {
+      if ((await project.cell.proposals.get(project.id, id))?.version !== version) throw new Overtaken();
+    },
+  };
+  // An undo is refused if another has landed since this base, up to which they have just been checked.
+  const changeSet = { message, run: run ?? undefined, base: undoes && view.seq, files };
+  return submit(project, { grant: view.grant as Grant, changeSet, undoes, acceptance }).catch((error) => {
+    throw hasCode(error, "stale-base") ? new Overtaken() : error;
+  });
+}
+
+/** Undefined when another write to the proposal came first. */
+async function record(project: Project, claimed: StoredProposal, receipt: Receipt, { actor }: Grant) {
+  const now = await upToDate(project, claimed);
+  // Without a change in the ledger, the head held it all already.
+  return now === claimed ? recordAcceptance(project, claimed, receipt, actor) : now;
+}
+
+/** The answer for a repeat, or for the second of two people who accept the same thing. */
+async function earlierAcceptance(
+  project: Project,
+  proposal: StoredProposal,
+  shown: number,
+  named?: string[],
+) {
+  const acceptance = proposal.accepted.find(({ revision }) => revision === shown);
+  if (!acceptance) return undefined;
+  const landed = withFolders(acceptance.paths);
+  const wantsNoMore = named
+    ? named.every((path) => landed.has(path)) &&
+      (proposal.status !== "open" || !proposal.paths.some(withinAny(named)))
+    : proposal.status === "accepted" && proposal.revision === shown;
+  if (!wantsNoMore) return undefined;
+  const key = acceptanceKey(proposal, shown);
+  const { change, merged = [] } = (await project.cell.ledger.submitted(project.id, [key])).get(key) ?? {};
+  const { seq, commit } = acceptance;
+  return { seq, commit, paths: change?.paths ?? [], merged, mergedWith: [], proposal: toProposal(proposal) };
+}
+
+/** The files at or inside the named paths. A move is taken whole. */
+async function chosenContent(
+  view: ProjectView,
+  proposal: StoredProposal,
+  named?: string[],
+): Promise<Content> {
+  const content = await readContent(view.project, proposal);
+  if (!named) return content;
+  const moves = await movesSince(view, proposal, content);
+  const known = withFolders([...proposal.paths, ...moves.values()]);
+  const unknown = named.filter((path) => !known.has(path)).map((path) => JSON.stringify(path));
+  if (unknown.length > 0) {
+    throw new CairnError("not-found", `Nothing of proposal ${proposal.id} waits at ${firstFew(unknown)}.`, {
+      hint: `Its paths are ${firstFew(proposal.paths, 10)}.`,
+    });
+  }
+  const isNamed = withinAny(named);
+  const { differences, blobs } = asWritten(view, content);
+  const pairs = (await withRenames(differences, blobs)).map(({ path, from = path }) => [path, from]);
+  const chosen = new Set(
+    pairs.filter((names) => names.some((path) => isNamed(path) || isNamed(moves.get(path) ?? path))).flat(),
+  );
+  return { ...content, files: content.files.filter(({ path }) => chosen.has(path)) };
+}
+
+/** The new names of those of its files that others have moved. The diff shows them there. */
+async function movesSince(
+  view: ProjectView,
+  proposal: StoredProposal,
+  { files }: Content,
+): Promise<Map<string, string>> {
+  const base = await usableBase(view, proposal);
+  const gone = await mapInTurns(files, async ({ path, before }) =>
+    before && !(await view.file(path)) ? [path] : [],
+  );
+  const wanted = new Set(gone.flat());
+  if (base === undefined || wanted.size === 0) return new Map();
+  const alterations = await new Past(view).alterations(base, view.seq);
+  return new Map(alterations.flatMap(({ from, path }) => (from && wanted.has(from) ? [[from, path]] : [])));
+}
+
+/** An undo is planned from what had been undone by then, so it cannot follow another undo of the same files. */
+async function requireNoRivalUndo({ project, seq }: ProjectView, { id, base, paths }: StoredProposal) {
+  const own = new Set(paths);
+  for (let since = base; since < seq; since += MAX_CHANGES_PER_PAGE) {
+    const changes = await project.cell.ledger.changes(project.id, { since, limit: MAX_CHANGES_PER_PAGE });
+    const rival = changes.find(
+      (change) =>
+        change.undoes?.length && change.proposal !== id && change.paths.some((path) => own.has(path)),
+    );
+    if (!rival) continue;
+    throw new CairnError(
+      "conflict",
+      `Proposal ${id} is an undo, and change ${rival.seq} has undone work in the same files since.`,
+      {
+        hint: "Reject it, and run the undo again if it is still needed.",
+      },
+    );
+  }
+}
+
+function cannotLand(id: string, conflicts: NonNullable<CairnError["conflicts"]>): CairnError {
+  const hint = `Accept its other paths with \`cairn proposal accept ${id} PATH…\`, or have its author sync and revise it.`;
+  return conflictError(conflicts, hint);
+}
+
+function withFolders(paths: string[]): Set<string> {
+  return new Set(paths.flatMap((path) => ["", ...foldersAbove(path), path]));
+}

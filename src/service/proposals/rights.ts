@@ -1,0 +1,35 @@
+import type { Grant } from "../../model/access.ts";
+import { CairnError, firstFew } from "../../model/errors.ts";
+import { matchGlobs } from "../../model/glob.ts";
+import { matchProtected } from "../../model/protected.ts";
+import { rulesOf } from "../accept/check.ts";
+import type { ProjectView } from "../read/view.ts";
+
+/** Whether the view's reader may accept or reject these paths. */
+export function decisionTest(view: ProjectView): (paths: string[]) => boolean {
+  const { actor, role } = view.grant as Grant;
+  const mayWrite = writeTest(view);
+  return (paths) => actor.kind === "person" && role !== "read" && paths.every(mayWrite);
+}
+
+export function requireDecider(view: ProjectView, paths: string[]): void {
+  if (view.grant?.actor.kind !== "person") {
+    throw new CairnError("forbidden", "Only a person may accept or reject a proposal.", {
+      hint: "Tell the person whom you work for that it waits.",
+    });
+  }
+  const mayWrite = writeTest(view);
+  const closed = paths.filter((path) => !mayWrite(path)).map((path) => JSON.stringify(path));
+  if (closed.length === 0) return;
+  throw new CairnError("forbidden", `Only a person who may write ${firstFew(closed)} may decide on that.`, {
+    hint: "Ask an owner, or accept the other paths with `cairn proposal accept ID PATH…`.",
+  });
+}
+
+function writeTest(view: ProjectView): (path: string) => boolean {
+  const { role, paths } = view.grant as Grant;
+  const { contract, plugin } = rulesOf(view);
+  const isProtected = role === "owner" ? () => false : matchProtected(contract, plugin?.protects);
+  const isInScope = paths ? matchGlobs(paths) : () => true;
+  return (path) => isInScope(path) && !isProtected(path);
+}
