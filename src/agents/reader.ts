@@ -1,16 +1,14 @@
 import { createReadStream } from "node:fs";
 import { join } from "node:path";
-import { Readable } from "node:stream";
 import { excerptOf } from "../api/excerpt.ts";
 import type { Checkout } from "../client/checkout/checkout.ts";
 import { readManifest } from "../client/checkout/derived/manifest.ts";
-import { findIn, grepIn, workingText } from "../client/checkout/edits/search.ts";
+import { editedExcerpt, findIn, grepIn } from "../client/checkout/edits/search.ts";
 import { statOf } from "../client/folder/disk.ts";
 import { partsOf } from "../client/knowledge/loaded.ts";
 import { inPart, type Prefixed, partContaining } from "../client/knowledge/prefixed.ts";
 import { findAll, grepAll } from "../client/knowledge/search.ts";
 import type { ProjectClient } from "../client/sdk/project-client.ts";
-import { CairnError } from "../model/errors.ts";
 
 /** All that the model behind `ask` can do. A `ProjectClient` is one. */
 export type ProjectReader = Pick<ProjectClient, "list" | "grep" | "find" | "excerpt">;
@@ -54,24 +52,11 @@ function singleCheckoutReader(checkout: Checkout): ProjectReader {
     async excerpt(path, query = {}) {
       state ??= readState();
       const { edited, manifest } = await state;
-      if (edited.has(path))
-        return excerptOf({ path, paged: false, chunks: Readable.from([editedText(dir, path)]) }, query);
+      if (edited.has(path)) return editedExcerpt(dir, path, query);
       const { text, status } = manifest?.get(path) ?? {};
       if (!text || status === "pending" || !statOf(join(dir, text))?.isFile())
         return project.excerpt(path, query);
       return excerptOf({ path, paged: true, chunks: createReadStream(join(dir, text)) }, query);
     },
   };
-}
-
-function editedText(dir: string, path: string): Buffer {
-  const bytes = workingText(dir, path);
-  if (bytes) return bytes;
-  throw new CairnError(
-    "not-found",
-    `${JSON.stringify(path)} was changed in this checkout, and has no text.`,
-    {
-      hint: "Run `cairn submit` first.",
-    },
-  );
 }

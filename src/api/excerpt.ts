@@ -17,40 +17,57 @@ export function pageStartedBy(line: string): number | undefined {
   return Number(MARKER.exec(line)?.[1]) || undefined;
 }
 
-/** Whole lines from a page or a line onwards. Reads no further than it must, and cuts a line that alone is too long. */
-export async function excerptOf(
-  { path, paged, chunks }: TextSource,
-  { page, line = 1, characters = DEFAULT_CHARACTERS }: ExcerptQuery,
-): Promise<Excerpt> {
+/** Whole lines within a range of pages and lines. Reads no further than it must, and cuts a line that alone is too long. */
+export async function excerptOf({ path, paged, chunks }: TextSource, query: ExcerptQuery): Promise<Excerpt> {
+  const {
+    page,
+    lastPage = page,
+    line = 1,
+    lastLine = Infinity,
+    column = 1,
+    characters = DEFAULT_CHARACTERS,
+  } = query;
+  const isOnPages = (current = 0) =>
+    lastPage === undefined || (current >= (page ?? 1) && current <= lastPage);
   let excerpt: Excerpt | undefined;
   let number = 0;
   let currentPage: number | undefined;
-  for await (const batch of linesOf(chunks, characters)) {
+  for await (const batch of linesOf(chunks, column + characters)) {
     for (const text of batch) {
       if (paged) currentPage = pageStartedBy(text) ?? currentPage;
-      if (++number < line || (page !== undefined && currentPage !== page)) {
+      if (++number < line || number > lastLine || !isOnPages(currentPage)) {
         if (excerpt) return excerpt;
-      } else if (!excerpt) excerpt = { path, page: currentPage, line: number, text };
-      else if (excerpt.text.length + text.length >= characters) return { ...excerpt, next: number };
+      } else if (!excerpt)
+        excerpt = { path, page: currentPage, line: number, ...partOf(text, column, characters) };
+      else if (excerpt.nextColumn || excerpt.text.length + text.length >= characters)
+        return { ...excerpt, next: number };
       else excerpt.text += `\n${text}`;
     }
   }
-  if (excerpt || (page === undefined && line === 1)) return excerpt ?? { path, line, text: "" };
-  const place = [page && `page ${page}`, line > 1 && `line ${line}`].filter(Boolean).join(", ");
-  throw new CairnError("not-found", `${JSON.stringify(path)} has no ${place}.`, {
-    hint: `It has ${number} lines and ${currentPage ?? "no"} pages.`,
+  if (excerpt || (lastPage === undefined && line === 1)) return excerpt ?? { path, line, text: "" };
+  const place = [lastPage && `page ${page ?? 1}`, (line > 1 || lastLine < Infinity) && `line ${line}`];
+  throw new CairnError("not-found", `${JSON.stringify(path)} has no ${place.filter(Boolean).join(", ")}.`, {
+    hint: `It has ${number} lines and ${currentPage ?? "no"} pages. Lines are counted over the whole text.`,
   });
 }
 
+function partOf(line: string, column: number, characters: number): Pick<Excerpt, "text" | "nextColumn"> {
+  const rest = line.slice(column - 1);
+  if (rest.length <= characters) return { text: rest };
+  const kept = rest.slice(0, Math.max(characters - 1, 2)).replace(/[\ud800-\udbff]$/, "");
+  return { text: `${kept}…`, nextColumn: column + kept.length };
+}
+
+/** Of each line, only the first `maxLength` characters are sure to be there. */
 async function* linesOf(chunks: AsyncIterable<Uint8Array>, maxLength: number): AsyncGenerator<string[]> {
   const decoder = new TextDecoder();
-  const finish = (line: string) =>
-    line.length > maxLength ? `${line.slice(0, maxLength - 1).toWellFormed()}…` : line.replace(/\r$/, "");
+  const withoutReturn = (line: string) => line.replace(/\r$/, "");
   let unfinished = "";
   for await (const chunk of chunks) {
-    const lines = (unfinished + decoder.decode(chunk, { stream: true })).split("\n");
-    unfinished = lines.pop()?.slice(0, maxLength + 1) ?? "";
-    yield lines.map(finish);
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    lines[0] = unfinished.length > maxLength ? unfinished : unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    yield lines.map(withoutReturn);
   }
-  if (unfinished) yield [finish(unfinished)];
+  if (unfinished) yield [withoutReturn(unfinished)];
 }

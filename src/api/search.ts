@@ -1,15 +1,31 @@
 import { z } from "zod";
+import { isAffordableGlob } from "../model/glob.ts";
 import { Excerpt, ExcerptQuery, Page } from "../model/schemas/excerpt.ts";
-import { Base64, Seq, Text } from "../model/schemas/fields.ts";
+import { At, Base64, Limit, Seq, Text } from "../model/schemas/fields.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 const paths = z.array(Text).optional().describe("Files or folders to search; everything by default");
+
+const ContextLines = z.int().min(0).max(1000).optional();
 
 export const GrepRequest = z.strictObject({
   pattern: Text.describe("A regular expression, as ripgrep takes it"),
   ignoreCase: z.boolean().optional(),
   fixed: z.boolean().optional().describe("Take the pattern as plain text"),
+  word: z.boolean().optional().describe("Match only whole words"),
+  exact: z
+    .boolean()
+    .optional()
+    .describe("Make no allowance for curly quotes, wrapped lines or JSON's escapes"),
   paths,
+  globs: z
+    .array(Text.min(1).max(1024).refine(isAffordableGlob, "has too many wildcards"))
+    .max(100)
+    .optional()
+    .describe("Only the files that match, as with ripgrep's `--glob`"),
+  before: ContextLines.describe("Lines of context before each match"),
+  after: ContextLines.describe("Lines of context after each match"),
+  only: z.enum(["files", "counts"]).optional().describe("List `files` in place of `matches`"),
   limit: z.int().optional().describe("100 by default, at most 10,000"),
   drafts: z
     .array(z.strictObject({ path: Text, base64: Base64 }))
@@ -23,6 +39,7 @@ export const FindRequest = z.strictObject({
   question: Text,
   paths,
   limit: z.int().optional().describe("10 by default, at most 100"),
+  passages: z.int().min(0).max(50).optional().describe("For each document; 5 by default"),
 });
 export type FindRequest = z.infer<typeof FindRequest>;
 
@@ -44,11 +61,21 @@ export const GrepMatch = z.object({
   path: z.string(),
   page: Page,
   line: z.int().describe("Counted from 1 over the whole text"),
-  text: z.string(),
+  text: z.string().describe("The line, and the next if the match goes on there"),
+  before: z.array(z.string()).optional().describe("The lines just before it that no earlier match has"),
+  after: z.array(z.string()).optional().describe("The lines just after it, up to the next match"),
 });
 export type GrepMatch = z.infer<typeof GrepMatch>;
 
-export const GrepReply = z.object({ matches: z.array(GrepMatch), truncated: z.boolean(), ...Coverage.shape });
+export const GrepReply = z.object({
+  matches: z.array(GrepMatch),
+  files: z
+    .array(z.object({ path: z.string(), count: z.int().optional().describe("Matching lines") }))
+    .optional()
+    .describe("With `only`, the files that match"),
+  truncated: z.boolean(),
+  ...Coverage.shape,
+});
 export type GrepReply = z.infer<typeof GrepReply>;
 
 export const Passage = z.object({ page: Page, text: z.string() });
@@ -59,6 +86,13 @@ export type Found = z.infer<typeof Found>;
 
 export const FindReply = z.object({ results: z.array(Found), ...Coverage.shape });
 export type FindReply = z.infer<typeof FindReply>;
+
+export const Picture = z.object({
+  mediaType: z.enum(["image/png", "image/jpeg", "image/gif"]),
+  base64: z.string(),
+  pages: z.int().describe("How many the file has"),
+});
+export type Picture = z.infer<typeof Picture>;
 
 export const searchEndpoints = {
   grep: {
@@ -92,5 +126,15 @@ export const searchEndpoints = {
     query: ExcerptQuery,
     reply: Excerpt,
     sdk: "project.excerpt",
+  },
+
+  picture: {
+    method: "GET",
+    path: `${PROJECT}/pictures/{path}`,
+    needs: "read",
+    summary: "Get a picture, or a page of a PDF, at a size that a model takes",
+    query: z.object({ page: Limit.optional().describe("1 by default"), at: At }),
+    reply: Picture,
+    sdk: "project.picture",
   },
 } as const satisfies Endpoints;

@@ -62,7 +62,7 @@ export { createFromGit, type ImportOptions } from "./import/create-from-git.ts";
 export { across } from "./knowledge/across.ts";
 export { diffAcross } from "./knowledge/diff.ts";
 export { checkOutWith } from "./knowledge/loaded.ts";
-export { askAcross, findAcross, grepAcross } from "./knowledge/search.ts";
+export { askAcross, excerptAcross, findAcross, grepAcross } from "./knowledge/search.ts";
 export type { Access, Cairn } from "./sdk/cairn.ts";
 export { type ConnectOptions, connect } from "./sdk/connect.ts";
 export type { ParsedText } from "./sdk/files/parsed-text.ts";

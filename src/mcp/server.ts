@@ -1,4 +1,4 @@
-import { type CallToolResult, Server } from "@modelcontextprotocol/server";
+import { type CallToolResult, type ImageContent, Server } from "@modelcontextprotocol/server";
 import manifest from "../../package.json" with { type: "json" };
 import { CairnError } from "../model/errors.ts";
 import { problemOf } from "./failure.ts";
@@ -85,7 +85,10 @@ async function call(tools: Tool[], session: Session, name: string, input: unknow
 
 /** A file's text comes after the JSON, unescaped, so that a model can copy from it exactly. */
 function success(data: object): CallToolResult {
-  const { text, ...rest } = data as { text?: string };
+  const { image, ...shown } = data as { image?: ImageContent };
+  const { text, ...rest } = shown as { text?: string };
   const words = JSON.stringify(rest) + (text === undefined ? "" : `\n${text}`);
-  return { content: [{ type: "text", text: words }], structuredContent: { ...data } };
+  const content = [{ type: "text" as const, text: words }];
+  // Given `structuredContent`, some clients show a model nothing else.
+  return image ? { content: [...content, image] } : { content, structuredContent: shown };
 }

@@ -11,10 +11,11 @@ import { ProjectView } from "../service/read/view.ts";
 import type { Head } from "../storage/ledger/ledger.ts";
 import { contentsOfDocuments, contentsOfFiles, isSearched, type PathContent } from "./contents.ts";
 import type { SearchIndex } from "./search-index.ts";
-import { within } from "./store/snapshot.ts";
 
 const MAX_UNSEARCHED = 100;
 const ATTEMPTS = 3;
+
+type IsAsked = (file: { path: string }) => boolean;
 
 /** What the index reflects, and what it lacks. */
 interface Progress {
@@ -41,7 +42,7 @@ export class ProjectSearch {
   /** Runs a query on an index that has every acknowledged change and every finished parse. */
   async query<T extends object>(
     project: Project,
-    paths: string[] | undefined,
+    isAsked: IsAsked,
     run: (index: SearchIndex) => Promise<T & { gaps?: Unsearched[] }>,
   ): Promise<Omit<T, "gaps"> & Coverage> {
     for (let attempt = 1; ; attempt++) {
@@ -51,7 +52,7 @@ export class ProjectSearch {
         const [{ seq }, known] = [progress.head, new Map(progress.gaps)];
         const { gaps = [], ...result } = await run(this.index);
         for (const gap of gaps) if (!known.has(gap.path)) known.set(gap.path, gap);
-        const coverage = coverageOf(seq, known, paths);
+        const coverage = coverageOf(seq, known, isAsked);
         if (progress === this.progress && this.index.exists()) return { ...result, ...coverage };
         throw new CairnError("stale-base", "The search index was deleted.", { hint: "Try again." });
       } catch (error) {
@@ -169,9 +170,9 @@ export class ProjectSearch {
 }
 
 /** Formats that nobody expects text from, such as audio, come last, so that they crowd out nothing. */
-function coverageOf(seq: number, gaps: Progress["gaps"], paths?: string[]): Coverage {
+function coverageOf(seq: number, gaps: Progress["gaps"], isAsked: IsAsked): Coverage {
   // Gaps mostly arrive in path order, so this sort is one pass.
-  const all = [...gaps.values()].filter(within(paths)).sort(byPath);
+  const all = [...gaps.values()].filter(isAsked).sort(byPath);
   const expected = all.filter(({ status }) => status !== "unsupported");
   const others = all.filter(({ status }) => status === "unsupported");
   const unsearched = expected.concat(others).slice(0, MAX_UNSEARCHED);

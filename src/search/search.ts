@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { excerptOf } from "../api/excerpt.ts";
 import type { FindReply, FindRequest, GrepReply, GrepRequest } from "../api/search.ts";
@@ -15,7 +16,8 @@ import type { ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import { unlessMissing } from "../system/files.ts";
 import { contentsOfFiles, textSource } from "./contents.ts";
-import { grepDrafts } from "./grep-drafts.ts";
+import { grepDrafts } from "./grep/drafts.ts";
+import { isAsked } from "./grep/grep.ts";
 import { ProjectSearch } from "./project-search.ts";
 import { SearchEngine } from "./search-engine.ts";
 
@@ -23,6 +25,8 @@ import { SearchEngine } from "./search-engine.ts";
 const QUIET_MS = 1500;
 /** How long this process's cache may keep text that was deleted or purged through another. */
 const SWEEP_MS = 10 * 60_000;
+
+const TEXT_POLL_MS = 100;
 
 interface SearchOptions {
   workerFile: string;
@@ -57,19 +61,29 @@ export class Search implements DerivedStore {
       const { seq } = await project.head();
       return { ...(await grepDrafts(project, request)), seq, unsearched: [], unsearchedCount: 0 };
     }
-    return this.of(project.id).query(project, request.paths, (index) => index.grep(request));
+    return this.of(project.id).query(project, isAsked(request), (index) => index.grep(request));
   }
 
   async find(project: Project, request: FindRequest): Promise<FindReply> {
     const isWiki = (await project.head()).kind === "knowledge";
-    return this.of(project.id).query(project, request.paths, (index) => index.find({ ...request, isWiki }));
+    return this.of(project.id).query(project, isAsked(request), (index) =>
+      index.find({ ...request, isWiki }),
+    );
   }
 
-  /** A part of the text that `grep` searches for a path. */
-  async excerpt(view: ProjectView, path: string, query: ExcerptQuery): Promise<Excerpt> {
+  /** A part of the text that `grep` searches for a path. It waits up to `waitMs` for a document's first text. */
+  async excerpt(view: ProjectView, path: string, query: ExcerptQuery, waitMs = 0): Promise<Excerpt> {
     const version = await view.file(path);
     const [content] = version ? await contentsOfFiles(view, this.documents, [{ path, after: version }]) : [];
-    if (content?.text) return excerptOf(await textSource(content.text), query);
+    const { status, reason } = content?.gap ?? {};
+    if (content?.text) {
+      const excerpt = await excerptOf(await textSource(content.text), query);
+      return status === "pending" || status === "partial" ? { ...excerpt, status, reason } : excerpt;
+    }
+    if (status === "pending" && waitMs > 0 && !this.isClosed) {
+      await sleep(TEXT_POLL_MS);
+      return this.excerpt(view, path, query, waitMs - TEXT_POLL_MS);
+    }
     const name = JSON.stringify(path);
     if (!version || !content) {
       const hint = "Paths run from the project root, and letter case counts.";
@@ -78,8 +92,10 @@ export class Search implements DerivedStore {
     const { pointer } = await view.blobFacts(version.oid);
     if (pointer && view.project.cell.largeFiles.damage.has(view.project.id, pointer))
       throw new DamagedFile({ ...pointer, path });
-    const detail = `${name} has no text. ${content.gap?.reason ?? ""}`;
-    throw new CairnError("not-found", detail.trim(), { hint: "Read the file itself." });
+    const detail = `${name} has no text. ${reason ?? ""}`;
+    throw new CairnError("not-found", detail.trim(), {
+      hint: status === "pending" ? "Try again shortly." : "Read the file itself.",
+    });
   }
 
   /** Deletes all that is cached of a project. The next query builds it again from the head. */

@@ -27,8 +27,11 @@ export interface Update {
   remove: string[];
 }
 
-export type GrepResult = Pick<GrepReply, "matches" | "truncated">;
+export type GrepResult = Pick<GrepReply, "matches" | "files" | "truncated">;
 export type FindResult = Pick<FindReply, "results"> & { gaps?: Unsearched[] };
+
+/** How a text spells what it says, which `grep` allows for. */
+export type TextForm = "plain" | "json" | "parsed";
 
 export interface IndexedFile {
   id: number;
@@ -37,7 +40,17 @@ export interface IndexedFile {
   text: number;
   name: string;
   size: number;
+  form: TextForm;
   /** Its length in words, and the year it is about or 0. Both are known once the index has all its terms. */
   length: number;
   year: number;
+}
+
+/** The files of an index, as of one version of it. */
+export interface Listing {
+  version: string;
+  /** In path order. */
+  files: IndexedFile[];
+  /** Rows from this id on are new, or still lack their terms. A row with terms never changes, and no id comes twice. */
+  firstUnsettled: number;
 }

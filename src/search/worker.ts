@@ -2,10 +2,11 @@
 import { getOrInsert } from "../collections/get-or-insert.ts";
 import { serveParent } from "../jobs/worker-process.ts";
 import { find } from "./find/find.ts";
-import { grep } from "./grep.ts";
+import { grep } from "./grep/grep.ts";
 import { addTerms } from "./store/add-terms.ts";
 import { OpenIndexes } from "./store/database.ts";
-import { readSnapshot, retryOnChange } from "./store/snapshot.ts";
+import { loadLayout, readSnapshot, retryOnChange } from "./store/snapshot.ts";
+import { textPath } from "./store/text-files.ts";
 import type { FileToIndex } from "./store/transaction.ts";
 import { Writer } from "./store/writer.ts";
 import type { FindQuery, GrepQuery } from "./types.ts";
@@ -14,6 +15,11 @@ function operations() {
   const indexes = new OpenIndexes();
   const writers = new Map<string, Writer>();
   const writerOf = (dir: string) => getOrInsert(writers, dir, () => new Writer(indexes, dir));
+  const textsOf = (dir: string) => ({
+    folder: textPath(dir),
+    files: readSnapshot(indexes, dir, ({ files }) => files) ?? [],
+    layoutOf: (name: string) => loadLayout(indexes.connect(dir), name),
+  });
   return {
     seq: (dir: string) => writerOf(dir).seq(),
     keys: (dir: string) => writerOf(dir).keys(),
@@ -25,8 +31,9 @@ function operations() {
     rollback: (dir: string) => writerOf(dir).rollback(),
     addTerms: (dir: string) => retryOnChange(() => addTerms(indexes, dir)),
     clear: (dir: string) => writerOf(dir).clear(),
+    prepare: (dir: string) => void textsOf(dir),
     grep: (dir: string, query: GrepQuery & { limit: number }) =>
-      retryOnChange(() => grep(indexes, dir, query)),
+      retryOnChange(() => grep(textsOf(dir), query)),
     find: (dir: string, query: FindQuery & { limit: number }) =>
       retryOnChange(() => readSnapshot(indexes, dir, (snapshot) => find(snapshot, query)) ?? { results: [] }),
   };

@@ -4,6 +4,7 @@ import type { CellLink } from "../control/cells.ts";
 import { isOwner } from "../control/membership.ts";
 import { Documents } from "../documents/documents.ts";
 import { Parses } from "../documents/parses.ts";
+import { Pictures } from "../documents/pictures/pictures.ts";
 import { Search } from "../search/search.ts";
 import { Maintenance } from "../service/compaction/maintenance.ts";
 import { Scrubber } from "../service/content/scrubber.ts";
@@ -35,6 +36,7 @@ export async function assembleCell(
   const parses = new Parses(database);
   await parses.requeueOutdated();
   const documents = new Documents(service, parses, parsers);
+  const pictures = new Pictures(parsers.workerFile);
   const search = new Search(service, documents, {
     cacheDir: join(data.cache, "search"),
     workerFile: join(distDir, "search-worker.js"),
@@ -81,7 +83,19 @@ export async function assembleCell(
     },
   };
   const close = async () => {
-    for (const part of [scrubber, maintenance, derived, service]) await part.close();
+    for (const part of [pictures, scrubber, maintenance, derived, service]) await part.close();
   };
-  return { service, documents, history, search, webhooks, derived, maintenance, packs, ownCell, close };
+  return {
+    service,
+    documents,
+    history,
+    search,
+    pictures,
+    webhooks,
+    derived,
+    maintenance,
+    packs,
+    ownCell,
+    close,
+  };
 }

@@ -5,7 +5,7 @@ import { type Command, PROJECT_OPTION } from "../command.ts";
 import { listed } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { loadPart } from "../package.ts";
-import { describeGaps, describeResults, pageLabel } from "./search.ts";
+import { describeGaps, describeResults, pageLabel } from "../search-text.ts";
 
 export const ask: Command = {
   name: "ask",

@@ -17,6 +17,7 @@ import { memberCommands } from "./member.ts";
 import { mend } from "./mend.ts";
 import { personCommands } from "./person.ts";
 import { projectCommands } from "./projects.ts";
+import { read } from "./read.ts";
 import { run } from "./run.ts";
 import { searchCommands } from "./search.ts";
 import { serve } from "./serve.ts";
@@ -32,7 +33,7 @@ import { wikiCommands } from "./wiki.ts";
 
 export const COMMAND_GROUPS: Record<string, Command[]> = {
   "Work in a checkout": [...checkoutCommands, ...transferCommands],
-  Search: [...searchCommands, ask],
+  Search: [...searchCommands, read, ask],
   History: [changes, diff, ...historyCommands, ...undoCommands],
   Agents: [run, setup, ...hookCommands, mcp, watch],
   Knowledge: [...wikiCommands, curate],

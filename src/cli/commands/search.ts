@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
-import type { Coverage, Found } from "../../api/search.ts";
+import type { GrepReply, GrepRequest } from "../../api/search.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
-import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
-import { count, withReasons } from "../format.ts";
+import { type Command, limitOption, type Output, PROJECT_OPTION } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
+import { asText } from "../print.ts";
+import { describeGaps, describeMatches, describeResults, OUTPUT_CHARS } from "../search-text.ts";
 
-const MAX_GAPS_SHOWN = 10;
 const IN_A_CHECKOUT = "It searches the newest change. In a checkout, loaded knowledge is searched too";
+const [MATCHES, MAX_MATCHES] = [100, 10_000];
 
 const grep: Command = {
   name: "grep",
@@ -15,29 +16,39 @@ const grep: Command = {
   options: {
     "ignore-case": { short: "i", help: "Ignore letter case" },
     "fixed-strings": { short: "F", help: "Take the pattern as plain text" },
-    ...limitOption(100),
+    "word-regexp": { short: "w", help: "Match only whole words" },
+    glob: { short: "g", value: "GLOB", help: "Only the files that match, or with ! all others; may repeat" },
+    "after-context": { short: "A", value: "N", help: "Show this many lines after each match" },
+    "before-context": { short: "B", value: "N", help: "Show this many lines before each match" },
+    context: { short: "C", value: "N", help: "Show this many lines before and after" },
+    "files-with-matches": { short: "l", help: "List only the files" },
+    count: { short: "c", help: "Count each file's matching lines" },
+    "line-number": { short: "n", help: "Number the lines, as it does anyway" },
+    exact: { help: "Make no allowance for curly quotes, wrapped lines or JSON's escapes" },
+    ...limitOption(MATCHES),
+    offset: { value: "N", help: "Go on after this many" },
     ...PROJECT_OPTION,
   },
-  examples: ['cairn grep -i "net (sales|revenue)"', "cairn grep -F '$1.5' filings --project deal"],
-  details: `Patterns are ripgrep's. ${IN_A_CHECKOUT}, and so are your unsubmitted edits of text files.`,
+  examples: [
+    'cairn grep -i -C 2 "net (sales|revenue)"',
+    "cairn grep -lw Lisbon -g '*.pdf'",
+    "cairn grep -F '$1.5' filings --project deal",
+  ],
+  details: `Patterns and flags are ripgrep's. ${IN_A_CHECKOUT}, and so are your unsubmitted edits of text files.`,
   async run(invocation) {
-    const request = {
-      ...(await scopeOf(invocation)),
+    const offset = invocation.number("offset") ?? 0;
+    const limit = invocation.number("limit", 1);
+    const request: GrepRequest = {
+      ...grepFlags(invocation),
       pattern: invocation.operands[0] as string,
-      ignoreCase: invocation.has("ignore-case"),
-      fixed: invocation.has("fixed-strings"),
+      paths: await searchedPaths(invocation),
+      limit: offset > 0 ? Math.min(offset + (limit ?? MATCHES), MAX_MATCHES) : limit,
     };
-    const data = invocation.isInProject()
-      ? await (await import("../../client/knowledge/search.ts")).grepAcross(
-          await invocation.checkout(),
-          request,
-        )
+    const reply = invocation.isInProject()
+      ? await (await inCheckout()).grepAcross(await invocation.checkout(), request, { paged: offset > 0 })
       : await invocation.project().grep(request);
-    const lines = data.matches.map(
-      ({ path, page, line, text }) => `${path}:${line}:${pageLabel(page)}${text}`,
-    );
-    if (data.truncated) lines.push("There are more: raise --limit, or name paths.");
-    return { data, lines: [...(lines.length > 0 ? lines : ["No matches."]), ...describeGaps(data)] };
+    const data = { ...reply, matches: reply.matches.slice(offset), files: reply.files?.slice(offset) };
+    return grepOutput(invocation, data, offset);
   },
 };
 
@@ -45,34 +56,86 @@ const find: Command = {
   name: "find",
   summary: "Rank documents for a question, with their best passages",
   operands: "QUESTION [PATH…]",
-  options: { ...limitOption(10), ...PROJECT_OPTION },
-  examples: ['cairn find "When does the Lisbon lease end?"'],
+  options: {
+    passages: {
+      value: "N",
+      help: "Passages for each document (default 5, or as many as fit in 6 kB of text)",
+    },
+    ...limitOption(10),
+    ...PROJECT_OPTION,
+  },
+  examples: [
+    'cairn find "When does the Lisbon lease end?"',
+    'cairn find "net revenue" --limit 2 --passages 8',
+  ],
   details: `It needs no model. ${IN_A_CHECKOUT}, and files with unsubmitted edits are named as not searched.`,
   async run(invocation) {
-    const request = { ...(await scopeOf(invocation)), question: invocation.operands[0] as string };
+    const request = {
+      question: invocation.operands[0] as string,
+      paths: await searchedPaths(invocation),
+      limit: invocation.number("limit", 1),
+      passages: invocation.number("passages"),
+    };
     const data = invocation.isInProject()
-      ? await (await import("../../client/knowledge/search.ts")).findAcross(
-          await invocation.checkout(),
-          request,
-        )
+      ? await (await inCheckout()).findAcross(await invocation.checkout(), request)
       : await invocation.project().find(request);
-    return { data, lines: [...describeResults(data.results), ...describeGaps(data)] };
+    const room = request.passages === undefined ? undefined : OUTPUT_CHARS;
+    return { data, lines: [...describeResults(data.results, room), ...describeGaps(data)] };
   },
 };
 
 export const searchCommands = [grep, find];
 
-async function scopeOf(invocation: Invocation) {
-  const limit = invocation.number("limit", 1);
-  const paths = await Promise.all(invocation.operands.slice(1).map((typed) => searched(invocation, typed)));
-  return { paths, limit };
+const inCheckout = () => import("../../client/knowledge/search.ts");
+
+function grepFlags(invocation: Invocation): Partial<GrepRequest> {
+  const flag = (name: string) => invocation.has(name) || undefined;
+  const context = invocation.number("context");
+  return {
+    ignoreCase: flag("ignore-case"),
+    fixed: flag("fixed-strings"),
+    word: flag("word-regexp"),
+    exact: flag("exact"),
+    globs: invocation.all("glob"),
+    before: invocation.number("before-context") ?? context,
+    after: invocation.number("after-context") ?? context,
+    only: flag("files-with-matches") ? "files" : flag("count") && "counts",
+  };
+}
+
+function grepOutput(invocation: Invocation, data: GrepReply, offset: number): Output {
+  const items =
+    data.files?.map(({ path, count }) => [count === undefined ? path : `${path}:${count}`]) ??
+    describeMatches(data.matches);
+  let room = invocation.has("limit") ? Infinity : OUTPUT_CHARS;
+  const shown = items.filter((lines, at) => {
+    room -= lines.join("\n").length + 1;
+    return room >= 0 || at === 0;
+  });
+  const next = offset + shown.length;
+  const waysOn = shown.length > 0 && next < MAX_MATCHES ? `add --offset ${next}, raise --limit, or ` : "";
+  const notes = [
+    ...(items.length === 0 && !data.truncated ? ["No matches."] : []),
+    ...(data.truncated || shown.length < items.length ? [`There are more: ${waysOn}name paths.`] : []),
+    ...describeGaps(data),
+  ];
+  if (!data.files || invocation.has("json")) return { data, lines: [...shown.flat(), ...notes] };
+  // A list of files is often piped.
+  return { data, lines: shown.flat(), afterwards: async () => void process.stderr.write(asText(notes)) };
+}
+
+/** The source of a path under `_parsed/`. */
+export function sourcePath(path: string): string {
+  return path.replace(/^(_knowledge\/[^/]+\/)?_parsed(?:$|\/(.*?)(?:\.txt)?$)/s, "$1$2");
+}
+
+function searchedPaths(invocation: Invocation): Promise<string[]> {
+  return Promise.all(invocation.operands.slice(1).map((typed) => searched(invocation, typed)));
 }
 
 /** A typo, or a question without its quotes, must not pass for a search that found nothing. */
 async function searched(invocation: Invocation, typed: string): Promise<string> {
-  const path = invocation
-    .path(typed)
-    .replace(/^(_knowledge\/[^/]+\/)?_parsed(?:$|\/(.*?)(?:\.txt)?$)/s, "$1$2");
+  const path = sourcePath(invocation.path(typed));
   if (invocation.isInProject() && existsSync(typed)) return path;
   try {
     await invocation.project().list(path, { limit: 1 });
@@ -83,24 +146,4 @@ async function searched(invocation: Invocation, typed: string): Promise<string> 
       "Every word after the first names a path to search. Put quotes around words that belong together.";
     throw new CairnError("not-found", (error as CairnError).message, { hint });
   }
-}
-
-export function pageLabel(page?: number): string {
-  return page === undefined ? "" : `[page ${page}] `;
-}
-
-export function describeResults(results: Found[]): string[] {
-  if (results.length === 0) return ["Nothing was found."];
-  return results.flatMap(({ path, title, passages }) => [
-    title ? `${path}: ${title}` : path,
-    ...passages.map(({ page, text }) => `  ${pageLabel(page)}${text.replace(/\s+/g, " ")}`),
-  ]);
-}
-
-export function describeGaps({ unsearched, unsearchedCount }: Omit<Coverage, "seq">): string[] {
-  if (unsearchedCount === 0) return [];
-  const shown = withReasons(unsearched.slice(0, MAX_GAPS_SHOWN));
-  if (unsearchedCount > shown.length)
-    shown.push(`… and ${unsearchedCount - shown.length} more; --json lists up to 100`);
-  return ["", `${count(unsearchedCount, "file")} not searched in full:`, ...shown.map((line) => `  ${line}`)];
 }

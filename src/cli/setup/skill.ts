@@ -45,6 +45,7 @@ or deck merge by cell, sentence and slide, so change the file in place and do no
 \`\`\`sh
 cairn sync --wait-text
 grep -rn "revenue" _parsed
+cairn read filings/report.pdf --pages 1
 cairn download filings/report.pdf
 \`\`\`
 

@@ -1,12 +1,13 @@
 import type { Answer, AskRequest } from "../../api/ask.ts";
 import type { Coverage, FindReply, FindRequest, GrepReply, GrepRequest } from "../../api/search.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
+import type { Excerpt, ExcerptQuery } from "../../model/schemas/excerpt.ts";
 import type { Checkout } from "../checkout/checkout.ts";
-import { findIn, grepIn, withoutOldPassages } from "../checkout/edits/search.ts";
+import { excerptIn, findIn, grepIn, withoutOldPassages } from "../checkout/edits/search.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
 import { across } from "./across.ts";
 import { knowledgeNames, partsOf } from "./loaded.ts";
-import { inPart, type Prefixed, splitByPart } from "./prefixed.ts";
+import { inPart, type Prefixed, partContaining, splitByPart } from "./prefixed.ts";
 
 /** A project, or knowledge beside it. */
 type Searchable = Prefixed & Pick<ProjectClient, "grep" | "find">;
@@ -23,6 +24,12 @@ export function grepAcross(
 /** `findIn` for a checkout and the knowledge loaded there. */
 export function findAcross(checkout: Checkout, request: FindRequest): Promise<FindReply> {
   return findAll(searchableParts(checkout), request);
+}
+
+/** `excerptIn` for a checkout and the knowledge loaded there. */
+export function excerptAcross(root: Checkout, path: string, query?: ExcerptQuery): Promise<Excerpt> {
+  const part = partContaining(partsOf(root), path) ?? { checkout: root, prefix: "" };
+  return inPart(part, () => excerptIn(part.checkout, path.slice(part.prefix.length), query));
 }
 
 /** Asks the server's model about a checkout and the knowledge loaded there. It cannot see unsubmitted edits, so they are named. */
@@ -44,12 +51,17 @@ export async function grepAll(
     part.grep({ ...request, paths }),
   );
   const { limit = 100 } = request;
-  const lists = replies.map(({ matches }) => matches);
-  const matches = paged ? lists.flat() : interleave(lists);
-  const kept = new Set(matches.slice(0, limit));
+  let truncated = replies.some((reply) => reply.truncated);
+  const shared = <Item>(lists: Item[][]) => {
+    const all = paged ? lists.flat() : interleave(lists);
+    const kept = new Set(all.slice(0, limit));
+    truncated ||= all.length > limit;
+    return lists.flat().filter((item) => kept.has(item));
+  };
   return {
-    matches: lists.flat().filter((match) => kept.has(match)),
-    truncated: matches.length > limit || replies.some(({ truncated }) => truncated),
+    matches: shared(replies.map(({ matches }) => matches)),
+    files: request.only && shared(replies.map(({ files = [] }) => files)),
+    truncated,
     ...coverage,
   };
 }

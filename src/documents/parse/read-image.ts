@@ -12,7 +12,7 @@ export async function readImage(bytes: Buffer, context: ReadContext): Promise<Re
 }
 
 /** The four bytes that point to each page of a TIFF. Other images have none. */
-function tiffPageLinks(bytes: Buffer): Buffer[] {
+export function tiffPageLinks(bytes: Buffer): Buffer[] {
   if (!["II*\0", "MM\0*"].includes(bytes.toString("latin1", 0, 4))) return [];
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const littleEndian = bytes.toString("latin1", 0, 1) === "I";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ProjectClient } from "../../client/sdk/project-client.ts";
 import { BINARY_EXTENSIONS, endsLinesWithCr } from "../../model/content.ts";
+import { clipped } from "../../model/describe.ts";
 import { isMarkupDocument } from "../../model/document.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
@@ -10,7 +11,6 @@ import { localEditWarning } from "../session.ts";
 import { Path, projectTool } from "../tool.ts";
 
 const FromOne = z.int().min(1).optional();
-const MAX_EXCERPT_CHARS = 1_000_000;
 
 const Request = z.object({
   path: Path,
@@ -18,6 +18,8 @@ const Request = z.object({
   lines: FromOne,
   column: FromOne,
   page: FromOne,
+  lastPage: FromOne,
+  image: z.boolean().optional(),
   raw: z.boolean().optional(),
   at: Seq.optional(),
 });
@@ -26,7 +28,8 @@ type Request = z.infer<typeof Request>;
 export const read = projectTool(
   {
     name: "read",
-    description: "Read a file, with its `base`. Documents come as text.",
+    description:
+      "Read a file, with its `base`. Documents come as text, from `page` to `lastPage`. `image` shows a picture or a PDF's page. `raw` gives HTML or mail as it is.",
     effect: "reads",
     input: Request.shape,
   },
@@ -41,14 +44,20 @@ export const read = projectTool(
 );
 
 async function readAny(project: ProjectClient, request: Request): Promise<object> {
-  const { path, page, raw } = request;
+  const { path, page, lastPage, raw, at } = request;
+  if (request.image) return readPicture(project, path, { page, at });
   const isDocument = BINARY_EXTENSIONS.has(extensionOf(path)) || (isMarkupDocument(path) && !raw);
-  if (isDocument || page) return readParsed(project, request);
+  if (isDocument || page || lastPage) return readParsed(project, request);
   return readExact(project, request).catch((error) =>
     hasCode(error, "ERR_ENCODING_INVALID_ENCODED_DATA", NOT_TEXT)
       ? readParsed(project, request)
       : Promise.reject(error),
   );
+}
+
+async function readPicture(project: ProjectClient, path: string, query: { page?: number; at?: number }) {
+  const { pages, mediaType, base64 } = await project.picture(path, query);
+  return { page: query.page ?? 1, pages, image: { type: "image", mimeType: mediaType, data: base64 } };
 }
 
 async function readExact(project: ProjectClient, request: Request): Promise<object> {
@@ -82,26 +91,29 @@ async function* decoded(body: AsyncIterable<Uint8Array>): AsyncGenerator<string>
 
 /** A document's text, or text in another encoding. It has no `base`, since writing it back would damage the file. */
 async function readParsed(project: ProjectClient, request: Request): Promise<object> {
-  const { path, page, line, column = 1, lines, at } = request;
-  // The seq is read first, so that the text is never older than it.
-  const { seq } = await project.state();
-  const characters = Math.min(column + 2 * CONTENT_CHARS, MAX_EXCERPT_CHARS);
-  const excerpt = await project.excerpt(path, { page, line, characters });
-  if (at !== undefined && (await project.log({ path, since: at, limit: 1 })).changes.length > 0) {
-    throw new CairnError("stale-base", `${JSON.stringify(path)} has changed since change ${at}.`, {
-      hint: "Only its newest text can be read: leave out `at`. `diff` shows what changed.",
-    });
-  }
-  const { text, next } = requireSlice(await sliceOf([excerpt.text, "\n"], { column, lines }), request);
+  const { path, page, lastPage, line, column = 1, lines } = request;
+  // The rest must come from the same version.
+  const seq = request.at ?? (await project.state()).seq;
+  const excerpt = await project.excerpt(path, {
+    page,
+    lastPage,
+    line,
+    column,
+    characters: 2 * CONTENT_CHARS,
+    at: seq,
+  });
+  const { text, next } = requireSlice(await sliceOf([excerpt.text, "\n"], { lines }), request);
   const rest = next
-    ? { ...next, line: excerpt.line + next.line - 1 }
-    : excerpt.next && { line: excerpt.next };
+    ? { line: excerpt.line + next.line - 1, column: next.column ? column + next.column - 1 : 1 }
+    : excerpt.next && { line: excerpt.next, column: 1 };
   return {
     seq,
     parsed: true,
     page: excerpt.page,
     line: excerpt.line,
-    next: rest && { column: 1, ...rest, at: seq },
+    status: excerpt.status,
+    reason: excerpt.reason && clipped(excerpt.reason, 500),
+    next: rest && { ...rest, at: seq },
     text,
   };
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { type Coverage, FindRequest, type Found, GrepRequest } from "../../api/search.ts";
+import { type Coverage, FindRequest, type Found, type GrepMatch, GrepRequest } from "../../api/search.ts";
 import { findAcross, grepAcross } from "../../client/knowledge/search.ts";
 import { clipped } from "../../model/describe.ts";
-import { boundedList, takeFitting } from "../result-size.ts";
+import { boundedList, CONTENT_CHARS, takeFitting } from "../result-size.ts";
 import type { Target } from "../session.ts";
 import { projectTool } from "../tool.ts";
 
@@ -10,30 +10,52 @@ const [MATCHES, MAX_MATCHES] = [100, 10_000];
 const [RESULTS, MAX_RESULTS] = [8, 100];
 const LINE_CHARS = 600;
 
+const ContextLines = z.int().min(0).max(30).optional();
 const offsetBelow = (max: number) => z.int().min(0).lt(max).default(0);
 
 export const grep = projectTool(
   {
     name: "grep",
-    description: "Search files and documents by regex.",
+    description: "Search files and documents by regex, as ripgrep. `before`, `after`: lines of context.",
     effect: "reads",
-    input: { ...GrepRequest.omit({ limit: true, drafts: true }).shape, offset: offsetBelow(MAX_MATCHES) },
+    input: {
+      ...GrepRequest.omit({ limit: true, drafts: true, exact: true }).shape,
+      before: ContextLines,
+      after: ContextLines,
+      offset: offsetBelow(MAX_MATCHES),
+    },
   },
   async ({ project, checkout }, { offset, ...query }) => {
     const request = { ...query, limit: Math.min(offset + MATCHES, MAX_MATCHES) };
     const reply = await (checkout ? grepAcross(checkout, request, { paged: true }) : project.grep(request));
-    const rest = reply.matches.slice(offset);
-    const matches = takeFitting(rest.map((match) => ({ ...match, text: clipped(match.text, LINE_CHARS) })));
-    const end = offset + matches.length;
-    const hasMore = reply.truncated || matches.length < rest.length;
-    const canGoOn = matches.length > 0 && end < MAX_MATCHES;
+    const rest: object[] = reply.files?.slice(offset) ?? reply.matches.slice(offset).map(shortenedMatch);
+    const shown = takeFitting(rest);
+    const end = offset + shown.length;
+    const hasMore = reply.truncated || shown.length < rest.length;
+    const canGoOn = shown.length > 0 && end < MAX_MATCHES;
     return {
-      matches,
+      [reply.files ? "files" : "matches"]: shown,
       ...coverageOf(reply),
       ...(hasMore && (canGoOn ? { next: { offset: end } } : { warning: "There are more: name `paths`." })),
     };
   },
 );
+
+/** Cuts its context, until it fits in a result by itself. */
+function shortenedMatch(match: GrepMatch): GrepMatch {
+  const cutTo = (chars: number) => {
+    const cut = (lines?: string[]) => lines?.map((line) => clipped(line, chars));
+    return {
+      ...match,
+      text: clipped(match.text, LINE_CHARS),
+      before: cut(match.before),
+      after: cut(match.after),
+    };
+  };
+  let chars = LINE_CHARS;
+  while (chars > 4 && JSON.stringify(cutTo(chars)).length > CONTENT_CHARS) chars >>= 1;
+  return cutTo(chars);
+}
 
 export const find = projectTool(
   {
@@ -51,14 +73,18 @@ async function findDocuments(
 ) {
   const request = { ...query, limit: Math.min(offset + RESULTS + 1, MAX_RESULTS) };
   const reply = await (checkout ? findAcross(checkout, request) : project.find(request));
-  const results = takeFitting(reply.results.slice(offset, offset + RESULTS).map(shortened));
+  // Unless it asks for more passages, a caller is better served by several documents.
+  const room = query.passages ? CONTENT_CHARS - 500 : 3000;
+  const results = takeFitting(
+    reply.results.slice(offset, offset + RESULTS).map((found) => shortened(found, room)),
+  );
   const end = offset + results.length;
   return { results, ...coverageOf(reply), next: end < reply.results.length ? { offset: end } : undefined };
 }
 
-function shortened(found: Found): Found {
+function shortened(found: Found, room: number): Found {
   const passages = found.passages.map((passage) => ({ ...passage, text: clipped(passage.text, 1000) }));
-  return { ...found, passages: takeFitting(passages, 3000) };
+  return { ...found, passages: takeFitting(passages, room) };
 }
 
 function coverageOf({ seq, unsearched, unsearchedCount }: Coverage) {

@@ -50,7 +50,7 @@ export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): 
       return {
         path,
         title: front?.title ?? row?.title ?? undefined,
-        passages: bestPassages(snapshot, reading, question, front),
+        passages: bestPassages(snapshot, reading, question, query.passages ?? PASSAGES, front),
       };
     });
   const gaps = snapshot.files
@@ -74,6 +74,7 @@ function bestPassages(
   { dir, database }: Snapshot,
   { file, parts, tally }: Reading,
   { terms, hasNumber }: Question,
+  most: number,
   front?: Front,
 ): Passage[] {
   const weights = termWeights(terms, [tally]);
@@ -85,7 +86,7 @@ function bestPassages(
     .map((part, at) => ({ part, score: scores[at] ?? 0 }))
     .sort((a, b) => b.score - a.score);
   // A file found by its name alone shows its start.
-  const chosen = ranked.filter(({ score }, at) => score > 0 || at === 0).slice(0, PASSAGES);
+  const chosen = ranked.filter(({ score }, at) => score > 0 || at === 0).slice(0, most);
   const byCode = new Map(terms.map(({ code }, at) => [code, weights[at] ?? 0]));
   const { pages } = loadLayout(database, file.name);
   return chosen.flatMap(({ part: [start, end] }) => {

@@ -3,11 +3,11 @@ import Database from "libsql";
 import { LRUCache } from "lru-cache";
 import { getOrInsert } from "../../collections/get-or-insert.ts";
 import { hasCode, unavailable } from "../../model/errors.ts";
-import type { IndexedFile } from "../types.ts";
+import type { Listing } from "../types.ts";
 import { databasePath } from "./text-files.ts";
 
 /** Raise this when the schema or the analysis of text changes: older caches are then rebuilt. */
-const FORMAT = 3;
+const FORMAT = 4;
 
 const termTable = (name: string) => `
   CREATE VIRTUAL TABLE ${name} USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
@@ -19,10 +19,12 @@ const SCHEMA = `
   CREATE TABLE state (seq INTEGER NOT NULL, version TEXT NOT NULL);
   INSERT INTO state VALUES (0, '');
   CREATE TABLE texts (
-    id INTEGER PRIMARY KEY, name TEXT UNIQUE, size INTEGER, pages TEXT, breaks TEXT, length INTEGER, year INTEGER);
+    id INTEGER PRIMARY KEY, name TEXT UNIQUE, size INTEGER, form TEXT, pages TEXT, breaks TEXT,
+    length INTEGER, year INTEGER);
   CREATE TABLE analyses (id INTEGER PRIMARY KEY, parts TEXT, opening TEXT, words BLOB);
   CREATE TABLE files (
-    id INTEGER PRIMARY KEY, path TEXT UNIQUE, key TEXT, text INTEGER, title TEXT, year INTEGER, terms TEXT);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, key TEXT, text INTEGER, title TEXT,
+    year INTEGER, terms TEXT);
   CREATE INDEX files_by_text ON files (text);
   CREATE INDEX texts_without_terms ON texts (id) WHERE length IS NULL;
   CREATE INDEX files_without_terms ON files (id) WHERE terms IS NULL;
@@ -94,10 +96,13 @@ export class Connection {
 /** The indexes that one worker process has open. */
 export class OpenIndexes {
   // libsql closes a connection only once its statements are collected, so dropping it is all there is to do.
-  private readonly connections = new LRUCache<string, Connection>({ max: 32 });
-  /** The files of each index, as of one version of it. */
-  readonly listings = new LRUCache<string, { version: string; files: IndexedFile[] }>({
-    maxSize: 300_000,
+  private readonly connections = new LRUCache<string, Connection>({
+    max: 32,
+    dispose: (connection) => this.listings.delete(connection),
+  });
+  /** By connection, since an index that is made anew gives its ids out again. */
+  readonly listings = new LRUCache<Connection, Listing>({
+    maxSize: 1_000_000,
     sizeCalculation: ({ files }) => files.length + 100,
   });
 

@@ -1,9 +1,10 @@
 import { CairnError, hasCode } from "../../model/errors.ts";
-import { byPath, withinAny } from "../../model/paths.ts";
+import { withinAny } from "../../model/paths.ts";
 import type { Analysis } from "../find/analyse.ts";
 import type { IndexedFile } from "../types.ts";
 import type { Connection, OpenIndexes } from "./database.ts";
-import type { PageStart } from "./text-files.ts";
+import { listFiles } from "./listing.ts";
+import type { Layout } from "./text-files.ts";
 
 /** An index as one update left it. */
 export interface Snapshot {
@@ -12,8 +13,6 @@ export interface Snapshot {
   /** In path order. */
   files: IndexedFile[];
 }
-
-type Row = [number, string, number, string, number, number, number];
 
 /** Runs `read` in one transaction, if there is an index. */
 export function readSnapshot<T>(
@@ -25,10 +24,8 @@ export function readSnapshot<T>(
   if (!database) return undefined;
   database.exec("BEGIN");
   try {
-    const version = database.get<{ version: string }>("SELECT version FROM state")?.version ?? "";
-    let listing = indexes.listings.get(dir);
-    if (listing?.version !== version) listing = { version, files: listFiles(database) };
-    indexes.listings.set(dir, listing);
+    const listing = listFiles(database, indexes.listings.get(database));
+    indexes.listings.set(database, listing);
     return read({ dir, database, files: listing.files });
   } finally {
     database.rollback();
@@ -51,15 +48,6 @@ export async function retryOnChange<T>(query: () => T | Promise<T>): Promise<T> 
   }
 }
 
-function listFiles(database: Connection): IndexedFile[] {
-  const columns =
-    "json_array(files.id, path, text, name, size, length, iif(files.year, files.year, texts.year))";
-  return database
-    .list<Row>(columns, "files JOIN texts ON texts.id = text")
-    .map(([id, path, text, name, size, length, year]) => ({ id, path, text, name, size, length, year }))
-    .sort(byPath);
-}
-
 /** A test for being one of `paths` or inside one. With no paths, all files pass. */
 export function within(paths: string[] = []): (file: { path: string }) => boolean {
   if (paths.length === 0) return () => true;
@@ -74,11 +62,7 @@ export function loadAnalysis(database: Connection, text: number): Omit<Analysis,
   return { parts: JSON.parse(row.parts), opening: row.opening, words };
 }
 
-/** Where a text's pages start and its long lines were broken. */
-export function loadLayout(
-  database: Connection | undefined,
-  name: string,
-): { pages: PageStart[]; breaks: number[] } {
+export function loadLayout(database: Connection | undefined, name: string): Layout {
   const sql = "SELECT pages, breaks FROM texts WHERE name = ?";
   const row = database?.get<{ pages: string; breaks: string }>(sql, name);
   if (!row) throw vanished();

@@ -14,6 +14,21 @@ const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 
 export type PageStart = [offset: number, page: number];
 
+/** Where a text's pages start and its long lines were broken. */
+export interface Layout {
+  pages: PageStart[];
+  breaks: number[];
+}
+
+export const OPENING_BYTES = 256;
+
+/** JSON is known by how it opens, since logs and notebooks have other names. */
+export function formOf(opening: Buffer): "plain" | "json" {
+  return /^\s*(?:\[\s*)*(?:\{\s*"|(?<=\[\s*)")/.test(opening.toString("latin1", 0, OPENING_BYTES))
+    ? "json"
+    : "plain";
+}
+
 export function textName({ key, paged }: { key: string; paged: boolean }): string {
   return createHash("sha256").update(`${paged} ${key}`).digest("hex").slice(0, 32);
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, statSync, writeFileSync } from "node:fs";
+import { readRange } from "../../documents/read-range.ts";
 import { textTerms } from "../find/analyse.ts";
 import type { Connection } from "./database.ts";
 import { loadAnalysis } from "./snapshot.ts";
 import { TermTable } from "./term-table.ts";
-import { scanPages, textPath, withoutByteOrderMark } from "./text-files.ts";
+import { formOf, OPENING_BYTES, scanPages, textPath, withoutByteOrderMark } from "./text-files.ts";
 
 /** A path to index, whose text belongs in the file `name`. */
 export interface FileToIndex {
@@ -46,8 +47,8 @@ export class Transaction {
   put(entries: FileToIndex[]): void {
     this.remove(entries.map(({ path }) => path));
     this.database.runForAll(
-      `INSERT INTO texts (name, size, pages, breaks)
-       SELECT value ->> 0, value ->> 1, value -> 2, value -> 3 FROM json_each(?)`,
+      `INSERT INTO texts (name, size, form, pages, breaks)
+       SELECT value ->> 0, value ->> 1, value ->> 2, value -> 3, value -> 4 FROM json_each(?)`,
       entries.filter(({ text, breaks }) => text !== undefined || breaks).map((entry) => this.addText(entry)),
     );
     this.database.runForAll(
@@ -90,6 +91,7 @@ export class Transaction {
     const bytes = text === undefined ? undefined : withoutByteOrderMark(Buffer.from(text));
     if (bytes) writeFileSync(file, bytes);
     const size = bytes?.length ?? statSync(file).size;
-    return [name, size, paged ? scanPages(file, size) : [], breaks];
+    if (paged) return [name, size, "parsed", scanPages(file, size), breaks];
+    return [name, size, formOf(bytes ?? readRange(file, 0, OPENING_BYTES)), [], breaks];
   }
 }

@@ -1,5 +1,8 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
+import { excerptOf } from "../../../api/excerpt.ts";
 import type {
   Coverage,
   FindReply,
@@ -12,10 +15,13 @@ import { ATTRIBUTES } from "../../../model/attributes.ts";
 import { belongsInLfs } from "../../../model/content.ts";
 import { DEFAULT_CONTRACT } from "../../../model/contract.ts";
 import { isMarkupDocument } from "../../../model/document.ts";
-import { withinAny } from "../../../model/paths.ts";
+import { CairnError } from "../../../model/errors.ts";
+import { byPath, withinAny } from "../../../model/paths.ts";
 import { parsePointer } from "../../../model/pointer.ts";
+import type { Excerpt, ExcerptQuery } from "../../../model/schemas/excerpt.ts";
 import { statInside } from "../../folder/disk.ts";
 import type { Checkout, Status } from "../checkout.ts";
+import { isUntouched } from "./untouched.ts";
 
 const MAX_EDITS_NAMED = 100;
 const MAX_DRAFTS = 1000;
@@ -28,14 +34,19 @@ export async function grepIn(checkout: Checkout, request: GrepRequest): Promise<
   const edited = new Set(changed.map(({ path }) => path));
   const drafts = draftsOf(dir, [...edited].filter(isAmong(request.paths)));
   const local = drafts.length > 0 ? await project.grep({ ...request, drafts }) : undefined;
-  const matches = [...reply.matches.filter(({ path }) => !edited.has(path)), ...(local?.matches ?? [])];
-  matches.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+  const { limit = 100 } = request;
+  let truncated = reply.truncated || Boolean(local?.truncated);
+  const overlaid = <Item extends { path: string }>(saved: Item[] = [], own: Item[] = []) => {
+    const all = [...saved.filter(({ path }) => !edited.has(path)), ...own].sort(byPath);
+    truncated ||= all.length > limit;
+    return all.slice(0, limit);
+  };
   const searched = new Set(drafts.map(({ path }) => path));
   const unread = changed.filter(({ path, status }) => status !== "deleted" && !searched.has(path));
-  const { limit = 100 } = request;
   return {
-    matches: matches.slice(0, limit),
-    truncated: reply.truncated || Boolean(local?.truncated) || matches.length > limit,
+    matches: overlaid(reply.matches, local?.matches),
+    files: request.only && overlaid(reply.files, local?.files),
+    truncated,
     ...withEdits(reply, unread, request.paths),
   };
 }
@@ -43,6 +54,31 @@ export async function grepIn(checkout: Checkout, request: GrepRequest): Promise<
 export async function findIn(checkout: Checkout, request: FindRequest): Promise<FindReply> {
   const [reply, { changed }] = await Promise.all([checkout.project.find(request), checkout.status()]);
   return withoutOldPassages(reply, changed, request.paths);
+}
+
+/** Reads the head, or the working file if it has unsubmitted edits. */
+export async function excerptIn(
+  checkout: Checkout,
+  path: string,
+  query: ExcerptQuery = {},
+): Promise<Excerpt> {
+  const isEdited =
+    query.at === undefined &&
+    !(await isUntouched(checkout, path)) &&
+    (await checkout.status()).changed.some((edit) => edit.path === path);
+  return isEdited ? editedExcerpt(checkout.dir, path, query) : checkout.project.excerpt(path, query);
+}
+
+export async function editedExcerpt(root: string, path: string, query: ExcerptQuery): Promise<Excerpt> {
+  const bytes = workingText(root, path);
+  if (bytes && isUtf8(bytes)) return excerptOf({ path, paged: false, chunks: Readable.from([bytes]) }, query);
+  throw new CairnError(
+    "not-found",
+    `${JSON.stringify(path)} was changed in this checkout, and has no text.`,
+    {
+      hint: "Run `cairn submit` first.",
+    },
+  );
 }
 
 /** An edited file is still likely to be about the same things, so it keeps its rank. */
@@ -87,7 +123,7 @@ function isAmong(paths?: string[]): (path: string) => boolean {
 }
 
 /** A working file's bytes, if it is text that Git would hold. */
-export function workingText(root: string, path: string): Buffer | undefined {
+function workingText(root: string, path: string): Buffer | undefined {
   const { maxTextBytes } = DEFAULT_CONTRACT;
   const stats = statInside(root, path);
   if (!stats?.isFile() || stats.size > maxTextBytes) return undefined;
