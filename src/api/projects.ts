@@ -42,7 +42,12 @@ export const ProjectState = z.object({
   seq: Seq,
   commit: z.string().nullable(),
   epoch: z.int(),
-  usage: z.object({ files: z.int(), treeBytes: z.int(), lfsBytes: z.int() }),
+  usage: z.object({
+    files: z.int(),
+    treeBytes: z.int(),
+    lfsBytes: z.int().describe("The size of the large files at the head"),
+    storedBytes: z.int().describe("What all versions of the large files take in storage"),
+  }),
   archive: z.object({
     epochs: z.int(),
     bytes: z.int().describe("What the archived repositories take, without large files"),

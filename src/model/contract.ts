@@ -20,27 +20,29 @@ export const DEFAULT_CONTRACT: Contract = {
   secrets: "refuse",
 };
 
-/** What the head holds, as the contract's limits count it. */
+/** What the head holds, and what history takes. */
 export interface Usage {
   files: number;
   treeBytes: number;
   lfsBytes: number;
+  /** What all versions of the large files take in the object store. Absent until it first differs from `lfsBytes`. */
+  storedBytes?: number;
+}
+
+export function storedBytesOf({ storedBytes, lfsBytes }: Usage): number {
+  return storedBytes ?? lfsBytes;
 }
 
 /** A change that shrinks a full project passes, so that there is always a way out. */
 export function usageViolations(contract: Contract, before: Usage, after: Usage): Violation[] {
   const limits = [
-    ["files", "maxFiles"],
-    ["treeBytes", "maxTreeBytes"],
-    ["lfsBytes", "maxLfsBytes"],
+    ["maxFiles", before.files, after.files],
+    ["maxTreeBytes", before.treeBytes, after.treeBytes],
+    ["maxLfsBytes", storedBytesOf(before), storedBytesOf(after)],
   ] as const;
   return limits
-    .filter(([measure, rule]) => after[measure] > contract[rule] && after[measure] > before[measure])
-    .map(([measure, rule]) => ({
-      path: "",
-      rule,
-      detail: `${after[measure]} is over ${rule}, ${contract[rule]}`,
-    }));
+    .filter(([rule, was, is]) => is > contract[rule] && is > was)
+    .map(([rule, , is]) => ({ path: "", rule, detail: `${is} is over ${rule}, ${contract[rule]}` }));
 }
 
 const REMOVE_OR_RAISE = "Remove files, or have an owner raise the limit with `cairn contract set`.";
@@ -52,7 +54,8 @@ const HINTS: Record<string, string> = {
   protected: "Ask an owner to make this edit, and save the rest with `cairn submit -m MESSAGE PATH…`.",
   maxFiles: REMOVE_OR_RAISE,
   maxTreeBytes: REMOVE_OR_RAISE,
-  maxLfsBytes: REMOVE_OR_RAISE,
+  maxLfsBytes:
+    "Earlier versions count too: see `cairn storage`. An owner can purge files, set `archiveDays`, or raise the limit.",
   maxFileBytes: "Split the file, or leave it out with `cairn submit -m MESSAGE PATH…`.",
 };
 

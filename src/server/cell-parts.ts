@@ -6,12 +6,15 @@ import { Documents } from "../documents/documents.ts";
 import { Parses } from "../documents/parses.ts";
 import { Pictures } from "../documents/pictures/pictures.ts";
 import { Search } from "../search/search.ts";
+import { Deduplicator } from "../service/compaction/deduplicator.ts";
 import { Maintenance } from "../service/compaction/maintenance.ts";
 import { Scrubber } from "../service/content/scrubber.ts";
+import { SimilarFiles } from "../service/content/sharing/similar-files.ts";
 import { DerivedStores } from "../service/derived-stores.ts";
 import { HistoryIndex } from "../service/history/history-index.ts";
 import type { GitService } from "../service/service.ts";
 import { PackCache } from "../service/transport/pack-cache.ts";
+import { Uploads } from "../service/transport/uploads.ts";
 import { eraseDeleted } from "../storage/database.ts";
 import { SecretKeys } from "../webhooks/secret-keys.ts";
 import { Webhooks } from "../webhooks/webhooks.ts";
@@ -50,11 +53,18 @@ export async function assembleCell(
   );
   const history = new HistoryIndex(database);
   const packs = new PackCache();
+  const { largeFiles, ledger, store, log } = service.cell;
+  const similar = new SimilarFiles(database, ledger);
+  const uploads = new Uploads(store.localFile?.("uploads") ?? join(data.cache, "uploads"), config, (err) =>
+    log.warn({ err }, "removing old uploads failed"),
+  );
   const derived = new DerivedStores(service, [
     documents,
     search,
     history,
     webhooks,
+    similar,
+    uploads,
     service.cell.events,
     { delete: (id) => service.cell.proposals.delete(id) },
     { dropCache: () => packs.dropRemoved() },
@@ -62,7 +72,6 @@ export async function assembleCell(
     { dropCache: () => eraseDeleted(database) },
   ]);
   const maintenance = new Maintenance(service, derived, config);
-  const { largeFiles, log } = service.cell;
   largeFiles.damage.on("found", (project, { oid, path }) =>
     log.error({ project, oid, path }, "a large file is damaged or missing; `cairn verify` lists them all"),
   );
@@ -73,6 +82,7 @@ export async function assembleCell(
       .catch((err) => log.warn({ err }, "reading a mended file failed"));
   });
   const scrubber = new Scrubber(service.cell, config);
+  const deduplicator = new Deduplicator(service.cell, similar, config);
   const ownCell: CellLink = {
     isUp: async () => true,
     createProject: (id, kind) => service.createProject(id, kind),
@@ -83,7 +93,7 @@ export async function assembleCell(
     },
   };
   const close = async () => {
-    for (const part of [pictures, scrubber, maintenance, derived, service]) await part.close();
+    for (const part of [pictures, scrubber, deduplicator, maintenance, derived, service]) await part.close();
   };
   return {
     service,
@@ -95,6 +105,8 @@ export async function assembleCell(
     derived,
     maintenance,
     packs,
+    similar,
+    uploads,
     ownCell,
     close,
   };

@@ -15,4 +15,11 @@ export class Caches {
   /** A folder's names, prepared for listing and for search. They last as long as its tree is cached. */
   readonly sortedNames = new WeakMap<Tree, string[]>();
   readonly foldedNames = new WeakMap<Tree, string[]>();
+  /** By project and hash. Callers who ask for one at once share its making. */
+  readonly chunkLists = new LRUCache<string, Buffer, () => Promise<Buffer>>({
+    maxSize: 32 * 1024 ** 2,
+    sizeCalculation: ({ length }) => 300 + length,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context: make }) => make(),
+  });
 }

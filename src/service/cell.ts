@@ -40,3 +40,5 @@ export interface Cell {
 }
 
 export const ANY_PROJECT = "*";
+/** An event of `headMoves`, with a project's id and the large files that its new changes name. */
+export const LARGE_FILES_NAMED = "*large-files";

@@ -15,7 +15,7 @@ import { crashPoint } from "../system/crash-point.ts";
 import { removeFolder, unlessMissing } from "../system/files.ts";
 import { Draft } from "./accept/draft.ts";
 import { WriteQueue } from "./accept/write-queue.ts";
-import { ANY_PROJECT, type Cell } from "./cell.ts";
+import { ANY_PROJECT, type Cell, LARGE_FILES_NAMED } from "./cell.ts";
 import { RepackScheduler } from "./compaction/repack-scheduler.ts";
 import { waitForMaintenance } from "./compaction/writer-pause.ts";
 
@@ -184,6 +184,7 @@ export class Project {
     crashPoint("accept:ledger-committed");
     if (head.commit && head.commit !== advance.from.commit)
       this.open(head.epoch).repacks.afterWrite(head.commit);
+    if (advance.largeFiles?.length) this.cell.headMoves.emit(LARGE_FILES_NAMED, this.id, advance.largeFiles);
     this.announce();
     return head;
   }

@@ -168,6 +168,8 @@ export interface LedgerTables {
 }
 
 interface WorkTables {
+  /** A few chunks' hashes for each large file that arrived whole, and when it was looked at. */
+  chunk_samples: { project: string; oid: string; sample: number; time: Instant };
   parses: {
     project: string;
     source: string;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { extensionOf } from "../../model/paths.ts";
 import { couldBePointer, pointersIn } from "../../model/pointer.ts";
 import { quietly } from "../../system/files.ts";
-import { readChunks } from "../sdk/large-files.ts";
+import { readChunks } from "../sdk/files/disk-file.ts";
 import { statOf } from "./disk.ts";
 
 /** `plain` is not compressed, and `closed` cannot be looked into. The last three are unpacked by the programs of those names. */

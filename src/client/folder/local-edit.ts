@@ -60,7 +60,7 @@ export function toFileChanges(root: string, edits: LocalEdit[], contract: Update
       : [],
   );
   if (tooLarge.length > 0) throw contractError(tooLarge);
-  const uploads: (Pointer & { file: string })[] = [];
+  const uploads: (Pointer & { file: string; path: string })[] = [];
   let inlineBytes = 0;
   const files = edits.map(({ path, base, mine }): FileChange => {
     if (!mine) return { path, delete: true };
@@ -78,7 +78,7 @@ export function toFileChanges(root: string, edits: LocalEdit[], contract: Update
       inlineBytes += large.size;
       return { path, executable, base64: bytes.toString("base64") };
     }
-    uploads.push({ ...large, file });
+    uploads.push({ ...large, file, path });
     return { path, executable, lfs: large };
   });
   return { files, uploads };

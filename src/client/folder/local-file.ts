@@ -6,7 +6,7 @@ import { hasCode } from "../../model/errors.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import { isTextStart, SecretScanner, secretInText } from "../../model/secrets.ts";
 import { blobId, EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
-import { readChunks } from "../sdk/large-files.ts";
+import { readChunks } from "../sdk/files/disk-file.ts";
 import { fingerprint, statInside } from "./disk.ts";
 import { needsSideFile } from "./sqlite.ts";
 

@@ -7,7 +7,7 @@ import type { Contract } from "../../model/schemas/contract.ts";
 import { secretInChunks, secretInText } from "../../model/secrets.ts";
 import { EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import { sha256Of } from "../folder/local-file.ts";
-import { readChunks } from "../sdk/large-files.ts";
+import { readChunks } from "../sdk/files/disk-file.ts";
 
 /** A file of the source as the server takes it, or why it must be left out. */
 interface SourceFile {

@@ -1,27 +1,34 @@
-import { createHash, type Hash } from "node:crypto";
-import { createReadStream, createWriteStream, mkdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import pMap from "p-map";
-import type { Link } from "../../api/lfs.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { LfsLinks, type OnProgress, type Progress } from "./http/lfs-links.ts";
+import { sendableFile } from "./files/disk-file.ts";
+import { fetchLargeFile } from "./files/fetch-large-file.ts";
+import { sendLargeFile } from "./files/send-large-file.ts";
+import { LfsLinks, type OfferedLink, type OnProgress, type Progress } from "./http/lfs-links.ts";
 import { bytesOf } from "./http/transport.ts";
 import type { ProjectClient } from "./project-client.ts";
 
 export type { OnProgress, Progress };
 
 /** Moves one file, calling `moved` with how many of its bytes are done. */
-type Move<T> = (file: T, link: Link, moved: (bytes: number) => void) => Promise<void>;
+type Move<T> = (
+  file: T,
+  link: OfferedLink | undefined,
+  links: LfsLinks,
+  moved: (bytes: number) => void,
+) => Promise<void>;
+
+interface Download extends Pointer {
+  /** For an error to name. */
+  path?: string;
+  /** A file on this machine, such as an earlier version. What it has in common with this one is not fetched. */
+  similar?: string;
+}
 
 const FILES_PER_BATCH = 200;
 const TRANSFERS_AT_ONCE = 8;
-const CHUNK_BYTES = 1024 ** 2;
-
-export function readChunks(file: string, size = Number.POSITIVE_INFINITY): AsyncIterable<Buffer> {
-  return createReadStream(file, { end: size - 1, highWaterMark: CHUNK_BYTES });
-}
 
 /** Moves large files between the disk and a project's object store, in streams and through signed links. */
 export class LargeFiles {
@@ -30,44 +37,28 @@ export class LargeFiles {
     private readonly onProgress?: OnProgress,
   ) {}
 
-  /** Skips what the server holds. The server checks each hash, so a file that changes meanwhile is refused. */
-  upload(files: (Pointer & { file: string })[]): Promise<void> {
-    return this.moveAll("upload", files, async ({ file, size }, { href, header }, moved) => {
-      async function* body() {
-        let sent = 0;
-        for await (const chunk of readChunks(file, size)) {
-          yield chunk;
-          sent += chunk.length;
-          moved(sent);
-        }
-        if (sent < size)
-          throw new CairnError("invalid", `${file} shrank while it was uploaded.`, { hint: "Submit again." });
-      }
-      const headers = { ...header, "content-length": String(size) };
-      await bytesOf(await this.project.connection.send({ method: "PUT", url: href, headers, body: body() }));
-    });
+  /**
+   * Sends only what the server lacks: with a `path`, that is what differs from the file there, or from a similar one.
+   * The server checks each hash, so a file that changes meanwhile is refused.
+   */
+  upload(files: (Pointer & { file: string; path?: string })[]): Promise<void> {
+    const sendable = files.map((file) => ({ ...sendableFile(file), path: file.path }));
+    return this.moveAll("upload", sendable, (file, link, links, onSent) =>
+      sendLargeFile({ project: this.project, links, file, onSent }, link),
+    );
   }
 
   /**
    * Leaves each file in `dir`, verified and named by its hash. What an earlier try left there is continued.
    * With `onDamaged`, a damaged file does not stop the others.
    */
-  download(
-    pointers: (Pointer & { path?: string })[],
-    dir: string,
-    onDamaged?: (pointer: Pointer) => void,
-  ): Promise<void> {
+  download(pointers: Download[], dir: string, onDamaged?: (pointer: Pointer) => void): Promise<void> {
     if (pointers.length > 0) mkdirSync(dir, { recursive: true });
-    const fetchOne: Move<Pointer> = async (pointer, link, moved) => {
-      const file = join(dir, pointer.oid);
-      // A partial file from an earlier try may be damaged, so a wrong hash is retried once from the start.
-      for (let tries = 0; tries < 2; tries++) {
-        if ((await this.fetchRest(file, pointer, link, moved)).digest("hex") === pointer.oid) return;
-        rmSync(file);
-      }
-      throw new CairnError("damaged", `The download of the large file ${pointer.oid} has the wrong hash.`, {
-        hint: "Give a sound copy to `cairn mend FILE`, and have the operator run `cairn verify`.",
-      });
+    const fetchOne: Move<Download> = (pointer, first, links, moved) => {
+      const [project, file] = [this.project, join(dir, pointer.oid)];
+      return links.use(pointer, first, (link) =>
+        fetchLargeFile({ project, pointer, link, file, similar: pointer.similar, moved }),
+      );
     };
     return this.moveAll("download", pointers, fetchOne, (pointer, error) => {
       if (!hasCode(error, "damaged")) throw error;
@@ -92,30 +83,6 @@ export class LargeFiles {
     return start;
   }
 
-  private async fetchRest(
-    file: string,
-    { size }: Pointer,
-    { href, header }: Link,
-    moved: (bytes: number) => void,
-  ): Promise<Hash> {
-    const hash = createHash("sha256");
-    let held = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-    if (held > 0) for await (const chunk of readChunks(file)) hash.update(chunk);
-    if (held >= size) return hash;
-    const headers = held > 0 ? { ...header, range: `bytes=${held}-` } : { ...header };
-    const { body } = await this.project.connection.send({ method: "GET", url: href, headers });
-    async function* counted() {
-      for await (const chunk of body) {
-        hash.update(chunk);
-        held += chunk.length;
-        moved(held);
-        yield chunk;
-      }
-    }
-    await pipeline(counted(), createWriteStream(file, { flags: "a", highWaterMark: 4 * CHUNK_BYTES }));
-    return hash;
-  }
-
   private async moveAll<T extends Pointer>(
     action: Progress["action"],
     files: T[],
@@ -131,14 +98,14 @@ export class LargeFiles {
       totalBytes: distinct.reduce((total, { size }) => total + size, 0),
     };
     const lfs = new LfsLinks(this.project, action);
-    const moveOne = async (file: T, link: Link | undefined) => {
+    const moveOne = async (file: T, link: OfferedLink | undefined) => {
       let counted = 0;
       const moved = (bytes: number) => {
         progress.doneBytes += bytes - counted;
         counted = bytes;
         this.onProgress?.({ ...progress });
       };
-      await lfs.use(file, link, (live) => move(file, live, moved)).catch((error) => onError(file, error));
+      await move(file, link, lfs, moved).catch((error) => onError(file, error));
       moved(file.size);
     };
     for (let start = 0; start < distinct.length; start += FILES_PER_BATCH) {

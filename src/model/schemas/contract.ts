@@ -18,7 +18,7 @@ export const Contract = z.strictObject({
   maxPageBytes: AtLeastOne.optional().describe("The largest page of a knowledge project"),
   maxFiles: AtLeastOne.describe("Files at the head"),
   maxTreeBytes: AtLeastOne.describe("Bytes in Git at the head"),
-  maxLfsBytes: z.int().min(0).describe("Bytes in LFS at the head"),
+  maxLfsBytes: z.int().min(0).describe("Bytes that large files take in storage, with all their versions"),
   replay: z
     .enum(["merge", "never"])
     .describe("Whether the server puts a change with a stale base on the head"),

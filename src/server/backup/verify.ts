@@ -5,8 +5,8 @@ import { Parses } from "../../documents/parses.ts";
 import { listCommits } from "../../git/history.ts";
 import { runGit } from "../../git/run.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
-import type { Pointer } from "../../model/pointer.ts";
 import { describeLost, FILES_AT_ONCE, pagesOf, withEachLargeFile } from "../../service/compaction/copy.ts";
+import { checkerOf } from "../../service/content/sharing/whole-projects.ts";
 import type { Project } from "../../service/project.ts";
 import { inventoryOf, usageOf } from "../../service/read/inventory.ts";
 import { ProjectView } from "../../service/read/view.ts";
@@ -69,7 +69,7 @@ async function faultsOf(storage: Storage, project: Project): Promise<Found[]> {
   const named = await storage.ledger.largeFiles(project.id, [...(inventory?.largeFiles.keys() ?? [])]);
   for (const { oid } of files.filter(({ oid, size }) => named.get(oid) !== size))
     found.push({ store: "ledger", detail: `It does not list the large file ${oid}.` });
-  const check = (file: Pointer) => storage.largeFiles.check(project.id, file);
+  const check = checkerOf(project);
   const lost = inventory && (await attempt("objects", () => withEachLargeFile(inventory, check)));
   for (const file of lost ?? []) found.push({ store: "objects", detail: `${describeLost(file)}.` });
   for (const source of await lostTexts(storage, project.id))
@@ -106,8 +106,10 @@ async function requireRows(project: Project, head: Head, lines: Map<Epoch, strin
 
 async function requireUsage(project: Project, head: Head): Promise<void> {
   const usage = await usageOf(new ProjectView({ project }, head));
-  if (!isDeepStrictEqual(usage, head.usage))
-    throw new Error(`It counts ${JSON.stringify(head.usage)}, and the files are ${JSON.stringify(usage)}.`);
+  // What is stored changes in the background, and each sweep counts it again.
+  const { storedBytes: _, ...counted } = head.usage;
+  if (!isDeepStrictEqual(usage, counted))
+    throw new Error(`It counts ${JSON.stringify(counted)}, and the files are ${JSON.stringify(usage)}.`);
 }
 
 /** The sources whose row promises a text that the store does not have. */

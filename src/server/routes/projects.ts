@@ -1,4 +1,5 @@
 import { projectEndpoints } from "../../api/projects.ts";
+import { storedBytesOf } from "../../model/contract.ts";
 import { upgradeContract } from "../../model/protected.ts";
 import { amendContract } from "../../service/accept/amend-contract.ts";
 import { repeatable } from "../http/idempotency.ts";
@@ -15,7 +16,8 @@ export const projectRoutes = routesOf(projectEndpoints, {
 
   async readProject({ project, grant }) {
     const head = await project.head();
-    const { kind, seq, commit, epoch, usage } = head;
+    const { kind, seq, commit, epoch } = head;
+    const usage = { ...head.usage, storedBytes: storedBytesOf(head.usage) };
     const archive = await project.archiveSize(head);
     return { id: project.id, name: grant.projectName, kind, seq, commit, epoch, usage, archive };
   },

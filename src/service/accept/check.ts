@@ -8,6 +8,7 @@ import {
   contractError,
   damagedPointer,
   fileTooLarge,
+  storedBytesOf,
   type Usage,
   usageViolations,
 } from "../../model/contract.ts";
@@ -73,7 +74,9 @@ export async function check(candidate: Candidate): Promise<Approval> {
 
   // Sizes come before content: a small request can name one large blob very many times.
   const files = await mapInTurns(differences, (difference) => measure(difference, candidate.blobs), AT_ONCE);
-  const usage = usageAfter(candidate.usage, files);
+  const largeFiles = files.flatMap(({ is }) => is?.pointer ?? []);
+  const storedBytes = storedBytesOf(candidate.usage) + (await candidate.content.newBytes(largeFiles));
+  const usage = { ...usageAfter(candidate.usage, files), storedBytes };
   refuseAny([
     ...files.map((file) => sizeViolation(file, contract)),
     ...usageViolations(contract, candidate.usage, usage),
@@ -88,7 +91,7 @@ export async function check(candidate: Candidate): Promise<Approval> {
   await plugin?.check({ ...candidate, differences });
   const reviewed = candidate.isProposal ? [] : pathsUnderReview(contract, grant.actor, paths);
   if (reviewed.length > 0) throw reviewNeeded(reviewed);
-  return { paths, usage, largeFiles: files.flatMap(({ is }) => is?.pointer ?? []) };
+  return { paths, usage, largeFiles };
 }
 
 function refuseAny(found: (Violation | undefined)[]): void {

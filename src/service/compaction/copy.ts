@@ -6,6 +6,7 @@ import { hasCode } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { StoredRecord } from "../../storage/ledger/ledger.ts";
 import { DamagedFile, type LargeFile, type Problem } from "../content/damage.ts";
+import { copierOf } from "../content/sharing/whole-projects.ts";
 import type { Project } from "../project.ts";
 import type { Inventory } from "../read/inventory.ts";
 
@@ -49,10 +50,8 @@ export async function withEachLargeFile(
   return (await pMap(largeFiles.values(), attempt, { concurrency: FILES_AT_ONCE })).flat();
 }
 
-export function copyLargeFiles(source: Project, target: Project, inventory: Inventory): Promise<LostFile[]> {
-  return withEachLargeFile(inventory, (file) =>
-    source.cell.largeFiles.copy(source.id, file, target.cell.largeFiles, target.id),
-  );
+export async function copyLargeFiles(source: Project, target: Project, inventory: Inventory) {
+  return withEachLargeFile(inventory, await copierOf(source, target, inventory.largeFiles));
 }
 
 /** A project's rows up to `seq`, a page at a time. Fails at a gap. */

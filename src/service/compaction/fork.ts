@@ -7,6 +7,7 @@ import type { Project } from "../project.ts";
 import { inventoryOf, usageOf } from "../read/inventory.ts";
 import { ProjectView } from "../read/view.ts";
 import { copyLargeFiles, copyRepositories, describeLost, pagesOf } from "./copy.ts";
+import { recountStoredBytes } from "./stored-bytes.ts";
 
 /** Makes `target`, which is new, a copy of `source` and its history up to `at`. They share nothing afterwards. */
 export async function fork(
@@ -45,6 +46,7 @@ export async function fork(
     });
   }
   await advance({ to: { ...live, maintenance: undefined }, archive, largeFiles: [...largeFiles.values()] });
+  await recountStoredBytes(target);
   target.announce();
   return head;
 }

@@ -1,22 +1,20 @@
-import { randomUUID } from "node:crypto";
 import pMap from "p-map";
 import { inBatches } from "../../storage/database.ts";
 import { LINGER_MS } from "../../storage/ledger/epoch.ts";
-import type { Head } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
+import { filesSharingWith } from "../content/sharing/layout.ts";
+import { removeFiles, removeUnusedBytes } from "../content/sharing/rewrite-layouts.ts";
 import type { DerivedStores } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
 import { inventoryOf } from "../read/inventory.ts";
-import { tryUpdateMaintenanceState, updateMaintenanceState } from "./maintenance-state.ts";
+import { withAnnouncement } from "./announcement.ts";
+import { tryUpdateMaintenanceState } from "./maintenance-state.ts";
+import { recountStoredBytes } from "./stored-bytes.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
 const FILES_PER_BATCH = 100;
 const FILES_AT_ONCE = 16;
-/** How long writers wait for a remover that may have died. */
-const LEASE_MS = 30_000;
-/** A remover stops this long before its lease ends, which covers slow calls and clocks that differ. */
-const SAFETY_MS = 20_000;
 
 /** Takes the epochs that are past `archiveDays` off the ledger. A contract that keeps less waits for `graceMs`. */
 export async function freeEpochs(project: Project, graceMs: number): Promise<void> {
@@ -49,7 +47,7 @@ export async function releaseUnused(project: Project, derived: DerivedStores): P
   const { blobs, largeFiles } = await inventoryOf(project, epochs);
   const candidates = [...stored.keys()].filter((oid) => !largeFiles.has(oid));
   const unused = [...(await ledger.largeFiles(project.id, candidates)).keys()];
-  if (isPurge) await removeLargeFiles(project, unused, head.seq);
+  if (isPurge) await eraseLargeFiles(project, unused, head.seq);
   else {
     await pMap(unused, (oid) => store.touch(project.id, oid), { concurrency: FILES_AT_ONCE });
     await ledger.releaseLargeFiles(project.id, unused, head.seq);
@@ -77,6 +75,9 @@ export async function collectUploads(project: Project, graceMs: number): Promise
   const held = await project.cell.proposals.holds.among(project.id, idle);
   const unnamed = idle.filter((oid) => !named.has(oid) && !held.has(oid));
   await removeLargeFiles(project, unnamed, 0);
+  const objects = project.cell.largeFiles.objectsOf(project.id);
+  await withAnnouncement(project, (removal) => removeUnusedBytes(objects, removal, { isExact: false }));
+  await recountStoredBytes(project);
 }
 
 /**
@@ -84,22 +85,33 @@ export async function collectUploads(project: Project, graceMs: number): Promise
  * saw the head before either has landed, and spares its files, or loses its compare-and-swap; a later one waits.
  */
 export async function removeLargeFiles(project: Project, all: string[], seq: number): Promise<void> {
-  const { ledger, largeFiles } = project.cell;
+  const { ledger, largeFiles, proposals } = project.cell;
   for (const oids of inBatches(all, FILES_PER_BATCH)) {
-    const removal = { id: randomUUID(), oids, untilMs: Date.now() + LEASE_MS };
-    const others = ({ maintenance }: Head) =>
-      (maintenance?.removals ?? []).filter(({ id, untilMs }) => id !== removal.id && untilMs > Date.now());
-    await updateMaintenanceState(project, (head) => ({ removals: [...others(head), removal] }));
-    crashPoint("collect:announced");
-    const spared = await ledger.largeFiles(project.id, oids, seq);
-    const held = await project.cell.proposals.holds.among(project.id, oids);
-    const remove = async (oid: string) => {
-      if (Date.now() > removal.untilMs - SAFETY_MS) throw new Error("Removing large files took too long.");
-      if (!spared.has(oid) && !held.has(oid)) await largeFiles.remove(project.id, oid);
-    };
-    await pMap(oids, remove, { concurrency: FILES_AT_ONCE });
-    crashPoint("collect:removed");
-    await ledger.releaseLargeFiles(project.id, oids, seq);
-    await updateMaintenanceState(project, (head) => ({ removals: others(head) }));
+    await withAnnouncement(project, async (removal) => {
+      await removal.announce(oids, { isExclusive: false });
+      crashPoint("collect:announced");
+      const spared = await ledger.largeFiles(project.id, oids, seq);
+      const held = await proposals.holds.among(project.id, oids);
+      const unused = oids.filter((oid) => !spared.has(oid) && !held.has(oid));
+      await removeFiles(largeFiles.objectsOf(project.id), removal, unused);
+      crashPoint("collect:removed");
+      await ledger.releaseLargeFiles(project.id, oids, seq);
+    });
   }
+}
+
+/** Removes these files, and leaves none of their bytes but those that other files of the history also have. */
+export async function eraseLargeFiles(project: Project, oids: string[], seq: number): Promise<void> {
+  const objects = project.cell.largeFiles.objectsOf(project.id);
+  // An upload that was refused, or merged into another version, may share most of them.
+  await removeLargeFiles(project, await uploadsSharingWith(project, oids), 0);
+  await removeLargeFiles(project, oids, seq);
+  await withAnnouncement(project, (removal) => removeUnusedBytes(objects, removal, { isExact: true }));
+  await recountStoredBytes(project);
+}
+
+async function uploadsSharingWith({ cell, id }: Project, oids: string[]): Promise<string[]> {
+  const sharing = filesSharingWith(await cell.largeFiles.objectsOf(id).allLayouts(), oids);
+  const named = await cell.ledger.largeFiles(id, sharing);
+  return sharing.filter((oid) => !named.has(oid));
 }

@@ -2,6 +2,7 @@ import type { PurgePreview } from "../../api/epochs.ts";
 import { listBlobs, pathsOfBlobs } from "../../git/history.ts";
 import type { GitContext } from "../../git/run.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
+import { storedBytesOf } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import { EMPTY_BLOB } from "../../model/version.ts";
@@ -81,7 +82,10 @@ async function rebuildWithout(
   }
   const live = await rebuild.begin(start, { firstSeq: firstSeqOf(start), without });
   return rebuild.switchTo(live, async (from) => {
-    const [usage, gone] = [{ ...from.usage }, await usageOf(new ProjectView({ project }, from), without)];
+    const [usage, gone] = [
+      { ...from.usage, storedBytes: storedBytesOf(from.usage) },
+      await usageOf(new ProjectView({ project }, from), without),
+    ];
     for (const measure of ["files", "treeBytes", "lfsBytes"] as const) usage[measure] -= gone[measure];
     return {
       to: { usage, maintenance: { unswept: "purged", purged: { epoch: from.epoch, seq: from.seq } } },

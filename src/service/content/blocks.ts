@@ -1,15 +1,26 @@
 // A SHA-256 can check only a whole file. A CRC-32 for each block lets any part be checked before it is sent.
 
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import { crc32 } from "node:zlib";
 import type { ByteRange, Bytes } from "../../storage/objects/object-store.ts";
 import { DamagedFile, type LargeFile } from "./damage.ts";
 
 export const BLOCK_BYTES = 1024 ** 2;
 
-/** Passes bytes on, and leaves the CRC-32 of each block in `sums`. */
-export async function* withBlockSums(bytes: Bytes, sums: number[]): AsyncGenerator<Buffer> {
-  let done = 0;
+/** The state of a SHA-256 that has taken in a whole file, and the sums of that file's blocks. */
+export interface Digest {
+  hash: Hash;
+  sums: number[];
+  /** When the stored bytes were last read against the hash. */
+  checkedAtMs: number;
+}
+
+export function emptyDigest(): Digest {
+  return { hash: createHash("sha256"), sums: [], checkedAtMs: Date.now() };
+}
+
+/** Passes bytes on, and leaves the CRC-32 of each block in `sums`, which may cover `done` earlier bytes. */
+export async function* withBlockSums(bytes: Bytes, sums: number[], done = 0): AsyncGenerator<Buffer> {
   for await (const chunk of bytes) {
     for (let at = 0; at < chunk.length; ) {
       const block = Math.floor(done / BLOCK_BYTES);
@@ -23,8 +34,7 @@ export async function* withBlockSums(bytes: Bytes, sums: number[]): AsyncGenerat
 }
 
 /** A whole file. Its last block comes only once the hash is known to be right. */
-export async function* checkedByHash(bytes: Bytes, file: LargeFile): AsyncGenerator<Buffer> {
-  const hash = createHash("sha256");
+export async function* checkedByHash(bytes: Bytes, file: LargeFile, hash: Hash): AsyncGenerator<Buffer> {
   let done = 0;
   let last: Buffer | undefined;
   for await (const block of inBlocks(bytes)) {
@@ -33,7 +43,7 @@ export async function* checkedByHash(bytes: Bytes, file: LargeFile): AsyncGenera
     if (done < file.size) yield block;
     else last = block;
   }
-  if (done !== file.size || hash.digest("hex") !== file.oid) throw new DamagedFile(file);
+  if (done !== file.size || hash.copy().digest("hex") !== file.oid) throw new DamagedFile(file);
   if (last) yield last;
 }
 

@@ -8,6 +8,7 @@ import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { holdsSecret } from "../../model/file-rules.ts";
+import { MIN_SHARED_BYTES } from "../../model/parts.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
 import { isTextStart, SecretScanner, secretInChunks, secretInText } from "../../model/secrets.ts";
@@ -91,6 +92,22 @@ export class ContentIntake {
     };
     const staged = new Set(files.flatMap(({ oid }) => this.staged.get(oid) ?? []));
     await mapInTurns([...staged], put, STORED_AT_ONCE);
+  }
+
+  /** How much more the project stores for good once a change names these files. */
+  async newBytes(files: Pointer[]): Promise<number> {
+    if (files.length === 0) return 0;
+    const { cell, id } = this.project;
+    const distinct = new Map(files.map((file) => [file.oid, file]));
+    const named = await cell.ledger.largeFiles(id, [...distinct.keys()]);
+    const ownBytes = async (file: Pointer) => {
+      if (named.has(file.oid)) return 0;
+      const mayShare = file.size >= MIN_SHARED_BYTES && !this.staged.has(file.oid);
+      const stored = mayShare ? await cell.largeFiles.objectsOf(id).locate(file) : undefined;
+      return stored?.layout?.own?.size ?? file.size;
+    };
+    const sizes = await mapInTurns([...distinct.values()], ownBytes, STORED_AT_ONCE);
+    return sizes.reduce((total, size) => total + size, 0);
   }
 
   /** The text that a blob holds or points to, if it can be edited. */

@@ -8,6 +8,7 @@ import type { Cell } from "../cell.ts";
 import { Project } from "../project.ts";
 import { inventoryOf } from "../read/inventory.ts";
 import type { LargeFile } from "./damage.ts";
+import { checkerOf } from "./sharing/whole-projects.ts";
 
 interface ScrubOptions {
   sweepSeconds: number;
@@ -98,11 +99,12 @@ export class Scrubber {
 
   private async scrubProject(project: Project): Promise<void> {
     const { largeFiles: files } = await inventoryOf(project, (await project.epochs()).epochs);
+    const check = checkerOf(project, this.advance);
     for (const oid of [...files.keys()].sort()) {
       const position = `${project.id}/${oid}`;
       if (position <= (this.round.after ?? "")) continue;
       await this.advance(OPENING_BYTES);
-      await this.cell.largeFiles.check(project.id, files.get(oid) as LargeFile, this.advance).catch(carryOn);
+      await check(files.get(oid) as LargeFile).catch(carryOn);
       this.round.after = position;
     }
   }

@@ -4,9 +4,11 @@ import type { SigningKeys } from "../../api/credential.ts";
 import type { BatchReply, BatchRequest, Link } from "../../api/lfs.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import type { Bytes } from "../../storage/objects/object-store.ts";
 import type { Cell } from "../cell.ts";
+import type { SimilarFiles } from "../content/sharing/similar-files.ts";
 import type { Project } from "../project.ts";
+import { baseFor } from "./chunks.ts";
+import type { Uploads } from "./uploads.ts";
 
 const CHECKS_AT_ONCE = 4;
 /** What has not been checked by then is uploaded again. Stock git-lfs waits 30 seconds for an answer. */
@@ -16,27 +18,49 @@ type Answer = Omit<BatchReply["objects"][number], keyof Pointer>;
 /** The answer for an object that gets no link. Undefined if it gets one. */
 type AnswerWithoutLink = (object: Pointer) => Promise<Answer | undefined>;
 
+type Wanted = BatchRequest["objects"][number];
+
+interface BatchParts {
+  sign(transfer: Transfer): Promise<Link>;
+  uploads: Uploads;
+  similar: SimilarFiles;
+}
+
 /** The Git LFS batch API: a link for each object that may be moved, and an error for each that may not. */
 export async function answerBatch(
   project: Project,
   request: BatchRequest,
-  sign: (transfer: Transfer) => Promise<Link>,
+  { sign, uploads, similar }: BatchParts,
 ): Promise<BatchReply> {
-  const { operation, objects, direct } = request;
+  const { operation, objects, direct, resume } = request;
   const { maxFileBytes } = (await project.head()).contract;
   const answerWithoutLink =
     operation === "download" ? await forDownload(project, objects) : forUpload(project, maxFileBytes);
-  const answer = async ({ oid, size }: Pointer): Promise<Answer> => {
+  const answer = async (wanted: Wanted): Promise<Answer> => {
+    const { oid, size } = wanted;
     if (!/^[0-9a-f]{64}$/.test(oid) || !Number.isSafeInteger(size) || size < 0)
       return refuse(422, "That is no SHA-256 and size.");
-    return (
-      (await answerWithoutLink({ oid, size })) ?? {
-        authenticated: true,
-        actions: { [operation]: await sign({ operation, projectId: project.id, oid, size, direct }) },
-      }
-    );
+    const withoutLink = await answerWithoutLink({ oid, size });
+    if (withoutLink) return withoutLink;
+    const base = operation === "upload" ? await baseFor(project, wanted, similar) : undefined;
+    const mayResume = operation === "upload" && resume;
+    // Only this service takes a patch, or keeps the start of an upload that breaks off.
+    const isLocal = base !== undefined || (mayResume && uploads.isRetry(project.id, wanted));
+    const link = await sign({
+      operation,
+      projectId: project.id,
+      oid,
+      size,
+      direct: direct !== false && !isLocal,
+    });
+    const partial = mayResume ? await uploads.partial(project.id, wanted) : undefined;
+    return { authenticated: true, actions: { [operation]: link }, base, partial };
   };
-  const answers = objects.map(async ({ oid, size }) => ({ oid, size, ...(await answer({ oid, size })) }));
+  const answers = objects.map(async (wanted) => ({
+    oid: wanted.oid,
+    size: wanted.size,
+    ...(await answer(wanted)),
+  }));
   return { transfer: "basic", objects: await Promise.all(answers) };
 }
 
@@ -69,12 +93,6 @@ function forUpload({ cell, id }: Project, maxFileBytes: number): AnswerWithoutLi
     await cell.largeFiles.touch(id, oid);
     return {};
   };
-}
-
-/** A link may outlive its project, whose files must not come back. */
-export async function storeUpload(project: Project, { oid, size }: Pointer, bytes: Bytes): Promise<void> {
-  await project.head();
-  await project.cell.largeFiles.put(project.id, { oid, size }, bytes);
 }
 
 function refuse(code: number, message: string): Answer {

@@ -32,8 +32,13 @@ export interface MaintenanceState {
   claims?: { epoch: number; atMs: number }[];
   /** Asks the writers of other processes to let a switch of epochs through. */
   pauseUntilMs?: number;
-  /** Large files being removed, which no change may name meanwhile. */
-  removals?: { id: string; oids: string[]; untilMs: number }[];
+  /**
+   * Large files and packs being removed, which no change or layout may name meanwhile.
+   * Only a remover that is exclusive rewrites layouts, and there is one at a time.
+   */
+  removals?: { id: string; oids: string[]; untilMs: number; isExclusive?: boolean }[];
+  /** New whenever `usage.storedBytes` is corrected from the object store. */
+  countId?: string;
   /** History is gone, and what only it used has yet to follow. */
   unswept?: "freed" | "purged";
   /** The last purge: the epoch that it ended, and the newest change whose files it may have altered. */

@@ -2,6 +2,7 @@ import type { Migration } from "kysely";
 import { bindAccessRules } from "./access.ts";
 import { keepAnswers } from "./answers.ts";
 import { addAuditConfirmation } from "./audit-confirmation.ts";
+import { createChunkSampleTable } from "./chunk-samples.ts";
 import { createCommentTables } from "./comments.ts";
 import { createControlTables } from "./control.ts";
 import { addCuratorShifts } from "./curator-shifts.ts";
@@ -42,6 +43,7 @@ export const MIGRATIONS: Record<string, Migration> = {
   "016-text-sums": { up: addTextSums },
   "017-leases": { up: addLeases },
   "018-oauth": { up: createOAuthTables },
+  "019-chunk-samples": { up: createChunkSampleTable },
   "020-proposals": { up: createProposalTables },
   "021-comments": { up: createCommentTables },
 };

@@ -1,25 +1,34 @@
 import { randomUUID } from "node:crypto";
-import { createWriteStream } from "node:fs";
+import { createWriteStream, type Stats } from "node:fs";
 import { open, readdir, rename, rm, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import pMap from "p-map";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { makeDurableFolder, syncToDisk } from "../../system/files.ts";
-import { type ByteRange, type Bytes, goneError, type ObjectStore, verified } from "./object-store.ts";
+import {
+  type ByteRange,
+  type Bytes,
+  goneError,
+  type Listed,
+  type ObjectStore,
+  verified,
+} from "./object-store.ts";
 
 const CHUNK_BYTES = 1024 ** 2;
 const ifMissing = fallBackTo(undefined, "ENOENT");
+const revisionOf = ({ ino, ctimeMs }: Stats) => `${ino} ${ctimeMs}`;
 
 export class DiskStore implements ObjectStore {
   private readonly syncingFolders = new Set<Promise<void>>();
 
   constructor(private readonly dir: string) {}
 
-  async put(key: string, bytes: Bytes, expected?: Pointer): Promise<void> {
+  async put(key: string, bytes: Bytes, expected?: Pointer, keptDraft?: string): Promise<void> {
     const path = join(this.dir, key);
-    const draft = `${path}.${randomUUID()}.part`;
+    const draft = keptDraft ?? `${path}.${randomUUID()}.part`;
     await makeDurableFolder(dirname(path), this.syncingFolders);
     try {
       // Opened first, or a body that fails at once would leave a file that is made after its removal.
@@ -31,7 +40,7 @@ export class DiskStore implements ObjectStore {
       await pipeline(expected ? verified(bytes, expected) : bytes, file);
       await rename(draft, path);
     } catch (error) {
-      await rm(draft, { force: true });
+      if (!keptDraft) await rm(draft, { force: true });
       throw error;
     }
     await syncToDisk(dirname(path));
@@ -43,16 +52,17 @@ export class DiskStore implements ObjectStore {
 
   async revision(key: string): Promise<string | undefined> {
     const stats = await stat(join(this.dir, key)).catch(ifMissing);
-    return stats && `${stats.ino} ${stats.ctimeMs}`;
+    return stats && revisionOf(stats);
   }
 
-  async list(folder: string): Promise<{ key: string; modifiedMs: number }[]> {
-    const listed = [];
-    for (const name of (await readdir(join(this.dir, folder)).catch(ifMissing)) ?? []) {
+  async list(folder: string): Promise<Listed[]> {
+    const describe = async (name: string) => {
       const stats = await stat(join(this.dir, folder, name)).catch(ifMissing);
-      if (stats) listed.push({ key: folder + name, modifiedMs: stats.mtimeMs });
-    }
-    return listed;
+      if (!stats) return [];
+      return { key: folder + name, size: stats.size, modifiedMs: stats.mtimeMs, revision: revisionOf(stats) };
+    };
+    const names = (await readdir(join(this.dir, folder)).catch(ifMissing)) ?? [];
+    return (await pMap(names, describe, { concurrency: 2 })).flat();
   }
 
   touch(key: string): Promise<void> {

@@ -87,7 +87,9 @@ describe.for(BACK_ENDS)("the object store on $name", ({ skip, open }) => {
   test("lists a folder, and touches only what exists", async () => {
     for (const key of ["r/lfs/a", "r/lfs2/b"]) await put(key, "x");
     for (const key of ["r/lfs/a", "r/lfs/none"]) await store.touch(key);
-    expect(await store.list("r/lfs/")).toEqual([{ key: "r/lfs/a", modifiedMs: expect.any(Number) }]);
+    expect(await store.list("r/lfs/")).toEqual([
+      { key: "r/lfs/a", size: 1, modifiedMs: expect.any(Number), revision: expect.any(String) },
+    ]);
     expect(await text(await store.read("r/lfs/a"))).toBe("x");
     expect(await store.list("r/none/")).toEqual([]);
   });

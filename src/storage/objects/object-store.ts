@@ -12,15 +12,25 @@ export interface ByteRange {
   end: number;
 }
 
+export interface Listed {
+  key: string;
+  size: number;
+  modifiedMs: number;
+  revision: string;
+}
+
 /** Large files and parsed text. Keys look like paths, and start with the project's id. */
 export interface ObjectStore {
-  /** Durable when it returns. Nothing is stored unless the bytes have the `expected` hash and size. */
-  put(key: string, bytes: Bytes, expected?: Pointer): Promise<void>;
+  /**
+   * Durable when it returns. Nothing is stored unless the bytes have the `expected` hash and size.
+   * If it fails, the bytes that arrived are left in the file `draft`, which lies beside any `localFile`.
+   */
+  put(key: string, bytes: Bytes, expected?: Pointer, draft?: string): Promise<void>;
   /** Undefined when there is no such object. */
   size(key: string): Promise<number | undefined>;
   /** Changes whenever the object is rewritten. Undefined when there is no such object. */
   revision(key: string): Promise<string | undefined>;
-  /** Rejects with `not-found` when there is no such object. */
+  /** Rejects with `not-found` when there is no such object. A range may end past its end. */
   read(key: string, range?: ByteRange): Promise<Readable>;
   /** The file that holds an object, where the store is a local disk. */
   localFile?(key: string): string;
@@ -32,7 +42,7 @@ export interface ObjectStore {
     seconds: number,
   ): Promise<Link | undefined>;
   /** What lies directly in a folder of keys, which ends in "/". That may include what an unfinished `put` left. */
-  list(folder: string): Promise<{ key: string; modifiedMs: number }[]>;
+  list(folder: string): Promise<Listed[]>;
   /** Makes an object count as just written. Nothing happens when there is none. */
   touch(key: string): Promise<void>;
   /** Removes an object, or everything under a folder of keys. */
@@ -55,9 +65,11 @@ export async function* verified(bytes: Bytes, expected: Pointer): AsyncGenerator
     hash.update(chunk);
     yield chunk;
   }
-  if (size !== expected.size || hash.digest("hex") !== expected.oid) {
-    throw new CairnError("invalid", "The upload does not have the hash and size that were announced.", {
-      hint: "If the file changed meanwhile, upload it again.",
-    });
-  }
+  if (size !== expected.size || hash.digest("hex") !== expected.oid) throw wrongUpload();
+}
+
+export function wrongUpload(): CairnError {
+  return new CairnError("invalid", "The upload does not have the hash and size that were announced.", {
+    hint: "If the file changed meanwhile, upload it again.",
+  });
 }

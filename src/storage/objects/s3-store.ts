@@ -1,4 +1,5 @@
 import { hash, randomUUID } from "node:crypto";
+import { open } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { GetObjectCommand, PutObjectCommand, paginateListObjectsV2, S3 } from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
@@ -9,7 +10,14 @@ import { CairnError } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { fetchService } from "../../system/network/fetch.ts";
 import { asOutage, awsClient, statusOf, withRegion } from "../aws.ts";
-import { type ByteRange, type Bytes, goneError, type ObjectStore, verified } from "./object-store.ts";
+import {
+  type ByteRange,
+  type Bytes,
+  goneError,
+  type Listed,
+  type ObjectStore,
+  verified,
+} from "./object-store.ts";
 
 const CHECKSUM_HEADER = "x-amz-checksum-sha256";
 const outage = asOutage("object store");
@@ -56,8 +64,9 @@ export class S3Store implements ObjectStore {
     }
   }
 
-  async put(key: string, bytes: Bytes, expected?: Pointer): Promise<void> {
-    const Body = Readable.from(expected ? verified(bytes, expected) : bytes, { objectMode: false });
+  async put(key: string, bytes: Bytes, expected?: Pointer, draft?: string): Promise<void> {
+    const kept = draft ? copiedTo(draft, bytes) : bytes;
+    const Body = Readable.from(expected ? verified(kept, expected) : kept, { objectMode: false });
     await new Upload({ client: this.client, params: { ...this.objectParams(key), Body }, queueSize: 2 })
       .done()
       .catch(outage);
@@ -74,17 +83,21 @@ export class S3Store implements ObjectStore {
 
   async read(key: string, range?: ByteRange): Promise<Readable> {
     const Range = range && `bytes=${range.start}-${range.end}`;
-    const found = await this.client.getObject({ ...this.objectParams(key), Range }).catch(unlessMissing);
+    const found = await this.client
+      .getObject({ ...this.objectParams(key), Range })
+      .catch((error) => (statusOf(error) === 416 ? { Body: Readable.from([]) } : unlessMissing(error)));
     if (!found) throw goneError();
     const body = found.Body as Readable;
     const bytes = Readable.from(unlessBroken(body), { objectMode: false });
     return bytes.once("close", () => body.destroy());
   }
 
-  async list(folder: string): Promise<{ key: string; modifiedMs: number }[]> {
+  async list(folder: string): Promise<Listed[]> {
     const listed = [];
-    for await (const { Key = "", LastModified = new Date() } of this.objectsUnder(folder.slice(0, -1)))
-      listed.push({ key: Key.slice(this.prefix.length), modifiedMs: LastModified.getTime() });
+    for await (const object of this.objectsUnder(folder.slice(0, -1))) {
+      const { Key = "", Size: size = 0, ETag: revision = "", LastModified = new Date() } = object;
+      listed.push({ key: Key.slice(this.prefix.length), size, revision, modifiedMs: LastModified.getTime() });
+    }
     return listed;
   }
 
@@ -162,6 +175,18 @@ export class S3Store implements ObjectStore {
 
   private objectParams(key: string) {
     return { Bucket: this.bucket, Key: this.prefix + key };
+  }
+}
+
+async function* copiedTo(path: string, bytes: Bytes): AsyncGenerator<Buffer> {
+  const file = await open(path, "w");
+  try {
+    for await (const piece of bytes) {
+      await file.appendFile(piece);
+      yield piece;
+    }
+  } finally {
+    await file.close();
   }
 }
 

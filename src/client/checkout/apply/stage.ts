@@ -30,6 +30,8 @@ interface FileToStage {
   real?: boolean;
   /** A working file that holds those real bytes already. */
   copyOf?: string;
+  /** A working file that is probably an earlier version, so that only the difference is fetched. */
+  similar?: string;
   /** Called in place of failing, if the server's copy is damaged. The file is then not staged. */
   onDamaged?: () => void;
 }
@@ -88,7 +90,11 @@ export async function stageFiles(workspace: Workspace, wanted: (FileToStage | nu
   const dir = workspace.own("downloads");
   const damaged = new Set<string>();
   await workspace.largeFiles.download(
-    downloads.map(({ pointer, path }) => ({ ...pointer, path })),
+    downloads.map(({ pointer, path, similar }) => ({
+      ...pointer,
+      path,
+      similar: similar && join(workspace.root, similar),
+    })),
     dir,
     downloads.every(({ onDamaged }) => onDamaged) ? ({ oid }) => damaged.add(oid) : undefined,
   );

@@ -9,7 +9,9 @@ import { fallBackTo } from "../../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../../model/pointer.ts";
 import { blobId, type Version } from "../../../model/version.ts";
 import { quietly, removeFile, replaceFile } from "../../../system/files.ts";
-import { type LargeFiles, readChunks } from "../../sdk/large-files.ts";
+import { statOf } from "../../folder/disk.ts";
+import { readChunks } from "../../sdk/files/disk-file.ts";
+import type { LargeFiles } from "../../sdk/large-files.ts";
 
 interface Sources {
   git: WorkRepository;
@@ -117,10 +119,20 @@ export class CheckoutBlobs implements Blobs {
   private async download(pointer: Pointer, length: number): Promise<Buffer> {
     if (length < pointer.size) return this.workspace.largeFiles.start(pointer, length);
     const file = this.workspace.own(`downloads/${pointer.oid}`);
-    await this.workspace.largeFiles.download([pointer], dirname(file));
+    await this.workspace.largeFiles.download(
+      [{ ...pointer, similar: this.closestInSize(pointer) }],
+      dirname(file),
+    );
     this.downloaded.add(file);
     this.rememberLarge(pointer, file);
     return readFileSync(file);
+  }
+
+  /** Among the large files that this command has read, the likeliest to be another version of this one. */
+  private closestInSize({ size }: Pointer): string | undefined {
+    const distance = (file: string) => Math.abs(Number(statOf(file)?.size ?? 0) - size);
+    const files = [...new Set(this.largeOnDisk.values())].map((file) => ({ file, distance: distance(file) }));
+    return files.sort((a, b) => a.distance - b.distance)[0]?.file;
   }
 
   /** A merge from a torn base would say what nobody wrote, so such a copy is dropped. */

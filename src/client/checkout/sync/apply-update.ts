@@ -203,7 +203,7 @@ async function stageSteps(workspace: Workspace, plan: SyncPlan, { files }: Local
     const copyOf = realCopies.get(version.oid);
     const real = copyOf !== undefined || staysReal.has(path);
     const onDamaged = () => Object.assign(step, { isUnstaged: true });
-    return { version, copyOf, real, onDamaged };
+    return { version, copyOf, real, similar: staysReal.get(path), onDamaged };
   });
   await stageFiles(workspace, toStage);
   crashPoint("sync:staged");

@@ -14,65 +14,69 @@ const AT_ONCE = 8;
 
 /**
  * Those of a sync's `writes` that get their real bytes if they are large files: what is in a downloaded folder, and
- * what was real among the working `files`, under this name or another.
+ * what was real among the working `files`, under this name or another. Each comes with that name, if it had one.
  */
 export async function pathsToKeepReal(
   workspace: Workspace,
   writes: ReadonlyMap<string, Version | undefined>,
   files: ReadonlyMap<string, LocalFile>,
-): Promise<Set<string>> {
-  const real = new Set<string>();
+): Promise<Map<string, string | undefined>> {
+  const real = new Map<string, string | undefined>();
   const removed = new Map<string, LocalFile>();
   const added = new Map<string, Version>();
   for (const [path, version] of writes) {
     const file = files.get(path);
     if (!version) {
       if (file && isReal(file)) removed.set(path, file);
-    } else if (workspace.downloadedFolders.covers(path) || (file && isReal(file))) real.add(path);
-    else if (!file) added.set(path, version);
+      continue;
+    }
+    if (file && isReal(file)) real.set(path, path);
+    else if (workspace.downloadedFolders.covers(path)) real.set(path, undefined);
+    if (!file) added.set(path, version);
   }
-  if (removed.size > 0) for (const path of await movedAndEdited(workspace, removed, added)) real.add(path);
-  return real;
+  return new Map([...real, ...(removed.size > 0 ? await movedAndEdited(workspace, removed, added) : [])]);
 }
 
 function isReal({ large, blob, version }: LocalFile): boolean {
   return large !== undefined || (version.mode !== SYMLINK && !parsePointer(blob));
 }
 
-/** The large files among `added` that are later versions of `removed` ones. A wrong guess costs only a download. */
+/** The large files among `added` that are later versions of `removed` ones, each with its old name. A wrong guess costs only a download. */
 async function movedAndEdited(
   workspace: Workspace,
   removed: Map<string, LocalFile>,
   added: Map<string, Version>,
-): Promise<string[]> {
+): Promise<[path: string, source: string][]> {
   const arriving = new Set([...added.values()].map(({ oid }) => oid));
   const leaving = new Set([...removed.values()].map(({ version }) => version.oid));
   const sources = new Map([...removed].filter(([, { version }]) => !arriving.has(version.oid)));
   if (sources.size === 0) return [];
-  const names = new Set([...sources.keys()].map((path) => splitPath(path)[1]));
-  const moved: string[] = [];
+  const names = new Map([...sources.keys()].map((path) => [splitPath(path)[1], path]));
+  const moved: [string, string][] = [];
   const unknown: (Pointer & { path: string })[] = [];
   const sort = async ([path, { oid }]: [string, Version]) => {
     const pointer = !leaving.has(oid) && parsePointer(await workspace.blobs.read(oid));
     if (!pointer) return;
-    if (names.has(splitPath(path)[1])) moved.push(path);
+    const source = names.get(splitPath(path)[1]);
+    if (source !== undefined) moved.push([path, source]);
     else unknown.push({ ...pointer, path });
   };
   await pMap(added, sort, { concurrency: 64 });
 
-  const hadOldName = async (path: string) => {
+  const oldNameOf = async (path: string) => {
     const { changes } = await workspace.project.log({ path, limit: 1000, maxPaths: 0 });
-    return changes.some((change) => sources.has(change.path ?? ""));
+    return changes.find((change) => sources.has(change.path ?? ""))?.path;
   };
-  const startsAlike = async (pointer: Pointer) => {
-    if (pointer.size < SAME_START_BYTES) return false;
+  const startingAlike = async (pointer: Pointer) => {
+    if (pointer.size < SAME_START_BYTES) return undefined;
     const theirs = await workspace.largeFiles.start(pointer, SAME_START_BYTES);
-    return [...sources.values()].some(({ start }) => start.subarray(0, SAME_START_BYTES).equals(theirs));
+    return [...sources].find(([, { start }]) => start.subarray(0, SAME_START_BYTES).equals(theirs))?.[0];
   };
   const trace = async ({ path, ...pointer }: Pointer & { path: string }) => {
-    const unlessGone = fallBackTo(false, "not-found", "damaged");
-    if ((await hadOldName(path).catch(unlessGone)) || (await startsAlike(pointer).catch(unlessGone)))
-      moved.push(path);
+    const unlessGone = fallBackTo(undefined, "not-found", "damaged");
+    const source =
+      (await oldNameOf(path).catch(unlessGone)) ?? (await startingAlike(pointer).catch(unlessGone));
+    if (source !== undefined) moved.push([path, source]);
   };
   await pMap(unknown.slice(0, MAX_TRACED), trace, { concurrency: AT_ONCE });
   return moved;

@@ -5,6 +5,7 @@ import type { Contract } from "../../../model/schemas/contract.ts";
 import type { ApiClient } from "../api-client.ts";
 import { LfsLinks, type OnProgress } from "../http/lfs-links.ts";
 import { bytesOf, chunksOf, type Spooled } from "../http/transport.ts";
+import { sendLargeFile } from "./send-large-file.ts";
 
 export type Content =
   string | Uint8Array | Blob | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array | string>;
@@ -53,7 +54,7 @@ export async function upload(
     const { oid, size } = spooled;
     const onSent = (doneBytes: number) => onProgress?.({ action: "upload", doneBytes, totalBytes: size });
     const base64 = await base64IfText(spooled, contract);
-    if (base64 === undefined) await sendToLfs(project, spooled, onSent, signal);
+    if (base64 === undefined) await sendToLfs(project, { ...spooled, path }, onSent, signal);
     onSent(size);
     return base64 === undefined ? { path, lfs: { oid, size } } : { path, base64 };
   } finally {
@@ -94,16 +95,12 @@ async function base64IfText(
 /** False if the server holds it already. */
 async function sendToLfs(
   project: Project,
-  file: Spooled,
+  file: Spooled & { path?: string },
   onSent: (bytes: number) => void,
   signal?: AbortSignal,
 ) {
   const links = new LfsLinks(project, "upload", signal);
-  const [first] = await links.request([file]);
-  await links.use(file, first, async ({ href, header }) => {
-    const headers = { ...header, "content-length": String(file.size) };
-    const request = { method: "PUT", url: href, headers, body: file.body(), onSent, signal };
-    await bytesOf(await project.connection.send(request));
-  });
-  return first !== undefined;
+  const [link] = await links.request([file]);
+  await sendLargeFile({ project, links, file, onSent, signal }, link);
+  return link !== undefined;
 }

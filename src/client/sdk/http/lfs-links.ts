@@ -1,7 +1,10 @@
-import type { Link } from "../../../api/lfs.ts";
+import pMap from "p-map";
+import type { Link, PartialUpload, PatchBase } from "../../../api/lfs.ts";
 import { CairnError } from "../../../model/errors.ts";
+import { firstSamples, MIN_SHARED_BYTES } from "../../../model/parts.ts";
 import type { Pointer } from "../../../model/pointer.ts";
 import type { ApiClient } from "../api-client.ts";
+import type { Sendable } from "./transport.ts";
 
 export interface Progress {
   action: "upload" | "download";
@@ -10,6 +13,11 @@ export interface Progress {
 }
 
 export type OnProgress = (progress: Progress) => void;
+
+/** A link, with what the server has already that an upload can build on. */
+export type OfferedLink = Link & { base?: PatchBase; partial?: PartialUpload[] };
+
+type Wanted = Pointer & Pick<Sendable, "listChunks"> & { path?: string };
 
 const MAX_RENEWALS = 3;
 
@@ -21,14 +29,27 @@ export class LfsLinks {
     private readonly signal?: AbortSignal,
   ) {}
 
-  /** There is no link for an upload that the server holds already. */
-  async request(files: Pointer[], direct?: false): Promise<(Link | undefined)[]> {
+  /** There is no link for an upload that the server holds already. With `isWhole`, none comes with a base. */
+  async request(
+    files: Wanted[],
+    { direct, isWhole }: { direct?: false; isWhole?: boolean } = {},
+  ): Promise<(OfferedLink | undefined)[]> {
     const { project, operation, signal } = this;
-    const body = { operation, direct, objects: files.map(({ oid, size }) => ({ oid, size })) };
+    const describe = async ({ oid, size, path, listChunks }: Wanted) =>
+      isWhole || path === undefined || !listChunks || size < MIN_SHARED_BYTES
+        ? { oid, size }
+        : { oid, size, path, samples: firstSamples(await listChunks(MIN_SHARED_BYTES)) };
+    const body = {
+      operation,
+      direct,
+      resume: true,
+      objects: await pMap(files, describe, { concurrency: 8 }),
+    };
     const params = { repository: `${project.name}.git` };
     const { objects } = await project.call("lfsBatch", { params, body, signal });
-    return objects.map(({ oid, error, actions }) => {
-      if (!error) return actions?.[operation];
+    return objects.map(({ oid, error, actions, base, partial }) => {
+      const link = actions?.[operation];
+      if (!error) return link && { ...link, base, partial };
       throw error.code === 404
         ? new CairnError("not-found", `This project holds no large file ${oid}.`, {
             hint: "A pointer works only in the project that it came from.",
@@ -41,7 +62,11 @@ export class LfsLinks {
    * A link may expire while others are being used, and is then renewed. A file that the object store lacks, or gives
    * wrongly, is asked of the server instead, which then knows of the damage and says what it is.
    */
-  async use(file: Pointer, first: Link | undefined, move: (link: Link) => Promise<unknown>): Promise<void> {
+  async use(
+    file: Pointer,
+    first: OfferedLink | undefined,
+    move: (link: OfferedLink) => Promise<unknown>,
+  ): Promise<void> {
     const { connection } = this.project;
     for (let link = first, renewals = 0; link; renewals++) {
       const current = link;
@@ -57,7 +82,10 @@ export class LfsLinks {
         isBadInStore = objectStore !== undefined && (isLost || error.status === 400);
         if (error.status !== 403 && !isBadInStore) throw error;
       }
-      [link] = await this.request([file], isBadInStore ? false : undefined);
+      [link] = await this.request([file], {
+        direct: isBadInStore || !objectStore ? false : undefined,
+        isWhole: true,
+      });
     }
   }
 }

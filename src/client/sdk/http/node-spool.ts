@@ -2,6 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { listChunks } from "../../../model/chunks.ts";
 import type { Spool } from "./transport.ts";
 
 const CHUNK_BYTES = 1024 ** 2;
@@ -24,13 +25,14 @@ export const nodeSpool: Spool = async (chunks) => {
     throw error;
   }
   // A read stream would close the file when a broken upload drops it.
-  async function* body() {
-    for (let position = 0; position < size; ) {
-      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - position));
+  async function* body({ start, length } = { start: 0, length: size }) {
+    for (let position = start; position < start + length; ) {
+      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, start + length - position));
       const { bytesRead } = await file.read({ buffer, position });
       position += bytesRead;
       yield buffer.subarray(0, bytesRead);
     }
   }
-  return { oid: hash.digest("hex"), size, body, close: () => file.close() };
+  const listOf = (length = size) => listChunks(body({ start: 0, length }));
+  return { oid: hash.digest("hex"), size, body, listChunks: listOf, close: () => file.close() };
 };

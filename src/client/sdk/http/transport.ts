@@ -1,3 +1,4 @@
+import type { Span } from "../../../model/parts.ts";
 import type { Pointer } from "../../../model/pointer.ts";
 
 export interface HttpRequest {
@@ -22,8 +23,13 @@ export interface HttpResponse {
 export type Transport = (request: HttpRequest) => Promise<HttpResponse>;
 
 /** Bytes whose hash is known, and which can be sent more than once. */
-export interface Spooled extends Pointer {
-  body(): Blob | AsyncIterable<Uint8Array>;
+export interface Sendable extends Pointer {
+  body(span?: Span): Blob | AsyncIterable<Uint8Array>;
+  /** The chunk list of its first `length` bytes, or of all. Absent in a browser, which sends files whole. */
+  listChunks?(length?: number): Promise<Uint8Array>;
+}
+
+export interface Spooled extends Sendable {
   close(): Promise<void>;
 }
 

@@ -1,0 +1,91 @@
+import { cutterOf } from "../../../collections/spans.ts";
+import { fallBackTo, hasCode } from "../../../model/errors.ts";
+import { isWorthSharing, lengthOf, MIN_SHARED_BYTES, type Part } from "../../../model/parts.ts";
+import type { Pointer } from "../../../model/pointer.ts";
+import { type Bytes, wrongUpload } from "../../../storage/objects/object-store.ts";
+import { EndedEarly } from "../../../system/byte-reader.ts";
+import type { Project } from "../../project.ts";
+import { type Digest, emptyDigest, withBlockSums } from "../blocks.ts";
+import type { LargeFile } from "../damage.ts";
+import { wholeExtent } from "./layout.ts";
+import { bytesOf, type Piece, writeLayout } from "./write-layout.ts";
+
+const MAX_TRIES = 4;
+/** A shorter copy is not worth its place in a layout. */
+const USUAL_PART_BYTES = 1024;
+
+/**
+ * Stores a file that copies spans of stored ones, and checks its hash. Where it can, it writes only the `added` bytes,
+ * and for an append it reads no others.
+ */
+export async function putParts(
+  project: Project,
+  file: Pointer,
+  parts: Part<LargeFile>[],
+  added: () => Bytes,
+): Promise<void> {
+  const [id, { largeFiles: store, ledger }] = [project.id, project.cell];
+  const isOutside = (part: Part) => part.from !== undefined && part.start + part.length > part.from.size;
+  if (lengthOf(parts) !== file.size || parts.some(isOutside)) throw wrongUpload();
+  const objects = store.objectsOf(id);
+  // A layout that exists is never replaced by a writer: it may be sound, and if not, a whole copy mends the file.
+  const isStored = (await objects.locate(file)) !== undefined;
+  if (isStored && (await store.digestOf(id, file).catch(fallBackTo(undefined, "damaged", "not-found"))))
+    return store.touch(id, file.oid);
+  const isLarge = file.size >= MIN_SHARED_BYTES && parts.length <= file.size / USUAL_PART_BYTES;
+  for (let tries = 1; ; tries++) {
+    const pieces = await piecesOf(project, parts);
+    const assembled = () => bytesOf(objects, pieces, added());
+    try {
+      if (isLarge && isWorthSharing(parts) && !isStored && tries === 1) {
+        const digest = await verify(project, file, parts, isAppend(parts) ? added : assembled);
+        if (await writeLayout(objects, ledger, file, pieces, added()))
+          return await store.noteLaidOut(id, file, digest);
+      }
+      return await store.put(id, file, assembled());
+    } catch (error) {
+      if (!hasCode(error, "not-found", "invalid") && !(error instanceof EndedEarly)) throw error;
+      // The fault may be in what the server holds, and then the writer must send the whole file.
+      for (const base of basesOf(parts)) await store.digestOf(id, base);
+      // Otherwise an object that is not found has just been moved.
+      if (!hasCode(error, "not-found")) throw wrongUpload();
+      if (tries === MAX_TRIES) throw error;
+    }
+  }
+}
+
+/** Where the bytes that `parts` copy lie now. */
+export async function piecesOf({ cell, id }: Project, parts: Part<LargeFile>[]) {
+  const cutters = new Map<string, ReturnType<typeof cutterOf<Piece>>>();
+  for (const base of basesOf(parts)) {
+    const { layout } = await cell.largeFiles.requireStored(id, base);
+    cutters.set(base.oid, cutterOf<Piece>(layout?.extents ?? [wholeExtent(base)]));
+  }
+  return parts.flatMap((part): Piece[] => (part.from ? (cutters.get(part.from.oid)?.(part) ?? []) : [part]));
+}
+
+/** For an append, `bytes` are only the added ones: the hash carries on from the end of the old. */
+async function verify(
+  project: Project,
+  file: Pointer,
+  parts: Part<LargeFile>[],
+  bytes: () => Bytes,
+): Promise<Digest> {
+  const base = isAppend(parts) ? parts[0]?.from : undefined;
+  const digest = base ? await project.cell.largeFiles.digestOf(project.id, base) : emptyDigest();
+  let size = base?.size ?? 0;
+  for await (const piece of withBlockSums(bytes(), digest.sums, size)) {
+    digest.hash.update(piece);
+    size += piece.length;
+  }
+  if (size !== file.size || digest.hash.copy().digest("hex") !== file.oid) throw wrongUpload();
+  return digest;
+}
+
+function isAppend([first, ...rest]: Part[]): boolean {
+  return first?.length === first?.from?.size && rest.every(({ from }) => !from);
+}
+
+function basesOf(parts: Part<LargeFile>[]): LargeFile[] {
+  return [...new Map(parts.flatMap(({ from }) => (from ? [[from.oid, from] as const] : []))).values()];
+}
