@@ -1,16 +1,19 @@
 import pLimit from "p-limit";
 import type { Coverage, Unsearched } from "../api/search.ts";
+import { eachInTurns } from "../collections/turns.ts";
 import type { Documents } from "../documents/documents.ts";
 import type { Stage } from "../documents/parses.ts";
 import type { Document } from "../documents/sources.ts";
 import { isMarkupDocument } from "../model/document.ts";
 import { CairnError, hasCode, unavailable } from "../model/errors.ts";
 import { byPath } from "../model/paths.ts";
+import type { Difference, Version } from "../model/version.ts";
 import type { Project } from "../service/project.ts";
 import { ProjectView } from "../service/read/view.ts";
 import type { Head } from "../storage/ledger/ledger.ts";
 import { contentsOfDocuments, contentsOfFiles, isSearched, type PathContent } from "./contents.ts";
 import type { SearchIndex } from "./search-index.ts";
+import type { Searchable } from "./types.ts";
 
 const MAX_UNSEARCHED = 100;
 const ATTEMPTS = 3;
@@ -77,8 +80,14 @@ export class ProjectSearch {
     );
   }
 
+  /** Does ahead of time what the next query would wait for. */
+  async prepare(project: Project): Promise<void> {
+    await this.catchUp(project);
+    this.index.prepare();
+  }
+
   /** Costs one read of the head when nothing has changed. */
-  catchUp(project: Project): Promise<Progress> {
+  private catchUp(project: Project): Promise<Progress> {
     return this.inTurn(async () => {
       const head = await project.head();
       const known = this.progress;
@@ -99,20 +108,25 @@ export class ProjectSearch {
   /** Compares the whole project with whatever the cache holds from earlier. */
   private async compareAll(project: Project, head: Head): Promise<Progress> {
     const view = new ProjectView({ project }, head);
-    const [files, keys, indexSeq] = await Promise.all([view.files(), this.index.keys(), this.index.seq()]);
-    const unknown = [...files].flatMap(([path, after]) =>
-      isSearched(path, after) && (keys.get(path) !== after.oid || isMarkupDocument(path))
-        ? { path, after }
-        : [],
-    );
-    const gone = [...keys.keys()].filter((path) => {
-      const version = files.get(path);
-      return !version || !isSearched(path, version);
+    const [{ present }, leftOver, indexSeq] = await Promise.all([
+      view.changesSince(view.at(0)).then(presentAndGone),
+      this.index.keys(),
+      this.index.seq(),
+    ]);
+    const unknown: typeof present = [];
+    const keys = new Map<string, string>();
+    await eachInTurns(present, (file) => {
+      const key = leftOver.get(file.path);
+      leftOver.delete(file.path);
+      if (key === file.after.oid && !isMarkupDocument(file.path)) return;
+      unknown.push(file);
+      if (key) keys.set(file.path, key);
     });
     const contents = await contentsOfFiles(view, this.documents, unknown);
+    await eachInTurns(leftOver.keys(), (path) => contents.push({ path }));
     const progress: Progress = { head, indexSeq, gaps: new Map(), awaited: new Map() };
-    const all = contents.concat(gone.map((path) => ({ path })));
-    return this.apply(progress, head, all, ({ path, text }) => keys.get(path) !== text?.key);
+    const isNew = ({ path, text }: PathContent) => leftOver.has(path) || keys.get(path) !== text?.key;
+    return this.apply(progress, head, contents, isNew);
   }
 
   private async follow(project: Project, head: Head, progress: Progress): Promise<Progress> {
@@ -123,7 +137,8 @@ export class ProjectSearch {
     };
     const changed =
       head.seq === progress.head.seq ? [] : await this.changes(project, progress.head.seq, head);
-    const touched = new Set(changed.map(({ path }) => path));
+    const touched = new Set<string>();
+    await eachInTurns(changed, ({ path }) => touched.add(path));
     const awaited = [...progress.awaited.values()].filter(
       (one) => mayHaveMoved(one) && !touched.has(one.path),
     );
@@ -137,11 +152,7 @@ export class ProjectSearch {
 
   private async changes(project: Project, since: number, head: Head): Promise<PathContent[]> {
     const view = new ProjectView({ project }, head);
-    const files = await view.changesSince(view.at(since));
-    const present = files.flatMap(({ path, after }) =>
-      after && isSearched(path, after) ? { path, after } : [],
-    );
-    const gone = files.flatMap(({ path, after }) => (after && isSearched(path, after) ? [] : { path }));
+    const { present, gone } = await presentAndGone(await view.changesSince(view.at(since)));
     return (await contentsOfFiles(view, this.documents, present)).concat(gone);
   }
 
@@ -151,22 +162,33 @@ export class ProjectSearch {
     contents: PathContent[],
     hasNewText: (content: PathContent) => boolean,
   ): Promise<Progress> {
-    const fresh = contents.filter(hasNewText);
-    if (fresh.length > 0) {
-      const put = fresh.flatMap(({ text }) => text ?? []);
-      const remove = fresh.flatMap(({ path, text }) => (text ? [] : [path]));
+    const [put, remove]: [Searchable[], string[]] = [[], []];
+    await eachInTurns(contents, (content) => {
+      if (!hasNewText(content)) return;
+      if (content.text) put.push(content.text);
+      else remove.push(content.path);
+    });
+    if (put.length + remove.length > 0) {
       await this.index.update({ since: progress.indexSeq, seq: head.seq, put, remove });
       progress.indexSeq = head.seq;
     }
-    for (const { path, text, gap, awaited } of contents) {
+    await eachInTurns(contents, ({ path, text, gap, awaited }) => {
       if (gap) progress.gaps.set(path, gap);
       else progress.gaps.delete(path);
       if (awaited) progress.awaited.set(path, { ...awaited, key: text?.key });
       else progress.awaited.delete(path);
-    }
+    });
     progress.head = head;
     return progress;
   }
+}
+
+async function presentAndGone(files: Difference[]) {
+  const [present, gone]: [{ path: string; after: Version }[], PathContent[]] = [[], []];
+  await eachInTurns(files, ({ path, after }) =>
+    after && isSearched(path, after) ? present.push({ path, after }) : gone.push({ path }),
+  );
+  return { present, gone };
 }
 
 /** Formats that nobody expects text from, such as audio, come last, so that they crowd out nothing. */

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import type { BirpcReturn } from "birpc";
 import pLimit from "p-limit";
 import pMap from "p-map";
+import { eachInTurns } from "../collections/turns.ts";
 import { CairnError } from "../model/errors.ts";
 import { inBatches } from "../storage/database.ts";
 import { databasePath, spool, textName, textPath } from "./store/text-files.ts";
@@ -19,6 +20,7 @@ const MAX_MATCHES = 10_000;
 const MAX_RESULTS = 100;
 // Projects take turns in the writer batch by batch.
 const BATCH_FILES = 500;
+const KEYS_A_PAGE = 10_000;
 /** A text up to this long goes to the writer in the message, which costs far less than a stream to its file. */
 const SHORT_TEXT = 32 * 1024;
 /** Submits read through the same Git process, and must not queue behind a whole project. */
@@ -43,7 +45,16 @@ export class SearchIndex {
 
   /** The key of each indexed path. */
   async keys(): Promise<Map<string, string>> {
-    return new Map(await this.inTurn((writer) => writer.keys(this.dir)));
+    const keys = new Map<string, string>();
+    await this.inTurn(async (writer) => {
+      // In pages, since the server reads each reply in one go.
+      for (let after = "", isFull = true; isFull; ) {
+        const page = await writer.keys(this.dir, after, KEYS_A_PAGE);
+        for (const [path, key] of page) keys.set(path, key);
+        [after, isFull] = [page.at(-1)?.[0] ?? "", page.length === KEYS_A_PAGE];
+      }
+    });
+    return keys;
   }
 
   /**
@@ -66,6 +77,17 @@ export class SearchIndex {
     });
     // The next `find` tries again, and reports what goes wrong.
     this.addAllTerms().catch(() => {});
+  }
+
+  /** Adds the terms that are missing, and has the reader list the files before and after. Nothing waits for it. */
+  prepare(): void {
+    const list = () => this.withReader((reader) => reader.prepare(this.dir));
+    const both = async () => {
+      await list();
+      await this.addAllTerms();
+      await list();
+    };
+    both().catch(() => {});
   }
 
   /** Asks no process, so it is quick even while others are being indexed. */
@@ -118,7 +140,8 @@ export class SearchIndex {
 
   /** Reads the texts that the index lacks, one batch while the writer stores the last. */
   private async put(writer: Remote, sources: Searchable[]): Promise<void> {
-    const latest = new Map(sources.map((source) => [source.path, source]));
+    const latest = new Map<string, Searchable>();
+    await eachInTurns(sources, (source) => latest.set(source.path, source));
     const named: { source: Searchable; name: string }[] = [];
     const missing = new Set<string>();
     // In parts, so that hashing a large project's keys holds up no request.

@@ -22,7 +22,7 @@ function operations() {
   });
   return {
     seq: (dir: string) => writerOf(dir).seq(),
-    keys: (dir: string) => writerOf(dir).keys(),
+    keys: (dir: string, after: string, limit: number) => writerOf(dir).keys(after, limit),
     begin: (dir: string, since: number) => writerOf(dir).begin(since),
     missing: (dir: string, names: string[]) => writerOf(dir).transaction.missing(names),
     put: (dir: string, entries: FileToIndex[]) => writerOf(dir).transaction.put(entries),

@@ -18,8 +18,13 @@ export class Writer {
     return this.open().get<{ seq: number }>("SELECT seq FROM state")?.seq ?? 0;
   }
 
-  keys(): [path: string, key: string][] {
-    return this.open().list("json_array(path, key)", "files");
+  keys(after: string, limit: number): [path: string, key: string][] {
+    return this.open().list(
+      "json_array(path, key)",
+      "(SELECT * FROM files WHERE path > ? ORDER BY path LIMIT ?)",
+      after,
+      limit,
+    );
   }
 
   begin(since: number): void {

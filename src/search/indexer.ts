@@ -1,0 +1,122 @@
+import { readdirSync } from "node:fs";
+import pLimit from "p-limit";
+import { Poller } from "../jobs/poller.ts";
+import { hasCode } from "../model/errors.ts";
+import { ANY_PROJECT } from "../service/cell.ts";
+import type { GitService } from "../service/service.ts";
+import type { Head } from "../storage/ledger/ledger.ts";
+import { unlessMissing } from "../system/files.ts";
+import type { ProjectSearch } from "./project-search.ts";
+
+/** A project is indexed once its writers and parsers have paused for this long, or have not for `MAX_DELAY_MS`. */
+const QUIET_MS = 1000;
+const MAX_DELAY_MS = 10_000;
+/** Each poll reads the heads of the next few projects, to find what other processes have changed. */
+const POLL_MS = 3000;
+const HEADS_A_POLL = 100;
+const RETRY_MS = 60_000;
+/** How long this process's cache may keep text that was deleted or purged through another. */
+const SWEEP_MS = 10 * 60_000;
+/** A query indexes a project smaller than this in a moment, so one that nobody searches gets no index. */
+const LARGE = { files: 1000, bytes: 2 * 2 ** 20 };
+
+interface IndexerOptions {
+  cacheDir: string;
+  /** A process that only parses has no use for an index. */
+  answersQueries: boolean;
+  searchOf(projectId: string): ProjectSearch;
+  hasSearch(projectId: string): boolean;
+}
+
+/** Updates indexes in the background, one at a time. It only saves time: a query catches up by itself. */
+export class Indexer {
+  private readonly due = new Map<string, { timer: NodeJS.Timeout; sinceMs: number }>();
+  private readonly queued = new Set<string>();
+  private readonly inTurn = pLimit(1);
+  private readonly sweeps = setInterval(() => this.sweep(), SWEEP_MS).unref();
+  private readonly poller?: Poller;
+  /** When a project whose update failed may be tried again. */
+  private readonly retryAtMs = new Map<string, number>();
+  private unpolled: string[] = [];
+  private isClosed = false;
+
+  constructor(
+    private readonly service: GitService,
+    private readonly options: IndexerOptions,
+  ) {
+    if (!options.answersQueries) return;
+    service.cell.headMoves.on(ANY_PROJECT, this.noticeChange);
+    this.poller = new Poller(() => this.poll(), POLL_MS, this.report);
+  }
+
+  readonly noticeChange = (projectId: string): void => {
+    const waiting = this.due.get(projectId);
+    if (waiting) {
+      if (performance.now() - waiting.sinceMs < MAX_DELAY_MS) waiting.timer.refresh();
+      return;
+    }
+    const start = () => {
+      this.due.delete(projectId);
+      this.enqueue(projectId);
+    };
+    this.due.set(projectId, { timer: setTimeout(start, QUIET_MS).unref(), sinceMs: performance.now() });
+  };
+
+  /** Resolves once the update under way has ended, which closing the engine hastens. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.service.cell.headMoves.off(ANY_PROJECT, this.noticeChange);
+    clearInterval(this.sweeps);
+    for (const { timer } of this.due.values()) clearTimeout(timer);
+    await this.poller?.close();
+    await this.inTurn(() => {});
+  }
+
+  private async poll(): Promise<void> {
+    const { ledger } = this.service.cell;
+    if (this.unpolled.length === 0) this.unpolled = await ledger.projects();
+    for (const projectId of this.unpolled.splice(0, HEADS_A_POLL)) {
+      if (this.isClosed || this.due.has(projectId)) continue;
+      const head = await ledger.head(projectId);
+      if (head && this.isBehind(projectId, head)) this.enqueue(projectId);
+    }
+  }
+
+  private sweep(): void {
+    for (const projectId of unlessMissing(() => readdirSync(this.options.cacheDir)) ?? []) {
+      this.options.searchOf(projectId);
+      this.enqueue(projectId);
+    }
+  }
+
+  private isBehind(projectId: string, head: Head): boolean {
+    const { files, treeBytes, lfsBytes } = head.usage;
+    const isLarge = files >= LARGE.files || treeBytes + lfsBytes >= LARGE.bytes;
+    return (isLarge || this.options.hasSearch(projectId)) && !this.options.searchOf(projectId).reflects(head);
+  }
+
+  private enqueue(projectId: string): void {
+    if (this.queued.has(projectId) || performance.now() < (this.retryAtMs.get(projectId) ?? 0)) return;
+    this.queued.add(projectId);
+    void this.inTurn(async () => {
+      this.queued.delete(projectId);
+      if (this.isClosed) return;
+      await this.update(projectId).catch((error) => {
+        this.retryAtMs.set(projectId, performance.now() + RETRY_MS);
+        this.report(error);
+      });
+    });
+  }
+
+  private async update(projectId: string): Promise<void> {
+    const { ledger, statusOf } = this.service.cell;
+    const head = await ledger.head(projectId);
+    if (!head) await this.options.searchOf(projectId).clear();
+    else if (this.isBehind(projectId, head) && !(await statusOf(projectId)).isDeleted)
+      await this.options.searchOf(projectId).prepare(this.service.project(projectId));
+  }
+
+  private readonly report = (err: unknown): void => {
+    if (!this.isClosed && !hasCode(err, "not-found")) this.service.cell.log.warn({ err }, "indexing failed");
+  };
+}
