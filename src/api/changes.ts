@@ -2,7 +2,7 @@ import { z } from "zod";
 import { MAX_CHANGE_BYTES } from "../model/change.ts";
 import { ChangePage, ChangeSet, Cursor, Receipt } from "../model/schemas/changes.ts";
 import { EventPage } from "../model/schemas/events.ts";
-import { At, Count, Limit, PageQuery } from "../model/schemas/fields.ts";
+import { At, Count, Limit, PageQuery, querySeq } from "../model/schemas/fields.ts";
 import { type Endpoints, FILE_REPLY, PROJECT } from "./endpoint.ts";
 
 export const changeEndpoints = {
@@ -31,9 +31,9 @@ export const changeEndpoints = {
     description:
       "Up to 1,000 a page. With `Accept: text/event-stream` the reply stays open, and each change is an event whose id is its seq.",
     query: z.object({
-      since: Count.optional().describe(
-        "The last seq already seen; by default 0, or the head for a live reply",
-      ),
+      since: querySeq("since")
+        .optional()
+        .describe("The last seq already seen; by default 0, or the head for a live reply"),
       limit: Limit.optional(),
       events: z
         .union([Count, z.literal("new")], "must be an event's number, or new")

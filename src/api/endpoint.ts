@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Role } from "../model/access.ts";
+import type { WithSeqs } from "../model/moment.ts";
 
 export const API = "/api/v1";
 export const PROJECT = `${API}/projects/{project}`;
@@ -82,4 +83,4 @@ export function storesReply(endpoint: Endpoint): boolean {
 }
 
 /** The query of an endpoint, once it has been checked. */
-export type Query<E extends Endpoint> = z.output<E["query"]>;
+export type Query<E extends Endpoint> = WithSeqs<z.output<E["query"]>>;

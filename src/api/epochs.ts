@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ProjectName, Seq } from "../model/schemas/fields.ts";
+import { ProjectName, Seq, SeqOrMoment } from "../model/schemas/fields.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const Compacted = z.object({ epoch: z.int().describe("The live epoch"), seq: Seq });
@@ -23,7 +23,7 @@ export type Purged = z.infer<typeof Purged>;
 
 export const NewFork = z.strictObject({
   name: ProjectName,
-  at: Seq.optional().describe("The last change to copy; by default the newest"),
+  at: SeqOrMoment.optional().describe("The last change to copy; by default the newest"),
 });
 
 export const Forked = z.object({ name: z.string(), seq: Seq });

@@ -1,10 +1,9 @@
 import { z } from "zod";
+import type { WithSeqs } from "../model/moment.ts";
 import { Change, ChangePage, Message, Receipt, RunId } from "../model/schemas/changes.ts";
 import { Diff } from "../model/schemas/diff.ts";
-import { Actor, At, Count, Limit, Seq, Text, Time } from "../model/schemas/fields.ts";
+import { Actor, At, Count, Limit, ProjectPath, querySeq, Seq, SeqAt, Time } from "../model/schemas/fields.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
-
-const ProjectPath = Text.max(8192).refine((path) => !path.includes("\0"), "has a NUL");
 
 export const FolderEntry = z.object({
   path: z.string(),
@@ -96,18 +95,18 @@ const ActorQuery = ProjectPath.min(1).describe(
 
 export const Undo = z
   .strictObject({
-    seq: z.int().min(1).optional(),
+    seq: SeqAt.refine((seq) => seq !== 0, "must be 1 or more").optional(),
     run: RunId.optional(),
     actor: ActorQuery.optional().describe("Whose run, where several have its name; by default the caller's"),
     ...takeBack,
   })
   .refine(({ seq, run }) => (seq === undefined) !== (run === undefined), "needs exactly one of seq, run")
   .refine(({ run, actor }) => actor === undefined || run !== undefined, "takes an actor only with a run");
-export type Undo = z.infer<typeof Undo>;
+export type Undo = WithSeqs<z.infer<typeof Undo>>;
 
 export const Restore = z.strictObject({
   paths: z.array(ProjectPath).min(1).max(10_000).describe('Files or folders; "" is the whole project'),
-  at: Seq,
+  at: SeqAt,
   follow: z
     .boolean()
     .optional()
@@ -115,7 +114,7 @@ export const Restore = z.strictObject({
   run: RunId.optional().describe("The run that the new change belongs to"),
   ...takeBack,
 });
-export type Restore = z.infer<typeof Restore>;
+export type Restore = WithSeqs<z.infer<typeof Restore>>;
 
 export const TakenBack = Receipt.extend({
   diff: Diff.optional().describe("Only for a dry run, whose `seq` is the head's"),
@@ -133,7 +132,9 @@ const upTo = (most: number, byDefault: number) =>
   Limit.transform((limit) => Math.min(limit, most))
     .default(byDefault)
     .describe(`By default ${byDefault}, at most ${most}`);
-const Seen = Count.optional().describe("The last seq already seen; by default this actor's cursor");
+const Seen = querySeq("since")
+  .optional()
+  .describe("The last seq already seen; by default this actor's cursor");
 const Scope = ProjectPath.transform(withoutEndSlash).optional().describe("Only this file or folder");
 const Instant = z.union(
   [z.iso.datetime({ offset: true }), z.iso.date()],
@@ -208,8 +209,8 @@ export const historyEndpoints = {
       run: RunId.optional().describe("Where several actors' runs have this name: the caller's, or else all"),
       from: Instant.optional().describe("At this time or later"),
       until: Instant.optional().describe("Before this time"),
-      since: Count.optional().describe("After this seq"),
-      before: Count.optional().describe("Before this seq"),
+      since: querySeq("since").optional().describe("After this seq"),
+      before: querySeq("before").optional().describe("Before this seq"),
       limit: upTo(1000, 50),
       maxPaths: Count.optional().describe("Cuts each change's `paths` to this many"),
     }),
@@ -226,7 +227,7 @@ export const historyEndpoints = {
       "Moved and restored files are left out. A page covers at most 1,000 changes, so it may be empty and still have a `next`.",
     query: z.object({
       path: Scope,
-      before: Count.optional().describe("The `next` of the page before"),
+      before: querySeq("before").optional().describe("The `next` of the page before"),
       limit: upTo(1000, 50),
       maxPaths: Count.optional().describe("Cuts each change's `paths` to this many"),
     }),
@@ -241,7 +242,7 @@ export const historyEndpoints = {
     summary: "Compare two states of the project",
     description: "Documents are compared by their parsed text.",
     query: z.object({
-      from: Count.optional().describe("A seq; by default the one before `to`"),
+      from: querySeq("from").optional().describe("Like `to`; by default the one before `to`"),
       to: At,
       path: Scope,
       after: ProjectPath.optional().describe("The `next` of the page before"),

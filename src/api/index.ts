@@ -3,9 +3,11 @@ import { askEndpoints } from "./ask.ts";
 import { auditEndpoints } from "./audit.ts";
 import { changeEndpoints } from "./changes.ts";
 import { checkoutEndpoints } from "./checkouts.ts";
+import { commentEndpoints } from "./comments.ts";
 import { epochEndpoints } from "./epochs.ts";
 import { gitEndpoints } from "./git.ts";
 import { historyEndpoints } from "./history.ts";
+import { labelEndpoints } from "./labels.ts";
 import { lfsEndpoints } from "./lfs.ts";
 import { mcpEndpoints } from "./mcp.ts";
 import { memberEndpoints } from "./members.ts";
@@ -26,6 +28,8 @@ export const ENDPOINTS = {
   ...changeEndpoints,
   ...historyEndpoints,
   ...proposalEndpoints,
+  ...labelEndpoints,
+  ...commentEndpoints,
   ...zipEndpoints,
   ...searchEndpoints,
   ...askEndpoints,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import * as changeSchemas from "../model/schemas/changes.ts";
+import * as commentSchemas from "../model/schemas/comments.ts";
 import * as contractSchemas from "../model/schemas/contract.ts";
 import * as diffSchemas from "../model/schemas/diff.ts";
 import * as eventSchemas from "../model/schemas/events.ts";
@@ -11,10 +12,12 @@ import * as ask from "./ask.ts";
 import * as audit from "./audit.ts";
 import * as changes from "./changes.ts";
 import * as checkouts from "./checkouts.ts";
+import * as comments from "./comments.ts";
 import type { Endpoint } from "./endpoint.ts";
 import * as epochs from "./epochs.ts";
 import * as git from "./git.ts";
 import * as history from "./history.ts";
+import * as labels from "./labels.ts";
 import * as lfs from "./lfs.ts";
 import * as mcp from "./mcp.ts";
 import * as members from "./members.ts";
@@ -33,7 +36,8 @@ import * as zip from "./zip.ts";
 const TAGS: Record<string, object[]> = {
   projects: [projects, epochs],
   changes: [changes],
-  history: [history, zip],
+  history: [history, zip, labels],
+  comments: [comments],
   proposals: [proposals, proposalSchemas],
   search: [search, ask],
   wiki: [wiki],
@@ -50,6 +54,7 @@ const TAGS: Record<string, object[]> = {
 const SHARED = [
   problem,
   changeSchemas,
+  commentSchemas,
   contractSchemas,
   diffSchemas,
   eventSchemas,

@@ -111,6 +111,18 @@ export const projectEndpoints = {
     sdk: "project.amendContract",
   },
 
+  renameProject: {
+    method: "POST",
+    path: `${PROJECT}/rename`,
+    needs: "owner",
+    summary: "Give a project another name",
+    description:
+      "Checkouts, tokens and webhooks carry on. The old name is free, and leads here until it is used again.",
+    body: z.strictObject({ name: ProjectName }),
+    mayRerun: true,
+    reply: z.object({ name: z.string(), from: z.string().describe("The name that it had") }),
+  },
+
   deleteProject: {
     method: "DELETE",
     path: PROJECT,

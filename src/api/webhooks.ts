@@ -1,13 +1,14 @@
 import { z } from "zod";
+import type { WithSeqs } from "../model/moment.ts";
 import type { Change } from "../model/schemas/changes.ts";
 import type { ProjectEvent } from "../model/schemas/events.ts";
-import { Count, Done, globList, PageQuery, Seq, Time } from "../model/schemas/fields.ts";
+import { bodySeq, Count, Done, globList, PageQuery, Seq, Time } from "../model/schemas/fields.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const NewWebhook = z.strictObject({
   url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).max(2000),
   paths: globList(1, 32).optional().describe("Globs or folders; by default every change"),
-  since: Seq.optional().describe("The last seq not to send; by default the head"),
+  since: bodySeq("since").optional().describe("The last seq not to send; by default the head"),
   events: z.boolean().optional().describe("Also sends the events of proposals, comments, labels and renames"),
   sinceEvent: z
     .int()
@@ -15,7 +16,7 @@ export const NewWebhook = z.strictObject({
     .optional()
     .describe("The last event not to send; by default the newest. It implies `events`"),
 });
-export type NewWebhook = z.infer<typeof NewWebhook>;
+export type NewWebhook = WithSeqs<z.infer<typeof NewWebhook>>;
 
 export const Webhook = z.object({
   id: z.string(),

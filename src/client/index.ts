@@ -1,6 +1,7 @@
 /// <reference types="node" preserve="true" />
 
 export type { Identity, IssuedToken, NewToken, Token } from "../api/access.ts";
+export type { CommentPage, Inbox, InboxItem, NewComment } from "../api/comments.ts";
 export type { Compacted, Forked, Purged } from "../api/epochs.ts";
 export type {
   Blame,
@@ -14,6 +15,7 @@ export type {
   TakenBack,
   Undo,
 } from "../api/history.ts";
+export type { Label } from "../api/labels.ts";
 export type { AddedMember, Invitation, Member, MemberList, PersonList } from "../api/members.ts";
 export type { Deletion, ProjectState, ProjectSummary } from "../api/projects.ts";
 export type { Accepted, ProposalDiff, ProposalPage } from "../api/proposals.ts";
@@ -47,6 +49,7 @@ export {
   type Violation,
 } from "../model/errors.ts";
 export type { Change, ChangePage, ChangeSet, FileChange, Receipt } from "../model/schemas/changes.ts";
+export type { Comment, CommentReply, CommentSummary } from "../model/schemas/comments.ts";
 export type { Contract, ProjectKind } from "../model/schemas/contract.ts";
 export type { Diff, DiffEdit, DiffHunk, FileDiff } from "../model/schemas/diff.ts";
 export type { EventPage, ProjectEvent } from "../model/schemas/events.ts";

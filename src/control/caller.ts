@@ -24,6 +24,8 @@ export interface Caller {
   projects: string[] | null;
   paths: string[] | null;
   expiresAtMs: number | null;
+  /** The request's `PROJECT_IDS_HEADER`. It only picks among the projects that the caller may see. */
+  projectIds?: string;
 }
 
 /** Whether the token is a person's own, and opens all their projects. An agent's is always limited to some. */

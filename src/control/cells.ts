@@ -1,3 +1,5 @@
+import type { Inbox } from "../api/comments.ts";
+import type { Grant } from "../model/access.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Database } from "../storage/database.ts";
@@ -10,8 +12,10 @@ export interface CellLink {
   /** Both are safe to repeat. */
   createProject(id: string, kind: ProjectKind): Promise<void>;
   deleteProject(id: string): Promise<void>;
-  /** Copies another project of this cell, and returns the seq that the copy is at. */
-  forkProject(id: string, sourceId: string, at?: number): Promise<number>;
+  /** Copies another project of this cell, and returns the seq that the copy is at. `at` may be a label or a date. */
+  forkProject(id: string, sourceId: string, at?: number | string): Promise<number>;
+  /** What waits in these projects for the one actor of all the grants. */
+  inbox(grants: Grant[], limit: number): Promise<Inbox>;
 }
 
 export type CellLinks = (cell: string) => CellLink;

@@ -18,7 +18,7 @@ import { AccessTokens, isToolsToken } from "./oauth/access-tokens.ts";
 import { OAuthClients } from "./oauth/clients.ts";
 import { OAuthGrants } from "./oauth/grants.ts";
 import { ensureAdmin, PeopleAdmin } from "./people-admin.ts";
-import { Projects } from "./projects.ts";
+import { grantFor, Projects } from "./projects.ts";
 import { OneTimeLinks } from "./sign-in/one-time-links.ts";
 import { Passwords } from "./sign-in/passwords.ts";
 import { Provider, type ProviderSettings } from "./sign-in/provider.ts";
@@ -95,7 +95,12 @@ export class ControlPlane {
   }
 
   /** Takes a token, or a credential whose token is still valid. A new credential expires no later than the one it was issued for. */
-  async issuePass(secret: string, projectName: string, audience: Audience): Promise<Pass> {
+  async issuePass(
+    secret: string,
+    projectName: string,
+    audience: Audience,
+    projectIds?: string,
+  ): Promise<Pass> {
     const { database, keys } = this.options;
     const held =
       isCredential(secret) && !isToolsToken(secret)
@@ -104,7 +109,7 @@ export class ControlPlane {
     const caller = held
       ? { ...(await findCaller(database, "id", held.grant.tokenId)), projects: [held.grant.projectId] }
       : await this.authenticate(secret);
-    return this.passFor(caller, projectName, audience, held?.expiresAtMs);
+    return this.passFor({ ...caller, projectIds }, projectName, audience, held?.expiresAtMs);
   }
 
   /** A pass to another project, for the token behind `grant`. */
@@ -121,14 +126,10 @@ export class ControlPlane {
     heldUntilMs?: number,
   ): Promise<Pass> {
     const { keys, credentialSeconds } = this.options;
-    const { id, name, cell, role } = await this.projects.access(caller, projectName);
+    const access = await this.projects.access(caller, projectName);
+    const { id, cell } = access;
     const grant: Grant = {
-      projectId: id,
-      projectName: name,
-      tokenId: caller.tokenId,
-      actor: caller.actor,
-      role,
-      paths: caller.paths ?? undefined,
+      ...grantFor(caller, access),
       isConfined: heldUntilMs === undefined ? undefined : true,
     };
     const ends = [Date.now() + credentialSeconds * 1000, caller.expiresAtMs, heldUntilMs];

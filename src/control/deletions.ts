@@ -6,6 +6,7 @@ import type { Database } from "../storage/database.ts";
 import { record } from "./audit.ts";
 import type { Caller } from "./caller.ts";
 import { queueErasure } from "./erasures.ts";
+import { supersedeName } from "./renames.ts";
 import { deletedAs, noSuchProject, roleOf } from "./visibility.ts";
 
 type Named = { id: string; name: string };
@@ -32,6 +33,7 @@ export class Deletions {
       if (numUpdatedRows === 0n) throw noSuchProject(caller, name);
       // Open invitations end, since the project's name is now free for someone else to take.
       await transaction.deleteFrom("one_time_links").where("project", "=", id).execute();
+      await supersedeName(transaction, name);
       await record(transaction, caller, [id], { action: "project.delete", subject: name });
       return { id, keptUntil: new Date(erase_at).toISOString() };
     });
@@ -70,6 +72,7 @@ export class Deletions {
     return this.database.transaction().execute(async (transaction) => {
       if (!(await queueErasure(transaction, id, isDeleted ? Number.MAX_SAFE_INTEGER : undefined)))
         throw noSuchProject(caller, name, { isDeleted });
+      if (!isDeleted) await supersedeName(transaction, name);
       const event = { action: "project.delete", subject: name, details: ERASED };
       await record(transaction, caller, [id], event);
     });

@@ -1,6 +1,7 @@
 import type { ProjectList } from "../api/projects.ts";
-import { type Role, requireRole } from "../model/access.ts";
+import { type Grant, type Role, requireRole } from "../model/access.ts";
 import { CairnError, hasCode } from "../model/errors.ts";
+import { projectIdIn } from "../model/project-ids.ts";
 import type { ProjectKind } from "../model/schemas/contract.ts";
 import type { Database } from "../storage/database.ts";
 import { insert, insertIfAbsent } from "../storage/inserts.ts";
@@ -9,6 +10,7 @@ import { type Caller, isUnrestricted } from "./caller.ts";
 import { type CellLinks, countProject, placeProject } from "./cells.ts";
 import type { Erasures } from "./erasures.ts";
 import { newId } from "./ids.ts";
+import { formerlyNamed } from "./renames.ts";
 import { deletedAs, noSuchProject, roleOf, visibleTo } from "./visibility.ts";
 
 /** A project as one caller may use it. */
@@ -45,7 +47,7 @@ export class Projects {
     caller: Caller,
     source: ProjectAccess,
     name: string,
-    at?: number,
+    at?: number | string,
     request?: string,
   ): Promise<number> {
     requirePerson(caller);
@@ -79,9 +81,7 @@ export class Projects {
   }
 
   async access(caller: Caller, name: string, needed: Role = "read"): Promise<ProjectAccess> {
-    const row = await visibleTo(this.database, caller)
-      .where("projects.name_key", "=", name.toLowerCase())
-      .executeTakeFirst();
+    const row = await this.meantBy(caller, name);
     if (!row) {
       const deleted = await deletedAs(this.database, caller, name).limit(1).executeTakeFirst();
       const hint =
@@ -118,9 +118,33 @@ export class Projects {
     };
   }
 
+  /** The projects that the caller's person is a member of. An admin sees all the others too, but takes no part in them. */
+  async memberships(caller: Caller): Promise<{ cell: string; grant: Grant }[]> {
+    const rows = await visibleTo(this.database, caller)
+      .where("members.person", "=", caller.personId)
+      .execute();
+    return rows.map((row) => ({
+      cell: row.cell,
+      grant: grantFor(caller, { ...row, role: roleOf(caller, row.role) }),
+    }));
+  }
+
   async cellOf(id: string): Promise<string | undefined> {
     const project = this.database.selectFrom("projects").select("cell").where("id", "=", id);
     return (await project.executeTakeFirst())?.cell;
+  }
+
+  /** The project of the caller's checkout, or else the one that has the name, or else the last that had it. */
+  private async meantBy(caller: Caller, name: string) {
+    const visible = visibleTo(this.database, caller);
+    const id = projectIdIn(caller.projectIds, name);
+    return (
+      (id && (await visible.where("projects.id", "=", id).executeTakeFirst())) ||
+      (await visible.where("projects.name_key", "=", name.toLowerCase()).executeTakeFirst()) ||
+      formerlyNamed(this.database, caller, name)
+        .$if(isUnrestricted(caller), (query) => query.where("is_superseded", "=", 0))
+        .executeTakeFirst()
+    );
   }
 
   /** Called when the name is taken. Fails unless an earlier try of the same request took it, and then returns the seq that the project began at. */
@@ -152,6 +176,10 @@ export class Projects {
       return true;
     });
   }
+}
+
+export function grantFor({ tokenId, actor, paths }: Caller, { id, name, role }: ProjectAccess): Grant {
+  return { projectId: id, projectName: name, tokenId, actor, role, paths: paths ?? undefined };
 }
 
 function requirePerson(caller: Caller): void {

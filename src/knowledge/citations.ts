@@ -26,8 +26,10 @@ export class CitedFiles {
   async standings(reading: Reading, files: EvidenceRequest["files"]): Promise<Standing[]> {
     const view = await openView(reading);
     const oldestSeq = await view.oldestSeq();
+    const archive = oldestSeq > 1 ? await view.project.archive() : [];
+    const labelled = new Set(archive.flatMap(({ seq, isLabelled }) => (isLabelled ? seq : [])));
     const standingOf = async ({ seq, path }: (typeof files)[number]): Promise<Standing> => {
-      if (seq < oldestSeq || seq > view.seq) return "lost";
+      if (seq > view.seq || (seq < oldestSeq && !labelled.has(seq))) return "lost";
       const key = `${view.project.id} ${view.head.epoch} ${seq} ${path}`;
       const cited = this.blobs.get(key) ?? (await view.at(seq).file(path))?.oid;
       if (!cited) return "lost";

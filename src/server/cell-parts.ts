@@ -5,13 +5,20 @@ import { isOwner } from "../control/membership.ts";
 import { Documents } from "../documents/documents.ts";
 import { Parses } from "../documents/parses.ts";
 import { Pictures } from "../documents/pictures/pictures.ts";
+import { toSeqOrMoment } from "../model/schemas/fields.ts";
 import { Search } from "../search/search.ts";
 import { Deduplicator } from "../service/compaction/deduplicator.ts";
+import { Comments } from "../service/comments/comments.ts";
+import { CommentLifeCycle } from "../service/comments/life-cycle.ts";
+import { VersionTexts } from "../service/comments/versions.ts";
 import { Maintenance } from "../service/compaction/maintenance.ts";
 import { Scrubber } from "../service/content/scrubber.ts";
 import { SimilarFiles } from "../service/content/sharing/similar-files.ts";
 import { DerivedStores } from "../service/derived-stores.ts";
 import { HistoryIndex } from "../service/history/history-index.ts";
+import { Moments } from "../service/history/moments.ts";
+import { inboxOf } from "../service/inbox.ts";
+import { Labels } from "../service/labels.ts";
 import type { GitService } from "../service/service.ts";
 import { PackCache } from "../service/transport/pack-cache.ts";
 import { Uploads } from "../service/transport/uploads.ts";
@@ -23,6 +30,9 @@ import type { Config } from "./config.ts";
 import type { DataFolder } from "./data-folder.ts";
 
 const MAX_PARSERS = 8;
+
+const decodeLegacy = async (bytes: Buffer) =>
+  (await import("../documents/parse/decode-text.ts")).decodeText(bytes);
 
 /** Starts all that serves the projects of this process's cell. Closing the result closes `service` too. */
 export async function assembleCell(
@@ -52,6 +62,9 @@ export async function assembleCell(
     isOwner(controlDatabase, project, name),
   );
   const history = new HistoryIndex(database);
+  const labels = new Labels(database);
+  const moments = new Moments(labels, history);
+  const comments = new Comments(database, history, new VersionTexts(documents, decodeLegacy));
   const packs = new PackCache();
   const { largeFiles, ledger, store, log } = service.cell;
   const similar = new SimilarFiles(database, ledger);
@@ -65,6 +78,8 @@ export async function assembleCell(
     webhooks,
     similar,
     uploads,
+    labels,
+    new CommentLifeCycle(service, database, comments),
     service.cell.events,
     { delete: (id) => service.cell.proposals.delete(id) },
     { dropCache: () => packs.dropRemoved() },
@@ -86,7 +101,12 @@ export async function assembleCell(
   const ownCell: CellLink = {
     isUp: async () => true,
     createProject: (id, kind) => service.createProject(id, kind),
-    forkProject: async (id, sourceId, at) => (await maintenance.fork(sourceId, id, at)).seq,
+    async forkProject(id, sourceId, given) {
+      const asked = { at: given === undefined ? undefined : toSeqOrMoment(given, "at") };
+      const { at } = await moments.resolve(service.project(sourceId), asked);
+      return (await maintenance.fork(sourceId, id, at)).seq;
+    },
+    inbox: (grants, limit) => inboxOf(service, database, grants, limit),
     async deleteProject(id) {
       await maintenance.mutex.run(id, () => service.deleteProject(id));
       await derived.run("delete", id);
@@ -99,6 +119,9 @@ export async function assembleCell(
     service,
     documents,
     history,
+    labels,
+    moments,
+    comments,
     search,
     pictures,
     webhooks,

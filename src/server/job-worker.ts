@@ -3,6 +3,12 @@
 import { serveJobs } from "../jobs/serve-jobs.ts";
 import { contentsJob, mergeJob, similarityJob } from "../service/accept/merge-jobs.ts";
 import { replaceAtHeadJob, replaceJob } from "../service/accept/replacements.ts";
+import {
+  findCellJob,
+  findPlaceJob,
+  followOfficeJob,
+  followPlacesJob,
+} from "../service/comments/place-jobs.ts";
 import { appendJob } from "../service/content/append.ts";
 import { blameJob } from "../service/history/blame-job.ts";
 import { cellBlameJob } from "../service/history/cell-blame-job.ts";
@@ -16,6 +22,10 @@ serveJobs([
   changeSetJob,
   contentsJob,
   diffJob,
+  findCellJob,
+  findPlaceJob,
+  followOfficeJob,
+  followPlacesJob,
   officeEditsJob,
   mergeJob,
   replaceAtHeadJob,

@@ -78,6 +78,7 @@ export async function assemble(config: Config, data: DataFolder, log: Logger, di
     ...cell,
     config,
     control,
+    cells,
     directory,
     knowledge,
     rateLimit: new RateLimit({ perSecond: rateLimit, burst: 2 * rateLimit, refusal }),

@@ -13,11 +13,11 @@ export class AccessProxy {
 
   constructor(private readonly control: ControlPlane) {}
 
-  async passFor(secret: string, projectName: string): Promise<Pass> {
-    const key = `${secret} ${projectName}`;
+  async passFor(secret: string, projectName: string, projectIds?: string): Promise<Pass> {
+    const key = JSON.stringify([secret, projectName, projectIds]);
     const known = await this.passes.get(key)?.catch(() => undefined);
     if (known && known.expiresAtMs > Date.now()) return known;
-    const pass = this.control.issuePass(secret, projectName, "replica");
+    const pass = this.control.issuePass(secret, projectName, "replica", projectIds);
     this.passes.set(key, pass);
     pass.catch(() => this.passes.delete(key));
     return pass;
@@ -28,6 +28,13 @@ export class AccessProxy {
     const cell = this.cells.get(projectId) ?? (await this.control.projects.cellOf(projectId));
     this.cells.set(projectId, cell);
     return cell;
+  }
+
+  /** Waits for a project to take a name, which may have led to another until now. */
+  async afterNaming<T>(naming: Promise<T>): Promise<T> {
+    const result = await naming;
+    this.passes.clear();
+    return result;
   }
 
   /** Waits for a change of access, and makes it count at once in this process. */

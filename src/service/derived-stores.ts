@@ -1,5 +1,6 @@
 import { ANY_PROJECT } from "./cell.ts";
 import { Follower, type Following } from "./follower.ts";
+import type { Project } from "./project.ts";
 import type { GitService } from "./service.ts";
 
 /**
@@ -15,8 +16,14 @@ export interface DerivedStore {
   forgetSources?(projectId: string, sources: string[]): Promise<void>;
   /** A large file that was damaged is sound again, or gone. */
   sourceMended?(projectId: string, source: string): Promise<void>;
-  /** A new project starts with these sources. Copy what would be costly to make again. */
-  fork?(fromId: string, toId: string, sources: string[]): Promise<void>;
+  /** A new project starts with these sources, and ends at `seq`. Copy what would be costly to make again. */
+  fork?(fromId: string, toId: string, sources: string[], seq: number): Promise<void>;
+  /** The changes whose files must stay readable past `archiveDays`. */
+  keptSeqs?(projectId: string): Promise<number[]>;
+  /** Archived history is about to be freed, and can still be read. */
+  beforeFreeing?(project: Project): Promise<void>;
+  /** A file or folder is about to be purged. Nothing remembers its path afterwards. */
+  forgetPath?(project: Project, path: string): Promise<void>;
   /** A path has been purged from history. Runs in one process, for data that all of them share. */
   purge?(projectId: string): Promise<void>;
   /** The project's files and changes are gone. Runs in one process. */
@@ -26,7 +33,7 @@ export interface DerivedStore {
   close?(): Promise<void>;
 }
 
-type Step = "forgetSources" | "sourceMended" | "fork" | "purge" | "delete" | "dropCache";
+type Step = Exclude<keyof DerivedStore, "follower" | "sources" | "keptSeqs" | "close">;
 
 /** Takes all of a cell's derived stores through each step of their life cycle, in the order of the list. */
 export class DerivedStores {
@@ -48,10 +55,14 @@ export class DerivedStores {
     return (await Promise.all(this.stores.map((store) => store.sources?.(projectId) ?? []))).flat();
   }
 
+  async keptSeqs(projectId: string): Promise<number[]> {
+    return (await Promise.all(this.stores.map((store) => store.keptSeqs?.(projectId) ?? []))).flat();
+  }
+
   async run<S extends Step>(step: S, ...args: Parameters<Required<DerivedStore>[S]>): Promise<void> {
     for (const store of this.stores)
       await (store[step] as ((...given: typeof args) => unknown) | undefined)?.(...args);
-    if (step === "purge" || step === "delete") await this.run("dropCache", args[0]);
+    if (step === "purge" || step === "delete") await this.run("dropCache", args[0] as string);
   }
 
   /** A store may use those before it, so the last closes first. */

@@ -9,7 +9,7 @@ import { Repository } from "../git/repository.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { KeyedMutex } from "../jobs/keyed-mutex.ts";
 import { CairnError } from "../model/errors.ts";
-import { type ArchivedEpoch, type Epoch, firstSeqOf } from "../storage/ledger/epoch.ts";
+import { type ArchivedEpoch, type Epoch, holdsSeq, oldestSeqOf } from "../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../storage/ledger/ledger.ts";
 import { crashPoint } from "../system/crash-point.ts";
 import { removeFolder, unlessMissing } from "../system/files.ts";
@@ -87,15 +87,15 @@ export class Project {
     }
   }
 
-  /** The oldest change whose files can still be read. */
+  /** The oldest change whose files can still be read, apart from labelled ones. */
   async oldestSeq(head: Head): Promise<number> {
-    return head.origin ? firstSeqOf((await this.archive())[0] ?? head) : 1;
+    return head.origin ? oldestSeqOf(await this.archive(), head) : 1;
   }
 
   async archiveSize(head: Head): Promise<ProjectState["archive"]> {
     const archive = await this.archive();
     const bytes = archive.reduce((total, epoch) => total + epoch.bytes, 0);
-    return { epochs: archive.length, bytes, oldestSeq: firstSeqOf(archive[0] ?? head) };
+    return { epochs: archive.length, bytes, oldestSeq: oldestSeqOf(archive, head) };
   }
 
   /** The files as of `seq`, by default the head's. */
@@ -112,7 +112,7 @@ export class Project {
         hint: "Run `cairn changes --since 0` to list them.",
       });
     }
-    const holds = (epoch: Epoch) => firstSeqOf(epoch) <= seq;
+    const holds = (epoch: Epoch) => holdsSeq(epoch, seq);
     const epoch = holds(head) ? head : (await this.archive()).findLast(holds);
     if (epoch) return epoch;
     throw new CairnError(

@@ -74,6 +74,8 @@ export interface ControlTables {
     deleted_at: Instant | null;
     erase_at: Instant | null;
   };
+  /** The names that projects have had. `seq` was the head's then. `is_superseded` once a later holder has been deleted. */
+  former_names: { name_key: string; project: string; renamed_at: Instant; seq: number; is_superseded: 0 | 1 };
   /** Data that a cell may still hold for an erased project or an unfinished fork. */
   discards: { project: string; cell: string; state: "forking" | "deleted" | "emptied"; since: Instant };
   passwords: { person: string; hash: string };

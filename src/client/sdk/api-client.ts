@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Endpoint, ParamNames, Params, PROJECT, ReplyData } from "../../api/endpoint.ts";
 import type { ENDPOINTS } from "../../api/index.ts";
 import { hasCode } from "../../model/errors.ts";
+import type { Moment } from "../../model/moment.ts";
 import generated from "./endpoints.json" with { type: "json" };
 import type { ApiRequest, Connection } from "./http/connection.ts";
 
@@ -28,8 +29,9 @@ export interface CallOptions {
 
 /** A query string holds only text, but callers give numbers and booleans as such. */
 type QueryOf<Given, Parsed> = {
-  [Key in keyof Given]: Extract<Parsed[Key & keyof Parsed], number | boolean | string>;
+  [Key in keyof Given]: Typed<Parsed[Key & keyof Parsed]>;
 };
+type Typed<Value> = Value extends Moment ? string : Extract<Value, number | boolean | string>;
 type Query<E extends Endpoint> = QueryOf<z.input<E["query"]>, z.output<E["query"]>>;
 
 interface InputOf<E extends Endpoint> extends CallOptions, Pick<ApiRequest, "headers" | "onUncertain"> {

@@ -7,6 +7,7 @@ import type { Role } from "../../model/access.ts";
 import { type CairnError, hasCode, isAbsent } from "../../model/errors.ts";
 import type { Change, ChangeSet, FileChange, Receipt } from "../../model/schemas/changes.ts";
 import { type CallInput, type CallOptions, withMethodsOf } from "./api-client.ts";
+import { CommentClient, LabelClient } from "./comments.ts";
 import { type ParsedText, readParsed } from "./files/parsed-text.ts";
 import { type FileStream, readStream } from "./files/read-stream.ts";
 import { decodeText, type Edit, type Updated, type UpdateOptions, update } from "./files/text.ts";
@@ -54,7 +55,7 @@ export class ProjectClient extends withMethodsOf("project") {
   }
 
   /** A file's real bytes, and the seq to give as `base` with an edit of them. */
-  read(path: string, { at }: { at?: number } = {}): Promise<{ bytes: Uint8Array; seq: number }> {
+  read(path: string, { at }: { at?: number | string } = {}): Promise<{ bytes: Uint8Array; seq: number }> {
     const request = this.requestFor("readFile", { params: { path }, query: { at } });
     return this.connection.request(request, async (response) => ({
       bytes: await bytesOf(response),
@@ -63,13 +64,19 @@ export class ProjectClient extends withMethodsOf("project") {
   }
 
   /** The text of a file in UTF-8, and the seq to give as `base` with an edit of it. */
-  async readText(path: string, options: { at?: number } = {}): Promise<{ text: string; seq: number }> {
+  async readText(
+    path: string,
+    options: { at?: number | string } = {},
+  ): Promise<{ text: string; seq: number }> {
     const { bytes, seq } = await this.read(path, options);
     return { text: decodeText(path, bytes), seq };
   }
 
   /** A file of any size. After a broken connection it carries on where it was, in the same version. */
-  readStream(path: string, options: { at?: number; signal?: AbortSignal } = {}): Promise<FileStream> {
+  readStream(
+    path: string,
+    options: { at?: number | string; signal?: AbortSignal } = {},
+  ): Promise<FileStream> {
     return readStream(this, path, options);
   }
 
@@ -79,7 +86,7 @@ export class ProjectClient extends withMethodsOf("project") {
   }
 
   /** Where a signed-in browser gets a file's bytes, or a folder as a zip. It carries no token. */
-  downloadUrl(path: string, { at, zip = false }: { at?: number; zip?: boolean } = {}): string {
+  downloadUrl(path: string, { at, zip = false }: { at?: number | string; zip?: boolean } = {}): string {
     const asZip = path === "" ? "zipProject" : "zipFolder";
     const request = this.requestFor(zip ? asZip : "readFile", { params: { path }, query: { at } });
     return this.connection.urlOf(request);
@@ -164,7 +171,7 @@ export class ProjectClient extends withMethodsOf("project") {
   }
 
   /** Copies the project, with its history up to `at`, into a new one. */
-  fork(name: string, { at }: { at?: number } = {}): Promise<Forked> {
+  fork(name: string, { at }: { at?: number | string } = {}): Promise<Forked> {
     return this.call("fork", { body: { name, at } });
   }
 
@@ -186,6 +193,20 @@ export class ProjectClient extends withMethodsOf("project") {
   /** A one-time link by which a person joins in the web app. */
   invite(role: Role): Promise<OneTimeLink> {
     return this.call("invite", { body: { role } });
+  }
+
+  /** Gives the project another name, and returns its client under that name. */
+  async rename(name: string): Promise<ProjectClient> {
+    await this.call("renameProject", { body: { name } });
+    return new ProjectClient(this.connection, name);
+  }
+
+  get comments(): CommentClient {
+    return new CommentClient(this.connection, { project: this.name });
+  }
+
+  get labels(): LabelClient {
+    return new LabelClient(this.connection, { project: this.name });
   }
 
   get webhooks(): WebhookClient {

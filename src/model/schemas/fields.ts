@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ROLES } from "../access.ts";
 import { isAffordableGlob } from "../glob.ts";
 import { ineffectiveGlob } from "../glob-lists.ts";
+import { type Edge, isLabelName, Moment, periodOf } from "../moment.ts";
 
 /** Text that survives being stored as UTF-8. */
 export const Text = z.string().refine((text) => text.isWellFormed(), "has half of a surrogate pair");
@@ -10,6 +11,8 @@ export const Text = z.string().refine((text) => text.isWellFormed(), "has half o
 export const Base64 = z
   .string()
   .refine((text) => text.length % 4 !== 1 && /^[A-Za-z0-9+/]*={0,2}$/.test(text), "is not base64");
+
+export const ProjectPath = Text.max(8192).refine((path) => !path.includes("\0"), "has a NUL");
 
 export const ProjectName = z
   .string()
@@ -45,7 +48,28 @@ export const Count = z
   .regex(/^\d{1,15}$/, "must be a whole number")
   .transform(Number);
 
-export const At = Count.optional().describe("A seq; by default the head");
+const NO_MOMENT = "must be a seq, a label, or an ISO 8601 date or time such as 2026-01-31T09:00:00Z";
+const SEQ_TEXT = /^\d{1,15}$/;
+
+const MomentText = z
+  .string()
+  .max(100)
+  .refine((text) => SEQ_TEXT.test(text) || isLabelName(text) || periodOf(text), NO_MOMENT);
+
+/** A seq, or a label, date or time that stands for one. */
+export const SeqOrMoment = z.union([Seq, MomentText], NO_MOMENT);
+
+export function toSeqOrMoment(given: number | string, edge: Edge): number | Moment {
+  return typeof given === "number" || SEQ_TEXT.test(given) ? Number(given) : new Moment(given, edge);
+}
+
+/** In a body, and in a query string. The server puts the seq in place of a `Moment` before a handler sees it. */
+export const bodySeq = (edge: Edge) => SeqOrMoment.transform((given) => toSeqOrMoment(given, edge));
+export const querySeq = (edge: Edge) => MomentText.transform((given) => toSeqOrMoment(given, edge));
+
+export const SeqAt = bodySeq("at");
+
+export const At = querySeq("at").optional().describe("A seq, a label, a date or a time; by default the head");
 
 export const Limit = Count.pipe(z.int().min(1));
 

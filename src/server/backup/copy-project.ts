@@ -7,7 +7,7 @@ import { copyLargeFiles, copyRepositories, FILES_AT_ONCE, pagesOf } from "../../
 import { isActorsCursor } from "../../service/history/feed.ts";
 import { Project } from "../../service/project.ts";
 import { inventoryOf } from "../../service/read/inventory.ts";
-import type { ArchivedEpoch, MaintenanceState } from "../../storage/ledger/epoch.ts";
+import { type ArchivedEpoch, isStillListed, type MaintenanceState } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
 import { removeFolder } from "../../system/files.ts";
 
@@ -40,7 +40,7 @@ async function copyOnce(source: Project, { id, cell }: Project) {
   const inventory = await inventoryOf(target, epochs).finally(() => target.close());
   const largeFiles = [...inventory.largeFiles.values()];
   const lost = await copyLargeFiles(source, target, inventory);
-  if (lost.length > 0 && (await source.epochs()).epochs[0]?.epoch !== epochs[0]?.epoch)
+  if (lost.length > 0 && !isStillListed(epochs, (await source.epochs()).epochs))
     throw new Error("History was purged or freed while it was being copied.");
   await copyTexts(source, target);
   await copyLedger(source, target, head, { archive: epochs.slice(0, -1) as ArchivedEpoch[], largeFiles });

@@ -12,6 +12,7 @@ const OWNERS: Record<string, "control" | "nobody"> = {
   audit: "control",
   people: "control",
   projects: "control",
+  former_names: "control",
   discards: "control",
   passwords: "control",
   identities: "control",

@@ -7,12 +7,13 @@ import type { Directory } from "./directory.ts";
 import { CREDENTIAL_HEADER, type RelayRequest, relay } from "./relay.ts";
 
 export const CELL_PROJECTS = "/cell/projects";
+export const CELL_INBOX = "/cell/inbox";
 /** No token has this id, so only the control plane's own credentials carry it. */
 export const CONTROL_PLANE = "control-plane";
 
 /** How the control plane reaches a cell that runs in other processes. */
 export function remoteCell(cell: string, directory: Directory, keys: SigningKeys): CellLink {
-  const send = async <T = void>(method: string, projectId: string, body: object) => {
+  const send = async <T = void>(method: string, projectId: string, body: object, path = CELL_PROJECTS) => {
     const grant: Grant = {
       projectId,
       projectName: "",
@@ -21,8 +22,8 @@ export function remoteCell(cell: string, directory: Directory, keys: SigningKeys
       role: "owner",
     };
     const credential = await signCredential({ grant, expiresAtMs: Date.now() + 60_000 }, "replica", keys);
-    const call = { cell, projectId, credential, method, path: CELL_PROJECTS, body };
-    return callCell<T>(directory, { ...call, isRepeatable: method !== "POST" });
+    const call = { cell, projectId, credential, method, path, body };
+    return callCell<T>(directory, { ...call, isRepeatable: method !== "POST" || path === CELL_INBOX });
   };
   return {
     async isUp() {
@@ -32,6 +33,7 @@ export function remoteCell(cell: string, directory: Directory, keys: SigningKeys
     },
     createProject: (id, kind) => send("PUT", id, { kind }),
     forkProject: async (id, sourceId, at) => (await send<{ seq: number }>("POST", id, { sourceId, at })).seq,
+    inbox: (grants, limit) => send("POST", grants[0]?.projectId ?? "", { grants, limit }, CELL_INBOX),
     deleteProject: (id) => send("DELETE", id, {}),
   };
 }

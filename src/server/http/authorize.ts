@@ -3,6 +3,7 @@ import type { Caller } from "../../control/caller.ts";
 import type { Pass } from "../../control/control-plane.ts";
 import type { ProjectAccess } from "../../control/projects.ts";
 import { type Grant, requireRole } from "../../model/access.ts";
+import { PROJECT_IDS_HEADER } from "../../model/project-ids.ts";
 import type { Project } from "../../service/project.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
 import { isMcp } from "./challenge.ts";
@@ -36,9 +37,10 @@ export async function authorize(endpoint: Endpoint, context: RequestContext): Pr
   if (needs === "nothing") return {};
   if (needs === "token" || servedBy === "control") {
     const secret = secretOf(message);
-    const caller = await (isMcp(endpoint)
+    const holder = await (isMcp(endpoint)
       ? parts.control.authenticateForMcp(secret, origin)
       : parts.control.authenticate(secret));
+    const caller = { ...holder, projectIds: message.headers[PROJECT_IDS_HEADER]?.toString() };
     parts.rateLimit.spend(caller.tokenId);
     if (needs === "token") return { caller };
     return { caller, access: await parts.control.projects.access(caller, params.project ?? "", needs) };
@@ -57,5 +59,5 @@ export async function grantOf(context: RequestContext): Promise<Grant> {
 /** Exchanges the request's token for a short-lived credential for the project in its path. */
 export function passOf({ parts, message, params }: RequestContext): Promise<Pass> {
   const name = (params.project ?? params.repository ?? "").replace(/\.git$/, "");
-  return parts.proxy.passFor(secretOf(message), name);
+  return parts.proxy.passFor(secretOf(message), name, message.headers[PROJECT_IDS_HEADER]?.toString());
 }

@@ -3,9 +3,11 @@ import {
   type Endpoint,
   type Endpoints,
   type Params,
+  type Query,
   type ReplyData,
   storesReply,
 } from "../../api/endpoint.ts";
+import type { WithSeqs } from "../../model/moment.ts";
 import { type Authorized, type AuthorizedFor, authorize, servedBy } from "./authorize.ts";
 import { readQuery } from "./body.ts";
 import { answerOnce, repeatable } from "./idempotency.ts";
@@ -14,7 +16,7 @@ import type { RequestContext } from "./request-context.ts";
 
 /** What a handler is given: the request with its input checked, and who sent it. */
 export type Call<E extends Endpoint> = RequestContext<Params<E>> &
-  AuthorizedFor<E> & { query: z.output<E["query"]>; body: z.output<E["body"]> };
+  AuthorizedFor<E> & { query: Query<E>; body: WithSeqs<z.output<E["body"]>> };
 
 /** A handler returns the data of its endpoint's schema, or a `Reply` for other bytes or headers. */
 type Result<E extends Endpoint> = Reply | ReplyData<E>;
@@ -44,7 +46,10 @@ export function route<const E extends Endpoint>(endpoint: E, handler: Handler<E>
     const query = endpoint.takesAnyQuery ? undefined : readQuery(message.url ?? "", endpoint.query);
     const answer = (body: unknown) => {
       const handle = async () => {
-        const result = await handler({ ...context, ...authorized, query, body } as Call<E>);
+        const withSeqs = (input: unknown) =>
+          authorized.project ? parts.moments.resolve(authorized.project, input) : input;
+        const input = { query: await withSeqs(query), body: await withSeqs(body) };
+        const result = await handler({ ...context, ...authorized, ...input } as Call<E>);
         return result instanceof Reply ? result : Reply.json(result, endpoint.status, endpoint.replyType);
       };
       // A body without a schema is a stream, which can be read only once.

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { Inbox } from "../../api/comments.ts";
+import type { Grant } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
 import { ProjectKind } from "../../model/schemas/contract.ts";
-import { Done, Seq } from "../../model/schemas/fields.ts";
-import { CELL_PROJECTS, CONTROL_PLANE } from "../cluster/cell-link.ts";
+import { Done, Seq, SeqOrMoment } from "../../model/schemas/fields.ts";
+import { CELL_INBOX, CELL_PROJECTS, CONTROL_PLANE } from "../cluster/cell-link.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
 import type { RequestContext } from "../http/request-context.ts";
 import { route } from "../http/route.ts";
@@ -21,7 +23,7 @@ export const cellRoutes = [
       ...internal,
       method: "POST",
       summary: "Fork a project",
-      body: z.object({ sourceId: z.string(), at: Seq.optional() }),
+      body: z.object({ sourceId: z.string(), at: SeqOrMoment.optional() }),
       reply: z.object({ seq: Seq }),
     },
     async (call) => ({
@@ -31,6 +33,22 @@ export const cellRoutes = [
         call.body.at,
       ),
     }),
+  ),
+
+  route(
+    {
+      ...internal,
+      path: CELL_INBOX,
+      method: "POST",
+      summary: "List what waits for one actor",
+      body: z.object({ grants: z.array(z.custom<Grant>()), limit: z.int() }),
+      maxBodyBytes: 16 * 1024 ** 2,
+      reply: Inbox,
+    },
+    async (call) => {
+      await requireControlPlane(call);
+      return call.parts.ownCell.inbox(call.body.grants, call.body.limit);
+    },
   ),
 
   route({ ...internal, method: "DELETE", summary: "Remove a project" }, async (call) =>

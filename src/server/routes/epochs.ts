@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { epochEndpoints } from "../../api/epochs.ts";
+import { requirePresentName } from "../../control/renames.ts";
 import { previewPurge } from "../../service/compaction/purge.ts";
 import { repeatable } from "../http/idempotency.ts";
 import { routesOf } from "../http/route.ts";
@@ -13,7 +14,8 @@ export const epochRoutes = routesOf(epochEndpoints, {
 
   previewPurge: ({ project, query }) => previewPurge(project, query.path),
 
-  async purge({ parts: { maintenance, control }, project, grant, body: { path } }) {
+  async purge({ parts: { maintenance, control }, project, grant, params, body: { path } }) {
+    requirePresentName(params.project, grant.projectName);
     // The path stays out of the audit log, since the name itself may be the secret.
     const event = { action: "project.purge", subject: grant.projectName };
     const { head, copies } = await control.audit.around(grant, event, () => maintenance.purge(project, path));
@@ -27,7 +29,9 @@ export const epochRoutes = routesOf(epochEndpoints, {
 
   async fork({ parts, caller, access, body, message }) {
     const { name, at } = body;
-    const seq = await parts.control.projects.fork(caller, access, name, at, repeatable(message, body)?.id);
+    const seq = await parts.proxy.afterNaming(
+      parts.control.projects.fork(caller, access, name, at, repeatable(message, body)?.id),
+    );
     return { name, seq };
   },
 });

@@ -3,10 +3,12 @@ import { askRoutes } from "./ask.ts";
 import { auditRoutes } from "./audit.ts";
 import { changeRoutes } from "./changes.ts";
 import { checkoutRoutes } from "./checkouts.ts";
+import { commentRoutes } from "./comments.ts";
 import { consentRoutes } from "./consent.ts";
 import { epochRoutes } from "./epochs.ts";
 import { gitRoutes } from "./git.ts";
 import { historyRoutes } from "./history.ts";
+import { labelRoutes } from "./labels.ts";
 import { lfsRoutes } from "./lfs.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { memberRoutes } from "./members.ts";
@@ -26,6 +28,8 @@ export const ROUTES = [
   ...changeRoutes,
   ...historyRoutes,
   ...proposalRoutes,
+  ...labelRoutes,
+  ...commentRoutes,
   ...zipRoutes,
   ...searchRoutes,
   ...askRoutes,

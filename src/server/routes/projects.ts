@@ -1,5 +1,6 @@
 import { projectEndpoints } from "../../api/projects.ts";
 import { storedBytesOf } from "../../model/contract.ts";
+import { renameProject, requirePresentName } from "../../control/renames.ts";
 import { upgradeContract } from "../../model/protected.ts";
 import { amendContract } from "../../service/accept/amend-contract.ts";
 import { repeatable } from "../http/idempotency.ts";
@@ -8,7 +9,9 @@ import { routesOf } from "../http/route.ts";
 export const projectRoutes = routesOf(projectEndpoints, {
   async createProject({ parts, caller, body, message }) {
     const { name, kind } = body;
-    await parts.control.projects.create(caller, name, kind, repeatable(message, body)?.id);
+    await parts.proxy.afterNaming(
+      parts.control.projects.create(caller, name, kind, repeatable(message, body)?.id),
+    );
     return { name, kind, seq: 0 as const };
   },
 
@@ -29,7 +32,19 @@ export const projectRoutes = routesOf(projectEndpoints, {
     return parts.control.audit.around(grant, event, () => amendContract(project, body));
   },
 
-  async deleteProject({ parts: { control, proxy }, caller, access, query }) {
+  async renameProject({ parts: { control, proxy }, project, grant, params, body: { name } }) {
+    // A repeat comes by the old name.
+    if (name !== grant.projectName) requirePresentName(params.project, grant.projectName);
+    const from = await proxy.afterNaming(
+      renameProject(control.database, grant, name, (await project.head()).seq),
+    );
+    const event = { type: "project.renamed", actor: grant.actor, subject: name, text: from } as const;
+    if (from !== name) await project.cell.events.transact(project.id, (_, emit) => emit(event));
+    return { name, from };
+  },
+
+  async deleteProject({ parts: { control, proxy }, caller, access, params, query }) {
+    requirePresentName(params.project, access.name);
     if (!query.now) return proxy.afterChange(control.deletions.delete(caller, access));
     await proxy.afterChange(control.deletions.erase(caller, access));
     await control.erasures.finish(access.id);
@@ -37,7 +52,7 @@ export const projectRoutes = routesOf(projectEndpoints, {
   },
 
   undeleteProject: ({ parts, caller, params, body }) =>
-    parts.control.deletions.undelete(caller, params.nameOrId, body.as),
+    parts.proxy.afterNaming(parts.control.deletions.undelete(caller, params.nameOrId, body.as)),
 
   async eraseProject({ parts: { control }, caller, params }) {
     const id = await control.deletions.eraseDeleted(caller, params.nameOrId);

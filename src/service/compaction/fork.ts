@@ -29,13 +29,17 @@ export async function fork(
   };
 
   const live = await cutAt(source, await source.epochOf(seen, seq), seq);
-  const archive = (await source.archive()).filter(({ epoch }) => epoch < live.epoch);
+  const all = await source.archive();
+  const position = all.findIndex(({ epoch }) => epoch === live.epoch);
+  const archive = position < 0 ? all : all.slice(0, position);
+  // A labelled change's epoch may have a higher number than the live one.
+  const lastEpoch = Math.max(live.epoch, ...archive.map(({ epoch }) => epoch));
   await copyRepositories(source, target, [...archive, live]);
   crashPoint("fork:repositories-copied");
   const inventory = await inventoryOf(target, [...archive, live]);
   const { blobs, largeFiles } = inventory;
   const lost = await copyLargeFiles(source, target, inventory);
-  await derived.run("fork", source.id, target.id, [...blobs.keys(), ...largeFiles.keys()]);
+  await derived.run("fork", source.id, target.id, [...blobs.keys(), ...largeFiles.keys()], seq);
   for await (const rows of pagesOf(source, seq))
     await advance({ to: {}, records: rows.map(({ change }) => ({ change, merged: [] })) });
   // A purge that has ended meanwhile could not report this fork.
@@ -45,7 +49,11 @@ export async function fork(
       hint: "Give a sound copy of each to `cairn mend FILE`, or purge them. Then fork again.",
     });
   }
-  await advance({ to: { ...live, maintenance: undefined }, archive, largeFiles: [...largeFiles.values()] });
+  await advance({
+    to: { ...live, maintenance: lastEpoch > live.epoch ? { lastEpoch } : undefined },
+    archive,
+    largeFiles: [...largeFiles.values()],
+  });
   await recountStoredBytes(target);
   target.announce();
   return head;

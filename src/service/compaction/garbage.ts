@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { inBatches } from "../../storage/database.ts";
-import { LINGER_MS } from "../../storage/ledger/epoch.ts";
+import { isStillListed } from "../../storage/ledger/epoch.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
 import { filesSharingWith } from "../content/sharing/layout.ts";
@@ -12,26 +12,8 @@ import { withAnnouncement } from "./announcement.ts";
 import { tryUpdateMaintenanceState } from "./maintenance-state.ts";
 import { recountStoredBytes } from "./stored-bytes.ts";
 
-const DAY_MS = 24 * 3600 * 1000;
 const FILES_PER_BATCH = 100;
 const FILES_AT_ONCE = 16;
-
-/** Takes the epochs that are past `archiveDays` off the ledger. A contract that keeps less waits for `graceMs`. */
-export async function freeEpochs(project: Project, graceMs: number): Promise<void> {
-  const lingerMs = Math.min(LINGER_MS, graceMs);
-  await retryOnNewHead(project, async (from) => {
-    const { archiveDays } = from.contract;
-    if (archiveDays === null || Date.now() - (from.maintenance?.shortenedAtMs ?? 0) < graceMs) return from;
-    const archive = await project.archive();
-    const limitMs = Date.now() - Math.max(archiveDays * DAY_MS, lingerMs);
-    const kept = archive.slice(archive.findLastIndex(({ closedAtMs }) => closedAtMs <= limitMs) + 1);
-    if (kept.length === archive.length) return from;
-    const unswept = from.maintenance?.unswept ?? "freed";
-    const head = await tryUpdateMaintenanceState(project, from, { unswept }, { archive: kept });
-    crashPoint("collect:freed");
-    return head;
-  });
-}
 
 /**
  * Garbage collection of the data that only freed or purged history used. A purge's large files are removed at once;
@@ -58,8 +40,7 @@ export async function releaseUnused(project: Project, derived: DerivedStores): P
   if (isPurge) await derived.run("purge", project.id);
   await retryOnNewHead(project, async (from) => {
     // If more history has gone meanwhile, the next sweep starts over.
-    const [oldest = from] = await project.archive();
-    return oldest.epoch === epochs[0]?.epoch
+    return isStillListed(epochs, [...(await project.archive()), from])
       ? tryUpdateMaintenanceState(project, from, { unswept: undefined })
       : from;
   });

@@ -8,7 +8,8 @@ import { Project } from "../project.ts";
 import type { GitService } from "../service.ts";
 import { compact, isDue } from "./compact.ts";
 import { fork } from "./fork.ts";
-import { collectUploads, freeEpochs, releaseUnused } from "./garbage.ts";
+import { freeEpochs } from "./free-epochs.ts";
+import { collectUploads, releaseUnused } from "./garbage.ts";
 import { updateMaintenanceState } from "./maintenance-state.ts";
 import { purge, versionsOf } from "./purge.ts";
 
@@ -54,7 +55,9 @@ export class Maintenance {
 
   /** When this returns, nothing of `path` is left on disk. If it is cut short after the switch, a sweep finishes it. */
   purge(project: Project, path: string): Promise<{ head: Head; copies: string[] }> {
-    return this.mutex.run(project.id, () => purge(project, path).finally(() => this.removeUnused(project)));
+    return this.mutex.run(project.id, () =>
+      purge(project, this.derived, path).finally(() => this.removeUnused(project)),
+    );
   }
 
   /** A project that has just been deleted holds nothing. */
@@ -129,7 +132,7 @@ export class Maintenance {
       await updateMaintenanceState(project, ({ maintenance }) => ({
         claims: maintenance?.claims?.filter(({ atMs }) => isFresh(atMs)),
       }));
-    await freeEpochs(project, this.graceMs);
+    await freeEpochs(project, this.derived, this.graceMs);
     await this.removeUnused(project);
     await collectUploads(project, this.graceMs);
   }

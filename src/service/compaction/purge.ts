@@ -6,8 +6,9 @@ import { storedBytesOf } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { pathViolation } from "../../model/paths.ts";
 import { EMPTY_BLOB } from "../../model/version.ts";
-import { type ArchivedEpoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
+import { type ArchivedEpoch, firstSeqOf, isStillListed } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
+import type { DerivedStores } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
 import { proposedPathsIn, purgeProposals } from "../proposals/purge.ts";
 import { usageOf } from "../read/inventory.ts";
@@ -54,10 +55,15 @@ export async function previewPurge(project: Project, path: string): Promise<Purg
 }
 
 /** Replaces every repository with one that never held `path`. Also gives other paths that hold the same bytes. */
-export async function purge(project: Project, path: string): Promise<{ head: Head; copies: string[] }> {
+export async function purge(
+  project: Project,
+  derived: DerivedStores,
+  path: string,
+): Promise<{ head: Head; copies: string[] }> {
   const purged = await versionsToPurge(project, path);
   // First, since nothing remembers the path if this is cut short. Again, for what was proposed meanwhile.
   await purgeProposals(project, path);
+  await derived.run("forgetPath", project, path);
   const head = await Rebuild.run(project, (rebuild) => rebuildWithout(project, rebuild, path));
   await purgeProposals(project, path);
   purged.delete(EMPTY_BLOB);
@@ -73,7 +79,7 @@ async function rebuildWithout(
   const seen = await project.head();
   const archive = await project.archive();
   const start = await rebuild.claim(archive.length + 1);
-  if (start.epoch !== seen.epoch) return undefined;
+  if (start.epoch !== seen.epoch || !isStillListed(archive, await project.archive())) return undefined;
   const replacements = new Map<number, ArchivedEpoch>();
   for (const old of archive) {
     const catchUp = await rebuild.begin(old, { firstSeq: firstSeqOf(old), without });

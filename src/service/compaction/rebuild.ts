@@ -115,7 +115,8 @@ export class Rebuild {
     return head;
   }
 
-  private isValid({ maintenance }: Head): boolean {
+  /** Whether it still has its claim. */
+  isValid({ maintenance }: Head): boolean {
     return this.claimed.every((mine) => maintenance?.claims?.some(({ epoch }) => epoch === mine));
   }
 

@@ -77,7 +77,7 @@ const PENDING: Comparable = {
   note: "Its text is pending. Ask again in a moment.",
 };
 
-async function textOf(
+export async function textOf(
   project: Project,
   texts: ParsedTexts,
   path: string,

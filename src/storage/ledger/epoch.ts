@@ -22,6 +22,8 @@ export interface ArchivedEpoch extends Epoch {
   commit: string;
   bytes: number;
   closedAtMs: number;
+  /** It holds only one labelled change, out of history that has been freed. Such epochs come first in an archive. */
+  isLabelled?: true;
 }
 
 /** Background work that other processes must respect, or finish after a crash. */
@@ -53,6 +55,21 @@ export interface MaintenanceState {
 
 export function firstSeqOf({ origin }: Epoch): number {
   return origin?.firstSeq ?? 1;
+}
+
+export function holdsSeq(epoch: Epoch, seq: number): boolean {
+  return firstSeqOf(epoch) <= seq && seq <= epoch.seq;
+}
+
+/** The change from which on all can be read. */
+export function oldestSeqOf(archive: ArchivedEpoch[], head: Epoch): number {
+  return firstSeqOf(archive.find(({ isLabelled }) => !isLabelled) ?? head);
+}
+
+/** Whether none of the epochs that were `seen` has been freed or purged since. */
+export function isStillListed(seen: Epoch[], now: Epoch[]): boolean {
+  const listed = new Set(now.map(({ epoch }) => epoch));
+  return seen.every(({ epoch }) => listed.has(epoch));
 }
 
 /** How long a closed epoch is left for the requests that were reading it. */

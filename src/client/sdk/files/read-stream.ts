@@ -18,9 +18,9 @@ const MAX_IDLE_BREAKS = 8;
 export async function readStream(
   project: ApiClient,
   path: string,
-  { at, signal }: { at?: number; signal?: AbortSignal },
+  { at, signal }: { at?: number | string; signal?: AbortSignal },
 ): Promise<FileStream> {
-  const open = (at?: number, headers?: Record<string, string>) => {
+  const open = (at?: number | string, headers?: Record<string, string>) => {
     const request = project.requestFor("readFile", { params: { path }, query: { at }, headers, signal });
     return project.connection.request(request, async (response) => response);
   };

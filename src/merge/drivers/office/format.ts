@@ -2,6 +2,7 @@ import type { Budget } from "../../budget.ts";
 import type { Merge } from "../../driver.ts";
 import type { Edit } from "../../engine/diff-tree.ts";
 import type { TreeOptions } from "../../engine/merge-tree.ts";
+import type { Place } from "../../places/place.ts";
 import type { Sides } from "../../sides.ts";
 import type { Package } from "./package.ts";
 
@@ -19,4 +20,6 @@ export interface OfficeFormat {
   merge(packages: Sides<Package>, options: TreeOptions): Merge<Package> | Promise<Merge<Package>>;
   /** What a reader would call changed. Merely saving in another program is no edit. */
   diff(before: Package, after: Package, budget: Budget): Edit[] | Promise<Edit[]>;
+  /** Where the cells or slides that comments are on have gone. */
+  follow?(before: Package, after: Package, places: Place[], budget: Budget): (Place | undefined)[];
 }

@@ -5,6 +5,7 @@ import { type Merge, Unreadable, WholeFileClash } from "../../driver.ts";
 import type { Edit } from "../../engine/diff-tree.ts";
 import { WHOLE_FILE } from "../../engine/location.ts";
 import { type MergeOptions, TOO_MUCH } from "../../merge-text.ts";
+import type { Place } from "../../places/place.ts";
 import { allSides, mapSides, type Sides } from "../../sides.ts";
 import type { OfficeKind } from "./extensions.ts";
 import type { OfficeFormat } from "./format.ts";
@@ -80,6 +81,32 @@ export async function workbookCells(
     return cellOrigins(open(before, xlsx), open(after, xlsx), budget);
   } catch (error) {
     return ifNotComparable(error);
+  }
+}
+
+/** The place of a cell such as `Model!B7`. Undefined if the workbook cannot be read. */
+export async function workbookCell(bytes: Buffer, name: string): Promise<Place | undefined> {
+  const { xlsx, cellIn } = await import("./xlsx/index.ts");
+  try {
+    return cellIn(open(bytes, xlsx), name);
+  } catch (error) {
+    return ifNotComparable(error);
+  }
+}
+
+/** Where some cells of a workbook, or some slides of a deck, are in a later version. Undefined for each that is gone. */
+export async function followOfficePlaces(
+  before: Buffer,
+  after: Buffer,
+  places: Place[],
+): Promise<(Place | undefined)[]> {
+  try {
+    const format = await FORMATS[places[0]?.kind === "cell" ? "xlsx" : "pptx"]();
+    const packages = [open(before, format), open(after, format)] as const;
+    requireMemoryFor(packages);
+    return format.follow?.(...packages, places, fileBudget()) ?? [];
+  } catch (error) {
+    return ifNotComparable(error) ?? [];
   }
 }
 

@@ -45,6 +45,16 @@ export const pptx: OfficeFormat = {
       edit.before === edit.after ? { ...edit, after: `${edit.after} (formatted differently)`.trim() } : edit,
     );
   },
+
+  follow(before, after, places, budget) {
+    const { roots } = compare({ base: before, theirs: after, mine: before }, budget);
+    const slidesOf = ({ children }: Item) => children.filter(({ type }) => type === "slide");
+    const [olds, news] = [slidesOf(roots.base), slidesOf(roots.theirs)];
+    return places.map(({ page = 0 }) => {
+      const index = news.findIndex(({ base, isUnsure }) => base && base === olds[page - 1] && !isUnsure);
+      return index < 0 ? undefined : { kind: "page", page: index + 1 };
+    });
+  },
 };
 
 function compare(packages: Sides<Package>, budget: Budget, agree = false) {

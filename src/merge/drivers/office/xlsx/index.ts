@@ -1,5 +1,6 @@
 import type { Budget } from "../../../budget.ts";
 import { refusalOf, WholeFileClash } from "../../../driver.ts";
+import type { Place } from "../../../places/place.ts";
 import { mapSides } from "../../../sides.ts";
 import type { OfficeFormat } from "../format.ts";
 import type { Package } from "../package.ts";
@@ -10,6 +11,7 @@ import { Clashes } from "./clashes.ts";
 import { Comparison } from "./comparison.ts";
 import { cellPairs, workbookEdits } from "./edits.ts";
 import { mergeWorkbook } from "./merge/workbook.ts";
+import { findCell, followCell } from "./places.ts";
 import { readWorkbook } from "./read/workbook.ts";
 import { writeWorkbook } from "./write/workbook.ts";
 
@@ -34,7 +36,16 @@ export const xlsx: OfficeFormat = {
   },
 
   diff: (before, after, budget) => [...workbookEdits(compare(before, after, budget), "theirs")],
+
+  follow(before, after, places, budget) {
+    const comparison = compare(before, after, budget);
+    return places.map((place) => followCell(comparison, place));
+  },
 };
+
+export function cellIn(pkg: Package, name: string): Place {
+  return findCell(readWorkbook(pkg), name);
+}
 
 export interface CellOrigin {
   /** Such as `Model!B7`. */

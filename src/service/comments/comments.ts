@@ -1,0 +1,126 @@
+import { LRUCache } from "lru-cache";
+import type { CommentPage, commentEndpoints, NewComment } from "../../api/comments.ts";
+import type { Query } from "../../api/endpoint.ts";
+import type { Comment, CommentSummary } from "../../model/schemas/comments.ts";
+import type { Database } from "../../storage/database.ts";
+import type { HistoryIndex } from "../history/history-index.ts";
+import type { Project } from "../project.ts";
+import { openView, type ProjectView } from "../read/view.ts";
+import { findAnchor } from "./anchors.ts";
+import { begin, carryOn, newMessage, type Speaker } from "./discussion.ts";
+import { Placement } from "./placement.ts";
+import { CommentStore } from "./store.ts";
+import { inBrief, type Placed, type Thread, toComment } from "./thread.ts";
+import type { VersionTexts } from "./versions.ts";
+
+const PLACING_MS = 5000;
+/** A page ends early once its threads hold this many characters. */
+const MAX_PAGE_SIZE = 4_000_000;
+const SUMMARY_COMMENTS = 5;
+
+/** A cell's comments. Their places are worked out when they are read, so that no change waits for that. */
+export class Comments {
+  /** By project, as of the event `event`. */
+  private readonly latest = new LRUCache<string, { event: number; open: number; ids: string[] }>({
+    max: 1000,
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly history: HistoryIndex,
+    private readonly texts: VersionTexts,
+  ) {}
+
+  async add(speaker: Speaker, { path, text, at, ...anchor }: NewComment): Promise<Comment> {
+    const { project } = speaker;
+    const message = await newMessage(speaker, text);
+    // For a repeat, the quote may be gone by now.
+    if (!(await this.storeOf(project).find(message.id)))
+      await begin(speaker, message, await findAnchor(await openView(speaker, at), this.texts, path, anchor));
+    return this.get(project, message.id);
+  }
+
+  /** With `text`, that is a reply. */
+  async carryOn(speaker: Speaker, id: string, outcome: "open" | "resolved", text?: string): Promise<Comment> {
+    const message = text === undefined ? undefined : await newMessage(speaker, text);
+    await this.withPresentPaths(speaker.project);
+    await carryOn(speaker, id, outcome, message);
+    return this.get(speaker.project, id);
+  }
+
+  async get(project: Project, id: string): Promise<Comment> {
+    const view = await this.withPresentPaths(project);
+    const [placed] = await this.place(view, [await this.storeOf(project).get(id)]);
+    return toComment(placed as Placed);
+  }
+
+  async list(project: Project, query: Query<typeof commentEndpoints.listComments>): Promise<CommentPage> {
+    const view = await this.withPresentPaths(project);
+    const store = this.storeOf(project);
+    const rows = await store
+      .matching(query)
+      .select(["id", "number", "size"])
+      .where("number", ">", query.after ?? 0)
+      .orderBy("number")
+      .limit(query.limit + 1)
+      .execute();
+    let room = MAX_PAGE_SIZE;
+    const page = rows.slice(0, query.limit).filter(({ size }) => {
+      room -= size;
+      return room + size > 0;
+    });
+    const placed = await this.place(view, await store.threads(page.map(({ id }) => id)));
+    const next = rows.length > page.length ? page.at(-1)?.number : undefined;
+    return { seq: view.seq, comments: placed.map(toComment), total: await store.count(query), next };
+  }
+
+  /** `isBrief` is for a sync: it writes nothing, and waits for no parser, worker or index unless a place is gone. */
+  async summary(
+    view: ProjectView,
+    { path, isBrief }: { path?: string; isBrief?: true },
+  ): Promise<CommentSummary> {
+    const { project } = view;
+    const event = await project.cell.events.head(project.id);
+    if (event === 0) return { openComments: 0, comments: [] };
+    if (!isBrief) await this.withPresentPaths(project);
+    const { open, ids } = await this.latestOpen(project, event, path);
+    const store = this.storeOf(project);
+    let placed = await this.place(view, await store.threads(ids), isBrief);
+    if (isBrief && placed.some(({ state }) => state === "gone"))
+      placed = await this.place(await this.withPresentPaths(project), await store.threads(ids), isBrief);
+    return { openComments: open, comments: placed.map(toComment).map(inBrief) };
+  }
+
+  /** Opens the head, once every thread has the name that its file has there. */
+  async withPresentPaths(project: Project): Promise<ProjectView> {
+    const view = await openView({ project });
+    if ((await project.cell.events.head(project.id)) > 0)
+      await this.storeOf(project).followRenames(await this.history.timeline(view));
+    return view;
+  }
+
+  async place(view: ProjectView, threads: Thread[], isBrief?: true): Promise<Placed[]> {
+    const effort = isBrief ? { isBrief } : { untilMs: Date.now() + PLACING_MS };
+    const placed = await new Placement(view, this.texts, effort).place(threads);
+    if (!isBrief) await this.storeOf(view.project).saveTracking(threads, placed);
+    return placed;
+  }
+
+  private async latestOpen(project: Project, event: number, path?: string) {
+    const known = path ? undefined : this.latest.get(project.id);
+    if (known?.event === event) return known;
+    const store = this.storeOf(project);
+    const newest = store.matching({ path }).select("id").orderBy("last_time", "desc").limit(SUMMARY_COMMENTS);
+    const found = {
+      event,
+      open: await store.count({ path }),
+      ids: (await newest.execute()).map(({ id }) => id),
+    };
+    if (!path) this.latest.set(project.id, found);
+    return found;
+  }
+
+  private storeOf(project: Project): CommentStore {
+    return new CommentStore(this.database, project.id);
+  }
+}
