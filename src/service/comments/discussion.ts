@@ -1,6 +1,6 @@
 // What people and agents do to comments. Each step is one transaction with its event.
 import { randomBytes } from "node:crypto";
-import { actorKey, type Grant, requireRole } from "../../model/access.ts";
+import { actorKey, type Grant } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
 import { matchGlobs } from "../../model/glob.ts";
 import type { CommentReply } from "../../model/schemas/comments.ts";
@@ -108,7 +108,10 @@ function inTurn(
 
 /** Reviewing is what a reader is invited for. But comments reach other agents, so a read-only agent leaves none. */
 function requireVoice({ actor, role }: Grant): void {
-  if (actor.kind === "agent") requireRole(role, "write");
+  if (actor.kind === "person" || role !== "read") return;
+  throw new CairnError("forbidden", "An agent that may only read cannot write or resolve comments.", {
+    hint: "Tell the person whom you work for, or ask for a token with the role write.",
+  });
 }
 
 function requireSettler({ actor, role, paths }: Grant, { path, messages: [first] }: Thread): void {
