@@ -12,7 +12,7 @@ export const ProjectSummary = z.object({
   kind: ProjectKind,
   role: z.enum(ROLES).describe("The caller's role"),
   createdAt: Time,
-  id: z.string().optional().describe("Of a deleted project, since several may have one name"),
+  id: z.string().describe("Stays the same through a rename. Several deleted projects may have one name"),
   deletedAt: Time.optional(),
   keptUntil: Time.optional(),
 });

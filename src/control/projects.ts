@@ -109,7 +109,8 @@ export class Projects {
       kind,
       role: roleOf(caller, role),
       createdAt: timeOf(times.created_at),
-      ...(deleted && { id, deletedAt: timeOf(times.deleted_at), keptUntil: timeOf(times.erase_at) }),
+      id,
+      ...(deleted && { deletedAt: timeOf(times.deleted_at), keptUntil: timeOf(times.erase_at) }),
     }));
     // Deleted projects may share a name.
     return {

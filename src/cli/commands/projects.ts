@@ -81,7 +81,9 @@ const projects: Command = {
     if (data.projects.length === 0)
       return { data, lines: [deleted ? "No deleted projects." : "No projects yet. Next: cairn create NAME"] };
     const rows = data.projects.map(({ name, kind, role, id, deletedAt, keptUntil }) =>
-      id ? [name, id, role, `deleted ${deletedAt}`, `kept until ${dayOf(keptUntil)}`] : [name, kind, role],
+      deleted
+        ? [name, id, role, `deleted ${deletedAt}`, `kept until ${dayOf(keptUntil)}`]
+        : [name, kind, role],
     );
     const more = data.next
       ? [`More: cairn projects ${deleted ? "--deleted " : ""}--after ${shellQuoted(data.next)}`]

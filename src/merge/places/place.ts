@@ -1,3 +1,4 @@
+import { MAX_QUOTE_LENGTH } from "../../model/comments.ts";
 import { clipped } from "../../model/describe.ts";
 import { CairnError } from "../../model/errors.ts";
 
@@ -21,10 +22,8 @@ export interface Place {
   isEdited?: boolean;
 }
 
-const MAX_TEXT_LENGTH = 2000;
-
 export function shortText(text: string): string {
-  return clipped(text, MAX_TEXT_LENGTH);
+  return clipped(text, MAX_QUOTE_LENGTH);
 }
 
 export function withPlainSpaces(text: string): string {

@@ -1,8 +1,6 @@
 import { z } from "zod";
+import { MAX_COMMENT_LENGTH, MAX_QUOTE_LENGTH } from "../comments.ts";
 import { Actor, Seq, Text, Time } from "./fields.ts";
-
-export const MAX_COMMENT_LENGTH = 10_000;
-export const MAX_QUOTE_LENGTH = 2000;
 
 const words = (most: number) =>
   Text.max(most, `must be at most ${most} characters`)

@@ -1,6 +1,6 @@
 import { projectEndpoints } from "../../api/projects.ts";
-import { storedBytesOf } from "../../model/contract.ts";
 import { renameProject, requirePresentName } from "../../control/renames.ts";
+import { storedBytesOf } from "../../model/contract.ts";
 import { upgradeContract } from "../../model/protected.ts";
 import { amendContract } from "../../service/accept/amend-contract.ts";
 import { repeatable } from "../http/idempotency.ts";
