@@ -16,7 +16,7 @@ export const ExcerptQuery = z.object({
     .describe("At most this many; 20,000 by default"),
   at: At,
 });
-export type ExcerptQuery = z.infer<typeof ExcerptQuery>;
+export type ExcerptQuery = Omit<z.infer<typeof ExcerptQuery>, "at"> & { at?: number | string };
 
 export const Excerpt = z.object({
   path: z.string(),
