@@ -3,6 +3,7 @@ import { MAX_CHANGE_BYTES } from "../model/change.ts";
 import { TEXTS_TYPE } from "../model/document.ts";
 import { ChangeSet } from "../model/schemas/changes.ts";
 import { Count, Seq } from "../model/schemas/fields.ts";
+import { Proposer } from "../model/schemas/proposals.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
 import { UPDATE_TYPE } from "./update.ts";
 
@@ -16,6 +17,7 @@ const CheckoutPosition = z.object({
   starterSeq: Count.optional().describe("The snapshot that a new checkout has in its cache"),
   starterTree: ObjectId.optional(),
   history: z.stringbool().optional().describe("Also send the commits in between"),
+  proposer: Proposer,
 });
 export type CheckoutPosition = z.infer<typeof CheckoutPosition>;
 

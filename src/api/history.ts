@@ -87,6 +87,7 @@ export type Blame = z.infer<typeof Blame>;
 const takeBack = {
   message: Message.optional(),
   dryRun: z.boolean().optional().describe("Changes nothing, and returns the diff that it would make"),
+  propose: z.boolean().optional().describe("Makes it a proposal, which waits for a person"),
 };
 
 const ActorQuery = ProjectPath.min(1).describe(

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { MAX_PROPOSAL_FILES, MAX_REASON_LENGTH } from "../model/proposals.ts";
-import { Message, Receipt } from "../model/schemas/changes.ts";
+import { Message, Receipt, RunId } from "../model/schemas/changes.ts";
 import { Diff } from "../model/schemas/diff.ts";
 import { Count, NextPage, PageQuery, Text } from "../model/schemas/fields.ts";
-import { Proposal, ProposalStatus } from "../model/schemas/proposals.ts";
+import { Proposal, ProposalStatus, Proposer } from "../model/schemas/proposals.ts";
 import { type Endpoints, FILE_REPLY, PROJECT } from "./endpoint.ts";
 import { historyEndpoints } from "./history.ts";
 import { Conflict } from "./problem.ts";
@@ -45,6 +45,7 @@ export const proposalEndpoints = {
     query: PageQuery.extend({
       status: z.enum([...ProposalStatus.options, "all"]).default("open"),
       waiting: z.stringbool().optional().describe("Only those that the caller may accept or reject"),
+      run: RunId.optional().describe("Only this run's"),
       mine: z.stringbool().optional().describe("Only the caller's own"),
     }),
     reply: ProposalPage,
@@ -122,6 +123,7 @@ export const proposalEndpoints = {
     path: `${ONE}/withdraw`,
     needs: "write",
     summary: "Take back one's own proposal, or that of one's agent",
+    body: z.strictObject({ proposer: Proposer }),
     repeat: "safe",
     reply: Proposal,
     sdk: "project.withdrawProposal",

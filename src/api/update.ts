@@ -42,4 +42,8 @@ export interface Update {
   parserVersion?: number;
   /** The answer to the submit that this update replies to. */
   receipt?: Receipt;
+  /** In place of a receipt, where the submit has made or revised a proposal. */
+  proposed?: { id: string; revision: number; paths: string[] };
+  /** For a checkout that named its `proposer`: the revision of each of its open proposals, by id. */
+  proposals?: Record<string, number>;
 }

@@ -1,4 +1,4 @@
-import { CairnError, firstFew, hasCode, isAbsent } from "../model/errors.ts";
+import { CairnError, fallBackTo, firstFew, hasCode, isAbsent } from "../model/errors.ts";
 import type { Checkout, Status } from "./checkout/checkout.ts";
 import type { Submitted } from "./checkout/sync/submit.ts";
 
@@ -40,6 +40,11 @@ export async function submitUnattended(checkout: Checkout, message: string): Pro
     except = [...keptBack];
   }
   return { obstacles };
+}
+
+/** Keeps the work that met obstacles as proposals, and gives their ids. If that is refused too, the obstacles are what to report. */
+export function keepWhatCan(checkout: Checkout, message: string): Promise<string[]> {
+  return checkout.keepUnsaved(message).catch(fallBackTo([], "contract", "forbidden", "invalid"));
 }
 
 function pathsOf({ conflicts = [], violations = [] }: CairnError): string[] {

@@ -10,6 +10,7 @@ import { localEditWarning, type Target } from "./session.ts";
 /** What every tool that writes takes. */
 export const WRITE_OPTIONS = {
   message: Message.optional(),
+  propose: z.boolean().optional(),
   key: z
     .string()
     .regex(/^[!-~]{1,255}$/, "must be up to 255 ASCII characters, without spaces")
@@ -20,11 +21,11 @@ export const WRITE_OPTIONS = {
 export async function save(
   target: Target,
   file: FileChange,
-  { message, key }: { message: string; key?: string },
+  { message, key, propose }: { message: string; key?: string; propose?: boolean },
 ): Promise<object> {
   await refuseLocalEdit(target, file.path);
   const run = await target.run();
-  const receipt = await target.project.commit({ message, run, files: [file] }, { id: key });
+  const receipt = await target.project.commit({ message, run, propose, files: [file] }, { id: key });
   // The new seq is a safe `base` only if the agent knows the file's whole text at that seq.
   // After a merge or an append it does not, and its next write would drop the others' edits.
   const knowsContent =

@@ -1,6 +1,6 @@
 import { type CallToolResult, type ImageContent, Server } from "@modelcontextprotocol/server";
 import manifest from "../../package.json" with { type: "json" };
-import { CairnError } from "../model/errors.ts";
+import { CairnError, hasCode } from "../model/errors.ts";
 import { problemOf } from "./failure.ts";
 import { listed } from "./listing.ts";
 import type { Session } from "./session.ts";
@@ -10,6 +10,7 @@ import { checkoutTools } from "./tools/checkout.ts";
 import { changes, diff, undo } from "./tools/history.ts";
 import { recall, remember } from "./tools/memory.ts";
 import { move } from "./tools/move.ts";
+import { proposals } from "./tools/proposals.ts";
 import { read } from "./tools/read.ts";
 import { find, grep } from "./tools/search.ts";
 import { append, edit, remove, write } from "./tools/write.ts";
@@ -28,6 +29,7 @@ const TOOLS = [
   changes,
   diff,
   undo,
+  proposals,
   recall,
   remember,
 ];
@@ -43,7 +45,8 @@ export function createServer(session: Session): Server {
   server.setRequestHandler("tools/call", ({ params }) =>
     call(tools, session, params.name, params.arguments ?? {}).then(success, (thrown) => ({
       ...success(problemOf(thrown)),
-      isError: true,
+      // A model that is told of an error would try again.
+      isError: !hasCode(thrown, "proposed"),
     })),
   );
   return server;

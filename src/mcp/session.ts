@@ -1,4 +1,4 @@
-import type { Checkout, Status } from "../client/checkout/checkout.ts";
+import type { Checkout } from "../client/checkout/checkout.ts";
 import { isUntouched } from "../client/checkout/edits/untouched.ts";
 import { knowledgeNames } from "../client/knowledge/loaded.ts";
 import { knowledgePrefix } from "../client/knowledge/prefixed.ts";
@@ -51,8 +51,11 @@ export function knowledgeAt({ checkout }: Target, path = "") {
 }
 
 /** The files that differ on disk from what the tools see. This scans the whole checkout. */
-export async function unsubmitted({ checkout }: Target): Promise<Status["changed"]> {
-  return (await checkout?.status())?.changed ?? [];
+export async function unsubmitted({ checkout }: Target): Promise<{ path: string; status: string }[]> {
+  const { changed = [], proposals = [] } = (await checkout?.status()) ?? {};
+  const isChanged = new Set(changed.map(({ path }) => path));
+  const proposed = proposals.flatMap(({ paths }) => paths).filter((path) => !isChanged.has(path));
+  return [...changed, ...proposed.map((path) => ({ path, status: "proposed" }))];
 }
 
 /** A sentence for the agent, if the file has unsubmitted edits in the checkout. */
@@ -60,6 +63,7 @@ export async function localEditWarning(target: Target, path: string): Promise<st
   if (!target.checkout || (await isUntouched(target.checkout, path))) return undefined;
   const edit = (await unsubmitted(target)).find((changed) => changed.path === path);
   return (
-    edit && `${JSON.stringify(path)} was ${edit.status} in ${target.checkout.dir}, and not yet submitted.`
+    edit &&
+    `${JSON.stringify(path)} was ${edit.status} in ${target.checkout.dir}, and ${edit.status === "proposed" ? "has not landed" : "not yet submitted"}.`
   );
 }

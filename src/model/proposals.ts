@@ -2,6 +2,7 @@ import { type Actor, actorKey } from "./access.ts";
 import { contractError } from "./contract.ts";
 import { CairnError, firstFew } from "./errors.ts";
 import { matchGlobs } from "./glob.ts";
+import type { Receipt } from "./schemas/changes.ts";
 import type { Contract } from "./schemas/contract.ts";
 
 export const MAX_OPEN_PROPOSALS = 5000;
@@ -32,10 +33,18 @@ export function needsReview(error: unknown): boolean {
 }
 
 /** The answer to a change that waits. It is an error, so that no program takes the change to have landed. */
-export function proposedError({ id, paths }: { id: string; paths: string[] }): CairnError {
-  return new CairnError("proposed", `Proposal ${id} waits for a person: ${firstFew(paths)}.`, {
+export function proposedError(
+  { id, paths }: { id: string; paths: string[] },
+  { saved, incoming }: { saved?: Pick<Receipt, "seq" | "commit" | "paths">; incoming?: string[] } = {},
+): CairnError {
+  const rest = saved?.paths.length
+    ? `\nThe rest has landed as change ${saved.seq}: ${firstFew(saved.paths)}.`
+    : "";
+  return new CairnError("proposed", `Proposal ${id} waits for a person: ${firstFew(paths)}.${rest}`, {
     hint: `The work is saved, so do not send it again. \`cairn proposal show ${id}\` tells what becomes of it.`,
     proposal: id,
+    head: saved && { seq: saved.seq, commit: saved.commit },
+    incoming,
   });
 }
 

@@ -12,6 +12,7 @@ export interface ProposalTables {
     created_at: number;
     /** The author's `actorKey`. */
     author: string;
+    run: string | null;
     /** The random key of the checkout that made it. */
     checkout: string | null;
     is_claimed: 0 | 1;

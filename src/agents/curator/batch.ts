@@ -56,10 +56,20 @@ export function messageFor({ files, total, seq }: Batch, summary: string): strin
  * The change for the batch after the source's cursor, if it has landed already.
  * Only the curator's first change in the run counts, because from then on any writer can see the run's name.
  */
-export async function landedChange(wiki: ProjectClient, { run }: Source): Promise<Change | undefined> {
+async function landedChange(wiki: ProjectClient, { run }: Source): Promise<Change | undefined> {
   return (await wholeLog(wiki, { run, actor: CURATOR, maxPaths: 1 })).findLast(({ actor }) =>
     isCurator(actor),
   );
+}
+
+/** The same, or else the proposal that the batch became. That is done with, whatever a person makes of it. */
+export async function savedBatch(
+  wiki: ProjectClient,
+  source: Source,
+): Promise<{ message: string } | undefined> {
+  const proposed = async () =>
+    (await wiki.proposals({ run: source.run, status: "all", limit: 1000 })).proposals;
+  return (await landedChange(wiki, source)) ?? (await proposed()).findLast(({ actor }) => isCurator(actor));
 }
 
 /** Every page of a log, newest first. */
@@ -77,7 +87,7 @@ export async function wholeLog(project: ProjectClient, query: LogQuery) {
 export async function cursorAfter(
   source: ProjectClient,
   { cursor }: Source,
-  landed: Change,
+  landed: { message: string },
 ): Promise<CuratorCursor> {
   const stillDue = { ...cursor, step: cursor.step + 1 };
   const [, limit, total, upTo = 0] = TRAILER.exec(landed.message)?.map(Number) ?? [];

@@ -8,7 +8,7 @@ import { clipped } from "../../model/describe.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import type { ModelSettings } from "../model-settings.ts";
-import { type Batch, cursorAfter, landedChange, messageFor, nextBatch, type Source } from "./batch.ts";
+import { type Batch, cursorAfter, messageFor, nextBatch, type Source, savedBatch } from "./batch.ts";
 import { DeletedContent } from "./deleted-content.ts";
 import { BatchFailed } from "./errors.ts";
 import { StagedPages } from "./staged-pages.ts";
@@ -33,6 +33,8 @@ export interface CuratedBatch {
   /** The wiki's new change, unless the curator chose to change nothing. */
   seq?: number;
   pages: string[];
+  /** Its id, where the wiki is under review and the pages wait for a person. */
+  proposal?: string;
   /** Why it was skipped. */
   skipped?: string;
 }
@@ -73,7 +75,7 @@ export class Curator {
       const all = await this.sources();
       const source = all.find((candidate) => candidate.name === name);
       if (!source || source.cursor.seq >= head) return;
-      const landed = await landedChange(this.project, source);
+      const landed = await savedBatch(this.project, source);
       if (landed) await this.project.wiki.moveCursor(name, await cursorAfter(client, source, landed));
       else yield* this.curateBatch(source, all);
     }
@@ -86,18 +88,23 @@ export class Curator {
       const receipt = batch.files.length > 0 ? await this.revise(source, all, batch) : undefined;
       if (receipt?.paths.length) result = { ...result, seq: receipt.seq, pages: receipt.paths };
     } catch (error) {
-      if (await this.isObsolete(source, all)) return;
-      const { isFaultOfBatch } = await import("./revise.ts");
-      const { message } = CairnError.from(error);
-      if (!this.options.skip || !(await isFaultOfBatch(error, this.options, this.limits))) {
+      const { message, proposal } = CairnError.from(error);
+      if (proposal) result.proposal = proposal;
+      else if (await this.isObsolete(source, all)) return;
+      else if (await this.maySkip(error)) result.skipped = message;
+      else {
         await this.reportFailure(source, message);
         throw error;
       }
-      result.skipped = message;
     }
     crashPoint("curate:landed");
     await this.project.wiki.moveCursor(source.name, batch.next);
     if (batch.files.length > 0) yield result;
+  }
+
+  private async maySkip(error: unknown): Promise<boolean> {
+    const { isFaultOfBatch } = await import("./revise.ts");
+    return Boolean(this.options.skip) && isFaultOfBatch(error, this.options, this.limits);
   }
 
   /** The next batch, once all of its documents have been parsed. */
@@ -145,7 +152,7 @@ export class Curator {
   private async isObsolete(source: Source, all: Source[]): Promise<boolean> {
     const steps = new Map((await this.sources()).map(({ id, cursor }) => [id, cursor.step]));
     if (all.some(({ id }) => !steps.has(id)) || steps.get(source.id) !== source.cursor.step) return true;
-    return (await landedChange(this.project, source)) !== undefined;
+    return (await savedBatch(this.project, source)) !== undefined;
   }
 
   private async reportFailure({ name, cursor }: Source, reason: string): Promise<void> {

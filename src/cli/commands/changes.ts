@@ -51,11 +51,12 @@ async function markSeen(project: ProjectClient, from: { cursor: number; since: n
 }
 
 export function describeChange(change: Change & { undoneBy?: number }): string[] {
-  const { seq, time, actor, run, message, paths, undoes = [], undoneBy } = change;
+  const { seq, time, actor, run, message, paths, undoes = [], undoneBy, proposal, acceptedBy } = change;
   const heading = `${seq}  ${shortTime(time)}  ${describeWriter(actor, run)}: ${subjectOf(message)}`;
   const details = [
     firstFew(paths, 8),
     undoes.length > 0 && `Takes back ${describeSeqs(undoes)}.`,
+    acceptedBy && `Proposal ${proposal}, accepted by ${acceptedBy.name}.`,
     undoneBy && `Undone by change ${undoneBy}.`,
   ];
   return [heading, ...details.flatMap((detail) => (detail ? `    ${detail}` : []))];

@@ -8,6 +8,7 @@ import { withSaveOthersHint } from "../conflict-hint.ts";
 import { describeConflicts } from "../conflicts.ts";
 import { columns, count, listed, withReasons } from "../format.ts";
 import { progressBar } from "../progress.ts";
+import { describeOwnProposals } from "../proposal-text.ts";
 import { describeRepairs } from "../repairs.ts";
 import { credentialHelper } from "../self.ts";
 
@@ -57,6 +58,7 @@ const status: Command = {
         ? ["The last submit got no answer. The next command that reaches the server will settle it."]
         : []),
       ...listed("Changed:", columns(data.changed.map(({ status, path }) => [status, path]))),
+      ...describeOwnProposals(data),
       ...describeRepairs(data),
       ...unsaved(data),
     ];
@@ -70,25 +72,32 @@ const submit: Command = {
   operands: "[PATH…]",
   options: {
     message: { short: "m", value: "MESSAGE", help: "What the change is for" },
+    propose: { help: "Save it as a proposal, which waits for a person" },
     strict: { help: "Have the server refuse a stale base; merge here and try again" },
     "skip-conflicts": { help: "Save the other files when some are in conflict" },
     ...PROJECT_OPTION,
   },
-  examples: ['cairn submit -m "Add the summary"', 'cairn submit -m "Save the report" output/report.md'],
+  examples: [
+    'cairn submit -m "Add the summary"',
+    'cairn submit -m "Save the report" output/report.md',
+    'cairn submit --propose -m "Draft the cover letter"',
+  ],
   details:
-    "There is no staging. Naming an ignored file saves it. Pages in _knowledge/ go to their own project. The checkout ends in sync with the head, and exit 0 means that the change landed.",
+    "There is no staging. Naming an ignored file saves it. Pages in _knowledge/ go to their own project. The checkout ends in sync with the head, and exit 0 means that the change landed. Without --propose, exit 7 means that it waits as a proposal.",
   async run(invocation) {
     const message = invocation.required("message");
     const strict = invocation.has("strict") || undefined;
+    const propose = invocation.has("propose") || undefined;
     const skipConflicts = invocation.has("skip-conflicts");
     const data = await invocation
-      .inEach((checkout, paths) => checkout.submit({ message, paths, strict, skipConflicts }))
+      .inEach((checkout, paths) => checkout.submit({ message, paths, strict, skipConflicts, propose }))
       .catch((error) => Promise.reject(withSaveOthersHint(error, invocation)));
     const lines = [
       ...(data.paths.length > 0
         ? listed(savedHeading(data), data.paths)
-        : [`Nothing to submit, at change ${data.seq}.`]),
+        : [data.proposal ? `Proposed as ${data.proposal}.` : `Nothing to submit, at change ${data.seq}.`]),
       ...arrivals(data),
+      ...describeOwnProposals(data),
       ...describeRepairs(data),
       ...unsaved(data),
     ];
@@ -114,7 +123,13 @@ const sync: Command = {
         : [];
     return {
       data,
-      lines: [`At change ${data.seq}.`, ...arrivals(data), ...describeRepairs(data), ...pending],
+      lines: [
+        `At change ${data.seq}.`,
+        ...arrivals(data),
+        ...describeOwnProposals(data),
+        ...describeRepairs(data),
+        ...pending,
+      ],
     };
   },
 };

@@ -71,7 +71,8 @@ async function work(
   }
 }
 
-function describe({ source, files, seq, pages, skipped }: CuratedBatch): string {
-  const outcome = seq === undefined ? "nothing to record" : `change ${seq}, to ${firstFew(pages)}`;
+function describe({ source, files, seq, pages, proposal, skipped }: CuratedBatch): string {
+  const unlanded = proposal ? `proposal ${proposal}` : "nothing to record";
+  const outcome = seq === undefined ? unlanded : `change ${seq}, to ${firstFew(pages)}`;
   return `${count(files.length, "file")} of ${source}: ${skipped ? `passed over. ${skipped}` : outcome}`;
 }

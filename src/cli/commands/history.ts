@@ -97,8 +97,7 @@ const show: Command = {
       await print(file);
       return undefined;
     }
-    const content = isUtf8(file) ? { text: file.toString() } : { base64: file.toString("base64") };
-    return { data: { path, seq: stream.seq, size: file.length, ...content }, lines: [] };
+    return { data: { path, seq: stream.seq, ...contentFields(file) }, lines: [] };
   },
 };
 
@@ -122,11 +121,14 @@ const blame: Command = {
         after: invocation.number("after"),
         limit: invocation.number("limit", 1),
       });
+    const accepters = new Map(
+      data.changes.map(({ seq, acceptedBy }) => [seq, acceptedBy && `, accepted by ${acceptedBy.name}`]),
+    );
     const margins = columns(
       data.lines.map(({ cell, seq, actor }) => [
         ...(cell ? [cell] : []),
         `${seq ?? "?"}`,
-        actor?.name ?? "",
+        `${actor?.name ?? ""}${accepters.get(seq ?? 0) ?? ""}`,
         "|",
       ]),
     );
@@ -141,6 +143,14 @@ const blame: Command = {
 };
 
 export const historyCommands = [log, ls, show, blame];
+
+/** A file's bytes, as `--json` gives them. */
+export function contentFields(file: Buffer) {
+  return {
+    size: file.length,
+    ...(isUtf8(file) ? { text: file.toString() } : { base64: file.toString("base64") }),
+  };
+}
 
 export function nextPageHint(options: string | 0 | undefined): string[] {
   return options ? [`There is more: run the same command with ${options}`] : [];

@@ -17,6 +17,7 @@ import { memberCommands } from "./member.ts";
 import { mend } from "./mend.ts";
 import { personCommands } from "./person.ts";
 import { projectCommands } from "./projects.ts";
+import { proposalCommands } from "./proposal.ts";
 import { read } from "./read.ts";
 import { run } from "./run.ts";
 import { searchCommands } from "./search.ts";
@@ -35,6 +36,7 @@ export const COMMAND_GROUPS: Record<string, Command[]> = {
   "Work in a checkout": [...checkoutCommands, ...transferCommands],
   Search: [...searchCommands, read, ask],
   History: [changes, diff, ...historyCommands, ...undoCommands],
+  Proposals: proposalCommands,
   Agents: [run, setup, ...hookCommands, mcp, watch],
   Knowledge: [...wikiCommands, curate],
   Projects: [...projectCommands, ...storageCommands, mend, ...contractCommands, ...webhookCommands],

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import type { RunReport } from "../../client/sandbox/run.ts";
 import { ERROR_CODES } from "../../model/errors.ts";
+import { proposedError } from "../../model/proposals.ts";
 import { type Command, WITH_OPTION } from "../command.ts";
 import { listed, withReasons } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
@@ -27,7 +28,7 @@ export const run: Command = {
     'cairn run deal --name analyst -- claude -p "Update the summary"',
   ],
   details:
-    "Put -- before the command. Its work is saved also when it fails or is interrupted, and the exit code is its own unless saving failed. " +
+    "Put -- before the command. Its work is saved also when it fails or is interrupted, and the exit code is its own unless saving failed, or 7 if it succeeded and its work waits as a proposal. " +
     "It never sees your token, and is confined where bubblewrap works; claude, codex and gemini may also write their own state. With --json its output goes to standard error.",
   async run(invocation) {
     const [project = "", ...command] = invocation.operands;
@@ -62,8 +63,10 @@ export const run: Command = {
         say([`The command is not confined, and can read your login: ${reason}. \`cairn doctor\` says more.`]),
     });
     say(describe(data));
-    process.exitCode = data.error ? ERROR_CODES[data.error.code].exit : data.exitCode;
-    return { data: { ...data.error, ...data, error: undefined }, lines: [] };
+    const waiting = data.exitCode === 0 && data.proposals?.[0];
+    const problem = data.error ?? (waiting ? proposedError(waiting).toJSON() : undefined);
+    process.exitCode = problem ? ERROR_CODES[problem.code].exit : data.exitCode;
+    return { data: { ...problem, ...data, error: undefined }, lines: [] };
   },
 };
 
@@ -95,6 +98,7 @@ function describe({
   conflicts,
   copies,
   skipped,
+  proposals = [],
   error,
   unsavedEarlier,
 }: RunReport): string[] {
@@ -105,6 +109,12 @@ function describe({
       conflicts.map(({ path }) => path),
     ),
     ...listed("This run's versions are kept as:", copies),
+    ...proposals.flatMap(({ id, kept, paths }) =>
+      listed(
+        kept ? `Could not land, and kept as proposal ${id}:` : `Waiting for a person, as proposal ${id}:`,
+        paths,
+      ),
+    ),
     ...listed(`Left out, and kept in ${dir}:`, withReasons(skipped)),
     ...listed("Earlier runs left unsaved work in:", unsavedEarlier),
     ...(error ? [`cairn: ${error.detail}`, `The unsaved work is kept in ${dir}`, error.hint] : []),

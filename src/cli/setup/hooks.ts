@@ -2,11 +2,12 @@ import type { Checkout } from "../../client/checkout/checkout.ts";
 import { OBSTACLES } from "../../client/folder/local-edit.ts";
 import { type Part, partsOf } from "../../client/knowledge/loaded.ts";
 import { prefixedError } from "../../client/knowledge/prefixed.ts";
-import { editMessage, submitUnattended } from "../../client/unattended-submit.ts";
+import { editMessage, keepWhatCan, submitUnattended } from "../../client/unattended-submit.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { PARSED_FOLDER } from "../../model/paths.ts";
 import { describeConflicts } from "../conflicts.ts";
 import { printable } from "../format.ts";
+import { describeOwnProposals } from "../proposal-text.ts";
 import { describeRepairs } from "../repairs.ts";
 
 /** Tools cut a hook's output at 10,000 characters or more, and every one costs the agent attention. */
@@ -27,9 +28,13 @@ async function catchUp(checkout: Checkout): Promise<string> {
   const { project } = checkout;
   // Read before the sync, so that every change that is listed is also in the files.
   const { since, head, text } = await project.summary();
-  const trouble = await checkout
-    .sync()
-    .then(describeRepairs, (error) => (hasCode(error, "conflict") ? explain(error) : Promise.reject(error)));
+  const trouble = await checkout.sync().then(
+    (synced) => [...describeOwnProposals(synced), ...describeRepairs(synced)],
+    async (error) =>
+      hasCode(error, "conflict")
+        ? [...explain(error), ...describeOwnProposals(await checkout.status())]
+        : Promise.reject(error),
+  );
   if (head > since) await project.moveCursor(head);
   return withinBudget([
     `This folder is a checkout of the Cairn project ${project.name}. Your edits are submitted when you stop.`,
@@ -89,7 +94,9 @@ async function savePart({ checkout, prefix }: Part, { lastChance, run }: Turn): 
     return databases;
   } catch (error) {
     if (!(error instanceof CairnError && (error.conflicts ?? error.violations))) throw error;
-    return [...explain(prefixedError(prefix, error)), ...databases];
+    const kept = lastChance ? await keepWhatCan(checkout, message) : [];
+    const notes = kept.map((id) => `What could not land is kept as proposal ${id}, apart from any secrets.`);
+    return [...notes, ...explain(prefixedError(prefix, error)), ...databases];
   }
 }
 

@@ -65,6 +65,12 @@ cairn status
 cairn submit -m "Summarise the report"
 \`\`\`
 
+## Propose
+
+Exit code 7 means that your work is saved as a proposal, and waits for a person. That is no failure: do not submit it
+again or work around it. Add \`--propose\` to ask for that yourself. More edits to those files revise the proposal, and
+other work lands as usual. \`cairn sync\` tells when it is accepted, or rejected and why.
+
 ## Settle a conflict
 
 Exit code 3 means that someone changed the same sentence, cell, key or line. Nothing was saved, your file is

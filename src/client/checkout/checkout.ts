@@ -19,6 +19,7 @@ import { fetchDerivedFiles } from "./derived/derived-files.ts";
 import { fetchFirstTexts } from "./derived/parsed-text.ts";
 import { scanToSave } from "./edits/left-out-moves.ts";
 import { followGit } from "./git-interop/follow-git.ts";
+import { reportOf, type WithProposals } from "./proposals/records.ts";
 import { finishBackgroundFlush, startBackgroundFlush } from "./recovery/background-flush.ts";
 import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
 import type { Repaired } from "./recovery/repair-report.ts";
@@ -37,7 +38,7 @@ export interface CheckoutOptions {
   onProgress?: OnProgress;
 }
 
-export interface Status extends Repaired {
+export interface Status extends Repaired, WithProposals {
   project: string;
   seq: number;
   run: string;
@@ -154,7 +155,9 @@ export class Checkout {
         () => undefined,
         fallBackTo(true as const, "unavailable", "unauthorized", "forbidden", "not-found"),
       );
-      const { edits, skipped } = await scanToSave(workspace);
+      const found = await scanToSave(workspace);
+      const sorter = workspace.state.proposals && (await import("./proposals/sort-edits.ts"));
+      const edits = sorter ? sorter.unproposed(await sorter.sortEdits(workspace, found)) : found.edits;
       await workspace.saveIndex({ forGit: false });
       const changed = edits.map(
         ({ path, base, mine }) =>
@@ -166,7 +169,8 @@ export class Checkout {
         seq: head.seq,
         run: knownRun(workspace),
         changed,
-        skipped,
+        skipped: found.skipped,
+        ...reportOf(workspace.state),
         conflicts: listConflicts(workspace),
         unsettled,
         ...workspace.repairs.list(),
@@ -183,6 +187,18 @@ export class Checkout {
   /** Saves local changes as one change, and ends in sync with the head. */
   submit(options: SubmitOptions): Promise<Submitted> {
     return this.afterResume((workspace, resumed) => submit(workspace, options, resumed));
+  }
+
+  /** Stores what could not land as proposals, so that it outlives this folder. Secrets are left out. Gives their ids. */
+  async keepUnsaved(message: string): Promise<string[]> {
+    const { keepUnsaved } = await import("./proposals/keep.ts");
+    return this.afterResume((workspace) => keepUnsaved(workspace, message));
+  }
+
+  /** Leaves this checkout's proposals to the server. The next sync puts the head's files in place of theirs. */
+  async leaveProposals(): Promise<void> {
+    const { leaveProposals } = await import("./proposals/versions.ts");
+    return this.afterResume(leaveProposals);
   }
 
   /** Brings in others' changes and keeps local edits. `waitText` returns once no document is pending. */

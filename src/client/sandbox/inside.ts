@@ -6,12 +6,13 @@ import { basename, join } from "node:path";
 import { CairnError, type Conflict, hasCode, type Problem } from "../../model/errors.ts";
 import { quietly, unlessMissing } from "../../system/files.ts";
 import type { Checkout } from "../checkout/checkout.ts";
+import type { ProposalNews } from "../checkout/proposals/records.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import { checkOutWith, type Part, partsOf } from "../knowledge/loaded.ts";
 import { joinLists, prefixed, prefixedError } from "../knowledge/prefixed.ts";
 import { connect } from "../sdk/connect.ts";
 import { nodeTransport } from "../sdk/http/node-transport.ts";
-import { submitUnattended } from "../unattended-submit.ts";
+import { keepWhatCan, submitUnattended } from "../unattended-submit.ts";
 import { addGeminiIgnore } from "./gemini-ignore.ts";
 import { usersEnvironment } from "./users-environment.ts";
 
@@ -40,6 +41,10 @@ export interface RunResult {
   /** The files in which others' versions stand. */
   conflicts: Conflict[];
   skipped: Skipped[];
+  /** The work that waits for a person, since it is under review or could not land. */
+  proposals?: ProposalNews[];
+  /** The id of the first of those. */
+  proposal?: string;
   error?: Problem;
 }
 
@@ -141,6 +146,7 @@ async function savePart({ checkout, prefix }: Part, message: string, result: Run
   });
   if (prefix === "") result.seq = own.seq;
   Object.assign(result, joinLists(result, prefixed(prefix, own)));
+  result.proposal = result.proposals?.[0]?.id;
 }
 
 async function save(checkout: Checkout, message: string, result: RunResult): Promise<void> {
@@ -148,10 +154,17 @@ async function save(checkout: Checkout, message: string, result: RunResult): Pro
     const { submitted, obstacles } = await submitUnattended(checkout, message);
     result.seq = submitted?.seq ?? checkout.position().seq;
     result.paths.push(...(submitted?.paths ?? []));
-    const { conflicts, skipped } = obstacles.length === 0 && submitted ? submitted : await checkout.status();
+    const { conflicts, skipped, proposals } =
+      obstacles.length === 0 && submitted ? submitted : await checkout.status();
     result.skipped = skipped;
     if (conflicts.length === 0 || saves === MAX_SAVES) {
+      const isKept = obstacles[0] && (await keepWhatCan(checkout, message)).length > 0;
+      const all = isKept ? (await checkout.status()).proposals : proposals;
+      const open = all?.filter(({ status }) => status === "open");
+      if (open?.length) result.proposals = open;
       if (obstacles[0]) throw obstacles[0];
+      // The next run in this folder starts from the head.
+      if (all) await checkout.leaveProposals();
       return;
     }
     const { copies } = await checkout.resolve(

@@ -40,9 +40,10 @@ export function checkoutTools(open: () => Checkout): Tool[] {
         name: "submit",
         description: "Save the edits on disk.",
         effect: "replaces",
-        input: { message: Message, paths: Paths.optional() },
+        input: { message: Message, paths: Paths.optional(), propose: z.boolean().optional() },
       },
-      (_, { message, paths = [] }) => inEach(paths, (part, own) => part.submit({ message, paths: own })),
+      (_, { message, paths = [], propose }) =>
+        inEach(paths, (part, own) => part.submit({ message, paths: own, propose })),
     ),
     tool(
       {

@@ -28,10 +28,11 @@ export const changes = projectTool(
   async ({ project }, query) => {
     const page = await project.log({ ...query, limit: 60 });
     const changes = takeFitting(
-      page.changes.map(({ seq, time, actor, run, message, paths, undoes, undoneBy }) => ({
+      page.changes.map(({ seq, time, actor, run, message, paths, undoes, undoneBy, acceptedBy }) => ({
         seq,
         time,
         actor: describeActor(actor),
+        acceptedBy: acceptedBy?.name,
         run,
         message: clipped(message.trim(), 400),
         ...boundedList("paths", paths),

@@ -66,7 +66,7 @@ export const remember = tool(
     const bodyStart = front.title || front.description ? front.bodyStart : 0;
     // On a line of their own, since the text may end in a block of code.
     const body = `${input.text.slice(bodyStart).trimEnd()}\n${marks && `${marks}\n`}`;
-    const saving = { message: input.message ?? `Remember ${title ?? path}`, key };
+    const saving = { message: input.message ?? `Remember ${title ?? path}`, key, propose: input.propose };
     if (bodyStart === 0 && (title ?? description ?? base) === undefined)
       return save(target, { path, append: `\n${body}` }, saving);
     const before = base === undefined ? "" : await editableText(target, path, base);

@@ -15,7 +15,7 @@ export const move = projectTool(
     effect: "replaces",
     input: { path: Place, to: Place, ...WRITE_OPTIONS },
   },
-  async (target, { path, key, ...input }, prefix) => {
+  async (target, { path, key, propose, ...input }, prefix) => {
     if (!input.to.startsWith(prefix)) {
       throw new CairnError("invalid", "A file cannot be moved to another project.", {
         hint: `Give a \`to\` inside ${prefix}.`,
@@ -29,7 +29,7 @@ export const move = projectTool(
     const [run, message] = [await target.run(), input.message ?? `Move ${path} to ${to}`];
     const commit = (sources: string[]) => {
       const files = sources.map((from) => ({ from, path: to + from.slice(path.length), create: true }));
-      return target.project.commit({ message, run, files }, { id: key });
+      return target.project.commit({ message, run, propose, files }, { id: key });
     };
     // As a file first, so that a repeat gets its first answer although the file has left.
     const receipt = await commit([path]).catch(async (error) => {

@@ -27,12 +27,12 @@ export const write = projectTool(
       ...WRITE_OPTIONS,
     },
   },
-  async (target, { path, text, base, create, message = `Write ${path}`, key }) => {
+  async (target, { path, text, base, create, message = `Write ${path}`, key, propose }) => {
     const before =
       base === undefined || create
         ? ""
         : await editableText(target, path, base).catch(fallBackTo("", "not-found"));
-    return save(target, { path, text: inPlaceOf(before, text), base, create }, { message, key });
+    return save(target, { path, text: inPlaceOf(before, text), base, create }, { message, key, propose });
   },
 );
 
@@ -50,8 +50,8 @@ export const edit = projectTool(
       ...WRITE_OPTIONS,
     },
   },
-  (target, { path, base, message = `Edit ${path}`, key, ...replace }) =>
-    save(target, { path, replace, base }, { message, key }),
+  (target, { path, base, message = `Edit ${path}`, key, propose, ...replace }) =>
+    save(target, { path, replace, base }, { message, key, propose }),
 );
 
 export const append = projectTool(
@@ -61,8 +61,8 @@ export const append = projectTool(
     effect: "adds",
     input: { path: TextPath, text: Content.min(1), ...WRITE_OPTIONS },
   },
-  (target, { path, text, message = `Add to ${path}`, key }) =>
-    save(target, { path, append: text }, { message, key }),
+  (target, { path, text, message = `Add to ${path}`, key, propose }) =>
+    save(target, { path, append: text }, { message, key, propose }),
 );
 
 export const remove = projectTool(
@@ -76,6 +76,6 @@ export const remove = projectTool(
       ...WRITE_OPTIONS,
     },
   },
-  (target, { path, base, message = `Delete ${path}`, key }) =>
-    save(target, { path, delete: true, base }, { message, key }),
+  (target, { path, base, message = `Delete ${path}`, key, propose }) =>
+    save(target, { path, delete: true, base }, { message, key, propose }),
 );

@@ -4,6 +4,12 @@ import { Actor, Seq, Time } from "./fields.ts";
 export const ProposalStatus = z.enum(["open", "accepted", "rejected", "withdrawn"]);
 export type ProposalStatus = z.infer<typeof ProposalStatus>;
 
+export const Proposer = z
+  .string()
+  .regex(/^[\w-]{16,64}$/)
+  .optional()
+  .describe("A checkout's key for its proposals");
+
 export const Acceptance = z.object({
   seq: Seq.describe("The change that it became, or the head if that held it all already"),
   commit: z.string().nullable(),

@@ -1,10 +1,11 @@
 import { type CheckoutPosition, checkoutEndpoints } from "../../api/checkouts.ts";
-import { UPDATE_TYPE } from "../../api/update.ts";
+import { UPDATE_TYPE, type Update } from "../../api/update.ts";
 import { chain } from "../../collections/chain.ts";
 import { TEXTS_TYPE } from "../../model/document.ts";
-import type { Receipt } from "../../model/schemas/changes.ts";
 import { submit } from "../../service/accept/submit.ts";
 import type { Project } from "../../service/project.ts";
+import { emptyReceipt, propose } from "../../service/proposals/propose.ts";
+import { openRevisions } from "../../service/proposals/read.ts";
 import { openView } from "../../service/read/view.ts";
 import { buildUpdate, requireKnownBase } from "../../service/transport/update.ts";
 import { idempotencyKeyOf } from "../http/idempotency.ts";
@@ -18,11 +19,15 @@ export const checkoutRoutes = routesOf(checkoutEndpoints, {
   async submitAndUpdate({ parts, project, grant, query, body, message }) {
     const id = idempotencyKeyOf(message);
     await requireKnownBase(project, query, id);
+    const request = { grant, changeSet: body, id, fromCheckout: true, checkout: query.proposer };
+    // What `review` holds back is refused here, and the client proposes it. An older one could not follow a proposal.
+    if (!body.propose) return updateReply(parts, project, query, { receipt: await submit(project, request) });
+    const proposed = await propose(project, request);
     return updateReply(
       parts,
       project,
       query,
-      await submit(project, { grant, changeSet: body, id, fromCheckout: true }),
+      proposed ? { proposed } : { receipt: await emptyReceipt(project) },
     );
   },
 
@@ -34,14 +39,18 @@ async function updateReply(
   parts: Parts,
   project: Project,
   from: CheckoutPosition,
-  receipt?: Receipt,
+  answer: Pick<Update, "receipt" | "proposed"> = {},
 ): Promise<Reply> {
   const { update, body, close } = await buildUpdate(project, parts.packs, from);
-  const annotated = await parts.documents.annotate(project, update, from.seq === undefined).catch((error) => {
+  // Proposals are read after the head, so that none whose change the update holds is listed as open.
+  const [annotated, proposals] = await Promise.all([
+    parts.documents.annotate(project, update, from.seq === undefined),
+    from.proposer ? openRevisions(project, from.proposer) : undefined,
+  ]).catch((error) => {
     close?.();
     throw error;
   });
-  const header = Buffer.from(`${JSON.stringify({ ...annotated, receipt })}\n`);
+  const header = Buffer.from(`${JSON.stringify({ ...annotated, ...answer, proposals })}\n`);
   if (Array.isArray(body)) return new Reply(Buffer.concat([header, ...body]), UPDATE_TYPE);
   return new Reply(chain([header], body), UPDATE_TYPE, { close });
 }

@@ -26,5 +26,6 @@ export const proposalRoutes = routesOf(proposalEndpoints, {
   rejectProposal: ({ project, grant, params, body }) =>
     rejectProposal(project, params.id, { grant, ...body }),
 
-  withdrawProposal: ({ project, grant, params }) => withdrawProposal(project, params.id, grant),
+  withdrawProposal: ({ project, grant, params, body }) =>
+    withdrawProposal(project, params.id, grant, body.proposer),
 });

@@ -39,14 +39,20 @@ export async function revert(
   makePlan: () => Promise<RevertPlan>,
 ): Promise<TakenBack> {
   const { project, head } = past.view;
-  const repeat = { grant, id, asked, changeSet: { message: "", files: [] } };
+  const repeat = { grant, id, asked, changeSet: { message: "", propose: asked.propose, files: [] } };
   // A retry must not plan again, since the new plan would conflict with the first. It gets the stored receipt.
   if (!asked.dryRun && (await hasLanded(project, repeat))) return submit(project, repeat);
   if (!asked.dryRun) await refuseIfProposed(project, repeat);
   const plan = await makePlan();
   const differences = plan.differences.sort(byPath);
   const files = await fileChanges(past, differences);
-  const changeSet = { message: asked.message ?? plan.message, base: head.seq, run: plan.run, files };
+  const changeSet = {
+    message: asked.message ?? plan.message,
+    base: head.seq,
+    run: plan.run,
+    propose: asked.propose,
+    files,
+  };
   const { undoes, undoneBy } = plan;
   if (!asked.dryRun && files.length > 0)
     return submitOrPropose(project, { grant, id, asked, changeSet, undoes });

@@ -8,7 +8,7 @@ import type { Project } from "../project.ts";
 import { openView } from "../read/view.ts";
 import type { Decision } from "./accept.ts";
 import { closedError, requireRevision, retryOnNewVersion, saveUnclaimed } from "./claims.ts";
-import { requireDecider } from "./rights.ts";
+import { requireDecider, sharesCheckout } from "./rights.ts";
 import { type StoredProposal, toProposal } from "./store.ts";
 
 export async function rejectProposal(
@@ -29,9 +29,14 @@ export async function rejectProposal(
   });
 }
 
-export function withdrawProposal(project: Project, id: string, { actor }: Grant): Promise<Proposal> {
+export function withdrawProposal(
+  project: Project,
+  id: string,
+  { actor }: Grant,
+  checkout?: string,
+): Promise<Proposal> {
   return retryOnNewVersion(project, id, async (seen) => {
-    if (!mayWithdraw(actor, seen.actor)) {
+    if (!mayWithdraw(actor, seen.actor) && !sharesCheckout(seen, actor, checkout)) {
       throw new CairnError("forbidden", `Proposal ${id} is ${seen.actor.name}'s to withdraw.`, {
         hint: `A person may reject it: \`cairn proposal reject ${id} -m WHY\`.`,
       });

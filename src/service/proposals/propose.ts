@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type Actor, actorKey } from "../../model/access.ts";
+import { actorKey } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
 import { needsReview, proposedError } from "../../model/proposals.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
@@ -14,6 +14,7 @@ import { openView } from "../read/view.ts";
 import { closedError, readProposal, requireRevision, retryOnNewVersion, saveUnclaimed } from "./claims.ts";
 import { storeContent } from "./content.ts";
 import { contentToPropose } from "./proposed-content.ts";
+import { sharesCheckout } from "./rights.ts";
 import type { StoredProposal } from "./store.ts";
 
 export interface ProposeRequest extends SubmitRequest {
@@ -45,9 +46,9 @@ export async function submitOrPropose(project: Project, request: SubmitRequest):
 
 /** A retry gets its first answer, whatever has become of the proposal or of `review` since. */
 export async function refuseIfProposed(project: Project, request: SubmitRequest): Promise<void> {
-  if (request.grant.actor.kind !== "agent" || request.id === undefined) return;
   // Once set, `review` can be emptied but not removed. So projects that have never had it pay nothing here.
-  if (!(project.lastSeen ?? (await project.head())).contract.review) return;
+  const { review } = (project.lastSeen ?? (await project.head())).contract;
+  if (!request.changeSet.propose && !(review && request.grant.actor.kind === "agent")) return;
   const earlier = await earlierAnswer(project, identify(request));
   if (earlier) throw proposedError(earlier);
 }
@@ -119,14 +120,11 @@ async function earlierAnswer(project: Project, key?: SubmissionId): Promise<Prop
   return { id, revision: earlier.revision, paths };
 }
 
-/** A person and their agents may share a checkout, and then share its proposals. */
 function requireRevisable(proposal: StoredProposal, { grant, changeSet, checkout }: ProposeRequest): void {
-  const personOf = (actor: Actor) => actor.for ?? actor.name;
-  const sharesCheckout =
-    checkout !== undefined &&
-    checkout === proposal.checkout &&
-    personOf(grant.actor) === personOf(proposal.actor);
-  if (!sharesCheckout && actorKey(grant.actor) !== actorKey(proposal.actor)) {
+  if (
+    !sharesCheckout(proposal, grant.actor, checkout) &&
+    actorKey(grant.actor) !== actorKey(proposal.actor)
+  ) {
     throw new CairnError("forbidden", `Only ${proposal.actor.name} may revise proposal ${proposal.id}.`, {
       hint: "Make a proposal of your own.",
     });

@@ -1,6 +1,6 @@
 import { groupBy } from "../../collections/group-by.ts";
 import { withinAny } from "../../model/paths.ts";
-import { removeLargeFiles } from "../compaction/garbage.ts";
+import { eraseLargeFiles } from "../compaction/garbage.ts";
 import type { Project } from "../project.ts";
 import { retryOnNewVersion, saveUnclaimed } from "./claims.ts";
 import { gatherContent, readContent, storeContent } from "./content.ts";
@@ -33,7 +33,7 @@ export async function purgeProposals(project: Project, path: string): Promise<vo
   const contents = groupBy(released, ({ proposal, content }) => `${proposal} ${content}`);
   const ended = [...contents].flatMap(([key, holds]) => (shown.has(key) ? [] : [holds]));
   for (const [first] of ended) if (first) await proposals.holds.end(project.id, first);
-  await removeLargeFiles(project, [...new Set(ended.flat().map(({ oid }) => oid))], 0);
+  await eraseLargeFiles(project, [...new Set(ended.flat().map(({ oid }) => oid))], 0);
 }
 
 /** A proposal's content also holds the paths that have been accepted. */

@@ -25,13 +25,13 @@ const NOTHING: Content = { files: [], blobs: new Map() };
 
 export async function listProposals(
   { project, grant }: Caller,
-  { status: wanted, waiting, mine, after, limit }: Query<typeof proposalEndpoints.listProposals>,
+  { status: wanted, waiting, mine, run, after, limit }: Query<typeof proposalEndpoints.listProposals>,
 ): Promise<ProposalPage> {
   const mayDecide = decisionTest(await openView({ project, grant }));
   const status = wanted === "all" ? undefined : wanted;
   // One whose acceptance was cut short is stored as open, and must be found as accepted.
   if (status === "accepted") await recordLandedClaims(project);
-  const filter = { status, author: mine ? actorKey(grant.actor) : undefined };
+  const filter = { status, run, author: mine ? actorKey(grant.actor) : undefined };
   const proposals: Proposal[] = [];
   let paths = 0;
   for await (const stored of project.cell.proposals.list(project.id, filter, placeAfter(after))) {

@@ -1,9 +1,10 @@
-import type { Grant } from "../../model/access.ts";
+import type { Actor, Grant } from "../../model/access.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
 import { matchGlobs } from "../../model/glob.ts";
 import { matchProtected } from "../../model/protected.ts";
 import { rulesOf } from "../accept/check.ts";
 import type { ProjectView } from "../read/view.ts";
+import type { StoredProposal } from "./store.ts";
 
 /** Whether the view's reader may accept or reject these paths. */
 export function decisionTest(view: ProjectView): (paths: string[]) => boolean {
@@ -24,6 +25,14 @@ export function requireDecider(view: ProjectView, paths: string[]): void {
   throw new CairnError("forbidden", `Only a person who may write ${firstFew(closed)} may decide on that.`, {
     hint: "Ask an owner, or accept the other paths with `cairn proposal accept ID PATH…`.",
   });
+}
+
+/** A person and their agents may work in one checkout, and then share its proposals. */
+export function sharesCheckout(proposal: StoredProposal, actor: Actor, checkout?: string): boolean {
+  const personOf = ({ name, for: person = name }: Actor) => person;
+  return (
+    checkout !== undefined && checkout === proposal.checkout && personOf(actor) === personOf(proposal.actor)
+  );
 }
 
 function writeTest(view: ProjectView): (path: string) => boolean {

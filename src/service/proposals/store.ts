@@ -24,6 +24,7 @@ export interface StoredProposal extends Proposal {
 export interface ProposalFilter {
   status?: ProposalStatus;
   author?: string;
+  run?: string;
   isClaimed?: true;
 }
 
@@ -53,6 +54,7 @@ export class ProposalStore {
     let all = this.rowsOf(project).select("details").orderBy("created_at", "desc").orderBy("id", "desc");
     if (filter.status) all = all.where("status", "=", filter.status);
     if (filter.author) all = all.where("author", "=", filter.author);
+    if (filter.run) all = all.where("run", "=", filter.run);
     if (filter.isClaimed) all = all.where("is_claimed", "=", 1);
     const before = ({ time, id }: Place) =>
       all.where(({ eb, refTuple, tuple }) =>
@@ -191,7 +193,7 @@ async function swap(transaction: Database, project: string, saved: StoredProposa
 }
 
 function rowOf(project: string, proposal: StoredProposal) {
-  const { id, version, status, revision, time, actor, checkout = null, claim } = proposal;
+  const { id, version, status, revision, time, actor, run, checkout = null, claim } = proposal;
   return {
     project,
     id,
@@ -200,6 +202,7 @@ function rowOf(project: string, proposal: StoredProposal) {
     revision,
     created_at: Date.parse(time),
     author: actorKey(actor),
+    run,
     checkout,
     is_claimed: claim ? (1 as const) : (0 as const),
     details: JSON.stringify(proposal),

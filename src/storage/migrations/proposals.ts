@@ -13,12 +13,14 @@ export async function createProposalTables({ schema }: Kysely<unknown>): Promise
     .addColumn("revision", "bigint", required)
     .addColumn("created_at", "bigint", required)
     .addColumn("author", "text", required)
+    .addColumn("run", "text")
     .addColumn("checkout", "text")
     .addColumn("is_claimed", "integer", required)
     .addColumn("details", "text", required)
     .addPrimaryKeyConstraint("proposals_key", ["project", "id"])
     .execute();
   await index("proposals_by_status", "proposals", ["project", "status", "created_at", "id"]);
+  await index("proposals_by_run", "proposals", ["project", "run"]);
   await index("proposals_by_checkout", "proposals", ["project", "checkout", "status"]);
   await table("proposal_requests")
     .addColumn("submission", "text", required)

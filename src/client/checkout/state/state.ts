@@ -7,6 +7,7 @@ import { CairnError } from "../../../model/errors.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
 import { EMPTY_TREE, type Version } from "../../../model/version.ts";
 import { readText, readWholeJson, unlessMissing } from "../../../system/files.ts";
+import type { StoredProposals } from "../proposals/records.ts";
 import { gitFolderOf, requireAgentsCheckout } from "./agent-checkout.ts";
 import type { StoredPaths } from "./path-states.ts";
 
@@ -30,7 +31,7 @@ export interface SavedWork {
 }
 
 /** What `state.json` holds. */
-export interface State extends SavedWork, StoredPaths {
+export interface State extends SavedWork, StoredPaths, StoredProposals {
   format: number;
   url: string;
   project: string;

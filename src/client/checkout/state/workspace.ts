@@ -11,6 +11,7 @@ import { type LocalFile, type Obstacle, readLocal } from "../../folder/local-fil
 import { officeLocksOf } from "../../folder/office-locks.ts";
 import { LargeFiles, type OnProgress } from "../../sdk/large-files.ts";
 import type { ProjectClient } from "../../sdk/project-client.ts";
+import { proposedBlobs } from "../proposals/records.ts";
 import { RepairReport } from "../recovery/repair-report.ts";
 import type { SyncPlan } from "../sync/plan.ts";
 import { gitFolderOf } from "./agent-checkout.ts";
@@ -191,7 +192,7 @@ export class Workspace {
   }
 
   async saveState(): Promise<void> {
-    const needed = this.paths.neededBlobs();
+    const needed = new Set([...this.paths.neededBlobs(), ...proposedBlobs(this.state)]);
     await this.blobs.keep(needed);
     this.unflushed.replace(this.own("state.json"), JSON.stringify({ ...this.state, ...this.paths.toJSON() }));
     await this.unflushed.flush();

@@ -14,6 +14,7 @@ import { stageFiles } from "../apply/stage.ts";
 import { markStaleTexts } from "../derived/parsed-text.ts";
 import { differOnlyInBlock, scan } from "../edits/scan.ts";
 import { keepStagedWork } from "../git-interop/own-commits.ts";
+import type { ProposalNews } from "../proposals/records.ts";
 import { PathStates } from "../state/path-states.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type Behind, planSync, type SyncPlan } from "./plan.ts";
@@ -27,6 +28,8 @@ export interface AppliedUpdate {
   incoming: string[];
   /** Those that hold both the writer's edit and someone else's. */
   merged: string[];
+  /** This checkout's proposals that the update has brought in. */
+  accepted?: ProposalNews[];
 }
 
 /** The working files at the paths whose base is not the new head's version. */
@@ -47,12 +50,14 @@ export async function applyUpdate(workspace: Workspace, update: Update): Promise
   crashPoint("sync:received");
   if (workspace.hasLostRecord)
     await (await import("../recovery/lost-bases.ts")).preventDoubleMerge(workspace, update);
+  const follow = state.proposals && (await import("../proposals/follow.ts"));
+  const accepted = await follow?.beforeUpdate(workspace, update);
   const movesGit = head.commit !== state.head.commit || state.gitBase !== undefined;
   if (!movesGit && workspace.paths.bases.size === 0) {
     const hasChanged = JSON.stringify([state.contract, state.head]) !== JSON.stringify([contract, head]);
     Object.assign(state, { contract, head });
     if (hasChanged || update.receipt) await workspace.saveState();
-    return { update, fromSeq, incoming: [], merged: [] };
+    return { update, fromSeq, incoming: [], merged: [], accepted };
   }
   const arriving = new Map(update.files.map(({ path, after }) => [path, after]));
   const theirsAt: VersionAt = (path) => (arriving.has(path) ? arriving.get(path) : workspace.index.get(path));
@@ -89,10 +94,15 @@ export async function applyUpdate(workspace: Workspace, update: Update): Promise
       base && theirs && !mine ? [[path, base]] : [],
     ),
   });
+  await follow?.afterUpdate(
+    workspace,
+    local.files,
+    new Map([...plan.writes].filter(([path]) => changed.has(path))),
+  );
   const isSettled = (path: string) =>
     !workspace.paths.bases.has(path) && (changed.has(path) || !plan.writes.has(path));
   const incoming = [...changed].filter((path) => !(onlyDerived && path === ATTRIBUTES)).sort();
-  return { update, fromSeq, incoming, merged: plan.merged.filter(isSettled) };
+  return { update, fromSeq, incoming, merged: plan.merged.filter(isSettled), accepted };
 }
 
 /** One that stands where a file arrives is nobody's edit, and must not cause a conflict. */

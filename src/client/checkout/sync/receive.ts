@@ -5,6 +5,7 @@ import { sameVersion } from "../../../model/version.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
 import type { CallInput } from "../../sdk/api-client.ts";
 import type { HttpResponse } from "../../sdk/http/transport.ts";
+import { hasOpenProposals } from "../proposals/records.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 type Submitting = Pick<CallInput<"submitAndUpdate">, "body" | "id" | "onUncertain"> & {
@@ -37,7 +38,8 @@ export function requestAllFiles(workspace: Workspace): Promise<Update> {
 
 function request(workspace: Workspace, from: object, submission?: Submitting): Promise<Update> {
   const { project, state } = workspace;
-  const query = { ...from, history: state.history || undefined };
+  const proposer = submission?.body?.propose || hasOpenProposals(state) ? state.proposer : undefined;
+  const query = { ...from, history: state.history || undefined, proposer };
   const call = project.requestFor(submission ? "submitAndUpdate" : "fetchUpdate", { query, ...submission });
   call.sendAfter = submission?.sendAfter;
   return project.connection.request(call, (response) => storeUpdate(workspace, response));

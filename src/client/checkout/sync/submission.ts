@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import type { Update } from "../../../api/update.ts";
 import { MAX_OFFICE_MIB, officeKindOf } from "../../../merge/drivers/office/extensions.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../../model/pointer.ts";
@@ -9,6 +10,7 @@ import { crashPoint } from "../../../system/crash-point.ts";
 import { readWholeJson, removeFile } from "../../../system/files.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
 import { savedWorkAfter } from "../git-interop/own-commits.ts";
+import { forgetFiles } from "../proposals/records.ts";
 import { ownFolder, type SavedWork } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type AppliedUpdate, applyUpdate } from "./apply-update.ts";
@@ -18,13 +20,13 @@ import { requestUpdate } from "./receive.ts";
 interface Submission {
   id: string;
   changeSet: ChangeSet;
-  /** For each of the change's files, the version that it is. */
-  sent: { version?: Version; large?: Pointer }[];
+  /** For each of the change's files, the version that it is, and the one that it was edited from. */
+  sent: { version?: Version; large?: Pointer; base?: Version }[];
   savedWork: SavedWork;
 }
 
-/** A submission that the server has accepted, with the update that came back. */
-export type Landed = AppliedUpdate & { receipt: Receipt };
+/** A submission that the server has taken, with the update that came back. That has a `receipt`, or is `proposed`. */
+export type Landed = AppliedUpdate;
 
 const FILE_NAME = "submission.json";
 
@@ -33,7 +35,7 @@ export async function sendSubmission(
   changeSet: ChangeSet,
   edits: LocalEdit[],
 ): Promise<Landed> {
-  const sent = edits.map(({ mine }) => ({ version: mine?.version, large: mine?.large }));
+  const sent = edits.map(({ base, mine }) => ({ version: mine?.version, large: mine?.large, base }));
   const submission = { id: randomUUID(), changeSet, sent, savedWork: await savedWorkAfter(workspace, edits) };
   for (const { path, base, mine } of edits)
     if (base && mine?.large && officeKindOf(path) && mine.large.size <= MAX_OFFICE_MIB * 1024 ** 2)
@@ -56,11 +58,8 @@ export async function resumeSubmission(workspace: Workspace): Promise<Landed | u
 }
 
 /** Sends a submission and applies the reply. `edits` is given only on the first try; a later one may find it landed. */
-async function deliver(
-  workspace: Workspace,
-  { id, changeSet, sent, savedWork }: Submission,
-  edits?: LocalEdit[],
-): Promise<Landed> {
+async function deliver(workspace: Workspace, submission: Submission, edits?: LocalEdit[]): Promise<Landed> {
+  const { id, changeSet, sent } = submission;
   const forget = () => removeFile(workspace.own(FILE_NAME));
   let mayHaveLanded = edits === undefined;
   const onUncertain = () => {
@@ -84,6 +83,47 @@ async function deliver(
     throw error;
   });
   crashPoint("submit:answered");
+  for (const [index, file] of changeSet.files.entries()) {
+    const { version, large } = sent[index] ?? {};
+    if (version) workspace.blobs.remember(version.oid, large ? formatPointer(large) : bytesOf(file));
+  }
+  if (update.proposed) await recordProposal(workspace, submission, update.proposed);
+  else await recordLanding(workspace, submission, update, edits);
+  const applied = await applyUpdate(workspace, update);
+  forget();
+  return applied;
+}
+
+/** The files keep their bases, and so stay edits. A repeat must not bring back a record that has moved on. */
+async function recordProposal(
+  workspace: Workspace,
+  { id: submission, changeSet, sent }: Submission,
+  { id, revision }: NonNullable<Update["proposed"]>,
+) {
+  const { state } = workspace;
+  if (state.lastProposed === submission) return;
+  const files = changeSet.files.map(({ path }, index) => ({
+    path,
+    base: sent[index]?.base,
+    version: sent[index]?.version,
+  }));
+  const paths = new Set(files.map(({ path }) => path));
+  forgetFiles(state, ({ path }, proposal) => proposal.id === id || paths.has(path));
+  const { message, keep } = changeSet;
+  state.proposals = [
+    ...(state.proposals ?? []),
+    { id, revision, status: "open", message, kept: keep || undefined, files },
+  ];
+  state.lastProposed = submission;
+  await workspace.saveState();
+}
+
+async function recordLanding(
+  workspace: Workspace,
+  { changeSet, sent, savedWork }: Submission,
+  update: Update,
+  edits?: LocalEdit[],
+) {
   const receipt = update.receipt as Receipt;
   Object.assign(workspace.state, savedWork);
   const { gitBase } = workspace.state;
@@ -92,17 +132,14 @@ async function deliver(
   // What was sent becomes each file's base, unless the user's own `git pull` has brought a newer one since.
   for (const [index, file] of changeSet.files.entries()) {
     if (wasPulled && workspace.paths.bases.has(file.path)) continue;
-    const { version, large } = sent[index] ?? {};
-    if (version) workspace.blobs.remember(version.oid, large ? formatPointer(large) : bytesOf(file));
-    workspace.paths.apply("submitted", file.path, version);
+    workspace.paths.apply("submitted", file.path, sent[index]?.version);
   }
+  const paths = new Set(changeSet.files.map(({ path }) => path));
+  forgetFiles(workspace.state, ({ path }, { status }) => status !== "open" && paths.has(path));
   const arrived = new Map(update.files.map(({ path, after }) => [path, after]));
   for (const { path, mine } of edits ?? []) {
     if (mine && sameVersion(mine.version, arrived.get(path))) workspace.markUnchanged(path, mine);
   }
-  const applied = await applyUpdate(workspace, update);
-  forget();
-  return { ...applied, receipt };
 }
 
 /** Whether the server refused the change itself. That proves it has not landed: a repeat would get the first answer. */

@@ -2,23 +2,23 @@ import type { Update } from "../../../api/update.ts";
 import { contractError } from "../../../model/contract.ts";
 import { CairnError, type Conflict, hasCode } from "../../../model/errors.ts";
 import { foldersAbove, pathViolation, withinAny } from "../../../model/paths.ts";
-import type { FileChange } from "../../../model/schemas/changes.ts";
-import { crashPoint } from "../../../system/crash-point.ts";
+import { needsReview, proposedError } from "../../../model/proposals.ts";
 import { noSuchPath, statInside } from "../../folder/disk.ts";
-import { type LocalEdit, toFileChanges } from "../../folder/local-edit.ts";
+import type { LocalEdit } from "../../folder/local-edit.ts";
 import type { Skipped } from "../../folder/skip-rules.ts";
 import { backOff } from "../../sdk/http/retry.ts";
 import { listConflicts, touchingConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
-import { findAccidents, refuseAccidents } from "../edits/accidents.ts";
+import { findAccidents } from "../edits/accidents.ts";
 import { scanToSave } from "../edits/left-out-moves.ts";
 import type { Scan } from "../edits/scan.ts";
-import { claimRun } from "../state/runs.ts";
+import type { Batch, Choice } from "../proposals/batches.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { AppliedUpdate } from "./apply-update.ts";
-import { type Landed, sendSubmission } from "./submission.ts";
+import { ChangedDuringUpload, send } from "./send.ts";
+import type { Landed } from "./submission.ts";
 import { finishDownloads, incomingIn, type Synced, summarize, updateToHead } from "./sync.ts";
 
 export interface SubmitOptions {
@@ -31,7 +31,9 @@ export interface SubmitOptions {
   strict?: boolean;
   /** Saves the other files when some are in conflict. */
   skipConflicts?: boolean;
-  /** Nobody reads this reply, so the next one lists `repaired` and `discarded` again. */
+  /** Saves the work as a proposal, which waits for a person. Without this, work that has to wait rejects with `proposed`. */
+  propose?: boolean;
+  /** Nobody reads this reply, so the next one lists `repaired` and `discarded` again, and a proposal is no error. */
   unattended?: boolean;
 }
 
@@ -42,6 +44,8 @@ export interface Submitted extends Omit<Synced, "pending"> {
   /** Among the files that were left out. */
   conflicts: Conflict[];
   attempts: number;
+  /** The id of the proposal that holds the work, or a part of it. `paths` has only what has landed. */
+  proposal?: string;
 }
 
 const MAX_ATTEMPTS = 60;
@@ -53,6 +57,25 @@ export async function submit(
   options: SubmitOptions,
   resumed?: Landed,
 ): Promise<Submitted> {
+  const withdrawn: Batch[] = [];
+  try {
+    return await sendAll(workspace, options, withdrawn, resumed);
+  } catch (error) {
+    const wasRefused = withdrawn.length > 0 && hasCode(error, "conflict", "contract", "forbidden");
+    // The refusal is what the writer has to hear of.
+    if (wasRefused)
+      await (await import("../proposals/keep.ts")).keepAgain(workspace, withdrawn).catch(() => {});
+    throw error;
+  }
+}
+
+/** Adds to `withdrawn` each batch whose proposals it has withdrawn. */
+async function sendAll(
+  workspace: Workspace,
+  options: SubmitOptions,
+  withdrawn: Batch[],
+  resumed?: Landed,
+): Promise<Submitted> {
   const scopes = options.paths?.length ? options.paths : [""];
   const isWithin = withinAny(scopes);
   // If a folder has replaced a file, saving a path inside the folder must also save that file's deletion.
@@ -61,34 +84,63 @@ export async function submit(
   );
   const except = new Set(options.except);
   const isChosen = (path: string) => (isWithin(path) || above.has(path)) && !except.has(path);
-  const isBlocked = () =>
-    !options.skipConflicts && workspace.paths.conflicts.some(({ path }) => isChosen(path));
+  let [propose, waiting] = [options.propose, new Set<string>()];
+  const isInTheWay = ({ path }: { path: string }) => isChosen(path) && !waiting.has(path);
+  const isBlocked = () => !options.skipConflicts && workspace.paths.conflicts.some(isInTheWay);
+  const sent = new Set<string>();
   const rounds: AppliedUpdate[] = resumed ? [resumed] : [];
   for (let attempts = 1; ; attempts++) {
     const found = await scanToSave(workspace, scopes);
     const touchesConflict = touchingConflicts(workspace);
-    const chosen = found.edits.filter(({ path }) => isChosen(path));
-    const unconflicted = chosen.filter(({ path }) => !touchesConflict(path));
+    const isSendable = (path: string) =>
+      !except.has(path) &&
+      !(options.skipConflicts ? touchesConflict(path) : workspace.paths.stateOf(path) === "conflicted");
+    const plan = await planFor(workspace, found, { ...options, isChosen, isSendable, propose });
+    waiting = plan.waiting;
     if (isBlocked()) {
+      const unconflicted = found.edits.filter((edit) => isInTheWay(edit) && !touchesConflict(edit.path));
       await showConflicts(workspace);
-      const conflicts = listConflicts(workspace).filter(({ path }) => isChosen(path));
+      const conflicts = listConflicts(workspace).filter(isInTheWay);
       // The hint tells the writer to name these files, and naming one would also save its conflict markers.
       const refused = new Set((await findAccidents(workspace, unconflicted, scopes)).map(({ path }) => path));
       const heldBack = unconflicted.map(({ path }) => path).filter((path) => !refused.has(path));
       throw unresolved(conflicts, { incoming: incomingIn(rounds), heldBack });
     }
-    const edits = options.skipConflicts ? unconflicted : chosen;
+    const [batch = { edits: [] }, ...later] = plan.batches.filter(
+      ({ edits }) => !edits.some(({ path }) => sent.has(path)),
+    );
+    const { edits } = batch;
     if (attempts === 1 && !resumed) requireSavable(workspace, scopes, found);
     try {
-      const landed = edits.length > 0 ? await send(workspace, edits, options) : undefined;
+      const known = proposalsOf(workspace);
+      if (batch.withdraws?.length) {
+        await (await import("../proposals/batches.ts")).withdraw(workspace, batch.withdraws);
+        withdrawn.push(batch);
+      }
+      const landed = edits.length > 0 ? await send(workspace, batch, options) : undefined;
       const last = landed ?? (await updateToHead(workspace));
       rounds.push(last);
       await writeSideFiles(workspace, last.update);
-      const { seq, commit, paths } = (landed ?? resumed)?.receipt ?? { ...last.update.head, paths: [] };
+      for (const { path } of edits) sent.add(path);
+      // A proposal may just have turned out to be closed, which frees its edits.
+      if (later.length > 0 || (!landed && proposalsOf(workspace) !== known)) continue;
+      const { seq, commit, paths } = rounds.findLast(({ update }) => update.receipt)?.update.receipt ?? {
+        ...last.update.head,
+        paths: [],
+      };
+      const proposed = rounds.findLast(({ update }) => update.proposed)?.update.proposed;
+      if (proposed && !options.propose && !options.unattended)
+        throw proposedError(proposed, { saved: { seq, commit, paths }, incoming: incomingIn(rounds) });
+      const unchanged =
+        options.propose &&
+        workspace.state.proposals?.findLast(({ files }) =>
+          files.some(({ path }) => isChosen(path) && waiting.has(path)),
+        );
       return {
         seq,
         commit,
         paths,
+        proposal: (proposed || unchanged || undefined)?.id,
         ...(await summarize(workspace, rounds)),
         skipped: [...found.skipped, ...(landed ? [] : found.sameLarge.filter(isChosen).map(mendHint))],
         conflicts: listConflicts(workspace),
@@ -96,6 +148,10 @@ export async function submit(
         ...(options.unattended ? workspace.repairs.list() : workspace.repairs.take()),
       };
     } catch (error) {
+      if (needsReview(error) && !propose) {
+        propose = true;
+        continue;
+      }
       if (error instanceof ChangedDuringUpload && attempts < MAX_UPLOAD_TRIES) continue;
       if (!hasCode(error, "conflict", "stale-base") || attempts === MAX_ATTEMPTS) throw error;
       if (attempts > 1) await backOff(attempts - 1);
@@ -104,6 +160,18 @@ export async function submit(
       if (progress(workspace) === before && !isBlocked()) throw explainIfOpen(workspace, edits, error);
     }
   }
+}
+
+/** Without proposals, all the chosen edits are one batch. */
+async function planFor(
+  workspace: Workspace,
+  found: Scan,
+  choice: Choice,
+): Promise<{ batches: Batch[]; waiting: Set<string> }> {
+  if (workspace.state.proposals)
+    return (await import("../proposals/batches.ts")).planBatches(workspace, found, choice);
+  const edits = found.edits.filter(({ path }) => choice.isChosen(path) && choice.isSendable(path));
+  return { batches: [{ edits, propose: choice.propose }], waiting: new Set() };
 }
 
 /** A merge that has to happen here cannot reach a file that Office has open. */
@@ -134,47 +202,13 @@ function mendHint(path: string): Skipped {
 }
 
 /** Another attempt can succeed only after this has changed. */
-function progress({ state, paths }: Workspace): string {
-  return `${state.head.commit} ${paths.bases.size} ${paths.conflicts.length}`;
+function progress(workspace: Workspace): string {
+  const { state, paths } = workspace;
+  return `${state.head.commit} ${paths.bases.size} ${paths.conflicts.length} ${proposalsOf(workspace)}`;
 }
 
-/** A large file changed between being hashed and being uploaded. */
-class ChangedDuringUpload extends CairnError {}
-
-async function send(
-  workspace: Workspace,
-  edits: LocalEdit[],
-  { message, strict, paths = [] }: SubmitOptions,
-): Promise<Landed> {
-  const { root, state, blobs } = workspace;
-  await refuseAccidents(workspace, edits, paths);
-  const { files, uploads } = toFileChanges(root, edits, state.contract);
-  await workspace.largeFiles.upload(uploads).catch((cause) => {
-    if (!hasCode(cause, "invalid", "ENOENT")) throw cause;
-    throw new ChangedDuringUpload("unavailable", "A large file keeps changing while it is uploaded.", {
-      hint: "Submit again once it is written.",
-      cause,
-    });
-  });
-  crashPoint("submit:uploaded");
-  // The server may never have held a path's own base, so that is sent too.
-  const withOriginal = async (edited: FileChange): Promise<FileChange> => {
-    const file = workspace.paths.isUnrelated(edited.path) ? { ...edited, ifUnchanged: true } : edited;
-    const base = workspace.paths.bases.get(file.path);
-    if (base === undefined) return file;
-    return {
-      ...file,
-      original: base && { mode: base.mode, base64: (await blobs.read(base.oid)).toString("base64") },
-    };
-  };
-  const changeSet = {
-    message,
-    strict,
-    base: state.head.seq,
-    run: await claimRun(workspace),
-    files: await Promise.all(files.map(withOriginal)),
-  };
-  return sendSubmission(workspace, changeSet, edits);
+function proposalsOf({ state }: Workspace): string {
+  return (state.proposals ?? []).map(({ id, revision, status }) => `${id} ${revision} ${status}`).join();
 }
 
 /** Fails if a path that the writer named cannot be saved, or does not exist. */

@@ -5,6 +5,7 @@ import { listConflicts, unresolved } from "../conflicts/list.ts";
 import { showConflicts } from "../conflicts/side-files.ts";
 import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
+import { reportOf, type WithProposals } from "../proposals/records.ts";
 import type { Repaired } from "../recovery/repair-report.ts";
 import { knownRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -12,7 +13,7 @@ import { type AppliedUpdate, applyUpdate } from "./apply-update.ts";
 import { requestUpdate } from "./receive.ts";
 import type { Landed } from "./submission.ts";
 
-export interface Synced extends Repaired {
+export interface Synced extends Repaired, WithProposals {
   seq: number;
   incoming: string[];
   /** Files that could not follow the head, being in use, in a read-only folder or damaged on the server. The next sync tries again. */
@@ -79,5 +80,9 @@ export async function summarize(workspace: Workspace, rounds: AppliedUpdate[]) {
     behind: [...paths.behind(), ...workspace.leftAsPointers].sort(),
     merged,
     mergedWith: named,
+    ...reportOf(
+      state,
+      rounds.flatMap(({ accepted = [] }) => accepted),
+    ),
   };
 }
