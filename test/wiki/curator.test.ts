@@ -398,3 +398,17 @@ test("says so when the project named is no wiki", async () => {
   const { source, once } = await linked();
   await expect(once({ wiki: source.name })).rejects.toThrow("is not a knowledge project");
 });
+
+test("under review a batch becomes one proposal, also when the curator dies before moving its cursor", async () => {
+  const { source, wiki, cli, once, cursor, cite } = await linked();
+  await wiki.amendContract({ review: ["**"] });
+  model.script(write("lease.md", page("Lease", cite)), FINISH);
+  expect((await cli([], crashAt("curate:landed"))).signal).toBe("SIGKILL");
+  expect([await once(), await cursor()]).toEqual([[], 1]);
+  await source.commit({ message: "More", files: [{ path: "rent.txt", text: "Rent is 9.\n" }] });
+  model.script(write("rent.md", page("Rent", cite)), FINISH);
+  const [{ proposal }] = await once();
+  expect((await wiki.proposals()).proposals).toMatchObject([{ id: proposal }, { paths: ["lease.md"] }]);
+  await wiki.acceptProposal(proposal);
+  expect(await textOf(wiki, "rent.md")).toContain(cite);
+});

@@ -6,6 +6,7 @@ import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { copyLargeFiles, copyRepositories, FILES_AT_ONCE, pagesOf } from "../../service/compaction/copy.ts";
 import { isActorsCursor } from "../../service/history/feed.ts";
 import { Project } from "../../service/project.ts";
+import { insertProposals, proposalsToBackUp } from "../../service/proposals/copy.ts";
 import { inventoryOf } from "../../service/read/inventory.ts";
 import { type ArchivedEpoch, isStillListed, type MaintenanceState } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
@@ -24,6 +25,7 @@ export async function copyProject(source: Project, target: Project) {
       return await copyOnce(source, target);
     } catch (error) {
       await target.cell.ledger.remove(target.id);
+      await target.cell.proposals.delete(target.id);
       await target.close();
       await removeFolder(target.dir);
       if (tries === MAX_TRIES) throw error;
@@ -36,12 +38,21 @@ async function copyOnce(source: Project, { id, cell }: Project) {
   // A project of its own, since one that was tried before remembers repositories that are gone.
   const target = new Project(id, cell);
   const { head, epochs } = await source.epochs();
+  const proposals = await proposalsToBackUp(source, head.seq);
   await copyRepositories(source, target, epochs);
   const inventory = await inventoryOf(target, epochs).finally(() => target.close());
   const largeFiles = [...inventory.largeFiles.values()];
-  const lost = await copyLargeFiles(source, target, inventory);
+  const lost = await copyLargeFiles(source, target, proposals, inventory);
   if (lost.length > 0 && !isStillListed(epochs, (await source.epochs()).epochs))
     throw new Error("History was purged or freed while it was being copied.");
+  const stillHeld = await source.cell.proposals.holds.among(
+    id,
+    lost.map(({ oid }) => oid),
+  );
+  if (lost.some(({ oid }) => !inventory.largeFiles.has(oid) && !stillHeld.has(oid)))
+    throw new Error("A proposal's files were purged or collected while they were being copied.");
+  await insertProposals(target, proposals);
+  await source.cell.proposals.copyRequestsAndViews(id, cell.proposals);
   await copyTexts(source, target);
   await copyLedger(source, target, head, { archive: epochs.slice(0, -1) as ArchivedEpoch[], largeFiles });
   return { seq: head.seq, lost };

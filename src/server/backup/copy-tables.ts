@@ -1,10 +1,11 @@
 import { sql } from "kysely";
 import { type AnyDatabase, type Database, inBatches, isSqlite } from "../../storage/database.ts";
+import type { ProposalTables } from "../../storage/proposal-tables.ts";
 import type { ControlTables, LedgerTables } from "../../storage/tables.ts";
 
 type Rows = Record<string, unknown>[];
 
-/** Every table that is not named here is a cell's. Servers list themselves and mark their storage, and the ledger has its own copy. */
+/** Every table that is not named here is a cell's. Servers list themselves and mark their storage, and the ledger and proposals are copied with each project. */
 const OWNERS: Record<string, "control" | "nobody"> = {
   answers: "control",
   signing_keys: "control",
@@ -30,7 +31,11 @@ const OWNERS: Record<string, "control" | "nobody"> = {
   changes: "nobody",
   large_files: "nobody",
   cursors: "nobody",
-} satisfies Record<keyof ControlTables | keyof LedgerTables, "control" | "nobody">;
+  proposals: "nobody",
+  proposal_requests: "nobody",
+  proposal_views: "nobody",
+  proposal_holds: "nobody",
+} satisfies Record<keyof ControlTables | keyof LedgerTables | keyof ProposalTables, "control" | "nobody">;
 
 const ROWS_PER_FETCH = 2000;
 

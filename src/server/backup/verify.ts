@@ -8,6 +8,7 @@ import { CairnError, hasCode } from "../../model/errors.ts";
 import { describeLost, FILES_AT_ONCE, pagesOf, withEachLargeFile } from "../../service/compaction/copy.ts";
 import { checkerOf } from "../../service/content/sharing/whole-projects.ts";
 import type { Project } from "../../service/project.ts";
+import { proposalsToBackUp } from "../../service/proposals/copy.ts";
 import { inventoryOf, usageOf } from "../../service/read/inventory.ts";
 import { ProjectView } from "../../service/read/view.ts";
 import { type Epoch, firstSeqOf } from "../../storage/ledger/epoch.ts";
@@ -70,7 +71,9 @@ async function faultsOf(storage: Storage, project: Project): Promise<Found[]> {
   for (const { oid } of files.filter(({ oid, size }) => named.get(oid) !== size))
     found.push({ store: "ledger", detail: `It does not list the large file ${oid}.` });
   const check = checkerOf(project);
-  const lost = inventory && (await attempt("objects", () => withEachLargeFile(inventory, check)));
+  const held = await attempt("ledger", () => proposalsToBackUp(project, head.seq));
+  const largeFiles = new Map([...(held?.largeFiles ?? []), ...(inventory?.largeFiles ?? [])]);
+  const lost = await attempt("objects", () => withEachLargeFile({ largeFiles }, check));
   for (const file of lost ?? []) found.push({ store: "objects", detail: `${describeLost(file)}.` });
   for (const source of await lostTexts(storage, project.id))
     found.push({ store: "objects", detail: `The parsed text of ${source} is missing or cut short.` });

@@ -34,7 +34,7 @@ export function describeLost({ path, oid, cause }: LostFile): string {
 
 /** Calls `use` for each large file. Returns those whose bytes it could not read. */
 export async function withEachLargeFile(
-  { largeFiles }: Inventory,
+  { largeFiles }: Pick<Inventory, "largeFiles">,
   use: (file: LargeFile) => Promise<void>,
 ): Promise<LostFile[]> {
   const attempt = async (file: Required<LargeFile>): Promise<LostFile[]> => {
@@ -50,8 +50,14 @@ export async function withEachLargeFile(
   return (await pMap(largeFiles.values(), attempt, { concurrency: FILES_AT_ONCE })).flat();
 }
 
-export async function copyLargeFiles(source: Project, target: Project, inventory: Inventory) {
-  return withEachLargeFile(inventory, await copierOf(source, target, inventory.largeFiles));
+/** A file that several lists hold is named as in the last. */
+export async function copyLargeFiles(
+  source: Project,
+  target: Project,
+  ...lists: Pick<Inventory, "largeFiles">[]
+) {
+  const largeFiles = new Map(lists.flatMap((list) => [...list.largeFiles]));
+  return withEachLargeFile({ largeFiles }, await copierOf(source, target, largeFiles));
 }
 
 /** A project's rows up to `seq`, a page at a time. Fails at a gap. */

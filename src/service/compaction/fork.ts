@@ -4,9 +4,10 @@ import { type Advance, firstHead, type Head } from "../../storage/ledger/ledger.
 import { crashPoint } from "../../system/crash-point.ts";
 import type { DerivedStores } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
+import { insertProposals, proposalsToFork } from "../proposals/copy.ts";
 import { inventoryOf, usageOf } from "../read/inventory.ts";
 import { ProjectView } from "../read/view.ts";
-import { copyLargeFiles, copyRepositories, describeLost, pagesOf } from "./copy.ts";
+import { copyLargeFiles, copyRepositories, describeLost, type LostFile, pagesOf } from "./copy.ts";
 import { recountStoredBytes } from "./stored-bytes.ts";
 
 /** Makes `target`, which is new, a copy of `source` and its history up to `at`. They share nothing afterwards. */
@@ -23,7 +24,12 @@ export async function fork(
   const maintenance = seq === 0 ? undefined : { forkingSinceMs: Date.now() };
   let head: Head = { ...firstHead(seen.kind, seen.contract), usage, maintenance };
   await ledger.create(target.id, head);
-  if (seq === 0) return head;
+  const proposals = await proposalsToFork(source, seq);
+  if (seq === 0) {
+    requireNoneLost(await copyLargeFiles(source, target, proposals));
+    await insertProposals(target, proposals);
+    return head;
+  }
   const advance = async (step: Omit<Advance, "from">) => {
     head = (await ledger.advance(target.id, { ...step, from: head })) ?? interrupted();
   };
@@ -38,17 +44,14 @@ export async function fork(
   crashPoint("fork:repositories-copied");
   const inventory = await inventoryOf(target, [...archive, live]);
   const { blobs, largeFiles } = inventory;
-  const lost = await copyLargeFiles(source, target, inventory);
+  const lost = await copyLargeFiles(source, target, proposals, inventory);
+  await insertProposals(target, proposals);
   await derived.run("fork", source.id, target.id, [...blobs.keys(), ...largeFiles.keys()], seq);
   for await (const rows of pagesOf(source, seq))
     await advance({ to: {}, records: rows.map(({ change }) => ({ change, merged: [] })) });
   // A purge that has ended meanwhile could not report this fork.
   if (!(await source.epochs()).epochs.some(({ epoch }) => epoch === live.epoch)) interrupted();
-  if (lost.length > 0) {
-    throw new CairnError("damaged", `The project cannot be copied: ${firstFew(lost.map(describeLost))}.`, {
-      hint: "Give a sound copy of each to `cairn mend FILE`, or purge them. Then fork again.",
-    });
-  }
+  requireNoneLost(lost);
   await advance({
     to: { ...live, maintenance: lastEpoch > live.epoch ? { lastEpoch } : undefined },
     archive,
@@ -65,6 +68,13 @@ async function cutAt(project: Project, whole: Epoch, seq: number): Promise<Epoch
   const { epoch, origin } = whole;
   const isCut = origin && origin.copiedSeq > seq;
   return { epoch, seq, commit, origin: isCut ? { ...origin, copiedSeq: seq, copiedCommit: commit } : origin };
+}
+
+function requireNoneLost(lost: LostFile[]): void {
+  if (lost.length === 0) return;
+  throw new CairnError("damaged", `The project cannot be copied: ${firstFew(lost.map(describeLost))}.`, {
+    hint: "Give a sound copy of each to `cairn mend FILE`, or purge them. Then fork again.",
+  });
 }
 
 function interrupted(): never {

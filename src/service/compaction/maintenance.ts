@@ -5,6 +5,8 @@ import type { Head } from "../../storage/ledger/ledger.ts";
 import { ANY_PROJECT } from "../cell.ts";
 import type { DerivedStores } from "../derived-stores.ts";
 import { Project } from "../project.ts";
+import { recordLandedClaims } from "../proposals/claims.ts";
+import { proposedPathsIn } from "../proposals/purge.ts";
 import type { GitService } from "../service.ts";
 import { compact, isDue } from "./compact.ts";
 import { fork } from "./fork.ts";
@@ -62,8 +64,9 @@ export class Maintenance {
 
   /** A project that has just been deleted holds nothing. */
   holds(projectId: string, path: string): Promise<boolean> {
-    return versionsOf(this.service.project(projectId), path).then(
-      ({ size }) => size > 0,
+    const project = this.service.project(projectId);
+    return Promise.all([versionsOf(project, path), proposedPathsIn(project, path)]).then(
+      (found) => found.some(({ size }) => size > 0),
       fallBackTo(false, "not-found"),
     );
   }
@@ -132,6 +135,7 @@ export class Maintenance {
       await updateMaintenanceState(project, ({ maintenance }) => ({
         claims: maintenance?.claims?.filter(({ atMs }) => isFresh(atMs)),
       }));
+    await recordLandedClaims(project);
     await freeEpochs(project, this.derived, this.graceMs);
     await this.removeUnused(project);
     await collectUploads(project, this.graceMs);

@@ -33,6 +33,11 @@ export async function upToDate(project: Project, proposal: StoredProposal): Prom
   return recorded ?? readProposal(project, proposal.id);
 }
 
+export async function recordLandedClaims(project: Project): Promise<void> {
+  for await (const claimed of project.cell.proposals.list(project.id, { status: "open", isClaimed: true }))
+    await upToDate(project, claimed);
+}
+
 /** The claimed paths have landed. The others stay open, as the next revision. */
 export function recordAcceptance(
   project: Project,

@@ -11,7 +11,7 @@ import { SYMLINK } from "../../model/version.ts";
 import { type ParsedTexts, pageOfDiff } from "../history/diff.ts";
 import type { Project } from "../project.ts";
 import { blobContent, type FileContent, largeFileContent, openView, type ProjectView } from "../read/view.ts";
-import { readProposal, requireRevision, upToDate } from "./claims.ts";
+import { readProposal, recordLandedClaims, requireRevision, upToDate } from "./claims.ts";
 import { type Content, readContent } from "./content.ts";
 import { asWritten, type Landing, landingOf } from "./landing.ts";
 import { decisionTest } from "./rights.ts";
@@ -45,11 +45,6 @@ export async function listProposals(
     paths += proposal.paths.length;
   }
   return { proposals };
-}
-
-export async function recordLandedClaims(project: Project): Promise<void> {
-  for await (const claimed of project.cell.proposals.list(project.id, { status: "open", isClaimed: true }))
-    await upToDate(project, claimed);
 }
 
 /** For a checkout: the revision of each of its open proposals, by id. Every acceptance up to now has been taken into account. */

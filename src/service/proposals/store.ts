@@ -6,7 +6,7 @@ import type { Proposal, ProposalStatus } from "../../model/schemas/proposals.ts"
 import { type Database, inBatches } from "../../storage/database.ts";
 import { insert, insertIfAbsent, upsert } from "../../storage/inserts.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
-import { type Events, forgetEvents, type NewEvent } from "../events.ts";
+import type { Events, NewEvent } from "../events.ts";
 import { Holds } from "./holds.ts";
 
 export interface StoredProposal extends Proposal {
@@ -125,9 +125,14 @@ export class ProposalStore {
     }).execute();
   }
 
-  /** Adds a proposal of another project, or of other storage, as it is. */
-  async insertCopy(project: string, proposal: StoredProposal): Promise<void> {
-    await insertIfAbsent(this.database, "proposals", rowOf(project, proposal));
+  /** Adds proposals of another project, or of other storage, as they are. */
+  async insertCopies(project: string, proposals: StoredProposal[]): Promise<void> {
+    for (const batch of inBatches(proposals, ROWS_PER_PAGE))
+      await insertIfAbsent(
+        this.database,
+        "proposals",
+        batch.map((proposal) => rowOf(project, proposal)),
+      );
   }
 
   /** For a backup: what lets retries and decisions carry on after a restore. */
@@ -136,10 +141,6 @@ export class ProposalStore {
       const rows = await this.database.selectFrom(table).selectAll().where("project", "=", project).execute();
       for (const batch of inBatches(rows)) await insertIfAbsent(target.database, table, batch);
     }
-  }
-
-  forgetEvents(project: string, ids: string[]): Promise<void> {
-    return forgetEvents(this.database, project, "proposal", ids);
   }
 
   async delete(project: string): Promise<void> {

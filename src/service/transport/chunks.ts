@@ -69,7 +69,9 @@ export async function readSpans(
 
 /** As for a download, knowing a hash is not enough. */
 async function namedFile({ cell, id }: Project, oid: string): Promise<Pointer> {
-  const size = (await cell.ledger.largeFiles(id, [oid])).get(oid);
+  const size =
+    (await cell.ledger.largeFiles(id, [oid])).get(oid) ??
+    (await cell.proposals.holds.among(id, [oid])).get(oid);
   if (size !== undefined) return { oid, size };
   throw new CairnError("not-found", "No change of this project names that large file.", {
     hint: "A pointer works only in the project that it came from.",
