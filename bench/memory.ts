@@ -1,63 +1,98 @@
-// Peak memory of the server and the client while one very large file goes up and comes down. Needs Linux.
+// Peak memory of the server and the client while one very large file, very many files, or very much text moves. Needs Linux.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { quietly } from "../src/system/files.ts";
-import type { Folder } from "../test/support/server.ts";
-import { hashOf, writeRandomFile } from "./support/content.ts";
-import { sum } from "./support/measure.ts";
+import { randomUUID } from "node:crypto";
+import { appendFileSync, readFileSync, rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { writeFiles } from "../test/support/sandbox.ts";
+import { Folder, type TestServer } from "../test/support/server.ts";
+import { hashOf, notePath, noteText, writeRandomFile } from "./support/content.ts";
+import { time, times } from "./support/measure.ts";
 import { readOptions } from "./support/options.ts";
+import { watchMemory } from "./support/peak-memory.ts";
 import { startCairn } from "./support/programs.ts";
 import { figure, printMachine, startTable } from "./support/report.ts";
 
-const POLL_MS = 100;
-const PATH = "large.bin";
+const MIB = 1024 ** 2;
+const TEXT_FILE_BYTES = 4 * MIB;
 
-const megabytes = (kib: number) => figure((kib * 1024) / 1e6);
-/** The kernel forgets it when the process ends, so the client's last moments go unseen. */
-const peakKib = (pid: number) =>
-  Number(/VmHWM:\s*(\d+)/.exec(quietly(() => readFileSync(`/proc/${pid}/status`, "utf8")) ?? "")?.[1] ?? 0);
+const options = readOptions({
+  rows: ["file", "create", "text"],
+  bytes: 2e9,
+  files: 100_000,
+  "file-bytes": 1000,
+  "text-mib": 532,
+  "after-seconds": 10,
+});
+const PROSE = times(5000, noteText).join("");
 
-/** What each of these processes and its descendants hold now. Pages that they share count for each. */
-function familiesKib(pids: number[]): number[] {
-  const lines = execFileSync("ps", ["-Ao", "pid=,ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
-  const processes = lines.map((line) => line.trim().split(/\s+/).map(Number));
-  const family = (root: number): number =>
-    sum(processes.map(([pid, parent, kib]) => (pid === root ? kib : parent === root ? family(pid) : 0)));
-  return pids.map(family);
+/** Text that no other file has. */
+function prose(bytes: number): string {
+  const start = Math.floor(Math.random() * (PROSE.length - bytes));
+  return `${randomUUID()}\n${PROSE.slice(start, start + bytes)}`.slice(0, bytes);
 }
 
-async function measure({ user, dir }: Folder, args: string[]): Promise<string[]> {
+/** The server is watched for longer, since it indexes a change after its reply. */
+async function measure(title: string, { user, dir }: Folder, args: string[]): Promise<void> {
   const running = user.run(args, { cwd: dir });
-  const pids = [user.server.running.child.pid, running.child.pid];
-  let families = [0, 0];
-  let peaks = [0, 0];
-  const poll = setInterval(() => {
-    families = familiesKib(pids).map((kib, index) => Math.max(kib, families[index]));
-    peaks = pids.map((pid, index) => Math.max(peakKib(pid), peaks[index]));
-  }, POLL_MS);
+  const stop = watchMemory([user.server.running.child.pid, running.child.pid]);
+  const ms = await time(() => running);
   const { code, stderr } = await running;
-  clearInterval(poll);
   assert.equal(code, 0, stderr);
-  peaks[0] = peakKib(pids[0]);
-  return peaks.flatMap((peak, index) => [peak, Math.max(peak, families[index])].map(megabytes));
+  if (args[0] === "create" || args[0] === "submit") await sleep(options["after-seconds"] * 1000);
+  const peaks = stop().flatMap(({ own, withChildren }) => [own, withChildren]);
+  printRow([title, ...peaks.map((bytes) => figure(bytes / 1e6)), figure(ms / 1000)]);
 }
 
-const { bytes } = readOptions({ bytes: 2e9 });
+const ROWS: Record<string, (server: TestServer) => Promise<void>> = {
+  async file(server) {
+    const [project, path] = [await server.project(), "large.bin"];
+    const writer = await server.checkout(project, "writer");
+    const hash = await writeRandomFile(writer.path(path), options.bytes);
+    await measure(`Submit a file of ${figure(options.bytes / 1e6)} MB`, writer, ["submit", "-m", "Add"]);
+    rmSync(writer.path(path));
+    const reader = await server.checkout(project, "reader");
+    await measure("Download it", reader, ["download", path]);
+    assert.equal(await hashOf(reader.path(path)), hash);
+  },
+
+  async create(server) {
+    const { files, "file-bytes": bytes } = options;
+    const [source, copy] = times(2, () => new Folder(server.admin, server.sandbox.folder()));
+    for (let index = 0; index < files; index++) writeFiles(source.dir, { [notePath(index)]: prose(bytes) });
+    const title = `\`create --from\` ${figure(files)} files of ${figure(bytes)} bytes`;
+    await measure(title, source, ["create", "many", "--from", "."]);
+    await measure("Check them out", copy, ["checkout", "many", "."]);
+    assert.equal((await copy.ok("status")).seq, 1);
+    await assertSame(source, copy, "notes");
+  },
+
+  async text(server) {
+    const project = await server.project();
+    const [writer, reader] = [await server.checkout(project, "writer"), await server.checkout(project, "reader")];
+    const paths = times(Math.ceil((options["text-mib"] * MIB) / TEXT_FILE_BYTES), (index) => `text/${index}.txt`);
+    for (const path of paths) writer.write({ [path]: prose(TEXT_FILE_BYTES) });
+    await measure(`Submit ${options["text-mib"]} MiB of text in ${paths.length} files`, writer, ["submit", "-m", "Add"]);
+    await measure("Sync them", reader, ["sync"]);
+    for (const path of paths) appendFileSync(writer.path(path), "One more line.\n");
+    await measure("Submit an edit of each", writer, ["submit", "-m", "Edit"]);
+    await measure("Sync those", reader, ["sync"]);
+    await assertSame(writer, reader, "text");
+    assert.ok(readFileSync(reader.path(paths[0]), "utf8").endsWith("One more line.\n"));
+  },
+};
+
+async function assertSame(one: Folder, other: Folder, folder: string): Promise<void> {
+  assert.equal((await one.run("diff", "-rq", folder, other.path(folder))).code, 0);
+}
+
 printMachine();
-const server = await startCairn();
-const project = await server.project();
 const printRow = startTable(
-  `A ${figure(bytes / 1e6)} MB file. Peak RSS in MB since the process began; the client and children are sampled every ${POLL_MS} ms.`,
-  ["Work", "Server", "with children", "Client", "with children"],
+  "Peak RSS in MB. Each group of rows has a new server, whose own peak counts from its start.",
+  ["Work", "Server", "with children", "Client", "with children", "Seconds"],
 );
-
-const writer = await server.checkout(project, "writer");
-const hash = await writeRandomFile(writer.path(PATH), bytes);
-printRow(["Submit", ...(await measure(writer, ["submit", "-m", "Add"]))]);
-writer.write({ [PATH]: null });
-
-const reader = await server.checkout(project, "reader");
-printRow(["Download", ...(await measure(reader, ["download", PATH]))]);
-assert.equal(await hashOf(reader.path(PATH)), hash);
+for (const row of options.rows) {
+  const server = await startCairn();
+  await ROWS[row](server);
+  await server.remove();
+}
 process.exit();
