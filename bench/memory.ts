@@ -68,10 +68,20 @@ const ROWS: Record<string, (server: TestServer) => Promise<void>> = {
 
   async text(server) {
     const project = await server.project();
-    const [writer, reader] = [await server.checkout(project, "writer"), await server.checkout(project, "reader")];
-    const paths = times(Math.ceil((options["text-mib"] * MIB) / TEXT_FILE_BYTES), (index) => `text/${index}.txt`);
+    const [writer, reader] = [
+      await server.checkout(project, "writer"),
+      await server.checkout(project, "reader"),
+    ];
+    const paths = times(
+      Math.ceil((options["text-mib"] * MIB) / TEXT_FILE_BYTES),
+      (index) => `text/${index}.txt`,
+    );
     for (const path of paths) writer.write({ [path]: prose(TEXT_FILE_BYTES) });
-    await measure(`Submit ${options["text-mib"]} MiB of text in ${paths.length} files`, writer, ["submit", "-m", "Add"]);
+    await measure(`Submit ${options["text-mib"]} MiB of text in ${paths.length} files`, writer, [
+      "submit",
+      "-m",
+      "Add",
+    ]);
     await measure("Sync them", reader, ["sync"]);
     for (const path of paths) appendFileSync(writer.path(path), "One more line.\n");
     await measure("Submit an edit of each", writer, ["submit", "-m", "Edit"]);

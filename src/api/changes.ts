@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_CHANGE_BYTES } from "../model/change.ts";
+import { MAX_CHANGE_SET_BYTES } from "../model/change.ts";
 import { ChangePage, ChangeSet, Cursor, Receipt } from "../model/schemas/changes.ts";
 import { EventPage } from "../model/schemas/events.ts";
 import { At, Count, Limit, PageQuery, querySeq } from "../model/schemas/fields.ts";
@@ -17,7 +17,7 @@ export const changeEndpoints = {
       "unless it has `overwrite`. Of many changes that `create` one path, one lands. A repeat with the same `Idempotency-Key` header gets the first answer. " +
       "A change that waits as a proposal is answered with 202, and a problem whose code is `proposed`.",
     body: ChangeSet,
-    maxBodyBytes: MAX_CHANGE_BYTES,
+    maxBodyBytes: MAX_CHANGE_SET_BYTES,
     repeat: "by-key",
     reply: Receipt,
     sdk: "project.commit",

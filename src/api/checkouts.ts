@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_CHANGE_BYTES } from "../model/change.ts";
+import { MAX_CHANGE_SET_BYTES } from "../model/change.ts";
 import { TEXTS_TYPE } from "../model/document.ts";
 import { ChangeSet } from "../model/schemas/changes.ts";
 import { Count, Seq } from "../model/schemas/fields.ts";
@@ -54,7 +54,7 @@ export const checkoutEndpoints = {
     description: FOR_THE_CLIENT,
     query: CheckoutPosition,
     body: ChangeSet,
-    maxBodyBytes: MAX_CHANGE_BYTES,
+    maxBodyBytes: MAX_CHANGE_SET_BYTES,
     repeat: "by-key",
     reply: UPDATE_TYPE,
   },

@@ -3,6 +3,7 @@ import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 
 const TURN_MS = 3;
 const TURN_STEPS = 2000;
+const BYTES_AT_ONCE = 8 * 1024 ** 2;
 const SLICE_BYTES = 1024 ** 2;
 
 /** For one long piece of work: call the result at each step, and await it. Short work never waits. */
@@ -57,6 +58,16 @@ export async function mapInTurns<T, R>(
   };
   await Promise.all(Array.from({ length: Math.min(atOnce, items.length) }, () => worker().catch(stop)));
   return results;
+}
+
+/** How many items may be under way, up to `most`, if each holds its bytes in memory meanwhile. */
+export function atOnceBySize<T>(
+  items: readonly T[],
+  sizeOf: (item: T) => number | undefined,
+  most: number,
+): number {
+  const largest = items.reduce((size, item) => Math.max(size, sizeOf(item) ?? 0), 1);
+  return Math.min(Math.ceil(BYTES_AT_ONCE / largest), most);
 }
 
 /** The same for `groupBy`. */

@@ -19,6 +19,9 @@ export function isLargeFileSource(source: string): boolean {
 /** A path, and its version in the view unless it has been deleted. */
 type File = Pick<Difference, "path" | "after">;
 
+/** Beyond this many files, reading the LFS rules is quicker than looking at each file. */
+const MAX_LOOKED_AT = 1000;
+
 export async function documentsAmong(view: ProjectView, files: File[], atOnce = 256): Promise<Document[]> {
   const describe = async ({ path, after: version }: File): Promise<Document[]> => {
     if (!version || version.mode === SYMLINK) return [];
@@ -26,7 +29,8 @@ export async function documentsAmong(view: ProjectView, files: File[], atOnce = 
     if (pointer) return [{ path, source: pointer.oid, size: pointer.size }];
     return isMarkupDocument(path) ? [{ path, source: version.oid, size }] : [];
   };
-  return (await mapInTurns(files, describe, atOnce)).flat();
+  const possible = files.length > MAX_LOOKED_AT ? await possibleDocuments(view, files) : files;
+  return (await mapInTurns(possible, describe, atOnce)).flat();
 }
 
 /** The last listing of each repository, from which the next costs only what has changed. */

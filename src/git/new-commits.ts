@@ -1,5 +1,6 @@
 import { batchesOf, eachInTurns, groupInTurns } from "../collections/turns.ts";
 import { type Difference, EMPTY_TREE, FOLDER, objectId, type Version } from "../model/version.ts";
+import type { HeldBytes } from "../system/spool.ts";
 import { NewPack } from "./new-pack.ts";
 import type { Objects } from "./objects.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -11,12 +12,12 @@ export interface NewCommit {
   message: string;
   files: Difference[];
   /** The blobs that the repository does not hold yet. */
-  blobs: ReadonlyMap<string, Buffer>;
+  blobs: ReadonlyMap<string, HeldBytes>;
 }
 
 const CHANGES_AT_ONCE = 4000;
 
-/** A line of commits, built in memory. It checks nothing: paths must be valid, and free of clashes. */
+/** A line of commits, for one pack. It checks nothing: paths must be valid, and free of clashes. */
 export class NewCommits {
   readonly pack = new NewPack();
   private readonly objects: Objects;
@@ -41,7 +42,7 @@ export class NewCommits {
         bytes,
         before && { oid: before.oid, bytes: this.others.get(before.oid) },
       );
-      this.others.set(after.oid, bytes);
+      if (Buffer.isBuffer(bytes)) this.others.set(after.oid, bytes);
     });
     const tree = await this.changeFolder("", this.tip.tree, files);
     const email = `${author.replace(/[^\w.+-]/g, "-")}@cairn.invalid`;

@@ -1,11 +1,11 @@
 import { createHash, randomUUID } from "node:crypto";
-import { renameSync, rmSync, writeFileSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import { closeSync, openSync, renameSync, rmSync, writeFile, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { crc32, deflate, deflateSync } from "node:zlib";
 import { eachInTurns, sortInTurns, turnTaker } from "../collections/turns.ts";
 import { syncToDisk } from "../system/files.ts";
+import { type HeldBytes, load } from "../system/spool.ts";
 import { deltaBetween, sevenBitsAtATime } from "./delta.ts";
 import { compression, HASH_BYTES, withChecksum } from "./object-formats.ts";
 
@@ -21,7 +21,7 @@ type Type = "commit" | "tree" | "blob";
 interface PackObject {
   type: Type;
   /** The object, or the delta that makes it from `base`. */
-  bytes: Buffer;
+  bytes: HeldBytes;
   base?: string;
   depth: number;
 }
@@ -37,10 +37,10 @@ export class NewPack {
   private readonly objects = new Map<string, PackObject>();
 
   /** `previous` is the object's version before. If this pack has that, only the difference is stored. */
-  add(oid: string, type: Type, bytes: Buffer, previous?: { oid: string; bytes?: Buffer }): void {
+  add(oid: string, type: Type, bytes: HeldBytes, previous?: { oid: string; bytes?: Buffer }): void {
     if (this.objects.has(oid)) return;
     const depth = (previous && this.objects.get(previous.oid)?.depth) ?? MAX_DEPTH;
-    const delta = depth < MAX_DEPTH && previous?.bytes && deltaBetween(previous.bytes, bytes);
+    const delta = depth < MAX_DEPTH && previous?.bytes && deltaBetween(previous.bytes, load(bytes));
     this.objects.set(
       oid,
       delta ? { type, bytes: delta, base: previous.oid, depth: depth + 1 } : { type, bytes, depth: 0 },
@@ -49,39 +49,33 @@ export class NewPack {
 
   /** Both files are synced before they get their names, and Git finds a pack by its index, so that goes last. */
   async saveIn(packDir: string): Promise<void> {
-    const { pack, packId, indexed } = await this.encode();
-    const files = Object.entries({ pack, idx: [await encodeIndex(indexed, packId)] }).map(
-      ([ending, parts]) => ({
-        parts,
-        draft: join(packDir, `tmp_${ending}_${randomUUID()}`),
-        path: join(packDir, `pack-${packId.toString("hex")}.${ending}`),
-      }),
-    );
+    const draftOf = (ending: string) => join(packDir, `tmp_${ending}_${randomUUID()}`);
+    const drafts = { pack: draftOf("pack"), idx: draftOf("idx") };
     try {
-      for (const { draft, parts } of files) {
-        if (pack.length > 1) await writeFile(draft, parts, { mode: 0o444 });
-        else writeFileSync(draft, parts[0] as Buffer, { mode: 0o444 });
-      }
-      await Promise.all(files.map(({ draft }) => syncToDisk(draft)));
-      for (const { draft, path } of files) renameSync(draft, path);
+      const fd = openSync(drafts.pack, "wx", 0o444);
+      const { packId, indexed } = await this.writeTo(fd).finally(() => closeSync(fd));
+      writeFileSync(drafts.idx, await encodeIndex(indexed, packId), { mode: 0o444 });
+      await Promise.all(Object.values(drafts).map((draft) => syncToDisk(draft)));
+      for (const [ending, draft] of Object.entries(drafts))
+        renameSync(draft, join(packDir, `pack-${packId.toString("hex")}.${ending}`));
     } catch (error) {
       // Half a pack would keep a full disk full.
-      for (const { draft } of files) rmSync(draft, { force: true });
+      for (const draft of Object.values(drafts)) rmSync(draft, { force: true });
       throw error;
     }
   }
 
-  /** A large pack comes in parts, since joining and hashing it at once would hold the main thread. */
-  private async encode(): Promise<{ pack: Buffer[]; packId: Buffer; indexed: IndexedObject[] }> {
+  /** A large pack is written in parts, so that it is never in memory whole and does not hold the main thread. */
+  private async writeTo(fd: number): Promise<{ packId: Buffer; indexed: IndexedObject[] }> {
     const header = Buffer.from("PACK\0\0\0\x02\0\0\0\0");
     header.writeUInt32BE(this.objects.size, 8);
-    const pack: Buffer[] = [];
     const records: Buffer[] = [header];
     const sha1 = createHash("sha1").update(header);
     const takeTurns = turnTaker();
     const indexed: IndexedObject[] = [];
-    let offset = header.length;
-    for (const [oid, { type, bytes, base }] of this.objects) {
+    let [offset, written] = [header.length, 0];
+    for (const [oid, { type, bytes: held, base }] of this.objects) {
+      const bytes = load(held);
       const options = compression(type, bytes);
       const record = Buffer.concat([
         recordHeader(TYPE_CODES[base ? "delta" : type], bytes.length),
@@ -94,11 +88,15 @@ export class NewPack {
       sha1.update(record);
       indexed.push({ oid, offset, checksum: crc32(record) });
       offset += record.length;
-      if (offset > (pack.length + 1) * MAX_INLINE_PACK_BYTES) pack.push(Buffer.concat(records.splice(0)));
+      if (offset > written + MAX_INLINE_PACK_BYTES) {
+        await promisify(writeFile)(fd, Buffer.concat(records.splice(0)));
+        written = offset;
+      }
       await takeTurns();
     }
     const packId = sha1.digest();
-    return { pack: [...pack, Buffer.concat([...records, packId])], packId, indexed };
+    writeFileSync(fd, Buffer.concat([...records, packId]));
+    return { packId, indexed };
   }
 }
 

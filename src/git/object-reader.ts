@@ -10,6 +10,12 @@ export interface ObjectInfo {
 export class MissingObject extends Error {}
 
 const IDLE_MS = 20_000;
+/** The parts of packs that Git has mapped count as its memory, and it stays for as long as it is asked. */
+const SMALL_CACHES = {
+  "core.packedGitWindowSize": "4m",
+  "core.packedGitLimit": "32m",
+  "core.deltaBaseCacheLimit": "32m",
+};
 
 interface Running extends GitProcess {
   replies: ByteReader;
@@ -65,7 +71,8 @@ export class ObjectReader {
   }
 
   private start(): Running {
-    const git = startGit(this.context, ["cat-file", "--batch-command"]);
+    const context = { ...this.context, config: { ...this.context.config, ...SMALL_CACHES } };
+    const git = startGit(context, ["cat-file", "--batch-command"]);
     const running: Running = {
       ...git,
       replies: new ByteReader(git.child.stdout),

@@ -2,9 +2,25 @@ import { boundClashes } from "./clashes.ts";
 import { CairnError, type Conflict, firstFew } from "./errors.ts";
 import type { Change, MergedWith } from "./schemas/changes.ts";
 
+/** How much of a change is ever in memory at once: one entry of its `files`, or the text that the server makes itself. */
 export const MAX_CHANGE_BYTES = 256 * 1024 ** 2;
+/** The JSON of a whole change set, which streams. */
+export const MAX_CHANGE_SET_BYTES = 1024 ** 3;
+export const MAX_FILES_PER_CHANGE = 500_000;
 export const MAX_CHANGES_PER_PAGE = 1000;
 export const MAX_CONFLICTS_LISTED = 1000;
+
+export function tooLarge(measure: string): CairnError {
+  return new CairnError("contract", `The request is ${measure}.`, {
+    hint: "Send the change in parts, and large files through LFS.",
+    status: 413,
+    violations: [{ path: "", rule: "request-size", detail: `the request is ${measure}` }],
+  });
+}
+
+export const changeSetTooLarge = () => tooLarge("over 1 GiB, the most that one change may carry");
+export const entryTooLarge = () =>
+  tooLarge("over 256 MiB for one file, the most that a change may carry inline");
 
 /** For each merged path, who else changed it among `others`. */
 export function mergedWith(merged: string[], others: Change[]): MergedWith[] {

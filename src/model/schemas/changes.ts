@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_FILES_PER_CHANGE } from "../change.ts";
 import { Actor, Base64, Count, Seq, Sha256, Text, Time } from "./fields.ts";
 
 /** The `Cairn-Seq` header is text, and may be passed on as it came. */
@@ -79,7 +80,7 @@ export const ChangeSet = z
       .boolean()
       .optional()
       .describe("With `propose`: stores work that is in conflict, or that only others may write"),
-    files: z.array(FileChange).min(1).max(500_000),
+    files: z.array(FileChange).min(1).max(MAX_FILES_PER_CHANGE),
   })
   .refine(
     ({ propose, revises, revision, keep }) => propose || !(revises !== undefined || revision || keep),

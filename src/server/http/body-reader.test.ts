@@ -10,7 +10,7 @@ import { slicesOf } from "../../collections/turns.ts";
 import { ChangeSet } from "../../model/schemas/changes.ts";
 import { contentOf, digestOf, originalOf } from "../../service/accept/received.ts";
 import { BodyReader } from "./body-reader.ts";
-import { ValueCounter } from "./value-counter.ts";
+import { JsonScanner } from "./json-scanner.ts";
 
 const MIB = 1024 ** 2;
 
@@ -107,10 +107,9 @@ test("values are counted alike wherever the text is cut", () => {
   const texts = fc.array(fc.string({ unit: fc.constantFrom(...'\\",[{a') }), { minLength: 1 });
   fc.assert(
     fc.property(texts, fc.integer({ min: 1, max: 5 }), (strings, size) => {
-      const [json, counter] = [Buffer.from(JSON.stringify(strings)), new ValueCounter()];
-      let count = 0;
-      for (let at = 0; at < json.length; at += size) count = counter.add(json.subarray(at, at + size));
-      expect(count).toBe(strings.length);
+      const [json, counter] = [Buffer.from(JSON.stringify(strings)), new JsonScanner()];
+      for (let at = 0; at < json.length; at += size) counter.add(json.subarray(at, at + size));
+      expect(counter.values).toBe(strings.length);
     }),
     { numRuns: 2000 },
   );

@@ -5,11 +5,12 @@ import { join } from "node:path";
 import type { z } from "zod";
 import { Allowance } from "../../jobs/allowance.ts";
 import type { Pool } from "../../jobs/pool.ts";
+import { entryTooLarge, MAX_CHANGE_BYTES, tooLarge } from "../../model/change.ts";
 import { unavailable } from "../../model/errors.ts";
 import { ChangeSet } from "../../model/schemas/changes.ts";
-import { decodedBody, tooLarge, validateJson } from "./body.ts";
+import { decodedBody, validateJson } from "./body.ts";
+import { JsonScanner } from "./json-scanner.ts";
 import { readLargeChangeSet } from "./large-change-set.ts";
-import { ValueCounter } from "./value-counter.ts";
 
 const MIB = 1024 ** 2;
 /** A few bytes of JSON can become a large object, so values are counted before they are built. */
@@ -35,8 +36,12 @@ interface Request {
   abortSignal(): AbortSignal;
 }
 
-/** In memory, or the path of a file. */
-type Body = Buffer | string;
+interface SpoolFile {
+  path: string;
+  file: FileHandle;
+}
+
+type Body = Buffer | SpoolFile;
 
 /** Reads request bodies, within a limit on the memory of all of them. A body counts until its handler has finished. */
 export class BodyReader {
@@ -61,26 +66,29 @@ export class BodyReader {
   }
 
   withJson<T, R>(request: Request, maxBytes: number, schema: z.ZodType<T>, use: (body: T) => R) {
+    const scanner = new JsonScanner();
     const parse = async (body: Body) =>
-      typeof body === "string" && (schema as z.ZodType) === ChangeSet
-        ? ((await readLargeChangeSet(body, this.pool)) as T)
+      !Buffer.isBuffer(body) && (schema as z.ZodType) === ChangeSet
+        ? ((await readLargeChangeSet(body, scanner, this.pool)) as T)
         : validateJson(schema, await bytesOf(body));
-    return this.receive(request, maxBytes, new ValueCounter(), async (body) => use(await parse(body)));
+    return this.receive(request, maxBytes, scanner, async (body) => use(await parse(body)));
   }
 
   private async receive<R>(
     request: Request,
     maxBytes: number,
-    counter: ValueCounter | undefined,
+    scanner: JsonScanner | undefined,
     use: (body: Body) => Promise<R>,
   ): Promise<Awaited<R>> {
     const chunks: Buffer[] = [];
-    let spool: { path: string; file: FileHandle } | undefined;
+    let spool: SpoolFile | undefined;
     let [size, weight, held, spooled] = [0, 0, 0, 0];
     let release: (() => void) | undefined;
     try {
       for await (const chunk of decodedBody(request.message, maxBytes)) {
-        const values = counter?.add(chunk) ?? 0;
+        scanner?.add(chunk);
+        const { values = 0, pieceBytes = 0 } = scanner ?? {};
+        if (pieceBytes > MAX_CHANGE_BYTES) throw entryTooLarge();
         if (values > MAX_JSON_VALUES) throw tooLarge(`made of over ${MAX_JSON_VALUES} values`);
         size += chunk.length;
         weight = size + values * BYTES_PER_VALUE;
@@ -101,7 +109,7 @@ export class BodyReader {
       if (weight > TINY_BYTES) release = await this.admit(request, weight);
       this.arrivingBytes -= held;
       held = 0;
-      return await use(spool?.path ?? Buffer.concat(chunks.splice(0)));
+      return await use(spool ?? Buffer.concat(chunks.splice(0)));
     } finally {
       this.arrivingBytes -= held;
       this.spooledBytes -= spooled;
@@ -124,12 +132,12 @@ export class BodyReader {
 
   private async openSpool() {
     const path = join(this.dir, `body-${randomUUID()}`);
-    return { path, file: await open(path, "wx", 0o600) };
+    return { path, file: await open(path, "wx+", 0o600) };
   }
 }
 
 async function bytesOf(body: Body): Promise<Buffer> {
-  return typeof body === "string" ? readFile(body) : body;
+  return Buffer.isBuffer(body) ? body : readFile(body.path);
 }
 
 const busy = () => unavailable("The server is busy with other large requests.");

@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import type { z } from "zod";
+import { tooLarge } from "../../model/change.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 
 const SMALL_BYTES = 8192;
@@ -45,31 +46,31 @@ function parseJson(body: Buffer): unknown {
   }
 }
 
-export function validateJson<T>(schema: z.ZodType<T>, body: Buffer): T {
+/** Where `body` is a piece of a request, `itemsBefore` says how many of that request's `files` come before it. */
+export function validateJson<T>(schema: z.ZodType<T>, body: Buffer, itemsBefore?: number): T {
   // Without `abortEarly`, a list of a million bad items costs a million messages. With it, zod is slower.
-  return validate(schema, parseJson(body), body.length > SMALL_BYTES ? { abortEarly: true } : undefined);
+  return validate(schema, parseJson(body), { abortEarly: body.length > SMALL_BYTES, itemsBefore });
 }
 
-export function validate<T>(schema: z.ZodType<T>, value: unknown, how?: { abortEarly: true }): T {
-  const result = schema.safeParse(value, how as z.core.ParseContext<z.core.$ZodIssue> | undefined);
+export function validate<T>(
+  schema: z.ZodType<T>,
+  value: unknown,
+  { abortEarly = false, itemsBefore = 0 } = {},
+): T {
+  const how = abortEarly ? ({ abortEarly } as z.core.ParseContext<z.core.$ZodIssue>) : undefined;
+  const result = schema.safeParse(value, how);
   if (result.success) return result.data;
+  const placeOf = (path: PropertyKey[]) =>
+    path.map((key) => (typeof key === "number" ? key + itemsBefore : key)).join(".") || "request";
   const causes = result.error.issues
     .slice(0, 3)
-    .map(({ path, message }) => `${path.join(".") || "request"}: ${message.slice(0, 200)}`);
+    .map(({ path, message }) => `${placeOf(path)}: ${message.slice(0, 200)}`);
   throw invalid(`${causes.join("; ")}.`);
 }
 
 export function invalid(detail: string): CairnError {
   return new CairnError("invalid", detail, {
     hint: "Mend the request; `cairn help` and /api/v1/openapi.json list what it takes.",
-  });
-}
-
-export function tooLarge(measure: string): CairnError {
-  return new CairnError("contract", `The request is ${measure}.`, {
-    hint: "Send the change in parts, and large files through LFS.",
-    status: 413,
-    violations: [{ path: "", rule: "request-size", detail: `the request is ${measure}` }],
   });
 }
 

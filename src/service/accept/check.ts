@@ -1,5 +1,5 @@
 import { groupBy } from "../../collections/group-by.ts";
-import { mapInTurns } from "../../collections/turns.ts";
+import { atOnceBySize, mapInTurns } from "../../collections/turns.ts";
 import type { BlobFacts } from "../../git/objects.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import type { Grant } from "../../model/access.ts";
@@ -82,10 +82,11 @@ export async function check(candidate: Candidate): Promise<Approval> {
     ...usageViolations(contract, candidate.usage, usage),
   ]);
 
+  const atOnce = atOnceBySize(files, ({ is }) => is?.size, AT_ONCE);
   const isEditedPointer = editedPointerFinder(candidate);
   const secret = contract.secrets === "refuse" && secretInText(Buffer.from(candidate.message));
   refuseAny([
-    ...(await mapInTurns(files, (file) => contentViolation(file, candidate, isEditedPointer), AT_ONCE)),
+    ...(await mapInTurns(files, (file) => contentViolation(file, candidate, isEditedPointer), atOnce)),
     secret ? { path: "", rule: "secrets", detail: `the message holds ${secret}` } : undefined,
   ]);
   await plugin?.check({ ...candidate, differences });

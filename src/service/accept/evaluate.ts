@@ -6,6 +6,7 @@ import { conflictError } from "../../model/change.ts";
 import { fileAgainstFolder } from "../../model/clashes.ts";
 import { contractError, type Usage } from "../../model/contract.ts";
 import type { Difference } from "../../model/version.ts";
+import type { HeldBytes } from "../../system/spool.ts";
 import { ContentIntake } from "../content/intake.ts";
 import type { ProjectView } from "../read/view.ts";
 import { deriveAttributes } from "./attributes.ts";
@@ -34,7 +35,7 @@ export interface Evaluation extends Approval {
   /** The paths that were merged with others' edits. */
   merged: string[];
   /** The blobs of `files` that the repository may lack. */
-  blobs: Map<string, Buffer>;
+  blobs: Map<string, HeldBytes>;
   /** Holds those of `largeFiles` that are not stored yet. */
   content: ContentIntake;
 }
@@ -104,8 +105,8 @@ async function withAttributes(differences: Difference[], attributes: Difference,
   return [...differences.filter(({ path }) => path !== ATTRIBUTES), attributes];
 }
 
-async function blobsOf(files: Difference[], { held }: StagedBlobs): Promise<Map<string, Buffer>> {
-  const blobs = new Map<string, Buffer>();
+async function blobsOf(files: Difference[], { held }: StagedBlobs): Promise<Map<string, HeldBytes>> {
+  const blobs = new Map<string, HeldBytes>();
   await eachInTurns(files, ({ after }) => {
     const bytes = after && held.get(after.oid);
     if (bytes) blobs.set(after.oid, bytes);

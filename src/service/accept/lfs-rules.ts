@@ -41,7 +41,7 @@ export class LfsRuleReader {
   /** The rules that bear on `paths`. */
   async read(paths: string[], file: FileLookup, blobs: BlobSource): Promise<LfsRules> {
     const byFolder = new Map<string, RuleFile>();
-    for (const folder of new Set(["", ...paths.flatMap(foldersAbove)])) {
+    for (const folder of foldersOf(paths)) {
       const oid = (await file(joinPath(folder, ATTRIBUTES)))?.oid;
       if (oid) byFolder.set(folder, this.parsed.get(oid) ?? this.parse(oid, await blobs.read(oid)));
     }
@@ -84,6 +84,12 @@ export class LfsRules {
     }
     return undefined;
   }
+}
+
+/** The folders above these paths, at any depth, and the root. */
+function foldersOf(paths: string[]): Set<string> {
+  const parents = new Set(paths.map((path) => splitPath(path)[0]));
+  return new Set(["", ...[...parents].flatMap(foldersAbove), ...parents]);
 }
 
 export function isAttributesFile(path: string): boolean {

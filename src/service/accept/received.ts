@@ -1,17 +1,18 @@
 import { createHash } from "node:crypto";
 import type { ChangeSet, FileChange } from "../../model/schemas/changes.ts";
+import { type HeldBytes, load } from "../../system/spool.ts";
 
 export interface ReceivedFile extends FileChange {
-  /** Set where a worker has decoded `text`, `base64` or `append`. It leaves an `append` as "". */
-  bytes?: Buffer;
+  /** Set where `text`, `base64` or `append` has been decoded from a large request. An `append` is left as "". */
+  bytes?: HeldBytes;
   /** The same for `original.base64`. */
-  originalBytes?: Buffer;
+  originalBytes?: HeldBytes;
 }
 
 /** A change set as the service takes it. */
 export interface ReceivedChangeSet extends ChangeSet {
   files: ReceivedFile[];
-  /** Set where a worker has taken the contents out, since it cannot be computed afterwards. */
+  /** Set where the contents have been taken out, since it cannot be computed afterwards. */
   digest?: string;
 }
 
@@ -19,26 +20,44 @@ const PIECE_CHARS = 1024 ** 2;
 
 /** The whole new content of a file, or the text to append to it, if either was sent. */
 export function contentOf({ bytes, text, base64, append }: ReceivedFile): Buffer | undefined {
-  if (bytes || base64 !== undefined) return bytes ?? Buffer.from(base64 as string, "base64");
+  if (bytes || base64 !== undefined) return load(bytes) ?? Buffer.from(base64 as string, "base64");
   const utf8 = text ?? append;
   return utf8 === undefined ? undefined : Buffer.from(utf8);
 }
 
 export function originalOf({ original, originalBytes }: ReceivedFile): Buffer | undefined {
-  return originalBytes ?? (original ? Buffer.from(original.base64, "base64") : undefined);
+  return load(originalBytes) ?? (original ? Buffer.from(original.base64, "base64") : undefined);
 }
 
-/** The SHA-256 of its JSON, by which a retry is recognised. The JSON is hashed in pieces, as it may be huge. */
+/** The SHA-256 of its JSON, by which a retry is recognised. */
 export function digestOf(changeSet: ReceivedChangeSet): string {
   if (changeSet.digest) return changeSet.digest;
-  const sha256 = createHash("sha256");
-  const [before, after] = around(changeSet, "files");
-  sha256.update(`${before}[`);
-  for (const [index, file] of changeSet.files.entries()) {
-    if (index > 0) sha256.update(",");
-    for (const piece of jsonOf(file)) sha256.update(piece);
+  const digest = new ChangeDigest(changeSet);
+  for (const file of changeSet.files) digest.add(file);
+  return digest.finish();
+}
+
+/** Hashes a change set's JSON in pieces, as it may be huge. */
+export class ChangeDigest {
+  private readonly sha256 = createHash("sha256");
+  private readonly ending: string;
+  private separator = "";
+
+  constructor(changeSet: Omit<ChangeSet, "files">) {
+    const [before, after] = around(changeSet, "files");
+    this.sha256.update(`${before}[`);
+    this.ending = `]${after}`;
   }
-  return sha256.update(`]${after}`).digest("base64url");
+
+  add(file: ReceivedFile): void {
+    this.sha256.update(this.separator);
+    for (const piece of jsonOf(file)) this.sha256.update(piece);
+    this.separator = ",";
+  }
+
+  finish(): string {
+    return this.sha256.update(this.ending).digest("base64url");
+  }
 }
 
 function* jsonOf(file: ReceivedFile): Generator<string> {

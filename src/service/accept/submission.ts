@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
+import { atOnceBySize, eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
 import type { HeavyWork } from "../../merge/files/blobs.ts";
 import { MAX_MERGE_MIB } from "../../merge/files/contents.ts";
 import type { Actor, Grant } from "../../model/access.ts";
@@ -10,6 +10,7 @@ import { formatPointer, parsePointer } from "../../model/pointer.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
 import { blobId } from "../../model/version.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
+import type { HeldBytes } from "../../system/spool.ts";
 import { CONTENT_RULES, ContentIntake, hashInTurns, type StagedFile } from "../content/intake.ts";
 import type { Project } from "../project.ts";
 import { contentOf, originalOf, type ReceivedChangeSet, type ReceivedFile } from "./received.ts";
@@ -37,7 +38,7 @@ export interface Submission extends RawSubmission {
   /** By path, the blob id of each file that is sent whole, and of each `original`. */
   blobIds: Map<string, string>;
   originalIds: Map<string, string>;
-  blobs: Map<string, Buffer>;
+  blobs: Map<string, HeldBytes>;
   /** The large files among them that are not stored yet. */
   staged: Map<string, StagedFile>;
   /** Why it could not be prepared. It still queues, since it may be a retry of a change that landed. */
@@ -61,22 +62,28 @@ export async function prepare(
   const maps = { blobIds: new Map(), originalIds: new Map(), blobs: new Map(), staged: content.staged };
   const submission: Submission = { ...raw, ...maps, contract };
   const prepareFile = async (file: ReceivedFile) => {
-    const [blob, original] = [await blobFor(file, content), originalOf(file)];
+    const sent = file.append === undefined ? contentOf(file) : undefined;
+    const [blob, original] = [await blobFor(file, sent, content), originalOf(file)];
     if (blob) {
       const [oid, pointer] = [blobId(blob), parsePointer(blob)];
       submission.blobIds.set(file.path, oid);
-      submission.blobs.set(oid, blob);
+      submission.blobs.set(oid, (blob === sent && file.bytes) || blob);
       if (storeNow && pointer) await content.store([pointer]);
     }
     if (original) {
       const [oid, bytes] = await originalBlob(original, contract);
       submission.originalIds.set(file.path, oid);
-      submission.blobs.set(oid, bytes);
+      submission.blobs.set(oid, (bytes === original && file.originalBytes) || bytes);
     }
   };
   try {
     await refuseBadPaths(raw.changeSet.files);
-    await mapInTurns(raw.changeSet.files, prepareFile, FILES_AT_ONCE);
+    const { files } = raw.changeSet;
+    await mapInTurns(
+      files,
+      prepareFile,
+      atOnceBySize(files, ({ bytes }) => bytes?.length, FILES_AT_ONCE),
+    );
   } catch (refusal) {
     submission.refusal = refusal;
   }
@@ -93,9 +100,11 @@ export async function prepareAgainIfNeeded(
   return isSame ? submission : prepare(project, submission, contract, { storeNow: true });
 }
 
-async function blobFor(file: ReceivedFile, content: ContentIntake): Promise<Buffer | undefined> {
-  const { path, lfs, symlink, append } = file;
-  const bytes = append === undefined && contentOf(file);
+async function blobFor(
+  { path, lfs, symlink }: ReceivedFile,
+  bytes: Buffer | undefined,
+  content: ContentIntake,
+): Promise<Buffer | undefined> {
   if (bytes) return content.toBlob(path, bytes);
   if (symlink !== undefined) return Buffer.from(symlink);
   if (!lfs) return undefined;

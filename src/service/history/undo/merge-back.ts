@@ -6,6 +6,7 @@ import { isAppendable } from "../../../merge/formats.ts";
 import type { Sides } from "../../../merge/sides.ts";
 import type { Clash } from "../../../model/errors.ts";
 import { EMPTY_BLOB, sameVersion, type Version } from "../../../model/version.ts";
+import { load } from "../../../system/spool.ts";
 import { StagedBlobs } from "../../accept/staged-blobs.ts";
 import type { Past } from "../past.ts";
 
@@ -48,5 +49,7 @@ export async function mergeBack(
       : await mergeVersions(path, sides, blobs, { budget, undo: true, winner });
   if ("reason" in result) return { clashes: result.clashes };
   const { oid, mode } = result.merged;
-  return { merged: !mine && oid === EMPTY_BLOB ? undefined : { oid, mode, bytes: blobs.held.get(oid) } };
+  return {
+    merged: !mine && oid === EMPTY_BLOB ? undefined : { oid, mode, bytes: load(blobs.held.get(oid)) },
+  };
 }
