@@ -12,7 +12,7 @@ export const MAX_CONFLICTS_LISTED = 1000;
 
 export function tooLarge(measure: string): CairnError {
   return new CairnError("contract", `The request is ${measure}.`, {
-    hint: "Send the change in parts, and large files through LFS.",
+    hint: "Send the change in parts, as with `cairn submit -m MESSAGE PATH…`, and large files through LFS.",
     status: 413,
     violations: [{ path: "", rule: "request-size", detail: `the request is ${measure}` }],
   });

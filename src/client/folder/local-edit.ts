@@ -52,8 +52,13 @@ export function whyNotSavable(
   return secret ? { path, rule: "secrets", detail: `a secret: ${secret}` } : undefined;
 }
 
-/** Puts edits in the form that the server takes, and lists the large files to upload first. */
-export function toFileChanges(root: string, edits: LocalEdit[], contract: Update["contract"]) {
+/** Hands each edit to `take` in the form that the server takes, and returns the large files to upload first. */
+export async function toFileChanges(
+  root: string,
+  edits: LocalEdit[],
+  contract: Update["contract"],
+  take: (file: FileChange) => unknown,
+) {
   const tooLarge = edits.flatMap(({ path, mine }) =>
     mine?.large && mine.large.size > contract.maxFileBytes
       ? [fileTooLarge(path, mine.large.size, contract)]
@@ -62,7 +67,7 @@ export function toFileChanges(root: string, edits: LocalEdit[], contract: Update
   if (tooLarge.length > 0) throw contractError(tooLarge);
   const uploads: (Pointer & { file: string; path: string })[] = [];
   let inlineBytes = 0;
-  const files = edits.map(({ path, base, mine }): FileChange => {
+  const toFileChange = ({ path, base, mine }: LocalEdit): FileChange => {
     if (!mine) return { path, delete: true };
     const { version, large, blob, start } = mine;
     if (version.mode === SYMLINK) return { path, symlink: blob.toString() };
@@ -80,8 +85,9 @@ export function toFileChanges(root: string, edits: LocalEdit[], contract: Update
     }
     uploads.push({ ...large, file, path });
     return { path, executable, lfs: large };
-  });
-  return { files, uploads };
+  };
+  for (const edit of edits) await take(toFileChange(edit));
+  return uploads;
 }
 
 /** Undefined if the file has changed since it was hashed. */

@@ -6,6 +6,7 @@ import { hasCode } from "../../model/errors.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import { isTextStart, SecretScanner, secretInText } from "../../model/secrets.ts";
 import { blobId, EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
+import { type HeldBytes, load } from "../../system/spool.ts";
 import { readChunks } from "../sdk/files/disk-file.ts";
 import { fingerprint, statInside } from "./disk.ts";
 import { needsSideFile } from "./sqlite.ts";
@@ -22,6 +23,33 @@ export interface LocalFile {
   start: Buffer;
   /** The kind of secret in a large file, whose bytes are not kept. */
   secret?: string;
+}
+
+/** A `LocalFile` that reads its bytes from where they are held, each time that they are asked for. */
+export class HeldFile implements LocalFile {
+  readonly stats: BigIntStats;
+  readonly version: Version;
+  readonly large?: Pointer;
+  readonly secret?: string;
+
+  constructor(
+    file: LocalFile,
+    private readonly heldBlob: HeldBytes,
+    private readonly heldStart: HeldBytes,
+  ) {
+    this.stats = file.stats;
+    this.version = file.version;
+    this.large = file.large;
+    this.secret = file.secret;
+  }
+
+  get blob(): Buffer {
+    return load(this.heldBlob);
+  }
+
+  get start(): Buffer {
+    return load(this.heldStart);
+  }
 }
 
 /** Why a file that is there cannot be read now. */

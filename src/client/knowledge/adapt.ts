@@ -24,11 +24,14 @@ export function adapted(file: FileChange): FileChange {
 }
 
 /** A refusal of adapted notes, with the line numbers that they have in the folder. */
-export function withOriginalLineNumbers(thrown: unknown, originals: FileChange[]): unknown {
+export function withOriginalLineNumbers(
+  thrown: unknown,
+  originalOf: (path: string) => FileChange | undefined,
+): unknown {
   const { violations, hint } = CairnError.from(thrown);
   if (!violations) return thrown;
   const renumbered = violations.map((violation) => {
-    const original = originals.find(({ path }) => path === violation.path);
+    const original = originalOf(violation.path);
     if (!original || violation.line === undefined) return violation;
     const [before, after] = [frontLines(original), frontLines(adapted(original))];
     const line = violation.line > after ? violation.line - after + before : violation.line;

@@ -48,12 +48,13 @@ export const changeSetJob = new Job(
       const read = (start: number, end: number) => new FileSlice(spool, start, end - start).read();
       // Without the pieces between the cuts, the text is a change set with its last few files.
       const [first = size - 1, last = first] = [cuts[0], cuts.at(-1)];
-      const { files: lastFiles, ...rest } = validateJson(
+      const outer = validateJson(
         ChangeSet,
         Buffer.concat([read(0, first + 1), read(last + 1, size)]),
         itemsBefore,
       );
-      const digest = new ChangeDigest(rest);
+      const { files: lastFiles, ...rest } = outer;
+      const digest = new ChangeDigest(outer);
       let [count, written] = [0, 0];
       const write = (bytes?: Buffer) => {
         if (bytes) written = writeAt(spool, bytes, written);

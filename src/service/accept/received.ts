@@ -37,13 +37,13 @@ export function digestOf(changeSet: ReceivedChangeSet): string {
   return digest.finish();
 }
 
-/** Hashes a change set's JSON in pieces, as it may be huge. */
+/** Hashes a change set's JSON in pieces, as it may be huge. Its files are those that are added. */
 export class ChangeDigest {
   private readonly sha256 = createHash("sha256");
   private readonly ending: string;
   private separator = "";
 
-  constructor(changeSet: Omit<ChangeSet, "files">) {
+  constructor(changeSet: ChangeSet) {
     const [before, after] = around(changeSet, "files");
     this.sha256.update(`${before}[`);
     this.ending = `]${after}`;

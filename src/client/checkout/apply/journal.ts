@@ -11,6 +11,7 @@ import { readLocal } from "../../folder/local-file.ts";
 import { hideConflict, sideFile } from "../conflicts/side-files.ts";
 import { type OpenConflict, PathStates, type PathVersions, type StoredPaths } from "../state/path-states.ts";
 import { ownFolder } from "../state/state.ts";
+import { removeSubmission } from "../state/submission-record.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { clearStage, stagedFile } from "./stage.ts";
 import { Swapper, type SwapResult, setAside } from "./swap.ts";
@@ -100,7 +101,7 @@ async function applyJournal(workspace: Workspace, journal: Journal): Promise<Set
     gitBase: journal.movesGit ? undefined : state.gitBase,
   });
   // The submission goes before the journal, or a later command would apply its reply twice.
-  removeFile(workspace.own("submission.json"));
+  removeSubmission(workspace);
   await workspace.saveState();
   crashPoint("sync:state-saved");
   removeFile(workspace.own("journal.json"));

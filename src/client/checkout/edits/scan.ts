@@ -66,7 +66,7 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
     else {
       const refusal = mine && whyNotSavable(path, mine, state.contract);
       if (refusal) result.refused.push(refusal);
-      else result.edits.push({ path, base, mine });
+      else result.edits.push({ path, base, mine: mine && blobs.hold(mine) });
     }
   }
   const busy = halfWritten(root, result.edits, writers);

@@ -13,13 +13,13 @@ const LOGS_KEPT = 1000;
 /** What will have been saved of the agent's own commits, once `edits` have landed. */
 export async function savedWorkAfter(workspace: Workspace, edits: LocalEdit[]): Promise<SavedWork> {
   const { git, state } = workspace;
-  const sent = new Map(edits.map(({ path, mine }) => [path, mine?.blob]));
+  const sent = new Map(edits.map(({ path, mine }) => [path, mine]));
   const { savedCommits } = state;
   const committedLogs: CommittedLog[] = [];
   for (const log of state.committedLogs ?? [])
     committedLogs.push({
       ...log,
-      isSaved: log.isSaved || (await carries(workspace, sent.get(log.path), log)),
+      isSaved: log.isSaved || (await carries(workspace, sent.get(log.path)?.blob, log)),
     });
 
   const base = state.gitBase ?? state.head.commit;

@@ -12,6 +12,7 @@ import { filesBelow } from "../../folder/disk.ts";
 import { resumeJournal } from "../apply/journal.ts";
 import { discardedFolder, setAside } from "../apply/swap.ts";
 import { followGit } from "../git-interop/follow-git.ts";
+import { removeSubmission } from "../state/submission-record.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { requestAllFiles, requestUpdate } from "../sync/receive.ts";
 import { resumeSubmission } from "../sync/submission.ts";
@@ -63,7 +64,8 @@ export async function repair(workspace: Workspace): Promise<boolean> {
     workspace.hasLostRecord = hadLostRecord;
     if (!(await resumeSubmission(workspace))) await updateToHead(workspace);
     workspace.hasLostRecord = false;
-    for (const name of ["journal.json", "submission.json"]) removeFile(workspace.own(name));
+    removeFile(workspace.own("journal.json"));
+    removeSubmission(workspace);
     workspace.unflushed.add(workspace.own(""));
   }
   if (state.head.commit) await forgetLostHistory(git, state.head.commit);

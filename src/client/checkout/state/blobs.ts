@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { constants, copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { getOrInsert } from "../../../collections/get-or-insert.ts";
 import { ObjectReader } from "../../../git/object-reader.ts";
 import type { WorkRepository } from "../../../git/work-repository.ts";
 import type { Blobs } from "../../../merge/files/rebase.ts";
@@ -9,7 +10,9 @@ import { fallBackTo } from "../../../model/errors.ts";
 import { formatPointer, type Pointer } from "../../../model/pointer.ts";
 import { blobId, type Version } from "../../../model/version.ts";
 import { quietly, removeFile, replaceFile } from "../../../system/files.ts";
+import { type HeldBytes, load, Spool } from "../../../system/spool.ts";
 import { statOf } from "../../folder/disk.ts";
+import { HeldFile, type LocalFile } from "../../folder/local-file.ts";
 import { readChunks } from "../../sdk/files/disk-file.ts";
 import type { LargeFiles } from "../../sdk/large-files.ts";
 
@@ -21,22 +24,25 @@ interface Sources {
 
 /** The blobs that a checkout can read: those just seen, those kept as bases, and Git's. */
 export class CheckoutBlobs implements Blobs {
+  /** For whatever the command must hold on to, until it ends. */
+  readonly spool: Spool;
   private readonly keptDir: string;
   private readonly largeDir: string;
   private readonly reader: ObjectReader;
-  private readonly seen = new Map<string, Buffer>();
+  private readonly seen = new Map<string, HeldBytes>();
   /** The files that hold large files' real bytes, by the hash of those. */
   private readonly largeOnDisk = new Map<string, string>();
   private readonly downloaded = new Set<string>();
 
   constructor(private readonly workspace: Sources) {
+    this.spool = new Spool(workspace.own(""));
     this.keptDir = workspace.own("bases");
     this.largeDir = workspace.own("large-bases");
     this.reader = new ObjectReader(workspace.git.context);
   }
 
   async read(oid: string): Promise<Buffer> {
-    return this.seen.get(oid) ?? this.readKept(oid) ?? this.reader.read(oid);
+    return load(this.seen.get(oid)) ?? this.readKept(oid) ?? this.reader.read(oid);
   }
 
   /** No file counts as an empty one. */
@@ -64,8 +70,18 @@ export class CheckoutBlobs implements Blobs {
     return oid;
   }
 
-  remember(oid: string, bytes: Buffer): void {
-    this.seen.set(oid, bytes);
+  remember(oid: string, bytes: Buffer): HeldBytes {
+    return getOrInsert(this.seen, oid, () => this.spool.hold(bytes));
+  }
+
+  remembers(oid: string): boolean {
+    return this.seen.has(oid);
+  }
+
+  /** Remembers a working file's blob. Keep the result in place of `file`: its bytes may have left the memory. */
+  hold(file: LocalFile): LocalFile {
+    const blob = this.remember(file.version.oid, file.blob);
+    return new HeldFile(file, blob, file.large ? this.spool.hold(file.start) : blob);
   }
 
   /** Puts blobs where the agent's `git gc` cannot take them. */
@@ -113,6 +129,7 @@ export class CheckoutBlobs implements Blobs {
   }
 
   close(): Promise<void> {
+    this.spool.close();
     return this.reader.stopReader();
   }
 

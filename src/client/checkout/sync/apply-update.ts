@@ -8,7 +8,7 @@ import { crashPoint } from "../../../system/crash-point.ts";
 import { removeFile } from "../../../system/files.ts";
 import { isPlaceholder } from "../../folder/agent-litter.ts";
 import { fingerprint } from "../../folder/disk.ts";
-import type { LocalFile } from "../../folder/local-file.ts";
+import { HeldFile, type LocalFile } from "../../folder/local-file.ts";
 import { commitJournal, type Step } from "../apply/journal.ts";
 import { stageFiles } from "../apply/stage.ts";
 import { markStaleTexts } from "../derived/parsed-text.ts";
@@ -158,8 +158,7 @@ async function readLocalSide(
 }
 
 function addFile({ blobs }: Workspace, local: LocalSide, path: string, file: LocalFile): void {
-  blobs.remember(file.version.oid, file.blob);
-  local.files.set(path, file);
+  local.files.set(path, file instanceof HeldFile ? file : blobs.hold(file));
 }
 
 /** Where names ignore letter case, the file found under a new name may be the old one, which is about to go. */

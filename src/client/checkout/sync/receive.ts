@@ -6,9 +6,11 @@ import { ByteReader } from "../../../system/byte-reader.ts";
 import type { CallInput } from "../../sdk/api-client.ts";
 import type { HttpResponse } from "../../sdk/http/transport.ts";
 import { hasOpenProposals } from "../proposals/records.ts";
+import type { OutgoingChangeSet } from "../state/submission-record.ts";
 import type { Workspace } from "../state/workspace.ts";
 
-type Submitting = Pick<CallInput<"submitAndUpdate">, "body" | "id" | "onUncertain"> & {
+type Submitting = Pick<CallInput<"submitAndUpdate">, "id" | "onUncertain"> & {
+  body: OutgoingChangeSet;
   sendAfter: Promise<void>;
 };
 
@@ -38,11 +40,13 @@ export function requestAllFiles(workspace: Workspace): Promise<Update> {
 
 function request(workspace: Workspace, from: object, submission?: Submitting): Promise<Update> {
   const { project, state } = workspace;
-  const proposer = submission?.body?.propose || hasOpenProposals(state) ? state.proposer : undefined;
+  const proposer = submission?.body.propose || hasOpenProposals(state) ? state.proposer : undefined;
   const query = { ...from, history: state.history || undefined, proposer };
-  const call = project.requestFor(submission ? "submitAndUpdate" : "fetchUpdate", { query, ...submission });
-  call.sendAfter = submission?.sendAfter;
-  return project.connection.request(call, (response) => storeUpdate(workspace, response));
+  const { body, sendAfter, ...options } = submission ?? {};
+  const call = project.requestFor(submission ? "submitAndUpdate" : "fetchUpdate", { query, ...options });
+  return project.connection.request({ ...call, json: body, sendAfter }, (response) =>
+    storeUpdate(workspace, response),
+  );
 }
 
 async function storeUpdate(workspace: Workspace, response: HttpResponse): Promise<Update> {

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { changeSetTooLarge, MAX_CHANGE_SET_BYTES } from "../../../model/change.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import type { FileChange } from "../../../model/schemas/changes.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
+import { FileEntries } from "../../folder/file-entries.ts";
 import { toFileChanges } from "../../folder/local-edit.ts";
 import { refuseAccidents } from "../edits/accidents.ts";
 import type { Batch } from "../proposals/batches.ts";
@@ -27,16 +29,12 @@ export async function send(
   { message, strict, paths = [], unattended }: SendOptions,
 ): Promise<Landed> {
   const { root, state, blobs } = workspace;
+  const textBytes = edits.reduce(
+    (sum, { mine }) => sum + (mine && !mine.large ? Number(mine.stats.size) : 0),
+    0,
+  );
+  if (textBytes > MAX_CHANGE_SET_BYTES) throw changeSetTooLarge();
   if (!keep) await refuseAccidents(workspace, edits, paths);
-  const { files, uploads } = toFileChanges(root, edits, state.contract);
-  await workspace.largeFiles.upload(uploads).catch((cause) => {
-    if (!hasCode(cause, "invalid", "ENOENT")) throw cause;
-    throw new ChangedDuringUpload("unavailable", "A large file keeps changing while it is uploaded.", {
-      hint: "Submit again once it is written.",
-      cause,
-    });
-  });
-  crashPoint("submit:uploaded");
   // The server may never have held a path's own base, so that is sent too.
   const withOriginal = async (edited: FileChange): Promise<FileChange> => {
     const file = workspace.paths.isUnrelated(edited.path) ? { ...edited, ifUnchanged: true } : edited;
@@ -47,6 +45,18 @@ export async function send(
       original: base && { mode: base.mode, base64: (await blobs.read(base.oid)).toString("base64") },
     };
   };
+  const files = new FileEntries(blobs.spool);
+  const uploads = await toFileChanges(root, edits, state.contract, async (file) =>
+    files.add(await withOriginal(file)),
+  );
+  await workspace.largeFiles.upload(uploads).catch((cause) => {
+    if (!hasCode(cause, "invalid", "ENOENT")) throw cause;
+    throw new ChangedDuringUpload("unavailable", "A large file keeps changing while it is uploaded.", {
+      hint: "Submit again once it is written.",
+      cause,
+    });
+  });
+  crashPoint("submit:uploaded");
   if (propose && !state.proposer) {
     state.proposer = randomUUID();
     await workspace.saveState();
@@ -58,7 +68,7 @@ export async function send(
     base: state.head.seq,
     run: await claimRun(workspace),
     ...(propose && { propose, keep, revises: revises?.id, revision: revises?.revision }),
-    files: await Promise.all(files.map(withOriginal)),
+    files: files.all,
   };
   return sendSubmission(workspace, changeSet, edits);
 }

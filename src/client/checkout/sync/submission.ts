@@ -3,36 +3,33 @@ import { join } from "node:path";
 import type { Update } from "../../../api/update.ts";
 import { MAX_OFFICE_MIB, officeKindOf } from "../../../merge/drivers/office/extensions.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
-import { formatPointer, type Pointer } from "../../../model/pointer.ts";
-import type { ChangeSet, FileChange, Receipt } from "../../../model/schemas/changes.ts";
-import { sameVersion, type Version } from "../../../model/version.ts";
+import { formatPointer } from "../../../model/pointer.ts";
+import type { FileChange, Receipt } from "../../../model/schemas/changes.ts";
+import { sameVersion } from "../../../model/version.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
-import { readWholeJson, removeFile } from "../../../system/files.ts";
+import { decoded } from "../../folder/file-entries.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
 import { savedWorkAfter } from "../git-interop/own-commits.ts";
 import { forgetFiles } from "../proposals/records.ts";
-import { ownFolder, type SavedWork } from "../state/state.ts";
+import { ownFolder } from "../state/state.ts";
+import {
+  type OutgoingChangeSet,
+  readSubmission,
+  removeSubmission,
+  SUBMISSION,
+  type Submission,
+  writeSubmission,
+} from "../state/submission-record.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type AppliedUpdate, applyUpdate } from "./apply-update.ts";
 import { requestUpdate } from "./receive.ts";
 
-/** Written down before it is sent, so that a lost reply can be asked for again. */
-interface Submission {
-  id: string;
-  changeSet: ChangeSet;
-  /** For each of the change's files, the version that it is, and the one that it was edited from. */
-  sent: { version?: Version; large?: Pointer; base?: Version }[];
-  savedWork: SavedWork;
-}
-
 /** A submission that the server has taken, with the update that came back. That has a `receipt`, or is `proposed`. */
 export type Landed = AppliedUpdate;
 
-const FILE_NAME = "submission.json";
-
 export async function sendSubmission(
   workspace: Workspace,
-  changeSet: ChangeSet,
+  changeSet: OutgoingChangeSet,
   edits: LocalEdit[],
 ): Promise<Landed> {
   const sent = edits.map(({ base, mine }) => ({ version: mine?.version, large: mine?.large, base }));
@@ -42,15 +39,15 @@ export async function sendSubmission(
       workspace.blobs.keepLarge(mine.version, join(workspace.root, path));
   // The edited files reach the disk first. If a power cut reverted one after it has landed, that would look like an edit.
   for (const { path } of edits) workspace.unflushed.addWithName(workspace.root, path);
-  workspace.unflushed.replace(workspace.own(FILE_NAME), JSON.stringify(submission));
+  writeSubmission(workspace, submission);
   return deliver(workspace, submission, edits);
 }
 
 /** Finds out what became of a submission that an earlier command left open. If it was refused, its edits are still here. */
 export async function resumeSubmission(workspace: Workspace): Promise<Landed | undefined> {
-  const submission = readWholeJson<Submission>(workspace.own(FILE_NAME));
+  const submission = readSubmission(workspace);
   if (!submission) return undefined;
-  workspace.unflushed.addWithName(ownFolder(workspace.root), FILE_NAME);
+  workspace.unflushed.addWithName(ownFolder(workspace.root), SUBMISSION);
   return deliver(workspace, submission).catch((error) => {
     if (isRefusal(error)) return undefined;
     throw error;
@@ -60,7 +57,7 @@ export async function resumeSubmission(workspace: Workspace): Promise<Landed | u
 /** Sends a submission and applies the reply. `edits` is given only on the first try; a later one may find it landed. */
 async function deliver(workspace: Workspace, submission: Submission, edits?: LocalEdit[]): Promise<Landed> {
   const { id, changeSet, sent } = submission;
-  const forget = () => removeFile(workspace.own(FILE_NAME));
+  const forget = () => removeSubmission(workspace);
   let mayHaveLanded = edits === undefined;
   const onUncertain = () => {
     mayHaveLanded = true;
@@ -85,7 +82,8 @@ async function deliver(workspace: Workspace, submission: Submission, edits?: Loc
   crashPoint("submit:answered");
   for (const [index, file] of changeSet.files.entries()) {
     const { version, large } = sent[index] ?? {};
-    if (version) workspace.blobs.remember(version.oid, large ? formatPointer(large) : bytesOf(file));
+    if (version && !workspace.blobs.remembers(version.oid))
+      workspace.blobs.remember(version.oid, large ? formatPointer(large) : bytesOf(decoded(file)));
   }
   if (update.proposed) await recordProposal(workspace, submission, update.proposed);
   else await recordLanding(workspace, submission, update, edits);

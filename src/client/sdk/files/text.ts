@@ -2,6 +2,9 @@ import { CairnError, hasCode } from "../../../model/errors.ts";
 import type { ChangeSet, Receipt } from "../../../model/schemas/changes.ts";
 import { backOff } from "../http/retry.ts";
 
+/** JavaScript has no string much longer. */
+const MAX_TEXT_BYTES = 500 * 1024 ** 2;
+
 /** Gets undefined for a missing file. Returns undefined to leave things as they are. */
 export type Edit = (text: string | undefined) => string | undefined | Promise<string | undefined>;
 
@@ -27,6 +30,15 @@ interface Target {
 
 /** Drops a byte order mark. Refuses other encodings, since an edit of a wrong guess would damage the file. */
 export function decodeText(path: string, bytes: Uint8Array): string {
+  if (bytes.length > MAX_TEXT_BYTES) {
+    throw new CairnError(
+      "invalid",
+      `${JSON.stringify(path)} is over 500 MiB, the most that is read as one text.`,
+      {
+        hint: "Get its bytes with `readStream`.",
+      },
+    );
+  }
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch (cause) {

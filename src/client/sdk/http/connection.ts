@@ -1,6 +1,7 @@
 import { parseRetryAfter } from "../../../api/retry-after.ts";
 import { CairnError, ERROR_CODES, type Problem } from "../../../model/errors.ts";
 import { NetworkFailure, proxyAdvice } from "../../../system/network/failures.ts";
+import { jsonBody } from "./json-body.ts";
 import { backOff, isTransient, ReplyError, retryAfterMs } from "./retry.ts";
 import { type HttpRequest, type HttpResponse, jsonOf, type Spool, type Transport } from "./transport.ts";
 
@@ -84,11 +85,11 @@ export class Connection {
       method: call.method,
       url: this.urlOf(call),
       headers: { ...this.#headers, ...call.headers },
-      body: call.json === undefined ? undefined : JSON.stringify(call.json),
       signal: call.signal,
     };
+    const json = call.json === undefined ? undefined : jsonBody(call.json);
     return this.withRetries(async () => {
-      const response = await this.send(delayed(request, call.sendAfter));
+      const response = await this.send(withBody(request, json, call.sendAfter));
       if (response.status === ERROR_CODES.proposed.status) throw await errorOf(response);
       return read(response);
     }, call);
@@ -145,14 +146,20 @@ export class Connection {
   }
 }
 
-function delayed(request: HttpRequest, until: Promise<void> | undefined): HttpRequest {
-  if (!until) return request;
-  const bytes = new TextEncoder().encode(request.body as string);
-  async function* body() {
-    await until;
-    yield bytes;
+function withBody(
+  request: HttpRequest,
+  json?: ReturnType<typeof jsonBody>,
+  after?: Promise<void>,
+): HttpRequest {
+  async function* delayed(pieces: AsyncIterable<Uint8Array> | Uint8Array[]) {
+    await after;
+    yield* pieces;
   }
-  return { ...request, headers: { ...request.headers, "content-length": `${bytes.length}` }, body: body() };
+  if (typeof json === "function") return { ...request, body: delayed(json()) };
+  if (!after) return { ...request, body: json };
+  const bytes = new TextEncoder().encode(json);
+  const headers = { ...request.headers, "content-length": `${bytes.length}` };
+  return { ...request, headers, body: delayed([bytes]) };
 }
 
 async function errorOf(response: HttpResponse): Promise<CairnError> {

@@ -52,6 +52,10 @@ export async function* chunksOf<T = Uint8Array>(
 export async function bytesOf({ body }: Pick<HttpResponse, "body">): Promise<Uint8Array> {
   const chunks = [];
   for await (const chunk of body) chunks.push(chunk);
+  return joined(chunks);
+}
+
+export function joined(chunks: Uint8Array[]): Uint8Array {
   const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
   let filled = 0;
   for (const chunk of chunks) {
