@@ -103,6 +103,44 @@ test("a change set means the same, and a retry is known by the same digest, whic
   }
 });
 
+const manyFiles = () =>
+  Array.from({ length: 3000 }, (_, index) => ({
+    path: `${index}.md`,
+    ...(index % 7 === 0
+      ? { replace: { old: "],", new: '\\"{' } }
+      : { text: `é ${index} "],[{\\`.repeat(index % 40) }),
+  }));
+const readSpooled = (json, use = (body) => body) =>
+  bodiesWith({ arrivingBytes: 0 }).withJson(requestOf(Buffer.from(json)), 8 * MIB, ChangeSet, use);
+
+test.each([undefined, 2])("a change set of many pieces is read whole, indented by %s", async (indent) => {
+  const sent = { message: "[,", files: manyFiles(), base: 3 };
+  const got = await readSpooled(JSON.stringify(sent, null, indent));
+  const meaning = (file) => [file.path, file.replace, contentOf(file)?.toString()];
+  expect([got.base, got.files.map(meaning)]).toEqual([3, sent.files.map(meaning)]);
+  expect(digestOf(got)).toBe(hash("sha256", JSON.stringify(ChangeSet.parse(sent)), "base64url"));
+});
+
+test.each([0, 1500, 2999])(
+  "a bad entry %i of a change set in pieces is named by its place",
+  async (index) => {
+    const files = manyFiles().with(index, { path: 5, delete: true });
+    await expect(readSpooled(JSON.stringify({ message: "Add", files }))).rejects.toThrow(
+      `files.${index}.path`,
+    );
+  },
+);
+
+test.each([
+  ["a second list", (list) => `{"message":"m","files":${list},"files":[{"path":"a","text":""}]}`],
+  ["the list under another name", (list) => `{"message":"m","other":${list}}`],
+  ["a comma too many", (list) => `{"message":"m","files":${list.slice(0, -1)},]}`],
+  ["no end", (list) => `{"message":"m","files":${list}`],
+  ["only the list", (list) => list],
+])("a change set in pieces with %s is invalid", async (_, wrap) => {
+  await expect(readSpooled(wrap(JSON.stringify(manyFiles())))).rejects.toMatchObject({ code: "invalid" });
+});
+
 test("values are counted alike wherever the text is cut", () => {
   const texts = fc.array(fc.string({ unit: fc.constantFrom(...'\\",[{a') }), { minLength: 1 });
   fc.assert(
