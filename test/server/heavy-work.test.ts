@@ -57,8 +57,9 @@ const WORK = {
     await project.commit({ message: "Move", base: 2, files });
     expect((await project.log({ path: "u.csv" })).changes.map(({ seq }) => seq)).toEqual([3, 2, 1]);
   },
-  async "a change of many files"(project, rows) {
+  async "a change of many files and a long one"(project, rows) {
     const files = Array.from({ length: rows }, (_, n) => ({ path: `${n % 50}/${n}.md`, text: `é ${n}\n` }));
+    files[rows - 1].text = "A line.\n".repeat(20 * rows);
     const receipt = await project.commit({ message: "Many", files }, { id: "many" });
     expect(receipt.paths).toHaveLength(rows);
     expect(await project.commit({ message: "Many", files }, { id: "many" })).toEqual(receipt);
