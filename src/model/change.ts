@@ -6,7 +6,6 @@ import type { Change, MergedWith } from "./schemas/changes.ts";
 export const MAX_CHANGE_BYTES = 256 * 1024 ** 2;
 /** The JSON of a whole change set, which streams. */
 export const MAX_CHANGE_SET_BYTES = 1024 ** 3;
-export const MAX_FILES_PER_CHANGE = 500_000;
 export const MAX_CHANGES_PER_PAGE = 1000;
 export const MAX_CONFLICTS_LISTED = 1000;
 

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { MAX_FILES_PER_CHANGE } from "../change.ts";
 import { Actor, Base64, Count, Seq, Sha256, Text, Time } from "./fields.ts";
 
 /** The `Cairn-Seq` header is text, and may be passed on as it came. */
@@ -58,6 +57,8 @@ export const Message = Text.max(64 * 1024)
   .refine((text) => !text.includes("\0"), "has a NUL");
 
 export const RunId = z.string().regex(/^[\w.:-]{1,64}$/, "must be up to 64 letters, digits or . : _ -");
+
+export const MAX_FILES_PER_CHANGE = 500_000;
 
 export const ChangeSet = z
   .strictObject({

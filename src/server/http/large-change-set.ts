@@ -4,8 +4,7 @@ import { z } from "zod";
 import { eachInTurns, turnTaker } from "../../collections/turns.ts";
 import { Job } from "../../jobs/job.ts";
 import type { Pool } from "../../jobs/pool.ts";
-import { MAX_FILES_PER_CHANGE } from "../../model/change.ts";
-import { ChangeSet, FileChange } from "../../model/schemas/changes.ts";
+import { ChangeSet, FileChange, MAX_FILES_PER_CHANGE } from "../../model/schemas/changes.ts";
 import {
   ChangeDigest,
   contentOf,
