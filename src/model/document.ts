@@ -23,7 +23,9 @@ export interface ManifestEntry extends DocumentFacts {
   text?: string;
 }
 
-const MARKUP_EXTENSIONS = new Set(["html", "htm", "xhtml", "eml", "rtf"]);
+const MARKUP_EXTENSIONS = new Set(
+  "html htm xhtml mht mhtml eml emlx mbox rtf ipynb fodt fods fodp fodg".split(" "),
+);
 
 /** Documents that are text, so stay in Git, yet need parsing to be read. Every LFS file is a document too. */
 export function isMarkupDocument(path: string): boolean {

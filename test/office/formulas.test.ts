@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import { calculate } from "../../src/documents/parse/office/formulas/calculate.ts";
-import { FUNCTIONS } from "../../src/documents/parse/office/formulas/supported.ts";
-import { readPackage } from "../../src/documents/parse/office/read-package.ts";
-import { sheetjs } from "../../src/documents/parse/office/sheetjs.ts";
+import { calculate } from "../../src/documents/parse/office/sheets/formulas/calculate.ts";
+import { FUNCTIONS } from "../../src/documents/parse/office/sheets/formulas/supported.ts";
+import { sheetjs } from "../../src/documents/parse/office/sheets/sheetjs.ts";
+import { readDocument } from "../../src/documents/parse/read-document.ts";
 import { lacksOfficePrograms, libreOffice, python, scratchFolder } from "./support/programs.ts";
 
 const folder = scratchFolder();
@@ -17,7 +17,8 @@ async function write(book) {
   return file;
 }
 
-const rowsOf = async (bytes) => (await readPackage(bytes)).parts[0].split("\n").slice(1);
+const rowsOf = async (bytes) =>
+  (await readDocument("zip", bytes, { ocr: false, deadline: Infinity })).parts[0].split("\n").slice(1);
 const parse = async (book) => rowsOf(readFileSync(await write(book)));
 
 function patched(file, ...edits) {

@@ -2,8 +2,9 @@ import { createHash, randomUUID } from "node:crypto";
 import { imageDimensionsFromData } from "image-dimensions";
 import { firstFew } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
+import { hasUnknownSymbols } from "./prose/symbols.ts";
 import { READERS } from "./readers.ts";
-import { type InnerFile, type ReadContext, type Reading, Unreadable } from "./reading.ts";
+import { type InnerFile, maxUnpackedBytes, type ReadContext, type Reading, Unreadable } from "./reading.ts";
 import { type Format, SAMPLE_BYTES, sniff } from "./sniff.ts";
 import { joinLines, labelled, oneLine } from "./text.ts";
 
@@ -12,10 +13,9 @@ const MAX_DEPTH = 8;
 const MAX_FILES = 10_000;
 const MAX_PICTURES = 500;
 const MAX_INNER_TEXT = 128 * MIB;
-/** The files inside a document may unpack to this many times its size, within these bounds. */
-const UNPACKED = { ratio: 200, least: 64 * MIB, most: 1024 * MIB };
 /** In pixels. Smaller pictures are icons, bullets and rules. */
 const LEGIBLE = { shortSide: 24, longSide: 150 };
+const OFFICE_FORMATS: Format[] = ["zip", "compound", "rtf", "flat-xml"];
 
 /** What a document and all the files inside it share. The counts are what is left to spend. */
 interface Budget extends Pick<ReadContext, "ocr" | "deadline"> {
@@ -28,10 +28,9 @@ interface Budget extends Pick<ReadContext, "ocr" | "deadline"> {
 
 /** Reads a document, and the files and pictures inside it. */
 export function readDocument(format: Format, bytes: Buffer, job: Pick<Budget, "ocr" | "deadline">) {
-  const unpacked = Math.min(Math.max(bytes.length * UNPACKED.ratio, UNPACKED.least), UNPACKED.most);
   const budget = {
     files: MAX_FILES,
-    bytes: unpacked,
+    bytes: maxUnpackedBytes(bytes.length),
     characters: MAX_INNER_TEXT,
     pictures: new Set<string>(),
   };
@@ -52,9 +51,20 @@ async function readWithin(budget: Budget, format: Format, bytes: Buffer, outer: 
     deadline: budget.deadline,
     omit: (what) => void omitted.add(what),
     embed: (file, label = "Attachment") =>
-      `${labelled(label, oneLine(file.name))}\n${enqueue(file, () => readInner(budget, file, around))}`,
+      joinLines([
+        label && labelled(label, oneLine(file.name)),
+        enqueue(file, () => readInner(budget, file, around)),
+      ]),
+    unwrap: (file) =>
+      readInner(budget, file, around).catch((error) => {
+        // What was unpacked in vain counts too, or an archive of many bombs would take long.
+        if (Unreadable.from(error).message === Unreadable.tooLarge().message) budget.bytes = 0;
+        throw error;
+      }),
     picture: (file) => enqueue(file, () => readPicture(budget, file, around)),
   });
+  if (OFFICE_FORMATS.includes(format) && reading.parts.some(hasUnknownSymbols))
+    omitted.add("the characters of a symbol font");
 
   const inner: Reading[] = [];
   for (const read of queue) inner.push(await read());
@@ -88,12 +98,19 @@ function innerText({ unit, parts }: Reading = { parts: [] }): string {
 async function readInner(budget: Budget, file: InnerFile, outer: Buffer[]): Promise<Reading> {
   if (budget.files-- <= 0) throw new Unreadable("failed", `Only ${MAX_FILES} inner files are read.`);
   if (outer.length > MAX_DEPTH) throw Unreadable.tooDeep();
-  const bytes = unpack(budget, file);
+  const bytes = await unpack(budget, file);
   if (outer.some((other) => other.equals(bytes))) throw new Unreadable("failed", "The file contains itself.");
   if (bytes.length === 0) return { parts: [] };
   const format = await sniff(bytes.subarray(0, SAMPLE_BYTES), file.extension ?? extensionOf(file.name));
   if (format === "image" && !isLegible(bytes)) return { parts: [] };
   const left = budget.characters;
+  if (format === "utf-8" && bytes.length > left) {
+    budget.characters = 0;
+    return {
+      parts: [bytes.toString("utf8", 0, left)],
+      gaps: [`Only ${MAX_INNER_TEXT / MIB} MiB of text are read.`],
+    };
+  }
   const reading = await readWithin(budget, format, bytes, outer);
   const length = reading.parts.reduce((sum, part) => sum + part.length, 0);
   if (length > left) throw Unreadable.tooLarge();
@@ -102,22 +119,26 @@ async function readInner(budget: Budget, file: InnerFile, outer: Buffer[]): Prom
 }
 
 async function readPicture(budget: Budget, file: InnerFile, outer: Buffer[]): Promise<Reading> {
-  const bytes = unpack(budget, file);
+  const bytes = await unpack(budget, file);
   const hash = createHash("sha256").update(bytes).digest("hex");
   if (bytes.length === 0 || budget.pictures.has(hash) || !isLegible(bytes)) return { parts: [] };
   if (budget.pictures.add(hash).size > MAX_PICTURES)
     throw new Unreadable("failed", `Only ${MAX_PICTURES} pictures are read.`);
-  const format = await sniff(bytes.subarray(0, SAMPLE_BYTES), file.extension ?? extensionOf(file.name));
-  if (format === "utf-8" || format === "encoded-text")
-    throw new Unreadable("failed", "The picture is damaged.");
+  const sniffed = await sniff(bytes.subarray(0, SAMPLE_BYTES), "");
+  // A picture that is text is SVG.
+  const format = sniffed === "utf-8" || sniffed === "encoded-text" ? "svg" : sniffed;
   const reading = await readWithin(budget, format, bytes, outer);
-  return { ...reading, unit: undefined, parts: [labelled("Picture", joinLines(reading.parts))] };
+  return {
+    ...reading,
+    unit: undefined,
+    parts: [labelled("Picture", joinLines(reading.parts).replace(/^Picture: /, ""))],
+  };
 }
 
-function unpack(budget: Budget, { content }: InnerFile): Buffer {
+async function unpack(budget: Budget, { content }: InnerFile): Promise<Buffer> {
   if (Date.now() > budget.deadline) throw new Unreadable("failed", "Time ran out.");
   if (budget.bytes <= 0) throw Unreadable.tooLarge();
-  const bytes = typeof content === "function" ? content(budget.bytes) : content;
+  const bytes = typeof content === "function" ? await content(budget.bytes) : content;
   budget.bytes -= bytes.length;
   if (budget.bytes < 0) throw Unreadable.tooLarge();
   return bytes;

@@ -34,6 +34,8 @@ export interface ReadContext {
   embed(file: InnerFile, label?: string): string;
   /** As `embed`, for a picture among the content. One that is small, repeated or without text leaves no line. */
   picture(file: InnerFile): string;
+  /** Reads the one file that this file only wraps, as gzip does. */
+  unwrap(file: InnerFile): Promise<Reading>;
 }
 
 /** A file that lies inside another. */
@@ -42,7 +44,12 @@ export interface InnerFile {
   /** By default, that of the name. */
   extension?: string;
   /** A function is called only within the limits, and is told how many bytes it may unpack. */
-  content: Buffer | ((maxBytes: number) => Buffer);
+  content: Buffer | ((maxBytes: number) => Buffer | Promise<Buffer>);
+}
+
+/** What a file may unpack to. Real files come nowhere near it, and a bomb is past it. */
+export function maxUnpackedBytes(packedBytes: number): number {
+  return Math.min(Math.max(200 * packedBytes, 64 * 2 ** 20), 2 ** 30);
 }
 
 export type Reader = (bytes: Buffer, context: ReadContext) => Reading | Promise<Reading>;

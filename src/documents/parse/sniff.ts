@@ -1,17 +1,46 @@
 import { isUtf8 } from "node:buffer";
 import { fileTypeFromBuffer } from "file-type";
 import { endsLinesWithCr, isBinary } from "../../model/content.ts";
+import { markupFormatOf } from "../../model/markup-format.ts";
 import { nameHint, PACKAGES } from "./name-hint.ts";
 import { Unreadable } from "./reading.ts";
 
 export type Format =
-  "pdf" | "image" | "zip" | "compound" | "rtf" | "html" | "mail" | "xml-sheets" | "utf-8" | "encoded-text";
+  | "pdf"
+  | "image"
+  | "metafile"
+  | "svg"
+  | "zip"
+  | "tar"
+  | "compressed"
+  | "compound"
+  | "rtf"
+  | "flat-xml"
+  | "xml-sheets"
+  | "old-sheets"
+  | "html"
+  | "notebook"
+  | "mail"
+  | "mbox"
+  | "tnef"
+  | "utf-8"
+  | "encoded-text";
 
 const IMAGES = new Set(["png", "apng", "jpg", "gif", "webp", "tif", "bmp"]);
-const PACKAGE_PARTS = /^PK.{28}(?:\[Content_Types\]\.xml|_rels\/|docProps\/|word\/|xl\/|ppt\/)/s;
+/** Programs and their libraries are ZIP files too. */
+const PROGRAMS = /^(?:jar|apk|xpi|crx)$/;
+// biome-ignore-start lint/suspicious/noControlCharactersInRegex: signatures are bytes
+/** The binary formats that their first bytes give away. */
+const SIGNATURES: [RegExp, Format][] = [
+  [/^\xd0\xcf\x11\xe0/, "compound"],
+  [/^[\s\S]{257}ustar/, "tar"],
+  [/^(?:\x1f\x8b|BZh\d|\xfd7zXZ|\(\xb5\/\xfd)/, "compressed"],
+  [/^x\x9f>"/, "tnef"],
+  [/^(?:\x01\0{3}.{36} EMF|\xd7\xcd\xc6\x9a|[\x01\x02]\0\t\0\0[\x01\x03])/s, "metafile"],
+  [/^\t[\0\x02\x04\x08][\x04-\x10]\0..[\x05\x10 @]\0/s, "old-sheets"],
+];
+// biome-ignore-end lint/suspicious/noControlCharactersInRegex: signatures are bytes
 const HTML_START = /^\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body|table)[\s>]/is;
-const MAIL_HEADERS = /^(?:From .*\r?\n)?(?:[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*)+/;
-const MAIL_ONLY_HEADER = /^(?:MIME-Version|Message-ID|Received):/im;
 const START_BYTES = 8192;
 /** How much of a file `sniff` needs. */
 export const SAMPLE_BYTES = 4 * 2 ** 20;
@@ -23,17 +52,18 @@ export async function sniff(sample: Buffer, extension: string): Promise<Format> 
   const start = head.toString("latin1").replace(/^\xef\xbb\xbf/, "");
   if (start.startsWith("{\\rtf")) return "rtf";
   if (/^\s*%PDF-/.test(start) || (hint === "pdf" && start.includes("%PDF-"))) return "pdf";
-  // Text comes before signatures: a table that begins with "BMI" is no bitmap.
+  const signed = SIGNATURES.find(([signature]) => signature.test(start))?.[1];
+  if (signed && isBinary(head)) return signed;
+  // Text comes before weaker signatures: a table that begins with "BMI" is no bitmap.
   const isText = utf16Of(head) || !isBinary(head);
   const format = isText ? textFormat(sample, start.replace(/^[\xfe\xff]{2}|\0/g, ""), hint) : undefined;
   const claimsMore = hint === "pdf" || PACKAGES.test(hint);
   if (format && !(claimsMore && (format === "utf-8" || format === "encoded-text"))) return format;
 
   const type = isText ? undefined : await fileTypeFromBuffer(sample).catch(() => undefined);
-  if (type?.ext === "cfb") return "compound";
   if (type && IMAGES.has(type.ext)) return "image";
-  if (PACKAGES.test(type?.ext ?? "") || PACKAGE_PARTS.test(start)) return "zip";
-  if (start.startsWith("PK") && PACKAGES.test(hint)) return "zip";
+  if (type?.ext === "tar") return "tar";
+  if (!isText && start.startsWith("PK") && !PROGRAMS.test(type?.ext ?? "")) return "zip";
   if (type) throw new Unreadable("unsupported", `No parser reads ${type.mime} files.`);
   // A crash, or an export from a database, leaves NULs in what is otherwise text.
   if (hint === "text" && !isBinary(Buffer.from(head.filter(Boolean)))) return "encoded-text";
@@ -42,9 +72,12 @@ export async function sniff(sample: Buffer, extension: string): Promise<Format> 
 }
 
 function textFormat(sample: Buffer, start: string, hint: string): Format {
-  if (/^\s*<\?xml.*<Workbook[^>]+office:spreadsheet/s.test(start)) return "xml-sheets";
+  const markup = markupFormatOf(start);
+  if (markup) return markup;
+  if (/^\s*\{\\rtf/.test(start)) return "rtf";
   if (HTML_START.test(start)) return "html";
-  if (hint === "eml" || MAIL_ONLY_HEADER.test(MAIL_HEADERS.exec(start)?.[0] ?? "")) return "mail";
+  if (hint === "mail") return "mail";
+  if (hint === "ipynb") return "notebook";
   if (hint === "html" || (hint === "office" && /^\s*</.test(start))) return "html";
   // The sample may end inside a character.
   const whole = sample.subarray(0, sample.findLastIndex((byte) => byte < 0x80) + 1 || sample.length);

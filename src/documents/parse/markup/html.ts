@@ -1,40 +1,26 @@
 import { type DefaultTreeAdapterTypes, defaultTreeAdapter, parse } from "parse5";
-import { type Reading, Unreadable } from "../reading.ts";
+import { type ReadContext, type Reading, Unreadable } from "../reading.ts";
 import { joinLines } from "../text.ts";
-import { type Dialect, flatten, type Role, roles } from "./flatten.ts";
+import { Flow } from "./flow.ts";
+import { htmlDialect, type Resources } from "./html-dialect.ts";
 import { type Element, findAll, MAX_DEPTH, textOf } from "./tree.ts";
 
-const ROLES = new Map<string, Role>([
-  ...roles("hidden", "script style template title xml rp iframe"),
-  ...roles(
-    "block",
-    `address article aside blockquote button caption center dd details div dl dt fieldset figcaption figure footer
-     form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p section summary table text ul`,
-  ),
-  ...roles("preformatted", "pre textarea"),
-  ...roles("cell", "td th"),
-  ["tr", "row"],
-  ["br", { text: "\n" }],
-]);
-
-const HTML: Dialect = {
-  roleOf: ({ name, attributes }) =>
-    name === "img" && attributes.alt ? { text: ` ${attributes.alt} ` } : ROLES.get(name),
-  text: (characters) => characters.replace(/\s+/g, " "),
-};
-
-export function readHtml(source: string): Reading {
+export function readHtml(source: string, context: ReadContext): Reading {
   const page = parseHtml(source);
-  const title = textOf(page, "title") ?? "";
+  const title = textOf(findAll(page, "head")[0], "title") ?? "";
   const author = findAll(page, "meta").find(({ attributes }) => attributes.name?.toLowerCase() === "author");
   return {
-    parts: [joinLines([title.trim(), flatten(page, HTML)])],
+    parts: [joinLines([title.trim(), pageText(page, context)])],
     metadata: { title, author: author?.attributes.content },
   };
 }
 
+export function pageText(page: Element, context: ReadContext, resources?: Resources): string {
+  return new Flow(htmlDialect(page, context, resources)).apart(page).text();
+}
+
 /** Mends sloppy markup as a browser would. */
-function parseHtml(source: string): Element {
+export function parseHtml(source: string): Element {
   let depth = 0;
   const treeAdapter = {
     ...defaultTreeAdapter,
@@ -43,7 +29,10 @@ function parseHtml(source: string): Element {
     },
     onItemPop: () => void depth--,
   };
-  return elementOf(parse(source, { treeAdapter, scriptingEnabled: false }));
+  // In XHTML `<title/>` is empty, where in HTML it would swallow the page.
+  const isXhtml = /^\s*<\?xml|<html[^>]+xmlns=/.test(source.slice(0, 2000));
+  const html = isXhtml ? source.replace(/<(?!br\b)([a-z][\w:]*)(\s[^<>]*)?\/>/g, "<$1$2></$1>") : source;
+  return elementOf(parse(html, { treeAdapter, scriptingEnabled: false }));
 }
 
 function elementOf(node: DefaultTreeAdapterTypes.ParentNode): Element {
@@ -53,5 +42,5 @@ function elementOf(node: DefaultTreeAdapterTypes.ParentNode): Element {
     if ("childNodes" in child) return elementOf(child);
     return "value" in child ? child.value : "";
   });
-  return { name: node.nodeName, attributes, children };
+  return { name: node.nodeName.replace(/^(?:m|mml|svg):/, ""), attributes, children };
 }

@@ -1,68 +1,95 @@
 import { posix } from "node:path";
-import { unzipSync } from "fflate";
-import { type Element, findAll, parseXml } from "../markup/tree.ts";
-import { Unreadable } from "../reading.ts";
+import { unescape as unescapeAddress } from "node:querystring";
+import { getOrInsert } from "../../../collections/get-or-insert.ts";
+import type { ZipFile } from "../archive/zip.ts";
+import { allText, childAt, type Element, findAll, parseXml } from "../markup/tree.ts";
+import { maxUnpackedBytes, Unreadable } from "../reading.ts";
 
-const MARKUP = /\.(?:xml|rels|opf)$|^mimetype$/i;
 const MAX_UNPACKED_BYTES = 2 ** 30;
+/** A part may be read more than once, but a file that asks for it without end is stopped. */
+const MAX_READ_BYTES = 2 * MAX_UNPACKED_BYTES;
 
-interface Relation {
-  id: string;
-  /** The last word of the type's address, such as `slide` or `comments`. */
-  type: string;
-  part: string;
-}
-
-/** The ZIP file around an Office, OpenDocument or EPUB document. Part names ignore letter case. */
+/** The parts of an Office, OpenDocument or EPUB document. Their names ignore letter case. */
 export class Package {
-  private readonly parts = new Map<string, Uint8Array>();
+  /** The parts that have been asked for. */
+  readonly used = new Set<string>();
+  /** The parts whose XML ends too early. */
+  readonly cutShort = new Set<string>();
+  private readonly parts = new Map<string, () => Buffer>();
+  private readonly trees = new Map<string, Element>();
+  private bytesRead = 0;
 
-  /** Unpacks the markup, apart from the parts that another reader will unpack itself. */
-  constructor(
-    readonly bytes: Buffer,
-    skipped: RegExp,
-  ) {
-    let unpackedBytes = 0;
-    unzipSync(bytes, {
-      filter: ({ originalSize }) => {
-        unpackedBytes += originalSize;
-        return false;
-      },
-    });
+  static ofZip(files: ZipFile[], packedBytes: number): Package {
+    const unpackedBytes = files.reduce((sum, { size }) => sum + size, 0);
     if (unpackedBytes > MAX_UNPACKED_BYTES) throw new Unreadable("failed", "The file unpacks to over 1 GiB.");
-    const parts = unzipSync(bytes, { filter: ({ name }) => MARKUP.test(name) && !skipped.test(name) });
-    for (const [name, part] of Object.entries(parts)) this.parts.set(keyOf(name), part);
+    if (unpackedBytes > maxUnpackedBytes(packedBytes)) throw Unreadable.tooLarge();
+    const zip = new Package();
+    for (const file of files) zip.parts.set(keyOf(file.name), () => file.content(MAX_UNPACKED_BYTES));
+    return zip;
+  }
+
+  /** Word and PowerPoint can save all their parts in one XML file. */
+  static ofFlatXml(root: Element): Package {
+    const flat = new Package();
+    for (const part of findAll(root, "part")) {
+      const [key, xml] = [keyOf(part.attributes.name ?? ""), childAt(part, "xmlData")];
+      flat.parts.set(key, () => Buffer.from(allText(childAt(part, "binaryData")), "base64"));
+      if (xml) flat.trees.set(key, xml);
+    }
+    return flat;
   }
 
   has(part: string): boolean {
     return this.parts.has(keyOf(part));
   }
 
+  isUsed(part: string): boolean {
+    return this.used.has(keyOf(part));
+  }
+
   /** Empty if the part is absent. */
+  read(part: string): Buffer {
+    const bytes = this.file(part).content();
+    this.bytesRead += bytes.length;
+    if (this.bytesRead > MAX_READ_BYTES) throw Unreadable.tooLarge();
+    return bytes;
+  }
+
+  /** The part, still packed. */
+  file(part: string): { name: string; content(): Buffer } {
+    this.used.add(keyOf(part));
+    return { name: posix.basename(part), content: this.parts.get(keyOf(part)) ?? (() => Buffer.alloc(0)) };
+  }
+
   text(part: string): string {
-    return new TextDecoder().decode(this.parts.get(keyOf(part)));
+    const bytes = this.read(part);
+    const encoding =
+      bytes[0] === 0xfe ? "utf-16be" : bytes[0] === 0xff || bytes[1] === 0 ? "utf-16le" : "utf-8";
+    return new TextDecoder(encoding).decode(bytes);
   }
 
-  xml(part: string): Element {
-    return parseXml(this.text(part));
+  xml(part: string, onClose?: Parameters<typeof parseXml>[1]): Element {
+    this.used.add(keyOf(part));
+    const tree = this.trees.get(keyOf(part)) ?? parseXml(this.text(part), onClose);
+    if (tree.attributes.cutShort) this.cutShort.add(part);
+    return tree;
   }
 
-  /** What an Office part refers to. The package's own relations are those of the part "". */
-  relations(part: string): Relation[] {
-    const folder = posix.dirname(part);
-    const list = this.xml(posix.join(folder, "_rels", `${posix.basename(part)}.rels`));
-    return findAll(list, "Relationship").map(({ attributes: { Id = "", Type = "", Target = "" } }) => ({
-      id: Id,
-      type: posix.basename(Type),
-      part: posix.resolve("/", folder, Target).slice(1),
-    }));
+  /** As `xml`, for a part that many others share. */
+  sharedXml(part: string): Element {
+    this.used.add(keyOf(part));
+    return getOrInsert(this.trees, keyOf(part), () => this.xml(part));
   }
 
-  related(part: string, ...types: string[]): string[] {
-    return this.relations(part).flatMap((relation) => (types.includes(relation.type) ? [relation.part] : []));
+  /** The part that an address in another part leads to. */
+  resolve(from: string, address: string): string {
+    const path = posix
+      .resolve("/", posix.dirname(from), address.replaceAll("\\", "/").replace(/#.*/, ""))
+      .slice(1);
+    return this.has(path) ? path : unescapeAddress(path);
   }
 }
 
 function keyOf(name: string): string {
-  return name.replaceAll("\\", "/").toLowerCase();
+  return name.replace(/^\//, "").toLowerCase();
 }

@@ -39,7 +39,10 @@ export function readZip(bytes: Buffer): ZipEntry[] {
   }
   let entries: ZipEntry[];
   try {
-    entries = readDirectory(bytes);
+    entries = readDirectory(bytes).map(({ entry, isEncrypted }) => {
+      if (isEncrypted) throw new Unreadable(ENCRYPTED);
+      return entry;
+    });
   } catch (cause) {
     throw cause instanceof RangeError ? damaged("it is no complete ZIP archive", cause) : cause;
   }
@@ -50,18 +53,18 @@ export function readZip(bytes: Buffer): ZipEntry[] {
   return entries.filter(({ name }) => !name.endsWith("/"));
 }
 
-function readDirectory(bytes: Buffer): ZipEntry[] {
+/** Throws a `RangeError` if the archive is damaged. Old archives' names are in no stated encoding. */
+export function readDirectory(bytes: Buffer, maxEntries = MAX_PARTS) {
   const read64 = (at: number) => Number(bytes.readBigUInt64LE(at));
   const end = bytes.lastIndexOf(DIRECTORY_END);
   if (end < 0) throw new RangeError("No directory.");
   let [count, at] = [bytes.readUInt16LE(end + 10), bytes.readUInt32LE(end + 16)];
   if (at === IN_ZIP64) [count, at] = [read64(read64(end - 12) + 32), read64(read64(end - 12) + 48)];
-  if (count > MAX_PARTS) throw tooLarge(`it has over ${MAX_PARTS} parts`);
+  if (count > maxEntries) throw tooLarge(`it has over ${maxEntries} parts`);
   return Array.from({ length: count }, () => {
     const start = at;
     const read16 = (offset: number) => bytes.readUInt16LE(start + offset);
     if (bytes.readUInt32LE(start) !== DIRECTORY_ENTRY) throw new RangeError("No entry.");
-    if (read16(8) & 1) throw new Unreadable(ENCRYPTED);
     const nameEnd = start + 46 + read16(28);
     at = nameEnd + read16(30) + read16(32);
     // A number that does not fit its field is the next one in the extra field with the id 1.
@@ -76,7 +79,14 @@ function readDirectory(bytes: Buffer): ZipEntry[] {
     if (data + packedSize > bytes.length) throw new RangeError("Cut short.");
     const name = bytes.toString("utf8", start + 46, nameEnd).replaceAll("\\", "/");
     const packed = bytes.subarray(data, data + packedSize);
-    return { name, compression: read16(10), crc: bytes.readUInt32LE(start + 16), size, packed };
+    const entry: ZipEntry = {
+      name,
+      compression: read16(10),
+      crc: bytes.readUInt32LE(start + 16),
+      size,
+      packed,
+    };
+    return { entry, nameBytes: bytes.subarray(start + 46, nameEnd), isEncrypted: (read16(8) & 1) === 1 };
   });
 }
 

@@ -1,0 +1,30 @@
+import type { ReadContext, Reading } from "../../reading.ts";
+import { encapsulatedHtml } from "./encapsulated.ts";
+import { Fonts } from "./fonts.ts";
+import { findGroups, type Group, parseRtf, wordIn } from "./groups.ts";
+import { RtfReader } from "./reader.ts";
+
+export async function readRtf(bytes: Buffer, context: ReadContext): Promise<Reading> {
+  const { root, isCutShort } = parseRtf(bytes);
+  const html = encapsulatedHtml(root);
+  if (html) return (await import("../../markup/html.ts")).readHtml(html, context);
+  const fonts = new Fonts(root);
+  const about = (name: string) => findGroups(findGroups(root, "info")[0], name).at(-1);
+  return {
+    parts: [new RtfReader(fonts, context).text(root)],
+    gaps: isCutShort ? ["The file is cut short."] : [],
+    metadata: {
+      title: fonts.textOf(about("title")),
+      author: fonts.textOf(about("author")),
+      created: timeOf(about("creatim")),
+      modified: timeOf(about("revtim")),
+    },
+  };
+}
+
+function timeOf(time: Group | undefined): Date | undefined {
+  const [year, month = 1, day = 1, hour = 0, minute = 0] = ["yr", "mo", "dy", "hr", "min"].map(
+    (word) => wordIn(time, word)?.value,
+  );
+  return year ? new Date(Date.UTC(year, month - 1, day, hour, minute)) : undefined;
+}

@@ -1,0 +1,71 @@
+import { Flow } from "../../markup/flow.ts";
+import { allText, childAt, childrenOf, type Element, findAll, textOf } from "../../markup/tree.ts";
+import { tickBox } from "../../prose/marks.ts";
+import type { Reading } from "../../reading.ts";
+import { oneLine } from "../../text.ts";
+import { drawingDialect, drawingText } from "../open-xml/drawing.ts";
+import { activeXText, writeEmbedded } from "../open-xml/objects.ts";
+import type { Part } from "../open-xml/part.ts";
+import { openBook, readBook, type SheetDetails } from "./book.ts";
+import { readFormulas } from "./formulas/index.ts";
+import type { Sheet } from "./sheet.ts";
+import { xlsbDetails, xlsbSheetIds } from "./xlsb.ts";
+import { xlsxDetails } from "./xlsx.ts";
+
+/** XLSX or, without a `root`, XLSB. SheetJS reads the cells, and the rest is read here. */
+export async function readWorkbook(main: Part, root: Element | undefined, bytes: Buffer): Promise<Reading> {
+  const ids = root
+    ? childrenOf(childAt(root, "sheets")).map(({ attributes }) => attributes.relation)
+    : xlsbSheetIds(main);
+  const parts = ids.map((id) => main.target(id));
+  const detailsOf = (root ? xlsxDetails : xlsbDetails)(main);
+  const details: SheetDetails = (sheet, index) => {
+    const part = parts[index];
+    if (!part) return undefined;
+    addDrawings(sheet, part);
+    // Pictures that lie in cells are listed for the whole workbook.
+    if (index === 0) sheet.after.push(...main.related("richValueRel").flatMap(picturesOf));
+    return detailsOf(sheet, part);
+  };
+  // A formula without a stored value is a stub.
+  const book = openBook(bytes, { sheetStubs: root !== undefined });
+  if (!root) return readBook(book, details);
+  const formulas = await readFormulas(book, {
+    settings: findAll(root, "calcPr")[0]?.attributes ?? {},
+    hasCalculationChain: main.related("calcChain").length > 0,
+    sheetXml: (index) => main.zip.text(parts[index]?.name ?? ""),
+  });
+  return readBook(book, details, formulas);
+}
+
+function addDrawings(sheet: Sheet, part: Part): void {
+  // SheetJS reads these.
+  for (const comments of part.related("comments", "threadedComment")) comments.file();
+  const flow = new Flow(drawingDialect(part));
+  for (const [id, { type }] of part.relations) {
+    if (type === "oleObject" || type === "package") writeEmbedded(part, id, flow);
+    flow.out.endParagraph();
+  }
+  sheet.after.push(
+    ...part.related("drawing").map(drawingText),
+    flow.out.text(),
+    ...part.related("control").map(activeXText),
+  );
+  for (const shape of part.related("vmlDrawing").flatMap(legacyShapes)) {
+    const data = childAt(shape, "ClientData");
+    if (!/^(?:Checkbox|Radio)$/.test(data?.attributes.ObjectType ?? "")) continue;
+    const row = Number(textOf(data, "Anchor")?.split(",")[2]) || 0;
+    sheet.note(
+      row,
+      `${tickBox(textOf(data, "Checked")?.trim() === "1")} ${oneLine(allText(childAt(shape, "textbox")))}`,
+    );
+  }
+}
+
+function legacyShapes(part: Part): Element[] {
+  return findAll(part.xml(), "shape");
+}
+
+function picturesOf(part: Part): string[] {
+  return part.related("image").map((picture) => part.context.picture(picture.file()));
+}
