@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { utils, write } from "@e965/xlsx";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
@@ -119,9 +118,9 @@ describe("Office files", () => {
     const deck = makeZip({
       "_rels/.rels": relations(["officeDocument", "ppt/presentation.xml"]),
       "ppt/presentation.xml":
-        '<p:sldIdLst><p:sldId id="1" r:id="r1"/><p:sldId id="2" r:id="r0"/></p:sldIdLst>',
+        '<p:presentation><p:sldIdLst><p:sldId id="1" r:id="r1"/><p:sldId id="2" r:id="r0"/></p:sldIdLst></p:presentation>',
       "ppt/_rels/presentation.xml.rels": relations(["slide", "a.xml"], ["slide", "/ppt/b.xml"]),
-      "ppt/a.xml": "<a:p><a:t>Last</a:t></a:p>",
+      "ppt/a.xml": "<a:p><a:r><a:t>Last</a:t></a:r></a:p>",
       "ppt/b.xml": "<a:p><a:r><a:t>Fir</a:t></a:r><a:r><a:t>st</a:t></a:r></a:p>",
       "ppt/_rels/b.xml.rels": relations(["notesSlide", "n.xml"]),
       "ppt/n.xml": "<a:p><a:t>Smile</a:t></a:p>",
@@ -138,12 +137,14 @@ describe("Office files", () => {
 describe("mail", () => {
   test("includes its attachments, and names those it cannot read", async () => {
     const inner = makeMail("Inner", { "plan.pdf": makePdf(["Deep text"]) });
-    const parsed = await parse(makeMail("Outer", { "inner.eml": inner, "logs.gz": gzipSync("x") }));
+    const parsed = await parse(
+      makeMail("Outer", { "inner.eml": inner, "tool.bin": Buffer.from([7, 0, 3, 0]) }),
+    );
     expect(parsed.text).toMatch(/Subject: Inner.*Attachment: plan\.pdf\s+Deep text/s);
     expect(parsed).toMatchObject({
       status: "partial",
       title: "Outer",
-      reason: expect.stringMatching(/^logs\.gz: /),
+      reason: expect.stringMatching(/^tool\.bin: /),
     });
   });
 
@@ -190,7 +191,7 @@ describe("text", () => {
 
 describe("bad input", () => {
   // Enough packed bytes for the size that it declares to be possible.
-  const bomb = makeZip({ "word/document.xml": randomBytes(2 ** 21).toString("hex") });
+  const bomb = makeZip({ "_rels/.rels": "", "word/document.xml": randomBytes(2 ** 21).toString("hex") });
   bomb.writeUInt32LE(1.5 * 2 ** 30, bomb.lastIndexOf("PK\x01\x02") + 24);
 
   test.each([
@@ -198,7 +199,7 @@ describe("bad input", () => {
     ["blank pages", makePdf([""]), "pdf", "empty", "no text"],
     ["half a PDF", makePdf(["Hello"]).subarray(0, 60), "pdf", "failed", "damaged"],
     ["a PDF in name only", "Not found", "pdf", "failed", "is no PDF"],
-    ["an archive", makeZip({ "a.txt": "a" }), "zip", "unsupported", "application/zip"],
+    ["a program", Buffer.from("\0asm\x01\0\0\0"), "wasm", "unsupported", "application/wasm"],
     ["unknown bytes", Buffer.from([7, 0, 3, 0, 0, 9]), "", "unsupported", "binary"],
     ["a ZIP bomb", bomb, "docx", "failed", "unpacks to over"],
     ["endless nesting", "<div>".repeat(1_000_000), "html", "failed", "too deeply"],

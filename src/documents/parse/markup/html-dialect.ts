@@ -1,7 +1,7 @@
 import { tickBox } from "../prose/marks.ts";
 import { FORMAT_BY_SAMPLE, spellNumber } from "../prose/numbers.ts";
 import { type Cell, writeTable } from "../prose/table.ts";
-import { BULLET } from "../prose/writer.ts";
+import { BULLET, type Position } from "../prose/writer.ts";
 import type { InnerFile, ReadContext } from "../reading.ts";
 import { labelled } from "../text.ts";
 import { firstFont, StyleSheet, styleOf } from "./css.ts";
@@ -85,9 +85,16 @@ export function htmlDialect(page: Element, context: ReadContext, resources?: Res
       ? undefined
       : address.trim();
 
+  let linkEnd: Position | undefined;
   const handlers = byName({
     ...SIMPLE_HANDLERS,
-    "a area": (element, flow) => flow.link(element, outward(element.attributes.href)),
+    "a area"(element, flow) {
+      // Only their styling keeps the links of a menu apart.
+      const { runs, index } = flow.out.position();
+      if (runs === linkEnd?.runs && index === linkEnd.index && !flow.style.verbatim) flow.write(" ");
+      flow.link(element, outward(element.attributes.href));
+      if (element.attributes.href) linkEnd = flow.out.position();
+    },
     "img image"({ attributes }, flow) {
       if (attributes.alt) flow.writePlain(` ${attributes.alt} `);
       const file = fileAt(attributes.src ?? attributes.href);
@@ -104,7 +111,10 @@ export function htmlDialect(page: Element, context: ReadContext, resources?: Res
     table: (element, flow) => writeHtmlTable(element, flow, styledBy),
   });
   return {
-    element: (element, flow) => (handlers.get(element.name) ?? descend)(element, styledBy(element, flow)),
+    element(element, flow) {
+      const isBlock = () => /^(?:block|flex|grid|list-item)$/.test(sheet.of(element).display ?? "");
+      (handlers.get(element.name) ?? (isBlock() ? block : descend))(element, styledBy(element, flow));
+    },
     characters: (text, _, flow) => flow.write(flow.style.verbatim ? text : text.replace(/\s+/g, " ")),
   };
 }

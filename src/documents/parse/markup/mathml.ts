@@ -48,7 +48,7 @@ function spell(element: Element): string {
     default: {
       const text = children.length > 0 ? parts.join("") : allText(element).trim();
       // The name of a function would run into its argument.
-      return children.length === 0 && /^[a-z]{2,}$/i.test(text) ? text + SOFT_END : text;
+      return children.length === 0 && /^[a-z]{2,}$/i.test(text) ? SOFT_END + text + SOFT_END : text;
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Flow } from "../../markup/flow.ts";
 import { childAt, childrenOf, type Element, findAll } from "../../markup/tree.ts";
 import { Unreadable } from "../../reading.ts";
 import { Sheet } from "../sheets/sheet.ts";
-import { duration, exactNumber, withShownForm } from "../sheets/values.ts";
+import { duration, exactNumber, numberText, withShownForm } from "../sheets/values.ts";
 import type { Styles } from "./styles.ts";
 
 /** A few bytes can repeat a cell across a whole sheet. */
@@ -31,8 +31,9 @@ export function readSheet(table: Element, flow: Flow, styles: Styles): Sheet {
     let column = 0;
     for (const cell of childrenOf(element)) {
       const { attributes } = cell;
-      const style = styles.text("table-cell", attributes["style-name"] ?? columnStyles[column]);
-      const { text, notes } = readCell(cell, flow.with(style));
+      const styleName = attributes["style-name"] ?? columnStyles[column];
+      const style = styles.text("table-cell", styleName);
+      const { text, notes } = readCell(cell, flow.with(style), styles.timeFormat(styleName));
       const end = Math.min(column + countOf(attributes["number-columns-repeated"]), MAX_COLUMNS);
       if (text) for (let at = column; at < end; at++) texts[at] = text;
       sheet.note(row, notes);
@@ -52,7 +53,7 @@ export function readSheet(table: Element, flow: Flow, styles: Styles): Sheet {
   return sheet;
 }
 
-function readCell(cell: Element, flow: Flow): { text: string; notes: string } {
+function readCell(cell: Element, flow: Flow, timeFormat?: string): { text: string; notes: string } {
   const { formula } = cell.attributes;
   if (cell.children.length === 0 && !formula && !cell.attributes["value-type"])
     return { text: "", notes: "" };
@@ -63,7 +64,7 @@ function readCell(cell: Element, flow: Flow): { text: string; notes: string } {
     ...content.asideLines(),
     others.length > 0 ? flow.apart({ ...cell, children: others }).text() : "",
   ].join("\n");
-  const stored = storedValue(cell, shown.replaceAll("~~", ""));
+  const stored = storedValue(cell, shown.replaceAll("~~", ""), timeFormat);
   const value = stored === undefined ? shown : flow.style.struck ? `~~${stored}~~` : stored;
   if (!formula) return { text: value, notes };
   const isCalculated = value || cell.attributes["value-type"] || childAt(cell, "p");
@@ -73,7 +74,7 @@ function readCell(cell: Element, flow: Flow): { text: string; notes: string } {
   };
 }
 
-function storedValue({ attributes }: Element, shown: string): string | undefined {
+function storedValue({ attributes }: Element, shown: string, timeFormat?: string): string | undefined {
   const { "value-type": type, value, currency = "" } = attributes;
   // An error is stored as the number 0.
   if (/^(?:#[A-Z]|Err:)/.test(shown)) return undefined;
@@ -91,6 +92,7 @@ function storedValue({ attributes }: Element, shown: string): string | undefined
     return whole && duration(sign ? -span : span);
   }
   if (value === undefined) return undefined;
+  if (timeFormat) return numberText(Number(value), timeFormat);
   const exact = exactNumber(Number(value));
   return withShownForm(
     exact,

@@ -11,6 +11,7 @@ export class Styles {
   private readonly lists: Map<string | undefined, Element>;
   private readonly fonts: Map<string | undefined, Element>;
   private readonly outline?: Element;
+  private readonly timeFormats: Map<string | undefined, Element>;
   private readonly resolved = new Map<string, Style>();
 
   /** The later root's styles win. */
@@ -23,6 +24,7 @@ export class Styles {
       this.styles.set(`${style.attributes.family} ${style.attributes.name}`, style);
     this.lists = indexBy(named("list-style"), "name");
     this.fonts = indexBy(named("font-face"), "name");
+    this.timeFormats = indexBy([...named("date-style"), ...named("time-style")], "name");
     this.outline = named("outline-style")[0];
   }
 
@@ -44,6 +46,12 @@ export class Styles {
     return this.chain(family, name)
       .map((style) => childAt(style, `${family}-properties`)?.attributes[property])
       .find(Boolean);
+  }
+
+  /** The format, in Excel's terms, if a cell's style shows a number as a date or a time. */
+  timeFormat(name: string | undefined): string | undefined {
+    const format = this.timeFormats.get(this.chain("table-cell", name)[0]?.attributes["data-style-name"]);
+    return format && (format.name === "date-style" ? "yyyy-mm-dd" : "hh:mm");
   }
 
   text(family: string, name: string | undefined): Style | undefined {
