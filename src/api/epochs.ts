@@ -29,7 +29,25 @@ export const NewFork = z.strictObject({
 export const Forked = z.object({ name: z.string(), seq: Seq });
 export type Forked = z.infer<typeof Forked>;
 
+export const StorageReport = z.object({
+  largeFileBytes: z.int().describe("What all versions of the large files take. `maxLfsBytes` limits this"),
+  repositoryBytes: z.int().describe("What all of history takes in Git, with the archive"),
+  files: z
+    .array(z.object({ path: z.string(), bytes: z.int(), versions: z.int() }))
+    .describe("The 50 that take most, deleted ones included. What two share counts for one of them"),
+});
+export type StorageReport = z.infer<typeof StorageReport>;
+
 export const epochEndpoints = {
+  readStorage: {
+    method: "GET",
+    path: `${PROJECT}/storage`,
+    needs: "read",
+    summary: "See what a project takes in storage, and which files take most",
+    reply: StorageReport,
+    sdk: "project.storage",
+  },
+
   compact: {
     method: "POST",
     path: `${PROJECT}/compact`,

@@ -25,6 +25,13 @@ export async function listBlobs(
   return new Map(lines(listed).map((line) => [line.slice(0, 40), line.slice(41)]));
 }
 
+/** What each of these objects takes on disk, compressed and perhaps as a delta. One that is absent takes 0. */
+export async function sizesOnDisk(context: GitContext, oids: string[]): Promise<number[]> {
+  const args = ["cat-file", "--batch-check=%(objectsize:disk)"];
+  const sizes = await runGit(context, args, oids.map((oid) => `${oid}\n`).join(""));
+  return lines(sizes).map((line) => Number(line) || 0);
+}
+
 /** Gives `target` its own durable copy of the history of `tip`. It holds that of `since` already. */
 export async function copyHistory(
   source: GitContext,

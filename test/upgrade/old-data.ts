@@ -4,7 +4,8 @@ import { makePdf } from "../support/documents.ts";
 import { eventually } from "../support/services.ts";
 import { page } from "../wiki/pages.ts";
 
-export const VIDEOS = [randomBytes(1_500_000), randomBytes(1_500_000)];
+const FOOTAGE = randomBytes(1_500_000);
+export const VIDEOS = [FOOTAGE, Buffer.concat([randomBytes(100), FOOTAGE.subarray(5000)])];
 export const PLAN = (owner, due) => `# Plan\n\nOwner: ${owner}\n\nScope: all\n\nDue: ${due}\n`;
 
 /** What must read the same before and after an upgrade. A later version may add keys. */

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import pMap from "p-map";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Assistant } from "../oauth/support.ts";
+import { bytesIn } from "../storage/versions.ts";
 import { lacks } from "../support/needs.ts";
 import { CLI, readFiles } from "../support/sandbox.ts";
 import { TestServer, textOf } from "../support/server.ts";
@@ -61,6 +62,18 @@ async function expectWhole(server, old, answers) {
   expect(JSON.stringify(await wiki.page("Revenue"))).toContain("report.pdf");
 }
 
+/** The two versions of the video have most of their bytes in common. */
+async function expectShrunk(server) {
+  const deal = server.admin.sdk.project("deal");
+  const dir = join(server.data, "objects", (await deal.state()).id);
+  await eventually(async () => {
+    expect(bytesIn(dir)).toBeLessThan(1_600_000);
+    expect((await deal.state()).usage.storedBytes).toBe(bytesIn(dir));
+  });
+  for (const [index, video] of VIDEOS.entries())
+    expect(video.equals((await deal.read("video.bin", { at: index + 1 })).bytes)).toBe(true);
+}
+
 async function expectWorkCarriesOn({ desk, theirs }) {
   const before = desk.files();
   expect((await desk.json("status")).conflicts).toMatchObject([{ path: "plan.md" }]);
@@ -103,8 +116,9 @@ describe.each(RELEASES)("what version $version stored", (release) => {
           "revocations",
         );
 
-        await server.start(options);
+        await server.start({ args: [...options.args, "--sweep-seconds", "2"] });
         await expectWhole(server, old, answers);
+        await expectShrunk(server);
         await expectWorkCarriesOn(old);
         await eventually(() => expect(receiver.seqs()).toEqual([2, 3, 4, 5, 6, 7]));
         expect(receiver.verified(old.secret)).toHaveLength(6);

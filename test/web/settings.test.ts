@@ -88,8 +88,11 @@ describe.skipIf(lacks("chromium"))("settings", () => {
   });
 
   test("storage shows what is used, and deleting a project takes its name", async () => {
-    const project = await app.server.project({ "a.md": "A", "b.md": "B" });
+    const project = await app.server.project({ "a.md": "A", "b.bin": Buffer.alloc(50_000) });
+    await project.write("b.bin", Buffer.alloc(70_000), { overwrite: true });
     const page = await app.open(`/p/${project.name}/settings/storage`);
+    const largest = page.getByRole("list", { name: "Files that take most space" }).getByRole("listitem");
+    expect(await largest.first().textContent()).toBe("b.bin2 versions120 KB");
     expect(await page.getByRole("progressbar", { name: "Files", exact: true }).getAttribute("value")).toBe(
       "2",
     );

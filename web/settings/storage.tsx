@@ -3,7 +3,7 @@ import { KEPT_DAYS } from "../../src/model/deletion.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { TypeTheName } from "../projects/names.tsx";
 import { useSession } from "../session.tsx";
-import { ConfirmButton, ErrorNote, formatSize, Section } from "../ui/index.ts";
+import { ConfirmButton, ErrorNote, formatSize, plural, Section } from "../ui/index.ts";
 
 export function Storage() {
   const { project, name, role, head } = useProject();
@@ -19,7 +19,10 @@ export function Storage() {
   }
   return (
     <>
-      <Section title="Storage" lead="What the project holds now. Earlier versions do not count.">
+      <Section
+        title="Storage"
+        lead="Documents and large files count with their earlier versions. What versions have in common counts once."
+      >
         <ErrorNote error={error} />
         {data && (
           <div className="fields">
@@ -37,13 +40,14 @@ export function Storage() {
             />
             <Usage
               label="Documents and large files"
-              used={data.lfsBytes}
+              used={data.storedBytes}
               limit={data.maxLfsBytes}
               format={formatSize}
             />
           </div>
         )}
       </Section>
+      <LargestFiles />
       {role === "owner" && (
         <Section
           title="Delete this project"
@@ -56,6 +60,33 @@ export function Storage() {
         />
       )}
     </>
+  );
+}
+
+/** It reads all of history, so it does not follow each new change. */
+function LargestFiles() {
+  const { project } = useProject();
+  const { data, error } = useProjectQuery(["largest-files"], () => project.storage());
+  if (data?.files.length === 0) return null;
+  const total = data && ` The whole project takes ${formatSize(data.largeFileBytes + data.repositoryBytes)}.`;
+  return (
+    <Section
+      title="What takes most space"
+      lead={`Each file with all its versions, even if it has been deleted.${total ?? ""}`}
+    >
+      <ErrorNote error={error} />
+      {data && (
+        <ol className="card rows wrapping" aria-label="Files that take most space">
+          {data.files.slice(0, 20).map(({ path, bytes, versions }) => (
+            <li key={path}>
+              <span className="grow">{path}</span>
+              <span className="muted small">{plural(versions, "version")}</span>
+              <strong>{formatSize(bytes)}</strong>
+            </li>
+          ))}
+        </ol>
+      )}
+    </Section>
   );
 }
 

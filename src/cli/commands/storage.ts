@@ -1,6 +1,22 @@
 import { CairnError } from "../../model/errors.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
-import { listed } from "../format.ts";
+import { byteSize, columns, count, listed } from "../format.ts";
+
+const storage: Command = {
+  name: "storage",
+  summary: "Show what a project takes in storage, and which files take most",
+  options: PROJECT_OPTION,
+  examples: ["cairn storage --project deal"],
+  details: "Every version that is still kept counts, and bytes that versions share count once.",
+  async run(invocation) {
+    const data = await invocation.project().storage();
+    const rows = data.files
+      .slice(0, 10)
+      .map(({ path, bytes, versions }) => [byteSize(bytes), count(versions, "version"), path]);
+    const total = `Large files take ${byteSize(data.largeFileBytes)}, and Git ${byteSize(data.repositoryBytes)}.`;
+    return { data, lines: [total, ...columns(rows)] };
+  },
+};
 
 const compact: Command = {
   name: "compact",
@@ -69,4 +85,4 @@ const fork: Command = {
   },
 };
 
-export const storageCommands = [fork, compact, purge];
+export const storageCommands = [storage, fork, compact, purge];

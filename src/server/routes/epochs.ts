@@ -2,10 +2,13 @@ import pMap from "p-map";
 import { epochEndpoints } from "../../api/epochs.ts";
 import { requirePresentName } from "../../control/renames.ts";
 import { previewPurge } from "../../service/compaction/purge.ts";
+import { reportStorage } from "../../service/read/storage-report.ts";
 import { repeatable } from "../http/idempotency.ts";
 import { routesOf } from "../http/route.ts";
 
 export const epochRoutes = routesOf(epochEndpoints, {
+  readStorage: ({ project }) => reportStorage(project),
+
   async compact({ parts: { maintenance, control }, project, grant }) {
     const event = { action: "project.compact", subject: grant.projectName };
     const { epoch, seq } = await control.audit.around(grant, event, () => maintenance.compact(project));

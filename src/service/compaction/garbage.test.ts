@@ -11,6 +11,8 @@ import { DiskStore } from "../../storage/objects/disk-store.ts";
 import { submit } from "../accept/submit.ts";
 import { Caches } from "../caches.ts";
 import { LargeFileStore } from "../content/large-file-store.ts";
+import { Events } from "../events.ts";
+import { ProposalStore } from "../proposals/store.ts";
 import { GitService } from "../service.ts";
 import { collectUploads } from "./garbage.ts";
 
@@ -33,6 +35,7 @@ async function race() {
     store,
     largeFiles: new LargeFileStore(store, ledger),
     repositoriesDir: dir,
+    proposals: new ProposalStore(database, new Events(database)),
     plugins: {},
     ...rest,
   });

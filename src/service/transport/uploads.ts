@@ -73,9 +73,9 @@ export class Uploads implements DerivedStore {
     const { largeFiles } = project.cell;
     if (!body.base && file.size < MIN_RESUMED_BYTES) return largeFiles.put(project.id, file, body.bytes);
     const prefix = `${project.id}.${file.oid}.${body.length}.`;
-    const bytes = chain(await this.receivedEarlier(prefix, body.offset), body.bytes);
-    const draft = join(this.dir, prefix + randomUUID());
     const earlier = await this.drafts(prefix);
+    const bytes = chain(startOf(earlier[0], body.offset), body.bytes);
+    const draft = join(this.dir, prefix + randomUUID());
     await mkdir(this.dir, { recursive: true });
     let isOver = true;
     try {
@@ -93,17 +93,6 @@ export class Uploads implements DerivedStore {
     }
   }
 
-  /** They are copied, since the request that broke off may not have ended yet. The hash covers them too. */
-  private async receivedEarlier(prefix: string, offset: number): Promise<Bytes> {
-    if (offset === 0) return [];
-    const [longest] = await this.drafts(prefix);
-    const file = longest && longest.size >= offset ? await open(longest.path).catch(ifMissing) : undefined;
-    if (file) return file.createReadStream({ end: offset - 1, highWaterMark: PIECE_BYTES });
-    throw new CairnError("invalid", "This server does not have the start of the upload.", {
-      hint: "Ask the batch API how much it has, or send all of it.",
-    });
-  }
-
   private async drafts(prefix: string) {
     const drafts = [];
     for (const name of (await readdir(this.dir).catch(ifMissing)) ?? []) {
@@ -117,6 +106,16 @@ export class Uploads implements DerivedStore {
   private async remove(prefix: string, isDue = (_: { mtimeMs: number }) => true): Promise<void> {
     for (const draft of await this.drafts(prefix)) if (isDue(draft)) await rm(draft.path, { force: true });
   }
+}
+
+/** The start is copied, since the request that broke off may not have ended yet. The file's hash covers it too. */
+async function* startOf(draft: { path: string; size: number } | undefined, length: number) {
+  if (length === 0) return;
+  const file = draft && draft.size >= length ? await open(draft.path).catch(ifMissing) : undefined;
+  if (file) return yield* file.createReadStream({ end: length - 1, highWaterMark: PIECE_BYTES });
+  throw new CairnError("invalid", "This server does not have the start of the upload.", {
+    hint: "Ask the batch API how much it has, or send all of it.",
+  });
 }
 
 async function applyPatch(project: Project, file: Pointer, oid: string, bytes: Bytes, draft: string) {

@@ -109,7 +109,7 @@ export function usedSpans(layouts: Map<string, Layout>): Map<string, { source: S
 export async function copyToPack(from: FileObjects, source: Source, spans: Span[], to: FileObjects) {
   const isSound = await from.isSound(source);
   const bytes = await from.store.read(from.keyOf(source)).catch(fallBackTo(undefined, "not-found"));
-  const pack = bytes && (await to.putPack("shared", pickSpans(bytes, spans)));
+  const pack = bytes && (await to.putPack("shared", pickSpans(bytes, spans)).finally(() => bytes.destroy()));
   return pack && { isSound, move: moveToPack(spans, isSound ? pack : { ...pack, oid: UNSOUND }) };
 }
 
