@@ -51,7 +51,7 @@ describe("PDF", () => {
         column.map((cell, y) => drawAt(50 + 150 * x, 500 - 15 * y, cell)),
       );
       const { text } = await parse(assemblePdf([`${turn} ${cells.join(" ")}`]));
-      expect(text.split("\n")).toEqual(expect.arrayContaining(["Sales 1,200 900", "Costs (30) 45"]));
+      expect(text.split("\n")).toEqual(expect.arrayContaining(["Sales\t1,200\t900", "Costs\t(30)\t45"]));
     },
   );
 

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import type { DocumentFacts } from "../../model/document.ts";
 import { hasCode } from "../../model/errors.ts";
 import { readRange } from "../read-range.ts";
+import { DEFAULT_OCR_LANGUAGES } from "./ocr/languages.ts";
 import { type Parsed, type ParseJob, SOURCE_MISSING } from "./protocol.ts";
 import { readDocument } from "./read-document.ts";
 import { type Metadata, type Reading, Unreadable } from "./reading.ts";
@@ -15,7 +16,8 @@ const MAX_DECODED_BYTES = 128 * MIB;
 const MAX_FACT_LENGTH = 500;
 
 /** Parses one file in this process. Whatever is wrong with it becomes a status. */
-export async function parseFile({ file, extension, ocr }: ParseJob, deadline: number): Promise<Parsed> {
+export async function parseFile(job: ParseJob, deadline: number): Promise<Parsed> {
+  const { file, extension, ocr, ocrLanguages = DEFAULT_OCR_LANGUAGES } = job;
   try {
     const { size } = statSync(file);
     if (size === 0) return finish({ parts: [] });
@@ -24,7 +26,7 @@ export async function parseFile({ file, extension, ocr }: ParseJob, deadline: nu
 
     const length = format === "encoded-text" ? Math.min(size, MAX_DECODED_BYTES) : size;
     if (length > MAX_SOURCE_BYTES) throw new Unreadable("failed", "The file is larger than 1 GiB.");
-    const reading = await readDocument(format, readRange(file, 0, length), { ocr, deadline });
+    const reading = await readDocument(format, readRange(file, 0, length), { ocr, ocrLanguages, deadline });
     if (length < size) reading.gaps = [`Only the first ${length / MIB} MiB were read. Save it as UTF-8.`];
     return finish(reading);
   } catch (error) {

@@ -6,6 +6,7 @@ export interface ParseJob {
   /** In lower case. It may be empty or wrong, so it only decides what the content leaves open. */
   extension: string;
   ocr: boolean;
+  ocrLanguages?: string[];
 }
 
 export interface Parsed {

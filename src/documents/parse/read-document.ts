@@ -18,7 +18,7 @@ const LEGIBLE = { shortSide: 24, longSide: 150 };
 const OFFICE_FORMATS: Format[] = ["zip", "compound", "rtf", "flat-xml"];
 
 /** What a document and all the files inside it share. The counts are what is left to spend. */
-interface Budget extends Pick<ReadContext, "ocr" | "deadline"> {
+interface Budget extends Pick<ReadContext, "ocr" | "ocrLanguages" | "deadline"> {
   files: number;
   bytes: number;
   characters: number;
@@ -27,7 +27,11 @@ interface Budget extends Pick<ReadContext, "ocr" | "deadline"> {
 }
 
 /** Reads a document, and the files and pictures inside it. */
-export function readDocument(format: Format, bytes: Buffer, job: Pick<Budget, "ocr" | "deadline">) {
+export function readDocument(
+  format: Format,
+  bytes: Buffer,
+  job: Pick<Budget, "ocr" | "ocrLanguages" | "deadline">,
+) {
   const budget = {
     files: MAX_FILES,
     bytes: maxUnpackedBytes(bytes.length),
@@ -48,6 +52,7 @@ async function readWithin(budget: Budget, format: Format, bytes: Buffer, outer: 
   const around = [...outer, bytes];
   const reading = await READERS[format](bytes, {
     ocr: budget.ocr,
+    ocrLanguages: budget.ocrLanguages,
     deadline: budget.deadline,
     omit: (what) => void omitted.add(what),
     embed: (file, label = "Attachment") =>

@@ -23,6 +23,8 @@ export interface Reading {
 
 export interface ReadContext {
   ocr: boolean;
+  /** Tesseract's codes. */
+  ocrLanguages: string[];
   /** When to stop and return what has been read, in epoch milliseconds. */
   deadline: number;
   /** Names content that the text leaves out, such as "ink". The status becomes `partial`. */
@@ -92,7 +94,7 @@ export interface PageReading {
   text: string;
   needsOcr?: boolean;
   /** What kept the page from being read in full. */
-  fault?: "Damaged" | "Not legible to OCR";
+  fault?: string;
 }
 
 /** Reads pages in turn until the time is up, and says which ones were not read. */

@@ -1,9 +1,10 @@
 import { createRequire } from "node:module";
 import koffi from "koffi";
+import type { Box } from "../layout/phrase.ts";
 import { Unreadable } from "../reading.ts";
 
-/** A pointer that only PDFium reads. It is null where a call failed. */
-export type Handle = bigint | null;
+/** The address of something that only PDFium reads. It is 0 where a call failed. */
+export type Handle = number;
 
 // Native PDFium reads three times as fast as its WebAssembly builds. LiteParse publishes it for each platform.
 const BUILDS: Record<string, string[]> = {
@@ -27,53 +28,167 @@ function loadLibrary() {
 const library = loadLibrary();
 library.func("void FPDF_InitLibrary()")();
 
+/** As a number, a handle can be compared with those in PDFium's records, and costs no allocation. */
+koffi.alias("handle", "uintptr");
+
 /** The part of PDFium's C API that Cairn uses. */
 export const pdfium = {
-  loadDocument: library.func("void *FPDF_LoadMemDocument64(void *bytes, size_t size, str password)"),
-  closeDocument: library.func("void FPDF_CloseDocument(void *document)"),
+  loadDocument: library.func("handle FPDF_LoadMemDocument64(void *bytes, size_t size, str password)"),
+  closeDocument: library.func("void FPDF_CloseDocument(handle)"),
   lastError: library.func("ulong FPDF_GetLastError()"),
-  metaText: library.func("ulong FPDF_GetMetaText(void *document, str key, void *out, ulong size)"),
-  pageCount: library.func("int FPDF_GetPageCount(void *document)"),
+  metaText: library.func("ulong FPDF_GetMetaText(handle, str key, void *out, ulong size)"),
+  pageCount: library.func("int FPDF_GetPageCount(handle)"),
+  attachmentCount: library.func("int FPDFDoc_GetAttachmentCount(handle)"),
+  attachment: library.func("handle FPDFDoc_GetAttachment(handle, int index)"),
+  attachmentName: library.func("ulong FPDFAttachment_GetName(handle, void *out, ulong size)"),
+  attachmentBytes: library.func("int FPDFAttachment_GetFile(handle, void *out, ulong size, void *needed)"),
+  xfaPacketCount: library.func("int FPDF_GetXFAPacketCount(handle)"),
+  xfaPacket: library.func(
+    "int FPDF_GetXFAPacketContent(handle, int index, void *out, ulong size, void *needed)",
+  ),
+  firstBookmark: library.func("handle FPDFBookmark_GetFirstChild(handle document, handle parent)"),
+  nextBookmark: library.func("handle FPDFBookmark_GetNextSibling(handle document, handle bookmark)"),
+  bookmarkTitle: library.func("ulong FPDFBookmark_GetTitle(handle, void *out, ulong size)"),
+  bookmarkTarget: library.func("handle FPDFBookmark_GetDest(handle document, handle bookmark)"),
+  targetPage: library.func("int FPDFDest_GetDestPageIndex(handle document, handle target)"),
 
-  loadPage: library.func("void *FPDF_LoadPage(void *document, int index)"),
-  closePage: library.func("void FPDF_ClosePage(void *page)"),
-  pageWidth: library.func("float FPDF_GetPageWidthF(void *page)"),
-  pageHeight: library.func("float FPDF_GetPageHeightF(void *page)"),
+  loadPage: library.func("handle FPDF_LoadPage(handle, int index)"),
+  closePage: library.func("void FPDF_ClosePage(handle)"),
+  pageWidth: library.func("float FPDF_GetPageWidthF(handle)"),
+  pageHeight: library.func("float FPDF_GetPageHeightF(handle)"),
+  pageBox: library.func("int FPDF_GetPageBoundingBox(handle, void *box)"),
+  pageTurns: library.func("int FPDFPage_GetRotation(handle)"),
+  flatten: library.func("int FPDFPage_Flatten(handle, int usage)"),
 
-  loadText: library.func("void *FPDFText_LoadPage(void *page)"),
-  closeText: library.func("void FPDFText_ClosePage(void *text)"),
-  charCount: library.func("int FPDFText_CountChars(void *text)"),
-  charCodes: library.func("int FPDFText_GetText(void *text, int start, int count, void *out)"),
-  charCode: library.func("uint FPDFText_GetUnicode(void *text, int index)"),
-  charAngle: library.func("float FPDFText_GetCharAngle(void *text, int index)"),
-  charBox: library.func("int FPDFText_GetLooseCharBox(void *text, int index, void *box)"),
+  loadText: library.func("handle FPDFText_LoadPage(handle)"),
+  closeText: library.func("void FPDFText_ClosePage(handle)"),
+  charCount: library.func("int FPDFText_CountChars(handle)"),
+  charRecords: library.func("int FPDFText_GetCharInfoBatch(handle, int start, int count, void *out)"),
+  charMatrix: library.func("int FPDFText_GetMatrix(handle, int index, uintptr out)"),
+  charOrigin: library.func("int FPDFText_GetCharOrigin(handle, int index, uintptr x, uintptr y)"),
+  font: library.func("handle FPDFTextObj_GetFont(handle)"),
+  fontName: library.func("size_t FPDFFont_GetBaseFontName(handle, void *out, size_t size)"),
 
-  objectCount: library.func("int FPDFPage_CountObjects(void *page)"),
-  object: library.func("void *FPDFPage_GetObject(void *page, int index)"),
-  objectType: library.func("int FPDFPageObj_GetType(void *object)"),
-  objectBounds: library.func("int FPDFPageObj_GetBounds(void *object, void *l, void *b, void *r, void *t)"),
-  childCount: library.func("int FPDFFormObj_CountObjects(void *group)"),
-  child: library.func("void *FPDFFormObj_GetObject(void *group, ulong index)"),
+  objectCount: library.func("int FPDFPage_CountObjects(handle)"),
+  object: library.func("handle FPDFPage_GetObject(handle, int index)"),
+  objectType: library.func("int FPDFPageObj_GetType(handle)"),
+  objectBounds: library.func("int FPDFPageObj_GetBounds(handle, uintptr, uintptr, uintptr, uintptr)"),
+  objectMatrix: library.func("int FPDFPageObj_GetMatrix(handle, uintptr out)"),
+  fillColour: library.func("int FPDFPageObj_GetFillColor(handle, uintptr, uintptr, uintptr, uintptr)"),
+  setDrawn: library.func("int FPDFPageObj_SetIsActive(handle, int isDrawn)"),
+  childCount: library.func("int FPDFFormObj_CountObjects(handle)"),
+  child: library.func("handle FPDFFormObj_GetObject(handle, ulong index)"),
+  pathMode: library.func("int FPDFPath_GetDrawMode(handle, uintptr isFilled, uintptr isStroked)"),
+  segmentCount: library.func("int FPDFPath_CountSegments(handle)"),
+  segment: library.func("handle FPDFPath_GetPathSegment(handle, int index)"),
+  segmentType: library.func("int FPDFPathSegment_GetType(handle)"),
+  segmentEnd: library.func("int FPDFPathSegment_GetPoint(handle, uintptr x, uintptr y)"),
+  imageBytes: library.func("ulong FPDFImageObj_GetImageDataRaw(handle, void *out, ulong size)"),
 
-  annotationCount: library.func("int FPDFPage_GetAnnotCount(void *page)"),
-  annotation: library.func("void *FPDFPage_GetAnnot(void *page, int index)"),
-  closeAnnotation: library.func("void FPDFPage_CloseAnnot(void *annotation)"),
-  annotationType: library.func("int FPDFAnnot_GetSubtype(void *annotation)"),
-  annotationText: library.func("ulong FPDFAnnot_GetStringValue(void *of, str key, void *out, ulong size)"),
-  formType: library.func("int FPDF_GetFormType(void *document)"),
-  openForm: library.func("void *FPDFDOC_InitFormFillEnvironment(void *document, void *callbacks)"),
-  closeForm: library.func("void FPDFDOC_ExitFormFillEnvironment(void *form)"),
-  fieldName: library.func("ulong FPDFAnnot_GetFormFieldName(void *form, void *of, void *out, ulong size)"),
-  fieldValue: library.func("ulong FPDFAnnot_GetFormFieldValue(void *form, void *of, void *out, ulong size)"),
+  annotationCount: library.func("int FPDFPage_GetAnnotCount(handle)"),
+  annotation: library.func("handle FPDFPage_GetAnnot(handle, int index)"),
+  closeAnnotation: library.func("void FPDFPage_CloseAnnot(handle)"),
+  annotationType: library.func("int FPDFAnnot_GetSubtype(handle)"),
+  annotationFlags: library.func("int FPDFAnnot_GetFlags(handle)"),
+  setAnnotationFlags: library.func("int FPDFAnnot_SetFlags(handle, int flags)"),
+  annotationHas: library.func("int FPDFAnnot_HasKey(handle, str key)"),
+  annotationText: library.func("ulong FPDFAnnot_GetStringValue(handle, str key, void *out, ulong size)"),
+  annotationBox: library.func("int FPDFAnnot_GetRect(handle, void *box)"),
+  quadCount: library.func("size_t FPDFAnnot_CountAttachmentPoints(handle)"),
+  quad: library.func("int FPDFAnnot_GetAttachmentPoints(handle, size_t index, void *points)"),
+  annotationFile: library.func("handle FPDFAnnot_GetFileAttachment(handle)"),
+  link: library.func("handle FPDFAnnot_GetLink(handle)"),
+  linkAction: library.func("handle FPDFLink_GetAction(handle)"),
+  actionUrl: library.func(
+    "ulong FPDFAction_GetURIPath(handle document, handle action, void *out, ulong size)",
+  ),
+  actionFile: library.func("ulong FPDFAction_GetFilePath(handle action, void *out, ulong size)"),
 
-  bitmap: library.func("void *FPDFBitmap_CreateEx(int w, int h, int format, void *pixels, int stride)"),
-  closeBitmap: library.func("void FPDFBitmap_Destroy(void *bitmap)"),
-  render: library.func("void FPDF_RenderPageBitmap(void *bitmap, void *page, int, int, int, int, int, int)"),
+  formType: library.func("int FPDF_GetFormType(handle)"),
+  openForm: library.func("handle FPDFDOC_InitFormFillEnvironment(handle, void *callbacks)"),
+  closeForm: library.func("void FPDFDOC_ExitFormFillEnvironment(handle)"),
+  fieldType: library.func("int FPDFAnnot_GetFormFieldType(handle form, handle field)"),
+  fieldName: library.func(
+    "ulong FPDFAnnot_GetFormFieldName(handle form, handle field, void *out, ulong size)",
+  ),
+  fieldHint: library.func("ulong FPDFAnnot_GetFormFieldAlternateName(handle, handle, void *out, ulong size)"),
+  fieldValue: library.func(
+    "ulong FPDFAnnot_GetFormFieldValue(handle form, handle field, void *out, ulong size)",
+  ),
+  isTicked: library.func("int FPDFAnnot_IsChecked(handle form, handle field)"),
+  optionCount: library.func("int FPDFAnnot_GetOptionCount(handle form, handle field)"),
+  isChosen: library.func("int FPDFAnnot_IsOptionSelected(handle form, handle field, int index)"),
+  optionLabel: library.func(
+    "ulong FPDFAnnot_GetOptionLabel(handle, handle, int index, void *out, ulong size)",
+  ),
+
+  bitmap: library.func("handle FPDFBitmap_CreateEx(int w, int h, int format, void *pixels, int stride)"),
+  closeBitmap: library.func("void FPDFBitmap_Destroy(handle)"),
+  render: library.func(
+    "void FPDF_RenderPageBitmap(handle bitmap, handle page, int, int, int, int, int, int)",
+  ),
 };
 
-/** Calls a function that fills a buffer with UTF-16 and returns the size it needs. */
-export function readString(fill: (out: Buffer | null, size: number) => number): string {
-  const out = Buffer.alloc(fill(null, 0));
-  fill(out, out.length);
-  return out.toString("utf16le", 0, Math.max(0, out.length - 2));
+const PASSWORD_ERROR = 4;
+const SECURITY_ERROR = 5;
+
+/** PDFium reads an open document's bytes in place, so they must not be collected meanwhile. */
+const inUse = new Set<Buffer>();
+
+export function openDocument(bytes: Buffer): { handle: Handle; close(): void } {
+  const handle: Handle = pdfium.loadDocument(bytes, bytes.length, "");
+  if (!handle && [PASSWORD_ERROR, SECURITY_ERROR].includes(pdfium.lastError())) throw Unreadable.encrypted();
+  if (!handle) throw new Unreadable("failed", "The PDF is damaged or cut short.");
+  inUse.add(bytes);
+  const close = () => {
+    pdfium.closeDocument(handle);
+    inUse.delete(bytes);
+  };
+  return { handle, close };
+}
+
+const OUT_BYTES = 32;
+const outPointer = koffi.alloc("uint8", OUT_BYTES);
+const outMemory = koffi.view(outPointer, OUT_BYTES);
+
+/** Memory for what the frequent calls return. Passing its address takes a fraction of the time of passing an array. */
+export const out = {
+  at: Number(koffi.address(outPointer)),
+  floats: new Float32Array(outMemory),
+  doubles: new Float64Array(outMemory),
+  integers: new Uint32Array(outMemory),
+};
+
+/** Calls a function that fills a buffer with text and a terminator, and returns the size that it needs. */
+export function readString(
+  fill: (out: Buffer | null, size: number) => number,
+  encoding: "utf16le" | "utf8" = "utf16le",
+): string {
+  const bytes = Buffer.alloc(fill(null, 0));
+  fill(bytes, bytes.length);
+  return bytes.toString(encoding).slice(0, -1);
+}
+
+/** Calls a function that fills a buffer with bytes. Undefined if there are none to be had. */
+export function readBytes(fill: (out: Buffer | null, size: number, needed: Buffer) => number) {
+  const needed = Buffer.alloc(8);
+  if (!fill(null, 0, needed)) return undefined;
+  const bytes = Buffer.alloc(needed.readUInt32LE());
+  fill(bytes, bytes.length, needed);
+  return bytes;
+}
+
+/** Calls a function that fills a rectangle or a list of points, and gives the box around them. */
+export function readBox(fill: (out: Float32Array) => number, points = 2): Box {
+  const numbers = new Float32Array(2 * points);
+  fill(numbers);
+  const [xs, ys] = [numbers.filter((_, at) => at % 2 === 0), numbers.filter((_, at) => at % 2 === 1)];
+  // PDF counts upwards.
+  return { left: Math.min(...xs), right: Math.max(...xs), top: -Math.max(...ys), bottom: -Math.min(...ys) };
+}
+
+/** Red, green, blue and opacity, each up to 255. */
+export function fillColourOf(object: Handle): number[] | undefined {
+  if (!pdfium.fillColour(object, out.at, out.at + 4, out.at + 8, out.at + 12)) return undefined;
+  return [out.integers[0] ?? 0, out.integers[1] ?? 0, out.integers[2] ?? 0, out.integers[3] ?? 0];
 }

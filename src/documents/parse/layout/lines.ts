@@ -1,0 +1,155 @@
+import { markedText, type Run, type Style } from "../prose/marks.ts";
+import {
+  type Box,
+  isBlock,
+  isFigure,
+  type Line,
+  middleX,
+  middleY,
+  overlapX,
+  overlapY,
+  type Phrase,
+  runsOf,
+} from "./phrase.ts";
+import { RIGHT_TO_LEFT } from "./right-to-left.ts";
+
+// Gaps, in units of the size of type.
+export const SPACE = 0.15;
+/** Wider than a space in any font. */
+export const WIDE_GAP = 0.7;
+/** Justified text and double spaces stay below this. */
+const CELL_GAP = 1.7;
+const MAX_MARKER_GAP = 5;
+
+export const BULLET = /^[•◦▪▫■□●○◆◇►▶➢➤→·∙*☐☑☒✓✔\ufffd]/u;
+const LIST_MARKER = /^(?:[-–o]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\[\d{1,3}\])$/i;
+const CURRENCY = /^(?:[A-Z]{0,2}[$€£¥]\(?|\()$/;
+const FIGURE_ENDING = /^(?:\)|\)?%\)?)$/;
+
+/** From top to bottom. */
+export function linesOf(phrases: Phrase[]): Line[] {
+  const lines: Line[] = [];
+  let main: Phrase | undefined;
+  for (const phrase of phrases.toSorted((a, b) => a.bottom - b.bottom)) {
+    if (main && isLevel(main, phrase)) {
+      lines.at(-1)?.push(phrase);
+      if (phrase.size > main.size) main = phrase;
+    } else {
+      lines.push([phrase]);
+      main = phrase;
+    }
+  }
+  for (const line of lines) if (line.length > 1) line.sort((a, b) => a.left - b.left);
+  return lines;
+}
+
+function isLevel(a: Phrase, b: Phrase): boolean {
+  const size = Math.min(a.size, b.size);
+  return (
+    Math.abs(a.bottom - b.bottom) < size * (a.size === b.size ? 0.4 : 0.65) && !isBlock(a) && !isBlock(b)
+  );
+}
+
+/** Joins what was drawn in pieces, so that each phrase is a line of prose or of one cell. */
+export function joinPieces(pieces: Phrase[], rules: Box[]): Phrase[] {
+  const walls = rules.filter((rule) => rule.bottom - rule.top > rule.right - rule.left);
+  const isParted = (a: Phrase, b: Phrase) =>
+    walls.some((wall) => wall.right > a.right - 1 && wall.left < b.left + 1 && overlapY(wall, b) > 0);
+  const touches = (a: Phrase, b: Phrase) => isAdjacent(a, b) && !isParted(a, b);
+  // In the order of drawing first, which keeps raised and lowered pieces with their own line.
+  const isReordered = pieces.some(({ text }) => RIGHT_TO_LEFT.test(text));
+  const drawn = isReordered ? pieces : runsOf(pieces, touches).map(joined);
+  const lines = linesOf(drawn).map((line) => runsOf(withoutRepeats(line), touches).map(joined));
+  return lines.flatMap((line, index) => {
+    if (line.length === 1) return line;
+    const nearby = [-2, -1, 1, 2].flatMap((step) => lines[index + step] ?? []);
+    const belongs = (a: Phrase, b: Phrase) =>
+      (isAffix(a, b, a === line[0]) || isWordGap(a, b, nearby)) && !isParted(a, b);
+    return runsOf(line, belongs).map(joined);
+  });
+}
+
+function isAdjacent(a: Phrase, b: Phrase): boolean {
+  const gap = (b.left - a.right) / Math.min(a.size, b.size);
+  if (b.follows === "jump" && gap > SPACE) return false;
+  if (gap > WIDE_GAP || gap < -WIDE_GAP || b.left < a.left) return false;
+  const isShifted = Math.abs(a.bottom - b.bottom) > 0.65 * Math.max(a.size, b.size);
+  return !isShifted && (gap < SPACE || !areTwoFigures(a, b, gap));
+}
+
+function areTwoFigures(a: Phrase, b: Phrase, gap: number): boolean {
+  return (CURRENCY.test(b.text) || (gap > 2 * SPACE && isFigure(b))) && isFigure(a);
+}
+
+/** Bold type and shadows are often the same text drawn twice. */
+function withoutRepeats(line: Line): Phrase[] {
+  return line.filter(({ text, left, size }, index) => {
+    const last = line[index - 1];
+    return last?.text !== text || left - last.left > SPACE * size;
+  });
+}
+
+/** Signs and list markers often stand apart from what they belong to. */
+function isAffix(a: Phrase, b: Phrase, startsLine: boolean): boolean {
+  if (a.text.length > 6 && b.text.length > 3) return false;
+  if (CURRENCY.test(a.text)) return isFigure(b) && !/^[$€£¥]/.test(b.text);
+  const gap = (b.left - a.right) / b.size;
+  if (FIGURE_ENDING.test(b.text)) return gap < CELL_GAP && isFigure(a);
+  const isMarker = (a.text.length === 1 && BULLET.test(a.text)) || (startsLine && LIST_MARKER.test(a.text));
+  return isMarker && gap < (startsLine ? MAX_MARKER_GAP : CELL_GAP) && /\p{L}{2}/u.test(b.text);
+}
+
+/** A narrow gap parts two cells only if they are figures, or if the lines nearby have a cell in the same place. */
+function isWordGap(a: Phrase, b: Phrase, nearby: Phrase[]): boolean {
+  if (b.left - a.right > CELL_GAP * b.size || b.left < a.right - b.size) return false;
+  if (areTwoFigures(a, b, Infinity)) return false;
+  const isAmount = isFigure(b);
+  const isWide = b.left - a.right > WIDE_GAP * b.size;
+  const isAligned = (other: Phrase) =>
+    Math.abs(other.left - b.left) < 0.05 * b.size ||
+    (other.left > a.right && Math.abs(middleX(other) - middleX(b)) < 0.05 * b.size) ||
+    (other.left > a.right && isWide && (isAmount || isFigure(other)) && overlapX(other, b) > 0);
+  return !nearby.some((other) => Math.abs(middleY(other) - middleY(b)) < 5 * b.size && isAligned(other));
+}
+
+function joined(pieces: Line): Phrase {
+  if (pieces.length === 1) return pieces[0];
+  const main = pieces.reduce((best, piece) => (weight(piece) > weight(best) ? piece : best));
+  const runs: Run[] = [];
+  let [right, order] = [pieces[0].left, main.order];
+  for (const [index, piece] of pieces.entries()) {
+    const isSpaced = piece.follows && piece.order === (pieces[index - 1]?.order ?? Number.NaN) + 1;
+    const space = isSpaced || piece.left - right > SPACE * main.size ? " " : "";
+    runs.push({ text: space + piece.text, style: { position: positionOf(piece, main) } });
+    right = Math.max(right, piece.right);
+    order = Math.min(order, piece.order);
+  }
+  const text = runs.some(({ style }) => style.position)
+    ? markedText(runs)
+    : runs.map((run) => run.text).join("");
+  return {
+    text: withMarksJoined(text),
+    left: pieces[0].left,
+    right,
+    top: main.top,
+    bottom: main.bottom,
+    size: main.size,
+    order,
+    follows: pieces[0].follows,
+  };
+}
+
+function withMarksJoined(text: string): string {
+  return text.replace(/~~( ?)~~(?!~)|\]( ?)\[hidden: (?<=\[hidden: [^\]]*\] ?\[hidden: )/g, "$1$2");
+}
+
+function positionOf({ size, bottom, text }: Phrase, main: Phrase): Style["position"] {
+  const [rise, scale] = [(main.bottom - bottom) / main.size, size / main.size];
+  if (scale < 0.4 || text.length > 20) return undefined;
+  if (rise > (scale < 0.9 ? 0.18 : 0.28)) return "raised";
+  return rise < -0.08 && scale < 0.9 ? "lowered" : undefined;
+}
+
+function weight({ size, text }: Phrase): number {
+  return size * (1 + Math.min(text.length, 50) / 500);
+}

@@ -1,0 +1,117 @@
+import { around, type Box } from "../layout/phrase.ts";
+import { type Handle, out, pdfium } from "./pdfium.ts";
+
+const [TEXT, PATH, IMAGE, SHADING, GROUP] = [1, 2, 3, 4, 5];
+const [LINE_TO, CURVE_TO] = [0, 1];
+/** In points. */
+const MAX_RULE_WIDTH = 3.2;
+const MAX_SEGMENTS = 5000;
+
+type Matrix = [a: number, b: number, c: number, d: number, e: number, f: number];
+
+export interface Drawn extends Box {
+  object: Handle;
+  /** Its rank in the order of drawing. */
+  order: number;
+}
+
+export interface Shape extends Drawn {
+  isFilled: boolean;
+  isStroked: boolean;
+  segments: number;
+}
+
+/** What a page draws besides text, on the page as it lies. */
+export interface Drawings {
+  /** Horizontal and vertical lines. */
+  rules: Box[];
+  /** All paths that are more than a line. */
+  shapes: Shape[];
+  pictures: Drawn[];
+  gradients: Drawn[];
+  /** Every object, text too, in the order of drawing. */
+  objects: Handle[];
+}
+
+export function drawingsOn(page: Handle): Drawings {
+  const drawings: Drawings = { rules: [], shapes: [], pictures: [], gradients: [], objects: [] };
+  const count: number = pdfium.objectCount(page);
+  for (let index = 0; index < count; index++) collect(pdfium.object(page, index), [], drawings);
+  return drawings;
+}
+
+/** `groups` has the matrices of the groups around the object, the innermost first. */
+function collect(object: Handle, groups: Matrix[], drawings: Drawings): void {
+  const type: number = pdfium.objectType(object);
+  const order = drawings.objects.push(object) - 1;
+  if (type === TEXT) return;
+  if (type === GROUP) {
+    const [inner, count] = [[matrixOf(object), ...groups], pdfium.childCount(object)];
+    for (let index = 0; index < count; index++) collect(pdfium.child(object, index), inner, drawings);
+    return;
+  }
+  pdfium.objectBounds(object, out.at, out.at + 4, out.at + 8, out.at + 12);
+  const { floats } = out;
+  const box = boxOf(
+    floats[0] as number,
+    floats[1] as number,
+    floats[2] as number,
+    floats[3] as number,
+    groups,
+  );
+  if (type === SHADING) drawings.gradients.push({ ...box, object, order });
+  // Some programs draw their lines as pictures.
+  else if (isRule(box)) drawings.rules.push(box);
+  else if (type === IMAGE) drawings.pictures.push({ ...box, object, order });
+  else if (type === PATH) {
+    pdfium.pathMode(object, out.at, out.at + 4);
+    const [isFilled, isStroked] = [out.integers[0] !== 0, out.integers[1] !== 0];
+    const segments: number = pdfium.segmentCount(object);
+    const { left, right, top, bottom } = box;
+    drawings.shapes.push({ left, right, top, bottom, object, order, isFilled, isStroked, segments });
+    if ((isStroked || segments > 6) && segments < MAX_SEGMENTS)
+      drawings.rules.push(...rulesIn(object, segments, isStroked, groups));
+  }
+}
+
+function isRule({ left, right, top, bottom }: Box): boolean {
+  const [width, height] = [right - left, bottom - top];
+  return Math.min(width, height) <= MAX_RULE_WIDTH && Math.max(width, height) > 1.5 * Math.min(width, height);
+}
+
+/** The straight strokes of a path, or its parts that are thin rectangles. */
+function rulesIn(path: Handle, segments: number, isStroked: boolean, groups: Matrix[]): Box[] {
+  const matrices = [matrixOf(path), ...groups];
+  const parts: Box[][] = [];
+  let curves = 0;
+  for (let index = 0; index < segments; index++) {
+    const segment: Handle = pdfium.segment(path, index);
+    const type: number = pdfium.segmentType(segment);
+    // Rounded corners take twelve points, and letters more.
+    if (type === CURVE_TO && ++curves > (isStroked ? 24 : 0)) return [];
+    pdfium.segmentEnd(segment, out.at, out.at + 4);
+    const [x, y] = [out.floats[0] as number, out.floats[1] as number];
+    const point = boxOf(x, y, x, y, matrices);
+    if (type === LINE_TO) parts.at(-1)?.push(point);
+    else parts.push([point]);
+  }
+  const strokes = (points: Box[]) => points.slice(1).map((point, at) => around([point, points[at] ?? point]));
+  return (isStroked ? parts.flatMap(strokes) : parts.map(around)).filter(isRule);
+}
+
+function matrixOf(object: Handle): Matrix {
+  pdfium.objectMatrix(object, out.at);
+  return [...out.floats.subarray(0, 6)] as Matrix;
+}
+
+/** From two corners in PDF's space, which counts upwards. */
+function boxOf(x1: number, y1: number, x2: number, y2: number, matrices: Matrix[]): Box {
+  for (const [a, b, c, d, e, f] of matrices)
+    [x1, y1, x2, y2] = [a * x1 + c * y1 + e, b * x1 + d * y1 + f, a * x2 + c * y2 + e, b * x2 + d * y2 + f];
+  return {
+    left: Math.min(x1, x2),
+    right: Math.max(x1, x2),
+    top: -Math.max(y1, y2),
+    bottom: -Math.min(y1, y2),
+  };
+}
