@@ -13,6 +13,8 @@ import { write } from "./text/write.ts";
 export interface MergeOptions extends Omit<TreeOptions, "budget"> {
   /** Refuses, even with a `winner`, where that side could only win the file as a whole. */
   inPartsOnly?: boolean;
+  /** Refuses all but lines that are added at the end, or taken back from there. */
+  appendsOnly?: boolean;
   /** Shared by the files of one change. */
   budget?: Budget;
 }
@@ -48,7 +50,7 @@ async function mergeNormalized(
   path: string,
   sides: Sides<string>,
   isNew: boolean,
-  options: TreeOptions,
+  options: TreeOptions & MergeOptions,
 ): Promise<Merge<string>> {
   for (const text of allSides(sides)) options.budget.spend(text.length / 4);
   if (isAppendable(path)) {
@@ -57,7 +59,7 @@ async function mergeNormalized(
   } else if (isNew) throw new WholeFileClash(BOTH_ADDED);
   else if (options.undo && sides.mine === "")
     throw new WholeFileClash("It was added, and has been edited since.");
-  if (allSides(sides).some(hasTooManyLines)) throw new WholeFileClash(TOO_MUCH);
+  if (options.appendsOnly || allSides(sides).some(hasTooManyLines)) throw new WholeFileClash(TOO_MUCH);
 
   const attempt = async (checks: boolean) => {
     const read = await readAll(path, sides, { checks });

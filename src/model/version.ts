@@ -1,4 +1,4 @@
-import { hash } from "node:crypto";
+import { createHash } from "node:crypto";
 
 export const FILE = "100644";
 export const EXECUTABLE = "100755";
@@ -25,7 +25,7 @@ export function sameVersion(a: Version | undefined, b: Version | undefined): boo
 }
 
 export function objectId(type: "commit" | "tree" | "blob", bytes: Buffer): string {
-  return hash("sha1", Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]));
+  return createHash("sha1").update(`${type} ${bytes.length}\0`).update(bytes).digest("hex");
 }
 
 export function blobId(bytes: Buffer): string {

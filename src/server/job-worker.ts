@@ -2,7 +2,7 @@
 
 import { serveJobs } from "../jobs/serve-jobs.ts";
 import { contentsJob, mergeJob, similarityJob } from "../service/accept/merge-jobs.ts";
-import { replaceAtHeadJob, replaceJob } from "../service/accept/replacements.ts";
+import { replaceAtHeadJob, replaceJob, replaceLargeJob } from "../service/accept/replacements.ts";
 import {
   findCellJob,
   findPlaceJob,
@@ -30,5 +30,6 @@ serveJobs([
   mergeJob,
   replaceAtHeadJob,
   replaceJob,
+  replaceLargeJob,
   similarityJob,
 ]);

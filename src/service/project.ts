@@ -36,7 +36,7 @@ export class Project {
   /** Undos that have lost a race take turns, or all but one would lose the next too. */
   readonly undoRetries = new WriteQueue();
   /** By path. */
-  readonly officeWriters = new KeyedMutex();
+  readonly heavyWriters = new KeyedMutex();
   /** The head as this replica last read it: a guess, which whoever acts on it must check. */
   lastSeen?: Head;
   private lastDraft?: { head: Head; draft: Draft };

@@ -1,10 +1,10 @@
 import { isBinary } from "../../model/content.ts";
-import { isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
 import { withinAny } from "../../model/paths.ts";
 import { type Pointer, parsePointer } from "../../model/pointer.ts";
 import type { Diff, FileDiff } from "../../model/schemas/diff.ts";
 import { SYMLINK, type Version } from "../../model/version.ts";
 import { officeKindOf } from "../drivers/office/extensions.ts";
+import { decoded } from "./decode.ts";
 import { hunksOf } from "./hunks.ts";
 import { firstEdits, type ListedEdits, listOfficeEdits } from "./office-edits.ts";
 import { patchOf } from "./patch.ts";
@@ -35,10 +35,13 @@ export interface DiffSource {
   readLarge?(pointer: Pointer): Promise<Buffer | undefined>;
 }
 
+type Texts = [before: Buffer, after: Buffer];
+
 export const DEFAULT_FILES = 100;
 export const DEFAULT_BYTES = 100_000;
-/** Of one version. */
-export const MAX_TEXT_BYTES = 16 * 1024 ** 2;
+/** Longer versions are compared only around their changes. */
+const MAX_WHOLE_BYTES = 2 * 1024 ** 2;
+const EMPTY = Buffer.alloc(0);
 /** A page ends once it has read this much, however little of it differs. */
 const MAX_COMPARED_BYTES = 64 * 1024 ** 2;
 /** Finding edits costs several times as much, so past this a page has only hunks. */
@@ -79,9 +82,10 @@ export async function compareFiles(
   for (const alteration of renamed) {
     const { file, shown, texts } = await compare(alteration, source, room);
     if (file.truncated && files.length > 0) break;
+    const bytesBefore = bytesCompared;
     bytesCompared += texts[0].length + texts[1].length;
-    const isAffordable = edits && bytesCompared <= MAX_PARSED_BYTES;
-    const { bytes, ...listed } = isAffordable ? await editsWithin(file, texts, roomForEdits) : { bytes: 0 };
+    const found = edits ? await editsIn(file, texts, MAX_PARSED_BYTES - bytesBefore) : undefined;
+    const { bytes, ...listed } = firstEdits(found, roomForEdits);
     files.push({ ...file, ...listed });
     room -= shown;
     roomForEdits -= bytes;
@@ -110,9 +114,11 @@ async function compare({ path, from, before, after }: FileDifference, source: Di
     [fresh, old].filter((side) => side?.compared === kind),
   )[0] as Comparable;
   const hasText = compared === "content" || compared === "parsed-text";
-  const [oldText, newText] = hasText ? [decoded(old?.text), decoded(fresh?.text)] : ["", ""];
-  const { hunks, bytes, truncated } = hunksOf(oldText, newText, maxBytes);
-  const readsTheSame = hasText && !sameBytes && old && fresh && oldText === newText;
+  const texts: Texts = hasText ? [old?.text ?? EMPTY, fresh?.text ?? EMPTY] : [EMPTY, EMPTY];
+  const { hunks, bytes, truncated } = areLong(texts)
+    ? (await import("./long-texts.ts")).hunksOfLong(...texts, maxBytes)
+    : hunksOf(decoded(texts[0]), decoded(texts[1]), maxBytes);
+  const readsTheSame = hasText && !sameBytes && old && fresh && hunks.length === 0 && !truncated;
   const file: FileDiff = {
     path,
     from,
@@ -125,17 +131,20 @@ async function compare({ path, from, before, after }: FileDifference, source: Di
     hunks,
     truncated,
   };
-  return { file, shown: bytes, texts: [oldText, newText] as const };
+  return { file, shown: bytes, texts };
 }
 
-async function editsWithin(
-  file: FileDiff,
-  [oldText, newText]: readonly [string, string],
-  maxBytes: number,
-): Promise<ListedEdits> {
-  if (!areFiles(file) || file.compared !== "content" || oldText === newText) return { bytes: 0 };
-  const { editsOf } = await import("./edits.ts");
-  return firstEdits(await editsOf(file.path, oldText, newText), maxBytes);
+const areLong = (texts: Texts) => texts.some(({ length }) => length > MAX_WHOLE_BYTES);
+
+/** `maxBytes` is how much text may still be parsed. */
+async function editsIn(file: FileDiff, [before, after]: Texts, maxBytes: number) {
+  const differs = file.hunks.length > 0 || file.truncated;
+  if (!areFiles(file) || file.compared !== "content" || !differs || maxBytes <= 0) return undefined;
+  const ofLong =
+    areLong([before, after]) &&
+    (await (await import("./long-texts.ts")).editsOfLong(file.path, before, after, maxBytes));
+  if (ofLong || before.length + after.length > maxBytes) return ofLong || undefined;
+  return (await import("./edits.ts")).editsOf(file.path, decoded(before), decoded(after));
 }
 
 /** These come from the files themselves, so they do not wait for parsed text. */
@@ -161,11 +170,4 @@ async function addOfficeEdits(
 
 function areFiles({ before, after }: FileDiff): boolean {
   return [before, after].every((side) => side && side.mode !== SYMLINK);
-}
-
-/** Unlike a merge's reading, this keeps a byte order mark, which a patch must match. */
-function decoded(bytes?: Buffer): string {
-  const utf16 = bytes && utf16Of(bytes);
-  if (utf16) return new TextDecoder(utf16, { ignoreBOM: true }).decode(bytes);
-  return bytes?.toString(isMostlyUtf8(bytes) ? "utf8" : "latin1") ?? "";
 }

@@ -4,7 +4,7 @@ import { diffLinesOrWhole, type Hunk } from "../diff-lines.ts";
 const CONTEXT_LINES = 3;
 const NO_NEWLINE = "\\ No newline at end of file";
 
-interface Hunks {
+export interface Hunks {
   hunks: DiffHunk[];
   bytes: number;
   truncated?: true;

@@ -20,11 +20,22 @@ export const csv: TextDriver = {
   },
 };
 
-function tableOf(text: string, path: string): Table {
+/** Where each row that has a line break in a cell starts and ends, in turn. Throws `Unreadable`. */
+export function rowsOfSeveralLines(text: string, path: string): number[] {
+  const { rowsOf } = dialectOf(separatorIn(text, path).separator);
+  return rowsOf(text, (start, end) => text.lastIndexOf("\n", end - 1) >= start);
+}
+
+function separatorIn(text: string, path: string) {
   const usual = { tsv: "\t", tab: "\t", psv: "|" }[extensionOf(path)] ?? ",";
   // Excel writes such a line, and obeys it.
   const declared = /^sep=(.)\r?\n/.exec(text)?.[1];
   const separator = declared ?? separatorOf(papa, text.slice(0, 65_536).replaceAll("\r\n", "\n"), usual);
+  return { declared, separator };
+}
+
+function tableOf(text: string, path: string): Table {
+  const { declared, separator } = separatorIn(text, path);
   const { dialect, rowsOf } = dialectOf(separator);
   const rows = rowsOf(text);
   const first = Array.from({ length: Math.min(rows.length / 2, MAX_TITLE_ROWS + 10) }, (_, at) =>
@@ -87,7 +98,7 @@ function dialectOf(separator: string) {
     rowOf: (cells) => cells.join(separator),
   };
 
-  function rowsOf(text: string): number[] {
+  function rowsOf(text: string, isWanted?: (start: number, end: number) => boolean): number[] {
     const rows: number[] = [];
     for (let start = 0; start < text.length; ) {
       let end = text.indexOf("\n", start);
@@ -98,7 +109,7 @@ function dialectOf(separator: string) {
         if (text[end] === "\r") end++;
       }
       const stop = text[end - 1] === "\r" ? end - 1 : end;
-      if (stop > start) rows.push(start, stop);
+      if (stop > start && (!isWanted || isWanted(start, stop))) rows.push(start, stop);
       start = end + 1;
     }
     return rows;

@@ -23,7 +23,10 @@ const NAMES: Record<string, string> = {
 
 /** Counted from 1. */
 export function lineAt(text: string, index: number): number {
-  return text.slice(0, index).split(/\r\n?|\n/).length;
+  const [ending, before] = [/\r\n?|\n/g, text.slice(0, index)];
+  let line = 1;
+  while (ending.test(before)) line++;
+  return line;
 }
 
 /** Says which part of `text` is most like `old`, which it lacks, and where the two first differ. */

@@ -11,13 +11,17 @@ export interface Replacement {
 
 const MAX_RESULT_CHARS = 32 * 1024 ** 2;
 const MAX_EDITED_BYTES = 16 * 1024 ** 2;
+export const NOT_UTF8 = "is not UTF-8 text, so an edit would damage it";
 
 /** All of a file, with its byte order mark. `read` is called only if it is small enough to edit. */
 export async function textToEdit(path: string, size: number, read: () => Promise<Buffer>): Promise<string> {
   const bytes = size > MAX_EDITED_BYTES ? undefined : await read();
   if (bytes && isUtf8(bytes) && !isBinary(bytes)) return bytes.toString();
-  const cause = bytes ? "is not UTF-8 text, so an edit would damage it" : "is over 16 MiB";
-  throw new CairnError("invalid", `${JSON.stringify(path)} ${cause}.`, {
+  throw cannotEdit(path, bytes ? NOT_UTF8 : "is over 16 MiB");
+}
+
+export function cannotEdit(path: string, cause: string): CairnError {
+  return new CairnError("invalid", `${JSON.stringify(path)} ${cause}.`, {
     hint: "Write another file, or change this one in a checkout.",
   });
 }
@@ -35,7 +39,8 @@ export function inPlaceOf(file: string, text: string): string {
   return mark + withEndingsOf(file, text);
 }
 
-export function replaceExact(text: string, replacement: Replacement): string {
+/** The old and new text with the file's line endings. Throws unless the old one stands in it as often as it may. */
+export function checkedReplacement(text: string, replacement: Replacement): { old: string; fresh: string } {
   const [old, fresh] = [withEndingsOf(text, replacement.old), withEndingsOf(text, replacement.new)];
   const first = text.indexOf(old);
   if (first < 0) {
@@ -61,6 +66,11 @@ export function replaceExact(text: string, replacement: Replacement): string {
       },
     );
   }
+  return { old, fresh };
+}
+
+export function replaceExact(text: string, replacement: Replacement): string {
+  const { old, fresh } = checkedReplacement(text, replacement);
   const kept = text.split(old);
   if (text.length + (kept.length - 1) * (fresh.length - old.length) <= MAX_RESULT_CHARS)
     return kept.join(fresh);

@@ -23,6 +23,7 @@ export interface Context {
   readonly agree: boolean;
   readonly undo: boolean;
   readonly budget: Budget;
+  readonly sample?: number[];
   readonly moves?: Moves;
   merge(nodes: Sides<Node>, place: Location): Merged;
   /** Merges two nodes that were added under one key. Undefined if they clash and the base wins. */
@@ -47,6 +48,7 @@ export class Comparison {
     this.siblings = new Siblings(
       mapSides(parents, ({ children = [] }) => children),
       context.budget,
+      place.parent ? undefined : context.sample,
     );
     const [theirs, mine] = [match(this.siblings, "theirs"), match(this.siblings, "mine")];
     this.matchings = { theirs, mine };

@@ -14,7 +14,7 @@ export interface Edit {
 }
 
 /** What changed between two trees, by the same matching as a merge. Layout alone is no edit. Throws `OverBudget`. */
-export function diffTree(before: Node, after: Node, budget: Budget): Edit[] {
+export function diffTree(before: Node, after: Node, budget: Budget, sample?: number[]): Edit[] {
   const edits: Edit[] = [];
   const add = (place: Location, old: string | null, fresh: string | null) =>
     void edits.push({ where: describe(place), before: old, after: fresh });
@@ -42,6 +42,7 @@ export function diffTree(before: Node, after: Node, budget: Budget): Edit[] {
     const siblings = new Siblings(
       { base: base.children ?? [], theirs: theirs.children ?? [], mine: [] },
       budget,
+      place === ROOT ? sample : undefined,
     );
     const matching = match(siblings, "theirs");
     const identity = new Identity(matching);

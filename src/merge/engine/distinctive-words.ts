@@ -6,6 +6,12 @@ const MIN_WORDS_TO_RENAME = 4;
 /** How many siblings are read to learn which words are common among them. */
 const SAMPLE_SIBLINGS = 300;
 
+/** The indexes of the siblings that are read, out of `count`. */
+export function sampleOf(count: number): number[] {
+  const stride = Math.ceil(count / SAMPLE_SIBLINGS);
+  return Array.from({ length: count && Math.ceil(count / stride) }, (_, at) => at * stride);
+}
+
 /** The words that set each of the base's nodes apart from its siblings. Boilerplate that they share identifies nothing. */
 export class DistinctiveWords {
   private owners?: Map<string, number>;
@@ -13,6 +19,7 @@ export class DistinctiveWords {
   constructor(
     private readonly nodes: readonly Node[],
     private readonly wordsOf: (node: Node) => Words,
+    private readonly sampled?: number[],
   ) {}
 
   /** In the order of the text. By default, out of all the node's words. */
@@ -54,8 +61,7 @@ export class DistinctiveWords {
   }
 
   private *sample(): Iterable<[number, Words]> {
-    const stride = Math.ceil(this.nodes.length / SAMPLE_SIBLINGS);
-    for (let index = 0; index < this.nodes.length; index += stride)
+    for (const index of this.sampled ?? sampleOf(this.nodes.length))
       yield [index, this.wordsOf(this.nodes[index] as Node)];
   }
 }

@@ -28,7 +28,7 @@ export function mergeChildren(
 
 function clashesAtThisLevel(
   parents: Sides<Node>,
-  { agree, undo, budget }: Context,
+  { agree, undo, budget, sample }: Context,
   place: Location,
 ): boolean {
   let clashes = false;
@@ -41,6 +41,7 @@ function clashesAtThisLevel(
     agree,
     undo,
     budget,
+    sample,
     clash,
     merge: ({ base }) => base,
     join: (node) => node,

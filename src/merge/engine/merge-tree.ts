@@ -15,6 +15,8 @@ export interface TreeOptions {
   agree?: boolean;
   /** `mine` takes a change back. It implies `agree`, and what others added to a list that the change began stays. */
   undo?: boolean;
+  /** For an excerpt: which children of the base's root would have been sampled for common words in the whole file. */
+  sample?: number[];
   budget: Budget;
 }
 
@@ -53,15 +55,17 @@ class Merger implements Context {
   readonly agree: boolean;
   readonly undo: boolean;
   readonly budget: Budget;
+  readonly sample?: number[];
 
   constructor(
-    { winner = "mine", undo = false, agree = undo, budget }: TreeOptions,
+    { winner = "mine", undo = false, agree = undo, budget, sample }: TreeOptions,
     readonly moves?: Moves,
   ) {
     this.winner = winner;
     this.agree = agree;
     this.undo = undo;
     this.budget = budget;
+    this.sample = sample;
   }
 
   merge(nodes: Sides<Node>, place: Location): Merged {

@@ -29,8 +29,9 @@ export class Siblings {
   constructor(
     readonly nodes: Sides<readonly Node[]>,
     readonly budget: Budget,
+    sample?: number[],
   ) {
-    this.ownWords = new DistinctiveWords(nodes.base, this.wordsOf);
+    this.ownWords = new DistinctiveWords(nodes.base, this.wordsOf, sample);
     this.size = nodes.base.length + nodes.theirs.length + nodes.mine.length;
     budget.spend(this.size * STEPS_PER_NODE);
     this.sources = numberSources(nodes);

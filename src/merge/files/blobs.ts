@@ -1,8 +1,10 @@
 import type { Pointer } from "../../model/pointer.ts";
 import type { Version } from "../../model/version.ts";
+import type { SplicedFile } from "../large/splice.ts";
 import type { mergeFile } from "../merge-file.ts";
-import type { MergeOptions, Versions } from "../merge-text.ts";
-import type { MergeResult, Writer } from "../sides.ts";
+import type { Versions } from "../merge-text.ts";
+import type { MergeResult } from "../sides.ts";
+import type { ContentOptions, MergedContent } from "./contents.ts";
 import type { similarFiles } from "./similarity.ts";
 
 /** The steps that can take seconds. A server runs them elsewhere, and throws `OverBudget` when that fails. */
@@ -13,8 +15,8 @@ export interface HeavyWork {
     path: string,
     versions: Versions<Version>,
     blobs: ContentSource,
-    options: MergeOptions,
-  ): Promise<MergeResult<Buffer | Writer>>;
+    options: ContentOptions,
+  ): Promise<MergeResult<MergedContent>>;
   similarFiles: typeof similarFiles;
 }
 
@@ -23,10 +25,12 @@ export interface Blobs {
   read(oid: string): Promise<Buffer>;
   write(bytes: Buffer): string;
   /**
-   * The real bytes behind a pointer, or with `length` only that many of the first. Undefined when they are gone.
+   * The real bytes behind a pointer, or with `length` only that many, from `start` on. Undefined when they are gone.
    * Without this, large files never merge.
    */
-  readLarge?(pointer: Pointer, length?: number): Promise<Buffer | undefined>;
+  readLarge?(pointer: Pointer, length?: number, start?: number): Promise<Buffer | undefined>;
+  /** The blob for a merged text. With this, one that was a large file is never held whole by the caller. */
+  blobOfParts?(path: string, file: SplicedFile): Promise<Buffer>;
 }
 
 export type ContentSource = Omit<Blobs, "write">;

@@ -9,6 +9,7 @@ const MIDDLE = /^(\|{7} \S|={7}$)/;
 const OWN_LABEL =
   /^.{7} (HEAD(:.+)?|mine|ours|theirs|Updated upstream|Stashed changes|(parent of )?[0-9a-f]{7,64}( \(.*\))?)\s*$/;
 const SIGNS = ["<<<<<<<", ">>>>>>>"];
+const MIDDLE_SIGNS = ["|||||||", "======="];
 
 export interface Marker {
   line: number;
@@ -16,7 +17,9 @@ export interface Marker {
 }
 
 export function markersIn(bytes: Buffer, { wasMarked = false } = {}): Marker[] {
-  if (!wasMarked && !utf16Of(bytes) && !SIGNS.some((sign) => bytes.includes(sign))) return [];
+  const signs = wasMarked ? [...SIGNS, ...MIDDLE_SIGNS] : SIGNS;
+  const spelled = (sign: string) => (utf16Of(bytes) ? [...sign].join("\0") : sign);
+  if (!signs.some((sign) => bytes.includes(spelled(sign)))) return [];
   const lines = decodeFile(bytes)?.text.split(/\r\n?|\n/) ?? [];
   const isQuotedMail = (at: number) => [at, at - 1].every((one) => lines[one]?.startsWith(">>"));
   const isMarker = (text: string, at: number) =>

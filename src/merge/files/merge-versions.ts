@@ -1,13 +1,16 @@
+import { BINARY_EXTENSIONS } from "../../model/content.ts";
+import { extensionOf } from "../../model/paths.ts";
 import { EXECUTABLE, SYMLINK, sameVersion, type Version } from "../../model/version.ts";
 import { type Budget, ifOverBudget } from "../budget.ts";
 import { officeKindOf } from "../drivers/office/extensions.ts";
 import type { Merge, MergeOptions, Versions } from "../merge-text.ts";
 import { type MergeResult, pickChanged } from "../sides.ts";
 import type { Blobs } from "./blobs.ts";
-import { mergeContents } from "./contents.ts";
+import { largeAmong, mergeContents } from "./contents.ts";
 import { wholeFileClash } from "./whole-file.ts";
 
 const STEPS_PER_FILE = 20_000;
+const MAX_LIGHT_BYTES = 32 * 1024;
 
 /**
  * Merges a file's mode and content, reading blobs only when both sides changed the content.
@@ -46,10 +49,23 @@ async function mergeChanged(
   if (theirs.oid === (base ?? mine).oid) return { merged: { oid: mine.oid, mode } };
   if (mine.oid === base?.oid) return { merged: { oid: theirs.oid, mode } };
   options.budget.spend(STEPS_PER_FILE);
-  // Even a small Office file may unpack to much work.
-  const merge = (officeKindOf(path) && blobs.heavyWork?.mergeContents) || mergeContents;
-  const outcome = await merge(path, versions, blobs, options);
+  const merge =
+    (blobs.heavyWork && (await isHeavy(path, versions, blobs)) && blobs.heavyWork.mergeContents) ||
+    mergeContents;
+  const outcome = await merge(path, versions, blobs, {
+    ...options,
+    inParts: blobs.blobOfParts !== undefined,
+  });
   if ("reason" in outcome) return outcome;
   const { merged } = outcome;
-  return { merged: { oid: typeof merged === "string" ? versions[merged].oid : blobs.write(merged), mode } };
+  if (typeof merged === "string") return { merged: { oid: versions[merged].oid, mode } };
+  const blob = Buffer.isBuffer(merged) ? merged : ((await blobs.blobOfParts?.(path, merged)) as Buffer);
+  return { merged: { oid: blobs.write(blob), mode } };
+}
+
+/** Whether even reading the versions is work for a worker. A small Office file may unpack to much. */
+async function isHeavy(path: string, versions: Versions<Version>, blobs: Blobs): Promise<boolean> {
+  if (officeKindOf(path)) return true;
+  if (BINARY_EXTENSIONS.has(extensionOf(path))) return false;
+  return (await largeAmong(versions, blobs)).some(([, { size }]) => size > MAX_LIGHT_BYTES);
 }

@@ -56,7 +56,8 @@ export async function evaluate(submission: Submission, onto: PendingHead): Promi
   const { view, draft } = onto;
   const content = new ContentIntake(view.project, view.head.contract, submission.staged);
   const { heavyWork = content.heavyWork } = submission;
-  const blobs = new StagedBlobs(onto.blobs, submission.blobs, { readLarge: content.readLarge, heavyWork });
+  const { readLarge, blobOfParts } = content;
+  const blobs = new StagedBlobs(onto.blobs, submission.blobs, { readLarge, blobOfParts, heavyWork });
   const unwritten = () => onto.pending.flatMap(({ files }) => files);
   const { differences, merged } = await rebase(view, { submission, draft, blobs, content }, unwritten);
   if (differences.length === 0) return undefined;

@@ -2,10 +2,11 @@ import { Job } from "../../jobs/job.ts";
 import { OverLimit, type Pool } from "../../jobs/pool.ts";
 import { Budget, fileBudget, ifOverBudget, OverBudget } from "../../merge/budget.ts";
 import type { ContentSource, HeavyWork } from "../../merge/files/blobs.ts";
-import { mergeContents } from "../../merge/files/contents.ts";
+import { type ContentOptions, mergeContents } from "../../merge/files/contents.ts";
 import { similarFiles } from "../../merge/files/similarity.ts";
 import type { MergeOptions, Versions } from "../../merge/merge-text.ts";
 import type { Version } from "../../model/version.ts";
+import { inPieces, type ReadRange } from "../content/read-in-pieces.ts";
 
 type Files = ReadonlyMap<string, Version>;
 
@@ -28,12 +29,17 @@ export const mergeJob = new Job(
 export const contentsJob = new Job(
   "merge of stored files",
   async (
-    { value, steps }: Budgeted<[string, Versions<Version>, Omit<MergeOptions, "budget">]>,
-    source: Required<Pick<ContentSource, "read" | "readLarge">>,
+    { value, steps }: Budgeted<[string, Versions<Version>, Omit<ContentOptions, "budget">]>,
+    { read, readLarge }: { read: ContentSource["read"]; readLarge: ReadRange },
   ) => {
     const [path, versions, options] = value;
     const budget = new Budget(steps);
-    const merging = mergeContents(path, versions, source, { ...options, budget });
+    const merging = mergeContents(
+      path,
+      versions,
+      { read, readLarge: inPieces(readLarge) },
+      { ...options, budget },
+    );
     return { value: await merging.catch((error) => ifOverBudget(error, undefined)), steps: budget.remaining };
   },
 );

@@ -30,7 +30,10 @@ export async function rebase(
       });
     if (seq !== undefined && seq < draft.seq && !mayMerge) throw new StaleBase();
   }
-  const [bases, replacements] = [new Bases(view, draft, blobs), new Replacements(content, blobs)];
+  const [bases, replacements] = [
+    new Bases(view, draft, blobs),
+    new Replacements(content, blobs, submission.replaced),
+  ];
   const edits = await toEdits({ ...context, bases, replacements });
   const withOriginal = new Set(files.flatMap(({ path, original }) => (original === undefined ? [] : [path])));
   for (const edit of edits) edit.isBlind = edit.seq === undefined && !withOriginal.has(edit.path);

@@ -13,6 +13,7 @@ export interface BlobSource {
 export class StagedBlobs implements Blobs, BlobSource {
   readonly held: Map<string, HeldBytes>;
   readonly readLarge: Blobs["readLarge"];
+  readonly blobOfParts: Blobs["blobOfParts"];
   readonly heavyWork: Blobs["heavyWork"];
 
   constructor(
@@ -22,6 +23,7 @@ export class StagedBlobs implements Blobs, BlobSource {
   ) {
     this.held = new Map(held);
     this.readLarge = forMerges?.readLarge;
+    this.blobOfParts = forMerges?.blobOfParts;
     this.heavyWork = forMerges?.heavyWork;
   }
 

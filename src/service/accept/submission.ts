@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { atOnceBySize, eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
 import type { HeavyWork } from "../../merge/files/blobs.ts";
-import { MAX_MERGE_MIB } from "../../merge/files/contents.ts";
+import { MAX_ENGINE_BYTES } from "../../merge/large/limits.ts";
+import type { SplicedFile } from "../../merge/large/splice.ts";
 import type { Actor, Grant } from "../../model/access.ts";
 import { contractError } from "../../model/contract.ts";
 import { CairnError, type Violation } from "../../model/errors.ts";
@@ -11,7 +12,8 @@ import type { Contract } from "../../model/schemas/contract.ts";
 import { blobId } from "../../model/version.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
 import type { HeldBytes } from "../../system/spool.ts";
-import { CONTENT_RULES, ContentIntake, hashInTurns, type StagedFile } from "../content/intake.ts";
+import { CONTENT_RULES, ContentIntake, hashInTurns } from "../content/intake.ts";
+import type { StagedFile } from "../content/staged-file.ts";
 import type { Project } from "../project.ts";
 import { contentOf, originalOf, type ReceivedChangeSet, type ReceivedFile } from "./received.ts";
 
@@ -31,6 +33,8 @@ export interface RawSubmission {
     /** Called after the head has been read. Throws if the proposal may no longer land. */
     confirm(): Promise<void>;
   };
+  /** Large files that the server has made for it, which are not stored yet. */
+  staged?: Map<string, StagedFile>;
 }
 
 /** A change set with all the work done that does not depend on the head. */
@@ -47,6 +51,8 @@ export interface Submission extends RawSubmission {
   contract: Contract;
   /** Set where it has been merged ahead of its turn. */
   heavyWork?: HeavyWork;
+  /** The same for its replacements in large files, by path and version. */
+  replaced?: Map<string, Promise<SplicedFile>>;
 }
 
 const FILES_AT_ONCE = 16;
@@ -58,7 +64,7 @@ export async function prepare(
   contract: Contract,
   { storeNow = false } = {},
 ): Promise<Submission> {
-  const content = new ContentIntake(project, contract);
+  const content = new ContentIntake(project, contract, raw.staged);
   const maps = { blobIds: new Map(), originalIds: new Map(), blobs: new Map(), staged: content.staged };
   const submission: Submission = { ...raw, ...maps, contract };
   const prepareFile = async (file: ReceivedFile) => {
@@ -115,7 +121,7 @@ async function blobFor(
 /** An original that is too large to merge needs only to be compared with other versions, so its pointer will do. */
 async function originalBlob(bytes: Buffer, { maxTextBytes }: Contract): Promise<[oid: string, blob: Buffer]> {
   const [size, pieces] = [bytes.length, slicesOf(bytes)];
-  if (size <= Math.max(maxTextBytes, MAX_MERGE_MIB * 1024 ** 2))
+  if (size <= Math.max(maxTextBytes, MAX_ENGINE_BYTES))
     return [await hashInTurns(createHash("sha1").update(`blob ${size}\0`), pieces), bytes];
   const pointer = formatPointer({ oid: await hashInTurns(createHash("sha256"), pieces), size });
   return [blobId(pointer), pointer];

@@ -23,9 +23,9 @@ interface MemberResult {
 export const submit = withMetrics("change-set", acceptChangeSet);
 
 async function acceptChangeSet(project: Project, request: SubmitRequest): Promise<Receipt> {
-  const { grant, changeSet, undoes, acceptance } = request;
+  const { grant, changeSet, undoes, acceptance, staged } = request;
   const { contract } = project.lastSeen ?? (await project.head());
-  const raw = { grant, changeSet, undoes, acceptance, id: identify(request) };
+  const raw = { grant, changeSet, undoes, acceptance, staged, id: identify(request) };
   const submission = await prepare(project, raw, contract, { storeNow: true });
   crashPoint("accept:queued");
   const { record, error, head } = await mergeAhead(project, submission, (ready) =>

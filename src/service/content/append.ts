@@ -33,14 +33,13 @@ export function appendTargetOf(bytes: Buffer): AppendTarget {
   };
 }
 
-/** The same for a file that is never held. */
-export async function streamedAppendTarget(
-  chunks: AsyncIterable<Buffer>,
-  each: (chunk: Buffer) => void,
+/** The same once `chunks` follow, which are never held together. */
+export async function extendedTarget(
+  before: AppendTarget,
+  chunks: AsyncIterable<Buffer> | Buffer[],
 ): Promise<AppendTarget> {
-  const file = appendTargetOf(Buffer.alloc(0));
+  const file = { ...before };
   for await (const chunk of chunks) {
-    each(chunk);
     if (file.size < START_BYTES)
       file.start = Buffer.concat([file.start, chunk.subarray(0, START_BYTES - file.size)]);
     const isNeeded =

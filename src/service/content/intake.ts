@@ -1,9 +1,8 @@
 import { createHash, type Hash } from "node:crypto";
-import { Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
 import { textToEdit } from "../../merge/edit/replace.ts";
 import type { HeavyWork } from "../../merge/files/blobs.ts";
+import { type Part, SAMPLE_BYTES, type SplicedFile } from "../../merge/large/splice.ts";
 import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { fallBackTo } from "../../model/errors.ts";
@@ -12,26 +11,19 @@ import { MIN_SHARED_BYTES } from "../../model/parts.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
 import { isTextStart, SecretScanner, secretInChunks, secretInText } from "../../model/secrets.ts";
-import type { ByteRange, Bytes } from "../../storage/objects/object-store.ts";
 import { pooledWork } from "../accept/merge-jobs.ts";
 import type { Project } from "../project.ts";
-import { appendTargetOf, piecesToAppend, requireText, streamedAppendTarget } from "./append.ts";
+import { type AppendTarget, appendTargetOf, extendedTarget, piecesToAppend, requireText } from "./append.ts";
 import type { LargeFile } from "./damage.ts";
+import { overStored, type StagedFile, sizeOf, sliceOf } from "./staged-file.ts";
 
 const STORED_AT_ONCE = 16;
-const SAMPLE_BYTES = 8000;
 /** Anything longer is searched for secrets a piece at a time, and an upload before its change queues. */
 const LONG_BYTES = 8 * 1024 ** 2;
 
 /** All that a `ContentIntake` reads of the contract. */
 export const CONTENT_RULES = ["maxTextBytes", "maxFileBytes", "secrets"] as const;
 type ContentRules = Pick<Contract, (typeof CONTENT_RULES)[number]>;
-
-/** A new large file that has been hashed and searched for secrets, but is not in the store yet. */
-export interface StagedFile extends Pointer {
-  sample: Buffer;
-  open(): Bytes;
-}
 
 /** Turns what writers send into the blobs that Git holds. New large files are only staged, until `store` is called. */
 export class ContentIntake {
@@ -67,18 +59,34 @@ export class ContentIntake {
     const start = await this.sample(file);
     requireText(path, { start, size: file.size });
     await this.refuseSecrets(path, slicesOf(text));
-    const read = () => this.read(file);
-    const sha256 = createHash("sha256");
-    const target = await streamedAppendTarget(await read(), (chunk) => sha256.update(chunk));
+    const { cell, id } = this.project;
+    const sha256 = await this.hashAfter(file);
+    const target = await this.appendTarget(file);
     const added = await piecesToAppend(pool, path, target, text);
-    async function* open() {
-      yield* await read();
-      yield* added;
-    }
     const oid = await hashInTurns(sha256, added);
-    const size = file.size + sizeOf(added);
-    return this.stage(path, { oid, size, sample: sampleOf([start, ...added]), open });
+    cell.caches.appendTargets.set(`${id}/${oid}`, await extendedTarget(target, added));
+    const parts = [{ file: pointer, start: 0, end: file.size }, ...added];
+    return this.stage(path, { oid, size: sizeOf(parts), sample: sampleOf([start, ...added]), parts });
   }
+
+  /** Reads what an append to a stored file needs, so that this is known by the time that its change has queued. */
+  async readAhead(file: Pointer): Promise<void> {
+    const start = await this.sampleIfHeld(file);
+    if (!start || !isTextStart(start)) return;
+    await this.hashAfter(file)
+      .then(() => this.appendTarget(file))
+      .catch(fallBackTo(undefined, "not-found", "damaged"));
+  }
+
+  /** The blob for a text that a worker has made from large files. */
+  readonly blobOfParts = async (path: string, { secret, ...made }: SplicedFile): Promise<Buffer> => {
+    const file = { ...made, parts: overStored(made.parts, this.staged) };
+    if (file.size <= this.contract.maxTextBytes)
+      return this.toBlob(path, await joined(this.bytesOf(file.parts)));
+    const violation = this.contract.secrets === "refuse" && holdsSecret(path, secret);
+    if (violation) throw contractError([violation]);
+    return this.stage(path, file);
+  };
 
   /** Writes those of `files` that are staged to the store. */
   async store(files: Pointer[]): Promise<void> {
@@ -86,7 +94,7 @@ export class ContentIntake {
     const put = async (file: StagedFile) => {
       // A project that has been deleted must get no more files.
       await this.project.head();
-      await cell.largeFiles.put(id, file, file.open(), { isTrusted: true });
+      await cell.largeFiles.put(id, file, this.bytesOf(file.parts), { isTrusted: true });
       if (this.contract.secrets === "refuse") cell.caches.secretScans.set(`${id}/${file.oid}`, {});
       this.staged.delete(file.oid);
     };
@@ -114,7 +122,7 @@ export class ContentIntake {
   editable(path: string, blob: Buffer): Promise<string> {
     const pointer = parsePointer(blob);
     return textToEdit(path, pointer?.size ?? blob.length, async () =>
-      pointer ? buffer(await this.read({ ...pointer, path })) : blob,
+      pointer ? joined(this.read({ ...pointer, path })) : blob,
     );
   }
 
@@ -124,12 +132,15 @@ export class ContentIntake {
   }
 
   /** For a merge. An upload with a refused secret counts as missing, or a writer could read it back from a conflict. */
-  readonly readLarge = async (pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> => {
+  readonly readLarge = async (
+    pointer: Pointer,
+    length = pointer.size,
+    from = 0,
+  ): Promise<Buffer | undefined> => {
     const start = await this.sampleIfHeld(pointer);
     const readIfAllowed = async () => {
       if (!start || (await this.secretIn(pointer, start))) return undefined;
-      const range = { start: 0, end: Math.min(length, pointer.size) - 1 };
-      return (await buffer(await this.read(pointer, range))).subarray(0, length);
+      return this.readRange(pointer, from, length);
     };
     return readIfAllowed().catch(fallBackTo(undefined, "not-found", "damaged"));
   };
@@ -156,18 +167,44 @@ export class ContentIntake {
     if (start) await this.secretIn(file, start);
   }
 
-  private async sample(file: LargeFile): Promise<Buffer> {
+  /** Throws if the file is missing or damaged. */
+  readRange(file: LargeFile, start: number, length: number): Promise<Buffer> {
+    return joined(this.read(file, start, Math.min(start + length, file.size)));
+  }
+
+  /** The first bytes of a large file, unchecked. */
+  async sample(file: LargeFile): Promise<Buffer> {
     const staged = this.staged.get(file.oid);
     if (staged?.size === file.size) return staged.sample;
     return this.project.cell.largeFiles.peek(this.project.id, file, SAMPLE_BYTES);
   }
 
-  /** A staged file comes whole, whatever the range. */
-  private async read(file: LargeFile, range?: ByteRange): Promise<AsyncIterable<Buffer>> {
-    const staged = this.staged.get(file.oid);
-    return staged
-      ? Readable.from(staged.open())
-      : this.project.cell.largeFiles.read(this.project.id, file, range);
+  read(file: LargeFile, start = 0, end = file.size): AsyncIterable<Buffer> {
+    const parts = this.staged.get(file.oid)?.parts;
+    return this.bytesOf(parts ? sliceOf(parts, start, end) : [{ file, start, end }]);
+  }
+
+  private async *bytesOf(parts: Part[]): AsyncGenerator<Buffer> {
+    const { cell, id } = this.project;
+    for (const part of parts) {
+      if (Buffer.isBuffer(part)) yield* slicesOf(part);
+      else yield* await cell.largeFiles.read(id, part.file, { start: part.start, end: part.end - 1 });
+    }
+  }
+
+  private async hashAfter(file: LargeFile): Promise<Hash> {
+    const sha256 = createHash("sha256");
+    for await (const chunk of this.read(file)) sha256.update(chunk);
+    return sha256;
+  }
+
+  /** It depends on the file's bytes alone, so what is kept under their hash cannot be out of date. */
+  private async appendTarget(file: LargeFile): Promise<AppendTarget> {
+    const [{ appendTargets }, key] = [this.project.cell.caches, `${this.project.id}/${file.oid}`];
+    const target =
+      appendTargets.get(key) ?? (await extendedTarget(appendTargetOf(Buffer.alloc(0)), this.read(file)));
+    appendTargets.set(key, target);
+    return target;
   }
 
   private async refuseSecrets(path: string, pieces: Buffer[]): Promise<void> {
@@ -181,7 +218,7 @@ export class ContentIntake {
   private async stagePieces(path: string, pieces: Buffer[]): Promise<Buffer> {
     const oid = await hashInTurns(createHash("sha256"), pieces);
     await this.refuseSecrets(path, pieces);
-    return this.stage(path, { oid, size: sizeOf(pieces), sample: sampleOf(pieces), open: () => pieces });
+    return this.stage(path, { oid, size: sizeOf(pieces), sample: sampleOf(pieces), parts: pieces });
   }
 
   private stage(path: string, file: StagedFile): Buffer {
@@ -198,5 +235,10 @@ export async function hashInTurns(hash: Hash, pieces: Buffer[]): Promise<string>
   return hash.digest("hex");
 }
 
-const sizeOf = (pieces: Buffer[]) => pieces.reduce((size, { length }) => size + length, 0);
+async function joined(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+  const all = [];
+  for await (const chunk of chunks) all.push(chunk);
+  return Buffer.concat(all);
+}
+
 const sampleOf = (pieces: Buffer[]) => Buffer.concat(pieces, Math.min(sizeOf(pieces), SAMPLE_BYTES));

@@ -3,14 +3,10 @@ import { buffer } from "node:stream/consumers";
 import type { Query } from "../../api/endpoint.ts";
 import type { historyEndpoints } from "../../api/history.ts";
 import { OverLimit } from "../../jobs/pool.ts";
-import {
-  type Comparable,
-  type DiffBounds,
-  type DiffSource,
-  diffPage,
-  MAX_TEXT_BYTES,
-} from "../../merge/diff/diff.ts";
+import { type Comparable, type DiffBounds, diffPage } from "../../merge/diff/diff.ts";
 import { type FileDifference, withRenames } from "../../merge/diff/renames.ts";
+import { isAppendable } from "../../merge/formats.ts";
+import { MAX_TEXT_BYTES, MAX_TEXT_MIB } from "../../merge/large/limits.ts";
 import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import type { DocumentFacts } from "../../model/document.ts";
 import { utf16Of } from "../../model/encoding.ts";
@@ -18,10 +14,14 @@ import { fallBackTo } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
+import { isTextStart } from "../../model/secrets.ts";
 import type { Project } from "../project.ts";
 import type { ProjectView } from "../read/view.ts";
-import { diffJob, officeEditsJob } from "./diff-job.ts";
+import { diffJob, officeEditsJob, type StoredSource, type StoredText } from "./diff-job.ts";
 import { Past } from "./past.ts";
+
+/** A document's text passes through the server whole. */
+const MAX_PARSED_TEXT_MIB = 16;
 
 type Text = { key: string; size: number };
 
@@ -56,10 +56,11 @@ export function pageOfDiff(
   bounds: DiffBounds = {},
 ) {
   const { pool } = past.view.project.cell;
-  const source: Required<DiffSource> = {
+  const source: StoredSource = {
     read: (oid) => past.read(oid),
-    large: (path, pointer) => textOf(past.view.project, texts, path, pointer),
-    readLarge: async (pointer) => past.readLarge?.(pointer),
+    large: (path, pointer) => textOf(past, texts, path, pointer),
+    readText: (path, pointer, length, start) => past.content.readRange({ ...pointer, path }, start, length),
+    readLarge: past.content.readLarge,
   };
   return diffPage(alterations, source, bounds, {
     compareFiles: (page, _, room) => diffJob.run(pool, [page, room], source),
@@ -77,24 +78,18 @@ const PENDING: Comparable = {
   note: "Its text is pending. Ask again in a moment.",
 };
 
-export async function textOf(
-  project: Project,
-  texts: ParsedTexts,
-  path: string,
-  { oid, size }: Pointer,
-): Promise<Comparable> {
+export async function textOf(past: Past, texts: ParsedTexts, path: string, pointer: Pointer): Promise<StoredText> {
+  const { project } = past.view;
+  const { oid, size } = pointer;
+  const ownText =
+    size > MAX_TEXT_BYTES ? tooLong(MAX_TEXT_MIB) : { compared: "content" as const, isOwnText: true };
+  if (await isSurelyText(past, path, pointer)) return ownText;
   const [result] = await texts.results(project, [{ path, source: oid, size }]);
   const { status = "pending", reason } = result?.facts ?? {};
-  const isOwnText = result?.isPlainText || (await isUtf16(project, path, { oid, size }));
-  const stored = isOwnText ? { size } : result?.text;
-  if (!stored && status === "pending") return PENDING;
-  if (!stored) return { compared: "nothing", note: `It has no text to compare: ${reason ?? status}` };
-  if (stored.size > MAX_TEXT_BYTES) return { compared: "nothing", note: "Text over 16 MiB is not compared." };
-  if (isOwnText || !result?.text)
-    return {
-      compared: "content",
-      text: await buffer(await project.cell.largeFiles.read(project.id, { oid, size, path })),
-    };
+  if (result?.isPlainText) return ownText;
+  if (!result?.text && status === "pending") return PENDING;
+  if (!result?.text) return { compared: "nothing", note: `It has no text to compare: ${reason ?? status}` };
+  if (result.text.size > MAX_PARSED_TEXT_MIB * 1024 ** 2) return tooLong(MAX_PARSED_TEXT_MIB);
   const bytes = await texts
     .openText(project, result.row, result.text)
     .catch(fallBackTo(undefined, "damaged"));
@@ -109,9 +104,15 @@ export async function textOf(
   };
 }
 
-/** Git holds UTF-16 to be binary, but its own text can be compared without waiting for a parser. */
-async function isUtf16({ cell, id }: Project, path: string, file: Pointer): Promise<boolean> {
-  if (BINARY_EXTENSIONS.has(extensionOf(path)) || file.size % 2 === 1) return false;
-  const start = cell.largeFiles.peek(id, file, 4);
-  return utf16Of(await start.catch(fallBackTo(Buffer.alloc(0), "not-found", "damaged"))) !== undefined;
+const tooLong = (mib: number): Comparable => ({
+  compared: "nothing",
+  note: `Text over ${mib} MiB is not compared.`,
+});
+
+/** UTF-16, a log, a table or the result of a merge can be compared without waiting for a parser. */
+async function isSurelyText({ content }: Past, path: string, file: Pointer): Promise<boolean> {
+  const start = BINARY_EXTENSIONS.has(extensionOf(path)) ? undefined : await content.sampleIfHeld(file);
+  if (!start) return false;
+  if (utf16Of(start)) return file.size % 2 === 0;
+  return isTextStart(start) && (isAppendable(path) || content.staged.has(file.oid));
 }

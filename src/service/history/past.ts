@@ -1,9 +1,11 @@
+import { createHash, hash } from "node:crypto";
 import { eachInTurns } from "../../collections/turns.ts";
 import { type FileDifference, withRenames } from "../../merge/diff/renames.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { joinPath } from "../../model/paths.ts";
+import { parsePointer } from "../../model/pointer.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import { type Difference, sameVersion, type Version } from "../../model/version.ts";
 import { type BlobSource, StagedBlobs } from "../accept/staged-blobs.ts";
@@ -15,6 +17,8 @@ import type { ProjectView } from "../read/view.ts";
  * It can read every version that it has handed out, whichever epoch's repository holds it.
  */
 export class Past extends StagedBlobs {
+  /** Holds the large files that merges have made. */
+  readonly content: ContentIntake;
   /** For each blob that was handed out, a view that can read it. */
   private readonly viewOf: Map<string, ProjectView>;
 
@@ -24,7 +28,9 @@ export class Past extends StagedBlobs {
       read: (oid) => (viewOf.get(oid) as ProjectView).read(oid),
       blobFacts: (oid) => (viewOf.get(oid) as ProjectView).blobFacts(oid),
     };
-    super(stored, [], new ContentIntake(view.project, view.head.contract));
+    const content = new ContentIntake(view.project, view.head.contract);
+    super(stored, [], content);
+    this.content = content;
     this.viewOf = viewOf;
   }
 
@@ -69,6 +75,22 @@ export class Past extends StagedBlobs {
     if (!version) return 0;
     const { size, pointer } = await this.blobFacts(version.oid);
     return pointer?.size ?? size;
+  }
+
+  /** Whether a version only adds to the end of an earlier one. No file counts as an empty one. */
+  async isAppended(before: Version | undefined, after: Version): Promise<boolean> {
+    if (!before) return true;
+    const [shorter, longer] = await Promise.all([this.read(before.oid), this.read(after.oid)]);
+    const [earlier, later] = [parsePointer(shorter), parsePointer(longer)];
+    const size = earlier?.size ?? shorter.length;
+    if (size > (later?.size ?? longer.length)) return false;
+    if (!earlier && !later) return shorter.equals(longer.subarray(0, size));
+    const sha256 = createHash("sha256");
+    for await (const chunk of later && size > 0
+      ? this.content.read(later, 0, size)
+      : [longer.subarray(0, size)])
+      sha256.update(chunk);
+    return sha256.digest("hex") === (earlier?.oid ?? hash("sha256", shorter));
   }
 
   private async handOut(path: string, version: Version | undefined, view: ProjectView) {

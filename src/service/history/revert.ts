@@ -54,17 +54,18 @@ export async function revert(
     files,
   };
   const { undoes, undoneBy } = plan;
+  const { staged } = past.content;
   if (!asked.dryRun && files.length > 0)
-    return submitOrPropose(project, { grant, id, asked, changeSet, undoes });
+    return submitOrPropose(project, { grant, id, asked, changeSet, undoes, staged });
   const paths = files.map(({ path }) => path);
   const receipt = { seq: head.seq, commit: head.commit, paths, merged: [], mergedWith: [], undoneBy };
   if (!asked.dryRun) return receipt;
-  await evaluateAlone(past.view, { grant, changeSet: { ...changeSet, propose: true } });
+  await evaluateAlone(past.view, { grant, changeSet: { ...changeSet, propose: true }, staged });
   const page = await pageOfDiff(past, texts, await withRenames(differences, past));
   return { ...receipt, diff: { from: head.seq, ...page } };
 }
 
-/** A large file goes as its pointer: the object store has its bytes already. */
+/** A large file goes as its pointer: its bytes are stored already, or staged. */
 async function fileChanges(past: Past, differences: Difference[]): Promise<FileChange[]> {
   const files: FileChange[] = [];
   let bytes = 0;

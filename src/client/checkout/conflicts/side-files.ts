@@ -100,8 +100,8 @@ async function markUpVersions({ blobs }: Workspace, path: string, versions: Vers
   const { readContents } = await import("../../../merge/files/contents.ts");
   const contents = await readContents(path, versions, blobs);
   if ("reason" in contents) return undefined;
-  const { withConflictMarkers } = await import("../../../merge/merge-file.ts");
-  return withConflictMarkers(path, contents);
+  const { markUpLarge } = await import("../../../merge/large/merge-large.ts");
+  return markUpLarge(path, contents);
 }
 
 /** `written` is the id that the file has if nobody has edited it. */

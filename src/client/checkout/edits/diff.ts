@@ -1,17 +1,14 @@
-import {
-  type DiffBounds,
-  type DiffSource,
-  diffPage,
-  MAX_TEXT_BYTES,
-  NOT_SUBMITTED,
-} from "../../../merge/diff/diff.ts";
+import { type DiffBounds, type DiffSource, diffPage, NOT_SUBMITTED } from "../../../merge/diff/diff.ts";
 import { withRenames } from "../../../merge/diff/renames.ts";
 import { ownAttributes } from "../../../merge/files/rebase-edits.ts";
+import { MAX_TEXT_BYTES } from "../../../merge/large/limits.ts";
 import { ATTRIBUTES } from "../../../model/attributes.ts";
-import { utf16Of } from "../../../model/encoding.ts";
+import { BINARY_EXTENSIONS } from "../../../model/content.ts";
 import { CairnError, fallBackTo } from "../../../model/errors.ts";
-import type { Pointer } from "../../../model/pointer.ts";
+import { extensionOf } from "../../../model/paths.ts";
+import { type Pointer, parsePointer } from "../../../model/pointer.ts";
 import type { Diff } from "../../../model/schemas/diff.ts";
+import { isTextStart } from "../../../model/secrets.ts";
 import type { Difference, Version } from "../../../model/version.ts";
 import { statInside } from "../../folder/disk.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -21,10 +18,16 @@ import { scanToSave } from "./left-out-moves.ts";
 export async function localDiff(workspace: Workspace, bounds: DiffBounds): Promise<Diff> {
   const { blobs, root, state } = workspace;
   const differences: Difference[] = [];
-  const inUtf16 = new Set<string>();
+  const ofText = new Set<string>();
   for (const { path, base, mine } of (await scanToSave(workspace)).edits) {
     if (mine) blobs.remember(mine.version.oid, mine.blob);
-    if (mine?.large && mine.large.size <= MAX_TEXT_BYTES && utf16Of(mine.start)) inUtf16.add(path);
+    if (
+      mine &&
+      !parsePointer(mine.start) &&
+      isTextStart(mine.start) &&
+      !BINARY_EXTENSIONS.has(extensionOf(path))
+    )
+      ofText.add(path);
     const own = (version?: Version) => (path === ATTRIBUTES ? ownAttributes(version, blobs) : version);
     differences.push({ path, before: await own(base), after: await own(mine?.version) });
   }
@@ -35,9 +38,9 @@ export async function localDiff(workspace: Workspace, bounds: DiffBounds): Promi
     read: (oid) => blobs.read(oid),
     readLarge,
     async large(path, pointer) {
-      const isText = inUtf16.has(path) && pointer.size <= MAX_TEXT_BYTES;
+      const isText = ofText.has(path) && pointer.size <= MAX_TEXT_BYTES;
       const text = isText && (await readLarge(pointer));
-      return text ? { compared: "content", text } : NOT_SUBMITTED;
+      return text && isTextStart(text) ? { compared: "content", text } : NOT_SUBMITTED;
     },
   };
   const page = await diffPage(await withRenames(differences, blobs), source, bounds);

@@ -53,9 +53,14 @@ export class CheckoutBlobs implements Blobs {
   /** A large file's real bytes: from a file that has them, or else from the server. */
   async readLarge(pointer: Pointer, length = pointer.size): Promise<Buffer | undefined> {
     for (const file of [this.largeOnDisk.get(pointer.oid), this.largeCopy(blobId(formatPointer(pointer)))]) {
-      const bytes = file && (await buffer(readChunks(file, length)).catch(() => undefined));
-      // The file may have been written to since, or torn.
-      if (bytes && (length < pointer.size || hash("sha256", bytes) === pointer.oid)) return bytes;
+      const bytes =
+        file &&
+        (length < pointer.size
+          ? await buffer(readChunks(file, length)).catch(() => undefined)
+          : quietly(() => readFileSync(file)));
+      // The file may have been written to since, or torn. One that was only appended to still starts with this version.
+      const start = bytes ? bytes.subarray(0, length) : undefined;
+      if (start && (length < pointer.size || hash("sha256", start) === pointer.oid)) return start;
     }
     return this.download(pointer, length).catch(fallBackTo(undefined, "not-found", "damaged"));
   }

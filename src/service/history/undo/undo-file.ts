@@ -52,14 +52,7 @@ export async function undoFile(
 async function areAppends({ past }: MergeContext, steps: Step[]): Promise<boolean> {
   if (!steps.some(({ before }, index) => index > 0 && !sameVersion(before, steps[index - 1]?.after)))
     return false;
-  for (const { before, after } of steps) {
-    if (!after) return false;
-    const [shorter, longer] = await Promise.all([
-      before ? past.read(before.oid) : Buffer.alloc(0),
-      past.read(after.oid),
-    ]);
-    if (!shorter.equals(longer.subarray(0, shorter.length))) return false;
-  }
+  for (const { before, after } of steps) if (!after || !(await past.isAppended(before, after))) return false;
   return true;
 }
 

@@ -1,0 +1,110 @@
+import type { Clash } from "../../model/errors.ts";
+import { sharedStart } from "../../system/shared-ends.ts";
+import { fileBudget, ifOverBudget } from "../budget.ts";
+import { refusalOf } from "../driver.ts";
+import { WHOLE_FILE } from "../engine/location.ts";
+import { formatOf, isAppendable } from "../formats.ts";
+import { mergeFile, withConflictMarkers } from "../merge-file.ts";
+import type { MergeOptions, Versions } from "../merge-text.ts";
+import { allSides, type MergeResult, mapSides, type Refusal, type Sides } from "../sides.ts";
+import { type Excerpts, excerptsOf } from "./excerpt.ts";
+import { MAX_ENGINE_BYTES, MAX_ENGINE_MIB } from "./limits.ts";
+import { renumbering } from "./renumber.ts";
+import { restoreCuts } from "./restore-cuts.ts";
+
+/** Anything shorter is merged whole in a moment. */
+const EXCERPTS_FROM_BYTES = 1024 ** 2;
+
+const TOO_LONG = `Both changed it, and over ${MAX_ENGINE_MIB} MiB`;
+const TOO_DIFFERENT = `${TOO_LONG} of it would have to be compared.`;
+const NOT_APPENDS = `${TOO_LONG} of prose merges only where both append plain lines.`;
+
+/** As `mergeFile`, for text of any length up to the limit. The result is in pieces, most of them views of a version. */
+export async function mergeLarge(
+  path: string,
+  versions: Versions<Buffer>,
+  options: MergeOptions = {},
+): Promise<MergeResult<Buffer[]>> {
+  const { base, theirs, mine } = versions;
+  const inExcerpts =
+    base && isLong(path, versions, options) && (await mergeExcerpts(path, { base, theirs, mine }, options));
+  if (inExcerpts) return inExcerpts;
+  if (longestOf(versions) > MAX_ENGINE_BYTES) {
+    const whole = options.winner && !options.inPartsOnly && versions[options.winner];
+    return whole ? { merged: [whole] } : { reason: formatOf(path) === "prose" ? NOT_APPENDS : TOO_DIFFERENT };
+  }
+  const outcome = await mergeFile(path, versions, options);
+  return "merged" in outcome ? { merged: [outcome.merged] } : outcome;
+}
+
+/** Undefined where excerpts cannot decide. */
+export async function mergeExcerpts(
+  path: string,
+  sides: Sides<Buffer>,
+  options: MergeOptions = {},
+): Promise<MergeResult<Buffer[]> | undefined> {
+  const format = formatOf(path);
+  const undoesCreation =
+    options.undo && sides.mine.length === 0 && sharedStart(sides.base, sides.theirs) === sides.base.length;
+  // A winner may keep lines that the other side deleted.
+  const cutsChanges = undoesCreation || (format === "log" && !options.winner);
+  const excerpts = await excerptsOf(path, sides, { cutsChanges });
+  if (!excerpts) return undefined;
+  // A cut may take a heading or the end of a code block with it.
+  const appendsOnly = format === "prose";
+  const texts = mapSides(excerpts.texts, ({ bytes }) => bytes);
+  const outcome = await mergeFile(path, texts, {
+    ...options,
+    appendsOnly,
+    inPartsOnly: true,
+    sample: excerpts.sample,
+  });
+  if ("reason" in outcome) {
+    const isWhole = outcome.clashes[0]?.where === WHOLE_FILE;
+    if (appendsOnly || (isWhole && (options.winner || longestOf(sides) <= MAX_ENGINE_BYTES)))
+      return undefined;
+    return isWhole ? { reason: outcome.reason } : renumbered(path, excerpts, outcome);
+  }
+  const merged = restored(excerpts, outcome.merged, options);
+  return merged && { merged };
+}
+
+/** As `withConflictMarkers`, for text of any length up to the limit. */
+export async function markUpLarge(path: string, versions: Versions<Buffer>): Promise<Buffer | undefined> {
+  if (longestOf(versions) <= MAX_ENGINE_BYTES) return withConflictMarkers(path, versions);
+  const { base, theirs, mine } = versions;
+  const excerpts = base && formatOf(path) !== "prose" && (await excerptsOf(path, { base, theirs, mine }));
+  if (!excerpts) return undefined;
+  const marked = await withConflictMarkers(
+    path,
+    mapSides(excerpts.texts, ({ bytes }) => bytes),
+  );
+  const pieces = marked && restored(excerpts, marked);
+  return pieces && Buffer.concat(pieces);
+}
+
+function restored(excerpts: Excerpts, result: Buffer, { budget }: MergeOptions = {}): Buffer[] | undefined {
+  try {
+    return restoreCuts(excerpts, result, fileBudget(budget));
+  } catch (error) {
+    return ifOverBudget(error, undefined);
+  }
+}
+
+async function renumbered(path: string, excerpts: Excerpts, refusal: Refusal & { clashes: Clash[] }) {
+  const renumber = await renumbering(path, excerpts);
+  const clashes = refusal.clashes.map((clash) => {
+    const where = renumber(clash.where, clash.base === null ? "theirs" : "base");
+    // This clash lists the places of what was moved.
+    const places = where === "the order" && mapSides(clash, (text) => text && renumber(text, "base"));
+    return { ...clash, ...places, where };
+  });
+  return refusalOf({ clashes, clashCount: clashes.length + (refusal.moreClashes ?? 0) });
+}
+
+const longestOf = ({ base = Buffer.alloc(0), theirs, mine }: Versions<Buffer>) =>
+  Math.max(...allSides({ base, theirs, mine }).map(({ length }) => length));
+
+/** A winner among repeated lines takes a stretch that may reach into a cut, so it gets the whole text where it can. */
+const isLong = (path: string, versions: Versions<Buffer>, { winner }: MergeOptions) =>
+  isAppendable(path) && longestOf(versions) > (winner ? MAX_ENGINE_BYTES : EXCERPTS_FROM_BYTES);
