@@ -12,7 +12,7 @@ const ENV_TEMPLATE = /(^|\.)(example|sample|template|dist)(\.|$)/;
 const KEY_FILE = /^id_(rsa|dsa|ecdsa|ed25519)$|\.(p12|pfx)$/;
 
 /** Longer than any secret's pattern, also in UTF-16. */
-const OVERLAP_BYTES = 256;
+export const OVERLAP_BYTES = 256;
 const WINDOW_BYTES = 4096;
 const SNIFFED_BYTES = 8000;
 const BINARY_START_BYTES = 64 * 1024;

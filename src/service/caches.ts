@@ -11,6 +11,8 @@ export class Caches {
   readonly lfsRules = new LfsRuleReader();
   /** The secret found in each large file, if any. A change is checked before it queues and again in its turn. */
   readonly secretScans = new LRUCache<string, { secret?: string }>({ max: 100_000 });
+  /** The places where two pieces of stored text meet, and that have been searched. A log gains one with each append. */
+  readonly cleanSeams = new LRUCache<string, true>({ max: 20_000 });
   /** What an append must see of each large text that has lately been appended to. */
   readonly appendTargets = new LRUCache<string, AppendTarget>({
     maxSize: 24 * 1024 ** 2,

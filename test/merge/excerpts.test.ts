@@ -14,7 +14,9 @@ const seeds = Array.from({ length: SEEDS }, (_, at) => at + Number(process.env.C
 /** Among thousands of equal lines, a clash takes in fewer of them, so only its being a conflict is compared. */
 function digest({ merged, ...refusal }, shape) {
   if (merged) return Buffer.concat([merged].flat()).toString("latin1");
-  return shape === "a log of one line" ? "a conflict" : JSON.stringify(refusal);
+  // A clash of the order lists the lines in dispute, of which some may be cut.
+  const clashes = refusal.clashes.map((clash) => (clash.where === "the order" ? clash.where : clash));
+  return shape === "a log of one line" ? "a conflict" : JSON.stringify({ ...refusal, clashes });
 }
 
 test.for(Object.keys(SHAPES))(
@@ -34,7 +36,7 @@ test.for(Object.keys(SHAPES))(
     }
     if (process.env.CAIRN_TEST_SEEDS) console.log(shape, counts);
     expect(different).toEqual([]);
-    expect(counts.merged).toBeGreaterThan(SEEDS / 6);
+    expect(counts.undecided).toBeLessThan(SEEDS * (shape === "a log of one line" ? 0.8 : 0.1));
   },
 );
 

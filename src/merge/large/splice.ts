@@ -5,11 +5,11 @@ import { changesBetween } from "./changes.ts";
 import { Lines, type Range } from "./lines.ts";
 
 /** New bytes, or a range of a large file. */
-export type Part = Buffer | (Range & { file: Pointer });
+export type Slice = Buffer | (Range & { file: Pointer });
 
 /** A new file that is told by what it takes from others, so that it need not be passed on or stored whole. */
 export interface SplicedFile extends Pointer {
-  parts: Part[];
+  parts: Slice[];
   sample: Buffer;
   /** The kind of secret in it, if any. */
   secret?: string;
@@ -53,7 +53,7 @@ export function sharingWith(earlier: Buffer, text: Buffer): Buffer[] {
   return [...pieces, earlier.subarray(done)];
 }
 
-function partFor(piece: Buffer, sources: Source[]): Part {
+function partFor(piece: Buffer, sources: Source[]): Slice {
   for (const { file, bytes } of piece.length < MIN_RANGE_BYTES ? [] : sources) {
     const start = piece.byteOffset - bytes.byteOffset;
     const end = start + piece.length;

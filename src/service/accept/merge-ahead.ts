@@ -55,7 +55,9 @@ export async function mergeAhead<T>(
       (await Promise.all(files.map(({ path }) => at.file(path)))).map((version) => version?.oid).join();
     for (let trials = 0; trials < MAX_TRIALS; trials++) {
       // Whatever is wrong with it is found again in the queue.
-      await evaluateOn(view, { ...remembering, changeSet: { ...changeSet, files } }).catch(() => {});
+      await evaluateOn(view, { ...remembering, changeSet: { ...changeSet, files } })
+        .then((evaluation) => evaluation?.content.store(evaluation.largeFiles))
+        .catch(() => {});
       const tried = await versionsIn(view);
       view = new ProjectView({ project }, await project.head());
       if (tried === (await versionsIn(view))) break;

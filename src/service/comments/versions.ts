@@ -1,10 +1,9 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { MAX_TEXT_BYTES } from "../../merge/diff/diff.ts";
 import type { FileText } from "../../merge/places/text-places.ts";
 import { decodeFile } from "../../merge/text/encoding.ts";
 import { parsePointer } from "../../model/pointer.ts";
-import { type ParsedTexts, textOf } from "../history/diff.ts";
+import { type ParsedTexts, MAX_WHOLE_TEXT_MIB, wholeTextOf } from "../history/diff.ts";
 import type { ProjectView } from "../read/view.ts";
 
 /** One version of a file. */
@@ -32,10 +31,10 @@ export class VersionTexts {
     const blob = await view.read(version.oid);
     const source = parsePointer(blob) ?? (wantsParsed ? { oid: version.oid, size: blob.length } : undefined);
     if (!source)
-      return blob.length > MAX_TEXT_BYTES ? { lack: "Its text is over 16 MiB." } : this.ownText(path, blob);
+      return blob.length > MAX_WHOLE_TEXT_MIB * 1024 ** 2 ? { lack: `Its text is over ${MAX_WHOLE_TEXT_MIB} MiB.` } : this.ownText(path, blob);
     for (; ; await sleep(POLL_MS)) {
       const textId = await this.idOf(version);
-      const { compared, text, note = "" } = await textOf(view.project, this.texts, path, source);
+      const { compared, text, note = "" } = await wholeTextOf(view, this.texts, path, source);
       if (text && compared === "content") return this.ownText(path, text);
       if (text) return { file: { path, text: text.toString(), isParsed: true }, textId: textId ?? "" };
       if (compared !== "pending") return { lack: note };

@@ -2,20 +2,22 @@ import { createHash, type Hash } from "node:crypto";
 import { eachInTurns, mapInTurns, slicesOf } from "../../collections/turns.ts";
 import { textToEdit } from "../../merge/edit/replace.ts";
 import type { HeavyWork } from "../../merge/files/blobs.ts";
-import { type Part, SAMPLE_BYTES, type SplicedFile } from "../../merge/large/splice.ts";
+import { SAMPLE_BYTES, type Slice, type SplicedFile } from "../../merge/large/splice.ts";
 import { belongsInLfs } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { holdsSecret } from "../../model/file-rules.ts";
-import { MIN_SHARED_BYTES } from "../../model/parts.ts";
+import { isWorthSharing, MIN_SHARED_BYTES } from "../../model/parts.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
-import { isTextStart, SecretScanner, secretInChunks, secretInText } from "../../model/secrets.ts";
+import { isTextStart, SecretScanner, secretInText } from "../../model/secrets.ts";
 import { pooledWork } from "../accept/merge-jobs.ts";
 import type { Project } from "../project.ts";
 import { type AppendTarget, appendTargetOf, extendedTarget, piecesToAppend, requireText } from "./append.ts";
 import type { LargeFile } from "./damage.ts";
-import { overStored, type StagedFile, sizeOf, sliceOf } from "./staged-file.ts";
+import { secretInUpload } from "./secrets-in-upload.ts";
+import { putParts } from "./sharing/put-parts.ts";
+import { addedIn, overStored, partsOf, type StagedFile, sizeOf, sliceOf } from "./staged-file.ts";
 
 const STORED_AT_ONCE = 16;
 /** Anything longer is searched for secrets a piece at a time, and an upload before its change queues. */
@@ -60,12 +62,12 @@ export class ContentIntake {
     requireText(path, { start, size: file.size });
     await this.refuseSecrets(path, slicesOf(text));
     const { cell, id } = this.project;
-    const sha256 = await this.hashAfter(file);
+    const sha256 = (await cell.largeFiles.digestOf(id, file)).hash;
     const target = await this.appendTarget(file);
     const added = await piecesToAppend(pool, path, target, text);
     const oid = await hashInTurns(sha256, added);
     cell.caches.appendTargets.set(`${id}/${oid}`, await extendedTarget(target, added));
-    const parts = [{ file: pointer, start: 0, end: file.size }, ...added];
+    const parts = [{ file, start: 0, end: file.size }, ...added];
     return this.stage(path, { oid, size: sizeOf(parts), sample: sampleOf([start, ...added]), parts });
   }
 
@@ -73,7 +75,8 @@ export class ContentIntake {
   async readAhead(file: Pointer): Promise<void> {
     const start = await this.sampleIfHeld(file);
     if (!start || !isTextStart(start)) return;
-    await this.hashAfter(file)
+    await this.project.cell.largeFiles
+      .digestOf(this.project.id, file)
       .then(() => this.appendTarget(file))
       .catch(fallBackTo(undefined, "not-found", "damaged"));
   }
@@ -85,7 +88,11 @@ export class ContentIntake {
       return this.toBlob(path, await joined(this.bytesOf(file.parts)));
     const violation = this.contract.secrets === "refuse" && holdsSecret(path, secret);
     if (violation) throw contractError([violation]);
-    return this.stage(path, file);
+    const sources = [
+      ...new Set(file.parts.flatMap((slice) => (Buffer.isBuffer(slice) ? [] : slice.file.oid))),
+    ];
+    const named = await this.project.cell.ledger.largeFiles(this.project.id, sources);
+    return this.stage(path, { ...file, unnamed: new Set(sources.filter((oid) => !named.has(oid))) });
   };
 
   /** Writes those of `files` that are staged to the store. */
@@ -94,7 +101,9 @@ export class ContentIntake {
     const put = async (file: StagedFile) => {
       // A project that has been deleted must get no more files.
       await this.project.head();
-      await cell.largeFiles.put(id, file, this.bytesOf(file.parts), { isTrusted: true });
+      const added = () => this.bytesOf(addedIn(file));
+      if (isWorthSharing(partsOf(file))) await putParts(this.project, file, partsOf(file), added);
+      else await cell.largeFiles.put(id, file, this.bytesOf(file.parts), { isTrusted: true });
       if (this.contract.secrets === "refuse") cell.caches.secretScans.set(`${id}/${file.oid}`, {});
       this.staged.delete(file.oid);
     };
@@ -110,8 +119,10 @@ export class ContentIntake {
     const named = await cell.ledger.largeFiles(id, [...distinct.keys()]);
     const ownBytes = async (file: Pointer) => {
       if (named.has(file.oid)) return 0;
-      const mayShare = file.size >= MIN_SHARED_BYTES && !this.staged.has(file.oid);
-      const stored = mayShare ? await cell.largeFiles.objectsOf(id).locate(file) : undefined;
+      if (file.size < MIN_SHARED_BYTES) return file.size;
+      const staged = this.staged.get(file.oid);
+      if (staged) return isWorthSharing(partsOf(staged)) ? sizeOf(addedIn(staged)) : file.size;
+      const stored = await cell.largeFiles.objectsOf(id).locate(file);
       return stored?.layout?.own?.size ?? file.size;
     };
     const sizes = await mapInTurns([...distinct.values()], ownBytes, STORED_AT_ONCE);
@@ -155,7 +166,7 @@ export class ContentIntake {
     if (known) return known.secret;
     // A file that is in the history already, as in a move or an undo, exposes no new secret.
     if ((await cell.ledger.largeFiles(id, [file.oid])).has(file.oid)) return undefined;
-    const secret = await secretInChunks(await cell.largeFiles.read(id, file));
+    const secret = await secretInUpload(this.project, file, start);
     cell.caches.secretScans.set(`${id}/${file.oid}`, { secret });
     return secret;
   }
@@ -184,18 +195,12 @@ export class ContentIntake {
     return this.bytesOf(parts ? sliceOf(parts, start, end) : [{ file, start, end }]);
   }
 
-  private async *bytesOf(parts: Part[]): AsyncGenerator<Buffer> {
+  private async *bytesOf(parts: Slice[]): AsyncGenerator<Buffer> {
     const { cell, id } = this.project;
     for (const part of parts) {
       if (Buffer.isBuffer(part)) yield* slicesOf(part);
       else yield* await cell.largeFiles.read(id, part.file, { start: part.start, end: part.end - 1 });
     }
-  }
-
-  private async hashAfter(file: LargeFile): Promise<Hash> {
-    const sha256 = createHash("sha256");
-    for await (const chunk of this.read(file)) sha256.update(chunk);
-    return sha256;
   }
 
   /** It depends on the file's bytes alone, so what is kept under their hash cannot be out of date. */

@@ -21,7 +21,7 @@ import { diffJob, officeEditsJob, type StoredSource, type StoredText } from "./d
 import { Past } from "./past.ts";
 
 /** A document's text passes through the server whole. */
-const MAX_PARSED_TEXT_MIB = 16;
+export const MAX_WHOLE_TEXT_MIB = 16;
 
 type Text = { key: string; size: number };
 
@@ -34,6 +34,7 @@ export interface ParsedTexts {
   openText(project: Project, row: string, text: Text): Promise<Readable>;
 }
 
+type Compared = Pick<Past, "view" | "read" | "content">;
 type DiffQuery = Query<typeof historyEndpoints.diff>;
 
 /** By default `to` is the head, and `from` the change before `to`. */
@@ -50,7 +51,7 @@ export async function readDiff(view: ProjectView, texts: ParsedTexts, query: Dif
 }
 
 export function pageOfDiff(
-  past: Pick<Past, "view" | "read" | "readLarge">,
+  past: Compared,
   texts: ParsedTexts,
   alterations: FileDifference[],
   bounds: DiffBounds = {},
@@ -78,7 +79,21 @@ const PENDING: Comparable = {
   note: "Its text is pending. Ask again in a moment.",
 };
 
-export async function textOf(past: Past, texts: ParsedTexts, path: string, pointer: Pointer): Promise<StoredText> {
+/** For a caller that holds the text whole. */
+export async function wholeTextOf(view: ProjectView, texts: ParsedTexts, path: string, pointer: Pointer): Promise<Comparable> {
+  const past = new Past(view);
+  const { isOwnText, ...found } = await textOf(past, texts, path, pointer);
+  if (!isOwnText) return found;
+  if (pointer.size > MAX_WHOLE_TEXT_MIB * 1024 ** 2) return tooLong(MAX_WHOLE_TEXT_MIB);
+  return { ...found, text: await past.content.readRange({ ...pointer, path }, 0, pointer.size) };
+}
+
+async function textOf(
+  past: Compared,
+  texts: ParsedTexts,
+  path: string,
+  pointer: Pointer,
+): Promise<StoredText> {
   const { project } = past.view;
   const { oid, size } = pointer;
   const ownText =
@@ -89,7 +104,7 @@ export async function textOf(past: Past, texts: ParsedTexts, path: string, point
   if (result?.isPlainText) return ownText;
   if (!result?.text && status === "pending") return PENDING;
   if (!result?.text) return { compared: "nothing", note: `It has no text to compare: ${reason ?? status}` };
-  if (result.text.size > MAX_PARSED_TEXT_MIB * 1024 ** 2) return tooLong(MAX_PARSED_TEXT_MIB);
+  if (result.text.size > MAX_WHOLE_TEXT_MIB * 1024 ** 2) return tooLong(MAX_WHOLE_TEXT_MIB);
   const bytes = await texts
     .openText(project, result.row, result.text)
     .catch(fallBackTo(undefined, "damaged"));
@@ -110,7 +125,7 @@ const tooLong = (mib: number): Comparable => ({
 });
 
 /** UTF-16, a log, a table or the result of a merge can be compared without waiting for a parser. */
-async function isSurelyText({ content }: Past, path: string, file: Pointer): Promise<boolean> {
+async function isSurelyText({ content }: Compared, path: string, file: Pointer): Promise<boolean> {
   const start = BINARY_EXTENSIONS.has(extensionOf(path)) ? undefined : await content.sampleIfHeld(file);
   if (!start) return false;
   if (utf16Of(start)) return file.size % 2 === 0;

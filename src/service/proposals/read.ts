@@ -67,7 +67,7 @@ export async function diffProposal(
   const { differences, blobs, conflicts, intake } = landing;
   // The parser reads from the store.
   await storeMerged(project, proposal, intake);
-  const source = { view, read: (oid: string) => blobs.read(oid), readLarge: intake.readLarge };
+  const source = { view, read: (oid: string) => blobs.read(oid), content: intake };
   const page = await pageOfDiff(source, texts, await withRenames(differences, blobs), bounds);
   const isOpen = proposal.status === "open";
   const { actor, role } = grant;
