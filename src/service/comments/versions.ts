@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { FileText } from "../../merge/places/text-places.ts";
 import { decodeFile } from "../../merge/text/encoding.ts";
 import { parsePointer } from "../../model/pointer.ts";
-import { type ParsedTexts, MAX_WHOLE_TEXT_MIB, wholeTextOf } from "../history/diff.ts";
+import { MAX_WHOLE_TEXT_MIB, type ParsedTexts, wholeTextOf } from "../history/diff.ts";
 import type { ProjectView } from "../read/view.ts";
 
 /** One version of a file. */
@@ -31,7 +31,9 @@ export class VersionTexts {
     const blob = await view.read(version.oid);
     const source = parsePointer(blob) ?? (wantsParsed ? { oid: version.oid, size: blob.length } : undefined);
     if (!source)
-      return blob.length > MAX_WHOLE_TEXT_MIB * 1024 ** 2 ? { lack: `Its text is over ${MAX_WHOLE_TEXT_MIB} MiB.` } : this.ownText(path, blob);
+      return blob.length > MAX_WHOLE_TEXT_MIB * 1024 ** 2
+        ? { lack: `Its text is over ${MAX_WHOLE_TEXT_MIB} MiB.` }
+        : this.ownText(path, blob);
     for (; ; await sleep(POLL_MS)) {
       const textId = await this.idOf(version);
       const { compared, text, note = "" } = await wholeTextOf(view, this.texts, path, source);

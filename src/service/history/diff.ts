@@ -80,7 +80,12 @@ const PENDING: Comparable = {
 };
 
 /** For a caller that holds the text whole. */
-export async function wholeTextOf(view: ProjectView, texts: ParsedTexts, path: string, pointer: Pointer): Promise<Comparable> {
+export async function wholeTextOf(
+  view: ProjectView,
+  texts: ParsedTexts,
+  path: string,
+  pointer: Pointer,
+): Promise<Comparable> {
   const past = new Past(view);
   const { isOwnText, ...found } = await textOf(past, texts, path, pointer);
   if (!isOwnText) return found;
