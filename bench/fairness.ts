@@ -1,14 +1,11 @@
 // What heavy requests cost everyone else: a small read and write in another project, and memory. Needs Linux.
-import { readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { unlessMissing } from "../src/system/files.ts";
 import { peakMemoryDuring } from "../test/support/load.ts";
 import { LOADS, type Load } from "./fairness/loads.ts";
 import { readOptions } from "./support/options.ts";
 import { probeDuring } from "./support/probe.ts";
-import { scratch, startCairn } from "./support/programs.ts";
 import { figure, medianAndP99, printMachine, startTable } from "./support/report.ts";
+import { startWatchedCairn } from "./support/stalls.ts";
 
 const { rows, ...sizes } = readOptions({
   rows: Object.keys(LOADS),
@@ -19,18 +16,7 @@ const { rows, ...sizes } = readOptions({
 });
 
 async function measure(load: Load): Promise<string[]> {
-  const STALL_FILE = join(scratch().dir, "stall");
-  const monitor = `--require "${join(import.meta.dirname, "support/stall-monitor.cjs")}"`;
-  const server = await startCairn([], { NODE_OPTIONS: monitor, STALL_FILE });
-  const longestTurn = async () => {
-    rmSync(STALL_FILE, { force: true });
-    server.signal("SIGUSR2");
-    for (;;) {
-      await sleep(20);
-      const text = unlessMissing(() => readFileSync(STALL_FILE, "utf8"));
-      if (text) return Number(text);
-    }
-  };
+  const { server, longestTurn } = await startWatchedCairn();
   const bystander = await server.project({ "still.md": "Still\n" });
   const work = await load(server, sizes);
   await probeDuring(bystander, () => sleep(1000));

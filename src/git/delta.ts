@@ -1,4 +1,4 @@
-import { sharedEnds } from "../system/shared-ends.ts";
+import { sharedEnds } from "../collections/shared-ends.ts";
 
 const MIN_BYTES = 256;
 const MAX_COPY_BYTES = 0xffffff;

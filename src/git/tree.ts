@@ -1,7 +1,7 @@
 import { bisect } from "../collections/bisect.ts";
+import { sharedEnds } from "../collections/shared-ends.ts";
 import { eachInTurns } from "../collections/turns.ts";
 import { FOLDER, sameVersion, type Version } from "../model/version.ts";
-import { sharedEnds } from "../system/shared-ends.ts";
 import { HASH_BYTES } from "./object-formats.ts";
 
 const SPACE = 0x20;

@@ -2,10 +2,17 @@ import type { Pointer } from "../../model/pointer.ts";
 import type { Version } from "../../model/version.ts";
 import type { SplicedFile } from "../large/splice.ts";
 import type { mergeFile } from "../merge-file.ts";
-import type { Versions } from "../merge-text.ts";
-import type { MergeResult } from "../sides.ts";
-import type { ContentOptions, MergedContent } from "./contents.ts";
+import type { MergeOptions, Versions } from "../merge-text.ts";
+import type { MergeResult, Writer } from "../sides.ts";
 import type { similarFiles } from "./similarity.ts";
+
+export interface ContentOptions extends MergeOptions {
+  /** Where a version is a large file, gives merged text by its parts. */
+  inParts?: boolean;
+}
+
+/** A result that equals one of the sides is given as that side, which has a blob already. */
+export type MergedContent = Buffer | Writer | SplicedFile;
 
 /** The steps that can take seconds. A server runs them elsewhere, and throws `OverBudget` when that fails. */
 export interface HeavyWork {

@@ -6,11 +6,10 @@ import type { Version } from "../../model/version.ts";
 import type { Budget } from "../budget.ts";
 import { MAX_OFFICE_MIB, officeKindOf } from "../drivers/office/extensions.ts";
 import { maxMergedMib } from "../large/limits.ts";
-import type { SplicedFile } from "../large/splice.ts";
-import type { MergeOptions, Versions } from "../merge-text.ts";
+import type { Versions } from "../merge-text.ts";
 import { type MergeResult, type Refusal, type Side, WRITERS, type Writer } from "../sides.ts";
 import { decodeFile } from "../text/encoding.ts";
-import type { ContentSource } from "./blobs.ts";
+import type { ContentOptions, ContentSource, MergedContent } from "./blobs.ts";
 
 const START_BYTES = 8000;
 /** Text is compared natively, and only its changes are parsed. */
@@ -19,14 +18,6 @@ const BYTES_PER_STEP = { office: 4, text: 32 };
 const BINARY = { reason: "Both changed this binary file." };
 const EDITED_POINTER = { reason: "Both changed it, and you edited its pointer instead of the file." };
 const GONE = { reason: "Both changed it, and one of its versions is not at hand." };
-
-export interface ContentOptions extends MergeOptions {
-  /** Where a version is a large file, gives merged text by its parts. */
-  inParts?: boolean;
-}
-
-/** A result that equals one of the sides is given as that side, which has a blob already. */
-export type MergedContent = Buffer | Writer | SplicedFile;
 
 /** Reads and merges the real bytes. */
 export async function mergeContents(

@@ -1,4 +1,4 @@
-import { sharedEnd, sharedStart } from "../../system/shared-ends.ts";
+import { sharedEnd, sharedStart } from "../../collections/shared-ends.ts";
 import { type Lines, lengthOf, type Range } from "./lines.ts";
 
 /** Whole lines of one version, and those that stand in their place in the other. */

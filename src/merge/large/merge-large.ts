@@ -1,5 +1,5 @@
+import { sharedStart } from "../../collections/shared-ends.ts";
 import type { Clash } from "../../model/errors.ts";
-import { sharedStart } from "../../system/shared-ends.ts";
 import { fileBudget, ifOverBudget } from "../budget.ts";
 import { refusalOf } from "../driver.ts";
 import { WHOLE_FILE } from "../engine/location.ts";

@@ -1,8 +1,8 @@
 import { Job } from "../../jobs/job.ts";
 import { OverLimit, type Pool } from "../../jobs/pool.ts";
 import { Budget, fileBudget, ifOverBudget, OverBudget } from "../../merge/budget.ts";
-import type { ContentSource, HeavyWork } from "../../merge/files/blobs.ts";
-import { type ContentOptions, mergeContents } from "../../merge/files/contents.ts";
+import type { ContentOptions, ContentSource, HeavyWork } from "../../merge/files/blobs.ts";
+import { mergeContents } from "../../merge/files/contents.ts";
 import { similarFiles } from "../../merge/files/similarity.ts";
 import type { MergeOptions, Versions } from "../../merge/merge-text.ts";
 import type { Version } from "../../model/version.ts";
