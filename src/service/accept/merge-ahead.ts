@@ -78,7 +78,7 @@ async function heavyFiles(project: Project, { changeSet, blobIds, blobs }: Submi
     const sent = blobs.get(blobIds.get(path) ?? "");
     if (
       officeKindOf(path) ||
-      (sent && isLong(parsePointer(sent)) && !BINARY_EXTENSIONS.has(extensionOf(path)))
+      (Buffer.isBuffer(sent) && isLong(parsePointer(sent)) && !BINARY_EXTENSIONS.has(extensionOf(path)))
     ) {
       heavy.push({ file });
     } else if (
