@@ -7,20 +7,27 @@ import { copyPdfAssets } from "./build-pdf.js";
 const ENTRY = "web/main.tsx";
 const addressOf = (file) => `/assets/${basename(file)}`;
 
+const SHARED = {
+  outdir: "dist/web/assets",
+  publicPath: "/assets",
+  entryNames: "[name]-[hash]",
+  bundle: true,
+  minify: true,
+  metafile: true,
+  target: "es2022",
+  logLevel: "warning",
+};
+
 export async function buildWeb() {
+  const worker = await build({ ...SHARED, entryPoints: ["web/files/sheets/workbook-worker.ts"] });
+  const [workerFile] = Object.keys(worker.metafile.outputs);
   const { metafile } = await build({
+    ...SHARED,
     entryPoints: [ENTRY],
-    outdir: "dist/web/assets",
-    publicPath: "/assets",
-    entryNames: "[name]-[hash]",
-    bundle: true,
     splitting: true,
-    minify: true,
-    metafile: true,
     format: "esm",
-    target: "es2022",
     loader: { ".woff2": "file", ".svg": "file", ".wasm": "file" },
-    logLevel: "warning",
+    define: { WORKBOOK_WORKER: JSON.stringify(addressOf(workerFile)) },
   });
   copyPdfAssets("dist/web/assets");
   const outputs = Object.entries(metafile.outputs);
@@ -38,5 +45,5 @@ export async function buildWeb() {
   ];
   const page = readFileSync("web/index.html", "utf8").replace("<!-- assets -->", tags.join(""));
   writeFileSync("dist/web/index.html", page);
-  return { metafile };
+  return { metafile: { ...metafile, inputs: { ...worker.metafile.inputs, ...metafile.inputs } } };
 }

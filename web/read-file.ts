@@ -10,11 +10,14 @@ interface ShownText {
   truncated: boolean;
 }
 
+/** Which version of a file is meant: that at a seq. */
+export type Version = number;
+
 /** At most `maxBytes` of a file. The rest is never fetched. */
 export async function readStart(
   project: ProjectClient,
   path: string,
-  at: number | undefined,
+  at: Version | undefined,
   maxBytes: number,
 ) {
   const { body, size } = await project.readStream(path, { at });

@@ -5,6 +5,8 @@ export interface FilePlace {
   at?: number;
   page?: number;
   line?: number;
+  /** Such as `Model!B7`. */
+  cell?: string;
   view?: string;
 }
 
@@ -21,9 +23,19 @@ export function projectUrl(project: string, rest = ""): string {
   return `/p/${encodeURIComponent(project)}${rest}`;
 }
 
-export function fileUrl(project: string, path: string, { at, page, line, view }: FilePlace = {}): string {
+export function fileUrl(
+  project: string,
+  path: string,
+  { at, page, line, cell, view }: FilePlace = {},
+): string {
   const encoded = path.split("/").map(encodeURIComponent).join("/");
-  return withQuery(projectUrl(project, path ? `/files/${encoded}` : "/files"), { at, page, line, view });
+  return withQuery(projectUrl(project, path ? `/files/${encoded}` : "/files"), {
+    at,
+    page,
+    line,
+    cell,
+    view,
+  });
 }
 
 export function changeUrl(project: string, seq: number): string {
@@ -40,6 +52,7 @@ export function parseFileUrl(pathname: string, search: string): FilePlace & { pa
     at: count("at"),
     page: count("page"),
     line: count("line"),
+    cell: query.get("cell") ?? undefined,
     view: query.get("view") ?? undefined,
   };
 }

@@ -118,11 +118,11 @@ describe.skipIf(lacks("chromium"))("looking at files", () => {
     const page = await app.open(urlOf(project, "latin.CSV"));
     for (const name of ["latin.CSV", "wide.csv", "stray.csv"]) {
       await page.goto(urlOf(project, name));
-      await eventually(() => page.getByRole("columnheader").allTextContents()).toEqual(["Stadt", "Größe"]);
+      await eventually(() => page.locator("tr.header td").allTextContents()).toEqual(["Stadt", "Größe"]);
     }
     await expectPresentable(page);
     await page.goto(urlOf(project, "long.csv"));
-    await see(page, "49,999 rows");
+    await see(page, "50,000 rows");
     expect(await page.getByRole("row").count()).toBeLessThan(60);
     await page.goto(urlOf(project, "long.csv", "?line=40000"));
     await eventually(() => page.locator(".cm-marked").textContent()).toBe("row 40000,x");

@@ -20,7 +20,7 @@ export function ChangeFiles({
 }) {
   const { name } = useProject();
   const [count, setCount] = useState(NAMES_PER_STEP);
-  if (files <= OPEN_UP_TO) return <ChangeDiffs seq={seq} firstBytes={firstBytes} />;
+  if (files <= OPEN_UP_TO) return <ChangeDiffs seq={seq} paths={paths} firstBytes={firstBytes} />;
   return (
     <div className="change-files">
       {paths.slice(0, count).map((path) => (

@@ -5,24 +5,35 @@ import { useProject, useProjectQuery } from "../project-context.tsx";
 import { pollWhile } from "../queries.ts";
 import { Button, ErrorNote, plural } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
-import { DiffView } from "./diff-view.tsx";
+import { DiffView, hasPlaces } from "./diff-view.tsx";
 
 const MAX_FILES = 20;
 const MAX_BYTES = 2_000_000;
 
-/** What one change did at or inside `path`. `firstBytes` is how much text to show before being asked for more. */
-export function ChangeDiffs({ seq, path, firstBytes }: { seq: number; path?: string; firstBytes: number }) {
+interface Props {
+  seq: number;
+  path?: string;
+  /** The files in question, if `path` is not the only one. */
+  paths?: string[];
+  /** How much text to show before being asked for more. */
+  firstBytes: number;
+}
+
+/** What one change did at or inside `path`. */
+export function ChangeDiffs({ seq, path, paths = [path ?? ""], firstBytes }: Props) {
+  const edits = paths.some(hasPlaces);
   const { project, name } = useProject();
   const [maxBytes, setMaxBytes] = useState(firstBytes);
   const loaded = useProjectQuery(
     ["diff", seq, path, maxBytes],
-    () => project.diff({ to: seq, path, maxBytes, limit: MAX_FILES, edits: false }),
+    () => project.diff({ to: seq, path, maxBytes, limit: MAX_FILES, edits }),
     pollWhile<Diff>(({ files }) => files.some(({ compared }) => compared === "pending")),
   );
   const { files = [], total = 0, from, to } = loaded.data ?? {};
   const unseen = total - files.length;
   const canGrow =
-    maxBytes < MAX_BYTES && ((unseen > 0 && files.length < MAX_FILES) || files.at(-1)?.truncated);
+    maxBytes < MAX_BYTES &&
+    ((unseen > 0 && files.length < MAX_FILES) || files.some((file) => file.truncated || file.moreEdits));
   return (
     <div className="change-diffs">
       <ErrorNote error={loaded.error} />

@@ -1,18 +1,25 @@
-// biome-ignore-all lint/suspicious/noArrayIndexKey: a diff's parts have no identity but their place
 import "./diff.css";
 import { memo } from "react";
 import { Link } from "wouter";
 import type { DiffHunk, FileDiff } from "../../src/client/browser.ts";
 import { blocksOf } from "../../src/merge/diff/words.ts";
+import { kindOf } from "../files/kinds.ts";
+import { useWorkbook } from "../files/sheets/workbook.ts";
 import { useProject } from "../project-context.tsx";
 import { imageTypeOf } from "../project-image.tsx";
 import { formatSize } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
+import { Edits } from "./edits.tsx";
 import { ImageDiff } from "./image-diff.tsx";
+import { Pieces } from "./pieces.tsx";
 
 const STATUS = { added: "Added", modified: "Edited", deleted: "Deleted", renamed: "Moved" };
 const TONE = { added: "good", modified: "", deleted: "bad", renamed: "" };
-const TAG = { same: "span", added: "ins", removed: "del" } as const;
+const MAX_CONTEXT_BYTES = 2_000_000;
+const MAX_CONTEXT_ROWS = 20_000;
+
+/** Whether a file's diff reads better by cell, paragraph or slide than by line. */
+export const hasPlaces = (path: string) => /\.([ct]sv|xls[xm]|doc[xm]|ppt[xm])$/i.test(path);
 
 interface Props {
   file: FileDiff;
@@ -39,9 +46,21 @@ export function DiffView({ file, from, to, isPreview }: Props) {
         {file.compared !== "content" && <span className="muted">{sizes.join(" → ")}</span>}
         <span className={`badge ${TONE[file.status]}`}>{STATUS[file.status]}</span>
       </div>
-      {isImage ? <ImageDiff file={file} from={from} to={to} /> : <TextDiff file={file} />}
+      {isImage ? (
+        <ImageDiff file={file} from={from} to={to} />
+      ) : file.edits?.length && hasPlaces(file.path) ? (
+        <PlacesDiff file={file} to={to} />
+      ) : (
+        <TextDiff file={file} />
+      )}
     </div>
   );
+}
+
+function PlacesDiff({ file: { path, after, edits = [], moreEdits }, to }: Props) {
+  const hasContext = kindOf(path) === "workbook" && after && after.size <= MAX_CONTEXT_BYTES;
+  const { data: sheets } = useWorkbook(path, hasContext ? to : undefined, MAX_CONTEXT_ROWS);
+  return <Edits edits={edits} more={moreEdits} sheets={sheets} />;
 }
 
 function TextDiff({ file }: Props) {
@@ -56,20 +75,13 @@ function TextDiff({ file }: Props) {
           reflows={file.compared === "parsed-text"}
         />
       ))}
-      {file.truncated && <p className="diff-note">The rest is not shown.</p>}
+      {file.truncated && <p className="diff-note">More has changed than is shown here.</p>}
     </>
   );
 }
 
 const Hunk = memo(({ hunk, reflows }: { hunk: DiffHunk; reflows: boolean }) => (
   <div className="diff-hunk">
-    {blocksOf(hunk, reflows).map((block, index) => (
-      <div key={index} className={`diff-block ${block.kind}`}>
-        {block.pieces.map(({ kind, text }, index) => {
-          const Tag = TAG[kind];
-          return <Tag key={index}>{text}</Tag>;
-        })}
-      </div>
-    ))}
+    <Pieces blocks={blocksOf(hunk, reflows)} />
   </div>
 ));

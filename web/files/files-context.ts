@@ -1,5 +1,6 @@
 import { createContext, use, useEffect, useSyncExternalStore } from "react";
 import type { Drafts } from "../editor/drafts.ts";
+import type { FilePlace } from "../urls.ts";
 import type { Listed, Listings } from "./listings.ts";
 
 export interface Files {
@@ -10,7 +11,7 @@ export interface Files {
   /** The person may write, and is looking at the head. */
   canEdit: boolean;
   /** The address of a path at the same seq. */
-  urlOf(path: string, place?: { page?: number; line?: number; view?: string }): string;
+  urlOf(path: string, place?: Omit<FilePlace, "at">): string;
 }
 
 export const FilesContext = createContext<Files | undefined>(undefined);

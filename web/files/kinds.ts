@@ -2,11 +2,12 @@ import { File, FileImage, FileSpreadsheet, FileText, Folder, Link2, type LucideI
 import type { FolderEntry } from "../../src/client/browser.ts";
 import { imageTypeOf } from "../project-image.tsx";
 
-type Kind = "markdown" | "table" | "image" | "pdf" | "other";
+type Kind = "markdown" | "table" | "workbook" | "image" | "pdf" | "other";
 
 export function kindOf(path: string): Kind {
   if (/\.(md|markdown)$/i.test(path)) return "markdown";
   if (/\.[ct]sv$/i.test(path)) return "table";
+  if (/\.(xls[xmb]?|ods)$/i.test(path)) return "workbook";
   if (/\.pdf$/i.test(path)) return "pdf";
   return imageTypeOf(path) || isSvg(path) ? "image" : "other";
 }
@@ -20,7 +21,14 @@ export function isText({ kind, large }: FolderEntry): boolean {
   return kind === "file" && !large;
 }
 
-const ICONS = { markdown: FileText, table: FileSpreadsheet, image: FileImage, pdf: FileText, other: File };
+const ICONS = {
+  markdown: FileText,
+  table: FileSpreadsheet,
+  workbook: FileSpreadsheet,
+  image: FileImage,
+  pdf: FileText,
+  other: File,
+};
 
 export function iconOf({ kind, path }: FolderEntry): LucideIcon {
   if (kind === "file") return ICONS[kindOf(path)];

@@ -3,12 +3,14 @@ import type { FolderEntry } from "../../../src/client/browser.ts";
 import { onDemand } from "../../ui/index.ts";
 import { isText, kindOf } from "../kinds.ts";
 import { MarkdownView } from "../markdown/markdown-view.tsx";
+import { MAX_WORKBOOK_BYTES } from "../sheets/workbook.ts";
 import { ImageView } from "./image-view.tsx";
 import type { ViewProps } from "./view-props.ts";
 
 const ParsedView = onDemand(() => import("./parsed-view.tsx"));
 const PdfView = onDemand(() => import("./pdf-view.tsx"));
-const TableView = onDemand(() => import("./table-view.tsx"));
+const TableView = onDemand(() => import("../sheets/table-view.tsx"));
+const WorkbookView = onDemand(() => import("../sheets/workbook-view.tsx"));
 const TextView = onDemand(() => import("./text-view.tsx"));
 
 /** Past this, laying out one long list or table would hold up the page. */
@@ -20,6 +22,7 @@ function shapeOf(file: FolderEntry) {
   const { kind, path, size = 0 } = file;
   const named = kind === "link" || size === 0 ? "other" : kindOf(path);
   if (named === "markdown") return isText(file) && size <= MAX_RENDERED_BYTES ? named : plainShapeOf(file);
+  if (named === "workbook" && size > MAX_WORKBOOK_BYTES) return "document";
   return named === "other" ? plainShapeOf(file) : named;
 }
 
@@ -33,6 +36,7 @@ export function viewsOf(file: FolderEntry): Record<string, string> {
   return {
     markdown: { "": "Page", ...source },
     table: { "": "Table", source: "Source" },
+    workbook: { "": "Workbook", text: "Text for agents" },
     image: { "": "Image", ...(source ?? { text: "Text for agents" }) },
     pdf: { "": "Document", text: "Text for agents" },
     document: { "": "Text for agents", ...source },
@@ -43,13 +47,14 @@ export function viewsOf(file: FolderEntry): Record<string, string> {
 /** Where a line number points. Search counts the lines of parsed text, where there is any. */
 export function viewOfLines(file: FolderEntry): string {
   const shape = shapeOf(file);
-  if (shape === "image" && !isText(file)) return "text";
+  if (shape === "workbook" || (shape === "image" && !isText(file))) return "text";
   return ["markdown", "table", "image"].includes(shape) ? "source" : "";
 }
 
 const VIEWS = {
   markdown: MarkdownView,
   table: TableView,
+  workbook: WorkbookView,
   image: ImageView,
   pdf: PdfView,
   document: ParsedView,
