@@ -6,7 +6,7 @@ import { JoinScreen } from "./account/join-screen.tsx";
 import { SignInScreen } from "./account/sign-in-screen.tsx";
 import { ProjectsScreen } from "./projects/projects-screen.tsx";
 import { SessionContext, useSession, useVisitor } from "./session.tsx";
-import { LAST_PROJECT, ProjectShell } from "./shell/project-shell.tsx";
+import { InboxScreen, LAST_PROJECT, ProjectShell } from "./shell/project-shell.tsx";
 import { Shell } from "./shell/shell.tsx";
 import { Button, ErrorNote } from "./ui/index.ts";
 import { Toasts } from "./ui/toast.tsx";
@@ -58,6 +58,7 @@ function Screens() {
           <ProjectsScreen />
         </Shell>
       </Route>
+<Route path="/inbox"><Shell><InboxScreen /></Shell></Route>
       <Route path="/account">
         <Shell>
           <AccountScreen />

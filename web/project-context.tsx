@@ -2,14 +2,14 @@ import { type QueryKey, type UseQueryOptions, useQuery } from "@tanstack/react-q
 import { createContext, type ReactNode, use, useEffect, useMemo } from "react";
 import type { ProjectClient, ProjectSummary } from "../src/client/browser.ts";
 import { cairn } from "./cairn.ts";
-import { queries } from "./queries.ts";
+import { projectKey, queries } from "./queries.ts";
 import { ErrorNote } from "./ui/index.ts";
 import { useHead } from "./use-head.ts";
 
 /** How long a reply is kept after its screen is left, so that Back shows it at once. */
 const KEPT_MS = 120_000;
 
-interface OpenProject extends Pick<ProjectSummary, "name" | "kind" | "role"> {
+interface OpenProject extends Pick<ProjectSummary, "id" | "name" | "kind" | "role"> {
   project: ProjectClient;
   mayWrite: boolean;
   /** The newest seq. It moves as changes land. */
@@ -22,10 +22,6 @@ const Context = createContext<OpenProject | undefined>(undefined);
 
 export function useProject(): OpenProject {
   return use(Context) as OpenProject;
-}
-
-export function projectKey(name: string, ...rest: QueryKey): QueryKey {
-  return ["project", name, ...rest];
 }
 
 /** Loads something of the open project. `key` is a topic, followed by all that the result depends on. */
@@ -53,7 +49,7 @@ export function openingQuery(name: string) {
 }
 
 export function ProjectProvider({ summary, children }: { summary: ProjectSummary; children: ReactNode }) {
-  const { name, kind, role } = summary;
+  const { id, name, kind, role } = summary;
   const project = useMemo(() => cairn.project(name), [name]);
   const { data: since, error } = useQuery(openingQuery(name));
   const head = useHead(project, since);
@@ -63,8 +59,8 @@ export function ProjectProvider({ summary, children }: { summary: ProjectSummary
     const reload = (topic: string) => queries.invalidateQueries({ queryKey: projectKey(name, topic) });
     return head === undefined
       ? undefined
-      : { project, name, kind, role, mayWrite: role !== "read", head, reload };
-  }, [project, name, kind, role, head]);
+      : { project, id, name, kind, role, mayWrite: role !== "read", head, reload };
+  }, [project, id, name, kind, role, head]);
   if (open) return <Context value={open}>{children}</Context>;
   return (
     <div className="page">

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import { useProject, useProjectQuery } from "./project-context.tsx";
-import { readStart } from "./read-file.ts";
+import { readStart, type Version } from "./read-file.ts";
 
 export const MAX_IMAGE_BYTES = 50_000_000;
 
@@ -12,7 +12,7 @@ export function imageTypeOf(path: string): string | undefined {
 
 interface Props {
   path: string;
-  seq?: number;
+  seq?: Version;
   alt: string;
   width?: number;
 }

@@ -1,4 +1,4 @@
-import { keepPreviousData, notifyManager, QueryCache, QueryClient } from "@tanstack/react-query";
+import { keepPreviousData, notifyManager, QueryCache, QueryClient, type QueryKey } from "@tanstack/react-query";
 import { hasCode } from "../src/model/errors.ts";
 import { isConnectionError, reconnect } from "./connection.ts";
 
@@ -6,6 +6,11 @@ const POLL_MS = 1500;
 const BUSY_RETRY_MS = 5000;
 
 export const SESSION_KEY = ["session"];
+export const INBOX_KEY = ["inbox"];
+
+export function projectKey(name: string, ...rest: QueryKey): QueryKey {
+  return ["project", name, ...rest];
+}
 
 // By default each result would wait for a timer before it is shown.
 notifyManager.setScheduler(queueMicrotask);

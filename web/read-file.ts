@@ -10,16 +10,20 @@ interface ShownText {
   truncated: boolean;
 }
 
-/** Which version of a file is meant: that at a seq. */
-export type Version = number;
+/** Which version of a file is meant: that at a seq, or what a proposal would make of it at one. */
+export type Version = number | { proposal: string; revision: number; head: number };
 
-/** At most `maxBytes` of a file. The rest is never fetched. */
+/** At most `maxBytes` of a file. The rest of a stored one is never fetched. */
 export async function readStart(
   project: ProjectClient,
   path: string,
   at: Version | undefined,
   maxBytes: number,
 ) {
+  if (typeof at === "object") {
+    const bytes = await project.readProposed(at.proposal, path, { revision: at.revision });
+    return { bytes: bytes.slice(0, maxBytes), truncated: bytes.length > maxBytes };
+  }
   const { body, size } = await project.readStream(path, { at });
   const bytes = new Uint8Array(Math.min(size, maxBytes));
   let done = 0;

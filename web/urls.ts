@@ -7,6 +7,8 @@ export interface FilePlace {
   line?: number;
   /** Such as `Model!B7`. */
   cell?: string;
+  /** The id of a thread to go to. */
+  comment?: string;
   view?: string;
 }
 
@@ -23,19 +25,20 @@ export function projectUrl(project: string, rest = ""): string {
   return `/p/${encodeURIComponent(project)}${rest}`;
 }
 
-export function fileUrl(
-  project: string,
-  path: string,
-  { at, page, line, cell, view }: FilePlace = {},
-): string {
+export function fileUrl(project: string, path: string, place: FilePlace = {}): string {
+  const { at, page, line, cell, comment, view } = place;
   const encoded = path.split("/").map(encodeURIComponent).join("/");
-  return withQuery(projectUrl(project, path ? `/files/${encoded}` : "/files"), {
-    at,
-    page,
-    line,
-    cell,
-    view,
-  });
+  const address = projectUrl(project, path ? `/files/${encoded}` : "/files");
+  return withQuery(address, { at, page, line, cell, comment, view });
+}
+
+export function proposalUrl(project: string, id: string): string {
+  return projectUrl(project, `/proposals/${encodeURIComponent(id)}`);
+}
+
+/** There is one inbox. Opened from a project, it keeps that project around it. */
+export function inboxUrl(project?: string): string {
+  return project ? projectUrl(project, "/inbox") : "/inbox";
 }
 
 export function changeUrl(project: string, seq: number): string {
@@ -53,6 +56,7 @@ export function parseFileUrl(pathname: string, search: string): FilePlace & { pa
     page: count("page"),
     line: count("line"),
     cell: query.get("cell") ?? undefined,
+    comment: query.get("comment") ?? undefined,
     view: query.get("view") ?? undefined,
   };
 }

@@ -1,3 +1,4 @@
+import { reloadOnEvents } from "./project-events.ts";
 import { useEffect, useState } from "react";
 import type { ProjectClient } from "../src/client/browser.ts";
 import { queries, SESSION_KEY } from "./queries.ts";
@@ -16,7 +17,7 @@ export function useHead(project: ProjectClient, since?: number) {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let watching: AbortController | undefined;
     async function follow(signal: AbortSignal) {
-      for await (const { seq } of project.follow({ since: seen, signal })) {
+      for await (const { seq } of project.follow({ since: seen, signal, ...reloadOnEvents(project.name) })) {
         seen = seq;
         timer ??= setTimeout(
           () => {

@@ -1,5 +1,8 @@
 import "./activity.css";
-import { ArrowUp, Bot, Check, CircleCheck, ListFilter, SearchX } from "lucide-react";
+import { useLabels } from "../labels/labels.tsx";
+import { Link } from "wouter";
+import { projectUrl } from "../urls.ts";
+import { ArrowUp, Bot, Check, CircleCheck, ListFilter, SearchX, Tag } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useProject } from "../project-context.tsx";
 import { ConnectAgentDialog } from "../settings/connect-agent.tsx";
@@ -42,6 +45,8 @@ export function ActivityScreen() {
 }
 
 function Activity({ filter, connect }: { filter: Filter; connect: ReactNode }) {
+  const { name } = useProject();
+  const { data: labels } = useLabels();
   const isFiltered = Object.keys(filter).length > 0;
   const [isFiltering, setFiltering] = useState(isFiltered);
   const { isHeld, top, list } = useHold();
@@ -53,6 +58,12 @@ function Activity({ filter, connect }: { filter: Filter; connect: ReactNode }) {
       <Button icon={ListFilter} aria-expanded={isFiltering} onClick={() => setFiltering(!isFiltering)}>
         Filter
       </Button>
+      {Boolean(labels?.length) && (
+        <Link href={projectUrl(name, "/labels")} className="button">
+          <Tag />
+          Labels
+        </Link>
+      )}
       {connect}
     </>
   );

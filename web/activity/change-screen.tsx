@@ -1,8 +1,9 @@
+import { AddLabelButton, LabelBadges } from "../labels/labels.tsx";
 import { Link } from "wouter";
 import { subjectOf } from "../../src/model/describe.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ErrorNote, Page, plural, RelativeTime } from "../ui/index.ts";
-import { fileUrl } from "../urls.ts";
+import { fileUrl, proposalUrl } from "../urls.ts";
 import { Byline } from "./byline.tsx";
 import { ChangeFiles } from "./change-files.tsx";
 import { runOf, undoLabel } from "./runs.ts";
@@ -25,7 +26,7 @@ export function ChangeScreen({ seq }: { seq: number }) {
         <ErrorNote error={error} />
       </Page>
     );
-  const { actor, run, time, files, message } = change;
+  const { actor, run, time, files, message, proposal, acceptedBy } = change;
   const title = subjectOf(message);
   const rest = message.trim().replace(title, "").trim();
   return (
@@ -34,9 +35,10 @@ export function ChangeScreen({ seq }: { seq: number }) {
       lead={
         <>
           Change {seq} · {plural(files, "file")} · <RelativeTime time={time} />
+          {proposal && <> · <Link href={proposalUrl(name, proposal)}>Accepted by {acceptedBy?.name}</Link></>}
         </>
       }
-    >
+ actions={<LabelBadges seq={seq} />}   >
       <div className="heading">
         <div className="grow">
           <Byline actor={actor} run={run} />
@@ -44,6 +46,7 @@ export function ChangeScreen({ seq }: { seq: number }) {
         <Link href={fileUrl(name, "", { at: seq })} className="button">
           Files as they were
         </Link>
+<AddLabelButton seq={seq} />
         <UndoScope>
           <UndoButtons change={change} />
         </UndoScope>

@@ -1,3 +1,4 @@
+import { LabelBadges } from "../labels/labels.tsx";
 import { Link } from "wouter";
 import { subjectOf } from "../../src/model/describe.ts";
 import { useProject } from "../project-context.tsx";
@@ -67,7 +68,7 @@ interface RowProps extends Pick<Props, "onToggle"> {
 
 function Row({ change, isOpen, isRunUndone, onToggle }: RowProps) {
   const { name } = useProject();
-  const { seq, message, paths, files, time, undoneBy } = change;
+  const { seq, message, paths, files, time, undoneBy, acceptedBy } = change;
   return (
     <div className="change">
       <div className="row">
@@ -77,6 +78,8 @@ function Row({ change, isOpen, isRunUndone, onToggle }: RowProps) {
             {files === 1 ? paths[0] : plural(files, "file")}
           </span>
         </Disclosure>
+        {acceptedBy && <span className="badge good">Accepted by {acceptedBy.name}</span>}
+<LabelBadges seq={seq} />
         <Link href={changeUrl(name, seq)} className="quiet-link when">
           <RelativeTime time={time} />
         </Link>

@@ -5,7 +5,7 @@ import { useProject } from "../project-context.tsx";
 import { plural } from "../ui/index.ts";
 import { changeUrl, fileUrl } from "../urls.ts";
 
-const SHOWN = 5;
+export const SHOWN = 5;
 const MAX_TEXT_LENGTH = 200;
 
 /** The later work that stands in the way of an undo. */
@@ -60,10 +60,10 @@ function Obstacle({ path, reason, clashes = [], blockedBy = [] }: Conflict) {
   );
 }
 
-function Words({ text }: { text: string | null }) {
+export function Words({ text }: { text: string | null }) {
   return text ? <q>{clipped(text.trim(), MAX_TEXT_LENGTH)}</q> : "nothing";
 }
 
-function Rest({ count, noun }: { count: number; noun: string }) {
+export function Rest({ count, noun }: { count: number; noun: string }) {
   return count > SHOWN && <p className="muted">And {plural(count - SHOWN, noun)}.</p>;
 }

@@ -1,5 +1,8 @@
 import "./diff.css";
-import { memo } from "react";
+import type { Version } from "../read-file.ts";
+import { Download } from "lucide-react";
+import { splitPath } from "../../src/model/paths.ts";
+import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { DiffHunk, FileDiff } from "../../src/client/browser.ts";
 import { blocksOf } from "../../src/merge/diff/words.ts";
@@ -25,27 +28,44 @@ interface Props {
   file: FileDiff;
   /** The seqs of the two sides, as in the `Diff`. An image is shown only where its seq is known. */
   from?: number;
-  to?: number;
+  to?: Version;
   /** The later side has not been made yet, so the name leads to the file as it is now. */
   isPreview?: boolean;
+  /** A control before the name. */
+  lead?: ReactNode;
+  /** A note under it. */
+  children?: ReactNode;
 }
 
 /** What happened to one file, word by word. */
-export function DiffView({ file, from, to, isPreview }: Props) {
-  const { name, head } = useProject();
+export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
+  const { project, name, head } = useProject();
   const at = file.after && !(isPreview && file.before) ? to : from;
   const isImage = imageTypeOf(file.path) !== undefined && (from ?? to) !== undefined;
   const sizes = [file.before, file.after].flatMap((side) => (side ? formatSize(side.size) : []));
   return (
     <div className="diff">
       <div className="diff-title row">
+{lead}
         <span className="truncate grow" title={file.path}>
           {file.from && <span className="muted">{file.from} → </span>}
-          <Link href={fileUrl(name, file.path, { at: at === head ? undefined : at })}>{file.path}</Link>
+          {typeof at === "object" ? <strong>{file.path}</strong> : <Link href={fileUrl(name, isPreview ? (file.from ?? file.path) : file.path, { at: at === head ? undefined : at })}>{file.path}</Link>}
         </span>
         {file.compared !== "content" && <span className="muted">{sizes.join(" → ")}</span>}
         <span className={`badge ${TONE[file.status]}`}>{STATUS[file.status]}</span>
+        {typeof to === "object" && file.after && (
+          <a
+            className="button ghost"
+            href={project.proposedFileUrl(to.proposal, file.path, { revision: to.revision })}
+            download={splitPath(file.path)[1]}
+            aria-label={`Download ${file.path} as proposed`}
+            title="Download as proposed"
+          >
+            <Download />
+          </a>
+        )}
       </div>
+      {children}
       {isImage ? (
         <ImageDiff file={file} from={from} to={to} />
       ) : file.edits?.length && hasPlaces(file.path) ? (

@@ -1,7 +1,8 @@
+import type { Version } from "../read-file.ts";
 import type { FileDiff } from "../../src/client/browser.ts";
 import { MAX_IMAGE_BYTES, ProjectImage } from "../project-image.tsx";
 
-export function ImageDiff({ file, from, to }: { file: FileDiff; from?: number; to?: number }) {
+export function ImageDiff({ file, from, to }: { file: FileDiff; from?: number; to?: Version }) {
   return (
     <div className="diff-images">
       {file.before && from !== undefined && (
@@ -14,7 +15,7 @@ export function ImageDiff({ file, from, to }: { file: FileDiff; from?: number; t
   );
 }
 
-function Side({ label, path, at, size }: { label: string; path: string; at: number; size: number }) {
+function Side({ label, path, at, size }: { label: string; path: string; at: Version; size: number }) {
   const isTooLarge = size > MAX_IMAGE_BYTES;
   return (
     <figure>

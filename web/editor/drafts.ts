@@ -23,7 +23,7 @@ export interface Draft {
 }
 
 /** Each opening of the editor has a key of its own, so that two tabs cannot overwrite each other's draft. */
-type Key = [person: string, project: string, path: string, opened: number];
+type Key = [person: string, project: string, path: string, opened: number, projectId?: string];
 
 export interface Writer {
   id: string;
@@ -58,7 +58,7 @@ export class Drafts {
 
   constructor(
     private readonly writer: Writer,
-    private readonly project: string,
+    private readonly project: { id?: string; name: string },
   ) {}
 
   async paths(): Promise<string[]> {
@@ -67,7 +67,8 @@ export class Drafts {
 
   /** A place for one editor's draft, into which the file's newest draft is moved. */
   async claim(path: string): Promise<{ slot: Slot; draft?: Draft }> {
-    const slot = new Slot(this.store, [this.writer.id, this.project, path, Date.now() + Math.random()]);
+    const { id = "", name } = this.project;
+    const slot = new Slot(this.store, [this.writer.id, name, path, Date.now() + Math.random(), id]);
     const key = (await this.keys().catch(() => [])).findLast((key) => key[2] === path);
     const draft = key && (await get<Draft>(key, this.store));
     if (key && draft && (await slot.hold(draft))) {
@@ -78,7 +79,9 @@ export class Drafts {
   }
 
   private async keys(): Promise<Key[]> {
-    return (await keysOf(this.writer, this.store)).filter(([, project]) => project === this.project);
+    // The id finds them after the project is renamed.
+    const isOurs = ({ 1: name, 4: id }: Key) => name === this.project.name || id === this.project.id;
+    return (await keysOf(this.writer, this.store)).filter(isOurs);
   }
 }
 

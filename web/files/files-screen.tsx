@@ -1,10 +1,12 @@
 import "./files.css";
+import { Redirect } from "wouter";
+import { ONCE } from "../queries.ts";
 import { useEffect, useMemo } from "react";
 import { Drafts } from "../editor/drafts.ts";
-import { useProject } from "../project-context.tsx";
+import { useProject, useProjectQuery } from "../project-context.tsx";
 import { useSession } from "../session.tsx";
-import { onDemand } from "../ui/index.ts";
-import { fileUrl, useFilePlace } from "../urls.ts";
+import { ErrorNote, onDemand } from "../ui/index.ts";
+import { fileUrl, useFilePlace, useSearchParams } from "../urls.ts";
 import { DropZone } from "./actions/drop-zone.tsx";
 import { FileTree } from "./file-tree.tsx";
 import { type Files, FilesContext } from "./files-context.ts";
@@ -14,7 +16,25 @@ import { Pane } from "./pane.tsx";
 const Editor = onDemand(() => import("../editor/editor.tsx"));
 
 export default function FilesScreen() {
-  const { project, name, mayWrite, head } = useProject();
+  const at = useSearchParams().get("at") ?? "";
+  return /^\d*$/.test(at) ? <Browser /> : <GoToMoment moment={at} />;
+}
+
+/** Turns a label or a date in the address into its seq. */
+function GoToMoment({ moment }: { moment: string }) {
+  const { project, name } = useProject();
+  const { path, ...place } = useFilePlace();
+  const { data, error } = useProjectQuery(["moment", moment], () => project.list("", { at: moment, limit: 1 }), ONCE);
+  if (data) return <Redirect to={fileUrl(name, path, { ...place, at: data.seq })} replace />;
+  return (
+    <div className="page">
+      <ErrorNote error={error} />
+    </div>
+  );
+}
+
+function Browser() {
+  const { project, id, name, mayWrite, head } = useProject();
   const { id: personId = "", name: personName = "" } = useSession().person ?? {};
   const place = useFilePlace();
   const { path, at, view } = place;
@@ -22,12 +42,12 @@ export default function FilesScreen() {
   const files = useMemo<Files>(
     () => ({
       listings: new Listings(project, head, at),
-      drafts: new Drafts({ id: personId, name: personName }, name),
+      drafts: new Drafts({ id: personId, name: personName }, { id, name }),
       at,
       canEdit: mayWrite && at === undefined,
       urlOf: (path, place) => fileUrl(name, path, { ...place, at }),
     }),
-    [project, name, mayWrite, personId, personName, at],
+    [project, id, name, mayWrite, personId, personName, at],
   );
   useEffect(() => void files.listings.advance(head), [files, head]);
   return (

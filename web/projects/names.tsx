@@ -2,11 +2,12 @@ import { Field } from "../ui/index.ts";
 
 export const toProjectName = (typed = "") => typed.trim().replace(/\s+/g, "-");
 
-export function NameField() {
+export function NameField({ defaultValue }: { defaultValue?: string }) {
   return (
     <Field
       label="Name"
       name="name"
+      defaultValue={defaultValue}
       required
       maxLength={64}
       autoComplete="off"

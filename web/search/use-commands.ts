@@ -4,7 +4,7 @@ import {
   Box,
   FileText,
   Folder,
-  Gauge,
+  Gauge, Inbox, Tag, SlidersHorizontal,
   LayoutGrid,
   MessageCircleQuestion,
   Scale,
@@ -19,7 +19,7 @@ import { splitPath } from "../../src/model/paths.ts";
 import { cairn } from "../cairn.ts";
 import { useSession } from "../session.tsx";
 import { type Screen, screensIn } from "../shell/screens.ts";
-import { fileUrl, projectUrl } from "../urls.ts";
+import { fileUrl, inboxUrl, projectUrl } from "../urls.ts";
 import { searchUrl } from "./search-url.ts";
 
 const MAX_PLACES = 12;
@@ -45,7 +45,8 @@ export function useCommands(project: string | undefined, q: string) {
   });
   const role = projects.find(({ name }) => name === project)?.role;
   const places: Screen[] = [
-    ...(project ? [...screensIn(project), ...settingsOf(project, role)] : []),
+    ...(project ? [...screensIn(project, true), { label: "Labels", icon: Tag, href: projectUrl(project, "/labels") }, ...settingsOf(project, role)] : []),
+    { label: "Inbox", icon: Inbox, href: inboxUrl(project) },
     { label: "All projects", icon: LayoutGrid, href: "/projects" },
     { label: "Account", icon: User, href: "/account" },
     ...projects
@@ -68,6 +69,7 @@ function settingsOf(project: string, role?: Role): Screen[] {
     { label: "Storage", icon: Gauge },
     { label: "Rules", icon: Scale },
     ...(role === "owner" ? [{ label: "Webhooks", icon: Webhook }] : []),
+{ label: "General", icon: SlidersHorizontal },
   ].map((tab) => ({
     ...tab,
     detail: "Settings",

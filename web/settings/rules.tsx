@@ -35,13 +35,18 @@ const RULES: Rule[] = [
     hint: `Only owners may change files that make programs run. To let editors, name any of these, one on each line: ${BUILT_IN_NAMES.join(", ")}.`,
   },
   {
+    key: "review",
+    label: "Files where agents need approval",
+    hint: "An agent's change here waits until a person accepts it. One folder or file on each line, or * for all.",
+  },
+  {
     key: "protected",
     label: "Files that only owners may change",
     hint: "One folder or pattern on each line, such as contracts or **/*.pdf. A line that starts with ! is an exception.",
   },
 ];
 
-const LISTS = RULES.slice(-2).reverse();
+const LISTS = ["review", "protected", "unprotect"].flatMap((key) => RULES.filter((rule) => rule.key === key));
 
 const rounded = (amount: number) => (amount >= 100 ? Math.round(amount) : Number(amount.toPrecision(3)));
 

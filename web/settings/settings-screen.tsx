@@ -1,4 +1,5 @@
 import "./settings.css";
+import { General } from "./general.tsx";
 import { Redirect } from "wouter";
 import { useProject } from "../project-context.tsx";
 import { Page, Tabs } from "../ui/index.ts";
@@ -9,7 +10,7 @@ import { Rules } from "./rules.tsx";
 import { Storage } from "./storage.tsx";
 import { Webhooks } from "./webhooks.tsx";
 
-const SECTIONS = { People, Agents, Storage, Rules, Webhooks };
+const SECTIONS = { People, Agents, Storage, Rules, Webhooks, General };
 
 export function SettingsScreen({ tab = "people" }: { tab?: string }) {
   const { name, role } = useProject();

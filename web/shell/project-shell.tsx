@@ -1,5 +1,6 @@
-import { useEffect } from "react";
-import { Link, Route, Switch } from "wouter";
+import { projectUrl } from "../urls.ts";
+import { useEffect, useRef } from "react";
+import { Link, Redirect, Route, Switch } from "wouter";
 import { ActivityScreen } from "../activity/activity-screen.tsx";
 import { ChangeScreen } from "../activity/change-screen.tsx";
 import { ProjectProvider } from "../project-context.tsx";
@@ -12,11 +13,22 @@ import { Shell } from "./shell.tsx";
 export const LAST_PROJECT = "last-project";
 
 export const FilesScreen = onDemand(() => import("../files/files-screen.tsx"));
+export const InboxScreen = onDemand(() => import("../inbox/inbox-screen.tsx"));
+const CompareScreen = onDemand(() => import("../diff/compare-screen.tsx"));
+const LabelsScreen = onDemand(() => import("../labels/labels-screen.tsx"));
+const ProposalScreen = onDemand(() => import("../proposals/proposal-screen.tsx"));
+const ProposalsScreen = onDemand(() => import("../proposals/proposals-screen.tsx"));
 /** Most screens lead to a file, so its script follows once they have had time for their own requests. */
 const PRELOAD_AFTER_MS = 500;
 
 export function ProjectShell({ name: asked }: { name: string }) {
-  const summary = useSession().projects.find(({ name }) => name.toLowerCase() === asked.toLowerCase());
+  const { projects } = useSession();
+  // Once it is open, a project is known by its id, so that the page follows a new name.
+  const opened = useRef<string>(undefined);
+  const summary =
+    projects.find(({ id }) => id === opened.current) ??
+    projects.find(({ name }) => name.toLowerCase() === asked.toLowerCase());
+  opened.current = summary?.id;
   const name = summary?.name;
   useEffect(() => {
     if (!name) return;
@@ -30,6 +42,10 @@ export function ProjectShell({ name: asked }: { name: string }) {
         <NotFound what="project, or you are not in it" />
       </Shell>
     );
+  if (summary.name.toLowerCase() !== asked.toLowerCase()) {
+    const rest = location.pathname.replace(/^\/p\/[^/]+/, "") + location.search;
+    return <Redirect to={projectUrl(summary.name, rest)} replace />;
+  }
   return (
     <Shell project={name}>
       <ProjectProvider summary={summary}>
@@ -43,6 +59,11 @@ export function ProjectShell({ name: asked }: { name: string }) {
           <Route path="/p/:project/files/*?">
             <FilesScreen />
           </Route>
+          <Route path="/p/:project/compare"><CompareScreen /></Route>
+          <Route path="/p/:project/labels"><LabelsScreen /></Route>
+          <Route path="/p/:project/inbox"><InboxScreen /></Route>
+          <Route path="/p/:project/proposals"><ProposalsScreen /></Route>
+          <Route path="/p/:project/proposals/:id">{({ id }) => <ProposalScreen key={id} id={id} />}</Route>
           <Route path="/p/:project/search">
             <SearchScreen />
           </Route>

@@ -1,12 +1,16 @@
 import "./shell.css";
-import { Box, Command, LayoutGrid } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { cairn } from "../cairn.ts";
+import { projectKey } from "../queries.ts";
+import { useInbox } from "../inbox/use-inbox.ts";
+import { Box, Command, Inbox, LayoutGrid } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import logo from "../logo.svg";
 import { CommandMenu } from "../search/command-menu.tsx";
 import { useSession } from "../session.tsx";
-import { Avatar, useShortcut } from "../ui/index.ts";
-import { projectUrl } from "../urls.ts";
+import { Avatar, useShortcut, useTitleCount } from "../ui/index.ts";
+import { inboxUrl, projectUrl } from "../urls.ts";
 import { CrashGuard } from "./crash-guard.tsx";
 import { useKeptScroll } from "./going-back.ts";
 import { type Screen, screensIn } from "./screens.ts";
@@ -39,7 +43,20 @@ function Sidebar({ project, onMenu }: { project?: string; onMenu(): void }) {
   const { person, projects } = useSession();
   const [location] = useLocation();
   const all = { label: "All projects", icon: LayoutGrid, href: "/projects" };
-  const places = project ? screensIn(project) : [all];
+  const { data: hasProposals = false } = useQuery({
+    queryKey: projectKey(project ?? "", "proposal", "any"),
+    queryFn: async () => (await cairn.project(project ?? "").proposals({ status: "all", limit: 1 })).proposals.length > 0,
+    enabled: project !== undefined,
+    placeholderData: undefined,
+  });
+  const count = useInbox(0).data?.count ?? 0;
+  useTitleCount(count);
+  const inbox = { label: "Inbox", icon: Inbox, href: inboxUrl(project), count };
+  // What a project does not use stays out of sight, and comes last so that nothing moves when it appears.
+  const places: Screen[] = [
+    ...(project ? screensIn(project, hasProposals) : [all]),
+    ...(count > 0 || hasProposals || location === inbox.href ? [inbox] : []),
+  ];
   const current = places.findLast(({ href }) => location.startsWith(href));
   const others = projects.filter(({ name }) => name !== project).slice(0, LISTED_PROJECTS);
   return (
@@ -71,11 +88,12 @@ function Sidebar({ project, onMenu }: { project?: string; onMenu(): void }) {
   );
 }
 
-function NavItem({ label, icon: Icon, href, isCurrent }: Screen & { isCurrent?: boolean }) {
+function NavItem({ label, icon: Icon, href, count, isCurrent }: Screen & { isCurrent?: boolean }) {
   return (
     <Link href={href} className="nav-item" aria-current={isCurrent ? "page" : undefined}>
       <Icon />
       <span className="truncate">{label}</span>
+{Boolean(count) && <span className="count">{Number(count) > 99 ? "99+" : count}</span>}
     </Link>
   );
 }

@@ -1,14 +1,6 @@
+import { useTitle } from "./title.ts";
 import type { LucideIcon } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-
-export function useTitle(title: string) {
-  useEffect(() => {
-    document.title = `${title} · Cairn`;
-    return () => {
-      document.title = "Cairn";
-    };
-  }, [title]);
-}
 
 interface Props {
   title: string;

@@ -1,4 +1,5 @@
 import "./history.css";
+import { LabelBadges } from "../../labels/labels.tsx";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { LogPage } from "../../../src/client/browser.ts";
@@ -48,7 +49,7 @@ function Versions({ path, before, isNewest = false }: { path: string; before: nu
 
 function Row({ change, isCurrent }: { change: Version; isCurrent: boolean }) {
   const { name } = useProject();
-  const { seq, actor, time, message, path = "" } = change;
+  const { seq, actor, time, message, path = "", acceptedBy } = change;
   const [isOpen, setOpen] = useState(false);
   return (
     <li>
@@ -59,10 +60,11 @@ function Row({ change, isCurrent }: { change: Version; isCurrent: boolean }) {
             <strong className="truncate">{subjectOf(message)}</strong>
             <span className="muted small truncate">
               {actor.name}
-              {actor.for && ` for ${actor.for}`} · <RelativeTime time={time} /> · change {seq}
+              {actor.for && ` for ${actor.for}`}{acceptedBy && `, accepted by ${acceptedBy.name}`} · <RelativeTime time={time} /> · change {seq}
             </span>
           </span>
         </Disclosure>
+<LabelBadges seq={seq} />
         {isCurrent ? (
           <span className="badge good">Current</span>
         ) : (

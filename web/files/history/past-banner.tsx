@@ -1,3 +1,4 @@
+import { LabelBadges } from "../../labels/labels.tsx";
 import { ChevronLeft, ChevronRight, History } from "lucide-react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
@@ -27,6 +28,7 @@ export function PastBanner({ path, at, canRestore }: { path: string; at: number;
         )}
         .
       </p>
+<LabelBadges seq={at} />
       <div className="row">
         <Button
           variant="ghost"

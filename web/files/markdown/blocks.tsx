@@ -16,18 +16,21 @@ function renderAll(nodes: Node[]): ReactNode {
 function render(node: Node): ReactNode {
   const { token, children } = node;
   const attribute = (name: string) => `${token.attrGet(name) ?? ""}`;
+  const line = lineOf(node);
   switch (token.type) {
     case "text":
       return token.content;
+    // As in the editor and in Obsidian, a line ends where it was ended.
     case "softbreak":
-      return "\n";
+    case "hardbreak":
+      return <><br />{"\n"}</>;
     case "inline":
       return renderAll(children);
     case "code_inline":
       return <code>{token.content}</code>;
     case "fence":
     case "code_block":
-      return <pre>{token.content}</pre>;
+      return <pre data-line={line}>{token.content}</pre>;
     case "wiki_link":
       return <WikiLink mark={markOf(token)} />;
     case "citation":
@@ -37,7 +40,7 @@ function render(node: Node): ReactNode {
     case "image":
       return <MarkdownImage address={attribute("src")} alt={textOf(node)} />;
     case "heading_open":
-      return createElement(token.tag, { "data-heading": slugOf(textOf(node)) }, renderAll(children));
+      return createElement(token.tag, { "data-line": line, "data-heading": slugOf(textOf(node)) }, renderAll(children));
     case "ordered_list_open":
       return <ol start={Number(attribute("start") || 1)}>{renderAll(children)}</ol>;
     case "list_item_open":
@@ -45,17 +48,23 @@ function render(node: Node): ReactNode {
     default: {
       if (token.hidden) return renderAll(children);
       const style = { textAlign: attribute("style").split(":")[1] };
-      return createElement(token.tag, { style }, token.nesting === 0 ? undefined : renderAll(children));
+      return createElement(token.tag, { style, "data-line": line }, token.nesting === 0 ? undefined : renderAll(children));
     }
   }
 }
 
-function renderItem({ children }: Node): ReactNode {
+/** The line of the source on which a block's text starts. */
+function lineOf({ token }: Node): number | undefined {
+  return token.map ? token.map[0] + (token.type === "fence" ? 2 : 1) : undefined;
+}
+
+function renderItem(item: Node): ReactNode {
+  const { children } = item;
   const [first, ...inline] = children[0]?.children[0]?.children ?? [];
   const [box, tick] = (first?.token.type === "text" && TASK.exec(first.token.content)) || [];
-  if (!first || !box) return <li>{renderAll(children)}</li>;
+  if (!first || !box) return <li data-line={lineOf(item)}>{renderAll(children)}</li>;
   return (
-    <li className="task">
+    <li className="task" data-line={lineOf(item)}>
       <span role="img" aria-label={tick === " " ? "To do" : "Done"} data-done={tick !== " "} />
       {first.token.content.slice(box.length)}
       {renderAll([...inline, ...children.slice(1)])}

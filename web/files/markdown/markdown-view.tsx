@@ -1,4 +1,5 @@
 import "./markdown.css";
+import { usePageComments } from "../../comments/use-page-comments.ts";
 import { FileText } from "lucide-react";
 import { startTransition, useEffect, useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
@@ -25,7 +26,8 @@ export function MarkdownView({ file: { path }, seq }: ViewProps) {
 function Article({ path, text }: { path: string; text: string }) {
   const { front, parts, links } = useMemo(() => {
     const { bodyStart } = readFrontMatter(text);
-    const { blocks, links } = parseMarkdown(text.slice(bodyStart));
+    // Empty lines stand in for the front matter, so that each block knows its line in the file.
+    const { blocks, links } = parseMarkdown(text.slice(0, bodyStart).replace(/[^\r\n]/g, "") + text.slice(bodyStart));
     const parts = Array.from({ length: Math.ceil(blocks.length / BLOCKS_AT_ONCE) }, (_, index) =>
       blocks.slice(index * BLOCKS_AT_ONCE, (index + 1) * BLOCKS_AT_ONCE),
     );
@@ -38,6 +40,7 @@ function Article({ path, text }: { path: string; text: string }) {
   }, [drawn, parts]);
   const { page, backlinks } = useLinks(path, links);
   const article = useHeadingInView(drawn >= parts.length);
+  usePageComments(article, useMemo(() => ({ parts, drawn, page }), [parts, drawn, page]));
   return (
     <Scroller label="Page">
       <PageContext value={page}>

@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: cells have no identity but their place
 // biome-ignore-all lint/a11y: the grid has the focus and the keys, and names its current cell
 import "./sheets.css";
+import { useCommenting, usePicked } from "../../comments/comments-context.ts";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
 import { plural } from "../../ui/index.ts";
@@ -42,6 +43,8 @@ export function Grid({ sheet, cell, isPartial }: Props) {
   const [current, setCurrent] = useState<Cell>(parseCellName(cell) ?? { row: 0, column: 0 });
   useEffect(() => setCurrent((current) => parseCellName(cell) ?? current), [cell]);
   const name = cellName(current);
+  const [hasPicked, setPicked] = useState(false);
+  usePicked({ cell: hasPicked || cell ? cellName(current, sheet.name) : undefined });
   const count = (total: number, most: number, noun: string) =>
     total > most ? `the first ${plural(most, noun)}` : plural(total, noun);
   return (
@@ -55,7 +58,7 @@ export function Grid({ sheet, cell, isPartial }: Props) {
             : `${count(sheet.rows.length, MAX_ROWS, "row")}, ${count(sheet.columns, MAX_COLUMNS, "column")}`}
         </span>
       </div>
-      <Cells sheet={sheet} current={current} onPick={setCurrent} />
+      <Cells sheet={sheet} current={current} onPick={(cell) => { setCurrent(cell); setPicked(true); }} />
     </>
   );
 }
@@ -72,6 +75,13 @@ function Cells({ sheet, current, onPick }: { sheet: Sheet; current: Cell; onPick
     scrollPaddingStart: ROW_PX,
   });
   const { header, widths } = useMemo(() => layoutOf(sheet), [sheet]);
+  const { placed, open } = useCommenting();
+  const threads = new Map(
+    placed.flatMap((thread) => {
+      const cell = parseCellName(thread.cell ?? "");
+      return cell && [sheet.name, ""].includes(cell.sheet) ? [[cellName(cell), thread] as const] : [];
+    }),
+  );
   const shown = list.getVirtualItems();
   const isDrawn = shown.some(({ index }) => index === current.row);
   const exists = current.row < rows;
@@ -124,13 +134,14 @@ function Cells({ sheet, current, onPick }: { sheet: Sheet; current: Cell; onPick
                 {widths.map((_, column) => {
                   const text = textAt(sheet, { row, column });
                   const isCurrent = row === current.row && column === current.column;
+                  const thread = threads.get(cellName({ row, column }));
                   return (
                     <td
                       key={column}
                       id={isCurrent ? "current-cell" : undefined}
                       aria-selected={isCurrent}
-                      className={FIGURE.test(text.slice(0, 40)) ? "figure" : undefined}
-                      onClick={() => onPick({ row, column })}
+                      className={`${FIGURE.test(text.slice(0, 40)) ? "figure" : ""} ${thread ? "commented" : ""}`}
+                      onClick={() => { onPick({ row, column }); if (thread) open(thread); }}
                     >
                       {text}
                     </td>

@@ -1,3 +1,4 @@
+import { useLineComments } from "../../comments/line-comments.ts";
 import { openSearchPanel } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
@@ -12,13 +13,15 @@ interface Props {
   line?: number;
   /** Puts `line` at the top, not in the middle. */
   isStart?: boolean;
+  pageOf?(line: number): number | undefined;
   onPickLine(line: number): void;
 }
 
 /** Read-only text with line numbers. Only what is on screen is drawn, however long it is. */
-export function Lines({ text, label, line, isStart, onPickLine }: Props) {
+export function Lines({ text, label, line, isStart, pageOf, onPickLine }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
+  const { extension, mark, activeLine } = useLineComments(view, pageOf);
   const latest = useRef({ line, onPickLine });
   latest.current = { line, onPickLine };
   useEffect(() => {
@@ -29,24 +32,26 @@ export function Lines({ text, label, line, isStart, onPickLine }: Props) {
       );
     });
     const setup = codeSetup(label, (line) => latest.current.onPickLine(line));
-    const extensions = [setup, EditorState.readOnly.of(true), EditorView.editable.of(false), marked];
+    const extensions = [setup, extension, EditorState.readOnly.of(true), EditorView.editable.of(false), marked];
     view.current = new EditorView({ parent: host.current as HTMLElement, extensions });
     return () => view.current?.destroy();
-  }, [label]);
+  }, [label, extension]);
   useEffect(() => {
     const { state, scrollDOM, dispatch } = view.current as EditorView;
     const { scrollTop } = scrollDOM;
     dispatch({ changes: { from: 0, to: state.doc.length, insert: text } });
     scrollDOM.scrollTop = scrollTop;
   }, [text]);
+  useEffect(() => void (text && mark()), [text, mark]);
+  const target = activeLine ?? line;
   useEffect(() => {
     const { state, dispatch } = view.current as EditorView;
     dispatch({
-      effects: line
-        ? EditorView.scrollIntoView(startOfLine(state, line), { y: isStart ? "start" : "center" })
+      effects: target
+        ? EditorView.scrollIntoView(startOfLine(state, target), { y: isStart ? "start" : "center" })
         : [],
     });
-  }, [line, isStart]);
+  }, [target, isStart]);
   // The browser's own search would see only the lines that are drawn.
   useShortcut("f", () => Boolean(host.current?.offsetParent) && openSearchPanel(view.current as EditorView));
   return <div ref={host} className="code-pane" />;

@@ -54,6 +54,7 @@ export function ParsedText({ file: { path }, page, line, view, parsed }: ViewPro
           text={data.text}
           label="Text for agents"
           line={line ?? lineOf(page)}
+          pageOf={pageOf}
           isStart={!line}
           onPickLine={pick}
         />

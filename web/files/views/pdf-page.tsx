@@ -1,3 +1,4 @@
+import { usePageComments } from "../../comments/use-page-comments.ts";
 import { type PDFDocumentProxy, TextLayer } from "pdfjs-dist/legacy/build/pdf.mjs";
 import { useEffect, useRef, useState } from "react";
 import { ErrorNote } from "../../ui/index.ts";
@@ -7,7 +8,9 @@ const MAX_PIXELS = 16_000_000;
 /** One page as wide as its place, with text that can be selected. */
 export function PdfPage({ pdf, number, width }: { pdf: PDFDocumentProxy; number: number; width: number }) {
   const host = useRef<HTMLDivElement>(null);
-  const [{ ratio, error }, setDrawn] = useState<{ ratio?: number; error?: unknown }>({});
+  const [drawn, setDrawn] = useState<{ ratio?: number; error?: unknown }>({});
+  const { ratio, error } = drawn;
+  usePageComments(host, drawn, number);
   useEffect(() => {
     const drawing = new AbortController();
     draw(pdf, number, width, drawing.signal).then(

@@ -1,0 +1,43 @@
+/** What a page shows otherwise than its source spells it: white space, Markdown's marks, and a link's address. */
+const UNSEEN = /\]\([^)\s]*\)|[\s*_`~#>|[\]\\\u00ad-]/g;
+
+/** The text of a part of the page, in which words of the source can be found again. */
+export class PageText {
+  private text = "";
+  /** The text nodes, each with where it starts in `text`. */
+  private readonly nodes: { node: Text; start: number }[] = [];
+
+  constructor(root: Element) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const node = walker.currentNode as Text;
+      this.nodes.push({ node, start: this.text.length });
+      this.text += seen(node.data);
+    }
+  }
+
+  /** The first place of `words` that is not before `from`. */
+  find(words: string, from?: Node): Range | undefined {
+    const wanted = seen(words);
+    const isBefore = ({ node }: { node: Text }) =>
+      from && from.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_PRECEDING;
+    const start = this.text.indexOf(wanted, this.nodes.find((part) => !isBefore(part))?.start);
+    if (!wanted || start === -1) return undefined;
+    const range = new Range();
+    range.setStart(...this.placeOf(start));
+    const [node, offset] = this.placeOf(start + wanted.length - 1);
+    range.setEnd(node, offset + 1);
+    return range;
+  }
+
+  private placeOf(index: number): [Text, number] {
+    const { node, start } = this.nodes.findLast((part) => part.start <= index) as PageText["nodes"][number];
+    let offset = index - start;
+    for (const { 0: skipped, index: at } of node.data.matchAll(UNSEEN)) if (at <= offset) offset += skipped.length;
+    return [node, offset];
+  }
+}
+
+function seen(text: string): string {
+  return text.replace(UNSEEN, "");
+}

@@ -1,0 +1,32 @@
+import { CircleCheck } from "lucide-react";
+import { useProject } from "../project-context.tsx";
+import { Empty, ErrorNote, Page, plural } from "../ui/index.ts";
+import { useSearchParams } from "../urls.ts";
+import { type DiffSource, PagedFile, useDiffPages } from "./diff-pages.tsx";
+
+/** All that differs between a label, a date or a change and the head, as one diff. */
+export default function CompareScreen() {
+  const { project, head } = useProject();
+  const from = useSearchParams().get("from") || "0";
+  const source: DiffSource = {
+    key: ["compare", from, head],
+    load: (query) => project.diff({ ...query, from, to: head }),
+  };
+  const { pages, files, more, error } = useDiffPages(source);
+  const [first] = pages;
+  return (
+    <Page
+      title={`Changed since ${/^\d+$/.test(from) ? `change ${from}` : from}`}
+      lead={first && plural(first.total, "file")}
+    >
+      <ErrorNote error={error} />
+      {first?.total === 0 && <Empty icon={CircleCheck} title="Nothing has changed" />}
+      <div className="change-diffs">
+        {files.map((file) => (
+          <PagedFile key={file.path} source={source} file={file} from={first?.from} to={first?.to} />
+        ))}
+        {more}
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,56 @@
+import { projectKey } from "../queries.ts";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { type ComponentProps, useState } from "react";
+import type { Diff } from "../../src/client/browser.ts";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { pollWhile } from "../queries.ts";
+import { Button, ErrorNote, plural } from "../ui/index.ts";
+import { DiffView } from "./diff-view.tsx";
+
+const PAGE = { limit: 25, maxBytes: 100_000 };
+const WHOLE_FILE_BYTES = 2_000_000;
+
+/** Where the pages of a diff come from. `key` is as for `useProjectQuery`. */
+export interface DiffSource<Page extends Diff = Diff> {
+  key: unknown[];
+  load(query: { path?: string; after?: string; limit?: number; maxBytes: number }): Promise<Page>;
+}
+
+/** A diff of any number of files. `more` is the button for the next page, if there is one. */
+export function useDiffPages<Page extends Diff>({ key, load }: DiffSource<Page>, enabled = true) {
+  const { data, error, hasNextPage, fetchNextPage, isFetchingNextPage } = useInfiniteQuery({
+    queryKey: projectKey(useProject().name, ...key),
+    queryFn: ({ pageParam }) => load({ ...PAGE, after: pageParam }),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: ({ next }) => next,
+    enabled,
+    ...pollWhile<{ pages: Page[] }>(({ pages }) => pages.some(({ files }) => files.some((file) => file.pending))),
+  });
+  const pages = data?.pages ?? [];
+  const files = pages.flatMap((page) => page.files);
+  const more = hasNextPage && (
+    <Button disabled={isFetchingNextPage} onClick={() => fetchNextPage()}>
+      Show more ({plural((pages[0]?.total ?? 0) - files.length, "other file")})
+    </Button>
+  );
+  return { pages, files, more, error };
+}
+
+/** A file of such a diff, with a way to the rest of it if its page had no room. */
+export function PagedFile({ source, file, ...rest }: ComponentProps<typeof DiffView> & { source: DiffSource }) {
+  const [wantsAll, setWantsAll] = useState(false);
+  const { data, error } = useProjectQuery(
+    [...source.key, file.path],
+    () => source.load({ path: file.path, maxBytes: WHOLE_FILE_BYTES }),
+    { enabled: wantsAll, gcTime: 0 },
+  );
+  return (
+    <>
+      <DiffView {...rest} file={data?.files.find(({ path }) => path === file.path) ?? file} />
+      <ErrorNote error={error} />
+      {!wantsAll && Boolean(file.truncated || file.moreEdits) && (
+        <Button onClick={() => setWantsAll(true)}>Show more of this file</Button>
+      )}
+    </>
+  );
+}

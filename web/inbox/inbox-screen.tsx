@@ -1,0 +1,51 @@
+import { Inbox } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import type { InboxItem } from "../../src/api/comments.ts";
+import { firstFew } from "../../src/model/errors.ts";
+import { Avatar, Button, Empty, ErrorNote, Page, RelativeTime, Section } from "../ui/index.ts";
+import { fileUrl, proposalUrl } from "../urls.ts";
+import { useInbox } from "./use-inbox.ts";
+
+const FIRST = 100;
+const MOST = 1000;
+
+export default function InboxScreen() {
+  const [limit, setLimit] = useState(FIRST);
+  const { data: inbox, error } = useInbox(limit);
+  const section = (title: string, kind: InboxItem["kind"], count = 0) =>
+    count > 0 && (
+      <Section title={title} actions={<span className="badge">{count.toLocaleString("en")}</span>}>
+        <div className="card rows">
+          {inbox?.items.map((item) => item.kind === kind && <Row key={`${item.project} ${item.id}`} {...item} />)}
+        </div>
+      </Section>
+    );
+  return (
+    <Page title="Inbox" lead="What waits for you, in all your projects.">
+      <ErrorNote error={error} />
+      {inbox?.incomplete && <p className="notice">Some projects could not be checked just now.</p>}
+      {inbox?.count === 0 && <Empty icon={Inbox} title="Nothing waits for you" />}
+      {section("Proposals to decide", "proposal", inbox?.proposals)}
+      {section("Comments to answer", "comment", inbox?.comments)}
+      {inbox && inbox.items.length < inbox.count && limit < MOST && (
+        <Button onClick={() => setLimit(MOST)}>Show more</Button>
+      )}
+    </Page>
+  );
+}
+
+function Row({ kind, project, id, paths, actor, text, time }: InboxItem) {
+  const href = kind === "proposal" ? proposalUrl(project, id) : fileUrl(project, paths[0] ?? "", { comment: id });
+  return (
+    <Link href={href}>
+      <Avatar actor={actor} size={28} />
+      <span className="grow">
+        <strong className="clamped">{text}</strong>
+        <span className="muted small clamped">
+          {actor.name} · <RelativeTime time={time} /> · {project} · {firstFew(paths)}
+        </span>
+      </span>
+    </Link>
+  );
+}

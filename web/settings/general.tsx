@@ -1,0 +1,46 @@
+import { navigate } from "wouter/use-browser-location";
+import { useProject } from "../project-context.tsx";
+import { NameField, toProjectName } from "../projects/names.tsx";
+import { useSession } from "../session.tsx";
+import { ConfirmButton, Form, Section, toast, type Values } from "../ui/index.ts";
+
+export function General() {
+  const { project, name, role } = useProject();
+  const { person, refresh } = useSession();
+  async function rename(values: Values) {
+    const renamed = await project.rename(toProjectName(values.name));
+    toast(`The project is now called ${renamed.name}.`);
+    await refresh();
+  }
+  async function leave() {
+    await project.leave();
+    navigate("/projects");
+    await refresh();
+  }
+  return (
+    <>
+      {role === "owner" && (
+        <Section title="Name" lead="Agents carry on under the new name. Links with the old one stop working.">
+          <div className="narrow">
+            <Form submit="Rename project" onSubmit={rename}>
+              <NameField defaultValue={name} />
+            </Form>
+          </div>
+        </Section>
+      )}
+      <Section
+        title="Leave this project"
+        lead={
+          person?.admin
+            ? "As the admin of this server you keep access to every project, member or not."
+            : "You and your agents lose access to it. Your changes stay."
+        }
+        actions={
+          <ConfirmButton verb="Leave" subject={name} onConfirm={leave}>
+            <p>To come back, you need an invitation from an owner.</p>
+          </ConfirmButton>
+        }
+      />
+    </>
+  );
+}
