@@ -2,6 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
+import { buildDiagramPage, MERMAID } from "./build-diagrams.js";
 import { copyPdfAssets } from "./build-pdf.js";
 
 const ENTRY = "web/main.tsx";
@@ -27,7 +28,7 @@ export async function buildWeb() {
     splitting: true,
     format: "esm",
     loader: { ".woff2": "file", ".svg": "file", ".wasm": "file" },
-    define: { WORKBOOK_WORKER: JSON.stringify(addressOf(workerFile)) },
+    define: { WORKBOOK_WORKER: JSON.stringify(addressOf(workerFile)), DIAGRAM_PAGE: JSON.stringify(addressOf(buildDiagramPage(SHARED.outdir))) },
   });
   copyPdfAssets("dist/web/assets");
   const outputs = Object.entries(metafile.outputs);
@@ -45,5 +46,5 @@ export async function buildWeb() {
   ];
   const page = readFileSync("web/index.html", "utf8").replace("<!-- assets -->", tags.join(""));
   writeFileSync("dist/web/index.html", page);
-  return { metafile: { ...metafile, inputs: { ...worker.metafile.inputs, ...metafile.inputs } } };
+  return { metafile: { ...metafile, inputs: { [MERMAID]: {}, ...worker.metafile.inputs, ...metafile.inputs } } };
 }

@@ -17,7 +17,7 @@ export function writeLicences(file, builds) {
   );
   const notices = [...packages].sort().map((dir) => {
     const { name, version, license } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
-    const texts = readdirSync(dir).filter((entry) => /^(licen[cs]e|notice)/i.test(entry));
+    const texts = readdirSync(dir).filter((entry) => /^(licen[cs]e|notice|third.party.notice)/i.test(entry));
     return [
       `${name} ${version} (${license})`,
       ...texts.map((entry) => readFileSync(join(dir, entry), "utf8").trim()),

@@ -58,7 +58,11 @@ function Screens() {
           <ProjectsScreen />
         </Shell>
       </Route>
-<Route path="/inbox"><Shell><InboxScreen /></Shell></Route>
+      <Route path="/inbox">
+        <Shell>
+          <InboxScreen />
+        </Shell>
+      </Route>
       <Route path="/account">
         <Shell>
           <AccountScreen />

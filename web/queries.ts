@@ -1,4 +1,10 @@
-import { keepPreviousData, notifyManager, QueryCache, QueryClient, type QueryKey } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  notifyManager,
+  QueryCache,
+  QueryClient,
+  type QueryKey,
+} from "@tanstack/react-query";
 import { hasCode } from "../src/model/errors.ts";
 import { isConnectionError, reconnect } from "./connection.ts";
 

@@ -4,6 +4,8 @@ import { useProject, useProjectQuery } from "./project-context.tsx";
 
 /** More than any file that is kept as text by default, and little enough to parse in a blink. */
 export const MAX_SHOWN_BYTES = 6_000_000;
+/** A workbook, a Word file, a deck or a TIFF is fetched whole. A larger one shows only as text. */
+export const MAX_OFFICE_BYTES = 50_000_000;
 
 interface ShownText {
   text: string;

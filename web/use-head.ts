@@ -1,6 +1,6 @@
-import { reloadOnEvents } from "./project-events.ts";
 import { useEffect, useState } from "react";
 import type { ProjectClient } from "../src/client/browser.ts";
+import { reloadOnEvents } from "./project-events.ts";
 import { queries, SESSION_KEY } from "./queries.ts";
 
 /** `head` moves no more often than this, so that a busy project leaves screens the time to load. */

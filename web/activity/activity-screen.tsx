@@ -1,13 +1,13 @@
 import "./activity.css";
-import { useLabels } from "../labels/labels.tsx";
-import { Link } from "wouter";
-import { projectUrl } from "../urls.ts";
 import { ArrowUp, Bot, Check, CircleCheck, ListFilter, SearchX, Tag } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import { useLabels } from "../labels/labels.tsx";
 import { useProject } from "../project-context.tsx";
 import { ConnectAgentDialog } from "../settings/connect-agent.tsx";
 import { useKeptState } from "../shell/going-back.ts";
 import { Button, Empty, ErrorNote, Page, plural, Section } from "../ui/index.ts";
+import { projectUrl } from "../urls.ts";
 import { ActivityChart } from "./activity-chart.tsx";
 import { type Filter, useFilter } from "./filter.ts";
 import { FilterBar } from "./filter-bar.tsx";

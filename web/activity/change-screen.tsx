@@ -1,6 +1,6 @@
-import { AddLabelButton, LabelBadges } from "../labels/labels.tsx";
 import { Link } from "wouter";
 import { subjectOf } from "../../src/model/describe.ts";
+import { AddLabelButton, LabelBadges } from "../labels/labels.tsx";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ErrorNote, Page, plural, RelativeTime } from "../ui/index.ts";
 import { fileUrl, proposalUrl } from "../urls.ts";
@@ -35,10 +35,16 @@ export function ChangeScreen({ seq }: { seq: number }) {
       lead={
         <>
           Change {seq} · {plural(files, "file")} · <RelativeTime time={time} />
-          {proposal && <> · <Link href={proposalUrl(name, proposal)}>Accepted by {acceptedBy?.name}</Link></>}
+          {proposal && (
+            <>
+              {" "}
+              · <Link href={proposalUrl(name, proposal)}>Accepted by {acceptedBy?.name}</Link>
+            </>
+          )}
         </>
       }
- actions={<LabelBadges seq={seq} />}   >
+      actions={<LabelBadges seq={seq} />}
+    >
       <div className="heading">
         <div className="grow">
           <Byline actor={actor} run={run} />
@@ -46,7 +52,7 @@ export function ChangeScreen({ seq }: { seq: number }) {
         <Link href={fileUrl(name, "", { at: seq })} className="button">
           Files as they were
         </Link>
-<AddLabelButton seq={seq} />
+        <AddLabelButton seq={seq} />
         <UndoScope>
           <UndoButtons change={change} />
         </UndoScope>

@@ -1,6 +1,6 @@
-import { LabelBadges } from "../labels/labels.tsx";
 import { Link } from "wouter";
 import { subjectOf } from "../../src/model/describe.ts";
+import { LabelBadges } from "../labels/labels.tsx";
 import { useProject } from "../project-context.tsx";
 import { useKeptState } from "../shell/going-back.ts";
 import { Button, Disclosure, plural, RelativeTime } from "../ui/index.ts";
@@ -79,7 +79,7 @@ function Row({ change, isOpen, isRunUndone, onToggle }: RowProps) {
           </span>
         </Disclosure>
         {acceptedBy && <span className="badge good">Accepted by {acceptedBy.name}</span>}
-<LabelBadges seq={seq} />
+        <LabelBadges seq={seq} />
         <Link href={changeUrl(name, seq)} className="quiet-link when">
           <RelativeTime time={time} />
         </Link>

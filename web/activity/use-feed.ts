@@ -1,9 +1,9 @@
-import { projectKey } from "../queries.ts";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import type { LogPage } from "../../src/client/browser.ts";
 import { fallBackTo } from "../../src/model/errors.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
+import { projectKey } from "../queries.ts";
 import { type Filter, logQueryOf } from "./filter.ts";
 
 export type LoggedChange = LogPage["changes"][number];

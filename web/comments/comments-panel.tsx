@@ -29,7 +29,9 @@ function Panel({ path, comments }: { path: string; comments: FileComments }) {
     <aside className="comments" aria-label="Comments">
       <header className="row">
         <h2 className="grow">Comments</h2>
-        {!writing && <Button variant="ghost" icon={X} aria-label="Hide comments" onClick={() => setShown(false)} />}
+        {!writing && (
+          <Button variant="ghost" icon={X} aria-label="Hide comments" onClick={() => setShown(false)} />
+        )}
       </header>
       <ErrorNote error={error} />
       {writing && <Composer path={path} {...writing} onClose={stop} />}

@@ -25,7 +25,12 @@ export function Composer({ path, anchor, at, onClose }: NewComment & { path: str
     const added = await project.comments.add({ path, at, text, ...place }).catch((error) => {
       if (!quote || !hasCode(error, "not-found", "invalid")) throw error;
       // What a page shows may be spelled otherwise in the file's text. The comment then quotes it, near its place.
-      return project.comments.add({ path, at, text: `“${quote}”\n\n${text}`, ...(page ? { page } : { line }) });
+      return project.comments.add({
+        path,
+        at,
+        text: `“${quote}”\n\n${text}`,
+        ...(page ? { page } : { line }),
+      });
     });
     await reload("comment");
     open(added);

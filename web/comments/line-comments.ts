@@ -10,7 +10,8 @@ const setMarks = StateEffect.define<typeof Decoration.none>();
 
 const marks = StateField.define({
   create: () => Decoration.none,
-  update: (marks, { changes, effects }) => effects.find((effect) => effect.is(setMarks))?.value ?? marks.map(changes),
+  update: (marks, { changes, effects }) =>
+    effects.find((effect) => effect.is(setMarks))?.value ?? marks.map(changes),
   provide: (field) => EditorView.decorations.from(field),
 });
 
@@ -50,7 +51,9 @@ export function useLineComments(
       const ranges = placed.flatMap((thread) => {
         const [from = 0, to = 0] = rangeOf(state, thread);
         const spec = { class: thread.id === active?.id ? "commented active" : "commented" };
-        return to > from ? Decoration.mark({ ...spec, attributes: { "data-comment": thread.id } }).range(from, to) : [];
+        return to > from
+          ? Decoration.mark({ ...spec, attributes: { "data-comment": thread.id } }).range(from, to)
+          : [];
       });
       dispatch({ effects: setMarks.of(Decoration.set(ranges, true)) });
     },
@@ -75,5 +78,7 @@ function rangeOf({ doc }: EditorState, thread: Comment): number[] {
   const words = wordsOf(thread).trim();
   const pattern = new RegExp(words.split(/\s+/).map(literalPattern).join("\\s+"));
   const found = words ? pattern.exec(doc.sliceString(from, to + 2 * words.length)) : null;
-  return found && from + found.index <= to ? [from + found.index, from + found.index + found[0].length] : [from, to];
+  return found && from + found.index <= to
+    ? [from + found.index, from + found.index + found[0].length]
+    : [from, to];
 }

@@ -33,11 +33,12 @@ export class PageText {
   private placeOf(index: number): [Text, number] {
     const { node, start } = this.nodes.findLast((part) => part.start <= index) as PageText["nodes"][number];
     let offset = index - start;
-    for (const { 0: skipped, index: at } of node.data.matchAll(UNSEEN)) if (at <= offset) offset += skipped.length;
+    for (const { 0: skipped, index: at } of node.data.matchAll(UNSEEN))
+      if (at <= offset) offset += skipped.length;
     return [node, offset];
   }
 }
 
-function seen(text: string): string {
+export function seen(text: string): string {
   return text.replace(UNSEEN, "");
 }

@@ -26,7 +26,9 @@ export function TextBox({ label, submit, isOpen, onSubmit, children }: Props) {
         readOnly={send.busy}
         value={text}
         onChange={({ target }) => setText(target.value)}
-        onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && isReady && send.run()}
+        onKeyDown={({ key, ctrlKey, metaKey }) =>
+          key === "Enter" && (ctrlKey || metaKey) && isReady && send.run()
+        }
       />
       <ErrorNote error={send.error} />
       {(isOpen || text) && (

@@ -1,11 +1,11 @@
 import { Check } from "lucide-react";
 import { useEffect, useRef } from "react";
+import { Link } from "wouter";
 import type { Comment, CommentReply } from "../../src/model/schemas/comments.ts";
 import { useProject } from "../project-context.tsx";
 import { useSession } from "../session.tsx";
 import { Avatar, Button, ConfirmButton, ErrorNote, RelativeTime, useAction } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
-import { Link } from "wouter";
 import { useCommenting } from "./comments-context.ts";
 import { placeName, Quote } from "./place.tsx";
 import { TextBox } from "./text-box.tsx";
@@ -19,10 +19,17 @@ export function Thread({ thread }: { thread: Comment }) {
   const card = useRef<HTMLElement>(null);
   useEffect(() => void (isActive && card.current?.scrollIntoView({ block: "nearest" })), [isActive]);
   const done = (request: Promise<unknown>) => request.then(() => reload("comment"));
-  const toggle = useAction(() => done(resolved ? project.comments.reopen(id) : project.comments.resolve(id, {})));
-  const isOwn = (message: CommentReply) => message.author.kind === "person" && message.author.name === person?.name;
+  const toggle = useAction(() =>
+    done(resolved ? project.comments.reopen(id) : project.comments.resolve(id, {})),
+  );
+  const isOwn = (message: CommentReply) =>
+    message.author.kind === "person" && message.author.name === person?.name;
   return (
-    <article ref={card} className={isActive ? "card thread active" : "card thread"} aria-label={`Comment by ${author.name}`}>
+    <article
+      ref={card}
+      className={isActive ? "card thread active" : "card thread"}
+      aria-label={`Comment by ${author.name}`}
+    >
       <header className="row">
         <span className="grow truncate">
           {place === "gone" ? (
@@ -34,7 +41,11 @@ export function Thread({ thread }: { thread: Comment }) {
           )}
         </span>
         {(resolved || mayWrite || isOwn(thread)) && (
-          <Button variant="ghost" icon={resolved ? undefined : Check} onClick={() => toggle.busy || toggle.run()}>
+          <Button
+            variant="ghost"
+            icon={resolved ? undefined : Check}
+            onClick={() => toggle.busy || toggle.run()}
+          >
             {resolved ? "Reopen" : "Resolve"}
           </Button>
         )}
@@ -59,14 +70,22 @@ export function Thread({ thread }: { thread: Comment }) {
             Resolved by {resolved.by.name}, <RelativeTime time={resolved.time} />
           </p>
           {(role === "owner" || [thread, ...replies].every(isOwn)) && (
-            <ConfirmButton verb="Delete" subject="this comment" onConfirm={() => done(project.comments.remove(id))}>
+            <ConfirmButton
+              verb="Delete"
+              subject="this comment"
+              onConfirm={() => done(project.comments.remove(id))}
+            >
               <p>It is erased for good, with its replies.</p>
             </ConfirmButton>
           )}
         </div>
       )}
       <ErrorNote error={toggle.error} />
-      <TextBox label="Reply" submit="Send reply" onSubmit={(text) => done(project.comments.reply(id, { text }))} />
+      <TextBox
+        label="Reply"
+        submit="Send reply"
+        onSubmit={(text) => done(project.comments.reply(id, { text }))}
+      />
     </article>
   );
 }

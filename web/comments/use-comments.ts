@@ -1,7 +1,7 @@
-import { allPages } from "../cairn.ts";
 import { useMemo, useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { type Anchor, type Comment } from "../../src/model/schemas/comments.ts";
+import type { Anchor, Comment } from "../../src/model/schemas/comments.ts";
+import { allPages } from "../cairn.ts";
 import { useFiles } from "../files/files-context.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { pollWhile } from "../queries.ts";
@@ -26,7 +26,9 @@ export function useFileComments(path: string, seq: number, enabled: boolean) {
   const { data, error } = useProjectQuery(
     ["comment", "threads", path, seq],
     async () => {
-      const pages = await allPages((after?: number) => project.comments.list({ path, all: true, limit: 1000, after }));
+      const pages = await allPages((after?: number) =>
+        project.comments.list({ path, all: true, limit: 1000, after }),
+      );
       return pages.flatMap(({ comments }) => comments).sort(byPlace);
     },
     { enabled, ...pollWhile<Comment[]>((threads) => threads.some(({ place }) => place === "pending")) },

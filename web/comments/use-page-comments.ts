@@ -40,7 +40,8 @@ export function usePageComments(root: RefObject<HTMLElement | null>, drawn: unkn
       current[0].range.endContainer.parentElement?.scrollIntoView({ block: "nearest" });
     }
     function onClick({ clientX: x, clientY: y }: MouseEvent) {
-      const isHit = ({ left, right, top, bottom }: DOMRect) => x >= left && x <= right && y >= top && y <= bottom;
+      const isHit = ({ left, right, top, bottom }: DOMRect) =>
+        x >= left && x <= right && y >= top && y <= bottom;
       const hit = marks.find(({ range }) => [...range.getClientRects()].some(isHit));
       if (hit && getSelection()?.isCollapsed) openThread(hit.thread);
     }

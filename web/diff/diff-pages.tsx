@@ -1,9 +1,8 @@
-import { projectKey } from "../queries.ts";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { type ComponentProps, useState } from "react";
 import type { Diff } from "../../src/client/browser.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
-import { pollWhile } from "../queries.ts";
+import { pollWhile, projectKey } from "../queries.ts";
 import { Button, ErrorNote, plural } from "../ui/index.ts";
 import { DiffView } from "./diff-view.tsx";
 
@@ -24,7 +23,9 @@ export function useDiffPages<Page extends Diff>({ key, load }: DiffSource<Page>,
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
     enabled,
-    ...pollWhile<{ pages: Page[] }>(({ pages }) => pages.some(({ files }) => files.some((file) => file.pending))),
+    ...pollWhile<{ pages: Page[] }>(({ pages }) =>
+      pages.some(({ files }) => files.some((file) => file.pending)),
+    ),
   });
   const pages = data?.pages ?? [];
   const files = pages.flatMap((page) => page.files);
@@ -37,7 +38,11 @@ export function useDiffPages<Page extends Diff>({ key, load }: DiffSource<Page>,
 }
 
 /** A file of such a diff, with a way to the rest of it if its page had no room. */
-export function PagedFile({ source, file, ...rest }: ComponentProps<typeof DiffView> & { source: DiffSource }) {
+export function PagedFile({
+  source,
+  file,
+  ...rest
+}: ComponentProps<typeof DiffView> & { source: DiffSource }) {
   const [wantsAll, setWantsAll] = useState(false);
   const { data, error } = useProjectQuery(
     [...source.key, file.path],

@@ -1,15 +1,15 @@
 import "./diff.css";
-import type { Version } from "../read-file.ts";
 import { Download } from "lucide-react";
-import { splitPath } from "../../src/model/paths.ts";
 import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { DiffHunk, FileDiff } from "../../src/client/browser.ts";
 import { blocksOf } from "../../src/merge/diff/words.ts";
+import { splitPath } from "../../src/model/paths.ts";
 import { kindOf } from "../files/kinds.ts";
 import { useWorkbook } from "../files/sheets/workbook.ts";
 import { useProject } from "../project-context.tsx";
 import { imageTypeOf } from "../project-image.tsx";
+import type { Version } from "../read-file.ts";
 import { formatSize } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { Edits } from "./edits.tsx";
@@ -46,10 +46,20 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
   return (
     <div className="diff">
       <div className="diff-title row">
-{lead}
+        {lead}
         <span className="truncate grow" title={file.path}>
           {file.from && <span className="muted">{file.from} → </span>}
-          {typeof at === "object" ? <strong>{file.path}</strong> : <Link href={fileUrl(name, isPreview ? (file.from ?? file.path) : file.path, { at: at === head ? undefined : at })}>{file.path}</Link>}
+          {typeof at === "object" ? (
+            <strong>{file.path}</strong>
+          ) : (
+            <Link
+              href={fileUrl(name, isPreview ? (file.from ?? file.path) : file.path, {
+                at: at === head ? undefined : at,
+              })}
+            >
+              {file.path}
+            </Link>
+          )}
         </span>
         {file.compared !== "content" && <span className="muted">{sizes.join(" → ")}</span>}
         <span className={`badge ${TONE[file.status]}`}>{STATUS[file.status]}</span>

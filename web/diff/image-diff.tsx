@@ -1,6 +1,6 @@
-import type { Version } from "../read-file.ts";
 import type { FileDiff } from "../../src/client/browser.ts";
 import { MAX_IMAGE_BYTES, ProjectImage } from "../project-image.tsx";
+import type { Version } from "../read-file.ts";
 
 export function ImageDiff({ file, from, to }: { file: FileDiff; from?: number; to?: Version }) {
   return (

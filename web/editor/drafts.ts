@@ -23,7 +23,7 @@ export interface Draft {
 }
 
 /** Each opening of the editor has a key of its own, so that two tabs cannot overwrite each other's draft. */
-type Key = [person: string, project: string, path: string, opened: number, projectId?: string];
+type Key = [person: string, project: string, path: string, opened: number, ...projectId: string[]];
 
 export interface Writer {
   id: string;

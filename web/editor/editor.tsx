@@ -10,6 +10,7 @@ import { ONCE } from "../queries.ts";
 import { Button, Dialog, Form, toast, useShortcut } from "../ui/index.ts";
 import { EditSession } from "./edit-session.ts";
 import { Notices } from "./notices.tsx";
+import { PageFields } from "./page-fields.tsx";
 import { TextEditor } from "./text-editor.tsx";
 
 export default function Editor({ path }: { path: string }) {
@@ -35,9 +36,11 @@ export default function Editor({ path }: { path: string }) {
 
 function OpenEditor({ session, openedAs }: { session: EditSession; openedAs: string }) {
   const { listings, urlOf } = useFiles();
-  const { path, base, clash, isSaving } = useSyncExternalStore(session.subscribe, () => session.state);
+  const { path, base, text, clash, isSaving } = useSyncExternalStore(session.subscribe, () => session.state);
   const [isDiscarding, setDiscarding] = useState(false);
   const isNew = base.exact === undefined;
+  const needsFields =
+    useProject().kind === "knowledge" && isNew && /\.md$/i.test(path) && !text.startsWith("---");
   useWatch(session);
   // A draft is kept under the name that was opened, so the address follows a moved file only once all is saved.
   const hasMoved = path !== openedAs && !session.isDirty && !isSaving;
@@ -76,6 +79,7 @@ function OpenEditor({ session, openedAs }: { session: EditSession; openedAs: str
         </Button>
       </PaneHeader>
       <Notices session={session} />
+      {needsFields && <PageFields session={session} />}
       <TextEditor session={session} theirs={clash?.theirs} />
       {isDiscarding && (
         <Dialog title="Discard your draft?" onClose={() => setDiscarding(false)}>

@@ -1,39 +1,45 @@
 import { history, historyKeymap, isolateHistory } from "@codemirror/commands";
-import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
-import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { markdownLanguage } from "@codemirror/lang-markdown";
 import { MergeView } from "@codemirror/merge";
 import { EditorState, type Extension, Transaction } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
-import { tags } from "@lezer/highlight";
-import { useEffect, useRef } from "react";
+import { type Command, EditorView, keymap } from "@codemirror/view";
+import { useEffect, useRef, useState } from "react";
 import { kindOf } from "../files/kinds.ts";
+import { Article } from "../files/markdown/markdown-view.tsx";
+import { useProject } from "../project-context.tsx";
+import { toast } from "../ui/index.ts";
+import { plainError } from "../ui/plain-error.ts";
 import { codeSetup } from "./code-setup.ts";
 import { changesBetween, DIFF_BOUNDS } from "./combine.ts";
 import type { EditSession } from "./edit-session.ts";
+import { formatting } from "./formatting.ts";
 import { incoming, refused, showRefusal } from "./line-marks.ts";
+import { liveFormat } from "./live-format.ts";
+import { pasting } from "./pasting.ts";
+import { addPictures } from "./pictures.ts";
+import { Toolbar } from "./toolbar.tsx";
 
-const markdown = [
-  markdownLanguage,
-  keymap.of(markdownKeymap),
-  EditorView.contentAttributes.of({ spellcheck: "true" }),
-  syntaxHighlighting(
-    HighlightStyle.define([
-      { tag: [tags.heading, tags.strong], fontWeight: "700" },
-      { tag: tags.emphasis, fontStyle: "italic" },
-      { tag: [tags.link, tags.url], color: "var(--accent)" },
-      { tag: [tags.processingInstruction, tags.quote], color: "var(--text-muted)" },
-    ]),
-  ),
-];
+const markdown = [markdownLanguage, formatting, EditorView.contentAttributes.of({ spellcheck: "true" })];
 
 /** The session's text. With `theirs`, the other side of a conflict lies to its left. */
 export function TextEditor({ session, theirs }: { session: EditSession; theirs?: string }) {
+  const { project } = useProject();
   const host = useRef<HTMLDivElement>(null);
+  const current = useRef<EditorView>(undefined);
+  const [isPreviewing, setPreviewing] = useState(false);
+  const isMarkdown = kindOf(session.state.path) === "markdown";
   useEffect(() => {
     const parent = host.current as HTMLElement;
     let shown = session.state.text;
+    const store = (pictures: File[]) =>
+      addPictures(project, session.state.path, pictures).catch((error) => {
+        toast(`The picture was not added. ${plainError(error).message}`);
+        return "";
+      });
     const extensions = [
-      kindOf(session.state.path) === "markdown" ? markdown : [],
+      isMarkdown ? [markdown, pasting(store)] : [],
+      // In a clash every mark must show, since it may be what differs.
+      isMarkdown && theirs === undefined ? liveFormat : [],
       codeSetup("Your text"),
       history(),
       keymap.of(historyKeymap),
@@ -47,6 +53,7 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
     ];
     const pair = theirs === undefined ? undefined : sideBySide(parent, theirs, { doc: shown, extensions });
     const view = pair?.b ?? new EditorView({ parent, doc: shown, extensions });
+    current.current = view;
     view.focus();
     let error: unknown;
     let { clash } = session.state;
@@ -68,8 +75,21 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
       unsubscribe();
       (pair ?? view).destroy();
     };
-  }, [session, theirs]);
-  return <div ref={host} className="code-pane" />;
+  }, [project, session, theirs, isMarkdown]);
+  function run(command: Command) {
+    command(current.current as EditorView);
+    current.current?.focus();
+  }
+  const showsPreview = isPreviewing && theirs === undefined;
+  return (
+    <>
+      {isMarkdown && theirs === undefined && (
+        <Toolbar run={run} isPreviewing={isPreviewing} onPreview={() => setPreviewing(!isPreviewing)} />
+      )}
+      <div ref={host} className="code-pane" hidden={showsPreview} />
+      {showsPreview && <Article path={session.state.path} text={session.state.text} />}
+    </>
+  );
 }
 
 function sideBySide(parent: HTMLElement, theirs: string, mine: { doc: string; extensions: Extension }) {

@@ -1,9 +1,9 @@
 import "./files.css";
-import { Redirect } from "wouter";
-import { ONCE } from "../queries.ts";
 import { useEffect, useMemo } from "react";
+import { Redirect } from "wouter";
 import { Drafts } from "../editor/drafts.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
+import { ONCE } from "../queries.ts";
 import { useSession } from "../session.tsx";
 import { ErrorNote, onDemand } from "../ui/index.ts";
 import { fileUrl, useFilePlace, useSearchParams } from "../urls.ts";
@@ -24,7 +24,11 @@ export default function FilesScreen() {
 function GoToMoment({ moment }: { moment: string }) {
   const { project, name } = useProject();
   const { path, ...place } = useFilePlace();
-  const { data, error } = useProjectQuery(["moment", moment], () => project.list("", { at: moment, limit: 1 }), ONCE);
+  const { data, error } = useProjectQuery(
+    ["moment", moment],
+    () => project.list("", { at: moment, limit: 1 }),
+    ONCE,
+  );
   if (data) return <Redirect to={fileUrl(name, path, { ...place, at: data.seq })} replace />;
   return (
     <div className="page">

@@ -1,14 +1,26 @@
-import { File, FileImage, FileSpreadsheet, FileText, Folder, Link2, type LucideIcon } from "lucide-react";
+import {
+  File,
+  FileImage,
+  FileSpreadsheet,
+  FileText,
+  Folder,
+  Link2,
+  type LucideIcon,
+  Presentation,
+} from "lucide-react";
 import type { FolderEntry } from "../../src/client/browser.ts";
 import { imageTypeOf } from "../project-image.tsx";
 
-type Kind = "markdown" | "table" | "workbook" | "image" | "pdf" | "other";
+type Kind = "markdown" | "table" | "workbook" | "image" | "pdf" | "word" | "deck" | "scan" | "other";
 
 export function kindOf(path: string): Kind {
   if (/\.(md|markdown)$/i.test(path)) return "markdown";
   if (/\.[ct]sv$/i.test(path)) return "table";
   if (/\.(xls[xmb]?|ods)$/i.test(path)) return "workbook";
   if (/\.pdf$/i.test(path)) return "pdf";
+  if (/\.doc[xm]$/i.test(path)) return "word";
+  if (/\.ppt[xm]$/i.test(path)) return "deck";
+  if (/\.tiff?$/i.test(path)) return "scan";
   return imageTypeOf(path) || isSvg(path) ? "image" : "other";
 }
 
@@ -27,6 +39,9 @@ const ICONS = {
   workbook: FileSpreadsheet,
   image: FileImage,
   pdf: FileText,
+  word: FileText,
+  deck: Presentation,
+  scan: FileImage,
   other: File,
 };
 

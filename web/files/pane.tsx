@@ -1,7 +1,7 @@
+import { hasCode } from "../../src/model/errors.ts";
 import { CommentButtons, WithComments } from "../comments/comments-panel.tsx";
 import { FolderComments, useOpenCommentCount } from "../comments/folder-comments.tsx";
 import { useFileComments } from "../comments/use-comments.ts";
-import { hasCode } from "../../src/model/errors.ts";
 import { useProject } from "../project-context.tsx";
 import type { FilePlace } from "../urls.ts";
 import { Actions } from "./actions/actions.tsx";
@@ -27,17 +27,28 @@ export function Pane({ path, ...place }: FilePlace & { path: string }) {
   const isFolder = self?.kind === "folder";
   const inFolder = useOpenCommentCount(path, isFolder && at === undefined);
   const hasCommentsTab = isFolder && at === undefined && (inFolder > 0 || place.view === "comments");
-  const tabs = self ? { ...tabsOf(self, at), ...(hasCommentsTab && { comments: `Comments (${inFolder})` }) } : {};
+  const tabs = self
+    ? { ...tabsOf(self, at), ...(hasCommentsTab && { comments: `Comments (${inFolder})` }) }
+    : {};
   const asked = place.view ?? (self && place.line ? viewOfLines(self) : "");
   const view = Object.hasOwn(tabs, asked) ? asked : "";
   // Threads are placed at the head, in the file's content. They outlive the file.
-  const isCommentable = listed !== undefined && !isFolder && at === undefined && ["", "source", "text"].includes(view);
+  const isCommentable =
+    listed !== undefined && !isFolder && at === undefined && ["", "source", "text"].includes(view);
   const comments = useFileComments(path, seq, isCommentable);
   const { active } = comments.commenting;
-  const target = { page: place.page ?? active?.page ?? undefined, cell: place.cell ?? active?.cell ?? undefined };
+  const target = {
+    page: place.page ?? active?.page ?? undefined,
+    cell: place.cell ?? active?.cell ?? undefined,
+  };
 
   function body() {
-    if (view === "comments") return <div className="pane-body"><FolderComments path={path} /></div>;
+    if (view === "comments")
+      return (
+        <div className="pane-body">
+          <FolderComments path={path} />
+        </div>
+      );
     if (view === "history") return <HistoryView path={path} seq={seq} />;
     if (view === "deleted") return <DeletedView path={path} seq={seq} />;
     if (view === "authors") return <BlameView path={path} seq={seq} />;
@@ -48,11 +59,16 @@ export function Pane({ path, ...place }: FilePlace & { path: string }) {
   }
   return (
     <>
-      <PaneHeader path={path}>{self && isCommentable && <CommentButtons comments={comments} />}{self && <Actions entry={self} seq={seq} />}</PaneHeader>
+      <PaneHeader path={path}>
+        {self && isCommentable && <CommentButtons comments={comments} />}
+        {self && <Actions entry={self} seq={seq} />}
+      </PaneHeader>
       {at !== undefined && at <= head && <PastBanner path={path} at={at} canRestore={self !== undefined} />}
       <DraftNotes path={path} />
       {self && <PaneTabs entry={self} seq={seq} tabs={tabs} view={view} />}
-<WithComments path={path} comments={comments}>{body()}</WithComments>
+      <WithComments path={path} comments={comments}>
+        {body()}
+      </WithComments>
     </>
   );
 }

@@ -17,7 +17,9 @@ export default function InboxScreen() {
     count > 0 && (
       <Section title={title} actions={<span className="badge">{count.toLocaleString("en")}</span>}>
         <div className="card rows">
-          {inbox?.items.map((item) => item.kind === kind && <Row key={`${item.project} ${item.id}`} {...item} />)}
+          {inbox?.items.map(
+            (item) => item.kind === kind && <Row key={`${item.project} ${item.id}`} {...item} />,
+          )}
         </div>
       </Section>
     );
@@ -36,7 +38,8 @@ export default function InboxScreen() {
 }
 
 function Row({ kind, project, id, paths, actor, text, time }: InboxItem) {
-  const href = kind === "proposal" ? proposalUrl(project, id) : fileUrl(project, paths[0] ?? "", { comment: id });
+  const href =
+    kind === "proposal" ? proposalUrl(project, id) : fileUrl(project, paths[0] ?? "", { comment: id });
   return (
     <Link href={href}>
       <Avatar actor={actor} size={28} />

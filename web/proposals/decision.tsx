@@ -4,7 +4,17 @@ import type { Proposal, ProposalDiff } from "../../src/client/browser.ts";
 import { hasCode } from "../../src/model/errors.ts";
 import { MAX_REASON_LENGTH } from "../../src/model/proposals.ts";
 import { useProject } from "../project-context.tsx";
-import { Button, ConfirmButton, Dialog, ErrorNote, Field, Form, plural, toast, useAction } from "../ui/index.ts";
+import {
+  Button,
+  ConfirmButton,
+  Dialog,
+  ErrorNote,
+  Field,
+  Form,
+  plural,
+  toast,
+  useAction,
+} from "../ui/index.ts";
 
 interface Props {
   proposal: Proposal;
@@ -17,7 +27,14 @@ interface Props {
 }
 
 /** Accept, reject and withdraw. The first two name the revision that is on screen. */
-export function Decision({ proposal: { id, revision, actor }, diff, paths, count, isOutdated, onDecided }: Props) {
+export function Decision({
+  proposal: { id, revision, actor },
+  diff,
+  paths,
+  count,
+  isOutdated,
+  onDecided,
+}: Props) {
   const { project, reload } = useProject();
   const [isRejecting, setRejecting] = useState(false);
   // A refusal may mean that someone else was quicker, which the page should then show.

@@ -1,10 +1,10 @@
-import { projectKey } from "../queries.ts";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Stamp } from "lucide-react";
 import { Link } from "wouter";
 import type { Proposal } from "../../src/client/browser.ts";
 import { subjectOf } from "../../src/model/describe.ts";
 import { useProject } from "../project-context.tsx";
+import { projectKey } from "../queries.ts";
 import { Avatar, Button, Empty, ErrorNote, Page, plural, RelativeTime, Tabs } from "../ui/index.ts";
 import { projectUrl, proposalUrl, useSearchParams, withQuery } from "../urls.ts";
 import { StatusBadge } from "./status-badge.tsx";
@@ -27,7 +27,9 @@ export default function ProposalsScreen() {
         label="Which proposals"
         tabs={TABS}
         current={status}
-        hrefOf={(key) => withQuery(projectUrl(name, "/proposals"), { status: key === "all" ? key : undefined })}
+        hrefOf={(key) =>
+          withQuery(projectUrl(name, "/proposals"), { status: key === "all" ? key : undefined })
+        }
       />
       <ErrorNote error={error} />
       {proposals?.length === 0 && (

@@ -27,7 +27,9 @@ export function Review({ proposal, isOutdated, onDecided, children }: Props) {
   const [unticked, setUnticked] = useState<string[]>([]);
   const [diff] = pages;
   const isOpen = status === "open";
-  const conflicts = new Map(pages.flatMap((page) => (isOpen ? page.conflicts : [])).map((one) => [one.path, one]));
+  const conflicts = new Map(
+    pages.flatMap((page) => (isOpen ? page.conflicts : [])).map((one) => [one.path, one]),
+  );
   const conflictOf = ({ path, from }: FileDiff) => conflicts.get(path) ?? conflicts.get(from ?? "");
   const isLeft = (file: FileDiff) => unticked.includes(file.path) || conflictOf(file) !== undefined;
   const left = new Set([

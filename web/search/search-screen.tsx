@@ -1,9 +1,8 @@
-import { projectKey } from "../queries.ts";
 import { Search } from "lucide-react";
 import { useEffect, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useProject } from "../project-context.tsx";
-import { queries } from "../queries.ts";
+import { projectKey, queries } from "../queries.ts";
 import { Button, Empty, Page, Tabs } from "../ui/index.ts";
 import { useSearchParams } from "../urls.ts";
 import { AskResults } from "./ask-results.tsx";

@@ -4,11 +4,14 @@ import {
   Box,
   FileText,
   Folder,
-  Gauge, Inbox, Tag, SlidersHorizontal,
+  Gauge,
+  Inbox,
   LayoutGrid,
   MessageCircleQuestion,
   Scale,
   Search,
+  SlidersHorizontal,
+  Tag,
   TextSearch,
   User,
   Users,
@@ -45,7 +48,13 @@ export function useCommands(project: string | undefined, q: string) {
   });
   const role = projects.find(({ name }) => name === project)?.role;
   const places: Screen[] = [
-    ...(project ? [...screensIn(project, true), { label: "Labels", icon: Tag, href: projectUrl(project, "/labels") }, ...settingsOf(project, role)] : []),
+    ...(project
+      ? [
+          ...screensIn(project, true),
+          { label: "Labels", icon: Tag, href: projectUrl(project, "/labels") },
+          ...settingsOf(project, role),
+        ]
+      : []),
     { label: "Inbox", icon: Inbox, href: inboxUrl(project) },
     { label: "All projects", icon: LayoutGrid, href: "/projects" },
     { label: "Account", icon: User, href: "/account" },
@@ -69,7 +78,7 @@ function settingsOf(project: string, role?: Role): Screen[] {
     { label: "Storage", icon: Gauge },
     { label: "Rules", icon: Scale },
     ...(role === "owner" ? [{ label: "Webhooks", icon: Webhook }] : []),
-{ label: "General", icon: SlidersHorizontal },
+    { label: "General", icon: SlidersHorizontal },
   ].map((tab) => ({
     ...tab,
     detail: "Settings",

@@ -1,10 +1,10 @@
 import "./settings.css";
-import { General } from "./general.tsx";
 import { Redirect } from "wouter";
 import { useProject } from "../project-context.tsx";
 import { Page, Tabs } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { Agents } from "./agents.tsx";
+import { General } from "./general.tsx";
 import { People } from "./people.tsx";
 import { Rules } from "./rules.tsx";
 import { Storage } from "./storage.tsx";

@@ -1,4 +1,3 @@
-import { projectUrl } from "../urls.ts";
 import { useEffect, useRef } from "react";
 import { Link, Redirect, Route, Switch } from "wouter";
 import { ActivityScreen } from "../activity/activity-screen.tsx";
@@ -8,6 +7,7 @@ import { SearchScreen } from "../search/search-screen.tsx";
 import { useSession } from "../session.tsx";
 import { SettingsScreen } from "../settings/settings-screen.tsx";
 import { onDemand, Page } from "../ui/index.ts";
+import { projectUrl } from "../urls.ts";
 import { Shell } from "./shell.tsx";
 
 export const LAST_PROJECT = "last-project";
@@ -59,10 +59,18 @@ export function ProjectShell({ name: asked }: { name: string }) {
           <Route path="/p/:project/files/*?">
             <FilesScreen />
           </Route>
-          <Route path="/p/:project/compare"><CompareScreen /></Route>
-          <Route path="/p/:project/labels"><LabelsScreen /></Route>
-          <Route path="/p/:project/inbox"><InboxScreen /></Route>
-          <Route path="/p/:project/proposals"><ProposalsScreen /></Route>
+          <Route path="/p/:project/compare">
+            <CompareScreen />
+          </Route>
+          <Route path="/p/:project/labels">
+            <LabelsScreen />
+          </Route>
+          <Route path="/p/:project/inbox">
+            <InboxScreen />
+          </Route>
+          <Route path="/p/:project/proposals">
+            <ProposalsScreen />
+          </Route>
           <Route path="/p/:project/proposals/:id">{({ id }) => <ProposalScreen key={id} id={id} />}</Route>
           <Route path="/p/:project/search">
             <SearchScreen />

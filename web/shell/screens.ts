@@ -16,6 +16,6 @@ export function screensIn(project: string, hasProposals: boolean): Screen[] {
     { label: "Files", icon: Folder, href: projectUrl(project, "/files") },
     { label: "Search", icon: Search, href: projectUrl(project, "/search") },
     { label: "Settings", icon: Settings, href: projectUrl(project, "/settings") },
-...(hasProposals ? [{ label: "Proposals", icon: Stamp, href: projectUrl(project, "/proposals") }] : []),
+    ...(hasProposals ? [{ label: "Proposals", icon: Stamp, href: projectUrl(project, "/proposals") }] : []),
   ];
 }

@@ -1,12 +1,12 @@
 import "./shell.css";
 import { useQuery } from "@tanstack/react-query";
-import { cairn } from "../cairn.ts";
-import { projectKey } from "../queries.ts";
-import { useInbox } from "../inbox/use-inbox.ts";
 import { Box, Command, Inbox, LayoutGrid } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
+import { cairn } from "../cairn.ts";
+import { useInbox } from "../inbox/use-inbox.ts";
 import logo from "../logo.svg";
+import { projectKey } from "../queries.ts";
 import { CommandMenu } from "../search/command-menu.tsx";
 import { useSession } from "../session.tsx";
 import { Avatar, useShortcut, useTitleCount } from "../ui/index.ts";
@@ -45,7 +45,8 @@ function Sidebar({ project, onMenu }: { project?: string; onMenu(): void }) {
   const all = { label: "All projects", icon: LayoutGrid, href: "/projects" };
   const { data: hasProposals = false } = useQuery({
     queryKey: projectKey(project ?? "", "proposal", "any"),
-    queryFn: async () => (await cairn.project(project ?? "").proposals({ status: "all", limit: 1 })).proposals.length > 0,
+    queryFn: async () =>
+      (await cairn.project(project ?? "").proposals({ status: "all", limit: 1 })).proposals.length > 0,
     enabled: project !== undefined,
     placeholderData: undefined,
   });
@@ -93,7 +94,7 @@ function NavItem({ label, icon: Icon, href, count, isCurrent }: Screen & { isCur
     <Link href={href} className="nav-item" aria-current={isCurrent ? "page" : undefined}>
       <Icon />
       <span className="truncate">{label}</span>
-{Boolean(count) && <span className="count">{Number(count) > 99 ? "99+" : count}</span>}
+      {Boolean(count) && <span className="count">{Number(count) > 99 ? "99+" : count}</span>}
     </Link>
   );
 }

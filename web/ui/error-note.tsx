@@ -1,17 +1,14 @@
 import { CircleAlert } from "lucide-react";
 import { CairnError } from "../../src/client/browser.ts";
-import { unavailable } from "../../src/model/errors.ts";
-import { isConnectionError } from "../connection.ts";
+import { plainError } from "./plain-error.ts";
 
 const MAX_LISTED = 10;
-/** Hints that name a command, an option or a route are for other doors. */
-const FOR_PROGRAMS = /`|--\w|\/api\//;
-const LOST = unavailable("The server cannot be reached, so this may not have gone through.");
 
 /** An error's cause and next step. Renders nothing without an error. */
 export function ErrorNote({ error }: { error: unknown }) {
   if (!error) return null;
-  const { message, hint, violations = [] } = isConnectionError(error) ? LOST : CairnError.from(error);
+  const { message, hint } = plainError(error);
+  const { violations = [] } = CairnError.from(error);
   const details = violations.map(({ path, detail }) => `${path}: ${detail}`);
   return (
     <div className="error-note" role="alert">
@@ -25,7 +22,7 @@ export function ErrorNote({ error }: { error: unknown }) {
             ))}
           </ul>
         )}
-        {!FOR_PROGRAMS.test(hint) && <p className="muted">{hint}</p>}
+        {hint && <p className="muted">{hint}</p>}
       </div>
     </div>
   );

@@ -1,6 +1,6 @@
-import { useTitle } from "./title.ts";
 import type { LucideIcon } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
+import { useTitle } from "./title.ts";
 
 interface Props {
   title: string;

@@ -19,11 +19,17 @@ const policy = (styleSources = "") =>
     "img-src 'self' blob:",
     "font-src 'self'",
     "connect-src 'self'",
-    "worker-src 'self'",
+    // The readers of Word files and decks carry their workers inside their scripts.
+    "worker-src 'self' blob:",
+    "frame-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
   ].join("; ");
+
+/** For the page that draws diagrams. It may set styles, but it has no origin and can load nothing else. */
+const SANDBOX_POLICY =
+  "sandbox allow-scripts; default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'self'";
 
 /** The web app's own files, which are no part of the API. */
 export function webRoutes(): Route[] {
@@ -56,7 +62,7 @@ async function asset(call: RequestContext, gzipped: Map<string, Buffer>): Promis
   const headers = {
     "cache-control": "public, max-age=31536000, immutable",
     // A worker runs under the policy of its own script.
-    "content-security-policy": policy(),
+    "content-security-policy": name.endsWith(".html") ? SANDBOX_POLICY : policy(),
     vary: "accept-encoding",
   };
   const read = () => readBuilt(call, join("assets", name));

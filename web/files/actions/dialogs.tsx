@@ -1,4 +1,4 @@
-import { useId } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { foldersAbove, joinPath, splitPath } from "../../../src/model/paths.ts";
@@ -14,7 +14,10 @@ import {
   useAction,
   type Values,
 } from "../../ui/index.ts";
+import { plainError } from "../../ui/plain-error.ts";
 import { useFiles } from "../files-context.ts";
+import { FolderPicker } from "./folder-picker.tsx";
+import { mendLinks } from "./mend-links.ts";
 import { filesAt, move, remove, requireFree, tidyPath } from "./rearrange.ts";
 
 interface Props {
@@ -40,12 +43,24 @@ export function MoveDialog({ path, onClose }: Props) {
   const { project } = useProject();
   const { urlOf } = useFiles();
   const [folder, name] = splitPath(path);
-  async function moveTo(target: string) {
+  async function moveTo(target: string, { mend }: Values) {
     if (target === path) return onClose();
-    await move(project, path, target);
+    const moved = await move(project, path, target);
     navigate(urlOf(target), { replace: true });
+    if (!mend) return;
+    await mendLinks(project, moved).then(
+      (pages) => pages > 0 && toast(`Mended the links in ${plural(pages, "page")}.`),
+      (error) => toast(`It has moved, but links to it were not mended. ${plainError(error).message}`),
+    );
   }
-  return <PlaceDialog title="Rename or move" verb="Save" {...{ folder, name, onClose }} onChoose={moveTo} />;
+  return (
+    <PlaceDialog title="Rename or move" verb="Save" {...{ folder, name, onClose }} onChoose={moveTo}>
+      <label className="row">
+        <input type="checkbox" name="mend" defaultChecked />
+        Mend the links that this would break
+      </label>
+    </PlaceDialog>
+  );
 }
 
 interface PlaceProps {
@@ -53,18 +68,14 @@ interface PlaceProps {
   verb: string;
   folder: string;
   name: string;
-  onChoose(path: string): Promise<void>;
+  onChoose(path: string, values: Values): Promise<void>;
+  children?: ReactNode;
   onClose(): void;
 }
 
-function PlaceDialog({ title, verb, folder, name, onChoose, onClose }: PlaceProps) {
-  const { listings } = useFiles();
-  const listId = useId();
-  const nearby = ["", ...foldersAbove(`${folder}/`)]
-    .flatMap((above) => listings.get(above)?.entries ?? [])
-    .flatMap(({ kind, path }) => (kind === "folder" ? path : []));
-  const choose = async ({ folder = "", name = "" }: Values) =>
-    onChoose(tidyPath(joinPath(folder.trim(), tidyPath(name))));
+function PlaceDialog({ title, verb, folder, name, onChoose, onClose, children }: PlaceProps) {
+  const choose = async ({ folder = "", name = "", ...rest }: Values) =>
+    onChoose(tidyPath(joinPath(folder.trim(), tidyPath(name))), rest);
   return (
     <Dialog title={title} onClose={onClose}>
       <Form submit={verb} onSubmit={choose}>
@@ -76,20 +87,8 @@ function PlaceDialog({ title, verb, folder, name, onChoose, onClose }: PlaceProp
           autoComplete="off"
           required
         />
-        <Field
-          label="Folder"
-          name="folder"
-          defaultValue={folder}
-          list={listId}
-          placeholder="The top of the project"
-          hint="A folder that does not exist yet is made for you."
-          autoComplete="off"
-        />
-        <datalist id={listId}>
-          {[...new Set(nearby)].slice(0, 200).map((path) => (
-            <option key={path} value={path} />
-          ))}
-        </datalist>
+        <FolderPicker start={folder} except={joinPath(folder, name)} />
+        {children}
       </Form>
     </Dialog>
   );

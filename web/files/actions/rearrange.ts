@@ -24,16 +24,18 @@ export async function requireFree(project: ProjectClient, path: string): Promise
 }
 
 /** One change, which never replaces a file. Edits that others make meanwhile follow the files. */
-export async function move(project: ProjectClient, from: string, to: string): Promise<void> {
+export async function move(project: ProjectClient, from: string, to: string) {
   await requireFree(project, to);
   const { seq: base } = await project.list(from, { limit: 1 });
-  const files = (await filesAt(project, from, base)).map((path) => ({
+  const paths = await filesAt(project, from, base);
+  const files = paths.map((path) => ({
     path: to + path.slice(from.length),
     from: path,
     original: null,
   }));
   const verb = splitPath(from)[0] === splitPath(to)[0] ? "Rename" : "Move";
-  await project.commit({ message: `${verb} ${from} to ${to}`, base, files });
+  const { seq } = await project.commit({ message: `${verb} ${from} to ${to}`, base, files });
+  return { from, to, paths, base, seq };
 }
 
 export async function remove(

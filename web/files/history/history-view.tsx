@@ -1,10 +1,10 @@
 import "./history.css";
-import { LabelBadges } from "../../labels/labels.tsx";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { LogPage } from "../../../src/client/browser.ts";
 import { subjectOf } from "../../../src/model/describe.ts";
 import { ChangeDiffs } from "../../diff/change-diffs.tsx";
+import { LabelBadges } from "../../labels/labels.tsx";
 import { useProject, useProjectQuery } from "../../project-context.tsx";
 import { Avatar, Disclosure, RelativeTime } from "../../ui/index.ts";
 import { fileUrl } from "../../urls.ts";
@@ -60,11 +60,12 @@ function Row({ change, isCurrent }: { change: Version; isCurrent: boolean }) {
             <strong className="truncate">{subjectOf(message)}</strong>
             <span className="muted small truncate">
               {actor.name}
-              {actor.for && ` for ${actor.for}`}{acceptedBy && `, accepted by ${acceptedBy.name}`} · <RelativeTime time={time} /> · change {seq}
+              {actor.for && ` for ${actor.for}`}
+              {acceptedBy && `, accepted by ${acceptedBy.name}`} · <RelativeTime time={time} /> · change {seq}
             </span>
           </span>
         </Disclosure>
-<LabelBadges seq={seq} />
+        <LabelBadges seq={seq} />
         {isCurrent ? (
           <span className="badge good">Current</span>
         ) : (

@@ -1,7 +1,7 @@
-import { LabelBadges } from "../../labels/labels.tsx";
 import { ChevronLeft, ChevronRight, History } from "lucide-react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
+import { LabelBadges } from "../../labels/labels.tsx";
 import { useProject, useProjectQuery } from "../../project-context.tsx";
 import { Button, RelativeTime } from "../../ui/index.ts";
 import { changeUrl, fileUrl, useFilePlace } from "../../urls.ts";
@@ -28,7 +28,7 @@ export function PastBanner({ path, at, canRestore }: { path: string; at: number;
         )}
         .
       </p>
-<LabelBadges seq={at} />
+      <LabelBadges seq={at} />
       <div className="row">
         <Button
           variant="ghost"

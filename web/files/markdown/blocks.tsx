@@ -1,10 +1,17 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: parts of a page have no identity but their place
+
 import { createElement, Fragment, memo, type ReactNode } from "react";
+import { Link } from "wouter";
 import type { Citation } from "../../../src/knowledge/pages/marks.ts";
+import { onDemand } from "../../ui/index.ts";
 import { CitationLink, MarkdownImage, MarkdownLink, WikiLink } from "./marks.tsx";
 import { markOf, type Node, slugOf, textOf } from "./parse.ts";
 
 const TASK = /^\[([ xX])\] /;
+const CALLOUT = /^\[!([\w-]+)\]([+-]?) */;
+
+const Diagram = onDemand(() => import("./diagram.tsx"));
+const Maths = onDemand(() => import("./maths.tsx"));
 
 /** Elements are made from tokens, and never from HTML. The parser alone chooses their tags. */
 export const Blocks = memo(({ nodes }: { nodes: Node[] }) => renderAll(nodes));
@@ -23,12 +30,36 @@ function render(node: Node): ReactNode {
     // As in the editor and in Obsidian, a line ends where it was ended.
     case "softbreak":
     case "hardbreak":
-      return <><br />{"\n"}</>;
+      return (
+        <>
+          <br />
+          {"\n"}
+        </>
+      );
     case "inline":
       return renderAll(children);
     case "code_inline":
       return <code>{token.content}</code>;
+    case "maths":
+      return <Maths tex={token.content} isBlock={token.block} />;
+    case "footnote_ref":
+      return (
+        <sup>
+          <Link href={`#note-${noteOf(node)}`}>{noteOf(node)}</Link>
+        </sup>
+      );
+    case "footnote_block_open":
+      return <ol className="footnotes">{renderAll(children)}</ol>;
+    case "footnote_open":
+      return <li data-heading={`note-${noteOf(node)}`}>{renderAll(children)}</li>;
+    case "footnote_anchor":
+      return null;
+    case "blockquote_open":
+      return renderQuote(node);
     case "fence":
+      if (token.info.trim() === "mermaid") return <Diagram source={token.content} />;
+      if (token.info.trim() === "math") return <Maths tex={token.content} isBlock />;
+      return <pre data-line={line}>{token.content}</pre>;
     case "code_block":
       return <pre data-line={line}>{token.content}</pre>;
     case "wiki_link":
@@ -40,7 +71,11 @@ function render(node: Node): ReactNode {
     case "image":
       return <MarkdownImage address={attribute("src")} alt={textOf(node)} />;
     case "heading_open":
-      return createElement(token.tag, { "data-line": line, "data-heading": slugOf(textOf(node)) }, renderAll(children));
+      return createElement(
+        token.tag,
+        { "data-line": line, "data-heading": slugOf(textOf(node)) },
+        renderAll(children),
+      );
     case "ordered_list_open":
       return <ol start={Number(attribute("start") || 1)}>{renderAll(children)}</ol>;
     case "list_item_open":
@@ -48,7 +83,11 @@ function render(node: Node): ReactNode {
     default: {
       if (token.hidden) return renderAll(children);
       const style = { textAlign: attribute("style").split(":")[1] };
-      return createElement(token.tag, { style, "data-line": line }, token.nesting === 0 ? undefined : renderAll(children));
+      return createElement(
+        token.tag,
+        { style, "data-line": line },
+        token.nesting === 0 ? undefined : renderAll(children),
+      );
     }
   }
 }
@@ -56,6 +95,41 @@ function render(node: Node): ReactNode {
 /** The line of the source on which a block's text starts. */
 function lineOf({ token }: Node): number | undefined {
   return token.map ? token.map[0] + (token.type === "fence" ? 2 : 1) : undefined;
+}
+
+function noteOf({ token }: Node): number {
+  return Number(token.meta?.id) + 1;
+}
+
+/** A quote that starts with `[!kind]` is a callout, and the rest of that line is its title. A sign makes it fold. */
+function renderQuote({ children }: Node): ReactNode {
+  const [paragraph, ...blocks] = children;
+  const [first, ...inline] = paragraph?.children[0]?.children ?? [];
+  const [mark, kind = "", fold] = (first?.token.type === "text" && CALLOUT.exec(first.token.content)) || [];
+  if (!paragraph || !first || !mark) return <blockquote>{renderAll(children)}</blockquote>;
+  const end = inline.findIndex(({ token }) => token.type.endsWith("break"));
+  const [title, rest] = end === -1 ? [inline, []] : [inline.slice(0, end), inline.slice(end + 1)];
+  const [Box, Title] = fold ? (["details", "summary"] as const) : (["div", "div"] as const);
+  return (
+    <Box
+      className="callout"
+      data-kind={kind.toLowerCase()}
+      data-line={lineOf(paragraph)}
+      {...(fold === "+" && { open: true })}
+    >
+      <Title className="callout-title">
+        {first.token.content.slice(mark.length) || (title.length === 0 && kind.toLowerCase())}
+        {renderAll(title)}
+      </Title>
+      {rest.length > 0 && (
+        <p>
+          {"\n"}
+          {renderAll(rest)}
+        </p>
+      )}
+      {renderAll(blocks)}
+    </Box>
+  );
 }
 
 function renderItem(item: Node): ReactNode {

@@ -44,12 +44,24 @@ export function fileOf({ path, target }: Inside, resolve?: (target: string) => s
   return (target && resolve?.(target)) || path;
 }
 
-/** Asks only for files with the names in question, so the reply does not grow with the project. */
+/** The address that leads from the page at `from` to `path`. */
+export function relativeAddress(from: string, path: string): string {
+  const [folders, steps] = [from.split("/").slice(0, -1), path.split("/")];
+  const shared = steps.findIndex((step, index) => step !== folders[index] || index === steps.length - 1);
+  const escaped = (step: string) => encodeURIComponent(step).replaceAll("(", "%28").replaceAll(")", "%29");
+  return [...folders.slice(shared).fill(".."), ...steps.slice(shared).map(escaped)].join("/");
+}
+
 export async function namesFor(
   project: ProjectClient,
   targets: string[],
   at?: number,
 ): Promise<LinkResolver> {
+  return new LinkResolver(await filesNamed(project, targets, at));
+}
+
+/** Asks only for files with the names in question, so the reply does not grow with the project. */
+export async function filesNamed(project: ProjectClient, targets: string[], at?: number) {
   const batches: string[] = [];
   for (const name of [...new Set(targets.map((target) => splitPath(target)[1]))].slice(0, MAX_TARGETS)) {
     const last = batches.at(-1);
@@ -57,7 +69,7 @@ export async function namesFor(
     else batches[batches.length - 1] = `${last}/${name}`;
   }
   const pages = await Promise.all(batches.map((named) => project.list("", { at, recursive: true, named })));
-  return new LinkResolver(pages.flatMap(({ entries }) => entries));
+  return pages.flatMap(({ entries }) => entries);
 }
 
 /** Outside a knowledge project nothing is derived, so this searches for the page's name and checks each line. */

@@ -1,10 +1,10 @@
 import "./markdown.css";
-import { usePageComments } from "../../comments/use-page-comments.ts";
 import { FileText } from "lucide-react";
 import { startTransition, useEffect, useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
 import { useLocationProperty } from "wouter/use-browser-location";
 import { readFrontMatter } from "../../../src/knowledge/pages/front-matter.ts";
+import { usePageComments } from "../../comments/use-page-comments.ts";
 import { useText } from "../../read-file.ts";
 import { useFiles } from "../files-context.ts";
 import { Scroller } from "../scroller.tsx";
@@ -23,11 +23,13 @@ export function MarkdownView({ file: { path }, seq }: ViewProps) {
   return data ? <Article path={path} text={data.text} /> : <Waiting error={error} />;
 }
 
-function Article({ path, text }: { path: string; text: string }) {
+export function Article({ path, text }: { path: string; text: string }) {
   const { front, parts, links } = useMemo(() => {
     const { bodyStart } = readFrontMatter(text);
     // Empty lines stand in for the front matter, so that each block knows its line in the file.
-    const { blocks, links } = parseMarkdown(text.slice(0, bodyStart).replace(/[^\r\n]/g, "") + text.slice(bodyStart));
+    const { blocks, links } = parseMarkdown(
+      text.slice(0, bodyStart).replace(/[^\r\n]/g, "") + text.slice(bodyStart),
+    );
     const parts = Array.from({ length: Math.ceil(blocks.length / BLOCKS_AT_ONCE) }, (_, index) =>
       blocks.slice(index * BLOCKS_AT_ONCE, (index + 1) * BLOCKS_AT_ONCE),
     );
@@ -40,7 +42,10 @@ function Article({ path, text }: { path: string; text: string }) {
   }, [drawn, parts]);
   const { page, backlinks } = useLinks(path, links);
   const article = useHeadingInView(drawn >= parts.length);
-  usePageComments(article, useMemo(() => ({ parts, drawn, page }), [parts, drawn, page]));
+  usePageComments(
+    article,
+    useMemo(() => ({ parts, drawn, page }), [parts, drawn, page]),
+  );
   return (
     <Scroller label="Page">
       <PageContext value={page}>

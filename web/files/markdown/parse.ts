@@ -1,4 +1,5 @@
 import markdownIt, { type StateInline, type Token } from "markdown-it";
+import footnotes from "markdown-it-footnote";
 import { type Citation, findMarks, type Link } from "../../../src/knowledge/pages/marks.ts";
 
 /** A token with what lies between its opening and its closing. */
@@ -9,8 +10,10 @@ export interface Node {
 
 const MAX_MARK_CHARACTERS = 1200;
 const OPENING = /!?\[\[|\[cite:/iy;
+/** As in Obsidian, no space lies just inside single dollar signs, and no digit follows them. So prices are no maths. */
+const MATHS = /\$\$([^$]+)\$\$|\$((?!\s)[^$\n]*[^\s$])\$(?!\d)/y;
 
-const markdown = markdownIt({ html: false, linkify: true });
+const markdown = markdownIt({ html: false, linkify: true }).use(footnotes);
 markdown.linkify.set({ fuzzyLink: false });
 markdown.inline.ruler.before("link", "wiki", (state: StateInline, silent: boolean) => {
   OPENING.lastIndex = state.pos;
@@ -24,6 +27,16 @@ markdown.inline.ruler.before("link", "wiki", (state: StateInline, silent: boolea
   if (!mark) return false;
   state.push("target" in mark ? "wiki_link" : "citation", "", 0).meta = { mark };
   state.pos += mark.end;
+  return true;
+});
+
+markdown.inline.ruler.before("escape", "maths", (state: StateInline, silent: boolean) => {
+  MATHS.lastIndex = state.pos;
+  const [whole, block, inline] = MATHS.exec(state.src) ?? [];
+  if (!whole || MATHS.lastIndex > state.posMax) return false;
+  if (!silent)
+    Object.assign(state.push("maths", "", 0), { content: block ?? inline, block: block !== undefined });
+  state.pos += whole.length;
   return true;
 });
 

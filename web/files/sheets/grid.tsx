@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: cells have no identity but their place
 // biome-ignore-all lint/a11y: the grid has the focus and the keys, and names its current cell
 import "./sheets.css";
-import { useCommenting, usePicked } from "../../comments/comments-context.ts";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
+import { useCommenting, usePicked } from "../../comments/comments-context.ts";
 import { plural } from "../../ui/index.ts";
 import {
   type Cell,
@@ -58,7 +58,14 @@ export function Grid({ sheet, cell, isPartial }: Props) {
             : `${count(sheet.rows.length, MAX_ROWS, "row")}, ${count(sheet.columns, MAX_COLUMNS, "column")}`}
         </span>
       </div>
-      <Cells sheet={sheet} current={current} onPick={(cell) => { setCurrent(cell); setPicked(true); }} />
+      <Cells
+        sheet={sheet}
+        current={current}
+        onPick={(cell) => {
+          setCurrent(cell);
+          setPicked(true);
+        }}
+      />
     </>
   );
 }
@@ -141,7 +148,10 @@ function Cells({ sheet, current, onPick }: { sheet: Sheet; current: Cell; onPick
                       id={isCurrent ? "current-cell" : undefined}
                       aria-selected={isCurrent}
                       className={`${FIGURE.test(text.slice(0, 40)) ? "figure" : ""} ${thread ? "commented" : ""}`}
-                      onClick={() => { onPick({ row, column }); if (thread) open(thread); }}
+                      onClick={() => {
+                        onPick({ row, column });
+                        if (thread) open(thread);
+                      }}
                     >
                       {text}
                     </td>

@@ -1,12 +1,10 @@
 import { useProject, useProjectQuery } from "../../project-context.tsx";
-import { readStart, type Version } from "../../read-file.ts";
+import { MAX_OFFICE_BYTES, readStart, type Version } from "../../read-file.ts";
 import type { Sheet } from "./sheet.ts";
 import type { WorkbookRequest } from "./workbook-worker.ts";
 
 /** `scripts/build-web.js` builds the worker, and fills this in. */
 declare const WORKBOOK_WORKER: string;
-
-export const MAX_WORKBOOK_BYTES = 50_000_000;
 
 /** The first `maxRows` rows of each sheet. */
 export function useWorkbook(path: string, version: Version | undefined, maxRows: number) {
@@ -14,7 +12,7 @@ export function useWorkbook(path: string, version: Version | undefined, maxRows:
   return useProjectQuery(
     ["workbook", path, version, maxRows],
     async (signal) => {
-      const { bytes } = await readStart(project, path, version, MAX_WORKBOOK_BYTES);
+      const { bytes } = await readStart(project, path, version, MAX_OFFICE_BYTES);
       return parse({ bytes, maxRows }, signal);
     },
     {

@@ -1,14 +1,14 @@
 import "./views.css";
 import type { FolderEntry } from "../../../src/client/browser.ts";
+import { MAX_OFFICE_BYTES } from "../../read-file.ts";
 import { onDemand } from "../../ui/index.ts";
 import { isText, kindOf } from "../kinds.ts";
 import { MarkdownView } from "../markdown/markdown-view.tsx";
-import { MAX_WORKBOOK_BYTES } from "../sheets/workbook.ts";
 import { ImageView } from "./image-view.tsx";
 import type { ViewProps } from "./view-props.ts";
 
 const ParsedView = onDemand(() => import("./parsed-view.tsx"));
-const PdfView = onDemand(() => import("./pdf-view.tsx"));
+const DocumentView = onDemand(() => import("../documents/document-view.tsx"));
 const TableView = onDemand(() => import("../sheets/table-view.tsx"));
 const WorkbookView = onDemand(() => import("../sheets/workbook-view.tsx"));
 const TextView = onDemand(() => import("./text-view.tsx"));
@@ -17,12 +17,13 @@ const TextView = onDemand(() => import("./text-view.tsx"));
 const MAX_RENDERED_BYTES = 300_000;
 /** Text that is parsed before agents read it. */
 const MARKUP = /\.(x?html?|eml|rtf)$/i;
+const FETCHED_WHOLE = ["workbook", "word", "deck", "scan"];
 
 function shapeOf(file: FolderEntry) {
   const { kind, path, size = 0 } = file;
   const named = kind === "link" || size === 0 ? "other" : kindOf(path);
   if (named === "markdown") return isText(file) && size <= MAX_RENDERED_BYTES ? named : plainShapeOf(file);
-  if (named === "workbook" && size > MAX_WORKBOOK_BYTES) return "document";
+  if (FETCHED_WHOLE.includes(named) && size > MAX_OFFICE_BYTES) return "document";
   return named === "other" ? plainShapeOf(file) : named;
 }
 
@@ -39,6 +40,9 @@ export function viewsOf(file: FolderEntry): Record<string, string> {
     workbook: { "": "Workbook", text: "Text for agents" },
     image: { "": "Image", ...(source ?? { text: "Text for agents" }) },
     pdf: { "": "Document", text: "Text for agents" },
+    word: { "": "Document", text: "Text for agents" },
+    deck: { "": "Slides", text: "Text for agents" },
+    scan: { "": "Image", text: "Text for agents" },
     document: { "": "Text for agents", ...source },
     text: { "": "Text" },
   }[shapeOf(file)];
@@ -47,7 +51,7 @@ export function viewsOf(file: FolderEntry): Record<string, string> {
 /** Where a line number points. Search counts the lines of parsed text, where there is any. */
 export function viewOfLines(file: FolderEntry): string {
   const shape = shapeOf(file);
-  if (shape === "workbook" || (shape === "image" && !isText(file))) return "text";
+  if (FETCHED_WHOLE.includes(shape) || (shape === "image" && !isText(file))) return "text";
   return ["markdown", "table", "image"].includes(shape) ? "source" : "";
 }
 
@@ -56,7 +60,10 @@ const VIEWS = {
   table: TableView,
   workbook: WorkbookView,
   image: ImageView,
-  pdf: PdfView,
+  pdf: DocumentView,
+  word: DocumentView,
+  deck: DocumentView,
+  scan: DocumentView,
   document: ParsedView,
   text: TextView,
 };

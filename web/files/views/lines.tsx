@@ -1,8 +1,8 @@
-import { useLineComments } from "../../comments/line-comments.ts";
 import { openSearchPanel } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import { Decoration, EditorView } from "@codemirror/view";
 import { useEffect, useRef } from "react";
+import { useLineComments } from "../../comments/line-comments.ts";
 import { codeSetup, startOfLine } from "../../editor/code-setup.ts";
 import { useShortcut } from "../../ui/index.ts";
 
@@ -32,7 +32,13 @@ export function Lines({ text, label, line, isStart, pageOf, onPickLine }: Props)
       );
     });
     const setup = codeSetup(label, (line) => latest.current.onPickLine(line));
-    const extensions = [setup, extension, EditorState.readOnly.of(true), EditorView.editable.of(false), marked];
+    const extensions = [
+      setup,
+      extension,
+      EditorState.readOnly.of(true),
+      EditorView.editable.of(false),
+      marked,
+    ];
     view.current = new EditorView({ parent: host.current as HTMLElement, extensions });
     return () => view.current?.destroy();
   }, [label, extension]);

@@ -1,0 +1,41 @@
+import "./documents.css";
+import { type RefObject, useEffect, useRef, useState } from "react";
+import { usePageComments } from "../../comments/use-page-comments.ts";
+import { ErrorNote } from "../../ui/index.ts";
+import type { Paged } from "./paged.ts";
+
+/** One page as wide as its place, with text that can be selected. */
+export function DocumentPage({ paged, number, width }: { paged: Paged; number: number; width: number }) {
+  const host = useRef<HTMLDivElement>(null);
+  const [drawn, setDrawn] = useState<{ ratio?: number; error?: unknown }>({});
+  const { ratio, error } = drawn;
+  usePageComments(host, drawn, paged.pageWith ? undefined : number);
+  useEffect(() => {
+    const drawing = new AbortController();
+    paged.draw(number, width, drawing.signal).then(
+      ({ layers, ratio }) => {
+        if (drawing.signal.aborted) return;
+        host.current?.replaceChildren(...layers);
+        setDrawn({ ratio });
+      },
+      (error) => drawing.signal.aborted || setDrawn({ error }),
+    );
+    return () => drawing.abort();
+  }, [paged, number, width]);
+  return (
+    <>
+      <ErrorNote error={error} />
+      <div ref={host} className="paper" hidden={Boolean(error)} style={{ width, aspectRatio: ratio }} />
+    </>
+  );
+}
+
+export function useWidth(element: RefObject<HTMLElement | null>): number {
+  const [width, setWidth] = useState(0);
+  useEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setWidth(Math.floor(entry?.contentRect.width ?? 0)));
+    observer.observe(element.current as HTMLElement);
+    return () => observer.disconnect();
+  }, [element]);
+  return width;
+}

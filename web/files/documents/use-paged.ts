@@ -1,0 +1,26 @@
+import { useEffect } from "react";
+import { useProjectQuery } from "../../project-context.tsx";
+import { kindOf } from "../kinds.ts";
+
+const READERS = {
+  pdf: () => import("./pdf.ts"),
+  word: () => import("./word.ts"),
+  deck: () => import("./deck.ts"),
+  scan: () => import("./tiff.ts"),
+};
+
+/** The document at `url`, open for as long as it is shown. */
+export function usePaged(path: string, url: string) {
+  const reader = READERS[kindOf(path) as keyof typeof READERS];
+  const { data, error } = useProjectQuery(
+    ["paged", url],
+    async (signal) => (await reader()).open(url, signal),
+    {
+      gcTime: 0,
+      placeholderData: undefined,
+      structuralSharing: false,
+    },
+  );
+  useEffect(() => () => data?.close(), [data]);
+  return { paged: data, error };
+}
