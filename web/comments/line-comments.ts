@@ -5,6 +5,7 @@ import { MAX_QUOTE_LENGTH } from "../../src/model/comments.ts";
 import type { Anchor, Comment } from "../../src/model/schemas/comments.ts";
 import { literalPattern } from "../patterns.ts";
 import { useCommenting, wordsOf } from "./comments-context.ts";
+import { countIn } from "./page-text.ts";
 
 const setMarks = StateEffect.define<typeof Decoration.none>();
 
@@ -67,7 +68,9 @@ function anchorOf(state: EditorState, pageOf?: (line: number) => number | undefi
   const selected = state.sliceDoc(from, Math.min(to, from + MAX_QUOTE_LENGTH));
   const line = state.doc.lineAt(from + Math.max(selected.search(/\S/), 0)).number;
   const page = pageOf?.(line);
-  if (selected.trim()) return { quote: selected.trim(), line };
+  const quote = selected.trim();
+  if (quote)
+    return { quote, line, occurrence: countIn(state.sliceDoc(state.doc.line(line).from, from), quote) + 1 };
   return page ? { page } : { line };
 }
 

@@ -16,12 +16,14 @@ export class PageText {
     }
   }
 
-  /** The first place of `words` that is not before `from`. */
-  find(words: string, from?: Node): Range | undefined {
+  /** The first place of `words` that is not before `from`, or the one that comes `skip` places later. */
+  find(words: string, from?: Node, skip = 0): Range | undefined {
     const wanted = seen(words);
     const isBefore = ({ node }: { node: Text }) =>
       from && from.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_PRECEDING;
-    const start = this.text.indexOf(wanted, this.nodes.find((part) => !isBefore(part))?.start);
+    let start = this.text.indexOf(wanted, this.nodes.find((part) => !isBefore(part))?.start);
+    for (let left = skip; left > 0 && start !== -1; left--)
+      start = this.text.indexOf(wanted, start + wanted.length);
     if (!wanted || start === -1) return undefined;
     const range = new Range();
     range.setStart(...this.placeOf(start));
@@ -39,6 +41,11 @@ export class PageText {
   }
 }
 
-export function seen(text: string): string {
+/** How often `words` are in `text`. */
+export function countIn(text: string, words: string): number {
+  return seen(words) ? seen(text).split(seen(words)).length - 1 : 0;
+}
+
+function seen(text: string): string {
   return text.replace(UNSEEN, "");
 }

@@ -1,4 +1,4 @@
-import { useMemo, useRef, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Anchor, Comment } from "../../src/model/schemas/comments.ts";
 import { allPages } from "../cairn.ts";
@@ -34,6 +34,15 @@ export function useFileComments(path: string, seq: number, enabled: boolean) {
     { enabled, ...pollWhile<Comment[]>((threads) => threads.some(({ place }) => place === "pending")) },
   );
   const threads = (enabled && data) || NONE;
+  // A link to a thread may hold the name that its file had then.
+  const isElsewhere = enabled && activeId !== undefined && data?.every(({ id }) => id !== activeId) === true;
+  const { data: moved } = useProjectQuery(["comment", activeId], () => project.comments.get(activeId ?? ""), {
+    enabled: isElsewhere,
+    placeholderData: undefined,
+  });
+  useEffect(() => {
+    if (moved && moved.path !== path) navigate(urlOf(moved.path, { comment: moved.id }), { replace: true });
+  }, [moved, path, urlOf]);
   const [picked, pick] = useState<Anchor>();
   const [writing, setWriting] = useState<NewComment>();
   const [wanted, setWanted] = useState<boolean>();

@@ -20,7 +20,10 @@ export function General() {
   return (
     <>
       {role === "owner" && (
-        <Section title="Name" lead="Agents carry on under the new name. Links with the old one stop working.">
+        <Section
+          title="Name"
+          lead="Agents carry on, and old links keep working until another project takes the old name."
+        >
           <div className="narrow">
             <Form submit="Rename project" onSubmit={rename}>
               <NameField defaultValue={name} />

@@ -1,8 +1,11 @@
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { Link, Redirect, Route, Switch } from "wouter";
 import { ActivityScreen } from "../activity/activity-screen.tsx";
 import { ChangeScreen } from "../activity/change-screen.tsx";
+import { cairn } from "../cairn.ts";
 import { ProjectProvider } from "../project-context.tsx";
+import { ONCE } from "../queries.ts";
 import { SearchScreen } from "../search/search-screen.tsx";
 import { useSession } from "../session.tsx";
 import { SettingsScreen } from "../settings/settings-screen.tsx";
@@ -39,13 +42,10 @@ export function ProjectShell({ name: asked }: { name: string }) {
   if (!summary)
     return (
       <Shell>
-        <NotFound what="project, or you are not in it" />
+        <Unlisted name={asked} />
       </Shell>
     );
-  if (summary.name.toLowerCase() !== asked.toLowerCase()) {
-    const rest = location.pathname.replace(/^\/p\/[^/]+/, "") + location.search;
-    return <Redirect to={projectUrl(summary.name, rest)} replace />;
-  }
+  if (summary.name.toLowerCase() !== asked.toLowerCase()) return <Renamed to={summary.name} />;
   return (
     <Shell project={name}>
       <ProjectProvider summary={summary}>
@@ -83,6 +83,26 @@ export function ProjectShell({ name: asked }: { name: string }) {
       </ProjectProvider>
     </Shell>
   );
+}
+
+/** A project that is not among the visitor's may have been renamed, or shared since they were listed. */
+function Unlisted({ name }: { name: string }) {
+  const { refresh } = useSession();
+  const { data: present, isPending } = useQuery({
+    ...ONCE,
+    queryKey: ["present name", name],
+    async queryFn() {
+      const [state] = await Promise.all([cairn.project(name).state(), refresh()]);
+      return state.name;
+    },
+  });
+  if (present && present !== name) return <Renamed to={present} />;
+  return !isPending && <NotFound what="project, or you are not in it" />;
+}
+
+function Renamed({ to }: { to: string }) {
+  const rest = location.pathname.replace(/^\/p\/[^/]+/, "") + location.search;
+  return <Redirect to={projectUrl(to, rest)} replace />;
 }
 
 function NotFound({ what }: { what: string }) {

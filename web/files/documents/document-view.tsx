@@ -1,7 +1,10 @@
 import { ChevronLeft, ChevronRight, ZoomIn, ZoomOut } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useCallback, useEffect, useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
+import { pageStartedBy } from "../../../src/api/excerpt.ts";
+import type { Comment } from "../../../src/model/schemas/comments.ts";
 import { useCommenting, wordsOf } from "../../comments/comments-context.ts";
+import { countIn } from "../../comments/page-text.ts";
 import { useProject } from "../../project-context.tsx";
 import { Button } from "../../ui/index.ts";
 import { useFiles } from "../files-context.ts";
@@ -26,7 +29,12 @@ export default function DocumentView(props: ViewProps) {
   const { urlOf } = useFiles();
   const parsed = useParsed(path, props.seq);
   const { paged, error } = usePaged(path, project.downloadUrl(path, { at: props.seq }));
-  const commented = useCommentedPage(paged);
+  const text = parsed.data?.text;
+  const earlierMatches = useCallback(
+    (thread: Comment) => countIn(textBefore(thread, text), wordsOf(thread)),
+    [text],
+  );
+  const commented = useCommentedPage(paged, earlierMatches);
   const asked = props.page || commented || (parsed.pageOf(props.line) ?? 1);
   const page = Math.min(asked, paged?.pages ?? asked);
   const turnTo = (page: number) => navigate(urlOf(path, { page }), { replace: true });
@@ -34,7 +42,9 @@ export default function DocumentView(props: ViewProps) {
   return (
     <div className="document">
       <div>
-        {paged && <Pages paged={paged} name={name} page={page} turnTo={turnTo} />}
+        {paged && (
+          <Pages paged={paged} name={name} page={page} turnTo={turnTo} earlierMatches={earlierMatches} />
+        )}
         {!paged && !error && <Waiting />}
         {error && (
           <p className="pane-note muted">This {name} cannot be shown here. You can still download it.</p>
@@ -50,24 +60,35 @@ export default function DocumentView(props: ViewProps) {
 }
 
 /** The page with the words of the thread that is open, where only the browser knows the pages. */
-function useCommentedPage(paged?: Paged): number | undefined {
+function useCommentedPage(
+  paged: Paged | undefined,
+  earlierMatches: (thread: Comment) => number,
+): number | undefined {
   const { active } = useCommenting();
   const words = active ? wordsOf(active) : "";
+  const skip = active ? earlierMatches(active) : 0;
   const [page, setPage] = useState<number>();
   useEffect(() => {
-    if (words) paged?.pageWith?.(words).then(setPage, () => {});
-  }, [paged, words]);
+    if (words) paged?.pageWith?.(words, skip).then(setPage, () => {});
+  }, [paged, words, skip]);
   return page;
 }
 
+/** The parsed text before a thread's line, from the start of its page. */
+function textBefore({ line }: Comment, text = ""): string {
+  const lines = text.split("\n", (line ?? 1) - 1);
+  return lines.slice(lines.findLastIndex((line) => pageStartedBy(line)) + 1).join("\n");
+}
+
 interface PagesProps {
+  earlierMatches(thread: Comment): number;
   paged: Paged;
   name: string;
   page: number;
   turnTo(page: number): void;
 }
 
-function Pages({ paged, name, page, turnTo }: PagesProps) {
+function Pages({ paged, name, page, turnTo, earlierMatches }: PagesProps) {
   const sheet = useRef<HTMLElement>(null);
   const width = Math.min(useWidth(sheet), MAX_PAGE_PX);
   const go = (page: number) => {
@@ -103,7 +124,9 @@ function Pages({ paged, name, page, turnTo }: PagesProps) {
           zoom === 1 && go(page + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? Number.NaN))
         }
       >
-        {width > 0 && <DocumentPage paged={paged} number={page} width={width * zoom} />}
+        {width > 0 && (
+          <DocumentPage earlierMatches={earlierMatches} paged={paged} number={page} width={width * zoom} />
+        )}
       </Scroller>
     </>
   );

@@ -1,22 +1,28 @@
 import "./documents.css";
 import { type RefObject, useEffect, useRef, useState } from "react";
-import { usePageComments } from "../../comments/use-page-comments.ts";
+import { type PagePlace, usePageComments } from "../../comments/use-page-comments.ts";
 import { ErrorNote } from "../../ui/index.ts";
 import type { Paged } from "./paged.ts";
 
+interface Props extends Pick<PagePlace, "earlierMatches"> {
+  paged: Paged;
+  number: number;
+  width: number;
+}
+
 /** One page as wide as its place, with text that can be selected. */
-export function DocumentPage({ paged, number, width }: { paged: Paged; number: number; width: number }) {
+export function DocumentPage({ paged, number, width, earlierMatches }: Props) {
   const host = useRef<HTMLDivElement>(null);
-  const [drawn, setDrawn] = useState<{ ratio?: number; error?: unknown }>({});
-  const { ratio, error } = drawn;
-  usePageComments(host, drawn, paged.pageWith ? undefined : number);
+  const [drawn, setDrawn] = useState<{ ratio?: number; before?: string; error?: unknown }>({});
+  const { ratio, before, error } = drawn;
+  usePageComments(host, drawn, { page: paged.pageWith ? undefined : number, before, earlierMatches });
   useEffect(() => {
     const drawing = new AbortController();
     paged.draw(number, width, drawing.signal).then(
-      ({ layers, ratio }) => {
+      ({ layers, ...drawn }) => {
         if (drawing.signal.aborted) return;
         host.current?.replaceChildren(...layers);
-        setDrawn({ ratio });
+        setDrawn(drawn);
       },
       (error) => drawing.signal.aborted || setDrawn({ error }),
     );

@@ -1,10 +1,18 @@
+export interface Drawn {
+  /** A picture, and over it invisible text that can be selected. */
+  layers: Element[];
+  ratio: number;
+  /** Where there is `pageWith`: the text of the pages before. */
+  before?: string;
+}
+
 /** A document that is drawn one page at a time. */
 export interface Paged {
   pages: number;
-  /** Pages count from 1. The layers are a picture, and over it invisible text that can be selected. */
-  draw(page: number, width: number, signal: AbortSignal): Promise<{ layers: Element[]; ratio: number }>;
+  /** Pages count from 1. */
+  draw(page: number, width: number, signal: AbortSignal): Promise<Drawn>;
   /** Only where text flows into pages, so that the server knows no page numbers. */
-  pageWith?(words: string): Promise<number | undefined>;
+  pageWith?(words: string, skip: number): Promise<number | undefined>;
   close(): void;
 }
 

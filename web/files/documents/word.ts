@@ -1,14 +1,16 @@
 import { buildDocxTextLayer, DocxDocument, type DocxTextRunInfo } from "@silurus/ooxml/docx";
 import wasmUrl from "../../../node_modules/@silurus/ooxml/dist/docx_parser_bg.wasm";
-import { seen } from "../../comments/page-text.ts";
+import { countIn } from "../../comments/page-text.ts";
 import { fetchBytes, type Paged, sharpnessFor } from "./paged.ts";
-
-/** Enough to tell a quote's page, and little enough to rarely run over its end. */
-const SOUGHT_CHARACTERS = 40;
 
 /** It is painted on a canvas, so nothing in it becomes part of the page. */
 export async function open(url: string, signal: AbortSignal): Promise<Paged> {
   const word = await DocxDocument.load(await fetchBytes(url, signal), { wasmUrl, signal });
+  const texts: string[] = [];
+  async function textOf(index: number): Promise<string> {
+    texts[index] ??= (await word.collectPageRuns(index)).map(({ text }) => text).join("");
+    return texts[index];
+  }
   return {
     pages: word.pageCount,
     async draw(page, width) {
@@ -20,13 +22,14 @@ export async function open(url: string, signal: AbortSignal): Promise<Paged> {
       await word.renderPage(canvas, page - 1, { width, dpr, onTextRun: (run) => runs.push(run) });
       const text = Object.assign(document.createElement("div"), { className: "page-text" });
       buildDocxTextLayer(text, runs, width, height);
-      return { layers: [canvas, text], ratio: width / height };
+      let before = "";
+      for (let index = 0; index < page - 1; index++) before += await textOf(index);
+      return { layers: [canvas, text], ratio: width / height, before };
     },
-    async pageWith(words) {
-      const wanted = seen(words).slice(0, SOUGHT_CHARACTERS);
-      for (let index = 0; index < word.pageCount; index++) {
-        const runs = await word.collectPageRuns(index);
-        if (seen(runs.map(({ text }) => text).join("")).includes(wanted)) return index + 1;
+    async pageWith(words, skip) {
+      for (let index = 0, left = skip; index < word.pageCount; index++) {
+        left -= countIn(await textOf(index), words);
+        if (left < 0) return index + 1;
       }
     },
     close: () => word.destroy(),
