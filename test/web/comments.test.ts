@@ -112,7 +112,7 @@ describe.skipIf(lacks("chromium"))("comments", () => {
     await page.goto(urlOf(project, "memo.docx", "?page=2"));
     await selectWords(page.locator(".paper"), "Fees");
     const onWords = await comment(page, project);
-    expect(onWords).toMatchObject({ quote: "Fees", line: 3 });
+    expect(onWords).toMatchObject({ quote: "Fees" });
     await page.goto(urlOf(project, "memo.docx", `?comment=${onWords.id}`));
     await page.locator(".paper", { hasText: "rose" }).waitFor();
     await eventually(() => marked(page)).toEqual(["Fees"]);

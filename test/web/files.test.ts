@@ -148,7 +148,7 @@ describe.skipIf(lacks("chromium"))("looking at files", () => {
     expect(page.url()).toMatch(/\?page=3$/);
     await expectPresentable(page);
     await page.setViewportSize({ width: 1100, height: 800 });
-    await eventually(() => page.$eval(".pdf-sheet", (sheet) => sheet.offsetWidth)).toBeGreaterThan(600);
+    await eventually(() => page.$eval(".pages", (sheet) => sheet.offsetWidth)).toBeGreaterThan(600);
     await follow(page, "Text for agents");
     await eventually(() => page.locator(".cm-marked:visible").textContent()).toBe("[page 3]");
     await page.setViewportSize({ width: 1440, height: 800 });

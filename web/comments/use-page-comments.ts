@@ -18,7 +18,11 @@ export interface PagePlace {
  * Makes laid-out text commentable: selected words become the place of a new comment, and threads' words are marked.
  * Blocks may name their first line of the source in `data-line`. `drawn` changes whenever the content does.
  */
-export function usePageComments(root: RefObject<HTMLElement | null>, drawn: unknown, page?: number): void {
+export function usePageComments(
+  root: RefObject<HTMLElement | null>,
+  drawn: unknown,
+  { page, before = "", earlierMatches }: PagePlace = {},
+): void {
   const { placed, active, open, pick } = useCommenting();
   useEffect(() => {
     function onSelection() {
@@ -77,8 +81,9 @@ function marksOf(
   const blocks = [...root.querySelectorAll<HTMLElement>("[data-line]")];
   return threads.flatMap((thread) => {
     const block = blocks.findLast(({ dataset }) => Number(dataset.line) <= (thread.line ?? 0));
+    const lineStart = block?.querySelectorAll("br")[(thread.line ?? 0) - Number(block.dataset.line) - 1];
     const skip = skipOf(thread);
-    const found = skip < 0 ? undefined : text.find(wordsOf(thread), block, skip);
+    const found = skip < 0 ? undefined : text.find(wordsOf(thread), lineStart ?? block, skip);
     const range = !block || found?.intersectsNode(block) ? found : text.find(block.textContent, block);
     return range ? { thread, range } : [];
   });

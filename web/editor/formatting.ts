@@ -3,7 +3,7 @@ import { EditorSelection } from "@codemirror/state";
 import { type Command, EditorView, keymap } from "@codemirror/view";
 
 const MARKER = String.raw`(?:[-*+•](?: \[[ xX]\])?|\d+[.)])`;
-const BLOCK_START = new RegExp(String.raw`^(?:#{1,6} |${MARKER} |> )`);
+const BLOCK_START = new RegExp(`^(?:#{1,6} |${MARKER} |> )`);
 const EMPTY_ITEM = new RegExp(`^${MARKER} $`);
 const TWO_MARKERS = new RegExp(String.raw`^(\s*)${MARKER} (${MARKER})$`);
 
