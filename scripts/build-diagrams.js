@@ -7,7 +7,9 @@ export const MERMAID = "node_modules/@mermaid-js/tiny/dist/mermaid.tiny.js";
 
 /** Returns the page's name, which like the script's holds a hash of the content. */
 export function buildDiagramPage(outdir) {
-  const script = [MERMAID, "web/files/markdown/diagram-frame.js"].map((file) => readFileSync(file)).join("\n");
+  const script = [MERMAID, "web/files/markdown/diagram-frame.js"]
+    .map((file) => readFileSync(file))
+    .join("\n");
   const name = `diagrams-${hash("sha256", script).slice(0, 8)}`;
   writeFileSync(join(outdir, `${name}.js`), script);
   const page = `<!doctype html><meta charset="utf-8"><body><script src="${name}.js"></script>`;

@@ -28,7 +28,10 @@ export async function buildWeb() {
     splitting: true,
     format: "esm",
     loader: { ".woff2": "file", ".svg": "file", ".wasm": "file" },
-    define: { WORKBOOK_WORKER: JSON.stringify(addressOf(workerFile)), DIAGRAM_PAGE: JSON.stringify(addressOf(buildDiagramPage(SHARED.outdir))) },
+    define: {
+      WORKBOOK_WORKER: JSON.stringify(addressOf(workerFile)),
+      DIAGRAM_PAGE: JSON.stringify(addressOf(buildDiagramPage(SHARED.outdir))),
+    },
   });
   copyPdfAssets("dist/web/assets");
   const outputs = Object.entries(metafile.outputs);
@@ -46,5 +49,7 @@ export async function buildWeb() {
   ];
   const page = readFileSync("web/index.html", "utf8").replace("<!-- assets -->", tags.join(""));
   writeFileSync("dist/web/index.html", page);
-  return { metafile: { ...metafile, inputs: { [MERMAID]: {}, ...worker.metafile.inputs, ...metafile.inputs } } };
+  return {
+    metafile: { ...metafile, inputs: { [MERMAID]: {}, ...worker.metafile.inputs, ...metafile.inputs } },
+  };
 }
