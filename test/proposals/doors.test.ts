@@ -45,7 +45,7 @@ describe.skipIf(lacksPythonWriters())("Office files", () => {
       { path: BOOK, edits: [{ where: "Model!B2", before: "100", after: "110" }] },
       { path: DECK, edits: [{ where: expect.stringMatching(/^slide 3/) }] },
     ]);
-    expect(await withBytes("cells", BOOK, await project.readProposed(id, BOOK))).toEqual(
+    expect(await withBytes("rows", BOOK, await project.readProposed(id, BOOK))).toEqual(
       rowsWith({ B2: 110, B3: 220 }),
     );
 
@@ -57,6 +57,6 @@ describe.skipIf(lacksPythonWriters())("Office files", () => {
     await project.acceptProposal(id);
     await author.sync();
     expect(await author.submit()).toMatchObject({ paths: [BOOK], proposal: undefined });
-    expect(await atHead("cells", project, BOOK)).toEqual(rowsWith({ B2: 110, B3: 220, B4: 330, C2: "Di" }));
+    expect(await atHead("rows", project, BOOK)).toEqual(rowsWith({ B2: 110, B3: 220, B4: 330, C2: "Di" }));
   });
 });

@@ -109,7 +109,7 @@ describe.each([
     isMissing: lacksMoto,
     async start() {
       const [moto] = await started(new Moto());
-      return async () => ({ ledger: await moto.newTable() });
+      return async () => ({ ledger: moto.newTable() });
     },
   },
 ])("on $name", ({ isMissing, start }) => {
@@ -144,7 +144,7 @@ describe.each([
     const cairn = (...words) => one.admin.ok(words, { env: AWS_ENV });
     await cairn("backup", backup, "--data", one.data, ...options.args);
     await owner.delete({ now: true });
-    await cairn("backup", "restore", backup, "--data", restored.data, ...args, "--ignore-revocations");
+    await cairn("backup", "restore", backup, "--data", restored.data, ...args, "--keep-access");
     await restored.start({ args, env: AWS_ENV });
     onTestFinished(() => restored.remove());
     const retry = restored
