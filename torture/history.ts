@@ -1,7 +1,7 @@
 /** One change that a writer tried. Its id is its message, and a line that it adds to each of its logs. */
 export interface Attempt {
   id: string;
-  door: "api" | "cli" | "git";
+  door: "api" | "cli" | "git" | "proposal";
   logs: string[];
   /** A binary file that it adds, whose bytes are `binaryOf(id)`. */
   binary?: string;

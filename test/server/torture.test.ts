@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
+import { PROPOSING_ACTORS } from "../../torture/actors/proposers.ts";
 import { oneDataFolder } from "../../torture/deployment.ts";
 import { torture, usualActors } from "../../torture/torture.ts";
 
@@ -34,7 +35,11 @@ async function mutant(patch) {
 const kindsOf = ({ faults }) => [...new Set(faults.map((fault) => fault.split(":")[0]))];
 
 test("nothing is lost, doubled or torn through kills and dropped replies", { timeout: 300_000 }, async () => {
-  const { faults, counts } = await tortured({ changes: 400, kills: 3, actors: usualActors(12) });
+  const { faults, counts } = await tortured({
+    changes: 400,
+    kills: 3,
+    actors: { ...usualActors(12), ...PROPOSING_ACTORS },
+  });
   expect(faults).toEqual([]);
   expect(counts["killed servers"]).toBe(3);
   expect(counts["server errors"]).toBeUndefined();
@@ -42,6 +47,7 @@ test("nothing is lost, doubled or torn through kills and dropped replies", { tim
     "api acknowledged",
     "cli acknowledged",
     "git acknowledged",
+    "proposal acknowledged",
     "api refused",
     "dropped replies",
   ])

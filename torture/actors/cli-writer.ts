@@ -7,9 +7,8 @@ import { type Actor, PROJECT } from "../run.ts";
 const MAX_TRIES = 50;
 const TRY_LATER = 6;
 
-/** Edits in a checkout, and runs each command again until it ends well. */
-export const cliWriter: Actor = async (run, { name, dice }) => {
-  run.awaited.add(name);
+/** A new checkout, and a way to run commands in it, each again until it ends well. */
+export async function checkOut(...[run, { name, dice }]: Parameters<Actor>) {
   const cwd = run.sandbox.folder();
   const env = { CAIRN_URL: run.frontUrl, CAIRN_TOKEN: await run.tokenFor(name, dice) };
   const cairn = async (...args: string[]) => {
@@ -21,6 +20,14 @@ export const cliWriter: Actor = async (run, { name, dice }) => {
     }
   };
   await cairn("checkout", PROJECT, cwd);
+  return { cwd, cairn };
+}
+
+/** Edits in a checkout. */
+export const cliWriter: Actor = async (run, self) => {
+  const { name } = self;
+  run.awaited.add(name);
+  const { cwd, cairn } = await checkOut(run, self);
   for (let turn = 0; !run.isOver; turn++) {
     const id = `${name}-${turn}`;
     const logs = [`${name}.log`, SHARED_LOG];
