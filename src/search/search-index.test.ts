@@ -288,10 +288,63 @@ describe("find", () => {
     [HASH.slice(0, 7), `Fixed in ${HASH}.`, "Fixed in 9."],
     ["signer", "src/main/java/S3Client/Http2Transport/OAuth2TokenRefreshHandler/Signer", "sign"],
     ["minutes", "/srv/2021/team4/q3/week12/day5/room7/v2/draft9/part1/copy3/minutes", "hours"],
+    ["1250000", "It costs 1,250,000 euros.", "It costs 250,000 or 1 euro."],
+    ["1250000", "Es kostet 1.250.000 Euro.", "Es kostet 250.000 oder 1 Euro."],
+    ["1,250,000", "price: 1250000", "1 or 250 or 000"],
+    ["250", "7,250,300", "7,25,300"],
+    ["net revenue", "const netRevenue = 5", "const revenueOfNet = 5"],
+    ["netRevenue", "Our net revenue rose", "Our costs rose"],
+    ["javascript", "Written in JavaScript", "Written in Java"],
+    ["Zürich rent", String.raw`{"a": "Z\u00fcrich\nrent"}`, "rent"],
+    ["What was capex?", "Purchases of property 40", "Purchases of stock 40"],
+    ["What are the risks?", "The risks", "Accounts receivable"],
+    ["Who is the CFO?", "Ana, Chief Financial Officer", "Bo, Chief Medical Officer"],
     ['"NEAR(a b)" OR * -x:\0', "near", "far"],
   ])("understands %j", async (question, right, wrong) => {
     const index = await indexOf({ "1.md": wrong, "2.md": right });
     expect((await findPaths(index, question))[0]).toBe("2.md");
+  });
+
+  const numbered = (count, row) => Array.from({ length: count }, (_, at) => row(at)).join("\n");
+  test.each([
+    [
+      "r.pdf",
+      "[page 1]\nWe sell jam.\nSales (in tonnes)\n\t2024\t2023\nFruit:\n",
+      "\t",
+      "Sales (in tonnes)\n\t2024\t2023\n",
+      90,
+    ],
+    ["sheet.pdf", "[sheet 1]\nKind | Made | Sold\n", " | ", "Kind | Made | Sold\n", 3000],
+    ["t.md", "Some words.\n\nKind | Made | Sold\n--- | --- | ---\n", " | ", "Kind | Made | Sold\n", 200],
+    ["t.csv", "Kind,Made,Sold\n", ",", "Kind,Made,Sold\n", 3000],
+  ])("a row of %s comes whole, under its header", async (path, top, gap, header, count) => {
+    const rows = (from) => numbered(count, (at) => [`Plum ${from + at}`, 10, 20].join(gap));
+    const row = ["Quince", 77, 88].join(gap);
+    const index = await indexOf({ [path]: `${top}${rows(0)}\n${row}\n${rows(count)}\n` });
+    const [{ text }] = (await index.find({ question: "quince" })).results[0].passages;
+    expect(text.slice(0, header.length + row.length + 1)).toBe(`${header}${row}\n`);
+  });
+
+  test("a passage goes on past its match, and as many are given as were asked for", async () => {
+    const filler = numbered(12, () => "Nothing of note is said in this line, which only fills the page.");
+    const page = (at) =>
+      `[page ${at + 1}]\n${filler}\nThe rent for the year came to\n4,200 euros.\n${filler}`;
+    const index = await indexOf({ "a.pdf": numbered(9, page) });
+    const passagesOf = async (passages) =>
+      (await index.find({ question: "rent", passages })).results[0].passages;
+    expect((await passagesOf(1))[0].text).toContain("came to\n4,200 euros.");
+    expect((await Promise.all([0, undefined, 8].map(passagesOf))).map(({ length }) => length)).toEqual([
+      0, 5, 8,
+    ]);
+  });
+
+  test("a measure leads to the statement that has its figures", async () => {
+    const pages = [
+      "The ratio of staff is quick to change.",
+      "Statements of Financial Position\nTotal current assets\t90\nTotal current liabilities\t60",
+    ];
+    const index = await indexOf({ "a.pdf": numbered(2, (at) => `[page ${at + 1}]\n${pages[at]}`) });
+    expect((await index.find({ question: "What was the quick ratio?" })).results[0].passages[0].page).toBe(2);
   });
 
   test("base64 is no source of words", async () => {

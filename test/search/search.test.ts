@@ -193,3 +193,17 @@ test("find names a text that it reads only the start of", async () => {
     unsearched: [],
   });
 });
+
+test("in a terminal, find stays under 6 kB, keeps rows apart, and has one line for what it left out", async () => {
+  const table = `Site | Miete\n${"Zürich | 4200 €\n".repeat(60)}`;
+  const notes = Array.from({ length: 12 }, (_, at) => [`${at}.md`, `${at}\n\n${`${table}\n`.repeat(8)}`]);
+  const binaries = Array.from({ length: 30 }, (_, at) => [`${at}.bin`, Buffer.from([0, at])]);
+  const { name } = await parsed(Object.fromEntries([...notes, ...binaries]));
+  const { stdout } = await server.admin.run(["find", "Zürich", "--project", name]);
+  expect(Buffer.byteLength(stdout)).toBeLessThan(6000);
+  expect(stdout.match(/^\d+\.md$/gm)).toHaveLength(10);
+  expect(stdout).toContain("  Site | Miete\n    Zürich | 4200 €\n");
+  expect(stdout.match(/.*\.bin.*/g)).toEqual([expect.stringMatching(/^30 files not searched/)]);
+  const { results } = await server.admin.ok(["find", "Zürich", "--passages", "2", "--project", name]);
+  expect(results.map(({ passages }) => passages.length)).toEqual(Array(10).fill(2));
+});

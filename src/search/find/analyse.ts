@@ -1,6 +1,8 @@
 import type { PageStart } from "../store/text-files.ts";
 import { isYear, spellPeriods } from "./dates.ts";
 import { openingTerms } from "./names.ts";
+import { unescapeJson, withBothSpellings } from "./spellings.ts";
+import { isRow } from "./tables.ts";
 import {
   IS_LABEL,
   IS_UNSPACED,
@@ -19,10 +21,13 @@ export const TOP_TIER = 5;
 const PAGE_BYTES = 8000;
 const PARAGRAPH_BYTES = 1200;
 const LABEL_WORDS = 6;
+const HEADING_WORDS = 9;
+const MAX_HEADINGS = 12;
 const OPENING_WORDS = 250;
 
-/** A page, or a few paragraphs: its bytes, where its words end, and how many of them are numbers. */
-export type Part = [start: number, end: number, wordsEnd: number, numbers: number];
+/** A page, or a few paragraphs: its bytes, where its words end, how many of them are numbers, and its headings. */
+export type Part = [start: number, end: number, wordsEnd: number, numbers: number, ...headings: WordRange[]];
+type WordRange = [start: number, end: number];
 
 export interface Analysis {
   /** The code of every word, in order. */
@@ -34,28 +39,51 @@ export interface Analysis {
   year: number;
 }
 
-export function analyse(bytes: Buffer, pages: PageStart[]): Analysis {
+export function analyse(bytes: Buffer, pages: PageStart[], isJson = false): Analysis {
   const codes: number[] = [];
   const parts: Part[] = [];
   const opening: string[] = [];
   const years = new Map<string, number>();
   for (const [start, end] of cut(bytes, pages)) {
+    const text = plainText(bytes.toString("utf8", start, end), isJson);
+    if (opening.length < OPENING_WORDS)
+      opening.push(
+        ...splitWords(text)
+          .slice(0, OPENING_WORDS - opening.length)
+          .map((word) => word.slice(0, 40)),
+      );
+    const headings: WordRange[] = [];
     let numbers = 0;
-    for (const line of spellPeriods(shortenCodes(bytes.toString("utf8", start, end))).split("\n")) {
+    for (const line of withBothSpellings(text).split("\n")) {
       const words = splitWords(line);
       let letterWords = 0;
       for (const word of words) {
-        if (opening.length < OPENING_WORDS) opening.push(word.slice(0, 40));
         if (!isNumber(word)) letterWords++;
         else if (isYear(word)) years.set(word, (years.get(word) ?? 0) + 1);
       }
       numbers += words.length - letterWords;
-      const flag = letterWords <= LABEL_WORDS ? IS_LABEL : 0;
+      if (letterWords <= HEADING_WORDS && headings.length < MAX_HEADINGS && isHeading(line))
+        headings.push([codes.length, codes.length + words.length]);
+      const flag = letterWords <= LABEL_WORDS || isRow(line) ? IS_LABEL : 0;
       for (const word of words) codes.push(wordCode(word) | flag);
     }
-    parts.push([start, end, codes.length, numbers]);
+    parts.push([start, end, codes.length, numbers, ...headings]);
   }
   return { words: Int32Array.from(codes), parts, opening: opening.join(" "), year: mainYear(years, opening) };
+}
+
+/** The codes that `analyse` gives these words, without their flags. */
+export function codesOf(text: string, isJson: boolean): number[] {
+  return splitWords(withBothSpellings(plainText(text, isJson))).map(wordCode);
+}
+
+function plainText(text: string, isJson: boolean): string {
+  return spellPeriods(shortenCodes(isJson ? unescapeJson(text) : text));
+}
+
+/** Of a short line: it starts as a title does, and ends as neither a sentence nor a row of figures. */
+function isHeading(line: string): boolean {
+  return /^(?:#+ |[\d. ]*\p{Lu})/u.test(line) && !/[.,;\d]\)?\s*$/.test(line) && !isRow(line);
 }
 
 /** The most mentioned year, preferring those of the opening. */

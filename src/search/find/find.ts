@@ -1,15 +1,11 @@
-import { readRange } from "../../documents/read-range.ts";
-import { roleOfFile } from "../../knowledge/pages/file-role.ts";
-import { readFrontMatter } from "../../knowledge/pages/front-matter.ts";
-import { loadAnalysis, loadLayout, type Snapshot, within } from "../store/snapshot.ts";
-import { pageAt, textPath } from "../store/text-files.ts";
-import type { FindQuery, FindResult, Passage } from "../types.ts";
+import { loadAnalysis, type Snapshot, within } from "../store/snapshot.ts";
+import type { FindQuery, FindResult } from "../types.ts";
 import { INDEXED_BYTES, type Part } from "./analyse.ts";
-import { excerpt } from "./excerpt.ts";
-import { meanLength, partScores, type Tally, tallier, termWeights } from "./passages.ts";
-import { parseQuestion, type Question } from "./question.ts";
+import { partScores, rankParts, type Tally, tallier, termFinder, weigh } from "./passages.ts";
+import { parseQuestion, type Question, termsWithin } from "./question.ts";
 import { type Candidate, shortlist } from "./shortlist.ts";
-import { PASSAGE_WEIGHT, WEIGHT } from "./weights.ts";
+import { resultOf } from "./show.ts";
+import { WEIGHT } from "./weights.ts";
 
 const ONLY_THE_START = `find reads its first ${INDEXED_BYTES / 2 ** 20} MiB. Use grep for the rest.`;
 const PASSAGES = 5;
@@ -40,18 +36,25 @@ export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): 
     readings.push({ ...candidate, parts: analysis.parts, tally: tally(analysis) });
     wordsRead += analysis.words.length;
   }
+  const findTerms = termFinder(question.terms);
   const results = rerank(readings, question)
     .slice(0, query.limit)
-    .map((reading) => {
-      const { id, path } = reading.file;
-      const row = snapshot.database.get<{ title: string | null }>("SELECT title FROM files WHERE id = ?", id);
-      const isPage = query.isWiki && roleOfFile(path) === "page";
-      const front = isPage ? frontOf(textPath(snapshot.dir, reading.file.name)) : undefined;
-      return {
-        path,
-        title: front?.title ?? row?.title ?? undefined,
-        passages: bestPassages(snapshot, reading, question, query.passages ?? PASSAGES, front),
+    .map(({ file, parts, tally }) => {
+      // Within a text, a term that is on all of its pages tells nothing, so the weights are its own.
+      const weights = weigh(termsWithin(file.path, question), [tally]);
+      const best = rankParts(tally, weights, question.wantsFigures).slice(0, query.passages ?? PASSAGES);
+      const matching = {
+        findTerms,
+        weights: weights.text,
+        isJson: file.form === "json",
+        isWiki: query.isWiki,
       };
+      return resultOf(
+        snapshot,
+        file,
+        best.map((at) => parts[at] as Part),
+        matching,
+      );
     });
   const gaps = snapshot.files
     .filter((file) => file.size > INDEXED_BYTES && isWanted(file))
@@ -59,56 +62,16 @@ export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): 
   return { results, gaps };
 }
 
-function rerank(readings: Reading[], { terms, spread }: Question): Reading[] {
-  const tallies = readings.map(({ tally }) => tally);
-  const [weights, mean] = [termWeights(terms, tallies), meanLength(tallies)];
-  const bests = tallies.map((tally) => Math.max(0, ...partScores(tally, weights, mean)));
-  const scale = WEIGHT.bestPassage / spread;
-  return readings
-    .map((reading, at) => ({ ...reading, score: reading.score + scale * (bests[at] ?? 0) }))
-    .sort((a, b) => b.score - a.score);
-}
-
-/** Within a text, a term that is on all of its pages tells nothing, so the weights are its own. */
-function bestPassages(
-  { dir, database }: Snapshot,
-  { file, parts, tally }: Reading,
-  { terms, hasNumber }: Question,
-  most: number,
-  front?: Front,
-): Passage[] {
-  const weights = termWeights(terms, [tally]);
-  const figures = hasNumber ? PASSAGE_WEIGHT.figures : 0;
-  const scores = partScores(tally, weights, meanLength([tally])).map(
-    (score, at) => score * (1 + figures * (tally.figures[at] ?? 0)),
+function rerank(readings: Reading[], question: Question): Reading[] {
+  // The names that put the first file first have counted already.
+  const terms = termsWithin(readings[0]?.file.path ?? "", question);
+  const weights = weigh(
+    terms,
+    readings.map(({ tally }) => tally),
   );
-  const ranked = parts
-    .map((part, at) => ({ part, score: scores[at] ?? 0 }))
+  const best = (tally: Tally) => Math.max(0, ...partScores(tally, weights, WEIGHT.heading));
+  const scale = WEIGHT.bestPassage / question.spread;
+  return readings
+    .map((reading) => ({ ...reading, score: reading.score + scale * best(reading.tally) }))
     .sort((a, b) => b.score - a.score);
-  // A file found by its name alone shows its start.
-  const chosen = ranked.filter(({ score }, at) => score > 0 || at === 0).slice(0, most);
-  const byCode = new Map(terms.map(({ code }, at) => [code, weights[at] ?? 0]));
-  const { pages } = loadLayout(database, file.name);
-  return chosen.flatMap(({ part: [start, end] }) => {
-    const from = Math.min(Math.max(start, front?.bytes ?? 0), end);
-    const body = readRange(textPath(dir, file.name), from, end).toString();
-    const lead = front && start === 0 && !body.includes(front.description) ? `${front.description}\n` : "";
-    const text = excerpt(lead + body, byCode);
-    return front && text === "" ? [] : { page: pageAt(pages, start), text };
-  });
-}
-
-/** A wiki page's front matter. */
-export interface Front {
-  title: string;
-  description: string;
-  bytes: number;
-}
-
-const MAX_FRONT_BYTES = 64 * 1024;
-
-export function frontOf(file: string): Front | undefined {
-  const text = readRange(file, 0, MAX_FRONT_BYTES).toString();
-  const { title, description, bodyStart } = readFrontMatter(text);
-  return title ? { title, description, bytes: Buffer.byteLength(text.slice(0, bodyStart)) } : undefined;
 }

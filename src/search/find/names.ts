@@ -1,4 +1,5 @@
 import { datesIn, isYear, namesPartOfYear, spellPeriods } from "./dates.ts";
+import { splitAtCapitals } from "./spellings.ts";
 import { foldCase, hash, isNumber, isUnspaced, splitWords, stem, term } from "./words.ts";
 
 /** Where a name may be found; each is the first letter of its terms. */
@@ -18,9 +19,7 @@ export interface Span {
 
 /** Splits on changes of case too. */
 export function nameWords(text: string): string[] {
-  return splitWords(
-    spellPeriods(text).replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu, " "),
-  );
+  return splitWords(splitAtCapitals(spellPeriods(text)));
 }
 
 /** With `isEnd`, only the spans that start or end on a word that passes it. */

@@ -1,36 +1,26 @@
-import { datesIn, isYear, namesPartOfYear, spellPeriods } from "./dates.ts";
+import { datesIn, isYear, namesPartOfYear } from "./dates.ts";
 import { nameWords, type Span, spans } from "./names.ts";
-import { PASSAGE_WEIGHT, WEIGHT } from "./weights.ts";
-import { foldCase, IS_UNSPACED, isNumber, pairCode, shortenCodes, splitWords, wordCode } from "./words.ts";
+import { isFunctionWord, MAX_WORDS, type QuestionTerms, questionWords, type Term, termsIn } from "./terms.ts";
+import { TERM_WEIGHT, WEIGHT } from "./weights.ts";
+import { foldCase, isNumber, splitWords, wordCode } from "./words.ts";
 
-const MAX_WORDS = 200;
+const ABOUT_THE_FUTURE =
+  /\b(?:expect|forecast|guid(?:ance|ed?)\b|outlook|plan(?:s|ned|ning)? (?:to|for)|projected|anticipat|will\b)/i;
 
-/** Words of asking are rare in documents, so statistics alone would take them for the subject. */
-const FUNCTION_WORDS = new Set(
-  `a about an and any are as at be been between by can could did do does explain for from had has have how i if
-  in is it its like me much many my not of on or our please s should tell than that the their then there these
-  this to was we were what when where which who whom why will with would you your`.split(/\s+/),
-);
-
-/** A word, or two words in a row. */
-export interface Term {
-  code: number;
-  /** For a pair, the codes of its words. */
-  of?: [number, number];
-  /** Whether the term table holds it. */
-  indexed: boolean;
-  weight: number;
-}
+const ASKS_FOR_WORDS = /^\W*(?:who|why|what (?:drove|caused|happened))\b/i;
+const ASKS_FOR_FIGURES =
+  /\b(?:how (?:much|many)|amount|total|ratio|margin|percent|[mb]illion|thousand|most|largest|highest|lowest)|[%$€£]/i;
 
 export interface NameSpan extends Span {
   /** How many words it counts as. */
   size: number;
   /** Whether it is capitalised, and not for starting a sentence. */
   proper: boolean;
+  /** The codes of its words. */
+  codes: number[];
 }
 
-export interface Question {
-  terms: Term[];
+export interface Question extends Omit<QuestionTerms, "size"> {
   /** What may be a name or a date. */
   spans: NameSpan[];
   /** Chance matches add up with the root of a question's length, so scores of text are divided by that. */
@@ -38,42 +28,44 @@ export interface Question {
   years: number[];
   /** Whether it names a year, and no day, month or quarter. */
   wholeYear: boolean;
-  hasNumber: boolean;
+  /** Then a document of the year before may answer it. */
+  looksAhead: boolean;
+  /** From 0 to 1: how likely it is to be answered by a table of figures. */
+  wantsFigures: number;
 }
 
 export function parseQuestion(text: string): Question {
-  const words = splitWords(spellPeriods(shortenCodes(text))).slice(0, MAX_WORDS);
-  const terms = termsIn(words);
+  const words = questionWords(text);
+  const { terms, lookups, size } = termsIn(words);
   return {
     terms,
+    lookups,
     spans: spansIn(text),
-    spread: Math.sqrt(terms.filter(({ of }) => !of).length || 1),
+    spread: Math.sqrt(Math.max(size, 1)),
     years: words.filter(isYear).map(Number),
     wholeYear: words.some(isYear) && !namesPartOfYear(words),
-    hasNumber: words.some(isNumber),
+    looksAhead: ABOUT_THE_FUTURE.test(text),
+    wantsFigures: wantsFigures(text, words),
   };
 }
 
-/** In capitals, as IT or WHO, it may be a name. */
-function isFunctionWord(word: string): boolean {
-  return FUNCTION_WORDS.has(word.toLowerCase()) && !/^[A-Z]{2,3}$/.test(word);
+function wantsFigures(text: string, words: string[]): number {
+  if (ASKS_FOR_WORDS.test(text)) return 0;
+  if (ASKS_FOR_FIGURES.test(text)) return 1;
+  return words.some(isNumber) ? 0.5 : 0;
 }
 
-function termsIn(words: string[]): Term[] {
-  const isWeak = words.every(isFunctionWord) ? () => false : isFunctionWord;
-  const terms = new Map<number, Term>();
-  for (const [at, word] of words.entries()) {
-    const code = wordCode(word);
-    if (!isWeak(word))
-      terms.set(code, { code, indexed: true, weight: isYear(word) ? PASSAGE_WEIGHT.year : 1 });
-    const before = words[at - 1];
-    if (before === undefined || (isWeak(before) && isWeak(word))) continue;
-    const first = wordCode(before);
-    const pair = pairCode(first, code);
-    const weight = isWeak(before) || isWeak(word) ? PASSAGE_WEIGHT.pairWithFunctionWord : PASSAGE_WEIGHT.pair;
-    terms.set(pair, { code: pair, of: [first, code], indexed: Boolean(first & code & IS_UNSPACED), weight });
-  }
-  return [...terms.values()];
+/** A name that chose a file says little about where in it to look: its cover and its signatures have the name most. */
+export function termsWithin(path: string, { terms, spans }: Question): Term[] {
+  const solid = foldCase(splitWords(path).join(""));
+  const named = new Set(
+    spans.flatMap(({ proper, text, codes }) => (proper && solid.includes(text) ? codes : [])),
+  );
+  return terms.map((term) =>
+    term.phrases[0]?.some((code) => named.has(code))
+      ? { ...term, weight: term.weight * TERM_WEIGHT.ownName }
+      : term,
+  );
 }
 
 function properWords(text: string): Set<string> {
@@ -92,14 +84,15 @@ function spansIn(text: string): NameSpan[] {
     const size = own.filter((word) => /\p{L}{2}/u.test(word) && !isFunctionWord(word)).length || 1;
     const proper =
       own.some(isProper) && own.every((word) => isProper(word) || isNumber(word) || word === "and");
-    found.push({ ...span, size, proper });
+    const codes = [...own, own.join("")].map(wordCode);
+    found.push({ ...span, size, proper, codes });
     if (own.length === 1 || !own.every(isProper)) continue;
     // Written solid, as PwC is, the words are a short form themselves.
     const initials = own.map((word) => foldCase(word).charAt(0)).join("");
-    found.push({ ...span, text: initials, size: 1, proper: text.includes(own.join("")) });
+    found.push({ ...span, codes, text: initials, size: 1, proper: text.includes(own.join("")) });
   }
   // All spellings of a date stand on one made-up word, so that it counts once.
   for (const date of datesIn(words))
-    found.push({ text: date, start: -1, end: 0, size: WEIGHT.date, proper: true });
+    found.push({ text: date, start: -1, end: 0, size: WEIGHT.date, proper: true, codes: [] });
   return found.filter((span, at) => found.findIndex(({ text }) => text === span.text) === at);
 }

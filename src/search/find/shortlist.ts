@@ -3,7 +3,7 @@ import type { IndexedFile } from "../types.ts";
 import { TOP_TIER } from "./analyse.ts";
 import { rarity, saturate } from "./bm25.ts";
 import { FIELD, PART_OF_YEAR, spanCode } from "./names.ts";
-import type { NameSpan, Question, Term } from "./question.ts";
+import type { NameSpan, Question } from "./question.ts";
 import { WEIGHT } from "./weights.ts";
 import { hash, term, wordCode } from "./words.ts";
 
@@ -22,30 +22,42 @@ interface NameMatch {
 export function shortlist(snapshot: Snapshot, question: Question): Candidate[] {
   const { files } = snapshot;
   const postings = new Postings(snapshot);
-  const { scores: texts, holders } = textScores(postings, files, question.terms);
+  const { scores: texts, holders } = textScores(postings, files, question.lookups);
   const names = nameScores(question.spans, files.length, (span) =>
     nameMatches(postings, span, holders.get(wordCode(span.text)) ?? 0),
   );
-  const narrow = new Set(question.wholeYear ? postings.named(PART_OF_YEAR) : []);
-  const thisYear = new Date().getFullYear();
-  const newest = files.reduce((latest, { year }) => (year > thisYear ? latest : Math.max(latest, year)), 0);
+  const narrow = new Set(postings.named(PART_OF_YEAR));
+  const bestName = names.reduce((best, score) => Math.max(best, score), 0);
+  const newest = newestYear(files, (at) => (names[at] ?? 0) >= bestName / 2, narrow);
+  // Length chooses among the files of one name. Without a name, the words must.
+  const lengthWeight = (WEIGHT.length * (1 + Math.min(1, 2 * bestName))) / 2;
   const candidates: Candidate[] = [];
   for (const [at, file] of files.entries()) {
     const match = (names[at] ?? 0) + (WEIGHT.wholeText * (texts[at] ?? 0)) / question.spread;
     if (match === 0 && !question.years.includes(file.year)) continue;
-    const year = WEIGHT.year * yearScore(file.year, question.years, newest);
-    const prior = WEIGHT.length * Math.log1p(file.length) - (narrow.has(at) ? WEIGHT.partOfYear : 0);
+    const year = WEIGHT.year * yearScore(file.year, question, newest);
+    const prior =
+      lengthWeight * Math.log1p(file.length) - (question.wholeYear && narrow.has(at) ? WEIGHT.partOfYear : 0);
     candidates.push({ file, score: match + year + prior });
   }
   return candidates.sort((a, b) => b.score - a.score);
 }
 
+/** Among the files that the question names. A year that has only reports on parts of it is not over, and does not count. */
+function newestYear(files: IndexedFile[], isNamed: (at: number) => boolean, narrow: Set<number>): number {
+  const thisYear = new Date().getFullYear();
+  return files.reduce((newest, { year }, at) => {
+    if (year > thisYear || !isNamed(at)) return newest;
+    return Math.max(newest, narrow.has(at) ? year - 1 : year);
+  }, 0);
+}
+
 /** BM25 over whole texts, and how many files hold each term. */
-function textScores(postings: Postings, files: IndexedFile[], terms: Term[]) {
+function textScores(postings: Postings, files: IndexedFile[], lookups: Question["lookups"]) {
   const meanLength = files.reduce((sum, { length }) => sum + length, 1) / files.length;
   const scores = new Float64Array(files.length);
   const holders = new Map<number, number>();
-  for (const { code, weight } of terms.filter(({ indexed }) => indexed)) {
+  for (const [code, weight] of lookups) {
     const tiers = Array.from({ length: TOP_TIER + 1 }, (_, tier) => postings.holding(term(tier, code)));
     const count = tiers.reduce((sum, { length }) => sum + length, 0);
     const most = weight * rarity(count, files.length);
@@ -98,11 +110,13 @@ function nameMatches(postings: Postings, span: NameSpan, inTexts: number): NameM
 }
 
 /** From 0 to 1. The latest year named is usually the one wanted; with none named, newer is a little better. */
-function yearScore(year: number, asked: number[], newest: number): number {
+function yearScore(year: number, { years: asked, looksAhead }: Question, newest: number): number {
   if (year === 0) return 0.3;
-  if (asked.length === 0) return Math.max(0, 0.6 - 0.1 * Math.abs(newest - year));
+  if (asked.length === 0)
+    return Math.max(0, 0.6 - WEIGHT.age * Math.max(0, newest - year, year - newest - 1));
   const latest = Math.max(...asked);
   if (year === latest) return 1;
+  if (looksAhead && year === latest - 1) return WEIGHT.yearBefore;
   return (asked.includes(year) ? 0.2 : 0) + 0.3 / Math.abs(year - latest);
 }
 

@@ -59,7 +59,8 @@ export function isNumber(word: string): boolean {
 
 /** Drops English endings, then the final vowels with which many languages inflect. */
 export function stem(word: string): string {
-  return word.length > 40
+  // The stem of "are" would be the abbreviation AR.
+  return word.length > 40 || word === "are"
     ? word
     : stemmer(word).replace(/(?<=.{4})(?:[aeiouаеиоуыьэюяαεηιουω]{1,2}|[аоея][мвх]и?)$/, "");
 }

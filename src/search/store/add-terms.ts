@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readRange } from "../../documents/read-range.ts";
 import { analyse, INDEXED_BYTES, textTerms } from "../find/analyse.ts";
 import { describeName } from "../find/names.ts";
+import type { TextForm } from "../types.ts";
 import type { Connection, OpenIndexes } from "./database.ts";
 import { TermTable } from "./term-table.ts";
 import { type PageStart, textPath } from "./text-files.ts";
@@ -26,15 +27,19 @@ export function addTerms(indexes: OpenIndexes, dir: string): boolean {
 }
 
 function addTextTerms(dir: string, database: Connection): boolean {
-  const texts = database.list<[number, string, number, PageStart[]]>(
-    "json_array(id, name, size, json(pages))",
+  const texts = database.list<[number, string, number, TextForm, PageStart[]]>(
+    "json_array(id, name, size, form, json(pages))",
     `(SELECT * FROM texts WHERE length IS NULL ORDER BY id LIMIT ${STEP_ROWS})`,
   );
   const terms: [number, string][] = [];
   const facts: number[][] = [];
   let bytes = 0;
-  for (const [id, name, size, pages] of texts) {
-    const analysis = analyse(readRange(textPath(dir, name), 0, Math.min(size, INDEXED_BYTES)), pages);
+  for (const [id, name, size, form, pages] of texts) {
+    const analysis = analyse(
+      readRange(textPath(dir, name), 0, Math.min(size, INDEXED_BYTES)),
+      pages,
+      form === "json",
+    );
     const { words, parts, opening, year } = analysis;
     const sql = "INSERT INTO analyses VALUES (?, ?, ?, ?)";
     database.run(sql, id, JSON.stringify(parts), opening, Buffer.from(words.buffer));

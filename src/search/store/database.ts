@@ -7,7 +7,7 @@ import type { Listing } from "../types.ts";
 import { databasePath } from "./text-files.ts";
 
 /** Raise this when the schema or the analysis of text changes: older caches are then rebuilt. */
-const FORMAT = 4;
+const FORMAT = 5;
 
 const termTable = (name: string) => `
   CREATE VIRTUAL TABLE ${name} USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
