@@ -5,7 +5,7 @@ import type { Element } from "./tree.ts";
 export type Declarations = Record<string, string | undefined>;
 
 const PROPERTIES =
-  /(?:^|[;\s])(display|visibility|text-decoration(?:-line)?|vertical-align|font-family|white-space|list-style(?:-type)?)\s*:\s*([^;!]*)/gi;
+  /(?:^|[;\s])(display|visibility|text-decoration(?:-line)?|vertical-align|top|font-(?:family|size)|list-style(?:-type)?)\s*:\s*([^;!]*)/gi;
 const SIMPLE_SELECTOR = /^[\w-]*(?:[.#][\w-]+)?$/;
 
 /** The few properties that change what text means, from `style` attributes and from rules with a simple selector. */
@@ -63,7 +63,8 @@ export function styleOf(css: Declarations): Style {
   const style: Style = {};
   if (css.display === "none" || css.visibility === "hidden") style.hidden = true;
   if (css["text-decoration"]?.includes("line-through")) style.struck = true;
-  if (css["vertical-align"] === "super") style.position = "raised";
+  const isMovedUp = /^\d*\.?0*[1-9]/.test(css["vertical-align"] ?? "") || /^-.*em$/.test(css.top ?? "");
+  if (css["vertical-align"] === "super" || (isMovedUp && css["font-size"])) style.position = "raised";
   if (css["vertical-align"] === "sub") style.position = "lowered";
   if (css["font-family"]) style.font = firstFont(css["font-family"]);
   return style;

@@ -29,7 +29,7 @@ export function scripts(base: string, below = "", above = ""): string {
   const script = (mark: string, text: string) => (text.trim() ? mark + grouped(text) : "");
   const [lower, upper] = [script("_", below), /^[′″‴']+$/.test(above) ? above : script("^", above)];
   // Without brackets, a power of a fraction would be that of its last part.
-  const whole = base.startsWith(SOFT_END) && base.includes("/") ? grouped(base) : base;
+  const whole = base.startsWith(SOFT_END) && base.includes("/") ? grouped(base) : base.replace(/\u2061/g, "");
   return lower || upper ? whole + lower + upper + SOFT_END : base;
 }
 

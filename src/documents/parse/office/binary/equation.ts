@@ -159,7 +159,9 @@ class EquationReader {
     if (cursor.uint8() & 0x80 && this.version === 5) cursor.uint8();
     cursor.uint8();
     const items = this.list();
-    const [first = "", second = "", third = ""] = items.flatMap(({ text, isLine }) => (isLine ? text : []));
+    const [first = "", second = "", third = "", name = ""] = items.flatMap(({ text, isLine }) =>
+      isLine ? text : [],
+    );
     const signs = items.flatMap(({ text, isLine }) => (isLine ? [] : text));
     const kind = TEMPLATES[this.version]?.[selector];
     if (kind === "fence") return (signs[0] ?? "(") + first + (signs[1] ?? (signs[0] ? "" : ")"));
@@ -168,7 +170,7 @@ class EquationReader {
     if (kind === "script") return scripts("", first, second);
     if (kind === "limit") return scripts(first, second, third);
     if (kind === "operator")
-      return `${scripts(signs.join("").trim() || (OPERATORS[selector] ?? ""), second, third)} ${first}`;
+      return `${scripts(signs.join("").trim() || name || (OPERATORS[selector] ?? ""), second, third)} ${first}`;
     return kind ? accented(first, kind) : joined(items);
   }
 

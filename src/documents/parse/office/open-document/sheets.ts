@@ -62,7 +62,7 @@ function readCell(cell: Element, flow: Flow, timeFormat?: string): { text: strin
   const others = childrenOf(cell).filter(({ name }) => !/^(?:p|h|list)$/.test(name));
   const notes = [
     ...content.asideLines(),
-    others.length > 0 ? flow.apart({ ...cell, children: others }).text() : "",
+    others.length > 0 ? flow.apart({ ...cell, children: others }, {}).text() : "",
   ].join("\n");
   const stored = storedValue(cell, shown.replaceAll("~~", ""), timeFormat);
   const value = stored === undefined ? shown : flow.style.struck ? `~~${stored}~~` : stored;

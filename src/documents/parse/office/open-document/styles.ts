@@ -107,6 +107,7 @@ export class Styles {
       "text-position": offset,
       ...more
     } = properties?.attributes ?? {};
+    const lines = [line, more["text-line-through-type"]].filter(Boolean);
     const font =
       this.fonts.get(more["font-name"] ?? "")?.attributes["font-family"] ??
       more["font-family"] ??
@@ -118,7 +119,7 @@ export class Styles {
       : Number.parseFloat(offset ?? "");
     return {
       ...(display && { hidden: display === "none" }),
-      ...(line && { struck: line !== "none" }),
+      ...(lines.length > 0 && { struck: !lines.includes("none") }),
       ...(offset && { position: height >= 15 ? "raised" : height < 0 ? "lowered" : "level" }),
       ...(font && { font: firstFont(font) }),
     };

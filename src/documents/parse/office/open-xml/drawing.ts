@@ -30,6 +30,8 @@ export function drawingDialect(part: Part, options: DrawingOptions = {}): Dialec
     AlternateContent: writeAlternative,
     "sp pic graphicFrame grpSp cxnSp wsp"(shape, flow) {
       const about = childAt(shape, "cNvPr") ?? childAt(childrenOf(shape)[0], "cNvPr");
+      // It only stands in for a control or an object, which is read elsewhere.
+      if (findAll(about, "compatExt").length > 0) return;
       const shown = flow.with(isTrue(about?.attributes.hidden) ? { hidden: true } : undefined);
       const body = childAt(shape, "txBody");
       if (body) writeBody(body, shown, part, options.inherited?.(shape));

@@ -134,7 +134,7 @@ function directStyle(properties: Element | undefined): Style {
     const { name, attributes } = property;
     if (name === "vanish") style.hidden = isOn(property);
     else if (name === "strike" || name === "dstrike") style.struck ||= isOn(property);
-    else if (name === "position") style.position = offsetPosition(Number.parseFloat(attributes.val ?? ""));
+    else if (name === "position") style.position ??= offsetPosition(Number.parseFloat(attributes.val ?? ""));
     else if (name === "vertAlign" && attributes.val === "baseline") style.position ??= "level";
     else if (name === "vertAlign") style.position = attributes.val === "superscript" ? "raised" : "lowered";
     else if (name === "rFonts" && (attributes.asciiTheme ?? attributes.ascii))

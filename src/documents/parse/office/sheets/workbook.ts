@@ -51,19 +51,23 @@ function addDrawings(sheet: Sheet, part: Part): void {
     flow.out.text(),
     ...part.related("control").map(activeXText),
   );
-  for (const shape of part.related("vmlDrawing").flatMap(legacyShapes)) {
-    const data = childAt(shape, "ClientData");
-    if (!/^(?:Checkbox|Radio)$/.test(data?.attributes.ObjectType ?? "")) continue;
-    const row = Number(textOf(data, "Anchor")?.split(",")[2]) || 0;
-    sheet.note(
-      row,
-      `${tickBox(textOf(data, "Checked")?.trim() === "1")} ${oneLine(allText(childAt(shape, "textbox")))}`,
-    );
-  }
+  addFormControls(sheet, part);
 }
 
-function legacyShapes(part: Part): Element[] {
-  return findAll(part.xml(), "shape");
+/** Each follows the row that it lies on. */
+function addFormControls(sheet: Sheet, part: Part): void {
+  const kindOf = (shape: Element) => childAt(shape, "ClientData")?.attributes.ObjectType ?? "Note";
+  const shapes = part.related("vmlDrawing").flatMap((drawing) => findAll(drawing.xml(), "shape"));
+  const controls = shapes.filter((shape) => !/^(?:Note|Pict|Rect)$/.test(kindOf(shape)));
+  // LibreOffice stores a tick only here, and in the same order.
+  const settings = controls.some((shape) => textOf(shape, "Checked")) ? [] : part.related("ctrlProp");
+  for (const [index, shape] of controls.entries()) {
+    const isTicked =
+      textOf(shape, "Checked")?.trim() === "1" || settings[index]?.xml()?.attributes.checked === "Checked";
+    const box = /^(?:Checkbox|Radio)$/.test(kindOf(shape)) ? tickBox(isTicked) : "";
+    const row = Number(textOf(shape, "Anchor")?.split(",")[2]) || 0;
+    sheet.note(row, `${box} ${oneLine(allText(childAt(shape, "textbox")))}`);
+  }
 }
 
 function picturesOf(part: Part): string[] {

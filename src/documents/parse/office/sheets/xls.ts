@@ -95,9 +95,10 @@ function writeObjects(records: ExcelRecord[], out: Writer): void {
 }
 
 function isTicked(object: Buffer): boolean {
-  const state = 0x12;
+  // Excel and LibreOffice keep the state in different fields.
+  const states = [0x0a, 0x12];
   for (let at = 0; at + 6 <= object.length; at += 4 + object.readUInt16LE(at + 2)) {
-    if (object.readUInt16LE(at) === state) return object.readUInt16LE(at + 4) === 1;
+    if (states.includes(object.readUInt16LE(at)) && object.readUInt16LE(at + 4) === 1) return true;
   }
   return false;
 }
