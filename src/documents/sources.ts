@@ -1,6 +1,8 @@
+import { LRUCache } from "lru-cache";
 import { mapInTurns } from "../collections/turns.ts";
 import type { Objects } from "../git/objects.ts";
-import { isMarkupDocument } from "../model/document.ts";
+import { isMarkupDocument, mayBeMarkupDocument } from "../model/document.ts";
+import { markupFormatOf, START_BYTES } from "../model/markup-format.ts";
 import { type Difference, SYMLINK } from "../model/version.ts";
 import type { ProjectView } from "../service/read/view.ts";
 
@@ -27,10 +29,24 @@ export async function documentsAmong(view: ProjectView, files: File[], atOnce = 
     if (!version || version.mode === SYMLINK) return [];
     const { size, pointer } = await view.blobFacts(version.oid);
     if (pointer) return [{ path, source: pointer.oid, size: pointer.size }];
-    return isMarkupDocument(path) ? [{ path, source: version.oid, size }] : [];
+    const isMarkup =
+      isMarkupDocument(path) || (mayBeMarkupDocument(path) && (await startsAsMarkup(view, version.oid)));
+    return isMarkup ? [{ path, source: version.oid, size }] : [];
   };
   const possible = files.length > MAX_LOOKED_AT ? await possibleDocuments(view, files) : files;
   return (await mapInTurns(possible, describe, atOnce)).flat();
+}
+
+/** By blob id, so that each checkout does not have the same files read again. */
+const markupBlobs = new LRUCache<string, boolean>({ max: 200_000 });
+
+async function startsAsMarkup(view: ProjectView, oid: string): Promise<boolean> {
+  const known = markupBlobs.get(oid);
+  if (known !== undefined) return known;
+  const start = (await (await view.snapshot()).objects.read(oid)).toString("latin1", 0, START_BYTES);
+  const isMarkup = markupFormatOf(start.replace(/^\xef\xbb\xbf/, "")) !== undefined;
+  markupBlobs.set(oid, isMarkup);
+  return isMarkup;
 }
 
 /** The last listing of each repository, from which the next costs only what has changed. */
@@ -53,5 +69,5 @@ export async function allDocuments(view: ProjectView, listings: Listings): Promi
 export async function possibleDocuments(view: ProjectView, files: File[]) {
   const paths = files.map(({ path }) => path);
   const rules = await view.project.cell.caches.lfsRules.read(paths, (path) => view.file(path), view);
-  return files.filter(({ path }) => isMarkupDocument(path) || rules.mayBePointer(path));
+  return files.filter(({ path }) => mayBeMarkupDocument(path) || rules.mayBePointer(path));
 }

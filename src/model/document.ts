@@ -32,6 +32,11 @@ export function isMarkupDocument(path: string): boolean {
   return MARKUP_EXTENSIONS.has(extensionOf(path));
 }
 
+/** Also the names that say nothing, such as a Maildir's, or too little, such as `.xml`. Their content decides. */
+export function mayBeMarkupDocument(path: string): boolean {
+  return isMarkupDocument(path) || /^(?:|xml|msg|mbx|mime|\d+|.*[,:].*)$/.test(extensionOf(path));
+}
+
 /** The media type of parsed texts on their way to a checkout: for each document a `TextHeader` line, then its text. */
 export const TEXTS_TYPE = "application/vnd.cairn.texts";
 

@@ -8,18 +8,17 @@ const HEADER_LINES = /^\s*(?:\d+ *\n)?(From .*\n)?((?:[!-9;-~]+:.*(?:\n|$)(?:[ \
 const MAIL_ONLY_HEADER = /^(?:MIME-Version|Message-ID|Received|Return-Path|Delivered-To):/im;
 const GIT_PATCH = /^From [\da-f]{40,} Mon Sep 17/;
 
+/** How much of a file says what it is. */
+export const START_BYTES = 8192;
+
 /** The formats that are text and often have no extension of their own, by how a file starts. */
 export function markupFormatOf(start: string): "flat-xml" | "xml-sheets" | "mail" | "mbox" | undefined {
   if (FLAT_XML.test(start)) return "flat-xml";
   if (XML_SHEETS.test(start)) return "xml-sheets";
   const [, separator, headers = ""] = HEADER_LINES.exec(start.replace(/\r\n?/g, "\n")) ?? [];
-  if (separator)
-    return /^(?:From|Subject):/im.test(headers) || MAIL_ONLY_HEADER.test(headers)
-      ? GIT_PATCH.test(separator)
-        ? undefined
-        : "mbox"
-      : undefined;
-  return MAIL_ONLY_HEADER.test(headers) || (/^From:.*@/im.test(headers) && /^Content-Type:/im.test(headers))
-    ? "mail"
-    : undefined;
+  const isMail =
+    MAIL_ONLY_HEADER.test(headers) ||
+    (/^From:.*@/im.test(headers) && /^(?:Content-Type|Subject):/im.test(headers));
+  if (!isMail || GIT_PATCH.test(start)) return undefined;
+  return separator ? "mbox" : "mail";
 }

@@ -4,7 +4,7 @@ import { eachInTurns } from "../collections/turns.ts";
 import type { Documents } from "../documents/documents.ts";
 import type { Stage } from "../documents/parses.ts";
 import type { Document } from "../documents/sources.ts";
-import { isMarkupDocument } from "../model/document.ts";
+import { mayBeMarkupDocument } from "../model/document.ts";
 import { CairnError, hasCode, unavailable } from "../model/errors.ts";
 import { byPath } from "../model/paths.ts";
 import type { Difference, Version } from "../model/version.ts";
@@ -118,7 +118,7 @@ export class ProjectSearch {
     await eachInTurns(present, (file) => {
       const key = leftOver.get(file.path);
       leftOver.delete(file.path);
-      if (key === file.after.oid && !isMarkupDocument(file.path)) return;
+      if (key === file.after.oid && !mayBeMarkupDocument(file.path)) return;
       unknown.push(file);
       if (key) keys.set(file.path, key);
     });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import Database from "libsql";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { crashAt } from "../support/crash.ts";
-import { makePdf } from "../support/documents.ts";
+import { makeMail, makePdf } from "../support/documents.ts";
 import { lacksSampleData, sampleData } from "../support/needs.ts";
 import { makeScan } from "../support/scans.ts";
 import { TestServer } from "../support/server.ts";
@@ -300,3 +300,16 @@ test.skipIf(lacksSampleData())(
     }
   },
 );
+
+test("mail and Word's XML are known by their content, where the name says nothing", async () => {
+  const project = await server.project({
+    "inbox/message": makeMail("=?utf-8?q?Kran_f=C3=BCr?="),
+    "letter.xml":
+      '<w:wordDocument xmlns:w="w"><w:body><w:p><w:r><w:t>Dear</w:t></w:r></w:p></w:body></w:wordDocument>',
+    "pom.xml": "<project/>",
+    Makefile: "all: build\n",
+  });
+  const folder = await parsedCheckout(project);
+  expect(statuses(folder)).toEqual({ "inbox/message": "ready", "letter.xml": "ready" });
+  expect(folder.read("_parsed/letter.xml.txt")).toBe("Dear\n");
+});

@@ -1,4 +1,4 @@
-import { strToU8, zipSync } from "fflate";
+import { zipSync } from "fflate";
 
 /** A small valid PDF with these pages of Latin-1 text. */
 export function makePdf(pages: string[]): Buffer {
@@ -34,9 +34,9 @@ export function assemblePdf(contents: string[], { info = "", page = "" } = {}): 
 }
 
 /** A ZIP file of these parts. */
-export function makeZip(parts: Record<string, string>): Buffer {
+export function makeZip(parts: Record<string, string | Buffer>): Buffer {
   return Buffer.from(
-    zipSync(Object.fromEntries(Object.entries(parts).map(([name, text]) => [name, strToU8(text)]))),
+    zipSync(Object.fromEntries(Object.entries(parts).map(([name, text]) => [name, Buffer.from(text)]))),
   );
 }
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { fileTypeFromBuffer } from "file-type";
 import { endsLinesWithCr, isBinary } from "../../model/content.ts";
-import { markupFormatOf } from "../../model/markup-format.ts";
+import { markupFormatOf, START_BYTES } from "../../model/markup-format.ts";
 import { nameHint, PACKAGES } from "./name-hint.ts";
 import { Unreadable } from "./reading.ts";
 
@@ -41,7 +41,7 @@ const SIGNATURES: [RegExp, Format][] = [
 ];
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: signatures are bytes
 const HTML_START = /^\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body|table)[\s>]/is;
-const START_BYTES = 8192;
+
 /** How much of a file `sniff` needs. */
 export const SAMPLE_BYTES = 4 * 2 ** 20;
 
@@ -76,7 +76,7 @@ function textFormat(sample: Buffer, start: string, hint: string): Format {
   if (markup) return markup;
   if (/^\s*\{\\rtf/.test(start)) return "rtf";
   if (HTML_START.test(start)) return "html";
-  if (hint === "mail") return "mail";
+  if (hint === "mail") return start.startsWith("From ") ? "mbox" : "mail";
   if (hint === "ipynb") return "notebook";
   if (hint === "html" || (hint === "office" && /^\s*</.test(start))) return "html";
   // The sample may end inside a character.
