@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { MAX_CHANGE_SET_BYTES } from "../model/change.ts";
 import { TEXTS_TYPE } from "../model/document.ts";
+import type { WithSeqs } from "../model/moment.ts";
 import { ChangeSet } from "../model/schemas/changes.ts";
-import { Count, Seq } from "../model/schemas/fields.ts";
+import { Count, SeqAt } from "../model/schemas/fields.ts";
 import { Proposer } from "../model/schemas/proposals.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
 import { UPDATE_TYPE } from "./update.ts";
@@ -22,7 +23,7 @@ const CheckoutPosition = z.object({
 export type CheckoutPosition = z.infer<typeof CheckoutPosition>;
 
 export const TextsRequest = z.strictObject({
-  at: Seq,
+  at: SeqAt,
   /** By default every document. */
   paths: z.array(z.string()).optional(),
   /** Pending documents whose early text the client has. */
@@ -30,7 +31,7 @@ export const TextsRequest = z.strictObject({
   /** The ids of the texts in the client's cache. */
   cached: z.array(z.string()).optional(),
 });
-export type TextsRequest = z.infer<typeof TextsRequest>;
+export type TextsRequest = WithSeqs<z.infer<typeof TextsRequest>>;
 
 const FOR_THE_CLIENT =
   "This is how the CLI and the SDK keep a checkout; other programs should not depend on its format.";

@@ -1,4 +1,5 @@
 import type { Receipt } from "../model/schemas/changes.ts";
+import type { CommentSummary } from "../model/schemas/comments.ts";
 import type { Contract, ProjectKind } from "../model/schemas/contract.ts";
 import type { Difference, ObjectType } from "../model/version.ts";
 
@@ -40,6 +41,10 @@ export interface Update {
   lacksDocuments?: boolean;
   /** Parsed text from an older version is fetched again. */
   parserVersion?: number;
+  /** The project's present name. */
+  project?: string;
+  /** Absent while none is open. */
+  comments?: CommentSummary;
   /** The answer to the submit that this update replies to. */
   receipt?: Receipt;
   /** In place of a receipt, where the submit has made or revised a proposal. */

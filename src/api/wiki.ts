@@ -41,6 +41,7 @@ export const PageCitation = z.object({
   path: z.string(),
   line: z.int(),
   standing: Standing,
+  renamedTo: z.string().optional().describe("The cited project's name, if it has another by now"),
 });
 export type PageCitation = z.infer<typeof PageCitation>;
 

@@ -1,11 +1,13 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Checkout } from "../client/checkout/checkout.ts";
+import { asSeenFrom } from "../client/checkout/state/project-ids.ts";
 import { findRoot, isCheckout, readState } from "../client/checkout/state/state.ts";
 import type { Cairn } from "../client/sdk/cairn.ts";
 import { connect } from "../client/sdk/connect.ts";
 import type { ProjectClient } from "../client/sdk/project-client.ts";
 import { CairnError } from "../model/errors.ts";
+import { parseSeq } from "../model/moment.ts";
 import { KNOWLEDGE_FOLDER } from "../model/paths.ts";
 import { unlessMissing } from "../system/files.ts";
 import { progressBar } from "./progress.ts";
@@ -60,6 +62,15 @@ export class Invocation {
     throw this.misuse(`--${option} takes a whole number from ${least}.`);
   }
 
+  /** A seq, or a label, date or time for the server to look up. */
+  seq(option: string): number | string | undefined {
+    const value = this.text(option);
+    if (value === undefined) return undefined;
+    const seq = parseSeq(value);
+    if (seq !== undefined) return seq;
+    throw this.misuse(`--${option} takes a change's number, a label, or a date such as 2026-03-01.`);
+  }
+
   choice<T extends string>(option: string, choices: readonly T[]): T | undefined {
     const value = this.text(option);
     if (value === undefined || choices.includes(value as T)) return value as T | undefined;
@@ -72,6 +83,11 @@ export class Invocation {
 
   cairn(): Cairn {
     return connect({ url: process.env.CAIRN_URL || (this.root && readState(this.root).url) });
+  }
+
+  /** Where the project is implied, its name means the checkout's project, even if another has that name by now. */
+  cairnForProject(): Cairn {
+    return this.root && !this.has("project") ? asSeenFrom(this.root, this.cairn()) : this.cairn();
   }
 
   projectName(): string {
@@ -88,7 +104,7 @@ export class Invocation {
 
   project(): ProjectClient {
     const name = this.projectName();
-    return this.cairn().project(name);
+    return this.cairnForProject().project(name);
   }
 
   async checkout(): Promise<Checkout> {
@@ -120,7 +136,7 @@ export class Invocation {
     const [only, ...others] = knowledgeNames({ dir: this.root });
     const own = this.project();
     if (!only || (await own.state()).kind === "knowledge") return own;
-    if (others.length === 0) return this.cairn().project(only);
+    if (others.length === 0) return this.cairnForProject().project(only);
     throw this.misuse(`Name one with --project: ${[only, ...others].join(", ")}.`);
   }
 

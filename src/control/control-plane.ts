@@ -6,6 +6,7 @@ import {
   verifyCredential,
 } from "../api/credential.ts";
 import type { Grant } from "../model/access.ts";
+import { fallBackTo } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { Answers } from "./answers.ts";
 import { AuditLog } from "./audit-log.ts";
@@ -19,6 +20,7 @@ import { OAuthClients } from "./oauth/clients.ts";
 import { OAuthGrants } from "./oauth/grants.ts";
 import { ensureAdmin, PeopleAdmin } from "./people-admin.ts";
 import { grantFor, Projects } from "./projects.ts";
+import { type Holder, holdersBefore } from "./renames.ts";
 import { OneTimeLinks } from "./sign-in/one-time-links.ts";
 import { Passwords } from "./sign-in/passwords.ts";
 import { Provider, type ProviderSettings } from "./sign-in/provider.ts";
@@ -116,6 +118,16 @@ export class ControlPlane {
   async passBeside({ tokenId }: Grant, projectName: string): Promise<Pass> {
     const caller = await findCaller(this.database, "id", tokenId);
     return this.passFor(caller, projectName, "replica");
+  }
+
+  /** The projects that a page of `grant`'s wiki may mean by `name`, the likeliest first. */
+  async holdersOf({ tokenId, projectId }: Grant, name: string): Promise<Holder[]> {
+    const caller = await findCaller(this.database, "id", tokenId);
+    const present = await this.projects
+      .access(caller, name)
+      .catch(fallBackTo(undefined, "not-found", "forbidden"));
+    const earlier = await holdersBefore(this.database, caller, name, projectId);
+    return [...earlier, ...(present ? [{ name: present.name, lastSeq: Number.POSITIVE_INFINITY }] : [])];
   }
 
   /** `heldUntilMs` is the end of the credential that the caller came with, if it came with one. */

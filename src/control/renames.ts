@@ -57,6 +57,29 @@ export function formerlyNamed(database: Database, caller: Caller, name: string) 
     .orderBy("former_names.renamed_at", "desc");
 }
 
+/** A project, under its present name, and its last change that a citation by some name may mean. */
+export interface Holder {
+  name: string;
+  lastSeq: number;
+}
+
+/** The projects that gave up a name while the wiki `wikiId` existed, so that its pages may cite them by it. */
+export function holdersBefore(
+  database: Database,
+  caller: Caller,
+  name: string,
+  wikiId: string,
+): Promise<Holder[]> {
+  const wikiCreatedAt = database
+    .selectFrom("projects as wikis")
+    .select("wikis.created_at")
+    .where("wikis.id", "=", wikiId);
+  return formerlyNamed(database, caller, name)
+    .select("former_names.seq as lastSeq")
+    .where("former_names.renamed_at", ">=", wikiCreatedAt)
+    .execute();
+}
+
 /**
  * For when a project is deleted. Whoever goes on using its name means that project, and must not reach an earlier
  * holder of the name, unless their token is limited to that one.

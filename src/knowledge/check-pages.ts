@@ -37,7 +37,7 @@ export async function checkPages(change: ChangeToCheck, lookUp: LookUpCitations)
     const detail = `one change may cite ${MAX_PROJECTS_CITED} projects`;
     throw contractError([{ path: "", rule: "evidence", detail }], "Submit the pages in parts.");
   }
-  const standings = await lookUp(added.map(({ cited }) => cited));
+  const standings = (await lookUp(added.map(({ cited }) => cited))).map(({ standing }) => standing);
   for (const [index, { file, cited }] of added.entries()) {
     if (standings[index] !== "unknown" && standings[index] !== "lost") continue;
     const detail = `${formatCitation(cited)} names no file that this token can read`;

@@ -1,18 +1,20 @@
 import { LRUCache } from "lru-cache";
 import pMap from "p-map";
-import type { EvidenceRequest, StaleCitation, Standing } from "../api/wiki.ts";
+import type { EvidenceRequest, PageCitation, StaleCitation, Standing } from "../api/wiki.ts";
 import { openView, type Reading } from "../service/read/view.ts";
 import type { PageFacts } from "./graph.ts";
 import { type Cited, isStale } from "./pages/marks.ts";
 
+export type Finding = Pick<PageCitation, "standing" | "renamedTo">;
+
 /** Says what became of each cited file, as far as one caller may know. */
-export type LookUpCitations = (cited: Cited[]) => Promise<Standing[]>;
+export type LookUpCitations = (cited: Cited[]) => Promise<Finding[]>;
 
 export async function staleCitations(pages: PageFacts[], lookUp: LookUpCitations): Promise<StaleCitation[]> {
-  const standings = (await lookUp(pages.flatMap(({ citations }) => citations))).values();
+  const findings = (await lookUp(pages.flatMap(({ citations }) => citations))).values();
   return pages.flatMap(({ path: page, citations }) =>
     citations.flatMap((cited) => {
-      const { value: standing = "unknown" } = standings.next();
+      const { standing = "unknown" } = findings.next().value ?? {};
       return isStale({ standing }) ? { page, ...cited, standing } : [];
     }),
   );

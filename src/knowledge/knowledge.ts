@@ -1,10 +1,10 @@
-import type { DerivedRequest, Standing } from "../api/wiki.ts";
+import type { DerivedRequest } from "../api/wiki.ts";
 import type { Grant } from "../model/access.ts";
 import type { ChangeToCheck, Plugin } from "../service/plugin.ts";
 import type { Project } from "../service/project.ts";
 import { Catalog } from "./catalog.ts";
 import { checkPages, DEFAULT_MAX_PAGE_BYTES } from "./check-pages.ts";
-import { CitedFiles, type LookUpCitations } from "./citations.ts";
+import { CitedFiles, type Finding, type LookUpCitations } from "./citations.ts";
 import type { Cited } from "./pages/marks.ts";
 import { indexWithin, listPages, readPage, report } from "./queries.ts";
 
@@ -12,7 +12,7 @@ import { indexWithin, listPages, readPage, report } from "./queries.ts";
 interface Host {
   project(id: string): Project;
   /** Cited projects may be in any cell. It sees only what the token behind `grant` can read. */
-  lookUp(grant: Grant, cited: Cited[]): Promise<Standing[]>;
+  lookUp(grant: Grant, cited: Cited[]): Promise<Finding[]>;
 }
 
 /** The plug-in for knowledge projects, and the queries on their pages. */
@@ -58,6 +58,7 @@ export class Knowledge implements Plugin {
    * It may still cite what its token can read, because `git push` signs in with such a credential.
    */
   private lookUpForReader(grant: Grant): LookUpCitations {
-    return async (cited) => (grant.isConfined ? cited.map(() => "unknown") : this.host.lookUp(grant, cited));
+    return async (cited) =>
+      grant.isConfined ? cited.map(() => ({ standing: "unknown" })) : this.host.lookUp(grant, cited);
   }
 }

@@ -39,14 +39,14 @@ export async function readPage(
     .map((path) => ({ path, title: graph.page(path)?.title ?? "" }));
   const version = await view.file(page.path);
   if (!version) throw noSuchPage(name);
-  const [bytes, standings] = await Promise.all([
+  const [bytes, findings] = await Promise.all([
     view.read(version.oid),
     // A source whose cell is down must not make the wiki unreadable.
     lookUp(page.citations).catch(fallBackTo([], "unavailable")),
   ]);
   const citations = page.citations.map((cited, index) => ({
     ...cited,
-    standing: standings[index] ?? "unknown",
+    ...(findings[index] ?? { standing: "unknown" as const }),
   }));
   return { ...entryOf(page), seq: view.seq, text: bytes.toString(), links, backlinks, citations };
 }

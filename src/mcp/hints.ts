@@ -18,6 +18,8 @@ const TOOL_HINTS: [RegExp, string][] = [
     "`projects` lists those that you can reach. For another, ask the person who connected you.",
   ],
   [/`cairn ls/, "Letter case counts. `list` shows what there is, and with `at` what there was."],
+  [/`cairn comment list/, "`comments` lists the open ones."],
+  [/`cairn label list/, "Check its spelling. A seq, or a date such as 2026-01-31, also names a change."],
   [/`cairn changes/, "`changes` lists the changes, with their seqs and runs."],
   [/^Cite a file/, "Cite a file with the `seq` that `read` gave. Your token must reach its project too."],
   [/`cairn wiki index`/, "`recall` without a `page` lists the pages."],

@@ -19,6 +19,8 @@ interface ToolSpec<Shape> {
   /** All that a model is told, since arguments are listed by name and type alone. */
   description: string;
   effect: keyof typeof EFFECTS;
+  /** For a tool that only reads unless it is given certain arguments. */
+  writesIf?(given: Record<string, unknown>): boolean;
   input: Shape;
 }
 
@@ -26,6 +28,7 @@ export interface Tool {
   name: string;
   description: string;
   annotations: ToolAnnotations;
+  writesIf?(given: Record<string, unknown>): boolean;
   input: z.ZodObject;
   call(session: Session, input: unknown): Promise<object>;
 }
@@ -35,7 +38,7 @@ type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 export const Path = Text.min(1).max(1024);
 
 export function tool<Shape extends z.ZodRawShape>(
-  { name, description, effect, input: shape }: ToolSpec<Shape>,
+  { name, description, effect, writesIf, input: shape }: ToolSpec<Shape>,
   run: (session: Session, input: Input<Shape>) => Promise<object>,
 ): Tool {
   const input = z.strictObject(shape);
@@ -46,7 +49,14 @@ export function tool<Shape extends z.ZodRawShape>(
       hint: `\`${name}\` takes ${Object.keys(shape).join(", ")}.`,
     });
   };
-  return { name, description, annotations: { ...EFFECTS[effect], openWorldHint: false }, input, call };
+  return {
+    name,
+    description,
+    annotations: { ...EFFECTS[effect], openWorldHint: false },
+    writesIf,
+    input,
+    call,
+  };
 }
 
 /** A tool that is about one project. A `path` into loaded knowledge makes it about that one, and loses its `prefix`. */

@@ -21,6 +21,12 @@ export function periodOf(text: string): { first: number; last: number } | undefi
   return { first, last: time ? first : first + DAY_MS - 1 };
 }
 
+/** A seq as a number, or a label, date or time as it is. Undefined for any other text. */
+export function parseSeq(text: string): number | string | undefined {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  return isLabelName(text) || periodOf(text) ? text : undefined;
+}
+
 /**
  * How a date or time becomes a seq.
  * - `at`: the last change by its end. There must be one.

@@ -20,7 +20,7 @@ export const changes: Command = {
   async run(invocation) {
     const project = invocation.project();
     const limit = invocation.number("limit", 1) ?? DEFAULT_LIMIT;
-    const asked = invocation.number("since");
+    const asked = invocation.seq("since");
     if (invocation.has("summary")) {
       const data = await project.summary({ since: asked });
       return { data, lines: data.text.split("\n"), afterwards: () => markSeen(project, data, data.head) };
@@ -33,9 +33,9 @@ export const changes: Command = {
       });
       Object.assign(page, { changes: page.changes.concat(changes), next, head });
     }
-    const since = asked ?? cursor;
+    const since = page.changes[0] ? page.changes[0].seq - 1 : cursor;
     const last = page.changes.at(-1)?.seq;
-    if (last === undefined) return { data: page, lines: [`No changes since ${since}.`] };
+    if (last === undefined) return { data: page, lines: [`No changes since ${asked ?? cursor}.`] };
     const lines = page.changes.flatMap(describeChange);
     if (page.next !== undefined)
       lines.push(

@@ -4,6 +4,7 @@ import type { WithKnowledge } from "../../client/knowledge/across.ts";
 import { officeKindOf } from "../../merge/drivers/office/extensions.ts";
 import { KNOWLEDGE_FOLDER } from "../../model/paths.ts";
 import { type Command, PROJECT_OPTION, WITH_OPTION } from "../command.ts";
+import { describeOpenComments } from "../comment-text.ts";
 import { withSaveOthersHint } from "../conflict-hint.ts";
 import { describeConflicts } from "../conflicts.ts";
 import { columns, count, listed, withReasons } from "../format.ts";
@@ -61,6 +62,7 @@ const status: Command = {
       ...describeOwnProposals(data),
       ...describeRepairs(data),
       ...unsaved(data),
+      ...describeOpenComments(data),
     ];
     return { data, lines };
   },
@@ -129,6 +131,7 @@ const sync: Command = {
         ...describeOwnProposals(data),
         ...describeRepairs(data),
         ...pending,
+        ...describeOpenComments(data),
       ],
     };
   },

@@ -1,12 +1,13 @@
+import { existsSync } from "node:fs";
 import type { DiffBounds } from "../../merge/diff/diff.ts";
+import { parseSeq, periodOf } from "../../model/moment.ts";
+import { foldName } from "../../model/paths.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import type { Invocation } from "../invocation.ts";
 import { print } from "../print.ts";
 import { nextPageHint } from "./history.ts";
-
-const RANGE = /^(\d{1,15})(\.\.(\d{1,15})?)?$/;
 
 export const diff: Command = {
   name: "diff",
@@ -18,12 +19,12 @@ export const diff: Command = {
     "max-bytes": { value: "N", help: "Show at most this much text (default 100000)" },
     ...PROJECT_OPTION,
   },
-  examples: ["cairn diff", "cairn diff 12", "cairn diff 3..12 report.pdf", "cairn diff 3.."],
+  examples: ["cairn diff", "cairn diff 12", "cairn diff 3..12 report.pdf", "cairn diff sent-to-client.."],
   details:
-    "A terminal shows changed words as [-old-]{+new+}, and edits by cell and key; a pipe gets the exact patch. Documents are compared by their parsed text. With no SEQ it shows your edits in a checkout and its loaded knowledge, and elsewhere the newest change. Write ./12 for a file named 12.",
+    "A terminal shows changed words as [-old-]{+new+}, and edits by cell and key; a pipe gets the exact patch. Documents are compared by their parsed text. With no SEQ it shows your edits in a checkout and its loaded knowledge, and elsewhere the newest change. A SEQ may be a label or a date. Write ./12 for a file named 12.",
   async run(invocation) {
-    const [, first, dots, last] = RANGE.exec(invocation.operands[0] ?? "") ?? [];
-    const [typed, extra] = invocation.operands.slice(first === undefined ? 0 : 1);
+    const range = await rangeOf(invocation);
+    const [typed, extra] = invocation.operands.slice(range ? 1 : 0);
     if (extra !== undefined) throw invocation.misuse(`${typed} is not a SEQ or SEQ..SEQ.`);
     if (typed !== undefined) invocation.enterKnowledge([typed]);
     const isTerminal = (await import("node:tty")).isatty(1);
@@ -34,8 +35,7 @@ export const diff: Command = {
       maxBytes: invocation.number("max-bytes", 1),
       edits: isTerminal || invocation.has("json") ? undefined : false,
     };
-    const range = dots ? { from: Number(first), to: last ? Number(last) : undefined } : { to: Number(first) };
-    const data = await (first === undefined
+    const data = await (range === undefined
       ? latestEdits(invocation, bounds)
       : invocation.project().diff({ ...range, ...bounds }));
     const more = [
@@ -52,6 +52,22 @@ export const diff: Command = {
     return { data, lines: more };
   },
 };
+
+/** What the first operand names, unless it is a path. A lone word is a label only if there is one, and no such file here. */
+async function rangeOf(
+  invocation: Invocation,
+): Promise<{ from?: number | string; to?: number | string } | undefined> {
+  const [typed = "", path] = invocation.operands;
+  const [first = "", last, ...rest] = typed.split("..");
+  const [from, to] = [parseSeq(first), parseSeq(last ?? "")];
+  if (from === undefined || rest.length > 0 || (last && to === undefined)) return undefined;
+  const range = last === undefined ? { to: from } : { from, to };
+  if (path !== undefined || /^[\d.]+$/.test(typed)) return range;
+  if (invocation.isInProject() && existsSync(typed)) return undefined;
+  if (last !== undefined || periodOf(typed)) return range;
+  const { labels } = await invocation.project().labels.list();
+  return labels.some(({ name }) => foldName(name) === foldName(typed)) ? range : undefined;
+}
 
 export function patchLines({ patch }: Diff): string[] {
   return patch.split("\n").slice(0, -1);

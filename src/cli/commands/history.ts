@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { FolderEntry } from "../../api/history.ts";
 import { bytesOf } from "../../client/sdk/http/transport.ts";
+import { parseSeq, periodOf } from "../../model/moment.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { byteSize, columns } from "../format.ts";
@@ -28,7 +29,7 @@ const ls: Command = {
       .enterKnowledge()
       .project()
       .list(invocation.path(invocation.operands[0] ?? "."), {
-        at: invocation.number("at"),
+        at: invocation.seq("at"),
         after: invocation.text("after"),
         limit: invocation.number("limit", 1),
         recursive: invocation.has("recursive"),
@@ -46,7 +47,7 @@ const log: Command = {
     actor: { value: "NAME", help: "Only this person's or agent's" },
     run: { value: "ID", help: "Only this run's. Of several with its name, your own or the one of --actor" },
     since: { value: "SEQ|TIME", help: "Only after this change, or from this time on" },
-    until: { value: "TIME", help: "Only before this time" },
+    until: { value: "SEQ|TIME", help: "Only before this change or time" },
     before: { value: "SEQ", help: "Only before this change" },
     ...limitOption(50),
     ...PROJECT_OPTION,
@@ -55,7 +56,7 @@ const log: Command = {
   details:
     "A file or folder is followed through renames. A time is an age such as 90m, 12h, 2d or 1w, or ISO 8601 such as 2026-03-01 or 2026-03-01T09:00, in UTC unless it names an offset.",
   async run(invocation) {
-    const sinceSeq = /^\d+$/.test(invocation.text("since") ?? "");
+    const [sinceSeq, untilSeq] = ["since", "until"].map((option) => namesChange(invocation.text(option)));
     const data = await invocation
       .enterKnowledge()
       .project()
@@ -63,10 +64,10 @@ const log: Command = {
         path: invocation.paths()[0],
         actor: invocation.text("actor"),
         run: invocation.text("run"),
-        since: sinceSeq ? invocation.number("since") : undefined,
+        since: sinceSeq ? invocation.seq("since") : undefined,
         from: sinceSeq ? undefined : timeOption(invocation, "since"),
-        until: timeOption(invocation, "until"),
-        before: invocation.number("before"),
+        until: untilSeq ? undefined : timeOption(invocation, "until"),
+        before: invocation.seq("before") ?? (untilSeq ? invocation.seq("until") : undefined),
         limit: invocation.number("limit", 1),
       });
     const lines = data.changes.length > 0 ? data.changes.flatMap(describeChange) : ["No changes."];
@@ -84,7 +85,7 @@ const show: Command = {
   async run(invocation) {
     const [path = ""] = invocation.enterKnowledge().paths();
     const { needsRecord, recordShown } = await import("../../client/checkout/edits/shown-versions.ts");
-    const stream = await invocation.project().readStream(path, { at: invocation.number("at") });
+    const stream = await invocation.project().readStream(path, { at: invocation.seq("at") });
     const root = invocation.rootOf(invocation.projectName());
     const isRecorded = root !== undefined && needsRecord(root, path, stream);
     if (!isRecorded && !invocation.has("json")) {
@@ -117,7 +118,7 @@ const blame: Command = {
       .enterKnowledge()
       .project()
       .blame(invocation.paths()[0] ?? "", {
-        at: invocation.number("at"),
+        at: invocation.seq("at"),
         after: invocation.number("after"),
         limit: invocation.number("limit", 1),
       });
@@ -158,6 +159,11 @@ export function nextPageHint(options: string | 0 | undefined): string[] {
 
 function describeEntry({ path, kind, size }: FolderEntry): string {
   return `${(kind === "file" ? byteSize(size ?? 0) : kind).padStart(8)}  ${path}${kind === "folder" ? "/" : ""}`;
+}
+
+/** An age such as 2d is no label here. */
+function namesChange(typed = ""): boolean {
+  return parseSeq(typed) !== undefined && !periodOf(typed) && secondsIn(typed) === undefined;
 }
 
 /** Completes what people type into the ISO 8601 that the server checks. */

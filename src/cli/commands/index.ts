@@ -4,6 +4,7 @@ import { audit } from "./audit.ts";
 import { backupCommands } from "./backup.ts";
 import { changes } from "./changes.ts";
 import { checkoutCommands } from "./checkout.ts";
+import { commentCommands } from "./comment.ts";
 import { completion } from "./completion.ts";
 import { contractCommands } from "./contract.ts";
 import { curate } from "./curate.ts";
@@ -11,6 +12,7 @@ import { diff } from "./diff.ts";
 import { doctor } from "./doctor.ts";
 import { historyCommands } from "./history.ts";
 import { hookCommands } from "./hook.ts";
+import { labelCommands } from "./label.ts";
 import { credential, login } from "./login.ts";
 import { mcp } from "./mcp.ts";
 import { memberCommands } from "./member.ts";
@@ -35,8 +37,9 @@ import { wikiCommands } from "./wiki.ts";
 export const COMMAND_GROUPS: Record<string, Command[]> = {
   "Work in a checkout": [...checkoutCommands, ...transferCommands],
   Search: [...searchCommands, read, ask],
-  History: [changes, diff, ...historyCommands, ...undoCommands],
+  History: [changes, diff, ...historyCommands, ...undoCommands, ...labelCommands],
   Proposals: proposalCommands,
+  Comments: commentCommands,
   Agents: [run, setup, ...hookCommands, mcp, watch],
   Knowledge: [...wikiCommands, curate],
   Projects: [...projectCommands, ...storageCommands, mend, ...contractCommands, ...webhookCommands],

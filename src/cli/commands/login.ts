@@ -44,7 +44,7 @@ export const credential: Command = {
     const url = `${asked.get("protocol")}://${asked.get("host")}${prefix && `/${prefix}`}`;
     if (invocation.operands[0] !== "get" || !name) return undefined;
     // Git may ask on behalf of any host, and a token must go only to its own.
-    const usual = invocation.cairn();
+    const usual = invocation.cairnForProject();
     const token = savedLogins()?.tokens[url];
     if (usual.connection.url !== url && !token) return undefined;
     const cairn = usual.connection.url === url ? usual : connect({ url, token });

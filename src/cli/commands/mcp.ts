@@ -1,4 +1,6 @@
+import { asSeenFrom } from "../../client/checkout/state/project-ids.ts";
 import { findRoot, readState } from "../../client/checkout/state/state.ts";
+import { knowledgePrefix } from "../../client/knowledge/prefixed.ts";
 import { connect } from "../../client/sdk/connect.ts";
 import type * as Mcp from "../../mcp/index.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
@@ -32,8 +34,14 @@ export const mcp: Command = {
     const { serveOnStdio } = await loadPart<typeof Mcp>("mcp");
     if (root && tool && "end" in TOOLS[tool].events) saveAtExit(root, tool);
     await serveOnStdio({
-      cairn: () => connect({ url: process.env.CAIRN_URL || here?.url }),
-      project: invocation.text("project") ?? here?.project,
+      cairn() {
+        const cairn = connect({ url: process.env.CAIRN_URL || here?.url });
+        return root ? asSeenFrom(root, cairn) : cairn;
+      },
+      // A sync may bring a new name.
+      get project() {
+        return invocation.text("project") ?? (root && readState(root).project);
+      },
       run: process.env.CAIRN_RUN || newRunId(),
       ...(root && {
         checkout: () => Checkout.open(root),
@@ -43,7 +51,9 @@ export const mcp: Command = {
       loaded: () => (root ? knowledgeNames(Checkout.open(root)) : []),
       checkoutOf: (name) =>
         (root ? partsOf(Checkout.open(root)) : []).find(
-          ({ checkout }) => readState(checkout.dir).project.toLowerCase() === name.toLowerCase(),
+          ({ checkout, prefix }) =>
+            prefix === knowledgePrefix(name) ||
+            readState(checkout.dir).project.toLowerCase() === name.toLowerCase(),
         )?.checkout,
     });
     return undefined;

@@ -69,7 +69,7 @@ export const memberCommands: Command[] = [
     details:
       "Anyone sees the members and admins. An owner also sees all agents, open invitations, webhooks and the wikis that follow the project.",
     async run(invocation) {
-      const data = await invocation.cairn().access(invocation.projectName());
+      const data = await invocation.cairnForProject().access(invocation.projectName());
       return { data, lines: accessLines(data) };
     },
   },

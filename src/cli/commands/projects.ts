@@ -135,7 +135,7 @@ const undelete: Command = {
   },
   examples: ["cairn undelete deal", "cairn undelete deal --as deal-2026"],
   details:
-    "For owners. Members, tokens and webhooks carry on, and so do checkouts if it has its old name. NAME means the one deleted last; an id from `cairn projects --deleted` picks another.",
+    "For owners. Members, tokens, webhooks and checkouts carry on. NAME means the one deleted last; an id from `cairn projects --deleted` picks another.",
   async run(invocation) {
     const [nameOrId, other] = new Set([...invocation.operands, invocation.text("project")].filter(Boolean));
     if (!nameOrId || other) throw invocation.misuse("Name one project, as NAME or with --project.");
@@ -144,4 +144,22 @@ const undelete: Command = {
   },
 };
 
-export const projectCommands = [create, projects, deleteProject, undelete];
+const rename: Command = {
+  name: "rename",
+  summary: "Give a project another name",
+  operands: "NAME [NEW]",
+  options: { project: { value: "NAME", help: "The project, in place of the first operand" } },
+  examples: ["cairn rename deal acme-2026"],
+  details:
+    "For owners. Checkouts, tokens, webhooks and citations carry on. The old name is free at once, and leads to the project until it is used again.",
+  async run(invocation) {
+    const [first = "", second] = invocation.operands;
+    const [from, name] = second === undefined ? [invocation.text("project"), first] : [first, second];
+    if (from === undefined || (invocation.text("project") ?? from) !== from)
+      throw invocation.misuse("Name one project, and then its new name.");
+    await invocation.cairn().project(from).rename(name);
+    return { data: { name, from }, lines: [`${from} is now ${name}. Checkouts and tokens carry on.`] };
+  },
+};
+
+export const projectCommands = [create, projects, rename, deleteProject, undelete];

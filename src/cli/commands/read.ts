@@ -35,7 +35,7 @@ export const read: Command = {
       lastLine,
       column: invocation.number("column", 1),
       characters: invocation.number("characters", 1) ?? OUTPUT_CHARS,
-      at: invocation.number("at"),
+      at: invocation.seq("at"),
     };
     const data = await excerptFor(invocation, sourcePath(invocation.path(typed)), query);
     const { text, status, reason } = data;

@@ -80,7 +80,7 @@ const fork: Command = {
     const data = await invocation
       .cairn()
       .project(source)
-      .fork(name, { at: invocation.number("at") });
+      .fork(name, { at: invocation.seq("at") });
     return { data, lines: [`Forked ${source} at change ${data.seq}. Next: cairn checkout ${name}`] };
   },
 };

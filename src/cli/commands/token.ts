@@ -32,7 +32,7 @@ export const tokenCommands: Command[] = [
         ttlSeconds: lifetime(invocation),
         paths: invocation.all("path"),
       };
-      const data = await invocation.cairn().createToken(request);
+      const data = await invocation.cairnForProject().createToken(request);
       return { data, lines: [data.token] };
     },
   },

@@ -1,5 +1,6 @@
 import type { TakenBack } from "../../api/history.ts";
 import { CairnError } from "../../model/errors.ts";
+import { parseSeq } from "../../model/moment.ts";
 import { type Command, type Output, PROJECT_OPTION } from "../command.ts";
 import { count, listed, withReasons } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
@@ -26,11 +27,11 @@ const undo: Command = {
   async run(invocation) {
     const [seq] = invocation.operands;
     const run = invocation.text("run");
-    if (seq === undefined ? run === undefined : run !== undefined || !/^[1-9]\d{0,14}$/.test(seq))
-      throw invocation.misuse("Give either a change's number or --run ID.");
+    if (seq === undefined ? run === undefined : run !== undefined || !parseSeq(seq))
+      throw invocation.misuse("Give either a change's number or label, or --run ID.");
     const actor = invocation.text("actor");
     if (actor !== undefined && run === undefined) throw invocation.misuse("--actor goes with --run ID.");
-    const asked = { seq: seq === undefined ? undefined : Number(seq), run, actor, ...shared(invocation) };
+    const asked = { seq: seq === undefined ? undefined : parseSeq(seq), run, actor, ...shared(invocation) };
     return finish(invocation, await invocation.project().undo(asked));
   },
 };
@@ -48,7 +49,7 @@ const restore: Command = {
     const run = invocation.isInProject() ? await (await invocation.checkout()).claimRun() : undefined;
     const asked = {
       paths: invocation.paths(),
-      at: invocation.number("at") as number,
+      at: invocation.seq("at") as number | string,
       run,
       ...shared(invocation),
     };

@@ -32,7 +32,7 @@ export const watch: Command = {
     "It runs until it is interrupted, and outlasts restarts of the server. With --json each line is one object, whose `event` is change, or with --sync also submitted, synced, behind, conflict, skipped or error. With --events it may also be an event's type, such as comment.added.",
   async run(invocation) {
     const quietMs = invocation.number("quiet-ms", 1) ?? DEFAULT_QUIET_MS;
-    const since = invocation.number("since");
+    const since = invocation.seq("since");
     const ended = new AbortController();
     for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => ended.abort());
     let printed = Promise.resolve();
@@ -72,7 +72,7 @@ interface Watched {
 
 interface Watching {
   quietMs: number;
-  since?: number;
+  since?: number | string;
   showsEvents: boolean;
   signal: AbortSignal;
   show(data: object, lines: string[]): void;

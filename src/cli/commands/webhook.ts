@@ -21,7 +21,7 @@ export const webhookCommands: Command[] = [
       const webhook = {
         url,
         paths: invocation.all("path"),
-        since: invocation.number("since"),
+        since: invocation.seq("since"),
         events: invocation.has("events") || undefined,
         sinceEvent: invocation.number("since-event"),
       };

@@ -5,7 +5,9 @@ import { TOOLS, type ToolName } from "./tools.ts";
 
 /** What may leave a sandbox. None starts a program of the caller's choice, mints a token or writes outside the checkout. */
 export const LET_THROUGH =
-  "status sync submit resolve download evict changes diff log ls show blame grep find read".split(" ");
+  "status sync submit resolve download evict changes diff log ls show blame grep find read comment label".split(
+    " ",
+  );
 
 /** An entry for the launcher of any checkout, so that a move leaves none behind. */
 const OWN_RULE = /\/cairn\/agents\/claude-\w+\/cairn'? \w+ \*\)?$/;

@@ -35,6 +35,17 @@ cairn changes --summary
 
 Read again any file that a sync or a submit lists as changed by others.
 
+## Answer comments
+
+\`sync\` and \`status\` show the open comments: what others say about a place in a file. Where one concerns your
+task, mend the file, submit, and resolve it with what you did. If you disagree or cannot, reply and leave it open.
+
+\`\`\`sh
+cairn comment list
+cairn comment resolve ID -m "Corrected to 14%, from page 41"
+cairn comment add report.md --quote "net revenue" -m "Is this before returns?"
+\`\`\`
+
 ## Read documents
 
 Large and binary files are small pointers here. The text of \`PATH\` is in \`_parsed/PATH.txt\`, with lines such as

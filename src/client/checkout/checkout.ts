@@ -7,7 +7,7 @@ import type { Diff } from "../../model/schemas/diff.ts";
 import { lockFolder } from "../../system/folder-lock.ts";
 import { removeIfNoFiles } from "../folder/disk.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
-import type { Cairn } from "../sdk/cairn.ts";
+import { Cairn } from "../sdk/cairn.ts";
 import { connect } from "../sdk/connect.ts";
 import type { OnProgress } from "../sdk/large-files.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
@@ -24,10 +24,13 @@ import { finishBackgroundFlush, startBackgroundFlush } from "./recovery/backgrou
 import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
 import type { Repaired } from "./recovery/repair-report.ts";
 import { removeAgentsLinks, requireAgentsCheckout } from "./state/agent-checkout.ts";
+import { keptComments, type OpenComments } from "./state/comments.ts";
+import { asSeenFrom, projectIdOf } from "./state/project-ids.ts";
 import { claimRun, enterSession, knownRun, startRun } from "./state/runs.ts";
 import { findRoot, isCheckout, lockFolderOf, readState } from "./state/state.ts";
 import { Workspace } from "./state/workspace.ts";
 import { beginCheckout, finishCheckout, type NewCheckout } from "./sync/first-checkout.ts";
+import { followRename } from "./sync/follow-rename.ts";
 import { type Landed, resumeSubmission } from "./sync/submission.ts";
 import { type SubmitOptions, type Submitted, submit } from "./sync/submit.ts";
 import { finishDownloads, type Synced, sync } from "./sync/sync.ts";
@@ -38,7 +41,7 @@ export interface CheckoutOptions {
   onProgress?: OnProgress;
 }
 
-export interface Status extends Repaired, WithProposals {
+export interface Status extends OpenComments, Repaired, WithProposals {
   project: string;
   seq: number;
   run: string;
@@ -79,8 +82,17 @@ export class Checkout {
   ): Promise<Checkout> {
     if (isCheckout(dir)) {
       const checkout = Checkout.open(dir, options);
-      const held = readState(checkout.dir).project;
-      if (held.toLowerCase() !== name.toLowerCase()) throw occupied(dir, `a checkout of ${held}`);
+      const held = readState(checkout.dir);
+      // It may have had that name, or been given it since the last sync.
+      const isNamed = async () =>
+        (
+          await new Cairn(checkout.project.connection)
+            .project(name)
+            .state()
+            .catch(() => undefined)
+        )?.id === (projectIdOf(held) ?? "");
+      if (held.project.toLowerCase() !== name.toLowerCase() && !(await isNamed()))
+        throw occupied(dir, `a checkout of ${held.project}`);
       if (options.download)
         await checkout.withLock(({ downloadedFolders }) => downloadedFolders.set([""], true));
       await checkout.sync();
@@ -94,6 +106,7 @@ export class Checkout {
     try {
       await checkout.withLock(async (workspace, first) => {
         if (!first || workspace.paths.bases.size > 0) return void (await sync(workspace, {}));
+        await followRename(workspace, first);
         await fetchFirstTexts(workspace, first);
         await fetchDerivedFiles(workspace, first);
         await finishDownloads(workspace);
@@ -111,8 +124,9 @@ export class Checkout {
   /** The same project over HTTP. */
   get project(): ProjectClient {
     if (!this.client) {
-      const { url, project } = readState(this.dir);
-      this.client = (this.options.cairn ?? connect({ url: process.env.CAIRN_URL || url })).project(project);
+      const state = readState(this.dir);
+      const cairn = this.options.cairn ?? connect({ url: process.env.CAIRN_URL || state.url });
+      this.client = asSeenFrom(this.dir, cairn, state).project(state.project);
     }
     return this.client;
   }
@@ -173,6 +187,7 @@ export class Checkout {
         ...reportOf(workspace.state),
         conflicts: listConflicts(workspace),
         unsettled,
+        ...keptComments(this.dir),
         ...workspace.repairs.list(),
       };
     });
@@ -240,6 +255,7 @@ export class Checkout {
       opened.unshift(new Workspace(this.dir, () => this.project, this.options.onProgress));
       return opened[0] as Workspace;
     };
+    let wasUnfinished = false;
     const repair = async () => (await import("./recovery/repair.ts")).repair(open());
     const attempt = async (workspace: Workspace) => {
       const firstUpdate = await recover(workspace);
@@ -254,6 +270,7 @@ export class Checkout {
     try {
       removeAgentsLinks(this.dir);
       const workspace = open();
+      wasUnfinished = workspace.state.unfinished !== undefined;
       const wasRepaired = looksDamaged(workspace) && (await repair());
       return await attempt(wasRepaired ? open() : workspace).catch(async (error) => {
         if (mayBeFromDamage(error) && (await repair())) return attempt(open());
@@ -262,6 +279,8 @@ export class Checkout {
     } finally {
       for (const { blobs } of opened) blobs.removeDownloads();
       unlock();
+      // The project's id has become known, or its name has changed.
+      if (wasUnfinished || opened[0]?.state.project !== this.client?.name) this.client = undefined;
       if (opened.some(({ defersFlush }) => defersFlush)) startBackgroundFlush(this.dir);
       for (const { blobs } of opened) await blobs.close();
     }

@@ -7,8 +7,8 @@ import { backOff, isTransient } from "./http/retry.ts";
 import type { HttpResponse } from "./http/transport.ts";
 
 export interface FollowOptions {
-  /** The last seq already seen; by default the head when iteration starts. */
-  since?: number;
+  /** The last seq already seen, or a label, date or time; by default the head when iteration starts. */
+  since?: number | string;
   /** Ends the iteration, without an error. */
   signal?: AbortSignal;
   /** Told when the feed connects, and when it loses its connection. */
@@ -27,7 +27,8 @@ export async function* follow(
   project: ApiClient,
   { since, signal, onConnection, onEvent, sinceEvent }: FollowOptions,
 ): AsyncGenerator<Change, void> {
-  let seen = since;
+  let seen =
+    typeof since === "string" ? (await project.call("summarise", { query: { since }, signal })).since : since;
   let seenEvent = sinceEvent;
   /** The last change is asked for again after a break, to see that history is still the same. */
   let last: Change | undefined;

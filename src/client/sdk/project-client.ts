@@ -81,7 +81,7 @@ export class ProjectClient extends withMethodsOf("project") {
   }
 
   /** A document's parse status and text at a seq. Undefined for a file that needs no parsing. */
-  parsed(path: string, options: { at: number; maxBytes?: number }): Promise<ParsedText | undefined> {
+  parsed(path: string, options: { at: number | string; maxBytes?: number }): Promise<ParsedText | undefined> {
     return readParsed(this, path, options);
   }
 

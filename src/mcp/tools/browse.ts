@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { FolderEntry } from "../../api/history.ts";
 import { withinAny } from "../../model/paths.ts";
-import { Seq, Text } from "../../model/schemas/fields.ts";
+import { SeqOrMoment, Text } from "../../model/schemas/fields.ts";
 import { boundedList, takeFitting } from "../result-size.ts";
 import { unsubmitted } from "../session.ts";
 import { projectTool, tool } from "../tool.ts";
+import { openCommentsAt } from "./comments.ts";
 
 /** Asks the server for more entries than a result can hold. */
 const PAGE = 300;
@@ -36,15 +37,16 @@ export const list = projectTool(
     input: {
       path: Text.max(1024).default(""),
       recursive: z.boolean().optional(),
-      at: Seq.optional(),
+      at: SeqOrMoment.optional(),
       after,
     },
   },
   async (target, { path, ...query }) => {
     const folder = path.replace(/^\.?(\/|$)|\/$/g, "");
-    const [listing, edits] = await Promise.all([
+    const [listing, edits, comments] = await Promise.all([
       target.project.list(folder, { ...query, limit: PAGE }),
       query.at === undefined ? unsubmitted(target) : [],
+      query.at === undefined && !query.after ? openCommentsAt(target, folder) : {},
     ]);
     const entries = takeFitting(listing.entries);
     const rest = entries.length < listing.entries.length ? cursorAt(entries.at(-1)) : listing.next;
@@ -52,6 +54,7 @@ export const list = projectTool(
     return {
       seq: listing.seq,
       entries,
+      ...comments,
       ...boundedList(
         "unsubmitted",
         edits.filter((edit) => isInside(edit.path)),

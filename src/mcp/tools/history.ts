@@ -3,12 +3,13 @@ import { clipped, describeActor } from "../../model/describe.ts";
 import { CairnError } from "../../model/errors.ts";
 import { RunId } from "../../model/schemas/changes.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
-import { Seq, Text } from "../../model/schemas/fields.ts";
+import { SeqOrMoment, Text } from "../../model/schemas/fields.ts";
 import { editsStartingIn } from "../diff-edits.ts";
 import { boundedList, sliceOf, type TextPosition, takeFitting } from "../result-size.ts";
 import { describeReceipt, WRITE_OPTIONS } from "../save.ts";
 import { unsubmitted } from "../session.ts";
 import { Path, projectTool } from "../tool.ts";
+import { openCommentsAt } from "./comments.ts";
 
 const fromNext = z.int().min(1).optional();
 
@@ -18,15 +19,16 @@ export const changes = projectTool(
     description: "List who changed what, newest first.",
     effect: "reads",
     input: {
-      since: Seq.optional(),
+      since: SeqOrMoment.optional(),
       path: Path.optional(),
       actor: Text.max(200).optional(),
       run: RunId.optional(),
       before: fromNext,
     },
   },
-  async ({ project }, query) => {
-    const page = await project.log({ ...query, limit: 60 });
+  async (target, query) => {
+    const comments = query.before ? {} : openCommentsAt(target, query.path);
+    const page = await target.project.log({ ...query, limit: 60 });
     const changes = takeFitting(
       page.changes.map(({ seq, time, actor, run, message, paths, undoes, undoneBy, acceptedBy }) => ({
         seq,
@@ -41,7 +43,7 @@ export const changes = projectTool(
       })),
     );
     const before = changes.length < page.changes.length ? changes.at(-1)?.seq : page.next;
-    return { head: page.head, changes, next: before && { before } };
+    return { head: page.head, changes, ...(await comments), next: before && { before } };
   },
 );
 
@@ -51,8 +53,8 @@ export const diff = projectTool(
     description: "Show change `to`, or all since `from`.",
     effect: "reads",
     input: {
-      from: Seq.optional(),
-      to: Seq.optional(),
+      from: SeqOrMoment.optional(),
+      to: SeqOrMoment.optional(),
       path: Path.optional(),
       after: Text.max(1024).optional(),
       line: fromNext,
@@ -88,7 +90,7 @@ export const undo = projectTool(
     description: "Take back a change or a run. Other edits stay.",
     effect: "replaces",
     input: {
-      seq: z.int().min(1).optional(),
+      seq: SeqOrMoment.optional(),
       run: RunId.optional(),
       actor: Text.min(1).max(200).optional(),
       dryRun: z.boolean().optional(),

@@ -5,10 +5,11 @@ import { clipped } from "../../model/describe.ts";
 import { isMarkupDocument } from "../../model/document.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
-import { Seq } from "../../model/schemas/fields.ts";
+import { SeqOrMoment } from "../../model/schemas/fields.ts";
 import { CONTENT_CHARS, type Slice, sliceOf } from "../result-size.ts";
 import { localEditWarning } from "../session.ts";
 import { Path, projectTool } from "../tool.ts";
+import { openCommentsAt } from "./comments.ts";
 
 const FromOne = z.int().min(1).optional();
 
@@ -21,7 +22,7 @@ const Request = z.object({
   lastPage: FromOne,
   image: z.boolean().optional(),
   raw: z.boolean().optional(),
-  at: Seq.optional(),
+  at: SeqOrMoment.optional(),
 });
 type Request = z.infer<typeof Request>;
 
@@ -34,12 +35,18 @@ export const read = projectTool(
     input: Request.shape,
   },
   async (target, request) => {
+    const comments = request.at === undefined ? openCommentsAt(target, request.path) : {};
     const localEdit = await localEditWarning(target, request.path);
     const result = await readAny(target.project, request).catch((error) => {
       if (!localEdit || !hasCode(error, "not-found")) throw error;
       throw new CairnError("not-found", localEdit, { hint: "Read it there, or run `cairn submit` first." });
     });
-    return { path: request.path, warning: localEdit && `${localEdit} This is the saved version.`, ...result };
+    return {
+      path: request.path,
+      warning: localEdit && `${localEdit} This is the saved version.`,
+      ...(await comments),
+      ...result,
+    };
   },
 );
 
@@ -55,7 +62,11 @@ async function readAny(project: ProjectClient, request: Request): Promise<object
   );
 }
 
-async function readPicture(project: ProjectClient, path: string, query: { page?: number; at?: number }) {
+async function readPicture(
+  project: ProjectClient,
+  path: string,
+  query: { page?: number; at?: number | string },
+) {
   const { pages, mediaType, base64 } = await project.picture(path, query);
   return { page: query.page ?? 1, pages, image: { type: "image", mimeType: mediaType, data: base64 } };
 }
@@ -93,7 +104,10 @@ async function* decoded(body: AsyncIterable<Uint8Array>): AsyncGenerator<string>
 async function readParsed(project: ProjectClient, request: Request): Promise<object> {
   const { path, page, lastPage, line, column = 1, lines } = request;
   // The rest must come from the same version.
-  const seq = request.at ?? (await project.state()).seq;
+  const { seq } =
+    typeof request.at === "number"
+      ? { seq: request.at }
+      : await project.list("", { at: request.at, limit: 1 });
   const excerpt = await project.excerpt(path, {
     page,
     lastPage,

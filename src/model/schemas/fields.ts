@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ROLES } from "../access.ts";
 import { isAffordableGlob } from "../glob.ts";
 import { ineffectiveGlob } from "../glob-lists.ts";
-import { type Edge, isLabelName, Moment, periodOf } from "../moment.ts";
+import { type Edge, Moment, parseSeq } from "../moment.ts";
 
 /** Text that survives being stored as UTF-8. */
 export const Text = z.string().refine((text) => text.isWellFormed(), "has half of a surrogate pair");
@@ -49,18 +49,18 @@ export const Count = z
   .transform(Number);
 
 const NO_MOMENT = "must be a seq, a label, or an ISO 8601 date or time such as 2026-01-31T09:00:00Z";
-const SEQ_TEXT = /^\d{1,15}$/;
 
 const MomentText = z
   .string()
   .max(100)
-  .refine((text) => SEQ_TEXT.test(text) || isLabelName(text) || periodOf(text), NO_MOMENT);
+  .refine((text) => parseSeq(text) !== undefined, NO_MOMENT);
 
 /** A seq, or a label, date or time that stands for one. */
 export const SeqOrMoment = z.union([Seq, MomentText], NO_MOMENT);
 
 export function toSeqOrMoment(given: number | string, edge: Edge): number | Moment {
-  return typeof given === "number" || SEQ_TEXT.test(given) ? Number(given) : new Moment(given, edge);
+  const seq = typeof given === "number" ? given : parseSeq(given);
+  return typeof seq === "number" ? seq : new Moment(`${given}`, edge);
 }
 
 /** In a body, and in a query string. The server puts the seq in place of a `Moment` before a handler sees it. */

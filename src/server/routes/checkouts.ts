@@ -1,6 +1,7 @@
 import { type CheckoutPosition, checkoutEndpoints } from "../../api/checkouts.ts";
 import { UPDATE_TYPE, type Update } from "../../api/update.ts";
 import { chain } from "../../collections/chain.ts";
+import type { Grant } from "../../model/access.ts";
 import { TEXTS_TYPE } from "../../model/document.ts";
 import { submit } from "../../service/accept/submit.ts";
 import type { Project } from "../../service/project.ts";
@@ -14,18 +15,19 @@ import { routesOf } from "../http/route.ts";
 import type { Parts } from "../parts.ts";
 
 export const checkoutRoutes = routesOf(checkoutEndpoints, {
-  fetchUpdate: ({ parts, project, query }) => updateReply(parts, project, query),
+  fetchUpdate: ({ parts, project, grant, query }) => updateReply(parts, { project, grant }, query),
 
   async submitAndUpdate({ parts, project, grant, query, body, message }) {
     const id = idempotencyKeyOf(message);
     await requireKnownBase(project, query, id);
     const request = { grant, changeSet: body, id, fromCheckout: true, checkout: query.proposer };
     // What `review` holds back is refused here, and the client proposes it. An older one could not follow a proposal.
-    if (!body.propose) return updateReply(parts, project, query, { receipt: await submit(project, request) });
+    if (!body.propose)
+      return updateReply(parts, { project, grant }, query, { receipt: await submit(project, request) });
     const proposed = await propose(project, request);
     return updateReply(
       parts,
-      project,
+      { project, grant },
       query,
       proposed ? { proposed } : { receipt: await emptyReceipt(project) },
     );
@@ -37,7 +39,7 @@ export const checkoutRoutes = routesOf(checkoutEndpoints, {
 
 async function updateReply(
   parts: Parts,
-  project: Project,
+  { project, grant }: { project: Project; grant: Grant },
   from: CheckoutPosition,
   answer: Pick<Update, "receipt" | "proposed"> = {},
 ): Promise<Reply> {
@@ -50,7 +52,13 @@ async function updateReply(
     close?.();
     throw error;
   });
-  const header = Buffer.from(`${JSON.stringify({ ...annotated, ...answer, proposals })}\n`);
+  // A change that has landed must not look as if it had failed.
+  const comments = await parts.comments
+    .summaryForSync(project)
+    .catch((err) => void parts.log.warn({ err }, "summing up comments failed"));
+  const header = Buffer.from(
+    `${JSON.stringify({ ...annotated, ...answer, project: grant.projectName, proposals, comments })}\n`,
+  );
   if (Array.isArray(body)) return new Reply(Buffer.concat([header, ...body]), UPDATE_TYPE);
   return new Reply(chain([header], body), UPDATE_TYPE, { close });
 }

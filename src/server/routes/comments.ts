@@ -3,7 +3,6 @@ import { groupBy } from "../../collections/group-by.ts";
 import { fallBackTo } from "../../model/errors.ts";
 import { erase, type Speaker } from "../../service/comments/discussion.ts";
 import { joinInboxes } from "../../service/inbox.ts";
-import { openView } from "../../service/read/view.ts";
 import { repeatable } from "../http/idempotency.ts";
 import type { RequestContext } from "../http/request-context.ts";
 import { routesOf } from "../http/route.ts";
@@ -13,7 +12,7 @@ export const commentRoutes = routesOf(commentEndpoints, {
 
   listComments: ({ parts, project, query }) => parts.comments.list(project, query),
 
-  summariseComments: async ({ parts, query, ...call }) => parts.comments.summary(await openView(call), query),
+  summariseComments: ({ parts, project, query }) => parts.comments.summary(project, query.path),
 
   readComment: ({ parts, project, params }) => parts.comments.get(project, params.id),
 

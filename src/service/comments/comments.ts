@@ -5,13 +5,21 @@ import type { Comment, CommentSummary } from "../../model/schemas/comments.ts";
 import type { Database } from "../../storage/database.ts";
 import type { HistoryIndex } from "../history/history-index.ts";
 import type { Project } from "../project.ts";
-import { openView, type ProjectView } from "../read/view.ts";
+import { openView, ProjectView } from "../read/view.ts";
 import { findAnchor } from "./anchors.ts";
 import { begin, carryOn, newMessage, type Speaker } from "./discussion.ts";
 import { Placement } from "./placement.ts";
 import { CommentStore } from "./store.ts";
 import { inBrief, type Placed, type Thread, toComment } from "./thread.ts";
 import type { VersionTexts } from "./versions.ts";
+
+/** What syncs were last told, as of the event `event`. */
+interface KnownSummary {
+  event: number;
+  open: number;
+  placed: Placed[];
+  files: string;
+}
 
 const PLACING_MS = 5000;
 /** A page ends early once its threads hold this many characters. */
@@ -20,10 +28,8 @@ const SUMMARY_COMMENTS = 5;
 
 /** A cell's comments. Their places are worked out when they are read, so that no change waits for that. */
 export class Comments {
-  /** By project, as of the event `event`. */
-  private readonly latest = new LRUCache<string, { event: number; open: number; ids: string[] }>({
-    max: 1000,
-  });
+  /** By project. */
+  private readonly lastSummaries = new LRUCache<string, KnownSummary>({ max: 1000 });
 
   constructor(
     private readonly database: Database,
@@ -74,21 +80,34 @@ export class Comments {
     return { seq: view.seq, comments: placed.map(toComment), total: await store.count(query), next };
   }
 
-  /** `isBrief` is for a sync: it writes nothing, and waits for no parser, worker or index unless a place is gone. */
-  async summary(
-    view: ProjectView,
-    { path, isBrief }: { path?: string; isBrief?: true },
-  ): Promise<CommentSummary> {
-    const { project } = view;
-    const event = await project.cell.events.head(project.id);
-    if (event === 0) return { openComments: 0, comments: [] };
-    if (!isBrief) await this.withPresentPaths(project);
-    const { open, ids } = await this.latestOpen(project, event, path);
+  async summary(project: Project, path?: string): Promise<CommentSummary> {
+    if ((await project.cell.events.head(project.id)) === 0) return summaryOf(0, []);
+    const view = await this.withPresentPaths(project);
     const store = this.storeOf(project);
-    let placed = await this.place(view, await store.threads(ids), isBrief);
-    if (isBrief && placed.some(({ state }) => state === "gone"))
-      placed = await this.place(await this.withPresentPaths(project), await store.threads(ids), isBrief);
-    return { openComments: open, comments: placed.map(toComment).map(inBrief) };
+    return summaryOf(
+      await store.count({ path }),
+      await this.place(view, await store.latestOpen(path, SUMMARY_COMMENTS)),
+    );
+  }
+
+  /** For a sync or a submit. It costs one small query until a comment, or the file of one that it shows, changes. */
+  async summaryForSync(project: Project): Promise<CommentSummary | undefined> {
+    const event = await project.cell.events.head(project.id);
+    if (event === 0) return undefined;
+    const store = this.storeOf(project);
+    let last = this.lastSummaries.get(project.id);
+    if (last?.event !== event) last = { event, open: await store.count({}), placed: [], files: "?" };
+    const view = new ProjectView({ project }, project.lastSeen ?? (await project.head()));
+    if (last.open > 0 && last.files !== (await filesOf(view, last.placed))) {
+      const present = await this.withPresentPaths(project);
+      const placed = await this.place(present, await store.latestOpen(undefined, SUMMARY_COMMENTS), true);
+      last = { ...last, placed, files: await filesOf(present, placed) };
+      // The next sync finds what this one could not wait for.
+      const pending = placed.filter(({ state }) => state === "pending");
+      if (pending.length > 0) this.placeLater(present, pending);
+    }
+    this.lastSummaries.set(project.id, last);
+    return last.open > 0 ? summaryOf(last.open, last.placed) : undefined;
   }
 
   /** Opens the head, once every thread has the name that its file has there. */
@@ -106,21 +125,25 @@ export class Comments {
     return placed;
   }
 
-  private async latestOpen(project: Project, event: number, path?: string) {
-    const known = path ? undefined : this.latest.get(project.id);
-    if (known?.event === event) return known;
-    const store = this.storeOf(project);
-    const newest = store.matching({ path }).select("id").orderBy("last_time", "desc").limit(SUMMARY_COMMENTS);
-    const found = {
-      event,
-      open: await store.count({ path }),
-      ids: (await newest.execute()).map(({ id }) => id),
-    };
-    if (!path) this.latest.set(project.id, found);
-    return found;
+  private placeLater(view: ProjectView, threads: Thread[]): void {
+    const { id, cell } = view.project;
+    this.place(view, threads).then(
+      () => this.lastSummaries.delete(id),
+      (err) => cell.log.warn({ err }, "placing comments failed"),
+    );
   }
 
   private storeOf(project: Project): CommentStore {
     return new CommentStore(this.database, project.id);
   }
+}
+
+function summaryOf(openComments: number, placed: Placed[]): CommentSummary {
+  return { openComments, comments: placed.map(toComment).map(inBrief) };
+}
+
+/** Changes when the file of any of the threads does. */
+async function filesOf(view: ProjectView, threads: Thread[]): Promise<string> {
+  const versions = await Promise.all(threads.map(({ path }) => view.file(path)));
+  return versions.map((version) => version?.oid).join();
 }

@@ -63,6 +63,16 @@ export class CommentStore {
     return (await counting.executeTakeFirstOrThrow()).count;
   }
 
+  /** Those with the latest words. */
+  async latestOpen(path: string | undefined, limit: number): Promise<Thread[]> {
+    const rows = await this.matching({ path })
+      .selectAll()
+      .orderBy("last_time", "desc")
+      .limit(limit)
+      .execute();
+    return rows.map(threadOf);
+  }
+
   /** Every row, oldest first. */
   async *pages(): AsyncGenerator<Tables["comments"][]> {
     const all = this.matching({ all: true }).selectAll().orderBy("number").limit(ROWS_PER_PAGE);

@@ -17,7 +17,7 @@ export interface Page {
   /** Where a link's target leads. Absent until the links have been looked up. */
   resolve?(target: string): string | undefined;
   /** What has become of cited evidence, where that is known. */
-  standingOf?(cited: Cited): string | undefined;
+  findingOf?(cited: Cited): { standing: string; renamedTo?: string } | undefined;
 }
 
 export const PageContext = createContext<Page>({ path: "" });
@@ -46,8 +46,8 @@ export function WikiLink({ mark: { target, heading, label, isEmbed } }: { mark: 
 }
 
 export function CitationLink({ mark }: { mark: Cited }) {
-  const { project, seq, path } = mark;
-  const standing = use(PageContext).standingOf?.(mark) ?? "";
+  const { seq, path } = mark;
+  const { standing = "", renamedTo: project = mark.project } = use(PageContext).findingOf?.(mark) ?? {};
   const hasAged = isStale({ standing });
   return (
     <Link

@@ -28,13 +28,13 @@ export function useLinks(path: string, links: Links) {
         namesFor(project, [...(isDerived ? [] : links.targets), ...targetsOf(links.addresses)], at),
       ]);
       const paths = new Map(derived?.links.map((link) => [link.target, link.path]));
-      const standings = new Map(derived?.citations.map((cited) => [citationKey(cited), cited.standing]));
+      const findings = new Map(derived?.citations.map((cited) => [citationKey(cited), cited]));
       return {
         path,
         isLookedUp: true,
         backlinks: derived?.backlinks,
         resolve: (target) => paths.get(target) ?? names.resolve(target, path),
-        standingOf: (cited) => standings.get(citationKey(cited)),
+        findingOf: (cited) => findings.get(citationKey(cited)),
       };
     },
   );

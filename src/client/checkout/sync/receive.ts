@@ -7,6 +7,7 @@ import type { CallInput } from "../../sdk/api-client.ts";
 import type { HttpResponse } from "../../sdk/http/transport.ts";
 import { hasOpenProposals } from "../proposals/records.ts";
 import type { OutgoingChangeSet } from "../state/submission-record.ts";
+import { keepComments } from "../state/comments.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 type Submitting = Pick<CallInput<"submitAndUpdate">, "id" | "onUncertain"> & {
@@ -74,6 +75,7 @@ async function storeUpdate(workspace: Workspace, response: HttpResponse): Promis
     await git.writePackFile(`${pack.name}.idx`, reader.stream(pack.indexBytes));
   }
   await reader.atEnd();
+  keepComments(workspace.root, update.project ?? state.project, update.comments);
   if (update.starter && !pack) workspace.cache.copyStarter(update.starter, git.packDir);
   // Something has been purged or freed, and the cache may still hold it.
   if (update.isWhole) workspace.cache.clear();

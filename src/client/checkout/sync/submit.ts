@@ -17,6 +17,7 @@ import type { Scan } from "../edits/scan.ts";
 import type { Batch, Choice } from "../proposals/batches.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { AppliedUpdate } from "./apply-update.ts";
+import { followRename } from "./follow-rename.ts";
 import { ChangedDuringUpload, send } from "./send.ts";
 import type { Landed } from "./submission.ts";
 import { finishDownloads, incomingIn, type Synced, summarize, updateToHead } from "./sync.ts";
@@ -188,6 +189,7 @@ function explainIfOpen({ paths, isOpenInOffice }: Workspace, edits: LocalEdit[],
 /** Updates `_conflicts/`, `_parsed/` and downloaded folders. The change has landed even if this fails, and the next sync makes up for it. */
 async function writeSideFiles(workspace: Workspace, update: Update): Promise<void> {
   const parsed = update.documents?.flatMap(({ path, isParsed }) => (isParsed ? [path] : [])) ?? [];
+  await followRename(workspace, update).catch(() => {});
   await showConflicts(workspace).catch(() => {});
   await fetchTexts(workspace, update.parserVersion, parsed).catch(() => {});
   await fetchDerivedFiles(workspace, update, { recheck: false }).catch(() => {});

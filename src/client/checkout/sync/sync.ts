@@ -7,13 +7,15 @@ import { fetchDerivedFiles } from "../derived/derived-files.ts";
 import { fetchTexts } from "../derived/parsed-text.ts";
 import { reportOf, type WithProposals } from "../proposals/records.ts";
 import type { Repaired } from "../recovery/repair-report.ts";
+import { keptComments, type OpenComments } from "../state/comments.ts";
 import { knownRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { type AppliedUpdate, applyUpdate } from "./apply-update.ts";
+import { followRename } from "./follow-rename.ts";
 import { requestUpdate } from "./receive.ts";
 import type { Landed } from "./submission.ts";
 
-export interface Synced extends Repaired, WithProposals {
+export interface Synced extends OpenComments, Repaired, WithProposals {
   seq: number;
   incoming: string[];
   /** Files that could not follow the head, being in use, in a read-only folder or damaged on the server. The next sync tries again. */
@@ -36,6 +38,7 @@ export async function sync(workspace: Workspace, { waitText = false }, resumed?:
   const applied = await updateToHead(workspace);
   const rounds = resumed ? [resumed, applied] : [applied];
   const { update } = applied;
+  await followRename(workspace, update);
   await showConflicts(workspace);
   let pending = await fetchTexts(workspace, update.parserVersion);
   while (waitText && pending > 0) {
@@ -48,7 +51,13 @@ export async function sync(workspace: Workspace, { waitText = false }, resumed?:
   const conflicts = listConflicts(workspace);
   if (conflicts.length > 0) throw unresolved(conflicts, { incoming: incomingIn(rounds) });
   const summary = await summarize(workspace, rounds);
-  return { seq: update.head.seq, ...summary, pending, ...workspace.repairs.take() };
+  return {
+    seq: update.head.seq,
+    ...summary,
+    pending,
+    ...keptComments(workspace.root),
+    ...workspace.repairs.take(),
+  };
 }
 
 /** Replaces the pointers that a kill, a repair or the writer has left in downloaded folders. */

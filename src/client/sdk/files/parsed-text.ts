@@ -11,7 +11,7 @@ export interface ParsedText extends DocumentFacts {
 export function readParsed(
   project: ApiClient,
   path: string,
-  { at, maxBytes = Number.POSITIVE_INFINITY }: { at: number; maxBytes?: number },
+  { at, maxBytes = Number.POSITIVE_INFINITY }: { at: number | string; maxBytes?: number },
 ): Promise<ParsedText | undefined> {
   return project.connection.request(
     project.requestFor("readTexts", { body: { at, paths: [path] } }),

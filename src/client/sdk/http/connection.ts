@@ -41,11 +41,14 @@ export class Connection {
   readonly url: string;
   readonly spool: Spool;
   readonly transport: Transport;
+  readonly #options: ConnectionOptions;
   readonly #headers: Record<string, string>;
   private readonly retryMs: number;
   private readonly outageRetryMs: number;
 
-  constructor({ url, token, headers, transport, spool, retrySeconds }: ConnectionOptions) {
+  constructor(options: ConnectionOptions) {
+    const { url, token, headers, transport, spool, retrySeconds } = options;
+    this.#options = options;
     this.url = url;
     this.spool = spool;
     this.#headers = {
@@ -56,6 +59,11 @@ export class Connection {
     this.transport = transport;
     this.retryMs = (retrySeconds ?? DEFAULT_RETRY_SECONDS) * 1000;
     this.outageRetryMs = (retrySeconds ?? OUTAGE_SECONDS) * 1000;
+  }
+
+  /** The same connection, with more headers on every call. */
+  withHeaders(headers: Record<string, string>): Connection {
+    return new Connection({ ...this.#options, headers: { ...this.#options.headers, ...headers } });
   }
 
   /** A secret: it holds the token. */
