@@ -86,7 +86,7 @@ export class Checkout {
       // It may have had that name, or been given it since the last sync.
       const isNamed = async () =>
         (
-          await new Cairn(checkout.project.connection)
+          await (options.cairn ?? new Cairn(checkout.project.connection))
             .project(name)
             .state()
             .catch(() => undefined)

@@ -5,18 +5,22 @@ import { ABSENT, type Node } from "../engine/node.ts";
 import { match } from "../engine/pairing.ts";
 import { Siblings } from "../engine/siblings.ts";
 import { indexAt } from "./lined-text.ts";
+import { isHeading, ownersAbove, shapeOf } from "./ownership.ts";
 import type { Range } from "./place.ts";
 
 /** A line, a sentence, a row or a page. */
 export type Unit = Node & Range;
 
-/** How far above a repeated unit the one that identifies it may be. */
+/** An unchanged unit of this many words is no neighbour that was edited to look like it. */
+const MIN_WORDS_TO_TRUST = 3;
+/** How far below its owner a unit is still looked for. */
 const MAX_DISTANCE = 200;
 
 /** Where each unit of one version is in another, by the merge engine's matching. Throws `OverBudget`. */
 export class UnitMap<U extends Unit = Unit> {
   private readonly matching: Matching;
   private readonly identity: Identity;
+  private readonly owners: Int32Array;
 
   constructor(
     readonly before: readonly U[],
@@ -24,6 +28,7 @@ export class UnitMap<U extends Unit = Unit> {
   ) {
     this.matching = match(new Siblings({ base: before, theirs: after, mine: [] }, fileBudget()), "theirs");
     this.identity = new Identity(this.matching);
+    this.owners = ownersAbove(before, (index) => this.matching.isDistinct(index));
   }
 
   indexAt(offset: number): number {
@@ -32,20 +37,22 @@ export class UnitMap<U extends Unit = Unit> {
 
   /** Its index in the later version, unless it is gone or there is any doubt. */
   partnerOf(index: number): number | undefined {
-    if (index < 0) return undefined;
-    if (this.matching.isDistinct(index)) return this.surePartnerOf(index);
-    const above = this.distinctAbove(index);
-    if (above === undefined) return this.surePartnerOf(index);
-    // "Status: open" belongs to the heading above it, and goes wherever that does.
-    const start = this.surePartnerOf(above);
+    const owner = this.owners[index];
+    if (owner === undefined) return undefined;
+    if (owner === index) return this.ownPartnerOf(index);
+    if (owner === ABSENT || index - owner > MAX_DISTANCE) return this.surePartnerOf(index);
+    const start = this.ownPartnerOf(owner);
     if (start === undefined) return undefined;
-    const shift = start - above;
-    const run = this.before.slice(above + 1, index + 1);
-    if (run.every(({ value }, at) => this.after[start + 1 + at]?.value === value)) return index + shift;
+    const isInStep = (unit: U, at: number) => {
+      const fresh = this.after[start + 1 + at];
+      return fresh !== undefined && shapeOf(fresh) === shapeOf(unit) && !this.standsAlone(start + 1 + at);
+    };
     const partner = this.surePartnerOf(index);
-    return partner !== undefined && partner > start && !this.hasNewLookAlike(index, start, partner)
-      ? partner
+    const isKept = partner !== undefined && partner > start && this.staysWithOwner(index, start, partner);
+    const inStep = this.before.slice(owner + 1, index + 1).every(isInStep)
+      ? start + index - owner
       : undefined;
+    return isKept && this.after[inStep ?? -1]?.value !== this.before[index]?.value ? partner : inStep;
   }
 
   /** What stands in its place between the same two neighbours. That may be something else altogether. */
@@ -56,25 +63,31 @@ export class UnitMap<U extends Unit = Unit> {
     return next === at + 1 && [index, ABSENT].includes(toBase[at] as number) ? at : undefined;
   }
 
+  private ownPartnerOf(index: number): number | undefined {
+    const { matching } = this;
+    const isUnmistakable =
+      !matching.isChanged(index) &&
+      !matching.doubtful[index] &&
+      matching.siblings.wordsOf(matching.base(index)).size >= MIN_WORDS_TO_TRUST;
+    return isUnmistakable ? matching.toSide[index] : this.surePartnerOf(index);
+  }
+
   private surePartnerOf(index: number): number | undefined {
     const { matching, identity } = this;
     return matching.has(index) && identity.isSure(index) ? matching.toSide[index] : undefined;
   }
 
-  private distinctAbove(index: number): number | undefined {
-    for (let above = index - 1; above >= Math.max(0, index - MAX_DISTANCE); above--)
-      if (this.matching.isDistinct(above)) return above;
-    return undefined;
+  /** Whether a unit of the later version continues one that was its own owner. */
+  private standsAlone(at: number): boolean {
+    const old = this.matching.toBase[at] as number;
+    return old !== ABSENT && this.owners[old] === old;
   }
 
-  /** Whether a copy of the unit, or another version's heading, has come between it and the unit that identifies it. */
-  private hasNewLookAlike(index: number, start: number, partner: number): boolean {
+  /** False once another owner, or a copy of the unit, has come between it and its own. */
+  private staysWithOwner(index: number, start: number, partner: number): boolean {
     const { value } = this.before[index] as U;
-    const { toBase } = this.matching;
-    const isSuspect = (unit: U, at: number) =>
-      toBase[start + 1 + at] === ABSENT
-        ? unit.value === value
-        : this.matching.isDistinct(toBase[start + 1 + at] as number);
-    return this.after.slice(start + 1, partner).some(isSuspect);
+    const isInTheWay = (unit: U, at: number) =>
+      unit.value === value || isHeading(unit) || this.standsAlone(start + 1 + at);
+    return partner - start <= MAX_DISTANCE && !this.after.slice(start + 1, partner).some(isInTheWay);
   }
 }
