@@ -6,8 +6,8 @@ import { ByteReader } from "../../../system/byte-reader.ts";
 import type { CallInput } from "../../sdk/api-client.ts";
 import type { HttpResponse } from "../../sdk/http/transport.ts";
 import { hasOpenProposals } from "../proposals/records.ts";
-import type { OutgoingChangeSet } from "../state/submission-record.ts";
 import { keepComments } from "../state/comments.ts";
+import type { OutgoingChangeSet } from "../state/submission-record.ts";
 import type { Workspace } from "../state/workspace.ts";
 
 type Submitting = Pick<CallInput<"submitAndUpdate">, "id" | "onUncertain"> & {
