@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import type { Readable } from "node:stream";
 import type { TextsRequest } from "../api/checkouts.ts";
 import type { Update } from "../api/update.ts";
-import type { TextHeader } from "../model/document.ts";
+import { isAwaited, type TextHeader } from "../model/document.ts";
 import { fallBackTo, hasCode } from "../model/errors.ts";
 import type { DerivedStore } from "../service/derived-stores.ts";
 import type { Project } from "../service/project.ts";
@@ -11,7 +11,6 @@ import { openView, type ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { ParserOptions } from "./parse/pool.ts";
-import { PARSER_VERSION } from "./parse/version.ts";
 import { ParseWorker } from "./parse-worker.ts";
 import { type ParseResult, type Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
 import { allDocuments, type Document, documentsAmong, type Listings } from "./sources.ts";
@@ -55,7 +54,7 @@ export class Documents implements DerivedStore {
 
   /**
    * The documents of a view, or those among `paths`, in the form that `TEXTS_TYPE` describes.
-   * The caller has the early text of those in `held`, so they are left out until OCR is done.
+   * The caller has an early or outdated text of those in `held`, so they are left out until there is a better one.
    */
   async texts(view: ProjectView, { paths, held, cached }: TextsRequest): Promise<AsyncIterable<Buffer>> {
     const { project } = view;
@@ -70,7 +69,7 @@ export class Documents implements DerivedStore {
       this.openText(project, row, text).catch(fallBackTo(null, "damaged", "not-found"));
     return (async function* () {
       for (const { path, size, row, facts, text } of results) {
-        if (facts.status === "pending" && isHeld.has(path)) continue;
+        if (isAwaited(facts) && isHeld.has(path)) continue;
         const textId = text && basename(text.key);
         const sent = textId && isCached.has(textId) ? undefined : text;
         const bytes = sent && (await open(row, sent));
@@ -108,13 +107,13 @@ export class Documents implements DerivedStore {
 
   /** Tells a checkout which of its texts an update makes stale. */
   async annotate(project: Project, update: Update, isFirst: boolean): Promise<Update> {
-    if (update.files.length === 0 && !isFirst) return { ...update, parserVersion: PARSER_VERSION };
+    if (update.files.length === 0 && !isFirst) return { ...update, parserVersion: this.parses.version };
     const view = await openView({ project }, update.head.seq);
     const located = await this.parses.locate(project.id, await documentsAmong(view, update.files));
     const isParsed = ({ facts, text } = PENDING) => facts.status !== "pending" || text !== undefined;
     return {
       ...update,
-      parserVersion: PARSER_VERSION,
+      parserVersion: this.parses.version,
       documents: located.map(({ path, size, result }) => ({ path, size, isParsed: isParsed(result) })),
       lacksDocuments: isFirst ? (await allDocuments(view, this.listings)).length === 0 : undefined,
     };

@@ -10,7 +10,6 @@ import { crashPoint } from "../system/crash-point.ts";
 import { removeFolder } from "../system/files.ts";
 import { type ParserOptions, ParserPool } from "./parse/pool.ts";
 import { type Parsed, SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
-import { PARSER_VERSION } from "./parse/version.ts";
 import { type ParseRow, type Parses, sourceOf, storedTextOf, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
 import { openStoredText } from "./stored-text.ts";
@@ -30,7 +29,7 @@ export class ParseWorker {
   constructor(
     private readonly service: GitService,
     private readonly parses: Parses,
-    options: ParserOptions,
+    private readonly options: ParserOptions,
     private readonly onText: (projectId: string) => void,
   ) {
     this.pool = new ParserPool(options);
@@ -52,11 +51,12 @@ export class ParseWorker {
     await Promise.all([this.queue.close(), this.pool.close()]);
   }
 
-  /** OCR is slow, so it comes last, and leaves one parser free if there are several. */
+  /** OCR is slow and parsing again is not urgent, so they come last, and leave one parser free if there are several. */
   private async nextDue(running: ParseRow[], parsers: number): Promise<ParseRow[]> {
-    const mayStartOcr = running.filter(({ stage }) => stage === "ocr").length < Math.max(parsers - 1, 1);
+    const mayStartSlow = running.filter(({ stage }) => stage !== "parse").length < Math.max(parsers - 1, 1);
     let row = await this.parses.nextDue("parse", this.lastProject);
-    if (mayStartOcr) row ??= await this.parses.nextDue("ocr", this.lastProject);
+    for (const stage of mayStartSlow ? (["ocr", "redo"] as const) : [])
+      row ??= await this.parses.nextDue(stage, this.lastProject);
     if (!row) return [];
     this.lastProject = row.project;
     return [row];
@@ -70,14 +70,18 @@ export class ParseWorker {
       return error.problem === "missing" ? SOURCE_MISSING : SOURCE_DAMAGED;
     });
     const delayMs = parsed.isTransient ? RETRY_DELAYS_MS[job.setbacks] : undefined;
-    if (delayMs === undefined) return this.store(lease, await this.orEarlyText(job, parsed));
+    if (delayMs === undefined) return this.store(lease, await this.orEarlierText(job, parsed));
     this.report(parsed.facts.reason);
     await lease.release(Date.now() + delayMs, { setbacks: job.setbacks + 1 });
   }
 
   private async parse(job: ParseRow): Promise<Parsed> {
     const { largeFiles, scratch } = this.service.cell;
-    const options = { extension: job.extension, ocr: job.stage === "ocr" };
+    const options = {
+      extension: job.extension,
+      ocr: job.stage !== "parse",
+      ocrLanguages: this.options.ocrLanguages,
+    };
     const source = sourceOf(job.source);
     const pointer = { oid: source, size: job.size };
     const isLarge = isLargeFileSource(source);
@@ -96,14 +100,20 @@ export class ParseWorker {
     }
   }
 
-  /** OCR that fails or runs out of time must not cost the pages that needed none. */
-  private async orEarlyText(job: ParseRow, parsed: Parsed): Promise<Parsed> {
+  /** OCR that fails or runs out of time must not cost the pages that needed none, nor a new parser the old text. */
+  private async orEarlierText(job: ParseRow, parsed: Parsed): Promise<Parsed> {
     const { facts, text } = parsed;
-    const isWorse = facts.status !== "ready" && (text?.length ?? 0) < (job.text_bytes ?? 0);
-    if (job.stage !== "ocr" || !isWorse) return parsed;
-    const reason = `Text in images is missing. ${facts.reason ?? ""}`.trim();
+    const isShorter = facts.status !== "ready" && (text?.length ?? 0) < (job.text_bytes ?? 0);
+    // A parser that got as far as counting pages may have dropped nonsense on purpose.
+    const hasBrokenDown = !text && facts.status !== "empty" && facts.pages === undefined;
+    if (!isShorter || !(job.stage === "ocr" || (job.stage === "redo" && hasBrokenDown))) return parsed;
+    const lack =
+      job.stage === "ocr" ? "Text in images is missing." : "The text is that of an earlier parser.";
+    const reason = `${lack} ${facts.reason ?? ""}`.trim();
     const early = storedTextOf(job);
-    const kept = await openStoredText(this.service.cell.store, early).catch(fallBackTo(undefined, "damaged"));
+    const kept = await openStoredText(this.service.cell.store, early).catch(
+      fallBackTo(undefined, "damaged", "not-found"),
+    );
     if (!kept) return parsed;
     return { facts: { ...JSON.parse(job.facts), status: "partial", reason }, text: await buffer(kept) };
   }
@@ -112,12 +122,12 @@ export class ParseWorker {
     const { store } = this.service.cell;
     const job = { ...lease.row };
     const stage = needsOcr && job.stage === "parse" ? "ocr" : "done";
-    const key = textKeys(job.project, job.source)[stage === "ocr" ? "early" : "final"];
+    const key = textKeys(job.project, job.source, this.parses.version)[stage === "ocr" ? "early" : "final"];
     if (text) await store.put(key, [text]);
     crashPoint("parse:text-stored");
     const isRecorded = await lease.release(Date.now(), {
       stage,
-      parser_version: PARSER_VERSION,
+      parser_version: this.parses.version,
       setbacks: 0,
       facts: JSON.stringify(facts),
       text_bytes: text?.length ?? null,

@@ -6,7 +6,7 @@ import { type Database, inBatches } from "../storage/database.ts";
 import { insert, insertIfAbsent } from "../storage/inserts.ts";
 import type { Tables } from "../storage/tables.ts";
 import { nameHint } from "./parse/name-hint.ts";
-import { PARSER_VERSION } from "./parse/version.ts";
+import { LANGUAGES_PLACE, PARSER_VERSION } from "./parse/version.ts";
 import type { Document } from "./sources.ts";
 import type { StoredText } from "./stored-text.ts";
 
@@ -23,6 +23,7 @@ export interface ParseResult {
 
 export const PENDING: ParseResult = { facts: { status: "pending" }, isPlainText: false };
 
+const WITH_RESULT: ParseRow["stage"][] = ["done", "redo"];
 const TEXTS_AT_ONCE = 8;
 
 export function textFolder(project: string): string {
@@ -30,7 +31,7 @@ export function textFolder(project: string): string {
 }
 
 /** Where a source's text lies: `early` while it lacks what OCR will add, then `final`. */
-export function textKeys(project: string, source: string, parserVersion = PARSER_VERSION) {
+export function textKeys(project: string, source: string, parserVersion: number) {
   const final = `${textFolder(project)}${source}.${parserVersion}`;
   return { early: `${final}.early`, final };
 }
@@ -48,13 +49,16 @@ export function sourceOf(row: string): string {
  * If the same bytes later appear under an extension of another format, they get a second row, `SOURCE-HINT`.
  */
 export class Parses {
-  constructor(readonly database: Database) {}
+  constructor(
+    readonly database: Database,
+    readonly version = PARSER_VERSION,
+  ) {}
 
   /** Sources that were seen before keep their result, so a rename or a copy costs nothing. */
   async enqueue(project: string, documents: Located[]): Promise<void> {
     const waiting = {
       stage: "parse",
-      parser_version: PARSER_VERSION,
+      parser_version: this.version,
       facts: "{}",
       text_bytes: null,
       text_sum: null,
@@ -74,11 +78,14 @@ export class Parses {
     }
   }
 
+  /** Results of another version stay in use until they have been made again. Those of a later release stay. */
   async requeueOutdated(): Promise<void> {
     await this.database
       .updateTable("parses")
-      .set({ stage: "parse" })
-      .where("parser_version", "<", PARSER_VERSION)
+      .set({ stage: "redo", setbacks: 0 })
+      .where("stage", "=", "done")
+      .where("parser_version", "!=", this.version)
+      .where(sql`parser_version % ${sql.lit(LANGUAGES_PLACE)}`, "<=", sql.lit(PARSER_VERSION))
       .execute();
   }
 
@@ -88,12 +95,13 @@ export class Parses {
       if (facts.status === "failed") await this.requeue(project, row);
   }
 
-  /** Has a row that is done parsed again. */
+  /** Has a row that has a result parsed again, and pending meanwhile. */
   async requeue(project: string, row: string): Promise<void> {
     await this.database
       .updateTable("parses")
       .set({ stage: "parse", setbacks: 0 })
-      .where(({ and }) => and({ project, source: row, stage: "done" }))
+      .where(({ and }) => and({ project, source: row }))
+      .where("stage", "in", WITH_RESULT)
       .execute();
   }
 
@@ -120,7 +128,7 @@ export class Parses {
   /** The stage of each source that is not done. It costs a fraction of reading their results. */
   async stages(project: string): Promise<Map<string, Stage>> {
     const stages = new Map<string, Stage>();
-    for (const stage of ["parse", "ocr"] as const) {
+    for (const stage of ["parse", "ocr", "redo"] as const) {
       const { sources } = await this.rowsOf(project)
         .select(sql<string | null>`string_agg(source, ' ')`.as("sources"))
         .where("stage", "=", stage)
@@ -161,7 +169,7 @@ export class Parses {
     sources: string[],
     copyText: (from: string, to: string) => Promise<void>,
   ): Promise<void> {
-    const finished = this.rowsOf(from).selectAll().where("stage", "=", "done");
+    const finished = this.rowsOf(from).selectAll().where("stage", "in", WITH_RESULT);
     for (const batch of inBatches(sources)) {
       const rows = await finished.where("source", "in", batch).execute();
       if (rows.length === 0) continue;
@@ -169,7 +177,7 @@ export class Parses {
       const copy = ({ source, parser_version }: ParseRow) =>
         copyText(textKeys(from, source, parser_version).final, textKeys(to, source, parser_version).final);
       await pMap(withText, copy, { concurrency: TEXTS_AT_ONCE });
-      const copies = rows.map((row) => ({ ...row, project: to }));
+      const copies = rows.map((row) => ({ ...row, project: to, lease: null }));
       await insert(this.database, "parses", copies);
     }
   }
@@ -192,9 +200,9 @@ function resultsOf(rows: ParseRow[]): Map<string, ParseResult> {
 
 function toResult(row: ParseRow): ParseResult {
   if (row.stage === "parse") return PENDING;
-  const isDone = row.stage === "done";
+  const progress = { ocr: PENDING.facts, redo: { outdated: true }, done: {} }[row.stage];
   return {
-    facts: { ...JSON.parse(row.facts), ...(!isDone && PENDING.facts) },
+    facts: { ...JSON.parse(row.facts), ...progress },
     text: row.text_bytes === null ? undefined : storedTextOf(row),
     isPlainText: row.plain_text === 1,
   };
@@ -202,6 +210,6 @@ function toResult(row: ParseRow): ParseResult {
 
 /** For a row that has a text. */
 export function storedTextOf(row: ParseRow): StoredText {
-  const key = textKeys(row.project, row.source, row.parser_version)[row.stage === "done" ? "final" : "early"];
+  const key = textKeys(row.project, row.source, row.parser_version)[row.stage === "ocr" ? "early" : "final"];
   return { key, size: row.text_bytes ?? 0, sum: row.text_sum ?? undefined };
 }

@@ -13,6 +13,13 @@ export interface DocumentFacts {
   /** ISO 8601. */
   created?: string;
   modified?: string;
+  /** All this comes from an earlier parser, and is being made again. */
+  outdated?: boolean;
+}
+
+/** Whether a parser has yet to give a document its lasting text. */
+export function isAwaited({ status, outdated }: DocumentFacts): boolean {
+  return status === "pending" || outdated === true;
 }
 
 /** One line of `_parsed/manifest.jsonl`. */

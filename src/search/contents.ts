@@ -7,6 +7,7 @@ import type { Documents, ParsedDocument } from "../documents/documents.ts";
 import { type Document, documentsAmong, isLargeFileSource, possibleDocuments } from "../documents/sources.ts";
 import { ATTRIBUTES } from "../model/attributes.ts";
 import { withLineFeeds } from "../model/content.ts";
+import { isAwaited } from "../model/document.ts";
 import { SYMLINK, type Version } from "../model/version.ts";
 import type { Project } from "../service/project.ts";
 import type { ProjectView } from "../service/read/view.ts";
@@ -63,7 +64,7 @@ export async function contentsOfDocuments(
       path,
       text: documentText(project, documents, result),
       gap: status === "ready" || status === "empty" ? undefined : { path, status, reason },
-      awaited: status === "pending" ? { path, source, size, row } : undefined,
+      awaited: isAwaited(result.facts) ? { path, source, size, row } : undefined,
     };
   });
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { CellLink } from "../control/cells.ts";
 import { isOwner } from "../control/membership.ts";
 import { Documents } from "../documents/documents.ts";
+import { parserVersion } from "../documents/parse/version.ts";
 import { Parses } from "../documents/parses.ts";
 import { Pictures } from "../documents/pictures/pictures.ts";
 import { toSeqOrMoment } from "../model/schemas/fields.ts";
@@ -45,8 +46,9 @@ export async function assembleCell(
   const parsers = {
     size: Math.min(availableParallelism(), MAX_PARSERS),
     workerFile: join(distDir, "parse-worker.js"),
+    ocrLanguages: config.ocrLanguages,
   };
-  const parses = new Parses(database);
+  const parses = new Parses(database, parserVersion(config.ocrLanguages));
   await parses.requeueOutdated();
   const documents = new Documents(service, parses, parsers);
   const pictures = new Pictures(parsers.workerFile);

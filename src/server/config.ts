@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { userFolder } from "../client/user-folders.ts";
+import { DEFAULT_OCR_LANGUAGES, modelFile } from "../documents/parse/ocr/languages.ts";
 import { CairnError } from "../model/errors.ts";
 import { Count } from "../model/schemas/fields.ts";
 import { isNetwork } from "../webhooks/targets.ts";
@@ -47,6 +48,13 @@ const Config = z.object({
   webhookAllow: List.pipe(
     z.array(z.string().refine(isNetwork, "must be an IP address, or a range such as 10.1.0.0/16")),
   ).default([]),
+  ocrLanguages: List.pipe(
+    z.array(
+      z.string().refine(modelFile, {
+        error: ({ input }) => `names ${input}: install the package @tesseract.js-data/${input} beside Cairn`,
+      }),
+    ),
+  ).default(DEFAULT_OCR_LANGUAGES),
   oidcIssuer: z.url({ protocol: /^https?$/ }).optional(),
   oidcClient: z.string().default("cairn"),
   oidcSecret: z.string().optional(),

@@ -177,8 +177,8 @@ interface WorkTables {
     source: string;
     extension: string;
     size: number;
-    /** What is left to do. */
-    stage: "parse" | "ocr" | "done";
+    /** What is left to do. At `redo` the row holds the result of an older parser. */
+    stage: "parse" | "ocr" | "redo" | "done";
     parser_version: number;
     facts: Json;
     text_bytes: number | null;

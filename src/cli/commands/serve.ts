@@ -52,6 +52,11 @@ export const serve: Command = {
       many: true,
       help: "Private addresses or ranges that webhooks may call, such as 10.1.0.0/16",
     },
+    "ocr-languages": {
+      value: "CODE",
+      many: true,
+      help: "The languages that OCR reads, each an npm package (default eng deu fra spa)",
+    },
     "oidc-issuer": { value: "URL", help: "Let people sign in with this OpenID Connect provider" },
     "oidc-client": {
       value: "ID",

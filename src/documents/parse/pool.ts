@@ -9,6 +9,8 @@ export interface ParserOptions {
   size: number;
   /** The built worker. Without it the source runs. */
   workerFile?: string;
+  /** Tesseract's codes. */
+  ocrLanguages?: string[];
   /** For one document. */
   timeoutMs?: number;
   /** For one worker. */

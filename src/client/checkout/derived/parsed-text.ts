@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Update } from "../../../api/update.ts";
-import type { ManifestEntry, TextHeader } from "../../../model/document.ts";
+import { isAwaited, type ManifestEntry, type TextHeader } from "../../../model/document.ts";
 import { hasCode } from "../../../model/errors.ts";
 import { KNOWLEDGE_FOLDER, PARSED_FOLDER, pathViolation, splitPath } from "../../../model/paths.ts";
 import { ByteReader } from "../../../system/byte-reader.ts";
@@ -68,7 +68,7 @@ export async function fetchFirstTexts(
 }
 
 /**
- * Fetches the texts that are pending, edited or lost, or else those of the documents in `only`. If the manifest is
+ * Fetches the texts that are pending, outdated, edited or lost, or else those of the documents in `only`. If the manifest is
  * gone or the server has a newer parser, it fetches all of them. Returns how many are still pending.
  */
 export async function fetchTexts(
@@ -86,9 +86,7 @@ export async function fetchTexts(
   const known = isCurrent ? readManifest(workspace) : undefined;
   // A file that lags behind the head is not the source of the head's text.
   const pendingIn = (entries: Manifest) =>
-    [...entries.values()].filter(
-      ({ path, status }) => status === "pending" && !workspace.paths.bases.has(path),
-    );
+    [...entries.values()].filter((entry) => isAwaited(entry) && !workspace.paths.bases.has(entry.path));
   const isLost = ({ text }: ManifestEntry) =>
     text !== undefined && (touched.has(text) || !existsSync(`${root}/${text}`));
   const paths =
@@ -109,7 +107,7 @@ export async function fetchTexts(
   };
 
   const manifest: Manifest = known ?? new Map();
-  // A document that awaits OCR may have early text, which need not come twice.
+  // A document that awaits OCR or a better parser may have a text already, which need not come twice.
   const held = new Set(
     pendingIn(manifest).flatMap((entry) => (entry.text && !isLost(entry) ? entry.path : [])),
   );

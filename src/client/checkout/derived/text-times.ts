@@ -1,4 +1,5 @@
 import { lstatSync, readdirSync, type Stats, utimesSync } from "node:fs";
+import { isAwaited } from "../../../model/document.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
 import { quietly, readWholeJson, replaceFile } from "../../../system/files.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -85,7 +86,7 @@ export class TextTimes {
   saveWith(manifest: Manifest): void {
     writeManifest(this.workspace, manifest);
     this.noteWritten(MANIFEST);
-    this.isComplete = [...manifest.values()].every(({ status }) => status !== "pending");
+    this.isComplete = ![...manifest.values()].some(isAwaited);
     this.save();
   }
 
