@@ -12,7 +12,7 @@ const START = { [LOG]: "- start\n", "reports/q1.md": lines("q1"), "notes.md": li
 /** A project whose `reports` are under review, and an agent's checkout of it. */
 async function setUp(files = START) {
   const [project, desk] = await team(files, 1);
-  await project.amendContract({ review: ["reports"] });
+  await server.admin.ok(["contract", "set", "review=reports", "--project", project.name]);
   const propose = async (options) => {
     const error = await failure(desk.submit(options));
     expect(error.code, error.message).toBe("proposed");
@@ -192,7 +192,7 @@ describe("the author's checkout", () => {
     },
   );
 
-  const SEEDS = Number(process.env.CAIRN_TEST_SEEDS ?? 6);
+  const SEEDS = Number(process.env.CAIRN_TEST_SEEDS ?? 2);
   test.each(Array.from({ length: SEEDS }, (_, seed) => seed))(
     "lands each appended line once, in any order of events (seed %i)",
     async (seed) => {

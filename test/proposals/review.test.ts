@@ -135,6 +135,22 @@ describe("deciding", () => {
     expect(await textOf(owner, Q1)).toBe("swapped\n");
   });
 
+  test("lets each of two people accept a part of what both were shown", async () => {
+    const { owner, propose } = await reviewed(server);
+    const second = await member(server, owner, "second");
+    const id = await propose(["a", "b", "c"].map((name) => ({ path: `reports/${name}`, text: name })));
+    for (const who of [owner, second]) await who.proposalDiff(id);
+    const parts = () =>
+      Promise.all([
+        owner.acceptProposal(id, { paths: ["reports/a"] }),
+        second.acceptProposal(id, { paths: ["reports/b"] }),
+      ]);
+    const seqs = (await parts()).map(({ seq }) => seq);
+    expect([seqs.toSorted(), (await parts()).map(({ seq }) => seq)]).toEqual([[2, 3], seqs]);
+    for (const who of [owner, second])
+      expect(await who.acceptProposal(id)).toMatchObject({ seq: 4, paths: ["reports/c"] });
+  });
+
   test("takes both names of a moved file, and each of two appends", async () => {
     const { owner, propose } = await reviewed(server, { "reports/log.bat": "0\n" });
     const log = (append) => ({ path: "reports/log.bat", append });
@@ -220,6 +236,9 @@ describe("the contract", () => {
     });
     const id = await propose(key);
     await owner.amendContract({ secrets: "refuse" });
+    expect((await owner.proposalDiff(id)).conflicts).toMatchObject([
+      { reason: expect.stringContaining("Refused") },
+    ]);
     expect(await failure(owner.acceptProposal(id))).toMatchObject({ violations: [{ rule: "secrets" }] });
     expect(await failure(owner.rejectProposal(id, { reason: KEY }))).toMatchObject({ code: "contract" });
     expect(await owner.rejectProposal(id, { reason: "It holds a key" })).toMatchObject({

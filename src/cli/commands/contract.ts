@@ -4,7 +4,7 @@ import type { Contract } from "../../model/schemas/contract.ts";
 import { type Command, type Output, PROJECT_OPTION } from "../command.ts";
 import { columns } from "../format.ts";
 
-const KEYS = [...Object.keys(DEFAULT_CONTRACT), "maxPageBytes"];
+const KEYS = [...Object.keys(DEFAULT_CONTRACT), "review", "maxPageBytes"];
 const UNITS: Record<string, number> = {
   kb: 1e3,
   mb: 1e6,
@@ -32,9 +32,10 @@ export const contractCommands: Command[] = [
     examples: [
       "cairn contract set maxFileBytes=500MB replay=never",
       "cairn contract set 'protected=legal,!legal/drafts'",
+      "cairn contract set review=reports",
       "cairn contract set unprotect=envrc",
     ],
-    details: `Only owners may. Sizes take kB, MB, GB, KiB, MiB and GiB; archiveDays takes \`forever\`; a list replaces the one before. \`protected\` adds to a built-in list, whose parts \`unprotect\` switches off: ${BUILT_IN_NAMES.join(", ")}.`,
+    details: `Only owners may. Sizes take kB, MB, GB, KiB, MiB and GiB; archiveDays takes \`forever\`; a list replaces the one before. An agent's change to a path in \`review\` waits as a proposal. \`protected\` adds to a built-in list, whose parts \`unprotect\` switches off: ${BUILT_IN_NAMES.join(", ")}.`,
     async run(invocation) {
       const settings = invocation.operands.map((operand) => {
         const [, key, value] = /^(\w+)=(.*)$/s.exec(operand) ?? [];

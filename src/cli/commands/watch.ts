@@ -133,6 +133,8 @@ function describe(event: SyncEvent): string[] {
   switch (event.event) {
     case "submitted":
       return [`Saved as change ${event.seq}: ${firstFew(event.paths)}`];
+    case "proposed":
+      return [`Saved as proposal ${event.proposal}, which waits for a person.`];
     case "synced":
       return [`Brought in: ${firstFew(event.paths)}`];
     case "conflict":

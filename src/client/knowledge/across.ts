@@ -24,8 +24,10 @@ export async function across<Result extends object>(
   const knowledge = done
     .filter(({ project }) => project !== "")
     .map(({ project, result }) => ({ project, seq: (result as { seq?: number }).seq }));
+  const proposal = done.map(({ result }) => (result as { proposal?: string }).proposal).find(Boolean);
   return {
     ...done.map(({ result }) => result).reduce(joinLists),
+    ...(proposal && { proposal }),
     ...(knowledge.length > 0 && { knowledge }),
   };
 }

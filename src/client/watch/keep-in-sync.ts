@@ -17,6 +17,7 @@ import { Debouncer } from "./debouncer.ts";
 
 export type SyncEvent =
   | { event: "submitted" | "synced"; seq: number; paths: string[] }
+  | { event: "proposed"; proposal: string }
   | { event: "behind"; paths: string[] }
   | { event: "conflict"; conflicts: Conflict[] }
   | { event: "repaired"; repaired: string[]; discarded: string[] }
@@ -143,6 +144,7 @@ export class KeepInSync {
       const { submitted, obstacles } = await submitUnattended(checkout, editMessage({ ...status, changed }));
       refusal = obstacles.find(({ code }) => code !== "conflict");
       this.reportMoved("submitted", submitted?.paths, submitted?.seq);
+      if (submitted?.proposal) this.options.onEvent({ event: "proposed", proposal: submitted.proposal });
       this.reportMoved(
         "synced",
         [...obstacles, submitted].flatMap((step) => step?.incoming ?? []),

@@ -1,29 +1,28 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Accepted } from "../../api/proposals.ts";
-import { mapInTurns } from "../../collections/turns.ts";
-import { withRenames } from "../../merge/diff/renames.ts";
 import type { Grant } from "../../model/access.ts";
 import { conflictError, MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
-import { CairnError, firstFew, hasCode } from "../../model/errors.ts";
-import { foldersAbove, withinAny } from "../../model/paths.ts";
+import { CairnError, hasCode } from "../../model/errors.ts";
+import { withinAny } from "../../model/paths.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import type { Submission } from "../accept/submission.ts";
 import { submit } from "../accept/submit.ts";
-import { Past } from "../history/past.ts";
 import type { Project } from "../project.ts";
 import { openView, type ProjectView } from "../read/view.ts";
+import { chosenContent, withFolders } from "./chosen-paths.ts";
 import {
   acceptanceKey,
+  acceptedSince,
   closedError,
   recordAcceptance,
-  requireRevision,
+  requireShown,
   retryOnNewVersion,
   stopClaim,
   upToDate,
 } from "./claims.ts";
-import { type Content, readContent, toFileChanges } from "./content.ts";
-import { asWritten, unmergeable, usableBase } from "./landing.ts";
+import { type Content, toFileChanges } from "./content.ts";
+import { unmergeable, usableBase } from "./landing.ts";
 import { requireDecider } from "./rights.ts";
 import { type StoredProposal, toProposal } from "./store.ts";
 
@@ -49,7 +48,7 @@ export async function acceptProposal(project: Project, id: string, decision: Dec
     const earlier = await earlierAcceptance(project, seen, shown, decision.paths);
     if (earlier) return earlier;
     if (seen.status !== "open") throw closedError(seen);
-    requireRevision(seen, shown);
+    requireShown(seen, shown);
     const content = await chosenContent(view, seen, decision.paths);
     const claim = { paths: content.files.map(({ path }) => path) };
     requireDecider(view, claim.paths);
@@ -65,8 +64,6 @@ export async function acceptProposal(project: Project, id: string, decision: Dec
     if (!receipt) return undefined;
     crashPoint("proposal:landed");
     const now = await record(project, claimed, receipt, grant);
-    if (now?.status === "open" && now.revision === shown + 1)
-      await proposals.markShown(project.id, now, grant.actor.name);
     return now && { ...receipt, proposal: toProposal(now) };
   });
 }
@@ -110,59 +107,17 @@ async function earlierAcceptance(
   shown: number,
   named?: string[],
 ) {
-  const acceptance = proposal.accepted.find(({ revision }) => revision === shown);
-  if (!acceptance) return undefined;
-  const landed = withFolders(acceptance.paths);
-  const wantsNoMore = named
-    ? named.every((path) => landed.has(path)) &&
-      (proposal.status !== "open" || !proposal.paths.some(withinAny(named)))
-    : proposal.status === "accepted" && proposal.revision === shown;
-  if (!wantsNoMore) return undefined;
-  const key = acceptanceKey(proposal, shown);
+  const since = acceptedSince(proposal, shown);
+  const landed = withFolders(since.flatMap(({ paths }) => paths));
+  const isWanted = withinAny(named ?? [""]);
+  const acceptance = since.findLast(({ paths }) => paths.some(isWanted));
+  const isAllDone = proposal.status === "accepted" && since.at(-1) === proposal.accepted.at(-1);
+  const wantsMore = named?.some((path) => !landed.has(path)) || (!isAllDone && proposal.paths.some(isWanted));
+  if (!acceptance || wantsMore) return undefined;
+  const key = acceptanceKey(proposal, acceptance.revision);
   const { change, merged = [] } = (await project.cell.ledger.submitted(project.id, [key])).get(key) ?? {};
   const { seq, commit } = acceptance;
   return { seq, commit, paths: change?.paths ?? [], merged, mergedWith: [], proposal: toProposal(proposal) };
-}
-
-/** The files at or inside the named paths. A move is taken whole. */
-async function chosenContent(
-  view: ProjectView,
-  proposal: StoredProposal,
-  named?: string[],
-): Promise<Content> {
-  const content = await readContent(view.project, proposal);
-  if (!named) return content;
-  const moves = await movesSince(view, proposal, content);
-  const known = withFolders([...proposal.paths, ...moves.values()]);
-  const unknown = named.filter((path) => !known.has(path)).map((path) => JSON.stringify(path));
-  if (unknown.length > 0) {
-    throw new CairnError("not-found", `Nothing of proposal ${proposal.id} waits at ${firstFew(unknown)}.`, {
-      hint: `Its paths are ${firstFew(proposal.paths, 10)}.`,
-    });
-  }
-  const isNamed = withinAny(named);
-  const { differences, blobs } = asWritten(view, content);
-  const pairs = (await withRenames(differences, blobs)).map(({ path, from = path }) => [path, from]);
-  const chosen = new Set(
-    pairs.filter((names) => names.some((path) => isNamed(path) || isNamed(moves.get(path) ?? path))).flat(),
-  );
-  return { ...content, files: content.files.filter(({ path }) => chosen.has(path)) };
-}
-
-/** The new names of those of its files that others have moved. The diff shows them there. */
-async function movesSince(
-  view: ProjectView,
-  proposal: StoredProposal,
-  { files }: Content,
-): Promise<Map<string, string>> {
-  const base = await usableBase(view, proposal);
-  const gone = await mapInTurns(files, async ({ path, before }) =>
-    before && !(await view.file(path)) ? [path] : [],
-  );
-  const wanted = new Set(gone.flat());
-  if (base === undefined || wanted.size === 0) return new Map();
-  const alterations = await new Past(view).alterations(base, view.seq);
-  return new Map(alterations.flatMap(({ from, path }) => (from && wanted.has(from) ? [[from, path]] : [])));
 }
 
 /** An undo is planned from what had been undone by then, so it cannot follow another undo of the same files. */
@@ -188,8 +143,4 @@ async function requireNoRivalUndo({ project, seq }: ProjectView, { id, base, pat
 function cannotLand(id: string, conflicts: NonNullable<CairnError["conflicts"]>): CairnError {
   const hint = `Accept its other paths with \`cairn proposal accept ${id} PATH…\`, or have its author sync and revise it.`;
   return conflictError(conflicts, hint);
-}
-
-function withFolders(paths: string[]): Set<string> {
-  return new Set(paths.flatMap((path) => ["", ...foldersAbove(path), path]));
 }

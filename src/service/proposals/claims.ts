@@ -1,9 +1,11 @@
 // Proposals and the ledger may be in different databases, so an acceptance takes three steps: the proposal is claimed,
 // its change lands under a key made from its revision, and the outcome is recorded. Whoever meets a claim can find out
 // from the ledger what became of it, so no step depends on the process that began it.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Actor } from "../../model/access.ts";
 import { CairnError, unavailable } from "../../model/errors.ts";
+import type { Acceptance } from "../../model/schemas/proposals.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
 import { submissionKey } from "../accept/submission-id.ts";
 import type { Project } from "../project.ts";
@@ -116,6 +118,18 @@ export function closedError({ id, status, closedBy }: StoredProposal): CairnErro
       hint: `Run \`cairn proposal show ${id}\`.`,
     },
   );
+}
+
+/** The acceptances of the revision that was shown, and of what each left open, up to the author's next revision. */
+export function acceptedSince({ accepted }: StoredProposal, shown: number): Acceptance[] {
+  return accepted
+    .filter(({ revision }) => revision >= shown)
+    .filter(({ revision }, index) => revision === shown + index);
+}
+
+/** Whoever was shown a proposal has also seen what is left of it after some paths were accepted. */
+export function requireShown(proposal: StoredProposal, shown = proposal.revision): void {
+  if (shown + acceptedSince(proposal, shown).length !== proposal.revision) requireRevision(proposal, shown);
 }
 
 /** Refuses a decision or a revision that rests on another revision than the present one. */

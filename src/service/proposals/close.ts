@@ -7,7 +7,7 @@ import { secretInText } from "../../model/secrets.ts";
 import type { Project } from "../project.ts";
 import { openView } from "../read/view.ts";
 import type { Decision } from "./accept.ts";
-import { closedError, requireRevision, retryOnNewVersion, saveUnclaimed } from "./claims.ts";
+import { closedError, requireShown, retryOnNewVersion, saveUnclaimed } from "./claims.ts";
 import { requireDecider, sharesCheckout } from "./rights.ts";
 import { type StoredProposal, toProposal } from "./store.ts";
 
@@ -24,7 +24,7 @@ export async function rejectProposal(
   return retryOnNewVersion(project, id, async (seen) => {
     requireDecider(view, seen.paths);
     if (seen.status === "rejected" && seen.reason === reason) return toProposal(seen);
-    if (seen.status === "open") requireRevision(seen, shown);
+    if (seen.status === "open") requireShown(seen, shown);
     return close(project, seen, { status: "rejected", closedBy: grant.actor, reason });
   });
 }

@@ -1,14 +1,12 @@
-// How a proposal would land on a head. It is for showing: an acceptance goes through the usual pipeline.
+// How a proposal would land on a head. It is for showing: an acceptance is evaluated again, in its turn.
 import { mapInTurns } from "../../collections/turns.ts";
 import { wholeFileClash } from "../../merge/files/whole-file.ts";
 import type { Grant } from "../../model/access.ts";
 import { CairnError, type Conflict } from "../../model/errors.ts";
 import { byPath } from "../../model/paths.ts";
 import { type Difference, FILE, sameVersion } from "../../model/version.ts";
-import { Draft } from "../accept/draft.ts";
-import { rebase } from "../accept/rebase.ts";
+import { type Evaluation, evaluateAlone } from "../accept/evaluate.ts";
 import { StagedBlobs } from "../accept/staged-blobs.ts";
-import { prepare } from "../accept/submission.ts";
 import { ContentIntake } from "../content/intake.ts";
 import type { ProjectView } from "../read/view.ts";
 import { type Content, toFileChanges } from "./content.ts";
@@ -28,36 +26,43 @@ export async function landingOf(
   proposal: StoredProposal,
   content: Content,
 ): Promise<Landing> {
-  const landing = asWritten(view, content);
-  const { blobs, intake } = landing;
+  const written = asWritten(view, content);
   const conflicts = await unmergeable(view, content);
   const base = await usableBase(view, proposal);
+  // Who may write what is judged when somebody accepts.
+  const grant: Grant = { ...(view.grant as Grant), role: "owner", paths: undefined };
   for (;;) {
     const blocked = new Set(conflicts.map(({ path }) => path));
     const files = toFileChanges(
       { ...content, files: content.files.filter(({ path }) => !blocked.has(path)) },
       base,
     );
-    const raw = { grant: view.grant as Grant, changeSet: { message: proposal.message, files } };
-    const submission = await prepare(view.project, raw, view.head.contract);
+    const stuck = written.differences.filter(({ path }) => blocked.has(path));
     try {
-      if (submission.refusal) throw submission.refusal;
-      for (const blob of submission.blobs) blobs.held.set(...blob);
-      for (const staged of submission.staged) intake.staged.set(...staged);
-      const draft = new Draft(await view.snapshot(), view.seq);
-      const { differences } = await rebase(view, { submission, draft, blobs, content: intake }, () => []);
-      const stuck = landing.differences.filter(({ path }) => blocked.has(path));
-      return { ...landing, conflicts, differences: [...differences, ...stuck].sort(byPath) };
+      const evaluation = await evaluateAlone(view, {
+        grant,
+        changeSet: { message: proposal.message, propose: true, files },
+      });
+      const differences = [...(evaluation ? ownFiles(evaluation, written.blobs) : []), ...stuck].sort(byPath);
+      return { ...written, intake: evaluation?.content ?? written.intake, conflicts, differences };
     } catch (error) {
       const found = obstaclesIn(error).filter(({ path }) => files.some((file) => file.path === path));
       // Whatever cannot be put down to one file stands in the way of them all.
-      if (found.length === 0 && !(error instanceof CairnError && error.status < 500)) throw error;
+      if (found.length === 0 && !(error instanceof CairnError && error.status < 500 && files.length > 0))
+        throw error;
       const reason = (error as Error).message;
       conflicts.push(
         ...(found.length > 0 ? found : files.map(({ path }) => ({ path, reason, clashes: [] }))),
       );
     }
   }
+}
+
+/** What the writer changed, without the server's `.gitattributes`. Its new blobs go into `blobs`. */
+export function ownFiles(evaluation: Evaluation, blobs: StagedBlobs): Difference[] {
+  for (const blob of evaluation.blobs) blobs.held.set(...blob);
+  const own = new Set(evaluation.paths);
+  return evaluation.files.filter(({ path }) => own.has(path));
 }
 
 /** The files as their author wrote them, whatever the head holds. */

@@ -1,16 +1,18 @@
 // From a change set to the content of a proposal.
+
 import { mapInTurns } from "../../collections/turns.ts";
 import { contractError } from "../../model/contract.ts";
 import { holdsSecret } from "../../model/file-rules.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { secretInText } from "../../model/secrets.ts";
 import { sameVersion, type Version } from "../../model/version.ts";
-import { type Evaluation, evaluateOn } from "../accept/evaluate.ts";
+import { evaluateOn } from "../accept/evaluate.ts";
 import { contentOf, type ReceivedFile } from "../accept/received.ts";
 import { StagedBlobs } from "../accept/staged-blobs.ts";
 import { prepare, type RawSubmission } from "../accept/submission.ts";
 import { ProjectView } from "../read/view.ts";
 import { type Content, gatherContent, type ProposedFile } from "./content.ts";
+import { ownFiles } from "./landing.ts";
 
 type Request = Pick<RawSubmission, "grant" | "changeSet">;
 
@@ -30,9 +32,10 @@ async function mergedFiles(view: ProjectView, { grant, changeSet }: Request, blo
   );
   const evaluation = await evaluateOn(view, submission);
   if (!evaluation) return [];
+  await evaluation.content.store(evaluation.largeFiles);
   const sent = new Map(changeSet.files.map((file) => [file.path, file]));
   const movedAway = new Set(changeSet.files.map(({ from }) => from));
-  const files = (await ownFiles(evaluation, blobs)).map((difference): ProposedFile => {
+  const files = ownFiles(evaluation, blobs).map((difference): ProposedFile => {
     const { path } = difference;
     const file = sent.get(path);
     if (file?.create || file?.ifUnchanged) return { ...difference, isExact: true };
@@ -63,6 +66,7 @@ async function unmergedFiles(view: ProjectView, { grant, changeSet }: Request, b
   const submission = await prepare(view.project, raw, contract);
   const evaluation = await evaluateOn(strictView, submission);
   if (!evaluation) return [];
+  await evaluation.content.store(evaluation.largeFiles);
   const sent = new Map(changeSet.files.map((file) => [file.path, file]));
   const baseOf = async (path: string, { original, base = changeSet.base }: Partial<ReceivedFile> = {}) => {
     if (original === null) return undefined;
@@ -79,7 +83,7 @@ async function unmergedFiles(view: ProjectView, { grant, changeSet }: Request, b
     return version && { ...version, oid: blobs.write(await earlier.read(version.oid)) };
   };
   const kept = await mapInTurns(
-    await ownFiles(evaluation, blobs),
+    ownFiles(evaluation, blobs),
     async ({ path, after }): Promise<ProposedFile> => {
       const file = sent.get(path);
       return {
@@ -110,12 +114,4 @@ async function sentBase(
   )
     return undefined;
   return { mode, oid: blobs.write(blob) };
-}
-
-/** What the writer changed. Its blobs go into `blobs`, and its new large files into the store. */
-async function ownFiles(evaluation: Evaluation, blobs: StagedBlobs) {
-  await evaluation.content.store(evaluation.largeFiles);
-  for (const blob of evaluation.blobs) blobs.held.set(...blob);
-  const own = new Set(evaluation.paths);
-  return evaluation.files.filter(({ path }) => own.has(path));
 }

@@ -90,7 +90,7 @@ export async function readProposedFile(
   path: string,
   revision?: number,
 ): Promise<FileContent> {
-  const { proposal, landing, content, view } = await open(caller, id, revision);
+  const { proposal, landing, content, view } = await open(caller, id, revision, path);
   const { differences, blobs, intake } = landing;
   const isIt = (file: { path: string }) => file.path === path;
   // The head may hold this very version already, or have moved the file.
@@ -107,7 +107,8 @@ export async function readProposedFile(
   return largeFileContent(caller.project, { ...pointer, path });
 }
 
-async function open(caller: Caller, id: string, revision?: number) {
+/** With `path`, the landing may leave out the other files. */
+async function open(caller: Caller, id: string, revision?: number, path?: string) {
   // In this order, an acceptance that the head holds is never shown as waiting.
   const view: ProjectView = await openView(caller);
   const proposal = await readProposal(caller.project, id);
@@ -117,8 +118,17 @@ async function open(caller: Caller, id: string, revision?: number) {
   const content = isKept
     ? await readContent(caller.project, proposal).catch(fallBackTo(NOTHING, ...(isOpen ? [] : ["not-found"])))
     : NOTHING;
-  const landing: Landing = isOpen ? await landingOf(view, proposal, content) : asWritten(view, content);
+  const landing: Landing = isOpen
+    ? await landingOf(view, proposal, narrowedTo(path, content))
+    : asWritten(view, content);
   return { view, proposal, content, landing };
+}
+
+/** A file lands as it would alone, unless the proposal may have moved it there. */
+function narrowedTo(path: string | undefined, content: Content): Content {
+  const file = content.files.find((candidate) => candidate.path === path);
+  const mayBeMoved = !file?.before && content.files.some(({ before, after }) => before && !after);
+  return file && !mayBeMoved ? { ...content, files: [file] } : content;
 }
 
 async function isStillHeld({ cell, id }: Project, { content }: StoredProposal): Promise<boolean> {

@@ -17,7 +17,7 @@ export interface Batch {
   withdraws?: OwnProposal[];
 }
 
-export interface Choice {
+interface Choice {
   /** Whether the writer chose this path, and whether it can be sent. */
   isChosen(path: string): boolean;
   isSendable(path: string): boolean;

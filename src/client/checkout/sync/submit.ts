@@ -14,7 +14,7 @@ import { fetchTexts } from "../derived/parsed-text.ts";
 import { findAccidents } from "../edits/accidents.ts";
 import { scanToSave } from "../edits/left-out-moves.ts";
 import type { Scan } from "../edits/scan.ts";
-import type { Batch, Choice } from "../proposals/batches.ts";
+import type { Batch } from "../proposals/batches.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { AppliedUpdate } from "./apply-update.ts";
 import { followRename } from "./follow-rename.ts";
@@ -53,126 +53,158 @@ const MAX_ATTEMPTS = 60;
 const MAX_UPLOAD_TRIES = 3;
 
 /** `resumed` is an earlier command's submission, which this command has sent again and found accepted. */
-export async function submit(
-  workspace: Workspace,
-  options: SubmitOptions,
-  resumed?: Landed,
-): Promise<Submitted> {
-  const withdrawn: Batch[] = [];
-  try {
-    return await sendAll(workspace, options, withdrawn, resumed);
-  } catch (error) {
-    const wasRefused = withdrawn.length > 0 && hasCode(error, "conflict", "contract", "forbidden");
-    // The refusal is what the writer has to hear of.
-    if (wasRefused)
-      await (await import("../proposals/keep.ts")).keepAgain(workspace, withdrawn).catch(() => {});
-    throw error;
-  }
+export function submit(workspace: Workspace, options: SubmitOptions, resumed?: Landed): Promise<Submitted> {
+  return new Submit(workspace, options, resumed).run();
 }
 
-/** Adds to `withdrawn` each batch whose proposals it has withdrawn. */
-async function sendAll(
-  workspace: Workspace,
-  options: SubmitOptions,
-  withdrawn: Batch[],
-  resumed?: Landed,
-): Promise<Submitted> {
-  const scopes = options.paths?.length ? options.paths : [""];
-  const isWithin = withinAny(scopes);
-  // If a folder has replaced a file, saving a path inside the folder must also save that file's deletion.
-  const above = new Set(
-    scopes.flatMap(foldersAbove).filter((path) => statInside(workspace.root, path)?.isDirectory()),
-  );
-  const except = new Set(options.except);
-  const isChosen = (path: string) => (isWithin(path) || above.has(path)) && !except.has(path);
-  let [propose, waiting] = [options.propose, new Set<string>()];
-  const isInTheWay = ({ path }: { path: string }) => isChosen(path) && !waiting.has(path);
-  const isBlocked = () => !options.skipConflicts && workspace.paths.conflicts.some(isInTheWay);
-  const sent = new Set<string>();
-  const rounds: AppliedUpdate[] = resumed ? [resumed] : [];
-  for (let attempts = 1; ; attempts++) {
-    const found = await scanToSave(workspace, scopes);
-    const touchesConflict = touchingConflicts(workspace);
-    const isSendable = (path: string) =>
-      !except.has(path) &&
-      !(options.skipConflicts ? touchesConflict(path) : workspace.paths.stateOf(path) === "conflicted");
-    const plan = await planFor(workspace, found, { ...options, isChosen, isSendable, propose });
-    waiting = plan.waiting;
-    if (isBlocked()) {
-      const unconflicted = found.edits.filter((edit) => isInTheWay(edit) && !touchesConflict(edit.path));
-      await showConflicts(workspace);
-      const conflicts = listConflicts(workspace).filter(isInTheWay);
-      // The hint tells the writer to name these files, and naming one would also save its conflict markers.
-      const refused = new Set((await findAccidents(workspace, unconflicted, scopes)).map(({ path }) => path));
-      const heldBack = unconflicted.map(({ path }) => path).filter((path) => !refused.has(path));
-      throw unresolved(conflicts, { incoming: incomingIn(rounds), heldBack });
-    }
-    const [batch = { edits: [] }, ...later] = plan.batches.filter(
-      ({ edits }) => !edits.some(({ path }) => sent.has(path)),
+/** One submit. It takes several requests if the head moves meanwhile, or if it also revises proposals. */
+class Submit {
+  private readonly scopes: string[];
+  private readonly except: Set<string>;
+  private readonly isChosen: (path: string) => boolean;
+  private readonly rounds: AppliedUpdate[];
+  private readonly sent = new Set<string>();
+  /** The batches whose proposals have been withdrawn. */
+  private readonly withdrawn: Batch[] = [];
+  /** The files that an open proposal holds as they are. */
+  private waiting = new Set<string>();
+  private isUnderReview = false;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly options: SubmitOptions,
+    private readonly resumed?: Landed,
+  ) {
+    this.scopes = options.paths?.length ? options.paths : [""];
+    this.except = new Set(options.except);
+    const isWithin = withinAny(this.scopes);
+    // If a folder has replaced a file, saving a path inside the folder must also save that file's deletion.
+    const above = new Set(
+      this.scopes.flatMap(foldersAbove).filter((path) => statInside(workspace.root, path)?.isDirectory()),
     );
-    const { edits } = batch;
-    if (attempts === 1 && !resumed) requireSavable(workspace, scopes, found);
+    this.isChosen = (path) => (isWithin(path) || above.has(path)) && !this.except.has(path);
+    this.rounds = resumed ? [resumed] : [];
+  }
+
+  async run(): Promise<Submitted> {
     try {
-      const known = proposalsOf(workspace);
-      if (batch.withdraws?.length) {
-        await (await import("../proposals/batches.ts")).withdraw(workspace, batch.withdraws);
-        withdrawn.push(batch);
+      for (let attempts = 1; ; attempts++) {
+        const found = await scanToSave(this.workspace, this.scopes);
+        const [batch = { edits: [] }, ...later] = await this.plan(found);
+        if (this.isBlocked()) throw await this.conflictError(found);
+        if (attempts === 1 && !this.resumed) requireSavable(this.workspace, this.scopes, found);
+        const isDone = await this.exchange(batch).catch((error) => this.prepareRetry(error, batch, attempts));
+        if (isDone && later.length === 0) return await this.result(found, attempts);
       }
-      const landed = edits.length > 0 ? await send(workspace, batch, options) : undefined;
-      const last = landed ?? (await updateToHead(workspace));
-      rounds.push(last);
-      await writeSideFiles(workspace, last.update);
-      for (const { path } of edits) sent.add(path);
-      // A proposal may just have turned out to be closed, which frees its edits.
-      if (later.length > 0 || (!landed && proposalsOf(workspace) !== known)) continue;
-      const { seq, commit, paths } = rounds.findLast(({ update }) => update.receipt)?.update.receipt ?? {
-        ...last.update.head,
-        paths: [],
-      };
-      const proposed = rounds.findLast(({ update }) => update.proposed)?.update.proposed;
-      if (proposed && !options.propose && !options.unattended)
-        throw proposedError(proposed, { saved: { seq, commit, paths }, incoming: incomingIn(rounds) });
-      const unchanged =
-        options.propose &&
-        workspace.state.proposals?.findLast(({ files }) =>
-          files.some(({ path }) => isChosen(path) && waiting.has(path)),
-        );
-      return {
-        seq,
-        commit,
-        paths,
-        proposal: (proposed || unchanged || undefined)?.id,
-        ...(await summarize(workspace, rounds)),
-        skipped: [...found.skipped, ...(landed ? [] : found.sameLarge.filter(isChosen).map(mendHint))],
-        conflicts: listConflicts(workspace),
-        attempts,
-        ...(options.unattended ? workspace.repairs.list() : workspace.repairs.take()),
-      };
     } catch (error) {
-      if (needsReview(error) && !propose) {
-        propose = true;
-        continue;
-      }
-      if (error instanceof ChangedDuringUpload && attempts < MAX_UPLOAD_TRIES) continue;
-      if (!hasCode(error, "conflict", "stale-base") || attempts === MAX_ATTEMPTS) throw error;
-      if (attempts > 1) await backOff(attempts - 1);
-      const before = progress(workspace);
-      rounds.push(await updateToHead(workspace));
-      if (progress(workspace) === before && !isBlocked()) throw explainIfOpen(workspace, edits, error);
+      // If this fails too, the refusal is still what the writer has to hear of.
+      if (this.withdrawn.length > 0 && hasCode(error, "conflict", "contract", "forbidden"))
+        await (await import("../proposals/keep.ts"))
+          .keepAgain(this.workspace, this.withdrawn)
+          .catch(() => {});
+      throw error;
     }
   }
-}
 
-/** Without proposals, all the chosen edits are one batch. */
-async function planFor(
-  workspace: Workspace,
-  found: Scan,
-  choice: Choice,
-): Promise<{ batches: Batch[]; waiting: Set<string> }> {
-  if (workspace.state.proposals)
-    return (await import("../proposals/batches.ts")).planBatches(workspace, found, choice);
-  const edits = found.edits.filter(({ path }) => choice.isChosen(path) && choice.isSendable(path));
-  return { batches: [{ edits, propose: choice.propose }], waiting: new Set() };
+  /** What is still to be sent. Without proposals, all the chosen edits are one batch. */
+  private async plan(found: Scan): Promise<Batch[]> {
+    const { workspace, options, isChosen } = this;
+    const isInConflict = options.skipConflicts
+      ? touchingConflicts(workspace)
+      : (path: string) => workspace.paths.stateOf(path) === "conflicted";
+    const isSendable = (path: string) => !this.except.has(path) && !isInConflict(path);
+    const propose = options.propose || this.isUnderReview;
+    this.waiting.clear();
+    if (!workspace.state.proposals)
+      return [{ edits: found.edits.filter(({ path }) => isChosen(path) && isSendable(path)), propose }];
+    const { planBatches } = await import("../proposals/batches.ts");
+    const { batches, waiting } = await planBatches(workspace, found, {
+      ...options,
+      isChosen,
+      isSendable,
+      propose,
+    });
+    this.waiting = waiting;
+    return batches.filter(({ edits }) => !edits.some(({ path }) => this.sent.has(path)));
+  }
+
+  /** Sends a batch, or else only syncs. False if that has closed a proposal, whose edits may now be sent. */
+  private async exchange(batch: Batch): Promise<boolean> {
+    const { workspace } = this;
+    const { edits, withdraws = [] } = batch;
+    const known = proposalsOf(workspace);
+    if (withdraws.length > 0) {
+      await (await import("../proposals/batches.ts")).withdraw(workspace, withdraws);
+      this.withdrawn.push(batch);
+    }
+    const round = await (edits.length > 0 ? send(workspace, batch, this.options) : updateToHead(workspace));
+    this.rounds.push(round);
+    await writeSideFiles(workspace, round.update);
+    for (const { path } of edits) this.sent.add(path);
+    return edits.length > 0 || proposalsOf(workspace) === known;
+  }
+
+  /** Throws the error on, unless another attempt may succeed. */
+  private async prepareRetry(error: unknown, { edits }: Batch, attempts: number): Promise<undefined> {
+    const { workspace } = this;
+    if (needsReview(error) && !this.isUnderReview) {
+      this.isUnderReview = true;
+      return;
+    }
+    if (error instanceof ChangedDuringUpload && attempts < MAX_UPLOAD_TRIES) return;
+    if (!hasCode(error, "conflict", "stale-base") || attempts >= MAX_ATTEMPTS) throw error;
+    if (attempts > 1) await backOff(attempts - 1);
+    const before = progress(workspace);
+    this.rounds.push(await updateToHead(workspace));
+    if (progress(workspace) === before && !this.isBlocked()) throw explainIfOpen(workspace, edits, error);
+  }
+
+  private readonly isToSave = ({ path }: { path: string }) => this.isChosen(path) && !this.waiting.has(path);
+
+  private isBlocked(): boolean {
+    return !this.options.skipConflicts && this.workspace.paths.conflicts.some(this.isToSave);
+  }
+
+  private async conflictError({ edits }: Scan): Promise<CairnError> {
+    const { workspace } = this;
+    const touchesConflict = touchingConflicts(workspace);
+    const unconflicted = edits.filter((edit) => this.isToSave(edit) && !touchesConflict(edit.path));
+    await showConflicts(workspace);
+    const conflicts = listConflicts(workspace).filter(this.isToSave);
+    // The hint tells the writer to name these files, and naming one would also save its conflict markers.
+    const refused = new Set(
+      (await findAccidents(workspace, unconflicted, this.scopes)).map(({ path }) => path),
+    );
+    const heldBack = unconflicted.map(({ path }) => path).filter((path) => !refused.has(path));
+    return unresolved(conflicts, { incoming: incomingIn(this.rounds), heldBack });
+  }
+
+  private async result({ skipped, sameLarge }: Scan, attempts: number): Promise<Submitted> {
+    const { workspace, options, rounds, isChosen } = this;
+    const updates = rounds.map(({ update }) => update);
+    const { seq, commit, paths } = updates.findLast(({ receipt }) => receipt)?.receipt ?? {
+      ...workspace.state.head,
+      paths: [],
+    };
+    const proposed = updates.findLast(({ proposed }) => proposed)?.proposed;
+    if (proposed && !options.propose && !options.unattended)
+      throw proposedError(proposed, { saved: { seq, commit, paths }, incoming: incomingIn(rounds) });
+    // Proposing the same work again names the proposal that holds it.
+    const holder = workspace.state.proposals?.findLast(({ files }) =>
+      files.some(({ path }) => isChosen(path) && this.waiting.has(path)),
+    );
+    return {
+      seq,
+      commit,
+      paths,
+      proposal: proposed?.id ?? (options.propose ? holder?.id : undefined),
+      ...(await summarize(workspace, rounds)),
+      skipped: [...skipped, ...(this.sent.size > 0 ? [] : sameLarge.filter(isChosen).map(mendHint))],
+      conflicts: listConflicts(workspace),
+      attempts,
+      ...(options.unattended ? workspace.repairs.list() : workspace.repairs.take()),
+    };
+  }
 }
 
 /** A merge that has to happen here cannot reach a file that Office has open. */
