@@ -36,13 +36,13 @@ export async function rebaseEdits(
     blobs,
     options,
   );
-  const exceptions = atHead && splitAttributes(await blobs.read(atHead.oid)).exceptions;
-  if (exceptions && rebased.files.has(ATTRIBUTES)) {
+  const block = atHead && splitAttributes(await blobs.read(atHead.oid));
+  if (block?.exceptions && rebased.files.has(ATTRIBUTES)) {
     const result = rebased.files.get(ATTRIBUTES);
     const own = result ? await blobs.read(result.oid) : Buffer.alloc(0);
     rebased.files.set(ATTRIBUTES, {
       mode: result?.mode ?? FILE,
-      oid: blobs.write(joinAttributes({ own, exceptions })),
+      oid: blobs.write(joinAttributes({ ...block, own })),
     });
   }
   return rebased;

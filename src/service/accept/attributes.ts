@@ -1,14 +1,18 @@
 import { eachInTurns, mapInTurns } from "../../collections/turns.ts";
 import type { Snapshot } from "../../git/snapshot.ts";
-import { ATTRIBUTES, exceptionRule, joinAttributes } from "../../model/attributes.ts";
+import { ATTRIBUTES, type Exceptions, exceptionRule, joinAttributes } from "../../model/attributes.ts";
 import { contractError } from "../../model/contract.ts";
 import type { Violation } from "../../model/errors.ts";
 import { MAX_ATTRIBUTES_LINE_BYTES } from "../../model/file-rules.ts";
-import { type Difference, EMPTY_BLOB, FILE, SYMLINK } from "../../model/version.ts";
+import { findGroups, type GroupedFile } from "../../model/lfs-groups.ts";
+import { type Difference, EMPTY_BLOB, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import type { Draft } from "./draft.ts";
-import { type FileLookup, isAttributesFile, type LfsRuleReader } from "./lfs-rules.ts";
+import { type FileLookup, isAttributesFile, type LfsRuleReader, type LfsRules } from "./lfs-rules.ts";
 import { lfsRulesAdvice } from "./push-advice.ts";
 import type { BlobSource, StagedBlobs } from "./staged-blobs.ts";
+
+/** Groups are found anew each time that the exceptions pass a multiple of this. */
+const REGROUP_STEP = 200;
 
 /**
  * The server keeps a block in the root `.gitattributes`, so that stock Git treats every pointer, and nothing else, as
@@ -24,7 +28,7 @@ export async function deriveAttributes(
   const changed = differences.map(({ path }) => path);
   const pointers = await arePointers(changed, inDraft, blobs);
   let rules = await reader.read([], inDraft, blobs);
-  const { own, exceptions: before, isAsDerived } = rules.root;
+  const { own, exceptions: before, groups, isAsDerived } = rules.root;
   const disagrees = ([path, isPointer]: [string, boolean | undefined]) =>
     isPointer || (isPointer === false && rules.inLfs(path));
   const anyDisagrees = async () => (await mapInTurns([...pointers], disagrees)).some(Boolean);
@@ -48,19 +52,40 @@ export async function deriveAttributes(
     path,
     inLfs: isPointer === rules.inLfsByDefault(path) ? undefined : isPointer,
   }));
-  if (before && isAsDerived && needed.every(({ path, inLfs }) => before.get(path) === inLfs))
+  // Earlier versions made no groups.
+  const lacksGroups = !groups && (before?.size ?? 0) >= REGROUP_STEP;
+  if (before && isAsDerived && !lacksGroups && needed.every(({ path, inLfs }) => before.get(path) === inLfs))
     return undefined;
   const exceptions = new Map(before);
   for (const { path, inLfs } of needed) {
     if (inLfs === undefined) exceptions.delete(path);
-    else exceptions.set(requireShortRule(path), inLfs);
+    else exceptions.set(path, inLfs);
   }
+  const steps = (size = 0) => Math.floor(size / REGROUP_STEP);
+  const block =
+    lacksGroups || steps(exceptions.size) > steps(before?.size)
+      ? await regroup(draft, rules, exceptions)
+      : { exceptions, groups };
+  for (const path of block.exceptions.keys()) if (!before?.has(path)) requireShortRule(path);
   const current = draft.file(ATTRIBUTES);
   return {
     path: ATTRIBUTES,
     before: current,
-    after: { mode: current?.mode ?? FILE, oid: blobs.write(joinAttributes({ own, exceptions })) },
+    after: { mode: current?.mode ?? FILE, oid: blobs.write(joinAttributes({ own, ...block })) },
   };
+}
+
+/** Says the same of every file as `rules` with `exceptions` do, in fewer lines. */
+async function regroup(draft: Draft, rules: LfsRules, exceptions: Exceptions) {
+  const files: GroupedFile[] = [];
+  await eachInTurns(await draft.allPaths(), (path) => {
+    if (!isFiltered(path, draft.file(path))) return;
+    const inLfs = exceptions.get(path) ?? rules.inLfsByDefault(path);
+    files.push({ path, inLfs, verdict: rules.inLfsWithoutGroups(path) });
+  });
+  const groups = await findGroups(files);
+  const left = files.filter(({ inLfs, verdict }) => inLfs !== verdict);
+  return { groups, exceptions: new Map(left.map(({ path, inLfs }) => [path, inLfs])) };
 }
 
 /** A push keeps its commit ids, so the server cannot correct its rules. It refuses, and says how to. */
@@ -87,7 +112,14 @@ export async function requireAgreeingAttributes(
   if (violations.length > 0) throw contractError(violations, lfsRulesAdvice(violations, rules));
 }
 
-/** Undefined for a path that Git's filters pass over: no file, an empty one or a link. */
+/** Git's filters pass over an empty file and a link. */
+function isFiltered(path: string, version: Version | undefined): version is Version {
+  return (
+    version !== undefined && version.mode !== SYMLINK && version.oid !== EMPTY_BLOB && !isAttributesFile(path)
+  );
+}
+
+/** Undefined for a path that is not filtered. */
 async function arePointers(
   paths: string[],
   file: FileLookup,
@@ -96,9 +128,7 @@ async function arePointers(
   const verdicts = new Map<string, boolean | undefined>();
   const judge = async (path: string) => {
     const version = await file(path);
-    const isFiltered =
-      version && version.mode !== SYMLINK && version.oid !== EMPTY_BLOB && !isAttributesFile(path);
-    return isFiltered ? (await blobs.blobFacts(version.oid)).pointer !== undefined : undefined;
+    return isFiltered(path, version) ? (await blobs.blobFacts(version.oid)).pointer !== undefined : undefined;
   };
   await eachInTurns(await mapInTurns(paths, judge, 256), (verdict, at) =>
     verdicts.set(paths[at] as string, verdict),
@@ -106,8 +136,8 @@ async function arePointers(
   return verdicts;
 }
 
-function requireShortRule(path: string): string {
-  if (Buffer.byteLength(exceptionRule(path, true)) <= MAX_ATTRIBUTES_LINE_BYTES) return path;
+function requireShortRule(path: string): void {
+  if (Buffer.byteLength(exceptionRule(path, true)) <= MAX_ATTRIBUTES_LINE_BYTES) return;
   throw contractError([
     { path, rule: "path", detail: "the name needs an LFS rule that is too long for Git" },
   ]);

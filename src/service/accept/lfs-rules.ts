@@ -8,6 +8,7 @@ import {
 } from "../../model/attributes.ts";
 import { BINARY_EXTENSIONS } from "../../model/content.ts";
 import { isAffordableGlob, matchPatterns } from "../../model/glob.ts";
+import { matchGroups } from "../../model/lfs-groups.ts";
 import { extensionOf, foldersAbove, joinPath, splitPath } from "../../model/paths.ts";
 import type { Version } from "../../model/version.ts";
 import type { BlobSource } from "./staged-blobs.ts";
@@ -20,6 +21,7 @@ interface RuleFile extends Attributes {
   isAsDerived: boolean;
   /** The lines that people wrote. */
   byOwnLines: Verdict;
+  byGroups: Verdict;
   /** The whole file, as Git reads it. */
   byWholeFile: Verdict;
 }
@@ -74,6 +76,10 @@ export class LfsRules {
 
   /** What the root file, once it has the server's block, says of a path that is no exception. */
   inLfsByDefault(path: string): boolean {
+    return this.byFolder.get("")?.byGroups(path) ?? this.inLfsWithoutGroups(path);
+  }
+
+  inLfsWithoutGroups(path: string): boolean {
     return hasBinaryExtension(path) || (this.byFolder.get("")?.byOwnLines(path) ?? false);
   }
 
@@ -102,13 +108,14 @@ function hasBinaryExtension(path: string): boolean {
 
 function parseRuleFile(bytes: Buffer): RuleFile {
   const attributes = splitAttributes(bytes);
-  const { own, exceptions } = attributes;
+  const { own, exceptions, groups = [] } = attributes;
   const isAsDerived = joinAttributes(attributes).equals(bytes);
   const byOwnLines = parseRules(own);
+  const byGroups = matchGroups(groups);
   const byServerBlock: Verdict = (path) =>
-    exceptions?.get(path) ?? (hasBinaryExtension(path) || byOwnLines(path));
+    exceptions?.get(path) ?? byGroups(path) ?? (hasBinaryExtension(path) || byOwnLines(path));
   const byWholeFile = !exceptions ? byOwnLines : isAsDerived ? byServerBlock : parseRules(bytes);
-  return { ...attributes, isAsDerived, byOwnLines, byWholeFile };
+  return { ...attributes, isAsDerived, byOwnLines, byGroups, byWholeFile };
 }
 
 /** The last line that matches wins. Rules for one path are looked up, since there may be one for each file. */
