@@ -29,8 +29,8 @@ function* filesFollowOutbox({ attempts }: History, { outbox, files, binaries }: 
   for (const { message, paths } of outbox) {
     const attempt = byId.get(message);
     if (!attempt) continue;
-    const { id, logs, binary, counts } = attempt;
-    const written = [...logs, binary, counts && COUNTER].filter(Boolean);
+    const { id, logs, binary, large, counts } = attempt;
+    const written = [...logs, binary, large?.path, counts && COUNTER].filter(Boolean);
     if (!isDeepStrictEqual(paths.toSorted(), written.sort())) yield `torn: ${id} changed ${paths}`;
     for (const log of logs) expected.set(log, `${expected.get(log) ?? ""}${id}\n`);
     if (binary && !binaries.get(binary)?.equals(binaryOf(id))) yield `lost: the bytes of ${binary}`;
@@ -38,10 +38,19 @@ function* filesFollowOutbox({ attempts }: History, { outbox, files, binaries }: 
   }
   if (Number(files[COUNTER]) !== count)
     yield `lost: ${count} additions left the counter at ${files[COUNTER]}`;
+  const edited = new Set(attempts.map(({ large }) => large?.path));
   for (const path of new Set([...expected.keys(), ...Object.keys(files)])) {
-    if (path === COUNTER || binaries.has(path)) continue;
+    if (path === COUNTER || binaries.has(path) || edited.has(path)) continue;
     const [is, should] = [files[path] ?? "", expected.get(path) ?? ""];
     if (is !== should) yield `${is.length < should.length ? "lost" : "stray"}: lines of ${path}`;
+  }
+}
+
+function* largeVersionsReadBack({ attempts }: History, { largeVersions }: Evidence) {
+  for (const { id, large } of attempts) {
+    const read = largeVersions.get(id);
+    if (read && !isDeepStrictEqual(read, [large.sha256, large.range.sha256]))
+      yield `lost: what ${id} made of ${large.path} reads as ${read}`;
   }
 }
 
@@ -73,6 +82,7 @@ function* repositoriesAreSound(_history: History, { damage }: Evidence) {
 export const CHECKS: Check[] = [
   eachChangeOnce,
   filesFollowOutbox,
+  largeVersionsReadBack,
   outboxEqualsGit,
   readsAreFresh,
   repositoriesAreSound,

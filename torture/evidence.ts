@@ -1,5 +1,9 @@
+import { hash } from "node:crypto";
+import { bytesOf } from "../src/client/sdk/http/transport.ts";
+import type { ProjectClient } from "../src/client/sdk/project-client.ts";
 import type { Change } from "../src/model/schemas/changes.ts";
 import { readFiles } from "../test/support/sandbox.ts";
+import type { LargeVersion } from "./history.ts";
 import { PROJECT, type Run } from "./run.ts";
 
 /** What the servers kept, as the API and stock Git each tell it. */
@@ -12,6 +16,8 @@ export interface Evidence {
   files: Record<string, string>;
   /** The real bytes of the binary files in it. */
   binaries: Map<string, Buffer>;
+  /** By the id of each change that edited a large file: the hashes of that version and its range, as they read now. */
+  largeVersions: Map<string, string[]>;
   /** What `git fsck --strict` said of each repository that it failed. */
   damage: string[];
 }
@@ -51,10 +57,23 @@ export async function gatherEvidence(run: Run): Promise<Evidence> {
     if (binary && binary in files) binaries.set(binary, Buffer.from((await project.read(binary)).bytes));
   }
 
+  const largeVersions = new Map();
+  const edits = new Map(history.attempts.map(({ id, large }) => [id, large]));
+  for (const { message, seq } of outbox)
+    if (edits.get(message)) largeVersions.set(message, await readBack(project, edits.get(message), seq));
+
   const damage = [];
   for (const cwd of deployment.repositories()) {
     const { code, stdout, stderr } = await sandbox.run("git", ["fsck", "--strict", "--no-dangling"], { cwd });
     if (code !== 0) damage.push(stdout + stderr);
   }
-  return { epoch: (await project.state()).epoch, outbox, commits, files, binaries, damage };
+  return { epoch: (await project.state()).epoch, outbox, commits, files, binaries, largeVersions, damage };
+}
+
+function readBack(project: ProjectClient, { path, range }: LargeVersion, at: number): Promise<string[]> {
+  const read = (headers?: Record<string, string>) =>
+    project.connection
+      .request(project.requestFor("readFile", { params: { path }, query: { at }, headers }), bytesOf)
+      .then((bytes) => hash("sha256", bytes), String);
+  return Promise.all([read(), read({ range: `bytes=${range.start}-${range.end - 1}` })]);
 }

@@ -1,3 +1,12 @@
+import { hash } from "node:crypto";
+
+/** A version of a large file, and a stretch of it that is read back by range. */
+export interface LargeVersion {
+  path: string;
+  sha256: string;
+  range: { start: number; end: number; sha256: string };
+}
+
 /** One change that a writer tried. Its id is its message, and a line that it adds to each of its logs. */
 export interface Attempt {
   id: string;
@@ -5,6 +14,8 @@ export interface Attempt {
   logs: string[];
   /** A binary file that it adds, whose bytes are `binaryOf(id)`. */
   binary?: string;
+  /** A large file that it edits. */
+  large?: LargeVersion;
   /** Whether it adds 1 to the counter. */
   counts?: boolean;
   /** A writer that never heard back may have landed or not. */
@@ -24,6 +35,13 @@ export const SHARED_LOG = "everyone.log";
 
 export const binaryOf = (id: string) => Buffer.from(`\0${id}`);
 
+/** The range lies around `editedAt`, where old and new chunks meet. */
+export function largeVersionOf(path: string, bytes: Buffer, editedAt: number): LargeVersion {
+  const [start, end] = [Math.max(editedAt - 100_000, 0), Math.min(editedAt + 300_000, bytes.length)];
+  const range = { start, end, sha256: hash("sha256", bytes.subarray(start, end)) };
+  return { path, sha256: hash("sha256", bytes), range };
+}
+
 /** What the clients were told, for the checker to hold against what the server kept. */
 export class History {
   readonly attempts: Attempt[] = [];
@@ -31,6 +49,8 @@ export class History {
   /** Answers that no client should ever get. */
   readonly surprises: string[] = [];
   readonly counts: Record<string, number> = {};
+  /** Of every version of a large file that a writer has made. */
+  readonly largeHashes = new Set<string>();
   acknowledged = 0;
   newest?: Attempt;
 

@@ -2,6 +2,7 @@
 // With a ledger, the servers are replicas behind a proxy, and their database and object store fail too.
 import { parseArgs } from "node:util";
 import { EAGER_SWEEPS, KEEPING_ACTORS } from "./actors/keeping.ts";
+import { LARGE_EDITORS } from "./actors/large-editors.ts";
 import { PROPOSING_ACTORS } from "./actors/proposers.ts";
 import { saboteur } from "./actors/saboteur.ts";
 import { behindProxy, LEDGERS } from "./cluster.ts";
@@ -29,7 +30,13 @@ const deployment = await (ledger ? behindProxy : oneDataFolder)(settings.servers
 try {
   const { faults, ...report } = await torture(deployment, {
     ...settings,
-    actors: { ...usualActors(settings.writers), ...KEEPING_ACTORS, ...PROPOSING_ACTORS, saboteur },
+    actors: {
+      ...usualActors(settings.writers),
+      ...KEEPING_ACTORS,
+      ...PROPOSING_ACTORS,
+      ...LARGE_EDITORS,
+      saboteur,
+    },
     onProgress({ acknowledged, counts }) {
       if (++seconds % 10 === 0)
         console.error(`${seconds} s: ${acknowledged} changes, ${counts["killed servers"] ?? 0} kills`);
