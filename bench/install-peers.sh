@@ -10,9 +10,10 @@ cd "$peers"
 [ -x gitea/bin/gitea ] || micromamba create -y -q -p "$peers/gitea" -c conda-forge gitea
 ln -sf ../gitea/bin/gitea bin/gitea
 
-apt-get download -qq nginx fcgiwrap libfcgi0ldbl
+apt-get download -qq nginx fcgiwrap libfcgi0ldbl restic
 for package in *.deb; do dpkg --extract "$package" debian && rm "$package"; done
 ln -sf ../debian/usr/sbin/nginx bin/nginx
+ln -sf ../debian/usr/bin/restic bin/restic
 cat >bin/fcgiwrap <<WRAPPER
 #!/bin/sh
 LD_LIBRARY_PATH="$(dirname "$peers"/debian/usr/lib/*/libfcgi.so.0)" exec "$peers/debian/usr/sbin/fcgiwrap" "\$@"

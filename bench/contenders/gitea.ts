@@ -11,18 +11,7 @@ const USER = "bench";
 
 /** Gitea on SQLite, with git-lfs in the client. Large files arrive as pointers, as they do from Cairn. */
 export const gitea: StartContender = async (files) => {
-  findProgram("git-lfs");
-  const { url, token } = await serve(findProgram("gitea"));
-  const api = (path: string, json: object) =>
-    post(`${url}/api/v1/${path}`, json, { authorization: `token ${token}` });
-  async function createProject(name: string) {
-    await api("user/repos", { name, private: true, default_branch: "main" });
-    return `${url.replace("//", `//${USER}:${token}@`)}/${USER}/${name}.git`;
-  }
-
-  const sandbox = scratch();
-  await sandbox.git(sandbox.dir, "lfs", "install", "--skip-repo", "--skip-smudge");
-  await sandbox.git(sandbox.dir, "config", "--global", "lfs.locksverify", "false");
+  const { sandbox, api, createProject } = await serveGitea();
   const gitUrl = await createProject("bench");
   await pushFirstCommit(sandbox, gitUrl, { ...files, ".gitattributes": "*.bin filter=lfs -text\n" });
   return {
@@ -38,12 +27,28 @@ export const gitea: StartContender = async (files) => {
   };
 };
 
-async function serve(installed: string): Promise<{ url: string; token: string }> {
+/** `front` gives the address by which clients are to reach the server's own. */
+export async function serveGitea(front = async (url: string) => url) {
+  findProgram("git-lfs");
+  const { url, token, dir } = await serve(findProgram("gitea"), front);
+  const api = (path: string, json: object) =>
+    post(`${url}/api/v1/${path}`, json, { authorization: `token ${token}` });
+  async function createProject(name: string) {
+    await api("user/repos", { name, private: true, default_branch: "main" });
+    return `${url.replace("//", `//${USER}:${token}@`)}/${USER}/${name}.git`;
+  }
+  const sandbox = scratch();
+  await sandbox.git(sandbox.dir, "lfs", "install", "--skip-repo", "--skip-smudge");
+  await sandbox.git(sandbox.dir, "config", "--global", "lfs.locksverify", "false");
+  return { sandbox, api, createProject, dir };
+}
+
+async function serve(installed: string, front: (url: string) => Promise<string>) {
   const { dir, env } = scratch();
   const port = await freePort();
-  const url = `http://127.0.0.1:${port}`;
+  const url = await front(`http://127.0.0.1:${port}`);
   const [program, config] = [join(dir, "gitea"), join(dir, "app.ini")];
-  writeFileSync(config, settings(dir, port));
+  writeFileSync(config, settings(dir, port, url));
   // Gitea refuses root, and another user may not be able to reach the installed copy.
   copyFileSync(installed, program);
   const owner = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
@@ -56,15 +61,15 @@ async function serve(installed: string): Promise<{ url: string; token: string }>
   run(`admin user create --username ${USER} --password ${randomUUID()} --email bench@example.com --admin`);
   const token = run(`admin user generate-access-token --username ${USER} --scopes all --raw`).trim();
   await startDaemon([program, "--config", config, "web"], { ...options, isReady: () => answers(url) });
-  return { url, token };
+  return { url, token, dir };
 }
 
-const settings = (dir: string, port: number) => `
+const settings = (dir: string, port: number, url: string) => `
 RUN_MODE = prod
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
-ROOT_URL = http://127.0.0.1:${port}/
+ROOT_URL = ${url}/
 OFFLINE_MODE = true
 DISABLE_SSH = true
 LFS_START_SERVER = true

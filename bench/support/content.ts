@@ -42,3 +42,15 @@ export function assertHolds(dir: string, files: Files): void {
   for (const [path, text] of Object.entries(files))
     assert.ok(found[path] === text, `${path} is missing or wrong in ${dir}`);
 }
+
+export function logLine(): string {
+  const words = times(8, () => WORDS[randomInt(WORDS.length)]).join(" ");
+  return `${new Date().toISOString()} INFO ${randomBytes(6).toString("hex")} ${words}\n`;
+}
+
+/** Whole lines, of about this many bytes together. */
+export function logText(bytes: number): string {
+  let text = "";
+  while (text.length < bytes) text += logLine();
+  return text;
+}

@@ -1,10 +1,10 @@
 import { parseArgs } from "node:util";
 
-type Defaults = Record<string, number | string[] | undefined>;
+type Defaults = Record<string, number | string | string[] | undefined>;
 
 /**
- * Reads `--name VALUE` for each default. A list offers its items, to be picked with commas, and
- * anything else is a positive number.
+ * Reads `--name VALUE` for each default. A list offers its items, to be picked with commas, a string
+ * takes any text, and anything else is a positive number.
  */
 export function readOptions<T extends Defaults>(defaults: T): T {
   const options = Object.fromEntries(
@@ -21,7 +21,8 @@ export function readOptions<T extends Defaults>(defaults: T): T {
   }
 }
 
-function readValue(name: string, text: string, offered: Defaults[string]): number | string[] {
+function readValue(name: string, text: string, offered: Defaults[string]): number | string | string[] {
+  if (typeof offered === "string") return text;
   if (!Array.isArray(offered)) {
     if (Number(text) > 0) return Number(text);
     throw new Error(`--${name} takes a positive number.`);

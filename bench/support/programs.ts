@@ -17,6 +17,8 @@ process.on("exit", () => {
 });
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
+export const onExit = (cleanUp: () => void) => void cleanUps.push(cleanUp);
+
 export class MissingProgram extends Error {}
 
 /** Looks at a variable such as `BENCH_GITEA`, then on PATH, then where install-peers.sh puts it. */
@@ -42,8 +44,9 @@ export function scratch(): Sandbox {
 }
 
 /** `cairn serve` with its default settings but for `args`, until the benchmark ends. */
-export async function startCairn(args: string[] = [], env = {}): Promise<TestServer> {
+export async function startCairn(args: string[] = [], env = {}, cli?: string): Promise<TestServer> {
   const server = new TestServer();
+  server.cli = cli ?? server.cli;
   cleanUps.push(() => {
     server.running?.child.kill("SIGKILL");
     server.sandbox.remove();
