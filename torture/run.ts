@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../src/client/index.ts";
 import { Connection } from "../src/client/sdk/http/connection.ts";
+import { nodeSpool } from "../src/client/sdk/http/node-spool.ts";
 import { nodeTransport } from "../src/client/sdk/http/node-transport.ts";
 import { bytesOf } from "../src/client/sdk/http/transport.ts";
 import { ProjectClient } from "../src/client/sdk/project-client.ts";
@@ -117,6 +118,6 @@ export class Run {
       this.history.count("dropped replies");
       throw new NetworkFailure(new Error("the reply was dropped"), true);
     };
-    return new Connection({ url: "", token, transport, retrySeconds: PATIENCE_SECONDS });
+    return new Connection({ url: "", token, transport, spool: nodeSpool, retrySeconds: PATIENCE_SECONDS });
   }
 }

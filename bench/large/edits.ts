@@ -1,7 +1,7 @@
 // What many small edits of one large file cost in traffic, disk and time.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { appendFileSync, copyFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf, logLine, logText } from "../support/content.ts";
@@ -12,7 +12,15 @@ import type { Keeper } from "./keepers.ts";
 
 export const MIB = 1024 ** 2;
 export const KINDS = { random: "data.bin", csv: "data.csv", sqlite: "data.sqlite", workbook: "data.xlsx" };
-export const COLUMNS = ["Clients' traffic", "Server to S3", "More on disk", "Cache", "Save, ms", "Sync, ms"];
+export const COLUMNS = [
+  "Clients' traffic",
+  "Server to S3",
+  "More on disk",
+  "In all",
+  "Cache",
+  "Save, ms",
+  "Sync, ms",
+];
 const VERSIONS_READ_BACK = 11;
 
 export interface Edits {
@@ -64,8 +72,11 @@ export async function runEdits(keeper: Keeper, edits: Edits, settleSeconds: numb
     if (version === 0) await keeper.download(path);
     assert.equal(await hashOf(join(reader, path)), hashes[version]);
   };
+  const empty = keeper.disk().kept;
   await makeVersion(0);
-  const before = { ...keeper.traffic?.(), ...keeper.disk() };
+  // A second copy that the upload has left for a moment must not hide later growth.
+  const kept = Math.min(keeper.disk().kept, empty + statSync(join(keeper.writer, path)).size);
+  const before = { ...keeper.traffic?.(), kept };
   for (let version = 1; version <= edits.count; version++) await makeVersion(version);
 
   const settle = async () => {
@@ -75,7 +86,7 @@ export async function runEdits(keeper: Keeper, edits: Edits, settleSeconds: numb
     for (let version = 0; keeper.hashOfVersion && version <= edits.count; version += step)
       assert.equal(await keeper.hashOfVersion(path, version), hashes[version]);
     const growth = (["ofClients", "toStore", "kept"] as const).map((key) => after[key] - before[key]);
-    const sizes = [...growth, after.cache].map((bytes) =>
+    const sizes = [...growth, after.kept - empty, after.cache].map((bytes) =>
       Number.isFinite(bytes) ? figure(bytes / MIB) : "",
     );
     return [...sizes, ...[saves, syncs].map((all) => (all.length > 0 ? figure(median(all.slice(1))) : ""))];
