@@ -4,9 +4,9 @@ import { ATTRIBUTES, type Exceptions, exceptionRule, joinAttributes } from "../.
 import { contractError } from "../../model/contract.ts";
 import type { Violation } from "../../model/errors.ts";
 import { MAX_ATTRIBUTES_LINE_BYTES } from "../../model/file-rules.ts";
-import { findGroups, type GroupedFile } from "../../model/lfs-groups.ts";
 import { type Difference, EMPTY_BLOB, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import type { Draft } from "./draft.ts";
+import { findGroups, type GroupedFile } from "./find-groups.ts";
 import { type FileLookup, isAttributesFile, type LfsRuleReader, type LfsRules } from "./lfs-rules.ts";
 import { lfsRulesAdvice } from "./push-advice.ts";
 import type { BlobSource, StagedBlobs } from "./staged-blobs.ts";
