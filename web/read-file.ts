@@ -15,6 +15,11 @@ interface ShownText {
 /** Which version of a file is meant: that at a seq, or what a proposal would make of it at one. */
 export type Version = number | { proposal: string; revision: number; head: number };
 
+export function urlOfVersion(project: ProjectClient, path: string, at: Version): string {
+  if (typeof at === "number") return project.downloadUrl(path, { at });
+  return project.proposedFileUrl(at.proposal, path, { revision: at.revision });
+}
+
 /** At most `maxBytes` of a file. The rest of a stored one is never fetched. */
 export async function readStart(
   project: ProjectClient,

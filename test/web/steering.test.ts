@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { lacks } from "../support/needs.ts";
 import { makeWorkbook } from "../support/office.ts";
 import { textOf } from "../support/server.ts";
-import { eventually, press, urlOf } from "./files-support.ts";
+import { eventually, press, selectWords, urlOf } from "./files-support.ts";
 import { button, expectPresentable, useWebApp } from "./support.ts";
 
 const report = (revenue) =>
@@ -29,6 +29,54 @@ describe.skipIf(lacks("chromium"))("steering", () => {
     const page = await app.open(`/p/${project.name}/proposals/${id}`, options);
     return { project, id, page, revise: (files) => propose(files, id) };
   }
+
+  test("a person comments on a figure, an agent mends it and proposes, and the person accepts and labels it", async () => {
+    const project = await app.server.project({ "reports/value.md": report("4.2") });
+    const agent = await app.server.checkout(project, "analyst");
+    const page = await app.open(`/p/${project.name}/settings/rules`);
+    await page.getByLabel("Files where agents need approval").fill("reports");
+    await press(page, "Save rules");
+    await page.getByText("Rules saved").waitFor();
+    expect(await link(page, /Inbox|Proposals/).count()).toBe(0);
+
+    await page.goto(urlOf(project, "reports/value.md"));
+    await selectWords(page.locator(".markdown"), "4.2 million");
+    await press(page, "Comment on this");
+    await page.keyboard.type("The audited figure is 4.7 million.");
+    await page.keyboard.press("Control+Enter");
+    await page.getByRole("article", { name: /^Comment by/ }).waitFor();
+
+    await agent.ok("sync");
+    const [{ id, path, quote, text }] = (await agent.ok("comment", "list")).comments;
+    agent.write({ [path]: agent.read(path).replace(quote, /[\d.]+ million/.exec(text)[0]) });
+    expect(await agent.json("submit", "-m", "Use the audited revenue")).toMatchObject({ exit: 7 });
+    await agent.ok("comment", "reply", id, "-m", "Mended, and proposed.");
+
+    await page.getByText("Mended, and proposed.").waitFor();
+    await eventually(() => page.title()).toBe("(2) value.md · Cairn");
+    await expectPresentable(page);
+    await link(page, "Inbox 2").click();
+    await link(page, /Mended, and proposed/).waitFor();
+    await expectPresentable(page);
+    await link(page, /Use the audited revenue/).press("Enter");
+    expect(await page.locator("ins").innerText()).toContain("7");
+    expect(await textOf(project, path)).toBe(report("4.2"));
+    await expectPresentable(page);
+    await button(page, "Accept").press("Enter");
+    await button(page, "Add a label").press("Enter");
+    await page.keyboard.type("Sent to client");
+    await page.keyboard.press("Enter");
+    await page.locator(".outcome").getByText("Sent to client").waitFor();
+
+    expect(await textOf(project, path, "Sent to client")).toBe(report("4.7"));
+    await agent.ok("sync");
+    expect((await agent.git("status", "--porcelain")).trim()).toBe("");
+    await agent.ok("comment", "resolve", id);
+    await eventually(() => page.title()).toBe("Use the audited revenue · Cairn");
+    await link(page, "Activity").click();
+    const card = page.locator("article", { hasText: "Use the audited revenue" });
+    expect(await card.innerText()).toMatch(/analyst.*Accepted by \S+.*Sent to client/s);
+  });
 
   test("a workbook shows by cell, a clash is explained, and some files are accepted while the rest is rejected", async () => {
     const model = (revenue) =>

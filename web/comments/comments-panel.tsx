@@ -67,12 +67,13 @@ export function CommentButtons({ comments }: { comments: FileComments }) {
       )}
       <Button
         icon={MessageSquarePlus}
+        aria-label="Comment"
         title="Comment on the selected words, cell or page"
         // Taking the focus would end the selection.
         onMouseDown={(event) => event.preventDefault()}
         onClick={start}
       >
-        Comment
+        <span className="unless-narrow">Comment</span>
       </Button>
     </>
   );

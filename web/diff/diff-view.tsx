@@ -9,8 +9,8 @@ import { kindOf } from "../files/kinds.ts";
 import { useWorkbook } from "../files/sheets/workbook.ts";
 import { useProject } from "../project-context.tsx";
 import { imageTypeOf } from "../project-image.tsx";
-import type { Version } from "../read-file.ts";
-import { formatSize } from "../ui/index.ts";
+import { urlOfVersion, type Version } from "../read-file.ts";
+import { formatSize, onDemand } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { Edits } from "./edits.tsx";
 import { ImageDiff } from "./image-diff.tsx";
@@ -19,7 +19,10 @@ import { Pieces } from "./pieces.tsx";
 const STATUS = { added: "Added", modified: "Edited", deleted: "Deleted", renamed: "Moved" };
 const TONE = { added: "good", modified: "", deleted: "bad", renamed: "" };
 const MAX_CONTEXT_BYTES = 2_000_000;
+const MAX_DECK_BYTES = 20_000_000;
 const MAX_CONTEXT_ROWS = 20_000;
+
+const SlidePairs = onDemand(() => import("./slide-pairs.tsx"));
 
 /** Whether a file's diff reads better by cell, paragraph or slide than by line. */
 export const hasPlaces = (path: string) => /\.([ct]sv|xls[xm]|doc[xm]|ppt[xm])$/i.test(path);
@@ -66,7 +69,7 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
         {typeof to === "object" && file.after && (
           <a
             className="button ghost"
-            href={project.proposedFileUrl(to.proposal, file.path, { revision: to.revision })}
+            href={urlOfVersion(project, file.path, to)}
             download={splitPath(file.path)[1]}
             aria-label={`Download ${file.path} as proposed`}
             title="Download as proposed"
@@ -79,7 +82,7 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
       {isImage ? (
         <ImageDiff file={file} from={from} to={to} />
       ) : file.edits?.length && hasPlaces(file.path) ? (
-        <PlacesDiff file={file} to={to} />
+        <PlacesDiff file={file} from={from} to={to} />
       ) : (
         <TextDiff file={file} />
       )}
@@ -87,10 +90,17 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
   );
 }
 
-function PlacesDiff({ file: { path, after, edits = [], moreEdits }, to }: Props) {
+function PlacesDiff({ file, from, to }: Props) {
+  const { path, after, edits = [], moreEdits } = file;
+  const hasSlides = kindOf(path) === "deck" && after && after.size <= MAX_DECK_BYTES;
   const hasContext = kindOf(path) === "workbook" && after && after.size <= MAX_CONTEXT_BYTES;
   const { data: sheets } = useWorkbook(path, hasContext ? to : undefined, MAX_CONTEXT_ROWS);
-  return <Edits edits={edits} more={moreEdits} sheets={sheets} />;
+  return (
+    <>
+      <Edits edits={edits} more={moreEdits} sheets={sheets} />
+      {hasSlides && from !== undefined && to !== undefined && <SlidePairs file={file} from={from} to={to} />}
+    </>
+  );
 }
 
 function TextDiff({ file }: Props) {

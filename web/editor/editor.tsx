@@ -3,15 +3,18 @@ import { useEffect, useState, useSyncExternalStore } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { useIsConnected } from "../connection.ts";
 import { useFiles } from "../files/files-context.ts";
+import { kindOf } from "../files/kinds.ts";
 import { PaneHeader } from "../files/pane-header.tsx";
 import { Waiting } from "../files/waiting.tsx";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ONCE } from "../queries.ts";
-import { Button, Dialog, Form, toast, useShortcut } from "../ui/index.ts";
+import { Button, Dialog, Form, onDemand, toast, useShortcut } from "../ui/index.ts";
 import { EditSession } from "./edit-session.ts";
 import { Notices } from "./notices.tsx";
 import { PageFields } from "./page-fields.tsx";
 import { TextEditor } from "./text-editor.tsx";
+
+const TableEditor = onDemand(() => import("./table-editor.tsx"));
 
 export default function Editor({ path }: { path: string }) {
   const { project } = useProject();
@@ -80,7 +83,11 @@ function OpenEditor({ session, openedAs }: { session: EditSession; openedAs: str
       </PaneHeader>
       <Notices session={session} />
       {needsFields && <PageFields session={session} />}
-      <TextEditor session={session} theirs={clash?.theirs} />
+      {kindOf(path) === "table" && !clash ? (
+        <TableEditor session={session} />
+      ) : (
+        <TextEditor session={session} theirs={clash?.theirs} />
+      )}
       {isDiscarding && (
         <Dialog title="Discard your draft?" onClose={() => setDiscarding(false)}>
           <Form submit="Discard draft" danger onSubmit={() => session.discard().then(leave)}>

@@ -66,10 +66,16 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
       ({ clash } = session.state);
       if (session.state.text === shown) return;
       // Outside the undo history, so that undoing takes back only one's own typing.
-      const annotations = isSwap
-        ? isolateHistory.of("full")
-        : [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
+      const annotations =
+        isSwap || shown === ""
+          ? isolateHistory.of("full")
+          : [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
+      const isFirstText = shown === "";
       view.dispatch({ changes: changesBetween(shown, session.state.text), annotations });
+      if (!isFirstText) return;
+      // Such as a new page's title and description, after which the writing starts.
+      view.dispatch({ selection: { anchor: view.state.doc.length } });
+      view.focus();
     });
     return () => {
       unsubscribe();

@@ -2,6 +2,7 @@ import { Inbox } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { InboxItem } from "../../src/api/comments.ts";
+import { subjectOf } from "../../src/model/describe.ts";
 import { firstFew } from "../../src/model/errors.ts";
 import { Avatar, Button, Empty, ErrorNote, Page, RelativeTime, Section } from "../ui/index.ts";
 import { fileUrl, proposalUrl } from "../urls.ts";
@@ -44,7 +45,7 @@ function Row({ kind, project, id, paths, actor, text, time }: InboxItem) {
     <Link href={href}>
       <Avatar actor={actor} size={28} />
       <span className="grow">
-        <strong className="clamped">{text}</strong>
+        <strong className="clamped">{kind === "proposal" ? subjectOf(text) : text}</strong>
         <span className="muted small clamped">
           {actor.name} · <RelativeTime time={time} /> · {project} · {firstFew(paths)}
         </span>

@@ -27,9 +27,9 @@ const policy = (styleSources = "") =>
     "frame-ancestors 'none'",
   ].join("; ");
 
-/** For the page that draws diagrams. It may set styles, but it has no origin and can load nothing else. */
+/** For the page that draws diagrams. It has no origin and can load nothing. A policy inside it allows only its own script. */
 const SANDBOX_POLICY =
-  "sandbox allow-scripts; default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'self'";
+  "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; frame-ancestors 'self'";
 
 /** The web app's own files, which are no part of the API. */
 export function webRoutes(): Route[] {

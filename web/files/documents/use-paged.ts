@@ -1,4 +1,4 @@
-import { useEffect } from "react";
+import { useEffect, useId } from "react";
 import { useProjectQuery } from "../../project-context.tsx";
 import { kindOf } from "../kinds.ts";
 
@@ -12,8 +12,9 @@ const READERS = {
 /** The document at `url`, open for as long as it is shown. */
 export function usePaged(path: string, url: string) {
   const reader = READERS[kindOf(path) as keyof typeof READERS];
+  // Each user has a copy of its own, since it closes it.
   const { data, error } = useProjectQuery(
-    ["paged", url],
+    ["paged", url, useId()],
     async (signal) => (await reader()).open(url, signal),
     {
       gcTime: 0,

@@ -1,5 +1,6 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readCsv } from "./csv.ts";
+import { readCsv, withCell } from "./csv.ts";
 import { cellName, headerRowOf, parseCellName } from "./sheet.ts";
 
 const clean = 'Name,Sum\n"Lee, Ann",1\nBo,2\n';
@@ -23,6 +24,23 @@ test.each([
 test("a stray quote swallows no rows, and leaves sound quotes alone", () => {
   const { rows } = readCsv('a,b\n"1,2\n3,4\n"Lee, Ann","two\nlines"\n5" pipe,6\n', ",");
   expect(joined(rows)).toEqual(["a|b", '"1|2', "3|4", "Lee, Ann|two\nlines", '5" pipe|6']);
+});
+
+test("any value can be put in any cell, and no other cell changes", () => {
+  const value = fc.string({ unit: fc.constantFrom(...'a,"\n é') });
+  const edit = fc.record({ row: fc.nat(3), column: fc.nat(2), value });
+  fc.assert(
+    fc.property(fc.array(edit), (edits) => {
+      const expected = Array.from({ length: 4 }, () => ["x", "y", "z"]);
+      let text = `sep=,\n${'x,"y",z\n'.repeat(4)}`;
+      for (const { value, ...cell } of edits) {
+        text = withCell(text, ",", cell, value);
+        expected[cell.row][cell.column] = value;
+      }
+      expect(readCsv(text, ",").rows).toEqual(expected);
+    }),
+    { seed: 1 },
+  );
 });
 
 test.each(["A1", "Z9", "Model!AA10", "'Q3 ''plan''!'!ZZ7"])("the name %s survives being read", (name) => {

@@ -1,36 +1,61 @@
 import papa from "papaparse";
 import { separatorOf } from "../../../src/merge/drivers/separator.ts";
-import type { Sheet } from "./sheet.ts";
+import type { Cell, Sheet } from "./sheet.ts";
 
 /** Excel's way to name the separator, on a first line of its own. */
 const DECLARED = /^sep=(.)\n/i;
 /** A quote that is still open after this many lines is taken for a stray one. */
-const MAX_LINES_IN_ROW = 100;
+const MAX_LINES_IN_ROW = 1000;
+
+/** The separator to expect, where the text does not show another. */
+export const separatorFor = (path: string) => (/\.tsv$/i.test(path) ? "\t" : ",");
 
 /** Reads a table as people save it, with any usual separator. Each row keeps its number. */
 export function readCsv(source: string, usual: string): Sheet {
-  const whole = source.replace(/\r\n?/g, "\n");
-  const text = whole.replace(DECLARED, "").replace(/\n$/, "");
-  const delimiter = DECLARED.exec(whole)?.[1] ?? separatorOf(papa, text, usual);
-  const parse = (part: string) => papa.parse<string[]>(part, { delimiter, newline: "\n" });
-  const { data, errors } = parse(text);
-  const rows = errors.length === 0 ? data : rowByRow(text.split("\n"), delimiter, parse);
+  const rows = split(source.replace(/\r\n?/g, "\n"), usual).rows.map((row) => row.map(unquoted));
   return { name: "", rows, columns: rows.reduce((most, row) => Math.max(most, row.length), 0) };
 }
 
-/** A stray quote is plain text. It must neither swallow the rows after it, nor undo the quotes in others. */
-function rowByRow(lines: string[], delimiter: string, parse: (part: string) => papa.ParseResult<string[]>) {
-  const rows: string[][] = [];
-  for (let start = 0; start < lines.length; start++) {
-    const line = lines[start] as string;
-    let row = line.split(delimiter);
-    for (let end = start; line.includes('"') && end < start + MAX_LINES_IN_ROW; end++) {
-      if (!lines[end]?.includes('"')) continue;
-      const { data, errors } = parse(lines.slice(start, end + 1).join("\n"));
-      if (errors.length === 0) [row, start] = [data[0] ?? [], end];
-      if (errors.length !== 1 || errors[0]?.code !== "MissingQuotes") break;
-    }
-    rows.push(row);
-  }
-  return rows;
+/** `text` ends its lines with LF. All but that one cell stays as it was written. */
+export function withCell(text: string, usual: string, { row, column }: Cell, value: string): string {
+  const { lead, separator, rows } = split(text, usual);
+  if (unquoted(rows[row]?.[column] ?? "") === value) return text;
+  const cells = rows[row] ?? Array<string>(rows.at(-1)?.length ?? 0).fill("");
+  const needsQuotes = value.includes(separator) || /["\n]/.test(value) || isQuoted(cells[column] ?? "");
+  cells[column] = needsQuotes ? `"${value.replaceAll('"', '""')}"` : value;
+  rows[row] = cells;
+  const ending = text === "" || text.endsWith("\n") ? "\n" : "";
+  return lead + rows.map((cells) => cells.join(separator)).join("\n") + ending;
 }
+
+/** Each cell as it is written, with its quotes. A stray quote is plain text, and swallows no rows. */
+function split(text: string, usual: string) {
+  const [lead = "", declared] = DECLARED.exec(text) ?? [];
+  const body = text.slice(lead.length).replace(/\n$/, "");
+  const separator = declared ?? separatorOf(papa, body, usual);
+  const rows: string[][] = [];
+  let row: string[] = [];
+  for (let start = 0; body && start <= body.length; ) {
+    let end = endOfQuoted(body, start, separator) ?? start;
+    while (end < body.length && body[end] !== separator && body[end] !== "\n") end++;
+    row.push(body.slice(start, end));
+    if (body[end] !== separator) {
+      rows.push(row);
+      row = [];
+    }
+    start = end + 1;
+  }
+  return { lead, separator, rows };
+}
+
+function endOfQuoted(text: string, start: number, separator: string): number | undefined {
+  if (text[start] !== '"') return undefined;
+  for (let at = start + 1, lines = 0; at < text.length && lines < MAX_LINES_IN_ROW; at++) {
+    if (text[at] === "\n") lines++;
+    if (text[at] === '"' && text[++at] !== '"')
+      return [separator, "\n", undefined].includes(text[at]) ? at : undefined;
+  }
+}
+
+const isQuoted = (cell: string) => endOfQuoted(cell, 0, "\n") === cell.length;
+const unquoted = (cell: string) => (isQuoted(cell) ? cell.slice(1, -1).replaceAll('""', '"') : cell);

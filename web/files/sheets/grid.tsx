@@ -5,6 +5,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
 import { useCommenting, usePicked } from "../../comments/comments-context.ts";
 import { plural } from "../../ui/index.ts";
+import { CellInput } from "./cell-input.tsx";
 import {
   type Cell,
   cellName,
@@ -36,10 +37,12 @@ interface Props {
   cell?: string;
   /** More rows are being read. */
   isPartial?: boolean;
+  /** Lets cells be typed in. */
+  onEdit?(cell: Cell, value: string): void;
 }
 
 /** A sheet with its letters and numbers, under a bar that shows all of the current cell. */
-export function Grid({ sheet, cell, isPartial }: Props) {
+export function Grid({ sheet, cell, isPartial, onEdit }: Props) {
   const [current, setCurrent] = useState<Cell>(parseCellName(cell) ?? { row: 0, column: 0 });
   useEffect(() => setCurrent((current) => parseCellName(cell) ?? current), [cell]);
   const name = cellName(current);
@@ -52,7 +55,7 @@ export function Grid({ sheet, cell, isPartial }: Props) {
       <div className="toolbar cell-bar">
         <strong>{name}</strong>
         <output className="grow">{sheet.formulas?.get(name) ?? textAt(sheet, current)}</output>
-        <span className="muted">
+        <span className="muted" hidden={onEdit !== undefined}>
           {isPartial
             ? "Reading more rows…"
             : `${count(sheet.rows.length, MAX_ROWS, "row")}, ${count(sheet.columns, MAX_COLUMNS, "column")}`}
@@ -61,6 +64,7 @@ export function Grid({ sheet, cell, isPartial }: Props) {
       <Cells
         sheet={sheet}
         current={current}
+        onEdit={onEdit}
         onPick={(cell) => {
           setCurrent(cell);
           setPicked(true);
@@ -70,7 +74,13 @@ export function Grid({ sheet, cell, isPartial }: Props) {
   );
 }
 
-function Cells({ sheet, current, onPick }: { sheet: Sheet; current: Cell; onPick(cell: Cell): void }) {
+interface CellsProps extends Pick<Props, "sheet" | "onEdit"> {
+  current: Cell;
+  onPick(cell: Cell): void;
+}
+
+function Cells({ sheet, current, onPick, onEdit }: CellsProps) {
+  const [typing, setTyping] = useState<string>();
   const scroller = useRef<HTMLDivElement>(null);
   const rows = Math.min(sheet.rows.length, MAX_ROWS);
   const list = useVirtualizer({
@@ -98,10 +108,32 @@ function Cells({ sheet, current, onPick }: { sheet: Sheet; current: Cell; onPick
     const heading = scroller.current?.querySelectorAll("thead th")[current.column];
     heading?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [list, current, exists]);
+  const startTyping = () => onEdit && setTyping(sheet.rows[current.row]?.[current.column] ?? "");
+  function endTyping(value: string | undefined, key?: string) {
+    setTyping(undefined);
+    if (value !== undefined) onEdit?.(current, value);
+    if (key) scroller.current?.querySelector("table")?.focus({ preventScroll: true });
+    // It may go one past the end, where the edit has just made room.
+    if (key === "Enter")
+      onPick({ ...current, row: current.row + Number(Boolean(value) || current.row < rows - 1) });
+    if (key === "Tab")
+      onPick({
+        ...current,
+        column: current.column + Number(Boolean(value) || current.column < widths.length - 1),
+      });
+  }
   function onKeyDown(event: KeyboardEvent) {
-    const step = STEPS[event.key];
-    if (!step) return;
+    const { key, target, currentTarget, ctrlKey, metaKey } = event;
+    if (target !== currentTarget || ctrlKey || metaKey) return;
+    if (STEPS[key]) move(STEPS[key]);
+    else if (!onEdit) return;
+    else if (key === "Enter" || key === "F2") startTyping();
+    else if (key === "Delete" || key === "Backspace") onEdit(current, "");
+    else if (key.length === 1) setTyping(key);
+    else return;
     event.preventDefault();
+  }
+  function move(step: [number, number]) {
     const within = (index: number, count: number) => Math.max(0, Math.min(index, count - 1));
     onPick({
       row: within(current.row + step[0], rows),
@@ -118,9 +150,10 @@ function Cells({ sheet, current, onPick }: { sheet: Sheet; current: Cell; onPick
           aria-label={sheet.name || "Table"}
           aria-rowcount={rows + 1}
           aria-activedescendant={isDrawn && current.column < widths.length ? "current-cell" : undefined}
-          aria-readonly
+          aria-readonly={!onEdit}
           tabIndex={0}
           onKeyDown={onKeyDown}
+          onDoubleClick={() => typing ?? startTyping()}
         >
           <thead>
             <tr aria-rowindex={1}>
@@ -153,7 +186,11 @@ function Cells({ sheet, current, onPick }: { sheet: Sheet; current: Cell; onPick
                         if (thread) open(thread);
                       }}
                     >
-                      {text}
+                      {isCurrent && typing !== undefined ? (
+                        <CellInput name={cellName(current)} initial={typing} onEnd={endTyping} />
+                      ) : (
+                        text
+                      )}
                     </td>
                   );
                 })}

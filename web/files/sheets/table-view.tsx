@@ -3,7 +3,7 @@ import { MAX_SHOWN_BYTES, useText } from "../../read-file.ts";
 import { Truncated } from "../views/truncated.tsx";
 import type { ViewProps } from "../views/view-props.ts";
 import { Waiting } from "../waiting.tsx";
-import { readCsv } from "./csv.ts";
+import { readCsv, separatorFor } from "./csv.ts";
 import { Grid } from "./grid.tsx";
 
 export default function TableView({ file: { path }, seq, cell }: ViewProps) {
@@ -12,7 +12,7 @@ export default function TableView({ file: { path }, seq, cell }: ViewProps) {
     if (!data) return undefined;
     const { text, truncated } = data;
     const whole = truncated ? text.slice(0, text.lastIndexOf("\n") + 1) || text : text;
-    return readCsv(whole, /\.tsv$/i.test(path) ? "\t" : ",");
+    return readCsv(whole, separatorFor(path));
   }, [data, path]);
   if (!sheet) return <Waiting error={error} />;
   return (
