@@ -77,7 +77,7 @@ describe.skipIf(lacks("chromium"))("writing without knowing Markdown", () => {
     });
     const page = await app.open(urlOf(project, "plan.md"));
     await press(page, "Rename or move");
-    await page.getByLabel("Name").fill("first plan.md");
+    await page.getByLabel("Name", { exact: true }).fill("first plan.md");
     await press(page, "old");
     await press(page, "2024");
     await press(page, "Save");
