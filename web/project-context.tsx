@@ -9,7 +9,7 @@ import { useHead } from "./use-head.ts";
 /** How long a reply is kept after its screen is left, so that Back shows it at once. */
 const KEPT_MS = 120_000;
 
-interface OpenProject extends Pick<ProjectSummary, "id" | "name" | "kind" | "role"> {
+interface OpenProject extends Pick<ProjectSummary, "id" | "name" | "title" | "kind" | "role"> {
   project: ProjectClient;
   mayWrite: boolean;
   /** The newest seq. It moves as changes land. */
@@ -49,7 +49,7 @@ export function openingQuery(name: string) {
 }
 
 export function ProjectProvider({ summary, children }: { summary: ProjectSummary; children: ReactNode }) {
-  const { id, name, kind, role } = summary;
+  const { id, name, title, kind, role } = summary;
   const project = useMemo(() => cairn.project(name), [name]);
   const { data: since, error } = useQuery(openingQuery(name));
   const head = useHead(project, since);
@@ -59,8 +59,8 @@ export function ProjectProvider({ summary, children }: { summary: ProjectSummary
     const reload = (topic: string) => queries.invalidateQueries({ queryKey: projectKey(name, topic) });
     return head === undefined
       ? undefined
-      : { project, id, name, kind, role, mayWrite: role !== "read", head, reload };
-  }, [project, id, name, kind, role, head]);
+      : { project, id, name, title, kind, role, mayWrite: role !== "read", head, reload };
+  }, [project, id, name, title, kind, role, head]);
   if (open) return <Context value={open}>{children}</Context>;
   return (
     <div className="page">

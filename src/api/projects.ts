@@ -2,13 +2,22 @@ import { z } from "zod";
 import { ROLES } from "../model/access.ts";
 import { KEPT_DAYS } from "../model/deletion.ts";
 import { Contract, ProjectKind } from "../model/schemas/contract.ts";
-import { NextPage, PageQuery, ProjectName, Seq, Time } from "../model/schemas/fields.ts";
+import { NextPage, PageQuery, ProjectName, Seq, Text, Time } from "../model/schemas/fields.ts";
 import { API, type Endpoints, PROJECT } from "./endpoint.ts";
 
-export const NewProject = z.strictObject({ name: ProjectName, kind: ProjectKind.default("files") });
+const Title = Text.regex(/^\P{Cc}{1,100}$/u, "must be one line of up to 100 characters")
+  .optional()
+  .describe("What the web app calls it, in any letters; by default its name");
+
+export const NewProject = z.strictObject({
+  name: ProjectName,
+  title: Title,
+  kind: ProjectKind.default("files"),
+});
 
 export const ProjectSummary = z.object({
   name: z.string(),
+  title: Title,
   kind: ProjectKind,
   role: z.enum(ROLES).describe("The caller's role"),
   createdAt: Time,
@@ -118,7 +127,7 @@ export const projectEndpoints = {
     summary: "Give a project another name",
     description:
       "Checkouts, tokens and webhooks carry on. The old name is free, and leads here until it is used again.",
-    body: z.strictObject({ name: ProjectName }),
+    body: z.strictObject({ name: ProjectName, title: Title }),
     mayRerun: true,
     reply: z.object({ name: z.string(), from: z.string().describe("The name that it had") }),
   },

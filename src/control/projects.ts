@@ -22,7 +22,12 @@ export interface ProjectAccess {
   role: Role;
 }
 
-type NewRow = Omit<ProjectAccess, "role"> & { family: string; request?: string; forked_at?: number };
+type NewRow = Omit<ProjectAccess, "role"> & {
+  title?: string;
+  family: string;
+  request?: string;
+  forked_at?: number;
+};
 
 export class Projects {
   constructor(
@@ -32,12 +37,16 @@ export class Projects {
   ) {}
 
   /** A repeat of the `request` that made the project succeeds too. */
-  async create(caller: Caller, name: string, kind: ProjectKind, request?: string): Promise<void> {
+  async create(
+    caller: Caller,
+    { name, kind, title }: Pick<NewRow, "name" | "kind" | "title">,
+    request?: string,
+  ): Promise<void> {
     requirePerson(caller);
     const id = newId();
     // The cell goes first, so that a project that can be named is always whole.
     const cell = await placeProject(this.database, this.cells, id, kind);
-    if (await this.register(caller, { id, name, kind, cell, family: id, request })) return;
+    if (await this.register(caller, { id, name, title, kind, cell, family: id, request })) return;
     await this.cells(cell).deleteProject(id);
     await this.requireRepeat(caller, name, request);
   }
@@ -98,14 +107,15 @@ export class Projects {
     { after = "", limit, deleted }: { after?: string; limit: number; deleted?: boolean },
   ): Promise<ProjectList> {
     const rows = await visibleTo(this.database, caller, { deleted })
-      .select(["projects.name_key", "deleted_at", "erase_at"])
+      .select(["projects.name_key", "title", "deleted_at", "erase_at"])
       .where("projects.name_key", ">", after.toLowerCase())
       .orderBy("projects.name_key")
       .limit(limit + 1)
       .execute();
     const timeOf = (ms: number | null) => new Date(Number(ms)).toISOString();
-    const projects = rows.slice(0, limit).map(({ id, name, kind, role, ...times }) => ({
+    const projects = rows.slice(0, limit).map(({ id, name, title, kind, role, ...times }) => ({
       name,
+      ...(title && { title }),
       kind,
       role: roleOf(caller, role),
       createdAt: timeOf(times.created_at),
@@ -128,6 +138,14 @@ export class Projects {
       cell: row.cell,
       grant: grantFor(caller, { ...row, role: roleOf(caller, row.role) }),
     }));
+  }
+
+  async setTitle(id: string, title?: string): Promise<void> {
+    await this.database
+      .updateTable("projects")
+      .set({ title: title ?? null })
+      .where("id", "=", id)
+      .execute();
   }
 
   async cellOf(id: string): Promise<string | undefined> {

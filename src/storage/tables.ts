@@ -61,6 +61,8 @@ export interface ControlTables {
     id: string;
     name: string;
     name_key: string;
+    /** What the web app calls it, if not by its name. */
+    title: string | null;
     kind: ProjectKind;
     cell: string;
     /** Shared by a project and all that were forked from it, directly or not. */

@@ -140,6 +140,17 @@ describe.skipIf(lacks("chromium"))("activity", () => {
     expect(await page.locator(`.when[href="${address}"]`).boundingBox()).toEqual(place);
   });
 
+  test("a run reads as one diff, which names anyone else's edits in it", async () => {
+    const { project, agent, home } = await start();
+    await write(agent, "Guess", "memo.md", memo(990), "review");
+    await write(project, "Correct the month", "memo.md", memo(990, "May"));
+    await write(agent, "Look it up", "memo.md", memo(950, "May"), "review");
+    const page = await app.open(home);
+    await page.getByRole("link", { name: "See as one" }).click();
+    await page.getByText(/memo.md was also edited by/).waitFor();
+    await expect.poll(() => page.locator("del, ins").allInnerTexts()).toEqual(["900", "950", "March", "May"]);
+  });
+
   test("nothing moves under the pointer", async () => {
     const { agent, home } = await start();
     const page = await app.open(home);

@@ -46,7 +46,7 @@ describe.skipIf(lacks("chromium"))("steering", () => {
     await page.keyboard.press("Control+Enter");
     await page.getByRole("article", { name: /^Comment by/ }).waitFor();
 
-    await agent.ok("sync");
+    expect(await agent.ok("sync")).toMatchObject({ openComments: 1 });
     const [{ id, path, quote, text }] = (await agent.ok("comment", "list")).comments;
     agent.write({ [path]: agent.read(path).replace(quote, /[\d.]+ million/.exec(text)[0]) });
     expect(await agent.json("submit", "-m", "Use the audited revenue")).toMatchObject({ exit: 7 });
@@ -174,13 +174,14 @@ describe.skipIf(lacks("chromium"))("steering", () => {
     const editor = await app.open(urlOf(project, "value.md", "?view=edit"));
     await editor.getByLabel("Your text").pressSequentially("A draft");
     const page = await app.open(`/p/${project.name}/settings/general`);
-    await page.getByLabel("Name").fill("Harbour deal");
+    await page.getByLabel("Name").fill("Zoë's Harbour");
     await expectPresentable(page);
     await press(page, "Rename project");
-    await page.waitForURL("/p/Harbour-deal/settings/general");
-    await editor.waitForURL("/p/Harbour-deal/files/value.md?view=edit");
+    await page.waitForURL("/p/Zoes-Harbour/settings/general");
+    await editor.waitForURL("/p/Zoes-Harbour/files/value.md?view=edit");
     await editor.getByLabel("Your text").getByText("A draft").waitFor();
     await page.goto(urlOf(project, "value.md"));
-    await page.waitForURL("/p/Harbour-deal/files/value.md");
+    await page.waitForURL("/p/Zoes-Harbour/files/value.md");
+    await link(page, "Zoë's Harbour").waitFor();
   });
 });

@@ -110,7 +110,7 @@ function ConsentForm({ request }: { request: ConsentRequest }) {
                 required={chosen.length === 0}
                 onChange={() => toggle(project.name)}
               />
-              <span className="grow">{project.name}</span>
+              <span className="grow">{project.title ?? project.name}</span>
               {project.role === "read" && <span className="muted small">you can only read</span>}
             </label>
           ))}

@@ -8,12 +8,12 @@ import { fileUrl } from "../urls.ts";
 
 /** The steps of an empty project. `connect` is the button that connects an agent. */
 export function FirstSteps({ connect }: { connect: ReactNode }) {
-  const { name, role, mayWrite } = useProject();
+  const { name, title = name, role, mayWrite } = useProject();
   if (!mayWrite)
     return <Page title="Nothing here yet" lead="Changes appear here as soon as someone adds a file." />;
   return (
     <Page
-      title={`Welcome to ${name}`}
+      title={`Welcome to ${title}`}
       lead="Whatever people and agents change will appear here as it happens, and can be undone."
     >
       <ol className="card rows steps">

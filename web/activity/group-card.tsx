@@ -4,7 +4,7 @@ import { LabelBadges } from "../labels/labels.tsx";
 import { useProject } from "../project-context.tsx";
 import { useKeptState } from "../shell/going-back.ts";
 import { Button, Disclosure, plural, RelativeTime } from "../ui/index.ts";
-import { changeUrl } from "../urls.ts";
+import { changeUrl, projectUrl, withQuery } from "../urls.ts";
 import { Byline } from "./byline.tsx";
 import { ChangeFiles } from "./change-files.tsx";
 import { dayOf, type Group } from "./grouping.ts";
@@ -23,6 +23,7 @@ interface Props {
 }
 
 export function GroupCard({ group: { key, actor, run, changes }, opened, onToggle }: Props) {
+  const { name } = useProject();
   const [showsAll, setShowsAll] = useKeptState(`all of ${key} ${dayOf(changes[0]?.time ?? "")}`, () => false);
   const shown = changes.filter(
     ({ seq }, index) => showsAll || index < SHOWN_AT_FIRST || opened.includes(seq),
@@ -35,6 +36,11 @@ export function GroupCard({ group: { key, actor, run, changes }, opened, onToggl
         <h3 className="grow">
           <Byline actor={actor} run={run} />
         </h3>
+        {target && changes.length > 1 && (
+          <Link className="button ghost" href={withQuery(projectUrl(name, "/run"), { ...target })}>
+            See as one
+          </Link>
+        )}
         {isUndone && <UndoneBadge />}
         {target && !isUndone && (
           <UndoButton variant="ghost" target={target}>

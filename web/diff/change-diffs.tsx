@@ -12,6 +12,8 @@ const MAX_BYTES = 2_000_000;
 
 interface Props {
   seq: number;
+  /** The earlier side, if it is not the change before. */
+  from?: number;
   path?: string;
   /** The files in question, if `path` is not the only one. */
   paths?: string[];
@@ -20,13 +22,13 @@ interface Props {
 }
 
 /** What one change did at or inside `path`. */
-export function ChangeDiffs({ seq, path, paths = [path ?? ""], firstBytes }: Props) {
+export function ChangeDiffs({ seq, from: since, path, paths = [path ?? ""], firstBytes }: Props) {
   const edits = paths.some(hasPlaces);
   const { project, name } = useProject();
   const [maxBytes, setMaxBytes] = useState(firstBytes);
   const loaded = useProjectQuery(
-    ["diff", seq, path, maxBytes],
-    () => project.diff({ to: seq, path, maxBytes, limit: MAX_FILES, edits }),
+    ["diff", since, seq, path, maxBytes],
+    () => project.diff({ from: since, to: seq, path, maxBytes, limit: MAX_FILES, edits }),
     pollWhile<Diff>(({ files }) => files.some(({ compared }) => compared === "pending")),
   );
   const { files = [], total = 0, from, to } = loaded.data ?? {};

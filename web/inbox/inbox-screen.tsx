@@ -4,6 +4,7 @@ import { Link } from "wouter";
 import type { InboxItem } from "../../src/api/comments.ts";
 import { subjectOf } from "../../src/model/describe.ts";
 import { firstFew } from "../../src/model/errors.ts";
+import { useSession } from "../session.tsx";
 import { Avatar, Button, Empty, ErrorNote, Page, RelativeTime, Section } from "../ui/index.ts";
 import { fileUrl, proposalUrl } from "../urls.ts";
 import { useInbox } from "./use-inbox.ts";
@@ -39,6 +40,7 @@ export default function InboxScreen() {
 }
 
 function Row({ kind, project, id, paths, actor, text, time }: InboxItem) {
+  const title = useSession().projects.find(({ name }) => name === project)?.title;
   const href =
     kind === "proposal" ? proposalUrl(project, id) : fileUrl(project, paths[0] ?? "", { comment: id });
   return (
@@ -47,7 +49,7 @@ function Row({ kind, project, id, paths, actor, text, time }: InboxItem) {
       <span className="grow">
         <strong className="clamped">{kind === "proposal" ? subjectOf(text) : text}</strong>
         <span className="muted small clamped">
-          {actor.name} · <RelativeTime time={time} /> · {project} · {firstFew(paths)}
+          {actor.name} · <RelativeTime time={time} /> · {title ?? project} · {firstFew(paths)}
         </span>
       </span>
     </Link>

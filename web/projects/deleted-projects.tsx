@@ -16,7 +16,7 @@ import {
   toast,
   useAction,
 } from "../ui/index.ts";
-import { NameField, TypeTheName, toProjectName } from "./names.tsx";
+import { NameField, namesOf, TypeTheName } from "./names.tsx";
 
 export function DeletedProjects() {
   const { projects, refresh } = useSession();
@@ -49,8 +49,9 @@ export function DeletedProjects() {
 }
 
 function DeletedRow({
-  id = "",
+  id,
   name,
+  title,
   role,
   deletedAt = "",
   keptUntil = "",
@@ -69,7 +70,7 @@ function DeletedRow({
       <Trash2 className="muted" />
       <div className="grow">
         <div className="truncate">
-          <strong>{name}</strong>
+          <strong>{title ?? name}</strong>
         </div>
         <div className="muted small">
           Deleted <RelativeTime time={deletedAt} /> · kept until{" "}
@@ -89,7 +90,7 @@ function DeletedRow({
       )}
       {isNaming && (
         <Dialog title={`Restore ${name}`} onClose={() => setNaming(false)}>
-          <Form submit="Restore" onSubmit={(values) => undelete(toProjectName(values.name))}>
+          <Form submit="Restore" onSubmit={(values) => undelete(namesOf(values.name).name)}>
             <p>Another project is named {name} now, so this one needs a new name.</p>
             <NameField />
           </Form>

@@ -9,7 +9,7 @@ import { useSession, useVisitor } from "../session.tsx";
 import { Button, Dialog, Empty, Field, Form, Page, RelativeTime, type Values } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { DeletedProjects } from "./deleted-projects.tsx";
-import { NameField, toProjectName } from "./names.tsx";
+import { NameField, namesOf } from "./names.tsx";
 
 const KINDS: Record<ProjectKind, string> = {
   files: "Files of any kind",
@@ -45,13 +45,13 @@ export function ProjectsScreen() {
   );
 }
 
-function ProjectRow({ name, kind, role, createdAt }: ProjectSummary) {
+function ProjectRow({ name, title, kind, role, createdAt }: ProjectSummary) {
   return (
     <Link href={projectUrl(name)}>
       <Box className="muted" />
       <div className="grow">
         <div className="truncate">
-          <strong>{name}</strong>
+          <strong>{title ?? name}</strong>
         </div>
         <div className="muted small">
           {kind === "knowledge" ? "Knowledge base" : "Files"} · created <RelativeTime time={createdAt} />
@@ -64,10 +64,9 @@ function ProjectRow({ name, kind, role, createdAt }: ProjectSummary) {
 
 function NewProject({ onClose }: { onClose(): void }) {
   const { refresh } = useSession();
-  async function create({ name, kind }: Values) {
-    const project = await cairn.createProject(toProjectName(name), {
-      kind: kind as ProjectKind,
-    });
+  async function create(values: Values) {
+    const { name, title } = namesOf(values.name);
+    const project = await cairn.createProject(name, { title, kind: values.kind as ProjectKind });
     await refresh();
     navigate(projectUrl(project.name));
   }

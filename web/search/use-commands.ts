@@ -60,7 +60,12 @@ export function useCommands(project: string | undefined, q: string) {
     { label: "Account", icon: User, href: "/account" },
     ...projects
       .filter(({ name }) => name !== project)
-      .map(({ name }) => ({ label: name, detail: "Project", icon: Box, href: projectUrl(name) })),
+      .map(({ name, title }) => ({
+        label: title ?? name,
+        detail: "Project",
+        icon: Box,
+        href: projectUrl(name),
+      })),
   ];
   const matching = places.filter(({ label }) => ` ${label}`.toLowerCase().includes(` ${q.toLowerCase()}`));
   const items = [

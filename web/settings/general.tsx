@@ -1,15 +1,16 @@
 import { navigate } from "wouter/use-browser-location";
 import { useProject } from "../project-context.tsx";
-import { NameField, toProjectName } from "../projects/names.tsx";
+import { NameField, namesOf, titleOf } from "../projects/names.tsx";
 import { useSession } from "../session.tsx";
 import { ConfirmButton, Form, Section, toast, type Values } from "../ui/index.ts";
 
 export function General() {
-  const { project, name, role } = useProject();
+  const { project, name, title, role } = useProject();
   const { person, refresh } = useSession();
   async function rename(values: Values) {
-    const renamed = await project.rename(toProjectName(values.name));
-    toast(`The project is now called ${renamed.name}.`);
+    const names = namesOf(values.name);
+    await project.rename(names.name, { title: names.title });
+    toast(`The project is now called ${titleOf(names)}.`);
     await refresh();
   }
   async function leave() {
@@ -26,7 +27,7 @@ export function General() {
         >
           <div className="narrow">
             <Form submit="Rename project" onSubmit={rename}>
-              <NameField defaultValue={name} />
+              <NameField defaultValue={title ?? name} />
             </Form>
           </div>
         </Section>

@@ -19,6 +19,7 @@ export const FilesScreen = onDemand(() => import("../files/files-screen.tsx"));
 export const InboxScreen = onDemand(() => import("../inbox/inbox-screen.tsx"));
 const CompareScreen = onDemand(() => import("../diff/compare-screen.tsx"));
 const LabelsScreen = onDemand(() => import("../labels/labels-screen.tsx"));
+const RunScreen = onDemand(() => import("../activity/run-screen.tsx"));
 const ProposalScreen = onDemand(() => import("../proposals/proposal-screen.tsx"));
 const ProposalsScreen = onDemand(() => import("../proposals/proposals-screen.tsx"));
 /** Most screens lead to a file, so its script follows once they have had time for their own requests. */
@@ -61,6 +62,9 @@ export function ProjectShell({ name: asked }: { name: string }) {
           </Route>
           <Route path="/p/:project/compare">
             <CompareScreen />
+          </Route>
+          <Route path="/p/:project/run">
+            <RunScreen />
           </Route>
           <Route path="/p/:project/labels">
             <LabelsScreen />

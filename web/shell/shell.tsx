@@ -6,6 +6,7 @@ import { Link, useLocation } from "wouter";
 import { cairn } from "../cairn.ts";
 import { useInbox } from "../inbox/use-inbox.ts";
 import logo from "../logo.svg";
+import { titleOf } from "../projects/names.tsx";
 import { projectKey } from "../queries.ts";
 import { CommandMenu } from "../search/command-menu.tsx";
 import { useSession } from "../session.tsx";
@@ -64,7 +65,9 @@ function Sidebar({ project, onMenu }: { project?: string; onMenu(): void }) {
     <nav className="sidebar" aria-label="Main">
       <Link href="/projects" className="nav-item brand" title="All projects">
         <img src={logo} alt="" width={22} height={22} />
-        <strong className="truncate">{project ?? "Cairn"}</strong>
+        <strong className="truncate">
+          {titleOf(projects.find(({ name }) => name === project) ?? { name: "Cairn" })}
+        </strong>
       </Link>
       <button type="button" className="nav-item jump" onClick={onMenu}>
         <Command />
@@ -76,8 +79,8 @@ function Sidebar({ project, onMenu }: { project?: string; onMenu(): void }) {
       ))}
       <div className="other-projects">
         <p>Projects</p>
-        {others.map(({ name }) => (
-          <NavItem key={name} label={name} icon={Box} href={projectUrl(name)} />
+        {others.map(({ name, title }) => (
+          <NavItem key={name} label={title ?? name} icon={Box} href={projectUrl(name)} />
         ))}
         {project && <NavItem {...all} />}
       </div>

@@ -25,8 +25,11 @@ export class Cairn extends withMethodsOf("cairn") {
   }
 
   /** Creates a project, owned by this token's person. */
-  async createProject(name: string, { kind }: { kind?: ProjectKind } = {}): Promise<ProjectClient> {
-    await this.call("createProject", { body: { name, kind } });
+  async createProject(
+    name: string,
+    { kind, title }: { kind?: ProjectKind; title?: string } = {},
+  ): Promise<ProjectClient> {
+    await this.call("createProject", { body: { name, kind, title } });
     return this.project(name);
   }
 

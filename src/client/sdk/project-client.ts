@@ -196,8 +196,8 @@ export class ProjectClient extends withMethodsOf("project") {
   }
 
   /** Gives the project another name, and returns its client under that name. */
-  async rename(name: string): Promise<ProjectClient> {
-    await this.call("renameProject", { body: { name } });
+  async rename(name: string, { title }: { title?: string } = {}): Promise<ProjectClient> {
+    await this.call("renameProject", { body: { name, title } });
     return new ProjectClient(this.connection, name);
   }
 

@@ -9,9 +9,7 @@ import { routesOf } from "../http/route.ts";
 export const projectRoutes = routesOf(projectEndpoints, {
   async createProject({ parts, caller, body, message }) {
     const { name, kind } = body;
-    await parts.proxy.afterNaming(
-      parts.control.projects.create(caller, name, kind, repeatable(message, body)?.id),
-    );
+    await parts.proxy.afterNaming(parts.control.projects.create(caller, body, repeatable(message, body)?.id));
     return { name, kind, seq: 0 as const };
   },
 
@@ -32,12 +30,13 @@ export const projectRoutes = routesOf(projectEndpoints, {
     return parts.control.audit.around(grant, event, () => amendContract(project, body));
   },
 
-  async renameProject({ parts: { control, proxy }, project, grant, params, body: { name } }) {
+  async renameProject({ parts: { control, proxy }, project, grant, params, body: { name, title } }) {
     // A repeat comes by the old name.
     if (name !== grant.projectName) requirePresentName(params.project, grant.projectName);
     const from = await proxy.afterNaming(
       renameProject(control.database, grant, name, (await project.head()).seq),
     );
+    await control.projects.setTitle(project.id, title);
     const event = { type: "project.renamed", actor: grant.actor, subject: name, text: from } as const;
     if (from !== name) await project.cell.events.transact(project.id, (_, emit) => emit(event));
     return { name, from };

@@ -13,6 +13,7 @@ import { createHistoryTables } from "./history.ts";
 import { addLeases } from "./leases.ts";
 import { createLedgerTables } from "./ledger.ts";
 import { createOAuthTables } from "./oauth.ts";
+import { addProjectTitles } from "./project-titles.ts";
 import { createProposalTables } from "./proposals.ts";
 import { createSignInTables } from "./sign-in.ts";
 import { createSourceTables } from "./sources.ts";
@@ -46,4 +47,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "019-chunk-samples": { up: createChunkSampleTable },
   "020-proposals": { up: createProposalTables },
   "021-comments": { up: createCommentTables },
+  "022-project-titles": { up: addProjectTitles },
 };
