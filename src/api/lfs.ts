@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { END_BYTES, MAX_SPANS } from "../model/parts.ts";
+import { END_BYTES, MAX_PARTS, MAX_SPANS } from "../model/parts.ts";
 import { Count, Done } from "../model/schemas/fields.ts";
 import { type Endpoints, FILE_REPLY, PROJECT } from "./endpoint.ts";
 import { REPOSITORY } from "./git.ts";
@@ -45,8 +45,11 @@ export const PartialUpload = z.object({
 export type PartialUpload = z.infer<typeof PartialUpload>;
 
 /** A patch's first line. Each part is a length, and for a copy also where it starts in the base. */
-export const PatchHeader = z.array(z.union([z.tuple([Whole]), z.tuple([Whole, Whole])]));
-export const MAX_PATCH_HEADER_BYTES = 4 * 1024 ** 2;
+export const PatchHeader = z
+  .array(z.unknown())
+  .max(MAX_PARTS)
+  .pipe(z.array(z.tuple([Whole, Whole.optional()])));
+export const MAX_PATCH_HEADER_BYTES = 24 * MAX_PARTS + 2;
 
 export const BatchAnswer = z.object({
   oid: z.string(),

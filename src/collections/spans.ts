@@ -1,4 +1,5 @@
 import { bisect } from "./bisect.ts";
+import { groupBy } from "./group-by.ts";
 
 type Span = { start: number; length: number };
 
@@ -38,6 +39,13 @@ export function unionOf(spans: Span[], gap = 0): Span[] {
     else last.length = Math.max(last.length, start + length - last.start);
   }
   return joined;
+}
+
+/** Each span of `unionOf`, with those of `spans` that it covers. */
+export function groupsOf<T extends Span>(spans: T[], gap: number): Map<Span, T[]> {
+  const union = unionOf(spans, gap);
+  const countUpTo = (at: number) => bisect(union.length, (position) => (union[position] as Span).start <= at);
+  return groupBy(spans, ({ start }) => union[countUpTo(start) - 1] as Span);
 }
 
 /** The bytes of `spans`, which are in order and apart, from a stream that begins at `offset`. It is read to its end. */

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -86,7 +87,9 @@ export class ParseWorker {
     const pointer = { oid: source, size: job.size };
     const isLarge = isLargeFileSource(source);
     const inPlace = isLarge && (await largeFiles.localFile(job.project, pointer));
-    if (inPlace) return this.pool.parse({ file: inPlace, ...options });
+    const parsed = inPlace && (await this.pool.parse({ file: inPlace, ...options }));
+    // Deduplication may have taken the whole copy away before the parser opened it.
+    if (parsed && existsSync(inPlace)) return parsed;
     const folder = scratch.makeFolder("parse");
     try {
       const file = join(folder, "source");

@@ -9,6 +9,8 @@ export const MIN_RESUMED_BYTES = 8 * 1024 ** 2;
 /** A file that has the last bytes of another in the same place is probably that file with more at its end. */
 export const END_BYTES = 256;
 export const CHUNK_RECORD_BYTES = 16;
+/** In one patch. */
+export const MAX_PARTS = 50_000;
 /** In one request for spans of a file. */
 export const MAX_SPANS = 10_000;
 

@@ -4,7 +4,7 @@ import { isStillListed } from "../../storage/ledger/epoch.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
 import { filesSharingWith } from "../content/sharing/layout.ts";
-import { removeFiles, removeUnusedBytes } from "../content/sharing/rewrite-layouts.ts";
+import { mayHaveStrayPacks, removeFiles, removeUnusedBytes } from "../content/sharing/rewrite-layouts.ts";
 import type { DerivedStores } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
 import { inventoryOf } from "../read/inventory.ts";
@@ -12,6 +12,8 @@ import { withAnnouncement } from "./announcement.ts";
 import { tryUpdateMaintenanceState } from "./maintenance-state.ts";
 import { recountStoredBytes } from "./stored-bytes.ts";
 
+/** How long after a writer has died a sweep still looks for its pack. */
+const STRAY_MS = 24 * 3600 * 1000;
 const FILES_PER_BATCH = 100;
 const FILES_AT_ONCE = 16;
 
@@ -57,7 +59,8 @@ export async function collectUploads(project: Project, graceMs: number): Promise
   const unnamed = idle.filter((oid) => !named.has(oid) && !held.has(oid));
   await removeLargeFiles(project, unnamed, 0);
   const objects = project.cell.largeFiles.objectsOf(project.id);
-  await withAnnouncement(project, (removal) => removeUnusedBytes(objects, removal, { isExact: false }));
+  if (unnamed.length > 0 || (await mayHaveStrayPacks(objects, Date.now() - STRAY_MS)))
+    await withAnnouncement(project, (removal) => removeUnusedBytes(objects, removal, { isExact: false }));
   await recountStoredBytes(project);
 }
 

@@ -114,7 +114,7 @@ export class LargeFileStore {
     });
   }
 
-  /** A checked file on this machine's disk, for a program that reads in place. Undefined where there is none. */
+  /** A checked file on this machine's disk, for a program that reads in place. It may go at any time. */
   async localFile(project: string, file: LargeFile): Promise<string | undefined> {
     const path = this.store.localFile?.(this.objectsOf(project).key("lfs", file.oid));
     if (!path || (await this.requireStored(project, file)).layout) return undefined;

@@ -1,8 +1,7 @@
 // What lets a client move only the chunks of a large file that the other side lacks.
 
 import type { BatchRequest, PatchBase } from "../../api/lfs.ts";
-import { groupBy } from "../../collections/group-by.ts";
-import { pickSpans, unionOf } from "../../collections/spans.ts";
+import { groupsOf, pickSpans } from "../../collections/spans.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { END_BYTES, MIN_SHARED_BYTES, type Span } from "../../model/parts.ts";
 import { pathViolation } from "../../model/paths.ts";
@@ -51,15 +50,9 @@ export async function readSpans(
       hint: "List them from the start of the file to its end.",
     });
   }
-  // A read is checked a block at a time, so spans in one block share a read.
-  const reads = unionOf(spans, BLOCK_BYTES);
-  let index = 0;
-  const groups = groupBy(spans, ({ start }) => {
-    while (start >= endOf(reads[index] as Span)) index++;
-    return reads[index] as Span;
-  });
   async function* bytes() {
-    for (const [read, own] of groups) {
+    // A read is checked a block at a time, so spans in one block share a read.
+    for (const [read, own] of groupsOf(spans, BLOCK_BYTES)) {
       const range = { start: read.start, end: endOf(read) - 1 };
       yield* pickSpans(await project.cell.largeFiles.read(project.id, file, range), own, read.start);
     }

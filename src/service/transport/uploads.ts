@@ -8,7 +8,7 @@ import { MAX_PATCH_HEADER_BYTES, type PartialUpload, PatchHeader } from "../../a
 import { chain } from "../../collections/chain.ts";
 import { Poller } from "../../jobs/poller.ts";
 import { CairnError, fallBackTo, hasCode } from "../../model/errors.ts";
-import { MIN_RESUMED_BYTES, type Part } from "../../model/parts.ts";
+import { MAX_PARTS, MIN_RESUMED_BYTES, type Part } from "../../model/parts.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { type Bytes, goneError } from "../../storage/objects/object-store.ts";
 import { ByteReader, EndedEarly } from "../../system/byte-reader.ts";
@@ -145,7 +145,7 @@ async function readHeader(draft: string) {
   if (rows) return { rows, headerBytes: Buffer.byteLength(line) + 1 };
   throw new CairnError(
     "invalid",
-    `The patch does not start with a list of parts of at most ${MAX_PATCH_HEADER_BYTES} bytes.`,
+    `The patch does not start with a line that lists up to ${MAX_PARTS} parts.`,
     {
       hint: "Upload the whole file instead.",
     },

@@ -5,6 +5,7 @@ import {
   END_BYTES,
   isWorthSharing,
   lengthOf,
+  MAX_PARTS,
   MIN_RESUMED_BYTES,
   newSpans,
   type Part,
@@ -29,9 +30,6 @@ interface Patch {
   base: Pointer;
   parts: Part[];
 }
-
-/** With more, the list would be longer than the server takes. */
-const MAX_PARTS = 100_000;
 
 /** Sends what the server lacks of a file. It checks the hash, so a wrong guess at what it has costs only another try. */
 export async function sendLargeFile(sending: Sending, link: OfferedLink | undefined): Promise<void> {

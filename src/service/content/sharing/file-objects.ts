@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import pMap, { pMapIterable } from "p-map";
-import { cutterOf, unionOf } from "../../../collections/spans.ts";
+import { cutterOf, groupsOf } from "../../../collections/spans.ts";
 import { fallBackTo, hasCode } from "../../../model/errors.ts";
 import { lengthOf, MIN_SHARED_BYTES, type Span } from "../../../model/parts.ts";
 import type { Pointer } from "../../../model/pointer.ts";
@@ -165,14 +165,11 @@ export class FileObjects {
 
   /** One request serves all the extents that lie near each other in a source. */
   private async readWindow(extents: Extent[]): Promise<Buffer[]> {
-    const requests = [...bySource(extents).values()].flatMap((own) =>
-      unionOf(own, GAP_BYTES).map((span) => ({
-        span,
-        served: own.filter(({ start }) => start >= span.start && start < span.start + span.length),
-      })),
-    );
+    // However scattered the extents are, no more than a few windows are read in vain.
+    const gap = Math.min(GAP_BYTES, (4 * WINDOW_BYTES) / extents.length);
+    const requests = [...bySource(extents).values()].flatMap((own) => [...groupsOf(own, gap)]);
     const pieces = new Map<Extent, Buffer>();
-    const fetch = async ({ span, served }: (typeof requests)[number]) => {
+    const fetch = async ([span, served]: (typeof requests)[number]) => {
       const bytes = await this.readAll(this.keyOf((served[0] as Extent).source), span);
       if (bytes.length < span.length) throw new EndedEarly("An object is too short.");
       for (const extent of served)

@@ -2,22 +2,14 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
+import { getOrInsert } from "../../../collections/get-or-insert.ts";
 import { cutterOf, pickSpans, unionOf } from "../../../collections/spans.ts";
+import { eachInTurns } from "../../../collections/turns.ts";
 import { fallBackTo } from "../../../model/errors.ts";
 import { lengthOf, type Span } from "../../../model/parts.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
-import { type FileObjects, type Folder, OBJECTS_AT_ONCE } from "./file-objects.ts";
-import {
-  bySource,
-  type Extent,
-  type Layout,
-  type Move,
-  moveToPack,
-  nameOf,
-  type Source,
-  sourcesOf,
-  withMoves,
-} from "./layout.ts";
+import { type FileObjects, type Folder, OBJECTS_AT_ONCE, ownerOfPack } from "./file-objects.ts";
+import { type Layout, type Move, moveToPack, nameOf, type Source, sourcesOf, withMoves } from "./layout.ts";
 import { PACK_LEASE_MS } from "./write-layout.ts";
 
 /** The right to remove objects, from an announcement in the project's head. */
@@ -33,6 +25,8 @@ const POLL_MS = 25;
 const WASTE = 0.25;
 /** The hash of a pack that was copied from a damaged source, which no bytes have. */
 const UNSOUND = "";
+/** Starts the name of a pack that was not written for one file. */
+const NO_OWNER = "shared";
 
 /** Removes files that have been announced. What others share of their bytes moves to packs. */
 export async function removeFiles(objects: FileObjects, removal: Removal, oids: string[]): Promise<void> {
@@ -57,7 +51,7 @@ export async function removeUnusedBytes(
   const packs = await objects.list("packs");
   if (packs.size === 0) return;
   const layouts = await settledLayouts(objects);
-  const [used, named] = [usedSpans(layouts), packsNamedBy(layouts)];
+  const [used, named] = [await usedSpans(layouts), await packsNamedBy(layouts)];
   const wasteful = [...packs].flatMap(([name, { size, modifiedMs }]) => {
     if (isDraft(name)) return Date.now() - modifiedMs > PACK_LEASE_MS ? name : [];
     const unusedBytes = size - lengthOf(used.get(name)?.spans ?? []);
@@ -71,45 +65,46 @@ export async function removeUnusedBytes(
   }
 }
 
+/** Whether a writer that died since `sinceMs` may have left a pack. This reads no layout. */
+export async function mayHaveStrayPacks(objects: FileObjects, sinceMs: number): Promise<boolean> {
+  const recent = [...(await objects.list("packs"))].filter(([, { modifiedMs }]) => modifiedMs > sinceMs);
+  const layouts = recent.length > 0 ? await objects.list("layouts") : new Map();
+  return recent.some(([name]) => ownerOfPack(name) !== NO_OWNER && !layouts.has(ownerOfPack(name)));
+}
+
 /** Removes the whole copies of files whose layouts have been checked. Whatever reads from one follows its layout. */
 export async function removeWholeCopies(objects: FileObjects, removal: Removal, oids: string[]) {
   await removal.announce(oids, { isExclusive: true });
   const layouts = await settledLayouts(objects);
   const [changed, freed] = [new Set<string>(), [] as string[]];
-  const reads = ({ extents }: Layout, oid: string) => extents.some(({ source }) => nameOf(source) === oid);
   for (const oid of oids) {
     const layout = layouts.get(oid);
     // Two servers may each have laid one of two files out on the other. Then one of them stays whole.
-    if (!layout || reads(layout, oid)) continue;
+    if (!layout || layout.extents.some(({ source }) => nameOf(source) === oid)) continue;
     const moves = new Map([[oid, cutterOf(layout.extents)]]);
-    for (const other of layouts.values()) {
-      if (!reads(other, oid)) continue;
-      layouts.set(other.oid, withMoves(other, moves));
-      changed.add(other.oid);
-    }
+    for (const other of await applyMoves(layouts, moves)) changed.add(other);
     freed.push(oid);
   }
-  await putAll(
-    objects,
-    removal,
-    [...changed].flatMap((oid) => layouts.get(oid) ?? []),
-  );
+  await putAll(objects, removal, layouts, [...changed]);
   await removeAll(objects, removal, freed, "lfs");
 }
 
 /** By the name of each source, the spans of it that these layouts use. */
-export function usedSpans(layouts: Map<string, Layout>): Map<string, { source: Source; spans: Span[] }> {
-  const groups = bySource([...layouts.values()].flatMap(({ extents }) => extents));
-  return new Map(
-    [...groups].map(([name, all]) => [name, { source: (all[0] as Extent).source, spans: unionOf(all) }]),
-  );
+export async function usedSpans(layouts: Map<string, Layout>) {
+  const used = new Map<string, { source: Source; spans: Span[] }>();
+  await eachInTurns(layouts.values(), ({ extents }) => {
+    for (const { source, start, length } of extents)
+      getOrInsert(used, nameOf(source), () => ({ source, spans: [] })).spans.push({ start, length });
+  });
+  await eachInTurns(used.values(), (use) => Object.assign(use, { spans: unionOf(use.spans) }));
+  return used;
 }
 
 /** Copies spans of a source to a new pack, which may be another project's. Undefined if the source is gone. */
 export async function copyToPack(from: FileObjects, source: Source, spans: Span[], to: FileObjects) {
   const isSound = await from.isSound(source);
   const bytes = await from.store.read(from.keyOf(source)).catch(fallBackTo(undefined, "not-found"));
-  const pack = bytes && (await to.putPack("shared", pickSpans(bytes, spans)).finally(() => bytes.destroy()));
+  const pack = bytes && (await to.putPack(NO_OWNER, pickSpans(bytes, spans)).finally(() => bytes.destroy()));
   return pack && { isSound, move: moveToPack(spans, isSound ? pack : { ...pack, oid: UNSOUND }) };
 }
 
@@ -120,20 +115,24 @@ async function moveOut(
   layouts: Map<string, Layout>,
   names: string[],
 ) {
-  const [used, moves] = [usedSpans(layouts), new Map<string, Move>()];
+  const [used, moves] = [await usedSpans(layouts), new Map<string, Move>()];
   for (const { source, spans } of names.flatMap((name) => used.get(name) ?? [])) {
     const copy = await copyToPack(objects, source, spans, objects);
     if (copy) moves.set(nameOf(source), copy.move);
   }
   crashPoint("share:bytes-moved");
-  const affected = [...layouts.values()].filter(({ extents }) =>
-    extents.some(({ source }) => moves.has(nameOf(source))),
-  );
-  await putAll(
-    objects,
-    removal,
-    affected.map((layout) => withMoves(layout, moves)),
-  );
+  await putAll(objects, removal, layouts, await applyMoves(layouts, moves));
+}
+
+/** Changes `layouts` in memory, and gives the hashes of those that it changed. */
+async function applyMoves(layouts: Map<string, Layout>, moves: Map<string, Move>): Promise<string[]> {
+  const changed: string[] = [];
+  await eachInTurns(layouts.values(), (layout) => {
+    if (!layout.extents.some(({ source }) => moves.has(nameOf(source)))) return;
+    layouts.set(layout.oid, withMoves(layout, moves));
+    changed.push(layout.oid);
+  });
+  return changed;
 }
 
 /** Every layout, once those that are being written have been, or their writers have run out of time. */
@@ -144,7 +143,7 @@ async function settledLayouts(objects: FileObjects): Promise<Map<string, Layout>
     const layouts = await objects.allLayouts();
     const { settledPacks } = objects.caches;
     // One that a layout has named has no writer to wait for, even once that layout is gone.
-    for (const name of packsNamedBy(layouts)) settledPacks.set(name, true);
+    for (const name of await packsNamedBy(layouts)) settledPacks.set(name, true);
     const isLeased = (name: string) => Date.now() - (packs.get(name)?.modifiedMs ?? 0) < PACK_LEASE_MS;
     awaited = awaited.filter((name) => isLeased(name) && !settledPacks.has(name));
     if (awaited.length === 0) return layouts;
@@ -152,20 +151,23 @@ async function settledLayouts(objects: FileObjects): Promise<Map<string, Layout>
   }
 }
 
-function packsNamedBy(layouts: Map<string, Layout>): Set<string> {
-  const sources = [...layouts.values()].flatMap(({ own, extents }) => [own, ...sourcesOf(extents)]);
-  return new Set(sources.flatMap((source) => source?.pack ?? []));
+async function packsNamedBy(layouts: Map<string, Layout>): Promise<Set<string>> {
+  const names = new Set<string>();
+  await eachInTurns(layouts.values(), ({ own, extents }) => {
+    for (const source of [own, ...sourcesOf(extents)]) if (source?.pack) names.add(source.pack);
+  });
+  return names;
 }
 
 /** What an unfinished write has left on a disk. */
 const isDraft = (name: string) => name.endsWith(".part");
 
-async function putAll(objects: FileObjects, removal: Removal, layouts: Layout[]): Promise<void> {
-  const put = (layout: Layout) => {
+async function putAll(objects: FileObjects, removal: Removal, layouts: Map<string, Layout>, oids: string[]) {
+  const put = (oid: string) => {
     removal.requireHeld();
-    return objects.putLayout(layout);
+    return objects.putLayout(layouts.get(oid) as Layout);
   };
-  await pMap(layouts, put, { concurrency: OBJECTS_AT_ONCE });
+  await pMap(oids, put, { concurrency: OBJECTS_AT_ONCE });
   crashPoint("share:layouts-rewritten");
 }
 
