@@ -46,3 +46,33 @@ export function decodeCodePage(codePage: number, bytes: Buffer): string {
 export function codePageOfCharset(charset: number): number | undefined {
   return OF_CHARSET[charset];
 }
+
+/** By Windows's code page, the Internet's encodings for the same script, and the languages that use it. */
+const SCRIPTS: [codePage: number, encodings: number[], languages: number[]][] = [
+  [874, [], [0x1e]],
+  [932, [50220, 50221, 50222, 51932], [0x11]],
+  [936, [52936, 54936], [0x804, 0x1004]],
+  [949, [50225, 51949], [0x12]],
+  [950, [], [0x04]],
+  [1250, [28592], [0x05, 0x0e, 0x15, 0x18, 0x1a, 0x1b, 0x24]],
+  [1251, [20866, 21866, 28595], [0x02, 0x19, 0x22, 0x23]],
+  [1253, [28597], [0x08]],
+  [1254, [28599], [0x1f]],
+  [1255, [28598, 38598], [0x0d]],
+  [1256, [28596], [0x01, 0x20, 0x29]],
+  [1257, [28594], [0x25, 0x26, 0x27]],
+];
+
+/** In which code page Windows would store a mail that was sent in this one. */
+export function windowsCodePage(sent = 0): number | undefined {
+  return SCRIPTS.find(([codePage, encodings]) => codePage === sent || encodings.includes(sent))?.[0];
+}
+
+export function codePageOfLocale(locale: number | undefined): number | undefined {
+  if (!locale) return undefined;
+  return (
+    SCRIPTS.find(
+      ([, , languages]) => languages.includes(locale) || languages.includes(locale & 0x3ff),
+    )?.[0] ?? WESTERN
+  );
+}

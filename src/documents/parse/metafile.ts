@@ -1,5 +1,6 @@
+import { bitmapFile } from "./bitmap.ts";
 import { codePageOfCharset, decodeCodePage, WESTERN } from "./code-pages.ts";
-import { fromSymbolFont } from "./prose/symbols.ts";
+import { Writer } from "./prose/writer.ts";
 import type { ReadContext, Reading } from "./reading.ts";
 import { joinLines } from "./text.ts";
 
@@ -19,6 +20,7 @@ const MIN_BITMAP = 2000;
 interface Font {
   name: string;
   height: number;
+  struck: boolean;
   codePage?: number;
 }
 
@@ -42,16 +44,31 @@ export function readMetafile(bytes: Buffer, context: ReadContext): Reading {
     bytes.toString("latin1", 40, 44) === " EMF"
       ? emfTexts(bytes, addBitmap, context)
       : wmfTexts(bytes, addBitmap);
-  let text = "";
-  let last: Drawn | undefined;
+  return { parts: [joinLines([linesOf(drawn), ...pictures])] };
+}
+
+/** Text is drawn in pieces, and their places say where words and lines end. */
+function linesOf(drawn: Iterable<Drawn>): string {
+  const out = new Writer();
+  let [first, last]: (Drawn | undefined)[] = [];
   for (const piece of drawn) {
-    const touches = last?.width && Math.abs(piece.x - last.x - last.width) < (piece.font?.height ?? 0) / 5;
-    text += (piece.y !== last?.y ? "\n" : touches ? "" : " ") + fromSymbolFont(piece.text, piece.font?.name);
+    const { name, height = 0, struck } = piece.font ?? {};
+    const lineHeight = first?.font?.height ?? 0;
+    const rise = (first?.y ?? Infinity) - piece.y;
+    const touches = last?.width && Math.abs(piece.x - last.x - last.width) < Math.max(height, lineHeight) / 5;
+    const isScript = touches && height < lineHeight && Math.abs(rise) < lineHeight;
+    if (rise !== 0 && !isScript) {
+      out.endParagraph();
+      first = piece;
+    } else if (!touches) out.write(" ");
+    out.write(piece.text, {
+      font: name,
+      struck,
+      position: !isScript || rise === 0 ? "level" : rise > 0 ? "raised" : "lowered",
+    });
     last = piece;
   }
-  return {
-    parts: [joinLines([...text.split("\n").map((line) => line.replace(/ +/g, " ").trim()), ...pictures])],
-  };
+  return out.text();
 }
 
 function* emfTexts(
@@ -69,6 +86,7 @@ function* emfTexts(
       fonts.set(number(8), {
         name: record.toString("utf16le", 40, 104).replace(/\0.*/s, ""),
         height: Math.abs(number(12)),
+        struck: !!record[34],
       });
     else if (type === EMF.select) font = fonts.get(number(8)) ?? font;
     else if (bitmapAt && record.length >= bitmapAt + 16) addBitmap(part(bitmapAt), part(bitmapAt + 8));
@@ -103,6 +121,7 @@ function* wmfTexts(bytes: Buffer, addBitmap: (bitmap: Buffer) => void): Generato
       add({
         name: record.toString("latin1", 24).replace(/\0.*/s, ""),
         height: Math.abs(number(6)),
+        struck: !!record[18],
         codePage: codePageOfCharset(record.readUInt8(19)),
       });
     } else if (WMF_OTHER_OBJECTS.includes(type)) add("other");
@@ -140,19 +159,4 @@ function sumOf(numbers: Buffer, size: number): number {
   let sum = 0;
   for (let at = 0; at + size <= numbers.length; at += size) sum += numbers.readIntLE(at, size);
   return sum;
-}
-
-/** Gives a bitmap, as Windows keeps it in memory, the header of a BMP file. */
-export function bitmapFile(bitmap: Buffer): Buffer {
-  const [headerBytes, bits, compression] = [
-    bitmap.readUInt32LE(),
-    bitmap.readUInt16LE(14),
-    bitmap.readUInt32LE(16),
-  ];
-  const colours = bitmap.readUInt32LE(32) || (bits <= 8 ? 2 ** bits : 0);
-  const masks = compression === 3 && headerBytes === 40 ? 3 : 0;
-  const header = Buffer.from("BM".padEnd(14, "\0"), "latin1");
-  header.writeUInt32LE(header.length + bitmap.length, 2);
-  header.writeUInt32LE(header.length + headerBytes + 4 * (colours + masks), 10);
-  return Buffer.concat([header, bitmap]);
 }

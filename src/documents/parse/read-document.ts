@@ -2,6 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { imageDimensionsFromData } from "image-dimensions";
 import { firstFew } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
+import { bitmapSize } from "./bitmap.ts";
 import { hasUnknownSymbols } from "./prose/symbols.ts";
 import { READERS } from "./readers.ts";
 import { type InnerFile, maxUnpackedBytes, type ReadContext, type Reading, Unreadable } from "./reading.ts";
@@ -150,6 +151,7 @@ async function unpack(budget: Budget, { content }: InnerFile): Promise<Buffer> {
 }
 
 function isLegible(picture: Buffer): boolean {
-  const { width = Infinity, height = Infinity } = imageDimensionsFromData(picture) ?? {};
+  const { width = Infinity, height = Infinity } =
+    imageDimensionsFromData(picture) ?? bitmapSize(picture) ?? {};
   return Math.min(width, height) >= LEGIBLE.shortSide && Math.max(width, height) >= LEGIBLE.longSide;
 }

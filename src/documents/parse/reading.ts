@@ -54,6 +54,17 @@ export function maxUnpackedBytes(packedBytes: number): number {
   return Math.min(Math.max(200 * packedBytes, 64 * 2 ** 20), 2 ** 30);
 }
 
+/** Reads a part that the rest of a document can do without. If it is damaged, the status names it. */
+export function orOmit<Value>(context: ReadContext, what: string, read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Unreadable) throw error;
+    context.omit(`damaged ${what}`);
+    return undefined;
+  }
+}
+
 export type Reader = (bytes: Buffer, context: ReadContext) => Reading | Promise<Reading>;
 
 /** Ends a reading with a status for the manifest. It never leaves the worker. */

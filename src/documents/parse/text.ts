@@ -37,6 +37,8 @@ export function joinLines(texts: string[]): string {
 
 /** Says what a text is, if there is any. */
 export function labelled(label: string, text = ""): string {
+  // A table row whose first cell is empty must keep it.
+  if (text.startsWith(" | ")) return `${label}:\n${text.trimEnd()}`;
   return text.trim() && `${label}: ${text.trim()}`;
 }
 

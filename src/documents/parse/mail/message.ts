@@ -5,6 +5,8 @@ const SIGNATURE = /^application\/(?:x-)?(?:pkcs7|pgp)-signature$/;
 
 export interface Attached extends InnerFile {
   type?: string;
+  /** It is part of the body. */
+  isPicture?: boolean;
 }
 
 /** A mail, in whichever format it was stored. */
@@ -25,7 +27,11 @@ export function readMessage(
   const lines = joinLines(Object.entries(headers).map(([label, value]) => labelled(label, value)));
   const body = formatted ? joinLines([formatted, ...onlyIn(plain, formatted)]) : plain.trimEnd();
   const files = attachments.map((file) =>
-    SIGNATURE.test(file.type ?? "") ? labelled("Attachment", file.name) : context.embed(file),
+    SIGNATURE.test(file.type ?? "")
+      ? labelled("Attachment", file.name)
+      : file.isPicture
+        ? context.picture(file)
+        : context.embed(file),
   );
   return {
     parts: [[lines, body, ...files].filter(Boolean).join("\n\n")],

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { decompressRTF } from "@kenjiuno/decompressrtf";
-import { decodeCodePage } from "../code-pages.ts";
+import { codePageOfLocale, decodeCodePage, windowsCodePage } from "../code-pages.ts";
 import { decodeText } from "../decode-text.ts";
 import { readHtml } from "../markup/html.ts";
 import { readRtf } from "../office/rtf/read-rtf.ts";
@@ -33,6 +33,7 @@ export const PROPERTY = {
   mimeType: 0x370e,
   smtpAddress: 0x39fe,
   htmlCodePage: 0x3fde,
+  locale: 0x3ff1,
   codePage: 0x3ffd,
   senderSmtpAddress: 0x5d01,
   authorSmtpAddress: 0x5d02,
@@ -57,6 +58,7 @@ const CONTACT = {
   Address: 0x3a15,
   "Web page": 0x3a51,
 };
+const UTF_8 = 65001;
 const WINDOWS_EPOCH_MS = Date.UTC(1601, 0, 1);
 
 export type Lookup = (id: number) => { type: number; bytes: Buffer } | undefined;
@@ -69,7 +71,11 @@ export class Properties {
     readonly lookup: Lookup,
     outer?: Properties,
   ) {
-    this.codePage = this.number(PROPERTY.codePage) ?? this.number(PROPERTY.htmlCodePage) ?? outer?.codePage;
+    this.codePage =
+      this.number(PROPERTY.codePage) ??
+      windowsCodePage(this.number(PROPERTY.htmlCodePage)) ??
+      codePageOfLocale(this.number(PROPERTY.locale)) ??
+      outer?.codePage;
   }
 
   number(id: number): number | undefined {
@@ -92,9 +98,7 @@ export class Properties {
     const codePage = (id === PROPERTY.html && this.number(PROPERTY.htmlCodePage)) || this.codePage;
     // The stated code page is often that of the mail as it was sent, and not as it is stored.
     if (isUtf8(bytes) && !bytes.includes(0x1b)) return bytes.toString();
-    return codePage && codePage !== 65001 && !(codePage >= 50220 && !bytes.includes(0x1b))
-      ? decodeCodePage(codePage, bytes)
-      : decodeText(bytes);
+    return codePage && codePage !== UTF_8 ? decodeCodePage(codePage, bytes) : decodeText(bytes);
   }
 }
 

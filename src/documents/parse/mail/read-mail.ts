@@ -9,7 +9,7 @@ import { type Attached, mailbox, readMessage } from "./message.ts";
 const CIPHERTEXT = /^multipart\/encrypted|smime-type="?(?:auth)?enveloped-data/i;
 /** What a saved web page brings along for its looks. */
 const PAGE_RESOURCE =
-  /^(?:text\/css|font\/|application\/(?:x-)?(?:font|javascript|mso|vnd\.ms-officetheme)|text\/javascript|image\/(?:x-icon|vnd\.microsoft\.icon))/;
+  /^(?:text\/(?:css|xml)|font\/|application\/(?:x-)?(?:font|javascript|mso|vnd\.ms-officetheme)|text\/javascript|image\/(?:x-icon|vnd\.microsoft\.icon))/;
 const EXTENSIONS: Record<string, string> = {
   "message/rfc822": "eml",
   "text/html": "html",
@@ -27,9 +27,9 @@ export async function readMail(bytes: Buffer, context: ReadContext): Promise<Rea
   const isPage =
     !mail.to &&
     mail.headers.some(({ key, value }) => key === "content-type" && /^multipart\/related/i.test(value));
-  const attachments = mail.attachments
+  const attachments: Attached[] = mail.attachments
     .filter(({ mimeType }) => !isPage || !PAGE_RESOURCE.test(mimeType))
-    .map(attached);
+    .map((file) => ({ ...attached(file), isPicture: isPage && file.mimeType.startsWith("image/") }));
   const plain = mail.text?.replace(UUENCODED, (_, name: string, lines: string) => {
     attachments.push({ name, content: uudecode(lines) });
     return "";

@@ -33,7 +33,9 @@ const CSS_FORMATS = byName({
 });
 
 const SIMPLE_HANDLERS: Record<string, Handler> = {
-  "script style template title xml rp datalist noembed noframes metadata": skip,
+  script: (script, flow) =>
+    flow.writePlain(script.attributes.type?.startsWith("math/") ? allText(script) : ""),
+  "style template title xml rp datalist noembed noframes metadata": skip,
   [`address article aside blockquote button caption center dd details dialog div dl dt fieldset figcaption figure footer
     form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav p section summary td text th tr`]: block,
   "pre textarea xmp listing": (element, flow) => flow.with({ verbatim: true }).block(element),
@@ -112,6 +114,8 @@ export function htmlDialect(page: Element, context: ReadContext, resources?: Res
   });
   return {
     element(element, flow) {
+      // Some pages are hidden whole until a script has run.
+      if (element.name === "html" || element.name === "body") return flow.children(element);
       const isBlock = () => /^(?:block|flex|grid|list-item)$/.test(sheet.of(element).display ?? "");
       (handlers.get(element.name) ?? (isBlock() ? block : descend))(element, styledBy(element, flow));
     },

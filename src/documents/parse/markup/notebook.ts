@@ -27,7 +27,7 @@ export function readNotebook(source: string, context: ReadContext): Reading {
   const notebook = Notebook.safeParse(JSON.parse(source.replace(/^\ufeff/, ""))).data;
   if (!notebook) throw new Unreadable("failed", "The file is damaged, or is no notebook.");
   const cells = notebook.cells.map(({ cell_type: type, source, input, outputs = [], attachments = {} }) => {
-    const typed = (source ?? input ?? "").replace(/\(data:[^\s)]+\)/g, "()");
+    const typed = (source ?? input ?? "").replace(/(?<=data:image\/[\w+]+;base64,)[\w+/=]{100,}/g, "…");
     return joinLines([
       type === "code" && typed.trim() ? `Code:\n${typed}` : typed,
       ...Object.values(attachments).map((bundle) => pictureIn(bundle, context)),

@@ -13,7 +13,7 @@ export interface Element {
 export const MAX_DEPTH = 2000;
 
 /** Returns a nameless element around the root. `onClose` may take an element's content, to save memory. */
-export function parseXml(source: string, onClose?: (element: Element, top: Element) => void): Element {
+export function parseXml(source: string, onClose?: (element: Element) => void): Element {
   const top: Element = { name: "", attributes: {}, children: [] };
   const open = [top];
   const names = new Map<string, [prefix: string, name: string]>();
@@ -43,7 +43,10 @@ export function parseXml(source: string, onClose?: (element: Element, top: Eleme
     },
     onclosetag() {
       const element = open.pop();
-      if (element) onClose?.(element, top);
+      if (!element) return;
+      // An array that has grown has room for many more, which a million elements cannot afford.
+      if (element.children.length > 0) element.children = element.children.slice();
+      onClose?.(element);
     },
   };
   const parser = new Parser(handlers, { xmlMode: true });

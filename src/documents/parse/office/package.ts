@@ -68,9 +68,9 @@ export class Package {
     return new TextDecoder(encoding).decode(bytes);
   }
 
-  xml(part: string, onClose?: Parameters<typeof parseXml>[1]): Element {
+  xml(part: string): Element {
     this.used.add(keyOf(part));
-    const tree = this.trees.get(keyOf(part)) ?? parseXml(this.text(part), onClose);
+    const tree = this.trees.get(keyOf(part)) ?? parseXml(this.text(part));
     if (tree.attributes.cutShort) this.cutShort.add(part);
     return tree;
   }

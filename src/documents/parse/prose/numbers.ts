@@ -96,7 +96,8 @@ export const FORMAT_BY_SAMPLE = new Map(
 /** Clauses are cited by their numbers, so those are spelt as the document shows them. Other systems get digits. */
 export function spellNumber(number: number, format = "decimal"): string {
   if (format === "none") return "";
-  const isSpelt = number >= 1 && number <= MAX_SPELT && Object.hasOwn(FORMATS, format);
+  const isSpelt =
+    number >= (format === "decimalZero" ? 0 : 1) && number <= MAX_SPELT && Object.hasOwn(FORMATS, format);
   return (isSpelt && FORMATS[format]?.(number)) || String(number);
 }
 

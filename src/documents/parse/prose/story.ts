@@ -10,7 +10,6 @@ export interface RowLayout {
   edges: number[];
   /** The cells that are the lower part of the cell above. */
   continued: Set<number>;
-  isDeleted?: boolean;
 }
 
 interface Level {
@@ -37,13 +36,13 @@ export class Story {
     level.content = new Writer();
   }
 
-  endRow(depth: number, { edges, continued, isDeleted }: RowLayout): void {
+  endRow(depth: number, { edges, continued }: RowLayout): void {
     const level = this.levelAt(depth);
     const cells = level.cells.map((content, at) => {
       const left = edges[at] ?? edges.at(-1) ?? 0;
       return { content, left, right: edges[at + 1] ?? left, continues: continued.has(at) };
     });
-    if (!isDeleted) level.rows.push(cells);
+    level.rows.push(cells);
     level.cells = [];
   }
 

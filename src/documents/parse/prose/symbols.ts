@@ -27,7 +27,7 @@ export function isSymbolFont(font = ""): boolean {
 /** What a text shows in a font such as Symbol, where `m` is µ. In other fonts it stays as it is. */
 export function fromSymbolFont(text: string, font = ""): string {
   if (!isSymbolFont(font)) return text;
-  return text.replace(/[!-\xff\uf020-\uf0ff]/g, (character) => {
+  return text.replace(/[!-~\xa1-\xff\uf020-\uf0ff]/g, (character) => {
     const shown = codePoint(font, character.charCodeAt(0) & 0xff)?.string ?? character;
     return USUAL.get(shown) ?? shown;
   });

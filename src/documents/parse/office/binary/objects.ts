@@ -1,6 +1,6 @@
 import { decodeCodePage, WESTERN } from "../../code-pages.ts";
 import type { Writer } from "../../prose/writer.ts";
-import type { InnerFile, ReadContext } from "../../reading.ts";
+import { type InnerFile, orOmit, type ReadContext } from "../../reading.ts";
 import { labelled, tableRow } from "../../text.ts";
 import { exactNumber } from "../sheets/values.ts";
 import { classOf, controlText, isControl, readControl } from "./controls.ts";
@@ -40,6 +40,8 @@ export function writeObjectFile(
 
 /** Writes an OLE object: an equation or a control in place, a file after the paragraph. False if it is none of these. */
 export function writeObject(object: Storage, name: string, out: Writer, context: ReadContext): boolean {
+  // This add-in leaves its settings on every slide, as an object that nobody sees.
+  if (object.stream("think-cellXML") || kindOf(object).startsWith("think-cell")) return true;
   const [equation, contents, workbook] = ["Equation Native", "contents", "Workbook"].map((one) =>
     object.stream(one),
   );
@@ -49,7 +51,7 @@ export function writeObject(object: Storage, name: string, out: Writer, context:
   else if (contents && isControl(classOf(object)))
     out.write(` ${controlText(classOf(object), readControl(classOf(object), contents), context)} `);
   else if (workbook && workbook.length > 6 && workbook.readUInt16LE(4) === GRAPH)
-    out.aside(graphText(workbook));
+    out.aside(orOmit(context, "charts", () => graphText(workbook)) ?? "");
   else if (file) out.aside(context.embed(file, LABEL));
   else context.omit(equation ? "an equation" : `an embedded ${kindOf(object)}`);
   return spelt !== undefined || file !== undefined;

@@ -1,5 +1,5 @@
 import { constants, inflateSync } from "node:zlib";
-import { bitmapFile } from "../../metafile.ts";
+import { bitmapFile } from "../../bitmap.ts";
 import type { Writer } from "../../prose/writer.ts";
 import { type InnerFile, type ReadContext, Unreadable } from "../../reading.ts";
 import { Cursor } from "./cursor.ts";

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../../collections/group-by.ts";
 import { cellsByEdges, type PlacedCell, writeTable } from "../../prose/table.ts";
 import { Writer } from "../../prose/writer.ts";
-import type { ReadContext } from "../../reading.ts";
+import { orOmit, type ReadContext } from "../../reading.ts";
 import {
   ART,
   type ArtRecord,
@@ -16,6 +16,7 @@ import { TYPE } from "./powerpoint-records.ts";
 import { type TextResources, writeText } from "./powerpoint-text.ts";
 
 const TABLE_PROPERTY = 0x39f;
+const FOOTER = 9;
 /** In 576ths of an inch. */
 const MIN_COLUMN = 24;
 
@@ -38,11 +39,11 @@ export class ShapeWriter {
   constructor(
     private readonly deck: Deck,
     private readonly outline: OutlineText[],
-    private readonly skipsPlaceholders = false,
+    private readonly isMaster = false,
   ) {}
 
   write(record: ArtRecord, out: Writer): void {
-    if (record.type === ART.shape) this.writeShape(record, out);
+    if (record.type === ART.shape) orOmit(this.deck.context, "shapes", () => this.writeShape(record, out));
     else if (record.type === ART.group && this.writeAsTable(record, out)) return;
     else if (record.isContainer) for (const child of recordsIn(record.body)) this.write(child, out);
   }
@@ -50,7 +51,8 @@ export class ShapeWriter {
   private writeShape(shape: ArtRecord, out: Writer): void {
     const { deck } = this;
     const data = childOf(shape, ART.clientData);
-    if (this.skipsPlaceholders && childOf(data, TYPE.placeholder)) return;
+    // A master's placeholders hold only prompts, except for a footer.
+    if (this.isMaster && (childOf(data, TYPE.placeholder)?.body[4] ?? FOOTER) !== FOOTER) return;
     const records = recordsIn(childOf(shape, ART.textbox)?.body);
     const listed =
       this.outline[records.find(({ type }) => type === TYPE.outlineTextRef)?.body.readUInt32LE() ?? -1];

@@ -47,7 +47,11 @@ export function readPowerPoint(root: Storage, context: ReadContext): Reading {
       childOf(slide.record, TYPE.headersFooters) ?? childOf(document, TYPE.headersFooters, MARGINS_OF.slides),
       index === 0 ? childOf(document, TYPE.headersFooters, MARGINS_OF.notes) : undefined,
     ];
-    const own = slideContent(slide, deck).text();
+    const own = joinLines([
+      slideContent(slide, deck).text(),
+      ...margins.map((margin) => labelled("Header", stringIn(margin, STRING.header))),
+      ...margins.map((margin) => labelled("Footer", stringIn(margin, STRING.footer))),
+    ]);
     const master = (atom?.[20] ?? 0) & SHOWS_MASTER ? masters?.get(atom?.readUInt32LE(12) ?? 0) : undefined;
     return joinLines([
       (childOf(slide.record, TYPE.showSettings)?.body[10] ?? 0) & IS_HIDDEN ? HIDDEN_SLIDE : "",
@@ -57,8 +61,6 @@ export function readPowerPoint(root: Storage, context: ReadContext): Reading {
       ...taggedRecords(slide.record, TYPE.comment).map((comment) =>
         labelled("Comment", stringIn(comment, STRING.commentText)),
       ),
-      ...margins.map((margin) => labelled("Header", stringIn(margin, STRING.header))),
-      ...margins.map((margin) => labelled("Footer", stringIn(margin, STRING.footer))),
     ]);
   });
   return { unit: "slide", parts };

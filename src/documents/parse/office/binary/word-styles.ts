@@ -8,6 +8,7 @@ import {
   type WordList,
 } from "../../prose/lists.ts";
 import type { Style } from "../../prose/marks.ts";
+import { orOmit, type ReadContext } from "../../reading.ts";
 import { Cursor } from "./cursor.ts";
 import type { WordFile } from "./word-file.ts";
 import {
@@ -37,10 +38,10 @@ export class WordStyles {
   private readonly chains = new Map<number | undefined, Properties[]>();
   private readonly lists: (WordList | undefined)[];
 
-  constructor(file: WordFile) {
+  constructor(file: WordFile, context: ReadContext) {
     this.fonts = readFonts(file.table("fonts"));
-    this.styles = readStyles(file.table("styles"));
-    this.lists = readLists(file, this.fonts);
+    this.styles = orOmit(context, "styles", () => readStyles(file.table("styles"))) ?? [];
+    this.lists = orOmit(context, "list numbers", () => readLists(file, this.fonts)) ?? [];
   }
 
   ofRun(paragraph: Properties, own: Properties): Style {

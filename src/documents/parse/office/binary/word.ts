@@ -5,7 +5,7 @@ import { spellNumber } from "../../prose/numbers.ts";
 import { Story } from "../../prose/story.ts";
 import { symbolAt } from "../../prose/symbols.ts";
 import type { Writer } from "../../prose/writer.ts";
-import { type ReadContext, type Reading, Unreadable } from "../../reading.ts";
+import { orOmit, type ReadContext, type Reading, Unreadable } from "../../reading.ts";
 import { joinLines } from "../../text.ts";
 import { writeObject } from "./objects.ts";
 import { shapeId, writeShapeDetails } from "./office-art.ts";
@@ -15,7 +15,7 @@ import { readFormState, WordDrawings, writeInlinePicture } from "./word-objects.
 import { CHARACTER, isOn, numberOf, PARAGRAPH, type Properties, rowLayout } from "./word-properties.ts";
 import { WordStyles } from "./word-styles.ts";
 
-const FIRST_WORD_97_VERSION = 0xc0;
+const FIRST_WORD_97_VERSION = 106;
 const IS_ENCRYPTED = 0x100;
 const MARK = {
   picture: "\x01",
@@ -55,7 +55,7 @@ export function readWord(root: Storage, context: ReadContext): Reading {
 
 class WordReader {
   private readonly styles: WordStyles;
-  private readonly drawings: WordDrawings;
+  private readonly drawings?: WordDrawings;
   /** Notes by the position of their reference, and text boxes by the id of their shape. Each is taken once. */
   private readonly notes = new Map<number, Note>();
   private readonly textBoxes = new Map<number | undefined, Range>();
@@ -67,8 +67,8 @@ class WordReader {
     private readonly file: WordFile,
     private readonly context: ReadContext,
   ) {
-    this.styles = new WordStyles(file);
-    this.drawings = new WordDrawings(file);
+    this.styles = new WordStyles(file, context);
+    this.drawings = orOmit(context, "drawings", () => new WordDrawings(file));
     for (const [kind, story] of [
       ["Footnote", "footnote"],
       ["Endnote", "endnote"],
@@ -142,6 +142,7 @@ class WordReader {
       else if (!isDeleted) story.endParagraph(depth);
       start = mark + 1;
     }
+    if (fields.takes("")) this.context.omit("text after a field that does not end");
     return story.finish();
   }
 
@@ -178,9 +179,10 @@ class WordReader {
       if (object) this.isPreviewNext = writeObject(object, "object", out, context);
     } else if (token === MARK.picture && location !== undefined) {
       const { current } = fields;
-      if (current && !current.result) current.form ??= readFormState(file.data, location);
+      if (current && !current.result)
+        current.form ??= orOmit(context, "form fields", () => readFormState(file.data, location));
       else if (!this.isPreviewNext && !isOn([properties], CHARACTER.isFormData))
-        writeInlinePicture(file.data, location, out, context);
+        orOmit(context, "pictures", () => writeInlinePicture(file.data, location, out, context));
     } else if (token === MARK.shape) this.writeShapes(position, out);
     else if (symbol && token >= " " && !fields.takes("")) {
       out.write(
@@ -200,11 +202,11 @@ class WordReader {
   }
 
   private writeShapes(position: number, out: Writer): void {
-    for (const shape of this.drawings.anchored.get(position) ?? []) {
+    for (const shape of this.drawings?.anchored.get(position) ?? []) {
       const box = this.textBoxes.get(shapeId(shape));
       this.textBoxes.delete(shapeId(shape));
       if (box) out.aside(this.read(box).text("Frame"));
-      writeShapeDetails(shape, this.isPreviewNext ? [] : this.drawings.pictures, out, this.context);
+      writeShapeDetails(shape, (!this.isPreviewNext && this.drawings?.pictures) || [], out, this.context);
     }
   }
 }

@@ -30,6 +30,9 @@ const SIMPLE_HANDLERS: Record<string, Handler> = {
   "title desc": (element, flow) => (element.prefix === "svg" ? flow.block(element) : flow.children(element)),
   // A comment's author and time are bare text beside its paragraphs.
   "creator date": (element, flow) => (element.prefix === "dc" ? undefined : flow.children(element)),
+  // A chart's table notes in such a group where its data came from.
+  g: (group, flow) =>
+    childrenOf(group).every(({ name }) => name === "desc") ? undefined : flow.children(group),
   s: literal(" "),
   tab: literal("\t"),
   "line-break": literal("\n"),
@@ -72,7 +75,11 @@ const SIMPLE_HANDLERS: Record<string, Handler> = {
           "number-columns-repeated": count,
         } = cell.attributes;
         return repeat<Cell>(
-          { content: flow.apart(cell), columns: Number(columns), rows: Number(rows) },
+          {
+            content: flow.apart(cell.attributes.value === "NaN" ? undefined : cell),
+            columns: Number(columns),
+            rows: Number(rows),
+          },
           count,
         );
       });

@@ -151,7 +151,7 @@ function sourceOf(place: Place, styles: Styles, context: ReadContext): Source {
         : placeIn(zip, pathOf(href), depth + 1);
       const text = joinLines(readContent(inner, context).parts);
       if (inner.content?.name === "math") flow.writePlain(text);
-      else flow.out.aside(text.startsWith("Chart: ") ? text : labelled("Embedded", text));
+      else flow.out.aside(text.startsWith("Chart:") ? text : labelled("Embedded", text));
     },
   };
 }

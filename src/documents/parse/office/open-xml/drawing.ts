@@ -92,6 +92,7 @@ export function drawingDialect(part: Part, options: DrawingOptions = {}): Dialec
     control: ({ attributes }, flow) =>
       flow.out.append(Writer.of(activeXText(part.target(attributes.relation)))),
     "videoFile audioFile": ({ attributes }, flow) => flow.out.link(part.address(attributes.link)),
+    wavAudioFile: () => context.omit("a video or sound"),
     contentPart: () => context.omit("ink"),
   });
   return {

@@ -18,11 +18,14 @@ const HARMLESS = new Set(
   chartStyle chartColorStyle sharedStrings calcChain table tableSingleCells queryTable connections xmlMaps externalLink
   pivotTable pivotCacheDefinition slicer slicerCache timeline timelineCache sheetMetadata volatileDependencies
   xlBinaryIndex wsSortMap namedSheetView usernames revisionHeaders FeaturePropertyBag downRev graphicFrameDoc
-  rdRichValue rdRichValueStructure rdRichValueTypes richValueRel richStyles rdArray`.split(/\s+/),
+  rdRichValue rdRichValueStructure rdRichValueTypes richValueRel richStyles rdArray
+  rdSupportingPropertyBag rdSupportingPropertyBagStructure documentmetadata presentationmetadata workbookmetadata audio`.split(
+    /\s+/,
+  ),
 );
 const PLAIN_NAMES = byName({
   "video media": "a video or sound",
-  audio: "a video or sound",
+
   "oleObject package": "an embedded file",
   control: "a form control",
   model3d: "a 3D model",
@@ -58,7 +61,8 @@ async function readMain(main: Part, bytes?: Buffer): Promise<Reading> {
 
 /** Any part that a part which was read refers to must itself be read, or be known as harmless. */
 function nameUnreadParts({ zip, context }: Part): void {
-  for (const name of ["", ...zip.used].filter((name) => !name.endsWith(".rels"))) {
+  // Of a master, only what a slide shows is read.
+  for (const name of ["", ...zip.used].filter((name) => !/\.rels$|\/slide(?:master|layout)s\//.test(name))) {
     for (const { type, target, isExternal } of new Part(zip, name, context).relations.values()) {
       if (isExternal || HARMLESS.has(type)) continue;
       if (!zip.has(target)) context.omit(`the missing part ${target}`);

@@ -139,7 +139,9 @@ export function wordDialect(part: Part, { styles, notes }: WordDocument): Dialec
     element: (element, flow) => (handlers.get(element.name) ?? descend)(element, flow),
     characters(text, { name }, flow) {
       if (name === "instrText") fields.takes(text);
-      else if (name === "t") fields.takes(text) || flow.write(text.replace(/\r?\n/g, " "));
+      // The result of a field that lies in another's code belongs to that code.
+      else if (name === "t")
+        (fields.current?.result && fields.takes(text)) || flow.write(text.replace(/\r?\n/g, " "));
       else if (text.trim() && !/^(?:LinkType|LockedField|FieldCodes|WordFieldCodes)$/.test(name))
         context.omit(`the element ${name}`);
     },

@@ -1,5 +1,5 @@
+import { bitmapFile } from "../../bitmap.ts";
 import type { Element } from "../../markup/tree.ts";
-import { bitmapFile } from "../../metafile.ts";
 import type { FormState } from "../../prose/fields.ts";
 import type { Writer } from "../../prose/writer.ts";
 import type { InnerFile, ReadContext } from "../../reading.ts";

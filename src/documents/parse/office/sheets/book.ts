@@ -1,7 +1,7 @@
 import type { CellObject, ParsingOptions, WorkBook, WorkSheet } from "@e965/xlsx";
 import type { Run, Style } from "../../prose/marks.ts";
 import { Writer } from "../../prose/writer.ts";
-import { type Reading, Unreadable } from "../../reading.ts";
+import { orOmit, type ReadContext, type Reading, Unreadable } from "../../reading.ts";
 import { labelled } from "../../text.ts";
 import type { Formulas } from "./formulas/index.ts";
 import { Sheet } from "./sheet.ts";
@@ -12,6 +12,8 @@ import { numberText, shortTime } from "./values.ts";
 export interface CellLook {
   style?: Style;
   runs?: Run[];
+  /** A number format that SheetJS does not know. */
+  format?: string;
 }
 
 /** By `cellKey`, for the cells whose fonts change what they mean. */
@@ -40,7 +42,12 @@ export function openBook(bytes: Buffer, options?: ParsingOptions): WorkBook {
 }
 
 /** Each sheet's name, and its rows with the values as stored. */
-export function readBook(book: WorkBook, details: SheetDetails, formulas?: Formulas): Reading {
+export function readBook(
+  book: WorkBook,
+  context: ReadContext,
+  details: SheetDetails,
+  formulas?: Formulas,
+): Reading {
   const date1904 = book.Workbook?.WBProps?.date1904 ?? false;
   const parts = book.SheetNames.map((name, index) => {
     const sheet = new Sheet(name);
@@ -48,12 +55,13 @@ export function readBook(book: WorkBook, details: SheetDetails, formulas?: Formu
     const rows: CellObject[][] = source["!data"] ?? [];
     sheet.isHidden = !!book.Workbook?.Sheets?.[index]?.Hidden;
     for (const { s, e } of source["!merges"] ?? []) sheet.merge(s.r, s.c, e.r);
-    const looks = details(sheet, index);
+    const looks = orOmit(context, `layout or drawings in sheet ${name}`, () => details(sheet, index));
     rows.forEach((cells, row) => {
       sheet.rows[row] = cells.map((cell, column) => {
         if (!cell) return "";
+        const look = looks?.get(cellKey(row, column));
         const write = (value: CellObject) =>
-          withLook(valueText(value, date1904), looks?.get(cellKey(row, column)));
+          withLook(valueText(value, look?.format ?? value.z, date1904), look);
         noteLinkAndComments(sheet, row, cell);
         if (formulas && (cell.f || cell.F)) return formulas.describe(cell, write);
         if (!cell.f) return write(cell);
@@ -79,8 +87,8 @@ function noteLinkAndComments(sheet: Sheet, row: number, cell: CellObject): void 
   for (const comment of cell.c ?? []) sheet.note(row, labelled("Comment", comment.t));
 }
 
-function valueText(cell: CellObject, date1904: boolean): string {
-  const { v: value, z: format } = cell;
+function valueText(cell: CellObject, format: CellObject["z"], date1904: boolean): string {
+  const { v: value } = cell;
   if (value !== undefined && (cell.t === "e" || cell.t === "b")) return sheetjs.utils.format_cell(cell) ?? "";
   if (value instanceof Date) return shortTime(value);
   if (cell.t === "z" || typeof value !== "number") return cell.t === "z" ? "" : String(value ?? "");

@@ -57,11 +57,12 @@ function styleOf(format: string): NumberStyle {
 }
 
 function shownForm(value: number, format: string): string {
+  const general = exactNumber(Math.abs(value)).replace(/^\d+/, "0").replace(/\d/g, "0").replace(/e.*/, "");
   // The library takes only some characters without quotation marks.
   const quoted = format.replace(
     /"[^"]*"|[\\_*].|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|general|E[+-]|([\p{L}\p{Sc}°]+)/giu,
     (token, currency?: string, word?: string) =>
-      (currency ?? word) === undefined ? token : `"${currency ?? word}"`,
+      (currency ?? word) === undefined ? token.replace(/^general$/i, general) : `"${currency ?? word}"`,
   );
   try {
     return sheetjs.SSF.format(quoted, value);

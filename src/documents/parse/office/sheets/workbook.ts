@@ -29,13 +29,13 @@ export async function readWorkbook(main: Part, root: Element | undefined, bytes:
   };
   // A formula without a stored value is a stub.
   const book = openBook(bytes, { sheetStubs: root !== undefined });
-  if (!root) return readBook(book, details);
+  if (!root) return readBook(book, main.context, details);
   const formulas = await readFormulas(book, {
     settings: findAll(root, "calcPr")[0]?.attributes ?? {},
     hasCalculationChain: main.related("calcChain").length > 0,
     sheetXml: (index) => main.zip.text(parts[index]?.name ?? ""),
   });
-  return readBook(book, details, formulas);
+  return readBook(book, main.context, details, formulas);
 }
 
 function addDrawings(sheet: Sheet, part: Part): void {

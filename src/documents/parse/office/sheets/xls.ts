@@ -1,6 +1,6 @@
 import { type Run, type Style, tickBox } from "../../prose/marks.ts";
 import { Writer } from "../../prose/writer.ts";
-import type { ReadContext, Reading } from "../../reading.ts";
+import { orOmit, type ReadContext, type Reading } from "../../reading.ts";
 import { labelled } from "../../text.ts";
 import {
   ContinuedCursor,
@@ -26,10 +26,10 @@ export function readXls(bytes: Buffer, storage: Storage | undefined, context: Re
   const book = openBook(bytes);
   const { globals, sheets } = substreams(storage?.stream("Workbook") ?? storage?.stream("Book") ?? bytes);
   const isUnicode = globals[0]?.body.readUInt16LE() === EXCEL_97;
-  const fonts = isUnicode ? readFonts(globals) : undefined;
+  const fonts = isUnicode ? orOmit(context, "fonts", () => readFonts(globals)) : undefined;
   const group = ofType(globals, TYPE.drawingGroup).flatMap(({ body, continued }) => [body, ...continued]);
   const pictures = pictureStore(recordsIn(Buffer.concat(group)));
-  return readBook(book, (sheet, index) => {
+  return readBook(book, context, (sheet, index) => {
     const records = sheets[index] ?? [];
     addLayout(sheet, records, isUnicode);
     const out = new Writer();

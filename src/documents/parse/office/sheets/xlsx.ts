@@ -1,8 +1,17 @@
-import { allText, childAt, childrenOf, type Element, findAll, parseXml, valueAt } from "../../markup/tree.ts";
+import {
+  allText,
+  childAt,
+  childrenOf,
+  type Element,
+  findAll,
+  indexBy,
+  parseXml,
+  valueAt,
+} from "../../markup/tree.ts";
 import type { Run, Style } from "../../prose/marks.ts";
 import type { Part } from "../open-xml/part.ts";
 import { isOn } from "../open-xml/word-styles.ts";
-import { type CellLooks, cellKey } from "./book.ts";
+import { type CellLook, type CellLooks, cellKey } from "./book.ts";
 import { changesMeaning } from "./fonts.ts";
 import { marginLine } from "./margins.ts";
 import type { Sheet } from "./sheet.ts";
@@ -13,21 +22,34 @@ const TELLING_FONT =
   /<(?:\w+:)?(?:strike(?! val="(?:0|false))|vertAlign val="su|rFont val="(?:Symbol|W\w+dings))/;
 const HIDDEN_LINE = /<(?:\w+:)?(?:row|col)\s[^<>]*\bhidden="(?:1|true)"[^<>]*>/g;
 const MARGINS = /<((?:\w+:)?headerFooter)[\s>].*?<\/\1>/s;
+/** Excel spells these out with its own currency. Other programs give only the id, and mean dollars. */
+const CURRENCY_FORMATS: Record<string, string> = {
+  5: "$#,##0",
+  6: "$#,##0",
+  7: "$#,##0.00",
+  8: "$#,##0.00",
+  42: "$#,##0",
+  44: "$#,##0.00",
+};
 const MAX_COLUMNS = 16_384;
 
 /** Reads an XLSX sheet's hidden rows and columns, header and footer, and fonts. */
 export function xlsxDetails(main: Part): (sheet: Sheet, part: Part) => CellLooks | undefined {
   const styles = main.related("styles")[0]?.xml();
   const fonts = childrenOf(childAt(styles, "fonts")).map(fontOf);
-  const cellFonts = childrenOf(childAt(styles, "cellXfs")).map(
-    ({ attributes }) => fonts[Number(attributes.fontId)],
+  const defined = indexBy(childrenOf(childAt(styles, "numFmts")), "numFmtId");
+  const cellLooks = childrenOf(childAt(styles, "cellXfs")).map(
+    ({ attributes: { fontId, numFmtId = "" } }) => {
+      const [style, format] = [
+        fonts[Number(fontId)],
+        defined.has(numFmtId) ? undefined : CURRENCY_FORMATS[numFmtId],
+      ];
+      return format || changesMeaning(style) ? { style, format } : undefined;
+    },
   );
   const strings = main.zip.text(main.related("sharedStrings")[0]?.name ?? "");
-  const sharedRuns =
-    TELLING_FONT.test(strings) || cellFonts.some(changesMeaning)
-      ? findAll(parseXml(strings), "si").map(runsIn)
-      : [];
-  const hasLooks = sharedRuns.length > 0 || cellFonts.some(changesMeaning);
+  const hasLooks = cellLooks.some(Boolean) || TELLING_FONT.test(strings);
+  const sharedRuns = hasLooks ? findAll(parseXml(strings), "si").map(runsIn) : [];
   return (sheet, part) => {
     const xml = part.zip.text(part.name);
     for (const [tag] of xml.matchAll(HIDDEN_LINE)) {
@@ -44,13 +66,13 @@ export function xlsxDetails(main: Part): (sheet: Sheet, part: Part) => CellLooks
         ),
       ),
     );
-    return hasLooks || TELLING_FONT.test(xml) ? readLooks(xml, cellFonts, sharedRuns) : undefined;
+    return hasLooks || TELLING_FONT.test(xml) ? readLooks(xml, cellLooks, sharedRuns) : undefined;
   };
 }
 
 function readLooks(
   xml: string,
-  cellFonts: (Style | undefined)[],
+  cellLooks: (CellLook | undefined)[],
   sharedRuns: (Run[] | undefined)[],
 ): CellLooks {
   const looks: CellLooks = new Map();
@@ -62,9 +84,9 @@ function readLooks(
     for (const cell of childrenOf(element, "c")) {
       const { r, s = 0, t } = cell.attributes;
       column = r ? sheetjs.utils.decode_cell(r).c : column + 1;
-      const style = cellFonts[Number(s)];
+      const look = cellLooks[Number(s)];
       const runs = t === "s" ? sharedRuns[Number(allText(childAt(cell, "v")))] : runsIn(childAt(cell, "is"));
-      if (runs || changesMeaning(style)) looks.set(cellKey(row, column), { style, runs });
+      if (runs || look) looks.set(cellKey(row, column), runs ? { ...look, runs } : (look as CellLook));
     }
     element.children = [];
   });
