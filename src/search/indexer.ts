@@ -117,6 +117,7 @@ export class Indexer {
   }
 
   private readonly report = (err: unknown): void => {
-    if (!this.isClosed && !hasCode(err, "not-found")) this.service.cell.log.warn({ err }, "indexing failed");
+    if (!this.isClosed && !hasCode(err, "not-found", "stale-base"))
+      this.service.cell.log.warn({ err }, "indexing failed");
   };
 }

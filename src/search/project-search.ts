@@ -82,7 +82,13 @@ export class ProjectSearch {
 
   /** Does ahead of time what the next query would wait for. */
   async prepare(project: Project): Promise<void> {
-    await this.catchUp(project);
+    try {
+      await this.catchUp(project);
+    } catch (error) {
+      // The cache was deleted, or is shared with another server on the same data folder.
+      if (hasCode(error, "stale-base")) this.progress = undefined;
+      throw error;
+    }
     this.index.prepare();
   }
 

@@ -46,16 +46,17 @@ export function analyse(bytes: Buffer, pages: PageStart[], isJson = false): Anal
   const years = new Map<string, number>();
   for (const [start, end] of cut(bytes, pages)) {
     const text = plainText(bytes.toString("utf8", start, end), isJson);
-    if (opening.length < OPENING_WORDS)
-      opening.push(
-        ...splitWords(text)
-          .slice(0, OPENING_WORDS - opening.length)
-          .map((word) => word.slice(0, 40)),
-      );
     const headings: WordRange[] = [];
+    const spelled = withBothSpellings(text);
+    // Names are joined from the opening's words, so those must be as they were written.
+    const addToOpening = (words: string[]) => {
+      for (const word of words) if (opening.length < OPENING_WORDS) opening.push(word.slice(0, 40));
+    };
+    if (spelled !== text && opening.length < OPENING_WORDS) addToOpening(splitWords(text));
     let numbers = 0;
-    for (const line of withBothSpellings(text).split("\n")) {
+    for (const line of spelled.split("\n")) {
       const words = splitWords(line);
+      if (spelled === text) addToOpening(words);
       let letterWords = 0;
       for (const word of words) {
         if (!isNumber(word)) letterWords++;

@@ -54,6 +54,7 @@ function termsOf(field: string, words: string[], found = spans(words)): string[]
 
 /** The terms for the dates and capitalised words with which a text opens. */
 export function openingTerms(opening: string): string[] {
+  if (!/[\p{Lu}\d]/u.test(opening)) return [];
   const words = opening.split(" ");
   const names = spans(words, 2, (word) => /\p{Lu}/u.test(word));
   return termsOf(FIELD.opening, words, names);

@@ -7,7 +7,7 @@ const RULE = /^[\s|:-]+$/;
 
 /** A row of parsed text or of Markdown. */
 export function isRow(line: string): boolean {
-  return /\S\t|^\t.*\d| \| |^\|.*\|/.test(line);
+  return (line.includes("\t") || line.includes("|")) && /\S\t|^\t.*\d| \| |^\|.*\|/.test(line);
 }
 
 /** The lines that name the columns of the table that line `at` is in, with its caption. Nothing if it is in none. */

@@ -48,6 +48,7 @@ landlord, lessor
 tenant, lessee
 non disclosure agreement, confidentiality agreement, NDA
 intellectual property, IP
+why, what drove, what caused, due to, driven by, because
 vacation, annual leave, paid time off, PTO
 `;
 

@@ -68,12 +68,18 @@ export class Writer {
 
   /** Deletes what an interrupted update left behind, and says whether all texts are whole. */
   private sweep(database: Connection): boolean {
+    // Another server on the same data folder may be in the middle of an update.
+    database.exec("BEGIN IMMEDIATE");
     const sizes = new Map(database.list<[string, number]>("json_array(name, size)", "texts"));
-    mkdirSync(textPath(this.dir), { recursive: true });
-    for (const name of readdirSync(textPath(this.dir))) {
-      const file = textPath(this.dir, name);
-      if (sizes.get(name) === statSync(file).size) sizes.delete(name);
-      else rmSync(file);
+    try {
+      mkdirSync(textPath(this.dir), { recursive: true });
+      for (const name of readdirSync(textPath(this.dir))) {
+        const file = textPath(this.dir, name);
+        if (sizes.get(name) === statSync(file, { throwIfNoEntry: false })?.size) sizes.delete(name);
+        else rmSync(file, { force: true });
+      }
+    } finally {
+      database.rollback();
     }
     database.emptyLog();
     return sizes.size === 0;
