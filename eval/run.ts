@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { Readable } from "node:stream";
 import pMap from "p-map";
 import { modelSettings } from "../src/agents/model-settings.ts";
@@ -40,20 +40,32 @@ async function score(index: SearchIndex, questions: Question[]) {
   return summarize(await pMap(questions, answer, { concurrency: 1 }));
 }
 
-const [folder, questionsFile] = process.argv.slice(2);
-if (!folder || !questionsFile) {
-  console.error("Usage: npm run eval -- DOCUMENTS QUESTIONS");
+const [folder, ...questionFiles] = process.argv.slice(2);
+if (!folder || questionFiles.length === 0) {
+  console.error("Usage: npm run eval -- DOCUMENTS QUESTIONS…");
   console.error('DOCUMENTS is a folder. QUESTIONS has one {"question", "document", "pages"} object a line.');
   process.exit(2);
 }
 
 const settings = modelSettings();
-const lines = (await readFile(questionsFile, "utf8")).split("\n").filter((line) => line.trim());
-const questions = lines.map((line) => Question.parse(JSON.parse(line.trim())));
+const sets = await pMap(questionFiles, async (file) => {
+  const lines = (await readFile(file, "utf8")).split("\n").filter((line) => line.trim());
+  const questions = lines.map((line) => Question.parse(JSON.parse(line.trim())));
+  return { name: `${basename(file)} (${questions.length})`, questions };
+});
 const documents = await parseAll(folder);
 const paths = documents.map(({ path }) => path);
-for (const { document } of questions) {
+for (const { document } of sets.flatMap(({ questions }) => questions)) {
   if (!paths.includes(document)) console.error(`${document} is not in ${folder}: counted as a miss.`);
+}
+
+/** A row for each set of questions. */
+async function printTable(title: string, scoreOf: (questions: Question[]) => Promise<object>): Promise<void> {
+  const rows = await pMap(sets, async ({ name, questions }) => [name, await scoreOf(questions)], {
+    concurrency: 1,
+  });
+  console.log(title);
+  console.table(Object.fromEntries(rows));
 }
 
 const cache = await mkdtemp(join(tmpdir(), "cairn-eval-"));
@@ -61,18 +73,20 @@ const engine = new SearchEngine();
 try {
   const index = engine.index(cache);
   await index.update({ since: 0, seq: 1, put: documents, remove: [] });
-  const shown = await score(index, questions);
-  const answers = settings && (await scoreAsk(index, documents, questions, settings));
+  await printTable(`find, in ${documents.length} documents`, (questions) => score(index, questions));
+  if (settings)
+    await printTable(`ask, with ${settings.name}`, (questions) =>
+      scoreAsk(index, documents, questions, settings),
+    );
+  else console.log("ask was not scored: no model is configured.");
   const renamed = documents.map((document) => ({ ...document, path: hiddenName(document.path) }));
   await index.update({ since: 1, seq: 2, put: renamed, remove: paths });
-  const hidden = await score(
-    index,
-    questions.map((asked) => ({ ...asked, document: hiddenName(asked.document) })),
+  await printTable("find, with the files' names hidden", (questions) =>
+    score(
+      index,
+      questions.map((asked) => ({ ...asked, document: hiddenName(asked.document) })),
+    ),
   );
-  console.log(`find: ${questions.length} questions, ${documents.length} documents`);
-  console.table({ "names shown": shown, "names hidden": hidden });
-  if (settings) console.table({ [`ask, with ${settings.name}`]: answers });
-  else console.log("ask was not scored: no model is configured.");
 } finally {
   await engine.close();
   await rm(cache, { recursive: true, force: true });

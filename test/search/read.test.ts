@@ -75,3 +75,13 @@ test("over MCP, a model reads a range of pages, greps with context, and sees a p
   for (const path of ["n.md", "cut.png"])
     expect((await refused("read", { path, image: true })).code).toBe("invalid");
 });
+
+test("diff marks one changed word of a long paragraph, in a pipe too", async () => {
+  const paragraph = (month) =>
+    `${"The tenant keeps it clean. ".repeat(40)}Rent is due in ${month}. ${"So it goes. ".repeat(40)}\n`;
+  const project = await server.project({ "lease.md": paragraph("May") });
+  await project.write("lease.md", paragraph("June"), { overwrite: true });
+  const { stdout } = await server.admin.run(["diff", "2", "--words", "--project", project.name]);
+  expect(stdout).toContain("due in [-May-]{+June+}.");
+  expect(stdout.length).toBeLessThan(400);
+});

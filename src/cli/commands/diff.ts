@@ -17,23 +17,25 @@ export const diff: Command = {
     after: { value: "PATH", help: "Go on from where the last page ended" },
     ...limitOption(100),
     "max-bytes": { value: "N", help: "Show at most this much text (default 100000)" },
+    words: { help: "Mark the changed words, in a pipe too" },
     ...PROJECT_OPTION,
   },
   examples: ["cairn diff", "cairn diff 12", "cairn diff 3..12 report.pdf", "cairn diff sent-to-client.."],
   details:
-    "A terminal shows changed words as [-old-]{+new+}, and edits by cell and key; a pipe gets the exact patch. Documents are compared by their parsed text. With no SEQ it shows your edits in a checkout and its loaded knowledge, and elsewhere the newest change. A SEQ may be a label or a date. Write ./12 for a file named 12.",
+    "A terminal shows changed words as [-old-]{+new+}, and edits by cell and key; a pipe gets the exact patch, unless you give --words. Documents are compared by their parsed text. With no SEQ it shows your edits in a checkout and its loaded knowledge, and elsewhere the newest change. A SEQ may be a label or a date. Write ./12 for a file named 12.",
   async run(invocation) {
     const range = await rangeOf(invocation);
     const [typed, extra] = invocation.operands.slice(range ? 1 : 0);
     if (extra !== undefined) throw invocation.misuse(`${typed} is not a SEQ or SEQ..SEQ.`);
     if (typed !== undefined) invocation.enterKnowledge([typed]);
     const isTerminal = (await import("node:tty")).isatty(1);
+    const marksWords = isTerminal || invocation.has("words");
     const bounds = {
       path: typed === undefined ? undefined : invocation.path(typed),
       after: invocation.text("after"),
       limit: invocation.number("limit", 1),
       maxBytes: invocation.number("max-bytes", 1),
-      edits: isTerminal || invocation.has("json") ? undefined : false,
+      edits: marksWords || invocation.has("json") ? undefined : false,
     };
     const data = await (range === undefined
       ? latestEdits(invocation, bounds)
@@ -45,8 +47,8 @@ export const diff: Command = {
     if (invocation.has("json")) return { data, lines: [] };
     // A pipe gets the exact characters, so that the patch applies.
     await print(
-      isTerminal
-        ? (await import("../diff-text.ts")).forTerminal(data, process.stdout.hasColors())
+      marksWords
+        ? (await import("../diff-text.ts")).forTerminal(data, isTerminal && process.stdout.hasColors())
         : data.patch,
     );
     return { data, lines: more };

@@ -40,7 +40,7 @@ export function excerpt(source: string, matching: Matching, { above, header }: S
   const [start, end] = text.length <= EXCERPT_CHARS ? [0, text.length] : bestRun(text, matching);
   const body = text.slice(start, end).trimEnd();
   const lead = header === undefined ? tableHeader(tidy(above) + text.slice(0, start), body) : tidy(header);
-  const isShown = body.startsWith(lead);
+  const isShown = body.includes(lead);
   return (isShown ? body : `${clipped(lead, HEADER_CHARS)}\n${body}`).replace(/^ +/, "");
 }
 
