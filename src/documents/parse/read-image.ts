@@ -1,6 +1,5 @@
 import { imageDimensionsFromData } from "image-dimensions";
 import { mendHyphens } from "./layout/hyphens.ts";
-import { type GreyImage, toGrey } from "./ocr/image.ts";
 import { type ReadContext, type Reading, readPages, Unreadable } from "./reading.ts";
 
 const MAX_PIXELS = 150_000_000;
@@ -11,33 +10,18 @@ export async function readImage(bytes: Buffer, context: ReadContext): Promise<Re
   if (!context.ocr) return { parts: [], needsOcr: true };
   const [{ recognize }, { decodeImage }] = [
     await import("./ocr/recognize.ts"),
-    await import("./ocr/tesseract.ts"),
+    await import("./ocr/decode.ts"),
   ];
   const { ocrLanguages } = context;
   const links = tiffPageLinks(bytes);
   const reading = await readPages(links.length || 1, context, async (index) => {
-    // Tesseract reads only the page that a TIFF's header links to.
+    // The decoders read only the page that a TIFF's header links to.
     const link = links[index];
     const page = link ? Buffer.concat([bytes.subarray(0, 4), link, bytes.subarray(8)]) : bytes;
-    const image = decodeImage(page, ocrLanguages) ?? (link && (await decodeTiff(bytes, index)));
+    const image = decodeImage(page, ocrLanguages);
     return image ? recognize(image, ocrLanguages) : { text: "", fault: "Damaged" };
   });
   return { ...reading, parts: mendHyphens(reading.parts) };
-}
-
-/** For the pages that Tesseract cannot decode: those in tiles, or compressed as JPEG or with Deflate. */
-async function decodeTiff(bytes: Buffer, index: number): Promise<GreyImage | undefined> {
-  const { default: tiff } = await import("utif2");
-  try {
-    const page = tiff.decode(bytes)[index];
-    if (!page || Number(page.t256) * Number(page.t257) > MAX_PIXELS) return undefined;
-    tiff.decodeImage(bytes, page);
-    // A file that is cut short decodes as one shade.
-    if (page.data.every((byte) => byte === page.data[0])) return undefined;
-    return toGrey(page.width, page.height, tiff.toRGBA8(page), 4);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The four bytes that point to each page of a TIFF. Other images have none. */

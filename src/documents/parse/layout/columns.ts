@@ -109,7 +109,11 @@ function columnsAt(lines: Halves[]): Halves[] {
   });
   // Some programs draw columns of prose line by line across the page.
   if (holdsFor(0.7, twoSided, (section) => section.length <= 2))
-    found.push(...runsOf(lines, isClose).filter(isProseInColumns));
+    found.push(
+      ...runsOf(lines, (a, b) => isClose(a, b) && !isRowOfCells(a) && !isRowOfCells(b)).filter(
+        isProseInColumns,
+      ),
+    );
   return withoutMargins(found.reduce((best, section) => (section.length > best.length ? section : best), []));
 }
 
@@ -117,7 +121,12 @@ function columnsAt(lines: Halves[]): Halves[] {
 function areColumns(section: Halves[], hasOtherRows: boolean): boolean {
   const left = section.flatMap((line) => line.left.at(-1) ?? []);
   const right = section.flatMap((line) => line.right[0] ?? []);
-  const whole = (phrase: Phrase) => ({ ...phrase, bottom: phrase.blockBottom ?? phrase.bottom });
+  const whole = ({ left, right, top, bottom, blockBottom = bottom }: Phrase) => ({
+    left,
+    right,
+    top,
+    bottom: blockBottom,
+  });
   const beside = (own: Phrase[], others: Phrase[]) => {
     const extent = around(others.map(whole));
     return own.filter((phrase) => overlapY(whole(phrase), extent) > 0);
@@ -198,6 +207,11 @@ function drawRowByRow(lines: Halves[]): void {
 function isClose(above: Halves, below: Halves): boolean {
   const [a, b] = [above.left[0] ?? above.right[0], below.left[0] ?? below.right[0]];
   return !!a && !!b && b.top - a.bottom < 2.5 * a.size;
+}
+
+function isRowOfCells({ left, right: [b] }: Halves): boolean {
+  const a = left.at(-1);
+  return !!a && !!b && (isFigure(b) || (wordCount(a) <= 3 && wordCount(b) <= 3 && !/[.,]$/.test(a.text)));
 }
 
 /** On both sides the lines are long, and often begin in the middle of a sentence. */

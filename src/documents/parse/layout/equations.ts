@@ -3,10 +3,30 @@ import { around, type Box, middleX, middleY, overlapX, type Phrase } from "./phr
 const MAX_BAR_POINTS = 300;
 export const OPERATOR = /^[∑∏∫∮⋃⋂√]$/;
 
+const BRACKETS = /^[()[\]{}⌊⌋⌈⌉⟨⟩ ]+$/;
+
 type Join = (part: Phrase[]) => string;
 
 function grouped(term: string): string {
   return /^(?:[\d.,]+|\p{L}+|\(.*\))$/u.test(term) ? term : `(${term})`;
+}
+
+/** TeX's tall brackets hang from a baseline of their own. This moves them to that of the text beside them. */
+export function withTallBrackets(pieces: Phrase[]): Phrase[] {
+  return pieces.map((piece, index) => {
+    if (piece.text.length > 3 || !BRACKETS.test(piece.text)) return piece;
+    const near = [1, -1, 2, -2].map((step) => pieces[index + step]);
+    const beside = near.find(
+      (other) =>
+        other &&
+        !BRACKETS.test(other.text) &&
+        other.size > 0.9 * piece.size &&
+        overlapX(other, piece) > -piece.size &&
+        other.bottom > piece.bottom &&
+        other.bottom < piece.bottom + 2 * piece.size,
+    );
+    return beside ? { ...piece, top: beside.top, bottom: beside.bottom } : piece;
+  });
 }
 
 /** Moves sums, integrals and roots to the line of their equation, with their limits or their radicand. */

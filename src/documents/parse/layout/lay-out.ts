@@ -1,5 +1,5 @@
 import { inReadingOrder } from "./columns.ts";
-import { withFractions, withOperators } from "./equations.ts";
+import { withFractions, withOperators, withTallBrackets } from "./equations.ts";
 import { withGrids } from "./grids.ts";
 import { joinPieces, linesOf } from "./lines.ts";
 import { type Box, byOrder, type Phrase } from "./phrase.ts";
@@ -28,7 +28,7 @@ export function layOut(
   let rules = allRules.length > MAX_RULES ? [] : allRules;
   const joinPart = (part: Phrase[]) => textOf(joinPieces(part, []).sort(byOrder));
   let phrases = joinPieces(
-    withOperators(withFractions(withDropCaps(pieces), rules, joinPart), rules, joinPart),
+    withOperators(withFractions(withDropCaps(withTallBrackets(pieces)), rules, joinPart), rules, joinPart),
     rules,
   );
   if (phrases.some(({ text }) => RIGHT_TO_LEFT.test(text))) {

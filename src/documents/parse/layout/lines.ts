@@ -62,7 +62,7 @@ export function joinPieces(pieces: Phrase[], rules: Box[]): Phrase[] {
   const lines = linesOf(drawn).map((line) => runsOf(withoutRepeats(line), touches).map(joined));
   return lines.flatMap((line, index) => {
     if (line.length === 1) return line;
-    const nearby = [-2, -1, 1, 2].flatMap((step) => lines[index + step] ?? []);
+    const nearby = () => [-2, -1, 1, 2].flatMap((step) => lines[index + step] ?? []);
     const belongs = (a: Phrase, b: Phrase) =>
       (isAffix(a, b, a === line[0]) || isWordGap(a, b, nearby)) && !isParted(a, b);
     return runsOf(line, belongs).map(joined);
@@ -100,7 +100,7 @@ function isAffix(a: Phrase, b: Phrase, startsLine: boolean): boolean {
 }
 
 /** A narrow gap parts two cells only if they are figures, or if the lines nearby have a cell in the same place. */
-function isWordGap(a: Phrase, b: Phrase, nearby: Phrase[]): boolean {
+function isWordGap(a: Phrase, b: Phrase, nearby: () => Phrase[]): boolean {
   if (b.left - a.right > CELL_GAP * b.size || b.left < a.right - b.size) return false;
   if (areTwoFigures(a, b, Infinity)) return false;
   const isAmount = isFigure(b);
@@ -109,7 +109,7 @@ function isWordGap(a: Phrase, b: Phrase, nearby: Phrase[]): boolean {
     Math.abs(other.left - b.left) < 0.05 * b.size ||
     (other.left > a.right && Math.abs(middleX(other) - middleX(b)) < 0.05 * b.size) ||
     (other.left > a.right && isWide && (isAmount || isFigure(other)) && overlapX(other, b) > 0);
-  return !nearby.some((other) => Math.abs(middleY(other) - middleY(b)) < 5 * b.size && isAligned(other));
+  return !nearby().some((other) => Math.abs(middleY(other) - middleY(b)) < 5 * b.size && isAligned(other));
 }
 
 function joined(pieces: Line): Phrase {
@@ -140,7 +140,10 @@ function joined(pieces: Line): Phrase {
 }
 
 function withMarksJoined(text: string): string {
-  return text.replace(/~~( ?)~~(?!~)|\]( ?)\[hidden: (?<=\[hidden: [^\]]*\] ?\[hidden: )/g, "$1$2");
+  return text.replace(
+    /(?<=[^~ ])~~( ?)~~(?=[^~ ])|\]( ?)\[hidden: (?<=\[hidden: [^\]]*\] ?\[hidden: )/g,
+    "$1$2",
+  );
 }
 
 function positionOf({ size, bottom, text }: Phrase, main: Phrase): Style["position"] {

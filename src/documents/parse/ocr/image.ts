@@ -46,3 +46,32 @@ export function transformed(image: GreyImage, degrees: number, scale: number, gr
   }
   return { width, height, pixels };
 }
+
+/** Evens out the light on a photographed page, by dividing each pixel by the lightest shade around it. */
+export function evenlyLit({ width, height, pixels }: GreyImage): GreyImage {
+  const side = Math.max(32, Math.ceil(Math.max(width, height) / 40));
+  const columns = Math.ceil(width / side) + 1;
+  /** At the corners of the tiles. */
+  const lightest = new Uint8Array(columns * (Math.ceil(height / side) + 1)).fill(1);
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      const corner = Math.round(y / side) * columns + Math.round(x / side);
+      lightest[corner] = Math.max(lightest[corner] as number, pixels[y * width + x] as number);
+    }
+  }
+  const even = new Uint8ClampedArray(pixels.length);
+  const along = (corner: number, share: number) => {
+    const [here = 1, next = 1] = [lightest[corner], lightest[corner + 1]];
+    return next > 1 ? here + (next - here) * share : here;
+  };
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      const corner = Math.floor(y / side) * columns + Math.floor(x / side);
+      const above = along(corner, (x % side) / side);
+      const below = along(corner + columns, (x % side) / side);
+      const light = below > 1 ? above + ((below - above) * (y % side)) / side : above;
+      even[y * width + x] = (255 * (pixels[y * width + x] as number)) / light;
+    }
+  }
+  return { width, height, pixels: new Uint8Array(even.buffer) };
+}

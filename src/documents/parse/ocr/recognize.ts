@@ -1,13 +1,12 @@
-import { joinWrapped } from "../layout/hyphens.ts";
-import { layOut } from "../layout/lay-out.ts";
-import { type Box, CAPITAL_HEIGHT, type Phrase, runsOf } from "../layout/phrase.ts";
-import { RIGHT_TO_LEFT } from "../layout/right-to-left.ts";
+import { franc } from "franc-min";
+import type { Box } from "../layout/phrase.ts";
 import type { PageReading } from "../reading.ts";
-import { type GreyImage, transformed } from "./image.ts";
+import { evenlyLit, type GreyImage, transformed } from "./image.ts";
 import { type Ink, inkOf } from "./ink.ts";
 import { takeRules } from "./rules.ts";
+import { textOf } from "./seen-text.ts";
 import { skewOf } from "./skew.ts";
-import { SEGMENTATION, type SeenLine, seeLines } from "./tesseract.ts";
+import { SEGMENTATION, type SeenLine, type SeenWord, seeLines } from "./tesseract.ts";
 
 const SURE_CONFIDENCE = 75;
 /** Pictures, other scripts and turned text come out as nonsense below this. */
@@ -17,16 +16,19 @@ const READ_SHARE = 0.85;
 /** With this share, it is the right way up and in a known script. */
 const UPRIGHT_SHARE = 0.45;
 /** Fewer letters than this are a logo or a signature, and no lost text. */
-const MIN_LOST_LETTERS = { onPaper: 15, inPhotograph: 300 };
-const MIN_LETTERS = 2;
+const MIN_LOST_LETTERS = { inLines: 15, elsewhere: 300 };
 /** In pixels. Tesseract reads letters of about this size best. */
 const LETTER_SIZE = { least: 18, best: 24, most: 70 };
 const MAX_PIXELS = 30_000_000;
-/** Layout measures in points, and takes ordinary type to be this large. */
-const USUAL_POINTS = 10;
+const MIN_LENGTH_TO_TELL_LANGUAGE = 60;
 
-interface Attempt {
+interface Way {
   degrees: number;
+  segmentation: string;
+  languages: string[];
+}
+
+interface Attempt extends Way {
   lines: SeenLine[];
   rules: Box[];
   letters: number;
@@ -34,25 +36,38 @@ interface Attempt {
 }
 
 /** Reads the text in an image at any angle, and says if it is not sure of it. */
-export function recognize(image: GreyImage, languages: string[]): PageReading {
-  const ink = inkOf(image);
-  if (ink.letters.length < MIN_LETTERS && ink.isFlat) return { text: "" };
-  const attempt = attempter(image, ink, languages);
-  const better = (a: Attempt, b: Attempt) => (b.sureLetters > a.sureLetters ? b : a);
-  const expected = ink.isFlat ? 0.8 * ink.letters.length : 0;
+export function recognize(source: GreyImage, languages: string[]): PageReading {
+  const { image, ink } = onPlainGround(source);
+  if (ink.letters.length < 2 && ink.isFlat) return { text: "" };
+  const { degrees, hasLines } = skewOf(ink);
+  const isPrinted = ink.isFlat && hasLines;
+  const expected = isPrinted ? 0.8 * ink.letters.length : 0;
   const share = ({ sureLetters, letters }: Attempt) => sureLetters / Math.max(letters, expected, 1);
-  const isText = ({ letters }: Attempt) => ink.isFlat || letters >= MIN_LOST_LETTERS.inPhotograph / 10;
+  const attempt = (way: Way) => see(image, ink, way);
+  const better = (a: Attempt, b: Attempt) => (b.sureLetters > a.sureLetters ? b : a);
 
-  const skew = skewOf(ink);
-  let best = attempt(skew, SEGMENTATION.columns);
+  // A photograph's grain has no angle.
+  const skew = hasLines || ink.isFlat ? degrees : 0;
+  let best = attempt({ degrees: skew, segmentation: SEGMENTATION.columns, languages });
   // The columns of a table may line up better than its rows.
   for (const degrees of new Set([skew + 180, skew - 90, skew + 90, 0])) {
-    if (share(best) >= UPRIGHT_SHARE || !isText(best)) break;
-    if (degrees !== skew) best = better(best, attempt(degrees, SEGMENTATION.columns));
+    if (share(best) >= UPRIGHT_SHARE || !(isPrinted || best.letters > 30 || ink.letters.length < 30)) break;
+    if (degrees !== skew) best = better(best, attempt({ ...best, degrees }));
   }
   // The search for columns passes over lone words.
-  if (share(best) < READ_SHARE || best.letters < ink.letters.length)
-    best = better(best, attempt(best.sureLetters > 0 ? best.degrees : skew, SEGMENTATION.oneBlock));
+  const mayLackWords = share(best) < READ_SHARE || best.letters < ink.letters.length;
+  if (mayLackWords && (hasLines || ink.letters.length < 100))
+    best = better(best, attempt({ ...best, segmentation: SEGMENTATION.oneBlock }));
+
+  // Tesseract tries its next language only when it doubts a word, which it seldom does for an accent.
+  const language = accentedLanguageOf(best.lines);
+  if (language && languages.includes(language) && language !== languages[0]) {
+    const own = attempt({
+      ...best,
+      languages: [language, ...languages.filter((other) => other !== language)],
+    });
+    if (own.sureLetters >= 0.95 * best.sureLetters) best = own;
+  }
 
   const isNonsense = best.sureLetters < UPRIGHT_SHARE * best.letters;
   const least = isNonsense || !ink.isFlat ? SURE_CONFIDENCE : LEGIBLE_CONFIDENCE;
@@ -61,77 +76,64 @@ export function recognize(image: GreyImage, languages: string[]): PageReading {
   );
   const text = best.sureLetters > 0 ? textOf(kept, best.rules) : "";
   const lost = Math.max(best.letters, expected) - best.sureLetters;
-  const mayLose = ink.isFlat || text.length > 100 ? MIN_LOST_LETTERS.onPaper : MIN_LOST_LETTERS.inPhotograph;
-  const hasDoubtfulFigure = kept.some(({ words }) =>
-    words.some((word) => word.confidence < LEGIBLE_CONFIDENCE && /\d[.,]?\d/.test(word.text)),
-  );
-  if ((share(best) >= READ_SHARE || lost < mayLose) && !hasDoubtfulFigure) return { text };
-  return { text, fault: isNonsense || !text ? "Not legible to OCR" : "OCR is unsure of some words" };
+  const mayLose = isPrinted || text.length > 100 ? MIN_LOST_LETTERS.inLines : MIN_LOST_LETTERS.elsewhere;
+  if (share(best) < READ_SHARE && lost >= mayLose)
+    return { text, fault: isNonsense || !text ? "Not legible to OCR" : "OCR is unsure of some words" };
+  if (text && kept.some(({ words }) => words.some(isDoubtfulFigure)))
+    return { text, fault: "OCR is unsure of some figures" };
+  return language && !languages.includes(language)
+    ? { text, fault: `OCR lacks the language, perhaps ${language}` }
+    : { text };
 }
 
-function attempter(image: GreyImage, ink: Ink, languages: string[]) {
+/** A page that was photographed has shadows, and is flat without them. */
+function onPlainGround(image: GreyImage): { image: GreyImage; ink: Ink } {
+  const ink = inkOf(image);
+  if (ink.isFlat) return { image, ink };
+  const even = evenlyLit(image);
+  const evenInk = inkOf(even);
+  return evenInk.isFlat && skewOf(evenInk).hasLines ? { image: even, ink: evenInk } : { image, ink };
+}
+
+function see(image: GreyImage, ink: Ink, way: Way): Attempt {
   const size = ink.letterSize || LETTER_SIZE.best;
-  const wanted = size < LETTER_SIZE.least || size > LETTER_SIZE.most ? LETTER_SIZE.best / size : 1;
-  const scale = Math.min(ink.isFlat ? Math.max(wanted, 0.5) : 1, Math.sqrt(MAX_PIXELS / image.pixels.length));
-  return (degrees: number, segmentation: string): Attempt => {
-    const upright = transformed(image, degrees, scale, ink.ground);
-    const rules = ink.isFlat ? takeRules(upright, ink, Math.max(size, largestLetter(ink) / 2) * scale) : [];
-    const lines = seeLines(upright, languages, segmentation);
-    const words = lines.flatMap((line) => line.words).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
-    const count = (some: typeof words) => some.reduce((sum, { text }) => sum + text.length, 0);
-    const sure = words.filter(({ confidence }) => confidence >= SURE_CONFIDENCE);
-    return {
-      degrees,
-      lines,
-      rules,
-      letters: count(words),
-      sureLetters: sure.some(isSureWord) ? count(sure) : 0,
-    };
+  const isOffSize = ink.isFlat && (size < LETTER_SIZE.least || size > LETTER_SIZE.most);
+  const scale = Math.min(
+    isOffSize ? Math.max(LETTER_SIZE.best / size, 0.5) : 1,
+    Math.sqrt(MAX_PIXELS / image.pixels.length),
+  );
+  const upright = transformed(image, way.degrees, scale, ink.ground);
+  // The strokes of a heading's letters are no rules.
+  const tallest = ink.letters.reduce((most, { top, bottom }) => Math.max(most, bottom - top), 0);
+  const rules = ink.isFlat
+    ? takeRules(upright, ink, Math.max(size, Math.min(tallest / 2, 2 * size)) * scale)
+    : [];
+  const lines = seeLines(upright, way.languages, way.segmentation);
+  const words = lines.flatMap((line) => line.words).filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
+  const count = (some: SeenWord[]) => some.reduce((sum, { text }) => sum + text.length, 0);
+  const sure = words.filter(({ confidence }) => confidence >= SURE_CONFIDENCE);
+  return {
+    ...way,
+    lines,
+    rules,
+    letters: count(words),
+    sureLetters: sure.some(isSureWord) ? count(sure) : 0,
   };
 }
 
-/** The strokes of a heading's letters are no rules. */
-function largestLetter({ letters, letterSize }: Ink): number {
-  const largest = letters.reduce((most, { top, bottom }) => Math.max(most, bottom - top), 0);
-  return Math.min(largest, 4 * letterSize);
+/** Only for Latin text with accents. Without them, one model reads it as well as another. */
+function accentedLanguageOf(lines: SeenLine[]): string | undefined {
+  const words = lines.flatMap((line) => line.words.map(({ text }) => text));
+  const accented = words.filter((word) => /[À-ÖØ-öø-ž]/.test(word)).length;
+  if (accented < Math.max(2, words.length / 30)) return undefined;
+  const language = franc(words.join(" "), { minLength: MIN_LENGTH_TO_TELL_LANGUAGE });
+  return language === "und" ? undefined : language;
 }
 
-function isSureWord({ text, confidence }: SeenLine["words"][number]): boolean {
+function isSureWord({ text, confidence }: SeenWord): boolean {
   return confidence >= SURE_CONFIDENCE && /[\p{L}\p{N}]{3}|[\u3040-\ud7af]/u.test(text);
 }
 
-function textOf(lines: SeenLine[], rules: Box[]): string {
-  const heights = lines
-    .flatMap((line) => line.words.map(() => line.rowAttributes.rowHeight))
-    .sort((a, b) => a - b);
-  const usual = heights[heights.length >> 1] ?? 1;
-  const inPoints = (pixels: number) => (pixels * USUAL_POINTS) / usual;
-  const pieces = lines.flatMap(({ words, baseline, rowAttributes: { rowHeight } }) => {
-    const size = rowHeight > 1.6 * usual ? inPoints(rowHeight) : USUAL_POINTS;
-    const slope = (baseline.y1 - baseline.y0) / (baseline.x1 - baseline.x0 || 1);
-    const bottom = inPoints(baseline.y0 + (slope * (baseline.x1 - baseline.x0)) / 2);
-    const placed = words
-      .map(({ text, bbox }) => ({ text: asDrawn(text), left: inPoints(bbox.x0), right: inPoints(bbox.x1) }))
-      .sort((a, b) => a.left - b.left);
-    return runsOf(placed, (a, b) => b.left - a.right < 0.65 * size).map((run) => {
-      const [left, right] = [run[0].left, Math.max(...run.map((word) => word.right))];
-      const text = joinWrapped(run.map((word) => ({ text: word.text })));
-      return { text, left, right, top: bottom - CAPITAL_HEIGHT * size, bottom, size };
-    });
-  });
-  const scaled = rules.map(({ left, right, top, bottom }) => ({
-    left: inPoints(left),
-    right: inPoints(right),
-    top: inPoints(top),
-    bottom: inPoints(bottom),
-  }));
-  return layOut(
-    pieces.map((piece, order): Phrase => ({ ...piece, order })),
-    scaled,
-  );
-}
-
-/** Layout takes characters from left to right. */
-function asDrawn(word: string): string {
-  return RIGHT_TO_LEFT.test(word) ? [...word].reverse().join("") : word;
+function isDoubtfulFigure({ text, confidence }: SeenWord): boolean {
+  return confidence < LEGIBLE_CONFIDENCE && /\d[.,]?\d/.test(text);
 }

@@ -4,9 +4,15 @@ import type { Ink } from "./ink.ts";
 const MIN_LETTERS = 8;
 const MAX_LETTERS = 4000;
 
-/** The angle in degrees, clockwise from -45 up to 135, along which the letters line up best. */
-export function skewOf({ letters, letterSize }: Ink): number {
-  if (letters.length < MIN_LETTERS) return 0;
+export interface Skew {
+  /** Clockwise, from -45 up to 135: the angle along which the letters line up best. */
+  degrees: number;
+  /** They line up far better there than at other angles, unlike the grain of a photograph. */
+  hasLines: boolean;
+}
+
+export function skewOf({ letters, letterSize }: Ink): Skew {
+  if (letters.length < MIN_LETTERS) return { degrees: 0, hasLines: false };
   const points = letters.slice(0, MAX_LETTERS).map((box) => [middleX(box), middleY(box)] as const);
   /** How many pairs of letters share a thin strip at this angle. */
   const sharpness = (degrees: number) => {
@@ -26,5 +32,6 @@ export function skewOf({ letters, letterSize }: Ink): number {
   const { degrees, pairs } = best(best(-45, 180, 1).degrees - 1, 21, 0.1);
   // Turning blurs the image, so it must be worth it.
   const square = Math.round(degrees / 90) * 90;
-  return pairs > 1.1 * sharpness(square) ? degrees : square;
+  const hasLines = pairs > 0.8 * (sharpness(degrees + 25) + sharpness(degrees - 25));
+  return { degrees: pairs > 1.1 * sharpness(square) ? degrees : square, hasLines };
 }

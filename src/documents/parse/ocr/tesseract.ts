@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { gunzipSync } from "node:zlib";
-import { decode } from "fast-png";
 import { Unreadable } from "../reading.ts";
-import { type GreyImage, toGrey, toPgm } from "./image.ts";
+import { type GreyImage, toPgm } from "./image.ts";
 import { modelFile } from "./languages.ts";
 
 /** The part of Tesseract's C++ API that Cairn uses. */
@@ -35,7 +34,13 @@ export interface SeenLine {
   confidence: number;
   baseline: Corners;
   rowAttributes: { rowHeight: number };
-  words: { text: string; confidence: number; bbox: Corners }[];
+  words: SeenWord[];
+}
+
+export interface SeenWord {
+  text: string;
+  confidence: number;
+  bbox: Corners;
 }
 
 /** Tesseract's page segmentation modes. */
@@ -75,12 +80,11 @@ export function seeLines(image: GreyImage, languages: string[], segmentation: st
   return blocks.flatMap(({ paragraphs }) => paragraphs).flatMap(({ lines }) => lines);
 }
 
-/** Tesseract has decoders for PNG, JPEG, GIF, WebP, BMP and most of TIFF. Undefined if they fail. */
-export function decodeImage(bytes: Uint8Array, languages: string[]): GreyImage | undefined {
+/** Undefined if Tesseract cannot decode the image. */
+export function asPng(bytes: Uint8Array, languages: string[]): Uint8Array | undefined {
   const engine = engineFor(languages);
   tesseract.FS.writeFile("/input", bytes);
   if (engine.SetImageFile(1, 0) === 1) return undefined;
   engine.WriteImage(GREY);
-  const { width, height, data, channels } = decode(tesseract.FS.readFile("/image.png"));
-  return toGrey(width, height, data, channels);
+  return tesseract.FS.readFile("/image.png");
 }

@@ -166,6 +166,11 @@ export class Characters {
     return name;
   }
 
+  glyphName(index: number): string {
+    const font: Handle = pdfium.font(this.object(index));
+    return readString((bytes, size) => pdfium.glyphName(font, this.code(index), bytes, size), "utf8");
+  }
+
   private sizeByInk(index: number, turns: number): number {
     if (this.fontName(index)) return 0;
     let height = 0;

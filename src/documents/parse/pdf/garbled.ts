@@ -1,6 +1,6 @@
 import { UNKNOWN } from "./symbols.ts";
 
-const SAMPLE_LENGTH = 300;
+const SAMPLE_LENGTH = 150;
 const MIN_SAMPLE_LENGTH = 40;
 const MIN_UNKNOWN = 3;
 /** Two unknown characters together, or one within a word or beside a figure. One alone is a bullet or an ornament. */

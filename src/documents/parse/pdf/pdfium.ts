@@ -67,6 +67,7 @@ export const pdfium = {
   charMatrix: library.func("int FPDFText_GetMatrix(handle, int index, uintptr out)"),
   charOrigin: library.func("int FPDFText_GetCharOrigin(handle, int index, uintptr x, uintptr y)"),
   font: library.func("handle FPDFTextObj_GetFont(handle)"),
+  glyphName: library.func("ulong FPDFFont_GetCharGlyphName(handle, uint code, void *out, ulong size)"),
   fontName: library.func("size_t FPDFFont_GetBaseFontName(handle, void *out, size_t size)"),
 
   objectCount: library.func("int FPDFPage_CountObjects(handle)"),

@@ -7,6 +7,8 @@ import { boxOfPage, render } from "./render.ts";
 
 /** In points. */
 const LEGIBLE = { shortSide: 8, longSide: 40 };
+/** In square points, with the space around it. */
+const MIN_LETTER_AREA = 40;
 const GLANCE_SCALE = 2;
 export const OCR_SCALE = 300 / 72;
 /** With this much text laid over it, a scan has been through OCR already. */
@@ -53,6 +55,8 @@ export class PictureFinder {
       const isMainContent =
         area(box) / area(shown) > (length < 20 ? LONE_SHARE : SCANNED_SHARE) && length < 500;
       const image = (scale: number) => renderWithout(objects(), page, box, scale);
+      // Too small to hold what is worth reading or naming.
+      if (!isMainContent && area(box) < MIN_LETTER_AREA * this.leastLetters) return [];
       const letters = this.lettersIn(box, drawings, image);
       // Some programs put a scan's text under it.
       if (letters >= WORTH_READING.most && lengthOf(over) > letters) return [];

@@ -17,23 +17,31 @@ const CURRENCIES = [..."$€£¥"].map((sign) => sign.charCodeAt(0));
 const DOT = 0x2e;
 const MIN_LEADER_DOTS = 5;
 
+/** What lies between a character and the one before it. A break is PDFium's guess at a line's end, or several spaces. */
+interface Blanks {
+  isSpaced: boolean;
+  isDrawn: boolean;
+  isBroken: boolean;
+}
+
 /** Cuts a page's characters wherever the size or the line changes, at wide gaps, at rules and at dot leaders. */
 export function runsOn(characters: Characters, rules: Box[]): Run[] {
   const runs: Run[] = [];
+  const hasRightToLeft = RIGHT_TO_LEFT.test(characters.text);
+  const wallsAt = wallFinder(rules);
+  const blanks: Blanks = { isSpaced: false, isDrawn: false, isBroken: false };
   let run: Run | undefined;
   let stance: Stance = { turns: 0, isSlanted: false, baseline: 0, size: 0 };
-  let [measured, isSymbolic, isSpaced, isBroken, hasDrawnSpace] = [-1, false, false, false, false];
-  const hasRightToLeft = RIGHT_TO_LEFT.test(characters.text);
   let walls: number[] = [];
-  const wallsAt = wallFinder(rules);
+  let [measured, isSymbolic] = [-1, false];
 
   for (let index = 0; index < characters.count; index++) {
     const unicode = characters.unicode(index);
     const kind = characters.kind(index);
     if (isBlank(unicode, kind)) {
-      isBroken ||= unicode !== 32 || isSpaced;
-      isSpaced = true;
-      hasDrawnSpace ||= kind !== KIND.generated;
+      blanks.isBroken ||= unicode !== 32 || blanks.isSpaced;
+      blanks.isSpaced = true;
+      blanks.isDrawn ||= kind !== KIND.generated;
       continue;
     }
     const leaderEnd = isDot(unicode) ? endOfLeader(characters, index) : index;
@@ -41,84 +49,97 @@ export function runsOn(characters: Characters, rules: Box[]): Run[] {
       [index, run] = [leaderEnd - 1, undefined];
       continue;
     }
+    // Asking PDFium for each character's stance would double the time.
     if (measured < 0 || !characters.standsLike(index, measured, stance.turns)) {
-      if (measured < 0 || stance.isSlanted || characters.object(index) !== characters.object(measured)) {
+      if (measured < 0 || mayStandApart(characters, index, measured, stance)) {
         stance = characters.stance(index);
         isSymbolic = isSymbolFont(characters.fontName(index));
-      } else if (isWrittenDownwards(characters, index, measured, stance)) stance = characters.stance(index);
+      }
       measured = index;
     }
-    const { turns, isSlanted, baseline, size } = stance;
-    const left = characters.start(index, turns);
-    const right = characters.end(index, turns);
-    // The layout of equations needs these on their own.
-    if (run && (isOperator(unicode) || isOperator(characters.unicode(run.from)))) run = undefined;
-    const isJump = isSpaced && !hasDrawnSpace && characters.drawsSpaces;
-    if (run && hasRightToLeft) {
-      // PDFium reorders such lines, so only what touches is taken for one run.
-      const touches = Math.max(left - run.right, run.left - right) < SPACE * size;
-      const slack = RIGHT_TO_LEFT.test(characters.text[index] ?? "") ? 0.5 : 0.08;
-      if (!touches || Math.abs(baseline - run.bottom) > slack * size) run = undefined;
-      else run.isPlain = false;
-    } else if (
+    const left = characters.start(index, stance.turns);
+    const right = characters.end(index, stance.turns);
+    const gap = run ? (left - run.right) / stance.size : 0;
+    const goesOn =
       run &&
-      run.turns === turns &&
-      run.isSlanted === isSlanted &&
-      Math.abs(run.size - size) < 0.08 * size
-    ) {
-      const gap = (left - run.right) / size;
-      const isOnLine = Math.abs(baseline - run.bottom) < 0.08 * size;
-      const isNext = isSlanted
-        ? Math.abs(gap) < 2 && Math.abs(baseline - run.bottom) < 2 * size
-        : isOnLine && gap < WIDE_GAP && (gap > -0.8 || right > run.right - size) && left > run.left - size;
-      if (
-        !isNext ||
-        (gap > SPACE &&
-          ((isJump && !isSlanted && endsWithWord(characters, run)) ||
-            isCellEdge(characters, run, index, gap, walls)))
-      )
-        run = undefined;
-      else if (isBroken || (gap > 0.25 && !isSpaced) || (gap < 0.08 && isSpaced)) run.isPlain = false;
-    } else run = undefined;
-
-    if (!run) {
-      const top = baseline - CAPITAL_HEIGHT * size;
-      const order = runs.length;
-      const follows =
-        hasRightToLeft || !isSpaced
-          ? undefined
-          : hasDrawnSpace
-            ? "space"
-            : isJump && !isBroken && runs.length > 0 && endsWithWord(characters, runs[runs.length - 1] as Run)
-              ? "jump"
-              : undefined;
-      run = {
-        text: "",
-        follows,
-        left,
-        right,
-        top,
-        bottom: baseline,
-        size,
-        order,
-        turns,
-        isSlanted,
-        from: index,
-        to: 0,
-        isPlain: true,
-      };
+      (hasRightToLeft ? touches(characters, run, index, stance) : isNext(run, stance, left, right)) &&
+      !isOperator(unicode) &&
+      !isOperator(characters.unicode(run.from)) &&
+      !(gap > SPACE && (isJump(characters, run, blanks) || isCellEdge(characters, run, index, gap, walls)));
+    if (!run || !goesOn) {
+      const follows = hasRightToLeft ? undefined : partingOf(characters, runs.at(-1), blanks);
+      run = newRun(stance, index, left, runs.length, follows);
       runs.push(run);
       walls = wallsAt(run);
+    } else if (hasRightToLeft || blanks.isBroken || (blanks.isSpaced ? gap < 0.08 : gap > 0.25)) {
+      run.isPlain = false;
     }
     if (right > run.right) run.right = right;
     if (left < run.left) run.left = left;
-    if (isSlanted) run.bottom = baseline;
+    if (stance.isSlanted) run.bottom = stance.baseline;
     if (isSymbolic || kind > KIND.generated || !isPlain(unicode) || characters.isRaisedFigure(index, run))
       run.isPlain = false;
     run.to = index + 1;
-    isSpaced = isBroken = hasDrawnSpace = false;
+    blanks.isSpaced = blanks.isBroken = blanks.isDrawn = false;
   }
   return runs;
+}
+
+function newRun(stance: Stance, from: number, left: number, order: number, follows: Run["follows"]): Run {
+  const { turns, isSlanted, baseline: bottom, size } = stance;
+  const top = bottom - CAPITAL_HEIGHT * size;
+  return {
+    text: "",
+    left,
+    right: left,
+    top,
+    bottom,
+    size,
+    order,
+    follows,
+    turns,
+    isSlanted,
+    from,
+    to: from,
+    isPlain: true,
+  };
+}
+
+function isNext(
+  run: Run,
+  { turns, isSlanted, baseline, size }: Stance,
+  left: number,
+  right: number,
+): boolean {
+  if (run.turns !== turns || run.isSlanted !== isSlanted || Math.abs(run.size - size) > 0.08 * size)
+    return false;
+  const gap = (left - run.right) / size;
+  const shift = Math.abs(baseline - run.bottom) / size;
+  if (isSlanted) return Math.abs(gap) < 2 && shift < 2;
+  // An accent steps back over its letter.
+  return shift < 0.08 && gap < WIDE_GAP && (gap > -0.8 || right > run.right - size) && left > run.left - size;
+}
+
+/** PDFium reorders lines with right-to-left words, so on such a page only what touches is taken for one run. */
+function touches(
+  characters: Characters,
+  run: Run,
+  index: number,
+  { turns, baseline, size }: Stance,
+): boolean {
+  const gap = Math.max(characters.start(index, turns) - run.right, run.left - characters.end(index, turns));
+  const slack = RIGHT_TO_LEFT.test(characters.text[index] ?? "") ? 0.5 : 0.08;
+  return gap < SPACE * size && Math.abs(baseline - run.bottom) < slack * size;
+}
+
+/** On a page that draws its spaces, a gap without one leads to text that was placed on its own. */
+function isJump(characters: Characters, run: Run, { isSpaced, isDrawn }: Blanks): boolean {
+  return isSpaced && !isDrawn && characters.drawsSpaces && !run.isSlanted && endsWithWord(characters, run);
+}
+
+function partingOf(characters: Characters, last: Run | undefined, blanks: Blanks): Run["follows"] {
+  if (blanks.isDrawn) return "space";
+  return last && !blanks.isBroken && isJump(characters, last, blanks) ? "jump" : undefined;
 }
 
 export function isBlank(unicode: number, kind: number): boolean {
@@ -136,6 +157,7 @@ function isPlain(unicode: number): boolean {
   );
 }
 
+/** The layout of equations needs these on their own. */
 function isOperator(unicode: number): boolean {
   return unicode > 0x2200 && unicode < 0x2300 && OPERATOR.test(String.fromCharCode(unicode));
 }
@@ -157,8 +179,14 @@ function endOfLeader(characters: Characters, from: number): number {
   return dots >= MIN_LEADER_DOTS ? end : from;
 }
 
-/** Within one text object only vertical writing, or a slight slant, moves the baseline. */
-function isWrittenDownwards(characters: Characters, index: number, other: number, { turns, size }: Stance) {
+/** Within one text object only a slant or vertical writing moves the baseline. */
+function mayStandApart(
+  characters: Characters,
+  index: number,
+  other: number,
+  { turns, size, isSlanted }: Stance,
+) {
+  if (isSlanted || characters.object(index) !== characters.object(other)) return true;
   const across = (turns + 1) & 3;
   const moved = (edge: "start" | "end") =>
     Math.abs(characters[edge](index, across) - characters[edge](other, across));

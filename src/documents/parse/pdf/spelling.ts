@@ -3,8 +3,9 @@ import { middleX, runsOf, turned } from "../layout/phrase.ts";
 import { RIGHT_TO_LEFT } from "../layout/right-to-left.ts";
 import { markedText } from "../prose/marks.ts";
 import { type Characters, KIND } from "./characters.ts";
+import { meaningOfName } from "./glyph-names.ts";
 import { isBlank, type Run } from "./runs.ts";
-import { meaningOf, readsAsWords } from "./symbols.ts";
+import { isSymbolFont, meaningOf, readsAsWords } from "./symbols.ts";
 
 /** How a character looks, if not plain. */
 export const STYLE = { struck: 1, hidden: 2 };
@@ -62,7 +63,7 @@ export class Speller {
     glyphs = this.withAccents(glyphs, run);
     const gaps = glyphs.map(({ left }, at) => (left - (glyphs[at - 1]?.right ?? left)) / run.size);
     // Letters that are all set apart are one word.
-    const spacing = Math.max(0, gaps.toSorted((a, b) => a - b)[gaps.length >> 1] ?? 0);
+    const spacing = Math.max(0, Float32Array.from(gaps).sort()[gaps.length >> 1] ?? 0);
     let [text, stretch, style] = ["", "", 0];
     for (const [at, glyph] of glyphs.entries()) {
       const gap = gaps[at] ?? 0;
@@ -77,6 +78,8 @@ export class Speller {
     }
     return (text + styled(stretch, style))
       .trim()
+      .replace(/◯ ?c|c ?◯/, "©")
+      .replace(/\u0338 ?(.)/g, "$1\u0338")
       .replace(MATHS_LETTERS, (letter) => letter.normalize("NFKC"));
   }
 
@@ -111,9 +114,13 @@ export class Speller {
     const { characters } = this;
     const [unicode, kind] = [characters.unicode(index), characters.kind(index)];
     if (kind === KIND.hyphen) return "-";
+    const named =
+      kind === KIND.unmapped || unicode < 32 ? meaningOfName(characters.glyphName(index)) : undefined;
+    if (named !== undefined) return named;
     const isOdd = kind === KIND.unmapped || unicode < 32 || unicode >> 8 === 0xf0;
     if (isOdd) this.areCodesLetters ??= this.judgeCodes();
     const font = characters.fontName(index);
+    if (!isOdd && unicode < 127 && !isSymbolFont(font)) return String.fromCharCode(unicode);
     // PDFium takes a symbol's code for that of another symbol font.
     if (unicode >> 8 === 0xf8 && characters.code(index) < 256 && /dings/i.test(font))
       return meaningOf(characters.code(index), font, false, false);
@@ -133,6 +140,7 @@ export class Speller {
   /** Moves each accent to the letter that it is drawn over. */
   private withAccents(glyphs: Glyph[], { turns }: Run): Glyph[] {
     return glyphs.filter((glyph, at) => {
+      if (glyph.text === "\u0338" || glyph.text < "^" || (glyph.text > "`" && glyph.text < "~")) return true;
       const accent = ACCENTS[glyph.text] ?? /^\p{Mn}$/u.exec(glyph.text)?.[0];
       if (!accent) return true;
       const x = middleX(turned(this.characters.inkBox(glyph.index), turns));

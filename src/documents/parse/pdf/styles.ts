@@ -35,7 +35,7 @@ export interface StyledPage {
 
 /** A run's box on the page as it lies. */
 export function boxOnPage(run: Run): Box {
-  return turned(run, 4 - run.turns);
+  return run.turns ? turned(run, 4 - run.turns) : run;
 }
 
 export function isUnpainted(characters: Characters, index: number): boolean {
@@ -117,15 +117,16 @@ export function markHidden(styled: StyledPage, hasLayers: boolean): void {
 function suspicion({ characters, drawings }: StyledPage): (run: Run, box: Box) => boolean {
   const { shapes, pictures, gradients, objects } = drawings;
   const fills = shapes.filter(({ isFilled }) => isFilled);
+  /** The fills at the height of the last run, since the next is mostly on the same line. */
+  let level = { y: Number.NaN, fills };
   const isUnder = (index: number, cover: Drawn) =>
     objects.lastIndexOf(characters.object(index), cover.order) >= 0;
   return (run, box) => {
     // The text that OCR has laid over a scan is unpainted too.
     if (pictures.some((picture) => holdsMiddle(picture, box))) return false;
-    const meets = (fill: Box) =>
-      overlapY(fill, box) > 0.9 * Math.min(box.bottom - box.top, run.size) &&
-      overlapX(fill, box) > run.size / 2;
-    const top = fills.findLast(meets);
+    const y = middleY(box);
+    if (y !== level.y) level = { y, fills: fills.filter(({ top, bottom }) => top < y && bottom > y) };
+    const top = level.fills.findLast((fill) => overlapX(fill, box) > run.size / 2);
     if (top && isCovered(run, top)) return true;
     const ground = (top && holdsMiddle(top, box) && fillColourOf(top.object)) || WHITE;
     return [run.from, run.to - 1].some((index) => {
