@@ -12,8 +12,8 @@ interface ShownText {
   truncated: boolean;
 }
 
-/** Which version of a file is meant: that at a seq, or what a proposal would make of it at one. */
-export type Version = number | { proposal: string; revision: number; head: number };
+/** Which version of a file is meant: that at a seq, or what a proposal would make of it. */
+export type Version = number | { proposal: string; revision: number };
 
 export function urlOfVersion(project: ProjectClient, path: string, at: Version): string {
   if (typeof at === "number") return project.downloadUrl(path, { at });

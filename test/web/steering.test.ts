@@ -34,7 +34,7 @@ describe.skipIf(lacks("chromium"))("steering", () => {
     const project = await app.server.project({ "reports/value.md": report("4.2") });
     const agent = await app.server.checkout(project, "analyst");
     const page = await app.open(`/p/${project.name}/settings/rules`);
-    await page.getByLabel("Files where agents need approval").fill("reports");
+    await page.getByLabel("Files where agents need approval").fill("**");
     await press(page, "Save rules");
     await page.getByText("Rules saved").waitFor();
     expect(await link(page, /Inbox|Proposals/).count()).toBe(0);
@@ -111,6 +111,18 @@ describe.skipIf(lacks("chromium"))("steering", () => {
     await link(page, /^All$/).click();
     await link(page, /Update the figures.*Rejected/).waitFor();
     await expectPresentable(page);
+  });
+
+  test("a file that was unticked on a later page stays out, however the project moves on", async () => {
+    const files = Object.fromEntries(
+      Array.from({ length: 30 }, (_, index) => [`n${index + 10}.md`, "New\n"]),
+    );
+    const { project, id, page } = await proposed({ "value.md": report("4.2") }, files);
+    await page.getByRole("button", { name: /^Show more/ }).click();
+    await page.getByLabel("Accept n39.md").uncheck();
+    await project.write("n10.md", "New\n");
+    await press(page, "Accept 28 of 29 files");
+    await eventually(async () => (await project.proposal(id)).paths).toEqual(["n39.md"]);
   });
 
   test("only the revision that was shown is accepted, even if the news of another is late", async () => {

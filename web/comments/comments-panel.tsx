@@ -1,12 +1,15 @@
 import "./comments.css";
 import { MessageSquare, MessageSquarePlus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { Comment } from "../../src/model/schemas/comments.ts";
 import { Button, Disclosure, ErrorNote, plural } from "../ui/index.ts";
-import { CommentsContext } from "./comments-context.ts";
+import { CommentsContext, useCommenting } from "./comments-context.ts";
 import { Composer } from "./composer.tsx";
 import { SelectionButton } from "./selection-button.tsx";
 import { Thread } from "./thread.tsx";
 import type { FileComments } from "./use-comments.ts";
+
+const THREADS_PER_STEP = 100;
 
 /** A view of a file, with its threads beside it once there are any. */
 export function WithComments(props: { path: string; comments: FileComments; children: ReactNode }) {
@@ -35,16 +38,30 @@ function Panel({ path, comments }: { path: string; comments: FileComments }) {
       </header>
       <ErrorNote error={error} />
       {writing && <Composer path={path} {...writing} onClose={stop} />}
-      {current.map((thread) => (
-        <Thread key={thread.id} thread={thread} />
-      ))}
+      <Threads threads={current} />
       {earlier.length > 0 && (
         <Disclosure className="small" isOpen={showsEarlier} onToggle={() => setShowsEarlier(!showsEarlier)}>
           {earlier.length} resolved
         </Disclosure>
       )}
-      {showsEarlier && earlier.map((thread) => <Thread key={thread.id} thread={thread} />)}
+      {showsEarlier && <Threads threads={earlier} />}
     </aside>
+  );
+}
+
+function Threads({ threads }: { threads: Comment[] }) {
+  const { active } = useCommenting();
+  const [count, setCount] = useState(THREADS_PER_STEP);
+  const shown = threads.filter(({ id }, index) => index < count || id === active?.id);
+  return (
+    <>
+      {shown.map((thread) => (
+        <Thread key={thread.id} thread={thread} />
+      ))}
+      {shown.length < threads.length && (
+        <Button onClick={() => setCount(count + THREADS_PER_STEP)}>Show more</Button>
+      )}
+    </>
   );
 }
 

@@ -28,6 +28,8 @@ export function usePageComments(
     function onSelection() {
       const selection = getSelection();
       const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
+      // A text pane beside the page reports its own selection.
+      if (document.activeElement?.closest(".cm-editor")) return;
       const quote = range && root.current?.contains(range.startContainer) && `${selection}`.trim();
       pick(quote ? { page, ...anchorOf(range, quote, root.current as HTMLElement, before) } : { page });
     }

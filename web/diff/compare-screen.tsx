@@ -1,4 +1,5 @@
 import { CircleCheck } from "lucide-react";
+import { useState } from "react";
 import { useProject } from "../project-context.tsx";
 import { Empty, ErrorNote, Page, plural } from "../ui/index.ts";
 import { useSearchParams } from "../urls.ts";
@@ -6,7 +7,9 @@ import { type DiffSource, PagedFile, useDiffPages } from "./diff-pages.tsx";
 
 /** All that differs between a label, a date or a change and the head, as one diff. */
 export default function CompareScreen() {
-  const { project, head } = useProject();
+  const { project, head: newest } = useProject();
+  // It keeps still while it is read.
+  const [head] = useState(newest);
   const from = useSearchParams().get("from") || "0";
   const source: DiffSource = {
     key: ["compare", from, head],

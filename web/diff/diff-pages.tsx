@@ -17,16 +17,17 @@ export interface DiffSource<Page extends Diff = Diff> {
 
 /** A diff of any number of files. `more` is the button for the next page, if there is one. */
 export function useDiffPages<Page extends Diff>({ key, load }: DiffSource<Page>, enabled = true) {
-  const { data, error, hasNextPage, fetchNextPage, isFetchingNextPage } = useInfiniteQuery({
-    queryKey: projectKey(useProject().name, ...key),
-    queryFn: ({ pageParam }) => load({ ...PAGE, after: pageParam }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ next }) => next,
-    enabled,
-    ...pollWhile<{ pages: Page[] }>(({ pages }) =>
-      pages.some(({ files }) => files.some((file) => file.pending)),
-    ),
-  });
+  const { data, error, refetch, isFetching, hasNextPage, fetchNextPage, isFetchingNextPage } =
+    useInfiniteQuery({
+      queryKey: projectKey(useProject().name, ...key),
+      queryFn: ({ pageParam }) => load({ ...PAGE, after: pageParam }),
+      initialPageParam: undefined as string | undefined,
+      getNextPageParam: ({ next }) => next,
+      enabled,
+      ...pollWhile<{ pages: Page[] }>(({ pages }) =>
+        pages.some(({ files }) => files.some((file) => file.pending)),
+      ),
+    });
   const pages = data?.pages ?? [];
   const files = pages.flatMap((page) => page.files);
   const more = hasNextPage && (
@@ -34,7 +35,7 @@ export function useDiffPages<Page extends Diff>({ key, load }: DiffSource<Page>,
       Show more ({plural((pages[0]?.total ?? 0) - files.length, "other file")})
     </Button>
   );
-  return { pages, files, more, error };
+  return { pages, files, more, error, refetch, isFetching };
 }
 
 /** A file of such a diff, with a way to the rest of it if its page had no room. */
@@ -43,15 +44,17 @@ export function PagedFile({
   file,
   ...rest
 }: ComponentProps<typeof DiffView> & { source: DiffSource }) {
+  // The head moves on, which is no reason to fetch the same earlier version again.
+  const [from] = useState(rest.from);
   const [wantsAll, setWantsAll] = useState(false);
   const { data, error } = useProjectQuery(
-    [...source.key, file.path],
+    [...source.key, file.path, rest.from],
     () => source.load({ path: file.path, maxBytes: WHOLE_FILE_BYTES }),
     { enabled: wantsAll, gcTime: 0 },
   );
   return (
     <>
-      <DiffView {...rest} file={data?.files.find(({ path }) => path === file.path) ?? file} />
+      <DiffView {...rest} from={from} file={data?.files.find(({ path }) => path === file.path) ?? file} />
       <ErrorNote error={error} />
       {!wantsAll && Boolean(file.truncated || file.moreEdits) && (
         <Button onClick={() => setWantsAll(true)}>Show more of this file</Button>

@@ -37,8 +37,8 @@ export function Toolbar({ run, isPreviewing, onPreview }: Props) {
         />
       ))}
       <span className="grow" />
-      <Button variant="ghost" icon={Eye} aria-pressed={isPreviewing} onClick={onPreview}>
-        Preview
+      <Button variant="ghost" icon={Eye} aria-label="Preview" aria-pressed={isPreviewing} onClick={onPreview}>
+        <span className="unless-narrow">Preview</span>
       </Button>
     </div>
   );

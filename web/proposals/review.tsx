@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { FileDiff, Proposal, ProposalDiff } from "../../src/client/browser.ts";
 import { hasCode } from "../../src/model/errors.ts";
 import { type DiffSource, PagedFile, useDiffPages } from "../diff/diff-pages.tsx";
@@ -20,13 +20,20 @@ export function Review({ proposal, isOutdated, onDecided, children }: Props) {
   const { project, head, mayWrite } = useProject();
   const { id, revision, status } = proposal;
   const source: DiffSource<ProposalDiff> = {
-    key: ["proposed", id, revision, status, head],
+    key: ["proposed", id, revision, status],
     load: (query) => project.proposalDiff(id, { ...query, revision }),
   };
-  const { pages, files, more, error } = useDiffPages(source, !isOutdated);
+  const { pages, files, more, error, refetch, isFetching } = useDiffPages(source, !isOutdated);
   const [unticked, setUnticked] = useState<string[]>([]);
   const [diff] = pages;
   const isOpen = status === "open";
+  // What would land depends on the head. Loading again in place keeps the pages that are open.
+  const loadedAt = useRef(head);
+  useEffect(() => {
+    if (!isOpen || isOutdated || isFetching || loadedAt.current === head) return;
+    loadedAt.current = head;
+    void refetch();
+  }, [isOpen, isOutdated, isFetching, head, refetch]);
   const conflicts = new Map(
     pages.flatMap((page) => (isOpen ? page.conflicts : [])).map((one) => [one.path, one]),
   );
@@ -34,6 +41,7 @@ export function Review({ proposal, isOutdated, onDecided, children }: Props) {
   const isLeft = (file: FileDiff) => unticked.includes(file.path) || conflictOf(file) !== undefined;
   const left = new Set([
     ...conflicts.keys(),
+    ...unticked,
     ...files.filter(isLeft).flatMap(({ path, from }) => (from ? [path, from] : path)),
   ]);
   const hasTicks = isOpen && mayWrite && (diff?.total ?? 0) > 1;
@@ -46,11 +54,11 @@ export function Review({ proposal, isOutdated, onDecided, children }: Props) {
       <div className="change-diffs">
         {files.map((file) => (
           <PagedFile
-            key={file.path}
+            key={`${file.path} ${file.before?.size} ${file.after?.size}`}
             source={source}
             file={file}
             from={diff?.from}
-            to={{ proposal: id, revision, head }}
+            to={{ proposal: id, revision }}
             isPreview
             lead={
               hasTicks && (

@@ -7,6 +7,8 @@ import { fileUrl } from "../urls.ts";
 import { type Hit, hitsOf, withLines } from "./hits.ts";
 import { Hits, placeOf, Unsearched, wordsOf } from "./results.tsx";
 
+const ANSWER_KEPT_MS = 10 * 60_000;
+
 async function ask(project: ProjectClient, question: string) {
   const reply = await project.ask({ question });
   const quotes = reply.citations.map(({ quote, ...place }) => ({ ...place, text: quote }));
@@ -21,8 +23,9 @@ export function AskResults({ question }: { question: string }) {
     () => ask(project, question),
     {
       // Only asking again pays for another answer. Coming back from a source does not.
-      staleTime: Number.POSITIVE_INFINITY,
-      gcTime: Number.POSITIVE_INFINITY,
+      staleTime: ANSWER_KEPT_MS,
+      refetchOnReconnect: false,
+      gcTime: ANSWER_KEPT_MS,
       refetchInterval: false,
       placeholderData: undefined,
     },

@@ -22,7 +22,7 @@ export function General() {
     <>
       {role === "owner" && (
         <Section
-          title="Name"
+          title="Rename this project"
           lead="Agents carry on, and old links keep working until another project takes the old name."
         >
           <div className="narrow">

@@ -37,7 +37,7 @@ const RULES: Rule[] = [
   {
     key: "review",
     label: "Files where agents need approval",
-    hint: "An agent's change here waits until a person accepts it. One folder or file on each line, or * for all.",
+    hint: "An agent's change here waits until a person accepts it. One folder or file on each line, or ** for everything.",
   },
   {
     key: "protected",

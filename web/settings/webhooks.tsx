@@ -84,8 +84,10 @@ export function Webhooks() {
 function NewWebhook({ onClose }: { onClose(): void }) {
   const { project } = useProject();
   const [secret, setSecret] = useState<string>();
-  const add = async ({ url = "", paths }: Values) =>
-    setSecret((await project.webhooks.add({ url, paths: linesOf(paths) })).secret);
+  const add = async ({ url = "", paths, events }: Values) =>
+    setSecret(
+      (await project.webhooks.add({ url, paths: linesOf(paths), events: events !== undefined })).secret,
+    );
   return (
     <Dialog title="Add a webhook" onClose={onClose}>
       {secret ? (
@@ -102,6 +104,10 @@ function NewWebhook({ onClose }: { onClose(): void }) {
             rows={2}
             hint="Optional. One on each line."
           />
+          <label className="row">
+            <input type="checkbox" name="events" />
+            Also proposals, comments and labels
+          </label>
         </Form>
       )}
     </Dialog>
@@ -129,10 +135,14 @@ function Deliveries({ webhook, onClose }: { webhook: Webhook; onClose(): void })
       <ErrorNote error={error} />
       {data?.deliveries.length === 0 && <p className="muted">Nothing has been sent yet.</p>}
       <ul className="card rows wrapping">
-        {data?.deliveries.map(({ id, seq, time, durationMs, status, error }) => (
+        {data?.deliveries.map(({ id, seq, event, time, durationMs, status, error }) => (
           <li key={id}>
             <span className={`badge ${error ? "bad" : "good"}`}>{error ? "Failed" : "Delivered"}</span>
-            <Link href={changeUrl(name, seq)}>Change {seq}</Link>
+            {event === null ? (
+              <Link href={changeUrl(name, seq)}>Change {seq}</Link>
+            ) : (
+              <span>Event {event}</span>
+            )}
             <span className="grow muted">{error ?? `Answered ${status} in ${durationMs} ms`}</span>
             <span className="muted small">
               <RelativeTime time={time} />

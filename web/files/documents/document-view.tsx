@@ -47,7 +47,10 @@ export default function DocumentView(props: ViewProps) {
         )}
         {!paged && !error && <Waiting />}
         {error && (
-          <p className="pane-note muted">This {name} cannot be shown here. You can still download it.</p>
+          <p className="pane-note muted">
+            This {name} {parsed.data?.status === "encrypted" ? "needs a password" : "cannot be shown here"}.
+            You can still download it.
+          </p>
         )}
       </div>
       {(name === "PDF" || error) && (
