@@ -49,4 +49,5 @@ for (const path of ["sales.csv", "sales.xlsx"]) {
   }
   printRow([path, ...[first, all, await page.evaluate<number[]>(SCROLL)].map((ms) => figure(median(ms)))]);
 }
-await Promise.all([browser.close(), server.remove()]);
+await browser.close();
+await server.stop();
