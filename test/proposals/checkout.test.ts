@@ -82,6 +82,7 @@ describe("the author's checkout", () => {
       proposals: [{ id, status: "rejected", reason: "It is 21%" }],
     });
     expect(desk.files()).toMatchObject({ "reports/new.md": "Margin: 12%\n", "notes.md": "see new\n" });
+    await project.rejectProposal((await desk.submit({ propose: true })).proposal, { reason: "Still no" });
     desk.write({ "reports/new.md": "Margin: 21%\n" });
     const second = await propose();
     expect((await desk.status()).proposals).toMatchObject([

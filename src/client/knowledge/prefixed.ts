@@ -68,7 +68,15 @@ export function prefixed<Result>(prefix: string, result: Result): Result {
 export function prefixedError(prefix: string, thrown: unknown): CairnError {
   const error = CairnError.from(thrown);
   if (prefix === "") return error;
-  return new CairnError(error.code, `In ${prefix}: ${error.message}`, prefixed(prefix, error.toJSON()));
+  // A proposal's id, unlike a path, does not tell which project it is in.
+  const hint = error.hint.replace(
+    /`cairn proposal [^`]+/g,
+    (line) => `${line} --project ${prefix.split("/")[1]}`,
+  );
+  return new CairnError(error.code, `In ${prefix}: ${error.message}`, {
+    ...prefixed(prefix, error.toJSON()),
+    hint,
+  });
 }
 
 /** The first result, with the second's lists added to its own. */

@@ -63,6 +63,11 @@ export async function planBatches(
     else if (released.length > 0) others.push({ edits: released, propose: true });
   }
   const [revision] = others;
+  // With nothing else to propose, the writer means to ask again.
+  if (propose && !unattended && !revision && work.edits.length === 0 && waiting.size === 0)
+    work.edits = groups.flatMap(({ proposal, edits }) =>
+      proposal.status === "rejected" ? edits.filter(canGo) : [],
+    );
   if (propose && revision) revision.edits = [...revision.edits, ...work.edits.splice(0)];
   const batches = work.edits.length + work.withdraws.length > 0 ? [{ ...work, propose }, ...others] : others;
   return { batches, waiting };
