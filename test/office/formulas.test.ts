@@ -17,8 +17,8 @@ async function write(book) {
   return file;
 }
 
-const rowsOf = async (bytes) =>
-  (await readDocument("zip", bytes, { ocr: false, deadline: Infinity })).parts[0].split("\n").slice(1);
+const read = (bytes) => readDocument("zip", bytes, { ocr: false, deadline: Infinity });
+const rowsOf = async (bytes) => (await read(bytes)).parts[0].split("\n").slice(1);
 const parse = async (book) => rowsOf(readFileSync(await write(book)));
 
 function patched(file, ...edits) {
@@ -149,7 +149,7 @@ describe.skipIf(lacksOfficePrograms())("formulas in a workbook's text", () => {
 
   test("formulas that read too many cells are left, and the reason is given", async () => {
     const file = await write({ sheets: { Model: [["=SUM(B1:ZZ1000000)"]] } });
-    expect(await readPackage(readFileSync(file))).toMatchObject({
+    expect(await read(readFileSync(file))).toMatchObject({
       parts: ["Model\n=SUM(B1:ZZ1000000) (not calculated)"],
       gaps: [expect.stringContaining("too many")],
     });

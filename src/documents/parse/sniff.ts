@@ -55,7 +55,8 @@ export async function sniff(sample: Buffer, extension: string): Promise<Format> 
   const signed = SIGNATURES.find(([signature]) => signature.test(start))?.[1];
   if (signed && isBinary(head)) return signed;
   // Text comes before weaker signatures: a table that begins with "BMI" is no bitmap.
-  const isText = utf16Of(head) || !isBinary(head);
+  // A mail may hold an attachment that is not encoded.
+  const isText = utf16Of(head) || !isBinary(head) || (hint === "mail" && /^From|^[\w-]+: /.test(start));
   const format = isText ? textFormat(sample, start.replace(/^[\xfe\xff]{2}|\0/g, ""), hint) : undefined;
   const claimsMore = hint === "pdf" || PACKAGES.test(hint);
   if (format && !(claimsMore && (format === "utf-8" || format === "encoded-text"))) return format;
@@ -76,7 +77,7 @@ function textFormat(sample: Buffer, start: string, hint: string): Format {
   if (markup) return markup;
   if (/^\s*\{\\rtf/.test(start)) return "rtf";
   if (HTML_START.test(start)) return "html";
-  if (hint === "mail") return start.startsWith("From ") ? "mbox" : "mail";
+  if (hint === "mail") return /^(?!\S*:).*From/.test(start) ? "mbox" : "mail";
   if (hint === "ipynb") return "notebook";
   if (hint === "html" || (hint === "office" && /^\s*</.test(start))) return "html";
   // The sample may end inside a character.

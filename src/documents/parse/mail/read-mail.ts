@@ -52,7 +52,7 @@ export async function readMail(bytes: Buffer, context: ReadContext): Promise<Rea
 
 /** Many mails in one file, each after a line that starts with `From `. */
 export async function readMbox(bytes: Buffer, context: ReadContext): Promise<Reading> {
-  const sources = withLineFeeds(bytes.toString("latin1").replace(/^\xef\xbb\xbf/, ""))
+  const sources = withLineFeeds(bytes.toString("latin1").replace(/^.*From.*[\r\n]/, ""))
     .split(MESSAGE_START)
     .filter((source) => source.trim());
   const readings: Reading[] = [];

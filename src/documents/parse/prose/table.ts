@@ -1,7 +1,7 @@
 import { oneLine, tableRow } from "../text.ts";
 import { Writer } from "./writer.ts";
 
-/** A cell with more paragraphs than this holds a whole passage, and its table only lays out the page. */
+/** A cell with more lines than this holds a whole passage, and its table only lays out the page. */
 const MAX_CELL_LINES = 24;
 /** HTML's own limit. */
 const MAX_COLUMN_SPAN = 1000;
@@ -67,7 +67,7 @@ function writeRow(out: Writer, cells: Cell[], texts: string[]): void {
 }
 
 function isPassage(content: Writer): boolean {
-  return content.hasTable || content.ownLines().length > MAX_CELL_LINES;
+  return content.hasTable || content.ownLines().join("\n").split("\n").length > MAX_CELL_LINES;
 }
 
 /** What a merged cell says in its lower rows. An amount is marked, lest it be added up twice. */

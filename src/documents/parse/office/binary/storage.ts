@@ -1,6 +1,6 @@
 import { getOrInsert } from "../../../../collections/get-or-insert.ts";
 import { Unreadable } from "../../reading.ts";
-import { sheetjs } from "../sheets/sheetjs.ts";
+import { inTime, sheetjs } from "../sheets/sheetjs.ts";
 
 const SIGNATURE = Buffer.from("d0cf11e0a1b11ae1", "hex");
 const STREAM = 2;
@@ -17,7 +17,7 @@ export class Storage {
   private readonly children = new Map<string, Storage>();
 
   static open(bytes: Buffer): Storage {
-    const { FileIndex, FullPaths } = sheetjs.CFB.read(bytes, { type: "buffer" });
+    const { FileIndex, FullPaths } = inTime(bytes, () => sheetjs.CFB.read(bytes, { type: "buffer" }));
     const root = new Storage();
     for (const [index, { type, content, clsid = "" }] of FileIndex.entries()) {
       const names: string[] = FullPaths[index].split("/").slice(1).filter(Boolean);

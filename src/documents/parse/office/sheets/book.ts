@@ -5,7 +5,7 @@ import { orOmit, type ReadContext, type Reading, Unreadable } from "../../readin
 import { labelled } from "../../text.ts";
 import type { Formulas } from "./formulas/index.ts";
 import { Sheet } from "./sheet.ts";
-import { sheetjs } from "./sheetjs.ts";
+import { inTime, sheetjs } from "./sheetjs.ts";
 import { numberText, shortTime } from "./values.ts";
 
 /** The font of a cell, and of each stretch of its text that has another. */
@@ -28,14 +28,16 @@ export function cellKey(row: number, column: number): number {
 
 export function openBook(bytes: Buffer, options?: ParsingOptions): WorkBook {
   try {
-    return sheetjs.read(bytes, {
-      dense: true,
-      cellNF: true,
-      cellText: false,
-      cellHTML: false,
-      UTC: true,
-      ...options,
-    });
+    return inTime(bytes, () =>
+      sheetjs.read(bytes, {
+        dense: true,
+        cellNF: true,
+        cellText: false,
+        cellHTML: false,
+        UTC: true,
+        ...options,
+      }),
+    );
   } catch (error) {
     throw /password|encrypt/i.test(String(error)) ? Unreadable.encrypted() : error;
   }
