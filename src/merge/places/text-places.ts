@@ -2,9 +2,10 @@
 import type { Anchor } from "../../model/schemas/comments.ts";
 import { ifOverBudget } from "../budget.ts";
 import { formatOf } from "../formats.ts";
-import { findInText, occurrencesOf } from "./find-in-text.ts";
+import { findInText } from "./find-in-text.ts";
 import { TextFollower } from "./follow-text.ts";
 import { LinedText } from "./lined-text.ts";
+import { occurrencesOf } from "./occurrences.ts";
 import { noSuchPlace, type Place } from "./place.ts";
 import { findTableCell, followTableCell, rowsOf } from "./table-cells.ts";
 import { UnitMap } from "./unit-map.ts";
