@@ -1,7 +1,17 @@
 import { z } from "zod";
 import type { WithSeqs } from "../model/moment.ts";
 import { Anchor, Comment, CommentSummary, CommentText } from "../model/schemas/comments.ts";
-import { Actor, Count, Done, PageQuery, ProjectPath, Seq, SeqAt, Time } from "../model/schemas/fields.ts";
+import {
+  Actor,
+  Count,
+  Done,
+  PageQuery,
+  ProjectName,
+  ProjectPath,
+  Seq,
+  SeqAt,
+  Time,
+} from "../model/schemas/fields.ts";
 import { API, type Endpoints, PROJECT } from "./endpoint.ts";
 import { withoutEndSlash } from "./history.ts";
 
@@ -156,6 +166,7 @@ export const commentEndpoints = {
     description:
       "That is the open proposals where a person may write, and the open comments whose last words are someone else's.",
     query: z.object({
+      project: ProjectName.optional().describe("Only this one, which an admin need not be a member of"),
       limit: Count.transform((limit) => Math.min(limit, 1000))
         .default(100)
         .describe("Of each kind; by default 100, at most 1000. With 0 it only counts"),

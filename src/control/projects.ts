@@ -130,7 +130,9 @@ export class Projects {
   }
 
   /** The projects that the caller's person is a member of. An admin sees all the others too, but takes no part in them. */
-  async memberships(caller: Caller): Promise<{ cell: string; grant: Grant }[]> {
+  async memberships(caller: Caller, only?: string): Promise<{ cell: string; grant: Grant }[]> {
+    const named = only && (await this.access(caller, only));
+    if (named) return [{ cell: named.cell, grant: grantFor(caller, named) }];
     const rows = await visibleTo(this.database, caller)
       .where("members.person", "=", caller.personId)
       .execute();

@@ -48,6 +48,18 @@ export class Events {
     return result;
   }
 
+  /** The name is changed in another database, so this may be asked twice. It tells of the rename once. */
+  renamed(project: string, actor: Actor, from: string, name: string): Promise<void> {
+    return this.transact(project, async (transaction, emit) => {
+      const renames = transaction
+        .selectFrom("events")
+        .select("subject")
+        .where((row) => row.and({ project, type: "project.renamed" }));
+      const last = await renames.orderBy("number", "desc").limit(1).executeTakeFirst();
+      if (last?.subject !== name) await emit({ type: "project.renamed", actor, subject: name, text: from });
+    });
+  }
+
   /** The number of the newest event; 0 before the first. */
   async head(project: string): Promise<number> {
     const counts = this.database.selectFrom("event_counts").select("number");

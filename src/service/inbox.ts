@@ -1,9 +1,10 @@
 import type { Inbox, InboxItem } from "../api/comments.ts";
+import { groupBy } from "../collections/group-by.ts";
 import { actorKey, type Grant } from "../model/access.ts";
 import { clipped } from "../model/describe.ts";
 import { fallBackTo } from "../model/errors.ts";
 import { type Database, inBatches } from "../storage/database.ts";
-import { threadOf } from "./comments/thread.ts";
+import { CommentStore } from "./comments/store.ts";
 import type { Project } from "./project.ts";
 import { upToDate } from "./proposals/claims.ts";
 import { decisionTest } from "./proposals/rights.ts";
@@ -67,13 +68,26 @@ async function waitingComments(database: Database, grants: Grant[], limit: numbe
   const { count } = await waiting
     .select(({ fn }) => fn.countAll<number>().as("count"))
     .executeTakeFirstOrThrow();
-  const rows = await waiting.selectAll().orderBy("last_time", "desc").limit(limit).execute();
-  const items = rows.map((row): InboxItem => {
-    const { id, path, messages } = threadOf(row);
-    const { author: actor, text, time } = messages.at(-1) ?? messages[0];
-    const project = names.get(row.project) as string;
-    return { kind: "comment", project, id, paths: [path], actor, text: clipped(text, TEXT_LENGTH), time };
-  });
+  const newest = await waiting.select(["project", "id"]).orderBy("last_time", "desc").limit(limit).execute();
+  const items: InboxItem[] = [];
+  for (const [projectId, rows] of groupBy(newest, ({ project }) => project)) {
+    const [store, project] = [new CommentStore(database, projectId), names.get(projectId) as string];
+    // A few at a time, since a row holds a whole thread.
+    for (const batch of inBatches(rows, 100)) {
+      for (const { id, path, messages } of await store.threads(batch.map(({ id }) => id))) {
+        const { author: actor, text, time } = messages.at(-1) ?? messages[0];
+        items.push({
+          kind: "comment",
+          project,
+          id,
+          paths: [path],
+          actor,
+          text: clipped(text, TEXT_LENGTH),
+          time,
+        });
+      }
+    }
+  }
   return { count, proposals: 0, comments: count, items };
 }
 

@@ -141,6 +141,7 @@ test("the inbox has what waits for a person in all their projects", async () => 
     ],
   });
   await dana.sdk.project(deal.name).comments.reply(asked[0].id, { text: "Answered" });
+  expect(await dana.ok(["inbox", "--project", other.name])).toMatchObject({ count: 1 });
   await other.comments.resolve(asked[1].id);
   expect(await dana.sdk.inbox({ limit: 0 })).toEqual({ count: 1, proposals: 1, comments: 0, items: [] });
   expect((await server.admin.sdk.inbox()).items).toContainEqual(

@@ -162,10 +162,12 @@ const remove: Command = {
 const inbox: Command = {
   name: "inbox",
   summary: "List the proposals and comments that wait for you, in all your projects",
-  options: limitOption(LISTED),
+  options: { ...limitOption(LISTED), project: { value: "NAME", help: "Only this project" } },
   examples: ["cairn inbox"],
   async run(invocation) {
-    const data = await invocation.cairn().inbox({ limit: invocation.number("limit") ?? LISTED });
+    const data = await invocation
+      .cairn()
+      .inbox({ project: invocation.text("project"), limit: invocation.number("limit") ?? LISTED });
     const rows = data.items.map(({ kind, id, project, paths, actor, time, text }) => [
       kind,
       id,

@@ -66,10 +66,10 @@ function cellPlace(text: LinedText, rows: readonly Span[], index: number, column
 
 const numbered = new WeakMap<readonly Span[], number[]>();
 
-/** An empty line counts as a row, and a line break inside a cell does not. */
-function rowNumbers({ lines }: LinedText, rows: readonly Span[]): number[] {
+/** An empty line counts as a row, but not a line break inside a cell, or the `sep=` line that Excel hides. */
+function rowNumbers({ text, lines }: LinedText, rows: readonly Span[]): number[] {
   return getOrInsert(numbered, rows, () => {
-    let breaks = 0;
+    let breaks = /^sep=.\n/.test(text) ? 1 : 0;
     return rows.map(({ start, end }) => {
       const number = indexAt(lines, start) + 1 - breaks;
       breaks += indexAt(lines, end) - indexAt(lines, start);

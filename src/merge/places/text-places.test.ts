@@ -142,6 +142,7 @@ test("a CSV cell goes with its row and its column", async () => {
   expect(await moved("id;city;rent;name\n3;Oslo;100;Zeta\n4;Rome;100;Eta\n2;Bern;150;Beta\n")).toBe(
     "C4: 150",
   );
+  expect(await moved(`sep=;\n${before}`)).toBe("C3: 100");
   expect(await moved(before.replace("2;Beta", "9;Other"))).toBe("gone");
   expect(await moved(before.replaceAll(";100", "").replace(";rent", ""))).toBe("gone");
 });

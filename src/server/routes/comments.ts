@@ -26,8 +26,11 @@ export const commentRoutes = routesOf(commentEndpoints, {
 
   removeComment: (call) => erase(call, call.params.id),
 
-  async readInbox({ parts, caller, query: { limit } }) {
-    const memberships = groupBy(await parts.control.projects.memberships(caller), ({ cell }) => cell);
+  async readInbox({ parts, caller, query: { project, limit } }) {
+    const memberships = groupBy(
+      await parts.control.projects.memberships(caller, project),
+      ({ cell }) => cell,
+    );
     const asked = [...memberships].map(([cell, projects]) =>
       parts
         .cells(cell)

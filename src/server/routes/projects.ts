@@ -37,8 +37,10 @@ export const projectRoutes = routesOf(projectEndpoints, {
       renameProject(control.database, grant, name, (await project.head()).seq),
     );
     await control.projects.setTitle(project.id, title);
-    const event = { type: "project.renamed", actor: grant.actor, subject: name, text: from } as const;
-    if (from !== name) await project.cell.events.transact(project.id, (_, emit) => emit(event));
+    // A repeat after a crash still owes the event.
+    const old = from === name ? params.project : from;
+    if (from !== name || old.toLowerCase() !== name.toLowerCase())
+      await project.cell.events.renamed(project.id, grant.actor, old, name);
     return { name, from };
   },
 

@@ -8,7 +8,7 @@ import type { Project } from "../project.ts";
 import { openView, ProjectView } from "../read/view.ts";
 import { findAnchor } from "./anchors.ts";
 import { begin, carryOn, newMessage, type Speaker } from "./discussion.ts";
-import { Placement } from "./placement.ts";
+import { isAheadOf, Placement } from "./placement.ts";
 import { CommentStore } from "./store.ts";
 import { inBrief, type Placed, type Thread, toComment } from "./thread.ts";
 import type { VersionTexts } from "./versions.ts";
@@ -25,6 +25,7 @@ const PLACING_MS = 5000;
 /** A page ends early once its threads hold this many characters. */
 const MAX_PAGE_SIZE = 4_000_000;
 const SUMMARY_COMMENTS = 5;
+const MAX_TRIES = 3;
 
 /** A cell's comments. Their places are worked out when they are read, so that no change waits for that. */
 export class Comments {
@@ -55,9 +56,12 @@ export class Comments {
   }
 
   async get(project: Project, id: string): Promise<Comment> {
-    const view = await this.withPresentPaths(project);
-    const [placed] = await this.place(view, [await this.storeOf(project).get(id)]);
-    return toComment(placed as Placed);
+    for (let tries = 1; ; tries++) {
+      const view = await this.withPresentPaths(project);
+      const thread = await this.storeOf(project).get(id);
+      if (!isAheadOf(view, thread) || tries === MAX_TRIES)
+        return toComment((await this.place(view, [thread]))[0] as Placed);
+    }
   }
 
   async list(project: Project, query: Query<typeof commentEndpoints.listComments>): Promise<CommentPage> {

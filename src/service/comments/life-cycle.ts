@@ -1,6 +1,6 @@
 import { fallBackTo } from "../../model/errors.ts";
 import { withinAny } from "../../model/paths.ts";
-import { type Database, inBatches } from "../../storage/database.ts";
+import type { Database } from "../../storage/database.ts";
 import { insertIfAbsent } from "../../storage/inserts.ts";
 import type { DerivedStore } from "../derived-stores.ts";
 import type { Project } from "../project.ts";
@@ -78,7 +78,7 @@ export class CommentLifeCycle implements DerivedStore {
         const name = row.seq > seq ? { path: start.path, seq: start.seq } : {};
         return { ...row, ...name, project, tracking: trackingOf({ found: start }) };
       });
-      for (const batch of inBatches(copies, 100)) await insertIfAbsent(this.database, "comments", batch);
+      if (copies.length > 0) await insertIfAbsent(this.database, "comments", copies);
       number = copies.at(-1)?.number ?? number;
     }
     // Comments are ordered by the numbers of their events, so the fork's own must come after these.

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { groupBy } from "../../collections/group-by.ts";
+import { turnTaker } from "../../collections/turns.ts";
 import { OverLimit } from "../../jobs/pool.ts";
 import { officeKindOf } from "../../merge/drivers/office/extensions.ts";
 import type { Place } from "../../merge/places/place.ts";
@@ -24,6 +25,8 @@ const FILES_AT_ONCE = 2;
 
 /** Works out where threads are in one view. Their paths must be the view's already. */
 export class Placement {
+  private readonly takeTurns = turnTaker();
+
   constructor(
     private readonly view: ProjectView,
     private readonly texts: VersionTexts,
@@ -46,6 +49,8 @@ export class Placement {
     const { view, effort } = this;
     const { path, found } = threads[0] as Thread;
     const all = (state: Placed["state"]) => threads.map((thread) => ({ ...thread, state }));
+    await this.takeTurns();
+    if (threads.some((thread) => isAheadOf(view, thread))) return all("pending");
     const oid = (await view.file(path))?.oid;
     if (!oid) return all("gone");
     if (found.place.kind === "file") return all("found");
@@ -95,6 +100,11 @@ export class Placement {
       textId: to.textId,
     };
   }
+}
+
+/** Whether another request has meanwhile placed it at a later head. */
+export function isAheadOf(view: ProjectView, { seq, found }: Thread): boolean {
+  return Math.max(seq, found.seq) > view.seq;
 }
 
 /** Whether its format's own driver knows what became of it. */

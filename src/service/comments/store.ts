@@ -13,7 +13,7 @@ export interface CommentFilter {
   all?: boolean;
 }
 
-const ROWS_PER_PAGE = 500;
+const ROWS_PER_PAGE = 100;
 
 /** One project's comments in the cell's database, or in a transaction on it. */
 export class CommentStore {
