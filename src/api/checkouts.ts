@@ -18,6 +18,7 @@ const CheckoutPosition = z.object({
   starterSeq: Count.optional().describe("The snapshot that a new checkout has in its cache"),
   starterTree: ObjectId.optional(),
   history: z.stringbool().optional().describe("Also send the commits in between"),
+  shorten: z.stringbool().optional().describe("Send only the changed part of a long text"),
   proposer: Proposer,
 });
 export type CheckoutPosition = z.infer<typeof CheckoutPosition>;

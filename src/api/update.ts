@@ -1,6 +1,7 @@
 import type { Receipt } from "../model/schemas/changes.ts";
 import type { CommentSummary } from "../model/schemas/comments.ts";
 import type { Contract, ProjectKind } from "../model/schemas/contract.ts";
+import type { Kept } from "../model/shortened.ts";
 import type { Difference, ObjectType } from "../model/version.ts";
 
 /** The media type of an update: one line of JSON, then the bytes that it announces. */
@@ -29,8 +30,8 @@ export interface Update {
   files: Difference[];
   /** The server no longer has the checkout's files to compare with, so `files` lists all that the head holds. */
   isWhole?: true;
-  /** A few objects follow as they are, in this order. */
-  objects: { oid: string; type: ObjectType; size: number }[];
+  /** A few objects follow as they are, in this order. Of one that `keeps` the ends of a blob, only the middle follows. */
+  objects: { oid: string; type: ObjectType; size: number; keeps?: Kept & { of: string } }[];
   /** Many follow as a pack and then its index. */
   pack?: { name: string; packBytes: number; indexBytes: number };
   /** For a first checkout: the snapshot in `pack`, or without a pack the one in the client's cache. */

@@ -6,6 +6,7 @@ import { crc32, deflate, deflateSync } from "node:zlib";
 import { eachInTurns, sortInTurns, turnTaker } from "../collections/turns.ts";
 import { syncToDisk } from "../system/files.ts";
 import { type HeldBytes, load } from "../system/spool.ts";
+import { deflateLong } from "./deflate-long.ts";
 import { deltaBetween, sevenBitsAtATime } from "./delta.ts";
 import { compression, HASH_BYTES, withChecksum } from "./object-formats.ts";
 
@@ -15,6 +16,7 @@ const MAX_DEPTH = 50;
 /** Anything larger is compressed, or written, off the main thread. */
 const MAX_INLINE_BLOB_BYTES = 64 * 1024;
 const MAX_INLINE_PACK_BYTES = 1024 ** 2;
+const MAX_SEGMENTED_BYTES = 8 * 1024 ** 2;
 
 type Type = "commit" | "tree" | "blob";
 
@@ -24,6 +26,7 @@ interface PackObject {
   bytes: HeldBytes;
   base?: string;
   depth: number;
+  isEdit?: boolean;
 }
 
 interface IndexedObject {
@@ -43,7 +46,9 @@ export class NewPack {
     const delta = depth < MAX_DEPTH && previous?.bytes && deltaBetween(previous.bytes, load(bytes));
     this.objects.set(
       oid,
-      delta ? { type, bytes: delta, base: previous.oid, depth: depth + 1 } : { type, bytes, depth: 0 },
+      delta
+        ? { type, bytes: delta, base: previous.oid, depth: depth + 1 }
+        : { type, bytes, depth: 0, isEdit: previous !== undefined },
     );
   }
 
@@ -74,14 +79,15 @@ export class NewPack {
     const takeTurns = turnTaker();
     const indexed: IndexedObject[] = [];
     let [offset, written] = [header.length, 0];
-    for (const [oid, { type, bytes: held, base }] of this.objects) {
+    for (const [oid, { type, bytes: held, base, isEdit }] of this.objects) {
       const bytes = load(held);
+      const mayBeAppended = isEdit && bytes.length <= MAX_SEGMENTED_BYTES;
       const options = compression(type, bytes);
       const record = Buffer.concat([
         recordHeader(TYPE_CODES[base ? "delta" : type], bytes.length),
         Buffer.from(base ?? "", "hex"),
         bytes.length > MAX_INLINE_BLOB_BYTES && type === "blob"
-          ? await promisify(deflate)(bytes, options)
+          ? await (mayBeAppended ? deflateLong(bytes) : promisify(deflate)(bytes, options))
           : deflateSync(bytes, options),
       ]);
       records.push(record);

@@ -20,6 +20,12 @@ export const FileChange = z
     path: z.string().max(8192),
     text: Text.optional().describe("The whole new content"),
     base64: Base64.optional().describe("The whole new content, as bytes"),
+    keeps: z
+      .strictObject({ start: z.int().min(0), end: z.int().min(0), blob: z.string().regex(/^[0-9a-f]{40}$/) })
+      .optional()
+      .describe(
+        "For checkouts: `base64` goes between this many first and last bytes of the file's Git blob at its base, which gives the blob with this id",
+      ),
     append: Text.optional().describe(
       "Text to add at the end, in the file's encoding; creates the file and needs no base",
     ),
@@ -46,6 +52,7 @@ export const FileChange = z
     (file) => ACTIONS.filter((action) => file[action] !== undefined).length === 1,
     `needs exactly one of ${ACTIONS.join(", ")}`,
   )
+  .refine((file) => !file.keeps || file.base64 !== undefined, "`keeps` needs base64")
   .refine(
     (file) => !(file.create && (file.delete || file.replace || file.overwrite || file.original)),
     "`create` does not go with delete, replace, overwrite or original",

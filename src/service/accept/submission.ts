@@ -15,6 +15,7 @@ import type { HeldBytes } from "../../system/spool.ts";
 import { CONTENT_RULES, ContentIntake, hashInTurns } from "../content/intake.ts";
 import type { StagedFile } from "../content/staged-file.ts";
 import type { Project } from "../project.ts";
+import { refuseTooMuchKept, withKept } from "./kept.ts";
 import { contentOf, originalOf, type ReceivedChangeSet, type ReceivedFile } from "./received.ts";
 
 /** A change set as it arrived, and who sent it. */
@@ -69,7 +70,10 @@ export async function prepare(
   const submission: Submission = { ...raw, ...maps, contract };
   const prepareFile = async (file: ReceivedFile) => {
     const sent = file.append === undefined ? contentOf(file) : undefined;
-    const [blob, original] = [await blobFor(file, sent, content), originalOf(file)];
+    const [blob, original] = [
+      await blobFor(file, file.keeps ? await withKept(project, file, raw.changeSet) : sent, content),
+      originalOf(file),
+    ];
     if (blob) {
       const [oid, pointer] = [blobId(blob), parsePointer(blob)];
       submission.blobIds.set(file.path, oid);
@@ -84,6 +88,7 @@ export async function prepare(
   };
   try {
     await refuseBadPaths(raw.changeSet.files);
+    refuseTooMuchKept(raw.changeSet);
     const { files } = raw.changeSet;
     await mapInTurns(
       files,

@@ -1,15 +1,18 @@
 import type { Logger } from "pino";
-import { repack } from "../../git/repack.ts";
+import { mayHoldCopies, packsToCombine, repack } from "../../git/repack.ts";
 import { listPacks, type Repository } from "../../git/repository.ts";
+import { quietly } from "../../system/files.ts";
 
 const PACKS_BEFORE_REPACK = 64;
 const SHOW_HEAD_AFTER_MS = 100;
+const QUIET_MS = 10_000;
 
 /** Updates the ref and combines packs after writes, in the background. Skipping it costs only speed. */
 export class RepackScheduler {
   private packs?: number;
   private head = "";
   private scheduled?: NodeJS.Timeout;
+  private quiet?: NodeJS.Timeout;
   private repacking?: Promise<void>;
 
   constructor(
@@ -21,10 +24,14 @@ export class RepackScheduler {
     this.head = head;
     if (this.packs !== undefined) this.packs++;
     this.scheduled ??= setTimeout(() => this.run(), SHOW_HEAD_AFTER_MS);
+    this.quiet ??= setTimeout(() => this.whenQuiet(), QUIET_MS).unref();
+    this.quiet.refresh();
   }
 
   async finish(): Promise<void> {
     if (this.scheduled) this.run();
+    clearTimeout(this.quiet);
+    this.quiet = undefined;
     await this.repacking;
   }
 
@@ -40,9 +47,15 @@ export class RepackScheduler {
     }
   }
 
-  private async repack(): Promise<void> {
+  private whenQuiet(): void {
+    if (this.repacking) return void this.quiet?.refresh();
+    const { packs, count } = quietly(() => packsToCombine(this.repository)) ?? { packs: [] };
+    if (mayHoldCopies(packs.slice(0, count))) this.repacking = this.repack(mayHoldCopies);
+  }
+
+  private async repack(isWorthIt?: typeof mayHoldCopies): Promise<void> {
     this.packs = 0;
-    await repack(this.repository).catch((err) => this.log.warn({ err }, "repacking failed"));
+    await repack(this.repository, isWorthIt).catch((err) => this.log.warn({ err }, "repacking failed"));
     this.repacking = undefined;
   }
 }

@@ -5,6 +5,7 @@ import type { PackContent } from "../../git/export-pack.ts";
 import { listObjects } from "../../git/history.ts";
 import type { Snapshot, TreeDiff } from "../../git/snapshot.ts";
 import { CairnError } from "../../model/errors.ts";
+import { MIN_SHORTENED_BYTES, shorten } from "../../model/shortened.ts";
 import type { ObjectType } from "../../model/version.ts";
 import { firstSeqOf } from "../../storage/ledger/epoch.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
@@ -99,10 +100,21 @@ export async function buildUpdate(
       : asPack(`history without ${before.tree}`, await historyLacking(project, head, from, before.tree));
   }
   const lacking = objectsLacking(commit, diff);
-  return (
-    (await asLoose(update, after, lacking)) ??
-    asPack(`since ${before.tree}`, { objects: [...lacking.keys()] })
-  );
+  const loose = await asLoose(update, after, lacking);
+  if (loose && from.shorten) await shortenTexts(loose, before);
+  return loose ?? asPack(`since ${before.tree}`, { objects: [...lacking.keys()] });
+}
+
+/** Leaves out of each long text what the checkout's version of it begins and ends with. */
+async function shortenTexts({ update, body }: LooseReply, before: Snapshot): Promise<void> {
+  const earlier = new Map(update.files.map((file) => [file.after?.oid, file.before?.oid]));
+  for (const [index, object] of update.objects.entries()) {
+    const of = object.size >= MIN_SHORTENED_BYTES && earlier.get(object.oid);
+    const short = of && shorten(await before.objects.read(of), body[index] as Buffer);
+    if (!short) continue;
+    body[index] = short.middle;
+    Object.assign(object, { size: short.middle.length, keeps: { ...short.kept, of } });
+  }
 }
 
 /** Packing a whole tree is the slow part, so a pack that the client or this replica has is used while little has changed. */

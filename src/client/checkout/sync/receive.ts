@@ -9,6 +9,7 @@ import { hasOpenProposals } from "../proposals/records.ts";
 import { keepComments } from "../state/comments.ts";
 import type { OutgoingChangeSet } from "../state/submission-record.ts";
 import type { Workspace } from "../state/workspace.ts";
+import { expanded } from "./shorten.ts";
 
 type Submitting = Pick<CallInput<"submitAndUpdate">, "id" | "onUncertain"> & {
   body: OutgoingChangeSet;
@@ -42,7 +43,7 @@ export function requestAllFiles(workspace: Workspace): Promise<Update> {
 function request(workspace: Workspace, from: object, submission?: Submitting): Promise<Update> {
   const { project, state } = workspace;
   const proposer = submission?.body.propose || hasOpenProposals(state) ? state.proposer : undefined;
-  const query = { ...from, history: state.history || undefined, proposer };
+  const query = { ...from, history: state.history || undefined, proposer, shorten: true };
   const { body, sendAfter, ...options } = submission ?? {};
   const call = project.requestFor(submission ? "submitAndUpdate" : "fetchUpdate", { query, ...options });
   return project.connection.request({ ...call, json: body, sendAfter }, (response) =>
@@ -58,6 +59,7 @@ async function storeUpdate(workspace: Workspace, response: HttpResponse): Promis
   const versions = files.flatMap(({ after }) => (after ? [after] : []));
   const isSafe =
     [...objects, ...versions].every(({ oid }) => /^\w+$/.test(oid)) &&
+    objects.every(({ keeps }) => /^\w*$/.test(keeps?.of ?? "")) &&
     /^\w*$/.test(`${update.starter?.seq}${update.starter?.tree}`) &&
     /^[\w-]*$/.test(pack?.name ?? "");
   if (!isSafe || files.some(({ path }) => pathViolation(path))) {
@@ -65,8 +67,9 @@ async function storeUpdate(workspace: Workspace, response: HttpResponse): Promis
       hint: "Check that the address is a Cairn server's.",
     });
   }
-  for (const { oid, type, size } of objects) {
-    const bytes = await reader.bytes(size);
+  for (const { oid, type, size, keeps } of objects) {
+    const sent = await reader.bytes(size);
+    const bytes = keeps ? await expanded(workspace, keeps.of, keeps, sent, oid) : sent;
     git.writeObject(oid, type, bytes);
     if (type === "blob") blobs.remember(oid, bytes);
   }

@@ -9,6 +9,7 @@ import { refuseAccidents } from "../edits/accidents.ts";
 import type { Batch } from "../proposals/batches.ts";
 import { claimRun } from "../state/runs.ts";
 import type { Workspace } from "../state/workspace.ts";
+import { shortener } from "./shorten.ts";
 import { type Landed, sendSubmission } from "./submission.ts";
 
 interface SendOptions {
@@ -45,9 +46,10 @@ export async function send(
       original: base && { mode: base.mode, base64: (await blobs.read(base.oid)).toString("base64") },
     };
   };
+  const shortened = shortener(workspace, edits);
   const files = new FileEntries(blobs.spool);
   const uploads = await toFileChanges(root, edits, state.contract, async (file) =>
-    files.add(await withOriginal(file)),
+    files.add(await withOriginal(propose ? file : await shortened(file))),
   );
   await workspace.largeFiles.upload(uploads).catch((cause) => {
     if (!hasCode(cause, "invalid", "ENOENT")) throw cause;

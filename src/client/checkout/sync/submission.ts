@@ -5,7 +5,7 @@ import { MAX_OFFICE_MIB, officeKindOf } from "../../../merge/drivers/office/exte
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { formatPointer } from "../../../model/pointer.ts";
 import type { FileChange, Receipt } from "../../../model/schemas/changes.ts";
-import { sameVersion } from "../../../model/version.ts";
+import { sameVersion, type Version } from "../../../model/version.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
 import { decoded } from "../../folder/file-entries.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
@@ -23,6 +23,7 @@ import {
 import type { Workspace } from "../state/workspace.ts";
 import { type AppliedUpdate, applyUpdate } from "./apply-update.ts";
 import { requestUpdate } from "./receive.ts";
+import { expanded } from "./shorten.ts";
 
 /** A submission that the server has taken, with the update that came back. That has a `receipt`, or is `proposed`. */
 export type Landed = AppliedUpdate;
@@ -81,9 +82,12 @@ async function deliver(workspace: Workspace, submission: Submission, edits?: Loc
   });
   crashPoint("submit:answered");
   for (const [index, file] of changeSet.files.entries()) {
-    const { version, large } = sent[index] ?? {};
+    const { version, large, base } = sent[index] ?? {};
     if (version && !workspace.blobs.remembers(version.oid))
-      workspace.blobs.remember(version.oid, large ? formatPointer(large) : bytesOf(decoded(file)));
+      workspace.blobs.remember(
+        version.oid,
+        large ? formatPointer(large) : await bytesOf(workspace, decoded(file), base),
+      );
   }
   if (update.proposed) await recordProposal(workspace, submission, update.proposed);
   else await recordLanding(workspace, submission, update, edits);
@@ -148,7 +152,12 @@ function isRefusal(error: unknown): boolean {
   );
 }
 
-function bytesOf({ text, symlink, base64 = "" }: FileChange): Buffer {
+async function bytesOf(
+  workspace: Workspace,
+  { text, symlink, base64 = "", keeps }: FileChange,
+  base?: Version,
+): Promise<Buffer> {
+  if (keeps && base) return expanded(workspace, base.oid, keeps, Buffer.from(base64, "base64"), keeps.blob);
   const written = text ?? symlink;
   return written === undefined ? Buffer.from(base64, "base64") : Buffer.from(written);
 }
