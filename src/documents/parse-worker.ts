@@ -3,14 +3,16 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
+import { LRUCache } from "lru-cache";
 import { type Lease, LeasedQueue } from "../jobs/leased-queue.ts";
 import { fallBackTo, hasCode } from "../model/errors.ts";
+import type { Pointer } from "../model/pointer.ts";
 import { DamagedFile } from "../service/content/damage.ts";
 import type { GitService } from "../service/service.ts";
 import { crashPoint } from "../system/crash-point.ts";
 import { removeFolder } from "../system/files.ts";
 import { type ParserOptions, ParserPool } from "./parse/pool.ts";
-import { type Parsed, SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
+import { type Parsed, SAMPLE_BYTES, SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
 import { type ParseRow, type Parses, sourceOf, storedTextOf, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
 import { openStoredText } from "./stored-text.ts";
@@ -25,6 +27,8 @@ const RETRY_DELAYS_MS = [1000, 10_000, 60_000, 600_000, 3_600_000];
 export class ParseWorker {
   private readonly pool: ParserPool;
   readonly queue: LeasedQueue<"parses">;
+  /** Plain text is known by its start alone, so a log need not be copied and read after each append. */
+  private readonly plainStarts = new LRUCache<string, Parsed>({ max: 1000 });
   private lastProject = "";
 
   constructor(
@@ -90,6 +94,9 @@ export class ParseWorker {
     const parsed = inPlace && (await this.pool.parse({ file: inPlace, ...options }));
     // Deduplication may have taken the whole copy away before the parser opened it.
     if (parsed && existsSync(inPlace)) return parsed;
+    const start = isLarge ? await this.sharedStartOf(job.project, pointer, job.extension) : undefined;
+    const known = start && this.plainStarts.get(start);
+    if (known) return known;
     const folder = scratch.makeFolder("parse");
     try {
       const file = join(folder, "source");
@@ -97,10 +104,24 @@ export class ParseWorker {
         ? largeFiles.read(job.project, pointer)
         : this.service.project(job.project).readBlob(source);
       await writeFile(file, await bytes);
-      return await this.pool.parse({ file, ...options });
+      const parsed = await this.pool.parse({ file, ...options });
+      if (start && parsed.plainText) this.plainStarts.set(start, parsed);
+      return parsed;
     } finally {
       await removeFolder(folder);
     }
+  }
+
+  /** Names the stored bytes that tell a file's format, if it shares them with other files. */
+  private async sharedStartOf(
+    project: string,
+    file: Pointer,
+    extension: string,
+  ): Promise<string | undefined> {
+    const [first] = (await this.service.cell.largeFiles.requireStored(project, file)).layout?.extents ?? [];
+    return first && first.length >= SAMPLE_BYTES
+      ? [project, first.source.oid, first.start, extension].join()
+      : undefined;
   }
 
   /** OCR that fails or runs out of time must not cost the pages that needed none, nor a new parser the old text. */

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Update } from "../../api/update.ts";
 import type { Marker } from "../../merge/files/markers.ts";
 import { markersIn } from "../../merge/files/markers.ts";
+import { MAX_TEXT_BYTES } from "../../merge/large/limits.ts";
 import { isBinary } from "../../model/content.ts";
 import { contractError, fileTooLarge } from "../../model/contract.ts";
 import { utf16Of } from "../../model/encoding.ts";
@@ -15,7 +16,7 @@ import type { FileChange } from "../../model/schemas/changes.ts";
 import { secretInName, secretInText } from "../../model/secrets.ts";
 import { EXECUTABLE, FILE, SYMLINK, type Version } from "../../model/version.ts";
 import { quietly } from "../../system/files.ts";
-import { type LocalFile, MAX_WHOLE_BYTES, type Obstacle } from "./local-file.ts";
+import type { LocalFile, Obstacle } from "./local-file.ts";
 
 /** A path whose working file is not its base. */
 export interface LocalEdit {
@@ -96,10 +97,14 @@ function readAgain(file: string, { oid }: Pointer): Buffer | undefined {
   return bytes && hash("sha256", bytes) === oid ? bytes : undefined;
 }
 
-/** The lines of a working file that open or close a conflict. No merge marks a file that is too large to read whole. */
-export function markersOfFile(root: string, path: string, { large, blob, start }: LocalFile): Marker[] {
+/** The lines of a working file that open or close a conflict. No merge marks a file that is too long to merge. */
+export function markersOfFile(
+  root: string,
+  path: string,
+  { large, blob, start, mayBeMarked }: LocalFile,
+): Marker[] {
   if (!large) return markersIn(blob);
-  if (large.size > MAX_WHOLE_BYTES || (isBinary(start) && !utf16Of(start))) return [];
+  if (mayBeMarked === false || large.size > MAX_TEXT_BYTES || (isBinary(start) && !utf16Of(start))) return [];
   return markersIn(quietly(() => readFileSync(join(root, path))) ?? start);
 }
 

@@ -1,7 +1,9 @@
 import { createHash, hash } from "node:crypto";
 import { type BigIntStats, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
+import { mayHaveMarkers } from "../../merge/files/markers.ts";
 import { belongsInLfs } from "../../model/content.ts";
+import { utf16Of } from "../../model/encoding.ts";
 import { hasCode } from "../../model/errors.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import { isTextStart, SecretScanner, secretInText } from "../../model/secrets.ts";
@@ -23,6 +25,8 @@ export interface LocalFile {
   start: Buffer;
   /** The kind of secret in a large file, whose bytes are not kept. */
   secret?: string;
+  /** For a file that is too large to read whole: it has something like a conflict marker. */
+  mayBeMarked?: boolean;
 }
 
 /** A `LocalFile` that reads its bytes from where they are held, each time that they are asked for. */
@@ -109,7 +113,7 @@ function settleMs(stats: BigIntStats, base: Version | undefined): number {
   return left(wasBornEmpty ? SETTLE_MS : EMPTIED_SETTLE_MS);
 }
 
-type Content = Pick<LocalFile, "blob" | "large" | "start" | "secret">;
+type Content = Pick<LocalFile, "blob" | "large" | "start" | "secret" | "mayBeMarked">;
 
 async function readContent(
   file: string,
@@ -124,13 +128,14 @@ async function readContent(
   const sha256 = createHash("sha256");
   const scanner = new SecretScanner();
   let start: Buffer | undefined;
+  let mayBeMarked = false;
   for await (const chunk of readChunks(file, Number(stats.size))) {
     start ??= chunk;
     sha256.update(chunk);
-    scanner.add(chunk);
+    if (scanner.add(chunk)) mayBeMarked ||= mayHaveMarkers(chunk, utf16Of(start) !== undefined);
   }
   const large = { oid: sha256.digest("hex"), size: Number(stats.size) };
-  return { ...asLarge(large, start ?? Buffer.alloc(0)), secret: scanner.found };
+  return { ...asLarge(large, start ?? Buffer.alloc(0)), secret: scanner.found, mayBeMarked };
 }
 
 /** A file that has not changed keeps the form of its base, whatever the rules would choose today. */

@@ -3,10 +3,10 @@ import type { DocumentFacts } from "../../model/document.ts";
 import { hasCode } from "../../model/errors.ts";
 import { readRange } from "../read-range.ts";
 import { DEFAULT_OCR_LANGUAGES } from "./ocr/languages.ts";
-import { type Parsed, type ParseJob, SOURCE_MISSING } from "./protocol.ts";
+import { type Parsed, type ParseJob, SAMPLE_BYTES, SOURCE_MISSING } from "./protocol.ts";
 import { readDocument } from "./read-document.ts";
 import { type Metadata, type Reading, Unreadable } from "./reading.ts";
-import { SAMPLE_BYTES, sniff } from "./sniff.ts";
+import { sniff } from "./sniff.ts";
 import { cleanText, oneLine, renderText } from "./text.ts";
 
 const MIB = 2 ** 20;

@@ -33,3 +33,6 @@ export interface TimedJob extends ParseJob {
   /** After this long, it stops and hands over the pages read so far. */
   budgetMs: number;
 }
+
+/** How much of a file tells its format. */
+export const SAMPLE_BYTES = 4 * 2 ** 20;

@@ -4,9 +4,10 @@ import { firstFew } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
 import { bitmapSize } from "./bitmap.ts";
 import { hasUnknownSymbols } from "./prose/symbols.ts";
+import { SAMPLE_BYTES } from "./protocol.ts";
 import { READERS } from "./readers.ts";
 import { type InnerFile, maxUnpackedBytes, type ReadContext, type Reading, Unreadable } from "./reading.ts";
-import { type Format, SAMPLE_BYTES, sniff } from "./sniff.ts";
+import { type Format, sniff } from "./sniff.ts";
 import { joinLines, labelled, oneLine } from "./text.ts";
 
 const MIB = 2 ** 20;

@@ -42,9 +42,6 @@ const SIGNATURES: [RegExp, Format][] = [
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: signatures are bytes
 const HTML_START = /^\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html|head|body|table)[\s>]/is;
 
-/** How much of a file `sniff` needs. */
-export const SAMPLE_BYTES = 4 * 2 ** 20;
-
 /** Names a file's format from its first bytes. The extension decides only what they leave open. */
 export async function sniff(sample: Buffer, extension: string): Promise<Format> {
   const hint = nameHint(extension);

@@ -105,9 +105,8 @@ export async function readContents(
 
 /** A file that has only been appended to holds its earlier versions, which then need no fetching and no memory. */
 function startOfAny(texts: Buffer[], { oid, size }: Pointer): Buffer | undefined {
-  const endsLine = (text: Buffer) => /[\r\n]/.test(text.toString("latin1", size - 2, size));
   return texts
-    .filter(endsLine)
+    .filter(({ length }) => length > size)
     .map((text) => text.subarray(0, size))
     .find((start) => hash("sha256", start) === oid);
 }

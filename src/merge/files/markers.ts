@@ -16,10 +16,14 @@ export interface Marker {
   text: string;
 }
 
+/** A quick test, which also takes a piece from the middle of a file. */
+export function mayHaveMarkers(bytes: Buffer, isUtf16: boolean, signs = SIGNS): boolean {
+  return signs.some((sign) => bytes.includes(isUtf16 ? [...sign].join("\0") : sign));
+}
+
 export function markersIn(bytes: Buffer, { wasMarked = false } = {}): Marker[] {
   const signs = wasMarked ? [...SIGNS, ...MIDDLE_SIGNS] : SIGNS;
-  const spelled = (sign: string) => (utf16Of(bytes) ? [...sign].join("\0") : sign);
-  if (!signs.some((sign) => bytes.includes(spelled(sign)))) return [];
+  if (!mayHaveMarkers(bytes, utf16Of(bytes) !== undefined, signs)) return [];
   const lines = decodeFile(bytes)?.text.split(/\r\n?|\n/) ?? [];
   const isQuotedMail = (at: number) => [at, at - 1].every((one) => lines[one]?.startsWith(">>"));
   const isMarker = (text: string, at: number) =>
