@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { median, time } from "../support/measure.ts";
@@ -15,8 +15,8 @@ const SETTLE_MS = 15_000;
 
 export async function measureAppends(sizes: number[], samples: number): Promise<void> {
   const printRow = startTable(
-    `One line is appended. Medians of ${samples}, in ms and KiB. Disk is the data folder's growth for each append, ${SETTLE_MS / 1000} s later.`,
-    ["Log, MiB", "API", "Submit", "its traffic", "Sync", "its traffic", "Disk"],
+    `One line is appended. Medians of ${samples}, in ms and KiB. Disk is the data folder's growth without its caches, for each append, ${SETTLE_MS / 1000} s later.`,
+    ["Log, MiB", "API", "its CPU", "Submit", "its traffic", "Sync", "its traffic", "Disk"],
   );
   for (const mib of sizes) printRow([mib, ...(await measure(mib, samples))].map(figure));
 }
@@ -33,7 +33,11 @@ async function measure(mib: number, samples: number): Promise<number[]> {
   await reader.ok("sync");
   await reader.ok("download", PATH);
   await sleep(SETTLE_MS);
-  const diskKib = () => Number.parseInt(execFileSync("du", ["-sk", server.data], { encoding: "utf8" }), 10);
+  const diskKib = () =>
+    Number.parseInt(
+      execFileSync("du", ["-sk", "--exclude=cache", "--exclude=scratch", server.data], { encoding: "utf8" }),
+      10,
+    );
   const before = diskKib();
   const metered = async (work: () => Promise<unknown>) => {
     meter.bytes = 0;
@@ -46,12 +50,20 @@ async function measure(mib: number, samples: number): Promise<number[]> {
     rounds.push([...submit, ...(await metered(() => reader.ok("sync")))]);
   }
   assert(reader.bytes(PATH).equals(writer.bytes(PATH)));
-  for (const round of rounds) {
-    const files = [{ path: PATH, append: FORMATS.log.line(count++) }];
-    round.unshift(await time(() => project.commit({ message: "Append", files })));
-  }
+  const cpuMs = () => {
+    const fields = readFileSync(`/proc/${server.running.child.pid}/stat`, "latin1").split(") ")[1].split(" ");
+    return 10 * (Number(fields[11]) + Number(fields[12]));
+  };
+  const append = () =>
+    project.commit({ message: "Append", files: [{ path: PATH, append: FORMATS.log.line(count++) }] });
+  // The first one reads the file for its encoding.
+  await append();
+  const cpuBefore = cpuMs();
+  for (const round of rounds) round.unshift(await time(append));
+  const cpu = (cpuMs() - cpuBefore) / samples;
+  for (const round of rounds) round.splice(1, 0, cpu);
   await sleep(SETTLE_MS);
-  const grown = (diskKib() - before) / (2 * samples);
+  const grown = (diskKib() - before) / (2 * samples + 1);
   await server.remove();
   return [...rounds[0].map((_, column) => median(rounds.map((round) => round[column]))), grown];
 }

@@ -1,7 +1,7 @@
+import type { Kept } from "../merge/diff/shortened.ts";
 import type { Receipt } from "../model/schemas/changes.ts";
 import type { CommentSummary } from "../model/schemas/comments.ts";
 import type { Contract, ProjectKind } from "../model/schemas/contract.ts";
-import type { Kept } from "../model/shortened.ts";
 import type { Difference, ObjectType } from "../model/version.ts";
 
 /** The media type of an update: one line of JSON, then the bytes that it announces. */

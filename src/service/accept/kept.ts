@@ -1,5 +1,5 @@
+import { expand, MAX_KEPT_BYTES } from "../../merge/diff/shortened.ts";
 import { CairnError } from "../../model/errors.ts";
-import { expand, MAX_KEPT_BYTES } from "../../model/shortened.ts";
 import type { Project } from "../project.ts";
 import { ProjectView } from "../read/view.ts";
 import { contentOf, type ReceivedChangeSet, type ReceivedFile } from "./received.ts";

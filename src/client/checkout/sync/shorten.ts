@@ -1,6 +1,12 @@
 import { MissingObject } from "../../../git/object-reader.ts";
+import {
+  expand,
+  type Kept,
+  MAX_KEPT_BYTES,
+  MIN_SHORTENED_BYTES,
+  shorten,
+} from "../../../merge/diff/shortened.ts";
 import type { FileChange } from "../../../model/schemas/changes.ts";
-import { expand, type Kept, MAX_KEPT_BYTES, MIN_SHORTENED_BYTES, shorten } from "../../../model/shortened.ts";
 import { blobId } from "../../../model/version.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
 import type { Workspace } from "../state/workspace.ts";

@@ -1,7 +1,7 @@
 // A long text in Git that changes in one place, as by an append, travels as that place alone.
 
-import { sharedEnds } from "../collections/shared-ends.ts";
-import { blobId } from "./version.ts";
+import { sharedEnds } from "../../collections/shared-ends.ts";
+import { blobId } from "../../model/version.ts";
 
 /** How many bytes a version keeps of the start and of the end of the one before. */
 export interface Kept {
