@@ -1,4 +1,3 @@
-import type { Kept } from "../merge/diff/shortened.ts";
 import type { Receipt } from "../model/schemas/changes.ts";
 import type { CommentSummary } from "../model/schemas/comments.ts";
 import type { Contract, ProjectKind } from "../model/schemas/contract.ts";
@@ -31,7 +30,12 @@ export interface Update {
   /** The server no longer has the checkout's files to compare with, so `files` lists all that the head holds. */
   isWhole?: true;
   /** A few objects follow as they are, in this order. Of one that `keeps` the ends of a blob, only the middle follows. */
-  objects: { oid: string; type: ObjectType; size: number; keeps?: Kept & { of: string } }[];
+  objects: {
+    oid: string;
+    type: ObjectType;
+    size: number;
+    keeps?: { start: number; end: number; of: string };
+  }[];
   /** Many follow as a pack and then its index. */
   pack?: { name: string; packBytes: number; indexBytes: number };
   /** For a first checkout: the snapshot in `pack`, or without a pack the one in the client's cache. */
