@@ -25,6 +25,17 @@ describe.skipIf(absent)("real documents", () => {
     }
   });
 
+  test("those that are easy to misread say what their source says", async () => {
+    const rows = readFileSync(join(sampleData, "hard-documents-expected.jsonl"), "utf8").trim().split("\n");
+    for (const { file, match, avoid, orNotReady } of rows.map((row) => JSON.parse(row))) {
+      const { facts, text = "" } = await parse(`hard-documents/${file}`);
+      if (orNotReady && ["partial", "failed"].includes(facts.status)) continue;
+      expect.soft(text.length, file).toBeGreaterThan(0);
+      for (const pattern of match) expect.soft(String(text), file).toMatch(new RegExp(pattern, "m"));
+      for (const pattern of avoid) expect.soft(String(text), file).not.toMatch(new RegExp(pattern, "m"));
+    }
+  });
+
   test("filings are ready, with a marker for every page", async () => {
     for (const name of readdirSync(join(sampleData, "filings")).filter((_, index) => index % 25 === 0)) {
       const { facts, text } = await parse(`filings/${name}`);
