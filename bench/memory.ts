@@ -31,16 +31,23 @@ function prose(bytes: number): string {
   return `${randomUUID()}\n${PROSE.slice(start, start + bytes)}`.slice(0, bytes);
 }
 
-/** The server is watched for longer, since it indexes a change after its reply. */
+/** The server indexes a change after its reply, which gets a row of its own. */
 async function measure(title: string, { user, dir }: Folder, args: string[]): Promise<void> {
+  const server = user.server.running.child.pid;
   const running = user.run(args, { cwd: dir });
-  const stop = watchMemory([user.server.running.child.pid, running.child.pid]);
-  const ms = await time(() => running);
+  await printPeaks(title, [server, running.child.pid], running);
   const { code, stderr } = await running;
   assert.equal(code, 0, stderr);
-  if (args[0] === "create" || args[0] === "submit") await sleep(options["after-seconds"] * 1000);
-  const peaks = stop().flatMap(({ own, withChildren }) => [own, withChildren]);
-  printRow([title, ...peaks.map((bytes) => figure(bytes / 1e6)), figure(ms / 1000)]);
+  if (args[0] === "create" || args[0] === "submit")
+    await printPeaks("Afterwards", [server], sleep(options["after-seconds"] * 1000));
+}
+
+async function printPeaks(title: string, pids: number[], work: Promise<unknown>): Promise<void> {
+  const stop = watchMemory(pids);
+  const ms = await time(() => work);
+  const peaks = stop().flatMap(({ own, withChildren }) => [own, Math.max(own, withChildren)]);
+  const cells = times(4, (index) => (index in peaks ? figure(peaks[index] / 1e6) : ""));
+  printRow([title, ...cells, figure(ms / 1000)]);
 }
 
 const ROWS: Record<string, (server: TestServer) => Promise<void>> = {

@@ -1,8 +1,9 @@
 import { setFlagsFromString } from "node:v8";
 
 const GROWTH_PERCENT = 30;
-/** Long enough for the change to be indexed too. */
-const HOLD_MS = 60_000;
+/** The limit stays while the heap is larger, which it is until the change has been indexed too. */
+const USUAL_HEAP_BYTES = 100 * 1024 ** 2;
+const CHECK_MS = 60_000;
 
 let timer: NodeJS.Timeout | undefined;
 
@@ -12,6 +13,10 @@ let timer: NodeJS.Timeout | undefined;
  */
 export function limitHeapGrowth(): void {
   setFlagsFromString(`--heap-growing-percent=${GROWTH_PERCENT}`);
-  clearTimeout(timer);
-  timer = setTimeout(setFlagsFromString, HOLD_MS, "--heap-growing-percent=0").unref();
+  clearInterval(timer);
+  timer = setInterval(() => {
+    if (process.memoryUsage().heapUsed > USUAL_HEAP_BYTES) return;
+    setFlagsFromString("--heap-growing-percent=0");
+    clearInterval(timer);
+  }, CHECK_MS).unref();
 }
