@@ -1,16 +1,17 @@
 import { Redirect, Route, Switch } from "wouter";
-import { AccountScreen } from "./account/account-screen.tsx";
-import { ConsentScreen } from "./account/consent-screen.tsx";
 import { Gate } from "./account/gate.tsx";
-import { JoinScreen } from "./account/join-screen.tsx";
 import { SignInScreen } from "./account/sign-in-screen.tsx";
 import { ProjectsScreen } from "./projects/projects-screen.tsx";
 import { SessionContext, useSession, useVisitor } from "./session.tsx";
 import { InboxScreen, LAST_PROJECT, ProjectShell } from "./shell/project-shell.tsx";
 import { Shell } from "./shell/shell.tsx";
-import { Button, ErrorNote } from "./ui/index.ts";
+import { Button, ErrorNote, onDemand } from "./ui/index.ts";
 import { Toasts } from "./ui/toast.tsx";
 import { projectUrl, useSearchParams } from "./urls.ts";
+
+const AccountScreen = onDemand(() => import("./account/account-screen.tsx"));
+const ConsentScreen = onDemand(() => import("./account/consent-screen.tsx"));
+const JoinScreen = onDemand(() => import("./account/join-screen.tsx"));
 
 export function App() {
   const { data: visitor, error, refetch } = useVisitor();

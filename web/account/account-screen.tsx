@@ -6,7 +6,7 @@ import { Everyone } from "./everyone.tsx";
 import { PasswordForm, ProviderButton } from "./forms.tsx";
 import { SignOutButton } from "./sign-out.tsx";
 
-export function AccountScreen() {
+export default function AccountScreen() {
   const { person, provider } = useSession();
   const [saves, setSaves] = useState(0);
   function onSaved() {

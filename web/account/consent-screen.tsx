@@ -21,7 +21,7 @@ async function answer(consent?: Consent): Promise<void> {
 }
 
 /** Where an MCP client sends a person to ask for access. The browser leaves it only by a click, so it redirects for nobody. */
-export function ConsentScreen() {
+export default function ConsentScreen() {
   const { data: request, error } = useQuery({
     ...ONCE,
     queryKey: ["consent", location.search],

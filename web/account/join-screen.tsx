@@ -22,7 +22,7 @@ import {
 import { Gate } from "./gate.tsx";
 
 /** Where a one-time link leads. It is spent by a click, never by being opened, since mail scanners open links. */
-export function JoinScreen() {
+export default function JoinScreen() {
   const secret = useLocationProperty(() => location.hash.slice(1));
   const { data, error } = useQuery({
     ...ONCE,

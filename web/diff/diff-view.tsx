@@ -12,7 +12,6 @@ import { imageTypeOf } from "../project-image.tsx";
 import { urlOfVersion, type Version } from "../read-file.ts";
 import { formatSize, onDemand } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
-import { Edits } from "./edits.tsx";
 import { ImageDiff } from "./image-diff.tsx";
 import { Pieces } from "./pieces.tsx";
 
@@ -22,6 +21,7 @@ const MAX_CONTEXT_BYTES = 2_000_000;
 const MAX_DECK_BYTES = 20_000_000;
 const MAX_CONTEXT_ROWS = 20_000;
 
+const Edits = onDemand(() => import("./edits.tsx"));
 const SlidePairs = onDemand(() => import("./slide-pairs.tsx"));
 
 /** Whether a file's diff reads better by cell, paragraph or slide than by line. */

@@ -27,7 +27,15 @@ function asCell(edit: DiffEdit): CellEdit | undefined {
 const unquoted = (name: string) => name.replace(/^"(.*)"$/s, "$1");
 
 /** What changed in a file's own terms: cells in a grid, and all else by its place. `sheets` fill in the cells around. */
-export function Edits({ edits, more = 0, sheets }: { edits: DiffEdit[]; more?: number; sheets?: Sheet[] }) {
+export default function Edits({
+  edits,
+  more = 0,
+  sheets,
+}: {
+  edits: DiffEdit[];
+  more?: number;
+  sheets?: Sheet[];
+}) {
   const shown = edits.slice(0, MAX_SHOWN);
   const grids = Map.groupBy(
     shown.flatMap((edit) => asCell(edit) ?? []),

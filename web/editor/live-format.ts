@@ -2,8 +2,8 @@ import { HighlightStyle, syntaxHighlighting, syntaxTree } from "@codemirror/lang
 import type { Range } from "@codemirror/state";
 import { Decoration, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
+import { bodyStartOf } from "../../src/knowledge/pages/front-matter-fences.ts";
 
-const FRONT_MATTER = /^---[ \t]*\n.*?\n---[ \t]*(?=\n|$)/s;
 const MAX_FRONT_MATTER = 10_000;
 /** Marks that are hidden away from the cursor, by what they are in. */
 const HIDDEN = /^(ATXHeading\d HeaderMark|\w+ (Emphasis|Strikethrough)Mark|InlineCode CodeMark)$/;
@@ -24,8 +24,8 @@ function decorate({ state, visibleRanges, hasFocus }: EditorView) {
     for (let at = from; at <= to; at = doc.lineAt(at).to + 1)
       found.push(Decoration.line({ class: `cm-${name}` }).range(doc.lineAt(at).from));
   };
-  const bodyStart = FRONT_MATTER.exec(doc.sliceString(0, MAX_FRONT_MATTER))?.[0].length ?? 0;
-  if (bodyStart > 0) markLines(0, bodyStart, "FrontMatter");
+  const bodyStart = bodyStartOf(doc.sliceString(0, MAX_FRONT_MATTER));
+  if (bodyStart > 0) markLines(0, bodyStart - 1, "FrontMatter");
   for (const visible of visibleRanges) {
     syntaxTree(state).iterate({
       ...visible,

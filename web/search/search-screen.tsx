@@ -15,7 +15,7 @@ const INTRODUCTIONS: Record<Mode, string> = {
   ask: "Get an answer whose every quote has been checked against its source.",
 };
 
-export function SearchScreen() {
+export default function SearchScreen() {
   const { name } = useProject();
   const query = useSearchParams();
   const mode = (Object.keys(MODES) as Mode[]).find((mode) => mode === query.get("mode")) ?? "find";

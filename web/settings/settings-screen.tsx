@@ -12,7 +12,7 @@ import { Webhooks } from "./webhooks.tsx";
 
 const SECTIONS = { People, Agents, Storage, Rules, Webhooks, General };
 
-export function SettingsScreen({ tab = "people" }: { tab?: string }) {
+export default function SettingsScreen({ tab = "people" }: { tab?: string }) {
   const { name, role } = useProject();
   const allowed = Object.entries(SECTIONS).filter(([label]) => label !== "Webhooks" || role === "owner");
   const [, Section] = allowed.find(([label]) => label.toLowerCase() === tab) ?? [];

@@ -6,9 +6,7 @@ import { ChangeScreen } from "../activity/change-screen.tsx";
 import { cairn } from "../cairn.ts";
 import { ProjectProvider } from "../project-context.tsx";
 import { ONCE } from "../queries.ts";
-import { SearchScreen } from "../search/search-screen.tsx";
 import { useSession } from "../session.tsx";
-import { SettingsScreen } from "../settings/settings-screen.tsx";
 import { onDemand, Page } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { Shell } from "./shell.tsx";
@@ -22,6 +20,8 @@ const LabelsScreen = onDemand(() => import("../labels/labels-screen.tsx"));
 const RunScreen = onDemand(() => import("../activity/run-screen.tsx"));
 const ProposalScreen = onDemand(() => import("../proposals/proposal-screen.tsx"));
 const ProposalsScreen = onDemand(() => import("../proposals/proposals-screen.tsx"));
+const SearchScreen = onDemand(() => import("../search/search-screen.tsx"));
+const SettingsScreen = onDemand(() => import("../settings/settings-screen.tsx"));
 /** Most screens lead to a file, so its script follows once they have had time for their own requests. */
 const PRELOAD_AFTER_MS = 500;
 

@@ -1,4 +1,5 @@
 import * as yaml from "js-yaml";
+import { CLOSING, OPENING } from "./front-matter-fences.ts";
 import type { PageProblem } from "./marks.ts";
 
 export interface FrontMatter {
@@ -13,8 +14,6 @@ export interface FrontMatter {
 
 /** Every value is text, so the title 1.10 stays as typed. Real maps let a template's {{date}} parse, whose key is a map. */
 const SCHEMA = yaml.FAILSAFE_SCHEMA.withTags(yaml.realMapTag);
-const OPENING = /^\ufeff?---[ \t]*(\r\n?|\n)/;
-const CLOSING = /^(---|\.\.\.)[ \t]*(\r\n?|\n|$)/m;
 /** YAML would read "Meeting #3" as "Meeting". So only a `#` with a space after it starts a comment. */
 const CUT_AT_HASH = /^((?:title|description):[ \t]+)([^\s"'|>[{#&*!](?:(?! # ).){0,1000}? #\S.*)/gim;
 const REQUIRED = ["title", "description"] as const;

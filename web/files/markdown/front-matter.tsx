@@ -4,7 +4,7 @@ const MAX_FIELDS = 50;
 const MAX_ITEMS = 50;
 
 /** A page's front matter as a title, a description and a list of the other fields. */
-export function FrontMatter({ source, hasHeading }: { source: string; hasHeading: boolean }) {
+export default function FrontMatter({ source, hasHeading }: { source: string; hasHeading: boolean }) {
   const fields = fieldsOf(source);
   if (!fields) return <pre>{source}</pre>;
   const title = fields.find(([key]) => key.toLowerCase() === "title" && !hasHeading);

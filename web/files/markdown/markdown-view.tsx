@@ -3,18 +3,20 @@ import { FileText } from "lucide-react";
 import { startTransition, useEffect, useMemo, useRef, useState } from "react";
 import { Link } from "wouter";
 import { useLocationProperty } from "wouter/use-browser-location";
-import { readFrontMatter } from "../../../src/knowledge/pages/front-matter.ts";
+import { bodyStartOf } from "../../../src/knowledge/pages/front-matter-fences.ts";
 import { usePageComments } from "../../comments/use-page-comments.ts";
 import { useText } from "../../read-file.ts";
+import { onDemand } from "../../ui/index.ts";
 import { useFiles } from "../files-context.ts";
 import { Scroller } from "../scroller.tsx";
 import type { ViewProps } from "../views/view-props.ts";
 import { Waiting } from "../waiting.tsx";
 import { Blocks } from "./blocks.tsx";
-import { FrontMatter } from "./front-matter.tsx";
 import { PageContext } from "./marks.tsx";
 import { parseMarkdown, slugOf } from "./parse.ts";
 import { type Backlink, useLinks } from "./use-links.ts";
+
+const FrontMatter = onDemand(() => import("./front-matter.tsx"));
 
 const BLOCKS_AT_ONCE = 200;
 
@@ -25,7 +27,7 @@ export function MarkdownView({ file: { path }, seq }: ViewProps) {
 
 export function Article({ path, text }: { path: string; text: string }) {
   const { front, parts, links } = useMemo(() => {
-    const { bodyStart } = readFrontMatter(text);
+    const bodyStart = bodyStartOf(text);
     // Empty lines stand in for the front matter, so that each block knows its line in the file.
     const { blocks, links } = parseMarkdown(
       text.slice(0, bodyStart).replace(/[^\r\n]/g, "") + text.slice(bodyStart),
