@@ -13,9 +13,10 @@ import { CommentStore } from "./store.ts";
 import { inBrief, type Placed, type Thread, toComment } from "./thread.ts";
 import type { VersionTexts } from "./versions.ts";
 
-/** What syncs were last told, as of the event `event`. */
+/** What syncs were last told, as of the event `event` and the change `seq`. */
 interface KnownSummary {
   event: number;
+  seq: number;
   open: number;
   placed: Placed[];
   files: string;
@@ -26,6 +27,7 @@ const PLACING_MS = 5000;
 const MAX_PAGE_SIZE = 4_000_000;
 const SUMMARY_COMMENTS = 5;
 const MAX_TRIES = 3;
+const MAX_CHANGES_SCANNED = 20;
 
 /** A cell's comments. Their places are worked out when they are read, so that no change waits for that. */
 export class Comments {
@@ -100,17 +102,17 @@ export class Comments {
     if (event === 0) return undefined;
     const store = this.storeOf(project);
     let last = this.lastSummaries.get(project.id);
-    if (last?.event !== event) last = { event, open: await store.count({}), placed: [], files: "?" };
+    if (last?.event !== event) last = { event, open: await store.count({}), placed: [], files: "?", seq: 0 };
     const view = new ProjectView({ project }, project.lastSeen ?? (await project.head()));
     if (last.open > 0 && last.files !== (await filesOf(view, last.placed))) {
-      const present = await this.withPresentPaths(project);
+      const present = (await mayHaveMoved(view, last)) ? await this.withPresentPaths(project) : view;
       const placed = await this.place(present, await store.latestOpen(undefined, SUMMARY_COMMENTS), true);
       last = { ...last, placed, files: await filesOf(present, placed) };
       // The next sync finds what this one could not wait for.
       const pending = placed.filter(({ state }) => state === "pending");
       if (pending.length > 0) this.placeLater(present, pending);
     }
-    this.lastSummaries.set(project.id, last);
+    this.lastSummaries.set(project.id, { ...last, seq: view.seq });
     return last.open > 0 ? summaryOf(last.open, last.placed) : undefined;
   }
 
@@ -144,6 +146,17 @@ export class Comments {
 
 function summaryOf(openComments: number, placed: Placed[]): CommentSummary {
   return { openComments, comments: placed.map(toComment).map(inBrief) };
+}
+
+/** A rename touches two paths, so a lone edit need not wait for the index of renames. */
+async function mayHaveMoved(
+  { project, seq }: ProjectView,
+  { placed, seq: since }: KnownSummary,
+): Promise<boolean> {
+  const limit = seq - since;
+  if (placed.length === 0 || limit <= 0 || limit > MAX_CHANGES_SCANNED) return true;
+  const changes = await project.cell.ledger.changes(project.id, { since, limit });
+  return changes.some(({ paths }) => paths.length > 1 && placed.some(({ path }) => paths.includes(path)));
 }
 
 /** Changes when the file of any of the threads does. */
