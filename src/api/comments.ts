@@ -30,6 +30,10 @@ export const NewComment = z
   .refine(({ quote, occurrence }) => quote || !occurrence, "takes an occurrence only with a quote");
 export type NewComment = WithSeqs<z.infer<typeof NewComment>>;
 
+export const NewReply = z.strictObject({ text: CommentText });
+
+export const LastReply = z.strictObject({ text: CommentText.optional().describe("A last reply") });
+
 export const CommentPage = z.object({
   seq: Seq.describe("The head, at which they are placed"),
   comments: z.array(Comment),
@@ -118,7 +122,7 @@ export const commentEndpoints = {
     needs: "read",
     summary: "Reply to a comment",
     description: `${WHO} A reply opens a resolved comment again.`,
-    body: z.strictObject({ text: CommentText }),
+    body: NewReply,
     repeat: "by-key",
     reply: Comment,
     status: 201,
@@ -131,7 +135,7 @@ export const commentEndpoints = {
     needs: "read",
     summary: "Mark a comment as resolved",
     description: WHO_SETTLES,
-    body: z.strictObject({ text: CommentText.optional().describe("A last reply") }),
+    body: LastReply,
     mayRerun: true,
     reply: Comment,
     sdk: "project.comments.resolve",

@@ -18,6 +18,8 @@ export const NewLabel = z.strictObject({
 export const Label = z.object({ name: z.string(), seq: Seq, actor: Actor, time: Time });
 export type Label = z.infer<typeof Label>;
 
+export const LabelList = z.object({ labels: z.array(Label) });
+
 const LABELS = `${PROJECT}/labels`;
 
 export const labelEndpoints = {
@@ -39,7 +41,7 @@ export const labelEndpoints = {
     path: LABELS,
     needs: "read",
     summary: "List the labels, those of the newest changes first",
-    reply: z.object({ labels: z.array(Label) }),
+    reply: LabelList,
     sdk: "project.labels.list",
   },
 

@@ -33,6 +33,10 @@ export const Deletion = z.object({
 });
 export type Deletion = z.infer<typeof Deletion>;
 
+export const NewName = z.strictObject({ name: ProjectName });
+
+export const Renamed = z.object({ name: z.string(), from: z.string().describe("The name that it had") });
+
 export const Undeletion = z.strictObject({ as: ProjectName.optional().describe("A new name for it") });
 
 export const Undeleted = z.object({ id: z.string(), name: z.string() });
@@ -129,7 +133,7 @@ export const projectEndpoints = {
       "Checkouts, tokens and webhooks carry on. The old name is free, and leads here until it is used again.",
     body: z.strictObject({ name: ProjectName, title: Title }),
     mayRerun: true,
-    reply: z.object({ name: z.string(), from: z.string().describe("The name that it had") }),
+    reply: Renamed,
   },
 
   deleteProject: {

@@ -303,13 +303,16 @@ test("every command in the skill works", async () => {
   });
   const blocks = [...folder.read(".claude/skills/cairn/SKILL.md").matchAll(/```sh\n(.*?)```/gs)];
   const env = { PATH: `${join(folder.dir, ".git/agents/claude")}:${process.env.PATH}` };
+  const { id } = await project.comments.add({ path: "notes.md", text: "Check this" });
   for (const [, script] of blocks) {
-    if (script.includes("resolve")) {
+    if (script.includes("cairn resolve")) {
       await theirs("notes.md", "Theirs\n");
       folder.write({ "notes.md": "Mine\n" });
       expect((await folder.json("sync")).exit).toBe(3);
     }
-    expect(await server.sandbox.run("sh", ["-ec", script], { cwd: folder.dir, env })).toMatchObject({
+    expect(
+      await server.sandbox.run("sh", ["-ec", script.replace(" ID ", ` ${id} `)], { cwd: folder.dir, env }),
+    ).toMatchObject({
       code: 0,
     });
   }

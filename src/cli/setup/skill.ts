@@ -43,7 +43,7 @@ task, mend the file, submit, and resolve it with what you did. If you disagree o
 \`\`\`sh
 cairn comment list
 cairn comment resolve ID -m "Corrected to 14%, from page 41"
-cairn comment add report.md --quote "net revenue" -m "Is this before returns?"
+cairn comment add filings/report.pdf --quote "Net revenue" -m "Is this before returns?"
 \`\`\`
 
 ## Read documents
