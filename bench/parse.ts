@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ParserPool } from "../src/documents/parse/pool.ts";
+import type { Parsed } from "../src/documents/parse/protocol.ts";
 import { buildParseWorker } from "../test/support/parse-worker.ts";
 
 const folder = process.argv[2];
@@ -25,20 +26,28 @@ const peer = await seconds(() => {
 
 const statuses = new Map<string, number>();
 let pages = 0;
-// Starting the workers counts, and so does OCR where a page needs it.
-const cairn = await seconds(async () => {
-  const pool = new ParserPool({ size: 2, workerFile });
-  const parses = files.map(async (file) => {
-    const quick = await pool.parse({ file, extension: "pdf", ocr: false });
-    const { facts } = quick.needsOcr ? await pool.parse({ file, extension: "pdf", ocr: true }) : quick;
-    statuses.set(facts.status, (statuses.get(facts.status) ?? 0) + 1);
-    pages += facts.pages ?? 0;
-  });
-  await Promise.all(parses);
-  await pool.close();
-});
+const pool = new ParserPool({ size: 2, workerFile });
+const parse = (file: string, ocr: boolean) => pool.parse({ file, extension: "pdf", ocr });
+const results = new Map<string, Parsed>();
+// Starting the workers counts. As on a server, OCR comes last.
+const cairn = await seconds(() =>
+  Promise.all(files.map(async (file) => results.set(file, await parse(file, false)))),
+);
+const scans = files.filter((file) => results.get(file)?.needsOcr);
+const ocr = await seconds(() =>
+  Promise.all(scans.map(async (file) => results.set(file, await parse(file, true)))),
+);
+await pool.close();
+for (const { facts } of results.values()) {
+  statuses.set(facts.status, (statuses.get(facts.status) ?? 0) + 1);
+  pages += facts.pages ?? 0;
+}
 
 console.log(`${files.length} files, ${pages} pages:`, Object.fromEntries(statuses));
 console.log(`pdftotext -layout  ${peer.toFixed(2)} s`);
-console.log(`Cairn, 2 workers   ${cairn.toFixed(2)} s`);
-console.log(`Cairn is ${(peer / cairn).toFixed(2)}x as fast`);
+console.log(
+  `Cairn, 2 workers   ${cairn.toFixed(2)} s, then ${ocr.toFixed(2)} s of OCR for ${scans.length} of them`,
+);
+console.log(
+  `Cairn is ${(peer / cairn).toFixed(2)}x as fast, and ${(peer / (cairn + ocr)).toFixed(2)}x with OCR`,
+);

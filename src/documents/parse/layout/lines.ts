@@ -71,7 +71,7 @@ export function joinPieces(pieces: Phrase[], rules: Box[]): Phrase[] {
 
 function isAdjacent(a: Phrase, b: Phrase): boolean {
   const gap = (b.left - a.right) / Math.min(a.size, b.size);
-  if (b.follows === "jump" && gap > SPACE) return false;
+  if (b.follows === "jump" && gap > SPACE && Math.abs(a.bottom - b.bottom) < 0.1 * a.size) return false;
   if (gap > WIDE_GAP || gap < -WIDE_GAP || b.left < a.left) return false;
   const isShifted = Math.abs(a.bottom - b.bottom) > 0.65 * Math.max(a.size, b.size);
   return !isShifted && (gap < SPACE || !areTwoFigures(a, b, gap));

@@ -166,6 +166,11 @@ export class Characters {
     return name;
   }
 
+  /** Whether its font says what its codes mean. Otherwise PDFium guesses. */
+  hasUnicodeMap(index: number): boolean {
+    return pdfium.hasUnicodeMap(pdfium.font(this.object(index))) !== 0;
+  }
+
   glyphName(index: number): string {
     const font: Handle = pdfium.font(this.object(index));
     return readString((bytes, size) => pdfium.glyphName(font, this.code(index), bytes, size), "utf8");

@@ -68,6 +68,7 @@ export const pdfium = {
   charOrigin: library.func("int FPDFText_GetCharOrigin(handle, int index, uintptr x, uintptr y)"),
   font: library.func("handle FPDFTextObj_GetFont(handle)"),
   glyphName: library.func("ulong FPDFFont_GetCharGlyphName(handle, uint code, void *out, ulong size)"),
+  hasUnicodeMap: library.func("int FPDFFont_HasToUnicode(handle)"),
   fontName: library.func("size_t FPDFFont_GetBaseFontName(handle, void *out, size_t size)"),
 
   objectCount: library.func("int FPDFPage_CountObjects(handle)"),
@@ -76,6 +77,9 @@ export const pdfium = {
   objectBounds: library.func("int FPDFPageObj_GetBounds(handle, uintptr, uintptr, uintptr, uintptr)"),
   objectMatrix: library.func("int FPDFPageObj_GetMatrix(handle, uintptr out)"),
   fillColour: library.func("int FPDFPageObj_GetFillColor(handle, uintptr, uintptr, uintptr, uintptr)"),
+  markCount: library.func("int FPDFPageObj_CountMarks(handle)"),
+  mark: library.func("handle FPDFPageObj_GetMark(handle, ulong index)"),
+  markName: library.func("int FPDFPageObjMark_GetName(handle, void *out, ulong size, void *needed)"),
   setDrawn: library.func("int FPDFPageObj_SetIsActive(handle, int isDrawn)"),
   childCount: library.func("int FPDFFormObj_CountObjects(handle)"),
   child: library.func("handle FPDFFormObj_GetObject(handle, ulong index)"),

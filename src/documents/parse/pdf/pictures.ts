@@ -1,16 +1,20 @@
 import { area, around, type Box, clipped, grown, holdsMiddle, overlapX, overlapY } from "../layout/phrase.ts";
 import type { GreyImage } from "../ocr/image.ts";
 import { inkOf } from "../ocr/ink.ts";
+import type { Characters } from "./characters.ts";
 import type { Drawings } from "./drawings.ts";
 import { type Handle, pdfium } from "./pdfium.ts";
 import { boxOfPage, render } from "./render.ts";
+import type { Run } from "./runs.ts";
+import { OCR_SCALE, type Part } from "./seen-parts.ts";
+import { boxOnPage, isUnpainted, type StyledPage } from "./styles.ts";
 
 /** In points. */
 const LEGIBLE = { shortSide: 8, longSide: 40 };
 /** In square points, with the space around it. */
 const MIN_LETTER_AREA = 40;
 const GLANCE_SCALE = 2;
-export const OCR_SCALE = 300 / 72;
+const MIN_NAMED_LETTERS = 60;
 /** With this much text laid over it, a scan has been through OCR already. */
 const MIN_TEXT_LAYER = 20;
 /** Shares of a page: for a picture that is alone on it, and for a scan that has a stamp. */
@@ -21,13 +25,6 @@ const MIN_OUTLINE_SEGMENTS = 250;
 const MAX_PICTURES = 300;
 /** In a long document, a picture with few letters is a logo or a chart, and reading it would take longer than all the rest. */
 const WORTH_READING = { alone: 3, least: 8, perPage: 4, most: 400 };
-
-/** The text that a page has of its own. */
-export interface OwnText {
-  /** With the boxes on the page as it lies. */
-  runs: (Box & { length: number; isPainted: boolean })[];
-  objects(): Handle[];
-}
 
 /** Finds the parts of a document's pages that show text which only OCR can read. */
 export class PictureFinder {
@@ -40,28 +37,25 @@ export class PictureFinder {
     this.leastLetters = Math.min(Math.max(least, perPage * (pageCount - 1)), most);
   }
 
-  /** Each with the number of letters that it seems to show, and whether that is enough to read it. */
-  find(page: Handle, drawings: Drawings, own: () => OwnText) {
+  find({ page, drawings, characters, runs }: StyledPage): Part[] {
+    const drawn = [...drawings.pictures, ...outlinesAmong(drawings)];
+    if (drawn.length === 0) return [];
     const shown = boxOfPage(page);
-    const parts = clustered([...drawings.pictures, ...outlinesAmong(drawings)])
-      .map((box) => clipped(box, shown))
-      .filter(isLegible);
-    if (parts.length === 0) return [];
-    const { runs, objects } = own();
+    const boxes = clustered(drawn).map((box) => clipped(box, shown));
     const length = lengthOf(runs);
-    return parts.flatMap((box) => {
-      const over = runs.filter((run) => holdsMiddle(box, run));
-      if (lengthOf(over.filter(({ isPainted }) => !isPainted)) >= MIN_TEXT_LAYER) return [];
+    return boxes.filter(isLegible).flatMap((box) => {
+      const over = runs.filter((run) => holdsMiddle(box, boxOnPage(run)));
+      if (lengthOf(over.filter(({ from }) => isUnpainted(characters, from))) >= MIN_TEXT_LAYER) return [];
       const isMainContent =
         area(box) / area(shown) > (length < 20 ? LONE_SHARE : SCANNED_SHARE) && length < 500;
-      const image = (scale: number) => renderWithout(objects(), page, box, scale);
-      // Too small to hold what is worth reading or naming.
       if (!isMainContent && area(box) < MIN_LETTER_AREA * this.leastLetters) return [];
+      const image = (scale: number) => renderWithoutText(page, characters, box, scale);
       const letters = this.lettersIn(box, drawings, image);
       // Some programs put a scan's text under it.
       if (letters >= WORTH_READING.most && lengthOf(over) > letters) return [];
-      const isWorthReading = letters >= (isMainContent ? WORTH_READING.alone : this.leastLetters);
-      return { box, letters, isWorthReading, image: () => image(OCR_SCALE) };
+      if (letters >= (isMainContent ? WORTH_READING.alone : this.leastLetters))
+        return { box, image: () => image(OCR_SCALE) };
+      return letters >= MIN_NAMED_LETTERS ? { box } : [];
     });
   }
 
@@ -77,12 +71,13 @@ export class PictureFinder {
   }
 }
 
-function lengthOf(runs: OwnText["runs"]): number {
-  return runs.reduce((sum, run) => sum + run.length, 0);
+function lengthOf(runs: Run[]): number {
+  return runs.reduce((sum, run) => sum + run.text.length, 0);
 }
 
 /** Stamps and watermarks are read as text, and would only be in the way. */
-function renderWithout(objects: Handle[], page: Handle, box: Box, scale: number): GreyImage {
+function renderWithoutText(page: Handle, characters: Characters, box: Box, scale: number): GreyImage {
+  const objects = new Set(Array.from({ length: characters.count }, (_, index) => characters.object(index)));
   for (const object of objects) pdfium.setDrawn(object, 0);
   const image = render(page, box, scale);
   for (const object of objects) pdfium.setDrawn(object, 1);

@@ -9,35 +9,30 @@ import {
   turned,
 } from "../layout/phrase.ts";
 import type { LastTable } from "../layout/tables.ts";
-import type { GreyImage } from "../ocr/image.ts";
 import type { PageReading } from "../reading.ts";
 import { joinLines, labelled, oneLine } from "../text.ts";
 import { type Annotation, annotationsOn, linkLines, type OpenDocument } from "./annotations.ts";
 import { Characters } from "./characters.ts";
 import { byDirection } from "./directions.ts";
 import { drawingsOn } from "./drawings.ts";
-import { hasUnknownCharacters, isGarbled } from "./garbled.ts";
+import { garbledParts, hasUnknownCharacters } from "./garbled.ts";
 import { headingOf } from "./metadata.ts";
 import { type Handle, pdfium } from "./pdfium.ts";
-import { OCR_SCALE, type PictureFinder } from "./pictures.ts";
-import { boxOfPage, render } from "./render.ts";
+import type { PictureFinder } from "./pictures.ts";
 import { type Run, runsOn } from "./runs.ts";
+import { asPhrase, seeParts } from "./seen-parts.ts";
 import { Speller } from "./spelling.ts";
-import { boxOnPage, charactersWithin, isUnpainted, markHidden, markStruck } from "./styles.ts";
+import { charactersWithin, markHidden, markStruck } from "./styles.ts";
 import { withTickBoxes } from "./tick-boxes.ts";
 
 /** What the pages of one document share. */
 export interface DocumentState extends OpenDocument {
-  hasLayers: boolean;
+  mayHaveLayers: boolean;
   pictures: PictureFinder;
   lastTable: LastTable;
   /** From the first page. */
   heading?: string;
 }
-
-/** A picture with fewer letters is not worth naming. */
-const MIN_NAMED_LETTERS = 60;
-const FIELD_SIZE = 9;
 
 export async function readPage(index: number, state: DocumentState): Promise<PageReading> {
   const page: Handle = pdfium.loadPage(state.document, index);
@@ -59,70 +54,38 @@ async function readContent(
   characters: Characters,
   annotations: Annotation[],
   state: DocumentState,
-) {
+): Promise<PageReading> {
   const drawings = drawingsOn(page);
   const runs = runsOn(characters, drawings.rules);
   const speller = new Speller(characters);
   const styled = { page, characters, runs, drawings, styles: speller.styles };
-  markStruck(
-    styled,
-    annotations.flatMap(({ isStrikeOut, boxes }) => (isStrikeOut ? boxes : [])),
-  );
-  markHidden(styled, state.hasLayers);
+  const crossedOut = annotations.flatMap(({ isStrikeOut, boxes }) => (isStrikeOut ? boxes : []));
+  markStruck(styled, crossedOut);
+  markHidden(styled, state.mayHaveLayers);
   for (const run of runs) run.text = speller.textOf(run);
   const notes = notesOf(annotations, (boxes) => textWithin(boxes, runs, characters, speller));
 
-  const { turns, upright, others } = byDirection(runs, drawings.rules);
-  const turn = <Placed extends Box>(box: Placed): Placed => ({ ...box, ...turned(box, turns) });
-  const rules = turns ? drawings.rules.map(turn) : drawings.rules;
-  const pieces = withTickBoxes(upright, turns ? drawings.shapes.map(turn) : drawings.shapes);
-  pieces.push(...annotations.flatMap((annotation) => valueInPlace(annotation, turns, upright)));
-  const write = (blocks: Phrase[]) => joinLines([layOut(pieces, rules, state.lastTable, blocks), ...others]);
-
-  const own = () => ({
-    runs: runs.map((run) => ({
-      ...boxOnPage(run),
-      length: run.text.length,
-      isPainted: !isUnpainted(characters, run.from),
-    })),
-    objects: () =>
-      [...new Set(Array.from({ length: characters.count }, (_, at) => characters.object(at)))].filter(
-        Boolean,
-      ),
-  });
-  const pictures = state.pictures.find(page, drawings, own);
-  const isUnreadable = isGarbled(runs);
-  const { ocr, ocrLanguages } = state.context;
-  const see = async (image: GreyImage) =>
-    (await import("../ocr/recognize.ts")).recognize(image, ocrLanguages);
-
-  if (isUnreadable && ocr) {
-    const seen = await see(render(page, boxOfPage(page), OCR_SCALE));
-    if (seen.text) return { ...seen, text: joinLines([seen.text, ...notes]) };
-  }
-  const reading: PageReading = { text: "" };
-  const blocks: Phrase[] = [];
-  for (const { box, letters, isWorthReading, image } of pictures) {
-    const seen = isWorthReading && ocr ? await see(image()) : undefined;
-    const text = seen?.text ?? (!isWorthReading && letters >= MIN_NAMED_LETTERS ? "[picture, not read]" : "");
-    const place = turned(box, turns);
-    if (text)
-      blocks.push({
-        ...place,
-        bottom: place.top + 1,
-        text,
-        size: FIELD_SIZE,
-        order: -1,
-        blockBottom: place.bottom,
-      });
-    reading.fault ??= seen?.fault;
-  }
-  const text = write(blocks);
+  const parts = [...garbledParts(page, runs), ...state.pictures.find(styled)];
+  const seen = await seeParts(parts, state.context);
+  const replaced = new Set(seen.flatMap(({ replaces }) => replaces ?? []));
+  const { turns, upright, others } = byDirection(
+    replaced.size > 0 ? runs.filter((run) => !replaced.has(run)) : runs,
+    drawings.rules,
+  );
+  const turn = <Placed extends Box>(boxes: Placed[]) =>
+    turns ? boxes.map((box) => ({ ...box, ...turned(box, turns) })) : boxes;
+  const values = annotations.flatMap((annotation) => valueInPlace(annotation, turns, upright));
+  const pieces = [...withTickBoxes(upright, turn(drawings.shapes)), ...values];
+  const blocks = seen.flatMap((part) => asPhrase(part, turns));
+  const text = joinLines([layOut(pieces, turn(drawings.rules), state.lastTable, blocks), ...others]);
   state.heading ??= headingOf(upright, text);
-  if (!ocr && (isUnreadable || pictures.some(({ isWorthReading }) => isWorthReading)))
-    reading.needsOcr = true;
-  else if (hasUnknownCharacters(text)) reading.fault ??= "A font does not say what some characters mean";
-  return { ...reading, text: joinLines([text, ...notes]) };
+
+  const needsOcr = !state.context.ocr && parts.some(({ image }) => image);
+  const lacksCharacters = !needsOcr && hasUnknownCharacters(text);
+  const fault =
+    seen.find((part) => part.fault)?.fault ??
+    (lacksCharacters ? "A font does not say what some characters mean" : undefined);
+  return { text: joinLines([text, ...notes]), needsOcr, fault };
 }
 
 function notesOf(annotations: Annotation[], textIn: (boxes: Box[]) => string): string[] {

@@ -3,6 +3,7 @@ import { type ReadContext, type Reading, readPages } from "../reading.ts";
 import { joinLines } from "../text.ts";
 import { attachmentLines } from "./attachments.ts";
 import { withBookmarks } from "./bookmarks.ts";
+import { damageIn, withEnding } from "./damage.ts";
 import { openForm } from "./fields.ts";
 import { metadataOf } from "./metadata.ts";
 import { openDocument, pdfium } from "./pdfium.ts";
@@ -11,13 +12,14 @@ import { type DocumentState, readPage } from "./read-page.ts";
 import { xfaLines } from "./xfa.ts";
 
 export async function readPdf(bytes: Buffer, context: ReadContext): Promise<Reading> {
-  const { handle: document, close } = openDocument(bytes);
+  const { handle: document, close } = openDocument(withEnding(bytes));
   const count: number = pdfium.pageCount(document);
   const state: DocumentState = {
     document,
     form: openForm(document),
     context,
-    hasLayers: bytes.includes("/OCProperties"),
+    // The catalogue, which lists the layers, may be compressed.
+    mayHaveLayers: bytes.includes("/OCProperties") || !bytes.includes("/Catalog"),
     pictures: new PictureFinder(count),
     lastTable: { columns: [] },
   };
@@ -29,7 +31,8 @@ export async function readPdf(bytes: Buffer, context: ReadContext): Promise<Read
     // What belongs to no page follows the last.
     const rest = [...(form ?? []), ...attachmentLines(document, bytes, context)];
     if (rest.length > 0) parts.push(joinLines([parts.pop() ?? "", ...rest]));
-    return { ...reading, parts, metadata: metadataOf(document, state.heading ?? "") };
+    const gaps = [...(reading.gaps ?? []), ...damageIn(bytes)];
+    return { ...reading, parts, gaps, metadata: metadataOf(document, state.heading ?? "") };
   } finally {
     pdfium.closeForm(state.form);
     close();

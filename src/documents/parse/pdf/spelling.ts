@@ -121,8 +121,12 @@ export class Speller {
     if (isOdd) this.areCodesLetters ??= this.judgeCodes();
     const font = characters.fontName(index);
     if (!isOdd && unicode < 127 && !isSymbolFont(font)) return String.fromCharCode(unicode);
-    // PDFium takes a symbol's code for that of another symbol font.
-    if (unicode >> 8 === 0xf8 && characters.code(index) < 256 && /dings/i.test(font))
+    // PDFium takes the codes of Wingdings for those of other symbol fonts.
+    if (
+      /(?:win|web)g?dings/i.test(font) &&
+      characters.code(index) < 256 &&
+      (unicode >> 8 === 0xf8 || !characters.hasUnicodeMap(index))
+    )
       return meaningOf(characters.code(index), font, false, false);
     return meaningOf(unicode, font, kind !== KIND.unmapped, isOdd && this.areCodesLetters === true);
   }

@@ -11,7 +11,7 @@ import {
 } from "../layout/phrase.ts";
 import type { Characters } from "./characters.ts";
 import type { Drawings, Drawn } from "./drawings.ts";
-import { fillColourOf, type Handle } from "./pdfium.ts";
+import { fillColourOf, type Handle, pdfium, readBytes } from "./pdfium.ts";
 import { boxOfPage, render } from "./render.ts";
 import { isBlank, type Run } from "./runs.ts";
 import { STYLE } from "./spelling.ts";
@@ -86,7 +86,7 @@ export function markStruck({ characters, runs, drawings, styles }: StyledPage, c
  * Marks the words that nobody sees: unpainted, in the colour of their ground, covered, on a layer that is off,
  * or outside the page. Rendering is slow, so it only confirms a suspicion.
  */
-export function markHidden(styled: StyledPage, hasLayers: boolean): void {
+export function markHidden(styled: StyledPage, mayHaveLayers: boolean): void {
   const { page, characters, runs, styles } = styled;
   const shown = boxOfPage(page);
   const isSuspect = suspicion(styled);
@@ -99,7 +99,8 @@ export function markHidden(styled: StyledPage, hasLayers: boolean): void {
     const box = boxOnPage(run);
     if (run.size < LEAST_VISIBLE_SIZE || overlapX(box, shown) < 0 || overlapY(box, shown) < 0)
       hide(run, run.from, run.to);
-    else if (hasLayers || isSuspect(run, box)) suspects.push(run);
+    else if (isSuspect(run, box) || (mayHaveLayers && isOnLayer(characters.object(run.from))))
+      suspects.push(run);
   }
   if (suspects.length === 0) return;
   const isBlankAt = blankFinder(page, grown(around(suspects.map(boxOnPage)), 2), shown);
@@ -112,6 +113,12 @@ export function markHidden(styled: StyledPage, hasLayers: boolean): void {
       from = to + 1;
     }
   }
+}
+
+function isOnLayer(object: Handle): boolean {
+  const nameOf = (mark: Handle) => readBytes((out, size, needed) => pdfium.markName(mark, out, size, needed));
+  const marks = Array.from({ length: pdfium.markCount(object) }, (_, index) => pdfium.mark(object, index));
+  return marks.some((mark) => nameOf(mark)?.toString("utf16le") === "OC\0");
 }
 
 function suspicion({ characters, drawings }: StyledPage): (run: Run, box: Box) => boolean {

@@ -27,7 +27,8 @@ export function withTickBoxes(pieces: Phrase[], shapes: Shape[]): Phrase[] {
     const isCrossed = within.some((shape) => shape !== square && shape.isStroked && shape.segments <= 4);
     if (!isOutlined && !isCrossed && marks.length === 0) continue;
     const text = inside.length > 0 || marks.length > 0 || isCrossed ? "☒" : "☐";
-    const { left, right } = grown(square, -1.5);
+    // Wider than the square, so that its sides do not part it from its label as those of a cell would.
+    const { left, right } = grown(square, 1.2);
     boxes.push(square);
     all = all.flatMap((piece) => {
       if (piece !== label) return inside.includes(piece) ? [] : piece;
