@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mendHyphens } from "./pdf/hyphens.ts";
-import { inReadingOrder } from "./pdf/right-to-left.ts";
+import { mendHyphens } from "./layout/hyphens.ts";
+import { inLogicalOrder } from "./layout/right-to-left.ts";
 import { cleanText, renderText } from "./text.ts";
 
 test("text matches what a person would type", () => {
@@ -26,6 +26,5 @@ test("a hyphen at a line's end follows the document's own spelling", () => {
 });
 
 test("right-to-left words that are listed from the left are put in reading order", () => {
-  const placed = [..."2024 עולם שלום"].map((text, left) => ({ text, left }));
-  expect(inReadingOrder(placed)).toBe("שלום עולם 2024");
+  expect(inLogicalOrder(`2024 ${[..."שלום עולם"].reverse().join("")}`, true)).toBe("שלום עולם 2024");
 });
