@@ -5,7 +5,10 @@ import { Contract, ProjectKind } from "../model/schemas/contract.ts";
 import { NextPage, PageQuery, ProjectName, Seq, Text, Time } from "../model/schemas/fields.ts";
 import { API, type Endpoints, PROJECT } from "./endpoint.ts";
 
-const Title = Text.regex(/^\P{Cc}{1,100}$/u, "must be one line of up to 100 characters")
+const Title = Text.refine(
+  (title) => /^\P{Cc}{1,100}$/u.test(title),
+  "must be one line of up to 100 characters",
+)
   .optional()
   .describe("What the web app calls it, in any letters; by default its name");
 
@@ -33,7 +36,7 @@ export const Deletion = z.object({
 });
 export type Deletion = z.infer<typeof Deletion>;
 
-export const NewName = z.strictObject({ name: ProjectName });
+export const NewName = z.strictObject({ name: ProjectName, title: Title });
 
 export const Renamed = z.object({ name: z.string(), from: z.string().describe("The name that it had") });
 
@@ -131,7 +134,7 @@ export const projectEndpoints = {
     summary: "Give a project another name",
     description:
       "Checkouts, tokens and webhooks carry on. The old name is free, and leads here until it is used again.",
-    body: z.strictObject({ name: ProjectName, title: Title }),
+    body: NewName,
     mayRerun: true,
     reply: Renamed,
   },
