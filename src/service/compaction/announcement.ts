@@ -35,10 +35,11 @@ class Announcement implements Removal {
 
   constructor(private readonly project: Project) {}
 
-  /** Replaces what this one announced before. */
+  /** Replaces what this one announced before, which is renewed for as long as this has to wait. */
   async announce(oids: string[], { isExclusive }: { isExclusive: boolean }): Promise<void> {
-    await this.renewals?.close();
     const attempt = async (from: Head) => {
+      // After a lapse, a change may have named a file that the caller found unused.
+      if (this.renewals) this.requireHeld();
       const others = this.others(from);
       const isBlocked = isExclusive && others.some((other) => other.isExclusive);
       const mine = { id: this.id, oids, untilMs: Date.now() + LEASE_MS, isExclusive };
@@ -49,7 +50,7 @@ class Announcement implements Removal {
     while (!made) made = await sleep(POLL_MS).then(() => retryOnNewHead(this.project, attempt));
     this.untilMs = made.untilMs;
     // If renewing fails, the lease runs out and `requireHeld` says so.
-    this.renewals = new Poller(
+    this.renewals ??= new Poller(
       () => this.renew(),
       RENEW_MS,
       () => {},
@@ -71,9 +72,10 @@ class Announcement implements Removal {
     if (untilMs - this.untilMs < RENEW_MS / 2) return;
     await updateMaintenanceState(this.project, ({ maintenance }) => {
       this.requireHeld();
-      return {
-        removals: maintenance?.removals?.map((one) => (one.id === this.id ? { ...one, untilMs } : one)),
-      };
+      const removals = maintenance?.removals?.map((one) =>
+        one.id === this.id ? { ...one, untilMs: Math.max(one.untilMs, untilMs) } : one,
+      );
+      return { removals };
     });
     this.requireHeld();
     this.untilMs = untilMs;

@@ -112,3 +112,19 @@ test("a collector that died holds a change up only until its announcement lapses
   await ledger.advance("p", { from: await project.head(), to: { maintenance: { removals } } });
   expect(await name()).toBe("landed");
 });
+
+test("a collector whose announcement has lapsed does not announce again and go on", async () => {
+  const { project, store, collect, name, isStored } = await race();
+  // With a pack in the project, the collector must announce a second time, to rewrite layouts.
+  await store.put("p/packs/shared-0", []);
+  onTestFinished(() => vi.useRealTimers());
+  vi.spyOn(project.cell.proposals.holds, "among").mockImplementation(async () => {
+    if ((await project.head()).maintenance?.removals?.length > 0) {
+      vi.setSystemTime(Date.now() + 60_000);
+      expect(await name()).toBe("landed");
+    }
+    return new Map();
+  });
+  await expect(collect()).rejects.toMatchObject({ code: "unavailable" });
+  expect(await isStored()).toBe(true);
+});
