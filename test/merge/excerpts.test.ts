@@ -27,6 +27,7 @@ test.for(Object.keys(SHAPES))(
     const different = [];
     for (const seed of seeds) {
       const { path, sides, options } = longCase(shape, seed);
+      // A winner takes the whole clash, so here it would take other lines. It gets excerpts only where it must.
       if (shape === "a log of one line") delete options.winner;
       const result = await mergeExcerpts(path, sides, options);
       counts[result ? (result.merged ? "merged" : "conflicts") : "undecided"]++;
@@ -36,9 +37,34 @@ test.for(Object.keys(SHAPES))(
     }
     if (process.env.CAIRN_TEST_SEEDS) console.log(shape, counts);
     expect(different).toEqual([]);
+    expect(counts.merged).toBeGreaterThan(0);
     expect(counts.undecided).toBeLessThan(SEEDS * (shape === "a log of one line" ? 0.8 : 0.1));
   },
 );
+
+const numbered = (name, count) => Array.from({ length: count }, (_, at) => `${name} ${at}\n`).join("");
+const framed = (middle) => numbered("set up", 40) + middle + numbered("clean up", 40);
+
+test.for([
+  ["begin and end alike", framed(numbered("one", 200)), framed(numbered("other", 200))],
+  ["begin alike, and one goes on", `${framed(numbered("one", 200))}more\n`, framed(numbered("other", 200))],
+  [
+    "are alike only in the middle",
+    ...["a", "b"].map((x) => numbered(x, 50) + framed("") + numbered(x + x, 50)),
+  ],
+])("two long additions to a log that %s merge as in the whole", async ([, one, other]) => {
+  const base = numbered("line", 300);
+  const versions = [base.replace("line 20\n", "edited\n") + one, base + other].map((text) =>
+    Buffer.from(text),
+  );
+  for (const [theirs, mine] of [versions, versions.toReversed()]) {
+    for (const options of [{}, { undo: true }, { agree: true }]) {
+      const merge = async (how) =>
+        digest(await how("a.log", { base: Buffer.from(base), theirs, mine }, options));
+      expect(await merge(mergeExcerpts), JSON.stringify(options)).toBe(await merge(mergeFile));
+    }
+  }
+});
 
 test.for(["a log", "a table with ids", "records"])("a diff of %s is that of the whole", async (shape) => {
   for (const seed of seeds.slice(0, 6)) {

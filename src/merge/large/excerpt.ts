@@ -7,7 +7,7 @@ import { formatOf } from "../formats.ts";
 import { allSides, mapSides, SIDES, type Side, type Sides, WRITERS } from "../sides.ts";
 import { changesBetween } from "./changes.ts";
 import { MAX_ENGINE_BYTES } from "./limits.ts";
-import { Lines, type Range, totalOf } from "./lines.ts";
+import { Lines, lengthOf, type Range, totalOf } from "./lines.ts";
 import { Records } from "./records.ts";
 import { countMoved, isShared, rangeIn, type Stretch, sidesWith, stretchesOf } from "./stretches.ts";
 import { Witnesses } from "./witnesses.ts";
@@ -34,6 +34,8 @@ export interface Excerpts {
 export interface ExcerptOptions {
   /** Also cuts what one writer added or deleted. That suits only lines without keys. */
   cutsChanges?: boolean;
+  /** The engine takes lines that both added only once, so if both add any, it must see them all. */
+  joinsAdditions?: boolean;
 }
 
 /** The engine looks no further than this from a change to tell what a line is. */
@@ -45,7 +47,7 @@ const HEAD_RECORDS = 2050;
 export async function excerptsOf(
   path: string,
   sides: Sides<Buffer>,
-  { cutsChanges = false }: ExcerptOptions = {},
+  { cutsChanges = false, joinsAdditions = false }: ExcerptOptions = {},
 ): Promise<Excerpts | undefined> {
   const base = Lines.of(sides.base.length > 0 ? sides.base : sides.theirs).like(sides.base);
   if (!WRITERS.every((side) => base.isLike(sides[side]))) return undefined;
@@ -60,8 +62,10 @@ export async function excerptsOf(
   const heads = mapSides(records, (all) => all.skip(0, hasKeys ? HEAD_RECORDS : 0, whole(all.lines)));
   // What is left of a stretch must outnumber the lines that moved past it, or it would count as the one that moved.
   const context = CONTEXT_RECORDS + Math.max(...moved);
+  const bothAdd = WRITERS.every((side) => changes[side].some(({ fresh }) => lengthOf(fresh) > 0));
+  const cutsAdditions = !hasKeys && !(joinsAdditions && bothAdd);
   const cuts = stretchesOf(base.size, changes)
-    .filter((stretch) => isShared(stretch) || (cutsChanges && (!hasKeys || "base" in stretch.at)))
+    .filter((stretch) => isShared(stretch) || (cutsChanges && (cutsAdditions || "base" in stretch.at)))
     .flatMap((stretch) => middleOf(stretch, records, heads, context) ?? []);
   const kept = mapSides(lines, (all, side) => rangesBetween(cutsIn(cuts, side), side, all.size));
   if (allSides(kept).some((ranges) => totalOf(ranges) > MAX_ENGINE_BYTES)) return undefined;

@@ -43,15 +43,27 @@ export async function mergeExcerpts(
   sides: Sides<Buffer>,
   options: MergeOptions = {},
 ): Promise<MergeResult<Buffer[]> | undefined> {
-  const format = formatOf(path);
   const undoesCreation =
     options.undo && sides.mine.length === 0 && sharedStart(sides.base, sides.theirs) === sides.base.length;
   // A winner may keep lines that the other side deleted.
-  const cutsChanges = undoesCreation || (format === "log" && !options.winner);
-  const excerpts = await excerptsOf(path, sides, { cutsChanges });
-  if (!excerpts) return undefined;
+  const cutsChanges = undoesCreation || (formatOf(path) === "log" && !options.winner);
+  const joinsAdditions = options.undo || options.agree;
+  const excerpts = await excerptsOf(path, sides, { cutsChanges, joinsAdditions });
+  const result = excerpts && (await mergeAndRestore(path, sides, excerpts, options));
+  if (result || !cutsChanges) return result;
+  // Changes that look alike once they are cut may still fit uncut.
+  const longer = await excerptsOf(path, sides);
+  return longer && mergeAndRestore(path, sides, longer, options);
+}
+
+async function mergeAndRestore(
+  path: string,
+  sides: Sides<Buffer>,
+  excerpts: Excerpts,
+  options: MergeOptions,
+): Promise<MergeResult<Buffer[]> | undefined> {
   // A cut may take a heading or the end of a code block with it.
-  const appendsOnly = format === "prose";
+  const appendsOnly = formatOf(path) === "prose";
   const texts = mapSides(excerpts.texts, ({ bytes }) => bytes);
   const outcome = await mergeFile(path, texts, {
     ...options,

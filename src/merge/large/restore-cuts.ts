@@ -1,6 +1,6 @@
 import { groupBy } from "../../collections/group-by.ts";
 import type { Budget } from "../budget.ts";
-import { SIDES, type Side } from "../sides.ts";
+import { SIDES, type Side, WRITERS, type Writer } from "../sides.ts";
 import { CONTEXT_RECORDS, type Cut, cutsIn, type Excerpts } from "./excerpt.ts";
 import type { Lines } from "./lines.ts";
 import { Records } from "./records.ts";
@@ -23,7 +23,9 @@ const CHARS_PER_STEP = 64;
 export function restoreCuts(excerpts: Excerpts, result: Buffer, budget: Budget): Buffer[] | undefined {
   const { texts, cuts } = excerpts;
   const lines = texts.base.like(result);
-  const taken = SIDES.find((side) => texts[side].bytes.equals(result));
+  if (WRITERS.some((side) => hasLookalike(excerpts, side, budget))) return undefined;
+  const hasAllAdded = (side: Side) => cuts.every(({ source }) => source === "base" || source === side);
+  const taken = SIDES.find((side) => texts[side].bytes.equals(result) && hasAllAdded(side));
   const places = taken
     ? cutsIn(cuts, taken).map((cut) => ({ cut, at: cut.inExcerpt[taken] as number }))
     : findCuts(excerpts, lines, budget);
@@ -37,6 +39,13 @@ export function restoreCuts(excerpts: Excerpts, result: Buffer, budget: Budget):
     done = at + cut.witnesses.length;
   }
   return [...pieces, result.subarray(done)];
+}
+
+/** Whether the lines around a cut in what `writer` added are also in the other's excerpt, which could pass for it. */
+function hasLookalike({ texts, cuts }: Excerpts, writer: Writer, budget: Budget): boolean {
+  const anchors = cuts.filter(({ source }) => source === writer).map((cut) => anchorOf(cut, texts[writer]));
+  const other = texts[writer === "mine" ? "theirs" : "mine"];
+  return anchors.length > 0 && [...search(anchors, other, budget).values()].some(({ length }) => length > 0);
 }
 
 function findCuts({ texts, cuts }: Excerpts, result: Lines, budget: Budget) {
