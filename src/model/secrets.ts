@@ -13,6 +13,8 @@ const KEY_FILE = /^id_(rsa|dsa|ecdsa|ed25519)$|\.(p12|pfx)$/;
 
 /** Longer than any secret's pattern, also in UTF-16. */
 export const OVERLAP_BYTES = 256;
+/** Stands between stretches of a file that are searched together. No secret runs across it, in any encoding. */
+export const BREAK = Buffer.from("\x01\x01");
 const WINDOW_BYTES = 4096;
 const SNIFFED_BYTES = 8000;
 const BINARY_START_BYTES = 64 * 1024;

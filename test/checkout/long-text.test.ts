@@ -119,6 +119,11 @@ test("a secret is found in the new bytes of a long log, and where they meet the 
     expect((await refusal(commit(change))).violations[0].rule).toBe("secrets");
 });
 
+test("a secret is found that an append completes", async () => {
+  const { commit } = await start("a.out", `${LONG}-----BEGIN PRIVATE KEY-----`);
+  expect((await refusal(commit({ append: "\nMIIE\n" }))).violations[0].rule).toBe("secrets");
+});
+
 test("long text in Git travels as its changed part, and Git reads what is stored", async () => {
   const { project, seq, commit, open, expectHead } = await start("a.log", LONG, 5 * 1024 ** 2);
   const [a, b] = [await open("a"), await open("b")];

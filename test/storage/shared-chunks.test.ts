@@ -15,6 +15,7 @@ import { copyLargeFiles } from "../../src/service/compaction/copy.ts";
 import { deduplicate } from "../../src/service/compaction/deduplicate.ts";
 import { eraseLargeFiles } from "../../src/service/compaction/garbage.ts";
 import { LargeFileStore } from "../../src/service/content/large-file-store.ts";
+import { secretInUpload } from "../../src/service/content/secrets-in-upload.ts";
 import { sourcesOf } from "../../src/service/content/sharing/layout.ts";
 import { putParts } from "../../src/service/content/sharing/put-parts.ts";
 import { SimilarFiles } from "../../src/service/content/sharing/similar-files.ts";
@@ -232,3 +233,55 @@ test("a log that grows by many appends lies in few objects, and takes a few time
   expect(bytesIn(dirOf(project)) - 300 * KIB).toBeLessThan(3 * 300 * 100);
   await expectReadable(project, [log]);
 }, 120_000);
+
+/** Stores the file that these spans of `base` make. */
+async function addCopies(project, base, spans) {
+  const bytes = Buffer.concat(spans.map(([start, length]) => base.subarray(start, start + length)));
+  const from = pointerOf(base);
+  const parts = spans.map(([start, length]) => ({ from, start, length }));
+  await putParts(project, pointerOf(bytes), parts, () => []);
+  return bytes;
+}
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const secretIn = (project, bytes) => secretInUpload(project, pointerOf(bytes), bytes.subarray(0, 8000));
+const TEXT = Buffer.from(times(100_000, (line) => `Line ${line}\n`).join(""));
+
+test("copies of scattered bytes do not multiply the extents of a file", async () => {
+  const project = await newProject();
+  await add(project, TEXT);
+  const scattered = await addCopies(project, TEXT, [...times(1000, (at) => [2 * at, 1]), [0, TEXT.length]]);
+  const repeating = (count) =>
+    addCopies(project, scattered, [...times(count, () => [0, 1000]), [1000, TEXT.length]]);
+  await expect(repeating(100)).rejects.toMatchObject({ code: "invalid" });
+  const whole = await repeating(5);
+  expect(await project.cell.largeFiles.requireStored(project.id, pointerOf(whole))).toEqual({
+    size: whole.length,
+  });
+});
+
+test("the search for secrets reads seams that lie near each other at once", async () => {
+  const project = await newProject();
+  await add(project, TEXT);
+  const edited = await addCopies(
+    project,
+    TEXT,
+    times(500, (at) => [2001 * at, 2000]),
+  );
+  const read = vi.spyOn(project.cell.largeFiles, "read");
+  expect([await secretIn(project, edited), read.mock.calls.length]).toEqual([undefined, 1]);
+});
+
+test("a seam that was clean is searched again when other bytes lie near it", async () => {
+  const project = await newProject();
+  const base = Buffer.concat([TEXT, Buffer.from(`cairn_ ${"a".repeat(64)}\n`), TEXT]);
+  await add(project, base);
+  const joinedTo = (digits) =>
+    addCopies(project, base, [
+      [0, TEXT.length + 6],
+      [TEXT.length + 7, digits],
+      [0, 1000],
+    ]);
+  expect(await secretIn(project, await joinedTo(63))).toBe(undefined);
+  expect(await secretIn(project, await joinedTo(1000))).toBe("a Cairn token");
+});

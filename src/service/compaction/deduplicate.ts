@@ -78,7 +78,7 @@ async function layOut(project: Project, similar: SimilarFiles, file: Pointer): P
     const parts = partsFrom(list, await listsOf(project, others.slice(0, COMPARED_FILES)));
     const pieces = await piecesOf(project, parts);
     // The bytes may lie in this very file, if the other was laid out on it.
-    if (isWorthSharing(parts) && !pieces.some(({ source }) => source?.oid === file.oid)) {
+    if (pieces && isWorthSharing(parts) && !pieces.some(({ source }) => source?.oid === file.oid)) {
       async function* added() {
         yield* pickSpans(await largeFiles.read(project.id, file), newSpans(parts));
       }

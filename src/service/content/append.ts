@@ -6,13 +6,14 @@ import { formatOf, isAppendable } from "../../merge/formats.ts";
 import { isBinary } from "../../model/content.ts";
 import { isMostlyUtf8, utf16Of } from "../../model/encoding.ts";
 import { CairnError } from "../../model/errors.ts";
+import { OVERLAP_BYTES } from "../../model/secrets.ts";
 
 /** As much of a file as an append must see. */
 export interface AppendTarget {
   size: number;
   /** Its first bytes. */
   start: Buffer;
-  /** Its last two. */
+  /** Its last bytes, as many as a secret may have. */
   end: Buffer;
   /** A stretch that has its first bytes beyond ASCII, if there are any. */
   beyondAscii: Buffer;
@@ -28,7 +29,7 @@ export function appendTargetOf(bytes: Buffer): AppendTarget {
   return {
     size: bytes.length,
     start: bytes.subarray(0, START_BYTES),
-    end: bytes.subarray(-2),
+    end: bytes.subarray(-OVERLAP_BYTES),
     beyondAscii: bytes,
   };
 }
@@ -45,7 +46,7 @@ export async function extendedTarget(
     const isNeeded =
       file.beyondAscii.length > 0 ? file.beyondAscii.length < ENCODING_SAMPLE_BYTES : !isAscii(chunk);
     if (isNeeded) file.beyondAscii = Buffer.concat([file.beyondAscii, chunk]);
-    file.end = Buffer.concat([file.end, chunk.subarray(-2)]).subarray(-2);
+    file.end = Buffer.concat([file.end, chunk.subarray(-OVERLAP_BYTES)]).subarray(-OVERLAP_BYTES);
     file.size += chunk.length;
   }
   return file;
@@ -86,7 +87,9 @@ async function additionTo(path: string, file: AppendTarget, text: string): Promi
   const wide = utf16Of(file.start);
   const read = (bytes: Buffer) => new TextDecoder(wide ?? "utf-8").decode(bytes);
   const unmarked = text.replace(/^\ufeff/, "");
-  const added = isAppendable(path) ? asLines(path, read(file.start), read(file.end), unmarked) : unmarked;
+  const added = isAppendable(path)
+    ? asLines(path, read(file.start), read(file.end.subarray(-2)), unmarked)
+    : unmarked;
   if (wide)
     return wide === "utf-16le" ? Buffer.from(added, "utf16le") : Buffer.from(added, "utf16le").swap16();
 

@@ -10,7 +10,7 @@ import { holdsSecret } from "../../model/file-rules.ts";
 import { isWorthSharing, MIN_SHARED_BYTES } from "../../model/parts.ts";
 import { formatPointer, isDamagedPointer, type Pointer, parsePointer } from "../../model/pointer.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
-import { isTextStart, SecretScanner, secretInText } from "../../model/secrets.ts";
+import { BREAK, isTextStart, SecretScanner, secretInText } from "../../model/secrets.ts";
 import { pooledWork } from "../accept/merge-jobs.ts";
 import type { Project } from "../project.ts";
 import { type AppendTarget, appendTargetOf, extendedTarget, piecesToAppend, requireText } from "./append.ts";
@@ -60,11 +60,12 @@ export class ContentIntake {
     const file = { ...pointer, path };
     const start = await this.sample(file);
     requireText(path, { start, size: file.size });
-    await this.refuseSecrets(path, slicesOf(text));
     const { cell, id } = this.project;
     const sha256 = (await cell.largeFiles.digestOf(id, file)).hash;
     const target = await this.appendTarget(file);
     const added = await piecesToAppend(pool, path, target, text);
+    // The start tells the encoding, and a secret may begin in the old end.
+    await this.refuseSecrets(path, [start, BREAK, target.end, ...added]);
     const oid = await hashInTurns(sha256, added);
     cell.caches.appendTargets.set(`${id}/${oid}`, await extendedTarget(target, added));
     const parts = [{ file, start: 0, end: file.size }, ...added];

@@ -1,12 +1,11 @@
 // What lets a client move only the chunks of a large file that the other side lacks.
 
 import type { BatchRequest, PatchBase } from "../../api/lfs.ts";
-import { groupsOf, pickSpans } from "../../collections/spans.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
 import { END_BYTES, MIN_SHARED_BYTES, type Span } from "../../model/parts.ts";
 import { pathViolation } from "../../model/paths.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { BLOCK_BYTES } from "../content/blocks.ts";
+import { bytesOfSpans } from "../content/read-spans.ts";
 import { chunkListOf } from "../content/sharing/chunk-lists.ts";
 import type { SimilarFiles } from "../content/sharing/similar-files.ts";
 import type { Project } from "../project.ts";
@@ -50,14 +49,7 @@ export async function readSpans(
       hint: "List them from the start of the file to its end.",
     });
   }
-  async function* bytes() {
-    // A read is checked a block at a time, so spans in one block share a read.
-    for (const [read, own] of groupsOf(spans, BLOCK_BYTES)) {
-      const range = { start: read.start, end: endOf(read) - 1 };
-      yield* pickSpans(await project.cell.largeFiles.read(project.id, file, range), own, read.start);
-    }
-  }
-  return bytes();
+  return bytesOfSpans(project, file, spans);
 }
 
 /** As for a download, knowing a hash is not enough. */

@@ -1,6 +1,6 @@
 import { cutterOf } from "../../../collections/spans.ts";
-import { fallBackTo, hasCode } from "../../../model/errors.ts";
-import { isWorthSharing, lengthOf, MIN_SHARED_BYTES, type Part } from "../../../model/parts.ts";
+import { CairnError, fallBackTo, hasCode } from "../../../model/errors.ts";
+import { isWorthSharing, lengthOf, MAX_PARTS, MIN_SHARED_BYTES, type Part } from "../../../model/parts.ts";
 import type { Pointer } from "../../../model/pointer.ts";
 import { type Bytes, wrongUpload } from "../../../storage/objects/object-store.ts";
 import { EndedEarly } from "../../../system/byte-reader.ts";
@@ -11,8 +11,9 @@ import { wholeExtent } from "./layout.ts";
 import { bytesOf, type Piece, writeLayout } from "./write-layout.ts";
 
 const MAX_TRIES = 4;
-/** A shorter copy is not worth its place in a layout. */
-const USUAL_PART_BYTES = 1024;
+/** A file whose pieces are shorter on average, or more, is stored whole: every read decodes its layout. */
+const USUAL_PIECE_BYTES = 1024;
+const MAX_PIECES = 200_000;
 
 /**
  * Stores a file that copies spans of stored ones, and checks its hash. Where it can, it writes only the `added` bytes,
@@ -32,12 +33,16 @@ export async function putParts(
   const isStored = (await objects.locate(file)) !== undefined;
   if (isStored && (await store.digestOf(id, file).catch(fallBackTo(undefined, "damaged", "not-found"))))
     return store.touch(id, file.oid);
-  const isLarge = file.size >= MIN_SHARED_BYTES && parts.length <= file.size / USUAL_PART_BYTES;
+  const mayShare = file.size >= MIN_SHARED_BYTES && isWorthSharing(parts) && !isStored;
   for (let tries = 1; ; tries++) {
     const pieces = await piecesOf(project, parts);
+    if (!pieces)
+      throw new CairnError("invalid", "The patch copies scattered bytes too many times over.", {
+        hint: "Upload the whole file instead.",
+      });
     const assembled = () => bytesOf(objects, pieces, added());
     try {
-      if (isLarge && isWorthSharing(parts) && !isStored && tries === 1) {
+      if (mayShare && tries === 1 && pieces.length <= Math.min(file.size / USUAL_PIECE_BYTES, MAX_PIECES)) {
         const digest = await verify(project, file, parts, isAppend(parts) ? added : assembled);
         if (await writeLayout(objects, ledger, file, pieces, added()))
           return await store.noteLaidOut(id, file, digest);
@@ -54,14 +59,21 @@ export async function putParts(
   }
 }
 
-/** Where the bytes that `parts` copy lie now. */
+/** Where the bytes that `parts` copy lie now. Undefined if copying scattered bytes again and again multiplies them. */
 export async function piecesOf({ cell, id }: Project, parts: Part<LargeFile>[]) {
   const cutters = new Map<string, ReturnType<typeof cutterOf<Piece>>>();
+  let mostPieces = parts.length + MAX_PARTS;
   for (const base of basesOf(parts)) {
-    const { layout } = await cell.largeFiles.requireStored(id, base);
-    cutters.set(base.oid, cutterOf<Piece>(layout?.extents ?? [wholeExtent(base)]));
+    const extents = (await cell.largeFiles.requireStored(id, base)).layout?.extents ?? [wholeExtent(base)];
+    cutters.set(base.oid, cutterOf<Piece>(extents));
+    mostPieces += extents.length;
   }
-  return parts.flatMap((part): Piece[] => (part.from ? (cutters.get(part.from.oid)?.(part) ?? []) : [part]));
+  const pieces: Piece[] = [];
+  for (const part of parts) {
+    for (const piece of part.from ? (cutters.get(part.from.oid)?.(part) ?? []) : [part]) pieces.push(piece);
+    if (pieces.length > mostPieces) return undefined;
+  }
+  return pieces;
 }
 
 /** For an append, `bytes` are only the added ones: the hash carries on from the end of the old. */
