@@ -105,7 +105,7 @@ function operation(name: string, endpoint: Endpoint, refer: Refer) {
     "x-needs": needs,
     security: needs === "nothing" ? [] : [{ token: [] }],
     parameters: [...inPath, ...inQuery, ...(storesReply(endpoint) || repeat === "by-key" ? [key] : [])],
-    requestBody: content && { required: true, content },
+    requestBody: content && { required: !body?.safeParse({}).success, content },
     responses: responses(endpoint, refer),
   };
 }

@@ -70,7 +70,7 @@ export class BodyReader {
     const parse = async (body: Body) =>
       !Buffer.isBuffer(body) && (schema as z.ZodType) === ChangeSet
         ? ((await readLargeChangeSet(body, scanner, this.pool)) as T)
-        : validateJson(schema, await bytesOf(body));
+        : validateJson(schema, orEmptyObject(await bytesOf(body)));
     return this.receive(request, maxBytes, scanner, async (body) => use(await parse(body)));
   }
 
@@ -138,6 +138,11 @@ export class BodyReader {
 
 async function bytesOf(body: Body): Promise<Buffer> {
   return Buffer.isBuffer(body) ? body : readFile(body.path);
+}
+
+/** A request whose fields are all optional needs no body. */
+function orEmptyObject(json: Buffer): Buffer {
+  return json.length > 0 ? json : Buffer.from("{}");
 }
 
 const busy = () => unavailable("The server is busy with other large requests.");
