@@ -29,7 +29,7 @@ const Revision = z
   .int()
   .min(1)
   .optional()
-  .describe("The revision that was shown. By default the last whose diff this person read, if any");
+  .describe("The revision that was shown. By default the last that this person read, if any");
 
 const RevisionQuery = Count.optional().describe("Answers `stale-base` unless this is still its revision");
 

@@ -48,6 +48,14 @@ export function proposedError(
   });
 }
 
+/**
+ * Kept work lands by itself once it can. So a proposal that was made for a person to decide never becomes `kept`,
+ * even if its next revision cannot land.
+ */
+export function keptMark(keep: boolean | undefined, revised?: { kept?: true }): true | undefined {
+  return keep && (!revised || revised.kept) ? true : undefined;
+}
+
 /** The author, or the person whom the author works for. */
 export function mayWithdraw(actor: Actor, author: Actor): boolean {
   return actorKey(actor) === actorKey(author) || (actor.kind === "person" && actor.name === author.for);

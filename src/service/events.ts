@@ -15,6 +15,9 @@ export type Emit = (event: NewEvent) => Promise<number>;
 /** Told of new events inside the transaction that records them. */
 type Subscriber = (transaction: Database, project: string) => Promise<void>;
 
+/** The actor of an event that follows from a purge. */
+export const SERVER: Actor = { name: "cairn", kind: "agent" };
+
 const MAX_PATHS = 200;
 const MAX_TEXT_LENGTH = 1000;
 

@@ -94,6 +94,18 @@ test("a conflict or a refused file is reported once, and stops nothing", async (
   ]);
 });
 
+test("an edit under review is proposed once, and the folder follows its acceptance", async () => {
+  const project = await server.project({ "log.md": "- start\n" });
+  await project.amendContract({ review: ["log.md"] });
+  const { folder, events } = await syncing(project, "analyst");
+  folder.write({ "log.md": "- start\n- mine\n" });
+  await soon(() => events("proposed")).toHaveLength(1);
+  await project.acceptProposal(events("proposed")[0].proposal);
+  await project.commit({ message: "More", files: [{ path: "log.md", append: "- theirs\n" }] });
+  await soon(() => folder.read("log.md")).toBe("- start\n- mine\n- theirs\n");
+  expect([events("proposed").length, events("submitted"), events("error")]).toEqual([1, [], []]);
+});
+
 test("an interruption saves what was still waiting for a quiet moment", async () => {
   const project = await server.project();
   const folder = await server.checkout(project, "person");

@@ -262,6 +262,32 @@ describe("work that cannot land", () => {
     expect((await project.proposals()).proposals).toMatchObject([{ kept: true, paths: [".mcp.json"] }]);
   });
 
+  test("never brings back a purged file", async () => {
+    const [project, desk, other] = await team({ "a.md": "one\n", "pay.md": "wages\n" });
+    desk.write({ "a.md": "mine\n", "pay.md": "wages\nmore\n" });
+    await other.save({ "a.md": "theirs\n" });
+    await project.purge("pay.md");
+    await desk.user.run(["hook", "end"], { cwd: desk.dir, input: "{}" });
+    expect((await project.proposals()).proposals).toMatchObject([{ kept: true, paths: ["a.md"] }]);
+    expect(desk.read("pay.md")).toBe("wages\nmore\n");
+  });
+
+  test("still waits for a person if it was proposed before", async () => {
+    const [project, desk, other] = await team({ "a.md": "one\n" });
+    const end = () => desk.user.run(["hook", "end"], { cwd: desk.dir, input: "{}" });
+    desk.write({ "a.md": "draft\n" });
+    const { proposal: id } = await desk.submit({ propose: true });
+    await other.save({ "a.md": "theirs\n" });
+    desk.write({ "a.md": "second draft\n" });
+    await end();
+    expect(Buffer.from(await project.readProposed(id, "a.md")).toString()).toBe("second draft\n");
+    await desk.resolve("mine", "a.md");
+    await end();
+    expect(await textOf(project, "a.md")).toBe("theirs\n");
+    await project.acceptProposal(id, { revision: 3 });
+    expect(await textOf(project, "a.md")).toBe("second draft\n");
+  });
+
   test("is kept when a run ends, and a run under review leaves its folder at the head for the next", async () => {
     const { project } = await setUp();
     const run = (script, ...flags) =>

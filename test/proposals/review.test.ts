@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { textOf } from "../support/server.ts";
 import { sharedServer } from "../support/shared-server.ts";
@@ -85,6 +87,27 @@ describe("review", () => {
     expect(stderr).toContain("cairn submit --propose");
   });
 
+  test("cannot be lifted or got round by an agent, or by a token that it mints", async () => {
+    const { owner, user } = await reviewed(server);
+    const { token } = await user.sdk.createToken({ name: "helper", projects: [owner.name] });
+    const dir = server.sandbox.folder();
+    writeFileSync(join(dir, "q1.md"), "mine\n");
+    for (const who of [user, server.user(token)]) {
+      const project = who.sdk.project(owner.name);
+      const change = { message: "Mine", files: [{ path: Q1, append: "x\n" }] };
+      expect(await failure(project.commit(change))).toMatchObject({ code: "proposed" });
+      expect(await failure(project.amendContract({ review: [] }))).toMatchObject({ code: "forbidden" });
+      expect(await failure(project.fork(`${owner.name}-fork`))).toMatchObject({ code: "forbidden" });
+    }
+    // An import makes a project of its own, so it never writes into one that is under review.
+    const importAs = (who) => who.json(["create", owner.name, "--from", dir]);
+    expect([await importAs(user), await importAs(server.admin)]).toMatchObject([
+      { code: "forbidden" },
+      { code: "exists" },
+    ]);
+    expect((await owner.state()).seq).toBe(1);
+  });
+
   test("gives a retry its first answer, even once it is accepted and review is lifted", async () => {
     const { owner, propose } = await reviewed(server);
     const send = () => propose([{ path: Q1, append: "four\n" }], { base: 1 }, { id: "key" });
@@ -133,6 +156,36 @@ describe("deciding", () => {
     expect((await owner.proposalDiff(id)).patch).toContain("+swapped");
     await owner.acceptProposal(id);
     expect(await textOf(owner, Q1)).toBe("swapped\n");
+  });
+
+  test("takes a look at one file for a look at that revision, but never at a later one", async () => {
+    const { owner, propose } = await reviewed(server);
+    const draft = (text) => [
+      { path: Q1, text },
+      { path: "cover.md", text: "c\n" },
+    ];
+    const id = await propose(draft("harmless\n"));
+    await owner.readProposed(id, Q1);
+    await propose(draft("swapped\n"), { propose: true, revises: id });
+    await owner.readProposed(id, "cover.md");
+    await owner.proposalDiff(id, { path: "cover.md" });
+    expect(await failure(owner.acceptProposal(id))).toMatchObject({ code: "stale-base" });
+    await owner.proposalDiff(id);
+    expect(await owner.acceptProposal(id)).toMatchObject({ seq: 2 });
+  });
+
+  test("needs no body over HTTP, unless a field is required", async () => {
+    const { owner, propose } = await reviewed(server);
+    const post = async (verb) => {
+      const id = await propose([{ path: Q1, append: `${verb}\n` }]);
+      return (await server.admin.http("POST", owner.route(`/proposals/${id}/${verb}`))).json();
+    };
+    expect(await post("accept")).toMatchObject({ seq: 2 });
+    expect(await post("withdraw")).toMatchObject({ status: "withdrawn" });
+    expect(await post("reject")).toMatchObject({
+      code: "invalid",
+      detail: expect.stringContaining("reason"),
+    });
   });
 
   test("lets each of two people accept a part of what both were shown", async () => {

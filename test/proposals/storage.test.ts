@@ -49,13 +49,22 @@ test("a purge reaches every revision, open or closed, and an erased project leav
   const mixed = await propose([edit("wages-first"), rest]);
   await propose([large("reports/pay/b.bin", "wages-large"), rest], { propose: true, revises: mixed });
   const [whole, rejected] = [await propose([edit("wages-whole")]), await propose([edit("wages-rejected")])];
-  await owner.rejectProposal(rejected, { reason: "erased-reason" });
+  await owner.rejectProposal(rejected, { reason: "Not wages-rejected" });
+  const other = await propose([rest]);
+  await owner.rejectProposal(other, { reason: "erased-reason" });
   const only = await propose([{ path: "reports/only.md", text: "wages-only" }]);
   expect((await owner.previewPurge("reports/pay")).paths).toEqual(["reports/pay/a.md", "reports/pay/b.bin"]);
 
   for (const path of ["reports/pay", "reports/only.md"]) await owner.purge(path);
   expect(filesHolding(server, "wages-")).toEqual([]);
   for (const id of [whole, only]) expect(await owner.proposal(id)).toMatchObject({ status: "withdrawn" });
+  expect(await owner.proposal(other)).toMatchObject({ reason: "erased-reason" });
+  const told = (await owner.events()).events.filter(({ actor }) => actor.name === "cairn");
+  expect(Object.fromEntries(told.map(({ subject, type }) => [subject, type]))).toEqual({
+    [mixed]: "proposal.revised",
+    [whole]: "proposal.withdrawn",
+    [only]: "proposal.withdrawn",
+  });
   expect((await owner.proposalDiff(mixed)).files).toMatchObject([{ path: rest.path }]);
 
   await owner.delete();

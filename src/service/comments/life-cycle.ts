@@ -3,6 +3,7 @@ import { withinAny } from "../../model/paths.ts";
 import type { Database } from "../../storage/database.ts";
 import { insertIfAbsent } from "../../storage/inserts.ts";
 import type { DerivedStore } from "../derived-stores.ts";
+import { SERVER } from "../events.ts";
 import type { Project } from "../project.ts";
 import { openView } from "../read/view.ts";
 import type { GitService } from "../service.ts";
@@ -11,7 +12,6 @@ import { CommentStore, trackingOf } from "./store.ts";
 import { type Sighting, type Thread, threadOf } from "./thread.ts";
 
 const MAX_PLACING_ROUNDS = 20;
-const SERVER = { name: "cairn", kind: "agent" } as const;
 
 /** Takes comments through purges, forks, deletions and the freeing of history. */
 export class CommentLifeCycle implements DerivedStore {

@@ -9,7 +9,7 @@ import type { Acceptance } from "../../model/schemas/proposals.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
 import { submissionKey } from "../accept/submission-id.ts";
 import type { Project } from "../project.ts";
-import type { StoredProposal } from "./store.ts";
+import type { SaveOptions, StoredProposal } from "./store.ts";
 
 const MAX_ATTEMPTS = 30;
 
@@ -103,7 +103,7 @@ export async function saveUnclaimed(
   project: Project,
   seen: StoredProposal,
   changes: Partial<StoredProposal>,
-  options?: Parameters<Project["cell"]["proposals"]["save"]>[2],
+  options?: SaveOptions,
 ): Promise<StoredProposal | undefined> {
   if (seen.claim) return void (await stopClaim(project, seen));
   const next = { ...seen, ...changes, updated: new Date().toISOString() };

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { actorKey } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
-import { needsReview, proposedError } from "../../model/proposals.ts";
+import { keptMark, needsReview, proposedError } from "../../model/proposals.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
@@ -80,7 +80,7 @@ export async function propose(project: Project, request: ProposeRequest): Promis
     message,
     paths,
     base: keep ? (changeSet.base ?? view.seq) : view.seq,
-    kept: keep || undefined,
+    kept: keptMark(keep),
     content: await storeContent(project, id, content),
     undoes,
     checkout,
@@ -94,7 +94,8 @@ export async function propose(project: Project, request: ProposeRequest): Promis
       const repeated = await earlierAnswer(project, key);
       if (repeated) return repeated;
       requireRevisable(seen, request);
-      return made(await saveUnclaimed(project, seen, { ...revision, revision: seen.revision + 1 }, options));
+      const next = { ...revision, revision: seen.revision + 1, kept: keptMark(keep, seen) };
+      return made(await saveUnclaimed(project, seen, next, options));
     });
   }
   const time = new Date().toISOString();

@@ -64,6 +64,7 @@ async function unmergedFiles(view: ProjectView, { grant, changeSet }: Request, b
     changeSet: { ...changeSet, base: undefined, strict: false, propose: true, files },
   };
   const submission = await prepare(view.project, raw, contract);
+  await refusePurgedBases(view, submission.originalIds);
   const evaluation = await evaluateOn(strictView, submission);
   if (!evaluation) return [];
   await evaluation.content.store(evaluation.largeFiles);
@@ -95,6 +96,20 @@ async function unmergedFiles(view: ProjectView, { grant, changeSet }: Request, b
     },
   );
   return kept.filter(({ before, after }) => !sameVersion(before, after));
+}
+
+/** A checkout holds on to its edited copy of a purged file. Keeping that would show it to every reader again. */
+async function refusePurgedBases(
+  { project, head }: ProjectView,
+  baseIds: Map<string, string>,
+): Promise<void> {
+  if (!head.maintenance?.purged) return;
+  const repositories = (await project.epochs()).epochs.map(({ epoch }) => project.repository(epoch));
+  const found = await mapInTurns([...baseIds], async ([path, oid]) => {
+    for (const { objects } of repositories) if (await objects.info(oid).catch(() => undefined)) return [];
+    return [{ path, rule: "purged", detail: "it was edited from a version that may have been purged" }];
+  });
+  if (found.flat().length > 0) throw contractError(found.flat());
 }
 
 /** A base that its writer sent has passed no check, and everyone who reads the proposal will see it. */

@@ -1,10 +1,13 @@
 import { groupBy } from "../../collections/group-by.ts";
 import { withinAny } from "../../model/paths.ts";
 import { eraseLargeFiles } from "../compaction/garbage.ts";
+import { SERVER } from "../events.ts";
 import type { Project } from "../project.ts";
 import { retryOnNewVersion, saveUnclaimed } from "./claims.ts";
 import { gatherContent, readContent, storeContent } from "./content.ts";
 import type { StoredProposal } from "./store.ts";
+
+const PURGED = "Its files were purged.";
 
 /** The paths at or inside `path` that any proposal names. */
 export async function proposedPathsIn(project: Project, path: string): Promise<Set<string>> {
@@ -20,12 +23,11 @@ export async function purgeProposals(project: Project, path: string): Promise<vo
   const isPurged = withinAny([path]);
   const shown = new Set<string>();
   for await (const listed of proposals.list(project.id)) {
-    const isHit = listed.content && namesIn(listed).some(isPurged);
-    const { id, content } = isHit
-      ? await retryOnNewVersion(project, listed.id, async (seen) =>
-          saveUnclaimed(project, seen, await without(project, seen, isPurged)),
-        )
-      : listed;
+    const hasWords = listed.content || (listed.reason && listed.reason !== PURGED);
+    const { id, content } =
+      hasWords && namesIn(listed).some(isPurged)
+        ? await retryOnNewVersion(project, listed.id, (seen) => purgeOne(project, seen, isPurged))
+        : listed;
     if (content) shown.add(`${id} ${content.oid}`);
   }
   // Nothing records which paths an earlier revision had, so they all go.
@@ -41,17 +43,32 @@ function namesIn({ paths, accepted }: StoredProposal): string[] {
   return [...paths, ...accepted.flatMap(({ paths }) => paths)];
 }
 
-async function without(
+async function purgeOne(
   project: Project,
-  proposal: StoredProposal,
+  seen: StoredProposal,
   isPurged: (path: string) => boolean,
-): Promise<Partial<StoredProposal>> {
-  if (proposal.status !== "open") return { content: undefined };
-  const paths = proposal.paths.filter((path) => !isPurged(path));
-  if (paths.length === 0)
-    return { content: undefined, status: "withdrawn", reason: "Its files were purged." };
-  const { files, blobs } = await readContent(project, { ...proposal, paths });
+): Promise<StoredProposal | undefined> {
+  if (seen.status !== "open") {
+    // A reason may repeat what the file said, and so may its event.
+    const reason = seen.reason && PURGED;
+    return saveUnclaimed(project, seen, { content: undefined, reason }, { forgetsEvents: Boolean(reason) });
+  }
+  const paths = seen.paths.filter((path) => !isPurged(path));
+  const about = { actor: SERVER, subject: seen.id, paths };
+  if (paths.length === 0) {
+    const event = { type: "proposal.withdrawn" as const, ...about, text: PURGED };
+    return saveUnclaimed(
+      project,
+      seen,
+      { content: undefined, status: "withdrawn", reason: PURGED },
+      { event },
+    );
+  }
+  const { files, blobs } = await readContent(project, { ...seen, paths });
   const rest = await gatherContent(files, async (oid) => blobs.get(oid) as Buffer);
-  const revision = proposal.revision + Number(paths.length < proposal.paths.length);
-  return { paths, revision, content: await storeContent(project, proposal.id, rest) };
+  const content = await storeContent(project, seen.id, rest);
+  // The purged path may be one that was accepted earlier, which leaves what waits as it is.
+  if (paths.length === seen.paths.length) return saveUnclaimed(project, seen, { content });
+  const event = { type: "proposal.revised" as const, ...about, text: seen.message };
+  return saveUnclaimed(project, seen, { paths, revision: seen.revision + 1, content }, { event });
 }

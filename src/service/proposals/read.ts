@@ -4,6 +4,7 @@ import { withRenames } from "../../merge/diff/renames.ts";
 import { actorKey, type Grant } from "../../model/access.ts";
 import { boundClashes } from "../../model/clashes.ts";
 import { CairnError, fallBackTo } from "../../model/errors.ts";
+import { withinAny } from "../../model/paths.ts";
 import { parsePointer } from "../../model/pointer.ts";
 import { mayWithdraw } from "../../model/proposals.ts";
 import type { Proposal } from "../../model/schemas/proposals.ts";
@@ -71,9 +72,7 @@ export async function diffProposal(
   const page = await pageOfDiff(source, texts, await withRenames(differences, blobs), bounds);
   const isOpen = proposal.status === "open";
   const { actor, role } = grant;
-  // A later page does not show what a new revision has changed on the earlier ones.
-  if (isOpen && actor.kind === "person" && role !== "read" && !bounds.after)
-    await project.cell.proposals.markShown(project.id, proposal, actor.name);
+  await markShown({ project, grant }, proposal, bounds);
   return {
     from: isOpen ? view.seq : proposal.base,
     ...page,
@@ -100,11 +99,23 @@ export async function readProposedFile(
       hint: `Run \`cairn proposal show ${id}\`.`,
     });
   }
+  await markShown(caller, proposal, { path });
   const blob = await blobs.read(version.oid);
   const pointer = version.mode === SYMLINK ? undefined : parsePointer(blob);
   if (!pointer) return blobContent(version.oid, blob);
   await storeMerged(caller.project, proposal, intake);
   return largeFileContent(caller.project, { ...pointer, path });
+}
+
+/** Notes the revision that a person's next decision is about, unless they name one. */
+async function markShown(
+  { project, grant: { actor, role } }: Caller,
+  proposal: StoredProposal,
+  { path = "", after }: { path?: string; after?: string },
+): Promise<void> {
+  if (proposal.status !== "open" || actor.kind !== "person" || role === "read") return;
+  const isWhole = !after && proposal.paths.every(withinAny([path]));
+  await project.cell.proposals.markShown(project.id, proposal, actor.name, isWhole);
 }
 
 /** With `path`, the landing may leave out the other files. */

@@ -6,7 +6,7 @@ import type { Proposal, ProposalStatus } from "../../model/schemas/proposals.ts"
 import { type Database, inBatches } from "../../storage/database.ts";
 import { insert, insertIfAbsent, upsert } from "../../storage/inserts.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
-import type { Events, NewEvent } from "../events.ts";
+import { type Events, forgetEvents, type NewEvent } from "../events.ts";
 import { Holds } from "./holds.ts";
 
 export interface StoredProposal extends Proposal {
@@ -26,6 +26,14 @@ export interface ProposalFilter {
   author?: string;
   run?: string;
   isClaimed?: true;
+}
+
+export interface SaveOptions {
+  event?: NewEvent;
+  /** The submission that made this revision, so that a repeat finds it. */
+  request?: SubmissionId;
+  /** Removes the proposal's earlier events. */
+  forgetsEvents?: boolean;
 }
 
 /** A proposal's place in a list. */
@@ -78,7 +86,7 @@ export class ProposalStore {
   save(
     project: string,
     next: StoredProposal,
-    { event, request }: { event?: NewEvent; request?: SubmissionId } = {},
+    { event, request, forgetsEvents }: SaveOptions = {},
   ): Promise<StoredProposal | undefined> {
     const saved = { ...next, version: next.version + 1 };
     const { id, revision } = saved;
@@ -103,6 +111,7 @@ export class ProposalStore {
           .where("project", "=", project)
           .where("proposal", "=", id)
           .execute();
+      if (forgetsEvents) await forgetEvents(transaction, project, "proposal", [id]);
       if (event) await emit(event);
       return saved;
     });
@@ -118,11 +127,14 @@ export class ProposalStore {
     return (await views.where((eb) => eb.and({ project, proposal, person })).executeTakeFirst())?.revision;
   }
 
-  async markShown(project: string, { id, revision }: Proposal, person: string): Promise<void> {
+  /** A part does not show what a revision has changed in the other files, so it never replaces an earlier look. */
+  async markShown(project: string, { id, revision }: Proposal, person: string, isWhole: boolean) {
     const row = { project, proposal: id, person, revision };
-    await upsert(this.database, "proposal_views", ["project", "proposal", "person"], row, {
-      revision,
-    }).execute();
+    if (isWhole)
+      await upsert(this.database, "proposal_views", ["project", "proposal", "person"], row, {
+        revision,
+      }).execute();
+    else await insertIfAbsent(this.database, "proposal_views", row);
   }
 
   /** Adds proposals of another project, or of other storage, as they are. */

@@ -4,6 +4,7 @@ import type { Update } from "../../../api/update.ts";
 import { MAX_OFFICE_MIB, officeKindOf } from "../../../merge/drivers/office/extensions.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { formatPointer } from "../../../model/pointer.ts";
+import { keptMark } from "../../../model/proposals.ts";
 import type { FileChange, Receipt } from "../../../model/schemas/changes.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
@@ -110,11 +111,12 @@ async function recordProposal(
     version: sent[index]?.version,
   }));
   const paths = new Set(files.map(({ path }) => path));
-  forgetFiles(state, ({ path }, proposal) => proposal.id === id || paths.has(path));
   const { message, keep } = changeSet;
+  const revised = state.proposals?.find((proposal) => proposal.id === id);
+  forgetFiles(state, ({ path }, proposal) => proposal === revised || paths.has(path));
   state.proposals = [
     ...(state.proposals ?? []),
-    { id, revision, status: "open", message, kept: keep || undefined, files },
+    { id, revision, status: "open", message, kept: keptMark(keep, revised), files },
   ];
   state.lastProposed = submission;
   await workspace.saveState();
