@@ -23,6 +23,8 @@ export interface Grant {
   paths?: string[];
   /** It was issued for a credential that reaches only this project, and not for the token itself. */
   isConfined?: true;
+  /** The request says that an MCP tool sent it. This is in no credential. */
+  isViaMcp?: true;
 }
 
 export function allows(held: Role, needed: Role): boolean {

@@ -1,4 +1,4 @@
-import { type Actor, actorKey } from "./access.ts";
+import { type Actor, actorKey, type Grant } from "./access.ts";
 import { contractError } from "./contract.ts";
 import { CairnError, firstFew } from "./errors.ts";
 import { matchGlobs } from "./glob.ts";
@@ -11,9 +11,16 @@ export const MAX_PROPOSAL_FILES = 10_000;
 export const MAX_PROPOSAL_BYTES = 64 * 1024 ** 2;
 export const MAX_REASON_LENGTH = 10_000;
 
-/** Those of `paths` that this actor may change only through a proposal. */
-export function pathsUnderReview({ review }: Contract, actor: Actor, paths: string[]): string[] {
-  return actor.kind === "agent" && review?.length ? paths.filter(matchGlobs(review)) : [];
+/** MCP's tools send this header, since a model makes their calls even where the token is a person's. */
+export const VIA_MCP_HEADER = "cairn-via-mcp";
+
+export function isBoundByReview({ actor, isViaMcp }: Grant): boolean {
+  return actor.kind === "agent" || isViaMcp === true;
+}
+
+/** Those of `paths` that this writer may change only through a proposal. */
+export function pathsUnderReview({ review }: Contract, grant: Grant, paths: string[]): string[] {
+  return review?.length && isBoundByReview(grant) ? paths.filter(matchGlobs(review)) : [];
 }
 
 export const HOW_TO_PROPOSE =

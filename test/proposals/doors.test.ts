@@ -1,5 +1,7 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { overHttp } from "../mcp/support.ts";
+import { overHttp, overStdio } from "../mcp/support.ts";
 import { BOOK, DECK, rowsWith, useOffice } from "../office/doors-support.ts";
 import { lacksPythonWriters } from "../office/support/programs.ts";
 import { textOf } from "../support/server.ts";
@@ -27,6 +29,21 @@ describe("MCP", () => {
     expect((await tools.ok("changes")).changes[0]).toMatchObject({ acceptedBy: "root" });
     expect(await textOf(owner, "n.md")).toBe("n\n");
     expect(await tools.ok("undo", { seq: 2, propose: true })).toMatchObject({ code: "proposed" });
+  });
+
+  test("is under review with a person's token too", async () => {
+    const { owner } = await reviewed(server);
+    const dir = join(server.sandbox.folder(), "work");
+    await server.admin.ok(["checkout", owner.name, dir]);
+    const inCheckout = await overStdio(server.admin, [dir]);
+    for (const tools of [await overHttp(server.admin, { project: owner.name }), inCheckout]) {
+      const append = (path) => tools.ok("append", { path, text: "more\n" });
+      expect(await append("reports/q1.md")).toMatchObject({ code: "proposed" });
+      expect(await append("notes.md")).toMatchObject({ seq: expect.any(Number) });
+    }
+    writeFileSync(join(dir, "reports/new.md"), "new\n");
+    expect(await inCheckout.ok("submit", { message: "Add" })).toMatchObject({ code: "proposed" });
+    expect((await owner.state()).seq).toBe(3);
   });
 });
 

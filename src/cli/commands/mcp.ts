@@ -3,6 +3,7 @@ import { findRoot, readState } from "../../client/checkout/state/state.ts";
 import { knowledgePrefix } from "../../client/knowledge/prefixed.ts";
 import { connect } from "../../client/sdk/connect.ts";
 import type * as Mcp from "../../mcp/index.ts";
+import { VIA_MCP_HEADER } from "../../model/proposals.ts";
 import { type Command, PROJECT_OPTION } from "../command.ts";
 import { loadPart } from "../package.ts";
 import { hasSession, saveAtExit } from "../setup/session.ts";
@@ -33,18 +34,17 @@ export const mcp: Command = {
     const { newRunId } = await import("../../client/checkout/state/state.ts");
     const { serveOnStdio } = await loadPart<typeof Mcp>("mcp");
     if (root && tool && "end" in TOOLS[tool].events) saveAtExit(root, tool);
+    const connected = () =>
+      connect({ url: process.env.CAIRN_URL || here?.url, headers: { [VIA_MCP_HEADER]: "1" } });
     await serveOnStdio({
-      cairn() {
-        const cairn = connect({ url: process.env.CAIRN_URL || here?.url });
-        return root ? asSeenFrom(root, cairn) : cairn;
-      },
+      cairn: () => (root ? asSeenFrom(root, connected()) : connected()),
       // A sync may bring a new name.
       get project() {
         return invocation.text("project") ?? (root && readState(root).project);
       },
       run: process.env.CAIRN_RUN || newRunId(),
       ...(root && {
-        checkout: () => Checkout.open(root),
+        checkout: () => Checkout.open(root, { cairn: connected() }),
         sharedRun: (checkout) =>
           tool || hasSession(root) ? (checkout ?? Checkout.open(root)).claimRun() : undefined,
       }),

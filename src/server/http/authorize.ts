@@ -4,6 +4,7 @@ import type { Pass } from "../../control/control-plane.ts";
 import type { ProjectAccess } from "../../control/projects.ts";
 import { type Grant, requireRole } from "../../model/access.ts";
 import { PROJECT_IDS_HEADER } from "../../model/project-ids.ts";
+import { VIA_MCP_HEADER } from "../../model/proposals.ts";
 import type { Project } from "../../service/project.ts";
 import { CREDENTIAL_HEADER } from "../cluster/relay.ts";
 import { isMcp } from "./challenge.ts";
@@ -47,7 +48,8 @@ export async function authorize(endpoint: Endpoint, context: RequestContext): Pr
   }
   const grant = await grantOf(context);
   requireRole(grant.role, needs);
-  return { grant, project: parts.service.project(grant.projectId) };
+  const via = message.headers[VIA_MCP_HEADER] ? { isViaMcp: true as const } : {};
+  return { grant: { ...grant, ...via }, project: parts.service.project(grant.projectId) };
 }
 
 /** A long-lived reply calls this again, to notice a revoked token. */

@@ -5,6 +5,7 @@ import { mcpEndpoints } from "../../api/mcp.ts";
 import { connect } from "../../client/sdk/connect.ts";
 import { directTransport } from "../../client/sdk/http/node-transport.ts";
 import { CairnError } from "../../model/errors.ts";
+import { VIA_MCP_HEADER } from "../../model/proposals.ts";
 import { mcpChallenge } from "../http/challenge.ts";
 import { secretOf } from "../http/credentials.ts";
 import { Reply } from "../http/reply.ts";
@@ -32,7 +33,7 @@ export const mcpRoutes = routesOf(mcpEndpoints, {
     const cairn = connect({
       url: ownAddress(message),
       token: isAccessToken ? await parts.control.accessTokens.forTools(caller.tokenId) : secret,
-      headers: { "x-request-id": requestId },
+      headers: { "x-request-id": requestId, [VIA_MCP_HEADER]: "1" },
       transport: directTransport,
     });
     const headers = message.headers as Record<string, string>;

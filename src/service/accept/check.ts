@@ -90,7 +90,7 @@ export async function check(candidate: Candidate): Promise<Approval> {
     secret ? { path: "", rule: "secrets", detail: `the message holds ${secret}` } : undefined,
   ]);
   await plugin?.check({ ...candidate, differences });
-  const reviewed = candidate.isProposal ? [] : pathsUnderReview(contract, grant.actor, paths);
+  const reviewed = candidate.isProposal ? [] : pathsUnderReview(contract, grant, paths);
   if (reviewed.length > 0) throw reviewNeeded(reviewed);
   return { paths, usage, largeFiles };
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { actorKey } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
-import { keptMark, needsReview, proposedError } from "../../model/proposals.ts";
+import { isBoundByReview, keptMark, needsReview, proposedError } from "../../model/proposals.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
 import type { SubmissionId } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
@@ -48,7 +48,7 @@ export async function submitOrPropose(project: Project, request: SubmitRequest):
 export async function refuseIfProposed(project: Project, request: SubmitRequest): Promise<void> {
   // Once set, `review` can be emptied but not removed. So projects that have never had it pay nothing here.
   const { review } = (project.lastSeen ?? (await project.head())).contract;
-  if (!request.changeSet.propose && !(review && request.grant.actor.kind === "agent")) return;
+  if (!request.changeSet.propose && !(review && isBoundByReview(request.grant))) return;
   const earlier = await earlierAnswer(project, identify(request));
   if (earlier) throw proposedError(earlier);
 }
