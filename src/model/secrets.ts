@@ -1,6 +1,7 @@
 import { isBinary } from "./content.ts";
 import { utf16Of } from "./encoding.ts";
 import { foldName, splitPath } from "./paths.ts";
+import type { Contract } from "./schemas/contract.ts";
 
 export const TOKEN_PREFIX = "cairn_";
 
@@ -34,6 +35,11 @@ export function withoutTokens(text: string): string {
 
 export function secretInText(bytes: Buffer): string | undefined {
   return search(bytes, utf16Of(bytes) !== undefined);
+}
+
+/** The kind of secret in a message, a reason or a comment, unless the contract allows secrets. */
+export function refusedSecretIn(text: string, { secrets }: Pick<Contract, "secrets">): string | undefined {
+  return secrets === "refuse" ? secretInText(Buffer.from(text)) : undefined;
 }
 
 /** Whether a file with this start is text. All of a text is searched, but only the start of a binary. */

@@ -98,6 +98,9 @@ test("who may comment, resolve and remove", async () => {
     () => scribe.remove(owners.id),
   ];
   for (const call of refused) expect(await refusal(call())).toMatch(/^forbidden/);
+  await project.amendContract({ protected: ["notes"] });
+  expect(await refusal(scribe.resolve(owners.id))).toMatch(/^forbidden/);
+  await project.amendContract({ protected: [] });
   expect(await scribe.resolve(owners.id)).toMatchObject({ resolved: { by: { name: "scribe" } } });
   await scribe.reply(own.id, { text: "Because" });
   expect(await refusal(reviewer.remove(own.id))).toMatch(/^forbidden/);

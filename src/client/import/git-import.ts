@@ -4,7 +4,7 @@ import type { SourceCommit, SourceRepository } from "../../git/source-repository
 import { CairnError, type Violation } from "../../model/errors.ts";
 import type { FileChange } from "../../model/schemas/changes.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
-import { secretInText } from "../../model/secrets.ts";
+import { refusedSecretIn } from "../../model/secrets.ts";
 import { LargeFiles, type OnProgress } from "../sdk/large-files.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
 import { splitIntoRequests } from "./create-from.ts";
@@ -83,7 +83,7 @@ export class GitImport {
 
   /** A change's actor is always whoever holds the token, so the commit's own author goes in trailers. */
   private messageFor({ id, author, date, message }: SourceCommit): string {
-    const secret = this.contract.secrets === "refuse" && secretInText(Buffer.from(message));
+    const secret = refusedSecretIn(message, this.contract);
     const text = secret
       ? `A message that held ${secret} was left out`
       : message.slice(0, MAX_MESSAGE_CHARS) || "No message";

@@ -20,7 +20,7 @@ import { formatPointer, isDamagedPointer, type Pointer } from "../../model/point
 import { pathsUnderReview, reviewNeeded } from "../../model/proposals.ts";
 import { matchProtected } from "../../model/protected.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
-import { secretInText } from "../../model/secrets.ts";
+import { refusedSecretIn } from "../../model/secrets.ts";
 import { blobId, type Difference, sameVersion } from "../../model/version.ts";
 import type { ContentIntake } from "../content/intake.ts";
 import type { Plugin } from "../plugin.ts";
@@ -84,7 +84,7 @@ export async function check(candidate: Candidate): Promise<Approval> {
 
   const atOnce = atOnceBySize(files, ({ is }) => is?.size, AT_ONCE);
   const isEditedPointer = editedPointerFinder(candidate);
-  const secret = contract.secrets === "refuse" && secretInText(Buffer.from(candidate.message));
+  const secret = refusedSecretIn(candidate.message, contract);
   refuseAny([
     ...(await mapInTurns(files, (file) => contentViolation(file, candidate, isEditedPointer), atOnce)),
     secret ? { path: "", rule: "secrets", detail: `the message holds ${secret}` } : undefined,

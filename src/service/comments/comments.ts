@@ -52,8 +52,7 @@ export class Comments {
   /** With `text`, that is a reply. */
   async carryOn(speaker: Speaker, id: string, outcome: "open" | "resolved", text?: string): Promise<Comment> {
     const message = text === undefined ? undefined : await newMessage(speaker, text);
-    await this.withPresentPaths(speaker.project);
-    await carryOn(speaker, id, outcome, message);
+    await carryOn(speaker, await this.withPresentPaths(speaker.project), id, outcome, message);
     return this.get(speaker.project, id);
   }
 

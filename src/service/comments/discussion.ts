@@ -2,11 +2,12 @@
 import { randomBytes } from "node:crypto";
 import { actorKey, type Grant } from "../../model/access.ts";
 import { CairnError } from "../../model/errors.ts";
-import { matchGlobs } from "../../model/glob.ts";
 import type { CommentReply } from "../../model/schemas/comments.ts";
-import { secretInText } from "../../model/secrets.ts";
+import { refusedSecretIn } from "../../model/secrets.ts";
+import { writeTest } from "../accept/write-rights.ts";
 import type { Emit } from "../events.ts";
 import type { Project } from "../project.ts";
+import type { ProjectView } from "../read/view.ts";
 import { CommentStore } from "./store.ts";
 import type { Sighting, Thread } from "./thread.ts";
 
@@ -23,8 +24,8 @@ const ID_LENGTH = 12;
 
 /** Checks the words and their speaker. A repeat of a request gets the same id. */
 export async function newMessage({ project, grant, request }: Speaker, text: string): Promise<CommentReply> {
-  requireVoice(grant);
-  const secret = (await project.head()).contract.secrets === "refuse" && secretInText(Buffer.from(text));
+  requireCommenter(grant);
+  const secret = refusedSecretIn(text, (await project.head()).contract);
   if (secret) {
     throw new CairnError("contract", `The comment holds ${secret}.`, {
       hint: "Leave it out: every member and agent reads comments.",
@@ -54,17 +55,18 @@ export function begin(speaker: Speaker, message: CommentReply, origin: Sighting)
 /** Adds `message`, if any, and then leaves the thread open or resolved. A repeat does nothing. */
 export function carryOn(
   speaker: Speaker,
+  view: ProjectView,
   id: string,
   outcome: "open" | "resolved",
   message?: CommentReply,
 ): Promise<void> {
   const { grant } = speaker;
   const { actor } = grant;
-  requireVoice(grant);
+  requireCommenter(grant);
   return inTurn(speaker, async (store, emit) => {
     const thread = await store.get(id);
     const about = { actor, subject: id, paths: [thread.path] };
-    if (outcome === "resolved") requireSettler(grant, thread);
+    if (outcome === "resolved") requireResolver(view, grant, thread);
     if (message && thread.messages.some((earlier) => earlier.id === message.id)) return;
     if (message && thread.messages.length > MAX_REPLIES) {
       throw new CairnError("invalid", `A comment may have ${MAX_REPLIES} replies.`, {
@@ -107,16 +109,15 @@ function inTurn(
 }
 
 /** Reviewing is what a reader is invited for. But comments reach other agents, so a read-only agent leaves none. */
-function requireVoice({ actor, role }: Grant): void {
+function requireCommenter({ actor, role }: Grant): void {
   if (actor.kind === "person" || role !== "read") return;
   throw new CairnError("forbidden", "An agent that may only read cannot write or resolve comments.", {
     hint: "Tell the person whom you work for, or ask for a token with the role write.",
   });
 }
 
-function requireSettler({ actor, role, paths }: Grant, { path, messages: [first] }: Thread): void {
-  if (actorKey(first.author) === actorKey(actor) || (role !== "read" && (!paths || matchGlobs(paths)(path))))
-    return;
+function requireResolver(view: ProjectView, grant: Grant, { path, messages: [first] }: Thread): void {
+  if (actorKey(first.author) === actorKey(grant.actor) || writeTest(view, grant)(path)) return;
   throw new CairnError(
     "forbidden",
     `Only its author, or someone who may write ${JSON.stringify(path)}, may resolve that comment.`,

@@ -3,7 +3,7 @@ import { contractError } from "../../model/contract.ts";
 import { CairnError } from "../../model/errors.ts";
 import { mayWithdraw } from "../../model/proposals.ts";
 import type { Proposal } from "../../model/schemas/proposals.ts";
-import { secretInText } from "../../model/secrets.ts";
+import { refusedSecretIn } from "../../model/secrets.ts";
 import type { Project } from "../project.ts";
 import { openView } from "../read/view.ts";
 import type { Decision } from "./accept.ts";
@@ -18,7 +18,7 @@ export async function rejectProposal(
 ): Promise<Proposal> {
   const { grant, reason } = decision;
   const view = await openView({ project, grant });
-  const secret = view.head.contract.secrets === "refuse" && secretInText(Buffer.from(reason));
+  const secret = refusedSecretIn(reason, view.head.contract);
   if (secret) throw contractError([{ path: "", rule: "secrets", detail: `the reason holds ${secret}` }]);
   const shown = decision.revision ?? (await project.cell.proposals.shownTo(project.id, id, grant.actor.name));
   return retryOnNewVersion(project, id, async (seen) => {

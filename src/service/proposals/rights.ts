@@ -1,16 +1,14 @@
 import type { Actor, Grant } from "../../model/access.ts";
 import { CairnError, firstFew } from "../../model/errors.ts";
-import { matchGlobs } from "../../model/glob.ts";
-import { matchProtected } from "../../model/protected.ts";
-import { rulesOf } from "../accept/check.ts";
+import { writeTest } from "../accept/write-rights.ts";
 import type { ProjectView } from "../read/view.ts";
 import type { StoredProposal } from "./store.ts";
 
 /** Whether the view's reader may accept or reject these paths. */
 export function decisionTest(view: ProjectView): (paths: string[]) => boolean {
-  const { actor, role } = view.grant as Grant;
-  const mayWrite = writeTest(view);
-  return (paths) => actor.kind === "person" && role !== "read" && paths.every(mayWrite);
+  const grant = view.grant as Grant;
+  const mayWrite = writeTest(view, grant);
+  return (paths) => grant.actor.kind === "person" && paths.every(mayWrite);
 }
 
 export function requireDecider(view: ProjectView, paths: string[]): void {
@@ -19,7 +17,7 @@ export function requireDecider(view: ProjectView, paths: string[]): void {
       hint: "Tell the person whom you work for that it waits.",
     });
   }
-  const mayWrite = writeTest(view);
+  const mayWrite = writeTest(view, view.grant);
   const closed = paths.filter((path) => !mayWrite(path)).map((path) => JSON.stringify(path));
   if (closed.length === 0) return;
   throw new CairnError("forbidden", `Only a person who may write ${firstFew(closed)} may decide on that.`, {
@@ -33,12 +31,4 @@ export function sharesCheckout(proposal: StoredProposal, actor: Actor, checkout?
   return (
     checkout !== undefined && checkout === proposal.checkout && personOf(actor) === personOf(proposal.actor)
   );
-}
-
-function writeTest(view: ProjectView): (path: string) => boolean {
-  const { role, paths } = view.grant as Grant;
-  const { contract, plugin } = rulesOf(view);
-  const isProtected = role === "owner" ? () => false : matchProtected(contract, plugin?.protects);
-  const isInScope = paths ? matchGlobs(paths) : () => true;
-  return (path) => isInScope(path) && !isProtected(path);
 }
