@@ -272,19 +272,22 @@ describe("work that cannot land", () => {
     expect(desk.read("pay.md")).toBe("wages\nmore\n");
   });
 
-  test("still waits for a person if it was proposed before", async () => {
+  test.each(["open", "rejected"])("still waits for a person if its proposal is %s", async (status) => {
     const [project, desk, other] = await team({ "a.md": "one\n" });
     const end = () => desk.user.run(["hook", "end"], { cwd: desk.dir, input: "{}" });
     desk.write({ "a.md": "draft\n" });
-    const { proposal: id } = await desk.submit({ propose: true });
+    const { proposal: first } = await desk.submit({ propose: true });
+    if (status === "rejected") await project.rejectProposal(first, { reason: "No" });
     await other.save({ "a.md": "theirs\n" });
     desk.write({ "a.md": "second draft\n" });
     await end();
+    const [{ id }] = (await project.proposals()).proposals;
     expect(Buffer.from(await project.readProposed(id, "a.md")).toString()).toBe("second draft\n");
     await desk.resolve("mine", "a.md");
     await end();
     expect(await textOf(project, "a.md")).toBe("theirs\n");
-    await project.acceptProposal(id, { revision: 3 });
+    await project.proposalDiff(id);
+    await project.acceptProposal(id);
     expect(await textOf(project, "a.md")).toBe("second draft\n");
   });
 

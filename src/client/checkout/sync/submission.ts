@@ -113,10 +113,14 @@ async function recordProposal(
   const paths = new Set(files.map(({ path }) => path));
   const { message, keep } = changeSet;
   const revised = state.proposals?.find((proposal) => proposal.id === id);
+  // Kept work lands by itself once it can, which work that a person has turned down must not.
+  const wasRejected = state.proposals?.some(
+    (proposal) => proposal.status === "rejected" && proposal.files.some(({ path }) => paths.has(path)),
+  );
   forgetFiles(state, ({ path }, proposal) => proposal === revised || paths.has(path));
   state.proposals = [
     ...(state.proposals ?? []),
-    { id, revision, status: "open", message, kept: keptMark(keep, revised), files },
+    { id, revision, status: "open", message, kept: keptMark(keep && !wasRejected, revised), files },
   ];
   state.lastProposed = submission;
   await workspace.saveState();
