@@ -219,6 +219,19 @@ test("of two files that two servers have laid out on each other, one stays whole
   await expectReadable(project, versions);
 });
 
+test("a copy takes a whole file, and not the unchecked layout beside it", async () => {
+  const [source, target] = [await newProject(), await newProject()];
+  const versions = [FIRST, spliced(FIRST, 9, 4, "edit")];
+  for (const bytes of versions) await add(source, bytes);
+  const [first, edited] = versions.map(pointerOf);
+  const wrong = [{ source: first, start: 0, length: first.size }];
+  await writeLayout(source.cell.largeFiles.objectsOf(source.id), ledger, edited, wrong, []);
+  await copyLargeFiles(source, target, {
+    largeFiles: new Map([first, edited].map((file) => [file.oid, file])),
+  });
+  await expectReadable(target, versions);
+});
+
 test("a log that grows by many appends lies in few objects, and takes a few times what was added", async () => {
   const project = await newProject();
   let log = noise("log", 300 * KIB);

@@ -31,6 +31,8 @@ export function checkerOf({ cell, id: project }: Project, pace?: Pace): (file: L
 export async function copierOf(from: Project, to: Project, files: ReadonlyMap<string, Pointer>) {
   const [objects, targets] = [from.cell.largeFiles.objectsOf(from.id), to.cell.largeFiles.objectsOf(to.id)];
   const layouts = new Map([...(await objects.allLayouts())].filter(([oid]) => files.has(oid)));
+  // A layout beside a whole copy may never have been read back.
+  for (const oid of (await objects.list("lfs")).keys()) layouts.delete(oid);
   const used = await usedSpans(layouts);
   const wholeCopies = new Map<string, Promise<void>>();
   const moves = new Map<string, Move>();
