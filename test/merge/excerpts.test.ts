@@ -66,6 +66,17 @@ test.for([
   }
 });
 
+test("plain lines that are appended to prose merge in excerpts, and so does their undo", async () => {
+  const [start, first, second] = [numbered("It was day", 300), "One came by\n", "Another left\n"];
+  for (const [texts, options, merged] of [
+    [[start, start + first, start + second], {}, start + first + second],
+    [[start + first, start + first + second, start], { undo: true }, start + second],
+  ]) {
+    const [base, theirs, mine] = texts.map((text) => Buffer.from(text));
+    expect(digest(await mergeExcerpts("a.md", { base, theirs, mine }, options))).toBe(merged);
+  }
+});
+
 test.for(["a log", "a table with ids", "records"])("a diff of %s is that of the whole", async (shape) => {
   for (const seed of seeds.slice(0, 6)) {
     const { path, sides } = longCase(shape, seed, { isPlain: true });
