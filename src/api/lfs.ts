@@ -8,16 +8,16 @@ const LFS_TYPE = "application/vnd.git-lfs+json";
 
 const Whole = z.int().min(0);
 
-export const LfsObject = z.object({ oid: z.string().max(200), size: z.number() });
-
-const Wanted = LfsObject.extend({
+export const LfsObject = z.object({
+  oid: z.string().max(200),
+  size: z.number(),
   path: z.string().max(8192).optional().describe("Where an upload is to go. Asks for a `base`"),
   samples: z.array(Whole).max(4).optional().describe("The first 6 bytes of its first chunks' hashes"),
 });
 
 export const BatchRequest = z.object({
   operation: z.enum(["upload", "download"]),
-  objects: z.array(Wanted).max(1000),
+  objects: z.array(LfsObject).max(1000),
   resume: z.boolean().optional().describe("True if the client can continue a `partial` upload"),
   direct: z.boolean().optional().describe("False asks for links to this server, never to its object store"),
   hash_algo: z.literal("sha256").optional(),
