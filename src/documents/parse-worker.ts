@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
 import { LRUCache } from "lru-cache";
@@ -12,7 +13,13 @@ import type { GitService } from "../service/service.ts";
 import { crashPoint } from "../system/crash-point.ts";
 import { removeFolder } from "../system/files.ts";
 import { type ParserOptions, ParserPool } from "./parse/pool.ts";
-import { type Parsed, SAMPLE_BYTES, SOURCE_DAMAGED, SOURCE_MISSING } from "./parse/protocol.ts";
+import {
+  type Parsed,
+  type ParseJob,
+  SAMPLE_BYTES,
+  SOURCE_DAMAGED,
+  SOURCE_MISSING,
+} from "./parse/protocol.ts";
 import { type ParseRow, type Parses, sourceOf, storedTextOf, textKeys } from "./parses.ts";
 import { isLargeFileSource } from "./sources.ts";
 import { openStoredText } from "./stored-text.ts";
@@ -27,7 +34,7 @@ const RETRY_DELAYS_MS = [1000, 10_000, 60_000, 600_000, 3_600_000];
 export class ParseWorker {
   private readonly pool: ParserPool;
   readonly queue: LeasedQueue<"parses">;
-  /** Plain text is known by its start alone, so a log need not be copied and read after each append. */
+  /** By where their start is stored, the files that were found to be plain text. */
   private readonly plainStarts = new LRUCache<string, Parsed>({ max: 1000 });
   private lastProject = "";
 
@@ -81,7 +88,7 @@ export class ParseWorker {
   }
 
   private async parse(job: ParseRow): Promise<Parsed> {
-    const { largeFiles, scratch } = this.service.cell;
+    const { largeFiles } = this.service.cell;
     const options = {
       extension: job.extension,
       ocr: job.stage !== "parse",
@@ -94,34 +101,38 @@ export class ParseWorker {
     const parsed = inPlace && (await this.pool.parse({ file: inPlace, ...options }));
     // Deduplication may have taken the whole copy away before the parser opened it.
     if (parsed && existsSync(inPlace)) return parsed;
-    const start = isLarge ? await this.sharedStartOf(job.project, pointer, job.extension) : undefined;
-    const known = start && this.plainStarts.get(start);
+    const fromStart = isLarge && (await this.parseSharedStart(job.project, pointer, options));
+    if (fromStart) return fromStart;
+    const bytes = isLarge
+      ? await largeFiles.read(job.project, pointer)
+      : await this.service.project(job.project).readBlob(source);
+    return this.parseCopy(bytes, options);
+  }
+
+  /** A log or a database is known by its start, so it need not be copied whole after each edit. */
+  private async parseSharedStart(project: string, file: Pointer, options: Omit<ParseJob, "file">) {
+    const { largeFiles } = this.service.cell;
+    const [first] = (await largeFiles.requireStored(project, file)).layout?.extents ?? [];
+    if (!first || file.size <= SAMPLE_BYTES) return undefined;
+    const key =
+      first.length >= SAMPLE_BYTES && [project, first.source.oid, first.start, options.extension].join();
+    const known = key && this.plainStarts.get(key);
     if (known) return known;
-    const folder = scratch.makeFolder("parse");
+    const sample = await largeFiles.read(project, file, { start: 0, end: SAMPLE_BYTES - 1 });
+    const parsed = await this.parseCopy(sample, { ...options, isSample: true });
+    if (key && parsed.plainText) this.plainStarts.set(key, parsed);
+    return parsed.facts.status === "pending" ? undefined : parsed;
+  }
+
+  private async parseCopy(bytes: Buffer | Readable, options: Omit<ParseJob, "file">): Promise<Parsed> {
+    const folder = this.service.cell.scratch.makeFolder("parse");
     try {
       const file = join(folder, "source");
-      const bytes = isLarge
-        ? largeFiles.read(job.project, pointer)
-        : this.service.project(job.project).readBlob(source);
-      await writeFile(file, await bytes);
-      const parsed = await this.pool.parse({ file, ...options });
-      if (start && parsed.plainText) this.plainStarts.set(start, parsed);
-      return parsed;
+      await writeFile(file, bytes);
+      return await this.pool.parse({ file, ...options });
     } finally {
       await removeFolder(folder);
     }
-  }
-
-  /** Names the stored bytes that tell a file's format, if it shares them with other files. */
-  private async sharedStartOf(
-    project: string,
-    file: Pointer,
-    extension: string,
-  ): Promise<string | undefined> {
-    const [first] = (await this.service.cell.largeFiles.requireStored(project, file)).layout?.extents ?? [];
-    return first && first.length >= SAMPLE_BYTES
-      ? [project, first.source.oid, first.start, extension].join()
-      : undefined;
   }
 
   /** OCR that fails or runs out of time must not cost the pages that needed none, nor a new parser the old text. */

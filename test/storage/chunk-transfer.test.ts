@@ -4,7 +4,7 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { listChunks } from "../../src/model/chunks.ts";
 import { lacks } from "../support/needs.ts";
 import { TestServer } from "../support/server.ts";
-import { AWS_ENV, Minio } from "../support/services.ts";
+import { AWS_ENV, eventually, Minio } from "../support/services.ts";
 import { Wire } from "../support/wire.ts";
 import { bytesIn, KIB, MIB, noise, objectsIn, pointerOf, sha256, spliced } from "./versions.ts";
 
@@ -62,6 +62,25 @@ test("an edit costs about its size on the wire and on the disk, and every versio
   ).toBeLessThan(150 * KIB);
   expect(await wire.during(() => reader.ok("sync"))).toBeLessThan(200 * KIB);
   expect(sha256(reader.bytes("b.bin"))).toBe(sha256(last));
+});
+
+test("edited versions of a database, a log and a document each get their own status and text", async () => {
+  const log = Buffer.from(Array.from({ length: 300_000 }, (_, line) => `Line ${line} of the log\n`).join(""));
+  const page = Buffer.from(`<!doctype html><!--${noise("page", 3 * MIB).toString("hex")}--><p>first`);
+  const project = await server.project();
+  for (const [path, bytes] of Object.entries({
+    "a.db": noise("db", 5 * MIB),
+    "a.log": log,
+    "a.html": page,
+  })) {
+    await project.write(path, bytes);
+    await project.write(path, spliced(bytes, bytes.length, 0, ` last of ${path}\n`), { overwrite: true });
+  }
+  await eventually(async () => {
+    const { matches, unsearched } = await project.grep({ pattern: "last of" });
+    expect(matches).toMatchObject([{ path: "a.html", text: "first last of a.html" }, { path: "a.log" }]);
+    expect(unsearched).toMatchObject([{ path: "a.db", status: "unsupported" }]);
+  });
 });
 
 test("an upload and a download that break off carry on from there", async () => {

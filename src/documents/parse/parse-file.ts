@@ -23,6 +23,7 @@ export async function parseFile(job: ParseJob, deadline: number): Promise<Parsed
     if (size === 0) return finish({ parts: [] });
     const format = await sniff(readRange(file, 0, Math.min(size, SAMPLE_BYTES)), extension);
     if (format === "utf-8") return { facts: { status: "ready" }, plainText: true };
+    if (job.isSample) return { facts: { status: "pending" } };
 
     const length = format === "encoded-text" ? Math.min(size, MAX_DECODED_BYTES) : size;
     if (length > MAX_SOURCE_BYTES) throw new Unreadable("failed", "The file is larger than 1 GiB.");

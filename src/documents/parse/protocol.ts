@@ -7,6 +7,8 @@ export interface ParseJob {
   extension: string;
   ocr: boolean;
   ocrLanguages?: string[];
+  /** The file holds only the source's first `SAMPLE_BYTES`. The status is `pending` if the rest is needed. */
+  isSample?: boolean;
 }
 
 export interface Parsed {

@@ -14,6 +14,10 @@ export function chunkListOf(project: Project, file: LargeFile): Promise<Buffer> 
   return project.cell.caches.chunkLists.forceFetch(`${project.id}/${file.oid}`, { context });
 }
 
+export function noteChunkList({ id, cell }: Project, file: LargeFile, list: Buffer): void {
+  cell.caches.chunkLists.set(`${id}/${file.oid}`, list);
+}
+
 async function load({ id, cell: { largeFiles, store } }: Project, file: LargeFile): Promise<Buffer> {
   const objects = largeFiles.objectsOf(id);
   const [key, isKept] = [objects.key("chunks", file.oid), file.size >= STORED_FROM_BYTES];

@@ -1,4 +1,7 @@
+import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import { cutterOf } from "../../../collections/spans.ts";
+import { listChunks } from "../../../model/chunks.ts";
 import { CairnError, fallBackTo, hasCode } from "../../../model/errors.ts";
 import { isWorthSharing, lengthOf, MAX_PARTS, MIN_SHARED_BYTES, type Part } from "../../../model/parts.ts";
 import type { Pointer } from "../../../model/pointer.ts";
@@ -7,6 +10,7 @@ import { EndedEarly } from "../../../system/byte-reader.ts";
 import type { Project } from "../../project.ts";
 import { type Digest, emptyDigest, withBlockSums } from "../blocks.ts";
 import type { LargeFile } from "../damage.ts";
+import { noteChunkList } from "./chunk-lists.ts";
 import { wholeExtent } from "./layout.ts";
 import { bytesOf, type Piece, writeLayout } from "./write-layout.ts";
 
@@ -86,11 +90,17 @@ async function verify(
   const base = isAppend(parts) ? parts[0]?.from : undefined;
   const digest = base ? await project.cell.largeFiles.digestOf(project.id, base) : emptyDigest();
   let size = base?.size ?? 0;
-  for await (const piece of withBlockSums(bytes(), digest.sums, size)) {
-    digest.hash.update(piece);
-    size += piece.length;
+  async function* hashed() {
+    for await (const piece of withBlockSums(bytes(), digest.sums, size)) {
+      digest.hash.update(piece);
+      size += piece.length;
+      yield piece;
+    }
+    if (size !== file.size || digest.hash.copy().digest("hex") !== file.oid) throw wrongUpload();
   }
-  if (size !== file.size || digest.hash.copy().digest("hex") !== file.oid) throw wrongUpload();
+  if (base) await finished(Readable.from(hashed()).resume());
+  // The next sync and the next edit ask for its chunks, which would take another read of all of it.
+  else noteChunkList(project, file, await listChunks(hashed()));
   return digest;
 }
 
