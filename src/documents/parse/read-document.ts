@@ -17,8 +17,6 @@ const MAX_PICTURES = 500;
 const MAX_INNER_TEXT = 128 * MIB;
 /** In pixels. Smaller pictures are icons, bullets and rules. */
 const LEGIBLE = { shortSide: 24, longSide: 150 };
-/** In characters. In a document with less text of its own, the pictures are the content. */
-const MIN_OWN_TEXT = 500;
 const OFFICE_FORMATS: Format[] = ["zip", "compound", "rtf", "flat-xml"];
 
 /** What a document and all the files inside it share. The counts are what is left to spend. */
@@ -70,14 +68,12 @@ async function readWithin(budget: Budget, format: Format, bytes: Buffer, outer: 
         if (Unreadable.from(error).message === Unreadable.tooLarge().message) budget.bytes = 0;
         throw error;
       }),
-    picture: (file) => enqueue(file, () => readPicture(budget, file, around, hasOwnText)),
+    picture: (file) => enqueue(file, () => readPicture(budget, file, around)),
   });
   if (OFFICE_FORMATS.includes(format) && reading.parts.some(hasUnknownSymbols))
     omitted.add("the characters of a symbol font");
 
   const placeholder = new RegExp(`${token}:(\\d+);(\n?)`, "g");
-  const hasOwnText: boolean =
-    queue.length > 0 && reading.parts.join("").replace(placeholder, "").length >= MIN_OWN_TEXT;
   const inner: Reading[] = [];
   for (const read of queue) inner.push(await read());
   const fill = (_: string, index: string, end: string) => {
@@ -129,12 +125,7 @@ async function readInner(budget: Budget, file: InnerFile, outer: Buffer[]): Prom
   return reading;
 }
 
-async function readPicture(
-  budget: Budget,
-  file: InnerFile,
-  outer: Buffer[],
-  isIllustration: boolean,
-): Promise<Reading> {
+async function readPicture(budget: Budget, file: InnerFile, outer: Buffer[]): Promise<Reading> {
   const bytes = await unpack(budget, file);
   const hash = createHash("sha256").update(bytes).digest("hex");
   if (bytes.length === 0 || budget.pictures.has(hash) || !isLegible(bytes)) return { parts: [] };
@@ -145,10 +136,7 @@ async function readPicture(
   const format = sniffed === "utf-8" || sniffed === "encoded-text" ? "svg" : sniffed;
   const reading = await readWithin(budget, format, bytes, outer);
   const text = joinLines(reading.parts).replace(/^Picture: /, "");
-  // Nearly every screenshot has a doubtful word. Its label says so, and the status is kept for what is missing.
-  const gaps = reading.gaps?.filter((gap) => !(isIllustration && gap.includes("OCR is unsure")));
-  const label = gaps?.length === reading.gaps?.length ? "Picture" : "Picture (OCR is unsure)";
-  return { parts: [labelled(label, text)], gaps, needsOcr: reading.needsOcr };
+  return { parts: [labelled("Picture", text)], gaps: reading.gaps, needsOcr: reading.needsOcr };
 }
 
 async function unpack(budget: Budget, { content }: InnerFile): Promise<Buffer> {

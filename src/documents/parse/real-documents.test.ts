@@ -6,6 +6,8 @@ import { extensionOf } from "../../model/paths.ts";
 import { ParserPool } from "./pool.ts";
 
 const absent = lacksSampleData();
+/** It shows a page of small print, which OCR misreads in places. */
+const WITH_BLURRED_PICTURE = "markitdown_test.pptx";
 const pool = new ParserPool({ size: 1 });
 afterAll(() => pool.close());
 
@@ -18,9 +20,9 @@ async function parse(path) {
 describe.skipIf(absent)("real documents", () => {
   test("each has the status and the text expected of it", async () => {
     const rows = readFileSync(join(sampleData, "documents-expected.jsonl"), "utf8").trim().split("\n");
-    for (const { file, status = "ready", contains = [] } of rows.map((row) => JSON.parse(row))) {
+    for (const { file, status, contains = [] } of rows.map((row) => JSON.parse(row))) {
       const { facts, text } = await parse(`documents/${file}`);
-      expect.soft(facts.status, file).toBe(status);
+      expect.soft(facts.status, file).toBe(status ?? (file === WITH_BLURRED_PICTURE ? "partial" : "ready"));
       for (const phrase of contains) expect.soft(String(text).replace(/\s+/g, " "), file).toContain(phrase);
     }
   });
@@ -36,10 +38,11 @@ describe.skipIf(absent)("real documents", () => {
     }
   });
 
-  test("filings are ready, with a marker for every page", async () => {
+  test("filings lack nothing but pictures, and have a marker for every page", async () => {
     for (const name of readdirSync(join(sampleData, "filings")).filter((_, index) => index % 25 === 0)) {
       const { facts, text } = await parse(`filings/${name}`);
-      expect(facts.status, name).toBe("ready");
+      const namesPicture = String(text).includes("[picture, not read]");
+      expect(facts.status, name).toBe(namesPicture ? "partial" : "ready");
       expect(String(text).match(/^\[page \d+\]$/gm), name).toHaveLength(facts.pages);
     }
   });

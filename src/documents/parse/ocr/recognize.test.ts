@@ -13,6 +13,11 @@ const job = { ocr: true, ocrLanguages: DEFAULT_OCR_LANGUAGES, deadline: Infinity
 
 const scanOf = (drawn) => pictureOf(assemblePdf([drawn.join(" ")], { page: "/MediaBox [0 0 280 60]" }));
 const lines = (texts) => texts.map((text, at) => drawAt(10, 40 - 16 * at, text));
+const inColour = ({ width, height, pixels }) => [
+  Uint8Array.from({ length: 4 * pixels.length }, (_, at) => (at % 4 === 3 ? 255 : pixels[at >> 2])),
+  width,
+  height,
+];
 const see = (image, languages = DEFAULT_OCR_LANGUAGES) => recognize(image, languages);
 
 test.each([10, 97, 184])("reads a page that is turned by %i degrees", (degrees) => {
@@ -51,6 +56,20 @@ test("text that cannot be read is a fault, and a picture without text is none", 
   expect(see(scanOf(["20 10 60 40 re f 120 10 m 200 50 l 250 10 l f"]))).toEqual({ text: "" });
 });
 
+test("a doubtful word beside a sure one is a fault, however short the text", () => {
+  const { fault } = see(scanOf([drawAt(10, 30, "Total"), "BT /F1 11 Tf -1 0 0 1 85 30 Tm (Refugee) Tj ET"]));
+  expect(fault).toMatch(/OCR/);
+});
+
+test("a doubtful picture is named, however much text its document has", async () => {
+  const mirrored = "BT /F1 11 Tf -1 0 0 1 150 24 Tm (Refugees are safe here) Tj ET";
+  const png = Transformer.fromRgbaPixels(...inColour(scanOf([drawAt(10, 40, LEASE[0]), mirrored]))).pngSync();
+  const page = `<p>${LEASE[1].repeat(30)}</p><img src="data:image/png;base64,${png.toString("base64")}">`;
+  const { parts, gaps } = await readDocument("html", Buffer.from(page), job);
+  expect(parts[0]).toContain(`Picture: ${LEASE[0]}`);
+  expect(gaps).toEqual([expect.stringContaining("OCR is unsure")]);
+});
+
 test("a scan is read under a long stamp of real text", async () => {
   const stamp = Array.from(
     { length: 8 },
@@ -62,10 +81,7 @@ test("a scan is read under a long stamp of real text", async () => {
 });
 
 test("each page of a TIFF is read, and a damaged picture says so", async () => {
-  const { width, height, pixels } = scanOf(lines(LEASE));
-  const rgba = Uint8Array.from({ length: 4 * pixels.length }, (_, at) =>
-    at % 4 === 3 ? 255 : pixels[at >> 2],
-  );
+  const [rgba, width, height] = inColour(scanOf(lines(LEASE)));
   const tiff = Transformer.fromRgbaPixels(rgba, width, height).tiffSync();
   // A copy of the first page's directory becomes the second page.
   const start = tiff.readUInt32LE(4);

@@ -77,7 +77,10 @@ export function recognize(source: GreyImage, languages: string[]): PageReading {
   const text = best.sureLetters > 0 ? textOf(kept, best.rules) : "";
   const lost = Math.max(best.letters, expected) - best.sureLetters;
   const mayLose = isPrinted || text.length > 100 ? MIN_LOST_LETTERS.inLines : MIN_LOST_LETTERS.elsewhere;
-  if (share(best) < READ_SHARE && lost >= mayLose)
+  // Beside a sure word a doubtful one is text too, unless it is a photograph's grain.
+  const hasDoubtfulWords =
+    best.sureLetters > 0 && (ink.isFlat ? best.lines : kept).some(({ words }) => words.some(isDoubtfulWord));
+  if (share(best) < READ_SHARE && (lost >= mayLose || hasDoubtfulWords))
     return { text, fault: isNonsense || !text ? "Not legible to OCR" : "OCR is unsure of some words" };
   if (text && kept.some(({ words }) => words.some(isDoubtfulFigure)))
     return { text, fault: "OCR is unsure of some figures" };
@@ -132,6 +135,10 @@ function accentedLanguageOf(lines: SeenLine[]): string | undefined {
 
 function isSureWord({ text, confidence }: SeenWord): boolean {
   return confidence >= SURE_CONFIDENCE && /[\p{L}\p{N}]{3}|[\u3040-\ud7af]/u.test(text);
+}
+
+function isDoubtfulWord({ text, confidence }: SeenWord): boolean {
+  return confidence < SURE_CONFIDENCE && /[\p{L}\p{N}]/u.test(text);
 }
 
 function isDoubtfulFigure({ text, confidence }: SeenWord): boolean {

@@ -31,10 +31,11 @@ export interface Drawings {
   gradients: Drawn[];
   /** Every object, text too, in the order of drawing. */
   objects: Handle[];
+  texts: Handle[];
 }
 
 export function drawingsOn(page: Handle): Drawings {
-  const drawings: Drawings = { rules: [], shapes: [], pictures: [], gradients: [], objects: [] };
+  const drawings: Drawings = { rules: [], shapes: [], pictures: [], gradients: [], objects: [], texts: [] };
   const count: number = pdfium.objectCount(page);
   for (let index = 0; index < count; index++) collect(pdfium.object(page, index), [], drawings);
   return drawings;
@@ -44,7 +45,7 @@ export function drawingsOn(page: Handle): Drawings {
 function collect(object: Handle, groups: Matrix[], drawings: Drawings): void {
   const type: number = pdfium.objectType(object);
   const order = drawings.objects.push(object) - 1;
-  if (type === TEXT) return;
+  if (type === TEXT) return void drawings.texts.push(object);
   if (type === GROUP) {
     const [inner, count] = [[matrixOf(object), ...groups], pdfium.childCount(object)];
     for (let index = 0; index < count; index++) collect(pdfium.child(object, index), inner, drawings);

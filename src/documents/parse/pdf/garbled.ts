@@ -9,8 +9,6 @@ const SAMPLE_LENGTH = 150;
 const MIN_SAMPLE_LENGTH = 40;
 const MAX_GARBLED_LINES = 40;
 const UNKNOWN_WORD = /\ufffd{3}/;
-/** Two unknown characters together, or one within a word or beside a figure. One alone is a bullet or an ornament. */
-const LOST = /\ufffd ?[\ufffd\d]|[\p{L}\d]\ufffd|\d ?\ufffd|\ufffd\p{L}/u;
 
 /** Where a page's fonts give nonsense: its few garbled lines, or else all of it. */
 export function garbledParts(page: Handle, runs: Run[]): Part[] {
@@ -42,8 +40,4 @@ function isNonsense(sample: string): boolean {
   )
     return true;
   return letters > 0.6 * sample.length && count(/[aeiouy]/gi) < 0.18 * letters;
-}
-
-export function hasUnknownCharacters(text: string): boolean {
-  return text.includes(UNKNOWN) && LOST.test(text);
 }

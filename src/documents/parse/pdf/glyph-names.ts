@@ -52,6 +52,29 @@ const NAMED: Record<string, string> = {
   squaresolid: "■",
   visiblespace: "␣",
 };
+/** A subset of Wingdings numbers its characters anew, but keeps their names. */
+const DINGBATS: Record<string, string> = {
+  box2: "☐",
+  box3: "☐",
+  box4: "☐",
+  boxshadowdwn: "☐",
+  boxshadowup: "☐",
+  clear: "☒",
+  boxxmarkbld: "☒",
+  boxcheckbld: "☒",
+  checkbld: "✓",
+  xmarkbld: "✗",
+  circle2: "•",
+  circle4: "•",
+  circle6: "●",
+  square2: "▪",
+  square4: "▪",
+  square6: "■",
+  rhombus4: "◆",
+  rhombus6: "◆",
+  xrhombus: "❖",
+  head2right: "➢",
+};
 const SIZES = /(?:[bB]igg?|display|text|wide(?:r|st)?)$/;
 /** The parts of tall brackets and long arrows. */
 const PARTS =
@@ -62,5 +85,9 @@ export function meaningOfName(name: string): string | undefined {
   if (PARTS.test(name)) return "";
   const letters = /^([a-z](?:_[a-z])+|[a-z])(?:\.\w+)?$/i.exec(name)?.[1];
   const stem = name.replace(SIZES, "");
-  return letters?.replaceAll("_", "") ?? (Object.hasOwn(NAMED, stem) ? NAMED[stem] : undefined);
+  return letters?.replaceAll("_", "") ?? (Object.hasOwn(NAMED, stem) ? NAMED[stem] : dingbatNamed(name));
+}
+
+export function dingbatNamed(name: string): string | undefined {
+  return Object.hasOwn(DINGBATS, name) ? DINGBATS[name] : undefined;
 }

@@ -69,6 +69,8 @@ export const pdfium = {
   font: library.func("handle FPDFTextObj_GetFont(handle)"),
   glyphName: library.func("ulong FPDFFont_GetCharGlyphName(handle, uint code, void *out, ulong size)"),
   hasUnicodeMap: library.func("int FPDFFont_HasToUnicode(handle)"),
+  isEmbedded: library.func("int FPDFFont_GetIsEmbedded(handle)"),
+  fontFlags: library.func("int FPDFFont_GetFlags(handle)"),
   fontName: library.func("size_t FPDFFont_GetBaseFontName(handle, void *out, size_t size)"),
 
   objectCount: library.func("int FPDFPage_CountObjects(handle)"),
@@ -76,6 +78,11 @@ export const pdfium = {
   objectType: library.func("int FPDFPageObj_GetType(handle)"),
   objectBounds: library.func("int FPDFPageObj_GetBounds(handle, uintptr, uintptr, uintptr, uintptr)"),
   objectMatrix: library.func("int FPDFPageObj_GetMatrix(handle, uintptr out)"),
+  transform: library.func(
+    "void FPDFPageObj_Transform(handle, double, double, double, double, double, double)",
+  ),
+  renderMode: library.func("int FPDFTextObj_GetTextRenderMode(handle)"),
+  setRenderMode: library.func("int FPDFTextObj_SetTextRenderMode(handle, int mode)"),
   fillColour: library.func("int FPDFPageObj_GetFillColor(handle, uintptr, uintptr, uintptr, uintptr)"),
   markCount: library.func("int FPDFPageObj_CountMarks(handle)"),
   mark: library.func("handle FPDFPageObj_GetMark(handle, ulong index)"),

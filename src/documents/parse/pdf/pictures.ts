@@ -1,4 +1,14 @@
-import { area, around, type Box, clipped, grown, holdsMiddle, overlapX, overlapY } from "../layout/phrase.ts";
+import {
+  area,
+  around,
+  type Box,
+  clipped,
+  grown,
+  holdsMiddle,
+  middleY,
+  overlapX,
+  overlapY,
+} from "../layout/phrase.ts";
 import type { GreyImage } from "../ocr/image.ts";
 import { inkOf } from "../ocr/ink.ts";
 import type { Characters } from "./characters.ts";
@@ -11,10 +21,7 @@ import { boxOnPage, isUnpainted, type StyledPage } from "./styles.ts";
 
 /** In points. */
 const LEGIBLE = { shortSide: 8, longSide: 40 };
-/** In square points, with the space around it. */
-const MIN_LETTER_AREA = 40;
 const GLANCE_SCALE = 2;
-const MIN_NAMED_LETTERS = 60;
 /** With this much text laid over it, a scan has been through OCR already. */
 const MIN_TEXT_LAYER = 20;
 /** Shares of a page: for a picture that is alone on it, and for a scan that has a stamp. */
@@ -23,8 +30,11 @@ const SCANNED_SHARE = 0.5;
 /** Text that was converted to outlines has at least this many points in its curves. */
 const MIN_OUTLINE_SEGMENTS = 250;
 const MAX_PICTURES = 300;
-/** In a long document, a picture with few letters is a logo or a chart, and reading it would take longer than all the rest. */
-const WORTH_READING = { alone: 3, least: 8, perPage: 4, most: 400 };
+/** In a long document, a picture with few letters is only named: reading it would take longer than all the rest. */
+const WORTH_READING = { alone: 3, least: 4, logo: 8, perPage: 4, most: 400 };
+/** A logo has few letters, and stands on a cover or within this share of a page from its top or bottom. */
+const LOGO = { mostLetters: 20, margin: 1 / 8 };
+const MIN_PAGES_WITH_COVER = 3;
 
 /** Finds the parts of a document's pages that show text which only OCR can read. */
 export class PictureFinder {
@@ -32,30 +42,33 @@ export class PictureFinder {
   /** Logos come again on every page. */
   private readonly known = new Map<string, number>();
 
-  constructor(pageCount: number) {
+  constructor(private readonly pageCount: number) {
     const { least, perPage, most } = WORTH_READING;
     this.leastLetters = Math.min(Math.max(least, perPage * (pageCount - 1)), most);
   }
 
-  find({ page, drawings, characters, runs }: StyledPage): Part[] {
+  find({ page, drawings, characters, runs }: StyledPage, index: number): Part[] {
     const drawn = [...drawings.pictures, ...outlinesAmong(drawings)];
     if (drawn.length === 0) return [];
     const shown = boxOfPage(page);
     const boxes = clustered(drawn).map((box) => clipped(box, shown));
     const length = lengthOf(runs);
+    const isCover = index === 0 && this.pageCount >= MIN_PAGES_WITH_COVER;
     return boxes.filter(isLegible).flatMap((box) => {
       const over = runs.filter((run) => holdsMiddle(box, boxOnPage(run)));
       if (lengthOf(over.filter(({ from }) => isUnpainted(characters, from))) >= MIN_TEXT_LAYER) return [];
       const isMainContent =
         area(box) / area(shown) > (length < 20 ? LONE_SHARE : SCANNED_SHARE) && length < 500;
-      if (!isMainContent && area(box) < MIN_LETTER_AREA * this.leastLetters) return [];
       const image = (scale: number) => renderWithoutText(page, characters, box, scale);
       const letters = this.lettersIn(box, drawings, image);
       // Some programs put a scan's text under it.
       if (letters >= WORTH_READING.most && lengthOf(over) > letters) return [];
-      if (letters >= (isMainContent ? WORTH_READING.alone : this.leastLetters))
-        return { box, image: () => image(OCR_SCALE) };
-      return letters >= MIN_NAMED_LETTERS ? { box } : [];
+      const part = { box, image: () => image(OCR_SCALE) };
+      if (isMainContent) return letters >= WORTH_READING.alone ? part : [];
+      if (letters <= LOGO.mostLetters && (isCover || isInMargin(box, shown)))
+        return letters >= Math.max(this.leastLetters, WORTH_READING.logo) ? part : [];
+      if (letters >= this.leastLetters) return part;
+      return letters >= WORTH_READING.least ? { box } : [];
     });
   }
 
@@ -99,6 +112,11 @@ function clustered(boxes: Box[]): Box[] {
     clusters = [...clusters.filter((other) => !touching.includes(other)), around([box, ...touching])];
   }
   return clusters;
+}
+
+function isInMargin(box: Box, page: Box): boolean {
+  const y = middleY(box);
+  return Math.min(y - page.top, page.bottom - y) < LOGO.margin * (page.bottom - page.top);
 }
 
 function isLegible({ left, right, top, bottom }: Box): boolean {

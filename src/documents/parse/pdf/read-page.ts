@@ -14,15 +14,17 @@ import { joinLines, labelled, oneLine } from "../text.ts";
 import { type Annotation, annotationsOn, linkLines, type OpenDocument } from "./annotations.ts";
 import { Characters } from "./characters.ts";
 import { byDirection } from "./directions.ts";
-import { drawingsOn } from "./drawings.ts";
-import { garbledParts, hasUnknownCharacters } from "./garbled.ts";
+import { type Drawings, drawingsOn } from "./drawings.ts";
+import { garbledParts } from "./garbled.ts";
 import { headingOf } from "./metadata.ts";
+import { keepMissingGlyphs } from "./missing-glyphs.ts";
 import { type Handle, pdfium } from "./pdfium.ts";
 import type { PictureFinder } from "./pictures.ts";
 import { type Run, runsOn } from "./runs.ts";
 import { asPhrase, seeParts } from "./seen-parts.ts";
 import { Speller } from "./spelling.ts";
 import { charactersWithin, markHidden, markStruck } from "./styles.ts";
+import { UNKNOWN } from "./symbols.ts";
 import { withTickBoxes } from "./tick-boxes.ts";
 
 /** What the pages of one document share. */
@@ -34,15 +36,32 @@ export interface DocumentState extends OpenDocument {
   heading?: string;
 }
 
+interface OpenPage {
+  page: Handle;
+  index: number;
+  characters: Characters;
+  drawings: Drawings;
+  annotations: Annotation[];
+}
+
 export async function readPage(index: number, state: DocumentState): Promise<PageReading> {
   const page: Handle = pdfium.loadPage(state.document, index);
   if (!page) return { text: "", fault: "Damaged" };
+  const drawings = drawingsOn(page);
+  keepMissingGlyphs(drawings.texts);
   const characters = new Characters(page);
   try {
     const annotations = annotationsOn(page, state);
-    const reading = await readContent(page, characters, annotations, state);
-    if (!annotations.some(({ isDrawn }) => isDrawn)) return reading;
-    return { ...reading, text: joinLines([reading.text, stampsOn(page, index, state, characters.count)]) };
+    const { lines, needsOcr, faults } = await readContent(
+      { page, index, characters, drawings, annotations },
+      state,
+    );
+    if (annotations.some(({ isDrawn }) => isDrawn))
+      lines.push(stampsOn(page, index, state, characters.count));
+    const text = joinLines(lines);
+    // A lone one may be a bullet, but as well a tick box or a minus sign.
+    if (!needsOcr && text.includes(UNKNOWN)) faults.push("A font does not say what some characters mean");
+    return { text, needsOcr, fault: [...new Set(faults)].join("; ") || undefined };
   } finally {
     characters.close();
     pdfium.closePage(page);
@@ -50,12 +69,9 @@ export async function readPage(index: number, state: DocumentState): Promise<Pag
 }
 
 async function readContent(
-  page: Handle,
-  characters: Characters,
-  annotations: Annotation[],
+  { page, index, characters, drawings, annotations }: OpenPage,
   state: DocumentState,
-): Promise<PageReading> {
-  const drawings = drawingsOn(page);
+) {
   const runs = runsOn(characters, drawings.rules);
   const speller = new Speller(characters);
   const styled = { page, characters, runs, drawings, styles: speller.styles };
@@ -65,7 +81,7 @@ async function readContent(
   for (const run of runs) run.text = speller.textOf(run);
   const notes = notesOf(annotations, (boxes) => textWithin(boxes, runs, characters, speller));
 
-  const parts = [...garbledParts(page, runs), ...state.pictures.find(styled)];
+  const parts = [...garbledParts(page, runs), ...state.pictures.find(styled, index)];
   const seen = await seeParts(parts, state.context);
   const replaced = new Set(seen.flatMap(({ replaces }) => replaces ?? []));
   const { turns, upright, others } = byDirection(
@@ -81,11 +97,7 @@ async function readContent(
   state.heading ??= headingOf(upright, text);
 
   const needsOcr = !state.context.ocr && parts.some(({ image }) => image);
-  const lacksCharacters = !needsOcr && hasUnknownCharacters(text);
-  const fault =
-    seen.find((part) => part.fault)?.fault ??
-    (lacksCharacters ? "A font does not say what some characters mean" : undefined);
-  return { text: joinLines([text, ...notes]), needsOcr, fault };
+  return { lines: [text, ...notes], needsOcr, faults: seen.flatMap(({ fault }) => fault ?? []) };
 }
 
 function notesOf(annotations: Annotation[], textIn: (boxes: Box[]) => string): string[] {
@@ -125,6 +137,7 @@ function textWithin(boxes: Box[], runs: Run[], characters: Characters, speller: 
 function stampsOn(page: Handle, index: number, { document }: DocumentState, ownCount: number): string {
   pdfium.flatten(page, 0);
   const flat: Handle = pdfium.loadPage(document, index);
+  keepMissingGlyphs(drawingsOn(flat).texts);
   const characters = new Characters(flat);
   const speller = new Speller(characters);
   const runs = runsOn(characters, []).filter(({ to }) => to > ownCount);

@@ -2,7 +2,7 @@ import { deflateSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { assemblePdf, makePdf } from "../../../../test/support/documents.ts";
-import { drawAt } from "../../../../test/support/scans.ts";
+import { drawAt, makeScan } from "../../../../test/support/scans.ts";
 import { readDocument } from "../read-document.ts";
 
 async function read(bytes) {
@@ -155,6 +155,7 @@ describe("how text looks", () => {
     ["drawn twice", [drawAt(50, 700, "Bold"), drawAt(50.3, 700, "Bold")], "Bold"],
     ["an accent drawn apart", ["BT /F1 11 Tf 50 700 Td [(Mo)445(\\250)-110(ller)] TJ ET"], "Mo\u0308ller"],
     ["Symbol", ["BT /F2 11 Tf 50 700 Td (\\2615 m) Tj ET"], "±5 µ", font("/BaseFont /Symbol")],
+    ["a shaded cell", ["0.8 g 64 698 11 11 re f 66 699 7 9 re f 0 g", drawAt(50, 700, "30")], "30"],
     [
       "tick boxes",
       [
@@ -183,6 +184,60 @@ describe("how text looks", () => {
     expect(
       await read(assemblePdf(["BT /F2 11 Tf 50 700 Td (\\001\\002\\003\\001) Tj ET"], { page })),
     ).toMatchObject({ needsOcr: true });
+  });
+});
+
+describe("a lone symbol", () => {
+  const beforeYes = (code, entries) =>
+    read(
+      assemblePdf([`BT /F2 11 Tf 50 700 Td <${code}> Tj ET ${drawAt(64, 700, "Yes")}`], {
+        page: font(entries),
+      }),
+    );
+  const named = (base, name) =>
+    `/BaseFont /${base} /FirstChar 1 /LastChar 1 /Widths [800] /Encoding << /Differences [1 /${name}] >>`;
+  const japanese = `/Subtype /Type0 /BaseFont /MS-Gothic /Encoding /UniJIS-UCS2-H /DescendantFonts [<<
+    /Subtype /CIDFontType2 /BaseFont /MS-Gothic /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 2 >>
+    /FontDescriptor << /FontName /MS-Gothic /Flags 6 >> >>]`;
+
+  test.each([
+    ["a tick that the substitute for Wingdings lacks", "fc", "/BaseFont /Wingdings", "✓ Yes"],
+    ["a ticked box that it lacks", "fe", "/BaseFont /Wingdings", "☒ Yes"],
+    ["a space in Wingdings", "20", "/BaseFont /Wingdings", "Yes"],
+    ["a square in a Japanese font that is not embedded", "25a0", japanese, "■ Yes"],
+    ["an empty box in a subset", "01", named("Wingdings", "box3"), "☐ Yes"],
+    ["a crossed box in a subset", "01", named("Wingdings", "clear"), "☒ Yes"],
+  ])("is read: %s", async (_, code, entries, text) => {
+    expect(await beforeYes(code, entries)).toMatchObject({ text, gaps: [] });
+  });
+
+  test("is named if its meaning is unknown", async () => {
+    expect(await beforeYes("01", named("Icons", "g7"))).toMatchObject({
+      text: "\ufffd Yes",
+      gaps: ["A font does not say what some characters mean: page 1."],
+    });
+  });
+});
+
+describe("a picture with few letters in a long document", () => {
+  const readWith = (y, before) => {
+    const over = drawAt(10, 25, "The amount that is due");
+    return read(makeScan("$4,500", { matrix: `240 0 0 48 135 ${y}`, before, over }));
+  };
+  const pages = Array(40).fill("Typed");
+
+  test("is named", async () => {
+    const { text, gaps } = await readWith(6, pages);
+    expect(text).toContain("[picture, not read]");
+    expect(gaps).toEqual(["A picture that may hold text was not read: page 41."]);
+  });
+
+  test("is a logo if it stands in the margin", async () => {
+    expect(await readWith(48, pages)).toMatchObject({ gaps: [], needsOcr: false });
+  });
+
+  test("is left to OCR in a short one", async () => {
+    expect(await readWith(6, [])).toMatchObject({ gaps: [], needsOcr: true });
   });
 });
 

@@ -5,6 +5,7 @@ import type { Run } from "./runs.ts";
 
 export const OCR_SCALE = 300 / 72;
 const USUAL_SIZE = 10;
+const NOT_READ = { text: "[picture, not read]", fault: "A picture that may hold text was not read" };
 
 /** A part of a page whose text only OCR can read. */
 export interface Part {
@@ -24,7 +25,7 @@ export interface SeenPart extends Part {
 export async function seeParts(parts: Part[], { ocr, ocrLanguages }: ReadContext): Promise<SeenPart[]> {
   const seen: SeenPart[] = [];
   for (const part of parts) {
-    if (!part.image) seen.push({ ...part, text: "[picture, not read]" });
+    if (!part.image) seen.push({ ...part, ...NOT_READ });
     if (!part.image || !ocr) continue;
     const { recognize } = await import("../ocr/recognize.ts");
     const { text, fault } = recognize(part.image(), ocrLanguages);

@@ -3,7 +3,7 @@ import { middleX, runsOf, turned } from "../layout/phrase.ts";
 import { RIGHT_TO_LEFT } from "../layout/right-to-left.ts";
 import { markedText } from "../prose/marks.ts";
 import { type Characters, KIND } from "./characters.ts";
-import { meaningOfName } from "./glyph-names.ts";
+import { dingbatNamed, meaningOfName } from "./glyph-names.ts";
 import { isBlank, type Run } from "./runs.ts";
 import { isSymbolFont, meaningOf, readsAsWords } from "./symbols.ts";
 
@@ -127,7 +127,9 @@ export class Speller {
       characters.code(index) < 256 &&
       (unicode >> 8 === 0xf8 || !characters.hasUnicodeMap(index))
     )
-      return meaningOf(characters.code(index), font, false, false);
+      return (
+        dingbatNamed(characters.glyphName(index)) ?? meaningOf(characters.code(index), font, false, false)
+      );
     return meaningOf(unicode, font, kind !== KIND.unmapped, isOdd && this.areCodesLetters === true);
   }
 

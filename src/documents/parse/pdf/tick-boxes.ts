@@ -5,6 +5,7 @@ import { fillColourOf } from "./pdfium.ts";
 /** In points. */
 const SIDE = { least: 6, most: 20 };
 const MAX_SMALL_SHAPES = 1000;
+const RECTANGLE_SEGMENTS = 5;
 const TICK = /^[xX×✓✔✕✗✘☒●■]$/;
 
 /** Adds ☐ or ☒ for each small square that is drawn beside a label, in place of a letter that ticks it. */
@@ -21,7 +22,9 @@ export function withTickBoxes(pieces: Phrase[], shapes: Shape[]): Phrase[] {
     const label = all.find((piece) => !inside.includes(piece) && isBeside(piece, square));
     if (!label || !inside.every(({ text }) => TICK.test(text))) continue;
     const within = small.filter((shape) => holdsMiddle(grown(square, -1), shape));
-    const marks = within.filter((shape) => shape.order > square.order && !isSameSize(shape, square));
+    const marks = within.filter(
+      (shape) => shape.order > square.order && !isSameSize(shape, square) && !blendsInto(shape, square),
+    );
     // A square that is only filled with a colour is a chart's key, or a bullet.
     const isOutlined = within.some(({ isStroked }) => isStroked) && !within.some(isColoured);
     const isCrossed = within.some((shape) => shape !== square && shape.isStroked && shape.segments <= 4);
@@ -46,6 +49,13 @@ function isSquare({ left, right, top, bottom, segments }: Shape): boolean {
 
 function isSameSize(a: Box, b: Box): boolean {
   return Math.abs(a.right - a.left - (b.right - b.left)) < 2.1 && Math.abs(a.top - b.top) < 1.1;
+}
+
+/** Word shades a narrow cell, and then the line within it in the same colour. */
+function blendsInto(shape: Shape, square: Shape): boolean {
+  const isPlainFill = ({ isStroked, segments }: Shape) => !isStroked && segments <= RECTANGLE_SEGMENTS;
+  const colourOf = ({ object }: Shape) => fillColourOf(object)?.join();
+  return isPlainFill(shape) && isPlainFill(square) && colourOf(shape) === colourOf(square);
 }
 
 function isColoured({ isFilled, object }: Shape): boolean {
