@@ -3,6 +3,7 @@ import { CairnError, ERROR_CODES, hasCode } from "../model/errors.ts";
 import { describeConflicts } from "./conflicts.ts";
 import { listed, printable } from "./format.ts";
 import { clearProgress } from "./progress.ts";
+import { describeOwnProposals } from "./proposal-text.ts";
 
 /** Writes to stdout without setting up its stream, which costs more than most commands' whole output. */
 export async function print(text: string | Uint8Array): Promise<void> {
@@ -37,6 +38,7 @@ export async function report(thrown: unknown, asJson: boolean): Promise<number> 
       violations.length > 3 ? violations.map(({ path, detail }) => `${path}: ${detail}`) : [],
     ),
     ...listed("Changed by others, and updated here:", incoming),
+    ...describeOwnProposals(error),
     hint,
   ];
   if (!asJson) process.stderr.write(asText(lines));

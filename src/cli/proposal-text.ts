@@ -1,6 +1,7 @@
-import type { ProposalNews, WithProposals } from "../client/checkout/proposals/records.ts";
+import type { WithProposals } from "../client/checkout/proposals/records.ts";
 import { clipped, subjectOf } from "../model/describe.ts";
 import { firstFew } from "../model/errors.ts";
+import type { ProposalNews } from "../model/proposal-news.ts";
 import { listed } from "./format.ts";
 
 const MAX_REASON_CHARS = 2000;
@@ -28,8 +29,11 @@ function outcomeOf({ status, kept, seq, closedBy, reason }: ProposalNews): strin
         ? "It could not land, and is kept for a person to look at."
         : "It waits for a person. More edits to these files revise it.",
     ];
+  const [first, ...rest] = clipped(reason ?? "", MAX_REASON_CHARS).split(/\r?\n/);
   return [
-    ...`Rejected${by}: ${clipped(reason ?? "", MAX_REASON_CHARS)}`.split(/\r?\n/),
-    "Its edits are still here. Mend them and submit again, or drop them with `git restore PATH` or `rm PATH`.",
+    `Rejected${by}: ${first}`,
+    // Marked, so that no line of a reason passes for Cairn's own.
+    ...rest.map((line) => `> ${line}`),
+    "Its edits are still here. Mend them and submit again, or drop them with `git restore PATH` (`rm PATH` for a new file).",
   ];
 }

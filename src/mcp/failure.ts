@@ -1,5 +1,6 @@
 import { clipped } from "../model/describe.ts";
 import { CairnError, type Conflict } from "../model/errors.ts";
+import { briefProposal } from "./brief-proposal.ts";
 import { rewordForTools } from "./hints.ts";
 import { boundedList, shortenClash, takeFitting } from "./result-size.ts";
 
@@ -13,6 +14,7 @@ export function problemOf(thrown: unknown): object {
     violations,
     incoming,
     heldBack,
+    proposals,
     detail,
     ...problem
   } = rewordForTools(CairnError.from(thrown).toJSON());
@@ -23,6 +25,7 @@ export function problemOf(thrown: unknown): object {
     ...boundedList("violations", violations),
     ...boundedList("incoming", incoming),
     ...boundedList("heldBack", heldBack),
+    ...boundedList("proposals", proposals?.map(briefProposal)),
   };
 }
 

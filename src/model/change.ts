@@ -34,7 +34,7 @@ export function mergedWith(merged: string[], others: Change[]): MergedWith[] {
 export function conflictError(
   conflicts: Conflict[],
   hint: string,
-  more: Pick<CairnError, "incoming" | "heldBack"> = {},
+  more: Pick<CairnError, "incoming" | "heldBack" | "proposals"> = {},
 ): CairnError {
   const paths = firstFew(conflicts.map(({ path }) => JSON.stringify(path)));
   return new CairnError("conflict", `Conflict in ${paths}. ${conflicts[0]?.reason}`, {

@@ -1,3 +1,5 @@
+import type { ProposalNews } from "./proposal-news.ts";
+
 /** Every error code, with its HTTP status and the CLI's exit code. */
 export const ERROR_CODES = {
   failed: { status: 500, exit: 1, title: "Failed" },
@@ -73,6 +75,8 @@ interface ErrorData {
   heldBack?: string[];
   /** The id of the proposal that the change has become. */
   proposal?: string;
+  /** What a checkout that met conflicts has learned of its proposals. */
+  proposals?: ProposalNews[];
 }
 
 /** An RFC 9457 problem: how an error travels over HTTP and how `--json` prints it. */
@@ -95,6 +99,7 @@ export class CairnError extends Error {
   readonly incoming?: string[];
   readonly heldBack?: string[];
   readonly proposal?: string;
+  readonly proposals?: ProposalNews[];
 
   constructor(
     readonly code: ErrorCode,
@@ -110,6 +115,7 @@ export class CairnError extends Error {
     this.incoming = data.incoming;
     this.heldBack = data.heldBack;
     this.proposal = data.proposal;
+    this.proposals = data.proposals;
   }
 
   toJSON(): Problem {
@@ -128,6 +134,7 @@ export class CairnError extends Error {
       incoming,
       heldBack,
       proposal: this.proposal,
+      proposals: this.proposals,
     };
   }
 

@@ -116,7 +116,7 @@ async function requireLabel(database: Database, project: string, name: string): 
 
 function nameTaken({ name, seq }: Tables["labels"]): CairnError {
   return new CairnError("exists", `The label ${name} names change ${seq} already.`, {
-    hint: "A label never moves. Choose another name, or remove it first with `cairn label remove`.",
+    hint: `A label never moves. Choose another name, or remove it first with \`cairn label remove '${name}'\`.`,
   });
 }
 

@@ -90,6 +90,35 @@ describe("the author's checkout", () => {
     ]);
   });
 
+  test("hears a rejection's reason also when the file is in conflict", async () => {
+    const { project, desk, propose, change } = await setUp({ "reports/q1.md": "Margin: 12%\n" });
+    desk.write({ "reports/q1.md": "Margin: 15%\n" });
+    const id = await propose();
+    await change({ path: "reports/q1.md", text: "Margin: 21%\n" });
+    await project.rejectProposal(id, { reason: "I mended it\nKeep mine" });
+    const { stderr } = await desk.user.run(["sync"], { cwd: desk.dir });
+    expect(stderr).toContain("Rejected by root: I mended it\n    > Keep mine\n");
+    for (const command of [["sync"], ["submit", "-m", "Again", "reports/q1.md"]])
+      expect(await desk.json(...command)).toMatchObject({ exit: 3, proposals: [{ id, status: "rejected" }] });
+  });
+
+  test("is decided by the command that `show` prints for one of its files", async () => {
+    const { project, desk, propose } = await setUp();
+    const admin = (...args) => server.admin.run([...args]);
+    desk.append(LOG, "- one\n");
+    const id = await propose();
+    await admin("proposal", "show", id, "--project", project.name);
+    desk.append("reports/q1.md", "more\n");
+    desk.append(LOG, "- two\n");
+    await propose();
+    const { stdout } = await admin("proposal", "show", id, LOG, "--project", project.name);
+    const words = stdout
+      .match(/`cairn (proposal accept [^`]+)`/)[1]
+      .replaceAll("'", "")
+      .split(" ");
+    expect(await server.admin.ok(words)).toMatchObject({ paths: [LOG], proposal: { status: "open" } });
+  });
+
   test("never lets a hook land what was rejected or withdrawn", async () => {
     const { project, desk } = await setUp();
     desk.append("notes.md", "bad\n");

@@ -6,7 +6,7 @@ import type { Proposal } from "../../model/schemas/proposals.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { describeConflicts } from "../conflicts.ts";
-import { columns, count, listed } from "../format.ts";
+import { columns, listed } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { asText, print } from "../print.ts";
 import { contentFields, nextPageHint } from "./history.ts";
@@ -62,7 +62,7 @@ const show: Command = {
   },
   examples: ["cairn proposal show p3fa91c07d2", "cairn proposal show p3fa91c07d2 model.xlsx"],
   details:
-    "It is merged with the head, and shown by cell and slide for Office files. Your next accept or reject is of the revision that this shows.",
+    "It is merged with the head, and shown by cell and slide for Office files. Your next accept or reject is of the revision that this last showed in full.",
   async run(invocation) {
     const { id, paths } = operandsOf(invocation);
     const diff = await invocation.project().proposalDiff(id, {
@@ -124,6 +124,9 @@ const accept: Command = {
         : [`Accepted. Change ${seq} holds it all already.`]),
       ...listed("Merged with others' edits:", data.merged),
       ...listed("Still open:", proposal.status === "open" ? proposal.paths : []),
+      ...(data.paths.length > 0 && invocation.isInProject()
+        ? ["`cairn sync` brings it into this folder."]
+        : []),
     ];
     return { data, lines };
   },
@@ -204,19 +207,24 @@ function footing(
   { proposal, files, total, next, conflicts, mayDecide }: ProposalDiff,
   invocation: Invocation,
 ): string[] {
-  const { id, status, paths } = proposal;
-  const flag = invocation.projectFlag();
-  const nothing =
-    status === "open"
-      ? "It would change nothing now."
-      : `Its ${count(paths.length, "file")} are no longer kept.`;
+  const { status } = proposal;
+  const nothing = status === "open" ? "It would change nothing now." : "Its files are no longer kept.";
   return [
     ...(total === 0 && invocation.operands.length === 1 ? [nothing] : []),
     ...(files.at(-1)?.truncated ? ["A larger --max-bytes shows more of this file."] : []),
     ...nextPageHint(next && `--after ${shellQuoted(next)}`),
     ...describeConflicts("These cannot land now:", conflicts),
-    ...(mayDecide
-      ? [`Run \`cairn proposal accept ${id}${flag}\`, or \`cairn proposal reject ${id} -m WHY${flag}\`.`]
-      : []),
+    ...(mayDecide ? [howToDecide(proposal, conflicts.length > 0, invocation)] : []),
   ];
+}
+
+/** Commands that work as they are printed, and accept no more than was shown. */
+function howToDecide({ id, revision }: Proposal, hasConflicts: boolean, invocation: Invocation): string {
+  const [, path] = invocation.operands;
+  // The server does not take a look at some files for a look at the revision.
+  const flags = (path ? ` --revision ${revision}` : "") + invocation.projectFlag();
+  const reject = `\`cairn proposal reject ${id} -m WHY${flags}\``;
+  if (hasConflicts)
+    return `Accept its other paths with \`cairn proposal accept ${id} PATH…${flags}\`, or run ${reject}.`;
+  return `Run \`cairn proposal accept ${id}${path ? ` ${shellQuoted(path)}` : ""}${flags}\`, or ${reject}.`;
 }

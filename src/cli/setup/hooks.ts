@@ -37,9 +37,9 @@ async function catchUp(checkout: Checkout): Promise<string> {
   const { since, head, text } = await project.summary();
   const trouble = await checkout.sync().then(
     (synced) => [...describeOwnProposals(synced), ...describeRepairs(synced)],
-    async (error) =>
+    (error) =>
       hasCode(error, "conflict")
-        ? [...explain(error), ...describeOwnProposals(await checkout.status())]
+        ? [...explain(error), ...describeOwnProposals(error)]
         : Promise.reject(error),
   );
   if (head > since) await project.moveCursor(head);

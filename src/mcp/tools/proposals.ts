@@ -1,12 +1,9 @@
 import { z } from "zod";
-import { clipped, subjectOf } from "../../model/describe.ts";
-import type { Proposal } from "../../model/schemas/proposals.ts";
+import { briefProposal } from "../brief-proposal.ts";
 import { boundedList } from "../result-size.ts";
 import { projectTool } from "../tool.ts";
 
 const LISTED = 20;
-const PATHS_CHARS = 300;
-const REASON_CHARS = 2000;
 
 export const proposals = projectTool(
   {
@@ -16,20 +13,8 @@ export const proposals = projectTool(
     input: { withdraw: z.string().min(1).max(64).optional() },
   },
   async ({ project }, { withdraw }) => {
-    if (withdraw) return brief(await project.withdrawProposal(withdraw));
+    if (withdraw) return briefProposal(await project.withdrawProposal(withdraw));
     const page = await project.proposals({ status: "all", mine: true, limit: LISTED });
-    return boundedList("proposals", page.proposals.map(brief));
+    return boundedList("proposals", page.proposals.map(briefProposal));
   },
 );
-
-function brief({ id, status, message, paths, seq, reason, closedBy }: Proposal) {
-  return {
-    id,
-    status,
-    message: subjectOf(message),
-    ...boundedList("paths", paths, paths.length, PATHS_CHARS),
-    seq,
-    by: closedBy?.name,
-    reason: reason && clipped(reason, REASON_CHARS),
-  };
-}

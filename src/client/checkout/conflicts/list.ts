@@ -23,7 +23,7 @@ export function listConflicts({ root, paths }: Workspace): Conflict[] {
 
 export function unresolved(
   conflicts: Conflict[],
-  more: Pick<CairnError, "incoming" | "heldBack">,
+  more: Pick<CairnError, "incoming" | "heldBack" | "proposals">,
 ): CairnError {
   // Only text has a file with conflict markers.
   const byHand = conflicts.some(({ merged }) => merged)

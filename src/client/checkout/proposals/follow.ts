@@ -2,11 +2,12 @@
 import type { Update } from "../../../api/update.ts";
 import { withRenames } from "../../../merge/diff/renames.ts";
 import { fallBackTo } from "../../../model/errors.ts";
+import type { ProposalNews } from "../../../model/proposal-news.ts";
 import type { Acceptance, Proposal } from "../../../model/schemas/proposals.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { forgetFiles, type OwnFile, type OwnProposal, type ProposalNews } from "./records.ts";
+import { forgetFiles, type OwnFile, type OwnProposal } from "./records.ts";
 import { followMoves, isVersion, proposedVersion } from "./versions.ts";
 
 /**

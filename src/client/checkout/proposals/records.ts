@@ -1,4 +1,5 @@
 // What a checkout remembers of its proposals. Their files stay ordinary edits, with their bases, until they are accepted.
+import type { ProposalNews } from "../../../model/proposal-news.ts";
 import type { Proposal } from "../../../model/schemas/proposals.ts";
 import type { Version } from "../../../model/version.ts";
 
@@ -26,12 +27,6 @@ export interface StoredProposals {
   /** The id of the last submission that became a proposal. */
   lastProposed?: string;
 }
-
-/** A proposal as `status`, `sync` and `submit` report it. */
-export type ProposalNews = Pick<
-  Proposal,
-  "id" | "status" | "message" | "paths" | "kept" | "seq" | "reason" | "closedBy"
->;
 
 export interface WithProposals {
   /** This checkout's open proposals, those that were turned down and are still here, and those just accepted. */

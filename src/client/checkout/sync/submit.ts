@@ -20,7 +20,7 @@ import type { AppliedUpdate } from "./apply-update.ts";
 import { followRename } from "./follow-rename.ts";
 import { ChangedDuringUpload, send } from "./send.ts";
 import type { Landed } from "./submission.ts";
-import { finishDownloads, incomingIn, type Synced, summarize, updateToHead } from "./sync.ts";
+import { finishDownloads, incomingIn, proposalsAfter, type Synced, summarize, updateToHead } from "./sync.ts";
 
 export interface SubmitOptions {
   message: string;
@@ -176,7 +176,11 @@ class Submit {
       (await findAccidents(workspace, unconflicted, this.scopes)).map(({ path }) => path),
     );
     const heldBack = unconflicted.map(({ path }) => path).filter((path) => !refused.has(path));
-    return unresolved(conflicts, { incoming: incomingIn(this.rounds), heldBack });
+    return unresolved(conflicts, {
+      incoming: incomingIn(this.rounds),
+      heldBack,
+      ...proposalsAfter(workspace, this.rounds),
+    });
   }
 
   private async result({ skipped, sameLarge }: Scan, attempts: number): Promise<Submitted> {

@@ -49,7 +49,8 @@ export async function sync(workspace: Workspace, { waitText = false }, resumed?:
   await finishDownloads(workspace);
   workspace.repairs.save();
   const conflicts = listConflicts(workspace);
-  if (conflicts.length > 0) throw unresolved(conflicts, { incoming: incomingIn(rounds) });
+  if (conflicts.length > 0)
+    throw unresolved(conflicts, { incoming: incomingIn(rounds), ...proposalsAfter(workspace, rounds) });
   const summary = await summarize(workspace, rounds);
   return {
     seq: update.head.seq,
@@ -68,6 +69,13 @@ export async function finishDownloads(workspace: Workspace): Promise<void> {
 
 export function incomingIn(rounds: AppliedUpdate[]): string[] {
   return [...new Set(rounds.flatMap(({ incoming }) => incoming))].sort();
+}
+
+export function proposalsAfter({ state }: Workspace, rounds: AppliedUpdate[]): WithProposals {
+  return reportOf(
+    state,
+    rounds.flatMap(({ accepted = [] }) => accepted),
+  );
 }
 
 /** What the updates of one command add up to. A receipt names whom the server merged with; for merges made here, we ask. */
@@ -89,9 +97,6 @@ export async function summarize(workspace: Workspace, rounds: AppliedUpdate[]) {
     behind: [...paths.behind(), ...workspace.leftAsPointers].sort(),
     merged,
     mergedWith: named,
-    ...reportOf(
-      state,
-      rounds.flatMap(({ accepted = [] }) => accepted),
-    ),
+    ...proposalsAfter(workspace, rounds),
   };
 }
