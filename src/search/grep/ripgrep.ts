@@ -71,11 +71,12 @@ export async function countLines(scan: Scan, most?: number): Promise<Map<string,
   return counts;
 }
 
+/** Context has no column, nor has an empty match at the very end of a file. */
 function hitOfRow(row: string): Hit {
-  const [name = "", ...fields] = row.split(/[:-]/);
-  const [line = 0, second = 0, third = 0] = fields.map(Number);
-  if (row[name.length] === "-") return { name, line, lineOffset: second };
-  return { name, line, lineOffset: third, matchOffset: third + second - 1 };
+  const [, name = "", mark, line, column = 1, offset] =
+    /^(\w+)([:-])(\d+)\2(?:(\d+):)?(\d+)\2/.exec(row) ?? [];
+  const hit = { name, line: Number(line), lineOffset: Number(offset) };
+  return mark === "-" ? hit : { ...hit, matchOffset: hit.lineOffset + Number(column) - 1 };
 }
 
 /** ripgrep reports neighbouring lines as one block. A match belongs to the line that it begins in. */
