@@ -2,11 +2,9 @@
 // and how long the first grep and find then take, also after a restart.
 // Usage: npm run -s build && npx tsx bench/indexing.ts [FILES]
 import assert from "node:assert/strict";
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import Database from "libsql";
 import { notePath, noteText } from "./support/content.ts";
+import { indexed } from "./support/indexed.ts";
 import { median, time, times } from "./support/measure.ts";
 import { startCairn } from "./support/programs.ts";
 
@@ -15,21 +13,6 @@ const count = Number(process.argv[2] ?? 200_000);
 const server = await startCairn();
 const [project, other] = [await server.project(), await server.project({ "log.md": "" })];
 const show = (what: string, ms: number) => console.log(`${what}: ${ms.toFixed(0)} ms`);
-
-/** How many files the index holds, and how many of them have their terms. */
-function indexed(): { copied: number; analysed: number } {
-  const folder = join(server.data, "cache/search");
-  try {
-    const [id = ""] = existsSync(folder) ? readdirSync(folder) : [];
-    const database = new Database(join(folder, id, "index.db"));
-    const sql =
-      "SELECT (SELECT count(*) FROM files) AS copied, count(*) AS lacking FROM files WHERE terms IS NULL";
-    const { copied, lacking } = database.prepare(sql).get();
-    return { copied, analysed: copied - lacking };
-  } catch {
-    return { copied: 0, analysed: 0 };
-  }
-}
 
 async function commitsUntil(what: string, isDone: () => boolean): Promise<void> {
   const waits = [];
@@ -66,9 +49,9 @@ const load = async () => {
 };
 show(`${count} files landed in`, await time(load));
 const landed = performance.now();
-await commitsUntil("while texts are copied", () => indexed().copied > count);
+await commitsUntil("while texts are copied", () => indexed(server).copied > count);
 show("ready for grep after", performance.now() - landed);
-await commitsUntil("while terms are added", () => indexed().analysed > count);
+await commitsUntil("while terms are added", () => indexed(server).analysed > count);
 show("ready for find after", performance.now() - landed);
 await queries("first");
 await project.write("more.md", "One more.\n");

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { writeFiles } from "../test/support/sandbox.ts";
 import { Folder, type TestServer } from "../test/support/server.ts";
 import { hashOf, notePath, noteText, writeRandomFile } from "./support/content.ts";
+import { indexed } from "./support/indexed.ts";
 import { time, times } from "./support/measure.ts";
 import { readOptions } from "./support/options.ts";
 import { watchMemory } from "./support/peak-memory.ts";
@@ -38,8 +39,13 @@ async function measure(title: string, { user, dir }: Folder, args: string[]): Pr
   await printPeaks(title, [server, running.child.pid], running);
   const { code, stderr } = await running;
   assert.equal(code, 0, stderr);
-  if (args[0] === "create" || args[0] === "submit")
-    await printPeaks("Afterwards", [server], sleep(options["after-seconds"] * 1000));
+  if (args[0] === "create") await printPeaks("Index them", [server], untilIndexed(user.server));
+  if (args[0] === "submit") await printPeaks("Afterwards", [server], sleep(options["after-seconds"] * 1000));
+}
+
+/** A project of fewer files may get no index. */
+async function untilIndexed(server: TestServer): Promise<void> {
+  while (options.files >= 1000 && indexed(server).analysed < options.files) await sleep(1000);
 }
 
 async function printPeaks(title: string, pids: number[], work: Promise<unknown>): Promise<void> {

@@ -72,7 +72,7 @@ const cache = await mkdtemp(join(tmpdir(), "cairn-eval-"));
 const engine = new SearchEngine();
 try {
   const index = engine.index(cache);
-  await index.update({ since: 0, seq: 1, put: documents, remove: [] });
+  await index.update({ since: 0, seq: 1, batches: [{ put: documents, remove: [] }] });
   await printTable(`find, in ${documents.length} documents`, (questions) => score(index, questions));
   if (settings)
     await printTable(`ask, with ${settings.name}`, (questions) =>
@@ -80,7 +80,7 @@ try {
     );
   else console.log("ask was not scored: no model is configured.");
   const renamed = documents.map((document) => ({ ...document, path: hiddenName(document.path) }));
-  await index.update({ since: 1, seq: 2, put: renamed, remove: paths });
+  await index.update({ since: 1, seq: 2, batches: [{ put: renamed, remove: paths }] });
   await printTable("find, with the files' names hidden", (questions) =>
     score(
       index,

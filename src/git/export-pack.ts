@@ -21,7 +21,13 @@ export interface ExportedPack {
 export async function exportPack(repository: Repository, content: PackContent): Promise<ExportedPack> {
   const dir = repository.scratch.makeFolder("pack");
   mkdirSync(join(dir, "pack"));
-  const config = { ...repository.context.config, "core.fsync": "none", "pack.compression": "1" };
+  const config = {
+    ...repository.context.config,
+    "core.fsync": "none",
+    "pack.compression": "1",
+    // Mapped parts of packs count as memory, and it reads them mostly in order.
+    "core.packedGitLimit": "32m",
+  };
   const context = {
     ...repository.context,
     objectsDir: dir,

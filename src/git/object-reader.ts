@@ -13,7 +13,7 @@ const IDLE_MS = 20_000;
 /** The parts of packs that Git has mapped count as its memory, and it stays for as long as it is asked. */
 const SMALL_CACHES = {
   "core.packedGitWindowSize": "4m",
-  "core.packedGitLimit": "32m",
+  "core.packedGitLimit": "16m",
   "core.deltaBaseCacheLimit": "32m",
 };
 

@@ -53,6 +53,11 @@ export class Objects {
     return cached ?? this.remember(oid, await this.reader.read(oid));
   }
 
+  /** For a pass over many blobs, which would push everything else out of the cache. */
+  async readOnce(oid: string): Promise<Buffer> {
+    return this.cache.contents.get(this.keyPrefix + oid) ?? this.reader.read(oid);
+  }
+
   /** Saves reading back what was just written. */
   remember(oid: string, bytes: Buffer): Buffer {
     this.cache.contents.set(this.keyPrefix + oid, isPooled(bytes) ? unpooled(bytes) : bytes);

@@ -1,4 +1,4 @@
-import { eachInTurns, mapInTurns, sortInTurns } from "../collections/turns.ts";
+import { batchesOf, eachInTurns, mapInTurns, sortInTurns } from "../collections/turns.ts";
 import { contractError } from "../model/contract.ts";
 import { byPath, joinPath, MAX_PATH_BYTES } from "../model/paths.ts";
 import { type Difference, EMPTY_TREE, FOLDER, type Version } from "../model/version.ts";
@@ -8,6 +8,13 @@ export interface TreeDiff {
   files: Difference[];
   /** The tree objects that only the later side has. */
   newTrees: Set<string>;
+}
+
+/** A folder with the ids of its two trees. */
+interface ChangedFolder {
+  path: string;
+  before: string;
+  after: string;
 }
 
 const FOLDERS_AT_ONCE = 16;
@@ -57,27 +64,54 @@ export class Snapshot {
   async changesSince(earlier: Snapshot, maxEntries = Infinity): Promise<TreeDiff> {
     const diff: TreeDiff = { files: [], newTrees: new Set() };
     let entriesSeen = 0;
-    const compare = async (folder: string, beforeOid: string, afterOid: string): Promise<void> => {
-      if (beforeOid === afterOid) return;
-      if (afterOid !== EMPTY_TREE) diff.newTrees.add(afterOid);
-      const [was, is] = await Promise.all([earlier.objects.tree(beforeOid), this.objects.tree(afterOid)]);
-      const folders: [string, string, string][] = [];
-      await eachInTurns(await is.changesSince(was), ([name, before, after]) => {
-        const path = joinPath(folder, name);
-        if (++entriesSeen > maxEntries || path.length > MAX_PATH_BYTES) throw treeTooLarge(path);
-        if (asFile(before) || asFile(after))
-          diff.files.push({ path, before: asFile(before), after: asFile(after) });
-        if (treeOf(before) !== treeOf(after)) folders.push([path, treeOf(before), treeOf(after)]);
-      });
-      // All at once, a forged tree would have every entry waiting in memory.
-      await mapInTurns(
-        folders,
-        (sides) => compare(...sides),
-        Number.isFinite(maxEntries) ? 1 : FOLDERS_AT_ONCE,
-      );
+    const check = (path: string) => {
+      if (++entriesSeen > maxEntries || path.length > MAX_PATH_BYTES) throw treeTooLarge(path);
     };
-    await compare("", earlier.tree, this.tree);
+    const compare = async (folder: ChangedFolder): Promise<void> => {
+      if (folder.after !== folder.before && folder.after !== EMPTY_TREE) diff.newTrees.add(folder.after);
+      const folders = await this.compareFolder(earlier, folder, diff.files, check);
+      // All at once, a forged tree would have every entry waiting in memory.
+      await mapInTurns(folders, compare, Number.isFinite(maxEntries) ? 1 : FOLDERS_AT_ONCE);
+    };
+    await compare({ path: "", before: earlier.tree, after: this.tree });
     return { ...diff, files: await sortInTurns(diff.files, byPath) };
+  }
+
+  /** The same files in no fixed order, in batches of up to `size`. Only a few folders' files are in memory at once. */
+  async *batchesSince(earlier: Snapshot, size: number): AsyncGenerator<Difference[]> {
+    const waiting = [{ path: "", before: earlier.tree, after: this.tree }];
+    let files: Difference[] = [];
+    while (waiting.length > 0) {
+      const compare = (folder: ChangedFolder) => this.compareFolder(earlier, folder, files);
+      const inner = await Promise.all(waiting.splice(0, FOLDERS_AT_ONCE).map(compare));
+      for (const folder of inner.flat()) waiting.push(folder);
+      if (files.length < size && waiting.length > 0) continue;
+      yield* batchesOf(files, size);
+      files = [];
+    }
+  }
+
+  /** Adds the folder's own files that differ to `files`, and returns the folders in it that differ. */
+  private async compareFolder(
+    earlier: Snapshot,
+    folder: ChangedFolder,
+    files: Difference[],
+    check?: (path: string) => void,
+  ): Promise<ChangedFolder[]> {
+    if (folder.before === folder.after) return [];
+    const [was, is] = await Promise.all([
+      earlier.objects.tree(folder.before),
+      this.objects.tree(folder.after),
+    ]);
+    const folders: ChangedFolder[] = [];
+    await eachInTurns(await is.changesSince(was), ([name, before, after]) => {
+      const path = joinPath(folder.path, name);
+      check?.(path);
+      if (asFile(before) || asFile(after)) files.push({ path, before: asFile(before), after: asFile(after) });
+      if (treeOf(before) !== treeOf(after))
+        folders.push({ path, before: treeOf(before), after: treeOf(after) });
+    });
+    return folders;
   }
 }
 

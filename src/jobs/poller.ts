@@ -18,6 +18,11 @@ export class Poller {
     if (this.runs.pendingCount === 0) void this.runs(this.job);
   }
 
+  /** Waits for a run that begins after this call. */
+  async runNow(): Promise<void> {
+    await this.runs(this.job);
+  }
+
   /** Waits for the run that is under way. */
   async close(): Promise<void> {
     this.isClosed = true;

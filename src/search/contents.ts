@@ -2,7 +2,6 @@ import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
 import type { TextSource } from "../api/excerpt.ts";
 import type { Unsearched } from "../api/search.ts";
-import { batchesOf, eachInTurns } from "../collections/turns.ts";
 import type { Documents, ParsedDocument } from "../documents/documents.ts";
 import { type Document, documentsAmong, isLargeFileSource, possibleDocuments } from "../documents/sources.ts";
 import { ATTRIBUTES } from "../model/attributes.ts";
@@ -13,8 +12,6 @@ import type { Project } from "../service/project.ts";
 import type { ProjectView } from "../service/read/view.ts";
 import { READS_AT_ONCE } from "./search-index.ts";
 import type { Searchable } from "./types.ts";
-
-const BATCH_FILES = 2000;
 
 /** What a path holds for a search. With neither `text` nor `gap`, it is empty or deleted. */
 export interface PathContent {
@@ -36,18 +33,13 @@ export async function contentsOfFiles(
   documents: Documents,
   files: { path: string; after: Version }[],
 ): Promise<PathContent[]> {
-  const found: Document[] = [];
-  const notes: PathContent[] = [];
-  const read = (oid: string) => view.read(oid);
-  // In batches, so that a large project holds up no request.
-  await eachInTurns(batchesOf(files, BATCH_FILES), async (batch) => {
-    const toParse = await documentsAmong(view, await possibleDocuments(view, batch), READS_AT_ONCE);
-    const paths = new Set(toParse.map(({ path }) => path));
-    found.push(...toParse);
-    for (const { path, after } of batch)
-      if (!paths.has(path)) notes.push({ path, text: blobText(path, after.oid, read) });
-  });
-  return notes.concat(await contentsOfDocuments(view.project, documents, found));
+  const toParse = await documentsAmong(view, await possibleDocuments(view, files), READS_AT_ONCE);
+  const parsed = new Set(toParse.map(({ path }) => path));
+  const read = async (oid: string) => (await view.snapshot()).objects.readOnce(oid);
+  const notes: PathContent[] = files
+    .filter(({ path }) => !parsed.has(path))
+    .map(({ path, after }) => ({ path, text: blobText(path, after.oid, read) }));
+  return notes.concat(await contentsOfDocuments(view.project, documents, toParse));
 }
 
 export async function contentsOfDocuments(

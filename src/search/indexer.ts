@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { Poller } from "../jobs/poller.ts";
 import { hasCode } from "../model/errors.ts";
@@ -6,6 +7,7 @@ import { ANY_PROJECT } from "../service/cell.ts";
 import type { GitService } from "../service/service.ts";
 import type { Head } from "../storage/ledger/ledger.ts";
 import { unlessMissing } from "../system/files.ts";
+import { holdsLargeChange, inSmallHeap, MANY_FILES } from "../system/heap-growth.ts";
 import type { ProjectSearch } from "./project-search.ts";
 
 /** A project is indexed once its writers and parsers have paused for this long, or have not for `MAX_DELAY_MS`. */
@@ -14,6 +16,8 @@ const MAX_DELAY_MS = 10_000;
 /** Each poll reads the heads of the next few projects, to find what other processes have changed. */
 const POLL_MS = 3000;
 const HEADS_A_POLL = 100;
+/** After a change of very many files, how long indexing waits for the other derived stores. */
+const FOLLOWERS_MS = 30_000;
 const RETRY_MS = 60_000;
 /** How long this process's cache may keep text that was deleted or purged through another. */
 const SWEEP_MS = 10 * 60_000;
@@ -24,6 +28,7 @@ interface IndexerOptions {
   cacheDir: string;
   /** A process that only parses has no use for an index. */
   answersQueries: boolean;
+  followersCaughtUp(): Promise<void>;
   searchOf(projectId: string): ProjectSearch;
   hasSearch(projectId: string): boolean;
 }
@@ -111,9 +116,13 @@ export class Indexer {
   private async update(projectId: string): Promise<void> {
     const { ledger, statusOf } = this.service.cell;
     const head = await ledger.head(projectId);
-    if (!head) await this.options.searchOf(projectId).clear();
-    else if (this.isBehind(projectId, head) && !(await statusOf(projectId)).isDeleted)
-      await this.options.searchOf(projectId).prepare(this.service.project(projectId));
+    if (!head) return this.options.searchOf(projectId).clear();
+    if (!this.isBehind(projectId, head) || (await statusOf(projectId)).isDeleted) return;
+    const prepare = () => this.options.searchOf(projectId).prepare(this.service.project(projectId));
+    if (head.usage.files <= MANY_FILES || !holdsLargeChange()) return prepare();
+    // Each follower holds the change's list of files for a while, and indexing beside them would add to that.
+    await Promise.race([this.options.followersCaughtUp(), sleep(FOLLOWERS_MS, undefined, { ref: false })]);
+    if (!this.isClosed) await inSmallHeap(prepare);
   }
 
   private readonly report = (err: unknown): void => {

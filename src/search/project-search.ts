@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Coverage, Unsearched } from "../api/search.ts";
-import { eachInTurns } from "../collections/turns.ts";
+import { batchesOf, eachInTurns, turnTaker } from "../collections/turns.ts";
 import type { Documents } from "../documents/documents.ts";
 import type { Stage } from "../documents/parses.ts";
 import type { Document } from "../documents/sources.ts";
@@ -13,11 +13,16 @@ import { ProjectView } from "../service/read/view.ts";
 import type { Head } from "../storage/ledger/ledger.ts";
 import { contentsOfDocuments, contentsOfFiles, isSearched, type PathContent } from "./contents.ts";
 import type { SearchIndex } from "./search-index.ts";
-import type { Searchable } from "./types.ts";
+import type { Batch } from "./types.ts";
 
 const MAX_UNSEARCHED = 100;
 const ATTEMPTS = 3;
+const BATCH_FILES = 1000;
 
+/** A path, and its version unless it is gone. */
+type File = Pick<Difference, "path" | "after">;
+/** Batches of what paths now hold, and of those among them whose text is not the one in the index. */
+type Findings = AsyncGenerator<{ contents: PathContent[]; changed: PathContent[] }>;
 type IsAsked = (file: { path: string }) => boolean;
 
 /** What the index reflects, and what it lacks. */
@@ -113,72 +118,72 @@ export class ProjectSearch {
 
   /** Compares the whole project with whatever the cache holds from earlier. */
   private async compareAll(project: Project, head: Head): Promise<Progress> {
+    const { documents } = this;
     const view = new ProjectView({ project }, head);
-    const [{ present }, leftOver, indexSeq] = await Promise.all([
-      view.changesSince(view.at(0)).then(presentAndGone),
-      this.index.keys(),
-      this.index.seq(),
-    ]);
-    const unknown: typeof present = [];
-    const keys = new Map<string, string>();
-    await eachInTurns(present, (file) => {
-      const key = leftOver.get(file.path);
-      leftOver.delete(file.path);
-      if (key === file.after.oid && !mayBeMarkupDocument(file.path)) return;
-      unknown.push(file);
-      if (key) keys.set(file.path, key);
-    });
-    const contents = await contentsOfFiles(view, this.documents, unknown);
-    await eachInTurns(leftOver.keys(), (path) => contents.push({ path }));
-    const progress: Progress = { head, indexSeq, gaps: new Map(), awaited: new Map() };
-    const isNew = ({ path, text }: PathContent) => leftOver.has(path) || keys.get(path) !== text?.key;
-    return this.apply(progress, head, contents, isNew);
+    const [leftOver, indexSeq] = await Promise.all([this.index.keys(), this.index.seq()]);
+    const isUnknown = ({ path, after }: File) =>
+      leftOver.get(path) !== after?.oid || mayBeMarkupDocument(path);
+    async function* findings(): Findings {
+      for await (const batch of batchesSince(view, 0)) {
+        const present = batch.filter(isPresent);
+        const contents = await contentsOfFiles(view, documents, present.filter(isUnknown));
+        const changed = contents.filter(({ path, text }) => leftOver.get(path) !== text?.key);
+        for (const { path } of present) leftOver.delete(path);
+        yield { contents, changed };
+      }
+      for (const paths of batchesOf([...leftOver.keys()], BATCH_FILES))
+        yield { contents: [], changed: paths.map((path) => ({ path })) };
+    }
+    return this.apply({ head, indexSeq, gaps: new Map(), awaited: new Map() }, head, findings());
   }
 
   private async follow(project: Project, head: Head, progress: Progress): Promise<Progress> {
-    const stages = progress.awaited.size > 0 ? await this.documents.stages(project.id) : undefined;
+    const { documents } = this;
+    const view = new ProjectView({ project }, head);
+    const stages = progress.awaited.size > 0 ? await documents.stages(project.id) : undefined;
     const mayHaveMoved = ({ row }: { row: string }) => {
       const stage = stages?.get(row);
       return !stage || stage !== progress.stages?.get(row);
     };
-    const changed =
-      head.seq === progress.head.seq ? [] : await this.changes(project, progress.head.seq, head);
-    const touched = new Set<string>();
-    await eachInTurns(changed, ({ path }) => touched.add(path));
-    const awaited = [...progress.awaited.values()].filter(
-      (one) => mayHaveMoved(one) && !touched.has(one.path),
-    );
-    const parsed = await contentsOfDocuments(project, this.documents, awaited);
-    const isNew = ({ path, text }: PathContent) =>
-      touched.has(path) || progress.awaited.get(path)?.key !== text?.key;
-    await this.apply(progress, head, changed.concat(parsed), isNew);
+    const awaited = new Map([...progress.awaited].filter(([, one]) => mayHaveMoved(one)));
+    async function* findings(): Findings {
+      for await (const batch of batchesSince(view, progress.head.seq)) {
+        for (const { path } of batch) awaited.delete(path);
+        const gone = batch.filter((file) => !isPresent(file)).map(({ path }) => ({ path }));
+        const contents = (await contentsOfFiles(view, documents, batch.filter(isPresent))).concat(gone);
+        yield { contents, changed: contents };
+      }
+      for (const batch of batchesOf([...awaited.values()], BATCH_FILES)) {
+        const contents = await contentsOfDocuments(project, documents, batch);
+        yield {
+          contents,
+          changed: contents.filter(({ path, text }) => awaited.get(path)?.key !== text?.key),
+        };
+      }
+    }
+    await this.apply(progress, head, findings());
     progress.stages = stages;
     return progress;
   }
 
-  private async changes(project: Project, since: number, head: Head): Promise<PathContent[]> {
-    const view = new ProjectView({ project }, head);
-    const { present, gone } = await presentAndGone(await view.changesSince(view.at(since)));
-    return (await contentsOfFiles(view, this.documents, present)).concat(gone);
-  }
-
-  private async apply(
-    progress: Progress,
-    head: Head,
-    contents: PathContent[],
-    hasNewText: (content: PathContent) => boolean,
-  ): Promise<Progress> {
-    const [put, remove]: [Searchable[], string[]] = [[], []];
-    await eachInTurns(contents, (content) => {
-      if (!hasNewText(content)) return;
-      if (content.text) put.push(content.text);
-      else remove.push(content.path);
-    });
-    if (put.length + remove.length > 0) {
-      await this.index.update({ since: progress.indexSeq, seq: head.seq, put, remove });
+  /** The progress changes only once the index has. */
+  private async apply(progress: Progress, head: Head, findings: Findings): Promise<Progress> {
+    const noted: PathContent[] = [];
+    const isNoted = ({ path, gap, awaited }: PathContent) =>
+      gap || awaited || progress.gaps.has(path) || progress.awaited.has(path);
+    async function* batches(): AsyncGenerator<Batch> {
+      for await (const { contents, changed } of findings) {
+        noted.push(...contents.filter(isNoted));
+        const remove = changed.filter(({ text }) => !text).map(({ path }) => path);
+        if (changed.length > 0) yield { put: changed.flatMap(({ text }) => text ?? []), remove };
+      }
+    }
+    const some = await unlessEmpty(batches());
+    if (some) {
+      await this.index.update({ since: progress.indexSeq, seq: head.seq, batches: some });
       progress.indexSeq = head.seq;
     }
-    await eachInTurns(contents, ({ path, text, gap, awaited }) => {
+    await eachInTurns(noted, ({ path, text, gap, awaited }) => {
       if (gap) progress.gaps.set(path, gap);
       else progress.gaps.delete(path);
       if (awaited) progress.awaited.set(path, { ...awaited, key: text?.key });
@@ -189,12 +194,28 @@ export class ProjectSearch {
   }
 }
 
-async function presentAndGone(files: Difference[]) {
-  const [present, gone]: [{ path: string; after: Version }[], PathContent[]] = [[], []];
-  await eachInTurns(files, ({ path, after }) =>
-    after && isSearched(path, after) ? present.push({ path, after }) : gone.push({ path }),
-  );
-  return { present, gone };
+async function* batchesSince(view: ProjectView, seq: number): AsyncGenerator<File[]> {
+  if (seq === view.seq) return;
+  const [earlier, later] = await Promise.all([view.at(seq).snapshot(), view.snapshot()]);
+  const takeTurns = turnTaker();
+  for await (const batch of later.batchesSince(earlier, BATCH_FILES)) {
+    yield batch;
+    await takeTurns();
+  }
+}
+
+function isPresent(file: File): file is File & { after: Version } {
+  return file.after !== undefined && isSearched(file.path, file.after);
+}
+
+/** Reads ahead by one item. */
+async function unlessEmpty<T>(items: AsyncGenerator<T>): Promise<AsyncIterable<T> | undefined> {
+  const first = await items.next();
+  if (first.done) return undefined;
+  return (async function* () {
+    yield first.value;
+    yield* items;
+  })();
 }
 
 /** Formats that nobody expects text from, such as audio, come last, so that they crowd out nothing. */

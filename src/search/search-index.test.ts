@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import {
+  existsSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
@@ -13,7 +14,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import Database from "libsql";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { term, wordCode } from "./find/words.ts";
 import { SearchEngine } from "./search-engine.ts";
 import { MAX_LINE_BYTES, textName, textPath } from "./store/text-files.ts";
@@ -40,7 +41,7 @@ const refuse = () => Promise.reject(new Error("unreadable"));
 
 async function change(index, put, remove = []) {
   const since = await index.seq();
-  await index.update({ since, seq: since + 1, put, remove });
+  await index.update({ since, seq: since + 1, batches: [{ put, remove }] });
 }
 
 async function indexOf(files, dir = newFolder(), owner = engine) {
@@ -127,10 +128,27 @@ describe("update", () => {
     expect(bytesIn(dir)).not.toMatch(/zanzibar|hushhush/);
   });
 
+  test("a writer that ended for being idle is replaced", async () => {
+    const [dir, own] = [newFolder(), new SearchEngine(undefined, 0)];
+    onTestFinished(() => own.close());
+    const index = await indexOf({ "a.md": "old otter" }, dir, own);
+    const stray = textPath(dir, "stray");
+    writeFileSync(stray, "");
+    await expect.poll(() => own.writer.isRunning, { timeout: 30_000 }).toBe(false);
+    await change(index, sources({ "b.md": "new otter" }), ["a.md"]);
+    expect(await findPaths(index, "otter")).toEqual(["b.md"]);
+    // The successor did not look through the folder again.
+    expect(existsSync(stray)).toBe(true);
+  });
+
   test("find sees one version of a file that keeps changing", async () => {
     const index = await indexOf({ "a.md": "otter 0" });
     const rounds = Array.from({ length: 20 }, (_, at) => [
-      index.update({ since: at + 1, seq: at + 2, put: [source("a.md", `otter ${at + 1}`)], remove: [] }),
+      index.update({
+        since: at + 1,
+        seq: at + 2,
+        batches: [{ put: [source("a.md", `otter ${at + 1}`)], remove: [] }],
+      }),
       findPaths(index, "otter"),
     ]);
     expect(await Promise.all(rounds.flat())).toEqual(rounds.flatMap(() => [undefined, ["a.md"]]));
@@ -153,7 +171,9 @@ describe("update", () => {
     const index = await indexOf({ "a.md": "old" }, dir);
     expect(await findPaths(index, "old")).toEqual(["a.md"]);
     rmSync(dir, { recursive: true });
-    await expect(index.update({ since: 1, seq: 2, put: [], remove: [] })).rejects.toMatchObject({
+    await expect(
+      index.update({ since: 1, seq: 2, batches: [{ put: [], remove: [] }] }),
+    ).rejects.toMatchObject({
       code: "stale-base",
     });
     await change(index, sources({ "b.md": "old" }));
@@ -209,6 +229,11 @@ describe("grep", () => {
     ]);
   });
 
+  test("an empty match at the end of a last line that has no line feed is a match", async () => {
+    const index = await indexOf({ "a.md": "one\n2" });
+    expect((await index.grep({ pattern: "$" })).matches.map(({ text }) => text)).toEqual(["one", "2"]);
+  });
+
   test("keeps to paths and the limit, in path order", async () => {
     const padding = "-\n".repeat(2 ** 21);
     const index = await indexOf({ "b/2": `x2\n${padding}`, bb: "x3", "b/1": `${padding}x1`, a: "x0" });
@@ -219,6 +244,45 @@ describe("grep", () => {
       matches: { length: 3 },
     });
     expect(await index.grep({ pattern: "x", limit: 4 })).toMatchObject({ truncated: false });
+  });
+
+  test("finds the same in bundled texts, and a removed text leaves its bundle", async () => {
+    const dir = newFolder();
+    const special = { "m1.md": "Zanzibar", "m2.md": "café\r", "m3.md": "", "m4.md": "x\n\ny's\n" };
+    const json = Array.from({ length: 70 }, (_, at) => source(`j${at}.md`, `{"a": "caf\\u00e9${at}"}`));
+    const index = engine.index(dir);
+    await change(index, [...halfway.slice(0, 500), ...sources(special), ...json, ...halfway.slice(500)]);
+    await index.find({ question: "all is bundled" });
+    expect(readdirSync(textPath(dir))).toHaveLength(1074 + 15 + 1);
+    const patterns = [
+      "^zanzibar$",
+      "\\Azanzibar",
+      "(?-m)^zanzibar",
+      "café$",
+      "café7",
+      "^$",
+      "y’s",
+      "y 99$",
+      "none",
+    ];
+    // So few files are searched without their bundles.
+    const few = ["b99.md", "b499.md", ...Object.keys(special), ...json.map(({ path }) => path)];
+    const check = async () => {
+      for (const pattern of patterns) {
+        const query = { pattern, ignoreCase: true, after: 1 };
+        expect(await index.grep(query), pattern).toEqual(await index.grep({ ...query, paths: few }));
+      }
+    };
+    await check();
+    expect(await grepPaths(index, "Zanzibar|café7")).toEqual(["j7.md", "m1.md"]);
+    await change(index, sources({ "b499.md": "y 99" }), ["m1.md"]);
+    expect(bytesIn(dir)).not.toMatch(/Zanzibar|halfway 499/);
+    await check();
+    await index.find({ question: "all is bundled again" });
+    await check();
+    // A text whose bundle has no match is not opened.
+    rmSync(textPath(dir, textName(halfway[0])));
+    expect(await grepPaths(index, "café$")).toEqual(["m2.md"]);
   });
 
   test("takes a pattern as text, never as a flag", async () => {

@@ -1,19 +1,13 @@
 import { existsSync } from "node:fs";
 import { Readable } from "node:stream";
-import type { BirpcReturn } from "birpc";
 import pLimit from "p-limit";
 import pMap from "p-map";
-import { eachInTurns } from "../collections/turns.ts";
 import { CairnError } from "../model/errors.ts";
 import { inBatches } from "../storage/database.ts";
+import type { Remote, SearchProcess } from "./search-process.ts";
 import { databasePath, spool, textName, textPath } from "./store/text-files.ts";
 import type { FileToIndex } from "./store/transaction.ts";
 import type { FindQuery, FindResult, GrepQuery, GrepResult, Searchable, Update } from "./types.ts";
-import type { Operations } from "./worker.ts";
-
-type Remote = BirpcReturn<Operations, object>;
-/** All calls of one `work` reach the same process, so a transaction cannot span a crash. */
-export type WithWorker = <T>(work: (remote: Remote) => Promise<T>) => Promise<T>;
 
 const MAX_QUERY_LENGTH = 10_000;
 const MAX_MATCHES = 10_000;
@@ -34,8 +28,8 @@ export class SearchIndex {
 
   constructor(
     private readonly dir: string,
-    private readonly withWriter: WithWorker,
-    private readonly withReader: WithWorker,
+    private readonly writer: SearchProcess,
+    private readonly reader: SearchProcess,
   ) {}
 
   /** Where to carry on once the updates under way are done; 0 if the cache is new, lost or outdated. */
@@ -61,13 +55,15 @@ export class SearchIndex {
    * Applies all of a change or none of it. On return, text that no path holds has left the folder.
    * The terms, which take far longer and which only `find` needs, follow in the background.
    */
-  async update({ since, seq, put, remove }: Update): Promise<void> {
+  async update({ since, seq, batches }: Update): Promise<void> {
     await this.inTurn(async (writer) => {
       this.lacksTerms = true;
       await writer.begin(this.dir, since);
       try {
-        await writer.remove(this.dir, remove);
-        await this.put(writer, put);
+        for await (const { put, remove } of batches) {
+          await writer.remove(this.dir, remove);
+          await this.put(writer, put);
+        }
         await writer.commit(this.dir, seq);
       } catch (error) {
         // If the process is gone, its successor cleans up.
@@ -79,15 +75,11 @@ export class SearchIndex {
     this.addAllTerms().catch(() => {});
   }
 
-  /** Adds the terms that are missing, and has the reader list the files before and after. Nothing waits for it. */
+  /** Adds the terms that are missing, and then has the reader list the files if it runs. Nothing waits for it. */
   prepare(): void {
-    const list = () => this.withReader((reader) => reader.prepare(this.dir));
-    const both = async () => {
-      await list();
-      await this.addAllTerms();
-      await list();
-    };
-    both().catch(() => {});
+    this.addAllTerms()
+      .then(() => (this.reader.isRunning ? this.reader.use((remote) => remote.prepare(this.dir)) : undefined))
+      .catch(() => {});
   }
 
   /** Asks no process, so it is quick even while others are being indexed. */
@@ -98,14 +90,14 @@ export class SearchIndex {
   /** Deletes the cache. */
   clear(): Promise<void> {
     return this.turns(async () => {
-      if (existsSync(this.dir)) await this.withWriter((writer) => writer.clear(this.dir));
+      if (existsSync(this.dir)) await this.writer.use((writer) => writer.clear(this.dir));
     });
   }
 
   /** Matching lines, by path and then line. */
   async grep(asked: GrepQuery): Promise<GrepResult> {
     const query = checkedGrep(asked);
-    return this.withReader((reader) => reader.grep(this.dir, query));
+    return this.reader.use((reader) => reader.grep(this.dir, query));
   }
 
   /** The documents that best answer a question, each with its best passages. */
@@ -115,12 +107,12 @@ export class SearchIndex {
     // In a turn of its own, so that no update brings texts without terms meanwhile.
     return this.turns(async () => {
       while (this.lacksTerms) await this.addSomeTerms();
-      return this.withReader((reader) => reader.find(this.dir, { ...query, limit }));
+      return this.reader.use((reader) => reader.find(this.dir, { ...query, limit }));
     });
   }
 
   private inTurn<T>(work: (writer: Remote) => Promise<T>): Promise<T> {
-    return this.turns(() => this.withWriter(work));
+    return this.turns(() => this.writer.use(work));
   }
 
   /** Lets updates in between its steps, so `grep` never waits for more than one. */
@@ -135,21 +127,15 @@ export class SearchIndex {
   }
 
   private async addSomeTerms(): Promise<void> {
-    this.lacksTerms = await this.withWriter((writer) => writer.addTerms(this.dir));
+    this.lacksTerms = await this.writer.use((writer) => writer.addTerms(this.dir));
   }
 
   /** Reads the texts that the index lacks, one batch while the writer stores the last. */
   private async put(writer: Remote, sources: Searchable[]): Promise<void> {
-    const latest = new Map<string, Searchable>();
-    await eachInTurns(sources, (source) => latest.set(source.path, source));
-    const named: { source: Searchable; name: string }[] = [];
-    const missing = new Set<string>();
-    // In parts, so that hashing a large project's keys holds up no request.
-    for (const part of inBatches([...latest.values()], 10 * BATCH_FILES)) {
-      const names = part.map(textName);
-      named.push(...part.map((source, at) => ({ source, name: names[at] as string })));
-      for (const name of await writer.missing(this.dir, names)) missing.add(name);
-    }
+    const latest = new Map(sources.map((source) => [source.path, source]));
+    const named = [...latest.values()].map((source) => ({ source, name: textName(source) }));
+    const names = named.map(({ name }) => name);
+    const missing = new Set(await writer.missing(this.dir, names));
     const fetchOne = async ({ source, name }: (typeof named)[number]): Promise<FileToIndex> => {
       const { path, key, title, paged } = source;
       const entry = { path, key, title, paged, name };

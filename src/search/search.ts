@@ -24,6 +24,7 @@ interface SearchOptions {
   workerFile: string;
   cacheDir: string;
   answersQueries: boolean;
+  followersCaughtUp(): Promise<void>;
 }
 
 /** `grep` and `find` for every project. */

@@ -22,6 +22,11 @@ export interface Update {
   /** The `seq` that this update builds on, 0 for an empty index. It is refused if the index is elsewhere. */
   since: number;
   seq: number;
+  /** Each is stored before the next is asked for, so that a large change is never in memory at once. */
+  batches: Iterable<Batch> | AsyncIterable<Batch>;
+}
+
+export interface Batch {
   put: Searchable[];
   /** Paths to drop. One that is also in `put` stays. */
   remove: string[];

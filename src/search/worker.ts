@@ -4,6 +4,7 @@ import { serveParent } from "../jobs/worker-process.ts";
 import { find } from "./find/find.ts";
 import { grep } from "./grep/grep.ts";
 import { addTerms } from "./store/add-terms.ts";
+import { listBundles } from "./store/bundles.ts";
 import { OpenIndexes } from "./store/database.ts";
 import { loadLayout, readSnapshot, retryOnChange } from "./store/snapshot.ts";
 import { textPath } from "./store/text-files.ts";
@@ -17,10 +18,15 @@ function operations() {
   const writerOf = (dir: string) => getOrInsert(writers, dir, () => new Writer(indexes, dir));
   const textsOf = (dir: string) => ({
     folder: textPath(dir),
-    files: readSnapshot(indexes, dir, ({ files }) => files) ?? [],
+    files: [],
+    ...readSnapshot(indexes, dir, ({ files, database }) => ({ files, bundles: listBundles(database) })),
     layoutOf: (name: string) => loadLayout(indexes.connect(dir), name),
   });
   return {
+    swept: () => [...writers].filter(([, { swept }]) => swept).map(([dir]) => dir),
+    markSwept(dirs: string[]) {
+      for (const dir of dirs) writerOf(dir).swept = true;
+    },
     seq: (dir: string) => writerOf(dir).seq(),
     keys: (dir: string, after: string, limit: number) => writerOf(dir).keys(after, limit),
     begin: (dir: string, since: number) => writerOf(dir).begin(since),
@@ -29,7 +35,12 @@ function operations() {
     remove: (dir: string, paths: string[]) => writerOf(dir).transaction.remove(paths),
     commit: (dir: string, seq: number) => writerOf(dir).commit(seq),
     rollback: (dir: string) => writerOf(dir).rollback(),
-    addTerms: (dir: string) => retryOnChange(() => addTerms(indexes, dir)),
+    addTerms: (dir: string) =>
+      retryOnChange(() => addTerms(indexes, dir)).catch((error) => {
+        // It may have left bundles that the index does not list.
+        writerOf(dir).swept = false;
+        throw error;
+      }),
     clear: (dir: string) => writerOf(dir).clear(),
     prepare: (dir: string) => void textsOf(dir),
     grep: (dir: string, query: GrepQuery & { limit: number }) =>

@@ -56,6 +56,7 @@ export async function assembleCell(
     cacheDir: join(data.cache, "search"),
     workerFile: join(distDir, "search-worker.js"),
     answersQueries: config.role.includes("git"),
+    followersCaughtUp: (): Promise<void> => derived.catchUp(),
   });
   // Other roles need not have the cell's repositories, where the key lies.
   if (config.role.includes("git") || config.role.includes("worker"))

@@ -59,6 +59,11 @@ export class DerivedStores {
     return (await Promise.all(this.stores.map((store) => store.keptSeqs?.(projectId) ?? []))).flat();
   }
 
+  /** Waits for this process's followers. */
+  async catchUp(): Promise<void> {
+    await Promise.all(this.followers.map((follower) => follower.catchUp()));
+  }
+
   async run<S extends Step>(step: S, ...args: Parameters<Required<DerivedStore>[S]>): Promise<void> {
     for (const store of this.stores)
       await (store[step] as ((...given: typeof args) => unknown) | undefined)?.(...args);

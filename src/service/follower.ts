@@ -35,6 +35,11 @@ export class Follower {
     this.debounce ??= setTimeout(() => this.poller.wake(), DEBOUNCE_MS).unref();
   }
 
+  /** Resolves once it has tried to follow all that it was told of. */
+  catchUp(): Promise<void> {
+    return this.poller.runNow();
+  }
+
   close(): Promise<void> {
     clearTimeout(this.debounce);
     return this.poller.close();

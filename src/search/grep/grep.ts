@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { pMapIterable } from "p-map";
 import { groupBy } from "../../collections/group-by.ts";
 import { CairnError } from "../../model/errors.ts";
+import type { Bundles } from "../store/bundles.ts";
 import { within } from "../store/snapshot.ts";
 import { type Layout, mostBreaks } from "../store/text-files.ts";
 import type { GrepQuery, GrepResult, IndexedFile } from "../types.ts";
+import { candidateFilter } from "./candidates.ts";
 import { matchFileGlobs } from "./globs.ts";
 import { matchesOf } from "./lines.ts";
 import { patternFor } from "./pattern.ts";
@@ -19,12 +21,13 @@ const MAX_SHARE_FILES = 5000;
 const MAX_LINES = 30_000;
 const TIMEOUT_SECONDS = 60;
 
-type File = Pick<IndexedFile, "path" | "name" | "size" | "form">;
+type File = Pick<IndexedFile, "path" | "name" | "size" | "form"> & { text?: number };
 
 /** Texts on disk, each under its `name` in `folder`, in the order of their paths. */
 export interface Texts {
   folder: string;
   files: File[];
+  bundles?: Bundles;
   layoutOf(name: string): Layout;
 }
 
@@ -63,14 +66,19 @@ export async function grep(texts: Texts, query: Query): Promise<GrepResult> {
 
 /** Searches runs of files side by side and takes their results in order, so it can stop at the limit. */
 async function firstOfShares<Item>(
-  { folder, files }: Texts,
+  { folder, files, bundles }: Texts,
   query: Query,
   limit: number,
   search: (share: File[], scans: Scan[]) => Promise<Iterable<Item>>,
 ): Promise<{ items: Item[]; truncated: boolean }> {
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), TIMEOUT_SECONDS * 1000);
-  const searchShare = (share: File[]) => search(share, scansOf(share, query, folder, stop.signal));
+  const candidatesOf = candidateFilter({ folder, bundles }, query, stop.signal);
+  const searchShare = async (share: File[]) => {
+    const candidates = await candidatesOf(share);
+    if (candidates.length === 0 && share.length > 0) return [];
+    return search(candidates, scansOf(candidates, query, folder, stop.signal));
+  };
   const items: Item[] = [];
   try {
     const all = shares(files.filter(isAsked(query)));

@@ -3,6 +3,7 @@ import { readRange } from "../../documents/read-range.ts";
 import { analyse, INDEXED_BYTES, textTerms } from "../find/analyse.ts";
 import { describeName } from "../find/names.ts";
 import type { TextForm } from "../types.ts";
+import { addBundles } from "./bundles.ts";
 import type { Connection, OpenIndexes } from "./database.ts";
 import { TermTable } from "./term-table.ts";
 import { type PageStart, textPath } from "./text-files.ts";
@@ -11,14 +12,14 @@ import { type PageStart, textPath } from "./text-files.ts";
 const STEP_ROWS = 1000;
 const STEP_BYTES = 2 * 2 ** 20;
 
-/** Gives some texts or paths the terms that `find` needs, in one transaction. False if none lacked them. */
+/** Bundles some texts, or else gives some texts or paths the terms that `find` needs, in one transaction. False if all is done. */
 export function addTerms(indexes: OpenIndexes, dir: string): boolean {
   const database = indexes.connect(dir);
   if (!database) return false;
   database.exec("BEGIN IMMEDIATE");
   try {
     // A path's terms depend on how its text opens.
-    const added = addTextTerms(dir, database) || addFileTerms(database);
+    const added = addBundles(dir, database) || addTextTerms(dir, database) || addFileTerms(database);
     database.exec("COMMIT");
     return added;
   } finally {

@@ -4,10 +4,10 @@ import { LRUCache } from "lru-cache";
 import { getOrInsert } from "../../collections/get-or-insert.ts";
 import { hasCode, unavailable } from "../../model/errors.ts";
 import type { Listing } from "../types.ts";
-import { databasePath } from "./text-files.ts";
+import { BUNDLED_BYTES, databasePath } from "./text-files.ts";
 
 /** Raise this when the schema or the analysis of text changes: older caches are then rebuilt. */
-const FORMAT = 5;
+const FORMAT = 6;
 
 const termTable = (name: string) => `
   CREATE VIRTUAL TABLE ${name} USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
@@ -19,13 +19,15 @@ const SCHEMA = `
   CREATE TABLE state (seq INTEGER NOT NULL, version TEXT NOT NULL);
   INSERT INTO state VALUES (0, '');
   CREATE TABLE texts (
-    id INTEGER PRIMARY KEY, name TEXT UNIQUE, size INTEGER, form TEXT, pages TEXT, breaks TEXT,
-    length INTEGER, year INTEGER);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, size INTEGER, form TEXT, pages TEXT, breaks TEXT,
+    length INTEGER, year INTEGER, bundle INTEGER);
+  CREATE TABLE bundles (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, size INTEGER);
   CREATE TABLE analyses (id INTEGER PRIMARY KEY, parts TEXT, opening TEXT, words BLOB);
   CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, key TEXT, text INTEGER, title TEXT,
     year INTEGER, terms TEXT);
   CREATE INDEX files_by_text ON files (text);
+  CREATE INDEX short_texts ON texts (bundle, form) WHERE size <= ${BUNDLED_BYTES};
   CREATE INDEX texts_without_terms ON texts (id) WHERE length IS NULL;
   CREATE INDEX files_without_terms ON files (id) WHERE terms IS NULL;
   ${termTable("text_terms")}

@@ -6,6 +6,8 @@ import { readRange } from "../../documents/read-range.ts";
 
 /** ripgrep holds a line in memory, so a longer one is broken in the cached copy. */
 export const MAX_LINE_BYTES = 4 * 2 ** 20;
+/** A text up to this long is also kept in a bundle. */
+export const BUNDLED_BYTES = 8192;
 /** Repeated after such a break, so that a match across it is still found. */
 const OVERLAP_BYTES = 4096;
 const SCAN_BYTES = 2 ** 20;

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { readRange } from "../../documents/read-range.ts";
 import { textTerms } from "../find/analyse.ts";
+import { dropBundles } from "./bundles.ts";
 import type { Connection } from "./database.ts";
 import { loadAnalysis } from "./snapshot.ts";
 import { TermTable } from "./term-table.ts";
@@ -73,7 +74,7 @@ export class Transaction {
     const { database } = this;
     const source = `texts WHERE id ${LISTED} AND id NOT IN (SELECT text FROM files)`;
     const json = JSON.stringify([...this.released]);
-    const unused = database.list<string>("name", source, json);
+    const unused = database.list<string>("name", source, json).concat(dropBundles(database, source, json));
     const analysed = database.list<number>("id", `${source} AND length NOT NULL`, json);
     this.textTerms.delete(analysed, (id) => textTerms(loadAnalysis(database, id)));
     database.run(`DELETE FROM analyses WHERE id IN (SELECT id FROM ${source})`, json);

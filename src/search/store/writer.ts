@@ -6,7 +6,8 @@ import { Transaction } from "./transaction.ts";
 
 /** Keeps one index's folder sound, and runs its updates one at a time. */
 export class Writer {
-  private swept = false;
+  /** Whether the folder is known to hold just the texts that the index lists. */
+  swept = false;
   private current?: Transaction;
 
   constructor(
@@ -70,7 +71,8 @@ export class Writer {
   private sweep(database: Connection): boolean {
     // Another server on the same data folder may be in the middle of an update.
     database.exec("BEGIN IMMEDIATE");
-    const sizes = new Map(database.list<[string, number]>("json_array(name, size)", "texts"));
+    const stored = "(SELECT name, size FROM texts UNION ALL SELECT name, size FROM bundles)";
+    const sizes = new Map(database.list<[string, number]>("json_array(name, size)", stored));
     try {
       mkdirSync(textPath(this.dir), { recursive: true });
       for (const name of readdirSync(textPath(this.dir))) {

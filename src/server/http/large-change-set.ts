@@ -12,9 +12,9 @@ import {
   type ReceivedChangeSet,
   type ReceivedFile,
 } from "../../service/accept/received.ts";
+import { limitHeapGrowth, MANY_FILES } from "../../system/heap-growth.ts";
 import { FileSlice, writeAt } from "../../system/spool.ts";
 import { invalid, validateJson } from "./body.ts";
-import { limitHeapGrowth } from "./heap-growth.ts";
 import type { JsonScanner } from "./json-scanner.ts";
 
 /** A file without its content and its original, which take the next bytes of the spool. */
@@ -30,7 +30,6 @@ const MIB = 1024 ** 2;
 const MAX_INLINE_PIECE_BYTES = MIB / 2;
 /** Up to this size, a request's contents are read back into memory. */
 const MAX_IN_MEMORY_BYTES = 16 * MIB;
-const MANY_FILES = 20_000;
 
 const Piece = z.object({ files: z.array(FileChange).min(1) });
 const [OPEN, CLOSE] = [Buffer.from('{"files":['), Buffer.from("]}")];

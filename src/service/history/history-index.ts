@@ -127,6 +127,8 @@ async function rowsFor(past: Past, change: Change, latestTime: number): Promise<
   const { seq, actor, run, paths } = change;
   const project = past.view.project.id;
   const time = Date.parse(change.time);
+  // First, so that the files it compares have been freed before the rows are made.
+  const renames = seq === 1 || paths.length < 2 ? [] : await renamesAt(past, seq).catch(ifFreed([]));
   const touched = new Set([""]);
   await eachInTurns(paths, (path) => {
     for (const name of [path, ...foldersAbove(path)]) touched.add(name);
@@ -143,7 +145,7 @@ async function rowsFor(past: Past, change: Change, latestTime: number): Promise<
   );
   rows.push({ table: "history_times", values: { project, seq, time, backdated: time < latestTime ? 1 : 0 } });
   if (run) rows.push({ table: "history_runs", values: { project, run, actor: owner, seq } });
-  for (const { from, to } of paths.length < 2 ? [] : await renamesAt(past, seq).catch(ifFreed([])))
+  for (const { from, to } of renames)
     rows.push({ table: "history_renames", values: { project, seq, old_path: from, new_path: to } });
   return rows;
 }
