@@ -18,7 +18,9 @@ export function periodOf(text: string): { first: number; last: number } | undefi
   const first = Date.parse(`${date}T${time ?? "00:00"}${zone}`);
   // `Date` would take 30 February for a day in March.
   if (!date || Number.isNaN(first) || !new Date(date).toISOString().startsWith(date)) return undefined;
-  return { first, last: time ? first : first + DAY_MS - 1 };
+  // `log` prints minutes, and such a time must take in the change that it stood beside.
+  const lengthMs = { 0: DAY_MS, ["00:00".length]: 60_000, ["00:00:00".length]: 1000 }[time?.length ?? 0] ?? 1;
+  return { first, last: first + lengthMs - 1 };
 }
 
 /** A seq as a number, or a label, date or time as it is. Undefined for any other text. */

@@ -58,8 +58,9 @@ test("a label or a time stands for a seq in commands, routes, the SDK and MCP", 
       { value: { seq: 3 } },
     ]);
   }
-  const day = (await project.log({ limit: 1 })).changes[0].time.slice(0, 10);
-  expect(await textOf(project, "count.txt", day)).toBe("4\n");
+  const last = (await project.log({ limit: 1 })).changes[0].time;
+  for (const period of ["YYYY-MM-DD", "YYYY-MM-DDThh:mm", "YYYY-MM-DDThh:mm:ss"])
+    expect(await textOf(project, "count.txt", last.slice(0, period.length))).toBe("4\n");
   await cairn("label", "add", "last");
   expect(await cairn("undo", "last")).toMatchObject({ seq: 5 });
   expect(await cairn("diff", "count.txt")).toMatchObject({ to: 5 });
