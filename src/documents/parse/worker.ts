@@ -1,8 +1,12 @@
 // The program of the parsers' workers.
+import { setFlagsFromString } from "node:v8";
 import { serveJobs } from "../../jobs/serve-jobs.ts";
 import type { DrawJob } from "../pictures/draw.ts";
 import { parseFile } from "./parse-file.ts";
 import type { TimedJob } from "./protocol.ts";
+
+// With the default of 920, compiling takes a quarter of the time of a worker that parses a few dozen PDFs.
+setFlagsFromString("--max-inlined-bytecode-size-cumulative=150");
 
 serveJobs([
   { name: "parse", work: (job: TimedJob) => parseFile(job, Date.now() + job.budgetMs) },

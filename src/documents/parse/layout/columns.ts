@@ -79,10 +79,15 @@ function guttersOf(lines: Line[]): Gutter[] {
 /** Narrows a gutter to the widest part that a line leaves free, unless that is less than `width`. */
 function narrow(gutter: Gutter, line: Line | undefined, width: number): boolean {
   if (!line) return false;
-  let [bestLeft, bestRight, left] = [0, 0, gutter.left];
+  let bestLeft = 0;
+  let bestRight = 0;
+  let left = gutter.left;
   for (let at = 0; at <= line.length && left < gutter.right; at++) {
     const right = Math.min(line[at]?.left ?? Infinity, gutter.right);
-    if (right - left > bestRight - bestLeft) [bestLeft, bestRight] = [left, right];
+    if (right - left > bestRight - bestLeft) {
+      bestLeft = left;
+      bestRight = right;
+    }
     left = Math.max(left, line[at]?.right ?? Infinity);
   }
   if (bestRight - bestLeft < width) return false;
@@ -119,8 +124,7 @@ function columnsAt(lines: Halves[]): Halves[] {
 
 /** Whether what is drawn first on the left, then on the right, is more than the cells of one row. */
 function areColumns(section: Halves[], hasOtherRows: boolean): boolean {
-  const left = section.flatMap((line) => line.left.at(-1) ?? []);
-  const right = section.flatMap((line) => line.right[0] ?? []);
+  const { left, right } = besideGutter(section);
   const whole = ({ left, right, top, bottom, blockBottom = bottom }: Phrase) => ({
     left,
     right,
@@ -133,7 +137,7 @@ function areColumns(section: Halves[], hasOtherRows: boolean): boolean {
   };
   const sides = [beside(left, right), beside(right, left)];
   if (sides.some((side) => side.length === 0)) return false;
-  if (sides.flat().some(isBlock)) return true;
+  if (sides.some((side) => side.some(isBlock))) return true;
   const isProse = sides.every((side) => holdsFor(0.5, side, (phrase) => wordCount(phrase) > 5));
   const lines = isProse ? Math.max(left.length, right.length) : Math.max(...sides.map((side) => side.length));
   return lines > (hasOtherRows ? MAX_CELL_LINES : 3);
@@ -155,8 +159,10 @@ function withoutMargins(section: Halves[]): Halves[] {
 function sectionsOf(lines: Halves[]): Halves[][] {
   const drawn: { order: number; index: number; isLeft: boolean }[] = [];
   for (const { index, left, right } of lines) {
-    for (const phrase of [left.at(-1), right[0]])
-      if (phrase) drawn.push({ order: phrase.order, index, isLeft: phrase !== right[0] });
+    const a = left.at(-1);
+    const b = right[0];
+    if (a) drawn.push({ order: a.order, index, isLeft: true });
+    if (b) drawn.push({ order: b.order, index, isLeft: false });
   }
   const starts = new Set<number>();
   let last: (typeof drawn)[number] | undefined;
@@ -167,16 +173,31 @@ function sectionsOf(lines: Halves[]): Halves[][] {
   return runsOf(lines, (_, { index }) => !starts.has(index));
 }
 
+function besideGutter(lines: Halves[]): { left: Phrase[]; right: Phrase[] } {
+  return {
+    left: lines.map(({ left }) => left.at(-1)).filter((phrase) => phrase !== undefined),
+    right: lines.map(({ right }) => right[0]).filter((phrase) => phrase !== undefined),
+  };
+}
+
 /** The phrases that face each other across the gutter. */
 function pairsOf(lines: Halves[]) {
   return lines.flatMap(({ left, right }) => {
-    const [a, b] = [left.at(-1), right[0]];
+    const a = left.at(-1);
+    const b = right[0];
     return a && b ? { a, b, left, right } : [];
   });
 }
 
 function wordCount({ text }: Phrase): number {
-  return text.split(" ").length + (text.match(/[\u3040-\u9fff]/g)?.length ?? 0) / 2;
+  let count = 1;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === 32) count++;
+    // Chinese and Japanese have no spaces.
+    else if (code >= 0x3040 && code <= 0x9fff) count += 0.5;
+  }
+  return count;
 }
 
 /** A table that is drawn column by column, or a form whose values are drawn after its labels. */
@@ -205,7 +226,8 @@ function drawRowByRow(lines: Halves[]): void {
 }
 
 function isClose(above: Halves, below: Halves): boolean {
-  const [a, b] = [above.left[0] ?? above.right[0], below.left[0] ?? below.right[0]];
+  const a = above.left[0] ?? above.right[0];
+  const b = below.left[0] ?? below.right[0];
   return !!a && !!b && b.top - a.bottom < 2.5 * a.size;
 }
 
@@ -216,11 +238,9 @@ function isRowOfCells({ left, right: [b] }: Halves): boolean {
 
 /** On both sides the lines are long, and often begin in the middle of a sentence. */
 function isProseInColumns(lines: Halves[]): boolean {
-  const sides = [
-    lines.flatMap(({ right }) => right[0] ?? []),
-    lines.flatMap(({ left }) => left.at(-1) ?? []),
-  ];
-  return sides.every(
+  if (lines.length < 3) return false;
+  const { left, right } = besideGutter(lines);
+  return [right, left].every(
     (side) =>
       side.length >= 3 &&
       holdsFor(0.6, side, (phrase) => phrase.text.length > 15 && wordCount(phrase) >= 4) &&

@@ -71,6 +71,7 @@ export function withOperators(pieces: Phrase[], rules: Box[], join: Join): Phras
 export function withFractions(pieces: Phrase[], rules: Box[], join: Join): Phrase[] {
   const width = ({ left, right }: Box) => right - left;
   const bars = rules.filter((rule) => width(rule) < MAX_BAR_POINTS && width(rule) > rule.bottom - rule.top);
+  if (bars.length === 0) return pieces;
   const levels = new Set(pieces.map(({ bottom, size }) => Math.round(bottom - size / 4)));
   let rest = pieces;
   for (const bar of bars.sort((a, b) => width(a) - width(b))) {

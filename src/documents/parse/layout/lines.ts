@@ -20,6 +20,7 @@ export const WIDE_GAP = 0.7;
 /** Justified text and double spaces stay below this. */
 const CELL_GAP = 1.7;
 const MAX_MARKER_GAP = 5;
+const NEARBY_LINES = [-2, -1, 1, 2];
 
 export const BULLET = /^[•◦▪▫■□●○◆◇►▶➢➤→·∙*☐☑☒✓✔\ufffd]/u;
 const LIST_MARKER = /^(?:[-–o]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\[\d{1,3}\])$/i;
@@ -60,13 +61,15 @@ export function joinPieces(pieces: Phrase[], rules: Box[]): Phrase[] {
   const isReordered = pieces.some(({ text }) => RIGHT_TO_LEFT.test(text));
   const drawn = isReordered ? pieces : runsOf(pieces, touches).map(joined);
   const lines = linesOf(drawn).map((line) => runsOf(withoutRepeats(line), touches).map(joined));
-  return lines.flatMap((line, index) => {
-    if (line.length === 1) return line;
-    const nearby = () => [-2, -1, 1, 2].flatMap((step) => lines[index + step] ?? []);
+  const phrases: Phrase[] = [];
+  lines.forEach((line, index) => {
+    const isNearby = (test: (other: Phrase) => boolean) =>
+      NEARBY_LINES.some((step) => lines[index + step]?.some(test));
     const belongs = (a: Phrase, b: Phrase) =>
-      (isAffix(a, b, a === line[0]) || isWordGap(a, b, nearby)) && !isParted(a, b);
-    return runsOf(line, belongs).map(joined);
+      (isAffix(a, b, a === line[0]) || isWordGap(a, b, isNearby)) && !isParted(a, b);
+    for (const parts of runsOf(line, belongs)) phrases.push(joined(parts));
   });
+  return phrases;
 }
 
 function isAdjacent(a: Phrase, b: Phrase): boolean {
@@ -100,7 +103,7 @@ function isAffix(a: Phrase, b: Phrase, startsLine: boolean): boolean {
 }
 
 /** A narrow gap parts two cells only if they are figures, or if the lines nearby have a cell in the same place. */
-function isWordGap(a: Phrase, b: Phrase, nearby: () => Phrase[]): boolean {
+function isWordGap(a: Phrase, b: Phrase, isNearby: (test: (other: Phrase) => boolean) => boolean): boolean {
   if (b.left - a.right > CELL_GAP * b.size || b.left < a.right - b.size) return false;
   if (areTwoFigures(a, b, Infinity)) return false;
   const isAmount = isFigure(b);
@@ -109,21 +112,22 @@ function isWordGap(a: Phrase, b: Phrase, nearby: () => Phrase[]): boolean {
     Math.abs(other.left - b.left) < 0.05 * b.size ||
     (other.left > a.right && Math.abs(middleX(other) - middleX(b)) < 0.05 * b.size) ||
     (other.left > a.right && isWide && (isAmount || isFigure(other)) && overlapX(other, b) > 0);
-  return !nearby().some((other) => Math.abs(middleY(other) - middleY(b)) < 5 * b.size && isAligned(other));
+  return !isNearby((other) => Math.abs(middleY(other) - middleY(b)) < 5 * b.size && isAligned(other));
 }
 
 function joined(pieces: Line): Phrase {
   if (pieces.length === 1) return pieces[0];
   const main = pieces.reduce((best, piece) => (weight(piece) > weight(best) ? piece : best));
   const runs: Run[] = [];
-  let [right, order] = [pieces[0].left, main.order];
-  for (const [index, piece] of pieces.entries()) {
+  let right = pieces[0].left;
+  let order = main.order;
+  pieces.forEach((piece, index) => {
     const isSpaced = piece.follows && piece.order === (pieces[index - 1]?.order ?? Number.NaN) + 1;
     const space = isSpaced || piece.left - right > SPACE * main.size ? " " : "";
     runs.push({ text: space + piece.text, style: { position: positionOf(piece, main) } });
     right = Math.max(right, piece.right);
     order = Math.min(order, piece.order);
-  }
+  });
   const text = runs.some(({ style }) => style.position)
     ? markedText(runs)
     : runs.map((run) => run.text).join("");
@@ -140,6 +144,7 @@ function joined(pieces: Line): Phrase {
 }
 
 function withMarksJoined(text: string): string {
+  if (!text.includes("~~") && !text.includes("[hidden: ")) return text;
   return text.replace(
     /(?<=[^~ ])~~( ?)~~(?=[^~ ])|\]( ?)\[hidden: (?<=\[hidden: [^\]]*\] ?\[hidden: )/g,
     "$1$2",
@@ -147,7 +152,8 @@ function withMarksJoined(text: string): string {
 }
 
 function positionOf({ size, bottom, text }: Phrase, main: Phrase): Style["position"] {
-  const [rise, scale] = [(main.bottom - bottom) / main.size, size / main.size];
+  const rise = (main.bottom - bottom) / main.size;
+  const scale = size / main.size;
   if (scale < 0.4 || text.length > 20) return undefined;
   if (rise > (scale < 0.9 ? 0.18 : 0.28)) return "raised";
   return rise < -0.08 && scale < 0.9 ? "lowered" : undefined;

@@ -75,8 +75,9 @@ export function around(boxes: Box[]): Box {
 }
 
 export function clipped(box: Box, to: Box): Box {
-  const [left, top] = [Math.max(box.left, to.left), Math.max(box.top, to.top)];
-  return { left, top, right: Math.min(box.right, to.right), bottom: Math.min(box.bottom, to.bottom) };
+  const left = Math.max(box.left, to.left);
+  const top = Math.max(box.top, to.top);
+  return { left, right: Math.min(box.right, to.right), top, bottom: Math.min(box.bottom, to.bottom) };
 }
 
 export function grown({ left, right, top, bottom }: Box, by: number): Box {
@@ -85,10 +86,9 @@ export function grown({ left, right, top, bottom }: Box, by: number): Box {
 
 /** Where a box lies once the page is turned clockwise by so many quarters. */
 export function turned(box: Box, quarters: number): Box {
+  if (quarters % 4 === 0) return box;
   const { left, right, top, bottom } = box;
-  return quarters % 4 === 0
-    ? box
-    : turned({ left: -bottom, right: -top, top: left, bottom: right }, (quarters + 3) % 4);
+  return turned({ left: -bottom, right: -top, top: left, bottom: right }, (quarters + 3) % 4);
 }
 
 export function byOrder(a: Phrase, b: Phrase): number {

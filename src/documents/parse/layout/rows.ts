@@ -23,7 +23,9 @@ const UNFINISHED = /(?:[,&/-]| (?:and|or|of|to|for|in|on|by|from|the|with|at))$/
 export function rowsOf(lines: Line[], rules: Box[]): Line[] {
   if (lines.length < 2) return lines;
   const lineAt = new Map<Phrase, number>();
-  for (const [index, line] of lines.entries()) for (const phrase of line) lineAt.set(phrase, index);
+  lines.forEach((line, index) => {
+    for (const phrase of line) lineAt.set(phrase, index);
+  });
   const indexOf = (phrase: Phrase) => lineAt.get(phrase) ?? 0;
   const isRuledOff = (a: Phrase, b: Phrase) =>
     rules.some(
@@ -33,18 +35,16 @@ export function rowsOf(lines: Line[], rules: Box[]): Line[] {
   const drawn = [...lineAt.keys()].sort(byOrder);
   const stacks = runsOf(drawn, (a, b) => isBelow(a, b) && !(isFigure(a) && isFigure(b)));
   const cells = stacks.flatMap((stack, index) => {
-    if (stack.length === 1) return [stack];
-    const [before, after] = [stacks[index - 1]?.at(-1), stacks[index + 1]?.[0]];
-    const start = cellStart(stack, before, after);
-    const cell = runsOf(stack.slice(start), (a, b) => !isRuledOff(a, b));
-    return [...stack.slice(0, start).map((phrase): Line => [phrase]), ...cell];
+    if (stack.length === 1) return [];
+    const start = cellStart(stack, stacks[index - 1]?.at(-1), stacks[index + 1]?.[0]);
+    return runsOf(stack.slice(start), (a, b) => !isRuledOff(a, b)).filter((cell) => cell.length > 1);
   });
+  if (cells.length === 0) return lines;
 
   const cellOf = new Map<Phrase, Line>();
   /** For each line, the last line that one of its cells reaches. */
   const reach = lines.map((_, index) => index);
   for (const cell of cells) {
-    if (cell.length === 1) continue;
     for (const phrase of cell) cellOf.set(phrase, cell);
     const first = indexOf(cell[0]);
     reach[first] = Math.max(reach[first] ?? 0, ...cell.map(indexOf));

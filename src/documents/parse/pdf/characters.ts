@@ -49,7 +49,8 @@ export class Characters {
     this.doubles = new Float64Array(memory);
     if (this.count > 0) pdfium.charRecords(this.handle, 0, this.count, this.integers);
     const units = Buffer.allocUnsafe(2 * this.count);
-    let [drawn, guessed] = [0, 0];
+    let drawn = 0;
+    let guessed = 0;
     for (let index = 0; index < this.count; index++) {
       const unicode = this.unicode(index) === 0xa0 ? 32 : this.unicode(index);
       if (unicode === 32 && this.kind(index) === KIND.generated) guessed++;
@@ -112,8 +113,8 @@ export class Characters {
   /** The box around what it paints, on the page as it lies. */
   inkBox(index: number): Box {
     const at = (index * WORDS + INK_BOX) / 2;
-    const [left = 0, right = 0, bottom = 0, top = 0] = this.doubles.subarray(at, at + 4);
-    return { left, right, top: -top, bottom: -bottom };
+    const edge = (offset: number) => this.doubles[at + offset] as number;
+    return { left: edge(0), right: edge(1), top: -edge(3), bottom: -edge(2) };
   }
 
   /** Unlike `start`, it does not take in ink that overhangs, as an italic f's does. */

@@ -7,7 +7,7 @@ const [LINE_TO, CURVE_TO] = [0, 1];
 const MAX_RULE_WIDTH = 3.2;
 const MAX_SEGMENTS = 5000;
 
-type Matrix = [a: number, b: number, c: number, d: number, e: number, f: number];
+type Matrix = Record<"a" | "b" | "c" | "d" | "e" | "f", number>;
 
 export interface Drawn extends Box {
   object: Handle;
@@ -47,7 +47,8 @@ function collect(object: Handle, groups: Matrix[], drawings: Drawings): void {
   const order = drawings.objects.push(object) - 1;
   if (type === TEXT) return void drawings.texts.push(object);
   if (type === GROUP) {
-    const [inner, count] = [[matrixOf(object), ...groups], pdfium.childCount(object)];
+    const inner = [matrixOf(object), ...groups];
+    const count = pdfium.childCount(object);
     for (let index = 0; index < count; index++) collect(pdfium.child(object, index), inner, drawings);
     return;
   }
@@ -66,7 +67,8 @@ function collect(object: Handle, groups: Matrix[], drawings: Drawings): void {
   else if (type === IMAGE) drawings.pictures.push({ ...box, object, order });
   else if (type === PATH) {
     pdfium.pathMode(object, out.at, out.at + 4);
-    const [isFilled, isStroked] = [out.integers[0] !== 0, out.integers[1] !== 0];
+    const isFilled = out.integers[0] !== 0;
+    const isStroked = out.integers[1] !== 0;
     const segments: number = pdfium.segmentCount(object);
     const { left, right, top, bottom } = box;
     drawings.shapes.push({ left, right, top, bottom, object, order, isFilled, isStroked, segments });
@@ -76,7 +78,8 @@ function collect(object: Handle, groups: Matrix[], drawings: Drawings): void {
 }
 
 function isRule({ left, right, top, bottom }: Box): boolean {
-  const [width, height] = [right - left, bottom - top];
+  const width = right - left;
+  const height = bottom - top;
   return Math.min(width, height) <= MAX_RULE_WIDTH && Math.max(width, height) > 1.5 * Math.min(width, height);
 }
 
@@ -91,7 +94,8 @@ function rulesIn(path: Handle, segments: number, isStroked: boolean, groups: Mat
     // Rounded corners take twelve points, and letters more.
     if (type === CURVE_TO && ++curves > (isStroked ? 24 : 0)) return [];
     pdfium.segmentEnd(segment, out.at, out.at + 4);
-    const [x, y] = [out.floats[0] as number, out.floats[1] as number];
+    const x = out.floats[0] as number;
+    const y = out.floats[1] as number;
     const point = boxOf(x, y, x, y, matrices);
     if (type === LINE_TO) parts.at(-1)?.push(point);
     else parts.push([point]);
@@ -102,13 +106,20 @@ function rulesIn(path: Handle, segments: number, isStroked: boolean, groups: Mat
 
 function matrixOf(object: Handle): Matrix {
   pdfium.objectMatrix(object, out.at);
-  return [...out.floats.subarray(0, 6)] as Matrix;
+  const at = (index: number) => out.floats[index] as number;
+  return { a: at(0), b: at(1), c: at(2), d: at(3), e: at(4), f: at(5) };
 }
 
 /** From two corners in PDF's space, which counts upwards. */
 function boxOf(x1: number, y1: number, x2: number, y2: number, matrices: Matrix[]): Box {
-  for (const [a, b, c, d, e, f] of matrices)
-    [x1, y1, x2, y2] = [a * x1 + c * y1 + e, b * x1 + d * y1 + f, a * x2 + c * y2 + e, b * x2 + d * y2 + f];
+  for (const { a, b, c, d, e, f } of matrices) {
+    const first = a * x1 + c * y1 + e;
+    const second = a * x2 + c * y2 + e;
+    y1 = b * x1 + d * y1 + f;
+    y2 = b * x2 + d * y2 + f;
+    x1 = first;
+    x2 = second;
+  }
   return {
     left: Math.min(x1, x2),
     right: Math.max(x1, x2),

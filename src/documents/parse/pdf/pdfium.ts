@@ -190,11 +190,14 @@ export function readBytes(fill: (out: Buffer | null, size: number, needed: Buffe
   return bytes;
 }
 
+const corners = new Float32Array(new ArrayBuffer(OUT_BYTES));
+
 /** Calls a function that fills a rectangle or a list of points, and gives the box around them. */
 export function readBox(fill: (out: Float32Array) => number, points = 2): Box {
-  const numbers = new Float32Array(2 * points);
-  fill(numbers);
-  const [xs, ys] = [numbers.filter((_, at) => at % 2 === 0), numbers.filter((_, at) => at % 2 === 1)];
+  fill(corners.fill(0));
+  const numbers = [...corners.subarray(0, 2 * points)];
+  const xs = numbers.filter((_, at) => at % 2 === 0);
+  const ys = numbers.filter((_, at) => at % 2 === 1);
   // PDF counts upwards.
   return { left: Math.min(...xs), right: Math.max(...xs), top: -Math.max(...ys), bottom: -Math.min(...ys) };
 }

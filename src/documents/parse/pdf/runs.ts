@@ -14,6 +14,7 @@ export interface Run extends Phrase, Pick<Stance, "turns" | "isSlanted"> {
 }
 
 const CURRENCIES = [..."$€£¥"].map((sign) => sign.charCodeAt(0));
+const NO_WALLS: number[] = [];
 const DOT = 0x2e;
 const MIN_LEADER_DOTS = 5;
 
@@ -33,7 +34,8 @@ export function runsOn(characters: Characters, rules: Box[]): Run[] {
   let run: Run | undefined;
   let stance: Stance = { turns: 0, isSlanted: false, baseline: 0, size: 0 };
   let walls: number[] = [];
-  let [measured, isSymbolic] = [-1, false];
+  let measured = -1;
+  let isSymbolic = false;
 
   for (let index = 0; index < characters.count; index++) {
     const unicode = characters.unicode(index);
@@ -46,7 +48,8 @@ export function runsOn(characters: Characters, rules: Box[]): Run[] {
     }
     const leaderEnd = isDot(unicode) ? endOfLeader(characters, index) : index;
     if (leaderEnd > index) {
-      [index, run] = [leaderEnd - 1, undefined];
+      index = leaderEnd - 1;
+      run = undefined;
       continue;
     }
     // Asking PDFium for each character's stance would double the time.
@@ -168,7 +171,8 @@ function isDot(unicode: number): boolean {
 
 /** The index after a row of dots that leads the eye to a figure, or else `from`. */
 function endOfLeader(characters: Characters, from: number): number {
-  let [dots, end] = [0, from];
+  let dots = 0;
+  let end = from;
   for (let at = from; at < characters.count; at++) {
     const unicode = characters.unicode(at);
     if (unicode === 32) continue;
@@ -218,6 +222,7 @@ function wallFinder(rules: Box[]): (run: Run) => number[] {
     byTurns[turns] ??= rules
       .map((rule) => turned(rule, turns))
       .filter((rule) => rule.bottom - rule.top > rule.right - rule.left);
+    if (byTurns[turns].length === 0) return NO_WALLS;
     return byTurns[turns].filter((wall) => wall.top < top + 1 && wall.bottom > bottom - 1).map(middleX);
   };
 }

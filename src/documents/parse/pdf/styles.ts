@@ -64,16 +64,17 @@ export function markStruck({ characters, runs, drawings, styles }: StyledPage, c
     for (const box of crossedOut.map((box) => turned(box, turns)))
       for (const run of upright)
         if (overlapY(box, run) > run.size / 3 && overlapX(box, run) > 0) strike(run, box);
+    // The cells of a table's row have their rules at one height.
+    const atHeight = new Map<number, Run[]>();
     for (const rule of drawings.rules) {
       const line = turned(rule, turns);
       if (line.bottom - line.top > line.right - line.left) continue;
       const y = middleY(line);
-      const crossed = upright.filter(
-        (run) =>
-          y < run.bottom - 0.14 * run.size &&
-          y > run.bottom - 0.5 * run.size &&
-          overlapX(line, run) > run.size / 4,
-      );
+      const level =
+        atHeight.get(y) ??
+        upright.filter(({ bottom, size }) => y < bottom - 0.14 * size && y > bottom - 0.5 * size);
+      atHeight.set(y, level);
+      const crossed = level.filter((run) => overlapX(line, run) > run.size / 4);
       // A chart's grid and a table's border run on far beyond the text that they cross.
       const text = crossed[0] && grown(around(crossed), 1.5 * crossed[0].size);
       if (text && line.left > text.left && line.right < text.right)
@@ -126,8 +127,11 @@ function suspicion({ characters, drawings }: StyledPage): (run: Run, box: Box) =
   const fills = shapes.filter(({ isFilled }) => isFilled);
   /** The fills at the height of the last run, since the next is mostly on the same line. */
   let level = { y: Number.NaN, fills };
-  const isUnder = (index: number, cover: Drawn) =>
-    objects.lastIndexOf(characters.object(index), cover.order) >= 0;
+  let ranks: Map<Handle, number> | undefined;
+  const isUnder = (index: number, cover: Drawn) => {
+    ranks ??= new Map(objects.map((object, rank) => [object, rank]));
+    return (ranks.get(characters.object(index)) ?? Infinity) <= cover.order;
+  };
   return (run, box) => {
     // The text that OCR has laid over a scan is unpainted too.
     if (pictures.some((picture) => holdsMiddle(picture, box))) return false;
@@ -136,16 +140,20 @@ function suspicion({ characters, drawings }: StyledPage): (run: Run, box: Box) =
     const top = level.fills.findLast((fill) => overlapX(fill, box) > run.size / 2);
     if (top && isCovered(run, top)) return true;
     const ground = (top && holdsMiddle(top, box) && fillColourOf(top.object)) || WHITE;
-    return [run.from, run.to - 1].some((index) => {
-      if (isUnpainted(characters, index)) return true;
-      const colour = fillColourOf(characters.object(index));
-      if (!colour) return false;
-      const isAlike = [0, 1, 2].every(
-        (at) => Math.abs((colour[at] ?? 0) - (ground[at] ?? 0)) < LEAST_CONTRAST,
-      );
-      return colour[3] === 0 || (isAlike && !gradients.some((gradient) => holdsMiddle(gradient, box)));
-    });
+    const last = run.to - 1;
+    const isOneObject = characters.object(last) === characters.object(run.from);
+    return isUnseen(run.from, ground, box) || (!isOneObject && isUnseen(last, ground, box));
   };
+
+  function isUnseen(index: number, ground: number[], box: Box): boolean {
+    if (isUnpainted(characters, index)) return true;
+    const colour = fillColourOf(characters.object(index));
+    if (!colour) return false;
+    const isAlike = colour.every(
+      (level, at) => at === 3 || Math.abs(level - (ground[at] ?? 0)) < LEAST_CONTRAST,
+    );
+    return colour[3] === 0 || (isAlike && !gradients.some((gradient) => holdsMiddle(gradient, box)));
+  }
 
   function isCovered(run: Run, fill: Drawn): boolean {
     return run.order < fill.order && isUnder(run.from, fill);

@@ -18,10 +18,8 @@ export function withTickBoxes(pieces: Phrase[], shapes: Shape[]): Phrase[] {
   let all = pieces;
   for (const square of small.filter(isSquare)) {
     if (boxes.some((box) => holdsMiddle(box, square))) continue;
-    const inside = all.filter((piece) => overlapX(piece, square) > 2 && overlapY(piece, square) > 2);
-    const label = all.find((piece) => !inside.includes(piece) && isBeside(piece, square));
-    if (!label || !inside.every(({ text }) => TICK.test(text))) continue;
-    const within = small.filter((shape) => holdsMiddle(grown(square, -1), shape));
+    const inner = grown(square, -1);
+    const within = small.filter((shape) => holdsMiddle(inner, shape));
     const marks = within.filter(
       (shape) => shape.order > square.order && !isSameSize(shape, square) && !blendsInto(shape, square),
     );
@@ -29,6 +27,9 @@ export function withTickBoxes(pieces: Phrase[], shapes: Shape[]): Phrase[] {
     const isOutlined = within.some(({ isStroked }) => isStroked) && !within.some(isColoured);
     const isCrossed = within.some((shape) => shape !== square && shape.isStroked && shape.segments <= 4);
     if (!isOutlined && !isCrossed && marks.length === 0) continue;
+    const inside = all.filter((piece) => overlapX(piece, square) > 2 && overlapY(piece, square) > 2);
+    const label = all.find((piece) => !inside.includes(piece) && isBeside(piece, square));
+    if (!label || !inside.every(({ text }) => TICK.test(text))) continue;
     const text = inside.length > 0 || marks.length > 0 || isCrossed ? "☒" : "☐";
     // Wider than the square, so that its sides do not part it from its label as those of a cell would.
     const { left, right } = grown(square, 1.2);
