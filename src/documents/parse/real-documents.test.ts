@@ -6,8 +6,8 @@ import { extensionOf } from "../../model/paths.ts";
 import { ParserPool } from "./pool.ts";
 
 const absent = lacksSampleData();
-/** It shows a page of small print, which OCR misreads in places. */
-const WITH_BLURRED_PICTURE = "markitdown_test.pptx";
+/** OCR misreads words in their pictures. */
+const DOUBTFUL = ["markitdown_test.pptx", "markitdown_SPARSE-2024-INV-1234_borderless_table.pdf"];
 const pool = new ParserPool({ size: 1 });
 afterAll(() => pool.close());
 
@@ -22,7 +22,7 @@ describe.skipIf(absent)("real documents", () => {
     const rows = readFileSync(join(sampleData, "documents-expected.jsonl"), "utf8").trim().split("\n");
     for (const { file, status, contains = [] } of rows.map((row) => JSON.parse(row))) {
       const { facts, text } = await parse(`documents/${file}`);
-      expect.soft(facts.status, file).toBe(status ?? (file === WITH_BLURRED_PICTURE ? "partial" : "ready"));
+      expect.soft(facts.status, file).toBe(status ?? (DOUBTFUL.includes(file) ? "partial" : "ready"));
       for (const phrase of contains) expect.soft(String(text).replace(/\s+/g, " "), file).toContain(phrase);
     }
   });
