@@ -199,5 +199,6 @@ test("the evaluation scores where the citations point", async () => {
     env: model.env(),
   });
   expect(stdout).toMatch(/answered.*citesDocument.*citesEvidence.*misquotes.*meanTokens/);
-  expect(stdout.match(/ask, with scripted.*/)[0].match(/[\d.]+/g)).toEqual(["1", "1", "0.5", "0", "200"]);
+  const [, row] = /ask, with scripted[\s\S]*?questions\.jsonl \(2\)(.*)/.exec(stdout);
+  expect(row.match(/[\d.]+/g)).toEqual(["1", "1", "0.5", "0", "200"]);
 });
