@@ -117,7 +117,9 @@ test("each option of a command that is let out is known to name no program, and 
   const options = COMMANDS.filter(({ name }) => LET_THROUGH.includes(name.split(" ")[0])).flatMap((command) =>
     Object.keys(command.options ?? {}),
   );
-  const known = `actor after at before both fixed-strings ignore-case limit max-bytes merged message mine project
-    recursive run since skip-conflicts strict summary theirs until wait-text whole`;
+  const known = `actor after after-context all at before before-context both cell characters column context count exact
+    files-with-matches fixed-strings glob ignore-case limit line line-number lines max-bytes merged message mine
+    occurrence offset page pages passages project propose quote recursive run since skip-conflicts slide strict summary
+    theirs until wait-text whole word-regexp words`;
   expect(new Set(options)).toEqual(new Set(known.split(/\s+/)));
 });

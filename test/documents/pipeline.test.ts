@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { crashAt } from "../support/crash.ts";
 import { makeMail, makePdf } from "../support/documents.ts";
-import { lacksSampleData, sampleData } from "../support/needs.ts";
+import { expectedDocuments, lacksSampleData, sampleData } from "../support/needs.ts";
 import { makeScan } from "../support/scans.ts";
 import { TestServer } from "../support/server.ts";
 
@@ -292,8 +292,7 @@ test.skipIf(lacksSampleData())(
     await server.admin.ok(["create", "real", "--from", join(sampleData, "documents")]);
     const folder = await parsedCheckout({ name: "real" });
     const manifest = new Map(folder.manifest().map((entry) => [entry.path, entry]));
-    const rows = readFileSync(join(sampleData, "documents-expected.jsonl"), "utf8").trim().split("\n");
-    for (const { file, status = "ready", contains = [] } of rows.map((row) => JSON.parse(row))) {
+    for (const { file, status, contains } of expectedDocuments()) {
       expect.soft(manifest.get(file)?.status, file).toBe(status);
       for (const phrase of contains)
         expect.soft(folder.read(`_parsed/${file}.txt`).replace(/\s+/g, " "), file).toContain(phrase);

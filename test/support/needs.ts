@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 
 export function isInstalled(program) {
   return spawnSync("which", [program]).status === 0;
@@ -17,6 +17,17 @@ export function lacks(program) {
 
 /** A folder of real documents, which are not ours to ship. Tests that read it are skipped without it. */
 export const sampleData = resolve(process.env.CAIRN_TEST_DATA ?? "../shared/data");
+
+/** OCR misreads words in their pictures. */
+const DOUBTFUL = ["markitdown_test.pptx", "markitdown_SPARSE-2024-INV-1234_borderless_table.pdf"];
+
+/** For each file of its folder `documents`, the status that it must have and the phrases in its text. */
+export function expectedDocuments() {
+  const rows = readFileSync(join(sampleData, "documents-expected.jsonl"), "utf8").trim().split("\n");
+  return rows
+    .map((row) => JSON.parse(row))
+    .map((row) => ({ status: DOUBTFUL.includes(row.file) ? "partial" : "ready", contains: [], ...row }));
+}
 
 export function lacksSampleData() {
   const missing = !existsSync(sampleData);

@@ -1,13 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { lacksSampleData, sampleData } from "../../../test/support/needs.ts";
+import { expectedDocuments, lacksSampleData, sampleData } from "../../../test/support/needs.ts";
 import { extensionOf } from "../../model/paths.ts";
 import { ParserPool } from "./pool.ts";
 
 const absent = lacksSampleData();
-/** OCR misreads words in their pictures. */
-const DOUBTFUL = ["markitdown_test.pptx", "markitdown_SPARSE-2024-INV-1234_borderless_table.pdf"];
 const pool = new ParserPool({ size: 1 });
 afterAll(() => pool.close());
 
@@ -19,10 +17,9 @@ async function parse(path) {
 
 describe.skipIf(absent)("real documents", () => {
   test("each has the status and the text expected of it", async () => {
-    const rows = readFileSync(join(sampleData, "documents-expected.jsonl"), "utf8").trim().split("\n");
-    for (const { file, status, contains = [] } of rows.map((row) => JSON.parse(row))) {
+    for (const { file, status, contains } of expectedDocuments()) {
       const { facts, text } = await parse(`documents/${file}`);
-      expect.soft(facts.status, file).toBe(status ?? (DOUBTFUL.includes(file) ? "partial" : "ready"));
+      expect.soft(facts.status, file).toBe(status);
       for (const phrase of contains) expect.soft(String(text).replace(/\s+/g, " "), file).toContain(phrase);
     }
   });
