@@ -128,6 +128,8 @@ test("so is one with a rule for each of many large files", async () => {
   const files = Object.fromEntries(
     Array.from({ length: 1001 }, (_, n) => [`${n % 3}/${n}.raw`, `\0${n % 3}`]),
   );
+  // With as much text of the same extension beside them, no one rule covers them.
+  for (let n = 0; n < 1100; n++) files[`${n % 3}/text-${n}.raw`] = "Text\n";
   const folder = await server.checkout(await server.project(files), "agent", "--no-text");
   expect(folder.read(".gitattributes")).toContain("/1/1000.raw");
   expect(folder.read("1/1000.raw")).toContain("oid sha256:");
