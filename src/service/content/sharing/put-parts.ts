@@ -47,7 +47,8 @@ export async function putParts(
     const assembled = () => bytesOf(objects, pieces, added());
     try {
       if (mayShare && tries === 1 && pieces.length <= Math.min(file.size / USUAL_PIECE_BYTES, MAX_PIECES)) {
-        const digest = await verify(project, file, parts, isAppend(parts) ? added : assembled);
+        const base = appendedBase(parts);
+        const digest = await verify(project, file, base, base ? added() : assembled());
         if (await writeLayout(objects, ledger, file, pieces, added()))
           return await store.noteLaidOut(id, file, digest);
       }
@@ -80,18 +81,17 @@ export async function piecesOf({ cell, id }: Project, parts: Part<LargeFile>[]) 
   return pieces;
 }
 
-/** For an append, `bytes` are only the added ones: the hash carries on from the end of the old. */
+/** For an append to `base`, `bytes` are only the added ones: the hash carries on from the end of the old. */
 async function verify(
   project: Project,
   file: Pointer,
-  parts: Part<LargeFile>[],
-  bytes: () => Bytes,
+  base: LargeFile | undefined,
+  bytes: Bytes,
 ): Promise<Digest> {
-  const base = isAppend(parts) ? parts[0]?.from : undefined;
   const digest = base ? await project.cell.largeFiles.digestOf(project.id, base) : emptyDigest();
   let size = base?.size ?? 0;
   async function* hashed() {
-    for await (const piece of withBlockSums(bytes(), digest.sums, size)) {
+    for await (const piece of withBlockSums(bytes, digest.sums, size)) {
       digest.hash.update(piece);
       size += piece.length;
       yield piece;
@@ -104,8 +104,9 @@ async function verify(
   return digest;
 }
 
-function isAppend([first, ...rest]: Part[]): boolean {
-  return first?.length === first?.from?.size && rest.every(({ from }) => !from);
+/** The file that `parts` only add to, if they do. */
+function appendedBase([first, ...rest]: Part<LargeFile>[]): LargeFile | undefined {
+  return first?.length === first?.from?.size && rest.every(({ from }) => !from) ? first?.from : undefined;
 }
 
 function basesOf(parts: Part<LargeFile>[]): LargeFile[] {

@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { chain } from "../../../collections/chain.ts";
 import { groupBy } from "../../../collections/group-by.ts";
 import { lengthOf } from "../../../model/parts.ts";
 import type { Pointer } from "../../../model/pointer.ts";
@@ -22,17 +23,13 @@ const MAX_COMBINED_BYTES = 16 * 1024 ** 2;
 
 /** The bytes of `pieces`, in order. */
 export async function* bytesOf(objects: FileObjects, pieces: Piece[], added: Bytes): AsyncGenerator<Buffer> {
-  const streams = [objects.readExtents(pieces.filter((piece) => piece.source !== undefined)), each(added)];
+  const streams = [objects.readExtents(pieces.filter((piece) => piece.source !== undefined)), chain(added)];
   const [stored, fresh] = streams.map((stream) => new ByteReader(stream)) as [ByteReader, ByteReader];
   try {
     for (const { source, length } of pieces) yield* (source ? stored : fresh).stream(length);
   } finally {
     for (const stream of streams) await stream.return(undefined);
   }
-}
-
-async function* each(bytes: Bytes): AsyncGenerator<Buffer> {
-  yield* bytes;
 }
 
 /**
