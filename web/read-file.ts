@@ -43,7 +43,7 @@ export async function readStart(
 }
 
 /** The start of a file, in whatever encoding it was saved. */
-export async function readText(project: ProjectClient, path: string, at: number): Promise<ShownText> {
+export async function readText(project: ProjectClient, path: string, at: Version): Promise<ShownText> {
   const { bytes, truncated } = await readStart(project, path, at, MAX_SHOWN_BYTES);
   const encoding = isMostlyUtf8(bytes)
     ? "utf-8"
@@ -51,9 +51,11 @@ export async function readText(project: ProjectClient, path: string, at: number)
   return { text: new TextDecoder(encoding).decode(bytes, { stream: truncated }), truncated };
 }
 
-export function useText(path: string, at: number) {
+/** Without a version, nothing is loaded. */
+export function useText(path: string, at: Version | undefined) {
   const { project } = useProject();
-  return useProjectQuery(["text", path, at], () => readText(project, path, at), {
+  return useProjectQuery(["text", path, at], () => readText(project, path, at as Version), {
+    enabled: at !== undefined,
     staleTime: Number.POSITIVE_INFINITY,
   });
 }

@@ -1,16 +1,16 @@
 import "./diff.css";
-import { Download } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { Code, Download } from "lucide-react";
+import { memo, type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { DiffHunk, FileDiff } from "../../src/client/browser.ts";
 import { blocksOf } from "../../src/merge/diff/words.ts";
 import { splitPath } from "../../src/model/paths.ts";
-import { kindOf } from "../files/kinds.ts";
+import { kindOf, MAX_RENDERED_BYTES } from "../files/kinds.ts";
 import { useWorkbook } from "../files/sheets/workbook.ts";
 import { useProject } from "../project-context.tsx";
 import { imageTypeOf } from "../project-image.tsx";
 import { urlOfVersion, type Version } from "../read-file.ts";
-import { formatSize, onDemand } from "../ui/index.ts";
+import { Button, formatSize, onDemand } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { ImageDiff } from "./image-diff.tsx";
 import { Pieces } from "./pieces.tsx";
@@ -22,6 +22,7 @@ const MAX_DECK_BYTES = 20_000_000;
 const MAX_CONTEXT_ROWS = 20_000;
 
 const Edits = onDemand(() => import("./edits.tsx"));
+const PageDiff = onDemand(() => import("./markdown/page-diff.tsx"));
 const SlidePairs = onDemand(() => import("./slide-pairs.tsx"));
 
 /** Whether a file's diff reads better by cell, paragraph or slide than by line. */
@@ -46,6 +47,8 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
   const at = file.after && !(isPreview && file.before) ? to : from;
   const isImage = imageTypeOf(file.path) !== undefined && (from ?? to) !== undefined;
   const sizes = [file.before, file.after].flatMap((side) => (side ? formatSize(side.size) : []));
+  const [isSource, setSource] = useState(false);
+  const linked = typeof at === "number" && at !== head ? at : undefined;
   return (
     <div className="diff">
       <div className="diff-title row">
@@ -55,17 +58,22 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
           {typeof at === "object" ? (
             <strong>{file.path}</strong>
           ) : (
-            <Link
-              href={fileUrl(name, isPreview ? (file.from ?? file.path) : file.path, {
-                at: at === head ? undefined : at,
-              })}
-            >
+            <Link href={fileUrl(name, isPreview ? (file.from ?? file.path) : file.path, { at: linked })}>
               {file.path}
             </Link>
           )}
         </span>
         {file.compared !== "content" && <span className="muted">{sizes.join(" → ")}</span>}
         <span className={`badge ${TONE[file.status]}`}>{STATUS[file.status]}</span>
+        {isPage(file) && (
+          <Button
+            variant="ghost"
+            icon={Code}
+            aria-label="Show the source"
+            aria-pressed={isSource}
+            onClick={() => setSource(!isSource)}
+          />
+        )}
         {typeof to === "object" && file.after && (
           <a
             className="button ghost"
@@ -81,12 +89,21 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
       {children}
       {isImage ? (
         <ImageDiff file={file} from={from} to={to} />
+      ) : isPage(file) && !isSource ? (
+        <PageDiff file={file} from={from} at={linked} source={<TextDiff file={file} />} />
       ) : file.edits?.length && hasPlaces(file.path) ? (
         <PlacesDiff file={file} from={from} to={to} />
       ) : (
         <TextDiff file={file} />
       )}
     </div>
+  );
+}
+
+function isPage({ path, compared, hunks, before, after }: FileDiff): boolean {
+  const size = Math.max(before?.size ?? 0, after?.size ?? 0);
+  return (
+    kindOf(path) === "markdown" && compared === "content" && hunks.length > 0 && size <= MAX_RENDERED_BYTES
   );
 }
 

@@ -13,6 +13,9 @@ import { imageTypeOf } from "../project-image.tsx";
 
 type Kind = "markdown" | "table" | "workbook" | "image" | "pdf" | "word" | "deck" | "scan" | "other";
 
+/** Past this, laying out one long list or table of a Markdown page would hold up the app. */
+export const MAX_RENDERED_BYTES = 300_000;
+
 export function kindOf(path: string): Kind {
   if (/\.(md|markdown)$/i.test(path)) return "markdown";
   if (/\.[ct]sv$/i.test(path)) return "table";

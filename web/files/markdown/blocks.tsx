@@ -7,7 +7,6 @@ import { onDemand } from "../../ui/index.ts";
 import { CitationLink, MarkdownImage, MarkdownLink, WikiLink } from "./marks.tsx";
 import { markOf, type Node, slugOf, textOf } from "./parse.ts";
 
-const TASK = /^\[([ xX])\] /;
 const CALLOUT = /^\[!([\w-]+)\]([+-]?) */;
 
 const Diagram = onDemand(() => import("./diagram.tsx"));
@@ -59,9 +58,11 @@ function render(node: Node): ReactNode {
     case "fence":
       if (token.info.trim() === "mermaid") return <Diagram source={token.content} />;
       if (token.info.trim() === "math") return <Maths tex={token.content} isBlock />;
-      return <pre data-line={line}>{token.content}</pre>;
+      return renderCode(node);
     case "code_block":
-      return <pre data-line={line}>{token.content}</pre>;
+      return renderCode(node);
+    case "task_box":
+      return <span role="img" aria-label={token.info ? "Done" : "To do"} data-done={Boolean(token.info)} />;
     case "wiki_link":
       return <WikiLink mark={markOf(token)} />;
     case "citation":
@@ -76,16 +77,22 @@ function render(node: Node): ReactNode {
         { "data-line": line, "data-heading": slugOf(textOf(node)) },
         renderAll(children),
       );
-    case "ordered_list_open":
-      return <ol start={Number(attribute("start") || 1)}>{renderAll(children)}</ol>;
     case "list_item_open":
-      return renderItem(node);
+      return (
+        <li
+          className={isTask(node) ? "task" : undefined}
+          value={attribute("value") || undefined}
+          data-line={line}
+        >
+          {renderAll(children)}
+        </li>
+      );
     default: {
       if (token.hidden) return renderAll(children);
       const style = { textAlign: attribute("style").split(":")[1] };
       return createElement(
         token.tag,
-        { style, "data-line": line },
+        { style, className: token.attrGet("class"), "data-line": line },
         token.nesting === 0 ? undefined : renderAll(children),
       );
     }
@@ -132,16 +139,19 @@ function renderQuote({ children }: Node): ReactNode {
   );
 }
 
-function renderItem(item: Node): ReactNode {
-  const { children } = item;
-  const [first, ...inline] = children[0]?.children[0]?.children ?? [];
-  const [box, tick] = (first?.token.type === "text" && TASK.exec(first.token.content)) || [];
-  if (!first || !box) return <li data-line={lineOf(item)}>{renderAll(children)}</li>;
+/** Only in a diff does code have parts. */
+function renderCode(node: Node): ReactNode {
   return (
-    <li className="task" data-line={lineOf(item)}>
-      <span role="img" aria-label={tick === " " ? "To do" : "Done"} data-done={tick !== " "} />
-      {first.token.content.slice(box.length)}
-      {renderAll([...inline, ...children.slice(1)])}
-    </li>
+    <pre data-line={lineOf(node)}>
+      {node.children.length > 0 ? renderAll(node.children) : node.token.content}
+    </pre>
+  );
+}
+
+function isTask({ children: [first] }: Node): boolean {
+  return (
+    first !== undefined &&
+    !first.token.type.endsWith("list_open") &&
+    (first.token.type === "task_box" || isTask(first))
   );
 }

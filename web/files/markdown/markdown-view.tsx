@@ -12,9 +12,9 @@ import { Scroller } from "../scroller.tsx";
 import type { ViewProps } from "../views/view-props.ts";
 import { Waiting } from "../waiting.tsx";
 import { Blocks } from "./blocks.tsx";
-import { PageContext } from "./marks.tsx";
-import { parseMarkdown, slugOf } from "./parse.ts";
-import { type Backlink, useLinks } from "./use-links.ts";
+import { type Page, PageContext } from "./marks.tsx";
+import { frontMatterOf, parseMarkdown, slugOf } from "./parse.ts";
+import { useBacklinks, useLinks } from "./use-links.ts";
 
 const FrontMatter = onDemand(() => import("./front-matter.tsx"));
 
@@ -35,14 +35,14 @@ export function Article({ path, text }: { path: string; text: string }) {
     const parts = Array.from({ length: Math.ceil(blocks.length / BLOCKS_AT_ONCE) }, (_, index) =>
       blocks.slice(index * BLOCKS_AT_ONCE, (index + 1) * BLOCKS_AT_ONCE),
     );
-    return { front: text.slice(0, bodyStart).trim().slice(3, -3).trim(), parts, links };
+    return { front: frontMatterOf(text), parts, links };
   }, [text]);
   // A long page is drawn a part at a time, so that it can be read and left meanwhile.
   const [drawn, setDrawn] = useState(1);
   useEffect(() => {
     if (drawn < parts.length) startTransition(() => setDrawn(drawn + 1));
   }, [drawn, parts]);
-  const { page, backlinks } = useLinks(path, links);
+  const page = useLinks(path, links, useFiles().at);
   const article = useHeadingInView(drawn >= parts.length);
   usePageComments(
     article,
@@ -58,7 +58,7 @@ export function Article({ path, text }: { path: string; text: string }) {
           ))}
         </article>
       </PageContext>
-      <Backlinks pages={backlinks} />
+      <Backlinks page={page} />
     </Scroller>
   );
 }
@@ -76,7 +76,8 @@ function useHeadingInView(isDrawn: boolean) {
   return article;
 }
 
-function Backlinks({ pages }: { pages: Backlink[] }) {
+function Backlinks({ page }: { page: Page }) {
+  const pages = useBacklinks(page);
   const { urlOf } = useFiles();
   if (pages.length === 0) return null;
   return (

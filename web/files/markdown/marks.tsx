@@ -3,15 +3,24 @@ import { createContext, type ReactNode, use } from "react";
 import { Link } from "wouter";
 import { type Cited, isStale, type Link as WikiMark } from "../../../src/knowledge/pages/marks.ts";
 import { joinPath, splitPath } from "../../../src/model/paths.ts";
+import { useProject } from "../../project-context.tsx";
 import { ProjectImage } from "../../project-image.tsx";
-import { fileUrl } from "../../urls.ts";
-import { useFiles } from "../files-context.ts";
+import { type FilePlace, fileUrl } from "../../urls.ts";
 import { kindOf } from "../kinds.ts";
 import { fileOf, follow } from "./links.ts";
 import { slugOf } from "./parse.ts";
 
+export interface Backlink {
+  path: string;
+  title?: string;
+}
+
 export interface Page {
   path: string;
+  /** The seq that it is of, if not the head. */
+  at?: number;
+  /** Where a knowledge project derives them. */
+  backlinks?: Backlink[];
   /** The look-up of its links has ended, well or not. */
   isLookedUp?: boolean;
   /** Where a link's target leads. Absent until the links have been looked up. */
@@ -22,9 +31,17 @@ export interface Page {
 
 export const PageContext = createContext<Page>({ path: "" });
 
+function usePage() {
+  const page = use(PageContext);
+  const { name } = useProject();
+  return {
+    ...page,
+    urlOf: (path: string, place?: FilePlace) => fileUrl(name, path, { ...place, at: page.at }),
+  };
+}
+
 export function WikiLink({ mark: { target, heading, label, isEmbed } }: { mark: WikiMark }) {
-  const { path: from, resolve } = use(PageContext);
-  const { urlOf, at } = useFiles();
+  const { path: from, resolve, urlOf, at } = usePage();
   const path = target ? resolve?.(target) : from;
   const text = label ?? [target, heading].filter(Boolean).join(" › ");
   if (path && isEmbed && kindOf(path) === "image") {
@@ -63,8 +80,7 @@ export function CitationLink({ mark }: { mark: Cited }) {
 }
 
 export function MarkdownLink({ address, children }: { address: string; children: ReactNode }) {
-  const { urlOf } = useFiles();
-  const { path, resolve } = use(PageContext);
+  const { path, resolve, urlOf } = usePage();
   const place = follow(address, path);
   if (!place) return children;
   if ("path" in place) return <Link href={urlOf(fileOf(place, resolve)) + place.hash}>{children}</Link>;
@@ -77,8 +93,7 @@ export function MarkdownLink({ address, children }: { address: string; children:
 
 /** Another site's image is never fetched, since that would tell the site who reads what. */
 export function MarkdownImage({ address, alt }: { address: string; alt: string }) {
-  const { path, resolve, isLookedUp } = use(PageContext);
-  const { at } = useFiles();
+  const { path, resolve, isLookedUp, at } = use(PageContext);
   const place = follow(address, path);
   if (place && "path" in place && kindOf(place.path) === "image")
     return (isLookedUp || !place.target) && <ProjectImage path={fileOf(place, resolve)} seq={at} alt={alt} />;

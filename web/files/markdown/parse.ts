@@ -1,5 +1,6 @@
 import markdownIt, { type StateInline, type Token } from "markdown-it";
 import footnotes from "markdown-it-footnote";
+import { bodyStartOf } from "../../../src/knowledge/pages/front-matter-fences.ts";
 import { type Citation, findMarks, type Link } from "../../../src/knowledge/pages/marks.ts";
 
 /** A token with what lies between its opening and its closing. */
@@ -12,6 +13,8 @@ const MAX_MARK_CHARACTERS = 1200;
 const OPENING = /!?\[\[|\[cite:/iy;
 /** As in Obsidian, no space lies just inside single dollar signs, and no digit follows them. So prices are no maths. */
 const MATHS = /\$\$([^$]+)\$\$|\$((?!\s)[^$\n]*[^\s$])\$(?!\d)/y;
+
+const TASK = /^\[([ xX])\] /;
 
 const markdown = markdownIt({ html: false, linkify: true }).use(footnotes);
 markdown.linkify.set({ fuzzyLink: false });
@@ -39,6 +42,44 @@ markdown.inline.ruler.before("escape", "maths", (state: StateInline, silent: boo
   state.pos += whole.length;
   return true;
 });
+
+markdown.core.ruler.push("tasks", ({ tokens }) => {
+  for (const [index, { children }] of tokens.entries()) {
+    const first = tokens[index - 2]?.type === "list_item_open" ? children?.[0] : undefined;
+    const [box, tick] = (first?.type === "text" && TASK.exec(first.content)) || [];
+    if (!first || !box) continue;
+    first.content = first.content.slice(box.length);
+    children?.unshift(
+      Object.assign(new markdownIt.Token("task_box", "", 0), { info: tick === " " ? "" : "done" }),
+    );
+  }
+});
+
+// Each item knows its number, which then holds when its neighbours are left out.
+markdown.core.ruler.push("numbers", ({ tokens }) => {
+  const next: number[] = [];
+  for (const token of tokens) {
+    const { type, level } = token;
+    if (type === "ordered_list_open") next[level + 1] = Number(token.attrGet("start") ?? 1);
+    if (type !== "list_item_open" || !token.info) continue;
+    token.attrSet("value", `${next[level]}`);
+    next[level] = Number(next[level]) + 1;
+  }
+});
+
+/** The text between the fences at the top of a page. */
+export function frontMatterOf(text: string): string {
+  return text.slice(0, bodyStartOf(text)).trim().slice(3, -3).trim();
+}
+
+export function makeNode(tag: string, children: Node[], attributes: Record<string, string> = {}): Node {
+  const token = new markdownIt.Token(`${tag}_open`, tag, 1);
+  return { token: Object.assign(token, { attrs: Object.entries(attributes) }), children };
+}
+
+export function makeText(content: string): Node {
+  return { token: Object.assign(new markdownIt.Token("text", "", 0), { content }), children: [] };
+}
 
 export function markOf<Mark extends Link | Citation>(token: Token): Mark {
   return token.meta?.mark as Mark;

@@ -2,7 +2,7 @@ import "./views.css";
 import type { FolderEntry } from "../../../src/client/browser.ts";
 import { MAX_OFFICE_BYTES } from "../../read-file.ts";
 import { onDemand } from "../../ui/index.ts";
-import { isText, kindOf } from "../kinds.ts";
+import { isText, kindOf, MAX_RENDERED_BYTES } from "../kinds.ts";
 import { MarkdownView } from "../markdown/markdown-view.tsx";
 import { ImageView } from "./image-view.tsx";
 import type { ViewProps } from "./view-props.ts";
@@ -13,8 +13,6 @@ const TableView = onDemand(() => import("../sheets/table-view.tsx"));
 const WorkbookView = onDemand(() => import("../sheets/workbook-view.tsx"));
 const TextView = onDemand(() => import("./text-view.tsx"));
 
-/** Past this, laying out one long list or table would hold up the page. */
-const MAX_RENDERED_BYTES = 300_000;
 /** Text that is parsed before agents read it. */
 const MARKUP = /\.(x?html?|eml|rtf)$/i;
 const FETCHED_WHOLE = ["workbook", "word", "deck", "scan"];
