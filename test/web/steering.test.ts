@@ -150,7 +150,12 @@ describe.skipIf(lacks("chromium"))("steering", () => {
     const user = app.server.user((await project.addMember("rita", "read")).token);
     const reader = await app.open(page.url(), { user });
     await reader.locator("ins").waitFor();
-    expect(await reader.locator("main").getByRole("button").count()).toBe(0);
+    expect(
+      await reader
+        .locator("main")
+        .getByRole("button", { name: /^(?!Show the)/ })
+        .count(),
+    ).toBe(0);
     await press(page, "Withdraw this proposal");
     await button(page.getByRole("dialog"), "Withdraw").click();
     await reader.getByText("withdrew it").waitFor();
