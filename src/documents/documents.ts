@@ -15,12 +15,13 @@ import { ParseWorker } from "./parse-worker.ts";
 import { type ParseResult, type Parses, PENDING, type Stage, sourceOf, textFolder } from "./parses.ts";
 import { allDocuments, type Document, documentsAmong, type Listings } from "./sources.ts";
 import { damagedText, openStoredText, type StoredText } from "./stored-text.ts";
+import { costlySuperseded } from "./superseded.ts";
 
 export type ParsedDocument = Document & ParseResult & { row: string };
 
 /** Parsed text. It is found by the hash of its source, so it cannot be the text of another version. */
 export class Documents implements DerivedStore {
-  readonly follower = { name: "documents", catchUp: this.enqueueChanged.bind(this) };
+  readonly follower = { name: "documents", catchUp: this.follow.bind(this) };
   /** Emits `text` with a project's id when this process has parsed some. Only a hint. */
   readonly events = new EventEmitter<{ text: [projectId: string] }>();
   private readonly listings: Listings = new WeakMap();
@@ -93,7 +94,7 @@ export class Documents implements DerivedStore {
       return await openStoredText(this.store, text);
     } catch (error) {
       if (!hasCode(error, "damaged", "not-found")) throw error;
-      // It may just have been replaced or forgotten.
+      // It may just have been replaced or dropped.
       if ((await this.parses.results(id, [row])).get(row)?.text?.key !== text.key) throw error;
       cell.log.error(
         { project: id, key: text.key },
@@ -170,9 +171,13 @@ export class Documents implements DerivedStore {
     }));
   }
 
-  private async enqueueChanged(view: ProjectView, cursor: number): Promise<void> {
+  /** Queues the new documents. A long text of a version that they replace is dropped, and made again if asked for. */
+  private async follow(view: ProjectView, cursor: number): Promise<void> {
     const since = cursor < (await view.oldestSeq()) ? 0 : cursor;
-    const files = await view.changesSince(view.at(since));
+    const earlier = view.at(since);
+    const files = await view.changesSince(earlier);
+    const superseded = await costlySuperseded({ earlier, view, files }, this.parses, this.listings);
+    for (const text of await this.parses.drop(view.project.id, superseded)) await this.store.remove(text.key);
     await this.results(view.project, await documentsAmong(view, files));
   }
 }

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import pMap from "p-map";
 import type { DocumentFacts } from "../model/document.ts";
+import { fallBackTo } from "../model/errors.ts";
 import { extensionOf } from "../model/paths.ts";
 import { type Database, inBatches } from "../storage/database.ts";
 import { insert, insertIfAbsent } from "../storage/inserts.ts";
@@ -162,6 +163,15 @@ export class Parses {
     for (const batch of inBatches(rows ?? [])) await all.where("source", "in", batch).execute();
   }
 
+  /** Forgets these documents' rows, and returns the texts that are left to remove. */
+  async drop(project: string, documents: Located[]): Promise<StoredText[]> {
+    const all = this.database.deleteFrom("parses").where("project", "=", project).returningAll();
+    const dropped: ParseRow[] = [];
+    for (const batch of inBatches(documents.map(({ row }) => row)))
+      dropped.push(...(await all.where("source", "in", batch).execute()));
+    return dropped.filter((row) => row.text_bytes !== null).map(storedTextOf);
+  }
+
   /** Gives another project the finished results of these sources, each once `copyText` has stored its text there. */
   async copy(
     from: string,
@@ -172,13 +182,15 @@ export class Parses {
     const finished = this.rowsOf(from).selectAll().where("stage", "in", WITH_RESULT);
     for (const batch of inBatches(sources)) {
       const rows = await finished.where("source", "in", batch).execute();
-      if (rows.length === 0) continue;
-      const withText = rows.filter((row) => row.text_bytes !== null);
-      const copy = ({ source, parser_version }: ParseRow) =>
-        copyText(textKeys(from, source, parser_version).final, textKeys(to, source, parser_version).final);
-      await pMap(withText, copy, { concurrency: TEXTS_AT_ONCE });
-      const copies = rows.map((row) => ({ ...row, project: to, lease: null }));
-      await insert(this.database, "parses", copies);
+      const copy = async (row: ParseRow) => {
+        const own = { ...row, project: to, lease: null };
+        if (row.text_bytes !== null) await copyText(storedTextOf(row).key, storedTextOf(own).key);
+        return [own];
+      };
+      // A text that has been dropped or replaced meanwhile is made again.
+      const copyIfThere = (row: ParseRow) => copy(row).catch(fallBackTo([], "not-found"));
+      const copies = (await pMap(rows, copyIfThere, { concurrency: TEXTS_AT_ONCE })).flat();
+      if (copies.length > 0) await insert(this.database, "parses", copies);
     }
   }
 

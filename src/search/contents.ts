@@ -2,12 +2,13 @@ import { isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
 import type { TextSource } from "../api/excerpt.ts";
 import type { Unsearched } from "../api/search.ts";
+import { turnTaker } from "../collections/turns.ts";
 import type { Documents, ParsedDocument } from "../documents/documents.ts";
 import { type Document, documentsAmong, isLargeFileSource, possibleDocuments } from "../documents/sources.ts";
 import { ATTRIBUTES } from "../model/attributes.ts";
 import { withLineFeeds } from "../model/content.ts";
 import { isAwaited } from "../model/document.ts";
-import { SYMLINK, type Version } from "../model/version.ts";
+import { type Difference, SYMLINK, type Version } from "../model/version.ts";
 import type { Project } from "../service/project.ts";
 import type { ProjectView } from "../service/read/view.ts";
 import { READS_AT_ONCE } from "./search-index.ts";
@@ -19,13 +20,28 @@ export interface PathContent {
   text?: Searchable;
   /** Why some or all of it cannot be searched. */
   gap?: Unsearched;
-  /** Set while its parse has not finished. */
-  awaited?: Document & { row: string };
+  /** Set if it is parsed. */
+  document?: Document & { row: string };
+  /** Whether that parse has not finished. */
+  isAwaited?: boolean;
 }
 
-/** The root's `.gitattributes` lists the names of large files, so it would match in their place. */
-export function isSearched(path: string, version: Version): boolean {
-  return version.mode !== SYMLINK && path !== ATTRIBUTES;
+export const BATCH_FILES = 1000;
+
+/** The files that differ from those at an earlier change. Other requests get in between the batches. */
+export async function* batchesSince(view: ProjectView, seq: number): AsyncGenerator<Difference[]> {
+  if (seq === view.seq) return;
+  const [earlier, later] = await Promise.all([view.at(seq).snapshot(), view.snapshot()]);
+  const takeTurns = turnTaker();
+  for await (const batch of later.batchesSince(earlier, BATCH_FILES)) {
+    yield batch;
+    await takeTurns();
+  }
+}
+
+/** For a search. The root's `.gitattributes` lists the names of large files, so it would match in their place. */
+export function isPresent(file: Difference): file is Difference & { after: Version } {
+  return file.after !== undefined && file.after.mode !== SYMLINK && file.path !== ATTRIBUTES;
 }
 
 export async function contentsOfFiles(
@@ -49,14 +65,16 @@ export async function contentsOfDocuments(
 ): Promise<PathContent[]> {
   return (await documents.results(project, sources)).map((result) => {
     const { path, source, size, row } = result;
+    const document = { path, source, size, row };
     if (result.isPlainText && project.cell.largeFiles.damage.has(project.id, { oid: source, size }))
-      return { path, gap: { path, status: "failed", reason: "The stored file is damaged." } };
+      return { path, document, gap: { path, status: "failed", reason: "The stored file is damaged." } };
     const { status, reason = "It has not been parsed yet." } = result.facts;
     return {
       path,
       text: documentText(project, documents, result),
       gap: status === "ready" || status === "empty" ? undefined : { path, status, reason },
-      awaited: isAwaited(result.facts) ? { path, source, size, row } : undefined,
+      document,
+      isAwaited: isAwaited(result.facts),
     };
   });
 }
@@ -71,17 +89,18 @@ function documentText(
     return {
       path,
       key: text.key,
+      size: text.size,
       open: () => documents.openText(project, row, text),
       title: facts.title,
       paged: true,
     };
   if (isLargeFileSource(source)) {
     const open = () => project.cell.largeFiles.read(project.id, { oid: source, size, path });
-    return isPlainText ? { path, key: `large ${source}`, open, paged: false } : undefined;
+    return isPlainText ? { path, key: `large ${source}`, size, open, paged: false } : undefined;
   }
   // Markup that gave no text, such as a page that is all script, is searched as it was written.
   if (facts.status === "pending") return undefined;
-  return { ...blobText(path, source, (oid) => project.readBlob(oid)), key: `markup ${source}` };
+  return { ...blobText(path, source, (oid) => project.readBlob(oid)), key: `markup ${source}`, size };
 }
 
 export async function textSource({ path, paged, open }: Searchable): Promise<TextSource> {

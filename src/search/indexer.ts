@@ -5,12 +5,12 @@ import { Poller } from "../jobs/poller.ts";
 import { hasCode } from "../model/errors.ts";
 import { ANY_PROJECT } from "../service/cell.ts";
 import type { GitService } from "../service/service.ts";
-import type { Head } from "../storage/ledger/ledger.ts";
 import { unlessMissing } from "../system/files.ts";
 import { holdsLargeChange, inSmallHeap, MANY_FILES } from "../system/heap-growth.ts";
+import { mayHoldMuch } from "./backlog.ts";
 import type { ProjectSearch } from "./project-search.ts";
 
-/** A project is indexed once its writers and parsers have paused for this long, or have not for `MAX_DELAY_MS`. */
+/** A project is looked at once its writers and parsers have paused for this long, or have not for `MAX_DELAY_MS`. */
 const QUIET_MS = 1000;
 const MAX_DELAY_MS = 10_000;
 /** Each poll reads the heads of the next few projects, to find what other processes have changed. */
@@ -19,10 +19,8 @@ const HEADS_A_POLL = 100;
 /** After a change of very many files, how long indexing waits for the other derived stores. */
 const FOLLOWERS_MS = 30_000;
 const RETRY_MS = 60_000;
-/** How long this process's cache may keep text that was deleted or purged through another. */
+/** How long an index may lack small changes, or keep text that was deleted or purged through another process. */
 const SWEEP_MS = 10 * 60_000;
-/** A query indexes a project smaller than this in a moment, so one that nobody searches gets no index. */
-const LARGE = { files: 1000, bytes: 2 * 2 ** 20 };
 
 interface IndexerOptions {
   cacheDir: string;
@@ -30,13 +28,14 @@ interface IndexerOptions {
   answersQueries: boolean;
   followersCaughtUp(): Promise<void>;
   searchOf(projectId: string): ProjectSearch;
-  hasSearch(projectId: string): boolean;
 }
 
-/** Updates indexes in the background, one at a time. It only saves time: a query catches up by itself. */
+/** Updates indexes in the background, one at a time, once much is waiting. It only saves time: a query catches up by itself. */
 export class Indexer {
   private readonly due = new Map<string, { timer: NodeJS.Timeout; sinceMs: number }>();
   private readonly queued = new Set<string>();
+  /** The projects that are to be updated however little is waiting. */
+  private readonly overdue = new Set<string>();
   private readonly inTurn = pLimit(1);
   private readonly sweeps = setInterval(() => this.sweep(), SWEEP_MS).unref();
   private readonly poller?: Poller;
@@ -83,21 +82,15 @@ export class Indexer {
     for (const projectId of this.unpolled.splice(0, HEADS_A_POLL)) {
       if (this.isClosed || this.due.has(projectId)) continue;
       const head = await ledger.head(projectId);
-      if (head && this.isBehind(projectId, head)) this.enqueue(projectId);
+      if (head && mayHoldMuch(head)) this.enqueue(projectId);
     }
   }
 
   private sweep(): void {
     for (const projectId of unlessMissing(() => readdirSync(this.options.cacheDir)) ?? []) {
-      this.options.searchOf(projectId);
+      this.overdue.add(projectId);
       this.enqueue(projectId);
     }
-  }
-
-  private isBehind(projectId: string, head: Head): boolean {
-    const { files, treeBytes, lfsBytes } = head.usage;
-    const isLarge = files >= LARGE.files || treeBytes + lfsBytes >= LARGE.bytes;
-    return (isLarge || this.options.hasSearch(projectId)) && !this.options.searchOf(projectId).reflects(head);
   }
 
   private enqueue(projectId: string): void {
@@ -117,9 +110,16 @@ export class Indexer {
     const { ledger, statusOf } = this.service.cell;
     const head = await ledger.head(projectId);
     if (!head) return this.options.searchOf(projectId).clear();
-    if (!this.isBehind(projectId, head) || (await statusOf(projectId)).isDeleted) return;
-    const prepare = () => this.options.searchOf(projectId).prepare(this.service.project(projectId));
-    if (head.usage.files <= MANY_FILES || !holdsLargeChange()) return prepare();
+    const isOverdue = this.overdue.delete(projectId);
+    if (!isOverdue && !mayHoldMuch(head)) return;
+    const search = this.options.searchOf(projectId);
+    const isKnown = isOverdue ? search.backlog.isEmptyAt(head) : search.backlog.isMeasuredAt(head);
+    if (isKnown || (await statusOf(projectId)).isDeleted) return;
+    const project = this.service.project(projectId);
+    if (!isOverdue && !(await search.backlog.isMuch(project, head))) return;
+    const hasManyFiles = head.usage.files > MANY_FILES;
+    const prepare = () => search.prepare(project, hasManyFiles);
+    if (!hasManyFiles || !holdsLargeChange()) return prepare();
     // Each follower holds the change's list of files for a while, and indexing beside them would add to that.
     await Promise.race([this.options.followersCaughtUp(), sleep(FOLLOWERS_MS, undefined, { ref: false })]);
     if (!this.isClosed) await inSmallHeap(prepare);

@@ -40,7 +40,7 @@ const halfway = Array.from({ length: 1000 }, (_, at) => source(`b${at}.md`, `hal
 const refuse = () => Promise.reject(new Error("unreadable"));
 
 async function change(index, put, remove = []) {
-  const since = await index.seq();
+  const since = (await index.position()).seq;
   await index.update({ since, seq: since + 1, batches: [{ put, remove }] });
 }
 
@@ -81,7 +81,7 @@ describe("update", () => {
       code: "failed",
       message: "unreadable",
     });
-    expect([await index.seq(), await grepPaths(index, ".")]).toEqual([1, ["a.md"]]);
+    expect([(await index.position()).seq, await grepPaths(index, ".")]).toEqual([1, ["a.md"]]);
     expect(bytesIn(dir)).not.toContain("halfway");
   });
 
@@ -97,7 +97,11 @@ describe("update", () => {
     const put = [...halfway, source("c.md", "late", { open })];
     await expect(change(index, put, ["a.md"])).rejects.toMatchObject({ code: "unavailable" });
     const after = engine.index(dir);
-    expect([seen, await after.seq(), await grepPaths(after, ".")]).toEqual([["a.md"], 1, ["a.md"]]);
+    expect([seen, (await after.position()).seq, await grepPaths(after, ".")]).toEqual([
+      ["a.md"],
+      1,
+      ["a.md"],
+    ]);
     expect(bytesIn(dir)).not.toContain("halfway");
   });
 
@@ -177,7 +181,7 @@ describe("update", () => {
       code: "stale-base",
     });
     await change(index, sources({ "b.md": "old" }));
-    expect([await index.seq(), await findPaths(index, "old")]).toEqual([1, ["b.md"]]);
+    expect([(await index.position()).seq, await findPaths(index, "old")]).toEqual([1, ["b.md"]]);
   });
 
   test.each([
@@ -189,7 +193,7 @@ describe("update", () => {
     await indexOf({ "a.md": "old" }, dir, own);
     await own.close();
     damage(dir);
-    expect(await engine.index(dir).seq()).toBe(0);
+    expect((await engine.index(dir).position()).seq).toBe(0);
     expect(await grepPaths(await indexOf({ "b.md": "old" }, dir), "old")).toEqual(["b.md"]);
   });
 

@@ -7,14 +7,23 @@ import { inBatches } from "../storage/database.ts";
 import type { Remote, SearchProcess } from "./search-process.ts";
 import { databasePath, spool, textName, textPath } from "./store/text-files.ts";
 import type { FileToIndex } from "./store/transaction.ts";
-import type { FindQuery, FindResult, GrepQuery, GrepResult, Searchable, Update } from "./types.ts";
+import type {
+  FindQuery,
+  FindResult,
+  GrepQuery,
+  GrepResult,
+  IndexedDocument,
+  Position,
+  Searchable,
+  Update,
+} from "./types.ts";
 
 const MAX_QUERY_LENGTH = 10_000;
 const MAX_MATCHES = 10_000;
 const MAX_RESULTS = 100;
 // Projects take turns in the writer batch by batch.
 const BATCH_FILES = 500;
-const KEYS_A_PAGE = 10_000;
+const ROWS_A_PAGE = 10_000;
 /** A text up to this long goes to the writer in the message, which costs far less than a stream to its file. */
 const SHORT_TEXT = 32 * 1024;
 /** Submits read through the same Git process, and must not queue behind a whole project. */
@@ -32,54 +41,62 @@ export class SearchIndex {
     private readonly reader: SearchProcess,
   ) {}
 
-  /** Where to carry on once the updates under way are done; 0 if the cache is new, lost or outdated. */
-  seq(): Promise<number> {
-    return this.inTurn((writer) => writer.seq(this.dir));
+  /** Where to carry on once the updates under way are done; change 0 if the cache is new, lost or outdated. */
+  position(): Promise<Position> {
+    return this.inTurn((writer) => writer.position(this.dir));
   }
 
-  /** The key of each indexed path. */
-  async keys(): Promise<Map<string, string>> {
-    const keys = new Map<string, string>();
-    await this.inTurn(async (writer) => {
-      // In pages, since the server reads each reply in one go.
-      for (let after = "", isFull = true; isFull; ) {
-        const page = await writer.keys(this.dir, after, KEYS_A_PAGE);
-        for (const [path, key] of page) keys.set(path, key);
-        [after, isFull] = [page.at(-1)?.[0] ?? "", page.length === KEYS_A_PAGE];
-      }
-    });
-    return keys;
+  /** The key of each indexed path, which is empty for a document without text. */
+  keys(): Promise<Map<string, string>> {
+    return this.allPages((writer, after) => writer.keys(this.dir, after, ROWS_A_PAGE));
+  }
+
+  /** The paths that are parsed, each with the key of its text. */
+  documents(): Promise<Map<string, IndexedDocument>> {
+    return this.allPages((writer, after) => writer.documents(this.dir, after, ROWS_A_PAGE));
   }
 
   /**
    * Applies all of a change or none of it. On return, text that no path holds has left the folder.
-   * The terms, which take far longer and which only `find` needs, follow in the background.
+   * The terms, which take far longer and which only `find` needs, wait for that or for `prepare`.
    */
-  async update({ since, seq, batches }: Update): Promise<void> {
+  async update({ since, batches, ...position }: Update): Promise<void> {
     await this.inTurn(async (writer) => {
       this.lacksTerms = true;
       await writer.begin(this.dir, since);
       try {
-        for await (const { put, remove } of batches) {
+        for await (const { put, remove, documents = [] } of batches) {
           await writer.remove(this.dir, remove);
           await this.put(writer, put);
+          if (documents.length > 0) await writer.addDocuments(this.dir, documents);
         }
-        await writer.commit(this.dir, seq);
+        await writer.commit(this.dir, position);
       } catch (error) {
         // If the process is gone, its successor cleans up.
         await writer.rollback(this.dir).catch(() => {});
         throw error;
       }
     });
-    // The next `find` tries again, and reports what goes wrong.
-    this.addAllTerms().catch(() => {});
   }
 
-  /** Adds the terms that are missing, and then has the reader list the files if it runs. Nothing waits for it. */
-  prepare(): void {
+  /**
+   * Adds the terms that are missing. Then the reader lists the files, if it runs or that would take long.
+   * Nothing waits for it: the next query tries again, and reports what goes wrong.
+   */
+  prepare(hasManyFiles: boolean): void {
+    const prepareReader = async () => {
+      // One after the other, so that their memory does not add up.
+      if (hasManyFiles && !this.reader.isRunning) await this.writer.endIfIdle();
+      if (hasManyFiles || this.reader.isRunning) this.startReader();
+    };
     this.addAllTerms()
-      .then(() => (this.reader.isRunning ? this.reader.use((remote) => remote.prepare(this.dir)) : undefined))
+      .then(prepareReader)
       .catch(() => {});
+  }
+
+  /** Has the reader list the files, and does not wait for it. */
+  startReader(): void {
+    this.reader.use((reader) => reader.prepare(this.dir)).catch(() => {});
   }
 
   /** Asks no process, so it is quick even while others are being indexed. */
@@ -113,6 +130,19 @@ export class SearchIndex {
 
   private inTurn<T>(work: (writer: Remote) => Promise<T>): Promise<T> {
     return this.turns(() => this.writer.use(work));
+  }
+
+  /** In pages, since the server reads each reply in one go. */
+  private allPages<T>(pageAfter: (writer: Remote, path: string) => Promise<[string, T][]>) {
+    return this.inTurn(async (writer) => {
+      const rows = new Map<string, T>();
+      for (let after = "", isFull = true; isFull; ) {
+        const page = await pageAfter(writer, after);
+        for (const [path, row] of page) rows.set(path, row);
+        [after, isFull] = [page.at(-1)?.[0] ?? "", page.length === ROWS_A_PAGE];
+      }
+      return rows;
+    });
   }
 
   /** Lets updates in between its steps, so `grep` never waits for more than one. */

@@ -44,6 +44,14 @@ export class SearchProcess {
     }
   }
 
+  async endIfIdle(): Promise<void> {
+    const { idle, worker } = this;
+    const swept = idle && worker?.isRunning ? await worker.remote.swept() : undefined;
+    if (!swept || this.idle !== idle) return;
+    this.swept = swept;
+    await worker?.stop();
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
     clearTimeout(this.idle);
@@ -58,13 +66,5 @@ export class SearchProcess {
     });
     this.worker.remote.markSwept(this.swept.splice(0)).catch(() => {});
     return this.worker;
-  }
-
-  private async endIfIdle(): Promise<void> {
-    const { idle, worker } = this;
-    const swept = await worker?.remote.swept();
-    if (!swept || this.idle !== idle) return;
-    this.swept = swept;
-    await worker?.stop();
   }
 }

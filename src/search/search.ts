@@ -42,8 +42,7 @@ export class Search implements DerivedStore {
   ) {
     this.engine = new SearchEngine(options.workerFile);
     this.cacheDir = options.cacheDir;
-    const [searchOf, hasSearch] = [(id: string) => this.of(id), (id: string) => this.projects.has(id)];
-    this.indexer = new Indexer(service, { ...options, searchOf, hasSearch });
+    this.indexer = new Indexer(service, { ...options, searchOf: (id) => this.of(id) });
     if (options.answersQueries) documents.events.on("text", this.indexer.noticeChange);
   }
 

@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { FindReply, FindRequest, GrepReply, Unsearched } from "../api/search.ts";
+import type { Document } from "../documents/sources.ts";
 
 export type { GrepMatch, GrepRequest as GrepQuery, Passage } from "../api/search.ts";
 
@@ -11,6 +12,8 @@ export interface Searchable {
   path: string;
   /** Changes when the text does; equal keys mean equal text. */
   key: string;
+  /** In bytes. A note has none here: its key is its blob's id. */
+  size?: number;
   title?: string;
   /** Whether it has `[page N]`, `[slide N]` or `[sheet N]` marker lines. */
   paged: boolean;
@@ -22,6 +25,8 @@ export interface Update {
   /** The `seq` that this update builds on, 0 for an empty index. It is refused if the index is elsewhere. */
   since: number;
   seq: number;
+  /** The commit of that change, by which a later process knows the history that the index follows. */
+  commit?: string | null;
   /** Each is stored before the next is asked for, so that a large change is never in memory at once. */
   batches: Iterable<Batch> | AsyncIterable<Batch>;
 }
@@ -30,7 +35,14 @@ export interface Batch {
   put: Searchable[];
   /** Paths to drop. One that is also in `put` stays. */
   remove: string[];
+  /** Which of these paths are parsed, whether or not they have a text. */
+  documents?: Document[];
 }
+
+export type IndexedDocument = Document & { key?: string };
+
+/** The change that an index was last brought to. */
+export type Position = Pick<Update, "seq" | "commit">;
 
 export type GrepResult = Pick<GrepReply, "matches" | "files" | "truncated">;
 export type FindResult = Pick<FindReply, "results"> & { gaps?: Unsearched[] };

@@ -1,5 +1,6 @@
 // The program of the search processes.
 import { getOrInsert } from "../collections/get-or-insert.ts";
+import type { Document } from "../documents/sources.ts";
 import { serveParent } from "../jobs/worker-process.ts";
 import { find } from "./find/find.ts";
 import { grep } from "./grep/grep.ts";
@@ -10,7 +11,7 @@ import { loadLayout, readSnapshot, retryOnChange } from "./store/snapshot.ts";
 import { textPath } from "./store/text-files.ts";
 import type { FileToIndex } from "./store/transaction.ts";
 import { Writer } from "./store/writer.ts";
-import type { FindQuery, GrepQuery } from "./types.ts";
+import type { FindQuery, GrepQuery, Position } from "./types.ts";
 
 function operations() {
   const indexes = new OpenIndexes();
@@ -27,13 +28,15 @@ function operations() {
     markSwept(dirs: string[]) {
       for (const dir of dirs) writerOf(dir).swept = true;
     },
-    seq: (dir: string) => writerOf(dir).seq(),
+    position: (dir: string) => writerOf(dir).position(),
     keys: (dir: string, after: string, limit: number) => writerOf(dir).keys(after, limit),
+    documents: (dir: string, after: string, limit: number) => writerOf(dir).documents(after, limit),
     begin: (dir: string, since: number) => writerOf(dir).begin(since),
     missing: (dir: string, names: string[]) => writerOf(dir).transaction.missing(names),
     put: (dir: string, entries: FileToIndex[]) => writerOf(dir).transaction.put(entries),
     remove: (dir: string, paths: string[]) => writerOf(dir).transaction.remove(paths),
-    commit: (dir: string, seq: number) => writerOf(dir).commit(seq),
+    addDocuments: (dir: string, documents: Document[]) => writerOf(dir).transaction.addDocuments(documents),
+    commit: (dir: string, position: Position) => writerOf(dir).commit(position),
     rollback: (dir: string) => writerOf(dir).rollback(),
     addTerms: (dir: string) =>
       retryOnChange(() => addTerms(indexes, dir)).catch((error) => {

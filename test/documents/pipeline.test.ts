@@ -80,6 +80,24 @@ test("content is parsed once, however it is copied, renamed or brought back", as
   expect(finishedIn(project)).toHaveLength(1);
 });
 
+test("a long text goes with the last path that holds its file, and is made again for that version", async () => {
+  const inUtf16 = (word) =>
+    Buffer.from(`\ufeff${`${word} ${"of text ".repeat(99)}\n`.repeat(1400)}`, "utf16le");
+  const project = await server.project({ "a.txt": inUtf16("one"), "copy.txt": inUtf16("one") });
+  const startOf = async (path, at) => (await project.excerpt(path, { at, characters: 100 })).text;
+  const replace = async (path, word) => {
+    await project.write(path, inUtf16(word), { overwrite: true });
+    await startOf(path);
+  };
+  await startOf("a.txt");
+  const [first] = storedTexts(project);
+  await replace("a.txt", "two");
+  await replace("a.txt", "three");
+  await expect.poll(() => storedTexts(project), PATIENCE).toHaveLength(2);
+  expect(storedTexts(project)).toContain(first);
+  expect(await startOf("a.txt", 2)).toMatch(/^two of text/);
+});
+
 test("text never outlives or mismatches its source", async () => {
   const project = await server.project({
     "a.pdf": makePdf(["First"]),

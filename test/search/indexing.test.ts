@@ -21,7 +21,7 @@ const comesToHold = (server, counts) =>
 test("a large project is indexed as changes land and after a restart, with no query", async () => {
   const server = await TestServer.start();
   onTestFinished(() => server.remove());
-  await server.project({ "small.md": "Nobody searches this.\n" });
+  await server.project({ "small.md": "Nobody searches this.\n", "blank.bin": Buffer.alloc(3 * 2 ** 20) });
   const project = await server.project(LARGE);
   await comesToHold(server, [2]);
   await server.stop();

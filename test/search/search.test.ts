@@ -121,12 +121,19 @@ test("a replaced document's old text is gone at once, and a restart misses nothi
   const project = await parsed({ "a.pdf": makePdf(["old words"]), "b.md": "old note", "c.md": "kept note" });
   await write(project, { path: "a.pdf", base64: makePdf(["new words"]).toString("base64") });
   expect(await pathsWith(project, "old")).toEqual(["b.md"]);
+  const sound = (path) => ({ path, base64: Buffer.from(`\0${path}`).toString("base64") });
+  await write(project, sound("gone.mp3"), sound("kept.mp3"));
+  await pathsWith(project, "old");
   await write(project, { path: "b.md", delete: true }, { path: "d.md", text: "new note" });
+  await write(project, { path: "gone.mp3", delete: true });
   await server.stop();
   await server.start();
   await expect
-    .poll(() => pathsWith(project, "old|new|kept"), { timeout: 60_000 })
-    .toEqual(["a.pdf", "c.md", "d.md"]);
+    .poll(() => project.grep({ pattern: "old|new|kept" }), { timeout: 60_000 })
+    .toMatchObject({
+      matches: [{ path: "a.pdf" }, { path: "c.md" }, { path: "d.md" }],
+      unsearched: [{ path: "kept.mp3", status: "unsupported" }],
+    });
 });
 
 test("in a checkout, unsubmitted edits are searched or named, and never contradicted", async () => {

@@ -21,6 +21,8 @@ export function addTerms(indexes: OpenIndexes, dir: string): boolean {
     // A path's terms depend on how its text opens.
     const added = addBundles(dir, database) || addTextTerms(dir, database) || addFileTerms(database);
     database.exec("COMMIT");
+    // The log is as large as the largest step. A query that holds it now leaves that to the next update.
+    if (!added) database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     return added;
   } finally {
     database.rollback();

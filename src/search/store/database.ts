@@ -7,7 +7,7 @@ import type { Listing } from "../types.ts";
 import { BUNDLED_BYTES, databasePath } from "./text-files.ts";
 
 /** Raise this when the schema or the analysis of text changes: older caches are then rebuilt. */
-const FORMAT = 6;
+const FORMAT = 7;
 
 const termTable = (name: string) => `
   CREATE VIRTUAL TABLE ${name} USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii);
@@ -16,8 +16,8 @@ const termTable = (name: string) => `
 const SCHEMA = `
   PRAGMA journal_mode = WAL;
   BEGIN;
-  CREATE TABLE state (seq INTEGER NOT NULL, version TEXT NOT NULL);
-  INSERT INTO state VALUES (0, '');
+  CREATE TABLE state (seq INTEGER NOT NULL, commit_id TEXT, version TEXT NOT NULL);
+  INSERT INTO state VALUES (0, NULL, '');
   CREATE TABLE texts (
     id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, size INTEGER, form TEXT, pages TEXT, breaks TEXT,
     length INTEGER, year INTEGER, bundle INTEGER);
@@ -26,6 +26,7 @@ const SCHEMA = `
   CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, key TEXT, text INTEGER, title TEXT,
     year INTEGER, terms TEXT);
+  CREATE TABLE documents (path TEXT PRIMARY KEY, source TEXT, size INTEGER) WITHOUT ROWID;
   CREATE INDEX files_by_text ON files (text);
   CREATE INDEX short_texts ON texts (bundle, form) WHERE size <= ${BUNDLED_BYTES};
   CREATE INDEX texts_without_terms ON texts (id) WHERE length IS NULL;

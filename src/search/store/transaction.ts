@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { readRange } from "../../documents/read-range.ts";
+import type { Document } from "../../documents/sources.ts";
 import { textTerms } from "../find/analyse.ts";
+import type { Position } from "../types.ts";
 import { dropBundles } from "./bundles.ts";
 import type { Connection } from "./database.ts";
 import { loadAnalysis } from "./snapshot.ts";
@@ -67,10 +69,19 @@ export class Transaction {
       database.list<[number, string]>("json_array(id, terms)", `${source} AND terms NOT NULL`, json),
     );
     database.run(`DELETE FROM ${source}`, json);
+    database.run(`DELETE FROM documents WHERE path ${LISTED}`, json);
     this.fileTerms.delete([...terms.keys()], (id) => terms.get(id) ?? "");
   }
 
-  commit(seq: number): void {
+  /** Their paths have just been put or removed. */
+  addDocuments(documents: Document[]): void {
+    this.database.runForAll(
+      "INSERT INTO documents SELECT value ->> 'path', value ->> 'source', value ->> 'size' FROM json_each(?)",
+      documents,
+    );
+  }
+
+  commit({ seq, commit = null }: Position): void {
     const { database } = this;
     const source = `texts WHERE id ${LISTED} AND id NOT IN (SELECT text FROM files)`;
     const json = JSON.stringify([...this.released]);
@@ -81,7 +92,7 @@ export class Transaction {
     database.run(`DELETE FROM ${source}`, json);
     this.textTerms.finish();
     this.fileTerms.finish();
-    database.run("UPDATE state SET seq = ?, version = ?", seq, randomUUID());
+    database.run("UPDATE state SET seq = ?, commit_id = ?, version = ?", seq, commit, randomUUID());
     database.exec("COMMIT");
     for (const name of unused) rmSync(textPath(this.dir, name), { force: true });
     database.emptyLog();

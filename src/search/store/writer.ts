@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { CairnError } from "../../model/errors.ts";
+import type { IndexedDocument, Position } from "../types.ts";
 import type { Connection, OpenIndexes } from "./database.ts";
 import { textPath } from "./text-files.ts";
 import { Transaction } from "./transaction.ts";
@@ -15,21 +16,34 @@ export class Writer {
     private readonly dir: string,
   ) {}
 
-  seq(): number {
-    return this.open().get<{ seq: number }>("SELECT seq FROM state")?.seq ?? 0;
+  position(): Position {
+    const [position] = this.open().list<Position>("json_object('seq', seq, 'commit', commit_id)", "state");
+    return position ?? { seq: 0 };
   }
 
   keys(after: string, limit: number): [path: string, key: string][] {
+    const textless =
+      "SELECT path, '' FROM documents WHERE path > ?1 AND path NOT IN (SELECT path FROM files)";
     return this.open().list(
       "json_array(path, key)",
-      "(SELECT * FROM files WHERE path > ? ORDER BY path LIMIT ?)",
+      `(SELECT path, key FROM files WHERE path > ?1 UNION ALL ${textless} ORDER BY path LIMIT ?2)`,
       after,
       limit,
     );
   }
 
+  documents(after: string, limit: number): [path: string, IndexedDocument][] {
+    const rows = this.open().list<[string, string, number, string | null]>(
+      "json_array(path, source, size, key)",
+      "(SELECT * FROM documents LEFT JOIN files USING (path) WHERE path > ? ORDER BY path LIMIT ?)",
+      after,
+      limit,
+    );
+    return rows.map(([path, source, size, key]) => [path, { path, source, size, key: key ?? undefined }]);
+  }
+
   begin(since: number): void {
-    const seq = this.seq();
+    const { seq } = this.position();
     if (seq !== since) throw moved(`The search index is at change ${seq}, not ${since}.`);
     this.current = new Transaction(this.dir, this.open());
   }
@@ -39,8 +53,8 @@ export class Writer {
     throw moved("The search index was deleted during an update.");
   }
 
-  commit(seq: number): void {
-    this.transaction.commit(seq);
+  commit(position: Position): void {
+    this.transaction.commit(position);
     this.current = undefined;
   }
 

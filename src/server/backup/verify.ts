@@ -119,7 +119,10 @@ async function requireUsage(project: Project, head: Head): Promise<void> {
 export async function lostTexts({ cellDatabase, store }: Storage, id: string): Promise<string[]> {
   const parses = new Parses(cellDatabase);
   const results = [...(await parses.results(id, await parses.sources(id)))];
-  const ifLost = async ([source, { text }]: (typeof results)[number]) =>
-    text && (await store.size(text.key)) !== text.size ? [source] : [];
+  const ifLost = async ([source, { text }]: (typeof results)[number]) => {
+    if (!text || (await store.size(text.key)) === text.size) return [];
+    // A running server may have dropped or replaced it since.
+    return (await parses.results(id, [source])).get(source)?.text?.key === text.key ? [source] : [];
+  };
   return (await pMap(results, ifLost, { concurrency: FILES_AT_ONCE })).flat();
 }

@@ -112,7 +112,7 @@ async function textOf(
   if (result.text.size > MAX_WHOLE_TEXT_MIB * 1024 ** 2) return tooLong(MAX_WHOLE_TEXT_MIB);
   const bytes = await texts
     .openText(project, result.row, result.text)
-    .catch(fallBackTo(undefined, "damaged"));
+    .catch(fallBackTo(undefined, "damaged", "not-found"));
   if (!bytes) return PENDING;
   const text = await buffer(bytes);
   const caveat = status === "ready" ? "" : ` It is ${status}: ${reason ?? "some is missing."}`;
