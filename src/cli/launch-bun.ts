@@ -1,5 +1,6 @@
 import { readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import { builtin } from "./builtins.ts";
 import { bundlesDir } from "./self.ts";
 
 /** The build writes the program's bundle above this, so that Bun compiles both to bytecode. */
@@ -12,7 +13,7 @@ enterWorkingFolder();
 PROGRAM(load, { exports: {} });
 
 function load(id: string): unknown {
-  if (!PARSERS.includes(id)) return require(id);
+  if (!PARSERS.includes(id)) return id.startsWith("node:") ? builtin(id) : require(id);
   if (!parsers.has(id)) {
     const source = readFileSync(join(bundlesDir(), "parsers", `${id}.js`), "latin1");
     const module = { exports: {} };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Script } from "node:vm";
 import { userFolder } from "../client/user-folders.ts";
 import { quietly, replaceFile } from "../system/files.ts";
+import { builtin } from "./builtins.ts";
 
 /**
  * Bundles, each the text of a function: the program, a smaller one for the everyday commands, and each parser.
@@ -24,7 +25,7 @@ const parsers = new Map<string, unknown>();
 run(PROGRAM ?? readFileSync(join(__dirname, `${program}.js`), "latin1"), `${program}-${command}`);
 
 function load(id: string): unknown {
-  if (!Object.hasOwn(PARSERS, id)) return require(id);
+  if (!Object.hasOwn(PARSERS, id)) return id.startsWith("node:") ? builtin(id) : require(id);
   if (!parsers.has(id)) parsers.set(id, run(parserSource(id).toString("latin1"), `parser-${id}`));
   return parsers.get(id);
 }

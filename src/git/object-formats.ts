@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
-import type { ZlibOptions } from "node:zlib";
+import { deflateSync, type ZlibOptions } from "node:zlib";
 import type { ObjectType } from "../model/version.ts";
+import { bun } from "../system/bun-api.ts";
 
 export interface Commit {
   tree: string;
@@ -9,6 +10,7 @@ export interface Commit {
 }
 
 export const HASH_BYTES = 20;
+const ZLIB_HEADER = [0x78, 0x01];
 
 export function parseCommit(bytes: Buffer): Commit {
   const text = bytes.toString();
@@ -35,4 +37,18 @@ export function hasValidChecksum(file: Buffer): boolean {
 export function compression(type: ObjectType, { length }: Buffer): ZlibOptions {
   const chunkSize = Math.min(length + 1024, 1024 ** 2);
   return type === "blob" ? { level: 1, chunkSize } : { level: 0, chunkSize, memLevel: 1, windowBits: 9 };
+}
+
+/** The file that holds an object outside a pack. */
+export function looseObject(type: ObjectType, bytes: Buffer): Buffer {
+  const object = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
+  const options = compression(type, object);
+  if (!bun) return deflateSync(object, options);
+  const checksum = Buffer.alloc(4);
+  checksum.writeUInt32BE(bun.hash.adler32(object));
+  return Buffer.concat([
+    Buffer.from(ZLIB_HEADER),
+    bun.deflateSync(object, { level: options.level }),
+    checksum,
+  ]);
 }

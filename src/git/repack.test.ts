@@ -1,4 +1,3 @@
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { existsSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -36,8 +35,8 @@ async function shared() {
 
 function onCombined(listener) {
   const hear = (name) => name === "repack:combined" && listener();
-  subscribe("cairn:crash-point", hear);
-  onTestFinished(() => void unsubscribe("cairn:crash-point", hear));
+  process.on("cairn:crash-point", hear);
+  onTestFinished(() => void process.off("cairn:crash-point", hear));
 }
 
 test("of two servers that repack at once, one does the work", async () => {

@@ -1,8 +1,8 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
-import { devNull } from "node:os";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { delimiter } from "node:path";
 import { Readable } from "node:stream";
 import { CairnError, hasCode } from "../model/errors.ts";
+import { type BunApi, bun, type Subprocess } from "../system/bun-api.ts";
 
 /** Where Git works. Nothing else of the caller's environment or configuration reaches it. */
 export interface GitContext {
@@ -39,15 +39,14 @@ export class GitFailure extends Error {
 const MAX_STDERR_CHARS = 2000;
 
 export function startGit(context: GitContext, args: string[]): GitProcess {
-  const settings = Object.entries(context.config ?? {}).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
-  const { spawn } = process.getBuiltinModule("node:child_process");
-  const child = spawn("git", [...settings, ...args], { cwd: context.workTree, env: environment(context) });
+  const child = spawn("git", withSettings(context, args), {
+    cwd: context.workTree,
+    env: environment(context),
+  });
   if (!child.stderr) {
     // Node made no pipes, and its error event would end the process.
     child.on("error", () => {});
-    throw new CairnError("unavailable", "Too many files are open to start Git.", {
-      hint: "Try again shortly, or raise the limit with `ulimit -n`.",
-    });
+    throw tooManyFiles();
   }
   let stderr = "";
   child.stderr.on("data", (chunk: Buffer) => {
@@ -56,7 +55,7 @@ export function startGit(context: GitContext, args: string[]): GitProcess {
   // When Git stops reading early, its exit code says why.
   child.stdin.on("error", () => {});
   const finished = new Promise<void>((resolve, reject) => {
-    child.on("error", (cause) => reject(hasCode(cause, "ENOENT") ? gitIsMissing(cause) : cause));
+    child.on("error", (cause) => reject(whyNotStarted(cause)));
     child.on("close", (code) =>
       code === 0 ? resolve() : reject(new GitFailure(args[0] ?? "", code, stderr)),
     );
@@ -70,6 +69,7 @@ export async function runGit(
   args: string[],
   input?: string | AsyncIterable<Buffer>,
 ): Promise<Buffer> {
+  if (bun && typeof input !== "object") return runOnBun(bun, context, args, input);
   const { child, finished } = startGit(context, args);
   const output: Buffer[] = [];
   child.stdout.on("data", (chunk: Buffer) => output.push(chunk));
@@ -82,11 +82,32 @@ export async function runGit(
   return Buffer.concat(output);
 }
 
+async function runOnBun(api: BunApi, context: GitContext, args: string[], input?: string): Promise<Buffer> {
+  let child: Subprocess;
+  try {
+    child = api.spawn(["git", ...withSettings(context, args)], {
+      cwd: context.workTree,
+      env: environment(context),
+      stdio: [input ? Buffer.from(input) : "ignore", "pipe", "pipe"],
+    });
+  } catch (cause) {
+    throw whyNotStarted(cause);
+  }
+  const [output, stderr] = await Promise.all([child.stdout.bytes(), child.stderr.text(), child.exited]);
+  if (child.exitCode !== 0)
+    throw new GitFailure(args[0] ?? "", child.exitCode, stderr.slice(-MAX_STDERR_CHARS));
+  return Buffer.from(output.buffer, output.byteOffset, output.length);
+}
+
+function withSettings({ config = {} }: GitContext, args: string[]): string[] {
+  return [...Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${value}`]), ...args];
+}
+
 function environment(context: GitContext): NodeJS.ProcessEnv {
   return {
     ...(context.asUser
       ? { ...process.env, GIT_TERMINAL_PROMPT: "0" }
-      : { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: devNull }),
+      : { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: "/dev/null" }),
     LC_ALL: "C",
     GIT_ATTR_NOSYSTEM: "1",
     GIT_NO_REPLACE_OBJECTS: "1",
@@ -102,6 +123,14 @@ function environment(context: GitContext): NodeJS.ProcessEnv {
   };
 }
 
-function gitIsMissing(cause: unknown): CairnError {
+function whyNotStarted(cause: unknown): unknown {
+  if (hasCode(cause, "EMFILE", "ENFILE")) return tooManyFiles();
+  if (!hasCode(cause, "ENOENT")) return cause;
   return new CairnError("failed", "Git was not found.", { hint: "Install Git 2.39 or later.", cause });
+}
+
+function tooManyFiles(): CairnError {
+  return new CairnError("unavailable", "Too many files are open to start Git.", {
+    hint: "Try again shortly, or raise the limit with `ulimit -n`.",
+  });
 }

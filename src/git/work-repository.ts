@@ -4,7 +4,7 @@ import { RESERVED_NAMES } from "../model/paths.ts";
 import { EMPTY_TREE, type ObjectType, type Version } from "../model/version.ts";
 import { appendLine, readStart, readText, writeChunks } from "../system/files.ts";
 import { Unflushed } from "../system/unflushed.ts";
-import { compression } from "./object-formats.ts";
+import { looseObject } from "./object-formats.ts";
 import { type CommittedChange, changesIn } from "./raw-diff.ts";
 import { MAIN, NO_COMMIT } from "./refs.ts";
 import { type GitContext, GitFailure, runGit } from "./run.ts";
@@ -75,11 +75,8 @@ export class WorkRepository {
   writeObject(oid: string, type: ObjectType, bytes: Buffer): void {
     const folder = join(this.gitDir, "objects", oid.slice(0, 2));
     if (mkdirSync(folder, { recursive: true })) this.unflushed.add(dirname(folder));
-    const object = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
-    // Loaded here, since `status` and an idle sync write no object.
-    const { deflateSync } = process.getBuiltinModule("node:zlib");
     const draft = join(folder, `tmp_obj_${process.pid}`);
-    writeFileSync(draft, deflateSync(object, compression(type, object)));
+    writeFileSync(draft, looseObject(type, bytes));
     renameSync(draft, join(folder, oid.slice(2)));
     this.unflushed.addWithName(folder, oid.slice(2));
   }

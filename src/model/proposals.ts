@@ -1,9 +1,7 @@
 import { type Actor, actorKey, type Grant } from "./access.ts";
 import { contractError } from "./contract.ts";
 import { CairnError, firstFew } from "./errors.ts";
-import { matchGlobs } from "./glob.ts";
 import type { Receipt } from "./schemas/changes.ts";
-import type { Contract } from "./schemas/contract.ts";
 
 export const MAX_OPEN_PROPOSALS = 5000;
 export const MAX_PROPOSAL_FILES = 10_000;
@@ -16,11 +14,6 @@ export const VIA_MCP_HEADER = "cairn-via-mcp";
 
 export function isBoundByReview({ actor, isViaMcp }: Grant): boolean {
   return actor.kind === "agent" || isViaMcp === true;
-}
-
-/** Those of `paths` that this writer may change only through a proposal. */
-export function pathsUnderReview({ review }: Contract, grant: Grant, paths: string[]): string[] {
-  return review?.length && isBoundByReview(grant) ? paths.filter(matchGlobs(review)) : [];
 }
 
 export const HOW_TO_PROPOSE =

@@ -17,9 +17,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { promisify } from "node:util";
 import { hasCode } from "../model/errors.ts";
-import { emptyDriveCache } from "./drive-cache.ts";
+import { emptyDriveCache } from "./fcntl.ts";
 
 /** Makes the names of drafts unique. The process id would not: containers that share a folder often have the same. */
 const WRITER = Math.random().toString(36).slice(2);
@@ -28,7 +27,9 @@ const WRITER = Math.random().toString(36).slice(2);
 export async function syncToDisk(path: string, flags = constants.O_RDONLY): Promise<void> {
   const descriptor = openSync(path, flags);
   try {
-    await promisify(fsync)(descriptor);
+    await new Promise<void>((resolve, reject) =>
+      fsync(descriptor, (error) => (error ? reject(error) : resolve())),
+    );
     emptyDriveCache(descriptor);
   } finally {
     closeSync(descriptor);

@@ -1,7 +1,19 @@
 import { hash } from "node:crypto";
-import { closeSync, mkdirSync, openSync, readdirSync, readlinkSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { connect, createServer } from "node:net";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { CairnError, hasCode } from "../model/errors.ts";
+import { bun } from "./bun-api.ts";
 import { quietly, removeFile } from "./files.ts";
 import { bootId, isRunning, ownProcessMark } from "./process-mark.ts";
 
@@ -43,7 +55,7 @@ async function tryLock(dir: string): Promise<(() => void) | undefined> {
   // A socket's address has room for about 100 bytes, so it goes through the open folder.
   const socketOf = (mark: string) => `/proc/self/fd/${descriptor}/${mark}${SOCKET}`;
   // It listens before the mark shows, so a refusal always means death.
-  const listener = process.platform === "linux" ? listen(socketOf(own)) : undefined;
+  const stopListening = process.platform === "linux" ? listen(socketOf(own)) : undefined;
   // A write is dated by the file system's clock, which all who share the folder have in common.
   const renew = () => quietly(() => writeFileSync(join(dir, own), ".", { flag: "r+" }));
   const renewal = setInterval(renew, RENEW_MS).unref();
@@ -58,7 +70,7 @@ async function tryLock(dir: string): Promise<(() => void) | undefined> {
   const unlock = () => {
     clearInterval(renewal);
     removeFile(join(dir, own));
-    listener?.close();
+    stopListening?.();
     closeSync(descriptor);
   };
 
@@ -76,16 +88,25 @@ async function tryLock(dir: string): Promise<(() => void) | undefined> {
   }
 }
 
-function listen(path: string) {
-  const listener = net().createServer((socket) => socket.destroy());
+/** Returns the function that stops listening. */
+function listen(path: string): (() => void) | undefined {
+  if (bun) {
+    const socket = { open: (peer: { end(): void }) => peer.end(), data() {} };
+    const listener = quietly(() => bun?.listen({ unix: path, socket }));
+    listener?.unref();
+    // Other users' processes must be able to connect.
+    quietly(() => chmodSync(path, 0o777));
+    return () => listener?.stop();
+  }
+  const listener = createServer((socket) => socket.destroy());
   listener.on("error", () => {}).unref();
   quietly(() => listener.listen({ path, exclusive: true, writableAll: true }));
-  return listener;
+  return () => listener.close();
 }
 
 /** Processes with the same `processes` know each other's ids. Those with the same `kernel` reach each other's sockets in `dir`. */
 function scopeOf(dir: string): { processes: string; kernel: string } {
-  const boot = bootId() ?? process.getBuiltinModule("node:os").hostname();
+  const boot = bootId() ?? hostname();
   // A container may have been left its host's /proc, where its own ids mean other processes.
   const isOwnProc =
     (quietly(() => readlinkSync("/proc/self")) ?? String(process.pid)) === String(process.pid);
@@ -97,7 +118,7 @@ function scopeOf(dir: string): { processes: string; kernel: string } {
 /** Whether a process listens there; undefined when the socket tells nothing. A process that is stopped still answers, since its kernel does. */
 function answers(path: string): Promise<boolean | undefined> {
   return new Promise((resolve) => {
-    const socket = net().connect(path, () => {
+    const socket = connect(path, () => {
       socket.destroy();
       resolve(true);
     });
@@ -105,8 +126,4 @@ function answers(path: string): Promise<boolean | undefined> {
       resolve(hasCode(error, "ECONNREFUSED", "EAGAIN") ? hasCode(error, "EAGAIN") : undefined),
     );
   });
-}
-
-function net() {
-  return process.getBuiltinModule("node:net");
 }

@@ -62,8 +62,8 @@ export type Obstacle = "being-written" | "unreadable" | "special-file" | "databa
 export const START_BYTES = 64 * 1024;
 /** The most that `maxTextBytes` can be. */
 export const MAX_WHOLE_BYTES = 32 * 1024 ** 2;
-/** A file this fresh may be half written, or may change again without its time changing. */
-const SETTLE_MS = 20;
+/** A file this fresh may be half written, or may change again without its time changing: Linux's clock ticks at least every 10 ms. */
+const SETTLE_MS = 12;
 /** An emptied file, and one that the kernel is still emptying, get longer. */
 const EMPTIED_SETTLE_MS = 500;
 const EMPTYING_SETTLE_MS = 5000;

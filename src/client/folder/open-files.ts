@@ -1,4 +1,5 @@
-import { constants, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { closeSync, constants, openSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { CAN_LEASE, grantsReadLease } from "../../system/fcntl.ts";
 import { quietly } from "../../system/files.ts";
 import { fingerprint, statInside } from "./disk.ts";
 import type { LocalEdit } from "./local-edit.ts";
@@ -11,26 +12,47 @@ const BUSY_MS = 2000;
 /** File times come from a clock that runs a little behind. */
 export const CLOCK_SLACK_MS = 20;
 
-/** The files that were open for writing at one moment. */
-interface OpenFiles {
-  time: number;
-  open: Map<string, WriteMode>;
+/** Tells which files in a folder some process holds open for writing. Only Linux tells; elsewhere none seems open. */
+export class OpenFiles {
+  private listed?: { time: number; open: Map<string, WriteMode> };
+
+  constructor(private readonly root: string) {}
+
+  /** Without leases each answer needs a look through all processes, which can be taken while Git is busy. */
+  prepare(): void {
+    if (!CAN_LEASE) this.list();
+  }
+
+  /** Forgets a look that was taken before `timeMs`. */
+  requireAfter(timeMs: number): void {
+    if (this.listed && this.listed.time <= timeMs) this.listed = undefined;
+  }
+
+  modeOf(path: string): WriteMode | undefined {
+    return this.hasNoWriter(path) ? undefined : this.list().get(path);
+  }
+
+  private hasNoWriter(path: string): boolean {
+    const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+    const descriptor = CAN_LEASE ? quietly(() => openSync(`${this.root}/${path}`, flags)) : undefined;
+    if (descriptor === undefined) return false;
+    const isGranted = grantsReadLease(descriptor);
+    closeSync(descriptor);
+    return isGranted;
+  }
+
+  private list(): Map<string, WriteMode> {
+    this.listed ??= { time: Date.now() - CLOCK_SLACK_MS, open: openForWriting(this.root) };
+    return this.listed.open;
+  }
 }
 
-export function listOpenFiles(root: string): OpenFiles {
-  return { time: Date.now() - CLOCK_SLACK_MS, open: openForWriting(root) };
-}
-
-/**
- * Those of `edits` that were read in the middle of a write: the file has changed since, or is still open.
- * An `earlier` list of open files is used if it was made after each file's last write.
- */
-export function halfWritten(root: string, edits: LocalEdit[], earlier?: OpenFiles): Set<string> {
+/** Those of `edits` that were read in the middle of a write: the file has changed since, or is still open. */
+export function halfWritten(root: string, edits: LocalEdit[], openFiles = new OpenFiles(root)): Set<string> {
   const suspects = edits.filter(({ mine }) => !mine || Date.now() - Number(mine.stats.ctimeMs) < BUSY_MS);
-  const serves = earlier && suspects.every(({ mine }) => !mine || mine.stats.ctimeMs < earlier.time);
-  const { open } = serves ? earlier : listOpenFiles(root);
+  for (const { mine } of suspects) if (mine) openFiles.requireAfter(Number(mine.stats.ctimeMs));
   const isBusy = ({ path, mine }: LocalEdit) => {
-    const mode = open.get(path);
+    const mode = mine && openFiles.modeOf(path);
     const endsWithLine = mine?.large === undefined && mine?.blob.at(-1) === 0x0a;
     if (mode) return mode === "rewrite" || !endsWithLine;
     return fingerprint(statInside(root, path)) !== fingerprint(mine?.stats);
@@ -38,7 +60,7 @@ export function halfWritten(root: string, edits: LocalEdit[], earlier?: OpenFile
   return new Set(suspects.filter(isBusy).map(({ path }) => path));
 }
 
-/** The files below `root` that a process holds open for writing. Only Linux tells; elsewhere it is empty. */
+/** Looks through all processes. A file that has been replaced is named `PATH (deleted)`. */
 export function openForWriting(root: string): Map<string, WriteMode> {
   const open = new Map<string, WriteMode>();
   const prefix = `${root}/`;

@@ -17,7 +17,7 @@ import { CairnError, firstFew, type Violation } from "../../model/errors.ts";
 import { blobViolation, holdsSecret, nameOrModeViolation } from "../../model/file-rules.ts";
 import { matchGlobs } from "../../model/glob.ts";
 import { formatPointer, isDamagedPointer, type Pointer } from "../../model/pointer.ts";
-import { pathsUnderReview, reviewNeeded } from "../../model/proposals.ts";
+import { isBoundByReview, reviewNeeded } from "../../model/proposals.ts";
 import { matchProtected } from "../../model/protected.ts";
 import type { Contract } from "../../model/schemas/contract.ts";
 import { refusedSecretIn } from "../../model/secrets.ts";
@@ -90,7 +90,8 @@ export async function check(candidate: Candidate): Promise<Approval> {
     secret ? { path: "", rule: "secrets", detail: `the message holds ${secret}` } : undefined,
   ]);
   await plugin?.check({ ...candidate, differences });
-  const reviewed = candidate.isProposal ? [] : pathsUnderReview(contract, grant, paths);
+  const mustPropose = !candidate.isProposal && isBoundByReview(grant);
+  const reviewed = mustPropose && contract.review?.length ? paths.filter(matchGlobs(contract.review)) : [];
   if (reviewed.length > 0) throw reviewNeeded(reviewed);
   return { paths, usage, largeFiles };
 }

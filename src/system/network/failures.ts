@@ -44,8 +44,8 @@ export function failureOf(cause: Error, { proxy, atProxy, wasSent }: Circumstanc
     const detail = `${whose} ${certificate.fault} (${code})`;
     return new NetworkFailure(cause, false, { detail, hint: certificate.hint, isLasting: true });
   }
-  // The code differs between Node and Bun, but OpenSSL's words do not.
-  if (/wrong.version.number/i.test(said)) {
+  // In OpenSSL's words, or in those of Bun's `fetch`.
+  if (/wrong.version.number|speak TLS/i.test(said)) {
     const detail = `${atProxy ? proxy?.label : "it"} does not answer in TLS`;
     const hint = "Check the port, and whether the address should start with http://.";
     return new NetworkFailure(cause, false, { detail, hint, isLasting: true });

@@ -13,6 +13,7 @@ import {
 import { dirname, extname, join, relative } from "node:path";
 import type { WorkRepository } from "../../../git/work-repository.ts";
 import { joinPath, MAX_NAME_BYTES, splitPath } from "../../../model/paths.ts";
+import { grantsReadLease } from "../../../system/fcntl.ts";
 import {
   blockerAbove,
   fingerprint,
@@ -21,7 +22,7 @@ import {
   statInside,
   statOf,
 } from "../../folder/disk.ts";
-import { openForWriting, type WriteMode } from "../../folder/open-files.ts";
+import { OpenFiles, openForWriting } from "../../folder/open-files.ts";
 
 /** `changed`: someone has touched the file since it was read. `blocked`: a file and a folder want one name. */
 export type SwapResult = "done" | "changed" | "blocked";
@@ -39,11 +40,12 @@ const MAX_LABEL_LETTERS = 40;
 export class Swapper {
   private readonly root: string;
   private readonly isOpenInOffice: (path: string) => boolean;
-  private open?: Map<string, WriteMode>;
+  private readonly openFiles: OpenFiles;
   private readonly watched: { path: string; descriptor: number; stats: BigIntStats; bytes?: Buffer }[] = [];
 
   constructor({ root, isOpenInOffice }: { root: string; isOpenInOffice(path: string): boolean }) {
     this.root = root;
+    this.openFiles = new OpenFiles(root);
     this.isOpenInOffice = isOpenInOffice;
   }
 
@@ -95,8 +97,8 @@ export class Swapper {
   /** A program may have opened a file just before it was replaced, and not have written yet. */
   private async waitForWriters(): Promise<void> {
     // A file whose two times differ was last renamed, as by a sync, and not written to.
-    const names = this.watched.flatMap(({ path, bytes, stats }) =>
-      bytes && stats.ctimeNs === stats.mtimeNs ? [`${path} (deleted)`] : [],
+    const names = this.watched.flatMap(({ path, descriptor, bytes, stats }) =>
+      bytes && stats.ctimeNs === stats.mtimeNs && !grantsReadLease(descriptor) ? [`${path} (deleted)`] : [],
     );
     for (let waits = 0; names.length > 0 && waits < 100; waits++) {
       const open = openForWriting(this.root);
@@ -108,9 +110,9 @@ export class Swapper {
   /** Whether the file is as expected, and no program holds it open: its later writes would go to the replaced file. */
   private mayReplace(path: string, expected: string | null): boolean {
     const file = join(this.root, path);
-    if (expected !== null) this.open ??= openForWriting(this.root);
+    if (expected !== null && this.openFiles.modeOf(path)) return false;
     const stats = statInside(this.root, path);
-    if (fingerprint(stats) !== expected || this.open?.has(path)) return false;
+    if (fingerprint(stats) !== expected) return false;
     if (stats && this.isOpenInOffice(path)) return false;
     const ageMs = Date.now() - Number(stats?.mtimeMs);
     if (!stats?.isFile() || ageMs > WATCH_MS || this.watched.length === MAX_WATCHED) return true;

@@ -7,7 +7,7 @@ import { sameVersion, type Version } from "../../../model/version.ts";
 import { readText } from "../../../system/files.ts";
 import { FolderCache, keepsFolderTimes } from "../../folder/folder-cache.ts";
 import { type LocalEdit, OBSTACLES, whyNotSavable } from "../../folder/local-edit.ts";
-import { CLOCK_SLACK_MS, halfWritten, listOpenFiles } from "../../folder/open-files.ts";
+import { CLOCK_SLACK_MS, halfWritten, OpenFiles } from "../../folder/open-files.ts";
 import type { Skipped } from "../../folder/skip-rules.ts";
 import { databaseOf, isSideFile, SIDE_FILE } from "../../folder/sqlite.ts";
 import type { Names, Walked } from "../../folder/walk.ts";
@@ -29,11 +29,12 @@ export interface Scan {
 export async function scan(workspace: Workspace, named: string[] = []): Promise<Scan> {
   const { root, blobs, state } = workspace;
   const startedAt = new Date(Date.now() - CLOCK_SLACK_MS);
+  const openFiles = new OpenFiles(root);
   // Git looks at every file's times while we list the folders.
-  const [touched, { added, gone, skipped: passedOver }, writers] = await Promise.all([
+  const [touched, { added, gone, skipped: passedOver }] = await Promise.all([
     workspace.git.touchedFiles(workspace.own("index")),
     (async () => listNames(workspace, named))(),
-    (async () => listOpenFiles(root))(),
+    (async () => openFiles.prepare())(),
   ]);
   const fromSetup = new Set(passedOver.length > 0 ? readText(setupList(root))?.split("\n") : []);
   const skipped = passedOver.filter(({ path }) => !fromSetup.has(path));
@@ -69,7 +70,7 @@ export async function scan(workspace: Workspace, named: string[] = []): Promise<
       else result.edits.push({ path, base, mine: mine && blobs.hold(mine) });
     }
   }
-  const busy = halfWritten(root, result.edits, writers);
+  const busy = halfWritten(root, result.edits, openFiles);
   result.edits = result.edits.filter(({ path }) => !busy.has(path));
   for (const path of busy) skipped.push({ path, reason: OBSTACLES["being-written"] });
   for (const { path, detail } of result.refused) skipped.push({ path, reason: detail });

@@ -1,9 +1,11 @@
 // A first checkout does not wait for its many files to reach the disk. It leaves a marker that holds the id of this
 // boot, and a background process flushes the files and then removes it. So a marker from another boot means that
 // the power may have failed in between.
+import { spawn } from "node:child_process";
 import { statSync, writeFileSync } from "node:fs";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
-import { readText, removeFile } from "../../../system/files.ts";
+import { bun } from "../../../system/bun-api.ts";
+import { quietly, readText, removeFile } from "../../../system/files.ts";
 import { bootId } from "../../../system/process-mark.ts";
 import { filesBelow } from "../../folder/disk.ts";
 import { keepsFolderTimes } from "../../folder/folder-cache.ts";
@@ -29,11 +31,17 @@ export function deferFlush(workspace: Workspace): boolean {
 }
 
 export function startBackgroundFlush(root: string): void {
-  const { spawn } = process.getBuiltinModule("node:child_process");
   const script = `sync -f . && rm -f ${MARKER} && sync .`;
-  const child = spawn("sh", ["-c", script], { cwd: ownFolder(root), stdio: "ignore", detached: true });
+  const options = { cwd: ownFolder(root), detached: true };
   // If it cannot run, a later command finds the marker overdue.
-  child.on("error", () => {}).unref();
+  if (bun)
+    quietly(() =>
+      bun?.spawn(["sh", "-c", script], { ...options, stdio: ["ignore", "ignore", "ignore"] }).unref(),
+    );
+  else
+    spawn("sh", ["-c", script], { ...options, stdio: "ignore" })
+      .on("error", () => {})
+      .unref();
 }
 
 /** Does what the background process has left undone. After a reboot, it first checks every file. */

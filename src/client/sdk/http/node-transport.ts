@@ -1,14 +1,15 @@
 import type { ClientRequest, IncomingMessage } from "node:http";
+import { bun } from "../../../system/bun-api.ts";
 import { failureOf, NetworkFailure } from "../../../system/network/failures.ts";
 import { type ForwardProxy, proxyFor } from "../../../system/network/forward-proxy.ts";
 import { startRequest } from "../../../system/network/request.ts";
-import { chunksOf, type HttpRequest, type HttpResponse } from "./transport.ts";
-
-const SILENCE_MS = 120_000;
+import { bunTransport, suitsBun } from "./bun-transport.ts";
+import { chunksOf, type HttpRequest, type HttpResponse, SILENCE_MS } from "./transport.ts";
 
 /** Node's `fetch` takes longer to load than a whole submit takes to run. */
 export async function nodeTransport(request: HttpRequest): Promise<HttpResponse> {
-  return send(request, proxyFor(request.url));
+  const proxy = proxyFor(request.url);
+  return bun && !proxy && suitsBun(request) ? bunTransport(request) : send(request, proxy);
 }
 
 /** Never takes a proxy. For a server's calls to itself and its cluster, whose credentials must not leave that network. */

@@ -1,6 +1,9 @@
 import type { Span } from "../../../model/parts.ts";
 import type { Pointer } from "../../../model/pointer.ts";
 
+/** How long a server may say nothing before a request fails. */
+export const SILENCE_MS = 120_000;
+
 export interface HttpRequest {
   method: string;
   url: string;
