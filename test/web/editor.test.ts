@@ -60,7 +60,7 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
     await eventually(() => textOf(project, "n.md")).toBe("one mine later\n2\nthree\n4\n");
   });
 
-  test("settles a conflict side by side, also after a reload, and keeps the edits that do not clash", async () => {
+  test("settles a conflict one place at a time by keyboard, also after a reload, and keeps the edits that do not clash", async () => {
     const { project, agent, page } = await editing();
     await typeAfter(page, "one", " mine");
     await typeAfter(page, "three", " mine");
@@ -70,7 +70,14 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
     await draftKept(page);
     await page.reload();
     await eventually(() => shown(page, "Their text")).toBe("one theirs\ntwo\nthree theirs\nfour too\n");
-    await page.getByRole("button", { name: "Use their version here" }).first().press("Enter");
+    await button(page, "Keep both").press("Enter");
+    await see(page, "Place 2 of 2");
+    expect(await shown(page)).toBe("one theirs\none mine\ntwo\nthree mine\nfour too\n");
+    await button(page, "Undo the last choice").press("Enter");
+    await button(page, "Use theirs").dblclick();
+    expect(await page.locator(".cm-current-clash").allTextContents()).toEqual(["three theirs", "three mine"]);
+    await button(page, "Keep mine").press("Enter");
+    await see(page, "All settled");
     await expectPresentable(page);
     await press(page, "Save your side");
     await eventually(() => textOf(project, "n.md")).toBe("one theirs\ntwo\nthree mine\nfour too\n");
@@ -231,11 +238,22 @@ describe.skipIf(lacks("chromium"))("the editor", () => {
   });
 
   test("makes a new file, and will not open text that it could damage", async () => {
-    const project = await app.server.project({ "old.txt": Buffer.from("café", "latin1") });
+    const project = await app.server.project({
+      "old.txt": Buffer.concat([Buffer.from("café crème"), Buffer.of(0xff)]),
+    });
     const page = await app.open(urlOf(project, "old.txt", "?view=edit"));
-    await see(page, "not UTF-8");
+    await see(page, "could damage it");
     await follow(page, "Files");
     await press(page, "New file");
+    for (const [name, refusal] of [
+      ["OLD.txt", "old.txt is there already"],
+      ["_parsed/plan", "kept for Cairn's own use"],
+      ["old.txt/plan", "old.txt is there already"],
+    ]) {
+      await page.getByLabel("Name").fill(name);
+      await page.keyboard.press("Enter");
+      await see(page, refusal);
+    }
     await page.getByLabel("Name").fill("plans/v1.2 50% #1?");
     await page.keyboard.press("Enter");
     await page.getByLabel("Your text").fill("# Plan");

@@ -6,7 +6,7 @@ import { expectPresentable, useWebApp } from "./support.ts";
 
 /** Pastes `{ type: text }`, or a picture's bytes. */
 const paste = (page, content) =>
-  page.getByLabel("Your text").evaluate((editor, content) => {
+  page.locator(":is(.cm-content, [role=grid]):focus").evaluate((editor, content) => {
     const clipboardData = new DataTransfer();
     if (Array.isArray(content))
       clipboardData.items.add(new File([Uint8Array.from(content)], "image.png", { type: "image/png" }));
@@ -29,7 +29,7 @@ describe.skipIf(lacks("chromium"))("writing without knowing Markdown", () => {
     expect(await page.locator(".cm-line").first().innerText()).toBe("Plan");
     await paste(page, { "text/html": "<table><tr><td>A|B<td>C<tr><td>1<td>2</table>", "text/plain": "A" });
     await paste(page, [...(await page.screenshot({ clip: { x: 0, y: 0, width: 12, height: 10 } }))]);
-    await see(page, /pictures\//);
+    await eventually(() => page.locator(".cm-picture").evaluate((image) => image.naturalWidth)).toBe(12);
     await press(page, "Preview");
     const shown = page.locator(".markdown");
     expect(await shown.locator("h2 + p").innerText()).toBe("First line\nsecond");
@@ -43,6 +43,78 @@ describe.skipIf(lacks("chromium"))("writing without knowing Markdown", () => {
     );
   });
 
+  test("a note's lists and tables are edited as they look, and no other byte changes", async () => {
+    const note = (tick, rest) =>
+      `# Plan\r\n\r\n* [${tick}] Call\r\n\r\n> Soon\r\n\r\nWho|Sum\r\n:--|--:\r\n${rest}`;
+    const project = await app.server.project({ "n.md": note(" ", "Bo |1\r\n") });
+    const page = await app.open(urlOf(project, "n.md", "?view=edit"));
+    await page.getByRole("checkbox").click();
+    expect(await page.locator(".cm-line").allTextContents()).toEqual([
+      "Plan",
+      "",
+      "Call",
+      "",
+      "Soon",
+      "",
+      "",
+    ]);
+    await page.keyboard.press("Control+End");
+    for (const key of ["ArrowUp", "Tab", "End"]) await page.keyboard.press(key);
+    await page.keyboard.type(" a|b\nCy");
+    await expectPresentable(page);
+    await page.keyboard.press("Escape");
+    await page.keyboard.type("After\n\n- one\n");
+    await page.keyboard.press("Tab");
+    await page.keyboard.type("inner\n");
+    await page.keyboard.press("Shift+Tab");
+    await page.keyboard.type("two");
+    await press(page, "Done");
+    await eventually(() => textOf(project, "n.md")).toBe(
+      note("x", "Bo |1 a\\|b\r\n| Cy |  |\r\n\r\nAfter\r\n\r\n- one\r\n  - inner\r\n- two"),
+    );
+  });
+
+  test("what is pasted from a page, from Word or from Google Docs keeps its formatting", async () => {
+    const project = await app.server.project({ "other.md": "x\n" });
+    const page = await app.open(urlOf(project, "n.md", "?view=edit"));
+    const copied = {
+      '<h2>Terms</h2><p>See <a href="https://example.com/">this</a>, 2*3<img src="https://example.com/a.png"></p><ol><li>a<ul><li>b</ul></ol>':
+        "## Terms\n\nSee [this](https://example.com/), 2\\*3\n\n1. a\n   - b\n\n",
+      "<style>p{}</style><p style='mso-list:l0 level1'><span style='mso-list:Ignore'>·</span>Word</p><p>End":
+        "- Word\n\nEnd\n\n",
+      "<table><tr><td rowspan=2>A<td>B<br>b<tr><td>C</table>": "| A | B b |\n| --- | --- |\n|  | C |\n\n",
+      '<b style="font-weight:normal"><span style="font-weight:700">Bold </span><span style="font-weight:400">Docs</span></b>':
+        "**Bold** Docs",
+      '<div style="white-space: pre;"><b>**as written**</b></div>': " **as written**",
+    };
+    for (const html of Object.keys(copied))
+      await paste(page, { "text/html": html, "text/plain": " **as written**" });
+    await press(page, "Done");
+    await eventually(() => textOf(project, "n.md").catch(String)).toBe(Object.values(copied).join(""));
+  });
+
+  test("a table that Excel saved keeps its encoding, until a character needs Unicode", async () => {
+    const latin = (name) => Buffer.from(`Name;Sum\r\n${name};1,5\r\nZoë;2\r\n`, "latin1");
+    const wide = (name) => Buffer.from(`\ufeffName\tSum\r\n${name}\t1\r\n`, "utf16le");
+    const project = await app.server.project({ "latin.csv": latin("René"), "wide.csv": wide("René") });
+    const bytesOf = async (path) => Buffer.from((await project.read(path)).bytes);
+    const page = await app.open(urlOf(project, "wide.csv"));
+    async function replace(old, value) {
+      await page.getByRole("link", { name: "Edit", exact: true }).click();
+      await page.locator("[aria-readonly=false]").getByRole("gridcell", { name: old }).dblclick();
+      await page.getByLabel("Cell A2").fill(value);
+      await press(page, "Done");
+    }
+    await replace("René", "Łukasz");
+    await eventually(() => bytesOf("wide.csv")).toEqual(wide("Łukasz"));
+    await page.getByRole("treeitem", { name: "latin.csv" }).click();
+    await replace("René", "Müller");
+    await eventually(() => bytesOf("latin.csv")).toEqual(latin("Müller"));
+    await replace("Müller", "東京");
+    await press(page, "Save as Unicode");
+    await eventually(() => textOf(project, "latin.csv")).toBe("\ufeffName;Sum\r\n東京;1,5\r\nZoë;2\r\n");
+  });
+
   test("a new page of a wiki asks for its title and description", async () => {
     const project = await app.server.admin.sdk.createProject("asking", { kind: "knowledge" });
     const page = await app.open(urlOf(project, "Leases.md", "?view=edit"));
@@ -54,7 +126,7 @@ describe.skipIf(lacks("chromium"))("writing without knowing Markdown", () => {
     expect(await page.locator(".markdown > p").innerText()).toBe("The text");
   });
 
-  test("a table is edited as a grid, and only that cell's bytes change", async () => {
+  test("a table is edited as a grid, and only the bytes of those cells change", async () => {
     const table = (sum) => `\ufeffTitle\r\n\r\n"Name";Sum\r\n"Lee; Ann";${sum}\r\nBo;"2"\r\n`;
     const project = await app.server.project({ "sums.csv": table("1") });
     const page = await app.open(urlOf(project, "sums.csv", "?view=edit"));
@@ -65,8 +137,19 @@ describe.skipIf(lacks("chromium"))("writing without knowing Markdown", () => {
     await page.getByRole("grid").press("ArrowDown");
     await page.keyboard.type("3");
     await expectPresentable(page);
-    await press(page, "Done");
+    await press(page, "Save");
     await eventually(() => textOf(project, "sums.csv")).toBe(`${table('"a;""b"""')};3\r\n`);
+
+    await page.getByRole("gridcell", { name: "Lee; Ann" }).click();
+    for (const tool of ["Delete row", "Insert row", "Delete column"]) await press(page, tool);
+    await page.keyboard.press("Control+z");
+    await paste(page, { "text/plain": "Cy\t1,5\r\n" });
+    await page.keyboard.press("Control+z");
+    await press(page, "Redo");
+    await press(page, "Done");
+    await eventually(() => textOf(project, "sums.csv")).toBe(
+      '\ufeffTitle\r\n\r\n"Name";Sum\r\nCy;1,5\r\nBo;"2"\r\n;3\r\n',
+    );
   });
 
   test("a file moves to a folder that is picked, and links to it are mended", async () => {

@@ -4,6 +4,8 @@ import { createStore, del, delMany, get, keys, set, type UseStore } from "idb-ke
 export interface Base {
   seq: number;
   exact?: string;
+  /** Absent for UTF-8. */
+  encoding?: string;
 }
 
 /** Everything that an editor needs to carry on after a reload. */
@@ -12,12 +14,13 @@ export interface Draft {
   base: Base;
   text: string;
   /** A save whose answer has not come. It is sent again as it was, so it applies once. */
-  sent?: { id: string; text: string };
+  sent?: { id: string; text: string; isConverted?: boolean };
   /** The other side of a conflict that has yet to be settled. */
   clash?: {
     theirs: string;
     who: string;
-    reason: string /** One's own text, while theirs has been put in its place. */;
+    reason: string;
+    /** One's own text, while theirs has been put in its place. */
     setAside?: string;
   };
 }

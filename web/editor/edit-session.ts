@@ -3,7 +3,8 @@ import { fallBackTo, hasCode } from "../../src/model/errors.ts";
 import { splitPath } from "../../src/model/paths.ts";
 import { choices, withTyping } from "./combine.ts";
 import type { Base, Draft, Drafts, Slot } from "./drafts.ts";
-import { exactText, toEditor, toFile } from "./file-text.ts";
+import { decodeExactly, encodeLike, Unwritable } from "./encodings.ts";
+import { BOM, toEditor, toFile } from "./file-text.ts";
 
 interface EditState extends Draft {
   isSaving?: boolean;
@@ -40,7 +41,7 @@ export class EditSession {
     }
     const session = new EditSession(project, slot, { ...draft, notice: "Your unsaved draft is back." });
     // A draft can outlive its base, such as when the project was made anew. The server would then merge wrongly.
-    const isSound = await readBase(project, draft.path, draft.base.seq).then(
+    const isSound = await readBase(project, draft.path, draft.base.seq, draft.base.encoding).then(
       ({ exact }) => exact === draft.base.exact,
       (error) => hasCode(error, "unavailable"),
     );
@@ -85,23 +86,23 @@ export class EditSession {
     });
   }
 
-  /** Resolves to whether the text, as it was when called, is now in the project. */
-  async save(): Promise<boolean> {
+  /** Resolves to whether the text, as it was when called, is now in the project. `isConverted` saves it as UTF-8. */
+  async save(isConverted = false): Promise<boolean> {
     if (this.state.isSaving) return false;
-    this.saving = this.saveText();
+    this.saving = this.saveText(isConverted);
     return this.saving;
   }
 
-  private async saveText(): Promise<boolean> {
+  private async saveText(isConverted: boolean): Promise<boolean> {
     this.show({ isSaving: true, error: undefined, notice: undefined });
     try {
       if (this.state.sent && !(await this.send())) return false;
       if (!this.isDirty && this.state.base.exact !== undefined) return true;
-      await this.set({
-        sent: { id: crypto.getRandomValues(new Uint32Array(4)).join("-"), text: this.state.text },
-      });
+      const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+      await this.set({ sent: { id, text: this.state.text, isConverted } });
       return await this.send();
     } catch (error) {
+      if (error instanceof Unwritable) void this.set({ sent: undefined });
       this.show({ error });
       return false;
     } finally {
@@ -119,7 +120,7 @@ export class EditSession {
   async catchUp(): Promise<void> {
     const { path, base } = this.state;
     const who = await this.editorsSince(path, base.seq);
-    const latest = who && (await readBase(this.project, path));
+    const latest = who && (await readBase(this.project, path, undefined, base.encoding));
     if (!latest || this.state.base !== base || this.state.isSaving || latest.exact === base.exact) return;
     if (latest.exact === undefined) this.show({ notice: `${who} moved or deleted this file.` });
     else if (this.isDirty) this.show({ notice: `${who} changed this file too. Saving combines your edits.` });
@@ -131,7 +132,7 @@ export class EditSession {
     const { path, base } = this.state;
     const sent = this.state.sent as NonNullable<Draft["sent"]>;
     const message = `${base.exact === undefined ? "Add" : "Edit"} ${splitPath(path)[1]}`;
-    const files = [{ path, text: toFile(sent.text, base.exact) }];
+    const files = [await this.fileOf(sent)];
     const receipt = await this.project
       .commit({ message, base: base.seq, files }, sent)
       .catch(async (error) => {
@@ -144,7 +145,7 @@ export class EditSession {
     if (!receipt) return false;
     // The edit follows a file that someone has moved.
     const savedPath = receipt.merged[0] ?? receipt.paths[0] ?? path;
-    const saved = await readBase(this.project, savedPath, receipt.seq);
+    const saved = await readBase(this.project, savedPath, receipt.seq, base.encoding);
     const others = receipt.mergedWith.flatMap(({ actors }) => actors);
     const isMerged = toEditor(saved.exact) !== sent.text;
     await this.set({
@@ -160,9 +161,18 @@ export class EditSession {
     return true;
   }
 
+  private async fileOf({ text: edited, isConverted }: NonNullable<Draft["sent"]>) {
+    const { path, base } = this.state;
+    const text = toFile(edited, base.exact);
+    if (!base.encoding) return { path, text };
+    // Without the mark, Excel would go on reading the file in its old encoding.
+    if (isConverted) return { path, text: BOM + text };
+    return this.project.upload(path, await encodeLike(text, base.exact ?? "", base.encoding));
+  }
+
   private async faceConflict({ reason, clashes, movedTo, ...conflict }: Conflict): Promise<void> {
     const path = movedTo ?? conflict.path;
-    const latest = await readBase(this.project, path);
+    const latest = await readBase(this.project, path, undefined, this.state.base.encoding);
     const who = (await this.editorsSince(path, this.state.base.seq)) || "Someone else";
     const { text } = this.state;
     const isGone = latest.exact === undefined;
@@ -207,17 +217,17 @@ export class EditSession {
   }
 }
 
-async function readBase(project: ProjectClient, path: string, at?: number): Promise<Base> {
+async function readBase(project: ProjectClient, path: string, at?: number, known?: string): Promise<Base> {
   try {
     const { bytes, seq } = await project.read(path, { at });
-    const exact = exactText(bytes);
-    if (exact !== undefined) return { seq, exact };
+    const decoded = await decodeExactly(bytes, known);
+    if (decoded) return { seq, ...decoded };
   } catch (error) {
     if (error instanceof CairnError && error.code === "not-found" && error.head)
       return { seq: at ?? error.head.seq };
     throw error;
   }
-  throw new CairnError("invalid", "This file is not UTF-8 text, so an edit here could damage it.", {
+  throw new CairnError("invalid", "Not all of this file reads as text, so an edit here could damage it.", {
     hint: "Download it, edit it in the program that made it, and upload it again.",
   });
 }

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { choices, withTyping } from "./combine.ts";
-import { exactText, toEditor, toFile } from "./file-text.ts";
+import { toEditor, toFile, utf8Text } from "./file-text.ts";
 
 const pieces = fc.array(fc.constantFrom("a", "b", "é", "\n", "\r\n", "\r")).map((all) => all.join(""));
 const files = fc.tuple(fc.constantFrom("", "\ufeff"), pieces).map((parts) => parts.join(""));
 
 test("an untouched file keeps every byte, and an edited one reads back as it was typed", () => {
   const property = fc.property(files, pieces.map(toEditor), (file, edited) => {
-    expect(exactText(Buffer.from(file))).toBe(file);
+    expect(utf8Text(Buffer.from(file))).toBe(file);
     expect(toFile(toEditor(file), file)).toBe(file);
     expect(toEditor(toFile(edited, file))).toBe(edited);
   });
@@ -17,11 +17,6 @@ test("an untouched file keeps every byte, and an edited one reads back as it was
 
 test("among mixed endings each line keeps its own", () => {
   expect(toFile("new\na\nB\nc\n", "a\r\nb\nc\r\n")).toBe("new\r\na\r\nB\nc\r\n");
-});
-
-test("text in another encoding is not for editing", () => {
-  expect(exactText(Buffer.from("café", "latin1"))).toBeUndefined();
-  expect(exactText(Buffer.from("plain", "utf16le"))).toBeUndefined();
 });
 
 test("typing during a save survives beside what was merged in", () => {

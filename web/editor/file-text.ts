@@ -2,11 +2,11 @@ import { ifOverBudget } from "../../src/merge/budget.ts";
 import { diffLines } from "../../src/merge/diff-lines.ts";
 import { isUtf8 } from "../../src/model/encoding.ts";
 
-const BOM = "\ufeff";
+export const BOM = "\ufeff";
 const ENDING = /\r\n?|\n/g;
 
-/** A file's exact text, byte order mark included. Undefined unless it is UTF-8, which alone survives an edit. */
-export function exactText(bytes: Uint8Array): string | undefined {
+/** With its byte order mark. Undefined unless it is text in UTF-8. */
+export function utf8Text(bytes: Uint8Array): string | undefined {
   if (!isUtf8(bytes) || bytes.includes(0)) return undefined;
   return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
 }

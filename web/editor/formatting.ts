@@ -1,11 +1,18 @@
-import { markdownKeymap } from "@codemirror/lang-markdown";
+import { markdownKeymap, pasteURLAsLink } from "@codemirror/lang-markdown";
 import { EditorSelection } from "@codemirror/state";
 import { type Command, EditorView, keymap } from "@codemirror/view";
+import { toggleTask } from "./widgets.ts";
 
 const MARKER = String.raw`(?:[-*+•](?: \[[ xX]\])?|\d+[.)])`;
 const BLOCK_START = new RegExp(`^(?:#{1,6} |${MARKER} |> )`);
 const EMPTY_ITEM = new RegExp(`^${MARKER} $`);
+const ITEM = /^( *)([-*+]|\d+[.)]) /;
 const TWO_MARKERS = new RegExp(String.raw`^(\s*)${MARKER} (${MARKER})$`);
+
+/** Where the words of a line start, after the marks of a heading, an item or a quote. */
+export function startOfWords(line: string): number {
+  return BLOCK_START.exec(line)?.[0].length ?? 0;
+}
 
 /** Puts `mark` around the selection, or takes it away. */
 export function wrapWith(mark: string): Command {
@@ -47,7 +54,7 @@ export function startLinesWith(prefix: string): Command {
       state.doc.line(first.number + index),
     );
     const changes = state.changes(
-      lines.map(({ from, text }) => ({ from, to: from + (BLOCK_START.exec(text)?.[0].length ?? 0), insert })),
+      lines.map(({ from, text }) => ({ from, to: from + startOfWords(text), insert })),
     );
     dispatch({ changes, selection: state.selection.map(changes, 1) });
     return true;
@@ -69,6 +76,37 @@ const endList: Command = ({ state, dispatch }) => {
   return true;
 };
 
+/** Enter before a heading's first word moves the whole heading down. */
+const keepHeading: Command = ({ state, dispatch }) => {
+  const { head, empty } = state.selection.main;
+  const { from, to } = state.doc.lineAt(head);
+  if (!empty || head === to || !/^#+ $/.test(state.sliceDoc(from, head))) return false;
+  dispatch({ changes: { from, insert: "\n" } });
+  return true;
+};
+
+/** Moves an item under the one above it, or out to its parent's level. Outside a list, Tab leaves the editor. */
+function shiftItem(isInward: boolean): Command {
+  return ({ state, dispatch }) => {
+    const line = state.doc.lineAt(state.selection.main.head);
+    const [start, indent = "", marker = ""] = ITEM.exec(line.text) ?? [];
+    if (!start) return false;
+    for (let number = line.number - 1; number > 0; number--) {
+      const [above, itsIndent = "", itsMarker] = ITEM.exec(state.doc.line(number).text) ?? [];
+      if (!above || (isInward && itsIndent.length < indent.length)) break;
+      if (itsIndent.length > indent.length - (isInward ? 0 : 1)) continue;
+      // A numbered list inside an item counts only if it starts at 1.
+      const insert = isInward
+        ? `${" ".repeat(above.length)}${marker.replace(/\d+/, "1")} `
+        : `${itsIndent}${itsMarker?.replace(/\d+/, (count) => `${Number(count) + 1}`)} `;
+      const changes = state.changes({ from: line.from, to: line.from + start.length, insert });
+      dispatch({ changes, selection: state.selection.map(changes, 1) });
+      break;
+    }
+    return true;
+  };
+}
+
 /** Enter starts the next item. Whoever types its marker all the same must not get two. */
 const oneMarker = EditorView.inputHandler.of(({ state, dispatch }, at, to, typed) => {
   const { from } = state.doc.lineAt(at);
@@ -85,8 +123,12 @@ const oneMarker = EditorView.inputHandler.of(({ state, dispatch }, at, to, typed
 
 export const formatting = [
   oneMarker,
+  pasteURLAsLink,
   keymap.of([
     { key: "Enter", run: endList },
+    { key: "Enter", run: keepHeading },
+    { key: "Tab", run: shiftItem(true), shift: shiftItem(false) },
+    { key: "Mod-Enter", run: (view) => toggleTask(view) },
     { key: "Mod-b", run: wrapWith("**") },
     { key: "Mod-i", run: wrapWith("*") },
     ...markdownKeymap,

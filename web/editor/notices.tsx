@@ -4,9 +4,10 @@ import { hasCode } from "../../src/model/errors.ts";
 import { Waiting } from "../files/waiting.tsx";
 import { Button } from "../ui/index.ts";
 import type { EditSession } from "./edit-session.ts";
+import { Unwritable } from "./encodings.ts";
 
 /** Ignores the second half of a double click. */
-const once = (act: () => unknown) => (event: MouseEvent) => event.detail < 2 && act();
+export const once = (act: () => unknown) => (event: MouseEvent) => event.detail < 2 && act();
 
 /** What the person must know about their draft, their last save and other people's edits. */
 export function Notices({ session }: { session: EditSession }) {
@@ -22,7 +23,17 @@ export function Notices({ session }: { session: EditSession }) {
             : "The server cannot be reached. Your draft is safe in this browser."}
         </p>
       )}
-      {!isOffline && Boolean(error) && <Waiting error={error} />}
+      {error instanceof Unwritable ? (
+        <div className="banner warning" role="alert">
+          <TriangleAlert />
+          <p className="grow">
+            {error.message} Unicode has every character, and nearly all programs read it.
+          </p>
+          <Button onClick={() => session.save(true)}>Save as Unicode</Button>
+        </div>
+      ) : (
+        !isOffline && Boolean(error) && <Waiting error={error} />
+      )}
       <div role="status">
         {notice && !clash && (
           <p className="banner">
@@ -32,25 +43,18 @@ export function Notices({ session }: { session: EditSession }) {
         )}
       </div>
       {clash && (
-        <>
-          <div className="banner warning" role="alert">
-            <TriangleAlert />
-            <p className="grow">
-              <strong>{clash.who} changed this file while you were editing.</strong> {clash.reason} Make your
-              side what it should be, then save.
-            </p>
-            <Button onClick={once(() => session.swapSides())}>
-              {clash.setAside === undefined ? "Use theirs everywhere" : "Bring mine back"}
-            </Button>
-            <Button variant="primary" disabled={isSaving} onClick={once(() => session.save())}>
-              Save your side
-            </Button>
-          </div>
-          <div className="conflict-sides">
-            <span className="truncate">Theirs: {clash.who}</span>
-            <span className="truncate">Yours</span>
-          </div>
-        </>
+        <div className="banner warning" role="alert">
+          <TriangleAlert />
+          <p className="grow">
+            <strong>{clash.who} changed this file while you were editing.</strong> {clash.reason}
+          </p>
+          <Button onClick={once(() => session.swapSides())}>
+            {clash.setAside === undefined ? "Use theirs everywhere" : "Bring mine back"}
+          </Button>
+          <Button variant="primary" disabled={isSaving} onClick={once(() => session.save())}>
+            Save your side
+          </Button>
+        </div>
       )}
     </>
   );

@@ -1,6 +1,7 @@
 import type { ProjectClient } from "../../src/client/browser.ts";
 import { joinPath, splitPath } from "../../src/model/paths.ts";
-import { relativeAddress } from "../files/markdown/links.ts";
+import { follow, relativeAddress } from "../files/markdown/links.ts";
+import { imageTypeOf } from "../project-image.tsx";
 
 /** Stores pictures in a folder beside a page, as one change, and gives the Markdown that shows them. */
 export async function addPictures(project: ProjectClient, page: string, pictures: File[]): Promise<string> {
@@ -17,4 +18,10 @@ export async function addPictures(project: ProjectClient, page: string, pictures
     files: files.map((file) => ({ ...file, create: true })),
   });
   return files.map(({ path }) => `![Picture](${relativeAddress(page, path)})`).join("\n");
+}
+
+/** Only a picture of the project has a URL, so that editing a page asks nothing of other hosts. */
+export function urlOfPicture(project: ProjectClient, page: string, address: string): string | undefined {
+  const place = follow(address.replace(/^<|>$/g, ""), page);
+  return place && "path" in place && imageTypeOf(place.path) ? project.downloadUrl(place.path) : undefined;
 }

@@ -3,20 +3,21 @@ import { markdownLanguage } from "@codemirror/lang-markdown";
 import { MergeView } from "@codemirror/merge";
 import { EditorState, type Extension, Transaction } from "@codemirror/state";
 import { type Command, EditorView, keymap } from "@codemirror/view";
-import { useEffect, useRef, useState } from "react";
+import { useCallback, useEffect, useRef, useState } from "react";
 import { kindOf } from "../files/kinds.ts";
 import { Article } from "../files/markdown/markdown-view.tsx";
 import { useProject } from "../project-context.tsx";
 import { toast } from "../ui/index.ts";
 import { plainError } from "../ui/plain-error.ts";
+import { ClashSteps, currentClash } from "./clash-steps.tsx";
 import { codeSetup } from "./code-setup.ts";
 import { changesBetween, DIFF_BOUNDS } from "./combine.ts";
 import type { EditSession } from "./edit-session.ts";
-import { formatting } from "./formatting.ts";
+import { formatting, startOfWords } from "./formatting.ts";
 import { incoming, refused, showRefusal } from "./line-marks.ts";
-import { liveFormat } from "./live-format.ts";
-import { pasting } from "./pasting.ts";
-import { addPictures } from "./pictures.ts";
+import { liveFormat, pictureUrl } from "./live-format.ts";
+import { insertPictures, pasting } from "./pasting.ts";
+import { addPictures, urlOfPicture } from "./pictures.ts";
 import { Toolbar } from "./toolbar.tsx";
 
 const markdown = [markdownLanguage, formatting, EditorView.contentAttributes.of({ spellcheck: "true" })];
@@ -28,18 +29,23 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
   const current = useRef<EditorView>(undefined);
   const [isPreviewing, setPreviewing] = useState(false);
   const isMarkdown = kindOf(session.state.path) === "markdown";
-  useEffect(() => {
-    const parent = host.current as HTMLElement;
-    let shown = session.state.text;
-    const store = (pictures: File[]) =>
+  const [pair, setPair] = useState<MergeView>();
+  const store = useCallback(
+    (pictures: File[]) =>
       addPictures(project, session.state.path, pictures).catch((error) => {
         toast(`The picture was not added. ${plainError(error).message}`);
         return "";
-      });
+      }),
+    [project, session],
+  );
+  useEffect(() => {
+    const parent = host.current as HTMLElement;
+    let shown = session.state.text;
     const extensions = [
       isMarkdown ? [markdown, pasting(store)] : [],
       // In a clash every mark must show, since it may be what differs.
       isMarkdown && theirs === undefined ? liveFormat : [],
+      pictureUrl.of((address) => urlOfPicture(project, session.state.path, address)),
       codeSetup("Your text"),
       history(),
       keymap.of(historyKeymap),
@@ -52,7 +58,9 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
       }),
     ];
     const pair = theirs === undefined ? undefined : sideBySide(parent, theirs, { doc: shown, extensions });
-    const view = pair?.b ?? new EditorView({ parent, doc: shown, extensions });
+    const selection = { anchor: isMarkdown ? startOfWords(shown) : 0 };
+    const view = pair?.b ?? new EditorView({ parent, doc: shown, selection, extensions });
+    setPair(pair);
     current.current = view;
     view.focus();
     let error: unknown;
@@ -81,39 +89,35 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
       unsubscribe();
       (pair ?? view).destroy();
     };
-  }, [project, session, theirs, isMarkdown]);
+  }, [project, session, theirs, isMarkdown, store]);
   function run(command: Command) {
-    command(current.current as EditorView);
     current.current?.focus();
+    command(current.current as EditorView);
   }
   const showsPreview = isPreviewing && theirs === undefined;
   return (
     <>
       {isMarkdown && theirs === undefined && (
-        <Toolbar run={run} isPreviewing={isPreviewing} onPreview={() => setPreviewing(!isPreviewing)} />
+        <Toolbar
+          run={run}
+          onPictures={(files) => run((view) => insertPictures(view, files, store))}
+          isPreviewing={isPreviewing}
+          onPreview={() => setPreviewing(!isPreviewing)}
+        />
       )}
-      <div ref={host} className="code-pane" hidden={showsPreview} />
+      {pair && theirs !== undefined && <ClashSteps key={theirs} pair={pair} who={session.state.clash?.who} />}
+      <div ref={host} className={isMarkdown ? "code-pane words" : "code-pane"} hidden={showsPreview} />
       {showsPreview && <Article path={session.state.path} text={session.state.text} />}
     </>
   );
 }
 
 function sideBySide(parent: HTMLElement, theirs: string, mine: { doc: string; extensions: Extension }) {
-  const pair: MergeView = new MergeView({
+  return new MergeView({
     parent,
-    a: { doc: theirs, extensions: [codeSetup("Their text"), EditorState.readOnly.of(true)] },
-    b: mine,
+    a: { doc: theirs, extensions: [codeSetup("Their text"), EditorState.readOnly.of(true), currentClash] },
+    b: { doc: mine.doc, extensions: [mine.extensions, currentClash] },
     diffConfig: DIFF_BOUNDS,
     collapseUnchanged: { margin: 4, minSize: 8 },
-    revertControls: "a-to-b",
-    renderRevertControl() {
-      const button = Object.assign(document.createElement("button"), { textContent: "→" });
-      button.title = button.ariaLabel = "Use their version here";
-      // The library listens to the mouse alone, and a click without detail comes from the keyboard.
-      button.onclick = ({ detail }) =>
-        detail || button.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }));
-      return button;
-    },
   });
-  return pair;
 }

@@ -1,8 +1,24 @@
 import { redo, undo } from "@codemirror/commands";
 import type { Command } from "@codemirror/view";
-import { Bold, Eye, Heading, Italic, Link, List, ListOrdered, ListTodo, Redo2, Undo2 } from "lucide-react";
+import {
+  Bold,
+  Eye,
+  Heading,
+  ImagePlus,
+  Italic,
+  Link,
+  List,
+  ListOrdered,
+  ListTodo,
+  Redo2,
+  Table,
+  TextQuote,
+  Undo2,
+} from "lucide-react";
+import { useRef } from "react";
 import { Button } from "../ui/index.ts";
 import { insertLink, startLinesWith, wrapWith } from "./formatting.ts";
+import { insertTable } from "./live-tables.ts";
 
 const TOOLS = [
   ["Undo", Undo2, undo],
@@ -14,16 +30,20 @@ const TOOLS = [
   ["List", List, startLinesWith("- ")],
   ["Numbered list", ListOrdered, startLinesWith("1. ")],
   ["Checklist", ListTodo, startLinesWith("- [ ] ")],
+  ["Quote", TextQuote, startLinesWith("> ")],
+  ["Table", Table, insertTable],
 ] as const;
 
 interface Props {
   run(command: Command): void;
+  onPictures(files: File[]): void;
   isPreviewing: boolean;
   onPreview(): void;
 }
 
 /** For writing Markdown without knowing it. */
-export function Toolbar({ run, isPreviewing, onPreview }: Props) {
+export function Toolbar({ run, onPictures, isPreviewing, onPreview }: Props) {
+  const chooser = useRef<HTMLInputElement>(null);
   return (
     <div className="toolbar formatting">
       {TOOLS.map(([label, icon, command]) => (
@@ -36,6 +56,24 @@ export function Toolbar({ run, isPreviewing, onPreview }: Props) {
           onClick={() => run(command)}
         />
       ))}
+      <Button
+        variant="ghost"
+        icon={ImagePlus}
+        aria-label="Picture"
+        disabled={isPreviewing}
+        onClick={() => chooser.current?.click()}
+      />
+      <input
+        ref={chooser}
+        type="file"
+        accept="image/*"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          onPictures([...(target.files ?? [])]);
+          target.value = "";
+        }}
+      />
       <span className="grow" />
       <Button variant="ghost" icon={Eye} aria-label="Preview" aria-pressed={isPreviewing} onClick={onPreview}>
         <span className="unless-narrow">Preview</span>

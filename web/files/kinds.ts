@@ -10,6 +10,7 @@ import {
 } from "lucide-react";
 import type { FolderEntry } from "../../src/client/browser.ts";
 import { imageTypeOf } from "../project-image.tsx";
+import { MAX_SHOWN_BYTES } from "../read-file.ts";
 
 type Kind = "markdown" | "table" | "workbook" | "image" | "pdf" | "word" | "deck" | "scan" | "other";
 
@@ -34,6 +35,12 @@ function isSvg(path: string): boolean {
 /** Whether it has lines that can be edited and traced. */
 export function isText({ kind, large }: FolderEntry): boolean {
   return kind === "file" && !large;
+}
+
+/** Text in UTF-16, which Excel and Notepad call Unicode, is stored as a large file however small it is. */
+export function isEditable(entry: FolderEntry): boolean {
+  const mayBeText = entry.kind === "file" && /\.(md|markdown|txt|[ct]sv)$/i.test(entry.path);
+  return isText(entry) || (mayBeText && (entry.size ?? 0) <= MAX_SHOWN_BYTES);
 }
 
 const ICONS = {

@@ -6,7 +6,7 @@ import { splitPath } from "../../../src/model/paths.ts";
 import { useProject } from "../../project-context.tsx";
 import { Button } from "../../ui/index.ts";
 import { useFiles } from "../files-context.ts";
-import { isText } from "../kinds.ts";
+import { isEditable } from "../kinds.ts";
 import { DeleteDialog, MoveDialog, NewFileDialog } from "./dialogs.tsx";
 import { UploadButton } from "./drop-zone.tsx";
 
@@ -48,7 +48,7 @@ export function Actions({ entry, seq }: { entry: FolderEntry; seq: number }) {
           </Button>
         </>
       )}
-      {canEdit && isText(entry) && (
+      {canEdit && isEditable(entry) && (
         <Link className="button primary" href={urlOf(path, { view: "edit" })}>
           <Pencil />
           Edit

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { ProjectClient } from "../../../src/client/browser.ts";
 import { splitPath } from "../../../src/model/paths.ts";
-import { exactText } from "../../editor/file-text.ts";
+import { utf8Text } from "../../editor/file-text.ts";
 import { literalPattern } from "../../patterns.ts";
 import { kindOf } from "../kinds.ts";
 import { filesNamed } from "../markdown/links.ts";
@@ -33,7 +33,7 @@ export async function mendLinks(
   const mended = await pLimit(4).map(
     pages.filter((path) => kindOf(path) === "markdown").slice(0, MAX_PAGES),
     async (path) => {
-      const text = exactText((await project.read(path, { at: seq })).bytes) ?? "";
+      const text = utf8Text((await project.read(path, { at: seq })).bytes) ?? "";
       const files = await filesNamed(
         project,
         linksIn(text).map(({ target }) => target),

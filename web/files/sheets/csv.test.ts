@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readCsv, withCell } from "./csv.ts";
+import { setCells } from "../../editor/table-edits.ts";
+import { editCsv, readCsv } from "./csv.ts";
 import { cellName, headerRowOf, parseCellName } from "./sheet.ts";
 
 const clean = 'Name,Sum\n"Lee, Ann",1\nBo,2\n';
@@ -34,7 +35,7 @@ test("any value can be put in any cell, and no other cell changes", () => {
       const expected = Array.from({ length: 4 }, () => ["x", "y", "z"]);
       let text = `sep=,\n${'x,"y",z\n'.repeat(4)}`;
       for (const { value, ...cell } of edits) {
-        text = withCell(text, ",", cell, value);
+        text = editCsv(text, ",", setCells(cell, [[value]]));
         expected[cell.row][cell.column] = value;
       }
       expect(readCsv(text, ",").rows).toEqual(expected);

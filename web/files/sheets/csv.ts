@@ -1,6 +1,6 @@
 import papa from "papaparse";
 import { separatorOf } from "../../../src/merge/drivers/separator.ts";
-import type { Cell, Sheet } from "./sheet.ts";
+import type { Sheet } from "./sheet.ts";
 
 /** Excel's way to name the separator, on a first line of its own. */
 const DECLARED = /^sep=(.)\n/i;
@@ -16,15 +16,18 @@ export function readCsv(source: string, usual: string): Sheet {
   return { name: "", rows, columns: rows.reduce((most, row) => Math.max(most, row.length), 0) };
 }
 
-/** `text` ends its lines with LF. All but that one cell stays as it was written. */
-export function withCell(text: string, usual: string, { row, column }: Cell, value: string): string {
+/** Changes a table's rows in place. Cells are as they are written, and `written` quotes a value as needed. */
+export type TableEdit = (rows: string[][], written: (value: string, old?: string) => string) => void;
+
+/** `text` ends its lines with LF. Every cell that `edit` leaves alone stays as it was written. */
+export function editCsv(text: string, usual: string, edit: TableEdit): string {
   const { lead, separator, rows } = split(text, usual);
-  if (unquoted(rows[row]?.[column] ?? "") === value) return text;
-  const cells = rows[row] ?? Array<string>(rows.at(-1)?.length ?? 0).fill("");
-  const needsQuotes = value.includes(separator) || /["\n]/.test(value) || isQuoted(cells[column] ?? "");
-  cells[column] = needsQuotes ? `"${value.replaceAll('"', '""')}"` : value;
-  rows[row] = cells;
-  const ending = text === "" || text.endsWith("\n") ? "\n" : "";
+  edit(rows, (value, old = "") => {
+    if (unquoted(old) === value) return old;
+    const needsQuotes = value.includes(separator) || /["\n]/.test(value) || isQuoted(old);
+    return needsQuotes ? `"${value.replaceAll('"', '""')}"` : value;
+  });
+  const ending = rows.length > 0 && (text === "" || text.endsWith("\n")) ? "\n" : "";
   return lead + rows.map((cells) => cells.join(separator)).join("\n") + ending;
 }
 

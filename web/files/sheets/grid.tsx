@@ -39,10 +39,11 @@ interface Props {
   isPartial?: boolean;
   /** Lets cells be typed in. */
   onEdit?(cell: Cell, value: string): void;
+  onMove?(cell: Cell): void;
 }
 
 /** A sheet with its letters and numbers, under a bar that shows all of the current cell. */
-export function Grid({ sheet, cell, isPartial, onEdit }: Props) {
+export function Grid({ sheet, cell, isPartial, onEdit, onMove }: Props) {
   const [current, setCurrent] = useState<Cell>(parseCellName(cell) ?? { row: 0, column: 0 });
   useEffect(() => setCurrent((current) => parseCellName(cell) ?? current), [cell]);
   const name = cellName(current);
@@ -68,6 +69,7 @@ export function Grid({ sheet, cell, isPartial, onEdit }: Props) {
         onPick={(cell) => {
           setCurrent(cell);
           setPicked(true);
+          onMove?.(cell);
         }}
       />
     </>
