@@ -6,6 +6,9 @@ import { TestServer } from "../support/server.ts";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
+/** No other rule can tell dark from light. */
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
+
 /** A real server and a real Chromium. */
 export class WebApp {
   /** Script errors, breaches of the content policy and requests to other hosts, on any page so far. */
@@ -54,10 +57,14 @@ export class WebApp {
 
 /** Fails on any serious finding of axe, in light or in dark. */
 export async function expectAccessible(page) {
-  await page.evaluate(AXE);
-  for (const colorScheme of ["dark", "light"]) {
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(AXE);
+  for (const [colorScheme, runOnly] of [["dark", COLOUR_RULES], ["light"]]) {
     await page.emulateMedia({ colorScheme });
-    const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
+    const { violations } = await page.evaluate(
+      (runOnly) =>
+        axe.run({ runOnly, resultTypes: ["violations"] }).then(({ violations }) => ({ violations })),
+      runOnly,
+    );
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
     expect(
       serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`)),
