@@ -24,6 +24,11 @@ export function foldName(name: string): string {
   return name.replace(IGNORED_BY_MACOS, "").normalize("NFD").toUpperCase().toLowerCase().normalize("NFC");
 }
 
+/** Without Node's Buffer, so that the web app can check a name. A UTF-16 unit takes at most three bytes. */
+function isOver(text: string, maxBytes: number): boolean {
+  return text.length * 3 > maxBytes && new TextEncoder().encode(text).length > maxBytes;
+}
+
 /** Why no project may hold a file of this name, if so. */
 export function pathViolation(path: string): Violation | undefined {
   const refuse = (rule: string, detail: string) => ({ path, rule, detail });
@@ -32,10 +37,7 @@ export function pathViolation(path: string): Violation | undefined {
   if (names.some((name) => name === "" || name === "." || name === "..")) {
     return refuse("path", 'a path runs from the project root, with no empty, "." or ".." part');
   }
-  if (
-    Buffer.byteLength(path) > MAX_PATH_BYTES ||
-    names.some((name) => Buffer.byteLength(name) > MAX_NAME_BYTES)
-  ) {
+  if (isOver(path, MAX_PATH_BYTES) || names.some((name) => isOver(name, MAX_NAME_BYTES))) {
     return refuse("path", `a name may have ${MAX_NAME_BYTES} bytes and a path ${MAX_PATH_BYTES}`);
   }
   const folded = foldName(path);

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { fileUrl } from "../../web/urls.ts";
 import { lacks } from "../support/needs.ts";
@@ -16,6 +17,19 @@ describe.skipIf(lacks("chromium"))("serving the web app", () => {
       expect(reply.headers.get("content-security-policy")).not.toMatch(/'unsafe-|\*|http/);
     }
     expect(nonces.size).toBe(3);
+  });
+
+  test("every screen can be reloaded, and a mistyped address leads into the app", async () => {
+    const paths = [...readFileSync("web/app.tsx", "utf8").matchAll(/<Route path="(\/\w+)"/g)].map(
+      ([, path]) => path,
+    );
+    expect(paths).toContain("/inbox");
+    for (const path of paths) expect((await fetch(app.server.url + path)).status, path).toBe(200);
+    const typeOf = async (path, accept) =>
+      (await fetch(app.server.url + path, { headers: { accept } })).headers.get("content-type");
+    expect(await typeOf("/inbx", "text/html,*/*")).toContain("text/html");
+    expect(await typeOf("/inbx", "*/*")).toContain("json");
+    expect(await typeOf("/api/v1/inbx", "text/html,*/*")).toContain("json");
   });
 
   test("assets are compressed and cached for good, and nothing else is served", async () => {

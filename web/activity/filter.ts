@@ -11,7 +11,13 @@ export function useFilter(): Filter {
 }
 
 export function logQueryOf({ actor, path, from, to }: Filter) {
-  return { actor, path, from: startOf(from), until: startOf(to, 1) };
+  // A folder is often typed with a slash before or after it.
+  return {
+    actor,
+    path: path?.replace(/^\/|\/$/g, "") || undefined,
+    from: startOf(from),
+    until: startOf(to, 1),
+  };
 }
 
 function startOf(day: string | undefined, daysLater = 0): string | undefined {

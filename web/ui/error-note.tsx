@@ -1,6 +1,6 @@
 import { CircleAlert } from "lucide-react";
 import { CairnError } from "../../src/client/browser.ts";
-import { plainError } from "./plain-error.ts";
+import { describeViolation, plainError } from "./plain-error.ts";
 
 const MAX_LISTED = 10;
 
@@ -9,19 +9,17 @@ export function ErrorNote({ error }: { error: unknown }) {
   if (!error) return null;
   const { message, hint } = plainError(error);
   const { violations = [] } = CairnError.from(error);
-  const details = violations.map(({ path, detail }) => `${path}: ${detail}`);
+  const details = violations.slice(1, MAX_LISTED).map(describeViolation);
+  const unlisted = violations.length - MAX_LISTED;
   return (
     <div className="error-note" role="alert">
       <CircleAlert />
       <div>
         <p>{message}</p>
-        {details.length > 1 && (
-          <ul>
-            {details.slice(0, MAX_LISTED).map((line) => (
-              <li key={line}>{line}</li>
-            ))}
-          </ul>
-        )}
+        {[...new Set(details)].map((line) => (
+          <p key={line}>{line}</p>
+        ))}
+        {unlisted > 0 && <p>And {unlisted} more.</p>}
         {hint && <p className="muted">{hint}</p>}
       </div>
     </div>

@@ -65,7 +65,11 @@ export function createApp(
       serve(route),
     );
   }
-  app.notFound(serve());
+  // A person who mistypes an address gets the web app, not an error in JSON.
+  const webApp = routes.find(({ method, path }) => method === "GET" && path === "/");
+  const wantsPage = ({ req }: Context) =>
+    req.method === "GET" && !req.path.startsWith("/api/") && req.header("accept")?.startsWith("text/html");
+  app.notFound((context) => serve(wantsPage(context) ? webApp : undefined)(context));
   // For a HEAD, Hono makes a new response, which would be written after ours and break the connection.
   return getRequestListener(async (request, bindings) => {
     const response = await app.fetch(request, bindings as HttpBindings);

@@ -9,7 +9,7 @@ import { Reply } from "../http/reply.ts";
 import type { RequestContext } from "../http/request-context.ts";
 import { type Route, route } from "../http/route.ts";
 
-const PAGES = ["/", "/sign-in", "/join", "/account", "/projects", "/p/{path}"];
+const PAGES = ["/", "/sign-in", "/join", "/account", "/projects", "/inbox", "/p/{path}"];
 
 const policy = (styleSources = "") =>
   [

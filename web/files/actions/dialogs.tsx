@@ -18,7 +18,7 @@ import { plainError } from "../../ui/plain-error.ts";
 import { useFiles } from "../files-context.ts";
 import { FolderPicker } from "./folder-picker.tsx";
 import { mendLinks } from "./mend-links.ts";
-import { filesAt, move, remove, requireFree, tidyPath } from "./rearrange.ts";
+import { filesAt, move, remove, requireNew, tidyPath } from "./rearrange.ts";
 
 interface Props {
   path: string;
@@ -31,7 +31,7 @@ export function NewFileDialog({ path, onClose }: Props) {
   const { urlOf } = useFiles();
   async function start(typed: string) {
     const named = /\.[a-z][a-z\d]{0,9}$/i.test(typed) ? typed : `${typed}.md`;
-    await requireFree(project, named);
+    await requireNew(project, named);
     navigate(urlOf(named, { view: "edit" }));
   }
   return (

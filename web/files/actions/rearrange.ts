@@ -1,6 +1,7 @@
 import { CairnError, type ProjectClient } from "../../../src/client/browser.ts";
+import { contractError } from "../../../src/model/contract.ts";
 import { fallBackTo, hasCode } from "../../../src/model/errors.ts";
-import { splitPath } from "../../../src/model/paths.ts";
+import { foldersAbove, foldName, pathViolation, splitPath } from "../../../src/model/paths.ts";
 import { allPages } from "../../cairn.ts";
 
 /** The file at a path, or all the files inside it. */
@@ -18,9 +19,25 @@ export function tidyPath(typed: string): string {
   });
 }
 
-export async function requireFree(project: ProjectClient, path: string): Promise<void> {
+async function requireFree(project: ProjectClient, path: string): Promise<void> {
   const found = await project.list(path, { limit: 1 }).catch(fallBackTo(undefined, "not-found"));
-  if (found) throw new CairnError("exists", `${path} is there already.`, { hint: "Choose another name." });
+  if (found) throw taken(path);
+}
+
+/** Finds a name at fault before anything is written under it, which saving would only find afterwards. */
+export async function requireNew(project: ProjectClient, path: string): Promise<void> {
+  const violation = pathViolation(path);
+  if (violation) throw contractError([violation]);
+  for (const part of [...foldersAbove(path), path]) {
+    const { entries } = await project.matchNames([...part].slice(-100).join(""), { limit: 100 });
+    const twin = entries.find((entry) => foldName(entry.path) === foldName(part));
+    if (twin && (part === path || twin.path !== part || twin.kind !== "folder")) throw taken(twin.path);
+  }
+  await requireFree(project, path);
+}
+
+function taken(path: string): CairnError {
+  return new CairnError("exists", `${path} is there already.`, { hint: "Choose another name." });
 }
 
 /** One change, which never replaces a file. Edits that others make meanwhile follow the files. */

@@ -2,6 +2,7 @@ import pMap from "p-map";
 import { CairnError, type FileChange, type ProjectClient } from "../../../src/client/browser.ts";
 import { splitPath } from "../../../src/model/paths.ts";
 import { plural } from "../../ui/format.ts";
+import { plainReason } from "../../ui/plain-error.ts";
 import type { LeftOut, Picked } from "./dropped.ts";
 
 interface UploadHooks {
@@ -42,7 +43,7 @@ export async function uploadAll(project: ProjectClient, picked: Picked[], hooks:
     } catch (error) {
       const [violation] = CairnError.from(error).violations ?? [];
       if (!violation) throw error;
-      hooks.onLeftOut({ path, reason: violation.detail });
+      hooks.onLeftOut({ path, reason: plainReason(violation) });
     }
     if (characters > MAX_BATCH_CHARACTERS) await flush();
   }
@@ -69,7 +70,7 @@ async function land(project: ProjectClient, batch: FileChange[], hooks: UploadHo
       if (refused.length + taken.length === 0) throw error;
       const leaveOut = (path: string, reason: string) =>
         files.delete(path) && hooks.onLeftOut({ path, reason });
-      for (const { path, detail } of refused) leaveOut(path, detail);
+      for (const violation of refused) leaveOut(violation.path, plainReason(violation));
       const overwrite = taken.length > 0 && (await hooks.shouldReplace(taken));
       for (const path of taken) {
         if (overwrite) files.set(path, { ...files.get(path), path, overwrite });
