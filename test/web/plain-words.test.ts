@@ -11,7 +11,7 @@ const wordsOf = (error) => Object.values(plainError(error)).join(" ").trim();
 describe.skipIf(lacks("chromium"))("errors in plain words", () => {
   const app = useWebApp();
   const errors = {};
-  let admin;
+  let admin = "";
 
   beforeAll(async () => {
     const { server } = app;
