@@ -89,7 +89,8 @@ export async function assembleCell(
     // Last, since SQLite's log holds copies of the rows that the others have deleted.
     { dropCache: () => eraseDeleted(database) },
   ]);
-  const maintenance = new Maintenance(service, derived, config);
+  const deduplicator = new Deduplicator(service.cell, similar, config);
+  const maintenance = new Maintenance(service, derived, deduplicator, config);
   largeFiles.damage.on("found", (project, { oid, path }) =>
     log.error({ project, oid, path }, "a large file is damaged or missing; `cairn verify` lists them all"),
   );
@@ -100,7 +101,6 @@ export async function assembleCell(
       .catch((err) => log.warn({ err }, "reading a mended file failed"));
   });
   const scrubber = new Scrubber(service.cell, config);
-  const deduplicator = new Deduplicator(service.cell, similar, config);
   const ownCell: CellLink = {
     isUp: async () => true,
     createProject: (id, kind) => service.createProject(id, kind),

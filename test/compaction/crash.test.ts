@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
@@ -63,6 +64,15 @@ test.each(["compact:switched", ...crashPoints("collect:").filter((point) => poin
     await killedAt(point, project, (doomed) => doomed.purge("key.bin"));
     await eventually(() => expect(filesHolding(server, secret)).toEqual([]));
     await expectWholeAndSwept(project);
+    // The ledger has forgotten the file too.
+    const batch = {
+      operation: "download",
+      objects: [{ oid: hash("sha256", binary(secret)), size: binary(secret).length }],
+    };
+    await eventually(async () => {
+      const reply = await server.admin.http("POST", `${project.gitPath}/info/lfs/objects/batch`, batch);
+      expect((await reply.json()).objects[0].error?.code).toBe(404);
+    });
   },
 );
 

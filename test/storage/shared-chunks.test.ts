@@ -12,7 +12,7 @@ import { appendedTo, lengthOf, newSpans, partsFrom } from "../../src/model/parts
 import { cellOn, openBackEnds } from "../../src/server/back-ends.ts";
 import { openDataFolder } from "../../src/server/data-folder.ts";
 import { copyLargeFiles } from "../../src/service/compaction/copy.ts";
-import { deduplicate } from "../../src/service/compaction/deduplicate.ts";
+import { deduplicate, unseenFiles } from "../../src/service/compaction/deduplicate.ts";
 import { eraseLargeFiles } from "../../src/service/compaction/garbage.ts";
 import { LargeFileStore } from "../../src/service/content/large-file-store.ts";
 import { secretInUpload } from "../../src/service/content/secrets-in-upload.ts";
@@ -45,6 +45,11 @@ function opened(id, beforeStep = async (_method) => {}) {
   const own = { store: watched(store), ledger: watched(ledger) };
   const largeFiles = new LargeFileStore(own.store, own.ledger);
   return new Project(id, cellOn({ ...backEnds, ...own, largeFiles }, data, pino({ enabled: false })));
+}
+
+async function deduplicateAll(project) {
+  const listing = await project.cell.largeFiles.objectsOf(project.id).listAll();
+  await deduplicate(project, similar, await unseenFiles(project, similar, listing));
 }
 
 async function newProject() {
@@ -106,7 +111,7 @@ test("whatever is added, deduplicated, erased and copied, exactly the remaining 
     await add(project, versions[0]);
     for (const [index, { action, pick, at, removed }] of steps.entries()) {
       const picked = versions[pick % versions.length];
-      if (action === "deduplicate") await deduplicate(project, similar);
+      if (action === "deduplicate") await deduplicateAll(project);
       else if (action === "erase" || action === "copy") {
         if (versions.length === 1) continue;
         versions = versions.filter((bytes) => bytes !== picked);
@@ -134,7 +139,7 @@ test("whatever is added, deduplicated, erased and copied, exactly the remaining 
 
 const WORK = {
   "a patch": { run: (project) => patch(project, THIRD, FOURTH), kept: [FIRST, SECOND, THIRD] },
-  deduplication: { run: (project) => deduplicate(project, similar), kept: [FIRST, SECOND, THIRD] },
+  deduplication: { run: (project) => deduplicateAll(project), kept: [FIRST, SECOND, THIRD] },
   "a purge": { run: (project) => erase(project, FIRST, SECOND), kept: [THIRD] },
 };
 
@@ -151,7 +156,7 @@ test.each(Object.keys(WORK))(
     const { run, kept } = WORK[work];
     for (let fatal = 1; ; fatal++) {
       const project = await history();
-      if (work === "a purge") await deduplicate(project, similar);
+      if (work === "a purge") await deduplicateAll(project);
       let writes = 0;
       const dying = opened(project.id, async (method) => {
         if (["put", "remove", "advance", "releaseLargeFiles"].includes(method)) writes++;
@@ -214,7 +219,7 @@ test("of two files that two servers have laid out on each other, one stays whole
     [{ source: short, start: 0, length: short.size }, { length: 4 }],
     [Buffer.from("more")],
   );
-  await deduplicate(project, similar);
+  await deduplicateAll(project);
   expect(objectsIn(dirOf(project), "lfs")).toHaveLength(1);
   await expectReadable(project, versions);
 });

@@ -129,7 +129,8 @@ async function requireRoom(source: Storage, target: Storage): Promise<boolean> {
   const isAnothers = hasControl && (await people(target).where("id", "in", admins).execute()).length === 0;
   const ids = (await projectsIn(source).execute()).map(({ id }) => id);
   // A second server on those objects would collect the first one's newer files as unused.
-  const holds = async (id: string) => (await target.largeFiles.list(id)).size > 0;
+  const holds = async (id: string) =>
+    Object.values(await target.largeFiles.objectsOf(id).listAll()).some(({ size }) => size > 0);
   const taken = [
     (await pMap(ids, holds, { concurrency: PROJECTS_AT_ONCE })).includes(true) && "the large files are there",
     isAnothers && "the database is another server's",

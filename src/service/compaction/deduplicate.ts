@@ -8,7 +8,7 @@ import { isWorthSharing, MIN_SHARED_BYTES, newSpans, partsFrom, samplesOf } from
 import type { Pointer } from "../../model/pointer.ts";
 import { EndedEarly } from "../../system/byte-reader.ts";
 import { chunkListOf } from "../content/sharing/chunk-lists.ts";
-import type { FileObjects } from "../content/sharing/file-objects.ts";
+import type { FileObjects, Listing } from "../content/sharing/file-objects.ts";
 import { piecesOf } from "../content/sharing/put-parts.ts";
 import { repairSources } from "../content/sharing/repair.ts";
 import { removeWholeCopies } from "../content/sharing/rewrite-layouts.ts";
@@ -24,11 +24,11 @@ const BATCH = { files: 100, bytes: 1024 ** 3 };
 
 const unlessLost = fallBackTo(undefined, "damaged", "not-found");
 
-/** Looks at `files`, or by default at all that it has not seen. */
 export async function deduplicate(
   project: Project,
   similar: SimilarFiles,
-  { files, signal }: { files?: Pointer[]; signal?: AbortSignal } = {},
+  files: Iterable<Pointer>,
+  signal?: AbortSignal,
 ): Promise<void> {
   const isBeingForked = (await project.head()).maintenance?.forkingSinceMs !== undefined;
   if (isBeingForked || (await project.cell.statusOf(project.id)).isDeleted) return;
@@ -39,7 +39,7 @@ export async function deduplicate(
     await recountStoredBytes(project);
     laidOut.clear();
   };
-  for (const file of files ?? (await unseen(project, similar))) {
+  for (const file of files) {
     if (signal?.aborted) return;
     if (laidOut.has(file.oid) || !(await layOut(project, similar, file).catch(unlessLost))) continue;
     laidOut.set(file.oid, file.size);
@@ -50,11 +50,14 @@ export async function deduplicate(
 }
 
 /** The whole files that have not been looked at, or that also have a layout, oldest first. */
-async function unseen({ id, cell }: Project, similar: SimilarFiles): Promise<Pointer[]> {
-  const objects = cell.largeFiles.objectsOf(id);
-  const large = [...(await objects.list("lfs"))].filter(([, { size }]) => size >= MIN_SHARED_BYTES);
+export async function unseenFiles(
+  { id, cell }: Project,
+  similar: SimilarFiles,
+  { lfs, layouts }: Listing,
+): Promise<Pointer[]> {
+  const large = [...lfs].filter(([, { size }]) => size >= MIN_SHARED_BYTES);
   if (large.length === 0) return [];
-  const [seen, layouts] = [new Set(await similar.sources(id)), await objects.list("layouts")];
+  const seen = new Set(await similar.sources(id));
   const oids = large
     .sort(([, a], [, b]) => a.modifiedMs - b.modifiedMs)
     .flatMap(([oid]) => (!seen.has(oid) || layouts.has(oid) ? oid : []));

@@ -4,18 +4,19 @@ import { hasCode } from "../../model/errors.ts";
 import { MIN_SHARED_BYTES } from "../../model/parts.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { type Cell, LARGE_FILES_NAMED } from "../cell.ts";
+import type { Listing } from "../content/sharing/file-objects.ts";
 import type { SimilarFiles } from "../content/sharing/similar-files.ts";
 import { Project } from "../project.ts";
-import { deduplicate } from "./deduplicate.ts";
+import { deduplicate, unseenFiles } from "./deduplicate.ts";
 
 /** The first readers of a new file, and its parser, come first. */
 const DELAY_MS = 10_000;
 
 /** Deduplicates large files soon after a change names them or they are mended, and at each sweep. Any number may run at once. */
 export class Deduplicator {
-  /** For each project, the files to look at and when, or `files` undefined for all of them. */
-  private readonly due = new Map<string, { atMs: number; files?: Pointer[] }>();
-  private readonly pollers: Poller[];
+  /** For each project, the files to look at, by hash, and when. */
+  private readonly due = new Map<string, { atMs: number; files: Map<string, Pointer> }>();
+  private readonly poller: Poller;
   private readonly delayMs: number;
   private readonly closing = new AbortController();
 
@@ -27,27 +28,25 @@ export class Deduplicator {
     this.delayMs = Math.min(DELAY_MS, sweepSeconds * 1000);
     cell.headMoves.on(LARGE_FILES_NAMED, this.notice);
     cell.largeFiles.damage.on("gone", (id, file) => this.notice(id, [file]));
-    this.pollers = [new Poller(() => this.runDue(), this.delayMs / 4, this.report)];
-    // A sweep finds what a server that stopped had still to do.
-    const sweep = async () => {
-      for (const id of await cell.ledger.projects()) this.entryFor(id).files = undefined;
-    };
-    if (cell.isWorker) this.pollers.push(new Poller(sweep, sweepSeconds * 1000, this.report));
+    this.poller = new Poller(() => this.runDue(), this.delayMs / 4, this.report);
+  }
+
+  /** Finds what a server that stopped had still to do. */
+  async sweep(project: Project, listing: Listing): Promise<void> {
+    this.notice(project.id, await unseenFiles(project, this.similar, listing));
   }
 
   async close(): Promise<void> {
     this.closing.abort();
     this.cell.headMoves.off(LARGE_FILES_NAMED, this.notice);
-    await Promise.all(this.pollers.map((poller) => poller.close()));
+    await this.poller.close();
   }
 
   private readonly notice = (id: string, files: Pointer[]): void => {
-    for (const file of files) if (file.size >= MIN_SHARED_BYTES) this.entryFor(id).files?.push(file);
+    const newEntry = () => ({ atMs: Date.now() + this.delayMs, files: new Map() });
+    for (const file of files)
+      if (file.size >= MIN_SHARED_BYTES) getOrInsert(this.due, id, newEntry).files.set(file.oid, file);
   };
-
-  private entryFor(id: string) {
-    return getOrInsert(this.due, id, () => ({ atMs: Date.now() + this.delayMs, files: [] }));
-  }
 
   private async runDue(): Promise<void> {
     const { signal } = this.closing;
@@ -55,7 +54,7 @@ export class Deduplicator {
       if (atMs > Date.now() || signal.aborted) return;
       this.due.delete(id);
       const project = new Project(id, this.cell);
-      await deduplicate(project, this.similar, { files, signal }).catch(this.report);
+      await deduplicate(project, this.similar, files.values(), signal).catch(this.report);
       await project.close();
     }
   }

@@ -15,6 +15,7 @@ import { Events } from "../events.ts";
 import { ProposalStore } from "../proposals/store.ts";
 import { GitService } from "../service.ts";
 import { collectUploads } from "./garbage.ts";
+import { survey } from "./stored-bytes.ts";
 
 const lfs = { oid: "a".repeat(64), size: 1 };
 const grant = { actor: { name: "ada", kind: "person" }, role: "owner" };
@@ -52,7 +53,7 @@ async function race() {
     project,
     ledger,
     store,
-    collect: () => collectUploads(project, -1000),
+    collect: async () => collectUploads(project, await survey(project), -1000),
     name: () =>
       submit(project, { grant, changeSet }).then(
         () => "landed",

@@ -10,7 +10,7 @@ import type { Project } from "../project.ts";
 import { inventoryOf } from "../read/inventory.ts";
 import { withAnnouncement } from "./announcement.ts";
 import { tryUpdateMaintenanceState } from "./maintenance-state.ts";
-import { recountStoredBytes } from "./stored-bytes.ts";
+import { recountStoredBytes, type Survey } from "./stored-bytes.ts";
 
 /** How long after a writer has died a sweep still looks for its pack. */
 const STRAY_MS = 24 * 3600 * 1000;
@@ -25,12 +25,12 @@ export async function releaseUnused(project: Project, derived: DerivedStores): P
   const { ledger, largeFiles: store } = project.cell;
   if (!(await project.head()).maintenance?.unswept) return;
   // Listed before the head is read, so that nothing newer than the head is taken for unused.
-  const [sources, stored] = await Promise.all([derived.sources(project.id), store.list(project.id)]);
+  // The ledger tells, not the store: a file may be lost, or removed by a process that then died.
+  const [sources, named] = await Promise.all([derived.sources(project.id), ledger.allLargeFiles(project.id)]);
   const { head, epochs } = await project.epochs();
   const isPurge = head.maintenance?.unswept === "purged";
   const { blobs, largeFiles } = await inventoryOf(project, epochs);
-  const candidates = [...stored.keys()].filter((oid) => !largeFiles.has(oid));
-  const unused = [...(await ledger.largeFiles(project.id, candidates)).keys()];
+  const unused = named.filter((oid) => !largeFiles.has(oid));
   if (isPurge) await eraseLargeFiles(project, unused, head.seq);
   else {
     await pMap(unused, (oid) => store.touch(project.id, oid), { concurrency: FILES_AT_ONCE });
@@ -49,18 +49,20 @@ export async function releaseUnused(project: Project, derived: DerivedStores): P
 }
 
 /** Removes the uploads that no change names and that nobody has sent or asked about for `graceMs`. */
-export async function collectUploads(project: Project, graceMs: number): Promise<void> {
+export async function collectUploads(project: Project, seen: Survey, graceMs: number): Promise<void> {
   const limitMs = Date.now() - graceMs;
-  const stored = await project.cell.largeFiles.list(project.id);
-  const idle = [...stored].filter(([, atMs]) => atMs <= limitMs).map(([oid]) => oid);
+  const isIdle = (oid: string) =>
+    [seen.lfs, seen.layouts].every((folder) => (folder.get(oid)?.modifiedMs ?? 0) <= limitMs);
+  const idle = [...new Set([...seen.lfs.keys(), ...seen.layouts.keys()])].filter(isIdle);
   const named = await project.cell.ledger.largeFiles(project.id, idle);
   await project.cell.proposals.holds.expire(project.id, limitMs);
   const held = await project.cell.proposals.holds.among(project.id, idle);
   const unnamed = idle.filter((oid) => !named.has(oid) && !held.has(oid));
+  if (unnamed.length === 0 && !mayHaveStrayPacks(seen, Date.now() - STRAY_MS))
+    return recountStoredBytes(project, seen);
   await removeLargeFiles(project, unnamed, 0);
   const objects = project.cell.largeFiles.objectsOf(project.id);
-  if (unnamed.length > 0 || (await mayHaveStrayPacks(objects, Date.now() - STRAY_MS)))
-    await withAnnouncement(project, (removal) => removeUnusedBytes(objects, removal, { isExact: false }));
+  await withAnnouncement(project, (removal) => removeUnusedBytes(objects, removal, { isExact: false }));
   await recountStoredBytes(project);
 }
 

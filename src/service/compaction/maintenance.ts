@@ -9,11 +9,13 @@ import { recordLandedClaims } from "../proposals/claims.ts";
 import { proposedPathsIn } from "../proposals/purge.ts";
 import type { GitService } from "../service.ts";
 import { compact, isDue } from "./compact.ts";
+import type { Deduplicator } from "./deduplicator.ts";
 import { fork } from "./fork.ts";
 import { freeEpochs } from "./free-epochs.ts";
 import { collectUploads, releaseUnused } from "./garbage.ts";
 import { updateMaintenanceState } from "./maintenance-state.ts";
 import { purge, versionsOf } from "./purge.ts";
+import { survey } from "./stored-bytes.ts";
 
 interface MaintenanceOptions {
   /** How long an upload that no change names, or the work of a process that may have died, is left alone. */
@@ -40,6 +42,7 @@ export class Maintenance {
   constructor(
     private readonly service: GitService,
     private readonly derived: DerivedStores,
+    private readonly deduplicator: Deduplicator,
     { graceSeconds, sweepSeconds }: MaintenanceOptions,
   ) {
     this.graceMs = graceSeconds * 1000;
@@ -138,7 +141,9 @@ export class Maintenance {
     await recordLandedClaims(project);
     await freeEpochs(project, this.derived, this.graceMs);
     await this.removeUnused(project);
-    await collectUploads(project, this.graceMs);
+    const seen = await survey(project);
+    await this.deduplicator.sweep(project, seen);
+    await collectUploads(project, seen, this.graceMs);
   }
 
   private async removeUnused(project: Project): Promise<void> {

@@ -2,16 +2,24 @@
 
 import { randomUUID } from "node:crypto";
 import { storedBytesOf } from "../../model/contract.ts";
+import type { Head } from "../../storage/ledger/ledger.ts";
 import { retryOnNewHead } from "../accept/retry.ts";
-import { ownerOfPack } from "../content/sharing/file-objects.ts";
+import { type Listing, ownerOfPack } from "../content/sharing/file-objects.ts";
 import type { Project } from "../project.ts";
 
-export async function recountStoredBytes(project: Project): Promise<void> {
-  const { ledger, largeFiles } = project.cell;
-  const objects = largeFiles.objectsOf(project.id);
+/** A project's objects, and its head from just before they were listed. */
+export interface Survey extends Listing {
+  before: Head;
+}
+
+export async function survey(project: Project): Promise<Survey> {
   const before = await project.head();
-  const [wholes, layouts] = [await objects.list("lfs"), await objects.list("layouts")];
-  const packs = await objects.list("packs");
+  return { before, ...(await project.cell.largeFiles.objectsOf(project.id).listAll()) };
+}
+
+export async function recountStoredBytes(project: Project, seen?: Survey): Promise<void> {
+  const { ledger } = project.cell;
+  const { before, lfs: wholes, layouts, packs } = seen ?? (await survey(project));
   const named = await ledger.largeFiles(project.id, [...wholes.keys(), ...layouts.keys()]);
   let counted = 0;
   for (const [oid, { size }] of wholes) if (named.has(oid)) counted += size;

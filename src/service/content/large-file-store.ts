@@ -175,15 +175,6 @@ export class LargeFileStore {
     return { hash: known.hash.copy(), sums: [...known.sums], checkedAtMs: known.checkedAtMs };
   }
 
-  /** By hash, when each of a project's files was last written or touched. */
-  async list(project: string): Promise<Map<string, number>> {
-    const objects = this.objectsOf(project);
-    // In this order, a file that is being deduplicated is in at least one.
-    const listed = [...(await objects.list("lfs")), ...(await objects.list("layouts"))];
-    listed.sort(([, a], [, b]) => a.modifiedMs - b.modifiedMs);
-    return new Map(listed.map(([oid, { modifiedMs }]) => [oid, modifiedMs]));
-  }
-
   /** Starts a file's grace period again. */
   async touch(project: string, oid: string): Promise<void> {
     const objects = this.objectsOf(project);

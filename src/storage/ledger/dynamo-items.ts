@@ -27,6 +27,7 @@ export const keys = {
   head: (project: string): Key => ({ pk: HEADS, sk: project }),
   row: (project: string, seq: number) => within(project, "change", seq),
   submission: (project: string, key: string) => within(project, "submission", hash("sha256", key)),
+  largeFiles: (project: string) => within(project, "file"),
   largeFile: (project: string, oid: string) => within(project, "file", hash("sha256", oid)),
   archive: (project: string) => within(project, "archive"),
   cursors: (project: string) => within(project, "cursor"),

@@ -90,6 +90,12 @@ export class DynamoLedger extends DynamoCursors implements Ledger {
     return new Map(files.filter(({ seq }) => seq > since).map(({ oid, size }) => [oid, size]));
   }
 
+  async allLargeFiles(project: string): Promise<string[]> {
+    if (!(await this.heads.settled(project))) return [];
+    const key = keys.largeFiles(project);
+    return (await all(this.table.range<LargeFile>(key.pk, key.sk, endOf(key)))).map(({ oid }) => oid);
+  }
+
   async releaseLargeFiles(project: string, oids: string[], since: number): Promise<void> {
     await this.table.deleteAll(await this.lookUp(project, oids, keys.largeFile), {
       ConditionExpression: "seq <= :since",

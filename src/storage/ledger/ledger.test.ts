@@ -159,6 +159,7 @@ describe.for(BACK_ENDS)("the ledger on $name", ({ skip, open }) => {
     await ledger.releaseLargeFiles(id, oids.slice(0, 3), 1);
     expect([...(await ledger.largeFiles(id, oids.slice(0, 3))).keys()]).toEqual([FILE.oid]);
     expect([...(await ledger.largeFiles(id, oids, 1)).keys()]).toEqual([FILE.oid]);
+    expect(new Set(await ledger.allLargeFiles(id))).toEqual(new Set([FILE.oid, ...oids.slice(3)]));
   });
 
   test("tells a new reader of projects that the others have finished with", async () => {

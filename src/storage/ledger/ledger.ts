@@ -66,6 +66,8 @@ export interface Ledger {
   submitted(project: string, keys: string[]): Promise<Map<string, ChangeRecord>>;
   /** The sizes of those of `oids` that a change after `since` names. No other upload may be read. */
   largeFiles(project: string, oids: string[], since?: number): Promise<Map<string, number>>;
+  /** The hash of every large file that a change names. */
+  allLargeFiles(project: string): Promise<string[]>;
   /** Forgets those of `oids` that no change after `since` names. */
   releaseLargeFiles(project: string, oids: string[], since: number): Promise<void>;
   /** How far a reader has got; 0 before it starts. */

@@ -121,6 +121,11 @@ export class SqlLedger implements Ledger {
     return sizes;
   }
 
+  async allLargeFiles(project: string): Promise<string[]> {
+    const files = this.database.selectFrom("large_files").select("oid").where("project", "=", project);
+    return (await files.execute()).map(({ oid }) => oid);
+  }
+
   async releaseLargeFiles(project: string, oids: string[], since: number): Promise<void> {
     const files = this.database
       .deleteFrom("large_files")

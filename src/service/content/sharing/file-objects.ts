@@ -22,6 +22,9 @@ import {
 /** Whole files and layouts are named by the file's hash, and so are the sums and chunk lists that can be made again. */
 export type Folder = "lfs" | "layouts" | "packs" | "sums" | "chunks";
 
+/** The objects that hold a project's bytes, each by its name. */
+export type Listing = Record<"lfs" | "layouts" | "packs", Map<string, Listed>>;
+
 /** How a file is stored. A whole copy counts before a layout, so uploading one mends the file. */
 export interface Stored {
   /** -1 for a layout that is damaged. */
@@ -66,6 +69,15 @@ export class FileObjects {
   async list(folder: Folder): Promise<Map<string, Listed>> {
     const listed = await this.store.list(this.key(folder, ""));
     return new Map(listed.map((object) => [basename(object.key), object]));
+  }
+
+  /** In this order, a file that is being deduplicated is in at least one folder. */
+  async listAll(): Promise<Listing> {
+    return {
+      lfs: await this.list("lfs"),
+      layouts: await this.list("layouts"),
+      packs: await this.list("packs"),
+    };
   }
 
   async locate(file: Pointer): Promise<Stored | undefined> {

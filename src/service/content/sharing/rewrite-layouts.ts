@@ -8,7 +8,7 @@ import { eachInTurns } from "../../../collections/turns.ts";
 import { fallBackTo } from "../../../model/errors.ts";
 import { lengthOf, type Span } from "../../../model/parts.ts";
 import { crashPoint } from "../../../system/crash-point.ts";
-import { type FileObjects, type Folder, OBJECTS_AT_ONCE, ownerOfPack } from "./file-objects.ts";
+import { type FileObjects, type Folder, type Listing, OBJECTS_AT_ONCE, ownerOfPack } from "./file-objects.ts";
 import { type Layout, type Move, moveToPack, nameOf, type Source, sourcesOf, withMoves } from "./layout.ts";
 import { PACK_LEASE_MS } from "./write-layout.ts";
 
@@ -66,10 +66,9 @@ export async function removeUnusedBytes(
 }
 
 /** Whether a writer that died since `sinceMs` may have left a pack. This reads no layout. */
-export async function mayHaveStrayPacks(objects: FileObjects, sinceMs: number): Promise<boolean> {
-  const recent = [...(await objects.list("packs"))].filter(([, { modifiedMs }]) => modifiedMs > sinceMs);
-  const layouts = recent.length > 0 ? await objects.list("layouts") : new Map();
-  return recent.some(([name]) => ownerOfPack(name) !== NO_OWNER && !layouts.has(ownerOfPack(name)));
+export function mayHaveStrayPacks({ packs, layouts }: Listing, sinceMs: number): boolean {
+  const hasNoLayout = (owner: string) => owner !== NO_OWNER && !layouts.has(owner);
+  return [...packs].some(([name, { modifiedMs }]) => modifiedMs > sinceMs && hasNoLayout(ownerOfPack(name)));
 }
 
 /** Removes the whole copies of files whose layouts have been checked. Whatever reads from one follows its layout. */
