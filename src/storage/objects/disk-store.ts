@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { createWriteStream, type Stats } from "node:fs";
+import type { Stats } from "node:fs";
 import { open, readdir, rename, rm, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
 import pMap from "p-map";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { makeDurableFolder, syncToDisk } from "../../system/files.ts";
+import { writeStream } from "../../system/write-stream.ts";
 import {
   type ByteRange,
   type Bytes,
@@ -31,13 +31,13 @@ export class DiskStore implements ObjectStore {
     const draft = keptDraft ?? `${path}.${randomUUID()}.part`;
     await makeDurableFolder(dirname(path), this.syncingFolders);
     try {
-      // Opened first, or a body that fails at once would leave a file that is made after its removal.
-      const file = createWriteStream(draft, {
-        fd: await open(draft, "w"),
-        highWaterMark: 4 * CHUNK_BYTES,
-        flush: true,
-      });
-      await pipeline(expected ? verified(bytes, expected) : bytes, file);
+      const file = await open(draft, "w");
+      try {
+        await writeStream(file.fd, expected ? verified(bytes, expected) : bytes);
+        await file.sync();
+      } finally {
+        await file.close();
+      }
       await rename(draft, path);
     } catch (error) {
       if (!keptDraft) await rm(draft, { force: true });

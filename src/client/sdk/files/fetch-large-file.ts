@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { createWriteStream, rmSync, statSync } from "node:fs";
-import { pipeline } from "node:stream/promises";
+import { closeSync, openSync, rmSync, statSync } from "node:fs";
 import type { Link } from "../../../api/lfs.ts";
 import { cutterOf } from "../../../collections/spans.ts";
 import { listChunks } from "../../../model/chunks.ts";
@@ -19,9 +18,10 @@ import {
 import type { Pointer } from "../../../model/pointer.ts";
 import { ByteReader, EndedEarly } from "../../../system/byte-reader.ts";
 import { quietly } from "../../../system/files.ts";
+import { writeStream } from "../../../system/write-stream.ts";
 import type { ApiClient } from "../api-client.ts";
 import { bytesOf } from "../http/transport.ts";
-import { CHUNK_BYTES, readChunks, readSpan } from "./disk-file.ts";
+import { readChunks, readSpan } from "./disk-file.ts";
 
 interface Fetching {
   project: ApiClient;
@@ -73,8 +73,10 @@ async function fill({ file, pointer, moved }: Fetching, source: Source): Promise
       yield chunk;
     }
   }
-  if (held < pointer.size)
-    await pipeline(counted(), createWriteStream(file, { flags: "a", highWaterMark: 4 * CHUNK_BYTES }));
+  if (held < pointer.size) {
+    const descriptor = openSync(file, "a");
+    await writeStream(descriptor, counted()).finally(() => closeSync(descriptor));
+  }
   const isRight = hash.digest("hex") === pointer.oid;
   if (!isRight) rmSync(file, { force: true });
   return isRight;
