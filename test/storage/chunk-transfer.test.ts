@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { LargeFiles } from "../../src/client/sdk/large-files.ts";
 import { listChunks } from "../../src/model/chunks.ts";
 import { lacks } from "../support/needs.ts";
 import { TestServer } from "../support/server.ts";
@@ -240,6 +241,16 @@ test.skipIf(lacks("minio", "git-lfs"))(
       Number.POSITIVE_INFINITY,
       Number.POSITIVE_INFINITY,
     ]);
+
+    // On a slow line even the first try goes through the server, and so resumes.
+    const slow = noise("slowly", 20 * MIB);
+    const file = join(onS3.sandbox.folder({ "slow.bin": slow }), "slow.bin");
+    const clock = vi.spyOn(performance, "now").mockReturnValue(0);
+    const sdk = onS3.user(onS3.adminToken, toServer.url).sdk.project(project.name);
+    const upload = () =>
+      new LargeFiles(sdk, () => clock.mockReturnValue(3000)).upload([{ ...pointerOf(slow), file }]);
+    expect(await toServer.during(upload).finally(() => clock.mockRestore())).toBeGreaterThan(20 * MIB);
+
     const second = spliced(first, 9 * MIB, 0, "an insertion");
     const before = toStore.up;
     expect(await toServer.during(() => writer.save({ "a.bin": second }))).toBeLessThan(200 * KIB);

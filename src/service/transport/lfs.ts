@@ -44,8 +44,10 @@ export async function answerBatch(
     if (withoutLink) return withoutLink;
     const base = operation === "upload" ? await baseFor(project, wanted, similar) : undefined;
     const mayResume = operation === "upload" && resume;
+    const partial = mayResume ? await uploads.partial(project.id, wanted) : undefined;
+    const isRetry = partial && (uploads.isRetry(project.id, wanted) || partial.length > 0);
     // Only this service takes a patch, or keeps the start of an upload that breaks off.
-    const isLocal = base !== undefined || (mayResume && uploads.isRetry(project.id, wanted));
+    const isLocal = base !== undefined || isRetry;
     const link = await sign({
       operation,
       projectId: project.id,
@@ -53,7 +55,6 @@ export async function answerBatch(
       size,
       direct: direct !== false && !isLocal,
     });
-    const partial = mayResume ? await uploads.partial(project.id, wanted) : undefined;
     return { authenticated: true, actions: { [operation]: link }, base, partial };
   };
   const answers = objects.map(async (wanted) => ({

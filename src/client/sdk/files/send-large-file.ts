@@ -31,6 +31,13 @@ interface Patch {
   parts: Part[];
 }
 
+/** An upload straight to the object store is judged by its pace after this long. */
+const TRIAL_MS = 2000;
+/** That store keeps nothing of a broken upload, so one that would take longer than this goes through the server. */
+const MAX_DIRECT_MS = 15_000;
+
+class TooSlowToRestart extends Error {}
+
 /** Sends what the server lacks of a file. It checks the hash, so a wrong guess at what it has costs only another try. */
 export async function sendLargeFile(sending: Sending, link: OfferedLink | undefined): Promise<void> {
   const { links, file } = sending;
@@ -76,7 +83,7 @@ function send(sending: Sending, first: OfferedLink | undefined, patch?: Patch): 
   const spans = patch ? newSpans(patch.parts) : [{ start: 0, length: file.size }];
   const length = header.length + lengthOf(spans);
   let tries = 0;
-  return links.use(file, first, async (given) => {
+  const attempt = async (given: OfferedLink): Promise<void> => {
     // After a break, the server says how much it has.
     const isRenewed = tries++ > 0 && length >= MIN_RESUMED_BYTES;
     const [link] = isRenewed ? await links.request([file], { direct: false, isWhole: true }) : [given];
@@ -84,6 +91,8 @@ function send(sending: Sending, first: OfferedLink | undefined, patch?: Patch): 
     const received = link.partial?.find((partial) => partial.length === length)?.received ?? 0;
     const offset = Math.min(received, length - 1);
     const query = (patch ? `&base=${patch.base.oid}` : "") + (offset > 0 ? `&offset=${offset}` : "");
+    const checkPace =
+      length >= MIN_RESUMED_BYTES && tries === 1 && links.isDirect(link) ? paceCheck(length) : undefined;
     const request = {
       method: "PUT",
       url: link.href + query,
@@ -91,11 +100,31 @@ function send(sending: Sending, first: OfferedLink | undefined, patch?: Patch): 
       body: patch
         ? patchBody(file, header, spans, offset)
         : file.body({ start: offset, length: length - offset }),
-      onSent: (bytes: number) => onSent(Math.max(file.size - length + offset + bytes, 0)),
+      onSent(bytes: number) {
+        onSent(Math.max(file.size - length + offset + bytes, 0));
+        checkPace?.(bytes);
+      },
       signal,
     };
-    await bytesOf(await project.connection.send(request));
-  });
+    try {
+      await bytesOf(await project.connection.send(request));
+    } catch (error) {
+      if (!(error instanceof TooSlowToRestart)) throw error;
+      await attempt(given);
+    }
+  };
+  return links.use(file, first, attempt);
+}
+
+/** To be told how many bytes have been sent. It throws if the rest would take too long at that pace. */
+function paceCheck(length: number): (sent: number) => void {
+  const startedMs = performance.now();
+  return (sent) => {
+    const spentMs = performance.now() - startedMs;
+    const leftMs = (spentMs * (length - sent)) / sent;
+    if (spentMs > TRIAL_MS && leftMs > Math.max(MAX_DIRECT_MS - spentMs, spentMs))
+      throw new TooSlowToRestart();
+  };
 }
 
 async function* patchBody(file: Sendable, header: Uint8Array, spans: Span[], offset: number) {

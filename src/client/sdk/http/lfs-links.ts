@@ -58,6 +58,11 @@ export class LfsLinks {
     });
   }
 
+  /** Whether it leads to the object store, and not to the server. */
+  isDirect({ href }: Link): boolean {
+    return !href.startsWith(`${this.project.connection.url}/`);
+  }
+
   /**
    * A link may expire while others are being used, and is then renewed. A file that the object store lacks, or gives
    * wrongly, is asked of the server instead, which then knows of the damage and says what it is.
@@ -70,7 +75,7 @@ export class LfsLinks {
     const { connection } = this.project;
     for (let link = first, renewals = 0; link; renewals++) {
       const current = link;
-      const objectStore = link.href.startsWith(`${connection.url}/`) ? undefined : new URL(link.href).origin;
+      const objectStore = this.isDirect(link) ? new URL(link.href).origin : undefined;
       let isBadInStore = false;
       try {
         await connection.withRetries(() => move(current), { signal: this.signal, objectStore });
