@@ -2,8 +2,8 @@ import { fdatasync, writev } from "node:fs";
 import { promisify } from "node:util";
 import { fallBackTo } from "../model/errors.ts";
 
-const BATCH_BYTES = 1024 ** 2;
-const SYNC_BYTES = 8 * 1024 ** 2;
+const BATCH_BYTES = 4 * 1024 ** 2;
+const SYNC_BYTES = 16 * 1024 ** 2;
 
 /**
  * Writes a long stream to an open file. The disk works while more arrives, so the caller's own fsync has little left to
