@@ -51,16 +51,18 @@ const NAMES = {
 export async function withConflictMarkers(
   path: string,
   versions: Versions<Buffer>,
+  { sample }: Pick<MergeOptions, "sample"> = {},
 ): Promise<Buffer | undefined> {
   const files = decodeAll({ ...versions, base: versions.base ?? Buffer.alloc(0) });
   const encoding = files && commonEncoding(files);
   if (!files || !encoding) return undefined;
   const texts = { base: versions.base && files.base.text, theirs: files.theirs.text, mine: files.mine.text };
   const wonBy = async (winner: Side) =>
-    ((await mergeText(path, texts, { winner })) as { merged: string }).merged;
+    ((await mergeText(path, texts, { winner, sample })) as { merged: string }).merged;
   const won = { base: await wonBy("base"), theirs: await wonBy("theirs"), mine: await wonBy("mine") };
   // A clash over which of several equal lines is meant shows only in the whole versions.
-  const isHidden = new Set(allSides(won)).size === 1 && "reason" in (await mergeText(path, texts));
+  const isHidden =
+    new Set(allSides(won)).size === 1 && "reason" in (await mergeText(path, texts, { sample }));
   const text = withMarkers(isHidden ? mapSides(files, (file) => file.text) : won);
   return encodeFile({ ...encoding, text });
 }

@@ -4,7 +4,9 @@ import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { expect, test } from "vitest";
 import { LargeFiles } from "../../src/client/sdk/large-files.ts";
+import { MAX_ENGINE_BYTES } from "../../src/merge/large/limits.ts";
 import { blobId } from "../../src/model/version.ts";
+import { overHttp } from "../mcp/support.ts";
 import { refusal } from "../support/refusal.ts";
 import { textOf } from "../support/server.ts";
 import { useServer } from "./support.ts";
@@ -107,6 +109,39 @@ test("rows are edited, compared, synced and settled by key", async () => {
   await a.submit();
   await expectHead(finished(LONG, 20_000, 25_000).replace(entry(9000), entry(9000, "lost")));
 });
+
+test("a clash in text too long for the engine is settled, and MCP's tools work on that text", async () => {
+  const rows = (n, state = "open") => `${n},job ${n * 7},${state},${"a long note ".repeat(300)}\n`;
+  const text = `id,name,state,note\n${Array.from({ length: 9600 }, (_, n) => rows(n)).join("")}`;
+  const edited = (states) =>
+    Object.entries(states).reduce(
+      (all, [n, state]) => all.replace(`\n${rows(n)}`, `\n${rows(n, state)}`),
+      text,
+    );
+  expect(text.length).toBeGreaterThan(MAX_ENGINE_BYTES);
+  const project = await server.project();
+  const a = await desk(project, "a");
+  await a.save({ "a.csv": text });
+  const { ok, pages } = await overHttp(server.admin, { project: project.name });
+  const { base, text: shown } = await ok("read", { path: "a.csv", line: 9002, lines: 1 });
+  expect(shown).toContain("9000,job 63000,open");
+  for (const n of [5000, 9000])
+    await ok("edit", { path: "a.csv", base, old: `job ${n * 7},open`, new: `job ${n * 7},done` });
+  const { seq } = await ok("append", { path: "a.csv", text: rows(9600) });
+  await ok("undo", { seq });
+  expect(JSON.stringify(await pages("diff", { path: "a.csv", from: 1, to: 2 }))).toContain(
+    "+5000,job 35000,done",
+  );
+
+  const [{ clashes, merged }] = (await refusal(a.save({ "a.csv": edited({ 7000: "new", 9000: "lost" }) })))
+    .conflicts;
+  expect(clashes.map(({ where }) => where)).toEqual(['row "9000", column state']);
+  expect(a.read(merged)).toContain("<<<<<<<");
+  await a.resolve("mine", "a.csv");
+  await a.submit();
+  const right = edited({ 5000: "done", 7000: "new", 9000: "lost" });
+  expect(Buffer.from(right).equals((await project.read("a.csv")).bytes)).toBe(true);
+}, 180_000);
 
 test("a secret is found in the new bytes of a long log, and where they meet the old", async () => {
   const [head, tail] = ["cairn_0123456789", "abcdef".repeat(9)];

@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { editsOf } from "../../src/merge/diff/edits.ts";
 import { hunksOf } from "../../src/merge/diff/hunks.ts";
 import { editsOfLong, hunksOfLong } from "../../src/merge/diff/long-texts.ts";
-import { mergeExcerpts } from "../../src/merge/large/merge-large.ts";
-import { mergeFile } from "../../src/merge/merge-file.ts";
+import { markUpExcerpts, mergeExcerpts } from "../../src/merge/large/merge-large.ts";
+import { mergeFile, withConflictMarkers } from "../../src/merge/merge-file.ts";
 import { longCase, SHAPES } from "./long-cases.ts";
 
 const SEEDS = Number(process.env.CAIRN_TEST_SEEDS ?? 12);
@@ -23,7 +23,7 @@ test.for(Object.keys(SHAPES))(
   "excerpts of %s merge as the whole does",
   { timeout: 600_000 },
   async (shape) => {
-    const counts = { merged: 0, conflicts: 0, undecided: 0 };
+    const counts = { merged: 0, conflicts: 0, undecided: 0, marked: 0 };
     const different = [];
     for (const seed of seeds) {
       const { path, sides, options } = longCase(shape, seed);
@@ -34,6 +34,10 @@ test.for(Object.keys(SHAPES))(
       const whole = result && (await mergeFile(path, sides, options));
       if (result && digest(result, shape) !== digest(whole, shape))
         different.push({ seed, excerpts: result.reason ?? "merged", whole: whole.reason ?? "merged" });
+      const marked = result?.reason && (await markUpExcerpts(path, sides));
+      if (marked && !marked.equals(await withConflictMarkers(path, sides)))
+        different.push({ seed, markers: true });
+      if (marked) counts.marked++;
     }
     if (process.env.CAIRN_TEST_SEEDS) console.log(shape, counts);
     expect(different).toEqual([]);

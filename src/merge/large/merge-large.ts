@@ -9,6 +9,7 @@ import type { MergeOptions, Versions } from "../merge-text.ts";
 import { allSides, type MergeResult, mapSides, type Refusal, type Sides } from "../sides.ts";
 import { type Excerpts, excerptsOf } from "./excerpt.ts";
 import { MAX_ENGINE_BYTES, MAX_ENGINE_MIB } from "./limits.ts";
+import type { Lines } from "./lines.ts";
 import { renumbering } from "./renumber.ts";
 import { restoreCuts } from "./restore-cuts.ts";
 
@@ -26,8 +27,9 @@ export async function mergeLarge(
   options: MergeOptions = {},
 ): Promise<MergeResult<Buffer[]>> {
   const { base, theirs, mine } = versions;
+  const suits = (excerpts: Excerpts) => !options.winner || mayChooseWinner(versions, excerpts);
   const inExcerpts =
-    base && isLong(path, versions, options) && (await mergeExcerpts(path, { base, theirs, mine }, options));
+    base && isLong(path, versions) && (await mergeExcerpts(path, { base, theirs, mine }, options, suits));
   if (inExcerpts) return inExcerpts;
   if (longestOf(versions) > MAX_ENGINE_BYTES) {
     const whole = options.winner && !options.inPartsOnly && versions[options.winner];
@@ -42,6 +44,7 @@ export async function mergeExcerpts(
   path: string,
   sides: Sides<Buffer>,
   options: MergeOptions = {},
+  suits = (_: Excerpts) => true,
 ): Promise<MergeResult<Buffer[]> | undefined> {
   const undoesCreation =
     options.undo && sides.mine.length === 0 && sharedStart(sides.base, sides.theirs) === sides.base.length;
@@ -49,6 +52,7 @@ export async function mergeExcerpts(
   const cutsChanges = undoesCreation || (formatOf(path) === "log" && !options.winner);
   const joinsAdditions = options.undo || options.agree;
   const excerpts = await excerptsOf(path, sides, { cutsChanges, joinsAdditions });
+  if (excerpts && !suits(excerpts)) return undefined;
   const result = excerpts && (await mergeAndRestore(path, sides, excerpts, options));
   if (result || !cutsChanges) return result;
   // Changes that look alike once they are cut may still fit uncut.
@@ -83,14 +87,18 @@ async function mergeAndRestore(
 
 /** As `withConflictMarkers`, for text of any length up to the limit. */
 export async function markUpLarge(path: string, versions: Versions<Buffer>): Promise<Buffer | undefined> {
-  if (longestOf(versions) <= MAX_ENGINE_BYTES) return withConflictMarkers(path, versions);
   const { base, theirs, mine } = versions;
-  const excerpts = base && formatOf(path) !== "prose" && (await excerptsOf(path, { base, theirs, mine }));
-  if (!excerpts) return undefined;
-  const marked = await withConflictMarkers(
-    path,
-    mapSides(excerpts.texts, ({ bytes }) => bytes),
-  );
+  const inExcerpts = base && isLong(path, versions) && (await markUpExcerpts(path, { base, theirs, mine }));
+  if (inExcerpts) return inExcerpts;
+  return longestOf(versions) <= MAX_ENGINE_BYTES ? withConflictMarkers(path, versions) : undefined;
+}
+
+/** Undefined where excerpts cannot decide. */
+export async function markUpExcerpts(path: string, sides: Sides<Buffer>): Promise<Buffer | undefined> {
+  const excerpts = formatOf(path) !== "prose" && (await excerptsOf(path, sides));
+  if (!excerpts || !mayChooseWinner(sides, excerpts)) return undefined;
+  const texts = mapSides(excerpts.texts, ({ bytes }) => bytes);
+  const marked = await withConflictMarkers(path, texts, { sample: excerpts.sample });
   const pieces = marked && restored(excerpts, marked);
   return pieces && Buffer.concat(pieces);
 }
@@ -117,6 +125,17 @@ async function renumbered(path: string, excerpts: Excerpts, refusal: Refusal & {
 const longestOf = ({ base = Buffer.alloc(0), theirs, mine }: Versions<Buffer>) =>
   Math.max(...allSides({ base, theirs, mine }).map(({ length }) => length));
 
+const isLong = (path: string, versions: Versions<Buffer>) =>
+  isAppendable(path) && longestOf(versions) > EXCERPTS_FROM_BYTES;
+
 /** A winner among repeated lines takes a stretch that may reach into a cut, so it gets the whole text where it can. */
-const isLong = (path: string, versions: Versions<Buffer>, { winner }: MergeOptions) =>
-  isAppendable(path) && longestOf(versions) > (winner ? MAX_ENGINE_BYTES : EXCERPTS_FROM_BYTES);
+function mayChooseWinner(versions: Versions<Buffer>, { texts }: Excerpts): boolean {
+  return longestOf(versions) > MAX_ENGINE_BYTES || !allSides(texts).some(repeatsLine);
+}
+
+function repeatsLine(lines: Lines): boolean {
+  const all = { start: 0, end: lines.size };
+  const distinct = new Set<string>();
+  lines.each(all, (line) => distinct.add(line));
+  return distinct.size < lines.count(all);
+}
