@@ -71,7 +71,8 @@ export class WorkerProcess<Functions extends object> {
 export function serveParent<Callbacks extends object>(functions: object): BirpcReturn<Callbacks, object> {
   process.on("disconnect", () => process.exit());
   return createBirpc<Callbacks, object>(functions, {
-    post: (message) => process.send?.(message),
+    // Sending fails only to a server that is gone, and the disconnect follows.
+    post: (message) => process.send?.(message, () => {}),
     on: (receive) => process.on("message", receive),
     // Sent as it is, an error would lose its code.
     serialize: (message) => (message.e ? { ...message, e: CairnError.from(message.e).toJSON() } : message),

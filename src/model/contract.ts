@@ -80,6 +80,14 @@ export function damagedPointer(path: string): Violation {
   };
 }
 
+export function missingObject(path: string): Violation {
+  return {
+    path,
+    rule: "missing-object",
+    detail: "it is a pointer to a file that this project does not hold",
+  };
+}
+
 export function fileTooLarge(
   path: string,
   size: number,

@@ -243,13 +243,13 @@ test.skipIf(lacks("minio", "git-lfs"))(
     ]);
 
     // On a slow line even the first try goes through the server, and so resumes.
-    const slow = noise("slowly", 20 * MIB);
+    const slow = noise("slowly", 9 * MIB);
     const file = join(onS3.sandbox.folder({ "slow.bin": slow }), "slow.bin");
     const clock = vi.spyOn(performance, "now").mockReturnValue(0);
     const sdk = onS3.user(onS3.adminToken, toServer.url).sdk.project(project.name);
     const upload = () =>
       new LargeFiles(sdk, () => clock.mockReturnValue(3000)).upload([{ ...pointerOf(slow), file }]);
-    expect(await toServer.during(upload).finally(() => clock.mockRestore())).toBeGreaterThan(20 * MIB);
+    expect(await toServer.during(upload).finally(() => clock.mockRestore())).toBeGreaterThan(9 * MIB);
 
     const second = spliced(first, 9 * MIB, 0, "an insertion");
     const before = toStore.up;

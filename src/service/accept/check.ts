@@ -8,6 +8,7 @@ import {
   contractError,
   damagedPointer,
   fileTooLarge,
+  missingObject,
   storedBytesOf,
   type Usage,
   usageViolations,
@@ -158,12 +159,7 @@ async function contentViolation(
   if (violation) return violation;
   if (!is?.pointer) return (await isEditedPointer(path, bytes)) ? damagedPointer(path) : undefined;
   const sample = await content.sampleIfHeld({ ...is.pointer, path });
-  if (!sample)
-    return {
-      path,
-      rule: "missing-object",
-      detail: "it is a pointer to a file that this project does not hold",
-    };
+  if (!sample) return missingObject(path);
   // Stock git-lfs uploads an edited pointer as if it were the new content.
   const isDamaged = isDamagedPointer(sample, was?.pointer) || (await isEditedPointer(path, sample));
   return isDamaged

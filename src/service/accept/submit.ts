@@ -3,6 +3,7 @@ import { CairnError } from "../../model/errors.ts";
 import type { ChangeSet, Receipt } from "../../model/schemas/changes.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
+import { blameLostUploads } from "../content/lost-uploads.ts";
 import type { Project } from "../project.ts";
 import { ProjectView } from "../read/view.ts";
 import { StaleBase } from "./edits.ts";
@@ -34,7 +35,7 @@ async function acceptChangeSet(project: Project, request: SubmitRequest): Promis
     ),
   );
   if (error instanceof StaleBase) throw staleBase(head);
-  if (error) throw error;
+  if (error) throw await blameLostUploads(project, changeSet.files, error);
   if (!record) return { seq: head.seq, commit: head.commit, paths: [], merged: [], mergedWith: [] };
   const [{ seq, commit, paths }, { merged }] = [record.change, record];
   return { seq, commit, paths, merged, mergedWith: await whoElseWrote(project, changeSet, record) };

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -89,6 +90,21 @@ test("a file that goes while a change is being checked is missing like any other
   const { store, collect, name } = await race();
   before(store, "read", collect);
   expect(await name()).toBe("missing-object");
+});
+
+test("an upload that goes while it is searched for secrets, or before it is merged, is missing too", async () => {
+  const { project, store, collect } = await race();
+  const text = Buffer.from("A line\n".repeat(20_000));
+  const upload = { oid: hash("sha256", text), size: text.length };
+  const send = (file) =>
+    submit(project, { grant, changeSet: { message: "Edit", files: [{ path: "a.log", ...file }] } });
+  const missing = { violations: [{ path: "a.log", rule: "missing-object" }] };
+  await store.put(`p/lfs/${upload.oid}`, [text]);
+  before(project.cell.largeFiles, "read", collect);
+  await expect(send({ lfs: upload })).rejects.toMatchObject(missing);
+
+  for (const text of ["First\n", "Second\n"]) await send({ text, overwrite: true });
+  await expect(send({ lfs: upload, base: 1 })).rejects.toMatchObject(missing);
 });
 
 test("a change that still sees a file that is being removed waits, and is checked again", async () => {

@@ -9,6 +9,7 @@ import { runOf } from "../accept/change-row.ts";
 import { StaleBase } from "../accept/edits.ts";
 import { identify, idReused, type SubmitRequest } from "../accept/submission-id.ts";
 import { staleBase, submit } from "../accept/submit.ts";
+import { blameLostUploads } from "../content/lost-uploads.ts";
 import type { Project } from "../project.ts";
 import { openView } from "../read/view.ts";
 import { closedError, readProposal, requireRevision, retryOnNewVersion, saveUnclaimed } from "./claims.ts";
@@ -68,8 +69,10 @@ export async function propose(project: Project, request: ProposeRequest): Promis
   if (revises) requireRevisable(await readProposal(project, revises), request);
 
   const view = await openView({ project, grant });
-  const content = await contentToPropose(view, request).catch((error) => {
-    throw error instanceof StaleBase ? staleBase(view.head) : error;
+  const content = await contentToPropose(view, request).catch(async (error) => {
+    throw error instanceof StaleBase
+      ? staleBase(view.head)
+      : await blameLostUploads(project, changeSet.files, error);
   });
   if (!content) return undefined;
   const id = revises ?? `p${randomBytes(5).toString("hex")}`;
