@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Change } from "../src/model/schemas/changes.ts";
 import type { Evidence } from "./evidence.ts";
 import { binaryOf, COUNTER, type History } from "./history.ts";
+import { digestOf, firstRows, RECORD_FILES } from "./records.ts";
 
 /** Yields one line for each broken promise, starting with the kind of fault. */
 export type Check = (history: History, evidence: Evidence) => Iterable<string>;
 
 function* eachChangeOnce({ attempts }: History, { outbox }: Evidence) {
-  const rows = new Map<string, Change[]>(attempts.map(({ id }) => [id, []]));
+  const landed = new Map<string, number[]>(attempts.map(({ id }) => [id, []]));
   for (const row of outbox.slice(1)) {
-    if (!rows.get(row.message)?.push(row)) yield `invented: nobody wrote change ${row.seq}`;
+    if (!landed.get(row.message)?.push(row.seq)) yield `invented: nobody wrote change ${row.seq}`;
   }
   for (const { id, outcome, seq } of attempts) {
-    const seqs = rows.get(id).map((row) => row.seq);
+    const seqs = landed.get(id);
     if (seqs.length > 1) yield `doubled: ${id} is at ${seqs}`;
     if (outcome === "refused" && seqs.length > 0) yield `not refused: ${id} is at ${seqs}`;
     if (outcome === "acknowledged" && seqs.length === 0) yield `lost: ${id} is not in the outbox`;
@@ -29,16 +29,19 @@ function* filesFollowOutbox({ attempts }: History, { outbox, files, binaries }: 
   for (const { message, paths } of outbox) {
     const attempt = byId.get(message);
     if (!attempt) continue;
-    const { id, logs, binary, large, counts } = attempt;
-    const written = [...logs, binary, large?.path, counts && COUNTER].filter(Boolean);
+    const { id, logs, binary, large, records, undoes, counts } = attempt;
+    const written = [...logs, binary, large?.path, records?.path, counts && COUNTER].filter(Boolean);
     if (!isDeepStrictEqual(paths.toSorted(), written.sort())) yield `torn: ${id} changed ${paths}`;
-    for (const log of logs) expected.set(log, `${expected.get(log) ?? ""}${id}\n`);
+    for (const log of logs) {
+      const text = expected.get(log) ?? "";
+      expected.set(log, undoes ? `\n${text}`.replace(`\n${undoes}\n`, "\n").slice(1) : `${text}${id}\n`);
+    }
     if (binary && !binaries.get(binary)?.equals(binaryOf(id))) yield `lost: the bytes of ${binary}`;
     if (counts) count++;
   }
   if (Number(files[COUNTER]) !== count)
     yield `lost: ${count} additions left the counter at ${files[COUNTER]}`;
-  const edited = new Set(attempts.map(({ large }) => large?.path));
+  const edited = new Set(attempts.map(({ large, records }) => (large ?? records)?.path));
   for (const path of new Set([...expected.keys(), ...Object.keys(files)])) {
     if (path === COUNTER || binaries.has(path) || edited.has(path)) continue;
     const [is, should] = [files[path] ?? "", expected.get(path) ?? ""];
@@ -51,6 +54,22 @@ function* largeVersionsReadBack({ attempts }: History, { largeVersions }: Eviden
     const read = largeVersions.get(id);
     if (read && !isDeepStrictEqual(read, [large.sha256, large.range.sha256]))
       yield `lost: what ${id} made of ${large.path} reads as ${read}`;
+  }
+}
+
+/** After each change to a file of records, every cell holds what the last change to that cell wrote. */
+function* recordsFollowOutbox({ attempts }: History, { outbox, recordVersions }: Evidence) {
+  const byId = new Map(attempts.filter(({ records }) => records).map(({ id, records }) => [id, records]));
+  for (const file of RECORD_FILES) {
+    const rows = firstRows(file);
+    for (const { message, seq } of outbox) {
+      const { path, edit } = byId.get(message) ?? {};
+      if (path !== file.path) continue;
+      if (edit) rows[edit.row][edit.column] = edit.value;
+      if (recordVersions.get(message) === digestOf(file, file.print(rows))) continue;
+      yield `wrong merge: ${path} at change ${seq}, ${message}`;
+      break;
+    }
   }
 }
 
@@ -83,6 +102,7 @@ export const CHECKS: Check[] = [
   eachChangeOnce,
   filesFollowOutbox,
   largeVersionsReadBack,
+  recordsFollowOutbox,
   outboxEqualsGit,
   readsAreFresh,
   repositoriesAreSound,

@@ -13,6 +13,11 @@ export class Dice {
     return hash("md5", `${this.seed} ${this.thrown++}`, "buffer").readUInt32BE() % limit;
   }
 
+  /** Dice for another, whose throws leave these as they are. */
+  fork(name: string): Dice {
+    return new Dice(`${this.seed} ${name}`);
+  }
+
   oneIn(count: number): boolean {
     return this.below(count) === 0;
   }

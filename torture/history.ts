@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { CellEdit } from "./records.ts";
 
 /** A version of a large file, and a stretch of it that is read back by range. */
 export interface LargeVersion {
@@ -16,6 +17,12 @@ export interface Attempt {
   binary?: string;
   /** A large file that it edits. */
   large?: LargeVersion;
+  /** A file of records that it creates, or in which it sets a cell. */
+  records?: { path: string; edit?: CellEdit };
+  /** The change whose line it takes out of its logs, in place of adding one. */
+  undoes?: string;
+  /** Whether it is going to be undone. */
+  isTemporary?: boolean;
   /** Whether it adds 1 to the counter. */
   counts?: boolean;
   /** A writer that never heard back may have landed or not. */
@@ -31,7 +38,13 @@ export interface Read {
 }
 
 export const COUNTER = "counter.txt";
-export const SHARED_LOG = "everyone.log";
+export const SHARED_LOGS = "everyone";
+/** Logs are started afresh so often, or a long run would spend its time hashing them. */
+export const LINES_PER_LOG = 100;
+const CHANGES_PER_SHARED_LOG = 5000;
+
+/** The log that an actor has to itself. */
+export const ownLog = (name: string, turn: number) => `${name}/${Math.floor(turn / LINES_PER_LOG)}.log`;
 
 export const binaryOf = (id: string) => Buffer.from(`\0${id}`);
 
@@ -52,14 +65,21 @@ export class History {
   /** Of every version of a large file that a writer has made. */
   readonly largeHashes = new Set<string>();
   acknowledged = 0;
+  /** Among those whose lines stay in their logs. */
   newest?: Attempt;
+
+  /** The log that all kinds of writers now add to. */
+  get sharedLog(): string {
+    return `${SHARED_LOGS}/${Math.floor(this.acknowledged / CHANGES_PER_SHARED_LOG)}.log`;
+  }
 
   record(attempt: Attempt): void {
     this.attempts.push(attempt);
     this.count(`${attempt.door} ${attempt.outcome}`);
     if (attempt.outcome !== "acknowledged") return;
     this.acknowledged++;
-    if ((attempt.seq ?? 0) > (this.newest?.seq ?? 0)) this.newest = attempt;
+    const leavesLines = attempt.logs.length > 0 && !attempt.undoes && !attempt.isTemporary;
+    if (leavesLines && (attempt.seq ?? 0) > (this.newest?.seq ?? 0)) this.newest = attempt;
   }
 
   count(event: string): void {

@@ -1,15 +1,18 @@
 // npm run torture -- [--writers N] [--changes N] [--kills N] [--servers N] [--seed N] [postgres|dynamodb]
 // With a ledger, the servers are replicas behind a proxy, and their database and object store fail too.
 import { parseArgs } from "node:util";
-import { EAGER_SWEEPS, KEEPING_ACTORS } from "./actors/keeping.ts";
+import { eagerSweeps, KEEPING_ACTORS } from "./actors/keeping.ts";
 import { LARGE_EDITORS } from "./actors/large-editors.ts";
 import { PROPOSING_ACTORS } from "./actors/proposers.ts";
+import { RECORD_EDITORS } from "./actors/record-editors.ts";
 import { saboteur } from "./actors/saboteur.ts";
+import { undoer } from "./actors/undoer.ts";
 import { behindProxy, LEDGERS } from "./cluster.ts";
 import { oneDataFolder } from "./deployment.ts";
 import { torture, usualActors } from "./torture.ts";
 
 const DEFAULTS = { writers: 32, changes: 5000, kills: 10, servers: 2, seed: Date.now() % 1_000_000 };
+const CLI_SHARE = 0.012;
 const FAULTS_SHOWN = 20;
 
 const options = Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: "string" } as const]));
@@ -25,16 +28,19 @@ console.error(settings);
 let seconds = 0;
 const deployment = await (ledger ? behindProxy : oneDataFolder)(settings.servers, {
   ledger,
-  args: EAGER_SWEEPS,
+  args: eagerSweeps(settings.changes),
 });
 try {
   const { faults, ...report } = await torture(deployment, {
     ...settings,
+    cliShare: CLI_SHARE,
     actors: {
       ...usualActors(settings.writers),
       ...KEEPING_ACTORS,
       ...PROPOSING_ACTORS,
       ...LARGE_EDITORS,
+      ...RECORD_EDITORS,
+      undoer,
       saboteur,
     },
     onProgress({ acknowledged, counts }) {
@@ -44,7 +50,8 @@ try {
   });
   const warnings = deployment.log().match(/^(?!\{"level":[123]0,).+/gm) ?? [];
   for (const line of warnings.slice(-FAULTS_SHOWN)) console.error(line.slice(0, 300));
-  console.log(JSON.stringify({ ...settings, ...report, faults: faults.length }, null, 2));
+  const harnessMib = Math.round(process.resourceUsage().maxRSS / 1024);
+  console.log(JSON.stringify({ ...settings, ...report, harnessMib, faults: faults.length }, null, 2));
   for (const fault of faults.slice(0, FAULTS_SHOWN)) console.log(fault);
   process.exitCode = faults.length > 0 ? 1 : 0;
 } finally {

@@ -5,6 +5,7 @@ import { nodeSpool } from "../src/client/sdk/http/node-spool.ts";
 import { nodeTransport } from "../src/client/sdk/http/node-transport.ts";
 import { bytesOf } from "../src/client/sdk/http/transport.ts";
 import { ProjectClient } from "../src/client/sdk/project-client.ts";
+import { CairnError } from "../src/model/errors.ts";
 import { NetworkFailure } from "../src/system/network/failures.ts";
 import { Sandbox } from "../test/support/sandbox.ts";
 import type { Deployment } from "./deployment.ts";
@@ -16,13 +17,26 @@ export interface Goal {
   changes: number;
   /** Killed servers. */
   kills: number;
+  /** The least part of the changes that comes through the command line. The API's writers wait for it. */
+  cliShare?: number;
 }
 
-/** Whoever does something during a run, until `run.isOver`. The name is unique. */
-export type Actor = (run: Run, self: { name: string; dice: Dice }) => Promise<void>;
+/** The name is unique. */
+export type Self = { name: string; dice: Dice };
+
+/** Whoever does something during a run, until `run.isOver`. */
+export type Actor = (run: Run, self: Self) => Promise<void>;
 
 export const PROJECT = "torture";
 const PATIENCE_SECONDS = 120;
+/** More changes than can be under way when a run ends. */
+const UNDER_WAY = 100;
+
+/** The grace period is a few seconds here, so an upload may be collected while its change waits. */
+export function unlessCollected(error: unknown): undefined {
+  if (error instanceof CairnError && error.violations?.[0].rule === "missing-object") return undefined;
+  throw error;
+}
 
 /** What the actors of one run share. */
 export class Run {
@@ -47,6 +61,13 @@ export class Run {
     return surprises.length > 0 || (acknowledged >= this.goal.changes && this.awaited.size === 0);
   }
 
+  /** How many changes the command line is ahead of its share. */
+  get cliLead(): number {
+    const { counts, acknowledged } = this.history;
+    const { cliShare } = this.goal;
+    return cliShare ? (counts["cli acknowledged"] ?? 0) - cliShare * (acknowledged + UNDER_WAY) : Infinity;
+  }
+
   anyUrl(dice: Dice): string {
     const urls = this.deployment.urls();
     return urls[dice.below(urls.length)];
@@ -67,14 +88,19 @@ export class Run {
     return new ProjectClient(this.connection(token, dice), PROJECT);
   }
 
-  /** Waits until this many changes have been acknowledged in all, or the goal's number. */
-  async reach(changes: number): Promise<void> {
-    while (!this.isOver && this.history.acknowledged < Math.min(changes, this.goal.changes)) await sleep(5);
+  /** Waits for a condition, or for the run's end. */
+  async until(isMet: () => boolean): Promise<void> {
+    while (!this.isOver && !isMet()) await sleep(10);
   }
 
-  /** Spaces an actor's turns so that a run has at most about `turns`, since processes cost far more than requests. */
-  pace(turns: number): Promise<void> {
-    return this.reach(this.history.acknowledged + Math.floor(this.goal.changes / turns));
+  /**
+   * Spaces an actor's turns, since processes cost far more than requests. A run has at most about `turns`, unless it is
+   * so long that over `every` changes would pass between two.
+   */
+  pace(turns: number, every = Infinity): Promise<void> {
+    const { history, goal } = this;
+    const due = history.acknowledged + Math.min(Math.floor(goal.changes / turns), every);
+    return this.until(() => history.acknowledged >= Math.min(due, goal.changes));
   }
 
   /** A write that any number of others may race with. */

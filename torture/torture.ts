@@ -7,7 +7,7 @@ import { CHECKS, type Check } from "./checks.ts";
 import type { Deployment } from "./deployment.ts";
 import { Dice } from "./dice.ts";
 import { gatherEvidence } from "./evidence.ts";
-import { COUNTER, type History, SHARED_LOG } from "./history.ts";
+import { COUNTER, type History } from "./history.ts";
 import { lossyProxy } from "./lossy-proxy.ts";
 import { type Actor, type Goal, PROJECT, Run } from "./run.ts";
 
@@ -42,7 +42,7 @@ export async function torture(deployment: Deployment, plan: Plan) {
   try {
     const files = [
       { path: COUNTER, text: "0\n" },
-      { path: SHARED_LOG, text: "" },
+      { path: history.sharedLog, text: "" },
     ];
     await (await run.admin().createProject(PROJECT)).commit({ message: "Start", files });
     const started = performance.now();
@@ -53,7 +53,15 @@ export async function torture(deployment: Deployment, plan: Plan) {
     const evidence = await gatherEvidence(run);
     const faults = (plan.checks ?? CHECKS).flatMap((check) => [...check(history, evidence)]);
     const { acknowledged, reads, counts, surprises } = history;
-    return { acknowledged, seconds, reads: reads.length, counts, faults: [...surprises, ...faults] };
+    const checkSeconds = Math.round((performance.now() - started) / 1000) - seconds;
+    return {
+      acknowledged,
+      seconds,
+      checkSeconds,
+      reads: reads.length,
+      counts,
+      faults: [...surprises, ...faults],
+    };
   } finally {
     run.sandbox.remove();
   }
@@ -73,7 +81,7 @@ async function act(run: Run, { seed, actors, onProgress }: Plan): Promise<void> 
   await Promise.all(
     Object.entries(actors).map(([name, actor]) =>
       actor(run, { name, dice: new Dice(`${seed} ${name}`) }).catch((error) => {
-        history.surprises.push(`surprise: ${name}: ${error.message}`);
+        history.surprises.push(`surprise: ${name}: ${error.stack}`);
       }),
     ),
   );

@@ -1,19 +1,17 @@
 import { hasCode } from "../../src/model/errors.ts";
 import type { ChangeSet } from "../../src/model/schemas/changes.ts";
-import { type Attempt, binaryOf, COUNTER, SHARED_LOG } from "../history.ts";
+import { type Attempt, binaryOf, COUNTER, LINES_PER_LOG, ownLog } from "../history.ts";
 import type { Actor } from "../run.ts";
-
-/** Logs are started afresh so often, or a long run would spend its time hashing them. */
-const LINES_PER_LOG = 100;
 
 /** Appends to a log of its own and a shared one. Some changes also count, add a binary or break the contract. */
 export const apiWriter: Actor = async (run, { name, dice }) => {
   const project = run.client(await run.tokenFor(name, dice), dice);
   for (let turn = 0; !run.isOver; turn++) {
+    await run.until(() => run.cliLead >= 0);
     const id = `${name}-${turn}`;
     const page = Math.floor(run.history.acknowledged / LINES_PER_LOG);
-    const shared = dice.oneIn(50) ? SHARED_LOG : `shared/${Math.floor(page / 32)}/${page}.log`;
-    const logs = [`${name}/${Math.floor(turn / LINES_PER_LOG)}.log`, shared];
+    const shared = dice.oneIn(50) ? run.history.sharedLog : `shared/${Math.floor(page / 32)}/${page}.log`;
+    const logs = [ownLog(name, turn), shared];
     const attempt: Attempt = { id, door: "api", logs, outcome: "refused" };
     const files: ChangeSet["files"] = logs.map((path) => ({ path, append: `${id}\n` }));
     let mayBeRefusedAs = "";

@@ -1,7 +1,5 @@
-import { appendFileSync } from "node:fs";
-import { join } from "node:path";
-import { SHARED_LOG } from "../history.ts";
 import { type Actor, PROJECT } from "../run.ts";
+import { appendToLogs } from "./cli-writer.ts";
 
 /** Pushes with stock Git. Among busy writers a push is nearly always stale, so every other one asks for a lull. */
 export const gitWriter: Actor = async (run, { name, dice }) => {
@@ -12,12 +10,12 @@ export const gitWriter: Actor = async (run, { name, dice }) => {
   await sandbox.git(cwd, "init", "--quiet");
   await sandbox.git(cwd, "config", "maintenance.auto", "false");
 
-  const attempt = async (id: string) => {
+  const attempt = async (turn: number) => {
+    const id = `${name}-${turn}`;
     const fetched = await sandbox.run("git", ["fetch", "--depth=1", url, "main"], { cwd });
     if (fetched.code !== 0) return history.count("broken fetches");
     await sandbox.git(cwd, "reset", "--hard", "FETCH_HEAD");
-    const logs = [`${name}.log`, SHARED_LOG];
-    for (const log of logs) appendFileSync(join(cwd, log), `${id}\n`);
+    const logs = appendToLogs(cwd, name, turn);
     await sandbox.git(cwd, "add", ...logs);
     await sandbox.git(cwd, "commit", "-m", id);
     const push = ["push", "--porcelain", url, "HEAD:refs/heads/main"];
@@ -32,8 +30,8 @@ export const gitWriter: Actor = async (run, { name, dice }) => {
     if (code === 0) run.awaited.delete(name);
   };
   for (let turn = 0; !run.isOver; turn++) {
-    const push = () => attempt(`${name}-${turn}`);
+    const push = () => attempt(turn);
     await (turn % 2 === 0 ? run.inLull(push) : run.amongOthers(push));
-    await run.pace(25);
+    await run.pace(25, 5000);
   }
 };

@@ -1,13 +1,17 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LargeFiles } from "../../src/client/sdk/large-files.ts";
-import { CairnError } from "../../src/model/errors.ts";
 import { writeFiles } from "../../test/support/sandbox.ts";
-import { type Attempt, binaryOf, COUNTER } from "../history.ts";
-import { type Actor, PROJECT } from "../run.ts";
+import { type Attempt, binaryOf, COUNTER, ownLog } from "../history.ts";
+import { type Actor, PROJECT, unlessCollected } from "../run.ts";
 
-/** With these, the servers collect unnamed uploads and dead servers' litter all through a run. */
-export const EAGER_SWEEPS = ["--grace-seconds", "2", "--sweep-seconds", "1"];
+/**
+ * With these, the servers collect unnamed uploads and dead servers' litter all through a run. A sweep lists every
+ * object, so a long run has them further apart.
+ */
+export function eagerSweeps(changes = 1): string[] {
+  return ["--grace-seconds", "2", "--sweep-seconds", `${Math.ceil(changes / 100_000)}`];
+}
 
 /** Compacts on any server, which may be killed meanwhile. */
 const compactor: Actor = async (run, { name, dice }) => {
@@ -52,7 +56,7 @@ const uploader: Actor = async (run, { name, dice }) => {
     const attempt: Attempt = {
       id,
       door: "api",
-      logs: [`${name}.log`],
+      logs: [ownLog(name, turn)],
       binary: `${name}/${turn}.png`,
       outcome: "refused",
     };
@@ -68,10 +72,11 @@ const uploader: Actor = async (run, { name, dice }) => {
       run.history.record({ ...attempt, outcome: "acknowledged", seq });
       run.history.count("uploads named in time");
     } catch (error) {
-      if (!(error instanceof CairnError && error.violations?.[0].rule === "missing-object")) throw error;
+      unlessCollected(error);
       run.history.record(attempt);
       run.history.count("uploads collected first");
     }
+    await run.pace(1000);
   }
 };
 

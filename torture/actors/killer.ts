@@ -7,7 +7,7 @@ export const killer: Actor = async (run, { name, dice }) => {
   run.awaited.add(name);
   for (let kill = 1; kill <= goal.kills && !run.isOver; kill++) {
     const due = Math.max((kill * goal.changes) / (goal.kills + 1), history.acknowledged + 1);
-    while (history.acknowledged < due && !run.isOver) await sleep(5);
+    await run.until(() => history.acknowledged >= due);
     await sleep(dice.below(20));
     await deployment.crash(dice.below(deployment.urls().length));
     history.count("killed servers");

@@ -1,15 +1,17 @@
 import { createCipheriv, hash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CairnError } from "../../src/model/errors.ts";
 import type { Dice } from "../dice.ts";
 import { type Attempt, type LargeVersion, largeVersionOf } from "../history.ts";
-import type { Actor, Run } from "../run.ts";
+import { type Actor, type Run, unlessCollected } from "../run.ts";
 import { checkOut } from "./cli-writer.ts";
 
 const MIB = 1024 ** 2;
 const FOLDER = "large";
 const TURNS = 25;
+const EVERY = 4000;
+/** A file that has grown past this is cut, so that the last edits of a long run cost what the first did. */
+const MAX_BYTES = 6 * MIB;
 const MAX_EDIT_BYTES = 200_000;
 
 /** One actor's file, and the edits that it makes. A `.txt` starts just under the limit for text, and soon passes it. */
@@ -37,7 +39,7 @@ class EditedFile {
       [bytes.subarray(0, at), added, bytes.subarray(at + added.length)],
       [bytes.subarray(0, at), bytes.subarray(at + (added.length >> 2))],
     ];
-    this.bytes = Buffer.concat(edits[dice.below(edits.length)]);
+    this.bytes = Buffer.concat(edits.at(bytes.length > MAX_BYTES ? -1 : dice.below(edits.length)));
     const large = largeVersionOf(this.path, this.bytes, at);
     history.largeHashes.add(large.sha256);
     return { bytes: this.bytes, large };
@@ -67,10 +69,10 @@ const sdkEditor =
         run.history.count("large edits");
         if (turn >= 2) run.awaited.delete(name);
       } catch (error) {
-        if (!(error instanceof CairnError && error.violations?.[0].rule === "missing-object")) throw error;
+        unlessCollected(error);
         run.history.record(attempt);
       }
-      await run.pace(TURNS);
+      await run.pace(TURNS, EVERY);
     }
   };
 
@@ -79,21 +81,20 @@ const cliEditor =
   (extension: string): Actor =>
   async (run, { name, dice }) => {
     run.awaited.add(name);
-    const { cwd, cairn } = await checkOut(run, { name, dice }, "--download");
+    const { cwd, submit } = await checkOut(run, { name, dice }, "--download");
     const file = new EditedFile(`${FOLDER}/${name}.${extension}`, dice);
     for (let turn = 0; !run.isOver; turn++) {
       const id = `${name}-${turn}`;
       const { bytes, large } = file.edit(run);
       mkdirSync(join(cwd, FOLDER), { recursive: true });
       writeFileSync(join(cwd, file.path), bytes);
-      const { seq, paths } = await run.amongOthers(() => cairn("submit", "-m", id));
       run.history.record({
         id,
         door: "cli",
         logs: [],
         large,
         outcome: "acknowledged",
-        seq: paths.length ? seq : undefined,
+        ...(await submit(id)),
       });
       run.history.count("large edits");
       for (const other of readdirSync(join(cwd, FOLDER))) {
@@ -101,7 +102,7 @@ const cliEditor =
           throw new Error(`nobody wrote the ${other} of its checkout`);
       }
       if (turn >= 2) run.awaited.delete(name);
-      await run.pace(TURNS);
+      await run.pace(TURNS, EVERY);
     }
   };
 

@@ -1,9 +1,7 @@
-import { appendFileSync } from "node:fs";
-import { join } from "node:path";
 import { fallBackTo } from "../../src/model/errors.ts";
-import { type Attempt, binaryOf, SHARED_LOG } from "../history.ts";
+import { type Attempt, binaryOf, ownLog } from "../history.ts";
 import type { Actor } from "../run.ts";
-import { checkOut } from "./cli-writer.ts";
+import { appendToLogs, checkOut } from "./cli-writer.ts";
 
 /** Proposes through the API. Each proposal is accepted twice at once, often against a rejection or a withdrawal. */
 const apiProposer: Actor = async (run, { name, dice }) => {
@@ -12,7 +10,7 @@ const apiProposer: Actor = async (run, { name, dice }) => {
   const person = run.client(run.deployment.adminToken, dice);
   for (let turn = 0; !run.isOver; turn++) {
     const id = `${name}-${turn}`;
-    const logs = [`${name}.log`, SHARED_LOG];
+    const logs = [ownLog(name, turn), run.history.sharedLog];
     const attempt: Attempt = {
       id,
       door: "proposal",
@@ -43,7 +41,7 @@ const apiProposer: Actor = async (run, { name, dice }) => {
     const [seq] = outcomes;
     run.history.record(seq ? { ...attempt, outcome: "acknowledged", seq } : attempt);
     run.awaited.delete(name);
-    await run.pace(500);
+    await run.pace(500, 500);
   }
 };
 
@@ -55,15 +53,14 @@ const cliProposer: Actor = async (run, self) => {
   const person = run.client(run.deployment.adminToken, dice);
   for (let turn = 0; !run.isOver; turn++) {
     const id = `${name}-${turn}`;
-    const logs = [`${name}.log`, SHARED_LOG];
-    for (const log of logs) appendFileSync(join(cwd, log), `${id}\n`);
+    const logs = appendToLogs(cwd, name, turn);
     const { proposal } = await cairn("submit", "--propose", "-m", id);
     if (dice.oneIn(2)) await cairn("sync");
     const { seq } = await run.amongOthers(() => person.acceptProposal(proposal));
     run.history.record({ id, door: "proposal", logs, outcome: "acknowledged", seq });
     if (dice.oneIn(2)) await cairn("sync");
     run.awaited.delete(name);
-    await run.pace(100);
+    await run.pace(100, 1000);
   }
 };
 

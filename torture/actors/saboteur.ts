@@ -9,7 +9,7 @@ export const saboteur: Actor = async (run, { name, dice }) => {
   run.awaited.add(name);
   for (let turn = 0; turn < turns && outages.length > 0 && !run.isOver; turn++) {
     const due = Math.max(((turn + 1) * goal.changes) / (turns + 1), history.acknowledged + 5);
-    while (history.acknowledged < due && !run.isOver) await sleep(5);
+    await run.until(() => history.acknowledged >= due);
     await sleep(dice.below(20));
     const [event, strike] = outages[turn % outages.length];
     await strike();
