@@ -111,8 +111,8 @@ test("rows are edited, compared, synced and settled by key", async () => {
 });
 
 test("a clash in text too long for the engine is settled, and MCP's tools work on that text", async () => {
-  const rows = (n, state = "open") => `${n},job ${n * 7},${state},${"a long note ".repeat(300)}\n`;
-  const text = `id,name,state,note\n${Array.from({ length: 9600 }, (_, n) => rows(n)).join("")}`;
+  const rows = (n, state = "open") => `${n},job ${n * 7},${state},${"a long note ".repeat(27)}\n`;
+  const text = `id,name,state,note\n${Array.from({ length: 98_000 }, (_, n) => rows(n)).join("")}`;
   const edited = (states) =>
     Object.entries(states).reduce(
       (all, [n, state]) => all.replace(`\n${rows(n)}`, `\n${rows(n, state)}`),
@@ -127,7 +127,7 @@ test("a clash in text too long for the engine is settled, and MCP's tools work o
   expect(shown).toContain("9000,job 63000,open");
   for (const n of [5000, 9000])
     await ok("edit", { path: "a.csv", base, old: `job ${n * 7},open`, new: `job ${n * 7},done` });
-  const { seq } = await ok("append", { path: "a.csv", text: rows(9600) });
+  const { seq } = await ok("append", { path: "a.csv", text: rows(98_000) });
   await ok("undo", { seq });
   expect(JSON.stringify(await pages("diff", { path: "a.csv", from: 1, to: 2 }))).toContain(
     "+5000,job 35000,done",
