@@ -1,22 +1,26 @@
 // Cairn alone on projects of awkward shapes, each at a tenth of its size and in full, and over a slow network.
-import { Postgres } from "../test/support/services.ts";
+import { AWS_ENV, Minio, Postgres } from "../test/support/services.ts";
 import { measureDelay } from "./growth/delay.ts";
+import { EDITED_FILES } from "./growth/edited-files.ts";
 import { SHAPES, type Shape } from "./growth/shapes.ts";
 import { Stopwatch } from "./growth/stopwatch.ts";
 import { readOptions } from "./support/options.ts";
 import { startCairn } from "./support/programs.ts";
 import { figure, printMachine, ratio, startTable } from "./support/report.ts";
 
+const shapes = { ...SHAPES, ...EDITED_FILES };
 const { rows, scale, db } = readOptions({
-  rows: [...Object.keys(SHAPES), "delay"],
+  rows: [...Object.keys(shapes), "delay"],
   scale: 1,
   db: ["sqlite", "postgres"],
 });
 const postgres = db[0] === "postgres" ? await new Postgres().start() : undefined;
+const minio = postgres && (await new Minio().start());
 
 /** A new server for each size, so that neither inherits the other's caches or background work. */
 async function stepsAt(shape: Shape, size: number): Promise<Map<string, number>> {
-  const server = await startCairn(postgres ? ["--db", await postgres.newDatabase()] : []);
+  const stores = postgres ? ["--db", await postgres.newDatabase(), "--objects", await minio.newBucket()] : [];
+  const server = await startCairn(stores, postgres ? AWS_ENV : {});
   const watch = new Stopwatch();
   await shape.run(server, size, watch);
   await server.remove();
@@ -38,6 +42,7 @@ async function measureGrowth(shape: Shape, scale: number): Promise<void> {
 }
 
 printMachine();
-for (const row of rows) await (row === "delay" ? measureDelay() : measureGrowth(SHAPES[row], scale));
+for (const row of rows) await (row === "delay" ? measureDelay() : measureGrowth(shapes[row], scale));
 await postgres?.remove();
+await minio?.remove();
 process.exit();

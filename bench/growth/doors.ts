@@ -82,23 +82,31 @@ async function http({ project, path, watch }: Workplace) {
   );
 }
 
-async function mcp({ project, folder, path, watch }: Workplace) {
+export async function connectMcp({ user }: Folder, project: ProjectClient) {
   const client = new Client({ name: "bench", version: "1" });
-  const requestInit = { headers: { authorization: `Bearer ${folder.user.token}` } };
-  const url = new URL(`/mcp?project=${project.name}`, folder.user.url);
+  const requestInit = { headers: { authorization: `Bearer ${user.token}` } };
+  const url = new URL(`/mcp?project=${project.name}`, user.url);
   await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+  return {
+    async call(name: string, input: Record<string, unknown>) {
+      const { isError, content } = await client.callTool({ name, arguments: input });
+      assert.ok(!isError, JSON.stringify(content));
+      return content;
+    },
+    close: () => client.close(),
+  };
+}
+
+async function mcp({ project, folder, path, watch }: Workplace) {
+  const client = await connectMcp(folder, project);
   const calls = {
     read: { path },
     append: { path, text: "One more line\n", message: "Add" },
     list: { path: parentOf(path) },
     grep: { pattern: RARE_WORD },
   };
-  for (const [name, input] of Object.entries(calls)) {
-    await watch.often(`MCP ${name}`, async () => {
-      const { isError, content } = await client.callTool({ name, arguments: input });
-      assert.ok(!isError, JSON.stringify(content));
-    });
-  }
+  for (const [name, input] of Object.entries(calls))
+    await watch.often(`MCP ${name}`, () => client.call(name, input));
   await client.close();
 }
 

@@ -11,16 +11,21 @@ const MIN_FILES_TO_DEFER_RULES = 1000;
 
 type WriteContext = GitContext & { workTree: string; indexFile: string };
 
-/** Writes a commit's files into an empty folder, and their index. `meanwhile` runs while Git reads the tree. */
+/** Writes a commit's files into an empty folder, and their index. `meanwhile` starts as soon as Git is busy. */
 export async function writeFiles(
   context: WriteContext,
   commit: string,
-  meanwhile: () => void,
+  meanwhile: () => Promise<void>,
 ): Promise<void> {
+  const work = [writeCommit(context, commit), meanwhile()];
+  // Neither may still run when the other's failure is dealt with.
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
+
+async function writeCommit(context: WriteContext, commit: string): Promise<void> {
   const listed = { ...context, indexFile: `${context.indexFile}.all` };
-  const listing = runGit(listed, ["read-tree", commit]);
-  meanwhile();
-  await listing;
+  await runGit(listed, ["read-tree", commit]);
   const all = new IndexFile(readFileSync(listed.indexFile));
   const rules = all.size >= MIN_FILES_TO_DEFER_RULES && all.get(ATTRIBUTES);
   if (!rules) return writeFileSync(context.indexFile, await writeSideBySide(context, all));

@@ -1,10 +1,10 @@
 // The second half of acceptance: evaluated changes become commits and rows of the ledger.
 import { eachInTurns } from "../../collections/turns.ts";
 import type { NewCommit } from "../../git/new-commits.ts";
-import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
 import type { Usage } from "../../model/contract.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
+import { findChange } from "../history/feed.ts";
 import type { ProjectView } from "../read/view.ts";
 import { changeRow } from "./change-row.ts";
 import type { Draft } from "./draft.ts";
@@ -68,13 +68,8 @@ export class Group implements PendingHead {
 
   /** An undo was planned from what had been undone at its base, so any later undo spoils the plan. */
   private async requireNoUndoSince(base: number): Promise<void> {
-    const { project, seq } = this.view;
     const isUndo = ({ undoes = [] }: Change) => undoes.length > 0;
     if (this.pending.some(({ record }) => isUndo(record.change))) throw new StaleBase();
-    for (let since = base; since < seq; since += MAX_CHANGES_PER_PAGE) {
-      const limit = Math.min(seq - since, MAX_CHANGES_PER_PAGE);
-      if ((await project.cell.ledger.changes(project.id, { since, limit })).some(isUndo))
-        throw new StaleBase();
-    }
+    if (await findChange(this.view, base, isUndo)) throw new StaleBase();
   }
 }

@@ -1,5 +1,4 @@
 import { Job } from "../../jobs/job.ts";
-import { fileBudget } from "../../merge/budget.ts";
 import { officeBytes } from "../../merge/diff/office-edits.ts";
 import type { ContentSource } from "../../merge/files/blobs.ts";
 import type { History, Page } from "./blame-job.ts";
@@ -21,17 +20,18 @@ const CELLS_PER_VERSION = 2000;
 export const cellBlameJob = new Job(
   "blame of a workbook",
   async ({ bytes: blob, after, limit, seqs }: Page, source: Source) => {
-    const { workbookCells } = await import("../../merge/drivers/office/index.ts");
+    const { cellTracer } = await import("../../merge/drivers/office/index.ts");
+    const traceTo = await cellTracer();
     const newest = await officeBytes(blob, source);
-    const cells = newest && (await workbookCells(newest, newest, fileBudget()));
-    if (!newest || !cells) return undefined;
+    const cells = newest && traceTo(newest);
+    if (!cells) return undefined;
     const lines = cells
       .slice(after, after + limit)
       .map(({ name, content }): BlamedCell => ({ cell: name, text: content }));
     const page = { lines, total: cells.length };
-    // By their names in `later`, the version that the search has got to.
+    // By their names in the version that the search has got to.
     let open = new Map(lines.map((line) => [line.cell, line]));
-    let [later, cellsLeft] = [newest, MAX_CELLS];
+    let cellsLeft = MAX_CELLS;
     for (const [position, seq] of seqs.entries()) {
       const before = open.size === 0 || cellsLeft <= 0 ? null : await source.before(position);
       if (before === undefined || before?.length === 0) {
@@ -39,15 +39,15 @@ export const cellBlameJob = new Job(
         break;
       }
       const earlier = before && (await officeBytes(before, source));
-      const origins = earlier && (await workbookCells(earlier, later, fileBudget()));
-      if (!earlier || !origins) return { ...page, stoppedAt: seq };
+      const origins = earlier && traceTo(earlier);
+      if (!origins) return { ...page, stoppedAt: seq };
       const stillOpen: typeof open = new Map();
       for (const { name, origin } of origins) {
         const line = open.get(name);
         if (line && origin) stillOpen.set(origin, line);
         else if (line) line.seq = seq;
       }
-      [open, later] = [stillOpen, earlier];
+      open = stillOpen;
       cellsLeft -= origins.length + CELLS_PER_VERSION;
     }
     return { ...page, stoppedAt: seqs.at(-1) };

@@ -1,8 +1,9 @@
 import type { CatchUp } from "../../api/history.ts";
 import { actorKey, type Grant } from "../../model/access.ts";
 import { MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
-import type { ChangePage } from "../../model/schemas/changes.ts";
+import type { Change, ChangePage } from "../../model/schemas/changes.ts";
 import type { Project } from "../project.ts";
+import type { ProjectView } from "../read/view.ts";
 
 export async function readChanges(
   project: Project,
@@ -45,4 +46,18 @@ export function isActorsCursor(reader: string): boolean {
 
 function readerName({ actor }: Grant): string {
   return ACTOR + actorKey(actor);
+}
+
+/** The first change after `base`, up to the view's own, that passes `test`. */
+export async function findChange(
+  { project, seq }: ProjectView,
+  base: number,
+  test: (change: Change) => boolean,
+): Promise<Change | undefined> {
+  for (let since = base; since < seq; since += MAX_CHANGES_PER_PAGE) {
+    const limit = Math.min(seq - since, MAX_CHANGES_PER_PAGE);
+    const found = (await project.cell.ledger.changes(project.id, { since, limit })).find(test);
+    if (found) return found;
+  }
+  return undefined;
 }

@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Accepted } from "../../api/proposals.ts";
 import type { Grant } from "../../model/access.ts";
-import { conflictError, MAX_CHANGES_PER_PAGE } from "../../model/change.ts";
+import { conflictError } from "../../model/change.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { withinAny } from "../../model/paths.ts";
 import type { Receipt } from "../../model/schemas/changes.ts";
 import { crashPoint } from "../../system/crash-point.ts";
 import type { Submission } from "../accept/submission.ts";
 import { submit } from "../accept/submit.ts";
+import { findChange } from "../history/feed.ts";
 import type { Project } from "../project.ts";
 import { openView, type ProjectView } from "../read/view.ts";
 import { chosenContent, withFolders } from "./chosen-paths.ts";
@@ -121,23 +122,19 @@ async function earlierAcceptance(
 }
 
 /** An undo is planned from what had been undone by then, so it cannot follow another undo of the same files. */
-async function requireNoRivalUndo({ project, seq }: ProjectView, { id, base, paths }: StoredProposal) {
+async function requireNoRivalUndo(view: ProjectView, { id, base, paths }: StoredProposal) {
   const own = new Set(paths);
-  for (let since = base; since < seq; since += MAX_CHANGES_PER_PAGE) {
-    const changes = await project.cell.ledger.changes(project.id, { since, limit: MAX_CHANGES_PER_PAGE });
-    const rival = changes.find(
-      (change) =>
-        change.undoes?.length && change.proposal !== id && change.paths.some((path) => own.has(path)),
-    );
-    if (!rival) continue;
-    throw new CairnError(
-      "conflict",
-      `Proposal ${id} is an undo, and change ${rival.seq} has undone work in the same files since.`,
-      {
-        hint: "Reject it, and run the undo again if it is still needed.",
-      },
-    );
-  }
+  const rival = await findChange(
+    view,
+    base,
+    ({ undoes = [], proposal, paths }) =>
+      undoes.length > 0 && proposal !== id && paths.some((path) => own.has(path)),
+  );
+  if (!rival) return;
+  const detail = `Proposal ${id} is an undo, and change ${rival.seq} has undone work in the same files since.`;
+  throw new CairnError("conflict", detail, {
+    hint: "Reject it, and run the undo again if it is still needed.",
+  });
 }
 
 function cannotLand(id: string, conflicts: NonNullable<CairnError["conflicts"]>): CairnError {

@@ -5,6 +5,7 @@ import { fileBudget } from "../../../src/merge/budget.ts";
 import { officeEdits } from "../../../src/merge/drivers/office/index.ts";
 import { Package } from "../../../src/merge/drivers/office/package.ts";
 import { cellOrigins } from "../../../src/merge/drivers/office/xlsx/index.ts";
+import { readWorkbook } from "../../../src/merge/drivers/office/xlsx/read/workbook.ts";
 import { lacksPythonWriters, scratchFolder } from "../support/programs.ts";
 import { mergeFiles, pairOf, runSnippets } from "./support.ts";
 
@@ -84,7 +85,11 @@ describe.skipIf(lacksPythonWriters())("a workbook's history", () => {
     const [before, after] = ["base", "theirs"].map((side) =>
       Package.open(readFileSync(made.edits.files[side])),
     );
-    expect(cellOrigins(before, after, fileBudget()).filter(({ name }) => name.includes("!B"))).toEqual([
+    expect(
+      cellOrigins(readWorkbook(before), readWorkbook(after), fileBudget()).filter(({ name }) =>
+        name.includes("!B"),
+      ),
+    ).toEqual([
       { name: "Costs!B1", content: "Cost", origin: "Data!B1" },
       { name: "Costs!B2", content: "10", origin: "Data!B2" },
       { name: "Costs!B3", content: "1", origin: undefined },

@@ -79,7 +79,7 @@ export async function finishCheckout(workspace: Workspace): Promise<Update | und
       : undefined;
   moveIntoPlace(workspace, "");
   workspace.draftIndex({ forGit: true });
-  if (state.head.commit) git.showHead(state.head.commit);
+  if (state.head.commit && !git.isAt(state.head.commit)) git.showHead(state.head.commit);
   state.unfinished = undefined;
   crashPoint("checkout:moved");
   await workspace.saveState();
@@ -94,10 +94,12 @@ async function fetchFiles(workspace: Workspace, cached?: Starter): Promise<Updat
   const dir = mkdtempSync(join(clearStage(workspace), "try-"));
   const into = { workTree: join(dir, "files"), indexFile: join(dir, "index") };
   mkdirSync(into.workTree);
-  if (update.head.commit) {
-    await writeFiles({ ...workspace.git.context, ...into }, update.head.commit, () =>
-      shareStarter(workspace, update),
-    );
+  const { commit } = update.head;
+  if (commit) {
+    await writeFiles({ ...workspace.git.context, ...into }, commit, () => {
+      shareStarter(workspace, update);
+      return flushRepository(workspace, commit);
+    });
     renameSync(into.indexFile, workspace.own("index"));
   } else rmSync(workspace.own("index"), { force: true });
   renameSync(into.workTree, stagedTree(workspace));
@@ -109,12 +111,17 @@ async function fetchFiles(workspace: Workspace, cached?: Starter): Promise<Updat
   return update;
 }
 
+function flushRepository({ git, unflushed }: Workspace, commit: string): Promise<void> {
+  for (const name of readdirSync(git.packDir)) unflushed.addWithName(git.packDir, name);
+  git.showHead(commit);
+  return unflushed.flush();
+}
+
 /** The files are flushed while still in the stage, unless a background process will do that. */
 function addFetched(workspace: Workspace): void {
-  const { root, git, unflushed } = workspace;
+  const { root, unflushed } = workspace;
   const staged = stagedTree(workspace);
   if (!deferFlush(workspace)) for (const path of workspace.index.paths()) unflushed.addWithName(staged, path);
-  for (const name of readdirSync(git.packDir)) unflushed.addWithName(git.packDir, name);
   unflushed.add(workspace.own("index"), dirname(root));
   unflushed.addName(root, relative(root, staged));
 }

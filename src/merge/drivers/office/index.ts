@@ -1,6 +1,6 @@
 import { totalmem } from "node:os";
 import { getHeapStatistics } from "node:v8";
-import { type Budget, fileBudget, ifOverBudget } from "../../budget.ts";
+import { fileBudget, ifOverBudget } from "../../budget.ts";
 import { type Merge, Unreadable, WholeFileClash } from "../../driver.ts";
 import type { Edit } from "../../engine/diff-tree.ts";
 import { WHOLE_FILE } from "../../engine/location.ts";
@@ -12,6 +12,7 @@ import type { OfficeFormat } from "./format.ts";
 import { Package } from "./package.ts";
 import { dropOrphans, orphansOf, packageFaults } from "./package-rules.ts";
 import type { CellOrigin } from "./xlsx/index.ts";
+import type { Workbook } from "./xlsx/read/workbook.ts";
 
 const FORMATS: Record<OfficeKind, () => Promise<OfficeFormat>> = {
   xlsx: async () => (await import("./xlsx/index.ts")).xlsx,
@@ -70,18 +71,25 @@ export async function officeEdits(
   }
 }
 
-/** Each filled cell of a workbook, with the one that it continues in `before`. Undefined if that cannot be told. */
-export async function workbookCells(
-  before: Buffer,
-  after: Buffer,
-  budget: Budget,
-): Promise<CellOrigin[] | undefined> {
+/**
+ * Goes back through a workbook's versions, and reads each once. The function that it returns takes the next earlier
+ * version, starting with the newest itself. It gives each filled cell of the version that it took last, with the one that
+ * this continues, or undefined if that cannot be told.
+ */
+export async function cellTracer(): Promise<(earlier: Buffer) => CellOrigin[] | undefined> {
   const { xlsx, cellOrigins } = await import("./xlsx/index.ts");
-  try {
-    return cellOrigins(open(before, xlsx), open(after, xlsx), budget);
-  } catch (error) {
-    return ifNotComparable(error);
-  }
+  const { readWorkbook } = await import("./xlsx/read/workbook.ts");
+  let later: Workbook | undefined;
+  return (bytes) => {
+    try {
+      const earlier = readWorkbook(open(bytes, xlsx));
+      const origins = cellOrigins(earlier, later ?? earlier, fileBudget());
+      later = earlier;
+      return origins;
+    } catch (error) {
+      return ifNotComparable(error);
+    }
+  };
 }
 
 /** The place of a cell such as `Model!B7`. Undefined if the workbook cannot be read. */

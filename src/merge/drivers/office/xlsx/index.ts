@@ -12,7 +12,7 @@ import { Comparison } from "./comparison.ts";
 import { cellPairs, workbookEdits } from "./edits.ts";
 import { mergeWorkbook } from "./merge/workbook.ts";
 import { findCell, followCell } from "./places.ts";
-import { readWorkbook } from "./read/workbook.ts";
+import { readWorkbook, type Workbook } from "./read/workbook.ts";
 import { writeWorkbook } from "./write/workbook.ts";
 
 export const xlsx: OfficeFormat = {
@@ -35,10 +35,12 @@ export const xlsx: OfficeFormat = {
     }
   },
 
-  diff: (before, after, budget) => [...workbookEdits(compare(before, after, budget), "theirs")],
+  diff: (before, after, budget) => [
+    ...workbookEdits(compare(readWorkbook(before), readWorkbook(after), budget), "theirs"),
+  ],
 
   follow(before, after, places, budget) {
-    const comparison = compare(before, after, budget);
+    const comparison = compare(readWorkbook(before), readWorkbook(after), budget);
     return places.map((place) => followCell(comparison, place));
   },
 };
@@ -57,7 +59,7 @@ export interface CellOrigin {
 }
 
 /** Every filled cell of `after`, with the cell of `before` that it continues. Throws `Unreadable` and `OverBudget`. */
-export function cellOrigins(before: Package, after: Package, budget: Budget): CellOrigin[] {
+export function cellOrigins(before: Workbook, after: Workbook, budget: Budget): CellOrigin[] {
   const comparison = compare(before, after, budget);
   const cells: CellOrigin[] = [];
   for (const sheet of comparison.sheets) {
@@ -77,7 +79,6 @@ export function cellOrigins(before: Package, after: Package, budget: Budget): Ce
 }
 
 /** Two versions compare as a merge in which the second writer did nothing. */
-function compare(before: Package, after: Package, budget: Budget): Comparison {
-  const base = readWorkbook(before);
-  return new Comparison({ base, theirs: readWorkbook(after), mine: base }, new Clashes({ budget }));
+function compare(base: Workbook, theirs: Workbook, budget: Budget): Comparison {
+  return new Comparison({ base, theirs, mine: base }, new Clashes({ budget }));
 }
