@@ -11,6 +11,9 @@ const ASKS_FOR_WORDS = /^\W*(?:who|why|what (?:drove|caused|happened))\b/i;
 const ASKS_FOR_FIGURES =
   /\b(?:how (?:much|many)|amount|total|ratio|margin|percent|[mb]illion|thousand|most|largest|highest|lowest)|[%$€£]/i;
 
+/** As in "according to the annual report". A span's text has no spaces. */
+const KIND_OF_DOCUMENT = /^(?:(?:annual|quarterly)?report|filing|document)$/;
+
 export interface NameSpan extends Span {
   /** How many words it counts as. */
   size: number;
@@ -58,9 +61,9 @@ function wantsFigures(text: string, words: string[]): number {
 /** A name that chose a file says little about where in it to look: its cover and its signatures have the name most. */
 export function termsWithin(path: string, { terms, spans }: Question): Term[] {
   const solid = foldCase(splitWords(path).join(""));
-  const named = new Set(
-    spans.flatMap(({ proper, text, codes }) => (proper && solid.includes(text) ? codes : [])),
-  );
+  const isOwn = ({ proper, text }: NameSpan) =>
+    (proper && solid.includes(text)) || KIND_OF_DOCUMENT.test(text);
+  const named = new Set(spans.filter(isOwn).flatMap(({ codes }) => codes));
   return terms.map((term) =>
     term.phrases[0]?.some((code) => named.has(code))
       ? { ...term, weight: term.weight * TERM_WEIGHT.ownName }

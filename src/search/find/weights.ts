@@ -27,11 +27,11 @@ export const WEIGHT = {
 export const TERM_WEIGHT = {
   /** Lower, as the file's own year has counted already. */
   year: 0.5,
-  /** The same for a word of the file's name. */
-  ownName: 0.2,
+  /** The same for a word of the file's name, or for its kind. */
+  ownName: 0.1,
   instruction: 0.2,
   pair: 0.9,
-  pairWithFunctionWord: 0.3,
+  pairWithFunctionWord: 0.15,
   /** A phrase or a word of the thesaurus, or any of its synonyms. */
   knownPhrase: 2,
   knownWord: 1.2,
@@ -44,7 +44,7 @@ export const TERM_WEIGHT = {
 /** What else counts when a file's passages are compared. */
 export const PASSAGE_WEIGHT = {
   /** A match in a short line or a table's row counts as this many. */
-  label: 2,
+  label: 1.4,
   /** Added for a term in a heading at the top of a page or passage. */
   heading: 0.4,
   /** The share of that for a heading further down. */
@@ -52,5 +52,5 @@ export const PASSAGE_WEIGHT = {
   /** For the share of numbers among a passage's words, if the question asks for a figure. */
   figures: 1.5,
   /** Taken from the last passage, and less from each before it: annexes come last. */
-  late: 0.2,
+  late: 0.3,
 };
