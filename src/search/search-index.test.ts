@@ -197,6 +197,44 @@ describe("update", () => {
     expect(await grepPaths(await indexOf({ "b.md": "old" }, dir), "old")).toEqual(["b.md"]);
   });
 
+  test("a long text that grows keeps its row, and ends with the terms of a fresh index", async () => {
+    const word = fc.constantFrom(
+      "red ",
+      "fox",
+      "es ",
+      "2020 ",
+      "2021 ",
+      "狐",
+      "狸",
+      "\n",
+      "rare ".repeat(300),
+    );
+    const endings = fc.sample(fc.array(word, { minLength: 1, maxLength: 9 }), { seed: 3, numRuns: 12 });
+    const [dir, freshDir] = [newFolder(), newFolder()];
+    let text = "All is well with the otter.\n".repeat(2500);
+    const index = await indexOf({ "a.log": text }, dir);
+    for (const [at, ending] of endings.entries()) {
+      if (at % 3 !== 2) await index.find({ question: "otter" });
+      text += ending.join("");
+      await change(index, sources({ "a.log": text }));
+    }
+    const fresh = await indexOf({ "a.log": text }, freshDir);
+    const query = { question: "red fox 狐狸 2020" };
+    expect(await index.find(query)).toEqual(await fresh.find(query));
+    const rowsIn = (folder) => {
+      const database = new Database(join(folder, "index.db"));
+      database.exec("CREATE VIRTUAL TABLE temp.vocabulary USING fts5vocab(main, text_terms, row)");
+      return ["* FROM texts", "parts, opening, hex(words) FROM analyses", "term, doc FROM vocabulary"].map(
+        (rows) => database.prepare(`SELECT ${rows}`).all(),
+      );
+    };
+    expect(rowsIn(dir)).toEqual(rowsIn(freshDir));
+    expect(readdirSync(textPath(dir))).toHaveLength(1);
+    await change(index, sources({ "a.log": `${text}walrus` }));
+    await change(index, sources({ "a.log": text.replaceAll("otter", "heron") }));
+    expect(rowsIn(dir)[2]).toEqual([]);
+  });
+
   test("any series of updates answers as a fresh index does", async () => {
     const path = fc.constantFrom("red.md", "b/fox.md", "b/2020.md", "d.pdf");
     const text = fc.constantFrom("", "red fox", "fox\nfox 2020", "[page 1]\nred\n[page 2]\n狐狸");

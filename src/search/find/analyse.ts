@@ -1,23 +1,11 @@
 import type { PageStart } from "../store/text-files.ts";
-import { isYear, spellPeriods } from "./dates.ts";
-import { openingTerms } from "./names.ts";
+import { spellPeriods } from "./dates.ts";
 import { unescapeJson, withBothSpellings } from "./spellings.ts";
 import { isRow } from "./tables.ts";
-import {
-  IS_LABEL,
-  IS_UNSPACED,
-  isNumber,
-  pairCode,
-  shortenCodes,
-  splitWords,
-  term,
-  wordCode,
-} from "./words.ts";
+import { IS_LABEL, isNumber, shortenCodes, splitWords, wordCode } from "./words.ts";
 
 /** `find` knows only this much of the start of a text. */
 export const INDEXED_BYTES = 8 * 2 ** 20;
-/** A word's count in a text is kept as a power of three, up to this one. */
-export const TOP_TIER = 5;
 const PAGE_BYTES = 8000;
 const PARAGRAPH_BYTES = 1200;
 const LABEL_WORDS = 6;
@@ -35,16 +23,17 @@ export interface Analysis {
   parts: Part[];
   /** The first words. */
   opening: string;
-  /** The year that the text is about, or 0. */
-  year: number;
 }
 
-export function analyse(bytes: Buffer, pages: PageStart[], isJson = false): Analysis {
+const NOTHING: Analysis = { words: new Int32Array(), parts: [], opening: "" };
+
+/** `known` is what `settledStart` kept of an earlier version. Only the rest is read. */
+export function analyse(bytes: Buffer, pages: PageStart[], isJson: boolean, known = NOTHING): Analysis {
   const codes: number[] = [];
-  const parts: Part[] = [];
-  const opening: string[] = [];
-  const years = new Map<string, number>();
-  for (const [start, end] of cut(bytes, pages)) {
+  const position = () => known.words.length + codes.length;
+  const parts = [...known.parts];
+  const opening = known.opening === "" ? [] : known.opening.split(" ");
+  for (const [start, end] of cut(bytes, pages, parts.at(-1)?.[1] ?? 0)) {
     const text = plainText(bytes.toString("utf8", start, end), isJson);
     const headings: WordRange[] = [];
     const spelled = withBothSpellings(text);
@@ -58,19 +47,27 @@ export function analyse(bytes: Buffer, pages: PageStart[], isJson = false): Anal
       const words = splitWords(line);
       if (spelled === text) addToOpening(words);
       let letterWords = 0;
-      for (const word of words) {
-        if (!isNumber(word)) letterWords++;
-        else if (isYear(word)) years.set(word, (years.get(word) ?? 0) + 1);
-      }
+      for (const word of words) if (!isNumber(word)) letterWords++;
       numbers += words.length - letterWords;
       if (letterWords <= HEADING_WORDS && headings.length < MAX_HEADINGS && isHeading(line))
-        headings.push([codes.length, codes.length + words.length]);
+        headings.push([position(), position() + words.length]);
       const flag = letterWords <= LABEL_WORDS || isRow(line) ? IS_LABEL : 0;
       for (const word of words) codes.push(wordCode(word) | flag);
     }
-    parts.push([start, end, codes.length, numbers, ...headings]);
+    parts.push([start, end, position(), numbers, ...headings]);
   }
-  return { words: Int32Array.from(codes), parts, opening: opening.join(" "), year: mainYear(years, opening) };
+  const words = new Int32Array(position());
+  words.set(known.words);
+  words.set(codes, known.words.length);
+  return { words, parts, opening: opening.join(" ") };
+}
+
+/** What stays true of a text without pages when more is appended: all but its last part. */
+export function settledStart({ words, parts, opening }: Analysis): Analysis {
+  const wordsEnd = parts.at(-2)?.[2] ?? 0;
+  // Else the opening may reach into the last part. One word may have several codes.
+  if (wordsEnd < 10 * OPENING_WORDS) return NOTHING;
+  return { words: words.subarray(0, wordsEnd), parts: parts.slice(0, -1), opening };
 }
 
 /** The codes that `analyse` gives these words, without their flags. */
@@ -87,17 +84,11 @@ function isHeading(line: string): boolean {
   return /^(?:#+ |[\d. ]*\p{Lu})/u.test(line) && !/[.,;\d]\)?\s*$/.test(line) && !isRow(line);
 }
 
-/** The most mentioned year, preferring those of the opening. */
-function mainYear(counts: Map<string, number>, opening: string[]): number {
-  const weight = (year: string) => (counts.get(year) ?? 0) * (opening.includes(year) ? 3 : 1);
-  return Number([...counts.keys()].sort((a, b) => weight(b) - weight(a))[0] ?? 0);
-}
-
 /** Cuts at pages, leaving out their markers, and cuts what is still long at a paragraph, line or space. */
-function* cut(bytes: Buffer, pages: PageStart[]): Generator<[number, number]> {
+function* cut(bytes: Buffer, pages: PageStart[], from: number): Generator<[number, number]> {
   const most = pages.length > 0 ? PAGE_BYTES : PARAGRAPH_BYTES;
   const offsets = pages.map(([offset]) => offset).filter((offset) => offset < bytes.length);
-  let start = 0;
+  let start = from;
   for (const pageEnd of [...offsets, bytes.length]) {
     while (start < pageEnd) {
       const end = pageEnd - start <= most ? pageEnd : boundary(bytes, start + most / 2, start + most);
@@ -116,23 +107,4 @@ function boundary(bytes: Buffer, from: number, to: number): number {
   let end = to;
   while (end > to - 3 && ((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
   return end;
-}
-
-/** What the term table holds for a text: its opening, and each word under the tier of its count. */
-export function textTerms({ words, opening }: Pick<Analysis, "words" | "opening">): string {
-  const counts = new Map<number, number>();
-  const count = (code: number) => counts.set(code, (counts.get(code) ?? 0) + 1);
-  let previous = 0;
-  for (const word of words) {
-    count(word & ~IS_LABEL);
-    if (previous & word & IS_UNSPACED) count(pairCode(previous, word));
-    previous = word;
-  }
-  const terms = [...new Set(openingTerms(opening))];
-  for (const [code, times] of counts) terms.push(term(tierOf(times), code));
-  return terms.join(" ");
-}
-
-function tierOf(times: number): number {
-  return times < 3 ? 0 : Math.min(TOP_TIER, 1 + tierOf(times / 3));
 }

@@ -1,9 +1,9 @@
 import type { Snapshot } from "../store/snapshot.ts";
 import type { IndexedFile } from "../types.ts";
-import { TOP_TIER } from "./analyse.ts";
 import { rarity, saturate } from "./bm25.ts";
 import { FIELD, PART_OF_YEAR, spanCode } from "./names.ts";
 import type { NameSpan, Question } from "./question.ts";
+import { TOP_TIER } from "./text-terms.ts";
 import { WEIGHT } from "./weights.ts";
 import { hash, term, wordCode } from "./words.ts";
 

@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { readRange } from "../../documents/read-range.ts";
-import { analyse, INDEXED_BYTES, textTerms } from "../find/analyse.ts";
+import { analyse, INDEXED_BYTES, settledStart } from "../find/analyse.ts";
 import { describeName } from "../find/names.ts";
+import { changedTerms, mainYear, textTerms } from "../find/text-terms.ts";
 import type { TextForm } from "../types.ts";
 import { addBundles } from "./bundles.ts";
 import type { Connection, OpenIndexes } from "./database.ts";
+import { loadAnalysis } from "./snapshot.ts";
 import { TermTable } from "./term-table.ts";
 import { type PageStart, textPath } from "./text-files.ts";
 
@@ -30,24 +32,28 @@ export function addTerms(indexes: OpenIndexes, dir: string): boolean {
 }
 
 function addTextTerms(dir: string, database: Connection): boolean {
-  const texts = database.list<[number, string, number, TextForm, PageStart[]]>(
-    "json_array(id, name, size, form, json(pages))",
+  const texts = database.list<[number, string, number, TextForm, PageStart[], hasGrown: 0 | 1]>(
+    "json_array(id, name, size, form, json(pages), id IN (SELECT id FROM analyses))",
     `(SELECT * FROM texts WHERE length IS NULL ORDER BY id LIMIT ${STEP_ROWS})`,
   );
+  const table = new TermTable(database, "text_terms");
   const terms: [number, string][] = [];
   const facts: number[][] = [];
   let bytes = 0;
-  for (const [id, name, size, form, pages] of texts) {
-    const analysis = analyse(
-      readRange(textPath(dir, name), 0, Math.min(size, INDEXED_BYTES)),
-      pages,
-      form === "json",
-    );
-    const { words, parts, opening, year } = analysis;
+  for (const [id, name, size, form, pages, hasGrown] of texts) {
+    const earlier = hasGrown ? loadAnalysis(database, id) : undefined;
+    const known = earlier && settledStart(earlier);
+    const text = readRange(textPath(dir, name), 0, Math.min(size, INDEXED_BYTES));
+    const analysis = analyse(text, pages, form === "json", known);
+    const { words, parts, opening } = analysis;
+    // Unlike a replacement, this frees the old pages first, so they are used again.
+    if (earlier) database.run("DELETE FROM analyses WHERE id = ?", id);
     const sql = "INSERT INTO analyses VALUES (?, ?, ?, ?)";
     database.run(sql, id, JSON.stringify(parts), opening, Buffer.from(words.buffer));
-    terms.push([id, textTerms(analysis)]);
-    facts.push([id, words.length, year]);
+    const change = earlier && changedTerms(earlier, analysis, known?.words.length ?? 0);
+    if (change) table.delete([id], () => change.lost.join(" "));
+    terms.push([id, (change?.gained ?? textTerms(analysis)).join(" ")]);
+    facts.push([id, words.length, mainYear(analysis)]);
     bytes += size;
     if (bytes >= STEP_BYTES) break;
   }
@@ -55,7 +61,8 @@ function addTextTerms(dir: string, database: Connection): boolean {
     "UPDATE texts SET length = value ->> 1, year = value ->> 2 FROM json_each(?) WHERE texts.id = value ->> 0",
     facts,
   );
-  new TermTable(database, "text_terms").add(terms);
+  table.add(terms);
+  table.finish();
   return texts.length > 0;
 }
 

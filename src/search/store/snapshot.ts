@@ -55,7 +55,7 @@ export function within(paths: string[] = []): (file: { path: string }) => boolea
   return ({ path }) => isInside(path);
 }
 
-export function loadAnalysis(database: Connection, text: number): Omit<Analysis, "year"> {
+export function loadAnalysis(database: Connection, text: number): Analysis {
   const sql = "SELECT parts, opening, words FROM analyses WHERE id = ?";
   const row = database.get(sql, text) as { parts: string; opening: string; words: Buffer };
   const words = new Int32Array(row.words.buffer, row.words.byteOffset, row.words.length / 4);

@@ -18,7 +18,7 @@ export class TermTable {
     for (const row of rows) this.database.run(sql, ...row);
   }
 
-  /** `termsOf` must give what was added. */
+  /** `termsOf` must give terms that were added. Any that it leaves out stay. */
   delete(ids: number[], termsOf: (id: number) => string): void {
     this.deleted += ids.length;
     if (this.deleted > ERASED_IN_PLACE) this.eraseInPlace(false);

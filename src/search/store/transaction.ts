@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { readRange } from "../../documents/read-range.ts";
 import type { Document } from "../../documents/sources.ts";
-import { textTerms } from "../find/analyse.ts";
+import { textTerms } from "../find/text-terms.ts";
 import type { Position } from "../types.ts";
+import { longTextAt, type Text, takeOver } from "./appended.ts";
 import { dropBundles } from "./bundles.ts";
 import type { Connection } from "./database.ts";
 import { loadAnalysis } from "./snapshot.ts";
@@ -31,6 +32,8 @@ export class Transaction {
   private readonly fileTerms: TermTable;
   /** Texts that may be left without a path. */
   private readonly released = new Set<number>();
+  /** By the name of each new long text, the one that its path had. */
+  private readonly predecessors = new Map<string, Text>();
 
   constructor(
     private readonly dir: string,
@@ -48,6 +51,11 @@ export class Transaction {
 
   /** Each path may come once. */
   put(entries: FileToIndex[]): void {
+    for (const { path, name, paged, breaks } of entries) {
+      const earlier = breaks && !paged && longTextAt(this.database, path);
+      // One that this transaction added has no terms to hand on.
+      if (earlier && !this.predecessors.has(earlier.name)) this.predecessors.set(name, earlier);
+    }
     this.remove(entries.map(({ path }) => path));
     this.database.runForAll(
       `INSERT INTO texts (name, size, form, pages, breaks)
@@ -85,9 +93,11 @@ export class Transaction {
     const { database } = this;
     const source = `texts WHERE id ${LISTED} AND id NOT IN (SELECT text FROM files)`;
     const json = JSON.stringify([...this.released]);
-    const unused = database.list<string>("name", source, json).concat(dropBundles(database, source, json));
-    const analysed = database.list<number>("id", `${source} AND length NOT NULL`, json);
-    this.textTerms.delete(analysed, (id) => textTerms(loadAnalysis(database, id)));
+    const unused = [...this.predecessors]
+      .flatMap(([name, earlier]) => (takeOver(this.dir, database, earlier, name) ? earlier.name : []))
+      .concat(database.list<string>("name", source, json), dropBundles(database, source, json));
+    const analysed = database.list<number>("id", `${source} AND id IN (SELECT id FROM analyses)`, json);
+    this.textTerms.delete(analysed, (id) => textTerms(loadAnalysis(database, id)).join(" "));
     database.run(`DELETE FROM analyses WHERE id IN (SELECT id FROM ${source})`, json);
     database.run(`DELETE FROM ${source}`, json);
     this.textTerms.finish();
