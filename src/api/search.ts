@@ -13,6 +13,7 @@ export const GrepRequest = z.strictObject({
   ignoreCase: z.boolean().optional(),
   fixed: z.boolean().optional().describe("Take the pattern as plain text"),
   word: z.boolean().optional().describe("Match only whole words"),
+  invert: z.boolean().optional().describe("List the lines that do not match"),
   exact: z
     .boolean()
     .optional()
@@ -25,6 +26,8 @@ export const GrepRequest = z.strictObject({
     .describe("Only the files that match, as with ripgrep's `--glob`"),
   before: ContextLines.describe("Lines of context before each match"),
   after: ContextLines.describe("Lines of context after each match"),
+  onlyMatching: z.boolean().optional().describe("Give each match by itself as `text`, and no context"),
+  maxCount: z.int().min(1).optional().describe("At most this many lines of each file"),
   only: z.enum(["files", "counts"]).optional().describe("List `files` in place of `matches`"),
   limit: z.int().optional().describe("100 by default, at most 10,000"),
   drafts: z

@@ -49,6 +49,9 @@ test("the command prints what ripgrep prints, of saved files and of edits alike"
     ["-l", "-g", "*.txt", "né"],
     ["-g", "*.md", "-g", "!docs", "-cw", "net"],
     ["-g", "*.md", "sales", "b.txt"],
+    ["-vB1", "-m3", "e", "docs/a.md"],
+    ["-xF", "-e", "a.b", "-e", "(x)", "docs", "b.txt"],
+    ["-oS", "-m2", "n\\S+"],
   ])
     expect((await folder.user.run(["grep", ...args], { cwd: folder.dir })).stdout, args.join(" ")).toBe(
       ripgrep(plain, args),

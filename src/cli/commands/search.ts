@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { GrepReply, GrepRequest } from "../../api/search.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
 import { type Command, limitOption, type Output, PROJECT_OPTION } from "../command.ts";
+import { GREP_OPTIONS, grepRequest } from "../grep-request.ts";
 import type { Invocation } from "../invocation.ts";
 import { asText } from "../print.ts";
 import { describeGaps, describeMatches, describeResults, OUTPUT_CHARS } from "../search-text.ts";
@@ -12,19 +13,9 @@ const [MATCHES, MAX_MATCHES] = [100, 10_000];
 const grep: Command = {
   name: "grep",
   summary: "List matching lines of notes and documents",
-  operands: "PATTERN [PATH…]",
+  operands: "[PATTERN] [PATH…]",
   options: {
-    "ignore-case": { short: "i", help: "Ignore letter case" },
-    "fixed-strings": { short: "F", help: "Take the pattern as plain text" },
-    "word-regexp": { short: "w", help: "Match only whole words" },
-    glob: { short: "g", value: "GLOB", help: "Only the files that match, or with ! all others; may repeat" },
-    "after-context": { short: "A", value: "N", help: "Show this many lines after each match" },
-    "before-context": { short: "B", value: "N", help: "Show this many lines before each match" },
-    context: { short: "C", value: "N", help: "Show this many lines before and after" },
-    "files-with-matches": { short: "l", help: "List only the files" },
-    count: { short: "c", help: "Count each file's matching lines" },
-    "line-number": { short: "n", help: "Number the lines, as it does anyway" },
-    exact: { help: "Make no allowance for curly quotes, wrapped lines or JSON's escapes" },
+    ...GREP_OPTIONS,
     ...limitOption(MATCHES),
     offset: { value: "N", help: "Go on after this many" },
     ...PROJECT_OPTION,
@@ -38,10 +29,10 @@ const grep: Command = {
   async run(invocation) {
     const offset = invocation.number("offset") ?? 0;
     const limit = invocation.number("limit", 1);
+    const asked = grepRequest(invocation);
     const request: GrepRequest = {
-      ...grepFlags(invocation),
-      pattern: invocation.operands[0] as string,
-      paths: await searchedPaths(invocation),
+      ...asked,
+      paths: await searchedPaths(invocation, asked.paths),
       limit: offset > 0 ? Math.min(offset + (limit ?? MATCHES), MAX_MATCHES) : limit,
     };
     const reply = invocation.isInProject()
@@ -72,7 +63,7 @@ const find: Command = {
   async run(invocation) {
     const request = {
       question: invocation.operands[0] as string,
-      paths: await searchedPaths(invocation),
+      paths: await searchedPaths(invocation, invocation.operands.slice(1)),
       limit: invocation.number("limit", 1),
       passages: invocation.number("passages"),
     };
@@ -87,21 +78,6 @@ const find: Command = {
 export const searchCommands = [grep, find];
 
 const inCheckout = () => import("../../client/knowledge/search.ts");
-
-function grepFlags(invocation: Invocation): Partial<GrepRequest> {
-  const flag = (name: string) => invocation.has(name) || undefined;
-  const context = invocation.number("context");
-  return {
-    ignoreCase: flag("ignore-case"),
-    fixed: flag("fixed-strings"),
-    word: flag("word-regexp"),
-    exact: flag("exact"),
-    globs: invocation.all("glob"),
-    before: invocation.number("before-context") ?? context,
-    after: invocation.number("after-context") ?? context,
-    only: flag("files-with-matches") ? "files" : flag("count") && "counts",
-  };
-}
 
 function grepOutput(invocation: Invocation, data: GrepReply, offset: number): Output {
   const items =
@@ -129,8 +105,8 @@ export function sourcePath(path: string): string {
   return path.replace(/^(_knowledge\/[^/]+\/)?_parsed(?:$|\/(.*?)(?:\.txt)?$)/s, "$1$2");
 }
 
-function searchedPaths(invocation: Invocation): Promise<string[]> {
-  return Promise.all(invocation.operands.slice(1).map((typed) => searched(invocation, typed)));
+function searchedPaths(invocation: Invocation, paths: string[]): Promise<string[]> {
+  return Promise.all(paths.map((typed) => searched(invocation, typed)));
 }
 
 /** A typo, or a question without its quotes, must not pass for a search that found nothing. */

@@ -19,7 +19,15 @@ export const grep = projectTool(
     description: "Search files and documents by regex, as ripgrep. `before`, `after`: lines of context.",
     effect: "reads",
     input: {
-      ...GrepRequest.omit({ limit: true, drafts: true, exact: true }).shape,
+      ...GrepRequest.pick({
+        pattern: true,
+        ignoreCase: true,
+        fixed: true,
+        word: true,
+        paths: true,
+        globs: true,
+        only: true,
+      }).shape,
       before: ContextLines,
       after: ContextLines,
       offset: offsetBelow(MAX_MATCHES),

@@ -19,7 +19,7 @@ export function candidateFilter(
   query: GrepQuery,
   signal: AbortSignal,
 ): <T extends File>(files: T[]) => Promise<T[]> {
-  if (!bundles || FILE_ANCHOR.test(query.pattern)) return async (files) => files;
+  if (!bundles || query.invert || FILE_ANCHOR.test(query.pattern)) return async (files) => files;
   const bundleOf = ({ text }: File) => bundles.get(text ?? 0);
   const seen = new Set<string>();
   const withoutMatch = new Set<string>();
@@ -28,7 +28,7 @@ export function candidateFilter(
     for (const name of unseen) seen.add(name);
     const names = [...unseen].filter((name) => existsSync(join(folder, name)));
     if (names.length === 0) return;
-    const scan = { ...patternFor(form, query), ignoreCase: query.ignoreCase, cwd: folder, names, signal };
+    const scan = { ...patternFor(form, query), cwd: folder, names, signal };
     const matching = await countLines(scan, 1);
     for (const name of names) if (!matching.has(name)) withoutMatch.add(name);
   };

@@ -9,7 +9,7 @@ import { type Layout, mostBreaks } from "../store/text-files.ts";
 import type { GrepQuery, GrepResult, IndexedFile } from "../types.ts";
 import { candidateFilter } from "./candidates.ts";
 import { matchFileGlobs } from "./globs.ts";
-import { matchesOf } from "./lines.ts";
+import { matchedPartsOf, matchesOf } from "./lines.ts";
 import { patternFor } from "./pattern.ts";
 import { countLines, findLines, type Scan } from "./ripgrep.ts";
 
@@ -33,21 +33,29 @@ export interface Texts {
 
 type Query = GrepQuery & { limit: number };
 
-export async function grep(texts: Texts, query: Query): Promise<GrepResult> {
+export function grep(texts: Texts, query: Query): Promise<GrepResult> {
+  if (query.only) return listFiles(texts, query);
+  // A line that does not match has no part to show.
+  const onlyMatching = query.onlyMatching && !query.invert;
+  return listMatches(texts, onlyMatching ? { ...query, before: 0, after: 0 } : { ...query, onlyMatching });
+}
+
+async function listFiles(texts: Texts, query: Query): Promise<GrepResult> {
+  const most = query.only === "files" ? 1 : query.maxCount;
+  const { items, truncated } = await firstOfShares(texts, query, query.limit, async (share, scans) => {
+    const counted = await Promise.all(scans.map((scan) => countLines(scan, most)));
+    const counts = new Map(counted.flatMap((some) => [...some]));
+    return share
+      .filter(({ name }) => counts.has(name))
+      .map(({ path, name }) => ({ path, count: query.only === "counts" ? counts.get(name) : undefined }));
+  });
+  return { matches: [], files: items, truncated };
+}
+
+async function listMatches(texts: Texts, query: Query): Promise<GrepResult> {
   const { folder, layoutOf } = texts;
-  if (query.only) {
-    const { items, truncated } = await firstOfShares(texts, query, query.limit, async (share, scans) => {
-      const counted = await Promise.all(
-        scans.map((scan) => countLines(scan, query.only === "files" ? 1 : undefined)),
-      );
-      const counts = new Map(counted.flatMap((some) => [...some]));
-      return share
-        .filter(({ name }) => counts.has(name))
-        .map(({ path, name }) => ({ path, count: query.only === "counts" ? counts.get(name) : undefined }));
-    });
-    return { matches: [], files: items, truncated };
-  }
   const { before = 0, after = 0 } = query;
+  const show = query.onlyMatching ? matchedPartsOf : matchesOf;
   const limit = Math.min(query.limit, Math.ceil(MAX_LINES / (before + 1 + after)));
   const { items, truncated } = await firstOfShares(texts, query, limit, async (share, scans) => {
     // One more tells whether the list is cut short; a broken line may match in each of its pieces.
@@ -57,7 +65,7 @@ export async function grep(texts: Texts, query: Query): Promise<GrepResult> {
     return (function* () {
       for (const { path, name } of share) {
         const own = hits.get(name);
-        if (own) yield* matchesOf({ path, file: join(folder, name), layout: layoutOf(name) }, own, query);
+        if (own) yield* show({ path, file: join(folder, name), layout: layoutOf(name) }, own, query);
       }
     })();
   });
@@ -112,12 +120,11 @@ export function isAsked({
 
 /** One scan for each form of text. With no files there is still one, which checks the pattern. */
 function scansOf(share: File[], query: Query, cwd: string, signal: AbortSignal): Scan[] {
-  const common = { ignoreCase: query.ignoreCase, signal };
-  if (share.length === 0) return [{ ...common, ...patternFor("plain", query), names: [] }];
+  if (share.length === 0) return [{ ...patternFor("plain", query), names: [], signal }];
   return [...groupBy(share, ({ form }) => form)].map(([form, files]) => ({
-    ...common,
     ...patternFor(form, query),
     cwd,
+    signal,
     names: [...new Set(files.map(({ name }) => name))],
   }));
 }

@@ -6,6 +6,8 @@ export interface Pattern {
   regexp: string;
   fixed?: boolean;
   word?: boolean;
+  ignoreCase?: boolean;
+  invert?: boolean;
   /** Whether a match may go on in the next line. */
   wraps?: boolean;
 }
@@ -13,8 +15,10 @@ export interface Pattern {
 const SPACES = " \u00a0\u2007\u2009\u202f";
 /** Characters that look alike, or that a word processor puts in place of the first. */
 const LOOKALIKES = [SPACES, "'‘’ʼ", '"“”„', "-‐‑–−"];
-/** What stands between two words in parsed text: spaces, the edge of a cell, or the end of a line or a page. */
-const GAP = String.raw`(?:[\t${SPACES}]+(?:\| )?|[\t ]*\n(?:\[page \d+\]\n)?[\t ]*)`;
+/** What stands between two words in parsed text: spaces, or the edge of a cell. */
+const GAP_IN_LINE = String.raw`(?:[\t${SPACES}]+(?:\| )?)`;
+/** Or else the end of a line or a page. */
+const GAP = String.raw`(?:${GAP_IN_LINE}|[\t ]*\n(?:\[page \d+\]\n)?[\t ]*)`;
 const JSON_ESCAPES: Record<string, string> = { " ": "[nrt]", '"': '"', "/": "/", "\\": "\\\\" };
 /** Rewriting makes a pattern up to a hundred times as long, and it must fit on a command line. */
 const MAX_REWRITTEN_CHARS = 1000;
@@ -27,17 +31,18 @@ const META = /[\\.+*?()|[\]{}^$]/;
 /** Tokens that change what the others mean, or that name a line break. */
 const UNUSUAL = /^(?:\[|\n|\\n|\(\?[a-zA-Z-]*[sxu][a-zA-Z-]*[:)])$/;
 
-export function patternFor(form: TextForm, { pattern, fixed, word, exact, ignoreCase }: GrepQuery): Pattern {
-  const asGiven = { regexp: pattern, fixed, word };
+export function patternFor(form: TextForm, query: GrepQuery): Pattern {
+  const { pattern, fixed, word, exact, ignoreCase, invert } = query;
+  const asGiven = { regexp: pattern, fixed, word, ignoreCase, invert };
   if (exact || pattern.length > MAX_REWRITTEN_CHARS) return asGiven;
   const tokens = fixed ? [...pattern].map(quoted) : (pattern.match(TOKEN) ?? []);
   if (tokens.some((token) => UNUSUAL.test(token))) return asGiven;
 
   const isGap = (at: number) => form === "parsed" && isBetweenWords(tokens, at);
-  const wraps = tokens.some((_, at) => isGap(at));
+  const wraps = !invert && tokens.some((_, at) => isGap(at));
   const foldsCase = ignoreCase || tokens.some((token) => /^\(\?[a-z]*i/.test(token));
   const rewritten = tokens.map((token, at) => {
-    if (isGap(at)) return GAP;
+    if (isGap(at)) return wraps ? GAP : GAP_IN_LINE;
     const character = literalOf(token);
     if (character) return form === "json" ? inJson(character, foldsCase) : anyLookalike(character);
     return wraps && /^(?:\[|\\[sWDpP])/.test(token) ? String.raw`[${token}&&[^\n]]` : token;
@@ -45,8 +50,8 @@ export function patternFor(form: TextForm, { pattern, fixed, word, exact, ignore
   const regexp = rewritten.join("");
   // In JSON a word may follow `\n`, which ends in a letter.
   if (word && form === "json")
-    return { regexp: String.raw`(?:\b{start-half}|\\[nrt])(?:${regexp})\b{end-half}` };
-  return { regexp, word, wraps };
+    return { regexp: String.raw`(?:\b{start-half}|\\[nrt])(?:${regexp})\b{end-half}`, ignoreCase, invert };
+  return { regexp, word, ignoreCase, invert, wraps };
 }
 
 function quoted(character: string): string {

@@ -16,12 +16,13 @@ export interface Hit {
   matchOffset?: number;
   /** Where the lines start that a match goes on in. */
   continuations?: number[];
+  /** Where each of its matches starts and ends. Only JSON tells. */
+  ranges?: [start: number, end: number][];
 }
 
 export const isMatch = (hit: Hit) => hit.matchOffset !== undefined;
 
 export interface Scan extends Pattern {
-  ignoreCase?: boolean;
   cwd?: string;
   names: string[];
   signal: AbortSignal;
@@ -41,14 +42,24 @@ const FLAGS = [
 const POSITIONS = ["--line-number", "--column", "--byte-offset", "--max-columns=1", "--no-context-separator"];
 
 /** The first `limit` matching lines of the named files, in order, with their context. */
-export async function findLines(scan: Scan, limit: number, { before = 0, after = 0 } = {}): Promise<Hit[]> {
-  // For matches that span lines, only JSON tells where each begins.
-  const format = scan.wraps ? ["--json"] : POSITIONS;
-  const flags = [...format, `--max-count=${limit}`, `--before-context=${before}`, `--after-context=${after}`];
+export async function findLines(
+  scan: Scan,
+  limit: number,
+  { before = 0, after = 0, onlyMatching = false, maxCount = Infinity } = {},
+): Promise<Hit[]> {
+  // Only JSON tells where each match begins and ends.
+  const isJson = scan.wraps || onlyMatching;
+  const format = isJson ? ["--json"] : POSITIONS;
+  const flags = [
+    ...format,
+    `--max-count=${Math.min(limit, maxCount)}`,
+    `--before-context=${before}`,
+    `--after-context=${after}`,
+  ];
   const hits: Hit[] = [];
   let matches = 0;
   await ripgrep(scan, flags, (row) => {
-    for (const hit of scan.wraps ? hitsOfBlock(row) : [hitOfRow(row)]) {
+    for (const hit of isJson ? hitsOfBlock(row) : [hitOfRow(row)]) {
       hits.push(hit);
       if (isMatch(hit) && ++matches === limit) return false;
     }
@@ -60,7 +71,8 @@ export async function findLines(scan: Scan, limit: number, { before = 0, after =
 /** How many lines match in each file, up to `most`. */
 export async function countLines(scan: Scan, most?: number): Promise<Map<string, number>> {
   const counts = new Map<string, number>();
-  const add = (name: string, count: number) => counts.set(name, (counts.get(name) ?? 0) + count);
+  const add = (name: string, count: number) =>
+    counts.set(name, Math.min((counts.get(name) ?? 0) + count, most ?? Infinity));
   // Across lines, ripgrep would count matches.
   const flags = [scan.wraps ? "--json" : "--count", ...(most ? [`--max-count=${most}`] : [])];
   await ripgrep(scan, flags, (row) => {
@@ -96,6 +108,8 @@ function hitsOfBlock(row: string): Hit[] {
     };
     for (let match = matches[next]; match && match.start < end; match = matches[++next]) {
       hit.matchOffset ??= offset + match.start;
+      hit.ranges ??= [];
+      hit.ranges.push([offset + match.start, offset + match.end]);
       hit.continuations = [];
       for (let rest = end; rest < match.end; rest = endOfLine(rest)) hit.continuations.push(offset + rest);
     }
@@ -112,6 +126,7 @@ async function ripgrep(scan: Scan, output: string[], take: (row: string) => bool
     "ignore-case": scan.ignoreCase,
     "fixed-strings": scan.fixed,
     "word-regexp": scan.word,
+    "invert-match": scan.invert,
     multiline: scan.wraps,
   };
   const flags = Object.entries(switches).flatMap(([name, isOn]) => (isOn ? `--${name}` : []));

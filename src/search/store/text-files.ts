@@ -9,7 +9,7 @@ export const MAX_LINE_BYTES = 4 * 2 ** 20;
 /** A text up to this long is also kept in a bundle. */
 export const BUNDLED_BYTES = 8192;
 /** Repeated after such a break, so that a match across it is still found. */
-const OVERLAP_BYTES = 4096;
+export const OVERLAP_BYTES = 4096;
 const SCAN_BYTES = 2 ** 20;
 const MAX_MARKER_BYTES = 32;
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
