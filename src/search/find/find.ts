@@ -18,6 +18,8 @@ const SHORT_WORDS = 5000;
 interface Reading extends Candidate {
   parts: Part[];
   tally: Tally;
+  /** The opening of a long text, where it names itself. */
+  cover: string;
 }
 
 /** Shortlists files from the term tables, then reads the best of them to find and weigh their passages. */
@@ -33,15 +35,16 @@ export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): 
     if (readings.length >= query.limit && wordsRead > READ_WORDS && candidate.file.length > SHORT_WORDS)
       continue;
     const analysis = loadAnalysis(snapshot.database, candidate.file.text);
-    readings.push({ ...candidate, parts: analysis.parts, tally: tally(analysis) });
+    const cover = analysis.words.length > SHORT_WORDS ? analysis.opening : "";
+    readings.push({ ...candidate, parts: analysis.parts, tally: tally(analysis), cover });
     wordsRead += analysis.words.length;
   }
   const findTerms = termFinder(question.terms);
   const results = rerank(readings, question)
     .slice(0, query.limit)
-    .map(({ file, parts, tally }) => {
+    .map(({ file, parts, tally, cover }) => {
       // Within a text, a term that is on all of its pages tells nothing, so the weights are its own.
-      const weights = weigh(termsWithin(file.path, question), [tally]);
+      const weights = weigh(termsWithin(question, file.path, cover), [tally]);
       const best = rankParts(tally, weights, question.wantsFigures).slice(0, query.passages ?? PASSAGES);
       const matching = {
         findTerms,
@@ -64,7 +67,7 @@ export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): 
 
 function rerank(readings: Reading[], question: Question): Reading[] {
   // The names that put the first file first have counted already.
-  const terms = termsWithin(readings[0]?.file.path ?? "", question);
+  const terms = termsWithin(question, readings[0]?.file.path);
   const weights = weigh(
     terms,
     readings.map(({ tally }) => tally),

@@ -59,10 +59,11 @@ function wantsFigures(text: string, words: string[]): number {
 }
 
 /** A name that chose a file says little about where in it to look: its cover and its signatures have the name most. */
-export function termsWithin(path: string, { terms, spans }: Question): Term[] {
+export function termsWithin({ terms, spans }: Question, path = "", cover = ""): Term[] {
   const solid = foldCase(splitWords(path).join(""));
-  const isOwn = ({ proper, text }: NameSpan) =>
-    (proper && solid.includes(text)) || KIND_OF_DOCUMENT.test(text);
+  const onCover = new Set(splitWords(cover).map(wordCode));
+  const isInName = ({ text, codes }: NameSpan) => solid.includes(text) || onCover.has(codes.at(-1) ?? 0);
+  const isOwn = (span: NameSpan) => (span.proper && isInName(span)) || KIND_OF_DOCUMENT.test(span.text);
   const named = new Set(spans.filter(isOwn).flatMap(({ codes }) => codes));
   return terms.map((term) =>
     term.phrases[0]?.some((code) => named.has(code))

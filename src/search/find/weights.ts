@@ -28,7 +28,7 @@ export const TERM_WEIGHT = {
   /** Lower, as the file's own year has counted already. */
   year: 0.5,
   /** The same for a word of the file's name, or for its kind. */
-  ownName: 0.1,
+  ownName: 0.2,
   instruction: 0.2,
   pair: 0.9,
   pairWithFunctionWord: 0.15,
