@@ -3,7 +3,13 @@ import type { Document } from "../documents/sources.ts";
 import type { Project } from "../service/project.ts";
 import { ProjectView } from "../service/read/view.ts";
 import type { Head } from "../storage/ledger/ledger.ts";
-import { batchesSince, contentsOfDocuments, contentsOfFiles, isPresent } from "./contents.ts";
+import {
+  batchesSince,
+  contentsOfDocuments,
+  contentsOfFiles,
+  isPresent,
+  type PathContent,
+} from "./contents.ts";
 
 /** A query indexes less than this in a moment, so it is not worth a process, or competing with writers. */
 const MUCH = { files: 1000, bytes: 2 * 2 ** 20 };
@@ -40,25 +46,25 @@ export class Backlog {
     const since = this.head ?? { epoch: head.epoch, seq: 0 };
     if (since.epoch !== head.epoch || this.awaited.length >= MUCH.files) return true;
     const view = new ProjectView({ project }, head);
-    const parsed = await contentsOfDocuments(project, documents, this.awaited);
-    const contents = new Map(parsed.map((content) => [content.path, content]));
+    const awaited = new Map(this.awaited.map((document) => [document.path, document]));
+    const contents: PathContent[] = [];
     for await (const batch of batchesSince(view, since.seq)) {
       for (const { path, before } of batch) {
-        contents.delete(path);
+        // Asking about a version that has been replaced would have it parsed.
+        awaited.delete(path);
         this.changed.set(path, { bytes: 0, isEdit: this.changed.get(path)?.isEdit ?? before !== undefined });
       }
       if (this.changed.size >= MUCH.files) return true;
-      const present = batch.filter(isPresent);
-      for (const content of await contentsOfFiles(view, documents, present))
-        contents.set(content.path, content);
+      contents.push(...(await contentsOfFiles(view, documents, batch.filter(isPresent))));
     }
-    for (const { path, text } of contents.values()) {
+    contents.push(...(await contentsOfDocuments(project, documents, [...awaited.values()])));
+    for (const { path, text } of contents) {
       const bytes = text ? (text.size ?? (await view.blobFacts(text.key)).size) : 0;
       this.changed.set(path, { isEdit: false, ...this.changed.get(path), bytes });
     }
     if (this.bytes() >= MUCH.bytes) return true;
     this.head = head;
-    this.awaited = [...contents.values()].flatMap(({ document, isAwaited }) => (isAwaited && document) || []);
+    this.awaited = contents.flatMap(({ document, isAwaited }) => (isAwaited && document) || []);
     return false;
   }
 

@@ -50,6 +50,7 @@ test("the command prints what ripgrep prints, of saved files and of edits alike"
     ["-g", "*.md", "-g", "!docs", "-cw", "net"],
     ["-g", "*.md", "sales", "b.txt"],
     ["-vB1", "-m3", "e", "docs/a.md"],
+    ["-oc", "e"],
     ["-xF", "-e", "a.b", "-e", "(x)", "docs", "b.txt"],
     ["-oS", "-m2", "n\\S+"],
   ])

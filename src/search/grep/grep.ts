@@ -33,17 +33,17 @@ export interface Texts {
 
 type Query = GrepQuery & { limit: number };
 
-export function grep(texts: Texts, query: Query): Promise<GrepResult> {
-  if (query.only) return listFiles(texts, query);
+export function grep(texts: Texts, asked: Query): Promise<GrepResult> {
   // A line that does not match has no part to show.
-  const onlyMatching = query.onlyMatching && !query.invert;
-  return listMatches(texts, onlyMatching ? { ...query, before: 0, after: 0 } : { ...query, onlyMatching });
+  const onlyMatching = asked.onlyMatching && !asked.invert;
+  const query = { ...asked, onlyMatching, ...(onlyMatching && { before: 0, after: 0 }) };
+  return query.only ? listFiles(texts, query) : listMatches(texts, query);
 }
 
 async function listFiles(texts: Texts, query: Query): Promise<GrepResult> {
   const most = query.only === "files" ? 1 : query.maxCount;
   const { items, truncated } = await firstOfShares(texts, query, query.limit, async (share, scans) => {
-    const counted = await Promise.all(scans.map((scan) => countLines(scan, most)));
+    const counted = await Promise.all(scans.map((scan) => countLines(scan, most, query.onlyMatching)));
     const counts = new Map(counted.flatMap((some) => [...some]));
     return share
       .filter(({ name }) => counts.has(name))

@@ -68,25 +68,29 @@ export async function findLines(
   return hits;
 }
 
-/** How many lines match in each file, up to `most`. */
-export async function countLines(scan: Scan, most?: number): Promise<Map<string, number>> {
+/** How many lines match in each file, up to `most`. With `onlyMatching`, how many matches those lines hold. */
+export async function countLines(
+  scan: Scan,
+  most?: number,
+  onlyMatching = false,
+): Promise<Map<string, number>> {
   const counts = new Map<string, number>();
-  const add = (name: string, count: number) =>
-    counts.set(name, Math.min((counts.get(name) ?? 0) + count, most ?? Infinity));
   // Across lines, ripgrep would count matches.
-  const flags = [scan.wraps ? "--json" : "--count", ...(most ? [`--max-count=${most}`] : [])];
-  await ripgrep(scan, flags, (row) => {
-    if (scan.wraps) for (const { name } of hitsOfBlock(row).filter(isMatch)) add(name, 1);
-    else add(row.replace(/:.*/, ""), Number(row.replace(/.*:/, "")));
+  const isJson = scan.wraps && !onlyMatching;
+  const format = isJson ? "--json" : onlyMatching ? "--count-matches" : "--count";
+  await ripgrep(scan, [format, ...(most ? [`--max-count=${most}`] : [])], (row) => {
+    if (!isJson) counts.set(row.replace(/:.*/, ""), Number(row.replace(/.*:/, "")));
+    for (const { name } of isJson ? hitsOfBlock(row).filter(isMatch) : [])
+      counts.set(name, Math.min((counts.get(name) ?? 0) + 1, most ?? Infinity));
     return true;
   });
   return counts;
 }
 
-/** Context has no column, nor has an empty match at the very end of a file. */
+/** Only a line in which the pattern is found has a column, and not for an empty match at the very end of a file. */
 function hitOfRow(row: string): Hit {
   const [, name = "", mark, line, column = 1, offset] =
-    /^(\w+)([:-])(\d+)\2(?:(\d+):)?(\d+)\2/.exec(row) ?? [];
+    /^(\w+)([:-])(\d+)\2(?:(\d+)\2)?(\d+)\2/.exec(row) ?? [];
   const hit = { name, line: Number(line), lineOffset: Number(offset) };
   return mark === "-" ? hit : { ...hit, matchOffset: hit.lineOffset + Number(column) - 1 };
 }
