@@ -54,7 +54,7 @@ export class ParseWorker {
       pollMs: POLL_MS,
       retryMs: RETRY_MS,
       due: (_limit, running) => this.nextDue(running, options.size),
-      work: (lease) => this.work(lease),
+      work: (lease, signal) => this.work(lease, signal),
       onError: (error) => this.report(error),
     });
   }
@@ -74,9 +74,10 @@ export class ParseWorker {
     return [row];
   }
 
-  private async work(lease: Lease<"parses">): Promise<void> {
+  /** `signal` ends the parse of a row that has been dropped. */
+  private async work(lease: Lease<"parses">, signal: AbortSignal): Promise<void> {
     const job = lease.row;
-    const parsed = await this.parse(job).catch((error) => {
+    const parsed = await this.parse(job, signal).catch((error) => {
       if (hasCode(error, "not-found")) return SOURCE_MISSING;
       if (!(error instanceof DamagedFile)) throw error;
       return error.problem === "missing" ? SOURCE_MISSING : SOURCE_DAMAGED;
@@ -87,7 +88,7 @@ export class ParseWorker {
     await lease.release(Date.now() + delayMs, { setbacks: job.setbacks + 1 });
   }
 
-  private async parse(job: ParseRow): Promise<Parsed> {
+  private async parse(job: ParseRow, signal: AbortSignal): Promise<Parsed> {
     const { largeFiles } = this.service.cell;
     const options = {
       extension: job.extension,
@@ -98,7 +99,7 @@ export class ParseWorker {
     const pointer = { oid: source, size: job.size };
     const isLarge = isLargeFileSource(source);
     const inPlace = isLarge && (await largeFiles.localFile(job.project, pointer));
-    const parsed = inPlace && (await this.pool.parse({ file: inPlace, ...options }));
+    const parsed = inPlace && (await this.pool.parse({ file: inPlace, ...options }, signal));
     // Deduplication may have taken the whole copy away before the parser opened it.
     if (parsed && existsSync(inPlace)) return parsed;
     const fromStart = isLarge && (await this.parseSharedStart(job.project, pointer, options));
@@ -106,7 +107,7 @@ export class ParseWorker {
     const bytes = isLarge
       ? await largeFiles.read(job.project, pointer)
       : await this.service.project(job.project).readBlob(source);
-    return this.parseCopy(bytes, options);
+    return this.parseCopy(bytes, options, signal);
   }
 
   /** A log or a database is known by its start, so it need not be copied whole after each edit. */
@@ -124,12 +125,16 @@ export class ParseWorker {
     return parsed.facts.status === "pending" ? undefined : parsed;
   }
 
-  private async parseCopy(bytes: Buffer | Readable, options: Omit<ParseJob, "file">): Promise<Parsed> {
+  private async parseCopy(
+    bytes: Buffer | Readable,
+    options: Omit<ParseJob, "file">,
+    signal?: AbortSignal,
+  ): Promise<Parsed> {
     const folder = this.service.cell.scratch.makeFolder("parse");
     try {
       const file = join(folder, "source");
       await writeFile(file, bytes);
-      return await this.pool.parse({ file, ...options });
+      return await this.pool.parse({ file, ...options }, signal);
     } finally {
       await removeFolder(folder);
     }

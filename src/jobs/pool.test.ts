@@ -35,8 +35,12 @@ test.each(["objects", "buffers"])(
   },
 );
 
-test("a job that never ends is stopped", async () => {
-  await expect(poolOf({ seconds: 1 }).run("endless")).rejects.toThrow("The endless needs more than 1 s.");
+test("a job that never ends is stopped, at its limit or by its signal", async () => {
+  const aborted = poolOf().run("endless", null, {}, { signal: AbortSignal.timeout(1000) });
+  await Promise.all([
+    expect(poolOf({ seconds: 1 }).run("endless")).rejects.toThrow("The endless needs more than 1 s."),
+    expect(aborted).rejects.toMatchObject({ code: "unavailable" }),
+  ]);
 });
 
 test("jobs past the pool's size wait for a worker, and those past its queue are told to try later", async () => {

@@ -27,6 +27,8 @@ interface RunOptions<Result> {
   /** No change waits for it. Readers leave one worker free, since a waiting writer holds up its project. */
   isReader?: boolean;
   seconds?: number;
+  /** Ends the job's worker. */
+  signal?: AbortSignal;
   /** Whether a job with this result may have left its worker broken. */
   spoilsWorker?(result: Result): boolean;
 }
@@ -96,12 +98,15 @@ export class Pool {
     options: RunOptions<Result>,
   ): Promise<Result> {
     if (this.isClosed) throw new WorkerLost();
-    const { seconds = this.options.seconds, spoilsWorker } = options;
+    const { seconds = this.options.seconds, signal, spoilsWorker } = options;
     const worker = this.takeIdle() ?? (await this.start());
     this.workers.set(worker, helpers);
     const timer = setTimeout(() => worker.stop(new OverLimit(job, "time", `${seconds} s`)), seconds * 1000);
     const helperNames = Object.keys(helpers);
+    const abort = () => void worker.stop();
+    signal?.addEventListener("abort", abort);
     try {
+      if (signal?.aborted) abort();
       const result = (await worker.remote.run(job, input, helperNames)) as Result;
       if (spoilsWorker?.(result)) worker.stop();
       return result;
@@ -111,6 +116,7 @@ export class Pool {
       const limit = `${Math.ceil(this.options.memoryBytes / MIB)} MiB of memory`;
       throw this.ranOutOfMemory(error) ? new OverLimit(job, "memory", limit) : error;
     } finally {
+      signal?.removeEventListener("abort", abort);
       await this.release(worker);
       clearTimeout(timer);
     }

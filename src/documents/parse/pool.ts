@@ -43,13 +43,15 @@ export class ParserPool {
     });
   }
 
-  /** A bad document gets a status and a reason. Rejects only if the pool is closed or no worker starts. */
-  parse(job: ParseJob): Promise<Parsed> {
+  /** A bad document gets a status and a reason. Rejects only if it is aborted, the pool is closed or no worker starts. */
+  parse(job: ParseJob, signal?: AbortSignal): Promise<Parsed> {
     const timeoutMs = this.timeoutMs ?? (job.ocr ? OCR_TIMEOUT_MS : TIMEOUT_MS);
     const input: TimedJob = { ...job, budgetMs: timeoutMs * WORKING_SHARE_OF_TIMEOUT };
     // A library that gave up midway, such as the formula engine, may be left in a bad state.
     const spoilsWorker = ({ facts }: Parsed) => facts.status === "failed" || facts.status === "partial";
-    return this.pool.run("parse", input, {}, { seconds: timeoutMs / 1000, spoilsWorker }).catch(asFailure);
+    return this.pool
+      .run("parse", input, {}, { seconds: timeoutMs / 1000, signal, spoilsWorker })
+      .catch(asFailure);
   }
 
   close(): Promise<void> {
