@@ -107,6 +107,12 @@ export function pack(name: string, bytes: Uint8Array): ZipEntry {
   return { name, compression: DEFLATED, crc: crc32(bytes), size: bytes.length, packed };
 }
 
+/** Sizes are written after the data. A reader that streams, as SheetJS does, then finds an entry's end only if it is deflated. */
+function asDeflated(entry: ZipEntry): ZipEntry {
+  if (entry.compression !== STORED) return entry;
+  return { ...entry, compression: DEFLATED, packed: deflateSync(entry.packed, { level: 0 }) };
+}
+
 /** The same entries give the same bytes at any time. */
 export function writeZip(entries: ZipEntry[]): Buffer {
   const chunks: Uint8Array[] = [];
@@ -114,7 +120,7 @@ export function writeZip(entries: ZipEntry[]): Buffer {
     if (error) throw error;
     chunks.push(chunk);
   });
-  for (const { name, packed, ...rest } of entries) {
+  for (const { name, packed, ...rest } of entries.map(asDeflated)) {
     const file: ZipInputFile = { filename: name, mtime: new Date(1980, 0, 1), ...rest };
     zip.add(file);
     file.ondata?.(null, packed as Uint8Array<ArrayBuffer>, true);
