@@ -151,6 +151,29 @@ describe.skipIf(lacks("chromium"))("activity", () => {
     await expect.poll(() => page.locator("del, ins").allInnerTexts()).toEqual(["900", "950", "March", "May"]);
   });
 
+  test("on a phone, who and what stay readable", async () => {
+    const { project, home } = await start();
+    const [name, message] = [
+      "checker-of-the-quarterly-reports",
+      "Compare the rent with that of last year's lease",
+    ];
+    const agent = (await app.server.agent(project, name)).sdk.project(project.name);
+    for (const rent of [950, 960])
+      await write(agent, message, "memo.md", memo(rent), "a-long-name-for-one-review");
+    const page = await app.open(home, { viewport: { width: 360, height: 700 } });
+    const isWhole = (text) =>
+      text.scrollWidth <= text.clientWidth && text.getBoundingClientRect().right <= 360;
+    for (const words of [name, message]) {
+      const shown = news(page).getByText(words, { exact: true }).first();
+      expect(await shown.evaluate(isWhole)).toBe(true);
+      expect((await shown.boundingBox()).width).toBeGreaterThan(150);
+    }
+    const [one, undo] = await Promise.all(
+      ["See as one", "Undo run"].map((words) => news(page).getByText(words).boundingBox()),
+    );
+    expect(one.y).toBe(undo.y);
+  });
+
   test("nothing moves under the pointer", async () => {
     const { agent, home } = await start();
     const page = await app.open(home);

@@ -71,8 +71,9 @@ describe.skipIf(lacks("chromium"))("settings", () => {
     });
   });
 
-  test("a webhook shows its secret once, and then its deliveries", async () => {
-    const [project, receiver] = [await app.server.project(), await startReceiver()];
+  test("a webhook shows its secret once, and then its status as it changes, and its deliveries", async () => {
+    let status = 500;
+    const [project, receiver] = [await app.server.project(), await startReceiver(() => [status])];
     const page = await app.open(`/p/${project.name}/settings/webhooks`);
     await button(page, "Add a webhook").click();
     await page.getByLabel("Address").fill(receiver.url);
@@ -80,8 +81,11 @@ describe.skipIf(lacks("chromium"))("settings", () => {
     const secret = await page.getByLabel("Signing secret").inputValue();
     await button(page, "Close").click();
     await project.write("memo.md", "Words\n");
-    await expect.poll(async () => (await project.webhooks.list())[0].seq, { timeout: 30_000 }).toBe(1);
-    expect(receiver.verified(secret)).toHaveLength(1);
+    await page.getByText("Failing").waitFor();
+    status = 204;
+    await page.getByText("Working").waitFor();
+    expect((await project.webhooks.list())[0].seq).toBe(1);
+    expect(receiver.verified(secret).map(({ data }) => data.seq)).toEqual(receiver.requests.map(() => 1));
     await button(page, "Deliveries").click();
     await page.getByText("Answered 204").waitFor();
     await expectPresentable(page);
@@ -97,11 +101,12 @@ describe.skipIf(lacks("chromium"))("settings", () => {
       "2",
     );
     await expectPresentable(page);
+    await page.getByRole("link", { name: "General" }).click();
     await button(page, `Delete ${project.name}`).click();
-    await page.getByRole("textbox").fill("another");
+    await page.getByRole("dialog").getByRole("textbox").fill("another");
     await page.keyboard.press("Enter");
     expect(await page.locator("input:invalid").count()).toBe(1);
-    await page.getByRole("textbox").fill(project.name);
+    await page.getByRole("dialog").getByRole("textbox").fill(project.name);
     await page.keyboard.press("Enter");
     await page.getByRole("heading", { name: "Projects" }).waitFor();
     await expect(project.state()).rejects.toMatchObject({ code: "not-found" });

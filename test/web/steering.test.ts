@@ -178,6 +178,7 @@ describe.skipIf(lacks("chromium"))("steering", () => {
     await link(page, "Activity").click();
     await link(page, "Labels").click();
     await link(page, "Changed since").click();
+    await page.getByRole("list", { name: "Changes" }).getByRole("link").first().waitFor();
     await eventually(() => page.locator(".diff-title a").allInnerTexts()).toEqual(["notes.md", "value.md"]);
     await page.goBack();
     await expectPresentable(page);

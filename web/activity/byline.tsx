@@ -1,7 +1,7 @@
 import type { Change } from "../../src/client/browser.ts";
 import { describeRunId } from "../../src/model/describe.ts";
 import { Avatar } from "../ui/index.ts";
-import { isNamed } from "./runs.ts";
+import { isReadable } from "./runs.ts";
 
 /** Who made a change, for whom, and in which run. */
 export function Byline({ actor, run }: Pick<Change, "actor" | "run">) {
@@ -10,7 +10,7 @@ export function Byline({ actor, run }: Pick<Change, "actor" | "run">) {
     <span className="byline">
       <Avatar actor={actor} />
       <strong>{actor.name}</strong> {behalf && <span className="muted small">{behalf}</span>}{" "}
-      {run && isNamed(run) && (
+      {run && isReadable(run) && (
         <span className="badge truncate" title={run}>
           {describeRunId(run)}
         </span>

@@ -75,13 +75,14 @@ interface RowProps extends Pick<Props, "onToggle"> {
 function Row({ change, isOpen, isRunUndone, onToggle }: RowProps) {
   const { name } = useProject();
   const { seq, message, paths, files, time, undoneBy, acceptedBy } = change;
+  const touched = files === 1 ? paths[0] : plural(files, "file");
   return (
     <div className="change">
       <div className="row">
         <Disclosure className="grow" isOpen={isOpen} onToggle={() => onToggle(seq)}>
           <span className="truncate">{subjectOf(message)}</span>
           <span className="muted small truncate touched">
-            {files === 1 ? paths[0] : plural(files, "file")}
+            {subjectOf(message).endsWith(` ${touched}`) ? "" : touched}
           </span>
         </Disclosure>
         {acceptedBy && <span className="badge good">Accepted by {acceptedBy.name}</span>}

@@ -18,6 +18,11 @@ export function isNamed(run: string): boolean {
   return !/^token-[0-9a-f]+$/.test(run);
 }
 
+/** Whether someone chose the name. The client makes one up for each checkout, which means nothing to a reader. */
+export function isReadable(run: string): boolean {
+  return isNamed(run) && !/^run-[0-9a-f]{12}$/.test(run);
+}
+
 export function undoLabel(run: string): string {
   return isNamed(run) ? "Undo run" : "Undo all";
 }

@@ -6,7 +6,7 @@ import { DiffView } from "../diff/diff-view.tsx";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ConfirmFooter, Dialog, ErrorNote, plural, RelativeTime, toast, useAction } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
-import { isNamed, type Run, type UndoTarget, undoLabel } from "./runs.ts";
+import { isNamed, isReadable, type Run, type UndoTarget, undoLabel } from "./runs.ts";
 import { Obstacles } from "./undo-obstacles.tsx";
 import { changesLeft, loadRun } from "./use-run.ts";
 
@@ -67,7 +67,8 @@ export function UndoDialog({ target, onClose }: { target: UndoTarget; onClose():
 
 function titleOf({ run, seq }: UndoTarget): string {
   if (run === undefined) return `Undo change ${seq}?`;
-  return isNamed(run) ? `Undo ${describeRunId(run)}?` : "Undo all that this agent did with its token?";
+  if (isReadable(run)) return `Undo ${describeRunId(run)}?`;
+  return isNamed(run) ? "Undo this run?" : "Undo all that this agent did with its token?";
 }
 
 /** A run may reach further back than the part of it that was on screen. */

@@ -1,5 +1,6 @@
 import { CircleCheck } from "lucide-react";
 import { useState } from "react";
+import { ChangesBetween } from "../activity/changes-between.tsx";
 import { useProject } from "../project-context.tsx";
 import { Empty, ErrorNote, Page, plural } from "../ui/index.ts";
 import { useSearchParams } from "../urls.ts";
@@ -24,6 +25,7 @@ export default function CompareScreen() {
     >
       <ErrorNote error={error} />
       {first?.total === 0 && <Empty icon={CircleCheck} title="Nothing has changed" />}
+      {first && first.total > 0 && <ChangesBetween from={first.from} to={head} />}
       <div className="change-diffs">
         {files.map((file) => (
           <PagedFile key={file.path} source={source} file={file} from={first?.from} to={first?.to} />

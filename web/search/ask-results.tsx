@@ -4,7 +4,7 @@ import type { ProjectClient } from "../../src/client/browser.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ErrorNote, plural, Section } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
-import { type Hit, hitsOf, withLines } from "./hits.ts";
+import { asRead, type Hit, hitsOf, withLines } from "./hits.ts";
 import { Hits, placeOf, Unsearched, wordsOf } from "./results.tsx";
 
 const ANSWER_KEPT_MS = 10 * 60_000;
@@ -13,7 +13,7 @@ async function ask(project: ProjectClient, question: string) {
   const reply = await project.ask({ question });
   const quotes = reply.citations.map(({ quote, ...place }) => ({ ...place, text: quote }));
   const [sources, hits] = await Promise.all([withLines(project, quotes), withLines(project, hitsOf(reply))]);
-  return { ...reply, sources, hits };
+  return { ...reply, sources, hits: hits.map(asRead) };
 }
 
 export function AskResults({ question }: { question: string }) {
@@ -45,7 +45,7 @@ export function AskResults({ question }: { question: string }) {
           {stoppedBy
             ? "The model reached its limit before it had an answer."
             : "This server has no language model to answer with; its admin can add one."}{" "}
-          These passages fit best.
+          {hits.length > 0 && "These passages fit best."}
         </p>
       ) : (
         <Answer text={answer} sources={sources} />

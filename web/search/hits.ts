@@ -11,6 +11,7 @@ export interface Hit {
 
 const PASSAGES_PER_FILE = 3;
 const OPENING_LENGTH = 60;
+const READ_AS_MARKDOWN = /\.(md|markdown|pdf|(doc|xls|ppt)[xmb]?|od[pst]|rtf|epub)$/i;
 
 export function hitsOf({ results }: FindReply): Hit[] {
   return results.flatMap(({ path, passages }) =>
@@ -36,4 +37,24 @@ export async function withLines(project: ProjectClient, hits: Hit[]): Promise<Hi
   const lineOf = (hit: Hit) =>
     matches.find(({ path, text }) => path === hit.path && text.includes(openingOf(hit)))?.line;
   return hits.map((hit) => (unpaged.includes(hit) ? { ...hit, line: lineOf(hit) } : hit));
+}
+
+/** A passage of a note, or of the text made from a document, without Markdown's marks. */
+export function asRead(hit: Hit): Hit {
+  if (!READ_AS_MARKDOWN.test(hit.path)) return hit;
+  const text = hit.text
+    .replace(/^[ \t]*(#{1,6} |> |[-|: ]{3,}$)/gm, "")
+    .replace(/^[ \t]*[-*+] (\[[ xX]\] )?/gm, "• ")
+    .replace(/!?\[([^[\]\n]*)\]\([^()\n]*\)/g, "$1")
+    .replace(/\*\*|~~/g, "")
+    .replace(
+      /^\|.*/gm,
+      (row) =>
+        `${row
+          .split("|")
+          .map((cell) => cell.trim())
+          .filter(Boolean)
+          .join(" · ")};`,
+    );
+  return { ...hit, text };
 }

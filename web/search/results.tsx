@@ -7,7 +7,7 @@ import { literalPattern } from "../patterns.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { Button, Empty, ErrorNote, plural } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
-import { type Hit, hitsOf, withLines } from "./hits.ts";
+import { asRead, type Hit, hitsOf, withLines } from "./hits.ts";
 
 const MAX_LINES = 10_000;
 const LEAD_LENGTH = 80;
@@ -18,7 +18,7 @@ export function FindResults({ question }: { question: string }) {
     ["search", "find", question],
     async () => {
       const reply = await project.find({ question });
-      return { ...reply, hits: await withLines(project, hitsOf(reply)) };
+      return { ...reply, hits: (await withLines(project, hitsOf(reply))).map(asRead) };
     },
     { placeholderData: undefined },
   );

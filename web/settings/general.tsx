@@ -1,6 +1,7 @@
 import { navigate } from "wouter/use-browser-location";
+import { KEPT_DAYS } from "../../src/model/deletion.ts";
 import { useProject } from "../project-context.tsx";
-import { NameField, namesOf, titleOf } from "../projects/names.tsx";
+import { NameField, namesOf, TypeTheName, titleOf } from "../projects/names.tsx";
 import { useSession } from "../session.tsx";
 import { ConfirmButton, Form, Section, toast, type Values } from "../ui/index.ts";
 
@@ -13,8 +14,7 @@ export function General() {
     toast(`The project is now called ${titleOf(names)}.`);
     await refresh();
   }
-  async function leave() {
-    await project.leave();
+  async function goToProjects() {
     navigate("/projects");
     await refresh();
   }
@@ -40,11 +40,22 @@ export function General() {
             : "You and your agents lose access to it. Your changes stay."
         }
         actions={
-          <ConfirmButton verb="Leave" subject={name} onConfirm={leave}>
+          <ConfirmButton verb="Leave" subject={name} onConfirm={() => project.leave().then(goToProjects)}>
             <p>To come back, you need an invitation from an owner.</p>
           </ConfirmButton>
         }
       />
+      {role === "owner" && (
+        <Section
+          title="Delete this project"
+          lead={`Everyone loses access at once. An owner can bring it back for ${KEPT_DAYS} days.`}
+          actions={
+            <ConfirmButton verb="Delete" subject={name} onConfirm={() => project.delete().then(goToProjects)}>
+              <TypeTheName name={name} warning={`After ${KEPT_DAYS} days it is erased for good.`} />
+            </ConfirmButton>
+          }
+        />
+      )}
     </>
   );
 }

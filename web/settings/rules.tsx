@@ -82,17 +82,17 @@ export function Rules() {
     await refetch();
   };
   return (
-    <Section title="Rules" lead="The project's contract. Every change must meet it, whoever makes it.">
+    <Section title="Rules" lead="Every change must meet these, whoever makes it.">
       {role === "owner" ? (
         <Form key={JSON.stringify(contract)} submit="Save rules" onSubmit={save}>
+          {LISTS.map((rule) => (
+            <RuleField key={rule.key} rule={rule} contract={contract} />
+          ))}
           <div className="fields rules">
             {RULES.slice(0, -LISTS.length).map((rule) => (
               <RuleField key={rule.key} rule={rule} contract={contract} />
             ))}
           </div>
-          {LISTS.map((rule) => (
-            <RuleField key={rule.key} rule={rule} contract={contract} />
-          ))}
         </Form>
       ) : (
         <dl className="card rows wrapping">
@@ -117,6 +117,6 @@ function RuleField({ rule, contract }: { rule: Rule; contract: Contract }) {
     ? { options }
     : unit
       ? { type: "number", min: 0, step: "any", required: key !== "archiveDays" }
-      : { rows: key === "protected" ? 6 : 2 };
+      : { rows: key === "protected" ? 3 : 2 };
   return <Field name={key} label={label} hint={hint} defaultValue={shown(rule, contract)} {...kind} />;
 }

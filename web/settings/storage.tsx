@@ -1,22 +1,12 @@
-import { navigate } from "wouter/use-browser-location";
-import { KEPT_DAYS } from "../../src/model/deletion.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
-import { TypeTheName } from "../projects/names.tsx";
-import { useSession } from "../session.tsx";
-import { ConfirmButton, ErrorNote, formatSize, plural, Section } from "../ui/index.ts";
+import { ErrorNote, formatSize, plural, Section } from "../ui/index.ts";
 
 export function Storage() {
-  const { project, name, role, head } = useProject();
-  const { refresh } = useSession();
+  const { project, head } = useProject();
   const { data, error } = useProjectQuery(["storage", head], async () => {
     const [{ usage }, contract] = await Promise.all([project.state(), project.contract()]);
     return { ...usage, ...contract };
   });
-  async function remove() {
-    await project.delete();
-    navigate("/projects");
-    await refresh();
-  }
   return (
     <>
       <Section
@@ -48,17 +38,6 @@ export function Storage() {
         )}
       </Section>
       <LargestFiles />
-      {role === "owner" && (
-        <Section
-          title="Delete this project"
-          lead={`Everyone loses access at once. An owner can bring it back for ${KEPT_DAYS} days.`}
-          actions={
-            <ConfirmButton verb="Delete" subject={name} onConfirm={remove}>
-              <TypeTheName name={name} warning={`After ${KEPT_DAYS} days it is erased for good.`} />
-            </ConfirmButton>
-          }
-        />
-      )}
     </>
   );
 }

@@ -78,7 +78,7 @@ function Sidebar({ project, onMenu }: { project?: string; onMenu(): void }) {
         <NavItem key={place.href} {...place} isCurrent={place === current} />
       ))}
       <div className="other-projects">
-        <p>Projects</p>
+        {(project || others.length > 0) && <p>Projects</p>}
         {others.map(({ name, title }) => (
           <NavItem key={name} label={title ?? name} icon={Box} href={projectUrl(name)} />
         ))}
