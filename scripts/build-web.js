@@ -20,7 +20,7 @@ const SHARED = {
 };
 
 export async function buildWeb() {
-  const worker = await build({ ...SHARED, entryPoints: ["web/files/sheets/workbook-worker.ts"] });
+  const worker = await build({ ...SHARED, entryPoints: ["web/files/sheets/reader/worker.ts"] });
   const [workerFile] = Object.keys(worker.metafile.outputs);
   const { metafile } = await build({
     ...SHARED,

@@ -111,10 +111,10 @@ function PlacesDiff({ file, from, to }: Props) {
   const { path, after, edits = [], moreEdits } = file;
   const hasSlides = kindOf(path) === "deck" && after && after.size <= MAX_DECK_BYTES;
   const hasContext = kindOf(path) === "workbook" && after && after.size <= MAX_CONTEXT_BYTES;
-  const { data: sheets } = useWorkbook(path, hasContext ? to : undefined, MAX_CONTEXT_ROWS);
+  const { data } = useWorkbook(path, hasContext ? to : undefined, { maxRows: MAX_CONTEXT_ROWS });
   return (
     <>
-      <Edits edits={edits} more={moreEdits} sheets={sheets} />
+      <Edits edits={edits} more={moreEdits} sheets={data?.sheets} />
       {hasSlides && from !== undefined && to !== undefined && <SlidePairs file={file} from={from} to={to} />}
     </>
   );

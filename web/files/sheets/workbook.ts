@@ -1,19 +1,22 @@
 import { useProject, useProjectQuery } from "../../project-context.tsx";
 import { MAX_OFFICE_BYTES, readStart, type Version } from "../../read-file.ts";
-import type { Sheet } from "./sheet.ts";
-import type { WorkbookRequest } from "./workbook-worker.ts";
+import type { Workbook, WorkbookRequest } from "./reader/read-workbook.ts";
 
 /** `scripts/build-web.js` builds the worker, and fills this in. */
 declare const WORKBOOK_WORKER: string;
 
-/** The first `maxRows` rows of each sheet. */
-export function useWorkbook(path: string, version: Version | undefined, maxRows: number) {
+/** The first `maxRows` rows of each sheet. Without a version, nothing is loaded. */
+export function useWorkbook(
+  path: string,
+  version: Version | undefined,
+  request: Omit<WorkbookRequest, "bytes">,
+) {
   const { project } = useProject();
   return useProjectQuery(
-    ["workbook", path, version, maxRows],
+    ["workbook", path, version, request],
     async (signal) => {
       const { bytes } = await readStart(project, path, version, MAX_OFFICE_BYTES);
-      return parse({ bytes, maxRows }, signal);
+      return parse({ ...request, bytes }, signal);
     },
     {
       enabled: version !== undefined,
@@ -25,10 +28,10 @@ export function useWorkbook(path: string, version: Version | undefined, maxRows:
 }
 
 /** In a worker, so that no workbook can hold up the page. */
-function parse(request: WorkbookRequest, signal: AbortSignal): Promise<Sheet[]> {
+function parse(request: WorkbookRequest, signal: AbortSignal): Promise<Workbook> {
   signal.throwIfAborted();
   const worker = new Worker(WORKBOOK_WORKER);
-  return new Promise<Sheet[]>((resolve, reject) => {
+  return new Promise<Workbook>((resolve, reject) => {
     worker.onmessage = ({ data }) => resolve(data);
     worker.onerror = (event) => {
       event.preventDefault();

@@ -1,0 +1,100 @@
+import { type CellObject, read, SSF, type WorkSheet } from "@e965/xlsx";
+import { getOrInsert } from "../../../../src/collections/get-or-insert.ts";
+import { type Cell, cellName, type Look, MAX_COLUMNS, type Sheet, type SheetFormat } from "../sheet.ts";
+import { type Parts, readXlsxDetails, type SheetDetails } from "./xlsx-details.ts";
+
+export interface WorkbookRequest {
+  bytes: Uint8Array;
+  maxRows: number;
+  /** Stored numbers to spell as their cells would, each after the name of its sheet and of its cell. */
+  numbers?: [sheet: string, cell: Cell, value: number][];
+}
+
+export interface Workbook {
+  sheets: Sheet[];
+  /** For each of the request's `numbers`. */
+  spelled: (string | undefined)[];
+}
+
+const RED_IF_NEGATIVE = /^[^;]*;[^;]*\[red\]/i;
+const PLAIN: Look = {};
+
+export function readWorkbook({ bytes, maxRows, numbers = [] }: WorkbookRequest): Workbook {
+  const options = { dense: true, sheetRows: maxRows, cellStyles: true, cellHTML: false, bookFiles: true };
+  const book = read(bytes, options);
+  const details = readXlsxDetails((book as { files?: Parts }).files ?? {}, maxRows);
+  const date1904 = book.Workbook?.WBProps?.date1904;
+  return {
+    sheets: book.SheetNames.map((name, index) => ({
+      ...sheetOf(book.Sheets[name] ?? {}, details[index]),
+      name,
+      isHidden: Boolean(book.Workbook?.Sheets?.[index]?.Hidden),
+    })),
+    spelled: numbers.map(([sheet, { row, column }, value]) => {
+      const cell: CellObject | undefined = book.Sheets[sheet]?.["!data"]?.[row]?.[column];
+      // The library gives a cell its `w` only if it can read the format.
+      const isSpelled = cell?.t === "n" && cell.w !== undefined && cell.z && cell.z !== "General";
+      return isSpelled ? SSF.format(cell.z, value, { date1904 }).trim() : undefined;
+    }),
+  };
+}
+
+function sheetOf(source: WorkSheet, details?: SheetDetails): Omit<Sheet, "name"> {
+  const { styles = [], lookOf = () => PLAIN, ...view } = details ?? {};
+  const formulas = new Map<string, string>();
+  const looks: SheetFormat["looks"] = [];
+  // Most rows look like another, and sharing saves memory and the time to send them.
+  const [cellLooks, rowLooks] = [new Map<number, Look>(), new Map<string, Look[]>()];
+  let columns = 0;
+  const rows = (source["!data"] ?? []).map((cells, row) => {
+    const keys: number[] = [];
+    const texts = Array.from(
+      (cells ?? []).slice(0, MAX_COLUMNS + 1),
+      (cell: CellObject | undefined, column) => {
+        if (cell?.f) formulas.set(cellName({ row, column }), `=${cell.f}`);
+        const text = textOf(cell);
+        if (text) columns = Math.max(columns, column + 1);
+        const [style, kind] = [styles[row]?.[column] ?? 0, kindOf(cell)];
+        const key = style * KINDS.length + kind;
+        getOrInsert(cellLooks, key, () => withKind(lookOf(style), kind));
+        keys.push(key);
+        return text;
+      },
+    );
+    looks[row] = getOrInsert(rowLooks, keys.join(), () => keys.map((key) => cellLooks.get(key) as Look));
+    return texts;
+  });
+  return { rows, columns, formulas, format: { ...view, ...linesOf(source), looks } };
+}
+
+function textOf(cell?: CellObject): string {
+  const value = !cell || cell.t === "z" ? "" : (cell.w ?? `${cell.v ?? ""}`);
+  // A program that writes a formula often leaves its result for the spreadsheet to work out.
+  const isUncalculated = cell?.f && (cell.t === "z" || cell.v === undefined);
+  return isUncalculated ? `=${cell.f}` : value;
+}
+
+const KINDS = ["text", "number", "red number"] as const;
+
+function kindOf(cell?: CellObject): number {
+  if (cell?.t !== "n" && cell?.t !== "d") return KINDS.indexOf("text");
+  return KINDS.indexOf(Number(cell.v) < 0 && RED_IF_NEGATIVE.test(`${cell.z}`) ? "red number" : "number");
+}
+
+function withKind(look: Look, kind: number): Look {
+  if (KINDS[kind] === "text") return look;
+  return { ...look, isNumber: true, ...(KINDS[kind] === "red number" && { color: "#D00000" }) };
+}
+
+function linesOf(source: WorkSheet): Pick<SheetFormat, "rows" | "columns" | "merges"> {
+  return {
+    rows: (source["!rows"] ?? []).map((row) => ({ size: row?.hpt, isHidden: row?.hidden })),
+    columns: (source["!cols"] ?? [])
+      .slice(0, MAX_COLUMNS)
+      .map((column) => ({ size: column?.width || undefined, isHidden: column?.hidden })),
+    merges: (source["!merges"] ?? []).map(({ s, e }) => ({
+      from: { row: s.r, column: s.c },
+      to: { row: e.r, column: e.c },
+    })),
+  };
+}
