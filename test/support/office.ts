@@ -31,11 +31,11 @@ export function makeWord(pages: string[]): Buffer {
   });
 }
 
-/** One text box on each slide. */
-export function makeDeck(slides: string[]): Buffer {
+/** One text box on each slide. `keys` tell which slide is which in another version. */
+export function makeDeck(slides: string[], keys = [...slides.keys()]): Buffer {
   const spaces = `xmlns:p="${SCHEMAS}/presentationml/2006/main" xmlns:a="${SCHEMAS}/drawingml/2006/main" xmlns:r="${SCHEMAS}/officeDocument/2006/relationships"`;
   const names = slides.map((_, index) => `slides/slide${index + 1}.xml`);
-  const ids = slides.map((_, index) => `<p:sldId id="${256 + index}" r:id="r${index}"/>`);
+  const ids = slides.map((_, index) => `<p:sldId id="${256 + (keys[index] as number)}" r:id="r${index}"/>`);
   const slide = (text: string) =>
     `<p:sld ${spaces}><p:cSld><p:spTree><p:sp><p:nvSpPr><p:cNvPr id="2" name="Text"/><p:cNvSpPr/><p:nvPr/></p:nvSpPr><p:spPr><a:xfrm><a:off x="500000" y="500000"/><a:ext cx="8000000" cy="2000000"/></a:xfrm></p:spPr><p:txBody><a:bodyPr/><a:p><a:r><a:t>${text}</a:t></a:r></a:p></p:txBody></p:sp></p:spTree></p:cSld></p:sld>`;
   return makeZip({

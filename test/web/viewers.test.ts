@@ -1,8 +1,8 @@
 import utif from "utif2";
 import { describe, expect, test } from "vitest";
 import { lacks } from "../support/needs.ts";
-import { makeDeck, makeWorkbook } from "../support/office.ts";
-import { eventually, follow, see, urlOf } from "./files-support.ts";
+import { makeDeck, makeWord, makeWorkbook } from "../support/office.ts";
+import { eventually, follow, press, see, urlOf } from "./files-support.ts";
 import { expectPresentable, useWebApp } from "./support.ts";
 
 describe.skipIf(lacks("chromium"))("viewers", () => {
@@ -54,21 +54,49 @@ describe.skipIf(lacks("chromium"))("viewers", () => {
     await see(page, "This document cannot be shown here");
   });
 
-  test("a change shows a table's cells in a grid, and slides side by side", async () => {
-    const table = (status) => `Area,Owner,Status\nLeases,Ana,${status}\nTax,Bo,Open\n`;
-    const project = await app.server.project({
-      "status.csv": table("Open"),
-      "pitch.pptx": makeDeck(["Welcome", "Sales grew by 4 per cent in the year"]),
+  test("a change shows a note as a page, cells in a grid, and words marked on slides and pages", async () => {
+    const versionOf = (rate, status, day) => ({
+      "status.csv": `Area,Owner,Status\nLeases,Ana,${status}\nTax,Bo,Open\n`,
+      "note.md": `# Plan\n\nIt stays.\n\n- Grow by **${rate}** per cent ![](https://example.com/${rate}.png)\n`,
+      "dates.xlsx": makeWorkbook({
+        Due: [
+          ["Task", "Day"],
+          ["Sign", { t: "n", v: day, z: "yyyy-mm-dd" }],
+        ],
+      }),
+      "memo.docx": makeWord(["Welcome", `Costs fell by ${rate} per cent in the year`]),
+      "pitch.pptx": makeDeck(["Welcome", `Sales grew by ${rate} per cent in the year`]),
     });
-    const deck = makeDeck(["Welcome", "Sales grew by 7 per cent in the year"]);
-    const files = [{ path: "status.csv", text: table("Done") }, await project.upload("pitch.pptx", deck)];
-    await project.commit({ message: "Update", base: 1, files });
-    const page = await app.open(`/p/${project.name}/changes/2`);
-    expect(await page.locator(".diff-grid").innerText()).toMatch(/Status\s+Leases\s+Open Done/);
-    await eventually(() => page.locator(".diff-slides .paper").allTextContents()).toEqual([
-      expect.stringContaining("4"),
-      expect.stringContaining("7"),
-    ]);
+    const project = await app.server.project(versionOf(4, "Open", 46388));
+    const files = Object.entries(versionOf(7, "Done", 46389)).map(([path, text]) =>
+      typeof text === "string" ? { path, text } : project.upload(path, text),
+    );
+    await project.commit({ message: "Update", base: 1, files: await Promise.all(files) });
+    const page = await app.open(`/p/${project.name}/compare?from=1`);
+    const diffOf = (path) => page.locator(".diff", { hasText: path });
+    const gridOf = (path) => diffOf(path).locator("table").innerText();
+    expect(await gridOf("status.csv")).toMatch(/Status\s+2\s+Leases\s+Ana\s+Open Done$/);
+    expect(await gridOf("dates.xlsx")).toMatch(/Sign\s+2027-01-01 2027-01-02$/);
+
+    const note = diffOf("note.md");
+    await eventually(() => note.locator("li :is(del, ins) strong").allInnerTexts()).toEqual(["4", "7"]);
+    expect(await note.innerText()).not.toContain("It stays.");
+    await press(note, "Show the whole page");
+    await note.getByText("It stays.").waitFor();
+    await press(note, "Show the source");
+    await note.getByText("# Plan").waitFor();
+
+    const underMarks = (marks) =>
+      marks.map((mark) => {
+        mark.scrollIntoView({ block: "center" });
+        const { x, y, height } = mark.getBoundingClientRect();
+        const { offsetNode, offset } = document.caretPositionFromPoint(x + 1, y + height / 2);
+        return offsetNode.textContent[offset];
+      });
+    await press(page, "Show on the pages");
+    for (const path of ["memo.docx", "pitch.pptx"])
+      await eventually(() => diffOf(path).locator(".marks span").evaluateAll(underMarks)).toEqual(["4", "7"]);
+    await diffOf("memo.docx").getByText("Page 2, after").waitFor();
     await expectPresentable(page);
   });
 });

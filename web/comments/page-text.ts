@@ -24,10 +24,21 @@ export class PageText {
     let start = this.text.indexOf(wanted, this.nodes.find((part) => !isBefore(part))?.start);
     for (let left = skip; left > 0 && start !== -1; left--)
       start = this.text.indexOf(wanted, start + wanted.length);
-    if (!wanted || start === -1) return undefined;
+    return wanted && start !== -1 ? this.rangeOf(start, wanted.length) : undefined;
+  }
+
+  /** The place of `words` between `lead` and `rest`, if there is exactly one. */
+  findBetween(lead: string, words: string, rest: string): Range | undefined {
+    const whole = seen(lead) + seen(words) + seen(rest);
+    const start = this.text.indexOf(whole);
+    const isSure = seen(words) && start !== -1 && start === this.text.lastIndexOf(whole);
+    return isSure ? this.rangeOf(start + seen(lead).length, seen(words).length) : undefined;
+  }
+
+  private rangeOf(start: number, length: number): Range {
     const range = new Range();
     range.setStart(...this.placeOf(start));
-    const [node, offset] = this.placeOf(start + wanted.length - 1);
+    const [node, offset] = this.placeOf(start + length - 1);
     range.setEnd(node, offset + 1);
     return range;
   }

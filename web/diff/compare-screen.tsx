@@ -23,7 +23,7 @@ export default function CompareScreen() {
       title={`Changed since ${/^\d+$/.test(from) ? `change ${from}` : from}`}
       lead={first && plural(first.total, "file")}
     >
-      <ErrorNote error={error} />
+      {first || error ? <ErrorNote error={error} /> : <p className="muted">Comparing…</p>}
       {first?.total === 0 && <Empty icon={CircleCheck} title="Nothing has changed" />}
       {first && first.total > 0 && <ChangesBetween from={first.from} to={head} />}
       <div className="change-diffs">

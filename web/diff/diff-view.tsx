@@ -1,38 +1,38 @@
 import "./diff.css";
 import { Code, Download } from "lucide-react";
-import { memo, type ReactNode, useState } from "react";
+import { type ComponentType, memo, type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { DiffHunk, FileDiff } from "../../src/client/browser.ts";
 import { blocksOf } from "../../src/merge/diff/words.ts";
 import { splitPath } from "../../src/model/paths.ts";
 import { kindOf, MAX_RENDERED_BYTES } from "../files/kinds.ts";
-import { useWorkbook } from "../files/sheets/workbook.ts";
 import { useProject } from "../project-context.tsx";
 import { imageTypeOf } from "../project-image.tsx";
-import { urlOfVersion, type Version } from "../read-file.ts";
+import { urlOfVersion } from "../read-file.ts";
 import { Button, formatSize, onDemand } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
+import type { DiffProps } from "./diff-props.ts";
 import { ImageDiff } from "./image-diff.tsx";
 import { Pieces } from "./pieces.tsx";
 
 const STATUS = { added: "Added", modified: "Edited", deleted: "Deleted", renamed: "Moved" };
 const TONE = { added: "good", modified: "", deleted: "bad", renamed: "" };
-const MAX_CONTEXT_BYTES = 2_000_000;
-const MAX_DECK_BYTES = 20_000_000;
-const MAX_CONTEXT_ROWS = 20_000;
 
-const Edits = onDemand(() => import("./edits.tsx"));
 const PageDiff = onDemand(() => import("./markdown/page-diff.tsx"));
-const SlidePairs = onDemand(() => import("./slide-pairs.tsx"));
+const CellsDiff = onDemand(() => import("./cells/cells-diff.tsx"));
+const WordDiff = onDemand(() => import("./pages/word-diff.tsx"));
+const DeckDiff = onDemand(() => import("./pages/deck-diff.tsx"));
+const BY_PLACES: Record<string, ComponentType<DiffProps>> = {
+  table: CellsDiff,
+  workbook: CellsDiff,
+  word: WordDiff,
+  deck: DeckDiff,
+};
 
 /** Whether a file's diff reads better by cell, paragraph or slide than by line. */
-export const hasPlaces = (path: string) => /\.([ct]sv|xls[xm]|doc[xm]|ppt[xm])$/i.test(path);
+export const hasPlaces = (path: string) => kindOf(path) in BY_PLACES;
 
-interface Props {
-  file: FileDiff;
-  /** The seqs of the two sides, as in the `Diff`. An image is shown only where its seq is known. */
-  from?: number;
-  to?: Version;
+interface Props extends DiffProps {
   /** The later side has not been made yet, so the name leads to the file as it is now. */
   isPreview?: boolean;
   /** A control before the name. */
@@ -45,7 +45,6 @@ interface Props {
 export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
   const { project, name, head } = useProject();
   const at = file.after && !(isPreview && file.before) ? to : from;
-  const isImage = imageTypeOf(file.path) !== undefined && (from ?? to) !== undefined;
   const sizes = [file.before, file.after].flatMap((side) => (side ? formatSize(side.size) : []));
   const [isSource, setSource] = useState(false);
   const linked = typeof at === "number" && at !== head ? at : undefined;
@@ -63,7 +62,7 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
             </Link>
           )}
         </span>
-        {file.compared !== "content" && <span className="muted">{sizes.join(" → ")}</span>}
+        {file.compared !== "content" && <span className="muted">{[...new Set(sizes)].join(" → ")}</span>}
         <span className={`badge ${TONE[file.status]}`}>{STATUS[file.status]}</span>
         {isPage(file) && (
           <Button
@@ -87,17 +86,18 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
         )}
       </div>
       {children}
-      {isImage ? (
-        <ImageDiff file={file} from={from} to={to} />
-      ) : isPage(file) && !isSource ? (
-        <PageDiff file={file} from={from} at={linked} source={<TextDiff file={file} />} />
-      ) : file.edits?.length && hasPlaces(file.path) ? (
-        <PlacesDiff file={file} from={from} to={to} />
-      ) : (
-        <TextDiff file={file} />
-      )}
+      {isSource ? <TextDiff file={file} /> : <Body {...{ file, from, to }} at={linked} />}
     </div>
   );
+}
+
+/** In the file's own terms, where it has any. `at` is the seq that links lead to. */
+function Body({ at, ...props }: DiffProps & { at?: number }) {
+  const { file, from, to } = props;
+  if (imageTypeOf(file.path) && (from ?? to) !== undefined) return <ImageDiff {...props} />;
+  if (isPage(file)) return <PageDiff {...props} at={at} source={<TextDiff file={file} />} />;
+  const View = (file.edits?.length && BY_PLACES[kindOf(file.path)]) || TextDiff;
+  return <View {...props} />;
 }
 
 function isPage({ path, compared, hunks, before, after }: FileDiff): boolean {
@@ -107,20 +107,7 @@ function isPage({ path, compared, hunks, before, after }: FileDiff): boolean {
   );
 }
 
-function PlacesDiff({ file, from, to }: Props) {
-  const { path, after, edits = [], moreEdits } = file;
-  const hasSlides = kindOf(path) === "deck" && after && after.size <= MAX_DECK_BYTES;
-  const hasContext = kindOf(path) === "workbook" && after && after.size <= MAX_CONTEXT_BYTES;
-  const { data } = useWorkbook(path, hasContext ? to : undefined, { maxRows: MAX_CONTEXT_ROWS });
-  return (
-    <>
-      <Edits edits={edits} more={moreEdits} sheets={data?.sheets} />
-      {hasSlides && from !== undefined && to !== undefined && <SlidePairs file={file} from={from} to={to} />}
-    </>
-  );
-}
-
-function TextDiff({ file }: Props) {
+function TextDiff({ file }: DiffProps) {
   const note = file.compared === "pending" ? "Its text is still being read." : file.note;
   return (
     <>

@@ -1,8 +1,8 @@
-import type { FileDiff } from "../../src/client/browser.ts";
 import { MAX_IMAGE_BYTES, ProjectImage } from "../project-image.tsx";
 import type { Version } from "../read-file.ts";
+import type { DiffProps } from "./diff-props.ts";
 
-export function ImageDiff({ file, from, to }: { file: FileDiff; from?: number; to?: Version }) {
+export function ImageDiff({ file, from, to }: DiffProps) {
   return (
     <div className="diff-images">
       {file.before && from !== undefined && (

@@ -1,7 +1,6 @@
 import "../../files/markdown/markdown.css";
 import "./page-diff.css";
 import { type ReactNode, useMemo, useState } from "react";
-import type { FileDiff } from "../../../src/client/browser.ts";
 import { bodyStartOf } from "../../../src/knowledge/pages/front-matter-fences.ts";
 import { Blocks } from "../../files/markdown/blocks.tsx";
 import { PageContext } from "../../files/markdown/marks.tsx";
@@ -9,15 +8,13 @@ import { frontMatterOf, type Links, makeNode, type Node, parseMarkdown } from ".
 import { useLinks } from "../../files/markdown/use-links.ts";
 import { useText } from "../../read-file.ts";
 import { Button } from "../../ui/index.ts";
+import type { DiffProps } from "../diff-props.ts";
 import { applyHunks, linesOf } from "./apply-hunks.ts";
 import { compareBlocks } from "./compare-blocks.ts";
 import { fold } from "./fold.ts";
 import { hasMarks } from "./nodes.ts";
 
-interface Props {
-  file: FileDiff;
-  /** The seq of the earlier side. */
-  from?: number;
+interface Props extends DiffProps {
   /** The seq that its links and pictures are of, if not the head. */
   at?: number;
   /** The diff of the source, for a change that the page would not show. */

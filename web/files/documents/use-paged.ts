@@ -9,14 +9,15 @@ const READERS = {
   scan: () => import("./tiff.ts"),
 };
 
-/** The document at `url`, open for as long as it is shown. */
-export function usePaged(path: string, url: string) {
+/** The document at `url`, open for as long as it is shown. Without a `url`, nothing is loaded. */
+export function usePaged(path: string, url: string | undefined) {
   const reader = READERS[kindOf(path) as keyof typeof READERS];
   // Each user has a copy of its own, since it closes it.
   const { data, error } = useProjectQuery(
     ["paged", url, useId()],
-    async (signal) => (await reader()).open(url, signal),
+    async (signal) => (await reader()).open(url as string, signal),
     {
+      enabled: url !== undefined,
       gcTime: 0,
       placeholderData: undefined,
       structuralSharing: false,

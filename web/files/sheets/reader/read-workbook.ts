@@ -6,14 +6,14 @@ import { type Parts, readXlsxDetails, type SheetDetails } from "./xlsx-details.t
 export interface WorkbookRequest {
   bytes: Uint8Array;
   maxRows: number;
-  /** Stored numbers to spell as their cells would, each after the name of its sheet and of its cell. */
-  numbers?: [sheet: string, cell: Cell, value: number][];
+  /** Stored numbers to spell in the formats of their cells. */
+  numbers?: { key: string; cell: Cell & { sheet: string }; value: number }[];
 }
 
 export interface Workbook {
   sheets: Sheet[];
-  /** For each of the request's `numbers`. */
-  spelled: (string | undefined)[];
+  /** By the keys of the request's `numbers`. */
+  spelled: Map<string, string>;
 }
 
 const RED_IF_NEGATIVE = /^[^;]*;[^;]*\[red\]/i;
@@ -30,12 +30,14 @@ export function readWorkbook({ bytes, maxRows, numbers = [] }: WorkbookRequest):
       name,
       isHidden: Boolean(book.Workbook?.Sheets?.[index]?.Hidden),
     })),
-    spelled: numbers.map(([sheet, { row, column }, value]) => {
-      const cell: CellObject | undefined = book.Sheets[sheet]?.["!data"]?.[row]?.[column];
-      // The library gives a cell its `w` only if it can read the format.
-      const isSpelled = cell?.t === "n" && cell.w !== undefined && cell.z && cell.z !== "General";
-      return isSpelled ? SSF.format(cell.z, value, { date1904 }).trim() : undefined;
-    }),
+    spelled: new Map(
+      numbers.flatMap(({ key, cell: { sheet, row, column }, value }) => {
+        const cell: CellObject | undefined = book.Sheets[sheet]?.["!data"]?.[row]?.[column];
+        // The library gives a cell its `w` only if it can read the format.
+        const isSpelled = cell?.t === "n" && cell.w !== undefined && cell.z && cell.z !== "General";
+        return isSpelled ? [[key, SSF.format(cell.z, value, { date1904 }).trim()] as const] : [];
+      }),
+    ),
   };
 }
 

@@ -1,15 +1,8 @@
 // What SheetJS does not read of an XLSX file: each cell's style, frozen panes, and what else lies on a sheet.
-import {
-  childAt,
-  childrenOf,
-  type Element,
-  findAll,
-  isTrue,
-  parseXml,
-} from "../../../../src/documents/parse/markup/tree.ts";
 import { columnOf } from "../../../../src/merge/drivers/office/xlsx/address.ts";
+import { parseXml, type XmlElement } from "../../../../src/merge/drivers/office/xml.ts";
 import { type Look, MAX_COLUMNS, type SheetFormat } from "../sheet.ts";
-import { readLooks } from "./xlsx-looks.ts";
+import { isOff, readLooks } from "./xlsx-looks.ts";
 
 /** The unpacked files of a zip, by name. */
 export type Parts = Record<string, { content?: Uint8Array | number[] } | undefined>;
@@ -25,16 +18,16 @@ export interface SheetDetails
 const ROW_OR_CELL = /<(?:\w+:)?(row|c)(?=[\s/>])([^<>]*)>/g;
 const PLACE = /\sr=["']([A-Z]*\d+)/;
 const STYLE = /\ss=["'](\d+)/;
-const SHEET_DATA = /<(?:\w+:)?sheetData\b/;
+const VIEWS = /<((?:\w+:)?sheetViews)>.*?<\/\1>/s;
 const RULES = /<(?:\w+:)?(?:conditionalFormatting|tablePart)\s/;
 
 /** For each sheet, in order. Empty for a workbook in another format. */
 export function readXlsxDetails(parts: Parts, maxRows: number): SheetDetails[] {
   const textOf = (name = "") => new TextDecoder().decode(new Uint8Array(parts[name]?.content ?? []));
-  const treeOf = (name?: string) => childrenOf(parseXml(textOf(name)))[0];
+  const treeOf = (name?: string) => readTree(textOf(name));
   /** The parts that one refers to, by the id and by the type of the reference. */
   function relatedTo(name: string): Map<string | undefined, string> {
-    const relationships = childrenOf(treeOf(name.replace(/[^/]*$/, "_rels/$&.rels")));
+    const relationships = treeOf(name.replace(/[^/]*$/, "_rels/$&.rels"))?.children ?? [];
     return new Map(
       relationships.flatMap(({ attributes: { Id, Type = "", Target = "", TargetMode } }) => {
         const path = TargetMode !== "External" && URL.parse(Target, `zip:/${name}`)?.pathname.slice(1);
@@ -46,17 +39,12 @@ export function readXlsxDetails(parts: Parts, maxRows: number): SheetDetails[] {
   if (!main?.endsWith(".xml")) return [];
   const related = relatedTo(main);
   const looks = readLooks(treeOf(related.get("styles")), treeOf(related.get("theme")));
-  return childrenOf(childAt(treeOf(main), "sheets")).map(({ attributes }) => {
-    const name = related.get(attributes.relation) ?? "";
+  return (treeOf(main)?.child("sheets")?.children ?? []).map(({ attributes }) => {
+    const name = related.get(Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1]) ?? "";
     const xml = textOf(name);
-    const drawings = findAll(
-      treeOf(relatedTo(name).get("drawing")),
-      "oneCellAnchor",
-      "twoCellAnchor",
-      "absoluteAnchor",
-    );
+    const drawings = treeOf(relatedTo(name).get("drawing"))?.children ?? [];
     return {
-      ...viewOf(findAll(parseXml(xml.slice(0, Math.max(0, xml.search(SHEET_DATA)))), "sheetView")[0]),
+      ...viewOf(readTree(VIEWS.exec(xml)?.[0] ?? "")?.child("sheetView")),
       styles: looks.length > 1 ? stylesIn(xml, maxRows) : [],
       lookOf: (style) => looks[style] ?? {},
       drawings: drawings.length,
@@ -65,11 +53,20 @@ export function readXlsxDetails(parts: Parts, maxRows: number): SheetDetails[] {
   });
 }
 
-function viewOf(view: Element | undefined): Pick<SheetFormat, "frozen" | "hasNoGridLines"> {
-  const { state, xSplit = 0, ySplit = 0 } = childAt(view, "pane")?.attributes ?? {};
+/** Without the prefixes of names, which each program is free to choose. A damaged part counts as absent. */
+function readTree(xml: string): XmlElement | undefined {
+  try {
+    return parseXml(xml.replace(/(?<=<\/?)\w+:/g, ""));
+  } catch {
+    return undefined;
+  }
+}
+
+function viewOf(view: XmlElement | undefined): Pick<SheetFormat, "frozen" | "hasNoGridLines"> {
+  const { state, xSplit = 0, ySplit = 0 } = view?.child("pane")?.attributes ?? {};
   return {
     frozen: state?.startsWith("frozen") ? { row: Number(ySplit), column: Number(xSplit) } : undefined,
-    hasNoGridLines: !isTrue(view?.attributes.showGridLines ?? "1"),
+    hasNoGridLines: isOff(view?.attributes.showGridLines),
   };
 }
 

@@ -1,14 +1,8 @@
-import {
-  childAt,
-  childrenOf,
-  type Element,
-  isTrue,
-  valueAt,
-} from "../../../../src/documents/parse/markup/tree.ts";
+import type { XmlElement } from "../../../../src/merge/drivers/office/xml.ts";
 import { resolveColor, themeColors } from "../../../../src/model/sheet-colors.ts";
 import type { Border, Look } from "../sheet.ts";
 
-type ColorOf = (color: Element | undefined) => string | undefined;
+type ColorOf = (color: XmlElement | undefined) => string | undefined;
 
 const ALIGNMENTS: Record<string, Look["align"]> = {
   left: "start",
@@ -18,17 +12,20 @@ const ALIGNMENTS: Record<string, Look["align"]> = {
 };
 const VERTICALS: Record<string, Look["vertical"]> = { top: "start", center: "center" };
 
+export const isOff = (value = "") => /^(0|false|none)$/.test(value);
+const valueAt = (parent: XmlElement | undefined, name: string) => parent?.child(name)?.attributes.val;
+
 /** The look of each style that a cell can name by its number. */
-export function readLooks(styles: Element | undefined, theme: Element | undefined): Look[] {
-  const all = (name: string) => childrenOf(childAt(styles, name));
+export function readLooks(styles: XmlElement | undefined, theme: XmlElement | undefined): Look[] {
+  const all = (name: string) => styles?.child(name)?.children ?? [];
   const themed = themeColors(
-    (name) => childrenOf(childAt(theme, "themeElements", "clrScheme", name))[0]?.attributes,
+    (name) => theme?.child("themeElements", "clrScheme", name)?.children[0]?.attributes,
   );
-  const own = childrenOf(childAt(styles, "colors", "indexedColors")).map(
-    ({ attributes }) => attributes.rgb ?? "",
-  );
+  const own = styles
+    ?.child("colors", "indexedColors")
+    ?.children.map(({ attributes }) => attributes.rgb ?? "");
   const colorOf: ColorOf = (color) => {
-    const found = resolveColor(color?.attributes ?? {}, themed, own.length > 0 ? own : undefined);
+    const found = resolveColor(color?.attributes ?? {}, themed, own);
     // It goes into a style, so it must be nothing but a colour.
     return found && /^#[\dA-F]{6}$/.test(found) ? found : undefined;
   };
@@ -36,27 +33,22 @@ export function readLooks(styles: Element | undefined, theme: Element | undefine
   const usualSize = Number(valueAt(fonts[0], "sz")) || 11;
   return all("cellXfs").map((style) => {
     const { fontId = 0, fillId = 0, borderId = 0 } = style.attributes;
-    const {
-      horizontal = "",
-      vertical = "",
-      wrapText,
-      indent,
-    } = childAt(style, "alignment")?.attributes ?? {};
+    const { horizontal = "", vertical = "", wrapText, indent } = style?.child("alignment")?.attributes ?? {};
     return {
       ...fontOf(fonts[Number(fontId)], usualSize, colorOf),
       fill: fillOf(fills[Number(fillId)], colorOf),
       borders: bordersOf(borders[Number(borderId)], colorOf),
       align: ALIGNMENTS[horizontal],
       vertical: VERTICALS[vertical],
-      wraps: isTrue(wrapText),
+      wraps: !isOff(wrapText ?? "0"),
       indent: Number(indent) || undefined,
     };
   });
 }
 
-function fontOf(font: Element | undefined, usualSize: number, colorOf: ColorOf): Look {
-  const has = (name: string) => childAt(font, name) && !/^(0|false|none)$/.test(valueAt(font, name) ?? "");
-  const color = colorOf(childAt(font, "color"));
+function fontOf(font: XmlElement | undefined, usualSize: number, colorOf: ColorOf): Look {
+  const has = (name: string) => font?.child(name) && !isOff(valueAt(font, name));
+  const color = colorOf(font?.child("color"));
   return {
     isBold: has("b"),
     isItalic: has("i"),
@@ -68,15 +60,15 @@ function fontOf(font: Element | undefined, usualSize: number, colorOf: ColorOf):
 }
 
 /** A hatch counts as no fill, and a gradient as its first colour. */
-function fillOf(fill: Element | undefined, colorOf: ColorOf): string | undefined {
-  const pattern = childAt(fill, "patternFill");
+function fillOf(fill: XmlElement | undefined, colorOf: ColorOf): string | undefined {
+  const pattern = fill?.child("patternFill");
   const isSolid = pattern?.attributes.patternType === "solid";
-  return colorOf(isSolid ? childAt(pattern, "fgColor") : childAt(fill, "gradientFill", "stop", "color"));
+  return colorOf(isSolid ? pattern?.child("fgColor") : fill?.child("gradientFill", "stop", "color"));
 }
 
-function bordersOf(border: Element | undefined, colorOf: ColorOf): Look["borders"] {
+function bordersOf(border: XmlElement | undefined, colorOf: ColorOf): Look["borders"] {
   const sides = ["top", "right", "bottom", "left"].map((name): Border | undefined => {
-    const side = childAt(border, name);
+    const side = border?.child(name);
     const style = side?.attributes.style?.toLowerCase() ?? "none";
     if (style === "none") return undefined;
     const width = /thick|double/.test(style) ? 3 : style.startsWith("medium") ? 2 : 1;
@@ -87,7 +79,7 @@ function bordersOf(border: Element | undefined, colorOf: ColorOf): Look["borders
         : style === "double"
           ? style
           : "solid";
-    return { width, line, color: colorOf(childAt(side, "color")) };
+    return { width, line, color: colorOf(side?.child("color")) };
   });
   return sides.some(Boolean) ? sides : undefined;
 }
