@@ -2,7 +2,7 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { CairnError, type Diff } from "../../src/client/browser.ts";
 import { describeRunId } from "../../src/model/describe.ts";
-import { DiffView } from "../diff/diff-view.tsx";
+import { DiffView, hasPlaces } from "../diff/diff-view.tsx";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ConfirmFooter, Dialog, ErrorNote, plural, RelativeTime, toast, useAction } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
@@ -89,6 +89,9 @@ function RunExtent({ run, at }: { run: Run; at: number }) {
 
 function Preview({ diff: { total, files, from }, target }: { diff: Diff; target: UndoTarget }) {
   const { seq } = target;
+  // A document keeps its later edits, so the version before the change shows it only while there are none.
+  const versionOf = ({ path }: { path: string }) =>
+    seq && (from === seq || !hasPlaces(path)) ? seq - 1 : undefined;
   if (total === 0) return <p>There is nothing left to undo: these edits have been taken back already.</p>;
   return (
     <>
@@ -97,7 +100,7 @@ function Preview({ diff: { total, files, from }, target }: { diff: Diff; target:
         {plural(total, "file")}. All other edits stay, and you can undo the undo.
       </p>
       {files.map((file) => (
-        <DiffView key={file.path} file={file} from={from} to={seq && seq - 1} isPreview />
+        <DiffView key={file.path} file={file} from={from} to={versionOf(file)} isPreview />
       ))}
       {total > files.length && <p className="muted">And {plural(total - files.length, "more file")}.</p>}
     </>

@@ -62,7 +62,9 @@ export function DiffView({ file, from, to, isPreview, lead, children }: Props) {
             </Link>
           )}
         </span>
-        {file.compared !== "content" && <span className="muted">{[...new Set(sizes)].join(" → ")}</span>}
+        {file.compared !== "content" && !file.edits?.length && (
+          <span className="muted">{[...new Set(sizes)].join(" → ")}</span>
+        )}
         <span className={`badge ${TONE[file.status]}`}>{STATUS[file.status]}</span>
         {isPage(file) && (
           <Button
