@@ -84,7 +84,7 @@ describe.skipIf(lacks("chromium"))("viewers", () => {
     await press(note, "Show the whole page");
     await note.getByText("It stays.").waitFor();
     await press(note, "Show the source");
-    await note.getByText("# Plan").waitFor();
+    await note.getByText("- Grow by **").waitFor();
 
     const underMarks = (marks) =>
       marks.map((mark) => {

@@ -47,7 +47,8 @@ export function changedInWorkbook(edits: DiffEdit[], sheets: Sheet[] = []): Chan
     const cell = cellOf(edit);
     return cell ? { ...cell, edit } : [];
   });
-  const grids = [...Map.groupBy(placed, ({ sheet }) => sheet)].map(([name, cells]) => {
+  const grids = [...new Set(placed.map(({ sheet }) => sheet))].map((name) => {
+    const cells = placed.filter(({ sheet }) => sheet === name);
     const sheet = sheets.find((sheet) => sheet.name === name);
     const byPlace = new Map(cells.map(({ row, column, edit }) => [`${row} ${column}`, edit]));
     const header = sheet ? headerRowOf(sheet) : -1;
