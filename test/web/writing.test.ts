@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { lacks } from "../support/needs.ts";
 import { textOf } from "../support/server.ts";
 import { eventually, pathsOf, press, see, urlOf } from "./files-support.ts";
-import { expectPresentable, useWebApp } from "./support.ts";
+import { button, expectPresentable, useWebApp } from "./support.ts";
 
 /** Pastes `{ type: text }`, or a picture's bytes. */
 const paste = (page, content) =>
@@ -61,16 +61,21 @@ describe.skipIf(lacks("chromium"))("writing without knowing Markdown", () => {
     await page.keyboard.press("Control+End");
     for (const key of ["ArrowUp", "Tab", "End"]) await page.keyboard.press(key);
     await page.keyboard.type(" a|b\nCy");
+    expect(await button(page, "Bold").isDisabled()).toBe(true);
     await expectPresentable(page);
-    await page.keyboard.press("Escape");
+    for (const key of ["Escape", "Backspace", "Escape"]) await page.keyboard.press(key);
     await page.keyboard.type("After\n\n- one\n");
     await page.keyboard.press("Tab");
     await page.keyboard.type("inner\n");
     await page.keyboard.press("Shift+Tab");
-    await page.keyboard.type("two");
+    for (const words of ["two ", "bold "]) {
+      await page.keyboard.type(words);
+      await page.keyboard.press("Control+b");
+    }
+    await page.keyboard.type("end");
     await press(page, "Done");
     await eventually(() => textOf(project, "n.md")).toBe(
-      note("x", "Bo |1 a\\|b\r\n| Cy |  |\r\n\r\nAfter\r\n\r\n- one\r\n  - inner\r\n- two"),
+      note("x", "Bo |1 a\\|b\r\n| Cy |  |\r\n\r\nAfter\r\n\r\n- one\r\n  - inner\r\n- two **bold** end"),
     );
   });
 

@@ -1,9 +1,7 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import type { LogPage } from "../../src/client/browser.ts";
 import { fallBackTo } from "../../src/model/errors.ts";
-import { useProject, useProjectQuery } from "../project-context.tsx";
-import { projectKey } from "../queries.ts";
+import { useProject, useProjectPages, useProjectQuery } from "../project-context.tsx";
 import { type Filter, logQueryOf } from "./filter.ts";
 
 export type LoggedChange = LogPage["changes"][number];
@@ -13,20 +11,14 @@ const KEPT_MS = 30 * 60_000;
 
 /** The changes that pass a filter, newest first. While it `isHeld`, newer ones wait, and `waiting` counts them. */
 export function useFeed(filter: Filter, isHeld: boolean) {
-  const { project, name, head } = useProject();
+  const { project, head } = useProject();
   const query = logQueryOf(filter);
-  const { data, error, refetch, isFetching, hasNextPage, fetchNextPage } = useInfiniteQuery({
-    queryKey: projectKey(name, "feed", query),
-    queryFn: ({ pageParam }) =>
-      project
-        .log({ ...PAGE, ...query, before: pageParam })
-        .catch(fallBackTo({ changes: [], head } as LogPage, "not-found")),
-    initialPageParam: undefined as number | undefined,
-    getNextPageParam: ({ next }) => next,
-    placeholderData: undefined,
-    staleTime: Number.POSITIVE_INFINITY,
-    gcTime: KEPT_MS,
-  });
+  const { data, error, refetch, isFetching, hasNextPage, fetchNextPage } = useProjectPages<LogPage>(
+    ["feed", query],
+    (before) =>
+      project.log({ ...PAGE, ...query, before }).catch(fallBackTo({ changes: [], head }, "not-found")),
+    { placeholderData: undefined, staleTime: Number.POSITIVE_INFINITY, gcTime: KEPT_MS },
+  );
   const shownUpTo = data?.pages[0]?.head;
   const isBehind = shownUpTo !== undefined && shownUpTo < head;
   useEffect(() => {

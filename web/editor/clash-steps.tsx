@@ -93,7 +93,7 @@ export function ClashSteps({ pair, who }: { pair: MergeView; who?: string }) {
       </div>
       <div className="conflict-sides">
         <span className="truncate">Theirs: {who}</span>
-        <span className="truncate">Yours, which will be saved</span>
+        <span className="truncate">Yours, to be saved</span>
       </div>
     </>
   );

@@ -14,7 +14,12 @@ export function startOfWords(line: string): number {
   return BLOCK_START.exec(line)?.[0].length ?? 0;
 }
 
-/** Puts `mark` around the selection, or takes it away. */
+/** One star is italic, two are bold, and three are both. */
+function hasMark(stars = "", mark = ""): boolean {
+  return stars.length === mark.length || stars.length === 3;
+}
+
+/** Puts `mark` around the selection, or takes it away. At the end of marked words, it goes on without the mark. */
 export function wrapWith(mark: string): Command {
   const { length } = mark;
   return ({ state, dispatch }) => {
@@ -23,8 +28,16 @@ export function wrapWith(mark: string): Command {
       const text = state.sliceDoc(range.from, range.to);
       const from = range.from + Math.max(text.search(/\S/), 0);
       const to = from + text.trim().length;
-      const isWrapped =
-        state.sliceDoc(from - length, from) === mark && state.sliceDoc(to, to + length) === mark;
+      const before = state.sliceDoc(state.doc.lineAt(from).from, from);
+      const isClosed = hasMark(/^\**/.exec(state.sliceDoc(to, to + 3))?.[0], mark);
+      const isWrapped = isClosed && hasMark(/\*{0,3}$/.exec(before)?.[0], mark);
+      if (range.empty && isClosed && !isWrapped && before.includes(mark)) {
+        const start = to - (before.length - before.trimEnd().length);
+        return {
+          range: EditorSelection.cursor(to + length),
+          changes: { from: start, to: to + length, insert: mark + state.sliceDoc(start, to) },
+        };
+      }
       const shift = isWrapped ? -length : length;
       return {
         range: EditorSelection.range(from + shift, to + shift),

@@ -37,7 +37,10 @@ function decorate(state: EditorState, shown = Decoration.none) {
 
 const tables = StateField.define({
   create: (state) => decorate(state),
-  update: (shown, { state, changes }) => decorate(state, shown.map(changes)),
+  update(shown, { startState, state, changes, selection }) {
+    const isSame = !selection && syntaxTree(state) === syntaxTree(startState) && changes.empty;
+    return isSame ? shown : decorate(state, shown.map(changes));
+  },
   provide: (field) => EditorView.decorations.from(field),
 });
 
@@ -63,6 +66,16 @@ function enterTable(isDown: boolean): Command {
   };
 }
 
+/** Backspace would join the line to the table above it, as one more row. It goes into the table instead. */
+const backIntoTable: Command = (view) => {
+  const { head, empty } = view.state.selection.main;
+  const line = view.state.doc.lineAt(head);
+  const start = tableAt(view.state, head - (line.length > 0 ? 2 : 1));
+  return (
+    empty && head === line.from && start !== undefined && focusTable(view, start, Number.POSITIVE_INFINITY)
+  );
+};
+
 /** Words on the line right below a table would be one more row of it. */
 const keepApart = EditorView.inputHandler.of(({ state, dispatch }, from, _to, typed) => {
   const isBelow = state.doc.lineAt(from).length === 0 && tableAt(state, from - 1) !== undefined;
@@ -86,6 +99,7 @@ export const liveTables = [
   Prec.high(
     keymap.of([
       { key: "ArrowDown", run: enterTable(true) },
+      { key: "Backspace", run: backIntoTable },
       { key: "ArrowUp", run: enterTable(false) },
     ]),
   ),

@@ -28,6 +28,7 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
   const host = useRef<HTMLDivElement>(null);
   const current = useRef<EditorView>(undefined);
   const [isPreviewing, setPreviewing] = useState(false);
+  const [isInCell, setInCell] = useState(false);
   const isMarkdown = kindOf(session.state.path) === "markdown";
   const [pair, setPair] = useState<MergeView>();
   const store = useCallback(
@@ -58,11 +59,12 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
       }),
     ];
     const pair = theirs === undefined ? undefined : sideBySide(parent, theirs, { doc: shown, extensions });
-    const selection = { anchor: isMarkdown ? startOfWords(shown) : 0 };
+    const selection = { anchor: isMarkdown ? firstPlaceToType(shown) : 0 };
     const view = pair?.b ?? new EditorView({ parent, doc: shown, selection, extensions });
     setPair(pair);
     current.current = view;
     view.focus();
+    view.dom.addEventListener("focusin", ({ target }) => setInCell(target instanceof HTMLTextAreaElement));
     let error: unknown;
     let { clash } = session.state;
     const unsubscribe = session.subscribe(() => {
@@ -101,6 +103,7 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
         <Toolbar
           run={run}
           onPictures={(files) => run((view) => insertPictures(view, files, store))}
+          isInCell={isInCell}
           isPreviewing={isPreviewing}
           onPreview={() => setPreviewing(!isPreviewing)}
         />
@@ -110,6 +113,11 @@ export function TextEditor({ session, theirs }: { session: EditSession; theirs?:
       {showsPreview && <Article path={session.state.path} text={session.state.text} />}
     </>
   );
+}
+
+/** A cursor in a table or among a line's first marks would lay them bare. */
+function firstPlaceToType(text: string): number {
+  return /^(\|.*\n)+/.exec(text)?.[0].length ?? startOfWords(text);
 }
 
 function sideBySide(parent: HTMLElement, theirs: string, mine: { doc: string; extensions: Extension }) {

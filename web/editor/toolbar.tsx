@@ -37,12 +37,14 @@ const TOOLS = [
 interface Props {
   run(command: Command): void;
   onPictures(files: File[]): void;
+  /** A table's cell takes plain words, so the tools would act somewhere else. */
+  isInCell: boolean;
   isPreviewing: boolean;
   onPreview(): void;
 }
 
 /** For writing Markdown without knowing it. */
-export function Toolbar({ run, onPictures, isPreviewing, onPreview }: Props) {
+export function Toolbar({ run, onPictures, isInCell, isPreviewing, onPreview }: Props) {
   const chooser = useRef<HTMLInputElement>(null);
   return (
     <div className="toolbar formatting">
@@ -52,7 +54,7 @@ export function Toolbar({ run, onPictures, isPreviewing, onPreview }: Props) {
           variant="ghost"
           icon={icon}
           aria-label={label}
-          disabled={isPreviewing}
+          disabled={isPreviewing || (isInCell && command !== undo && command !== redo)}
           onClick={() => run(command)}
         />
       ))}
@@ -60,7 +62,7 @@ export function Toolbar({ run, onPictures, isPreviewing, onPreview }: Props) {
         variant="ghost"
         icon={ImagePlus}
         aria-label="Picture"
-        disabled={isPreviewing}
+        disabled={isPreviewing || isInCell}
         onClick={() => chooser.current?.click()}
       />
       <input

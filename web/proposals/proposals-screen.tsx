@@ -1,25 +1,23 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
 import { Stamp } from "lucide-react";
 import { Link } from "wouter";
-import type { Proposal } from "../../src/client/browser.ts";
+import type { ProjectClient, Proposal } from "../../src/client/browser.ts";
 import { subjectOf } from "../../src/model/describe.ts";
-import { useProject } from "../project-context.tsx";
-import { projectKey } from "../queries.ts";
+import { useProject, useProjectPages } from "../project-context.tsx";
 import { Avatar, Button, Empty, ErrorNote, Page, plural, RelativeTime, Tabs } from "../ui/index.ts";
 import { projectUrl, proposalUrl, useSearchParams, withQuery } from "../urls.ts";
 import { StatusBadge } from "./status-badge.tsx";
+
+type ProposalPage = Awaited<ReturnType<ProjectClient["proposals"]>>;
 
 const TABS = { open: "Waiting", all: "All" };
 
 export default function ProposalsScreen() {
   const { project, name } = useProject();
   const status = useSearchParams().get("status") === "all" ? "all" : "open";
-  const { data, error, hasNextPage, fetchNextPage } = useInfiniteQuery({
-    queryKey: projectKey(name, "proposal", "list", status),
-    queryFn: ({ pageParam }) => project.proposals({ status, after: pageParam }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ next }) => next,
-  });
+  const { data, error, hasNextPage, fetchNextPage } = useProjectPages<ProposalPage>(
+    ["proposal", "list", status],
+    (after) => project.proposals({ status, after }),
+  );
   const proposals = data?.pages.flatMap((page) => page.proposals);
   return (
     <Page title="Proposals" lead="Changes that wait for a person to accept them.">

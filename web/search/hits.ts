@@ -48,7 +48,7 @@ export function asRead(hit: Hit): Hit {
     .replace(/!?\[([^[\]\n]*)\]\([^()\n]*\)/g, "$1")
     .replace(/\*\*|~~/g, "")
     .replace(
-      /^\|.*/gm,
+      /^[^|\n]*\|.*\|.*/gm,
       (row) =>
         `${row
           .split("|")

@@ -22,12 +22,7 @@ export function FindResults({ question }: { question: string }) {
     },
     { placeholderData: undefined },
   );
-  if (isPending)
-    return (
-      <p className="muted" role="status">
-        Searching…
-      </p>
-    );
+  if (isPending) return <Searching />;
   if (!data) return <ErrorNote error={error} />;
   return (
     <>
@@ -48,9 +43,11 @@ export function GrepResults({
 }) {
   const { project } = useProject();
   const [limit, setLimit] = useState(100);
-  const { data, error } = useProjectQuery(["search", "grep", pattern, fixed, ignoreCase, limit], () =>
-    project.grep({ pattern, fixed, ignoreCase, limit }),
+  const { data, error, isPending } = useProjectQuery(
+    ["search", "grep", pattern, fixed, ignoreCase, limit],
+    () => project.grep({ pattern, fixed, ignoreCase, limit }),
   );
+  if (isPending) return <Searching />;
   if (!data) return <ErrorNote error={error} />;
   // A pattern from an address is never run here: the browser's engine can take forever where ripgrep's cannot.
   const marked = fixed ? new RegExp(`(${literalPattern(pattern)})`, ignoreCase ? "i" : "") : undefined;
@@ -64,6 +61,14 @@ export function GrepResults({
       <Hits hits={data.matches} marked={marked} />
       {data.truncated && limit < MAX_LINES && <Button onClick={() => setLimit(limit * 10)}>Show more</Button>}
     </>
+  );
+}
+
+function Searching() {
+  return (
+    <p className="muted" role="status">
+      Searching…
+    </p>
   );
 }
 

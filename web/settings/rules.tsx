@@ -30,11 +30,6 @@ const RULES: Rule[] = [
   { key: "maxTreeBytes", label: "All notes and text (MB)", unit: 1e6 },
   { key: "maxLfsBytes", label: "All documents and large files (MB)", unit: 1e6 },
   {
-    key: "unprotect",
-    label: "Built-in protection that is switched off",
-    hint: `Only owners may change files that make programs run. To let editors, name any of these, one on each line: ${BUILT_IN_NAMES.join(", ")}.`,
-  },
-  {
     key: "review",
     label: "Files where agents need approval",
     hint: "An agent's change here waits until a person accepts it. One folder or file on each line, or ** for everything.",
@@ -44,9 +39,14 @@ const RULES: Rule[] = [
     label: "Files that only owners may change",
     hint: "One folder or pattern on each line, such as contracts or **/*.pdf. A line that starts with ! is an exception.",
   },
+  {
+    key: "unprotect",
+    label: "Built-in protection that is switched off",
+    hint: `Only owners may change files that make programs run. To let editors, name any of these, one on each line: ${BUILT_IN_NAMES.join(", ")}.`,
+  },
 ];
 
-const LISTS = ["review", "protected", "unprotect"].flatMap((key) => RULES.filter((rule) => rule.key === key));
+const isList = ({ options, unit }: Rule) => !options && !unit;
 
 const rounded = (amount: number) => (amount >= 100 ? Math.round(amount) : Number(amount.toPrecision(3)));
 
@@ -56,8 +56,9 @@ function shown({ key, unit }: Rule, contract: Contract): string {
   return typeof value === "number" && unit ? `${rounded(value / unit)}` : `${value ?? ""}`;
 }
 
-function stored({ key, unit }: Rule, text = "") {
-  if (LISTS.some((rule) => rule.key === key)) return linesOf(text) ?? [];
+function stored(rule: Rule, text = "") {
+  const { key, unit } = rule;
+  if (isList(rule)) return linesOf(text) ?? [];
   if (!unit) return text;
   if (key === "archiveDays") return text === "" ? null : Number(text);
   return Math.round(Number(text) * unit);
@@ -85,11 +86,11 @@ export function Rules() {
     <Section title="Rules" lead="Every change must meet these, whoever makes it.">
       {role === "owner" ? (
         <Form key={JSON.stringify(contract)} submit="Save rules" onSubmit={save}>
-          {LISTS.map((rule) => (
+          {RULES.filter(isList).map((rule) => (
             <RuleField key={rule.key} rule={rule} contract={contract} />
           ))}
           <div className="fields rules">
-            {RULES.slice(0, -LISTS.length).map((rule) => (
+            {RULES.filter((rule) => !isList(rule)).map((rule) => (
               <RuleField key={rule.key} rule={rule} contract={contract} />
             ))}
           </div>
