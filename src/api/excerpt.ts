@@ -47,9 +47,12 @@ export async function excerptOf({ path, paged, chunks }: TextSource, query: Exce
   if (excerpt || (lastPage === undefined && line === 1)) return excerpt ?? { path, line, text: "" };
   const place = [lastPage && `page ${page ?? 1}`, (line > 1 || lastLine < Infinity) && `line ${line}`];
   throw new CairnError("not-found", `${JSON.stringify(path)} has no ${place.filter(Boolean).join(", ")}.`, {
-    hint: `It has ${number} lines and ${currentPage ?? "no"} pages. Lines are counted over the whole text.`,
+    hint: `It has ${counted(number, "line")} and ${counted(currentPage, "page")}. Lines are counted over the whole text.`,
   });
 }
+
+const counted = (amount: number | undefined, noun: string) =>
+  `${amount || "no"} ${noun}${amount === 1 ? "" : "s"}`;
 
 function partOf(line: string, column: number, characters: number): Pick<Excerpt, "text" | "nextColumn"> {
   const rest = line.slice(column - 1);

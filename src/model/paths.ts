@@ -82,6 +82,14 @@ export function withinAny(scopes: Iterable<string>): (path: string) => boolean {
   return (path) => set.has("") || set.has(path) || foldersAbove(path).some((folder) => set.has(folder));
 }
 
+/** A file or folder to search, as it may be typed: `./docs/` and `/docs` are `docs`, and `.` is the root. */
+export function asScope(typed: string): string {
+  return typed
+    .split("/")
+    .filter((name) => name !== "" && name !== ".")
+    .join("/");
+}
+
 /** For `sort`: the order of paths, which is the same in every locale. */
 export function byPath(a: { path: string }, b: { path: string }): number {
   return a.path < b.path ? -1 : 1;

@@ -21,6 +21,7 @@ import {
   type PathContent,
 } from "./contents.ts";
 import { coverageOf } from "./coverage.ts";
+import type { IsAsked } from "./scope.ts";
 import type { SearchIndex } from "./search-index.ts";
 import type { Batch } from "./types.ts";
 
@@ -28,7 +29,6 @@ const ATTEMPTS = 3;
 
 /** Batches of what paths now hold, and of those among them whose text is not the one in the index. */
 type Findings = AsyncGenerator<{ contents: PathContent[]; changed: PathContent[] }>;
-type IsAsked = (file: { path: string }) => boolean;
 
 /** What the index reflects, and what it lacks. */
 interface Progress {

@@ -13,9 +13,9 @@ import type { ProjectView } from "../service/read/view.ts";
 import type { GitService } from "../service/service.ts";
 import { contentsOfFiles, textSource } from "./contents.ts";
 import { grepDrafts } from "./grep/drafts.ts";
-import { isAsked } from "./grep/grep.ts";
 import { Indexer } from "./indexer.ts";
 import { ProjectSearch } from "./project-search.ts";
+import { scopeOf } from "./scope.ts";
 import { SearchEngine } from "./search-engine.ts";
 
 const TEXT_POLL_MS = 100;
@@ -51,12 +51,12 @@ export class Search implements DerivedStore {
       const { seq } = await project.head();
       return { ...(await grepDrafts(project, request)), seq, unsearched: [], unsearchedCount: 0 };
     }
-    return this.of(project.id).query(project, isAsked(request), (index) => index.grep(request));
+    return this.of(project.id).query(project, scopeOf(request), (index) => index.grep(request));
   }
 
   async find(project: Project, request: FindRequest): Promise<FindReply> {
     const isWiki = (await project.head()).kind === "knowledge";
-    return this.of(project.id).query(project, isAsked(request), (index) =>
+    return this.of(project.id).query(project, scopeOf(request), (index) =>
       index.find({ ...request, isWiki }),
     );
   }
@@ -76,7 +76,10 @@ export class Search implements DerivedStore {
     }
     const name = JSON.stringify(path);
     if (!version || !content) {
-      const hint = "Paths run from the project root, and letter case counts.";
+      const isFolder = !version && (await view.entry(path));
+      const hint = isFolder
+        ? "It is a folder. Name a file in it."
+        : "Paths run from the project root, and letter case counts.";
       throw new CairnError("not-found", `There is no file ${name}.`, { hint });
     }
     const { pointer } = await view.blobFacts(version.oid);

@@ -62,6 +62,10 @@ test("over MCP, a model reads a range of pages, greps with context, and sees a p
     { path: "n.md", count: 1 },
   ]);
 
+  expect((await ok("grep", { pattern: "Words", paths: ["./n.md"] })).matches).toHaveLength(1);
+  expect((await ok("grep", { pattern: "Words", paths: ["r.pdf"] })).warning).toBeUndefined();
+  expect((await ok("find", { question: "Words", paths: ["N.md"] })).warning).toContain('"N.md"');
+
   const seen = async (input) => {
     const { content } = await client.callTool({ name: "read", arguments: { ...input, image: true } });
     expect(content[1]).toMatchObject({ type: "image", mimeType: "image/png" });

@@ -1,7 +1,11 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { type Coverage, FindRequest, type Found, type GrepMatch, GrepRequest } from "../../api/search.ts";
 import { findAcross, grepAcross } from "../../client/knowledge/search.ts";
 import { clipped } from "../../model/describe.ts";
+import { fallBackTo } from "../../model/errors.ts";
+import { asScope } from "../../model/paths.ts";
 import { boundedList, CONTENT_CHARS, takeFitting } from "../result-size.ts";
 import type { Target } from "../session.ts";
 import { projectTool } from "../tool.ts";
@@ -9,6 +13,7 @@ import { projectTool } from "../tool.ts";
 const [MATCHES, MAX_MATCHES] = [100, 10_000];
 const [RESULTS, MAX_RESULTS] = [8, 100];
 const LINE_CHARS = 600;
+const PATHS_CHECKED = 10;
 
 const ContextLines = z.int().min(0).max(30).optional();
 const offsetBelow = (max: number) => z.int().min(0).lt(max).default(0);
@@ -33,7 +38,8 @@ export const grep = projectTool(
       offset: offsetBelow(MAX_MATCHES),
     },
   },
-  async ({ project, checkout }, { offset, ...query }) => {
+  async (target, { offset, ...query }) => {
+    const { project, checkout } = target;
     const request = { ...query, limit: Math.min(offset + MATCHES, MAX_MATCHES) };
     const reply = await (checkout ? grepAcross(checkout, request, { paged: true }) : project.grep(request));
     const rest: object[] = reply.files?.slice(offset) ?? reply.matches.slice(offset).map(shortenedMatch);
@@ -44,6 +50,7 @@ export const grep = projectTool(
     return {
       [reply.files ? "files" : "matches"]: shown,
       ...coverageOf(reply),
+      ...(rest.length === 0 && (await warningOfMissing(target, query.paths))),
       ...(hasMore && (canGoOn ? { next: { offset: end } } : { warning: "There are more: name `paths`." })),
     };
   },
@@ -75,10 +82,8 @@ export const find = projectTool(
   findDocuments,
 );
 
-async function findDocuments(
-  { project, checkout }: Target,
-  { offset, ...query }: FindRequest & { offset: number },
-) {
+async function findDocuments(target: Target, { offset, ...query }: FindRequest & { offset: number }) {
+  const { project, checkout } = target;
   const request = { ...query, limit: Math.min(offset + RESULTS + 1, MAX_RESULTS) };
   const reply = await (checkout ? findAcross(checkout, request) : project.find(request));
   // Unless it asks for more passages, a caller is better served by several documents.
@@ -87,7 +92,21 @@ async function findDocuments(
     reply.results.slice(offset, offset + RESULTS).map((found) => shortened(found, room)),
   );
   const end = offset + results.length;
-  return { results, ...coverageOf(reply), next: end < reply.results.length ? { offset: end } : undefined };
+  return {
+    results,
+    ...coverageOf(reply),
+    ...(results.length === 0 && (await warningOfMissing(target, query.paths))),
+    next: end < reply.results.length ? { offset: end } : undefined,
+  };
+}
+
+/** A mistyped path must not pass for a search that found nothing. */
+async function warningOfMissing({ project, checkout }: Target, paths: string[] = []) {
+  for (const path of paths.slice(0, PATHS_CHECKED).map(asScope)) {
+    if (checkout && existsSync(join(checkout.dir, path))) continue;
+    if (await project.list(path, { limit: 1 }).catch(fallBackTo(undefined, "not-found", "invalid"))) continue;
+    return { warning: `There is no file or folder ${JSON.stringify(clipped(path, LINE_CHARS))}.` };
+  }
 }
 
 function shortened(found: Found, room: number): Found {

@@ -1,4 +1,5 @@
-import { loadAnalysis, type Snapshot, within } from "../store/snapshot.ts";
+import { scopeOf } from "../scope.ts";
+import { loadAnalysis, type Snapshot } from "../store/snapshot.ts";
 import type { FindQuery, FindResult } from "../types.ts";
 import { INDEXED_BYTES, type Part } from "./analyse.ts";
 import { partScores, rankParts, type Tally, tallier, termFinder, weigh } from "./passages.ts";
@@ -25,7 +26,7 @@ interface Reading extends Candidate {
 /** Shortlists files from the term tables, then reads the best of them to find and weigh their passages. */
 export function find(snapshot: Snapshot, query: FindQuery & { limit: number }): FindResult {
   const question = parseQuestion(query.question);
-  const isWanted = within(query.paths);
+  const isWanted = scopeOf(query);
   const tally = tallier(question.terms);
   const readings: Reading[] = [];
   let wordsRead = 0;

@@ -3,12 +3,11 @@ import { join } from "node:path";
 import { pMapIterable } from "p-map";
 import { groupBy } from "../../collections/group-by.ts";
 import { CairnError } from "../../model/errors.ts";
+import { scopeOf } from "../scope.ts";
 import type { Bundles } from "../store/bundles.ts";
-import { within } from "../store/snapshot.ts";
 import { type Layout, mostBreaks } from "../store/text-files.ts";
 import type { GrepQuery, GrepResult, IndexedFile } from "../types.ts";
 import { candidateFilter } from "./candidates.ts";
-import { matchFileGlobs } from "./globs.ts";
 import { matchedPartsOf, matchesOf } from "./lines.ts";
 import { patternFor } from "./pattern.ts";
 import { countLines, findLines, type Scan } from "./ripgrep.ts";
@@ -89,7 +88,7 @@ async function firstOfShares<Item>(
   };
   const items: Item[] = [];
   try {
-    const all = shares(files.filter(isAsked(query)));
+    const all = shares(files.filter(scopeOf(query)));
     for await (const found of pMapIterable(all, searchShare, { concurrency: PROCESSES })) {
       for (const item of found) {
         if (items.length === limit) return { items, truncated: true };
@@ -105,17 +104,6 @@ async function firstOfShares<Item>(
     clearTimeout(timer);
     stop.abort();
   }
-}
-
-/** As in ripgrep, a file that is named is searched whatever the globs say. */
-export function isAsked({
-  paths,
-  globs = [],
-}: Pick<GrepQuery, "paths" | "globs">): (file: { path: string }) => boolean {
-  const isWithin = within(paths);
-  if (globs.length === 0) return isWithin;
-  const [named, matches] = [new Set(paths), matchFileGlobs(globs)];
-  return (file) => isWithin(file) && (named.has(file.path) || matches(file.path));
 }
 
 /** One scan for each form of text. With no files there is still one, which checks the pattern. */

@@ -1,5 +1,4 @@
 import { CairnError, hasCode } from "../../model/errors.ts";
-import { withinAny } from "../../model/paths.ts";
 import type { Analysis } from "../find/analyse.ts";
 import type { IndexedFile } from "../types.ts";
 import type { Connection, OpenIndexes } from "./database.ts";
@@ -46,13 +45,6 @@ export async function retryOnChange<T>(query: () => T | Promise<T>): Promise<T> 
         });
     }
   }
-}
-
-/** A test for being one of `paths` or inside one. With no paths, all files pass. */
-export function within(paths: string[] = []): (file: { path: string }) => boolean {
-  if (paths.length === 0) return () => true;
-  const isInside = withinAny(paths.map((path) => path.replace(/^\.\/*$|\/+$/, "")));
-  return ({ path }) => isInside(path);
 }
 
 export function loadAnalysis(database: Connection, text: number): Analysis {

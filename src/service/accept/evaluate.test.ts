@@ -1,19 +1,9 @@
 import { hash } from "node:crypto";
-import { EventEmitter } from "node:events";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { pino } from "pino";
-import { expect, onTestFinished, test } from "vitest";
-import { Scratch } from "../../git/scratch.ts";
-import { openDatabase } from "../../storage/database.ts";
-import { SqlLedger } from "../../storage/ledger/sql-ledger.ts";
-import { DiskStore } from "../../storage/objects/disk-store.ts";
-import { Caches } from "../caches.ts";
-import { LargeFileStore } from "../content/large-file-store.ts";
+import { expect, test } from "vitest";
+import { bareProject } from "../../../test/support/service.ts";
 import { openView } from "../read/view.ts";
-import { GitService } from "../service.ts";
 import { amendContract } from "./amend-contract.ts";
 import { evaluateAlone } from "./evaluate.ts";
 import { submit } from "./submit.ts";
@@ -23,32 +13,11 @@ const long = (name) => Array.from({ length: 100 }, (_, n) => `${name} ${n}\n`).j
 
 /** A project in which text over 200 bytes is a large file. */
 async function projectWith(files) {
-  const dir = mkdtempSync(join(tmpdir(), "cairn-evaluate-"));
-  const database = await openDatabase(join(dir, "ledger.db"));
-  const [ledger, store] = [new SqlLedger(database), new DiskStore(join(dir, "kept"))];
-  const service = new GitService({
-    ledger,
-    store,
-    largeFiles: new LargeFileStore(store, ledger),
-    repositoriesDir: join(dir, "kept"),
-    scratch: new Scratch(join(dir, "scratch")),
-    caches: new Caches(),
-    headMoves: new EventEmitter(),
-    plugins: {},
-    log: pino(),
-  });
-  onTestFinished(async () => {
-    await service.close();
-    await database.destroy();
-    rmSync(dir, { recursive: true });
-  });
-  await service.createProject("p", "files");
-  const project = service.project("p");
+  const { project, kept } = await bareProject();
   await amendContract(project, { maxTextBytes: 200 });
   const land = (files, base) => submit(project, { grant, changeSet: { message: "Edit", base, files } });
   await land(files);
-  const onDisk = () =>
-    readdirSync(join(dir, "kept"), { recursive: true }).filter((name) => !name.includes("refs"));
+  const onDisk = () => readdirSync(kept, { recursive: true }).filter((name) => !name.includes("refs"));
   const text = async (path) =>
     `${await buffer(await (await (await openView({ project })).content(path)).open())}`;
   return { project, land, onDisk, text };

@@ -1,20 +1,7 @@
 import { hash } from "node:crypto";
-import { EventEmitter } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Scratch } from "../../git/scratch.ts";
-import { openDatabase } from "../../storage/database.ts";
-import { SqlLedger } from "../../storage/ledger/sql-ledger.ts";
-import { DiskStore } from "../../storage/objects/disk-store.ts";
+import { bareProject } from "../../../test/support/service.ts";
 import { submit } from "../accept/submit.ts";
-import { Caches } from "../caches.ts";
-import { LargeFileStore } from "../content/large-file-store.ts";
-import { Events } from "../events.ts";
-import { ProposalStore } from "../proposals/store.ts";
-import { GitService } from "../service.ts";
 import { collectUploads } from "./garbage.ts";
 import { survey } from "./stored-bytes.ts";
 
@@ -23,31 +10,7 @@ const grant = { actor: { name: "ada", kind: "person" }, role: "owner" };
 
 /** A project with one upload that is due for collection, and a writer who is about to name it. */
 async function race() {
-  const dir = mkdtempSync(join(tmpdir(), "cairn-collect-"));
-  const database = await openDatabase(join(dir, "ledger.db"));
-  const [ledger, store] = [new SqlLedger(database), new DiskStore(join(dir, "objects"))];
-  const rest = {
-    scratch: new Scratch(join(dir, "scratch")),
-    caches: new Caches(),
-    headMoves: new EventEmitter(),
-    log: pino(),
-  };
-  const service = new GitService({
-    ledger,
-    store,
-    largeFiles: new LargeFileStore(store, ledger),
-    repositoriesDir: dir,
-    proposals: new ProposalStore(database, new Events(database)),
-    plugins: {},
-    ...rest,
-  });
-  onTestFinished(async () => {
-    await service.close();
-    await database.destroy();
-    rmSync(dir, { recursive: true });
-  });
-  await service.createProject("p", "files");
-  const project = service.project("p");
+  const { project, ledger, store } = await bareProject();
   await store.put(`p/lfs/${lfs.oid}`, [Buffer.from([0])]);
   const changeSet = { message: "Name it", files: [{ path: "a.bin", lfs }] };
   return {

@@ -1,4 +1,4 @@
-import { matchPatterns } from "../../model/glob.ts";
+import { matchPatterns } from "../model/glob.ts";
 
 /**
  * ripgrep's `--glob`, which reads as a line of `.gitignore` does: without a slash it matches a name at any depth,
