@@ -16,18 +16,18 @@ const SHARED = {
   minify: true,
   metafile: true,
   target: "es2022",
+  format: "esm",
+  loader: { ".woff2": "file", ".svg": "file", ".wasm": "file" },
   logLevel: "warning",
 };
 
 export async function buildWeb() {
   const worker = await build({ ...SHARED, entryPoints: ["web/files/sheets/reader/worker.ts"] });
-  const [workerFile] = Object.keys(worker.metafile.outputs);
+  const workerFile = Object.keys(worker.metafile.outputs).find((file) => file.endsWith(".js"));
   const { metafile } = await build({
     ...SHARED,
     entryPoints: [ENTRY],
     splitting: true,
-    format: "esm",
-    loader: { ".woff2": "file", ".svg": "file", ".wasm": "file" },
     define: {
       WORKBOOK_WORKER: JSON.stringify(addressOf(workerFile)),
       DIAGRAM_PAGE: JSON.stringify(addressOf(buildDiagramPage(SHARED.outdir))),

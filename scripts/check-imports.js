@@ -10,6 +10,7 @@ const MAY_IMPORT = {
   model: [],
   collections: [],
   merge: ["model", "collections"],
+  formulas: ["model", "collections", "merge"],
   api: ["model"],
   system: ["model"],
   git: ["model", "collections", "system"],
@@ -19,7 +20,7 @@ const MAY_IMPORT = {
   service: [...BASE, "storage", "jobs"],
   [PAGES]: ["model"],
   knowledge: [...SERVICE, PAGES],
-  documents: SERVICE,
+  documents: [...SERVICE, "formulas"],
   webhooks: SERVICE,
   search: [...SERVICE, "documents", PAGES],
   client: [...BASE, PAGES],
@@ -57,7 +58,7 @@ const isPure = (file) =>
 const suitsWeb = (file) =>
   file.startsWith("web/") ||
   file === "src/client/browser.ts" ||
-  (["model", "collections", "merge", "api", PAGES].includes(layerOf(file)) && isPure(file));
+  (["model", "collections", "merge", "formulas", "api", PAGES].includes(layerOf(file)) && isPure(file));
 
 const faults = [];
 for (const [file, imports] of importsOf) {

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import { calculate } from "../../src/documents/parse/office/sheets/formulas/calculate.ts";
-import { FUNCTIONS } from "../../src/documents/parse/office/sheets/formulas/supported.ts";
+import { calculateInTime } from "../../src/documents/parse/office/sheets/calculator.ts";
 import { sheetjs } from "../../src/documents/parse/office/sheets/sheetjs.ts";
 import { readDocument } from "../../src/documents/parse/read-document.ts";
+import { FUNCTIONS } from "../../src/formulas/supported.ts";
 import { lacksOfficePrograms, libreOffice, python, scratchFolder } from "./support/programs.ts";
 
 const folder = scratchFolder();
@@ -66,7 +66,7 @@ describe.skipIf(lacksOfficePrograms())("formulas in a workbook's text", () => {
     const [saved] = await libreOffice([file], join(folder, "saved"));
     const open = (path) => sheetjs.read(readFileSync(path), { dense: true, sheetStubs: true });
     const [book, expected] = [open(file), open(saved)];
-    const results = calculate(book);
+    const results = calculateInTime(book);
     const shown = (cell) => cell && `${cell.t} ${cell.t === "n" ? Number(cell.v.toPrecision(8)) : cell.v}`;
     const all = (from, valueAt) =>
       FORMULAS.map(

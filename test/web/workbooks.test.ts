@@ -5,11 +5,19 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { readWorkbook } from "../../web/files/sheets/reader/read-workbook.ts";
 import { lacksPythonWriters, python, scratchFolder } from "../office/support/programs.ts";
 import { lacks } from "../support/needs.ts";
-import { eventually, press, see, urlOf } from "./files-support.ts";
+import { eventually, follow, press, see, urlOf } from "./files-support.ts";
 import { expectAccessible, useWebApp } from "./support.ts";
 
 const folder = scratchFolder();
 const bytesOf = (writer) => readFileSync(join(folder, `${writer}.xlsx`));
+
+const sheetsOf = async (bytes, maxRows = 1000) =>
+  (
+    await readWorkbook(
+      { bytes, maxRows },
+      () => import("../../src/documents/parse/office/sheets/calculator.ts"),
+    )
+  ).sheets;
 
 function withPart(bytes, name, edit) {
   const parts = unzipSync(bytes);
@@ -28,8 +36,8 @@ describe.skipIf(lacksPythonWriters() || lacks("chromium"))("formatted workbooks"
       "a program that prefixes its XML",
       () => withPart(bytesOf("openpyxl"), "xl/worksheets/sheet1.xml", prefixed),
     ],
-  ])("the formats that %s writes are read", (_, read) => {
-    const [{ rows, format }, workings] = readWorkbook({ bytes: read(), maxRows: 1000 }).sheets;
+  ])("the formats that %s writes are read", async (_, bytes) => {
+    const [{ rows, format }, workings] = await sheetsOf(bytes());
     expect(format.looks[0][0]).toMatchObject({ isBold: true, color: "#FFFFFF", align: "center" });
     expect(format.looks[0][0].fill).toMatch(/^#37609[12]$/);
     expect(format.looks[1][1].isItalic).toBe(true);
@@ -47,11 +55,20 @@ describe.skipIf(lacksPythonWriters() || lacks("chromium"))("formatted workbooks"
     expect([format.rows[5].isHidden, workings.isHidden]).toEqual([true, true]);
   });
 
-  test("a colour that is more than a colour is dropped", () => {
+  test.each(["xlsxwriter", "openpyxl"])(
+    "a formula that %s stored no result for is calculated, or else shown as written",
+    async (writer) => {
+      const formulasOf = async (maxRows) => (await sheetsOf(bytesOf(writer), maxRows))[1].rows[0];
+      expect(await formulasOf(1000)).toEqual(["460,600", "=NOW()"]);
+      expect(await formulasOf(50)).toEqual(["=SUM(Budget!B3:B100)", "=NOW()"]);
+    },
+  );
+
+  test("a colour that is more than a colour is dropped", async () => {
     const bytes = withPart(bytesOf("xlsxwriter"), "xl/styles.xml", (xml) =>
       xml.replace("FF376092", "url(a)"),
     );
-    expect(readWorkbook({ bytes, maxRows: 1 }).sheets[0].format.looks[0][0].fill).toBeUndefined();
+    expect((await sheetsOf(bytes))[0].format.looks[0][0].fill).toBeUndefined();
   });
 
   test("a sheet shows its formats and drawings, keeps its frozen rows in view, and says what it leaves out", async () => {
@@ -84,5 +101,8 @@ describe.skipIf(lacksPythonWriters() || lacks("chromium"))("formatted workbooks"
     expect(await cell("Item").boundingBox()).toEqual(header);
     const [last, sheet] = [await cell("Line 100").boundingBox(), await page.locator(".sheet").boundingBox()];
     expect(last.y + last.height).toBeLessThanOrEqual(sheet.y + sheet.height + 1);
+
+    await follow(page, "Workings (hidden)");
+    await cell("460,600").waitFor();
   });
 });

@@ -10,6 +10,7 @@ from PIL import Image
 
 folder = Path(json.load(sys.stdin))
 ROWS = [[f"Line {row}", row * 100 - 450] for row in range(3, 101)]
+FORMULAS = ["=SUM(Budget!B3:B100)", "=NOW()"]
 AMOUNT = "#,##0;[Red]#,##0"
 Image.new("RGB", (90, 60), "#00C800").save(folder / "green.png")
 
@@ -31,7 +32,9 @@ with xlsxwriter.Workbook(folder / "xlsxwriter.xlsx") as book:
     sheet.insert_chart("D8", chart)
     sheet.insert_image("D3", folder / "green.png")
     sheet.conditional_format("B3:B9", {"type": "data_bar"})
-    book.add_worksheet("Workings").hide()
+    workings = book.add_worksheet("Workings")
+    workings.write_row("A1", FORMULAS, amount)
+    workings.hide()
 
 book = openpyxl.Workbook()
 sheet = book.active
@@ -49,5 +52,8 @@ for cell in sheet["B"][2:]:
 sheet.column_dimensions["A"].width = 30.7
 sheet.row_dimensions[6].hidden = True
 sheet.freeze_panes = "A3"
-book.create_sheet("Workings").sheet_state = "hidden"
+workings = book.create_sheet("Workings")
+workings.append(FORMULAS)
+workings["A1"].number_format = AMOUNT
+workings.sheet_state = "hidden"
 book.save(folder / "openpyxl.xlsx")

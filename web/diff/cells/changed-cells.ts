@@ -1,4 +1,5 @@
 import { getOrInsert } from "../../../src/collections/get-or-insert.ts";
+import { groupBy } from "../../../src/collections/group-by.ts";
 import type { DiffEdit } from "../../../src/model/schemas/diff.ts";
 import { readCsv } from "../../files/sheets/csv.ts";
 import { columnName, headerRowOf, parseCellName, type Sheet } from "../../files/sheets/sheet.ts";
@@ -47,8 +48,7 @@ export function changedInWorkbook(edits: DiffEdit[], sheets: Sheet[] = []): Chan
     const cell = cellOf(edit);
     return cell ? { ...cell, edit } : [];
   });
-  const grids = [...new Set(placed.map(({ sheet }) => sheet))].map((name) => {
-    const cells = placed.filter(({ sheet }) => sheet === name);
+  const grids = [...groupBy(placed, ({ sheet }) => sheet)].map(([name, cells]) => {
     const sheet = sheets.find((sheet) => sheet.name === name);
     const byPlace = new Map(cells.map(({ row, column, edit }) => [`${row} ${column}`, edit]));
     const header = sheet ? headerRowOf(sheet) : -1;

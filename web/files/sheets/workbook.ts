@@ -30,7 +30,7 @@ export function useWorkbook(
 /** In a worker, so that no workbook can hold up the page. */
 function parse(request: WorkbookRequest, signal: AbortSignal): Promise<Workbook> {
   signal.throwIfAborted();
-  const worker = new Worker(WORKBOOK_WORKER);
+  const worker = new Worker(WORKBOOK_WORKER, { type: "module" });
   return new Promise<Workbook>((resolve, reject) => {
     worker.onmessage = ({ data }) => resolve(data);
     worker.onerror = (event) => {

@@ -1,5 +1,7 @@
-import { type CellObject, read, SSF, type WorkSheet } from "@e965/xlsx";
+import { type CellObject, read, SSF, utils, type WorkBook, type WorkSheet } from "@e965/xlsx";
 import { getOrInsert } from "../../../../src/collections/get-or-insert.ts";
+import { calculate } from "../../../../src/formulas/calculate.ts";
+import { type Formulas, readFormulas } from "../../../../src/formulas/read-formulas.ts";
 import { type Cell, cellName, type Look, MAX_COLUMNS, type Sheet, type SheetFormat } from "../sheet.ts";
 import { type Parts, readXlsxDetails, type SheetDetails } from "./xlsx-details.ts";
 
@@ -19,14 +21,37 @@ export interface Workbook {
 const RED_IF_NEGATIVE = /^[^;]*;[^;]*\[red\]/i;
 const PLAIN: Look = {};
 
-export function readWorkbook({ bytes, maxRows, numbers = [] }: WorkbookRequest): Workbook {
+/** `loadEngine` is called if formulas must be calculated. */
+export async function readWorkbook(
+  { bytes, maxRows, numbers = [] }: WorkbookRequest,
+  loadEngine: () => Promise<unknown>,
+): Promise<Workbook> {
   const options = { dense: true, sheetRows: maxRows, cellStyles: true, cellHTML: false, bookFiles: true };
   const book = read(bytes, options);
   const details = readXlsxDetails((book as { files?: Parts }).files ?? {}, maxRows);
+  if (details) {
+    const formulas = await readFormulas(book, {
+      ...details,
+      // What a spreadsheet has stored is shown unchecked.
+      hasCalculationChain: true,
+      async calculate() {
+        // A sum over rows that were not read would be wrong.
+        if (
+          Object.values(book.Sheets).some(
+            (sheet) => sheet["!fullref"] || (sheet["!data"]?.length ?? 0) >= maxRows,
+          )
+        )
+          return new Map();
+        await loadEngine();
+        return calculate(book);
+      },
+    });
+    putResults(book, formulas);
+  }
   const date1904 = book.Workbook?.WBProps?.date1904;
   return {
     sheets: book.SheetNames.map((name, index) => ({
-      ...sheetOf(book.Sheets[name] ?? {}, details[index]),
+      ...sheetOf(book.Sheets[name] ?? {}, details?.sheets[index]),
       name,
       isHidden: Boolean(book.Workbook?.Sheets?.[index]?.Hidden),
     })),
@@ -39,6 +64,18 @@ export function readWorkbook({ bytes, maxRows, numbers = [] }: WorkbookRequest):
       }),
     ),
   };
+}
+
+/** A program that writes a formula often leaves its result for the spreadsheet to work out, or stores a 0. */
+function putResults({ Sheets }: WorkBook, formulas: Formulas): void {
+  for (const sheet of Object.values(Sheets))
+    for (const cells of sheet["!data"] ?? [])
+      for (const cell of (cells ?? []) as (CellObject | undefined)[]) {
+        const value = cell?.f ? formulas.resultOf(cell) : cell;
+        if (!cell || value === cell) continue;
+        Object.assign(cell, { w: undefined, t: "z" }, value);
+        if (value) utils.format_cell(cell);
+      }
 }
 
 function sheetOf(source: WorkSheet, details?: SheetDetails): Omit<Sheet, "name"> {
@@ -71,7 +108,6 @@ function sheetOf(source: WorkSheet, details?: SheetDetails): Omit<Sheet, "name">
 
 function textOf(cell?: CellObject): string {
   const value = !cell || cell.t === "z" ? "" : (cell.w ?? `${cell.v ?? ""}`);
-  // A program that writes a formula often leaves its result for the spreadsheet to work out.
   const isUncalculated = cell?.f && (cell.t === "z" || cell.v === undefined);
   return isUncalculated ? `=${cell.f}` : value;
 }

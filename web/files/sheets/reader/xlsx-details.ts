@@ -1,4 +1,5 @@
 // What SheetJS does not read of an XLSX file: each cell's style, frozen panes, and what else lies on a sheet.
+import type { FormulaSource } from "../../../../src/formulas/read-formulas.ts";
 import { columnOf } from "../../../../src/merge/drivers/office/xlsx/address.ts";
 import { parseXml, type XmlElement } from "../../../../src/merge/drivers/office/xml.ts";
 import { type Look, MAX_COLUMNS, type SheetFormat } from "../sheet.ts";
@@ -21,8 +22,12 @@ const STYLE = /\ss=["'](\d+)/;
 const VIEWS = /<((?:\w+:)?sheetViews)>.*?<\/\1>/s;
 const RULES = /<(?:\w+:)?(?:conditionalFormatting|tablePart)\s/;
 
-/** For each sheet, in order. Empty for a workbook in another format. */
-export function readXlsxDetails(parts: Parts, maxRows: number): SheetDetails[] {
+interface XlsxDetails extends Pick<FormulaSource, "settings" | "sheetXml"> {
+  sheets: SheetDetails[];
+}
+
+/** Undefined for a workbook in another format. */
+export function readXlsxDetails(parts: Parts, maxRows: number): XlsxDetails | undefined {
   const textOf = (name = "") => new TextDecoder().decode(new Uint8Array(parts[name]?.content ?? []));
   const treeOf = (name?: string) => readTree(textOf(name));
   /** The parts that one refers to, by the id and by the type of the reference. */
@@ -36,11 +41,15 @@ export function readXlsxDetails(parts: Parts, maxRows: number): SheetDetails[] {
     );
   }
   const main = relatedTo("").get("officeDocument");
-  if (!main?.endsWith(".xml")) return [];
+  if (!main?.endsWith(".xml")) return undefined;
   const related = relatedTo(main);
   const looks = readLooks(treeOf(related.get("styles")), treeOf(related.get("theme")));
-  return (treeOf(main)?.child("sheets")?.children ?? []).map(({ attributes }) => {
-    const name = related.get(Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1]) ?? "";
+  const book = treeOf(main);
+  const names = (book?.child("sheets")?.children ?? []).map(
+    ({ attributes }) =>
+      related.get(Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1]) ?? "",
+  );
+  const sheets = names.map((name): SheetDetails => {
     const xml = textOf(name);
     const drawings = treeOf(relatedTo(name).get("drawing"))?.children ?? [];
     return {
@@ -51,6 +60,11 @@ export function readXlsxDetails(parts: Parts, maxRows: number): SheetDetails[] {
       hasRules: RULES.test(xml.slice(xml.lastIndexOf("sheetData"))),
     };
   });
+  return {
+    sheets,
+    settings: book?.child("calcPr")?.attributes ?? {},
+    sheetXml: (index) => textOf(names[index]),
+  };
 }
 
 /** Without the prefixes of names, which each program is free to choose. A damaged part counts as absent. */

@@ -1,9 +1,9 @@
 import type { CellObject, ParsingOptions, WorkBook, WorkSheet } from "@e965/xlsx";
+import type { Formulas } from "../../../../formulas/read-formulas.ts";
 import type { Run, Style } from "../../prose/marks.ts";
 import { Writer } from "../../prose/writer.ts";
 import { orOmit, type ReadContext, type Reading, Unreadable } from "../../reading.ts";
 import { labelled } from "../../text.ts";
-import type { Formulas } from "./formulas/index.ts";
 import { Sheet } from "./sheet.ts";
 import { inTime, sheetjs } from "./sheetjs.ts";
 import { numberText, shortTime } from "./values.ts";

@@ -1,3 +1,4 @@
+import { readFormulas } from "../../../../formulas/read-formulas.ts";
 import { Flow } from "../../markup/flow.ts";
 import { allText, childAt, childrenOf, type Element, findAll, textOf } from "../../markup/tree.ts";
 import { tickBox } from "../../prose/marks.ts";
@@ -7,7 +8,6 @@ import { drawingDialect, drawingText } from "../open-xml/drawing.ts";
 import { activeXText, writeEmbedded } from "../open-xml/objects.ts";
 import type { Part } from "../open-xml/part.ts";
 import { openBook, readBook, type SheetDetails } from "./book.ts";
-import { readFormulas } from "./formulas/index.ts";
 import type { Sheet } from "./sheet.ts";
 import { xlsbDetails, xlsbSheetIds } from "./xlsb.ts";
 import { xlsxDetails } from "./xlsx.ts";
@@ -34,6 +34,7 @@ export async function readWorkbook(main: Part, root: Element | undefined, bytes:
     settings: findAll(root, "calcPr")[0]?.attributes ?? {},
     hasCalculationChain: main.related("calcChain").length > 0,
     sheetXml: (index) => main.zip.text(parts[index]?.name ?? ""),
+    calculate: async (book) => (await import("./calculator.ts")).calculateInTime(book),
   });
   return readBook(book, main.context, details, formulas);
 }

@@ -1,7 +1,7 @@
 import type { CellObject, WorkBook } from "@e965/xlsx";
-import { getOrInsert } from "../../../../../collections/get-or-insert.ts";
-import type { Area } from "../../../../../merge/drivers/office/xlsx/address.ts";
-import { mapReferences } from "../../../../../merge/drivers/office/xlsx/formula.ts";
+import { getOrInsert } from "../collections/get-or-insert.ts";
+import type { Area } from "../merge/drivers/office/xlsx/address.ts";
+import { mapReferences } from "../merge/drivers/office/xlsx/formula.ts";
 import { engineSheetName, evaluate, type Position } from "./engine.ts";
 import { isSupported, respelled } from "./supported.ts";
 

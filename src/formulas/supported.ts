@@ -1,6 +1,6 @@
 // Which formulas the engine is given. It knows more, but these are the ones that are tested against LibreOffice.
-import { isOneCell } from "../../../../../merge/drivers/office/xlsx/address.ts";
-import { mapReferences } from "../../../../../merge/drivers/office/xlsx/formula.ts";
+import { isOneCell } from "../merge/drivers/office/xlsx/address.ts";
+import { mapReferences } from "../merge/drivers/office/xlsx/formula.ts";
 
 type TakesRange = (argument: number) => boolean;
 

@@ -1,6 +1,5 @@
-import type { CellObject, WorkBook, WorkSheet } from "@e965/xlsx";
-import { copied } from "../../../../../merge/drivers/office/xlsx/formula.ts";
-import { sheetjs } from "../sheetjs.ts";
+import { type CellObject, utils, type WorkBook, type WorkSheet } from "@e965/xlsx";
+import { copied } from "../merge/drivers/office/xlsx/formula.ts";
 
 /** What an XLSX file says of its formulas, beyond what SheetJS reads. */
 export interface FormulaSource {
@@ -9,11 +8,15 @@ export interface FormulaSource {
   /** Only Excel writes one, so the stored values are its own. */
   hasCalculationChain: boolean;
   sheetXml(sheet: number): string;
+  /** Loads the engine, which few workbooks need, and runs `calculate`. */
+  calculate(book: WorkBook): Promise<Map<CellObject, CellObject>>;
 }
 
 export interface Formulas {
   /** A formula with its value. `write` gives the text of a value. */
   describe(cell: CellObject, write: (value: CellObject) => string): string;
+  /** The result of a formula, or else its stored value. Undefined if it has neither. */
+  resultOf(cell: CellObject): CellObject | undefined;
   gaps: string[];
 }
 
@@ -40,21 +43,22 @@ export async function readFormulas(book: WorkBook, source: FormulaSource): Promi
   let results = new Map<CellObject, CellObject>();
   const gaps: string[] = [];
   try {
-    if (cells.length > 0 && needsCheck && hasUsualRules)
-      results = (await import("./calculate.ts")).calculate(book);
+    if (cells.length > 0 && needsCheck && hasUsualRules) results = await source.calculate(book);
   } catch {
     gaps.push("The formulas are too many or too long to be calculated.");
   }
   const areStoredSound = !isInDoubt && [...results].every(([stored, result]) => isSameValue(stored, result));
+  const hasNoValue = (cell: CellObject) =>
+    cell.t === "z" || (hasPlaceholders && (results.has(cell) || !cell.v));
   return {
     gaps,
+    resultOf: (cell) => results.get(cell) ?? (hasNoValue(cell) ? undefined : cell),
     describe(cell, write) {
       const result = results.get(cell);
       const formula = cell.f ? `=${cell.f}` : `array ${cell.F}`;
       if (result ? isSameValue(cell, result) : areStoredSound)
         return cell.f ? `${write(cell)} (${formula})` : write(cell);
-      const isAbsent = cell.t === "z" || (hasPlaceholders && (result !== undefined || !cell.v));
-      const stored = isAbsent ? "" : `; stored: ${write(cell)}`;
+      const stored = hasNoValue(cell) ? "" : `; stored: ${write(cell)}`;
       return result
         ? `${write({ ...result, z: cell.z })} (${formula}${stored})`
         : `${formula} (not calculated${stored})`;
@@ -66,7 +70,7 @@ export async function readFormulas(book: WorkBook, source: FormulaSource): Promi
 function copySharedFormulas(sheet: WorkSheet, xml: string): void {
   const firsts = new Map<string, { r: number; c: number; formula: string }>();
   for (const [, name = "", group = ""] of xml.matchAll(SHARED_FORMULA)) {
-    const { r, c } = sheetjs.utils.decode_cell(name);
+    const { r, c } = utils.decode_cell(name);
     const cell: CellObject | undefined = sheet["!data"]?.[r]?.[c];
     const first = firsts.get(group);
     if (cell && first) cell.f = copied(first.formula, r - first.r, c - first.c);

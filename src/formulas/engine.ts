@@ -1,11 +1,6 @@
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { runInNewContext } from "node:vm";
-import type { CellObject } from "@e965/xlsx";
-import { initSync, Model } from "@ironcalc/wasm";
-import { cellName, LAST_LINE } from "../../../../../merge/drivers/office/xlsx/address.ts";
-import { quietly } from "../../../../../system/files.ts";
-import { sheetjs } from "../sheetjs.ts";
+import { type CellObject, utils } from "@e965/xlsx";
+import { Model } from "@ironcalc/wasm";
+import { cellName, LAST_LINE } from "../merge/drivers/office/xlsx/address.ts";
 
 /** Sheets, rows and columns count from 0. */
 export interface Position {
@@ -16,13 +11,10 @@ export interface Position {
 
 /** The engine returns only formatted text. This keeps Excel's 15 digits. */
 const FULL_PRECISION = "0.00000000000000E+00";
-const TIMEOUT_MS = 60_000;
 const CHAIN_PART = 50;
 const [NUMBER, TEXT, BOOLEAN] = [1, 2, 4];
 /** Excel's errors, with SheetJS's codes. Any other is the engine's own, and no result. */
 const ERRORS: Record<string, number> = { "#DIV/0!": 0x07, "#VALUE!": 0x0f, "#NUM!": 0x24, "#N/A": 0x2a };
-
-initSync({ module: readFileSync(createRequire(import.meta.url).resolve("@ironcalc/wasm/wasm_bg.wasm")) });
 
 /** What formulas must call a sheet. The engine's first sheet is not the workbook's. */
 export function engineSheetName(sheet: number): string {
@@ -36,14 +28,12 @@ interface Workbook {
   formulas: (Position & { formula: string; depth: number })[];
 }
 
-/** The result of each formula. Throws if that takes too long or crashes the engine, which is then unusable. */
+/** The result of each formula. The engine must have been loaded. Throws if it crashes, and it is then unusable. */
 export function evaluate(workbook: Workbook): (CellObject | undefined)[] {
   const model = new Model("", "en", "UTC", "en");
-  try {
-    return runInNewContext("run()", { run: () => run(model, workbook) }, { timeout: TIMEOUT_MS });
-  } finally {
-    quietly(() => model.free());
-  }
+  const results = run(model, workbook);
+  model.free();
+  return results;
 }
 
 function run(model: Model, { sheetCount, constants, formulas }: Workbook) {
@@ -73,7 +63,7 @@ function run(model: Model, { sheetCount, constants, formulas }: Workbook) {
 }
 
 function inputOf(cell: CellObject): string {
-  if (cell.t === "e") return sheetjs.utils.format_cell(cell);
+  if (cell.t === "e") return utils.format_cell(cell);
   // The apostrophe keeps a text from being read as a number or a formula.
   return cell.t === "s" ? `'${cell.v}` : String(cell.v);
 }
