@@ -26,7 +26,7 @@ const LINES = {
     "Shown [hidden: drafting hint]",
     "Notice of 90 days",
     "Article IV. Rent\nIV.a) Monthly\nIV.b) Yearly",
-    "Fee[^1] due\nFootnote 1: Without tax\nComment: Too high\nArticle V. Term",
+    "Fee[^1] due\nFootnote 1: Without tax\nComment: Too high (Ada)\nArticle V. Term",
     "☒ Insured ☐ Bonded",
     "Berth West",
     "会場は横浜です\nRuby: 横浜 (よこはま)",

@@ -22,3 +22,8 @@ test("legacy text in which some bytes happen to be valid UTF-8 is not taken for 
   expect(gbk.toString()).toMatch(/[^\ufffd]/);
   expect(decodeText(gbk)).toBe("文件已经保存，请在下周一之前查看项目的报告。");
 });
+
+test("a page's declaration counts after a long script", () => {
+  const page = `<script>${"run();".repeat(900)}</script><meta charset="windows-1251">\xc4\xe0`;
+  expect(decodeText(Buffer.from(page, "latin1"))).toMatch(/>Да$/);
+});

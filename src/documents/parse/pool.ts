@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { OverLimit, Pool } from "../../jobs/pool.ts";
 import { WorkerLost } from "../../jobs/worker-process.ts";
 import { CairnError, hasCode } from "../../model/errors.ts";
-import type { Parsed, ParseJob, TimedJob } from "./protocol.ts";
+import type { Parsed, ParseJob, TimedJob, WorkerResult } from "./protocol.ts";
 
 export interface ParserOptions {
   /** How many documents are parsed at once. */
@@ -47,11 +47,10 @@ export class ParserPool {
   parse(job: ParseJob, signal?: AbortSignal): Promise<Parsed> {
     const timeoutMs = this.timeoutMs ?? (job.ocr ? OCR_TIMEOUT_MS : TIMEOUT_MS);
     const input: TimedJob = { ...job, budgetMs: timeoutMs * WORKING_SHARE_OF_TIMEOUT };
-    // A library that gave up midway, such as the formula engine, may be left in a bad state.
-    const spoilsWorker = ({ facts }: Parsed) => facts.status === "failed" || facts.status === "partial";
+    const spoilsWorker = ({ isSpoiled = false }: WorkerResult) => isSpoiled;
     return this.pool
       .run("parse", input, {}, { seconds: timeoutMs / 1000, signal, spoilsWorker })
-      .catch(asFailure);
+      .then(({ isSpoiled, ...parsed }) => parsed, asFailure);
   }
 
   close(): Promise<void> {

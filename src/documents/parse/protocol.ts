@@ -36,5 +36,10 @@ export interface TimedJob extends ParseJob {
   budgetMs: number;
 }
 
+export interface WorkerResult extends Parsed {
+  /** The worker must parse nothing more. */
+  isSpoiled?: boolean;
+}
+
 /** How much of a file tells its format. */
 export const SAMPLE_BYTES = 4 * 2 ** 20;

@@ -44,7 +44,13 @@ export function readDocument(
 }
 
 /** `outer` holds the files around this one. */
-async function readWithin(budget: Budget, format: Format, bytes: Buffer, outer: Buffer[]): Promise<Reading> {
+async function readWithin(
+  budget: Budget,
+  format: Format,
+  bytes: Buffer,
+  outer: Buffer[],
+  isIllustration = false,
+): Promise<Reading> {
   const omitted = new Set<string>();
   const queue: (() => Promise<Reading>)[] = [];
   // Random, so that no document's text can pose as a placeholder.
@@ -56,6 +62,7 @@ async function readWithin(budget: Budget, format: Format, bytes: Buffer, outer: 
     ocr: budget.ocr,
     ocrLanguages: budget.ocrLanguages,
     deadline: budget.deadline,
+    isIllustration,
     omit: (what) => void omitted.add(what),
     embed: (file, label = "Attachment") =>
       joinLines([
@@ -93,7 +100,7 @@ async function namingGaps({ name }: InnerFile, read: () => Promise<Reading>): Pr
   const reading = await read().catch(
     (error): Reading => ({ parts: [], gaps: [Unreadable.from(error).message] }),
   );
-  return { ...reading, gaps: reading.gaps?.map((gap) => `${name}: ${gap}`) };
+  return { ...reading, gaps: [...new Set(reading.gaps)].map((gap) => `${name}: ${gap}`) };
 }
 
 /** Markers are kept for the outermost document, whose pages they count. */
@@ -134,7 +141,7 @@ async function readPicture(budget: Budget, file: InnerFile, outer: Buffer[]): Pr
   const sniffed = await sniff(bytes.subarray(0, SAMPLE_BYTES), "");
   // A picture that is text is SVG.
   const format = sniffed === "utf-8" || sniffed === "encoded-text" ? "svg" : sniffed;
-  const reading = await readWithin(budget, format, bytes, outer);
+  const reading = await readWithin(budget, format, bytes, outer, true);
   const text = joinLines(reading.parts).replace(/^Picture: /, "");
   return { parts: [labelled("Picture", text)], gaps: reading.gaps, needsOcr: reading.needsOcr };
 }

@@ -19,7 +19,7 @@ export async function readImage(bytes: Buffer, context: ReadContext): Promise<Re
     const link = links[index];
     const page = link ? Buffer.concat([bytes.subarray(0, 4), link, bytes.subarray(8)]) : bytes;
     const image = decodeImage(page, ocrLanguages);
-    return image ? recognize(image, ocrLanguages) : { text: "", fault: "Damaged" };
+    return image ? recognize(image, ocrLanguages, context.isIllustration) : { text: "", fault: "Damaged" };
   });
   return { ...reading, parts: mendHyphens(reading.parts) };
 }

@@ -1,4 +1,5 @@
 import { firstFew, hasCode } from "../../model/errors.ts";
+import { spoilWorker } from "./spoiled.ts";
 
 /** What a document says about itself, as it spells it. */
 export interface Metadata {
@@ -25,6 +26,8 @@ export interface ReadContext {
   ocr: boolean;
   /** Tesseract's codes. */
   ocrLanguages: string[];
+  /** The file is a picture among another's content, and so may be a logo. */
+  isIllustration: boolean;
   /** When to stop and return what has been read, in epoch milliseconds. */
   deadline: number;
   /** Names content that the text leaves out, such as "ink". The status becomes `partial`. */
@@ -91,6 +94,7 @@ export class Unreadable extends Error {
   static from(error: unknown): Unreadable {
     if (error instanceof Unreadable) return error;
     if (hasCode(error, "ERR_BUFFER_TOO_LARGE")) return Unreadable.tooLarge();
+    spoilWorker();
     const message = error instanceof Error ? error.message : String(error);
     // Reasons go to every reader of the manifest, and the server's paths are not for them.
     const detail = message.slice(0, 200).replace(/(?<=^|[\s'"])(?:file:\/\/)?\/[^\s'"]+/g, "…");

@@ -42,6 +42,12 @@ export function labelled(label: string, text = ""): string {
   return text.trim() && `${label}: ${text.trim()}`;
 }
 
+/** Adds to a comment who wrote it, unless it begins with the name, as Excel's do. */
+export function signed(comment: string, author = ""): string {
+  const name = oneLine(author);
+  return comment && name && !comment.includes(`: ${name}:`) ? `${comment} (${name})` : comment;
+}
+
 /** A table row on one line. Empty cells keep their place, except at the end. */
 export function tableRow(cells: string[]): string {
   const texts = cells.map((cell) => oneLine(cell).replaceAll("|", "\\|"));

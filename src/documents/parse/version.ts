@@ -2,7 +2,7 @@ import { crc32 } from "node:zlib";
 import { DEFAULT_OCR_LANGUAGES } from "./ocr/languages.ts";
 
 /** Raise this whenever a parser's output improves: documents parsed by an older version are parsed again. */
-export const PARSER_VERSION = 4;
+export const PARSER_VERSION = 5;
 /** In a stored version, the digits from here up stand for the OCR languages. */
 export const LANGUAGES_PLACE = 1000;
 

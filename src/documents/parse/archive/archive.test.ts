@@ -1,4 +1,5 @@
 import { gzipSync } from "node:zlib";
+import iconv from "iconv-lite";
 import { packTar } from "modern-tar";
 import { expect, test } from "vitest";
 import { makePdf, makeZip } from "../../../../test/support/documents.ts";
@@ -60,8 +61,29 @@ test("nesting stops at a depth", async () => {
   });
 });
 
+test("a ZIP file that has lost its end gives the files before the cut", async () => {
+  const zip = makeZip({ "a.txt": "Crane permit", "b.txt": "Lost" });
+  expect(await parse(zip.subarray(0, zip.indexOf("b.txt") - 20))).toMatchObject({
+    status: "partial",
+    reason: "The file is damaged or cut short.",
+    text: "File: a.txt\nCrane permit\n",
+  });
+});
+
 test.each([
-  ["zip", makeZip(files)],
+  ["cp936", "集团的年度报告和会议记录.txt"],
+  ["cp932", "来週の会議のお知らせとしりょう.txt"],
+  ["cp437", "Kündigung für Müller.txt"],
+])("a name in %s is read", async (codePage, name) => {
+  const stored = iconv.encode(name, codePage).toString("latin1");
+  const blank = "x".repeat(stored.length);
+  const zip = makeZip({ [blank]: "Crane" })
+    .toString("latin1")
+    .replaceAll(blank, stored);
+  expect((await parse(Buffer.from(zip, "latin1"))).text).toBe(`File: ${name}\nCrane\n`);
+});
+
+test.each([
   ["tar", tar],
   ["tgz", gzipSync(tar)],
 ])("half a %s is not ready", async (extension, bytes) => {

@@ -1,6 +1,7 @@
 import { markedText, type Run, type Style } from "../prose/marks.ts";
 import {
   type Box,
+  holdsFor,
   isBlock,
   isFigure,
   type Line,
@@ -20,12 +21,18 @@ export const WIDE_GAP = 0.7;
 /** Justified text and double spaces stay below this. */
 const CELL_GAP = 1.7;
 const MAX_MARKER_GAP = 5;
-const NEARBY_LINES = [-2, -1, 1, 2];
+const NEARBY_LINES = [-1, 1, -2, 2];
+/** A sparse column may have its next cell this far away. */
+const FURTHER_LINES = [...NEARBY_LINES, -3, 3, -4, 4, -5, 5, -6, 6];
 
 export const BULLET = /^[•◦▪▫■□●○◆◇►▶➢➤→·∙*☐☑☒✓✔\ufffd]/u;
 const LIST_MARKER = /^(?:[-–o]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\[\d{1,3}\])$/i;
+const HEADER = /^\p{Lu}\p{Ll}\S*(?: \S+)?$/u;
 const CURRENCY = /^(?:[A-Z]{0,2}[$€£¥]\(?|\()$/;
 const FIGURE_ENDING = /^(?:\)|\)?%\)?)$/;
+
+/** Whether a phrase passes the test in one of the lines that are so many steps away. */
+type Search = (steps: number[], test: (other: Phrase) => boolean) => boolean;
 
 /** From top to bottom. */
 export function linesOf(phrases: Phrase[]): Line[] {
@@ -63,10 +70,13 @@ export function joinPieces(pieces: Phrase[], rules: Box[]): Phrase[] {
   const lines = linesOf(drawn).map((line) => runsOf(withoutRepeats(line), touches).map(joined));
   const phrases: Phrase[] = [];
   lines.forEach((line, index) => {
-    const isNearby = (test: (other: Phrase) => boolean) =>
-      NEARBY_LINES.some((step) => lines[index + step]?.some(test));
+    const isNearby: Search = (steps, test) => steps.some((step) => lines[index + step]?.some(test));
+    const isProse = isJustified(line);
     const belongs = (a: Phrase, b: Phrase) =>
-      (isAffix(a, b, a === line[0]) || isWordGap(a, b, isNearby)) && !isParted(a, b);
+      ((isProse && b.left - a.right < WIDE_GAP * b.size) ||
+        isAffix(a, b, a === line[0]) ||
+        isWordGap(a, b, isNearby)) &&
+      !isParted(a, b);
     for (const parts of runsOf(line, belongs)) phrases.push(joined(parts));
   });
   return phrases;
@@ -103,7 +113,7 @@ function isAffix(a: Phrase, b: Phrase, startsLine: boolean): boolean {
 }
 
 /** A narrow gap parts two cells only if they are figures, or if the lines nearby have a cell in the same place. */
-function isWordGap(a: Phrase, b: Phrase, isNearby: (test: (other: Phrase) => boolean) => boolean): boolean {
+function isWordGap(a: Phrase, b: Phrase, isNearby: Search): boolean {
   if (b.left - a.right > CELL_GAP * b.size || b.left < a.right - b.size) return false;
   if (areTwoFigures(a, b, Infinity)) return false;
   const isAmount = isFigure(b);
@@ -112,7 +122,20 @@ function isWordGap(a: Phrase, b: Phrase, isNearby: (test: (other: Phrase) => boo
     Math.abs(other.left - b.left) < 0.05 * b.size ||
     (other.left > a.right && Math.abs(middleX(other) - middleX(b)) < 0.05 * b.size) ||
     (other.left > a.right && isWide && (isAmount || isFigure(other)) && overlapX(other, b) > 0);
-  return !isNearby((other) => Math.abs(middleY(other) - middleY(b)) < 5 * b.size && isAligned(other));
+  if (
+    isNearby(NEARBY_LINES, (other) => Math.abs(middleY(other) - middleY(b)) < 5 * b.size && isAligned(other))
+  )
+    return false;
+  // Before a header that was placed on its own, less evidence of a column will do.
+  const mayBeHeader = b.follows === "jump" && HEADER.test(b.text) && (isWide || HEADER.test(a.text));
+  const isInColumn = (other: Phrase) =>
+    other.left > a.right && overlapX(other, b) > 0 && other.right < b.right + 3 * b.size;
+  return !(mayBeHeader && isNearby(FURTHER_LINES, isInColumn));
+}
+
+/** Some programs justify a line by placing each word on its own. Words of two lines then line up by chance. */
+function isJustified(line: Phrase[]): boolean {
+  return line.length > 4 && holdsFor(0.6, line, ({ text }) => /^\p{Ll}{2}/u.test(text));
 }
 
 function joined(pieces: Line): Phrase {

@@ -45,6 +45,14 @@ export function inkOf(image: GreyImage): Ink {
   };
 }
 
+/** The share of an image's letters that stand on one line with two others. Print has nearly all, and handwriting few. */
+export function alignedShare({ letters }: Ink): number {
+  const slack = (letter: Box) => Math.max(1, sizeOf(letter) / 50);
+  const isAligned = (letter: Box) =>
+    letters.filter(({ bottom }) => Math.abs(bottom - letter.bottom) <= slack(letter)).length > 2;
+  return letters.filter(isAligned).length / Math.max(letters.length, 1);
+}
+
 /** The shade that best parts the pixels into two classes. */
 function otsuThreshold(counts: Float64Array, total: number): number {
   const sum = counts.reduce((all, count, shade) => all + count * shade, 0);

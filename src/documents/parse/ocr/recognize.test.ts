@@ -61,6 +61,16 @@ test("a doubtful word beside a sure one is a fault, however short the text", () 
   expect(fault).toMatch(/OCR/);
 });
 
+test("a logo among a document's text is no fault, but two words of print that cannot be read are", () => {
+  const mirrored = (x, y, text) => `BT /F1 11 Tf -1 0 0 1 ${x} ${y} Tm (${text}) Tj ET`;
+  const logo = scanOf([drawAt(10, 30, "Total"), mirrored(85, 31, "Ref"), mirrored(68, 29.5, "ugee")]);
+  expect(see(logo).fault).toMatch(/OCR/);
+  expect(recognize(logo, DEFAULT_OCR_LANGUAGES, true).fault).toBeUndefined();
+  expect(
+    recognize(scanOf([mirrored(120, 30, "Rafk Ferkf Rakf")]), DEFAULT_OCR_LANGUAGES, true).fault,
+  ).toMatch(/OCR/);
+});
+
 test("a doubtful picture is named, however much text its document has", async () => {
   const mirrored = "BT /F1 11 Tf -1 0 0 1 150 24 Tm (Refugees are safe here) Tj ET";
   const png = Transformer.fromRgbaPixels(...inColour(scanOf([drawAt(10, 40, LEASE[0]), mirrored]))).pngSync();

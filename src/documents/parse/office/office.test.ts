@@ -1,4 +1,5 @@
 import { utils, write } from "@e965/xlsx";
+import { unzipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { makePdf, makeZip, relations } from "../../../../test/support/documents.ts";
 import { makeCompound, numbers, parse } from "../../../../test/support/parse.ts";
@@ -42,6 +43,11 @@ describe("Word", () => {
     );
   });
 
+  test("a large first letter begins its word", async () => {
+    const body = paragraph(run("H"), '<w:framePr w:dropCap="drop"/>') + paragraph(run("arbour"));
+    expect((await parse(docx(body))).text).toBe("Harbour\n");
+  });
+
   test("columns too narrow to see do not shift a row", async () => {
     const cell = (text, span) =>
       `<w:tc><w:tcPr><w:gridSpan w:val="${span}"/></w:tcPr>${paragraph(run(text))}</w:tc>`;
@@ -64,32 +70,22 @@ describe("Word", () => {
     expect((await parse(docx(paragraph(`<w:fldSimple w:instr='${code}'/>`)))).text).toBe(`${shown}\n`);
   });
 
-  test("equations read alike in each of their three forms", async () => {
+  test("equations read alike in each of their forms", async () => {
     const part = (name, text) => `<m:${name}><m:r><m:t>${text}</m:t></m:r></m:${name}>`;
     const current = `<m:oMath><m:f>${part("num", "a+1")}${part("den", "3")}</m:f></m:oMath>`;
     const line = (text) => [1, ...[...text].flatMap((one) => [2, 131, one.charCodeAt(0), 0]), 0];
-    const stream = Buffer.from([
-      28,
-      ...Array(27).fill(0),
-      3,
-      1,
-      1,
-      3,
-      10,
-      1,
-      3,
-      14,
-      0,
-      0,
-      ...line("a+1"),
-      ...line("3"),
-      0,
-      0,
-      0,
-    ]);
+    const fraction = (version, line) =>
+      [version, 1, 1, 3, 10, 1, 3, 14, 0, 0, line("a+1"), line("3"), 0, 0, 0].flat();
+    const oldLine = (text) => [1, ...[...text].flatMap((one) => [2, 131, one.charCodeAt(0)]), 0];
+    const stream = Buffer.from([28, ...Array(27).fill(0), ...fraction(3, line)]);
+    const oldObject = makeCompound({
+      "\x01CompObj": `${" ".repeat(32)}Microsoft Equation`,
+      "\x01Ole10Native": [0, 0, 0, 0, ...fraction(2, oldLine)],
+    });
     const sources = [
       docx(paragraph(current)),
       docx(object, ["oleObject", makeCompound({ "Equation Native": stream })]),
+      docx(object, ["oleObject", oldObject]),
       "<html><math><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mn>3</mn></mfrac></math>",
       String.raw`{\rtf1{\mmath{\*\moMath{\mf{\mnum{\mr a+1}}{\mden{\mr 3}}}}{\mmathPict x}}}`,
     ];
@@ -200,4 +196,17 @@ test("XLSB marks hidden rows and columns", async () => {
   };
   const { text } = await parse(write(utils.book_new(sheet, "S"), { type: "buffer", bookType: "xlsb" }));
   expect(text).toBe("[sheet 1]\nS\na | [hidden: b]\n[hidden row] c\n");
+});
+
+test("a tick box without a caption stands in its cell", async () => {
+  const shape = (column, ticked) =>
+    `<v:shape><x:ClientData ObjectType="Checkbox"><x:Anchor>${column}, 0, 0, 0</x:Anchor><x:Checked>${ticked}</x:Checked></x:ClientData></v:shape>`;
+  const sheet = utils.aoa_to_sheet([["", "Mr", "", "Ms"]]);
+  const parts = unzipSync(write(utils.book_new(sheet, "S"), { type: "buffer", bookType: "xlsx" }));
+  const book = makeZip({
+    ...parts,
+    "xl/worksheets/_rels/sheet1.xml.rels": relations(["vmlDrawing", "boxes.vml"]),
+    "xl/worksheets/boxes.vml": `<xml>${shape(0, 0)}${shape(2, 1)}</xml>`,
+  });
+  expect((await parse(book)).text).toBe("[sheet 1]\nS\n☐ | Mr | ☒ | Ms\n");
 });

@@ -1,6 +1,6 @@
 import { type Box, runsOf } from "../layout/phrase.ts";
 import type { ReadContext } from "../reading.ts";
-import { labelled, oneLine } from "../text.ts";
+import { labelled, oneLine, signed } from "../text.ts";
 import { attachmentLine, readAttachment } from "./attachments.ts";
 import { type Field, fieldOf } from "./fields.ts";
 import { type Handle, pdfium, readBox, readString } from "./pdfium.ts";
@@ -71,8 +71,7 @@ function read(handle: Handle, { document, form, context }: OpenDocument): Annota
   const own = (key: string) =>
     readString((out, size) => pdfium.annotationText(handle, key, out, size)).trim();
   const note = own("Contents") || plainText(own("RC"));
-  const author = own("T") && ` (${own("T")})`;
-  const comment = note && labelled(type === CARET ? "Inserted" : "Comment", note + author);
+  const comment = signed(labelled(type === CARET ? "Inserted" : "Comment", note), own("T"));
   const file = type === FILE ? attachmentLine(readAttachment(pdfium.annotationFile(handle)), context) : "";
   const [omitted, mark] = [NOT_TEXT[type], TEXT_MARKS[type]];
   if (omitted) context.omit(omitted);

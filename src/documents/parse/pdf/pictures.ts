@@ -10,7 +10,7 @@ import {
   overlapY,
 } from "../layout/phrase.ts";
 import type { GreyImage } from "../ocr/image.ts";
-import { inkOf } from "../ocr/ink.ts";
+import { alignedShare, inkOf } from "../ocr/ink.ts";
 import type { Characters } from "./characters.ts";
 import type { Drawings } from "./drawings.ts";
 import { type Handle, pdfium } from "./pdfium.ts";
@@ -34,6 +34,7 @@ const MAX_PICTURES = 300;
 const WORTH_READING = { alone: 3, least: 4, logo: 8, perPage: 4, most: 400 };
 /** A logo has few letters, and stands on a cover or within this share of a page from its top or bottom. */
 const LOGO = { mostLetters: 20, margin: 1 / 8 };
+const SIGNATURE = { mostLetters: 20, mostAligned: 0.5 };
 const MIN_PAGES_WITH_COVER = 3;
 
 /** Finds the parts of a document's pages that show text which only OCR can read. */
@@ -60,10 +61,12 @@ export class PictureFinder {
       const isMainContent =
         area(box) / area(shown) > (length < 20 ? LONE_SHARE : SCANNED_SHARE) && length < 500;
       const image = (scale: number) => renderWithoutText(page, characters, box, scale);
-      const letters = this.lettersIn(box, drawings, image);
+      const letters = isMainContent
+        ? inkOf(image(GLANCE_SCALE)).letters.length
+        : this.lettersIn(box, drawings, image);
       // Some programs put a scan's text under it.
       if (letters >= WORTH_READING.most && lengthOf(over) > letters) return [];
-      const part = { box, image: () => image(OCR_SCALE) };
+      const part = { box, image: () => image(OCR_SCALE), isIllustration: !isMainContent };
       if (isMainContent) return letters >= WORTH_READING.alone ? part : [];
       if (letters <= LOGO.mostLetters && (isCover || isInMargin(box, shown)))
         return letters >= Math.max(this.leastLetters, WORTH_READING.logo) ? part : [];
@@ -77,11 +80,19 @@ export class PictureFinder {
       .filter((one) => holdsMiddle(box, one))
       .map(({ object }) => pdfium.imageBytes(object, null, 0));
     const key = [box.left, box.right, box.top, box.bottom, ...sizes].map(Math.round).join();
-    const count = this.known.get(key) ?? inkOf(image(GLANCE_SCALE)).letters.length;
+    const count = this.known.get(key) ?? printedLetters(image(GLANCE_SCALE));
     // Two uncompressed scans may have the same size.
     if (box.bottom - box.top < 100 && sizes.length > 0) this.known.set(key, count);
     return count;
   }
+}
+
+/** The strokes of a signature are not counted. */
+function printedLetters(image: GreyImage): number {
+  const ink = inkOf(image);
+  const { length } = ink.letters;
+  const isWide = image.width > image.height;
+  return isWide && length <= SIGNATURE.mostLetters && alignedShare(ink) < SIGNATURE.mostAligned ? 0 : length;
 }
 
 function lengthOf(runs: Run[]): number {

@@ -72,6 +72,18 @@ describe("tables", () => {
     expect(parts[1]).toBe("4 May\tRefund\t\t20.00");
   });
 
+  test("narrow headers stay apart, though a column's first cell is rows away", async () => {
+    const rows = [
+      [drawAt(50, 700, "Details of the payment"), drawAt(200, 700, "Debit"), drawAt(238, 700, "Credit")],
+      [1, 2, 3].map((row) => [
+        drawAt(50, 700 - 15 * row, "Dues of the port"),
+        drawAt(204, 700 - 15 * row, "5.00"),
+      ]),
+      [drawAt(50, 640, "Refund of the dues"), drawAt(246, 640, "9.00")],
+    ];
+    expect(await textOf(rows)).toMatch(/payment\tDebit\tCredit\n.*dues\t\t9.00$/s);
+  });
+
   test("wrapped cells join their row, signs their figure, and leaders go", async () => {
     const text = await textOf([
       [drawAt(50, 700, "Cash . . . . . . . . . ."), drawAt(200, 700, "$"), drawAt(230, 700, "1,200")],

@@ -12,6 +12,8 @@ export interface Part {
   box: Box;
   /** Absent if the part is only to be named. */
   image?(): GreyImage;
+  /** It is a picture beside the page's own text. */
+  isIllustration?: boolean;
   /** The page's own text there, which is nonsense. */
   replaces?: Run[];
 }
@@ -28,7 +30,7 @@ export async function seeParts(parts: Part[], { ocr, ocrLanguages }: ReadContext
     if (!part.image) seen.push({ ...part, ...NOT_READ });
     if (!part.image || !ocr) continue;
     const { recognize } = await import("../ocr/recognize.ts");
-    const { text, fault } = recognize(part.image(), ocrLanguages);
+    const { text, fault } = recognize(part.image(), ocrLanguages, part.isIllustration);
     seen.push({ ...part, text, fault, replaces: text ? part.replaces : [] });
   }
   return seen;

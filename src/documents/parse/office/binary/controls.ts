@@ -23,7 +23,7 @@ const BUTTON_FIELDS = [4, 4, 4, 4, 4, 0, 1, 2, 2, 0, 2];
 const CAPTION_FIELD = 3;
 
 /** The first field of a class id, which a compound file stores backwards. */
-export function classOf({ classId }: Storage): string {
+export function classOf({ classId }: Pick<Storage, "classId">): string {
   return Buffer.from(classId.slice(0, 8), "hex").reverse().toString("hex");
 }
 
@@ -40,6 +40,12 @@ export function controlText(classId: string, state: ControlState | undefined, co
       ? `${tickBox(value === "1")} ${caption}`
       : `${caption} ${value}`
   ).trim();
+}
+
+/** What a control shows, from its class id and the fields after it. */
+export function activeXIn(stored: Buffer, context: ReadContext): string {
+  const classId = classOf({ classId: stored.toString("hex", 0, 16) });
+  return controlText(classId, readControl(classId, stored), context);
 }
 
 /** `stored` is a compound file, or the control's fields with or without its class id before them. */

@@ -1,4 +1,5 @@
 import { accented, finishEquation, fraction, matrix, root, scripts } from "../../prose/math.ts";
+import { symbolAt } from "../../prose/symbols.ts";
 import { Cursor } from "./cursor.ts";
 
 const RECORD = {
@@ -76,17 +77,21 @@ const TEMPLATES: Record<number, string[]> = {
 /** The signs that LibreOffice leaves out of version 3, by template. */
 const OPERATORS: Record<number, string> = { 21: "∫", 22: "∬", 23: "∭", 29: "∑", 30: "∑", 31: "∏", 32: "∏" };
 
+/** Version 2 has no Unicode. Its Greek letters and signs are those of the font Symbol. */
+const SYMBOL_TYPEFACES = [0x84, 0x85, 0x86];
+const SPACES_TYPEFACE = 0x98;
+
 interface Item {
   text: string;
   isLine: boolean;
 }
 
-/** An equation of Equation Editor 3 or MathType (MTEF 3 and 5) on one line. Undefined if it is in another form. */
-export function equationText(stream: Buffer): string | undefined {
+/** An equation of Equation Editor or MathType (MTEF 2, 3 and 5) on one line. Undefined if it is in another form. */
+export function equationText(mtef: Buffer): string | undefined {
   try {
-    const cursor = new Cursor(stream, stream.readUInt16LE());
+    const cursor = new Cursor(mtef);
     const version = cursor.bytes(5).readUInt8();
-    if (!TEMPLATES[version]) return undefined;
+    if (![2, 3, 5].includes(version)) return undefined;
     // The name of the program, and a byte of options.
     if (version === 5 && cursor.terminated()) cursor.uint8();
     return finishEquation(joined(new EquationReader(cursor, version).list()));
@@ -100,22 +105,27 @@ function joined(items: Item[]): string {
 }
 
 class EquationReader {
+  /** Before version 5, a record has its type and its options in one byte. */
+  private readonly isOld: boolean;
+
   constructor(
     private readonly cursor: Cursor,
     private readonly version: number,
-  ) {}
+  ) {
+    this.isOld = version < 5;
+  }
 
   list(): Item[] {
     const { cursor } = this;
     const items: Item[] = [];
     while (!cursor.isDone) {
       const tag = cursor.uint8();
-      const type = this.version === 3 ? tag & 0xf : tag;
+      const type = this.isOld ? tag & 0xf : tag;
       if (type === RECORD.end) break;
       if (type > RECORD.accent) this.skip(type);
       else
         items.push({
-          text: this.item(type, this.version === 3 ? tag >> 4 : cursor.uint8()),
+          text: this.item(type, this.isOld ? tag >> 4 : cursor.uint8()),
           isLine: type === RECORD.line || type === RECORD.pile,
         });
     }
@@ -136,34 +146,41 @@ class EquationReader {
       return matrix(cursor.repeat(rows, (row) => cells.slice(row * columns, (row + 1) * columns)));
     }
     if (type === RECORD.pile || options & 0x4) cursor.bytes(2);
-    if (options & 0x2) this.skip(this.version === 3 ? cursor.uint8() : RECORD.ruler);
+    if (options & 0x2) this.skip(this.isOld ? cursor.uint8() : RECORD.ruler);
     if (type === RECORD.pile) return matrix(this.list().map(({ text }) => [text]));
     return options & 0x1 ? "" : joined(this.list());
   }
 
   private character(options: number): string {
-    const { cursor } = this;
-    const isOld = this.version === 3;
-    cursor.uint8();
+    const text = this.letter(this.cursor.uint8(), options);
+    const accents = options & (this.isOld ? 0x2 : 0x1) ? this.list() : [];
+    return accents.reduce((base, accent) => accented(base, accent.text), text);
+  }
+
+  private letter(typeface: number, options: number): string {
+    const { cursor, isOld } = this;
+    if (this.version === 2) {
+      const code = cursor.uint8();
+      if (typeface === SPACES_TYPEFACE) return " ";
+      return SYMBOL_TYPEFACES.includes(typeface) ? symbolAt(code, "Symbol") : String.fromCharCode(code);
+    }
     const code = isOld || !(options & 0x20) ? cursor.uint16() : 0x20;
     if (!isOld) cursor.bytes((options & 0x4 ? 1 : 0) + (options & 0x10 ? 2 : 0));
     // The private range holds spaces and the pieces of large brackets.
-    const text = code >= 0xe000 && code < 0xf900 ? " " : String.fromCharCode(code);
-    const accents = options & (isOld ? 0x2 : 0x1) ? this.list() : [];
-    return accents.reduce((base, accent) => accented(base, accent.text), text);
+    return code >= 0xe000 && code < 0xf900 ? " " : String.fromCharCode(code);
   }
 
   private template(): string {
     const { cursor } = this;
     const selector = cursor.uint8();
-    if (cursor.uint8() & 0x80 && this.version === 5) cursor.uint8();
+    if (cursor.uint8() & 0x80 && !this.isOld) cursor.uint8();
     cursor.uint8();
     const items = this.list();
     const [first = "", second = "", third = "", name = ""] = items.flatMap(({ text, isLine }) =>
       isLine ? text : [],
     );
     const signs = items.flatMap(({ text, isLine }) => (isLine ? [] : text));
-    const kind = TEMPLATES[this.version]?.[selector];
+    const kind = TEMPLATES[this.isOld ? 3 : 5]?.[selector];
     if (kind === "fence") return (signs[0] ?? "(") + first + (signs[1] ?? (signs[0] ? "" : ")"));
     if (kind === "root") return root(first, second);
     if (kind === "fraction") return fraction(first, second);
@@ -201,7 +218,7 @@ class EquationReader {
       });
       cursor.repeat(cursor.uint8(), () => number() && cursor.uint8());
     } else if (type > RECORD.encoding) throw new RangeError("an unknown record");
-    if (type === RECORD.fontName || type === RECORD.encoding || (type === RECORD.font && this.version === 3))
+    if (type === RECORD.fontName || type === RECORD.encoding || (type === RECORD.font && this.isOld))
       cursor.terminated();
   }
 }

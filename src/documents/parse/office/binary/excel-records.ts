@@ -24,6 +24,7 @@ export const TYPE = {
   shortNumber: 0x27e,
   begin: 0x809,
   chartText: 0x100d,
+  chartData: 0x1065,
 };
 
 export interface ExcelRecord {

@@ -1,12 +1,10 @@
 import { decodeCodePage, WESTERN } from "../../code-pages.ts";
 import type { Writer } from "../../prose/writer.ts";
 import { type InnerFile, orOmit, type ReadContext } from "../../reading.ts";
-import { labelled, tableRow } from "../../text.ts";
-import { exactNumber } from "../sheets/values.ts";
+import { graphText, isGraph } from "./charts.ts";
 import { classOf, controlText, isControl, readControl } from "./controls.ts";
 import { Cursor } from "./cursor.ts";
 import { equationText } from "./equation.ts";
-import { substreamAt, TYPE, unicodeString } from "./excel-records.ts";
 import { isCompoundFile, Storage } from "./storage.ts";
 
 const LABEL = "Embedded";
@@ -18,8 +16,6 @@ const DOCUMENT_STREAMS = [
   "EncryptedPackage",
   "__properties_version1.0",
 ];
-/** The version that Microsoft Graph gives its records. */
-const GRAPH = 0x680;
 
 /** As `writeObject`, for an object that is a file. */
 export function writeObjectFile(
@@ -42,19 +38,28 @@ export function writeObjectFile(
 export function writeObject(object: Storage, name: string, out: Writer, context: ReadContext): boolean {
   // This add-in leaves its settings on every slide, as an object that nobody sees.
   if (object.stream("think-cellXML") || kindOf(object).startsWith("think-cell")) return true;
-  const [equation, contents, workbook] = ["Equation Native", "contents", "Workbook"].map((one) =>
-    object.stream(one),
-  );
+  const [equation, contents, workbook] = [
+    equationIn(object),
+    object.stream("contents"),
+    object.stream("Workbook"),
+  ];
   const spelt = equation && equationText(equation);
   const file = fileIn(object, name);
   if (spelt !== undefined) out.write(spelt);
   else if (contents && isControl(classOf(object)))
     out.write(` ${controlText(classOf(object), readControl(classOf(object), contents), context)} `);
-  else if (workbook && workbook.length > 6 && workbook.readUInt16LE(4) === GRAPH)
+  else if (workbook && isGraph(workbook))
     out.aside(orOmit(context, "charts", () => graphText(workbook)) ?? "");
   else if (file) out.aside(context.embed(file, LABEL));
   else context.omit(equation ? "an equation" : `an embedded ${kindOf(object)}`);
   return spelt !== undefined || file !== undefined;
+}
+
+/** Without the header of its stream. Old equations lie in the stream that any object may have. */
+function equationIn(object: Storage): Buffer | undefined {
+  const stream = object.stream("Equation Native");
+  if (stream) return stream.subarray(stream[0]);
+  return /Equation|MathType/.test(kindOf(object)) ? object.stream("\x01Ole10Native")?.subarray(4) : undefined;
 }
 
 function fileIn(object: Storage, name: string): InnerFile | undefined {
@@ -94,30 +99,4 @@ export function packagedFile(native: Buffer): InnerFile | undefined {
 /** Such as "Microsoft Visio Drawing". */
 function kindOf(object: Storage): string {
   return object.stream("\x01CompObj")?.toString("latin1", 32, 132).replace(/\0.*/s, "") || "object";
-}
-
-/** A chart of Office 2003 keeps its numbers in a small sheet of its own. */
-function graphText(stream: Buffer): string {
-  const rows: string[][] = [];
-  const titles: string[] = [];
-  const second = stream.indexOf(stream.subarray(0, 6), 6);
-  for (const { type, body } of [
-    ...substreamAt(stream, 0),
-    ...(second < 0 ? [] : substreamAt(stream, second)),
-  ]) {
-    if (type === TYPE.chartText) titles.push(unicodeString(body, 3, body.readUInt8(2)));
-    if (body.length < 9 || ![TYPE.label, TYPE.number, TYPE.number & 0xff].includes(type)) continue;
-    const [row, column] = [body.readUInt16LE(), body.readUInt16LE(2)];
-    rows[row] ??= [];
-    rows[row][column] =
-      type === TYPE.label
-        ? unicodeString(body, 8, body.readUInt8(7))
-        : exactNumber(body.readDoubleLE(body.length - 8));
-  }
-  return [
-    labelled("Chart", titles.join("\n")),
-    ...Object.values(rows).map((cells) => tableRow(Array.from(cells, (cell = "") => cell))),
-  ]
-    .join("\n")
-    .trim();
 }

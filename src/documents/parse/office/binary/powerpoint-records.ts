@@ -26,6 +26,8 @@ export const TYPE = {
   action: 0x0ff2,
   actionAtom: 0x0ff3,
   edit: 0x0ff5,
+  media: 0x1004,
+  embeddedSound: 0x100f,
   tagData: 0x138b,
   comment: 0x2ee0,
 };

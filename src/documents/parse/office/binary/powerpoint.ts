@@ -1,7 +1,7 @@
 import { constants, inflateSync } from "node:zlib";
 import { Writer } from "../../prose/writer.ts";
-import { type ReadContext, type Reading, Unreadable } from "../../reading.ts";
-import { joinLines, labelled } from "../../text.ts";
+import { orOmit, type ReadContext, type Reading, Unreadable } from "../../reading.ts";
+import { joinLines, labelled, signed } from "../../text.ts";
 import { HIDDEN_SLIDE, MasterTexts } from "../masters.ts";
 import { writeObjectFile } from "./objects.ts";
 import { type ArtRecord, childOf, findRecords, pictureStore, recordsIn } from "./office-art.ts";
@@ -13,14 +13,15 @@ import type { Storage } from "./storage.ts";
 const ENCRYPTED_TOKEN = 0xf3d1c4df;
 const LIST = { slides: 0, masters: 1, notes: 2 };
 const MARGINS_OF = { slides: 3, notes: 4 };
-const STRING = { commentText: 1, address: 1, header: 1, footer: 2 };
+const STRING = { author: 0, commentText: 1, address: 1, header: 1, footer: 2 };
 const IS_HIDDEN = 0x4;
 const SHOWS_MASTER = 0x1;
 const MAX_OBJECT_BYTES = 256 * 2 ** 20;
 
 interface ListedSlide {
   id: number;
-  record: ArtRecord;
+  /** Absent if the file has lost it. */
+  record?: ArtRecord;
   outline: OutlineText[];
 }
 
@@ -36,7 +37,8 @@ export function readPowerPoint(root: Storage, context: ReadContext): Reading {
       : (lastEdit?.body.byteOffset ?? 0) - stream.byteOffset - 8;
   const { document, byId } = liveRecords(stream, lastEditOffset);
   const deck = readDeck(document, byId, root.stream("Pictures"), context);
-  const list = (instance: number) => listedSlides(document, instance, byId);
+  const list = (instance: number) =>
+    listedSlides(document, instance, (id) => orOmit(context, "slides", () => byId(id)));
   const [notes, masters] = [LIST.notes, LIST.masters].map(
     (kind) => new Map(list(kind).map((one) => [one.id, one])),
   );
@@ -59,7 +61,7 @@ export function readPowerPoint(root: Storage, context: ReadContext): Reading {
       masterTexts.linesOf(master, own, () => slideContent(master, deck, true)),
       slideContent(notes?.get(atom?.readUInt32LE(16) ?? 0), deck).text("Notes"),
       ...taggedRecords(slide.record, TYPE.comment).map((comment) =>
-        labelled("Comment", stringIn(comment, STRING.commentText)),
+        signed(labelled("Comment", stringIn(comment, STRING.commentText)), stringIn(comment, STRING.author)),
       ),
     ]);
   });
@@ -74,6 +76,8 @@ function readDeck(
 ): Deck {
   const all = (type: number) => findRecords([document], type);
   const objects = new Map(all(TYPE.object).map(({ body }) => [body.readUInt32LE(8), body.readUInt32LE(16)]));
+  // Videos are only linked.
+  const sounds = findRecords(all(TYPE.embeddedSound), TYPE.media).map(({ body }) => body.readUInt32LE());
   const addressOf = (link: ArtRecord) => stringIn(link, STRING.address)?.replace(/^(?:#|\d+,\d+,).*/s, "");
   return {
     context,
@@ -84,7 +88,7 @@ function readDeck(
     ),
     writeObject(id, out) {
       const stored = objects.get(id);
-      if (stored === undefined) context.omit("a video or sound");
+      if (sounds.includes(id)) context.omit("a video or sound");
       const content = () => {
         const { instance, body } = byId(stored ?? 0);
         return instance
@@ -99,7 +103,11 @@ function readDeck(
   };
 }
 
-function listedSlides(document: ArtRecord, instance: number, byId: (id: number) => ArtRecord): ListedSlide[] {
+function listedSlides(
+  document: ArtRecord,
+  instance: number,
+  byId: (id: number) => ArtRecord | undefined,
+): ListedSlide[] {
   const slides: ListedSlide[] = [];
   for (const record of recordsIn(childOf(document, TYPE.slideList, instance)?.body)) {
     const { type, body } = record;

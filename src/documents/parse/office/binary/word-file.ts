@@ -17,6 +17,7 @@ const TABLES = {
   paragraphPages: 13,
   fonts: 15,
   pieces: 33,
+  commentAuthors: 36,
   anchors: 40,
   marginAnchors: 41,
   endnoteReferences: 46,
@@ -101,6 +102,12 @@ export class WordFile {
 
   entries(name: TableName, dataBytes: number): Entry[] {
     return entriesIn(this.table(name), dataBytes);
+  }
+
+  commentAuthors(): string[] {
+    const [cursor, names] = [new Cursor(this.table("commentAuthors")), [] as string[]];
+    while (!cursor.isDone) names.push(cursor.utf16(cursor.uint16()));
+    return names;
   }
 
   /** Where a story starts and ends in the text. */

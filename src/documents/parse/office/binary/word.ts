@@ -6,7 +6,7 @@ import { Story } from "../../prose/story.ts";
 import { symbolAt } from "../../prose/symbols.ts";
 import type { Writer } from "../../prose/writer.ts";
 import { orOmit, type ReadContext, type Reading, Unreadable } from "../../reading.ts";
-import { joinLines } from "../../text.ts";
+import { joinLines, signed } from "../../text.ts";
 import { writeObject } from "./objects.ts";
 import { shapeId, writeShapeDetails } from "./office-art.ts";
 import type { Storage } from "./storage.ts";
@@ -40,6 +40,7 @@ interface Note extends Range {
   kind: "Footnote" | "Endnote" | "Comment";
   /** Absent where the author typed a mark. */
   number?: string;
+  author?: string;
 }
 
 /** DOC ([MS-DOC]). Libraries for it lose what its fonts and fields say. */
@@ -69,6 +70,7 @@ class WordReader {
   ) {
     this.styles = new WordStyles(file, context);
     this.drawings = orOmit(context, "drawings", () => new WordDrawings(file));
+    const authors = orOmit(context, "comments", () => file.commentAuthors());
     for (const [kind, story] of [
       ["Footnote", "footnote"],
       ["Endnote", "endnote"],
@@ -83,7 +85,8 @@ class WordReader {
         const number = isNumbered
           ? spellNumber(++count, kind === "Endnote" ? "lowerRoman" : "decimal")
           : undefined;
-        if (texts[index]) this.notes.set(start, { ...texts[index], kind, number });
+        const author = kind === "Comment" ? authors?.[data.readUInt16LE(20)] : undefined;
+        if (texts[index]) this.notes.set(start, { ...texts[index], kind, number, author });
       }
     }
     for (const story of ["textBoxes", "marginTextBoxes"] as const) {
@@ -198,7 +201,7 @@ class WordReader {
     if (!note) return;
     this.notes.delete(position);
     if (note.number) out.note(note.kind, note.number, this.read(note));
-    else out.aside(this.read(note).text(note.kind));
+    else out.aside(signed(this.read(note).text(note.kind), note.author));
   }
 
   private writeShapes(position: number, out: Writer): void {

@@ -3,6 +3,7 @@ import { mathmlText } from "../../markup/mathml.ts";
 import { allText, childAt, childrenOf, type Element, findAll, indexBy } from "../../markup/tree.ts";
 import { type Cell, writeTable } from "../../prose/table.ts";
 import type { ReadContext } from "../../reading.ts";
+import { signed } from "../../text.ts";
 import { writeObjectFile } from "../binary/objects.ts";
 import { controlText, fieldMarkText } from "./forms.ts";
 import { Lists } from "./lists.ts";
@@ -45,7 +46,8 @@ const SIMPLE_HANDLERS: Record<string, Handler> = {
     const label = note.attributes["note-class"] === "endnote" ? "Endnote" : "Footnote";
     flow.out.note(label, allText(childAt(note, "note-citation")), flow.apart(childAt(note, "note-body")));
   },
-  annotation: (note, flow) => flow.out.aside(flow.apart(note).text("Comment")),
+  annotation: (note, flow) =>
+    flow.out.aside(signed(flow.apart(note).text("Comment"), allText(childAt(note, "creator")))),
   notes: (notes, flow) => flow.out.aside(flow.apart(notes).text("Notes")),
   ruby: (ruby, flow) =>
     flow.out.ruby(flow.apart(childAt(ruby, "ruby-base")).text(), allText(childAt(ruby, "ruby-text"))),

@@ -4,8 +4,8 @@ import { controlText, readControl } from "../binary/controls.ts";
 import { writeObjectFile } from "../binary/objects.ts";
 import type { Part } from "./part.ts";
 
-/** The usual prefixes of the extensions that are read. */
-const KNOWN_CHOICES = /^(?:wps|wpg|wpc|wp14|w14|w15|w16se|a14|p14|p15|x14|v|cx\d*)$/;
+/** The usual prefixes of the extensions that are read. Not `v`: only its fallback has a linked object's picture. */
+const KNOWN_CHOICES = /^(?:wps|wpg|wpc|wp14|w14|w15|w16se|a14|p14|p15|x14|cx\d*)$/;
 
 /** Of markup that is stored in two ways, the newer if it is understood. */
 export function writeAlternative(element: Element, flow: Flow): void {

@@ -1,17 +1,24 @@
 import { Flow } from "../../markup/flow.ts";
-import { childAt, childrenOf, type Element, findAll, textOf } from "../../markup/tree.ts";
+import { childAt, childrenOf, type Element, findAll, indexBy, textOf } from "../../markup/tree.ts";
 import type { Reading } from "../../reading.ts";
-import { joinLines, labelled } from "../../text.ts";
+import { joinLines, labelled, signed } from "../../text.ts";
 import { HIDDEN_SLIDE, MasterTexts } from "../masters.ts";
 import { drawingDialect } from "./drawing.ts";
 import type { Part } from "./part.ts";
+
+/** Those of comments, by id. */
+type Authors = Map<string | undefined, Element>;
 
 export function readSlides(main: Part, presentation: Element): Reading {
   const slides = childrenOf(childAt(presentation, "sldIdLst")).map(({ attributes }) =>
     main.target(attributes.relation),
   );
   const masters = new MasterTexts();
-  const parts = slides.map((slide) => (slide?.exists ? slideText(slide, masters) : ""));
+  const authors = indexBy(
+    main.related("authors", "commentAuthors").flatMap((part) => childrenOf(part.xml())),
+    "id",
+  );
+  const parts = slides.map((slide) => (slide?.exists ? slideText(slide, masters, authors) : ""));
   const gaps = slides.flatMap((slide, index) => (slide?.exists ? [] : [`Slide ${index + 1} is missing.`]));
   // A template may have no slide for its masters' text to stand on.
   if (slides.length === 0) {
@@ -23,7 +30,7 @@ export function readSlides(main: Part, presentation: Element): Reading {
   return { unit: "slide", parts, gaps };
 }
 
-function slideText(slide: Part, masters: MasterTexts): string {
+function slideText(slide: Part, masters: MasterTexts, authors: Authors): string {
   const root = slide.xml();
   const [layout] = slide.related("slideLayout");
   const [master] = layout?.related("slideMaster") ?? [];
@@ -41,7 +48,7 @@ function slideText(slide: Part, masters: MasterTexts): string {
     own,
     ...behind.map((design) => (design ? masterText(design, masters, own) : "")),
     ...notes,
-    ...slide.related("comments").flatMap(commentLines),
+    ...slide.related("comments").flatMap((part) => commentLines(part, authors)),
   ]);
 }
 
@@ -54,11 +61,12 @@ function masterText(design: Part, masters: MasterTexts, slideText: string): stri
   });
 }
 
-function commentLines(part: Part): string[] {
+function commentLines(part: Part, authors: Authors): string[] {
   return findAll(part.xml(), "cm").flatMap((comment) =>
     [comment, ...findAll(comment, "reply")].map((one) => {
       const body = childAt(one, "txBody");
-      return body ? flowOf(part).apart(body).text("Comment") : labelled("Comment", textOf(one, "text"));
+      const text = body ? flowOf(part).apart(body).text("Comment") : labelled("Comment", textOf(one, "text"));
+      return signed(text, authors.get(one.attributes.authorId)?.attributes.name);
     }),
   );
 }

@@ -2,7 +2,7 @@ import { byName, type Dialect, descend, type Handler, literal, skip } from "../.
 import { allText, childAt, childrenOf, type Element, findAll, isTrue, valueAt } from "../../markup/tree.ts";
 import { Fields, type FormState } from "../../prose/fields.ts";
 import { symbolAt } from "../../prose/symbols.ts";
-import { labelled } from "../../text.ts";
+import { labelled, signed } from "../../text.ts";
 import { drawingDialect } from "./drawing.ts";
 import { equationText } from "./math.ts";
 import { activeXText, writeAlternative, writeEmbedded, writePicture } from "./objects.ts";
@@ -46,7 +46,8 @@ const SIMPLE_HANDLERS: Record<string, Handler> = {
   binData: skip,
   annotation(annotation, flow) {
     const { type } = annotation.attributes;
-    if (type === "Word.Comment") flow.out.aside(flow.apart(annotation).text("Comment"));
+    if (type === "Word.Comment")
+      flow.out.aside(signed(flow.apart(annotation).text("Comment"), annotation.attributes.author));
     else if (type === "Word.Insertion") flow.children(annotation);
   },
 };
@@ -63,8 +64,9 @@ export function wordDialect(part: Part, { styles, notes }: WordDocument): Dialec
       const properties = childAt(paragraph, "pPr");
       const mark = childAt(properties, "rPr");
       const inParagraph = flow.with(styles.ofParagraph(properties));
-      // A paragraph whose end is deleted runs on into the next.
-      const isJoined = childrenOf(mark, "del", "moveFrom").length > 0;
+      const isDropCap = (childAt(properties, "framePr")?.attributes.dropCap ?? "none") !== "none";
+      // A large first letter, and a paragraph whose end is deleted, run on into the next.
+      const isJoined = isDropCap || childrenOf(mark, "del", "moveFrom").length > 0;
       if (!isJoined && !isOn(childAt(mark, "vanish"))) flow.out.startItem(styles.nextMarker(properties));
       inParagraph.children(paragraph);
       if (!isJoined) flow.out.endItem();
@@ -98,8 +100,7 @@ export function wordDialect(part: Part, { styles, notes }: WordDocument): Dialec
       if (isTrue(note.attributes.customMarkFollows)) flow.out.aside(content.text(label));
       else flow.out.note(label, notes.nextNumber(kind), content);
     },
-    commentReference: ({ attributes }, flow) =>
-      flow.out.aside(notes.take("comment", attributes.id).text("Comment")),
+    commentReference: ({ attributes }, flow) => flow.out.aside(notes.takeComment(attributes.id)),
     drawing(element, flow) {
       // Shapes have paragraphs of their own, which must not end the one that they lie in.
       const content = flow.in(drawing).apart(element);

@@ -3,6 +3,7 @@ import { type Dialect, Flow } from "../../markup/flow.ts";
 import { childAt, childrenOf, type Element, indexBy, valueAt } from "../../markup/tree.ts";
 import { spellNumber } from "../../prose/numbers.ts";
 import { Writer } from "../../prose/writer.ts";
+import { signed } from "../../text.ts";
 import type { Part } from "./part.ts";
 
 export type NoteKind = "footnote" | "endnote" | "comment";
@@ -32,10 +33,15 @@ export class WordNotes {
     return flow?.apart(note) ?? new Writer();
   }
 
+  takeComment(id: string | undefined): string {
+    const author = this.ofKind("comment").unread.get(id)?.attributes.author;
+    return signed(this.take("comment", id).text("Comment"), author);
+  }
+
   /** The comments that no text refers to. Notes of that sort belong to deleted text, or are separators. */
   rest(): string[] {
     for (const kind of ["footnote", "endnote"] as const) this.ofKind(kind);
-    return [...this.ofKind("comment").unread.keys()].map((id) => this.take("comment", id).text("Comment"));
+    return [...this.ofKind("comment").unread.keys()].map((id) => this.takeComment(id));
   }
 
   private ofKind(kind: NoteKind) {

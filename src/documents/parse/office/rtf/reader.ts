@@ -6,7 +6,7 @@ import { Story } from "../../prose/story.ts";
 import { isSymbolFont } from "../../prose/symbols.ts";
 import type { Writer } from "../../prose/writer.ts";
 import type { ReadContext } from "../../reading.ts";
-import { joinLines, labelled } from "../../text.ts";
+import { joinLines, labelled, signed } from "../../text.ts";
 import { equationText } from "../open-xml/math.ts";
 import { CHARACTERS, type Fonts } from "./fonts.ts";
 import { findGroups, type Group, groupsIn, isGroup, isWord, type Word, wordIn } from "./groups.ts";
@@ -17,7 +17,7 @@ import { applyRowLayout, changeBy, emptyRow, type State } from "./state.ts";
 /** The groups that hold no text of the document's, or a stand-in for what another group holds. */
 const SKIPPED = new Set(
   `fonttbl colortbl stylesheet info listtable listoverridetable revtbl filetbl xe tc rxe txe pn nonshppict nonesttables
-  shprslt sp ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn mmathPict atnid atnauthor`.split(/\s+/),
+  shprslt sp ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn mmathPict atnid`.split(/\s+/),
 );
 /** Of the groups that a reader may skip, these hold text. */
 const READ_THROUGH = new Set(
@@ -39,6 +39,8 @@ class Passage {
 export class RtfReader {
   private passage: Passage;
   private lists = new Map<number | undefined, WordList>();
+  /** It comes before the comment. */
+  private commentAuthor = "";
   private readonly margins = { Header: new Set<string>(), Footer: new Set<string>() };
   private readonly noteCounts = { Footnote: 0, Endnote: 0 };
 
@@ -67,7 +69,10 @@ export class RtfReader {
       const number = spellNumber(++this.noteCounts[kind], kind === "Endnote" ? "lowerRoman" : "decimal");
       this.out.note(kind, number, this.apart(group));
     },
-    annotation: (group) => this.out.aside(this.apart(group).text("Comment")),
+    atnauthor: (group) => {
+      this.commentAuthor = this.fonts.textOf(group, undefined);
+    },
+    annotation: (group) => this.out.aside(signed(this.apart(group).text("Comment"), this.commentAuthor)),
     "shptxt dptxbxtext": (group) => this.out.aside(this.apart(group).text("Frame")),
     "listtext pntext": (group) => {
       const [text, font] = [

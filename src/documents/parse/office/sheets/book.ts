@@ -3,7 +3,7 @@ import type { Formulas } from "../../../../formulas/read-formulas.ts";
 import type { Run, Style } from "../../prose/marks.ts";
 import { Writer } from "../../prose/writer.ts";
 import { orOmit, type ReadContext, type Reading, Unreadable } from "../../reading.ts";
-import { labelled } from "../../text.ts";
+import { labelled, signed } from "../../text.ts";
 import { Sheet } from "./sheet.ts";
 import { inTime, sheetjs } from "./sheetjs.ts";
 import { numberText, shortTime } from "./values.ts";
@@ -86,7 +86,7 @@ function noteLinkAndComments(sheet: Sheet, row: number, cell: CellObject): void 
     out.link(cell.l.Target.replaceAll("&amp;", "&"), start);
     sheet.note(row, out.asideLines().join(""));
   }
-  for (const comment of cell.c ?? []) sheet.note(row, labelled("Comment", comment.t));
+  for (const comment of cell.c ?? []) sheet.note(row, signed(labelled("Comment", comment.t), comment.a));
 }
 
 function valueText(cell: CellObject, format: CellObject["z"], date1904: boolean): string {

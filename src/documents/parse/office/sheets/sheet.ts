@@ -3,6 +3,13 @@ import { markHidden } from "../../prose/marks.ts";
 import { repeated } from "../../prose/table.ts";
 import { joinLines, oneLine, tableRow } from "../../text.ts";
 
+export interface Place {
+  row: number;
+  column: number;
+}
+
+export const MAX_COLUMNS = 16_384;
+
 /** A sheet of any format, as text. Rows and columns count from 0. */
 export class Sheet {
   isHidden = false;
@@ -13,6 +20,7 @@ export class Sheet {
   /** What follows the rows: drawings, headers and footers. */
   readonly after: string[] = [];
   private readonly notes = new Map<number, string[]>();
+  private readonly boxes: (Place & { text: string })[] = [];
   private readonly merges: { row: number; column: number; lastRow: number }[] = [];
 
   constructor(readonly name: string) {}
@@ -20,6 +28,13 @@ export class Sheet {
   /** Adds a line after a row, such as a comment on one of its cells. */
   note(row: number, text: string): void {
     if (text.trim()) getOrInsert(this.notes, row, () => []).push(text.trim());
+  }
+
+  /** A tick box without a caption is labelled by the cells beside it, so it goes into the cell that it lies on. */
+  control(place: Place | undefined, text: string): void {
+    if (!place) this.after.push(text.trim());
+    else if (text.trim().length !== 1) this.note(place.row, text);
+    else this.boxes.push({ ...place, text: text.trim() });
   }
 
   /** A cell that reaches down is repeated in each row that has other cells. */
@@ -36,6 +51,10 @@ export class Sheet {
         if (cells?.some(Boolean) && !cells[column])
           rows[below] = Object.assign([...cells], { [column]: repeated(text, column) });
       }
+    }
+    for (const { row, column, text } of this.boxes) {
+      const at = Math.min(column, MAX_COLUMNS);
+      rows[row] = Object.assign(rows[row] ?? [], { [at]: `${text} ${rows[row]?.[at] ?? ""}` });
     }
     const numbers = [...new Set([...Object.keys(rows).map(Number), ...this.notes.keys()])].sort(
       (a, b) => a - b,

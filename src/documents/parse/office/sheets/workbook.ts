@@ -1,16 +1,19 @@
 import { readFormulas } from "../../../../formulas/read-formulas.ts";
 import { Flow } from "../../markup/flow.ts";
-import { allText, childAt, childrenOf, type Element, findAll, textOf } from "../../markup/tree.ts";
+import { allText, childAt, childrenOf, type Element, findAll, parseXml, textOf } from "../../markup/tree.ts";
 import { tickBox } from "../../prose/marks.ts";
 import type { Reading } from "../../reading.ts";
+import { spoilWorker } from "../../spoiled.ts";
 import { oneLine } from "../../text.ts";
 import { drawingDialect, drawingText } from "../open-xml/drawing.ts";
 import { activeXText, writeEmbedded } from "../open-xml/objects.ts";
 import type { Part } from "../open-xml/part.ts";
 import { openBook, readBook, type SheetDetails } from "./book.ts";
-import type { Sheet } from "./sheet.ts";
+import type { Place, Sheet } from "./sheet.ts";
 import { xlsbDetails, xlsbSheetIds } from "./xlsb.ts";
 import { xlsxDetails } from "./xlsx.ts";
+
+const CONTROLS = /<((?:\w+:)?controls)>.*<\/\1>/s;
 
 /** XLSX or, without a `root`, XLSB. SheetJS reads the cells, and the rest is read here. */
 export async function readWorkbook(main: Part, root: Element | undefined, bytes: Buffer): Promise<Reading> {
@@ -36,6 +39,7 @@ export async function readWorkbook(main: Part, root: Element | undefined, bytes:
     sheetXml: (index) => main.zip.text(parts[index]?.name ?? ""),
     calculate: async (book) => (await import("./calculator.ts")).calculateInTime(book),
   });
+  if (formulas.gaps.length > 0) spoilWorker();
   return readBook(book, main.context, details, formulas);
 }
 
@@ -47,11 +51,7 @@ function addDrawings(sheet: Sheet, part: Part): void {
     if (type === "oleObject" || type === "package") writeEmbedded(part, id, flow);
     flow.out.endParagraph();
   }
-  sheet.after.push(
-    ...part.related("drawing").map(drawingText),
-    flow.out.text(),
-    ...part.related("control").map(activeXText),
-  );
+  sheet.after.push(...part.related("drawing").map(drawingText), flow.out.text());
   addFormControls(sheet, part);
 }
 
@@ -66,9 +66,28 @@ function addFormControls(sheet: Sheet, part: Part): void {
     const isTicked =
       textOf(shape, "Checked")?.trim() === "1" || settings[index]?.xml()?.attributes.checked === "Checked";
     const box = /^(?:Checkbox|Radio)$/.test(kindOf(shape)) ? tickBox(isTicked) : "";
-    const row = Number(textOf(shape, "Anchor")?.split(",")[2]) || 0;
-    sheet.note(row, `${box} ${oneLine(allText(childAt(shape, "textbox")))}`);
+    sheet.control(placeOf(shape), `${box} ${oneLine(allText(childAt(shape, "textbox")))}`);
   }
+  addActiveXControls(sheet, part, shapes);
+}
+
+function addActiveXControls(sheet: Sheet, part: Part, shapes: Element[]): void {
+  const ids = [...part.relations].flatMap(([id, { type }]) => (type === "control" ? [id] : []));
+  if (ids.length === 0) return;
+  const listed = findAll(parseXml(CONTROLS.exec(part.zip.text(part.name))?.[0] ?? ""), "control");
+  const shapeIds = new Map(
+    listed.map(({ attributes }) => [attributes.relation, `_x0000_s${attributes.shapeId}`]),
+  );
+  const byId = new Map(shapes.map((shape) => [shape.attributes.spid ?? shape.attributes.id, shape]));
+  for (const id of ids) sheet.control(placeOf(byId.get(shapeIds.get(id))), activeXText(part.target(id)));
+}
+
+/** A shape in a group has none. */
+function placeOf(shape: Element | undefined): Place | undefined {
+  const [column, , row] = (textOf(shape, "Anchor") ?? "")
+    .split(",")
+    .map((one) => Math.abs(Number.parseInt(one, 10)));
+  return column !== undefined && row !== undefined && column + row >= 0 ? { row, column } : undefined;
 }
 
 function picturesOf(part: Part): string[] {

@@ -1,7 +1,6 @@
-import { type Run, type Style, tickBox } from "../../prose/marks.ts";
+import type { Run, Style } from "../../prose/marks.ts";
 import { Writer } from "../../prose/writer.ts";
 import { orOmit, type ReadContext, type Reading } from "../../reading.ts";
-import { labelled } from "../../text.ts";
 import {
   ContinuedCursor,
   type ExcelRecord,
@@ -16,8 +15,8 @@ import { type CellLooks, cellKey, openBook, readBook } from "./book.ts";
 import { changesMeaning, fontStyle, runsOf } from "./fonts.ts";
 import { marginLine } from "./margins.ts";
 import type { Sheet } from "./sheet.ts";
+import { addObjects } from "./xls-objects.ts";
 
-const OBJECT = { tickBox: 11, radioButton: 12, comment: 25 };
 const CELL_TYPES = new Set([TYPE.formula, TYPE.sharedCell, TYPE.number, TYPE.label, TYPE.shortNumber]);
 const EXCEL_97 = 0x600;
 
@@ -31,9 +30,8 @@ export function readXls(bytes: Buffer, storage: Storage | undefined, context: Re
   const pictures = pictureStore(recordsIn(Buffer.concat(group)));
   return readBook(book, context, (sheet, index) => {
     const records = sheets[index] ?? [];
-    addLayout(sheet, records, isUnicode);
     const out = new Writer();
-    if (isUnicode) writeObjects(records, out);
+    if (isUnicode) addObjects(sheet, records, storage?.stream("Ctls"), context);
     else if (ofType(records, TYPE.object).length > 0) context.omit("the drawings of Excel 95");
     const drawing = records.flatMap(({ type, body, continued }) =>
       type === TYPE.drawing ? [body, ...continued] : [],
@@ -45,8 +43,8 @@ export function readXls(bytes: Buffer, storage: Storage | undefined, context: Re
         writeObject(object, name, out, context);
       out.endParagraph();
     }
-    if (index === 0 && storage?.stream("Ctls")) context.omit("a form control");
-    sheet.after.unshift(out.text());
+    sheet.after.push(out.text());
+    addLayout(sheet, records, isUnicode);
     return fonts && readLooks(records, fonts);
   });
 }
@@ -77,30 +75,6 @@ function addLayout(sheet: Sheet, records: ExcelRecord[], isUnicode: boolean): vo
     }
   }
   sheet.after.push(...margins);
-}
-
-/** Text boxes, tick boxes and the titles of charts. A text follows the record of its object. */
-function writeObjects(records: ExcelRecord[], out: Writer): void {
-  let object: Buffer | undefined;
-  for (const record of records) {
-    const { type, body } = record;
-    if (type === TYPE.object) object = body;
-    else if (type === TYPE.chartText) out.aside(labelled("Chart", unicodeString(body, 3, body.readUInt8(2))));
-    else if (type === TYPE.objectText && object && object.readUInt16LE(4) !== OBJECT.comment) {
-      const isBox = [OBJECT.tickBox, OBJECT.radioButton].includes(object.readUInt16LE(4));
-      const text = new ContinuedCursor(record, body.length).characters(body.readUInt16LE(10), false);
-      out.aside(isBox ? `${tickBox(isTicked(object))} ${text}` : text);
-    }
-  }
-}
-
-function isTicked(object: Buffer): boolean {
-  // Excel and LibreOffice keep the state in different fields.
-  const states = [0x0a, 0x12];
-  for (let at = 0; at + 6 <= object.length; at += 4 + object.readUInt16LE(at + 2)) {
-    if (states.includes(object.readUInt16LE(at)) && object.readUInt16LE(at + 4) === 1) return true;
-  }
-  return false;
 }
 
 interface Fonts {

@@ -4,7 +4,7 @@ import type { Part } from "../open-xml/part.ts";
 import { type CellLooks, cellKey } from "./book.ts";
 import { changesMeaning, fontStyle, runsOf } from "./fonts.ts";
 import { marginLine } from "./margins.ts";
-import type { Sheet } from "./sheet.ts";
+import { MAX_COLUMNS, type Sheet } from "./sheet.ts";
 
 /** The record types of [MS-XLSB] that SheetJS skips or drops. */
 const TYPE = {
@@ -20,7 +20,6 @@ const TYPE = {
   cellFormats: 617,
 };
 const NO_STRING = 0xffffffff;
-const MAX_COLUMNS = 16_384;
 
 export function xlsbSheetIds(main: Part): string[] {
   return [...recordsOf(main)].flatMap(({ type, body }) =>

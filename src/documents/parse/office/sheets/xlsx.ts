@@ -14,7 +14,7 @@ import { isOn } from "../open-xml/word-styles.ts";
 import { type CellLook, type CellLooks, cellKey } from "./book.ts";
 import { changesMeaning } from "./fonts.ts";
 import { marginLine } from "./margins.ts";
-import type { Sheet } from "./sheet.ts";
+import { MAX_COLUMNS, type Sheet } from "./sheet.ts";
 import { sheetjs } from "./sheetjs.ts";
 
 /** Most workbooks have none of these, and then their cells are not read a second time. */
@@ -31,7 +31,6 @@ const CURRENCY_FORMATS: Record<string, string> = {
   42: "$#,##0",
   44: "$#,##0.00",
 };
-const MAX_COLUMNS = 16_384;
 
 /** Reads an XLSX sheet's hidden rows and columns, header and footer, and fonts. */
 export function xlsxDetails(main: Part): (sheet: Sheet, part: Part) => CellLooks | undefined {
