@@ -6,8 +6,11 @@ import { parseFile } from "./parse-file.ts";
 import type { TimedJob, WorkerResult } from "./protocol.ts";
 import { isWorkerSpoiled } from "./spoiled.ts";
 
-// With the default of 920, compiling takes a quarter of the time of a worker that parses a few dozen PDFs.
+// With V8's defaults, compiling takes a quarter of the time of a worker that parses a few dozen PDFs.
 setFlagsFromString("--max-inlined-bytecode-size-cumulative=150");
+setFlagsFromString("--interrupt-budget=500000");
+// A page's objects all die with it, so a young generation that is large from the start saves copying them.
+setFlagsFromString("--semi-space-growth-factor=16");
 
 async function parse(job: TimedJob): Promise<WorkerResult> {
   return { ...(await parseFile(job, Date.now() + job.budgetMs)), isSpoiled: isWorkerSpoiled() };

@@ -1,5 +1,6 @@
 import { type Box, turned } from "../layout/phrase.ts";
-import { type Handle, out, pdfium, readString } from "./pdfium.ts";
+import { fontNameOf, type Handle, out, pdfium, readString } from "./pdfium.ts";
+import { isSymbolFont } from "./symbols.ts";
 
 /** What PDFium made a character from. */
 export const KIND = { generated: 1, unmapped: 2, hyphen: 3, piece: 4 };
@@ -8,7 +9,11 @@ export const KIND = { generated: 1, unmapped: 2, hyphen: 3, piece: 4 };
 const WORDS = 20;
 const INK_BOX = 2;
 const LOOSE_BOX = 10;
-const [FONT_SIZE, UNICODE, CODE, TYPE, RENDER_MODE] = [14, 15, 16, 17, 18];
+const FONT_SIZE = 14;
+const UNICODE = 15;
+const CODE = 16;
+const TYPE = 17;
+const RENDER_MODE = 18;
 /** For each number of quarter turns: which edges of the loose box (left, top, right, bottom) begin and end a character. */
 const START_EDGE = [0, 3, 2, 1];
 const END_EDGE = [2, 1, 0, 3];
@@ -24,8 +29,26 @@ export interface Stance {
   size: number;
 }
 
+interface Font {
+  name: string;
+  isSymbolic: boolean;
+}
+
 /** Reused, since allocating it for each page would cost more than reading the page. */
 let memory = new ArrayBuffer(0);
+
+/** Fills `units` with the records' characters. Returns by how many the drawn spaces outnumber the guessed ones. */
+function copyText(records: Int32Array, units: Buffer): number {
+  let lead = 0;
+  for (let from = 0, to = 0; to < units.length; from += WORDS, to += 2) {
+    const stored = records[from + UNICODE] as number;
+    const unicode = stored === 0xa0 ? 32 : stored;
+    if (unicode === 32) lead += records[from + TYPE] === KIND.generated ? -1 : 1;
+    units[to] = unicode;
+    units[to + 1] = unicode >> 8;
+  }
+  return lead;
+}
 
 /** The characters of one page, in the order of drawing. Valid until those of another page are loaded. */
 export class Characters {
@@ -38,7 +61,7 @@ export class Characters {
   private readonly integers: Int32Array;
   private readonly floats: Float32Array;
   private readonly doubles: Float64Array;
-  private readonly fontNames = new Map<Handle, string>();
+  private readonly fonts = new Map<Handle, Font>();
 
   constructor(page: Handle) {
     this.handle = pdfium.loadText(page);
@@ -49,17 +72,8 @@ export class Characters {
     this.doubles = new Float64Array(memory);
     if (this.count > 0) pdfium.charRecords(this.handle, 0, this.count, this.integers);
     const units = Buffer.allocUnsafe(2 * this.count);
-    let drawn = 0;
-    let guessed = 0;
-    for (let index = 0; index < this.count; index++) {
-      const unicode = this.unicode(index) === 0xa0 ? 32 : this.unicode(index);
-      if (unicode === 32 && this.kind(index) === KIND.generated) guessed++;
-      else if (unicode === 32) drawn++;
-      units[2 * index] = unicode;
-      units[2 * index + 1] = unicode >> 8;
-    }
+    this.drawsSpaces = copyText(this.integers, units) > 0;
     this.text = units.toString("utf16le");
-    this.drawsSpaces = drawn > guessed;
   }
 
   close(): void {
@@ -132,10 +146,8 @@ export class Characters {
     const unicode = this.unicode(index);
     if (unicode < 0x30 || unicode > 0x39 || turns !== 0) return false;
     const at = (index * WORDS + INK_BOX) / 2;
-    const [foot, head] = [
-      (this.doubles[at + 2] as number) + bottom,
-      (this.doubles[at + 3] as number) + bottom,
-    ];
+    const foot = (this.doubles[at + 2] as number) + bottom;
+    const head = (this.doubles[at + 3] as number) + bottom;
     return foot > 0.25 * size && head > foot + 0.2 * size && head < size;
   }
 
@@ -158,13 +170,11 @@ export class Characters {
 
   /** Empty for a Type 3 font. */
   fontName(index: number): string {
-    const font: Handle = pdfium.font(this.object(index));
-    let name = this.fontNames.get(font);
-    if (name === undefined) {
-      name = readString((bytes, size) => pdfium.fontName(font, bytes, size), "utf8");
-      this.fontNames.set(font, name);
-    }
-    return name;
+    return this.fontOf(index).name;
+  }
+
+  hasSymbolFont(index: number): boolean {
+    return this.fontOf(index).isSymbolic;
   }
 
   /** Whether its font says what its codes mean. Otherwise PDFium guesses. */
@@ -175,6 +185,17 @@ export class Characters {
   glyphName(index: number): string {
     const font: Handle = pdfium.font(this.object(index));
     return readString((bytes, size) => pdfium.glyphName(font, this.code(index), bytes, size), "utf8");
+  }
+
+  private fontOf(index: number): Font {
+    const handle: Handle = pdfium.font(this.object(index));
+    let font = this.fonts.get(handle);
+    if (!font) {
+      const name = fontNameOf(handle);
+      font = { name, isSymbolic: isSymbolFont(name) };
+      this.fonts.set(handle, font);
+    }
+    return font;
   }
 
   private sizeByInk(index: number, turns: number): number {

@@ -1,13 +1,15 @@
 import { around, type Box } from "../layout/phrase.ts";
 import { type Handle, out, pdfium } from "./pdfium.ts";
 
-const [TEXT, PATH, IMAGE, SHADING, GROUP] = [1, 2, 3, 4, 5];
+const [PATH, IMAGE, SHADING, GROUP] = [2, 3, 4, 5];
 const [LINE_TO, CURVE_TO] = [0, 1];
 /** In points. */
 const MAX_RULE_WIDTH = 3.2;
 const MAX_SEGMENTS = 5000;
 
 type Matrix = Record<"a" | "b" | "c" | "d" | "e" | "f", number>;
+
+const NO_GROUPS: Matrix[] = [];
 
 export interface Drawn extends Box {
   object: Handle;
@@ -31,21 +33,30 @@ export interface Drawings {
   gradients: Drawn[];
   /** Every object, text too, in the order of drawing. */
   objects: Handle[];
-  texts: Handle[];
+  /** The stretches of `objects` that are text in one font. */
+  fonts: { font: Handle; from: number; to: number }[];
 }
 
 export function drawingsOn(page: Handle): Drawings {
-  const drawings: Drawings = { rules: [], shapes: [], pictures: [], gradients: [], objects: [], texts: [] };
+  const drawings: Drawings = { rules: [], shapes: [], pictures: [], gradients: [], objects: [], fonts: [] };
   const count: number = pdfium.objectCount(page);
-  for (let index = 0; index < count; index++) collect(pdfium.object(page, index), [], drawings);
+  for (let index = 0; index < count; index++) collect(pdfium.object(page, index), NO_GROUPS, drawings);
   return drawings;
 }
 
 /** `groups` has the matrices of the groups around the object, the innermost first. */
 function collect(object: Handle, groups: Matrix[], drawings: Drawings): void {
-  const type: number = pdfium.objectType(object);
   const order = drawings.objects.push(object) - 1;
-  if (type === TEXT) return void drawings.texts.push(object);
+  // Only text has a font. Many programs make an object of each letter, so each call counts.
+  const font: Handle = pdfium.font(object);
+  if (!font) return collectGraphic(object, order, groups, drawings);
+  const last = drawings.fonts[drawings.fonts.length - 1];
+  if (last?.font === font && last.to === order) last.to++;
+  else drawings.fonts.push({ font, from: order, to: order + 1 });
+}
+
+function collectGraphic(object: Handle, order: number, groups: Matrix[], drawings: Drawings): void {
+  const type: number = pdfium.objectType(object);
   if (type === GROUP) {
     const inner = [matrixOf(object), ...groups];
     const count = pdfium.childCount(object);

@@ -1,4 +1,6 @@
-import { type Handle, out, pdfium, readString } from "./pdfium.ts";
+import { groupBy } from "../../../collections/group-by.ts";
+import type { Drawings } from "./drawings.ts";
+import { fontNameOf, type Handle, out, pdfium } from "./pdfium.ts";
 
 /** Their substitutes are complete, so that only spaces have no width. */
 const STANDARD_FONT = /^(?:arial|helvetica|times|courier)/i;
@@ -11,19 +13,18 @@ const LEAST_WIDTH = 0.01;
  * PDFium leaves out a text object that has no width, such as a lone tick whose font is not embedded and whose
  * substitute lacks it. This gives each of them a width. Call it before the page's characters are loaded.
  */
-export function keepMissingGlyphs(texts: Handle[]): void {
-  const verdicts = new Map<Handle, boolean>();
-  for (const text of texts) {
-    const font: Handle = pdfium.font(text);
-    if (!verdicts.has(font)) verdicts.set(font, mayLackGlyphs(font));
-    if (verdicts.get(font) && widthOf(text) < LEAST_WIDTH) widen(text);
+export function keepMissingGlyphs({ objects, fonts }: Drawings): void {
+  const stretchesByFont = groupBy(fonts, ({ font }) => font);
+  for (const [font, stretches] of stretchesByFont) {
+    if (!mayLackGlyphs(font)) continue;
+    for (const { from, to } of stretches)
+      for (const text of objects.slice(from, to)) if (widthOf(text) < LEAST_WIDTH) widen(text);
   }
 }
 
 function mayLackGlyphs(font: Handle): boolean {
   if (pdfium.isEmbedded(font)) return false;
-  const name = readString((bytes, size) => pdfium.fontName(font, bytes, size), "utf8");
-  return (pdfium.fontFlags(font) & SYMBOLIC_FLAG) !== 0 || !STANDARD_FONT.test(name);
+  return (pdfium.fontFlags(font) & SYMBOLIC_FLAG) !== 0 || !STANDARD_FONT.test(fontNameOf(font));
 }
 
 function widthOf(text: Handle): number {

@@ -171,14 +171,18 @@ export const out = {
   integers: new Uint32Array(outMemory),
 };
 
+/** Most texts fit, which saves a call and an allocation. */
+const shortText = Buffer.alloc(1024);
+
 /** Calls a function that fills a buffer with text and a terminator, and returns the size that it needs. */
 export function readString(
   fill: (out: Buffer | null, size: number) => number,
   encoding: "utf16le" | "utf8" = "utf16le",
 ): string {
-  const bytes = Buffer.alloc(fill(null, 0));
-  fill(bytes, bytes.length);
-  return bytes.toString(encoding).slice(0, -1);
+  const size = fill(shortText, shortText.length);
+  const bytes = size > shortText.length ? Buffer.alloc(size) : shortText;
+  if (bytes !== shortText) fill(bytes, size);
+  return bytes.toString(encoding, 0, size).slice(0, -1);
 }
 
 /** Calls a function that fills a buffer with bytes. Undefined if there are none to be had. */
@@ -200,6 +204,10 @@ export function readBox(fill: (out: Float32Array) => number, points = 2): Box {
   const ys = numbers.filter((_, at) => at % 2 === 1);
   // PDF counts upwards.
   return { left: Math.min(...xs), right: Math.max(...xs), top: -Math.max(...ys), bottom: -Math.min(...ys) };
+}
+
+export function fontNameOf(font: Handle): string {
+  return readString((bytes, size) => pdfium.fontName(font, bytes, size), "utf8");
 }
 
 /** Red, green, blue and opacity, each up to 255. */

@@ -48,7 +48,7 @@ export async function readPage(index: number, state: DocumentState): Promise<Pag
   const page: Handle = pdfium.loadPage(state.document, index);
   if (!page) return { text: "", fault: "Damaged" };
   const drawings = drawingsOn(page);
-  keepMissingGlyphs(drawings.texts);
+  keepMissingGlyphs(drawings);
   const characters = new Characters(page);
   try {
     const annotations = annotationsOn(page, state);
@@ -137,7 +137,7 @@ function textWithin(boxes: Box[], runs: Run[], characters: Characters, speller: 
 function stampsOn(page: Handle, index: number, { document }: DocumentState, ownCount: number): string {
   pdfium.flatten(page, 0);
   const flat: Handle = pdfium.loadPage(document, index);
-  keepMissingGlyphs(drawingsOn(flat).texts);
+  keepMissingGlyphs(drawingsOn(flat));
   const characters = new Characters(flat);
   const speller = new Speller(characters);
   const runs = runsOn(characters, []).filter(({ to }) => to > ownCount);

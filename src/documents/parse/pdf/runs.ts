@@ -3,7 +3,6 @@ import { SPACE, WIDE_GAP } from "../layout/lines.ts";
 import { type Box, CAPITAL_HEIGHT, middleX, type Phrase, turned } from "../layout/phrase.ts";
 import { RIGHT_TO_LEFT } from "../layout/right-to-left.ts";
 import { type Characters, KIND, type Stance } from "./characters.ts";
-import { isSymbolFont } from "./symbols.ts";
 
 /** Characters that follow each other on one baseline, from index `from` up to `to`. Its text is filled in later. */
 export interface Run extends Phrase, Pick<Stance, "turns" | "isSlanted"> {
@@ -56,7 +55,7 @@ export function runsOn(characters: Characters, rules: Box[]): Run[] {
     if (measured < 0 || !characters.standsLike(index, measured, stance.turns)) {
       if (measured < 0 || mayStandApart(characters, index, measured, stance)) {
         stance = characters.stance(index);
-        isSymbolic = isSymbolFont(characters.fontName(index));
+        isSymbolic = characters.hasSymbolFont(index);
       }
       measured = index;
     }

@@ -127,10 +127,15 @@ function suspicion({ characters, drawings }: StyledPage): (run: Run, box: Box) =
   const fills = shapes.filter(({ isFilled }) => isFilled);
   /** The fills at the height of the last run, since the next is mostly on the same line. */
   let level = { y: Number.NaN, fills };
-  let ranks: Map<Handle, number> | undefined;
+  /** That of the last object that was looked up, since the next is mostly drawn near it. */
+  let rank = 0;
   const isUnder = (index: number, cover: Drawn) => {
-    ranks ??= new Map(objects.map((object, rank) => [object, rank]));
-    return (ranks.get(characters.object(index)) ?? Infinity) <= cover.order;
+    const object = characters.object(index);
+    for (let step = 0; step < objects.length && objects[rank] !== object; step++) {
+      if (objects[rank + step] === object) rank += step;
+      else if (step <= rank && objects[rank - step] === object) rank -= step;
+    }
+    return objects[rank] === object && rank <= cover.order;
   };
   return (run, box) => {
     // The text that OCR has laid over a scan is unpainted too.
