@@ -63,9 +63,11 @@ test("a doubtful word beside a sure one is a fault, however short the text", () 
 
 test("a logo among a document's text is no fault, but two words of print that cannot be read are", () => {
   const mirrored = (x, y, text) => `BT /F1 11 Tf -1 0 0 1 ${x} ${y} Tm (${text}) Tj ET`;
-  const logo = scanOf([drawAt(10, 30, "Total"), mirrored(85, 31, "Ref"), mirrored(68, 29.5, "ugee")]);
+  const words = [drawAt(10, 30, "Total"), mirrored(85, 30, "Refugee")];
+  const logo = scanOf([...words, ...[8, 12, 6, 10].map((y, at) => drawAt(10 + 7 * at, y, "o"))]);
   expect(see(logo).fault).toMatch(/OCR/);
   expect(recognize(logo, DEFAULT_OCR_LANGUAGES, true).fault).toBeUndefined();
+  expect(recognize(transformed(scanOf(words), 6, 1, 255), DEFAULT_OCR_LANGUAGES, true).fault).toMatch(/OCR/);
   expect(
     recognize(scanOf([mirrored(120, 30, "Rafk Ferkf Rakf")]), DEFAULT_OCR_LANGUAGES, true).fault,
   ).toMatch(/OCR/);

@@ -52,7 +52,7 @@ export function recognize(source: GreyImage, languages: string[], isIllustration
   if (ink.letters.length < 2 && ink.isFlat) return { text: "" };
   const sight = { image, ink, ...skewOf(ink) };
   const { best, language } = inOwnLanguage(sight, bestAttempt(sight, languages));
-  if (isIllustration && isLogo(ink, best)) return { text: sureText(best) };
+  if (isIllustration && isLogo(sight, best)) return { text: sureText(best) };
 
   const isNonsense = best.sureLetters < UPRIGHT_SHARE * best.letters;
   const least = isNonsense || !ink.isFlat ? SURE_CONFIDENCE : LEGIBLE_CONFIDENCE;
@@ -119,7 +119,9 @@ function sureShare(sight: Sight, { sureLetters, letters }: Attempt): number {
 }
 
 /** A few letters that are not set as plain print, with no doubtful figure among words that are sure. */
-function isLogo(ink: Ink, { lines, letters, sureLetters }: Attempt): boolean {
+function isLogo({ ink, hasLines, degrees }: Sight, { lines, letters, sureLetters }: Attempt): boolean {
+  // Print that is turned has no level letters either.
+  if (hasLines && degrees !== 0) return false;
   if (Math.max(ink.letters.length, letters) > LOGO.mostLetters || alignedShare(ink) > LOGO.mostAligned)
     return false;
   return (

@@ -17,6 +17,8 @@ const RENDER_MODE = 18;
 /** For each number of quarter turns: which edges of the loose box (left, top, right, bottom) begin and end a character. */
 const START_EDGE = [0, 3, 2, 1];
 const END_EDGE = [2, 1, 0, 3];
+/** In units of the size of type. */
+const TOUCHING = 0.1;
 const MAX_UPRIGHT_SLANT = 0.15;
 
 /** Where a character stands, seen with the page turned so that it is upright. */
@@ -122,6 +124,27 @@ export class Characters {
       Math.abs((floats[a] as number) - (floats[b] as number)) < 0.01 &&
       Math.abs((floats[a + 2] as number) - (floats[b + 2] as number)) < 0.01
     );
+  }
+
+  /**
+   * Lengthens an upright run over the plain letters that follow it closely and stand like the character `like`.
+   * Most characters are such, and need none of the other checks.
+   */
+  extendOverLetters(run: { right: number; to: number; size: number }, like: number): void {
+    const { integers, floats, count } = this;
+    const top = floats[like * WORDS + LOOSE_BOX + 1] as number;
+    const bottom = floats[like * WORDS + LOOSE_BOX + 3] as number;
+    const slack = TOUCHING * run.size;
+    let { right, to } = run;
+    for (let at = to * WORDS; to < count; to++, at += WORDS) {
+      const letter = (integers[at + UNICODE] as number) | 0x20;
+      if (letter < 0x61 || letter > 0x7a || integers[at + TYPE] !== 0) break;
+      if (Math.abs((floats[at + LOOSE_BOX] as number) - right) > slack) break;
+      if (floats[at + LOOSE_BOX + 1] !== top || floats[at + LOOSE_BOX + 3] !== bottom) break;
+      right = Math.max(right, floats[at + LOOSE_BOX + 2] as number);
+    }
+    run.right = right;
+    run.to = to;
   }
 
   /** The box around what it paints, on the page as it lies. */

@@ -49,9 +49,9 @@ function collect(object: Handle, groups: Matrix[], drawings: Drawings): void {
   const order = drawings.objects.push(object) - 1;
   // Only text has a font. Many programs make an object of each letter, so each call counts.
   const font: Handle = pdfium.font(object);
-  if (!font) return collectGraphic(object, order, groups, drawings);
   const last = drawings.fonts[drawings.fonts.length - 1];
-  if (last?.font === font && last.to === order) last.to++;
+  if (!font) collectGraphic(object, order, groups, drawings);
+  else if (last?.font === font && last.to === order) last.to++;
   else drawings.fonts.push({ font, from: order, to: order + 1 });
 }
 

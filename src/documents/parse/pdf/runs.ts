@@ -82,6 +82,10 @@ export function runsOn(characters: Characters, rules: Box[]): Run[] {
     if (isSymbolic || kind > KIND.generated || !isPlain(unicode) || characters.isRaisedFigure(index, run))
       run.isPlain = false;
     run.to = index + 1;
+    if (run.turns === 0 && !run.isSlanted && !hasRightToLeft && !isOperator(unicode)) {
+      characters.extendOverLetters(run, measured);
+      index = run.to - 1;
+    }
     blanks.isSpaced = blanks.isBroken = blanks.isDrawn = false;
   }
   return runs;
