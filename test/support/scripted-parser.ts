@@ -7,7 +7,11 @@ function work({ file }) {
   if (file === "crash") process.exit(7);
   if (file.startsWith("SIG"))
     return new Promise(() => process.removeAllListeners(file).kill(process.pid, file));
-  return { facts: { status: "ready", pid: process.pid, env: { ...process.env }, priority: getPriority() } };
+  const status = file === "partial" ? "partial" : "ready";
+  return {
+    facts: { status, pid: process.pid, env: { ...process.env }, priority: getPriority() },
+    isSpoiled: file === "spoil",
+  };
 }
 
 serveJobs([{ name: "parse", work }]);

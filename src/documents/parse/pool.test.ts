@@ -33,6 +33,14 @@ test("a worker is reused, yields to the server and sees none of its secrets", as
   expect(first.facts.priority).toBeGreaterThanOrEqual(Math.max(10, getPriority()));
 });
 
+test("a worker is replaced only if it says that it is spoiled", async () => {
+  const parse = open({ workerFile: scripted });
+  const results = await Promise.all(["partial", "spoil", "next"].map(parse));
+  const [first, second, third] = results.map(({ facts }) => facts.pid);
+  expect([second === first, third === first]).toEqual([true, false]);
+  expect(results[1]).not.toHaveProperty("isSpoiled");
+});
+
 test("a hang or a crash fails one document and holds up no other", async () => {
   const parse = open({ workerFile: scripted, timeoutMs: 1000 });
   const results = await Promise.all(["hang", "crash", "fine"].map(parse));

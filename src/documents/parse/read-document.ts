@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { imageDimensionsFromData } from "image-dimensions";
-import { firstFew } from "../../model/errors.ts";
+import { firstFew, hasCode } from "../../model/errors.ts";
 import { extensionOf } from "../../model/paths.ts";
 import { bitmapSize } from "./bitmap.ts";
 import { hasUnknownSymbols } from "./prose/symbols.ts";
@@ -149,10 +149,15 @@ async function readPicture(budget: Budget, file: InnerFile, outer: Buffer[]): Pr
 async function unpack(budget: Budget, { content }: InnerFile): Promise<Buffer> {
   if (Date.now() > budget.deadline) throw new Unreadable("failed", "Time ran out.");
   if (budget.bytes <= 0) throw Unreadable.tooLarge();
-  const bytes = typeof content === "function" ? await content(budget.bytes) : content;
-  budget.bytes -= bytes.length;
-  if (budget.bytes < 0) throw Unreadable.tooLarge();
-  return bytes;
+  try {
+    const bytes = typeof content === "function" ? await content(budget.bytes) : content;
+    budget.bytes -= bytes.length;
+    if (budget.bytes < 0) throw Unreadable.tooLarge();
+    return bytes;
+  } catch (error) {
+    if (hasCode(error, "ERR_BUFFER_TOO_LARGE")) budget.bytes = 0;
+    throw error;
+  }
 }
 
 function isLegible(picture: Buffer): boolean {

@@ -83,6 +83,10 @@ export class Unreadable extends Error {
     return new Unreadable("encrypted", "The file is protected by a password or by rights management.");
   }
 
+  static damaged(): Unreadable {
+    return new Unreadable("failed", "The file is damaged or cut short.");
+  }
+
   static tooDeep(): Unreadable {
     return new Unreadable("failed", "The file is nested too deeply.");
   }

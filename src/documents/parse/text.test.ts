@@ -6,6 +6,7 @@ import { cleanText, renderText } from "./text.ts";
 
 test("text matches what a person would type", () => {
   expect(cleanText("e\ufb03\u00adcient\u00a0cafe\u0301\0\u200b \r\nnext")).toBe("efficient café\nnext");
+  expect(cleanText("\u00b5ίσθωση, 5 \u00b5g")).toBe("\u03bcίσθωση, 5 \u00b5g");
 });
 
 test("no document can fake a marker or carry a control character", () => {

@@ -9,6 +9,8 @@ const INVISIBLE =
   /[\0-\x08\x0e-\x1f\x7f-\x9f\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufffe\uffff]/g;
 /** Ligatures, Arabic letter shapes and Kangxi radicals: glyphs that nobody types into a search. */
 const PRESENTATION_FORMS = /[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]+/g;
+/** OCR and some fonts give the micro sign for the Greek letter. */
+const MICRO_IN_GREEK = /\u00b5(?:(?=[ά-ώ])|(?<=[Α-ώ].))/g;
 const FALSE_MARKER = /^[ \t]*(?=\[(?:page|slide|sheet) \d+\]$)/gim;
 
 /** Makes text match what a person would type, and keeps it from posing as a marker line. */
@@ -18,6 +20,7 @@ export function cleanText(text: string): string {
     .replace(INVISIBLE, "")
     .replace(ODD_SPACES, " ")
     .replace(/[\u2010\u2011]/g, "-")
+    .replace(MICRO_IN_GREEK, "\u03bc")
     .replace(PRESENTATION_FORMS, (forms) => forms.normalize("NFKC"))
     .normalize("NFC")
     .split("\n")

@@ -53,6 +53,19 @@ test("bombs share one limit, however they are nested", async () => {
   });
 });
 
+test("bombs that state no size share it too", async () => {
+  const zip = makeZip({ "a.txt": Buffer.alloc(65 * 2 ** 20) });
+  const entry = zip.subarray(0, zip.lastIndexOf("PK\x01\x02")).fill(0, 14, 26).fill(8, 6, 7);
+  const honest = makeZip({ "b.txt": "Crane" });
+  const { reason, text } = await parse(
+    Buffer.concat([entry, honest.subarray(0, honest.lastIndexOf("PK\x01\x02"))]),
+  );
+  expect([reason, text]).toEqual([
+    expect.stringMatching(/a.txt: .*limit.*b.txt: .*limit/),
+    expect.not.stringContaining("Crane"),
+  ]);
+});
+
 test("nesting stops at a depth", async () => {
   const deep = Array.from({ length: 20 }).reduce((inner) => makeZip({ "a.zip": inner }), "x");
   expect(await parse(deep)).toMatchObject({

@@ -16,8 +16,6 @@ const EAST_ASIAN_CODE_PAGES: Record<string, number> = {
   Big5: 950,
 };
 
-export const DAMAGED_ZIP = "The file is damaged or cut short.";
-
 export interface ZipFile {
   name: string;
   size: number;
@@ -29,7 +27,7 @@ export interface ZipFile {
 export function listZip(bytes: Buffer): { files: ZipFile[]; isWhole: boolean } {
   const directory = directoryOf(bytes);
   const entries = directory ?? entriesByHeaders(bytes, MAX_ENTRIES);
-  if (!directory && entries.length === 0) throw new Unreadable("failed", DAMAGED_ZIP);
+  if (!directory && entries.length === 0) throw Unreadable.damaged();
   const decodeName = nameDecoder(entries.map(({ nameBytes }) => nameBytes).filter((name) => !isUtf8(name)));
   const files = entries.map(({ entry, nameBytes, isEncrypted }) => ({
     name: isUtf8(nameBytes) ? entry.name : decodeName(nameBytes),

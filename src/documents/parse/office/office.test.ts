@@ -159,6 +159,7 @@ describe("RTF", () => {
       String.raw`\intbl\itap2 a\nestcell b\nestcell{\*\nesttableprops\trowd\cellx900\cellx1800\nestrow}\pard\intbl\cell\row`,
       "a | b",
     ],
+    ["Müller 会議 😀", "Müller 会議 😀"],
     [String.raw`a} \par b`, "a\nb"],
   ])("%s", async (content, text) => {
     expect(await parse(`{\\rtf1\\ansi ${content}}`)).toMatchObject({ status: "ready", text: `${text}\n` });

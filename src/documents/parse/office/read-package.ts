@@ -1,4 +1,4 @@
-import { DAMAGED_ZIP, listZip, type ZipFile } from "../archive/zip.ts";
+import { listZip, type ZipFile } from "../archive/zip.ts";
 import { type ReadContext, type Reading, Unreadable } from "../reading.ts";
 import { Package } from "./package.ts";
 
@@ -8,7 +8,7 @@ export async function readPackage(bytes: Buffer, context: ReadContext): Promise<
   const reading = readFiles(files, bytes, context);
   if (isWhole) return reading;
   const { gaps = [], ...salvaged } = await reading.catch((): Reading => ({ parts: [] }));
-  return { ...salvaged, gaps: [DAMAGED_ZIP, ...gaps] };
+  return { ...salvaged, gaps: [Unreadable.damaged().message, ...gaps] };
 }
 
 async function readFiles(files: ZipFile[], bytes: Buffer, context: ReadContext): Promise<Reading> {
@@ -26,6 +26,8 @@ async function readerOf(files: ZipFile[]) {
   if (has(/^META-INF\/container\.xml$/i)) return (await import("../markup/epub.ts")).readEpub;
   if (has(/^content\.xml$/) && has(/^(?:mimetype|META-INF\/manifest\.xml|styles\.xml)$/))
     return (await import("./open-document/read-open-document.ts")).readOpenDocument;
+  if (has(/^mimetype$/) && has(/^(?:styles|meta|settings)\.xml$|^Configurations2\//))
+    throw Unreadable.damaged();
   const hasOfficeParts = has(
     /^\[Content_Types\]\.xml$|^(?:word\/document|xl\/workbook|ppt\/presentation)\.xml$/,
   );

@@ -5,6 +5,8 @@ const [PATH, IMAGE, SHADING, GROUP] = [2, 3, 4, 5];
 const [LINE_TO, CURVE_TO] = [0, 1];
 /** In points. */
 const MAX_RULE_WIDTH = 3.2;
+/** A wider stroke is a bar, such as the ground of a heading. */
+const MAX_BORDER_WIDTH = 6.5;
 const MAX_SEGMENTS = 5000;
 
 type Matrix = Record<"a" | "b" | "c" | "d" | "e" | "f", number>;
@@ -97,6 +99,7 @@ function isRule({ left, right, top, bottom }: Box): boolean {
 /** The straight strokes of a path, or its parts that are thin rectangles. */
 function rulesIn(path: Handle, segments: number, isStroked: boolean, groups: Matrix[]): Box[] {
   const matrices = [matrixOf(path), ...groups];
+  if (isStroked && strokeWidthOf(path, matrices) > MAX_BORDER_WIDTH) return [];
   const parts: Box[][] = [];
   let curves = 0;
   for (let index = 0; index < segments; index++) {
@@ -113,6 +116,12 @@ function rulesIn(path: Handle, segments: number, isStroked: boolean, groups: Mat
   }
   const strokes = (points: Box[]) => points.slice(1).map((point, at) => around([point, points[at] ?? point]));
   return (isStroked ? parts.flatMap(strokes) : parts.map(around)).filter(isRule);
+}
+
+function strokeWidthOf(path: Handle, matrices: Matrix[]): number {
+  pdfium.strokeWidth(path, out.at);
+  const scaled = (width: number, { a, b, c, d }: Matrix) => width * Math.sqrt(Math.abs(a * d - b * c));
+  return matrices.reduce(scaled, out.floats[0] as number);
 }
 
 function matrixOf(object: Handle): Matrix {

@@ -91,6 +91,7 @@ export const pdfium = {
   childCount: library.func("int FPDFFormObj_CountObjects(handle)"),
   child: library.func("handle FPDFFormObj_GetObject(handle, ulong index)"),
   pathMode: library.func("int FPDFPath_GetDrawMode(handle, uintptr isFilled, uintptr isStroked)"),
+  strokeWidth: library.func("int FPDFPageObj_GetStrokeWidth(handle, uintptr out)"),
   segmentCount: library.func("int FPDFPath_CountSegments(handle)"),
   segment: library.func("handle FPDFPath_GetPathSegment(handle, int index)"),
   segmentType: library.func("int FPDFPathSegment_GetType(handle)"),

@@ -153,6 +153,7 @@ describe("how text looks", () => {
     ["a strike-out annotation", [drawAt(50, 700, "500750")], "~~500~~750", strikeOut],
     ["a line under it", [drawAt(50, 700, "500"), rule(50, 698, 68, 698)], "500"],
     ["a chart's grid", [drawAt(150, 700, "500"), rule(50, 703, 400, 703)], "500"],
+    ["a bar behind it", ["0.9 G 14 w 48 703 m 70 703 l S", drawAt(50, 700, "500")], "500"],
     ["raised", [drawAt(50, 700, "10"), small(62.3, 704, "3")], "10³"],
     [
       "a fraction",

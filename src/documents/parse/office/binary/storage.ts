@@ -9,6 +9,14 @@ export function isCompoundFile(bytes: Buffer): boolean {
   return bytes.subarray(0, SIGNATURE.length).equals(SIGNATURE);
 }
 
+function readEntries(bytes: Buffer) {
+  try {
+    return inTime(bytes, () => sheetjs.CFB.read(bytes, { type: "buffer" }));
+  } catch {
+    throw Unreadable.damaged();
+  }
+}
+
 /** A folder in a compound file, the container of Office's binary formats. Names of streams ignore letter case. */
 export class Storage {
   /** The program that it belongs to, as 16 bytes in hexadecimal. */
@@ -17,7 +25,7 @@ export class Storage {
   private readonly children = new Map<string, Storage>();
 
   static open(bytes: Buffer): Storage {
-    const { FileIndex, FullPaths } = inTime(bytes, () => sheetjs.CFB.read(bytes, { type: "buffer" }));
+    const { FileIndex, FullPaths } = readEntries(bytes);
     const root = new Storage();
     for (const [index, { type, content, clsid = "" }] of FileIndex.entries()) {
       const names: string[] = FullPaths[index].split("/").slice(1).filter(Boolean);

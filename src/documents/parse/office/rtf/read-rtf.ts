@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from "node:buffer";
 import type { ReadContext, Reading } from "../../reading.ts";
 import { encapsulatedHtml } from "./encapsulated.ts";
 import { Fonts } from "./fonts.ts";
@@ -5,7 +6,7 @@ import { findGroups, type Group, parseRtf, wordIn } from "./groups.ts";
 import { RtfReader } from "./reader.ts";
 
 export async function readRtf(bytes: Buffer, context: ReadContext): Promise<Reading> {
-  const { root, isCutShort } = parseRtf(bytes);
+  const { root, isCutShort } = parseRtf(withUtf8Escaped(bytes));
   const html = encapsulatedHtml(root);
   if (html) return (await import("../../markup/html.ts")).readHtml(html, context);
   const fonts = new Fonts(root);
@@ -20,6 +21,18 @@ export async function readRtf(bytes: Buffer, context: ReadContext): Promise<Read
       modified: timeOf(about("revtim")),
     },
   };
+}
+
+/** Scripts that fill in a template leave UTF-8 in it. Text in a code page is next to never valid as that. */
+function withUtf8Escaped(bytes: Buffer): Buffer {
+  if (isAscii(bytes) || !isUtf8(bytes) || bytes.includes("\\bin")) return bytes;
+  const escaped = (text: string) =>
+    text
+      .split("")
+      .map((unit) => `\\u${unit.charCodeAt(0)} `)
+      .join("");
+  const source = bytes.toString().replace(/^\ufeff/, "");
+  return Buffer.from(source.replace(/\P{ASCII}+/gu, (text) => `{\\uc0${escaped(text)}}`));
 }
 
 function timeOf(time: Group | undefined): Date | undefined {
