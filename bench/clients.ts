@@ -1,7 +1,7 @@
 // The same work by each form of the client, side by side.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { type Client, cairn } from "./contenders/cairn.ts";
+import { type Client, cairn, packaged } from "./contenders/cairn.ts";
 import { runRow } from "./rows/compare.ts";
 import { checkout, startUp, submit, sync } from "./rows/everyday.ts";
 import { Trial } from "./rows/row.ts";
@@ -16,7 +16,7 @@ const CLIENTS: Record<string, Client> = {
     assert.deepEqual([code, stderr], [0, ""]);
     return [join(sandbox.env.HOME, ".local/bin/cairn")];
   },
-  "Package, on Bun": async ({ cli }) => [cli],
+  "Package, on Bun": packaged,
   // By name, since the sandbox would put the tests' chosen client in place of this very Node.
   "Package, on Node": async ({ cli }) => ["node", cli],
 };

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { CLIENT } from "../../test/support/clients.ts";
 import type { TestServer } from "../../test/support/server.ts";
 import type { Files } from "../support/content.ts";
 import { startCairn } from "../support/programs.ts";
@@ -10,10 +11,19 @@ import { type Contender, post, untilAccepted } from "./contender.ts";
 /** Gives the words that start a client. */
 export type Client = (server: TestServer) => Promise<string[]>;
 
-const packaged: Client = async ({ cli }) => [process.execPath, cli];
+/** Through the links that `npm link` makes, as a user starts it. */
+export const packaged: Client = async ({ cli, sandbox }) => {
+  const prefix = sandbox.folder();
+  for (const folder of ["bin", "lib/node_modules"]) mkdirSync(join(prefix, folder), { recursive: true });
+  symlinkSync(join(cli, "../.."), join(prefix, "lib/node_modules/cairn-forge"));
+  symlinkSync("../lib/node_modules/cairn-forge/dist/cairn.cjs", join(prefix, "bin/cairn"));
+  return [join(prefix, "bin/cairn")];
+};
+
+const chosen: Client = CLIENT === "node" ? async ({ cli }) => [process.execPath, cli] : packaged;
 
 /** Cairn as it comes: tokens, the contract, fsync and the outbox are all on. */
-export async function cairn(files: Files, name = "Cairn", client = packaged): Promise<Contender> {
+export async function cairn(files: Files, name = "Cairn", client = chosen): Promise<Contender> {
   const server = await startCairn();
   const { admin, sandbox, url } = server;
   const project = { name: "bench" };

@@ -5,7 +5,10 @@
 #include unusual-variables.sh
 
 cairn_file=$0
-if [ -L "$0" ] || [ "${0#/}" = "$0" ]; then
+# Where npm's link leads after a global install. Checking that is quicker than running `readlink`.
+cairn_global=${0%/bin/cairn}/lib/node_modules/cairn-forge/dist/cairn.cjs
+if [ "${0#/}" != "$0" ] && [ ! -L "$cairn_global" ] && [ "$0" -ef "$cairn_global" ]; then cairn_file=$cairn_global
+elif [ -L "$0" ] || [ "${0#/}" = "$0" ]; then
   cairn_file=$(readlink -f "$0" 2>/dev/null) || exec node "$0" "$@"
 fi
 

@@ -87,8 +87,10 @@ export async function fetchTexts(
   // A file that lags behind the head is not the source of the head's text.
   const pendingIn = (entries: Manifest) =>
     [...entries.values()].filter((entry) => isAwaited(entry) && !workspace.paths.bases.has(entry.path));
+  // Removing a text touches its folder.
+  const isIntact = !only && isCurrent && touched.size === 0;
   const isLost = ({ text }: ManifestEntry) =>
-    text !== undefined && (touched.has(text) || !existsSync(`${root}/${text}`));
+    text !== undefined && !isIntact && (touched.has(text) || !existsSync(`${root}/${text}`));
   const paths =
     known &&
     (only ??
