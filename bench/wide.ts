@@ -1,6 +1,7 @@
 // Cairn alone on projects of awkward shapes, each at a tenth of its size and in full, and over a slow network.
 import { AWS_ENV, Minio, Postgres } from "../test/support/services.ts";
 import { measureDelay } from "./growth/delay.ts";
+import { DOORS } from "./growth/doors.ts";
 import { EDITED_FILES } from "./growth/edited-files.ts";
 import { SHAPES, type Shape } from "./growth/shapes.ts";
 import { Stopwatch } from "./growth/stopwatch.ts";
@@ -9,8 +10,9 @@ import { startCairn } from "./support/programs.ts";
 import { figure, printMachine, ratio, startTable } from "./support/report.ts";
 
 const shapes = { ...SHAPES, ...EDITED_FILES };
-const { rows, scale, db } = readOptions({
+const { rows, doors, scale, db } = readOptions({
   rows: [...Object.keys(shapes), "delay"],
+  doors: Object.keys(DOORS),
   scale: 1,
   db: ["sqlite", "postgres"],
 });
@@ -22,7 +24,7 @@ async function stepsAt(shape: Shape, size: number): Promise<Map<string, number>>
   const stores = postgres ? ["--db", await postgres.newDatabase(), "--objects", await minio.newBucket()] : [];
   const server = await startCairn(stores, postgres ? AWS_ENV : {});
   const watch = new Stopwatch();
-  await shape.run(server, size, watch);
+  await shape.run(server, size, watch, doors);
   await server.remove();
   return watch.steps;
 }

@@ -20,8 +20,11 @@ const RARE_WORD = "quokka";
 const rareNote = () => `${noteText()}${RARE_WORD}\n`;
 const parentOf = (path: string) => path.replace(/\/[^/]+$/, "");
 
-export async function throughEachDoor(place: Workplace): Promise<void> {
-  for (const door of [commandLine, history, sdk, http, mcp, stockGit, upkeep]) await door(place);
+export const DOORS = { cli: commandLine, history, sdk, http, mcp, git: stockGit, upkeep };
+
+export async function throughDoors(names: string[], place: Workplace): Promise<void> {
+  await place.folder.save({ [place.path]: noteText() });
+  for (const name of names) await DOORS[name](place);
 }
 
 async function commandLine({ project, folder, path, watch }: Workplace) {

@@ -4,7 +4,7 @@ import type { TestServer } from "../../test/support/server.ts";
 import { race } from "../rows/writers.ts";
 import { assertHolds, type Files, makeNotes, notePath, noteText } from "../support/content.ts";
 import { times } from "../support/measure.ts";
-import { throughEachDoor } from "./doors.ts";
+import { throughDoors } from "./doors.ts";
 import { createFrom, rewrite } from "./projects.ts";
 import type { Stopwatch } from "./stopwatch.ts";
 
@@ -13,40 +13,42 @@ const CHANGES_EACH = 5;
 export interface Shape {
   unit: string;
   size: number;
-  run(server: TestServer, size: number, watch: Stopwatch): Promise<unknown>;
+  run(server: TestServer, size: number, watch: Stopwatch, doors: string[]): Promise<unknown>;
 }
 
 /** Creates a project of these files, and does a day's small jobs in it. */
-async function everydayWork(server: TestServer, files: Files, watch: Stopwatch) {
+async function everydayWork(server: TestServer, files: Files, watch: Stopwatch, doors: string[]) {
   const source = server.sandbox.folder(files);
   const project = await watch.once("CLI create --from", () => createFrom(server, source));
   const agent = await server.agent(project, "agent");
   const folder = await watch.once("CLI checkout", () => agent.checkout(project));
   const path = Object.keys(files)[0].replace(/[^/]+$/, "new.md");
-  await throughEachDoor({ project, folder, path, watch });
-  return folder;
+  await throughDoors(doors, { project, folder, path, watch });
+  return { project, folder };
 }
 
 const notes = (unit: string, size: number, make: (size: number) => Files): Shape => ({
   unit,
   size,
-  async run(server, count, watch) {
+  async run(server, count, watch, doors) {
     const files = make(count);
-    assertHolds((await everydayWork(server, files, watch)).dir, files);
+    assertHolds((await everydayWork(server, files, watch, doors)).folder.dir, files);
   },
 });
 
 const largeFiles: Shape = {
   unit: "LFS files",
   size: 20_000,
-  async run(server, count, watch) {
+  async run(server, count, watch, doors) {
     // The NUL makes each a binary, and so an LFS file.
     const entries = times(count, (index) => [
       `${notePath(index)}.bin`,
       `\0${randomBytes(1000).toString("hex")}`,
     ]);
     const files = Object.fromEntries(entries);
-    const folder = await everydayWork(server, files, watch);
+    const { project, folder } = await everydayWork(server, files, watch, doors);
+    const clone = () => folder.user.clone(project, "--config", "filter.lfs.process=git-lfs filter-process");
+    assertHolds((await watch.once("git clone, with git-lfs", clone)).dir, files);
     const { paths } = await watch.once("CLI download all", () => folder.ok("download", "notes"));
     assert.equal(paths.length, count);
     assertHolds(folder.dir, files);
