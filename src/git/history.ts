@@ -26,10 +26,19 @@ export async function listBlobs(
 }
 
 /** What each of these objects takes on disk, compressed and perhaps as a delta. One that is absent takes 0. */
-export async function sizesOnDisk(context: GitContext, oids: string[]): Promise<number[]> {
-  const args = ["cat-file", "--batch-check=%(objectsize:disk)"];
-  const sizes = await runGit(context, args, oids.map((oid) => `${oid}\n`).join(""));
-  return lines(sizes).map((line) => Number(line) || 0);
+export function sizesOnDisk(context: GitContext, oids: string[]): Promise<number[]> {
+  return numbersOf(context, oids, "objectsize:disk");
+}
+
+/** The length of each of these objects. For many, this is far quicker than asking for one after another. */
+export function sizesOf(context: GitContext, oids: string[]): Promise<number[]> {
+  return numbersOf(context, oids, "objectsize");
+}
+
+async function numbersOf(context: GitContext, oids: string[], field: string): Promise<number[]> {
+  const args = ["cat-file", "--buffer", `--batch-check=%(${field})`];
+  const numbers = await runGit(context, args, oids.map((oid) => `${oid}\n`).join(""));
+  return lines(numbers).map((line) => Number(line) || 0);
 }
 
 /** Gives `target` its own durable copy of the history of `tip`. It holds that of `since` already. */

@@ -20,7 +20,9 @@ export async function fork(
   const { ledger } = target.cell;
   const seen = await source.head();
   const seq = at ?? seen.seq;
-  const usage = await usageOf(new ProjectView({ project: source }, seen, seq));
+  const { storedBytes: _, ...usageAtHead } = seen.usage;
+  const usage =
+    seq === seen.seq ? usageAtHead : await usageOf(new ProjectView({ project: source }, seen, seq));
   const maintenance = seq === 0 ? undefined : { forkingSinceMs: Date.now() };
   let head: Head = { ...firstHead(seen.kind, seen.contract), usage, maintenance };
   await ledger.create(target.id, head);

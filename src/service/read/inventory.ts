@@ -1,8 +1,10 @@
 import pMap from "p-map";
-import { listBlobs } from "../../git/history.ts";
+import { eachInTurns } from "../../collections/turns.ts";
+import { listBlobs, sizesOf } from "../../git/history.ts";
 import { ownAttributes } from "../../merge/files/rebase-edits.ts";
 import { ATTRIBUTES } from "../../model/attributes.ts";
 import type { Usage } from "../../model/contract.ts";
+import { couldBePointer, parsePointer } from "../../model/pointer.ts";
 import type { Difference } from "../../model/version.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import { StagedBlobs } from "../accept/staged-blobs.ts";
@@ -26,13 +28,20 @@ export async function inventoryOf(project: Project, epochs: Epoch[]): Promise<In
   for (const { epoch, commit } of epochs) {
     if (!commit) continue;
     const { context, objects } = project.repository(epoch);
-    const note = async ([oid, name]: [string, string]) => {
+    const fresh: string[] = [];
+    await eachInTurns(await listBlobs(context, commit), ([oid, path]) => {
       if (blobs.has(oid)) return;
-      blobs.set(oid, name);
-      const { pointer } = await objects.blobFacts(oid);
-      if (pointer) largeFiles.set(pointer.oid, { ...pointer, path: name });
+      blobs.set(oid, path);
+      fresh.push(oid);
+    });
+    const sizes = await sizesOf(context, fresh);
+    const notePointer = async (oid: string) => {
+      const pointer = parsePointer(await objects.readOnce(oid));
+      if (pointer) largeFiles.set(pointer.oid, { ...pointer, path: blobs.get(oid) as string });
     };
-    await pMap(await listBlobs(context, commit), note, { concurrency: BLOBS_AT_ONCE });
+    // A blob that is absent has the size 0, and reading it fails. Otherwise its large file would count as unused.
+    const small = fresh.filter((_, index) => !sizes[index] || couldBePointer(sizes[index]));
+    await pMap(small, notePointer, { concurrency: BLOBS_AT_ONCE });
     await objects.stopReader();
   }
   return { blobs, largeFiles };
