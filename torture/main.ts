@@ -1,4 +1,4 @@
-// npm run torture -- [--writers N] [--changes N] [--kills N] [--servers N] [--seed N] [postgres|dynamodb]
+// npm run torture -- [--writers N] [--changes N] [--kills N] [--servers N] [--seed N] [--minutes N] [postgres|dynamodb]
 // With a ledger, the servers are replicas behind a proxy, and their database and object store fail too.
 import { parseArgs } from "node:util";
 import { eagerSweeps, KEEPING_ACTORS } from "./actors/keeping.ts";
@@ -11,7 +11,14 @@ import { behindProxy, LEDGERS } from "./cluster.ts";
 import { oneDataFolder } from "./deployment.ts";
 import { torture, usualActors } from "./torture.ts";
 
-const DEFAULTS = { writers: 32, changes: 5000, kills: 10, servers: 2, seed: Date.now() % 1_000_000 };
+const DEFAULTS = {
+  writers: 32,
+  changes: 5000,
+  kills: 10,
+  servers: 2,
+  seed: Date.now() % 1_000_000,
+  minutes: 24 * 60,
+};
 const CLI_SHARE = 0.012;
 const FAULTS_SHOWN = 20;
 
@@ -34,6 +41,7 @@ try {
   const { faults, ...report } = await torture(deployment, {
     ...settings,
     cliShare: CLI_SHARE,
+    signal: AbortSignal.timeout(settings.minutes * 60_000),
     actors: {
       ...usualActors(settings.writers),
       ...KEEPING_ACTORS,

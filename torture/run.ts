@@ -19,6 +19,8 @@ export interface Goal {
   kills: number;
   /** The least part of the changes that comes through the command line. The API's writers wait for it. */
   cliShare?: number;
+  /** Ends the run early. What it has done by then is checked all the same. */
+  signal?: AbortSignal;
 }
 
 /** The name is unique. */
@@ -58,7 +60,8 @@ export class Run {
 
   get isOver(): boolean {
     const { surprises, acknowledged } = this.history;
-    return surprises.length > 0 || (acknowledged >= this.goal.changes && this.awaited.size === 0);
+    if (surprises.length > 0 || this.goal.signal?.aborted) return true;
+    return acknowledged >= this.goal.changes && this.awaited.size === 0;
   }
 
   /** How many changes the command line is ahead of its share. */

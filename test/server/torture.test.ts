@@ -3,7 +3,11 @@ import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { PROPOSING_ACTORS } from "../../torture/actors/proposers.ts";
+import { undoer } from "../../torture/actors/undoer.ts";
+import { CHECKS } from "../../torture/checks.ts";
 import { oneDataFolder } from "../../torture/deployment.ts";
+import { COUNTER, History } from "../../torture/history.ts";
+import { digestOf, firstRows, RECORD_FILES } from "../../torture/records.ts";
 import { torture, usualActors } from "../../torture/torture.ts";
 
 async function tortured(plan, options) {
@@ -38,7 +42,7 @@ test("nothing is lost, doubled or torn through kills and dropped replies", { tim
   const { faults, counts } = await tortured({
     changes: 400,
     kills: 3,
-    actors: { ...usualActors(12), ...PROPOSING_ACTORS },
+    actors: { ...usualActors(12), ...PROPOSING_ACTORS, undoer },
   });
   expect(faults).toEqual([]);
   expect(counts["killed servers"]).toBe(3);
@@ -48,10 +52,45 @@ test("nothing is lost, doubled or torn through kills and dropped replies", { tim
     "cli acknowledged",
     "git acknowledged",
     "proposal acknowledged",
+    "undone lines",
     "api refused",
     "dropped replies",
   ])
     expect(counts[event], event).toBeGreaterThan(0);
+});
+
+test("the checker fails a merge that drops a cell, and an undo that leaves its line", () => {
+  const [file] = RECORD_FILES;
+  const history = new History();
+  const set = (column) => ({
+    logs: [],
+    records: { path: file.path, edit: { row: 0, column, value: "set" } },
+  });
+  const attempts = {
+    a: set("api"),
+    b: set("cli"),
+    c: { logs: ["a.log"] },
+    d: { logs: ["a.log"], undoes: "c" },
+  };
+  const outbox = [{ seq: 1, paths: [] }];
+  for (const [id, attempt] of Object.entries(attempts)) {
+    history.record({ id, door: "api", outcome: "acknowledged", ...attempt });
+    outbox.push({ seq: outbox.length + 1, message: id, paths: attempt.records ? [file.path] : attempt.logs });
+  }
+  const versionWith = (cells) =>
+    digestOf(file, file.print(firstRows(file).map((row, at) => (at === 0 ? { ...row, ...cells } : row))));
+  const faultsOf = (cells, log) => {
+    const recordVersions = new Map([
+      ["a", versionWith({ api: "set" })],
+      ["b", versionWith(cells)],
+    ]);
+    const none = { binaries: new Map(), largeVersions: new Map(), damage: [] };
+    const files = { [COUNTER]: "0", "a.log": log };
+    const evidence = { epoch: 1, outbox, commits: outbox, files, recordVersions, ...none };
+    return kindsOf({ faults: CHECKS.flatMap((check) => [...check(history, evidence)]) });
+  };
+  expect(faultsOf({ api: "set", cli: "set" }, "")).toEqual([]);
+  expect(faultsOf({ cli: "set" }, "c\n")).toEqual(["stray", "wrong merge"]);
 });
 
 test("the checker fails a ledger without compare-and-swap", async () => {
