@@ -1,5 +1,5 @@
 import type { PatchBase } from "../../../api/lfs.ts";
-import { hasCode } from "../../../model/errors.ts";
+import { CairnError, hasCode } from "../../../model/errors.ts";
 import {
   appendedTo,
   END_BYTES,
@@ -35,8 +35,6 @@ interface Patch {
 const TRIAL_MS = 2000;
 /** That store keeps nothing of a broken upload, so one that would take longer than this goes through the server. */
 const MAX_DIRECT_MS = 15_000;
-
-class TooSlowToRestart extends Error {}
 
 /** Sends what the server lacks of a file. It checks the hash, so a wrong guess at what it has costs only another try. */
 export async function sendLargeFile(sending: Sending, link: OfferedLink | undefined): Promise<void> {
@@ -83,7 +81,7 @@ function send(sending: Sending, first: OfferedLink | undefined, patch?: Patch): 
   const spans = patch ? newSpans(patch.parts) : [{ start: 0, length: file.size }];
   const length = header.length + lengthOf(spans);
   let tries = 0;
-  const attempt = async (given: OfferedLink): Promise<void> => {
+  return links.use(file, first, async (given, isDirect) => {
     // After a break, the server says how much it has.
     const isRenewed = tries++ > 0 && length >= MIN_RESUMED_BYTES;
     const [link] = isRenewed ? await links.request([file], { direct: false, isWhole: true }) : [given];
@@ -91,8 +89,8 @@ function send(sending: Sending, first: OfferedLink | undefined, patch?: Patch): 
     const received = link.partial?.find((partial) => partial.length === length)?.received ?? 0;
     const offset = Math.min(received, length - 1);
     const query = (patch ? `&base=${patch.base.oid}` : "") + (offset > 0 ? `&offset=${offset}` : "");
-    const checkPace =
-      length >= MIN_RESUMED_BYTES && tries === 1 && links.isDirect(link) ? paceCheck(length) : undefined;
+    const isTimed = isDirect && !isRenewed && length >= MIN_RESUMED_BYTES;
+    const startedMs = performance.now();
     const request = {
       method: "PUT",
       url: link.href + query,
@@ -102,29 +100,18 @@ function send(sending: Sending, first: OfferedLink | undefined, patch?: Patch): 
         : file.body({ start: offset, length: length - offset }),
       onSent(bytes: number) {
         onSent(Math.max(file.size - length + offset + bytes, 0));
-        checkPace?.(bytes);
+        if (isTimed && isTooSlow(performance.now() - startedMs, bytes / length))
+          throw new CairnError("invalid", "It is too slow.");
       },
       signal,
     };
-    try {
-      await bytesOf(await project.connection.send(request));
-    } catch (error) {
-      if (!(error instanceof TooSlowToRestart)) throw error;
-      await attempt(given);
-    }
-  };
-  return links.use(file, first, attempt);
+    await bytesOf(await project.connection.send(request));
+  });
 }
 
-/** To be told how many bytes have been sent. It throws if the rest would take too long at that pace. */
-function paceCheck(length: number): (sent: number) => void {
-  const startedMs = performance.now();
-  return (sent) => {
-    const spentMs = performance.now() - startedMs;
-    const leftMs = (spentMs * (length - sent)) / sent;
-    if (spentMs > TRIAL_MS && leftMs > Math.max(MAX_DIRECT_MS - spentMs, spentMs))
-      throw new TooSlowToRestart();
-  };
+/** Once half has gone, starting again would cost more than a break could. */
+function isTooSlow(spentMs: number, share: number): boolean {
+  return spentMs > TRIAL_MS && share < 0.5 && spentMs / share > MAX_DIRECT_MS;
 }
 
 async function* patchBody(file: Sendable, header: Uint8Array, spans: Span[], offset: number) {

@@ -58,27 +58,26 @@ export class LfsLinks {
     });
   }
 
-  /** Whether it leads to the object store, and not to the server. */
-  isDirect({ href }: Link): boolean {
-    return !href.startsWith(`${this.project.connection.url}/`);
-  }
-
   /**
    * A link may expire while others are being used, and is then renewed. A file that the object store lacks, or gives
-   * wrongly, is asked of the server instead, which then knows of the damage and says what it is.
+   * wrongly, is asked of the server instead, which then knows of the damage and says what it is. A direct move that
+   * fails as `invalid` goes to the server too.
    */
   async use(
     file: Pointer,
     first: OfferedLink | undefined,
-    move: (link: OfferedLink) => Promise<unknown>,
+    move: (link: OfferedLink, isDirect: boolean) => Promise<unknown>,
   ): Promise<void> {
     const { connection } = this.project;
     for (let link = first, renewals = 0; link; renewals++) {
       const current = link;
-      const objectStore = this.isDirect(link) ? new URL(link.href).origin : undefined;
+      const objectStore = link.href.startsWith(`${connection.url}/`) ? undefined : new URL(link.href).origin;
       let isBadInStore = false;
       try {
-        await connection.withRetries(() => move(current), { signal: this.signal, objectStore });
+        await connection.withRetries(() => move(current, !!objectStore), {
+          signal: this.signal,
+          objectStore,
+        });
         return;
       } catch (error) {
         if (!(error instanceof CairnError) || renewals === MAX_RENEWALS) throw error;
