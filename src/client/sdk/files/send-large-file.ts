@@ -101,7 +101,7 @@ function send(sending: Sending, first: OfferedLink | undefined, patch?: Patch): 
       onSent(bytes: number) {
         onSent(Math.max(file.size - length + offset + bytes, 0));
         if (isTimed && isTooSlow(performance.now() - startedMs, bytes / length))
-          throw new CairnError("invalid", "It is too slow.");
+          throw new CairnError("invalid", "Too slow.", { hint: "Use the server." });
       },
       signal,
     };
