@@ -99,7 +99,7 @@ export const REWORDED: [RegExp, Words][] = [
     /^There is no (file(?: or folder)? ".*") at change \d+/,
     { message: "There is no $1 in this version.", hint: "" },
   ],
-  [/^Conflict in /, BY_CODE.conflict],
+  [/^Conflict in (.*?)\. Both /, { ...BY_CODE.conflict, message: "Someone else has changed $1 too." }],
   [/^The project has moved on/, BY_CODE["stale-base"]],
   [
     /^Proposal \w+ is at revision/,
