@@ -106,7 +106,7 @@ describe.skipIf(lacks("chromium"))("errors in plain words", () => {
       long comment: The text must be at most 10000 characters.
       no files allowed: A number is too small.
       last owner: A project must keep an owner. Make someone else an Owner first.
-      same line: Someone else has changed n.md too. Look at their change, then try again.
+      same line: Someone else has changed "n.md" too. Look at their change, then try again.
       decided proposal: This proposal has been rejected by the admin.
       ended sign-in: You are no longer signed in. Sign in again.
       wrong password: The name or the password is wrong. If you forgot it, ask the admin for a reset link.
