@@ -291,6 +291,27 @@ describe("work that cannot land", () => {
     expect((await project.proposals()).proposals).toMatchObject([{ kept: true, paths: [".mcp.json"] }]);
   });
 
+  test.each([
+    ["gained a secret", KEY],
+    ["outgrown the limit", "\0".repeat(200_000)],
+  ])(
+    "keeps what was proposed of a file that has since %s, and saves the others' edits",
+    async (_, unsavable) => {
+      const [project, desk] = await team({ "a.md": "one\n", "b.md": "one\n" });
+      await project.amendContract({ maxFileBytes: 100_000 });
+      desk.write({ "a.md": "draft\n", "b.md": "draft\n" });
+      const { proposal: id } = await desk.submit({ propose: true });
+      desk.write({ "a.md": unsavable, "b.md": "second draft\n" });
+      await desk.user.run(["hook", "end"], { cwd: desk.dir, input: "{}" });
+      await project.acceptProposal(id);
+      expect([await textOf(project, "a.md"), await textOf(project, "b.md")]).toEqual([
+        "draft\n",
+        "second draft\n",
+      ]);
+      expect(desk.read("a.md")).toBe(unsavable);
+    },
+  );
+
   test("never brings back a purged file", async () => {
     const [project, desk, other] = await team({ "a.md": "one\n", "pay.md": "wages\n" });
     desk.write({ "a.md": "mine\n", "pay.md": "wages\nmore\n" });

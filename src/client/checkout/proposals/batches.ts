@@ -6,6 +6,7 @@ import type { Scan } from "../edits/scan.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { forgetFiles, type OwnProposal } from "./records.ts";
 import { type Group, sortEdits } from "./sort-edits.ts";
+import { asProposed } from "./versions.ts";
 
 /** The edits that go in one request. */
 export interface Batch {
@@ -46,11 +47,13 @@ export async function planBatches(
     const isChanged = changes.some(({ path }) => isChosen(path));
     if (proposal.status === "open" && !proposal.kept) {
       if (changes.length === 0) for (const { path } of edits) waiting.add(path);
-      // A revision replaces the whole proposal, so every file must be there to send.
-      const isWhole =
-        edits.every(({ path }) => isSendable(path)) && !proposal.files.some(({ path }) => skipped.has(path));
-      if (!isChanged || !isWhole) continue;
-      if (edits.length > 0) others.push({ edits, propose: true, revises: proposal });
+      if (!isChanged || !edits.every(({ path }) => isSendable(path))) continue;
+      // A revision replaces the whole proposal, so a file that is now left out goes as it was proposed.
+      const leftOut = proposal.files.filter(({ path }) => skipped.has(path));
+      const whole = [...edits];
+      for (const file of leftOut) whole.push(...(await asProposed(workspace, file)));
+      if (whole.length < edits.length + leftOut.length) continue;
+      if (whole.length > 0) others.push({ edits: whole, propose: true, revises: proposal });
       else if (!unattended) work.withdraws.push(proposal);
       continue;
     }

@@ -5,6 +5,7 @@ import { send } from "../sync/send.ts";
 import { updateToHead } from "../sync/sync.ts";
 import type { Batch } from "./batches.ts";
 import { type Sorted, sortEdits } from "./sort-edits.ts";
+import { asProposed } from "./versions.ts";
 
 const MAX_REQUESTS = 20;
 
@@ -19,10 +20,18 @@ export async function keepUnsaved(
 ): Promise<string[]> {
   const kept = new Set<string>();
   const refused = new Set<string>();
+  /** Refused also as they were proposed before. */
+  const dropped = new Set<string>();
   for (let requests = 0; requests < MAX_REQUESTS; requests++) {
     const mayGo = (path: string) => !refused.has(path) && (only?.has(path) ?? true);
-    const batch = nextBatch(await sortEdits(workspace, await scanToSave(workspace)), mayGo);
+    const found = await scanToSave(workspace);
+    const batch = nextBatch(await sortEdits(workspace, found), mayGo);
     if (!batch) break;
+    // A revision replaces the whole proposal, and must not lose a file that has since gained a secret, say.
+    const leftOut = new Set([...refused, ...found.skipped.map(({ path }) => path)]);
+    for (const file of batch.revises?.files ?? [])
+      if (leftOut.has(file.path) && !dropped.has(file.path))
+        batch.edits.push(...(await asProposed(workspace, file)));
     try {
       const { update } = await send(workspace, batch, { message, unattended: true });
       if (update.proposed) kept.add(update.proposed.id);
@@ -30,8 +39,8 @@ export async function keepUnsaved(
       const { conflicts = [], violations = [] } = CairnError.from(error);
       const paths = [...conflicts, ...violations]
         .map(({ path }) => path)
-        .filter((path) => path && !refused.has(path));
-      for (const path of paths) refused.add(path);
+        .filter((path) => path && !dropped.has(path));
+      for (const path of paths) (leftOut.has(path) ? dropped : refused).add(path);
       if (hasCode(error, "stale-base")) await updateToHead(workspace);
       else if (paths.length === 0) throw error;
     }

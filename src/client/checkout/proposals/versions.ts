@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
 import { Budget } from "../../../merge/budget.ts";
 import { sameVersion, type Version } from "../../../model/version.ts";
+import { statInside } from "../../folder/disk.ts";
+import type { LocalEdit } from "../../folder/local-edit.ts";
 import type { LocalFile } from "../../folder/local-file.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { forgetFiles, type OwnFile } from "./records.ts";
@@ -32,6 +34,16 @@ export async function proposedVersion(
     budget: new Budget(STEPS_PER_MERGE),
   });
   return "merged" in outcome ? { version: outcome.merged } : undefined;
+}
+
+/** The edit that a proposal holds, whatever its working file has become. None if that cannot be told. */
+export async function asProposed(workspace: Workspace, file: OwnFile): Promise<LocalEdit[]> {
+  const { path } = file;
+  const version = (await proposedVersion(workspace, file))?.version;
+  const stats = statInside(workspace.root, path);
+  if (!version || !stats) return [];
+  const blob = await workspace.blobs.read(version.oid);
+  return [{ path, base: workspace.baseOf(path), mine: { stats, version, blob, start: blob } }];
 }
 
 /** A merge gives real bytes, while a large working file is known by its pointer. */
