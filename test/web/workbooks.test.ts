@@ -64,6 +64,11 @@ describe.skipIf(lacksPythonWriters() || lacks("chromium"))("formatted workbooks"
     },
   );
 
+  test("a workbook with an empty theme still opens", async () => {
+    const bytes = withPart(bytesOf("xlsxwriter"), "xl/theme/theme1.xml", () => "<theme/>");
+    expect((await sheetsOf(bytes))[0].rows[0][0]).toBe("The budget");
+  });
+
   test("a colour that is more than a colour is dropped", async () => {
     const bytes = withPart(bytesOf("xlsxwriter"), "xl/styles.xml", (xml) =>
       xml.replace("FF376092", "url(a)"),

@@ -26,8 +26,7 @@ export async function readWorkbook(
   { bytes, maxRows, numbers = [] }: WorkbookRequest,
   loadEngine: () => Promise<unknown>,
 ): Promise<Workbook> {
-  const options = { dense: true, sheetRows: maxRows, cellStyles: true, cellHTML: false, bookFiles: true };
-  const book = read(bytes, options);
+  const book = openBook(bytes, maxRows);
   const details = readXlsxDetails((book as { files?: Parts }).files ?? {}, maxRows);
   if (details) {
     const formulas = await readFormulas(book, {
@@ -64,6 +63,23 @@ export async function readWorkbook(
       }),
     ),
   };
+}
+
+function openBook(bytes: Uint8Array, sheetRows: number): WorkBook {
+  const options = {
+    dense: true,
+    sheetRows,
+    sheetStubs: true,
+    cellNF: true,
+    cellHTML: false,
+    bookFiles: true,
+  };
+  try {
+    return read(bytes, { ...options, cellStyles: true });
+  } catch {
+    // For the sizes of rows and columns the library also reads the theme, and refuses an odd one.
+    return read(bytes, options);
+  }
 }
 
 /** A program that writes a formula often leaves its result for the spreadsheet to work out, or stores a 0. */
