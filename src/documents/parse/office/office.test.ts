@@ -159,10 +159,15 @@ describe("RTF", () => {
       String.raw`\intbl\itap2 a\nestcell b\nestcell{\*\nesttableprops\trowd\cellx900\cellx1800\nestrow}\pard\intbl\cell\row`,
       "a | b",
     ],
+    ["{\\*\\data \\é}a\\\\é", "a\\é"],
     ["Müller 会議 😀", "Müller 会議 😀"],
     [String.raw`a} \par b`, "a\nb"],
   ])("%s", async (content, text) => {
     expect(await parse(`{\\rtf1\\ansi ${content}}`)).toMatchObject({ status: "ready", text: `${text}\n` });
+  });
+
+  test("what follows its end is no text", async () => {
+    expect(await parse("{\\rtf1 Body}é")).toMatchObject({ status: "ready", text: "Body\n" });
   });
 });
 

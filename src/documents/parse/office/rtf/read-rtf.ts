@@ -26,13 +26,14 @@ export async function readRtf(bytes: Buffer, context: ReadContext): Promise<Read
 /** Scripts that fill in a template leave UTF-8 in it. Text in a code page is next to never valid as that. */
 function withUtf8Escaped(bytes: Buffer): Buffer {
   if (isAscii(bytes) || !isUtf8(bytes) || bytes.includes("\\bin")) return bytes;
-  const escaped = (text: string) =>
-    text
-      .split("")
-      .map((unit) => `\\u${unit.charCodeAt(0)} `)
-      .join("");
+  const asWords = (text: string) => text.split("").map((unit) => `\\u${unit.charCodeAt(0)} `);
   const source = bytes.toString().replace(/^\ufeff/, "");
-  return Buffer.from(source.replace(/\P{ASCII}+/gu, (text) => `{\\uc0${escaped(text)}}`));
+  const end = source.lastIndexOf("}");
+  // What follows a backslash, or the last brace, is no text.
+  const escaped = source.replace(/\\.|(\P{ASCII}+)/gu, (all, text: string | undefined, at: number) =>
+    text && at < end ? `{\\uc0${asWords(text).join("")}}` : all,
+  );
+  return Buffer.from(escaped);
 }
 
 function timeOf(time: Group | undefined): Date | undefined {
