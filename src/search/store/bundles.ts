@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import type { Connection } from "./database.ts";
+import { exitIfOrphaned } from "./orphan.ts";
 import { BUNDLED_BYTES, textPath } from "./text-files.ts";
 
 export const BUNDLE_TEXTS = 64;
@@ -31,6 +32,7 @@ function addBundle(dir: string, database: Connection, form: string): boolean {
   if (texts.length < BUNDLE_TEXTS) return false;
   const bytes = Buffer.concat(texts.flatMap(([, name]) => [readFileSync(textPath(dir, name)), SEPARATOR]));
   const name = randomUUID().replaceAll("-", "");
+  exitIfOrphaned();
   writeFileSync(textPath(dir, name), bytes);
   database.run("INSERT INTO bundles (name, size) VALUES (?, ?)", name, bytes.length);
   database.runForAll(

@@ -7,6 +7,7 @@ import type { Position } from "../types.ts";
 import { longTextAt, type Text, takeOver } from "./appended.ts";
 import { dropBundles } from "./bundles.ts";
 import type { Connection } from "./database.ts";
+import { exitIfOrphaned } from "./orphan.ts";
 import { loadAnalysis } from "./snapshot.ts";
 import { TermTable } from "./term-table.ts";
 import { formOf, OPENING_BYTES, scanPages, textPath, withoutByteOrderMark } from "./text-files.ts";
@@ -111,6 +112,7 @@ export class Transaction {
   private addText({ name, paged, text, breaks = [] }: FileToIndex) {
     const file = textPath(this.dir, name);
     const bytes = text === undefined ? undefined : withoutByteOrderMark(Buffer.from(text));
+    exitIfOrphaned();
     if (bytes) writeFileSync(file, bytes);
     const size = bytes?.length ?? statSync(file).size;
     if (paged) return [name, size, "parsed", scanPages(file, size), breaks];

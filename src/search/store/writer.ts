@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { CairnError } from "../../model/errors.ts";
 import type { IndexedDocument, Position } from "../types.ts";
 import type { Connection, OpenIndexes } from "./database.ts";
+import { exitIfOrphaned } from "./orphan.ts";
 import { textPath } from "./text-files.ts";
 import { Transaction } from "./transaction.ts";
 
@@ -71,6 +72,7 @@ export class Writer {
 
   /** Opens the index, or an empty one in place of any that cannot be trusted. */
   private open(): Connection {
+    exitIfOrphaned();
     let database = this.indexes.connect(this.dir);
     if (!database || !(this.swept || this.sweep(database))) {
       this.clear();
