@@ -17,6 +17,9 @@ import { allDocuments, type Document, documentsAmong, type Listings } from "./so
 import { damagedText, openStoredText, type StoredText } from "./stored-text.ts";
 import { costlySuperseded } from "./superseded.ts";
 
+const MAX_LOOKED_UP = 200;
+const MAX_WAITING_CHARS = 64 * 1024;
+
 export type ParsedDocument = Document & ParseResult & { row: string };
 
 /** Parsed text. It is found by the hash of its source, so it cannot be the text of another version. */
@@ -59,16 +62,15 @@ export class Documents implements DerivedStore {
    */
   async texts(view: ProjectView, { paths, held, cached }: TextsRequest): Promise<AsyncIterable<Buffer>> {
     const { project } = view;
-    const named =
-      paths && (await Promise.all(paths.map(async (path) => ({ path, after: await view.file(path) }))));
-    const documents = await (named ? documentsAmong(view, named) : allDocuments(view, this.listings));
-    const results = await this.results(project, documents);
+    const results = await this.resultsAt(view, paths);
     const isHeld = new Set(held);
     const isCached = new Set(cached);
     // While a slow client reads the texts before it, OCR may replace one. The client then asks again.
     const open = (row: string, text: StoredText) =>
       this.openText(project, row, text).catch(fallBackTo(null, "damaged", "not-found"));
     return (async function* () {
+      // Each piece of a reply is a write of its own, and thousands of documents may have no text to send.
+      let lines = "";
       for (const { path, size, row, facts, text } of results) {
         if (isAwaited(facts) && isHeld.has(path)) continue;
         const textId = text && basename(text.key);
@@ -78,14 +80,39 @@ export class Documents implements DerivedStore {
           bytes === null
             ? { path, size, ...PENDING.facts }
             : { path, size, ...facts, textId, textBytes: sent?.size };
+        lines += `${JSON.stringify(header)}\n`;
+        if (!bytes && lines.length < MAX_WAITING_CHARS) continue;
         try {
-          yield Buffer.from(`${JSON.stringify(header)}\n`);
+          yield Buffer.from(lines);
           if (bytes) yield* bytes;
         } finally {
           bytes?.destroy();
         }
+        lines = "";
       }
+      if (lines) yield Buffer.from(lines);
     })();
+  }
+
+  private async resultsAt(view: ProjectView, paths: string[] | undefined): Promise<ParsedDocument[]> {
+    const { project } = view;
+    if (paths && paths.length <= MAX_LOOKED_UP) {
+      const named = await Promise.all(paths.map(async (path) => ({ path, after: await view.file(path) })));
+      return this.results(project, await documentsAmong(view, named));
+    }
+    // While a large import is parsed, every sync asks about all that still wait. Their rows need not be read.
+    const [stages, wanted] = [await this.stages(project.id), paths && new Set(paths)];
+    const documents = (await allDocuments(view, this.listings)).filter(
+      ({ path }) => wanted?.has(path) ?? true,
+    );
+    const isWaiting = ({ source }: Document) => stages.get(source) === "parse";
+    const others = await this.results(
+      project,
+      documents.filter((document) => !isWaiting(document)),
+    );
+    return others.concat(
+      documents.filter(isWaiting).map((document) => ({ ...document, row: document.source, ...PENDING })),
+    );
   }
 
   /** A text that proves damaged or lost is made again, and is pending meanwhile. */
