@@ -6,7 +6,7 @@ import { EDITED_FILES } from "./growth/edited-files.ts";
 import { SHAPES, type Shape } from "./growth/shapes.ts";
 import { Stopwatch } from "./growth/stopwatch.ts";
 import { readOptions } from "./support/options.ts";
-import { startCairn } from "./support/programs.ts";
+import { onExit, startCairn } from "./support/programs.ts";
 import { figure, printMachine, ratio, startTable } from "./support/report.ts";
 
 const shapes = { ...SHAPES, ...EDITED_FILES };
@@ -18,6 +18,7 @@ const { rows, doors, scale, db } = readOptions({
 });
 const postgres = db[0] === "postgres" ? await new Postgres().start() : undefined;
 const minio = postgres && (await new Minio().start());
+for (const service of [postgres, minio]) onExit(() => service?.child.kill());
 
 /** A new server for each size, so that neither inherits the other's caches or background work. */
 async function stepsAt(shape: Shape, size: number): Promise<Map<string, number>> {

@@ -312,6 +312,21 @@ describe("work that cannot land", () => {
     },
   );
 
+  test("a revision keeps a deletion whose name is back but left out, and a file in a folder that is now ignored", async () => {
+    const [project, desk] = await team({ "d.md": "old\n" });
+    desk.write({ "d.md": null, "a.md": "draft\n", "out/r.md": "result\n" });
+    const { proposal: id } = await desk.submit({ propose: true });
+    desk.write({ "d.md": KEY, "a.md": "second draft\n", ".gitignore": "out/\n" });
+    await desk.submit({ unattended: true });
+    expect(await project.proposal(id)).toMatchObject({ revision: 2, paths: ["a.md", "d.md", "out/r.md"] });
+    await project.acceptProposal(id);
+    expect((await server.admin.checkout(project)).files()).toEqual({
+      ".gitignore": "out/\n",
+      "a.md": "second draft\n",
+      "out/r.md": "result\n",
+    });
+  });
+
   test("never brings back a purged file", async () => {
     const [project, desk, other] = await team({ "a.md": "one\n", "pay.md": "wages\n" });
     desk.write({ "a.md": "mine\n", "pay.md": "wages\nmore\n" });

@@ -61,3 +61,12 @@ test("after any edits the page shows the cells that were typed", () => {
 test("typing in a cell leaves the spacing of the others", () => {
   expect(withCell("a  |b\n:-|-:\nc  |d", 1, 1, "new ")).toBe("a  |b\n:-|-:\nc  |new");
 });
+
+test("typing in a cell keeps its other kinds of space, and never starts a list", () => {
+  const table = "| a | b |\n|---|---|\n| \u00a01\u00a0000  € | 山田\u3000太郎 |";
+  const [, [amount, name]] = readTable(table);
+  expect(withCell(withCell(table, 1, 0, `${amount}!`), 1, 1, `${name}!`)).toBe(
+    table.replace("€", "€!").replace("郎", "郎!"),
+  );
+  expect(withCell("a | b\n-|-\nx | y", 1, 0, "- 5")).toBe("a | b\n-|-\n| - 5 | y |");
+});

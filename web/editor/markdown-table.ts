@@ -6,14 +6,24 @@ interface Span {
   to: number;
 }
 
+/** A no-break or ideographic space is a part of the words. */
+const trimmed = (text: string) => text.replace(/^[ \t\r]+|(?<![ \t\r])[ \t\r]+$/g, "");
+
+/** What a cell can hold of a text. */
+export const onOneLine = (value: string) => trimmed(value.replace(/[\r\n]+/g, " "));
+
+/** At the start of a line, this would begin a list, a heading or the like, and end the table. */
+const STARTS_BLOCK = /^([-+*#>`~<_=]|\d+[.)])/;
+
 function spansOf(line: string): Span[] {
   const bars = [...line.matchAll(/(?<!\\)\|/g)].map(({ index }) => index);
   const edges = [-1, ...bars, line.length];
   const spans = edges.slice(1).map((end, index) => {
     const start = (edges[index] as number) + 1;
     const text = line.slice(start, end);
-    const from = start + (text.trim() ? text.search(/\S/) : Math.min(text.length, 1));
-    return { from, to: from + text.trim().length };
+    const { length } = trimmed(text);
+    const from = start + (length > 0 ? text.search(/[^ \t\r]/) : Math.min(text.length, 1));
+    return { from, to: from + length };
   });
   const isEmpty = (span?: Span) => span?.from === span?.to;
   return spans.slice(isEmpty(spans[0]) ? 1 : 0, isEmpty(spans.at(-1)) ? -1 : undefined);
@@ -26,7 +36,7 @@ const padded = (cells: string[], length: number) => Array.from({ length }, (_, i
 
 function written(value: string): string {
   // A backslash at the end would take the bar after it for text.
-  return value.replace(/\s+/g, " ").trim().replaceAll("|", "\\|").replace(/\\$/, "\\ ");
+  return onOneLine(value).replaceAll("|", "\\|").replace(/\\$/, "\\ ");
 }
 
 /** Every row is as long as the header. */
@@ -50,7 +60,8 @@ export function withCell(table: string, row: number, column: number, value: stri
   const span = spansOf(line)[column];
   const cells = writtenCells(line);
   const edited =
-    span && (value.trim() || /^\s*\|.*\|\s*$/.test(line))
+    span &&
+    (/^\s*\|.*\|\s*$/.test(line) || (value.trim() && (column > 0 || !STARTS_BLOCK.test(written(value)))))
       ? line.slice(0, span.from) + written(value) + line.slice(span.to)
       : lineOf(padded(cells, Math.max(cells.length, column + 1)).with(column, written(value)));
   return lines.with(lineIndex(row), edited).join("\n");

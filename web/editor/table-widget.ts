@@ -2,6 +2,7 @@ import { redo, undo } from "@codemirror/commands";
 import { type EditorView, WidgetType } from "@codemirror/view";
 import { changesBetween } from "./combine.ts";
 import {
+  onOneLine,
   readTable,
   withCell,
   withColumnAfter,
@@ -82,7 +83,7 @@ class TableForm {
         const cell = line.cells[column] ?? this.addCell(line, [row, column]);
         const input = cell.firstChild as HTMLTextAreaElement;
         // Spaces at a cell's edges are not stored, but one may have just been typed.
-        if (input.value.replace(/\s+/g, " ").trim() !== value) input.value = value;
+        if (onOneLine(input.value) !== value) input.value = value;
         cell.dataset.text = input.value;
       }
     }

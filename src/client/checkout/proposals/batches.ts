@@ -38,7 +38,6 @@ export async function planBatches(
   const { free, groups } = await sortEdits(workspace, found);
   const canGo = ({ path }: LocalEdit) => isChosen(path) && isSendable(path);
   const named = new Set(choice.paths);
-  const skipped = new Set(found.skipped.map(({ path }) => path));
   const work: Required<Pick<Batch, "edits" | "withdraws">> = { edits: free.filter(canGo), withdraws: [] };
   const others: Batch[] = [];
   const waiting = new Set<string>();
@@ -48,11 +47,7 @@ export async function planBatches(
     if (proposal.status === "open" && !proposal.kept) {
       if (changes.length === 0) for (const { path } of edits) waiting.add(path);
       if (!isChanged || !edits.every(({ path }) => isSendable(path))) continue;
-      // A revision replaces the whole proposal, so a file that is now left out goes as it was proposed.
-      const leftOut = proposal.files.filter(({ path }) => skipped.has(path));
-      const whole = [...edits];
-      for (const file of leftOut) whole.push(...(await asProposed(workspace, file)));
-      if (whole.length < edits.length + leftOut.length) continue;
+      const whole = [...edits, ...(await asProposed(workspace, group.leftOut))];
       if (whole.length > 0) others.push({ edits: whole, propose: true, revises: proposal });
       else if (!unattended) work.withdraws.push(proposal);
       continue;

@@ -24,14 +24,14 @@ export async function keepUnsaved(
   const dropped = new Set<string>();
   for (let requests = 0; requests < MAX_REQUESTS; requests++) {
     const mayGo = (path: string) => !refused.has(path) && (only?.has(path) ?? true);
-    const found = await scanToSave(workspace);
-    const batch = nextBatch(await sortEdits(workspace, found), mayGo);
+    const sorted = await sortEdits(workspace, await scanToSave(workspace));
+    const batch = nextBatch(sorted, mayGo);
     if (!batch) break;
-    // A revision replaces the whole proposal, and must not lose a file that has since gained a secret, say.
-    const leftOut = new Set([...refused, ...found.skipped.map(({ path }) => path)]);
-    for (const file of batch.revises?.files ?? [])
-      if (leftOut.has(file.path) && !dropped.has(file.path))
-        batch.edits.push(...(await asProposed(workspace, file)));
+    const { leftOut = [] } = sorted.groups.find(({ proposal }) => proposal === batch.revises) ?? {};
+    const unsendable = (batch.revises?.files ?? []).filter(
+      (file) => (leftOut.includes(file) || refused.has(file.path)) && !dropped.has(file.path),
+    );
+    batch.edits.push(...(await asProposed(workspace, unsendable)));
     try {
       const { update } = await send(workspace, batch, { message, unattended: true });
       if (update.proposed) kept.add(update.proposed.id);
@@ -40,7 +40,8 @@ export async function keepUnsaved(
       const paths = [...conflicts, ...violations]
         .map(({ path }) => path)
         .filter((path) => path && !dropped.has(path));
-      for (const path of paths) (leftOut.has(path) ? dropped : refused).add(path);
+      for (const path of paths)
+        (refused.has(path) || unsendable.some((file) => file.path === path) ? dropped : refused).add(path);
       if (hasCode(error, "stale-base")) await updateToHead(workspace);
       else if (paths.length === 0) throw error;
     }

@@ -1,10 +1,11 @@
 // Tells the edits that are new from those that a proposal holds already.
-import { byPath } from "../../../model/paths.ts";
+import { byPath, withinAny } from "../../../model/paths.ts";
 import { sameVersion } from "../../../model/version.ts";
+import { statInside } from "../../folder/disk.ts";
 import type { LocalEdit } from "../../folder/local-edit.ts";
 import type { Scan } from "../edits/scan.ts";
 import type { Workspace } from "../state/workspace.ts";
-import { forgetFiles, type OwnProposal } from "./records.ts";
+import { forgetFiles, type OwnFile, type OwnProposal } from "./records.ts";
 import { followMoves, isVersion, proposedVersion } from "./versions.ts";
 
 /** A proposal, and how its files are now. */
@@ -14,6 +15,8 @@ export interface Group {
   edits: LocalEdit[];
   /** Its files that are no longer as proposed, each with the proposed version as its base. */
   changes: LocalEdit[];
+  /** Its files that a submit now leaves out, as when one has gained a secret. */
+  leftOut: OwnFile[];
 }
 
 export interface Sorted {
@@ -25,18 +28,24 @@ export interface Sorted {
 export async function sortEdits(workspace: Workspace, { edits, skipped }: Scan): Promise<Sorted> {
   const { state } = workspace;
   const free = new Map(edits.map((edit) => [edit.path, edit]));
-  const leftOut = new Set(skipped.map(({ path }) => path));
+  const isSkipped = withinAny(skipped.map(({ path }) => path));
+  const isLeftOut = (path: string) =>
+    !free.has(path) && isSkipped(path) && statInside(workspace.root, path) !== undefined;
   const before = JSON.stringify(state.proposals);
   followMoves(workspace);
-  const isThere = (path: string) => free.has(path) || leftOut.has(path);
+  const isThere = (path: string) => free.has(path) || isLeftOut(path);
   forgetFiles(state, ({ path }, { status }) => status !== "open" && !isThere(path));
   if (JSON.stringify(state.proposals) !== before) await workspace.saveState();
 
   const groups: Group[] = [];
   for (const proposal of state.proposals ?? []) {
-    const group: Group = { proposal, edits: [], changes: [] };
-    for (const file of proposal.files.filter(({ path }) => !leftOut.has(path))) {
+    const group: Group = { proposal, edits: [], changes: [], leftOut: [] };
+    for (const file of proposal.files) {
       const { path } = file;
+      if (isLeftOut(path)) {
+        group.leftOut.push(file);
+        continue;
+      }
       const [edit, proposed] = [free.get(path), await proposedVersion(workspace, file)];
       free.delete(path);
       if (edit) group.edits.push(edit);

@@ -36,14 +36,25 @@ export async function proposedVersion(
   return "merged" in outcome ? { version: outcome.merged } : undefined;
 }
 
-/** The edit that a proposal holds, whatever its working file has become. None if that cannot be told. */
-export async function asProposed(workspace: Workspace, file: OwnFile): Promise<LocalEdit[]> {
-  const { path } = file;
-  const version = (await proposedVersion(workspace, file))?.version;
-  const stats = statInside(workspace.root, path);
-  if (!version || !stats) return [];
-  const blob = await workspace.blobs.read(version.oid);
-  return [{ path, base: workspace.baseOf(path), mine: { stats, version, blob, start: blob } }];
+/**
+ * The edits that a proposal holds, whatever their working files have become. A revision replaces the whole proposal, so
+ * it needs these for the files that cannot be sent now. One that no longer merges with the head could not land, and goes.
+ */
+export async function asProposed(workspace: Workspace, files: OwnFile[]): Promise<LocalEdit[]> {
+  const edits: LocalEdit[] = [];
+  for (const file of files) {
+    const [{ path }, proposed] = [file, await proposedVersion(workspace, file)];
+    const [base, version, stats] = [
+      workspace.baseOf(path),
+      proposed?.version,
+      statInside(workspace.root, path),
+    ];
+    if (!proposed || !stats || sameVersion(base, version)) continue;
+    const blob = await workspace.blobs.bytesOf(version);
+    const mine = version && { version, blob, start: blob, stats: { ...stats, size: BigInt(blob.length) } };
+    edits.push({ path, base, mine });
+  }
+  return edits;
 }
 
 /** A merge gives real bytes, while a large working file is known by its pointer. */

@@ -96,9 +96,9 @@ async function fetchFiles(workspace: Workspace, cached?: Starter): Promise<Updat
   mkdirSync(into.workTree);
   const { commit } = update.head;
   if (commit) {
-    await writeFiles({ ...workspace.git.context, ...into }, commit, () => {
+    await writeFiles({ ...workspace.git.context, ...into }, commit, async () => {
       shareStarter(workspace, update);
-      return flushRepository(workspace, commit);
+      await flushRepository(workspace, commit);
     });
     renameSync(into.indexFile, workspace.own("index"));
   } else rmSync(workspace.own("index"), { force: true });
