@@ -35,6 +35,7 @@ export class HeldFile implements LocalFile {
   readonly version: Version;
   readonly large?: Pointer;
   readonly secret?: string;
+  readonly mayBeMarked?: boolean;
 
   constructor(
     file: LocalFile,
@@ -45,6 +46,7 @@ export class HeldFile implements LocalFile {
     this.version = file.version;
     this.large = file.large;
     this.secret = file.secret;
+    this.mayBeMarked = file.mayBeMarked;
   }
 
   get blob(): Buffer {
@@ -132,7 +134,8 @@ async function readContent(
   for await (const chunk of readChunks(file, Number(stats.size))) {
     start ??= chunk;
     sha256.update(chunk);
-    if (scanner.add(chunk)) mayBeMarked ||= mayHaveMarkers(chunk, utf16Of(start) !== undefined);
+    scanner.add(chunk);
+    if (isTextStart(start)) mayBeMarked ||= mayHaveMarkers(chunk, utf16Of(start) !== undefined);
   }
   const large = { oid: sha256.digest("hex"), size: Number(stats.size) };
   return { ...asLarge(large, start ?? Buffer.alloc(0)), secret: scanner.found, mayBeMarked };
