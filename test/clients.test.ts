@@ -169,10 +169,8 @@ test.skipIf(!BUN || lacks("strace"))("Bun is made to empty the drive's cache, as
   const dir = sandbox.folder({
     // Linux stands in for macOS. It refuses the call, which the trace shows all the same.
     "flush.js": `
-      const ffi = process.getBuiltinModule("bun:ffi");
-      const { getBuiltinModule } = process;
-      const onLinux = { dlopen: (_, symbols) => ffi.dlopen("libc.so.6", symbols) };
-      process.getBuiltinModule = (name) => (name === "bun:ffi" ? onLinux : getBuiltinModule(name));
+      const { dlopen } = Bun.FFI;
+      Bun.FFI.dlopen = (_, symbols) => dlopen("libc.so.6", symbols);
       Object.defineProperty(process, "platform", { value: "darwin" });
       const { replaceFile, syncToDisk } = await import(${JSON.stringify(resolve("src/system/files.ts"))});
       replaceFile("a", "A", { sync: true });

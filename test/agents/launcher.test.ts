@@ -120,6 +120,6 @@ test("each option of a command that is let out is known to name no program, and 
   const known = `actor after after-context all at before before-context both cell characters column context count exact
     files-with-matches fixed-strings glob ignore-case limit line line-number lines max-bytes merged message mine
     occurrence offset page pages passages project propose quote recursive run since skip-conflicts slide strict summary
-    theirs until wait-text whole word-regexp words`;
+    theirs until wait-text whole word-regexp words regexp invert-match only-matching max-count line-regexp smart-case`;
   expect(new Set(options)).toEqual(new Set(known.split(/\s+/)));
 });
