@@ -1,5 +1,6 @@
-import { failureOf, NetworkFailure } from "../../../system/network/failures.ts";
-import { bytesOf, chunksOf, type HttpRequest, type HttpResponse, SILENCE_MS } from "./transport.ts";
+import { failureOf } from "../../../system/network/failures.ts";
+import { readReply } from "./fetch-transport.ts";
+import { bytesOf, type HttpRequest, type HttpResponse, SILENCE_MS } from "./transport.ts";
 
 const MAX_BODY_BYTES = 1024 ** 2;
 
@@ -32,15 +33,7 @@ export async function bunTransport({
     Promise.reject(signal?.aborted ? cause : failureOf(inPlainWords(cause), {})),
   );
   const header = (name: string) => response.headers.get(name) ?? undefined;
-  return { status: response.status, header, body: readReply(response) };
-}
-
-async function* readReply({ body }: Response): AsyncGenerator<Uint8Array> {
-  try {
-    if (body) yield* chunksOf(body);
-  } catch (cause) {
-    throw new NetworkFailure(inPlainWords(cause as Error), true);
-  }
+  return { status: response.status, header, body: readReply(response, inPlainWords) };
 }
 
 const CAUSES: Record<string, string> = {

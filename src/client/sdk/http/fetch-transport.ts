@@ -29,11 +29,14 @@ export async function fetchTransport(request: HttpRequest): Promise<HttpResponse
   return { status: response.status, header, body: readReply(response) };
 }
 
-async function* readReply({ body }: Response): AsyncGenerator<Uint8Array> {
+export async function* readReply(
+  { body }: Response,
+  reword = (cause: Error) => cause,
+): AsyncGenerator<Uint8Array> {
   try {
     if (body) yield* chunksOf(body);
   } catch (cause) {
-    throw new NetworkFailure(cause, true);
+    throw new NetworkFailure(reword(cause as Error), true);
   }
 }
 
