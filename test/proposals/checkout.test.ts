@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
+import { userInfo } from "node:os";
 import { describe, expect, test } from "vitest";
 import { binary, lines, POINTER, useServer } from "../checkout/support.ts";
 import { crashAt } from "../support/crash.ts";
@@ -64,7 +65,7 @@ describe("the author's checkout", () => {
     expect(desk.read("notes.md")).toBe(`${lines("note")}draft\nmore\n`);
     for (const args of [["log"], ["blame", "notes.md"]])
       expect((await server.admin.run([...args, "--project", project.name])).stdout).toContain(
-        "accepted by root",
+        `accepted by ${userInfo().username}`,
       );
   });
 
@@ -74,7 +75,7 @@ describe("the author's checkout", () => {
     const id = await propose();
     await project.rejectProposal(id, { reason: "It is 21%" });
     expect((await desk.user.run(["sync"], { cwd: desk.dir })).stdout).toContain(
-      "Rejected by root: It is 21%",
+      `Rejected by ${userInfo().username}: It is 21%`,
     );
     expect(await desk.submit()).toMatchObject({
       seq: 1,
@@ -97,7 +98,7 @@ describe("the author's checkout", () => {
     await change({ path: "reports/q1.md", text: "Margin: 21%\n" });
     await project.rejectProposal(id, { reason: "I mended it\nKeep mine" });
     const { stderr } = await desk.user.run(["sync"], { cwd: desk.dir });
-    expect(stderr).toContain("Rejected by root: I mended it\n    > Keep mine\n");
+    expect(stderr).toContain(`Rejected by ${userInfo().username}: I mended it\n    > Keep mine\n`);
     for (const command of [["sync"], ["submit", "-m", "Again", "reports/q1.md"]])
       expect(await desk.json(...command)).toMatchObject({ exit: 3, proposals: [{ id, status: "rejected" }] });
   });

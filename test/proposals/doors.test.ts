@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { overHttp, overStdio } from "../mcp/support.ts";
@@ -26,7 +27,7 @@ describe("MCP", () => {
       { status: "accepted", seq: 2 },
       { status: "rejected", reason: "Spell it out" },
     ]);
-    expect((await tools.ok("changes")).changes[0]).toMatchObject({ acceptedBy: "root" });
+    expect((await tools.ok("changes")).changes[0]).toMatchObject({ acceptedBy: userInfo().username });
     expect(await textOf(owner, "n.md")).toBe("n\n");
     expect(await tools.ok("undo", { seq: 2, propose: true })).toMatchObject({ code: "proposed" });
   });
