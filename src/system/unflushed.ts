@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { constants, existsSync, renameSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { hasCode } from "../model/errors.ts";
@@ -68,7 +69,6 @@ async function flushAll(paths: string[]): Promise<void> {
 
   const last = paths.findLast((path) => existsSync(path));
   if (last === undefined) return;
-  const { spawn } = process.getBuiltinModule("node:child_process");
   const child = spawn("sync", process.platform === "linux" ? ["-f", last] : [], { stdio: "ignore" });
   const hasFlushed = new Promise<boolean>((resolve) =>
     child.on("error", () => resolve(false)).on("exit", (code) => resolve(code === 0)),

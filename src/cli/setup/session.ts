@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { hash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -37,7 +38,6 @@ export function hasSession(root: string): boolean {
  * restarted its server.
  */
 export function saveAtExit(root: string, tool: ToolName): void {
-  const { spawn } = process.getBuiltinModule("node:child_process");
   const script = `read -r _; [ -e "$0" ] && echo '{"status":"aborted"}' | "$@"`;
   const save = [...self(), "hook", "stop", "--agent", tool];
   spawn("sh", ["-c", script, markOf(root, tool), ...save], {

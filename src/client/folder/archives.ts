@@ -1,4 +1,7 @@
+import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
 import { extensionOf } from "../../model/paths.ts";
 import { couldBePointer, pointersIn } from "../../model/pointer.ts";
 import { quietly } from "../../system/files.ts";
@@ -89,10 +92,8 @@ async function inZip(file: string, maxBytes: number): Promise<ArchiveContents | 
 async function* unpacked(file: string, packing: Packing): AsyncIterable<Buffer> {
   if (packing === "plain" || packing === "base64") return yield* readChunks(file);
   if (packing === "gzip") {
-    const { pipeline } = process.getBuiltinModule("node:stream");
-    return yield* pipeline(readChunks(file), process.getBuiltinModule("node:zlib").createGunzip(), () => {});
+    return yield* pipeline(readChunks(file), createGunzip(), () => {});
   }
-  const { spawn } = process.getBuiltinModule("node:child_process");
   const child = spawn(packing, ["-dc", "--", file], { stdio: ["ignore", "pipe", "ignore"] });
   // A program that is not installed prints nothing.
   child.on("error", () => {});

@@ -1,3 +1,4 @@
+import { execFile } from "node:child_process";
 import { lstatSync, readdirSync, type Stats, utimesSync } from "node:fs";
 import { isAwaited } from "../../../model/document.ts";
 import { PARSED_FOLDER } from "../../../model/paths.ts";
@@ -111,7 +112,6 @@ export class TextTimes {
     const record = this.workspace.own(FILE_NAME);
     const seconds = Math.max(this.sinceMs - 1, 0) / 1000;
     if (!quietly(() => utimesSync(record, seconds, seconds) ?? true)) return undefined;
-    const { execFile } = process.getBuiltinModule("node:child_process");
     const args = [PARSED_FOLDER, "(", "-cnewer", record, "-o", "-size", "0", ")", "-print0"];
     return new Promise((resolve) =>
       execFile("find", args, { cwd: root, maxBuffer: Number.POSITIVE_INFINITY }, (error, output) =>

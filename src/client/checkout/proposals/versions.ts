@@ -43,13 +43,12 @@ export async function proposedVersion(
 export async function asProposed(workspace: Workspace, files: OwnFile[]): Promise<LocalEdit[]> {
   const edits: LocalEdit[] = [];
   for (const file of files) {
-    const [{ path }, proposed] = [file, await proposedVersion(workspace, file)];
-    const [base, version, stats] = [
-      workspace.baseOf(path),
-      proposed?.version,
-      statInside(workspace.root, path),
-    ];
-    if (!proposed || !stats || sameVersion(base, version)) continue;
+    const { path } = file;
+    const base = workspace.baseOf(path);
+    const stats = statInside(workspace.root, path);
+    const proposed = await proposedVersion(workspace, file);
+    if (!proposed || !stats || sameVersion(base, proposed.version)) continue;
+    const { version } = proposed;
     const blob = await workspace.blobs.bytesOf(version);
     const mine = version && { version, blob, start: blob, stats: { ...stats, size: BigInt(blob.length) } };
     edits.push({ path, base, mine });
