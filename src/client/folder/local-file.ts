@@ -72,6 +72,8 @@ const EMPTYING_SETTLE_MS = 5000;
 /** One page, in the 512-byte blocks that `stat` counts. Some file systems give every file less than that. */
 const PAGE_BLOCKS = 8n;
 const MAX_READS = 3;
+/** Of a conflict marker in UTF-16. One may lie across two chunks. */
+const MARKER_BYTES = 14;
 
 /** Reads a version that the file really had, and held for a moment. Undefined when there is no such file. */
 export async function readLocal(
@@ -131,11 +133,16 @@ async function readContent(
   const scanner = new SecretScanner();
   let start: Buffer | undefined;
   let mayBeMarked = false;
+  let tail: Buffer = Buffer.alloc(0);
   for await (const chunk of readChunks(file, Number(stats.size))) {
     start ??= chunk;
     sha256.update(chunk);
     scanner.add(chunk);
-    if (isTextStart(start)) mayBeMarked ||= mayHaveMarkers(chunk, utf16Of(start) !== undefined);
+    if (mayBeMarked || !isTextStart(start)) continue;
+    const isUtf16 = utf16Of(start) !== undefined;
+    const seam = Buffer.concat([tail, chunk.subarray(0, MARKER_BYTES)]);
+    mayBeMarked = mayHaveMarkers(seam, isUtf16) || mayHaveMarkers(chunk, isUtf16);
+    tail = chunk.subarray(-MARKER_BYTES);
   }
   const large = { oid: sha256.digest("hex"), size: Number(stats.size) };
   return { ...asLarge(large, start ?? Buffer.alloc(0)), secret: scanner.found, mayBeMarked };
