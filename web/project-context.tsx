@@ -1,11 +1,4 @@
-import {
-  type InfiniteData,
-  type QueryKey,
-  type UseInfiniteQueryOptions,
-  type UseQueryOptions,
-  useInfiniteQuery,
-  useQuery,
-} from "@tanstack/react-query";
+import { type QueryKey, type UseQueryOptions, useQuery } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect, useMemo } from "react";
 import type { ProjectClient, ProjectSummary } from "../src/client/browser.ts";
 import { cairn } from "./cairn.ts";
@@ -41,21 +34,6 @@ export function useProjectQuery<T>(
     queryKey: projectKey(useProject().name, ...key),
     queryFn: ({ signal }) => load(signal),
     gcTime: KEPT_MS,
-    ...options,
-  });
-}
-
-/** The same for a list that comes in pages. `load` gets the `next` of the page before. */
-export function useProjectPages<Page extends { next?: string | number }>(
-  key: QueryKey,
-  load: (next?: Page["next"]) => Promise<Page>,
-  options?: Partial<UseInfiniteQueryOptions<Page, Error, InfiniteData<Page>>>,
-) {
-  return useInfiniteQuery<Page>({
-    queryKey: projectKey(useProject().name, ...key),
-    queryFn: ({ pageParam }) => load(pageParam as Page["next"]),
-    initialPageParam: undefined,
-    getNextPageParam: ({ next }) => next,
     ...options,
   });
 }

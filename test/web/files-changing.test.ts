@@ -148,6 +148,20 @@ describe.skipIf(lacks("chromium"))("changing files", () => {
     }
   });
 
+  test("older versions stay listed when a new one lands", async () => {
+    const project = await app.server.project({ "log.md": "0\n" });
+    const append = () => project.commit({ message: "Log", files: [{ path: "log.md", append: "1\n" }] });
+    await Promise.all(Array.from({ length: 54 }, append));
+    const page = await app.open(urlOf(project, "log.md", "?view=history"));
+    const versions = () => page.locator(".version").count();
+    await eventually(versions).toBe(50);
+    await press(page, "Show older");
+    await eventually(versions).toBe(55);
+    await append();
+    await eventually(versions).toBe(56);
+    expect(await button(page, "Show older").count()).toBe(0);
+  });
+
   test("a folder lists its deleted files, and neither moved nor restored ones, and brings one back", async () => {
     const names = ["a/gone.md", "a/deep/gone.md", "a/moved.md", "a/back.md", "a/stays.md", "b/gone.md"];
     const project = await app.server.project(

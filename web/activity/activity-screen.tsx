@@ -6,7 +6,7 @@ import { useLabels } from "../labels/labels.tsx";
 import { useProject } from "../project-context.tsx";
 import { ConnectAgentDialog } from "../settings/connect-agent.tsx";
 import { useKeptState } from "../shell/going-back.ts";
-import { Button, Empty, ErrorNote, Page, plural, Section } from "../ui/index.ts";
+import { Button, Empty, ErrorNote, Page, plural, Section, ShowMore } from "../ui/index.ts";
 import { projectUrl } from "../urls.ts";
 import { ActivityChart } from "./activity-chart.tsx";
 import { type Filter, useFilter } from "./filter.ts";
@@ -50,8 +50,8 @@ function Activity({ filter, connect }: { filter: Filter; connect: ReactNode }) {
   const isFiltered = Object.keys(filter).length > 0;
   const [isFiltering, setFiltering] = useState(isFiltered);
   const { isHeld, top, list } = useHold();
-  const { changes, shownUpTo = 0, waiting, showNews, showOlder, isFetching, error } = useFeed(filter, isHeld);
-  const oldest = showOlder ? (changes?.at(-1)?.seq ?? 0) : 0;
+  const { changes, shownUpTo = 0, waiting, showNews, older, error } = useFeed(filter, isHeld);
+  const oldest = older ? (changes?.at(-1)?.seq ?? 0) : 0;
   const visit = useLastVisit(changes && !isFiltered ? { from: oldest, to: shownUpTo } : undefined);
   const actions = (
     <>
@@ -95,11 +95,7 @@ function Activity({ filter, connect }: { filter: Filter; connect: ReactNode }) {
                 onSeen={() => visit.markSeen(shownUpTo)}
               />
             )}
-            {showOlder && (
-              <Button disabled={isFetching} onClick={showOlder}>
-                Show older changes
-              </Button>
-            )}
+            <ShowMore more={older}>Show older changes</ShowMore>
           </div>
         </UndoScope>
       )}

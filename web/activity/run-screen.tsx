@@ -1,15 +1,14 @@
-import { useState } from "react";
 import { firstFew } from "../../src/model/errors.ts";
 import { ChangeDiffs } from "../diff/change-diffs.tsx";
 import { useProject, useProjectQuery } from "../project-context.tsx";
-import { Button, ErrorNote, Page, plural } from "../ui/index.ts";
+import { ErrorNote, Page, plural, ShowMore, useLimit } from "../ui/index.ts";
 import { useSearchParams } from "../urls.ts";
 import { Byline } from "./byline.tsx";
 import { type Run, undoLabel } from "./runs.ts";
 import { UndoButton, UndoScope } from "./undo-button.tsx";
 
 const MAX_CHANGES = 1000;
-const FILES_PER_STEP = 20;
+const FIRST_FILES = 20;
 
 /** All that a run did, as one diff: each file from before the run first touched it until it last did. */
 export default function RunScreen() {
@@ -19,7 +18,7 @@ export default function RunScreen() {
   const { data, error } = useProjectQuery(["whole run", run, head], () =>
     project.log({ ...run, limit: MAX_CHANGES }),
   );
-  const [count, setCount] = useState(FILES_PER_STEP);
+  const { limit, more } = useLimit(FIRST_FILES);
   const changes = data?.changes ?? [];
   const touches = changes.flatMap(({ seq, paths }) => paths.map((path) => ({ seq, path })));
   const files = [...Map.groupBy(touches, ({ path }) => path)].sort(([a], [b]) => a.localeCompare(b));
@@ -43,13 +42,11 @@ export default function RunScreen() {
         </div>
       )}
       <div>
-        {files.slice(0, count).map(([path, touches]) => (
+        {files.slice(0, limit).map(([path, touches]) => (
           <RunFile key={path} path={path} seqs={touches.map(({ seq }) => seq)} />
         ))}
       </div>
-      {count < files.length && (
-        <Button onClick={() => setCount(count + FILES_PER_STEP)}>Show more files</Button>
-      )}
+      <ShowMore more={limit < files.length && more}>Show more files</ShowMore>
     </Page>
   );
 }

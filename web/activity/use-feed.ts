@@ -1,7 +1,8 @@
 import { useEffect, useMemo } from "react";
 import type { LogPage } from "../../src/client/browser.ts";
 import { fallBackTo } from "../../src/model/errors.ts";
-import { useProject, useProjectPages, useProjectQuery } from "../project-context.tsx";
+import { useProject, useProjectQuery } from "../project-context.tsx";
+import { usePages } from "../use-pages.ts";
 import { type Filter, logQueryOf } from "./filter.ts";
 
 export type LoggedChange = LogPage["changes"][number];
@@ -13,13 +14,13 @@ const KEPT_MS = 30 * 60_000;
 export function useFeed(filter: Filter, isHeld: boolean) {
   const { project, head } = useProject();
   const query = logQueryOf(filter);
-  const { data, error, refetch, isFetching, hasNextPage, fetchNextPage } = useProjectPages<LogPage>(
+  const { pages, more, error, refetch, isFetching } = usePages<LogPage>(
     ["feed", query],
     (before) =>
       project.log({ ...PAGE, ...query, before }).catch(fallBackTo({ changes: [], head }, "not-found")),
     { placeholderData: undefined, staleTime: Number.POSITIVE_INFINITY, gcTime: KEPT_MS },
   );
-  const shownUpTo = data?.pages[0]?.head;
+  const shownUpTo = pages?.[0]?.head;
   const isBehind = shownUpTo !== undefined && shownUpTo < head;
   useEffect(() => {
     if (isBehind && !isHeld && !isFetching && !error) void refetch();
@@ -30,12 +31,11 @@ export function useFeed(filter: Filter, isHeld: boolean) {
     { enabled: isBehind && isHeld, gcTime: 0 },
   );
   return {
-    changes: useMemo(() => data?.pages.flatMap(({ changes }) => changes), [data]),
+    changes: useMemo(() => pages?.flatMap(({ changes }) => changes), [pages]),
     shownUpTo,
     waiting: news?.changes.filter(({ seq }) => isHeld && seq > (shownUpTo ?? head)).length ?? 0,
     showNews: refetch,
-    showOlder: hasNextPage ? () => fetchNextPage() : undefined,
-    isFetching,
+    older: more && { ...more, isLoading: isFetching },
     error,
   };
 }

@@ -2,14 +2,14 @@ import "./comments.css";
 import { MessageSquare, MessageSquarePlus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Comment } from "../../src/model/schemas/comments.ts";
-import { Button, Disclosure, ErrorNote, plural } from "../ui/index.ts";
+import { Button, Disclosure, ErrorNote, plural, ShowMore, useLimit } from "../ui/index.ts";
 import { CommentsContext, useCommenting } from "./comments-context.ts";
 import { Composer } from "./composer.tsx";
 import { SelectionButton } from "./selection-button.tsx";
 import { Thread } from "./thread.tsx";
 import type { FileComments } from "./use-comments.ts";
 
-const THREADS_PER_STEP = 100;
+const FIRST_THREADS = 100;
 
 /** A view of a file, with its threads beside it once there are any. */
 export function WithComments(props: { path: string; comments: FileComments; children: ReactNode }) {
@@ -51,16 +51,14 @@ function Panel({ path, comments }: { path: string; comments: FileComments }) {
 
 function Threads({ threads }: { threads: Comment[] }) {
   const { active } = useCommenting();
-  const [count, setCount] = useState(THREADS_PER_STEP);
-  const shown = threads.filter(({ id }, index) => index < count || id === active?.id);
+  const { limit, more } = useLimit(FIRST_THREADS);
+  const shown = threads.filter(({ id }, index) => index < limit || id === active?.id);
   return (
     <>
       {shown.map((thread) => (
         <Thread key={thread.id} thread={thread} />
       ))}
-      {shown.length < threads.length && (
-        <Button onClick={() => setCount(count + THREADS_PER_STEP)}>Show more</Button>
-      )}
+      <ShowMore more={shown.length < threads.length && more}>Show more</ShowMore>
     </>
   );
 }

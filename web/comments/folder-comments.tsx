@@ -1,10 +1,10 @@
 import { MessageSquare } from "lucide-react";
 import { Link } from "wouter";
-import { More } from "../files/history/more.tsx";
 import { Waiting } from "../files/waiting.tsx";
 import { useProject, useProjectQuery } from "../project-context.tsx";
-import { Avatar, RelativeTime } from "../ui/index.ts";
+import { Avatar, ErrorNote, RelativeTime, ShowMore } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
+import { usePages } from "../use-pages.ts";
 import { placeName } from "./place.tsx";
 
 export function useOpenCommentCount(path: string, enabled: boolean): number {
@@ -14,13 +14,14 @@ export function useOpenCommentCount(path: string, enabled: boolean): number {
 }
 
 /** The open comments on the files in a folder, oldest first. */
-export function FolderComments({ path, after }: { path: string; after?: number }) {
+export function FolderComments({ path }: { path: string }) {
   const { project, name } = useProject();
-  const { data, error } = useProjectQuery(["comment", "folder", path, after], () =>
+  const { pages, more, error } = usePages(["comment", "folder", path], (after?: number) =>
     project.comments.list({ path: path || undefined, after }),
   );
-  if (!data) return <Waiting error={error} />;
-  if (data.total === 0)
+  if (!pages) return <Waiting error={error} />;
+  const threads = pages.flatMap(({ comments }) => comments);
+  if (threads.length === 0)
     return (
       <div className="blank">
         <MessageSquare />
@@ -30,7 +31,7 @@ export function FolderComments({ path, after }: { path: string; after?: number }
   return (
     <>
       <div className="rows">
-        {data.comments.map((thread) => (
+        {threads.map((thread) => (
           <Link key={thread.id} href={fileUrl(name, thread.path, { comment: thread.id })}>
             <Avatar actor={thread.author} size={28} />
             <span className="grow">
@@ -43,11 +44,8 @@ export function FolderComments({ path, after }: { path: string; after?: number }
           </Link>
         ))}
       </div>
-      {data.next !== undefined && (
-        <More label="Show newer">
-          <FolderComments path={path} after={data.next} />
-        </More>
-      )}
+      <ErrorNote error={error} />
+      <ShowMore more={more}>Show newer</ShowMore>
     </>
   );
 }

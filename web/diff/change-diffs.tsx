@@ -1,9 +1,8 @@
-import { useState } from "react";
 import { Link } from "wouter";
 import type { Diff } from "../../src/client/browser.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { pollWhile } from "../queries.ts";
-import { Button, ErrorNote, plural } from "../ui/index.ts";
+import { ErrorNote, plural, ShowMore, useLimit } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
 import { DiffView, hasPlaces } from "./diff-view.tsx";
 
@@ -25,7 +24,7 @@ interface Props {
 export function ChangeDiffs({ seq, from: since, path, paths = [path ?? ""], firstBytes }: Props) {
   const edits = paths.some(hasPlaces);
   const { project, name } = useProject();
-  const [maxBytes, setMaxBytes] = useState(firstBytes);
+  const { limit: maxBytes, more } = useLimit(firstBytes, { factor: 10, most: MAX_BYTES });
   const loaded = useProjectQuery(
     ["diff", since, seq, path, maxBytes],
     () => project.diff({ from: since, to: seq, path, maxBytes, limit: MAX_FILES, edits }),
@@ -34,7 +33,7 @@ export function ChangeDiffs({ seq, from: since, path, paths = [path ?? ""], firs
   const { files = [], total = 0, from, to } = loaded.data ?? {};
   const unseen = total - files.length;
   const canGrow =
-    maxBytes < MAX_BYTES &&
+    more !== undefined &&
     ((unseen > 0 && files.length < MAX_FILES) || files.some((file) => file.truncated || file.moreEdits));
   return (
     <div className="change-diffs">
@@ -42,11 +41,9 @@ export function ChangeDiffs({ seq, from: since, path, paths = [path ?? ""], firs
       {files.map((file) => (
         <DiffView key={file.path} file={file} from={from} to={to} />
       ))}
-      {canGrow && (
-        <Button onClick={() => setMaxBytes(maxBytes * 10)}>
-          Show more{unseen > 0 && ` (${plural(unseen, "other file")})`}
-        </Button>
-      )}
+      <ShowMore more={canGrow && more}>
+        Show more{unseen > 0 && ` (${plural(unseen, "other file")})`}
+      </ShowMore>
       {!canGrow && unseen > 0 && <Link href={changeUrl(name, seq)}>See all {plural(total, "file")}</Link>}
     </div>
   );

@@ -1,9 +1,9 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
 import { type ComponentProps, useState } from "react";
 import type { Diff } from "../../src/client/browser.ts";
-import { useProject, useProjectQuery } from "../project-context.tsx";
-import { pollWhile, projectKey } from "../queries.ts";
-import { Button, ErrorNote, plural } from "../ui/index.ts";
+import { useProjectQuery } from "../project-context.tsx";
+import { pollWhile } from "../queries.ts";
+import { Button, ErrorNote, plural, ShowMore } from "../ui/index.ts";
+import { usePages } from "../use-pages.ts";
 import { DiffView } from "./diff-view.tsx";
 
 const PAGE = { limit: 25, maxBytes: 100_000 };
@@ -17,25 +17,20 @@ export interface DiffSource<Page extends Diff = Diff> {
 
 /** A diff of any number of files. `more` is the button for the next page, if there is one. */
 export function useDiffPages<Page extends Diff>({ key, load }: DiffSource<Page>, enabled = true) {
-  const { data, error, refetch, isFetching, hasNextPage, fetchNextPage, isFetchingNextPage } =
-    useInfiniteQuery({
-      queryKey: projectKey(useProject().name, ...key),
-      queryFn: ({ pageParam }) => load({ ...PAGE, after: pageParam }),
-      initialPageParam: undefined as string | undefined,
-      getNextPageParam: ({ next }) => next,
-      enabled,
-      ...pollWhile<{ pages: Page[] }>(({ pages }) =>
-        pages.some(({ files }) => files.some((file) => file.pending)),
-      ),
-    });
-  const pages = data?.pages ?? [];
+  const {
+    pages = [],
+    more,
+    ...rest
+  } = usePages<Page>(key, (after) => load({ ...PAGE, after }), {
+    enabled,
+    ...pollWhile<{ pages: Page[] }>(({ pages }) =>
+      pages.some(({ files }) => files.some((file) => file.pending)),
+    ),
+  });
   const files = pages.flatMap((page) => page.files);
-  const more = hasNextPage && (
-    <Button disabled={isFetchingNextPage} onClick={() => fetchNextPage()}>
-      Show more ({plural((pages[0]?.total ?? 0) - files.length, "other file")})
-    </Button>
-  );
-  return { pages, files, more, error, refetch, isFetching };
+  const unseen = (pages[0]?.total ?? 0) - files.length;
+  const button = <ShowMore more={more}>Show more ({plural(unseen, "other file")})</ShowMore>;
+  return { pages, files, more: button, ...rest };
 }
 
 /** A file of such a diff, with a way to the rest of it if its page had no room. */

@@ -1,19 +1,15 @@
 import { Inbox } from "lucide-react";
-import { useState } from "react";
 import { Link } from "wouter";
 import type { InboxItem } from "../../src/api/comments.ts";
 import { subjectOf } from "../../src/model/describe.ts";
 import { firstFew } from "../../src/model/errors.ts";
 import { useSession } from "../session.tsx";
-import { Avatar, Button, Empty, ErrorNote, Page, RelativeTime, Section } from "../ui/index.ts";
+import { Avatar, Empty, ErrorNote, Page, RelativeTime, Section, ShowMore, useLimit } from "../ui/index.ts";
 import { fileUrl, proposalUrl } from "../urls.ts";
 import { useInbox } from "./use-inbox.ts";
 
-const FIRST = 100;
-const MOST = 1000;
-
 export default function InboxScreen() {
-  const [limit, setLimit] = useState(FIRST);
+  const { limit, more } = useLimit(100, { factor: 10, most: 1000 });
   const { data: inbox, error } = useInbox(limit);
   const section = (title: string, kind: InboxItem["kind"], count = 0) =>
     count > 0 && (
@@ -32,9 +28,7 @@ export default function InboxScreen() {
       {inbox?.count === 0 && <Empty icon={Inbox} title="Nothing waits for you" />}
       {section("Proposals to decide", "proposal", inbox?.proposals)}
       {section("Comments to answer", "comment", inbox?.comments)}
-      {inbox && inbox.items.length < inbox.count && limit < MOST && (
-        <Button onClick={() => setLimit(MOST)}>Show more</Button>
-      )}
+      <ShowMore more={inbox && inbox.items.length < inbox.count && more}>Show more</ShowMore>
     </Page>
   );
 }

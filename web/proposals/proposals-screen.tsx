@@ -2,9 +2,10 @@ import { Stamp } from "lucide-react";
 import { Link } from "wouter";
 import type { ProjectClient, Proposal } from "../../src/client/browser.ts";
 import { subjectOf } from "../../src/model/describe.ts";
-import { useProject, useProjectPages } from "../project-context.tsx";
-import { Avatar, Button, Empty, ErrorNote, Page, plural, RelativeTime, Tabs } from "../ui/index.ts";
+import { useProject } from "../project-context.tsx";
+import { Avatar, Empty, ErrorNote, Page, plural, RelativeTime, ShowMore, Tabs } from "../ui/index.ts";
 import { projectUrl, proposalUrl, useSearchParams, withQuery } from "../urls.ts";
+import { usePages } from "../use-pages.ts";
 import { StatusBadge } from "./status-badge.tsx";
 
 type ProposalPage = Awaited<ReturnType<ProjectClient["proposals"]>>;
@@ -14,11 +15,10 @@ const TABS = { open: "Waiting", all: "All" };
 export default function ProposalsScreen() {
   const { project, name } = useProject();
   const status = useSearchParams().get("status") === "all" ? "all" : "open";
-  const { data, error, hasNextPage, fetchNextPage } = useProjectPages<ProposalPage>(
-    ["proposal", "list", status],
-    (after) => project.proposals({ status, after }),
+  const { pages, more, error } = usePages<ProposalPage>(["proposal", "list", status], (after) =>
+    project.proposals({ status, after }),
   );
-  const proposals = data?.pages.flatMap((page) => page.proposals);
+  const proposals = pages?.flatMap((page) => page.proposals);
   return (
     <Page title="Proposals" lead="Changes that wait for a person to accept them.">
       <Tabs
@@ -41,7 +41,7 @@ export default function ProposalsScreen() {
           <Row key={proposal.id} proposal={proposal} />
         ))}
       </div>
-      {hasNextPage && <Button onClick={() => fetchNextPage()}>Show older</Button>}
+      <ShowMore more={more}>Show older</ShowMore>
     </Page>
   );
 }

@@ -1,11 +1,10 @@
 // biome-ignore-all lint/suspicious/noArrayIndexKey: results are replaced whole, never reordered
 import { FileText, SearchX } from "lucide-react";
-import { useState } from "react";
 import { Link } from "wouter";
 import type { Coverage } from "../../src/api/search.ts";
 import { literalPattern } from "../patterns.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
-import { Button, Empty, ErrorNote, plural } from "../ui/index.ts";
+import { Empty, ErrorNote, plural, ShowMore, useLimit } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";
 import { asRead, type Hit, hitsOf, withLines } from "./hits.ts";
 
@@ -42,7 +41,7 @@ export function GrepResults({
   ignoreCase: boolean;
 }) {
   const { project } = useProject();
-  const [limit, setLimit] = useState(100);
+  const { limit, more } = useLimit(100, { factor: 10, most: MAX_LINES });
   const { data, error, isPending } = useProjectQuery(
     ["search", "grep", pattern, fixed, ignoreCase, limit],
     () => project.grep({ pattern, fixed, ignoreCase, limit }),
@@ -59,7 +58,7 @@ export function GrepResults({
       </p>
       <Unsearched {...data} />
       <Hits hits={data.matches} marked={marked} />
-      {data.truncated && limit < MAX_LINES && <Button onClick={() => setLimit(limit * 10)}>Show more</Button>}
+      <ShowMore more={data.truncated && more}>Show more</ShowMore>
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { Plus, RefreshCw, Webhook as WebhookIcon } from "lucide-react";
+import { Plus, Webhook as WebhookIcon } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Webhook } from "../../src/client/browser.ts";
@@ -15,9 +15,11 @@ import {
   linesOf,
   RelativeTime,
   Section,
+  ShowMore,
   type Values,
 } from "../ui/index.ts";
 import { changeUrl } from "../urls.ts";
+import { usePages } from "../use-pages.ts";
 
 const STATUS = { ok: "Working", failing: "Failing", stopped: "Stopped" };
 /** A delivery ends some time after its change, and no event tells of it. */
@@ -116,26 +118,18 @@ function NewWebhook({ onClose }: { onClose(): void }) {
 
 function Deliveries({ webhook, onClose }: { webhook: Webhook; onClose(): void }) {
   const { project, name } = useProject();
-  const [after, setAfter] = useState<number>();
-  const { data, error, refetch } = useProjectQuery(
-    ["deliveries", webhook.id, after],
-    () => project.webhooks.deliveries(webhook.id, { after, limit: 25 }),
+  const { pages, more, error } = usePages(
+    ["deliveries", webhook.id],
+    (after?: number) => project.webhooks.deliveries(webhook.id, { after, limit: 25 }),
     LIVE,
   );
-  const footer = (
-    <>
-      {data?.next !== undefined && <Button onClick={() => setAfter(data.next)}>Older</Button>}
-      <Button icon={RefreshCw} onClick={() => (after === undefined ? refetch() : setAfter(undefined))}>
-        Newest
-      </Button>
-    </>
-  );
+  const deliveries = pages?.flatMap((page) => page.deliveries);
   return (
-    <Dialog wide title={`Deliveries to ${webhook.url}`} onClose={onClose} footer={footer}>
+    <Dialog wide title={`Deliveries to ${webhook.url}`} onClose={onClose}>
       <ErrorNote error={error} />
-      {data?.deliveries.length === 0 && <p className="muted">Nothing has been sent yet.</p>}
+      {deliveries?.length === 0 && <p className="muted">Nothing has been sent yet.</p>}
       <ul className="card rows wrapping">
-        {data?.deliveries.map(({ id, seq, event, time, durationMs, status, error }) => (
+        {deliveries?.map(({ id, seq, event, time, durationMs, status, error }) => (
           <li key={id}>
             <span className={`badge ${error ? "bad" : "good"}`}>{error ? "Failed" : "Delivered"}</span>
             {event === null ? (
@@ -150,6 +144,7 @@ function Deliveries({ webhook, onClose }: { webhook: Webhook; onClose(): void })
           </li>
         ))}
       </ul>
+      <ShowMore more={more}>Show older</ShowMore>
     </Dialog>
   );
 }

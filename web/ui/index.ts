@@ -10,6 +10,7 @@ export { formatSize, plural, relativeTime } from "./format.ts";
 export { onDemand } from "./on-demand.tsx";
 export { Empty, Page, Section } from "./page.tsx";
 export { RelativeTime } from "./relative-time.tsx";
+export { type More, ShowMore, useLimit } from "./show-more.tsx";
 export { Tabs } from "./tabs.tsx";
 export { useTitle, useTitleCount } from "./title.ts";
 export { toast } from "./toast.tsx";

@@ -2,36 +2,42 @@ import "./history.css";
 import { Link } from "wouter";
 import type { Blame } from "../../../src/client/browser.ts";
 import { subjectOf } from "../../../src/model/describe.ts";
-import { useProject, useProjectQuery } from "../../project-context.tsx";
-import { Avatar, RelativeTime } from "../../ui/index.ts";
+import { useProject } from "../../project-context.tsx";
+import { Avatar, ErrorNote, RelativeTime, ShowMore } from "../../ui/index.ts";
 import { changeUrl } from "../../urls.ts";
+import { usePages } from "../../use-pages.ts";
 import { Scroller } from "../scroller.tsx";
 import { Waiting } from "../waiting.tsx";
-import { More } from "./more.tsx";
 
 const MAX_LINE_CHARACTERS = 5000;
 
 /** Each stretch of lines beside the change that last wrote it. */
 export function BlameView({ path, seq }: { path: string; seq: number }) {
+  const { project } = useProject();
+  const { pages, more, error } = usePages<Blame>(
+    ["blame", path],
+    (after) => project.blame(path, { at: seq, after }),
+    { seq },
+  );
+  if (!pages) return <Waiting error={error} />;
   return (
     <Scroller label="Who wrote what">
-      <Stretches path={path} seq={seq} />
+      {pages.map((page) => (
+        <Stretches key={page.lines[0]?.line ?? 0} page={page} />
+      ))}
+      <ErrorNote error={error} />
+      <ShowMore more={more}>Show more lines</ShowMore>
     </Scroller>
   );
 }
 
-function Stretches({ path, seq, after }: { path: string; seq: number; after?: number }) {
-  const { project } = useProject();
-  const { data, error } = useProjectQuery(["blame", path, seq, after], () =>
-    project.blame(path, { at: seq, after }),
-  );
-  if (!data) return <Waiting error={error} />;
+function Stretches({ page }: { page: Blame }) {
   const stretches: Blame["lines"][] = [];
-  for (const line of data.lines) {
+  for (const line of page.lines) {
     if (stretches.at(-1)?.[0]?.seq === line.seq) stretches.at(-1)?.push(line);
     else stretches.push([line]);
   }
-  const changes = new Map(data.changes.map((change) => [change.seq, change]));
+  const changes = new Map(page.changes.map((change) => [change.seq, change]));
   return (
     <>
       {stretches.map((lines) => (
@@ -47,11 +53,6 @@ function Stretches({ path, seq, after }: { path: string; seq: number; after?: nu
           </div>
         </div>
       ))}
-      {data.next !== undefined && (
-        <More label="Show more lines">
-          <Stretches path={path} seq={seq} after={data.next} />
-        </More>
-      )}
     </>
   );
 }

@@ -2,51 +2,44 @@ import "./history.css";
 import { Trash2 } from "lucide-react";
 import { Link } from "wouter";
 import type { LogPage } from "../../../src/client/browser.ts";
-import { useProject, useProjectQuery } from "../../project-context.tsx";
-import { plural, RelativeTime } from "../../ui/index.ts";
+import { useProject } from "../../project-context.tsx";
+import { ErrorNote, plural, RelativeTime, ShowMore } from "../../ui/index.ts";
 import { changeUrl, fileUrl } from "../../urls.ts";
+import { usePages } from "../../use-pages.ts";
 import { Waiting } from "../waiting.tsx";
-import { More } from "./more.tsx";
 import { RestoreButton } from "./restore-dialog.tsx";
 
 const PAGE = { limit: 20, maxPaths: 50 };
 
 /** The files that were deleted inside a folder and are still gone, the latest first. */
 export function DeletedView({ path, seq }: { path: string; seq: number }) {
+  const { project } = useProject();
+  const { pages, more, error } = usePages<LogPage>(
+    ["deleted", path],
+    async (before, signal) => {
+      let page = await project.deleted({ ...PAGE, path, before });
+      while (page.changes.length === 0 && page.next && !signal.aborted)
+        page = await project.deleted({ ...PAGE, path, before: page.next });
+      return page;
+    },
+    { seq },
+  );
+  if (!pages) return <Waiting error={error} />;
+  const deletions = pages.flatMap(({ changes }) => changes);
   return (
     <div className="pane-body">
-      <Deletions path={path} seq={seq} />
-    </div>
-  );
-}
-
-function Deletions({ path, seq, before }: { path: string; seq: number; before?: number }) {
-  const { project } = useProject();
-  const { data, error } = useProjectQuery(["deleted", path, seq, before], async (signal) => {
-    let page = await project.deleted({ ...PAGE, path, before });
-    while (page.changes.length === 0 && page.next && !signal.aborted)
-      page = await project.deleted({ ...PAGE, path, before: page.next });
-    return page;
-  });
-  if (!data) return <Waiting error={error} />;
-  if (data.changes.length === 0)
-    return (
-      <div className="blank">
-        <Trash2 />
-        <h2>{before ? "No more deleted files" : "No deleted files"}</h2>
-      </div>
-    );
-  return (
-    <>
-      {data.changes.map((change) => (
+      {deletions.length === 0 && (
+        <div className="blank">
+          <Trash2 />
+          <h2>No deleted files</h2>
+        </div>
+      )}
+      {deletions.map((change) => (
         <Deletion key={change.seq} {...change} />
       ))}
-      {data.next !== undefined && (
-        <More label="Show older">
-          <Deletions path={path} seq={seq} before={data.next} />
-        </More>
-      )}
-    </>
+      <ErrorNote error={error} />
+      <ShowMore more={more}>Show older</ShowMore>
+    </div>
   );
 }
 

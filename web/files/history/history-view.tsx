@@ -5,45 +5,37 @@ import type { LogPage } from "../../../src/client/browser.ts";
 import { subjectOf } from "../../../src/model/describe.ts";
 import { ChangeDiffs } from "../../diff/change-diffs.tsx";
 import { LabelBadges } from "../../labels/labels.tsx";
-import { useProject, useProjectQuery } from "../../project-context.tsx";
-import { Avatar, Disclosure, RelativeTime } from "../../ui/index.ts";
+import { useProject } from "../../project-context.tsx";
+import { Avatar, Disclosure, ErrorNote, RelativeTime, ShowMore } from "../../ui/index.ts";
 import { fileUrl } from "../../urls.ts";
+import { usePages } from "../../use-pages.ts";
 import { useFiles } from "../files-context.ts";
 import { Waiting } from "../waiting.tsx";
-import { More } from "./more.tsx";
 import { RestoreButton } from "./restore-dialog.tsx";
 
 type Version = LogPage["changes"][number];
 
 /** Every change to a file or inside a folder, newest first. */
 export function HistoryView({ path, seq }: { path: string; seq: number }) {
-  return (
-    <div className="pane-body">
-      <Versions path={path} before={seq + 1} isNewest />
-    </div>
-  );
-}
-
-function Versions({ path, before, isNewest = false }: { path: string; before: number; isNewest?: boolean }) {
   const { project } = useProject();
   const { at } = useFiles();
-  const { data, error } = useProjectQuery(["history", path, before], () =>
-    project.log({ path: path || undefined, before, maxPaths: 0 }),
+  const { pages, more, error } = usePages<LogPage>(
+    ["history", path, at],
+    (before = seq + 1) => project.log({ path: path || undefined, before, maxPaths: 0 }),
+    { seq },
   );
-  if (!data) return <Waiting error={error} />;
+  if (!pages) return <Waiting error={error} />;
+  const versions = pages.flatMap(({ changes }) => changes);
   return (
-    <>
+    <div className="pane-body">
       <ol className="versions">
-        {data.changes.map((change, index) => (
-          <Row key={change.seq} change={change} isCurrent={isNewest && index === 0 && at === undefined} />
+        {versions.map((change, index) => (
+          <Row key={change.seq} change={change} isCurrent={index === 0 && at === undefined} />
         ))}
       </ol>
-      {data.next !== undefined && (
-        <More label="Show older">
-          <Versions path={path} before={data.next} />
-        </More>
-      )}
-    </>
+      <ErrorNote error={error} />
+      <ShowMore more={more}>Show older</ShowMore>
+    </div>
   );
 }
 
