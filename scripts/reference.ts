@@ -4,10 +4,25 @@ import { ENDPOINTS } from "../src/api/index.ts";
 import { jsonSchema, querySchema } from "../src/api/openapi.ts";
 import { COMMAND_GROUPS } from "../src/cli/commands/index.ts";
 import { optionRows, usage } from "../src/cli/help.ts";
-import { ERROR_CODES } from "../src/model/errors.ts";
+import { ERROR_CODES, type ErrorCode } from "../src/model/errors.ts";
 import { derivedCall, endpointSummaries, sdkMethods } from "./sdk-reference.ts";
 
 const MADE = "<!-- Made from the code by `npm run docs`. -->";
+const MEANINGS: Record<ErrorCode, string> = {
+  failed: "Any other failure",
+  damaged: "A stored file is damaged or missing",
+  "not-found": "There is no such file, change, project or other thing",
+  exists: "The name or the place is taken",
+  diverged: "The server no longer has a change that you hold, as after a restore from a backup",
+  invalid: "The arguments or the request are wrong",
+  conflict: "Someone else changed the same place. Nothing was saved",
+  "stale-base": "What you worked from has changed, and no merge was tried. Read it again",
+  unauthorized: "The token is missing, unknown, expired or revoked",
+  forbidden: "The token may not do that",
+  contract: "The project's rules refuse the change",
+  unavailable: "The server is away or busy. Try again later",
+  proposed: "The work is saved as a proposal, and has not landed",
+};
 const code = (text) => `\`${text}\``;
 const row = (cells) => `| ${cells.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`;
 const table = (head, rows) =>
@@ -20,7 +35,7 @@ const anchorOf = (heading) =>
 const page = (blocks) => `${blocks.flat(Number.POSITIVE_INFINITY).filter(Boolean).join("\n\n")}\n`;
 
 function cliReference() {
-  const exits = Object.entries(ERROR_CODES).map(([name, { exit, title }]) => [exit, code(name), title]);
+  const exits = Object.entries(ERROR_CODES).map(([name, { exit }]) => [exit, code(name), MEANINGS[name]]);
   const describe = (command) => [
     `### ${command.name}`,
     `${command.summary}. ${command.details ?? ""}`.trim(),
@@ -34,7 +49,7 @@ function cliReference() {
   return page([
     "# Commands",
     MADE,
-    "Every command takes `--json`, and then prints one object, also for an error. Nothing prompts. Paths are literal, and relative to the current folder.",
+    "Every command takes `--json`, and then prints one object, also for an error. Nothing prompts. Paths are literal, and relative to the current folder. `SEQ` is a change's number, [a label or a date](history.md#labels-and-dates).",
     table(
       ["Variable", "Meaning"],
       [
@@ -96,7 +111,7 @@ function httpReference() {
     "An error is an RFC 9457 object with a `code`, its cause in `detail` and the next step in `hint`. Another's project answers 404 with `forbidden`, as does a missing one to all but an admin.",
     table(
       ["`code`", "Status", "Meaning"],
-      Object.entries(ERROR_CODES).map(([name, { status, title }]) => [code(name), status, title]),
+      Object.entries(ERROR_CODES).map(([name, { status }]) => [code(name), status, MEANINGS[name]]),
     ),
     Object.values(ENDPOINTS).map(describe),
   ]);

@@ -7,6 +7,8 @@ import { Done } from "../src/model/schemas/fields.ts";
 const CLASSES = {
   cairn: "cairn",
   project: "project-client",
+  "project.comments": "comments",
+  "project.labels": "comments",
   "project.webhooks": "webhooks",
   "project.wiki": "wiki",
   "cairn.account": "account",
@@ -42,11 +44,16 @@ export function derivedCall(endpoint) {
 function handWritten(owner, file) {
   const source = readFileSync(new URL(`../src/client/sdk/${file}.ts`, import.meta.url), "utf8");
   const methods = source.split("\n  /**").flatMap((part) => {
-    const [, name, parameters] = /\*\/\n {2}(?:async )?(\w+)\((.*)\): /.exec(part) ?? [];
+    const [, name, parameters] = /\*\/\n {2}(?:async )?(\w+)\((.*|(?:\n {4}.*)+\n {2})\): /.exec(part) ?? [];
     return name ? [{ name, parameters, summary: /\w.*/.exec(part)[0].replace(" */", "") }] : [];
   });
   return methods.map(({ name, parameters, summary }) => {
-    const untyped = parameters.replace(/: (\{.*?\}|[^,=]+)/g, "").replace(/ ?= (""|\{\}|false)/g, "");
+    const untyped = parameters
+      .replace(/\s+/g, " ")
+      .trim()
+      .replace(/,$/, "")
+      .replace(/: (\{.*?\}|[^,=]+)/g, "")
+      .replace(/ ?= (""|\{\}|false)/g, "");
     return { call: `${owner}.${name}(${untyped})`, summary };
   });
 }

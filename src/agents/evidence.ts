@@ -1,6 +1,7 @@
 import type { Citation } from "../api/ask.ts";
 import { pageStartedBy } from "../api/excerpt.ts";
 import type { Found } from "../api/search.ts";
+import { literalPattern } from "../model/patterns.ts";
 import type { Excerpt } from "../model/schemas/excerpt.ts";
 
 /** Text that Cairn itself has read from one page of a file. */
@@ -52,7 +53,7 @@ function isQuoted(text: string, quote: string): boolean {
   const wanted = normalized(quote);
   const before = /^\d/.test(wanted) ? "(?<!\\d[.,]?)" : "";
   const after = /\d$/.test(wanted) ? "(?![.,]?\\d)" : "";
-  const literal = wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = literalPattern(wanted);
   return /[\p{L}\p{N}]/u.test(wanted) && new RegExp(before + literal + after).test(normalized(text));
 }
 

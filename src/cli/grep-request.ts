@@ -1,5 +1,6 @@
 // Turns ripgrep's flags into a request.
 import type { GrepRequest } from "../api/search.ts";
+import { literalPattern } from "../model/patterns.ts";
 import type { Option } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -50,9 +51,7 @@ export function grepRequest(invocation: Invocation): GrepRequest & { paths: stri
 
 function combined(patterns: string[], fixed?: boolean, wholeLines?: boolean) {
   if (patterns.length === 1 && !wholeLines) return { pattern: patterns[0] as string, fixed };
-  const any = patterns
-    .map((pattern) => `(?:${fixed ? pattern.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&") : pattern})`)
-    .join("|");
+  const any = patterns.map((pattern) => `(?:${fixed ? literalPattern(pattern) : pattern})`).join("|");
   return { pattern: wholeLines ? `^(?:${any})$` : any };
 }
 

@@ -3,6 +3,8 @@ import { COMMAND_GROUPS } from "./commands/index.ts";
 import { columns } from "./format.ts";
 
 const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
+/** Breaks a paragraph between words, into lines of up to 100 characters. */
+const wrapped = (text: string) => text.match(/\S.{0,99}(?= |$)|\S+/g) ?? [];
 
 export function overview(): string[] {
   const groups = Object.entries(COMMAND_GROUPS);
@@ -35,7 +37,7 @@ export function helpFor(command: Command): string[] {
     ...indented(command.examples),
     "",
     `Usage: ${usage(command)}`,
-    ...(command.details ? ["", command.details] : []),
+    ...(command.details ? ["", ...wrapped(command.details)] : []),
     "",
     ...indented(columns(optionRows({ ...command.options, ...GLOBAL_OPTIONS }))),
   ];

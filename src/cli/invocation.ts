@@ -74,7 +74,7 @@ export class Invocation {
   choice<T extends string>(option: string, choices: readonly T[]): T | undefined {
     const value = this.text(option);
     if (value === undefined || choices.includes(value as T)) return value as T | undefined;
-    throw this.misuse(`--${option} takes ${choices.join(" or ")}.`);
+    throw this.misuse(`--${option} takes ${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}.`);
   }
 
   misuse(detail: string): CairnError {

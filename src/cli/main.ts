@@ -7,6 +7,7 @@ import { helpFor, overview } from "./help.ts";
 import { Invocation } from "./invocation.ts";
 import { asText, print, report } from "./print.ts";
 import { runtime } from "./self.ts";
+import { unknownCommand } from "./unknown-command.ts";
 
 const NEEDS_CHECKOUT = /^(status|submit|sync|resolve|download|evict)\b/;
 
@@ -40,7 +41,7 @@ async function dispatch(args: string[]): Promise<Output | undefined> {
   const command = find(args);
   if (!command) {
     if (rest.includes("--help") || rest.includes("-h")) return help([first]);
-    throw unknown(first);
+    throw unknownCommand(first, COMMANDS);
   }
   const parsed = parseArguments(command, args.slice(command.name.split(" ").length));
   if (parsed.options.has("help")) return help(command.name.split(" "));
@@ -93,21 +94,10 @@ function family(word: string | undefined): Command[] {
 function help(words: string[]): Output {
   const exact = words.length > 1 ? find(words) : undefined;
   const commands = exact ? [exact] : family(words[0]);
-  if (words[0] !== undefined && commands.length === 0) throw unknown(words[0]);
+  if (words[0] !== undefined && commands.length === 0) throw unknownCommand(words[0], COMMANDS);
   const lines =
     commands.length > 0 ? commands.flatMap((command) => [...helpFor(command), ""]).slice(0, -1) : overview();
   return { data: { help: lines.join("\n") }, lines };
-}
-
-function unknown(word: string): CairnError {
-  const choices = family(word).map(({ name }) => `\`cairn ${name}\``);
-  return choices.length > 0
-    ? new CairnError("invalid", `\`cairn ${word}\` needs one more word.`, {
-        hint: `Run ${choices.join(" or ")}.`,
-      })
-    : new CairnError("invalid", `There is no command ${JSON.stringify(word)}.`, {
-        hint: "Run `cairn help`.",
-      });
 }
 
 // With nothing left to wait for, the process would end as if the command had succeeded.

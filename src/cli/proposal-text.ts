@@ -34,6 +34,6 @@ function outcomeOf({ status, kept, seq, closedBy, reason }: ProposalNews): strin
     `Rejected${by}: ${first}`,
     // Marked, so that no line of a reason passes for Cairn's own.
     ...rest.map((line) => `> ${line}`),
-    "Its edits are still here. Mend them and submit again, or drop them with `git restore PATH` (`rm PATH` for a new file).",
+    "Its edits are still here. Revise them and submit again, or drop them with `git restore PATH` (`rm PATH` for a new file).",
   ];
 }

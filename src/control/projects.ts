@@ -10,7 +10,7 @@ import { type Caller, isUnrestricted } from "./caller.ts";
 import { type CellLinks, countProject, placeProject } from "./cells.ts";
 import type { Erasures } from "./erasures.ts";
 import { newId } from "./ids.ts";
-import { formerlyNamed } from "./renames.ts";
+import { formerlyNamed, nameTaken } from "./renames.ts";
 import { deletedAs, noSuchProject, roleOf, visibleTo } from "./visibility.ts";
 
 /** A project as one caller may use it. */
@@ -207,11 +207,5 @@ function requirePerson(caller: Caller): void {
   if (isUnrestricted(caller)) return;
   throw new CairnError("forbidden", "This token is limited to its projects, and cannot create one.", {
     hint: "Create the project with a person's own token.",
-  });
-}
-
-function nameTaken(name: string): CairnError {
-  return new CairnError("exists", `A project named ${name} exists already.`, {
-    hint: "Choose another name.",
   });
 }

@@ -1,5 +1,6 @@
 // A project still answers to its former names, wherever that cannot be mistaken for another.
 import type { Grant } from "../model/access.ts";
+import { projectDeleted } from "../model/deletion.ts";
 import { CairnError } from "../model/errors.ts";
 import type { Database } from "../storage/database.ts";
 import { upsert } from "../storage/inserts.ts";
@@ -20,8 +21,7 @@ export async function renameProject(
     const live = transaction.updateTable("projects").where("id", "=", project).where("erase_at", "is", null);
     // Writing the row first makes two renames take turns.
     const old = await live.set({ id: project }).returning(["name", "name_key"]).executeTakeFirst();
-    if (!old)
-      throw new CairnError("not-found", "The project has been deleted.", { hint: "Run `cairn projects`." });
+    if (!old) throw projectDeleted();
     if (old.name === name) return name;
     await live.set({ name, name_key }).execute();
     const left = { renamed_at: Date.now(), seq, is_superseded: 0 as const };
@@ -42,10 +42,7 @@ export async function renameProject(
       const namesake = database.selectFrom("projects").select("id").where("name_key", "=", name_key);
       if (cause instanceof CairnError || !(await namesake.where("id", "!=", project).executeTakeFirst()))
         throw cause;
-      throw new CairnError("exists", `A project named ${name} exists already.`, {
-        hint: "Choose another name.",
-        cause,
-      });
+      throw nameTaken(name);
     });
 }
 
@@ -97,5 +94,11 @@ export function requirePresentName(typed: string, present: string): void {
   if (typed.toLowerCase() === present.toLowerCase()) return;
   throw new CairnError("not-found", `${typed} has been renamed to ${present}.`, {
     hint: `If you mean that project, call it ${present}.`,
+  });
+}
+
+export function nameTaken(name: string): CairnError {
+  return new CairnError("exists", `A project named ${name} exists already.`, {
+    hint: "Choose another name.",
   });
 }

@@ -156,7 +156,7 @@ function delegationChain({ actor }: Caller, name: string): string | null {
   if (actor.name === name) return actor.via ?? null;
   const chain = [...(actor.via?.split("/") ?? []), actor.name];
   if (chain.length <= MAX_DELEGATIONS) return chain.join("/");
-  throw new CairnError("forbidden", `Tokens may be handed down ${MAX_DELEGATIONS} times.`, {
+  throw new CairnError("forbidden", `At most ${MAX_DELEGATIONS} tokens may be minted one from another.`, {
     hint: "Mint it with an earlier token.",
   });
 }

@@ -62,7 +62,7 @@ export class Quarantine {
       }
       const detail = `The pack was refused: ${error.message.replaceAll(repository.dir, "")}`;
       throw new CairnError("invalid", detail, {
-        hint: "Run `git fsck --strict`, mend what it finds and push again.",
+        hint: "Run `git fsck --strict`, fix what it finds and push again.",
       });
     }
   }

@@ -55,7 +55,7 @@ export async function checkPages(change: ChangeToCheck, lookUp: LookUpCitations)
   if (violations.length > 0)
     throw contractError(
       violations,
-      HINTS[violations[0]?.rule ?? ""] ?? "Mend the lines named, then try again.",
+      HINTS[violations[0]?.rule ?? ""] ?? "Fix the lines named, then try again.",
     );
 }
 

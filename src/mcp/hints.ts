@@ -6,7 +6,7 @@ const READ_AGAIN = "Nothing was saved. `read` the file again, and repeat your ch
 const TOOL_HINTS: [RegExp, string][] = [
   [
     /`cairn resolve|--mine --whole|--theirs/,
-    "Mend the file on disk, and call `resolve` for it. Then `submit`. The other versions are in _conflicts/PATH/.",
+    "Edit the file on disk, and call `resolve` for it. Then `submit`. The other versions are in _conflicts/PATH/.",
   ],
   [/`cairn download/, "Call `download` for the file first, and make your edit again."],
   [/`cairn status`/, "`submit` names the files that are in conflict."],
@@ -38,12 +38,12 @@ const HINTS_BY_CODE: Record<ErrorCode, string> = {
   "not-found": "Check the names. `projects`, `list` and `changes` show what there is.",
   exists: "Choose another name.",
   diverged: "Tell the person who connected you that the project's history has been replaced.",
-  invalid: "Mend the arguments, or ask for less at a time.",
+  invalid: "Correct the arguments, or ask for less at a time.",
   conflict: READ_AGAIN,
   "stale-base": READ_AGAIN,
   unauthorized: "Ask the person who connected you to log in again, or for a new token.",
   forbidden: "Ask an owner of the project for access.",
-  contract: "Nothing was saved. Mend what `violations` names, or ask an owner.",
+  contract: "Nothing was saved. Fix what `violations` names, or ask an owner.",
   proposed: "The work is saved, so do not send it again. `proposals` tells what becomes of it.",
   unavailable: "Try again shortly. If it stays so, tell the person who connected you.",
 };

@@ -155,7 +155,7 @@ export class CairnError extends Error {
         cause: error,
       });
     }
-    return new CairnError("failed", detail, { hint: "Mend the cause, then try again.", cause: error });
+    return new CairnError("failed", detail, { hint: "Fix the cause, then try again.", cause: error });
   }
 }
 

@@ -8,6 +8,7 @@ import { latePackError, PackVisibility } from "../git/pack-visibility.ts";
 import { Repository } from "../git/repository.ts";
 import type { Snapshot } from "../git/snapshot.ts";
 import { KeyedMutex } from "../jobs/keyed-mutex.ts";
+import { projectDeleted } from "../model/deletion.ts";
 import { CairnError } from "../model/errors.ts";
 import { type ArchivedEpoch, type Epoch, holdsSeq, oldestSeqOf } from "../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../storage/ledger/ledger.ts";
@@ -59,8 +60,7 @@ export class Project {
   async head(): Promise<Head> {
     for (let waitedMs = 0; waitedMs < LATE_PACK_MS; ) {
       const head = await this.cell.ledger.head(this.id);
-      if (!head)
-        throw new CairnError("not-found", "The project has been deleted.", { hint: "Run `cairn projects`." });
+      if (!head) throw projectDeleted();
       this.lastSeen = head;
       if (!this.awaitsPacks || !head.commit || (await this.open(head.epoch).visibility.canRead(head.commit)))
         return head;

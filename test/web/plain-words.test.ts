@@ -119,7 +119,7 @@ describe.skipIf(lacks("chromium"))("errors in plain words", () => {
       private key: key.md cannot be saved: it holds a private key. Take it out: everyone in the project could read it.
       full project: This cannot be saved: the project has as many files as it may. Delete some files. An owner can raise the limit under Settings, Rules.
       large file: big.txt cannot be saved: it is larger than a file may be. An owner can raise the limit under Settings, Rules.
-      page without title: a.md cannot be saved: line 1: a page starts with a title and a description between two lines of ---. Mend that, then try again.
+      page without title: a.md cannot be saved: line 1: a page starts with a title and a description between two lines of ---. Fix that, then try again.
       no page: a.exe cannot be saved: a wiki holds only pages and their attachments. Add it to a project of files.
       needs approval: This waits for someone's approval. You can follow it under Proposals.
       full disk: The disk is full. Free some disk space, then try again.

@@ -2,8 +2,8 @@ import { type EditorState, type Extension, StateEffect, StateField } from "@code
 import { Decoration, EditorView } from "@codemirror/view";
 import { type RefObject, useEffect, useMemo, useRef } from "react";
 import { MAX_QUOTE_LENGTH } from "../../src/model/comments.ts";
+import { literalPattern } from "../../src/model/patterns.ts";
 import type { Anchor, Comment } from "../../src/model/schemas/comments.ts";
-import { literalPattern } from "../patterns.ts";
 import { useCommenting, wordsOf } from "./comments-context.ts";
 import { countIn } from "./page-text.ts";
 

@@ -1,5 +1,5 @@
 import type { FindReply, ProjectClient } from "../../src/client/browser.ts";
-import { literalPattern } from "../patterns.ts";
+import { literalPattern } from "../../src/model/patterns.ts";
 
 /** A piece of text, and where it stands. */
 export interface Hit {

@@ -2,7 +2,7 @@
 import { FileText, SearchX } from "lucide-react";
 import { Link } from "wouter";
 import type { Coverage } from "../../src/api/search.ts";
-import { literalPattern } from "../patterns.ts";
+import { literalPattern } from "../../src/model/patterns.ts";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { Empty, ErrorNote, plural, ShowMore, useLimit } from "../ui/index.ts";
 import { fileUrl } from "../urls.ts";

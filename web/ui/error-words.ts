@@ -29,7 +29,7 @@ export const BY_CODE: Record<ErrorCode, Words> = {
   "stale-base": { message: "This has changed since you opened it.", hint: RELOAD },
   unauthorized: { message: "You are no longer signed in.", hint: "Sign in again." },
   forbidden: { message: "You may not do that.", hint: "Ask an owner of the project." },
-  contract: { message: "The project's rules do not allow that.", hint: "Mend that, then try again." },
+  contract: { message: "The project's rules do not allow that.", hint: "Fix that, then try again." },
   unavailable: { message: "The server is busy.", hint: "Try again shortly." },
   proposed: { message: "This waits for someone's approval.", hint: "You can follow it under Proposals." },
 };
@@ -61,7 +61,7 @@ export const BY_RULE: Record<string, { reason?: string; hint: string }> = {
   },
   evidence: {
     reason: "it cites a file that is not there, or that you may not read",
-    hint: "Mend the marked line.",
+    hint: "Fix the marked line.",
   },
   "request-size": IN_PARTS,
   work: IN_PARTS,

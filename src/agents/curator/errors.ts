@@ -3,7 +3,7 @@ import { CairnError } from "../../model/errors.ts";
 /** An edit that is sent back to the model to be corrected. */
 export class EditRefused extends CairnError {
   constructor(detail: string) {
-    super("invalid", detail, { hint: "Mend the edit." });
+    super("invalid", detail, { hint: "Correct the edit." });
   }
 }
 

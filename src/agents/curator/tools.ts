@@ -23,7 +23,9 @@ export function toolsFor(projects: ProjectClient[], pages: StagedPages) {
     const found = projects.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase());
     if (found) return found;
     const names = projects.map((candidate) => candidate.name).join(", ");
-    throw new CairnError("not-found", `The projects are ${names}.`, { hint: "Name one of those." });
+    throw new CairnError("not-found", `There is no such project. The projects are ${names}.`, {
+      hint: "Name one of those.",
+    });
   };
   return {
     find: tool({

@@ -26,7 +26,7 @@ export const contractCommands: Command[] = [
   },
   {
     name: "contract set",
-    summary: "Change those rules",
+    summary: "Change the rules that every change must meet",
     operands: "KEY=VALUE…",
     options: PROJECT_OPTION,
     examples: [
@@ -42,7 +42,10 @@ export const contractCommands: Command[] = [
         if (key === undefined || value === undefined) throw invocation.misuse(`${operand} is not KEY=VALUE.`);
         if (!KEYS.includes(key))
           throw invocation.misuse(`The contract has no key ${key}. Its keys are ${KEYS.join(", ")}.`);
-        return [key, parseValue(key, value)];
+        const parsed = parseValue(key, value);
+        if (key.endsWith("Bytes") && typeof parsed === "string")
+          throw invocation.misuse(`${key} takes a size, such as 500MB or 2GiB.`);
+        return [key, parsed];
       });
       const amendment = Object.fromEntries(settings);
       const { data, lines } = show(await invocation.project().amendContract(amendment));
@@ -53,7 +56,7 @@ export const contractCommands: Command[] = [
   },
 ];
 
-/** The server validates the value. */
+/** The server checks the value further. */
 function parseValue(key: string, text: string): unknown {
   if (key === "protected" || key === "review" || key === "unprotect") return parseList(text);
   if (text === "forever") return null;

@@ -48,7 +48,7 @@ const log: Command = {
     run: { value: "ID", help: "Only this run's. Of several with its name, your own or the one of --actor" },
     since: { value: "SEQ|TIME", help: "Only after this change, or from this time on" },
     until: { value: "SEQ|TIME", help: "Only before this change or time" },
-    before: { value: "SEQ", help: "Only before this change" },
+    before: { value: "SEQ", help: "Go on from where the last page ended" },
     ...limitOption(50),
     ...PROJECT_OPTION,
   },

@@ -45,6 +45,8 @@ export const tokenCommands: Command[] = [
       ...limitOption(100),
     },
     examples: ["cairn token list --project deal"],
+    details:
+      "ROLE and PROJECTS are a token's own limits. It never has more than its person has now, which `cairn member list` shows.",
     async run(invocation) {
       const page = {
         project: invocation.text("project"),

@@ -29,7 +29,7 @@ export const watch: Command = {
   },
   examples: ["cairn watch", "cairn watch --project deal --since 0 --json", "cairn watch --sync"],
   details:
-    "It runs until it is interrupted, and outlasts restarts of the server. With --json each line is one object, whose `event` is change, or with --sync also submitted, synced, behind, conflict, skipped or error. With --events it may also be an event's type, such as comment.added.",
+    "It runs until it is interrupted, and outlasts restarts of the server. With --json each line is one object, whose `event` is change, or with --sync also submitted, synced, behind, repaired, conflict, skipped or error. With --events it may also be an event's type, such as comment.added.",
   async run(invocation) {
     const quietMs = invocation.number("quiet-ms", 1) ?? DEFAULT_QUIET_MS;
     const since = invocation.seq("since");

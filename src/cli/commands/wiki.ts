@@ -21,7 +21,7 @@ export const wikiCommands: Command[] = [
   },
   {
     name: "wiki report",
-    summary: "List its stale citations, missing pages and orphans",
+    summary: "List a wiki's stale citations, missing pages and orphans",
     options: { ...limitOption(100), ...PROJECT_OPTION },
     examples: ["cairn wiki report --project handbook"],
     async run(invocation) {
@@ -56,7 +56,7 @@ export const wikiCommands: Command[] = [
   },
   {
     name: "source list",
-    summary: "List the projects that it follows",
+    summary: "List the projects that a wiki's curator follows",
     options: PROJECT_OPTION,
     examples: ["cairn source list --project handbook"],
     async run(invocation) {
@@ -85,7 +85,7 @@ export const wikiCommands: Command[] = [
   },
   {
     name: "source remove",
-    summary: "Stop following a project",
+    summary: "Have a wiki's curator stop following a project",
     operands: "NAME",
     options: PROJECT_OPTION,
     examples: ["cairn source remove deal --project handbook"],

@@ -120,7 +120,7 @@ function edited(dir: string, path: string, edit: Edit): string {
   } catch (cause) {
     const reason = (cause as Error).message.split("\n")[0];
     throw new CairnError("failed", `Nothing was changed, because ${path} cannot be edited: ${reason}.`, {
-      hint: "Mend that file or move it away, then run the setup again.",
+      hint: "Fix that file or move it away, then run the setup again.",
       cause,
     });
   }

@@ -38,7 +38,7 @@ Read again any file that a sync or a submit lists as changed by others.
 ## Answer comments
 
 \`sync\` and \`status\` show the open comments: what others say about a place in a file. Where one concerns your
-task, mend the file, submit, and resolve it with what you did. If you disagree or cannot, reply and leave it open.
+task, fix the file, submit, and resolve it with what you did. If you disagree or cannot, reply and leave it open.
 
 \`\`\`sh
 cairn comment list

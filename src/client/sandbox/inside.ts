@@ -129,7 +129,9 @@ async function runCommand([program = "", ...args]: string[], dir: string, interr
   } catch (error) {
     const isMissing = hasCode(error, "ENOENT");
     process.stderr.write(
-      `cairn: ${JSON.stringify(program)} ${isMissing ? "was not found" : "cannot be run"}.\n`,
+      isMissing
+        ? `cairn: ${JSON.stringify(program)} was not found.\nName a program on your PATH, or give its full path: it starts in the checkout.\n`
+        : `cairn: ${JSON.stringify(program)} cannot be run.\nCheck that the file is executable.\n`,
     );
     return isMissing ? 127 : 126;
   } finally {

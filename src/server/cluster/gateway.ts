@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { projectDeleted } from "../../model/deletion.ts";
 import { CairnError } from "../../model/errors.ts";
 import type { Config, ServerRole } from "../config.ts";
 import { passOf } from "../http/authorize.ts";
@@ -37,8 +38,7 @@ export async function forwardIfRemote(
   const projectId = pass?.projectId ?? context.params.projectId ?? "";
   const cell = pass?.cell ?? (await parts.proxy.cellOf(projectId));
   if (plays("git") && (cell ?? config.cell) === config.cell) return false;
-  if (cell === undefined)
-    throw new CairnError("not-found", "The project has been deleted.", { hint: "Run `cairn projects`." });
+  if (cell === undefined) throw projectDeleted();
   await forward(directory, message, response, {
     nodes: () => directory.nodesFor("git", cell, projectId),
     headers: {

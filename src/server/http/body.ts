@@ -70,7 +70,7 @@ export function validate<T>(
 
 export function invalid(detail: string): CairnError {
   return new CairnError("invalid", detail, {
-    hint: "Mend the request; `cairn help` and /api/v1/openapi.json list what it takes.",
+    hint: "Correct the request; `cairn help` and /api/v1/openapi.json list what it takes.",
   });
 }
 

@@ -46,7 +46,7 @@ export const mcpRoutes = routesOf(mcpEndpoints, {
   },
 
   refuseMcpStream() {
-    const error = new CairnError("invalid", "MCP is spoken by POST.", {
+    const error = new CairnError("invalid", "This address takes only POST requests, from an MCP client.", {
       hint: "Give this address to an MCP client.",
       status: 405,
     });

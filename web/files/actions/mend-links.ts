@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
 import type { ProjectClient } from "../../../src/client/browser.ts";
 import { splitPath } from "../../../src/model/paths.ts";
+import { literalPattern } from "../../../src/model/patterns.ts";
 import { utf8Text } from "../../editor/file-text.ts";
-import { literalPattern } from "../../patterns.ts";
 import { kindOf } from "../kinds.ts";
 import { filesNamed } from "../markdown/links.ts";
 import { linksIn, relinked } from "./relink.ts";

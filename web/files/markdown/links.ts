@@ -2,7 +2,7 @@ import type { ProjectClient } from "../../../src/client/browser.ts";
 import { findMarks } from "../../../src/knowledge/pages/marks.ts";
 import { LinkResolver } from "../../../src/knowledge/pages/names.ts";
 import { splitPath } from "../../../src/model/paths.ts";
-import { literalPattern } from "../../patterns.ts";
+import { literalPattern } from "../../../src/model/patterns.ts";
 
 const MAX_NAMES_CHARACTERS = 800;
 const MAX_TARGETS = 2000;

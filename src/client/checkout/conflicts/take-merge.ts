@@ -70,7 +70,7 @@ async function mineWinning(workspace: Workspace, conflict: OpenConflict, { versi
     "failed",
     `Their other edits of ${JSON.stringify(conflict.path)} cannot be kept. ${now.reason}`,
     {
-      hint: "Mend your file and resolve again, or take it as it is with `--mine --whole`.",
+      hint: "Edit your file and resolve again, or take it as it is with `--mine --whole`.",
     },
   );
 }

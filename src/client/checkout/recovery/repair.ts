@@ -101,7 +101,7 @@ async function entriesFromServer(workspace: Workspace, first: Update) {
     for (const { path, before } of since.files) entries.set(path, before && { version: before });
     return entries;
   }
-  throw new CairnError("unavailable", "The project keeps changing while this checkout is mended.", {
+  throw new CairnError("unavailable", "The project keeps changing while this checkout is repaired.", {
     hint: "Try again shortly.",
   });
 }

@@ -263,7 +263,7 @@ function requireSavable(workspace: Workspace, scopes: string[], { skipped, refus
   );
   if (left) {
     throw new CairnError("failed", `${JSON.stringify(left.path)} cannot be saved: ${left.reason}.`, {
-      hint: "Mend that, then submit again.",
+      hint: "Fix that, then submit again.",
     });
   }
   const edited = new Set([...edits, ...skipped].flatMap(({ path }) => [path, ...foldersAbove(path)]));

@@ -88,7 +88,9 @@ export class Connection {
   async request<T>(call: ApiRequest, read: (response: HttpResponse) => Promise<T>): Promise<T> {
     // A URL resolves "..", which would lead to another route or project.
     if (call.path.split("/").includes(".."))
-      throw new CairnError("invalid", 'No name may be "..".', { hint: "Give paths from the project root." });
+      throw new CairnError("invalid", 'A path may not have ".." in it.', {
+        hint: "Give paths from the project root.",
+      });
     const request: HttpRequest = {
       method: call.method,
       url: this.urlOf(call),

@@ -1,3 +1,4 @@
+import { isOn } from "../../drawing/look.ts";
 import { damaged, tooLarge } from "../../limits.ts";
 import { type Attributes, parseXml, type XmlElement } from "../../xml.ts";
 import { type Area, cellArea, columnOf, contains, LAST_LINE } from "../address.ts";
@@ -11,7 +12,7 @@ import {
   type StoredText,
 } from "../cell.ts";
 import { areasIn, copied } from "../formula.ts";
-import { isOn, type Styles } from "./formats.ts";
+import type { Styles } from "./formats.ts";
 
 export const MAX_CELLS = 2_500_000;
 /** Twice the limit of Excel, which counts without the prefixes that it stores. */

@@ -63,10 +63,6 @@ export function plainValue(value: string): string {
   return /^-?\d*\.\d+$/.test(value) ? String(Number(Number(value).toFixed(3))) : value;
 }
 
-export function isOn(value: string | undefined): boolean {
-  return value === "1" || value === "true";
-}
-
 /** A workbook's cell formats, resolved so that they compare across programs. */
 export class Styles {
   readonly part?: string;

@@ -1,5 +1,6 @@
 import { groupBy } from "../../../../../collections/group-by.ts";
 import { canonical } from "../../canonical.ts";
+import { isOn } from "../../drawing/look.ts";
 import { settingAttributes, writeElement } from "../../write-xml.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
 import { type Area, areaName, cellArea, columnName, contains, type Direction } from "../address.ts";
@@ -9,7 +10,6 @@ import { factsOf, type Item, type ItemSource, type Slot, slotIn, withSlots } fro
 import { storedText } from "./cells.ts";
 import { readDrawings } from "./drawings.ts";
 import { readSheetExtras } from "./extras.ts";
-import { isOn } from "./formats.ts";
 
 /** The path to each setting, by what a reader calls it. */
 export const SETTINGS: Record<string, string[]> = {

@@ -1,3 +1,4 @@
+import { isOn } from "../../drawing/look.ts";
 import { damaged, MAX_ELEMENTS } from "../../limits.ts";
 import type { Package } from "../../package.ts";
 import { parseXml, type XmlElement } from "../../xml.ts";
@@ -7,7 +8,7 @@ import { areasIn } from "../formula.ts";
 import type { Item } from "../item.ts";
 import { type CellContext, lineStyle, RowReader, readSharedStrings } from "./cells.ts";
 import { readWorkbookExtras } from "./extras.ts";
-import { isOn, Styles } from "./formats.ts";
+import { Styles } from "./formats.ts";
 import { readItems, readName } from "./items.ts";
 
 export interface Sheet extends Grid {

@@ -1,4 +1,4 @@
-/** A pattern that matches just this text, for the browser and for `grep` alike. */
+/** A pattern that matches just this text, for JavaScript and for `grep` alike. */
 export function literalPattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
