@@ -18,6 +18,20 @@ function docx(body, ...parts) {
   });
 }
 
+const drawn = (x, y, text) =>
+  Buffer.concat([
+    numbers(4, 84, 76 + 2 * text.length, 0, 0, 0, 0, 0, 0, 0, x, y, text.length, 76, 0, 0, 0, 0, 0, 0),
+    Buffer.from(text, "utf16le"),
+  ]);
+const EMF = Buffer.concat([
+  numbers(4, 1, 44),
+  Buffer.alloc(32),
+  Buffer.from(" EMF"),
+  drawn(0, 1, "Rope"),
+  drawn(90, 1, "40"),
+  drawn(0, 20, "Nails"),
+]);
+
 describe("Word", () => {
   test("lists count on across uses of one definition, until one restarts", async () => {
     const level = (at, format, text, more = "") =>
@@ -107,21 +121,8 @@ describe("Word", () => {
   });
 
   test("a pasted drawing gives its text", async () => {
-    const drawn = (x, y, text) =>
-      Buffer.concat([
-        numbers(4, 84, 76 + 2 * text.length, 0, 0, 0, 0, 0, 0, 0, x, y, text.length, 76, 0, 0, 0, 0, 0, 0),
-        Buffer.from(text, "utf16le"),
-      ]);
-    const emf = Buffer.concat([
-      numbers(4, 1, 44),
-      Buffer.alloc(32),
-      Buffer.from(" EMF"),
-      drawn(0, 1, "Rope"),
-      drawn(90, 1, "40"),
-      drawn(0, 20, "Nails"),
-    ]);
     const picture = paragraph('<w:r><w:pict><v:imagedata r:id="r0"/></w:pict></w:r>');
-    expect((await parse(docx(picture + picture, ["image", emf]))).text).toBe("Picture: Rope 40\nNails\n");
+    expect((await parse(docx(picture + picture, ["image", EMF]))).text).toBe("Picture: Rope 40\nNails\n");
   });
 
   test.each([
@@ -215,4 +216,19 @@ test("a tick box without a caption stands in its cell", async () => {
     "xl/worksheets/boxes.vml": `<xml>${shape(0, 0)}${shape(2, 1)}</xml>`,
   });
   expect((await parse(book)).text).toBe("[sheet 1]\nS\n☐ | Mr | ☒ | Ms\n");
+});
+
+test("a slide's linked object gives the text of its picture", async () => {
+  const linked = (content) => `<p:oleObj><p:link/>${content}</p:oleObj>`;
+  const forms = `<mc:AlternateContent><mc:Choice Requires="v">${linked("")}</mc:Choice>
+    <mc:Fallback>${linked('<p:pic><p:blipFill><a:blip r:embed="r0"/></p:blipFill></p:pic>')}</mc:Fallback></mc:AlternateContent>`;
+  const deck = makeZip({
+    "_rels/.rels": relations(["officeDocument", "ppt/presentation.xml"]),
+    "ppt/presentation.xml": '<p:presentation><p:sldIdLst><p:sldId r:id="r0"/></p:sldIdLst></p:presentation>',
+    "ppt/_rels/presentation.xml.rels": relations(["slide", "slide.xml"]),
+    "ppt/slide.xml": `<p:sld><p:cSld><p:spTree><p:graphicFrame>${forms}</p:graphicFrame></p:spTree></p:cSld></p:sld>`,
+    "ppt/_rels/slide.xml.rels": relations(["image", "preview.emf"]),
+    "ppt/preview.emf": EMF,
+  });
+  expect(await parse(deck)).toMatchObject({ status: "ready", text: "[slide 1]\nPicture: Rope 40\nNails\n" });
 });

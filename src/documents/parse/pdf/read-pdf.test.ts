@@ -84,6 +84,17 @@ describe("tables", () => {
     expect(await textOf(rows)).toMatch(/payment\tDebit\tCredit\n.*dues\t\t9.00$/s);
   });
 
+  test("justified prose is no table, though its words line up", async () => {
+    // The words in each place are equally wide, and each is drawn on its own.
+    const lines = ["pond band hand dune bend", "bond hand band node hope", "hope dune pond bend band"];
+    const drawn = lines.map((line, row) =>
+      line.split(" ").map((word, at) => drawAt(50 + 31 * at, 700 - 13 * row, word)),
+    );
+    // Only on a page that draws most of its spaces does a gap suggest a new cell.
+    const rest = Array(4).fill("a line with its own drawn spaces");
+    expect(await textOf([drawn, stack(50, 661, rest)])).toBe([...lines, ...rest].join("\n"));
+  });
+
   test("wrapped cells join their row, signs their figure, and leaders go", async () => {
     const text = await textOf([
       [drawAt(50, 700, "Cash . . . . . . . . . ."), drawAt(200, 700, "$"), drawAt(230, 700, "1,200")],
