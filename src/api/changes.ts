@@ -27,7 +27,7 @@ export const changeEndpoints = {
     method: "GET",
     path: `${PROJECT}/changes`,
     needs: "read",
-    summary: "Read the outbox, oldest first",
+    summary: "List a project's changes, oldest first",
     description:
       "Up to 1,000 a page. With `Accept: text/event-stream` the reply stays open, and each change is an event whose id is its seq.",
     query: z.object({

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import type { WithSeqs } from "../model/moment.ts";
-import { Change, ChangePage, Message, Receipt, RunId } from "../model/schemas/changes.ts";
+import { Change, ChangePage, RunId } from "../model/schemas/changes.ts";
 import { Diff } from "../model/schemas/diff.ts";
-import { Actor, At, Count, Limit, ProjectPath, querySeq, Seq, SeqAt, Time } from "../model/schemas/fields.ts";
+import { Actor, At, Count, Limit, ProjectPath, querySeq, Seq, Time } from "../model/schemas/fields.ts";
 import { type Endpoints, PROJECT } from "./endpoint.ts";
 
 export const FolderEntry = z.object({
@@ -84,44 +83,9 @@ export const Blame = z.object({
 });
 export type Blame = z.infer<typeof Blame>;
 
-const takeBack = {
-  message: Message.optional(),
-  dryRun: z.boolean().optional().describe("Changes nothing, and returns the diff that it would make"),
-  propose: z.boolean().optional().describe("Makes it a proposal, which waits for a person"),
-};
-
-const ActorQuery = ProjectPath.min(1).describe(
+export const ActorQuery = ProjectPath.min(1).describe(
   "A person's or an agent's name. `dana/analyst` is the analyst that works for dana",
 );
-
-export const Undo = z
-  .strictObject({
-    seq: SeqAt.refine((seq) => seq !== 0, "must be 1 or more").optional(),
-    run: RunId.optional(),
-    actor: ActorQuery.optional().describe("Whose run, where several have its name; by default the caller's"),
-    ...takeBack,
-  })
-  .refine(({ seq, run }) => (seq === undefined) !== (run === undefined), "needs exactly one of seq, run")
-  .refine(({ run, actor }) => actor === undefined || run !== undefined, "takes an actor only with a run");
-export type Undo = WithSeqs<z.infer<typeof Undo>>;
-
-export const Restore = z.strictObject({
-  paths: z.array(ProjectPath).min(1).max(10_000).describe('Files or folders; "" is the whole project'),
-  at: SeqAt,
-  follow: z
-    .boolean()
-    .optional()
-    .describe("A file among `paths` that has been renamed since `at` is restored under its present name"),
-  run: RunId.optional().describe("The run that the new change belongs to"),
-  ...takeBack,
-});
-export type Restore = WithSeqs<z.infer<typeof Restore>>;
-
-export const TakenBack = Receipt.extend({
-  diff: Diff.optional().describe("Only for a dry run, whose `seq` is the head's"),
-  undoneBy: Seq.optional().describe("Nothing was left to do, since this change had undone it"),
-});
-export type TakenBack = z.infer<typeof TakenBack>;
 
 export function withoutEndSlash(path: string): string {
   return path.replace(/(?<=.)\/$/, "");
@@ -142,9 +106,6 @@ const Instant = z.union(
   "must be an ISO 8601 date, or a time with its zone, such as 2026-01-31T09:00:00Z",
 );
 
-const TAKE_BACK =
-  "It lands as one ordinary change, or on a conflict changes nothing. A repeat with the same `Idempotency-Key` header gets the first answer.";
-
 const listing = {
   method: "GET",
   needs: "read",
@@ -154,7 +115,7 @@ const listing = {
     limit: upTo(10_000, 1000),
     recursive: z.stringbool().optional().describe("Lists the files at every depth, and no folders"),
     named: ProjectPath.optional().describe(
-      "Only entries with one of these names, parted by `/`; letter case and `.md` do not count",
+      "Only entries with one of these names, separated by `/`; letter case and `.md` do not count",
     ),
   }),
   reply: Listing,
@@ -267,29 +228,5 @@ export const historyEndpoints = {
     }),
     reply: Blame,
     sdk: "project.blame",
-  },
-
-  undo: {
-    method: "POST",
-    path: `${PROJECT}/undo`,
-    needs: "write",
-    summary: "Take back a change or a whole run, keeping all other edits",
-    description: TAKE_BACK,
-    repeat: "by-key",
-    body: Undo,
-    reply: TakenBack,
-    sdk: "project.undo",
-  },
-
-  restore: {
-    method: "POST",
-    path: `${PROJECT}/restore`,
-    needs: "write",
-    summary: "Make files and folders what they were at a seq",
-    description: TAKE_BACK,
-    repeat: "by-key",
-    body: Restore,
-    reply: TakenBack,
-    sdk: "project.restore",
   },
 } as const satisfies Endpoints;

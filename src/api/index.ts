@@ -17,6 +17,7 @@ import { proposalEndpoints } from "./proposals.ts";
 import { searchEndpoints } from "./search.ts";
 import { serverEndpoints } from "./server.ts";
 import { signInEndpoints } from "./sign-in.ts";
+import { undoEndpoints } from "./undo.ts";
 import { webhookEndpoints } from "./webhooks.ts";
 import { wikiEndpoints } from "./wiki.ts";
 import { zipEndpoints } from "./zip.ts";
@@ -27,6 +28,7 @@ export const ENDPOINTS = {
   ...epochEndpoints,
   ...changeEndpoints,
   ...historyEndpoints,
+  ...undoEndpoints,
   ...proposalEndpoints,
   ...labelEndpoints,
   ...commentEndpoints,

@@ -28,6 +28,7 @@ import * as proposals from "./proposals.ts";
 import * as search from "./search.ts";
 import * as server from "./server.ts";
 import * as signIn from "./sign-in.ts";
+import * as undo from "./undo.ts";
 import * as webhooks from "./webhooks.ts";
 import * as wiki from "./wiki.ts";
 import * as zip from "./zip.ts";
@@ -36,7 +37,7 @@ import * as zip from "./zip.ts";
 const TAGS: Record<string, object[]> = {
   projects: [projects, epochs],
   changes: [changes],
-  history: [history, zip, labels],
+  history: [history, undo, zip, labels],
   comments: [comments],
   proposals: [proposals, proposalSchemas],
   search: [search, ask],

@@ -26,7 +26,7 @@ export const Webhook = z.object({
   event: z.int().nullable().describe("The same for events; null unless it sends them"),
   status: z
     .enum(["ok", "failing", "stopped"])
-    .describe("It stops when the target answers 410, and while whoever added it is no owner"),
+    .describe("It stops when the target answers 410, and while whoever added it is not an owner"),
   addedBy: z.string().nullable(),
   createdAt: Time,
 });

@@ -9,17 +9,15 @@ export type {
   FolderEntry,
   Listing,
   LogPage,
-  Restore,
   RunSummary,
   Summary,
-  TakenBack,
-  Undo,
 } from "../api/history.ts";
 export type { Label } from "../api/labels.ts";
 export type { AddedMember, Invitation, Member, MemberList, PersonList } from "../api/members.ts";
 export type { Deletion, ProjectState, ProjectSummary } from "../api/projects.ts";
 export type { Accepted, ProposalDiff, ProposalPage } from "../api/proposals.ts";
 export type { FindReply, FindRequest, GrepReply, GrepRequest, Unsearched } from "../api/search.ts";
+export type { Restore, TakenBack, Undo } from "../api/undo.ts";
 export type {
   AddedWebhook,
   Delivery,

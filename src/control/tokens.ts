@@ -165,7 +165,7 @@ function delegationChain({ actor }: Caller, name: string): string | null {
 const MAX_GLOBS = 100;
 
 /** The paths of a token minted by one that holds `held`. It inherits every exclusion. */
-export function narrowerPaths(held: string[] | null, wanted: string[] | undefined): string[] | null {
+function narrowerPaths(held: string[] | null, wanted: string[] | undefined): string[] | null {
   if (!held || !wanted) return wanted ?? held;
   const { included, excluded } = splitGlobs(held);
   const asked = wanted.filter((glob) => !isExclusion(glob));

@@ -54,7 +54,7 @@ export function blobViolation(
   return secretViolation(path, bytes, contract);
 }
 
-export function secretViolation(path: string, bytes: Buffer, contract: SecretsRule): Violation | undefined {
+function secretViolation(path: string, bytes: Buffer, contract: SecretsRule): Violation | undefined {
   return contract.secrets === "refuse" ? holdsSecret(path, secretInText(bytes)) : undefined;
 }
 

@@ -16,7 +16,7 @@ export function isBoundByReview({ actor, isViaMcp }: Grant): boolean {
   return actor.kind === "agent" || isViaMcp === true;
 }
 
-export const HOW_TO_PROPOSE =
+const HOW_TO_PROPOSE =
   "Propose it with `cairn submit --propose -m MESSAGE`, in a checkout made by `cairn checkout`. Upgrade Cairn if it lacks that option.";
 
 export function reviewNeeded(paths: string[]): CairnError {

@@ -1,4 +1,4 @@
-import type { TakenBack } from "../../api/history.ts";
+import type { TakenBack } from "../../api/undo.ts";
 import { CairnError } from "../../model/errors.ts";
 import { parseSeq } from "../../model/moment.ts";
 import { type Command, type Output, PROJECT_OPTION } from "../command.ts";

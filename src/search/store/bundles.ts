@@ -6,7 +6,7 @@ import type { Connection } from "./database.ts";
 import { exitIfOrphaned } from "./orphan.ts";
 import { BUNDLED_BYTES, textPath } from "./text-files.ts";
 
-export const BUNDLE_TEXTS = 64;
+const BUNDLE_TEXTS = 64;
 const STEP_BUNDLES = 32;
 /** After a text that ends in a carriage return, a bare line feed would change where its last line ends. */
 const SEPARATOR = Buffer.from("\r\n");

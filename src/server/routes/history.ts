@@ -5,14 +5,10 @@ import { findDeleted } from "../../service/history/deleted.ts";
 import { readDiff } from "../../service/history/diff.ts";
 import { catchUp } from "../../service/history/feed.ts";
 import { readLog } from "../../service/history/log.ts";
-import { restore } from "../../service/history/restore.ts";
 import { summarise } from "../../service/history/summary.ts";
-import { undo } from "../../service/history/undo/undo.ts";
 import { listFolder } from "../../service/read/listing.ts";
 import { matchNames } from "../../service/read/name-search.ts";
 import { openView, type Reading } from "../../service/read/view.ts";
-import { idempotencyKeyOf } from "../http/idempotency.ts";
-import type { RequestContext } from "../http/request-context.ts";
 import { type Call, routesOf } from "../http/route.ts";
 import type { Parts } from "../parts.ts";
 
@@ -36,26 +32,10 @@ export const historyRoutes = routesOf(historyEndpoints, {
   diff: async ({ parts, query, ...call }) => readDiff(await openView(call), parts.documents, query),
 
   blame: async ({ params, query, ...call }) => blame(await timelineOf(call), params.path, query),
-
-  undo: ({ project, grant, body, ...call }) =>
-    undo(call.parts.history, project, { grant, asked: body, ...contextOf(call) }),
-
-  async restore({ project, grant, body, ...call }) {
-    const asked = { ...body, paths: body.paths.map(withoutEndSlash) };
-    return restore(call.parts.history, await openView({ project, grant }), {
-      grant,
-      asked,
-      ...contextOf(call),
-    });
-  },
 });
 
 const timelineOf = async (call: Reading & { parts: Parts }) =>
   call.parts.history.timeline(await openView(call));
-
-function contextOf({ parts, message }: RequestContext) {
-  return { id: idempotencyKeyOf(message), texts: parts.documents };
-}
 
 async function list({ query, ...call }: Call<typeof historyEndpoints.listRoot>, path: string) {
   const named = query.named === undefined ? undefined : isOneOf(query.named.split("/"));

@@ -17,6 +17,7 @@ import { proposalRoutes } from "./proposals.ts";
 import { searchRoutes } from "./search.ts";
 import { serverRoutes } from "./server.ts";
 import { signInRoutes } from "./sign-in.ts";
+import { undoRoutes } from "./undo.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { wikiRoutes } from "./wiki.ts";
 import { zipRoutes } from "./zip.ts";
@@ -27,6 +28,7 @@ export const ROUTES = [
   ...epochRoutes,
   ...changeRoutes,
   ...historyRoutes,
+  ...undoRoutes,
   ...proposalRoutes,
   ...labelRoutes,
   ...commentRoutes,

@@ -1,4 +1,4 @@
-import type { Restore, TakenBack } from "../../api/history.ts";
+import type { Restore, TakenBack } from "../../api/undo.ts";
 import { firstFew } from "../../model/errors.ts";
 import { type Difference, sameVersion } from "../../model/version.ts";
 import type { ProjectView } from "../read/view.ts";

@@ -1,4 +1,4 @@
-import type { Restore, TakenBack, Undo } from "../../api/history.ts";
+import type { Restore, TakenBack, Undo } from "../../api/undo.ts";
 import { withRenames } from "../../merge/diff/renames.ts";
 import type { Grant } from "../../model/access.ts";
 import { MAX_CHANGE_BYTES } from "../../model/change.ts";

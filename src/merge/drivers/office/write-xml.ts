@@ -8,7 +8,7 @@ export function escapeText(text: string): string {
   return text.replace(/[&<>]/g, (character) => ESCAPES[character] as string);
 }
 
-export function escapeAttribute(text: string): string {
+function escapeAttribute(text: string): string {
   return text.replace(/[&<>"\t\n\r]/g, (character) => ESCAPES[character] ?? `&#${character.charCodeAt(0)};`);
 }
 

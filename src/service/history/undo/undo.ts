@@ -1,4 +1,4 @@
-import type { TakenBack, Undo } from "../../../api/history.ts";
+import type { TakenBack, Undo } from "../../../api/undo.ts";
 import { CairnError, hasCode } from "../../../model/errors.ts";
 import { retryOnNewHead } from "../../accept/retry.ts";
 import type { Project } from "../../project.ts";
