@@ -165,9 +165,7 @@ export class Documents implements DerivedStore {
   }
 
   async fork(fromId: string, toId: string, sources: string[]): Promise<void> {
-    return this.parses.copy(fromId, toId, await this.rowsOf(fromId, sources), async (from, to) =>
-      this.store.put(to, await this.store.read(from)),
-    );
+    return this.parses.copy(fromId, toId, await this.rowsOf(fromId, sources), this.store);
   }
 
   async sourceMended(projectId: string, source: string): Promise<void> {

@@ -1,10 +1,10 @@
 import { sql } from "kysely";
-import pMap from "p-map";
 import type { DocumentFacts } from "../model/document.ts";
-import { fallBackTo } from "../model/errors.ts";
 import { extensionOf } from "../model/paths.ts";
 import { type Database, inBatches } from "../storage/database.ts";
 import { insert, insertIfAbsent } from "../storage/inserts.ts";
+import { copyObjects } from "../storage/objects/copy-objects.ts";
+import type { ObjectStore } from "../storage/objects/object-store.ts";
 import type { Tables } from "../storage/tables.ts";
 import { nameHint } from "./parse/name-hint.ts";
 import { LANGUAGES_PLACE, PARSER_VERSION } from "./parse/version.ts";
@@ -25,7 +25,6 @@ export interface ParseResult {
 export const PENDING: ParseResult = { facts: { status: "pending" }, isPlainText: false };
 
 const WITH_RESULT: ParseRow["stage"][] = ["done", "redo"];
-const TEXTS_AT_ONCE = 8;
 
 export function textFolder(project: string): string {
   return `${project}/text/`;
@@ -172,24 +171,17 @@ export class Parses {
     return dropped.filter((row) => row.text_bytes !== null).map(storedTextOf);
   }
 
-  /** Gives another project the finished results of these sources, each once `copyText` has stored its text there. */
-  async copy(
-    from: string,
-    to: string,
-    sources: string[],
-    copyText: (from: string, to: string) => Promise<void>,
-  ): Promise<void> {
-    const finished = this.rowsOf(from).selectAll().where("stage", "in", WITH_RESULT);
+  /** Gives another project the finished results of these sources, each once its text is stored there. */
+  async copy(from: string, to: string, sources: string[], store: ObjectStore): Promise<void> {
     for (const batch of inBatches(sources)) {
-      const rows = await finished.where("source", "in", batch).execute();
-      const copy = async (row: ParseRow) => {
-        const own = { ...row, project: to, lease: null };
-        if (row.text_bytes !== null) await copyText(storedTextOf(row).key, storedTextOf(own).key);
-        return [own];
-      };
+      const rows = (await this.rows(from, batch)).filter(({ stage }) => WITH_RESULT.includes(stage));
+      const copyOf = (row: ParseRow) => ({ ...row, project: to, lease: null });
+      const texts = rows
+        .filter((row) => row.text_bytes !== null)
+        .map((row) => ({ ...storedTextOf(row), to: storedTextOf(copyOf(row)).key }));
       // A text that has been dropped or replaced meanwhile is made again.
-      const copyIfThere = (row: ParseRow) => copy(row).catch(fallBackTo([], "not-found"));
-      const copies = (await pMap(rows, copyIfThere, { concurrency: TEXTS_AT_ONCE })).flat();
+      const gone = await copyObjects(store, store, texts);
+      const copies = rows.filter((row) => !gone.has(storedTextOf(row).key)).map(copyOf);
       if (copies.length > 0) await insert(this.database, "parses", copies);
     }
   }

@@ -1,8 +1,4 @@
-import { syncToDisk } from "../system/files.ts";
-import type { Repository } from "./repository.ts";
-import { type GitContext, GitFailure, runGit } from "./run.ts";
-
-const COPY_TRIES = 3;
+import { type GitContext, runGit } from "./run.ts";
 
 /** The history of `tip`, oldest first. */
 export async function listCommits(context: GitContext, tip: string): Promise<string[]> {
@@ -41,31 +37,7 @@ async function numbersOf(context: GitContext, oids: string[], field: string): Pr
   return lines(numbers).map((line) => Number(line) || 0);
 }
 
-/** Gives `target` its own durable copy of the history of `tip`. It holds that of `since` already. */
-export async function copyHistory(
-  source: GitContext,
-  target: Repository,
-  { tip, since }: { tip: string; since?: string },
-): Promise<void> {
-  await target.create();
-  // Git writes its temporary files into the object folder, which must be on the target's file system.
-  const context = {
-    ...target.durableContext,
-    borrowedObjectsDirs: [source.objectsDir ?? [], source.borrowedObjectsDirs ?? []].flat(),
-  };
-  const args = ["pack-objects", "--revs", "--quiet", "--delta-base-offset", `${target.packDir}/pack`];
-  for (let tries = 1; ; tries++) {
-    try {
-      await runGit(context, args, since ? `${tip}\n^${since}\n` : `${tip}\n`);
-      return await syncToDisk(target.packDir);
-    } catch (error) {
-      // A repack of the source can take a pack away between Git's finding an object and reading it.
-      if (!(error instanceof GitFailure) || tries === COPY_TRIES) throw error;
-    }
-  }
-}
-
-function lines(output: Buffer): string[] {
+export function lines(output: Buffer): string[] {
   return output.toString().split("\n").slice(0, -1);
 }
 

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { batchesOf } from "../collections/turns.ts";
 import { removeFolder } from "../system/files.ts";
-import { copyHistory } from "./history.ts";
+import { copyHistory, isSpread } from "./copy-history.ts";
 import type { Repository } from "./repository.ts";
 import { type GitContext, runGit } from "./run.ts";
 
@@ -48,7 +48,11 @@ export class Replay {
     const args = ["fast-import", "--quiet", "--done", "--date-format=raw-permissive"];
     const written = await runGit(this.stage, args, this.commands(ids));
     const copy = written.toString().trim();
-    await copyHistory(this.stage, this.target, { tip: copy, since: done?.copy });
+    await copyHistory(this.stage, this.target, {
+      tip: copy,
+      since: done?.copy,
+      isSpread: !done && isSpread(this.source),
+    });
     this.done = { original: tip, copy };
     return copy;
   }

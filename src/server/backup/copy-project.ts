@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import pMap from "p-map";
 import { textFolder } from "../../documents/parses.ts";
-import { CairnError, fallBackTo } from "../../model/errors.ts";
-import { copyLargeFiles, copyRepositories, FILES_AT_ONCE, pagesOf } from "../../service/compaction/copy.ts";
+import { CairnError } from "../../model/errors.ts";
+import { copyLargeFiles, copyRepositories, pagesOf } from "../../service/compaction/copy.ts";
 import { isActorsCursor } from "../../service/history/feed.ts";
 import { Project } from "../../service/project.ts";
 import { insertProposals, proposalsToBackUp } from "../../service/proposals/copy.ts";
 import { inventoryOf } from "../../service/read/inventory.ts";
 import { type ArchivedEpoch, isStillListed, type MaintenanceState } from "../../storage/ledger/epoch.ts";
 import type { Advance, Head } from "../../storage/ledger/ledger.ts";
+import { copyObjects } from "../../storage/objects/copy-objects.ts";
 import { removeFolder } from "../../system/files.ts";
 
 const MAX_TRIES = 4;
@@ -60,9 +60,8 @@ async function copyOnce(source: Project, { id, cell }: Project) {
 
 /** A text may be replaced or forgotten at any time, and can be made again. */
 async function copyTexts({ cell: { store }, id }: Project, target: Project): Promise<void> {
-  const copy = ({ key }: { key: string }) =>
-    store.read(key).then((text) => target.cell.store.put(key, text), fallBackTo(undefined, "not-found"));
-  await pMap(await store.list(textFolder(id)), copy, { concurrency: FILES_AT_ONCE });
+  const copies = (await store.list(textFolder(id))).map((text) => ({ ...text, to: text.key }));
+  await copyObjects(store, target.cell.store, copies);
 }
 
 async function copyLedger(

@@ -73,7 +73,7 @@ async function faultsOf(storage: Storage, project: Project): Promise<Found[]> {
   const check = checkerOf(project);
   const held = await attempt("ledger", () => proposalsToBackUp(project, head.seq));
   const largeFiles = new Map([...(held?.largeFiles ?? []), ...(inventory?.largeFiles ?? [])]);
-  const lost = await attempt("objects", () => withEachLargeFile({ largeFiles }, check));
+  const lost = await attempt("objects", () => withEachLargeFile(largeFiles.values(), check));
   for (const file of lost ?? []) found.push({ store: "objects", detail: `${describeLost(file)}.` });
   for (const source of await lostTexts(storage, project.id))
     found.push({ store: "objects", detail: `The parsed text of ${source} is missing or cut short.` });

@@ -1,12 +1,13 @@
 // What a fork and a backup both do. The two projects may be in different storage.
 
 import pMap from "p-map";
-import { copyHistory } from "../../git/history.ts";
+import { copyHistory, isSpread } from "../../git/copy-history.ts";
 import { hasCode } from "../../model/errors.ts";
 import type { Epoch } from "../../storage/ledger/epoch.ts";
 import type { StoredRecord } from "../../storage/ledger/ledger.ts";
 import { DamagedFile, type LargeFile, type Problem } from "../content/damage.ts";
 import { copierOf } from "../content/sharing/whole-projects.ts";
+import { copySmallFiles } from "../content/small-files.ts";
 import type { Project } from "../project.ts";
 import type { Inventory } from "../read/inventory.ts";
 
@@ -16,8 +17,9 @@ const ROWS_PER_PAGE = 1000;
 export async function copyRepositories(source: Project, target: Project, epochs: Epoch[]): Promise<void> {
   for (const { epoch, commit } of epochs) {
     if (!commit) continue;
-    await copyHistory(source.repository(epoch).context, target.repository(epoch), { tip: commit });
-    target.repository(epoch).writeMainRef(commit);
+    const [from, to] = [source.repository(epoch), target.repository(epoch)];
+    await copyHistory(from.context, to, { tip: commit, isSpread: isSpread(from) });
+    to.writeMainRef(commit);
   }
 }
 
@@ -34,7 +36,7 @@ export function describeLost({ path, oid, cause }: LostFile): string {
 
 /** Calls `use` for each large file. Returns those whose bytes it could not read. */
 export async function withEachLargeFile(
-  { largeFiles }: Pick<Inventory, "largeFiles">,
+  files: Iterable<Required<LargeFile>>,
   use: (file: LargeFile) => Promise<void>,
 ): Promise<LostFile[]> {
   const attempt = async (file: Required<LargeFile>): Promise<LostFile[]> => {
@@ -47,7 +49,7 @@ export async function withEachLargeFile(
       return [{ path: file.path, oid: file.oid, cause }];
     }
   };
-  return (await pMap(largeFiles.values(), attempt, { concurrency: FILES_AT_ONCE })).flat();
+  return (await pMap(files, attempt, { concurrency: FILES_AT_ONCE })).flat();
 }
 
 /** A file that several lists hold is named as in the last. */
@@ -57,7 +59,9 @@ export async function copyLargeFiles(
   ...lists: Pick<Inventory, "largeFiles">[]
 ) {
   const largeFiles = new Map(lists.flatMap((list) => [...list.largeFiles]));
-  return withEachLargeFile({ largeFiles }, await copierOf(source, target, largeFiles));
+  const others = await copySmallFiles(source, target, [...largeFiles.values()]);
+  if (others.length === 0) return [];
+  return withEachLargeFile(others, await copierOf(source, target, largeFiles));
 }
 
 /** A project's rows up to `seq`, a page at a time. Fails at a gap. */

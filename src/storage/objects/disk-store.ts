@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
-import type { Stats } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { open, readdir, rename, rm, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
-import pMap from "p-map";
+import { eachInTurns, mapInTurns } from "../../collections/turns.ts";
 import { fallBackTo, hasCode } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
-import { makeDurableFolder, syncToDisk } from "../../system/files.ts";
+import { ignoring, makeDurableFolder, readStart, syncToDisk } from "../../system/files.ts";
+import { Unflushed } from "../../system/unflushed.ts";
 import { writeStream } from "../../system/write-stream.ts";
 import {
   type ByteRange,
@@ -14,6 +15,7 @@ import {
   goneError,
   type Listed,
   type ObjectStore,
+  type Sized,
   verified,
 } from "./object-store.ts";
 
@@ -21,6 +23,10 @@ const CHUNK_BYTES = 1024 ** 2;
 const ifMissing = fallBackTo(undefined, "ENOENT");
 const revisionOf = ({ ino, ctimeMs }: Stats) => `${ino} ${ctimeMs}`;
 
+/**
+ * Work on many files makes blocking calls, in turns. An asynchronous call costs several times as much, and on a busy
+ * server each also waits for whatever else the main thread has to do.
+ */
 export class DiskStore implements ObjectStore {
   private readonly syncingFolders = new Set<Promise<void>>();
 
@@ -46,6 +52,14 @@ export class DiskStore implements ObjectStore {
     await syncToDisk(dirname(path));
   }
 
+  async putSmall(objects: { key: string; bytes: Buffer }[]): Promise<void> {
+    for (const folder of new Set(objects.map(({ key }) => dirname(key))))
+      await makeDurableFolder(join(this.dir, folder), this.syncingFolders);
+    const unflushed = new Unflushed();
+    await eachInTurns(objects, ({ key, bytes }) => unflushed.replace(join(this.dir, key), bytes));
+    await unflushed.flush();
+  }
+
   async size(key: string): Promise<number | undefined> {
     return (await stat(join(this.dir, key)).catch(ifMissing))?.size;
   }
@@ -56,13 +70,13 @@ export class DiskStore implements ObjectStore {
   }
 
   async list(folder: string): Promise<Listed[]> {
-    const describe = async (name: string) => {
-      const stats = await stat(join(this.dir, folder, name)).catch(ifMissing);
+    const describe = (name: string) => {
+      const stats = statSync(join(this.dir, folder, name), { throwIfNoEntry: false });
       if (!stats) return [];
       return { key: folder + name, size: stats.size, modifiedMs: stats.mtimeMs, revision: revisionOf(stats) };
     };
     const names = (await readdir(join(this.dir, folder)).catch(ifMissing)) ?? [];
-    return (await pMap(names, describe, { concurrency: 2 })).flat();
+    return (await mapInTurns(names, describe)).flat();
   }
 
   touch(key: string): Promise<void> {
@@ -77,6 +91,13 @@ export class DiskStore implements ObjectStore {
     } catch (cause) {
       throw hasCode(cause, "ENOENT") ? goneError() : cause;
     }
+  }
+
+  readSmall(objects: Sized[]): Promise<(Buffer | undefined)[]> {
+    return mapInTurns(objects, ({ key, size }) => {
+      const bytes = ignoring(["ENOENT", "EIO", "EBADMSG"], () => readStart(join(this.dir, key), size + 1));
+      return bytes?.length === size ? bytes : undefined;
+    });
   }
 
   localFile(key: string): string {

@@ -84,6 +84,22 @@ describe.for(BACK_ENDS)("the object store on $name", ({ skip, open }) => {
     expect(versions.includes(await text(await store.read("p/raced")))).toBe(true);
   });
 
+  test("moves small objects together, and gives none that is of another size", async () => {
+    const contents = { "s/a/1": "one", "s/b/empty": "", "s/a/2": "two" };
+    await store.putSmall(Object.entries(contents).map(([key, text]) => ({ key, bytes: Buffer.from(text) })));
+    expect((await store.list("s/a/")).map(({ key }) => key).sort()).toEqual(["s/a/1", "s/a/2"]);
+    const asked = [
+      ["s/a/1", 3],
+      ["s/b/empty", 0],
+      ["s/a/2", 2],
+      ["s/a/2", 4],
+      ["s/a/2", 0],
+      ["s/none", 0],
+    ];
+    const found = await store.readSmall(asked.map(([key, size]) => ({ key, size })));
+    expect(found.map((bytes) => bytes?.toString())).toEqual(["one", "", ...Array(4).fill(undefined)]);
+  });
+
   test("lists a folder, and touches only what exists", async () => {
     for (const key of ["r/lfs/a", "r/lfs2/b"]) await put(key, "x");
     for (const key of ["r/lfs/a", "r/lfs/none"]) await store.touch(key);

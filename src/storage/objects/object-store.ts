@@ -12,11 +12,21 @@ export interface ByteRange {
   end: number;
 }
 
-export interface Listed {
+export interface Sized {
   key: string;
   size: number;
+}
+
+export interface Listed extends Sized {
   modifiedMs: number;
   revision: string;
+}
+
+/** This many small objects may be in memory together. */
+export const SMALL_OBJECTS_AT_ONCE = 500;
+
+export function isSmall({ size }: { size: number }): boolean {
+  return size <= 64 * 1024;
 }
 
 /** Large files and parsed text. Keys look like paths, and start with the project's id. */
@@ -32,6 +42,10 @@ export interface ObjectStore {
   revision(key: string): Promise<string | undefined>;
   /** Rejects with `not-found` when there is no such object. A range may end past its end. */
   read(key: string, range?: ByteRange): Promise<Readable>;
+  /** Many small objects at once. Undefined for each that is missing, unreadable or of another size. */
+  readSmall(objects: Sized[]): Promise<(Buffer | undefined)[]>;
+  /** Like `put` for each, under keys that nobody else is writing. */
+  putSmall(objects: { key: string; bytes: Buffer }[]): Promise<void>;
   /** The file that holds an object, where the store is a local disk. */
   localFile?(key: string): string;
   /** A signed address that moves a large file without the Git service, where the store can check it. */

@@ -6,7 +6,7 @@ import { Upload } from "@aws-sdk/lib-storage";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
 import pMap from "p-map";
 import type { Link } from "../../api/lfs.ts";
-import { CairnError } from "../../model/errors.ts";
+import { CairnError, fallBackTo } from "../../model/errors.ts";
 import type { Pointer } from "../../model/pointer.ts";
 import { fetchService } from "../../system/network/fetch.ts";
 import { asOutage, awsClient, statusOf, withRegion } from "../aws.ts";
@@ -16,10 +16,12 @@ import {
   goneError,
   type Listed,
   type ObjectStore,
+  type Sized,
   verified,
 } from "./object-store.ts";
 
 const CHECKSUM_HEADER = "x-amz-checksum-sha256";
+const REQUESTS_AT_ONCE = 16;
 const outage = asOutage("object store");
 
 /** A bucket, named as `s3://BUCKET/PREFIX?endpoint=URL&region=NAME`. */
@@ -72,6 +74,12 @@ export class S3Store implements ObjectStore {
       .catch(outage);
   }
 
+  async putSmall(objects: { key: string; bytes: Buffer }[]): Promise<void> {
+    const put = ({ key, bytes }: (typeof objects)[number]) =>
+      this.client.putObject({ ...this.objectParams(key), Body: bytes }).catch(outage);
+    await pMap(objects, put, { concurrency: REQUESTS_AT_ONCE });
+  }
+
   async size(key: string): Promise<number | undefined> {
     return (await this.headers(key))?.ContentLength;
   }
@@ -90,6 +98,15 @@ export class S3Store implements ObjectStore {
     const body = found.Body as Readable;
     const bytes = Readable.from(unlessBroken(body), { objectMode: false });
     return bytes.once("close", () => body.destroy());
+  }
+
+  readSmall(objects: Sized[]): Promise<(Buffer | undefined)[]> {
+    const read = async ({ key, size }: Sized) => {
+      const stream = await this.read(key, { start: 0, end: size }).catch(fallBackTo(undefined, "not-found"));
+      const bytes = stream && Buffer.concat(await stream.toArray());
+      return bytes?.length === size ? bytes : undefined;
+    };
+    return pMap(objects, read, { concurrency: REQUESTS_AT_ONCE });
   }
 
   async list(folder: string): Promise<Listed[]> {
@@ -111,7 +128,7 @@ export class S3Store implements ObjectStore {
   async remove(key: string): Promise<void> {
     const drop = (Key?: string) => this.client.deleteObject({ Bucket: this.bucket, Key }).catch(outage);
     await drop(this.prefix + key);
-    await pMap(this.objectsUnder(key), ({ Key }) => drop(Key), { concurrency: 16 });
+    await pMap(this.objectsUnder(key), ({ Key }) => drop(Key), { concurrency: REQUESTS_AT_ONCE });
   }
 
   async link(
