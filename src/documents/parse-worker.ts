@@ -50,6 +50,7 @@ export class ParseWorker {
       table: "parses",
       key: ["project", "source"],
       leaseMs: LEASE_MS,
+      mayRepeat: true,
       concurrency: service.cell.isWorker ? options.size : 0,
       pollMs: POLL_MS,
       retryMs: RETRY_MS,

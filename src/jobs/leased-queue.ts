@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { AnyDatabase, Database } from "../storage/database.ts";
+import { type AnyDatabase, type Database, withoutFlush } from "../storage/database.ts";
 import type { Leased, Tables } from "../storage/tables.ts";
 import { Poller } from "./poller.ts";
 
@@ -88,6 +88,8 @@ export interface LeaseOptions<T extends QueueTable> {
   key: (keyof Tables[T])[];
   /** How long a row stays with a worker that has died. */
   leaseMs: number;
+  /** True if doing a row again costs only time, so that a power cut may undo the newest results. */
+  mayRepeat?: boolean;
 }
 
 /**
@@ -105,11 +107,13 @@ export class Lease<T extends QueueTable> {
   /** Takes a row that was read as due. Undefined if another worker has had it since. */
   static async take<T extends QueueTable>(options: LeaseOptions<T>, due: Tables[T]) {
     const id = randomUUID();
-    const row = await updateOf(options, due)
-      .set({ lease: id, due_at: Date.now() + options.leaseMs })
-      .where("due_at", "=", due.due_at)
-      .returningAll()
-      .executeTakeFirst();
+    const row = await committing(options, (database) =>
+      updateOf({ ...options, database }, due)
+        .set({ lease: id, due_at: Date.now() + options.leaseMs })
+        .where("due_at", "=", due.due_at)
+        .returningAll()
+        .executeTakeFirst(),
+    );
     return row && new Lease(options, row as unknown as Tables[T], id);
   }
 
@@ -119,7 +123,8 @@ export class Lease<T extends QueueTable> {
 
   /** Gives the row back, to be due again at `dueAt`. Null means never. */
   release(dueAt: Tables[T]["due_at"], values: Partial<Tables[T]> = {}): Promise<boolean> {
-    return this.update({ ...values, due_at: dueAt, lease: null });
+    const released = { ...values, due_at: dueAt, lease: null };
+    return committing(this.options, (database) => this.update(released, database));
   }
 
   /** Call it first in a `transaction` whose other writes only the lease's holder may make. */
@@ -131,6 +136,13 @@ export class Lease<T extends QueueTable> {
     if (numUpdatedRows > 0n) Object.assign(this.row, values);
     return numUpdatedRows > 0n;
   }
+}
+
+function committing<R>(
+  { database, mayRepeat }: { database: Database; mayRepeat?: boolean },
+  write: (database: Database) => Promise<R>,
+): Promise<R> {
+  return mayRepeat ? withoutFlush(database, write) : write(database);
 }
 
 /** Kysely cannot check the columns of a table that is a type parameter, so `Lease` does that for it. */

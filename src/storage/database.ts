@@ -50,6 +50,22 @@ export async function eraseDeleted(database: Database): Promise<void> {
   if (isSqlite(database)) await sql`PRAGMA wal_checkpoint(TRUNCATE)`.execute(database);
 }
 
+/**
+ * For a write that a power cut may undo without harm. SQLite waits for the disk on the main thread, so thousands of
+ * flushes slow every request down. Nothing else uses the connection meanwhile.
+ */
+export function withoutFlush<T>(database: Database, write: (database: Database) => Promise<T>): Promise<T> {
+  if (!isSqlite(database)) return write(database);
+  return database.connection().execute(async (connection) => {
+    await sql`PRAGMA synchronous = NORMAL`.execute(connection);
+    try {
+      return await write(connection);
+    } finally {
+      await sql`PRAGMA synchronous = FULL`.execute(connection);
+    }
+  });
+}
+
 /** Keeps statements below every engine's limit on parameters. */
 export function inBatches<T>(items: readonly T[], size = 500): Generator<T[]> {
   return batchesOf(items, size);

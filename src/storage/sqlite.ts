@@ -9,7 +9,7 @@ class TransactionalAdapter extends SqliteAdapter {
   }
 }
 
-/** A commit is on disk when it returns. */
+/** A commit is on disk when it returns, except in `withoutFlush`. */
 export function sqliteDialect(file: string): Dialect {
   const connection = new Libsql(file);
   connection.exec("PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
@@ -23,6 +23,8 @@ export function sqliteDialect(file: string): Dialect {
       if (sql === "rollback") return command(() => connection.inTransaction && connection.exec(sql));
       // Taking the write lock first lets a transaction wait for another process instead of failing.
       if (sql === "begin") return command(() => connection.exec("begin immediate"));
+      // This takes effect when it is prepared.
+      if (sql.startsWith("PRAGMA synchronous =")) return command(() => connection.exec(sql));
       const statement = connection.prepare(sql);
       return {
         reader: statement.columns().length > 0,
