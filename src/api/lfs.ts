@@ -20,6 +20,10 @@ export const BatchRequest = z.object({
   objects: z.array(LfsObject).max(1000),
   resume: z.boolean().optional().describe("True if the client can continue a `partial` upload"),
   direct: z.boolean().optional().describe("False asks for links to this server, never to its object store"),
+  inline: z
+    .boolean()
+    .optional()
+    .describe("True if a small download's link may be a `data:` URL of its bytes"),
   hash_algo: z.literal("sha256").optional(),
 });
 export type BatchRequest = z.infer<typeof BatchRequest>;

@@ -4,6 +4,8 @@ import type { Pointer } from "./pointer.ts";
 
 /** A smaller file is always moved and stored whole. */
 export const MIN_SHARED_BYTES = 256 * 1024;
+/** Starts a link that holds its file's bytes. */
+export const INLINE_PREFIX = "data:;base64,";
 /** A shorter upload simply starts again when it breaks off. */
 export const MIN_RESUMED_BYTES = 8 * 1024 ** 2;
 /** A file that has the last bytes of another in the same place is probably that file with more at its end. */

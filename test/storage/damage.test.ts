@@ -175,6 +175,23 @@ test("show, download and fork say what is wrong, and leave nothing behind", asyn
   await expect(server.admin.sdk.project("copy").state()).rejects.toMatchObject({ code: "not-found" });
 });
 
+test("many small files come inside the answer that would give their links, but not a damaged one", async () => {
+  const contents = Array.from({ length: 12 }, smallBinary);
+  const project = await server.project(Object.fromEntries(contents.map((bytes, at) => [`${at}.bin`, bytes])));
+  const file = join(server.data, "objects", (await project.state()).id, "lfs", sha256(contents[0]));
+  const desk = await server.admin.checkout(project);
+  const linksUsed = async () =>
+    (await (await fetch(`${server.url}/metrics`)).text()).match(/.*GET \/objects.*"200".*/)?.[0];
+  const before = await linksUsed();
+  flip(file);
+  expect(await desk.json("download", ".")).toMatchObject({ exit: 1, code: "damaged" });
+  expect(await linksUsed()).toBe(before);
+  flip(file);
+  await desk.ok("download", ".");
+  expect(contents.map((_, at) => desk.bytes(`${at}.bin`))).toEqual(contents);
+  expect(await linksUsed()).not.toBe(before);
+});
+
 test.skipIf(lacks("git-lfs"))("stock git-lfs fails on a file that was cut short", async () => {
   const { project, file } = await stored(randomBytes(2 * MIB));
   const clone = await server.admin.clone(project);

@@ -110,7 +110,8 @@ export class LargeFiles {
     };
     for (let start = 0; start < distinct.length; start += FILES_PER_BATCH) {
       const batch = distinct.slice(start, start + FILES_PER_BATCH);
-      const links = await lfs.request(batch);
+      // Fewer files all move at once anyway, and from S3 without the server.
+      const links = await lfs.request(batch, { inline: batch.length > TRANSFERS_AT_ONCE });
       await pMap(batch, (file, index) => moveOne(file, links[index]), { concurrency: TRANSFERS_AT_ONCE });
     }
   }

@@ -3,9 +3,12 @@ import pLimit from "p-limit";
 import type { SigningKeys } from "../../api/credential.ts";
 import type { BatchReply, BatchRequest, Link } from "../../api/lfs.ts";
 import { CairnError } from "../../model/errors.ts";
+import { INLINE_PREFIX } from "../../model/parts.ts";
 import type { Pointer } from "../../model/pointer.ts";
+import { isSmall } from "../../storage/objects/object-store.ts";
 import type { Cell } from "../cell.ts";
 import type { SimilarFiles } from "../content/sharing/similar-files.ts";
+import { readSmallFiles } from "../content/small-files.ts";
 import type { Project } from "../project.ts";
 import { baseFor } from "./chunks.ts";
 import type { Uploads } from "./uploads.ts";
@@ -13,9 +16,10 @@ import type { Uploads } from "./uploads.ts";
 const CHECKS_AT_ONCE = 4;
 /** What has not been checked by then is uploaded again. Stock git-lfs waits 30 seconds for an answer. */
 const CHECKING_MS = 20_000;
+const MAX_INLINE_BYTES = 4 * 1024 ** 2;
 
 type Answer = Omit<BatchReply["objects"][number], keyof Pointer>;
-/** The answer for an object that gets no link. Undefined if it gets one. */
+/** The answer for an object that gets no signed link. Undefined if it gets one. */
 type AnswerWithoutLink = (object: Pointer) => Promise<Answer | undefined>;
 
 type Wanted = BatchRequest["objects"][number];
@@ -35,7 +39,7 @@ export async function answerBatch(
   const { operation, objects, direct, resume } = request;
   const { maxFileBytes } = (await project.head()).contract;
   const answerWithoutLink =
-    operation === "download" ? await forDownload(project, objects) : forUpload(project, maxFileBytes);
+    operation === "download" ? await forDownload(project, request) : forUpload(project, maxFileBytes);
   const answer = async (wanted: Wanted): Promise<Answer> => {
     const { oid, size } = wanted;
     if (!/^[0-9a-f]{64}$/.test(oid) || !Number.isSafeInteger(size) || size < 0)
@@ -66,15 +70,32 @@ export async function answerBatch(
 }
 
 /** Only what an accepted change or a proposal has named can be downloaded. */
-async function forDownload({ cell, id }: Project, objects: Pointer[]): Promise<AnswerWithoutLink> {
+async function forDownload(project: Project, { objects, inline }: BatchRequest): Promise<AnswerWithoutLink> {
+  const { cell, id } = project;
   const oids = objects.map(({ oid }) => oid);
   const named = await cell.ledger.largeFiles(id, oids);
   const held = await cell.proposals.holds.among(
     id,
     oids.filter((oid) => !named.has(oid)),
   );
-  return async ({ oid, size }) =>
-    (named.get(oid) ?? held.get(oid)) === size ? undefined : refuse(404, "This project holds no such file.");
+  const isKnown = ({ oid, size }: Pointer) => (named.get(oid) ?? held.get(oid)) === size;
+  const contents = await readSmallFiles(project, inline ? fewEnoughToInline(objects.filter(isKnown)) : []);
+  return async (file) => {
+    if (!isKnown(file)) return refuse(404, "This project holds no such file.");
+    const base64 = contents.get(file.oid)?.toString("base64");
+    if (base64 === undefined) return undefined;
+    // A request may name one file many times.
+    contents.delete(file.oid);
+    return { authenticated: true, actions: { download: { href: INLINE_PREFIX + base64, expires_in: 0 } } };
+  };
+}
+
+function fewEnoughToInline(files: Pointer[]): Pointer[] {
+  let bytes = 0;
+  return files.filter(isSmall).filter(({ size }) => {
+    bytes += size;
+    return bytes <= MAX_INLINE_BYTES;
+  });
 }
 
 /** An upload is skipped only for a copy that is seen to be sound, so sending a file again mends it. */

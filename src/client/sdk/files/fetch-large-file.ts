@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { closeSync, openSync, rmSync, statSync } from "node:fs";
+import { closeSync, openSync, rmSync, statSync, writeFileSync } from "node:fs";
 import type { Link } from "../../../api/lfs.ts";
 import { cutterOf } from "../../../collections/spans.ts";
 import { listChunks } from "../../../model/chunks.ts";
@@ -7,6 +7,7 @@ import { CairnError, hasCode } from "../../../model/errors.ts";
 import {
   appendedTo,
   END_BYTES,
+  INLINE_PREFIX,
   isWorthSharing,
   MAX_SPANS,
   MIN_SHARED_BYTES,
@@ -41,6 +42,7 @@ type Local = { file: string; size: number };
 /** Fetches what this machine lacks of a file. The hash is checked, so a wrong guess costs only another try. */
 export async function fetchLargeFile(fetching: Fetching): Promise<void> {
   const { project, pointer, link } = fetching;
+  if (link.href.startsWith(INLINE_PREFIX)) return saveInline(fetching);
   try {
     for await (const parts of partsOnDisk(fetching))
       if (await fill(fetching, (offset) => assemble(fetching, parts, offset))) return;
@@ -55,7 +57,17 @@ export async function fetchLargeFile(fetching: Fetching): Promise<void> {
   }
   // A partial file from an earlier try may be damaged, so a wrong hash is retried once from the start.
   if ((await fill(fetching, whole)) || (await fill(fetching, whole))) return;
-  throw new CairnError("damaged", `The download of the large file ${pointer.oid} has the wrong hash.`, {
+  throw wrongHash(pointer);
+}
+
+function saveInline({ pointer, link, file }: Fetching): void {
+  const bytes = Buffer.from(link.href.slice(INLINE_PREFIX.length), "base64");
+  if (createHash("sha256").update(bytes).digest("hex") !== pointer.oid) throw wrongHash(pointer);
+  writeFileSync(file, bytes);
+}
+
+function wrongHash({ oid }: Pointer): CairnError {
+  return new CairnError("damaged", `The download of the large file ${oid} has the wrong hash.`, {
     hint: "Give a sound copy to `cairn mend FILE`, and have the operator run `cairn verify`.",
   });
 }

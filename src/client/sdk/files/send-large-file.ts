@@ -1,5 +1,5 @@
 import type { PatchBase } from "../../../api/lfs.ts";
-import { CairnError, hasCode } from "../../../model/errors.ts";
+import { hasCode } from "../../../model/errors.ts";
 import {
   appendedTo,
   END_BYTES,
@@ -14,7 +14,7 @@ import {
 } from "../../../model/parts.ts";
 import type { Pointer } from "../../../model/pointer.ts";
 import type { ApiClient } from "../api-client.ts";
-import type { LfsLinks, OfferedLink } from "../http/lfs-links.ts";
+import { type LfsLinks, type OfferedLink, TooSlow } from "../http/lfs-links.ts";
 import { bytesOf, chunksOf, type Sendable } from "../http/transport.ts";
 
 interface Sending {
@@ -100,8 +100,7 @@ function send(sending: Sending, first: OfferedLink | undefined, patch?: Patch): 
         : file.body({ start: offset, length: length - offset }),
       onSent(bytes: number) {
         onSent(Math.max(file.size - length + offset + bytes, 0));
-        if (isTimed && isTooSlow(performance.now() - startedMs, bytes / length))
-          throw new CairnError("invalid", "Too slow.", { hint: "Use the server." });
+        if (isTimed && isTooSlow(performance.now() - startedMs, bytes / length)) throw new TooSlow();
       },
       signal,
     };

@@ -21,6 +21,9 @@ type Wanted = Pointer & Pick<Sendable, "listChunks"> & { path?: string };
 
 const MAX_RENEWALS = 3;
 
+/** Thrown to give up a move that goes straight to the object store. */
+export class TooSlow extends Error {}
+
 /** Signed links that move a project's large files in one direction. */
 export class LfsLinks {
   constructor(
@@ -32,7 +35,7 @@ export class LfsLinks {
   /** There is no link for an upload that the server holds already. With `isWhole`, none comes with a base. */
   async request(
     files: Wanted[],
-    { direct, isWhole }: { direct?: false; isWhole?: boolean } = {},
+    { direct, inline, isWhole }: { direct?: false; inline?: boolean; isWhole?: boolean } = {},
   ): Promise<(OfferedLink | undefined)[]> {
     const { project, operation, signal } = this;
     const describe = async ({ oid, size, path, listChunks }: Wanted) =>
@@ -42,6 +45,7 @@ export class LfsLinks {
     const body = {
       operation,
       direct,
+      inline,
       resume: true,
       objects: await pMap(files, describe, { concurrency: 8 }),
     };
@@ -60,8 +64,8 @@ export class LfsLinks {
 
   /**
    * A link may expire while others are being used, and is then renewed. A file that the object store lacks, or gives
-   * wrongly, is asked of the server instead, which then knows of the damage and says what it is. A direct move that
-   * fails as `invalid` goes to the server too.
+   * wrongly, is asked of the server instead, which then knows of the damage and says what it is. A move that
+   * throws `TooSlow` goes to the server too.
    */
   async use(
     file: Pointer,
@@ -72,7 +76,7 @@ export class LfsLinks {
     for (let link = first, renewals = 0; link; renewals++) {
       const current = link;
       const objectStore = link.href.startsWith(`${connection.url}/`) ? undefined : new URL(link.href).origin;
-      let isBadInStore = false;
+      let needsServer = !objectStore;
       try {
         await connection.withRetries(() => move(current, !!objectStore), {
           signal: this.signal,
@@ -80,16 +84,20 @@ export class LfsLinks {
         });
         return;
       } catch (error) {
-        if (!(error instanceof CairnError) || renewals === MAX_RENEWALS) throw error;
-        const isLost = this.operation === "download" && (error.status === 404 || error.code === "damaged");
-        // S3 answers 400 once the keys that signed a link have expired, and the server then reads its keys again.
-        isBadInStore = objectStore !== undefined && (isLost || error.status === 400);
-        if (error.status !== 403 && !isBadInStore) throw error;
+        const isExpired = error instanceof CairnError && error.status === 403;
+        if (error instanceof TooSlow) needsServer = true;
+        else if (renewals >= MAX_RENEWALS) throw error;
+        else if (objectStore && this.isBadInStore(error)) needsServer = true;
+        else if (!isExpired) throw error;
       }
-      [link] = await this.request([file], {
-        direct: isBadInStore || !objectStore ? false : undefined,
-        isWhole: true,
-      });
+      [link] = await this.request([file], { direct: needsServer ? false : undefined, isWhole: true });
     }
+  }
+
+  private isBadInStore(error: unknown): boolean {
+    if (!(error instanceof CairnError)) return false;
+    const isLost = this.operation === "download" && (error.status === 404 || error.code === "damaged");
+    // S3 answers 400 once the keys that signed a link have expired, and the server then reads its keys again.
+    return isLost || error.status === 400;
   }
 }
