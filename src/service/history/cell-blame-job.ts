@@ -20,35 +20,26 @@ const CELLS_PER_VERSION = 2000;
 export const cellBlameJob = new Job(
   "blame of a workbook",
   async ({ bytes: blob, after, limit, seqs }: Page, source: Source) => {
-    const { cellTracer } = await import("../../merge/drivers/office/index.ts");
-    const traceTo = await cellTracer();
+    const { traceCells } = await import("../../merge/drivers/office/index.ts");
     const newest = await officeBytes(blob, source);
-    const cells = newest && traceTo(newest);
-    if (!cells) return undefined;
-    const lines = cells
-      .slice(after, after + limit)
-      .map(({ name, content }): BlamedCell => ({ cell: name, text: content }));
-    const page = { lines, total: cells.length };
-    // By their names in the version that the search has got to.
-    let open = new Map(lines.map((line) => [line.cell, line]));
+    const trace = newest && (await traceCells(newest, after, limit));
+    if (!trace) return undefined;
+    const lines: BlamedCell[] = trace.cells;
+    const page = { lines, total: trace.total };
+    let open = lines;
     let cellsLeft = MAX_CELLS;
     for (const [position, seq] of seqs.entries()) {
-      const before = open.size === 0 || cellsLeft <= 0 ? null : await source.before(position);
+      const before = open.length === 0 || cellsLeft <= 0 ? null : await source.before(position);
       if (before === undefined || before?.length === 0) {
-        for (const line of open.values()) line.seq = seq;
+        for (const line of open) line.seq = seq;
         break;
       }
       const earlier = before && (await officeBytes(before, source));
-      const origins = earlier && traceTo(earlier);
-      if (!origins) return { ...page, stoppedAt: seq };
-      const stillOpen: typeof open = new Map();
-      for (const { name, origin } of origins) {
-        const line = open.get(name);
-        if (line && origin) stillOpen.set(origin, line);
-        else if (line) line.seq = seq;
-      }
-      open = stillOpen;
-      cellsLeft -= origins.length + CELLS_PER_VERSION;
+      const step = earlier && trace.backTo(earlier);
+      if (!step) return { ...page, stoppedAt: seq };
+      for (const [at, line] of open.entries()) if (!step.areOlder[at]) line.seq = seq;
+      open = open.filter((_, at) => step.areOlder[at]);
+      cellsLeft -= step.cellCount + CELLS_PER_VERSION;
     }
     return { ...page, stoppedAt: seqs.at(-1) };
   },

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { fileBudget } from "../../../src/merge/budget.ts";
 import { officeEdits } from "../../../src/merge/drivers/office/index.ts";
 import { Package } from "../../../src/merge/drivers/office/package.ts";
-import { cellOrigins } from "../../../src/merge/drivers/office/xlsx/index.ts";
+import { describeCell, filledCells, originsOf } from "../../../src/merge/drivers/office/xlsx/origins.ts";
 import { readWorkbook } from "../../../src/merge/drivers/office/xlsx/read/workbook.ts";
 import { lacksPythonWriters, scratchFolder } from "../support/programs.ts";
 import { mergeFiles, pairOf, runSnippets } from "./support.ts";
@@ -83,13 +83,14 @@ describe.skipIf(lacksPythonWriters())("a workbook's history", () => {
 
   test("a cell's origin follows moved rows and a renamed sheet", () => {
     const [before, after] = ["base", "theirs"].map((side) =>
-      Package.open(readFileSync(made.edits.files[side])),
+      readWorkbook(Package.open(readFileSync(made.edits.files[side]))),
     );
-    expect(
-      cellOrigins(readWorkbook(before), readWorkbook(after), fileBudget()).filter(({ name }) =>
-        name.includes("!B"),
-      ),
-    ).toEqual([
+    const cells = filledCells(after).filter(({ columns }) => columns === 1);
+    const found = originsOf(before, after, cells, fileBudget()).map((origin, at) => {
+      const { cell: name, text: content } = describeCell(after, cells[at]);
+      return { name, content, origin: origin && describeCell(before, origin).cell };
+    });
+    expect(found).toEqual([
       { name: "Costs!B1", content: "Cost", origin: "Data!B1" },
       { name: "Costs!B2", content: "10", origin: "Data!B2" },
       { name: "Costs!B3", content: "1", origin: undefined },

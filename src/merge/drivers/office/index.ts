@@ -11,7 +11,6 @@ import type { OfficeKind } from "./extensions.ts";
 import type { OfficeFormat } from "./format.ts";
 import { Package } from "./package.ts";
 import { dropOrphans, orphansOf, packageFaults } from "./package-rules.ts";
-import type { CellOrigin } from "./xlsx/index.ts";
 import type { Workbook } from "./xlsx/read/workbook.ts";
 
 const FORMATS: Record<OfficeKind, () => Promise<OfficeFormat>> = {
@@ -71,24 +70,33 @@ export async function officeEdits(
   }
 }
 
-/**
- * Goes back through a workbook's versions, and reads each once. The function that it returns takes the next earlier
- * version, starting with the newest itself. It gives each filled cell of the version that it took last, with the one that
- * this continues, or undefined if that cannot be told.
- */
-export async function cellTracer(): Promise<(earlier: Buffer) => CellOrigin[] | undefined> {
-  const { xlsx, cellOrigins } = await import("./xlsx/index.ts");
+/** A page of a workbook's filled cells, to be followed back through its versions. Undefined if it cannot be read. */
+export async function traceCells(newest: Buffer, after: number, limit: number) {
+  const { xlsx } = await import("./xlsx/index.ts");
   const { readWorkbook } = await import("./xlsx/read/workbook.ts");
-  let later: Workbook | undefined;
-  return (bytes) => {
-    try {
-      const earlier = readWorkbook(open(bytes, xlsx));
-      const origins = cellOrigins(earlier, later ?? earlier, fileBudget());
-      later = earlier;
-      return origins;
-    } catch (error) {
-      return ifNotComparable(error);
-    }
+  const { describeCell, filledCells, originsOf } = await import("./xlsx/origins.ts");
+  let later: Workbook;
+  try {
+    later = readWorkbook(open(newest, xlsx));
+  } catch (error) {
+    return ifNotComparable(error);
+  }
+  const all = filledCells(later);
+  let followed = all.slice(after, after + limit);
+  return {
+    cells: followed.map((address) => describeCell(later, address)),
+    total: all.length,
+    /** Takes the next earlier version. Tells which of the cells that are still followed it had, and follows only those. */
+    backTo(bytes: Buffer): { areOlder: boolean[]; cellCount: number } | undefined {
+      try {
+        const earlier = readWorkbook(open(bytes, xlsx));
+        const origins = originsOf(earlier, later, followed, fileBudget());
+        [later, followed] = [earlier, origins.flatMap((origin) => origin ?? [])];
+        return { areOlder: origins.map(Boolean), cellCount: filledCells(earlier).length };
+      } catch (error) {
+        return ifNotComparable(error);
+      }
+    },
   };
 }
 

@@ -1,7 +1,8 @@
+import type { Budget } from "../../../budget.ts";
 import { mapSides, type Sides, type Writer, type Writers } from "../../../sides.ts";
 import { contains, DIRECTIONS, type Position } from "./address.ts";
 import { type Content, isSameContent, markOf } from "./cell.ts";
-import type { Clashes } from "./clashes.ts";
+import { Clashes } from "./clashes.ts";
 import {
   canonicalFormula,
   copied,
@@ -147,6 +148,11 @@ export class Comparison {
       );
     });
   }
+}
+
+/** Two versions compare as a merge in which the second writer did nothing. */
+export function compare(base: Workbook, theirs: Workbook, budget: Budget): Comparison {
+  return new Comparison({ base, theirs, mine: base }, new Clashes({ budget }));
 }
 
 export function withoutBroken(range: string): string {
