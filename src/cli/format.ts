@@ -44,3 +44,8 @@ export function columns(rows: string[][]): string[] {
 export function withReasons(items: { path: string; reason: string }[]): string[] {
   return items.map(({ path, reason }) => `${path}: ${reason}`);
 }
+
+/** The last line of a list that goes on. `options` lead to its next page. */
+export function nextPageHint(options: string | 0 | undefined): string[] {
+  return options ? [`There is more: run the same command with ${options}`] : [];
+}

@@ -27,6 +27,11 @@ export function subjectOf(message: string, maxLength = 200): string {
   return clipped(message.trim().split(/[\r\n]/, 1)[0] ?? "", maxLength);
 }
 
+/** What `subjectOf` leaves out. */
+export function bodyOf(message: string): string {
+  return message.trim().replace(subjectOf(message), "").trim();
+}
+
 export function clipped(text: string, maxLength: number): string {
   return text.length > maxLength ? `${text.slice(0, maxLength - 1).toWellFormed()}…` : text;
 }

@@ -1,5 +1,5 @@
 import { Link } from "wouter";
-import { subjectOf } from "../../src/model/describe.ts";
+import { bodyOf, subjectOf } from "../../src/model/describe.ts";
 import { AddLabelButton, LabelBadges } from "../labels/labels.tsx";
 import { useProject, useProjectQuery } from "../project-context.tsx";
 import { ErrorNote, Page, plural, RelativeTime } from "../ui/index.ts";
@@ -28,7 +28,7 @@ export function ChangeScreen({ seq }: { seq: number }) {
     );
   const { actor, run, time, files, message, proposal, acceptedBy } = change;
   const title = subjectOf(message);
-  const rest = message.trim().replace(title, "").trim();
+  const rest = bodyOf(message);
   return (
     <Page
       title={title}

@@ -1,7 +1,7 @@
 import "./proposals.css";
 import { useState } from "react";
 import type { Proposal } from "../../src/client/browser.ts";
-import { subjectOf } from "../../src/model/describe.ts";
+import { bodyOf, subjectOf } from "../../src/model/describe.ts";
 import { hasCode } from "../../src/model/errors.ts";
 import { Byline } from "../activity/byline.tsx";
 import { useProject, useProjectQuery } from "../project-context.tsx";
@@ -31,7 +31,7 @@ function Shown({ latest }: { latest: Proposal }) {
   const isOutdated = proposal.status === "open" && latest.revision > opened.revision;
   const { actor, run, message, paths, updated, status, kept } = proposal;
   const title = subjectOf(message);
-  const rest = message.trim().replace(title, "").trim();
+  const rest = bodyOf(message);
   return (
     <Page
       title={title}

@@ -1,5 +1,5 @@
 import { type Command, limitOption } from "../command.ts";
-import { columns } from "../format.ts";
+import { columns, nextPageHint } from "../format.ts";
 
 export const audit: Command = {
   name: "audit",
@@ -29,10 +29,7 @@ export const audit: Command = {
     ]);
     return {
       data,
-      lines: [
-        ...columns(rows),
-        ...(data.next ? [`More: cairn audit --after ${data.next}${invocation.projectFlag()}`] : []),
-      ],
+      lines: [...columns(rows), ...nextPageHint(data.next && `--after ${data.next}`)],
     };
   },
 };

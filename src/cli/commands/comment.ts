@@ -4,9 +4,8 @@ import { describeActor, shortTime, subjectOf } from "../../model/describe.ts";
 import { firstFew } from "../../model/errors.ts";
 import { type Command, limitOption, type Option, type Output, PROJECT_OPTION } from "../command.ts";
 import { describeComment, describePlace } from "../comment-text.ts";
-import { columns, count } from "../format.ts";
+import { columns, count, nextPageHint } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
-import { nextPageHint } from "./history.ts";
 import { sourcePath } from "./search.ts";
 
 const LISTED = 50;

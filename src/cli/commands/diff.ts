@@ -5,9 +5,9 @@ import { foldName } from "../../model/paths.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
+import { nextPageHint } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { print } from "../print.ts";
-import { nextPageHint } from "./history.ts";
 
 export const diff: Command = {
   name: "diff",

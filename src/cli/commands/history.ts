@@ -4,7 +4,7 @@ import { bytesOf } from "../../client/sdk/http/transport.ts";
 import { parseSeq, periodOf } from "../../model/moment.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
-import { byteSize, columns } from "../format.ts";
+import { byteSize, columns, nextPageHint } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { print } from "../print.ts";
 import { describeChange } from "./changes.ts";
@@ -151,10 +151,6 @@ export function contentFields(file: Buffer) {
     size: file.length,
     ...(isUtf8(file) ? { text: file.toString() } : { base64: file.toString("base64") }),
   };
-}
-
-export function nextPageHint(options: string | 0 | undefined): string[] {
-  return options ? [`There is more: run the same command with ${options}`] : [];
 }
 
 function describeEntry({ path, kind, size }: FolderEntry): string {

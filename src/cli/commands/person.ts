@@ -1,5 +1,6 @@
+import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption } from "../command.ts";
-import { columns } from "../format.ts";
+import { columns, nextPageHint } from "../format.ts";
 
 const NO_PROJECT = { project: { value: "NAME", help: "Not needed: this is about the whole server" } };
 
@@ -23,7 +24,7 @@ export const personCommands: Command[] = [
           ? "admin of every project"
           : projects.map((one) => `${one.name} (${one.role})`).join(", ") || "no project",
       ]);
-      const more = data.next ? [`More: cairn person list --after '${data.next}'`] : [];
+      const more = nextPageHint(data.next && `--after ${shellQuoted(data.next)}`);
       return { data, lines: [...columns(rows), ...more] };
     },
   },

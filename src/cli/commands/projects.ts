@@ -4,7 +4,7 @@ import { KEPT_DAYS } from "../../model/deletion.ts";
 import { isAbsent } from "../../model/errors.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption } from "../command.ts";
-import { columns, listed, withReasons } from "../format.ts";
+import { columns, listed, nextPageHint, withReasons } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { progressBar } from "../progress.ts";
 
@@ -85,9 +85,7 @@ const projects: Command = {
         ? [name, id, role, `deleted ${deletedAt}`, `kept until ${dayOf(keptUntil)}`]
         : [name, kind, role],
     );
-    const more = data.next
-      ? [`More: cairn projects ${deleted ? "--deleted " : ""}--after ${shellQuoted(data.next)}`]
-      : [];
+    const more = nextPageHint(data.next && `--after ${shellQuoted(data.next)}`);
     return { data, lines: [...columns(rows), ...more] };
   },
 };

@@ -6,10 +6,10 @@ import type { Proposal } from "../../model/schemas/proposals.ts";
 import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
 import { describeConflicts } from "../conflicts.ts";
-import { columns, listed } from "../format.ts";
+import { columns, listed, nextPageHint } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { asText, print } from "../print.ts";
-import { contentFields, nextPageHint } from "./history.ts";
+import { contentFields } from "./history.ts";
 
 const REVISION_OPTION = {
   revision: {

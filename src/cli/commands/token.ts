@@ -1,5 +1,5 @@
 import { type Command, limitOption } from "../command.ts";
-import { columns } from "../format.ts";
+import { columns, nextPageHint } from "../format.ts";
 import type { Invocation } from "../invocation.ts";
 import { secondsIn } from "./duration.ts";
 
@@ -63,9 +63,7 @@ export const tokenCommands: Command[] = [
         expiresAt ?? "never",
         paths?.join(" ") ?? "",
       ]);
-      const more = data.next
-        ? [`More: cairn token list --after ${data.next}${invocation.projectFlag()}`]
-        : [];
+      const more = nextPageHint(data.next && `--after ${data.next}`);
       return {
         data,
         lines: [

@@ -1,6 +1,6 @@
 import { shellQuoted } from "../../system/shell.ts";
 import { type Command, limitOption, PROJECT_OPTION } from "../command.ts";
-import { columns } from "../format.ts";
+import { columns, nextPageHint } from "../format.ts";
 
 export const webhookCommands: Command[] = [
   {
@@ -71,9 +71,7 @@ export const webhookCommands: Command[] = [
         `${durationMs}`,
         error ?? "Delivered.",
       ]);
-      const more = data.next
-        ? [`More: cairn webhook log ${id} --after ${data.next} --project ${project.name}`]
-        : [];
+      const more = nextPageHint(data.next && `--after ${data.next}`);
       return { data, lines: [...columns([["TIME", "SEQ", "MS", "RESULT"], ...rows]), ...more] };
     },
   },

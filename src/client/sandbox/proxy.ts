@@ -1,10 +1,11 @@
 import { hash, randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream";
 import { CairnError } from "../../model/errors.ts";
 import { TOKEN_PREFIX } from "../../model/secrets.ts";
+import { tokenIn } from "../../system/network/authorization.ts";
 import { proxyFor } from "../../system/network/forward-proxy.ts";
 import { startRequest } from "../../system/network/request.ts";
 
@@ -22,7 +23,8 @@ export async function startProxy(server: string, token: string): Promise<TokenPr
   const forwardProxy = proxyFor(server);
   const { host, pathname } = new URL(server);
   const listener = createServer({ requestTimeout: 0 }, (incoming, reply) => {
-    if (hash("sha256", secretOf(incoming)) !== hash("sha256", secret)) return refuse(reply);
+    if (hash("sha256", tokenIn(incoming.headers.authorization)) !== hash("sha256", secret))
+      return refuse(reply);
     const options = {
       method: incoming.method,
       path: pathname.replace(/\/$/, "") + incoming.url?.replace(/^(?!\/)/, "/"),
@@ -44,12 +46,6 @@ export async function startProxy(server: string, token: string): Promise<TokenPr
     secret,
     close: () => listener.close().closeAllConnections(),
   };
-}
-
-/** Git sends it as a password. */
-function secretOf({ headers }: IncomingMessage): string {
-  const [scheme = "", value = ""] = headers.authorization?.split(" ") ?? [];
-  return /^basic$/i.test(scheme) ? Buffer.from(value, "base64").toString().replace(/^.*?:/, "") : value;
 }
 
 function refuse(reply: ServerResponse): void {

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { parse, serialize } from "hono/utils/cookie";
 import { CairnError } from "../../model/errors.ts";
+import { tokenIn } from "../../system/network/authorization.ts";
 
 export const SESSION_COOKIE = "cairn_session";
 /** Another site's page cannot send a custom header here, since no route allows it by CORS. */
@@ -37,12 +38,7 @@ export function requireCsrfHeader({ headers }: IncomingMessage): void {
 
 /** A bearer token, the password of Basic authentication, which is what Git sends, or a browser's session. */
 export function secretOf(message: IncomingMessage): string {
-  const { headers } = message;
-  const [, scheme, value = ""] = /^(bearer|basic) +(\S+)$/i.exec(headers.authorization ?? "") ?? [];
-  const userAndPassword =
-    scheme?.toLowerCase() === "basic" ? Buffer.from(value, "base64").toString() : undefined;
-  const secret = userAndPassword?.replace(/^[^:]*:/, "") ?? value;
-  const given = secret || sessionOf(message);
+  const given = tokenIn(message.headers.authorization) || sessionOf(message);
   if (given) return given;
   throw new CairnError("unauthorized", "The request has no token.", {
     hint: "Run `cairn login`, or send `Authorization: Bearer TOKEN`. For Git, the token is the password.",
