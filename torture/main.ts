@@ -19,7 +19,8 @@ const DEFAULTS = {
   seed: Date.now() % 1_000_000,
   minutes: 24 * 60,
 };
-const CLI_SHARE = 0.012;
+const CLI_SHARE = 0.0105;
+const RACING_SHARE = 0.2;
 const FAULTS_SHOWN = 20;
 
 const options = Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: "string" } as const]));
@@ -35,12 +36,13 @@ console.error(settings);
 let seconds = 0;
 const deployment = await (ledger ? behindProxy : oneDataFolder)(settings.servers, {
   ledger,
-  args: eagerSweeps(settings.changes),
+  args: [...eagerSweeps(settings.changes), "--log-level", "warn"],
 });
 try {
   const { faults, ...report } = await torture(deployment, {
     ...settings,
     cliShare: CLI_SHARE,
+    racingShare: RACING_SHARE,
     signal: AbortSignal.timeout(settings.minutes * 60_000),
     actors: {
       ...usualActors(settings.writers),
@@ -53,10 +55,10 @@ try {
     },
     onProgress({ acknowledged, counts }) {
       if (++seconds % 10 === 0)
-        console.error(`${seconds} s: ${acknowledged} changes, ${counts["killed servers"] ?? 0} kills`);
+        console.error(`${seconds} s: ${acknowledged} changes, ${counts["cli acknowledged"] ?? 0} by the CLI, ${counts["killed servers"] ?? 0} kills`);
     },
   });
-  const warnings = deployment.log().match(/^(?!\{"level":[123]0,).+/gm) ?? [];
+  const warnings = deployment.log().match(/.+/g) ?? [];
   for (const line of warnings.slice(-FAULTS_SHOWN)) console.error(line.slice(0, 300));
   const harnessMib = Math.round(process.resourceUsage().maxRSS / 1024);
   console.log(JSON.stringify({ ...settings, ...report, harnessMib, faults: faults.length }, null, 2));

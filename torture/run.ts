@@ -17,8 +17,13 @@ export interface Goal {
   changes: number;
   /** Killed servers. */
   kills: number;
-  /** The least part of the changes that comes through the command line. The API's writers wait for it. */
+  /** The least part of the changes that comes through the command line. The API's writers wait if it falls behind. */
   cliShare?: number;
+  /**
+   * The part of the time in which requests go to any server, so that the servers race for the head. The rest of the time
+   * they go to one, as a cluster's router sends them, and land several times as fast. By default the servers always race.
+   */
+  racingShare?: number;
   /** Ends the run early. What it has done by then is checked all the same. */
   signal?: AbortSignal;
 }
@@ -31,8 +36,7 @@ export type Actor = (run: Run, self: Self) => Promise<void>;
 
 export const PROJECT = "torture";
 const PATIENCE_SECONDS = 120;
-/** More changes than can be under way when a run ends. */
-const UNDER_WAY = 100;
+const RACING_PERIOD_MS = 5000;
 
 /** The grace period is a few seconds here, so an upload may be collected while its change waits. */
 export function unlessCollected(error: unknown): undefined {
@@ -50,6 +54,8 @@ export class Run {
   readonly awaited = new Set<string>();
   /** The lossy proxy, for clients that need an address that lasts. */
   frontUrl = "";
+  /** The server that gets the requests while the servers do not race. */
+  usualServer = 0;
   private writing = 0;
   private isLull = false;
 
@@ -61,19 +67,21 @@ export class Run {
   get isOver(): boolean {
     const { surprises, acknowledged } = this.history;
     if (surprises.length > 0 || this.goal.signal?.aborted) return true;
-    return acknowledged >= this.goal.changes && this.awaited.size === 0;
+    return acknowledged >= this.goal.changes && this.awaited.size === 0 && this.cliLead >= 0;
   }
 
   /** How many changes the command line is ahead of its share. */
   get cliLead(): number {
     const { counts, acknowledged } = this.history;
     const { cliShare } = this.goal;
-    return cliShare ? (counts["cli acknowledged"] ?? 0) - cliShare * (acknowledged + UNDER_WAY) : Infinity;
+    if (!cliShare) return Infinity;
+    return (counts["cli acknowledged"] ?? 0) - cliShare * Math.min(acknowledged, this.goal.changes);
   }
 
   anyUrl(dice: Dice): string {
     const urls = this.deployment.urls();
-    return urls[dice.below(urls.length)];
+    const isRacing = performance.now() % RACING_PERIOD_MS < RACING_PERIOD_MS * (this.goal.racingShare ?? 1);
+    return urls[isRacing ? dice.below(urls.length) : this.usualServer];
   }
 
   admin() {

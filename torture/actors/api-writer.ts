@@ -3,11 +3,14 @@ import type { ChangeSet } from "../../src/model/schemas/changes.ts";
 import { type Attempt, binaryOf, COUNTER, LINES_PER_LOG, ownLog } from "../history.ts";
 import type { Actor } from "../run.ts";
 
+/** Waiting for each single change of the command line would leave the servers idle. */
+const MAX_CLI_LAG = 20;
+
 /** Appends to a log of its own and a shared one. Some changes also count, add a binary or break the contract. */
 export const apiWriter: Actor = async (run, { name, dice }) => {
   const project = run.client(await run.tokenFor(name, dice), dice);
   for (let turn = 0; !run.isOver; turn++) {
-    await run.until(() => run.cliLead >= 0);
+    await run.until(() => run.cliLead > -MAX_CLI_LAG);
     const id = `${name}-${turn}`;
     const page = Math.floor(run.history.acknowledged / LINES_PER_LOG);
     const shared = dice.oneIn(50) ? run.history.sharedLog : `shared/${Math.floor(page / 32)}/${page}.log`;

@@ -15,7 +15,7 @@ export async function checkOut(run: Run, { name, dice }: Self, ...flags: string[
   const env = { CAIRN_URL: run.frontUrl, CAIRN_TOKEN: await run.tokenFor(name, dice) };
   const cairn = async (...args: string[]) => {
     for (let tries = 1; ; tries++) {
-      const ran = await run.runAtRisk(dice, process.execPath, [CLI, "--json", ...args], { cwd, env });
+      const ran = await run.runAtRisk(dice, process.execPath, [CLI, ...args, "--json"], { cwd, env });
       if (ran.code === 0) return JSON.parse(ran.stdout);
       // The grace period is a few seconds here, so an upload may be collected while its change waits.
       const isPassing = ran.signal || ran.code === TRY_LATER || ran.stdout.includes('"missing-object"');

@@ -9,7 +9,11 @@ export const killer: Actor = async (run, { name, dice }) => {
     const due = Math.max((kill * goal.changes) / (goal.kills + 1), history.acknowledged + 1);
     await run.until(() => history.acknowledged >= due);
     await sleep(dice.below(20));
-    await deployment.crash(dice.below(deployment.urls().length));
+    const count = deployment.urls().length;
+    const victim = dice.below(count);
+    const restarted = deployment.crash(victim);
+    if (victim === run.usualServer) run.usualServer = (victim + 1) % count;
+    await restarted;
     history.count("killed servers");
   }
   run.awaited.delete(name);
