@@ -55,7 +55,9 @@ try {
     },
     onProgress({ acknowledged, counts }) {
       if (++seconds % 10 === 0)
-        console.error(`${seconds} s: ${acknowledged} changes, ${counts["cli acknowledged"] ?? 0} by the CLI, ${counts["killed servers"] ?? 0} kills`);
+        console.error(
+          `${seconds} s: ${acknowledged} changes, ${counts["cli acknowledged"] ?? 0} by the CLI, ${counts["killed servers"] ?? 0} kills`,
+        );
     },
   });
   const warnings = deployment.log().match(/.+/g) ?? [];

@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { removeFolder } from "../../src/system/files.ts";
 import { CLI } from "../../test/support/sandbox.ts";
 import { ownLog, SHARED_LOGS } from "../history.ts";
 import { type Actor, PROJECT, type Run, type Self } from "../run.ts";
@@ -8,6 +9,7 @@ const MAX_TRIES = 50;
 const TRY_LATER = 6;
 /** With this many changes in hand, the command line holds nobody up. */
 const ENOUGH_LEAD = 3;
+const TURNS_PER_CHECKOUT = 200;
 
 /** A new checkout, and a way to run commands in it, each again until it ends well. */
 export async function checkOut(run: Run, { name, dice }: Self, ...flags: string[]) {
@@ -41,16 +43,19 @@ export function appendToLogs(cwd: string, name: string, turn: number): string[] 
   return logs;
 }
 
-/** Edits in a checkout. */
+/** Edits in a checkout, and now and then throws that away for a new one, as an agent's sandbox is. */
 export const cliWriter: Actor = async (run, self) => {
   const { name } = self;
   run.awaited.add(name);
-  const { cwd, submit } = await checkOut(run, self);
-  for (let turn = 0; !run.isOver; turn++) {
-    const id = `${name}-${turn}`;
-    const logs = appendToLogs(cwd, name, turn);
-    run.history.record({ id, door: "cli", logs, outcome: "acknowledged", ...(await submit(id)) });
-    run.awaited.delete(name);
-    await (run.goal.cliShare ? run.until(() => run.cliLead < ENOUGH_LEAD) : run.pace(100));
+  for (let turn = 0; !run.isOver; ) {
+    const { cwd, submit } = await checkOut(run, self);
+    for (const end = turn + TURNS_PER_CHECKOUT; turn < end && !run.isOver; turn++) {
+      const id = `${name}-${turn}`;
+      const logs = appendToLogs(cwd, name, turn);
+      run.history.record({ id, door: "cli", logs, outcome: "acknowledged", ...(await submit(id)) });
+      run.awaited.delete(name);
+      await (run.goal.cliShare ? run.until(() => run.cliLead < ENOUGH_LEAD) : run.pace(100));
+    }
+    await removeFolder(cwd);
   }
 };

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LargeFiles } from "../../src/client/sdk/large-files.ts";
+import { removeFolder } from "../../src/system/files.ts";
 import { writeFiles } from "../../test/support/sandbox.ts";
 import { type Attempt, binaryOf, COUNTER, ownLog } from "../history.ts";
 import { type Actor, PROJECT, unlessCollected } from "../run.ts";
@@ -38,6 +39,7 @@ const cloner: Actor = async (run, { name, dice }) => {
       await sandbox.git(cwd, "fsck", "--strict");
       await sandbox.git(cwd, "cat-file", "-e", `HEAD:${COUNTER}`);
     }
+    await removeFolder(cwd);
     await run.pace(10);
   }
 };
