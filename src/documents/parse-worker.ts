@@ -113,9 +113,10 @@ export class ParseWorker {
 
   /** A log or a database is known by its start, so it need not be copied whole after each edit. */
   private async parseSharedStart(project: string, file: Pointer, options: Omit<ParseJob, "file">) {
+    if (file.size <= SAMPLE_BYTES) return undefined;
     const { largeFiles } = this.service.cell;
     const [first] = (await largeFiles.requireStored(project, file)).layout?.extents ?? [];
-    if (!first || file.size <= SAMPLE_BYTES) return undefined;
+    if (!first) return undefined;
     const key =
       first.length >= SAMPLE_BYTES && [project, first.source.oid, first.start, options.extension].join();
     const known = key && this.plainStarts.get(key);

@@ -47,6 +47,14 @@ test("a pointer with the wrong size is no damage to the file", async () => {
   expect(largeFiles.damage.size).toBe(0);
 });
 
+test("reading a whole file, or its start, asks the store once", async () => {
+  const { store, largeFiles } = await stored();
+  const calls = [vi.spyOn(store, "read"), vi.spyOn(store, "size")];
+  expect(await buffer(await largeFiles.read("p", file))).toEqual(bytes);
+  expect(await largeFiles.peek("p", file, 3)).toEqual(bytes.subarray(0, 3));
+  expect(calls.map(({ mock }) => mock.calls.length)).toEqual([2, 0]);
+});
+
 test("known damage is hashed again only once its object has been rewritten", async () => {
   const { ledger, store, largeFiles, object } = await stored();
   writeFileSync(object, "The wrong bytes");

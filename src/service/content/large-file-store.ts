@@ -14,6 +14,7 @@ import {
   type Bytes,
   goneError,
   type ObjectStore,
+  WrongSize,
 } from "../../storage/objects/object-store.ts";
 import { EndedEarly } from "../../system/byte-reader.ts";
 import {
@@ -108,8 +109,8 @@ export class LargeFileStore {
   /** Some bytes, unchecked: to tell what kind of file it is, and never to be served as the file or saved. */
   async peek(project: string, file: LargeFile, length: number, start = 0): Promise<Buffer> {
     const span = { start, length: Math.min(file.size - start, length) };
-    const stored = await this.requireStored(project, file);
-    return buffer(this.objectsOf(project).read(file, stored, span)).catch(async (error) => {
+    if (span.length <= 0) await this.requireStored(project, file);
+    return buffer(this.objectsOf(project).read(file, span)).catch(async (error) => {
       throw await this.explain(project, file, error);
     });
   }
@@ -197,9 +198,9 @@ export class LargeFileStore {
     part?: { sums: number[]; range: ByteRange },
     { hash, sums } = emptyDigest(),
   ): AsyncGenerator<Buffer, void> {
-    const stored = await this.requireStored(project, file);
+    if (file.size === 0) await this.requireStored(project, file);
     const read = ({ start, end }: ByteRange) =>
-      this.objectsOf(project).read(file, stored, { start, length: end + 1 - start });
+      this.objectsOf(project).read(file, { start, length: end + 1 - start });
     try {
       if (part && file.size > 0)
         return yield* checkedBySums(read(blocksAround(part.range, file.size)), file, part.sums, part.range);
@@ -214,6 +215,7 @@ export class LargeFileStore {
   private async explain(project: string, file: LargeFile, error: unknown): Promise<unknown> {
     if (hasCode(error, "EIO", "EBADMSG")) return this.noteDamaged(project, file, "damaged", error);
     if (hasCode(error, "not-found")) return this.lossOf(project, file, "missing");
+    if (error instanceof WrongSize) return this.lossOf(project, file, "damaged");
     if (error instanceof DamagedFile || error instanceof EndedEarly) return this.noteDamaged(project, file);
     return error;
   }

@@ -29,7 +29,7 @@ test("small files are copied together, and only a damaged or missing one is read
     { path: "0", cause: "damaged" },
     { path: "1", cause: "missing" },
   ]);
-  expect(calls.map(({ mock }) => mock.calls.length)).toEqual([1, 0, 1]);
+  expect(calls.map(({ mock }) => mock.calls.length)).toEqual([2, 0, 1]);
   expect(await target.store.list("p/lfs/")).toHaveLength(18);
   const copies = files.slice(2).map(({ oid }) => target.store.read(`p/lfs/${oid}`).then(buffer));
   expect(await Promise.all(copies)).toEqual(contents.slice(2));

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Stats, statSync } from "node:fs";
+import { fstatSync, type Stats, statSync } from "node:fs";
 import { open, readdir, rename, rm, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
@@ -17,6 +17,7 @@ import {
   type ObjectStore,
   type Sized,
   verified,
+  WrongSize,
 } from "./object-store.ts";
 
 const CHUNK_BYTES = 1024 ** 2;
@@ -83,10 +84,15 @@ export class DiskStore implements ObjectStore {
     return utimes(join(this.dir, key), new Date(), new Date()).catch(ifMissing);
   }
 
-  async read(key: string, range?: ByteRange): Promise<Readable> {
+  async read(key: string, range?: ByteRange, size?: number): Promise<Readable> {
     try {
       const file = await open(join(this.dir, key));
-      const end = range?.end ?? Math.max((await file.stat()).size - 1, 0);
+      const found = fstatSync(file.fd).size;
+      if (found !== (size ?? found)) {
+        await file.close();
+        throw new WrongSize();
+      }
+      const end = range?.end ?? Math.max(found - 1, 0);
       return file.createReadStream({ start: range?.start ?? 0, end, highWaterMark: CHUNK_BYTES });
     } catch (cause) {
       throw hasCode(cause, "ENOENT") ? goneError() : cause;

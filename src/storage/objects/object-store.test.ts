@@ -5,7 +5,7 @@ import { lacks } from "../../../test/support/needs.ts";
 import { Sandbox } from "../../../test/support/sandbox.ts";
 import { AWS_ENV, Minio } from "../../../test/support/services.ts";
 import { DiskStore } from "./disk-store.ts";
-import type { ObjectStore } from "./object-store.ts";
+import { type ObjectStore, WrongSize } from "./object-store.ts";
 import { S3Store } from "./s3-store.ts";
 
 /** Every back end passes the same tests. `open` gets a folder of its own. */
@@ -49,6 +49,17 @@ describe.for(BACK_ENDS)("the object store on $name", ({ skip, open }) => {
     expect(await buffer(await store.read("p/lfs/large", { start: 5, end: 9 }))).toEqual(
       bytes.subarray(5, 10),
     );
+  });
+
+  test("gives no part of an object that has another size than it must", async () => {
+    await put("p/sized", "12345");
+    expect(await text(await store.read("p/sized", { start: 1, end: 2 }, 5))).toBe("23");
+    for (const [start, size] of [
+      [1, 4],
+      [1, 6],
+      [7, 9],
+    ])
+      await expect(store.read("p/sized", { start, end: start + 1 }, size)).rejects.toThrow(WrongSize);
   });
 
   test("tells an empty object from none", async () => {

@@ -40,8 +40,11 @@ export interface ObjectStore {
   size(key: string): Promise<number | undefined>;
   /** Changes whenever the object is rewritten. Undefined when there is no such object. */
   revision(key: string): Promise<string | undefined>;
-  /** Rejects with `not-found` when there is no such object. A range may end past its end. */
-  read(key: string, range?: ByteRange): Promise<Readable>;
+  /**
+   * Rejects with `not-found` when there is no such object. A range may end past its end.
+   * With the `size` that it must have, which saves asking for that first, it may reject with `WrongSize`.
+   */
+  read(key: string, range?: ByteRange, size?: number): Promise<Readable>;
   /** Many small objects at once. Undefined for each that is missing, unreadable or of another size. */
   readSmall(objects: Sized[]): Promise<(Buffer | undefined)[]>;
   /** Like `put` for each, under keys that nobody else is writing. */
@@ -62,6 +65,8 @@ export interface ObjectStore {
   /** Removes an object, or everything under a folder of keys. */
   remove(key: string): Promise<void>;
 }
+
+export class WrongSize extends Error {}
 
 export function goneError(): CairnError {
   return new CairnError("not-found", "The stored file is gone.", {

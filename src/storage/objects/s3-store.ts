@@ -1,7 +1,13 @@
 import { hash, randomUUID } from "node:crypto";
 import { open } from "node:fs/promises";
 import { Readable } from "node:stream";
-import { GetObjectCommand, PutObjectCommand, paginateListObjectsV2, S3 } from "@aws-sdk/client-s3";
+import {
+  GetObjectCommand,
+  type GetObjectCommandOutput,
+  PutObjectCommand,
+  paginateListObjectsV2,
+  S3,
+} from "@aws-sdk/client-s3";
 import { Upload } from "@aws-sdk/lib-storage";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
 import pMap from "p-map";
@@ -18,6 +24,7 @@ import {
   type ObjectStore,
   type Sized,
   verified,
+  WrongSize,
 } from "./object-store.ts";
 
 const CHECKSUM_HEADER = "x-amz-checksum-sha256";
@@ -89,13 +96,17 @@ export class S3Store implements ObjectStore {
     return found && `${found.ETag} ${found.LastModified?.getTime()}`;
   }
 
-  async read(key: string, range?: ByteRange): Promise<Readable> {
+  async read(key: string, range?: ByteRange, size?: number): Promise<Readable> {
     const Range = range && `bytes=${range.start}-${range.end}`;
-    const found = await this.client
+    const found: Partial<GetObjectCommandOutput> | undefined = await this.client
       .getObject({ ...this.objectParams(key), Range })
-      .catch((error) => (statusOf(error) === 416 ? { Body: Readable.from([]) } : unlessMissing(error)));
+      .catch((error) => (statusOf(error) === 416 ? {} : unlessMissing(error)));
     if (!found) throw goneError();
-    const body = found.Body as Readable;
+    const body = (found.Body as Readable | undefined) ?? Readable.from([]);
+    if (size !== undefined && size !== Number(found.ContentRange?.split("/")[1] ?? found.ContentLength)) {
+      body.destroy();
+      throw new WrongSize();
+    }
     const bytes = Readable.from(unlessBroken(body), { objectMode: false });
     return bytes.once("close", () => body.destroy());
   }

@@ -7,7 +7,12 @@ import { cutterOf, groupsOf } from "../../../collections/spans.ts";
 import { fallBackTo, hasCode } from "../../../model/errors.ts";
 import { lengthOf, MIN_SHARED_BYTES, type Span } from "../../../model/parts.ts";
 import type { Pointer } from "../../../model/pointer.ts";
-import type { Bytes, Listed, ObjectStore } from "../../../storage/objects/object-store.ts";
+import {
+  type Bytes,
+  type Listed,
+  type ObjectStore,
+  WrongSize,
+} from "../../../storage/objects/object-store.ts";
 import { EndedEarly } from "../../../system/byte-reader.ts";
 import {
   bySource,
@@ -82,7 +87,10 @@ export class FileObjects {
 
   async locate(file: Pointer): Promise<Stored | undefined> {
     const size = await this.store.size(this.key("lfs", file.oid));
-    if (size !== undefined) return { size };
+    return size === undefined ? this.locateShared(file) : { size };
+  }
+
+  private async locateShared(file: Pointer): Promise<Stored | undefined> {
     return file.size < MIN_SHARED_BYTES ? undefined : this.locateLayout(file.oid);
   }
 
@@ -131,22 +139,28 @@ export class FileObjects {
     return (await pMap(keys, (key) => this.store.revision(key), { concurrency: OBJECTS_AT_ONCE })).join();
   }
 
-  /** Carries on from wherever the bytes are now, if collection or deduplication moves them meanwhile. */
-  async *read(file: Pointer, stored: Stored, { start, length }: Span): AsyncGenerator<Buffer> {
-    for (let [left, now] = [length, stored]; left > 0; ) {
+  /**
+   * Carries on from wherever the bytes are now, if collection or deduplication moves them meanwhile.
+   * Fails with `not-found` or `WrongSize` unless the file is stored, but an empty span is never looked for.
+   */
+  async *read(file: Pointer, { start, length }: Span): AsyncGenerator<Buffer> {
+    let now: Stored = { size: file.size };
+    for (let left = length; left > 0; ) {
       const span = { start: start + length - left, length: left };
       try {
         const pieces = now.layout
           ? this.readExtents(cutterOf(now.layout.extents)(span))
-          : await this.store.read(this.key("lfs", file.oid), rangeOf(span));
+          : await this.store.read(this.key("lfs", file.oid), rangeOf(span), file.size);
         for await (const piece of pieces) {
           left -= piece.length;
           yield piece;
         }
         return;
       } catch (error) {
-        const moved = hasCode(error, "not-found") && (await this.locate(file));
-        if (!moved || moved.size !== file.size || isDeepStrictEqual(moved, now)) throw error;
+        if (!hasCode(error, "not-found")) throw error;
+        const moved = await (now.layout ? this.locate(file) : this.locateShared(file));
+        if (!moved || isDeepStrictEqual(moved, now)) throw error;
+        if (moved.size !== file.size) throw new WrongSize();
         now = moved;
       }
     }
