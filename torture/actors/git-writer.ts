@@ -32,6 +32,6 @@ export const gitWriter: Actor = async (run, { name, dice }) => {
   for (let turn = 0; !run.isOver; turn++) {
     const push = () => attempt(turn);
     await (turn % 2 === 0 ? run.inLull(push) : run.amongOthers(push));
-    await run.pace(25, 5000);
+    await run.pace(25, 20_000);
   }
 };
