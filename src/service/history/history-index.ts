@@ -56,6 +56,7 @@ const ROW_TABLES: RowTable[] = [
   "history_undos",
 ];
 const CHANGES_PER_STEP = 200;
+const PATHS_PER_STEP = 2000;
 /** Acceptance may share the database, and waits for at most one such transaction. */
 const ROWS_PER_TRANSACTION = 1500;
 
@@ -70,15 +71,17 @@ export async function extendIndex(database: Database, project: Project, head: He
     if (changes.length === 0) return forgetIndex(database, project.id);
     const past = new Past(new ProjectView({ project }, head));
     const reached = { ...build };
+    const step = stepOf(changes);
     const rows: Row[][] = [];
-    for (const change of changes) {
-      if (mayBeUndo(change)) {
-        // What an undo did depends on all before it, which must be stored first.
-        if (rows.length > 0) break;
-        const before = new Timeline(database, new Past(past.view.at(change.seq - 1)));
-        rows.push((await undoRowsFor(before, change)).map((values) => ({ table: "history_undos", values })));
-      }
-      rows.push(await rowsFor(past, change, reached.latest_time));
+    if (mayBeUndo(step[0] as Change)) {
+      const before = new Timeline(database, new Past(past.view.at(build.seq)));
+      const undoRows = await undoRowsFor(before, step[0] as Change);
+      rows.push(undoRows.map((values) => ({ table: "history_undos", values })));
+    }
+    // Each look for renames waits for Git several times. One after another, they would fall behind busy writers.
+    const renames = await mapInTurns(step, (change) => renamesIn(past, change), step.length);
+    for (const [index, change] of step.entries()) {
+      rows.push(await rowsFor(project.id, change, renames[index] as Rename[], reached.latest_time));
       reached.seq = change.seq;
       reached.latest_time = Math.max(reached.latest_time, Date.parse(change.time));
     }
@@ -88,6 +91,16 @@ export async function extendIndex(database: Database, project: Project, head: He
       await letOthersWork();
     }
   }
+}
+
+/** The first changes, as many as can be indexed together. What an undo did depends on all before it, so it begins a step. */
+function stepOf(changes: Change[]): Change[] {
+  let paths = 0;
+  const end = changes.findIndex((change, index) => {
+    paths += change.paths.length;
+    return index > 0 && (paths > PATHS_PER_STEP || mayBeUndo(change));
+  });
+  return end === -1 ? changes : changes.slice(0, end);
 }
 
 export function forgetIndex(database: Database, project: string): Promise<void> {
@@ -123,12 +136,14 @@ function store(database: Database, rows: Row[], from: Build, to: Build): Promise
   });
 }
 
-async function rowsFor(past: Past, change: Change, latestTime: number): Promise<Row[]> {
+async function rowsFor(
+  project: string,
+  change: Change,
+  renames: Rename[],
+  latestTime: number,
+): Promise<Row[]> {
   const { seq, actor, run, paths } = change;
-  const project = past.view.project.id;
   const time = Date.parse(change.time);
-  // First, so that the files it compares have been freed before the rows are made.
-  const renames = seq === 1 || paths.length < 2 ? [] : await renamesAt(past, seq).catch(ifFreed([]));
   const touched = new Set([""]);
   await eachInTurns(paths, (path) => {
     for (const name of [path, ...foldersAbove(path)]) touched.add(name);
@@ -148,6 +163,10 @@ async function rowsFor(past: Past, change: Change, latestTime: number): Promise<
   for (const { from, to } of renames)
     rows.push({ table: "history_renames", values: { project, seq, old_path: from, new_path: to } });
   return rows;
+}
+
+async function renamesIn(past: Past, { seq, paths }: Change): Promise<Rename[]> {
+  return seq === 1 || paths.length < 2 ? [] : renamesAt(past, seq).catch(ifFreed([]));
 }
 
 /** A folder counts as renamed when the old name is gone and the new one is new. */
