@@ -3,11 +3,12 @@ import { CairnError } from "../../model/errors.ts";
 import type { ChangeSet, Receipt } from "../../model/schemas/changes.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
+import { waitForRemoval } from "../compaction/writer-pause.ts";
 import { blameLostUploads } from "../content/lost-uploads.ts";
 import type { Project } from "../project.ts";
 import { ProjectView } from "../read/view.ts";
 import { StaleBase } from "./edits.ts";
-import { Group } from "./group.ts";
+import { Group, RemovalInTheWay } from "./group.ts";
 import { mergeAhead } from "./merge-ahead.ts";
 import { withMetrics } from "./metrics.ts";
 import { retryOnNewHead } from "./retry.ts";
@@ -29,11 +30,7 @@ async function acceptChangeSet(project: Project, request: SubmitRequest): Promis
   const raw = { grant, changeSet, undoes, acceptance, staged, id: identify(request) };
   const submission = await prepare(project, raw, contract, { storeNow: true });
   crashPoint("accept:queued");
-  const { record, error, head } = await mergeAhead(project, submission, (ready) =>
-    project.queue.together(ready, (all) =>
-      retryOnNewHead(project, (from) => acceptGroup(project, from, all)),
-    ),
-  );
+  const { record, error, head } = await mergeAhead(project, submission, (ready) => land(project, ready));
   if (error instanceof StaleBase) throw staleBase(head);
   if (error) throw await blameLostUploads(project, changeSet.files, error);
   if (!record) return { seq: head.seq, commit: head.commit, paths: [], merged: [], mergedWith: [] };
@@ -45,6 +42,16 @@ async function acceptChangeSet(project: Project, request: SubmitRequest): Promis
 export async function hasLanded(project: Project, request: SubmitRequest): Promise<boolean> {
   const id = identify(request);
   return id !== undefined && (await project.cell.ledger.submitted(project.id, [id.key])).size > 0;
+}
+
+async function land(project: Project, submission: Submission) {
+  for (;;) {
+    const result = await project.queue.together(submission, (all) =>
+      retryOnNewHead(project, (from) => acceptGroup(project, from, all)),
+    );
+    if (!(result.error instanceof RemovalInTheWay)) return result;
+    await waitForRemoval(project.cell.ledger, project.id, result.error.files);
+  }
 }
 
 async function acceptGroup(project: Project, from: Head, submissions: Submission[]) {

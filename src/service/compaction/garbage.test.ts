@@ -70,18 +70,19 @@ test("an upload that goes while it is searched for secrets, or before it is merg
   await expect(send({ lfs: upload, base: 1 })).rejects.toMatchObject(missing);
 });
 
-test("a change that still sees a file that is being removed waits, and is checked again", async () => {
+test("a change that still sees a file that is being removed waits alone, and is checked again", async () => {
   const { project, store, collect, name } = await race();
+  const write = (path) =>
+    submit(project, { grant, changeSet: { message: "Add", files: [{ path, text: "" }] } });
   let outcome: Promise<string>;
-  before(
-    store,
-    "remove",
-    () =>
-      new Promise((resolve) => {
-        before(project, "advance", () => setImmediate(resolve));
-        outcome = name();
-      }),
-  );
+  before(store, "remove", async () => {
+    await new Promise((resolve) => {
+      before(project.cell.ledger, "submitted", resolve);
+      outcome = name();
+    });
+    // The first may join the waiting change's group, and the second comes after it.
+    for (const path of ["b.md", "c.md"]) await write(path);
+  });
   await collect();
   expect(await outcome).toBe("missing-object");
 });

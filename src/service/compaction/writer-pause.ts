@@ -1,9 +1,26 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Advance, Ledger } from "../../storage/ledger/ledger.ts";
+import type { Pointer } from "../../model/pointer.ts";
+import type { Advance, Head, Ledger } from "../../storage/ledger/ledger.ts";
 
 const POLL_MS = 10;
 /** The longest that writers pause, even if the machine that asked for it has a wrong clock. */
 export const MAX_PAUSE_MS = 2000;
+
+/** The announced removals that would take one of these files. */
+function removalsOf({ maintenance }: Head, files: Pointer[]) {
+  return (maintenance?.removals ?? []).filter(({ oids }) => files.some(({ oid }) => oids.includes(oid)));
+}
+
+/** A remover that has died is waited for until its time is up. */
+export function areBeingRemoved(head: Head, files: Pointer[]): boolean {
+  return removalsOf(head, files).some(({ untilMs }) => untilMs > Date.now());
+}
+
+export async function waitForRemoval(ledger: Ledger, projectId: string, files: Pointer[]): Promise<void> {
+  let head: Head | undefined;
+  do head = await sleep(POLL_MS).then(() => ledger.head(projectId));
+  while (head && areBeingRemoved(head, files));
+}
 
 /** Holds a writer back while background work needs that. True when it must start again from the new head. */
 export async function waitForMaintenance(
@@ -19,7 +36,7 @@ export async function waitForMaintenance(
     return false;
   };
   const { pauseUntilMs = 0, removals = [] } = from.maintenance ?? {};
-  const inTheWay = removals.find(({ oids }) => largeFiles.some(({ oid }) => oids.includes(oid)));
+  const [inTheWay] = removalsOf(from, largeFiles);
   if (!inTheWay) return headMovesBefore(Math.min(pauseUntilMs, Date.now() + MAX_PAUSE_MS));
 
   // A remover that died is not waited for past its time. Starting again checks afresh that the files are there.
