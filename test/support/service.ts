@@ -38,5 +38,5 @@ export async function bareProject() {
     rmSync(dir, { recursive: true });
   });
   await service.createProject("p", "files");
-  return { project: service.project("p"), ledger, store, kept };
+  return { project: service.project("p"), database, ledger, store, kept };
 }
