@@ -1,10 +1,8 @@
 import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Update } from "../../api/update.ts";
 import type { DiffBounds } from "../../merge/diff/diff.ts";
-import { CairnError, type Conflict, fallBackTo, hasCode } from "../../model/errors.ts";
+import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
-import { lockFolder } from "../../system/folder-lock.ts";
 import { removeIfNoFiles } from "../folder/disk.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import { Cairn } from "../sdk/cairn.ts";
@@ -12,28 +10,24 @@ import { connect } from "../sdk/connect.ts";
 import type { OnProgress } from "../sdk/large-files.ts";
 import type { ProjectClient } from "../sdk/project-client.ts";
 import type { Downloaded } from "./apply/download.ts";
-import { resumeJournal } from "./apply/journal.ts";
 import { listConflicts } from "./conflicts/list.ts";
 import type { Resolution, Resolved, ResolveOptions } from "./conflicts/resolve.ts";
 import { fetchDerivedFiles } from "./derived/derived-files.ts";
 import { fetchFirstTexts } from "./derived/parsed-text.ts";
 import { scanToSave } from "./edits/left-out-moves.ts";
-import { followGit } from "./git-interop/follow-git.ts";
 import { reportOf, type WithProposals } from "./proposals/records.ts";
-import { finishBackgroundFlush, startBackgroundFlush } from "./recovery/background-flush.ts";
-import { looksDamaged, mayBeFromDamage } from "./recovery/damage.ts";
 import type { Repaired } from "./recovery/repair-report.ts";
-import { removeAgentsLinks, requireAgentsCheckout } from "./state/agent-checkout.ts";
 import { keptComments, type OpenComments } from "./state/comments.ts";
 import { asSeenFrom, projectIdOf } from "./state/project-ids.ts";
 import { claimRun, enterSession, knownRun, startRun } from "./state/runs.ts";
-import { findRoot, isCheckout, lockFolderOf, readState } from "./state/state.ts";
-import { Workspace } from "./state/workspace.ts";
-import { beginCheckout, finishCheckout, type NewCheckout } from "./sync/first-checkout.ts";
+import { findRoot, isCheckout, readState } from "./state/state.ts";
+import type { Workspace } from "./state/workspace.ts";
+import { beginCheckout, type NewCheckout } from "./sync/first-checkout.ts";
 import { followRename } from "./sync/follow-rename.ts";
 import { type Landed, resumeSubmission } from "./sync/submission.ts";
 import { type SubmitOptions, type Submitted, submit } from "./sync/submit.ts";
 import { finishDownloads, type Synced, sync } from "./sync/sync.ts";
+import { type Work, withWorkspace } from "./with-workspace.ts";
 
 export interface CheckoutOptions {
   /** By default the server that the checkout came from, unless `CAIRN_URL` names another. */
@@ -244,66 +238,18 @@ export class Checkout {
     return this.withLock(async (workspace) => work(workspace, await resumeSubmission(workspace)));
   }
 
-  /** Every command runs through here: take the lock, repair damage, finish what a killed command left, then `work`. */
-  private async withLock<T>(work: (workspace: Workspace, firstUpdate?: Update) => Promise<T>): Promise<T> {
-    requireAgentsCheckout(this.dir);
-    const unlock = await lockFolder(lockFolderOf(this.dir)).catch((error) =>
-      Promise.reject(hasCode(error, "EROFS") ? readOnly(error) : error),
-    );
-    const opened: Workspace[] = [];
-    const open = () => {
-      opened.unshift(new Workspace(this.dir, () => this.project, this.options.onProgress));
-      return opened[0] as Workspace;
-    };
-    let wasUnfinished = false;
-    const repair = async () => (await import("./recovery/repair.ts")).repair(open());
-    const attempt = async (workspace: Workspace) => {
-      const firstUpdate = await recover(workspace);
-      await finishBackgroundFlush(workspace);
-      // An editor stays open after the watch has ended, so every command checks saves against what it replaced.
-      if (this.isWatched || existsSync(workspace.own("replaced.json"))) {
-        const { OldBuffers } = await import("./editors/old-buffers.ts");
-        workspace.oldBuffers = await OldBuffers.open(workspace, { isWatched: this.isWatched });
-      }
-      return work(workspace, firstUpdate);
-    };
-    try {
-      removeAgentsLinks(this.dir);
-      const workspace = open();
-      wasUnfinished = workspace.state.unfinished !== undefined;
-      const wasRepaired = looksDamaged(workspace) && (await repair());
-      return await attempt(wasRepaired ? open() : workspace).catch(async (error) => {
-        if (mayBeFromDamage(error) && (await repair())) return attempt(open());
-        throw error;
-      });
-    } finally {
-      for (const { blobs } of opened) blobs.removeDownloads();
-      unlock();
+  private withLock<T>(work: Work<T>): Promise<T> {
+    const { dir, isWatched, options } = this;
+    const onUnlocked = (project?: string) => {
       // The project's id has become known, or its name has changed.
-      if (wasUnfinished || opened[0]?.state.project !== this.client?.name) this.client = undefined;
-      if (opened.some(({ defersFlush }) => defersFlush)) startBackgroundFlush(this.dir);
-      for (const { blobs } of opened) await blobs.close();
-    }
+      if (project !== this.client?.name) this.client = undefined;
+    };
+    return withWorkspace(
+      dir,
+      { connect: () => this.project, onProgress: options.onProgress, isWatched, onUnlocked },
+      work,
+    );
   }
-}
-
-/** Catches up with a killed command and with the agent's own Git. Returns the first update, if it had to fetch that. */
-async function recover(workspace: Workspace): Promise<Update | undefined> {
-  if (workspace.state.unfinished) return finishCheckout(workspace);
-  await resumeJournal(workspace);
-  await followGit(workspace);
-  if (existsSync(workspace.own("shown")))
-    await (await import("./edits/shown-versions.ts")).checkShown(workspace);
-  if (workspace.paths.conflicts.some(({ clashes }) => !clashes))
-    await (await import("./conflicts/upgrade.ts")).upgradeConflicts(workspace);
-  return undefined;
-}
-
-function readOnly(cause: unknown): CairnError {
-  return new CairnError("failed", "This checkout's `.git` is read-only here.", {
-    hint: "In an agent's sandbox, use Cairn's MCP tools, or the command in its skill with nothing else on the line. `cairn setup` installs both.",
-    cause,
-  });
 }
 
 function occupied(dir: string, what: string): CairnError {
