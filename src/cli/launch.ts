@@ -18,7 +18,7 @@ const prefix = `${PROGRAM_HASH}-${process.version}-${process.arch}-`;
 const command = process.argv.slice(2, 4).find((word) => /^[a-z]{1,20}$/.test(word)) ?? "";
 // With `--project`, an error's hint is completed from the list of all commands.
 const isEveryday =
-  /^(checkout|status|submit|sync)$/.test(process.argv[2] ?? "") &&
+  /^(checkout|status|submit|sync)$/.test(process.argv[process.argv[2] === "--json" ? 3 : 2] ?? "") &&
   !process.argv.some((word) => word.startsWith("--project"));
 const program = isEveryday && PROGRAM === undefined ? "everyday" : "program";
 const parsers = new Map<string, unknown>();

@@ -39,8 +39,10 @@ for cairn_name in $cairn_buns; do
 done
 [ -n "$cairn_bun" ] || exec node "$cairn_file" "$@"
 
+cairn_command=$1
+[ "$1" != --json ] || cairn_command=$2
 # With `--project`, an error's hint is completed from the list of all commands.
-case "$1:$*" in
+case "$cairn_command:$*" in
   *" --project"*) cairn_program=program ;;
   checkout:* | status:* | submit:* | sync:*) cairn_program=everyday ;;
   *) cairn_program=program ;;
@@ -49,7 +51,7 @@ esac
 #include bun-environment.sh
 
 # `doctor` must start also when Bun does not.
-case "$1:$2" in doctor:* | --json:doctor)
+case $cairn_command in doctor)
   "$cairn_bun" --version >/dev/null 2>&1 || exec node "$cairn_file" "$@"
 esac
 

@@ -186,7 +186,7 @@ export function rulesOf({ project, head }: Pick<ProjectView, "project" | "head">
 export type IsEditedPointer = (path: string, bytes: Buffer) => Promise<boolean>;
 
 /** Spots a pointer that one change has edited and put under another name. `draft` holds the differences already. */
-export function editedPointerFinder(change: {
+function editedPointerFinder(change: {
   differences: Difference[];
   draft: Draft;
   content: ContentIntake;

@@ -70,7 +70,7 @@ export async function collectUploads(project: Project, seen: Survey, graceMs: nu
  * Removes those of `all` that no change after `seq` names. Announcing them in the head comes first: a change that
  * saw the head before either has landed, and spares its files, or loses its compare-and-swap; a later one waits.
  */
-export async function removeLargeFiles(project: Project, all: string[], seq: number): Promise<void> {
+async function removeLargeFiles(project: Project, all: string[], seq: number): Promise<void> {
   const { ledger, largeFiles, proposals } = project.cell;
   for (const oids of inBatches(all, FILES_PER_BATCH)) {
     await withAnnouncement(project, async (removal) => {
