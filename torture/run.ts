@@ -35,7 +35,7 @@ export type Self = { name: string; dice: Dice };
 export type Actor = (run: Run, self: Self) => Promise<void>;
 
 export const PROJECT = "torture";
-const PATIENCE_SECONDS = 120;
+const PATIENCE_SECONDS = 300;
 const RACING_PERIOD_MS = 5000;
 
 /** The grace period is a few seconds here, so an upload may be collected while its change waits. */

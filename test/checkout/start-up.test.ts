@@ -17,7 +17,10 @@ test("commands that merge nothing read no parser", async () => {
   await b.save(everyFormat("new", "old"));
   await mustRun(a, join(dist, "cairn.cjs"), "sync");
   a.write(everyFormat("new", "new"));
-  for (const args of [["--json", "status"], ["submit", "-m", "Edit"]])
+  for (const args of [
+    ["--json", "status"],
+    ["submit", "-m", "Edit"],
+  ])
     await mustRun(a, join(dist, "cairn.cjs"), ...args);
 });
 

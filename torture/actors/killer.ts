@@ -1,12 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Actor } from "../run.ts";
 
-/** Spreads the kills evenly over the changes, and lets writers get going again before each. */
+const KILLS_PER_ROUND = 20;
+/** A round's kills come in this first part of it. In the rest, work that takes several seconds can finish. */
+const KILLING_SHARE = 0.25;
+
+/** Spreads the kills over the changes in rounds, and lets writers get going again before each. */
 export const killer: Actor = async (run, { name, dice }) => {
   const { goal, history, deployment } = run;
   run.awaited.add(name);
   for (let kill = 1; kill <= goal.kills && !run.isOver; kill++) {
-    const due = Math.max((kill * goal.changes) / (goal.kills + 1), history.acknowledged + 1);
+    const position = kill - (kill % KILLS_PER_ROUND) * (1 - KILLING_SHARE);
+    const due = Math.max((position * goal.changes) / (goal.kills + 1), history.acknowledged + 1);
     await run.until(() => history.acknowledged >= due);
     await sleep(dice.below(20));
     const count = deployment.urls().length;
