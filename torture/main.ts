@@ -33,6 +33,12 @@ if (!Object.values(settings).every(Number.isSafeInteger) || settings.writers < 3
   throw new Error("Each option takes a whole number, with at least 3 writers and 1 server.");
 console.error(settings);
 
+const ending = new AbortController();
+setTimeout(() => ending.abort(), settings.minutes * 60_000).unref();
+// Ctrl-C would reach the servers too, which the checker still needs.
+process.once("SIGUSR2", () => ending.abort());
+console.error(`To end early and check: kill -USR2 ${process.pid}`);
+
 let seconds = 0;
 const deployment = await (ledger ? behindProxy : oneDataFolder)(settings.servers, {
   ledger,
@@ -43,7 +49,7 @@ try {
     ...settings,
     cliShare: CLI_SHARE,
     racingShare: RACING_SHARE,
-    signal: AbortSignal.timeout(settings.minutes * 60_000),
+    signal: ending.signal,
     actors: {
       ...usualActors(settings.writers),
       ...KEEPING_ACTORS,
