@@ -25,7 +25,7 @@ interface OpenEpoch {
   repacks: RepackScheduler;
   visibility: PackVisibility;
   /** The commits that the repository was built with, oldest first. */
-  copiedCommits?: string[];
+  copiedCommits?: Promise<string[]>;
 }
 
 /** NFS clients trust what they know of a folder for up to a minute. */
@@ -130,8 +130,11 @@ export class Project {
     if (!origin || seq > origin.copiedSeq)
       return (await this.cell.ledger.locate(this.id, seq))?.commit as string;
     const opened = this.open(epoch);
-    opened.copiedCommits ??= await listCommits(opened.repository.context, origin.copiedCommit);
-    return opened.copiedCommits[seq - origin.firstSeq] as string;
+    opened.copiedCommits ??= listCommits(opened.repository.context, origin.copiedCommit).catch((error) => {
+      opened.copiedCommits = undefined;
+      throw error;
+    });
+    return (await opened.copiedCommits)[seq - origin.firstSeq] as string;
   }
 
   /** A blob of any epoch, the newest first. */

@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { setImmediate as letOthersWork } from "node:timers/promises";
 import { eachInTurns, mapInTurns } from "../../collections/turns.ts";
 import { KeyedMutex } from "../../jobs/keyed-mutex.ts";
-import { impliedFolderRenames, type Rename } from "../../merge/diff/renames.ts";
+import { impliedFolderRenames, type Rename, withRenames } from "../../merge/diff/renames.ts";
 import { actorKey } from "../../model/access.ts";
 import { foldersAbove } from "../../model/paths.ts";
 import type { Change } from "../../model/schemas/changes.ts";
+import type { Difference } from "../../model/version.ts";
 import { type Database, inBatches } from "../../storage/database.ts";
 import { insertIfAbsent } from "../../storage/inserts.ts";
 import type { Head } from "../../storage/ledger/ledger.ts";
@@ -78,8 +79,7 @@ export async function extendIndex(database: Database, project: Project, head: He
       const undoRows = await undoRowsFor(before, step[0] as Change);
       rows.push(undoRows.map((values) => ({ table: "history_undos", values })));
     }
-    // Each look for renames waits for Git several times. One after another, they would fall behind busy writers.
-    const renames = await mapInTurns(step, (change) => renamesIn(past, change), step.length);
+    const renames = await renamesOfEach(past, step);
     for (const [index, change] of step.entries()) {
       rows.push(await rowsFor(project.id, change, renames[index] as Rename[], reached.latest_time));
       reached.seq = change.seq;
@@ -165,13 +165,22 @@ async function rowsFor(
   return rows;
 }
 
-async function renamesIn(past: Past, { seq, paths }: Change): Promise<Rename[]> {
-  return seq === 1 || paths.length < 2 ? [] : renamesAt(past, seq).catch(ifFreed([]));
+/**
+ * Listing what a change did waits for Git several times, so one after another would fall behind busy writers.
+ * Texts are still compared for one change at a time: long ones go to the workers that writers' merges wait for.
+ */
+async function renamesOfEach(past: Past, changes: Change[]): Promise<Rename[][]> {
+  const list = async ({ seq, paths }: Change) => ({
+    seq,
+    differences: seq === 1 || paths.length < 2 ? [] : await past.differences(seq - 1, seq).catch(ifFreed([])),
+  });
+  const listed = await mapInTurns(changes, list, changes.length);
+  return mapInTurns(listed, ({ seq, differences }) => renamesAt(past, seq, differences).catch(ifFreed([])));
 }
 
 /** A folder counts as renamed when the old name is gone and the new one is new. */
-async function renamesAt(past: Past, seq: number): Promise<Rename[]> {
-  const alterations = await past.alterations(seq - 1, seq);
+async function renamesAt(past: Past, seq: number, differences: Difference[]): Promise<Rename[]> {
+  const alterations = await withRenames(differences, past);
   const renames: Rename[] = [];
   await eachInTurns(alterations, ({ from, path }) => from !== undefined && renames.push({ from, to: path }));
   const [before, after] = [past.view.at(seq - 1), past.view.at(seq)];
