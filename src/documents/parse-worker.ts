@@ -50,7 +50,8 @@ export class ParseWorker {
       table: "parses",
       key: ["project", "source"],
       leaseMs: LEASE_MS,
-      mayRepeat: true,
+      // An earlier text is removed once the new result is recorded, so that record must last.
+      mayRepeat: (row) => row.text_bytes === null,
       concurrency: service.cell.isWorker ? options.size : 0,
       pollMs: POLL_MS,
       retryMs: RETRY_MS,

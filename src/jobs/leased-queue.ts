@@ -88,8 +88,8 @@ export interface LeaseOptions<T extends QueueTable> {
   key: (keyof Tables[T])[];
   /** How long a row stays with a worker that has died. */
   leaseMs: number;
-  /** True if doing a row again costs only time, so that a power cut may undo the newest results. */
-  mayRepeat?: boolean;
+  /** Whether doing this row again costs only time, so that a power cut may undo its result. */
+  mayRepeat?(row: Tables[T]): boolean;
 }
 
 /**
@@ -107,7 +107,7 @@ export class Lease<T extends QueueTable> {
   /** Takes a row that was read as due. Undefined if another worker has had it since. */
   static async take<T extends QueueTable>(options: LeaseOptions<T>, due: Tables[T]) {
     const id = randomUUID();
-    const row = await committing(options, (database) =>
+    const row = await committing(options, due, (database) =>
       updateOf({ ...options, database }, due)
         .set({ lease: id, due_at: Date.now() + options.leaseMs })
         .where("due_at", "=", due.due_at)
@@ -124,7 +124,7 @@ export class Lease<T extends QueueTable> {
   /** Gives the row back, to be due again at `dueAt`. Null means never. */
   release(dueAt: Tables[T]["due_at"], values: Partial<Tables[T]> = {}): Promise<boolean> {
     const released = { ...values, due_at: dueAt, lease: null };
-    return committing(this.options, (database) => this.update(released, database));
+    return committing(this.options, this.row, (database) => this.update(released, database));
   }
 
   /** Call it first in a `transaction` whose other writes only the lease's holder may make. */
@@ -138,11 +138,12 @@ export class Lease<T extends QueueTable> {
   }
 }
 
-function committing<R>(
-  { database, mayRepeat }: { database: Database; mayRepeat?: boolean },
+function committing<T extends QueueTable, R>(
+  { database, mayRepeat }: LeaseOptions<T>,
+  row: Tables[T],
   write: (database: Database) => Promise<R>,
 ): Promise<R> {
-  return mayRepeat ? withoutFlush(database, write) : write(database);
+  return mayRepeat?.(row) ? withoutFlush(database, write) : write(database);
 }
 
 /** Kysely cannot check the columns of a table that is a type parameter, so `Lease` does that for it. */
