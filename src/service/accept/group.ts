@@ -2,10 +2,9 @@
 import { eachInTurns } from "../../collections/turns.ts";
 import type { NewCommit } from "../../git/new-commits.ts";
 import type { Usage } from "../../model/contract.ts";
-import type { Pointer } from "../../model/pointer.ts";
 import type { Change } from "../../model/schemas/changes.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
-import { areBeingRemoved } from "../compaction/writer-pause.ts";
+import { requireNoRemoval } from "../compaction/writer-pause.ts";
 import { findChange } from "../history/feed.ts";
 import type { ProjectView } from "../read/view.ts";
 import { changeRow } from "./change-row.ts";
@@ -14,13 +13,6 @@ import { StaleBase } from "./edits.ts";
 import { type Evaluation, evaluate, type PendingHead } from "./evaluate.ts";
 import { StagedBlobs } from "./staged-blobs.ts";
 import type { Submission } from "./submission.ts";
-
-/** Thrown for a member that names a large file which is being removed. It waits alone, and queues again. */
-export class RemovalInTheWay extends Error {
-  constructor(readonly files: Pointer[]) {
-    super();
-  }
-}
 
 /** Submissions that land together: one pack, one disk sync and one transaction, but a commit and a row each. */
 export class Group implements PendingHead {
@@ -45,8 +37,7 @@ export class Group implements PendingHead {
     if (undoes && !refusal) await this.requireNoUndoSince(changeSet.base ?? 0);
     const evaluation = await evaluate(submission, this);
     if (!evaluation) return undefined;
-    if (areBeingRemoved(this.view.head, evaluation.largeFiles))
-      throw new RemovalInTheWay(evaluation.largeFiles);
+    requireNoRemoval(this.view.head, evaluation.largeFiles);
     // Later members may read what this one made.
     await evaluation.content.store(evaluation.largeFiles);
     await eachInTurns(evaluation.blobs, (blob) => this.blobs.held.set(...blob));

@@ -6,6 +6,7 @@ import { hasCode } from "../../model/errors.ts";
 import { needsReview } from "../../model/proposals.ts";
 import type { Advance, ChangeRecord, Head, SubmissionId } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
+import { requireNoRemoval, retryAfterRemovals } from "../compaction/writer-pause.ts";
 import { ContentIntake } from "../content/intake.ts";
 import type { Project } from "../project.ts";
 import { ProjectView } from "../read/view.ts";
@@ -87,6 +88,7 @@ function land(
     const advance = await checkEach(commits, view, draft, request, quarantine).catch((error) => {
       throw hasCode(error, "contract") && !needsReview(error) ? pushRefusal(error.violations) : error;
     });
+    requireNoRemoval(from, advance.largeFiles ?? []);
     const pushed = await Snapshot.at(quarantine.objects, request.to);
     await requireAgreeingAttributes(await project.snapshot(from), pushed, project.cell.caches.lfsRules);
     if (!isAdmitted) await quarantine.admit();
@@ -96,7 +98,9 @@ function land(
     if (head) project.returnDraft(head, draft);
     return head;
   };
-  return project.queue.alone(() => retryOnNewHead(project, attempt));
+  return retryAfterRemovals(project.cell.ledger, project.id, () =>
+    project.queue.alone(() => retryOnNewHead(project, attempt)),
+  );
 }
 
 /** Checks the commits one by one on the draft, and returns the move of the head that they make. */

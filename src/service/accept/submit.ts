@@ -3,12 +3,12 @@ import { CairnError } from "../../model/errors.ts";
 import type { ChangeSet, Receipt } from "../../model/schemas/changes.ts";
 import type { ChangeRecord, Head } from "../../storage/ledger/ledger.ts";
 import { crashPoint } from "../../system/crash-point.ts";
-import { waitForRemoval } from "../compaction/writer-pause.ts";
+import { RemovalInTheWay, retryAfterRemovals } from "../compaction/writer-pause.ts";
 import { blameLostUploads } from "../content/lost-uploads.ts";
 import type { Project } from "../project.ts";
 import { ProjectView } from "../read/view.ts";
 import { StaleBase } from "./edits.ts";
-import { Group, RemovalInTheWay } from "./group.ts";
+import { Group } from "./group.ts";
 import { mergeAhead } from "./merge-ahead.ts";
 import { withMetrics } from "./metrics.ts";
 import { retryOnNewHead } from "./retry.ts";
@@ -44,14 +44,14 @@ export async function hasLanded(project: Project, request: SubmitRequest): Promi
   return id !== undefined && (await project.cell.ledger.submitted(project.id, [id.key])).size > 0;
 }
 
-async function land(project: Project, submission: Submission) {
-  for (;;) {
+function land(project: Project, submission: Submission) {
+  return retryAfterRemovals(project.cell.ledger, project.id, async () => {
     const result = await project.queue.together(submission, (all) =>
       retryOnNewHead(project, (from) => acceptGroup(project, from, all)),
     );
-    if (!(result.error instanceof RemovalInTheWay)) return result;
-    await waitForRemoval(project.cell.ledger, project.id, result.error.files);
-  }
+    if (result.error instanceof RemovalInTheWay) throw result.error;
+    return result;
+  });
 }
 
 async function acceptGroup(project: Project, from: Head, submissions: Submission[]) {

@@ -1,6 +1,9 @@
 import { hash } from "node:crypto";
+import { Readable } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { bareProject } from "../../../test/support/service.ts";
+import { runGit } from "../../git/run.ts";
+import { push } from "../accept/push.ts";
 import { submit } from "../accept/submit.ts";
 import { collectUploads } from "./garbage.ts";
 import { survey } from "./stored-bytes.ts";
@@ -108,4 +111,31 @@ test("a collector whose announcement has lapsed does not announce again and go o
   });
   await expect(collect()).rejects.toMatchObject({ code: "unavailable" });
   expect(await isStored()).toBe(true);
+});
+
+test("a push of a file that is being removed holds up no other writer either", async () => {
+  const { project, store, collect } = await race();
+  const elsewhere = (await bareProject()).project.repository(1);
+  await elsewhere.create();
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${lfs.oid}\nsize 1\n`;
+  const file = (path, text) => `M 644 inline ${path}\ndata ${text.length}\n${text}`;
+  const commands = [
+    "commit refs/test\nmark :1\ncommitter A <a@example.com> 0 +0000\ndata 3\nAdd",
+    file(".gitattributes", "a.bin filter=lfs diff=lfs merge=lfs -text\n"),
+    file("a.bin", pointer),
+    "get-mark :1\nreset refs/test\n",
+  ];
+  const git = (args, input) => runGit(elsewhere.context, args, input);
+  const to = (await git(["fast-import", "--quiet"], commands.join("\n"))).toString().trim();
+  const pack = Readable.from(await git(["pack-objects", "--revs", "--stdout"], `${to}\n`));
+  let outcome: Promise<string>;
+  before(store, "remove", async () => {
+    await new Promise((resolve) => {
+      before(project, "takeDraft", resolve);
+      outcome = push(project, { grant, from: null, to, pack }).catch((error) => error.code);
+    });
+    await submit(project, { grant, changeSet: { message: "Add", files: [{ path: "b.md", text: "" }] } });
+  });
+  await collect();
+  expect(await outcome).toBe("stale-base");
 });

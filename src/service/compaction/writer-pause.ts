@@ -12,14 +12,33 @@ function removalsOf({ maintenance }: Head, files: Pointer[]) {
 }
 
 /** A remover that has died is waited for until its time is up. */
-export function areBeingRemoved(head: Head, files: Pointer[]): boolean {
+function areBeingRemoved(head: Head, files: Pointer[]): boolean {
   return removalsOf(head, files).some(({ untilMs }) => untilMs > Date.now());
 }
 
-export async function waitForRemoval(ledger: Ledger, projectId: string, files: Pointer[]): Promise<void> {
-  let head: Head | undefined;
-  do head = await sleep(POLL_MS).then(() => ledger.head(projectId));
-  while (head && areBeingRemoved(head, files));
+/** Takes a writer out of the write queue, so that it waits alone. `retryAfterRemovals` catches it. */
+export class RemovalInTheWay extends Error {
+  constructor(readonly files: Pointer[]) {
+    super();
+  }
+}
+
+export function requireNoRemoval(head: Head, files: Pointer[]): void {
+  if (areBeingRemoved(head, files)) throw new RemovalInTheWay(files);
+}
+
+/** Redoes `write`, which queues, each time that a removal in its way has ended. */
+export async function retryAfterRemovals<T>(ledger: Ledger, projectId: string, write: () => Promise<T>) {
+  for (;;) {
+    try {
+      return await write();
+    } catch (error) {
+      if (!(error instanceof RemovalInTheWay)) throw error;
+      let head: Head | undefined;
+      do head = await sleep(POLL_MS).then(() => ledger.head(projectId));
+      while (head && areBeingRemoved(head, error.files));
+    }
+  }
 }
 
 /** Holds a writer back while background work needs that. True when it must start again from the new head. */
