@@ -62,6 +62,23 @@ test.each([
   expect([(await a.sync()).behind, a.read("n")]).toEqual([[], THEIRS]);
 });
 
+test.each([
+  ["damaged", damage],
+  ["missing", lose],
+])("a download brings the sound files, and names each path of a %s one", async (_, harm) => {
+  const { project } = await damagedAhead(harm);
+  const c = await desk(project, "c");
+  c.write({ twin: c.read("n") });
+  expect(await refusal(c.download(""))).toMatchObject({
+    code: "damaged",
+    message: `The server's copy of "n", "twin" is damaged or missing. The other files were downloaded.`,
+  });
+  expect([c.read("n"), c.read("sound")]).toEqual([expect.stringMatching(POINTER), `1${TEXT}`]);
+  await project.upload("again", Buffer.from(THEIRS));
+  await c.download("");
+  expect([c.read("n"), c.read("twin")]).toEqual([THEIRS, THEIRS]);
+});
+
 test("a submit of the sound bytes in place of a pointer points to mend", async () => {
   const { project } = await damagedAhead();
   const c = await desk(project, "c");

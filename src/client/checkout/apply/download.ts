@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { contractError, damagedPointer } from "../../../model/contract.ts";
-import { CairnError } from "../../../model/errors.ts";
+import { CairnError, firstFew } from "../../../model/errors.ts";
 import { pathViolation, withinAny } from "../../../model/paths.ts";
 import { couldBePointer, parsePointer } from "../../../model/pointer.ts";
 import { blobId, SYMLINK, sameVersion } from "../../../model/version.ts";
@@ -48,7 +48,20 @@ export async function download(workspace: Workspace, scopes: string[]): Promise<
   const isFolder = (path: string) => statInside(workspace.root, path)?.isDirectory();
   await workspace.downloadedFolders.set(scopes.filter(isFolder), true);
   await workspace.downloadedFolders.readmit(scopes.filter((path) => !isFolder(path)));
-  return { paths: await exchange(workspace, pointers, { real: true }), discarded };
+  const damaged: string[] = [];
+  const paths = await exchange(workspace, pointers, { real: true, onDamaged: (path) => damaged.push(path) });
+  if (damaged.length > 0) throw damagedOnServer(damaged, { paths, discarded });
+  return { paths, discarded };
+}
+
+function damagedOnServer(damaged: string[], { paths, discarded }: Downloaded): CairnError {
+  const names = firstFew(damaged.map((path) => JSON.stringify(path)).sort());
+  const sentences = [`The server's copy of ${names} is damaged or missing.`];
+  if (paths.length > 0) sentences.push("The other files were downloaded.");
+  if (discarded.length > 0) sentences.push(`Edited pointers are kept as ${firstFew(discarded)}.`);
+  return new CairnError("damaged", sentences.join(" "), {
+    hint: "Upload a sound copy again, or give it to `cairn mend FILE`.",
+  });
 }
 
 /** Replaces the project's pointers in downloaded folders. The index tells which files could be one. */
