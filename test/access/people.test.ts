@@ -158,3 +158,14 @@ test("a webhook sends nothing once its maker is no owner", async () => {
     { status: "ok" },
   ]);
 });
+
+test("a reader's token is not listed as an owner's of every project", async () => {
+  const project = await server.project();
+  const reader = server.user((await project.addMember("rita", "read")).token);
+  await reader.sdk.createToken({ name: "aide", projects: [project.name] });
+  const { stdout } = await reader.run(["token", "list"]);
+  expect(stdout).toMatch(/ rita +rita's +rita's +never/);
+  expect(stdout).toMatch(new RegExp(` aide +rita +read +${project.name} `));
+  const { tokens } = await reader.ok(["token", "list"]);
+  expect(tokens).toContainEqual(expect.objectContaining({ name: "rita", role: "owner", projects: null }));
+});

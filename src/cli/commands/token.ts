@@ -46,7 +46,7 @@ export const tokenCommands: Command[] = [
     },
     examples: ["cairn token list --project deal"],
     details:
-      "ROLE and PROJECTS are a token's own limits. It never has more than its person has now, which `cairn member list` shows.",
+      "ROLE and PROJECTS are a token's own limits, or name its person where it has none. It never has more than that person has now, which `cairn member list` shows.",
     async run(invocation) {
       const page = {
         project: invocation.text("project"),
@@ -58,8 +58,9 @@ export const tokenCommands: Command[] = [
         id,
         name,
         person ?? "",
-        role,
-        projects?.join(",") ?? "all",
+        // As a token's limit, `owner` is no limit: the person may be only a reader.
+        role === "owner" ? `${person ?? name}'s` : role,
+        projects?.join(",") ?? `${person ?? name}'s`,
         expiresAt ?? "never",
         paths?.join(" ") ?? "",
       ]);
