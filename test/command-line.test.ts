@@ -17,6 +17,24 @@ test("--project may stand before or between a command's words", async () => {
   expect((await admin.json(["contract", "set", "files=1", "--project", name])).detail).toContain("maxFiles");
 });
 
+test("an option before the command never becomes the value of one after it", async () => {
+  const project = await server.project();
+  const folder = await server.admin.checkout(project);
+  folder.write({ "a.md": "a" });
+  for (const first of [["--json"], ["--json", `--project=${project.name}`]]) {
+    const { code, stdout } = await server.admin.run([...first, "submit", "-m"], { cwd: folder.dir });
+    expect([code, JSON.parse(stdout).detail]).toEqual([2, expect.stringContaining("-m takes")]);
+  }
+});
+
+test("a checkout into a file says so, and leaves the file", async () => {
+  const project = await server.project({ "a.md": "a" });
+  const folder = await server.admin.checkout(project);
+  for (const operands of [["a.md"], [project.name, "a.md"]])
+    expect(await folder.json("checkout", ...operands)).toMatchObject({ detail: "a.md is a file already." });
+  expect(folder.read("a.md")).toBe("a");
+});
+
 test("a suggested command works when pasted outside a checkout", async () => {
   const project = await server.project({ "a.md": "a" });
   await project.commit({ message: "Second", files: [{ path: "b.md", text: "b" }] });

@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { type Command, GLOBAL_OPTIONS } from "./command.ts";
 import { type Arguments, usageError } from "./invocation.ts";
+import { isTypoOf } from "./unknown-command.ts";
 
 export function parseArguments(command: Command, args: string[]): Arguments {
   const known = { ...command.options, ...GLOBAL_OPTIONS };
@@ -17,11 +18,7 @@ export function parseArguments(command: Command, args: string[]): Arguments {
     else collecting = parsed.operands;
     if (token.kind !== "option") continue;
     const option = Object.hasOwn(known, token.name) ? known[token.name] : undefined;
-    if (!option)
-      throw usageError(
-        command.name,
-        `There is no option ${token.rawName}. Put -- before a name that starts with a dash.`,
-      );
+    if (!option) throw unknownOption(command, token.rawName, Object.keys(known));
     if ((option.value === undefined) !== (token.value === undefined)) {
       throw usageError(command.name, `${token.rawName} takes ${option.value ?? "no value"}.`);
     }
@@ -31,6 +28,16 @@ export function parseArguments(command: Command, args: string[]): Arguments {
   }
   if (!parsed.options.has("help")) checkOperandCount(command, parsed.operands.length);
   return parsed;
+}
+
+function unknownOption(command: Command, typed: string, known: string[]) {
+  const meant = known
+    .map((name) => `--${name}`)
+    .filter((name) => typed.startsWith("--") && (name.startsWith(typed) || isTypoOf(name, typed)));
+  const words = [`There is no option ${typed}.`];
+  if (meant.length > 0) words.push(`Did you mean ${meant.join(" or ")}?`);
+  else if (command.operands) words.push("Put -- before a name that starts with a dash.");
+  return usageError(command.name, words.join(" "));
 }
 
 function checkOperandCount(command: Command, count: number): void {

@@ -41,7 +41,7 @@ async function dispatch(args: string[]): Promise<Output | undefined> {
   const command = find(args);
   if (!command) {
     if (rest.includes("--help") || rest.includes("-h")) return help([first]);
-    throw unknownCommand(first, COMMANDS);
+    throw unknownCommand(first, COMMANDS, rest[0]?.startsWith("-") ? undefined : rest[0]);
   }
   const parsed = parseArguments(command, args.slice(command.name.split(" ").length));
   if (parsed.options.has("help")) return help(command.name.split(" "));
@@ -63,7 +63,7 @@ function pasteable(line: string, invocation: Invocation): string {
   return line.replace(/ -- |$/, (end) => invocation.projectFlag() + end);
 }
 
-/** Moves `--json` and `--project` from before or between a command's words to just after them. */
+/** Moves `--json` and `--project` from before or between a command's words to the start of its options. */
 function commandFirst(args: string[]): string[] {
   const rest = [...args];
   const takeOptions = () => {
@@ -76,9 +76,10 @@ function commandFirst(args: string[]): string[] {
   const words = rest.splice(0, 1);
   const between = takeOptions();
   if (COMMANDS.some(({ name }) => name === `${words[0]} ${rest[0]}`)) words.push(...rest.splice(0, 1));
-  // `token create --project` takes every word up to the next option, so these go last.
-  const end = rest.includes("--") ? rest.indexOf("--") : rest.length;
-  return [...words, ...rest.slice(0, end), ...before, ...between, ...rest.slice(end)];
+  // Any earlier, `token create --project` would take operands too. Any later, they could become an option's value.
+  const end = rest.findIndex((word) => word.startsWith("-"));
+  rest.splice(end < 0 ? rest.length : end, 0, ...before, ...between);
+  return [...words, ...rest];
 }
 
 function find([first, second]: string[]): Command | undefined {

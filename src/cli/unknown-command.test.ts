@@ -15,3 +15,23 @@ test.each([
   const named = unknownCommand(word, COMMANDS).hint.match(/(?<=`cairn )[^`]+/g);
   expect(named).toEqual([...meant, "help"]);
 });
+
+test.each([
+  ["lst", ["token list"]],
+  ["show", ["token create", "token list", "token revoke"]],
+])("token %s is named whole, and leads to %j", (second, meant) => {
+  const { message, hint } = unknownCommand("token", COMMANDS, second);
+  expect([message, hint.match(/(?<=`cairn )[^`]+/g)]).toEqual([
+    `There is no command "token ${second}".`,
+    meant,
+  ]);
+});
+
+test.each([
+  ["mv", "`cairn submit`"],
+  ["branch", "--propose"],
+  ["rebase", "`cairn sync`"],
+  ["reset", "`cairn undo`"],
+])("Git's %s leads to %s", (word, advice) => {
+  expect(unknownCommand(word, COMMANDS).hint).toContain(advice);
+});

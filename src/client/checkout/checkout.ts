@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { DiffBounds } from "../../merge/diff/diff.ts";
 import { CairnError, type Conflict, fallBackTo } from "../../model/errors.ts";
 import type { Diff } from "../../model/schemas/diff.ts";
-import { removeIfNoFiles } from "../folder/disk.ts";
+import { removeIfNoFiles, statOf } from "../folder/disk.ts";
 import type { Skipped } from "../folder/skip-rules.ts";
 import { Cairn } from "../sdk/cairn.ts";
 import { connect } from "../sdk/connect.ts";
@@ -93,6 +93,7 @@ export class Checkout {
       return checkout;
     }
     if (existsSync(join(dir, ".git"))) throw occupied(dir, "a Git repository");
+    if (statOf(dir)?.isFile()) throw occupied(dir, "a file");
     const cairn = options.cairn ?? connect();
     const firstCreated = mkdirSync(dir, { recursive: true });
     const checkout = new Checkout(realpathSync(dir), { ...options, cairn });
