@@ -79,6 +79,13 @@ test.each([
   expect([c.read("n"), c.read("twin")]).toEqual([THEIRS, THEIRS]);
 });
 
+test("a checkout with --download names the file that stays a pointer, also the second time", async () => {
+  const { project } = await damagedAhead();
+  const args = ["checkout", project.name, server.sandbox.folder(), "--download"];
+  expect((await server.admin.run(args)).stdout).toMatch(/damaged on the server.*\n {2}n\n$/);
+  expect((await server.admin.ok(args)).behind).toEqual(["n"]);
+});
+
 test("a submit of the sound bytes in place of a pointer points to mend", async () => {
   const { project } = await damagedAhead();
   const c = await desk(project, "c");

@@ -42,7 +42,11 @@ const checkout: Command = {
       onProgress: progressBar(),
     });
     const { seq, run } = made.position();
-    return { data: { dir: made.dir, seq, run }, lines: [`${name} is in ${made.dir}, at change ${seq}.`] };
+    const { leftBehind: behind } = made;
+    return {
+      data: { dir: made.dir, seq, run, ...(behind.length > 0 && { behind }) },
+      lines: [`${name} is in ${made.dir}, at change ${seq}.`, ...describeBehind(behind)],
+    };
   },
 };
 
@@ -205,6 +209,12 @@ function arrivals({
   return [
     ...listed("Merged:", merges),
     ...listed("Changed by others; read again:", incoming),
+    ...describeBehind(behind),
+  ];
+}
+
+function describeBehind(behind: string[]): string[] {
+  return [
     ...listed(
       "Open in a program, read-only or damaged on the server, so not brought up to date; sync again later:",
       behind,

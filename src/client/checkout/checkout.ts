@@ -51,6 +51,8 @@ export interface Status extends OpenComments, Repaired, WithProposals {
  * and each first finishes whatever a killed one left.
  */
 export class Checkout {
+  /** The files that `create` could not download or bring up to date, as in a sync's `behind`. */
+  leftBehind: string[] = [];
   private client?: ProjectClient;
   private isWatched = false;
 
@@ -89,7 +91,7 @@ export class Checkout {
         throw occupied(dir, `a checkout of ${held.project}`);
       if (options.download)
         await checkout.withLock(({ downloadedFolders }) => downloadedFolders.set([""], true));
-      await checkout.sync();
+      checkout.leftBehind = (await checkout.sync()).behind;
       return checkout;
     }
     if (existsSync(join(dir, ".git"))) throw occupied(dir, "a Git repository");
@@ -99,12 +101,13 @@ export class Checkout {
     const checkout = new Checkout(realpathSync(dir), { ...options, cairn });
     await beginCheckout(checkout.dir, cairn.project(name), options);
     try {
-      await checkout.withLock(async (workspace, first) => {
-        if (!first || workspace.paths.bases.size > 0) return void (await sync(workspace, {}));
+      checkout.leftBehind = await checkout.withLock(async (workspace, first) => {
+        if (!first || workspace.paths.bases.size > 0) return (await sync(workspace, {})).behind;
         await followRename(workspace, first);
         await fetchFirstTexts(workspace, first);
         await fetchDerivedFiles(workspace, first);
         await finishDownloads(workspace);
+        return [...workspace.leftAsPointers].sort();
       });
     } catch (error) {
       if (readState(checkout.dir).unfinished !== "fetch") throw error;
