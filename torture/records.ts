@@ -59,11 +59,11 @@ const workbook: Format = {
 };
 
 export const RECORD_FILES: RecordFile[] = [
-  { path: "records/table.csv", rowCount: 50, every: 400, ...csv },
-  { path: "records/settings.json", rowCount: 50, every: 400, ...json },
-  { path: "records/book.xlsx", rowCount: 50, every: 800, ...workbook },
+  { path: "records/table.csv", rowCount: 50, every: 1000, ...csv },
+  { path: "records/settings.json", rowCount: 50, every: 1000, ...json },
+  { path: "records/book.xlsx", rowCount: 50, every: 2000, ...workbook },
   // Over the limit for text, so it is stored in shared parts and merged in excerpts.
-  { path: "records/long.csv", rowCount: 20_000, every: 5000, ...csv },
+  { path: "records/long.csv", rowCount: 20_000, every: 10_000, ...csv },
 ];
 
 export function firstRows({ rowCount }: RecordFile): Row[] {
