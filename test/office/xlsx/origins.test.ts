@@ -1,8 +1,14 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Budget, fileBudget } from "../../../src/merge/budget.ts";
 import { Package } from "../../../src/merge/drivers/office/package.ts";
 import { keepsAllPlaces } from "../../../src/merge/drivers/office/xlsx/match/in-place.ts";
-import { filledCells, originsByMatching, originsOf } from "../../../src/merge/drivers/office/xlsx/origins.ts";
+import {
+  describeCell,
+  filledCells,
+  originsByMatching,
+  originsOf,
+} from "../../../src/merge/drivers/office/xlsx/origins.ts";
 import { readWorkbook } from "../../../src/merge/drivers/office/xlsx/read/workbook.ts";
 import { makeWorkbook } from "../../support/office.ts";
 
@@ -40,4 +46,19 @@ test.for([
   ["a formula", records, set(records, 4, 2, { t: "n", f: "C2+1" })],
 ])("%s needs matching", ([, before, after]) => {
   expect(keepsAllPlaces(bookOf(before), bookOf(after))).toBe(false);
+});
+
+test("sorting writes no cell, also where rows repeat", () => {
+  const lists = fc.array(fc.integer({ min: 0, max: 6 }), { minLength: 2, maxLength: 12 });
+  const rowsOf = (numbers) => numbers.map((n) => [`L${n}`, `B${n}`, 100 + n, `status ${n}`]);
+  const property = fc.property(lists, (numbers) => {
+    const [before, after] = [numbers, numbers.toSorted()].map((list) => bookOf(rowsOf(list)));
+    const cells = filledCells(after);
+    const origins = originsOf(before, after, cells, fileBudget());
+    expect(origins).not.toContain(undefined);
+    expect(new Set(origins.map((at) => JSON.stringify(at))).size).toBe(cells.length);
+    const texts = (book, places) => places.map((at) => describeCell(book, at).text);
+    expect(texts(before, origins)).toEqual(texts(after, cells));
+  });
+  fc.assert(property, { seed: 1, numRuns: 150 });
 });

@@ -1,8 +1,9 @@
 // What the blame of a workbook needs: its cells, and where each was in the version before.
 
+import { groupBy } from "../../../../collections/group-by.ts";
 import type { Budget } from "../../../budget.ts";
 import { type Position, placeName } from "./address.ts";
-import { type Cell, cellAt, isFilled, isSameContent, shown } from "./cell.ts";
+import { type Cell, cellAt, type Grid, isFilled, isSameContent, shown } from "./cell.ts";
 import { compare } from "./comparison.ts";
 import { cellOrBlank, pairAt } from "./edits.ts";
 import { keepsAllPlaces } from "./match/in-place.ts";
@@ -44,10 +45,50 @@ export function originsOf(before: Workbook, after: Workbook, cells: CellAddress[
 
 export function originsByMatching(before: Workbook, after: Workbook, cells: CellAddress[], budget: Budget) {
   const comparison = compare(before, after, budget);
-  const matches = new Map(comparison.sheets.map((match) => [match.versions.theirs, match]));
+  const matches = new Map(
+    comparison.sheets.map((match) => [match.versions.theirs, { match, repeats: movedRepeats(match) }]),
+  );
   return cells.map(({ sheet, ...at }): CellAddress | undefined => {
-    const match = matches.get(after.sheets[sheet]) as SheetMatch;
+    const { match, repeats } = matches.get(after.sheets[sheet]) as {
+      match: SheetMatch;
+      repeats: Map<number, number>;
+    };
     const { from, isEdited } = pairAt(comparison, match, "theirs", at);
+    const rows = repeats.get(at.rows);
+    if (rows !== undefined) return { sheet: match.index, rows, columns: from.columns };
     return match.versions.base && !isEdited ? { sheet: match.index, ...from } : undefined;
   });
+}
+
+/**
+ * Equal rows that have moved, each with its earlier place. A merge cannot tell which is which, and takes them for
+ * rewritten. For blame it is enough that none of them is new, so they are paired in order.
+ */
+function movedRepeats({ grids, rows, columns }: SheetMatch): Map<number, number> {
+  const before = rowsByValues(grids.base, (column) => column);
+  const after = rowsByValues(grids.theirs, (column) => columns.toBase.theirs.at(column));
+  const pairs = new Map<number, number>();
+  for (const [values, olds] of before) {
+    if (olds.length < 2) continue;
+    const unpaired = new Set(olds);
+    const news = (after.get(values) ?? []).filter((row) => !unpaired.delete(rows.toBase.theirs.at(row)));
+    for (const [index, old] of [...unpaired].slice(0, news.length).entries())
+      pairs.set(news[index] as number, old);
+  }
+  return pairs;
+}
+
+/** Rows with formulas are left out, since a formula's text changes as it moves. */
+function rowsByValues(grid: Grid, columnInBase: (column: number) => number): Map<string, number[]> {
+  const cellsIn = (row: number) => grid.rows[row]?.cells.filter(isFilled) ?? [];
+  const isPlain = (cells: Cell[]) => cells.length > 0 && cells.every(({ type }) => type !== "formula");
+  return groupBy(
+    [...grid.rows.keys()].filter((row) => isPlain(cellsIn(row))),
+    (row) =>
+      JSON.stringify(
+        cellsIn(row)
+          .map(({ column, type, text }) => `${columnInBase(column)} ${type} ${text}`)
+          .sort(),
+      ),
+  );
 }
