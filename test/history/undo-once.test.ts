@@ -216,3 +216,11 @@ describe.skipIf(lacks("postgres"))("on replicas", () => {
     },
   );
 });
+
+test("an undo of a rename says why it does nothing, once the file has been renamed again", async () => {
+  const project = await server.project({ "a.md": "A note\n" });
+  await project.commit({ message: "Rename", files: [{ path: "b.md", from: "a.md" }] });
+  await project.commit({ message: "Rename again", files: [{ path: "c.md", from: "b.md" }] });
+  const { stdout } = await server.admin.run(["undo", "2", "--project", project.name]);
+  expect(stdout).toMatch(/^Nothing to take back: .* other names, which stay\.\n$/);
+});

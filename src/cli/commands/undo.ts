@@ -13,6 +13,8 @@ const OPTIONS = {
 };
 const LANDS = "It lands as one new change, and a checkout then syncs.";
 
+const NOTHING_TO_UNDO = "later changes have put it back, or have given its files yet other names, which stay";
+
 const undo: Command = {
   name: "undo",
   summary: "Take back a change or a whole run, keeping all other edits",
@@ -32,7 +34,7 @@ const undo: Command = {
     const actor = invocation.text("actor");
     if (actor !== undefined && run === undefined) throw invocation.misuse("--actor goes with --run ID.");
     const asked = { seq: seq === undefined ? undefined : parseSeq(seq), run, actor, ...shared(invocation) };
-    return finish(invocation, await invocation.project().undo(asked));
+    return finish(invocation, await invocation.project().undo(asked), NOTHING_TO_UNDO);
   },
 };
 
@@ -53,7 +55,7 @@ const restore: Command = {
       run,
       ...shared(invocation),
     };
-    return finish(invocation, await invocation.project().restore(asked));
+    return finish(invocation, await invocation.project().restore(asked), "these files are as they were then");
   },
 };
 
@@ -63,10 +65,10 @@ function shared(invocation: Invocation) {
   return { message: invocation.text("message"), dryRun: invocation.has("dry-run") };
 }
 
-async function finish(invocation: Invocation, result: TakenBack): Promise<Output> {
+async function finish(invocation: Invocation, result: TakenBack, whyNothing: string): Promise<Output> {
   const { seq, paths, diff, undoneBy } = result;
-  const why = undoneBy ? `: change ${undoneBy} has already undone it.` : `, at change ${seq}.`;
-  const nothing = paths.length === 0 ? [`Nothing to take back${why}`] : [];
+  const why = undoneBy ? `change ${undoneBy} has already undone it` : whyNothing;
+  const nothing = paths.length === 0 ? [`Nothing to take back: ${why}.`] : [];
   if (diff) {
     const heading = `A dry run: it would change ${count(paths.length, "file")}:`;
     const cut = diff.next ? [`The diff shows ${diff.files.length} of ${diff.total} files.`] : [];
