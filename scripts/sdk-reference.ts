@@ -1,5 +1,7 @@
 // Makes the SDK's two derived files from the table of endpoints: what it reads at run time, and its list of methods.
+
 import { readFileSync } from "node:fs";
+import { PROJECT } from "../src/api/endpoint.ts";
 import { ENDPOINTS } from "../src/api/index.ts";
 import { Done } from "../src/model/schemas/fields.ts";
 
@@ -23,7 +25,7 @@ export function endpointSummaries() {
     const retry = endpoint.retry ?? (method === "POST" && repeat !== "safe" ? "with-key" : undefined);
     const summary = {
       method,
-      path,
+      path: path.replace(PROJECT, "~"),
       retry,
       sdk,
       input: inputOf(endpoint),

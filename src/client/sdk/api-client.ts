@@ -12,6 +12,7 @@ export type EndpointName = keyof Table;
 /** What the SDK needs of an endpoint at run time. `npm run docs` writes these from the table in `src/api`. */
 interface EndpointSummary {
   method: string;
+  /** `~` stands for `PROJECT_PATH`, which most paths start with. That keeps the bundle for browsers small. */
   path: string;
   retry?: string;
   sdk?: string;
@@ -19,6 +20,7 @@ interface EndpointSummary {
   returnsNothing?: boolean;
 }
 
+const PROJECT_PATH: typeof PROJECT = "/api/v1/projects/{project}";
 const SUMMARIES: Record<EndpointName, EndpointSummary> = generated;
 
 export interface CallOptions {
@@ -75,7 +77,9 @@ export class ApiClient {
     const values: Partial<Record<string, string>> = { ...this.params, ...params };
     return {
       method,
-      path: path.replace(/\{(\w+)\}/g, (_, key) => encodeParam(key, values[key] ?? "")),
+      path: path
+        .replace("~", PROJECT_PATH)
+        .replace(/\{(\w+)\}/g, (_, key) => encodeParam(key, values[key] ?? "")),
       query: query as ApiRequest["query"],
       json: inputKind === "body" ? (body ?? {}) : undefined,
       headers: retry === "with-key" ? { ...headers, "idempotency-key": id ?? randomKey() } : headers,
