@@ -47,21 +47,19 @@ export async function waitForMaintenance(
   projectId: string,
   { from, largeFiles = [] }: Advance,
 ): Promise<boolean> {
-  const headMovesBefore = async (deadlineMs: number) => {
-    while (Date.now() < deadlineMs) {
-      await sleep(POLL_MS);
-      if ((await ledger.head(projectId))?.revision !== from.revision) return true;
-    }
-    return false;
-  };
+  requireNoRemoval(from, largeFiles);
   const { pauseUntilMs = 0, removals = [] } = from.maintenance ?? {};
-  const [inTheWay] = removalsOf(from, largeFiles);
-  if (!inTheWay) return headMovesBefore(Math.min(pauseUntilMs, Date.now() + MAX_PAUSE_MS));
-
-  // A remover that died is not waited for past its time. Starting again checks afresh that the files are there.
-  if (!(await headMovesBefore(inTheWay.untilMs))) {
-    const maintenance = { ...from.maintenance, removals: removals.filter((other) => other !== inTheWay) };
+  const [lapsed] = removalsOf(from, largeFiles);
+  if (lapsed) {
+    // Its remover has died. Starting again checks afresh that the files are there.
+    const maintenance = { ...from.maintenance, removals: removals.filter((other) => other !== lapsed) };
     await ledger.advance(projectId, { from, to: { maintenance } });
+    return true;
   }
-  return true;
+  const deadlineMs = Math.min(pauseUntilMs, Date.now() + MAX_PAUSE_MS);
+  while (Date.now() < deadlineMs) {
+    await sleep(POLL_MS);
+    if ((await ledger.head(projectId))?.revision !== from.revision) return true;
+  }
+  return false;
 }
